@@ -1,0 +1,1 @@
+//! How to launch each agent, classify its ending and read its transcript.

@@ -1,0 +1,221 @@
+//! Requests. Each names its reply's type once, in the table at the end.
+
+use reprise_core::flow::Value;
+use reprise_core::spec::PieceSpec;
+use reprise_core::transcript::{Cursor, Page};
+use reprise_core::{
+    Environment, FailureKind, FileChange, PieceAction, PieceId, Preview, ProjectId, TaskCommand,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::{EngineView, EventView, Overview, PieceView, ProjectView, SettingsView};
+
+/// One line on the socket. The answer is one line too: a `Result<Reply, Refusal>`.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Envelope {
+    pub request: Request,
+    /// The client's own, which agents inherit if this request starts or resumes a piece.
+    pub environment: Environment,
+}
+
+pub trait Call: Into<Request> {
+    type Reply: Serialize + DeserializeOwned;
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GetEngine;
+
+/// Ends the engine. Agents go on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StopEngine;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GetOverview;
+
+/// Finds the repository that holds `path`, and makes it a project if it is none yet.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct OpenProject {
+    pub path: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct FindPiece {
+    pub project: ProjectId,
+    pub name: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct GetPiece {
+    pub piece: PieceId,
+}
+
+/// Reads and checks a piece file, changing nothing. The path is absolute.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct ReadPieceFile {
+    pub path: String,
+}
+
+/// Makes a draft, or replaces the draft `replace`.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct SaveDraft {
+    pub project: ProjectId,
+    pub spec: PieceSpec,
+    pub replace: Option<PieceId>,
+}
+
+/// Creates and starts the piece. If one of that name exists, applies new tasks and edits to
+/// pending ones, and refuses any other difference.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunPiece {
+    pub project: ProjectId,
+    pub spec: PieceSpec,
+}
+
+/// Makes a scratch repository with the sample piece, and starts it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct StartSample;
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct GetSpec {
+    pub piece: PieceId,
+}
+
+/// The piece as a piece file.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct ExportPiece {
+    pub piece: PieceId,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct ActOnPiece {
+    pub piece: PieceId,
+    pub action: PieceAction,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct ActOnTask {
+    pub piece: PieceId,
+    pub task: String,
+    pub command: TaskCommand,
+    /// The task's `revision` in the view that the operator acted on. A stale one is refused.
+    pub seen: Option<u32>,
+}
+
+/// The ids of the other tasks that skipping this one would skip.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct GetDependents {
+    pub piece: PieceId,
+    pub task: String,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, Type)]
+#[serde(tag = "scope", content = "id", rename_all = "snake_case")]
+pub enum SettingsOf {
+    Piece(PieceId),
+    Project(ProjectId),
+    App,
+}
+
+/// A value may be text as typed. `None` unsets the key, so that it falls back.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct SettingChange {
+    pub key: String,
+    pub value: Option<Value>,
+}
+
+/// Applies all the changes or none. With no changes it only reads.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct Configure {
+    pub of: SettingsOf,
+    pub changes: Vec<SettingChange>,
+}
+
+/// "If this task fails", under the piece's settings with `changes` applied but not stored.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct PreviewFailure {
+    pub piece: PieceId,
+    pub task: String,
+    pub kind: FailureKind,
+    pub changes: Vec<SettingChange>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct GetTranscript {
+    pub piece: PieceId,
+    pub task: String,
+    /// From 1. `None` is the latest.
+    pub attempt: Option<u32>,
+    /// `None` is the start.
+    pub from: Option<Cursor>,
+}
+
+/// The files that an attempt's snapshot changed, or with no task, those that the piece's branch did.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct GetChanges {
+    pub piece: PieceId,
+    pub task: Option<String>,
+    /// From 1. `None` is the latest that has a snapshot.
+    pub attempt: Option<u32>,
+}
+
+/// Stored events, oldest first, at most [`GetEvents::LIMIT`] of them.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct GetEvents {
+    pub project: ProjectId,
+    pub piece: Option<PieceId>,
+    /// Only those with a greater `seq`.
+    pub after: u32,
+}
+
+impl GetEvents {
+    pub const LIMIT: usize = 2000;
+}
+
+/// After the reply, the connection carries one [`crate::Change`] a line. See [`crate::Client::watch`].
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Watch;
+
+macro_rules! requests {
+    ($($name:ident -> $reply:ty,)*) => {
+        #[derive(Debug, Serialize, Deserialize)]
+        pub enum Request {
+            $($name($name),)*
+        }
+        $(
+            impl From<$name> for Request {
+                fn from(call: $name) -> Self {
+                    Self::$name(call)
+                }
+            }
+            impl Call for $name {
+                type Reply = $reply;
+            }
+        )*
+    };
+}
+
+requests! {
+    GetEngine -> EngineView,
+    StopEngine -> (),
+    GetOverview -> Overview,
+    OpenProject -> ProjectView,
+    FindPiece -> PieceId,
+    GetPiece -> PieceView,
+    ReadPieceFile -> PieceSpec,
+    SaveDraft -> PieceView,
+    RunPiece -> PieceView,
+    StartSample -> PieceView,
+    GetSpec -> PieceSpec,
+    ExportPiece -> String,
+    ActOnPiece -> PieceView,
+    ActOnTask -> PieceView,
+    GetDependents -> Vec<String>,
+    Configure -> SettingsView,
+    PreviewFailure -> Preview,
+    GetTranscript -> Page,
+    GetChanges -> Vec<FileChange>,
+    GetEvents -> Vec<EventView>,
+    Watch -> (),
+}

@@ -1,0 +1,248 @@
+//! Views: all that a client needs to show, decided already. Their JSON is a contract with scripts.
+
+use reprise_core::flow::{Agent, Policy, Scope, Value};
+use reprise_core::transcript::Level;
+use reprise_core::{
+    Action, BaseCheck, Failure, FailureKind, Notice, PieceAction, PieceId, PieceState, ProjectId,
+    TaskState, Time,
+};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct EngineView {
+    pub pid: u32,
+    pub version: String,
+    pub started_at: Time,
+    pub data_folder: String,
+    /// The engine before this one ended without saying so.
+    pub predecessor_died: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct Overview {
+    pub projects: Vec<ProjectView>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct ProjectView {
+    pub id: ProjectId,
+    pub name: String,
+    pub path: String,
+    pub pieces: Vec<PieceSummary>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct PieceSummary {
+    pub id: PieceId,
+    pub name: String,
+    pub state: PieceState,
+    pub at_rest: bool,
+    pub done: u32,
+    pub total: u32,
+    /// Tasks that wait for a person.
+    pub needs_you: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct PieceView {
+    pub id: PieceId,
+    pub project: ProjectId,
+    /// The project's folder.
+    pub repo: String,
+    pub name: String,
+    pub goal: Option<String>,
+    pub state: PieceState,
+    /// Not running, and nothing of it is alive or being judged.
+    pub at_rest: bool,
+    /// In review, with every task done.
+    pub succeeded: bool,
+    pub branch: String,
+    /// The base's name, or its commit if it has none. `None` in a draft that names none.
+    pub base: Option<String>,
+    /// The CLIs' own estimate.
+    #[specta(type = u32)]
+    pub cost_usd: f64,
+    /// Always null: nothing makes a checkpoint in this version.
+    pub checkpoint: Option<()>,
+    /// Always null: nothing gives a verdict in this version.
+    pub verdict: Option<()>,
+    pub holds: Vec<HoldView>,
+    pub base_check: Option<BaseCheck>,
+    /// The leading one first.
+    pub actions: Vec<PieceAction>,
+    /// The scripted agent plays this piece.
+    pub scripted: bool,
+    pub on_failure: Policy,
+    pub max_retries: u32,
+    pub parallel: u32,
+    pub gate: Option<String>,
+    /// Who pays, once the piece has started with an agent that costs money.
+    pub billing: Option<String>,
+    pub started_at: Option<Time>,
+    /// When it last came to rest. `None` while it works.
+    pub rested_at: Option<Time>,
+    pub tasks: Vec<TaskView>,
+}
+
+/// No new agent of this provider starts until a probe gets through. `resume` sends one.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct HoldView {
+    pub provider: Agent,
+    pub kind: Option<FailureKind>,
+    pub title: String,
+    pub reason: String,
+    pub fix: String,
+    pub probing: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct TaskView {
+    pub id: String,
+    /// From 1, in file order.
+    pub position: u32,
+    pub title: String,
+    /// Shortened if it is very long.
+    pub brief: Option<String>,
+    pub command: Option<String>,
+    /// `None` for a command.
+    pub agent: Option<Agent>,
+    pub state: TaskState,
+    /// A few words on what it is doing or waiting for: "Running the gate", "Held up by task 3".
+    pub stage: Option<String>,
+    pub needs: Vec<String>,
+    pub worktree: Option<String>,
+    /// The live agent's.
+    pub pid: Option<u32>,
+    pub stalled: bool,
+    pub waiting_until: Option<Time>,
+    /// Why it is failed or blocked, or why it waits for a retry.
+    pub failure: Option<FailureView>,
+    /// The leading one first.
+    pub actions: Vec<Action>,
+    /// For Agent View, on the latest attempt.
+    pub notice: Option<Notice>,
+    /// Send it back with an action, so that one from a stale view is refused.
+    pub revision: u32,
+    /// Automatic retries since a person last stepped in.
+    pub retries: u32,
+    /// Done by Mark Completed, without the gate.
+    pub accepted_by_hand: bool,
+    /// The piece's tip after this task landed. `None` if it landed no commit.
+    pub commit: Option<String>,
+    #[specta(type = u32)]
+    pub cost_usd: f64,
+    /// Oldest first.
+    pub attempts: Vec<AttemptView>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct AttemptView {
+    pub number: u32,
+    pub launches: u32,
+    /// "Claude Code", "Scripted agent" or "Shell command".
+    pub agent_label: String,
+    pub model: Option<String>,
+    pub started_at: Time,
+    pub ended_at: Option<Time>,
+    pub turns: u32,
+    #[specta(type = u32)]
+    pub cost_usd: f64,
+    pub snapshot: Option<String>,
+    /// What the snapshot holds: the task's commits, and files with uncommitted changes.
+    pub commits: u32,
+    pub edits: u32,
+    pub failure: Option<FailureView>,
+    /// The agent's closing words.
+    pub summary: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct FailureView {
+    pub kind: Option<FailureKind>,
+    /// The kind's label.
+    pub label: Option<String>,
+    pub reason: String,
+}
+
+impl From<&Failure> for FailureView {
+    fn from(failure: &Failure) -> Self {
+        let label = failure.kind.map(|kind| kind.label().to_owned());
+        Self { kind: failure.kind, label, reason: failure.reason.clone() }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct SettingsView {
+    /// Why only `live` settings can change now.
+    pub locked: Option<String>,
+    /// In the sheet's order.
+    pub settings: Vec<SettingView>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct SettingView {
+    pub key: String,
+    pub section: String,
+    pub label: String,
+    pub help: String,
+    pub control: Control,
+    pub value: Option<Value>,
+    pub source: Scope,
+    /// What unsetting it here would give.
+    pub inherited: Option<Value>,
+    pub inherited_source: Scope,
+    pub live: bool,
+    /// False if it is stored but the engine does not act on it. The sheet leaves those out.
+    pub in_effect: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Control {
+    Flag,
+    Whole {
+        min: i32,
+        max: i32,
+    },
+    Choice {
+        choices: Vec<ChoiceView>,
+    },
+    /// One line, such as a duration or a model's name.
+    Text,
+    Command,
+    List,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct ChoiceView {
+    pub value: String,
+    pub label: String,
+    pub help: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct EventView {
+    pub seq: u32,
+    pub at: Time,
+    pub piece_id: PieceId,
+    pub piece: String,
+    pub task: Option<String>,
+    /// A stable name, such as `task_failed`.
+    pub kind: String,
+    pub level: Level,
+    /// A sentence that does not repeat the piece's name or the task's id.
+    pub text: String,
+}
+
+/// Tells a watching client what to read again. It carries no state, so none can be missed.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Change {
+    /// The piece's view, events or settings. `at_rest` saves a follower from reading the view.
+    Piece { piece: PieceId, at_rest: bool },
+    /// A live transcript grew, and the task's stage may have changed with it.
+    Transcript { piece: PieceId, task: String },
+    /// Anything may have changed.
+    Everything,
+}

@@ -1,0 +1,112 @@
+//! Why a task did not get done.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum FailureKind {
+    Crashed,
+    NeverStarted,
+    SetupFailed,
+    TurnTemporary,
+    TurnContentFilter,
+    TurnAuth,
+    TurnError,
+    Billing,
+    RateLimited,
+    UsageLimit,
+    Lost,
+    TurnCeiling,
+    Budget,
+    NoChanges,
+    GateFailed,
+    Conflict,
+    Permission,
+    HostBlock,
+    Unverifiable,
+}
+
+impl FailureKind {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Crashed => "Process crashed",
+            Self::NeverStarted => "Agent never started",
+            Self::SetupFailed => "Worktree setup failed",
+            Self::TurnTemporary => "Turn error · temporary",
+            Self::TurnContentFilter => "Turn error · content filter",
+            Self::TurnAuth => "Turn error · authentication",
+            Self::TurnError => "Turn error",
+            Self::Billing => "Out of credit",
+            Self::RateLimited => "Rate limited",
+            Self::UsageLimit => "Usage limit reached",
+            Self::Lost => "Interrupted by a shutdown",
+            Self::TurnCeiling => "Turn ceiling reached",
+            Self::Budget => "Budget cap reached",
+            Self::NoChanges => "Finished without changes",
+            Self::GateFailed => "Gate failed",
+            Self::Conflict => "Rebase conflict",
+            Self::Permission => "Needs permission",
+            Self::HostBlock => "Blocked by the host",
+            Self::Unverifiable => "Work can't be verified",
+        }
+    }
+
+    /// The API ended the turn, so the conversation itself is sound.
+    pub fn is_turn_error(self) -> bool {
+        matches!(
+            self,
+            Self::TurnTemporary
+                | Self::TurnContentFilter
+                | Self::TurnAuth
+                | Self::TurnError
+                | Self::Billing
+                | Self::RateLimited
+                | Self::UsageLimit
+        )
+    }
+
+    pub(crate) fn blocks(self) -> bool {
+        matches!(self, Self::Permission | Self::HostBlock | Self::Unverifiable)
+    }
+
+    pub(crate) fn holds_provider(self) -> bool {
+        matches!(self, Self::TurnAuth | Self::Billing | Self::UsageLimit)
+    }
+
+    /// Trying the same thing again cannot help.
+    pub(crate) fn defeats_retries(self) -> bool {
+        matches!(self, Self::NeverStarted | Self::SetupFailed | Self::Budget)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Failure {
+    /// `None` where there is no evidence for any kind.
+    pub kind: Option<FailureKind>,
+    /// One or a few sentences for the card.
+    pub reason: String,
+}
+
+impl Failure {
+    pub fn new(kind: FailureKind, reason: impl Into<String>) -> Self {
+        Self { kind: Some(kind), reason: reason.into() }
+    }
+
+    pub fn unexplained(reason: impl Into<String>) -> Self {
+        Self { kind: None, reason: reason.into() }
+    }
+
+    pub fn is(&self, kind: FailureKind) -> bool {
+        self.kind == Some(kind)
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.kind {
+            Some(kind) => write!(f, "{}: {}", kind.label(), self.reason),
+            None => f.write_str(&self.reason),
+        }
+    }
+}

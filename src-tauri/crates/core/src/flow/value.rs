@@ -1,0 +1,176 @@
+//! A setting's value, and the shapes that values must have.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::Span;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(untagged)]
+pub enum Value {
+    Flag(bool),
+    Whole(#[specta(type = i32)] i64),
+    Amount(#[specta(type = i32)] f64),
+    Text(String),
+    List(Vec<String>),
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag(flag) => flag.fmt(f),
+            Self::Whole(number) => number.fmt(f),
+            Self::Amount(amount) => amount.fmt(f),
+            Self::Text(text) => text.fmt(f),
+            Self::List(items) => items.join(", ").fmt(f),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Choice {
+    pub value: &'static str,
+    pub label: &'static str,
+    pub help: &'static str,
+    /// Whether the sheet offers it. Others are still accepted.
+    pub offered: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Shape {
+    Flag,
+    Whole {
+        min: i32,
+        max: i32,
+    },
+    Dollars,
+    /// Above zero, unless `zero` allows it.
+    Duration {
+        zero: bool,
+    },
+    OneOf(&'static [Choice]),
+    Text,
+    /// Run by the shell. An empty one turns off an inherited one.
+    Command,
+    List,
+    Globs,
+    /// Some of these, in this order.
+    Sequence(&'static [&'static str]),
+    /// A time of day, a date and time, or a duration.
+    Deadline,
+}
+
+impl Shape {
+    /// The canonical form of `value`, which may be text as typed. The error says what was expected.
+    pub(super) fn accept(self, value: &Value) -> Result<Value, String> {
+        let text = value.to_string();
+        let word = text.trim().to_lowercase().replace('_', "-");
+        let is_text = matches!(value, Value::Text(_)) && !text.contains('\0');
+        let accepted = match self {
+            _ if matches!(value, Value::List(_)) && !self.is_list() => None,
+            Self::Flag => word.parse().ok().map(Value::Flag),
+            Self::Whole { min, max } => word
+                .parse::<i32>()
+                .ok()
+                .filter(|n| (min..=max).contains(n))
+                .map(|n| Value::Whole(n.into())),
+            Self::Dollars => {
+                word.parse::<f64>().ok().filter(|n| n.is_finite() && *n > 0.0).map(Value::Amount)
+            }
+            Self::Duration { zero } => {
+                let span = text.parse::<Span>().ok().filter(|span| zero || !span.0.is_zero());
+                span.map(|span| Value::Text(span.to_string()))
+            }
+            Self::OneOf(choices) => {
+                choices.iter().any(|choice| choice.value == word).then_some(Value::Text(word))
+            }
+            Self::Text => is_text.then(|| Value::Text(text.trim().to_owned())),
+            // `true` and `false` are commands too.
+            Self::Command => is_text.then_some(Value::Text(text)),
+            Self::List => items(value).map(Value::List),
+            Self::Globs => items(value)
+                .filter(|globs| globs.iter().all(|glob| globset::Glob::new(glob).is_ok()))
+                .map(Value::List),
+            Self::Sequence(order) => {
+                items(value).and_then(|items| in_order(&items, order)).map(Value::List)
+            }
+            Self::Deadline => is_deadline(text.trim()).then(|| Value::Text(text.trim().to_owned())),
+        };
+        accepted.ok_or_else(|| self.expectation())
+    }
+
+    fn is_list(self) -> bool {
+        matches!(self, Self::List | Self::Globs | Self::Sequence(_))
+    }
+
+    pub fn expectation(self) -> String {
+        match self {
+            Self::Flag => "true or false".into(),
+            Self::Whole { min, max: i32::MAX } => format!("a whole number from {min} up"),
+            Self::Whole { min, max } => format!("a whole number from {min} to {max}"),
+            Self::Dollars => "an amount above zero, such as 20 or 7.5".into(),
+            Self::Duration { zero } => {
+                format!(
+                    "a number{} with ms, s, m or h, such as \"15s\"",
+                    if zero { "" } else { " above zero" }
+                )
+            }
+            Self::OneOf(choices) => {
+                format!(
+                    "one of {}",
+                    choices.iter().map(|choice| choice.value).collect::<Vec<_>>().join(", ")
+                )
+            }
+            Self::Text => "text".into(),
+            Self::Command => "a shell command, as text".into(),
+            Self::List => "a list of text".into(),
+            Self::Globs => "a list of path globs, such as [\".github/**\"]".into(),
+            Self::Sequence(order) => {
+                format!("a list of some of {}, in that order", order.join(", "))
+            }
+            Self::Deadline => "a time such as \"07:30\", or a duration such as \"8h\"".into(),
+        }
+    }
+}
+
+/// A list, or text that spells one: `["a", "b"]` or `a, b`.
+fn items(value: &Value) -> Option<Vec<String>> {
+    let items = match value {
+        Value::List(items) => items.clone(),
+        Value::Text(text) if text.trim_start().starts_with('[') => {
+            serde_json::from_str(text).ok()?
+        }
+        Value::Text(text) => split_outside_brackets(text),
+        _ => return None,
+    };
+    Some(items.iter().map(|item| item.trim().to_owned()).filter(|item| !item.is_empty()).collect())
+}
+
+/// Commas inside `{a,b}` or `Bash(a, b)` belong to their item.
+fn split_outside_brackets(text: &str) -> Vec<String> {
+    let mut depth = 0_u32;
+    let is_separator = |c: char| {
+        match c {
+            '{' | '(' => depth += 1,
+            '}' | ')' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        c == '\n' || (c == ',' && depth == 0)
+    };
+    text.split(is_separator).map(str::to_owned).collect()
+}
+
+fn in_order(items: &[String], order: &[&str]) -> Option<Vec<String>> {
+    let items: Vec<_> = items.iter().map(|item| item.to_lowercase()).collect();
+    let mut rest = order.iter();
+    (!items.is_empty() && items.iter().all(|item| rest.any(|name| name == item))).then_some(items)
+}
+
+fn is_deadline(text: &str) -> bool {
+    text.parse::<Span>().is_ok()
+        || (text.contains(':')
+            && (format!("{text:0>5}").parse::<jiff::civil::Time>().is_ok()
+                || text.parse::<jiff::Timestamp>().is_ok()))
+}

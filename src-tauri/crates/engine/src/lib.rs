@@ -1,0 +1,1 @@
+//! The loop that joins the parts, and the socket server.
