@@ -1,0 +1,1 @@
+//! A sealed world for black-box tests.
