@@ -1,0 +1,79 @@
+//! A piece written as a person would write it.
+
+use reprise_core::flow::{SETTINGS, Value};
+use reprise_core::spec::{PieceSpec, TaskSpec};
+use toml_writer::{ToTomlValue, TomlStringBuilder};
+
+const LINE_WIDTH: usize = 80;
+
+/// Reading the result gives the same piece.
+pub fn export(spec: &PieceSpec) -> String {
+    let head = lines([
+        ("name", Some(string(&spec.name))),
+        ("goal", spec.goal.as_deref().map(string)),
+        ("base", spec.base.as_deref().map(string)),
+    ]);
+    let settings = SETTINGS.iter().map(|known| (known.key, spec.flow.0.get(known.key).map(value)));
+    let flow = (!spec.flow.0.is_empty()).then(|| format!("[flow]\n{}", lines(settings)));
+    let sections = [head].into_iter().chain(flow).chain(spec.tasks.iter().map(task));
+    sections.collect::<Vec<_>>().join("\n")
+}
+
+fn task(task: &TaskSpec) -> String {
+    let text = |text: &Option<String>| text.as_deref().map(string);
+    let filled = |items: &[String]| (!items.is_empty()).then(|| list(items));
+    let keys = lines([
+        ("id", Some(string(&task.id))),
+        ("title", text(&task.title)),
+        ("needs", filled(&task.needs)),
+        ("agent", task.agent.map(|agent| string(agent.name()))),
+        ("model", text(&task.model)),
+        ("area", text(&task.area)),
+        ("touches", filled(&task.touches)),
+        ("gate", text(&task.gate)),
+        ("done", task.done.then(|| true.to_string())),
+        ("may_be_empty", task.may_be_empty.map(|flag| flag.to_string())),
+        ("brief", text(&task.brief)),
+        ("command", text(&task.command)),
+    ]);
+    format!("[[task]]\n{keys}")
+}
+
+fn lines(pairs: impl IntoIterator<Item = (&'static str, Option<String>)>) -> String {
+    pairs.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect()
+}
+
+fn value(value: &Value) -> String {
+    match value {
+        Value::Flag(flag) => flag.to_string(),
+        Value::Whole(whole) => whole.to_string(),
+        Value::Amount(amount) => amount.to_toml_value(),
+        Value::Text(text) => string(text),
+        Value::List(items) => list(items),
+    }
+}
+
+fn list(items: &[String]) -> String {
+    let items: Vec<_> = items.iter().map(|item| string(item)).collect();
+    let on_one_line = format!("[{}]", items.join(", "));
+    if on_one_line.len() <= LINE_WIDTH {
+        return on_one_line;
+    }
+    format!("[\n  {},\n]", items.join(",\n  "))
+}
+
+fn string(text: &str) -> String {
+    let builder = TomlStringBuilder::new(text);
+    if !text.contains(steers_a_terminal) {
+        return builder.as_default().to_toml_value();
+    }
+    let escape = |c: char| {
+        if steers_a_terminal(c) { format!("\\u{:04X}", u32::from(c)) } else { c.to_string() }
+    };
+    builder.as_basic().to_toml_value().chars().map(escape).collect()
+}
+
+/// TOML lets C1 controls and bidirectional overrides stand as they are, but an export is printed.
+fn steers_a_terminal(c: char) -> bool {
+    matches!(c, '\u{80}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}

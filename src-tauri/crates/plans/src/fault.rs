@@ -1,0 +1,37 @@
+//! What is wrong with a piece file, before the file's name is put to it.
+
+use reprise_core::{Code, Refusal};
+
+pub(crate) struct Fault(Refusal);
+
+impl Fault {
+    pub(crate) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self(Refusal::new(Code::BadPiece, cause).hint(fix))
+    }
+
+    /// Places it on the line of `text` that holds the byte at `offset`.
+    pub(crate) fn at(self, text: &str, offset: usize) -> Self {
+        let breaks = text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
+        Self(Refusal { line: Some(breaks as u32 + 1), ..self.0 })
+    }
+
+    pub(crate) fn in_file(self, file: &str) -> Refusal {
+        let place = match self.0.line {
+            Some(line) => format!("{file}, line {line}"),
+            None => file.to_owned(),
+        };
+        Refusal { code: Code::BadPiece, message: format!("{place}: {}", self.0.message), ..self.0 }
+    }
+}
+
+impl From<Refusal> for Fault {
+    fn from(refusal: Refusal) -> Self {
+        Self(refusal)
+    }
+}
+
+/// The start of something that the file says, short enough to quote in a sentence.
+pub(crate) fn excerpt(text: &str) -> String {
+    let start: String = text.chars().take_while(|c| *c != '\n').take(60).collect();
+    if start.len() < text.len() { format!("{start}…") } else { start }
+}

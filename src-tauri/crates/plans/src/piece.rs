@@ -1,0 +1,141 @@
+//! The keys of a piece file, and the line that each flaw of a piece belongs to.
+
+use reprise_core::flow::{Layer, Scope, Setting};
+use reprise_core::spec::{PieceSpec, Place, TaskSpec};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::fault::Fault;
+use crate::field::Field;
+use crate::syntax;
+
+const PIECE_KEYS: &[&str] = &["name", "goal", "base", "flow", "task"];
+const TASK_KEYS: &[&str] = &[
+    "id",
+    "title",
+    "brief",
+    "command",
+    "needs",
+    "agent",
+    "model",
+    "gate",
+    "area",
+    "touches",
+    "done",
+    "may_be_empty",
+];
+const MOVE_TO_TOP: &str = "Move it to the top of the file, above `[flow]` and `[[task]]`.";
+const MOVE_TO_FLOW: &str = "Move it below a `[flow]` line.";
+const MOVE_TO_TASK: &str = "Put a `[[task]]` line above each task's keys.";
+
+pub(crate) fn parse(file: &str, default_name: &str) -> Result<PieceSpec, Fault> {
+    let root = DeTable::parse(file).map_err(|error| syntax::fault(file, &error))?.into_inner();
+    if root.is_empty() {
+        let fix = "Add a `[[task]]` with an `id`, and a `brief` or a `command`.";
+        return Err(Fault::new("The file is empty: it has no tasks.", fix));
+    }
+    let mut spec = PieceSpec { name: default_name.to_owned(), ..PieceSpec::default() };
+    for field in Field::all(file, &root) {
+        match field.key {
+            "name" => spec.name = field.text()?,
+            "goal" => spec.goal = Some(field.text()?),
+            "base" => spec.base = Some(field.text()?),
+            "flow" => spec.flow = flow(file, field)?,
+            "task" => spec.tasks = tasks(file, field)?,
+            _ => {
+                return Err(misplaced(field, "at the top of the file")
+                    .unwrap_or_else(|| field.unknown("at the top of the file", PIECE_KEYS)));
+            }
+        }
+    }
+    spec.checked().map_err(|flaw| match offset_of(&root, &flaw.place) {
+        Some(offset) => Fault::from(flaw.refusal).at(file, offset),
+        None => flaw.refusal.into(),
+    })
+}
+
+/// The fault of a key that is known, but in another part of the file.
+fn misplaced(field: Field<'_>, place: &str) -> Option<Fault> {
+    let fix = if PIECE_KEYS.contains(&field.key) {
+        MOVE_TO_TOP
+    } else if Setting::named(field.key).is_ok() {
+        MOVE_TO_FLOW
+    } else if TASK_KEYS.contains(&field.key) {
+        MOVE_TO_TASK
+    } else {
+        return None;
+    };
+    Some(field.fault(format!("The key `{}` does not belong {place}.", field.key), fix))
+}
+
+fn flow<'a>(file: &'a str, field: Field<'a>) -> Result<Layer, Fault> {
+    let table = field.value.get_ref().as_table();
+    let table = table.ok_or_else(|| field.wrong_type("a table", "[flow]"))?;
+    let mut layer = Layer::default();
+    for field in Field::all(file, table) {
+        if let Err(unknown) = Setting::named(field.key) {
+            return Err(misplaced(field, "in `[flow]`").unwrap_or_else(|| field.place(unknown)));
+        }
+        layer.set(Scope::Piece, field.key, &field.setting()?).map_err(|bad| field.place(bad))?;
+    }
+    Ok(layer)
+}
+
+fn tasks<'a>(file: &'a str, field: Field<'a>) -> Result<Vec<TaskSpec>, Fault> {
+    let not_tasks = || {
+        let fix = "Start every task with `[[task]]`, in double brackets.";
+        field.fault("`task` must be a list of tables.", fix)
+    };
+    let read = |item: &'a Spanned<DeValue<'a>>| {
+        let table = item.get_ref().as_table().ok_or_else(not_tasks)?;
+        let task = task(file, table)?;
+        if table.contains_key("id") {
+            return Ok(task);
+        }
+        Err(Fault::new("This task has no `id`.", "Give it one, such as `id = \"writer\"`.")
+            .at(file, item.span().start))
+    };
+    field.value.get_ref().as_array().ok_or_else(not_tasks)?.iter().map(read).collect()
+}
+
+fn task<'a>(file: &'a str, table: &'a DeTable<'a>) -> Result<TaskSpec, Fault> {
+    let mut task = TaskSpec::default();
+    for field in Field::all(file, table) {
+        match field.key {
+            "id" => task.id = field.text()?,
+            "title" => task.title = Some(field.text()?),
+            "brief" => task.brief = Some(field.text()?),
+            "command" => task.command = Some(field.text()?),
+            "needs" => task.needs = field.list()?,
+            "agent" => task.agent = Some(field.text()?.parse().map_err(|bad| field.place(bad))?),
+            "model" => task.model = Some(field.text()?),
+            "gate" => task.gate = Some(field.text()?),
+            "area" => task.area = Some(field.text()?),
+            "touches" => task.touches = field.list()?,
+            "done" => task.done = field.flag()?,
+            "may_be_empty" => task.may_be_empty = Some(field.flag()?),
+            "name" => {
+                let fix = "A task has an `id` and a `title`. The piece's `name` goes at the top.";
+                return Err(field.fault("Unknown key `name` in a task.", fix));
+            }
+            _ => {
+                return Err(misplaced(field, "in a task")
+                    .unwrap_or_else(|| field.unknown("in a task", TASK_KEYS)));
+            }
+        }
+    }
+    Ok(task)
+}
+
+/// `None` if the file does not say it, as with a default name.
+fn offset_of(root: &DeTable<'_>, place: &Place) -> Option<usize> {
+    let value = match place {
+        Place::Piece(key) => root.get(*key)?,
+        Place::Flow(key) => root.get("flow")?.get_ref().get(key)?,
+        Place::Task { index, key, item } => {
+            let value = root.get("task")?.get_ref().get(index)?.get_ref().get(key)?;
+            item.and_then(|item| value.get_ref().get(item)).unwrap_or(value)
+        }
+    };
+    Some(value.span().start)
+}

@@ -1,0 +1,34 @@
+//! Text that is no TOML, explained for someone who may not write TOML often.
+
+use crate::fault::{Fault, excerpt};
+
+pub(crate) fn fault(text: &str, error: &toml::de::Error) -> Fault {
+    let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+    // An unclosed string or list is noticed at the very end, which is no line of its own.
+    let offset = offset.min(text.trim_end().len());
+    let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
+    let line = text[start..].lines().next().unwrap_or_default().trim();
+    let cause = format!("Invalid TOML at `{}`: {}.", excerpt(line), error.message());
+    Fault::new(cause, fix(line, error.message())).at(text, offset)
+}
+
+fn fix(line: &str, message: &str) -> &'static str {
+    let key = line.split('=').next().unwrap_or_default();
+    if message.contains("duplicate") && line.contains("task]") {
+        "Start every task with `[[task]]`, in double brackets."
+    } else if message.contains("duplicate") {
+        "Keep one of the two. If a new task starts here, put `[[task]]` above it."
+    } else if line.contains(['“', '”', '‘', '’']) && !line.contains('"') {
+        "Replace the curly quotes with straight ones."
+    } else if line.contains('\u{a0}') {
+        "Replace the non-breaking spaces with plain ones."
+    } else if message.contains("escape") || message.contains("unicode") {
+        "Double each backslash, or put the text in single quotes."
+    } else if line.starts_with(['{', '-']) || key.contains(':') {
+        "A piece file is TOML, not JSON or YAML: write `key = \"value\"`."
+    } else if message.contains("string") {
+        "Put text between double quotes, and text of several lines between triple ones."
+    } else {
+        "Write `key = \"value\"`, `[flow]` or `[[task]]` on each line."
+    }
+}

@@ -1,0 +1,78 @@
+//! From a file's bytes to its text, whichever editor saved it.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::fault::Fault;
+
+const MAX_FILE_BYTES: u64 = 16 << 20;
+
+pub(crate) fn load(path: &Path) -> Result<String, Fault> {
+    let metadata = path.metadata().map_err(unreadable)?;
+    if metadata.is_dir() {
+        return Err(Fault::new("This is a folder, not a piece file.", "Name a TOML file."));
+    }
+    check_size(metadata.len())?;
+    // A pipe or a device reports no size, and may never end.
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
+        .map_err(unreadable)?;
+    check_size(bytes.len() as u64)?;
+    decode(bytes)
+}
+
+pub(crate) fn check_size(bytes: u64) -> Result<(), Fault> {
+    if bytes <= MAX_FILE_BYTES {
+        return Ok(());
+    }
+    Err(Fault::new(
+        "The file is larger than 16 MB.",
+        "Split it into several pieces, or move long briefs into files of the repository.",
+    ))
+}
+
+/// Drops a byte order mark and ends every line with LF, inside multi-line strings too.
+/// TOML allows a carriage return nowhere else, so no meaning is lost.
+pub(crate) fn normalise(text: &str) -> String {
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn unreadable(error: io::Error) -> Fault {
+    match error.kind() {
+        io::ErrorKind::NotFound => Fault::new("There is no such file.", "Check the path."),
+        _ => Fault::new(
+            format!("The file cannot be read: {error}."),
+            "Check the path and the file's permissions.",
+        ),
+    }
+}
+
+fn decode(bytes: Vec<u8>) -> Result<String, Fault> {
+    // TOML starts with an ASCII character and holds no NUL, so a zero byte gives UTF-16 away.
+    match bytes[..] {
+        [_, _, 0, 0, ..] | [0, 0, ..] => Err(misencoded("", "UTF-8 or UTF-16")),
+        [0xff, 0xfe, ..] | [_, 0, ..] => decode_utf16(&bytes, u16::from_le_bytes),
+        [0xfe, 0xff, ..] | [0, _, ..] => decode_utf16(&bytes, u16::from_be_bytes),
+        _ => String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            misencoded(&String::from_utf8_lossy(valid), "UTF-8")
+        }),
+    }
+}
+
+fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Fault> {
+    let (pairs, odd_byte) = bytes.as_chunks();
+    let mut text = String::with_capacity(pairs.len());
+    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
+        text.push(decoded.map_err(|_| misencoded(&text, "UTF-16"))?);
+    }
+    if odd_byte.is_empty() { Ok(text) } else { Err(misencoded(&text, "UTF-16")) }
+}
+
+fn misencoded(valid_start: &str, encoding: &str) -> Fault {
+    let valid_start = normalise(valid_start);
+    Fault::new(format!("The text is not valid {encoding}."), "Save the file as UTF-8.")
+        .at(&valid_start, valid_start.len())
+}
