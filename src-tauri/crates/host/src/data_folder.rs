@@ -3,15 +3,96 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use etcetera::BaseStrategy;
+use reprise_core::{Code, Refusal};
+
+use crate::os;
+
+const HINT: &str = "Set REPRISE_HOME to a folder that you can write to.";
+
 #[derive(Clone, Debug)]
 pub struct DataFolder(PathBuf);
 
 impl DataFolder {
+    /// `REPRISE_HOME`, or else the OS's place for application data.
+    pub fn locate() -> Result<Self, Refusal> {
+        if let Some(home) = std::env::var_os("REPRISE_HOME").filter(|home| !home.is_empty()) {
+            return Self::at(Path::new(&home));
+        }
+        let places = etcetera::base_strategy::choose_native_strategy().map_err(|_| {
+            Refusal::new(Code::Storage, "There is no home folder to keep Reprise's data in.")
+                .hint(HINT)
+        })?;
+        // On Windows the data folder roams between machines, and worktrees must not.
+        let parent = if cfg!(windows) { places.cache_dir() } else { places.data_dir() };
+        Self::at(&parent.join("reprise"))
+    }
+
+    /// Creates the folder if need be, for this user alone.
+    pub fn at(root: &Path) -> Result<Self, Refusal> {
+        Self::create(root).map_err(|error| {
+            let message = format!("The data folder {} cannot be used: {error}.", root.display());
+            Refusal::new(Code::Storage, message).hint(HINT)
+        })
+    }
+
+    fn create(root: &Path) -> io::Result<Self> {
+        os::create_private_folder(root)?;
+        // A folder that already holds something may be shared on purpose, so it keeps its mode.
+        if root.read_dir()?.next().is_none() {
+            os::make_private(root)?;
+        }
+        let folder = Self(dunce::canonicalize(root)?);
+        for inner in [folder.logs(), folder.launches(), folder.worktrees(), folder.samples()] {
+            os::create_private_folder(&inner)?;
+        }
+        Ok(folder)
+    }
+
     pub fn root(&self) -> &Path {
         &self.0
     }
 
+    /// The same for every client of this folder, and out of other users' reach.
     pub fn socket(&self) -> io::Result<PathBuf> {
-        Ok(self.0.join("engine.sock"))
+        os::socket(&self.0, &self.short_name())
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("reprise.db")
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.0.join("logs")
+    }
+
+    pub fn launches(&self) -> PathBuf {
+        self.0.join("launches")
+    }
+
+    pub fn worktrees(&self) -> PathBuf {
+        self.0.join("worktrees")
+    }
+
+    pub fn samples(&self) -> PathBuf {
+        self.0.join("samples")
+    }
+
+    /// Points `bin/reprise` at `exe`. That folder goes on an agent's PATH, and adds nothing else.
+    pub fn publish_binary(&self, exe: &Path) -> io::Result<PathBuf> {
+        let bin = self.0.join("bin");
+        os::create_private_folder(&bin)?;
+        let published = bin.join(format!("reprise{}", std::env::consts::EXE_SUFFIX));
+        os::link_program(&dunce::canonicalize(exe)?, &published)?;
+        Ok(published)
+    }
+
+    /// FNV-1a, since std's hash may differ between the builds of a client and an engine.
+    fn short_name(&self) -> String {
+        let bytes = self.0.as_os_str().as_encoded_bytes().iter();
+        let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
+            (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+        });
+        format!("{hash:016x}")
     }
 }

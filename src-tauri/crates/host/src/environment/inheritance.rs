@@ -1,0 +1,126 @@
+//! Which variables describe the process that started Reprise, and would mislead a child.
+
+use std::path::Path;
+
+use reprise_core::Environment;
+
+/// Claude Code sets these for its tools. Its settings and tokens share the prefix, and stay.
+const AGENT_SESSION: &[&str] = &[
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_EXECPATH",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_CODE_SSE_PORT",
+    "CLAUDE_ENV_FILE",
+    "CLAUDE_PID",
+    "CLAUDE_PROJECT_DIR",
+];
+
+/// Git sets these for hooks and aliases. They would aim a child's git at the user's checkout.
+const ONE_REPOSITORY: &[&str] = &[
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_COMMON_DIR",
+    "GIT_CONFIG",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_DIR",
+    "GIT_GRAFT_FILE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_NO_REPLACE_OBJECTS",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX",
+    "GIT_QUARANTINE_PATH",
+    "GIT_REPLACE_REF_BASE",
+    "GIT_SHALLOW_FILE",
+    "GIT_WORK_TREE",
+];
+
+const OUTER_LAUNCH: &[&str] =
+    &["REPRISE_ATTEMPT", crate::launch::LAUNCH_VARIABLE, "REPRISE_PIECE", "REPRISE_TASK"];
+
+const SHELL_STATE: &[&str] = &["OLDPWD", "PWD", "_"];
+
+const APP_IMAGE: &[&str] = &["APPDIR", "APPIMAGE", "ARGV0", "OWD"];
+
+pub fn heritable(mut environment: Environment) -> Environment {
+    for name in [AGENT_SESSION, ONE_REPOSITORY, OUTER_LAUNCH, SHELL_STATE].concat() {
+        environment.remove(name);
+    }
+    leave_app_image(&mut environment);
+    environment
+}
+
+/// An AppImage puts its mount on many search paths, and the mount goes when the window does.
+fn leave_app_image(environment: &mut Environment) {
+    let (Some(_), Some(mount)) = (environment.get("APPIMAGE"), environment.get("APPDIR")) else {
+        return;
+    };
+    let mount = Path::new(mount).to_owned();
+    if mount.parent().is_none() {
+        return;
+    }
+    APP_IMAGE.iter().for_each(|name| environment.remove(name));
+    let is_inside = |entry: &str| Path::new(entry).starts_with(&mount);
+    environment.0.retain(|_, value| {
+        if !value.split(':').any(is_inside) {
+            return true;
+        }
+        let outside = value.split(':').filter(|entry| !entry.is_empty() && !is_inside(entry));
+        *value = outside.collect::<Vec<_>>().join(":");
+        !value.is_empty()
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn check(given: &str, inherited: &str) {
+        let parse = |text: &str| {
+            let pairs = text.split_whitespace().filter_map(|pair| pair.split_once('='));
+            Environment(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
+        };
+        assert_eq!(heritable(parse(given)).0, parse(inherited).0);
+    }
+
+    #[test]
+    fn an_outer_agents_session_goes_and_its_settings_stay() {
+        check(
+            "CLAUDECODE=1 CLAUDE_PID=7 CLAUDE_CODE_SESSION_ID=s CLAUDE_CODE_OAUTH_TOKEN=t CLAUDE_CODE_USE_BEDROCK=1",
+            "CLAUDE_CODE_OAUTH_TOKEN=t CLAUDE_CODE_USE_BEDROCK=1",
+        );
+    }
+
+    #[test]
+    fn a_hooks_repository_goes_and_the_users_git_settings_stay() {
+        check(
+            "GIT_DIR=.git GIT_INDEX_FILE=i GIT_WORK_TREE=. GIT_SSH_COMMAND=ssh GIT_CONFIG_GLOBAL=g",
+            "GIT_SSH_COMMAND=ssh GIT_CONFIG_GLOBAL=g",
+        );
+    }
+
+    #[test]
+    fn an_outer_task_goes_and_the_data_folder_stays() {
+        check(
+            "REPRISE_PIECE=p REPRISE_TASK=t REPRISE_ATTEMPT=1 REPRISE_HOME=/d",
+            "REPRISE_HOME=/d",
+        );
+    }
+
+    #[test]
+    fn paths_into_an_app_image_go() {
+        check(
+            "APPIMAGE=/r.AppImage APPDIR=/m OWD=/ PATH=/m/usr/bin:/mine:/bin LD_LIBRARY_PATH=/m/lib: URL=http://a::1",
+            "PATH=/mine:/bin URL=http://a::1",
+        );
+    }
+
+    #[test]
+    fn an_appdir_of_the_users_own_stays() {
+        check("APPDIR=/app PATH=/app/bin", "APPDIR=/app PATH=/app/bin");
+    }
+}

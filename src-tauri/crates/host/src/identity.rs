@@ -1,0 +1,33 @@
+//! Proof that a pid still names the process that it once did.
+
+use std::io;
+
+use serde::{Deserialize, Serialize};
+
+use crate::os;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    pub pid: u32,
+    /// In the OS's own unit, and untouched by changes to the clock.
+    pub started: u64,
+    pub boot: String,
+}
+
+impl Identity {
+    pub fn of_this_process() -> io::Result<Self> {
+        let pid = std::process::id();
+        let started = os::start_time(pid)
+            .ok_or_else(|| io::Error::other("the OS does not tell when a process started"))?;
+        Ok(Self { pid, started, boot: os::boot_id() })
+    }
+
+    pub fn is_alive(&self) -> bool {
+        os::start_time(self.pid) == Some(self.started) && self.boot == os::boot_id()
+    }
+}
+
+/// Whether any process has this pid. A zombie does not count.
+pub fn is_running(pid: u32) -> bool {
+    os::start_time(pid).is_some()
+}

@@ -1,0 +1,108 @@
+//! The keeper: the parent of a launch's process, which outlives any engine.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+
+use reprise_core::{Exit, ExitStatus};
+
+use super::watch::{Limits, watch};
+use super::{CHILD, CLAIM_LOCK, KEEPER, KEEPER_LOCK, LAUNCH_VARIABLE, Launch, LaunchSpec};
+use crate::files::{self, Lock};
+use crate::identity::Identity;
+use crate::os::{self, Nursery};
+
+/// The line that tells the starter that the launch's folder now has the answer.
+pub const READY: &str = "ready";
+
+/// Only a parent is told of an exit, so a stand-in has to look.
+const STAND_IN_INTERVAL: Duration = Duration::from_millis(100);
+
+/// The whole life of a keeper process. Call it before any thread is started.
+pub fn run_keeper(folder: &Path) -> ExitCode {
+    match keep(&Launch::at(folder.to_owned())) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "{}: {error}", folder.display());
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn keep(launch: &Launch) -> io::Result<()> {
+    let claim = Lock::wait_for(&launch.file(CLAIM_LOCK))?;
+    if launch.is_started() {
+        return Ok(());
+    }
+    let spec = launch.plan()?.spec;
+    let command = command(launch, &spec)?;
+    let nursery = Nursery::prepare()?;
+    let _life = Lock::wait_for(&launch.file(KEEPER_LOCK))?;
+    files::write_record(&launch.file(KEEPER), &Identity::of_this_process()?)?;
+
+    let mut ward = match nursery.spawn(command, launch.file(CHILD)) {
+        Ok(ward) => ward,
+        Err(error) => {
+            let _ = fs::remove_file(launch.file(CHILD));
+            let status = ExitStatus::NotSpawned(why_not_spawned(&spec, &error));
+            return launch.record_exit(&Exit { status, stopped_for: None });
+        }
+    };
+    drop(claim);
+    // The engine that asked may be gone already.
+    let _ = writeln!(io::stdout(), "{READY}");
+
+    let limits = Limits { timeout: spec.timeout, may_kill: spec.may_kill };
+    let exit = watch(launch, limits, |patience| ward.wait(patience));
+    ward.end_leftovers(&launch.folder);
+    // The record vouches for the output, so that must reach the disk first.
+    if let Ok((stdout, stderr)) = launch.create_logs() {
+        let _ = stdout.sync_data().and(stderr.sync_data());
+    }
+    launch.record_exit(&exit)
+}
+
+fn command(launch: &Launch, spec: &LaunchSpec) -> io::Result<Command> {
+    let (stdout, stderr) = launch.create_logs()?;
+    let stderr = if spec.merge_output { stdout.try_clone()? } else { stderr };
+    let mut command = Command::new(&spec.program);
+    command.args(&spec.args).current_dir(&spec.cwd);
+    command.env("PWD", &spec.cwd).env(LAUNCH_VARIABLE, &launch.folder);
+    command.stdin(File::open(launch.stdin_path())?).stdout(stdout).stderr(stderr);
+    Ok(command)
+}
+
+/// The OS gives the same error for a missing program and a missing folder.
+fn why_not_spawned(spec: &LaunchSpec, error: &io::Error) -> String {
+    if spec.cwd.is_dir() {
+        format!("{}: {error}", spec.program.display())
+    } else {
+        format!("the folder {} does not exist", spec.cwd.display())
+    }
+}
+
+/// Does the rest of the work of a keeper that died. The caller holds the keeper's lock.
+pub fn stand_in(launch: &Launch) -> Exit {
+    let limits = launch.plan().map_or(Limits::default(), |plan| {
+        let spent = plan.requested_at.elapsed().unwrap_or_default();
+        let timeout = plan.spec.timeout.map(|timeout| timeout.saturating_sub(spent));
+        Limits { timeout, may_kill: plan.spec.may_kill }
+    });
+    let child = launch.child();
+    let exit = match &child {
+        Some(child) if child.is_alive() => watch(launch, limits, |_| {
+            std::thread::sleep(STAND_IN_INTERVAL);
+            (!child.is_alive()).then_some(ExitStatus::Unknown)
+        }),
+        _ => Exit { status: ExitStatus::Unknown, stopped_for: launch.stop_reason() },
+    };
+    if let Some(child) = &child {
+        os::end_strays(child, &launch.folder);
+    }
+    if let Err(error) = launch.record_exit(&exit) {
+        tracing::warn!(%error, folder = ?launch.folder, "a launch's end could not be recorded");
+    }
+    exit
+}

@@ -1,0 +1,223 @@
+//! A launch, as its folder. The folder is the whole contract between an engine and a keeper.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `launch.json`, `stdin` | The format's version, and what to run |
+//! | `claim.lock` | Locked while anyone decides whether the launch starts |
+//! | `keeper.lock` | Locked for the keeper's life |
+//! | `keeper.json` | The keeper's identity. It is the start marker: nothing is spawned twice |
+//! | `child.json` | The child's identity |
+//! | `stdout`, `stderr` | What the child writes |
+//! | `stop.json` | The first reason given for a stop |
+//! | `exit.json` | How it ended. Written last |
+
+mod keeper;
+mod watch;
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use reprise_core::{Environment, Exit, ExitStatus, StopReason};
+use serde::{Deserialize, Serialize};
+
+pub use self::keeper::run_keeper;
+use crate::files::{self, Lock};
+use crate::identity::Identity;
+use crate::os::{self, Force};
+use crate::spawn;
+
+/// Holds the launch's folder in the child's environment, and so marks its descendants.
+pub(crate) const LAUNCH_VARIABLE: &str = "REPRISE_LAUNCH";
+
+const VERSION: u32 = 1;
+
+const PLAN: &str = "launch.json";
+const CLAIM_LOCK: &str = "claim.lock";
+const KEEPER_LOCK: &str = "keeper.lock";
+const KEEPER: &str = "keeper.json";
+const CHILD: &str = "child.json";
+const STOP: &str = "stop.json";
+const EXIT: &str = "exit.json";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LaunchSpec {
+    pub program: PathBuf,
+    pub args: Vec<String>,
+    pub cwd: PathBuf,
+    #[serde(skip)]
+    pub stdin: String,
+    /// Sends stderr to stdout's file.
+    pub merge_output: bool,
+    pub timeout: Option<Duration>,
+    /// A stop that is ignored ends in SIGKILL. For a gate or `setup`, never for an agent.
+    pub may_kill: bool,
+    /// The shell command as the user wrote it, or the agent's name.
+    pub label: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Plan<Spec> {
+    version: u32,
+    requested_at: SystemTime,
+    spec: Spec,
+}
+
+#[derive(Clone, Debug)]
+pub struct Launch {
+    folder: PathBuf,
+}
+
+impl Launch {
+    pub fn at(folder: PathBuf) -> Self {
+        Self { folder: std::path::absolute(&folder).unwrap_or(folder) }
+    }
+
+    /// True once [`start`](Self::start) would do nothing, so also after a stop that came first.
+    pub fn is_started(&self) -> bool {
+        self.file(KEEPER).exists() || self.file(EXIT).exists()
+    }
+
+    /// Runs `keeper keeper FOLDER`, and returns once the child is spawned or has failed to be.
+    /// `environment` reaches the child through the keeper's own, and never touches the disk.
+    pub fn start(
+        &self,
+        spec: &LaunchSpec,
+        environment: &Environment,
+        keeper: &Path,
+    ) -> io::Result<()> {
+        {
+            let _claim = self.claim()?;
+            if self.is_started() {
+                return Ok(());
+            }
+            fs::write(self.stdin_path(), &spec.stdin)?;
+            let plan = Plan { version: VERSION, requested_at: SystemTime::now(), spec };
+            files::write_record(&self.file(PLAN), &plan)?;
+        }
+        let failed = |kind, cause: &str| {
+            io::Error::new(kind, format!("the keeper {} did not start: {cause}", keeper.display()))
+        };
+        let (report, writer) = io::pipe()?;
+        let mut command = spawn::bare_command(keeper, environment)?;
+        command.arg("keeper").arg(&self.folder).stdout(writer.try_clone()?).stderr(writer);
+        os::spawn_orphan(command).map_err(|error| failed(error.kind(), &error.to_string()))?;
+
+        let mut complaints = Vec::new();
+        for line in BufReader::new(report).split(b'\n') {
+            match String::from_utf8_lossy(&line?).trim() {
+                keeper::READY => break,
+                other => complaints.push(other.to_owned()),
+            }
+        }
+        match (self.is_started(), complaints.join(" ").trim()) {
+            (true, _) => Ok(()),
+            (false, "") => Err(failed(io::ErrorKind::Other, "it ended without a word")),
+            (false, cause) => Err(failed(io::ErrorKind::Other, cause)),
+        }
+    }
+
+    /// The child's pid, which stays on record after it has ended.
+    pub fn pid(&self) -> Option<u32> {
+        self.child().map(|child| child.pid)
+    }
+
+    /// Blocks until the launch has ended. Any process may wait, and any number of them.
+    pub fn wait(&self) -> io::Result<Exit> {
+        if !self.is_started() {
+            let message = format!("the launch in {} was never started", self.folder.display());
+            return Err(io::Error::new(io::ErrorKind::NotFound, message));
+        }
+        let _keeper = Lock::wait_for(&self.file(KEEPER_LOCK))?;
+        Ok(self.exit().unwrap_or_else(|| keeper::stand_in(self)))
+    }
+
+    /// Asks for a graceful stop, and returns once that is on disk. The first reason stands.
+    pub fn stop(&self, reason: StopReason) -> io::Result<()> {
+        let _claim = self.claim()?;
+        if self.file(EXIT).exists() {
+            return Ok(());
+        }
+        if !self.is_started() {
+            self.create_logs()?;
+            let status = ExitStatus::NotSpawned("it was stopped before it started".to_owned());
+            return self.record_exit(&Exit { status, stopped_for: Some(reason) });
+        }
+        self.record_stop(reason)?;
+        match files::read_record::<Identity>(&self.file(KEEPER)) {
+            Ok(keeper) if keeper.is_alive() => os::wake(&keeper),
+            // Whoever waits for the launch stands in for the keeper, and finds the record.
+            _ => Ok(()),
+        }
+    }
+
+    /// Ends the launch at once, even an agent's. Nothing automatic may call this.
+    pub fn force_quit(&self) -> io::Result<()> {
+        let recorded = self.stop(StopReason::Operator);
+        self.child().map_or(Ok(()), |child| os::signal(&child, Force::Kill)).and(recorded)
+    }
+
+    pub fn exit(&self) -> Option<Exit> {
+        files::read_record(&self.file(EXIT)).ok()
+    }
+
+    pub fn label(&self) -> Option<String> {
+        self.plan().ok().map(|plan| plan.spec.label)
+    }
+
+    pub fn stdin_path(&self) -> PathBuf {
+        self.file("stdin")
+    }
+
+    pub fn stdout_path(&self) -> PathBuf {
+        self.file("stdout")
+    }
+
+    pub fn stderr_path(&self) -> PathBuf {
+        self.file("stderr")
+    }
+
+    fn file(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    fn claim(&self) -> io::Result<Lock> {
+        os::create_private_folder(&self.folder)?;
+        Lock::wait_for(&self.file(CLAIM_LOCK))
+    }
+
+    fn plan(&self) -> io::Result<Plan<LaunchSpec>> {
+        let Plan { version, requested_at, spec } = files::read_record(&self.file(PLAN))?;
+        if version != VERSION {
+            let message = format!("the launch has format {version}, and this build has {VERSION}");
+            return Err(io::Error::new(io::ErrorKind::Unsupported, message));
+        }
+        Ok(Plan { version, requested_at, spec: serde_json::from_value(spec)? })
+    }
+
+    fn child(&self) -> Option<Identity> {
+        files::read_record(&self.file(CHILD)).ok()
+    }
+
+    /// Both append, so that the writes of several processes never overwrite each other.
+    fn create_logs(&self) -> io::Result<(File, File)> {
+        let open = |path| os::log_options().create(true).open(path);
+        Ok((open(self.stdout_path())?, open(self.stderr_path())?))
+    }
+
+    fn stop_reason(&self) -> Option<StopReason> {
+        files::read_record(&self.file(STOP)).ok()
+    }
+
+    fn record_stop(&self, reason: StopReason) -> io::Result<()> {
+        match self.stop_reason() {
+            Some(_) => Ok(()),
+            None => files::write_record(&self.file(STOP), &reason),
+        }
+    }
+
+    fn record_exit(&self, exit: &Exit) -> io::Result<()> {
+        files::write_record(&self.file(EXIT), exit)
+    }
+}

@@ -1,0 +1,15 @@
+//! What differs between systems. Each back end has the same names.
+
+#[cfg(unix)]
+mod unix;
+
+#[cfg(unix)]
+pub use unix::*;
+
+/// How firmly a process is told to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Force {
+    Interrupt,
+    Terminate,
+    Kill,
+}

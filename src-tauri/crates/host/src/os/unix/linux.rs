@@ -1,0 +1,69 @@
+//! The process table, from `/proc`.
+
+use std::{fs, io};
+
+use super::Process;
+
+pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
+
+/// Whether [`adopt_orphans`] keeps every descendant in the keeper's own tree.
+pub const ADOPTS_ORPHANS: bool = true;
+
+pub fn adopt_orphans() -> io::Result<()> {
+    Ok(nix::sys::prctl::set_child_subreaper(true)?)
+}
+
+pub fn boot_id() -> String {
+    fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned()
+}
+
+pub fn pids() -> Vec<u32> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect()
+}
+
+pub fn process(pid: u32) -> Option<Process> {
+    parse_stat(pid, &String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/stat")).ok()?))
+}
+
+/// The variables that the process started with, each ended by a zero byte.
+pub fn environment_block(pid: u32) -> Vec<u8> {
+    fs::read(format!("/proc/{pid}/environ")).unwrap_or_default()
+}
+
+fn parse_stat(pid: u32, stat: &str) -> Option<Process> {
+    // The name before it may hold spaces and brackets. Fields are numbered as in proc_pid_stat(5).
+    let fields: Vec<&str> = stat.rsplit_once(')')?.1.split_whitespace().collect();
+    let field = |number: usize| fields.get(number - 3).copied();
+    // A process whose first thread has exited shows as a zombie while its other threads run.
+    if matches!(field(3)?, "Z" | "X") && matches!(field(20)?, "0" | "1") {
+        return None;
+    }
+    Some(Process {
+        pid,
+        parent: field(4)?.parse().ok()?,
+        session: field(6)?.parse().ok()?,
+        started: field(22)?.parse().ok()?,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn stat(state: &str, threads: u32) -> String {
+        format!("9 (a) b (c) {state} 4 5 6 0 -1 0 0 0 0 0 0 0 0 0 20 0 {threads} 0 777 0 0")
+    }
+
+    #[test]
+    fn a_name_with_brackets_shifts_no_field() {
+        let process = parse_stat(9, &stat("S", 1)).unwrap();
+        assert_eq!((process.parent, process.session, process.started), (4, 6, 777));
+    }
+
+    #[test]
+    fn a_zombie_is_dead_unless_a_thread_runs_on() {
+        assert!(parse_stat(9, &stat("Z", 1)).is_none());
+        assert!(parse_stat(9, &stat("Z", 2)).is_some());
+    }
+}

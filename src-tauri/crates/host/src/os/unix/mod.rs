@@ -1,0 +1,38 @@
+//! Linux and macOS.
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+compile_error!("Reprise runs on Linux, macOS and Windows");
+
+mod folders;
+mod leftovers;
+mod sessions;
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod system;
+mod ward;
+
+pub use folders::{
+    create_private_folder, link_program, log_options, make_private, socket, sync_folder,
+};
+pub use leftovers::end_strays;
+pub use sessions::{kill_session, shell, spawn_in_own_session, spawn_orphan};
+pub use system::boot_id;
+pub use ward::{Nursery, signal, wake};
+
+/// A live process, as the OS's table lists it.
+#[derive(Clone, Copy, Debug)]
+struct Process {
+    pid: u32,
+    parent: u32,
+    session: u32,
+    started: u64,
+}
+
+/// `None` if there is no such process, or only its zombie.
+pub fn start_time(pid: u32) -> Option<u64> {
+    system::process(pid).map(|process| process.started)
+}
+
+fn os_pid(pid: u32) -> nix::unistd::Pid {
+    nix::unistd::Pid::from_raw(pid.cast_signed())
+}

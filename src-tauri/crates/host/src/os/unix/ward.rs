@@ -1,0 +1,125 @@
+//! The keeper's hold on its child.
+//!
+//! The keeper does not catch SIGTERM. A shutdown thus leaves no exit record, and the launch counts
+//! as lost instead of as crashed.
+
+use std::io;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use nix::errno::Errno;
+use nix::libc;
+use nix::sys::signal::{Signal, kill, killpg};
+use reprise_core::ExitStatus;
+use signal_hook::iterator::Signals;
+
+use super::{leftovers, os_pid, sessions, system};
+use crate::files;
+use crate::identity::Identity;
+use crate::os::Force;
+
+const WAKE: Signal = Signal::SIGUSR1;
+
+/// A keeper that can be woken, and has no child yet.
+pub struct Nursery(Signals);
+
+impl Nursery {
+    pub fn prepare() -> io::Result<Self> {
+        system::adopt_orphans()?;
+        Ok(Self(Signals::new([libc::SIGCHLD, WAKE as libc::c_int])?))
+    }
+
+    /// The child gets a process group of its own, so that its `kill 0` spares the keeper.
+    pub fn spawn(mut self, mut command: Command, identity_file: PathBuf) -> io::Result<Ward> {
+        command.process_group(0);
+        sessions::start_clean(&mut command);
+        // The child records itself before `exec`, so it never runs unknown, even if the keeper dies.
+        // SAFETY: the keeper has one thread until the child is spawned, so the fork may allocate.
+        unsafe {
+            command.pre_exec(move || {
+                files::write_volatile_record(&identity_file, &Identity::of_this_process()?)
+            })
+        };
+        let pid = command.spawn()?.id();
+        let (sender, events) = mpsc::channel();
+        std::thread::spawn(move || self.0.forever().try_for_each(|_| sender.send(())));
+        Ok(Ward { pid, events })
+    }
+}
+
+pub struct Ward {
+    pid: u32,
+    events: Receiver<()>,
+}
+
+impl Ward {
+    /// Sleeps until some child ends, the keeper is woken, or `patience` runs out.
+    pub fn wait(&mut self, patience: Option<Duration>) -> Option<ExitStatus> {
+        let _ = self.events.recv_timeout(patience.unwrap_or(Duration::MAX));
+        let mut ending = None;
+        while let Ok(Some((pid, status))) = reap() {
+            if pid == self.pid {
+                ending = Some(status);
+            }
+        }
+        ending
+    }
+
+    pub fn end_leftovers(self, launch_folder: &Path) {
+        let is_childless = reap_all().is_err();
+        if !(is_childless && system::ADOPTS_ORPHANS) {
+            leftovers::end_those_of_keeper(launch_folder);
+            let _ = reap_all();
+        }
+    }
+}
+
+/// Fails if that leaves no child.
+fn reap_all() -> nix::Result<()> {
+    while reap()?.is_some() {}
+    Ok(())
+}
+
+/// Collects one child that has ended. Fails if there is no child at all.
+fn reap() -> nix::Result<Option<(u32, ExitStatus)>> {
+    let mut raw = 0;
+    // SAFETY: `raw` is valid to write to. nix's wrapper would fail on a real-time signal.
+    let pid = Errno::result(unsafe { libc::waitpid(-1, &mut raw, libc::WNOHANG) })?;
+    let status = if libc::WIFSIGNALED(raw) {
+        ExitStatus::Signal(libc::WTERMSIG(raw))
+    } else {
+        ExitStatus::Code(libc::WEXITSTATUS(raw))
+    };
+    Ok((pid != 0).then_some((pid.cast_unsigned(), status)))
+}
+
+/// Makes a live keeper look at its folder.
+pub fn wake(keeper: &Identity) -> io::Result<()> {
+    unless_gone(kill(os_pid(keeper.pid), WAKE))
+}
+
+/// Signals the child's whole group, as a terminal does, so that a shell's command hears it too.
+pub fn signal(child: &Identity, force: Force) -> io::Result<()> {
+    if !child.is_alive() {
+        return Ok(());
+    }
+    let pid = os_pid(child.pid);
+    let send = |signal| unless_gone(killpg(pid, signal).or_else(|_| kill(pid, signal)));
+    send(match force {
+        Force::Interrupt => Signal::SIGINT,
+        Force::Terminate => Signal::SIGTERM,
+        Force::Kill => Signal::SIGKILL,
+    })?;
+    // A frozen process handles no signal until it is thawed.
+    send(Signal::SIGCONT)
+}
+
+fn unless_gone(result: nix::Result<()>) -> io::Result<()> {
+    match result {
+        Err(Errno::ESRCH) => Ok(()),
+        result => Ok(result?),
+    }
+}

@@ -1,0 +1,36 @@
+//! Starting the programs that no keeper looks after, and naming the shell.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use reprise_core::Environment;
+
+use crate::os;
+
+/// A POSIX `sh` on every OS, whatever the user's own shell, so that one piece file serves all.
+pub fn shell_command(command: &str, environment: &Environment) -> (PathBuf, Vec<String>) {
+    (os::shell(environment), vec!["-c".to_owned(), "--".to_owned(), command.to_owned()])
+}
+
+/// Starts a program that outlives the caller and its terminal. Its stderr is a pipe, so that an
+/// error at start-up can be read.
+pub fn spawn_detached(
+    program: &Path,
+    args: &[&str],
+    environment: &Environment,
+) -> io::Result<Child> {
+    let mut command = bare_command(program, environment)?;
+    command.args(args).stdout(Stdio::null()).stderr(Stdio::piped());
+    os::spawn_in_own_session(command)
+}
+
+/// A command that has neither the caller's variables, nor its input, nor its folder.
+pub(crate) fn bare_command(program: &Path, environment: &Environment) -> io::Result<Command> {
+    let is_bare_name = program.parent() == Some(Path::new(""));
+    let program = if is_bare_name { program.to_owned() } else { std::path::absolute(program)? };
+    let mut command = Command::new(program);
+    command.env_clear().envs(&environment.0).stdin(Stdio::null());
+    command.current_dir(std::path::MAIN_SEPARATOR_STR);
+    Ok(command)
+}
