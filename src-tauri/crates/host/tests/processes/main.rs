@@ -1,0 +1,43 @@
+//! Tests with real keepers and children. This binary is the keeper too.
+
+#[cfg(unix)]
+mod bench;
+#[cfg(unix)]
+mod detaching;
+#[cfg(unix)]
+mod starting;
+#[cfg(unix)]
+mod stopping;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+
+/// Defines the tests of a module, and `trials` to list them.
+#[macro_export]
+macro_rules! trials {
+    ($(fn $name:ident() $body:block)*) => {
+        $(fn $name() $body)*
+
+        pub fn trials() -> Vec<libtest_mimic::Trial> {
+            vec![$(libtest_mimic::Trial::test(stringify!($name), || {
+                $name();
+                Ok(())
+            })),*]
+        }
+    };
+}
+
+fn main() -> ExitCode {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    match args.as_slice() {
+        [role, folder] if role == "keeper" => reprise_host::run_keeper(Path::new(folder)),
+        _ => libtest_mimic::run(&Arguments::from_args(), trials()).exit_code(),
+    }
+}
+
+#[cfg(unix)]
+fn trials() -> Vec<Trial> {
+    [starting::trials(), stopping::trials(), detaching::trials()].into_iter().flatten().collect()
+}
