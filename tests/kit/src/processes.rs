@@ -1,0 +1,66 @@
+//! The processes of a sandbox, known by the ids in its own data folder.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+pub use reprise_host::is_running;
+use reprise_host::{DataFolder, EngineLock, Launch};
+
+use crate::{PATIENCE, Sandbox};
+
+/// Sends a signal, such as `KILL`, to a process that the test started.
+pub fn signal(pid: u32, name: &str) {
+    assert!(send(name, &pid.to_string()), "process {pid} could not be sent SIG{name}");
+}
+
+fn send(name: &str, target: &str) -> bool {
+    let mut kill = Command::new("/bin/sh");
+    kill.args(["-c", r#"kill -s "$0" -- "$1""#, name, target]).stderr(Stdio::null());
+    kill.status().is_ok_and(|status| status.success())
+}
+
+impl Sandbox {
+    /// Starts no engine.
+    pub fn engine_pid(&self) -> Option<u32> {
+        EngineLock::holder(&self.data_folder()?)
+    }
+
+    /// Sends the engine alone a signal, and waits until it is gone.
+    #[track_caller]
+    pub fn kill_engine(&self, signal_name: &str) {
+        let pid = self.engine_pid().expect("an engine runs");
+        signal(pid, signal_name);
+        self.wait_until("the engine is gone", || !is_running(pid));
+    }
+
+    /// Every launch so far, in no order.
+    pub fn launches(&self) -> Vec<Launch> {
+        fn within(folder: &Path) -> Vec<Launch> {
+            if folder.join("claim.lock").exists() {
+                return vec![Launch::at(folder.to_owned())];
+            }
+            let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+            entries.flat_map(|entry| within(&entry.path())).collect()
+        }
+        self.data_folder().map_or(Vec::new(), |folder| within(&folder.launches()))
+    }
+
+    /// Never panics, since it runs while a failed test unwinds.
+    pub(crate) fn end_processes(&self) {
+        let Some(folder) = self.data_folder() else { return };
+        if let Some(pid) = EngineLock::holder(&folder) {
+            // Its group holds its git commands, unless it was started in the foreground.
+            let _ = send("KILL", &format!("-{pid}")) || send("KILL", &pid.to_string());
+            EngineLock::wait_until_free(&folder, PATIENCE);
+        }
+        for launch in self.launches() {
+            let _ = launch.force_quit().and_then(|()| launch.wait());
+        }
+    }
+
+    fn data_folder(&self) -> Option<DataFolder> {
+        let data = self.data();
+        data.join("launches").is_dir().then(|| DataFolder::at(&data).ok())?
+    }
+}
