@@ -1,1 +1,24 @@
-//! Everything that touches a repository.
+//! Everything that touches a repository. Needs git 2.34 or later.
+//!
+//! - Every call blocks, and may be repeated after a crash at any point.
+//! - The user's checkout, index, stash, config and branches are only read.
+//! - What Reprise knows about a worktree is in git's admin folder for it, never in the work tree.
+//! - Tasks share no lock, and hooks run only for a commit that is meant to land.
+
+mod branch;
+mod changes;
+mod command;
+mod error;
+mod layout;
+#[cfg_attr(unix, path = "os/unix.rs")]
+#[cfg_attr(windows, path = "os/windows.rs")]
+mod os;
+mod repo;
+mod sample;
+mod slug;
+mod worktree;
+
+pub use branch::{Base, Landing};
+pub use repo::Repo;
+pub use slug::slug;
+pub use worktree::{Rebased, Sealed, Worktree};

@@ -1,0 +1,199 @@
+//! The piece's branch: opening it, and moving it by compare-and-swap.
+
+use std::path::PathBuf;
+
+use bstr::ByteSlice;
+use reprise_core::{Code, Failure, FailureKind, Refusal};
+
+use crate::command::Git;
+use crate::error::{GitError, unverifiable};
+use crate::{Repo, layout};
+
+/// What a piece's branch starts from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Base {
+    /// As given, else the current branch, else the commit.
+    pub name: String,
+    pub commit: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Landing {
+    Landed,
+    TipMoved,
+}
+
+pub(crate) struct Ref {
+    pub name: String,
+    pub commit: String,
+    pub checked_out_in: Option<PathBuf>,
+}
+
+pub(crate) fn full_name(branch: &str) -> String {
+    format!("refs/heads/{branch}")
+}
+
+impl Git {
+    /// The refs with these full names, and any beneath them.
+    pub(crate) fn refs(&self, names: &[&str]) -> Result<Vec<Ref>, GitError> {
+        let format = "--format=%(refname) %(objectname) %(worktreepath)%00";
+        let listing = self.call(&[&["for-each-ref", format], names].concat()).run()?;
+        let parse = |record: &[u8]| {
+            let mut fields = record.splitn_str(3, " ");
+            Some(Ref {
+                name: fields.next()?.to_str_lossy().into(),
+                commit: fields.next()?.to_str_lossy().into(),
+                checked_out_in: Some(fields.next()?)
+                    .filter(|path| !path.is_empty())
+                    .map(|path| path.to_path_lossy().into()),
+            })
+        };
+        Ok(listing.split_str("\0\n").filter_map(parse).collect())
+    }
+
+    pub(crate) fn find_ref(&self, name: &str) -> Result<Option<Ref>, GitError> {
+        Ok(self.refs(&[name])?.into_iter().find(|found| found.name == name))
+    }
+}
+
+pub(crate) fn branch_is_gone(full_branch: &str) -> Failure {
+    let branch = full_branch.trim_start_matches("refs/heads/");
+    unverifiable(format!(
+        "The piece's branch {branch} is gone. Bring it back with `git branch {branch} COMMIT`."
+    ))
+}
+
+impl Repo {
+    /// Checks that a piece can start here, and creates its branch. A branch that exists is taken
+    /// only if Reprise made it and nothing has been put on it.
+    pub fn open_branch(&self, branch: &str, base: Option<&str>) -> Result<Base, Refusal> {
+        let base = self.resolve_base(base)?;
+        self.check_identity()?;
+        let full = full_name(branch);
+        // No slug holds a `+`, so this cannot collide with a snapshot.
+        let marker = format!("refs/reprise/+base/{}", branch.trim_start_matches("reprise/"));
+        let refs = self.git.refs(&["refs/heads/reprise", &full, &marker])?;
+        let named = |name: &str| refs.iter().find(|found| found.name == name);
+
+        let nested = |outer: &str, inner: &str| inner.starts_with(&format!("{outer}/"));
+        if let Some(other) = refs.iter().find(|r| nested(&r.name, &full) || nested(&full, &r.name))
+        {
+            let other = other.name.trim_start_matches("refs/heads/");
+            let message = format!("Git cannot make {branch} while a branch named {other} exists.");
+            return Err(Refusal::new(Code::RepositoryNotReady, message)
+                .hint(format!("Rename it with `git branch -m {other} NEW-NAME`.")));
+        }
+        let taken = || {
+            Refusal::new(Code::BranchTaken, format!("The branch {branch} exists already.")).hint(
+                format!("Give the piece another name, or run `git branch -m {branch} NEW-NAME`."),
+            )
+        };
+        let commit = &base.commit;
+        let change = match named(&full) {
+            None => format!("create {full} {commit}"),
+            Some(own) if named(&marker).is_none_or(|m| m.commit != own.commit) => {
+                return Err(taken());
+            }
+            Some(own) if own.commit == *commit => return Ok(base),
+            Some(own) if own.checked_out_in.is_some() => return Err(taken()),
+            Some(own) => format!("update {full} {commit} {}", own.commit),
+        };
+        let transaction = format!("{change}\nupdate {marker} {commit}\n");
+        match self
+            .git
+            .call(&["update-ref", "-m", "reprise: open", "--stdin"])
+            .input(transaction)
+            .run()
+        {
+            Ok(_) => Ok(base),
+            Err(error) if error.said("already exists") => Err(taken()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Moves the branch from `tip` to `commit`, unless something else moved it first.
+    pub fn land(&self, branch: &str, tip: &str, commit: &str) -> Result<Landing, Failure> {
+        let full = full_name(branch);
+        let look = || self.git.find_ref(&full)?.ok_or_else(|| branch_is_gone(&full));
+        let now = look()?;
+        let shared = self.git.merge_base(&now.commit, commit)?;
+        if shared.as_deref() == Some(commit) {
+            return Ok(Landing::Landed);
+        }
+        if now.commit != tip {
+            return Ok(Landing::TipMoved);
+        }
+        if shared.as_deref() != Some(tip) {
+            return Err(unverifiable(format!("The work does not build on the tip of {branch}.")));
+        }
+        self.check_not_in_use(branch, now)?;
+        match self.git.call(&["update-ref", "-m", "reprise: land", &full, commit, tip]).run() {
+            Ok(_) => Ok(Landing::Landed),
+            Err(error) => match look()?.commit {
+                now if now == tip => Err(error.into()),
+                now if self.git.is_ancestor(commit, &now)? => Ok(Landing::Landed),
+                _ => Ok(Landing::TipMoved),
+            },
+        }
+    }
+
+    fn check_not_in_use(&self, branch: &str, found: Ref) -> Result<(), Failure> {
+        let (state, place, fix) = match found.checked_out_in {
+            Some(place) if place.exists() => (
+                "checked out",
+                place,
+                "Switch to another branch there, or run `git switch --detach`",
+            ),
+            Some(place) => ("checked out", place, "That folder is gone: run `git worktree prune`"),
+            None => match layout::rebasing(self.root(), &found.name) {
+                Some(place) => ("being rebased", place, "Finish that and switch to another branch"),
+                None => return Ok(()),
+            },
+        };
+        let place = place.display();
+        let reason = format!("Nothing can land while {branch} is {state} in {place}. {fix}.");
+        Err(Failure::new(FailureKind::HostBlock, reason))
+    }
+
+    fn resolve_base(&self, given: Option<&str>) -> Result<Base, Refusal> {
+        let not_ready = |message: String| Refusal::new(Code::RepositoryNotReady, message);
+        let Some(commit) = self.git.commit_of(given.unwrap_or("HEAD"))? else {
+            let any_commit =
+                self.git.call(&["rev-list", "-1", "--branches", "--remotes"]).line()?;
+            return Err(match given.filter(|_| !any_commit.is_empty()) {
+                Some(name) => not_ready(format!("The base `{name}` is no branch or commit here."))
+                    .hint("Set `base` to one that `git branch --all` lists, or fetch it first."),
+                None => not_ready(format!("{} has no commit yet.", self.root().display())).hint(
+                    "Make one first, for example with `git commit --allow-empty -m \"Start\"`.",
+                ),
+            });
+        };
+        let name = match given {
+            Some(name) => name.to_owned(),
+            None => self.git.call(&["branch", "--show-current"]).line()?,
+        };
+        Ok(Base { name: if name.is_empty() { commit.clone() } else { name }, commit })
+    }
+
+    fn check_identity(&self) -> Result<(), Refusal> {
+        // Left to itself, git makes up an address from the host's name.
+        let guessing = match self.git.env.get("EMAIL") {
+            Some(_) => "user.useConfigOnly=false",
+            None => "user.useConfigOnly=true",
+        };
+        for role in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {
+            match self.git.call(&["var", role]).setting(guessing).run() {
+                Ok(_) => {}
+                Err(error) if error.said("user.email") || error.said("empty ident") => {
+                    let message = "Git does not know who you are, so it cannot commit.";
+                    return Err(Refusal::new(Code::RepositoryNotReady, message).hint(
+                        "Run `git config --global user.name \"Your Name\"` and \
+                         `git config --global user.email you@example.com`.",
+                    ));
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+        Ok(())
+    }
+}

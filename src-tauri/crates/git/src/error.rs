@@ -1,0 +1,127 @@
+//! What went wrong with git or the disk, in words for a card.
+
+use std::path::Path;
+use std::time::Duration;
+use std::{fmt, io};
+
+use bstr::ByteSlice;
+use reprise_core::{Code, Failure, FailureKind, Refusal};
+
+const SHOWN_LINES: usize = 8;
+const SHOWN_BYTES: usize = 600;
+const SHOWN_PATHS: usize = 5;
+
+#[derive(Debug)]
+pub struct GitError {
+    pub verb: String,
+    pub cause: Cause,
+}
+
+#[derive(Debug)]
+pub enum Cause {
+    NotInstalled,
+    Io(io::Error),
+    TimedOut { after: Duration, stderr: String },
+    Failed { code: Option<i32>, stderr: String },
+}
+
+impl GitError {
+    pub fn said(&self, words: &str) -> bool {
+        matches!(&self.cause, Cause::Failed { stderr, .. } if stderr.contains(words))
+    }
+
+    /// Git's way to answer a question with no.
+    pub fn is_no(&self) -> bool {
+        matches!(self.cause, Cause::Failed { code: Some(1), .. })
+    }
+
+    /// Another git process was in the way: it held a lock, or was adding or removing a worktree.
+    pub fn is_contention(&self) -> bool {
+        self.lock_file().is_some()
+            || self.said("/commondir")
+            || self.said("could not create directory of")
+    }
+
+    fn lock_file(&self) -> Option<&str> {
+        let Cause::Failed { stderr, .. } = &self.cause else { return None };
+        let (_, rest) = stderr.split_once("Unable to create '")?;
+        rest.split_once("': File exists").map(|(path, _)| path)
+    }
+
+    /// A failure that says first what could not be done.
+    pub fn during(self, what: &str) -> Failure {
+        Failure::new(FailureKind::HostBlock, format!("{what} {self}"))
+    }
+}
+
+impl fmt::Display for GitError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let verb = &self.verb;
+        if let Some(lock) = self.lock_file() {
+            return write!(f, "Git is locked by {lock}. If no git command is running, delete it.");
+        }
+        let stderr = match &self.cause {
+            Cause::NotInstalled => return f.write_str("Git was not found on the PATH."),
+            Cause::Io(error) => return write!(f, "`git {verb}` could not be run: {error}."),
+            Cause::TimedOut { after, stderr } => {
+                write!(f, "`git {verb}` was stopped after {} seconds", after.as_secs())?;
+                stderr
+            }
+            Cause::Failed { stderr, .. } => {
+                write!(f, "`git {verb}` failed")?;
+                stderr
+            }
+        };
+        match ending(stderr).as_str() {
+            "" => f.write_str("."),
+            ending => write!(f, ": {ending}"),
+        }
+    }
+}
+
+fn ending(output: &str) -> String {
+    let lines: Vec<_> = output
+        .lines()
+        .map(|line| line.trim().trim_start_matches("fatal: "))
+        .filter(|line| !line.is_empty() && !line.starts_with("hint:"))
+        .collect();
+    let text = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
+    text[text.ceil_char_boundary(text.len().saturating_sub(SHOWN_BYTES))..].to_owned()
+}
+
+impl From<GitError> for Failure {
+    fn from(error: GitError) -> Self {
+        Self::new(FailureKind::HostBlock, error.to_string())
+    }
+}
+
+impl From<GitError> for Refusal {
+    fn from(error: GitError) -> Self {
+        let refusal = Self::new(Code::RepositoryNotReady, error.to_string());
+        match error.cause {
+            Cause::NotInstalled => refusal.hint("Install git 2.34 or later, and try again."),
+            _ => refusal,
+        }
+    }
+}
+
+/// For `map_err`: "Could not {action} {path}".
+pub fn could_not(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Failure {
+    move |error| {
+        let reason = format!("Could not {action} {}: {error}.", path.display());
+        Failure::new(FailureKind::HostBlock, reason)
+    }
+}
+
+pub fn unverifiable(reason: impl Into<String>) -> Failure {
+    Failure::new(FailureKind::Unverifiable, reason)
+}
+
+/// "a, b, c, d, e and 3 more".
+pub fn name_paths(paths: &[impl AsRef<[u8]>]) -> String {
+    let shown: Vec<_> = paths.iter().take(SHOWN_PATHS).map(|p| p.as_ref().to_str_lossy()).collect();
+    match paths.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

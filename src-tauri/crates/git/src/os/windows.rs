@@ -1,0 +1,39 @@
+//! Processes and links on Windows.
+
+use std::io;
+use std::os::windows::fs::{symlink_dir, symlink_file};
+use std::os::windows::process::CommandExt;
+use std::path::Path;
+use std::process::Command;
+
+const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+
+/// With a hidden console of its own, git has no terminal to prompt on.
+pub fn isolate(command: &mut Command) {
+    command.creation_flags(CREATE_NO_WINDOW);
+}
+
+/// A process without a window cannot be asked, and its children can be found only while it lives.
+pub fn ask_to_end(pid: u32) {
+    kill(pid);
+}
+
+pub fn kill(pid: u32) {
+    let mut taskkill = Command::new("taskkill");
+    isolate(taskkill.args(["/T", "/F", "/PID", &pid.to_string()]));
+    let _ = taskkill.output();
+}
+
+/// Links need a privilege that most accounts lack, so a file is copied if need be.
+pub fn link(target: &Path, link: &Path, original: &Path) -> io::Result<()> {
+    if original.is_dir() {
+        symlink_dir(target, link)
+    } else {
+        symlink_file(target, link).or_else(|_| std::fs::copy(original, link).map(drop))
+    }
+}
+
+/// Git for Windows runs any file that starts with `#!`.
+pub fn make_executable(_path: &Path) -> io::Result<()> {
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! A repository, known by the top level of the user's checkout.
+
+use std::path::Path;
+use std::time::Duration;
+
+use bstr::ByteSlice;
+use reprise_core::{Code, Environment, Refusal};
+
+use crate::command::Git;
+use crate::error::GitError;
+
+#[derive(Clone, Debug)]
+pub struct Repo {
+    pub(crate) git: Git,
+}
+
+impl Repo {
+    /// The checkout that holds `path`.
+    pub fn discover(path: &Path, env: Environment) -> Result<Self, Refusal> {
+        let folder = if path.is_file() { path.parent().unwrap_or(path) } else { path };
+        if !folder.is_dir() {
+            let message = format!("There is no folder {}.", path.display());
+            return Err(Refusal::new(Code::NotARepository, message)
+                .hint("Check the path, and name a folder in a git repository."));
+        }
+        let git = Git::new(folder, env);
+        let root = git
+            .call(&["rev-parse", "--show-toplevel"])
+            .run()
+            .map_err(|error| explain(error, folder))?;
+        let root = root.strip_suffix(b"\n").unwrap_or(&root);
+        Ok(Self { git: git.within(&root.to_path_lossy()) })
+    }
+
+    /// A checkout whose top level is known. Nothing is checked.
+    pub fn at(root: &Path, env: Environment) -> Self {
+        Self { git: Git::new(root, env) }
+    }
+
+    /// How long one git process, with its hooks, may take. The default is ten minutes.
+    #[must_use]
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { git: Git { timeout, ..self.git } }
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.git.folder
+    }
+}
+
+fn explain(error: GitError, folder: &Path) -> Refusal {
+    let folder = folder.display();
+    if error.said("not a git repository") {
+        Refusal::new(Code::NotARepository, format!("{folder} is not in a git repository."))
+            .hint("Choose a folder in a repository, or run `git init` there and make a commit.")
+    } else if error.said("must be run in a work tree") || error.said("bare repository") {
+        let message = format!("{folder} is a bare repository or git's own folder, not a checkout.");
+        Refusal::new(Code::NotARepository, message)
+            .hint("Choose a checkout of it. `git clone` makes one.")
+    } else if error.said("safe.directory") {
+        let message = format!("Git does not trust {folder}, since another user owns it.");
+        Refusal::new(Code::RepositoryNotReady, message)
+            .hint("If you trust it, add it with `git config --global --add safe.directory PATH`.")
+    } else {
+        error.into()
+    }
+}

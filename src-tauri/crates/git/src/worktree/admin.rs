@@ -1,0 +1,136 @@
+//! Git's admin folder for a worktree, and what Reprise keeps in it.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use reprise_core::{Failure, FailureKind};
+use serde::{Deserialize, Serialize};
+use tempfile::{NamedTempFile, TempDir};
+
+use super::Sealed;
+use super::diff::Change;
+use crate::command::{Git, LOCK_PAUSES_MS};
+use crate::error::could_not;
+use crate::{Repo, layout};
+
+const STATE: &str = "state.json";
+const CLAIM_POLL: Duration = Duration::from_millis(10);
+
+/// Written last when a worktree is made, so it also shows that the making was completed.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct State {
+    /// The commit that the worktree was made at.
+    pub start: String,
+    /// The commit of the piece's branch that Reprise last put the work on.
+    pub base: String,
+    pub set_up: bool,
+    /// Tracked files that setup changed.
+    pub touched: Vec<Change>,
+    /// The commit that holds the finished work, and the verdict on it.
+    pub sealed: Option<(String, Sealed)>,
+    /// Tells a rebase of Reprise's own from one that the agent left.
+    pub rebasing: bool,
+}
+
+pub struct Admin {
+    folder: PathBuf,
+}
+
+impl Admin {
+    /// `None` unless `path` is a linked worktree of this repository.
+    pub fn of(repo: &Repo, path: &Path) -> Option<Self> {
+        let folder = layout::admin_folder(path)?;
+        (layout::common_folder(path)? == layout::common_folder(repo.root())?)
+            .then_some(Self { folder })
+    }
+
+    /// One of git's files.
+    pub fn git_file(&self, name: &str) -> PathBuf {
+        self.folder.join(name)
+    }
+
+    fn own_folder(&self) -> Result<PathBuf, Failure> {
+        let own = self.folder.join("reprise");
+        match fs::create_dir(&own) {
+            Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
+                Err(could_not("create", &own)(error))
+            }
+            _ => Ok(own),
+        }
+    }
+
+    pub fn read(&self, name: &str) -> Result<Option<Vec<u8>>, Failure> {
+        let path = self.folder.join("reprise").join(name);
+        match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            read => read.map(Some).map_err(could_not("read", &path)),
+        }
+    }
+
+    /// Whole or not at all.
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<PathBuf, Failure> {
+        let own = self.own_folder()?;
+        let path = own.join(name);
+        let replace = || {
+            let mut file = NamedTempFile::new_in(&own)?;
+            file.write_all(bytes)?;
+            file.persist(&path).map(drop).map_err(|error| error.error)
+        };
+        replace().map_err(could_not("write", &path))?;
+        Ok(path)
+    }
+
+    pub fn temporary_folder(&self) -> Result<TempDir, Failure> {
+        let own = self.own_folder()?;
+        TempDir::new_in(&own).map_err(could_not("write in", &own))
+    }
+
+    pub fn state(&self) -> Result<Option<State>, Failure> {
+        let parse = |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(io::Error::from);
+        let state = self.read(STATE)?.map(parse).transpose();
+        state.map_err(could_not("read Reprise's notes in", &self.folder))
+    }
+
+    pub fn save(&self, state: &State) -> Result<(), Failure> {
+        let bytes = serde_json::to_vec(state).map_err(io::Error::from);
+        self.write(STATE, &bytes.map_err(could_not("write in", &self.folder))?).map(drop)
+    }
+
+    /// Git outlives an engine that dies, and the next engine must not work beside it. The claim
+    /// covers this one worktree, so no other task ever waits for it.
+    pub fn claim(&self, git: Git) -> Result<Git, Failure> {
+        let path = self.own_folder()?.join("claim");
+        let file = File::options().read(true).append(true).create(true).open(&path);
+        let file = file.map_err(could_not("open", &path))?;
+        let started = Instant::now();
+        // A file system without locks gives another error, and does without the protection.
+        while let Err(TryLockError::WouldBlock) = file.try_lock() {
+            if started.elapsed() > git.timeout {
+                let reason = format!(
+                    "An earlier git command still runs in {}. End it, or the hook it waits for.",
+                    git.folder.display()
+                );
+                return Err(Failure::new(FailureKind::HostBlock, reason));
+            }
+            thread::sleep(CLAIM_POLL);
+        }
+        Ok(Git { claim: Some(Arc::new(file)), ..git })
+    }
+
+    /// Whether the index is free, after a short wait if need be.
+    pub fn await_index(&self) -> bool {
+        let lock = self.git_file("index.lock");
+        for ms in LOCK_PAUSES_MS {
+            if !lock.exists() {
+                return true;
+            }
+            thread::sleep(Duration::from_millis(ms));
+        }
+        !lock.exists()
+    }
+}

@@ -1,0 +1,84 @@
+//! Which commits are the task's own, and what they build on.
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+use reprise_core::Failure;
+
+use super::OpenWorktree;
+use super::diff::records;
+
+pub struct History {
+    pub head: String,
+    /// The newest commit of the piece's branch beneath the work. It is newer than the stored base
+    /// once the agent has merged or rebased by itself.
+    pub base: String,
+    /// The stored base is no ancestor of the head any more.
+    pub base_rewritten: bool,
+    /// Parents first.
+    pub commits: Vec<Commit>,
+}
+
+pub struct Commit {
+    pub id: String,
+    pub tree: String,
+    pub parents: Vec<String>,
+    pub signed: bool,
+}
+
+impl OpenWorktree<'_> {
+    pub fn history(&self, head: &str) -> Result<History, Failure> {
+        let stored = &self.state.base;
+        let mut history = History {
+            head: head.to_owned(),
+            base: stored.clone(),
+            base_rewritten: false,
+            commits: Vec::new(),
+        };
+        if head == stored {
+            return Ok(history);
+        }
+        let options = ["rev-list", "--header", "--topo-order", "--reverse", "--ignore-missing"];
+        let range = [head, "--not", stored, &self.handle.piece_ref, "--"];
+        let listing = self.git.call(&[options, range].concat()).run()?;
+        history.commits = records(&listing).filter_map(parse_commit).collect();
+
+        let own: HashSet<_> = history.commits.iter().map(|commit| &commit.id).collect();
+        let parents = history.commits.iter().flat_map(|commit| &commit.parents);
+        let beneath: HashSet<_> = parents.filter(|parent| !own.contains(parent)).collect();
+        if beneath == HashSet::from([stored]) {
+            return Ok(history);
+        }
+        let shared = match self.git.commit_of(&self.handle.piece_ref)? {
+            Some(tip) => self.git.merge_base(head, &tip)?,
+            None => None,
+        };
+        match shared {
+            Some(shared) if self.git.is_ancestor(stored, &shared)? => history.base = shared,
+            _ => history.base_rewritten = !self.git.is_ancestor(stored, head)?,
+        }
+        Ok(history)
+    }
+
+    /// The history of the task's branch, if HEAD has left commits behind on it.
+    pub fn left_on_branch(&self, head: &str) -> Result<Option<History>, Failure> {
+        match self.git.commit_of(&self.handle.task_ref)? {
+            Some(branch) if !self.git.is_ancestor(&branch, head)? => {
+                Ok(Some(self.history(&branch)?).filter(|history| !history.commits.is_empty()))
+            }
+            _ => Ok(None),
+        }
+    }
+}
+
+fn parse_commit(record: &[u8]) -> Option<Commit> {
+    let text = record.to_str_lossy();
+    let headers: Vec<_> = text.lines().take_while(|line| !line.is_empty()).collect();
+    let values = |name| headers.iter().filter_map(move |line| line.strip_prefix(name));
+    Some(Commit {
+        id: (*headers.first()?).to_owned(),
+        tree: values("tree ").next()?.to_owned(),
+        parents: values("parent ").map(str::to_owned).collect(),
+        signed: values("gpgsig").next().is_some(),
+    })
+}

@@ -1,0 +1,133 @@
+//! Builds trees in an index: the worktree's own, or a temporary one that disturbs nothing.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use reprise_core::Failure;
+use tempfile::TempDir;
+
+use super::OpenWorktree;
+use super::diff::{self, Change, Version};
+use super::residue::Residue;
+use super::status::Entry;
+use crate::command::{Call, Git};
+use crate::error::could_not;
+
+pub struct Index<'a> {
+    git: &'a Git,
+    temporary: Option<TempDir>,
+}
+
+impl OpenWorktree<'_> {
+    pub fn own_index(&self) -> Index<'_> {
+        Index { git: &self.git, temporary: None }
+    }
+
+    pub fn empty_index(&self) -> Result<Index<'_>, Failure> {
+        Ok(Index { git: &self.git, temporary: Some(self.admin.temporary_folder()?) })
+    }
+
+    pub fn copy_of_index(&self) -> Result<Index<'_>, Failure> {
+        let folder = self.admin.temporary_folder()?;
+        let own = self.admin.git_file("index");
+        match copy_with_time(&own, &file_in(&folder)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            copied => copied.map_err(could_not("copy", &own))?,
+        }
+        Ok(Index { git: &self.git, temporary: Some(folder) })
+    }
+}
+
+impl Index<'_> {
+    fn call(&self, args: &[&str]) -> Call<'_> {
+        let call = self.git.call(args);
+        match &self.temporary {
+            Some(folder) => call.env("GIT_INDEX_FILE", file_in(folder)),
+            None => call,
+        }
+    }
+
+    fn feed(&self, args: &[&str], records: impl Iterator<Item = Vec<u8>>) -> Result<(), Failure> {
+        let input: Vec<u8> = records.flat_map(|record| record.into_iter().chain([0])).collect();
+        if !input.is_empty() {
+            self.call(args).input(input).run()?;
+        }
+        Ok(())
+    }
+
+    /// Takes these paths as they are in the work tree. Unlike `git add --all`, it never reads
+    /// residue, so no secret reaches the object store.
+    pub fn stage(&self, entries: &[Entry]) -> Result<(), Failure> {
+        let paths = |deleted| {
+            let wanted = move |entry: &&Entry| entry.unstaged && entry.deleted == deleted;
+            entries.iter().filter(wanted).map(|entry| entry.path.clone())
+        };
+        self.feed(&["update-index", "--force-remove", "-z", "--stdin"], paths(true))?;
+        self.add(paths(false))
+    }
+
+    pub fn add(&self, paths: impl Iterator<Item = Vec<u8>>) -> Result<(), Failure> {
+        self.feed(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], paths)
+    }
+
+    pub fn set<'v>(
+        &self,
+        versions: impl Iterator<Item = (&'v [u8], &'v Version)>,
+    ) -> Result<(), Failure> {
+        let record = |(path, version): (&[u8], &Version)| {
+            [format!("{} {}\t", version.mode, version.object).as_bytes(), path].concat()
+        };
+        self.feed(&["update-index", "-z", "--index-info"], versions.map(record))
+    }
+
+    pub fn changes_since(&self, commit: &str) -> Result<Vec<Change>, Failure> {
+        let args = [&["diff-index", "--cached"], &diff::RAW[..], &[commit, "--"]].concat();
+        Ok(diff::parse(&self.call(&args).run()?))
+    }
+
+    /// Sets every path that holds residue back to what the base has.
+    pub fn strip(&self, residue: &Residue) -> Result<(), Failure> {
+        if residue.is_empty() {
+            return Ok(());
+        }
+        let changes = self.changes_since(&residue.base)?;
+        let stray = changes.iter().filter(|change| residue.explains(change));
+        self.set(stray.map(|change| (&*change.path, &change.old)))
+    }
+
+    pub fn read_tree(&self, tree: &str) -> Result<(), Failure> {
+        self.call(&["read-tree", tree]).run()?;
+        Ok(())
+    }
+
+    pub fn write_tree(&self) -> Result<String, Failure> {
+        Ok(self.call(&["write-tree", "--missing-ok"]).line()?)
+    }
+
+    /// The work tree as a tree, given its entries that differ, and without residue.
+    pub fn capture(&self, entries: &[Entry], residue: &Residue) -> Result<String, Failure> {
+        self.stage(entries)?;
+        self.strip(residue)?;
+        self.write_tree()
+    }
+
+    /// Writes every entry into the work tree.
+    pub fn check_out(&self) -> Result<(), Failure> {
+        self.call(&["checkout-index", "--all", "--force"]).run()?;
+        Ok(())
+    }
+}
+
+fn file_in(folder: &TempDir) -> PathBuf {
+    folder.path().join("index")
+}
+
+/// Git compares contents only for files that are no older than the index, so a copy with a newer
+/// time would hide an edit made in the same second as the checkout.
+fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
+    let mut original = File::open(from)?;
+    let mut copy = File::create(to)?;
+    io::copy(&mut original, &mut copy)?;
+    copy.set_modified(original.metadata()?.modified()?)
+}

@@ -1,0 +1,44 @@
+//! Conflict markers that the work adds.
+
+use bstr::ByteSlice;
+use reprise_core::{Failure, FailureKind};
+
+use super::diff::{self, Version};
+use crate::command::Git;
+use crate::error::{GitError, name_paths};
+
+/// `=======` is left out: alone, it is also how Markdown underlines a heading of seven letters.
+const MARKERS: [&[u8]; 2] = [b"<<<<<<<", b">>>>>>>"];
+
+pub fn check(git: &Git, base: &str, tree: &str) -> Result<(), Failure> {
+    let options = ["-r", "-z", "--raw", "-M", "--text", "--no-textconv", "-G^(<<<<<<<|>>>>>>>)"];
+    let listing = git.call(&[&["diff-tree"], &options[..], &[base, tree, "--"]].concat()).run()?;
+    let mut marked = Vec::new();
+    for change in diff::parse(&listing) {
+        if count(git, &change.new)? > count(git, &change.old)? && !is_exempt(git, &change.path)? {
+            marked.push(change.path);
+        }
+    }
+    if marked.is_empty() {
+        return Ok(());
+    }
+    let reason = format!("Conflict markers are left in {}.", name_paths(&marked));
+    Err(Failure::new(FailureKind::Conflict, reason))
+}
+
+fn count(git: &Git, version: &Version) -> Result<usize, GitError> {
+    if !version.is_file() {
+        return Ok(0);
+    }
+    let content = git.call(&["cat-file", "blob", &version.object]).run()?;
+    let first_words = content.lines().filter_map(|line| line.split_str(" ").next());
+    Ok(first_words.filter(|word| MARKERS.contains(word)).count())
+}
+
+/// Git's own way to say that a file holds such lines on purpose is to give it longer markers.
+fn is_exempt(git: &Git, path: &[u8]) -> Result<bool, GitError> {
+    let call = git.call(&["check-attr", "-z", "--stdin", "conflict-marker-size"]);
+    let answer = call.input([path, b"\0"].concat()).run()?;
+    let size = diff::records(&answer).nth(2).and_then(|size| size.to_str().ok()?.parse().ok());
+    Ok(size.is_some_and(|size: u32| size != 7))
+}

@@ -1,0 +1,120 @@
+//! A task's worktree, from its making to its removal.
+
+mod admin;
+mod create;
+mod diff;
+mod history;
+mod include;
+mod index;
+mod markers;
+mod rebase;
+mod remove;
+mod residue;
+mod restore;
+mod rewrite;
+mod scratch;
+mod seal;
+mod snapshot;
+mod start_over;
+mod status;
+
+use std::path::{Path, PathBuf};
+
+use reprise_core::Failure;
+
+use self::admin::{Admin, State};
+pub use self::rebase::Rebased;
+pub use self::seal::Sealed;
+use crate::Repo;
+use crate::branch::{branch_is_gone, full_name};
+use crate::command::Git;
+use crate::error::unverifiable;
+
+/// A handle: the worktree itself may not be there.
+#[derive(Clone, Debug)]
+pub struct Worktree {
+    repo: Repo,
+    path: PathBuf,
+    task_ref: String,
+    piece_ref: String,
+}
+
+/// A worktree that is there, for the length of one call.
+struct OpenWorktree<'a> {
+    handle: &'a Worktree,
+    git: Git,
+    admin: Admin,
+    state: State,
+}
+
+impl Repo {
+    pub fn worktree(&self, path: &Path, task_branch: &str, piece_branch: &str) -> Worktree {
+        Worktree {
+            repo: self.clone(),
+            path: absolute(path),
+            task_ref: full_name(task_branch),
+            piece_ref: full_name(piece_branch),
+        }
+    }
+}
+
+impl Worktree {
+    pub fn exists(&self) -> bool {
+        Admin::of(&self.repo, &self.path).is_some()
+    }
+
+    /// To read. It waits for nothing, so a snapshot can be taken while a hook hangs.
+    fn open(&self) -> Result<OpenWorktree<'_>, Failure> {
+        let admin = Admin::of(&self.repo, &self.path).ok_or_else(|| self.vanished())?;
+        self.open_with(admin, self.repo.git.within(&self.path))
+    }
+
+    /// To change, once no earlier git process of Reprise's is at work in it.
+    fn claim(&self) -> Result<OpenWorktree<'_>, Failure> {
+        let admin = Admin::of(&self.repo, &self.path).ok_or_else(|| self.vanished())?;
+        let git = admin.claim(self.repo.git.within(&self.path))?;
+        let mut open = self.open_with(admin, git)?;
+        open.undo_cut_short_rebase()?;
+        Ok(open)
+    }
+
+    fn open_with(&self, admin: Admin, git: Git) -> Result<OpenWorktree<'_>, Failure> {
+        let state = admin.state()?.ok_or_else(|| {
+            unverifiable(format!("The worktree at {} was never completed.", self.path.display()))
+        })?;
+        Ok(OpenWorktree { handle: self, git, admin, state })
+    }
+
+    fn vanished(&self) -> Failure {
+        let path = self.path.display();
+        unverifiable(if self.path.exists() {
+            format!(
+                "{path} is no longer a worktree of this repository. If the repository was moved, \
+                 run `git worktree repair` in it."
+            )
+        } else {
+            format!("The worktree at {path} is gone.")
+        })
+    }
+
+    fn piece_tip(&self) -> Result<String, Failure> {
+        self.repo.git.commit_of(&self.piece_ref)?.ok_or_else(|| branch_is_gone(&self.piece_ref))
+    }
+}
+
+impl OpenWorktree<'_> {
+    fn save(&self) -> Result<(), Failure> {
+        self.admin.save(&self.state)
+    }
+
+    /// Puts HEAD on the task's branch, leaving any other branch where it is.
+    fn attach_head(&self) -> Result<(), Failure> {
+        self.git.call(&["symbolic-ref", "HEAD", &self.handle.task_ref]).run()?;
+        Ok(())
+    }
+}
+
+/// Git runs in other folders than Reprise does.
+fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,160 @@
+//! Puts the sealed work on the piece's tip.
+
+use bstr::ByteSlice;
+use reprise_core::flow::Leftovers;
+use reprise_core::{Failure, FailureKind};
+
+use super::history::History;
+use super::residue::Residue;
+use super::{OpenWorktree, Worktree};
+use crate::error::{GitError, name_paths};
+
+const TRIES: usize = 3;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rebased {
+    pub tip: String,
+    /// The same as `tip` if nothing is left to land.
+    pub commit: String,
+}
+
+impl Worktree {
+    /// Rebases the commit that was last sealed, so nothing that a gate left since can land.
+    /// Afterwards the work tree is the clean result, plus residue and ignored files.
+    pub fn rebase(&self) -> Result<Rebased, Failure> {
+        let mut open = self.claim()?;
+        let (sealed, verdict) = match open.state.sealed.clone() {
+            Some(sealed) => sealed,
+            None => open.seal("", Leftovers::Park)?,
+        };
+        let tip = self.piece_tip()?;
+        open.return_to(&sealed)?;
+        let moved = open.move_onto(&sealed, &tip);
+        if let Ok(commit) = &moved {
+            open.state.base.clone_from(&tip);
+            open.state.sealed = Some((commit.clone(), verdict));
+        }
+        open.state.rebasing &= open.half_done()?.is_some();
+        open.save()?;
+        open.put_back_touched(moved.as_ref().unwrap_or(&sealed))?;
+        Ok(Rebased { tip, commit: moved? })
+    }
+}
+
+impl OpenWorktree<'_> {
+    pub fn undo_cut_short_rebase(&mut self) -> Result<(), Failure> {
+        if !self.state.rebasing {
+            return Ok(());
+        }
+        if let Some((sealed, _)) = &self.state.sealed
+            && self.half_done()? == Some("rebase")
+        {
+            // A person may have taken it up since.
+            self.capture()?.keep(&self.git)?;
+            self.abort(sealed)?;
+            self.put_back_touched(sealed)?;
+        }
+        self.state.rebasing = false;
+        self.save()
+    }
+
+    /// What came after the seal is most likely from a gate that was cut short, but is kept in case.
+    fn return_to(&self, sealed: &str) -> Result<(), Failure> {
+        let residue = self.residue(&self.state.base)?;
+        let status = self.status()?;
+        if self.is_at(sealed, &status, &residue)? {
+            return Ok(());
+        }
+        if status.head.as_deref() != Some(sealed) || self.has_edits(sealed, &status, &residue)? {
+            self.capture()?.keep(&self.git)?;
+        }
+        self.restore(sealed, &residue)
+    }
+
+    fn move_onto(&mut self, sealed: &str, tip: &str) -> Result<String, Failure> {
+        if self.state.base == tip {
+            return Ok(sealed.to_owned());
+        }
+        let history = self.history(sealed)?;
+        if history.base == tip {
+            return Ok(sealed.to_owned());
+        }
+        self.state.rebasing = true;
+        self.save()?;
+
+        // Git will not write a file of the tip's over residue of the same name.
+        let residue = self.residue(tip)?;
+        let is_there = |path: &&Vec<u8>| self.git.folder.join(path.to_path_lossy()).is_file();
+        let in_the_way: Vec<_> = residue.adopted.iter().filter(is_there).cloned().collect();
+        let aside = self.empty_index()?;
+        aside.add(in_the_way.iter().cloned())?;
+        self.clear(&in_the_way)?;
+
+        let replayed = self.replay(&history, tip, &residue);
+        if replayed.is_err() && !in_the_way.is_empty() {
+            aside.check_out()?;
+        }
+        replayed
+    }
+
+    /// Deletes those of the paths that are not tracked.
+    fn clear(&self, paths: &[Vec<u8>]) -> Result<(), Failure> {
+        if !paths.is_empty() {
+            paths.iter().try_for_each(|path| self.delete(path))?;
+            self.git.call(&["reset", "--quiet", "--hard"]).run()?;
+        }
+        Ok(())
+    }
+
+    fn replay(&self, history: &History, tip: &str, residue: &Residue) -> Result<String, Failure> {
+        let has_merge = history.commits.iter().any(|commit| commit.parents.len() > 1);
+        let squashed = has_merge.then(|| self.squash(history)).transpose()?;
+        let mut tries = 1;
+        while let Err(error) = self.run_rebase(squashed.as_deref(), &history.base, tip) {
+            let status = self.status();
+            self.abort(&history.head)?;
+            let status = status?;
+            let conflicted = status.unmerged();
+            if !conflicted.is_empty() {
+                let reason = format!(
+                    "The work conflicts with what has landed since, in {}.",
+                    name_paths(&conflicted)
+                );
+                return Err(Failure::new(FailureKind::Conflict, reason));
+            }
+            if !error.is_contention() || tries == TRIES {
+                return Err(error.during("The work could not be rebased."));
+            }
+            tries += 1;
+        }
+        self.sweep(residue)?;
+        Ok(self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?)
+    }
+
+    /// The commits have passed their hooks already. Git signs the new ones if signing is on.
+    fn run_rebase(&self, squashed: Option<&str>, base: &str, tip: &str) -> Result<(), GitError> {
+        if let Some(squashed) = squashed {
+            self.git.call(&["reset", "--quiet", "--soft", squashed, "--"]).run()?;
+        }
+        self.admin.await_index();
+        self.git
+            .call(&["rebase", "--quiet", "--merge", "--empty=drop", "--no-fork-point"])
+            .arg("--no-autostash")
+            .arg("--no-autosquash")
+            .arg("--onto")
+            .arg(tip)
+            .arg(base)
+            .setting("notes.rewrite.rebase=false")
+            .setting("rebase.rebaseMerges=false")
+            .setting("rebase.updateRefs=false")
+            .once()
+            .run()
+            .map(drop)
+    }
+
+    fn abort(&self, sealed: &str) -> Result<(), Failure> {
+        // Git cannot abort a rebase that was killed early. The restore covers that.
+        let _ = self.git.call(&["rebase", "--abort"]).once().run();
+        self.restore(sealed, &self.residue(&self.state.base)?)
+    }
+}

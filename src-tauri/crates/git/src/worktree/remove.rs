@@ -1,0 +1,101 @@
+//! Removes a worktree that holds nothing but landed work.
+
+use reprise_core::Failure;
+
+use super::residue::Residue;
+use super::status::Status;
+use super::{OpenWorktree, Worktree, diff};
+
+impl Worktree {
+    /// Removes the worktree and the task's branch if everything in them has landed, residue and
+    /// ignored files aside. False if the worktree stays, which it also does whenever git will not
+    /// remove it: when it is locked, or holds a submodule whose commits might be lost.
+    pub fn remove_if_landed(&self) -> Result<bool, Failure> {
+        let git = &self.repo.git;
+        let refs = git.refs(&[&self.piece_ref, &self.task_ref])?;
+        let commit = |name: &str| refs.iter().find(|r| r.name == name).map(|r| &*r.commit);
+        let Some(tip) = commit(&self.piece_ref) else { return Ok(false) };
+        let branch = commit(&self.task_ref);
+        if let Some(branch) = branch
+            && !git.is_ancestor(branch, tip)?
+        {
+            return Ok(false);
+        }
+        if self.exists() {
+            if !self.remove_if_clean(branch, tip)? {
+                return Ok(false);
+            }
+        } else {
+            self.repo.forget_missing_worktree(&self.path);
+            if self.path.exists() {
+                return Ok(false);
+            }
+        }
+        branch.map_or(Ok(()), |commit| self.delete_branch(commit))?;
+        Ok(true)
+    }
+
+    fn remove_if_clean(&self, branch: Option<&str>, tip: &str) -> Result<bool, Failure> {
+        let open = self.claim()?;
+        let status = open.status()?;
+        let Some(head) = status.head.as_deref() else { return Ok(false) };
+        // After a setup that failed, a person's edits cannot be told from residue.
+        let residue =
+            if open.state.set_up { open.residue(&open.state.base)? } else { Residue::default() };
+        if (Some(head) != branch && !open.git.is_ancestor(head, tip)?)
+            || open.half_done()?.is_some()
+            || open.has_edits(head, &status, &residue)?
+        {
+            return Ok(false);
+        }
+        if !residue.sift(&status).is_empty() {
+            open.git.call(&["reset", "--quiet", "--mixed"]).run()?;
+            open.git.call(&["reset", "--quiet", "--hard"]).run()?;
+        }
+        // Windows cannot delete the claim while it is open.
+        drop(open);
+
+        // Every untracked file is residue. Git's other checks stand, as they would not with --force.
+        let call = self.repo.git.call(&["worktree", "remove", "--"]).arg(&self.path);
+        let Err(error) = call.setting("status.showUntrackedFiles=no").run() else {
+            return Ok(true);
+        };
+        tracing::info!(path = %self.path.display(), %error, "the worktree stays");
+        if let Ok(open) = self.claim() {
+            open.put_back_touched(head)?;
+        }
+        Ok(false)
+    }
+
+    /// Unless it has moved from `commit`, or someone has it checked out.
+    pub(super) fn delete_branch(&self, commit: &str) -> Result<(), Failure> {
+        let git = &self.repo.git;
+        let found = git.find_ref(&self.task_ref)?;
+        if found.is_some_and(|found| found.commit == commit && found.checked_out_in.is_none()) {
+            git.call(&["update-ref", "-d", &self.task_ref, commit]).run()?;
+        }
+        Ok(())
+    }
+}
+
+impl OpenWorktree<'_> {
+    /// Whether the index or the work tree differs from `head` in more than residue.
+    pub fn has_edits(
+        &self,
+        head: &str,
+        status: &Status,
+        residue: &Residue,
+    ) -> Result<bool, Failure> {
+        let entries = residue.sift(status);
+        if entries.is_empty() {
+            return Ok(false);
+        }
+        if entries.iter().any(|entry| entry.untracked || (entry.staged && entry.unstaged)) {
+            return Ok(true);
+        }
+        let index = self.copy_of_index()?;
+        index.stage(&entries)?;
+        let changes = diff::between(&self.git, head, &index.write_tree()?)?;
+        Ok(!changes.iter().all(|change| residue.explains(change)))
+    }
+}

@@ -1,0 +1,130 @@
+//! Brings a worktree back to a clean commit, sparing residue and ignored files.
+
+use std::path::Path;
+use std::{fs, io};
+
+use bstr::ByteSlice;
+use reprise_core::Failure;
+
+use super::residue::Residue;
+use super::status::{Entry, Status};
+use super::{OpenWorktree, Worktree, diff};
+use crate::error::{could_not, name_paths, unverifiable};
+
+/// Deleting a stray `.gitignore` uncovers the files that it hid, and another may be among those.
+const SWEEPS: usize = 8;
+
+impl Worktree {
+    /// Drops whatever a gate wrote, staged or committed since the worktree was at `commit`.
+    pub fn undo_gate(&self, commit: &str) -> Result<(), Failure> {
+        let open = self.claim()?;
+        let residue = open.residue(&open.state.base)?;
+        if !open.is_at(commit, &open.status()?, &residue)? {
+            open.restore(commit, &residue)?;
+        }
+        open.put_back_touched(commit)
+    }
+}
+
+impl OpenWorktree<'_> {
+    /// On the task's branch at `commit`, with nothing that could be a change.
+    pub fn is_at(&self, commit: &str, status: &Status, residue: &Residue) -> Result<bool, Failure> {
+        Ok(status.on_task_branch
+            && status.head.as_deref() == Some(commit)
+            && residue.sift(status).is_empty()
+            && self.half_done()?.is_none())
+    }
+
+    /// Tracked files that setup changed are reset too, until `put_back_touched`.
+    pub fn restore(&self, commit: &str, residue: &Residue) -> Result<(), Failure> {
+        self.reset(commit)?;
+        self.sweep(residue)
+    }
+
+    pub fn reset(&self, commit: &str) -> Result<(), Failure> {
+        if !self.admin.await_index() {
+            // What ran here has been ended, perhaps in the middle of a git command.
+            let lock = self.admin.git_file("index.lock");
+            delete(&lock).map_err(could_not("delete", &lock))?;
+        }
+        // `--quit` would move an autostash into the stash, which is shared with the user.
+        for name in ["rebase-merge", "rebase-apply", "sequencer", "MERGE_AUTOSTASH"] {
+            let state = self.admin.git_file(name);
+            delete(&state).map_err(could_not("delete", &state))?;
+        }
+        self.attach_head()?;
+        // A hard reset alone would delete residue and ignored files that have been staged.
+        self.git.call(&["reset", "--quiet", "--mixed", commit, "--"]).run()?;
+        self.git.call(&["reset", "--quiet", "--hard"]).run()?;
+        Ok(())
+    }
+
+    /// Deletes the untracked files that are neither residue nor ignored.
+    pub fn sweep(&self, residue: &Residue) -> Result<(), Failure> {
+        let mut stray = Vec::new();
+        for _ in 0..SWEEPS {
+            let (untracked, tracked): (Vec<_>, Vec<_>) =
+                residue.sift(&self.status()?).into_iter().partition(|entry| entry.untracked);
+            if untracked.is_empty() {
+                return self.update_submodules(&tracked, residue);
+            }
+            stray = untracked.into_iter().map(|entry| entry.path).collect();
+            stray.iter().try_for_each(|path| self.delete(path))?;
+        }
+        Err(unverifiable(format!(
+            "Something still writes to {} in the worktree. End it, and retry.",
+            name_paths(&stray)
+        )))
+    }
+
+    /// A reset or a rebase moves a submodule's pointer, but not its files.
+    fn update_submodules(&self, entries: &[Entry], residue: &Residue) -> Result<(), Failure> {
+        for entry in entries.iter().filter(|e| e.repository && !residue.was_touched(&e.path)) {
+            let call = self.git.call(&["submodule", "update", "--checkout", "--"]);
+            call.arg(entry.path.to_os_str_lossy()).env("GIT_LITERAL_PATHSPECS", "1").run()?;
+        }
+        Ok(())
+    }
+
+    /// Gives tracked files setup's content again, unless they have been changed on the way to
+    /// `commit`.
+    pub fn put_back_touched(&self, commit: &str) -> Result<(), Failure> {
+        if self.state.touched.is_empty() {
+            return Ok(());
+        }
+        let changed = diff::paths(diff::between(&self.git, &self.state.start, commit)?);
+        let intact = self.state.touched.iter().filter(|touched| !changed.contains(&touched.path));
+        let (deleted, written): (Vec<_>, Vec<_>) = intact.partition(|c| c.new.is_absent());
+        deleted.iter().try_for_each(|change| self.delete(&change.path))?;
+        let index = self.empty_index()?;
+        index.set(written.iter().map(|change| (&*change.path, &change.new)))?;
+        // Nothing refers to setup's content, so `git gc` may have dropped it.
+        index.check_out().or_else(|failure| {
+            tracing::warn!(%failure, "setup's changes to tracked files are lost");
+            self.reset(commit)
+        })
+    }
+
+    /// Also deletes the folders that this leaves empty.
+    pub fn delete(&self, path: &[u8]) -> Result<(), Failure> {
+        let root = &self.git.folder;
+        let path = root.join(path.to_path_lossy());
+        let folders = || path.ancestors().skip(1).take_while(|folder| folder != root);
+        if folders().any(|folder| folder.is_symlink()) {
+            return Ok(());
+        }
+        delete(&path).map_err(could_not("delete", &path))?;
+        let _ = folders().try_for_each(fs::remove_dir);
+        Ok(())
+    }
+}
+
+/// A file, a folder or a link, but never what a link leads to.
+fn delete(path: &Path) -> io::Result<()> {
+    match fs::symlink_metadata(path) {
+        Ok(found) if found.is_file() => fs::remove_file(path),
+        Ok(_) => fs::remove_dir_all(path),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        Err(error) => Err(error),
+    }
+}

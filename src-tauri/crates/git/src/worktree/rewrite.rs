@@ -1,0 +1,120 @@
+//! Makes the task's commits anew: without residue, signed, or as one.
+
+use std::collections::HashMap;
+
+use bstr::ByteSlice;
+use reprise_core::Failure;
+
+use super::history::{Commit, History};
+use super::residue::Residue;
+use super::{OpenWorktree, diff};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Committer {
+    /// For a snapshot, which needs neither an identity nor a key.
+    Reprise,
+    User,
+    SigningUser,
+}
+
+impl OpenWorktree<'_> {
+    /// The user, who signs if their config says so.
+    pub fn user(&self) -> Result<Committer, Failure> {
+        let signs = self.git.call(&["config", "--type=bool", "commit.gpgSign"]).answer()?;
+        Ok(if signs.as_deref() == Some("true") { Committer::SigningUser } else { Committer::User })
+    }
+
+    /// The head of the same history with no residue in any commit, and with every commit signed if
+    /// the committer signs. Commits that are fine keep their ids, and no ref moves.
+    pub fn scrub(
+        &self,
+        history: &History,
+        residue: &Residue,
+        committer: Committer,
+    ) -> Result<String, Failure> {
+        let tainted = self.holds_residue(history, residue)?;
+        let mut renamed = HashMap::<&str, String>::new();
+        for commit in &history.commits {
+            let tree = if tainted { self.stripped(commit, residue)? } else { commit.tree.clone() };
+            let parents: Vec<_> =
+                commit.parents.iter().map(|id| renamed.get(&**id).unwrap_or(id).clone()).collect();
+            let unsigned = committer == Committer::SigningUser && !commit.signed;
+            let id = match &parents[..] {
+                _ if tree == commit.tree && parents == commit.parents && !unsigned => continue,
+                [parent] if tree != commit.tree && tree == self.git.tree_of(parent)? => {
+                    parent.clone()
+                }
+                _ => self.recommit(&[commit], &tree, &parents, committer)?,
+            };
+            renamed.insert(&commit.id, id);
+        }
+        Ok(renamed.remove(&*history.head).unwrap_or_else(|| history.head.clone()))
+    }
+
+    /// One commit on the base with the head's tree. A rebase leaves merges out, and would meet
+    /// again every conflict that the agent resolved in one.
+    pub fn squash(&self, history: &History) -> Result<String, Failure> {
+        let mut sources: Vec<_> = history.commits.iter().filter(|c| c.parents.len() < 2).collect();
+        if sources.is_empty() {
+            sources.extend(history.commits.last());
+        }
+        let tree = self.git.tree_of(&history.head)?;
+        self.recommit(&sources, &tree, std::slice::from_ref(&history.base), self.user()?)
+    }
+
+    fn holds_residue(&self, history: &History, residue: &Residue) -> Result<bool, Failure> {
+        if residue.is_empty() || history.commits.is_empty() {
+            return Ok(false);
+        }
+        let ids: String = history.commits.iter().flat_map(|commit| [&commit.id, "\n"]).collect();
+        let args = [["diff-tree", "--stdin", "--no-commit-id", "--root", "-m"], diff::RAW].concat();
+        let changes = diff::parse(&self.git.call(&args).input(ids).run()?);
+        Ok(changes.iter().any(|change| residue.explains(change)))
+    }
+
+    fn stripped(&self, commit: &Commit, residue: &Residue) -> Result<String, Failure> {
+        let index = self.empty_index()?;
+        index.read_tree(&commit.tree)?;
+        index.capture(&[], residue)
+    }
+
+    /// A commit with the messages of all the sources, and the author of the first.
+    fn recommit(
+        &self,
+        sources: &[&Commit],
+        tree: &str,
+        parents: &[String],
+        committer: Committer,
+    ) -> Result<String, Failure> {
+        let mut author = None;
+        let mut messages = Vec::new();
+        for source in sources {
+            let raw = self.git.call(&["cat-file", "commit", &source.id]).run()?;
+            let (headers, message) = raw.split_once_str("\n\n").unwrap_or((&raw, b""));
+            author = author.or_else(|| parse_author(headers));
+            messages.push(message.to_vec());
+        }
+        let mut call = self.git.call(&["commit-tree", tree]).input(messages.join(&b'\n'));
+        for parent in parents {
+            call = call.arg("-p").arg(parent);
+        }
+        if let Some([name, email, date]) = author {
+            call = call.env("GIT_AUTHOR_NAME", name).env("GIT_AUTHOR_EMAIL", email);
+            call = call.env("GIT_AUTHOR_DATE", date);
+        }
+        match committer {
+            Committer::Reprise => Ok(call.arg("--no-gpg-sign").committed_by_reprise().line()?),
+            Committer::User => Ok(call.line()?),
+            Committer::SigningUser => {
+                call.arg("-S").line().map_err(|e| e.during("The work could not be signed."))
+            }
+        }
+    }
+}
+
+fn parse_author(headers: &[u8]) -> Option<[String; 3]> {
+    let line = headers.lines().find_map(|line| line.strip_prefix(b"author "))?.to_str_lossy();
+    let (name, rest) = line.split_once(" <")?;
+    let (email, date) = rest.rsplit_once("> ")?;
+    Some([name.to_owned(), email.to_owned(), format!("@{date}")])
+}

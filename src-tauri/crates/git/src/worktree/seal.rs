@@ -1,0 +1,178 @@
+//! After a good finish: gathers the work into commits on the task's branch that are fit to land.
+
+use reprise_core::flow::Leftovers;
+use reprise_core::{Failure, FailureKind};
+use serde::{Deserialize, Serialize};
+
+use super::diff::{self, Change};
+use super::history::History;
+use super::residue::Residue;
+use super::status::Status;
+use super::{OpenWorktree, Worktree, markers};
+use crate::error::{name_paths, unverifiable};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sealed {
+    Work,
+    /// No difference from the task's base.
+    Empty,
+}
+
+impl Worktree {
+    /// Finds the commits wherever HEAD is, puts the task's branch there, and commits the leftovers
+    /// with `message`. Residue that the agent committed is taken out again.
+    pub fn seal(&self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
+        Ok(self.claim()?.seal(message, leftovers)?.1)
+    }
+}
+
+impl OpenWorktree<'_> {
+    pub fn seal(
+        &mut self,
+        message: &str,
+        leftovers: Leftovers,
+    ) -> Result<(String, Sealed), Failure> {
+        // No agent has run while setup is owed, so whatever is not committed is setup's doing.
+        if !self.state.set_up {
+            self.note_residue()?;
+        }
+        let gathered = self.gather(message, leftovers);
+        self.state.sealed = gathered.as_ref().ok().cloned();
+        self.save()?;
+        gathered
+    }
+
+    fn gather(&self, message: &str, leftovers: Leftovers) -> Result<(String, Sealed), Failure> {
+        let (status, history) = self.find_work()?;
+        let base = &history.base;
+        let residue = self.residue(base)?;
+        let mut head = self.make_fit(&history, &residue)?;
+
+        let entries = residue.sift(&status);
+        let nested = entries.iter().filter(|entry| entry.untracked && entry.repository);
+        if let paths @ [_, ..] = &nested.map(|entry| &entry.path).collect::<Vec<_>>()[..] {
+            return Err(nested_repository(paths));
+        }
+        let tree = match leftovers {
+            _ if entries.is_empty() => head.clone(),
+            Leftovers::Commit => self.own_index().capture(&entries, &residue)?,
+            Leftovers::Park => self.copy_of_index()?.capture(&entries, &residue)?,
+        };
+        markers::check(&self.git, base, &tree)?;
+        let edits = diff::paths(diff::between(&self.git, &head, &tree)?);
+        if !edits.is_empty() {
+            if leftovers == Leftovers::Park {
+                return Err(unverifiable(format!(
+                    "Changes to {} were left uncommitted, and `leftovers` is set to `park`.",
+                    name_paths(&edits)
+                )));
+            }
+            head = self.commit(message, &residue)?;
+        }
+
+        let changes = diff::between(&self.git, base, &head)?;
+        check_no_nested_repository(&changes)?;
+        Ok(match &self.state.sealed {
+            // Once the work has landed it no longer differs from the piece's branch.
+            Some(earlier) if earlier.0 == head => earlier.clone(),
+            _ if changes.is_empty() => (head, Sealed::Empty),
+            _ => (head, Sealed::Work),
+        })
+    }
+
+    /// Leaves HEAD on the task's branch, and that branch at the work.
+    fn find_work(&self) -> Result<(Status, History), Failure> {
+        if let Some(command) = self.half_done()? {
+            return Err(unverifiable(format!(
+                "A `git {command}` is half done in the worktree. Finish it there, or run \
+                 `git {command} --abort`."
+            )));
+        }
+        let status = self.status()?;
+        let unmerged = status.unmerged();
+        if !unmerged.is_empty() {
+            let reason = format!("Conflicts are unresolved in {}.", name_paths(&unmerged));
+            return Err(Failure::new(FailureKind::Conflict, reason));
+        }
+        let head = status.head.as_ref().ok_or_else(|| self.rewritten_base())?;
+        let history = self.history(head)?;
+        let left_behind = !status.on_task_branch && self.left_on_branch(head)?.is_some();
+        if left_behind && history.commits.is_empty() {
+            // The agent only went to look at another commit.
+            let branch = self.handle.task_ref.trim_start_matches("refs/heads/");
+            self.git.call(&["switch", "--quiet", "--no-guess", branch]).run().map_err(|error| {
+                unverifiable(format!("The work is on {branch}, but HEAD is elsewhere. {error}"))
+            })?;
+            return self.find_work();
+        }
+        if history.base_rewritten {
+            return Err(self.rewritten_base());
+        }
+        if left_behind {
+            self.capture()?.keep(&self.git)?;
+        }
+        if !status.on_task_branch {
+            self.move_branch(head)?;
+            self.attach_head()?;
+        }
+        Ok((status, history))
+    }
+
+    fn rewritten_base(&self) -> Failure {
+        unverifiable(format!(
+            "The work no longer builds on the task's base, {:.10}: the history beneath it was \
+             rewritten or left.",
+            self.state.base
+        ))
+    }
+
+    /// Takes residue out of the commits, and signs any that the agent did not.
+    fn make_fit(&self, history: &History, residue: &Residue) -> Result<String, Failure> {
+        if history.commits.is_empty() {
+            return Ok(history.head.clone());
+        }
+        let head = self.scrub(history, residue, self.user()?)?;
+        if head != history.head {
+            self.move_branch(&head)?;
+            self.own_index().strip(residue)?;
+        }
+        Ok(head)
+    }
+
+    fn commit(&self, message: &str, residue: &Residue) -> Result<String, Failure> {
+        let message = self.admin.write("message", message.replace('\0', "").as_bytes())?;
+        let call = self.git.call(&["commit", "--quiet", "--allow-empty-message", "--file"]);
+        call.arg(message).with_hooks().run().map_err(|error| {
+            error.during("The changes could not be committed; check the hooks and signing.")
+        })?;
+        let head = self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?;
+        // A hook may have staged residue.
+        if residue.is_empty() { Ok(head) } else { self.make_fit(&self.history(&head)?, residue) }
+    }
+
+    fn move_branch(&self, commit: &str) -> Result<(), Failure> {
+        let branch = &self.handle.task_ref;
+        self.git.call(&["update-ref", "-m", "reprise: seal", branch, commit]).run()?;
+        Ok(())
+    }
+}
+
+/// Of a repository that is no submodule, only a pointer would land, and none of its files.
+fn check_no_nested_repository(changes: &[Change]) -> Result<(), Failure> {
+    let added =
+        changes.iter().filter(|change| change.old.is_absent() && change.new.is_repository());
+    let nested: Vec<_> = added.map(|change| &change.path).collect();
+    if nested.is_empty() || changes.iter().any(|change| change.path == b".gitmodules") {
+        return Ok(());
+    }
+    Err(nested_repository(&nested))
+}
+
+fn nested_repository(paths: &[&Vec<u8>]) -> Failure {
+    unverifiable(format!(
+        "{} is a git repository of its own, so its files would not land. Delete its `.git`, and \
+         `git rm --cached` it if it was added.",
+        name_paths(paths)
+    ))
+}
