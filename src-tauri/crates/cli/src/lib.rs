@@ -1,1 +1,41 @@
-//! The reprise command.
+//! The `reprise` command: a thin client of the engine. It holds no rules.
+//!
+//! Text that an agent, a command or a file wrote passes through `safe_text` before it is printed.
+
+mod args;
+mod commands;
+mod connection;
+mod context;
+mod exit;
+mod follow;
+mod output;
+#[cfg(test)]
+mod reference;
+mod safe_text;
+mod shell;
+mod show;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::args::Cli;
+use crate::exit::Abort;
+
+pub fn main() -> ExitCode {
+    let (json, outcome) = match Cli::try_parse() {
+        Ok(cli) => (cli.json, commands::dispatch(cli)),
+        Err(error) => {
+            let mut options = std::env::args_os().take_while(|argument| argument != "--");
+            let json = options.any(|option| option == "--json");
+            (json, exit::after_parse_error(&error, json))
+        }
+    };
+    outcome.unwrap_or_else(|abort| match abort {
+        Abort::Refused(refusal) => {
+            output::refusal(&refusal, json);
+            exit::REFUSED.into()
+        }
+        Abort::OutputClosed => exit::OUTPUT_CLOSED.into(),
+    })
+}

@@ -1,0 +1,64 @@
+//! `engine start`, `status`, `stop` and `serve`.
+
+use std::process::ExitCode;
+
+use reprise_api::EngineView;
+use reprise_host::DataFolder;
+
+use crate::context::Context;
+use crate::exit::{self, Outcome};
+use crate::{output, safe_text, show};
+
+pub fn start(context: &Context) -> Outcome {
+    running(context, &context.engine.start()?)
+}
+
+pub fn status(context: &Context) -> Outcome {
+    match context.engine.running()? {
+        Some(engine) => running(context, &engine),
+        None => absent(context, "No engine runs. Any command that needs one starts it.".into()),
+    }
+}
+
+pub fn stop(context: &Context) -> Outcome {
+    let words = match context.engine.stop()? {
+        Some(pid) => format!("The engine (pid {pid}) has stopped. Any running agents go on."),
+        None => "No engine runs.".into(),
+    };
+    absent(context, words)
+}
+
+/// A refusal is always JSON here, since the client that started this process passes it on.
+pub fn serve() -> ExitCode {
+    match DataFolder::locate().and_then(reprise_engine::serve) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(refusal) => {
+            output::refusal(&refusal, true);
+            exit::REFUSED.into()
+        }
+    }
+}
+
+fn running(context: &Context, engine: &EngineView) -> Outcome {
+    if context.json {
+        output::json(engine)?;
+    } else {
+        let EngineView { pid, version, .. } = engine;
+        let since = show::date_and_time(engine.started_at);
+        output::lines([
+            format!("The engine runs: pid {pid}, version {version}, since {since}."),
+            format!("Its data is in {}", safe_text::line(&engine.data_folder)),
+        ])?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn absent(context: &Context, words: String) -> Outcome {
+    if context.json {
+        let folder = context.engine.folder.root().to_string_lossy();
+        output::json(&serde_json::json!({ "pid": null, "data_folder": folder }))?;
+    } else {
+        output::lines([words])?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,104 @@
+//! `run`, `demo` and `wait`: the commands that follow a piece until it is at rest.
+
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use reprise_api::{ActOnPiece, GetPiece, PieceView, RunPiece, StartSample};
+use reprise_core::PieceAction;
+
+use crate::args::Following;
+use crate::context::Context;
+use crate::exit::{self, Outcome};
+use crate::follow::{Changes, EventLog, Parting, until_rest};
+use crate::{output, safe_text, show};
+
+/// How long --stop-on-exit stays to see the agents go. The stop is stored either way.
+const STOP_PATIENCE: Duration = Duration::from_secs(30);
+
+pub fn run(context: &Context, file: &Path, following: &Following) -> Outcome {
+    // Read here and not by the engine, which cannot see our /dev/stdin.
+    let spec = reprise_plans::read(file)?;
+    let project = context.project()?;
+    let changes = listen(context, following)?;
+    let earlier = project.pieces.iter().find(|piece| piece.name == spec.name);
+    let earlier = earlier.filter(|_| !following.detach);
+    let log = earlier.map(|piece| EventLog::from_now(&context.engine, project.id, piece.id));
+    let log = log.transpose()?;
+    let piece = context.engine.call(RunPiece { project: project.id, spec })?;
+    let log = log.unwrap_or_else(|| EventLog::new(project.id, Some(piece.id)));
+    follow(context, changes, log, piece, following)
+}
+
+pub fn demo(mut context: Context, following: &Following) -> Outcome {
+    let changes = listen(&context, following)?;
+    let piece = context.engine.call_once(StartSample)?;
+    context.repo = Some(piece.repo.clone().into());
+    if !context.json {
+        output::lines([
+            "This sample is scripted: no model is called, and it costs nothing.".to_owned(),
+            format!("Its repository is {}", safe_text::line(&piece.repo)),
+            String::new(),
+        ])?;
+    }
+    follow(&context, changes, EventLog::new(piece.project, Some(piece.id)), piece, following)
+}
+
+pub fn wait(context: &Context, name: &str, timeout: Option<Duration>) -> Outcome {
+    let following = Following { detach: false, stop_on_exit: false, timeout };
+    let project = context.project()?.id;
+    let piece = context.piece_in(project, name)?;
+    let changes = listen(context, &following)?;
+    let log = EventLog::from_now(&context.engine, project, piece)?;
+    follow(context, changes, log, context.engine.call(GetPiece { piece })?, &following)
+}
+
+/// Called before the piece is started or read, so that no change and no signal is missed.
+fn listen(context: &Context, following: &Following) -> Outcome<Changes> {
+    let changes = Changes::open(&context.engine)?;
+    changes.hear_signals(following.stop_on_exit)?;
+    Ok(changes)
+}
+
+fn follow(
+    context: &Context,
+    mut changes: Changes,
+    mut log: EventLog,
+    piece: PieceView,
+    following: &Following,
+) -> Outcome {
+    if following.detach {
+        return report(context, &piece, ExitCode::SUCCESS);
+    }
+    let id = piece.id;
+    let deadline = following.timeout.map(|timeout| Instant::now() + timeout);
+    let (why, code) = match until_rest(context, &mut changes, &mut log, piece, deadline) {
+        Ok(Parting::AtRest(piece)) => {
+            let code = if piece.succeeded { 0 } else { exit::UNFINISHED };
+            return report(context, &piece, code.into());
+        }
+        Ok(Parting::TimedOut) => ("The time is up", Ok(exit::TIMED_OUT)),
+        Ok(Parting::Signalled { exit_code }) => ("Interrupted", Ok(exit_code)),
+        Err(abort) if following.stop_on_exit => ("Following failed", Err(abort)),
+        Err(abort) => return Err(abort),
+    };
+    let piece = context.engine.call(GetPiece { piece: id })?;
+    if !following.stop_on_exit || piece.at_rest {
+        output::notice(&format!("{why}: no longer following. The piece goes on."), context.json);
+        return report(context, &piece, code?.into());
+    }
+    let piece = context.engine.call(ActOnPiece { piece: id, action: PieceAction::Stop })?;
+    let code = code?;
+    output::notice(&format!("{why}: stopping the piece. Its work is kept."), context.json);
+    until_rest(context, &mut changes, &mut log, piece, Some(Instant::now() + STOP_PATIENCE))?;
+    report(context, &context.engine.call(GetPiece { piece: id })?, code.into())
+}
+
+fn report(context: &Context, piece: &PieceView, code: ExitCode) -> Outcome {
+    if context.json {
+        output::json(piece)?;
+    } else {
+        output::lines(show::piece::status(piece, &context.commands(piece)))?;
+    }
+    Ok(code)
+}

@@ -1,0 +1,149 @@
+//! The way to the engine, which is started whenever none answers.
+
+use std::io::{self, Read};
+use std::process::Child;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use reprise_api::{Call, Client, EngineView, Feed, GetEngine, StopEngine};
+use reprise_core::{Code, Refusal};
+use reprise_host::{DataFolder, EngineLock, environment, spawn_detached};
+
+use crate::output;
+
+/// How long an engine may take to come or go, on a loaded machine with a database to migrate.
+const PATIENCE: Duration = Duration::from_secs(60);
+const LOOK_AGAIN: Duration = Duration::from_millis(10);
+const MOST_RESTARTS_IN_A_CALL: u32 = 5;
+
+pub struct Connection {
+    pub folder: DataFolder,
+    client: Client,
+    json: bool,
+}
+
+impl Connection {
+    pub fn new(json: bool) -> Result<Self, Refusal> {
+        let folder = DataFolder::locate()?;
+        Ok(Self { client: Client::new(folder.clone(), environment::current()), folder, json })
+    }
+
+    /// For a request that is safe to repeat, should the engine go away before it answers.
+    pub fn call<C: Call + Clone>(&self, call: C) -> Result<C::Reply, Refusal> {
+        self.through_restarts(|| self.client.call(call.clone()))
+    }
+
+    pub fn call_once<C: Call>(&self, call: C) -> Result<C::Reply, Refusal> {
+        self.start()?;
+        self.client.call(call)
+    }
+
+    pub fn watch(&self) -> Result<Feed, Refusal> {
+        self.through_restarts(|| self.client.watch())
+    }
+
+    pub fn running(&self) -> Result<Option<EngineView>, Refusal> {
+        match self.client.call(GetEngine) {
+            Err(refusal) if refusal.code == Code::EngineUnavailable => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
+
+    /// Returns once an engine answers, whichever client started it.
+    pub fn start(&self) -> Result<EngineView, Refusal> {
+        let deadline = Instant::now() + PATIENCE;
+        let mut ours: Option<Child> = None;
+        while Instant::now() < deadline {
+            if let Some(engine) = self.running()? {
+                if let Some(child) = ours {
+                    self.greet(&engine, child);
+                }
+                return Ok(engine);
+            }
+            match ours.as_mut().map(Child::try_wait).transpose().map_err(cannot_start)? {
+                // An engine that holds the lock and does not answer is just coming or going.
+                None if !EngineLock::is_held(&self.folder) => ours = Some(self.spawn()?),
+                Some(Some(status)) if status.success() => ours = None,
+                Some(Some(status)) => return Err(last_words(ours, status)),
+                None | Some(None) => thread::sleep(LOOK_AGAIN),
+            }
+        }
+        Err(self.unresponsive("did not answer"))
+    }
+
+    /// Returns the pid of the engine that ran, if one answered, once it is gone.
+    pub fn stop(&self) -> Result<Option<u32>, Refusal> {
+        let deadline = Instant::now() + PATIENCE;
+        let mut stopped = None;
+        while EngineLock::is_held(&self.folder) {
+            if let Ok(Some(engine)) = self.running()
+                && *stopped.get_or_insert(engine.pid) != engine.pid
+            {
+                // Another client has started the next one already.
+                break;
+            }
+            // It may end before it answers. The lock tells whether it did.
+            let _ = self.client.call(StopEngine);
+            if EngineLock::wait_until_free(&self.folder, Duration::from_millis(200)) {
+                break;
+            }
+            if Instant::now() > deadline {
+                return Err(self.unresponsive("did not stop"));
+            }
+        }
+        Ok(stopped)
+    }
+
+    fn through_restarts<T>(&self, ask: impl Fn() -> Result<T, Refusal>) -> Result<T, Refusal> {
+        for _ in 0..MOST_RESTARTS_IN_A_CALL {
+            match ask() {
+                Err(refusal) if refusal.code == Code::EngineUnavailable => self.start()?,
+                answer => return answer,
+            };
+        }
+        ask()
+    }
+
+    fn spawn(&self) -> Result<Child, Refusal> {
+        let program = std::env::current_exe().map_err(cannot_start)?;
+        let mut environment = environment::current();
+        // The engine has another current folder, and must find the same data folder.
+        environment.set("REPRISE_HOME", self.folder.root().to_string_lossy());
+        spawn_detached(&program, &["engine", "serve"], &environment).map_err(cannot_start)
+    }
+
+    fn greet(&self, engine: &EngineView, mut child: Child) {
+        if engine.pid == child.id() && engine.predecessor_died {
+            output::notice("The last engine died. A new one has taken over.", self.json);
+        }
+        // While this command lasts, the engine must neither block on its stderr nor stay a zombie.
+        thread::spawn(move || {
+            child.stderr.take().map(|mut stderr| io::copy(&mut stderr, &mut io::sink()));
+            child.wait()
+        });
+    }
+
+    fn unresponsive(&self, what: &str) -> Refusal {
+        let message = format!("The engine {what} within {} s.", PATIENCE.as_secs());
+        Refusal::new(Code::EngineUnavailable, message).hint(format!(
+            "Its log is in {}. End the `reprise engine serve` process and try again; agents go on.",
+            self.folder.root().display()
+        ))
+    }
+}
+
+fn cannot_start(error: io::Error) -> Refusal {
+    Refusal::new(Code::EngineUnavailable, format!("The engine cannot be started: {error}."))
+        .hint("Check that the `reprise` program is still in its place, and try again.")
+}
+
+/// An engine that cannot serve prints its refusal as JSON.
+fn last_words(child: Option<Child>, status: std::process::ExitStatus) -> Refusal {
+    let mut said = String::new();
+    child.and_then(|child| child.stderr).map(|mut stderr| stderr.read_to_string(&mut said));
+    said.lines().rev().find_map(|line| serde_json::from_str(line).ok()).unwrap_or_else(|| {
+        let message = format!("The engine ended as it started ({status}).\n{said}");
+        Refusal::new(Code::EngineUnavailable, message.trim_end())
+            .hint("Try again. `reprise engine serve` runs it in the foreground.")
+    })
+}

@@ -1,0 +1,75 @@
+//! Staying with a piece while it works.
+
+mod changes;
+mod event_log;
+mod progress;
+mod signals;
+
+use std::time::{Duration, Instant};
+
+pub use changes::Changes;
+pub use event_log::EventLog;
+use reprise_api::{GetPiece, PieceView};
+
+use self::progress::Progress;
+use crate::context::Context;
+use crate::exit::Outcome;
+use crate::{output, show};
+
+const REDRAW: Duration = Duration::from_millis(250);
+
+pub enum Parting {
+    AtRest(Box<PieceView>),
+    TimedOut,
+    Signalled { exit_code: u8 },
+}
+
+/// `changes` was opened before `piece` was read.
+pub fn until_rest(
+    context: &Context,
+    changes: &mut Changes,
+    log: &mut EventLog,
+    mut piece: PieceView,
+    deadline: Option<Instant>,
+) -> Outcome<Parting> {
+    let engine = &context.engine;
+    let progress = Progress::on_terminal().filter(|_| !context.json);
+    let mut new_events = true;
+    let mut outdated = false;
+    let mut next_refresh = Instant::now();
+    loop {
+        if new_events && !context.json {
+            log.catch_up(engine, |events| match &progress {
+                Some(progress) => {
+                    progress.print_above(events);
+                    Ok(())
+                }
+                None => output::lines(events.iter().map(|event| show::event::record(event, false))),
+            })?;
+        }
+        if piece.at_rest {
+            return Ok(Parting::AtRest(Box::new(piece)));
+        }
+        if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Ok(Parting::TimedOut);
+        }
+        let redraw = progress.as_ref().map(|progress| {
+            progress.draw(&piece);
+            Instant::now() + REDRAW
+        });
+        let news =
+            changes.next(engine, Some(piece.id), redraw.into_iter().chain(deadline).min())?;
+        if let Some(exit_code) = news.signal_exit_code {
+            return Ok(Parting::Signalled { exit_code });
+        }
+        new_events = news.events;
+        outdated |= news.is_any();
+        let started = Instant::now();
+        if news.may_rest || (progress.is_some() && outdated && started >= next_refresh) {
+            piece = engine.call(GetPiece { piece: piece.id })?;
+            (outdated, new_events) = (false, true);
+            // A view of 20,000 tasks is dear, so reading it takes a tenth of the time at most.
+            next_refresh = started + REDRAW.max(started.elapsed() * 10);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Live progress on a terminal: events scroll by, and a few lines below them show what is at work.
+
+use std::time::SystemTime;
+
+use console::{Term, style, truncate_str};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use reprise_api::{EventView, PieceView};
+use reprise_core::TaskState;
+
+use crate::show;
+
+const MOST_ROWS: usize = 12;
+const BAR_WIDTH: usize = 16;
+
+pub struct Progress {
+    terminal: Term,
+    region: ProgressBar,
+}
+
+impl Progress {
+    pub fn on_terminal() -> Option<Self> {
+        let terminal = Term::buffered_stdout();
+        if !terminal.is_term() || console::is_dumb() {
+            return None;
+        }
+        let target = ProgressDrawTarget::term(terminal.clone(), 20);
+        let look = ProgressStyle::with_template("{msg}").expect("the template is well formed");
+        Some(Self {
+            terminal,
+            region: ProgressBar::with_draw_target(None, target).with_style(look),
+        })
+    }
+
+    pub fn print_above(&self, events: &[EventView]) {
+        if !events.is_empty() {
+            self.region
+                .println(events.iter().map(show::event::live).collect::<Vec<_>>().join("\n"));
+        }
+    }
+
+    pub fn draw(&self, piece: &PieceView) {
+        let (height, width) = self.terminal.size();
+        // The spare columns take the `^C` that the terminal echoes, without starting a new line.
+        let width = usize::from(width).saturating_sub(3).max(1);
+        let fit = |line: &String| truncate_str(line, width, "…").into_owned();
+        let lines = lines(piece, usize::from(height).saturating_sub(4).min(MOST_ROWS));
+        let message = lines.iter().map(fit).collect::<Vec<_>>().join("\n");
+        if message != self.region.message() {
+            self.region.set_message(message);
+        }
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.region.finish_and_clear();
+    }
+}
+
+fn lines(piece: &PieceView, room: usize) -> Vec<String> {
+    use TaskState::{Blocked, Done, Failed, Landing, Running, Stopped, Waiting};
+
+    let in_state = |state| piece.tasks.iter().filter(move |task| task.state == state);
+    let shown = [Running, Landing, Waiting, Failed, Blocked, Stopped];
+    let tasks: Vec<_> = shown.into_iter().flat_map(in_state).collect();
+    let now = SystemTime::now().into();
+    let filled = in_state(Done).count() * BAR_WIDTH / piece.tasks.len().max(1);
+    let (done, rest) = ("━".repeat(filled), "─".repeat(BAR_WIDTH - filled));
+
+    let mut lines = vec![String::new()];
+    lines.extend(show::table(tasks.iter().take(room).map(|task| show::task::row(task, now))));
+    if tasks.len() > room {
+        lines.push(style(format!("  and {} more", tasks.len() - room)).dim().to_string());
+    }
+    let headline = show::piece::headline(piece, now);
+    lines.push(format!("{}{}  {headline}", style(done).green(), style(rest).dim()));
+    lines
+}

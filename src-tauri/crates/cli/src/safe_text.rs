@@ -1,0 +1,67 @@
+//! Other people's text, made harmless for a terminal.
+
+use anstream::adapter::strip_str;
+
+fn steers_a_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// The lines of `text`, without escape sequences. Tabs stay.
+pub fn lines(text: &str) -> impl Iterator<Item = String> {
+    // Line by line, so that a sequence that never ends hides little.
+    text.trim_end().lines().flat_map(|line| line.trim_end_matches('\r').split('\r')).map(|line| {
+        let mark = |c| if c != '\t' && steers_a_terminal(c) { '\u{fffd}' } else { c };
+        strip_str(line).flat_map(str::chars).map(mark).collect()
+    })
+}
+
+/// All of `text` on one line.
+pub fn line(text: &str) -> String {
+    let filled = lines(text).filter(|line| !line.trim().is_empty());
+    filled.collect::<Vec<_>>().join(" ").replace('\t', " ")
+}
+
+/// JSON lets DEL, C1 controls and bidirectional overrides stand. Escaping them changes no value.
+pub fn json(compact: &str) -> String {
+    escape(compact, |c| format!("\\u{:04x}", u32::from(c)))
+}
+
+pub fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if steers_a_terminal(c) {
+            escaped += &spell(c);
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_sequences_go_and_the_words_stay() {
+        for (text, shown) in [
+            ("\x1b[31mred\x1b[0m", "red"),
+            ("\x1b]0;title\x07after", "after"),
+            ("\x1b]52;c;never ended\nnext", "next"),
+            ("one\r\ntwo\rthree\tfour\n", "one two three four"),
+            ("a\u{9b}2Jb\u{202e}c", "a\u{fffd}2Jb\u{fffd}c"),
+            ("naïve 日本語 🎼", "naïve 日本語 🎼"),
+        ] {
+            assert_eq!(line(text), shown);
+        }
+    }
+
+    #[test]
+    fn no_control_character_passes_and_json_keeps_its_value() {
+        let text: String = ('\0'..'\u{2100}').flat_map(|c| [c, 'x', '\n']).collect();
+        assert!(!line(&text).contains(steers_a_terminal));
+        let escaped = json(&serde_json::to_string(&text).unwrap());
+        assert!(!escaped.contains(steers_a_terminal));
+        assert_eq!(serde_json::from_str::<String>(&escaped).unwrap(), text);
+    }
+}

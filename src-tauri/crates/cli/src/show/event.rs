@@ -1,0 +1,27 @@
+//! An event on one line.
+
+use console::style;
+use reprise_api::EventView;
+
+use super::{date_and_time, dim, local, look_of};
+use crate::safe_text;
+
+/// For a log, which may be read days later.
+pub fn record(event: &EventView, with_piece: bool) -> String {
+    line(event, &date_and_time(event.at), with_piece)
+}
+
+pub fn live(event: &EventView) -> String {
+    line(event, &local(event.at, "%H:%M:%S"), false)
+}
+
+fn line(event: &EventView, time: &str, with_piece: bool) -> String {
+    let subject = match &event.task {
+        Some(task) if with_piece => &format!("{}/{task}", event.piece),
+        Some(task) => task,
+        None => &event.piece,
+    };
+    let (mark, look) = look_of(event.level);
+    let subject = style(safe_text::line(subject)).bold();
+    format!("{} {} {subject}: {}", dim(time), look.apply_to(mark), safe_text::line(&event.text))
+}

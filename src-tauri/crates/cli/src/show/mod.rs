@@ -1,0 +1,77 @@
+//! Views as lines for people. Every line that leaves here is safe for a terminal.
+
+pub mod event;
+pub mod piece;
+pub mod project;
+pub mod settings;
+pub mod task;
+pub mod transcript;
+
+use std::time::Duration;
+
+use console::{Style, measure_text_width, style};
+use jiff::tz::TimeZone;
+use reprise_core::transcript::Level;
+use reprise_core::{Span, Time};
+
+use crate::safe_text;
+
+/// A cell wider than this pushes its own row along, and not the whole column.
+const WIDEST_COLUMN: usize = 36;
+const MOST_NAMES: usize = 20;
+
+pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let widths: [usize; N] = std::array::from_fn(|column| {
+        let widths = rows.iter().map(|row| measure_text_width(&row[column]));
+        widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or_default()
+    });
+    let pad = |(cell, width): (&String, usize)| {
+        format!("{cell}{}", " ".repeat(width.saturating_sub(measure_text_width(cell)) + 2))
+    };
+    let line = |row: &[String; N]| row.iter().zip(widths).map(pad).collect::<String>();
+    rows.iter().map(|row| line(row).trim_end().to_owned()).collect()
+}
+
+pub fn names<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    let more = names.len().saturating_sub(MOST_NAMES);
+    let quoted = names.take(MOST_NAMES).map(|name| format!("`{}`", safe_text::line(name)));
+    let listed = quoted.collect::<Vec<_>>().join(", ");
+    if more == 0 { listed } else { format!("{listed} and {more} more") }
+}
+
+pub fn date_and_time(time: Time) -> String {
+    local(time, "%Y-%m-%d %H:%M:%S")
+}
+
+fn local(time: Time, format: &str) -> String {
+    time.0.to_zoned_datetime(TimeZone::system()).strftime(format).to_string()
+}
+
+fn duration(duration: Duration) -> String {
+    Span(Duration::from_secs(duration.as_secs().max(1))).in_words()
+}
+
+fn dim(text: &str) -> String {
+    if text.is_empty() { String::new() } else { style(safe_text::line(text)).dim().to_string() }
+}
+
+fn indented(indent: &str, text: &str) -> impl Iterator<Item = String> {
+    safe_text::lines(text).map(move |line| format!("{indent}{line}").trim_end().to_owned())
+}
+
+/// Commands to type, each after what it is for.
+fn offers(indent: &str, offers: Vec<(&str, String)>) -> Vec<String> {
+    let row = |(label, command)| [format!("{indent}{label}:"), style(command).cyan().to_string()];
+    table(offers.into_iter().map(row))
+}
+
+/// Colour never stands alone, so each level has a mark too.
+fn look_of(level: Level) -> (&'static str, Style) {
+    match level {
+        Level::Info => ("·", Style::new()),
+        Level::Success => ("✓", Style::new().green()),
+        Level::Warning => ("!", Style::new().yellow()),
+        Level::Error => ("✗", Style::new().red()),
+    }
+}

@@ -1,0 +1,31 @@
+//! A project's pieces.
+
+use console::style;
+use reprise_api::{PieceSummary, ProjectView};
+
+use super::{piece, table};
+use crate::safe_text;
+
+pub fn pieces(project: &ProjectView) -> Vec<String> {
+    if project.pieces.is_empty() {
+        return vec![
+            format!("There are no pieces in {} yet.", safe_text::line(&project.path)),
+            "`reprise run FILE` starts one, and `reprise demo` plays a sample.".to_owned(),
+        ];
+    }
+    table(project.pieces.iter().map(row))
+}
+
+fn row(summary: &PieceSummary) -> [String; 4] {
+    let needs_you = match summary.needs_you {
+        0 => String::new(),
+        1 => style("1 task needs you").yellow().to_string(),
+        count => style(format!("{count} tasks need you")).yellow().to_string(),
+    };
+    [
+        style(safe_text::line(&summary.name)).bold().to_string(),
+        piece::state(summary.state),
+        format!("{} of {} done", summary.done, summary.total),
+        needs_you,
+    ]
+}
