@@ -1,11 +1,11 @@
 //! Requests. Each names its reply's type once, in the table at the end.
 
-use reprise_core::flow::Value;
 use reprise_core::spec::PieceSpec;
 use reprise_core::transcript::{Cursor, Page};
 use reprise_core::{
     Environment, FailureKind, FileChange, PieceAction, PieceId, Preview, ProjectId, TaskCommand,
 };
+pub use reprise_core::{SettingChange, SettingsOf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -108,21 +108,6 @@ pub struct ActOnTask {
 pub struct GetDependents {
     pub piece: PieceId,
     pub task: String,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, Type)]
-#[serde(tag = "scope", content = "id", rename_all = "snake_case")]
-pub enum SettingsOf {
-    Piece(PieceId),
-    Project(ProjectId),
-    App,
-}
-
-/// A value may be text as typed. `None` unsets the key, so that it falls back.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct SettingChange {
-    pub key: String,
-    pub value: Option<Value>,
 }
 
 /// Applies all the changes or none. With no changes it only reads.

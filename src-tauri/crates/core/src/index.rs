@@ -1,0 +1,120 @@
+//! What follows from a piece's tasks, kept up to date so that an event costs only what it touches.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use crate::Time;
+use crate::flow::{Agent, Flow};
+use crate::job::JobId;
+use crate::task::{Fate, Phase, Task};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Index {
+    positions: HashMap<String, usize>,
+    pub needs: Vec<Vec<usize>>,
+    pub dependents: Vec<Vec<usize>>,
+    /// For each task, how many of its needs are not done.
+    pub unmet: Vec<usize>,
+    /// Pending tasks whose needs are done, by who runs them. `None` is the shell.
+    pub ready: BTreeMap<Option<Agent>, BTreeSet<usize>>,
+    /// Working or landing.
+    pub active: BTreeSet<usize>,
+    /// With a job under way.
+    pub busy: BTreeSet<usize>,
+    pub queue: BTreeSet<(JobId, usize)>,
+    pub timers: BTreeSet<(Time, usize)>,
+    pub failed: BTreeSet<usize>,
+    pub caught: BTreeSet<usize>,
+    pub working: usize,
+    pub done: usize,
+    pub settled: usize,
+    pub needs_you: usize,
+}
+
+impl Index {
+    pub fn new(tasks: &[Task], flow: &Flow) -> Self {
+        let mut index = Self {
+            positions: tasks
+                .iter()
+                .enumerate()
+                .map(|(at, task)| (task.spec.id.clone(), at))
+                .collect(),
+            dependents: vec![Vec::new(); tasks.len()],
+            ..Self::default()
+        };
+        for (at, task) in tasks.iter().enumerate() {
+            let needs: BTreeSet<_> =
+                task.spec.needs.iter().filter_map(|id| index.position(id)).collect();
+            needs.iter().for_each(|need| index.dependents[*need].push(at));
+            index.unmet.push(needs.iter().filter(|need| !tasks[**need].is_done()).count());
+            index.needs.push(needs.into_iter().collect());
+            index.file(at, task, flow, true);
+        }
+        index
+    }
+
+    pub fn position(&self, id: &str) -> Option<usize> {
+        self.positions.get(id).copied()
+    }
+
+    /// Enters the task wherever it belongs, or with `present` false takes it out again.
+    pub fn file(&mut self, at: usize, task: &Task, flow: &Flow, present: bool) {
+        let count = |total: &mut usize| *total = if present { *total + 1 } else { *total - 1 };
+        if task.progress.job.is_some() {
+            mark(&mut self.busy, at, present);
+        }
+        match task.phase() {
+            Phase::Pending(_) if self.unmet[at] > 0 => {}
+            Phase::Pending(_) => mark(self.ready.entry(task.agent(flow)).or_default(), at, present),
+            Phase::Backoff { until, .. } => mark(&mut self.timers, (*until, at), present),
+            Phase::Working { .. } => {
+                mark(&mut self.active, at, present);
+                count(&mut self.working);
+            }
+            Phase::Landing { ticket, .. } => {
+                mark(&mut self.active, at, present);
+                if let Some(ticket) = ticket {
+                    mark(&mut self.queue, (*ticket, at), present);
+                }
+            }
+            Phase::Failed { fate, .. } => {
+                mark(&mut self.failed, at, present);
+                count(if *fate == Fate::PassedOver {
+                    &mut self.settled
+                } else {
+                    &mut self.needs_you
+                });
+                if *fate == Fate::Caught {
+                    mark(&mut self.caught, at, present);
+                }
+            }
+            Phase::Blocked(_) | Phase::Stopped => count(&mut self.needs_you),
+            Phase::Done { .. } => {
+                count(&mut self.done);
+                count(&mut self.settled);
+            }
+            Phase::Skipped { .. } => count(&mut self.settled),
+        }
+    }
+
+    /// The task has just become done, or ceased to be.
+    pub fn tell_dependents(&mut self, at: usize, tasks: &[Task], flow: &Flow) {
+        for dependent in self.dependents[at].clone() {
+            self.file(dependent, &tasks[dependent], flow, false);
+            let unmet = &mut self.unmet[dependent];
+            *unmet = if tasks[at].is_done() { *unmet - 1 } else { *unmet + 1 };
+            self.file(dependent, &tasks[dependent], flow, true);
+        }
+    }
+
+    pub fn is_ready(&self, at: usize) -> bool {
+        self.ready.values().any(|lane| lane.contains(&at))
+    }
+}
+
+fn mark<T: Ord>(set: &mut BTreeSet<T>, item: T, present: bool) {
+    if present {
+        set.insert(item);
+    } else {
+        set.remove(&item);
+    }
+}

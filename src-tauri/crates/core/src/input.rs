@@ -1,0 +1,123 @@
+//! What goes into [`crate::World::apply`], and what comes out.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::flow::{Agent, Value};
+use crate::job::{Effect, JobRef, Report};
+use crate::spec::PieceSpec;
+use crate::transcript::Level;
+use crate::{Account, PieceId, ProjectId, TaskCommand, Time};
+
+/// The clock and the dice, which the core never touches itself.
+#[derive(Clone, Copy, Debug)]
+pub struct Now {
+    pub wall: Time,
+    pub entropy: u64,
+}
+
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// Nothing but time. [`crate::World::next_deadline`] says when one is due.
+    Tick,
+    AddProject {
+        path: String,
+    },
+    SaveDraft {
+        project: ProjectId,
+        spec: PieceSpec,
+        branch: String,
+        replace: Option<PieceId>,
+    },
+    /// The piece's file again: new tasks and edits to pending ones apply.
+    Amend {
+        piece: PieceId,
+        spec: PieceSpec,
+    },
+    /// The draft's branch now stands on its base.
+    Start {
+        piece: PieceId,
+        base_name: String,
+        base_commit: String,
+    },
+    Steer {
+        piece: PieceId,
+        command: PieceCommand,
+    },
+    Act {
+        piece: PieceId,
+        task: String,
+        command: TaskCommand,
+        seen: Option<u32>,
+    },
+    Configure {
+        of: SettingsOf,
+        changes: Vec<SettingChange>,
+    },
+    /// Who pays, in the environment that the piece has just taken.
+    Accounts {
+        piece: PieceId,
+        accounts: BTreeMap<Agent, Account>,
+    },
+    Report {
+        job: JobRef,
+        report: Report,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PieceCommand {
+    RetryAllFailed,
+    Advance,
+    Pause,
+    Resume,
+    Stop,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, Type)]
+#[serde(tag = "scope", content = "id", rename_all = "snake_case")]
+pub enum SettingsOf {
+    Piece(PieceId),
+    Project(ProjectId),
+    App,
+}
+
+/// A value may be text as typed. `None` unsets the key, so that it falls back.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct SettingChange {
+    pub key: String,
+    pub value: Option<Value>,
+}
+
+/// What one input changed. The engine stores it all, and only then carries out the effects.
+#[derive(Debug, Default)]
+pub struct Changes {
+    pub pieces: Vec<PieceChanges>,
+    /// The projects, or the settings of a project or the app.
+    pub surroundings: bool,
+    pub holds: bool,
+    pub effects: Vec<Effect>,
+}
+
+#[derive(Debug)]
+pub struct PieceChanges {
+    pub piece: PieceId,
+    /// Positions, from 0.
+    pub tasks: Vec<usize>,
+    /// Tasks were added, removed, moved or edited, and `tasks` lists all that there are.
+    pub reshaped: bool,
+    /// It was started or resumed, so its agents now inherit the asking client's environment.
+    pub takes_environment: bool,
+    pub events: Vec<Event>,
+}
+
+/// A line of the audit trail.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub task: Option<String>,
+    pub kind: &'static str,
+    pub level: Level,
+    pub text: String,
+}

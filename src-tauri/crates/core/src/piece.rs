@@ -1,0 +1,196 @@
+//! A piece: its record, its tasks, and the journal of what one input changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::flow::{Agent, Flow, Layer, Resolved};
+use crate::index::Index;
+use crate::input::Event;
+use crate::job::{Job, JobId, Work};
+use crate::spec::PieceSpec;
+use crate::task::Task;
+use crate::transcript::Level;
+use crate::{Account, BaseCheck, Code, PieceId, PieceState, ProjectId, Refusal, Time};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PieceRecord {
+    pub id: PieceId,
+    pub project: ProjectId,
+    pub name: String,
+    /// Random, so that its folders and refs never meet those of another data folder's piece.
+    pub token: String,
+    pub branch: String,
+    pub goal: Option<String>,
+    /// As its author wrote it.
+    pub base: Option<String>,
+    pub overrides: Layer,
+    /// The overrides as its file last gave them, before any `config`.
+    pub filed_overrides: Layer,
+    /// The settings as they were when it was started or resumed.
+    pub frozen: Resolved,
+    pub start: Option<Start>,
+    pub paused: bool,
+    /// Follows from the rest. It is kept so that a change can be announced.
+    pub state: PieceState,
+    pub rested_at: Option<Time>,
+    pub accounts: BTreeMap<Agent, Account>,
+    pub base_check: Option<BaseCheck>,
+    pub base_job: Option<Job>,
+    /// When the base check is given up, since nothing else of the piece is alive.
+    pub base_deadline: Option<Time>,
+    pub last_job: JobId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Start {
+    pub at: Time,
+    pub base_name: String,
+    pub base_commit: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub(crate) record: PieceRecord,
+    tasks: Vec<Task>,
+    flow: Flow,
+    pub(crate) index: Index,
+    pub(crate) journal: Journal,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Journal {
+    pub touched: bool,
+    pub tasks: BTreeSet<usize>,
+    pub reshaped: bool,
+    pub takes_environment: bool,
+    pub events: Vec<Event>,
+}
+
+impl Piece {
+    /// The tasks are in file order, and have passed [`PieceSpec::checked`].
+    pub fn new(record: PieceRecord, tasks: Vec<Task>) -> Self {
+        let flow = record.frozen.flow();
+        Self { index: Index::new(&tasks, &flow), record, tasks, flow, journal: Journal::default() }
+    }
+
+    pub fn record(&self) -> &PieceRecord {
+        &self.record
+    }
+
+    pub fn tasks(&self) -> &[Task] {
+        &self.tasks
+    }
+
+    /// The settings that its work runs under.
+    pub fn flow(&self) -> &Flow {
+        &self.flow
+    }
+
+    pub fn find(&self, id: &str) -> Result<usize, Refusal> {
+        self.index.position(id).ok_or_else(|| {
+            let name = &self.record.name;
+            Refusal::new(Code::UnknownTask, format!("The piece `{name}` has no task `{id}`."))
+                .suggest(
+                    id,
+                    self.tasks.iter().map(|task| task.spec.id.as_str()),
+                    "The piece's status lists its tasks.",
+                )
+        })
+    }
+
+    pub fn needs(&self, at: usize) -> impl Iterator<Item = &Task> {
+        self.index.needs[at].iter().map(|need| &self.tasks[*need])
+    }
+
+    pub fn spec(&self) -> PieceSpec {
+        PieceSpec {
+            name: self.record.name.clone(),
+            goal: self.record.goal.clone(),
+            base: self.record.base.clone(),
+            flow: self.record.overrides.clone(),
+            tasks: self.tasks.iter().map(|task| (*task.spec).clone()).collect(),
+        }
+    }
+
+    pub fn done_count(&self) -> usize {
+        self.index.done
+    }
+
+    pub fn needs_you_count(&self) -> usize {
+        self.index.needs_you
+    }
+
+    /// Not running, and nothing of it is alive or being judged.
+    pub fn is_at_rest(&self) -> bool {
+        self.record.state != PieceState::Running
+            && self.index.busy.is_empty()
+            && self.record.base_job.is_none()
+    }
+
+    pub fn has_succeeded(&self) -> bool {
+        self.record.state == PieceState::Review && self.index.done == self.tasks.len()
+    }
+
+    /// Only live settings may change.
+    pub fn is_locked(&self) -> bool {
+        self.record.state == PieceState::Running || !self.index.active.is_empty()
+    }
+
+    /// The one way to change a task, so that the index and the journal never miss it.
+    pub(crate) fn update<T>(&mut self, at: usize, change: impl FnOnce(&mut Task) -> T) -> T {
+        let was_done = self.tasks[at].is_done();
+        self.index.file(at, &self.tasks[at], &self.flow, false);
+        let result = change(&mut self.tasks[at]);
+        self.index.file(at, &self.tasks[at], &self.flow, true);
+        if self.tasks[at].is_done() != was_done {
+            self.index.tell_dependents(at, &self.tasks, &self.flow);
+        }
+        self.journal.tasks.insert(at);
+        self.journal.touched = true;
+        result
+    }
+
+    pub(crate) fn edit(&mut self) -> &mut PieceRecord {
+        self.journal.touched = true;
+        &mut self.record
+    }
+
+    pub(crate) fn reshape(&mut self, tasks: Vec<Task>) {
+        self.index = Index::new(&tasks, &self.flow);
+        self.journal.tasks = (0..tasks.len()).collect();
+        self.journal.reshaped = true;
+        self.journal.touched = true;
+        self.tasks = tasks;
+    }
+
+    pub(crate) fn freeze(&mut self, settings: Resolved) {
+        let earlier = std::mem::replace(&mut self.flow, settings.flow());
+        if earlier.agent != self.flow.agent {
+            self.index = Index::new(&self.tasks, &self.flow);
+        }
+        self.edit().frozen = settings;
+    }
+
+    pub(crate) fn new_job(&mut self, work: Work) -> Job {
+        self.edit().last_job.0 += 1;
+        Job { id: self.record.last_job, work, pid: None, stop: None }
+    }
+
+    pub(crate) fn assign(&mut self, at: usize, work: Work) {
+        let job = self.new_job(work);
+        self.update(at, |task| task.progress.job = Some(job));
+    }
+
+    pub(crate) fn tell(
+        &mut self,
+        at: Option<usize>,
+        kind: &'static str,
+        level: Level,
+        text: impl Into<String>,
+    ) {
+        let task = at.map(|at| self.tasks[at].spec.id.clone());
+        self.journal.events.push(Event { task, kind, level, text: text.into() });
+        self.journal.touched = true;
+    }
+}

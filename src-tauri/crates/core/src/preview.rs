@@ -1,0 +1,107 @@
+//! "If this task fails": the real rules, played through on a copy of the piece.
+
+use std::collections::VecDeque;
+
+use crate::flow::{Layer, SETTINGS};
+use crate::input::{Input, Now, SettingChange, SettingsOf};
+use crate::job::{Effect, JobRef, Report, Work};
+use crate::rules::backoff;
+use crate::{
+    Ending, Failure, FailureKind, Outcome, PieceId, Preview, ProjectId, Refusal, TaskState, Time,
+    World,
+};
+
+const PROJECT: ProjectId = ProjectId(1);
+const PIECE: PieceId = PieceId(1);
+
+impl World {
+    pub fn preview(
+        &self,
+        piece: PieceId,
+        task: &str,
+        kind: FailureKind,
+        changes: &[SettingChange],
+    ) -> Result<Preview, Refusal> {
+        let (_, settings) = self.try_changes(SettingsOf::Piece(piece), changes)?;
+        let piece = self.piece(piece)?;
+        let failing = piece.find(task)?;
+        let mut spec = piece.spec();
+        let of_piece = SETTINGS.iter().filter(|setting| !setting.app_only);
+        spec.flow = Layer(
+            of_piece
+                .filter_map(|setting| {
+                    Some((setting.key.to_owned(), settings.get(setting.key)?.0.clone()))
+                })
+                .collect(),
+        );
+        for (at, (copy, task)) in spec.tasks.iter_mut().zip(piece.tasks()).enumerate() {
+            copy.done = task.is_done() && at != failing;
+        }
+
+        let mut copy = Self::default();
+        let opening = [
+            Input::AddProject { path: String::new() },
+            Input::SaveDraft { project: PROJECT, spec, branch: String::new(), replace: None },
+            Input::Start { piece: PIECE, base_name: String::new(), base_commit: String::new() },
+        ];
+        copy.play(opening.into(), task, kind)?;
+
+        let played = copy.piece(PIECE)?;
+        let others_that = |fit: fn(TaskState) -> bool| {
+            let open = (0..piece.tasks().len())
+                .filter(|at| *at != failing && !piece.tasks()[*at].is_done());
+            open.filter(|at| fit(played.task_state(*at, &copy.holds)))
+                .map(|at| at as u32 + 1)
+                .collect()
+        };
+        let retries = 0..played.tasks()[failing].progress.retries;
+        Ok(Preview {
+            retries: retries
+                .map(|retry| backoff(played.flow().backoff, retry, 0).in_words())
+                .collect(),
+            holds_provider: !copy.holds.is_empty(),
+            ends: played.record.state,
+            waiting: others_that(|state| !matches!(state, TaskState::Done | TaskState::Skipped)),
+            skipped: others_that(|state| state == TaskState::Skipped),
+            landed: others_that(|state| state == TaskState::Done),
+        })
+    }
+
+    /// Runs until nothing moves. Every job goes well but the launches of `failing`.
+    fn play(
+        &mut self,
+        mut inputs: VecDeque<Input>,
+        failing: &str,
+        kind: FailureKind,
+    ) -> Result<(), Refusal> {
+        let mut now = Now { wall: Time::default(), entropy: 0 };
+        while let Some(input) = inputs.pop_front() {
+            for effect in self.apply(now, input)?.effects {
+                let Effect::Run(job) = effect else { continue };
+                let outcome = if job.task.as_deref() == Some(failing) {
+                    Outcome::Failed(Failure::new(kind, ""))
+                } else {
+                    Outcome::Finished { summary: String::new(), denied: Vec::new() }
+                };
+                inputs.extend(
+                    self.smooth_report(&job, outcome).map(|report| Input::Report { job, report }),
+                );
+            }
+            if let Some(deadline) = self.next_deadline().filter(|_| inputs.is_empty()) {
+                now.wall = deadline;
+                inputs.push_back(Input::Tick);
+            }
+        }
+        Ok(())
+    }
+
+    /// What the job reports when git and the gate give no trouble.
+    pub(crate) fn smooth_report(&self, job: &JobRef, outcome: Outcome) -> Option<Report> {
+        Some(match self.job(job)?.work {
+            Work::Launch { .. } => Report::Ended { ending: Ending::of(outcome), snapshot: None },
+            Work::Seal { .. } => Report::Sealed { empty: false },
+            Work::Rebase => Report::Rebased { tip: "tip".into(), commit: "commit".into() },
+            _ => Report::Succeeded,
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! Which settings are in force, and the lock on those of a live piece.
+
+use crate::flow::{Flow, Layer, Resolved, Scope, Setting};
+use crate::input::{SettingChange, SettingsOf};
+use crate::piece::Piece;
+use crate::transcript::Level;
+use crate::{Code, PieceState, Refusal, World};
+
+impl SettingsOf {
+    pub fn scope(self) -> Scope {
+        match self {
+            Self::Piece(_) => Scope::Piece,
+            Self::Project(_) => Scope::Project,
+            Self::App => Scope::App,
+        }
+    }
+}
+
+impl Piece {
+    pub fn lock_reason(&self) -> Option<&'static str> {
+        match self.record.state {
+            _ if !self.is_locked() => None,
+            PieceState::Running => Some("The settings are locked while the piece is running."),
+            _ => Some("The settings are locked until its running tasks have finished."),
+        }
+    }
+}
+
+impl World {
+    pub(crate) fn max_agents_under(app: &Layer) -> usize {
+        Resolved::from_layers(&[(Scope::App, app)]).flow().max_agents as usize
+    }
+
+    /// The layers that apply, the nearest first.
+    fn layers(&self, of: SettingsOf) -> Result<Vec<(Scope, &Layer)>, Refusal> {
+        let (layer, above) = match of {
+            SettingsOf::App => return Ok(vec![(Scope::App, &self.app)]),
+            SettingsOf::Project(id) => (&self.project(id)?.overrides, SettingsOf::App),
+            SettingsOf::Piece(id) => {
+                let record = &self.piece(id)?.record;
+                (&record.overrides, SettingsOf::Project(record.project))
+            }
+        };
+        Ok([vec![(of.scope(), layer)], self.layers(above)?].concat())
+    }
+
+    pub fn settings(&self, of: SettingsOf) -> Result<Resolved, Refusal> {
+        match of {
+            SettingsOf::Piece(id) if self.piece(id)?.is_locked() => {
+                Ok(self.piece(id)?.record.frozen.clone())
+            }
+            _ => Ok(Resolved::from_layers(&self.layers(of)?)),
+        }
+    }
+
+    /// What would be in force if this scope set nothing.
+    pub fn inherited_settings(&self, of: SettingsOf) -> Result<Resolved, Refusal> {
+        Ok(Resolved::from_layers(&self.layers(of)?[1..]))
+    }
+
+    /// A live piece keeps the values that it was started or resumed with. Any other follows its layers.
+    pub fn settings_in_force(&self, piece: &Piece) -> Resolved {
+        self.settings(SettingsOf::Piece(piece.record.id)).unwrap_or_default()
+    }
+
+    /// The piece's flow for a launch, with the settings that are the app's alone as they are now.
+    pub fn launch_flow(&self, piece: &Piece) -> Flow {
+        let app = Resolved::from_layers(&[(Scope::App, &self.app)]).flow();
+        Flow { claude_path: app.claude_path, ..piece.flow().clone() }
+    }
+
+    /// The scope's layer with the changes applied, and the settings that would follow. Nothing is kept.
+    pub(crate) fn try_changes(
+        &self,
+        of: SettingsOf,
+        changes: &[SettingChange],
+    ) -> Result<(Layer, Resolved), Refusal> {
+        let mut layers = self.layers(of)?;
+        let mut layer = layers[0].1.clone();
+        for SettingChange { key, value } in changes {
+            match value {
+                Some(value) => layer.set(of.scope(), key, value)?,
+                None => drop(layer.0.remove(Setting::named(key)?.key)),
+            }
+        }
+        layers[0].1 = &layer;
+        let resolved = Resolved::from_layers(&layers);
+        Ok((layer, resolved))
+    }
+
+    /// Whether a project's or the app's settings changed.
+    pub(crate) fn configure(
+        &mut self,
+        of: SettingsOf,
+        changes: &[SettingChange],
+    ) -> Result<bool, Refusal> {
+        let (layer, resolved) = self.try_changes(of, changes)?;
+        match of {
+            _ if changes.is_empty() => return Ok(false),
+            SettingsOf::App => {
+                self.max_agents = Self::max_agents_under(&layer);
+                self.app = layer;
+            }
+            SettingsOf::Project(id) => {
+                drop(self.projects.entry(id).and_modify(|project| project.overrides = layer))
+            }
+            SettingsOf::Piece(id) => {
+                if let Some(piece) = self.pieces.get_mut(&id) {
+                    piece.configure(layer, &resolved, changes)?;
+                }
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}
+
+impl Piece {
+    fn configure(
+        &mut self,
+        layer: Layer,
+        resolved: &Resolved,
+        changes: &[SettingChange],
+    ) -> Result<(), Refusal> {
+        let keys = || changes.iter().map(|change| change.key.as_str());
+        if let Some(reason) = self.lock_reason()
+            && let Some(key) =
+                keys().find(|key| Setting::named(key).is_ok_and(|setting| !setting.live))
+        {
+            return Err(Refusal::new(
+                Code::SettingsLocked,
+                format!("`{key}` cannot change now. {reason}"),
+            )
+            .hint(
+                "Pause the piece and let its tasks finish, or stop it. Then change the setting.",
+            ));
+        }
+        let mut frozen = self.record.frozen.clone();
+        keys().for_each(|key| frozen.take_from(resolved, key));
+        self.freeze(frozen);
+        self.edit().overrides = layer;
+        // Values stay out of the events, since a command may hold a secret.
+        let text = format!("Settings changed: {}.", keys().collect::<Vec<_>>().join(", "));
+        self.tell(None, "settings_changed", Level::Info, text);
+        Ok(())
+    }
+}

@@ -1,0 +1,138 @@
+//! From a good finish to `done`: seal, queue, rebase, gate, compare-and-swap.
+
+use super::Turn;
+use crate::job::{Report, Work};
+use crate::task::Phase;
+use crate::transcript::Level;
+use crate::{Failure, FailureKind};
+
+impl Turn<'_> {
+    pub(super) fn begin_landing(&mut self, at: usize, denied: Vec<String>, by_hand: bool) {
+        self.piece
+            .update(at, |task| task.progress.phase = Phase::Landing { ticket: None, by_hand });
+        if self.task(at).progress.has_work {
+            self.piece.assign(at, Work::Seal { denied });
+        } else {
+            self.finish(at, None);
+        }
+    }
+
+    /// Only the head of the queue has a job, so what it gates is what it lands on.
+    pub(super) fn land_next(&mut self) {
+        if let Some(&(_, at)) = self.piece.index.queue.first()
+            && self.task(at).progress.job.is_none()
+        {
+            self.piece.assign(at, Work::Rebase);
+        }
+    }
+
+    pub(super) fn landing_report(&mut self, at: usize, work: Work, report: Report) {
+        match (work, report) {
+            (Work::Seal { denied }, Report::Sealed { empty }) => self.sealed(at, empty, &denied),
+            (Work::Rebase, Report::Rebased { tip, commit }) if self.is_gated(at) => {
+                self.piece.assign(at, Work::Gate { tip, commit, rerun: false });
+            }
+            (Work::Rebase, Report::Rebased { tip, commit })
+            | (Work::Gate { tip, commit, .. }, Report::Succeeded) => {
+                self.piece.assign(at, Work::Land { tip, commit });
+            }
+            (Work::Gate { tip, commit, rerun: false }, Report::Failed(failure))
+                if failure.is(FailureKind::GateFailed) =>
+            {
+                self.announce(
+                    at,
+                    "gate_rerun",
+                    Level::Warning,
+                    "The gate failed. It runs once more, in case it is flaky.",
+                );
+                self.piece.assign(at, Work::Gate { tip, commit, rerun: true });
+            }
+            (Work::Land { .. }, Report::TipMoved) => {
+                self.announce(
+                    at,
+                    "tip_moved",
+                    Level::Info,
+                    "The piece's branch moved meanwhile. Rebasing again.",
+                );
+                self.piece.assign(at, Work::Rebase);
+            }
+            (_, Report::Failed(failure)) => self.fail(at, failure),
+            (work, report) => {
+                self.fail(
+                    at,
+                    Failure::unexplained(format!(
+                        "A fault in Reprise: {work:?} ended with {report:?}."
+                    )),
+                );
+            }
+        }
+    }
+
+    pub(super) fn is_by_hand(&self, at: usize) -> bool {
+        matches!(self.task(at).phase(), Phase::Landing { by_hand: true, .. })
+    }
+
+    fn is_gated(&self, at: usize) -> bool {
+        !self.is_by_hand(at) && self.task(at).gate(self.piece.flow()).is_some()
+    }
+
+    fn sealed(&mut self, at: usize, empty: bool, denied: &[String]) {
+        let by_hand = self.is_by_hand(at);
+        let owes_change = empty && !by_hand && !self.task(at).spec.may_be_empty();
+        if owes_change && denied.is_empty() {
+            self.fail(
+                at,
+                Failure::new(FailureKind::NoChanges, "It finished, but it changed nothing."),
+            );
+        } else if owes_change {
+            let reason =
+                format!("It changed nothing, and these calls were denied: {}.", denied.join("; "));
+            self.fail(at, Failure::new(FailureKind::Permission, reason));
+        } else if empty && !self.is_gated(at) {
+            self.finish(at, None);
+        } else {
+            // Job ids only grow, so a new one is the last place in the queue.
+            let ticket = Some(self.piece.new_job(Work::Rebase).id);
+            self.piece.update(at, |task| {
+                task.progress.phase = Phase::Landing { ticket, by_hand };
+                task.progress.job = None;
+            });
+        }
+    }
+
+    pub(super) fn finish(&mut self, at: usize, commit: Option<String>) {
+        let by_hand = self.is_by_hand(at);
+        let was_stopped = self.task(at).progress.job.as_ref().is_some_and(|job| job.stop.is_some());
+        let mut text = match &commit {
+            Some(commit) => format!("Landed on {} as {commit:.8}.", self.piece.record.branch),
+            None => "Done, with nothing to land.".to_owned(),
+        };
+        if by_hand {
+            text.push_str(" Accepted by hand, without the gate.");
+        }
+        self.announce(at, "task_done", Level::Success, text);
+        self.rest(at, Phase::Done { commit, by_hand });
+        if !was_stopped {
+            self.revive_dependents(at);
+        }
+        self.piece.update(at, |task| task.progress.has_work = false);
+        if self.task(at).progress.has_worktree {
+            self.piece.assign(at, Work::Tidy);
+        }
+    }
+
+    pub(super) fn tidied(&mut self, at: usize, report: Report) {
+        if let Report::Failed(failure) = &report {
+            self.piece.tell(
+                Some(at),
+                "worktree_kept",
+                Level::Info,
+                format!("Its worktree is kept. {}", failure.reason),
+            );
+        }
+        self.piece.update(at, |task| {
+            task.progress.job = None;
+            task.progress.has_worktree = report != Report::Succeeded;
+        });
+    }
+}

@@ -1,0 +1,131 @@
+//! A person's actions on a whole piece.
+
+use super::{Turn, counted};
+use crate::flow::Resolved;
+use crate::input::PieceCommand;
+use crate::job::{AfterStop, Work};
+use crate::piece::{Piece, Start};
+use crate::task::{Fate, Phase};
+use crate::transcript::Level;
+use crate::{BaseCheck, Code, PieceState, Refusal};
+
+impl Piece {
+    pub fn check_startable(&self) -> Result<(), Refusal> {
+        if self.record.start.is_none() {
+            return Ok(());
+        }
+        Err(Refusal::new(
+            Code::NotOffered,
+            format!("The piece `{}` has been started already.", self.record.name),
+        )
+        .hint("Resume it if it is paused, or act on its tasks."))
+    }
+
+    pub(super) fn still_a_draft(&self) -> Refusal {
+        Refusal::new(Code::NotOffered, format!("The piece `{}` is a draft.", self.record.name))
+            .hint("Start it first.")
+    }
+}
+
+impl Turn<'_> {
+    pub(crate) fn start(
+        &mut self,
+        settings: Resolved,
+        base_name: String,
+        base_commit: String,
+    ) -> Result<(), Refusal> {
+        self.piece.check_startable()?;
+        self.settings_on_resume = Some(settings);
+        self.take_up();
+        let tasks = counted(self.piece.tasks().len(), "task");
+        let text =
+            format!("Started with {tasks}, on {} from {base_name}.", self.piece.record.branch);
+        self.piece.tell(None, "piece_started", Level::Info, text);
+        let record = self.piece.edit();
+        record.start = Some(Start { at: self.now.wall, base_name, base_commit });
+        record.state = PieceState::Running;
+        if self.piece.flow().setup.is_some() || self.piece.flow().gate.is_some() {
+            let job = self.piece.new_job(Work::CheckBase);
+            let record = self.piece.edit();
+            (record.base_check, record.base_job) = (Some(BaseCheck::Running), Some(job));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn steer(&mut self, command: PieceCommand) -> Result<(), Refusal> {
+        if self.piece.record.start.is_none() {
+            return Err(self.piece.still_a_draft());
+        }
+        match command {
+            PieceCommand::RetryAllFailed => self.retry_all_failed()?,
+            PieceCommand::Advance => self.advance(),
+            PieceCommand::Pause => self.piece.edit().paused = true,
+            PieceCommand::Resume => self.resume(),
+            PieceCommand::Stop => self.stop_all(),
+        }
+        Ok(())
+    }
+
+    fn retry_all_failed(&mut self) -> Result<(), Refusal> {
+        if self.piece.index.failed.is_empty() {
+            return Err(Refusal::new(
+                Code::NotOffered,
+                format!("No task of `{}` has failed.", self.piece.record.name),
+            )
+            .hint("Retry a stopped, blocked or skipped task by its name."));
+        }
+        for at in self.piece.index.failed.clone() {
+            self.retry(at, false);
+        }
+        Ok(())
+    }
+
+    fn resume(&mut self) {
+        self.take_up();
+        if std::mem::take(&mut self.piece.edit().paused) {
+            self.piece.journal.takes_environment = true;
+        }
+        self.probe_holds();
+    }
+
+    /// A task that still waits for its needs has nothing to stop, and cannot start before they go on.
+    fn stop_all(&mut self) {
+        self.stop_base_check();
+        let index = &self.piece.index;
+        let may_still_land = |at: &usize| matches!(&self.task(*at).progress.job, Some(job) if matches!(job.work, Work::Land { .. }));
+        let freed_by_landing = index
+            .active
+            .iter()
+            .copied()
+            .filter(may_still_land)
+            .flat_map(|at| &index.dependents[at]);
+        let freed_by_landing =
+            freed_by_landing.filter(|at| matches!(self.task(**at).phase(), Phase::Pending(_)));
+        let waiting =
+            index.ready.values().flatten().chain(index.timers.iter().map(|timer| &timer.1));
+        let stopping: std::collections::BTreeSet<_> =
+            index.active.iter().chain(waiting).chain(freed_by_landing).copied().collect();
+        for at in stopping {
+            self.stop(at, AfterStop::Stopped);
+        }
+    }
+
+    fn advance(&mut self) {
+        if self.piece.record.state == PieceState::Review {
+            return;
+        }
+        self.piece.tell(None, "piece_advanced", Level::Info, "Continued to review by you.");
+        self.piece.edit().paused = false;
+        self.stop_base_check();
+        for at in 0..self.piece.tasks().len() {
+            match self.task(at).phase().clone() {
+                Phase::Done { .. } | Phase::Skipped { .. } => {}
+                Phase::Failed { failure, .. } => {
+                    self.rest(at, Phase::Failed { failure, fate: Fate::PassedOver })
+                }
+                Phase::Pending(_) if self.piece.index.unmet[at] > 0 => self.skip(at, true),
+                _ => self.stop(at, AfterStop::Skipped),
+            }
+        }
+    }
+}

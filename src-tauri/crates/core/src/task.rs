@@ -1,0 +1,266 @@
+//! A task: what it is to do, where it stands, and its attempts.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::flow::{Agent, Flow};
+use crate::job::{Job, JobId};
+use crate::spec::TaskSpec;
+use crate::transcript::Level;
+use crate::{Cue, Failure, Snapshot, Time};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Task {
+    pub spec: Arc<TaskSpec>,
+    pub progress: Progress,
+    /// Oldest first. None is ever dropped.
+    pub attempts: Vec<Attempt>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    /// Names its branch and worktree. Unlike its position, it never changes.
+    pub serial: u32,
+    pub phase: Phase,
+    /// The slow work that is under way for it. Stored before it starts.
+    pub job: Option<Job>,
+    /// Grows whenever an action taken on an earlier view could mean something else.
+    pub revision: u32,
+    /// The policy's retries since a person last stepped in.
+    pub retries: u32,
+    /// Times that it went on by itself after a shutdown.
+    pub shutdowns: u32,
+    /// A person's choice at a retry, which wins over the task's and the flow's.
+    pub chosen_agent: Option<Agent>,
+    pub chosen_model: Option<String>,
+    pub has_worktree: bool,
+    /// An agent has been in the worktree, so it may hold work.
+    pub has_work: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    /// Waits for its needs, its provider and a free slot.
+    Pending(Next),
+    Backoff {
+        until: Time,
+        failure: Failure,
+        next: Next,
+    },
+    /// Holds a slot. `spawned` once a process has run for it.
+    Working {
+        spawned: bool,
+    },
+    /// `ticket` is its place in the landing queue, which it joins once its work is committed.
+    Landing {
+        ticket: Option<JobId>,
+        by_hand: bool,
+    },
+    Failed {
+        failure: Failure,
+        fate: Fate,
+    },
+    Blocked(Failure),
+    Stopped,
+    Done {
+        commit: Option<String>,
+        by_hand: bool,
+    },
+    /// `with_need` if it was left out on another task's account, and returns when that one does.
+    Skipped {
+        with_need: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fate {
+    AwaitsPerson,
+    /// Its failure holds the provider. It goes on when the hold lifts.
+    Caught,
+    PassedOver,
+}
+
+/// How a task starts when its turn comes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Next {
+    pub cue: Cue,
+    /// Goes on in its latest attempt, and in that attempt's conversation if there is one.
+    pub same_attempt: bool,
+    /// Starts from the piece's tip, after a snapshot of the worktree.
+    pub fresh: bool,
+}
+
+impl Next {
+    pub(crate) fn attempt(cue: Cue) -> Self {
+        Self { cue, same_attempt: false, fresh: false }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    /// `None` for a command.
+    pub agent: Option<Agent>,
+    pub model: Option<String>,
+    pub started_at: Time,
+    pub ended_at: Option<Time>,
+    /// Its transcript's parts. They are only ever appended to, since readers hold places in them.
+    pub steps: Vec<Step>,
+    pub conversation: Option<String>,
+    pub cost_usd: f64,
+    pub turns: u32,
+    pub snapshot: Option<Snapshot>,
+    pub failure: Option<Failure>,
+    pub summary: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    Setup(JobId),
+    Launch { job: JobId, resumed: bool },
+    Gate(JobId),
+    Note { level: Level, text: String },
+}
+
+impl Attempt {
+    pub(crate) fn new(agent: Option<Agent>, model: Option<String>, started_at: Time) -> Self {
+        Self {
+            agent,
+            model,
+            started_at,
+            ended_at: None,
+            steps: Vec::new(),
+            conversation: None,
+            cost_usd: 0.0,
+            turns: 0,
+            snapshot: None,
+            failure: None,
+            summary: None,
+        }
+    }
+
+    pub fn launches(&self) -> usize {
+        self.steps.iter().filter(|step| matches!(step, Step::Launch { .. })).count()
+    }
+}
+
+impl Task {
+    pub(crate) fn new(spec: TaskSpec, serial: u32) -> Self {
+        let progress = Progress {
+            serial,
+            phase: Self::first_phase(&spec),
+            job: None,
+            revision: 0,
+            retries: 0,
+            shutdowns: 0,
+            chosen_agent: None,
+            chosen_model: None,
+            has_worktree: false,
+            has_work: false,
+        };
+        Self { spec: Arc::new(spec), progress, attempts: Vec::new() }
+    }
+
+    pub(crate) fn first_phase(spec: &TaskSpec) -> Phase {
+        if spec.done {
+            Phase::Done { commit: None, by_hand: false }
+        } else {
+            Phase::Pending(Next::attempt(Cue::Begin))
+        }
+    }
+
+    pub fn phase(&self) -> &Phase {
+        &self.progress.phase
+    }
+
+    pub fn is_done(&self) -> bool {
+        matches!(self.phase(), Phase::Done { .. })
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match self.phase() {
+            Phase::Backoff { failure, .. }
+            | Phase::Failed { failure, .. }
+            | Phase::Blocked(failure) => Some(failure),
+            _ => None,
+        }
+    }
+
+    pub fn cost_usd(&self) -> f64 {
+        self.attempts.iter().fold(0.0, |sum, attempt| sum + attempt.cost_usd)
+    }
+
+    /// The conversation that Continue would resume.
+    pub fn conversation(&self) -> Option<&str> {
+        self.attempts.last()?.conversation.as_deref()
+    }
+
+    /// Who works on it next. `None` for a command.
+    pub fn agent(&self, flow: &Flow) -> Option<Agent> {
+        let agent = self.progress.chosen_agent.or(self.spec.agent).unwrap_or(flow.agent);
+        let resumed = self.attempts.last().filter(|_| self.stays_in_attempt());
+        self.spec
+            .command
+            .is_none()
+            .then(|| resumed.and_then(|attempt| attempt.agent).unwrap_or(agent))
+    }
+
+    pub fn model(&self, flow: &Flow) -> Option<String> {
+        let model = self
+            .progress
+            .chosen_model
+            .as_ref()
+            .or(self.spec.model.as_ref())
+            .or(flow.model.as_ref());
+        model.filter(|model| self.spec.command.is_none() && !model.trim().is_empty()).cloned()
+    }
+
+    pub fn gate<'a>(&'a self, flow: &'a Flow) -> Option<&'a str> {
+        self.spec.gate.as_deref().or(flow.gate.as_deref()).filter(|gate| !gate.trim().is_empty())
+    }
+
+    fn stays_in_attempt(&self) -> bool {
+        match self.phase() {
+            Phase::Pending(next) | Phase::Backoff { next, .. } => next.same_attempt,
+            _ => true,
+        }
+    }
+
+    /// A new attempt, told of the earlier ones if an agent ran in any.
+    pub(crate) fn next_attempt(&self) -> Next {
+        let after =
+            self.failure().or(self.attempts.last().and_then(|attempt| attempt.failure.as_ref()));
+        let has_run = self.attempts.iter().any(|attempt| attempt.launches() > 0);
+        Next::attempt(if has_run { Cue::Retry { after: after.cloned() } } else { Cue::Begin })
+    }
+
+    /// A warm resume where the conversation can be replayed, else a cold start in the same worktree.
+    pub(crate) fn next_launch(&self, after: Option<Failure>, message: Option<String>) -> Next {
+        let same_attempt = self.conversation().is_some();
+        if !same_attempt && message.is_none() {
+            return self.next_attempt();
+        }
+        Next { cue: Cue::Continue { after, message }, same_attempt, fresh: false }
+    }
+
+    pub(crate) fn with_attempt(&mut self, change: impl FnOnce(&mut Attempt)) {
+        if let Some(attempt) = self.attempts.last_mut() {
+            change(attempt);
+        }
+    }
+
+    pub(crate) fn note(&mut self, level: Level, text: impl Into<String>) {
+        self.with_attempt(|attempt| attempt.steps.push(Step::Note { level, text: text.into() }));
+    }
+
+    /// Ends whatever it was doing. What it offers changes, so older views go stale.
+    pub(crate) fn rest(&mut self, phase: Phase, now: Time) {
+        self.progress.phase = phase;
+        self.progress.job = None;
+        self.progress.revision += 1;
+        self.with_attempt(|attempt| attempt.ended_at = attempt.ended_at.or(Some(now)));
+    }
+}

@@ -1,0 +1,217 @@
+//! All that the engine knows, and the one door through which it changes.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::flow::Layer;
+use crate::hold::Holds;
+use crate::input::{Changes, Input, Now, PieceChanges};
+use crate::job::{Effect, Job, JobRef};
+use crate::piece::Piece;
+use crate::rules::Turn;
+use crate::{Code, PieceId, ProjectId, Refusal, Time};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Project {
+    pub id: ProjectId,
+    pub path: String,
+    pub overrides: Layer,
+}
+
+#[derive(Clone, Debug)]
+pub struct World {
+    pub(crate) app: Layer,
+    pub(crate) max_agents: usize,
+    pub(crate) projects: BTreeMap<ProjectId, Project>,
+    pub(crate) pieces: BTreeMap<PieceId, Piece>,
+    pub(crate) holds: Holds,
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new(Layer::default(), Vec::new(), Vec::new(), Holds::new())
+    }
+}
+
+impl World {
+    pub fn new(app: Layer, projects: Vec<Project>, pieces: Vec<Piece>, holds: Holds) -> Self {
+        Self {
+            max_agents: Self::max_agents_under(&app),
+            app,
+            projects: projects.into_iter().map(|project| (project.id, project)).collect(),
+            pieces: pieces.into_iter().map(|piece| (piece.record.id, piece)).collect(),
+            holds,
+        }
+    }
+
+    /// Takes one input, and then starts whatever can start. A refused input changes nothing.
+    pub fn apply(&mut self, now: Now, input: Input) -> Result<Changes, Refusal> {
+        let holds_before = self.holds.clone();
+        let mut changes = Changes::default();
+        match input {
+            Input::Tick => {}
+            Input::AddProject { path } => changes.surroundings = self.add_project(path),
+            Input::SaveDraft { project, spec, branch, replace } => {
+                self.save_draft(now, project, spec.checked()?, branch, replace)?;
+            }
+            Input::Amend { piece, spec } => {
+                self.as_operator(piece, now, |turn| turn.amend(spec.checked()?))?
+            }
+            Input::Start { piece, base_name, base_commit } => {
+                let settings = self.settings_in_force(self.piece(piece)?);
+                self.turn(piece, now)?.start(settings, base_name, base_commit)?;
+            }
+            Input::Steer { piece, command } => {
+                self.as_operator(piece, now, |turn| turn.steer(command))?
+            }
+            Input::Act { piece, task, command, seen } => {
+                self.as_operator(piece, now, |turn| turn.act(&task, command, seen))?;
+            }
+            Input::Configure { of, changes: wanted } => {
+                changes.surroundings = self.configure(of, &wanted)?
+            }
+            Input::Accounts { piece, accounts } => {
+                self.turn(piece, now)?.piece.edit().accounts = accounts
+            }
+            Input::Report { job, report } => self.turn(job.piece, now)?.report(&job, report),
+        }
+        self.schedule(now);
+        changes.holds = self.holds != holds_before;
+        self.collect_journals(&mut changes);
+        Ok(changes)
+    }
+
+    /// Every job that is stored as under way. An engine that starts carries these out.
+    pub fn pending_effects(&self) -> Vec<Effect> {
+        self.pieces
+            .values()
+            .flat_map(|piece| effects(piece, piece.index.busy.iter().copied()))
+            .collect()
+    }
+
+    pub fn next_deadline(&self) -> Option<Time> {
+        let of_piece = |piece: &Piece| {
+            [piece.index.timers.first().map(|timer| timer.0), piece.record.base_deadline]
+        };
+        self.pieces.values().flat_map(of_piece).flatten().min()
+    }
+
+    /// A pending timer is work too.
+    pub fn has_work(&self) -> bool {
+        self.next_deadline().is_some() || self.pieces.values().any(|piece| !piece.is_at_rest())
+    }
+
+    pub fn app_overrides(&self) -> &Layer {
+        &self.app
+    }
+
+    pub fn holds(&self) -> &Holds {
+        &self.holds
+    }
+
+    pub fn projects(&self) -> impl Iterator<Item = &Project> {
+        self.projects.values()
+    }
+
+    pub fn project(&self, id: ProjectId) -> Result<&Project, Refusal> {
+        self.projects.get(&id).ok_or_else(|| {
+            Refusal::new(Code::UnknownProject, "Reprise does not know that project.")
+                .hint("Open its repository first.")
+        })
+    }
+
+    pub fn pieces_of(&self, project: ProjectId) -> impl Iterator<Item = &Piece> {
+        self.pieces.values().filter(move |piece| piece.record.project == project)
+    }
+
+    pub fn piece(&self, id: PieceId) -> Result<&Piece, Refusal> {
+        self.pieces.get(&id).ok_or_else(no_such_piece)
+    }
+
+    pub fn piece_named(&self, project: ProjectId, name: &str) -> Result<&Piece, Refusal> {
+        let path = &self.project(project)?.path;
+        self.pieces_of(project).find(|piece| piece.record.name == name).ok_or_else(|| {
+            Refusal::new(Code::UnknownPiece, format!("There is no piece `{name}` in {path}.")).suggest(
+                name,
+                self.pieces_of(project).map(|piece| piece.record.name.as_str()),
+                "`reprise status` lists this project's pieces, and `--repo DIR` names another project.",
+            )
+        })
+    }
+
+    /// `None` once the job is over, so that a late report is dropped.
+    pub fn job(&self, job: &JobRef) -> Option<&Job> {
+        self.pieces.get(&job.piece)?.job(job)
+    }
+
+    pub(crate) fn turn(&mut self, piece: PieceId, now: Now) -> Result<Turn<'_>, Refusal> {
+        let piece = self.pieces.get_mut(&piece).ok_or_else(no_such_piece)?;
+        Ok(Turn { piece, holds: &mut self.holds, now, settings_on_resume: None })
+    }
+
+    fn as_operator(
+        &mut self,
+        piece: PieceId,
+        now: Now,
+        act: impl FnOnce(&mut Turn) -> Result<(), Refusal>,
+    ) -> Result<(), Refusal> {
+        let found = self.piece(piece)?;
+        let settings_on_resume = (!found.is_locked()).then(|| self.settings_in_force(found));
+        act(&mut Turn { settings_on_resume, ..self.turn(piece, now)? })
+    }
+
+    fn add_project(&mut self, path: String) -> bool {
+        let is_new = self.projects().all(|project| project.path != path);
+        if is_new {
+            let id = ProjectId(self.projects.keys().last().map_or(1, |last| last.0 + 1));
+            self.projects.insert(id, Project { id, path, overrides: Layer::default() });
+        }
+        is_new
+    }
+
+    fn collect_journals(&mut self, changes: &mut Changes) {
+        for piece in self.pieces.values_mut().filter(|piece| piece.journal.touched) {
+            let journal = std::mem::take(&mut piece.journal);
+            changes.effects.extend(effects(piece, journal.tasks.iter().copied()));
+            changes.pieces.push(PieceChanges {
+                piece: piece.record.id,
+                tasks: journal.tasks.into_iter().collect(),
+                reshaped: journal.reshaped,
+                takes_environment: journal.takes_environment,
+                events: journal.events,
+            });
+        }
+    }
+}
+
+impl Piece {
+    pub(crate) fn job(&self, job: &JobRef) -> Option<&Job> {
+        let current = match &job.task {
+            Some(id) => &self.tasks()[self.index.position(id)?].progress.job,
+            None => &self.record.base_job,
+        };
+        current.as_ref().filter(|current| current.id == job.id)
+    }
+}
+
+/// Effects follow from stored state alone, so a restart needs no second code path.
+fn effects(piece: &Piece, positions: impl Iterator<Item = usize>) -> Vec<Effect> {
+    let of_tasks = positions
+        .map(|at| &piece.tasks()[at])
+        .map(|task| (Some(&task.spec.id), &task.progress.job));
+    let mut effects = Vec::new();
+    for (task, job) in [(None, &piece.record.base_job)].into_iter().chain(of_tasks) {
+        let Some(job) = job else { continue };
+        let reference = JobRef { piece: piece.record.id, task: task.cloned(), id: job.id };
+        // The stop comes first, so that a process that has not started never does.
+        effects.extend(job.stop.map(|_| Effect::Stop(reference.clone())));
+        effects.push(Effect::Run(reference));
+    }
+    effects
+}
+
+fn no_such_piece() -> Refusal {
+    Refusal::new(Code::UnknownPiece, "That piece does not exist.")
+        .hint("Pick one from the list of pieces.")
+}
