@@ -1,6 +1,6 @@
 //! The keeper, process identity and the environment.
 //!
-//! All of it blocks. What differs between systems is in `os`, and nowhere else.
+//! All of it blocks. The calls that differ between systems are in `os`.
 
 mod data_folder;
 mod engine_lock;

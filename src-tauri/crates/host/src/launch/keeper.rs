@@ -98,8 +98,10 @@ pub fn stand_in(launch: &Launch) -> Exit {
         }),
         _ => Exit { status: ExitStatus::Unknown, stopped_for: launch.stop_reason() },
     };
-    if let Some(child) = &child {
-        os::end_strays(child, &launch.folder);
+    if let Some(child) = &child
+        && let Err(error) = os::end_strays(child, &launch.folder)
+    {
+        tracing::warn!(%error, folder = ?launch.folder, "a launch may have left processes behind");
     }
     if let Err(error) = launch.record_exit(&exit) {
         tracing::warn!(%error, folder = ?launch.folder, "a launch's end could not be recorded");

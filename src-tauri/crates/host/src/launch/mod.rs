@@ -200,7 +200,6 @@ impl Launch {
         files::read_record(&self.file(CHILD)).ok()
     }
 
-    /// Both append, so that the writes of several processes never overwrite each other.
     fn create_logs(&self) -> io::Result<(File, File)> {
         let open = |path| os::log_options().create(true).open(path);
         Ok((open(self.stdout_path())?, open(self.stderr_path())?))

@@ -8,6 +8,8 @@ mod detaching;
 mod starting;
 #[cfg(unix)]
 mod stopping;
+#[cfg(windows)]
+mod windows;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -37,7 +39,10 @@ fn main() -> ExitCode {
     }
 }
 
-#[cfg(unix)]
 fn trials() -> Vec<Trial> {
-    [starting::trials(), stopping::trials(), detaching::trials()].into_iter().flatten().collect()
+    #[cfg(unix)]
+    let modules = [starting::trials(), stopping::trials(), detaching::trials()];
+    #[cfg(windows)]
+    let modules = [windows::trials()];
+    modules.into_iter().flatten().collect()
 }

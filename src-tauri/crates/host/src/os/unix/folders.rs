@@ -32,6 +32,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
+/// Appending keeps the writes of several processes from overwriting each other.
 pub fn log_options() -> OpenOptions {
     let mut options = File::options();
     options.append(true);

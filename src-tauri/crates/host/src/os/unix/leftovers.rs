@@ -1,6 +1,7 @@
 //! Ending the processes that a launch left behind.
 
 use std::collections::HashSet;
+use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -28,12 +29,13 @@ pub fn end_those_of_keeper(launch_folder: &Path) {
 }
 
 /// For a launch whose keeper died. Only the mark that they inherited proves whose they are.
-pub fn end_strays(child: &Identity, launch_folder: &Path) {
+pub fn end_strays(child: &Identity, launch_folder: &Path) -> io::Result<()> {
     if child.boot == system::boot_id() {
         end_families(|process| {
             process.started >= child.started && carries_mark(process, launch_folder)
         });
     }
+    Ok(())
 }
 
 fn carries_mark(process: &Process, launch_folder: &Path) -> bool {

@@ -1,0 +1,30 @@
+//! Windows.
+
+mod folders;
+mod processes;
+mod ward;
+
+use std::io;
+use std::os::windows::io::{FromRawHandle, OwnedHandle};
+
+pub use folders::{
+    create_private_folder, link_program, log_options, make_private, socket, sync_folder,
+};
+pub use processes::{
+    boot_id, kill_session, shell, signal, spawn_in_own_session, spawn_orphan, start_time,
+};
+pub use ward::{Nursery, end_strays, wake};
+use windows_sys::Win32::Foundation::HANDLE;
+use windows_sys::core::BOOL;
+
+fn check(succeeded: BOOL) -> io::Result<()> {
+    if succeeded == 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+}
+
+/// # Safety
+/// `handle` is null, or was just opened and has no other owner.
+unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
+    check((!handle.is_null()).into())?;
+    // SAFETY: the caller vouches for it.
+    Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
+}
