@@ -1,0 +1,126 @@
+//! Who pays. The CLI prefers an API key in its environment to its own login, so a subscriber
+//! whose shell exports a key would be billed by use without a word.
+
+use std::fs::File;
+use std::io::BufReader;
+use std::path::{Path, PathBuf};
+
+use reprise_core::flow::Billing;
+use reprise_core::{Account, Environment};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use sha2::{Digest, Sha256};
+
+const API_KEY: &str = "ANTHROPIC_API_KEY";
+const GATEWAY_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
+const LOGIN_TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
+const SUBSCRIPTION: &str = "Claude subscription";
+
+/// The variable that selects a cloud, its name, and the variable that names the account there.
+const CLOUDS: [(&str, &str, &str); 3] = [
+    ("CLAUDE_CODE_USE_BEDROCK", "Amazon Bedrock", "AWS_PROFILE"),
+    ("CLAUDE_CODE_USE_VERTEX", "Google Vertex AI", "ANTHROPIC_VERTEX_PROJECT_ID"),
+    ("CLAUDE_CODE_USE_FOUNDRY", "Microsoft Foundry", "ANTHROPIC_FOUNDRY_RESOURCE"),
+];
+
+pub(super) fn apply(billing: Billing, env: &mut Environment) -> Result<(), String> {
+    match billing {
+        Billing::Auto if login(env).is_some() => env.remove(API_KEY),
+        Billing::Auto => {}
+        Billing::Subscription => {
+            let clouds = CLOUDS.map(|cloud| cloud.0);
+            [API_KEY, GATEWAY_TOKEN].iter().chain(&clouds).for_each(|name| env.remove(name));
+        }
+        Billing::ApiKey if paid_by_use(env).is_some() => env.remove(LOGIN_TOKEN),
+        Billing::ApiKey => {
+            return Err(format!(
+                "`billing` is `api-key`, but {API_KEY} is not set. Export it and resume the piece \
+                 from that shell, or set `billing` to `auto`."
+            ));
+        }
+    }
+    Ok(())
+}
+
+pub(super) fn account(billing: Billing, env: &Environment) -> Account {
+    let mut env = env.clone();
+    match apply(billing, &mut env) {
+        Ok(()) => paid_by_use(&env).or_else(|| login(&env)).unwrap_or(named("Not logged in", "")),
+        Err(_) => named("No API key", ""),
+    }
+}
+
+/// In the order in which the CLI prefers them. Each comes before a login.
+fn paid_by_use(env: &Environment) -> Option<Account> {
+    let is_on = |name| variable(env, name).is_some_and(|value| !matches!(value, "0" | "false"));
+    if let Some((_, label, owner)) = CLOUDS.iter().find(|cloud| is_on(cloud.0)) {
+        return Some(named(label, env.get(owner).unwrap_or_default()));
+    }
+    let gateway = variable(env, GATEWAY_TOKEN).map(|token| named("API gateway token", token));
+    gateway.or_else(|| variable(env, API_KEY).map(|key| named("Anthropic API key", key))).or_else(
+        || {
+            let helper = Stored::read(&config_folder(env)?.join("settings.json")).api_key_helper?;
+            Some(named("API key from apiKeyHelper", &helper))
+        },
+    )
+}
+
+fn login(env: &Environment) -> Option<Account> {
+    if let Some(token) = variable(env, LOGIN_TOKEN) {
+        return Some(named(SUBSCRIPTION, token));
+    }
+    let state_folder = variable(env, "CLAUDE_CONFIG_DIR").or_else(|| home(env))?;
+    let state = Stored::read(&Path::new(state_folder).join(".claude.json"));
+    let label = if state.primary_api_key.is_some() { "Claude Console login" } else { SUBSCRIPTION };
+    // Stored tokens change at every refresh, and on macOS they are in the keychain. The ids stay.
+    match state.oauth_account {
+        Some(ids) => Some(named(label, &format!("{} {}", ids.account_uuid, ids.organization_uuid))),
+        None => {
+            let tokens = Stored::read(&config_folder(env)?.join(".credentials.json"));
+            tokens.claude_ai_oauth.or(state.primary_api_key).map(|_| named(label, ""))
+        }
+    }
+}
+
+fn named(label: &str, identity: &str) -> Account {
+    let hash = Sha256::digest(format!("{label}\n{identity}"));
+    let fingerprint = hash.iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+    Account { label: label.to_owned(), fingerprint }
+}
+
+fn variable<'a>(env: &'a Environment, name: &str) -> Option<&'a str> {
+    env.get(name).filter(|value| !value.trim().is_empty())
+}
+
+fn home(env: &Environment) -> Option<&str> {
+    variable(env, if cfg!(windows) { "USERPROFILE" } else { "HOME" })
+}
+
+fn config_folder(env: &Environment) -> Option<PathBuf> {
+    let chosen = variable(env, "CLAUDE_CONFIG_DIR").map(PathBuf::from);
+    chosen.or_else(|| Some(Path::new(home(env)?).join(".claude")))
+}
+
+/// The few fields of the CLI's own files that tell who pays. Secrets are noted, not kept.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stored {
+    oauth_account: Option<AccountIds>,
+    primary_api_key: Option<IgnoredAny>,
+    claude_ai_oauth: Option<IgnoredAny>,
+    api_key_helper: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct AccountIds {
+    account_uuid: String,
+    organization_uuid: String,
+}
+
+impl Stored {
+    fn read(path: &Path) -> Self {
+        let file = File::open(path).ok();
+        file.and_then(|file| serde_json::from_reader(BufReader::new(file)).ok()).unwrap_or_default()
+    }
+}

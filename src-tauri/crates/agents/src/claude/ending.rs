@@ -1,0 +1,230 @@
+//! How a launch ended. The exit status proves little: an interrupt exits 0, and an API error has
+//! the subtype `success`. The last result decides, and text is matched only in error fields.
+
+use std::path::Path;
+
+use reprise_core::{Ending, Exit, ExitStatus, Failure, FailureKind, Outcome, StopReason};
+use serde_json::Value;
+
+use super::progress::Progress;
+use super::{list, text};
+use crate::exit;
+use crate::lines::Lines;
+use crate::text::{explained, last_lines, plain, shortened};
+
+const SUMMARY_CHARS: usize = 8000;
+
+/// What the CLI says when it would refuse to start any other task too.
+const REFUSES_EVERY_TASK: [&str; 5] = [
+    "unknown option",
+    "Allowed choices are",
+    "cannot be used with root",
+    "native binary not installed",
+    "requires Node.js",
+];
+
+/// `who` names the program at the start of a sentence.
+pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
+    let mut progress = Progress::default();
+    if let Ok(Some(mut lines)) = Lines::open(stdout, 0) {
+        while let Ok(Some(line)) = lines.next(true) {
+            line.event().inspect(|event| progress.take(event));
+        }
+    }
+    let launch = Launch { who, exit, progress: &progress, stderr: last_lines(stderr, 4, 600) };
+    Ending {
+        outcome: launch.outcome(),
+        conversation: progress.conversation,
+        cost_usd: progress.cost_usd,
+        turns: progress.turns,
+        answered: progress.answered,
+    }
+}
+
+struct Launch<'a> {
+    who: &'a str,
+    exit: &'a Exit,
+    progress: &'a Progress,
+    stderr: String,
+}
+
+fn failed(kind: FailureKind, lead: &str, message: &str) -> Outcome {
+    Outcome::Failed(Failure::new(kind, explained(lead, message)))
+}
+
+impl Launch<'_> {
+    fn outcome(&self) -> Outcome {
+        let Self { who, exit, progress, .. } = self;
+        let how = exit::in_words(&exit.status);
+        let result = progress.result.as_ref();
+        let is_lingering = exit.stopped_for == Some(StopReason::Lingering);
+        match result {
+            Some(result) if is_completed(result) && !self.left_background_work() => {
+                self.finished(result)
+            }
+            Some(result) if is_lingering && !is_completed(result) && !is_aborted(result) => {
+                self.turn_failed(result)
+            }
+            _ if exit.stopped_for.is_some() => Outcome::Stopped,
+            Some(result) if !is_completed(result) => self.turn_failed(result),
+            _ if exit.status == ExitStatus::Unknown => Outcome::Failed(exit::lost(who)),
+            Some(_) => {
+                let lead = format!("{who} {how} while its background work was still running");
+                failed(FailureKind::Crashed, &lead, &self.stderr)
+            }
+            None if progress.started || exit::signal(&exit.status).is_some() => failed(
+                FailureKind::Crashed,
+                &format!("{who} {how} before it finished"),
+                &self.stderr,
+            ),
+            None => self.never_started(),
+        }
+    }
+
+    /// The turn ended to wait for background work, and the turn that was to follow never came.
+    fn left_background_work(&self) -> bool {
+        let background = &self.progress.background;
+        let ended_well = self.exit.status == ExitStatus::Code(0)
+            || self.exit.stopped_for == Some(StopReason::Lingering);
+        background.awaited && (background.live || background.stopped || !ended_well)
+    }
+
+    fn finished(&self, result: &Value) -> Outcome {
+        let Progress { denied, calls, .. } = self.progress;
+        if denied.is_empty() || denied.len() < *calls {
+            let summary = shortened(&plain(text(&result["result"])), SUMMARY_CHARS);
+            return Outcome::Finished {
+                summary,
+                denied: denied.iter().take(20).cloned().collect(),
+            };
+        }
+        let mut named = denied[..denied.len().min(3)].join("; ");
+        if denied.len() > 3 {
+            named += &format!("; and {} more", denied.len() - 3);
+        }
+        let reason = format!(
+            "Every tool call was denied: {named}. Widen `permissions`, or add them to `allow`."
+        );
+        Outcome::Failed(Failure::new(FailureKind::Permission, reason))
+    }
+
+    fn never_started(&self) -> Outcome {
+        let Self { who, exit, stderr, .. } = self;
+        let (is_common, message) = match &exit.status {
+            ExitStatus::NotSpawned(error) => (!is_about_this_launch(error), error),
+            // A wrapper script found no interpreter, or nothing to run.
+            ExitStatus::Code(126 | 127) => (true, stderr),
+            _ => (REFUSES_EVERY_TASK.iter().any(|words| stderr.contains(words)), stderr),
+        };
+        let lead = match &exit.status {
+            ExitStatus::Code(code) => format!("{who} exited with status {code} before it started"),
+            status => format!("{who} {}", exit::in_words(status)),
+        };
+        let message = message.trim_start_matches("Error: ").trim_start_matches("error: ");
+        if is_common {
+            Outcome::Unavailable { reason: explained(&lead, message) }
+        } else {
+            failed(FailureKind::NeverStarted, &lead, message)
+        }
+    }
+
+    fn turn_failed(&self, result: &Value) -> Outcome {
+        let who = self.who;
+        let message = error_message(result);
+        if !self.progress.started {
+            let is_unknown = result["startup_failure_reason"] == "resume_target_not_found"
+                || message.contains("No conversation found")
+                || message.contains("--resume requires a valid session");
+            return match is_unknown {
+                true => Outcome::ConversationUnknown,
+                false => {
+                    failed(FailureKind::NeverStarted, &format!("{who} did not start"), &message)
+                }
+            };
+        }
+        if is_aborted(result) {
+            return failed(
+                FailureKind::Crashed,
+                &format!("{who} was interrupted from outside"),
+                "",
+            );
+        }
+        if result["is_error"] != true {
+            let lead = format!("{who} ended its turn early");
+            let reason = explained(&lead, text(&result["terminal_reason"]));
+            return Outcome::Failed(Failure::unexplained(reason));
+        }
+        let (kind, lead) = diagnose(result, &self.progress.api_error, &message);
+        let mut reason = explained(lead, &message);
+        let reset = self.progress.resets_at.and_then(|at| jiff::Timestamp::from_second(at).ok());
+        if let Some(reset) = reset.filter(|_| kind == FailureKind::UsageLimit)
+            && !reason.contains("resets ")
+        {
+            reason += &format!(" It resets at {}.", reset.strftime("%H:%M UTC on %b %-d"));
+        }
+        Outcome::Failed(Failure::new(kind, reason))
+    }
+}
+
+/// Its worktree is gone, or its arguments are too long.
+fn is_about_this_launch(spawn_error: &str) -> bool {
+    spawn_error.starts_with("the folder ") || spawn_error.contains("too long")
+}
+
+/// Older versions write no `terminal_reason`.
+fn is_completed(result: &Value) -> bool {
+    result["is_error"] == false
+        && match result["terminal_reason"].as_str() {
+            Some(reason) => reason == "completed",
+            None => result["subtype"] == "success",
+        }
+}
+
+pub(super) fn is_aborted(result: &Value) -> bool {
+    text(&result["terminal_reason"]).starts_with("aborted_")
+}
+
+/// Nothing for a result that is no error, since its text is then the agent's own prose.
+pub(super) fn error_message(result: &Value) -> String {
+    let errors = list(&result["errors"]).iter().map(text);
+    let said = result["result"].as_str().filter(|_| result["is_error"] == true);
+    said.into_iter().chain(errors).collect::<Vec<_>>().join(" ").replacen("API Error: ", "", 1)
+}
+
+/// The first row that fits decides. `reply` is the CLI's own report of the API error.
+fn diagnose(result: &Value, reply: &Value, message: &str) -> (FailureKind, &'static str) {
+    use FailureKind::{
+        Billing, Budget, RateLimited, TurnAuth, TurnCeiling, TurnContentFilter, TurnError,
+        TurnTemporary, UsageLimit,
+    };
+    let ended = |reason: &str| result["terminal_reason"] == reason;
+    let subtype = |subtype: &str| result["subtype"] == subtype;
+    let code = |code: &str| result["api_error"] == code;
+    let class = |class: &str| reply["error"] == class;
+    let says = |words: &str| message.contains(words);
+    let status = result["api_error_status"].as_u64().unwrap_or_default();
+    let is_full = ended("prompt_too_long") || reply["api_error_params"]["cut"] == "context_window";
+    let is_overloaded = result["api_error_type"] == "overloaded_error";
+    let rows = [
+        (ended("max_turns") || subtype("error_max_turns"), TurnCeiling, "It ran out of turns"),
+        (ended("budget_exhausted"), Budget, "It spent its budget"),
+        (ended("structured_output_retry_exhausted"), TurnError, "Its answer had the wrong form"),
+        (is_full, TurnCeiling, "The context is full"),
+        (code("request_too_large"), TurnError, "The API refused the request"),
+        (result["stop_reason"] == "refusal", TurnContentFilter, "The model refused"),
+        (says("content filtering policy"), TurnContentFilter, "A content filter stopped the reply"),
+        (code("usage_limit_reached"), UsageLimit, "The subscription's usage is spent"),
+        (class("rate_limit") || status == 429, RateLimited, "The API is limiting requests"),
+        (class("billing_error"), Billing, "The account cannot pay"),
+        (says("specified API usage limits"), Billing, "The account's spend limit is reached"),
+        (class("authentication_failed") || status == 401, TurnAuth, "Authentication failed"),
+        (class("model_not_found"), TurnError, "The model is not available"),
+        (code("max_output_tokens"), TurnError, "The reply was too long"),
+        (is_overloaded, TurnTemporary, "The API stayed overloaded"),
+        (code("connection_failed"), TurnTemporary, "The API could not be reached"),
+        (code("request_timeout"), TurnTemporary, "The API did not answer"),
+        (class("server_error") || status >= 500, TurnTemporary, "The API kept failing"),
+    ];
+    let row = rows.into_iter().find(|row| row.0);
+    row.map_or((TurnError, "The turn ended in an error"), |(_, kind, lead)| (kind, lead))
+}

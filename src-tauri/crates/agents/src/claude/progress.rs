@@ -1,0 +1,122 @@
+//! What a launch's events add up to so far.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{is_synthetic, list, text, tools};
+use crate::Signs;
+
+const MOST_DENIALS: usize = 2000;
+
+#[derive(Default)]
+pub(super) struct Progress {
+    pub started: bool,
+    pub conversation: Option<String>,
+    /// The result of the last turn. `None` while a turn is under way.
+    pub result: Option<Value>,
+    /// The event in which the CLI reported an API error, unless the model has replied since.
+    pub api_error: Value,
+    /// When the usage limit that refused a request resets, in seconds since the epoch.
+    pub resets_at: Option<i64>,
+    pub cost_usd: Option<f64>,
+    pub turns: u32,
+    pub answered: bool,
+    pub calls: usize,
+    pub denied: Vec<String>,
+    pub background: Background,
+    denied_ids: HashSet<String>,
+    folder: String,
+    last_message: Value,
+    stage: Option<String>,
+}
+
+/// Commands and subagents that outlive the call that started them.
+#[derive(Default)]
+pub(super) struct Background {
+    pub live: bool,
+    /// Some were live at the last result, so their end should start another turn.
+    pub awaited: bool,
+    /// One was stopped after the last result.
+    pub stopped: bool,
+}
+
+impl Progress {
+    pub fn take(&mut self, event: &Value) {
+        match (text(&event["type"]), text(&event["subtype"])) {
+            ("system", "init") => {
+                (self.started, self.result) = (true, None);
+                self.conversation = event["session_id"].as_str().map(str::to_owned);
+                self.folder = text(&event["cwd"]).to_owned();
+            }
+            ("system", "background_tasks_changed") => {
+                self.background.live = !list(&event["tasks"]).is_empty();
+            }
+            ("system", "task_notification") => {
+                self.background.stopped |= event["status"] == "stopped";
+            }
+            ("rate_limit_event", _) => {
+                let limit = &event["rate_limit_info"];
+                self.resets_at =
+                    limit["resetsAt"].as_i64().filter(|_| limit["status"] == "rejected");
+            }
+            ("assistant", _) => self.take_reply(event),
+            ("result", _) => self.take_result(event),
+            _ => {}
+        }
+    }
+
+    fn take_reply(&mut self, event: &Value) {
+        let message = &event["message"];
+        // A subagent's error does not fail the run.
+        let is_own = event["parent_tool_use_id"].is_null();
+        if is_synthetic(event) {
+            if is_own {
+                self.api_error = event.clone();
+            }
+            return;
+        }
+        self.answered = true;
+        if is_own {
+            self.api_error = Value::Null;
+            // Each block of a message is an event of its own.
+            self.turns += u32::from(message["id"] != self.last_message);
+            self.last_message = message["id"].clone();
+        }
+        for call in list(&message["content"]).iter().filter(|block| block["type"] == "tool_use") {
+            self.calls += 1;
+            self.stage = Some(tools::stage(text(&call["name"]), &call["input"]));
+        }
+    }
+
+    fn take_result(&mut self, result: &Value) {
+        if self.started {
+            self.cost_usd = result["total_cost_usd"].as_f64().or(self.cost_usd);
+        }
+        // A resume may first answer an old notification, before it has read the prompt.
+        let is_prelude = result["num_turns"] == 0
+            && result["is_error"] == false
+            && result["origin"]["kind"] == "task-notification";
+        if is_prelude {
+            return;
+        }
+        for denial in list(&result["permission_denials"]) {
+            let id = text(&denial["tool_use_id"]);
+            if self.denied.len() < MOST_DENIALS && self.denied_ids.insert(id.to_owned()) {
+                let name = text(&denial["tool_name"]);
+                self.denied.push(tools::named_call(name, &denial["tool_input"], &self.folder));
+            }
+        }
+        self.result = Some(result.clone());
+        self.background.awaited = self.background.live;
+        self.background.stopped = false;
+    }
+
+    pub fn signs(&self) -> Signs {
+        Signs {
+            answered: self.answered,
+            finished: self.result.is_some() && !self.background.live,
+            stage: self.stage.clone(),
+        }
+    }
+}

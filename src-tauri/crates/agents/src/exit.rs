@@ -1,0 +1,48 @@
+//! An exit status in words.
+
+use reprise_core::{ExitStatus, Failure, FailureKind};
+
+/// The signal behind a status. Shells and Node report a death by signal N as status 128 + N.
+pub(crate) fn signal(status: &ExitStatus) -> Option<i32> {
+    match *status {
+        ExitStatus::Signal(signal) => Some(signal),
+        ExitStatus::Code(code @ 129..=192) => Some(code - 128),
+        _ => None,
+    }
+}
+
+/// Follows a subject: "exited with status 2".
+pub(crate) fn in_words(status: &ExitStatus) -> String {
+    match (status, signal(status)) {
+        (ExitStatus::Signal(signal), _) => format!("was killed by {}", signal_name(*signal)),
+        (ExitStatus::Code(code), Some(signal)) => {
+            format!("was ended by {} (status {code})", signal_name(signal))
+        }
+        (ExitStatus::Code(code), None) => format!("exited with status {code}"),
+        (ExitStatus::NotSpawned(_), _) => "could not be started".into(),
+        (ExitStatus::Unknown, _) => "ended without a record of how".into(),
+    }
+}
+
+/// Names only the signals whose numbers are the same on every Unix.
+fn signal_name(signal: i32) -> String {
+    let name = match signal {
+        1 => "SIGHUP",
+        2 => "SIGINT",
+        3 => "SIGQUIT",
+        4 => "SIGILL",
+        6 => "SIGABRT",
+        8 => "SIGFPE",
+        9 => "SIGKILL",
+        11 => "SIGSEGV",
+        13 => "SIGPIPE",
+        15 => "SIGTERM",
+        _ => return format!("signal {signal}"),
+    };
+    format!("signal {signal}, {name}")
+}
+
+pub(crate) fn lost(subject: &str) -> Failure {
+    let reason = format!("{subject} was gone before it finished, as after a shutdown.");
+    Failure::new(FailureKind::Lost, reason)
+}

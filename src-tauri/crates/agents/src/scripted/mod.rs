@@ -1,0 +1,61 @@
+//! The agent of the sample piece. No model is behind it: it plays a script, doing each step for
+//! real, and writes Claude Code's stream, so that all after the launch is the ordinary path.
+
+mod player;
+mod script;
+mod stream;
+
+use std::process::ExitCode;
+
+use reprise_core::{Cue, Environment};
+
+use crate::adapter::Adapter;
+use crate::{Assignment, Invocation, claude, prompt};
+
+pub(crate) const ADAPTER: Adapter = Adapter {
+    invocation,
+    missing_cli: |program| {
+        format!(
+            "The scripted agent is part of `{program}`, which was not found. Reinstall Reprise."
+        )
+    },
+    account: |_, _| None,
+    hold_fix: |_| "Check that `reprise --version` works. Then resume the piece.",
+    classify: |exit, stdout, stderr| {
+        claude::classify_as("The scripted agent", exit, stdout, stderr)
+    },
+    ..claude::ADAPTER
+};
+
+const FIRST: &str = "first";
+const LATER: &str = "later";
+
+fn invocation(assignment: &Assignment, _: &mut Environment) -> Result<Invocation, String> {
+    let launch = if *assignment.cue == Cue::Begin { FIRST } else { LATER };
+    // The prefixes keep a name that starts with a dash from being read as a flag.
+    let mut args = vec![
+        "scripted-agent".to_owned(),
+        launch.to_owned(),
+        format!("task={}", assignment.task.id),
+        format!("branch={}", assignment.piece_branch),
+    ];
+    args.extend(assignment.resume.map(|conversation| format!("resume={conversation}")));
+    Ok(Invocation { program: "reprise".into(), args, prompt: prompt::write(assignment) })
+}
+
+/// The hidden command `reprise scripted-agent first|later task=ID branch=NAME [resume=ID]`.
+pub fn run_scripted(args: &[String]) -> ExitCode {
+    let value = |key: &str| args.iter().find_map(|arg| arg.strip_prefix(key));
+    let played = match (args.first().map(String::as_str), value("task="), value("branch=")) {
+        (Some(launch @ (FIRST | LATER)), Some(task), Some(branch)) => {
+            player::play(task, branch, launch == FIRST, value("resume="))
+        }
+        _ => {
+            Err("Reprise starts the scripted agent by itself. Run `reprise demo` to see it.".into())
+        }
+    };
+    played.unwrap_or_else(|error| {
+        eprintln!("{error}");
+        ExitCode::FAILURE
+    })
+}

@@ -1,0 +1,85 @@
+//! Makes a program's output fit for a card: plain and short.
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use crate::lines::open_if_present;
+
+/// Without terminal escapes and control characters, but for newlines and tabs.
+pub(crate) fn plain(text: &str) -> String {
+    // A progress bar redraws its line after each carriage return.
+    let last_drawn = |line: &str| {
+        let drawn = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();
+        anstream::adapter::strip_str(drawn).to_string()
+    };
+    let mut plain = text.lines().map(last_drawn).collect::<Vec<_>>().join("\n");
+    plain.retain(|c| !c.is_control() || matches!(c, '\n' | '\t'));
+    plain.trim().to_owned()
+}
+
+pub(crate) fn shortened(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((at, _)) => format!("{}…", text[..at].trim_end()),
+        None => text.to_owned(),
+    }
+}
+
+pub(crate) fn one_line(text: &str, chars: usize) -> String {
+    shortened(&plain(text).split_whitespace().collect::<Vec<_>>().join(" "), chars)
+}
+
+/// Our own words, then the first sentences of a program's message if it gave one.
+pub(crate) fn explained(lead: &str, message: &str) -> String {
+    let message = one_line(message, 280);
+    let ends = message.match_indices(". ").map(|(at, _)| at + 1).chain([message.len()]);
+    let end = ends.reduce(|kept, longer| if longer <= 150 { longer } else { kept });
+    match &message[..end.unwrap_or_default()] {
+        "" => format!("{lead}."),
+        told if told.ends_with(['.', '!', '?', '…']) => format!("{lead}: {told}"),
+        told => format!("{lead}: {told}."),
+    }
+}
+
+/// Some of a file's text.
+#[derive(Default)]
+pub(crate) struct Excerpt {
+    pub text: String,
+    pub cut: bool,
+}
+
+impl Excerpt {
+    pub fn start_of(path: &Path, bytes: usize) -> io::Result<Self> {
+        let Some(file) = open_if_present(path)? else { return Ok(Self::default()) };
+        let cut = file.metadata()?.len() > bytes as u64;
+        Ok(Self { text: lossy(file.take(bytes as u64))?, cut })
+    }
+
+    pub fn end_of(path: &Path, bytes: usize) -> io::Result<Self> {
+        let Some(mut file) = open_if_present(path)? else { return Ok(Self::default()) };
+        let skipped = file.metadata()?.len().saturating_sub(bytes as u64);
+        file.seek(SeekFrom::Start(skipped))?;
+        let mut text = lossy(file.take(bytes as u64))?;
+        // The first line is torn, perhaps inside a character or an escape.
+        if let Some(newline) = text.trim_end().find('\n').filter(|at| skipped > 0 && *at < 1000) {
+            text.drain(..=newline);
+        }
+        Ok(Self { text, cut: skipped > 0 })
+    }
+}
+
+fn lossy(mut reader: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    reader.read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').to_owned())
+}
+
+/// The last lines of a file that are not blank. Empty if it cannot be read.
+pub(crate) fn last_lines(path: &Path, count: usize, chars: usize) -> String {
+    let end = plain(&Excerpt::end_of(path, 16 << 10).unwrap_or_default().text);
+    let lines: Vec<_> = end.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    let text = lines[lines.len().saturating_sub(count)..].join("\n");
+    match text.char_indices().rev().nth(chars) {
+        Some((at, dropped)) => format!("…{}", &text[at + dropped.len_utf8()..]),
+        None => text,
+    }
+}
