@@ -1,0 +1,67 @@
+//! Builds the UI when it is stale, so that `cargo build` alone makes the whole app.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{self, Command};
+use std::time::SystemTime;
+
+const LOCK: &str = "ui/package-lock.json";
+const INSTALLED: &str = "ui/node_modules/.package-lock.json";
+const BUILT: &str = "ui/dist/index.html";
+const SOURCES: [&str; 5] = ["ui/src", "ui/index.html", "ui/vite.config.ts", "icons/icon.svg", LOCK];
+
+fn main() {
+    if !tauri_build::is_dev()
+        && let Err(message) = build_ui()
+    {
+        eprintln!("{message}");
+        process::exit(1);
+    }
+    tauri_build::build();
+}
+
+fn build_ui() -> Result<(), String> {
+    for path in SOURCES.iter().chain([&BUILT]) {
+        println!("cargo:rerun-if-changed={path}");
+    }
+    let edited = SOURCES.iter().filter_map(last_change).max().ok_or("The folder ui is missing.")?;
+    if last_change(BUILT) >= Some(edited) {
+        return Ok(());
+    }
+    if last_change(INSTALLED) < last_change(LOCK) {
+        npm(&["ci", "--include=dev", "--no-audit", "--no-fund"])?;
+    }
+    npm(&["run", "build"])?;
+    // Cargo would take a file written during this script for a change, and build again.
+    File::options()
+        .write(true)
+        .open(BUILT)
+        .and_then(|file| file.set_modified(edited))
+        .map_err(|error| format!("Cannot date {BUILT}: {error}."))
+}
+
+fn last_change(path: impl AsRef<Path>) -> Option<SystemTime> {
+    let own = fs::metadata(&path).and_then(|metadata| metadata.modified()).ok();
+    let children = fs::read_dir(&path).into_iter().flatten().flatten();
+    children.filter_map(|child| last_change(child.path())).chain(own).max()
+}
+
+fn npm(arguments: &[&str]) -> Result<(), String> {
+    let program = if cfg!(windows) { "npm.cmd" } else { "npm" };
+    let status = Command::new(program)
+        .args(arguments)
+        .current_dir("ui")
+        // Cargo reads this script's stdout as instructions.
+        .stdout(std::io::stderr())
+        .status()
+        .map_err(|error| {
+            format!(
+                "Cannot run npm, which builds the window: {error}. Install Node.js 20.19 or later."
+            )
+        })?;
+    if status.success() {
+        Ok(())
+    } else {
+        Err(format!("`npm {}` failed in ui: {status}.", arguments.join(" ")))
+    }
+}

@@ -1,0 +1,92 @@
+//! All that the UI can call, hear or name, from which its TypeScript bindings are generated.
+
+use reprise_api::GetEvents;
+use reprise_core::flow::Policy;
+use reprise_core::{Action, FailureKind};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
+
+use crate::{commands, desktop, watcher};
+
+const ACTIONS: [Action; 7] = [
+    Action::Continue,
+    Action::Retry,
+    Action::TryAgain,
+    Action::Skip,
+    Action::Complete,
+    Action::Again,
+    Action::Stop,
+];
+const POLICIES: [Policy; 3] = [Policy::Halt, Policy::SkipDependents, Policy::AutoRetry];
+/// What "If this task fails" offers, in its order.
+const PREVIEWED_KINDS: [FailureKind; 8] = [
+    FailureKind::Crashed,
+    FailureKind::GateFailed,
+    FailureKind::TurnTemporary,
+    FailureKind::TurnContentFilter,
+    FailureKind::TurnAuth,
+    FailureKind::NoChanges,
+    FailureKind::NeverStarted,
+    FailureKind::SetupFailed,
+];
+
+pub fn builder() -> Builder<tauri::Wry> {
+    Builder::new()
+        .commands(collect_commands![
+            commands::get_connection,
+            commands::get_overview,
+            commands::open_project,
+            commands::read_piece_file,
+            commands::start_sample,
+            commands::get_piece,
+            commands::save_draft,
+            commands::get_spec,
+            commands::act_on_piece,
+            commands::act_on_task,
+            commands::get_dependents,
+            commands::configure,
+            commands::preview_failure,
+            commands::get_transcript,
+            commands::get_changes,
+            commands::get_events,
+            desktop::pick_folder,
+            desktop::pick_piece_file,
+            desktop::open_link,
+        ])
+        .events(collect_events![watcher::Changes, watcher::Connection])
+        .constant("ACTION_LABELS", labels(&ACTIONS, Action::label))
+        .constant("POLICY_LABELS", labels(&POLICIES, Policy::label))
+        .constant("PREVIEWED_KINDS", PREVIEWED_KINDS.map(|kind| (kind, kind.label())))
+        .constant("EVENTS_PER_PAGE", GetEvents::LIMIT)
+        .error_handling(ErrorHandlingMode::Throw)
+        .disable_serde_phases()
+}
+
+/// Each word's label, by its name on the wire.
+fn labels<T: Copy + Serialize>(words: &[T], label: fn(T) -> &'static str) -> Value {
+    let entry = |word: &T| Some((json!(word).as_str()?.to_owned(), label(*word).into()));
+    let mut labels: Map<_, _> = words.iter().filter_map(entry).collect();
+    labels.sort_keys();
+    labels.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use specta_typescript::Typescript;
+
+    #[test]
+    fn the_committed_bindings_are_fresh() {
+        let committed = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/src/shell/bindings.ts");
+        let folder = tempfile::tempdir().unwrap();
+        let fresh = folder.path().join("bindings.ts");
+        super::builder().export(Typescript::default(), &fresh).unwrap();
+        let fresh = fs::read_to_string(fresh).unwrap();
+        if fs::read_to_string(committed).ok().as_ref() != Some(&fresh) {
+            fs::write(committed, fresh).unwrap();
+            panic!("{committed} was stale, and is now rewritten. Commit it.");
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Keeps a feed open to the engine, and passes its changes and its comings and goings to the UI.
+
+use std::sync::{Mutex, PoisonError, mpsc};
+use std::thread;
+use std::time::Duration;
+
+use reprise_api::{Change, Feed, GetEngine};
+use reprise_core::{Code, Refusal};
+use serde::Serialize;
+use specta::Type;
+use tauri::{AppHandle, Manager};
+use tauri_specta::Event;
+
+use crate::link;
+
+const BATCH_EVERY: Duration = Duration::from_millis(60);
+const FIRST_PAUSE: Duration = Duration::from_millis(500);
+const LONGEST_PAUSE: Duration = Duration::from_secs(8);
+
+#[derive(Clone, Debug, Serialize, Type, Event)]
+pub struct Changes(Vec<Change>);
+
+#[derive(Clone, Debug, Default, Serialize, Type, Event)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum Connection {
+    #[default]
+    Connecting,
+    Connected {
+        /// This window had to start the engine, and the one before it had ended without saying so.
+        predecessor_died: bool,
+    },
+    /// The last try failed. Another follows by itself.
+    Away { refusal: Refusal },
+}
+
+/// For a page that starts listening after the event.
+#[derive(Default)]
+pub struct LatestConnection(Mutex<Connection>);
+
+impl LatestConnection {
+    pub fn get(&self) -> Connection {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+}
+
+pub fn spawn(app: AppHandle) {
+    thread::spawn(move || {
+        let mut pause = FIRST_PAUSE;
+        loop {
+            match connect(&app) {
+                Ok((feed, predecessor_died)) => {
+                    announce(&app, Connection::Connected { predecessor_died });
+                    forward(&app, feed);
+                    announce(&app, Connection::Connecting);
+                    pause = FIRST_PAUSE;
+                }
+                Err(refusal) => {
+                    announce(&app, Connection::Away { refusal });
+                    pause = LONGEST_PAUSE.min(pause * 2);
+                }
+            }
+            thread::sleep(pause);
+        }
+    });
+}
+
+fn connect(app: &AppHandle) -> Result<(Feed, bool), Refusal> {
+    let client = link::client(app)?;
+    match client.watch() {
+        Err(refusal) if refusal.code == Code::EngineUnavailable => {
+            link::start_engine(app)?;
+            Ok((client.watch()?, client.call(GetEngine)?.predecessor_died))
+        }
+        feed => Ok((feed?, false)),
+    }
+}
+
+/// Returns when the engine ends.
+fn forward(app: &AppHandle, mut feed: Feed) {
+    let (sender, changes) = mpsc::channel();
+    thread::spawn(move || feed.try_for_each(|change| sender.send(change)));
+    while let Ok(first) = changes.recv() {
+        tell(app, &Changes([first].into_iter().chain(changes.try_iter()).collect()));
+        thread::sleep(BATCH_EVERY);
+    }
+}
+
+fn announce(app: &AppHandle, connection: Connection) {
+    let latest = app.state::<LatestConnection>();
+    *latest.0.lock().unwrap_or_else(PoisonError::into_inner) = connection.clone();
+    tell(app, &connection);
+}
+
+fn tell(app: &AppHandle, event: &(impl Event + Serialize + Clone)) {
+    if let Err(error) = event.emit(app) {
+        eprintln!("The window missed an update: {error}");
+    }
+}

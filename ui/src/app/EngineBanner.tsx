@@ -1,0 +1,34 @@
+import { useState } from "react";
+import { Banner, Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { useConnection } from "../engine/feed";
+import type { Connection } from "../shell";
+
+export function EngineBanner({ wasConnected }: { wasConnected: boolean }) {
+  const connection = useConnection();
+  const [dismissed, setDismissed] = useState<Connection | null>(null);
+  switch (connection.state) {
+    case "connecting":
+      return wasConnected ? (
+        <Banner tone="wait" title="The engine is away">
+          Agents go on meanwhile. The window is reconnecting, and catches up by itself.
+        </Banner>
+      ) : null;
+    case "away":
+      return (
+        <Banner tone="bad" title={<Sentence text={connection.refusal.message} />}>
+          <Sentence text={connection.refusal.hint ?? ""} /> The window keeps trying.
+        </Banner>
+      );
+    case "connected":
+      return connection.predecessor_died && dismissed !== connection ? (
+        <Banner
+          tone="go"
+          title="The last engine ended unexpectedly"
+          actions={<Button onClick={() => setDismissed(connection)}>Dismiss</Button>}
+        >
+          A new one has taken over the work.
+        </Banner>
+      ) : null;
+  }
+}

@@ -1,0 +1,54 @@
+import { Check, Clock, Info, Triangle } from "lucide-react";
+import type { ReactNode } from "react";
+import { asRefusal } from "../shell";
+import type { Tone } from "./State";
+
+const ICONS: Record<Tone, ReactNode> = {
+  bad: <Triangle size={11} fill="currentColor" />,
+  wait: <Clock size={14} />,
+  ok: <Check size={14} strokeWidth={2.5} />,
+  go: <Info size={14} />,
+  dim: <Info size={14} />,
+};
+
+type Props = {
+  tone: Tone;
+  title: ReactNode;
+  /** Follows the title, in the tone's colour. */
+  label?: string | null;
+  actions?: ReactNode;
+  children?: ReactNode;
+};
+
+export function Banner({ tone, title, label, actions, children }: Props) {
+  return (
+    <div className={`banner banner-${tone}`} role={tone === "bad" ? "alert" : "status"}>
+      <span className={`state-icon ${tone}`}>{ICONS[tone]}</span>
+      <div className="banner-text">
+        <b>{title}</b> {label && <span className={tone}>{label}</span>}
+        {children && <div className="dim">{children}</div>}
+      </div>
+      {actions && <div className="row">{actions}</div>}
+    </div>
+  );
+}
+
+/** The engine's sentences mark names and commands with backticks. */
+export function Sentence({ text }: { text: string }) {
+  let offset = 0;
+  return text.split(/(`[^`\n]+`)/).map((part, index) => {
+    offset += part.length;
+    return index % 2 === 1 ? <code key={offset}>{part.slice(1, -1)}</code> : part;
+  });
+}
+
+export function RefusalBanner({ error, actions }: { error: unknown; actions?: ReactNode }) {
+  if (!error) return null;
+  const { message, hint, line } = asRefusal(error);
+  const title = <Sentence text={line === null ? message : `Line ${line}: ${message}`} />;
+  return (
+    <Banner tone="bad" title={title} actions={actions}>
+      {hint && <Sentence text={hint} />}
+    </Banner>
+  );
+}

@@ -1,0 +1,26 @@
+import { useEffect, useState } from "react";
+import { countdown, duration } from "../text/format";
+
+function useNow(ticking: boolean): number {
+  const [, setTicks] = useState(0);
+  useEffect(() => {
+    if (!ticking) return;
+    const timer = setInterval(() => setTicks((ticks) => ticks + 1), 1000);
+    return () => clearInterval(timer);
+  }, [ticking]);
+  return Date.now();
+}
+
+type Period = { started_at: string; ended_at: string | null };
+
+/** The periods' total length. It counts on while one is open. */
+export function Elapsed({ over }: { over: Period[] }) {
+  const now = useNow(over.some((period) => period.ended_at === null));
+  const length = ({ started_at, ended_at }: Period) =>
+    (ended_at ? Date.parse(ended_at) : now) - Date.parse(started_at);
+  return duration(over.reduce((sum, period) => sum + length(period), 0));
+}
+
+export function Countdown({ until }: { until: string }) {
+  return <span className="figures">{countdown(Date.parse(until) - useNow(true))}</span>;
+}

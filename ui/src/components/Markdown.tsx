@@ -1,0 +1,40 @@
+import { useMutation } from "@tanstack/react-query";
+import { memo, type ReactNode } from "react";
+import ReactMarkdown, { type Components } from "react-markdown";
+import remarkGfm from "remark-gfm";
+import { asRefusal, shell } from "../shell";
+import "./markdown.css";
+
+function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
+  const open = useMutation({ mutationFn: () => shell.openLink(href) });
+  if (!/^https?:\/\//i.test(href)) return <span title={href}>{children}</span>;
+  return (
+    <>
+      <a
+        href={href}
+        title={href}
+        onClick={(event) => {
+          event.preventDefault();
+          open.mutate();
+        }}
+      >
+        {children}
+      </a>
+      {open.isError && <span className="bad"> ({asRefusal(open.error).message})</span>}
+    </>
+  );
+}
+
+const COMPONENTS: Components = {
+  a: Link,
+  img: ({ src, alt }) => <Link href={src}>[image{alt && `: ${alt}`}]</Link>,
+};
+
+/** What an agent wrote is text: HTML shows as written, and no image is fetched. */
+export const Markdown = memo(({ text }: { text: string }) => (
+  <div className="markdown">
+    <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
+      {text}
+    </ReactMarkdown>
+  </div>
+));

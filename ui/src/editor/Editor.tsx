@@ -1,0 +1,54 @@
+import { Tabs } from "@base-ui/react/tabs";
+import { useQuery } from "@tanstack/react-query";
+import type { Go } from "../app/place";
+import { Loaded } from "../components/Loaded";
+import { specQuery } from "../engine/queries";
+import type { PieceId, ProjectView } from "../shell";
+import { ByHand } from "./ByHand";
+import { FromFile } from "./FromFile";
+import "./editor.css";
+
+type Props = { project: ProjectView; draft: PieceId | undefined; go: Go };
+
+export function Editor({ project, draft, go }: Props) {
+  const header = (
+    <header className="row">
+      <span className="dim crumb clip">{project.name} /</span>
+      <h1>{draft === undefined ? "New piece" : "Edit draft"}</h1>
+      <code className="dim end clip" title={project.path}>
+        {project.path}
+      </code>
+    </header>
+  );
+  if (draft !== undefined) {
+    return (
+      <div className="screen untabbed">
+        {header}
+        <StoredDraft project={project} draft={draft} go={go} />
+      </div>
+    );
+  }
+  return (
+    <Tabs.Root className="screen" defaultValue="hand">
+      {header}
+      <Tabs.List className="row tabs" activateOnFocus>
+        <Tabs.Tab value="hand">By Hand</Tabs.Tab>
+        <Tabs.Tab value="file">From a File</Tabs.Tab>
+      </Tabs.List>
+      <Tabs.Panel value="hand" className="screen" tabIndex={-1}>
+        <ByHand project={project} stored={null} go={go} />
+      </Tabs.Panel>
+      <Tabs.Panel value="file" className="screen" tabIndex={-1}>
+        <FromFile project={project} go={go} />
+      </Tabs.Panel>
+    </Tabs.Root>
+  );
+}
+
+function StoredDraft({ project, draft, go }: Props & { draft: PieceId }) {
+  return (
+    <Loaded query={useQuery(specQuery(draft))} what="the draft">
+      {(spec) => <ByHand project={project} stored={{ id: draft, spec }} go={go} />}
+    </Loaded>
+  );
+}

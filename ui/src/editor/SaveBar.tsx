@@ -1,0 +1,32 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { RefusalBanner } from "../components/Banner";
+import { Button } from "../components/Button";
+import { refreshPiece } from "../engine/feed";
+import { type PieceId, type SaveDraft, shell } from "../shell";
+
+type Props = { draft: () => SaveDraft; onSaved: (piece: PieceId) => void; children?: ReactNode };
+
+export function SaveBar({ draft, onSaved, children }: Props) {
+  const save = useMutation({
+    mutationFn: () => shell.saveDraft(draft()),
+    onSuccess: async ({ id }) => {
+      await refreshPiece(id);
+      onSaved(id);
+    },
+  });
+  return (
+    <>
+      <div className="banners">
+        <RefusalBanner error={save.error} />
+      </div>
+      <footer className="row">
+        <span className="dim grow">Nothing runs yet. Next you can set a gate, and start it.</span>
+        {children}
+        <Button look="lead" disabled={save.isPending} onClick={() => save.mutate()}>
+          Save Draft
+        </Button>
+      </footer>
+    </>
+  );
+}

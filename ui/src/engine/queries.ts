@@ -1,0 +1,72 @@
+import { QueryClient, queryOptions } from "@tanstack/react-query";
+import { EVENTS_PER_PAGE, type EventView, type PieceId, type PieceView, shell } from "../shell";
+
+// The engine says when something changed, so nothing goes stale by the clock or the network.
+export const queryClient = new QueryClient({
+  defaultOptions: {
+    queries: { staleTime: Number.POSITIVE_INFINITY, retry: false, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
+});
+
+export const OVERVIEW_KEY = ["overview"];
+
+/** Whatever is read under this key is read again when the piece changes. */
+export const pieceKey = (piece: PieceId) => ["piece", piece];
+
+export const overviewQuery = queryOptions({
+  queryKey: OVERVIEW_KEY,
+  queryFn: () => shell.getOverview(),
+});
+
+export const pieceQuery = (piece: PieceId) =>
+  queryOptions({
+    queryKey: [...pieceKey(piece), "view"],
+    queryFn: () => shell.getPiece({ piece }),
+  });
+
+export const specQuery = (piece: PieceId) =>
+  queryOptions({
+    queryKey: [...pieceKey(piece), "spec"],
+    queryFn: () => shell.getSpec({ piece }),
+    gcTime: 0,
+  });
+
+export const settingsQuery = (piece: PieceId) =>
+  queryOptions({
+    queryKey: [...pieceKey(piece), "settings"],
+    queryFn: () => shell.configure({ of: { scope: "piece", id: piece }, changes: [] }),
+    gcTime: 0,
+  });
+
+export const dependentsQuery = (piece: PieceId, task: string) =>
+  queryOptions({
+    queryKey: [...pieceKey(piece), "dependents", task],
+    queryFn: () => shell.getDependents({ piece, task }),
+  });
+
+/** Reading a diff is slow, so it is keyed by `version`, which differs whenever the diff may. */
+export const changesQuery = (
+  piece: PieceId,
+  task: string | null,
+  attempt: number | null,
+  version: unknown,
+) =>
+  queryOptions({
+    queryKey: ["changes", piece, task, attempt, version],
+    queryFn: () => shell.getChanges({ piece, task, attempt }),
+  });
+
+export const eventsQuery = ({ id, project }: PieceView) =>
+  queryOptions({
+    queryKey: [...pieceKey(id), "events"],
+    queryFn: async ({ queryKey }) => {
+      let events = queryClient.getQueryData<EventView[]>(queryKey) ?? [];
+      for (;;) {
+        const page = await shell.getEvents({ project, piece: id, after: events.at(-1)?.seq ?? 0 });
+        events = events.concat(page);
+        if (page.length < EVENTS_PER_PAGE) return events;
+      }
+    },
+    structuralSharing: false,
+  });

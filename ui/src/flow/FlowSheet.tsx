@@ -1,0 +1,107 @@
+import { Dialog } from "@base-ui/react/dialog";
+import { Tabs } from "@base-ui/react/tabs";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Lock } from "lucide-react";
+import { useState } from "react";
+import { RefusalBanner, Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { Loaded } from "../components/Loaded";
+import { refreshPiece } from "../engine/feed";
+import { settingsQuery } from "../engine/queries";
+import { useShown } from "../piece/context";
+import { type SettingsView, shell } from "../shell";
+import { changesOf, type Edits, edited } from "./edits";
+import { FailurePreview } from "./FailurePreview";
+import { PolicyChoice } from "./PolicyChoice";
+import { SettingField, type SetValue } from "./SettingField";
+import "./flow.css";
+
+export default function FlowSheet({ onClose }: { onClose: () => void }) {
+  const { piece } = useShown();
+  const settings = useQuery({ ...settingsQuery(piece.id), refetchOnMount: "always" });
+  const [edits, setEdits] = useState<Edits>({});
+  const save = useMutation({
+    mutationFn: () =>
+      shell.configure({ of: { scope: "piece", id: piece.id }, changes: changesOf(edits) }),
+    onSuccess: () => refreshPiece(piece.id).then(onClose),
+  });
+  const locked = settings.data?.locked;
+  return (
+    <Dialog.Root open onOpenChange={onClose} disablePointerDismissal>
+      <Dialog.Portal>
+        <Dialog.Backdrop className="veil" />
+        <Dialog.Popup className="dialog sheet">
+          <div className="row baseline sheet-title">
+            <Dialog.Title className="whole">Flow Configuration</Dialog.Title>
+            <span className="dim clip">{`${piece.name} · ${piece.state}`}</span>
+          </div>
+          <Loaded query={settings} what="the settings">
+            {(view) => (
+              <Sections
+                view={view}
+                edits={locked ? {} : edits}
+                set={(key, value) => setEdits((before) => ({ ...before, [key]: value }))}
+              />
+            )}
+          </Loaded>
+          <div className="banners">
+            <RefusalBanner error={save.error} />
+          </div>
+          <footer className="row">
+            {locked ? (
+              <>
+                <Lock size={14} className="wait" />
+                <span className="wait grow" role="status">
+                  <Sentence text={locked} />
+                </span>
+                <Button onClick={onClose}>Close</Button>
+              </>
+            ) : (
+              <>
+                <small className="dim grow">Locked once the piece is running.</small>
+                <Button onClick={onClose}>Cancel</Button>
+                <Button look="lead" disabled={save.isPending} onClick={() => save.mutate()}>
+                  Save
+                </Button>
+              </>
+            )}
+          </footer>
+        </Dialog.Popup>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}
+
+function Sections({ view, edits, set }: { view: SettingsView; edits: Edits; set: SetValue }) {
+  const locked = view.locked !== null;
+  const settings = view.settings.filter((one) => one.in_effect).map((one) => edited(one, edits));
+  const sections = [...new Set(settings.map((one) => one.section))];
+  const policy = settings.find(({ key }) => key === "on_failure");
+  const retries = settings.find(({ key }) => key === "max_retries");
+  return (
+    <Tabs.Root className="sheet-body" orientation="vertical" defaultValue={sections[0]}>
+      <Tabs.List activateOnFocus aria-label="Sections">
+        {sections.map((section) => (
+          <Tabs.Tab key={section} value={section} className="button-quiet">
+            {section}
+          </Tabs.Tab>
+        ))}
+      </Tabs.List>
+      {sections.map((section) => (
+        <Tabs.Panel key={section} value={section} className="scroller" tabIndex={locked ? 0 : -1}>
+          {policy?.section === section ? (
+            <PolicyChoice policy={policy} retries={retries} locked={locked} set={set} />
+          ) : (
+            <h2>{section}</h2>
+          )}
+          {settings
+            .filter((one) => one.section === section && one !== policy && one !== retries)
+            .map((one) => (
+              <SettingField key={one.key} setting={one} locked={locked} set={set} />
+            ))}
+          {policy?.section === section && <FailurePreview changes={changesOf(edits)} />}
+        </Tabs.Panel>
+      ))}
+    </Tabs.Root>
+  );
+}

@@ -1,0 +1,21 @@
+// The sheet's unsaved changes, over the engine's view of the settings.
+
+import type { SettingChange, SettingView, Value } from "../shell";
+
+/** A null unsets the key, so that it falls back. */
+export type Edits = Readonly<Record<string, Value | null>>;
+
+export const changesOf = (edits: Edits): SettingChange[] =>
+  Object.entries(edits).map(([key, value]) => ({ key, value }));
+
+/** The setting as it would be once saved. */
+export function edited(setting: SettingView, edits: Edits): SettingView {
+  const edit = edits[setting.key];
+  if (edit === undefined) return setting;
+  if (edit === null)
+    return { ...setting, value: setting.inherited, source: setting.inherited_source };
+  return { ...setting, value: edit, source: "piece" };
+}
+
+export const asText = (value: Value | null) =>
+  Array.isArray(value) ? value.join("\n") : String(value ?? "");

@@ -1,0 +1,162 @@
+import {
+  Background,
+  BaseEdge,
+  type Edge,
+  type EdgeProps,
+  Handle,
+  type Node,
+  type NodeChangeset,
+  type NodeProps,
+  Panel,
+  Position,
+  ReactFlow,
+  type Viewport,
+} from "@xyflow/react";
+import { Maximize, Minus, Plus } from "lucide-react";
+import { useLayoutEffect, useMemo, useRef, useState } from "react";
+import { Button } from "../components/Button";
+import { useShown } from "../piece/context";
+import type { TaskView } from "../shell";
+import { isLive, needsPerson } from "../text/tasks";
+import { type Card, layOut, type Size } from "./layout";
+import { TaskCard } from "./TaskCard";
+import { fitted, revealing } from "./viewport";
+import "@xyflow/react/base.css";
+import "./graph.css";
+
+type TaskNode = Node<{ task: TaskView }>;
+
+const UNMEASURED: Size = { width: 204, height: 60 };
+const [LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP] = [0.25, 1.5, 1.25];
+
+const NODE_TYPES = {
+  task: ({ data }: NodeProps<TaskNode>) => (
+    <>
+      <Handle type="target" position={Position.Left} isConnectable={false} />
+      <TaskCard task={data.task} />
+      <Handle type="source" position={Position.Right} isConnectable={false} />
+    </>
+  ),
+};
+const EDGE_TYPES = {
+  routed: ({ data }: EdgeProps<Edge<{ path: string }>>) => <BaseEdge path={data?.path ?? ""} />,
+};
+
+export default function Graph() {
+  const { piece, selected, select } = useShown();
+  const [pane, paneSize] = usePaneSize();
+  const [sizes, setSizes] = useState<ReadonlyMap<string, Size>>(new Map());
+  /** The view follows the work until the operator moves it. */
+  const [moved, setMoved] = useState<Viewport | null>(null);
+
+  // As text, so that a change of state that moves nothing does not lay the graph out again.
+  const shape = JSON.stringify(
+    piece.tasks.map(({ id, needs }): Card => ({ id, needs, ...(sizes.get(id) ?? UNMEASURED) })),
+  );
+  const layout = useMemo(() => layOut(JSON.parse(shape)), [shape]);
+  const nodes = useMemo(
+    () =>
+      piece.tasks.map((task): TaskNode => {
+        const { x = 0, y = 0 } = layout.boxes.get(task.id) ?? {};
+        const measured = sizes.get(task.id);
+        return { id: task.id, type: "task", position: { x, y }, measured, data: { task } };
+      }),
+    [piece.tasks, layout, sizes],
+  );
+  const edges = useMemo(
+    () =>
+      layout.links.map(
+        ({ source, target, path }): Edge => ({
+          id: JSON.stringify([source, target]),
+          type: "routed",
+          source,
+          target,
+          data: { path },
+          className: source === selected || target === selected ? "near" : "",
+        }),
+      ),
+    [layout, selected],
+  );
+
+  const focus = selected ?? (piece.tasks.find(needsPerson) ?? piece.tasks.find(isLive))?.id;
+  const viewport = moved ?? fitted(layout.size, paneSize, layout.boxes.get(focus ?? ""));
+
+  const measure = (changes: NodeChangeset<TaskNode>) => {
+    const measured = changes
+      .getByType("dimensions")
+      .flatMap(({ id, dimensions }) => (dimensions ? [[id, dimensions] as const] : []));
+    if (measured.length > 0) setSizes((known) => new Map([...known, ...measured]));
+  };
+  const revealFocused = (target: Element) => {
+    const box = layout.boxes.get(target.closest<HTMLElement>("[data-id]")?.dataset.id ?? "");
+    if (box && target.matches(":focus-visible")) moveTo(revealing(viewport, paneSize, box));
+  };
+  const moveTo = (next: Viewport) => {
+    if (next.x !== viewport.x || next.y !== viewport.y || next.zoom !== viewport.zoom) {
+      setMoved(next);
+    }
+  };
+  const zoomBy = (step: number) => {
+    const zoom = Math.max(LEAST_ZOOM, Math.min(MOST_ZOOM, viewport.zoom * step));
+    const about = (middle: number, at: number) => middle - ((middle - at) * zoom) / viewport.zoom;
+    const [x, y] = [about(paneSize.width / 2, viewport.x), about(paneSize.height / 2, viewport.y)];
+    moveTo({ x, y, zoom });
+  };
+
+  return (
+    <div ref={pane} className="graph">
+      <ReactFlow
+        aria-label="Graph of tasks"
+        nodes={nodes}
+        edges={edges}
+        nodeTypes={NODE_TYPES}
+        edgeTypes={EDGE_TYPES}
+        viewport={viewport}
+        minZoom={LEAST_ZOOM}
+        maxZoom={MOST_ZOOM}
+        onMove={(event, next) => event && moveTo(next)}
+        onNodesChange={measure}
+        onNodeClick={(_, node) => select(node.id)}
+        onPaneClick={() => select(null)}
+        onFocus={(event) => revealFocused(event.target)}
+        panOnScroll
+        zoomOnDoubleClick={false}
+        nodesDraggable={false}
+        nodesConnectable={false}
+        nodesFocusable={false}
+        edgesFocusable={false}
+        elementsSelectable={false}
+        panActivationKeyCode={null}
+        deleteKeyCode={null}
+        proOptions={{ hideAttribution: true }}
+      >
+        <Background gap={20} size={1.5} />
+        <Panel position="bottom-right" className="zoom">
+          <Button aria-label="Zoom out" title="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)}>
+            <Minus size={13} />
+          </Button>
+          <Button aria-label="Zoom in" title="Zoom in" onClick={() => zoomBy(ZOOM_STEP)}>
+            <Plus size={13} />
+          </Button>
+          <Button aria-label="Reset the view" title="Reset the view" onClick={() => setMoved(null)}>
+            <Maximize size={13} />
+          </Button>
+        </Panel>
+      </ReactFlow>
+    </div>
+  );
+}
+
+function usePaneSize() {
+  const pane = useRef<HTMLDivElement>(null);
+  const [size, setSize] = useState<Size>({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const element = pane.current as HTMLDivElement;
+    const read = () => setSize({ width: element.clientWidth, height: element.clientHeight });
+    const observer = new ResizeObserver(read);
+    observer.observe(element);
+    read();
+    return () => observer.disconnect();
+  }, []);
+  return [pane, size] as const;
+}

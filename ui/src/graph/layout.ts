@@ -1,0 +1,61 @@
+// Where cards and edges go, for cards of any size.
+
+import { Graph, layout } from "@dagrejs/dagre";
+
+export type Size = { width: number; height: number };
+export type Box = Size & { x: number; y: number };
+export type Card = Size & { id: string; needs: string[] };
+export type Link = { source: string; target: string; path: string };
+export type Layout = { boxes: Map<string, Box>; links: Link[]; size: Size };
+
+const COLUMN_GAP = 48;
+const ROW_GAP = 20;
+
+type Column = { left: number; right: number };
+
+export function layOut(cards: Card[]): Layout {
+  const graph = new Graph().setGraph({ rankdir: "LR", ranksep: COLUMN_GAP, nodesep: ROW_GAP });
+  const pairs = cards.flatMap(({ id, needs }) =>
+    [...new Set(needs)].map((need) => [need, id] as const),
+  );
+  // A task's id may be any text, such as `constructor`, and dagre keys plain objects by it.
+  const keys = new Map(cards.map(({ id }, index) => [id, `card${index}`]));
+  const key = (id: string) => keys.get(id) as string;
+  for (const { id, width, height } of cards) graph.setNode(key(id), { width, height });
+  for (const [source, target] of pairs) graph.setEdge(key(source), key(target), {});
+  layout(graph);
+
+  // Dagre centres the cards of a column. They read better with their left edges in line.
+  const columns = new Map<number, Column>();
+  for (const { id, width } of cards) {
+    const { x } = graph.node(key(id));
+    const half = Math.max(width / 2, (columns.get(x)?.right ?? x) - x);
+    columns.set(x, { left: x - half, right: x + half });
+  }
+  const columnOf = (id: string) => columns.get(graph.node(key(id)).x) as Column;
+  const boxes = new Map<string, Box>();
+  for (const { id, width, height } of cards) {
+    const y = Math.round(graph.node(key(id)).y - height / 2);
+    boxes.set(id, { x: Math.round(columnOf(id).left), y, width, height });
+  }
+
+  // An edge runs level through each column, in the lane that dagre kept for it, and bends between.
+  const route = (source: string, target: string) => {
+    const [from, to] = [boxes.get(source) as Box, boxes.get(target) as Box];
+    const points: { x: number; y: number }[] = graph.edge(key(source), key(target)).points;
+    const lanes = points.slice(1, -1).flatMap(({ x, y }) => {
+      const column = columns.get(x);
+      return column ? [{ ...column, y }] : [];
+    });
+    let [x, y] = [columnOf(source).right, from.y + from.height / 2];
+    let path = `M${from.x + from.width} ${y}H${x}`;
+    for (const lane of [...lanes, { left: to.x, right: to.x, y: to.y + to.height / 2 }]) {
+      const middle = (x + lane.left) / 2;
+      path += `C${middle} ${y} ${middle} ${lane.y} ${lane.left} ${lane.y}H${lane.right}`;
+      [x, y] = [lane.right, lane.y];
+    }
+    return { source, target, path };
+  };
+  const { width = 0, height = 0 } = graph.graph();
+  return { boxes, links: pairs.map((pair) => route(...pair)), size: { width, height } };
+}

@@ -1,0 +1,29 @@
+import type { Viewport } from "@xyflow/react";
+import type { Box, Size } from "./layout";
+
+const MARGIN = 20;
+/** Smaller than this, text is hard to read. A larger graph is panned instead. */
+export const READABLE_ZOOM = 0.85;
+
+/** As much of the graph as stays readable, centred if it fits, and always with `focus` in sight. */
+export function fitted(graph: Size, pane: Size, focus: Box | undefined): Viewport {
+  const room = (side: keyof Size) => (pane[side] - 2 * MARGIN) / graph[side];
+  const zoom = Math.max(READABLE_ZOOM, Math.min(1, room("width"), room("height")));
+  const start = (side: keyof Size) =>
+    Math.round(Math.max(MARGIN, (pane[side] - graph[side] * zoom) / 2));
+  const viewport = { x: start("width"), y: start("height"), zoom };
+  return focus ? revealing(viewport, pane, focus) : viewport;
+}
+
+/** The least move that brings `box` into sight. If it cannot fit, its top left corner shows. */
+export function revealing({ x, y, zoom }: Viewport, pane: Size, box: Box): Viewport {
+  const along = (offset: number, start: number, length: number, room: number) =>
+    Math.round(
+      Math.max(MARGIN - start * zoom, Math.min(offset, room - MARGIN - (start + length) * zoom)),
+    );
+  return {
+    x: along(x, box.x, box.width, pane.width),
+    y: along(y, box.y, box.height, pane.height),
+    zoom,
+  };
+}

@@ -1,0 +1,75 @@
+import { useQuery } from "@tanstack/react-query";
+import { Button } from "../components/Button";
+import { Stepper } from "../components/Stepper";
+import { settingsQuery } from "../engine/queries";
+import type { PieceAction } from "../shell";
+import { dotted } from "../text/format";
+import { inState, tally } from "../text/tasks";
+import { useShown } from "./context";
+import { ActionRefusal } from "./PieceBanners";
+
+function labelOf(action: PieceAction, failed: number): string {
+  const labels: Record<PieceAction, string> = {
+    start: "Start",
+    "retry-all-failed": `Retry All Failed (${failed})`,
+    advance: failed > 0 ? `Continue to Review (${failed} failed) →` : "Continue to Review →",
+    pause: "Pause",
+    resume: "Resume",
+    stop: "Stop",
+  };
+  return labels[action];
+}
+
+export function ActionBar() {
+  const { piece, actions, edit } = useShown();
+  const failed = inState(piece.tasks, "failed").length;
+  const summary = dotted(...tally(piece.tasks).map(({ state, total }) => `${total} ${state}`));
+  // Holding work back is never what the window urges.
+  const urged = piece.actions.slice(0, 1).find((action) => action !== "pause" && action !== "stop");
+  return (
+    <>
+      <ActionRefusal />
+      <footer className="row action-bar">
+        <span className="dim clip" title={summary}>
+          {piece.state === "draft" ? "Not started" : summary}
+        </span>
+        {piece.state !== "review" && <Parallel />}
+        <div className="row">
+          {piece.state === "draft" && <Button onClick={edit}>Edit Draft</Button>}
+          {piece.actions.toReversed().map((action) => (
+            <Button
+              key={action}
+              look={action === urged ? "lead" : "plain"}
+              disabled={actions.busy}
+              onClick={() => actions.onPiece(action)}
+            >
+              {labelOf(action, failed)}
+            </Button>
+          ))}
+        </div>
+      </footer>
+    </>
+  );
+}
+
+function Parallel() {
+  const { piece, actions } = useShown();
+  const settings = useQuery(settingsQuery(piece.id)).data?.settings;
+  const setting = settings?.find(({ key }) => key === "parallel");
+  if (setting?.control.type !== "whole") return null;
+  return (
+    <div className="row parallel">
+      <label className="dim whole" htmlFor="live-parallel">
+        {setting.label}
+      </label>
+      <Stepper
+        id="live-parallel"
+        label={setting.label}
+        value={piece.parallel}
+        min={setting.control.min}
+        max={setting.control.max}
+        onCommit={actions.setParallel}
+      />
+    </div>
+  );
+}

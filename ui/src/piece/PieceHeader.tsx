@@ -1,0 +1,38 @@
+import { Elapsed } from "../components/Clock";
+import { Chip, ScriptedChip, StateIcon, toneOf } from "../components/State";
+import type { PieceView } from "../shell";
+import { capitalized, count, dollars } from "../text/format";
+import { inState } from "../text/tasks";
+
+export function PieceHeader({ piece }: { piece: PieceView }) {
+  const { state, tasks, started_at, rested_at } = piece;
+  const cost = dollars(piece.cost_usd);
+  const branch = piece.base ? `${piece.branch} → ${piece.base}` : piece.branch;
+  return (
+    <header className="row">
+      <h1 className="clip" title={piece.name}>
+        {piece.name}
+      </h1>
+      <span className="piece-state" role="status">
+        <Chip tone={toneOf(state)}>
+          <span aria-hidden>
+            <StateIcon state={state} />
+          </span>
+          {capitalized(state)}
+        </Chip>
+      </span>
+      {piece.scripted && <ScriptedChip />}
+      <span className="dim whole">
+        {state === "draft"
+          ? count(tasks.length, "task")
+          : `${inState(tasks, "done").length} of ${tasks.length} done`}
+        {started_at && " · "}
+        {started_at && <Elapsed over={[{ started_at, ended_at: rested_at }]} />}
+        {cost && <span title="The agent's own estimate"> · {cost} est.</span>}
+      </span>
+      <code className="dim end clip yields" title={branch}>
+        {branch}
+      </code>
+    </header>
+  );
+}

@@ -1,0 +1,103 @@
+import { Tabs } from "@base-ui/react/tabs";
+import { useQuery } from "@tanstack/react-query";
+import { lazy, Suspense, useState } from "react";
+import type { AgentPlace, Go } from "../app/place";
+import { Button } from "../components/Button";
+import { Confirm } from "../components/Confirm";
+import { Empty, Loaded, Loading } from "../components/Loaded";
+import { pieceQuery } from "../engine/queries";
+import type { PieceId, PieceView } from "../shell";
+import { ActionBar } from "./ActionBar";
+import { type Shown, ShownContext } from "./context";
+import { EventsTab } from "./EventsTab";
+import { Inspector } from "./Inspector";
+import { PieceBanners } from "./PieceBanners";
+import { PieceHeader } from "./PieceHeader";
+import { ReviewTab } from "./ReviewTab";
+import { TasksTab } from "./TasksTab";
+import { useActions } from "./useActions";
+import "./piece.css";
+
+const Graph = lazy(() => import("../graph/Graph"));
+const AgentView = lazy(() => import("../agent/AgentView"));
+const FlowSheet = lazy(() => import("../flow/FlowSheet"));
+
+/** Past this, a drawing is slow to lay out and tells less than the list does. */
+const MOST_DRAWN = 300;
+const TABS = ["Graph", "Tasks", "Events", "Review"] as const;
+type Tab = (typeof TABS)[number];
+
+type Navigation = { agent: AgentPlace | undefined; go: Go };
+
+export function PieceScreen({ id, ...navigation }: Navigation & { id: PieceId }) {
+  return (
+    <Loaded query={useQuery(pieceQuery(id))} what="the piece">
+      {(piece) => <Piece piece={piece} {...navigation} />}
+    </Loaded>
+  );
+}
+
+function firstTab({ state, tasks }: PieceView): Tab {
+  if (state === "review") return "Review";
+  return tasks.length > MOST_DRAWN ? "Tasks" : "Graph";
+}
+
+function Piece({ piece, agent, go }: Navigation & { piece: PieceView }) {
+  const [tab, setTab] = useState(() => firstTab(piece));
+  const [selected, select] = useState<string | null>(null);
+  const [configuring, setConfiguring] = useState(false);
+  const actions = useActions(piece);
+  const shown: Shown = {
+    piece,
+    actions,
+    selected,
+    select,
+    openAgent: (place) => go({ view: "piece", piece: piece.id, agent: place }),
+    configure: () => setConfiguring(true),
+    edit: () => go({ view: "editor", project: piece.project, draft: piece.id }),
+  };
+  const agentTask = piece.tasks.find((task) => task.id === agent?.task);
+  return (
+    <ShownContext value={shown}>
+      {agentTask ? (
+        <AgentView task={agentTask} number={agent?.attempt} />
+      ) : (
+        <Tabs.Root className="screen" value={tab} onValueChange={setTab}>
+          <PieceHeader piece={piece} />
+          <Tabs.List className="row tabs" activateOnFocus>
+            {TABS.map((name) => (
+              <Tabs.Tab key={name} value={name}>
+                {name}
+              </Tabs.Tab>
+            ))}
+          </Tabs.List>
+          <PieceBanners openReview={tab === "Review" ? null : () => setTab("Review")} />
+          <Tabs.Panel key={tab} value={tab} className="split" tabIndex={-1}>
+            <Suspense fallback={<Loading what="the graph" />}>
+              <TabBody tab={tab} setTab={setTab} drawable={piece.tasks.length <= MOST_DRAWN} />
+            </Suspense>
+            {(tab === "Graph" || tab === "Tasks") && <Inspector />}
+          </Tabs.Panel>
+          <ActionBar />
+        </Tabs.Root>
+      )}
+      <Suspense>{configuring && <FlowSheet onClose={() => setConfiguring(false)} />}</Suspense>
+      {actions.question && <Confirm question={actions.question} onClose={actions.closeQuestion} />}
+    </ShownContext>
+  );
+}
+
+type BodyProps = { tab: Tab; setTab: (tab: Tab) => void; drawable: boolean };
+
+function TabBody({ tab, setTab, drawable }: BodyProps) {
+  if (tab === "Tasks") return <TasksTab />;
+  if (tab === "Events") return <EventsTab />;
+  if (tab === "Review") return <ReviewTab />;
+  if (drawable) return <Graph />;
+  return (
+    <Empty title="Too many tasks to draw">
+      <p>The graph shows up to {MOST_DRAWN} tasks.</p>
+      <Button onClick={() => setTab("Tasks")}>Show the List</Button>
+    </Empty>
+  );
+}

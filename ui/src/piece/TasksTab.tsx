@@ -1,0 +1,77 @@
+import { useState } from "react";
+import { Button } from "../components/Button";
+import { Select } from "../components/Dropdown";
+import { Empty } from "../components/Loaded";
+import { StateIcon } from "../components/State";
+import { VirtualList } from "../components/VirtualList";
+import { capitalized } from "../text/format";
+import { tally, taskName } from "../text/tasks";
+import { useShown } from "./context";
+import { TaskFigures, TaskStatus } from "./TaskParts";
+
+export function TasksTab() {
+  const { piece, selected, select } = useShown();
+  const [text, setText] = useState("");
+  const [state, setState] = useState("");
+  const states = tally(piece.tasks);
+  const wanted = text.trim().toLowerCase();
+  const tasks = piece.tasks.filter(
+    (task) =>
+      (!state || task.state === state) &&
+      `${taskName(task)} ${task.id} ${task.failure?.label ?? ""}`.toLowerCase().includes(wanted),
+  );
+  const clear = () => {
+    setText("");
+    setState("");
+  };
+  return (
+    <div className="screen">
+      <div className="row toolbar">
+        <input
+          aria-label="Filter tasks"
+          placeholder="Filter by title, id or cause"
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
+        <Select aria-label="State" value={state} onChange={(event) => setState(event.target.value)}>
+          <option value="">All states ({piece.tasks.length})</option>
+          {states.map((one) => (
+            <option key={one.state} value={one.state}>
+              {capitalized(one.state)} ({one.total})
+            </option>
+          ))}
+          {state && !states.some((one) => one.state === state) && (
+            <option value={state}>{capitalized(state)} (0)</option>
+          )}
+        </Select>
+      </div>
+      {tasks.length === 0 ? (
+        <Empty title="No task matches">
+          <Button onClick={clear}>Clear the Filter</Button>
+        </Empty>
+      ) : (
+        <VirtualList label="Tasks" items={tasks} keyOf={(task) => task.id} rowHeight={38}>
+          {(task) => (
+            <Button
+              look="quiet"
+              className="task-row"
+              aria-current={task.id === selected}
+              onClick={() => select(task.id)}
+            >
+              <StateIcon state={task.state} />
+              <span className="clip" title={task.title}>
+                {taskName(task)}
+              </span>
+              <small className={`clip ${task.state === "failed" ? "bad" : "dim"}`}>
+                <TaskStatus task={task} />
+              </small>
+              <small className="dim clip figures">
+                <TaskFigures task={task} />
+              </small>
+            </Button>
+          )}
+        </VirtualList>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,31 @@
+// The one way out of the web view. Nothing else imports Tauri or the generated bindings.
+
+import { type Change, type Connection, commands, events, type Refusal } from "./bindings";
+
+export type * from "./bindings";
+export { ACTION_LABELS, EVENTS_PER_PAGE, POLICY_LABELS, PREVIEWED_KINDS } from "./bindings";
+
+/** Each command rejects with a `Refusal`. */
+export const shell = commands;
+
+export async function watchEngine(
+  onConnection: (connection: Connection) => void,
+  onChanges: (changes: Change[]) => void,
+) {
+  let heard = false;
+  await events.changes.listen((event) => onChanges(event.payload));
+  await events.connection.listen((event) => {
+    heard = true;
+    onConnection(event.payload);
+  });
+  const current = await commands.getConnection();
+  if (!heard) onConnection(current);
+}
+
+export function asRefusal(error: unknown): Refusal {
+  if (typeof error === "object" && error !== null && "code" in error && "hint" in error) {
+    return error as Refusal;
+  }
+  const message = error instanceof Error ? error.message : String(error);
+  return { code: "internal", message, hint: "Try again.", line: null };
+}

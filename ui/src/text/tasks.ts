@@ -1,0 +1,78 @@
+// How tasks and attempts are put in words.
+
+import type { AttemptView, TaskState, TaskView } from "../shell";
+import { count, listed } from "./format";
+
+export const taskName = (task: TaskView) => `${task.position} ${task.title}`;
+
+export const isLive = (task: TaskView) => task.state === "running" || task.state === "landing";
+
+export const needsPerson = (task: TaskView) =>
+  task.state === "failed" || task.state === "blocked" || task.state === "stopped";
+
+export const tasksNumbered = (positions: number[]) =>
+  `${positions.length === 1 ? "Task" : "Tasks"} ${listed(positions)}`;
+
+export function tasksWithIds(tasks: TaskView[], ids: string[]): TaskView[] {
+  const wanted = new Set(ids);
+  return tasks.filter((task) => wanted.has(task.id));
+}
+
+export const inState = (tasks: TaskView[], state: TaskState) =>
+  tasks.filter((task) => task.state === state);
+
+const TALLY_ORDER: TaskState[] = [
+  "failed",
+  "blocked",
+  "stopped",
+  "running",
+  "landing",
+  "waiting",
+  "pending",
+  "skipped",
+  "done",
+];
+
+/** The states that occur, the most pressing first. */
+export const tally = (tasks: TaskView[]) =>
+  TALLY_ORDER.map((state) => ({ state, total: inState(tasks, state).length })).filter(
+    ({ total }) => total > 0,
+  );
+
+export function workKept(attempt: AttemptView | undefined): string | null {
+  if (!attempt?.snapshot) return null;
+  const parts = [
+    attempt.commits > 0 && count(attempt.commits, "commit"),
+    attempt.edits > 0 && count(attempt.edits, "edit"),
+  ].filter(Boolean);
+  return parts.length > 0 ? `${parts.join(", ")} kept` : "No changes";
+}
+
+/** The state that an attempt stands for, and a few words on it. */
+export function outcome(task: TaskView, attempt: AttemptView): { state: TaskState; words: string } {
+  const isLatest = attempt.number === task.attempts.at(-1)?.number;
+  if (isLatest && isLive(task)) return { state: task.state, words: stateWords(task) };
+  if (attempt.failure) return { state: "failed", words: attempt.failure.label ?? "Failed" };
+  if (isLatest && (task.state === "done" || needsPerson(task))) {
+    return { state: task.state, words: stateWords(task) };
+  }
+  return { state: "stopped", words: "Ended" };
+}
+
+const STATE_WORDS: Record<TaskState, string> = {
+  pending: "Pending",
+  running: "Running",
+  landing: "Landing",
+  waiting: "Waiting",
+  failed: "Failed",
+  blocked: "Blocked",
+  stopped: "Stopped",
+  done: "Done",
+  skipped: "Skipped",
+};
+
+export function stateWords(task: TaskView): string {
+  if (task.state === "done" && task.accepted_by_hand) return "Accepted by hand";
+  if (task.state === "done" && task.commit) return "Landed";
+  return STATE_WORDS[task.state];
+}

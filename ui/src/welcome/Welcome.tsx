@@ -1,0 +1,69 @@
+import { useMutation } from "@tanstack/react-query";
+import icon from "../../../icons/icon.svg";
+import type { Go } from "../app/place";
+import { RefusalBanner } from "../components/Banner";
+import { Button } from "../components/Button";
+import { PathForm } from "../components/PathForm";
+import { ScriptedChip } from "../components/State";
+import { refreshEverything } from "../engine/feed";
+import { shell } from "../shell";
+import "./welcome.css";
+
+export function Welcome({ go }: { go: Go }) {
+  const open = useMutation({
+    mutationFn: (path: string) => shell.openProject(path),
+    onSuccess: async ({ id, pieces }) => {
+      await refreshEverything();
+      const piece = pieces.at(-1)?.id;
+      go(piece === undefined ? { view: "editor", project: id } : { view: "piece", piece });
+    },
+  });
+  const sample = useMutation({
+    mutationFn: () => shell.startSample(),
+    onSuccess: ({ id }) => go({ view: "piece", piece: id }),
+  });
+  return (
+    <div className="scroller welcome">
+      <div>
+        <img src={icon} alt="" width={56} height={56} />
+        <h1>Start it in the evening and walk away</h1>
+        <p className="dim">
+          Reprise runs coding agents on a graph of tasks, keeps their work when they fail, and lands
+          what passes your checks on a branch of its own.
+        </p>
+        <section className="panel">
+          <h2>Open a repository</h2>
+          <p className="dim">
+            Each task works in its own worktree. Your checkout is never touched.
+          </p>
+          <PathForm
+            label="Repository folder"
+            placeholder="~/code/my-project"
+            submit="Open"
+            lead
+            busy={open.isPending}
+            pick={shell.pickFolder}
+            onSubmit={open.mutate}
+          />
+          <RefusalBanner error={open.error} />
+        </section>
+        <section className="panel">
+          <div className="row">
+            <h2>Or see it work first</h2>
+            <ScriptedChip />
+          </div>
+          <p className="dim">
+            A script plays the agent in a scratch repository, and fails in three ways for you to put
+            right. It needs no account and costs nothing.
+          </p>
+          <div>
+            <Button disabled={sample.isPending} onClick={() => sample.mutate()}>
+              Start the Sample Piece
+            </Button>
+          </div>
+          <RefusalBanner error={sample.error} />
+        </section>
+      </div>
+    </div>
+  );
+}
