@@ -44,17 +44,12 @@ impl Piece {
     }
 
     /// The holds that matter to its unfinished tasks.
-    pub fn holds<'a>(&self, holds: &'a Holds) -> impl Iterator<Item = (Agent, &'a Hold)> {
+    pub fn holds<'a>(&self, holds: &'a Holds) -> Vec<(Agent, &'a Hold)> {
         let uses = |provider: Agent| {
-            let mut waiting = self.index.caught.iter().chain(&self.index.active);
+            let mut involved = self.index.caught.iter().chain(&self.index.active);
             self.index.ready.get(&Some(provider)).is_some_and(|lane| !lane.is_empty())
-                || waiting.any(|at| self.tasks()[*at].agent(self.flow()) == Some(provider))
+                || involved.any(|at| self.tasks()[*at].agent(self.flow()) == Some(provider))
         };
-        let holds: Vec<_> = holds
-            .iter()
-            .map(|(agent, hold)| (*agent, hold))
-            .filter(|(agent, _)| uses(*agent))
-            .collect();
-        holds.into_iter()
+        holds.iter().map(|(agent, hold)| (*agent, hold)).filter(|(agent, _)| uses(*agent)).collect()
     }
 }

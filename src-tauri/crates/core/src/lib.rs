@@ -31,6 +31,7 @@ pub use launch::{
     Account, Cue, Ending, Environment, Exit, ExitStatus, FileChange, Outcome, Snapshot, StopReason,
 };
 pub use piece::{Piece, PieceRecord, Start};
+pub use preview::Rehearsal;
 pub use refusal::{Code, Refusal};
 pub use task::{Attempt, Phase, Progress, Step, Task};
 pub use time::{Span, Time};

@@ -113,6 +113,11 @@ impl Piece {
         }
     }
 
+    /// The agents that its tasks use.
+    pub fn agents(&self) -> BTreeSet<Agent> {
+        self.tasks.iter().filter_map(|task| task.agent(&self.flow)).collect()
+    }
+
     pub fn done_count(&self) -> usize {
         self.index.done
     }

@@ -6,6 +6,7 @@ use crate::flow::{Layer, SETTINGS};
 use crate::input::{Input, Now, SettingChange, SettingsOf};
 use crate::job::{Effect, JobRef, Report, Work};
 use crate::rules::backoff;
+use crate::spec::PieceSpec;
 use crate::{
     Ending, Failure, FailureKind, Outcome, PieceId, Preview, ProjectId, Refusal, TaskState, Time,
     World,
@@ -14,42 +15,28 @@ use crate::{
 const PROJECT: ProjectId = ProjectId(1);
 const PIECE: PieceId = PieceId(1);
 
-impl World {
-    pub fn preview(
-        &self,
-        piece: PieceId,
-        task: &str,
-        kind: FailureKind,
-        changes: &[SettingChange],
-    ) -> Result<Preview, Refusal> {
-        let (_, settings) = self.try_changes(SettingsOf::Piece(piece), changes)?;
-        let piece = self.piece(piece)?;
-        let failing = piece.find(task)?;
-        let mut spec = piece.spec();
-        let of_piece = SETTINGS.iter().filter(|setting| !setting.app_only);
-        spec.flow = Layer(
-            of_piece
-                .filter_map(|setting| {
-                    Some((setting.key.to_owned(), settings.get(setting.key)?.0.clone()))
-                })
-                .collect(),
-        );
-        for (at, (copy, task)) in spec.tasks.iter_mut().zip(piece.tasks()).enumerate() {
-            copy.done = task.is_done() && at != failing;
-        }
+/// A copy of a piece that stands alone, so that playing it through holds up nothing.
+pub struct Rehearsal {
+    spec: PieceSpec,
+    failing: usize,
+}
 
-        let mut copy = Self::default();
+impl Rehearsal {
+    pub fn preview(self, kind: FailureKind) -> Result<Preview, Refusal> {
+        let Self { spec, failing } = self;
+        let id = spec.tasks[failing].id.clone();
+        let mut copy = World::default();
         let opening = [
             Input::AddProject { path: String::new() },
             Input::SaveDraft { project: PROJECT, spec, branch: String::new(), replace: None },
             Input::Start { piece: PIECE, base_name: String::new(), base_commit: String::new() },
         ];
-        copy.play(opening.into(), task, kind)?;
+        copy.play(opening.into(), &id, kind)?;
 
         let played = copy.piece(PIECE)?;
         let others_that = |fit: fn(TaskState) -> bool| {
-            let open = (0..piece.tasks().len())
-                .filter(|at| *at != failing && !piece.tasks()[*at].is_done());
+            let open = (0..played.tasks().len())
+                .filter(|at| *at != failing && !played.tasks()[*at].spec.done);
             open.filter(|at| fit(played.task_state(*at, &copy.holds)))
                 .map(|at| at as u32 + 1)
                 .collect()
@@ -65,6 +52,28 @@ impl World {
             skipped: others_that(|state| state == TaskState::Skipped),
             landed: others_that(|state| state == TaskState::Done),
         })
+    }
+}
+
+impl World {
+    /// The piece as it would be with `changes`, and with `task` still to run.
+    pub fn rehearsal(
+        &self,
+        piece: PieceId,
+        task: &str,
+        changes: &[SettingChange],
+    ) -> Result<Rehearsal, Refusal> {
+        let (_, settings) = self.try_changes(SettingsOf::Piece(piece), changes)?;
+        let piece = self.piece(piece)?;
+        let (mut spec, failing) = (piece.spec(), piece.find(task)?);
+        let keys = SETTINGS.iter().filter(|setting| !setting.app_only).map(|setting| setting.key);
+        spec.flow = Layer(
+            keys.filter_map(|key| Some((key.to_owned(), settings.get(key)?.0.clone()))).collect(),
+        );
+        for (at, (copy, task)) in spec.tasks.iter_mut().zip(piece.tasks()).enumerate() {
+            copy.done = task.is_done() && at != failing;
+        }
+        Ok(Rehearsal { spec, failing })
     }
 
     /// Runs until nothing moves. Every job goes well but the launches of `failing`.

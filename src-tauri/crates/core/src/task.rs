@@ -8,7 +8,7 @@ use crate::flow::{Agent, Flow};
 use crate::job::{Job, JobId};
 use crate::spec::TaskSpec;
 use crate::transcript::Level;
-use crate::{Cue, Failure, Snapshot, Time};
+use crate::{Code, Cue, Failure, Refusal, Snapshot, Time};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Task {
@@ -187,6 +187,23 @@ impl Task {
             | Phase::Blocked(failure) => Some(failure),
             _ => None,
         }
+    }
+
+    /// By its number, from 1, or else the latest.
+    pub fn attempt(&self, number: Option<u32>) -> Result<&Attempt, Refusal> {
+        let (id, count) = (&self.spec.id, self.attempts.len());
+        let number = number.map_or(count, |number| number as usize);
+        number.checked_sub(1).and_then(|at| self.attempts.get(at)).ok_or_else(|| match count {
+            0 => Refusal::new(
+                Code::UnknownAttempt,
+                format!("Task `{id}` has not run, so it has no attempt."),
+            )
+            .hint("Look again once it has started."),
+            _ => {
+                Refusal::new(Code::UnknownAttempt, format!("Task `{id}` has no attempt {number}."))
+                    .hint(format!("Choose one from 1 to {count}."))
+            }
+        })
     }
 
     pub fn cost_usd(&self) -> f64 {

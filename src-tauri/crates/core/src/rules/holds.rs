@@ -60,7 +60,8 @@ impl Turn<'_> {
 
     /// Check Again: for each hold, the task that met the error goes ahead, or else the first that waits.
     pub(super) fn probe_holds(&mut self) {
-        let unprobed = self.piece.holds(self.holds).filter(|(_, hold)| hold.probe.is_none());
+        let unprobed =
+            self.piece.holds(self.holds).into_iter().filter(|(_, hold)| hold.probe.is_none());
         for provider in unprobed.map(|(provider, _)| provider).collect::<Vec<_>>() {
             let index = &self.piece.index;
             let caught =

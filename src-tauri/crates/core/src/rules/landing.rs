@@ -1,10 +1,22 @@
 //! From a good finish to `done`: seal, queue, rebase, gate, compare-and-swap.
 
 use super::Turn;
+use crate::flow::Leftovers;
 use crate::job::{Report, Work};
+use crate::piece::Piece;
 use crate::task::Phase;
 use crate::transcript::Level;
 use crate::{Failure, FailureKind};
+
+impl Piece {
+    /// Mark Completed accepts the work as it is, so it commits leftovers whatever the setting says.
+    pub fn leftovers(&self, at: usize) -> Leftovers {
+        match self.tasks()[at].phase() {
+            Phase::Landing { by_hand: true, .. } => Leftovers::Commit,
+            _ => self.flow().leftovers,
+        }
+    }
+}
 
 impl Turn<'_> {
     pub(super) fn begin_landing(&mut self, at: usize, denied: Vec<String>, by_hand: bool) {

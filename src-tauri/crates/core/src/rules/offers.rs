@@ -104,7 +104,7 @@ impl Piece {
     pub fn actions(&self, holds: &Holds) -> Vec<PieceAction> {
         use PieceState::{Draft, Halted, Paused, Review, Running};
         let (state, has_failed) = (self.record.state, !self.index.failed.is_empty());
-        let can_probe = self.holds(holds).any(|(_, hold)| hold.probe.is_none());
+        let can_probe = self.holds(holds).iter().any(|(_, hold)| hold.probe.is_none());
         let offers = [
             (PieceAction::Start, state == Draft),
             (PieceAction::Resume, state == Paused || (state == Halted && can_probe)),

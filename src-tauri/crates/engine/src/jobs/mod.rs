@@ -1,0 +1,91 @@
+//! Carries out the core's jobs, each on a thread of its own, and reports back.
+//!
+//! A job may be one that an earlier engine began. Launches and git steps can both be repeated
+//! without effect, so adopting a live keeper or reading its exit record is the ordinary path.
+
+mod agent;
+mod base;
+mod process;
+mod task;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use reprise_core::{Code, Failure, Input, JobRef, Piece, Refusal, Report, StopReason, Work};
+use reprise_git::Repo;
+
+use self::process::Runner;
+use crate::engine::{Engine, STORAGE_RETRY};
+use crate::handle::Handle;
+use crate::places::Places;
+
+type Order = Box<dyn FnOnce() -> Result<Report, Failure> + Send>;
+
+impl Engine {
+    pub fn run_job(&mut self, job: JobRef) {
+        if self.running.contains(&job) {
+            return;
+        }
+        let Some(order) = self.order(&job) else { return };
+        self.running.insert(job.clone());
+        let handle = self.handle.clone();
+        std::thread::spawn(move || {
+            let fault = || {
+                Failure::unexplained(
+                    "A fault in Reprise ended this step. The engine's log has the details.",
+                )
+            };
+            let report = catch_unwind(AssertUnwindSafe(order)).unwrap_or_else(|_| Err(fault()));
+            deliver(&handle, &job, &report.unwrap_or_else(Report::Failed));
+            handle.tell(move |engine| {
+                engine.running.remove(&job);
+                engine.stages.remove(&job);
+            });
+        });
+    }
+
+    /// Git's steps are short and must not be torn, so only launches are asked to stop.
+    pub fn stop_job(&self, reference: &JobRef) {
+        let (Ok(piece), Some(job)) = (self.world.piece(reference.piece), self.world.job(reference))
+        else {
+            return;
+        };
+        let places = Places::of(piece, &self.folder);
+        let launches = match job.work {
+            Work::Prepare(_) | Work::Launch { .. } | Work::Gate { .. } => {
+                vec![places.launch(job.id)]
+            }
+            Work::CheckBase => places.base_launches(job.id).into(),
+            Work::Seal { .. } | Work::Rebase | Work::Land { .. } | Work::Tidy => vec![],
+        };
+        for error in launches.iter().filter_map(|launch| launch.stop(StopReason::Operator).err()) {
+            tracing::error!(%error, job = ?reference, "a stop could not be passed on");
+        }
+    }
+
+    fn order(&self, reference: &JobRef) -> Option<Order> {
+        let piece = self.world.piece(reference.piece).ok()?;
+        let work = self.world.job(reference)?.work.clone();
+        let runner = Runner::new(self, piece, reference);
+        match &reference.task {
+            Some(id) => task::order(self, piece, piece.find(id).ok()?, work, runner),
+            None => base::order(self, piece, runner),
+        }
+    }
+
+    pub fn repo(&self, piece: &Piece) -> Result<Repo, Refusal> {
+        let project = self.world.project(piece.record().project)?;
+        Ok(Repo::at(Path::new(&project.path), self.environment(piece.record().id).clone()))
+    }
+}
+
+/// A report that cannot be stored, as on a full disk, is offered again until it can.
+fn deliver(handle: &Handle, job: &JobRef, report: &Report) {
+    loop {
+        let input = Input::Report { job: job.clone(), report: report.clone() };
+        match handle.ask(move |engine| engine.apply(input, None)) {
+            Err(refusal) if refusal.code == Code::Storage => std::thread::sleep(STORAGE_RETRY),
+            _ => return,
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Runs one launch under a keeper, or takes up one that runs already.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use reprise_core::flow::{Agent, Flow};
+use reprise_core::{Environment, Exit, ExitStatus, Failure, FailureKind, JobRef, Piece, Report};
+use reprise_host::{Launch, LaunchSpec, environment};
+
+use crate::engine::Engine;
+use crate::handle::Handle;
+use crate::tails::Tails;
+
+pub struct Runner {
+    pub job: JobRef,
+    pub environment: Environment,
+    keeper: PathBuf,
+    handle: Handle,
+    tails: Tails,
+}
+
+/// `setup` or the gate.
+pub struct Check {
+    name: &'static str,
+    kind: FailureKind,
+    command: String,
+    timeout: Duration,
+}
+
+impl Check {
+    pub fn setup(flow: &Flow) -> Option<Self> {
+        let command = flow.setup.clone()?;
+        Some(Self {
+            name: "Setup",
+            kind: FailureKind::SetupFailed,
+            command,
+            timeout: flow.setup_timeout.0,
+        })
+    }
+
+    pub fn gate(command: &str, flow: &Flow) -> Self {
+        Self {
+            name: "The gate",
+            kind: FailureKind::GateFailed,
+            command: command.to_owned(),
+            timeout: flow.gate_timeout.0,
+        }
+    }
+}
+
+impl Runner {
+    pub fn new(engine: &Engine, piece: &Piece, job: &JobRef) -> Self {
+        let mut environment = engine.environment(job.piece).clone();
+        environment.set("REPRISE_PIECE", &piece.record().name);
+        // The client's may be relative to the client's folder.
+        if environment.get("REPRISE_HOME").is_some() {
+            environment.set("REPRISE_HOME", &engine.about.data_folder);
+        }
+        if let Some(folder) = engine.binary.parent() {
+            environment::prepend_path(&mut environment, folder);
+        }
+        let (keeper, handle, tails) =
+            (engine.binary.clone(), engine.handle.clone(), engine.tails.clone());
+        Self { job: job.clone(), environment, keeper, handle, tails }
+    }
+
+    pub fn shell(&self, command: &str, cwd: &Path) -> LaunchSpec {
+        let (program, args) = reprise_host::shell_command(command, &self.environment);
+        LaunchSpec {
+            program,
+            args,
+            cwd: cwd.to_owned(),
+            stdin: String::new(),
+            merge_output: false,
+            timeout: None,
+            may_kill: false,
+            label: command.to_owned(),
+        }
+    }
+
+    pub fn check(&self, launch: &Launch, check: &Check, cwd: &Path) -> Result<Report, Failure> {
+        let spec = LaunchSpec {
+            merge_output: true,
+            timeout: Some(check.timeout),
+            may_kill: true,
+            ..self.shell(&check.command, cwd)
+        };
+        self.start(launch, &spec)?;
+        let exit = self.follow(launch, None)?;
+        match reprise_agents::check_failure(check.name, &exit, &launch.stdout_path()) {
+            _ if exit.status == ExitStatus::Unknown => Ok(Report::Interrupted),
+            Some(reason) => Err(Failure::new(check.kind, reason)),
+            None => Ok(Report::Succeeded),
+        }
+    }
+
+    pub fn start(&self, launch: &Launch, spec: &LaunchSpec) -> Result<(), Failure> {
+        let mut environment = self.environment.clone();
+        environment.set("PWD", spec.cwd.display().to_string());
+        launch.start(spec, &environment, &self.keeper).map_err(|error| {
+            Failure::new(
+                FailureKind::NeverStarted,
+                format!("Its keeper could not be started: {error}."),
+            )
+        })
+    }
+
+    pub fn follow(&self, launch: &Launch, agent: Option<Agent>) -> Result<Exit, Failure> {
+        if let Some(pid) = launch.pid() {
+            super::deliver(&self.handle, &self.job, &Report::Spawned { pid: Some(pid) });
+        }
+        let _tail = self.tails.follow(&self.job, launch, agent);
+        launch.wait().map_err(|error| {
+            Failure::new(
+                FailureKind::Unverifiable,
+                format!("Reprise lost track of its process: {error}."),
+            )
+        })
+    }
+}

@@ -1,0 +1,65 @@
+//! Where a piece's branches, refs, worktrees and launch folders are.
+//!
+//! Stored pieces are found again by these names, so they must never change.
+
+use std::path::PathBuf;
+
+use reprise_core::{JobId, Piece, Task};
+use reprise_git::slug;
+use reprise_host::{DataFolder, Launch};
+
+/// Keeps worktree paths short, which Windows needs.
+const FOLDER_NAME_CHARS: usize = 24;
+
+pub fn piece_branch(name: &str) -> String {
+    format!("reprise/{}", slug(name))
+}
+
+#[derive(Clone)]
+pub struct Places {
+    launches: PathBuf,
+    worktrees: PathBuf,
+    ref_name: String,
+}
+
+impl Places {
+    pub fn of(piece: &Piece, folder: &DataFolder) -> Self {
+        let record = piece.record();
+        Self {
+            launches: folder.launches().join(&record.token),
+            worktrees: folder.worktrees().join(&record.token),
+            ref_name: format!("{}-{}", slug(&record.name), record.token),
+        }
+    }
+
+    pub fn launch(&self, job: JobId) -> Launch {
+        Launch::at(self.launches.join(job.0.to_string()))
+    }
+
+    /// The base check's `setup` and its gate.
+    pub fn base_launches(&self, job: JobId) -> [Launch; 2] {
+        ["setup", "gate"].map(|step| Launch::at(self.launches.join(format!("{}-{step}", job.0))))
+    }
+
+    pub fn worktree(&self, task: &Task) -> PathBuf {
+        self.worktrees.join(task_name(task))
+    }
+
+    pub fn base_worktree(&self) -> PathBuf {
+        self.worktrees.join("base")
+    }
+
+    /// Not under `reprise/<name>/`, since git cannot have a branch and a folder of one name.
+    pub fn task_branch(&self, task: &Task) -> String {
+        format!("reprise-task/{}/{}", self.ref_name, task_name(task))
+    }
+
+    pub fn snapshot(&self, task: &Task, job: JobId) -> String {
+        format!("refs/reprise/snapshots/{}/{}/{}", self.ref_name, task_name(task), job.0)
+    }
+}
+
+fn task_name(task: &Task) -> String {
+    let start: String = task.spec.id.chars().take(FOLDER_NAME_CHARS).collect();
+    format!("{}-{}", task.progress.serial, slug(&start))
+}

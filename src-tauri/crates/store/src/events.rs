@@ -1,0 +1,48 @@
+//! Reading the audit trail.
+
+use reprise_core::transcript::Level;
+use reprise_core::{PieceId, ProjectId, Time};
+
+use crate::column::Word;
+use crate::{Error, Store};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct StoredEvent {
+    pub seq: u32,
+    pub at: Time,
+    pub piece: PieceId,
+    pub piece_name: String,
+    pub task: Option<String>,
+    pub kind: String,
+    pub level: Level,
+    pub text: String,
+}
+
+impl Store {
+    /// Oldest first: those of one piece, or else of the whole project.
+    pub fn events(
+        &self,
+        project: ProjectId,
+        piece: Option<PieceId>,
+        after: u32,
+        limit: usize,
+    ) -> Result<Vec<StoredEvent>, Error> {
+        let (column, id) = piece.map_or(("project", project.0), |piece| ("piece", piece.0));
+        let query = format!(
+            "SELECT seq, at_unix_ms, piece, name, task, kind, level, text FROM events
+            JOIN pieces ON pieces.id = piece WHERE {column} = ? AND seq > ? ORDER BY seq LIMIT ?"
+        );
+        Ok(self.rows(&query, (id, after, limit as u32), |row| {
+            Ok(StoredEvent {
+                seq: row.get(0)?,
+                at: Time::from_unix_ms(row.get(1)?),
+                piece: PieceId(row.get(2)?),
+                piece_name: row.get(3)?,
+                task: row.get(4)?,
+                kind: row.get(5)?,
+                level: row.get::<_, Word<_>>(6)?.0,
+                text: row.get(7)?,
+            })
+        })?)
+    }
+}
