@@ -40,3 +40,6 @@ pub use words::{
     TaskState,
 };
 pub use world::{Project, World};
+
+#[cfg(test)]
+mod tests;

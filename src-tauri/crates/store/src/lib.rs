@@ -54,3 +54,6 @@ impl Store {
         Ok(Self { connection })
     }
 }
+
+#[cfg(test)]
+mod tests;

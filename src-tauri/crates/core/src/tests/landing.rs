@@ -1,0 +1,127 @@
+use super::*;
+use crate::FailureKind::*;
+
+fn gated(graph: &str) -> Scene {
+    piece(graph).set("gate", "check").manual("gate").start()
+}
+
+#[test]
+fn an_agents_word_is_not_proof() {
+    let scene = gated("a -> b").finish("a").expect("running: a landing, b pending");
+    scene.report("a", Report::Succeeded).expect("running: a done, b running");
+}
+
+#[test]
+fn a_failed_gate_runs_once_more() {
+    let scene = || gated("a").finish("a").fail("a", GateFailed).doing("a", "gate");
+    scene().report("a", Report::Succeeded).expect("review: a done");
+    scene().fail("a", GateFailed).expect("halted: a failed");
+}
+
+#[test]
+fn a_gate_cut_short_by_a_shutdown_is_no_failure() {
+    gated("a")
+        .finish("a")
+        .fail("a", GateFailed)
+        .report("a", Report::Interrupted)
+        .doing("a", "gate");
+}
+
+#[test]
+fn tasks_land_one_at_a_time_in_the_order_they_became_ready() {
+    let scene = gated("a, b, c")
+        .finish("c")
+        .finish("b")
+        .finish("a")
+        .doing("c", "gate")
+        .doing("b", "nothing");
+    scene.report("c", Report::Succeeded).doing("b", "gate").doing("a", "nothing");
+}
+
+#[test]
+fn a_moved_tip_means_another_rebase_and_another_gate_without_losing_ones_place() {
+    let scene = gated("a, b").manual("land").finish("a").finish("b").report("a", Report::Succeeded);
+    scene.report("a", Report::TipMoved).doing("a", "gate").doing("b", "nothing");
+}
+
+#[test]
+fn a_slow_gate_delays_no_start_and_no_other_piece() {
+    let scene = piece("a, b").set("gate", "check").set("parallel", "1").manual("gate").start();
+    scene
+        .finish("a")
+        .expect("running: a landing, b running")
+        .beside("other", "x")
+        .finish("x")
+        .expect("review: x done");
+}
+
+#[test]
+fn a_tasks_own_gate_replaces_the_flows() {
+    let scene = piece("a")
+        .set("gate", "check")
+        .with("a", |task| task.gate = Some(String::new()))
+        .manual("gate");
+    scene.start().finish("a").expect("review: a done");
+}
+
+#[test]
+fn finishing_without_a_change() {
+    let empty = |scene: Scene, id: &str, outcome| {
+        scene.manual("seal").start().end(id, outcome).report(id, Report::Sealed { empty: true })
+    };
+    let denied = Outcome::Finished { summary: String::new(), denied: vec!["Bash: make".into()] };
+    assert!(empty(piece("a"), "a", finished()).task("a").failure().unwrap().is(NoChanges));
+    assert!(
+        empty(piece("a"), "a", denied)
+            .expect("halted: a blocked")
+            .task("a")
+            .failure()
+            .unwrap()
+            .reason
+            .contains("Bash: make")
+    );
+    empty(piece("$a"), "$a", finished()).expect("review: $a done");
+    empty(piece("a").with("a", |task| task.may_be_empty = Some(true)), "a", finished())
+        .expect("review: a done");
+    empty(piece("$a").set("gate", "check").manual("gate"), "$a", finished()).doing("$a", "gate");
+}
+
+#[test]
+fn a_late_or_repeated_report_is_dropped() {
+    let scene = piece("a").start();
+    let job = JobRef { piece: scene.id, task: Some("a".into()), id: scene.job("a").id };
+    let mut scene = scene.crash("a").act("a", TaskCommand::RETRY);
+    let before = scene.task("a").clone();
+    scene
+        .send(Input::Report {
+            job,
+            report: Report::Ended { ending: Ending::of(finished()), snapshot: None },
+        })
+        .unwrap();
+    assert_eq!(*scene.task("a"), before);
+}
+
+#[test]
+fn a_failing_base_is_shown_and_holds_nothing_up() {
+    let mut scene = piece("a").set("gate", "check").manual("base").start();
+    let job = JobRef { piece: scene.id, task: None, id: JobId(1) };
+    scene
+        .send(Input::Report { job, report: Report::Failed(Failure::new(GateFailed, "Red.")) })
+        .unwrap();
+    assert_eq!(
+        scene.piece().record().base_check,
+        Some(BaseCheck::Failed { reason: "Red.".into() })
+    );
+    assert!(scene.finish("a").piece().has_succeeded());
+}
+
+#[test]
+fn a_base_check_that_outlasts_its_piece_is_stopped() {
+    let scene =
+        piece("a").set("gate", "check").manual("base").start().finish("a").expect("review: a done");
+    assert!(!scene.piece().is_at_rest());
+    assert!(matches!(
+        scene.wait(5).world.pending_effects()[0],
+        Effect::Stop(JobRef { task: None, .. })
+    ));
+}

@@ -1,0 +1,306 @@
+//! The rules as tables. A [`Scene`] plays the engine: git and the gate go well unless a test says otherwise.
+
+mod actions;
+mod holds;
+mod landing;
+mod policies;
+mod scheduling;
+mod settings;
+mod specs;
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use crate::flow::Value;
+use crate::spec::{PieceSpec, TaskSpec};
+use crate::*;
+
+const PROJECT: ProjectId = ProjectId(1);
+
+struct Scene {
+    world: World,
+    now: Now,
+    /// The piece that the scene's verbs address.
+    id: PieceId,
+    spec: PieceSpec,
+    /// Kinds of job that wait for the test, besides launches.
+    manual: BTreeSet<&'static str>,
+    events: Vec<Event>,
+    took_environment: bool,
+}
+
+/// `"a -> b -> c, d"`. A name that starts with `$` is a command.
+fn piece(graph: &str) -> Scene {
+    let mut world = World::default();
+    let now = Now { wall: Time::from_unix_ms(1_000_000), entropy: 0 };
+    world.apply(now, Input::AddProject { path: "/repo".into() }).unwrap();
+    let spec = spec("night", graph);
+    Scene {
+        world,
+        now,
+        id: PieceId(1),
+        spec,
+        manual: BTreeSet::new(),
+        events: vec![],
+        took_environment: false,
+    }
+}
+
+fn spec(name: &str, graph: &str) -> PieceSpec {
+    let mut tasks: Vec<TaskSpec> = Vec::new();
+    for chain in graph.split(',') {
+        let mut need = None;
+        for id in chain.split("->").map(str::trim) {
+            if tasks.iter().all(|task| task.id != id) {
+                let (brief, command) =
+                    (Some("Do it.".into()), id.starts_with('$').then(|| "true".into()));
+                tasks.push(TaskSpec { id: id.into(), brief, command, ..TaskSpec::default() });
+            }
+            tasks.iter_mut().find(|task| task.id == id).unwrap().needs.extend(need);
+            need = Some(id.to_owned());
+        }
+    }
+    PieceSpec { name: name.into(), tasks, ..PieceSpec::default() }
+}
+
+fn work_name(work: &Work) -> &'static str {
+    match work {
+        Work::Prepare(_) => "prepare",
+        Work::Launch { .. } => "launch",
+        Work::Seal { .. } => "seal",
+        Work::Rebase => "rebase",
+        Work::Gate { .. } => "gate",
+        Work::Land { .. } => "land",
+        Work::Tidy => "tidy",
+        Work::CheckBase => "base",
+    }
+}
+
+fn changes(pairs: &[(&str, &str)]) -> Vec<SettingChange> {
+    let change = |&(key, value): &(&str, &str)| SettingChange {
+        key: key.into(),
+        value: (!value.is_empty()).then(|| Value::Text(value.into())),
+    };
+    pairs.iter().map(change).collect()
+}
+
+fn finished() -> Outcome {
+    Outcome::Finished { summary: "Done.".into(), denied: vec![] }
+}
+
+const CONTINUE: TaskCommand = TaskCommand::Continue { message: None };
+
+impl Scene {
+    fn set(mut self, key: &str, value: &str) -> Self {
+        self.spec.flow.0.insert(key.into(), Value::Text(value.into()));
+        self
+    }
+
+    fn with(mut self, id: &str, change: impl FnOnce(&mut TaskSpec)) -> Self {
+        change(self.spec.tasks.iter_mut().find(|task| task.id == id).unwrap());
+        self
+    }
+
+    fn manual(mut self, work: &'static str) -> Self {
+        self.manual.insert(work);
+        self
+    }
+
+    fn draft(mut self) -> Self {
+        let (spec, branch) = (self.spec.clone(), format!("reprise/{}", self.spec.name));
+        self.send(Input::SaveDraft { project: PROJECT, spec, branch, replace: None }).unwrap();
+        self.id = self.world.piece_named(PROJECT, &self.spec.name).unwrap().record().id;
+        self
+    }
+
+    fn start(self) -> Self {
+        let mut scene = self.draft();
+        scene
+            .send(Input::Start {
+                piece: scene.id,
+                base_name: "main".into(),
+                base_commit: "base".into(),
+            })
+            .unwrap();
+        scene
+    }
+
+    /// Starts another piece beside this one, and turns to it.
+    fn beside(mut self, name: &str, graph: &str) -> Self {
+        self.spec = spec(name, graph);
+        self.start()
+    }
+
+    fn turn_to(mut self, name: &str) -> Self {
+        self.id = self.world.piece_named(PROJECT, name).unwrap().record().id;
+        self
+    }
+
+    fn send(&mut self, input: Input) -> Result<(), Refusal> {
+        self.apply(input)?;
+        while let Some(input) =
+            self.world.pending_effects().into_iter().find_map(|effect| self.answer(effect))
+        {
+            self.apply(input).unwrap();
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, input: Input) -> Result<(), Refusal> {
+        for changed in self.world.apply(self.now, input)?.pieces {
+            self.took_environment |= changed.takes_environment;
+            self.events.extend(changed.events);
+        }
+        Ok(())
+    }
+
+    fn answer(&self, effect: Effect) -> Option<Input> {
+        let Effect::Run(job) = effect else { return None };
+        let under_way = self.world.job(&job)?;
+        let report = match work_name(&under_way.work) {
+            name if self.manual.contains(name) => return None,
+            "launch" => under_way.pid.is_none().then_some(Report::Spawned { pid: Some(7) })?,
+            _ => self.world.smooth_report(&job, finished())?,
+        };
+        Some(Input::Report { job, report })
+    }
+
+    fn piece(&self) -> &Piece {
+        self.world.piece(self.id).unwrap()
+    }
+
+    fn task(&self, id: &str) -> &Task {
+        &self.piece().tasks()[self.piece().find(id).unwrap()]
+    }
+
+    #[track_caller]
+    fn job(&self, id: &str) -> &Job {
+        self.task(id)
+            .progress
+            .job
+            .as_ref()
+            .unwrap_or_else(|| panic!("{id} has no job: {}", self.picture()))
+    }
+
+    #[track_caller]
+    fn report(mut self, id: &str, report: Report) -> Self {
+        let job = JobRef { piece: self.id, task: Some(id.into()), id: self.job(id).id };
+        self.send(Input::Report { job, report }).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn end(self, id: &str, outcome: Outcome) -> Self {
+        assert_eq!(work_name(&self.job(id).work), "launch");
+        let has_conversation =
+            !id.starts_with('$') && !matches!(outcome, Outcome::Unavailable { .. });
+        let conversation =
+            has_conversation.then(|| format!("talk-{}", self.task(id).attempts.len()));
+        self.report(
+            id,
+            Report::Ended {
+                ending: Ending { conversation, ..Ending::of(outcome) },
+                snapshot: None,
+            },
+        )
+    }
+
+    #[track_caller]
+    fn finish(self, id: &str) -> Self {
+        self.end(id, finished())
+    }
+
+    #[track_caller]
+    fn fail(self, id: &str, kind: FailureKind) -> Self {
+        let failure = Failure::new(kind, "It went wrong.");
+        match self.job(id).work {
+            Work::Launch { .. } => self.end(id, Outcome::Failed(failure)),
+            _ => self.report(id, Report::Failed(failure)),
+        }
+    }
+
+    #[track_caller]
+    fn crash(self, id: &str) -> Self {
+        self.fail(id, FailureKind::Crashed)
+    }
+
+    fn wait(mut self, seconds: u64) -> Self {
+        self.now.wall = self.now.wall.plus(Duration::from_secs(seconds));
+        self.send(Input::Tick).unwrap();
+        self
+    }
+
+    fn try_act(&mut self, id: &str, command: TaskCommand, seen: Option<u32>) -> Result<(), Code> {
+        self.send(Input::Act { piece: self.id, task: id.into(), command, seen })
+            .map_err(|refusal| refusal.code)
+    }
+
+    #[track_caller]
+    fn act(mut self, id: &str, command: TaskCommand) -> Self {
+        self.try_act(id, command, None).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn steer(mut self, command: PieceCommand) -> Self {
+        self.send(Input::Steer { piece: self.id, command }).unwrap();
+        self
+    }
+
+    fn configure(&mut self, of: SettingsOf, pairs: &[(&str, &str)]) -> Result<(), Code> {
+        self.send(Input::Configure { of, changes: changes(pairs) }).map_err(|refusal| refusal.code)
+    }
+
+    fn picture(&self) -> String {
+        let piece = self.piece();
+        let state = |(at, task): (usize, &Task)| {
+            format!("{} {}", task.spec.id, piece.task_state(at, self.world.holds()).name())
+        };
+        let tasks: Vec<_> = piece.tasks().iter().enumerate().map(state).collect();
+        format!("{}: {}", piece.record().state.name(), tasks.join(", "))
+    }
+
+    #[track_caller]
+    fn expect(self, picture: &str) -> Self {
+        assert_eq!(self.picture(), picture);
+        self
+    }
+
+    #[track_caller]
+    fn offers(self, id: &str, actions: &str) -> Self {
+        let offered = self.piece().task_actions(self.piece().find(id).unwrap(), self.world.holds());
+        assert_eq!(
+            offered.iter().map(|action| action.command()).collect::<Vec<_>>().join(" "),
+            actions
+        );
+        self
+    }
+
+    /// The launches of each attempt so far.
+    #[track_caller]
+    fn launches(self, id: &str, expected: &[usize]) -> Self {
+        assert_eq!(
+            self.task(id).attempts.iter().map(Attempt::launches).collect::<Vec<_>>(),
+            expected
+        );
+        self
+    }
+
+    #[track_caller]
+    fn doing(self, id: &str, work: &str) -> Self {
+        assert_eq!(
+            self.task(id).progress.job.as_ref().map_or("nothing", |job| work_name(&job.work)),
+            work
+        );
+        self
+    }
+
+    /// The live launch's cue, and the conversation that it resumes.
+    #[track_caller]
+    fn cue(&self, id: &str) -> (&Cue, Option<&str>) {
+        let Work::Launch { cue, resume } = &self.job(id).work else {
+            panic!("{id} is not launched")
+        };
+        (cue, resume.as_deref())
+    }
+}
