@@ -161,7 +161,7 @@ impl Turn<'_> {
     /// A task with a job under way stops when that job reports.
     pub(super) fn stop(&mut self, at: usize, after: AfterStop) {
         match &self.task(at).progress.job {
-            None => self.obey_stop(at, Some(after)),
+            None => self.obey_stop(at, after),
             Some(job)
                 if job.stop == Some(after)
                     || job.stop == Some(AfterStop::Skipped)

@@ -31,7 +31,7 @@ impl Turn<'_> {
                 self.finish(at, (commit != tip).then_some(commit))
             }
             (Work::Tidy, report) => self.tidied(at, report),
-            _ if job.stop.is_some() => self.obey_stop(at, job.stop),
+            _ if let Some(after) = job.stop => self.obey_stop(at, after),
             (work, Report::Interrupted) => self.repeat(at, work),
             (Work::Prepare(next), Report::Succeeded) => self.prepared(at, next),
             (Work::Launch { cue, .. }, Report::AccountChanged { reason }) => {
@@ -139,7 +139,11 @@ impl Turn<'_> {
             (Outcome::Unavailable { reason }, _) => {
                 self.catch(at, Failure::new(FailureKind::NeverStarted, reason))
             }
-            (Outcome::Stopped, _) => self.obey_stop(at, None),
+            // The operator's stop never gets here, so this one was for lingering.
+            (Outcome::Stopped, _) => {
+                let reason = "It was stopped for not exiting after its result, just as it began another turn.";
+                self.fail(at, Failure::unexplained(reason));
+            }
             // A cold start resumes nothing, so this cannot happen to it and there is no loop.
             (Outcome::ConversationUnknown, Some(cue)) => {
                 let text = "The CLI no longer knows this conversation. A new one starts in the same worktree.";
@@ -197,8 +201,8 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn obey_stop(&mut self, at: usize, after: Option<AfterStop>) {
-        if after == Some(AfterStop::Skipped) {
+    pub(super) fn obey_stop(&mut self, at: usize, after: AfterStop) {
+        if after == AfterStop::Skipped {
             self.skip(at, false);
         } else {
             self.announce(at, "task_stopped", Level::Warning, "Stopped by you.");
