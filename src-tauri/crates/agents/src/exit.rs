@@ -14,10 +14,14 @@ pub(crate) fn signal(status: &ExitStatus) -> Option<i32> {
 /// Follows a subject: "exited with status 2".
 pub(crate) fn in_words(status: &ExitStatus) -> String {
     match (status, signal(status)) {
-        (ExitStatus::Signal(signal), _) => format!("was killed by {}", signal_name(*signal)),
-        (ExitStatus::Code(code), Some(signal)) => {
-            format!("was ended by {} (status {code})", signal_name(signal))
-        }
+        (ExitStatus::Signal(signal), _) => match signal_name(*signal) {
+            Some(name) => format!("was killed by {name} (signal {signal})"),
+            None => format!("was killed by signal {signal}"),
+        },
+        (ExitStatus::Code(code), Some(signal)) => match signal_name(signal) {
+            Some(name) => format!("was ended by {name} (status {code})"),
+            None => format!("was ended by signal {signal} (status {code})"),
+        },
         (ExitStatus::Code(code), None) => format!("exited with status {code}"),
         (ExitStatus::NotSpawned(_), _) => "could not be started".into(),
         (ExitStatus::Unknown, _) => "ended without a record of how".into(),
@@ -25,8 +29,8 @@ pub(crate) fn in_words(status: &ExitStatus) -> String {
 }
 
 /// Names only the signals whose numbers are the same on every Unix.
-fn signal_name(signal: i32) -> String {
-    let name = match signal {
+fn signal_name(signal: i32) -> Option<&'static str> {
+    Some(match signal {
         1 => "SIGHUP",
         2 => "SIGINT",
         3 => "SIGQUIT",
@@ -37,9 +41,8 @@ fn signal_name(signal: i32) -> String {
         11 => "SIGSEGV",
         13 => "SIGPIPE",
         15 => "SIGTERM",
-        _ => return format!("signal {signal}"),
-    };
-    format!("signal {signal}, {name}")
+        _ => return None,
+    })
 }
 
 pub(crate) fn lost(subject: &str) -> Failure {

@@ -1,0 +1,141 @@
+//! Launch output for the tests to read: recorded, or made up on the spot.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use reprise_agents::transcript::{Part, read_page};
+use reprise_core::flow::Agent;
+use reprise_core::transcript::{Cursor, Entry};
+use reprise_core::{Ending, Exit, ExitStatus, Failure, Outcome};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+pub fn recordings() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/recordings/claude")
+}
+
+pub struct Output {
+    pub stdout: PathBuf,
+    pub stderr: PathBuf,
+    _folder: Option<TempDir>,
+}
+
+impl Output {
+    pub fn recorded(case: &str) -> Self {
+        let file = |suffix| recordings().join(format!("{case}.{suffix}"));
+        assert!(file("stdout.jsonl").exists(), "there is no recording `{case}`");
+        Self { stdout: file("stdout.jsonl"), stderr: file("stderr.txt"), _folder: None }
+    }
+
+    /// Neither file exists yet.
+    pub fn missing() -> Self {
+        let folder = TempDir::new().unwrap();
+        let file = |name| folder.path().join(name);
+        Self { stdout: file("stdout"), stderr: file("stderr"), _folder: Some(folder) }
+    }
+
+    pub fn of(stdout: impl AsRef<[u8]>, stderr: &str) -> Self {
+        let output = Self::missing();
+        output.append(stdout);
+        fs::write(&output.stderr, stderr).unwrap();
+        output
+    }
+
+    pub fn of_events(events: impl IntoIterator<Item = Value>) -> Self {
+        Self::of(events.into_iter().map(|event| line(&event)).collect::<String>(), "")
+    }
+
+    pub fn append(&self, bytes: impl AsRef<[u8]>) {
+        let mut file = fs::File::options().create(true).append(true).open(&self.stdout).unwrap();
+        file.write_all(bytes.as_ref()).unwrap();
+    }
+
+    pub fn events(&self) -> Vec<Value> {
+        let text = fs::read_to_string(&self.stdout).unwrap();
+        text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    pub fn classify(&self, exit: &Exit) -> Ending {
+        reprise_agents::classify(Agent::Claude, exit, &self.stdout, &self.stderr)
+    }
+
+    pub fn part(&self, ended: bool) -> Part {
+        let (stdout, stderr) = (self.stdout.clone(), self.stderr.clone());
+        Part::Stream { agent: Agent::Claude, stdout, stderr, ended }
+    }
+
+    pub fn entries(&self) -> Vec<Entry> {
+        read_to_end(&[self.part(true)], None)
+    }
+}
+
+pub fn read_to_end(parts: &[Part], mut from: Option<Cursor>) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    loop {
+        let page = read_page(parts, from.as_ref(), false).unwrap();
+        entries.extend(page.entries);
+        if !page.more {
+            return entries;
+        }
+        from = Some(page.next);
+    }
+}
+
+pub fn exit(status: ExitStatus) -> Exit {
+    Exit { status, stopped_for: None }
+}
+
+pub fn code(code: i32) -> Exit {
+    exit(ExitStatus::Code(code))
+}
+
+/// An outcome as `expected.tsv` writes it.
+pub fn name(outcome: &Outcome) -> String {
+    match outcome {
+        Outcome::Finished { denied, .. } if denied.is_empty() => "finished".into(),
+        Outcome::Finished { .. } => "finished_with_denials".into(),
+        Outcome::Failed(failure) => json!(failure.kind).as_str().unwrap_or("no kind").into(),
+        Outcome::Unavailable { .. } => "unavailable".into(),
+        Outcome::ConversationUnknown => "conversation_unknown".into(),
+        Outcome::Stopped => "stopped".into(),
+    }
+}
+
+pub fn reason(outcome: &Outcome) -> Option<&str> {
+    match outcome {
+        Outcome::Failed(Failure { reason, .. }) | Outcome::Unavailable { reason } => Some(reason),
+        _ => None,
+    }
+}
+
+pub fn line(event: &Value) -> String {
+    format!("{event}\n")
+}
+
+pub fn init() -> Value {
+    json!({"type": "system", "subtype": "init", "session_id": "c1", "cwd": "/repo"})
+}
+
+pub fn say(text: &str) -> Value {
+    json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}})
+}
+
+pub fn call(id: &str, name: &str, input: Value) -> Value {
+    let block = json!({"type": "tool_use", "id": id, "name": name, "input": input});
+    json!({"type": "assistant", "message": {"content": [block]}})
+}
+
+pub fn bash(id: &str) -> Value {
+    call(id, "Bash", json!({"command": format!("run {id}")}))
+}
+
+pub fn answer(id: &str, output: &str) -> Value {
+    let block = json!({"type": "tool_result", "tool_use_id": id, "content": output});
+    json!({"type": "user", "message": {"content": [block]}})
+}
+
+pub fn completed(summary: &str) -> Value {
+    json!({"type": "result", "subtype": "success", "is_error": false, "result": summary,
+           "terminal_reason": "completed", "num_turns": 1})
+}

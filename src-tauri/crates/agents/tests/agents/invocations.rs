@@ -1,0 +1,114 @@
+use std::sync::LazyLock;
+
+use reprise_agents::{Assignment, Invocation, invocation, is_supported, missing_cli};
+use reprise_core::flow::{Agent, Flow, Permissions};
+use reprise_core::spec::TaskSpec;
+use reprise_core::{Cue, Environment};
+
+static TASK: LazyLock<TaskSpec> = LazyLock::new(|| TaskSpec {
+    id: "writer".into(),
+    title: Some("CSV writer".into()),
+    brief: Some("Add a streaming CSV writer. Keep {braces} as they are.".into()),
+    ..TaskSpec::default()
+});
+
+pub fn assignment(flow: &Flow) -> Assignment<'_> {
+    Assignment {
+        goal: None,
+        task: &TASK,
+        needs: &[],
+        piece_branch: "reprise/csv-export",
+        gate: flow.gate.as_deref(),
+        cue: &Cue::Begin,
+        resume: None,
+        model: None,
+        flow,
+    }
+}
+
+pub fn invoke(assignment: &Assignment) -> Invocation {
+    invocation(Agent::Claude, assignment, &mut Environment::default()).unwrap()
+}
+
+pub fn invoke_in(flow: &Flow, env: &mut Environment) -> Result<Invocation, String> {
+    invocation(Agent::Claude, &assignment(flow), env)
+}
+
+fn value_of(flag: &str, flow: &Flow) -> Option<String> {
+    invoke(&assignment(flow)).args.into_iter().skip_while(|arg| arg != flag).nth(1)
+}
+
+#[test]
+fn a_resume_repeats_every_flag() {
+    let flow = Flow::default();
+    let first = Assignment { model: Some("sonnet"), ..assignment(&flow) };
+    let flags = "-p --verbose --output-format stream-json --max-turns 150 \
+                 --permission-mode acceptEdits --allowedTools Bash --model sonnet";
+    assert_eq!(invoke(&first).args.join(" "), flags);
+    let resumed = invoke(&Assignment { resume: Some("c1"), ..first });
+    assert_eq!(resumed.args.join(" "), format!("{flags} --resume c1"));
+}
+
+#[test]
+fn a_value_is_never_read_as_a_flag() {
+    let flow = Flow { allow: vec!["--bare".into()], ..Flow::default() };
+    let odd = Assignment { model: Some("--bare"), resume: Some("--bare"), ..assignment(&flow) };
+    let args = invoke(&odd).args;
+    assert_eq!(
+        args[args.len() - 3..],
+        ["Bash,Bash(--bare *)", "--model=--bare", "--resume=--bare"]
+    );
+}
+
+#[test]
+fn each_level_of_permission_has_its_mode() {
+    for (permissions, mode, tools) in [
+        (Permissions::Edits, "acceptEdits", Some("Bash(git *)")),
+        (Permissions::Shell, "acceptEdits", Some("Bash")),
+        (Permissions::Auto, "auto", None),
+        (Permissions::Bypass, "bypassPermissions", None),
+    ] {
+        let flow = Flow { permissions, ..Flow::default() };
+        assert_eq!(value_of("--permission-mode", &flow).unwrap(), mode);
+        assert_eq!(value_of("--allowedTools", &flow).as_deref(), tools);
+    }
+}
+
+#[test]
+fn edits_allows_each_command_of_the_gate_and_the_allow_list() {
+    let flow = Flow {
+        permissions: Permissions::Edits,
+        gate: Some("make 2>&1 && grep 'a;b' x".into()),
+        allow: ["npm test", "WebFetch", "mcp__board", "Bash(ls *)", "echo (x) Bash"]
+            .map(String::from)
+            .into(),
+        ..Flow::default()
+    };
+    assert_eq!(
+        value_of("--allowedTools", &flow).unwrap(),
+        "Bash(git *),Bash(make 2>&1 && grep 'a;b' x),Bash(make 2>&1 *),Bash(grep 'a;b' x *),\
+         Bash(npm test *),WebFetch,mcp__board,Bash(ls *)"
+    );
+    assert_eq!(
+        value_of("--settings", &flow).unwrap(),
+        r#"{"permissions":{"allow":["Bash(echo \\(x\\) Bash *)"]}}"#
+    );
+}
+
+#[test]
+fn the_cli_is_found_on_path_unless_a_setting_names_it() {
+    let named = Flow { claude_path: Some("/opt/claude".into()), ..Flow::default() };
+    assert_eq!(invoke(&assignment(&Flow::default())).program, "claude");
+    assert_eq!(invoke(&assignment(&named)).program, "/opt/claude");
+    assert!(missing_cli(Agent::Claude, "claude").contains("npm install -g"));
+    assert!(missing_cli(Agent::Claude, "/opt/claude").contains("`/opt/claude`"));
+}
+
+#[test]
+fn an_agent_without_an_adapter_is_refused_by_name() {
+    assert!(is_supported(Agent::Claude) && is_supported(Agent::Scripted));
+    assert!(!is_supported(Agent::Codex));
+    let flow = Flow::default();
+    let refusal = invocation(Agent::Codex, &assignment(&flow), &mut Environment::default());
+    assert!(refusal.unwrap_err().contains("cannot run Codex"));
+}

@@ -1,0 +1,10 @@
+mod accounts;
+mod commands;
+mod endings;
+mod files;
+mod invocations;
+mod paging;
+mod prompts;
+mod recordings;
+mod transcripts;
+mod watching;
