@@ -10,6 +10,7 @@
 //! assert_eq!(sandbox.landed("p", "a.txt").as_deref(), Some("done"));
 //! ```
 
+pub mod claude;
 mod git;
 mod marks;
 mod pieces;
