@@ -215,3 +215,32 @@ fn a_live_task_cannot_be_retried_skipped_or_completed() {
     sandbox.expect_at_rest(P, "review: a done");
     assert_eq!(sandbox.marks("a").len(), 1);
 }
+
+#[test]
+fn complete_takes_a_persons_edits_after_a_failed_gate_or_a_stop() {
+    let sandbox = Sandbox::new();
+    let piece = piece().flow("gate", "touch report; false").writer("a");
+    piece.task("b", "touch half; hold b").start(&sandbox);
+    sandbox.wait_for_mark("b", 1);
+    act(&sandbox, "stop p b");
+    sandbox.expect_at_rest(P, "halted: a failed, b stopped");
+    for id in ["a", "b"] {
+        fs::write(worktree(&sandbox, id).join(format!("{id}-mended")), "").unwrap();
+        act(&sandbox, &format!("complete p {id}"));
+    }
+    sandbox.expect_at_rest(P, "review: a done, b done");
+    assert_eq!(sandbox.landed_files(P), ["README.md", "a-mended", "a.txt", "b-mended", "half"]);
+}
+
+#[test]
+fn complete_settles_a_task_that_left_no_work() {
+    let unchanged = piece().task("a", "true").with("may_be_empty", false);
+    let never_set_up = piece().flow("setup", "touch half-installed; false").writer("a");
+    for piece in [unchanged, never_set_up] {
+        let sandbox = Sandbox::new();
+        piece.ends(&sandbox, "halted: a failed");
+        act(&sandbox, "complete p a");
+        sandbox.expect_at_rest(P, "review: a done");
+        assert_eq!(sandbox.landed_files(P), ["README.md"]);
+    }
+}

@@ -162,3 +162,25 @@ fn a_shutdown_is_no_crash_and_loses_no_work() {
     assert_eq!(first["failure"]["kind"], "lost", "{first}");
     assert!(sandbox.file_at(first["snapshot"].as_str().unwrap(), "half").is_some());
 }
+
+#[test]
+fn a_follower_outlasts_an_engine_that_dies() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.piece_file(P, &piece().held("a").writer("b").needs("a").toml());
+    let follower = sandbox.reprise_in_background(&["run", &file]);
+    sandbox.wait_until("it follows", || follower.stdout_so_far().contains("Attempt 1"));
+    sandbox.kill_engine("KILL");
+    sandbox.release("a");
+    let run = follower.finish().success();
+    assert!(run.stderr.contains("engine"), "it says that the last engine died: {run}");
+}
+
+#[test]
+fn an_engine_stays_for_a_pending_timer_and_exits_once_idle() {
+    let sandbox = Sandbox::new().with_var("REPRISE_IDLE_EXIT", "1s");
+    let piece = piece().flow("on_failure", "auto-retry").flow("backoff", "3s");
+    piece.task("a", "touch work; [ $REPRISE_ATTEMPT = 2 ]").start(&sandbox);
+    sandbox.wait_until("the engine has exited", || sandbox.engine_pid().is_none());
+    assert_eq!(sandbox.landed_files(P), ["README.md", "work"]);
+    assert_eq!(sandbox.reprise(&["status", P]).success().stderr, "");
+}

@@ -69,3 +69,15 @@ fn a_relative_data_folder_means_the_same_to_client_and_engine() {
     piece().writer("a").run(&sandbox).success();
     assert!(sandbox.root().join("relative/reprise.db").exists());
 }
+
+#[test]
+fn a_restarted_engine_takes_the_next_clients_environment() {
+    let sandbox = Sandbox::new();
+    let piece = piece().held("a").task("b", "mark who $WHO").needs("a");
+    run_with(&sandbox, &["run", &sandbox.piece_file(P, &piece.toml()), "--detach"], "WHO", "first");
+    sandbox.wait_for_mark("a", 1);
+    act(&sandbox, "engine stop");
+    run_with(&sandbox, &["status", P], "WHO", "next");
+    sandbox.release("a");
+    assert_eq!(sandbox.wait_for_mark("who", 1), ["next"]);
+}

@@ -6,6 +6,7 @@ mod endings;
 mod engine;
 mod environment;
 mod gate;
+mod interruptions;
 mod landing;
 mod piece;
 mod policies;

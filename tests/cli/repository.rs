@@ -4,7 +4,7 @@ use std::fs;
 
 use reprise_testkit::{Run, Sandbox};
 
-use crate::piece::{P, piece};
+use crate::piece::{P, act, piece};
 
 #[test]
 fn a_dirty_checkout_is_never_touched_and_none_of_it_lands() {
@@ -97,4 +97,42 @@ fn a_data_folder_too_deep_for_a_socket_works() {
     let sandbox = sandbox.with_var("REPRISE_HOME", deep.to_str().unwrap());
     piece().writer("a").run(&sandbox).success();
     sandbox.reprise(&["engine", "stop"]).success();
+}
+
+#[test]
+fn a_commit_hook_that_refuses_is_obeyed_and_quoted() {
+    let sandbox = Sandbox::new().with_script("pre-commit", "echo 'lint says no'; released hook");
+    sandbox.git(&["config", "core.hooksPath", sandbox.bin().to_str().unwrap()]);
+    piece().writer("a").run(&sandbox).exits(1);
+    let failure = sandbox.task(P, "a")["failure"].to_string();
+    assert!(failure.contains("lint says no"), "{failure}");
+    assert_eq!(sandbox.landed_files(P), ["README.md"]);
+
+    sandbox.release("hook");
+    act(&sandbox, "retry p a");
+    sandbox.expect_at_rest(P, "review: a done");
+}
+
+#[test]
+fn a_commit_hook_that_hangs_holds_up_no_other_task_and_no_stop() {
+    let sandbox = Sandbox::new().with_script("pre-commit", "[ ! -e a.txt ] || hold hook");
+    sandbox.git(&["config", "core.hooksPath", sandbox.bin().to_str().unwrap()]);
+    piece().writer("a").held("b").start(&sandbox);
+    sandbox.wait_for_mark("hook", 1);
+    sandbox.release("b");
+    sandbox.expect_soon(P, "running: a landing, b done");
+    act(&sandbox, "stop p a");
+    sandbox.expect_at_rest(P, "halted: a stopped, b done");
+}
+
+#[test]
+fn odd_names_stay_text_and_like_ones_stay_apart() {
+    let sandbox = Sandbox::new();
+    let ids = ["it's $(mark injected)", "-rf", "../up", "日本語", "a b", "a-b", "A-B", "x.lock"];
+    let command = r#"mark ids "$REPRISE_TASK"; echo "$REPRISE_TASK" > $$.txt"#;
+    let piece = ids.iter().fold(piece().flow("parallel", 1), |piece, id| piece.task(id, command));
+    piece.run(&sandbox).success();
+    assert_eq!(sandbox.marks("ids"), ids);
+    assert_eq!(sandbox.landed_files(P).len(), ids.len() + 1);
+    assert!(sandbox.marks("injected").is_empty());
 }

@@ -139,3 +139,23 @@ fn a_stop_reaches_setup_and_the_gate() {
         assert_eq!(sandbox.landed_files(P), ["README.md"]);
     }
 }
+
+#[test]
+fn a_task_stopped_in_the_landing_queue_never_lands_and_holds_up_no_other() {
+    let sandbox = Sandbox::new();
+    let piece = piece().writer("a").with("gate", "touch report; hold gate");
+    piece.held("b").held("c").start(&sandbox);
+    sandbox.wait_for_mark("gate", 1);
+    sandbox.release("b");
+    sandbox.release("c");
+    sandbox.expect_soon(P, "running: a landing, b landing, c landing");
+    act(&sandbox, "stop p b");
+    act(&sandbox, "stop p a");
+    sandbox.expect_at_rest(P, "halted: a stopped, b stopped, c done");
+    assert_eq!(sandbox.landed_files(P), ["README.md", "c.txt"]);
+
+    sandbox.release("gate");
+    act(&sandbox, "retry p a");
+    sandbox.expect_at_rest(P, "halted: a done, b stopped, c done");
+    assert_eq!(sandbox.landed_files(P), ["README.md", "a.txt", "c.txt"]);
+}
