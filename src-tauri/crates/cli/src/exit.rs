@@ -38,7 +38,11 @@ pub fn after_parse_error(error: &clap::Error, json: bool) -> Outcome {
         Some(parts) if !bare => parts,
         _ => ("A command is missing.", "`reprise --help` lists them."),
     };
-    let fix: Vec<_> = fix.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+    let fix: Vec<_> = fix
+        .lines()
+        .map(|line| line.trim().trim_start_matches("tip: "))
+        .filter(|line| !line.is_empty())
+        .collect();
     let refusal = Refusal::new(Code::BadUsage, cause.trim_start_matches("error: "));
     Err(refusal.hint(fix.join("\n")).into())
 }

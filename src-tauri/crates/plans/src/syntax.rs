@@ -20,6 +20,8 @@ fn fix(line: &str, message: &str) -> &'static str {
         "Keep one of the two. If a new task starts here, put `[[task]]` above it."
     } else if line.contains(['“', '”', '‘', '’']) && !line.contains('"') {
         "Replace the curly quotes with straight ones."
+    } else if line.starts_with("```") {
+        "Remove the Markdown code fence from around the text."
     } else if line.contains('\u{a0}') {
         "Replace the non-breaking spaces with plain ones."
     } else if message.contains("escape") || message.contains("unicode") {

@@ -130,6 +130,7 @@ fn broken_toml_is_refused_with_its_line() {
     check("T|title = \"C:\\dir\"", 4, "Invalid TOML", "backslash");
     check("T|id = 'b'", 4, "duplicate", "[[task]]");
     check("[task]|[task]", 2, "duplicate", "double brackets");
+    check("```toml|T|```", 1, "Invalid TOML", "code fence");
     check("name: x", 1, "Invalid TOML", "YAML");
 }
 

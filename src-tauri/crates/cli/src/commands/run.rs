@@ -83,7 +83,10 @@ fn follow(
         Err(abort) => return Err(abort),
     };
     let piece = context.engine.call(GetPiece { piece: id })?;
-    if !following.stop_on_exit || piece.at_rest {
+    if piece.at_rest {
+        return report(context, &piece, code?.into());
+    }
+    if !following.stop_on_exit {
         output::notice(&format!("{why}: no longer following. The piece goes on."), context.json);
         return report(context, &piece, code?.into());
     }

@@ -1,5 +1,6 @@
 //! Live progress on a terminal: events scroll by, and a few lines below them show what is at work.
 
+use std::cell::Cell;
 use std::time::SystemTime;
 
 use console::{Term, style, truncate_str};
@@ -15,6 +16,7 @@ const BAR_WIDTH: usize = 16;
 pub struct Progress {
     terminal: Term,
     region: ProgressBar,
+    printed: Cell<bool>,
 }
 
 impl Progress {
@@ -28,11 +30,13 @@ impl Progress {
         Some(Self {
             terminal,
             region: ProgressBar::with_draw_target(None, target).with_style(look),
+            printed: Cell::new(false),
         })
     }
 
     pub fn print_above(&self, events: &[EventView]) {
         if !events.is_empty() {
+            self.printed.set(true);
             self.region
                 .println(events.iter().map(show::event::live).collect::<Vec<_>>().join("\n"));
         }
@@ -40,8 +44,7 @@ impl Progress {
 
     pub fn draw(&self, piece: &PieceView) {
         let (height, width) = self.terminal.size();
-        // The spare columns take the `^C` that the terminal echoes, without starting a new line.
-        let width = usize::from(width).saturating_sub(3).max(1);
+        let width = usize::from(width).max(1);
         let fit = |line: &String| truncate_str(line, width, "…").into_owned();
         let lines = lines(piece, usize::from(height).saturating_sub(4).min(MOST_ROWS));
         let message = lines.iter().map(fit).collect::<Vec<_>>().join("\n");
@@ -53,6 +56,10 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
+        if self.printed.get() {
+            // Sets the events apart from the report that follows.
+            self.region.println(" ");
+        }
         self.region.finish_and_clear();
     }
 }
@@ -67,6 +74,7 @@ fn lines(piece: &PieceView, room: usize) -> Vec<String> {
     let filled = in_state(Done).count() * BAR_WIDTH / piece.tasks.len().max(1);
     let (done, rest) = ("━".repeat(filled), "─".repeat(BAR_WIDTH - filled));
 
+    // An echoed `^C` shifts the region by a line, and then this is the one that is left behind.
     let mut lines = vec![String::new()];
     lines.extend(show::table(tasks.iter().take(room).map(|task| show::task::row(task, now))));
     if tasks.len() > room {

@@ -3,7 +3,7 @@
 use console::style;
 use reprise_api::EventView;
 
-use super::{date_and_time, dim, local, look_of};
+use super::{date_and_time, dim, local, look_of, wrapped};
 use crate::safe_text;
 
 /// For a log, which may be read days later.
@@ -12,7 +12,8 @@ pub fn record(event: &EventView, with_piece: bool) -> String {
 }
 
 pub fn live(event: &EventView) -> String {
-    line(event, &local(event.at, "%H:%M:%S"), false)
+    let time = local(event.at, "%H:%M:%S");
+    wrapped(&line(event, &time, false), &" ".repeat(time.len() + 3)).join("\n")
 }
 
 fn line(event: &EventView, time: &str, with_piece: bool) -> String {

@@ -9,10 +9,11 @@ pub mod transcript;
 
 use std::time::Duration;
 
-use console::{Style, measure_text_width, style};
+use console::{Style, Term, measure_text_width, style};
 use jiff::tz::TimeZone;
 use reprise_core::transcript::Level;
 use reprise_core::{Span, Time};
+use textwrap::{Options, WordSplitter};
 
 use crate::safe_text;
 
@@ -54,6 +55,30 @@ fn duration(duration: Duration) -> String {
 
 fn dim(text: &str) -> String {
     if text.is_empty() { String::new() } else { style(safe_text::line(text)).dim().to_string() }
+}
+
+/// On a terminal, breaks a line between words and starts its further parts with `indent`.
+/// A `command` stays whole, so that it can be copied.
+fn wrapped(line: &str, indent: &str) -> Vec<String> {
+    let Some((_, width)) = Term::stdout().size_checked() else {
+        return vec![line.to_owned()];
+    };
+    let options = Options::new(width.into())
+        .subsequent_indent(indent)
+        .word_splitter(WordSplitter::NoHyphenation)
+        .break_words(false);
+    // Spaces between backticks are hidden as a character that safe text never holds.
+    let spans = line.split('`').enumerate();
+    let glue = |(index, span): (usize, &str)| match index % 2 {
+        0 => span.to_owned(),
+        _ => span.replace(' ', "\u{2028}"),
+    };
+    let glued = spans.map(glue).collect::<Vec<_>>().join("`");
+    textwrap::wrap(&glued, options).iter().map(|part| part.replace('\u{2028}', " ")).collect()
+}
+
+fn prose(text: &str) -> impl Iterator<Item = String> {
+    indented("  ", text).flat_map(|line| wrapped(&line, "  "))
 }
 
 fn indented(indent: &str, text: &str) -> impl Iterator<Item = String> {

@@ -6,17 +6,19 @@ use console::{Style, style};
 use reprise_api::{HoldView, PieceView, TaskView};
 use reprise_core::{BaseCheck, PieceAction, PieceState, TaskState, Time};
 
-use super::{dim, duration, indented, names, offers, table, task};
+use super::{dim, duration, names, offers, prose, table, task};
 use crate::safe_text;
 use crate::shell::Commands;
 
 const MOST_ROWS: usize = 50;
+const MOST_CARDS: usize = 20;
 
 pub fn status(piece: &PieceView, commands: &Commands<'_>) -> Vec<String> {
     let now = SystemTime::now().into();
     let mut paragraphs = vec![vec![headline(piece, now)], rows(piece, now), base_check(piece)];
     paragraphs.extend(piece.holds.iter().map(|held| hold(held, commands)));
-    paragraphs.extend(piece.tasks.iter().filter_map(|view| task::card(view, commands)));
+    paragraphs
+        .extend(most_pressing(piece, MOST_CARDS).filter_map(|view| task::card(view, commands)));
     paragraphs.extend([findings(piece), offers("", next_steps(piece, commands))]);
     paragraphs.retain(|paragraph| !paragraph.is_empty());
     paragraphs.join(&String::new())
@@ -61,15 +63,23 @@ pub fn state(state: PieceState) -> String {
     look.apply_to(state.name()).to_string()
 }
 
+/// At most `count` tasks, in file order, so that a huge piece still fits a few screens.
+fn most_pressing(piece: &PieceView, count: usize) -> impl Iterator<Item = &TaskView> {
+    let mut tasks: Vec<_> = piece.tasks.iter().collect();
+    tasks.sort_by_key(|view| match view.state {
+        TaskState::Failed | TaskState::Blocked => 0,
+        TaskState::Stopped if !view.attempts.is_empty() => 1,
+        TaskState::Running | TaskState::Landing | TaskState::Waiting => 2,
+        TaskState::Stopped => 3,
+        TaskState::Pending | TaskState::Done | TaskState::Skipped => 4,
+    });
+    tasks.truncate(count);
+    tasks.sort_by_key(|view| view.position);
+    tasks.into_iter()
+}
+
 fn rows(piece: &PieceView, now: Time) -> Vec<String> {
-    let uneventful = |view: &TaskView| {
-        matches!(view.state, TaskState::Done | TaskState::Pending | TaskState::Skipped)
-    };
-    let mut shown: Vec<_> = piece.tasks.iter().collect();
-    shown.sort_by_key(|view| uneventful(view));
-    shown.truncate(MOST_ROWS);
-    shown.sort_by_key(|view| view.position);
-    let mut lines = table(shown.iter().map(|view| task::row(view, now)));
+    let mut lines = table(most_pressing(piece, MOST_ROWS).map(|view| task::row(view, now)));
     if piece.tasks.len() > MOST_ROWS {
         let more = piece.tasks.len() - MOST_ROWS;
         lines.push(dim(&format!("  and {more} more, which --json lists")));
@@ -79,7 +89,7 @@ fn rows(piece: &PieceView, now: Time) -> Vec<String> {
 
 fn warning(title: &str, text: &str) -> Vec<String> {
     let title = format!("{} {}", style("!").yellow(), style(safe_text::line(title)).bold());
-    [title].into_iter().chain(indented("  ", text)).collect()
+    [title].into_iter().chain(prose(text)).collect()
 }
 
 fn base_check(piece: &PieceView) -> Vec<String> {
@@ -103,6 +113,10 @@ fn hold(hold: &HoldView, commands: &Commands<'_>) -> Vec<String> {
 
 fn findings(piece: &PieceView) -> Vec<String> {
     let mut lines = Vec::new();
+    let waiting = piece.tasks.iter().filter(|view| task::mishap(view).is_some()).count();
+    if waiting > MOST_CARDS {
+        lines.push(format!("{waiting} tasks need you in all. --json gives each one's reason."));
+    }
     let by_hand = piece.tasks.iter().filter(|task| task.accepted_by_hand);
     let by_hand: Vec<_> = by_hand.map(|task| task.id.as_str()).collect();
     if !by_hand.is_empty() {

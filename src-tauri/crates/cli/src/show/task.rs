@@ -4,7 +4,7 @@ use console::{Style, style};
 use reprise_api::TaskView;
 use reprise_core::{TaskState, Time};
 
-use super::{dim, duration, indented, offers};
+use super::{dim, duration, offers, prose};
 use crate::safe_text;
 use crate::shell::Commands;
 
@@ -21,10 +21,13 @@ fn look_of(state: TaskState) -> (&'static str, Style) {
     }
 }
 
-pub fn row(task: &TaskView, now: Time) -> [String; 3] {
+pub fn row(task: &TaskView, now: Time) -> [String; 4] {
     let (mark, look) = look_of(task.state);
     let at_work = task.attempts.last().filter(|_| task.state == TaskState::Running);
+    let settled = matches!(task.state, TaskState::Done | TaskState::Skipped);
+    let idle = task.stage.is_none() && task.failure.is_none();
     let details = [
+        (task.title != task.id && (settled || idle)).then(|| task.title.clone()),
         task.failure.as_ref().and_then(|failure| failure.label.clone()),
         task.stage.clone(),
         task.waiting_until.map(|until| format!("{} left", duration(until.since(now)))),
@@ -33,26 +36,33 @@ pub fn row(task: &TaskView, now: Time) -> [String; 3] {
         task.accepted_by_hand.then(|| "accepted by hand".to_owned()),
     ];
     [
+        // Stages speak of other tasks by their positions.
+        dim(&format!("{:>2}", task.position)),
         format!("{} {}", look.apply_to(mark), safe_text::line(&task.id)),
         look.apply_to(task.state.name()).to_string(),
         dim(&details.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
     ]
 }
 
-/// What happened and what to type, if the task waits for a person.
+/// What happened to it, if it waits for a person.
+pub fn mishap(task: &TaskView) -> Option<&'static str> {
+    match task.state {
+        TaskState::Failed => Some("failed"),
+        TaskState::Blocked => Some("is blocked"),
+        TaskState::Stopped => Some("was stopped"),
+        _ => None,
+    }
+}
+
+/// The mishap, its reason and what to type.
 pub fn card(task: &TaskView, commands: &Commands<'_>) -> Option<Vec<String>> {
-    let verb = match task.state {
-        TaskState::Failed => "failed",
-        TaskState::Blocked => "is blocked",
-        TaskState::Stopped => "was stopped",
-        _ => return None,
-    };
+    let verb = mishap(task)?;
     let (mark, look) = look_of(task.state);
     let label = task.failure.as_ref().and_then(|failure| failure.label.as_deref());
     let label = label.map(|label| format!(": {}", look.apply_to(label))).unwrap_or_default();
     let id = style(safe_text::line(&task.id)).bold();
     let mut lines = vec![format!("{} {id} {verb}{label}", look.apply_to(mark))];
-    lines.extend(task.failure.iter().flat_map(|failure| indented("  ", &failure.reason)));
+    lines.extend(task.failure.iter().flat_map(|failure| prose(&failure.reason)));
 
     let mut to_type = Vec::new();
     if let Some(leading) = task.actions.first() {

@@ -3,7 +3,7 @@
 use console::{Style, style};
 use reprise_core::transcript::{DiffLine, Entry, EntryBody, LineChange, ToolCall, ToolResult};
 
-use super::{dim, indented, look_of};
+use super::{dim, indented, look_of, prose, wrapped};
 use crate::safe_text;
 
 /// Ends with an empty line. A subagent's entries are indented.
@@ -18,8 +18,9 @@ pub fn entry(entry: &Entry) -> Vec<String> {
         EntryBody::Notice { level, text } => {
             let (mark, look) = look_of(*level);
             let marks = [mark].into_iter().chain(std::iter::repeat(" "));
-            let line = |(mark, line)| look.apply_to(format!("{mark} {line}")).to_string();
-            marks.zip(safe_text::lines(text)).map(line).collect()
+            let marked = |(mark, line)| wrapped(&format!("{mark} {line}"), "  ");
+            let lines = marks.zip(safe_text::lines(text)).flat_map(marked);
+            lines.map(|line| look.apply_to(line).to_string()).collect()
         }
     };
     if entry.cut {
@@ -34,7 +35,7 @@ pub fn entry(entry: &Entry) -> Vec<String> {
 
 fn message(speaker: &str, text: &str, look: Style) -> Vec<String> {
     let heading = look.clone().bold().apply_to(speaker).to_string();
-    let body = indented("  ", text).map(|line| look.apply_to(line).to_string());
+    let body = prose(text).map(|line| look.apply_to(line).to_string());
     [heading].into_iter().chain(body).collect()
 }
 
