@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reprise_core::flow::{Agent, Flow};
-use reprise_core::{Environment, Exit, ExitStatus, Failure, FailureKind, JobRef, Piece, Report};
+use reprise_core::{
+    Environment, Exit, ExitStatus, Failure, FailureKind, JobRef, Piece, Report, Span, StopReason,
+};
 use reprise_host::{Launch, LaunchSpec, environment};
 
 use crate::engine::Engine;
@@ -25,6 +27,7 @@ pub struct Check {
     kind: FailureKind,
     command: String,
     timeout: Duration,
+    timeout_key: &'static str,
 }
 
 impl Check {
@@ -35,6 +38,7 @@ impl Check {
             kind: FailureKind::SetupFailed,
             command,
             timeout: flow.setup_timeout.0,
+            timeout_key: "setup_timeout",
         })
     }
 
@@ -44,6 +48,7 @@ impl Check {
             kind: FailureKind::GateFailed,
             command: command.to_owned(),
             timeout: flow.gate_timeout.0,
+            timeout_key: "gate_timeout",
         }
     }
 }
@@ -87,7 +92,12 @@ impl Runner {
         };
         self.start(launch, &spec)?;
         let exit = self.follow(launch, None)?;
-        match reprise_agents::check_failure(check.name, &exit, &launch.stdout_path()) {
+        let (name, key, limit) = (check.name, check.timeout_key, Span(check.timeout).in_words());
+        let subject = match exit.stopped_for {
+            Some(StopReason::Timeout) => format!("{name}, which `{key}` limits to {limit},"),
+            _ => name.to_owned(),
+        };
+        match reprise_agents::check_failure(&subject, &exit, &launch.stdout_path()) {
             _ if exit.status == ExitStatus::Unknown => Ok(Report::Interrupted),
             Some(reason) => Err(Failure::new(check.kind, reason)),
             None => Ok(Report::Succeeded),
