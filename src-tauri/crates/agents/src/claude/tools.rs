@@ -67,7 +67,7 @@ pub(super) fn call(block: &Value, folder: &str) -> ToolCall {
         call_id: text(&block["id"]).to_owned(),
         name: if is_subagent(name) { "Subagent".into() } else { one_line(name, 200) },
         summary: summary(input, folder, 200),
-        input: whole.map_or_else(|| format!("{input:#}"), str::to_owned),
+        input: whole.map_or_else(|| readable(input), str::to_owned),
         diff: match name {
             "Write" => (1..).zip(text(&input["content"]).lines()).map(added).collect(),
             "Edit" => edit(input),
@@ -75,6 +75,16 @@ pub(super) fn call(block: &Value, folder: &str) -> ToolCall {
             _ => Vec::new(),
         },
     }
+}
+
+/// One field a line, with text as it is rather than as JSON.
+fn readable(input: &Value) -> String {
+    let field = |(name, value): (&String, &Value)| match value.as_str() {
+        Some(text) if text.contains('\n') => format!("{name}:\n{}", text.trim_end()),
+        Some(text) => format!("{name}: {text}"),
+        None => format!("{name}: {value:#}"),
+    };
+    input.as_object().into_iter().flatten().map(field).collect::<Vec<_>>().join("\n")
 }
 
 fn added((number, line): (u32, &str)) -> DiffLine {

@@ -48,7 +48,9 @@ pub fn run_scripted(args: &[String]) -> ExitCode {
     let value = |key: &str| args.iter().find_map(|arg| arg.strip_prefix(key));
     let played = match (args.first().map(String::as_str), value("task="), value("branch=")) {
         (Some(launch @ (FIRST | LATER)), Some(task), Some(branch)) => {
-            player::play(task, branch, launch == FIRST, value("resume="))
+            // A fresh retry begins as the first launch did, but must get further.
+            let is_retry = std::env::var("REPRISE_ATTEMPT").is_ok_and(|attempt| attempt != "1");
+            player::play(task, branch, launch == FIRST && !is_retry, value("resume="))
         }
         _ => {
             Err("Reprise starts the scripted agent by itself. Run `reprise demo` to see it.".into())

@@ -76,6 +76,9 @@ pub fn read_page(parts: &[Part], from: Option<&Cursor>, live: bool) -> io::Resul
                 if !text.trim().is_empty() {
                     let text = text.trim_end().to_owned();
                     page.push(id, None, cut, EntryBody::User { text, brief: *brief });
+                } else if live && !parts[place.part..].iter().any(has_ended) {
+                    // A launch is listed a moment before its folder is written.
+                    page.unsettle(&place);
                 }
             }
             Part::Shell { name, command, stdout, stderr, exit } => {
@@ -107,4 +110,8 @@ pub fn read_page(parts: &[Part], from: Option<&Cursor>, live: bool) -> io::Resul
         place = Place { part: place.part + 1, ..Place::default() };
     }
     Ok(page.finish(&place, false, live))
+}
+
+fn has_ended(part: &Part) -> bool {
+    matches!(part, Part::Stream { ended: true, .. })
 }

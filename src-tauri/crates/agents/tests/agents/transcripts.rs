@@ -69,6 +69,14 @@ fn an_edit_has_a_diff_and_its_result_gives_the_line_numbers() {
 }
 
 #[test]
+fn the_input_of_any_tool_reads_as_text() {
+    let input = json!({"body": "one\ntwo", "limit": 5, "query": "a \"b\""});
+    let entry = Output::of_events([call("a", "mcp__search", input)]).entries().remove(0);
+    let EntryBody::Tool { call, .. } = entry.body else { panic!() };
+    assert_eq!(call.input, "body:\none\ntwo\nlimit: 5\nquery: a \"b\"");
+}
+
+#[test]
 fn a_failed_command_has_its_exit_code() {
     let mut failed = answer("a", "Exit code 101\nFAILED");
     failed["message"]["content"][0]["is_error"] = json!(true);

@@ -1,0 +1,41 @@
+use reprise_testkit::Sandbox;
+use reprise_testkit::claude::{commit, say};
+use serde_json::json;
+
+use crate::piece::{expect_failure, file};
+
+/// The billing source that the piece shows, and whether the API was sent the key.
+fn paid_by(billing: &str, logged_in: bool) -> (String, bool) {
+    let (sandbox, model) = Sandbox::new().with_claude();
+    if logged_in {
+        let login = json!({"claudeAiOauth": {
+            "accessToken": "made-up-token", "expiresAt": 4_102_444_800_000_u64,
+            "scopes": ["user:inference"],
+        }});
+        sandbox.write(sandbox.home().join(".claude/.credentials.json"), &login.to_string());
+    }
+    model.script("a", [vec![commit("a.txt"), say("Done.")]]);
+    let status =
+        sandbox.run("p", &file(&format!("billing = '{billing}'"), &["a"])).success().json();
+    (status["billing"].as_str().unwrap().to_owned(), model.last_request("a").has_api_key)
+}
+
+#[test]
+fn a_subscriber_whose_shell_exports_a_key_is_not_billed_for_it() {
+    assert_eq!(paid_by("auto", true), ("Claude subscription".into(), false));
+}
+
+#[test]
+fn the_key_pays_when_it_is_chosen_or_there_is_no_login() {
+    assert_eq!(paid_by("api-key", true), ("Anthropic API key".into(), true));
+    assert_eq!(paid_by("auto", false), ("Anthropic API key".into(), true));
+}
+
+#[test]
+fn a_subscription_without_a_login_never_falls_back_on_the_key() {
+    let (sandbox, model) = Sandbox::new().with_claude();
+    model.script("a", [vec![commit("a.txt"), say("Done.")]]);
+    let status = sandbox.run("p", &file("billing = 'subscription'", &["a"])).exits(1).json();
+    expect_failure(&status["tasks"][0], "turn_auth", "Not logged in");
+    assert!(model.requests("a").is_empty());
+}
