@@ -142,8 +142,9 @@ impl OpenWorktree<'_> {
 
     fn commit(&self, message: &str, residue: &Residue) -> Result<String, Failure> {
         let message = self.admin.write("message", message.replace('\0', "").as_bytes())?;
-        let call = self.git.call(&["commit", "--quiet", "--allow-empty-message", "--file"]);
-        call.arg(message).with_hooks().run().map_err(|error| {
+        // Git sees nothing to commit if only a submodule moved and the config ignores submodules.
+        let call = self.git.call(&["commit", "--quiet", "--allow-empty", "--allow-empty-message"]);
+        call.arg("--file").arg(message).with_hooks().run().map_err(|error| {
             error.during("The changes could not be committed; check the hooks and signing.")
         })?;
         let head = self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?;
