@@ -10,6 +10,8 @@ mod reports;
 mod settings;
 #[cfg(unix)]
 mod signals;
+#[cfg(unix)]
+mod terminal;
 
 /// One task that lands a file.
 const LANDS: &str = "[[task]]\nid = 'a'\ncommand = 'echo a > a.txt'\n";

@@ -142,12 +142,12 @@ fn next_steps(piece: &PieceView, commands: &Commands<'_>) -> Vec<(&'static str, 
     let failed = piece.tasks.iter().filter(|task| task.state == TaskState::Failed).count();
     let step = |action: &PieceAction| match action {
         PieceAction::Start => Some(("Start", "start")),
-        PieceAction::Resume if piece.state == PieceState::Paused => Some(("Resume", "resume")),
+        PieceAction::Resume => Some(("Resume", "resume")),
         PieceAction::RetryAllFailed if failed > 1 => {
             Some(("Retry All Failed", "retry --all-failed"))
         }
         PieceAction::Advance => Some(("Continue to Review", "advance")),
-        // A hold and a lone failure carry their own commands.
+        // A lone failure carries its own command.
         _ => None,
     };
     let steps = piece.actions.iter().filter_map(step);
