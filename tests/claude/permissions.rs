@@ -50,3 +50,12 @@ fn denied_calls_that_kept_the_work_from_being_done_block() {
     let task = &sandbox.expect_at_rest("p", "halted: a blocked")["tasks"][0];
     expect_failure(task, "permission", "mark generate");
 }
+
+#[test]
+fn auto_mode_without_its_safety_check_blocks() {
+    let (sandbox, model) = Sandbox::new().with_claude();
+    model.script("a", [vec![bash("mark one"), say("Done.")]]);
+    sandbox.start("p", &file("permissions = 'auto'", &["a"]));
+    let task = &sandbox.expect_at_rest("p", "halted: a blocked")["tasks"][0];
+    expect_failure(task, "permission", "Bash `mark one`");
+}

@@ -98,14 +98,20 @@ impl Launch<'_> {
                 denied: denied.iter().take(20).cloned().collect(),
             };
         }
-        let mut named = denied[..denied.len().min(3)].join("; ");
-        if denied.len() > 3 {
-            named += &format!("; and {} more", denied.len() - 3);
-        }
+        let named = self.denied_calls();
         let reason = format!(
             "Every tool call was denied: {named}. Widen `permissions`, or add them to `allow`."
         );
         Outcome::Failed(Failure::new(FailureKind::Permission, reason))
+    }
+
+    fn denied_calls(&self) -> String {
+        match self.progress.denied.split_at_checked(3) {
+            Some((named, rest @ [_, ..])) => {
+                format!("{}; and {} more", named.join("; "), rest.len())
+            }
+            _ => self.progress.denied.join("; "),
+        }
     }
 
     fn never_started(&self) -> Outcome {
@@ -154,6 +160,11 @@ impl Launch<'_> {
             let reason = explained(&lead, text(&result["terminal_reason"]));
             return Outcome::Failed(Failure::unexplained(reason));
         }
+        // Auto mode does this when it cannot reach its safety check.
+        if result["terminal_reason"] == "completed" && !self.progress.denied.is_empty() {
+            let lead = format!("Calls were denied ({})", self.denied_calls());
+            return failed(FailureKind::Permission, &lead, &message);
+        }
         let (kind, lead) = diagnose(result, &self.progress.api_error, &message);
         let mut reason = explained(lead, &message);
         let reset = self.progress.resets_at.and_then(|at| jiff::Timestamp::from_second(at).ok());
@@ -184,11 +195,12 @@ pub(super) fn is_aborted(result: &Value) -> bool {
     text(&result["terminal_reason"]).starts_with("aborted_")
 }
 
-/// Nothing for a result that is no error, since its text is then the agent's own prose.
+/// After a turn that ran to its end, `result` is the agent's own prose, even beside an error.
 pub(super) fn error_message(result: &Value) -> String {
     let errors = list(&result["errors"]).iter().map(text);
-    let said = result["result"].as_str().filter(|_| result["is_error"] == true);
-    said.into_iter().chain(errors).collect::<Vec<_>>().join(" ").replacen("API Error: ", "", 1)
+    let is_error_text = result["is_error"] == true && result["terminal_reason"] != "completed";
+    let said = result["result"].as_str().filter(|_| is_error_text);
+    errors.chain(said).collect::<Vec<_>>().join(" ").replacen("API Error: ", "", 1)
 }
 
 /// The first row that fits decides. `reply` is the CLI's own report of the API error.

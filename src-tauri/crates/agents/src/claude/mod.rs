@@ -74,9 +74,8 @@ fn hold_fix(kind: Option<FailureKind>) -> &'static str {
             "Resume the piece once the limit has reset, or set `billing` to `api-key` to pay by use."
         }
         Some(_) => {
-            "Check that `claude --version` works, and install or update it with \
-             `npm install -g @anthropic-ai/claude-code`, or correct the setting that the cause \
-             names. Then resume the piece."
+            "Install or update Claude Code until `claude --version` works. If it works and \
+             refuses a setting, such as `permissions`, change that. Then resume the piece."
         }
         None => {
             "Resume the piece from a shell that has the account you want to use. Resuming from \

@@ -75,6 +75,9 @@ fn talk_of_limits_and_filters_is_no_evidence() {
     };
     assert_eq!(outcome(vec![completed(talk)], code(0)), "finished");
     assert_eq!(outcome(vec![], code(1)), "crashed");
+    let mut flagged = completed(talk);
+    flagged["is_error"] = json!(true);
+    assert_eq!(outcome(vec![flagged], code(1)), "turn_error");
     assert_eq!(outcome(Output::recorded("400_other").events(), code(1)), "turn_error");
 }
 
