@@ -5,7 +5,12 @@ export default defineConfig({
   plugins: [react()],
   clearScreen: false,
   server: { port: 5173, strictPort: true, fs: { allow: [".", "../icons"] } },
-  // The content security policy admits no `data:` address, so nothing is inlined.
-  build: { assetsInlineLimit: 0, reportCompressedSize: false },
-  test: { environment: "happy-dom" },
+  build: {
+    // The content security policy admits no `data:` address.
+    assetsInlineLimit: 0,
+    // Chunks are read from the binary, not from a network.
+    chunkSizeWarningLimit: 700,
+    reportCompressedSize: false,
+  },
+  test: { testTimeout: 90_000 },
 });

@@ -52,11 +52,10 @@ pub fn start_engine(app: &AppHandle) -> Result<(), Refusal> {
     if output.status.success() {
         return Ok(());
     }
-    let refusal = [&output.stderr, &output.stdout]
-        .into_iter()
-        .find_map(|printed| serde_json::from_slice(printed).ok());
+    let printed = String::from_utf8_lossy(&output.stderr);
+    let refusal = printed.lines().last().and_then(|line| serde_json::from_str(line).ok());
     Err(refusal.unwrap_or_else(|| {
-        unavailable(String::from_utf8_lossy(&output.stderr).trim().trim_end_matches('.').to_owned())
+        unavailable(printed.trim().trim_end_matches('.').to_owned())
             .hint("Run `reprise engine start` in a terminal to see more.")
     }))
 }

@@ -4,6 +4,7 @@ import { LineCounts } from "../components/Files";
 import type { DiffLine, ToolCall, ToolResult } from "../shell";
 import { count } from "../text/format";
 import { Fold, type FoldProps } from "./Fold";
+import { OWN_COMMANDS } from "./rows";
 import { terminalLines } from "./terminal";
 
 /** A long output shows its start and its end, where a failure usually is. */
@@ -45,6 +46,10 @@ export function ToolCard({ call, result, calls, live, ...fold }: Props) {
 function Outcome({ call, result, calls, live }: Omit<Props, keyof FoldProps>) {
   if (!result) {
     return <small className={live ? "end go" : "end dim"}>{live ? "running…" : "no result"}</small>;
+  }
+  // Reprise's own commands have their output so far as a result, and a status only at their end.
+  if (live && OWN_COMMANDS.includes(call.name) && result.exit_code === null && !result.is_error) {
+    return <small className="end go">running…</small>;
   }
   const exit = result.exit_code === null ? null : `exit ${result.exit_code}`;
   if (result.is_error) return <small className="end bad">{exit ?? "error"}</small>;

@@ -13,7 +13,8 @@ export type Row = {
 /** What the reader opened or closed, by entry id. */
 export type Folds = ReadonlyMap<string, boolean>;
 
-const COMMANDS = new Set(["Bash", "Command", "Gate", "Setup"]);
+export const OWN_COMMANDS = ["Setup", "Command", "Gate"];
+const COMMANDS = new Set(["Bash", ...OWN_COMMANDS]);
 
 export function rowsOf(entries: Entry[]): Row[] {
   type Branch = { entry: Entry; children: Branch[] };

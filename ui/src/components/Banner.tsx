@@ -44,10 +44,9 @@ export function Sentence({ text }: { text: string }) {
 
 export function RefusalBanner({ error, actions }: { error: unknown; actions?: ReactNode }) {
   if (!error) return null;
-  const { message, hint, line } = asRefusal(error);
-  const title = <Sentence text={line === null ? message : `Line ${line}: ${message}`} />;
+  const { message, hint } = asRefusal(error);
   return (
-    <Banner tone="bad" title={title} actions={actions}>
+    <Banner tone="bad" title={<Sentence text={message} />} actions={actions}>
       {hint && <Sentence text={hint} />}
     </Banner>
   );

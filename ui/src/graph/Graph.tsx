@@ -131,7 +131,7 @@ export default function Graph() {
         proOptions={{ hideAttribution: true }}
       >
         <Background gap={20} size={1.5} />
-        <Panel position="bottom-right" className="zoom">
+        <Panel position="bottom-left" className="zoom">
           <Button aria-label="Zoom out" title="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)}>
             <Minus size={13} />
           </Button>

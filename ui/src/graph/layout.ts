@@ -13,6 +13,17 @@ const ROW_GAP = 20;
 
 type Column = { left: number; right: number };
 
+/** A task's column is the first in which it could start, so tasks that run together stand together. */
+function depths(cards: Card[]): (id: string) => number {
+  const needs = new Map(cards.map((card) => [card.id, card.needs]));
+  const known = new Map<string, number>();
+  return function depth(id: string): number {
+    const found = known.get(id) ?? 1 + Math.max(0, ...(needs.get(id) ?? []).map(depth));
+    known.set(id, found);
+    return found;
+  };
+}
+
 export function layOut(cards: Card[]): Layout {
   const graph = new Graph().setGraph({ rankdir: "LR", ranksep: COLUMN_GAP, nodesep: ROW_GAP });
   const pairs = cards.flatMap(({ id, needs }) =>
@@ -22,8 +33,12 @@ export function layOut(cards: Card[]): Layout {
   const keys = new Map(cards.map(({ id }, index) => [id, `card${index}`]));
   const key = (id: string) => keys.get(id) as string;
   for (const { id, width, height } of cards) graph.setNode(key(id), { width, height });
-  for (const [source, target] of pairs) graph.setEdge(key(source), key(target), {});
-  layout(graph);
+  const depth = depths(cards);
+  for (const [source, target] of pairs) {
+    graph.setEdge(key(source), key(target), { minlen: depth(target) - depth(source) });
+  }
+  // File order is easier to follow than the order with the fewest crossings.
+  layout(graph, { disableOptimalOrderHeuristic: true });
 
   // Dagre centres the cards of a column. They read better with their left edges in line.
   const columns = new Map<number, Column>();

@@ -23,15 +23,17 @@ function labelOf(action: PieceAction, failed: number): string {
 export function ActionBar() {
   const { piece, actions, edit } = useShown();
   const failed = inState(piece.tasks, "failed").length;
-  const summary = dotted(...tally(piece.tasks).map(({ state, total }) => `${total} ${state}`));
+  const summary = tally(piece.tasks).map(({ state, total }) => `${total} ${state}`);
   // Holding work back is never what the window urges.
   const urged = piece.actions.slice(0, 1).find((action) => action !== "pause" && action !== "stop");
   return (
     <>
       <ActionRefusal />
       <footer className="row action-bar">
-        <span className="dim clip" title={summary}>
-          {piece.state === "draft" ? "Not started" : summary}
+        <span className="dim tally" title={dotted(...summary)}>
+          {(piece.state === "draft" ? ["Not started"] : summary).map((part, index) => (
+            <span key={part}>{index > 0 ? ` · ${part}` : part}</span>
+          ))}
         </span>
         {piece.state !== "review" && <Parallel />}
         <div className="row">

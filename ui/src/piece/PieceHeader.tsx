@@ -1,3 +1,4 @@
+import { ArrowRight } from "lucide-react";
 import { Elapsed } from "../components/Clock";
 import { Chip, ScriptedChip, StateIcon, toneOf } from "../components/State";
 import type { PieceView } from "../shell";
@@ -31,7 +32,9 @@ export function PieceHeader({ piece }: { piece: PieceView }) {
         {cost && <span title="The agent's own estimate"> · {cost} est.</span>}
       </span>
       <code className="dim end clip yields" title={branch}>
-        {branch}
+        {piece.branch}
+        {piece.base && <ArrowRight className="onto" size={12} aria-label="based on" />}
+        {piece.base}
       </code>
     </header>
   );

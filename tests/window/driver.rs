@@ -1,0 +1,119 @@
+//! A display, a WebDriver server, and one session with the desktop app, all sealed in a sandbox.
+
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use minreq::Method;
+use reprise_testkit::{Background, PATIENCE, Run, Sandbox, is_running};
+use serde_json::{Value, json};
+
+const POLL_EVERY: Duration = Duration::from_millis(10);
+
+/// What WebDriver said when it refused.
+pub type Refused = String;
+
+pub struct Driver {
+    session: String,
+    app_pid: u32,
+    display_name: String,
+    _server: Background,
+    display: Background,
+}
+
+impl Driver {
+    pub fn start(sandbox: &Sandbox) -> Self {
+        let mut xvfb = sandbox.command(tool("Xvfb"));
+        xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1440x900x24"]);
+        let display = Background::of(&mut xvfb);
+        let display_name = sandbox.wait_for("Xvfb names its display", || {
+            display.stdout_so_far().strip_suffix('\n').map(|number| format!(":{number}"))
+        });
+
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let server = Background::of(
+            sandbox
+                .command(tool("WebKitWebDriver"))
+                .args(["--host=127.0.0.1", &format!("--port={port}")])
+                .env("DISPLAY", &display_name)
+                .env("TAURI_WEBVIEW_AUTOMATION", "true")
+                .env("NO_AT_BRIDGE", "1"),
+        );
+        let base = format!("http://127.0.0.1:{port}");
+        sandbox.wait_until("WebKitWebDriver answers", || {
+            is_running(server.pid()) && send(Method::Get, &format!("{base}/status"), None).is_ok()
+        });
+
+        // The app must be gone before the sandbox ends the engine, or it would start another.
+        let pid_file = sandbox.root().join("app.pid");
+        let note_pid = r#"echo $$ > "$0"; exec "$1""#;
+        let arguments = json!(["-c", note_pid, pid_file, env!("CARGO_BIN_EXE_reprise-desktop")]);
+        let options = json!({"webkitgtk:browserOptions": {"binary": "/bin/sh", "args": arguments}});
+        let wanted = json!({"capabilities": {"alwaysMatch": options}});
+        let opened = send(Method::Post, &format!("{base}/session"), Some(wanted)).unwrap();
+        Self {
+            session: format!("{base}/session/{}", opened["sessionId"].as_str().unwrap()),
+            app_pid: fs::read_to_string(pid_file).unwrap().trim().parse().unwrap(),
+            display_name,
+            _server: server,
+            display,
+        }
+    }
+
+    /// WebDriver's own way waits for a window manager, and this display has none.
+    pub fn resize(&self, width: u32, height: u32) {
+        let mut xdotool = Command::new(tool("xdotool"));
+        xdotool.env_clear().env("DISPLAY", &self.display_name);
+        xdotool.args(["search", "--onlyvisible", "--name", "^Reprise$", "windowsize"]);
+        Run::of(xdotool.args([width.to_string(), height.to_string()])).success();
+    }
+
+    pub fn get(&self, path: &str) -> Result<Value, Refused> {
+        send(Method::Get, &format!("{}/{path}", self.session), None)
+    }
+
+    pub fn post(&self, path: &str, body: Value) -> Result<Value, Refused> {
+        send(Method::Post, &format!("{}/{path}", self.session), Some(body))
+    }
+}
+
+impl Drop for Driver {
+    fn drop(&mut self) {
+        let _ = send(Method::Delete, &self.session, None);
+        end(self.app_pid);
+        // Asked politely, Xvfb removes its socket.
+        end(self.display.pid());
+    }
+}
+
+/// Never panics, since it runs while a failed test unwinds.
+fn end(pid: u32) {
+    if is_running(pid) {
+        let _ = Command::new("/bin/sh").args(["-c", &format!("kill {pid}")]).output();
+    }
+    let began = Instant::now();
+    while is_running(pid) && began.elapsed() < PATIENCE {
+        thread::sleep(POLL_EVERY);
+    }
+}
+
+fn tool(name: &str) -> PathBuf {
+    env::split_paths(&env::var_os("PATH").unwrap_or_default())
+        .map(|folder| folder.join(name))
+        .find(|path| path.is_file())
+        .unwrap_or_else(|| panic!("the window's tests need `{name}`: scripts/test installs it"))
+}
+
+fn send(method: Method, url: &str, body: Option<Value>) -> Result<Value, Refused> {
+    let mut request = minreq::Request::new(method, url).with_timeout(PATIENCE.as_secs());
+    if let Some(body) = body {
+        request = request.with_body(body.to_string());
+    }
+    let response = request.send().map_err(|error| error.to_string())?;
+    let mut reply: Value =
+        serde_json::from_slice(response.as_bytes()).map_err(|error| error.to_string())?;
+    let value = reply["value"].take();
+    if response.status_code == 200 { Ok(value) } else { Err(value.to_string()) }
+}

@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { type Box, type Card, layOut } from "./layout";
+import { fitted, READABLE_ZOOM, revealing } from "./viewport";
+
+function randomCards(seed: number): Card[] {
+  let state = seed;
+  const below = (limit: number) => {
+    state = (state * 48271) % 2147483647;
+    return state % limit;
+  };
+  return Array.from({ length: 2 + below(20) }, (_, index) => ({
+    id: `${index}`,
+    needs: Array.from({ length: index && below(3) }, () => `${below(index)}`),
+    width: below(3) === 0 ? 360 : 204,
+    height: 60 + below(200),
+  }));
+}
+
+const overlap = (a: Box, b: Box) =>
+  a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+
+test("cards of any size never overlap, and each lies to the right of what it needs", () => {
+  for (let seed = 1; seed <= 40; seed++) {
+    const { boxes, links } = layOut(randomCards(seed));
+    const all = [...boxes.values()];
+    const overlapping = all.filter((a) => all.some((b) => a !== b && overlap(a, b)));
+    expect(overlapping, `seed ${seed}`).toEqual([]);
+    for (const { source, target, path } of links) {
+      const [from, to] = [boxes.get(source) as Box, boxes.get(target) as Box];
+      expect(to.x, `seed ${seed}`).toBeGreaterThan(from.x + from.width);
+      expect(path).not.toContain("NaN");
+    }
+  }
+});
+
+test("unrelated tasks and siblings keep their order, whatever their ids", () => {
+  const ids = ["constructor", "__proto__", "10", "2"];
+  for (const needs of [[], ["root"]]) {
+    const card = (id: string) => ({
+      id,
+      needs: id === "root" ? [] : needs,
+      width: 204,
+      height: 60,
+    });
+    const { boxes } = layOut(["root", ...ids].map(card));
+    const top = (id: string) => boxes.get(id)?.y ?? 0;
+    expect(ids.toSorted((a, b) => top(a) - top(b))).toEqual(ids);
+  }
+});
+
+const PANE = { width: 800, height: 600 };
+
+test("a small graph is centred at full size", () => {
+  expect(fitted({ width: 200, height: 100 }, PANE, undefined)).toEqual({ x: 300, y: 250, zoom: 1 });
+});
+
+test("a large graph stays readable, and shows the card that matters", () => {
+  const card = { x: 3000, y: 2000, width: 360, height: 160 };
+  const viewport = fitted({ width: 5000, height: 5000 }, PANE, card);
+  expect(viewport.zoom).toBe(READABLE_ZOOM);
+  expect(viewport.x + card.x * viewport.zoom).toBeGreaterThan(0);
+  expect(viewport.y + (card.y + card.height) * viewport.zoom).toBeLessThan(PANE.height);
+  expect(revealing(viewport, PANE, card)).toEqual(viewport);
+});

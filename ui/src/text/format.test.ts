@@ -1,0 +1,34 @@
+import { expect, test } from "vitest";
+import { countdown, dollars, duration, listed } from "./format";
+
+test("a duration has the one or two units that matter", () => {
+  expect([-5, 59_999, 60_000, 3_600_000, 3_900_000].map(duration)).toEqual([
+    "<1 s",
+    "59 s",
+    "1 min",
+    "1 h",
+    "1 h 5 min",
+  ]);
+});
+
+test("a countdown rounds up, and stops at zero", () => {
+  expect([41_200, 600_000, 3_661_000, -1].map(countdown)).toEqual([
+    "0:42",
+    "10:00",
+    "1:01:01",
+    "0:00",
+  ]);
+});
+
+test("a cost that is not nothing never reads as nothing", () => {
+  expect([0, 0.001, 4.125001].map(dollars)).toEqual([null, "<$0.01", "$4.13"]);
+});
+
+test("a long list is cut short", () => {
+  expect([[], [4], [4, 5, 6], [1, 2, 3, 4, 5]].map((items) => listed(items, 3))).toEqual([
+    "",
+    "4",
+    "4, 5 and 6",
+    "1, 2 and 3 more",
+  ]);
+});
