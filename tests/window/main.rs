@@ -4,6 +4,7 @@
 
 mod bad_input;
 mod driver;
+mod notices;
 mod pieces;
 mod sample;
 mod window;

@@ -41,9 +41,12 @@ fn a_piece_made_by_hand_lands_its_commit() {
     window.picture("by-hand");
     all.press("Save Draft").shows("This piece has no gate");
     window.picture("draft");
+    all.press("Set a Gate");
+    window.dialog().fill("Gate", "grep hello hello.txt").press("Save").closes();
 
     all.press("Edit Draft").holds("Command of task 1", "echo hullo > hello.txt");
     all.fill("Command of task 1", "echo hello > hello.txt").press("Save Draft");
+    window.part("Inspector").shows("grep hello hello.txt");
     window.action_bar().press("Start");
     all.press("Open Review");
     window.part("Files changed").shows("hello.txt");
@@ -67,7 +70,7 @@ fn auto_retry_makes_four_attempts_then_halts_until_marked_completed() {
     sheet.choose("Auto-retry").holds("Max retries", "2").press("Increase Max retries");
     sheet.holds("Max retries", "3").choose("2 Theme tokens").shows("Task 4 would wait for you.");
     sheet.press("Recovery").press("Use the default").holds("Backoff", "15s");
-    sheet.press("On Agent Failure").shows("Retry after 15 s");
+    sheet.press("On Agent Failure").choose("2 Theme tokens").shows("Retry after 15 s");
     window.picture("flow");
     sheet.press("Agent");
     window.picture("flow-agent");

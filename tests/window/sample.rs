@@ -30,9 +30,9 @@ fn the_sample_fails_three_ways_and_is_brought_to_review() {
     window.part("Inspector").press("Open Agent View");
     all.shows("The agent stopped").shows("Scripted agent");
     window.part("Transcript").shows("lib/csv.sh");
-    window.picture("agent");
     all.press("Next error");
-    window.picture("agent-error");
+    window.part("Transcript").shows("FAILED");
+    window.picture("agent");
     all.press("Changes");
     window.part("Changes").shows("lib/csv.sh");
     window.picture("agent-changes");

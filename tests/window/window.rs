@@ -75,7 +75,7 @@ impl<'a> Window<'a> {
         let Some(folder) = env::var_os(PICTURES) else { return };
         for (width, height) in PICTURE_SIZES {
             self.driver.resize(width, height);
-            let settle = "const done = arguments[0]; let frames = 20; \
+            let settle = "const done = arguments[0]; let frames = 6; \
                 (function next() { frames-- ? requestAnimationFrame(next) : done(innerWidth) })()";
             self.sandbox.wait_until("the window is resized", || {
                 self.driver.post("execute/async", json!({"script": settle, "args": []}))
@@ -105,9 +105,12 @@ impl<'a> Window<'a> {
     }
 
     fn property(&self, path: &str, name: &str) -> Result<Value, Refused> {
-        let script = "return arguments[0][arguments[1]]";
-        self.driver
-            .post("execute/sync", json!({"script": script, "args": [self.find(path)?, name]}))
+        self.run_on(path, &format!("element.{name}"))
+    }
+
+    fn run_on(&self, path: &str, expression: &str) -> Result<Value, Refused> {
+        let script = format!("const [element] = arguments; return {expression}");
+        self.driver.post("execute/sync", json!({"script": script, "args": [self.find(path)?]}))
     }
 }
 
@@ -210,7 +213,12 @@ impl Part<'_> {
     fn click(&self, within: &str) -> &Self {
         let path = format!("{}{within}", self.path);
         self.until(&format!("{within} can be clicked"), || {
-            self.window.send(&path, "click", json!({})).is_ok()
+            let clicked = self.window.send(&path, "click", json!({})).is_ok();
+            if !clicked {
+                // WebDriver does not scroll to what is partly in sight.
+                let _ = self.window.run_on(&path, "element.scrollIntoView({block: 'center'})");
+            }
+            clicked
         })
     }
 

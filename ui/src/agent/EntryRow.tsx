@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { Sentence } from "../components/Banner";
 import { Markdown } from "../components/Markdown";
 import { LevelIcon } from "../components/State";
@@ -22,7 +23,7 @@ export function EntryRow(props: Props) {
 }
 
 function Body({ row: { entry, calls, within }, live, ...fold }: Props) {
-  const folded = (title: string, body: React.ReactNode) => (
+  const folded = (title: string, body: ReactNode) => (
     <div className="aside">
       <Fold {...fold}>{title}</Fold>
       {fold.open && body}

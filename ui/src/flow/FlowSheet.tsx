@@ -16,7 +16,7 @@ import { PolicyChoice } from "./PolicyChoice";
 import { SettingField, type SetValue } from "./SettingField";
 import "./flow.css";
 
-export default function FlowSheet({ onClose }: { onClose: () => void }) {
+export default function FlowSheet({ openAt, onClose }: { openAt: string; onClose: () => void }) {
   const { piece } = useShown();
   const settings = useQuery({ ...settingsQuery(piece.id), refetchOnMount: "always" });
   const [edits, setEdits] = useState<Edits>({});
@@ -39,6 +39,7 @@ export default function FlowSheet({ onClose }: { onClose: () => void }) {
             {(view) => (
               <Sections
                 view={view}
+                openAt={openAt}
                 edits={locked ? {} : edits}
                 set={(key, value) => setEdits((before) => ({ ...before, [key]: value }))}
               />
@@ -72,14 +73,17 @@ export default function FlowSheet({ onClose }: { onClose: () => void }) {
   );
 }
 
-function Sections({ view, edits, set }: { view: SettingsView; edits: Edits; set: SetValue }) {
+type SectionsProps = { view: SettingsView; openAt: string; edits: Edits; set: SetValue };
+
+function Sections({ view, openAt, edits, set }: SectionsProps) {
   const locked = view.locked !== null;
   const settings = view.settings.filter((one) => one.in_effect).map((one) => edited(one, edits));
   const sections = [...new Set(settings.map((one) => one.section))];
   const policy = settings.find(({ key }) => key === "on_failure");
+  const first = settings.find(({ key }) => key === openAt)?.section;
   const retries = settings.find(({ key }) => key === "max_retries");
   return (
-    <Tabs.Root className="sheet-body" orientation="vertical" defaultValue={sections[0]}>
+    <Tabs.Root className="sheet-body" orientation="vertical" defaultValue={first}>
       <Tabs.List activateOnFocus aria-label="Sections">
         {sections.map((section) => (
           <Tabs.Tab key={section} value={section} className="button-quiet">

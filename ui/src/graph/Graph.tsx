@@ -1,5 +1,4 @@
 import {
-  Background,
   BaseEdge,
   type Edge,
   type EdgeProps,
@@ -12,7 +11,7 @@ import {
   ReactFlow,
   type Viewport,
 } from "@xyflow/react";
-import { Maximize, Minus, Plus } from "lucide-react";
+import { LocateFixed, Maximize, Minus, Plus } from "lucide-react";
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Button } from "../components/Button";
 import { useShown } from "../piece/context";
@@ -26,7 +25,7 @@ import "./graph.css";
 
 type TaskNode = Node<{ task: TaskView }>;
 
-const UNMEASURED: Size = { width: 204, height: 60 };
+const UNMEASURED: Size = { width: 184, height: 60 };
 const [LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP] = [0.25, 1.5, 1.25];
 
 const NODE_TYPES = {
@@ -96,6 +95,7 @@ export default function Graph() {
       setMoved(next);
     }
   };
+  const showAll = () => moveTo(fitted(layout.size, paneSize, undefined, LEAST_ZOOM));
   const zoomBy = (step: number) => {
     const zoom = Math.max(LEAST_ZOOM, Math.min(MOST_ZOOM, viewport.zoom * step));
     const about = (middle: number, at: number) => middle - ((middle - at) * zoom) / viewport.zoom;
@@ -130,7 +130,6 @@ export default function Graph() {
         deleteKeyCode={null}
         proOptions={{ hideAttribution: true }}
       >
-        <Background gap={20} size={1.5} />
         <Panel position="bottom-left" className="zoom">
           <Button aria-label="Zoom out" title="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)}>
             <Minus size={13} />
@@ -138,9 +137,19 @@ export default function Graph() {
           <Button aria-label="Zoom in" title="Zoom in" onClick={() => zoomBy(ZOOM_STEP)}>
             <Plus size={13} />
           </Button>
-          <Button aria-label="Reset the view" title="Reset the view" onClick={() => setMoved(null)}>
-            <Maximize size={13} />
-          </Button>
+          {moved ? (
+            <Button
+              aria-label="Follow the work"
+              title="Follow the work"
+              onClick={() => setMoved(null)}
+            >
+              <LocateFixed size={13} />
+            </Button>
+          ) : (
+            <Button aria-label="Show all" title="Show all" onClick={showAll}>
+              <Maximize size={13} />
+            </Button>
+          )}
         </Panel>
       </ReactFlow>
     </div>

@@ -49,7 +49,9 @@ function Trouble({ task }: { task: TaskView }) {
   return (
     <>
       <p className="clamp prose reason" title={failure?.reason}>
-        <Sentence text={failure?.reason ?? task.stage ?? "It waits for you."} />
+        <Sentence
+          text={failure?.reason ?? task.stage ?? "It stays as it is until you choose a way on."}
+        />
       </p>
       {(label || kept) && (
         <div className="row">

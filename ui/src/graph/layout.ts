@@ -8,7 +8,7 @@ export type Card = Size & { id: string; needs: string[] };
 export type Link = { source: string; target: string; path: string };
 export type Layout = { boxes: Map<string, Box>; links: Link[]; size: Size };
 
-const COLUMN_GAP = 48;
+const COLUMN_GAP = 40;
 const ROW_GAP = 20;
 
 type Column = { left: number; right: number };

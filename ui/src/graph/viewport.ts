@@ -6,9 +6,14 @@ const MARGIN = 20;
 export const READABLE_ZOOM = 0.85;
 
 /** As much of the graph as stays readable, centred if it fits, and always with `focus` in sight. */
-export function fitted(graph: Size, pane: Size, focus: Box | undefined): Viewport {
+export function fitted(
+  graph: Size,
+  pane: Size,
+  focus: Box | undefined,
+  leastZoom = READABLE_ZOOM,
+): Viewport {
   const room = (side: keyof Size) => (pane[side] - 2 * MARGIN) / graph[side];
-  const zoom = Math.max(READABLE_ZOOM, Math.min(1, room("width"), room("height")));
+  const zoom = Math.max(leastZoom, Math.min(1, room("width"), room("height")));
   const start = (side: keyof Size) =>
     Math.round(Math.max(MARGIN, (pane[side] - graph[side] * zoom) / 2));
   const viewport = { x: start("width"), y: start("height"), zoom };

@@ -8,6 +8,9 @@ import { inState, tally } from "../text/tasks";
 import { useShown } from "./context";
 import { ActionRefusal } from "./PieceBanners";
 
+/** Only these take the accent: the window never urges holding work back or giving it up. */
+const MOVES_WORK_ON: PieceAction[] = ["start", "retry-all-failed", "resume"];
+
 function labelOf(action: PieceAction, failed: number): string {
   const labels: Record<PieceAction, string> = {
     start: "Start",
@@ -24,8 +27,7 @@ export function ActionBar() {
   const { piece, actions, edit } = useShown();
   const failed = inState(piece.tasks, "failed").length;
   const summary = tally(piece.tasks).map(({ state, total }) => `${total} ${state}`);
-  // Holding work back is never what the window urges.
-  const urged = piece.actions.slice(0, 1).find((action) => action !== "pause" && action !== "stop");
+  const urged = piece.actions.slice(0, 1).find((action) => MOVES_WORK_ON.includes(action));
   return (
     <>
       <ActionRefusal />

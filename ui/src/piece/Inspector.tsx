@@ -145,7 +145,7 @@ function PieceFacts() {
           </div>
         )}
       </dl>
-      <Button className="wide" onClick={configure}>
+      <Button className="wide" onClick={() => configure("on_failure")}>
         Configure Piece
       </Button>
     </>

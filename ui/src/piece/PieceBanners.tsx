@@ -45,7 +45,7 @@ export function PieceBanners({ openReview }: { openReview: (() => void) | null }
         <Banner
           tone="go"
           title="This piece has no gate"
-          actions={<Button onClick={configure}>Open Flow Configuration</Button>}
+          actions={<Button onClick={() => configure("gate")}>Set a Gate</Button>}
         >
           Work lands unchecked. A gate is a command, such as your tests, that it must pass first.
         </Banner>

@@ -45,7 +45,7 @@ function firstTab({ state, tasks }: PieceView): Tab {
 function Piece({ piece, agent, go }: Navigation & { piece: PieceView }) {
   const [tab, setTab] = useState(() => firstTab(piece));
   const [selected, select] = useState<string | null>(null);
-  const [configuring, setConfiguring] = useState(false);
+  const [configuring, setConfiguring] = useState<string | null>(null);
   const actions = useActions(piece);
   const shown: Shown = {
     piece,
@@ -53,7 +53,7 @@ function Piece({ piece, agent, go }: Navigation & { piece: PieceView }) {
     selected,
     select,
     openAgent: (place) => go({ view: "piece", piece: piece.id, agent: place }),
-    configure: () => setConfiguring(true),
+    configure: setConfiguring,
     edit: () => go({ view: "editor", project: piece.project, draft: piece.id }),
   };
   const agentTask = piece.tasks.find((task) => task.id === agent?.task);
@@ -81,7 +81,9 @@ function Piece({ piece, agent, go }: Navigation & { piece: PieceView }) {
           <ActionBar />
         </Tabs.Root>
       )}
-      <Suspense>{configuring && <FlowSheet onClose={() => setConfiguring(false)} />}</Suspense>
+      <Suspense>
+        {configuring && <FlowSheet openAt={configuring} onClose={() => setConfiguring(null)} />}
+      </Suspense>
       {actions.question && <Confirm question={actions.question} onClose={actions.closeQuestion} />}
     </ShownContext>
   );

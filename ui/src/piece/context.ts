@@ -10,7 +10,8 @@ export type Shown = {
   selected: string | null;
   select: (task: string | null) => void;
   openAgent: (place: AgentPlace | undefined) => void;
-  configure: () => void;
+  /** Opens Flow Configuration at the section that holds this setting. */
+  configure: (key: string) => void;
   edit: () => void;
 };
 

@@ -11,7 +11,7 @@ export function beforeSkip(task: TaskView, dependents: TaskView[]): Wording | nu
   if (dependents.length === 0) return null;
   return {
     title: `Skip Task ${task.position}?`,
-    text: `What needs “${task.title}” is skipped with it. Retry brings them back.`,
+    text: `These tasks need “${task.title}”, so they are skipped with it. A later Retry brings them back.`,
     affected: dependents.map(taskName),
     confirm: `Skip ${dependents.length + 1} Tasks`,
   };
