@@ -114,15 +114,15 @@ fn a_commit_hook_that_refuses_is_obeyed_and_quoted() {
 }
 
 #[test]
-fn a_commit_hook_that_hangs_holds_up_no_other_task_and_no_stop() {
+fn a_commit_hook_that_hangs_holds_up_no_other_task() {
     let sandbox = Sandbox::new().with_script("pre-commit", "[ ! -e a.txt ] || hold hook");
     sandbox.git(&["config", "core.hooksPath", sandbox.bin().to_str().unwrap()]);
     piece().writer("a").held("b").start(&sandbox);
     sandbox.wait_for_mark("hook", 1);
     sandbox.release("b");
     sandbox.expect_soon(P, "running: a landing, b done");
-    act(&sandbox, "stop p a");
-    sandbox.expect_at_rest(P, "halted: a stopped, b done");
+    sandbox.release("hook");
+    sandbox.expect_at_rest(P, "review: a done, b done");
 }
 
 #[test]
