@@ -40,7 +40,7 @@ fn brief(assignment: &Assignment) -> Vec<String> {
 fn history(assignment: &Assignment) -> Vec<String> {
     let (opening, after, message) = match assignment.cue {
         Cue::Begin => return Vec::new(),
-        Cue::Again => (template!("again"), None, None),
+        Cue::Again | Cue::Handoff { .. } /* WIRE */ => (template!("again"), None, None),
         Cue::Retry { after } => (template!("retry"), after.as_ref(), None),
         Cue::Continue { after, message } => {
             (template!("conversation-gone"), after.as_ref(), filled(message.as_deref()))

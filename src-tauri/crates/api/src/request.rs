@@ -3,14 +3,18 @@
 use reprise_core::spec::PieceSpec;
 use reprise_core::transcript::{Cursor, Page};
 use reprise_core::{
-    Environment, FailureKind, FileChange, PieceAction, PieceId, Preview, ProjectId, TaskCommand,
+    Environment, FailureKind, FileChange, ModelAdvice, PieceAction, PieceId, Preview, ProjectId,
+    TaskCommand, TaskEdit,
 };
 pub use reprise_core::{SettingChange, SettingsOf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{EngineView, EventView, Overview, PieceView, ProjectView, SettingsView};
+use crate::{
+    Cleaned, DiskUse, EngineView, EventView, Finding, LiveAgent, Overview, PieceView, ProjectView,
+    SettingsView,
+};
 
 /// One line on the socket. The answer is one line too: a `Result<Reply, Refusal>`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -158,6 +162,54 @@ impl GetEvents {
     pub const LIMIT: usize = 2000;
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct EditTasks {
+    pub piece: PieceId,
+    pub edit: TaskEdit,
+}
+
+/// Forgets a piece at rest, with its events and transcripts. Its worktrees are snapshotted and
+/// removed; its branches and snapshots stay.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct DeletePiece {
+    pub piece: PieceId,
+}
+
+/// Checks a snapshot out into a new folder. The path is absolute.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct RestoreSnapshot {
+    pub project: ProjectId,
+    pub snapshot: String,
+    pub folder: String,
+}
+
+/// The worktrees of one project, or of all, with their sizes.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct GetDiskUse {
+    pub project: Option<ProjectId>,
+}
+
+/// Snapshots and removes these worktrees, each named by its path in [`DiskUse`].
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct Clean {
+    pub paths: Vec<String>,
+}
+
+/// With `apply`, also sets each recommended model on the pending tasks that it fits.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct GetModelAdvice {
+    pub project: ProjectId,
+    pub apply: bool,
+}
+
+/// The live launches of all projects.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct GetAgents;
+
+/// Patrols now, mends what is safe, and gives what was found. `doctor --fix` asks this of a live engine.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Patrol;
+
 /// After the reply, the connection carries one [`crate::Change`] a line. See [`crate::Client::watch`].
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Watch;
@@ -202,5 +254,13 @@ requests! {
     GetTranscript -> Page,
     GetChanges -> Vec<FileChange>,
     GetEvents -> Vec<EventView>,
+    EditTasks -> PieceView,
+    DeletePiece -> (),
+    RestoreSnapshot -> (),
+    GetDiskUse -> DiskUse,
+    Clean -> Vec<Cleaned>,
+    GetModelAdvice -> Vec<ModelAdvice>,
+    GetAgents -> Vec<LiveAgent>,
+    Patrol -> Vec<Finding>,
     Watch -> (),
 }

@@ -3,8 +3,8 @@
 use reprise_core::flow::{Agent, Policy, Scope, Value};
 use reprise_core::transcript::Level;
 use reprise_core::{
-    Action, BaseCheck, Failure, FailureKind, Notice, PieceAction, PieceId, PieceState, ProjectId,
-    TaskState, Time,
+    Action, BaseCheck, Diagnosis, Failure, FailureKind, Notice, PieceAction, PieceId, PieceState,
+    ProjectId, Recovery, TaskState, Time, UsageWindow,
 };
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -67,7 +67,17 @@ pub struct PieceView {
     pub checkpoint: Option<()>,
     /// Always null: nothing gives a verdict in this version.
     pub verdict: Option<()>,
+    /// Holds, and waits that end by themselves.
     pub holds: Vec<HoldView>,
+    /// Why nothing new starts, while it is paused or draining.
+    pub pause_reason: Option<String>,
+    /// The piece's spending cap.
+    #[specta(type = Option<u32>)]
+    pub budget_usd: Option<f64>,
+    /// How much of a subscription's usage window is gone.
+    pub usage: Option<UsageWindow>,
+    /// The agents at once that the governor allows after a rate limit.
+    pub throttled_to: Option<u32>,
     pub base_check: Option<BaseCheck>,
     /// The leading one first.
     pub actions: Vec<PieceAction>,
@@ -77,7 +87,7 @@ pub struct PieceView {
     pub max_retries: u32,
     pub parallel: u32,
     pub gate: Option<String>,
-    /// Who pays, once the piece has started with an agent that costs money.
+    /// Who pays. For a draft, who would if the asking client started it.
     pub billing: Option<String>,
     pub started_at: Option<Time>,
     /// When it last came to rest. `None` while it works.
@@ -94,6 +104,8 @@ pub struct HoldView {
     pub reason: String,
     pub fix: String,
     pub probing: bool,
+    /// For a wait: when a probe goes by itself. `None` if it waits for a person.
+    pub until: Option<Time>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
@@ -114,12 +126,34 @@ pub struct TaskView {
     pub worktree: Option<String>,
     /// The live agent's.
     pub pid: Option<u32>,
+    /// It has had no output for `stall_after`: since `silent_since`.
     pub stalled: bool,
+    pub silent_since: Option<Time>,
+    /// Weak signs that it is going in circles.
+    pub warning: Option<String>,
+    /// For an unfinished task: why it did or did not start.
+    pub frontier: Option<String>,
+    pub area: Option<String>,
     pub waiting_until: Option<Time>,
     /// Why it is failed or blocked, or why it waits for a retry.
     pub failure: Option<FailureView>,
     /// The leading one first.
     pub actions: Vec<Action>,
+    /// What it accepts besides, for a menu, the composer or Health.
+    pub further_actions: Vec<Action>,
+    /// It is pending, so it can be edited or removed.
+    pub editable: bool,
+    /// What the engine has dealt with by itself, by cause.
+    pub recoveries: Vec<Recovery>,
+    /// Nudges that have not reached the agent yet.
+    pub inbox: Vec<String>,
+    /// A person has looked at its block and cannot resolve it yet.
+    pub acknowledged: bool,
+    pub diagnosis: Option<Diagnosis>,
+    /// Why the last Recover, Diagnose or clean did not work.
+    pub mishap: Option<String>,
+    /// While it is stopped: the shell command that opens its conversation, or at least its worktree.
+    pub take_over: Option<String>,
     /// For Agent View, on the latest attempt.
     pub notice: Option<Notice>,
     /// Send it back with an action, so that one from a stale view is refused.
@@ -155,6 +189,10 @@ pub struct AttemptView {
     pub failure: Option<FailureView>,
     /// The agent's closing words.
     pub summary: Option<String>,
+    /// The note that it left for the next conversation.
+    pub handoff: Option<String>,
+    /// The defaults that the agent reported choosing.
+    pub decisions: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]

@@ -17,6 +17,8 @@ pub enum FailureKind {
     RateLimited,
     UsageLimit,
     Lost,
+    Stalled,
+    Looping,
     TurnCeiling,
     Budget,
     NoChanges,
@@ -24,6 +26,8 @@ pub enum FailureKind {
     Conflict,
     Permission,
     HostBlock,
+    Question,
+    ProtectedPath,
     Unverifiable,
 }
 
@@ -41,6 +45,8 @@ impl FailureKind {
             Self::RateLimited => "Rate limited",
             Self::UsageLimit => "Usage limit reached",
             Self::Lost => "Interrupted by a shutdown",
+            Self::Stalled => "Stalled",
+            Self::Looping => "Going in circles",
             Self::TurnCeiling => "Turn ceiling reached",
             Self::Budget => "Budget cap reached",
             Self::NoChanges => "Finished without changes",
@@ -48,6 +54,8 @@ impl FailureKind {
             Self::Conflict => "Rebase conflict",
             Self::Permission => "Needs permission",
             Self::HostBlock => "Blocked by the host",
+            Self::Question => "Needs an answer",
+            Self::ProtectedPath => "Protected path changed",
             Self::Unverifiable => "Work can't be verified",
         }
     }
@@ -67,11 +75,23 @@ impl FailureKind {
     }
 
     pub(crate) fn blocks(self) -> bool {
-        matches!(self, Self::Permission | Self::HostBlock | Self::Unverifiable)
+        matches!(
+            self,
+            Self::Permission
+                | Self::HostBlock
+                | Self::Question
+                | Self::ProtectedPath
+                | Self::Unverifiable
+        )
     }
 
     pub(crate) fn holds_provider(self) -> bool {
         matches!(self, Self::TurnAuth | Self::Billing | Self::UsageLimit)
+    }
+
+    /// The trouble is the account's or the API's, and says nothing about the task.
+    pub(crate) fn is_providers(self) -> bool {
+        self.holds_provider() || matches!(self, Self::TurnTemporary | Self::RateLimited)
     }
 
     /// Trying the same thing again cannot help.

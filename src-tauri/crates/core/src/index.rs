@@ -25,6 +25,11 @@ pub(crate) struct Index {
     pub failed: BTreeSet<usize>,
     pub caught: BTreeSet<usize>,
     pub working: usize,
+    pub working_for: BTreeMap<Option<Agent>, usize>,
+    /// Stopped with their piece before their turn.
+    pub unstarted: BTreeSet<usize>,
+    /// Whole numbers, so that adding and taking away leaves no remainder.
+    pub cost_microdollars: i64,
     pub done: usize,
     pub settled: usize,
     pub needs_you: usize,
@@ -62,13 +67,16 @@ impl Index {
         if task.progress.job.is_some() {
             mark(&mut self.busy, at, present);
         }
+        let cost = (task.cost_usd() * 1e6).round() as i64;
+        self.cost_microdollars += if present { cost } else { -cost };
         match task.phase() {
-            Phase::Pending(_) if self.unmet[at] > 0 => {}
+            Phase::Pending(_) if self.unmet[at] > 0 || task.progress.job.is_some() => {}
             Phase::Pending(_) => mark(self.ready.entry(task.agent(flow)).or_default(), at, present),
             Phase::Backoff { until, .. } => mark(&mut self.timers, (*until, at), present),
             Phase::Working { .. } => {
                 mark(&mut self.active, at, present);
                 count(&mut self.working);
+                count(self.working_for.entry(task.agent(flow)).or_default());
             }
             Phase::Landing { ticket, .. } => {
                 mark(&mut self.active, at, present);
@@ -87,7 +95,9 @@ impl Index {
                     mark(&mut self.caught, at, present);
                 }
             }
-            Phase::Blocked(_) | Phase::Stopped => count(&mut self.needs_you),
+            Phase::Blocked(_) if task.progress.acknowledged => {}
+            Phase::Stopped { unstarted: Some(_) } => mark(&mut self.unstarted, at, present),
+            Phase::Blocked(_) | Phase::Stopped { .. } => count(&mut self.needs_you),
             Phase::Done { .. } => {
                 count(&mut self.done);
                 count(&mut self.settled);
@@ -104,6 +114,10 @@ impl Index {
             *unmet = if tasks[at].is_done() { *unmet - 1 } else { *unmet + 1 };
             self.file(dependent, &tasks[dependent], flow, true);
         }
+    }
+
+    pub fn first_ready_for(&self, provider: Agent) -> Option<usize> {
+        self.ready.get(&Some(provider))?.first().copied()
     }
 
     pub fn is_ready(&self, at: usize) -> bool {

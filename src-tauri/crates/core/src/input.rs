@@ -1,15 +1,15 @@
 //! What goes into [`crate::World::apply`], and what comes out.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::flow::{Agent, Value};
-use crate::job::{Effect, JobRef, Report};
+use crate::job::{Effect, JobId, JobRef, Report};
 use crate::spec::PieceSpec;
 use crate::transcript::Level;
-use crate::{Account, PieceId, ProjectId, TaskCommand, Time};
+use crate::{Account, PieceId, ProjectId, TaskCommand, TaskEdit, Time};
 
 /// The clock and the dice, which the core never touches itself.
 #[derive(Clone, Copy, Debug)]
@@ -39,8 +39,39 @@ pub enum Input {
     /// The draft's branch now stands on its base.
     Start {
         piece: PieceId,
+        branch: String,
         base_name: String,
         base_commit: String,
+    },
+    Edit {
+        piece: PieceId,
+        edit: TaskEdit,
+    },
+    /// Back to `draft`, to start on `branch` next.
+    Reset {
+        piece: PieceId,
+        branch: String,
+    },
+    Delete {
+        piece: PieceId,
+    },
+    /// The repository was found in another place.
+    MoveProject {
+        project: ProjectId,
+        path: String,
+    },
+    /// Snapshots the task's worktree and removes it.
+    Clean {
+        piece: PieceId,
+        task: String,
+    },
+    /// Sets the recommended models on the pending tasks that they fit.
+    ApplyModelAdvice {
+        project: ProjectId,
+    },
+    Observe {
+        piece: PieceId,
+        observation: Observation,
     },
     Steer {
         piece: PieceId,
@@ -72,8 +103,56 @@ pub enum PieceCommand {
     RetryAllFailed,
     Advance,
     Pause,
+    Drain,
     Resume,
     Stop,
+    ForceQuit,
+}
+
+/// What the engine or its patrol has seen for itself.
+#[derive(Clone, Debug)]
+pub enum Observation {
+    /// For the events only: the engine was interrupted, or took over from one that died.
+    Remark {
+        kind: &'static str,
+        text: String,
+    },
+    /// The patrol put something right. It is marked "(auto-fixed)".
+    Mended {
+        task: Option<String>,
+        text: String,
+    },
+    /// All that is wrong with the piece now. Each goes into the events once, for as long as it lasts.
+    Findings(Vec<Sighting>),
+    /// All the work of a task that was not under way is on the piece's branch or its base.
+    TaskMerged {
+        task: String,
+        commit: String,
+    },
+    /// The piece's branch is in `into`.
+    Merged {
+        into: String,
+    },
+    DiskFull {
+        cause: String,
+    },
+    /// The record comes from a backup, so git and the launch folders may know more.
+    Restored {
+        /// No launch folder or snapshot of the piece has a greater id.
+        last_job: JobId,
+        /// The tasks that have landed, each with its commit.
+        landed: BTreeMap<String, String>,
+        /// The others that have a worktree or a branch.
+        begun: BTreeSet<String>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Sighting {
+    /// The same on every patrol that finds the same thing.
+    pub key: String,
+    pub task: Option<String>,
+    pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, Type)]
@@ -97,7 +176,8 @@ pub struct Changes {
     pub pieces: Vec<PieceChanges>,
     /// The projects, or the settings of a project or the app.
     pub surroundings: bool,
-    pub holds: bool,
+    pub providers: bool,
+    pub deleted: Vec<PieceId>,
     pub effects: Vec<Effect>,
 }
 

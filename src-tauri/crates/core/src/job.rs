@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::task::Next;
-use crate::{Cue, Ending, Failure, PieceId, Snapshot};
+use crate::{ChangedPath, Cue, Diagnosis, Ending, Failure, Note, PieceId, Snapshot, Time};
 
 /// Unique in its piece, and greater than every earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -24,27 +24,55 @@ pub struct Job {
     pub id: JobId,
     pub work: Work,
     pub pid: Option<u32>,
-    /// Set once the operator has asked it to stop: what the task then becomes.
+    /// Set once it has been asked to stop: what the task then becomes.
     pub stop: Option<AfterStop>,
+    /// The operator pressed Force Quit.
+    pub force: bool,
+    pub signs: LiveSigns,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// What has been seen of a live launch.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LiveSigns {
+    /// An estimate by its tokens.
+    pub spent_usd: f64,
+    /// Set while it has been without output for `stall_after`.
+    pub silent_since: Option<Time>,
+    /// Weak signs of a loop.
+    pub warning: Option<String>,
+    pub ignores_stop: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AfterStop {
+    /// Interrupted, not failed: it resumes warm when the piece does.
+    Requeued,
+    Failed(Failure),
     Stopped,
     Skipped,
+}
+
+impl AfterStop {
+    /// The operator's intent wins over the engine's, and a skip over a stop.
+    pub(crate) fn rank(&self) -> u8 {
+        match self {
+            Self::Requeued | Self::Failed(_) => 0,
+            Self::Stopped => 1,
+            Self::Skipped => 2,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Work {
-    /// Make the worktree and run `setup`, unless that is done.
+    /// Make or rebuild the worktree and run `setup`, unless that is done.
     Prepare(Next),
     /// Run the agent or the command, then snapshot the worktree.
-    Launch {
-        cue: Cue,
-        resume: Option<String>,
-    },
+    Launch(LaunchOrder),
+    /// Look at what the conversation left, and write the note for the next.
+    Handoff(HandoffOrder),
     /// Commit the leftovers, and see whether there is work to land.
     Seal {
         denied: Vec<String>,
@@ -61,19 +89,57 @@ pub enum Work {
     },
     /// Remove the worktree if it is clean and landed.
     Tidy,
+    /// Snapshot the worktree and remove it.
+    Clean,
+    /// Make the worktree sound, rebuilding it if it is lost.
+    Recover,
+    Diagnose,
     /// Run `setup` and the gate on the untouched base.
     CheckBase,
 }
 
+impl Work {
+    /// It is done beside a task that rests, which cannot start until it is over.
+    pub fn is_aside(&self) -> bool {
+        matches!(self, Self::Tidy | Self::Clean | Self::Recover | Self::Diagnose)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LaunchOrder {
+    pub cue: Cue,
+    pub resume: Option<String>,
+    /// The inbox as it stood. These go into the prompt; later ones are posted to the live launch.
+    pub notes: Vec<Note>,
+    pub allowance: Option<Allowance>,
+}
+
+/// What one launch may spend.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Allowance {
+    pub usd: f64,
+    /// It is what the piece had left, rather than the task.
+    pub of_piece: bool,
+    /// The cap that it was taken from, which may change while the launch runs.
+    pub cap_usd: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HandoffOrder {
+    pub cause: Failure,
+    /// For a wrap-up: a real commit is owed from this time on.
+    pub commit_since: Option<Time>,
+    /// The agent's own closing note, if it got to write one.
+    pub words: Option<String>,
+    /// The task is then stopped, and no new conversation starts.
+    pub by_operator: bool,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Report {
-    /// The job's process runs. The job goes on.
-    Spawned {
-        pid: Option<u32>,
-    },
-    /// The model has replied. The job goes on.
-    Answered,
-    /// The worktree is prepared, the gate passed, the commit landed or the worktree is gone.
+    /// The job goes on.
+    Sign(Sign),
+    /// The worktree is prepared or recovered, the gate passed, the commit landed or the worktree is gone.
     Succeeded,
     Failed(Failure),
     /// A shutdown ended `setup` or the gate, which says nothing about the work.
@@ -86,14 +152,55 @@ pub enum Report {
     AccountChanged {
         reason: String,
     },
+    /// `shortfall` says why a wrap-up did not do what it owed, so that the note is the engine's.
+    HandedOff {
+        note: String,
+        shortfall: Option<String>,
+    },
+    /// Against the task's base.
     Sealed {
-        empty: bool,
+        changed: Vec<ChangedPath>,
     },
     Rebased {
         tip: String,
         commit: String,
     },
     TipMoved,
+    Cleaned {
+        snapshot: Option<String>,
+    },
+    Diagnosed {
+        advice: Result<Diagnosis, String>,
+        cost_usd: f64,
+    },
+}
+
+/// A fact about a job's live process that affects a decision. Each may arrive more than once.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Sign {
+    Spawned {
+        pid: Option<u32>,
+    },
+    /// The model has replied for the first time.
+    Answered,
+    /// The note of this id has reached the model.
+    Received(u32),
+    /// This launch's cost so far.
+    Spent {
+        usd: f64,
+    },
+    /// `None` when output has come again.
+    Silent {
+        since: Option<Time>,
+    },
+    /// Weak signs of a loop. `None` when they have passed.
+    Warning(Option<String>),
+    /// It is going in circles.
+    Looping {
+        seen: String,
+    },
+    /// It has outlived every signal of a graceful stop.
+    IgnoresStop,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -102,4 +209,8 @@ pub enum Effect {
     Run(JobRef),
     /// Ask its process to stop, or keep it from starting.
     Stop(JobRef),
+    /// End its process at once. Only the operator's Force Quit leads to this.
+    Kill(JobRef),
+    /// Pass on to the live launch the notes that came after its prompt. A note is posted only once.
+    Post(JobRef),
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::Failure;
+use crate::{Action, Failure, Time};
 
 /// A whole process environment. It holds secrets, so it is never stored and never printed.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +58,10 @@ pub enum StopReason {
     Timeout,
     /// The CLI gave its result and then did not exit.
     Lingering,
+    /// Every sign of life was quiet for `stall_after`.
+    Stalled,
+    /// It used up the tool calls that a wrap-up allows.
+    WrapUpSpent,
 }
 
 /// An adapter's reading of an agent launch that has ended.
@@ -72,11 +76,31 @@ pub struct Ending {
     pub turns: u32,
     /// The model answered at least once, so the account works.
     pub answered: bool,
+    /// This launch's cost by its tokens, for when it ended without the CLI's own figure.
+    pub estimated_usd: f64,
+    /// When a usage limit resets, if the CLI said.
+    pub resets_at: Option<Time>,
+    pub usage: Option<UsageWindow>,
+    /// The ids of the notes that were posted to the live launch and reached the model.
+    pub received: Vec<u32>,
+    /// What the agent said through `reprise report`, in order.
+    pub reports: Vec<AgentReport>,
 }
 
 impl Ending {
     pub fn of(outcome: Outcome) -> Self {
-        Self { outcome, conversation: None, cost_usd: None, turns: 0, answered: false }
+        Self {
+            outcome,
+            conversation: None,
+            cost_usd: None,
+            turns: 0,
+            answered: false,
+            estimated_usd: 0.0,
+            resets_at: None,
+            usage: None,
+            received: Vec::new(),
+            reports: Vec::new(),
+        }
     }
 }
 
@@ -95,7 +119,7 @@ pub enum Outcome {
     },
     /// A resume named a conversation that the CLI does not know.
     ConversationUnknown,
-    /// Reprise stopped it before it had a result.
+    /// Reprise stopped it before it had a result. A stop for a stall is a failure of that kind instead.
     Stopped,
 }
 
@@ -109,6 +133,8 @@ pub enum Cue {
     Retry { after: Option<Failure> },
     /// The task landed once and is run again.
     Again,
+    /// A new conversation takes over from the note that the last one left.
+    Handoff { after: Failure, note: String },
     /// The same conversation goes on, with the operator's words if there are any.
     Continue { after: Option<Failure>, message: Option<String> },
 }
@@ -141,4 +167,58 @@ pub struct FileChange {
     pub added: u32,
     pub removed: u32,
     pub binary: bool,
+}
+
+/// A path that a task's commits change, with the object that it now holds. `None` if it is deleted.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ChangedPath {
+    pub path: String,
+    pub object: Option<String>,
+}
+
+/// Words for an agent that wait in its task's inbox until they have reached it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    /// Unique in its piece.
+    pub id: u32,
+    pub kind: NoteKind,
+    /// A nudge's words, or what was seen that led to a wrap-up.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NoteKind {
+    Nudge,
+    WrapUp,
+}
+
+/// The tool calls that a wrap-up allows.
+pub const WRAP_UP_CALLS: u32 = 5;
+
+/// One call of `reprise report`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum AgentReport {
+    Stage { text: String },
+    Question { text: String },
+    Host { text: String },
+    Decision { text: String },
+    Anomaly { kind: String, key: String, text: String },
+}
+
+/// How much of a subscription's usage window is gone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct UsageWindow {
+    /// "5-hour", "weekly".
+    pub name: String,
+    pub used_percent: u32,
+    pub resets_at: Option<Time>,
+}
+
+/// A read-only agent's advice on a failed or blocked task.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+pub struct Diagnosis {
+    pub action: Action,
+    pub explanation: String,
 }

@@ -5,13 +5,14 @@
 
 mod failure;
 pub mod flow;
-mod hold;
 mod index;
 mod input;
 mod job;
 mod launch;
+mod models;
 mod piece;
 mod preview;
+mod provider;
 mod refusal;
 mod rules;
 pub mod spec;
@@ -22,23 +23,17 @@ mod words;
 mod world;
 
 pub use failure::{Failure, FailureKind};
-pub use hold::{Hold, Holds};
-pub use input::{
-    Changes, Event, Input, Now, PieceChanges, PieceCommand, SettingChange, SettingsOf,
-};
-pub use job::{Effect, Job, JobId, JobRef, Report, Work};
-pub use launch::{
-    Account, Cue, Ending, Environment, Exit, ExitStatus, FileChange, Outcome, Snapshot, StopReason,
-};
-pub use piece::{Piece, PieceRecord, Start};
+pub use input::*;
+pub use job::*;
+pub use launch::*;
+pub use models::ModelAdvice;
+pub use piece::{Pause, Piece, PieceRecord, Start};
 pub use preview::Rehearsal;
+pub use provider::{Climate, Hold, Holds, Providers};
 pub use refusal::{Code, Refusal};
-pub use task::{Attempt, Phase, Progress, Step, Task};
+pub use task::{Attempt, Block, Fate, Lander, Next, Phase, Progress, Step, Task};
 pub use time::{Span, Time};
-pub use words::{
-    Action, BaseCheck, Notice, PieceAction, PieceId, PieceState, Preview, ProjectId, TaskCommand,
-    TaskState,
-};
+pub use words::*;
 pub use world::{Project, World};
 
 #[cfg(test)]

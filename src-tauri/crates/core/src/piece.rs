@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::flow::{Agent, Flow, Layer, Resolved};
 use crate::index::Index;
 use crate::input::Event;
-use crate::job::{Job, JobId, Work};
+use crate::job::{Job, JobId, LiveSigns, Work};
 use crate::spec::PieceSpec;
 use crate::task::Task;
 use crate::transcript::Level;
@@ -30,7 +30,13 @@ pub struct PieceRecord {
     /// The settings as they were when it was started or resumed.
     pub frozen: Resolved,
     pub start: Option<Start>,
-    pub paused: bool,
+    pub pause: Option<Pause>,
+    /// Its branch was found merged.
+    pub merged: bool,
+    /// How often it has been reset.
+    pub resets: u32,
+    /// The keys of the patrol's findings that are in the events already.
+    pub reported: BTreeSet<String>,
     /// Follows from the rest. It is kept so that a change can be announced.
     pub state: PieceState,
     pub rested_at: Option<Time>,
@@ -40,6 +46,32 @@ pub struct PieceRecord {
     /// When the base check is given up, since nothing else of the piece is alive.
     pub base_deadline: Option<Time>,
     pub last_job: JobId,
+}
+
+/// Why nothing new starts.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Pause {
+    Operator,
+    Drain,
+    Budget,
+    /// Nothing lands either, and what fails meanwhile is not the task's fault.
+    DiskFull(String),
+    Restored,
+}
+
+impl Pause {
+    pub fn reason(&self) -> String {
+        match self {
+            Self::Operator => "Paused by you. Nothing new starts.".into(),
+            Self::Drain => "Drained by you. Nothing new starts, and nothing is retried.".into(),
+            Self::Budget => "Its budget is spent. Raise `piece_budget_usd`, then resume.".into(),
+            Self::DiskFull(cause) => format!("The disk is full: {cause} Make room, then resume."),
+            Self::Restored => {
+                "Its record was restored from a backup. Look it over, then resume.".into()
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -133,13 +165,26 @@ impl Piece {
             && self.record.base_job.is_none()
     }
 
+    pub(crate) fn is_finished(&self) -> bool {
+        matches!(self.record.state, PieceState::Review | PieceState::Done)
+    }
+
+    pub(crate) fn is_paused(&self) -> bool {
+        self.record.pause.is_some()
+    }
+
+    /// An estimate, which counts running agents too.
+    pub fn cost_usd(&self) -> f64 {
+        self.index.cost_microdollars as f64 / 1e6
+    }
+
     pub fn has_succeeded(&self) -> bool {
-        self.record.state == PieceState::Review && self.index.done == self.tasks.len()
+        self.is_finished() && self.index.done == self.tasks.len()
     }
 
     /// Only live settings may change.
     pub fn is_locked(&self) -> bool {
-        self.record.state == PieceState::Running || !self.index.active.is_empty()
+        self.record.state == PieceState::Running || !self.index.active.is_disjoint(&self.index.busy)
     }
 
     /// The one way to change a task, so that the index and the journal never miss it.
@@ -178,8 +223,20 @@ impl Piece {
     }
 
     pub(crate) fn new_job(&mut self, work: Work) -> Job {
+        Job {
+            id: self.new_id(),
+            work,
+            pid: None,
+            stop: None,
+            force: false,
+            signs: LiveSigns::default(),
+        }
+    }
+
+    /// For a job, a note or a place in the landing queue.
+    pub(crate) fn new_id(&mut self) -> JobId {
         self.edit().last_job.0 += 1;
-        Job { id: self.record.last_job, work, pid: None, stop: None }
+        self.record.last_job
     }
 
     pub(crate) fn assign(&mut self, at: usize, work: Work) {

@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 
-use crate::flow::{Layer, SETTINGS};
+use crate::flow::{Layer, Resolved, SETTINGS, Scope, Value};
 use crate::input::{Input, Now, SettingChange, SettingsOf};
 use crate::job::{Effect, JobRef, Report, Work};
-use crate::rules::backoff;
+use crate::rules::{backoff, first_step_in_words};
 use crate::spec::PieceSpec;
 use crate::{
-    Ending, Failure, FailureKind, Outcome, PieceId, Preview, ProjectId, Refusal, TaskState, Time,
-    World,
+    ChangedPath, Ending, Failure, FailureKind, Outcome, PieceId, Preview, ProjectId, Refusal,
+    TaskState, Time, World,
 };
 
 const PROJECT: ProjectId = ProjectId(1);
@@ -23,30 +23,47 @@ pub struct Rehearsal {
 
 impl Rehearsal {
     pub fn preview(self, kind: FailureKind) -> Result<Preview, Refusal> {
-        let Self { spec, failing } = self;
+        let Self { mut spec, failing } = self;
         let id = spec.tasks[failing].id.clone();
+        let flow = Resolved::from_layers(&[(Scope::Piece, &spec.flow)]).flow();
+        let first =
+            first_step_in_words(kind, &flow).filter(|_| spec.tasks[failing].command.is_none());
+        // What is played is the policy, which is asked once the first step has run out.
+        spec.flow.0.extend([
+            ("ride_out".into(), Value::Flag(false)),
+            ("repair_rounds".into(), Value::Whole(0)),
+        ]);
         let mut copy = World::default();
         let opening = [
             Input::AddProject { path: String::new() },
             Input::SaveDraft { project: PROJECT, spec, branch: String::new(), replace: None },
-            Input::Start { piece: PIECE, base_name: String::new(), base_commit: String::new() },
+            Input::Start {
+                piece: PIECE,
+                branch: String::new(),
+                base_name: String::new(),
+                base_commit: String::new(),
+            },
         ];
-        copy.play(opening.into(), &id, kind)?;
+        // A limit is waited out for as long as it takes, so the task gets through in the end.
+        let is_waited_out =
+            first.is_some() && matches!(kind, FailureKind::RateLimited | FailureKind::UsageLimit);
+        copy.play(opening.into(), if is_waited_out { "" } else { &id }, kind)?;
 
         let played = copy.piece(PIECE)?;
         let others_that = |fit: fn(TaskState) -> bool| {
             let open = (0..played.tasks().len())
                 .filter(|at| *at != failing && !played.tasks()[*at].spec.done);
-            open.filter(|at| fit(played.task_state(*at, &copy.holds)))
+            open.filter(|at| fit(played.task_state(*at, copy.holds())))
                 .map(|at| at as u32 + 1)
                 .collect()
         };
         let retries = 0..played.tasks()[failing].progress.retries;
         Ok(Preview {
+            first,
             retries: retries
                 .map(|retry| backoff(played.flow().backoff, retry, 0).in_words())
                 .collect(),
-            holds_provider: !copy.holds.is_empty(),
+            holds_provider: !copy.holds().is_empty(),
             ends: played.record.state,
             waiting: others_that(|state| !matches!(state, TaskState::Done | TaskState::Skipped)),
             skipped: others_that(|state| state == TaskState::Skipped),
@@ -70,6 +87,7 @@ impl World {
         spec.flow = Layer(
             keys.filter_map(|key| Some((key.to_owned(), settings.get(key)?.0.clone()))).collect(),
         );
+        spec.flow.0.insert("protected".into(), Value::List(Vec::new()));
         for (at, (copy, task)) in spec.tasks.iter_mut().zip(piece.tasks()).enumerate() {
             copy.done = task.is_done() && at != failing;
         }
@@ -107,8 +125,12 @@ impl World {
     /// What the job reports when git and the gate give no trouble.
     pub(crate) fn smooth_report(&self, job: &JobRef, outcome: Outcome) -> Option<Report> {
         Some(match self.job(job)?.work {
-            Work::Launch { .. } => Report::Ended { ending: Ending::of(outcome), snapshot: None },
-            Work::Seal { .. } => Report::Sealed { empty: false },
+            Work::Launch(_) => Report::Ended { ending: Ending::of(outcome), snapshot: None },
+            Work::Seal { .. } => {
+                Report::Sealed { changed: vec![ChangedPath { path: String::new(), object: None }] }
+            }
+            Work::Handoff(_) => Report::HandedOff { note: "A note.".into(), shortfall: None },
+            Work::Clean => Report::Cleaned { snapshot: None },
             Work::Rebase => Report::Rebased { tip: "tip".into(), commit: "commit".into() },
             _ => Report::Succeeded,
         })

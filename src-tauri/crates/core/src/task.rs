@@ -1,14 +1,18 @@
 //! A task: what it is to do, where it stands, and its attempts.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::flow::{Agent, Flow};
-use crate::job::{Job, JobId};
+use crate::job::{Job, JobId, Work};
 use crate::spec::TaskSpec;
 use crate::transcript::Level;
-use crate::{Code, Cue, Failure, Refusal, Snapshot, Time};
+use crate::{
+    AgentReport, ChangedPath, Code, Cue, Diagnosis, Failure, FailureKind, Note, Refusal, Snapshot,
+    Time,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Task {
@@ -29,8 +33,20 @@ pub struct Progress {
     pub revision: u32,
     /// The policy's retries since a person last stepped in.
     pub retries: u32,
-    /// Times that it went on by itself after a shutdown.
-    pub shutdowns: u32,
+    /// How often the engine has dealt with each cause by itself.
+    pub counters: BTreeMap<FailureKind, u32>,
+    pub inbox: Vec<Note>,
+    pub wrap_up: Option<WrapUp>,
+    /// Changes to protected paths that a person has approved, each as it then stood.
+    pub approved: Vec<ChangedPath>,
+    /// The snapshot that a lost worktree is rebuilt from.
+    pub saved: Option<String>,
+    /// A person has looked at its block and cannot resolve it yet.
+    pub acknowledged: bool,
+    pub diagnosis: Option<Diagnosis>,
+    pub diagnoses_usd: f64,
+    /// Why the last Recover, Diagnose or clean did not work.
+    pub mishap: Option<String>,
     /// A person's choice at a retry, which wins over the task's and the flow's.
     pub chosen_agent: Option<Agent>,
     pub chosen_model: Option<String>,
@@ -56,14 +72,17 @@ pub enum Phase {
     /// `ticket` is its place in the landing queue, which it joins once its work is committed.
     Landing {
         ticket: Option<JobId>,
-        by_hand: bool,
+        by: Lander,
     },
     Failed {
         failure: Failure,
         fate: Fate,
     },
-    Blocked(Failure),
-    Stopped,
+    Blocked(Block),
+    /// `unstarted` if a stop of the whole piece caught it before its turn. A resume frees those.
+    Stopped {
+        unstarted: Option<Next>,
+    },
     Done {
         commit: Option<String>,
         by_hand: bool,
@@ -72,6 +91,33 @@ pub enum Phase {
     Skipped {
         with_need: bool,
     },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Block {
+    pub failure: Failure,
+    /// Set if the work was on its way to land, and can go on from there.
+    pub landing: Option<Lander>,
+    /// What Approve would approve.
+    pub protected: Vec<ChangedPath>,
+}
+
+/// On whose word work lands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Lander {
+    Agent,
+    /// Land: a person hands the work back, through the gate.
+    Operator,
+    /// Mark Completed: without the gate.
+    Hand,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct WrapUp {
+    pub note: Note,
+    pub at: Time,
+    pub by_operator: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,11 +137,17 @@ pub struct Next {
     pub same_attempt: bool,
     /// Starts from the piece's tip, after a snapshot of the worktree.
     pub fresh: bool,
+    /// Brings the worktree up to the piece's tip first, keeping uncommitted changes.
+    pub rebase: bool,
 }
 
 impl Next {
     pub(crate) fn attempt(cue: Cue) -> Self {
-        Self { cue, same_attempt: false, fresh: false }
+        Self { cue, same_attempt: false, fresh: false, rebase: false }
+    }
+
+    pub(crate) fn launch(cue: Cue) -> Self {
+        Self { same_attempt: true, ..Self::attempt(cue) }
     }
 }
 
@@ -109,11 +161,20 @@ pub struct Attempt {
     /// Its transcript's parts. They are only ever appended to, since readers hold places in them.
     pub steps: Vec<Step>,
     pub conversation: Option<String>,
-    pub cost_usd: f64,
+    /// The CLI's figure for the conversation.
+    pub reported_usd: f64,
+    /// An estimate for launches that died before the CLI counted them.
+    pub unreported_usd: f64,
     pub turns: u32,
     pub snapshot: Option<Snapshot>,
     pub failure: Option<Failure>,
     pub summary: Option<String>,
+    /// The note that it left for the next conversation.
+    pub handoff: Option<String>,
+    /// The decisions and anomalies that it reported.
+    pub reports: Vec<AgentReport>,
+    /// A person chose its model.
+    pub model_chosen: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -134,12 +195,20 @@ impl Attempt {
             ended_at: None,
             steps: Vec::new(),
             conversation: None,
-            cost_usd: 0.0,
+            reported_usd: 0.0,
+            unreported_usd: 0.0,
             turns: 0,
             snapshot: None,
             failure: None,
             summary: None,
+            handoff: None,
+            reports: Vec::new(),
+            model_chosen: false,
         }
+    }
+
+    pub fn cost_usd(&self) -> f64 {
+        self.reported_usd + self.unreported_usd
     }
 
     pub fn launches(&self) -> usize {
@@ -155,7 +224,15 @@ impl Task {
             job: None,
             revision: 0,
             retries: 0,
-            shutdowns: 0,
+            counters: BTreeMap::new(),
+            inbox: Vec::new(),
+            wrap_up: None,
+            approved: Vec::new(),
+            saved: None,
+            acknowledged: false,
+            diagnosis: None,
+            diagnoses_usd: 0.0,
+            mishap: None,
             chosen_agent: None,
             chosen_model: None,
             has_worktree: false,
@@ -184,7 +261,7 @@ impl Task {
         match self.phase() {
             Phase::Backoff { failure, .. }
             | Phase::Failed { failure, .. }
-            | Phase::Blocked(failure) => Some(failure),
+            | Phase::Blocked(Block { failure, .. }) => Some(failure),
             _ => None,
         }
     }
@@ -206,8 +283,12 @@ impl Task {
         })
     }
 
+    /// With an estimate for a live launch.
     pub fn cost_usd(&self) -> f64 {
-        self.attempts.iter().fold(0.0, |sum, attempt| sum + attempt.cost_usd)
+        let live = self.progress.job.as_ref().map_or(0.0, |job| job.signs.spent_usd);
+        self.attempts
+            .iter()
+            .fold(live + self.progress.diagnoses_usd, |sum, attempt| sum + attempt.cost_usd())
     }
 
     /// The conversation that Continue would resume.
@@ -260,7 +341,7 @@ impl Task {
         if !same_attempt && message.is_none() {
             return self.next_attempt();
         }
-        Next { cue: Cue::Continue { after, message }, same_attempt, fresh: false }
+        Next { same_attempt, ..Next::attempt(Cue::Continue { after, message }) }
     }
 
     pub(crate) fn with_attempt(&mut self, change: impl FnOnce(&mut Attempt)) {
@@ -273,10 +354,27 @@ impl Task {
         self.with_attempt(|attempt| attempt.steps.push(Step::Note { level, text: text.into() }));
     }
 
+    pub(crate) fn with_job(&mut self, change: impl FnOnce(&mut Job)) {
+        if let Some(job) = &mut self.progress.job {
+            change(job);
+        }
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        matches!(self.phase(), Phase::Stopped { .. })
+    }
+
+    /// Its agent's or command's launch, if one is under way.
+    pub fn live_launch(&self) -> Option<&Job> {
+        self.progress.job.as_ref().filter(|job| matches!(job.work, Work::Launch(_)))
+    }
+
     /// Ends whatever it was doing. What it offers changes, so older views go stale.
     pub(crate) fn rest(&mut self, phase: Phase, now: Time) {
         self.progress.phase = phase;
-        self.progress.job = None;
+        self.progress.job.take_if(|job| !job.work.is_aside());
+        self.progress.acknowledged = false;
+        self.progress.diagnosis = None;
         self.progress.revision += 1;
         self.with_attempt(|attempt| attempt.ended_at = attempt.ended_at.or(Some(now)));
     }

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::FailureKind;
 use crate::flow::Agent;
+use crate::spec::TaskSpec;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Type,
@@ -25,6 +27,8 @@ pub enum PieceState {
     Running,
     Halted,
     Review,
+    /// Its branch has been merged.
+    Done,
 }
 
 impl PieceState {
@@ -35,6 +39,7 @@ impl PieceState {
             Self::Running => "running",
             Self::Halted => "halted",
             Self::Review => "review",
+            Self::Done => "done",
         }
     }
 }
@@ -80,6 +85,16 @@ pub enum Action {
     Complete,
     Again,
     Stop,
+    ForceQuit,
+    Nudge,
+    WrapUp,
+    Unblock,
+    Approve,
+    Recover,
+    Ack,
+    Land,
+    TakeOver,
+    Diagnose,
 }
 
 impl Action {
@@ -92,6 +107,16 @@ impl Action {
             Self::Complete => "complete",
             Self::Again => "again",
             Self::Stop => "stop",
+            Self::ForceQuit => "force-quit",
+            Self::Nudge => "nudge",
+            Self::WrapUp => "wrap-up",
+            Self::Unblock => "unblock",
+            Self::Approve => "approve",
+            Self::Recover => "recover",
+            Self::Ack => "ack",
+            Self::Land => "land",
+            Self::TakeOver => "take-over",
+            Self::Diagnose => "diagnose",
         }
     }
 
@@ -104,6 +129,16 @@ impl Action {
             Self::Complete => "Mark Completed",
             Self::Again => "Run Again",
             Self::Stop => "Stop",
+            Self::ForceQuit => "Force Quit",
+            Self::Nudge => "Nudge",
+            Self::WrapUp => "Wrap Up",
+            Self::Unblock => "Unblock",
+            Self::Approve => "Approve",
+            Self::Recover => "Recover",
+            Self::Ack => "Acknowledge",
+            Self::Land => "Land",
+            Self::TakeOver => "Take Over",
+            Self::Diagnose => "Diagnose",
         }
     }
 }
@@ -119,6 +154,16 @@ pub enum TaskCommand {
     Complete,
     Again,
     Stop,
+    ForceQuit,
+    Nudge { text: String },
+    WrapUp,
+    Unblock { message: Option<String>, rebase: bool },
+    Approve,
+    Recover,
+    Ack,
+    Land,
+    TakeOver,
+    Diagnose,
 }
 
 impl TaskCommand {
@@ -133,6 +178,16 @@ impl TaskCommand {
             Self::Complete => Action::Complete,
             Self::Again => Action::Again,
             Self::Stop => Action::Stop,
+            Self::ForceQuit => Action::ForceQuit,
+            Self::Nudge { .. } => Action::Nudge,
+            Self::WrapUp => Action::WrapUp,
+            Self::Unblock { .. } => Action::Unblock,
+            Self::Approve => Action::Approve,
+            Self::Recover => Action::Recover,
+            Self::Ack => Action::Ack,
+            Self::Land => Action::Land,
+            Self::TakeOver => Action::TakeOver,
+            Self::Diagnose => Action::Diagnose,
         }
     }
 }
@@ -146,9 +201,14 @@ pub enum PieceAction {
     /// Continue to Review.
     Advance,
     Pause,
-    /// Lifts a pause, and sends a probe past any hold.
+    /// Running tasks finish and land, nothing starts or is retried, and then it is paused.
+    Drain,
+    /// Lifts a pause, sends a probe past any hold or wait, and frees what a stop caught before it started.
     Resume,
     Stop,
+    ForceQuit,
+    /// Backs up its record and returns it to `draft`.
+    Reset,
 }
 
 /// The notice above an attempt's transcript.
@@ -179,6 +239,8 @@ pub enum BaseCheck {
 /// What the policy would do if one task failed every time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct Preview {
+    /// What the engine would try by itself before the policy is asked.
+    pub first: Option<String>,
     /// The delay before each automatic retry, in words, without jitter.
     pub retries: Vec<String>,
     /// The failure would hold the provider, whatever the policy.
@@ -188,4 +250,31 @@ pub struct Preview {
     pub waiting: Vec<u32>,
     pub skipped: Vec<u32>,
     pub landed: Vec<u32>,
+}
+
+/// How often the engine has dealt with one cause by itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Recovery {
+    pub kind: FailureKind,
+    /// For a card: "gate repaired", "resumed after a stall".
+    pub label: String,
+    pub count: u32,
+    /// `None` where the provider's limits bound it instead.
+    pub limit: Option<u32>,
+}
+
+/// A change to the tasks of a piece.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(tag = "edit", rename_all = "snake_case")]
+pub enum TaskEdit {
+    Add {
+        task: TaskSpec,
+    },
+    /// Replaces the pending task of the same id.
+    Replace {
+        task: TaskSpec,
+    },
+    Remove {
+        id: String,
+    },
 }

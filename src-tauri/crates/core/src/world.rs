@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::flow::Layer;
-use crate::hold::Holds;
 use crate::input::{Changes, Input, Now, PieceChanges};
 use crate::job::{Effect, Job, JobRef};
 use crate::piece::Piece;
+use crate::provider::{Holds, Providers};
 use crate::rules::Turn;
 use crate::{Code, PieceId, ProjectId, Refusal, Time};
 
@@ -25,43 +25,69 @@ pub struct World {
     pub(crate) max_agents: usize,
     pub(crate) projects: BTreeMap<ProjectId, Project>,
     pub(crate) pieces: BTreeMap<PieceId, Piece>,
-    pub(crate) holds: Holds,
+    pub(crate) providers: Providers,
+    /// No id is given twice, even after a piece is deleted.
+    pub(crate) last_piece: PieceId,
 }
 
 impl Default for World {
     fn default() -> Self {
-        Self::new(Layer::default(), Vec::new(), Vec::new(), Holds::new())
+        Self::new(Layer::default(), Vec::new(), Vec::new(), Providers::default(), PieceId(0))
     }
 }
 
 impl World {
-    pub fn new(app: Layer, projects: Vec<Project>, pieces: Vec<Piece>, holds: Holds) -> Self {
+    pub fn new(
+        app: Layer,
+        projects: Vec<Project>,
+        pieces: Vec<Piece>,
+        providers: Providers,
+        last_piece: PieceId,
+    ) -> Self {
         Self {
             max_agents: Self::max_agents_under(&app),
             app,
             projects: projects.into_iter().map(|project| (project.id, project)).collect(),
             pieces: pieces.into_iter().map(|piece| (piece.record.id, piece)).collect(),
-            holds,
+            providers,
+            last_piece,
         }
     }
 
     /// Takes one input, and then starts whatever can start. A refused input changes nothing.
     pub fn apply(&mut self, now: Now, input: Input) -> Result<Changes, Refusal> {
-        let holds_before = self.holds.clone();
+        let providers_before = self.providers.clone();
         let mut changes = Changes::default();
         match input {
             Input::Tick => {}
             Input::AddProject { path } => changes.surroundings = self.add_project(path),
             Input::SaveDraft { project, spec, branch, replace } => {
                 self.save_draft(now, project, spec.checked()?, branch, replace)?;
+                changes.surroundings = true;
             }
             Input::Amend { piece, spec } => {
                 self.as_operator(piece, now, |turn| turn.amend(spec.checked()?))?
             }
-            Input::Start { piece, base_name, base_commit } => {
+            Input::Start { piece, branch, base_name, base_commit } => {
                 let settings = self.settings_in_force(self.piece(piece)?);
-                self.turn(piece, now)?.start(settings, base_name, base_commit)?;
+                self.turn(piece, now)?.start(settings, branch, base_name, base_commit)?;
             }
+            Input::Edit { piece, edit } => self.as_operator(piece, now, |turn| turn.edit(edit))?,
+            Input::Reset { piece, branch } => self.reset(now, piece, branch)?,
+            Input::Delete { piece } => {
+                self.piece(piece)?.check_at_rest("deleted")?;
+                self.pieces.remove(&piece);
+                self.providers.forget(piece);
+                changes.deleted.push(piece);
+            }
+            Input::MoveProject { project, path } => {
+                let moved = Project { path, ..self.project(project)?.clone() };
+                self.projects.insert(project, moved);
+                changes.surroundings = true;
+            }
+            Input::Clean { piece, task } => self.turn(piece, now)?.clean(&task)?,
+            Input::ApplyModelAdvice { project } => self.apply_model_advice(project),
+            Input::Observe { piece, observation } => self.turn(piece, now)?.observe(observation),
             Input::Steer { piece, command } => {
                 self.as_operator(piece, now, |turn| turn.steer(command))?
             }
@@ -77,7 +103,7 @@ impl World {
             Input::Report { job, report } => self.turn(job.piece, now)?.report(&job, report),
         }
         self.schedule(now);
-        changes.holds = self.holds != holds_before;
+        changes.providers = self.providers != providers_before;
         self.collect_journals(&mut changes);
         Ok(changes)
     }
@@ -94,7 +120,7 @@ impl World {
         let of_piece = |piece: &Piece| {
             [piece.index.timers.first().map(|timer| timer.0), piece.record.base_deadline]
         };
-        self.pieces.values().flat_map(of_piece).flatten().min()
+        self.pieces.values().flat_map(of_piece).flatten().chain(self.provider_deadlines()).min()
     }
 
     /// A pending timer is work too.
@@ -107,7 +133,19 @@ impl World {
     }
 
     pub fn holds(&self) -> &Holds {
-        &self.holds
+        &self.providers.holds
+    }
+
+    pub fn providers(&self) -> &Providers {
+        &self.providers
+    }
+
+    pub fn last_piece(&self) -> PieceId {
+        self.last_piece
+    }
+
+    pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.pieces.values()
     }
 
     pub fn projects(&self) -> impl Iterator<Item = &Project> {
@@ -147,7 +185,7 @@ impl World {
 
     pub(crate) fn turn(&mut self, piece: PieceId, now: Now) -> Result<Turn<'_>, Refusal> {
         let piece = self.pieces.get_mut(&piece).ok_or_else(no_such_piece)?;
-        Ok(Turn { piece, holds: &mut self.holds, now, settings_on_resume: None })
+        Ok(Turn::new(piece, &mut self.providers, now, self.max_agents))
     }
 
     fn as_operator(
@@ -205,7 +243,11 @@ fn effects(piece: &Piece, positions: impl Iterator<Item = usize>) -> Vec<Effect>
         let Some(job) = job else { continue };
         let reference = JobRef { piece: piece.record.id, task: task.cloned(), id: job.id };
         // The stop comes first, so that a process that has not started never does.
-        effects.extend(job.stop.map(|_| Effect::Stop(reference.clone())));
+        effects.extend(job.stop.as_ref().map(|_| Effect::Stop(reference.clone())));
+        effects.extend(job.force.then(|| Effect::Kill(reference.clone())));
+        effects.extend(
+            (!piece.notes_to_post(&reference).is_empty()).then(|| Effect::Post(reference.clone())),
+        );
         effects.push(Effect::Run(reference));
     }
     effects

@@ -150,7 +150,7 @@ impl Engine {
             }
             return Err(error.into());
         }
-        if changes.surroundings || changes.holds {
+        if changes.surroundings || changes.providers || !changes.deleted.is_empty() {
             self.publish(Change::Everything);
         }
         for changed in &changes.pieces {
@@ -188,6 +188,8 @@ impl Engine {
             match effect {
                 Effect::Run(job) => self.run_job(job),
                 Effect::Stop(job) => self.stop_job(&job),
+                Effect::Kill(job) => self.kill_job(&job),
+                Effect::Post(job) => self.post_notes(&job),
             }
         }
     }

@@ -3,8 +3,11 @@
 //! One thread owns the world and the database. Requests and jobs run on other threads, and reach
 //! it only through a [`Handle`](handle::Handle), so nothing slow ever holds it up.
 
+mod acting;
 mod engine;
 mod handle;
+mod health;
+mod housekeeping;
 mod jobs;
 mod logging;
 mod places;
@@ -19,6 +22,7 @@ use reprise_core::{Code, Refusal};
 use reprise_host::{DataFolder, EngineLock};
 
 use crate::engine::Engine;
+pub use crate::health::doctor;
 
 /// Runs an engine until it is stopped or idle. Returns at once if the folder has one already.
 pub fn serve(folder: DataFolder) -> Result<(), Refusal> {

@@ -1,24 +1,15 @@
 //! Answers each request, on the client's own thread.
 
 use std::path::Path;
-use std::time::Duration;
 
 use reprise_api::{
-    ActOnPiece, ActOnTask, Call, Configure, Envelope, EventView, GetChanges, GetEvents, PieceView,
-    Request, SettingsView,
+    Call, Configure, EditTasks, Envelope, EventView, GetChanges, GetEvents, GetModelAdvice,
+    PieceView, Request, SettingsView,
 };
-use reprise_core::{
-    Action, Code, Environment, FileChange, Input, PieceAction, PieceCommand, PieceId, Refusal,
-    TaskState,
-};
+use reprise_core::{Environment, FileChange, Input, PieceId, Refusal};
 
 use crate::handle::Handle;
-use crate::{starting, transcripts};
-
-/// How long a reply waits to show the effect of a stop. The stop itself is stored at once.
-const STOP_PATIENCE: Duration = Duration::from_secs(3);
-/// How long Mark Completed waits to say whether the work landed.
-const LANDING_PATIENCE: Duration = Duration::from_secs(60);
+use crate::{acting, health, housekeeping, starting, transcripts};
 
 pub fn answer(
     handle: &Handle,
@@ -37,12 +28,16 @@ pub fn answer(
                 Ok(engine.world.piece_named(call.project, &call.name)?.record().id)
             })
         }),
-        Request::GetPiece(call) => reply(call, |call| view(handle, call.piece)),
+        Request::GetPiece(call) => reply(call, |call| view_for(handle, call.piece, &environment)),
         Request::ReadPieceFile(call) => {
             reply(call, |call| reprise_plans::read(Path::new(&call.path)))
         }
         Request::SaveDraft(call) => reply(call, |call| {
-            view(handle, starting::save_draft(handle, call.project, call.spec, call.replace)?)
+            view_for(
+                handle,
+                starting::save_draft(handle, call.project, call.spec, call.replace)?,
+                &environment,
+            )
         }),
         Request::RunPiece(call) => reply(call, |call| {
             view(handle, starting::run(handle, call.project, call.spec, environment)?)
@@ -58,8 +53,10 @@ pub fn answer(
                 &handle.ask(move |engine| Ok(engine.world.piece(call.piece)?.spec()))?,
             ))
         }),
-        Request::ActOnPiece(call) => reply(call, |call| act_on_piece(handle, call, environment)),
-        Request::ActOnTask(call) => reply(call, |call| act_on_task(handle, call, environment)),
+        Request::ActOnPiece(call) => {
+            reply(call, |call| acting::on_piece(handle, call, environment))
+        }
+        Request::ActOnTask(call) => reply(call, |call| acting::on_task(handle, call, environment)),
         Request::GetDependents(call) => reply(call, |call| {
             handle.ask(move |engine| {
                 let piece = engine.world.piece(call.piece)?;
@@ -75,6 +72,32 @@ pub fn answer(
         }),
         Request::GetTranscript(call) => reply(call, |call| transcripts::page(handle, call)),
         Request::GetChanges(call) => reply(call, |call| changes(handle, call)),
+        Request::EditTasks(call) => reply(call, |EditTasks { piece, edit }| {
+            handle
+                .ask(move |engine| engine.apply(Input::Edit { piece, edit }, Some(&environment)))?;
+            view(handle, piece)
+        }),
+        Request::GetModelAdvice(call) => reply(call, |GetModelAdvice { project, apply }| {
+            handle.ask(move |engine| {
+                let advice = engine.world.model_advice(project);
+                if apply {
+                    engine.apply(Input::ApplyModelAdvice { project }, None)?;
+                }
+                Ok(advice)
+            })
+        }),
+        Request::DeletePiece(call) => reply(call, |call| housekeeping::delete(handle, call.piece)),
+        Request::RestoreSnapshot(call) => {
+            reply(call, |call| housekeeping::restore(handle, call, environment))
+        }
+        Request::GetDiskUse(call) => {
+            reply(call, |call| housekeeping::disk_use(handle, call.project))
+        }
+        Request::Clean(call) => {
+            reply(call, |call| housekeeping::clean(handle, call.paths, environment))
+        }
+        Request::GetAgents(call) => reply(call, |_| handle.ask(|engine| Ok(engine.live_agents()))),
+        Request::Patrol(call) => reply(call, |_| health::patrol_now(handle)),
         Request::GetEvents(call) => reply(call, |call| events(handle, call)),
     }
 }
@@ -87,69 +110,27 @@ fn reply<C: Call>(
     serde_json::to_vec(&answer(call))
 }
 
-fn view(handle: &Handle, piece: PieceId) -> Result<PieceView, Refusal> {
+pub fn view(handle: &Handle, piece: PieceId) -> Result<PieceView, Refusal> {
     handle.ask(move |engine| engine.piece_view(piece))
 }
 
-fn act_on_piece(
+/// A draft shows who would pay if this client started it.
+fn view_for(
     handle: &Handle,
-    ActOnPiece { piece, action }: ActOnPiece,
-    environment: Environment,
+    piece: PieceId,
+    environment: &Environment,
 ) -> Result<PieceView, Refusal> {
-    let command = match action {
-        PieceAction::Start => {
-            return starting::start(handle, piece, environment).and_then(|()| view(handle, piece));
-        }
-        PieceAction::RetryAllFailed => PieceCommand::RetryAllFailed,
-        PieceAction::Advance => PieceCommand::Advance,
-        PieceAction::Pause => PieceCommand::Pause,
-        PieceAction::Resume => PieceCommand::Resume,
-        PieceAction::Stop => PieceCommand::Stop,
-    };
-    handle.ask(move |engine| engine.apply(Input::Steer { piece, command }, Some(&environment)))?;
-    if matches!(command, PieceCommand::Stop | PieceCommand::Advance) {
-        handle.wait_until(STOP_PATIENCE, move |world| {
-            world.piece(piece).is_ok_and(|piece| piece.is_at_rest())
-        });
-    }
-    view(handle, piece)
-}
-
-fn act_on_task(
-    handle: &Handle,
-    call: ActOnTask,
-    environment: Environment,
-) -> Result<PieceView, Refusal> {
-    let ActOnTask { piece, task, command, seen } = call;
-    let (action, id) = (command.action(), task.clone());
-    handle.ask(move |engine| {
-        engine.apply(Input::Act { piece, task, command, seen }, Some(&environment))
+    let (mut view, billing) = handle.ask(move |engine| {
+        let settings = engine.world.settings_in_force(engine.world.piece(piece)?);
+        Ok((engine.piece_view(piece)?, settings.flow().billing))
     })?;
-    let patience = match action {
-        Action::Stop => STOP_PATIENCE,
-        Action::Complete => LANDING_PATIENCE,
-        _ => return view(handle, piece),
-    };
-    let awaited = id.clone();
-    handle.wait_until(patience, move |world| {
-        let has_job = |piece: &reprise_core::Piece| {
-            piece.find(&awaited).is_ok_and(|at| piece.tasks()[at].progress.job.is_some())
-        };
-        !world.piece(piece).is_ok_and(has_job)
-    });
-    let view = view(handle, piece)?;
-    let refused = view
-        .tasks
-        .iter()
-        .find(|task| task.id == id && matches!(task.state, TaskState::Failed | TaskState::Blocked));
-    match refused.and_then(|task| task.failure.as_ref()).filter(|_| action == Action::Complete) {
-        Some(failure) => Err(Refusal::new(
-            Code::Conflict,
-            format!("Task `{id}` cannot be marked completed. {}", failure.reason),
-        )
-        .hint("Its work is kept. Put that right in its worktree, or retry the task.")),
-        None => Ok(view),
+    if view.started_at.is_none() {
+        let agent = view.tasks.iter().find_map(|task| task.agent);
+        view.billing = agent
+            .and_then(|agent| reprise_agents::account(agent, billing, environment))
+            .map(|account| account.label);
     }
+    Ok(view)
 }
 
 fn configure(

@@ -128,6 +128,11 @@ fn begin(
     base: Base,
     environment: Environment,
 ) -> Result<(), Refusal> {
-    let start = Input::Start { piece, base_name: base.name, base_commit: base.commit };
-    handle.ask(move |engine| engine.apply(start, Some(&environment)))
+    handle.ask(move |engine| {
+        let branch = engine.world.piece(piece)?.record().branch.clone(); // WIRE
+        engine.apply(
+            Input::Start { piece, branch, base_name: base.name, base_commit: base.commit },
+            Some(&environment),
+        )
+    })
 }

@@ -9,7 +9,7 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
 use reprise_agents::Watcher;
 use reprise_api::Change;
 use reprise_core::flow::Agent;
-use reprise_core::{Input, JobRef, Report, StopReason};
+use reprise_core::{Input, JobRef, Report, Sign, StopReason};
 use reprise_host::Launch;
 
 use crate::handle::Handle;
@@ -151,7 +151,8 @@ impl Tail {
             }
             if first_answer {
                 // The launch's ending says the same, should this not be stored.
-                let _ = engine.apply(Input::Report { job, report: Report::Answered }, None);
+                let _ =
+                    engine.apply(Input::Report { job, report: Report::Sign(Sign::Answered) }, None);
             }
         });
     }

@@ -1,10 +1,12 @@
--- Columns named `record`, `spec` and `overrides` hold JSON of the core's types.
+-- Columns named `record`, `spec`, `overrides` and `providers` hold JSON of the core's types.
 
 CREATE TABLE app (
     id INTEGER PRIMARY KEY CHECK (id = 1),
-    overrides TEXT NOT NULL
+    overrides TEXT NOT NULL,
+    last_piece INTEGER NOT NULL,
+    providers TEXT NOT NULL
 ) STRICT;
-INSERT INTO app VALUES (1, '{}');
+INSERT INTO app VALUES (1, '{}', 0, '{"holds": {}, "climates": {}}');
 
 CREATE TABLE projects (
     id INTEGER PRIMARY KEY,
@@ -44,11 +46,6 @@ CREATE TABLE attempts (
     record TEXT NOT NULL,
     PRIMARY KEY (piece, task, number),
     FOREIGN KEY (piece, task) REFERENCES tasks ON DELETE CASCADE
-) STRICT;
-
-CREATE TABLE holds (
-    provider TEXT PRIMARY KEY,
-    record TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE events (

@@ -2,24 +2,25 @@
 
 use std::sync::Arc;
 
-use reprise_core::{Piece, PieceRecord, Project, ProjectId, Task, World};
+use reprise_core::{Piece, PieceId, PieceRecord, Project, ProjectId, Task, World};
 use rusqlite::{Params, Row};
 use serde::de::DeserializeOwned;
 
-use crate::column::{Json, Word};
+use crate::column::Json;
 use crate::{Error, Store};
 
 impl Store {
     pub fn load(&self) -> Result<World, Error> {
-        let app = self.connection.query_row("SELECT overrides FROM app", [], |row| json(row, 0))?;
+        let (app, last_piece, providers) = self.connection.query_row(
+            "SELECT overrides, last_piece, providers FROM app",
+            [],
+            |row| Ok((json(row, 0)?, PieceId(row.get(1)?), json(row, 2)?)),
+        )?;
         let projects = self.rows("SELECT id, path, overrides FROM projects", [], |row| {
             Ok(Project { id: ProjectId(row.get(0)?), path: row.get(1)?, overrides: json(row, 2)? })
         })?;
         let pieces = self.rows("SELECT record FROM pieces", [], |row| self.piece(json(row, 0)?))?;
-        let holds = self.rows("SELECT provider, record FROM holds", [], |row| {
-            Ok((row.get::<_, Word<_>>(0)?.0, json(row, 1)?))
-        })?;
-        Ok(World::new(app, projects, pieces, holds.into_iter().collect()))
+        Ok(World::new(app, projects, pieces, providers, last_piece))
     }
 
     fn piece(&self, record: PieceRecord) -> rusqlite::Result<Piece> {

@@ -12,11 +12,11 @@ impl Store {
         if changes.surroundings {
             writer.surroundings(world)?;
         }
-        if changes.holds {
-            writer.run("DELETE FROM holds", [])?;
-            for (provider, hold) in world.holds() {
-                writer.run("INSERT INTO holds VALUES (?, ?)", (Word(provider), Json(hold)))?;
-            }
+        if changes.providers {
+            writer.run("UPDATE app SET providers = ?", [Json(world.providers())])?;
+        }
+        for piece in &changes.deleted {
+            writer.run("DELETE FROM pieces WHERE id = ?", [piece.0])?;
         }
         for changed in &changes.pieces {
             if let Ok(piece) = world.piece(changed.piece) {
@@ -35,7 +35,10 @@ impl Writer<'_> {
     }
 
     fn surroundings(&self, world: &World) -> rusqlite::Result<()> {
-        self.run("UPDATE app SET overrides = ?", [Json(world.app_overrides())])?;
+        self.run(
+            "UPDATE app SET overrides = ?, last_piece = ?",
+            (Json(world.app_overrides()), world.last_piece().0),
+        )?;
         world.projects().try_for_each(|project| {
             self.run(
                 "INSERT INTO projects VALUES (?1, ?2, ?3) ON CONFLICT (id) DO UPDATE SET path = ?2, overrides = ?3",

@@ -57,7 +57,12 @@ fn after_every_input_the_stored_world_is_the_world_in_memory() {
             branch: "reprise/night".into(),
             replace: Some(PIECE),
         },
-        Input::Start { piece: PIECE, base_name: "main".into(), base_commit: "abc".into() },
+        Input::Start {
+            piece: PIECE,
+            branch: "reprise/night".into(),
+            base_name: "main".into(),
+            base_commit: "abc".into(),
+        },
         report(1, Report::Succeeded),
         report(2, Report::Ended { ending: refused, snapshot: None }),
         Input::Amend { piece: PIECE, spec: spec(&["c", "a", "b"]) },
@@ -67,8 +72,8 @@ fn after_every_input_the_stored_world_is_the_world_in_memory() {
         store.save(&world, &changes, now.wall).unwrap();
         let stored = Store::open(&path).unwrap().load().unwrap();
         assert_eq!(
-            (stored.app_overrides(), stored.holds()),
-            (world.app_overrides(), world.holds())
+            (stored.app_overrides(), stored.providers()),
+            (world.app_overrides(), world.providers())
         );
         assert!(stored.projects().eq(world.projects()));
         let contents = |world: &World| {

@@ -38,6 +38,7 @@ pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) 
         cost_usd: progress.cost_usd,
         turns: progress.turns,
         answered: progress.answered,
+        ..Ending::of(Outcome::Stopped) // WIRE
     }
 }
 

@@ -58,7 +58,7 @@ pub fn state(state: PieceState) -> String {
         PieceState::Paused => Style::new().yellow(),
         PieceState::Running => Style::new().blue(),
         PieceState::Halted => Style::new().red(),
-        PieceState::Review => Style::new().green(),
+        PieceState::Review | PieceState::Done => Style::new().green(),
     };
     look.apply_to(state.name()).to_string()
 }

@@ -102,6 +102,12 @@ pub struct Flow {
     pub gate: Option<String>,
     pub gate_timeout: Span,
     pub leftovers: Leftovers,
+    pub protected: Vec<String>,
+    pub ride_out: bool,
+    pub repair_rounds: u32,
+    pub stall_after: Span,
+    pub task_budget_usd: Option<f64>,
+    pub piece_budget_usd: Option<f64>,
 }
 
 impl Default for Flow {
@@ -139,6 +145,11 @@ pub enum Agent {
 }
 
 impl Agent {
+    /// A note can reach it within a live turn.
+    pub const fn takes_notes(self) -> bool {
+        matches!(self, Self::Claude)
+    }
+
     pub const fn name(self) -> &'static str {
         match self {
             Self::Claude => "claude",

@@ -166,16 +166,13 @@ pub const SETTINGS: &[Setting] = {
             .help("The first automatic delay. It doubles, with jitter, up to 10 minutes."),
         Setting::new(Recovery, "ride_out", "Ride out passing trouble", Shape::Flag)
             .default("true")
-            .help("Recover from passing trouble before the policy is asked.")
-            .stored_only(),
+            .help("Wait out overloads and limits, and deal with stalls and loops, before the policy is asked."),
         Setting::new(Recovery, "repair_rounds", "Repair rounds", whole(0, 5))
             .default("2")
-            .help("For a failed gate, a bounced review and a conflict, each.")
-            .stored_only(),
+            .help("How often the agent may mend a failed gate, and how often a conflict."),
         Setting::new(Recovery, "stall_after", "Stall after", TIMEOUT)
             .default("15m")
-            .help("How long an agent may be silent.")
-            .stored_only(),
+            .help("How long an agent may be silent before it is flagged, and resumed if it is idle too."),
         Setting::new(Agent, "agent", "Agent", Shape::OneOf(AGENTS))
             .default("claude")
             .help("Who does the work."),
@@ -196,7 +193,7 @@ pub const SETTINGS: &[Setting] = {
             .help("Who pays."),
         Setting::new(Agent, "max_turns", "Turn ceiling", whole(1, i32::MAX))
             .default("150")
-            .help("The most turns in one launch."),
+            .help("After this many turns a new conversation takes over."),
         Setting::new(Agent, "max_agents", "Agents at once, in all", whole(1, 1000))
             .default("8")
             .help("Over all pieces together.")
@@ -219,16 +216,13 @@ pub const SETTINGS: &[Setting] = {
             .help("What happens to them after a good finish."),
         Setting::new(SetupAndGate, "protected", "Protected paths", Shape::Globs)
             .default(PROTECTED)
-            .help("Paths whose change needs your approval.")
-            .stored_only(),
+            .help("Paths whose change needs your approval."),
         Setting::new(Budgets, "task_budget_usd", "Cap for a task", Shape::Dollars)
             .help("Dollars, over all its attempts.")
-            .live()
-            .stored_only(),
+            .live(),
         Setting::new(Budgets, "piece_budget_usd", "Cap for the piece", Shape::Dollars)
             .help("Dollars, over all its tasks.")
-            .live()
-            .stored_only(),
+            .live(),
         Setting::new(Budgets, "task_budget_tokens", "Token cap for a task", whole(1, i32::MAX))
             .help("For a CLI that reports no cost.")
             .live()

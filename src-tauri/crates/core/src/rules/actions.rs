@@ -3,9 +3,9 @@
 use super::Turn;
 use crate::flow::Agent;
 use crate::job::{AfterStop, Work};
-use crate::task::{Next, Phase};
+use crate::task::{Lander, Next, Phase};
 use crate::transcript::Level;
-use crate::{Action, Code, Cue, Refusal, TaskCommand};
+use crate::{Action, Code, Cue, FailureKind, Refusal, TaskCommand};
 
 impl Turn<'_> {
     pub(crate) fn act(
@@ -17,9 +17,7 @@ impl Turn<'_> {
         let at = self.piece.find(id)?;
         self.admit(at, &command, seen)?;
         match command {
-            TaskCommand::Continue { message } => {
-                self.carry_on(at, message.filter(|text| !text.trim().is_empty()))
-            }
+            TaskCommand::Continue { message } => self.carry_on(at, filled(message)),
             TaskCommand::Retry { fresh, agent, model } => {
                 self.choose(at, agent, model);
                 self.retry(at, fresh);
@@ -32,20 +30,28 @@ impl Turn<'_> {
                     "The failure is cleared. Nothing was launched.",
                 );
                 self.piece.update(at, |task| task.with_attempt(|attempt| attempt.failure = None));
-                self.rest(at, Phase::Stopped);
+                self.rest(at, Phase::Stopped { unstarted: None });
                 self.revive_dependents(at);
             }
             TaskCommand::Skip => {
                 self.skip(at, false);
                 for dependent in self.piece.dependents_to_skip(at) {
-                    self.skip(dependent, *self.task(dependent).phase() != Phase::Stopped);
+                    self.skip(dependent, !self.task(dependent).is_stopped());
                 }
             }
             TaskCommand::Complete => {
-                self.take_up();
                 self.piece.tell(Some(at), "task_accepted", Level::Info, "Marked completed by you.");
-                self.piece.update(at, |task| task.progress.revision += 1);
-                self.begin_landing(at, Vec::new(), true);
+                self.go_on_landing(at, Lander::Hand);
+            }
+            TaskCommand::Land => {
+                self.announce(
+                    at,
+                    "task_handed_back",
+                    Level::Info,
+                    "Handed back by you, to land through the gate.",
+                );
+                self.go_on_landing(at, Lander::Operator);
+                self.revive_dependents(at);
             }
             TaskCommand::Again => {
                 self.piece.tell(
@@ -57,6 +63,33 @@ impl Turn<'_> {
                 self.set_going(at, Next::attempt(Cue::Again));
             }
             TaskCommand::Stop => self.stop(at, AfterStop::Stopped),
+            TaskCommand::ForceQuit => self.force_quit(at),
+            TaskCommand::TakeOver if self.task(at).is_stopped() => {}
+            TaskCommand::TakeOver => {
+                self.stop(at, AfterStop::Stopped);
+                self.revive_dependents(at);
+            }
+            TaskCommand::Nudge { text } => self.nudge(at, text),
+            TaskCommand::WrapUp => self.wrap_up(at, "The operator asked for it.".into(), true),
+            TaskCommand::Unblock { message, rebase } => self.unblock(at, filled(message), rebase),
+            TaskCommand::Approve => self.approve(at),
+            TaskCommand::Ack => {
+                self.piece.tell(
+                    Some(at),
+                    "task_acknowledged",
+                    Level::Info,
+                    "You have seen its block, and cannot resolve it yet.",
+                );
+                self.piece.update(at, |task| task.progress.acknowledged = true);
+            }
+            // With no work there is nothing to lose, so the task is as sound as it can be.
+            TaskCommand::Recover
+                if !self.task(at).progress.has_work && self.task(at).failure().is_none() => {}
+            TaskCommand::Recover => self.begin_aside(at, Work::Recover),
+            TaskCommand::Diagnose => {
+                self.take_up();
+                self.begin_aside(at, Work::Diagnose);
+            }
         }
         Ok(())
     }
@@ -64,16 +97,32 @@ impl Turn<'_> {
     fn admit(&self, at: usize, command: &TaskCommand, seen: Option<u32>) -> Result<(), Refusal> {
         let (task, action) = (self.task(at), command.action());
         let id = &task.spec.id;
-        // A stop is wanted whatever has happened since.
-        if action != Action::Stop && seen.is_some_and(|seen| seen != task.progress.revision) {
+        // A stop or a nudge is wanted whatever has happened since.
+        if !matches!(action, Action::Stop | Action::ForceQuit | Action::Nudge)
+            && seen.is_some_and(|seen| seen != task.progress.revision)
+        {
             return Err(Refusal::new(
                 Code::StaleView,
                 format!("Task `{id}` has changed since you looked, so nothing was done."),
             )
             .hint("Look at it again, and choose anew."));
         }
-        if !self.piece.accepts(at, action, self.holds) {
-            return Err(self.piece.not_offered(at, action, self.holds));
+        if !self.piece.accepts(at, action, &self.providers.holds) {
+            return Err(self.piece.not_offered(at, action, &self.providers.holds));
+        }
+        if matches!(command, TaskCommand::Nudge { text } if text.trim().is_empty()) {
+            return Err(Refusal::new(Code::BadUsage, "The nudge is empty.")
+                .hint("Say what the agent should know."));
+        }
+        let diagnoser = self.piece.diagnoser(at);
+        if let Some(hold) =
+            self.providers.holds.get(&diagnoser).filter(|_| action == Action::Diagnose)
+        {
+            return Err(Refusal::new(
+                Code::AgentUnavailable,
+                format!("{}, so no agent can diagnose this.", hold.title(diagnoser)),
+            )
+            .hint("Resolve that first."));
         }
         let addresses_agent = match command {
             TaskCommand::Continue { message } => message.is_some(),
@@ -98,8 +147,12 @@ impl Turn<'_> {
         }
     }
 
-    fn set_going(&mut self, at: usize, next: Next) {
-        self.piece.update(at, |task| (task.progress.retries, task.progress.shutdowns) = (0, 0));
+    pub(super) fn set_going(&mut self, at: usize, next: Next) {
+        self.piece.update(at, |task| {
+            task.progress.retries = 0;
+            task.progress.counters.clear();
+            task.progress.mishap = None;
+        });
         self.make_pending(at, next);
         self.revive_dependents(at);
     }
@@ -129,11 +182,11 @@ impl Turn<'_> {
     pub(super) fn retry(&mut self, at: usize, fresh: bool) {
         let text = if fresh { "Retried by you, from the piece's tip." } else { "Retried by you." };
         self.piece.tell(Some(at), "task_retried", Level::Info, text);
-        let next = if fresh {
-            Next { fresh, ..Next::attempt(Cue::Begin) }
-        } else {
-            self.task(at).next_attempt()
-        };
+        let next = self.task(at).next_attempt();
+        // After a content filter the same prompt is never sent again, not even from a fresh start.
+        let was_filtered = matches!(&next.cue, Cue::Retry { after: Some(after) } if after.is(FailureKind::TurnContentFilter));
+        let next =
+            Next { fresh, cue: if fresh && !was_filtered { Cue::Begin } else { next.cue }, ..next };
         self.set_going(at, next);
     }
 
@@ -158,20 +211,26 @@ impl Turn<'_> {
         }
     }
 
-    /// A task with a job under way stops when that job reports.
+    /// A task with a job under way stops when that job reports. An aside just ends.
     pub(super) fn stop(&mut self, at: usize, after: AfterStop) {
-        match &self.task(at).progress.job {
-            None => self.obey_stop(at, after),
-            Some(job)
-                if job.stop == Some(after)
-                    || job.stop == Some(AfterStop::Skipped)
-                    || job.work == Work::Tidy => {}
-            Some(_) => {
-                self.piece.tell(Some(at), "task_stopping", Level::Info, "Asked to stop.");
-                self.piece.update(at, |task| {
-                    task.progress.job.iter_mut().for_each(|job| job.stop = Some(after))
-                });
-            }
+        let Some(job) = &self.task(at).progress.job else { return self.obey_stop(at, after) };
+        if job.work != Work::Tidy
+            && job.stop.as_ref().is_none_or(|earlier| earlier.rank() < after.rank())
+        {
+            self.piece.tell(Some(at), "task_stopping", Level::Info, "Asked to stop.");
+            self.piece.update(at, |task| task.with_job(|job| job.stop = Some(after)));
         }
     }
+
+    pub(super) fn force_quit(&mut self, at: usize) {
+        self.stop(at, AfterStop::Stopped);
+        if self.task(at).progress.job.as_ref().is_some_and(|job| !job.force) {
+            self.piece.tell(Some(at), "task_force_quit", Level::Warning, "Force quit by you.");
+            self.piece.update(at, |task| task.with_job(|job| job.force = true));
+        }
+    }
+}
+
+fn filled(message: Option<String>) -> Option<String> {
+    message.filter(|text| !text.trim().is_empty())
 }

@@ -102,8 +102,9 @@ impl World {
                 self.app = layer;
             }
             SettingsOf::Project(id) => {
-                drop(self.projects.entry(id).and_modify(|project| project.overrides = layer))
+                self.projects.entry(id).and_modify(|project| project.overrides = layer);
             }
+
             SettingsOf::Piece(id) => {
                 if let Some(piece) = self.pieces.get_mut(&id) {
                     piece.configure(layer, &resolved, changes)?;

@@ -1,15 +1,13 @@
-//! Making a draft, and bringing a piece in line with its file.
+//! Making a draft, and returning to one.
 
-use std::collections::{BTreeMap, HashSet};
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Turn, counted};
 use crate::flow::Resolved;
 use crate::input::Now;
 use crate::job::JobId;
 use crate::piece::{Piece, PieceRecord};
 use crate::spec::PieceSpec;
-use crate::task::{Phase, Task};
+use crate::task::Task;
 use crate::transcript::Level;
 use crate::{Code, PieceId, PieceState, ProjectId, Refusal, World};
 
@@ -50,109 +48,84 @@ impl World {
         if let Some(draft) = replace {
             self.piece(draft)?.check_startable()?;
         }
-        let id = replace.unwrap_or(PieceId(self.pieces.keys().last().map_or(1, |last| last.0 + 1)));
-        let record = PieceRecord {
-            id,
-            project,
-            name: spec.name,
-            token: format!("{:06x}{:x}", now.entropy & 0xff_ffff, id.0),
-            branch,
-            goal: spec.goal,
-            base: spec.base,
-            filed_overrides: spec.flow.clone(),
-            overrides: spec.flow,
-            frozen: Resolved::default(),
-            start: None,
-            paused: false,
-            state: PieceState::Draft,
-            rested_at: None,
-            accounts: BTreeMap::new(),
-            base_check: None,
-            base_job: None,
-            base_deadline: None,
-            last_job: JobId(0),
-        };
-        let mut piece = Piece::new(record, Vec::new());
-        piece.reshape(
-            spec.tasks.into_iter().zip(1..).map(|(spec, serial)| Task::new(spec, serial)).collect(),
-        );
-        self.pieces.insert(id, piece);
+        let id = replace.unwrap_or(PieceId(self.last_piece.0 + 1));
+        self.last_piece = self.last_piece.max(id);
+        let resets = self.piece(id).map_or(0, |draft| draft.record.resets);
+        self.pieces.insert(id, draft(now, id, project, spec, branch, resets));
         Ok(())
     }
-}
 
-impl Turn<'_> {
-    pub(crate) fn amend(&mut self, spec: PieceSpec) -> Result<(), Refusal> {
-        if let Some(difference) = self.piece.forbidden_difference(&spec) {
-            let message = format!("The piece `{}` exists already, and {difference}.", spec.name);
-            let hint = "Only new tasks and edits to pending ones can be applied. Undo that change, or give the \
-                        piece another `name`. `reprise config` changes settings.";
-            return Err(Refusal::new(Code::PieceDiffers, message).hint(hint));
-        }
-        if spec.flow != self.piece.record.filed_overrides {
-            self.piece.edit().filed_overrides = spec.flow;
-        }
-        let known = self.piece.tasks();
-        if spec.tasks.iter().eq(known.iter().map(|task| &*task.spec)) {
-            return Ok(());
-        }
-        let mut serial = known.iter().map(|task| task.progress.serial).max().unwrap_or(0);
-        let (added, mut edited) = (spec.tasks.len() - known.len(), 0);
-        let mut tasks = Vec::new();
-        for spec in spec.tasks {
-            let Some(at) = self.piece.index.position(&spec.id) else {
-                serial += 1;
-                tasks.push(Task::new(spec, serial));
-                continue;
-            };
-            let mut task = known[at].clone();
-            if *task.spec != spec {
-                edited += 1;
-                let phase = if spec.done {
-                    Task::first_phase(&spec)
-                } else {
-                    Phase::Pending(task.next_attempt())
-                };
-                task.rest(phase, self.now.wall);
-                task.spec = Arc::new(spec);
-            }
-            tasks.push(task);
-        }
-        self.piece.reshape(tasks);
-        let text = format!("From its file: {} added, {edited} edited.", counted(added, "task"));
-        self.piece.tell(None, "piece_amended", Level::Info, text);
-        self.take_up();
+    /// The engine has backed the record up. Branches and worktrees stay, under their old names.
+    pub(crate) fn reset(&mut self, now: Now, id: PieceId, branch: String) -> Result<(), Refusal> {
+        let piece = self.piece(id)?;
+        piece.check_resettable()?;
+        let record = &piece.record;
+        let text = format!("Reset to a draft. Its earlier work stays on {}.", record.branch);
+        let mut fresh = draft(now, id, record.project, piece.spec(), branch, record.resets + 1);
+        fresh.record.filed_overrides = record.filed_overrides.clone();
+        fresh.record.last_job = record.last_job;
+        fresh.tell(None, "piece_reset", Level::Info, text);
+        self.pieces.insert(id, fresh);
+        self.providers.forget(id);
         Ok(())
     }
 }
 
 impl Piece {
-    fn forbidden_difference(&self, spec: &PieceSpec) -> Option<String> {
-        let record = &self.record;
-        if spec.goal != record.goal {
-            return Some("its goal differs".into());
+    pub fn check_at_rest(&self, verb: &str) -> Result<(), Refusal> {
+        if self.is_at_rest() {
+            return Ok(());
         }
-        if spec.base != record.base {
-            return Some("its base differs".into());
-        }
-        let mut keys = spec.flow.0.keys().chain(record.filed_overrides.0.keys());
-        let is_new = |key: &&String| {
-            [&record.filed_overrides, &record.overrides]
-                .iter()
-                .all(|layer| layer.0.get(*key) != spec.flow.0.get(*key))
-        };
-        if let Some(key) = keys.find(is_new) {
-            return Some(format!("its setting `{key}` differs"));
-        }
-        let ids: HashSet<_> = spec.tasks.iter().map(|task| &task.id).collect();
-        if let Some(task) = self.tasks().iter().find(|task| !ids.contains(&task.spec.id)) {
-            return Some(format!("its task `{}` is missing from the file", task.spec.id));
-        }
-        spec.tasks.iter().find_map(|new| {
-            let old = &self.tasks()[self.index.position(&new.id)?];
-            let is_frozen = !matches!(old.phase(), Phase::Pending(_));
-            (is_frozen && *old.spec != *new)
-                .then(|| format!("its task `{}` differs but is no longer pending", new.id))
-        })
+        let message =
+            format!("The piece `{}` cannot be {verb} while it is at work.", self.record.name);
+        Err(Refusal::new(Code::NotAtRest, message)
+            .hint("Stop it first, or pause it and let its tasks finish."))
     }
+
+    pub fn check_resettable(&self) -> Result<(), Refusal> {
+        if self.record.start.is_none() {
+            Err(self.still_a_draft())
+        } else {
+            self.check_at_rest("reset")
+        }
+    }
+}
+
+fn draft(
+    now: Now,
+    id: PieceId,
+    project: ProjectId,
+    spec: PieceSpec,
+    branch: String,
+    resets: u32,
+) -> Piece {
+    let record = PieceRecord {
+        id,
+        project,
+        name: spec.name,
+        token: format!("{:06x}{:x}", now.entropy & 0xff_ffff, id.0),
+        branch,
+        goal: spec.goal,
+        base: spec.base,
+        filed_overrides: spec.flow.clone(),
+        overrides: spec.flow,
+        frozen: Resolved::default(),
+        start: None,
+        pause: None,
+        merged: false,
+        resets,
+        reported: BTreeSet::new(),
+        state: PieceState::Draft,
+        rested_at: None,
+        accounts: BTreeMap::new(),
+        base_check: None,
+        base_job: None,
+        base_deadline: None,
+        last_job: JobId(0),
+    };
+    let mut piece = Piece::new(record, Vec::new());
+    piece.reshape(
+        spec.tasks.into_iter().zip(1..).map(|(spec, serial)| Task::new(spec, serial)).collect(),
+    );
+    piece
 }

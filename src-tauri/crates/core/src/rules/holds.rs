@@ -1,131 +1,196 @@
 //! Holding a provider, probing it, and going on when the probe gets through.
 
 use super::Turn;
-use crate::flow::Agent;
-use crate::hold::{Hold, Probe};
+use crate::provider::{Hold, Throttle};
 use crate::task::{Fate, Phase};
 use crate::transcript::Level;
-use crate::{Ending, Failure, FailureKind, Outcome};
+use crate::{Ending, Failure, FailureKind, Outcome, Time};
 
 impl Turn<'_> {
-    fn provider(&self, at: usize) -> Option<Agent> {
-        self.task(at).agent(self.piece.flow())
-    }
-
     /// The task met an error that all of its provider's tasks would meet. The policy is not asked.
     pub(super) fn catch(&mut self, at: usize, failure: Failure) {
         self.record_failure(at, "task_failed", &failure);
         let fate = if self.provider(at).is_some() { Fate::Caught } else { Fate::AwaitsPerson };
-        self.hold_provider(at, failure.clone());
+        self.hold_provider(at, failure.clone(), None);
         self.rest(at, Phase::Failed { failure, fate });
     }
 
-    pub(super) fn hold_provider(&mut self, at: usize, cause: Failure) {
+    pub(super) fn hold_of(&self, at: usize) -> Option<&Hold> {
+        self.providers.holds.get(&self.provider(at)?)
+    }
+
+    pub(super) fn is_probe(&self, at: usize) -> bool {
+        self.hold_of(at).is_some_and(|hold| hold.probe_in(self.piece) == Some(at))
+    }
+
+    /// With `until` it is a wait, and probes by itself then. The user gets one notice for each cause.
+    pub(super) fn hold_provider(&mut self, at: usize, cause: Failure, until: Option<Time>) {
         let Some(provider) = self.provider(at) else { return };
-        let earlier = self.holds.remove(&provider);
-        let probe = earlier
-            .as_ref()
-            .filter(|hold| hold.probe_in(self.piece) != Some(at))
-            .and_then(|hold| hold.probe.clone());
-        let hold = Hold { cause, probe };
-        if earlier.is_none() {
-            let text = format!(
-                "{}. No new agent of it starts until a check gets through.",
-                hold.title(provider)
-            );
-            self.piece.tell(None, "provider_held", Level::Error, text);
+        let is_probe = self.is_probe(at);
+        let earlier = self.providers.holds.remove(&provider);
+        let is_news = earlier.as_ref().is_none_or(|hold| hold.cause.kind != cause.kind);
+        let hold = Hold {
+            cause,
+            until,
+            failed_probes: earlier
+                .as_ref()
+                .filter(|_| !is_news)
+                .map_or(0, |hold| hold.failed_probes + u32::from(is_probe)),
+            probe: earlier.and_then(|hold| hold.probe).filter(|_| !is_probe),
+        };
+        match until {
+            _ if !is_news => {}
+            Some(until) => {
+                let wait = crate::Span(until.since(self.now.wall)).in_words();
+                let text = format!(
+                    "{}. One task checks again in {wait}, and the rest follow.",
+                    hold.title(provider)
+                );
+                self.piece.tell(None, "provider_waiting", Level::Warning, text);
+            }
+            None => {
+                let text = format!(
+                    "{}. No new agent of it starts until a check gets through.",
+                    hold.title(provider)
+                );
+                self.piece.tell(None, "provider_held", Level::Error, text);
+            }
         }
-        self.holds.insert(provider, hold);
+        self.providers.holds.insert(provider, hold);
     }
 
     /// Lets this ready task past its provider's hold, unless another is already on its way.
-    pub(super) fn send_probe(&mut self, at: usize) {
-        let probe = Probe { piece: self.piece.record.id, task: self.task(at).spec.id.clone() };
-        let Some(hold) = self.provider(at).and_then(|provider| self.holds.get_mut(&provider))
+    fn let_through(&mut self, at: usize) -> bool {
+        let probe = self.piece.task_ref(at);
+        let Some(hold) =
+            self.provider(at).and_then(|provider| self.providers.holds.get_mut(&provider))
         else {
-            return;
+            return false;
         };
-        if hold.probe.is_none() && self.piece.index.is_ready(at) {
+        let goes = hold.probe.is_none() && self.piece.index.is_ready(at) && !self.piece.is_paused();
+        if goes {
             hold.probe = Some(probe);
-            // The fix may well be in the operator's environment.
-            self.piece.journal.takes_environment = true;
             self.piece.tell(
                 Some(at),
                 "provider_probed",
                 Level::Info,
-                "Goes ahead, to check whether the hold can lift.",
+                "Goes ahead, to check whether the provider works again.",
             );
+        }
+        goes
+    }
+
+    /// A person's probe. The fix may well be in their environment.
+    pub(super) fn send_probe(&mut self, at: usize) {
+        self.piece.journal.takes_environment |= self.let_through(at);
+    }
+
+    pub(super) fn send_due_probes(&mut self) {
+        let due = self
+            .providers
+            .holds
+            .iter()
+            .filter(|(_, hold)| hold.until.is_some_and(|until| until <= self.now.wall));
+        for at in due
+            .filter_map(|(provider, _)| self.piece.index.first_ready_for(*provider))
+            .collect::<Vec<_>>()
+        {
+            self.let_through(at);
         }
     }
 
     /// Check Again: for each hold, the task that met the error goes ahead, or else the first that waits.
     pub(super) fn probe_holds(&mut self) {
-        let unprobed =
-            self.piece.holds(self.holds).into_iter().filter(|(_, hold)| hold.probe.is_none());
+        let unprobed = self
+            .piece
+            .holds(&self.providers.holds)
+            .into_iter()
+            .filter(|(_, hold)| hold.probe.is_none());
         for provider in unprobed.map(|(provider, _)| provider).collect::<Vec<_>>() {
-            let index = &self.piece.index;
-            let caught =
-                index.caught.iter().copied().find(|at| self.provider(*at) == Some(provider));
-            let waiting = index.ready.get(&Some(provider)).and_then(|lane| lane.first().copied());
+            let caught = self
+                .piece
+                .index
+                .caught
+                .iter()
+                .copied()
+                .find(|at| self.provider(*at) == Some(provider));
             if let Some(at) = caught {
                 self.release(at);
             }
-            if let Some(at) = caught.or(waiting) {
+            if let Some(at) = caught
+                .filter(|at| self.piece.index.is_ready(*at))
+                .or(self.piece.index.first_ready_for(provider))
+            {
                 self.send_probe(at);
             }
         }
     }
 
-    pub(super) fn judge_probe(&mut self, at: usize, ending: &Ending) {
-        let Some(hold) = self.provider(at).and_then(|provider| self.holds.get(&provider)) else {
-            return;
-        };
-        let got_through = match &ending.outcome {
-            Outcome::Finished { .. } => true,
-            Outcome::Failed(failure) if failure.kind.is_some_and(FailureKind::holds_provider) => {
-                false
+    pub(super) fn judge_provider(&mut self, at: usize, ending: &Ending) {
+        let Some(provider) = self.provider(at) else { return };
+        if let Some(usage) = &ending.usage {
+            self.providers.climate(provider).usage = Some(usage.clone());
+        }
+        let cli_was_missing =
+            self.hold_of(at).is_some_and(|hold| hold.cause.is(FailureKind::NeverStarted));
+        match &ending.outcome {
+            Outcome::Finished { .. } => self.provider_answered(at),
+            Outcome::Failed(failure)
+                if failure.kind.is_some_and(|kind| kind.is_providers()) && !cli_was_missing => {}
+            _ if ending.answered || (cli_was_missing && ending.conversation.is_some()) => {
+                self.lift_hold_if_probe(at)
             }
-            _ => {
-                ending.answered
-                    || (hold.cause.is(FailureKind::NeverStarted) && ending.conversation.is_some())
-            }
-        };
-        if got_through {
-            self.lift_hold_if_probe(at);
+            _ => {}
         }
     }
 
-    pub(super) fn lift_hold_if_probe(&mut self, at: usize) {
-        if let Some(provider) = self.provider(at)
-            && self.holds.get(&provider).is_some_and(|hold| hold.probe_in(self.piece) == Some(at))
+    pub(super) fn provider_answered(&mut self, at: usize) {
+        if let Some(climate) =
+            self.provider(at).and_then(|provider| self.providers.climates.get_mut(&provider))
         {
-            self.holds.remove(&provider);
-            self.piece.tell(
-                None,
-                "provider_released",
-                Level::Success,
-                format!("{} works again.", provider.label()),
-            );
+            climate.troubled = None;
         }
+        self.lift_hold_if_probe(at);
     }
 
-    /// Frees the tasks of a hold that has lifted, and forgets a probe that can no longer go.
-    pub(super) fn follow_holds(&mut self) {
-        let is_free = |at: &usize| {
-            self.provider(*at).is_none_or(|provider| !self.holds.contains_key(&provider))
-        };
+    fn lift_hold_if_probe(&mut self, at: usize) {
+        let Some(provider) = self.provider(at).filter(|_| self.is_probe(at)) else { return };
+        if self
+            .providers
+            .holds
+            .remove(&provider)
+            .is_some_and(|hold| hold.cause.is(FailureKind::RateLimited))
+        {
+            self.providers.climate(provider).throttle =
+                Some(Throttle { settles_at: self.now.wall, ..Throttle::at(1, self.now.wall) });
+        }
+        self.piece.tell(
+            None,
+            "provider_released",
+            Level::Success,
+            format!("{} works again.", provider.label()),
+        );
+    }
+
+    pub(super) fn free_caught_tasks(&mut self) {
+        let is_free = |at: &usize| self.hold_of(*at).is_none_or(|hold| hold.until.is_some());
         for at in self.piece.index.caught.iter().copied().filter(is_free).collect::<Vec<_>>() {
             self.release(at);
         }
+    }
+
+    /// A probe that can no longer go makes room for another.
+    pub(super) fn drop_stuck_probes(&mut self) {
         let piece = &*self.piece;
-        for (provider, hold) in self.holds.iter_mut() {
+        for (provider, hold) in &mut self.providers.holds {
             let can_go = |at: usize| {
                 let task = &piece.tasks()[at];
-                let is_next = piece.index.is_ready(at) && !piece.record.paused;
+                let is_next = piece.index.is_ready(at) && !piece.is_paused();
                 task.agent(piece.flow()) == Some(*provider)
                     && (is_next || matches!(task.phase(), Phase::Working { .. }))
             };
-            if hold.probe_in(piece).is_some_and(|at| !can_go(at)) {
+            let is_ours = hold.probe.as_ref().is_some_and(|probe| probe.piece == piece.record.id);
+            if is_ours && !hold.probe_in(piece).is_some_and(can_go) {
                 hold.probe = None;
             }
         }

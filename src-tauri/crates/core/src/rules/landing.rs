@@ -4,28 +4,30 @@ use super::Turn;
 use crate::flow::Leftovers;
 use crate::job::{Report, Work};
 use crate::piece::Piece;
-use crate::task::Phase;
+use crate::task::{Lander, Phase};
 use crate::transcript::Level;
-use crate::{Failure, FailureKind};
+use crate::{ChangedPath, Failure, FailureKind};
 
 impl Piece {
-    /// Mark Completed accepts the work as it is, so it commits leftovers whatever the setting says.
+    /// A person who lands work takes it as it is, so its leftovers are committed whatever the setting says.
     pub fn leftovers(&self, at: usize) -> Leftovers {
         match self.tasks()[at].phase() {
-            Phase::Landing { by_hand: true, .. } => Leftovers::Commit,
-            _ => self.flow().leftovers,
+            Phase::Landing { by: Lander::Agent, .. } => self.flow().leftovers,
+            _ => Leftovers::Commit,
         }
     }
 }
 
 impl Turn<'_> {
-    pub(super) fn begin_landing(&mut self, at: usize, denied: Vec<String>, by_hand: bool) {
-        self.piece
-            .update(at, |task| task.progress.phase = Phase::Landing { ticket: None, by_hand });
+    pub(super) fn begin_landing(&mut self, at: usize, denied: Vec<String>, by: Lander) {
+        self.piece.update(at, |task| {
+            task.progress.phase = Phase::Landing { ticket: None, by };
+            task.progress.revision += 1;
+        });
         if self.task(at).progress.has_work {
             self.piece.assign(at, Work::Seal { denied });
         } else {
-            self.finish(at, None);
+            self.sealed(at, Vec::new(), &denied);
         }
     }
 
@@ -33,6 +35,7 @@ impl Turn<'_> {
     pub(super) fn land_next(&mut self) {
         if let Some(&(_, at)) = self.piece.index.queue.first()
             && self.task(at).progress.job.is_none()
+            && !self.is_disk_full()
         {
             self.piece.assign(at, Work::Rebase);
         }
@@ -40,7 +43,9 @@ impl Turn<'_> {
 
     pub(super) fn landing_report(&mut self, at: usize, work: Work, report: Report) {
         match (work, report) {
-            (Work::Seal { denied }, Report::Sealed { empty }) => self.sealed(at, empty, &denied),
+            (Work::Seal { denied }, Report::Sealed { changed }) => {
+                self.sealed(at, changed, &denied)
+            }
             (Work::Rebase, Report::Rebased { tip, commit }) if self.is_gated(at) => {
                 self.piece.assign(at, Work::Gate { tip, commit, rerun: false });
             }
@@ -49,7 +54,7 @@ impl Turn<'_> {
                 self.piece.assign(at, Work::Land { tip, commit });
             }
             (Work::Gate { tip, commit, rerun: false }, Report::Failed(failure))
-                if failure.is(FailureKind::GateFailed) =>
+                if failure.is(FailureKind::GateFailed) && !self.is_disk_full() =>
             {
                 self.announce(
                     at,
@@ -80,17 +85,26 @@ impl Turn<'_> {
         }
     }
 
+    pub(super) fn lander(&self, at: usize) -> Option<Lander> {
+        if let Phase::Landing { by, .. } = self.task(at).phase() { Some(*by) } else { None }
+    }
+
     pub(super) fn is_by_hand(&self, at: usize) -> bool {
-        matches!(self.task(at).phase(), Phase::Landing { by_hand: true, .. })
+        self.lander(at) == Some(Lander::Hand)
     }
 
     fn is_gated(&self, at: usize) -> bool {
         !self.is_by_hand(at) && self.task(at).gate(self.piece.flow()).is_some()
     }
 
-    fn sealed(&mut self, at: usize, empty: bool, denied: &[String]) {
-        let by_hand = self.is_by_hand(at);
-        let owes_change = empty && !by_hand && !self.task(at).spec.may_be_empty();
+    fn sealed(&mut self, at: usize, changed: Vec<ChangedPath>, denied: &[String]) {
+        let (by, empty) = (self.lander(at).unwrap_or(Lander::Agent), changed.is_empty());
+        let owes_change = empty && by != Lander::Hand && !self.task(at).spec.may_be_empty();
+        let protected = self.piece.unapproved(at, changed);
+        if owes_change && self.deliver_late_wrap_up(at) {
+            return;
+        }
+        self.drop_wrap_up(at);
         if owes_change && denied.is_empty() {
             self.fail(
                 at,
@@ -100,13 +114,14 @@ impl Turn<'_> {
             let reason =
                 format!("It changed nothing, and these calls were denied: {}.", denied.join("; "));
             self.fail(at, Failure::new(FailureKind::Permission, reason));
+        } else if !protected.is_empty() {
+            self.block_for_approval(at, protected);
         } else if empty && !self.is_gated(at) {
             self.finish(at, None);
         } else {
-            // Job ids only grow, so a new one is the last place in the queue.
-            let ticket = Some(self.piece.new_job(Work::Rebase).id);
+            let ticket = Some(self.piece.new_id());
             self.piece.update(at, |task| {
-                task.progress.phase = Phase::Landing { ticket, by_hand };
+                task.progress.phase = Phase::Landing { ticket, by };
                 task.progress.job = None;
             });
         }
@@ -123,28 +138,17 @@ impl Turn<'_> {
             text.push_str(" Accepted by hand, without the gate.");
         }
         self.announce(at, "task_done", Level::Success, text);
-        self.rest(at, Phase::Done { commit, by_hand });
+        self.settle_as_done(at, commit, by_hand);
         if !was_stopped {
             self.revive_dependents(at);
         }
-        self.piece.update(at, |task| task.progress.has_work = false);
-        if self.task(at).progress.has_worktree {
-            self.piece.assign(at, Work::Tidy);
-        }
     }
 
-    pub(super) fn tidied(&mut self, at: usize, report: Report) {
-        if let Report::Failed(failure) = &report {
-            self.piece.tell(
-                Some(at),
-                "worktree_kept",
-                Level::Info,
-                format!("Its worktree is kept. {}", failure.reason),
-            );
+    pub(super) fn settle_as_done(&mut self, at: usize, commit: Option<String>, by_hand: bool) {
+        self.rest(at, Phase::Done { commit, by_hand });
+        self.piece.update(at, |task| (task.progress.has_work, task.progress.saved) = (false, None));
+        if self.task(at).progress.has_worktree && self.task(at).progress.job.is_none() {
+            self.piece.assign(at, Work::Tidy);
         }
-        self.piece.update(at, |task| {
-            task.progress.job = None;
-            task.progress.has_worktree = report != Report::Succeeded;
-        });
     }
 }

@@ -1,35 +1,60 @@
 //! The rules, one file per topic. Each works on a [`Turn`]: one piece at one moment.
 
 mod actions;
+mod asides;
+mod blocks;
+mod budget;
 mod configure;
 mod drafts;
+mod edits;
 mod holds;
 mod landing;
+mod launches;
+mod notes;
+mod observations;
 mod offers;
 mod policy;
+mod recovery;
 mod reports;
 mod schedule;
+mod stages;
 mod steering;
 mod touches;
+mod waits;
 
 pub(crate) use policy::backoff;
+pub(crate) use recovery::first_step_in_words;
 
-use crate::flow::Resolved;
-use crate::hold::Holds;
+use crate::flow::{Agent, Resolved};
 use crate::input::Now;
 use crate::piece::Piece;
+use crate::provider::Providers;
 use crate::task::{Phase, Task};
 use crate::transcript::Level;
 
 pub(crate) struct Turn<'a> {
     pub piece: &'a mut Piece,
-    pub holds: &'a mut Holds,
+    pub providers: &'a mut Providers,
     pub now: Now,
+    pub max_agents: usize,
     /// What the piece would freeze if the operator set it going again. `None` while it is locked.
     pub settings_on_resume: Option<Resolved>,
 }
 
-impl Turn<'_> {
+impl<'a> Turn<'a> {
+    pub fn new(
+        piece: &'a mut Piece,
+        providers: &'a mut Providers,
+        now: Now,
+        max_agents: usize,
+    ) -> Self {
+        Self { piece, providers, now, max_agents, settings_on_resume: None }
+    }
+
+    fn provider(&self, at: usize) -> Option<Agent> {
+        self.task(at).agent(self.piece.flow())
+    }
+
     fn task(&self, at: usize) -> &Task {
         &self.piece.tasks()[at]
     }

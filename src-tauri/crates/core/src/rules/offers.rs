@@ -1,8 +1,9 @@
-//! What a person sees of a task or piece: its state, its stage, and which actions it offers.
+//! What a person sees of a task or piece: its state, and which actions it offers.
 
-use crate::hold::Holds;
+use crate::flow::Agent;
 use crate::job::Work;
 use crate::piece::Piece;
+use crate::provider::{Hold, Holds};
 use crate::task::{Phase, Task};
 use crate::{
     Action, Code, Failure, FailureKind, Notice, PieceAction, PieceState, Refusal, TaskState,
@@ -11,7 +12,7 @@ use crate::{
 impl Piece {
     pub fn task_state(&self, at: usize, holds: &Holds) -> TaskState {
         match self.tasks()[at].phase() {
-            Phase::Pending(_) if self.waits_for_provider(at, holds) => TaskState::Waiting,
+            Phase::Pending(_) if self.awaited_hold(at, holds).is_some() => TaskState::Waiting,
             // A task is never `running` without a process behind it.
             Phase::Pending(_) | Phase::Working { spawned: false } => TaskState::Pending,
             Phase::Backoff { .. } => TaskState::Waiting,
@@ -19,44 +20,100 @@ impl Piece {
             Phase::Landing { .. } => TaskState::Landing,
             Phase::Failed { .. } => TaskState::Failed,
             Phase::Blocked(_) => TaskState::Blocked,
-            Phase::Stopped => TaskState::Stopped,
+            Phase::Stopped { .. } => TaskState::Stopped,
             Phase::Done { .. } => TaskState::Done,
             Phase::Skipped { .. } => TaskState::Skipped,
         }
     }
 
-    fn waits_for_provider(&self, at: usize, holds: &Holds) -> bool {
-        self.record.start.is_some() && self.index.is_ready(at) && self.hold_on(at, holds).is_some()
+    pub(super) fn awaited_hold<'a>(&self, at: usize, holds: &'a Holds) -> Option<&'a Hold> {
+        self.hold_on(at, holds).filter(|_| self.record.start.is_some() && self.index.is_ready(at))
     }
 
-    /// The leading action first.
+    /// Who would diagnose the task.
+    pub fn diagnoser(&self, at: usize) -> Agent {
+        self.tasks()[at].agent(self.flow()).unwrap_or(self.flow().agent)
+    }
+
+    /// What its card offers, the leading action first.
     pub fn task_actions(&self, at: usize, holds: &Holds) -> Vec<Action> {
-        use Action::{Again, Complete, Continue, Retry, Skip, Stop};
-        let task = &self.tasks()[at];
-        match task.phase() {
+        match &self.tasks()[at].progress.job {
             _ if self.record.start.is_none() => vec![],
-            _ if self.task_state(at, holds) == TaskState::Waiting => vec![Continue, Stop, Skip],
-            Phase::Pending(_) | Phase::Backoff { .. } => vec![Skip, Stop],
-            Phase::Working { .. } | Phase::Landing { .. } => vec![Stop],
-            Phase::Failed { failure, .. } => failed_actions(task, failure),
-            Phase::Blocked(_) => vec![Retry, Skip],
-            Phase::Stopped if task.conversation().is_some() => {
-                vec![Continue, Retry, Skip, Complete]
-            }
-            Phase::Stopped => vec![Retry, Skip, Complete],
-            Phase::Skipped { .. } => vec![Retry],
-            Phase::Done { .. } if self.is_at_rest() => vec![Again],
-            Phase::Done { .. } => vec![],
+            Some(job) if job.signs.ignores_stop => vec![Action::ForceQuit],
+            Some(job) if job.work == Work::Tidy => vec![],
+            Some(job) if job.work.is_aside() => vec![Action::Stop],
+            _ => self.phase_actions(at, holds),
         }
     }
 
-    /// The composer continues any failed conversation, also where the card does not offer it.
-    pub(super) fn accepts(&self, at: usize, action: Action, holds: &Holds) -> bool {
+    /// What it offers when no aside is in the way, and so what a diagnosis may recommend.
+    pub fn phase_actions(&self, at: usize, holds: &Holds) -> Vec<Action> {
+        use Action::*;
         let task = &self.tasks()[at];
-        let can_compose =
-            matches!(task.phase(), Phase::Failed { .. }) && task.conversation().is_some();
-        (action == Action::Continue && can_compose)
-            || self.task_actions(at, holds).contains(&action)
+        let is_listening =
+            task.live_launch().is_some_and(|job| job.pid.is_some() && job.stop.is_none())
+                && task.agent(self.flow()).is_some_and(Agent::takes_notes);
+        let mut actions = match task.phase() {
+            _ if self.task_state(at, holds) == TaskState::Waiting => vec![Continue, Stop, Skip],
+            Phase::Pending(_) | Phase::Backoff { .. } => vec![Skip, Stop],
+            Phase::Working { .. } if is_listening && task.progress.wrap_up.is_none() => {
+                vec![Nudge, WrapUp, Stop]
+            }
+            Phase::Working { .. } if is_listening => vec![Nudge, Stop],
+            Phase::Working { .. } | Phase::Landing { .. } => vec![Stop],
+            Phase::Failed { failure, .. } => {
+                [failed_actions(task, failure), vec![Diagnose]].concat()
+            }
+            Phase::Blocked(block) => match block.failure.kind {
+                Some(FailureKind::ProtectedPath) => vec![Approve, Retry, Skip, Diagnose],
+                Some(FailureKind::Unverifiable) => vec![Recover, Retry, Skip, Diagnose],
+                _ => vec![Unblock, Retry, Skip, Diagnose],
+            },
+            Phase::Stopped { .. } => vec![Continue, Retry, Land, Skip, Complete],
+            Phase::Skipped { .. } => vec![Retry],
+            Phase::Done { .. } if self.is_at_rest() => vec![Again],
+            Phase::Done { .. } => vec![],
+        };
+        actions.retain(|action| match action {
+            Continue if task.is_stopped() => task.conversation().is_some(),
+            Land => task.progress.has_work,
+            Diagnose => self.diagnoser(at) != Agent::Scripted,
+            _ => true,
+        });
+        actions
+    }
+
+    /// What it accepts besides: too rare for its card, or the business of the composer or of Health.
+    pub fn further_actions(&self, at: usize, holds: &Holds) -> Vec<Action> {
+        use Action::*;
+        let (task, offered) = (&self.tasks()[at], self.task_actions(at, holds));
+        let (phase, progress) = (task.phase(), &task.progress);
+        let (is_failed, is_blocked) =
+            (matches!(phase, Phase::Failed { .. }), matches!(phase, Phase::Blocked(_)));
+        let is_free = progress.job.is_none();
+        let in_aside = progress.job.as_ref().is_some_and(|job| job.work.is_aside());
+        let accepted = [
+            (Continue, is_free && is_failed && task.conversation().is_some()),
+            (Unblock, is_free && is_blocked),
+            (Ack, is_free && is_blocked && !progress.acknowledged),
+            (Land, is_free && (is_failed || is_blocked) && progress.has_work),
+            (Nudge, task.spec.command.is_none() && !task.is_done()),
+            (TakeOver, !in_aside && progress.has_worktree && !task.is_done()),
+            (Recover, is_free && !self.index.active.contains(&at)),
+            (Stop, progress.job.as_ref().is_some_and(|job| job.signs.ignores_stop)),
+            (ForceQuit, offered.contains(&Stop)),
+        ];
+        let is_started = self.record.start.is_some();
+        accepted
+            .into_iter()
+            .filter(|(action, fits)| *fits && is_started && !offered.contains(action))
+            .map(|(action, _)| action)
+            .collect()
+    }
+
+    pub(super) fn accepts(&self, at: usize, action: Action, holds: &Holds) -> bool {
+        self.task_actions(at, holds).contains(&action)
+            || self.further_actions(at, holds).contains(&action)
     }
 
     pub(super) fn not_offered(&self, at: usize, action: Action, holds: &Holds) -> Refusal {
@@ -89,94 +146,35 @@ impl Piece {
     pub fn notice(&self, at: usize) -> Option<Notice> {
         let task = &self.tasks()[at];
         match task.phase() {
-            Phase::Failed { .. } | Phase::Stopped if task.conversation().is_none() => {
+            Phase::Failed { .. } | Phase::Stopped { .. } if task.conversation().is_none() => {
                 Some(Notice::NoConversation)
             }
             Phase::Failed { failure, .. } if failure.is(FailureKind::NeverStarted) => {
                 Some(Notice::NotStarted)
             }
-            Phase::Failed { .. } | Phase::Stopped => Some(Notice::Stopped),
+            Phase::Failed { .. } | Phase::Stopped { .. } => Some(Notice::Stopped),
             _ => None,
         }
     }
 
     /// The leading action first.
     pub fn actions(&self, holds: &Holds) -> Vec<PieceAction> {
-        use PieceState::{Draft, Halted, Paused, Review, Running};
+        use PieceState::{Draft, Halted, Running};
         let (state, has_failed) = (self.record.state, !self.index.failed.is_empty());
         let can_probe = self.holds(holds).iter().any(|(_, hold)| hold.probe.is_none());
+        let can_free = can_probe || !self.index.unstarted.is_empty();
+        let is_going = state == Running && !self.is_paused();
         let offers = [
             (PieceAction::Start, state == Draft),
-            (PieceAction::Resume, state == Paused || (state == Halted && can_probe)),
+            (PieceAction::Resume, self.is_paused() || (state == Halted && can_free)),
             (PieceAction::RetryAllFailed, has_failed),
-            (PieceAction::Advance, state == Halted || (state != Review && has_failed)),
-            (PieceAction::Pause, state == Running),
+            (PieceAction::Advance, state == Halted || (has_failed && !self.is_finished())),
+            (PieceAction::Pause, is_going),
+            (PieceAction::Drain, is_going),
             (PieceAction::Stop, self.is_locked()),
+            (PieceAction::Reset, state != Draft && self.is_at_rest()),
         ];
         offers.into_iter().filter_map(|(action, offered)| offered.then_some(action)).collect()
-    }
-
-    /// A few words on what the task is doing or waiting for. `None` where its state says it all.
-    pub fn stage(&self, at: usize, holds: &Holds) -> Option<String> {
-        let task = &self.tasks()[at];
-        let job = task.progress.job.as_ref();
-        let words = match (task.phase(), job.map(|job| &job.work)) {
-            (Phase::Pending(_), _) => return self.why_pending(at, holds),
-            (Phase::Backoff { .. }, _) => {
-                return Some(format!(
-                    "Retry {} of {}",
-                    task.progress.retries,
-                    self.flow().max_retries
-                ));
-            }
-            (Phase::Skipped { with_need: true }, _) => {
-                return Some(format!("Left out with {}", tasks(&self.unmet_needs(at))?));
-            }
-            (Phase::Done { .. }, _) => return None,
-            _ if job.is_some_and(|job| job.stop.is_some()) => "Stopping",
-            (Phase::Working { spawned: true }, Some(Work::Prepare(_))) => "Running setup",
-            (_, Some(Work::Prepare(_))) => "Preparing its worktree",
-            (Phase::Working { spawned: false }, _) => "Starting",
-            (_, Some(Work::Seal { .. })) => "Committing its work",
-            (Phase::Landing { .. }, None) => "Queued to land",
-            (_, Some(Work::Rebase)) => "Rebasing",
-            (_, Some(Work::Gate { rerun: false, .. })) => "Running the gate",
-            (_, Some(Work::Gate { rerun: true, .. })) => "Running the gate once more",
-            (_, Some(Work::Land { .. })) => "Moving the branch",
-            _ => return None,
-        };
-        Some(words.to_owned())
-    }
-
-    fn unmet_needs(&self, at: usize) -> Vec<usize> {
-        self.index.needs[at].iter().copied().filter(|need| !self.tasks()[*need].is_done()).collect()
-    }
-
-    fn why_pending(&self, at: usize, holds: &Holds) -> Option<String> {
-        let unmet = self.unmet_needs(at);
-        let is_stuck = |need: &usize| {
-            let phase = self.tasks()[*need].phase();
-            matches!(
-                phase,
-                Phase::Failed { .. } | Phase::Blocked(_) | Phase::Stopped | Phase::Skipped { .. }
-            )
-        };
-        let stuck: Vec<_> = unmet.iter().copied().filter(is_stuck).collect();
-        Some(if let Some(stuck) = tasks(&stuck) {
-            format!("Held up by {stuck}")
-        } else if let Some(unmet) = tasks(&unmet) {
-            format!("Needs {unmet}")
-        } else if self.record.start.is_none() {
-            return None;
-        } else if self.waits_for_provider(at, holds) {
-            format!("{} is on hold", self.tasks()[at].agent(self.flow())?.label())
-        } else if self.record.paused {
-            "Starts on resume".to_owned()
-        } else if let Some(rival) = self.rival(at) {
-            format!("Touches the same files as task {}", rival + 1)
-        } else {
-            "Waits for a free slot".to_owned()
-        })
     }
 }
 
@@ -192,15 +190,4 @@ fn failed_actions(task: &Task, failure: &Failure) -> Vec<Action> {
         Some(kind) if kind.is_turn_error() => vec![Continue, Retry, Skip, Complete],
         _ => vec![Retry, Continue, Skip, Complete],
     }
-}
-
-/// "task 3", "tasks 4, 5 and 6", "12 tasks".
-fn tasks(positions: &[usize]) -> Option<String> {
-    let (last, rest) = positions.split_last()?;
-    let numbers = || rest.iter().map(|at| (at + 1).to_string()).collect::<Vec<_>>().join(", ");
-    Some(match rest.len() {
-        0 => format!("task {}", last + 1),
-        1..=3 => format!("tasks {} and {}", numbers(), last + 1),
-        _ => format!("{} tasks", positions.len()),
-    })
 }

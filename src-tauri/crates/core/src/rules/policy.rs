@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Turn;
 use crate::flow::Policy;
-use crate::piece::Piece;
+use crate::piece::{Pause, Piece};
 use crate::task::{Fate, Phase};
 use crate::transcript::Level;
 use crate::{Failure, FailureKind, Span};
@@ -19,19 +19,28 @@ pub(crate) fn backoff(first: Span, retry: u32, entropy: u64) -> Span {
 }
 
 impl Turn<'_> {
+    /// A block, a hold, the engine's own first step, or else the policy.
     pub(super) fn fail(&mut self, at: usize, failure: Failure) {
+        if self.put_off_for_disk(at) {
+            return;
+        }
         let is = |test: fn(FailureKind) -> bool| failure.kind.is_some_and(test);
+        if is(FailureKind::blocks) {
+            return self.block(at, failure, Vec::new());
+        }
+        if self.first_step(at, &failure) {
+            return;
+        }
         if is(FailureKind::holds_provider) {
             return self.catch(at, failure);
         }
-        if is(FailureKind::blocks) {
-            self.record_failure(at, "task_blocked", &failure);
-            return self.rest(at, Phase::Blocked(failure));
-        }
+        let failure = self.with_history(at, failure);
+        let is = |test: fn(FailureKind) -> bool| failure.kind.is_some_and(test);
         self.record_failure(at, "task_failed", &failure);
         let flow = self.piece.flow();
         let may_retry = !is(FailureKind::defeats_retries)
             && !self.is_by_hand(at)
+            && self.piece.record.pause != Some(Pause::Drain)
             && self.task(at).progress.retries < flow.max_retries;
         match flow.on_failure {
             Policy::AutoRetry if may_retry => self.retry_later(at, failure),
@@ -42,7 +51,7 @@ impl Turn<'_> {
                 self.rest(at, Phase::Failed { failure, fate: Fate::PassedOver });
                 for dependent in self.piece.dependents_to_skip(at) {
                     // What the operator stopped stays stopped, through any policy.
-                    if *self.task(dependent).phase() != Phase::Stopped {
+                    if !self.task(dependent).is_stopped() {
                         self.skip(dependent, true);
                     }
                 }
@@ -71,8 +80,12 @@ impl Turn<'_> {
         };
         let text = format!("Retry {} of {} in {}.", retry + 1, flow.max_retries, delay.in_words());
         self.announce(at, "retry_scheduled", Level::Warning, text);
-        self.piece
-            .update(at, |task| (task.progress.retries, task.progress.shutdowns) = (retry + 1, 0));
+        self.piece.update(at, |task| {
+            task.progress.retries += 1;
+            if !next.same_attempt {
+                task.reset_counters_of_attempt();
+            }
+        });
         self.rest(at, Phase::Backoff { until: self.now.wall.plus(delay.0), failure, next });
     }
 
@@ -117,7 +130,9 @@ impl Piece {
         }
         reached
             .into_iter()
-            .filter(|at| matches!(self.tasks()[*at].phase(), Phase::Pending(_) | Phase::Stopped))
+            .filter(|at| {
+                matches!(self.tasks()[*at].phase(), Phase::Pending(_) | Phase::Stopped { .. })
+            })
             .collect()
     }
 }

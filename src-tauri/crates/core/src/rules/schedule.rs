@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use super::{Turn, counted, touches};
-use crate::hold::Holds;
+use crate::flow::Agent;
 use crate::input::Now;
 use crate::job::{AfterStop, Work};
-use crate::piece::Piece;
+use crate::piece::{Pause, Piece};
+use crate::provider::Holds;
 use crate::task::{Attempt, Phase};
 use crate::transcript::Level;
 use crate::{PieceState, World};
@@ -16,18 +17,22 @@ const BASE_CHECK_GRACE: Duration = Duration::from_secs(5);
 
 impl World {
     pub(crate) fn schedule(&mut self, now: Now) {
+        self.providers.ease_throttles(now.wall, self.max_agents);
         self.each_started(now, |turn| {
             turn.end_due_waits();
-            turn.follow_holds();
+            turn.free_caught_tasks();
+            turn.enforce_budget();
+            turn.drop_stuck_probes();
             turn.land_next();
         });
+        self.each_started(now, |turn| turn.send_due_probes());
         self.fill_slots(now);
         self.each_started(now, |turn| turn.settle());
     }
 
     fn each_started(&mut self, now: Now, rule: impl Fn(&mut Turn)) {
         for piece in self.pieces.values_mut().filter(|piece| piece.record.start.is_some()) {
-            rule(&mut Turn { piece, holds: &mut self.holds, now, settings_on_resume: None });
+            rule(&mut Turn::new(piece, &mut self.providers, now, self.max_agents));
         }
     }
 
@@ -35,36 +40,65 @@ impl World {
     fn fill_slots(&mut self, now: Now) {
         let working: usize = self.pieces.values().map(|piece| piece.index.working).sum();
         for _ in working..self.max_agents {
+            let throttled = self.throttled();
+            let holds = &self.providers.holds;
             let candidates = self
                 .pieces
                 .values_mut()
-                .filter_map(|piece| Some((piece.next_start(&self.holds)?, piece)));
+                .filter_map(|piece| Some((piece.next_start(holds, &throttled)?, piece)));
             let Some((at, piece)) = candidates.min_by_key(|(_, piece)| piece.index.working) else {
                 return;
             };
-            Turn { piece, holds: &mut self.holds, now, settings_on_resume: None }.begin(at);
+            Turn::new(piece, &mut self.providers, now, self.max_agents).begin(at);
         }
+    }
+
+    /// The providers that have as many agents at work as their governor allows.
+    pub(super) fn throttled(&self) -> Vec<Agent> {
+        let working = |agent: Agent| {
+            self.pieces
+                .values()
+                .filter_map(|piece| piece.index.working_for.get(&Some(agent)))
+                .sum::<usize>()
+        };
+        let is_full = |agent: &Agent| {
+            self.providers
+                .concurrency(*agent)
+                .is_some_and(|limit| working(*agent) >= limit as usize)
+        };
+        self.providers.climates.keys().copied().filter(is_full).collect()
     }
 }
 
 impl Piece {
-    fn next_start(&self, holds: &Holds) -> Option<usize> {
+    fn next_start(&self, holds: &Holds, throttled: &[Agent]) -> Option<usize> {
         let has_slot = self.index.working < self.flow().parallel as usize;
-        if self.record.start.is_none() || self.record.paused || !has_slot {
+        if self.record.start.is_none() || self.is_paused() || !has_slot {
             return None;
         }
-        self.first_ready(holds, |at| self.rival(at).is_none())
-    }
-
-    /// The first ready task in file order that no hold keeps back.
-    fn first_ready(&self, holds: &Holds, fits: impl Fn(usize) -> bool) -> Option<usize> {
-        let first_of_lane = self.index.ready.iter().filter_map(|(agent, lane)| {
+        let open_lanes = self
+            .index
+            .ready
+            .iter()
+            .filter(|(agent, _)| agent.is_none_or(|agent| !throttled.contains(&agent)));
+        let fits = |at: &usize| self.rival(*at).is_none();
+        let first_of_lane = open_lanes.filter_map(|(agent, lane)| {
             match agent.and_then(|agent| holds.get(&agent)) {
-                Some(hold) => hold.probe_in(self).filter(|at| lane.contains(at) && fits(*at)),
-                None => lane.iter().copied().find(|at| fits(*at)),
+                Some(hold) => hold.probe_in(self).filter(|at| lane.contains(at) && fits(at)),
+                None => lane.iter().copied().find(fits),
             }
         });
         first_of_lane.min()
+    }
+
+    /// Some ready task will start without a person's help.
+    fn can_start(&self, holds: &Holds) -> bool {
+        let will_open = |agent: &Option<Agent>| {
+            agent
+                .and_then(|agent| holds.get(&agent))
+                .is_none_or(|hold| hold.until.is_some() || hold.probe.is_some())
+        };
+        self.index.ready.iter().any(|(agent, lane)| !lane.is_empty() && will_open(agent))
     }
 
     /// A task under way whose `touches` overlap this one's.
@@ -75,17 +109,18 @@ impl Piece {
 
     fn derived_state(&self, holds: &Holds) -> PieceState {
         let index = &self.index;
-        if self.record.paused {
-            PieceState::Paused
-        } else if !index.active.is_empty()
-            || !index.timers.is_empty()
-            || self.first_ready(holds, |_| true).is_some()
-        {
-            PieceState::Running
-        } else if index.settled < self.tasks().len() {
-            PieceState::Halted
-        } else {
-            PieceState::Review
+        match self.record.pause {
+            Some(Pause::Drain) if !index.active.is_empty() => PieceState::Running,
+            Some(_) => PieceState::Paused,
+            None if !index.active.is_empty()
+                || !index.timers.is_empty()
+                || self.can_start(holds) =>
+            {
+                PieceState::Running
+            }
+            None if index.settled < self.tasks().len() => PieceState::Halted,
+            None if self.record.merged => PieceState::Done,
+            None => PieceState::Review,
         }
     }
 }
@@ -106,7 +141,10 @@ impl Turn<'_> {
     fn begin(&mut self, at: usize) {
         let (task, flow) = (self.task(at), self.piece.flow());
         let Phase::Pending(next) = task.phase().clone() else { return };
-        let attempt = Attempt::new(task.agent(flow), task.model(flow), self.now.wall);
+        let attempt = Attempt {
+            model_chosen: task.progress.chosen_model.is_some(),
+            ..Attempt::new(task.agent(flow), task.model(flow), self.now.wall)
+        };
         self.piece.update(at, |task| {
             task.progress.phase = Phase::Working { spawned: false };
             if next.same_attempt {
@@ -119,9 +157,11 @@ impl Turn<'_> {
     }
 
     fn settle(&mut self) {
-        let state = self.piece.derived_state(self.holds);
+        let state = self.piece.derived_state(&self.providers.holds);
         if state != self.piece.record.state {
-            self.piece.edit().state = state;
+            let record = self.piece.edit();
+            record.state = state;
+            record.merged &= state != PieceState::Running;
             self.announce_state(state);
         }
         self.bound_base_check();
@@ -138,8 +178,15 @@ impl Turn<'_> {
                 ("piece_running", Level::Info, "Running.".to_owned())
             }
             PieceState::Paused => {
-                ("piece_paused", Level::Info, "Paused. Nothing new starts.".to_owned())
+                let pause = self.piece.record.pause.as_ref().unwrap_or(&Pause::Operator);
+                let level = if matches!(pause, Pause::Operator | Pause::Drain) {
+                    Level::Info
+                } else {
+                    Level::Error
+                };
+                ("piece_paused", level, pause.reason())
             }
+            PieceState::Done => ("piece_done", Level::Success, "Done.".to_owned()),
             PieceState::Halted if index.needs_you == 0 => {
                 ("piece_halted", Level::Warning, "Halted: what is left cannot start.".to_owned())
             }

@@ -1,10 +1,12 @@
 //! A person's actions on a whole piece.
 
+use std::collections::BTreeSet;
+
 use super::{Turn, counted};
 use crate::flow::Resolved;
 use crate::input::PieceCommand;
 use crate::job::{AfterStop, Work};
-use crate::piece::{Piece, Start};
+use crate::piece::{Pause, Piece, Start};
 use crate::task::{Fate, Phase};
 use crate::transcript::Level;
 use crate::{BaseCheck, Code, PieceState, Refusal};
@@ -31,12 +33,14 @@ impl Turn<'_> {
     pub(crate) fn start(
         &mut self,
         settings: Resolved,
+        branch: String,
         base_name: String,
         base_commit: String,
     ) -> Result<(), Refusal> {
         self.piece.check_startable()?;
         self.settings_on_resume = Some(settings);
         self.take_up();
+        self.piece.edit().branch = branch;
         let tasks = counted(self.piece.tasks().len(), "task");
         let text =
             format!("Started with {tasks}, on {} from {base_name}.", self.piece.record.branch);
@@ -59,9 +63,25 @@ impl Turn<'_> {
         match command {
             PieceCommand::RetryAllFailed => self.retry_all_failed()?,
             PieceCommand::Advance => self.advance(),
-            PieceCommand::Pause => self.piece.edit().paused = true,
-            PieceCommand::Resume => self.resume(),
+            PieceCommand::Pause | PieceCommand::Drain if self.is_disk_full() => {}
+            PieceCommand::Pause if self.piece.is_paused() => {}
+            PieceCommand::Pause => self.piece.edit().pause = Some(Pause::Operator),
+            PieceCommand::Drain if self.piece.record.pause == Some(Pause::Drain) => {}
+            PieceCommand::Drain => {
+                self.piece.tell(
+                    None,
+                    "piece_draining",
+                    Level::Info,
+                    "Draining: running tasks finish and land, and then it pauses.",
+                );
+                self.piece.edit().pause = Some(Pause::Drain);
+            }
+            PieceCommand::Resume => self.resume()?,
             PieceCommand::Stop => self.stop_all(),
+            PieceCommand::ForceQuit => {
+                self.stop_all();
+                self.piece.index.busy.clone().into_iter().for_each(|at| self.force_quit(at));
+            }
         }
         Ok(())
     }
@@ -80,12 +100,24 @@ impl Turn<'_> {
         Ok(())
     }
 
-    fn resume(&mut self) {
+    fn resume(&mut self) -> Result<(), Refusal> {
+        self.check_budget_left()?;
         self.take_up();
-        if std::mem::take(&mut self.piece.edit().paused) {
-            self.piece.journal.takes_environment = true;
+        self.lift_pause();
+        for at in self.piece.index.unstarted.clone() {
+            if let Phase::Stopped { unstarted: Some(next) } = self.task(at).phase().clone() {
+                self.rest(at, Phase::Pending(next));
+            }
         }
         self.probe_holds();
+        Ok(())
+    }
+
+    fn lift_pause(&mut self) {
+        if self.piece.edit().pause.take().is_some() {
+            self.piece.journal.takes_environment = true;
+            self.resume_put_off_seals();
+        }
     }
 
     /// A task that still waits for its needs has nothing to stop, and cannot start before they go on.
@@ -103,28 +135,50 @@ impl Turn<'_> {
             freed_by_landing.filter(|at| matches!(self.task(**at).phase(), Phase::Pending(_)));
         let waiting =
             index.ready.values().flatten().chain(index.timers.iter().map(|timer| &timer.1));
-        let stopping: std::collections::BTreeSet<_> =
-            index.active.iter().chain(waiting).chain(freed_by_landing).copied().collect();
+        let stopping: BTreeSet<_> = index
+            .active
+            .iter()
+            .chain(&index.busy)
+            .chain(waiting)
+            .chain(freed_by_landing)
+            .copied()
+            .collect();
         for at in stopping {
+            self.end_aside(at);
+            match self.task(at).phase().clone() {
+                Phase::Pending(next) if self.task(at).attempts.is_empty() => {
+                    self.rest(at, Phase::Stopped { unstarted: Some(next) })
+                }
+                Phase::Pending(_) | Phase::Backoff { .. } => self.obey_stop(at, AfterStop::Stopped),
+                Phase::Working { .. } | Phase::Landing { .. } => self.stop(at, AfterStop::Stopped),
+                _ => {}
+            }
+        }
+    }
+
+    fn end_aside(&mut self, at: usize) {
+        if self.task(at).progress.job.as_ref().is_some_and(|job| job.work.is_aside()) {
             self.stop(at, AfterStop::Stopped);
         }
     }
 
     fn advance(&mut self) {
-        if self.piece.record.state == PieceState::Review {
+        if self.piece.is_finished() {
             return;
         }
         self.piece.tell(None, "piece_advanced", Level::Info, "Continued to review by you.");
-        self.piece.edit().paused = false;
+        self.piece.edit().pause = None;
         self.stop_base_check();
         for at in 0..self.piece.tasks().len() {
+            self.end_aside(at);
             match self.task(at).phase().clone() {
                 Phase::Done { .. } | Phase::Skipped { .. } => {}
                 Phase::Failed { failure, .. } => {
                     self.rest(at, Phase::Failed { failure, fate: Fate::PassedOver })
                 }
-                Phase::Pending(_) if self.piece.index.unmet[at] > 0 => self.skip(at, true),
-                _ => self.stop(at, AfterStop::Skipped),
+                Phase::Working { .. } | Phase::Landing { .. } => self.stop(at, AfterStop::Skipped),
+                phase => self
+                    .skip(at, matches!(phase, Phase::Pending(_)) && self.piece.index.unmet[at] > 0),
             }
         }
     }

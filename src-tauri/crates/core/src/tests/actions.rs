@@ -154,7 +154,7 @@ fn mark_completed_lands_nothing_of_a_failed_setup() {
         .manual("prepare")
         .manual("seal")
         .start()
-        .report("a", Report::Spawned { pid: None });
+        .report("a", Report::Sign(Sign::Spawned { pid: None }));
     scene.fail("a", SetupFailed).act("a", Complete).expect("review: a done");
 }
 

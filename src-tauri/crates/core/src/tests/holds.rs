@@ -48,7 +48,9 @@ fn one_probe_goes_ahead_and_its_first_answer_frees_every_caught_task() {
         let scene =
             probe(scene).steer(PieceCommand::Resume).doing("a", "launch").doing("b", "nothing");
         assert!(scene.took_environment);
-        scene.report("a", Report::Answered).expect("running: a running, b running, c pending");
+        scene
+            .report("a", Report::Sign(Sign::Answered))
+            .expect("running: a running, b running, c pending");
     }
 }
 
@@ -63,7 +65,10 @@ fn a_probe_that_meets_the_error_again_leaves_the_hold() {
 #[test]
 fn an_agent_that_was_already_running_does_not_lift_the_hold() {
     let scene = piece("a, b, c").set("parallel", "2").start().fail("a", TurnAuth);
-    scene.report("b", Report::Answered).finish("b").expect("halted: a failed, b done, c waiting");
+    scene
+        .report("b", Report::Sign(Sign::Answered))
+        .finish("b")
+        .expect("halted: a failed, b done, c waiting");
 }
 
 #[test]

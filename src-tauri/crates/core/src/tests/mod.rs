@@ -66,13 +66,17 @@ fn spec(name: &str, graph: &str) -> PieceSpec {
 fn work_name(work: &Work) -> &'static str {
     match work {
         Work::Prepare(_) => "prepare",
-        Work::Launch { .. } => "launch",
+        Work::Launch(_) => "launch",
         Work::Seal { .. } => "seal",
         Work::Rebase => "rebase",
         Work::Gate { .. } => "gate",
         Work::Land { .. } => "land",
         Work::Tidy => "tidy",
         Work::CheckBase => "base",
+        Work::Handoff(_) => "handoff",
+        Work::Clean => "clean",
+        Work::Recover => "recover",
+        Work::Diagnose => "diagnose",
     }
 }
 
@@ -118,6 +122,7 @@ impl Scene {
         scene
             .send(Input::Start {
                 piece: scene.id,
+                branch: format!("reprise/{}", scene.spec.name),
                 base_name: "main".into(),
                 base_commit: "base".into(),
             })
@@ -159,7 +164,9 @@ impl Scene {
         let under_way = self.world.job(&job)?;
         let report = match work_name(&under_way.work) {
             name if self.manual.contains(name) => return None,
-            "launch" => under_way.pid.is_none().then_some(Report::Spawned { pid: Some(7) })?,
+            "launch" => {
+                under_way.pid.is_none().then_some(Report::Sign(Sign::Spawned { pid: Some(7) }))?
+            }
             _ => self.world.smooth_report(&job, finished())?,
         };
         Some(Input::Report { job, report })
@@ -214,7 +221,7 @@ impl Scene {
     fn fail(self, id: &str, kind: FailureKind) -> Self {
         let failure = Failure::new(kind, "It went wrong.");
         match self.job(id).work {
-            Work::Launch { .. } => self.end(id, Outcome::Failed(failure)),
+            Work::Launch(_) => self.end(id, Outcome::Failed(failure)),
             _ => self.report(id, Report::Failed(failure)),
         }
     }
@@ -298,7 +305,7 @@ impl Scene {
     /// The live launch's cue, and the conversation that it resumes.
     #[track_caller]
     fn cue(&self, id: &str) -> (&Cue, Option<&str>) {
-        let Work::Launch { cue, resume } = &self.job(id).work else {
+        let Work::Launch(LaunchOrder { cue, resume, .. }) = &self.job(id).work else {
             panic!("{id} is not launched")
         };
         (cue, resume.as_deref())

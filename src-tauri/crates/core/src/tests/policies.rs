@@ -197,6 +197,7 @@ fn the_preview_plays_the_policy_that_is_about_to_be_saved() {
         scene.world.rehearsal(scene.id, "b", &changes(pairs)).unwrap().preview(kind).unwrap()
     };
     let halts = Preview {
+        first: None,
         retries: vec![],
         holds_provider: false,
         ends: PieceState::Halted,

@@ -87,11 +87,10 @@ fn a_pause_that_races_a_start_wins_and_spends_no_attempt() {
 #[test]
 fn a_pending_task_says_what_it_waits_for() {
     let scene = piece("a -> x, b -> x, c -> x, a -> y").set("parallel", "1").start().crash("a");
-    let stage =
-        |id| scene.piece().stage(scene.piece().find(id).unwrap(), scene.world.holds()).unwrap();
+    let stage = |id| scene.world.stage(scene.piece(), scene.piece().find(id).unwrap()).unwrap();
     assert_eq!([stage("x"), stage("c")], ["Held up by task 1", "Waits for a free slot"]);
     let draft = piece("a -> x, b -> x, c -> x").draft();
-    assert_eq!(draft.piece().stage(1, draft.world.holds()).unwrap(), "Needs tasks 1, 3 and 4");
+    assert_eq!(draft.world.stage(draft.piece(), 1).unwrap(), "Needs tasks 1, 3 and 4");
 }
 
 #[test]

@@ -131,3 +131,7 @@ impl AgentJob {
         })
     }
 }
+
+impl Engine {
+    pub fn post_notes(&self, _job: &reprise_core::JobRef) {} // WIRE
+}

@@ -13,6 +13,7 @@ use std::path::Path;
 
 use reprise_core::{Code, Failure, Input, JobRef, Piece, Refusal, Report, StopReason, Work};
 use reprise_git::Repo;
+use reprise_host::Launch;
 
 use self::process::Runner;
 use crate::engine::{Engine, STORAGE_RETRY};
@@ -44,22 +45,40 @@ impl Engine {
         });
     }
 
-    /// Git's steps are short and must not be torn, so only launches are asked to stop.
-    pub fn stop_job(&self, reference: &JobRef) {
+    pub fn stop_job(&self, job: &JobRef) {
+        self.signal(job, |launch| launch.stop(StopReason::Operator));
+    }
+
+    pub fn kill_job(&self, job: &JobRef) {
+        self.signal(job, Launch::force_quit);
+    }
+
+    fn signal(&self, job: &JobRef, send: impl Fn(&Launch) -> std::io::Result<()>) {
+        for error in self.launches(job).iter().filter_map(|launch| send(launch).err()) {
+            tracing::error!(%error, ?job, "a stop could not be passed on");
+        }
+    }
+
+    /// The launches that the job has run or may run.
+    pub fn launches(&self, reference: &JobRef) -> Vec<Launch> {
         let (Ok(piece), Some(job)) = (self.world.piece(reference.piece), self.world.job(reference))
         else {
-            return;
+            return Vec::new();
         };
         let places = Places::of(piece, &self.folder);
-        let launches = match job.work {
-            Work::Prepare(_) | Work::Launch { .. } | Work::Gate { .. } => {
-                vec![places.launch(job.id)]
-            }
+        match job.work {
+            Work::Prepare(_)
+            | Work::Launch(_)
+            | Work::Gate { .. }
+            | Work::Recover
+            | Work::Diagnose => vec![places.launch(job.id)],
             Work::CheckBase => places.base_launches(job.id).into(),
-            Work::Seal { .. } | Work::Rebase | Work::Land { .. } | Work::Tidy => vec![],
-        };
-        for error in launches.iter().filter_map(|launch| launch.stop(StopReason::Operator).err()) {
-            tracing::error!(%error, job = ?reference, "a stop could not be passed on");
+            Work::Handoff(_)
+            | Work::Seal { .. }
+            | Work::Rebase
+            | Work::Land { .. }
+            | Work::Tidy
+            | Work::Clean => Vec::new(),
         }
     }
 

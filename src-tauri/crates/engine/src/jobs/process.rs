@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::{
-    Environment, Exit, ExitStatus, Failure, FailureKind, JobRef, Piece, Report, Span, StopReason,
+    Environment, Exit, ExitStatus, Failure, FailureKind, JobRef, Piece, Report, Sign, Span,
+    StopReason,
 };
 use reprise_host::{Launch, LaunchSpec, environment};
 
@@ -117,7 +118,11 @@ impl Runner {
 
     pub fn follow(&self, launch: &Launch, agent: Option<Agent>) -> Result<Exit, Failure> {
         if let Some(pid) = launch.pid() {
-            super::deliver(&self.handle, &self.job, &Report::Spawned { pid: Some(pid) });
+            super::deliver(
+                &self.handle,
+                &self.job,
+                &Report::Sign(Sign::Spawned { pid: Some(pid) }),
+            );
         }
         let _tail = self.tails.follow(&self.job, launch, agent);
         launch.wait().map_err(|error| {

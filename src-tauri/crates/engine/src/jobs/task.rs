@@ -42,8 +42,8 @@ pub fn order(
                 Ok(Report::Succeeded)
             })
         }
-        Work::Launch { cue, resume } => {
-            let job = AgentJob::new(engine, piece, at, cue, resume);
+        Work::Launch(order) => {
+            let job = AgentJob::new(engine, piece, at, order.cue, order.resume);
             Box::new(move || {
                 job.run(runner, &launch, &path, || {
                     let taken = worktree.snapshot(&snapshot);
@@ -58,10 +58,13 @@ pub fn order(
         Work::Seal { .. } => {
             let (message, leftovers) = (task.spec.title().to_owned(), piece.leftovers(at));
             Box::new(move || {
-                Ok(Report::Sealed {
-                    empty: matches!(worktree.seal(&message, leftovers)?, Sealed::Empty),
-                })
+                let any = reprise_core::ChangedPath { path: String::new(), object: None };
+                let has_work = matches!(worktree.seal(&message, leftovers)?, Sealed::Work); // WIRE
+                Ok(Report::Sealed { changed: has_work.then_some(any).into_iter().collect() })
             })
+        }
+        Work::Handoff(_) | Work::Clean | Work::Recover | Work::Diagnose => {
+            Box::new(|| Err(Failure::unexplained("WIRE")))
         }
         Work::Rebase => Box::new(move || {
             worktree.rebase().map(|done| Report::Rebased { tip: done.tip, commit: done.commit })

@@ -1,5 +1,6 @@
 //! The world as clients see it. The core decides; this only copies.
 
+mod agents;
 mod piece;
 mod settings;
 

@@ -2,7 +2,9 @@
 
 use reprise_api::{AttemptView, HoldView, PieceView, TaskView};
 use reprise_core::flow::{Agent, Flow};
-use reprise_core::{Attempt, Hold, JobRef, Phase, Piece, PieceId, Refusal, Work};
+use reprise_core::{
+    AgentReport, Attempt, Hold, JobRef, NoteKind, Pause, Phase, Piece, PieceId, Refusal,
+};
 
 use crate::engine::Engine;
 use crate::places::Places;
@@ -16,6 +18,7 @@ impl Engine {
         let places = Places::of(piece, &self.folder);
         let tasks: Vec<_> =
             (0..piece.tasks().len()).map(|at| self.task_view(piece, at, &flow, &places)).collect();
+        let payer = record.accounts.first_key_value();
         Ok(PieceView {
             id,
             project: record.project,
@@ -31,10 +34,15 @@ impl Engine {
                 .as_ref()
                 .map(|start| start.base_name.clone())
                 .or(record.base.clone()),
-            cost_usd: tasks.iter().fold(0.0, |sum, task| sum + task.cost_usd),
+            cost_usd: piece.cost_usd(),
             checkpoint: None,
             verdict: None,
             holds: piece.holds(holds).into_iter().map(hold_view).collect(),
+            pause_reason: record.pause.as_ref().map(Pause::reason),
+            budget_usd: flow.piece_budget_usd,
+            usage: payer
+                .and_then(|(agent, _)| self.world.providers().climates.get(agent)?.usage.clone()),
+            throttled_to: payer.and_then(|(agent, _)| self.world.providers().concurrency(*agent)),
             base_check: record.base_check.clone(),
             actions: piece.actions(holds),
             scripted: tasks.iter().any(|task| task.agent == Some(Agent::Scripted)),
@@ -42,7 +50,7 @@ impl Engine {
             max_retries: flow.max_retries,
             parallel: flow.parallel,
             gate: flow.gate,
-            billing: record.accounts.values().next().map(|account| account.label.clone()),
+            billing: payer.map(|(_, account)| account.label.clone()),
             started_at: record.start.as_ref().map(|start| start.at),
             rested_at: record.rested_at,
             tasks,
@@ -52,7 +60,9 @@ impl Engine {
     fn task_view(&self, piece: &Piece, at: usize, flow: &Flow, places: &Places) -> TaskView {
         let (task, holds) = (&piece.tasks()[at], self.world.holds());
         let (spec, progress) = (&task.spec, &task.progress);
-        let launch = progress.job.as_ref().filter(|job| matches!(job.work, Work::Launch { .. }));
+        let launch = task.live_launch();
+        let silent_since = launch.and_then(|job| job.signs.silent_since);
+        let worktree = progress.has_worktree.then(|| places.worktree(task));
         let agent_stage = || {
             let job =
                 JobRef { piece: piece.record().id, task: Some(spec.id.clone()), id: launch?.id };
@@ -66,18 +76,33 @@ impl Engine {
             command: spec.command.as_deref().map(shortened),
             agent: task.agent(flow),
             state: piece.task_state(at, holds),
-            stage: piece.stage(at, holds).or_else(agent_stage),
+            stage: self.world.stage(piece, at).or_else(agent_stage),
             needs: spec.needs.clone(),
-            worktree: progress.has_worktree.then(|| places.worktree(task).display().to_string()),
+            worktree: worktree.as_ref().map(|path| path.display().to_string()),
             pid: launch.and_then(|job| job.pid),
-            stalled: false,
-            waiting_until: if let Phase::Backoff { until, .. } = task.phase() {
-                Some(*until)
-            } else {
-                None
-            },
+            stalled: silent_since.is_some(),
+            silent_since,
+            warning: launch.and_then(|job| job.signs.warning.clone()),
+            frontier: self.world.frontier(piece, at),
+            area: spec.area.clone(),
+            waiting_until: self.world.waiting_until(piece, at),
             failure: task.failure().map(Into::into),
             actions: piece.task_actions(at, holds),
+            further_actions: piece.further_actions(at, holds),
+            editable: piece.is_editable(at),
+            recoveries: piece.recoveries(at),
+            inbox: progress
+                .inbox
+                .iter()
+                .filter(|note| note.kind == NoteKind::Nudge)
+                .map(|note| note.text.clone())
+                .collect(),
+            acknowledged: progress.acknowledged,
+            diagnosis: progress.diagnosis.clone(),
+            mishap: progress.mishap.clone(),
+            take_over: worktree
+                .filter(|_| matches!(task.phase(), Phase::Stopped { .. }))
+                .map(|path| path.display().to_string()), // WIRE
             notice: piece.notice(at),
             revision: progress.revision,
             retries: progress.retries,
@@ -103,12 +128,20 @@ fn attempt_view((attempt, number): (&Attempt, u32)) -> AttemptView {
         started_at: attempt.started_at,
         ended_at: attempt.ended_at,
         turns: attempt.turns,
-        cost_usd: attempt.cost_usd,
+        cost_usd: attempt.cost_usd(),
         snapshot: snapshot.map(|snapshot| snapshot.reference.clone()),
         commits: snapshot.map_or(0, |snapshot| snapshot.commits),
         edits: snapshot.map_or(0, |snapshot| snapshot.edits),
         failure: attempt.failure.as_ref().map(Into::into),
         summary: attempt.summary.clone(),
+        handoff: attempt.handoff.clone(),
+        decisions: attempt
+            .reports
+            .iter()
+            .filter_map(|report| {
+                if let AgentReport::Decision { text } = report { Some(text.clone()) } else { None }
+            })
+            .collect(),
     }
 }
 
@@ -118,7 +151,11 @@ fn hold_view((provider, hold): (Agent, &Hold)) -> HoldView {
         kind: hold.cause.kind,
         title: hold.title(provider),
         reason: hold.cause.reason.clone(),
-        fix: reprise_agents::hold_fix(provider, hold.cause.kind),
+        fix: match hold.until {
+            Some(_) => "Nothing needs doing: one task checks by itself, and the rest follow. Check Again does so now.".to_owned(),
+            None => reprise_agents::hold_fix(provider, hold.cause.kind),
+        },
+        until: hold.until,
         probing: hold.probe.is_some(),
     }
 }

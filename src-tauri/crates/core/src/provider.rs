@@ -1,0 +1,139 @@
+//! What is known of each provider. Limits belong to an account, so this spans all pieces.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::flow::Agent;
+use crate::piece::Piece;
+use crate::{Failure, FailureKind, PieceId, Time, UsageWindow};
+
+/// How long a lowered concurrency is left to take effect.
+const SETTLING: Duration = Duration::from_secs(2 * 60);
+/// How long it must be quiet for the concurrency to grow by one.
+const QUIET: Duration = Duration::from_secs(5 * 60);
+
+pub type Holds = BTreeMap<Agent, Hold>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Providers {
+    pub holds: Holds,
+    pub climates: BTreeMap<Agent, Climate>,
+}
+
+/// No new agent of the provider starts until a probe gets through.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Hold {
+    /// It has no kind where the account changed after a restart.
+    pub cause: Failure,
+    /// The one task that may start.
+    pub probe: Option<TaskRef>,
+    /// For a wait: when a probe goes by itself. Any other hold waits for a person.
+    pub until: Option<Time>,
+    /// The probes that have met the same trouble.
+    pub failed_probes: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TaskRef {
+    pub piece: PieceId,
+    pub task: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Climate {
+    pub throttle: Option<Throttle>,
+    /// The last task to meet a temporary error, if nothing has got through since.
+    pub troubled: Option<TaskRef>,
+    pub usage: Option<UsageWindow>,
+}
+
+/// The governor's limit on a provider's agents.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Throttle {
+    pub limit: u32,
+    pub settles_at: Time,
+    pub grows_at: Time,
+}
+
+impl Throttle {
+    pub(crate) fn at(limit: u32, now: Time) -> Self {
+        Self { limit, settles_at: now.plus(SETTLING), grows_at: now.plus(SETTLING + QUIET) }
+    }
+}
+
+impl Hold {
+    pub fn title(&self, provider: Agent) -> String {
+        let (provider, cause) =
+            (provider.label(), self.cause.kind.map_or("The account changed", FailureKind::label));
+        match self.until {
+            Some(_) if self.cause.is(FailureKind::TurnTemporary) => {
+                format!("{provider} is waiting out an outage")
+            }
+            Some(_) => format!("{provider} is waiting: {cause}"),
+            None => format!("{provider} is on hold: {cause}"),
+        }
+    }
+
+    pub(crate) fn probe_in(&self, piece: &Piece) -> Option<usize> {
+        let probe = self.probe.as_ref().filter(|probe| probe.piece == piece.record.id)?;
+        piece.index.position(&probe.task)
+    }
+}
+
+impl Providers {
+    /// `None` unless the governor has lowered it.
+    pub fn concurrency(&self, provider: Agent) -> Option<u32> {
+        Some(self.climates.get(&provider)?.throttle?.limit)
+    }
+
+    pub(crate) fn climate(&mut self, provider: Agent) -> &mut Climate {
+        self.climates.entry(provider).or_default()
+    }
+
+    pub(crate) fn ease_throttles(&mut self, now: Time, max_agents: usize) {
+        for (provider, climate) in &mut self.climates {
+            // Time in a pause for a rate limit is not quiet time.
+            let is_paused = self
+                .holds
+                .get(provider)
+                .is_some_and(|hold| hold.cause.is(FailureKind::RateLimited));
+            while let Some(throttle) =
+                climate.throttle.as_mut().filter(|throttle| throttle.grows_at <= now && !is_paused)
+            {
+                throttle.limit += 1;
+                throttle.grows_at = throttle.grows_at.plus(QUIET);
+                climate.throttle.take_if(|throttle| throttle.limit as usize >= max_agents);
+            }
+        }
+    }
+
+    pub(crate) fn forget(&mut self, piece: PieceId) {
+        for hold in self.holds.values_mut() {
+            hold.probe.take_if(|probe| probe.piece == piece);
+        }
+    }
+}
+
+impl Piece {
+    /// The hold that keeps this task from starting.
+    pub fn hold_on<'a>(&self, at: usize, holds: &'a Holds) -> Option<&'a Hold> {
+        let hold = holds.get(&self.tasks()[at].agent(self.flow())?)?;
+        (hold.probe_in(self) != Some(at)).then_some(hold)
+    }
+
+    /// The holds that matter to its unfinished tasks.
+    pub fn holds<'a>(&self, holds: &'a Holds) -> Vec<(Agent, &'a Hold)> {
+        let uses = |provider: Agent| {
+            let mut involved = self.index.caught.iter().chain(&self.index.active);
+            self.index.first_ready_for(provider).is_some()
+                || involved.any(|at| self.tasks()[*at].agent(self.flow()) == Some(provider))
+        };
+        holds.iter().map(|(agent, hold)| (*agent, hold)).filter(|(agent, _)| uses(*agent)).collect()
+    }
+
+    pub(crate) fn task_ref(&self, at: usize) -> TaskRef {
+        TaskRef { piece: self.record.id, task: self.tasks()[at].spec.id.clone() }
+    }
+}

@@ -1,0 +1,88 @@
+//! What only a person can resolve: questions, the host, permissions and protected paths.
+
+use globset::{GlobBuilder, GlobSetBuilder};
+
+use super::Turn;
+use crate::piece::Piece;
+use crate::task::{Block, Lander, Next, Phase};
+use crate::transcript::Level;
+use crate::{ChangedPath, Failure, FailureKind};
+
+const PATHS_NAMED: usize = 5;
+
+impl Piece {
+    /// An approval holds for the content that was approved, so a later change asks again.
+    pub(super) fn unapproved(&self, at: usize, mut changed: Vec<ChangedPath>) -> Vec<ChangedPath> {
+        let mut globs = GlobSetBuilder::new();
+        for glob in &self.flow().protected {
+            // As in .gitignore, a folder covers all that is in it.
+            let glob = glob.trim_start_matches("./").trim_matches('/');
+            for pattern in [glob.to_owned(), format!("{glob}/**")] {
+                if let Ok(pattern) = GlobBuilder::new(&pattern).build() {
+                    globs.add(pattern);
+                }
+            }
+        }
+        let (protected, approved) =
+            (globs.build().unwrap_or_default(), &self.tasks()[at].progress.approved);
+        changed.retain(|change| protected.is_match(&change.path) && !approved.contains(change));
+        changed
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn block(&mut self, at: usize, failure: Failure, protected: Vec<ChangedPath>) {
+        self.drop_wrap_up(at);
+        self.record_failure(at, "task_blocked", &failure);
+        // Denied calls kept the work from being done, so there is nothing to go on landing.
+        let landing = self.lander(at).filter(|_| !failure.is(FailureKind::Permission));
+        self.rest(at, Phase::Blocked(Block { failure, landing, protected }));
+    }
+
+    pub(super) fn block_for_approval(&mut self, at: usize, protected: Vec<ChangedPath>) {
+        let mut paths: Vec<_> =
+            protected.iter().take(PATHS_NAMED).map(|change| change.path.clone()).collect();
+        paths.extend(
+            (protected.len() > PATHS_NAMED)
+                .then(|| format!("and {} more", protected.len() - PATHS_NAMED)),
+        );
+        let reason = format!("It changes {}, which needs your approval.", paths.join(", "));
+        self.block(at, Failure::new(FailureKind::ProtectedPath, reason), protected);
+    }
+
+    pub(super) fn approve(&mut self, at: usize) {
+        let Phase::Blocked(block) = self.task(at).phase().clone() else { return };
+        self.announce(
+            at,
+            "task_approved",
+            Level::Info,
+            "You approved its changes to protected paths.",
+        );
+        self.piece.update(at, |task| task.progress.approved.extend(block.protected));
+        self.go_on_landing(at, block.landing.unwrap_or(Lander::Agent));
+    }
+
+    pub(super) fn unblock(&mut self, at: usize, message: Option<String>, rebase: bool) {
+        let Phase::Blocked(block) = self.task(at).phase().clone() else { return };
+        self.piece.tell(Some(at), "task_unblocked", Level::Info, "Unblocked by you.");
+        match block.landing {
+            Some(by) if message.is_none() && block.failure.is(FailureKind::HostBlock) => {
+                self.go_on_landing(at, by)
+            }
+            _ => self.set_going(
+                at,
+                Next { rebase, ..self.task(at).next_launch(Some(block.failure), message) },
+            ),
+        }
+    }
+
+    pub(super) fn go_on_landing(&mut self, at: usize, by: Lander) {
+        self.take_up();
+        if by != Lander::Hand {
+            self.piece.update(at, |task| {
+                task.with_attempt(|attempt| (attempt.failure, attempt.ended_at) = (None, None))
+            });
+        }
+        self.begin_landing(at, Vec::new(), by);
+    }
+}

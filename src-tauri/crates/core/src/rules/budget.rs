@@ -1,0 +1,100 @@
+//! Spending caps, for a task and for a piece.
+
+use super::Turn;
+use crate::job::{AfterStop, Allowance};
+use crate::piece::{Pause, Piece};
+use crate::task::Phase;
+use crate::{Code, Cue, Failure, FailureKind, Refusal};
+
+/// The share of its cap that a task gets once more, to finish or commit.
+const LAST_ALLOWANCE: f64 = 0.25;
+
+impl Piece {
+    /// The cap is reached, and an agent would spend more.
+    fn is_over_budget(&self, cap_usd: Option<f64>) -> bool {
+        let index = &self.index;
+        let is_agents = |at: usize| self.tasks()[at].spec.command.is_none();
+        cap_usd.is_some_and(|cap| self.cost_usd() >= cap)
+            && (index.working_for.iter().any(|(agent, count)| agent.is_some() && *count > 0)
+                || index.ready.iter().any(|(agent, lane)| agent.is_some() && !lane.is_empty())
+                || index.timers.iter().any(|(_, at)| is_agents(*at)))
+    }
+}
+
+impl Turn<'_> {
+    /// What the next launch may spend, or the failure of a task whose cap is spent.
+    pub(super) fn allowance(&self, at: usize, cue: &Cue) -> Result<Option<Allowance>, Failure> {
+        let flow = self.piece.flow();
+        if self.provider(at).is_none() {
+            return Ok(None);
+        }
+        let is_last = matches!(cue, Cue::Continue { after: Some(after), .. } | Cue::Retry { after: Some(after) } if after.is(FailureKind::Budget));
+        let of_task = flow.task_budget_usd.map(|cap_usd| {
+            let left = cap_usd - self.task(at).cost_usd();
+            Allowance {
+                usd: if is_last { left.max(cap_usd * LAST_ALLOWANCE) } else { left },
+                of_piece: false,
+                cap_usd,
+            }
+        });
+        if let Some(Allowance { cap_usd, .. }) = of_task.filter(|allowance| allowance.usd <= 0.0) {
+            return Err(Failure::new(
+                FailureKind::Budget,
+                format!("Its cap of ${cap_usd} is spent. `task_budget_usd` raises it."),
+            ));
+        }
+        let of_piece = flow.piece_budget_usd.map(|cap_usd| Allowance {
+            usd: cap_usd - self.piece.cost_usd(),
+            of_piece: true,
+            cap_usd,
+        });
+        Ok(of_task.into_iter().chain(of_piece).min_by(|a, b| a.usd.total_cmp(&b.usd)))
+    }
+
+    /// The CLI stopped at an allowance that was the piece's, or taken from a cap that has changed since.
+    pub(super) fn was_not_its_cap(&mut self, allowance: Option<Allowance>) -> bool {
+        let (Some(allowance), flow) = (allowance, self.piece.flow()) else { return false };
+        let cap_now = if allowance.of_piece { flow.piece_budget_usd } else { flow.task_budget_usd };
+        let has_changed = cap_now != Some(allowance.cap_usd);
+        if allowance.of_piece && !has_changed && !self.piece.is_paused() {
+            self.piece.edit().pause = Some(Pause::Budget);
+        }
+        allowance.of_piece || has_changed
+    }
+
+    pub(super) fn enforce_budget(&mut self) {
+        if !self.piece.is_over_budget(self.piece.flow().piece_budget_usd) {
+            return;
+        }
+        if !self.piece.is_paused() {
+            self.piece.edit().pause = Some(Pause::Budget);
+        }
+        let is_spending = |at: &usize| {
+            let task = self.task(*at);
+            matches!(task.phase(), Phase::Working { .. })
+                && task.spec.command.is_none()
+                && task.live_launch().is_some_and(|job| job.stop.is_none())
+        };
+        for at in self.piece.index.active.iter().copied().filter(is_spending).collect::<Vec<_>>() {
+            self.stop(at, AfterStop::Requeued);
+        }
+    }
+
+    pub(super) fn check_budget_left(&self) -> Result<(), Refusal> {
+        let cap = self
+            .settings_on_resume
+            .as_ref()
+            .map_or(self.piece.flow().piece_budget_usd, |settings| {
+                settings.flow().piece_budget_usd
+            });
+        if !self.piece.is_over_budget(cap) {
+            return Ok(());
+        }
+        let message = format!(
+            "The piece has spent about ${:.2} of its ${}.",
+            self.piece.cost_usd(),
+            cap.unwrap_or_default()
+        );
+        Err(Refusal::new(Code::BudgetSpent, message).hint("Raise `piece_budget_usd`, then resume."))
+    }
+}

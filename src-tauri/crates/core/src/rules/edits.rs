@@ -1,0 +1,156 @@
+//! Changing the tasks of a piece that exists: from its file, or one at a time.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::{Turn, counted};
+use crate::piece::Piece;
+use crate::spec::{PieceSpec, TaskSpec};
+use crate::task::{Phase, Task};
+use crate::transcript::Level;
+use crate::{Code, Refusal, TaskEdit};
+
+impl Turn<'_> {
+    pub(crate) fn amend(&mut self, spec: PieceSpec) -> Result<(), Refusal> {
+        if let Some(difference) = self.piece.forbidden_difference(&spec) {
+            let message = format!("The piece `{}` exists already, and {difference}.", spec.name);
+            let hint = "Only new tasks and edits to pending ones can be applied. Undo that change, or give the \
+                        piece another `name`. `reprise config` changes settings.";
+            return Err(Refusal::new(Code::PieceDiffers, message).hint(hint));
+        }
+        if spec.flow != self.piece.record.filed_overrides {
+            self.piece.edit().filed_overrides = spec.flow;
+        }
+        let known = self.piece.tasks();
+        if !spec.tasks.iter().eq(known.iter().map(|task| &*task.spec)) {
+            let text = format!(
+                "Its file was applied again, with {}.",
+                counted(spec.tasks.len() - known.len(), "new task")
+            );
+            self.adopt(spec.tasks);
+            self.piece.tell(None, "piece_amended", Level::Info, text);
+        }
+        Ok(())
+    }
+
+    pub(crate) fn edit(&mut self, edit: TaskEdit) -> Result<(), Refusal> {
+        let mut spec = self.piece.spec();
+        let (kind, text) = match edit {
+            TaskEdit::Add { task } => {
+                let text = format!("You added the task `{}`.", task.id);
+                spec.tasks.push(task);
+                ("task_added", text)
+            }
+            TaskEdit::Replace { task } => {
+                let (at, text) = (
+                    self.piece.find_pending(&task.id)?,
+                    format!("You edited the task `{}`.", task.id),
+                );
+                spec.tasks[at] = task;
+                ("task_edited", text)
+            }
+            TaskEdit::Remove { id } => {
+                spec.tasks.remove(self.piece.find_removable(&id)?);
+                ("task_removed", format!("You removed the task `{id}`."))
+            }
+        };
+        self.adopt(spec.checked()?.tasks);
+        self.piece.tell(None, kind, Level::Info, text);
+        Ok(())
+    }
+
+    /// Makes these the piece's tasks. Each that it has already keeps its progress.
+    fn adopt(&mut self, specs: Vec<TaskSpec>) {
+        let known = self.piece.tasks();
+        let mut serial = known.iter().map(|task| task.progress.serial).max().unwrap_or(0);
+        let adopted = |spec: TaskSpec| {
+            let Some(at) = self.piece.index.position(&spec.id) else {
+                serial += 1;
+                return Task::new(spec, serial);
+            };
+            let mut task = known[at].clone();
+            if *task.spec != spec {
+                let phase = if spec.done {
+                    Task::first_phase(&spec)
+                } else {
+                    Phase::Pending(task.next_attempt())
+                };
+                task.rest(phase, self.now.wall);
+                task.spec = Arc::new(spec);
+            }
+            task
+        };
+        let tasks = specs.into_iter().map(adopted).collect();
+        self.piece.reshape(tasks);
+        if self.piece.record.start.is_some() {
+            self.take_up();
+        }
+    }
+}
+
+impl Piece {
+    pub fn is_editable(&self, at: usize) -> bool {
+        let task = &self.tasks()[at];
+        self.record.start.is_none()
+            || (matches!(task.phase(), Phase::Pending(_)) && task.progress.job.is_none())
+    }
+
+    fn find_pending(&self, id: &str) -> Result<usize, Refusal> {
+        let refusal = || {
+            Refusal::new(
+                Code::NotOffered,
+                format!("Task `{id}` is no longer pending, so it cannot be changed."),
+            )
+            .hint("Add a new task instead.")
+        };
+        Some(self.find(id)?).filter(|at| self.is_editable(*at)).ok_or_else(refusal)
+    }
+
+    fn find_removable(&self, id: &str) -> Result<usize, Refusal> {
+        let at = self.find_pending(id)?;
+        if !self.tasks()[at].attempts.is_empty() {
+            return Err(Refusal::new(
+                Code::NotOffered,
+                format!("Task `{id}` has attempts, which are kept."),
+            )
+            .hint("Skip it instead."));
+        }
+        match self.index.dependents[at].first().map(|dependent| &self.tasks()[*dependent].spec.id) {
+            Some(dependent) => {
+                Err(Refusal::new(Code::NotOffered, format!("Task `{dependent}` needs `{id}`."))
+                    .hint(format!(
+                        "Edit or remove `{dependent}` first, or skip `{id}` with its dependents."
+                    )))
+            }
+            None => Ok(at),
+        }
+    }
+
+    fn forbidden_difference(&self, spec: &PieceSpec) -> Option<String> {
+        let record = &self.record;
+        if spec.goal != record.goal {
+            return Some("its goal differs".into());
+        }
+        if spec.base != record.base {
+            return Some("its base differs".into());
+        }
+        let mut keys = spec.flow.0.keys().chain(record.filed_overrides.0.keys());
+        let is_new = |key: &&String| {
+            [&record.filed_overrides, &record.overrides]
+                .iter()
+                .all(|layer| layer.0.get(*key) != spec.flow.0.get(*key))
+        };
+        if let Some(key) = keys.find(is_new) {
+            return Some(format!("its setting `{key}` differs"));
+        }
+        let ids: HashSet<_> = spec.tasks.iter().map(|task| &task.id).collect();
+        if let Some(task) = self.tasks().iter().find(|task| !ids.contains(&task.spec.id)) {
+            return Some(format!("its task `{}` is missing from the file", task.spec.id));
+        }
+        spec.tasks.iter().find_map(|new| {
+            let at = self.index.position(&new.id)?;
+            (!self.is_editable(at) && *self.tasks()[at].spec != *new)
+                .then(|| format!("its task `{}` differs but is no longer pending", new.id))
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! In a few words: what a task is doing, and why it did or did not start.
+
+use crate::job::Work;
+use crate::piece::Piece;
+use crate::task::Phase;
+use crate::{Time, World};
+
+impl World {
+    /// `None` where its state says it all.
+    pub fn stage(&self, piece: &Piece, at: usize) -> Option<String> {
+        let task = &piece.tasks()[at];
+        let job = task.progress.job.as_ref();
+        let words = match (task.phase(), job.map(|job| &job.work)) {
+            (Phase::Done { .. }, _) => return None,
+            _ if job.is_some_and(|job| job.signs.ignores_stop) => "Ignores the request to stop",
+            _ if job.is_some_and(|job| job.stop.is_some()) => "Stopping",
+            (_, Some(Work::Diagnose)) => "Being diagnosed",
+            (_, Some(Work::Recover)) => "Recovering its worktree",
+            (_, Some(Work::Clean)) => "Removing its worktree",
+            (Phase::Pending(_), _) => return self.why_pending(piece, at),
+            (Phase::Backoff { failure, .. }, _)
+                if failure.kind.is_some_and(|kind| task.progress.counters.contains_key(&kind)) =>
+            {
+                "No retry spent"
+            }
+            (Phase::Backoff { .. }, _) => {
+                return Some(format!(
+                    "Retry {} of {}",
+                    task.progress.retries,
+                    piece.flow().max_retries
+                ));
+            }
+            (Phase::Skipped { with_need: true }, _) => {
+                return Some(format!("Left out with {}", tasks(&piece.unmet_needs(at))?));
+            }
+            (Phase::Stopped { unstarted: Some(_) }, _) => "Starts on resume",
+            (Phase::Working { spawned: true }, Some(Work::Prepare(_))) => "Running setup",
+            (_, Some(Work::Prepare(_))) => "Preparing its worktree",
+            (_, Some(Work::Handoff(_))) => "Handing off",
+            (Phase::Working { spawned: false }, _) => "Starting",
+            (Phase::Working { .. }, _) if task.progress.wrap_up.is_some() => "Wrapping up",
+            (_, Some(Work::Seal { .. })) => "Committing its work",
+            (Phase::Landing { .. }, None) => "Queued to land",
+            (_, Some(Work::Rebase)) => "Rebasing",
+            (_, Some(Work::Gate { rerun: false, .. })) => "Running the gate",
+            (_, Some(Work::Gate { rerun: true, .. })) => "Running the gate once more",
+            (_, Some(Work::Land { .. })) => "Moving the branch",
+            _ => return None,
+        };
+        Some(words.to_owned())
+    }
+
+    /// For an unfinished task: why it did or did not start.
+    pub fn frontier(&self, piece: &Piece, at: usize) -> Option<String> {
+        let task = &piece.tasks()[at];
+        Some(match task.phase() {
+            Phase::Done { .. } | Phase::Skipped { .. } => return None,
+            Phase::Pending(_) => self
+                .why_pending(piece, at)
+                .unwrap_or_else(|| "The piece has not been started".into()),
+            Phase::Working { .. } | Phase::Landing { .. } => match tasks(&piece.index.needs[at]) {
+                Some(needs) => format!("Started once {needs} had landed and a slot was free"),
+                None => "Started, since it needs nothing and a slot was free".into(),
+            },
+            Phase::Backoff { failure, .. } => format!(
+                "Waits out a backoff after: {}",
+                failure.kind.map_or("a failure", |kind| kind.label())
+            ),
+            Phase::Failed { .. } => "Failed, and waits for you".into(),
+            Phase::Blocked(_) => "Blocked, and waits for you".into(),
+            Phase::Stopped { .. } => "Stopped by you".into(),
+        })
+    }
+
+    pub fn waiting_until(&self, piece: &Piece, at: usize) -> Option<Time> {
+        match piece.tasks()[at].phase() {
+            Phase::Backoff { until, .. } => Some(*until),
+            _ => piece.awaited_hold(at, self.holds())?.until,
+        }
+    }
+
+    fn why_pending(&self, piece: &Piece, at: usize) -> Option<String> {
+        let unmet = piece.unmet_needs(at);
+        let is_stuck = |need: &usize| {
+            let phase = piece.tasks()[*need].phase();
+            matches!(
+                phase,
+                Phase::Failed { .. }
+                    | Phase::Blocked(_)
+                    | Phase::Stopped { .. }
+                    | Phase::Skipped { .. }
+            )
+        };
+        let stuck: Vec<_> = unmet.iter().copied().filter(is_stuck).collect();
+        let agent = piece.tasks()[at].agent(piece.flow());
+        let governor = agent.and_then(|agent| {
+            self.providers.concurrency(agent).filter(|_| self.throttled().contains(&agent))
+        });
+        Some(if let Some(stuck) = tasks(&stuck) {
+            format!("Held up by {stuck}")
+        } else if let Some(unmet) = tasks(&unmet) {
+            format!("Needs {unmet}")
+        } else if piece.record.start.is_none() {
+            return None;
+        } else if let Some(hold) = piece.awaited_hold(at, self.holds()) {
+            hold.title(agent?)
+        } else if piece.is_paused() {
+            "Starts on resume".to_owned()
+        } else if let Some(rival) = piece.rival(at) {
+            format!("Touches the same files as task {}", rival + 1)
+        } else if let Some(limit) = governor {
+            format!("Waits for a free slot: rate limits allow {limit} at once")
+        } else {
+            "Waits for a free slot".to_owned()
+        })
+    }
+}
+
+impl Piece {
+    fn unmet_needs(&self, at: usize) -> Vec<usize> {
+        self.index.needs[at].iter().copied().filter(|need| !self.tasks()[*need].is_done()).collect()
+    }
+}
+
+/// "task 3", "tasks 4, 5 and 6", "12 tasks".
+fn tasks(positions: &[usize]) -> Option<String> {
+    let (last, rest) = positions.split_last()?;
+    let numbers = || rest.iter().map(|at| (at + 1).to_string()).collect::<Vec<_>>().join(", ");
+    Some(match rest.len() {
+        0 => format!("task {}", last + 1),
+        1..=3 => format!("tasks {} and {}", numbers(), last + 1),
+        _ => format!("{} tasks", positions.len()),
+    })
+}

@@ -1,0 +1,139 @@
+//! Trouble that passes by itself: outages, usage limits and rate limits.
+
+use std::time::Duration;
+
+use super::{Turn, backoff};
+use crate::provider::Throttle;
+use crate::task::Phase;
+use crate::transcript::Level;
+use crate::{Failure, FailureKind, Span, Time, World};
+
+/// However short `backoff` is, nothing that may go on for ever repeats faster.
+const SHORTEST_PROBE_BACKOFF: Duration = Duration::from_secs(1);
+/// For a usage limit that names no reset time.
+const BLIND_PROBE_INTERVAL: Duration = Duration::from_secs(30 * 60);
+const FIRST_RATE_PAUSE: Duration = Duration::from_secs(5 * 60);
+const LONGEST_RATE_PAUSE: Duration = Duration::from_secs(60 * 60);
+
+impl World {
+    /// Only a wait that some task is waiting for is work.
+    pub(crate) fn provider_deadlines(&self) -> impl Iterator<Item = Time> {
+        let holds = &self.providers.holds;
+        let probes = holds
+            .iter()
+            .filter(|(_, hold)| hold.probe.is_none())
+            .map(|(provider, hold)| (*provider, hold.until));
+        let climates =
+            self.providers.climates.iter().filter(|(provider, _)| !holds.contains_key(provider));
+        let growth = climates.map(|(provider, climate)| {
+            (*provider, climate.throttle.map(|throttle| throttle.grows_at))
+        });
+        probes.chain(growth).filter_map(|(provider, deadline)| {
+            let mut going =
+                self.pieces().filter(|piece| piece.record.start.is_some() && !piece.is_paused());
+            deadline.filter(|_| going.any(|piece| piece.index.first_ready_for(provider).is_some()))
+        })
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn probe_backoff(&self) -> Span {
+        Span(self.piece.flow().backoff.0.max(SHORTEST_PROBE_BACKOFF))
+    }
+
+    /// The probes that have met this kind of trouble, this task's launch included.
+    fn failed_probes(&self, at: usize, kind: FailureKind) -> u32 {
+        let hold = self.hold_of(at).filter(|hold| hold.cause.is(kind));
+        hold.map_or(0, |hold| hold.failed_probes + u32::from(self.is_probe(at)))
+    }
+
+    /// Makes the provider wait. A task that was running already changes no wait that there is.
+    fn wait_until(&mut self, at: usize, failure: &Failure, until: Time) {
+        let may_change = |hold: &crate::Hold| {
+            self.is_probe(at)
+                || hold
+                    .until
+                    .is_some_and(|earlier| failure.is(FailureKind::UsageLimit) && earlier < until)
+        };
+        if self.hold_of(at).is_none_or(may_change) {
+            self.hold_provider(at, failure.clone(), Some(until));
+        }
+    }
+
+    /// Temporary errors in two tasks with no success between them are an outage. It spends no counter.
+    pub(super) fn join_outage(&mut self, at: usize, failure: &Failure) -> bool {
+        let Some(provider) = self.provider(at) else { return false };
+        let task = self.piece.task_ref(at);
+        let other = self
+            .providers
+            .climate(provider)
+            .troubled
+            .replace(task.clone())
+            .filter(|earlier| *earlier != task);
+        if other.is_none() && self.hold_of(at).is_none() {
+            return false;
+        }
+        let delay = backoff(
+            self.probe_backoff(),
+            self.failed_probes(at, FailureKind::TurnTemporary),
+            self.now.entropy,
+        );
+        self.wait_until(at, failure, self.now.wall.plus(delay.0));
+        self.announce(
+            at,
+            "task_waiting",
+            Level::Warning,
+            format!("{failure}\nIt waits for the provider. Nothing is spent."),
+        );
+        self.rest(at, Phase::Pending(self.task(at).next_launch(Some(failure.clone()), None)));
+        true
+    }
+
+    pub(super) fn wait_for_reset(&mut self, at: usize, failure: Failure, resets_at: Option<Time>) {
+        let now = self.now.wall;
+        // A reset time that has passed must not make the probes spin.
+        let soonest = now.plus(
+            backoff(
+                Span(SHORTEST_PROBE_BACKOFF),
+                self.failed_probes(at, FailureKind::UsageLimit),
+                0,
+            )
+            .0,
+        );
+        self.wait_until(
+            at,
+            &failure,
+            resets_at.map_or(now.plus(BLIND_PROBE_INTERVAL), |reset| reset.max(soonest)),
+        );
+        self.resume_after(at, &failure);
+    }
+
+    /// The governor: halve the provider's concurrency, and at one, pause it.
+    pub(super) fn slow_down(&mut self, at: usize, failure: &Failure) {
+        let Some(provider) = self.provider(at) else { return };
+        let (now, throttle) = (self.now.wall, self.providers.climate(provider).throttle);
+        let unthrottled = self.piece.flow().parallel.min(self.max_agents as u32);
+        let concurrency = throttle.map_or(unthrottled, |throttle| throttle.limit);
+        let is_settling = throttle.is_some_and(|throttle| now < throttle.settles_at);
+        if self.hold_of(at).is_some() || (concurrency <= 1 && !is_settling) {
+            let doublings = self.failed_probes(at, FailureKind::RateLimited).min(8);
+            self.wait_until(
+                at,
+                failure,
+                now.plus((FIRST_RATE_PAUSE * (1 << doublings)).min(LONGEST_RATE_PAUSE)),
+            );
+            return self.resume_after(at, failure);
+        }
+        if !is_settling {
+            let limit = concurrency / 2;
+            self.providers.climate(provider).throttle = Some(Throttle::at(limit, now));
+            let text = format!(
+                "{} is rate limited, so it now runs {} at once.",
+                provider.label(),
+                super::counted(limit as usize, "agent")
+            );
+            self.piece.tell(None, "provider_throttled", Level::Warning, text);
+        }
+        self.resume_after_backoff(at, failure);
+    }
+}

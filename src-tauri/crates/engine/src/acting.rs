@@ -1,0 +1,105 @@
+//! The operator's actions. Each is stored at once; the reply may wait a little to show its effect.
+
+use std::time::Duration;
+
+use reprise_api::{ActOnPiece, ActOnTask, PieceView, TaskView};
+use reprise_core::{
+    Action, Code, Environment, FailureKind, Input, PieceAction, PieceCommand, PieceId, Refusal,
+    Task, TaskState,
+};
+
+use crate::handle::Handle;
+use crate::requests::view;
+use crate::{housekeeping, starting};
+
+const STOP_PATIENCE: Duration = Duration::from_secs(3);
+/// Long enough for every signal of a graceful stop, since two processes must not share a conversation.
+const TAKE_OVER_PATIENCE: Duration = Duration::from_secs(20);
+const GIT_PATIENCE: Duration = Duration::from_secs(60);
+
+pub fn on_piece(
+    handle: &Handle,
+    ActOnPiece { piece, action }: ActOnPiece,
+    environment: Environment,
+) -> Result<PieceView, Refusal> {
+    let command = match action {
+        PieceAction::Start => {
+            return starting::start(handle, piece, environment).and_then(|()| view(handle, piece));
+        }
+        PieceAction::Reset => {
+            return housekeeping::reset(handle, piece).and_then(|()| view(handle, piece));
+        }
+        PieceAction::RetryAllFailed => PieceCommand::RetryAllFailed,
+        PieceAction::Advance => PieceCommand::Advance,
+        PieceAction::Pause => PieceCommand::Pause,
+        PieceAction::Drain => PieceCommand::Drain,
+        PieceAction::Resume => PieceCommand::Resume,
+        PieceAction::Stop => PieceCommand::Stop,
+        PieceAction::ForceQuit => PieceCommand::ForceQuit,
+    };
+    handle.ask(move |engine| engine.apply(Input::Steer { piece, command }, Some(&environment)))?;
+    if matches!(command, PieceCommand::Stop | PieceCommand::ForceQuit | PieceCommand::Advance) {
+        handle.wait_until(STOP_PATIENCE, move |world| {
+            world.piece(piece).is_ok_and(|piece| piece.is_at_rest())
+        });
+    }
+    view(handle, piece)
+}
+
+pub fn on_task(
+    handle: &Handle,
+    call: ActOnTask,
+    environment: Environment,
+) -> Result<PieceView, Refusal> {
+    let ActOnTask { piece, task, command, seen } = call;
+    let (action, id) = (command.action(), task.clone());
+    handle.ask(move |engine| {
+        engine.apply(Input::Act { piece, task, command, seen }, Some(&environment))
+    })?;
+    let patience = match action {
+        Action::Stop | Action::ForceQuit => STOP_PATIENCE,
+        Action::TakeOver => TAKE_OVER_PATIENCE,
+        Action::Complete | Action::Recover => GIT_PATIENCE,
+        _ => return view(handle, piece),
+    };
+    wait_for_job(handle, piece, &id, patience);
+    let view = view(handle, piece)?;
+    let refusal =
+        view.tasks.iter().find(|task| task.id == id).and_then(|task| late_refusal(action, task));
+    refusal.map_or(Ok(view), Err)
+}
+
+/// Returns when the task has no job, or when patience runs out.
+pub fn wait_for_job(handle: &Handle, piece: PieceId, id: &str, patience: Duration) {
+    let id = id.to_owned();
+    handle.wait_until(patience, move |world| {
+        let task: Option<&Task> =
+            world.piece(piece).ok().and_then(|piece| piece.tasks().get(piece.find(&id).ok()?));
+        task.is_none_or(|task| task.progress.job.is_none())
+    });
+}
+
+/// What only git could tell, once the action was under way.
+fn late_refusal(action: Action, task: &TaskView) -> Option<Refusal> {
+    match action {
+        Action::Complete if matches!(task.state, TaskState::Failed | TaskState::Blocked) => {
+            let failure = task.failure.as_ref()?;
+            let hint = match failure.kind {
+                Some(FailureKind::ProtectedPath) => "Approve that change, and it lands.",
+                _ => "Its work is kept. Put that right in its worktree, or retry the task.",
+            };
+            Some(
+                Refusal::new(
+                    Code::Conflict,
+                    format!("Task `{}` cannot be marked completed. {}", task.id, failure.reason),
+                )
+                .hint(hint),
+            )
+        }
+        Action::Recover => Some(
+            Refusal::new(Code::RepositoryNotReady, task.mishap.as_ref()?)
+                .hint("Put that right and recover it again, or retry it fresh."),
+        ),
+        _ => None,
+    }
+}
