@@ -60,10 +60,12 @@ pub struct Progress {
 pub enum Phase {
     /// Waits for its needs, its provider and a free slot.
     Pending(Next),
+    /// `is_retry` if it is the policy's, and not a first step's.
     Backoff {
         until: Time,
         failure: Failure,
         next: Next,
+        is_retry: bool,
     },
     /// Holds a slot. `spawned` once a process has run for it.
     Working {

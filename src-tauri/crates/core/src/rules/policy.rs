@@ -86,7 +86,10 @@ impl Turn<'_> {
                 task.reset_counters_of_attempt();
             }
         });
-        self.rest(at, Phase::Backoff { until: self.now.wall.plus(delay.0), failure, next });
+        self.rest(
+            at,
+            Phase::Backoff { until: self.now.wall.plus(delay.0), failure, next, is_retry: true },
+        );
     }
 
     pub(super) fn skip(&mut self, at: usize, with_need: bool) {

@@ -146,7 +146,7 @@ impl Turn<'_> {
         let until = self.now.wall.plus(backoff(first, earlier, self.now.entropy).0);
         self.spend(at, failure);
         let next = self.task(at).next_launch(Some(failure.clone()), None);
-        self.rest(at, Phase::Backoff { until, failure: failure.clone(), next });
+        self.rest(at, Phase::Backoff { until, failure: failure.clone(), next, is_retry: false });
     }
 
     /// `setup` or the gate was cut short by a shutdown.

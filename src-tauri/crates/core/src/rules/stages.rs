@@ -18,11 +18,7 @@ impl World {
             (_, Some(Work::Recover)) => "Recovering its worktree",
             (_, Some(Work::Clean)) => "Removing its worktree",
             (Phase::Pending(_), _) => return self.why_pending(piece, at),
-            (Phase::Backoff { failure, .. }, _)
-                if failure.kind.is_some_and(|kind| task.progress.counters.contains_key(&kind)) =>
-            {
-                "No retry spent"
-            }
+            (Phase::Backoff { is_retry: false, .. }, _) => "No retry spent",
             (Phase::Backoff { .. }, _) => {
                 return Some(format!(
                     "Retry {} of {}",

@@ -8,24 +8,31 @@ const RETRY: TaskCommand = TaskCommand::RETRY;
 #[test]
 fn what_a_failed_task_offers_and_which_action_leads() {
     for (kind, actions) in [
-        (TurnTemporary, "continue retry skip complete"),
-        (TurnContentFilter, "continue retry skip complete"),
-        (TurnAuth, "continue retry skip complete"),
-        (TurnError, "continue retry skip complete"),
-        (NoChanges, "complete continue retry skip"),
-        (GateFailed, "retry continue skip complete"),
-        (Crashed, "retry skip complete"),
-        (NeverStarted, "retry try-again skip complete"),
-        (Permission, "retry skip"),
+        (TurnTemporary, "continue retry skip complete diagnose"),
+        (TurnContentFilter, "continue retry skip complete diagnose"),
+        (TurnAuth, "continue retry skip complete diagnose"),
+        (TurnError, "continue retry skip complete diagnose"),
+        (NoChanges, "complete continue retry skip diagnose"),
+        (GateFailed, "retry continue skip complete diagnose"),
+        (Crashed, "retry skip complete diagnose"),
+        (NeverStarted, "retry try-again skip complete diagnose"),
+        (Permission, "unblock retry skip diagnose"),
+        (Question, "unblock retry skip diagnose"),
+        (ProtectedPath, "approve retry skip diagnose"),
+        (Unverifiable, "recover retry skip diagnose"),
     ] {
-        piece("a").start().fail("a", kind).offers("a", actions);
+        piece("a").plain().start().fail("a", kind).offers("a", actions);
     }
 }
 
 #[test]
 fn without_a_conversation_there_is_nothing_to_continue() {
     for kind in [GateFailed, Crashed, NeverStarted] {
-        let mut scene = piece("$a").start().fail("$a", kind).offers("$a", "retry skip complete");
+        let mut scene = piece("$a")
+            .plain()
+            .start()
+            .fail("$a", kind)
+            .offers("$a", "retry skip complete diagnose");
         assert_eq!(scene.try_act("$a", CONTINUE, None), Err(Code::NotOffered));
         assert_eq!(scene.piece().notice(0), Some(Notice::NoConversation));
     }
@@ -37,11 +44,13 @@ fn what_the_other_states_offer() {
     let scene = piece("a -> b, c, d")
         .set("on_failure", "auto-retry")
         .start()
-        .offers("a", "stop")
+        .offers("a", "nudge wrap-up stop")
         .offers("b", "skip stop");
     let scene = scene.finish("d").offers("d", "").crash("a").offers("a", "continue stop skip");
-    let scene =
-        scene.act("c", Stop).end("c", Outcome::Stopped).offers("c", "continue retry skip complete");
+    let scene = scene
+        .act("c", Stop)
+        .end("c", Outcome::Stopped)
+        .offers("c", "continue retry land skip complete");
     scene.act("a", Skip).offers("a", "retry").offers("b", "retry").offers("d", "again");
 }
 
@@ -142,8 +151,12 @@ fn mark_completed_lands_without_the_gate_and_frees_dependents() {
 
 #[test]
 fn a_conflict_refuses_mark_completed_and_starts_no_retry() {
-    let scene =
-        piece("a").set("on_failure", "auto-retry").manual("rebase").start().fail("a", Budget);
+    let scene = piece("a")
+        .set("on_failure", "auto-retry")
+        .plain()
+        .manual("rebase")
+        .start()
+        .fail("a", Budget);
     let scene = scene.act("a", Complete).fail("a", Conflict).expect("halted: a failed");
     assert!(scene.task("a").attempts[0].failure.as_ref().unwrap().is(Budget));
 }
@@ -240,16 +253,16 @@ fn continue_to_review_stops_live_agents_and_skips_the_unfinished() {
 
 #[test]
 fn what_the_action_bar_offers() {
-    use PieceAction::{Advance, Pause, Resume, RetryAllFailed, Start, Stop};
+    use PieceAction::{Advance, Drain, Pause, Reset, Resume, RetryAllFailed, Start, Stop};
     let bar = |scene: &Scene| scene.piece().actions(scene.world.holds());
     assert_eq!(bar(&piece("a").draft()), [Start]);
     let scene = piece("a, b").start();
-    assert_eq!(bar(&scene), [Pause, Stop]);
+    assert_eq!(bar(&scene), [Pause, Drain, Stop]);
     let scene = scene.crash("a");
-    assert_eq!(bar(&scene), [RetryAllFailed, Advance, Pause, Stop]);
+    assert_eq!(bar(&scene), [RetryAllFailed, Advance, Pause, Drain, Stop]);
     let scene = scene.finish("b");
-    assert_eq!(bar(&scene), [RetryAllFailed, Advance]);
+    assert_eq!(bar(&scene), [RetryAllFailed, Advance, Reset]);
     let scene = scene.steer(Whole::Pause);
-    assert_eq!(bar(&scene), [Resume, RetryAllFailed, Advance]);
-    assert_eq!(bar(&scene.steer(Whole::Advance)), [RetryAllFailed]);
+    assert_eq!(bar(&scene), [Resume, RetryAllFailed, Advance, Reset]);
+    assert_eq!(bar(&scene.steer(Whole::Advance)), [RetryAllFailed, Reset]);
 }

@@ -82,8 +82,12 @@ fn a_stopped_probe_makes_room_for_another() {
 
 #[test]
 fn a_hold_spans_pieces_and_lifts_for_all() {
-    let scene =
-        piece("a").start().fail("a", UsageLimit).beside("other", "x").expect("halted: x waiting");
+    let scene = piece("a")
+        .plain()
+        .start()
+        .fail("a", UsageLimit)
+        .beside("other", "x")
+        .expect("halted: x waiting");
     scene
         .steer(PieceCommand::Resume)
         .finish("x")

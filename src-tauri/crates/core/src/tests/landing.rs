@@ -2,7 +2,7 @@ use super::*;
 use crate::FailureKind::*;
 
 fn gated(graph: &str) -> Scene {
-    piece(graph).set("gate", "check").manual("gate").start()
+    piece(graph).plain().set("gate", "check").manual("gate").start()
 }
 
 #[test]
@@ -67,7 +67,12 @@ fn a_tasks_own_gate_replaces_the_flows() {
 #[test]
 fn finishing_without_a_change() {
     let empty = |scene: Scene, id: &str, outcome| {
-        scene.manual("seal").start().end(id, outcome).report(id, Report::Sealed { changed: vec![] })
+        scene
+            .plain()
+            .manual("seal")
+            .start()
+            .end(id, outcome)
+            .report(id, Report::Sealed { changed: vec![] })
     };
     let denied = Outcome::Finished { summary: String::new(), denied: vec!["Bash: make".into()] };
     assert!(empty(piece("a"), "a", finished()).task("a").failure().unwrap().is(NoChanges));

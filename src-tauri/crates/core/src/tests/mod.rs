@@ -1,12 +1,19 @@
 //! The rules as tables. A [`Scene`] plays the engine: git and the gate go well unless a test says otherwise.
 
 mod actions;
+mod blocks;
+mod budgets;
+mod controls;
+mod first_steps;
 mod holds;
 mod landing;
+mod notes;
+mod observations;
 mod policies;
 mod scheduling;
 mod settings;
 mod specs;
+mod waits;
 
 use std::collections::BTreeSet;
 use std::time::Duration;
@@ -92,12 +99,21 @@ fn finished() -> Outcome {
     Outcome::Finished { summary: "Done.".into(), denied: vec![] }
 }
 
+fn failed(kind: FailureKind) -> Outcome {
+    Outcome::Failed(Failure::new(kind, "It went wrong."))
+}
+
 const CONTINUE: TaskCommand = TaskCommand::Continue { message: None };
 
 impl Scene {
     fn set(mut self, key: &str, value: &str) -> Self {
         self.spec.flow.0.insert(key.into(), Value::Text(value.into()));
         self
+    }
+
+    /// Every failure goes straight to the policy.
+    fn plain(self) -> Self {
+        self.set("ride_out", "false").set("repair_rounds", "0")
     }
 
     fn with(mut self, id: &str, change: impl FnOnce(&mut TaskSpec)) -> Self {
@@ -231,6 +247,35 @@ impl Scene {
         self.fail(id, FailureKind::Crashed)
     }
 
+    #[track_caller]
+    fn sign(self, id: &str, sign: Sign) -> Self {
+        self.report(id, Report::Sign(sign))
+    }
+
+    /// Ends the launch of a conversation with more to tell than its outcome.
+    #[track_caller]
+    fn end_with(self, id: &str, outcome: Outcome, more: impl FnOnce(&mut Ending)) -> Self {
+        let conversation = Some(format!("talk-{}", self.task(id).attempts.len()));
+        let mut ending = Ending { conversation, ..Ending::of(outcome) };
+        more(&mut ending);
+        self.report(id, Report::Ended { ending, snapshot: None })
+    }
+
+    fn observe(mut self, observation: Observation) -> Self {
+        self.send(Input::Observe { piece: self.id, observation }).unwrap();
+        self
+    }
+
+    fn count(&self, kind: &str) -> usize {
+        self.events.iter().filter(|event| event.kind == kind).count()
+    }
+
+    #[track_caller]
+    fn order(&self, id: &str) -> &LaunchOrder {
+        let Work::Launch(order) = &self.job(id).work else { panic!("{id} is not launched") };
+        order
+    }
+
     fn wait(mut self, seconds: u64) -> Self {
         self.now.wall = self.now.wall.plus(Duration::from_secs(seconds));
         self.send(Input::Tick).unwrap();
@@ -305,9 +350,6 @@ impl Scene {
     /// The live launch's cue, and the conversation that it resumes.
     #[track_caller]
     fn cue(&self, id: &str) -> (&Cue, Option<&str>) {
-        let Work::Launch(LaunchOrder { cue, resume, .. }) = &self.job(id).work else {
-            panic!("{id} is not launched")
-        };
-        (cue, resume.as_deref())
+        (&self.order(id).cue, self.order(id).resume.as_deref())
     }
 }

@@ -2,7 +2,7 @@ use super::*;
 use crate::FailureKind::*;
 
 fn auto_retry(graph: &str) -> Scene {
-    piece(graph).set("on_failure", "auto-retry").start()
+    piece(graph).plain().set("on_failure", "auto-retry").start()
 }
 
 #[test]
@@ -218,4 +218,14 @@ fn the_preview_plays_the_policy_that_is_about_to_be_saved() {
         preview(&[("on_failure", "skip-dependents")], TurnAuth),
         Preview { holds_provider: true, ..halts }
     );
+}
+
+#[test]
+fn the_preview_names_the_first_step_where_there_is_one() {
+    let scene = piece("a -> b, $c").draft();
+    let preview =
+        |id, kind| scene.world.rehearsal(scene.id, id, &[]).unwrap().preview(kind).unwrap();
+    assert_eq!(preview("a", GateFailed).first.as_deref(), Some("Repair round ×2"));
+    assert_eq!(preview("$c", GateFailed).first, None);
+    assert_eq!(preview("a", UsageLimit).ends, PieceState::Review);
 }
