@@ -2,14 +2,16 @@
 //!
 //! Stored pieces are found again by these names, so they must never change.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use reprise_core::{JobId, Piece, Task};
-use reprise_git::slug;
+use reprise_git::{Repo, Worktree, slug};
 use reprise_host::{DataFolder, Launch};
 
 /// Keeps worktree paths short, which Windows needs.
 const FOLDER_NAME_CHARS: usize = 24;
+
+pub const SNAPSHOTS: &str = "refs/reprise/snapshots/";
 
 pub fn piece_branch(name: &str) -> String {
     format!("reprise/{}", slug(name))
@@ -20,6 +22,7 @@ pub struct Places {
     launches: PathBuf,
     worktrees: PathBuf,
     ref_name: String,
+    piece_branch: String,
 }
 
 impl Places {
@@ -29,7 +32,18 @@ impl Places {
             launches: folder.launches().join(&record.token),
             worktrees: folder.worktrees().join(&record.token),
             ref_name: format!("{}-{}", slug(&record.name), record.token),
+            piece_branch: record.branch.clone(),
         }
+    }
+
+    /// Holds a folder for each launch, whose name begins with its job's id.
+    pub fn launches(&self) -> &Path {
+        &self.launches
+    }
+
+    /// Holds the tasks' worktrees and the base check's.
+    pub fn worktrees(&self) -> &Path {
+        &self.worktrees
     }
 
     pub fn launch(&self, job: JobId) -> Launch {
@@ -45,17 +59,38 @@ impl Places {
         self.worktrees.join(task_name(task))
     }
 
+    pub fn task_worktree(&self, repo: &Repo, task: &Task) -> Worktree {
+        repo.worktree(&self.worktree(task), &self.task_branch(task), &self.piece_branch)
+    }
+
     pub fn base_worktree(&self) -> PathBuf {
         self.worktrees.join("base")
     }
 
     /// Not under `reprise/<name>/`, since git cannot have a branch and a folder of one name.
     pub fn task_branch(&self, task: &Task) -> String {
-        format!("reprise-task/{}/{}", self.ref_name, task_name(task))
+        self.task_branch_prefix() + &task_name(task)
+    }
+
+    pub fn task_branch_prefix(&self) -> String {
+        format!("reprise-task/{}/", self.ref_name)
     }
 
     pub fn snapshot(&self, task: &Task, job: JobId) -> String {
-        format!("refs/reprise/snapshots/{}/{}/{}", self.ref_name, task_name(task), job.0)
+        format!("{}{}/{}", self.snapshot_prefix(), task_name(task), job.0)
+    }
+
+    pub fn snapshot_prefix(&self) -> String {
+        format!("{SNAPSHOTS}{}/", self.ref_name)
+    }
+
+    /// Points to the commit that the task last landed.
+    pub fn landed(&self, task: &Task) -> String {
+        self.landed_prefix() + &task_name(task)
+    }
+
+    pub fn landed_prefix(&self) -> String {
+        format!("refs/reprise/landed/{}/", self.ref_name)
     }
 }
 

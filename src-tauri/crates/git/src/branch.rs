@@ -111,14 +111,25 @@ impl Repo {
         }
     }
 
-    /// Moves the branch from `tip` to `commit`, unless something else moved it first.
-    pub fn land(&self, branch: &str, tip: &str, commit: &str) -> Result<Landing, Failure> {
+    /// Moves the branch from `tip` to `commit`, unless something else moved it first. The ref
+    /// `receipt` is set in the same transaction, so git alone can tell which task has landed.
+    pub fn land(
+        &self,
+        branch: &str,
+        tip: &str,
+        commit: &str,
+        receipt: &str,
+    ) -> Result<Landing, Failure> {
         let full = full_name(branch);
+        let landed_before = || {
+            self.git.call(&["update-ref", receipt, commit]).run()?;
+            Ok(Landing::Landed)
+        };
         let look = || self.git.find_ref(&full)?.ok_or_else(|| branch_is_gone(&full));
         let now = look()?;
         let shared = self.git.merge_base(&now.commit, commit)?;
         if shared.as_deref() == Some(commit) {
-            return Ok(Landing::Landed);
+            return landed_before();
         }
         if now.commit != tip {
             return Ok(Landing::TipMoved);
@@ -127,11 +138,13 @@ impl Repo {
             return Err(unverifiable(format!("The work does not build on the tip of {branch}.")));
         }
         self.check_not_in_use(branch, now)?;
-        match self.git.call(&["update-ref", "-m", "reprise: land", &full, commit, tip]).run() {
+        let swap = self.git.call(&["update-ref", "-m", "reprise: land", "--stdin"]);
+        match swap.input(format!("update {full} {commit} {tip}\nupdate {receipt} {commit}\n")).run()
+        {
             Ok(_) => Ok(Landing::Landed),
             Err(error) => match look()?.commit {
                 now if now == tip => Err(error.into()),
-                now if self.git.is_ancestor(commit, &now)? => Ok(Landing::Landed),
+                now if self.git.is_ancestor(commit, &now)? => landed_before(),
                 _ => Ok(Landing::TipMoved),
             },
         }

@@ -21,4 +21,4 @@ mod worktree;
 pub use branch::{Base, Landing};
 pub use repo::Repo;
 pub use slug::slug;
-pub use worktree::{Rebased, Sealed, Worktree};
+pub use worktree::{Rebased, Survey, Worktree};

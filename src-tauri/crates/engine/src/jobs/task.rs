@@ -1,7 +1,7 @@
 //! A task's jobs in its worktree, from `setup` to removal.
 
 use reprise_core::{Failure, FailureKind, Piece, Report, Work};
-use reprise_git::{Landing, Sealed};
+use reprise_git::Landing;
 
 use super::Order;
 use super::agent::AgentJob;
@@ -20,7 +20,7 @@ pub fn order(
         (&piece.tasks()[at], piece.flow(), Places::of(piece, &engine.folder));
     let (repo, branch, path) =
         (engine.repo(piece).ok()?, piece.record().branch.clone(), places.worktree(task));
-    let worktree = repo.worktree(&path, &places.task_branch(task), &branch);
+    let worktree = places.task_worktree(&repo, task);
     let (launch, snapshot) = (places.launch(runner.job.id), places.snapshot(task, runner.job.id));
     runner.environment.set("REPRISE_TASK", &task.spec.id);
     runner.environment.set("REPRISE_ATTEMPT", task.attempts.len().to_string());
@@ -57,11 +57,7 @@ pub fn order(
         }
         Work::Seal { .. } => {
             let (message, leftovers) = (task.spec.title().to_owned(), piece.leftovers(at));
-            Box::new(move || {
-                let any = reprise_core::ChangedPath { path: String::new(), object: None };
-                let has_work = matches!(worktree.seal(&message, leftovers)?, Sealed::Work); // WIRE
-                Ok(Report::Sealed { changed: has_work.then_some(any).into_iter().collect() })
-            })
+            Box::new(move || Ok(Report::Sealed { changed: worktree.seal(&message, leftovers)? }))
         }
         Work::Handoff(_) | Work::Clean | Work::Recover | Work::Diagnose => {
             Box::new(|| Err(Failure::unexplained("WIRE")))
@@ -78,7 +74,8 @@ pub fn order(
             })
         }
         Work::Land { tip, commit } => {
-            Box::new(move || match repo.land(&branch, &tip, &commit)? {
+            let receipt = places.landed(task);
+            Box::new(move || match repo.land(&branch, &tip, &commit, &receipt)? {
                 Landing::Landed => Ok(Report::Succeeded),
                 Landing::TipMoved => Ok(Report::TipMoved),
             })

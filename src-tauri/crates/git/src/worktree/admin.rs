@@ -11,8 +11,8 @@ use reprise_core::{Failure, FailureKind};
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
-use super::Sealed;
 use super::diff::Change;
+use super::seal::Sealed;
 use crate::command::{Git, LOCK_PAUSES_MS};
 use crate::error::could_not;
 use crate::{Repo, layout};
@@ -31,8 +31,7 @@ pub struct State {
     pub set_up: bool,
     /// Tracked files that setup changed.
     pub touched: Vec<Change>,
-    /// The commit that holds the finished work, and the verdict on it.
-    pub sealed: Option<(String, Sealed)>,
+    pub sealed: Option<Sealed>,
     /// Tells a rebase of Reprise's own from one that the agent left.
     pub rebasing: bool,
 }

@@ -1,6 +1,7 @@
 //! Which commits are the task's own, and what they build on.
 
 use std::collections::HashSet;
+use std::time::{Duration, SystemTime};
 
 use bstr::ByteSlice;
 use reprise_core::Failure;
@@ -24,6 +25,15 @@ pub struct Commit {
     pub tree: String,
     pub parents: Vec<String>,
     pub signed: bool,
+    pub subject: String,
+    committed_at_s: u64,
+}
+
+impl Commit {
+    /// The end of the second in which it was made, since git keeps no finer time.
+    pub fn made_before(&self) -> SystemTime {
+        SystemTime::UNIX_EPOCH + Duration::from_secs(self.committed_at_s.min(u32::MAX.into()) + 1)
+    }
 }
 
 impl OpenWorktree<'_> {
@@ -80,5 +90,9 @@ fn parse_commit(record: &[u8]) -> Option<Commit> {
         tree: values("tree ").next()?.to_owned(),
         parents: values("parent ").map(str::to_owned).collect(),
         signed: values("gpgsig").next().is_some(),
+        subject: text.lines().nth(headers.len() + 1).unwrap_or_default().trim().to_owned(),
+        committed_at_s: values("committer ")
+            .find_map(|line| line.rsplit(' ').nth(1)?.parse().ok())
+            .unwrap_or_default(),
     })
 }

@@ -17,6 +17,7 @@ mod seal;
 mod snapshot;
 mod start_over;
 mod status;
+mod survey;
 
 use std::path::{Path, PathBuf};
 
@@ -24,7 +25,7 @@ use reprise_core::Failure;
 
 use self::admin::{Admin, State};
 pub use self::rebase::Rebased;
-pub use self::seal::Sealed;
+pub use self::survey::Survey;
 use crate::Repo;
 use crate::branch::{branch_is_gone, full_name};
 use crate::command::Git;

@@ -6,6 +6,7 @@ use reprise_core::{Failure, FailureKind};
 
 use super::history::History;
 use super::residue::Residue;
+use super::seal::Sealed;
 use super::{OpenWorktree, Worktree};
 use crate::error::{GitError, name_paths};
 
@@ -23,7 +24,7 @@ impl Worktree {
     /// Afterwards the work tree is the clean result, plus residue and ignored files.
     pub fn rebase(&self) -> Result<Rebased, Failure> {
         let mut open = self.claim()?;
-        let (sealed, verdict) = match open.state.sealed.clone() {
+        let Sealed { commit: sealed, changed } = match open.state.sealed.clone() {
             Some(sealed) => sealed,
             None => open.seal("", Leftovers::Park)?,
         };
@@ -32,7 +33,7 @@ impl Worktree {
         let moved = open.move_onto(&sealed, &tip);
         if let Ok(commit) = &moved {
             open.state.base.clone_from(&tip);
-            open.state.sealed = Some((commit.clone(), verdict));
+            open.state.sealed = Some(Sealed { commit: commit.clone(), changed });
         }
         open.state.rebasing &= open.half_done()?.is_some();
         open.save()?;
@@ -46,7 +47,7 @@ impl OpenWorktree<'_> {
         if !self.state.rebasing {
             return Ok(());
         }
-        if let Some((sealed, _)) = &self.state.sealed
+        if let Some(Sealed { commit: sealed, .. }) = &self.state.sealed
             && self.half_done()? == Some("rebase")
         {
             // A person may have taken it up since.

@@ -3,7 +3,7 @@
 use reprise_core::Failure;
 
 use super::residue::Residue;
-use super::status::Status;
+use super::status::{Entry, Status};
 use super::{OpenWorktree, Worktree, diff};
 
 impl Worktree {
@@ -86,7 +86,15 @@ impl OpenWorktree<'_> {
         status: &Status,
         residue: &Residue,
     ) -> Result<bool, Failure> {
-        let entries = residue.sift(status);
+        self.are_edits(head, &residue.sift(status), residue)
+    }
+
+    pub fn are_edits(
+        &self,
+        head: &str,
+        entries: &[Entry],
+        residue: &Residue,
+    ) -> Result<bool, Failure> {
         if entries.is_empty() {
             return Ok(false);
         }
@@ -94,7 +102,7 @@ impl OpenWorktree<'_> {
             return Ok(true);
         }
         let index = self.copy_of_index()?;
-        index.stage(&entries)?;
+        index.stage(entries)?;
         let changes = diff::between(&self.git, head, &index.write_tree()?)?;
         Ok(!changes.iter().all(|change| residue.explains(change)))
     }

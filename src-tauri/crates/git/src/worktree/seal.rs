@@ -1,7 +1,8 @@
 //! After a good finish: gathers the work into commits on the task's branch that are fit to land.
 
+use bstr::ByteSlice;
 use reprise_core::flow::Leftovers;
-use reprise_core::{Failure, FailureKind};
+use reprise_core::{ChangedPath, Failure, FailureKind};
 use serde::{Deserialize, Serialize};
 
 use super::diff::{self, Change};
@@ -11,28 +12,24 @@ use super::status::Status;
 use super::{OpenWorktree, Worktree, markers};
 use crate::error::{name_paths, unverifiable};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Sealed {
-    Work,
-    /// No difference from the task's base.
-    Empty,
+/// The finished work.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sealed {
+    pub commit: String,
+    pub changed: Vec<ChangedPath>,
 }
 
 impl Worktree {
     /// Finds the commits wherever HEAD is, puts the task's branch there, and commits the leftovers
-    /// with `message`. Residue that the agent committed is taken out again.
-    pub fn seal(&self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
-        Ok(self.claim()?.seal(message, leftovers)?.1)
+    /// with `message`. Residue that the agent committed is taken out again. Returns what differs
+    /// from the task's base.
+    pub fn seal(&self, message: &str, leftovers: Leftovers) -> Result<Vec<ChangedPath>, Failure> {
+        Ok(self.claim()?.seal(message, leftovers)?.changed)
     }
 }
 
 impl OpenWorktree<'_> {
-    pub fn seal(
-        &mut self,
-        message: &str,
-        leftovers: Leftovers,
-    ) -> Result<(String, Sealed), Failure> {
+    pub fn seal(&mut self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
         // No agent has run while setup is owed, so whatever is not committed is setup's doing.
         if !self.state.set_up {
             self.note_residue()?;
@@ -43,7 +40,7 @@ impl OpenWorktree<'_> {
         gathered
     }
 
-    fn gather(&self, message: &str, leftovers: Leftovers) -> Result<(String, Sealed), Failure> {
+    fn gather(&self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
         let (status, history) = self.find_work()?;
         let base = &history.base;
         let residue = self.residue(base)?;
@@ -75,9 +72,8 @@ impl OpenWorktree<'_> {
         check_no_nested_repository(&changes)?;
         Ok(match &self.state.sealed {
             // Once the work has landed it no longer differs from the piece's branch.
-            Some(earlier) if earlier.0 == head => earlier.clone(),
-            _ if changes.is_empty() => (head, Sealed::Empty),
-            _ => (head, Sealed::Work),
+            Some(earlier) if earlier.commit == head && changes.is_empty() => earlier.clone(),
+            _ => Sealed { commit: head, changed: changes.into_iter().map(changed_path).collect() },
         })
     }
 
@@ -157,6 +153,16 @@ impl OpenWorktree<'_> {
         self.git.call(&["update-ref", "-m", "reprise: seal", branch, commit]).run()?;
         Ok(())
     }
+}
+
+/// An unusual mode goes with the object, so that an approval of one mode is none of another.
+fn changed_path(Change { path, new, .. }: Change) -> ChangedPath {
+    let object = match &*new.mode {
+        _ if new.is_absent() => None,
+        "100644" => Some(new.object),
+        mode => Some(format!("{} {mode}", new.object)),
+    };
+    ChangedPath { path: path.to_str_lossy().into(), object }
 }
 
 /// Of a repository that is no submodule, only a pointer would land, and none of its files.

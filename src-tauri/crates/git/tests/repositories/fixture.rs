@@ -8,12 +8,13 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use reprise_core::flow::Leftovers;
-use reprise_core::{Environment, Failure, FailureKind};
-use reprise_git::{Landing, Repo, Sealed, Worktree};
+use reprise_core::{ChangedPath, Environment, Failure, FailureKind};
+use reprise_git::{Landing, Repo, Worktree};
 use tempfile::TempDir;
 
 pub const PIECE: &str = "reprise/piece";
 pub const SNAPSHOT: &str = "refs/reprise/piece/task/1";
+pub const RECEIPT: &str = "refs/reprise/landed/piece/task";
 
 const PLAIN_CONFIG: &str = r#"
 [user]
@@ -216,23 +217,28 @@ impl Task<'_> {
         self.sh("git --no-optional-locks status --porcelain -uall")
     }
 
-    pub fn finish(&self) -> Result<Sealed, Failure> {
-        self.seal("Leftovers", Leftovers::Commit)
+    /// Whether there is work to land.
+    pub fn finish(&self) -> Result<bool, Failure> {
+        has_work(self.seal("Leftovers", Leftovers::Commit))
     }
 
     /// Seals, rebases and lands, as the engine does.
     #[track_caller]
     pub fn land(&self) {
-        assert_eq!(self.finish(), Ok(Sealed::Work));
+        assert_eq!(self.finish(), Ok(true));
         loop {
             let rebased = self.rebase().unwrap();
             self.undo_gate(&rebased.commit).unwrap();
-            let landing = self.project.repo.land(PIECE, &rebased.tip, &rebased.commit);
+            let landing = self.project.repo.land(PIECE, &rebased.tip, &rebased.commit, RECEIPT);
             if landing.unwrap() == Landing::Landed {
                 return;
             }
         }
     }
+}
+
+pub fn has_work(sealed: Result<Vec<ChangedPath>, Failure>) -> Result<bool, Failure> {
+    sealed.map(|changed| !changed.is_empty())
 }
 
 #[track_caller]

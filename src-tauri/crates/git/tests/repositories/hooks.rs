@@ -3,9 +3,9 @@ use std::{fs, thread};
 
 use reprise_core::FailureKind::HostBlock;
 use reprise_core::flow::Leftovers;
-use reprise_git::{Repo, Sealed};
+use reprise_git::Repo;
 
-use crate::fixture::{AWAIT_RELEASE, PIECE, Project, SNAPSHOT, assert_fails, wait_until};
+use crate::fixture::{AWAIT_RELEASE, PIECE, Project, SNAPSHOT, assert_fails, has_work, wait_until};
 
 const SIGNING: &str = r#"ssh-keygen -q -t ed25519 -N '' -f "$HOME/key"
     echo "tester@example.com $(cat "$HOME/key.pub")" > "$HOME/signers"
@@ -38,7 +38,7 @@ fn a_hook_gets_the_given_environment_and_no_terminal() {
     env.set("GIT_INDEX_FILE", project.root.join(".git/index").to_str().unwrap());
     task.sh("echo two > a.txt");
     let worktree = Repo::at(&project.root, env).worktree(&task.path, &task.branch, PIECE);
-    assert_eq!(worktree.seal("Work", Leftovers::Commit), Ok(Sealed::Work));
+    assert_eq!(has_work(worktree.seal("Work", Leftovers::Commit)), Ok(true));
 
     let seen = fs::read_to_string(project.home.join("env")).unwrap();
     assert!(seen.contains("GIVEN=yes") && !seen.contains("CARGO_MANIFEST_DIR"), "{seen}");
@@ -77,8 +77,8 @@ fn a_slow_hook_delays_no_other_task_and_no_snapshot() {
         let snapshot = others.join();
         fs::write(project.home.join("release"), "").unwrap();
         assert_eq!(snapshot.unwrap().unwrap().edits, 1);
-        assert_eq!(first.join().unwrap(), Ok(Sealed::Work));
-        assert_eq!(repeated.join().unwrap(), Ok(Sealed::Work));
+        assert_eq!(has_work(first.join().unwrap()), Ok(true));
+        assert_eq!(has_work(repeated.join().unwrap()), Ok(true));
     });
     assert_eq!(fs::read_to_string(project.home.join("entered")).unwrap(), "\n");
 }

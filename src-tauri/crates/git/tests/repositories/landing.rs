@@ -3,9 +3,9 @@ use std::{fs, thread};
 use reprise_core::Failure;
 use reprise_core::FailureKind::{Conflict, HostBlock, Unverifiable};
 use reprise_core::flow::Leftovers;
-use reprise_git::{Landing, Rebased, Repo, Sealed};
+use reprise_git::{Landing, Rebased, Repo};
 
-use crate::fixture::{PIECE, Project, SNAPSHOT, Task, assert_fails, wait_until};
+use crate::fixture::{PIECE, Project, RECEIPT, SNAPSHOT, Task, assert_fails, has_work, wait_until};
 
 fn ready(task: &Task, script: &str) -> Rebased {
     task.sh(script);
@@ -14,7 +14,7 @@ fn ready(task: &Task, script: &str) -> Rebased {
 }
 
 fn land(project: &Project, rebased: &Rebased) -> Result<Landing, Failure> {
-    project.repo.land(PIECE, &rebased.tip, &rebased.commit)
+    project.repo.land(PIECE, &rebased.tip, &rebased.commit, RECEIPT)
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn a_landing_that_is_repeated_from_any_step_lands_once() {
     let tip = project.commit_of(PIECE);
 
     assert_eq!(land(&project, &rebased), Ok(Landing::Landed));
-    assert_eq!(task.finish(), Ok(Sealed::Work));
+    assert_eq!(task.finish(), Ok(true));
     assert_eq!(task.rebase(), Ok(Rebased { tip: tip.clone(), commit: tip.clone() }));
     task.land();
     assert_eq!(project.commit_of(PIECE), tip);
@@ -86,7 +86,7 @@ fn a_conflict_names_its_files_and_leaves_the_work_as_it_was() {
         assert_fails(task.rebase(), Conflict, "a.txt, b.txt");
         assert_eq!((task.sh("git rev-parse HEAD"), task.status()), (before.clone(), String::new()));
     }
-    assert_eq!(task.finish(), Ok(Sealed::Work));
+    assert_eq!(task.finish(), Ok(true));
 }
 
 #[test]
@@ -175,7 +175,7 @@ fn a_rebase_of_our_own_that_was_cut_short_is_redone() {
         task.sh(r#"test -d "$(git rev-parse --git-dir)/rebase-merge""#);
 
         if seal_again {
-            assert_eq!(task.finish(), Ok(Sealed::Work));
+            assert_eq!(task.finish(), Ok(true));
         }
         land(&project, &task.rebase().unwrap()).unwrap();
         assert_eq!(project.show("reprise/piece:a.txt"), "both");
@@ -201,7 +201,7 @@ fn a_lock_that_is_held_for_a_moment_is_waited_out() {
         let sealing = scope.spawn(|| traced.seal("Work", Leftovers::Commit));
         wait_until(|| tries() > 1);
         fs::remove_file(&lock).unwrap();
-        assert_eq!(sealing.join().unwrap(), Ok(Sealed::Work));
+        assert_eq!(has_work(sealing.join().unwrap()), Ok(true));
     });
 }
 
@@ -248,7 +248,7 @@ fn the_happy_path_starts_few_git_processes() {
     worktree.snapshot(SNAPSHOT).unwrap();
     worktree.seal("", Leftovers::Commit).unwrap();
     let rebased = worktree.rebase().unwrap();
-    assert_eq!(repo.land(PIECE, &rebased.tip, &rebased.commit), Ok(Landing::Landed));
+    assert_eq!(repo.land(PIECE, &rebased.tip, &rebased.commit, RECEIPT), Ok(Landing::Landed));
 
     let trace = fs::read_to_string(trace).unwrap();
     assert!(trace.matches("built-in: git").count() <= 20, "{trace}");

@@ -1,8 +1,7 @@
 use reprise_core::FailureKind::Conflict;
 use reprise_core::flow::Leftovers;
-use reprise_git::Sealed;
 
-use crate::fixture::{PIECE, Project, SNAPSHOT, Task, assert_fails};
+use crate::fixture::{PIECE, Project, SNAPSHOT, Task, assert_fails, has_work};
 
 const SETUP: &str = "mkdir -p vendor/dep build; echo dep > vendor/dep/code; echo out > build/out
                      echo v2 > deps.lock; rm src/lib";
@@ -63,7 +62,7 @@ fn residue_alone_is_no_work_and_no_leftover() {
         let task = project.task_after("task", SETUP);
         task.sh(script);
         assert_eq!(task.snapshot(SNAPSHOT).unwrap().edits, 0);
-        assert_eq!(task.seal("", Leftovers::Park), Ok(Sealed::Empty), "{script}");
+        assert_eq!(has_work(task.seal("", Leftovers::Park)), Ok(false), "{script}");
         assert_eq!(task.remove_if_landed(), Ok(true));
     }
 }
@@ -109,7 +108,7 @@ fn what_a_failed_setup_left_does_not_land_and_is_not_deleted() {
     task.snapshot(SNAPSHOT).unwrap();
     assert_eq!(project.paths_in_history(SNAPSHOT), "");
     task.sh(SETUP);
-    assert_eq!(task.finish(), Ok(Sealed::Empty));
+    assert_eq!(task.finish(), Ok(false));
     assert_eq!(task.remove_if_landed(), Ok(false));
     assert_eq!(task.ensure(), Ok(true));
 }

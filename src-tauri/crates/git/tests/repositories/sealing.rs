@@ -1,8 +1,7 @@
 use reprise_core::FailureKind::{Conflict, Unverifiable};
 use reprise_core::flow::Leftovers;
-use reprise_git::Sealed;
 
-use crate::fixture::{PIECE, Project, assert_fails};
+use crate::fixture::{PIECE, Project, assert_fails, has_work};
 
 #[test]
 fn leftovers_are_committed_once_with_the_message() {
@@ -11,7 +10,7 @@ fn leftovers_are_committed_once_with_the_message() {
     task.sh("echo two > a.txt; rm b.txt; echo new > new");
     let message = "#12 --all $(x) \"quoted\"";
     for _ in 0..2 {
-        assert_eq!(task.seal(message, Leftovers::Commit), Ok(Sealed::Work));
+        assert_eq!(has_work(task.seal(message, Leftovers::Commit)), Ok(true));
     }
     assert_eq!(task.sh("git log --format='%an: %s' main.."), format!("Tester: {message}"));
     assert_eq!(project.paths_in_history(&task.branch), "a.txt b.txt new");
@@ -26,7 +25,7 @@ fn parked_leftovers_are_named_and_untouched() {
     assert_fails(task.seal("", Leftovers::Park), Unverifiable, "a.txt, new");
     assert_eq!(task.status(), " M a.txt\n?? new");
     task.sh("git add -A; git commit -qm Mine");
-    assert_eq!(task.seal("", Leftovers::Park), Ok(Sealed::Work));
+    assert_eq!(has_work(task.seal("", Leftovers::Park)), Ok(true));
 }
 
 #[test]
@@ -43,7 +42,7 @@ fn no_difference_from_the_base_is_empty() {
         let task = project.task("task");
         project.land_other("echo two > b.txt");
         task.sh(script);
-        assert_eq!(task.finish(), Ok(Sealed::Empty), "{script}");
+        assert_eq!(task.finish(), Ok(false), "{script}");
     }
 }
 
@@ -53,10 +52,10 @@ fn earlier_work_counts_when_a_later_launch_adds_nothing() {
     let task = project.task("task");
     task.sh("echo two > a.txt; git commit -qam Two");
     assert_eq!(task.ensure(), Ok(false));
-    assert_eq!(task.finish(), Ok(Sealed::Work));
+    assert_eq!(task.finish(), Ok(true));
     project.land_other("echo two > b.txt");
     task.rebase().unwrap();
-    assert_eq!(task.finish(), Ok(Sealed::Work));
+    assert_eq!(task.finish(), Ok(true));
 }
 
 #[test]
@@ -134,5 +133,5 @@ fn lines_that_only_look_like_new_conflict_markers_pass() {
     let task = project.task("task");
     task.sh(r"printf 'Heading\n=======\n<<<<<<<<<<<<\n' > read.md; git mv old moved
               sed s/1/3/ moved > fixture; echo 'fixture conflict-marker-size=32' > .gitattributes");
-    assert_eq!(task.finish(), Ok(Sealed::Work));
+    assert_eq!(task.finish(), Ok(true));
 }
