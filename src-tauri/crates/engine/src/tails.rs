@@ -24,6 +24,14 @@ const BLIND_INTERVAL: Duration = Duration::from_secs(1);
 #[derive(Clone)]
 pub struct Tails(Sender<Message>);
 
+/// What it takes to judge a live agent.
+pub struct Watched {
+    pub agent: Agent,
+    pub worktree: reprise_git::Worktree,
+    pub expects_changes: bool,
+    pub stall_after: Duration,
+}
+
 /// The launch is followed for as long as this lives.
 pub struct Following(Sender<Message>, PathBuf);
 

@@ -64,6 +64,14 @@ pub fn read_record<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
     Ok(serde_json::from_slice(&std::fs::read(path)?)?)
 }
 
+/// A list that was never written is empty.
+pub fn read_list<T: DeserializeOwned>(path: &Path) -> io::Result<Vec<T>> {
+    match read_record(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        result => result,
+    }
+}
+
 fn draft(path: &Path, record: &impl Serialize) -> io::Result<NamedTempFile> {
     let mut draft = NamedTempFile::new_in(folder_of(path))?;
     draft.write_all(&serde_json::to_vec(record)?)?;

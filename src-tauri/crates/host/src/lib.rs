@@ -14,5 +14,5 @@ mod spawn;
 pub use data_folder::DataFolder;
 pub use engine_lock::EngineLock;
 pub use identity::is_running;
-pub use launch::{Launch, LaunchSpec, run_keeper};
+pub use launch::{Launch, LaunchSpec, report, run_keeper};
 pub use spawn::{shell_command, spawn_detached};

@@ -9,7 +9,7 @@ use reprise_core::spec::TaskSpec;
 use reprise_core::{Account, Cue, Ending, Failure, Outcome, Piece, Report, Snapshot, Task};
 use reprise_host::{Launch, LaunchSpec, environment};
 
-use super::process::Runner;
+use super::process::{Runner, Watched};
 use crate::engine::Engine;
 
 pub struct AgentJob {
@@ -64,6 +64,7 @@ impl AgentJob {
         mut runner: Runner,
         launch: &Launch,
         worktree: &Path,
+        watched_tree: &reprise_git::Worktree,
         snapshot: impl FnOnce() -> Option<Snapshot>,
     ) -> Result<Report, Failure> {
         if !launch.is_started() {
@@ -80,7 +81,13 @@ impl AgentJob {
                 }
             }
         }
-        let exit = runner.follow(launch, self.agent)?;
+        let watched = self.agent.map(|agent| Watched {
+            agent,
+            worktree: watched_tree.clone(),
+            expects_changes: !self.spec.may_be_empty(),
+            stall_after: self.flow.stall_after.0,
+        });
+        let exit = runner.follow(launch, watched)?;
         let snapshot = snapshot();
         let (stdout, stderr) = (launch.stdout_path(), launch.stderr_path());
         let ending = match self.agent {
@@ -124,6 +131,7 @@ impl AgentJob {
             args: invocation.args,
             cwd: worktree.to_owned(),
             stdin: invocation.prompt,
+            open_until: None,
             merge_output: false,
             timeout: None,
             may_kill: false,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use reprise_core::flow::{Agent, Flow};
+use reprise_core::flow::Flow;
 use reprise_core::{
     Environment, Exit, ExitStatus, Failure, FailureKind, JobRef, Piece, Report, Sign, Span,
     StopReason,
@@ -13,6 +13,7 @@ use reprise_host::{Launch, LaunchSpec, environment};
 use crate::engine::Engine;
 use crate::handle::Handle;
 use crate::tails::Tails;
+pub use crate::tails::Watched;
 
 pub struct Runner {
     pub job: JobRef,
@@ -77,6 +78,7 @@ impl Runner {
             args,
             cwd: cwd.to_owned(),
             stdin: String::new(),
+            open_until: None,
             merge_output: false,
             timeout: None,
             may_kill: false,
@@ -116,7 +118,7 @@ impl Runner {
         })
     }
 
-    pub fn follow(&self, launch: &Launch, agent: Option<Agent>) -> Result<Exit, Failure> {
+    pub fn follow(&self, launch: &Launch, watched: Option<Watched>) -> Result<Exit, Failure> {
         if let Some(pid) = launch.pid() {
             super::deliver(
                 &self.handle,
@@ -124,7 +126,7 @@ impl Runner {
                 &Report::Sign(Sign::Spawned { pid: Some(pid) }),
             );
         }
-        let _tail = self.tails.follow(&self.job, launch, agent);
+        let _tail = self.tails.follow(&self.job, launch, watched.map(|watched| watched.agent));
         launch.wait().map_err(|error| {
             Failure::new(
                 FailureKind::Unverifiable,

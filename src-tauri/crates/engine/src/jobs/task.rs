@@ -45,7 +45,7 @@ pub fn order(
         Work::Launch(order) => {
             let job = AgentJob::new(engine, piece, at, order.cue, order.resume);
             Box::new(move || {
-                job.run(runner, &launch, &path, || {
+                job.run(runner, &launch, &path, &worktree, || {
                     let taken = worktree.snapshot(&snapshot);
                     taken
                         .inspect_err(

@@ -4,10 +4,12 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{Command, ExitCode};
+use std::thread::Thread;
 use std::time::Duration;
 
 use reprise_core::{Exit, ExitStatus};
 
+use super::posts::Feed;
 use super::watch::{Limits, watch};
 use super::{CHILD, CLAIM_LOCK, KEEPER, KEEPER_LOCK, LAUNCH_VARIABLE, Launch, LaunchSpec};
 use crate::files::{self, Lock};
@@ -37,7 +39,8 @@ fn keep(launch: &Launch) -> io::Result<()> {
         return Ok(());
     }
     let spec = launch.plan()?.spec;
-    let command = command(launch, &spec)?;
+    let mut command = command(launch, &spec)?;
+    let feed = connect_stdin(&mut command, launch, &spec)?;
     let nursery = Nursery::prepare()?;
     let _life = Lock::wait_for(&launch.file(KEEPER_LOCK))?;
     files::write_record(&launch.file(KEEPER), &Identity::of_this_process()?)?;
@@ -55,7 +58,11 @@ fn keep(launch: &Launch) -> io::Result<()> {
     let _ = writeln!(io::stdout(), "{READY}");
 
     let limits = Limits { timeout: spec.timeout, may_kill: spec.may_kill };
-    let exit = watch(launch, limits, |patience| ward.wait(patience));
+    let feeder = feed.map(Feed::start);
+    let exit = watch(launch, limits, |patience| {
+        feeder.iter().for_each(Thread::unpark);
+        ward.wait(patience)
+    });
     ward.end_leftovers(&launch.folder);
     // The record vouches for the output, so that must reach the disk first.
     if let Ok((stdout, stderr)) = launch.create_logs() {
@@ -70,8 +77,22 @@ fn command(launch: &Launch, spec: &LaunchSpec) -> io::Result<Command> {
     let mut command = Command::new(&spec.program);
     command.args(&spec.args).current_dir(&spec.cwd);
     command.env("PWD", &spec.cwd).env(LAUNCH_VARIABLE, &launch.folder);
-    command.stdin(File::open(launch.stdin_path())?).stdout(stdout).stderr(stderr);
+    command.stdout(stdout).stderr(stderr);
     Ok(command)
+}
+
+fn connect_stdin(
+    command: &mut Command,
+    launch: &Launch,
+    spec: &LaunchSpec,
+) -> io::Result<Option<Feed>> {
+    let Some(until) = &spec.open_until else {
+        command.stdin(File::open(launch.stdin_path())?);
+        return Ok(None);
+    };
+    let (feed, pipe) = Feed::open(launch, until)?;
+    command.stdin(pipe);
+    Ok(Some(feed))
 }
 
 /// The OS gives the same error for a missing program and a missing folder.

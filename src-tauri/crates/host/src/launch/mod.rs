@@ -8,10 +8,14 @@
 //! | `keeper.json` | The keeper's identity. It is the start marker: nothing is spawned twice |
 //! | `child.json` | The child's identity |
 //! | `stdout`, `stderr` | What the child writes |
+//! | `posts.json` | Further lines for the child's stdin |
+//! | `reports.json`, `reports.lock` | What the child said through `reprise report` |
 //! | `stop.json` | The first reason given for a stop |
 //! | `exit.json` | How it ended. Written last |
 
 mod keeper;
+mod posts;
+mod reports;
 mod watch;
 
 use std::fs::{self, File};
@@ -23,6 +27,7 @@ use reprise_core::{Environment, Exit, ExitStatus, StopReason};
 use serde::{Deserialize, Serialize};
 
 pub use self::keeper::run_keeper;
+pub use self::reports::report;
 use crate::files::{self, Lock};
 use crate::identity::Identity;
 use crate::os::{self, Force};
@@ -38,6 +43,9 @@ const CLAIM_LOCK: &str = "claim.lock";
 const KEEPER_LOCK: &str = "keeper.lock";
 const KEEPER: &str = "keeper.json";
 const CHILD: &str = "child.json";
+const POSTS: &str = "posts.json";
+const REPORTS: &str = "reports.json";
+const REPORTS_LOCK: &str = "reports.lock";
 const STOP: &str = "stop.json";
 const EXIT: &str = "exit.json";
 
@@ -48,6 +56,8 @@ pub struct LaunchSpec {
     pub cwd: PathBuf,
     #[serde(skip)]
     pub stdin: String,
+    /// Keeps stdin open for [posts](Launch::post) until this text has appeared on stdout.
+    pub open_until: Option<String>,
     /// Sends stderr to stdout's file.
     pub merge_output: bool,
     pub timeout: Option<Duration>,
@@ -145,11 +155,8 @@ impl Launch {
             return self.record_exit(&Exit { status, stopped_for: Some(reason) });
         }
         self.record_stop(reason)?;
-        match files::read_record::<Identity>(&self.file(KEEPER)) {
-            Ok(keeper) if keeper.is_alive() => os::wake(&keeper),
-            // Whoever waits for the launch stands in for the keeper, and finds the record.
-            _ => Ok(()),
-        }
+        // If the keeper is gone, whoever waits for the launch stands in, and finds the record.
+        self.wake_keeper()
     }
 
     /// Ends the launch at once, even an agent's. Nothing automatic may call this.
@@ -198,6 +205,13 @@ impl Launch {
 
     fn child(&self) -> Option<Identity> {
         files::read_record(&self.file(CHILD)).ok()
+    }
+
+    fn wake_keeper(&self) -> io::Result<()> {
+        match files::read_record::<Identity>(&self.file(KEEPER)) {
+            Ok(keeper) if keeper.is_alive() => os::wake(&keeper),
+            _ => Ok(()),
+        }
     }
 
     fn create_logs(&self) -> io::Result<(File, File)> {

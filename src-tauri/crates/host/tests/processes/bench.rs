@@ -31,6 +31,7 @@ impl Bench {
             args,
             cwd: folder.path().to_owned(),
             stdin: String::new(),
+            open_until: None,
             merge_output: false,
             timeout: None,
             may_kill: false,

@@ -9,6 +9,7 @@ fn start(folder: &std::path::Path, command: &str) -> Launch {
         args: vec!["/c".to_owned(), command.to_owned()],
         cwd: folder.to_owned(),
         stdin: String::new(),
+        open_until: None,
         merge_output: false,
         timeout: None,
         may_kill: true,

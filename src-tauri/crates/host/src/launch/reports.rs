@@ -1,0 +1,101 @@
+//! What an agent says through `reprise report`. It needs no engine.
+
+use std::mem::discriminant;
+use std::time::SystemTime;
+
+use reprise_core::{AgentReport, Code, Refusal};
+
+use super::{EXIT, LAUNCH_VARIABLE, Launch, PLAN, REPORTS, REPORTS_LOCK};
+use crate::files::{self, Lock};
+
+const MOST_CHARACTERS: usize = 4000;
+/// Counted by kind, so that a flood of decisions cannot crowd out a question.
+const MOST_OF_A_KIND: usize = 100;
+
+/// Records a report with the launch that this process belongs to.
+pub fn report(report: &AgentReport) -> Result<(), Refusal> {
+    match std::env::var_os(LAUNCH_VARIABLE).filter(|folder| !folder.is_empty()) {
+        Some(folder) => Launch::at(folder.into()).report(report),
+        None => Err(outside_a_launch(&format!("{LAUNCH_VARIABLE} is not set"))),
+    }
+}
+
+impl Launch {
+    /// In order. Of the stages only the latest is kept, and a repeated report counts once.
+    pub fn reports(&self) -> Vec<AgentReport> {
+        files::read_list(&self.file(REPORTS)).unwrap_or_default()
+    }
+
+    /// Changes with every report, even one that repeats the last.
+    pub fn reported_at(&self) -> Option<SystemTime> {
+        self.file(REPORTS).metadata().and_then(|reports| reports.modified()).ok()
+    }
+
+    pub fn report(&self, report: &AgentReport) -> Result<(), Refusal> {
+        check_text(report)?;
+        if !self.file(PLAN).is_file() {
+            let folder = self.folder.display();
+            return Err(outside_a_launch(&format!("{LAUNCH_VARIABLE} names {folder}")));
+        }
+        let unsaved = |error| {
+            let folder = self.folder.display();
+            Refusal::new(Code::Storage, format!("The report was not saved in {folder}: {error}."))
+                .hint("Try again, or say it in your closing message.")
+        };
+        // Not the claim, which a reporter that is frozen would keep from whoever stops the launch.
+        let _turn = Lock::wait_for(&self.file(REPORTS_LOCK)).map_err(unsaved)?;
+        if self.file(EXIT).exists() {
+            let message = "The launch that this report belongs to has ended, so it was ignored.";
+            return Err(Refusal::new(Code::StaleView, message)
+                .hint("Only a task's running agent or command can report."));
+        }
+        let mut reports = self.reports();
+        add(&mut reports, report)?;
+        files::write_record(&self.file(REPORTS), &reports).map_err(unsaved)
+    }
+}
+
+fn add(reports: &mut Vec<AgentReport>, report: &AgentReport) -> Result<(), Refusal> {
+    let is_alike = |other: &AgentReport| discriminant(other) == discriminant(report);
+    if matches!(report, AgentReport::Stage { .. }) {
+        reports.retain(|other| !is_alike(other));
+    }
+    if reports.contains(report) {
+        return Ok(());
+    }
+    if reports.iter().filter(|other| is_alike(other)).count() >= MOST_OF_A_KIND {
+        let message = format!("A launch may make at most {MOST_OF_A_KIND} reports of one kind.");
+        return Err(Refusal::new(Code::BadUsage, message)
+            .hint("Carry on, and put the rest in your closing message."));
+    }
+    reports.push(report.clone());
+    Ok(())
+}
+
+fn check_text(report: &AgentReport) -> Result<(), Refusal> {
+    let parts = match report {
+        AgentReport::Stage { text }
+        | AgentReport::Question { text }
+        | AgentReport::Host { text }
+        | AgentReport::Decision { text } => vec![("text", text)],
+        AgentReport::Anomaly { kind, key, text } => {
+            vec![("type", kind), ("key", key), ("text", text)]
+        }
+    };
+    for (name, part) in parts {
+        if part.trim().is_empty() {
+            return Err(Refusal::new(Code::BadUsage, format!("The report's {name} is empty."))
+                .hint("Say it in a few words, and report again."));
+        }
+        if part.chars().count() > MOST_CHARACTERS {
+            let message = format!("The report's {name} has over {MOST_CHARACTERS} characters.");
+            return Err(Refusal::new(Code::BadUsage, message).hint("Shorten it, and report again."));
+        }
+    }
+    Ok(())
+}
+
+fn outside_a_launch(evidence: &str) -> Refusal {
+    Refusal::new(Code::BadUsage, format!("This is not inside a running task: {evidence}."))
+        .hint("`reprise report` is for the agents and commands that Reprise starts.")
+}
