@@ -1,59 +1,90 @@
 //! SQLite and its migrations. The tables are the truth, and the engine is their one writer.
+//!
+//! A database is examined read-only before it is opened, so a newer or damaged one is never changed.
 
+mod backups;
 mod column;
+mod error;
 mod events;
+mod examine;
+mod files;
 mod load;
+mod restore;
 mod save;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use reprise_core::{Code, Refusal};
-use rusqlite::Connection;
+use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
+pub use backups::Backups;
+pub use error::Error;
 pub use events::StoredEvent;
+pub use restore::Restoration;
 
 /// Append only: a released migration never changes.
 const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/001-first.sql"))];
 
 pub struct Store {
     connection: Connection,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("it has format {found}, and this Reprise knows formats up to {}", MIGRATIONS.len())]
-    Newer { found: u32 },
-    #[error(transparent)]
-    Sqlite(#[from] rusqlite::Error),
-    #[error(transparent)]
-    Migration(#[from] rusqlite_migration::Error),
-}
-
-impl From<Error> for Refusal {
-    fn from(error: Error) -> Self {
-        let hint = match error {
-            Error::Newer { .. } => "Update Reprise. The database was left untouched.",
-            _ => "Check that the data folder's disk has room and can be written to.",
-        };
-        Self::new(Code::Storage, format!("The database cannot be used: {error}.")).hint(hint)
-    }
+    path: PathBuf,
 }
 
 impl Store {
+    /// Makes the database if there never was one, and migrates it after a backup.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let mut connection = Connection::open(path)?;
-        let found: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-        if found as usize > MIGRATIONS.len() {
-            return Err(Error::Newer { found });
+        Self::open_with(path, MIGRATIONS)
+    }
+
+    /// Changes nothing, and may be used beside a live engine. `None` if there never was one.
+    pub fn read(path: &Path) -> Result<Option<Self>, Error> {
+        examine::examine(path, MIGRATIONS.len())?.map(Self::in_latest_format).transpose()
+    }
+
+    fn open_with(path: &Path, migrations: &[M]) -> Result<Self, Error> {
+        if let Some(found) = examine::examine(path, migrations.len())?
+            && found.format()? < migrations.len()
+        {
+            found.back_up(&format!("{}{}", backups::BEFORE_MIGRATION, found.format()?))?;
         }
+        files::make_database_private(path)?;
+        Self::writable(path, migrations)
+    }
+
+    fn writable(path: &Path, migrations: &[M]) -> Result<Self, Error> {
+        let mut connection = Connection::open(path)?;
         connection.pragma_update(None, "journal_mode", "WAL")?;
         connection.pragma_update(None, "synchronous", "FULL")?;
         connection.pragma_update(None, "foreign_keys", true)?;
-        Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
-        Ok(Self { connection })
+        Migrations::from_slice(migrations).to_latest(&mut connection)?;
+        Ok(Self { connection, path: path.to_owned() })
+    }
+
+    fn read_only(path: &Path) -> Result<Self, Error> {
+        let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+        Ok(Self { connection: Connection::open_with_flags(path, flags)?, path: path.to_owned() })
+    }
+
+    fn format(&self) -> Result<usize, Error> {
+        let format: u32 =
+            self.connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
+        Ok(format as usize)
+    }
+
+    /// An older one is migrated in memory, since only an engine may change the file.
+    fn in_latest_format(self) -> Result<Self, Error> {
+        if self.format()? == MIGRATIONS.len() { Ok(self) } else { self.migrated_copy(MIGRATIONS) }
+    }
+
+    fn migrated_copy(self, migrations: &[M]) -> Result<Self, Error> {
+        let mut connection = Connection::open_in_memory()?;
+        rusqlite::backup::Backup::new(&self.connection, &mut connection)?.step(-1)?;
+        Migrations::from_slice(migrations).to_latest(&mut connection)?;
+        Ok(Self { connection, path: self.path })
     }
 }
 
+#[cfg(test)]
+mod safekeeping_tests;
 #[cfg(test)]
 mod tests;

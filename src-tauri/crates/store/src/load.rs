@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use reprise_core::{Piece, PieceId, PieceRecord, Project, ProjectId, Task, World};
+use rusqlite::config::DbConfig;
 use rusqlite::{Params, Row};
 use serde::de::DeserializeOwned;
 
@@ -11,6 +12,17 @@ use crate::{Error, Store};
 
 impl Store {
     pub fn load(&self) -> Result<World, Error> {
+        let world = self.world();
+        if matches!(world, Err(Error::Damaged(_))) {
+            // Closing would otherwise write the log into the damaged file.
+            self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+        }
+        world
+    }
+
+    fn world(&self) -> Result<World, Error> {
+        // A reader beside a live engine must see one moment.
+        let _moment = self.connection.unchecked_transaction()?;
         let (app, last_piece, providers) = self.connection.query_row(
             "SELECT overrides, last_piece, providers FROM app",
             [],

@@ -102,6 +102,6 @@ fn a_newer_database_is_refused_untouched() {
     let path = folder.path().join("reprise.db");
     rusqlite::Connection::open(&path).unwrap().pragma_update(None, "user_version", 999).unwrap();
     let before = std::fs::read(&path).unwrap();
-    assert!(matches!(Store::open(&path), Err(Error::Newer { found: 999 })));
+    assert!(matches!(Store::open(&path), Err(Error::Newer { found: 999, .. })));
     assert_eq!(std::fs::read(&path).unwrap(), before);
 }
