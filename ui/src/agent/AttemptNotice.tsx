@@ -3,8 +3,8 @@ import { Button } from "../components/Button";
 import { Countdown } from "../components/Clock";
 import { toneOf } from "../components/State";
 import { useShown } from "../piece/context";
-import { commandFor } from "../piece/useActions";
-import { ACTION_LABELS, type Action, type AttemptView, type TaskView } from "../shell";
+import { commandFor, type ShownAction } from "../piece/useActions";
+import { ACTION_LABELS, type AttemptView, type TaskView } from "../shell";
 import { isLive, outcome } from "../text/tasks";
 
 type Props = { task: TaskView; attempt: AttemptView; isLatest: boolean };
@@ -20,7 +20,7 @@ export function AttemptNotice({ task, attempt, isLatest }: Props) {
       <Sentence text={failure.reason} />
     </p>
   );
-  const offer = (action: Action) =>
+  const offer = (action: ShownAction) =>
     task.actions.includes(action) && (
       <Button
         look="lead"

@@ -72,4 +72,4 @@ function Project({ project, place, go }: Navigation & { project: ProjectView }) 
 }
 
 const progress = ({ state, done, total }: PieceSummary) =>
-  state === "draft" || state === "review" ? state : `${done}/${total}`;
+  ["draft", "review", "done"].includes(state) ? state : `${done}/${total}`;

@@ -1,11 +1,11 @@
-import { Check, Clock, Info, Triangle } from "lucide-react";
+import { Check, CircleAlert, Info, Triangle } from "lucide-react";
 import type { ReactNode } from "react";
 import { asRefusal } from "../shell";
 import type { Tone } from "./State";
 
 const ICONS: Record<Tone, ReactNode> = {
   bad: <Triangle size={11} fill="currentColor" />,
-  wait: <Clock size={14} />,
+  wait: <CircleAlert size={14} />,
   ok: <Check size={14} strokeWidth={2.5} />,
   go: <Info size={14} />,
   dim: <Info size={14} />,

@@ -1,6 +1,6 @@
 import { NumberField } from "@base-ui/react/number-field";
 import { Minus, Plus } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
 
 type Props = {
   id: string;
@@ -15,8 +15,13 @@ type Props = {
 
 export function Stepper({ id, label, value, min, max, disabled, onCommit }: Props) {
   const [typed, setTyped] = useState<{ value: number | null } | null>(null);
+  const underWay = useRef(0);
   const commit = async (next: number | null) => {
-    if (next !== null && next !== value) await onCommit(Math.round(next));
+    if (next !== null && (next !== value || underWay.current > 0)) {
+      underWay.current++;
+      await onCommit(Math.round(next));
+      underWay.current--;
+    }
     setTyped((latest) => (latest?.value === next ? null : latest));
   };
   return (

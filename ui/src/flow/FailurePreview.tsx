@@ -56,7 +56,7 @@ export function FailurePreview({ changes }: { changes: SettingChange[] }) {
   );
 }
 
-function Outcome({ retries, holds_provider, ends, waiting, skipped, landed }: Preview) {
+function Outcome({ first, retries, holds_provider, ends, waiting, skipped, landed }: Preview) {
   const steps = retries.map((delay, index) => ({
     retry: index + 1,
     words: index === 0 ? `Retry after ${delay}` : delay,
@@ -69,6 +69,7 @@ function Outcome({ retries, holds_provider, ends, waiting, skipped, landed }: Pr
   ].filter(Boolean);
   return (
     <div className="forecast" role="status">
+      {first && <p className="dim">{first}</p>}
       <div className="row buttons">
         {steps.map(({ retry, words }) => (
           <Fragment key={retry}>

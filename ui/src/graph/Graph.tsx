@@ -6,6 +6,7 @@ import {
   type Node,
   type NodeChangeset,
   type NodeProps,
+  type OnMove,
   Panel,
   Position,
   ReactFlow,
@@ -95,6 +96,10 @@ export default function Graph() {
       setMoved(next);
     }
   };
+  const onUserMove: OnMove = (event, next) => {
+    // The library reports our own moves too, with no real event behind them.
+    if (event instanceof UIEvent) moveTo(next);
+  };
   const showAll = () => moveTo(fitted(layout.size, paneSize, undefined, LEAST_ZOOM));
   const zoomBy = (step: number) => {
     const zoom = Math.max(LEAST_ZOOM, Math.min(MOST_ZOOM, viewport.zoom * step));
@@ -114,7 +119,8 @@ export default function Graph() {
         viewport={viewport}
         minZoom={LEAST_ZOOM}
         maxZoom={MOST_ZOOM}
-        onMove={(event, next) => event && moveTo(next)}
+        onMoveStart={onUserMove}
+        onMove={onUserMove}
         onNodesChange={measure}
         onNodeClick={(_, node) => select(node.id)}
         onPaneClick={() => select(null)}

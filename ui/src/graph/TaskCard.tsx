@@ -87,6 +87,11 @@ function Progress({ task }: { task: TaskView }) {
   }
   return (
     <>
+      {isWaiting && task.failure && (
+        <small className="clip" title={task.failure.reason}>
+          {task.failure.label ?? task.failure.reason}
+        </small>
+      )}
       <small className={isWaiting ? "wait" : "clip"}>
         <TaskStatus task={task} />
       </small>

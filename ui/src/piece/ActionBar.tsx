@@ -4,28 +4,26 @@ import { Stepper } from "../components/Stepper";
 import { settingsQuery } from "../engine/queries";
 import type { PieceAction } from "../shell";
 import { dotted } from "../text/format";
-import { inState, tally } from "../text/tasks";
+import { inState, isSettled, tally } from "../text/tasks";
 import { useShown } from "./context";
 import { ActionRefusal } from "./PieceBanners";
 
 /** Only these take the accent: the window never urges holding work back or giving it up. */
 const MOVES_WORK_ON: PieceAction[] = ["start", "retry-all-failed", "resume"];
 
-function labelOf(action: PieceAction, failed: number): string {
-  const labels: Record<PieceAction, string> = {
-    start: "Start",
-    "retry-all-failed": `Retry All Failed (${failed})`,
-    advance: failed > 0 ? `Continue to Review (${failed} failed) →` : "Continue to Review →",
-    pause: "Pause",
-    resume: "Resume",
-    stop: "Stop",
-  };
-  return labels[action];
-}
+const labelsFor = (failed: number): Partial<Record<PieceAction, string>> => ({
+  start: "Start",
+  "retry-all-failed": `Retry All Failed (${failed})`,
+  advance: failed > 0 ? `Continue to Review (${failed} failed) →` : "Continue to Review →",
+  pause: "Pause",
+  resume: "Resume",
+  stop: "Stop",
+});
 
 export function ActionBar() {
   const { piece, actions, edit } = useShown();
-  const failed = inState(piece.tasks, "failed").length;
+  const labels = labelsFor(inState(piece.tasks, "failed").length);
+  const shown = piece.actions.filter((action) => action in labels);
   const summary = tally(piece.tasks).map(({ state, total }) => `${total} ${state}`);
   const urged = piece.actions.slice(0, 1).find((action) => MOVES_WORK_ON.includes(action));
   return (
@@ -37,17 +35,17 @@ export function ActionBar() {
             <span key={part}>{index > 0 ? ` · ${part}` : part}</span>
           ))}
         </span>
-        {piece.state !== "review" && <Parallel />}
+        {!isSettled(piece) && <Parallel />}
         <div className="row">
           {piece.state === "draft" && <Button onClick={edit}>Edit Draft</Button>}
-          {piece.actions.toReversed().map((action) => (
+          {shown.toReversed().map((action) => (
             <Button
               key={action}
               look={action === urged ? "lead" : "plain"}
               disabled={actions.busy}
               onClick={() => actions.onPiece(action)}
             >
-              {labelOf(action, failed)}
+              {labels[action]}
             </Button>
           ))}
         </div>

@@ -1,11 +1,14 @@
 import { Banner, RefusalBanner, Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
+import { useKept } from "../components/useKept";
 import { count } from "../text/format";
 import { inState } from "../text/tasks";
 import { useShown } from "./context";
 
 export function PieceBanners({ openReview }: { openReview: (() => void) | null }) {
   const { piece, actions, configure } = useShown();
+  const baseFailure = piece.base_check?.state === "failed" && piece.base_check.reason;
+  const [dismissed, dismiss] = useKept(`base-failure/${piece.id}`, () => "");
   const notDone = piece.tasks.length - inState(piece.tasks, "done").length;
   return (
     <div className="banners">
@@ -31,13 +34,17 @@ export function PieceBanners({ openReview }: { openReview: (() => void) | null }
           </p>
         </Banner>
       ))}
-      {piece.base_check?.state === "failed" && !piece.succeeded && (
-        <Banner tone="wait" title="The base fails before any task has touched it">
+      {baseFailure && !piece.succeeded && baseFailure !== dismissed && (
+        <Banner
+          tone="wait"
+          title="The base fails before any task has touched it"
+          actions={<Button onClick={() => dismiss(baseFailure)}>Dismiss</Button>}
+        >
           <p>
             Nothing is held up. Unless a task is there to fix this, check the setup and the gate.
           </p>
           <p className="prose">
-            <Sentence text={piece.base_check.reason} />
+            <Sentence text={baseFailure} />
           </p>
         </Banner>
       )}

@@ -7,6 +7,7 @@ import { Confirm } from "../components/Confirm";
 import { Empty, Loaded, Loading } from "../components/Loaded";
 import { pieceQuery } from "../engine/queries";
 import type { PieceId, PieceView } from "../shell";
+import { isSettled } from "../text/tasks";
 import { ActionBar } from "./ActionBar";
 import { type Shown, ShownContext } from "./context";
 import { EventsTab } from "./EventsTab";
@@ -24,6 +25,7 @@ const FlowSheet = lazy(() => import("../flow/FlowSheet"));
 
 /** Past this, a drawing is slow to lay out and tells less than the list does. */
 const MOST_DRAWN = 300;
+const MOST_DRAWN_UNASKED = 100;
 const TABS = ["Graph", "Tasks", "Events", "Review"] as const;
 type Tab = (typeof TABS)[number];
 
@@ -37,9 +39,9 @@ export function PieceScreen({ id, ...navigation }: Navigation & { id: PieceId })
   );
 }
 
-function firstTab({ state, tasks }: PieceView): Tab {
-  if (state === "review") return "Review";
-  return tasks.length > MOST_DRAWN ? "Tasks" : "Graph";
+function firstTab(piece: PieceView): Tab {
+  if (isSettled(piece)) return "Review";
+  return piece.tasks.length > MOST_DRAWN_UNASKED ? "Tasks" : "Graph";
 }
 
 function Piece({ piece, agent, go }: Navigation & { piece: PieceView }) {

@@ -56,6 +56,7 @@ export function ReviewTab() {
 }
 
 function Verdict({ piece, holes }: { piece: PieceView; holes: number }) {
+  if (piece.state === "done") return <Banner tone="ok" title="Its branch has been merged" />;
   if (piece.state !== "review") {
     return (
       <Banner tone="dim" title="Not ready for review yet">
@@ -114,11 +115,15 @@ function Outcomes({ heading, tasks }: { heading: string; tasks: TaskView[] }) {
   );
 }
 
+function detailOf(task: TaskView) {
+  if (task.accepted_by_hand) return "It was marked completed, so the gate did not check it.";
+  if (task.state !== "done") return task.failure?.reason ?? task.stage;
+  const [opening] = task.attempts.at(-1)?.summary?.split("\n\n") ?? [];
+  return opening;
+}
+
 function Outcome({ task }: { task: TaskView }) {
-  const detail = task.accepted_by_hand
-    ? "It was marked completed, so the gate did not check it."
-    : (task.failure?.reason ??
-      (task.state === "done" ? task.attempts.at(-1)?.summary : task.stage));
+  const detail = detailOf(task);
   return (
     <li className="outcome">
       <div className="row buttons">

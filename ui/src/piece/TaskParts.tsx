@@ -10,17 +10,18 @@ import { ACTION_LABELS, type AttemptView, type TaskView } from "../shell";
 import { dollars, dotted } from "../text/format";
 import { needsPerson, outcome, stateWords } from "../text/tasks";
 import { useShown } from "./context";
-import { commandFor, RETRY_FRESH } from "./useActions";
+import { commandFor, isShown, RETRY_FRESH } from "./useActions";
 
 export function TaskActions({ task, withFresh }: { task: TaskView; withFresh?: boolean }) {
   const { busy, onTask } = useShown().actions;
-  if (task.actions.length === 0) return null;
+  const shown = task.actions.filter(isShown);
+  if (shown.length === 0) return null;
   return (
     <div className="row buttons">
-      {task.actions.map((action, index) => (
+      {shown.map((action) => (
         <Fragment key={action}>
           <Button
-            look={index === 0 && needsPerson(task) ? "lead" : "plain"}
+            look={action === task.actions[0] && needsPerson(task) ? "lead" : "plain"}
             disabled={busy}
             onClick={() => onTask(task, commandFor(action))}
           >
@@ -109,7 +110,7 @@ export function TaskStatus({ task }: { task: TaskView }) {
   if (until) {
     return (
       <>
-        {task.stage ?? "Waiting"} · <Countdown until={until} />
+        {task.stage ?? "Waiting"} · in <Countdown until={until} />
       </>
     );
   }

@@ -3,6 +3,7 @@ import { useState } from "react";
 import type { Question } from "../components/Confirm";
 import { refreshPiece } from "../engine/feed";
 import {
+  ACTION_LABELS,
   type Action,
   type PieceAction,
   type PieceView,
@@ -15,7 +16,12 @@ import { beforePieceAction, beforeRunAgain, beforeSkip, type Wording } from "./q
 
 export type Actions = ReturnType<typeof useActions>;
 
-export function commandFor(action: Action): TaskCommand {
+/** The actions that the window has a button for. The `reprise` command has them all. */
+export type ShownAction = keyof typeof ACTION_LABELS;
+
+export const isShown = (action: Action): action is ShownAction => action in ACTION_LABELS;
+
+export function commandFor(action: ShownAction): TaskCommand {
   if (action === "continue") return { action, message: null };
   if (action === "retry") return { action, fresh: false, agent: null, model: null };
   return { action };

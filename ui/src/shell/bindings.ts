@@ -56,7 +56,7 @@ export type ActOnTask = {
 };
 
 /**  What a task offers. Each is serialised as the name of its command. */
-export type Action = "continue" | "retry" | "try-again" | "skip" | "complete" | "again" | "stop";
+export type Action = "continue" | "retry" | "try-again" | "skip" | "complete" | "again" | "stop" | "force-quit" | "nudge" | "wrap-up" | "unblock" | "approve" | "recover" | "ack" | "land" | "take-over" | "diagnose";
 
 /**  An agent that takes a brief. Each is its own provider: holds apply to all of its tasks. */
 export type Agent = "claude" | "codex" | 
@@ -80,6 +80,10 @@ export type AttemptView = {
 	failure: FailureView | null,
 	/**  The agent's closing words. */
 	summary: string | null,
+	/**  The note that it left for the next conversation. */
+	handoff: string | null,
+	/**  The defaults that the agent reported choosing. */
+	decisions: string[],
 };
 
 /**  The run of `setup` and the gate on the untouched base. */
@@ -105,7 +109,7 @@ export type ChoiceView = {
 };
 
 /**  Stable names for scripts and clients, which never match on a message. */
-export type Code = "bad_usage" | "bad_piece" | "bad_setting" | "not_a_repository" | "repository_not_ready" | "branch_taken" | "unknown_project" | "unknown_piece" | "unknown_task" | "unknown_attempt" | "name_taken" | "piece_differs" | "settings_locked" | "not_offered" | "stale_view" | "needs_confirmation" | "conflict" | "agent_unavailable" | "engine_unavailable" | "storage" | "internal";
+export type Code = "bad_usage" | "bad_piece" | "bad_setting" | "not_a_repository" | "repository_not_ready" | "branch_taken" | "unknown_project" | "unknown_piece" | "unknown_task" | "unknown_attempt" | "name_taken" | "piece_differs" | "settings_locked" | "not_offered" | "stale_view" | "needs_confirmation" | "conflict" | "agent_unavailable" | "budget_spent" | "not_at_rest" | "unknown_snapshot" | "database_damaged" | "engine_unavailable" | "storage" | "internal";
 
 /**  Applies all the changes or none. With no changes it only reads. */
 export type Configure = {
@@ -125,6 +129,12 @@ export type Control = { type: "flag" } | { type: "whole"; min: number; max: numb
 
 /**  An opaque place in a transcript. It stays valid as the transcript grows. */
 export type Cursor = string;
+
+/**  A read-only agent's advice on a failed or blocked task. */
+export type Diagnosis = {
+	action: Action,
+	explanation: string,
+};
 
 export type DiffLine = {
 	change: LineChange,
@@ -160,7 +170,7 @@ export type EventView = {
 	text: string,
 };
 
-export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "turn_ceiling" | "budget" | "no_changes" | "gate_failed" | "conflict" | "permission" | "host_block" | "unverifiable";
+export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "gate_failed" | "conflict" | "permission" | "host_block" | "question" | "protected_path" | "unverifiable";
 
 export type FailureView = {
 	kind: FailureKind | null,
@@ -223,6 +233,8 @@ export type HoldView = {
 	reason: string,
 	fix: string,
 	probing: boolean,
+	/**  For a wait: when a probe goes by itself. `None` if it waits for a person. */
+	until: Time | null,
 };
 
 /**  The settings that one scope overrides. */
@@ -264,8 +276,12 @@ export type Page = {
 export type PieceAction = "start" | "retry-all-failed" | 
 /**  Continue to Review. */
 "advance" | "pause" | 
-/**  Lifts a pause, and sends a probe past any hold. */
-"resume" | "stop";
+/**  Running tasks finish and land, nothing starts or is retried, and then it is paused. */
+"drain" | 
+/**  Lifts a pause, sends a probe past any hold or wait, and frees what a stop caught before it started. */
+"resume" | "stop" | "force-quit" | 
+/**  Backs up its record and returns it to `draft`. */
+"reset";
 
 export type PieceId = number;
 
@@ -278,7 +294,9 @@ export type PieceSpec = {
 	tasks: TaskSpec[],
 };
 
-export type PieceState = "draft" | "paused" | "running" | "halted" | "review";
+export type PieceState = "draft" | "paused" | "running" | "halted" | "review" | 
+/**  Its branch has been merged. */
+"done";
 
 export type PieceSummary = {
 	id: PieceId,
@@ -312,7 +330,16 @@ export type PieceView = {
 	checkpoint: null,
 	/**  Always null: nothing gives a verdict in this version. */
 	verdict: null,
+	/**  Holds, and waits that end by themselves. */
 	holds: HoldView[],
+	/**  Why nothing new starts, while it is paused or draining. */
+	pause_reason: string | null,
+	/**  The piece's spending cap. */
+	budget_usd: number | null,
+	/**  How much of a subscription's usage window is gone. */
+	usage: UsageWindow | null,
+	/**  The agents at once that the governor allows after a rate limit. */
+	throttled_to: number | null,
 	base_check: BaseCheck | null,
 	/**  The leading one first. */
 	actions: PieceAction[],
@@ -322,7 +349,7 @@ export type PieceView = {
 	max_retries: number,
 	parallel: number,
 	gate: string | null,
-	/**  Who pays, once the piece has started with an agent that costs money. */
+	/**  Who pays. For a draft, who would if the asking client started it. */
 	billing: string | null,
 	started_at: Time | null,
 	/**  When it last came to rest. `None` while it works. */
@@ -334,6 +361,8 @@ export type Policy = "halt" | "skip-dependents" | "auto-retry";
 
 /**  What the policy would do if one task failed every time. */
 export type Preview = {
+	/**  What the engine would try by itself before the policy is asked. */
+	first: string | null,
 	/**  The delay before each automatic retry, in words, without jitter. */
 	retries: string[],
 	/**  The failure would hold the provider, whatever the policy. */
@@ -360,6 +389,16 @@ export type ProjectView = {
 	name: string,
 	path: string,
 	pieces: PieceSummary[],
+};
+
+/**  How often the engine has dealt with one cause by itself. */
+export type Recovery = {
+	kind: FailureKind,
+	/**  For a card: "gate repaired", "resumed after a stall". */
+	label: string,
+	count: number,
+	/**  `None` where the provider's limits bound it instead. */
+	limit: number | null,
 };
 
 export type Refusal = {
@@ -414,7 +453,7 @@ export type SettingsView = {
 };
 
 /**  An action on a task, with what the operator chose for it. */
-export type TaskCommand = { action: "continue"; message: string | null } | { action: "retry"; fresh: boolean; agent: Agent | null; model: string | null } | { action: "try-again" } | { action: "skip" } | { action: "complete" } | { action: "again" } | { action: "stop" };
+export type TaskCommand = { action: "continue"; message: string | null } | { action: "retry"; fresh: boolean; agent: Agent | null; model: string | null } | { action: "try-again" } | { action: "skip" } | { action: "complete" } | { action: "again" } | { action: "stop" } | { action: "force-quit" } | { action: "nudge"; text: string } | { action: "wrap-up" } | { action: "unblock"; message: string | null; rebase: boolean } | { action: "approve" } | { action: "recover" } | { action: "ack" } | { action: "land" } | { action: "take-over" } | { action: "diagnose" };
 
 export type TaskSpec = {
 	id: string,
@@ -452,12 +491,34 @@ export type TaskView = {
 	worktree: string | null,
 	/**  The live agent's. */
 	pid: number | null,
+	/**  It has had no output for `stall_after`: since `silent_since`. */
 	stalled: boolean,
+	silent_since: Time | null,
+	/**  Weak signs that it is going in circles. */
+	warning: string | null,
+	/**  For an unfinished task: why it did or did not start. */
+	frontier: string | null,
+	area: string | null,
 	waiting_until: Time | null,
 	/**  Why it is failed or blocked, or why it waits for a retry. */
 	failure: FailureView | null,
 	/**  The leading one first. */
 	actions: Action[],
+	/**  What it accepts besides, for a menu, the composer or Health. */
+	further_actions: Action[],
+	/**  It is pending, so it can be edited or removed. */
+	editable: boolean,
+	/**  What the engine has dealt with by itself, by cause. */
+	recoveries: Recovery[],
+	/**  Nudges that have not reached the agent yet. */
+	inbox: string[],
+	/**  A person has looked at its block and cannot resolve it yet. */
+	acknowledged: boolean,
+	diagnosis: Diagnosis | null,
+	/**  Why the last Recover, Diagnose or clean did not work. */
+	mishap: string | null,
+	/**  While it is stopped: the shell command that opens its conversation, or at least its worktree. */
+	take_over: string | null,
 	/**  For Agent View, on the latest attempt. */
 	notice: Notice | null,
 	/**  Send it back with an action, so that one from a stale view is refused. */
@@ -493,6 +554,14 @@ export type ToolResult = {
 	output: string,
 	is_error: boolean,
 	exit_code: number | null,
+};
+
+/**  How much of a subscription's usage window is gone. */
+export type UsageWindow = {
+	/**  "5-hour", "weekly". */
+	name: string,
+	used_percent: number,
+	resets_at: Time | null,
 };
 
 export type Value = boolean | number | string | string[];

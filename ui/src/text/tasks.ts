@@ -1,11 +1,13 @@
 // How tasks and attempts are put in words.
 
-import type { AttemptView, TaskState, TaskView } from "../shell";
+import type { AttemptView, PieceView, TaskState, TaskView } from "../shell";
 import { count, listed } from "./format";
 
 export const taskName = (task: TaskView) => `${task.position} ${task.title}`;
 
 export const isLive = (task: TaskView) => task.state === "running" || task.state === "landing";
+
+export const isSettled = ({ state }: PieceView) => state === "review" || state === "done";
 
 export const needsPerson = (task: TaskView) =>
   task.state === "failed" || task.state === "blocked" || task.state === "stopped";
