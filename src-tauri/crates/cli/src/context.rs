@@ -1,11 +1,14 @@
 //! What every command needs: the global options, the engine, and the project and piece it means.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-use reprise_api::{FindPiece, OpenProject, PieceView, ProjectView};
+use reprise_api::{FindPiece, OpenProject, PieceView, ProjectView, TaskView};
 use reprise_core::{Code, PieceId, ProjectId, Refusal};
+use serde::Serialize;
 
 use crate::connection::Connection;
+use crate::exit::Outcome;
 use crate::output;
 use crate::shell::Commands;
 
@@ -23,11 +26,7 @@ impl Context {
             Refusal::new(Code::NotARepository, format!("The folder cannot be used: {cause}."))
                 .hint("Go to a git repository, or name one with --repo.")
         };
-        let folder = self.repo.as_ref().map_or_else(std::env::current_dir, std::path::absolute);
-        let path = folder.map_err(|error| unusable(error.to_string()))?.into_os_string();
-        let path = path
-            .into_string()
-            .map_err(|path| unusable(format!("its path {} is not UTF-8", path.display())))?;
+        let path = absolute(self.repo.as_deref().unwrap_or(Path::new("."))).map_err(unusable)?;
         self.engine.call(OpenProject { path })
     }
 
@@ -47,6 +46,29 @@ impl Context {
     pub fn confirm(&self, effect: &str, question: &str) -> Result<(), Refusal> {
         if self.yes { Ok(()) } else { output::confirm(effect, question) }
     }
+
+    /// Prints a command's result, for scripts or for people.
+    pub fn print(&self, json: &impl Serialize, lines: impl FnOnce() -> Vec<String>) -> Outcome {
+        if self.json { output::json(json) } else { output::lines(lines()) }?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// The engine has another current folder. The error is a cause, to put in a sentence.
+pub fn absolute(path: &Path) -> Result<String, String> {
+    let path = std::path::absolute(path).map_err(|error| error.to_string())?.into_os_string();
+    path.into_string().map_err(|path| format!("its path {} is not UTF-8", path.display()))
+}
+
+pub fn task_of<'a>(piece: &'a PieceView, id: &str) -> Result<&'a TaskView, Refusal> {
+    let ids = piece.tasks.iter().map(|task| task.id.as_str());
+    piece.tasks.iter().find(|task| task.id == id).ok_or_else(|| unknown_task(&piece.name, id, ids))
+}
+
+pub fn unknown_task<'a>(piece: &str, id: &str, known: impl Iterator<Item = &'a str>) -> Refusal {
+    let refusal =
+        Refusal::new(Code::UnknownTask, format!("The piece `{piece}` has no task `{id}`."));
+    or_unknown_option(refusal.suggest(id, known, "The piece's status lists its tasks."), id)
 }
 
 /// A name may start with dashes, so a mistyped option shows only when nothing has that name.

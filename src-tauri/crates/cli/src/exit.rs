@@ -6,6 +6,8 @@ use clap::error::ErrorKind;
 use reprise_core::{Code, Refusal};
 
 pub const UNFINISHED: u8 = 1;
+/// `doctor` leaves an error.
+pub const UNRESOLVED: u8 = 1;
 pub const REFUSED: u8 = 2;
 pub const TIMED_OUT: u8 = 3;
 /// What a shell reports for a program that SIGPIPE ended.

@@ -17,13 +17,14 @@ mod show;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::FromArgMatches;
 
 use crate::args::Cli;
 use crate::exit::Abort;
 
 pub fn main() -> ExitCode {
-    let (json, outcome) = match Cli::try_parse() {
+    let matches = args::definition().try_get_matches();
+    let (json, outcome) = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => (cli.json, commands::dispatch(cli)),
         Err(error) => {
             let mut options = std::env::args_os().take_while(|argument| argument != "--");

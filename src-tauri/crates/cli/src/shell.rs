@@ -1,6 +1,23 @@
 //! Commands for the operator to paste into a shell.
 
+use reprise_core::PieceAction;
+
 use crate::safe_text;
+
+/// The label of an action on a piece, and its command.
+pub fn piece_action(action: PieceAction) -> (&'static str, &'static str) {
+    match action {
+        PieceAction::Start => ("Start", "start"),
+        PieceAction::RetryAllFailed => ("Retry All Failed", "retry --all-failed"),
+        PieceAction::Advance => ("Continue to Review", "advance"),
+        PieceAction::Pause => ("Pause", "pause"),
+        PieceAction::Drain => ("Drain", "drain"),
+        PieceAction::Resume => ("Resume", "resume"),
+        PieceAction::Stop => ("Stop", "stop"),
+        PieceAction::ForceQuit => ("Force Quit", "force-quit"),
+        PieceAction::Reset => ("Reset", "reset"),
+    }
+}
 
 /// Spells commands about one piece.
 pub struct Commands<'a> {
@@ -12,11 +29,11 @@ pub struct Commands<'a> {
 impl Commands<'_> {
     /// `command` may carry flags of its own.
     pub fn on_piece(&self, command: &str) -> String {
-        self.spell(command, &[self.piece])
+        self.spell(command, &[], "")
     }
 
     pub fn on_task(&self, command: &str, task: &str) -> String {
-        self.spell(command, &[self.piece, task])
+        self.spell(command, &[task], "")
     }
 
     pub fn git(&self, command: &str, revisions: &str) -> String {
@@ -24,14 +41,16 @@ impl Commands<'_> {
         format!("git{folder} {command} {}", quote(revisions))
     }
 
-    fn spell(&self, command: &str, names: &[&str]) -> String {
+    /// `words` follow the piece's name. `options` are as typed, each after a space.
+    pub fn spell(&self, command: &str, words: &[&str], options: &str) -> String {
+        let names = [&[self.piece], words].concat();
         let repo = self.repo.map(|repo| format!(" --repo {}", quote(repo))).unwrap_or_default();
         let like_a_flag = names.iter().any(|name| name.starts_with('-'));
         let names = names.iter().map(|name| quote(name)).collect::<Vec<_>>().join(" ");
         if like_a_flag {
-            format!("reprise {command}{repo} -- {names}")
+            format!("reprise {command}{options}{repo} -- {names}")
         } else {
-            format!("reprise {command} {names}{repo}")
+            format!("reprise {command} {names}{options}{repo}")
         }
     }
 }

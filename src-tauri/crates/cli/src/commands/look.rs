@@ -1,32 +1,51 @@
-//! `status`, `events` and `export`.
+//! `status`, `events`, `agents`, `models` and `export`.
 
 use std::process::ExitCode;
 
-use reprise_api::{ExportPiece, GetPiece};
+use reprise_api::{ExportPiece, GetAgents, GetModelAdvice, GetPiece};
+use reprise_core::PieceState;
+use serde_json::json;
 
 use crate::context::Context;
 use crate::exit::Outcome;
 use crate::follow::{Changes, EventLog};
 use crate::{output, show};
 
-pub fn status(context: &Context, name: &str) -> Outcome {
+pub fn status(context: &Context, name: &str, frontier: bool) -> Outcome {
     let piece = context.engine.call(GetPiece { piece: context.piece(name)? })?;
-    if context.json {
-        output::json(&piece)?;
-    } else {
-        output::lines(show::piece::status(&piece, &context.commands(&piece)))?;
-    }
-    Ok(ExitCode::SUCCESS)
+    context.print(&piece, || match frontier {
+        true => show::piece::frontier(&piece),
+        false => show::piece::status(&piece, &context.commands(&piece)),
+    })
 }
 
 pub fn list(context: &Context) -> Outcome {
     let project = context.project()?;
-    if context.json {
-        output::json(&project)?;
-    } else {
-        output::lines(show::project::pieces(&project))?;
-    }
-    Ok(ExitCode::SUCCESS)
+    context.print(&project, || show::project::pieces(&project))
+}
+
+pub fn frontiers(context: &Context) -> Outcome {
+    let project = context.project()?;
+    let unfinished = project
+        .pieces
+        .iter()
+        .filter(|piece| piece.state != PieceState::Done && piece.done < piece.total);
+    let pieces = unfinished.map(|piece| context.engine.call(GetPiece { piece: piece.id }));
+    let pieces = pieces.collect::<Result<Vec<_>, _>>()?;
+    let json = json!({ "name": project.name, "path": project.path, "pieces": pieces });
+    context.print(&json, || show::project::frontiers(&pieces))
+}
+
+pub fn agents(context: &Context) -> Outcome {
+    let agents = context.engine.call(GetAgents)?;
+    context.print(&json!({ "agents": agents }), || show::health::agents(&agents))
+}
+
+pub fn models(context: &Context, apply: bool) -> Outcome {
+    let advice =
+        context.engine.call_once(GetModelAdvice { project: context.project()?.id, apply })?;
+    let json = json!({ "advice": advice, "applied": apply });
+    context.print(&json, || show::models::advice(&advice, apply))
 }
 
 pub fn events(context: &Context, name: Option<&str>, follow: bool) -> Outcome {
@@ -50,11 +69,7 @@ pub fn events(context: &Context, name: Option<&str>, follow: bool) -> Outcome {
 
 pub fn export(context: &Context, name: &str) -> Outcome {
     let toml = context.engine.call(ExportPiece { piece: context.piece(name)? })?;
-    if context.json {
-        output::json(&serde_json::json!({ "name": name, "toml": toml }))?;
-    } else {
-        // An export spells every control character as an escape, so it is safe as it is.
-        output::lines(toml.lines().map(str::to_owned))?;
-    }
-    Ok(ExitCode::SUCCESS)
+    // An export spells every control character as an escape, so it is safe as it is.
+    let lines = || toml.lines().map(str::to_owned).collect();
+    context.print(&json!({ "name": name, "toml": toml }), lines)
 }

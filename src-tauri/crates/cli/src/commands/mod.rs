@@ -1,55 +1,117 @@
 //! One file for each group of commands.
 
+mod billing;
+mod clean;
 mod config;
+mod converse;
+mod edit;
 mod engine;
 mod look;
+mod report;
 mod run;
 mod steer;
 mod transcript;
+mod upkeep;
 
 use reprise_core::{PieceAction, TaskCommand};
 
-use crate::args::{Cli, Command, EngineCommand, TaskName};
+use crate::args::{
+    AgentCommands, Cli, Command, EngineCommand, LookCommands, PieceCommands, RunCommands,
+    TaskCommands, UpkeepCommands,
+};
 use crate::connection::Connection;
 use crate::context::Context;
 use crate::exit::Outcome;
 
 pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> Outcome {
-    // Not built up front: a keeper has only its launch's folder, and may have no data folder.
+    // Not built up front: a launch has only its own folder, and may have no data folder.
     let context = || Connection::new(json).map(|engine| Context { engine, json, yes, repo });
     match command {
-        Command::Run { file, following } => run::run(&context()?, &file, &following),
-        Command::Demo(following) => run::demo(context()?, &following),
-        Command::Wait { piece, timeout } => run::wait(&context()?, &piece.name, timeout),
-        Command::Status { piece: Some(piece) } => look::status(&context()?, &piece),
-        Command::Status { piece: None } => look::list(&context()?),
-        Command::Events { piece, follow } => look::events(&context()?, piece.as_deref(), follow),
-        Command::Export(piece) => look::export(&context()?, &piece.name),
-        Command::Transcript(args) => transcript::print(&context()?, args),
-        Command::Config(args) => config::configure(&context()?, args),
-        Command::Start(piece) => steer::piece(&context()?, &piece.name, PieceAction::Start),
-        Command::Pause(piece) => steer::piece(&context()?, &piece.name, PieceAction::Pause),
-        Command::Resume(piece) => steer::piece(&context()?, &piece.name, PieceAction::Resume),
-        Command::Advance(piece) => steer::piece(&context()?, &piece.name, PieceAction::Advance),
-        Command::Stop { piece, task: None } => {
-            steer::piece(&context()?, &piece.name, PieceAction::Stop)
-        }
-        Command::Stop { piece, task: Some(id) } => {
-            steer::task(&context()?, TaskName { piece: piece.name, id }, TaskCommand::Stop)
-        }
-        Command::Continue { task, message } => {
-            steer::task(&context()?, task, TaskCommand::Continue { message })
-        }
-        Command::Retry(args) => steer::retry(&context()?, args),
-        Command::Skip(task) => steer::task(&context()?, task, TaskCommand::Skip),
-        Command::Complete(task) => steer::task(&context()?, task, TaskCommand::Complete),
-        Command::Again(task) => steer::task(&context()?, task, TaskCommand::Again),
-        Command::TryAgain(task) => steer::task(&context()?, task, TaskCommand::TryAgain),
-        Command::Engine(EngineCommand::Start) => engine::start(&context()?),
-        Command::Engine(EngineCommand::Status) => engine::status(&context()?),
-        Command::Engine(EngineCommand::Stop) => engine::stop(&context()?),
-        Command::Engine(EngineCommand::Serve) => Ok(engine::serve()),
+        // Before any context, so that even a refusal to find the data folder is JSON.
+        Command::Upkeep(UpkeepCommands::Engine(EngineCommand::Serve)) => Ok(engine::serve()),
+        Command::Run(command) => to_run(context()?, command),
+        Command::Look(command) => to_look(&context()?, command),
+        Command::Piece(command) => on_piece(&context()?, command),
+        Command::Task(command) => on_task(&context()?, command),
+        Command::Upkeep(command) => for_upkeep(&context()?, command),
+        Command::Agent(AgentCommands::Report(command)) => report::record(command, json),
         Command::Keeper { folder } => Ok(reprise_host::run_keeper(&folder)),
         Command::ScriptedAgent { arguments } => Ok(reprise_agents::run_scripted(&arguments)),
+    }
+}
+
+fn to_run(context: Context, command: RunCommands) -> Outcome {
+    match command {
+        RunCommands::Run { file, following } => run::run(&context, &file, &following),
+        RunCommands::Demo(following) => run::demo(context, &following),
+        RunCommands::Start(piece) => steer::piece(&context, &piece.name, PieceAction::Start),
+        RunCommands::Wait { piece, timeout } => run::wait(&context, &piece.name, timeout),
+    }
+}
+
+fn to_look(context: &Context, command: LookCommands) -> Outcome {
+    use LookCommands::*;
+    match command {
+        Status { piece: Some(piece), frontier } => look::status(context, &piece, frontier),
+        Status { piece: None, frontier: false } => look::list(context),
+        Status { piece: None, frontier: true } => look::frontiers(context),
+        Events { piece, follow } => look::events(context, piece.as_deref(), follow),
+        Transcript(args) => transcript::print(context, args),
+        Agents => look::agents(context),
+        Models { apply } => look::models(context, apply),
+        Export(piece) => look::export(context, &piece.name),
+    }
+}
+
+fn on_piece(context: &Context, command: PieceCommands) -> Outcome {
+    use PieceCommands::*;
+    match command {
+        Pause(piece) => steer::piece(context, &piece.name, PieceAction::Pause),
+        Drain(piece) => steer::piece(context, &piece.name, PieceAction::Drain),
+        Resume(piece) => steer::piece(context, &piece.name, PieceAction::Resume),
+        Advance(piece) => steer::piece(context, &piece.name, PieceAction::Advance),
+        Stop { target, force } => steer::stop(context, target, force),
+        ForceQuit(target) => steer::stop(context, target, true),
+        Add(args) => edit::add(context, *args),
+        Edit(args) => edit::replace(context, *args),
+        Remove(task) => edit::remove(context, task),
+        Config(args) => config::configure(context, args),
+    }
+}
+
+fn on_task(context: &Context, command: TaskCommands) -> Outcome {
+    use TaskCommands::*;
+    let (task, command) = match command {
+        Nudge { task, text } => return converse::nudge(context, &task, &text),
+        Diagnose(task) => return converse::diagnose(context, &task),
+        TakeOver(task) => return converse::take_over(context, &task),
+        Retry(args) => return steer::retry(context, args),
+        WrapUp(task) => (task, TaskCommand::WrapUp),
+        Unblock { task, message, rebase } => (task, TaskCommand::Unblock { message, rebase }),
+        Approve(task) => (task, TaskCommand::Approve),
+        Ack(task) => (task, TaskCommand::Ack),
+        Continue { task, message } => (task, TaskCommand::Continue { message }),
+        Skip(task) => (task, TaskCommand::Skip),
+        Complete(task) => (task, TaskCommand::Complete),
+        Again(task) => (task, TaskCommand::Again),
+        TryAgain(task) => (task, TaskCommand::TryAgain),
+        Land(task) => (task, TaskCommand::Land),
+    };
+    steer::task(context, &task, command)
+}
+
+fn for_upkeep(context: &Context, command: UpkeepCommands) -> Outcome {
+    use UpkeepCommands::*;
+    match command {
+        Doctor { fix } => upkeep::doctor(context, fix),
+        Recover(task) => steer::task(context, &task, TaskCommand::Recover),
+        Restore { snapshot, folder } => upkeep::restore(context, &snapshot, &folder),
+        Clean(args) => clean::clean(context, &args),
+        Reset(piece) => steer::piece(context, &piece.name, PieceAction::Reset),
+        Delete(piece) => upkeep::delete(context, &piece.name),
+        Engine(EngineCommand::Start) => engine::start(context),
+        Engine(EngineCommand::Status) => engine::status(context),
+        Engine(EngineCommand::Stop) => engine::stop(context),
+        Engine(EngineCommand::Serve) => Ok(engine::serve()),
     }
 }

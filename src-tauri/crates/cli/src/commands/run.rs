@@ -4,9 +4,10 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use reprise_api::{ActOnPiece, GetPiece, PieceView, RunPiece, StartSample};
-use reprise_core::PieceAction;
+use reprise_api::{ActOnPiece, GetPiece, PieceView, RunPiece, SettingsOf, StartSample};
+use reprise_core::{PieceAction, PieceState};
 
+use super::billing;
 use crate::args::Following;
 use crate::context::Context;
 use crate::exit::{self, Outcome};
@@ -22,10 +23,19 @@ pub fn run(context: &Context, file: &Path, following: &Following) -> Outcome {
     let project = context.project()?;
     let changes = listen(context, following)?;
     let earlier = project.pieces.iter().find(|piece| piece.name == spec.name);
+    let is_start = earlier.is_none_or(|piece| piece.state == PieceState::Draft);
+    if is_start {
+        let of =
+            earlier.map_or(SettingsOf::Project(project.id), |draft| SettingsOf::Piece(draft.id));
+        billing::announce_for(context, &spec, of)?;
+    }
     let earlier = earlier.filter(|_| !following.detach);
     let log = earlier.map(|piece| EventLog::from_now(&context.engine, project.id, piece.id));
     let log = log.transpose()?;
     let piece = context.engine.call(RunPiece { project: project.id, spec })?;
+    if !is_start && !piece.at_rest {
+        billing::announce(context, piece.billing.as_deref());
+    }
     let log = log.unwrap_or_else(|| EventLog::new(project.id, Some(piece.id)));
     follow(context, changes, log, piece, following)
 }
@@ -98,10 +108,6 @@ fn follow(
 }
 
 fn report(context: &Context, piece: &PieceView, code: ExitCode) -> Outcome {
-    if context.json {
-        output::json(piece)?;
-    } else {
-        output::lines(show::piece::status(piece, &context.commands(piece)))?;
-    }
+    context.print(piece, || show::piece::status(piece, &context.commands(piece)))?;
     Ok(code)
 }

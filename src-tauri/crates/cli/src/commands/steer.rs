@@ -1,28 +1,50 @@
 //! The actions on a piece and on a task, and the confirmations that some of them need.
 
-use std::process::ExitCode;
-
-use reprise_api::{ActOnPiece, ActOnTask, GetDependents, GetPiece, PieceView};
+use reprise_api::{ActOnPiece, ActOnTask, GetDependents, GetPiece, PieceView, TaskView};
 use reprise_core::{Action, PieceAction, PieceId, Refusal, TaskCommand, TaskState};
 
-use crate::args::{RetryArgs, TaskName};
+use super::billing;
+use crate::args::{PieceOrTask, RetryArgs, TaskName};
 use crate::context::{Context, or_unknown_option};
 use crate::exit::Outcome;
-use crate::{output, show};
+use crate::show;
 
 pub fn piece(context: &Context, name: &str, action: PieceAction) -> Outcome {
     let piece = context.piece(name)?;
-    if action == PieceAction::Advance {
-        confirm_advance(context, piece)?;
-    }
-    report(context, &context.engine.call_once(ActOnPiece { piece, action })?, None)
+    prepare(context, piece, action)?;
+    let view = context.engine.call_once(ActOnPiece { piece, action })?;
+    context.print(&view, || show::piece::after_action(&view, None, &context.commands(&view)))
 }
 
-pub fn task(context: &Context, name: TaskName, command: TaskCommand) -> Outcome {
+pub fn task(context: &Context, name: &TaskName, command: TaskCommand) -> Outcome {
+    let action = command.action();
+    let view = act(context, name, command)?;
+    context.print(&view, || {
+        let outcome = show::piece::after_action(&view, Some(&name.id), &context.commands(&view));
+        let is_sound = |task: &TaskView| task.id == name.id && task.stage.is_none();
+        match action == Action::Recover && view.tasks.iter().any(is_sound) {
+            true => show::led_by(&format!("Task `{}` is sound.", name.id), outcome),
+            false => outcome,
+        }
+    })
+}
+
+pub fn act(context: &Context, name: &TaskName, command: TaskCommand) -> Result<PieceView, Refusal> {
     let piece = context.piece(&name.piece)?;
     let seen = confirm_task(context, piece, &name.id, command.action())?;
     let view = context.engine.call_once(ActOnTask { piece, task: name.id.clone(), command, seen });
-    report(context, &view.map_err(|refusal| or_unknown_option(refusal, &name.id))?, Some(&name.id))
+    view.map_err(|refusal| or_unknown_option(refusal, &name.id))
+}
+
+pub fn stop(context: &Context, target: PieceOrTask, force: bool) -> Outcome {
+    let (action, command) = match force {
+        true => (PieceAction::ForceQuit, TaskCommand::ForceQuit),
+        false => (PieceAction::Stop, TaskCommand::Stop),
+    };
+    match target.task {
+        Some(id) => task(context, &TaskName { piece: target.piece, id }, command),
+        None => piece(context, &target.piece, action),
+    }
 }
 
 pub fn retry(context: &Context, args: RetryArgs) -> Outcome {
@@ -31,7 +53,7 @@ pub fn retry(context: &Context, args: RetryArgs) -> Outcome {
     };
     let agent = args.agent.map(|agent| agent.parse()).transpose()?;
     let command = TaskCommand::Retry { fresh: args.fresh, agent, model: args.model };
-    task(context, TaskName { piece: args.piece.name, id }, command)
+    task(context, &TaskName { piece: args.piece.name, id }, command)
 }
 
 /// Returns the revision that was confirmed, so that a task that changes meanwhile is left alone.
@@ -68,11 +90,27 @@ fn confirm_task(
     Ok(Some(task.revision))
 }
 
-fn confirm_advance(context: &Context, piece: PieceId) -> Result<(), Refusal> {
+/// Says or asks what must come before an action. Again, not for one that is not offered.
+fn prepare(context: &Context, piece: PieceId, action: PieceAction) -> Result<(), Refusal> {
+    if !matches!(action, PieceAction::Start | PieceAction::Advance | PieceAction::Reset) {
+        return Ok(());
+    }
     let view = context.engine.call(GetPiece { piece })?;
+    match action {
+        _ if !view.actions.contains(&action) => {}
+        PieceAction::Advance => confirm_advance(context, &view)?,
+        PieceAction::Reset => {
+            context.confirm(&show::effect::of_reset(&view), &format!("Reset {}?", view.name))?;
+        }
+        _ => billing::announce(context, view.billing.as_deref()),
+    }
+    Ok(())
+}
+
+fn confirm_advance(context: &Context, view: &PieceView) -> Result<(), Refusal> {
     let live = view.tasks.iter().filter(|task| task.state == TaskState::Running);
     let live: Vec<_> = live.map(|task| task.id.as_str()).collect();
-    if live.is_empty() || !view.actions.contains(&PieceAction::Advance) {
+    if live.is_empty() {
         return Ok(());
     }
     let effect = format!(
@@ -80,13 +118,4 @@ fn confirm_advance(context: &Context, piece: PieceId) -> Result<(), Refusal> {
         show::names(live.into_iter())
     );
     context.confirm(&effect, "Continue to review?")
-}
-
-fn report(context: &Context, piece: &PieceView, task: Option<&str>) -> Outcome {
-    if context.json {
-        output::json(piece)?;
-    } else {
-        output::lines(show::piece::after_action(piece, task, &context.commands(piece)))?;
-    }
-    Ok(ExitCode::SUCCESS)
 }

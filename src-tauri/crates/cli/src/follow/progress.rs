@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use reprise_api::{EventView, PieceView};
 use reprise_core::TaskState;
 
-use crate::show;
+use crate::{safe_text, show};
 
 const MOST_ROWS: usize = 12;
 const BAR_WIDTH: usize = 16;
@@ -46,7 +46,7 @@ impl Progress {
         let (height, width) = self.terminal.size();
         let width = usize::from(width).max(1);
         let fit = |line: &String| truncate_str(line, width, "…").into_owned();
-        let lines = lines(piece, usize::from(height).saturating_sub(4).min(MOST_ROWS));
+        let lines = lines(piece, height.into());
         let message = lines.iter().map(fit).collect::<Vec<_>>().join("\n");
         if message != self.region.message() {
             self.region.set_message(message);
@@ -64,13 +64,15 @@ impl Drop for Progress {
     }
 }
 
-fn lines(piece: &PieceView, room: usize) -> Vec<String> {
+fn lines(piece: &PieceView, height: usize) -> Vec<String> {
     use TaskState::{Blocked, Done, Failed, Landing, Running, Stopped, Waiting};
 
     let in_state = |state| piece.tasks.iter().filter(move |task| task.state == state);
     let shown = [Running, Landing, Waiting, Failed, Blocked, Stopped];
     let tasks: Vec<_> = shown.into_iter().flat_map(in_state).collect();
     let now = SystemTime::now().into();
+    let limits = show::limits::in_brief(piece, now);
+    let room = height.saturating_sub(4 + limits.len()).min(MOST_ROWS);
     let filled = in_state(Done).count() * BAR_WIDTH / piece.tasks.len().max(1);
     let (done, rest) = ("━".repeat(filled), "─".repeat(BAR_WIDTH - filled));
 
@@ -80,6 +82,7 @@ fn lines(piece: &PieceView, room: usize) -> Vec<String> {
     if tasks.len() > room {
         lines.push(style(format!("  and {} more", tasks.len() - room)).dim().to_string());
     }
+    lines.extend(limits.iter().map(|line| style(safe_text::line(line)).yellow().to_string()));
     let headline = show::piece::headline(piece, now);
     lines.push(format!("{}{}  {headline}", style(done).green(), style(rest).dim()));
     lines

@@ -1,6 +1,12 @@
 //! Views as lines for people. Every line that leaves here is safe for a terminal.
 
+pub mod card;
+pub mod disk;
+pub mod effect;
 pub mod event;
+pub mod health;
+pub mod limits;
+pub mod models;
 pub mod piece;
 pub mod project;
 pub mod settings;
@@ -39,6 +45,35 @@ pub fn names<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
     let quoted = names.take(MOST_NAMES).map(|name| format!("`{}`", safe_text::line(name)));
     let listed = quoted.collect::<Vec<_>>().join(", ");
     if more == 0 { listed } else { format!("{listed} and {more} more") }
+}
+
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+pub fn sentence(text: &str) -> Vec<String> {
+    wrapped(&safe_text::line(text), "")
+}
+
+/// Says what was done, above how things now stand.
+pub fn led_by(text: &str, lines: Vec<String>) -> Vec<String> {
+    paragraphs([sentence(text), lines])
+}
+
+fn paragraphs(paragraphs: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
+    let filled = paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty());
+    filled.collect::<Vec<_>>().join(&String::new())
+}
+
+fn warning(title: &str, text: &str) -> Vec<String> {
+    let title = format!("{} {}", style("!").yellow(), style(safe_text::line(title)).bold());
+    [title].into_iter().chain(prose(text)).collect()
+}
+
+/// The time of day, and the day too unless it is today.
+fn clock(time: Time, now: Time) -> String {
+    let is_today = local(time, "%F") == local(now, "%F");
+    local(time, if is_today { "%H:%M" } else { "%H:%M on %a %-d %b" })
 }
 
 pub fn date_and_time(time: Time) -> String {
@@ -86,7 +121,7 @@ fn indented(indent: &str, text: &str) -> impl Iterator<Item = String> {
 }
 
 /// Commands to type, each after what it is for.
-fn offers(indent: &str, offers: Vec<(&str, String)>) -> Vec<String> {
+fn offers<'a>(indent: &str, offers: impl IntoIterator<Item = (&'a str, String)>) -> Vec<String> {
     let row = |(label, command)| [format!("{indent}{label}:"), style(command).cyan().to_string()];
     table(offers.into_iter().map(row))
 }

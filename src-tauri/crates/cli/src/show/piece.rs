@@ -3,25 +3,44 @@
 use std::time::SystemTime;
 
 use console::{Style, style};
-use reprise_api::{HoldView, PieceView, TaskView};
-use reprise_core::{BaseCheck, PieceAction, PieceState, TaskState, Time};
+use reprise_api::{PieceView, TaskView};
+use reprise_core::{Action, BaseCheck, PieceAction, PieceState, TaskState, Time};
 
-use super::{dim, duration, names, offers, prose, table, task};
+use super::{
+    card, dim, duration, limits, names, offers, paragraphs, table, task, warning, wrapped,
+};
 use crate::safe_text;
-use crate::shell::Commands;
+use crate::shell::{Commands, piece_action};
 
 const MOST_ROWS: usize = 50;
 const MOST_CARDS: usize = 20;
+const MOST_NOTES: usize = 20;
 
 pub fn status(piece: &PieceView, commands: &Commands<'_>) -> Vec<String> {
     let now = SystemTime::now().into();
-    let mut paragraphs = vec![vec![headline(piece, now)], rows(piece, now), base_check(piece)];
-    paragraphs.extend(piece.holds.iter().map(|held| hold(held, commands)));
-    paragraphs
-        .extend(most_pressing(piece, MOST_CARDS).filter_map(|view| task::card(view, commands)));
-    paragraphs.extend([findings(piece), offers("", next_steps(piece, commands))]);
-    paragraphs.retain(|paragraph| !paragraph.is_empty());
-    paragraphs.join(&String::new())
+    let head = [vec![headline(piece, now)], limits::pause(piece)].concat();
+    let mut parts = vec![head, rows(piece, now), base_check(piece)];
+    parts.extend(piece.holds.iter().map(|hold| limits::hold(hold, commands, now)));
+    parts.extend(most_pressing(piece, MOST_CARDS).map(|view| card::card(view, commands)));
+    parts.extend([
+        notes("Nudges in the inbox", piece, |view| view.inbox.iter().collect()),
+        notes("Decisions that agents made", piece, |view| {
+            view.attempts.iter().flat_map(|attempt| &attempt.decisions).collect()
+        }),
+        findings(piece, now),
+        offers("", next_steps(piece, commands)),
+    ]);
+    paragraphs(parts)
+}
+
+/// Why each unfinished task did or did not start.
+pub fn frontier(piece: &PieceView) -> Vec<String> {
+    let now = SystemTime::now().into();
+    let mut rows = table(piece.tasks.iter().filter_map(|view| task::frontier_row(view, now)));
+    if rows.is_empty() {
+        rows.push("No task is unfinished.".to_owned());
+    }
+    [vec![headline(piece, now)], limits::pause(piece), rows].concat()
 }
 
 /// A few lines on where an action left things.
@@ -32,7 +51,11 @@ pub fn after_action(piece: &PieceView, id: Option<&str>, commands: &Commands<'_>
     let now = SystemTime::now().into();
     let acted_on = piece.tasks.iter().filter(|view| Some(view.id.as_str()) == id);
     let row = table(acted_on.map(|view| task::row(view, now)));
-    [vec![headline(piece, now)], row, offers("", next_steps(piece, commands))].concat()
+    let concerns =
+        most_pressing(piece, MOST_CARDS).filter(|view| view.actions == [Action::ForceQuit]);
+    let concerns = concerns.flat_map(|view| card::card(view, commands)).collect();
+    let next = offers("", next_steps(piece, commands));
+    [vec![headline(piece, now)], limits::pause(piece), row, concerns, next].concat()
 }
 
 pub fn headline(piece: &PieceView, now: Time) -> String {
@@ -44,9 +67,7 @@ pub fn headline(piece: &PieceView, now: Time) -> String {
     facts.extend(
         piece.started_at.map(|start| duration(piece.rested_at.unwrap_or(now).since(start))),
     );
-    if piece.cost_usd > 0.0 {
-        facts.push(format!("${:.2} estimated", piece.cost_usd.max(0.01)));
-    }
+    facts.extend(limits::cost(piece));
     facts.extend(piece.scripted.then(|| "scripted".to_owned()));
     let name = style(safe_text::line(&piece.name)).bold();
     format!("{name}  {}  {}", state(piece.state), facts.join(" · "))
@@ -87,11 +108,6 @@ fn rows(piece: &PieceView, now: Time) -> Vec<String> {
     lines
 }
 
-fn warning(title: &str, text: &str) -> Vec<String> {
-    let title = format!("{} {}", style("!").yellow(), style(safe_text::line(title)).bold());
-    [title].into_iter().chain(prose(text)).collect()
-}
-
 fn base_check(piece: &PieceView) -> Vec<String> {
     match &piece.base_check {
         Some(BaseCheck::Failed { reason }) => {
@@ -101,19 +117,28 @@ fn base_check(piece: &PieceView) -> Vec<String> {
     }
 }
 
-fn hold(hold: &HoldView, commands: &Commands<'_>) -> Vec<String> {
-    let mut lines = warning(&hold.title, &format!("{}\n{}", hold.reason, hold.fix));
-    if hold.probing {
-        lines.push(dim("  One task has gone ahead to check."));
-    } else {
-        lines.extend(offers("  ", vec![("Check Again", commands.on_piece("resume"))]));
+/// A titled list of what tasks have to say.
+fn notes(title: &str, piece: &PieceView, of: fn(&TaskView) -> Vec<&String>) -> Vec<String> {
+    let all =
+        piece.tasks.iter().flat_map(|view| of(view).into_iter().map(move |note| (view, note)));
+    let all: Vec<_> = all.collect();
+    if all.is_empty() {
+        return Vec::new();
+    }
+    let mut lines = vec![format!("{title}:")];
+    for (view, note) in all.iter().take(MOST_NOTES) {
+        let id = style(safe_text::line(&view.id)).bold();
+        lines.extend(wrapped(&format!("  {id}: {}", safe_text::line(note)), "    "));
+    }
+    if all.len() > MOST_NOTES {
+        lines.push(dim(&format!("  and {} more, which --json lists", all.len() - MOST_NOTES)));
     }
     lines
 }
 
-fn findings(piece: &PieceView) -> Vec<String> {
+fn findings(piece: &PieceView, now: Time) -> Vec<String> {
     let mut lines = Vec::new();
-    let waiting = piece.tasks.iter().filter(|view| task::mishap(view).is_some()).count();
+    let waiting = piece.tasks.iter().filter(|view| card::predicament(view).is_some()).count();
     if waiting > MOST_CARDS {
         lines.push(format!("{waiting} tasks need you in all. --json gives each one's reason."));
     }
@@ -122,16 +147,16 @@ fn findings(piece: &PieceView) -> Vec<String> {
     if !by_hand.is_empty() {
         lines.push(format!("Accepted by hand, without the gate: {}.", names(by_hand.into_iter())));
     }
-    if let Some(billing) = &piece.billing {
-        lines.push(format!("Billing: {}.", safe_text::line(billing)));
-    }
-    if piece.state == PieceState::Review {
-        let branch = style(safe_text::line(&piece.branch)).bold();
-        lines.push(match piece.tasks.iter().any(|task| task.commit.is_some()) {
-            true => format!("The work is on the branch {branch}."),
-            false => format!("No task landed a commit on the branch {branch}."),
-        });
-    }
+    lines.extend(limits::account(piece, now));
+    let branch = style(safe_text::line(&piece.branch)).bold();
+    lines.extend(match (piece.state, piece.tasks.iter().any(|task| task.commit.is_some())) {
+        (PieceState::Review, true) => Some(format!("The work is on the branch {branch}.")),
+        (PieceState::Review, false) => {
+            Some(format!("No task landed a commit on the branch {branch}."))
+        }
+        (PieceState::Done, _) => Some(format!("The branch {branch} has been merged.")),
+        _ => None,
+    });
     lines
 }
 
@@ -140,17 +165,13 @@ fn next_steps(piece: &PieceView, commands: &Commands<'_>) -> Vec<(&'static str, 
         return vec![("Follow it", commands.on_piece("wait"))];
     }
     let failed = piece.tasks.iter().filter(|task| task.state == TaskState::Failed).count();
-    let step = |action: &PieceAction| match action {
-        PieceAction::Start => Some(("Start", "start")),
-        PieceAction::Resume => Some(("Resume", "resume")),
-        PieceAction::RetryAllFailed if failed > 1 => {
-            Some(("Retry All Failed", "retry --all-failed"))
-        }
-        PieceAction::Advance => Some(("Continue to Review", "advance")),
+    let is_next = |action: &PieceAction| match action {
+        PieceAction::Start | PieceAction::Resume | PieceAction::Advance => true,
         // A lone failure carries its own command.
-        _ => None,
+        PieceAction::RetryAllFailed => failed > 1,
+        _ => false,
     };
-    let steps = piece.actions.iter().filter_map(step);
+    let steps = piece.actions.iter().copied().filter(is_next).map(piece_action);
     let mut steps: Vec<_> = steps.map(|(label, name)| (label, commands.on_piece(name))).collect();
     let landed = piece.tasks.iter().any(|task| task.commit.is_some());
     if let Some(base) = piece.base.as_ref().filter(|_| landed && piece.state == PieceState::Review)

@@ -1,9 +1,9 @@
 //! A project's pieces.
 
 use console::style;
-use reprise_api::{PieceSummary, ProjectView};
+use reprise_api::{PieceSummary, PieceView, ProjectView};
 
-use super::{piece, table};
+use super::{paragraphs, piece, table};
 use crate::safe_text;
 
 pub fn pieces(project: &ProjectView) -> Vec<String> {
@@ -14,6 +14,13 @@ pub fn pieces(project: &ProjectView) -> Vec<String> {
         ];
     }
     table(project.pieces.iter().map(row))
+}
+
+pub fn frontiers(unfinished: &[PieceView]) -> Vec<String> {
+    if unfinished.is_empty() {
+        return vec!["No piece has an unfinished task.".to_owned()];
+    }
+    paragraphs(unfinished.iter().map(piece::frontier))
 }
 
 fn row(summary: &PieceSummary) -> [String; 4] {

@@ -1,14 +1,13 @@
-//! A task as a row of a table, and as a card when it needs a person.
+//! A task as a row of a table.
 
 use console::{Style, style};
 use reprise_api::TaskView;
-use reprise_core::{TaskState, Time};
+use reprise_core::{Recovery, TaskState, Time};
 
-use super::{dim, duration, offers, prose};
+use super::{counted, dim, duration};
 use crate::safe_text;
-use crate::shell::Commands;
 
-fn look_of(state: TaskState) -> (&'static str, Style) {
+pub(super) fn look_of(state: TaskState) -> (&'static str, Style) {
     match state {
         TaskState::Pending => ("○", Style::new().dim()),
         TaskState::Running | TaskState::Landing => ("●", Style::new().blue()),
@@ -22,7 +21,6 @@ fn look_of(state: TaskState) -> (&'static str, Style) {
 }
 
 pub fn row(task: &TaskView, now: Time) -> [String; 4] {
-    let (mark, look) = look_of(task.state);
     let at_work = task.attempts.last().filter(|_| task.state == TaskState::Running);
     let settled = matches!(task.state, TaskState::Done | TaskState::Skipped);
     let idle = task.stage.is_none() && task.failure.is_none();
@@ -34,47 +32,39 @@ pub fn row(task: &TaskView, now: Time) -> [String; 4] {
         (task.attempts.len() > 1).then(|| format!("attempt {}", task.attempts.len())),
         at_work.map(|attempt| duration(now.since(attempt.started_at))),
         task.accepted_by_hand.then(|| "accepted by hand".to_owned()),
+        task.acknowledged.then(|| "acknowledged".to_owned()),
+        (!task.inbox.is_empty()).then(|| format!("{} unread", counted(task.inbox.len(), "nudge"))),
     ];
+    let details = details.into_iter().flatten().chain(task.recoveries.iter().map(recovery));
+    let alerts = [
+        task.silent_since.map(|since| format!("silent for {}", duration(now.since(since)))),
+        task.warning.as_ref().map(|_| "may be going in circles".to_owned()),
+    ];
+    let alerts = alerts.into_iter().flatten().map(|alert| style(alert).yellow().to_string());
+    let details = Some(dim(&details.collect::<Vec<_>>().join(" · "))).filter(|all| !all.is_empty());
+    cells(task, alerts.chain(details).collect::<Vec<_>>().join(" · "))
+}
+
+/// `None` for a task that is finished.
+pub fn frontier_row(task: &TaskView, now: Time) -> Option<[String; 4]> {
+    let left = task.waiting_until.map(|until| format!(" · {} left", duration(until.since(now))));
+    Some(cells(task, safe_text::line(task.frontier.as_ref()?) + &left.unwrap_or_default()))
+}
+
+fn cells(task: &TaskView, details: String) -> [String; 4] {
+    let (mark, look) = look_of(task.state);
     [
         // Stages speak of other tasks by their positions.
         dim(&format!("{:>2}", task.position)),
         format!("{} {}", look.apply_to(mark), safe_text::line(&task.id)),
         look.apply_to(task.state.name()).to_string(),
-        dim(&details.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
+        details,
     ]
 }
 
-/// What happened to it, if it waits for a person.
-pub fn mishap(task: &TaskView) -> Option<&'static str> {
-    match task.state {
-        TaskState::Failed => Some("failed"),
-        TaskState::Blocked => Some("is blocked"),
-        TaskState::Stopped => Some("was stopped"),
-        _ => None,
+fn recovery(Recovery { label, count, limit, .. }: &Recovery) -> String {
+    match limit {
+        Some(limit) => format!("{label} ({count} of {limit})"),
+        None => format!("{label} ({count})"),
     }
-}
-
-/// The mishap, its reason and what to type.
-pub fn card(task: &TaskView, commands: &Commands<'_>) -> Option<Vec<String>> {
-    let verb = mishap(task)?;
-    let (mark, look) = look_of(task.state);
-    let label = task.failure.as_ref().and_then(|failure| failure.label.as_deref());
-    let label = label.map(|label| format!(": {}", look.apply_to(label))).unwrap_or_default();
-    let id = style(safe_text::line(&task.id)).bold();
-    let mut lines = vec![format!("{} {id} {verb}{label}", look.apply_to(mark))];
-    lines.extend(task.failure.iter().flat_map(|failure| prose(&failure.reason)));
-
-    let mut to_type = Vec::new();
-    if let Some(leading) = task.actions.first() {
-        to_type.push((leading.label(), commands.on_task(leading.command(), &task.id)));
-    }
-    if !task.attempts.is_empty() {
-        to_type.push(("Transcript", commands.on_task("transcript", &task.id)));
-    }
-    lines.extend(offers("  ", to_type));
-    let others: Vec<_> = task.actions.iter().skip(1).map(|action| action.command()).collect();
-    if !others.is_empty() {
-        lines.push(dim(&format!("  Also offered: {}", others.join(", "))));
-    }
-    Some(lines)
 }

@@ -1,0 +1,125 @@
+//! A task that needs a person, or is worth a look: what happened, and what to type.
+
+use console::style;
+use reprise_api::TaskView;
+use reprise_core::{Action, Diagnosis, FailureKind, TaskState};
+
+use super::task::look_of;
+use super::{dim, offers, prose, sentence, warning, wrapped};
+use crate::safe_text;
+use crate::shell::Commands;
+
+/// What happened to it, if it waits for a person.
+pub fn predicament(task: &TaskView) -> Option<&'static str> {
+    match task.state {
+        TaskState::Failed => Some("failed"),
+        TaskState::Blocked => Some("is blocked"),
+        // One with a stage starts on resume, or is being recovered.
+        TaskState::Stopped if task.stage.is_none() => Some("was stopped"),
+        _ => None,
+    }
+}
+
+/// Empty if there is nothing to say beyond its row.
+pub fn card(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
+    let Some(verb) = predicament(task) else {
+        return concern(task, commands);
+    };
+    let (mark, look) = look_of(task.state);
+    let label = task.failure.as_ref().and_then(|failure| failure.label.as_deref());
+    let label = label.map(|label| format!(": {}", look.apply_to(label))).unwrap_or_default();
+    let id = style(safe_text::line(&task.id)).bold();
+    let mut lines = vec![format!("{} {id} {verb}{label}", look.apply_to(mark))];
+    lines.extend(reason(task));
+    lines.extend(task.mishap.iter().flat_map(|mishap| prose(mishap)));
+    let handoff = task.attempts.last().and_then(|attempt| attempt.handoff.as_ref());
+    if let Some(note) = handoff {
+        lines.extend(prose(&format!("Its handoff note: {note}")));
+    }
+    if let Some(Diagnosis { action, explanation }) = &task.diagnosis {
+        let advice = format!("Diagnosis: {} is recommended. {explanation}", action.label());
+        lines.extend(prose(&advice));
+    }
+
+    let mut shown: Vec<_> = task.actions.first().copied().into_iter().collect();
+    let advised = task.diagnosis.as_ref().map(|diagnosis| diagnosis.action);
+    shown
+        .extend(advised.filter(|action| task.actions.get(1..).is_some_and(|a| a.contains(action))));
+    let mut to_type: Vec<_> = shown.iter().map(|action| offer(task, *action, commands)).collect();
+    if let Some(worktree) = task.worktree.as_ref().filter(|_| is(task, FailureKind::ProtectedPath))
+    {
+        to_type.push(("Its worktree", safe_text::line(worktree)));
+    }
+    if !task.attempts.is_empty() {
+        to_type.push(("Transcript", commands.on_task("transcript", &task.id)));
+    }
+    lines.extend(offers("  ", to_type));
+    let further = task.further_actions.iter();
+    let further = further.filter(|action| matches!(action, Action::Ack | Action::TakeOver));
+    let others = task.actions.iter().chain(further).filter(|action| !shown.contains(action));
+    let others: Vec<_> = others.map(|action| action.command()).collect();
+    if !others.is_empty() {
+        lines.push(dim(&format!("  Also offered: {}", others.join(", "))));
+    }
+    lines
+}
+
+pub fn diagnosis(task: &TaskView, diagnosis: &Diagnosis, commands: &Commands<'_>) -> Vec<String> {
+    let id = style(safe_text::line(&task.id)).bold();
+    let mut lines = vec![format!("{id}: {} is recommended", diagnosis.action.label())];
+    lines.extend(prose(&diagnosis.explanation));
+    lines.extend(offers("  ", [offer(task, diagnosis.action, commands)]));
+    lines
+}
+
+pub fn taken_over(task: &TaskView, command: &str, commands: &Commands<'_>) -> Vec<String> {
+    let mut lines = sentence(&format!("Task `{}` is stopped, and yours to carry on:", task.id));
+    lines.extend([String::new(), format!("  {}", style(safe_text::line(command)).cyan())]);
+    let ways_back = [
+        (Action::Land, "Land your work, through the gate"),
+        (Action::Continue, "Or give it back to the agent"),
+    ];
+    let ways_back = ways_back.into_iter().filter(|(action, _)| task.actions.contains(action));
+    let ways_back = ways_back.map(|(action, label)| (label, offer(task, action, commands).1));
+    lines.push(String::new());
+    lines.extend(offers("", ways_back));
+    lines
+}
+
+/// For a task that is still at work.
+fn concern(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
+    let (what, why) = match &task.warning {
+        _ if task.actions == [Action::ForceQuit] => {
+            ("ignores the request to stop", "Reprise kills no agent unless you say so.")
+        }
+        Some(signs) => ("may be going in circles", signs.as_str()),
+        None => return Vec::new(),
+    };
+    let to_type = task.actions.iter().map(|action| offer(task, *action, commands));
+    [warning(&format!("{} {what}", task.id), why), offers("  ", to_type)].concat()
+}
+
+fn is(task: &TaskView, kind: FailureKind) -> bool {
+    task.failure.as_ref().is_some_and(|failure| failure.kind == Some(kind))
+}
+
+fn reason(task: &TaskView) -> Vec<String> {
+    let reason = task.failure.as_ref().map_or("", |failure| &failure.reason);
+    if !is(task, FailureKind::Question) {
+        return prose(reason).collect();
+    }
+    let question = |line| wrapped(&format!("  {} {line}", style("?").yellow()), "    ");
+    safe_text::lines(reason).filter(|line| !line.trim().is_empty()).flat_map(question).collect()
+}
+
+fn offer(task: &TaskView, action: Action, commands: &Commands<'_>) -> (&'static str, String) {
+    let (name, id) = (action.command(), &task.id);
+    let command = match action {
+        Action::Unblock if is(task, FailureKind::Question) => {
+            commands.spell(name, &[id], " -m 'YOUR ANSWER'")
+        }
+        Action::Nudge => commands.spell(name, &[id, "YOUR NOTE"], ""),
+        _ => commands.on_task(name, id),
+    };
+    (action.label(), command)
+}

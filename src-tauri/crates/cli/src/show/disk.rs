@@ -1,0 +1,74 @@
+//! The disk use of worktrees, and what became of those that were to be removed.
+
+use console::style;
+use indicatif::DecimalBytes;
+use reprise_api::{Cleaned, DiskUse, WorktreeUse};
+
+use super::{counted, dim, offers, paragraphs, prose, table};
+use crate::safe_text;
+
+pub fn size(bytes: u64) -> String {
+    DecimalBytes(bytes).to_string()
+}
+
+/// Its piece and task, or its path if it has none.
+pub fn owner(worktree: &WorktreeUse) -> String {
+    match (&worktree.piece, &worktree.task) {
+        (Some(piece), Some(task)) => format!("{piece}/{task}"),
+        _ => worktree.path.clone(),
+    }
+}
+
+pub fn usage(disk: &DiskUse) -> Vec<String> {
+    let row = |worktree: &WorktreeUse| {
+        let in_use = if worktree.removable { "" } else { " · in use" };
+        let note = dim(&format!("{}{in_use}", worktree.note));
+        [format!("{:>10}", size(worktree.bytes)), safe_text::line(&owner(worktree)), note]
+    };
+    let worktrees = match disk.worktrees.len() {
+        0 => "No worktrees".to_owned(),
+        count => {
+            let bytes = disk.worktrees.iter().map(|worktree| worktree.bytes).sum();
+            format!("{} in {}", size(bytes), counted(count, "worktree"))
+        }
+    };
+    let (transcripts, free) = (size(disk.transcript_bytes), size(disk.free_bytes));
+    let totals = format!("{worktrees} · {transcripts} in transcripts · {free} free");
+    let mut choices = Vec::new();
+    if disk.worktrees.iter().any(|worktree| worktree.removable) {
+        choices.push("Nothing was removed. To snapshot and remove worktrees, choose:".to_owned());
+        let ways = [
+            ("Of a piece or task", "PIECE [TASK]"),
+            ("By path", "--path PATH..."),
+            ("All not in use", "--all"),
+        ];
+        choices.extend(offers("  ", ways.map(|(way, how)| (way, format!("reprise clean {how}")))));
+    }
+    paragraphs([table(disk.worktrees.iter().map(row)), vec![totals], choices])
+}
+
+/// `before` is the disk use that they were chosen from.
+pub fn cleaned(cleaned: &[Cleaned], before: &DiskUse) -> Vec<String> {
+    if cleaned.is_empty() {
+        return vec!["There is no worktree to remove.".to_owned()];
+    }
+    let mut lines = Vec::new();
+    for Cleaned { path, snapshot, kept } in cleaned {
+        let known = before.worktrees.iter().find(|worktree| worktree.path == *path);
+        let name = style(safe_text::line(&known.map_or(path.clone(), owner))).bold();
+        lines.push(match kept {
+            Some(_) => format!("{} Kept {name}", style("!").yellow()),
+            None => format!("{} Removed {name}", style("✓").green()),
+        });
+        lines.extend(kept.iter().flat_map(|reason| prose(reason)));
+        match snapshot {
+            Some(snapshot) => lines.push(format!("  Snapshot: {}", safe_text::line(snapshot))),
+            None if kept.is_none() => lines.push(dim("  It held nothing that had not landed.")),
+            None => {}
+        }
+    }
+    let way_back = cleaned.iter().any(|worktree| worktree.snapshot.is_some());
+    let way_back =
+        way_back.then(|| ("To see one again", "reprise restore SNAPSHOT DIR".to_owned()));
+    paragraphs([lines, offers("", way_back)])
+}

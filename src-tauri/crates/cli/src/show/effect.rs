@@ -1,0 +1,52 @@
+//! What a confirmation says first: what goes, and what stays.
+
+use reprise_api::{PieceView, WorktreeUse};
+
+use super::disk::{owner, size};
+use super::{counted, names};
+
+pub fn of_reset(piece: &PieceView) -> String {
+    let PieceView { name, branch, .. } = piece;
+    format!(
+        "Resetting `{name}` returns it to a draft.\n\
+         What goes: the states and attempts of its {}, after a backup of its record.\n\
+         What stays: its tasks and settings, its worktrees and snapshots, and its branch \
+         `{branch}`. The next start gets a new branch.",
+        counted(piece.tasks.len(), "task")
+    )
+}
+
+pub fn of_delete(piece: &PieceView) -> String {
+    let PieceView { name, branch, .. } = piece;
+    let tasks = counted(piece.tasks.len(), "task");
+    if piece.started_at.is_none() {
+        return format!(
+            "Deleting the draft `{name}` cannot be undone.\n\
+             What goes: its {tasks}, its settings and its events.\n\
+             What stays: everything in the repository."
+        );
+    }
+    let worktrees = match piece.tasks.iter().filter(|task| task.worktree.is_some()).count() {
+        0 => String::new(),
+        count => format!(", and its {} after a snapshot", counted(count, "worktree")),
+    };
+    format!(
+        "Deleting `{name}` cannot be undone.\n\
+         What goes: its {tasks}, its events and its transcripts{worktrees}.\n\
+         What stays: its branch `{branch}`, any branch with work that has not landed, and its \
+         snapshots."
+    )
+}
+
+pub fn of_clean(worktrees: &[&WorktreeUse]) -> String {
+    let owners: Vec<_> = worktrees.iter().map(|worktree| owner(worktree)).collect();
+    format!(
+        "Cleaning frees {}.\n\
+         What goes: {} ({}), with any files that git ignores.\n\
+         What stays: all work that has not landed, in a snapshot that `reprise recover` and \
+         `reprise restore` bring back.",
+        size(worktrees.iter().map(|worktree| worktree.bytes).sum()),
+        counted(worktrees.len(), "worktree"),
+        names(owners.iter().map(String::as_str)),
+    )
+}

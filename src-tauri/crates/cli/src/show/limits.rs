@@ -1,0 +1,69 @@
+//! What keeps a piece from going at full speed: a pause, its provider, and its budget.
+
+use reprise_api::{HoldView, PieceView};
+use reprise_core::{Time, UsageWindow};
+
+use super::{clock, counted, dim, duration, offers, sentence, warning};
+use crate::shell::Commands;
+
+pub fn cost(piece: &PieceView) -> Option<String> {
+    let spent = if piece.cost_usd > 0.0 { piece.cost_usd.max(0.01) } else { 0.0 };
+    match piece.budget_usd {
+        Some(cap) => Some(format!("${spent:.2} of ${cap:.2} estimated")),
+        None => (spent > 0.0).then(|| format!("${spent:.2} estimated")),
+    }
+}
+
+/// A line for each thing that slows the piece down.
+pub fn in_brief(piece: &PieceView, now: Time) -> Vec<String> {
+    let hold = |hold: &HoldView| match hold.until.filter(|_| !hold.probing) {
+        Some(until) => format!("{}, until {}.", hold.title, clock(until, now)),
+        None => format!("{}.", hold.title),
+    };
+    let holds = piece.holds.iter().map(hold);
+    piece.pause_reason.iter().cloned().chain(holds).chain(governor(piece)).collect()
+}
+
+pub fn pause(piece: &PieceView) -> Vec<String> {
+    piece.pause_reason.iter().flat_map(|reason| sentence(reason)).collect()
+}
+
+pub fn hold(hold: &HoldView, commands: &Commands<'_>, now: Time) -> Vec<String> {
+    let next_check = hold.until.filter(|_| !hold.probing).map(|until| {
+        format!("The next check is at {}, in {}.\n", clock(until, now), duration(until.since(now)))
+    });
+    let text = format!("{}\n{}{}", hold.reason, next_check.unwrap_or_default(), hold.fix);
+    let mut lines = warning(&hold.title, &text);
+    if hold.probing {
+        lines.push(dim("  One task has gone ahead to check."));
+    } else {
+        lines.extend(offers("  ", [("Check Again", commands.on_piece("resume"))]));
+    }
+    lines
+}
+
+/// Who pays, and what the account has left.
+pub fn account(piece: &PieceView, now: Time) -> Vec<String> {
+    let billing = piece.billing.as_ref().map(|billing| format!("Billing: {billing}."));
+    let usage = piece.usage.as_ref().and_then(|window| usage(window, now));
+    billing
+        .into_iter()
+        .chain(usage)
+        .chain(governor(piece))
+        .flat_map(|line| sentence(&line))
+        .collect()
+}
+
+fn usage(window: &UsageWindow, now: Time) -> Option<String> {
+    let used = format!("{}% of the {} usage window is gone.", window.used_percent, window.name);
+    match window.resets_at {
+        Some(reset) if reset <= now => None,
+        Some(reset) => Some(format!("{used} It resets at {}.", clock(reset, now))),
+        None => Some(used),
+    }
+}
+
+fn governor(piece: &PieceView) -> Option<String> {
+    let limit = counted(piece.throttled_to.filter(|_| !piece.at_rest)? as usize, "agent");
+    Some(format!("After a rate limit, at most {limit} at once. That grows back by itself."))
+}
