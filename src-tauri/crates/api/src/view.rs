@@ -179,6 +179,8 @@ pub struct AttemptView {
     pub model: Option<String>,
     pub started_at: Time,
     pub ended_at: Option<Time>,
+    /// The part of that time in which it lay ended, before it was continued.
+    pub idle_seconds: u32,
     pub turns: u32,
     #[specta(type = u32)]
     pub cost_usd: f64,

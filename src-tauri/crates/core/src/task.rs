@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -160,6 +161,8 @@ pub struct Attempt {
     pub model: Option<String>,
     pub started_at: Time,
     pub ended_at: Option<Time>,
+    /// How long it lay ended before it was taken up again, which is not time worked.
+    pub idle: Duration,
     /// Its transcript's parts. They are only ever appended to, since readers hold places in them.
     pub steps: Vec<Step>,
     pub conversation: Option<String>,
@@ -195,6 +198,7 @@ impl Attempt {
             model,
             started_at,
             ended_at: None,
+            idle: Duration::ZERO,
             steps: Vec::new(),
             conversation: None,
             reported_usd: 0.0,
@@ -211,6 +215,11 @@ impl Attempt {
 
     pub fn cost_usd(&self) -> f64 {
         self.reported_usd + self.unreported_usd
+    }
+
+    pub(crate) fn reopen(&mut self, now: Time) {
+        self.idle += self.ended_at.take().map_or(Duration::ZERO, |ended| now.since(ended));
+        self.failure = None;
     }
 
     pub fn launches(&self) -> usize {

@@ -79,9 +79,8 @@ impl Turn<'_> {
     pub(super) fn go_on_landing(&mut self, at: usize, by: Lander) {
         self.take_up();
         if by != Lander::Hand {
-            self.piece.update(at, |task| {
-                task.with_attempt(|attempt| (attempt.failure, attempt.ended_at) = (None, None))
-            });
+            self.piece
+                .update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));
         }
         self.begin_landing(at, Vec::new(), by);
     }

@@ -148,7 +148,7 @@ impl Turn<'_> {
         self.piece.update(at, |task| {
             task.progress.phase = Phase::Working { spawned: false };
             if next.same_attempt {
-                task.with_attempt(|attempt| (attempt.ended_at, attempt.failure) = (None, None));
+                task.with_attempt(|attempt| attempt.reopen(self.now.wall));
             } else {
                 task.attempts.push(attempt);
             }

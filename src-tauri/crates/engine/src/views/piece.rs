@@ -127,6 +127,7 @@ fn attempt_view((attempt, number): (&Attempt, u32)) -> AttemptView {
         model: attempt.model.clone(),
         started_at: attempt.started_at,
         ended_at: attempt.ended_at,
+        idle_seconds: attempt.idle.as_secs() as u32,
         turns: attempt.turns,
         cost_usd: attempt.cost_usd(),
         snapshot: snapshot.map(|snapshot| snapshot.reference.clone()),
