@@ -13,7 +13,9 @@ use reprise_host::{DataFolder, environment};
 use reprise_store::Store;
 use tokio::sync::broadcast;
 
+use crate::awake::Wakefulness;
 use crate::handle::{Errand, Handle, Waiter};
+use crate::jobs::Stagger;
 use crate::tails::Tails;
 
 const IDLE_EXIT: Duration = Duration::from_secs(60);
@@ -29,12 +31,15 @@ pub struct Engine {
     pub handle: Handle,
     pub feed: broadcast::Sender<Change>,
     pub tails: Tails,
+    pub stagger: Stagger,
     /// The `reprise` that keepers run, and that launches find on their PATH.
     pub binary: PathBuf,
     /// That of the client that started this engine. It serves pieces that an earlier engine started.
     own_environment: Environment,
     pub environments: HashMap<PieceId, Environment>,
     pub running: HashSet<JobRef>,
+    /// Carries a stop to the git commands of each running job.
+    pub interrupts: HashMap<JobRef, reprise_git::Interrupt>,
     /// What each live agent is doing. Not worth storing.
     pub stages: HashMap<JobRef, String>,
     pub waiters: Vec<Waiter>,
@@ -69,12 +74,14 @@ impl Engine {
             },
             folder,
             tails: Tails::start(handle.clone()),
+            stagger: Stagger::default(),
             handle,
             feed: broadcast::channel(1024).0,
             binary: binary.map_err(crate::cannot("link its own program into the data folder"))?,
             own_environment: environment::current(),
             environments: HashMap::new(),
             running: HashSet::new(),
+            interrupts: HashMap::new(),
             stages: HashMap::new(),
             waiters: Vec::new(),
             clients: 0,
@@ -90,9 +97,11 @@ impl Engine {
             .and_then(|text| text.parse::<Span>().ok());
         let idle_exit = idle_exit.map_or(IDLE_EXIT, |span| span.0);
         let mut idle_since = Instant::now();
+        let mut wakefulness = Wakefulness::default();
         self.carry_out(self.world.pending_effects());
         loop {
             let until_deadline = self.pass_time();
+            wakefulness.follow(&self.world, &self.own_environment);
             self.waiters.retain(|waiter| !waiter(&self.world));
             if let Some(ending) = self.ending.take() {
                 return ending;
@@ -163,9 +172,8 @@ impl Engine {
     fn take_environment(&mut self, id: PieceId, environment: &Environment) {
         self.environments.insert(id, environment.clone());
         let Ok(piece) = self.world.piece(id) else { return };
-        let account = |agent| {
-            Some((agent, reprise_agents::account(agent, piece.flow().billing, environment)?))
-        };
+        let flow = self.world.launch_flow(piece);
+        let account = |agent| Some((agent, crate::jobs::account(agent, &flow, environment)?));
         let accounts = piece.agents().into_iter().filter_map(account).collect();
         if accounts != piece.record().accounts
             && let Ok(changes) = self.apply_and_store(Input::Accounts { piece: id, accounts })

@@ -4,6 +4,7 @@
 //! it only through a [`Handle`](handle::Handle), so nothing slow ever holds it up.
 
 mod acting;
+mod awake;
 mod engine;
 mod handle;
 mod health;

@@ -3,16 +3,22 @@
 //! All of it blocks. The calls that differ between systems are in `os`.
 
 mod data_folder;
+mod disk;
 mod engine_lock;
 pub mod environment;
 mod files;
 mod identity;
 mod launch;
 mod os;
+mod program;
 mod spawn;
 
 pub use data_folder::DataFolder;
-pub use engine_lock::EngineLock;
+pub use disk::Room;
+pub use engine_lock::{Departure, EngineLock, Handover};
 pub use identity::is_running;
-pub use launch::{Launch, LaunchSpec, report, run_keeper};
+pub use launch::{Launch, LaunchSpec, Utterance, report, run_keeper};
+pub use os::{Awake, Tree};
+pub use launch::census::{Life, Marked};
+pub use program::Build;
 pub use spawn::{shell_command, spawn_detached};

@@ -5,17 +5,24 @@
 
 mod agent;
 mod base;
+mod diagnosis;
+mod handoff;
+mod prepare;
 mod process;
+mod prompts;
+mod stagger;
 mod task;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use reprise_core::{Code, Failure, Input, JobRef, Piece, Refusal, Report, StopReason, Work};
-use reprise_git::Repo;
+use reprise_git::{Interrupt, Repo};
 use reprise_host::Launch;
 
+pub use self::agent::account;
 use self::process::Runner;
+pub use self::stagger::Stagger;
 use crate::engine::{Engine, STORAGE_RETRY};
 use crate::handle::Handle;
 use crate::places::Places;
@@ -27,7 +34,9 @@ impl Engine {
         if self.running.contains(&job) {
             return;
         }
-        let Some(order) = self.order(&job) else { return };
+        let interrupt = Interrupt::default();
+        let Some(order) = self.order(&job, &interrupt) else { return };
+        self.interrupts.insert(job.clone(), interrupt);
         self.running.insert(job.clone());
         let handle = self.handle.clone();
         std::thread::spawn(move || {
@@ -40,6 +49,7 @@ impl Engine {
             deliver(&handle, &job, &report.unwrap_or_else(Report::Failed));
             handle.tell(move |engine| {
                 engine.running.remove(&job);
+                engine.interrupts.remove(&job);
                 engine.stages.remove(&job);
             });
         });
@@ -54,6 +64,9 @@ impl Engine {
     }
 
     fn signal(&self, job: &JobRef, send: impl Fn(&Launch) -> std::io::Result<()>) {
+        if let Some(interrupt) = self.interrupts.get(job) {
+            interrupt.raise();
+        }
         for error in self.launches(job).iter().filter_map(|launch| send(launch).err()) {
             tracing::error!(%error, ?job, "a stop could not be passed on");
         }
@@ -82,13 +95,18 @@ impl Engine {
         }
     }
 
-    fn order(&self, reference: &JobRef) -> Option<Order> {
+    fn order(&self, reference: &JobRef, interrupt: &Interrupt) -> Option<Order> {
         let piece = self.world.piece(reference.piece).ok()?;
-        let work = self.world.job(reference)?.work.clone();
+        let job = self.world.job(reference)?;
+        // An earlier engine may have been asked to stop it.
+        if job.stop.is_some() {
+            interrupt.raise();
+        }
+        let (work, repo) = (job.work.clone(), self.repo(piece).ok()?.with_interrupt(interrupt.clone()));
         let runner = Runner::new(self, piece, reference);
         match &reference.task {
-            Some(id) => task::order(self, piece, piece.find(id).ok()?, work, runner),
-            None => base::order(self, piece, runner),
+            Some(id) => task::order(self, piece, piece.find(id).ok()?, work, repo, runner),
+            None => base::order(self, piece, repo, runner),
         }
     }
 
@@ -99,7 +117,7 @@ impl Engine {
 }
 
 /// A report that cannot be stored, as on a full disk, is offered again until it can.
-fn deliver(handle: &Handle, job: &JobRef, report: &Report) {
+pub fn deliver(handle: &Handle, job: &JobRef, report: &Report) {
     loop {
         let input = Input::Report { job: job.clone(), report: report.clone() };
         match handle.ask(move |engine| engine.apply(input, None)) {

@@ -3,17 +3,18 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use reprise_core::flow::Flow;
+use reprise_core::flow::{Agent, Flow};
 use reprise_core::{
-    Environment, Exit, ExitStatus, Failure, FailureKind, JobRef, Piece, Report, Sign, Span,
-    StopReason,
+    Environment, Exit, ExitStatus, Failure, FailureKind, JobRef, LiveSigns, Piece, Report, Sign,
+    Span, StopReason,
 };
 use reprise_host::{Launch, LaunchSpec, environment};
 
+use super::Stagger;
 use crate::engine::Engine;
 use crate::handle::Handle;
-use crate::tails::Tails;
 pub use crate::tails::Watched;
+use crate::tails::{Subject, Tails};
 
 pub struct Runner {
     pub job: JobRef,
@@ -21,6 +22,10 @@ pub struct Runner {
     keeper: PathBuf,
     handle: Handle,
     tails: Tails,
+    stagger: Stagger,
+    stall_after: Duration,
+    /// What an earlier engine saw of the job's launch.
+    signs: LiveSigns,
 }
 
 /// `setup` or the gate.
@@ -66,9 +71,16 @@ impl Runner {
         if let Some(folder) = engine.binary.parent() {
             environment::prepend_path(&mut environment, folder);
         }
-        let (keeper, handle, tails) =
-            (engine.binary.clone(), engine.handle.clone(), engine.tails.clone());
-        Self { job: job.clone(), environment, keeper, handle, tails }
+        Self {
+            job: job.clone(),
+            environment,
+            keeper: engine.binary.clone(),
+            handle: engine.handle.clone(),
+            tails: engine.tails.clone(),
+            stagger: engine.stagger.clone(),
+            stall_after: piece.flow().stall_after.0,
+            signs: engine.world.job(job).map(|job| job.signs.clone()).unwrap_or_default(),
+        }
     }
 
     pub fn shell(&self, command: &str, cwd: &Path) -> LaunchSpec {
@@ -93,8 +105,8 @@ impl Runner {
             may_kill: true,
             ..self.shell(&check.command, cwd)
         };
-        self.start(launch, &spec)?;
-        let exit = self.follow(launch, None)?;
+        self.start(launch, &spec, None)?;
+        let exit = self.follow_as(launch, Subject::Check)?;
         let (name, key, limit) = (check.name, check.timeout_key, Span(check.timeout).in_words());
         let subject = match exit.stopped_for {
             Some(StopReason::Timeout) => format!("{name}, which `{key}` limits to {limit},"),
@@ -107,7 +119,16 @@ impl Runner {
         }
     }
 
-    pub fn start(&self, launch: &Launch, spec: &LaunchSpec) -> Result<(), Failure> {
+    /// An agent waits for its turn among those that start at the same moment.
+    pub fn start(
+        &self,
+        launch: &Launch,
+        spec: &LaunchSpec,
+        agent: Option<Agent>,
+    ) -> Result<(), Failure> {
+        if let Some(agent) = agent {
+            self.stagger.wait(agent, || launch.is_started());
+        }
         let mut environment = self.environment.clone();
         environment.set("PWD", spec.cwd.display().to_string());
         launch.start(spec, &environment, &self.keeper).map_err(|error| {
@@ -118,7 +139,13 @@ impl Runner {
         })
     }
 
+    /// Follows a task's agent, or else its command, to the end.
     pub fn follow(&self, launch: &Launch, watched: Option<Watched>) -> Result<Exit, Failure> {
+        let command = Subject::Command { stall_after: self.stall_after };
+        self.follow_as(launch, watched.map(Box::new).map_or(command, Subject::Agent))
+    }
+
+    fn follow_as(&self, launch: &Launch, subject: Subject) -> Result<Exit, Failure> {
         if let Some(pid) = launch.pid() {
             super::deliver(
                 &self.handle,
@@ -126,8 +153,7 @@ impl Runner {
                 &Report::Sign(Sign::Spawned { pid: Some(pid) }),
             );
         }
-        let _tail = self.tails.follow(&self.job, launch, watched.map(|watched| watched.agent));
-        launch.wait().map_err(|error| {
+        self.tails.follow(&self.job, launch, subject, self.signs.clone()).map_err(|error| {
             Failure::new(
                 FailureKind::Unverifiable,
                 format!("Reprise lost track of its process: {error}."),

@@ -10,6 +10,7 @@ use std::time::Duration;
 use reprise_core::{Exit, ExitStatus};
 
 use super::posts::Feed;
+use super::stall::{self, Examination};
 use super::watch::{Limits, watch};
 use super::{CHILD, CLAIM_LOCK, KEEPER, KEEPER_LOCK, LAUNCH_VARIABLE, Launch, LaunchSpec};
 use crate::files::{self, Lock};
@@ -59,9 +60,16 @@ fn keep(launch: &Launch) -> io::Result<()> {
 
     let limits = Limits { timeout: spec.timeout, may_kill: spec.may_kill };
     let feeder = feed.map(Feed::start);
+    let mut examination = None;
     let exit = watch(launch, limits, |patience| {
+        // It was kept until now, so that a stalled child has its signal before it thaws.
+        drop(examination.take());
         feeder.iter().for_each(Thread::unpark);
-        ward.wait(patience)
+        let status = ward.wait(patience);
+        if status.is_none() {
+            examination = Examination::if_asked(launch, &ward);
+        }
+        status
     });
     ward.end_leftovers(&launch.folder);
     // The record vouches for the output, so that must reach the disk first.
@@ -112,6 +120,7 @@ pub fn stand_in(launch: &Launch) -> Exit {
         Limits { timeout, may_kill: plan.spec.may_kill }
     });
     let child = launch.child();
+    child.iter().for_each(|child| stall::thaw_if_left_frozen(launch, child));
     let exit = match &child {
         Some(child) if child.is_alive() => watch(launch, limits, |_| {
             std::thread::sleep(STAND_IN_INTERVAL);

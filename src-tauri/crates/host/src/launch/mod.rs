@@ -10,12 +10,16 @@
 //! | `stdout`, `stderr` | What the child writes |
 //! | `posts.json` | Further lines for the child's stdin |
 //! | `reports.json`, `reports.lock` | What the child said through `reprise report` |
+//! | `stall.json` | A request to stop the child if it is still idle |
 //! | `stop.json` | The first reason given for a stop |
+//! | `ignored` | Exists once the child has outlived every signal of that stop |
 //! | `exit.json` | How it ended. Written last |
 
+pub mod census;
 mod keeper;
 mod posts;
 mod reports;
+mod stall;
 mod watch;
 
 use std::fs::{self, File};
@@ -28,6 +32,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::keeper::run_keeper;
 pub use self::reports::report;
+pub use self::stall::Utterance;
 use crate::files::{self, Lock};
 use crate::identity::Identity;
 use crate::os::{self, Force};
@@ -46,7 +51,9 @@ const CHILD: &str = "child.json";
 const POSTS: &str = "posts.json";
 const REPORTS: &str = "reports.json";
 const REPORTS_LOCK: &str = "reports.lock";
+const STALL: &str = "stall.json";
 const STOP: &str = "stop.json";
+const IGNORED: &str = "ignored";
 const EXIT: &str = "exit.json";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -159,6 +166,11 @@ impl Launch {
         self.wake_keeper()
     }
 
+    /// It has outlived every signal of a graceful stop.
+    pub fn ignores_stop(&self) -> bool {
+        self.file(IGNORED).exists()
+    }
+
     /// Ends the launch at once, even an agent's. Nothing automatic may call this.
     pub fn force_quit(&self) -> io::Result<()> {
         let recorded = self.stop(StopReason::Operator);
@@ -207,11 +219,12 @@ impl Launch {
         files::read_record(&self.file(CHILD)).ok()
     }
 
+    fn live_keeper(&self) -> Option<Identity> {
+        files::read_record(&self.file(KEEPER)).ok().filter(Identity::is_alive)
+    }
+
     fn wake_keeper(&self) -> io::Result<()> {
-        match files::read_record::<Identity>(&self.file(KEEPER)) {
-            Ok(keeper) if keeper.is_alive() => os::wake(&keeper),
-            _ => Ok(()),
-        }
+        self.live_keeper().map_or(Ok(()), |keeper| os::wake(&keeper))
     }
 
     fn create_logs(&self) -> io::Result<(File, File)> {

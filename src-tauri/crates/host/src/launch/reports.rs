@@ -27,7 +27,7 @@ impl Launch {
     }
 
     /// Changes with every report, even one that repeats the last.
-    pub fn reported_at(&self) -> Option<SystemTime> {
+    pub(super) fn reported_at(&self) -> Option<SystemTime> {
         self.file(REPORTS).metadata().and_then(|reports| reports.modified()).ok()
     }
 

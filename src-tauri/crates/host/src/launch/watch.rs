@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use reprise_core::{Exit, ExitStatus, StopReason};
 
-use super::Launch;
+use super::{IGNORED, Launch};
 use crate::os::{self, Force};
 
 /// How long a child has to heed one signal before the next is sent.
@@ -50,6 +50,9 @@ pub fn watch(
         }
         let force = forces.next();
         due = force.map(|_| Instant::now() + GRACE);
+        if force.is_none() {
+            let _ = std::fs::write(launch.file(IGNORED), "");
+        }
         if let (Some(child), Some(force)) = (&child, force)
             && let Err(error) = os::signal(child, force)
         {

@@ -17,3 +17,13 @@ pub enum Force {
     Terminate,
     Kill,
 }
+
+/// A live launch's processes, taken together.
+#[derive(Clone, Copy, Debug)]
+pub struct Tree {
+    /// What they have used so far.
+    pub cpu: std::time::Duration,
+    /// One is outside the child's process group. An agent CLI runs each command in a group of its
+    /// own, and keeps a permanent helper, such as an MCP server, in its own group.
+    pub has_tool: bool,
+}

@@ -5,9 +5,13 @@ mod bench;
 #[cfg(unix)]
 mod detaching;
 #[cfg(unix)]
+mod stalling;
+#[cfg(unix)]
 mod starting;
 #[cfg(unix)]
 mod stopping;
+#[cfg(unix)]
+mod talking;
 #[cfg(windows)]
 mod windows;
 
@@ -41,7 +45,13 @@ fn main() -> ExitCode {
 
 fn trials() -> Vec<Trial> {
     #[cfg(unix)]
-    let modules = [starting::trials(), stopping::trials(), detaching::trials()];
+    let modules = [
+        starting::trials(),
+        stopping::trials(),
+        detaching::trials(),
+        talking::trials(),
+        stalling::trials(),
+    ];
     #[cfg(windows)]
     let modules = [windows::trials()];
     modules.into_iter().flatten().collect()

@@ -83,6 +83,7 @@ crate::trials! {
         let gate = holding("trap '' INT TERM", true);
         gate.launch.stop(Operator).unwrap();
         gate.expect(signalled(SIGKILL), Some(Operator));
+        wait_until("it is on record", || agent.launch.ignores_stop());
         agent.release();
         agent.expect(Code(0), Some(Operator));
     }

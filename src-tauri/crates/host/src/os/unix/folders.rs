@@ -65,3 +65,8 @@ pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
     let draft = tempfile::Builder::new().make_in(folder_of(link), |path| symlink(program, path))?;
     Ok(draft.persist(link)?)
 }
+
+/// False on a file system that is mounted `noexec`.
+pub fn may_run(program: &Path) -> bool {
+    nix::unistd::access(program, nix::unistd::AccessFlags::X_OK).is_ok()
+}

@@ -18,14 +18,16 @@ const GRACE: Duration = Duration::from_secs(3);
 const GIVE_UP_AFTER: Duration = Duration::from_secs(15);
 const SCAN_INTERVAL: Duration = Duration::from_millis(20);
 
-/// For the keeper itself, whose children and session are proof enough.
+/// For the keeper itself.
 pub fn end_those_of_keeper(launch_folder: &Path) {
-    let keeper = std::process::id();
-    end_families(|process| {
-        process.parent == keeper
-            || process.session == keeper
-            || (!system::ADOPTS_ORPHANS && carries_mark(process, launch_folder))
-    });
+    end_families(|process| is_of_keeper(process, std::process::id(), launch_folder));
+}
+
+/// While a keeper lives, its children and its session are proof enough.
+pub(super) fn is_of_keeper(process: &Process, keeper: u32, launch_folder: &Path) -> bool {
+    process.parent == keeper
+        || process.session == keeper
+        || (!system::ADOPTS_ORPHANS && carries_mark(process, launch_folder))
 }
 
 /// For a launch whose keeper died. Only the mark that they inherited proves whose they are.
@@ -66,7 +68,8 @@ fn end_families(belongs: impl Fn(&Process) -> bool) {
     }
 }
 
-fn families(belongs: impl Fn(&Process) -> bool) -> Vec<Process> {
+/// The processes that `belongs` picks, and their descendants.
+pub(super) fn families(belongs: impl Fn(&Process) -> bool) -> Vec<Process> {
     let others = system::pids().into_iter().filter(|&pid| pid != std::process::id());
     let (mut found, mut rest): (Vec<_>, Vec<_>) =
         others.filter_map(system::process).partition(belongs);

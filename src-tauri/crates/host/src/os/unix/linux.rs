@@ -1,6 +1,9 @@
 //! The process table, from `/proc`.
 
+use std::time::Duration;
 use std::{fs, io};
+
+use nix::libc;
 
 use super::Process;
 
@@ -8,6 +11,9 @@ pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
 
 /// Whether [`adopt_orphans`] keeps every descendant in the keeper's own tree.
 pub const ADOPTS_ORPHANS: bool = true;
+
+pub const SLEEP_INHIBITOR: (&str, &[&str]) =
+    ("systemd-inhibit", &["--what=idle", "--who=Reprise", "--why=A piece is running"]);
 
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(nix::sys::prctl::set_child_subreaper(true)?)
@@ -23,7 +29,16 @@ pub fn pids() -> Vec<u32> {
 }
 
 pub fn process(pid: u32) -> Option<Process> {
-    parse_stat(pid, &String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/stat")).ok()?))
+    parse_stat(pid, &read_stat(pid)?)
+}
+
+/// With that of the children that it has reaped.
+pub fn cpu_time(pid: u32) -> Option<Duration> {
+    let stat = read_stat(pid)?;
+    let ticks: u64 = (14..=17).filter_map(|number| field(&stat, number)?.parse::<u64>().ok()).sum();
+    // SAFETY: the call takes no pointer.
+    let ticks_a_second = u32::try_from(unsafe { libc::sysconf(libc::_SC_CLK_TCK) }).ok()?;
+    Duration::from_secs(ticks).checked_div(ticks_a_second)
 }
 
 /// The variables that the process started with, each ended by a zero byte.
@@ -31,10 +46,17 @@ pub fn environment_block(pid: u32) -> Vec<u8> {
     fs::read(format!("/proc/{pid}/environ")).unwrap_or_default()
 }
 
+fn read_stat(pid: u32) -> Option<String> {
+    Some(String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/stat")).ok()?).into_owned())
+}
+
+/// Numbered as in proc_pid_stat(5). The second, a name, may hold spaces and brackets.
+fn field(stat: &str, number: usize) -> Option<&str> {
+    stat.rsplit_once(')')?.1.split_ascii_whitespace().nth(number - 3)
+}
+
 fn parse_stat(pid: u32, stat: &str) -> Option<Process> {
-    // The name before it may hold spaces and brackets. Fields are numbered as in proc_pid_stat(5).
-    let fields: Vec<&str> = stat.rsplit_once(')')?.1.split_whitespace().collect();
-    let field = |number: usize| fields.get(number - 3).copied();
+    let field = |number| field(stat, number);
     // A process whose first thread has exited shows as a zombie while its other threads run.
     if matches!(field(3)?, "Z" | "X") && matches!(field(20)?, "0" | "1") {
         return None;
@@ -42,6 +64,7 @@ fn parse_stat(pid: u32, stat: &str) -> Option<Process> {
     Some(Process {
         pid,
         parent: field(4)?.parse().ok()?,
+        group: field(5)?.parse().ok()?,
         session: field(6)?.parse().ok()?,
         started: field(22)?.parse().ok()?,
     })
@@ -58,7 +81,8 @@ mod tests {
     #[test]
     fn a_name_with_brackets_shifts_no_field() {
         let process = parse_stat(9, &stat("S", 1)).unwrap();
-        assert_eq!((process.parent, process.session, process.started), (4, 6, 777));
+        assert_eq!((process.parent, process.group, process.session), (4, 5, 6));
+        assert_eq!(process.started, 777);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! The process table, from libproc and sysctl.
 
 use std::mem::MaybeUninit;
+use std::time::Duration;
 use std::{io, ptr};
 
 use nix::libc::{self, c_int};
@@ -11,6 +12,8 @@ pub const OPEN_DESCRIPTORS: &str = "/dev/fd";
 
 /// Whether [`adopt_orphans`] keeps every descendant in the keeper's own tree.
 pub const ADOPTS_ORPHANS: bool = false;
+
+pub const SLEEP_INHIBITOR: (&str, &[&str]) = ("caffeinate", &["-i"]);
 
 /// macOS has no subreaper. Orphans are found by their session or their environment instead.
 pub fn adopt_orphans() -> io::Result<()> {
@@ -42,22 +45,40 @@ pub fn pids() -> Vec<u32> {
 }
 
 pub fn process(pid: u32) -> Option<Process> {
-    let mut info = MaybeUninit::<libc::proc_bsdinfo>::uninit();
-    let size = size_of::<libc::proc_bsdinfo>() as c_int;
-    // SAFETY: `size` is the size of the buffer, which is read only once it has been filled.
-    let info = unsafe {
-        let buffer = info.as_mut_ptr().cast();
-        if libc::proc_pidinfo(pid.cast_signed(), libc::PROC_PIDTBSDINFO, 0, buffer, size) != size {
-            return None;
-        }
-        info.assume_init()
-    };
+    // SAFETY: that is the flavor's structure.
+    let info: libc::proc_bsdinfo = unsafe { pid_info(pid, libc::PROC_PIDTBSDINFO)? };
     (info.pbi_status != libc::SZOMB).then(|| Process {
         pid,
         parent: info.pbi_ppid,
+        group: info.pbi_pgid,
         session: nix::unistd::getsid(Some(os_pid(pid))).map_or(0, |id| id.as_raw().cast_unsigned()),
         started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
     })
+}
+
+pub fn cpu_time(pid: u32) -> Option<Duration> {
+    unsafe extern "C" {
+        /// Nanoseconds in a tick, as a numerator and a denominator.
+        safe fn mach_timebase_info(fraction: &mut [u32; 2]) -> c_int;
+    }
+    // SAFETY: that is the flavor's structure.
+    let info: libc::proc_taskinfo = unsafe { pid_info(pid, libc::PROC_PIDTASKINFO)? };
+    let mut fraction = [1, 1];
+    mach_timebase_info(&mut fraction);
+    let ticks = Duration::from_nanos(info.pti_total_user + info.pti_total_system);
+    ticks.checked_mul(fraction[0])?.checked_div(fraction[1])
+}
+
+/// # Safety
+/// `Info` is the structure that this flavor fills.
+unsafe fn pid_info<Info>(pid: u32, flavor: c_int) -> Option<Info> {
+    let (mut info, size) = (MaybeUninit::<Info>::uninit(), size_of::<Info>() as c_int);
+    // SAFETY: `size` is the size of the buffer, which is read only once it has been filled.
+    unsafe {
+        let filled =
+            libc::proc_pidinfo(pid.cast_signed(), flavor, 0, info.as_mut_ptr().cast(), size);
+        (filled == size).then(|| info.assume_init())
+    }
 }
 
 /// The arguments and variables that the process started with, each ended by a zero byte.

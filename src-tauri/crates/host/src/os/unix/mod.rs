@@ -3,27 +3,34 @@
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 compile_error!("Reprise runs on Linux, macOS and Windows");
 
+mod awake;
 mod folders;
 mod leftovers;
+mod marks;
 mod sessions;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod system;
+mod tree;
 mod ward;
 
+pub use awake::Awake;
 pub use folders::{
-    create_private_folder, link_program, log_options, make_private, socket, sync_folder,
+    create_private_folder, link_program, log_options, make_private, may_run, socket, sync_folder,
 };
 pub use leftovers::end_strays;
+pub use marks::marked_processes;
 pub use sessions::{kill_session, shell, spawn_in_own_session, spawn_orphan};
 pub use system::boot_id;
-pub use ward::{Nursery, signal, wake};
+pub use tree::{Frozen, thaw, tree};
+pub use ward::{Nursery, Ward, signal, wake};
 
 /// A live process, as the OS's table lists it.
 #[derive(Clone, Copy, Debug)]
 struct Process {
     pid: u32,
     parent: u32,
+    group: u32,
     session: u32,
     started: u64,
 }

@@ -16,7 +16,7 @@ use nix::sys::signal::{Signal, kill, killpg};
 use reprise_core::ExitStatus;
 use signal_hook::iterator::Signals;
 
-use super::{leftovers, os_pid, sessions, system};
+use super::{Frozen, leftovers, os_pid, sessions, system};
 use crate::files;
 use crate::identity::Identity;
 use crate::os::Force;
@@ -66,6 +66,11 @@ impl Ward {
             }
         }
         ending
+    }
+
+    /// Drop it before the next [`wait`](Self::wait), which may reap the child and free its pid.
+    pub fn freeze(&self) -> Option<Frozen> {
+        Frozen::of(self.pid)
     }
 
     pub fn end_leftovers(self, launch_folder: &Path) {

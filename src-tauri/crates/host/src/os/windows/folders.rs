@@ -51,3 +51,7 @@ pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
     fs::rename(link, &retired)?;
     Ok(refused.path.persist(link)?)
 }
+
+pub fn may_run(_: &Path) -> bool {
+    true
+}

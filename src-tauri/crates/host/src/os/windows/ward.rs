@@ -21,7 +21,7 @@ use windows_sys::Win32::System::Threading::{
     OpenEventW, PROCESS_TERMINATE, SetEvent, WaitForMultipleObjects,
 };
 
-use super::{check, own, processes};
+use super::{Frozen, check, own, processes};
 use crate::files;
 use crate::identity::Identity;
 
@@ -79,6 +79,10 @@ impl Ward {
         unsafe { WaitForMultipleObjects(2, handles.as_ptr(), 0, ms) };
         let status = self.child.try_wait().ok()??;
         Some(status.code().map_or(ExitStatus::Unknown, ExitStatus::Code))
+    }
+
+    pub fn freeze(&self) -> Option<Frozen> {
+        None
     }
 
     pub fn end_leftovers(self, _launch_folder: &Path) {
