@@ -119,6 +119,8 @@ pub struct Request {
     pub model: String,
     /// Whether it was paid for by an API key, not by a login.
     pub has_api_key: bool,
+    /// The names of the tools that the model was offered.
+    pub tools: Vec<String>,
     /// Each content block on a new line, after its role and type: `user/text: ...`.
     pub history: String,
 }
@@ -131,6 +133,7 @@ impl Request {
             conversation: text(&logged["session"]),
             model: text(&logged["model"]),
             has_api_key: list("credential").any(|header| header == "x-api-key"),
+            tools: list("tools").collect(),
             history: list("history").collect::<Vec<_>>().join("\n"),
         }
     }
@@ -162,6 +165,12 @@ pub fn commit(path: &str) -> Value {
     bash(&format!("echo work >> {path} && git add -A && git commit -qm 'Add {path}'"))
 }
 
+/// The step, with more of the mock's keys: `with(say("Hi."), json!({"delay": 1}))`.
+pub fn with(mut step: Value, keys: Value) -> Value {
+    step.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+    step
+}
+
 pub fn api_error(status: u16, kind: &str, message: &str) -> Value {
     json!({"status": status, "error": {"type": kind, "message": message}})
 }
@@ -176,4 +185,21 @@ pub fn content_filter() -> Value {
 
 pub fn unauthorized() -> Value {
     api_error(401, "authentication_error", "invalid x-api-key")
+}
+
+pub fn rate_limited() -> Value {
+    api_error(429, "rate_limit_error", "This request would exceed your account's rate limit.")
+}
+
+/// Only a subscriber's CLI takes this for a usage limit. The time is in seconds since the epoch.
+pub fn usage_limit(resets_at: u64) -> Value {
+    let headers = [
+        ("status", "rejected".to_owned()),
+        ("representative-claim", "five_hour".to_owned()),
+        ("reset", resets_at.to_string()),
+        ("5h-reset", resets_at.to_string()),
+        ("5h-utilization", "1.0".to_owned()),
+    ];
+    let header = |(name, value)| (format!("anthropic-ratelimit-unified-{name}"), value);
+    with(rate_limited(), json!({"headers": Value::from_iter(headers.map(header))}))
 }
