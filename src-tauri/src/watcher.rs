@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use reprise_api::{Change, Feed, GetEngine};
-use reprise_core::{Code, Refusal};
+use reprise_core::Refusal;
 use serde::Serialize;
 use specta::Type;
 use tauri::{AppHandle, Manager};
@@ -66,13 +66,14 @@ pub fn spawn(app: AppHandle) {
 
 fn connect(app: &AppHandle) -> Result<(Feed, bool), Refusal> {
     let client = link::client(app)?;
-    match client.watch() {
-        Err(refusal) if refusal.code == Code::EngineUnavailable => {
-            link::start_engine(app)?;
-            Ok((client.watch()?, client.call(GetEngine)?.predecessor_died))
-        }
-        feed => Ok((feed?, false)),
+    let was_up = client.call(GetEngine).is_ok();
+    // Starting also replaces an older engine. If that fails, one that answers will do.
+    if let Err(refusal) = link::start_engine(app)
+        && !was_up
+    {
+        return Err(refusal);
     }
+    Ok((client.watch()?, !was_up && client.call(GetEngine)?.predecessor_died))
 }
 
 /// Returns when the engine ends.

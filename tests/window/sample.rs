@@ -29,7 +29,7 @@ fn the_sample_fails_three_ways_and_is_brought_to_review() {
     all.press("Graph");
     window.part("Inspector").press("Open Agent View");
     all.shows("The agent stopped").shows("Scripted agent");
-    window.part("Transcript").shows("lib/csv.sh");
+    window.part("Transcript").shows("529");
     all.press("Next error");
     window.part("Transcript").shows("FAILED");
     window.picture("agent");

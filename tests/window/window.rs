@@ -104,6 +104,15 @@ impl<'a> Window<'a> {
         self.driver.post(&format!("element/{}/{command}", element[ELEMENT].as_str().unwrap()), body)
     }
 
+    /// Whether it was hit: WebDriver aims at a point, and the element may move meanwhile.
+    fn click(&self, path: &str) -> Result<Value, Refused> {
+        let note_hit = "window.hit = element.matches('option'), \
+            element.addEventListener('click', () => window.hit = true, {once: true})";
+        self.run_on(path, note_hit)?;
+        self.send(path, "click", json!({}))?;
+        self.run_on("//body", "window.hit")
+    }
+
     fn property(&self, path: &str, name: &str) -> Result<Value, Refused> {
         self.run_on(path, &format!("element.{name}"))
     }
@@ -213,7 +222,7 @@ impl Part<'_> {
     fn click(&self, within: &str) -> &Self {
         let path = format!("{}{within}", self.path);
         self.until(&format!("{within} can be clicked"), || {
-            let clicked = self.window.send(&path, "click", json!({})).is_ok();
+            let clicked = self.window.click(&path) == Ok(json!(true));
             if !clicked {
                 // WebDriver does not scroll to what is partly in sight.
                 let _ = self.window.run_on(&path, "element.scrollIntoView({block: 'center'})");

@@ -69,7 +69,7 @@ function Outcome({ first, retries, holds_provider, ends, waiting, skipped, lande
   ].filter(Boolean);
   return (
     <div className="forecast" role="status">
-      {first && <p className="dim">{first}</p>}
+      {first && <p className="dim">Before the policy is asked: {first}</p>}
       <div className="row buttons">
         {steps.map(({ retry, words }) => (
           <Fragment key={retry}>

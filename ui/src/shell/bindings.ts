@@ -71,6 +71,8 @@ export type AttemptView = {
 	model: string | null,
 	started_at: Time,
 	ended_at: Time | null,
+	/**  The part of that time in which it lay ended, before it was continued. */
+	idle_seconds: number,
 	turns: number,
 	cost_usd: number,
 	snapshot: string | null,
