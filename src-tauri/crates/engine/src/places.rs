@@ -4,7 +4,7 @@
 
 use std::path::{Path, PathBuf};
 
-use reprise_core::{JobId, Piece, Task};
+use reprise_core::{JobId, Piece, Task, Time};
 use reprise_git::{Repo, Worktree, slug};
 use reprise_host::{DataFolder, Launch};
 
@@ -15,6 +15,19 @@ pub const SNAPSHOTS: &str = "refs/reprise/snapshots/";
 
 pub fn piece_branch(name: &str) -> String {
     format!("reprise/{}", slug(name))
+}
+
+/// For a piece whose plain name an earlier one has used.
+pub fn numbered_branches(name: &str, first: u32) -> impl Iterator<Item = String> + use<> {
+    let plain = piece_branch(name);
+    (first..).map(move |number| format!("{plain}-{number}"))
+}
+
+/// For a worktree that no task knows.
+pub fn stray_snapshot(worktree: &Path, at: Time) -> String {
+    let name = |path: &Path| slug(&path.file_name().unwrap_or_default().to_string_lossy());
+    let token = worktree.parent().map(name).unwrap_or_default();
+    format!("{SNAPSHOTS}{token}/{}/{}", name(worktree), at.unix_ms())
 }
 
 #[derive(Clone)]

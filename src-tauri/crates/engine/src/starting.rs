@@ -6,11 +6,13 @@ use std::sync::{Mutex, PoisonError};
 use reprise_agents::sample;
 use reprise_api::ProjectView;
 use reprise_core::spec::PieceSpec;
-use reprise_core::{Code, Environment, Input, PieceId, PieceState, ProjectId, Refusal};
+use reprise_core::{
+    Code, Environment, Input, Observation, PieceId, PieceRecord, PieceState, ProjectId, Refusal,
+};
 use reprise_git::{Base, Repo};
 
 use crate::handle::Handle;
-use crate::places::piece_branch;
+use crate::places::{Places, numbered_branches, piece_branch};
 
 /// Held from the look at a piece to its start, so that two clients running one file share one piece.
 static STARTING: Mutex<()> = Mutex::new(());
@@ -28,11 +30,44 @@ pub fn open_project(
         )
         .hint("Rename that folder.")
     })?;
+    follow_move(handle, &repo, &path)?;
     handle.ask(move |engine| {
         engine.apply(Input::AddProject { path: path.clone() }, None)?;
         let project = engine.world.projects().find(|project| project.path == path);
         Ok(engine.project_view(project.expect("the project was just added")))
     })
+}
+
+/// A project whose folder is gone is this one, if this one has the marks of its pieces' branches.
+fn follow_move(handle: &Handle, repo: &Repo, path: &str) -> Result<(), Refusal> {
+    let new_path = path.to_owned();
+    let started = handle.ask(move |engine| {
+        let world = &engine.world;
+        let is_new = world.projects().all(|project| project.path != new_path);
+        let pieces = world.pieces().filter(|piece| is_new && piece.record().start.is_some());
+        let pieces = pieces.map(|piece| {
+            let (record, places) = (piece.record(), Places::of(piece, &engine.folder));
+            Ok((world.project(record.project)?.path.clone(), record.clone(), places))
+        });
+        pieces.collect::<Result<Vec<_>, Refusal>>()
+    })?;
+    let moved = started.iter().find(|(old_path, record, _)| {
+        let base = record.start.as_ref().map(|start| start.base_commit.clone());
+        !Path::new(old_path).join(".git").exists() && repo.opened_at(&record.branch) == Ok(base)
+    });
+    let Some(project) = moved.map(|(_, record, _)| record.project) else { return Ok(()) };
+    let mut inputs = vec![Input::MoveProject { project, path: path.to_owned() }];
+    for (old_path, record, places) in started.iter().filter(|(_, r, _)| r.project == project) {
+        for worktree in std::fs::read_dir(places.worktrees()).into_iter().flatten().flatten() {
+            if let Err(failure) = repo.repair(&worktree.path()) {
+                tracing::warn!(%failure, "a worktree is left for Recover to repair");
+            }
+        }
+        let text = format!("Its repository was moved from {old_path} to {path}.");
+        let observation = Observation::Mended { task: None, text };
+        inputs.push(Input::Observe { piece: record.id, observation });
+    }
+    handle.ask(move |engine| inputs.into_iter().try_for_each(|input| engine.apply(input, None)))
 }
 
 pub fn save_draft(
@@ -68,9 +103,9 @@ pub fn run(
         Err(_) => engine.world.check_unclaimed(project, &name, &claimed, None).map(|()| None),
     })?;
     let Some((piece, state)) = known else {
-        let base = open_branch(handle, project, &branch, spec.base.as_deref(), &environment)?;
+        let opened = open_branch(handle, project, &spec.name, branch, &spec.base, &environment)?;
         let piece = save_draft(handle, project, spec, None)?;
-        return begin(handle, piece, base, environment).map(|()| piece);
+        return begin(handle, piece, opened, environment).map(|()| piece);
     };
     let client = environment.clone();
     handle.ask(move |engine| engine.apply(Input::Amend { piece, spec }, Some(&client)))?;
@@ -106,33 +141,50 @@ fn start_draft(handle: &Handle, piece: PieceId, environment: Environment) -> Res
         let piece = engine.world.piece(piece)?;
         piece.check_startable().map(|()| piece.record().clone())
     })?;
-    let base =
-        open_branch(handle, record.project, &record.branch, record.base.as_deref(), &environment)?;
-    begin(handle, piece, base, environment)
+    let PieceRecord { project, name, branch, base, .. } = record;
+    let opened = open_branch(handle, project, &name, branch, &base, &environment)?;
+    begin(handle, piece, opened, environment)
 }
 
+/// Opens `wanted`, or the next free number if an earlier piece has used that. The plain name is
+/// refused if somebody else made a branch of it.
 fn open_branch(
     handle: &Handle,
     project: ProjectId,
-    branch: &str,
-    base: Option<&str>,
+    name: &str,
+    wanted: String,
+    base: &Option<String>,
     environment: &Environment,
-) -> Result<Base, Refusal> {
-    let path = handle.ask(move |engine| Ok(engine.world.project(project)?.path.clone()))?;
-    Repo::discover(Path::new(&path), environment.clone())?.open_branch(branch, base)
+) -> Result<(String, Base), Refusal> {
+    let own_name = name.to_owned();
+    let (path, claimed) = handle.ask(move |engine| {
+        let others = engine.world.pieces_of(project).filter(|p| p.record().name != own_name);
+        let claimed: Vec<_> = others.map(|piece| piece.record().branch.clone()).collect();
+        Ok((engine.world.project(project)?.path.clone(), claimed))
+    })?;
+    let repo = Repo::discover(Path::new(&path), environment.clone())?;
+    let is_unclaimed = |branch: &String| !claimed.iter().any(|c| c.eq_ignore_ascii_case(branch));
+    let mut numbered = numbered_branches(name, 2).filter(is_unclaimed);
+    let mut branch = wanted;
+    loop {
+        match repo.open_branch(&branch, base.as_deref()) {
+            Err(refusal)
+                if refusal.code == Code::BranchTaken
+                    && (branch != piece_branch(name) || repo.opened_at(&branch)?.is_some()) =>
+            {
+                branch = numbered.next().ok_or(refusal)?;
+            }
+            opened => return Ok((branch, opened?)),
+        }
+    }
 }
 
 fn begin(
     handle: &Handle,
     piece: PieceId,
-    base: Base,
+    (branch, base): (String, Base),
     environment: Environment,
 ) -> Result<(), Refusal> {
-    handle.ask(move |engine| {
-        let branch = engine.world.piece(piece)?.record().branch.clone(); // WIRE
-        engine.apply(
-            Input::Start { piece, branch, base_name: base.name, base_commit: base.commit },
-            Some(&environment),
-        )
-    })
+    let input = Input::Start { piece, branch, base_name: base.name, base_commit: base.commit };
+    handle.ask(move |engine| engine.apply(input, Some(&environment)))
 }

@@ -56,6 +56,11 @@ impl Git {
     }
 }
 
+/// What Reprise notes of a piece's branch. No slug holds a `+`, so no other ref has such a name.
+fn mark(kind: &str, branch: &str) -> String {
+    format!("refs/reprise/+{kind}/{}", branch.trim_start_matches("reprise/"))
+}
+
 pub(crate) fn branch_is_gone(full_branch: &str) -> Failure {
     let branch = full_branch.trim_start_matches("refs/heads/");
     unverifiable(format!(
@@ -65,14 +70,13 @@ pub(crate) fn branch_is_gone(full_branch: &str) -> Failure {
 
 impl Repo {
     /// Checks that a piece can start here, and creates its branch. A branch that exists is taken
-    /// only if Reprise made it and nothing has been put on it.
+    /// only if Reprise made it and it is neither retired nor has anything been put on it.
     pub fn open_branch(&self, branch: &str, base: Option<&str>) -> Result<Base, Refusal> {
         let base = self.resolve_base(base)?;
         self.check_identity()?;
         let full = full_name(branch);
-        // No slug holds a `+`, so this cannot collide with a snapshot.
-        let marker = format!("refs/reprise/+base/{}", branch.trim_start_matches("reprise/"));
-        let refs = self.git.refs(&["refs/heads/reprise", &full, &marker])?;
+        let (marker, retired) = (mark("base", branch), mark("retired", branch));
+        let refs = self.git.refs(&["refs/heads/reprise", &full, &marker, &retired])?;
         let named = |name: &str| refs.iter().find(|found| found.name == name);
 
         let nested = |outer: &str, inner: &str| inner.starts_with(&format!("{outer}/"));
@@ -94,11 +98,12 @@ impl Repo {
             Some(own) if named(&marker).is_none_or(|m| m.commit != own.commit) => {
                 return Err(taken());
             }
+            Some(_) if named(&retired).is_some() => return Err(taken()),
             Some(own) if own.commit == *commit => return Ok(base),
             Some(own) if own.checked_out_in.is_some() => return Err(taken()),
             Some(own) => format!("update {full} {commit} {}", own.commit),
         };
-        let transaction = format!("{change}\nupdate {marker} {commit}\n");
+        let transaction = format!("{change}\nupdate {marker} {commit}\ndelete {retired}\n");
         match self
             .git
             .call(&["update-ref", "-m", "reprise: open", "--stdin"])
@@ -109,6 +114,21 @@ impl Repo {
             Err(error) if error.said("already exists") => Err(taken()),
             Err(error) => Err(error.into()),
         }
+    }
+
+    /// The commit that Reprise opened the branch at. `None` if Reprise did not make it.
+    pub fn opened_at(&self, branch: &str) -> Result<Option<String>, Refusal> {
+        Ok(self.git.find_ref(&mark("base", branch))?.map(|marker| marker.commit))
+    }
+
+    pub fn has_branch(&self, branch: &str) -> Result<bool, Refusal> {
+        Ok(self.git.find_ref(&full_name(branch))?.is_some())
+    }
+
+    /// Its piece was deleted or reset. No other takes it, even if nothing has landed on it.
+    pub fn retire_branch(&self, branch: &str) -> Result<(), Refusal> {
+        self.git.call(&["update-ref", &mark("retired", branch), &mark("base", branch)]).run()?;
+        Ok(())
     }
 
     /// Moves the branch from `tip` to `commit`, unless something else moved it first. The ref
@@ -138,7 +158,8 @@ impl Repo {
             return Err(unverifiable(format!("The work does not build on the tip of {branch}.")));
         }
         self.check_not_in_use(branch, now)?;
-        let swap = self.git.call(&["update-ref", "-m", "reprise: land", "--stdin"]);
+        let git = self.git.unstoppable();
+        let swap = git.call(&["update-ref", "-m", "reprise: land", "--stdin"]);
         match swap.input(format!("update {full} {commit} {tip}\nupdate {receipt} {commit}\n")).run()
         {
             Ok(_) => Ok(Landing::Landed),
@@ -150,7 +171,7 @@ impl Repo {
         }
     }
 
-    fn check_not_in_use(&self, branch: &str, found: Ref) -> Result<(), Failure> {
+    pub(crate) fn check_not_in_use(&self, branch: &str, found: Ref) -> Result<(), Failure> {
         let (state, place, fix) = match found.checked_out_in {
             Some(place) if place.exists() => (
                 "checked out",

@@ -7,15 +7,17 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, mpsc};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use reprise_core::Environment;
 
 use crate::error::{Cause, GitError};
+use crate::interrupt::{Interrupt, Patience};
 use crate::os;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 const GRACE: Duration = Duration::from_secs(2);
+const INTERRUPT_POLL: Duration = Duration::from_millis(200);
 const KEPT_STDERR_BYTES: u64 = 16 * 1024;
 
 /// The pauses before each new try while another git process is in the way: five seconds in all.
@@ -26,6 +28,7 @@ const SETTINGS: &[&str] = &[
     "commit.cleanup=whitespace",
     "core.fsmonitor=",
     "core.ignoreStat=false",
+    "core.logAllRefUpdates=true",
     "core.longpaths=true",
     "core.safecrlf=false",
     "core.splitIndex=false",
@@ -65,6 +68,8 @@ pub struct Git {
     pub folder: PathBuf,
     pub env: Arc<Environment>,
     pub timeout: Duration,
+    pub interrupt: Interrupt,
+    pub patience: Patience,
     /// A locked file that git gets as its stdin, so the lock lasts as long as git does even if
     /// Reprise dies. Git gives its hooks another stdin, so nothing they leave behind holds it.
     pub claim: Option<Arc<File>>,
@@ -72,7 +77,27 @@ pub struct Git {
 
 impl Git {
     pub fn new(folder: &Path, env: Environment) -> Self {
-        Self { folder: folder.into(), env: Arc::new(env), timeout: DEFAULT_TIMEOUT, claim: None }
+        Self {
+            folder: folder.into(),
+            env: Arc::new(env),
+            timeout: DEFAULT_TIMEOUT,
+            interrupt: Interrupt::default(),
+            patience: Patience::Short,
+            claim: None,
+        }
+    }
+
+    pub fn patient(&self) -> Self {
+        Self { patience: Patience::Long, ..self.clone() }
+    }
+
+    pub fn unstoppable(&self) -> Self {
+        Self { patience: Patience::Endless, ..self.clone() }
+    }
+
+    /// Whether a wait that began then is to be given up for a stop.
+    pub fn gives_up(&self, since: Instant) -> bool {
+        self.interrupt.is_raised() && since.elapsed() > self.patience.duration()
     }
 
     pub fn within(&self, folder: &Path) -> Self {
@@ -161,7 +186,7 @@ impl Call<'_> {
 
     pub fn run(self) -> Result<Vec<u8>, GitError> {
         let verb = self.args[0].to_string_lossy().into_owned();
-        let mut pauses_ms = self.pauses_ms.iter();
+        let (started, mut pauses_ms) = (Instant::now(), self.pauses_ms.iter());
         loop {
             tracing::trace!(folder = %self.git.folder.display(), args = ?self.args, "git");
             let error = match self.attempt().unwrap_or_else(|error| Err(Cause::Io(error))) {
@@ -169,7 +194,9 @@ impl Call<'_> {
                 Err(cause) => GitError { verb: verb.clone(), cause },
             };
             match pauses_ms.next() {
-                Some(&ms) if error.is_contention() => thread::sleep(Duration::from_millis(ms)),
+                Some(&ms) if error.is_contention() && !self.git.gives_up(started) => {
+                    thread::sleep(Duration::from_millis(ms))
+                }
                 _ => return Err(error),
             }
         }
@@ -201,13 +228,14 @@ impl Call<'_> {
             }
             spawned => spawned?,
         };
-        let status = wait(child, self.git.timeout)?;
+        let status = wait(child, self.git)?;
         if status.is_some_and(|status| status.success()) {
             return read_end(&mut stdout, u64::MAX).map(Ok);
         }
         let stderr = String::from_utf8_lossy(&read_end(&mut stderr, KEPT_STDERR_BYTES)?).into();
         Ok(Err(match status {
             Some(status) => Cause::Failed { code: status.code(), stderr },
+            None if self.git.interrupt.is_raised() => Cause::Stopped,
             None => Cause::TimedOut { after: self.git.timeout, stderr },
         }))
     }
@@ -242,12 +270,16 @@ impl Call<'_> {
 }
 
 /// `None` if the time ran out, in which case git and its hooks have been ended.
-fn wait(mut child: Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
+fn wait(mut child: Child, git: &Git) -> io::Result<Option<ExitStatus>> {
     let pid = child.id();
     let (sender, exit) = mpsc::channel();
     thread::Builder::new().name("git".into()).spawn(move || sender.send(child.wait()))?;
-    if let Ok(status) = exit.recv_timeout(timeout) {
-        return status.map(Some);
+    let (started, mut stopped) = (Instant::now(), None);
+    while started.elapsed() < git.timeout && !stopped.is_some_and(|at| git.gives_up(at)) {
+        if let Ok(status) = exit.recv_timeout(INTERRUPT_POLL) {
+            return status.map(Some);
+        }
+        stopped = stopped.or(git.interrupt.is_raised().then(Instant::now));
     }
     os::ask_to_end(pid);
     let _ = exit.recv_timeout(GRACE);

@@ -21,6 +21,7 @@ pub struct GitError {
 pub enum Cause {
     NotInstalled,
     Io(io::Error),
+    Stopped,
     TimedOut { after: Duration, stderr: String },
     Failed { code: Option<i32>, stderr: String },
 }
@@ -63,6 +64,7 @@ impl fmt::Display for GitError {
         let stderr = match &self.cause {
             Cause::NotInstalled => return f.write_str("Git was not found on the PATH."),
             Cause::Io(error) => return write!(f, "`git {verb}` could not be run: {error}."),
+            Cause::Stopped => return write!(f, "`git {verb}` was stopped."),
             Cause::TimedOut { after, stderr } => {
                 write!(f, "`git {verb}` was stopped after {} seconds", after.as_secs())?;
                 stderr
@@ -111,6 +113,10 @@ pub fn could_not(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Failure
         let reason = format!("Could not {action} {}: {error}.", path.display());
         Failure::new(FailureKind::HostBlock, reason)
     }
+}
+
+pub fn stopped_waiting() -> Failure {
+    Failure::new(FailureKind::HostBlock, "It was stopped while it waited for git.")
 }
 
 pub fn unverifiable(reason: impl Into<String>) -> Failure {

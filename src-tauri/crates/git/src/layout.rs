@@ -30,6 +30,32 @@ pub fn rebasing(root: &Path, full_branch: &str) -> Option<PathBuf> {
     follow(&admin, "gitdir", "").unwrap_or(admin).parent().map(Path::to_owned)
 }
 
+/// The admin folder that the repository keeps for this path, whatever is at the path now.
+pub fn registered_admin(root: &Path, work_tree: &Path) -> Option<PathBuf> {
+    let link = resolved(work_tree).join(".git");
+    let linked = fs::read_dir(common_folder(root)?.join("worktrees")).ok()?.flatten();
+    linked.map(|entry| entry.path()).find(|admin| {
+        follow(admin, "gitdir", "").is_some_and(|registered| resolved(&registered) == link)
+    })
+}
+
+/// Where the folder's `.git` file leads, if nothing is there.
+pub fn dangling_link(work_tree: &Path) -> Option<PathBuf> {
+    follow(work_tree, ".git", "gitdir: ").filter(|target| !target.exists())
+}
+
+/// Git cannot read the prefix that Windows gives a canonical path.
+pub fn for_git(path: &Path) -> String {
+    path.display().to_string().trim_start_matches(r"\\?\").to_owned()
+}
+
+/// Canonical as far as it exists.
+fn resolved(path: &Path) -> PathBuf {
+    let resolve =
+        |start: &Path| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
+    path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
+}
+
 fn git_folder(work_tree: &Path) -> Option<PathBuf> {
     let dot_git = work_tree.join(".git");
     if dot_git.is_dir() { Some(dot_git) } else { follow(work_tree, ".git", "gitdir: ") }

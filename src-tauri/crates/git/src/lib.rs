@@ -9,6 +9,8 @@ mod branch;
 mod changes;
 mod command;
 mod error;
+mod inspect;
+mod interrupt;
 mod layout;
 #[cfg_attr(unix, path = "os/unix.rs")]
 #[cfg_attr(windows, path = "os/windows.rs")]
@@ -19,6 +21,8 @@ mod slug;
 mod worktree;
 
 pub use branch::{Base, Landing};
+pub use inspect::is_linked_worktree;
+pub use interrupt::Interrupt;
 pub use repo::Repo;
 pub use slug::slug;
-pub use worktree::{Rebased, Survey, Worktree};
+pub use worktree::{Rebased, SET_ASIDE, Survey, Worktree};

@@ -8,6 +8,7 @@ use reprise_core::{Code, Environment, Refusal};
 
 use crate::command::Git;
 use crate::error::GitError;
+use crate::interrupt::Interrupt;
 
 #[derive(Clone, Debug)]
 pub struct Repo {
@@ -41,6 +42,12 @@ impl Repo {
     #[must_use]
     pub fn with_timeout(self, timeout: Duration) -> Self {
         Self { git: Git { timeout, ..self.git } }
+    }
+
+    /// Once it is raised, a git command, hook or wait for a lock that hangs is ended.
+    #[must_use]
+    pub fn with_interrupt(self, interrupt: Interrupt) -> Self {
+        Self { git: Git { interrupt, ..self.git } }
     }
 
     pub fn root(&self) -> &Path {

@@ -1,15 +1,15 @@
 //! Runs `setup` and the gate once on the untouched base.
 
 use reprise_core::{Piece, Report};
+use reprise_git::Repo;
 
 use super::Order;
 use super::process::{Check, Runner};
 use crate::engine::Engine;
 use crate::places::Places;
 
-pub fn order(engine: &Engine, piece: &Piece, runner: Runner) -> Option<Order> {
-    let (flow, places, repo) =
-        (piece.flow(), Places::of(piece, &engine.folder), engine.repo(piece).ok()?);
+pub fn order(engine: &Engine, piece: &Piece, repo: Repo, runner: Runner) -> Option<Order> {
+    let (flow, places) = (piece.flow(), Places::of(piece, &engine.folder));
     let (path, commit) =
         (places.base_worktree(), piece.record().start.as_ref()?.base_commit.clone());
     let checks = [Check::setup(flow), flow.gate.as_deref().map(|gate| Check::gate(gate, flow))];

@@ -46,7 +46,9 @@ impl Engine {
                 )
             };
             let report = catch_unwind(AssertUnwindSafe(order)).unwrap_or_else(|_| Err(fault()));
-            deliver(&handle, &job, &report.unwrap_or_else(Report::Failed));
+            let report = report.unwrap_or_else(Report::Failed);
+            crate::health::pause_if_disk_is_to_blame(&handle, &job, &report);
+            deliver(&handle, &job, &report);
             handle.tell(move |engine| {
                 engine.running.remove(&job);
                 engine.interrupts.remove(&job);
@@ -102,7 +104,8 @@ impl Engine {
         if job.stop.is_some() {
             interrupt.raise();
         }
-        let (work, repo) = (job.work.clone(), self.repo(piece).ok()?.with_interrupt(interrupt.clone()));
+        let (work, repo) =
+            (job.work.clone(), self.repo(piece).ok()?.with_interrupt(interrupt.clone()));
         let runner = Runner::new(self, piece, reference);
         match &reference.task {
             Some(id) => task::order(self, piece, piece.find(id).ok()?, work, repo, runner),

@@ -1,12 +1,15 @@
 //! A task's jobs in its worktree, from `setup` to removal.
 
-use reprise_core::{Failure, FailureKind, Piece, Report, Work};
-use reprise_git::Landing;
+use reprise_core::{Failure, FailureKind, Input, JobRef, Observation, Piece, Report, Work};
+use reprise_git::{Landing, Repo};
 
 use super::Order;
 use super::agent::AgentJob;
+use super::diagnosis::DiagnosisJob;
+use super::prepare::Preparation;
 use super::process::{Check, Runner};
 use crate::engine::Engine;
+use crate::handle::Handle;
 use crate::places::Places;
 
 pub fn order(
@@ -14,53 +17,52 @@ pub fn order(
     piece: &Piece,
     at: usize,
     work: Work,
+    repo: Repo,
     mut runner: Runner,
 ) -> Option<Order> {
     let (task, flow, places) =
         (&piece.tasks()[at], piece.flow(), Places::of(piece, &engine.folder));
-    let (repo, branch, path) =
-        (engine.repo(piece).ok()?, piece.record().branch.clone(), places.worktree(task));
-    let worktree = places.task_worktree(&repo, task);
+    let (branch, path) = (piece.record().branch.clone(), places.worktree(task));
+    let is_fresh = matches!(&work, Work::Prepare(next) if next.fresh);
+    let saved = task.progress.saved.clone().filter(|_| !is_fresh);
+    let worktree = places.task_worktree(&repo, task).saved_in(saved);
+    let (remarking, job) = (worktree.clone(), runner.job.clone());
     let (launch, snapshot) = (places.launch(runner.job.id), places.snapshot(task, runner.job.id));
     runner.environment.set("REPRISE_TASK", &task.spec.id);
     runner.environment.set("REPRISE_ATTEMPT", task.attempts.len().to_string());
-    Some(match work {
+    let order: Order = match work {
         Work::Prepare(next) => {
             let setup = Check::setup(flow);
+            let preparation = Preparation { worktree, path, runner, launch, setup, snapshot };
+            Box::new(move || preparation.for_launch(&next))
+        }
+        Work::Recover => {
+            let setup = Check::setup(flow);
+            Box::new(|| Preparation { worktree, path, runner, launch, setup, snapshot }.recover())
+        }
+        Work::Clean => {
+            // Even an empty snapshot replaces an older one as what the worktree is rebuilt from.
+            let has_work = task.progress.has_work;
             Box::new(move || {
-                if next.fresh && !launch.is_started() {
-                    worktree.start_over(&snapshot)?;
-                }
-                if worktree.ensure()? {
-                    if let Some(setup) = setup
-                        && runner.check(&launch, &setup, &path)? == Report::Interrupted
-                    {
-                        return Ok(Report::Interrupted);
-                    }
-                    worktree.record_setup()?;
-                }
-                Ok(Report::Succeeded)
+                let taken = worktree.clean(&snapshot)?;
+                let taken = taken.filter(|taken| has_work || taken.commits + taken.edits > 0);
+                Ok(Report::Cleaned { snapshot: taken.map(|taken| taken.reference) })
             })
         }
         Work::Launch(order) => {
-            let job = AgentJob::new(engine, piece, at, order.cue, order.resume);
+            let job = AgentJob::new(engine, piece, at, order);
             Box::new(move || {
-                job.run(runner, &launch, &path, &worktree, || {
-                    let taken = worktree.snapshot(&snapshot);
-                    taken
-                        .inspect_err(
-                            |failure| tracing::warn!(%failure, snapshot, "no snapshot was taken"),
-                        )
-                        .ok()
-                })
+                job.run(runner, &launch, &path, &worktree, || worktree.after_launch(&snapshot))
             })
         }
         Work::Seal { .. } => {
             let (message, leftovers) = (task.spec.title().to_owned(), piece.leftovers(at));
             Box::new(move || Ok(Report::Sealed { changed: worktree.seal(&message, leftovers)? }))
         }
-        Work::Handoff(_) | Work::Clean | Work::Recover | Work::Diagnose => {
-            Box::new(|| Err(Failure::unexplained("WIRE")))
+        Work::Handoff(order) => super::handoff::order(engine, piece, at, order, worktree),
+        Work::Diagnose => {
+            let job = DiagnosisJob::new(engine, piece, at)?;
+            Box::new(move || job.run(runner, worktree))
         }
         Work::Rebase => Box::new(move || {
             worktree.rebase().map(|done| Report::Rebased { tip: done.tip, commit: done.commit })
@@ -90,5 +92,19 @@ pub fn order(
             worktree.remove_if_landed()?.then_some(Report::Succeeded).ok_or_else(kept)
         }),
         Work::CheckBase => return None,
-    })
+    };
+    let handle = engine.handle.clone();
+    Some(Box::new(move || {
+        let report = order();
+        remarking.take_remarks().iter().for_each(|text| remark(&handle, &job, text));
+        report
+    }))
+}
+
+fn remark(handle: &Handle, job: &JobRef, text: &str) {
+    let text = format!("Task `{}`: {text}", job.task.as_deref().unwrap_or_default());
+    tracing::info!(text, "a remark on a worktree");
+    let observation = Observation::Remark { kind: "worktree_remark", text };
+    let input = Input::Observe { piece: job.piece, observation };
+    handle.tell(move |engine| drop(engine.apply(input, None)));
 }

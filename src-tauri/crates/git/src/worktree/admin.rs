@@ -11,17 +11,18 @@ use reprise_core::{Failure, FailureKind};
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
+use super::catch_up::Destination;
 use super::diff::Change;
 use super::seal::Sealed;
 use crate::command::{Git, LOCK_PAUSES_MS};
-use crate::error::could_not;
+use crate::error::{could_not, stopped_waiting};
 use crate::{Repo, layout};
 
 const STATE: &str = "state.json";
 const CLAIM_POLL: Duration = Duration::from_millis(10);
 
 /// Written last when a worktree is made, so it also shows that the making was completed.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
     /// The commit that the worktree was made at.
@@ -34,8 +35,16 @@ pub struct State {
     pub sealed: Option<Sealed>,
     /// Tells a rebase of Reprise's own from one that the agent left.
     pub rebasing: bool,
+    pub destination: Option<Destination>,
+    /// The snapshot whose uncommitted changes a rebuilt worktree gets once setup has run.
+    pub owed: Option<String>,
+    /// Where the piece's branch was before the last launch, until that launch is cleared.
+    pub tip_at_launch: Option<String>,
+    /// That launch committed straight to the piece's branch.
+    pub trespassed: bool,
 }
 
+#[derive(Clone)]
 pub struct Admin {
     folder: PathBuf,
 }
@@ -109,6 +118,9 @@ impl Admin {
         let started = Instant::now();
         // A file system without locks gives another error, and does without the protection.
         while let Err(TryLockError::WouldBlock) = file.try_lock() {
+            if git.gives_up(started) {
+                return Err(stopped_waiting());
+            }
             if started.elapsed() > git.timeout {
                 let reason = format!(
                     "An earlier git command still runs in {}. End it, or the hook it waits for.",
@@ -121,15 +133,18 @@ impl Admin {
         Ok(Git { claim: Some(Arc::new(file)), ..git })
     }
 
-    /// Whether the index is free, after a short wait if need be.
-    pub fn await_index(&self) -> bool {
-        let lock = self.git_file("index.lock");
+    /// Whether the lock of this name is free, after a short wait if need be.
+    pub fn await_lock(&self, name: &str, git: &Git) -> Result<bool, Failure> {
+        let (lock, started) = (self.git_file(name), Instant::now());
         for ms in LOCK_PAUSES_MS {
             if !lock.exists() {
-                return true;
+                return Ok(true);
+            }
+            if git.gives_up(started) {
+                return Err(stopped_waiting());
             }
             thread::sleep(Duration::from_millis(ms));
         }
-        !lock.exists()
+        Ok(!lock.exists())
     }
 }

@@ -6,26 +6,38 @@ use std::path::Path;
 use reprise_core::{Failure, FailureKind};
 
 use super::admin::{Admin, State};
+use super::snapshot::Capture;
 use super::{Worktree, include, residue};
 use crate::Repo;
-use crate::branch::branch_is_gone;
 use crate::command::Git;
 
+/// Where a worktree is made.
+struct Origin {
+    commit: String,
+    /// The commit of the piece's branch beneath it.
+    base: String,
+    /// The snapshot whose uncommitted changes belong on it.
+    owed: Option<String>,
+}
+
 impl Worktree {
-    /// Makes the worktree if it is not there: at the piece's tip, or from the task's branch if that
-    /// holds commits that have not landed. True while setup is still owed.
+    /// Makes the worktree if it is not there: at the piece's tip, or from the task's branch and
+    /// snapshot if those hold work that has not landed. True while setup is still owed.
     pub fn ensure(&self) -> Result<bool, Failure> {
         self.make_if_missing().map_err(setup_failed)
     }
 
     fn make_if_missing(&self) -> Result<bool, Failure> {
+        self.reclaim_place()?;
         let admin = Admin::of(&self.repo, &self.path);
-        match admin.as_ref().map(Admin::state).transpose()?.flatten() {
-            Some(state) if state.rebasing => return Ok(!self.claim()?.state.set_up),
-            Some(state) => return Ok(!state.set_up),
-            None => {}
+        if admin.as_ref().map(Admin::state).transpose()?.flatten().is_some() {
+            let mut open = self.claim()?;
+            if open.state.set_up {
+                open.lay_owed()?;
+            }
+            return Ok(!open.state.set_up);
         }
-        let (start, base) = self.starting_point()?;
+        let Origin { commit: start, base, owed } = self.origin()?;
         let admin = match admin {
             Some(admin) => admin,
             None => {
@@ -37,22 +49,62 @@ impl Worktree {
         // An earlier call may have added the worktree, and the tip may have moved since.
         if admin.state()?.is_none() {
             check_out(&git, &admin, &start)?;
-            self.repo.furnish(&git, &admin, State { start, base, ..State::default() })?;
+            self.repo.furnish(&git, &admin, State { start, base, owed, ..State::default() })?;
         }
         Ok(true)
     }
 
-    /// The commit to start at, and the commit of the piece's branch beneath it.
-    fn starting_point(&self) -> Result<(String, String), Failure> {
+    fn origin(&self) -> Result<Origin, Failure> {
+        let (git, tip, own) = (&self.repo.git, self.piece_tip()?, self.last_commit()?);
+        if let Some(origin) = self.saved_origin(own.as_deref())? {
+            return Ok(origin);
+        }
+        let (commit, base) = match own {
+            None => (tip.clone(), tip),
+            Some(own) => match git.merge_base(&own, &tip)? {
+                Some(shared) if shared == own => (tip.clone(), tip),
+                shared => (own, shared.unwrap_or(tip)),
+            },
+        };
+        Ok(Origin { commit, base, owed: None })
+    }
+
+    /// The task's branch, or where HEAD had gone on to from there.
+    fn last_commit(&self) -> Result<Option<String>, Failure> {
         let git = &self.repo.git;
-        let refs = git.refs(&[&self.piece_ref, &self.task_ref])?;
-        let commit = |name: &str| refs.iter().find(|r| r.name == name).map(|r| r.commit.clone());
-        let tip = commit(&self.piece_ref).ok_or_else(|| branch_is_gone(&self.piece_ref))?;
-        let Some(own) = commit(&self.task_ref) else { return Ok((tip.clone(), tip)) };
-        Ok(match git.merge_base(&own, &tip)? {
-            Some(shared) if shared == own => (tip.clone(), tip),
-            shared => (own, shared.unwrap_or(tip)),
+        Ok(match (git.commit_of(&self.task_ref)?, self.repo.last_head(&self.path)) {
+            (Some(branch), Some(head)) if !git.is_ancestor(&branch, &head)? => Some(branch),
+            (branch, head) => head.or(branch),
         })
+    }
+
+    /// `None` if the snapshot holds no work, or the task has moved past it.
+    fn saved_origin(&self, own: Option<&str>) -> Result<Option<Origin>, Failure> {
+        let git = &self.repo.git;
+        let Some(reference) = &self.saved else { return Ok(None) };
+        let Some(saved) = Capture::read(git, reference) else {
+            self.remark(format!("{reference} is gone, so its worktree has only its commits."));
+            return Ok(None);
+        };
+        let commit = match own {
+            _ if !saved.holds_work() => return Ok(None),
+            None => &saved.head,
+            Some(own) if saved.branch.as_deref() == Some(own) => &saved.head,
+            Some(own) if git.is_ancestor(own, &saved.head)? => &saved.head,
+            // Signing gives the same commits other ids.
+            Some(own) if git.tree_of(own)? == git.tree_of(&saved.head)? => own,
+            Some(own) => {
+                if saved.edits > 0 && git.tree_of(own)? != git.tree_of(&saved.commit)? {
+                    self.remark(format!(
+                        "Its branch has moved past its last snapshot, so its worktree has only \
+                         its commits. `reprise restore {reference} FOLDER` shows the rest."
+                    ));
+                }
+                return Ok(None);
+            }
+        };
+        let commit = commit.to_owned();
+        Ok(Some(Origin { commit, base: saved.base, owed: Some(saved.commit) }))
     }
 }
 
@@ -66,8 +118,7 @@ impl Repo {
     ) -> Result<Admin, Failure> {
         let in_the_way = || {
             Failure::unexplained(format!(
-                "{} is in the way: it is no worktree of this repository. Move it elsewhere, or run \
-                 `git worktree repair` if the repository was moved.",
+                "{} is in the way: it is no worktree of this repository. Move it elsewhere.",
                 path.display()
             ))
         };
@@ -82,19 +133,12 @@ impl Repo {
             call.arg(path).arg(commit).run()
         };
         if let Err(error) = add() {
-            if !self.forget_missing_worktree(path) {
+            if !self.forget_missing_worktree(path)? {
                 return Err(error.into());
             }
             add()?;
         }
         Admin::of(self, path).ok_or_else(in_the_way)
-    }
-
-    /// Drops git's record of a worktree whose folder was deleted, if there is one.
-    /// `git worktree prune` would drop those of the user's worktrees too.
-    pub(super) fn forget_missing_worktree(&self, path: &Path) -> bool {
-        let _ = fs::remove_dir(path);
-        !path.exists() && self.git.call(&["worktree", "remove", "--"]).arg(path).run().is_ok()
     }
 
     /// Copies the included files in, and marks the worktree as made.

@@ -1,13 +1,19 @@
 //! A task's worktree, from its making to its removal.
 
 mod admin;
+mod catch_up;
+mod clean;
+mod committed;
 mod create;
 mod diff;
 mod history;
 mod include;
 mod index;
+mod lay;
+mod lost;
 mod markers;
 mod rebase;
+mod recover;
 mod remove;
 mod residue;
 mod restore;
@@ -18,12 +24,15 @@ mod snapshot;
 mod start_over;
 mod status;
 mod survey;
+mod trespass;
 
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use reprise_core::Failure;
 
 use self::admin::{Admin, State};
+pub use self::lost::SET_ASIDE;
 pub use self::rebase::Rebased;
 pub use self::survey::Survey;
 use crate::Repo;
@@ -38,9 +47,12 @@ pub struct Worktree {
     path: PathBuf,
     task_ref: String,
     piece_ref: String,
+    saved: Option<String>,
+    remarks: Arc<Mutex<Vec<String>>>,
 }
 
 /// A worktree that is there, for the length of one call.
+#[derive(Clone)]
 struct OpenWorktree<'a> {
     handle: &'a Worktree,
     git: Git,
@@ -55,11 +67,38 @@ impl Repo {
             path: absolute(path),
             task_ref: full_name(task_branch),
             piece_ref: full_name(piece_branch),
+            saved: None,
+            remarks: Arc::default(),
         }
+    }
+
+    /// A worktree whose task and piece are not known.
+    pub fn stray_worktree(&self, path: &Path) -> Worktree {
+        // No slug holds a `+`, so there is no such branch.
+        self.worktree(path, "reprise-task/+unknown", "reprise/+unknown")
     }
 }
 
 impl Worktree {
+    /// Names the snapshot that it is rebuilt from if it is lost.
+    #[must_use]
+    pub fn saved_in(self, snapshot: Option<String>) -> Self {
+        Self { saved: snapshot, ..self }
+    }
+
+    /// What a person should know of the calls so far, on this handle and on its clones.
+    pub fn take_remarks(&self) -> Vec<String> {
+        std::mem::take(&mut self.remarks.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn remark(&self, text: impl Into<String>) {
+        self.remarks.lock().unwrap_or_else(PoisonError::into_inner).push(text.into());
+    }
+
+    fn patient(&self) -> Self {
+        Self { repo: Repo { git: self.repo.git.patient() }, ..self.clone() }
+    }
+
     pub fn exists(&self) -> bool {
         Admin::of(&self.repo, &self.path).is_some()
     }
@@ -76,6 +115,7 @@ impl Worktree {
         let git = admin.claim(self.repo.git.within(&self.path))?;
         let mut open = self.open_with(admin, git)?;
         open.undo_cut_short_rebase()?;
+        open.complete_cut_short_move()?;
         Ok(open)
     }
 
@@ -88,17 +128,23 @@ impl Worktree {
 
     fn vanished(&self) -> Failure {
         let path = self.path.display();
-        unverifiable(if self.path.exists() {
+        unverifiable(if !self.repo.root().exists() {
             format!(
-                "{path} is no longer a worktree of this repository. If the repository was moved, \
-                 run `git worktree repair` in it."
+                "The repository at {} is gone. If it was moved, run `reprise status` in its new \
+                 place, and recover the task.",
+                self.repo.root().display()
             )
+        } else if self.path.exists() {
+            format!("{path} is no longer a worktree of this repository. Recover mends that.")
         } else {
-            format!("The worktree at {path} is gone.")
+            format!("The worktree at {path} is gone. Recover rebuilds it.")
         })
     }
 
     fn piece_tip(&self) -> Result<String, Failure> {
+        if !self.repo.root().exists() {
+            return Err(self.vanished());
+        }
         self.repo.git.commit_of(&self.piece_ref)?.ok_or_else(|| branch_is_gone(&self.piece_ref))
     }
 }
@@ -106,6 +152,10 @@ impl Worktree {
 impl OpenWorktree<'_> {
     fn save(&self) -> Result<(), Failure> {
         self.admin.save(&self.state)
+    }
+
+    fn patient(&self) -> Self {
+        Self { git: self.git.patient(), ..self.clone() }
     }
 
     /// Puts HEAD on the task's branch, leaving any other branch where it is.

@@ -37,7 +37,7 @@ impl Worktree {
         }
         open.state.rebasing &= open.half_done()?.is_some();
         open.save()?;
-        open.put_back_touched(moved.as_ref().unwrap_or(&sealed))?;
+        open.patient().put_back_touched(moved.as_ref().unwrap_or(&sealed))?;
         Ok(Rebased { tip, commit: moved? })
     }
 }
@@ -108,11 +108,10 @@ impl OpenWorktree<'_> {
     }
 
     fn replay(&self, history: &History, tip: &str, residue: &Residue) -> Result<String, Failure> {
-        let has_merge = history.commits.iter().any(|commit| commit.parents.len() > 1);
-        let squashed = has_merge.then(|| self.squash(history)).transpose()?;
+        let squashed = self.without_merges(history)?;
         let mut tries = 1;
         while let Err(error) = self.run_rebase(squashed.as_deref(), &history.base, tip) {
-            let status = self.status();
+            let status = self.patient().status();
             self.abort(&history.head)?;
             let status = status?;
             let conflicted = status.unmerged();
@@ -128,16 +127,29 @@ impl OpenWorktree<'_> {
             }
             tries += 1;
         }
-        self.sweep(residue)?;
-        Ok(self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?)
+        let open = self.patient();
+        open.sweep(residue)?;
+        Ok(open.git.call(&["rev-parse", "--verify", "HEAD"]).line()?)
+    }
+
+    /// `None` if the history has no merge.
+    pub fn without_merges(&self, history: &History) -> Result<Option<String>, Failure> {
+        let has_merge = history.commits.iter().any(|commit| commit.parents.len() > 1);
+        has_merge.then(|| self.squash(history)).transpose()
     }
 
     /// The commits have passed their hooks already. Git signs the new ones if signing is on.
-    fn run_rebase(&self, squashed: Option<&str>, base: &str, tip: &str) -> Result<(), GitError> {
+    pub fn run_rebase(
+        &self,
+        squashed: Option<&str>,
+        base: &str,
+        tip: &str,
+    ) -> Result<(), GitError> {
         if let Some(squashed) = squashed {
             self.git.call(&["reset", "--quiet", "--soft", squashed, "--"]).run()?;
         }
-        self.admin.await_index();
+        // If the lock stays, git names it.
+        let _ = self.admin.await_lock("index.lock", &self.git);
         self.git
             .call(&["rebase", "--quiet", "--merge", "--empty=drop", "--no-fork-point"])
             .arg("--no-autostash")
@@ -155,7 +167,8 @@ impl OpenWorktree<'_> {
 
     fn abort(&self, sealed: &str) -> Result<(), Failure> {
         // Git cannot abort a rebase that was killed early. The restore covers that.
-        let _ = self.git.call(&["rebase", "--abort"]).once().run();
-        self.restore(sealed, &self.residue(&self.state.base)?)
+        let open = self.patient();
+        let _ = open.git.call(&["rebase", "--abort"]).once().run();
+        open.restore(sealed, &open.residue(&open.state.base)?)
     }
 }

@@ -26,7 +26,7 @@ impl Worktree {
                 return Ok(false);
             }
         } else {
-            self.repo.forget_missing_worktree(&self.path);
+            self.repo.forget_missing_worktree(&self.path)?;
             if self.path.exists() {
                 return Ok(false);
             }
@@ -43,6 +43,7 @@ impl Worktree {
         let residue =
             if open.state.set_up { open.residue(&open.state.base)? } else { Residue::default() };
         if (Some(head) != branch && !open.git.is_ancestor(head, tip)?)
+            || open.state.owed.is_some()
             || open.half_done()?.is_some()
             || open.has_edits(head, &status, &residue)?
         {

@@ -74,7 +74,8 @@ pub fn save_created(admin: &Admin, paths: Vec<Vec<u8>>) -> Result<(), Failure> {
 
 impl Worktree {
     /// Notes everything that is not committed as residue. Only the first call counts, since an
-    /// agent may have worked there before a later one.
+    /// agent may have worked there before a later one. A rebuilt worktree then gets its
+    /// uncommitted changes back.
     pub fn record_setup(&self) -> Result<(), Failure> {
         let record = || {
             let mut open = self.claim()?;
@@ -83,7 +84,7 @@ impl Worktree {
                 open.state.set_up = true;
                 open.save()?;
             }
-            Ok(())
+            open.lay_owed()
         };
         record().map_err(setup_failed)
     }
@@ -103,8 +104,30 @@ impl OpenWorktree<'_> {
         }
         let (staged, touched) = changes.into_iter().partition(|change| change.old.is_absent());
         let created = untracked.into_iter().map(|entry| entry.path).chain(diff::paths(staged));
-        self.state.touched = touched;
+        self.state.touched = self.spare_committed_work(touched)?;
         save_created(&self.admin, created.collect())
+    }
+
+    /// In a rebuilt worktree setup may change a file that the task's commits change. Taking that
+    /// residue out would take the work with it, so the change is undone instead.
+    fn spare_committed_work(&self, touched: Vec<Change>) -> Result<Vec<Change>, Failure> {
+        if touched.is_empty() {
+            return Ok(touched);
+        }
+        let work = diff::paths(diff::between(&self.git, &self.state.base, &self.state.start)?);
+        let (undone, touched): (Vec<_>, _) =
+            touched.into_iter().partition(|change| work.contains(&change.path));
+        let reverse = |Change { path, old, new }| Change { path, old: new, new: old };
+        self.write(&Vec::from_iter(undone.into_iter().map(reverse)))?;
+        Ok(touched)
+    }
+
+    /// These paths are work, even if this worktree's setup happened to create them too.
+    pub fn claim_as_work(&self, changes: &[Change]) -> Result<(), Failure> {
+        let work: HashSet<_> = changes.iter().map(|change| &*change.path).collect();
+        let created = self.admin.read(CREATED)?.unwrap_or_default();
+        let rest = diff::records(&created).filter(|path| !work.contains(path));
+        save_created(&self.admin, rest.map(<[u8]>::to_vec).collect())
     }
 
     pub fn residue(&self, base: &str) -> Result<Residue, Failure> {

@@ -17,7 +17,8 @@ const SWEEPS: usize = 8;
 impl Worktree {
     /// Drops whatever a gate wrote, staged or committed since the worktree was at `commit`.
     pub fn undo_gate(&self, commit: &str) -> Result<(), Failure> {
-        let open = self.claim()?;
+        let patient = self.patient();
+        let open = patient.claim()?;
         let residue = open.residue(&open.state.base)?;
         if !open.is_at(commit, &open.status()?, &residue)? {
             open.restore(commit, &residue)?;
@@ -42,21 +43,32 @@ impl OpenWorktree<'_> {
     }
 
     pub fn reset(&self, commit: &str) -> Result<(), Failure> {
-        if !self.admin.await_index() {
-            // What ran here has been ended, perhaps in the middle of a git command.
-            let lock = self.admin.git_file("index.lock");
-            delete(&lock).map_err(could_not("delete", &lock))?;
-        }
+        self.clear_stale_locks()?;
         // `--quit` would move an autostash into the stash, which is shared with the user.
-        for name in ["rebase-merge", "rebase-apply", "sequencer", "MERGE_AUTOSTASH"] {
-            let state = self.admin.git_file(name);
-            delete(&state).map_err(could_not("delete", &state))?;
-        }
+        self.forget(&["rebase-apply", "sequencer", "MERGE_AUTOSTASH"])?;
         self.attach_head()?;
         // A hard reset alone would delete residue and ignored files that have been staged.
-        self.git.call(&["reset", "--quiet", "--mixed", commit, "--"]).run()?;
-        self.git.call(&["reset", "--quiet", "--hard"]).run()?;
+        let git = self.git.patient();
+        git.call(&["reset", "--quiet", "--mixed", commit, "--"]).run()?;
+        git.call(&["reset", "--quiet", "--hard"]).run()?;
+        // Last, so that a rebase counts as half done until its files are gone.
+        self.forget(&["rebase-merge"])
+    }
+
+    /// What ran here has been ended, perhaps in the middle of a git command.
+    pub fn clear_stale_locks(&self) -> Result<(), Failure> {
+        for lock in ["index.lock", "HEAD.lock"] {
+            if !self.admin.await_lock(lock, &self.git)? {
+                self.forget(&[lock])?;
+                self.handle.remark(format!("A stale {lock} was deleted."));
+            }
+        }
         Ok(())
+    }
+
+    fn forget(&self, git_files: &[&str]) -> Result<(), Failure> {
+        let mut paths = git_files.iter().map(|name| self.admin.git_file(name));
+        paths.try_for_each(|path| delete(&path).map_err(could_not("delete", &path)))
     }
 
     /// Deletes the untracked files that are neither residue nor ignored.
@@ -78,8 +90,9 @@ impl OpenWorktree<'_> {
     }
 
     /// A reset or a rebase moves a submodule's pointer, but not its files.
-    fn update_submodules(&self, entries: &[Entry], residue: &Residue) -> Result<(), Failure> {
-        for entry in entries.iter().filter(|e| e.repository && !residue.was_touched(&e.path)) {
+    pub fn update_submodules(&self, entries: &[Entry], residue: &Residue) -> Result<(), Failure> {
+        let submodules = entries.iter().filter(|entry| entry.repository && !entry.untracked);
+        for entry in submodules.filter(|entry| !residue.was_touched(&entry.path)) {
             let call = self.git.call(&["submodule", "update", "--checkout", "--"]);
             call.arg(entry.path.to_os_str_lossy()).env("GIT_LITERAL_PATHSPECS", "1").run()?;
         }
@@ -94,12 +107,8 @@ impl OpenWorktree<'_> {
         }
         let changed = diff::paths(diff::between(&self.git, &self.state.start, commit)?);
         let intact = self.state.touched.iter().filter(|touched| !changed.contains(&touched.path));
-        let (deleted, written): (Vec<_>, Vec<_>) = intact.partition(|c| c.new.is_absent());
-        deleted.iter().try_for_each(|change| self.delete(&change.path))?;
-        let index = self.empty_index()?;
-        index.set(written.iter().map(|change| (&*change.path, &change.new)))?;
         // Nothing refers to setup's content, so `git gc` may have dropped it.
-        index.check_out().or_else(|failure| {
+        self.write(&Vec::from_iter(intact.cloned())).or_else(|failure| {
             tracing::warn!(%failure, "setup's changes to tracked files are lost");
             self.reset(commit)
         })

@@ -31,9 +31,13 @@ impl Repo {
     /// Removes it with whatever setup and the gate left there.
     pub fn remove_scratch_worktree(&self, path: &Path) -> Result<(), Failure> {
         let path = absolute(path);
-        self.forget_missing_worktree(&path);
+        self.forget_missing_worktree(&path)?;
         if path.exists() {
-            self.git.call(&["worktree", "remove", "--force", "--force", "--"]).arg(path).run()?;
+            self.git
+                .unstoppable()
+                .call(&["worktree", "remove", "--force", "--force", "--"])
+                .arg(path)
+                .run()?;
         }
         Ok(())
     }

@@ -30,6 +30,8 @@ impl Worktree {
 
 impl OpenWorktree<'_> {
     pub fn seal(&mut self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
+        self.lay_owed()?;
+        self.check_trespass()?;
         // No agent has run while setup is owed, so whatever is not committed is setup's doing.
         if !self.state.set_up {
             self.note_residue()?;
@@ -81,8 +83,8 @@ impl OpenWorktree<'_> {
     fn find_work(&self) -> Result<(Status, History), Failure> {
         if let Some(command) = self.half_done()? {
             return Err(unverifiable(format!(
-                "A `git {command}` is half done in the worktree. Finish it there, or run \
-                 `git {command} --abort`."
+                "A `git {command}` is half done in the worktree. Finish it there, or let \
+                 Recover run `git {command} --abort`."
             )));
         }
         let status = self.status()?;
@@ -96,10 +98,7 @@ impl OpenWorktree<'_> {
         let left_behind = !status.on_task_branch && self.left_on_branch(head)?.is_some();
         if left_behind && history.commits.is_empty() {
             // The agent only went to look at another commit.
-            let branch = self.handle.task_ref.trim_start_matches("refs/heads/");
-            self.git.call(&["switch", "--quiet", "--no-guess", branch]).run().map_err(|error| {
-                unverifiable(format!("The work is on {branch}, but HEAD is elsewhere. {error}"))
-            })?;
+            self.switch_to_branch()?;
             return self.find_work();
         }
         if history.base_rewritten {
@@ -115,10 +114,18 @@ impl OpenWorktree<'_> {
         Ok((status, history))
     }
 
+    pub fn switch_to_branch(&self) -> Result<(), Failure> {
+        let branch = self.handle.task_ref.trim_start_matches("refs/heads/");
+        self.git.call(&["switch", "--quiet", "--no-guess", branch]).run().map_err(|error| {
+            unverifiable(format!("The work is on {branch}, but HEAD is elsewhere. {error}"))
+        })?;
+        Ok(())
+    }
+
     fn rewritten_base(&self) -> Failure {
         unverifiable(format!(
             "The work no longer builds on the task's base, {:.10}: the history beneath it was \
-             rewritten or left.",
+             rewritten or left. Recover puts the work on the piece's tip.",
             self.state.base
         ))
     }
@@ -148,7 +155,7 @@ impl OpenWorktree<'_> {
         if residue.is_empty() { Ok(head) } else { self.make_fit(&self.history(&head)?, residue) }
     }
 
-    fn move_branch(&self, commit: &str) -> Result<(), Failure> {
+    pub fn move_branch(&self, commit: &str) -> Result<(), Failure> {
         let branch = &self.handle.task_ref;
         self.git.call(&["update-ref", "-m", "reprise: seal", branch, commit]).run()?;
         Ok(())

@@ -2,6 +2,7 @@
 //! hold what is in neither: the index, commits that HEAD left on the task's branch, and the edits
 //! that a half-done rebase or merge put aside.
 
+use std::collections::HashSet;
 use std::fs;
 
 use bstr::ByteSlice;
@@ -15,9 +16,27 @@ use super::{OpenWorktree, Worktree};
 use crate::command::Git;
 use crate::error::GitError;
 
-/// A snapshot that no ref points to yet.
+/// What goes into a snapshot.
+#[derive(Default)]
+pub struct Contents {
+    pub tree: String,
+    pub head: String,
+    pub index: Option<String>,
+    pub further_parents: Vec<String>,
+    pub branch: Option<String>,
+    pub base: String,
+    pub commits: usize,
+    pub edits: usize,
+}
+
+/// A snapshot's commit, whether or not a ref points to it.
 pub struct Capture {
     pub commit: String,
+    pub head: String,
+    /// A commit on `head` with the index as its tree, if anything was staged.
+    pub index: Option<String>,
+    /// Where the task's branch was, if `head` holds all its work.
+    pub branch: Option<String>,
     pub base: String,
     pub commits: usize,
     pub edits: usize,
@@ -27,9 +46,9 @@ impl Worktree {
     /// Keeps the worktree as it stands, without residue, and disturbs nothing. If the reference
     /// exists, it stays and is described instead.
     pub fn snapshot(&self, reference: &str) -> Result<Snapshot, Failure> {
-        let git = &self.repo.git;
-        let take = || Ok(self.open()?.capture()?.store(git, reference)?);
-        take().or_else(|failure| stored(git, reference).ok_or(failure))
+        let patient = self.patient();
+        let take = || Ok(patient.open()?.capture()?.store(&patient.repo.git, reference)?);
+        take().or_else(|failure| patient.repo.stored_snapshot(reference).ok_or(failure))
     }
 }
 
@@ -39,29 +58,39 @@ impl OpenWorktree<'_> {
         let history = self.history(status.head.as_ref().unwrap_or(&self.state.base))?;
         let residue = self.residue(&history.base)?;
         let head = self.scrub(&history, &residue, Committer::Reprise)?;
-        let mut parents = vec![head.clone()];
-        let mut tree = format!("{head}^{{tree}}");
-        let mut commits = history.commits.len();
-        let mut edits = 0;
+        let mut contents = Contents {
+            tree: format!("{head}^{{tree}}"),
+            head: head.clone(),
+            base: history.base.clone(),
+            commits: history.commits.len(),
+            ..Contents::default()
+        };
 
         let entries = self.with_nested_files(residue.sift(&status))?;
         if !entries.is_empty() {
             if entries.iter().any(|entry| entry.staged) {
-                parents.push(self.commit_index(&entries, &residue, &head)?);
+                contents.index = Some(self.commit_index(&entries, &residue, &head)?);
             }
-            tree = self.copy_of_index()?.capture(&entries, &residue)?;
-            edits = diff::between(&self.git, &head, &tree)?.len();
+            contents.tree = self.copy_of_index()?.capture(&entries, &residue)?;
+            let mut edited = HashSet::new();
+            for tree in contents.index.iter().chain([&contents.tree]) {
+                edited.extend(diff::paths(diff::between(&self.git, &head, tree)?));
+            }
+            contents.edits = edited.len();
         }
-        if !status.on_task_branch
-            && let Some(branch) = self.left_on_branch(&history.head)?
-        {
-            parents.push(self.scrub(&branch, &residue, Committer::Reprise)?);
-            commits = commits.max(branch.commits.len());
+        if status.on_task_branch {
+            contents.branch = status.head;
+        } else if let Some(branch) = self.left_on_branch(&history.head)? {
+            contents.further_parents.push(self.scrub(&branch, &residue, Committer::Reprise)?);
+            contents.commits = contents.commits.max(branch.commits.len());
+        } else {
+            contents.branch = self.git.commit_of(&self.handle.task_ref)?;
         }
         if let Some(stash) = self.autostash() {
-            parents.push(self.scrub(&self.history(&stash)?, &residue, Committer::Reprise)?);
+            let stash = self.scrub(&self.history(&stash)?, &residue, Committer::Reprise)?;
+            contents.further_parents.push(stash);
         }
-        Ok(Capture::new(&self.git, &tree, &parents, history.base, commits, edits)?)
+        Ok(contents.commit(&self.git)?)
     }
 
     fn autostash(&self) -> Option<String> {
@@ -81,7 +110,7 @@ impl OpenWorktree<'_> {
     ) -> Result<String, Failure> {
         let unmerged: Vec<_> = entries.iter().filter(|entry| entry.unmerged).cloned().collect();
         let tree = self.copy_of_index()?.capture(&unmerged, residue)?;
-        Ok(commit(&self.git, &tree, &[head.to_owned()], "The index")?)
+        Ok(commit(&self.git, &tree, &[head], "The index")?)
     }
 
     /// Of a repository made in the work tree, git would keep a pointer and none of the files.
@@ -106,54 +135,85 @@ impl OpenWorktree<'_> {
     }
 }
 
-impl Capture {
-    pub fn new(
-        git: &Git,
-        tree: &str,
-        parents: &[String],
-        base: String,
-        commits: usize,
-        edits: usize,
-    ) -> Result<Self, GitError> {
-        let message = format!("Snapshot\n\nBase: {base}\nCommits: {commits}\nEdits: {edits}");
-        Ok(Self { commit: commit(git, tree, parents, &message)?, base, commits, edits })
+impl Contents {
+    /// Of a commit with nothing uncommitted. Its own commits are those that `tip` lacks.
+    pub fn of_commit(git: &Git, head: &str, tip: &str) -> Result<Self, GitError> {
+        Ok(Self {
+            tree: format!("{head}^{{tree}}"),
+            head: head.to_owned(),
+            base: git.merge_base(head, tip)?.unwrap_or_else(|| tip.to_owned()),
+            commits: git.call(&["rev-list", head, "--not", tip, "--"]).line()?.lines().count(),
+            ..Self::default()
+        })
     }
 
-    /// Fails if the reference exists.
-    pub fn store(&self, git: &Git, reference: &str) -> Result<Snapshot, GitError> {
-        git.call(&["update-ref", "--", reference, &self.commit, ""]).run()?;
+    pub fn commit(self, git: &Git) -> Result<Capture, GitError> {
+        let Self { tree, head, index, further_parents, branch, base, commits, edits } = self;
+        let mut message = format!("Snapshot\n\nBase: {base}\nCommits: {commits}\nEdits: {edits}");
+        message.extend(index.iter().map(|index| format!("\nIndex: {index}")));
+        message.extend(branch.iter().map(|branch| format!("\nBranch: {branch}")));
+        let parents = [&head].into_iter().chain(&index).chain(&further_parents);
+        let commit = commit(git, &tree, &Vec::from_iter(parents.map(String::as_str)), &message)?;
+        Ok(Capture { commit, head, index, branch, base, commits, edits })
+    }
+}
+
+impl Capture {
+    /// `None` unless the revision is a snapshot.
+    pub fn read(git: &Git, revision: &str) -> Option<Self> {
+        let commit = git.commit_of(revision).ok()??;
+        let text = git.call(&["cat-file", "commit", &commit]).line().ok()?;
+        let field = |name| text.lines().find_map(|line| line.strip_prefix(name)).map(str::to_owned);
+        Some(Self {
+            head: field("parent ")?,
+            index: field("Index: "),
+            branch: field("Branch: "),
+            base: field("Base: ")?,
+            commits: field("Commits: ")?.parse().ok()?,
+            edits: field("Edits: ")?.parse().ok()?,
+            commit,
+        })
+    }
+
+    pub fn holds_work(&self) -> bool {
+        self.commits + self.edits > 0
+    }
+
+    pub fn describe(&self, reference: &str) -> Snapshot {
         let count = |count: usize| u32::try_from(count).unwrap_or(u32::MAX);
-        Ok(Snapshot {
+        Snapshot {
             reference: reference.to_owned(),
             base: self.base.clone(),
             commits: count(self.commits),
             edits: count(self.edits),
-        })
+        }
+    }
+
+    /// Fails if the reference exists.
+    fn store(&self, git: &Git, reference: &str) -> Result<Snapshot, GitError> {
+        git.call(&["update-ref", "--", reference, &self.commit, ""]).run()?;
+        Ok(self.describe(reference))
+    }
+
+    /// A reference that exists stays as it is, but may be older than the work. Returns the one
+    /// that holds this.
+    pub fn preserve(&self, git: &Git, reference: &str) -> Result<String, GitError> {
+        match git.commit_of(reference)? {
+            Some(_) => self.keep(git),
+            None => Ok(self.store(git, reference)?.reference),
+        }
     }
 
     /// For work that is about to be put aside, where the caller named no reference for it.
-    pub fn keep(&self, git: &Git) -> Result<(), GitError> {
-        if self.commits + self.edits > 0 {
-            let reference = format!("refs/reprise/+kept/{}", self.commit);
-            git.call(&["update-ref", &reference, &self.commit]).run()?;
-            tracing::info!(reference, "kept work that was put aside");
-        }
-        Ok(())
+    pub fn keep(&self, git: &Git) -> Result<String, GitError> {
+        let reference = format!("refs/reprise/+kept/{}", self.commit);
+        git.call(&["update-ref", &reference, &self.commit]).run()?;
+        tracing::info!(reference, "kept work that was put aside");
+        Ok(reference)
     }
 }
 
-pub fn stored(git: &Git, reference: &str) -> Option<Snapshot> {
-    let text = git.call(&["cat-file", "commit", reference]).line().ok()?;
-    let field = |name| text.lines().find_map(|line| line.strip_prefix(name));
-    Some(Snapshot {
-        reference: reference.to_owned(),
-        base: field("Base: ")?.to_owned(),
-        commits: field("Commits: ")?.parse().ok()?,
-        edits: field("Edits: ")?.parse().ok()?,
-    })
-}
-
-fn commit(git: &Git, tree: &str, parents: &[String], message: &str) -> Result<String, GitError> {
+pub fn commit(git: &Git, tree: &str, parents: &[&str], message: &str) -> Result<String, GitError> {
     let call = git.call(&["commit-tree", "--no-gpg-sign", "-m", message, tree]);
     let call = parents.iter().fold(call, |call, parent| call.arg("-p").arg(parent));
     call.authored_by_reprise().committed_by_reprise().line()

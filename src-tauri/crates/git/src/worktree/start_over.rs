@@ -1,27 +1,27 @@
 //! Retry Fresh: keeps everything in a snapshot, and makes the worktree as new.
 
-use std::fs;
-
 use bstr::ByteSlice;
 use reprise_core::Failure;
 
 use super::admin::State;
-use super::snapshot::{self, Capture};
+use super::lost::set_aside;
+use super::snapshot::Contents;
 use super::{OpenWorktree, Worktree};
-use crate::error::could_not;
 
 impl Worktree {
     /// Snapshots to `reference`, and starts again from the piece's tip with setup owed. With no
     /// worktree, the snapshot holds the task's branch.
     pub fn start_over(&self, reference: &str) -> Result<(), Failure> {
-        let tip = self.piece_tip()?;
+        self.reclaim_place()?;
         if !self.exists() {
-            return self.retire_branch(reference, &tip);
+            return self.retire_branch(reference, &self.piece_tip()?);
         }
         self.ensure()?;
         // In place, since removing the worktree would take its submodules' commits with it.
-        let open = self.claim()?;
-        self.preserve(&open.capture()?, reference)?;
+        let mut open = self.claim()?;
+        open.take_back_trespass()?;
+        let tip = self.piece_tip()?;
+        open.capture()?.preserve(&open.git, reference)?;
         open.reset(&tip)?;
         open.move_nested_repositories()?;
         open.git.call(&["clean", "--quiet", "--force", "--force", "-d", "-x"]).run()?;
@@ -31,23 +31,10 @@ impl Worktree {
 
     fn retire_branch(&self, reference: &str, tip: &str) -> Result<(), Failure> {
         let git = &self.repo.git;
-        self.repo.forget_missing_worktree(&self.path);
+        self.repo.forget_missing_worktree(&self.path)?;
         let Some(own) = git.commit_of(&self.task_ref)? else { return Ok(()) };
-        let base = git.merge_base(&own, tip)?.unwrap_or_else(|| tip.to_owned());
-        let commits = git.call(&["rev-list", &own, "--not", tip, "--"]).line()?.lines().count();
-        let tree = git.tree_of(&own)?;
-        let capture = Capture::new(git, &tree, std::slice::from_ref(&own), base, commits, 0)?;
-        self.preserve(&capture, reference)?;
+        Contents::of_commit(git, &own, tip)?.commit(git)?.preserve(git, reference)?;
         self.delete_branch(&own)
-    }
-
-    /// A reference that exists stays as it is, but may be older than the work.
-    fn preserve(&self, capture: &Capture, reference: &str) -> Result<(), Failure> {
-        let git = &self.repo.git;
-        match snapshot::stored(git, reference) {
-            Some(_) => Ok(capture.keep(git)?),
-            None => Ok(capture.store(git, reference).map(drop)?),
-        }
     }
 }
 
@@ -58,15 +45,8 @@ impl OpenWorktree<'_> {
         let root = &self.git.folder;
         let entries = self.residue(&self.state.base)?.sift(&self.status()?);
         for entry in entries.iter().filter(|entry| entry.untracked && entry.repository) {
-            let nested = root.join(entry.path.to_path_lossy());
-            let name = nested.file_name().unwrap_or_default();
-            let move_out = || {
-                let beside = root.parent().unwrap_or(root);
-                let kept = tempfile::Builder::new().prefix("kept+").tempdir_in(beside)?.keep();
-                tracing::info!(to = %kept.display(), "kept a repository from the worktree");
-                fs::rename(&nested, kept.join(name))
-            };
-            move_out().map_err(could_not("move", &nested))?;
+            let kept = set_aside(&root.join(entry.path.to_path_lossy()), root)?;
+            self.handle.remark(format!("A repository that it made is now in {}.", kept.display()));
         }
         Ok(())
     }

@@ -1,0 +1,94 @@
+//! Removes chosen worktrees, each after a snapshot.
+
+use std::fs;
+use std::path::Path;
+use std::time::{Duration, SystemTime};
+
+use reprise_api::Cleaned;
+use reprise_core::{Code, Environment, Input, PieceId, Refusal, Snapshot, Time};
+use reprise_git::Repo;
+
+use super::inventory::{Folder, Inventory, Owner};
+use crate::acting::wait_for_job;
+use crate::handle::Handle;
+use crate::places::{Places, stray_snapshot};
+
+const PATIENCE: Duration = Duration::from_secs(30 * 60);
+
+/// One path that is not Reprise's own refuses them all.
+pub fn clean(
+    handle: &Handle,
+    paths: Vec<String>,
+    environment: Environment,
+) -> Result<Vec<Cleaned>, Refusal> {
+    let Inventory { folders, .. } = Inventory::take(handle, &environment)?;
+    let is_folder = |folder: &Folder, path: &String| folder.path == Path::new(path);
+    if let Some(path) = paths.iter().find(|path| !folders.iter().any(|f| is_folder(f, path))) {
+        return Err(Refusal::new(
+            Code::BadUsage,
+            format!("{path} is none of Reprise's worktrees."),
+        )
+        .hint("`reprise clean` lists them."));
+    }
+    let chosen = folders.iter().filter(|folder| paths.iter().any(|path| is_folder(folder, path)));
+    Ok(chosen.map(|folder| remove(handle, folder)).collect())
+}
+
+pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
+    let path = &folder.path;
+    let removed = match (&folder.owner, &folder.project) {
+        (Owner::Task { piece, id, .. }, Some((_, repo))) => of_task(handle, repo, *piece, id),
+        _ if folder.in_use => Err(format!("Something is at work in {}.", path.display())),
+        (Owner::BaseCheck, Some((_, repo))) => {
+            repo.remove_scratch_worktree(path).map(|()| None).map_err(|failure| failure.reason)
+        }
+        (Owner::Nobody, Some((_, repo))) => of_nobody(repo, path),
+        _ => Err(format!(
+            "{} is no worktree of a repository that Reprise knows, so no snapshot can be taken of \
+             it. Delete it yourself if you need nothing in it.",
+            path.display()
+        )),
+    };
+    let (snapshot, kept) = match removed {
+        Ok(snapshot) => (snapshot.filter(|s| s.commits + s.edits > 0).map(|s| s.reference), None),
+        Err(reason) => (None, Some(reason)),
+    };
+    Cleaned { path: path.display().to_string(), snapshot, kept }
+}
+
+/// As a job of the task's, so that nothing starts in the worktree meanwhile.
+fn of_task(
+    handle: &Handle,
+    repo: &Repo,
+    piece: PieceId,
+    id: &str,
+) -> Result<Option<Snapshot>, String> {
+    let task = id.to_owned();
+    let begun = handle.ask(move |engine| {
+        engine.apply(Input::Clean { piece, task: task.clone() }, None)?;
+        let piece = engine.world.piece(piece)?;
+        let task = &piece.tasks()[piece.find(&task)?];
+        let job = task.progress.job.as_ref().expect("the clean was just ordered");
+        Ok((job.id, Places::of(piece, &engine.folder).snapshot(task, job.id)))
+    });
+    let (job, reference) = begun.map_err(|refusal| refusal.message)?;
+    wait_for_job(handle, piece, id, PATIENCE);
+
+    let task = id.to_owned();
+    let progress = handle.ask(move |engine| {
+        let piece = engine.world.piece(piece)?;
+        Ok(piece.tasks()[piece.find(&task)?].progress.clone())
+    });
+    let progress = progress.map_err(|refusal| refusal.message)?;
+    if progress.job.is_some_and(|current| current.id == job) {
+        return Err(format!("The worktree of task `{id}` is still being removed."));
+    }
+    progress.mishap.map_or_else(|| Ok(repo.stored_snapshot(&reference)), Err)
+}
+
+fn of_nobody(repo: &Repo, path: &Path) -> Result<Option<Snapshot>, String> {
+    let reference = stray_snapshot(path, Time::from(SystemTime::now()));
+    let snapshot = repo.stray_worktree(path).clean(&reference).map_err(|failure| failure.reason)?;
+    let _ = path.parent().map(fs::remove_dir);
+    Ok(snapshot)
+}

@@ -1,0 +1,158 @@
+//! The worktrees that are in the data folder, whose they are, and what they weigh.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use reprise_api::{DiskUse, WorktreeUse};
+use reprise_core::{Environment, PieceId, ProjectId, Refusal};
+use reprise_git::{Repo, SET_ASIDE};
+use reprise_host::{DataFolder, Launch, Life, Room};
+
+use crate::engine::Engine;
+use crate::handle::Handle;
+use crate::places::Places;
+
+pub struct Inventory {
+    pub folders: Vec<Folder>,
+    data: DataFolder,
+    launches: Vec<(ProjectId, PathBuf)>,
+}
+
+pub struct Folder {
+    pub path: PathBuf,
+    pub owner: Owner,
+    /// `None` if it belongs to no repository that Reprise knows.
+    pub project: Option<(ProjectId, Repo)>,
+    /// The name of its piece.
+    pub piece: Option<String>,
+    pub in_use: bool,
+}
+
+pub enum Owner {
+    Task {
+        piece: PieceId,
+        id: String,
+        state: &'static str,
+    },
+    BaseCheck,
+    /// What no snapshot could hold.
+    SetAside,
+    Nobody,
+}
+
+impl Inventory {
+    pub fn take(handle: &Handle, environment: &Environment) -> Result<Self, Refusal> {
+        // The disk first, so that a worktree which is made meanwhile is never taken for nobody's.
+        let data = handle.ask(|engine| Ok(engine.folder.clone()))?;
+        let mut paths: Vec<_> =
+            folders_in(&data.worktrees()).flat_map(|f| folders_in(&f)).collect();
+        paths.sort();
+        let environment = environment.clone();
+        let (mut known, projects, launches) = handle.ask(move |engine| {
+            let open = |path: &str| Repo::at(Path::new(path), environment.clone());
+            let projects: Vec<_> = engine.world.projects().map(|p| (p.id, open(&p.path))).collect();
+            let launches = engine.world.pieces().map(|piece| {
+                (piece.record().project, Places::of(piece, &engine.folder).launches().to_owned())
+            });
+            Ok((known_folders(engine, &projects), projects, launches.collect()))
+        })?;
+        let folder = |path: PathBuf| {
+            known.remove(&path).unwrap_or_else(|| unknown_folder(path, &data, &projects))
+        };
+        Ok(Self { folders: paths.into_iter().map(folder).collect(), data, launches })
+    }
+}
+
+fn known_folders(engine: &Engine, projects: &[(ProjectId, Repo)]) -> HashMap<PathBuf, Folder> {
+    let mut known = HashMap::new();
+    for piece in engine.world.pieces() {
+        let (record, places) = (piece.record(), Places::of(piece, &engine.folder));
+        let mut add = |path: PathBuf, owner, in_use| {
+            let project = projects.iter().find(|(id, _)| *id == record.project).cloned();
+            let piece = Some(record.name.clone());
+            known.insert(path.clone(), Folder { path, owner, project, piece, in_use });
+        };
+        add(places.base_worktree(), Owner::BaseCheck, record.base_job.is_some());
+        for (at, task) in piece.tasks().iter().enumerate() {
+            let state = piece.task_state(at, engine.world.holds()).name();
+            let owner = Owner::Task { piece: record.id, id: task.spec.id.clone(), state };
+            add(places.worktree(task), owner, !piece.is_cleanable(at));
+        }
+    }
+    known
+}
+
+fn unknown_folder(path: PathBuf, data: &DataFolder, projects: &[(ProjectId, Repo)]) -> Folder {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let token = path.parent().and_then(Path::file_name).unwrap_or_default();
+    let owner = match &*name {
+        "base" => Owner::BaseCheck,
+        name if name.starts_with(SET_ASIDE) => Owner::SetAside,
+        _ => Owner::Nobody,
+    };
+    // A database from a backup may not know a piece whose agents still run.
+    let is_alive = |launch| matches!(Launch::at(launch).life(), Life::Alive { .. });
+    Folder {
+        owner,
+        project: projects.iter().find(|(_, repo)| repo.owns(&path)).cloned(),
+        piece: None,
+        in_use: folders_in(&data.launches().join(token)).any(is_alive),
+        path,
+    }
+}
+
+pub fn disk_use(handle: &Handle, project: Option<ProjectId>) -> Result<DiskUse, Refusal> {
+    // No git is run, so none of an environment is needed.
+    let Inventory { folders, data, launches } = Inventory::take(handle, &Environment::default())?;
+    let is_asked_for = |folder: &Folder| {
+        project.zip(folder.project.as_ref()).is_none_or(|(asked, (own, _))| asked == *own)
+    };
+    let transcript_bytes = match project {
+        None => weigh(&data.launches()),
+        Some(id) => launches.iter().filter(|(own, _)| *own == id).map(|(_, f)| weigh(f)).sum(),
+    };
+    Ok(DiskUse {
+        worktrees: folders.into_iter().filter(is_asked_for).map(view).collect(),
+        transcript_bytes,
+        free_bytes: Room::at(data.root()).map_or(0, |room| room.free_bytes),
+    })
+}
+
+fn view(folder: Folder) -> WorktreeUse {
+    let (task, note) = match folder.owner {
+        Owner::Task { id, state, .. } => (Some(id), state),
+        Owner::BaseCheck => (None, "the check of the base"),
+        Owner::SetAside => (None, "set aside, and in no snapshot"),
+        Owner::Nobody if folder.project.is_none() => (None, "of no known repository"),
+        Owner::Nobody => (None, "left by a reset piece or a removed task"),
+    };
+    WorktreeUse {
+        path: folder.path.display().to_string(),
+        piece: folder.piece,
+        task,
+        bytes: weigh(&folder.path),
+        note: note.to_owned(),
+        removable: !folder.in_use,
+    }
+}
+
+/// Links are left out.
+fn folders_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|e| e.path())
+}
+
+/// Follows no link.
+fn weigh(root: &Path) -> u64 {
+    let (mut bytes, mut unseen) = (0, vec![root.to_owned()]);
+    while let Some(folder) = unseen.pop() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            match entry.metadata() {
+                Ok(found) if found.is_dir() => unseen.push(entry.path()),
+                found => bytes += found.map_or(0, |found| found.len()),
+            }
+        }
+    }
+    bytes
+}

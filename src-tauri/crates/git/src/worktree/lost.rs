@@ -1,0 +1,122 @@
+//! A worktree and its repository that have lost each other: one was moved, or deleted.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use reprise_core::Failure;
+
+use super::admin::Admin;
+use super::snapshot::Contents;
+use super::{Worktree, diff};
+use crate::error::could_not;
+use crate::{Repo, layout};
+
+/// How the name of a folder begins that holds what no snapshot could.
+pub const SET_ASIDE: &str = "kept+";
+
+impl Repo {
+    /// Whether the folder is a worktree of this repository, or would be after a repair.
+    pub fn owns(&self, path: &Path) -> bool {
+        Admin::of(self, path).is_some() || self.severed_admin(path).is_some()
+    }
+
+    /// Points a worktree at its repository again after that was moved. `git worktree repair`
+    /// would rewrite the user's own worktrees too.
+    pub fn repair(&self, path: &Path) -> Result<(), Failure> {
+        self.severed_admin(path).map_or(Ok(()), |admin| self.relink(path, &admin))
+    }
+
+    fn severed_admin(&self, path: &Path) -> Option<PathBuf> {
+        layout::dangling_link(path).and_then(|_| layout::registered_admin(self.root(), path))
+    }
+
+    /// The submodules' git folders are within `git_folder`, and have moved with it.
+    fn relink(&self, work_tree: &Path, git_folder: &Path) -> Result<(), Failure> {
+        let link = work_tree.join(".git");
+        let text = format!("gitdir: {}\n", layout::for_git(git_folder));
+        fs::write(&link, text).map_err(could_not("write", &link))?;
+        let modules = git_folder.join("modules");
+        if !modules.is_dir() {
+            return Ok(());
+        }
+        let git = self.git.within(work_tree);
+        for entry in diff::records(&git.call(&["ls-files", "-z", "--stage"]).run()?) {
+            let submodule = entry.strip_prefix(b"160000").and_then(|e| e.split_once_str("\t"));
+            let Some((_, path)) = submodule else { continue };
+            let folder = work_tree.join(path.to_path_lossy());
+            let Some(old) = layout::dangling_link(&folder) else { continue };
+            let starts = old.ancestors().filter(|start| start.ends_with("modules"));
+            let mut moved =
+                starts.filter_map(|start| Some(modules.join(old.strip_prefix(start).ok()?)));
+            if let Some(new) = moved.find(|new| new.join("HEAD").is_file()) {
+                let config = git.call(&["config", "--file"]).arg(new.join("config"));
+                config.arg("core.worktree").arg(&folder).run()?;
+                self.relink(&folder, &new)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Where HEAD was in a worktree whose folder was deleted.
+    pub(super) fn last_head(&self, path: &Path) -> Option<String> {
+        let admin = layout::registered_admin(self.root(), path)?;
+        let head = format!("worktrees/{}/HEAD", admin.file_name()?.to_str()?);
+        self.git.commit_of(&head).ok()?
+    }
+
+    /// Drops git's record of a worktree whose folder was deleted, if there is one.
+    /// `git worktree prune` would drop those of the user's worktrees too.
+    pub(super) fn forget_missing_worktree(&self, path: &Path) -> Result<bool, Failure> {
+        let _ = fs::remove_dir(path);
+        let admin = layout::registered_admin(self.root(), path).filter(|_| !path.exists());
+        let Some(admin) = admin else { return Ok(false) };
+        // The record may be all that holds a detached HEAD's commits, or a submodule's.
+        if let Some(head) = self.last_head(path) {
+            let holders = ["for-each-ref", "--count=1", "--contains", &head];
+            if self.git.call(&holders).line()?.is_empty() {
+                let contents = Contents::of_commit(&self.git, &head, &head)?;
+                Contents { commits: 1, ..contents }.commit(&self.git)?.keep(&self.git)?;
+            }
+        }
+        if admin.join("modules").exists() {
+            set_aside(&admin.join("modules"), path)?;
+        }
+        self.git.call(&["worktree", "remove", "--"]).arg(path).run()?;
+        Ok(true)
+    }
+}
+
+impl Worktree {
+    /// Repairs the worktree, or else moves a folder that git no longer knows out of its place.
+    pub(super) fn reclaim_place(&self) -> Result<(), Failure> {
+        self.repo.repair(&self.path)?;
+        let holds_files = fs::read_dir(&self.path).is_ok_and(|mut files| files.next().is_some());
+        let was_ours = || {
+            layout::dangling_link(&self.path).is_some()
+                || (!self.path.join(".git").exists()
+                    && layout::registered_admin(self.repo.root(), &self.path).is_some())
+        };
+        if holds_files && was_ours() {
+            // Fails if it is the repository that is away.
+            self.piece_tip()?;
+            let kept = set_aside(&self.path, &self.path)?;
+            let kept = kept.display();
+            self.remark(format!("Git no longer knew its worktree. The files are now in {kept}."));
+        }
+        Ok(())
+    }
+}
+
+/// Moves what no snapshot can hold to a new folder beside a worktree. Returns its new path.
+pub fn set_aside(path: &Path, worktree: &Path) -> Result<PathBuf, Failure> {
+    let move_out = || {
+        let beside = worktree.parent().unwrap_or(worktree);
+        fs::create_dir_all(beside)?;
+        let kept = tempfile::Builder::new().prefix(SET_ASIDE).tempdir_in(beside)?.keep();
+        let kept = kept.join(path.file_name().unwrap_or_default());
+        tracing::info!(from = %path.display(), to = %kept.display(), "set a folder aside");
+        fs::rename(path, &kept).map(|()| kept)
+    };
+    move_out().map_err(could_not("move", path))
+}
