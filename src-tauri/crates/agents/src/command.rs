@@ -14,6 +14,9 @@ pub fn classify_command(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
         failed("The command", &exit.status, end)
     };
     Ending::of(match &exit.status {
+        _ if exit.stopped_for == Some(StopReason::Stalled) => {
+            Outcome::Failed(exit::stalled("The command"))
+        }
         _ if exit.stopped_for.is_some() => Outcome::Stopped,
         ExitStatus::Code(0) => {
             Outcome::Finished { summary: last_lines(stdout, 20, 2000), denied: Vec::new() }

@@ -49,3 +49,10 @@ pub(crate) fn lost(subject: &str) -> Failure {
     let reason = format!("{subject} was gone before it finished, as after a shutdown.");
     Failure::new(FailureKind::Lost, reason)
 }
+
+pub(crate) fn stalled(subject: &str) -> Failure {
+    let reason = format!(
+        "{subject} was silent and idle for longer than `stall_after`, and was interrupted."
+    );
+    Failure::new(FailureKind::Stalled, reason)
+}

@@ -6,9 +6,11 @@
 mod adapter;
 mod claude;
 mod command;
+mod diagnosis;
 mod exit;
 mod lines;
 mod prompt;
+mod reset_time;
 pub mod sample;
 mod scripted;
 mod text;
@@ -16,8 +18,12 @@ pub mod transcript;
 mod watcher;
 
 pub use adapter::{
-    Assignment, Invocation, account, classify, hold_fix, invocation, is_supported, missing_cli,
+    Assignment, Invocation, account, classify, cli_not_found, diagnosis, diagnosis_invocation,
+    hold_fix, invocation, is_supported, missing_cli, note_line, program, take_over,
 };
 pub use command::{check_failure, classify_command};
+pub use diagnosis::Case;
+pub use prompt::{Leavings, Templates, evidence};
+pub use reset_time::reset_time;
 pub use scripted::run_scripted;
 pub use watcher::{Signs, Watcher};

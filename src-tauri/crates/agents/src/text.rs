@@ -77,9 +77,12 @@ fn lossy(mut reader: impl Read) -> io::Result<String> {
 pub(crate) fn last_lines(path: &Path, count: usize, chars: usize) -> String {
     let end = plain(&Excerpt::end_of(path, 16 << 10).unwrap_or_default().text);
     let lines: Vec<_> = end.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
-    let text = lines[lines.len().saturating_sub(count)..].join("\n");
+    ending_of(&lines[lines.len().saturating_sub(count)..].join("\n"), chars)
+}
+
+pub(crate) fn ending_of(text: &str, chars: usize) -> String {
     match text.char_indices().rev().nth(chars) {
         Some((at, dropped)) => format!("…{}", &text[at + dropped.len_utf8()..]),
-        None => text,
+        None => text.to_owned(),
     }
 }

@@ -9,13 +9,15 @@ use reprise_api::{Change, EngineView};
 use reprise_core::{
     Changes, Effect, Environment, Input, JobRef, Now, PieceId, Refusal, Span, Time, World,
 };
-use reprise_host::{DataFolder, environment};
-use reprise_store::Store;
+use reprise_host::{Build, DataFolder, EngineLock, environment};
+use reprise_store::{Error, Store};
 use tokio::sync::broadcast;
 
 use crate::awake::Wakefulness;
 use crate::handle::{Errand, Handle, Waiter};
 use crate::jobs::Stagger;
+use crate::health::{self, RoutineBackups};
+use crate::logging;
 use crate::tails::Tails;
 
 const IDLE_EXIT: Duration = Duration::from_secs(60);
@@ -25,7 +27,10 @@ pub const STORAGE_RETRY: Duration = Duration::from_secs(2);
 
 pub struct Engine {
     pub world: World,
+    /// Before the store, which is closed last and so folds its log into the database.
+    backups: RoutineBackups,
     pub store: Store,
+    build: Build,
     pub folder: DataFolder,
     pub about: EngineView,
     pub handle: Handle,
@@ -55,30 +60,38 @@ pub enum Ending {
 }
 
 impl Engine {
-    pub fn open(
-        folder: DataFolder,
-        predecessor_died: bool,
-    ) -> Result<(Self, Receiver<Errand>), Refusal> {
+    pub fn open(folder: DataFolder, lock: &EngineLock) -> Result<(Self, Receiver<Errand>), Refusal> {
+        let own_environment = environment::current();
+        logging::conceal_secrets_of(&own_environment);
         let store = Store::open(&folder.database())?;
-        let binary = std::env::current_exe().and_then(|exe| folder.publish_binary(&exe));
+        let world = store.load()?;
+        let install = || {
+            let program = std::env::current_exe()?;
+            Ok((Build::of(&program)?, folder.publish_binary(&program)?))
+        };
+        let (build, binary) = install().map_err(crate::cannot("link its own program into the data folder"))?;
+        folder.prune_programs(&build);
+        folder.lay_ballast();
         let (handle, inbox) = Handle::new();
         let engine = Self {
-            world: store.load()?,
+            backups: RoutineBackups::start(folder.clone(), &world),
+            world,
             store,
+            build,
             about: EngineView {
                 pid: std::process::id(),
                 version: env!("CARGO_PKG_VERSION").to_owned(),
                 started_at: wall_clock(),
                 data_folder: folder.root().display().to_string(),
-                predecessor_died,
+                predecessor_died: lock.predecessor_died(),
             },
             folder,
             tails: Tails::start(handle.clone()),
             stagger: Stagger::default(),
             handle,
             feed: broadcast::channel(1024).0,
-            binary: binary.map_err(crate::cannot("link its own program into the data folder"))?,
-            own_environment: environment::current(),
+            binary,
+            own_environment,
             environments: HashMap::new(),
             running: HashSet::new(),
             interrupts: HashMap::new(),
@@ -90,15 +103,13 @@ impl Engine {
         Ok((engine, inbox))
     }
 
-    pub fn run(mut self, inbox: Receiver<Errand>) -> Result<Ending, Refusal> {
-        let idle_exit = self
-            .own_environment
-            .get("REPRISE_IDLE_EXIT")
-            .and_then(|text| text.parse::<Span>().ok());
-        let idle_exit = idle_exit.map_or(IDLE_EXIT, |span| span.0);
-        let mut idle_since = Instant::now();
+    pub fn run(mut self, inbox: Receiver<Errand>, lock: &EngineLock) -> Result<Ending, Refusal> {
+        let idle_exit = self.span("REPRISE_IDLE_EXIT", IDLE_EXIT);
         let mut wakefulness = Wakefulness::default();
+        self.announce_takeover(lock, &self.build.clone());
         self.carry_out(self.world.pending_effects());
+        health::start_patrol(&self);
+        let mut idle_since = Instant::now();
         loop {
             let until_deadline = self.pass_time();
             wakefulness.follow(&self.world, &self.own_environment);
@@ -117,8 +128,17 @@ impl Engine {
                 None if is_idle => return Ok(Ending::Idle),
                 None => {}
             }
-            idle_since = Instant::now();
+            // The patrol's errands are no reason to stay.
+            if !is_idle {
+                idle_since = Instant::now();
+            }
         }
+    }
+
+    /// A length of time that a variable may override.
+    pub fn span(&self, variable: &str, default: Duration) -> Duration {
+        let given = self.own_environment.get(variable).and_then(|text| text.parse::<Span>().ok());
+        given.map_or(default, |span| span.0)
     }
 
     /// Lets the core act on a deadline that has come. Returns how long to wait for the next.
@@ -148,17 +168,21 @@ impl Engine {
     }
 
     fn apply_and_store(&mut self, input: Input) -> Result<Changes, Refusal> {
-        let now = Now { wall: wall_clock(), entropy: fastrand::u64(..) };
+        let now = now();
         let changes = self.world.apply(now, input)?;
-        if let Err(error) = self.store.save(&self.world, &changes, now.wall) {
+        if let Err(error) = self.save(&changes, now.wall) {
             tracing::error!(%error, "a change could not be stored");
+            let is_damaged = matches!(error, Error::Damaged(_));
+            let refusal = Refusal::from(error);
             // What is not on disk has not happened.
             match self.store.load() {
-                Ok(world) => self.world = world,
+                Ok(world) if !is_damaged => self.world = world,
+                Ok(_) => self.ending = Some(Err(refusal.clone())),
                 Err(error) => self.ending = Some(Err(error.into())),
             }
-            return Err(error.into());
+            return Err(refusal);
         }
+        self.backups.note(&self.world, &changes);
         if changes.surroundings || changes.providers || !changes.deleted.is_empty() {
             self.publish(Change::Everything);
         }
@@ -167,6 +191,19 @@ impl Engine {
             self.publish(Change::Piece { piece: changed.piece, at_rest });
         }
         Ok(changes)
+    }
+
+    /// On a full disk the ballast makes room for this change, and for the pause that follows it.
+    fn save(&mut self, changes: &Changes, at: Time) -> Result<(), Error> {
+        match self.store.save(&self.world, changes, at) {
+            Err(error) if matches!(error, Error::Full) || self.folder.is_full() => {
+                self.folder.drop_ballast();
+                self.store.save(&self.world, changes, at)?;
+                self.handle.tell(|engine| drop(engine.pause_for_room(None)));
+                Ok(())
+            }
+            saved => saved,
+        }
     }
 
     fn take_environment(&mut self, id: PieceId, environment: &Environment) {
@@ -201,6 +238,10 @@ impl Engine {
             }
         }
     }
+}
+
+pub fn now() -> Now {
+    Now { wall: wall_clock(), entropy: fastrand::u64(..) }
 }
 
 fn wall_clock() -> Time {

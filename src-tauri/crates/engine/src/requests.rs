@@ -120,14 +120,14 @@ fn view_for(
     piece: PieceId,
     environment: &Environment,
 ) -> Result<PieceView, Refusal> {
-    let (mut view, billing) = handle.ask(move |engine| {
+    let (mut view, flow) = handle.ask(move |engine| {
         let settings = engine.world.settings_in_force(engine.world.piece(piece)?);
-        Ok((engine.piece_view(piece)?, settings.flow().billing))
+        Ok((engine.piece_view(piece)?, settings.flow()))
     })?;
     if view.started_at.is_none() {
         let agent = view.tasks.iter().find_map(|task| task.agent);
         view.billing = agent
-            .and_then(|agent| reprise_agents::account(agent, billing, environment))
+            .and_then(|agent| crate::jobs::account(agent, &flow, environment))
             .map(|account| account.label);
     }
     Ok(view)

@@ -16,15 +16,18 @@ pub fn page(handle: &Handle, call: GetTranscript) -> Result<Page, Refusal> {
         let under_way = task.progress.job.as_ref().map(|job| job.id);
         Ok((task.attempt(attempt)?.clone(), Places::of(piece, &engine.folder), under_way))
     })?;
-    let parts: Vec<_> =
-        attempt.steps.iter().flat_map(|step| parts(step, &attempt, &places, under_way)).collect();
+    let parts = parts(&attempt, &places, under_way);
     transcript::read_page(&parts, from.as_ref(), attempt.ended_at.is_none()).map_err(|error| {
         Refusal::new(Code::Storage, format!("The transcript cannot be read: {error}."))
             .hint("Check that the data folder's `launches` can be read.")
     })
 }
 
-fn parts(step: &Step, attempt: &Attempt, places: &Places, under_way: Option<JobId>) -> Vec<Part> {
+pub fn parts(attempt: &Attempt, places: &Places, under_way: Option<JobId>) -> Vec<Part> {
+    attempt.steps.iter().flat_map(|step| of_step(step, attempt, places, under_way)).collect()
+}
+
+fn of_step(step: &Step, attempt: &Attempt, places: &Places, under_way: Option<JobId>) -> Vec<Part> {
     let exit = |job: JobId| {
         let unrecorded = Exit { status: ExitStatus::Unknown, stopped_for: None };
         places.launch(job).exit().or((under_way != Some(job)).then_some(unrecorded))
@@ -51,7 +54,7 @@ fn parts(step: &Step, attempt: &Attempt, places: &Places, under_way: Option<JobI
                 level: Level::Info,
                 text: "The conversation is resumed.".into(),
             });
-            let prompt = Part::Prompt { path: launch.stdin_path(), brief: !resumed };
+            let prompt = Part::Prompt { agent, path: launch.stdin_path(), brief: !resumed };
             let stream = Part::Stream {
                 agent,
                 stdout: launch.stdout_path(),

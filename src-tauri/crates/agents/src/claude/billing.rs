@@ -42,12 +42,17 @@ pub(super) fn apply(billing: Billing, env: &mut Environment) -> Result<(), Strin
     Ok(())
 }
 
-pub(super) fn account(billing: Billing, env: &Environment) -> Account {
-    let mut env = env.clone();
-    match apply(billing, &mut env) {
-        Ok(()) => paid_by_use(&env).or_else(|| login(&env)).unwrap_or(named("Not logged in", "")),
-        Err(_) => named("No API key", ""),
+pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
+    let mut env = inherited.clone();
+    if apply(billing, &mut env).is_err() {
+        return named("No API key", "");
     }
+    let payer = paid_by_use(&env).or_else(|| login(&env));
+    let mut account = payer.unwrap_or(named("No login or API key found", ""));
+    if variable(inherited, API_KEY).is_some() && variable(&env, API_KEY).is_none() {
+        account.label += &format!(" ({API_KEY} is withheld)");
+    }
+    account
 }
 
 /// In the order in which the CLI prefers them. Each comes before a login.

@@ -3,14 +3,14 @@
 
 use std::path::Path;
 
-use reprise_core::{Ending, Exit, ExitStatus, Failure, FailureKind, Outcome, StopReason};
+use jiff::tz::TimeZone;
+use reprise_core::{Ending, Exit, ExitStatus, Failure, FailureKind, Outcome, StopReason, Time};
 use serde_json::Value;
 
 use super::progress::Progress;
-use super::{list, text};
-use crate::exit;
-use crate::lines::Lines;
+use super::{limits, list, text};
 use crate::text::{explained, last_lines, plain, shortened};
+use crate::{exit, reset_time};
 
 const SUMMARY_CHARS: usize = 8000;
 
@@ -25,21 +25,29 @@ const REFUSES_EVERY_TASK: [&str; 5] = [
 
 /// `who` names the program at the start of a sentence.
 pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
-    let mut progress = Progress::default();
-    if let Ok(Some(mut lines)) = Lines::open(stdout, 0) {
-        while let Ok(Some(line)) = lines.next(true) {
-            line.event().inspect(|event| progress.take(event));
-        }
-    }
+    let progress = Progress::of(stdout);
     let launch = Launch { who, exit, progress: &progress, stderr: last_lines(stderr, 4, 600) };
+    let outcome = launch.outcome();
+    let is_limit = matches!(&outcome, Outcome::Failed(it) if it.is(FailureKind::UsageLimit));
     Ending {
-        outcome: launch.outcome(),
+        resets_at: is_limit.then(|| resets_at(&progress, stdout)).flatten(),
         conversation: progress.conversation,
         cost_usd: progress.cost_usd,
         turns: progress.turns,
         answered: progress.answered,
-        ..Ending::of(Outcome::Stopped) // WIRE
+        estimated_usd: progress.spent.usd(),
+        usage: progress.limits.usage,
+        received: progress.received,
+        ..Ending::of(outcome)
     }
+}
+
+/// "4pm" means the next one after it was said, however much later it is read.
+fn resets_at(progress: &Progress, stdout: &Path) -> Option<Time> {
+    progress.limits.resets_at.or_else(|| {
+        let said_at = Time::from(stdout.metadata().ok()?.modified().ok()?);
+        reset_time(&error_message(progress.result.as_ref()?), said_at.0, &TimeZone::system())
+    })
 }
 
 struct Launch<'a> {
@@ -58,14 +66,16 @@ impl Launch<'_> {
         let Self { who, exit, progress, .. } = self;
         let how = exit::in_words(&exit.status);
         let result = progress.result.as_ref();
-        let is_lingering = exit.stopped_for == Some(StopReason::Lingering);
+        let is_stalled = exit.stopped_for == Some(StopReason::Stalled);
+        let was_idle = is_stalled || exit.stopped_for == Some(StopReason::Lingering);
         match result {
             Some(result) if is_completed(result) && !self.left_background_work() => {
                 self.finished(result)
             }
-            Some(result) if is_lingering && !is_completed(result) && !is_aborted(result) => {
+            Some(result) if was_idle && !is_completed(result) && !is_aborted(result) => {
                 self.turn_failed(result)
             }
+            _ if is_stalled => Outcome::Failed(exit::stalled(who)),
             _ if exit.stopped_for.is_some() => Outcome::Stopped,
             Some(result) if !is_completed(result) => self.turn_failed(result),
             _ if exit.status == ExitStatus::Unknown => Outcome::Failed(exit::lost(who)),
@@ -168,8 +178,8 @@ impl Launch<'_> {
         }
         let (kind, lead) = diagnose(result, &self.progress.api_error, &message);
         let mut reason = explained(lead, &message);
-        let reset = self.progress.resets_at.and_then(|at| jiff::Timestamp::from_second(at).ok());
-        if let Some(reset) = reset.filter(|_| kind == FailureKind::UsageLimit)
+        if let Some(Time(reset)) =
+            self.progress.limits.resets_at.filter(|_| kind == FailureKind::UsageLimit)
             && !reason.contains("resets ")
         {
             reason += &format!(" It resets at {}.", reset.strftime("%H:%M UTC on %b %-d"));
@@ -218,6 +228,7 @@ fn diagnose(result: &Value, reply: &Value, message: &str) -> (FailureKind, &'sta
     let status = result["api_error_status"].as_u64().unwrap_or_default();
     let is_full = ended("prompt_too_long") || reply["api_error_params"]["cut"] == "context_window";
     let is_overloaded = result["api_error_type"] == "overloaded_error";
+    let is_spent = code("usage_limit_reached") || limits::is_usage_limit(message);
     let rows = [
         (ended("max_turns") || subtype("error_max_turns"), TurnCeiling, "It ran out of turns"),
         (ended("budget_exhausted"), Budget, "It spent its budget"),
@@ -226,7 +237,7 @@ fn diagnose(result: &Value, reply: &Value, message: &str) -> (FailureKind, &'sta
         (code("request_too_large"), TurnError, "The API refused the request"),
         (result["stop_reason"] == "refusal", TurnContentFilter, "The model refused"),
         (says("content filtering policy"), TurnContentFilter, "A content filter stopped the reply"),
-        (code("usage_limit_reached"), UsageLimit, "The subscription's usage is spent"),
+        (is_spent, UsageLimit, "The subscription's usage is spent"),
         (class("rate_limit") || status == 429, RateLimited, "The API is limiting requests"),
         (class("billing_error"), Billing, "The account cannot pay"),
         (says("specified API usage limits"), Billing, "The account's spend limit is reached"),

@@ -1,8 +1,15 @@
 //! The command line. A resume remembers no flag, so every launch gets them all.
 
 use reprise_core::flow::Permissions;
+use serde_json::json;
 
-use crate::Assignment;
+use crate::{Assignment, Case};
+
+const REPORT: &str = "reprise report";
+/// The CLI refuses a cap of nothing.
+const SMALLEST_BUDGET_USD: f64 = 0.000_001;
+const READING_TOOLS: &str = "Read,Grep,Glob";
+const DIAGNOSIS_TURNS: u32 = 20;
 
 pub(super) fn of(assignment: &Assignment) -> Vec<String> {
     let flow = assignment.flow;
@@ -12,34 +19,65 @@ pub(super) fn of(assignment: &Assignment) -> Vec<String> {
         Permissions::Auto => ("auto", Vec::new()),
         Permissions::Bypass => ("bypassPermissions", Vec::new()),
     };
+    if matches!(flow.permissions, Permissions::Edits | Permissions::Auto) {
+        rules.push(prefix_rule(REPORT));
+    }
     rules.extend(flow.allow.iter().map(|item| allow_rule(item)));
     let (simple, intricate): (Vec<_>, Vec<_>) = rules.into_iter().partition(|rule| is_simple(rule));
 
-    let mut args = vec!["-p".to_owned(), "--verbose".to_owned()];
-    let mut option = |name: &str, value: &str| {
-        if value.starts_with('-') {
-            args.push(format!("{name}={value}"));
-        } else {
-            args.extend([name.to_owned(), value.to_owned()]);
-        }
-    };
-    option("--output-format", "stream-json");
-    option("--max-turns", &flow.max_turns.to_string());
-    option("--permission-mode", mode);
+    let mut args = Args::headless("--replay-user-messages", flow.max_turns, mode);
+    args.option("--input-format", "stream-json");
     if !simple.is_empty() {
-        option("--allowedTools", &simple.join(","));
+        args.option("--allowedTools", &simple.join(","));
     }
     if !intricate.is_empty() {
-        let settings = serde_json::json!({"permissions": {"allow": intricate}});
-        option("--settings", &settings.to_string());
+        args.option("--settings", &json!({"permissions": {"allow": intricate}}).to_string());
     }
-    if let Some(model) = assignment.model.map(str::trim).filter(|model| !model.is_empty()) {
-        option("--model", model);
+    if let Some(usd) = assignment.allowance_usd {
+        args.option("--max-budget-usd", &format!("{:.6}", usd.max(SMALLEST_BUDGET_USD)));
     }
+    args.model(assignment.model);
     if let Some(conversation) = assignment.resume {
-        option("--resume", conversation);
+        args.option("--resume", conversation);
     }
-    args
+    args.0
+}
+
+/// Hooks and MCP servers could write, so they are off too.
+pub(super) fn of_diagnosis(case: &Case) -> Vec<String> {
+    let mut args = Args::headless("--no-session-persistence", DIAGNOSIS_TURNS, "dontAsk");
+    args.option("--tools", READING_TOOLS);
+    args.0.push("--strict-mcp-config".to_owned());
+    args.option("--settings", &json!({"disableAllHooks": true}).to_string());
+    args.option("--json-schema", &case.schema().to_string());
+    args.model(case.model);
+    args.0
+}
+
+struct Args(Vec<String>);
+
+impl Args {
+    fn headless(switch: &str, turns: u32, permission_mode: &str) -> Self {
+        let mut args = Self(["-p", "--verbose", switch].map(str::to_owned).into());
+        args.option("--output-format", "stream-json");
+        args.option("--max-turns", &turns.to_string());
+        args.option("--permission-mode", permission_mode);
+        args
+    }
+
+    fn option(&mut self, name: &str, value: &str) {
+        if value.starts_with('-') {
+            self.0.push(format!("{name}={value}"));
+        } else {
+            self.0.extend([name.to_owned(), value.to_owned()]);
+        }
+    }
+
+    fn model(&mut self, model: Option<&str>) {
+        if let Some(model) = model.map(str::trim).filter(|model| !model.is_empty()) {
+            self.option("--model", model);
+        }
+    }
 }
 
 /// `--allowedTools` splits its value outside parentheses, so nested ones would tear a rule apart.
@@ -60,7 +98,7 @@ fn git_and_gate_rules(gate: Option<&str>) -> Vec<String> {
 }
 
 /// Splits at the shell's separators, outside quotes and parentheses.
-fn commands_of(script: &str) -> Vec<&str> {
+pub(super) fn commands_of(script: &str) -> Vec<&str> {
     let (mut quote, mut depth, mut previous) = (None, 0_u32, ' ');
     let is_separator = |c: char| {
         let before = std::mem::replace(&mut previous, c);

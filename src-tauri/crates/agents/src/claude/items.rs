@@ -6,6 +6,7 @@ use reprise_core::Span;
 use reprise_core::transcript::{EntryBody, Level};
 use serde_json::Value;
 
+use super::steering::Mark;
 use super::{ending, is_synthetic, list, text, tools};
 use crate::text::{explained, one_line};
 use crate::transcript::Item;
@@ -35,6 +36,8 @@ pub(super) fn of(event: &Value, folder: &str) -> Option<Vec<Item>> {
             let blocks = content.as_array()?.iter();
             return Some(blocks.filter_map(|block| reply(block, folder)).map(entry).collect());
         }
+        // The prompt is shown from the launch's stdin, even if the CLI never read it.
+        "user" if Mark::received_in(event).is_some_and(|mark| mark.is_prompt) => None,
         "user" if event["isSynthetic"] == true => {
             let added = one_line(&tools::content(content), 300);
             Some((Level::Info, format!("The CLI told the agent: {added}")))

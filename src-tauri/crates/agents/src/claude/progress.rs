@@ -1,11 +1,16 @@
 //! What a launch's events add up to so far.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use serde_json::Value;
 
-use super::{is_synthetic, list, text, tools};
+use super::cost::Cost;
+use super::limits::Limits;
+use super::steering::Mark;
+use super::{is_delegated, is_synthetic, list, text, tools};
 use crate::Signs;
+use crate::lines::Lines;
 
 const MOST_DENIALS: usize = 2000;
 
@@ -17,9 +22,12 @@ pub(super) struct Progress {
     pub result: Option<Value>,
     /// The event in which the CLI reported an API error, unless the model has replied since.
     pub api_error: Value,
-    /// When the usage limit that refused a request resets, in seconds since the epoch.
-    pub resets_at: Option<i64>,
+    pub limits: Limits,
+    /// The CLI's figure for the whole conversation.
     pub cost_usd: Option<f64>,
+    pub spent: Cost,
+    pub received: Vec<u32>,
+    wrap_up_calls: Option<u32>,
     pub turns: u32,
     pub answered: bool,
     pub calls: usize,
@@ -42,7 +50,21 @@ pub(super) struct Background {
 }
 
 impl Progress {
+    /// Of a launch that has ended.
+    pub fn of(stdout: &Path) -> Self {
+        let mut progress = Self::default();
+        if let Ok(Some(mut lines)) = Lines::open(stdout, 0) {
+            while let Ok(Some(line)) = lines.next(true) {
+                line.event().inspect(|event| progress.take(event));
+            }
+        }
+        progress
+    }
+
     pub fn take(&mut self, event: &Value) {
+        if let Some(mark) = Mark::received_in(event) {
+            self.take_receipt(mark);
+        }
         match (text(&event["type"]), text(&event["subtype"])) {
             ("system", "init") => {
                 (self.started, self.result) = (true, None);
@@ -55,21 +77,26 @@ impl Progress {
             ("system", "task_notification") => {
                 self.background.stopped |= event["status"] == "stopped";
             }
-            ("rate_limit_event", _) => {
-                let limit = &event["rate_limit_info"];
-                self.resets_at =
-                    limit["resetsAt"].as_i64().filter(|_| limit["status"] == "rejected");
-            }
+            ("rate_limit_event", _) => self.limits.take(&event["rate_limit_info"]),
             ("assistant", _) => self.take_reply(event),
             ("result", _) => self.take_result(event),
             _ => {}
         }
     }
 
+    fn take_receipt(&mut self, mark: Mark) {
+        if mark.wraps_up {
+            self.wrap_up_calls.get_or_insert(0);
+        }
+        if !mark.is_prompt && !self.received.contains(&mark.id) {
+            self.received.push(mark.id);
+        }
+    }
+
     fn take_reply(&mut self, event: &Value) {
         let message = &event["message"];
         // A subagent's error does not fail the run.
-        let is_own = event["parent_tool_use_id"].is_null();
+        let is_own = !is_delegated(event);
         if is_synthetic(event) {
             if is_own {
                 self.api_error = event.clone();
@@ -77,6 +104,7 @@ impl Progress {
             return;
         }
         self.answered = true;
+        self.spent.take_reply(message);
         if is_own {
             self.api_error = Value::Null;
             // Each block of a message is an event of its own.
@@ -85,6 +113,7 @@ impl Progress {
         }
         for call in list(&message["content"]).iter().filter(|block| block["type"] == "tool_use") {
             self.calls += 1;
+            self.wrap_up_calls = self.wrap_up_calls.map(|calls| calls + u32::from(is_own));
             self.stage = Some(tools::stage(text(&call["name"]), &call["input"]));
         }
     }
@@ -92,12 +121,9 @@ impl Progress {
     fn take_result(&mut self, result: &Value) {
         if self.started {
             self.cost_usd = result["total_cost_usd"].as_f64().or(self.cost_usd);
+            self.spent.take_result(result);
         }
-        // A resume may first answer an old notification, before it has read the prompt.
-        let is_prelude = result["num_turns"] == 0
-            && result["is_error"] == false
-            && result["origin"]["kind"] == "task-notification";
-        if is_prelude {
+        if is_prelude(result) {
             return;
         }
         for denial in list(&result["permission_denials"]) {
@@ -117,6 +143,17 @@ impl Progress {
             answered: self.answered,
             finished: self.result.is_some() && !self.background.live,
             stage: self.stage.clone(),
+            spent_usd: self.spent.usd(),
+            received: self.received.clone(),
+            wrap_up_calls: self.wrap_up_calls,
+            ..Signs::default()
         }
     }
+}
+
+/// A resume may first answer an old notification, before it has read the prompt.
+pub(super) fn is_prelude(result: &Value) -> bool {
+    result["num_turns"] == 0
+        && result["is_error"] == false
+        && result["origin"]["kind"] == "task-notification"
 }

@@ -13,11 +13,13 @@ use crate::adapter::Adapter;
 use crate::{Assignment, Invocation, claude, prompt};
 
 pub(crate) const ADAPTER: Adapter = Adapter {
+    program: |_| PROGRAM,
     invocation,
+    diagnosis_invocation: |_, _| Err("The scripted agent cannot diagnose a task.".into()),
+    reopen: |_| None,
     missing_cli: |program| {
-        format!(
-            "The scripted agent is part of `{program}`, which was not found. Reinstall Reprise."
-        )
+        let cause = format!("The scripted agent is part of `{program}`, which was not found.");
+        [cause, "Reinstall Reprise.".into()]
     },
     account: |_, _| None,
     hold_fix: |_| "Check that `reprise --version` works. Then resume the piece.",
@@ -27,6 +29,7 @@ pub(crate) const ADAPTER: Adapter = Adapter {
     ..claude::ADAPTER
 };
 
+const PROGRAM: &str = "reprise";
 const FIRST: &str = "first";
 const LATER: &str = "later";
 
@@ -40,7 +43,12 @@ fn invocation(assignment: &Assignment, _: &mut Environment) -> Result<Invocation
         format!("branch={}", assignment.piece_branch),
     ];
     args.extend(assignment.resume.map(|conversation| format!("resume={conversation}")));
-    Ok(Invocation { program: "reprise".into(), args, prompt: prompt::write(assignment) })
+    Ok(Invocation {
+        program: PROGRAM.into(),
+        args,
+        stdin: prompt::write(assignment),
+        open_until: None,
+    })
 }
 
 /// The hidden command `reprise scripted-agent first|later task=ID branch=NAME [resume=ID]`.

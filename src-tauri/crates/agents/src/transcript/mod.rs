@@ -2,19 +2,23 @@
 
 mod draft;
 mod place;
+mod recap;
 mod shell;
 mod stream;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use reprise_core::Exit;
 use reprise_core::flow::Agent;
 use reprise_core::transcript::{Cursor, DiffLine, EntryBody, Level, Page, ToolResult};
 
+use crate::adapter::Adapter;
+use crate::lines::Lines;
 use crate::text::{Excerpt, plain};
 use draft::{Draft, TEXT_BYTES};
 use place::Place;
+pub use recap::{Recap, recap};
 
 /// An attempt is a list of these that only grows.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +28,7 @@ pub enum Part {
         text: String,
     },
     Prompt {
+        agent: Agent,
         path: PathBuf,
         brief: bool,
     },
@@ -71,8 +76,8 @@ pub fn read_page(parts: &[Part], from: Option<&Cursor>, live: bool) -> io::Resul
             Part::Notice { level, text } => {
                 page.push(id, None, false, EntryBody::Notice { level: *level, text: text.clone() });
             }
-            Part::Prompt { path, brief } => {
-                let Excerpt { text, cut } = Excerpt::start_of(path, TEXT_BYTES)?;
+            Part::Prompt { agent, path, brief } => {
+                let Excerpt { text, cut } = prompt(*agent, path)?;
                 if !text.trim().is_empty() {
                     let text = text.trim_end().to_owned();
                     page.push(id, None, cut, EntryBody::User { text, brief: *brief });
@@ -110,6 +115,16 @@ pub fn read_page(parts: &[Part], from: Option<&Cursor>, live: bool) -> io::Resul
         place = Place { part: place.part + 1, ..Place::default() };
     }
     Ok(page.finish(&place, false, live))
+}
+
+fn prompt(agent: Agent, stdin: &Path) -> io::Result<Excerpt> {
+    if let (Some(adapter), Some(mut lines)) = (Adapter::of(agent), Lines::open(stdin, 0)?)
+        && let Some(line) = lines.next(true)?
+        && let Some(text) = line.event().as_ref().and_then(adapter.prompt_in)
+    {
+        return Ok(Excerpt { text: text.to_owned(), cut: line.cut });
+    }
+    Excerpt::start_of(stdin, TEXT_BYTES)
 }
 
 fn has_ended(part: &Part) -> bool {

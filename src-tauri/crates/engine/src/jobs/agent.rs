@@ -1,16 +1,22 @@
 //! One launch of an agent or a command, up to the reading of how it ended.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use reprise_agents::Assignment;
+use reprise_agents::{Assignment, Invocation};
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::spec::TaskSpec;
-use reprise_core::{Account, Cue, Ending, Failure, Outcome, Piece, Report, Snapshot, Task};
+use reprise_core::{
+    Account, Cue, Ending, Environment, Failure, JobRef, LaunchOrder, Outcome, Piece, Report,
+    Snapshot, Step, Task,
+};
+use reprise_git::Worktree;
 use reprise_host::{Launch, LaunchSpec, environment};
 
 use super::process::{Runner, Watched};
+use super::prompts::Prompts;
 use crate::engine::Engine;
+use crate::places::Places;
 
 pub struct AgentJob {
     agent: Option<Agent>,
@@ -20,28 +26,22 @@ pub struct AgentJob {
     needs: Vec<(String, String)>,
     piece_branch: String,
     gate: Option<String>,
+    gate_output: Option<PathBuf>,
+    has_earlier_work: bool,
     flow: Flow,
-    cue: Cue,
-    resume: Option<String>,
-    /// Who paid under the environment that an earlier engine took with it.
-    earlier_account: Option<Account>,
+    order: LaunchOrder,
+    prompts: Prompts,
+    earlier_account: EarlierAccount,
 }
 
 impl AgentJob {
-    pub fn new(
-        engine: &Engine,
-        piece: &Piece,
-        at: usize,
-        cue: Cue,
-        resume: Option<String>,
-    ) -> Self {
+    pub fn new(engine: &Engine, piece: &Piece, at: usize, order: LaunchOrder) -> Self {
         let (record, task) = (piece.record(), &piece.tasks()[at]);
         let agent = task.agent(piece.flow());
         let closing_words = |need: &Task| {
             let summary = need.attempts.last().and_then(|attempt| attempt.summary.clone());
             (need.spec.title().to_owned(), summary.unwrap_or_default())
         };
-        let lost_environment = !engine.environments.contains_key(&record.id);
         Self {
             agent,
             model: task.attempts.last().and_then(|attempt| attempt.model.clone()),
@@ -50,12 +50,12 @@ impl AgentJob {
             needs: piece.needs(at).map(closing_words).collect(),
             piece_branch: record.branch.clone(),
             gate: task.gate(piece.flow()).map(str::to_owned),
+            gate_output: gate_output(task, &Places::of(piece, &engine.folder)),
+            has_earlier_work: task.progress.has_work,
             flow: engine.world.launch_flow(piece),
-            cue,
-            resume,
-            earlier_account: agent
-                .filter(|_| lost_environment)
-                .and_then(|agent| record.accounts.get(&agent).cloned()),
+            order,
+            prompts: Prompts::of(engine, piece),
+            earlier_account: EarlierAccount::of(engine, piece, agent),
         }
     }
 
@@ -63,27 +63,25 @@ impl AgentJob {
         self,
         mut runner: Runner,
         launch: &Launch,
-        worktree: &Path,
-        watched_tree: &reprise_git::Worktree,
+        folder: &Path,
+        worktree: &Worktree,
         snapshot: impl FnOnce() -> Option<Snapshot>,
     ) -> Result<Report, Failure> {
         if !launch.is_started() {
-            if let Some(reason) = self.account_change(&runner) {
+            if let Some(reason) = self.earlier_account.change(&self.flow, &runner.environment) {
                 return Ok(Report::AccountChanged { reason });
             }
-            match self.launch_spec(&mut runner, worktree) {
-                Ok(spec) => runner.start(launch, &spec)?,
+            match self.launch_spec(&mut runner, folder) {
+                Ok(spec) => runner.start(launch, &spec, self.agent)?,
                 Err(reason) => {
-                    return Ok(Report::Ended {
-                        ending: Ending::of(Outcome::Unavailable { reason }),
-                        snapshot: None,
-                    });
+                    let ending = Ending::of(Outcome::Unavailable { reason });
+                    return Ok(Report::Ended { ending, snapshot: None });
                 }
             }
         }
         let watched = self.agent.map(|agent| Watched {
             agent,
-            worktree: watched_tree.clone(),
+            worktree: worktree.clone(),
             expects_changes: !self.spec.may_be_empty(),
             stall_after: self.flow.stall_after.0,
         });
@@ -94,12 +92,89 @@ impl AgentJob {
             Some(agent) => reprise_agents::classify(agent, &exit, &stdout, &stderr),
             None => reprise_agents::classify_command(&exit, &stdout, &stderr),
         };
-        Ok(Report::Ended { ending, snapshot })
+        Ok(Report::Ended { ending: Ending { reports: launch.reports(), ..ending }, snapshot })
     }
 
-    fn account_change(&self, runner: &Runner) -> Option<String> {
-        let earlier = self.earlier_account.as_ref()?;
-        let now = reprise_agents::account(self.agent?, self.flow.billing, &runner.environment)?;
+    fn launch_spec(&self, runner: &mut Runner, folder: &Path) -> Result<LaunchSpec, String> {
+        let Some(agent) = self.agent else {
+            let stdin = match &self.order.cue {
+                Cue::Continue { message: Some(message), .. } => format!("{message}\n"),
+                _ => String::new(),
+            };
+            let command = self.spec.command.as_deref().unwrap_or_default();
+            return Ok(LaunchSpec { stdin, ..runner.shell(command, folder) });
+        };
+        let gate_output = self.gate_output.as_deref().and_then(reprise_agents::evidence);
+        let assignment = Assignment {
+            job: runner.job.id,
+            goal: self.goal.as_deref(),
+            task: &self.spec,
+            needs: &self.needs,
+            piece_branch: &self.piece_branch,
+            gate: self.gate.as_deref(),
+            gate_output: gate_output.as_deref(),
+            cue: &self.order.cue,
+            has_earlier_work: self.has_earlier_work,
+            notes: &self.order.notes,
+            allowance_usd: self.order.allowance.map(|allowance| allowance.usd),
+            resume: self.order.resume.as_deref(),
+            model: self.model.as_deref(),
+            flow: &self.flow,
+            templates: &self.prompts.read(),
+        };
+        let invocation = reprise_agents::invocation(agent, &assignment, &mut runner.environment)?;
+        spec_of(agent, invocation, runner, folder)
+    }
+}
+
+/// The error says that the CLI is missing.
+pub fn spec_of(
+    agent: Agent,
+    Invocation { program, args, stdin, open_until }: Invocation,
+    runner: &Runner,
+    folder: &Path,
+) -> Result<LaunchSpec, String> {
+    let found = environment::find_program(&program, &runner.environment);
+    Ok(LaunchSpec {
+        program: found.ok_or_else(|| reprise_agents::cli_not_found(agent, &program))?,
+        args,
+        stdin,
+        open_until,
+        ..runner.shell(agent.label(), folder)
+    })
+}
+
+/// Only if no agent has been at work since, so that it tells of the work as it stands.
+pub fn gate_output(task: &Task, places: &Places) -> Option<PathBuf> {
+    let mut steps = task.attempts.iter().flat_map(|attempt| &attempt.steps).rev();
+    match steps.find(|step| matches!(step, Step::Gate(_) | Step::Launch { .. }))? {
+        Step::Gate(job) => Some(places.launch(*job).stdout_path()),
+        _ => None,
+    }
+}
+
+/// Who would pay. Without the CLI nobody does, and a login is not what is missing.
+pub fn account(agent: Agent, flow: &Flow, environment: &Environment) -> Option<Account> {
+    let mut account = reprise_agents::account(agent, flow.billing, environment)?;
+    if environment::find_program(reprise_agents::program(agent, flow)?, environment).is_none() {
+        account.label = format!("None, since {} was not found", agent.label());
+    }
+    Some(account)
+}
+
+/// Who paid under the environment that an earlier engine took with it.
+pub struct EarlierAccount(Option<(Agent, Account)>);
+
+impl EarlierAccount {
+    pub fn of(engine: &Engine, piece: &Piece, agent: Option<Agent>) -> Self {
+        let record = piece.record();
+        let agent = agent.filter(|_| !engine.environments.contains_key(&record.id));
+        Self(agent.and_then(|agent| Some((agent, record.accounts.get(&agent)?.clone()))))
+    }
+
+    pub fn change(&self, flow: &Flow, environment: &Environment) -> Option<String> {
+        let (agent, earlier) = self.0.as_ref()?;
+        let now = account(*agent, flow, environment)?;
         (now.fingerprint != earlier.fingerprint).then(|| {
             format!(
                 "The engine was restarted in an environment with another account ({}) than the piece started with ({}).",
@@ -107,39 +182,21 @@ impl AgentJob {
             )
         })
     }
-
-    fn launch_spec(&self, runner: &mut Runner, worktree: &Path) -> Result<LaunchSpec, String> {
-        let Some(agent) = self.agent else {
-            return Ok(runner.shell(self.spec.command.as_deref().unwrap_or_default(), worktree));
-        };
-        let assignment = Assignment {
-            goal: self.goal.as_deref(),
-            task: &self.spec,
-            needs: &self.needs,
-            piece_branch: &self.piece_branch,
-            gate: self.gate.as_deref(),
-            cue: &self.cue,
-            resume: self.resume.as_deref(),
-            model: self.model.as_deref(),
-            flow: &self.flow,
-        };
-        let invocation = reprise_agents::invocation(agent, &assignment, &mut runner.environment)?;
-        let program = environment::find_program(&invocation.program, &runner.environment);
-        Ok(LaunchSpec {
-            program: program
-                .ok_or_else(|| reprise_agents::missing_cli(agent, &invocation.program))?,
-            args: invocation.args,
-            cwd: worktree.to_owned(),
-            stdin: invocation.prompt,
-            open_until: None,
-            merge_output: false,
-            timeout: None,
-            may_kill: false,
-            label: agent.label().to_owned(),
-        })
-    }
 }
 
 impl Engine {
-    pub fn post_notes(&self, _job: &reprise_core::JobRef) {} // WIRE
+    /// A note that cannot be posted stays in the inbox, and goes into the next prompt.
+    pub fn post_notes(&self, job: &JobRef) {
+        let Ok(piece) = self.world.piece(job.piece) else { return };
+        let at = job.task.as_ref().and_then(|id| piece.find(id).ok());
+        let Some(agent) = at.and_then(|at| piece.tasks()[at].agent(piece.flow())) else { return };
+        let launch = Places::of(piece, &self.folder).launch(job.id);
+        let templates = Prompts::of(self, piece).read_quietly();
+        for note in piece.notes_to_post(job) {
+            let line = reprise_agents::note_line(agent, note, &templates);
+            if let Some(Err(error)) = line.map(|line| launch.post(note.id, &line)) {
+                tracing::warn!(%error, ?job, "a note could not be posted");
+            }
+        }
+    }
 }

@@ -102,7 +102,11 @@ impl Engine {
             mishap: progress.mishap.clone(),
             take_over: worktree
                 .filter(|_| matches!(task.phase(), Phase::Stopped { .. }))
-                .map(|path| path.display().to_string()), // WIRE
+                .map(|path| {
+                    let agent = task.attempts.last().and_then(|attempt| attempt.agent);
+                    let conversation = agent.zip(task.conversation());
+                    reprise_agents::take_over(&path, conversation, &self.world.launch_flow(piece))
+                }),
             notice: piece.notice(at),
             revision: progress.revision,
             retries: progress.retries,

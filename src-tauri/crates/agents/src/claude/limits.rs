@@ -1,0 +1,48 @@
+//! What the CLI says of a subscription's usage.
+
+use jiff::Timestamp;
+use reprise_core::{Time, UsageWindow};
+use serde_json::Value;
+
+use super::text;
+
+#[derive(Default)]
+pub(super) struct Limits {
+    /// When the limit that refused a request resets.
+    pub resets_at: Option<Time>,
+    /// The window that is nearest to its limit.
+    pub usage: Option<UsageWindow>,
+}
+
+impl Limits {
+    pub fn take(&mut self, info: &Value) {
+        self.resets_at = time(&info["resetsAt"]).filter(|_| info["status"] == "rejected");
+        let windows = info["unifiedWindows"].as_object().into_iter().flatten();
+        let windows = windows.map(|(name, window)| (name.as_str(), window));
+        let usages = windows.chain([(text(&info["rateLimitType"]), info)]).filter_map(usage);
+        self.usage = usages.max_by_key(|usage| usage.used_percent).or(self.usage.take());
+    }
+}
+
+fn usage((name, window): (&str, &Value)) -> Option<UsageWindow> {
+    let used = window["utilization"].as_f64()?;
+    Some(UsageWindow {
+        name: name.replace("five_hour", "5-hour").replace("seven_day", "weekly").replace('_', " "),
+        used_percent: (used * 100.0).round().clamp(0.0, 100.0) as u32,
+        resets_at: time(&window["resetsAt"]),
+    })
+}
+
+fn time(seconds: &Value) -> Option<Time> {
+    Timestamp::from_second(seconds.as_i64()?).ok().map(Time)
+}
+
+/// Some versions and gateways give a usage limit no code, only these words in an error.
+pub(super) fn is_usage_limit(error: &str) -> bool {
+    let error = error.to_lowercase().replace('’', "'");
+    let says = |words| error.contains(words);
+    says("usage limit reached")
+        || says("out of extra usage")
+        || (says("you've hit your") && says("limit"))
+        || (says("limit reached") && says("reset"))
+}

@@ -1,0 +1,201 @@
+//! What an agent is told. The words are in `prompts/`; this picks and joins them.
+
+mod templates;
+
+use std::path::Path;
+
+use reprise_core::{Cue, Failure, FailureKind, Note, NoteKind, WRAP_UP_CALLS};
+
+pub use self::templates::Templates;
+use crate::Assignment;
+use crate::text::{Excerpt, plain};
+
+const EVIDENCE_BYTES: usize = 8 << 10;
+
+pub(crate) fn write(assignment: &Assignment) -> String {
+    let writer = Writer { assignment, templates: assignment.templates };
+    let mut sections = match (assignment.cue, assignment.resume) {
+        (Cue::Continue { after, message }, Some(_)) => {
+            writer.resume(after.as_ref(), filled(message.as_deref()))
+        }
+        (_, Some(_)) => writer.resume(None, None),
+        (_, None) => [writer.brief(), writer.history(), writer.rules(), writer.notes()].concat(),
+    };
+    sections.retain(|section| !section.is_empty());
+    // A project may have emptied each of these templates, and a CLI refuses an empty prompt.
+    if sections.is_empty() {
+        sections.push(Templates::default().fill("finish", &[]));
+    }
+    sections.join("\n\n") + "\n"
+}
+
+/// The end of a check's output, if it wrote any.
+pub fn evidence(output: &Path) -> Option<String> {
+    let Excerpt { text, cut } = Excerpt::end_of(output, EVIDENCE_BYTES).ok()?;
+    let text = Some(plain(&text)).filter(|text| !text.is_empty())?;
+    Some(if cut { format!("[…]\n{text}") } else { text })
+}
+
+/// What the engine found in a worktree whose agent left no note of its own. Each is ready to show.
+#[derive(Clone, Copy, Debug)]
+pub struct Leavings<'a> {
+    pub commits: &'a str,
+    pub parked: &'a str,
+    pub last_words: &'a str,
+}
+
+impl Templates {
+    pub fn handoff_note(&self, Leavings { commits, parked, last_words }: Leavings) -> String {
+        let values = [("commits", commits), ("parked", parked), ("last_words", last_words)];
+        self.fill("handoff-note", &values)
+    }
+
+    /// For a live launch, where the CLI itself says who is speaking.
+    pub(crate) fn posted(&self, note: &Note) -> String {
+        match note.kind {
+            NoteKind::Nudge => self.own_words(note.text.trim()),
+            NoteKind::WrapUp => self.wrap_up(note),
+        }
+    }
+
+    pub(crate) fn diagnose(&self, values: &[(&str, &str)]) -> String {
+        self.fill("diagnose", values) + "\n"
+    }
+
+    fn wrap_up(&self, note: &Note) -> String {
+        self.fill("wrap-up", &[("seen", &note.text), ("calls", &WRAP_UP_CALLS.to_string())])
+    }
+
+    fn quoted(&self, message: &str) -> String {
+        self.fill("message", &[("message", message)])
+    }
+
+    /// A CLI would take a leading slash for one of its own commands.
+    fn own_words(&self, message: &str) -> String {
+        if message.starts_with('/') { self.quoted(message) } else { message.to_owned() }
+    }
+}
+
+struct Writer<'a> {
+    assignment: &'a Assignment<'a>,
+    templates: &'a Templates,
+}
+
+impl Writer<'_> {
+    fn plain(&self, name: &str) -> String {
+        self.templates.fill(name, &[])
+    }
+
+    fn brief(&self) -> Vec<String> {
+        let Assignment { task, goal, needs, templates, .. } = self.assignment;
+        let brief = task.brief.as_deref().unwrap_or_default().trim();
+        let mut sections =
+            vec![templates.fill("task", &[("title", task.title()), ("brief", brief)])];
+        sections.extend(filled(*goal).map(|goal| templates.fill("goal", &[("goal", goal)])));
+        if !needs.is_empty() {
+            sections.push(self.plain("needs"));
+        }
+        sections.extend(needs.iter().map(|(title, summary)| {
+            let summary = filled(Some(summary)).unwrap_or("It left no summary.");
+            templates.fill("need", &[("title", title), ("summary", summary)])
+        }));
+        sections
+    }
+
+    /// What a new conversation must know about earlier ones.
+    fn history(&self) -> Vec<String> {
+        let Assignment { cue, templates, has_earlier_work, .. } = self.assignment;
+        let (opening, after, message) = match cue {
+            Cue::Begin => return Vec::new(),
+            Cue::Handoff { after, note } => {
+                return vec![
+                    templates.fill("handoff", &[("reason", &after.reason), ("note", note)]),
+                ];
+            }
+            Cue::Again => ("again", None, None),
+            Cue::Retry { after } if *has_earlier_work => ("retry", after.as_ref(), None),
+            Cue::Retry { after } => ("afresh", after.as_ref(), None),
+            Cue::Continue { after, message } => {
+                ("conversation-gone", after.as_ref(), filled(message.as_deref()))
+            }
+        };
+        let mut sections = vec![self.plain(opening)];
+        if let Some(failure) = after {
+            let other = || vec![templates.fill("after/other", &[("reason", &failure.reason)])];
+            sections.extend(self.advice(failure, message).unwrap_or_else(other));
+        }
+        sections.extend(message.map(|message| templates.quoted(message)));
+        sections
+    }
+
+    fn rules(&self) -> Vec<String> {
+        let Assignment { gate, piece_branch, templates, .. } = self.assignment;
+        let mut sections = vec![templates.fill("rules", &[("branch", piece_branch)])];
+        sections.extend(filled(*gate).map(|gate| templates.fill("gate", &[("gate", gate)])));
+        sections.extend([self.plain("report"), self.plain("closing")]);
+        sections
+    }
+
+    fn notes(&self) -> Vec<String> {
+        let section = |note: &Note| match note.kind {
+            NoteKind::Nudge => self.templates.fill("note", &[("note", note.text.trim())]),
+            NoteKind::WrapUp => self.templates.wrap_up(note),
+        };
+        self.assignment.notes.iter().map(section).collect()
+    }
+
+    fn resume(&self, after: Option<&Failure>, message: Option<&str>) -> Vec<String> {
+        let (templates, notes) = (self.templates, self.notes());
+        let advice = after.and_then(|failure| self.advice(failure, message));
+        let mut sections = match (advice, message) {
+            (Some(advice), Some(message)) => [advice, vec![templates.quoted(message)]].concat(),
+            (Some(advice), None) => advice,
+            (None, Some(message)) => vec![templates.own_words(message)],
+            (None, None) if after.is_none() && !notes.is_empty() => Vec::new(),
+            (None, None) => vec![self.plain("interrupted")],
+        };
+        sections.extend(notes);
+        if message.is_none() && !self.assignment.wraps_up() {
+            sections.push(self.plain("finish"));
+        }
+        sections
+    }
+
+    /// `None` for a failure that the agent can do nothing about.
+    fn advice(&self, failure: &Failure, message: Option<&str>) -> Option<Vec<String>> {
+        use FailureKind::*;
+        let Assignment { piece_branch, gate, gate_output, templates, .. } = self.assignment;
+        let name = match failure.kind? {
+            TurnContentFilter => "after/content-filter",
+            GateFailed => "after/gate-failed",
+            Conflict => "after/conflict",
+            NoChanges => "after/no-changes",
+            Permission => "after/permission",
+            Stalled => "after/stalled",
+            RateLimited | UsageLimit => "after/limit",
+            Budget => "after/budget",
+            Question => "after/question",
+            HostBlock => "after/host-block",
+            ProtectedPath => "after/protected-path",
+            _ => return None,
+        };
+        let output = gate_output.filter(|_| failure.is(GateFailed));
+        // The rest of the reason is a shorter end of the same output.
+        let reason = match output.and(failure.reason.split_once(" Its output ends:\n")) {
+            Some((lead, _)) => lead,
+            None => &failure.reason,
+        };
+        let gate = filled(*gate).unwrap_or("# No gate is set any more.");
+        let values = [("reason", reason), ("branch", piece_branch), ("gate", gate)];
+        let mut sections = vec![templates.fill(name, &values)];
+        sections.extend(output.map(|output| templates.fill("output", &[("output", output)])));
+        if failure.is(Question) && message.is_none() {
+            sections.push(self.plain("no-answer"));
+        }
+        Some(sections)
+    }
+}
+
+fn filled(text: Option<&str>) -> Option<&str> {
+    text.map(str::trim).filter(|text| !text.is_empty())
+}
