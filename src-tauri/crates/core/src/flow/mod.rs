@@ -4,6 +4,7 @@ mod settings;
 mod value;
 
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -51,14 +52,17 @@ pub struct Resolved(BTreeMap<String, (Value, Scope)>);
 
 impl Resolved {
     pub fn from_layers(layers: &[(Scope, &Layer)]) -> Self {
-        let resolve = |setting: &Setting| {
+        // Reading a default checks it, and checking globs is slow.
+        static DEFAULTS: LazyLock<Vec<Option<Value>>> =
+            LazyLock::new(|| SETTINGS.iter().map(Setting::default_value).collect());
+        let resolve = |(setting, default): (&Setting, &Option<Value>)| {
             let set = layers
                 .iter()
                 .find_map(|(scope, layer)| Some((layer.0.get(setting.key)?.clone(), *scope)));
-            let value = set.or_else(|| Some((setting.default_value()?, Scope::Default)))?;
+            let value = set.or_else(|| Some((default.clone()?, Scope::Default)))?;
             Some((setting.key.to_owned(), value))
         };
-        Self(SETTINGS.iter().filter_map(resolve).collect())
+        Self(SETTINGS.iter().zip(&*DEFAULTS).filter_map(resolve).collect())
     }
 
     pub fn get(&self, key: &str) -> Option<&(Value, Scope)> {
