@@ -9,7 +9,7 @@ use crate::index::Index;
 use crate::input::Event;
 use crate::job::{Job, JobId, LiveSigns, Work};
 use crate::spec::PieceSpec;
-use crate::task::Task;
+use crate::task::{Phase, Task};
 use crate::transcript::Level;
 use crate::{Account, BaseCheck, Code, PieceId, PieceState, ProjectId, Refusal, Time};
 
@@ -31,6 +31,9 @@ pub struct PieceRecord {
     pub frozen: Resolved,
     pub start: Option<Start>,
     pub pause: Option<Pause>,
+    /// A person stopped all of it, and has set nothing going since.
+    #[serde(default)]
+    pub stopped: bool,
     /// Its branch was found merged.
     pub merged: bool,
     /// How often it has been reset.
@@ -215,6 +218,9 @@ impl Piece {
     }
 
     pub(crate) fn freeze(&mut self, settings: Resolved) {
+        if settings == self.edit().frozen {
+            return;
+        }
         let earlier = std::mem::replace(&mut self.flow, settings.flow());
         if earlier.agent != self.flow.agent {
             self.index = Index::new(&self.tasks, &self.flow);
@@ -241,7 +247,13 @@ impl Piece {
 
     pub(crate) fn assign(&mut self, at: usize, work: Work) {
         let job = self.new_job(work);
-        self.update(at, |task| task.progress.job = Some(job));
+        self.update(at, |task| {
+            task.progress.job = Some(job);
+            // Whatever process ran for its last job is gone.
+            if let Phase::Working { spawned } = &mut task.progress.phase {
+                *spawned = false;
+            }
+        });
     }
 
     pub(crate) fn tell(

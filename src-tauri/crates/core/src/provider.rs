@@ -10,7 +10,7 @@ use crate::piece::Piece;
 use crate::{Failure, FailureKind, PieceId, Time, UsageWindow};
 
 /// How long a lowered concurrency is left to take effect.
-const SETTLING: Duration = Duration::from_secs(2 * 60);
+pub(crate) const SETTLING: Duration = Duration::from_secs(2 * 60);
 /// How long it must be quiet for the concurrency to grow by one.
 const QUIET: Duration = Duration::from_secs(5 * 60);
 

@@ -68,7 +68,7 @@ pub enum Phase {
         next: Next,
         is_retry: bool,
     },
-    /// Holds a slot. `spawned` once a process has run for it.
+    /// Holds a slot. `spawned` once its present job has a process.
     Working {
         spawned: bool,
     },
@@ -304,7 +304,7 @@ impl Task {
 
     /// The conversation that Continue would resume.
     pub fn conversation(&self) -> Option<&str> {
-        self.attempts.last()?.conversation.as_deref()
+        self.attempts.last().filter(|_| self.spec.command.is_none())?.conversation.as_deref()
     }
 
     /// Who works on it next. `None` for a command.

@@ -87,7 +87,7 @@ impl Turn<'_> {
                 if !self.task(at).progress.has_work && self.task(at).failure().is_none() => {}
             TaskCommand::Recover => self.begin_aside(at, Work::Recover),
             TaskCommand::Diagnose => {
-                self.take_up();
+                self.take_settings();
                 self.begin_aside(at, Work::Diagnose);
             }
         }
@@ -107,9 +107,6 @@ impl Turn<'_> {
             )
             .hint("Look at it again, and choose anew."));
         }
-        if !self.piece.accepts(at, action, &self.providers.holds) {
-            return Err(self.piece.not_offered(at, action, &self.providers.holds));
-        }
         if matches!(command, TaskCommand::Nudge { text } if text.trim().is_empty()) {
             return Err(Refusal::new(Code::BadUsage, "The nudge is empty.")
                 .hint("Say what the agent should know."));
@@ -123,6 +120,9 @@ impl Turn<'_> {
                 format!("{}, so no agent can diagnose this.", hold.title(diagnoser)),
             )
             .hint("Resolve that first."));
+        }
+        if !self.piece.accepts(at, action, &self.providers.holds) {
+            return Err(self.piece.not_offered(at, action, &self.providers.holds));
         }
         let addresses_agent = match command {
             TaskCommand::Continue { message } => message.is_some(),
@@ -139,8 +139,14 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// The operator sets the piece going: it takes their environment, and its settings anew.
+    /// The operator sets the piece going.
     pub(super) fn take_up(&mut self) {
+        self.piece.edit().stopped = false;
+        self.take_settings();
+    }
+
+    /// The piece takes the operator's environment, and its settings anew.
+    fn take_settings(&mut self) {
         if let Some(settings) = self.settings_on_resume.take() {
             self.piece.freeze(settings);
             self.piece.journal.takes_environment = true;

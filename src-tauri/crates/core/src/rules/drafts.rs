@@ -112,6 +112,7 @@ fn draft(
         frozen: Resolved::default(),
         start: None,
         pause: None,
+        stopped: false,
         merged: false,
         resets,
         reported: BTreeSet::new(),

@@ -68,7 +68,9 @@ impl Turn<'_> {
         let Some(at) = self.piece.index.position(id).filter(is_open) else { return };
         self.mended(Some(at), "Its work was merged by hand, so it is done.");
         self.settle_as_done(at, Some(commit), true);
-        self.revive_dependents(at);
+        if !self.piece.record.stopped {
+            self.revive_dependents(at);
+        }
     }
 
     pub(super) fn is_disk_full(&self) -> bool {

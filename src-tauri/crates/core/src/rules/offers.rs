@@ -77,7 +77,9 @@ impl Piece {
         actions.retain(|action| match action {
             Continue if task.is_stopped() => task.conversation().is_some(),
             Land => task.progress.has_work,
-            Diagnose => self.diagnoser(at) != Agent::Scripted,
+            Diagnose => {
+                self.diagnoser(at) != Agent::Scripted && !holds.contains_key(&self.diagnoser(at))
+            }
             _ => true,
         });
         actions

@@ -4,6 +4,7 @@ use super::{Turn, backoff, counted};
 use crate::flow::Flow;
 use crate::job::{HandoffOrder, Work};
 use crate::piece::Piece;
+use crate::provider::SETTLING;
 use crate::task::{Next, Phase, Task};
 use crate::transcript::Level;
 use crate::{Cue, Failure, FailureKind, Recovery};
@@ -138,12 +139,13 @@ impl Turn<'_> {
 
     pub(super) fn resume_after_backoff(&mut self, at: usize, failure: &Failure) {
         let earlier = failure.kind.map_or(0, |kind| self.task(at).spent(kind));
-        let first = if failure.is(FailureKind::RateLimited) {
-            self.probe_backoff()
+        let delay = |first| backoff(first, earlier, self.now.entropy).0;
+        let until = self.now.wall.plus(if failure.is(FailureKind::RateLimited) {
+            // A longer wait would pass for quiet, and the governor would never come to its pause.
+            delay(self.probe_backoff()).min(SETTLING)
         } else {
-            self.piece.flow().backoff
-        };
-        let until = self.now.wall.plus(backoff(first, earlier, self.now.entropy).0);
+            delay(self.piece.flow().backoff)
+        });
         self.spend(at, failure);
         let next = self.task(at).next_launch(Some(failure.clone()), None);
         self.rest(at, Phase::Backoff { until, failure: failure.clone(), next, is_retry: false });
@@ -169,7 +171,6 @@ impl Turn<'_> {
     }
 
     pub(super) fn hand_off(&mut self, at: usize, order: HandoffOrder) {
-        self.piece.update(at, |task| task.progress.phase = Phase::Working { spawned: false });
         self.piece.assign(at, Work::Handoff(order));
     }
 

@@ -41,6 +41,10 @@ impl Turn<'_> {
             (Work::Handoff(order), Report::HandedOff { note, shortfall }) => {
                 self.handed_off(at, order, note, shortfall)
             }
+            (Work::Handoff(order), Report::Failed(failure)) if order.by_operator => {
+                self.announce(at, "task_mishap", Level::Warning, failure.reason);
+                self.obey_stop(at, AfterStop::Stopped);
+            }
             (work, report) => self.landing_report(at, work, report),
         }
     }
@@ -122,8 +126,10 @@ impl Turn<'_> {
     }
 
     pub(super) fn obey_stop(&mut self, at: usize, after: AfterStop) {
+        let wrap_up = self.task(at).progress.wrap_up.as_ref();
+        let is_operators = wrap_up.is_some_and(|wrap_up| wrap_up.by_operator);
         self.drop_wrap_up(at);
-        match after {
+        match if is_operators && after.rank() == 0 { AfterStop::Stopped } else { after } {
             AfterStop::Requeued => {
                 self.requeue(at, "Interrupted, not failed. It goes on when the piece is resumed.")
             }

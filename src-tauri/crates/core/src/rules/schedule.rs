@@ -21,6 +21,7 @@ impl World {
         self.each_started(now, |turn| {
             turn.end_due_waits();
             turn.free_caught_tasks();
+            turn.keep_stopped();
             turn.enforce_budget();
             turn.drop_stuck_probes();
             turn.land_next();

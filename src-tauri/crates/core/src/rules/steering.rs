@@ -120,39 +120,38 @@ impl Turn<'_> {
         }
     }
 
-    /// A task that still waits for its needs has nothing to stop, and cannot start before they go on.
+    /// A task that still waits for its needs has nothing to stop, until it becomes ready.
     fn stop_all(&mut self) {
+        self.piece.edit().stopped = true;
         self.stop_base_check();
         let index = &self.piece.index;
-        let may_still_land = |at: &usize| matches!(&self.task(*at).progress.job, Some(job) if matches!(job.work, Work::Land { .. }));
-        let freed_by_landing = index
-            .active
-            .iter()
-            .copied()
-            .filter(may_still_land)
-            .flat_map(|at| &index.dependents[at]);
-        let freed_by_landing =
-            freed_by_landing.filter(|at| matches!(self.task(**at).phase(), Phase::Pending(_)));
-        let waiting =
-            index.ready.values().flatten().chain(index.timers.iter().map(|timer| &timer.1));
-        let stopping: BTreeSet<_> = index
-            .active
-            .iter()
-            .chain(&index.busy)
-            .chain(waiting)
-            .chain(freed_by_landing)
-            .copied()
-            .collect();
+        let timed = index.timers.iter().map(|timer| &timer.1);
+        let stopping: BTreeSet<_> =
+            index.active.iter().chain(&index.busy).chain(timed).copied().collect();
         for at in stopping {
             self.end_aside(at);
-            match self.task(at).phase().clone() {
-                Phase::Pending(next) if self.task(at).attempts.is_empty() => {
-                    self.rest(at, Phase::Stopped { unstarted: Some(next) })
-                }
-                Phase::Pending(_) | Phase::Backoff { .. } => self.obey_stop(at, AfterStop::Stopped),
+            match self.task(at).phase() {
+                Phase::Pending(_) | Phase::Backoff { .. } => self.stop_before_turn(at),
                 Phase::Working { .. } | Phase::Landing { .. } => self.stop(at, AfterStop::Stopped),
                 _ => {}
             }
+        }
+    }
+
+    /// A last landing, a merge by hand or another piece's probe may yet make a task ready.
+    pub(super) fn keep_stopped(&mut self) {
+        if self.piece.record.stopped {
+            let ready: BTreeSet<_> = self.piece.index.ready.values().flatten().copied().collect();
+            ready.into_iter().for_each(|at| self.stop_before_turn(at));
+        }
+    }
+
+    fn stop_before_turn(&mut self, at: usize) {
+        match self.task(at).phase().clone() {
+            Phase::Pending(next) if self.task(at).attempts.is_empty() => {
+                self.rest(at, Phase::Stopped { unstarted: Some(next) })
+            }
+            _ => self.obey_stop(at, AfterStop::Stopped),
         }
     }
 
@@ -167,7 +166,8 @@ impl Turn<'_> {
             return;
         }
         self.piece.tell(None, "piece_advanced", Level::Info, "Continued to review by you.");
-        self.piece.edit().pause = None;
+        let record = self.piece.edit();
+        (record.pause, record.stopped) = (None, true);
         self.stop_base_check();
         for at in 0..self.piece.tasks().len() {
             self.end_aside(at);

@@ -10,7 +10,7 @@ fn what_a_failed_task_offers_and_which_action_leads() {
     for (kind, actions) in [
         (TurnTemporary, "continue retry skip complete diagnose"),
         (TurnContentFilter, "continue retry skip complete diagnose"),
-        (TurnAuth, "continue retry skip complete diagnose"),
+        (TurnAuth, "continue retry skip complete"),
         (TurnError, "continue retry skip complete diagnose"),
         (NoChanges, "complete continue retry skip diagnose"),
         (GateFailed, "retry continue skip complete diagnose"),

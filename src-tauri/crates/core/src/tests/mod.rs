@@ -10,6 +10,7 @@ mod landing;
 mod notes;
 mod observations;
 mod policies;
+mod regressions;
 mod scheduling;
 mod settings;
 mod specs;

@@ -1,0 +1,71 @@
+//! Faults that the simulator found.
+
+use super::*;
+use crate::FailureKind::*;
+
+#[test]
+fn a_task_is_not_running_between_its_setup_and_its_agent() {
+    let scene = piece("a").manual("prepare").manual("launch").start();
+    scene
+        .sign("a", Sign::Spawned { pid: Some(7) })
+        .expect("running: a running")
+        .report("a", Report::Succeeded)
+        .expect("running: a pending");
+}
+
+#[test]
+fn no_diagnosis_is_offered_while_its_provider_is_held() {
+    let mut scene =
+        piece("a").start().fail("a", TurnAuth).offers("a", "continue retry skip complete");
+    assert_eq!(scene.try_act("a", TaskCommand::Diagnose, None), Err(Code::AgentUnavailable));
+}
+
+#[test]
+fn the_operators_wrap_up_ends_stopped_though_its_handoff_fails() {
+    let scene = piece("a").set("on_failure", "auto-retry").manual("handoff").start();
+    scene.act("a", TaskCommand::WrapUp).finish("a").crash("a").expect("halted: a stopped");
+}
+
+#[test]
+fn the_operators_wrap_up_ends_stopped_though_the_budget_cuts_it_short() {
+    let scene = piece("a").set("piece_budget_usd", "1").start().act("a", TaskCommand::WrapUp);
+    scene
+        .sign("a", Sign::Spent { usd: 1.0 })
+        .end("a", Outcome::Stopped)
+        .expect("paused: a stopped");
+}
+
+#[test]
+fn lasting_rate_limits_pause_the_provider_however_long_the_backoff() {
+    let mut scene = piece("a").set("backoff", "20m").start();
+    for _ in 0..2 {
+        scene = scene.fail("a", RateLimited).wait(120).expect("running: a running");
+    }
+    assert_eq!(scene.fail("a", RateLimited).count("provider_waiting"), 1);
+}
+
+#[test]
+fn a_task_that_was_edited_into_a_command_has_no_conversation() {
+    let scene = piece("a").start().crash("a").steer(PieceCommand::Pause);
+    let mut scene = scene.act("a", TaskCommand::RETRY);
+    let task = TaskSpec { id: "a".into(), command: Some("true".into()), ..TaskSpec::default() };
+    scene.send(Input::Edit { piece: scene.id, edit: TaskEdit::Replace { task } }).unwrap();
+    scene.act("a", TaskCommand::Stop).offers("a", "retry land skip complete");
+}
+
+#[test]
+fn a_merge_by_hand_starts_nothing_in_a_stopped_piece() {
+    let scene = piece("a -> b").start().steer(PieceCommand::Stop).end("a", Outcome::Stopped);
+    scene
+        .observe(Observation::TaskMerged { task: "a".into(), commit: "merged".into() })
+        .expect("halted: a done, b stopped")
+        .steer(PieceCommand::Resume)
+        .expect("running: a done, b running");
+}
+
+#[test]
+fn another_pieces_probe_starts_nothing_in_a_stopped_piece() {
+    let scene = piece("a").start().fail("a", TurnAuth).steer(PieceCommand::Stop);
+    let scene = scene.beside("other", "b").steer(PieceCommand::Resume).finish("b");
+    scene.turn_to("night").expect("halted: a stopped");
+}
