@@ -1,0 +1,139 @@
+//! What the operator stopped stays stopped, and what they paused stays paused.
+
+use reprise_core::{Action, Input, Phase, PieceCommand, PieceId, Task};
+
+use super::{Ledger, Step, goes_on, sets_going};
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Intent {
+    #[default]
+    None,
+    /// It may hand off, and then it is stopped.
+    WrapUp,
+    Stop,
+    /// A stop of the piece caught it before it had begun, so Resume frees it.
+    StopUntilResume,
+}
+
+impl Intent {
+    pub fn take_stock(&mut self, task: &Task) {
+        if task.is_done() {
+            *self = Self::None;
+        }
+    }
+}
+
+impl Ledger {
+    pub(super) fn note_intent(&mut self, step: &Step) {
+        match step.input {
+            Input::Act { piece, task, command, .. } => {
+                self.note_action(step, *piece, task, command.action())
+            }
+            Input::Steer { piece, command } => self.note_steering(step, *piece, *command),
+            Input::Edit { piece, .. } | Input::Amend { piece, .. } => {
+                let (account, tasks) = (self.piece(*piece), step.world.piece(*piece).unwrap());
+                account.is_stopped &= !step.changes.pieces.iter().any(|changed| changed.reshaped);
+                account.tasks.retain(|id, _| tasks.find(id).is_ok());
+            }
+            _ => {}
+        }
+    }
+
+    fn note_action(&mut self, step: &Step, piece: PieceId, id: &str, action: Action) {
+        let run = step.host.run_of(piece, id).filter(|run| !run.is_new);
+        // While it is being diagnosed, recovered or cleaned, a stop is meant for that.
+        let is_aside = run.is_some_and(|run| !run.is_progress());
+        let intent = &mut self.task(piece, id).intent;
+        match action {
+            _ if sets_going(action) => *intent = Intent::None,
+            Action::TakeOver if *intent == Intent::StopUntilResume => {}
+            Action::Stop | Action::ForceQuit | Action::TakeOver | Action::Skip if !is_aside => {
+                *intent = Intent::Stop
+            }
+            Action::TryAgain => *intent = Intent::Stop,
+            Action::WrapUp => *intent = Intent::WrapUp,
+            _ => {}
+        }
+        self.piece(piece).is_stopped &= !sets_going(action);
+        let Some(run) = run else { return };
+        if matches!(action, Action::Stop | Action::ForceQuit | Action::TakeOver) {
+            assert!(run.stop_asked, "A stop did not reach the job.");
+        }
+        if action == Action::ForceQuit {
+            assert!(run.killed, "Force Quit did not reach the job.");
+            self.force_quit.push(run.job.clone());
+        }
+    }
+
+    fn note_steering(&mut self, step: &Step, id: PieceId, command: PieceCommand) {
+        use PieceCommand::*;
+        let piece = step.world.piece(id).unwrap();
+        let stops = matches!(command, Stop | ForceQuit | Advance);
+        match command {
+            Pause | Drain => assert!(piece.record().pause.is_some(), "A pause was not taken."),
+            // There is nothing left for it to stop.
+            Advance if step.changes.pieces.iter().all(|changed| changed.piece != id) => return,
+            _ => self.piece(id).is_stopped = stops,
+        }
+        for task in piece.tasks() {
+            let run = step.host.run_of(id, &task.spec.id).filter(|run| !run.is_new);
+            let intent = &mut self.task(id, &task.spec.id).intent;
+            match (command, task.phase()) {
+                (Resume, _) if *intent == Intent::StopUntilResume => *intent = Intent::None,
+                _ if step.action_on(id, &task.spec.id).is_some() => *intent = Intent::None,
+                _ if stops && let Some(run) = run.filter(|run| run.is_progress()) => {
+                    assert!(run.stop_asked, "A stop did not reach the job.");
+                    *intent = Intent::Stop;
+                }
+                _ => {}
+            }
+            self.force_quit.extend(run.filter(|_| command == ForceQuit).map(|run| run.job.clone()));
+        }
+    }
+
+    pub(super) fn check_intent(&mut self, step: &Step) {
+        for run in step.new_runs().filter(|run| run.is_progress()) {
+            let (piece, id) = (run.job.piece, run.job.task.as_deref().unwrap_or_default());
+            assert!(!self.piece(piece).is_stopped, "A stopped piece went on by itself.");
+            match self.task(piece, id).intent {
+                Intent::None => {}
+                Intent::WrapUp => assert!(
+                    matches!(run.work, reprise_core::Work::Handoff(_)),
+                    "A task went on after the operator's Wrap Up."
+                ),
+                _ => panic!("A stopped task went on by itself."),
+            }
+        }
+        for (piece, task) in step.changed_tasks() {
+            let (piece, id) = (piece.record().id, &task.spec.id);
+            let is_stopping = step.host.run_of(piece, id).is_some_and(|run| run.is_progress());
+            let intent = &mut self.task(piece, id).intent;
+            match (*intent, task.phase()) {
+                (_, Phase::Done { .. }) => *intent = Intent::None,
+                (Intent::None, Phase::Stopped { .. }) if task.attempts.is_empty() => {
+                    *intent = Intent::StopUntilResume
+                }
+                (Intent::None, Phase::Stopped { .. }) => *intent = Intent::Stop,
+                (Intent::None, _) => {}
+                (_, Phase::Stopped { .. } | Phase::Skipped { .. }) => {}
+                _ if is_stopping => {}
+                (Intent::WrapUp, _) => {
+                    assert!(!goes_on(task), "A task went on after the operator's Wrap Up.");
+                    *intent = Intent::None;
+                }
+                _ => panic!("A stopped task did not stay stopped."),
+            }
+        }
+        for changed in &step.changes.pieces {
+            let before = step.before.pieces.get(&changed.piece);
+            let was_paused = before.is_some_and(|rows| rows.record.pause.is_some());
+            let is_paused = step.world.piece(changed.piece).unwrap().record().pause.is_some();
+            let is_lifted = matches!(
+                step.input,
+                Input::Steer { piece, command: PieceCommand::Resume | PieceCommand::Advance }
+                | Input::Reset { piece, .. } if *piece == changed.piece
+            );
+            assert!(is_paused || !was_paused || is_lifted, "A pause lifted by itself.");
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Nothing is done unless the very commit that passed the gate has landed, or a person says so.
+
+use reprise_core::*;
+
+use super::{Ledger, Step, sets_going};
+use crate::plans::PROTECTED;
+
+#[derive(Clone, Default)]
+pub struct Evidence {
+    pub is_done: bool,
+    /// A person pressed Mark Completed.
+    pub by_hand: bool,
+    /// An agent has been in its worktree since it last landed or started over.
+    has_work: bool,
+    sealed: Option<Vec<ChangedPath>>,
+    approved: Vec<ChangedPath>,
+    rebased: Option<String>,
+    gated: Option<String>,
+}
+
+impl Evidence {
+    pub fn take_stock(&mut self, task: &Task) {
+        self.is_done = task.is_done();
+        self.has_work &= !self.is_done;
+    }
+
+    fn note(&mut self, work: &Work, report: &Report) {
+        match (work, report) {
+            (Work::Prepare(next), _) => self.has_work &= !next.fresh,
+            (_, Report::Ended { .. }) => {
+                (self.sealed, self.rebased, self.gated) = (None, None, None)
+            }
+            (_, Report::Sealed { changed }) => self.sealed = Some(changed.clone()),
+            (_, Report::Rebased { commit, .. }) => self.rebased = Some(commit.clone()),
+            (Work::Gate { commit, .. }, Report::Succeeded) => self.gated = Some(commit.clone()),
+            _ => {}
+        }
+    }
+}
+
+impl Ledger {
+    pub(super) fn check_landings(&mut self, step: &Step) {
+        if let Some((run, report)) = step.last_report()
+            && let Some(id) = &run.job.task
+        {
+            let evidence = &mut self.task(run.job.piece, id).evidence;
+            evidence.note(&run.work, report);
+            evidence.has_work |= run.is_launch() && run.spawned;
+            let was_wrapping_up = run.received.iter().any(|note| note.kind == NoteKind::WrapUp);
+            let next = step.host.run_of(run.job.piece, id);
+            let lands = next.is_some_and(|next| matches!(next.work, Work::Seal { .. }));
+            assert!(!(was_wrapping_up && lands), "A wrap-up is on its way to land.");
+        }
+        for (piece, task) in step.changed_tasks() {
+            self.check_done(step, piece, task);
+        }
+        for run in step.new_runs() {
+            let Some((piece, task)) = step.subject(&run.job) else { continue };
+            let evidence = &self.task(run.job.piece, &task.spec.id).evidence;
+            if run.is_in_queue() {
+                let of_piece =
+                    step.host.runs.iter().filter(|other| other.job.piece == run.job.piece);
+                let landing = of_piece.filter(|other| other.is_in_queue()).count();
+                assert!(landing == 1, "Two tasks land on one branch at once.");
+            }
+            match &run.work {
+                Work::Land { commit, .. } => check_landing(evidence, commit, piece, task),
+                Work::Tidy => assert!(evidence.is_done, "An unlanded worktree is removed."),
+                _ => {}
+            }
+        }
+    }
+
+    fn check_done(&mut self, step: &Step, piece: &Piece, task: &Task) {
+        let (id, name) = (piece.record().id, &task.spec.id);
+        let (action, evidence) = (step.action_on(id, name), &mut self.task(id, name).evidence);
+        match action {
+            Some(Action::Approve) => {
+                evidence.approved.extend(evidence.sealed.iter().flatten().cloned())
+            }
+            Some(Action::Unblock) if matches!(task.phase(), Phase::Landing { .. }) => {}
+            Some(action) if sets_going(action) => evidence.by_hand = action == Action::Complete,
+            _ => {}
+        }
+        if evidence.is_done == task.is_done() {
+            return;
+        }
+        evidence.is_done = task.is_done();
+        if !task.is_done() {
+            let is_draft = piece.record().start.is_none();
+            return assert!(action == Some(Action::Again) || is_draft, "A done task is undone.");
+        }
+        let may_be_empty = task.spec.may_be_empty.unwrap_or(task.spec.command.is_some());
+        let is_earned = match (step.last_report(), step.input) {
+            (Some((run, report)), _) if run.is_of(id, name) => match (&run.work, report) {
+                (Work::Land { .. }, Report::Succeeded) => true,
+                (_, Report::Sealed { changed }) if changed.is_empty() => {
+                    evidence.by_hand || (may_be_empty && !has_gate(piece, task))
+                }
+                _ => false,
+            },
+            (_, Input::Observe { observation: Observation::TaskMerged { task, .. }, .. }) => {
+                task == name
+            }
+            (_, Input::Act { .. }) => action == Some(Action::Complete) && !evidence.has_work,
+            (_, Input::Report { .. } | Input::Tick) => false,
+            _ => task.spec.done,
+        };
+        assert!(is_earned, "A task is done, though nothing landed and no person said so.");
+        (evidence.has_work, evidence.by_hand) = (false, false);
+    }
+}
+
+fn has_gate(piece: &Piece, task: &Task) -> bool {
+    task.spec.gate.as_ref().or(piece.flow().gate.as_ref()).is_some_and(|gate| !gate.is_empty())
+}
+
+fn check_landing(evidence: &Evidence, commit: &String, piece: &Piece, task: &Task) {
+    assert!(!evidence.is_done, "A task lands twice.");
+    assert!(evidence.rebased.as_ref() == Some(commit), "What lands is not what was rebased.");
+    let is_gated = evidence.gated.as_ref() == Some(commit);
+    assert!(is_gated || evidence.by_hand || !has_gate(piece, task), "Work lands ungated.");
+    let is_guarded = !piece.flow().protected.is_empty();
+    for change in evidence.sealed.as_ref().expect("Work lands that was never committed.") {
+        let is_allowed = change.path != PROTECTED || evidence.approved.contains(change);
+        assert!(is_allowed || !is_guarded, "A protected path lands unapproved.");
+    }
+}

@@ -1,0 +1,159 @@
+//! The invariants, and the simulator's own account that they are held against.
+
+mod counters;
+mod intent;
+mod landings;
+mod processes;
+mod providers;
+mod starts;
+
+use std::collections::BTreeMap;
+
+use reprise_core::flow::Agent;
+use reprise_core::*;
+
+use crate::coverage::Coverage;
+use crate::disk::Disk;
+use crate::host::{Host, Run};
+
+/// An input that the core has taken, and all that followed from it.
+pub struct Step<'a> {
+    pub input: &'a Input,
+    /// The job whose last report the input is.
+    pub ended: Option<&'a Run>,
+    pub before: &'a Disk,
+    pub world: &'a World,
+    pub changes: &'a Changes,
+    pub host: &'a Host,
+    pub wall: Time,
+}
+
+#[derive(Clone, Default)]
+pub struct Ledger {
+    /// `None` for the default.
+    pub max_agents: Option<usize>,
+    /// The launches that went past a hold or a wait.
+    pub probes: u32,
+    pieces: BTreeMap<PieceId, PieceAccount>,
+    providers: BTreeMap<Agent, providers::ProviderAccount>,
+    force_quit: Vec<JobRef>,
+}
+
+#[derive(Clone, Default)]
+struct PieceAccount {
+    /// A person has stopped all of it, and has set nothing going since.
+    is_stopped: bool,
+    tasks: BTreeMap<String, TaskAccount>,
+}
+
+#[derive(Clone, Default)]
+struct TaskAccount {
+    intent: intent::Intent,
+    counts: counters::Counts,
+    evidence: landings::Evidence,
+}
+
+impl Ledger {
+    pub fn check(&mut self, step: &Step, coverage: &mut Coverage) {
+        for event in step.changes.pieces.iter().flat_map(|changed| &changed.events) {
+            coverage.count("told", event.kind);
+        }
+        if let Input::Reset { piece, .. } | Input::SaveDraft { replace: Some(piece), .. } =
+            step.input
+        {
+            self.pieces.remove(piece);
+        }
+        self.note_intent(step);
+        self.check_processes(step, coverage);
+        self.check_providers(step, coverage);
+        self.check_intent(step);
+        self.check_counters(step, coverage);
+        self.check_landings(step);
+        self.check_starts(step, coverage);
+    }
+
+    /// After a backup was restored, which no job outlives.
+    pub fn take_stock(&mut self, world: &World) {
+        self.providers.values_mut().for_each(providers::ProviderAccount::forget_probe);
+        self.force_quit.clear();
+        for piece in world.pieces() {
+            for task in piece.tasks() {
+                let account = self.task(piece.record().id, &task.spec.id);
+                account.evidence.take_stock(task);
+                account.intent.take_stock(task);
+            }
+        }
+    }
+
+    fn piece(&mut self, piece: PieceId) -> &mut PieceAccount {
+        self.pieces.entry(piece).or_default()
+    }
+
+    fn task(&mut self, piece: PieceId, id: &str) -> &mut TaskAccount {
+        let tasks = &mut self.piece(piece).tasks;
+        if !tasks.contains_key(id) {
+            tasks.insert(id.to_owned(), TaskAccount::default());
+        }
+        tasks.get_mut(id).unwrap()
+    }
+}
+
+impl<'a> Step<'a> {
+    fn subject(&self, job: &JobRef) -> Option<(&'a Piece, &'a Task)> {
+        let piece = self.world.piece(job.piece).ok()?;
+        let id = job.task.as_ref()?;
+        Some((piece, piece.tasks().iter().find(|task| task.spec.id == *id)?))
+    }
+
+    fn last_report(&self) -> Option<(&'a Run, &'a Report)> {
+        let Input::Report { report, .. } = self.input else { return None };
+        Some((self.ended?, report))
+    }
+
+    fn new_runs(&self) -> impl Iterator<Item = &'a Run> + use<'a> {
+        self.host.runs.iter().filter(|run| run.is_new)
+    }
+
+    fn changed_tasks(&self) -> impl Iterator<Item = (&'a Piece, &'a Task)> + use<'a> {
+        let world = self.world;
+        self.changes.pieces.iter().flat_map(move |changed| {
+            let piece = world.piece(changed.piece).unwrap();
+            changed.tasks.iter().map(move |at| (piece, &piece.tasks()[*at]))
+        })
+    }
+
+    /// What a person has just done to this very task.
+    fn action_on(&self, id: PieceId, name: &str) -> Option<Action> {
+        let has_failed = |task: &Task| matches!(task.phase(), Phase::Failed { .. });
+        match self.input {
+            Input::Act { piece, task, command, .. } if *piece == id && task == name => {
+                Some(command.action())
+            }
+            Input::Steer { piece, command: PieceCommand::RetryAllFailed } if *piece == id => {
+                self.before.task(id, name).is_some_and(has_failed).then_some(Action::Retry)
+            }
+            _ => None,
+        }
+    }
+
+    fn was_disk_full(&self, piece: PieceId) -> bool {
+        matches!(self.before.pieces[&piece].record.pause, Some(Pause::DiskFull(_)))
+    }
+
+    fn told(&self, piece: PieceId, task: &str, kind: &str) -> bool {
+        let of_piece = self.changes.pieces.iter().filter(|changed| changed.piece == piece);
+        let mut events = of_piece.flat_map(|changed| &changed.events);
+        events.any(|event| event.kind == kind && event.task.as_deref() == Some(task))
+    }
+}
+
+fn sets_going(action: Action) -> bool {
+    use Action::*;
+    matches!(action, Continue | Retry | Complete | Land | Again | Unblock | Approve)
+}
+
+/// It will move on with no one's help.
+fn goes_on(task: &Task) -> bool {
+    use Phase::*;
+    matches!(task.phase(), Pending(_) | Backoff { .. } | Working { .. } | Landing { .. })
+}

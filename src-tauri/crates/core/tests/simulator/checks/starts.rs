@@ -1,0 +1,69 @@
+//! A task starts only when its needs, the slots, the governor, a pause and the budget all let it.
+
+use reprise_core::{Phase, Report, Work};
+
+use super::{Ledger, Step};
+use crate::coverage::Coverage;
+use crate::plans::overlap;
+
+const DEFAULT_MAX_AGENTS: usize = 8;
+
+impl Ledger {
+    pub(super) fn check_starts(&mut self, step: &Step, coverage: &mut Coverage) {
+        for run in step.new_runs() {
+            let Some((piece, task)) = step.subject(&run.job) else { continue };
+            let (id, flow) = (run.job.piece, piece.flow());
+            // A setup that a shutdown cut short keeps its slot.
+            let is_repeat = step.last_report().is_some_and(|(ended, report)| {
+                ended.is_of(id, &task.spec.id) && *report == Report::Interrupted
+            });
+            let takes_slot = matches!(run.work, Work::Prepare(_)) && !is_repeat;
+            if !takes_slot && !run.is_launch() {
+                continue;
+            }
+            for need in &task.spec.needs {
+                assert!(self.task(id, need).evidence.is_done, "A task starts before its needs.");
+            }
+            let paused_before = step.before.pieces[&id].record.pause.is_some();
+            let is_paused = piece.record().pause.is_some() && (paused_before || takes_slot);
+            assert!(!is_paused, "A task starts in a paused piece.");
+            if let Work::Launch(order) = &run.work {
+                let is_capped = flow.task_budget_usd.or(flow.piece_budget_usd).is_some();
+                let has_allowance = order.allowance.is_some_and(|allowance| allowance.usd > 0.0);
+                let may_spend = run.agent.is_none() || !is_capped || has_allowance;
+                assert!(may_spend, "An agent starts with nothing left to spend.");
+                continue;
+            }
+            let slots = || step.host.runs.iter().filter(|other| other.holds_slot());
+            let governor = run.agent.and_then(|agent| step.world.providers().concurrency(agent));
+            for (taken, limit, name) in [
+                (
+                    slots().filter(|other| other.job.piece == id).count(),
+                    flow.parallel as usize,
+                    "in the last slot",
+                ),
+                (
+                    slots().count(),
+                    self.max_agents.unwrap_or(DEFAULT_MAX_AGENTS),
+                    "in the app's last slot",
+                ),
+                (
+                    slots().filter(|other| other.agent == run.agent).count(),
+                    governor.map_or(usize::MAX, |limit| limit as usize),
+                    "in the governor's last slot",
+                ),
+            ] {
+                assert!(taken <= limit, "A task starts although another is {name}.");
+                if taken == limit {
+                    coverage.count("start", name);
+                }
+            }
+            for other in piece.tasks().iter().filter(|other| other.spec.id != task.spec.id) {
+                let is_under_way =
+                    matches!(other.phase(), Phase::Working { .. } | Phase::Landing { .. });
+                let clash = is_under_way && overlap(&task.spec, &other.spec);
+                assert!(!clash, "A task starts beside one that touches the same files.");
+            }
+        }
+    }
+}

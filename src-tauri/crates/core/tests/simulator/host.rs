@@ -1,0 +1,123 @@
+//! The jobs that are really under way. They outlive the engine, as keepers do.
+
+use fastrand::Rng;
+use reprise_core::flow::Agent;
+use reprise_core::{Effect, FailureKind, JobRef, Note, PieceId, Work, World};
+
+use crate::plans::one_in;
+use crate::weather::{Fault, Weather};
+
+#[derive(Default)]
+pub struct Host {
+    pub runs: Vec<Run>,
+}
+
+pub struct Run {
+    pub job: JobRef,
+    pub work: Work,
+    /// `None` for a command's jobs and the piece's own.
+    pub agent: Option<Agent>,
+    pub fault: Option<Fault>,
+    /// It was ordered by the step that is being checked.
+    pub is_new: bool,
+    pub has_process: bool,
+    pub spawned: bool,
+    pub signs_left: u8,
+    pub answered: bool,
+    pub looped: bool,
+    pub spent_usd: f64,
+    pub posted: Vec<Note>,
+    pub received: Vec<Note>,
+    pub is_stubborn: bool,
+    pub stop_asked: bool,
+    pub killed: bool,
+}
+
+impl Host {
+    pub fn carry_out(&mut self, effects: &[Effect], world: &World, sky: &Weather, dice: &mut Rng) {
+        for effect in effects {
+            let (Effect::Run(job) | Effect::Stop(job) | Effect::Kill(job) | Effect::Post(job)) =
+                effect;
+            let at = self.runs.iter().position(|run| run.job == *job).unwrap_or_else(|| {
+                self.runs.push(Run::new(job, world, sky, dice));
+                self.runs.len() - 1
+            });
+            let run = &mut self.runs[at];
+            match effect {
+                Effect::Run(_) => {}
+                Effect::Stop(_) => run.stop_asked = true,
+                Effect::Kill(_) => run.killed = true,
+                Effect::Post(_) => {
+                    assert!(run.spawned, "A note was posted to a launch with no process.");
+                    let notes = world.piece(job.piece).unwrap().notes_to_post(job);
+                    run.posted = notes.into_iter().cloned().collect();
+                }
+            }
+        }
+    }
+
+    pub fn reboot(&mut self) {
+        for run in self.runs.iter_mut().filter(|run| run.spawned) {
+            (run.fault, run.signs_left) = (Some(Fault::Of(FailureKind::Lost)), 0);
+            run.is_stubborn = false;
+        }
+    }
+
+    pub fn run_of(&self, piece: PieceId, task: &str) -> Option<&Run> {
+        self.runs.iter().find(|run| run.is_of(piece, task))
+    }
+}
+
+impl Run {
+    fn new(job: &JobRef, world: &World, weather: &Weather, dice: &mut Rng) -> Self {
+        let work = world.job(job).expect("An effect names a job that is not stored.").work.clone();
+        let piece = world.piece(job.piece).unwrap();
+        let task = piece.tasks().iter().find(|task| Some(&task.spec.id) == job.task.as_ref());
+        let agents_task = task.filter(|task| task.spec.command.is_none());
+        let agent = agents_task.and_then(|task| task.attempts.last()?.agent);
+        let has_process = match work {
+            Work::Prepare(_) | Work::Recover => piece.flow().setup.is_some() && dice.bool(),
+            Work::Launch(_) | Work::Gate { .. } | Work::Diagnose | Work::CheckBase => true,
+            _ => false,
+        };
+        Self {
+            job: job.clone(),
+            agent,
+            fault: weather.strike(dice, &work, agent.is_some()),
+            is_new: true,
+            has_process,
+            spawned: false,
+            signs_left: if has_process && one_in(dice, 3) { dice.u8(1..5) } else { 0 },
+            answered: false,
+            looped: false,
+            spent_usd: 0.0,
+            posted: Vec::new(),
+            received: Vec::new(),
+            is_stubborn: one_in(dice, 4),
+            stop_asked: false,
+            killed: false,
+            work,
+        }
+    }
+
+    pub fn is_of(&self, piece: PieceId, task: &str) -> bool {
+        self.job.piece == piece && self.job.task.as_deref() == Some(task)
+    }
+
+    pub fn is_launch(&self) -> bool {
+        matches!(self.work, Work::Launch(_))
+    }
+
+    pub fn holds_slot(&self) -> bool {
+        matches!(self.work, Work::Prepare(_) | Work::Launch(_) | Work::Handoff(_))
+    }
+
+    pub fn is_in_queue(&self) -> bool {
+        matches!(self.work, Work::Rebase | Work::Gate { .. } | Work::Land { .. })
+    }
+
+    /// It moves a task on, unlike a diagnosis, a clean or the check of the base.
+    pub fn is_progress(&self) -> bool {
+        self.holds_slot() || self.is_in_queue() || matches!(self.work, Work::Seal { .. })
+    }
+}

@@ -1,0 +1,206 @@
+//! What a job says next: a sign of life, or how it ended.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use reprise_core::FailureKind::*;
+use reprise_core::*;
+
+use crate::host::Run;
+use crate::plans::{PROTECTED, one_in, pick};
+use crate::weather::{Fault, Weather};
+
+/// A power of two, so that sums are exact.
+const COIN_USD: f64 = 1.0 / 16.0;
+
+pub struct Moment<'a> {
+    pub dice: &'a mut Rng,
+    pub wall: Time,
+    pub weather: &'a Weather,
+    /// What the CLI has counted for this conversation in earlier launches.
+    pub earlier_usd: f64,
+}
+
+impl Run {
+    /// `None` when it has nothing more to say but its end.
+    pub fn next_sign(&mut self, moment: &mut Moment) -> Option<Sign> {
+        let never_spawns = matches!(self.fault, Some(Fault::CliMissing | Fault::AccountChanged));
+        if !self.has_process || self.killed || (!self.spawned && (never_spawns || self.stop_asked))
+        {
+            return None;
+        }
+        let spawned = Sign::Spawned { pid: Some(1000 + self.job.id.0) };
+        if !std::mem::replace(&mut self.spawned, true) {
+            return Some(spawned);
+        }
+        if self.stop_asked && self.is_stubborn {
+            self.is_stubborn = moment.dice.bool();
+            return Some(Sign::IgnoresStop);
+        }
+        let talks = self.may_be_answered(moment.weather);
+        if talks && self.fault == Some(Fault::Of(Looping)) && !self.looped {
+            (self.looped, self.answered) = (true, true);
+            return Some(Sign::Looping { seen: "The same call, 4 times.".into() });
+        }
+        self.signs_left = self.signs_left.checked_sub(1)?;
+        let dice = &mut *moment.dice;
+        Some(match dice.u8(..8) {
+            _ if !talks => spawned,
+            _ if !std::mem::replace(&mut self.answered, true) => Sign::Answered,
+            0..5 if let Some(note) = self.posted.pop() => {
+                self.received.push(note.clone());
+                Sign::Received(note.id)
+            }
+            0..4 => {
+                self.spent_usd += COIN_USD * f64::from(dice.u8(1..6));
+                Sign::Spent { usd: self.spent_usd }
+            }
+            4 | 5 => Sign::Silent { since: dice.bool().then_some(moment.wall) },
+            _ => Sign::Warning(dice.bool().then(|| "Nothing new is found.".into())),
+        })
+    }
+
+    fn may_be_answered(&self, weather: &Weather) -> bool {
+        self.is_launch()
+            && self.agent.is_some()
+            && match self.fault {
+                Some(Fault::ConversationUnknown | Fault::Of(NeverStarted | TurnAuth)) => false,
+                Some(Fault::Of(RateLimited | UsageLimit)) => !weather.is_relentless,
+                _ => true,
+            }
+    }
+
+    pub fn last_report(&mut self, moment: &mut Moment) -> Report {
+        let dice = &mut *moment.dice;
+        let is_cut_short = self.has_process && self.stop_asked && (!self.spawned || dice.bool());
+        let failure = match self.fault {
+            Some(Fault::Of(kind)) => Some(Failure::new(kind, "It went wrong.")),
+            Some(Fault::Unexplained) => Some(Failure::unexplained("It went wrong.")),
+            _ => None,
+        };
+        let path = |path: &str, version: u8| ChangedPath {
+            path: path.into(),
+            object: Some(version.to_string()),
+        };
+        match (&self.work, self.fault) {
+            (Work::Launch(_), Some(Fault::AccountChanged)) => {
+                Report::AccountChanged { reason: "Another account would pay.".into() }
+            }
+            (Work::Launch(order), _) => {
+                let ending = self.ending(&order.clone(), failure, is_cut_short, moment);
+                let snapshot = (!one_in(moment.dice, 10)).then(|| Snapshot {
+                    reference: format!("refs/reprise/{}", self.job.id.0),
+                    base: "base".into(),
+                    commits: 1,
+                    edits: 0,
+                });
+                Report::Ended { ending, snapshot }
+            }
+            (Work::Diagnose, _) => {
+                let advice = Diagnosis { action: Action::Retry, explanation: "A blip.".into() };
+                let advice = failure.map_or(Ok(advice), |failure| Err(failure.reason));
+                Report::Diagnosed { advice, cost_usd: COIN_USD }
+            }
+            (_, Some(Fault::Of(Lost))) if self.spawned => Report::Interrupted,
+            (Work::Gate { .. } | Work::CheckBase, _) if is_cut_short => {
+                Report::Failed(Failure::new(GateFailed, "It was stopped."))
+            }
+            _ if is_cut_short => Report::Failed(Failure::new(SetupFailed, "It was stopped.")),
+            (Work::Seal { .. }, Some(Fault::Of(NoChanges | Permission))) => {
+                Report::Sealed { changed: vec![] }
+            }
+            (Work::Seal { .. }, Some(Fault::Of(ProtectedPath))) => {
+                Report::Sealed { changed: vec![path("a.rs", 0), path(PROTECTED, dice.u8(..2))] }
+            }
+            (_, Some(Fault::TipMoved)) => Report::TipMoved,
+            _ if let Some(failure) = failure.filter(|failure| !failure.is(Lost)) => {
+                Report::Failed(failure)
+            }
+            (Work::Seal { .. }, _) => Report::Sealed { changed: vec![path("a.rs", 0)] },
+            (Work::Rebase, _) => {
+                Report::Rebased { tip: "tip".into(), commit: format!("c{}", self.job.id.0) }
+            }
+            (Work::Handoff(_), _) => Report::HandedOff {
+                note: "Half done.".into(),
+                shortfall: one_in(dice, 3).then(|| "No commit came.".into()),
+            },
+            (Work::Clean, _) => {
+                Report::Cleaned { snapshot: dice.bool().then(|| "refs/reprise/cleaned".into()) }
+            }
+            _ => Report::Succeeded,
+        }
+    }
+
+    fn ending(
+        &mut self,
+        order: &LaunchOrder,
+        failure: Option<Failure>,
+        is_cut_short: bool,
+        moment: &mut Moment,
+    ) -> Ending {
+        let dice = &mut *moment.dice;
+        let finished = |denied| Outcome::Finished { summary: "Done.".into(), denied };
+        let outcome = match self.fault {
+            _ if is_cut_short || self.killed => Outcome::Stopped,
+            Some(Fault::CliMissing) => Outcome::Unavailable { reason: "No CLI.".into() },
+            Some(Fault::ConversationUnknown) if order.resume.is_some() => {
+                Outcome::ConversationUnknown
+            }
+            Some(Fault::Lingers) => Outcome::Stopped,
+            // The calls of its wrap-up ran out.
+            Some(Fault::Of(Looping)) if !self.posted.is_empty() && dice.bool() => Outcome::Stopped,
+            Some(Fault::Of(Permission)) => finished(vec!["Bash(make)".into()]),
+            Some(Fault::Of(Looping | Question | HostBlock)) => finished(vec![]),
+            _ => failure.map_or(finished(vec![]), Outcome::Failed),
+        };
+        let mut ending = Ending::of(outcome);
+        if self.agent.is_none() || !self.spawned || ending.outcome == Outcome::ConversationUnknown {
+            return ending;
+        }
+        let has_finished = matches!(ending.outcome, Outcome::Finished { .. });
+        self.answered |= has_finished || (self.may_be_answered(moment.weather) && dice.bool());
+        if self.answered && !one_in(dice, 4) {
+            self.received.append(&mut self.posted);
+        }
+        ending.received = self.received.iter().map(|note| note.id).collect();
+        if self.answered {
+            self.received.extend(order.notes.iter().cloned());
+            self.spent_usd += COIN_USD;
+        }
+        if let (Some(Fault::Of(Budget)), Some(allowance)) = (self.fault, order.allowance) {
+            self.spent_usd = self.spent_usd.max(allowance.usd);
+        }
+        let left_no_result = matches!(self.fault, Some(Fault::Of(Crashed | Lost | NeverStarted)));
+        let new_conversation = || format!("talk-{}", self.job.id.0);
+        let text = || "Which one?".to_owned();
+        let reset = |seconds: i64| Time::from_unix_ms(moment.wall.unix_ms() + seconds * 1000);
+        Ending {
+            answered: self.answered,
+            conversation: (self.answered || !one_in(dice, 4))
+                .then(|| order.resume.clone().unwrap_or_else(new_conversation)),
+            cost_usd: (!left_no_result).then_some(moment.earlier_usd + self.spent_usd),
+            estimated_usd: self.spent_usd,
+            resets_at: (self.fault == Some(Fault::Of(UsageLimit)))
+                .then(|| pick(dice, &[None, Some(-60), Some(0), Some(90), Some(18_000)]))
+                .flatten()
+                .map(reset),
+            usage: one_in(dice, 10).then(|| UsageWindow {
+                name: "5-hour".into(),
+                used_percent: dice.u32(..=100),
+                resets_at: Some(moment.wall.plus(Duration::from_secs(3600))),
+            }),
+            reports: match (self.fault, dice.u8(..30)) {
+                _ if !self.answered => vec![],
+                (Some(Fault::Of(Question)), _) => vec![AgentReport::Question { text: text() }],
+                (Some(Fault::Of(HostBlock)), _) | (Some(_), 0) => {
+                    vec![AgentReport::Host { text: text() }]
+                }
+                (_, 1) => vec![AgentReport::Decision { text: text() }],
+                (_, 2) => vec![AgentReport::Stage { text: text() }],
+                (_, 3) => vec![AgentReport::Anomaly { kind: text(), key: text(), text: text() }],
+                _ => vec![],
+            },
+            ..ending
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! What goes wrong. Each history has a few faults of its own, so that each of them runs its course.
+
+use fastrand::Rng;
+use reprise_core::{FailureKind, Work};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fault {
+    Of(FailureKind),
+    Unexplained,
+    CliMissing,
+    ConversationUnknown,
+    AccountChanged,
+    /// It began another turn after its result, and was stopped for that.
+    Lingers,
+    TipMoved,
+}
+
+pub const KINDS: [FailureKind; 23] = {
+    use FailureKind::*;
+    [
+        Crashed,
+        NeverStarted,
+        SetupFailed,
+        TurnTemporary,
+        TurnContentFilter,
+        TurnAuth,
+        TurnError,
+        Billing,
+        RateLimited,
+        UsageLimit,
+        Lost,
+        Stalled,
+        Looping,
+        TurnCeiling,
+        Budget,
+        NoChanges,
+        GateFailed,
+        Conflict,
+        Permission,
+        HostBlock,
+        Question,
+        ProtectedPath,
+        Unverifiable,
+    ]
+};
+
+#[derive(Debug, Default)]
+pub struct Weather {
+    faults: Vec<Fault>,
+    percent: u32,
+    /// A provider at its limit answers nothing. Otherwise it may do some work before it refuses.
+    pub is_relentless: bool,
+}
+
+impl Weather {
+    pub fn changeable(dice: &mut Rng) -> Self {
+        let count = dice.usize(1..10);
+        Self { faults: faults(dice, count), percent: dice.u32(20..90), is_relentless: false }
+    }
+
+    /// Only a person moves a branch under Reprise, and in a storm there is none.
+    pub fn storm(dice: &mut Rng) -> Self {
+        let count = dice.usize(1..4);
+        let mut faults = faults(dice, count);
+        faults.retain(|fault| *fault != Fault::TipMoved);
+        Self { faults, percent: if dice.u8(..4) == 0 { 70 } else { 100 }, is_relentless: true }
+    }
+
+    pub fn strike(&self, dice: &mut Rng, work: &Work, is_agent: bool) -> Option<Fault> {
+        let fitting = || self.faults.iter().copied().filter(|fault| fault.fits(work, is_agent));
+        let count = fitting().count();
+        (count > 0 && dice.u32(..100) < self.percent).then(|| fitting().nth(dice.usize(..count)))?
+    }
+}
+
+fn faults(dice: &mut Rng, count: usize) -> Vec<Fault> {
+    use FailureKind::*;
+    use Fault::*;
+    let others = [Unexplained, CliMissing, ConversationUnknown, AccountChanged, Lingers, TipMoved];
+    // These have the most rules.
+    let frequent = [TurnTemporary, RateLimited, UsageLimit, Looping, Budget, GateFailed].map(Of);
+    let all = [&KINDS.map(Of)[..], &others, &frequent].concat();
+    (0..count).map(|_| all[dice.usize(..all.len())]).collect()
+}
+
+impl Fault {
+    fn fits(self, work: &Work, is_agent: bool) -> bool {
+        use FailureKind::*;
+        let Self::Of(kind) = self else {
+            return match (self, work) {
+                (Self::Unexplained, _) | (Self::TipMoved, Work::Land { .. }) => true,
+                (Self::TipMoved, _) => false,
+                (_, work) => is_agent && matches!(work, Work::Launch(_)),
+            };
+        };
+        match work {
+            Work::Prepare(_) | Work::Recover => {
+                matches!(kind, SetupFailed | Unverifiable | HostBlock | Lost)
+            }
+            Work::Launch(_) if !is_agent => matches!(kind, Crashed | NeverStarted | Lost),
+            Work::Launch(order) if kind == Budget => order.allowance.is_some(),
+            Work::Launch(_) => !matches!(
+                kind,
+                SetupFailed | NoChanges | GateFailed | Conflict | ProtectedPath | Unverifiable
+            ),
+            Work::Seal { .. } => {
+                matches!(kind, NoChanges | ProtectedPath | Unverifiable | HostBlock | Permission)
+            }
+            Work::Rebase => matches!(kind, Conflict | HostBlock),
+            Work::Gate { .. } | Work::CheckBase => matches!(kind, GateFailed | Lost),
+            Work::Land { .. } | Work::Tidy | Work::Clean | Work::Handoff(_) => kind == HostBlock,
+            Work::Diagnose => matches!(kind, Crashed | TurnError | Lost),
+        }
+    }
+}
