@@ -45,7 +45,7 @@ fn an_inherited_key_reaches_the_cli_only_if_it_is_meant_to_pay() {
         (Billing::Auto, true, "Claude subscription", false),
         (Billing::Auto, false, "Anthropic API key", true),
         (Billing::Subscription, true, "Claude subscription", false),
-        (Billing::Subscription, false, "Not logged in", false),
+        (Billing::Subscription, false, "No login or API key found", false),
         (Billing::ApiKey, true, "Anthropic API key", true),
     ] {
         let home = Home::new();
@@ -53,7 +53,12 @@ fn an_inherited_key_reaches_the_cli_only_if_it_is_meant_to_pay() {
             home.log_in("a", "token");
         }
         let mut env = home.env(&[(KEY, "made-up-key")]);
-        assert_eq!(account(billing, &env).label, label, "{billing:?} {logged_in}");
+        let withheld = if keeps_key { "" } else { " (ANTHROPIC_API_KEY is withheld)" };
+        assert_eq!(
+            account(billing, &env).label,
+            format!("{label}{withheld}"),
+            "{billing:?} {logged_in}"
+        );
         invoke_in(&Flow { billing, ..Flow::default() }, &mut env).unwrap();
         assert_eq!(env.get(KEY).is_some(), keeps_key, "{billing:?} {logged_in}");
     }
@@ -87,12 +92,12 @@ fn a_login_is_looked_for_only_where_the_environment_points() {
     home.log_in("a", "token");
     fs::write(elsewhere.0.path().join(".claude.json"), "{torn").unwrap();
     for (variable, label) in [
-        (("CLAUDE_CONFIG_DIR", elsewhere.0.path().to_str().unwrap()), "Not logged in"),
+        (("CLAUDE_CONFIG_DIR", elsewhere.0.path().to_str().unwrap()), "No login or API key found"),
         (("CLAUDE_CODE_USE_BEDROCK", "1"), "Amazon Bedrock"),
         (("CLAUDE_CODE_USE_BEDROCK", "0"), "Claude subscription"),
     ] {
         assert_eq!(account(Billing::Auto, &home.env(&[variable])).label, label);
     }
-    assert_eq!(account(Billing::Auto, &Environment::default()).label, "Not logged in");
+    assert_eq!(account(Billing::Auto, &Environment::default()).label, "No login or API key found");
     assert_eq!(reprise_agents::account(Agent::Scripted, Billing::Auto, &home.env(&[])), None);
 }

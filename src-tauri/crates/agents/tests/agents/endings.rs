@@ -1,7 +1,7 @@
 //! Endings that the recordings alone do not show.
 
 use reprise_core::ExitStatus::{Code, NotSpawned, Signal, Unknown};
-use reprise_core::StopReason::{Lingering, Operator, Timeout};
+use reprise_core::StopReason::{Lingering, Operator, Stalled, Timeout, WrapUpSpent};
 use reprise_core::{Exit, Outcome};
 use serde_json::json;
 
@@ -17,6 +17,11 @@ fn a_stop_by_reprise_or_a_missing_record_changes_the_outcome() {
         ("success", Code(143), Some(Operator), "finished"),
         ("success", Code(143), Some(Lingering), "finished"),
         ("529", Signal(15), Some(Lingering), "turn_temporary"),
+        ("sigint_api", Code(0), Some(Stalled), "stalled"),
+        ("sigterm_api", Code(143), Some(Stalled), "stalled"),
+        ("success", Code(143), Some(Stalled), "finished"),
+        ("401", Code(1), Some(Stalled), "turn_auth"),
+        ("sigint_tool", Code(0), Some(WrapUpSpent), "stopped"),
         ("sigkill_tool", Unknown, None, "lost"),
         ("sigkill_tool", Unknown, Some(Operator), "stopped"),
         ("background_sigterm", Unknown, None, "lost"),

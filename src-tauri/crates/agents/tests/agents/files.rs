@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use reprise_agents::Watcher;
 use reprise_agents::transcript::{Part, read_page};
 use reprise_core::flow::Agent;
 use reprise_core::transcript::{Cursor, Entry};
@@ -58,6 +59,10 @@ impl Output {
 
     pub fn classify(&self, exit: &Exit) -> Ending {
         reprise_agents::classify(Agent::Claude, exit, &self.stdout, &self.stderr)
+    }
+
+    pub fn watcher(&self) -> Watcher {
+        Watcher::new(Agent::Claude, self.stdout.clone(), true)
     }
 
     pub fn part(&self, ended: bool) -> Part {

@@ -1,9 +1,11 @@
 use std::sync::LazyLock;
 
-use reprise_agents::{Assignment, Invocation, invocation, is_supported, missing_cli};
+use reprise_agents::{
+    Assignment, Invocation, Templates, invocation, is_supported, missing_cli, take_over,
+};
 use reprise_core::flow::{Agent, Flow, Permissions};
 use reprise_core::spec::TaskSpec;
-use reprise_core::{Cue, Environment};
+use reprise_core::{Cue, Environment, JobId};
 
 static TASK: LazyLock<TaskSpec> = LazyLock::new(|| TaskSpec {
     id: "writer".into(),
@@ -12,8 +14,16 @@ static TASK: LazyLock<TaskSpec> = LazyLock::new(|| TaskSpec {
     ..TaskSpec::default()
 });
 
+static BUILT_IN: LazyLock<Templates> = LazyLock::new(Templates::default);
+
 pub fn assignment(flow: &Flow) -> Assignment<'_> {
     Assignment {
+        job: JobId(1),
+        gate_output: None,
+        has_earlier_work: true,
+        notes: &[],
+        allowance_usd: None,
+        templates: &BUILT_IN,
         goal: None,
         task: &TASK,
         needs: &[],
@@ -30,6 +40,11 @@ pub fn invoke(assignment: &Assignment) -> Invocation {
     invocation(Agent::Claude, assignment, &mut Environment::default()).unwrap()
 }
 
+pub fn prompt_of(assignment: &Assignment) -> String {
+    let message: serde_json::Value = serde_json::from_str(&invoke(assignment).stdin).unwrap();
+    message["message"]["content"].as_str().unwrap().to_owned()
+}
+
 pub fn invoke_in(flow: &Flow, env: &mut Environment) -> Result<Invocation, String> {
     invocation(Agent::Claude, &assignment(flow), env)
 }
@@ -41,9 +56,11 @@ fn value_of(flag: &str, flow: &Flow) -> Option<String> {
 #[test]
 fn a_resume_repeats_every_flag() {
     let flow = Flow::default();
-    let first = Assignment { model: Some("sonnet"), ..assignment(&flow) };
-    let flags = "-p --verbose --output-format stream-json --max-turns 150 \
-                 --permission-mode acceptEdits --allowedTools Bash --model sonnet";
+    let first =
+        Assignment { model: Some("sonnet"), allowance_usd: Some(0.25), ..assignment(&flow) };
+    let flags = "-p --verbose --replay-user-messages --output-format stream-json --max-turns 150 \
+                 --permission-mode acceptEdits --input-format stream-json --allowedTools Bash \
+                 --max-budget-usd 0.250000 --model sonnet";
     assert_eq!(invoke(&first).args.join(" "), flags);
     let resumed = invoke(&Assignment { resume: Some("c1"), ..first });
     assert_eq!(resumed.args.join(" "), format!("{flags} --resume c1"));
@@ -63,9 +80,9 @@ fn a_value_is_never_read_as_a_flag() {
 #[test]
 fn each_level_of_permission_has_its_mode() {
     for (permissions, mode, tools) in [
-        (Permissions::Edits, "acceptEdits", Some("Bash(git *)")),
+        (Permissions::Edits, "acceptEdits", Some("Bash(git *),Bash(reprise report *)")),
         (Permissions::Shell, "acceptEdits", Some("Bash")),
-        (Permissions::Auto, "auto", None),
+        (Permissions::Auto, "auto", Some("Bash(reprise report *)")),
         (Permissions::Bypass, "bypassPermissions", None),
     ] {
         let flow = Flow { permissions, ..Flow::default() };
@@ -87,7 +104,7 @@ fn edits_allows_each_command_of_the_gate_and_the_allow_list() {
     assert_eq!(
         value_of("--allowedTools", &flow).unwrap(),
         "Bash(git *),Bash(make 2>&1 && grep 'a;b' x),Bash(make 2>&1 *),Bash(grep 'a;b' x *),\
-         Bash(npm test *),WebFetch,mcp__board,Bash(ls *)"
+         Bash(reprise report *),Bash(npm test *),WebFetch,mcp__board,Bash(ls *)"
     );
     assert_eq!(
         value_of("--settings", &flow).unwrap(),
@@ -111,4 +128,17 @@ fn an_agent_without_an_adapter_is_refused_by_name() {
     let flow = Flow::default();
     let refusal = invocation(Agent::Codex, &assignment(&flow), &mut Environment::default());
     assert!(refusal.unwrap_err().contains("cannot run Codex"));
+}
+
+#[test]
+fn the_command_that_takes_over_is_quoted_for_a_shell() {
+    let flow = Flow { claude_path: Some("/my tools/claude".into()), ..Flow::default() };
+    let command = |conversation| take_over("/it's $(here)".as_ref(), conversation, &flow);
+    let words = |conversation| shlex::split(&command(conversation)).unwrap().join("|");
+    assert_eq!(
+        words(Some((Agent::Claude, "c1"))),
+        "cd|/it's $(here)|&&|/my tools/claude|--resume|c1"
+    );
+    assert_eq!(words(None), "cd|/it's $(here)");
+    assert_eq!(command(Some((Agent::Scripted, "c1"))), command(None));
 }

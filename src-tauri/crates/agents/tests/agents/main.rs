@@ -1,10 +1,15 @@
 mod accounts;
 mod commands;
+mod costs;
 mod endings;
 mod files;
 mod invocations;
+mod limits;
+mod loops;
+mod overrides;
 mod paging;
 mod prompts;
 mod recordings;
+mod steering;
 mod transcripts;
 mod watching;

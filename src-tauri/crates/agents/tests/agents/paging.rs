@@ -106,7 +106,14 @@ fn a_live_stream_stays_unsettled_when_another_part_follows_it() {
 #[test]
 fn a_follower_comes_back_for_a_prompt_that_was_not_written_yet() {
     let (prompt, stream) = (Output::missing(), Output::missing());
-    let parts = [Part::Prompt { path: prompt.stdout.clone(), brief: true }, stream.part(false)];
+    let parts = [
+        Part::Prompt {
+            agent: reprise_core::flow::Agent::Claude,
+            path: prompt.stdout.clone(),
+            brief: true,
+        },
+        stream.part(false),
+    ];
     let early = read_page(&parts, None, true).unwrap();
     prompt.append("Do it.");
     let again = read_page(&parts, Some(&early.unsettled.unwrap_or(early.next)), true).unwrap();

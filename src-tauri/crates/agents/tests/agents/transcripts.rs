@@ -121,7 +121,11 @@ fn an_attempt_reads_as_its_parts_in_order() {
     let stream = Output::of_events([say("Done.")]);
     let timed_out = Exit { status: ExitStatus::Signal(9), stopped_for: Some(StopReason::Timeout) };
     let parts = [
-        Part::Prompt { path: prompt.stdout.clone(), brief: true },
+        Part::Prompt {
+            agent: reprise_core::flow::Agent::Claude,
+            path: prompt.stdout.clone(),
+            brief: true,
+        },
         stream.part(true),
         Output::missing().part(true),
         shell(&gate, Some(timed_out)),

@@ -1,21 +1,20 @@
-use reprise_agents::{Signs, Watcher};
-use reprise_core::flow::Agent;
+use reprise_agents::Signs;
 use serde_json::json;
 
 use crate::files::{Output, call, line};
 
 /// The signs after each event of a recording, which arrives in two halves.
-fn replay(case: &str) -> Vec<Signs> {
+pub fn replay(case: &str) -> Vec<Signs> {
     let output = Output::missing();
-    let mut watcher = Watcher::new(Agent::Claude, output.stdout.clone());
-    let mut signs = vec![watcher.advance()];
+    let mut watcher = output.watcher();
+    let mut signs = vec![watcher.advance(&mut || None)];
     for event in Output::recorded(case).events() {
         let line = line(&event);
         let (head, tail) = line.as_bytes().split_at(line.len() / 2);
         output.append(head);
-        assert_eq!(Some(&watcher.advance()), signs.last());
+        assert_eq!(Some(&watcher.advance(&mut || None)), signs.last());
         output.append(tail);
-        signs.push(watcher.advance());
+        signs.push(watcher.advance(&mut || None));
     }
     signs
 }
@@ -48,7 +47,7 @@ fn an_error_that_the_cli_reports_is_no_answer() {
 #[test]
 fn the_stage_comes_from_the_latest_call() {
     let output = Output::missing();
-    let mut watcher = Watcher::new(Agent::Claude, output.stdout.clone());
+    let mut watcher = output.watcher();
     for (tool, input, stage) in [
         ("Edit", json!({"file_path": "/repo/src/csv.rs"}), "Editing csv.rs"),
         ("Bash", json!({"command": "make", "description": "Build\n\x1b[1mit"}), "Build it"),
@@ -56,6 +55,13 @@ fn the_stage_comes_from_the_latest_call() {
         ("mcp__board__move", json!(null), "Using mcp__board__move"),
     ] {
         output.append(line(&call("a", tool, input)));
-        assert_eq!(watcher.advance().stage.as_deref(), Some(stage));
+        assert_eq!(watcher.advance(&mut || None).stage.as_deref(), Some(stage));
     }
+}
+
+#[test]
+fn a_tool_runs_from_its_call_to_its_result_or_for_as_long_as_it_is_in_the_background() {
+    assert_eq!(changes("long_tool", |signs| signs.tool_running), [false, true, false]);
+    assert_eq!(changes("background_sigterm", |signs| signs.tool_running)[..2], [false, true]);
+    assert_eq!(changes("stall_default", |signs| signs.tool_running).last(), Some(&false));
 }
