@@ -1,31 +1,41 @@
-//! The way to the engine, which is started whenever none answers.
+//! The way to the engine, which is started whenever none answers, and replaced if it is older.
 
 use std::io::{self, Read};
+use std::path::PathBuf;
 use std::process::Child;
+use std::sync::OnceLock;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use reprise_api::{Call, Client, EngineView, Feed, GetEngine, StopEngine};
 use reprise_core::{Code, Refusal};
-use reprise_host::{DataFolder, EngineLock, environment, spawn_detached};
+use reprise_host::{Build, DataFolder, EngineLock, Handover, environment, spawn_detached};
 
 use crate::output;
 
 /// How long an engine may take to come or go, on a loaded machine with a database to migrate.
 const PATIENCE: Duration = Duration::from_secs(60);
 const LOOK_AGAIN: Duration = Duration::from_millis(10);
+const STOP_AGAIN: Duration = Duration::from_millis(200);
 const MOST_RESTARTS_IN_A_CALL: u32 = 5;
 
 pub struct Connection {
     pub folder: DataFolder,
     client: Client,
     json: bool,
+    /// As it was when this command began. An upgrade may replace or remove it meanwhile.
+    program: Option<(PathBuf, Build)>,
+    /// An older engine is looked for once, so a command that follows never starts a contest.
+    upgraded: OnceLock<Result<(), Refusal>>,
 }
 
 impl Connection {
     pub fn new(json: bool) -> Result<Self, Refusal> {
         let folder = DataFolder::locate()?;
-        Ok(Self { client: Client::new(folder.clone(), environment::current()), folder, json })
+        let client = Client::new(folder.clone(), environment::current());
+        let program = std::env::current_exe().ok();
+        let program = program.and_then(|path| Some((path.clone(), Build::of(&path).ok()?)));
+        Ok(Self { client, folder, json, program, upgraded: OnceLock::new() })
     }
 
     /// For a request that is safe to repeat, should the engine go away before it answers.
@@ -51,6 +61,12 @@ impl Connection {
 
     /// Returns once an engine answers, whichever client started it.
     pub fn start(&self) -> Result<EngineView, Refusal> {
+        self.replace_older()?;
+        self.await_engine(None)
+    }
+
+    /// Only the holder of the handover starts one, so an older client cannot slip its own in.
+    fn await_engine(&self, mut handover: Option<Handover>) -> Result<EngineView, Refusal> {
         let deadline = Instant::now() + PATIENCE;
         let mut ours: Option<Child> = None;
         while Instant::now() < deadline {
@@ -62,13 +78,55 @@ impl Connection {
             }
             match ours.as_mut().map(Child::try_wait).transpose().map_err(cannot_start)? {
                 // An engine that holds the lock and does not answer is just coming or going.
-                None if !EngineLock::is_held(&self.folder) => ours = Some(self.spawn()?),
+                None if !EngineLock::is_held(&self.folder) && self.take(&mut handover)? => {
+                    ours = Some(self.spawn()?);
+                }
                 Some(Some(status)) if status.success() => ours = None,
                 Some(Some(status)) => return Err(last_words(ours, status)),
                 None | Some(None) => thread::sleep(LOOK_AGAIN),
             }
         }
         Err(self.unresponsive("did not answer"))
+    }
+
+    fn take(&self, handover: &mut Option<Handover>) -> Result<bool, Refusal> {
+        if handover.is_none() {
+            *handover = Handover::take_if_free(&self.folder).map_err(cannot_start)?;
+        }
+        Ok(handover.is_some())
+    }
+
+    /// Agents go on under their keepers, and the new engine adopts them.
+    fn replace_older(&self) -> Result<(), Refusal> {
+        let Some((_, build)) = &self.program else { return Ok(()) };
+        let is_older =
+            || EngineLock::holder_build(&self.folder).is_some_and(|its| build.is_newer_than(&its));
+        let replace = || {
+            let (deadline, mut handover) = (Instant::now() + PATIENCE, None);
+            while is_older() {
+                if Instant::now() > deadline {
+                    return Err(self.unresponsive("did not make way for a newer one"));
+                }
+                if self.take(&mut handover)? && is_older() {
+                    self.ask_to_stop();
+                }
+                EngineLock::wait_until_free(&self.folder, STOP_AGAIN);
+            }
+            handover.map_or(Ok(()), |handover| self.await_engine(Some(handover)).map(drop))
+        };
+        self.upgraded.get_or_init(replace).clone()
+    }
+
+    /// It may end before it answers. The lock tells whether it did.
+    fn ask_to_stop(&self) {
+        // One that answers and does not understand is of another release.
+        if self
+            .client
+            .call(StopEngine)
+            .is_err_and(|refusal| refusal.code != Code::EngineUnavailable)
+        {
+            let _ = EngineLock::interrupt_holder(&self.folder);
+        }
     }
 
     /// Returns the pid of the engine that ran, if one answered, once it is gone.
@@ -82,9 +140,8 @@ impl Connection {
                 // Another client has started the next one already.
                 break;
             }
-            // It may end before it answers. The lock tells whether it did.
-            let _ = self.client.call(StopEngine);
-            if EngineLock::wait_until_free(&self.folder, Duration::from_millis(200)) {
+            self.ask_to_stop();
+            if EngineLock::wait_until_free(&self.folder, STOP_AGAIN) {
                 break;
             }
             if Instant::now() > deadline {
@@ -95,6 +152,7 @@ impl Connection {
     }
 
     fn through_restarts<T>(&self, ask: impl Fn() -> Result<T, Refusal>) -> Result<T, Refusal> {
+        self.replace_older()?;
         for _ in 0..MOST_RESTARTS_IN_A_CALL {
             match ask() {
                 Err(refusal) if refusal.code == Code::EngineUnavailable => self.start()?,
@@ -105,7 +163,10 @@ impl Connection {
     }
 
     fn spawn(&self) -> Result<Child, Refusal> {
-        let program = std::env::current_exe().map_err(cannot_start)?;
+        let program = match &self.program {
+            Some((installed, _)) if installed.exists() => self.folder.keep_program(installed),
+            _ => self.folder.binary(),
+        };
         let mut environment = environment::current();
         // The engine has another current folder, and must find the same data folder.
         environment.set("REPRISE_HOME", self.folder.root().to_string_lossy());

@@ -15,8 +15,8 @@ use tokio::sync::broadcast;
 
 use crate::awake::Wakefulness;
 use crate::handle::{Errand, Handle, Waiter};
-use crate::jobs::Stagger;
 use crate::health::{self, RoutineBackups};
+use crate::jobs::Stagger;
 use crate::logging;
 use crate::tails::Tails;
 
@@ -60,7 +60,10 @@ pub enum Ending {
 }
 
 impl Engine {
-    pub fn open(folder: DataFolder, lock: &EngineLock) -> Result<(Self, Receiver<Errand>), Refusal> {
+    pub fn open(
+        folder: DataFolder,
+        lock: &EngineLock,
+    ) -> Result<(Self, Receiver<Errand>), Refusal> {
         let own_environment = environment::current();
         logging::conceal_secrets_of(&own_environment);
         let store = Store::open(&folder.database())?;
@@ -69,7 +72,8 @@ impl Engine {
             let program = std::env::current_exe()?;
             Ok((Build::of(&program)?, folder.publish_binary(&program)?))
         };
-        let (build, binary) = install().map_err(crate::cannot("link its own program into the data folder"))?;
+        let (build, binary) =
+            install().map_err(crate::cannot("link its own program into the data folder"))?;
         folder.prune_programs(&build);
         folder.lay_ballast();
         let (handle, inbox) = Handle::new();

@@ -20,36 +20,40 @@ mod transcripts;
 mod views;
 
 use reprise_core::{Code, Refusal};
-use reprise_host::{DataFolder, EngineLock};
+use reprise_host::{DataFolder, Departure, EngineLock};
 
-use crate::engine::Engine;
+use crate::engine::{Ending, Engine};
 pub use crate::health::doctor;
 
 /// Runs an engine until it is stopped or idle. Returns at once if the folder has one already.
 pub fn serve(folder: DataFolder) -> Result<(), Refusal> {
+    if folder.is_full() {
+        folder.drop_ballast();
+    }
     let Some(lock) = EngineLock::acquire(&folder).map_err(cannot("lock its data folder"))? else {
         return Ok(());
     };
     logging::init(&folder);
-    let (engine, inbox) = match Engine::open(folder.clone(), lock.predecessor_died()) {
+    let opened = Engine::open(folder.clone(), &lock).and_then(|(engine, inbox)| {
+        let server = server::listen(&folder, engine.handle.clone(), engine.feed.clone());
+        Ok((engine, inbox, server.map_err(cannot("open its socket"))?))
+    });
+    let (engine, inbox, server) = match opened {
         Ok(opened) => opened,
         Err(refusal) => {
-            lock.release();
+            tracing::error!(%refusal, "the engine cannot start");
+            lock.hand_back();
             return Err(refusal);
         }
     };
-    let server = server::listen(&folder, engine.handle.clone(), engine.feed.clone())
-        .map_err(cannot("open its socket"))?;
-    tracing::info!(
-        pid = std::process::id(),
-        predecessor_died = lock.predecessor_died(),
-        "engine started"
-    );
-    let ending = engine.run(inbox);
+    tracing::info!(pid = std::process::id(), predecessor = ?lock.predecessor(), "engine started");
+    let ending = engine.run(inbox, &lock);
     server.close();
     tracing::info!(?ending, "engine ended");
-    ending?;
-    lock.release();
+    lock.leave(match ending? {
+        Ending::Interrupted => Departure::Interrupted,
+        Ending::Idle | Ending::Asked => Departure::Orderly,
+    });
     Ok(())
 }
 

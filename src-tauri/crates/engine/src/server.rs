@@ -1,4 +1,5 @@
-//! The socket: one request a connection, one line each way. A slow client holds up only itself.
+//! The socket: one request a connection, one line each way. A slow client holds up only itself,
+//! and counts as a client only while it is being answered or watches.
 
 use std::io;
 use std::time::Duration;
@@ -12,13 +13,19 @@ use reprise_host::DataFolder;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::runtime::Runtime;
 use tokio::sync::broadcast::{self, error::RecvError};
+use tokio::task::spawn_blocking;
+use tokio::time::timeout;
 
 use crate::engine::Ending;
 use crate::handle::Handle;
-use crate::requests;
+use crate::{logging, requests};
 
 /// Room for the largest piece file, with its escapes.
 const LARGEST_REQUEST_BYTES: u64 = 64 << 20;
+/// For a whole request to arrive, and for a client to take any more of its answer.
+const PATIENCE: Duration = Duration::from_secs(30);
+/// A parser's complaint quotes the request.
+const LONGEST_COMPLAINT_CHARS: usize = 300;
 
 pub struct Server(Runtime);
 
@@ -80,12 +87,26 @@ fn interruption() -> io::Result<impl Future<Output = Option<()>>> {
     Ok(async move { interrupt.recv().await })
 }
 
+/// Keeps the engine from exiting as idle.
+struct Presence(Handle);
+
+impl Presence {
+    fn begin(handle: &Handle) -> Self {
+        handle.tell(|engine| engine.clients += 1);
+        Self(handle.clone())
+    }
+}
+
+impl Drop for Presence {
+    fn drop(&mut self) {
+        self.0.tell(|engine| engine.clients -= 1);
+    }
+}
+
 async fn attend(stream: Stream, handle: Handle, feed: broadcast::Sender<Change>) {
-    handle.tell(|engine| engine.clients += 1);
     if let Err(error) = converse(&stream, &handle, &feed).await {
         tracing::debug!(%error, "a client went away");
     }
-    handle.tell(|engine| engine.clients -= 1);
 }
 
 async fn converse(
@@ -93,32 +114,74 @@ async fn converse(
     handle: &Handle,
     feed: &broadcast::Sender<Change>,
 ) -> io::Result<()> {
-    let mut line = Vec::new();
-    BufReader::new(stream.take(LARGEST_REQUEST_BYTES)).read_until(b'\n', &mut line).await?;
-    let envelope = match serde_json::from_slice::<Envelope>(&line) {
+    let envelope = match receive(stream).await? {
         Ok(envelope) => envelope,
-        Err(error) => {
-            let refusal = Refusal::new(Code::BadUsage, format!("The engine cannot read this request: {error}."))
-                .hint("If Reprise was updated, run `reprise engine stop` and try again. Agents go on meanwhile.");
-            return send(stream, serde_json::to_vec(&Err::<(), _>(refusal))?).await;
-        }
+        Err(refusal) => return refuse(stream, refusal).await,
     };
+    let presence = Presence::begin(handle);
+    logging::conceal_secrets_of(&envelope.environment);
     // Before the reply, so that the client misses nothing after it.
-    let changes = matches!(envelope.request, Request::Watch(_)).then(|| feed.subscribe());
+    let watch = matches!(envelope.request, Request::Watch(_)).then(|| feed.subscribe());
     let stops = matches!(envelope.request, Request::StopEngine(_));
     let engine = handle.clone();
-    let sent = send(
-        stream,
-        tokio::task::spawn_blocking(move || requests::answer(&engine, envelope)).await??,
-    )
-    .await;
+    let Ok(answer) = spawn_blocking(move || requests::answer(&engine, envelope)).await else {
+        let fault = Refusal::new(Code::Internal, "A fault in Reprise ended this request.");
+        return refuse(stream, fault.hint("The engine's log has the details.")).await;
+    };
+    let watch = watch.zip(Some(presence));
+    let sent = send(stream, answer?).await;
     if stops {
         handle.tell(|engine| engine.ending = Some(Ok(Ending::Asked)));
     }
-    match changes {
-        Some(changes) if sent.is_ok() => relay(stream, changes).await,
+    match watch {
+        Some((changes, _presence)) if sent.is_ok() => relay(stream, changes).await,
         _ => sent,
     }
+}
+
+async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
+    let unreadable = |cause: String| {
+        let cause: String = cause.chars().take(LONGEST_COMPLAINT_CHARS).collect();
+        Refusal::new(Code::BadUsage, format!("The engine cannot read this request: {cause}."))
+            .hint("If Reprise was updated, run `reprise engine stop` and try again. Agents go on meanwhile.")
+    };
+    if !is_from_this_user(stream)? {
+        let refusal = Refusal::new(Code::BadUsage, "This engine belongs to another user.");
+        return Ok(Err(
+            refusal.hint("Run Reprise as that user, or set REPRISE_HOME to a folder of your own.")
+        ));
+    }
+    let mut line = Vec::new();
+    let mut reader = BufReader::new(stream.take(LARGEST_REQUEST_BYTES + 1));
+    let Ok(length) = timeout(PATIENCE, reader.read_until(b'\n', &mut line)).await else {
+        return Ok(Err(unreadable(format!("it did not arrive within {} s", PATIENCE.as_secs()))));
+    };
+    if length? as u64 > LARGEST_REQUEST_BYTES {
+        let message = format!("The request is larger than {} MiB.", LARGEST_REQUEST_BYTES >> 20);
+        return Ok(Err(
+            Refusal::new(Code::BadUsage, message).hint("Split the piece, or shorten its briefs.")
+        ));
+    }
+    // Parsing megabytes would hold up every other client's socket.
+    let parsed = spawn_blocking(move || serde_json::from_slice(&line)).await?;
+    Ok(parsed.map_err(|error| unreadable(error.to_string())))
+}
+
+#[cfg(unix)]
+fn is_from_this_user(stream: &Stream) -> io::Result<bool> {
+    Ok(stream.peer_creds()?.euid() == Some(nix::unistd::geteuid().as_raw()))
+}
+
+/// The pipe's access list admits no other user.
+#[cfg(windows)]
+fn is_from_this_user(_: &Stream) -> io::Result<bool> {
+    Ok(true)
+}
+
+async fn refuse(mut stream: &Stream, refusal: Refusal) -> io::Result<()> {
+    send(stream, serde_json::to_vec(&Err::<(), _>(refusal))?).await?;
+    // A client that is still writing would otherwise get a broken pipe, and never this answer.
+    timeout(PATIENCE, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await?.map(drop)
 }
 
 async fn relay(mut stream: &Stream, mut changes: broadcast::Receiver<Change>) -> io::Result<()> {
@@ -137,5 +200,8 @@ async fn relay(mut stream: &Stream, mut changes: broadcast::Receiver<Change>) ->
 
 async fn send(mut stream: &Stream, mut line: Vec<u8>) -> io::Result<()> {
     line.push(b'\n');
-    stream.write_all(&line).await
+    for part in line.chunks(64 << 10) {
+        timeout(PATIENCE, stream.write_all(part)).await??;
+    }
+    Ok(())
 }

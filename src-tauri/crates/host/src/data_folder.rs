@@ -43,8 +43,18 @@ impl DataFolder {
             os::make_private(root)?;
         }
         let folder = Self(dunce::canonicalize(root)?);
-        for inner in [folder.logs(), folder.launches(), folder.worktrees(), folder.samples()] {
+        for inner in
+            [folder.logs(), folder.launches(), folder.worktrees(), folder.samples(), folder.run()]
+        {
             os::create_private_folder(&inner)?;
+            // A copy or an archive may have loosened it. A disk without modes refuses.
+            if cfg!(unix) {
+                let _ = os::make_private(&inner);
+            }
+        }
+        // These are made when they are first needed.
+        for inner in ["backups", "bin", "programs"].into_iter().filter(|_| cfg!(unix)) {
+            let _ = os::make_private(&folder.0.join(inner));
         }
         Ok(folder)
     }
@@ -78,13 +88,9 @@ impl DataFolder {
         self.0.join("samples")
     }
 
-    /// Points `bin/reprise` at `exe`. That folder goes on an agent's PATH, and adds nothing else.
-    pub fn publish_binary(&self, exe: &Path) -> io::Result<PathBuf> {
-        let bin = self.0.join("bin");
-        os::create_private_folder(&bin)?;
-        let published = bin.join(format!("reprise{}", std::env::consts::EXE_SUFFIX));
-        os::link_program(&dunce::canonicalize(exe)?, &published)?;
-        Ok(published)
+    /// What only a running engine needs.
+    pub(crate) fn run(&self) -> PathBuf {
+        self.0.join("run")
     }
 
     /// FNV-1a, since std's hash may differ between the builds of a client and an engine.

@@ -1,14 +1,35 @@
-//! The patrol and `doctor`: the same checks, with or without an engine.
+//! Keeping the data folder sound: the patrol and `doctor`, backups, and a full disk.
+//!
+//! The patrol and `doctor` run the same checks, in `survey`. Those read a [`Sketch`](sketch::Sketch)
+//! and never the world itself, so they need no engine and hold up none.
 
-use reprise_api::{Finding, Health};
-use reprise_core::{Environment, Refusal};
-use reprise_host::DataFolder;
+mod attention;
+mod backups;
+mod branches;
+mod doctor;
+mod finding;
+mod full_disk;
+mod patrol;
+mod processes;
+mod readiness;
+mod restoring;
+mod sketch;
+mod survey;
+mod takeover;
+mod worktrees;
 
-use crate::handle::Handle;
+use std::path::{Path, PathBuf};
 
-pub fn patrol_now(_: &Handle) -> Result<Vec<Finding>, Refusal> {
-    Err(Refusal::new(reprise_core::Code::Internal, "WIRE"))
+pub use self::backups::RoutineBackups;
+pub use self::doctor::doctor;
+pub use self::full_disk::pause_if_disk_is_to_blame;
+pub use self::patrol::{patrol_now, start_patrol};
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
-pub fn doctor(_: &DataFolder, _: &Environment, _fix: bool) -> Result<Health, Refusal> {
-    Err(Refusal::new(reprise_core::Code::Internal, "WIRE"))
+
+/// The id of the job that a launch's folder is named after.
+fn job_of(launch: &Path) -> Option<reprise_core::JobId> {
+    launch.file_name()?.to_str()?.split('-').next()?.parse().ok().map(reprise_core::JobId)
 }

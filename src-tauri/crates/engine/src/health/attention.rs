@@ -1,0 +1,91 @@
+//! What waits for a person: holds, parked tasks and stranded pieces.
+
+use reprise_core::transcript::Level;
+use reprise_core::{Fate, Holds, Pause, Phase, Piece, PieceState, World};
+
+use super::finding::{Seen, Subject};
+
+pub fn awaiting_a_person(world: &World) -> Vec<Seen> {
+    let mut all = Vec::new();
+    for piece in world.pieces().filter(|piece| piece.record().state != PieceState::Done) {
+        let subject = Subject::of(world, piece);
+        let parked = |at| parked_task(piece, at, &subject, world.holds());
+        let mut seen = holds(piece, &subject, world.holds());
+        seen.extend((0..piece.tasks().len()).filter_map(parked));
+        seen.extend(stranded(piece, &subject, world.holds(), !seen.is_empty()));
+        all.extend(seen);
+    }
+    all
+}
+
+fn holds(piece: &Piece, subject: &Subject, holds: &Holds) -> Vec<Seen> {
+    let unprobed = piece.holds(holds).into_iter().filter(|(_, hold)| hold.probe.is_none());
+    let seen = unprobed.map(|(agent, hold)| {
+        let title = format!("{}. {}", hold.title(agent), hold.cause.reason);
+        match hold.until {
+            Some(_) => {
+                Seen::new("provider_waiting", Level::Info, format!("{title} It goes on by itself."))
+            }
+            None => {
+                let fix = reprise_agents::hold_fix(agent, hold.cause.kind);
+                Seen::new("provider_held", Level::Error, format!("{title} {fix}"))
+            }
+        }
+    });
+    seen.map(|seen| seen.resume(subject)).collect()
+}
+
+fn parked_task(piece: &Piece, at: usize, subject: &Subject, holds: &Holds) -> Option<Seen> {
+    let task = &piece.tasks()[at];
+    let (code, level, text) = match task.phase() {
+        _ if task.progress.job.as_ref().is_some_and(|job| job.signs.ignores_stop) => {
+            ("stop_ignored", Level::Error, "It ignores the request to stop.".to_owned())
+        }
+        _ if task.progress.job.is_some() => return None,
+        Phase::Failed { failure, fate: Fate::AwaitsPerson } => {
+            ("task_failed", Level::Warning, format!("It failed. {}", failure.reason))
+        }
+        Phase::Blocked(block) => {
+            let level = if task.progress.acknowledged { Level::Info } else { Level::Warning };
+            ("task_blocked", level, format!("It is blocked. {}", block.failure.reason))
+        }
+        Phase::Stopped { unstarted: None } => {
+            ("task_stopped", Level::Warning, "It is stopped.".to_owned())
+        }
+        _ => return None,
+    };
+    let leading = *piece.task_actions(at, holds).first()?;
+    Some(Seen::new(code, level, text).task_action(subject, &task.spec.id, leading))
+}
+
+/// A halt that a hold or a parked task explains is no finding of its own.
+fn stranded(piece: &Piece, subject: &Subject, holds: &Holds, is_explained: bool) -> Option<Seen> {
+    use reprise_core::PieceAction::{Advance, Resume};
+    let record = piece.record();
+    if let Some(pause) = record.pause.as_ref().filter(|_| record.state == PieceState::Paused) {
+        let is_chosen = matches!(pause, Pause::Operator | Pause::Drain);
+        let level = if is_chosen { Level::Info } else { Level::Error };
+        let seen = Seen::new("piece_paused", level, pause.reason()).resume(subject);
+        if *pause != Pause::Budget {
+            return Some(seen);
+        }
+        let doubled = format!("piece_budget_usd={:.2}", (piece.cost_usd() * 2.0).max(1.0));
+        let command =
+            format!("{} && {}", subject.command("config", &[&doubled]), seen.finding.command);
+        return Some(seen.resolved_by(command, None));
+    }
+    if record.state != PieceState::Halted || is_explained || !piece.is_at_rest() {
+        return None;
+    }
+    let seen = Seen::new(
+        "piece_stranded",
+        Level::Warning,
+        "It is halted, and what is left of it will not start by itself.",
+    );
+    Some(if piece.actions(holds).contains(&Resume) {
+        seen.resume(subject)
+    } else {
+        let remedy = reprise_api::Remedy::Piece { action: Advance };
+        seen.about(subject, None).resolved_by(subject.command("advance", &[]), Some(remedy))
+    })
+}

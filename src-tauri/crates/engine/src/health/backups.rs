@@ -1,0 +1,75 @@
+//! Routine backups, made off the loop.
+
+use std::collections::HashSet;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use reprise_core::{Changes, PieceId, World};
+use reprise_host::DataFolder;
+use reprise_store::Backups;
+
+/// Changes come in bursts, and one backup serves a whole burst.
+const DELAY: Duration = Duration::from_secs(1);
+const LEAST_GAP: Duration = Duration::from_secs(10);
+const WHILE_RUNNING: Duration = Duration::from_secs(15 * 60);
+
+/// Dropping it waits for the backup that is owed, if any.
+pub struct RoutineBackups {
+    at_work: HashSet<PieceId>,
+    last_wish: Instant,
+    worker: Option<(Sender<()>, JoinHandle<()>)>,
+}
+
+impl RoutineBackups {
+    pub fn start(folder: DataFolder, world: &World) -> Self {
+        let (sender, wishes) = mpsc::channel();
+        let at_work = world.pieces().filter(|piece| !piece.is_at_rest());
+        Self {
+            at_work: at_work.map(|piece| piece.record().id).collect(),
+            last_wish: Instant::now(),
+            worker: Some((sender, std::thread::spawn(move || work(&folder, &wishes)))),
+        }
+    }
+
+    /// One is owed when a piece starts, comes to rest or is deleted, and now and then in between.
+    pub fn note(&mut self, world: &World, changes: &Changes) {
+        let mut is_owed = !changes.deleted.is_empty() || self.last_wish.elapsed() > WHILE_RUNNING;
+        for id in changes.pieces.iter().map(|changed| changed.piece) {
+            let is_at_work = world.piece(id).is_ok_and(|piece| !piece.is_at_rest());
+            is_owed |= if is_at_work { self.at_work.insert(id) } else { self.at_work.remove(&id) };
+        }
+        if let Some((wishes, _)) = self.worker.as_ref().filter(|_| is_owed) {
+            self.last_wish = Instant::now();
+            let _ = wishes.send(());
+        }
+    }
+}
+
+impl Drop for RoutineBackups {
+    fn drop(&mut self) {
+        if let Some((wishes, worker)) = self.worker.take() {
+            drop(wishes);
+            let _ = worker.join();
+        }
+    }
+}
+
+fn work(folder: &DataFolder, wishes: &Receiver<()>) {
+    let mut earliest = Instant::now();
+    while wishes.recv().is_ok() {
+        let due = earliest.max(Instant::now() + DELAY);
+        while due
+            .checked_duration_since(Instant::now())
+            .is_some_and(|left| wishes.recv_timeout(left).is_ok())
+        {}
+        folder.lay_ballast();
+        let size = std::fs::metadata(folder.database()).map_or(0, |file| file.len());
+        if !folder.has_room_for(size) {
+            tracing::warn!("there is no room for a backup");
+        } else if let Err(error) = Backups::of(&folder.database()).add_routine() {
+            tracing::error!(%error, "no backup could be made");
+        }
+        earliest = Instant::now() + LEAST_GAP;
+    }
+}

@@ -1,0 +1,162 @@
+//! `reprise doctor`: the patrol's checks and more, with or without an engine. It never starts one.
+
+use std::collections::HashSet;
+use std::time::{Duration, Instant};
+
+use reprise_api::{Client, Finding, Health, Patrol, StopEngine};
+use reprise_core::transcript::Level;
+use reprise_core::{Code, Environment, Input, Observation, PieceId, Refusal, World};
+use reprise_host::{DataFolder, EngineLock};
+use reprise_store::{Backups, Error, Store};
+
+use super::finding::Seen;
+use super::readiness::{self, check};
+use super::sketch::Sketch;
+use super::survey::{Records, Round, survey};
+use super::{attention, processes, restoring};
+use crate::engine::now;
+
+/// For an engine that is just coming or going.
+const PATIENCE: Duration = Duration::from_secs(60);
+const LOOK_AGAIN: Duration = Duration::from_millis(100);
+
+/// The database, with no engine in between.
+pub struct Stored<'a> {
+    pub folder: &'a DataFolder,
+    pub environment: &'a Environment,
+    pub store: Option<&'a mut Store>,
+    pub world: World,
+}
+
+impl Stored<'_> {
+    pub fn apply(&mut self, input: Input) -> Result<(), Refusal> {
+        let now = now();
+        // The effects follow from what is stored, so the next engine carries them out.
+        let changes = self.world.apply(now, input)?;
+        let saved = self.store.as_mut().map(|store| store.save(&self.world, &changes, now.wall));
+        Ok(saved.unwrap_or(Ok(()))?)
+    }
+}
+
+impl Records for Stored<'_> {
+    /// Where another process may be writing, each sketch is of the database as it is then.
+    fn sketch(&mut self) -> Result<Sketch, Refusal> {
+        if self.store.is_none() {
+            self.world = read(self.folder)?;
+        }
+        Ok(Sketch::of(&self.world, self.folder, |_| self.environment))
+    }
+
+    fn observe(&mut self, piece: PieceId, observation: Observation) -> Result<(), Refusal> {
+        self.apply(Input::Observe { piece, observation })
+    }
+}
+
+/// Changes nothing unless `fix` is set.
+pub fn doctor(
+    folder: &DataFolder,
+    environment: &Environment,
+    fix: bool,
+) -> Result<Health, Refusal> {
+    let had_engine = EngineLock::is_held(folder);
+    let mut reader = Stored { folder, environment, store: None, world: World::default() };
+    let surveyed = if fix {
+        mend(folder, environment).and_then(|findings| reader.sketch().map(|_| findings))
+    } else {
+        survey(folder, &mut reader, Round::Look)
+    };
+    let (mut findings, database) = match surveyed {
+        Ok(findings) => {
+            let backups = Backups::of(&folder.database()).newest_first().len();
+            let plural = if backups == 1 { "" } else { "s" };
+            (
+                findings,
+                check("Database", Level::Success, format!("Sound, with {backups} backup{plural}")),
+            )
+        }
+        Err(damage) if damage.code == Code::DatabaseDamaged => {
+            let seen = Seen::new("database_damaged", Level::Error, &damage.message);
+            (vec![seen.finding], check("Database", Level::Error, damage.message))
+        }
+        Err(refusal) => return Err(refusal),
+    };
+    let (world, engine) = (reader.world, EngineLock::holder(folder));
+    if engine.is_none() && (fix || !had_engine) {
+        let sketch = Sketch::of(&world, folder, |_| environment);
+        findings.extend(sketch.0.iter().flat_map(processes::unattended).map(|seen| seen.finding));
+    }
+    // What is wrong with a task comes before the action that it would otherwise lead with.
+    let task_of = |finding: &Finding| Some((finding.piece_id, finding.task.clone()?));
+    let troubled: HashSet<_> =
+        findings.iter().filter(|found| !found.fixed).filter_map(task_of).collect();
+    let waiting = attention::awaiting_a_person(&world).into_iter().map(|seen| seen.finding);
+    findings.extend(
+        waiting.filter(|found| task_of(found).is_none_or(|task| !troubled.contains(&task))),
+    );
+    findings.sort_by_key(|found| {
+        (found.fixed, found.level != Level::Error, found.level != Level::Warning)
+    });
+
+    let mut checks = readiness::of_host(folder, &world, environment);
+    checks.push(database);
+    checks.push(match engine {
+        Some(pid) => check("Engine", Level::Success, format!("Running, with pid {pid}")),
+        None => check("Engine", Level::Info, "Not running. Any command that needs one starts it."),
+    });
+    Ok(Health { checks, findings })
+}
+
+fn read(folder: &DataFolder) -> Result<World, Error> {
+    Store::read(&folder.database())?.map_or_else(|| Ok(World::default()), |store| store.load())
+}
+
+fn mend(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, Refusal> {
+    let is_damaged = match read(folder) {
+        Err(Error::Damaged(_)) => true,
+        other => other.map(|_| false)?,
+    };
+    if folder.is_full() {
+        folder.drop_ballast();
+    }
+    let (client, began) = (Client::new(folder.clone(), environment.clone()), Instant::now());
+    loop {
+        if let Some(lock) =
+            EngineLock::acquire(folder).map_err(crate::cannot("lock its data folder"))?
+        {
+            let findings = mend_alone(folder, environment);
+            lock.hand_back();
+            return findings;
+        }
+        // An engine must not go on writing to a file that is about to be set aside.
+        let answer = if is_damaged {
+            client.call(StopEngine).map(|()| None)
+        } else {
+            client.call(Patrol).map(Some)
+        };
+        match answer {
+            Ok(Some(findings)) => return Ok(findings),
+            Err(refusal)
+                if refusal.code != Code::EngineUnavailable || began.elapsed() > PATIENCE =>
+            {
+                return Err(refusal);
+            }
+            _ => std::thread::sleep(LOOK_AGAIN),
+        }
+    }
+}
+
+/// The caller holds the engine's lock.
+fn mend_alone(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, Refusal> {
+    let open = || Store::open(&folder.database()).and_then(|store| Ok((store.load()?, store)));
+    let mut findings = Vec::new();
+    let (world, mut store) = match open() {
+        Err(Error::Damaged(cause)) => {
+            findings.push(restoring::restore(folder, environment, &cause)?);
+            open()?
+        }
+        opened => opened?,
+    };
+    let mut records = Stored { folder, environment, store: Some(&mut store), world };
+    findings.extend(survey(folder, &mut records, Round::Fix)?);
+    Ok(findings)
+}

@@ -1,0 +1,116 @@
+//! What was found, with the command that resolves it.
+
+use std::path::Path;
+
+use reprise_api::{Finding, Remedy};
+use reprise_core::transcript::Level;
+use reprise_core::{Action, Observation, Piece, PieceAction, PieceId, World};
+use reprise_host::{Launch, Marked};
+
+/// A finding, and what Reprise can do about it by itself.
+pub struct Seen {
+    pub finding: Finding,
+    pub mend: Option<Mend>,
+}
+
+pub enum Mend {
+    Observe(Observation),
+    EndLeftovers(Marked),
+    /// What these two end may be an agent at work, so they wait for `doctor --fix`.
+    EndUnknown(Marked),
+    StopUnknown(Launch),
+}
+
+/// The piece that a finding is about.
+#[derive(Clone)]
+pub struct Subject {
+    pub id: PieceId,
+    pub name: String,
+    pub repo: String,
+}
+
+impl Subject {
+    pub fn of(world: &World, piece: &Piece) -> Self {
+        let record = piece.record();
+        let repo = world.project(record.project).map(|project| project.path.clone());
+        Self { id: record.id, name: record.name.clone(), repo: repo.unwrap_or_default() }
+    }
+
+    /// `words` follow the piece's name.
+    pub fn command(&self, verb: &str, words: &[&str]) -> String {
+        let names = [&[self.name.as_str()], words].concat();
+        let (repo, quoted) = (quote(&self.repo), names.iter().map(|name| quote(name)));
+        let quoted = quoted.collect::<Vec<_>>().join(" ");
+        if names.iter().any(|name| name.starts_with('-')) {
+            format!("reprise {verb} --repo {repo} -- {quoted}")
+        } else {
+            format!("reprise {verb} {quoted} --repo {repo}")
+        }
+    }
+
+    pub fn git(&self, verb: &str, words: &[&str]) -> String {
+        let words: Vec<_> = words.iter().map(|word| quote(word)).collect();
+        format!("git -C {} {verb} {}", quote(&self.repo), words.join(" "))
+    }
+}
+
+impl Seen {
+    /// Until it is told otherwise, `doctor --fix` is what resolves it.
+    pub fn new(code: &str, level: Level, text: impl Into<String>) -> Self {
+        let finding = Finding {
+            code: code.to_owned(),
+            level,
+            piece_id: None,
+            piece: None,
+            task: None,
+            text: text.into(),
+            command: "reprise doctor --fix".to_owned(),
+            remedy: Some(Remedy::Fix),
+            fixed: false,
+        };
+        Self { finding, mend: None }
+    }
+
+    pub fn about(mut self, piece: &Subject, task: Option<&str>) -> Self {
+        self.finding.piece_id = Some(piece.id);
+        self.finding.piece = Some(piece.name.clone());
+        self.finding.task = task.map(str::to_owned);
+        self
+    }
+
+    pub fn resolved_by(mut self, command: impl Into<String>, remedy: Option<Remedy>) -> Self {
+        (self.finding.command, self.finding.remedy) = (command.into(), remedy);
+        self
+    }
+
+    pub fn mended_by(self, mend: Mend) -> Self {
+        Self { mend: Some(mend), ..self }
+    }
+
+    pub fn task_action(self, piece: &Subject, task: &str, action: Action) -> Self {
+        let command = piece.command(action.command(), &[task]);
+        self.about(piece, Some(task)).resolved_by(command, Some(Remedy::Task { action }))
+    }
+
+    pub fn resume(self, piece: &Subject) -> Self {
+        let remedy = Remedy::Piece { action: PieceAction::Resume };
+        self.about(piece, None).resolved_by(piece.command("resume", &[]), Some(remedy))
+    }
+}
+
+/// The same on every patrol that finds the same thing.
+pub fn key(code: &str, task: Option<&str>) -> String {
+    task.map_or_else(|| code.to_owned(), |task| format!("{code} {task}"))
+}
+
+pub fn quote_path(path: &Path) -> String {
+    quote(&path.to_string_lossy())
+}
+
+fn quote(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:@+=".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}

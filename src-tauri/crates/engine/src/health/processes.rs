@@ -1,0 +1,149 @@
+//! Processes that the records do not account for, and records that no process does.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use reprise_core::transcript::Level;
+use reprise_core::{Action, Pause, Phase};
+use reprise_host::{DataFolder, Launch, Life, Marked};
+
+use super::finding::{Mend, Seen};
+use super::sketch::{PieceSketch, Sketch, TaskSketch};
+use super::survey::Round;
+use super::{entries, job_of};
+
+/// Long enough for every signal of a graceful stop.
+const STOP_PATIENCE: Duration = Duration::from_secs(15);
+
+pub struct Census {
+    launches: Vec<Launch>,
+    marked: Vec<Marked>,
+}
+
+/// A routine round finds launches by their processes, since there may be 100,000 folders.
+pub fn census(folder: &DataFolder, round: Round) -> Census {
+    let marked = folder.marked_processes();
+    let launches = if round == Round::Routine && cfg!(unix) {
+        marked.iter().map(|marked| marked.launch.clone()).collect()
+    } else {
+        live_launches(folder)
+    };
+    Census { launches, marked }
+}
+
+pub fn live_launches(folder: &DataFolder) -> Vec<Launch> {
+    let all = entries(&folder.launches()).flat_map(|piece| entries(&piece)).map(Launch::at);
+    all.filter(|launch| matches!(launch.life(), Life::Alive { .. })).collect()
+}
+
+/// A job is stored before its launch starts, and until after it has ended.
+pub fn unaccounted(Census { launches, marked }: Census, sketch: &Sketch) -> Vec<Seen> {
+    let is_known = |launch: &Launch| {
+        let owned = sketch.owner(launch.path()).zip(job_of(launch.path()));
+        owned.is_some_and(|(piece, job)| piece.has_job(job))
+    };
+    let with_owner = |seen: Seen, launch: &Launch| match sketch.owner(launch.path()) {
+        Some(piece) => seen.about(&piece.subject, None),
+        None => seen,
+    };
+    let mut seen = Vec::new();
+    for launch in launches.into_iter().filter(|launch| !is_known(launch)) {
+        if let Life::Alive { pid } = launch.life() {
+            seen.push(with_owner(unknown_launch(launch.clone(), pid), &launch));
+        }
+    }
+    for marked in marked {
+        let (launch, pids) = (marked.launch.clone(), marked.live_pids());
+        let mend = match launch.life() {
+            _ if pids.is_empty() => continue,
+            // Its keeper ends what it left before writing the record, so look once more.
+            Life::Ended if !marked.live_pids().is_empty() => Mend::EndLeftovers(marked),
+            Life::Unstarted | Life::Vanished { .. } if !is_known(&launch) => {
+                Mend::EndUnknown(marked)
+            }
+            _ => continue,
+        };
+        let pids: Vec<_> = pids.iter().map(u32::to_string).collect();
+        let place = launch.path().display();
+        let text = format!("The launch in {place} left processes behind: {}.", pids.join(", "));
+        let leak = Seen::new("processes_leaked", Level::Warning, text).mended_by(mend);
+        seen.push(with_owner(leak, &launch));
+    }
+    seen
+}
+
+fn unknown_launch(launch: Launch, pid: u32) -> Seen {
+    let place = launch.path().display();
+    let text = format!("The launch in {place} is alive as process {pid}, and no task knows it.");
+    if !launch.was_asked_to_stop() {
+        return Seen::new("launch_unknown", Level::Error, text)
+            .mended_by(Mend::StopUnknown(launch));
+    }
+    let kill = if cfg!(windows) { "taskkill /F /T /PID" } else { "kill -KILL" };
+    Seen::new("launch_unknown", Level::Error, format!("{text} It has been asked to stop."))
+        .resolved_by(format!("{kill} {pid}"), None)
+}
+
+/// Stops them gracefully, and returns those that have not ended.
+pub fn stop_all(launches: Vec<Launch>) -> Vec<Launch> {
+    let (sender, ended) = mpsc::channel();
+    let mut left: BTreeMap<_, _> = launches.into_iter().enumerate().collect();
+    for (at, launch) in left.clone() {
+        let sender = sender.clone();
+        // Where the keeper has died, it is the waiting that sends the signals.
+        std::thread::spawn(move || {
+            let exit = launch.stop(reprise_core::StopReason::Operator).and_then(|()| launch.wait());
+            exit.map(|_| sender.send(at))
+        });
+    }
+    drop(sender);
+    let deadline = Instant::now() + STOP_PATIENCE;
+    while let Ok(at) = ended.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+        left.remove(&at);
+    }
+    left.into_values().collect()
+}
+
+/// Nothing would ever move such a task on.
+pub fn jobless_tasks(piece: &PieceSketch) -> Vec<Seen> {
+    let waits_for_room = matches!(piece.record.pause, Some(Pause::DiskFull(_)));
+    let owes_job = |task: &&TaskSketch| match task.progress.phase {
+        Phase::Working { .. } => true,
+        Phase::Landing { ticket: None, .. } => !waits_for_room,
+        _ => false,
+    };
+    let broken = |task: &TaskSketch| {
+        let text = "The database has it as under way, but no work is on record for it.";
+        let seen = Seen::new("invariant_broken", Level::Error, text);
+        seen.task_action(&piece.subject, &task.id, Action::Stop)
+    };
+    piece.tasks.iter().filter(|task| task.job().is_none()).filter(owes_job).map(broken).collect()
+}
+
+/// For when no engine runs. One that does settles all of these by itself, and at once.
+pub fn unattended(piece: &PieceSketch) -> Vec<Seen> {
+    let gone = |task: &TaskSketch| {
+        let Life::Vanished { stranger } = piece.places.launch(task.job()?).life() else {
+            return None;
+        };
+        let (code, text) = match stranger {
+            None => {
+                ("process_missing", "It is on record as running, but its process is gone.".into())
+            }
+            Some(pid) => (
+                "pid_reused",
+                format!(
+                    "Its process is gone, and the pid {pid} is another's now. That one is left alone."
+                ),
+            ),
+        };
+        Some(Seen::new(code, Level::Error, text).about(&piece.subject, Some(&task.id)))
+    };
+    let absent = (!piece.is_at_rest).then(|| {
+        let text = "It has work under way, and no engine runs. Nothing lands or starts meanwhile.";
+        Seen::new("engine_absent", Level::Warning, text).about(&piece.subject, None)
+    });
+    let all = piece.tasks.iter().filter_map(gone).chain(absent);
+    all.map(|seen| seen.resolved_by("reprise engine start", None)).collect()
+}

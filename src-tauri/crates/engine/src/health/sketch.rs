@@ -1,0 +1,127 @@
+//! The little that the checks need of the world, copied so that they can take their time.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use reprise_core::{
+    Environment, JobId, Phase, Piece, PieceId, PieceRecord, PieceState, Progress, Task, Time, World,
+};
+use reprise_git::{Repo, Worktree};
+use reprise_host::DataFolder;
+
+use super::finding::Subject;
+use crate::places::Places;
+
+const GIT_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// The pieces that have been started.
+pub struct Sketch(pub Vec<PieceSketch>);
+
+pub struct PieceSketch {
+    pub subject: Subject,
+    pub record: PieceRecord,
+    pub repo: Repo,
+    pub places: Places,
+    pub is_at_rest: bool,
+    /// Only those that are under way, or may have a worktree.
+    pub tasks: Vec<TaskSketch>,
+    /// The commit of each task that has landed, with when its attempt ended.
+    pub landed: Vec<(Option<Time>, String)>,
+}
+
+pub struct TaskSketch {
+    pub id: String,
+    pub progress: Progress,
+    pub path: PathBuf,
+    pub worktree: Worktree,
+    /// The commit of the piece's branch beneath its latest snapshot.
+    pub base: Option<String>,
+}
+
+/// Differs once anything has happened that could outdate a finding.
+type Stamp<'a> = (&'a str, &'a str, Option<PieceState>, Option<(u32, Option<JobId>, bool)>);
+
+impl Sketch {
+    pub fn of<'a>(
+        world: &World,
+        folder: &DataFolder,
+        environment: impl Fn(PieceId) -> &'a Environment,
+    ) -> Self {
+        let started = world.pieces().filter(|piece| piece.record().start.is_some());
+        let sketch =
+            |piece: &Piece| PieceSketch::of(world, piece, folder, environment(piece.record().id));
+        Self(started.map(sketch).collect())
+    }
+
+    /// The piece whose launches or worktrees are in the parent of `path`.
+    pub fn owner(&self, path: &Path) -> Option<&PieceSketch> {
+        let token = path.parent()?.file_name()?;
+        self.0.iter().find(|piece| *piece.record.token == *token)
+    }
+
+    pub fn stamp(&self, piece: PieceId, task: Option<&str>) -> Option<Stamp<'_>> {
+        let piece = self.0.iter().find(|sketch| sketch.record.id == piece)?;
+        let (token, repo) = (piece.record.token.as_str(), piece.subject.repo.as_str());
+        let Some(id) = task else { return Some((token, repo, Some(piece.record.state), None)) };
+        let task = &piece.tasks[piece.tasks.binary_search_by(|task| (*task.id).cmp(id)).ok()?];
+        let Progress { revision, has_worktree, .. } = task.progress;
+        Some((token, repo, None, Some((revision, task.job(), has_worktree))))
+    }
+}
+
+impl PieceSketch {
+    fn of(world: &World, piece: &Piece, folder: &DataFolder, environment: &Environment) -> Self {
+        let (subject, places) = (Subject::of(world, piece), Places::of(piece, folder));
+        let repo =
+            Repo::at(Path::new(&subject.repo), environment.clone()).with_timeout(GIT_TIMEOUT);
+        let sketch = |task: &Task| {
+            let snapshot = task.attempts.iter().rev().find_map(|attempt| attempt.snapshot.as_ref());
+            TaskSketch {
+                id: task.spec.id.clone(),
+                progress: task.progress.clone(),
+                path: places.worktree(task),
+                worktree: places.task_worktree(&repo, task),
+                base: snapshot.map(|snapshot| snapshot.base.clone()),
+            }
+        };
+        let matters = |task: &&Task| {
+            let has_begun = !task.is_done() && !task.attempts.is_empty();
+            has_begun || task.progress.has_worktree || task.progress.job.is_some()
+        };
+        let mut tasks: Vec<_> = piece.tasks().iter().filter(matters).map(sketch).collect();
+        tasks.sort_by(|a, b| a.id.cmp(&b.id));
+        let landing = |task: &Task| match task.phase() {
+            Phase::Done { commit: Some(commit), .. } => {
+                Some((task.attempts.last().and_then(|attempt| attempt.ended_at), commit.clone()))
+            }
+            _ => None,
+        };
+        let landed = piece.tasks().iter().filter_map(landing).collect();
+        let (record, is_at_rest) = (piece.record().clone(), piece.is_at_rest());
+        Self { subject, record, repo, places, is_at_rest, tasks, landed }
+    }
+
+    pub fn has_job(&self, id: JobId) -> bool {
+        self.record.base_job.as_ref().is_some_and(|job| job.id == id)
+            || self.tasks.iter().any(|task| task.job() == Some(id))
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.record.state, PieceState::Review | PieceState::Done)
+    }
+}
+
+impl TaskSketch {
+    pub fn job(&self) -> Option<JobId> {
+        self.progress.job.as_ref().map(|job| job.id)
+    }
+
+    /// It waits for a person, who may have taken its work in hand.
+    pub fn is_parked(&self) -> bool {
+        self.progress.job.is_none()
+            && matches!(
+                self.progress.phase,
+                Phase::Failed { .. } | Phase::Blocked(_) | Phase::Stopped { .. }
+            )
+    }
+}
