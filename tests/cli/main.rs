@@ -2,16 +2,20 @@
 #![cfg(unix)]
 
 mod actions;
+mod blocks;
 mod endings;
 mod engine;
 mod environment;
 mod gate;
+mod hangs;
 mod interruptions;
 mod landing;
 mod piece;
 mod policies;
+mod rebuilding;
 mod repository;
 mod scheduling;
 mod settings;
 mod steering;
+mod upkeep;
 mod worktrees;

@@ -1,13 +1,18 @@
 //! Piece files in a few words, and the questions that many tests ask of a piece.
 
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use reprise_testkit::{Run, Sandbox};
 use serde_json::Value;
 
 /// The name of the piece, where a test has only one.
 pub const P: &str = "p";
+
+/// Leaves a commit, a deletion, a staged file that was edited again, a link and new files.
+pub const EVERY_CHANGE: &str = r"echo c > committed; git add committed; git commit -qm work
+    echo s > staged; git add staged; echo edited > staged; rm README.md; ln -s nowhere link
+    echo u > untracked; printf '\0\1\2' > binary; chmod +x binary";
 
 #[derive(Clone)]
 pub struct Piece {
@@ -121,6 +126,21 @@ pub fn attempts(sandbox: &Sandbox, id: &str) -> Vec<Value> {
 #[track_caller]
 pub fn worktree(sandbox: &Sandbox, id: &str) -> PathBuf {
     sandbox.task(P, id)["worktree"].as_str().expect("the task has a worktree").into()
+}
+
+/// All of how a checkout stands: HEAD, the index, and each file's mode and content.
+#[track_caller]
+pub fn standing(sandbox: &Sandbox, folder: &Path) -> String {
+    let script = r#"git rev-parse HEAD; git ls-files --stage; git status --porcelain -uall
+        export GIT_INDEX_FILE="$HOME/index"; rm -f "$HOME/index"; git add -A; git ls-files --stage"#;
+    Run::of(sandbox.command("sh").args(["-ec", script]).current_dir(folder)).success().stdout
+}
+
+/// The text of each of the piece's events, one a line.
+#[track_caller]
+pub fn events(sandbox: &Sandbox) -> String {
+    let events = sandbox.reprise(&["events", P, "--json"]).success().json_lines();
+    events.iter().filter_map(|event| event["text"].as_str()).collect::<Vec<_>>().join("\n")
 }
 
 /// Waits until the task's process runs.

@@ -61,23 +61,6 @@ fn a_piece_builds_on_its_base_or_else_on_what_is_checked_out() {
 }
 
 #[test]
-fn a_landing_never_tramples_a_checkout_of_the_pieces_branch() {
-    let sandbox = Sandbox::new();
-    piece().held("a").start(&sandbox);
-    sandbox.wait_for_mark("a", 1);
-    sandbox.git(&["checkout", "--quiet", "reprise/p"]);
-    let users = sandbox.commit("users.txt", "committed");
-    sandbox.write("README.md", "edited");
-    sandbox.release("a");
-    sandbox.reprise(&["wait", P]);
-
-    assert_eq!(sandbox.git(&["status", "--porcelain"]), " M README.md");
-    sandbox.git(&["merge-base", "--is-ancestor", &users, "reprise/p"]);
-    let has_landed = sandbox.landed(P, "a.txt").is_some();
-    assert_eq!(sandbox.task(P, "a")["state"] == "done", has_landed);
-}
-
-#[test]
 fn projects_keep_pieces_of_one_name_apart() {
     let sandbox = Sandbox::new();
     let other = sandbox.root().join("it's $(another) repo");
@@ -111,18 +94,6 @@ fn a_commit_hook_that_refuses_is_obeyed_and_quoted() {
     sandbox.release("hook");
     act(&sandbox, "retry p a");
     sandbox.expect_at_rest(P, "review: a done");
-}
-
-#[test]
-fn a_commit_hook_that_hangs_holds_up_no_other_task() {
-    let sandbox = Sandbox::new().with_script("pre-commit", "[ ! -e a.txt ] || hold hook");
-    sandbox.git(&["config", "core.hooksPath", sandbox.bin().to_str().unwrap()]);
-    piece().writer("a").held("b").start(&sandbox);
-    sandbox.wait_for_mark("hook", 1);
-    sandbox.release("b");
-    sandbox.expect_soon(P, "running: a landing, b done");
-    sandbox.release("hook");
-    sandbox.expect_at_rest(P, "review: a done, b done");
 }
 
 #[test]

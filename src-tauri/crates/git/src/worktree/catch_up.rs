@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::snapshot::{self, Capture, Contents};
 use super::{OpenWorktree, Worktree, diff};
 
+/// How the files begin that git leaves when it is ended while a merge driver runs.
+const MERGE_SCRATCH: &[u8] = b".merge_file_";
+
 /// What the worktree is to be once a move is over. It is stored before anything is touched, so a
 /// move that is cut short is undone or completed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -113,7 +116,8 @@ impl OpenWorktree<'_> {
         let foreign: HashSet<_> = diff::paths(foreign).into_iter().collect();
         let residue = open.residue(&open.state.base)?;
         let entries = residue.sift(&open.status()?);
-        let mut stray = entries.iter().filter(|e| e.untracked && foreign.contains(&e.path));
+        let is_stray = |path: &Vec<u8>| foreign.contains(path) || path.starts_with(MERGE_SCRATCH);
+        let mut stray = entries.iter().filter(|entry| entry.untracked && is_stray(&entry.path));
         stray.try_for_each(|entry| open.delete(&entry.path))?;
         open.update_submodules(&entries, &residue)?;
         open.put_back_touched(&head)?;

@@ -49,7 +49,7 @@ impl Worktree {
 
 impl OpenWorktree<'_> {
     /// A snapshot holds neither the commits of another repository nor the edits in a submodule.
-    fn check_inner_repositories(&self) -> Result<(), Failure> {
+    pub fn check_inner_repositories(&self) -> Result<(), Failure> {
         let root = &self.git.folder;
         let held = |place: &Path, what: &str| {
             Err(unverifiable(format!(

@@ -76,7 +76,10 @@ impl OpenWorktree<'_> {
         if self.catch_up(tip)? {
             return Ok(());
         }
-        // Its commits cannot be replayed, so its files become one change to the base.
+        self.handle.remark(
+            "Its commits could not be replayed, so its files now stand as one change to its base. \
+             Look that over before it lands.",
+        );
         self.move_branch(&match history.commits[..] {
             [] => history.base.clone(),
             _ => self.squash(&history)?,

@@ -8,8 +8,8 @@ use super::{OpenWorktree, Worktree, diff};
 
 impl Worktree {
     /// Removes the worktree and the task's branch if everything in them has landed, residue and
-    /// ignored files aside. False if the worktree stays, which it also does whenever git will not
-    /// remove it: when it is locked, or holds a submodule whose commits might be lost.
+    /// ignored files aside. False if the worktree stays, which it also does if a repository in it
+    /// has commits of its own, and whenever git will not remove it.
     pub fn remove_if_landed(&self) -> Result<bool, Failure> {
         let git = &self.repo.git;
         let refs = git.refs(&[&self.piece_ref, &self.task_ref])?;
@@ -46,6 +46,7 @@ impl Worktree {
             || open.state.owed.is_some()
             || open.half_done()?.is_some()
             || open.has_edits(head, &status, &residue)?
+            || open.check_inner_repositories().is_err()
         {
             return Ok(false);
         }

@@ -3,7 +3,7 @@ use std::{fs, thread};
 
 use reprise_core::FailureKind::HostBlock;
 use reprise_core::flow::Leftovers;
-use reprise_git::Repo;
+use reprise_git::{Interrupt, Repo};
 
 use crate::fixture::{AWAIT_RELEASE, PIECE, Project, SNAPSHOT, assert_fails, has_work, wait_until};
 
@@ -77,8 +77,8 @@ fn a_slow_hook_delays_no_other_task_and_no_snapshot() {
         let snapshot = others.join();
         fs::write(project.home.join("release"), "").unwrap();
         assert_eq!(snapshot.unwrap().unwrap().edits, 1);
-        assert_eq!(has_work(first.join().unwrap()), Ok(true));
-        assert_eq!(has_work(repeated.join().unwrap()), Ok(true));
+        assert_eq!(first.join().unwrap(), Ok(true));
+        assert_eq!(repeated.join().unwrap(), Ok(true));
     });
     assert_eq!(fs::read_to_string(project.home.join("entered")).unwrap(), "\n");
 }
@@ -139,4 +139,18 @@ fn a_rebase_that_cannot_sign_blocks_and_leaves_the_work() {
     project.sh(r#"rm "$HOME/key""#);
     assert_fails(task.rebase(), HostBlock, "could not be rebased");
     assert_eq!((task.sh("git rev-parse HEAD"), task.status()), (before, String::new()));
+}
+
+#[test]
+fn a_stop_ends_the_wait_for_a_lock_and_leaves_the_lock_to_its_holder() {
+    let project = Project::new();
+    let task = project.task("task");
+    let lock =
+        task.sh(r#"lock="$(git rev-parse --git-dir)/index.lock"; touch "$lock"; echo "$lock""#);
+    let interrupt = Interrupt::default();
+    interrupt.raise();
+    let repo = project.repo.clone().with_interrupt(interrupt);
+    let stopped = repo.worktree(&task.path, &task.branch, PIECE).before_launch();
+    assert!(stopped.unwrap_err().reason.contains("stopped"));
+    assert!(fs::exists(lock).unwrap());
 }

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod branches;
+mod catching_up;
 mod changes;
 mod fixture;
 mod hooks;
@@ -9,7 +10,9 @@ mod landing;
 mod layouts;
 mod making;
 mod names;
+mod rebuilding;
 mod removal;
 mod residue;
 mod sealing;
 mod snapshots;
+mod surveys;

@@ -22,6 +22,7 @@ fn a_worktree_with_anything_that_has_not_landed_stays() {
         "echo v3 > deps.lock",
         "echo three > a.txt; git add a.txt; echo two > a.txt",
         "git commit -q --allow-empty -m More",
+        "git init -q build/app; git -C build/app commit -q --allow-empty -m Own",
         "git switch -q --detach; git commit -q --allow-empty -m More",
         "git commit -q --allow-empty -m More; git switch -q --detach HEAD^",
         "git checkout -q deps.lock; ! git rebase --exec false HEAD^",
