@@ -65,7 +65,7 @@ impl Vigil {
         }
         // The total falls when a process ends, which is a sign of life too.
         let is_busy = last.cpu.zip(pulse.cpu).is_none_or(|(before, now)| {
-            now.abs_diff(before) > awake.max(SHORTEST_INTERVAL).mul_f64(BUSY_SHARE_OF_A_CORE)
+            now.abs_diff(before) > awake.max(self.interval()).mul_f64(BUSY_SHARE_OF_A_CORE)
         });
         self.grace = self.grace.saturating_sub(awake);
         (self.silent, self.quiet) = (self.silent + awake, self.quiet + awake);

@@ -1,0 +1,12 @@
+//! Black-box tests of how `reprise` watches, stops and outlives the processes that it starts.
+#![cfg(unix)]
+
+mod awake;
+mod identity;
+mod intent;
+mod leftovers;
+mod limits;
+mod notes;
+mod piece;
+mod reports;
+mod stalls;
