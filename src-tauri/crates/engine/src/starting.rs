@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use reprise_agents::sample;
+use reprise_agents::{Templates, sample};
 use reprise_api::ProjectView;
 use reprise_core::spec::PieceSpec;
 use reprise_core::{
@@ -162,6 +162,7 @@ fn open_branch(
         let claimed: Vec<_> = others.map(|piece| piece.record().branch.clone()).collect();
         Ok((engine.world.project(project)?.path.clone(), claimed))
     })?;
+    Templates::of_project(Path::new(&path)).1.into_iter().try_for_each(Err)?;
     let repo = Repo::discover(Path::new(&path), environment.clone())?;
     let is_unclaimed = |branch: &String| !claimed.iter().any(|c| c.eq_ignore_ascii_case(branch));
     let mut numbered = numbered_branches(name, 2).filter(is_unclaimed);
