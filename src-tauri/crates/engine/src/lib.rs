@@ -24,6 +24,7 @@ use reprise_host::{DataFolder, Departure, EngineLock};
 
 use crate::engine::{Ending, Engine};
 pub use crate::health::doctor;
+pub use crate::jobs::account;
 
 /// Runs an engine until it is stopped or idle. Returns at once if the folder has one already.
 pub fn serve(folder: DataFolder) -> Result<(), Refusal> {
