@@ -147,6 +147,8 @@ pub struct TaskView {
     pub recoveries: Vec<Recovery>,
     /// Nudges that have not reached the agent yet.
     pub inbox: Vec<String>,
+    /// The protected paths that Approve would accept.
+    pub unapproved: Vec<String>,
     /// A person has looked at its block and cannot resolve it yet.
     pub acknowledged: bool,
     pub diagnosis: Option<Diagnosis>,

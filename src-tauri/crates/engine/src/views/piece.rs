@@ -97,6 +97,12 @@ impl Engine {
                 .filter(|note| note.kind == NoteKind::Nudge)
                 .map(|note| note.text.clone())
                 .collect(),
+            unapproved: match task.phase() {
+                Phase::Blocked(block) => {
+                    block.protected.iter().map(|change| change.path.clone()).collect()
+                }
+                _ => Vec::new(),
+            },
             acknowledged: progress.acknowledged,
             diagnosis: progress.diagnosis.clone(),
             mishap: progress.mishap.clone(),
