@@ -15,14 +15,17 @@ fn paid_by(billing: &str, logged_in: bool) -> (String, bool) {
         sandbox.write(sandbox.home().join(".claude/.credentials.json"), &login.to_string());
     }
     model.script("a", [vec![commit("a.txt"), say("Done.")]]);
-    let status =
-        sandbox.run("p", &file(&format!("billing = '{billing}'"), &["a"])).success().json();
-    (status["billing"].as_str().unwrap().to_owned(), model.last_request("a").has_api_key)
+    let piece = sandbox.piece_file("p", &file(&format!("billing = '{billing}'"), &["a"]));
+    let run = sandbox.reprise(&["run", &piece]).success();
+    let source = sandbox.status("p")["billing"].as_str().unwrap().to_owned();
+    assert!(run.stderr.contains(&format!("Billing: {source}.")), "{run}");
+    (source, model.last_request("a").has_api_key)
 }
 
 #[test]
 fn a_subscriber_whose_shell_exports_a_key_is_not_billed_for_it() {
-    assert_eq!(paid_by("auto", true), ("Claude subscription".into(), false));
+    let source = "Claude subscription (ANTHROPIC_API_KEY is withheld)";
+    assert_eq!(paid_by("auto", true), (source.into(), false));
 }
 
 #[test]

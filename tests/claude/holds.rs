@@ -3,10 +3,10 @@
 use std::fs;
 
 use reprise_testkit::Sandbox;
-use reprise_testkit::claude::{Model, api_error, cli, commit, overloaded, say, unauthorized};
+use reprise_testkit::claude::{Model, api_error, bash, cli, commit, overloaded, say, unauthorized};
 use serde_json::{Value, json};
 
-use crate::piece::{act, expect_failure, file, launches, offers};
+use crate::piece::{act, events, expect_failure, file, launches, night, offers};
 
 const HELD: &str = "halted: a failed, b waiting, c waiting";
 
@@ -17,8 +17,8 @@ fn held(policy: &str, error: Value) -> (Sandbox, Model, Value) {
     for id in ["b", "c"] {
         model.script(id, [vec![commit(&format!("{id}.txt")), say("Done.")]]);
     }
-    let flow = format!("on_failure = '{policy}'\nbackoff = '10ms'\nparallel = 1");
-    sandbox.start("p", &file(&flow, &["a", "b", "c"]));
+    let flow = format!("on_failure = '{policy}'\nparallel = 1");
+    sandbox.start("p", &night(&flow, &["a", "b", "c"]));
     let status = sandbox.expect_at_rest("p", HELD);
     assert!(model.requests("b").is_empty() && model.requests("c").is_empty());
     (sandbox, model, status)
@@ -37,6 +37,25 @@ fn an_authentication_failure_holds_the_provider_whatever_the_policy() {
         let [hold] = &status["holds"].as_array().unwrap()[..] else { panic!("{status:#}") };
         assert!(hold["fix"].as_str().unwrap().contains("/login"), "{hold}");
     }
+}
+
+#[test]
+fn a_login_that_expires_under_parallel_agents_makes_one_hold_and_one_notice() {
+    let (sandbox, model) = Sandbox::new().with_claude();
+    for id in ["a", "b", "c"] {
+        let works = vec![commit(&format!("{id}.txt")), say("Done.")];
+        model.script(id, [vec![bash("hold expiry"), unauthorized()], works]);
+    }
+    sandbox.start("p", &night("", &["a", "b", "c"]));
+    sandbox.wait_for_mark("expiry", 3);
+    sandbox.release("expiry");
+    let status = sandbox.expect_at_rest("p", "halted: a failed, b failed, c failed");
+    assert_eq!(status["holds"].as_array().unwrap().len(), 1);
+    assert_eq!(events(&sandbox, "provider_held").len(), 1);
+
+    sandbox.reprise(&["resume", "p"]).success();
+    let status = sandbox.expect_at_rest("p", "review: a done, b done, c done");
+    assert!(status["tasks"].as_array().unwrap().iter().all(|task| launches(task) == [2]));
 }
 
 #[test]
@@ -71,13 +90,12 @@ fn a_missing_cli_names_the_fix_and_the_piece_goes_on_once_it_is_named() {
     for id in ["a", "b"] {
         model.script(id, [vec![commit(&format!("{id}.txt")), say("Done.")]]);
     }
-    sandbox.start("p", &file("on_failure = 'auto-retry'\nparallel = 1", &["a", "b"]));
+    sandbox.start("p", &night("on_failure = 'auto-retry'\nparallel = 1", &["a", "b"]));
     let status = sandbox.expect_at_rest("p", "halted: a failed, b waiting");
-    expect_failure(
-        &status["tasks"][0],
-        "never_started",
-        "npm install -g @anthropic-ai/claude-code",
-    );
+    expect_failure(&status["tasks"][0], "never_started", "not installed");
+    let shown = sandbox.reprise(&["status", "p"]).success().stdout;
+    assert_eq!(shown.matches("npm install").count(), 1, "{shown}");
+    assert_eq!(status["billing"], "None, since Claude Code was not found");
     assert_eq!(status["holds"].as_array().unwrap().len(), 1);
 
     sandbox.reprise(&["config", "--app", &format!("claude_path={}", cli().display())]).success();

@@ -2,11 +2,18 @@
 #![cfg(unix)]
 
 mod billing;
+mod blocks;
+mod budgets;
+mod diagnosis;
 mod failures;
 mod holds;
 mod landing;
+mod limits;
+mod loops;
 mod permissions;
 mod piece;
 mod processes;
+mod prompts;
+mod recovery;
 mod resuming;
 mod sample;

@@ -1,7 +1,7 @@
 use reprise_testkit::Sandbox;
 use reprise_testkit::claude::{bash, say, write};
 
-use crate::piece::{Transcript, expect_failure, file};
+use crate::piece::{Transcript, act, expect_failure, file, launches, night};
 
 #[test]
 fn edits_lets_the_agent_commit_and_run_the_gate_and_the_allow_list_only() {
@@ -45,10 +45,16 @@ fn a_launch_with_every_call_denied_blocks_and_names_them() {
 #[test]
 fn denied_calls_that_kept_the_work_from_being_done_block() {
     let (sandbox, model) = Sandbox::new().with_claude();
-    model.script("a", [vec![bash("git status"), bash("mark generate"), say("I could not.")]]);
-    sandbox.start("p", &file("permissions = 'edits'", &["a"]));
+    let denied = vec![bash("git status"), bash("mark generate"), say("I could not.")];
+    model.script("a", [denied, vec![bash("mark generate"), write("a.txt", "work"), say("Done.")]]);
+    sandbox.start("p", &night("permissions = 'edits'", &["a"]));
     let task = &sandbox.expect_at_rest("p", "halted: a blocked")["tasks"][0];
     expect_failure(task, "permission", "mark generate");
+
+    sandbox.reprise(&["config", "p", "allow=mark generate"]).success();
+    act(&sandbox, "unblock", "a");
+    assert_eq!(launches(&sandbox.expect_at_rest("p", "review: a done")["tasks"][0]), [2]);
+    assert_eq!(sandbox.marks("generate").len(), 1);
 }
 
 #[test]

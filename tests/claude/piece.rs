@@ -1,12 +1,24 @@
 //! Short ways to write and read the piece `p`.
 
+use std::collections::BTreeSet;
+
 use reprise_testkit::Sandbox;
+use reprise_testkit::claude::Model;
 use serde_json::Value;
 
-/// A piece file whose tasks each play the model script of their own name.
+/// A piece file whose tasks each play the model script of their own name, without `ride_out`.
 pub fn file(flow: &str, tasks: &[&str]) -> String {
+    with_tasks(&format!("ride_out = false\n{flow}"), tasks)
+}
+
+/// The same with `ride_out`, which is the default, and a short backoff.
+pub fn night(flow: &str, tasks: &[&str]) -> String {
+    with_tasks(&format!("backoff = '10ms'\n{flow}"), tasks)
+}
+
+fn with_tasks(flow: &str, tasks: &[&str]) -> String {
     let task = |id: &&str| format!("[[task]]\nid = '{id}'\nbrief = 'Do {id}. @script {id}#once'\n");
-    format!("[flow]\nride_out = false\n{flow}\n{}", tasks.iter().map(task).collect::<String>())
+    format!("[flow]\n{flow}\n{}", tasks.iter().map(task).collect::<String>())
 }
 
 /// Runs `reprise COMMAND p TASK`.
@@ -25,6 +37,24 @@ pub fn expect_failure(task: &Value, kind: &str, words: &str) {
 pub fn launches(task: &Value) -> Vec<u64> {
     let attempts = task["attempts"].as_array().unwrap();
     attempts.iter().map(|attempt| attempt["launches"].as_u64().unwrap()).collect()
+}
+
+/// The counters on its card: "conflict 1, gate_failed 2".
+pub fn recoveries(task: &Value) -> String {
+    let counter = |it: &Value| format!("{} {}", it["kind"].as_str().unwrap(), it["count"]);
+    task["recoveries"].as_array().unwrap().iter().map(counter).collect::<Vec<_>>().join(", ")
+}
+
+pub fn conversations(model: &Model, script: &str) -> usize {
+    let ids = model.requests(script).into_iter().map(|request| request.conversation);
+    ids.collect::<BTreeSet<_>>().len()
+}
+
+/// The text of each event of this kind.
+pub fn events(sandbox: &Sandbox, kind: &str) -> Vec<String> {
+    let all = sandbox.reprise(&["events", "p", "--json"]).success().json_lines();
+    let chosen = all.iter().filter(|event| event["kind"] == kind);
+    chosen.map(|event| event["text"].as_str().unwrap().to_owned()).collect()
 }
 
 pub fn offers(task: &Value, action: &str) -> bool {

@@ -4,7 +4,7 @@ use reprise_testkit::claude::{bash, cli, commit, say};
 use reprise_testkit::{Sandbox, is_running, signal};
 use serde_json::{Value, json};
 
-use crate::piece::{Transcript, act, expect_failure, file, launches, live_pid, offers};
+use crate::piece::{Transcript, act, expect_failure, file, launches, live_pid, night, offers};
 
 fn in_background(command: &str) -> Value {
     json!({"tool": "Bash", "input": {"command": command, "run_in_background": true}})
@@ -22,7 +22,7 @@ fn a_crash_keeps_the_work_and_a_retry_builds_on_it() {
     let (sandbox, model) = Sandbox::new().with_claude();
     let first = vec![bash("echo kept > early.txt; mark tool $$; hold a")];
     model.script("a", [first, vec![commit("a.txt"), say("Done.")]]);
-    sandbox.start("p", &file("", &["a"]));
+    sandbox.start("p", &night("", &["a"]));
     sandbox.wait_for_mark("a", 1);
     signal(live_pid(&sandbox, "a"), "KILL");
 

@@ -1,9 +1,9 @@
-//! Continue.
+//! Continue, and Take Over.
 
 use std::fs;
 
 use reprise_testkit::claude::{bash, commit, overloaded, say};
-use reprise_testkit::{Sandbox, is_running};
+use reprise_testkit::{Run, Sandbox, is_running};
 
 use crate::piece::{Transcript, act, file, launches, live_pid};
 
@@ -88,4 +88,56 @@ fn continue_pressed_twice_or_on_a_live_agent_starts_one_process() {
     sandbox.release("a");
     assert_eq!(launches(&sandbox.expect_at_rest("p", "review: a done")["tasks"][0]), [2]);
     assert_eq!((sandbox.marks("a").len(), model.requests("a").len()), (1, 4));
+}
+
+#[test]
+fn take_over_gives_the_command_that_opens_the_conversation_and_land_hands_it_back() {
+    let (sandbox, model) = Sandbox::new().with_claude();
+    let by_hand = vec![commit("mine.txt"), say("As you wish.")];
+    model.script("a", [vec![bash("echo kept > early.txt; hold a")], by_hand]);
+    sandbox.start("p", &file("gate = 'test -f mine.txt'", &["a"]));
+    sandbox.wait_for_mark("a", 1);
+    let pid = live_pid(&sandbox, "a");
+    act(&sandbox, "take-over", "a");
+    assert!(!is_running(pid));
+
+    let task = &sandbox.expect_at_rest("p", "halted: a stopped")["tasks"][0];
+    let typed =
+        format!("{} -p 'My turn.' --allowedTools Bash", task["take_over"].as_str().unwrap());
+    Run::of(sandbox.command("/bin/sh").args(["-c", &typed])).success();
+    model.last_request("a").expect(&["Do a.", "My turn."]);
+
+    act(&sandbox, "land", "a");
+    sandbox.expect_at_rest("p", "review: a done");
+    assert_eq!(sandbox.landed_files("p"), ["README.md", "early.txt", "mine.txt"]);
+}
+
+#[test]
+fn notes_sent_together_each_get_a_receipt_and_show_in_their_place() {
+    let (sandbox, model) = Sandbox::new().with_claude();
+    model.script("a", [vec![bash("hold a"), commit("a.txt"), say("Done.")]]);
+    sandbox.start("p", &file("", &["a"]));
+    sandbox.wait_for_mark("a", 1);
+    live_pid(&sandbox, "a");
+    let _sent = ["Use tabs.", "/tmp is full."].map(|words| {
+        let nudge = sandbox.reprise_in_background(&["nudge", "p", "a", words]);
+        sandbox.wait_until("it is sent", || {
+            sandbox.task("p", "a")["inbox"].to_string().contains(words)
+        });
+        nudge
+    });
+    sandbox.wait_until("the CLI has queued both", || {
+        let output = fs::read_to_string(sandbox.launches()[0].stdout_path()).unwrap();
+        output.matches(r#""state":"queued""#).count() == 3
+    });
+    sandbox.release("a");
+
+    let task = &sandbox.expect_at_rest("p", "review: a done")["tasks"][0];
+    assert!(launches(task) == [1] && task["inbox"].as_array().unwrap().is_empty(), "{task:#}");
+    Transcript::of(&sandbox, &["p", "a"]).expect(&[
+        ("tool", "hold a"),
+        ("user", "Use tabs."),
+        ("user", "/tmp is full."),
+        ("tool", "git commit"),
+    ]);
 }

@@ -41,8 +41,9 @@ fn time(seconds: &Value) -> Option<Time> {
 pub(super) fn is_usage_limit(error: &str) -> bool {
     let error = error.to_lowercase().replace('’', "'");
     let says = |words| error.contains(words);
-    says("usage limit reached")
+    let is_spent = says("usage limit reached")
         || says("out of extra usage")
         || (says("you've hit your") && says("limit"))
-        || (says("limit reached") && says("reset"))
+        || (says("limit reached") && says("reset"));
+    is_spent && !says("rate limit") && !says("spend limit")
 }

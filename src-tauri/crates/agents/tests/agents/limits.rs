@@ -93,6 +93,16 @@ fn a_limit_told_only_in_words_is_read_as_of_when_they_were_written() {
 }
 
 #[test]
+fn other_limits_in_like_words_are_no_usage_limit() {
+    for words in ["Rate limit reached, and resets in 20s", "You've hit your rate limit"] {
+        let result =
+            json!({"type": "result", "is_error": true, "api_error_status": 429, "result": words});
+        let ending = Output::of_events([init(), result]).classify(&code(1));
+        assert_eq!((name(&ending.outcome).as_str(), ending.resets_at), ("rate_limited", None));
+    }
+}
+
+#[test]
 fn a_subscriber_sees_how_much_of_the_window_is_gone() {
     for (case, expected) in [
         ("limit_warning_subscriber", Some(("5-hour".to_owned(), 92))),
