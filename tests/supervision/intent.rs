@@ -1,8 +1,9 @@
 //! The operator's intent wins over whatever happens at the same time.
 
 use reprise_testkit::{Sandbox, is_running};
+use serde_json::Value;
 
-use crate::piece::{EAGER, act, commands, kill, launches, live_launch};
+use crate::piece::{EAGER, act, agents, commands, kill, launches, live_launch};
 
 #[test]
 fn a_stop_that_looks_like_a_crash_is_a_stop_with_or_without_an_engine() {
@@ -92,4 +93,29 @@ fn whenever_a_pause_comes_no_task_that_was_pending_starts_after_it() {
     }
     sandbox.reprise(&["wait", "p"]).success();
     assert_eq!(ids.map(|id| sandbox.marks(id).len()), [1; 6]);
+}
+
+/// A script stands in for the CLI, since only its starts matter.
+#[test]
+fn a_pause_holds_back_the_agents_that_wait_for_their_turn_to_start() {
+    let (sandbox, _model) =
+        Sandbox::new().with_script("claude", "mark started; exec sleep 600").with_model();
+    let ids = ["a", "b", "c", "d", "e", "f", "g", "h"];
+    sandbox.start("p", &agents("parallel = 8", &ids));
+    sandbox.wait_for_mark("started", 1);
+    let running = |status: Value| {
+        status["tasks"].as_array().unwrap().iter().filter(|task| task["pid"].is_u64()).count()
+    };
+    let at_the_pause = running(act(&sandbox, "pause p"));
+    let is_settled = |task: &Value| task["pid"].is_u64() || task["stage"] == "Starts on resume";
+    sandbox.wait_until("each runs or is put back", || {
+        sandbox.status("p")["tasks"].as_array().unwrap().iter().all(is_settled)
+    });
+    assert_eq!(running(sandbox.status("p")), at_the_pause);
+
+    act(&sandbox, "resume p");
+    sandbox.wait_until("all run", || running(sandbox.status("p")) == ids.len());
+    assert!(
+        sandbox.status("p")["tasks"].as_array().unwrap().iter().all(|task| launches(task) == [1])
+    );
 }

@@ -142,7 +142,8 @@ pub enum Report {
     /// The worktree is prepared or recovered, the gate passed, the commit landed or the worktree is gone.
     Succeeded,
     Failed(Failure),
-    /// A shutdown ended `setup` or the gate, which says nothing about the work.
+    /// A shutdown ended `setup` or the gate, or a pause kept a launch from starting. Neither says
+    /// anything about the work.
     Interrupted,
     Ended {
         ending: Ending,

@@ -43,6 +43,13 @@ pub fn on_piece(
             world.piece(piece).is_ok_and(|piece| piece.is_at_rest())
         });
     }
+    if matches!(command, PieceCommand::Pause | PieceCommand::Drain) {
+        // A launch that was just ordered either shows as running or is put back.
+        let is_settled = |task: &Task| task.live_launch().is_none_or(|job| job.pid.is_some());
+        handle.wait_until(STOP_PATIENCE, move |world| {
+            world.piece(piece).is_ok_and(|piece| piece.tasks().iter().all(is_settled))
+        });
+    }
     view(handle, piece)
 }
 

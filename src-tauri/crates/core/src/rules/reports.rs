@@ -31,6 +31,7 @@ impl Turn<'_> {
                 self.finish(at, (commit != tip).then_some(commit))
             }
             _ if let Some(after) = stop => self.obey_stop(at, after),
+            (Work::Launch(order), Report::Interrupted) => self.put_back(at, order.cue),
             (work, Report::Interrupted) => self.repeat(at, work),
             (Work::Prepare(next), Report::Succeeded) => self.prepared(at, next),
             (Work::Launch(order), Report::AccountChanged { reason }) => {

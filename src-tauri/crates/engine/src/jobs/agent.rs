@@ -78,6 +78,9 @@ impl AgentJob {
                     return Ok(Report::Ended { ending, snapshot: None });
                 }
             }
+            if !launch.is_started() {
+                return Ok(Report::Interrupted);
+            }
         }
         let watched = self.agent.map(|agent| Watched {
             agent,

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::{
-    Environment, Exit, ExitStatus, Failure, FailureKind, JobRef, LiveSigns, Piece, Report, Sign,
-    Span, StopReason,
+    Environment, Exit, ExitStatus, Failure, FailureKind, Job, JobRef, LiveSigns, Piece, Report,
+    Sign, Span, StopReason, Work,
 };
 use reprise_host::{Launch, LaunchSpec, environment};
 
@@ -119,7 +119,8 @@ impl Runner {
         }
     }
 
-    /// An agent waits for its turn among those that start at the same moment.
+    /// An agent waits for its turn among those that start at the same moment. A task's launch is
+    /// left unstarted if its piece has been paused since it was ordered.
     pub fn start(
         &self,
         launch: &Launch,
@@ -127,7 +128,11 @@ impl Runner {
         agent: Option<Agent>,
     ) -> Result<(), Failure> {
         if let Some(agent) = agent {
-            self.stagger.wait(agent, || launch.is_started());
+            self.stagger.wait(agent, || launch.is_started() || self.is_held_back());
+        }
+        // One that an earlier engine asked a keeper for may be starting at this moment.
+        if launch.label().is_none() && self.is_held_back() {
+            return Ok(());
         }
         let mut environment = self.environment.clone();
         environment.set("PWD", spec.cwd.display().to_string());
@@ -137,6 +142,16 @@ impl Runner {
                 format!("Its keeper could not be started: {error}."),
             )
         })
+    }
+
+    fn is_held_back(&self) -> bool {
+        let job = self.job.clone();
+        let answer = self.handle.ask(move |engine| {
+            let is_launch = |job: &Job| matches!(job.work, Work::Launch(_));
+            let is_paused = engine.world.piece(job.piece)?.record().pause.is_some();
+            Ok(is_paused && engine.world.job(&job).is_some_and(is_launch))
+        });
+        answer.unwrap_or(false)
     }
 
     /// Follows a task's agent, or else its command, to the end.
