@@ -67,6 +67,13 @@ fn a_usage_error_exits_2_and_is_one_object_under_json() {
         "config --app --project",
         "config --app max_retries",
         "status --verbose",
+        "add p a",
+        "add p a --brief x --command y",
+        "edit p a",
+        "nudge p a",
+        "clean p --all",
+        "clean --all --path x",
+        "restore refs/reprise/x",
     ] {
         let mut args: Vec<_> = line.split_whitespace().collect();
         let run = sandbox.reprise(&args).exits(2);

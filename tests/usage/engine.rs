@@ -60,7 +60,7 @@ fn an_engine_that_cannot_start_gives_its_own_reason() {
     let sandbox = Sandbox::new();
     sandbox.reprise(&["engine", "status"]).success();
     let database = sandbox.write(sandbox.data().join("reprise.db"), &"not a database\n".repeat(99));
-    sandbox.reprise(&["status", "--json"]).refused("storage");
+    sandbox.reprise(&["status", "--json"]).refused("database_damaged");
     assert!(std::fs::read_to_string(database).unwrap().starts_with("not a database"));
 }
 

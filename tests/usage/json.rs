@@ -1,28 +1,9 @@
 //! The JSON that scripts rely on, and the exit codes beside it.
 
 use reprise_testkit::Sandbox;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::{FAILS, HELD, LANDS};
-
-/// Every field of `expected` is there, with that value. `"*"` stands for any text.
-#[track_caller]
-fn assert_holds(actual: &Value, expected: &Value) {
-    match expected {
-        Value::Object(fields) => {
-            for (key, field) in fields {
-                let found = actual.get(key).unwrap_or_else(|| panic!("no `{key}` in {actual}"));
-                assert_holds(found, field);
-            }
-        }
-        Value::Array(items) => {
-            assert_eq!(actual.as_array().map(Vec::len), Some(items.len()), "{actual}");
-            items.iter().enumerate().for_each(|(index, item)| assert_holds(&actual[index], item));
-        }
-        any if any == "*" => assert!(actual.is_string(), "{actual}"),
-        _ => assert_eq!(actual, expected),
-    }
-}
+use crate::{FAILS, HELD, LANDS, assert_holds};
 
 #[test]
 fn run_wait_and_status_print_the_same_one_object() {
@@ -37,7 +18,7 @@ fn run_wait_and_status_print_the_same_one_object() {
             {
                 "id": "a", "state": "failed", "needs": [], "worktree": "*", "pid": null,
                 "stalled": false, "waiting_until": null, "failure": failure,
-                "actions": ["retry", "*", "*"],
+                "actions": ["retry", "skip", "complete", "diagnose"],
                 "attempts": [{"number": 1, "launches": 1, "snapshot": "*", "failure": failure}],
             },
             {"id": "b", "state": "pending", "needs": ["a"], "failure": null, "attempts": []},

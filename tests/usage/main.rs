@@ -2,16 +2,24 @@
 
 mod awkward_text;
 mod bad_input;
+mod blocks;
 mod confirmations;
+mod controls;
+mod editing;
 mod engine;
 mod following;
 mod json;
+mod real_agent;
 mod reports;
 mod settings;
 #[cfg(unix)]
 mod signals;
 #[cfg(unix)]
 mod terminal;
+mod upkeep;
+
+use reprise_testkit::{Run, Sandbox, binary};
+use serde_json::Value;
 
 /// One task that lands a file.
 const LANDS: &str = "[[task]]\nid = 'a'\ncommand = 'echo a > a.txt'\n";
@@ -40,4 +48,32 @@ fn assert_says(text: &str, phrases: &[&str]) {
     for phrase in phrases {
         assert!(text.contains(phrase), "`{phrase}` is missing from:\n{text}");
     }
+}
+
+/// Every field of `expected` is there, with that value. `"*"` stands for any text.
+#[track_caller]
+fn assert_holds(actual: &Value, expected: &Value) {
+    match expected {
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                let found = actual.get(key).unwrap_or_else(|| panic!("no `{key}` in {actual}"));
+                assert_holds(found, field);
+            }
+        }
+        Value::Array(items) => {
+            assert_eq!(actual.as_array().map(Vec::len), Some(items.len()), "{actual}");
+            items.iter().enumerate().for_each(|(index, item)| assert_holds(&actual[index], item));
+        }
+        any if any == "*" => assert!(actual.is_string(), "{actual}"),
+        _ => assert_eq!(actual, expected),
+    }
+}
+
+/// Runs in a shell the command that `said` offers after `label`, as a person would paste it.
+#[track_caller]
+fn paste(sandbox: &Sandbox, said: &str, label: &str) -> Run {
+    let offered = said.lines().find_map(|line| line.trim().strip_prefix(label));
+    let offered = offered.unwrap_or_else(|| panic!("`{label}` is not offered in:\n{said}"));
+    let script = format!(r#"reprise() {{ "$0" "$@"; }}; {offered}"#);
+    Run::of(sandbox.command("sh").args(["-c", &script]).arg(binary("reprise")))
 }

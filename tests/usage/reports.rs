@@ -58,6 +58,7 @@ fn a_missing_agent_cli_is_shown_with_its_fix() {
     let run = sandbox.reprise(&["run", &file]).exits(1);
     let fix = sandbox.status("p")["holds"][0]["fix"].as_str().unwrap().to_owned();
     assert_says(&run.stdout, &["Agent never started", &fix, "reprise resume p"]);
+    assert_says(&run.stderr, &["Billing: None"]);
 }
 
 #[test]

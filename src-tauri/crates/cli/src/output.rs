@@ -7,7 +7,7 @@ use reprise_core::{Code, Refusal};
 use serde::Serialize;
 
 use crate::exit::{Abort, Outcome};
-use crate::safe_text;
+use crate::{safe_text, show};
 
 /// Prints lines that are already safe for a terminal.
 pub fn lines(lines: impl IntoIterator<Item = String>) -> Outcome<()> {
@@ -53,7 +53,7 @@ pub fn confirm(effect: &str, question: &str) -> Result<(), Refusal> {
         return Err(Refusal::new(Code::NeedsConfirmation, effect)
             .hint("Nothing was changed. Repeat the command with --yes to go ahead."));
     }
-    notice(effect, false);
+    show::hanging(effect).for_each(|line| to_stderr(&line));
     let question = style(safe_text::line(question)).for_stderr().bold();
     let mut answer = String::new();
     let asked = write!(io::stderr(), "{question} [y/N] ");

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::{Arg, Command, CommandFactory};
 
-use crate::args::Cli;
+use crate::args::{Cli, groups};
 
 /// The prose of the page. `{name}` stands for a generated part.
 const TEMPLATE: &str = include_str!("reference.md");
@@ -17,9 +17,14 @@ fn page() -> String {
         let about = command.get_about().unwrap_or_default();
         format!("| [`{name}`](#{}) | {about} |\n", path.replace(' ', "-"))
     };
+    let group = |(heading, group): &(&str, Command)| {
+        let rows: String = leaves(group, "reprise").iter().map(summary).collect();
+        format!("| {heading} | |\n|---|---|\n{rows}")
+    };
+    let summaries: Vec<_> = groups().iter().map(group).collect();
     let sections: Vec<_> = commands.iter().map(|(path, command)| section(path, command)).collect();
     TEMPLATE
-        .replace("{summaries}\n", &commands.iter().map(summary).collect::<String>())
+        .replace("{summaries}\n", &summaries.join("\n"))
         .replace("{global options}\n", &arguments(&root))
         .replace("{commands}\n", &sections.join("\n"))
 }

@@ -97,7 +97,7 @@ pub struct TaskFields {
     /// A few words for lists and cards
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub title: Option<String>,
-    /// The tasks that must land first, apart by spaces or commas
+    /// The tasks that must land first, separated by spaces or commas
     #[arg(long, value_name = "TASK", num_args = 1..)]
     pub needs: Option<Vec<String>>,
     /// Its agent, in place of the piece's

@@ -8,7 +8,7 @@ use super::{PieceName, TaskName};
 
 #[derive(Debug, Subcommand)]
 pub enum UpkeepCommands {
-    /// Check the host and every piece, and say how to resolve each finding
+    /// Check the host and every piece, and say how to put things right
     ///
     /// It needs no repository and never starts an engine. Exits 1 if an error is left unresolved.
     Doctor {
@@ -22,7 +22,7 @@ pub enum UpkeepCommands {
     Recover(TaskName),
     /// Check a snapshot out into a new folder
     ///
-    /// `git for-each-ref refs/reprise` lists the snapshots, and `reprise status PIECE --json` gives
+    /// `git for-each-ref refs/reprise/snapshots` lists the snapshots, and `reprise status PIECE --json` gives
     /// each attempt's.
     Restore {
         /// The snapshot's name, which starts with refs/reprise/

@@ -23,7 +23,7 @@ pub fn announce_for(context: &Context, spec: &PieceSpec, of: SettingsOf) -> Resu
     let (flow, environment) = (Resolved::from_layers(&layers).flow(), environment::current());
     let agents: BTreeSet<_> = briefs().map(|task| task.agent.unwrap_or(flow.agent)).collect();
     for agent in agents {
-        let account = reprise_agents::account(agent, flow.billing, &environment);
+        let account = reprise_engine::account(agent, &flow, &environment);
         announce(context, account.as_ref().map(|account| account.label.as_str()));
     }
     Ok(())

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::time::SystemTime;
 
-use console::{Term, style, truncate_str};
+use console::{Term, measure_text_width, style, truncate_str};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use reprise_api::{EventView, PieceView};
 use reprise_core::TaskState;
@@ -46,7 +46,7 @@ impl Progress {
         let (height, width) = self.terminal.size();
         let width = usize::from(width).max(1);
         let fit = |line: &String| truncate_str(line, width, "…").into_owned();
-        let lines = lines(piece, height.into());
+        let lines = lines(piece, height.into(), width);
         let message = lines.iter().map(fit).collect::<Vec<_>>().join("\n");
         if message != self.region.message() {
             self.region.set_message(message);
@@ -64,7 +64,7 @@ impl Drop for Progress {
     }
 }
 
-fn lines(piece: &PieceView, height: usize) -> Vec<String> {
+fn lines(piece: &PieceView, height: usize, width: usize) -> Vec<String> {
     use TaskState::{Blocked, Done, Failed, Landing, Running, Stopped, Waiting};
 
     let in_state = |state| piece.tasks.iter().filter(move |task| task.state == state);
@@ -84,6 +84,7 @@ fn lines(piece: &PieceView, height: usize) -> Vec<String> {
     }
     lines.extend(limits.iter().map(|line| style(safe_text::line(line)).yellow().to_string()));
     let headline = show::piece::headline(piece, now);
-    lines.push(format!("{}{}  {headline}", style(done).green(), style(rest).dim()));
+    let with_bar = format!("{}{}  {headline}", style(done).green(), style(rest).dim());
+    lines.push(if measure_text_width(&with_bar) <= width { with_bar } else { headline });
     lines
 }

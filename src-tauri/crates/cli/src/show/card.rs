@@ -50,6 +50,9 @@ pub fn card(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
     {
         to_type.push(("Its worktree", safe_text::line(worktree)));
     }
+    if is(task, FailureKind::Permission) {
+        to_type.insert(0, ("First allow it", commands.spell("config", &["allow=THE COMMAND"], "")));
+    }
     if !task.attempts.is_empty() {
         to_type.push(("Transcript", commands.on_task("transcript", &task.id)));
     }

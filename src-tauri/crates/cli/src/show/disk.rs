@@ -1,14 +1,14 @@
 //! The disk use of worktrees, and what became of those that were to be removed.
 
 use console::style;
-use indicatif::DecimalBytes;
+use indicatif::HumanBytes;
 use reprise_api::{Cleaned, DiskUse, WorktreeUse};
 
 use super::{counted, dim, offers, paragraphs, prose, table};
 use crate::safe_text;
 
 pub fn size(bytes: u64) -> String {
-    DecimalBytes(bytes).to_string()
+    HumanBytes(bytes).to_string()
 }
 
 /// Its piece and task, or its path if it has none.
@@ -23,7 +23,7 @@ pub fn usage(disk: &DiskUse) -> Vec<String> {
     let row = |worktree: &WorktreeUse| {
         let in_use = if worktree.removable { "" } else { " · in use" };
         let note = dim(&format!("{}{in_use}", worktree.note));
-        [format!("{:>10}", size(worktree.bytes)), safe_text::line(&owner(worktree)), note]
+        [format!("{:>11}", size(worktree.bytes)), safe_text::line(&owner(worktree)), note]
     };
     let worktrees = match disk.worktrees.len() {
         0 => "No worktrees".to_owned(),

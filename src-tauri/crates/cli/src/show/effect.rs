@@ -28,7 +28,7 @@ pub fn of_delete(piece: &PieceView) -> String {
     }
     let worktrees = match piece.tasks.iter().filter(|task| task.worktree.is_some()).count() {
         0 => String::new(),
-        count => format!(", and its {} after a snapshot", counted(count, "worktree")),
+        count => format!(", and after a snapshot {}", counted(count, "worktree")),
     };
     format!(
         "Deleting `{name}` cannot be undone.\n\

@@ -55,6 +55,11 @@ pub fn sentence(text: &str) -> Vec<String> {
     wrapped(&safe_text::line(text), "")
 }
 
+/// Each line of `text`, with its further parts indented.
+pub fn hanging(text: &str) -> impl Iterator<Item = String> {
+    safe_text::lines(text).flat_map(|line| wrapped(&line, "  "))
+}
+
 /// Says what was done, above how things now stand.
 pub fn led_by(text: &str, lines: Vec<String>) -> Vec<String> {
     paragraphs([sentence(text), lines])

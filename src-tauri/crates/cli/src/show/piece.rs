@@ -40,7 +40,7 @@ pub fn frontier(piece: &PieceView) -> Vec<String> {
     if rows.is_empty() {
         rows.push("No task is unfinished.".to_owned());
     }
-    [vec![headline(piece, now)], limits::pause(piece), rows].concat()
+    paragraphs([[vec![headline(piece, now)], limits::pause(piece)].concat(), rows])
 }
 
 /// A few lines on where an action left things.

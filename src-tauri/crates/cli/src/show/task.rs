@@ -1,7 +1,9 @@
 //! A task as a row of a table.
 
+use std::time::Duration;
+
 use console::{Style, style};
-use reprise_api::TaskView;
+use reprise_api::{AttemptView, TaskView};
 use reprise_core::{Recovery, TaskState, Time};
 
 use super::{counted, dim, duration};
@@ -30,7 +32,7 @@ pub fn row(task: &TaskView, now: Time) -> [String; 4] {
         task.stage.clone(),
         task.waiting_until.map(|until| format!("{} left", duration(until.since(now)))),
         (task.attempts.len() > 1).then(|| format!("attempt {}", task.attempts.len())),
-        at_work.map(|attempt| duration(now.since(attempt.started_at))),
+        at_work.map(|attempt| duration(time_at_work(attempt, now))),
         task.accepted_by_hand.then(|| "accepted by hand".to_owned()),
         task.acknowledged.then(|| "acknowledged".to_owned()),
         (!task.inbox.is_empty()).then(|| format!("{} unread", counted(task.inbox.len(), "nudge"))),
@@ -60,6 +62,10 @@ fn cells(task: &TaskView, details: String) -> [String; 4] {
         look.apply_to(task.state.name()).to_string(),
         details,
     ]
+}
+
+fn time_at_work(attempt: &AttemptView, now: Time) -> Duration {
+    now.since(attempt.started_at).saturating_sub(Duration::from_secs(attempt.idle_seconds.into()))
 }
 
 fn recovery(Recovery { label, count, limit, .. }: &Recovery) -> String {
