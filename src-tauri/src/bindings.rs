@@ -9,7 +9,7 @@ use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events}
 
 use crate::{commands, desktop, watcher};
 
-const ACTIONS: [Action; 7] = [
+const ACTIONS: [Action; 17] = [
     Action::Continue,
     Action::Retry,
     Action::TryAgain,
@@ -17,6 +17,16 @@ const ACTIONS: [Action; 7] = [
     Action::Complete,
     Action::Again,
     Action::Stop,
+    Action::ForceQuit,
+    Action::Nudge,
+    Action::WrapUp,
+    Action::Unblock,
+    Action::Approve,
+    Action::Recover,
+    Action::Ack,
+    Action::Land,
+    Action::TakeOver,
+    Action::Diagnose,
 ];
 const POLICIES: [Policy; 3] = [Policy::Halt, Policy::SkipDependents, Policy::AutoRetry];
 /// What "If this task fails" offers, in its order.
@@ -50,6 +60,14 @@ pub fn builder() -> Builder<tauri::Wry> {
             commands::get_transcript,
             commands::get_changes,
             commands::get_events,
+            commands::edit_tasks,
+            commands::delete_piece,
+            commands::restore_snapshot,
+            commands::get_model_advice,
+            commands::get_health,
+            commands::get_agents,
+            commands::get_disk_use,
+            commands::clean,
             desktop::pick_folder,
             desktop::pick_piece_file,
             desktop::open_link,

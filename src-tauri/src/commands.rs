@@ -3,18 +3,20 @@
 use std::path::Path;
 
 use reprise_api::{
-    ActOnPiece, ActOnTask, Configure, EventView, GetChanges, GetDependents, GetEvents, GetOverview,
-    GetPiece, GetSpec, GetTranscript, OpenProject, Overview, PieceView, PreviewFailure,
-    ProjectView, ReadPieceFile, SaveDraft, SettingsView, StartSample,
+    ActOnPiece, ActOnTask, Clean, Cleaned, Configure, DeletePiece, DiskUse, EditTasks, EventView,
+    GetAgents, GetChanges, GetDependents, GetDiskUse, GetEvents, GetModelAdvice, GetOverview,
+    GetPiece, GetSpec, GetTranscript, Health, LiveAgent, OpenProject, Overview, PieceView,
+    PreviewFailure, ProjectView, ReadPieceFile, RestoreSnapshot, SaveDraft, SettingsView,
+    StartSample,
 };
 use reprise_core::spec::PieceSpec;
 use reprise_core::transcript::Page;
-use reprise_core::{FileChange, Preview, Refusal};
-use tauri::{AppHandle, State};
+use reprise_core::{FileChange, ModelAdvice, Preview, Refusal};
+use tauri::{AppHandle, Manager, State};
 
 use crate::desktop::resolve;
-use crate::link::call;
-use crate::watcher::{Connection, LatestConnection};
+use crate::link::{call, doctor};
+use crate::watcher::{Connection, LatestConnection, Watcher};
 
 #[tauri::command]
 #[specta::specta]
@@ -50,71 +52,56 @@ pub async fn start_sample(app: AppHandle) -> Result<PieceView, Refusal> {
     call(app, StartSample).await
 }
 
+/// Gives the folder's absolute path.
 #[tauri::command]
 #[specta::specta]
-pub async fn get_piece(app: AppHandle, request: GetPiece) -> Result<PieceView, Refusal> {
-    call(app, request).await
+pub async fn restore_snapshot(app: AppHandle, request: RestoreSnapshot) -> Result<String, Refusal> {
+    let folder = resolve(&request.folder, None);
+    call(app, RestoreSnapshot { folder: folder.clone(), ..request }).await.map(|()| folder)
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn save_draft(app: AppHandle, request: SaveDraft) -> Result<PieceView, Refusal> {
-    call(app, request).await
+pub async fn get_agents(app: AppHandle) -> Result<Vec<LiveAgent>, Refusal> {
+    call(app, GetAgents).await
 }
 
 #[tauri::command]
 #[specta::specta]
-pub async fn get_spec(app: AppHandle, request: GetSpec) -> Result<PieceSpec, Refusal> {
-    call(app, request).await
+pub async fn get_health(app: AppHandle, fix: bool) -> Result<Health, Refusal> {
+    let health = doctor(app.clone(), fix).await;
+    if fix {
+        app.state::<Watcher>().try_now();
+    }
+    health
 }
 
-#[tauri::command]
-#[specta::specta]
-pub async fn act_on_piece(app: AppHandle, request: ActOnPiece) -> Result<PieceView, Refusal> {
-    call(app, request).await
+/// Commands that pass their request on as it is.
+macro_rules! forwarded {
+    ($($name:ident: $request:ty => $reply:ty,)*) => {$(
+        #[tauri::command]
+        #[specta::specta]
+        pub async fn $name(app: AppHandle, request: $request) -> Result<$reply, Refusal> {
+            call(app, request).await
+        }
+    )*};
 }
 
-#[tauri::command]
-#[specta::specta]
-pub async fn act_on_task(app: AppHandle, request: ActOnTask) -> Result<PieceView, Refusal> {
-    call(app, request).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub async fn get_dependents(
-    app: AppHandle,
-    request: GetDependents,
-) -> Result<Vec<String>, Refusal> {
-    call(app, request).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub async fn configure(app: AppHandle, request: Configure) -> Result<SettingsView, Refusal> {
-    call(app, request).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub async fn preview_failure(app: AppHandle, request: PreviewFailure) -> Result<Preview, Refusal> {
-    call(app, request).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub async fn get_transcript(app: AppHandle, request: GetTranscript) -> Result<Page, Refusal> {
-    call(app, request).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub async fn get_changes(app: AppHandle, request: GetChanges) -> Result<Vec<FileChange>, Refusal> {
-    call(app, request).await
-}
-
-#[tauri::command]
-#[specta::specta]
-pub async fn get_events(app: AppHandle, request: GetEvents) -> Result<Vec<EventView>, Refusal> {
-    call(app, request).await
+forwarded! {
+    get_piece: GetPiece => PieceView,
+    save_draft: SaveDraft => PieceView,
+    get_spec: GetSpec => PieceSpec,
+    act_on_piece: ActOnPiece => PieceView,
+    act_on_task: ActOnTask => PieceView,
+    get_dependents: GetDependents => Vec<String>,
+    configure: Configure => SettingsView,
+    preview_failure: PreviewFailure => Preview,
+    get_transcript: GetTranscript => Page,
+    get_changes: GetChanges => Vec<FileChange>,
+    get_events: GetEvents => Vec<EventView>,
+    edit_tasks: EditTasks => PieceView,
+    delete_piece: DeletePiece => (),
+    get_model_advice: GetModelAdvice => Vec<ModelAdvice>,
+    get_disk_use: GetDiskUse => DiskUse,
+    clean: Clean => Vec<Cleaned>,
 }

@@ -45,8 +45,8 @@ fn is_own_page(url: &Url) -> bool {
 
 #[tauri::command]
 #[specta::specta]
-pub async fn pick_folder(window: WebviewWindow) -> Option<String> {
-    let picker = window.dialog().file().set_parent(&window).set_title("Open a git repository");
+pub async fn pick_folder(window: WebviewWindow, title: String) -> Option<String> {
+    let picker = window.dialog().file().set_parent(&window).set_title(title);
     Some(spawn_blocking(|| picker.blocking_pick_folder()).await.ok()??.to_string())
 }
 

@@ -1,10 +1,11 @@
-//! The way to the engine: calling it, and starting it when none answers.
+//! The way to the engine: calling it, and running `reprise` for what needs no engine.
 
 use std::sync::OnceLock;
 
-use reprise_api::{Call, Client};
+use reprise_api::{Call, Client, Health};
 use reprise_core::{Code, Environment, Refusal};
 use reprise_host::DataFolder;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use tauri::async_runtime::{block_on, spawn_blocking};
 use tauri::{AppHandle, Manager};
 use tauri_plugin_shell::ShellExt;
@@ -27,35 +28,52 @@ pub async fn call<C>(app: AppHandle, request: C) -> Result<C::Reply, Refusal>
 where
     C: Call<Reply: Send> + Send + 'static,
 {
-    spawn_blocking(move || client(&app)?.call(request)).await.map_err(|error| {
-        Refusal::new(Code::Internal, format!("The request broke off: {error}.")).hint("Try again.")
-    })?
+    off_the_main_thread(move || client(&app)?.call(request)).await
 }
 
 /// Returns once an engine answers.
 pub fn start_engine(app: &AppHandle) -> Result<(), Refusal> {
-    let unavailable = |cause: String| {
-        Refusal::new(Code::EngineUnavailable, format!("The engine could not be started: {cause}."))
-    };
+    run_reprise::<IgnoredAny>(app, &["engine", "start"]).map(drop)
+}
+
+/// It goes through the command, which needs neither an engine nor a sound database.
+pub async fn doctor(app: AppHandle, fix: bool) -> Result<Health, Refusal> {
+    let words: &[&str] = if fix { &["doctor", "--fix"] } else { &["doctor"] };
+    off_the_main_thread(move || run_reprise(&app, words)).await
+}
+
+async fn off_the_main_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
+) -> Result<T, Refusal> {
+    spawn_blocking(work).await.map_err(|error| {
+        Refusal::new(Code::Internal, format!("The request broke off: {error}.")).hint("Try again.")
+    })?
+}
+
+/// What it prints counts, whatever its status: `doctor` exits 1 when it has found an error.
+fn run_reprise<T: DeserializeOwned>(app: &AppHandle, words: &[&str]) -> Result<T, Refusal> {
+    let line = format!("`reprise {}`", words.join(" "));
+    let failed =
+        |cause: String| Refusal::new(Code::EngineUnavailable, format!("{line} failed: {cause}."));
     let program = std::env::current_exe()
-        .map_err(|error| unavailable(error.to_string()))?
+        .map_err(|error| failed(error.to_string()))?
         .with_file_name(format!("reprise{}", std::env::consts::EXE_SUFFIX));
-    let command = app.shell().command(&program).args(["engine", "start", "--json"]);
+    let command = app.shell().command(&program).args(words).arg("--json");
     let command = command.env_clear().envs(&environment(app).0);
     // The login shell may name another data folder than the one that this window looks in.
     let command = command.env("REPRISE_HOME", DataFolder::locate()?.root());
     let output = block_on(command.output()).map_err(|error| {
-        unavailable(format!("{}: {error}", program.display())).hint(
+        failed(format!("{}: {error}", program.display())).hint(
             "Keep `reprise` in the same folder as `reprise-desktop`. `cargo build` makes both.",
         )
     })?;
-    if output.status.success() {
-        return Ok(());
-    }
-    let printed = String::from_utf8_lossy(&output.stderr);
-    let refusal = printed.lines().last().and_then(|line| serde_json::from_str(line).ok());
-    Err(refusal.unwrap_or_else(|| {
-        unavailable(printed.trim().trim_end_matches('.').to_owned())
-            .hint("Run `reprise engine start` in a terminal to see more.")
-    }))
+    serde_json::from_slice(&output.stdout).map_err(|_| {
+        let printed = String::from_utf8_lossy(&output.stderr);
+        let refusal =
+            printed.trim().lines().last().and_then(|last| serde_json::from_str(last).ok());
+        refusal.unwrap_or_else(|| {
+            failed(printed.trim().trim_end_matches('.').to_owned())
+                .hint(format!("Run {line} in a terminal to see more."))
+        })
+    })
 }

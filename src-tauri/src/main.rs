@@ -11,6 +11,7 @@ mod watcher;
 use std::process::ExitCode;
 
 use reprise_core::Refusal;
+use tauri::Manager;
 
 fn main() -> ExitCode {
     match desktop::check_display().and_then(|()| run()) {
@@ -33,7 +34,7 @@ fn run() -> Result<(), Refusal> {
         .invoke_handler(bindings.invoke_handler())
         .setup(move |app| {
             bindings.mount_events(app);
-            watcher::spawn(app.handle().clone());
+            app.manage(watcher::spawn(app.handle().clone()));
             Ok(())
         })
         .run(tauri::generate_context!())

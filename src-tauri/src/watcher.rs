@@ -1,7 +1,7 @@
 //! Keeps a feed open to the engine, and passes its changes and its comings and goings to the UI.
 
 use std::sync::{Mutex, PoisonError, mpsc};
-use std::thread;
+use std::thread::{self, Thread};
 use std::time::Duration;
 
 use reprise_api::{Change, Feed, GetEngine};
@@ -43,8 +43,17 @@ impl LatestConnection {
     }
 }
 
-pub fn spawn(app: AppHandle) {
-    thread::spawn(move || {
+pub struct Watcher(Thread);
+
+impl Watcher {
+    /// Ends the pause between two tries to reach the engine.
+    pub fn try_now(&self) {
+        self.0.unpark();
+    }
+}
+
+pub fn spawn(app: AppHandle) -> Watcher {
+    let watching = thread::spawn(move || {
         let mut pause = FIRST_PAUSE;
         loop {
             match connect(&app) {
@@ -59,9 +68,10 @@ pub fn spawn(app: AppHandle) {
                     pause = LONGEST_PAUSE.min(pause * 2);
                 }
             }
-            thread::sleep(pause);
+            thread::park_timeout(pause);
         }
     });
+    Watcher(watching.thread().clone())
 }
 
 fn connect(app: &AppHandle) -> Result<(Feed, bool), Refusal> {

@@ -12,12 +12,12 @@ import { VirtualList } from "../components/VirtualList";
 import { changesQuery } from "../engine/queries";
 import { useShown } from "../piece/context";
 import { ActionRefusal } from "../piece/PieceBanners";
-import { AttemptItems } from "../piece/TaskParts";
+import { AttemptItems, RestoreLink } from "../piece/TaskParts";
 import type { AttemptView, TaskView } from "../shell";
 import { count, dollars, dotted } from "../text/format";
 import { isLive, taskName } from "../text/tasks";
 import { AttemptNotice } from "./AttemptNotice";
-import { Composer, LiveBar } from "./Composer";
+import { Composer } from "./Composer";
 import { isError } from "./rows";
 import { Transcript, type TranscriptHandle } from "./Transcript";
 import { useTranscript } from "./useTranscript";
@@ -125,8 +125,7 @@ function Attempt({ task, attempt }: Props) {
         )}
       </Tabs.Panel>
       <ActionRefusal />
-      {live && <LiveBar task={task} />}
-      {isLatest && !live && task.notice === "stopped" && <Composer task={task} />}
+      {isLatest && <Composer task={task} />}
     </Tabs.Root>
   );
 }
@@ -143,9 +142,12 @@ function Changes({ task, attempt }: Props) {
           </Empty>
         ) : (
           <>
-            <p className="dim toolbar">
-              {count(files.length, "file")} changed, kept in <code>{attempt.snapshot}</code>
-            </p>
+            <div className="row toolbar">
+              <p className="dim clip grow">
+                {count(files.length, "file")} changed, kept in <code>{attempt.snapshot}</code>
+              </p>
+              <RestoreLink task={task} attempt={attempt} />
+            </div>
             <VirtualList label="Changes" items={files} keyOf={(file) => file.path} rowHeight={34}>
               {(file) => <FileRow file={file} />}
             </VirtualList>

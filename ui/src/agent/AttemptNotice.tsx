@@ -1,17 +1,14 @@
 import { Banner, Sentence } from "../components/Banner";
-import { Button } from "../components/Button";
 import { Countdown } from "../components/Clock";
 import { toneOf } from "../components/State";
-import { useShown } from "../piece/context";
-import { commandFor, type ShownAction } from "../piece/useActions";
-import { ACTION_LABELS, type AttemptView, type TaskView } from "../shell";
+import { ActionButton } from "../piece/TaskActions";
+import type { Action, AttemptView, TaskView } from "../shell";
 import { isLive, outcome } from "../text/tasks";
 
 type Props = { task: TaskView; attempt: AttemptView; isLatest: boolean };
 
 /** How the attempt ended and, on the latest one, the way on. */
 export function AttemptNotice({ task, attempt, isLatest }: Props) {
-  const { actions } = useShown();
   if (isLatest && isLive(task)) return null;
   const failure = (isLatest ? task.failure : null) ?? attempt.failure;
   const common = { tone: failure ? "bad" : "dim", label: failure?.label } as const;
@@ -20,16 +17,20 @@ export function AttemptNotice({ task, attempt, isLatest }: Props) {
       <Sentence text={failure.reason} />
     </p>
   );
-  const offer = (action: ShownAction) =>
-    task.actions.includes(action) && (
-      <Button
-        look="lead"
-        disabled={actions.busy}
-        onClick={() => actions.onTask(task, commandFor(action))}
+  const offer = (action: Action) =>
+    task.actions.includes(action) && <ActionButton task={task} action={action} look="lead" />;
+  if (isLatest && task.state === "blocked") {
+    return (
+      <Banner
+        tone="wait"
+        title="The task is blocked"
+        label={failure?.label}
+        actions={offer("approve") || offer("recover")}
       >
-        {ACTION_LABELS[action]}
-      </Button>
+        {reason}
+      </Banner>
     );
+  }
   switch (isLatest ? task.notice : null) {
     case "stopped":
       return (

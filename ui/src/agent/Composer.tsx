@@ -1,24 +1,94 @@
+import { useState } from "react";
 import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
-import { useKept } from "../components/useKept";
+import { RebaseFirst, useMessage } from "../dialogs/SteeringDialogs";
 import { useShown } from "../piece/context";
-import { commandFor } from "../piece/useActions";
-import { ACTION_LABELS, type TaskView } from "../shell";
-import { stateWords } from "../text/tasks";
+import { ActionButton } from "../piece/TaskActions";
+import { Signs } from "../piece/TaskNotes";
+import { ACTION_LABELS, type TaskCommand, type TaskView } from "../shell";
+import { accepts, isLive, stateWords } from "../text/tasks";
 
+const PROMPTS = {
+  nudge: "Send the agent a note, without stopping it…",
+  unblock: "Answer, or say what you changed…",
+  continue: "Tell the agent how to go on…",
+};
+type Purpose = keyof typeof PROMPTS;
+
+function purposeOf(task: TaskView): Purpose | null {
+  if (isLive(task)) return accepts(task, "nudge") ? "nudge" : null;
+  if (accepts(task, "unblock")) return "unblock";
+  return task.notice === "stopped" ? "continue" : null;
+}
+
+/** The foot of the latest attempt: what the task is doing, and the way to speak to it. */
 export function Composer({ task }: { task: TaskView }) {
+  const [nudged, setNudged] = useState(false);
+  const [purpose, live] = [purposeOf(task), isLive(task)];
+  if (!purpose && !live && task.inbox.length === 0) return null;
+  const controls = live && <LiveControls task={task} />;
+  return (
+    <footer className="composer">
+      {live && (
+        <div className="row">
+          <StateIcon state={task.state} />
+          <span className="clip">{task.stage ?? stateWords(task)}</span>
+          <Signs task={task} />
+          {nudged && task.inbox.length === 0 && (
+            <small className="ok end" role="status">
+              Your nudge has reached the agent
+            </small>
+          )}
+          {!purpose && <div className="row end">{controls}</div>}
+        </div>
+      )}
+      {[...new Set(task.inbox)].map((note) => (
+        <div key={note} className="row waiting-note">
+          <StateIcon state="waiting" />
+          <span className="clip" title={note}>
+            {note}
+          </span>
+          <small className="dim end">Waiting for the agent</small>
+        </div>
+      ))}
+      {purpose && (
+        <div className="row message">
+          <Message task={task} purpose={purpose} onSent={() => setNudged(purpose === "nudge")} />
+          {controls}
+        </div>
+      )}
+    </footer>
+  );
+}
+
+function LiveControls({ task }: { task: TaskView }) {
+  return task.actions
+    .filter((action) => action !== "nudge")
+    .map((action) => <ActionButton key={action} task={task} action={action} />);
+}
+
+type MessageProps = { task: TaskView; purpose: Purpose; onSent: () => void };
+
+function Message({ task, purpose, onSent }: MessageProps) {
   const { piece, actions } = useShown();
-  const [text, setText] = useKept(`message/${piece.id}/${task.id}`, () => "");
+  const [text, setText] = useMessage(piece, task);
+  const [rebase, setRebase] = useState(false);
+  const message = text.trim() || null;
+  const commands: Record<Purpose, TaskCommand> = {
+    nudge: { action: "nudge", text: text.trim() },
+    unblock: { action: "unblock", message, rebase },
+    continue: { action: "continue", message },
+  };
   const send = async () => {
-    if (actions.busy) return;
-    const message = text.trim() || null;
-    if (await actions.onTask(task, { action: "continue", message })) setText("");
+    if (actions.busy || !(await actions.onTask(task, commands[purpose]))) return;
+    setText("");
+    onSent();
   };
   return (
-    <footer className="row composer">
+    <>
       <textarea
         aria-label="Message to the agent"
-        placeholder="Tell the agent how to go on…"
+        placeholder={PROMPTS[purpose]}
         title="Enter sends. Shift+Enter starts a new line."
         rows={Math.min(6, text.split("\n").length + Math.floor(text.length / 100))}
         value={text}
@@ -26,31 +96,17 @@ export function Composer({ task }: { task: TaskView }) {
         onKeyDown={(event) => {
           if (event.key !== "Enter" || event.shiftKey || event.nativeEvent.isComposing) return;
           event.preventDefault();
-          if (text.trim()) void send();
+          if (message) void send();
         }}
       />
-      <Button look="lead" disabled={actions.busy} onClick={send}>
-        {ACTION_LABELS.continue}
+      {purpose === "unblock" && <RebaseFirst on={rebase} set={setRebase} />}
+      <Button
+        look="lead"
+        disabled={actions.busy || (purpose === "nudge" && !message)}
+        onClick={send}
+      >
+        {ACTION_LABELS[purpose]}
       </Button>
-    </footer>
-  );
-}
-
-/** Stands in the composer's place while the task is at work. */
-export function LiveBar({ task }: { task: TaskView }) {
-  const { actions } = useShown();
-  return (
-    <footer className="row">
-      <StateIcon state={task.state} />
-      <span className="clip">{task.stage ?? stateWords(task)}</span>
-      <span className="dim end">
-        {task.command === null && "The composer opens once the agent has stopped."}
-      </span>
-      {task.actions.includes("stop") && (
-        <Button disabled={actions.busy} onClick={() => actions.onTask(task, commandFor("stop"))}>
-          {ACTION_LABELS.stop}
-        </Button>
-      )}
-    </footer>
+    </>
   );
 }

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import { Suspense, useState } from "react";
-import { Loaded, Loading } from "../components/Loaded";
+import { lazy, Suspense, useState } from "react";
+import { Empty, Loaded, Loading } from "../components/Loaded";
 import { Editor } from "../editor/Editor";
 import { useConnection } from "../engine/feed";
 import { overviewQuery } from "../engine/queries";
@@ -13,41 +13,53 @@ import { type Go, type Place, remember, startingPlace } from "./place";
 import { Sidebar } from "./Sidebar";
 import "./app.css";
 
-export function App() {
-  const connected = useConnection().state === "connected";
-  const overview = useQuery({ ...overviewQuery, enabled: connected });
-  return (
-    <div className="app">
-      <EngineBanner wasConnected={overview.data !== undefined} />
-      <Loaded query={overview} what="your projects">
-        {(loaded) => <Workspace overview={loaded} />}
-      </Loaded>
-    </div>
-  );
-}
+const HealthScreen = lazy(() => import("../health/HealthScreen"));
 
-function Workspace({ overview }: { overview: Overview }) {
-  const [place, setPlace] = useState(() => startingPlace(overview));
+export function App() {
+  const { state } = useConnection();
+  const overview = useQuery({ ...overviewQuery, enabled: state === "connected" });
+  /** Null until the projects are known, or the operator goes somewhere. */
+  const [place, setPlace] = useState<Place | null>(null);
+  if (place === null && overview.data) setPlace(startingPlace(overview.data));
   const go: Go = (next) => {
     remember(next);
     setPlace(next);
   };
+  const body = () => {
+    if (place?.view === "health") return <HealthScreen go={go} />;
+    if (state === "away" && !overview.data) {
+      return (
+        <Empty title="The engine is not running">
+          <p>Your pieces show here once it starts. Health works without it.</p>
+        </Empty>
+      );
+    }
+    return (
+      <Loaded query={overview} what="your projects">
+        {(loaded) => place && <Screen overview={loaded} place={place} go={go} />}
+      </Loaded>
+    );
+  };
   return (
-    <div className="workspace">
-      <Sidebar overview={overview} place={place} go={go} />
-      <main>
-        <FaultBoundary key={identity(place)}>
-          <Suspense fallback={<Loading what="the view" />}>
-            <Screen overview={overview} place={place} go={go} />
-          </Suspense>
-        </FaultBoundary>
-      </main>
+    <div className="app">
+      <EngineBanner
+        wasConnected={overview.data !== undefined}
+        openHealth={place?.view === "health" ? null : () => go({ view: "health" })}
+      />
+      <div className="workspace">
+        <Sidebar overview={overview.data} place={place} go={go} />
+        <main>
+          <FaultBoundary key={identity(place)}>
+            <Suspense fallback={<Loading what="the view" />}>{body()}</Suspense>
+          </FaultBoundary>
+        </main>
+      </div>
     </div>
   );
 }
 
 /** A screen starts afresh when this changes. Agent View shares its piece's. */
-const identity = (place: Place) => JSON.stringify({ ...place, agent: undefined });
+const identity = (place: Place | null) => JSON.stringify({ ...place, agent: undefined });
 
 function Screen({ overview, place, go }: { overview: Overview; place: Place; go: Go }) {
   if (place.view === "piece") return <PieceScreen id={place.piece} agent={place.agent} go={go} />;

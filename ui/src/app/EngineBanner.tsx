@@ -4,7 +4,9 @@ import { Button } from "../components/Button";
 import { useConnection } from "../engine/feed";
 import type { Connection } from "../shell";
 
-export function EngineBanner({ wasConnected }: { wasConnected: boolean }) {
+type Props = { wasConnected: boolean; openHealth: (() => void) | null };
+
+export function EngineBanner({ wasConnected, openHealth }: Props) {
   const connection = useConnection();
   const [dismissed, setDismissed] = useState<Connection | null>(null);
   switch (connection.state) {
@@ -14,12 +16,29 @@ export function EngineBanner({ wasConnected }: { wasConnected: boolean }) {
           Agents go on meanwhile. The window is reconnecting, and catches up by itself.
         </Banner>
       ) : null;
-    case "away":
+    case "away": {
+      const { code, message, hint } = connection.refusal;
+      const isDamaged = code === "database_damaged";
       return (
-        <Banner tone="bad" title={<Sentence text={connection.refusal.message} />}>
-          <Sentence text={connection.refusal.hint ?? ""} /> The window keeps trying.
+        <Banner
+          tone="bad"
+          title={<Sentence text={message} />}
+          actions={
+            openHealth && (
+              <Button look={isDamaged ? "lead" : "plain"} onClick={openHealth}>
+                Open Health
+              </Button>
+            )
+          }
+        >
+          {isDamaged ? (
+            "Fix, in Health, sets it aside and restores the latest backup. Your work is safe in git."
+          ) : (
+            <Sentence text={`${hint ?? ""} The window keeps trying.`} />
+          )}
         </Banner>
       );
+    }
     case "connected":
       return connection.predecessor_died && dismissed !== connection ? (
         <Banner

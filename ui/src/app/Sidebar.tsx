@@ -1,13 +1,14 @@
-import { FolderOpen, Plus } from "lucide-react";
+import { Activity, FolderOpen, Plus } from "lucide-react";
 import icon from "../../../icons/icon.svg";
 import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
+import { HealthMark } from "../health/HealthMark";
 import type { Overview, PieceSummary, ProjectView } from "../shell";
 import type { Go, Place } from "./place";
 
-type Navigation = { place: Place; go: Go };
+type Navigation = { place: Place | null; go: Go };
 
-export function Sidebar({ overview, place, go }: Navigation & { overview: Overview }) {
+export function Sidebar({ overview, place, go }: Navigation & { overview: Overview | undefined }) {
   return (
     <nav className="sidebar" aria-label="Projects">
       <div className="row brand">
@@ -15,29 +16,43 @@ export function Sidebar({ overview, place, go }: Navigation & { overview: Overvi
         Reprise
       </div>
       <div className="sidebar-projects">
-        {overview.projects.length === 0 && (
+        {overview?.projects.length === 0 && (
           <p className="dim">Your projects and their pieces will show here.</p>
         )}
-        {overview.projects.map((project) => (
+        {overview?.projects.map((project) => (
           <Project key={project.id} project={project} place={place} go={go} />
         ))}
       </div>
       <Button
         look="quiet"
         className="dim"
-        aria-current={place.view === "welcome"}
+        aria-current={place?.view === "welcome"}
         onClick={() => go({ view: "welcome" })}
       >
         <FolderOpen size={14} />
         Open repository
+      </Button>
+      <Button
+        look="quiet"
+        className="dim"
+        aria-label="Health"
+        aria-describedby="health-mark"
+        aria-current={place?.view === "health"}
+        onClick={() => go({ view: "health" })}
+      >
+        <Activity size={14} />
+        Health
+        <span id="health-mark" className="row end">
+          <HealthMark overview={overview} />
+        </span>
       </Button>
     </nav>
   );
 }
 
 function Project({ project, place, go }: Navigation & { project: ProjectView }) {
-  const editing = place.view === "editor" && place.project === project.id ? place : null;
-  const current = place.view === "piece" ? place.piece : editing?.draft;
+  const editing = place?.view === "editor" && place.project === project.id ? place : null;
+  const current = place?.view === "piece" ? place.piece : editing?.draft;
   return (
     <section aria-label={project.name}>
       <h3 className="clip" title={project.path}>

@@ -5,6 +5,7 @@ export type AgentPlace = { task: string; attempt?: number };
 
 export type Place =
   | { view: "welcome" }
+  | { view: "health" }
   | { view: "editor"; project: ProjectId; draft?: PieceId }
   | { view: "piece"; piece: PieceId; agent?: AgentPlace };
 

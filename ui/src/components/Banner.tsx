@@ -15,7 +15,7 @@ type Props = {
   tone: Tone;
   title: ReactNode;
   /** Follows the title, in the tone's colour. */
-  label?: string | null;
+  label?: ReactNode;
   actions?: ReactNode;
   children?: ReactNode;
 };

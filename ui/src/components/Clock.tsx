@@ -11,16 +11,20 @@ function useNow(ticking: boolean): number {
   return Date.now();
 }
 
-type Period = { started_at: string; ended_at: string | null };
+type Period = { started_at: string; ended_at: string | null; idle_seconds?: number };
 
-/** The periods' total length. It counts on while one is open. */
+/** The periods' total length, less the time that they lay idle. It counts on while one is open. */
 export function Elapsed({ over }: { over: Period[] }) {
   const now = useNow(over.some((period) => period.ended_at === null));
-  const length = ({ started_at, ended_at }: Period) =>
-    (ended_at ? Date.parse(ended_at) : now) - Date.parse(started_at);
+  const length = ({ started_at, ended_at, idle_seconds = 0 }: Period) =>
+    (ended_at ? Date.parse(ended_at) : now) - Date.parse(started_at) - idle_seconds * 1000;
   return duration(over.reduce((sum, period) => sum + length(period), 0));
 }
 
 export function Countdown({ until }: { until: string }) {
-  return <span className="figures">{countdown(Date.parse(until) - useNow(true))}</span>;
+  return (
+    <span className="figures" role="timer">
+      {countdown(Date.parse(until) - useNow(true))}
+    </span>
+  );
 }

@@ -1,9 +1,13 @@
 import { AlertDialog } from "@base-ui/react/alert-dialog";
+import { Sentence } from "./Banner";
 import { Button } from "./Button";
 
 export type Question = {
   title: string;
   text: string;
+  /** For what removes something. */
+  goes?: string;
+  stays?: string;
   /** The names of what the answer affects. */
   affected?: string[];
   confirm: string;
@@ -13,7 +17,7 @@ export type Question = {
 const MOST_NAMED = 50;
 
 export function Confirm({ question, onClose }: { question: Question; onClose: () => void }) {
-  const { title, text, affected = [], confirm, onConfirm } = question;
+  const { title, text, goes, stays, affected = [], confirm, onConfirm } = question;
   const accept = () => {
     onClose();
     onConfirm();
@@ -25,6 +29,18 @@ export function Confirm({ question, onClose }: { question: Question; onClose: ()
         <AlertDialog.Popup className="dialog confirm">
           <AlertDialog.Title>{title}</AlertDialog.Title>
           <AlertDialog.Description className="dim">{text}</AlertDialog.Description>
+          {goes && stays && (
+            <dl className="effects">
+              <dt className="bad">Goes</dt>
+              <dd>
+                <Sentence text={goes} />
+              </dd>
+              <dt className="ok">Stays</dt>
+              <dd>
+                <Sentence text={stays} />
+              </dd>
+            </dl>
+          )}
           {affected.length > 0 && (
             <ul>
               {affected.slice(0, MOST_NAMED).map((name) => (

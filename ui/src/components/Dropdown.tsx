@@ -1,5 +1,5 @@
 import { Menu } from "@base-ui/react/menu";
-import { ChevronDown } from "lucide-react";
+import { ChevronDown, Ellipsis } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { Button } from "./Button";
 
@@ -12,19 +12,40 @@ export function Dropdown({ label, look, children }: Props) {
         {label}
         <ChevronDown size={12} />
       </Menu.Trigger>
-      <Menu.Portal>
-        <Menu.Positioner className="menu-anchor" align="start" sideOffset={4}>
-          <Menu.Popup className="menu">{children}</Menu.Popup>
-        </Menu.Positioner>
-      </Menu.Portal>
+      <Popup align="start">{children}</Popup>
     </Menu.Root>
   );
 }
 
-export function DropdownItem({ onClick, children }: { onClick: () => void; children: ReactNode }) {
+export function IconDropdown({ label, children }: { label: string; children: ReactNode }) {
   return (
-    <Menu.Item nativeButton render={<Button look="quiet" />} onClick={onClick}>
+    <Menu.Root modal={false}>
+      <Menu.Trigger aria-label={label} render={<Button look="quiet" className="more" />}>
+        <Ellipsis size={15} />
+      </Menu.Trigger>
+      <Popup align="end">{children}</Popup>
+    </Menu.Root>
+  );
+}
+
+function Popup({ align, children }: { align: "start" | "end"; children: ReactNode }) {
+  return (
+    <Menu.Portal>
+      <Menu.Positioner className="menu-anchor" align={align} sideOffset={4}>
+        <Menu.Popup className="menu">{children}</Menu.Popup>
+      </Menu.Positioner>
+    </Menu.Portal>
+  );
+}
+
+type ItemProps = { help?: string; onClick: () => void; children: ReactNode };
+
+export function DropdownItem({ help, onClick, children }: ItemProps) {
+  const button = <Button look="quiet" className={help && "explained"} />;
+  return (
+    <Menu.Item nativeButton render={button} onClick={onClick}>
       {children}
+      {help && <small className="dim">{help}</small>}
     </Menu.Item>
   );
 }

@@ -12,7 +12,7 @@ type Props = {
   ids: Map<number, string>;
   takesFocus: boolean;
   onChange: (task: TaskForm) => void;
-  onRemove: () => void;
+  onRemove?: () => void;
 };
 
 export function TaskFields(props: Props) {
@@ -40,9 +40,15 @@ export function TaskFields(props: Props) {
           <option value="agent">Agent</option>
           <option value="command">Shell command</option>
         </Select>
-        <Button aria-label={`Remove task ${position}`} title="Remove this task" onClick={onRemove}>
-          <Trash2 size={13} />
-        </Button>
+        {onRemove && (
+          <Button
+            aria-label={`Remove task ${position}`}
+            title="Remove this task"
+            onClick={onRemove}
+          >
+            <Trash2 size={13} />
+          </Button>
+        )}
       </div>
       <textarea
         aria-label={`${isCommand ? "Command" : "Brief"} of task ${position}`}

@@ -1,9 +1,9 @@
 // Turns the engine's change feed into fresh readings.
 
-import type { QueryKey } from "@tanstack/react-query";
+import type { QueryFilters, QueryKey } from "@tanstack/react-query";
 import { useSyncExternalStore } from "react";
 import { type Change, type Connection, type PieceId, watchEngine } from "../shell";
-import { OVERVIEW_KEY, pieceKey, pieceQuery, queryClient } from "./queries";
+import { agentsQuery, OVERVIEW_KEY, pieceKey, pieceQuery, queryClient } from "./queries";
 import { serially } from "./serially";
 
 const staleKeys = new Map<string, QueryKey>();
@@ -12,19 +12,21 @@ const connectionListeners = new Set<() => void>();
 let connection: Connection = { state: "connecting" };
 
 const readStale = serially(async () => {
-  const keys = [...staleKeys.values()];
+  const filters = [...staleKeys.values()].map(
+    (queryKey): QueryFilters => ({ queryKey, predicate: (query) => !query.meta?.slow }),
+  );
   staleKeys.clear();
   // A reading that began before the change may not hold it.
-  await Promise.all(keys.map((queryKey) => queryClient.cancelQueries({ queryKey })));
-  await Promise.all(keys.map((queryKey) => queryClient.invalidateQueries({ queryKey })));
+  await Promise.all(filters.map((filter) => queryClient.cancelQueries(filter)));
+  await Promise.all(filters.map((filter) => queryClient.invalidateQueries(filter)));
 });
 
 function keysOf(change: Change): QueryKey[] {
   switch (change.type) {
     case "piece":
-      return [OVERVIEW_KEY, pieceKey(change.piece)];
+      return [OVERVIEW_KEY, agentsQuery.queryKey, pieceKey(change.piece)];
     case "transcript":
-      return [pieceQuery(change.piece).queryKey];
+      return [agentsQuery.queryKey, pieceQuery(change.piece).queryKey];
     case "everything":
       return [[]];
   }

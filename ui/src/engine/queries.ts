@@ -1,5 +1,12 @@
 import { QueryClient, queryOptions } from "@tanstack/react-query";
-import { EVENTS_PER_PAGE, type EventView, type PieceId, type PieceView, shell } from "../shell";
+import {
+  EVENTS_PER_PAGE,
+  type EventView,
+  type PieceId,
+  type PieceView,
+  type ProjectId,
+  shell,
+} from "../shell";
 
 // The engine says when something changed, so nothing goes stale by the clock or the network.
 export const queryClient = new QueryClient({
@@ -70,3 +77,31 @@ export const eventsQuery = ({ id, project }: PieceView) =>
     },
     structuralSharing: false,
   });
+
+export const adviceQuery = (project: ProjectId) =>
+  queryOptions({
+    queryKey: ["advice", project],
+    queryFn: () => shell.getModelAdvice({ project, apply: false }),
+    gcTime: 0,
+  });
+
+export const agentsQuery = queryOptions({
+  queryKey: ["agents"],
+  queryFn: () => shell.getAgents(),
+  gcTime: 0,
+});
+
+/** Such a reading would hold the feed up, so the feed leaves it alone. It is made anew on sight. */
+const SLOW = { meta: { slow: true }, staleTime: 0, refetchOnWindowFocus: false };
+
+export const healthQuery = queryOptions({
+  queryKey: ["health"],
+  queryFn: () => shell.getHealth(false),
+  ...SLOW,
+});
+
+export const diskQuery = queryOptions({
+  queryKey: ["disk"],
+  queryFn: () => shell.getDiskUse({ project: null }),
+  ...SLOW,
+});

@@ -10,7 +10,7 @@ import { refreshPiece } from "../engine/feed";
 import { settingsQuery } from "../engine/queries";
 import { useShown } from "../piece/context";
 import { type SettingsView, shell } from "../shell";
-import { changesOf, type Edits, edited } from "./edits";
+import { allowed, changesOf, type Edits, edited } from "./edits";
 import { FailurePreview } from "./FailurePreview";
 import { PolicyChoice } from "./PolicyChoice";
 import { SettingField, type SetValue } from "./SettingField";
@@ -19,13 +19,19 @@ import "./flow.css";
 export default function FlowSheet({ openAt, onClose }: { openAt: string; onClose: () => void }) {
   const { piece } = useShown();
   const settings = useQuery({ ...settingsQuery(piece.id), refetchOnMount: "always" });
-  const [edits, setEdits] = useState<Edits>({});
+  const [typed, setTyped] = useState<Edits>({});
+  const locked = settings.data?.locked;
+  const edits = settings.data ? allowed(typed, settings.data) : {};
   const save = useMutation({
     mutationFn: () =>
       shell.configure({ of: { scope: "piece", id: piece.id }, changes: changesOf(edits) }),
     onSuccess: () => refreshPiece(piece.id).then(onClose),
   });
-  const locked = settings.data?.locked;
+  const saveButton = (
+    <Button look="lead" disabled={save.isPending} onClick={() => save.mutate()}>
+      Save
+    </Button>
+  );
   return (
     <Dialog.Root open onOpenChange={onClose} disablePointerDismissal>
       <Dialog.Portal>
@@ -40,8 +46,8 @@ export default function FlowSheet({ openAt, onClose }: { openAt: string; onClose
               <Sections
                 view={view}
                 openAt={openAt}
-                edits={locked ? {} : edits}
-                set={(key, value) => setEdits((before) => ({ ...before, [key]: value }))}
+                edits={edits}
+                set={(key, value) => setTyped((before) => ({ ...before, [key]: value }))}
               />
             )}
           </Loaded>
@@ -56,14 +62,13 @@ export default function FlowSheet({ openAt, onClose }: { openAt: string; onClose
                   <Sentence text={locked} />
                 </span>
                 <Button onClick={onClose}>Close</Button>
+                {changesOf(edits).length > 0 && saveButton}
               </>
             ) : (
               <>
-                <small className="dim grow">Locked once the piece is running.</small>
+                <small className="dim grow">Most are locked once the piece is running.</small>
                 <Button onClick={onClose}>Cancel</Button>
-                <Button look="lead" disabled={save.isPending} onClick={() => save.mutate()}>
-                  Save
-                </Button>
+                {saveButton}
               </>
             )}
           </footer>
@@ -101,7 +106,7 @@ function Sections({ view, openAt, edits, set }: SectionsProps) {
           {settings
             .filter((one) => one.section === section && one !== policy && one !== retries)
             .map((one) => (
-              <SettingField key={one.key} setting={one} locked={locked} set={set} />
+              <SettingField key={one.key} setting={one} locked={locked && !one.live} set={set} />
             ))}
           {policy?.section === section && <FailurePreview changes={changesOf(edits)} />}
         </Tabs.Panel>

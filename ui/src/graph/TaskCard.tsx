@@ -1,16 +1,17 @@
 import { Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
+import { IconDropdown } from "../components/Dropdown";
 import { Chip, StateIcon, toneOf } from "../components/State";
 import { useShown } from "../piece/context";
-import {
-  OpenAgentView,
-  PreviousAttempts,
-  TaskActions,
-  TaskFigures,
-  TaskStatus,
-} from "../piece/TaskParts";
-import type { TaskView } from "../shell";
-import { isLive, needsPerson, stateWords, taskName, workKept } from "../text/tasks";
+import { ActionButton, ActionButtons, ActionItems } from "../piece/TaskActions";
+import { Aside, InboxCount, Signs } from "../piece/TaskNotes";
+import { OpenAgentView, PreviousAttempts, TaskFigures, TaskStatus } from "../piece/TaskParts";
+import type { Action, TaskView } from "../shell";
+import { dotted } from "../text/format";
+import { isLive, needsPerson, recovered, stateWords, taskName, workKept } from "../text/tasks";
+
+/** So many fit in one row. The rest are links. */
+const MOST_BUTTONS = 4;
 
 export function TaskCard({ task }: { task: TaskView }) {
   const { selected, select } = useShown();
@@ -37,7 +38,18 @@ export function TaskCard({ task }: { task: TaskView }) {
           </small>
         )}
       </div>
-      {open ? <Trouble task={task} /> : <Progress task={task} />}
+      {open && <Trouble task={task} />}
+      {!open &&
+        (isLive(task) || task.state === "waiting" ? (
+          <Progress task={task} />
+        ) : (
+          <Rest task={task} />
+        ))}
+      {!open && task.actions.length > 0 && (
+        <IconDropdown label={`Actions of task ${task.position}`}>
+          <ActionItems task={task} only={task.actions} />
+        </IconDropdown>
+      )}
     </article>
   );
 }
@@ -45,7 +57,11 @@ export function TaskCard({ task }: { task: TaskView }) {
 function Trouble({ task }: { task: TaskView }) {
   const { failure } = task;
   const label = failure ? failure.label : stateWords(task);
-  const kept = workKept(task.attempts.at(-1));
+  const facts = dotted(workKept(task.attempts.at(-1)), task.acknowledged && "Acknowledged");
+  const buttons: Action[] = task.actions
+    .filter((action) => action !== "diagnose")
+    .slice(0, MOST_BUTTONS);
+  const links = task.actions.filter((action) => !buttons.includes(action));
   return (
     <>
       <p className="clamp prose reason" title={failure?.reason}>
@@ -53,54 +69,63 @@ function Trouble({ task }: { task: TaskView }) {
           text={failure?.reason ?? task.stage ?? "It stays as it is until you choose a way on."}
         />
       </p>
-      {(label || kept) && (
+      {(label || facts) && (
         <div className="row">
           {label && <Chip tone={toneOf(task.state)}>{label}</Chip>}
-          <small className="dim">{kept}</small>
+          <small className="dim">{facts}</small>
         </div>
       )}
-      <TaskActions task={task} />
-      {task.attempts.length > 0 && (
-        <div className="row links">
-          <OpenAgentView task={task} />
-          <PreviousAttempts task={task} />
-        </div>
-      )}
+      <Recoveries task={task} />
+      <InboxCount task={task} />
+      <Aside task={task} />
+      <ActionButtons task={task} only={buttons} />
+      <div className="row links">
+        <OpenAgentView task={task} />
+        <PreviousAttempts task={task} />
+        {links.map((action) => (
+          <ActionButton key={action} task={task} action={action} look="link" />
+        ))}
+      </div>
     </>
   );
 }
 
 function Progress({ task }: { task: TaskView }) {
   const isWaiting = task.state === "waiting";
-  if (!isLive(task) && !isWaiting) {
-    return (
-      <small className="dim clamp">
-        <TaskStatus task={task} />
-        {task.state === "done" && task.attempts.length > 0 && (
-          <>
-            {" · "}
-            <TaskFigures task={task} />
-          </>
-        )}
-      </small>
-    );
-  }
   return (
     <>
-      {isWaiting && task.failure && (
-        <small className="clip" title={task.failure.reason}>
-          {task.failure.label ?? task.failure.reason}
-        </small>
-      )}
-      <small className={isWaiting ? "wait" : "clip"}>
+      <small
+        className={isWaiting ? "wait" : "clip"}
+        title={task.failure?.reason ?? task.stage ?? ""}
+      >
         <TaskStatus task={task} />
       </small>
-      <small className="dim">
-        <TaskFigures task={task} />
-      </small>
+      <Signs task={task} />
+      <small className="dim clamp">{isWaiting ? task.stage : <TaskFigures task={task} />}</small>
+      <Recoveries task={task} />
+      <InboxCount task={task} />
+      {task.actions[0] === "force-quit" && <ActionButtons task={task} />}
       <div>
         <OpenAgentView task={task} />
       </div>
     </>
   );
+}
+
+function Rest({ task }: { task: TaskView }) {
+  const hasRun = task.state === "done" && task.attempts.length > 0;
+  return (
+    <>
+      <small className="dim clamp" title={recovered(task)}>
+        <TaskStatus task={task} />
+        {hasRun && <> · {recovered(task) || <TaskFigures task={task} />}</>}
+      </small>
+      <InboxCount task={task} />
+    </>
+  );
+}
+
+function Recoveries({ task }: { task: TaskView }) {
+  const words = recovered(task);
+  return words && <small className="dim">{words}</small>;
 }

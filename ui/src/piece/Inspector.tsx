@@ -4,11 +4,16 @@ import { Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Files } from "../components/Files";
 import { Loaded } from "../components/Loaded";
+import { Markdown } from "../components/Markdown";
 import { changesQuery, dependentsQuery } from "../engine/queries";
-import { type AttemptView, POLICY_LABELS, type TaskView } from "../shell";
-import { needsPerson, taskName, tasksWithIds } from "../text/tasks";
+import type { AttemptView, TaskView } from "../shell";
+import { capitalized } from "../text/format";
+import { decisionsOf, isLive, needsPerson, taskName, tasksWithIds } from "../text/tasks";
 import { useShown } from "./context";
-import { AttemptLine, OpenAgentView, placeOf, TaskActions } from "./TaskParts";
+import { PieceFacts } from "./PieceFacts";
+import { AllActions } from "./TaskActions";
+import { Aside, Notes, Signs } from "./TaskNotes";
+import { AttemptLine, OpenAgentView, placeOf, RestoreLink, TaskStatus } from "./TaskParts";
 
 const MOST_LISTED = 12;
 
@@ -50,8 +55,9 @@ function TaskDetails({ task }: { task: TaskView }) {
       <p className={`dim prose brief ${task.command ? "mono" : ""}`}>
         {task.command ?? task.brief}
       </p>
-      <TaskActions task={task} withFresh />
+      <AllActions task={task} />
       <OpenAgentView task={task} />
+      <Standing task={task} />
       {task.failure && (
         <>
           <h3>Cause</h3>
@@ -60,6 +66,10 @@ function TaskDetails({ task }: { task: TaskView }) {
           </p>
         </>
       )}
+      <Notes heading="Inbox" notes={task.inbox} />
+      <Recoveries task={task} />
+      <Notes heading="Decisions" notes={decisionsOf(task)} />
+      <Handoffs task={task} />
       {task.attempts.length > 0 && <h3>Attempts</h3>}
       {task.attempts.toReversed().map((attempt) => (
         <Button
@@ -74,6 +84,63 @@ function TaskDetails({ task }: { task: TaskView }) {
       {snapshotted && <WorkKept task={task} attempt={snapshotted} />}
       <Related heading="Needs" tasks={tasksWithIds(piece.tasks, task.needs)} />
       {needsPerson(task) && <HoldsUp task={task} />}
+    </>
+  );
+}
+
+function Standing({ task }: { task: TaskView }) {
+  const isMoving = isLive(task) || task.state === "waiting";
+  if (!task.frontier && !task.mishap) return null;
+  return (
+    <>
+      <h3>Now</h3>
+      <div className="standing">
+        {isMoving && (
+          <p>
+            <TaskStatus task={task} />
+          </p>
+        )}
+        <p className={isMoving ? "dim" : ""}>
+          {task.frontier}
+          {task.acknowledged && ". You have acknowledged it"}
+        </p>
+        <Signs task={task} />
+        <Aside task={task} />
+      </div>
+    </>
+  );
+}
+
+function Recoveries({ task }: { task: TaskView }) {
+  if (task.recoveries.length === 0) return null;
+  return (
+    <>
+      <h3>Dealt with by itself</h3>
+      {task.recoveries.map(({ kind, label, count, limit }) => (
+        <div key={kind} className="row top file">
+          {capitalized(label)}
+          <small className="dim end figures">
+            {limit === null ? `×${count}` : `${count} of ${limit}`}
+          </small>
+        </div>
+      ))}
+    </>
+  );
+}
+
+/** Newest first, with the older ones folded. */
+function Handoffs({ task }: { task: TaskView }) {
+  const noted = task.attempts.filter((attempt) => attempt.handoff).toReversed();
+  if (noted.length === 0) return null;
+  return (
+    <>
+      <h3>Handoff notes</h3>
+      {noted.map(({ number, handoff }, index) => (
+        <details key={number} className="handoff" open={index === 0}>
+          <summary className="dim">From attempt {number}</summary>
+          <Markdown text={handoff ?? ""} />
+        </details>
+      ))}
     </>
   );
 }
@@ -93,6 +160,7 @@ function WorkKept({ task, attempt }: { task: TaskView; attempt: AttemptView }) {
           )
         }
       </Loaded>
+      <RestoreLink task={task} attempt={attempt} />
     </>
   );
 }
@@ -117,37 +185,6 @@ function Related({ heading, tasks }: { heading: string; tasks: TaskView[] }) {
       {tasks.length > MOST_LISTED && (
         <small className="dim">and {tasks.length - MOST_LISTED} more</small>
       )}
-    </>
-  );
-}
-
-function PieceFacts() {
-  const { piece, configure } = useShown();
-  return (
-    <>
-      <h3>Piece</h3>
-      <dl className="facts">
-        <div>
-          <dt>On failure</dt>
-          <dd>
-            {POLICY_LABELS[piece.on_failure]}
-            {piece.on_failure === "auto-retry" && `, up to ${piece.max_retries}`}
-          </dd>
-        </div>
-        <div>
-          <dt>Gate</dt>
-          <dd>{piece.gate === null ? "None" : <code>{piece.gate}</code>}</dd>
-        </div>
-        {(piece.billing || piece.scripted) && (
-          <div>
-            <dt>Billing</dt>
-            <dd>{piece.billing ?? "None: it is scripted"}</dd>
-          </div>
-        )}
-      </dl>
-      <Button className="wide" onClick={() => configure("on_failure")}>
-        Configure Piece
-      </Button>
     </>
   );
 }

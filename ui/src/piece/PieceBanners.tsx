@@ -1,39 +1,38 @@
 import { Banner, RefusalBanner, Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
+import { Countdown } from "../components/Clock";
 import { useKept } from "../components/useKept";
-import { count } from "../text/format";
+import type { HoldView } from "../shell";
+import { count, when } from "../text/format";
 import { inState } from "../text/tasks";
 import { useShown } from "./context";
 
 export function PieceBanners({ openReview }: { openReview: (() => void) | null }) {
-  const { piece, actions, configure } = useShown();
+  const { piece, configure } = useShown();
   const baseFailure = piece.base_check?.state === "failed" && piece.base_check.reason;
   const [dismissed, dismiss] = useKept(`base-failure/${piece.id}`, () => "");
   const notDone = piece.tasks.length - inState(piece.tasks, "done").length;
   return (
     <div className="banners">
       {piece.holds.map((hold) => (
-        <Banner
-          key={hold.provider}
-          tone="bad"
-          title={hold.title}
-          actions={
-            <Button
-              disabled={hold.probing || actions.busy}
-              onClick={() => actions.onPiece("resume")}
-            >
-              {hold.probing ? "Checking…" : "Check Again"}
-            </Button>
-          }
-        >
-          <p>
-            <Sentence text={hold.reason} />
-          </p>
-          <p className="plain">
-            <Sentence text={hold.fix} />
-          </p>
-        </Banner>
+        <Hold key={hold.provider} hold={hold} />
       ))}
+      {piece.throttled_to !== null && piece.state === "running" && piece.holds.length === 0 && (
+        <Banner tone="wait" title={`Slowed to ${count(piece.throttled_to, "agent")} at once`}>
+          The provider hit a rate limit. One more is allowed after each quiet spell.
+        </Banner>
+      )}
+      {piece.pause_reason && (
+        <Banner
+          tone="wait"
+          title={<Sentence text={piece.pause_reason} />}
+          actions={
+            piece.budget_usd !== null && (
+              <Button onClick={() => configure("piece_budget_usd")}>Change the Cap</Button>
+            )
+          }
+        />
+      )}
       {baseFailure && !piece.succeeded && baseFailure !== dismissed && (
         <Banner
           tone="wait"
@@ -71,7 +70,45 @@ export function PieceBanners({ openReview }: { openReview: (() => void) | null }
           What landed is on <code>{piece.branch}</code>.
         </Banner>
       )}
+      {piece.state === "done" && openReview && (
+        <Banner
+          tone="ok"
+          title="Its branch has been merged"
+          actions={<Button onClick={openReview}>Open Review</Button>}
+        />
+      )}
     </div>
+  );
+}
+
+/** One with an end is a wait, and asks nothing of anyone. */
+function Hold({ hold: { title, reason, fix, until, probing } }: { hold: HoldView }) {
+  const { actions } = useShown();
+  return (
+    <Banner
+      tone={until ? "wait" : "bad"}
+      title={title}
+      label={
+        until &&
+        !probing && (
+          <span title={when(until)}>
+            resumes in <Countdown until={until} />
+          </span>
+        )
+      }
+      actions={
+        <Button disabled={probing || actions.busy} onClick={() => actions.onPiece("resume")}>
+          {probing ? "Checking…" : "Check Again"}
+        </Button>
+      }
+    >
+      <p>
+        <Sentence text={reason} />
+      </p>
+      <p className={until ? "" : "plain"}>
+        <Sentence text={fix} />
+      </p>
+    </Banner>
   );
 }
 

@@ -2,12 +2,13 @@ import { ArrowRight } from "lucide-react";
 import { Elapsed } from "../components/Clock";
 import { Chip, ScriptedChip, StateIcon, toneOf } from "../components/State";
 import type { PieceView } from "../shell";
-import { capitalized, count, dollars } from "../text/format";
+import { capitalized, count, spending, usageShare, usageWords } from "../text/format";
 import { inState } from "../text/tasks";
+import { PieceMenu } from "./PieceMenu";
 
 export function PieceHeader({ piece }: { piece: PieceView }) {
   const { state, tasks, started_at, rested_at } = piece;
-  const cost = dollars(piece.cost_usd);
+  const cost = spending(piece.cost_usd, piece.budget_usd);
   const branch = piece.base ? `${piece.branch} → ${piece.base}` : piece.branch;
   return (
     <header className="row">
@@ -31,11 +32,17 @@ export function PieceHeader({ piece }: { piece: PieceView }) {
         {started_at && <Elapsed over={[{ started_at, ended_at: rested_at }]} />}
         {cost && <span title="The agent's own estimate"> · {cost} est.</span>}
       </span>
+      {piece.usage && (
+        <span className="dim clip usage" title={usageWords(piece.usage)}>
+          · {usageShare(piece.usage)}
+        </span>
+      )}
       <code className="dim end clip yields" title={branch}>
         {piece.branch}
         {piece.base && <ArrowRight className="onto" size={12} aria-label="based on" />}
         {piece.base}
       </code>
+      <PieceMenu />
     </header>
   );
 }

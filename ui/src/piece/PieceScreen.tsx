@@ -3,10 +3,10 @@ import { useQuery } from "@tanstack/react-query";
 import { lazy, Suspense, useState } from "react";
 import type { AgentPlace, Go } from "../app/place";
 import { Button } from "../components/Button";
-import { Confirm } from "../components/Confirm";
 import { Empty, Loaded, Loading } from "../components/Loaded";
+import { ActionDialogs } from "../dialogs/ActionDialogs";
 import { pieceQuery } from "../engine/queries";
-import type { PieceId, PieceView } from "../shell";
+import { asRefusal, type PieceId, type PieceView } from "../shell";
 import { isSettled } from "../text/tasks";
 import { ActionBar } from "./ActionBar";
 import { type Shown, ShownContext } from "./context";
@@ -32,8 +32,16 @@ type Tab = (typeof TABS)[number];
 type Navigation = { agent: AgentPlace | undefined; go: Go };
 
 export function PieceScreen({ id, ...navigation }: Navigation & { id: PieceId }) {
+  const query = useQuery(pieceQuery(id));
+  if (query.isError && asRefusal(query.error).code === "unknown_piece") {
+    return (
+      <Empty title="This piece has been deleted">
+        <p>Its branches and snapshots are still in the repository.</p>
+      </Empty>
+    );
+  }
   return (
-    <Loaded query={useQuery(pieceQuery(id))} what="the piece">
+    <Loaded query={query} what="the piece">
       {(piece) => <Piece piece={piece} {...navigation} />}
     </Loaded>
   );
@@ -57,6 +65,7 @@ function Piece({ piece, agent, go }: Navigation & { piece: PieceView }) {
     openAgent: (place) => go({ view: "piece", piece: piece.id, agent: place }),
     configure: setConfiguring,
     edit: () => go({ view: "editor", project: piece.project, draft: piece.id }),
+    leave: () => go({ view: "editor", project: piece.project }),
   };
   const agentTask = piece.tasks.find((task) => task.id === agent?.task);
   return (
@@ -86,7 +95,7 @@ function Piece({ piece, agent, go }: Navigation & { piece: PieceView }) {
       <Suspense>
         {configuring && <FlowSheet openAt={configuring} onClose={() => setConfiguring(null)} />}
       </Suspense>
-      {actions.question && <Confirm question={actions.question} onClose={actions.closeQuestion} />}
+      <ActionDialogs piece={piece} actions={actions} />
     </ShownContext>
   );
 }

@@ -5,10 +5,11 @@ import { Empty, Loaded } from "../components/Loaded";
 import { Chip, StateIcon } from "../components/State";
 import { changesQuery } from "../engine/queries";
 import type { PieceView, TaskView } from "../shell";
-import { count, dollars } from "../text/format";
-import { inState, stateWords, taskName } from "../text/tasks";
+import { count, spending } from "../text/format";
+import { decisionsOf, inState, recovered, stateWords, taskName } from "../text/tasks";
 import { useShown } from "./context";
-import { OpenAgentView, TaskActions } from "./TaskParts";
+import { ActionButtons } from "./TaskActions";
+import { OpenAgentView } from "./TaskParts";
 
 const MOST_TASKS = 200;
 const MOST_FILES = 500;
@@ -44,10 +45,11 @@ export function ReviewTab() {
           </div>
           <div>
             <dt>Cost, as an estimate</dt>
-            <dd>{dollars(piece.cost_usd) ?? "$0.00"}</dd>
+            <dd>{spending(piece.cost_usd, piece.budget_usd) ?? "$0.00"}</dd>
           </div>
         </dl>
         <Outcomes heading="Holes" tasks={holes} />
+        <Decisions tasks={piece.tasks} />
         <Changed piece={piece} />
         <Outcomes heading="Done" tasks={done.filter((task) => !isHole(task))} />
       </div>
@@ -72,6 +74,26 @@ function Verdict({ piece, holes }: { piece: PieceView; holes: number }) {
       Read and merge the branch with git, in <code>{piece.repo}</code>. Your checkout is as you left
       it.
     </Banner>
+  );
+}
+
+function Decisions({ tasks }: { tasks: TaskView[] }) {
+  const decisions = tasks.flatMap((task) => decisionsOf(task).map((text) => ({ task, text })));
+  if (decisions.length === 0) return null;
+  return (
+    <section aria-label="Decisions">
+      <h3>{`Decisions made for you (${decisions.length})`}</h3>
+      <ul className="boxed">
+        {decisions.map(({ task, text }) => (
+          <li key={`${task.id}/${text}`} className="row top">
+            <span className="dim clip decider">{taskName(task)}</span>
+            <span className="grow prose">
+              <Sentence text={text} />
+            </span>
+          </li>
+        ))}
+      </ul>
+    </section>
   );
 }
 
@@ -135,9 +157,10 @@ function Outcome({ task }: { task: TaskView }) {
           </Chip>
         )}
         {task.commit && <code className="dim">{task.commit.slice(0, 7)}</code>}
+        {task.recoveries.length > 0 && <small className="dim">{recovered(task)}</small>}
         <span className="end" />
         <OpenAgentView task={task} />
-        <TaskActions task={task} />
+        <ActionButtons task={task} />
       </div>
       {detail && (
         <p className="dim clamp">

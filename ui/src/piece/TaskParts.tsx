@@ -1,46 +1,14 @@
 // What a task's card, its row and the inspector have in common.
 
-import { Fragment } from "react";
 import type { AgentPlace } from "../app/place";
 import { Button } from "../components/Button";
 import { Countdown, Elapsed } from "../components/Clock";
 import { Dropdown, DropdownItem } from "../components/Dropdown";
 import { StateIcon } from "../components/State";
-import { ACTION_LABELS, type AttemptView, type TaskView } from "../shell";
+import type { AttemptView, TaskView } from "../shell";
 import { dollars, dotted } from "../text/format";
 import { needsPerson, outcome, stateWords } from "../text/tasks";
 import { useShown } from "./context";
-import { commandFor, isShown, RETRY_FRESH } from "./useActions";
-
-export function TaskActions({ task, withFresh }: { task: TaskView; withFresh?: boolean }) {
-  const { busy, onTask } = useShown().actions;
-  const shown = task.actions.filter(isShown);
-  if (shown.length === 0) return null;
-  return (
-    <div className="row buttons">
-      {shown.map((action) => (
-        <Fragment key={action}>
-          <Button
-            look={action === task.actions[0] && needsPerson(task) ? "lead" : "plain"}
-            disabled={busy}
-            onClick={() => onTask(task, commandFor(action))}
-          >
-            {ACTION_LABELS[action]}
-          </Button>
-          {withFresh && action === "retry" && task.attempts.length > 0 && (
-            <Button
-              disabled={busy}
-              title="Keeps a snapshot of the work so far, and starts over from the piece's branch"
-              onClick={() => onTask(task, RETRY_FRESH)}
-            >
-              Retry Fresh
-            </Button>
-          )}
-        </Fragment>
-      ))}
-    </div>
-  );
-}
 
 /** Opening the latest attempt keeps to the latest, so that a retry is followed. */
 export const placeOf = (task: TaskView, { number }: AttemptView): AgentPlace => ({
@@ -54,6 +22,19 @@ export function OpenAgentView({ task }: { task: TaskView }) {
   return (
     <Button look="link" onClick={() => openAgent({ task: task.id })}>
       Open Agent View
+    </Button>
+  );
+}
+
+export function RestoreLink({ task, attempt }: { task: TaskView; attempt: AttemptView }) {
+  const { setForm } = useShown().actions;
+  return (
+    <Button
+      look="link"
+      className="restore"
+      onClick={() => setForm({ kind: "restore", task: task.id, attempt: attempt.number })}
+    >
+      Restore into a Folder
     </Button>
   );
 }
@@ -106,11 +87,19 @@ export function AttemptLine({ task, attempt, prefix = "" }: LineProps) {
 
 /** What it is doing or waiting for. */
 export function TaskStatus({ task }: { task: TaskView }) {
-  const until = task.state === "waiting" && task.waiting_until;
-  if (until) {
+  if (task.state === "waiting") {
+    const until = task.waiting_until;
     return (
       <>
-        {task.stage ?? "Waiting"} · in <Countdown until={until} />
+        {task.failure?.label ?? "Waiting"}
+        {until && (
+          <>
+            {" · "}
+            <span className="whole">
+              resumes in <Countdown until={until} />
+            </span>
+          </>
+        )}
       </>
     );
   }

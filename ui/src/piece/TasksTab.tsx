@@ -5,7 +5,7 @@ import { Empty } from "../components/Loaded";
 import { StateIcon } from "../components/State";
 import { VirtualList } from "../components/VirtualList";
 import { capitalized } from "../text/format";
-import { tally, taskName } from "../text/tasks";
+import { recovered, tally, taskName } from "../text/tasks";
 import { useShown } from "./context";
 import { TaskFigures, TaskStatus } from "./TaskParts";
 
@@ -64,6 +64,10 @@ export function TasksTab() {
               </span>
               <small className={`clip ${task.state === "failed" ? "bad" : "dim"}`}>
                 <TaskStatus task={task} />
+                {task.state === "waiting" && task.stage && ` · ${task.stage}`}
+                {task.stalled && <span className="wait"> · silent</span>}
+                {task.warning && <span className="wait"> · may be going in circles</span>}
+                {task.recoveries.length > 0 && ` · ${recovered(task)}`}
               </small>
               <small className="dim clip figures">
                 <TaskFigures task={task} />

@@ -13,6 +13,8 @@ export type Shown = {
   /** Opens Flow Configuration at the section that holds this setting. */
   configure: (key: string) => void;
   edit: () => void;
+  /** Goes elsewhere, once the piece has been deleted. */
+  leave: () => void;
 };
 
 export const ShownContext = createContext<Shown | null>(null);

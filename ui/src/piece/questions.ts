@@ -1,7 +1,7 @@
 // What is asked before an action that reaches further than its button says.
 
 import type { Question } from "../components/Confirm";
-import type { PieceAction, PieceView, TaskView } from "../shell";
+import type { Action, PieceAction, PieceView, TaskView } from "../shell";
 import { count } from "../text/format";
 import { isLive, taskName } from "../text/tasks";
 
@@ -17,13 +17,74 @@ export function beforeSkip(task: TaskView, dependents: TaskView[]): Wording | nu
   };
 }
 
-export const beforeRunAgain = (task: TaskView): Wording => ({
-  title: "Run Agent Again?",
-  text: `“${task.title}” starts a new attempt. The old attempt is kept, and finished dependents are not run again.`,
-  confirm: `Run Task ${task.position} Again`,
+const FORCE_QUIT =
+  "killed at once, with no chance to finish a write or a git command. Whatever is on disk is kept, and waits for you.";
+
+export function beforeTaskAction(task: TaskView, action: Action): Wording | null {
+  switch (action) {
+    case "again":
+      return {
+        title: "Run Agent Again?",
+        text: `“${task.title}” starts a new attempt. The old attempt is kept, and finished dependents are not run again.`,
+        confirm: `Run Task ${task.position} Again`,
+      };
+    case "approve":
+      return {
+        title: "Approve These Changes?",
+        text: `“${task.title}” changes these protected paths. Once approved, it lands through the gate. A later change to them asks again.`,
+        affected: task.unapproved,
+        confirm: "Approve and Land",
+      };
+    case "force-quit":
+      return {
+        title: `Force Quit Task ${task.position}?`,
+        text: `“${task.title}” and all that it started are ${FORCE_QUIT}`,
+        confirm: "Force Quit",
+      };
+    default:
+      return null;
+  }
+}
+
+export const beforeRemove = (task: TaskView): Wording => ({
+  title: `Remove Task ${task.position}?`,
+  text: `“${task.title}” is taken out of the piece, with its brief. Skip would keep it for later.`,
+  confirm: "Remove Task",
 });
 
+export function beforeDelete({ name, branch, tasks, started_at }: PieceView): Wording {
+  const worktrees = tasks.filter((task) => task.worktree).length;
+  const ofWorktrees =
+    worktrees > 0 ? `, and its ${count(worktrees, "worktree")} after a snapshot` : "";
+  return {
+    title: "Delete This Piece?",
+    text: `Deleting “${name}” cannot be undone.`,
+    goes: `Its ${count(tasks.length, "task")}, settings, events and transcripts${ofWorktrees}.`,
+    stays: started_at
+      ? `Its branch \`${branch}\`, any branch with work that has not landed, and its snapshots.`
+      : "Everything in the repository.",
+    confirm: "Delete Piece",
+  };
+}
+
 export function beforePieceAction(piece: PieceView, action: PieceAction): Wording | null {
+  if (action === "reset") {
+    return {
+      title: "Reset This Piece?",
+      text: `“${piece.name}” becomes a draft again. Its next start gets a new branch.`,
+      goes: `The states and attempts of its ${count(piece.tasks.length, "task")}, after a backup of its record.`,
+      stays: `Its tasks and settings, its worktrees and snapshots, and its branch \`${piece.branch}\`.`,
+      confirm: "Reset Piece",
+    };
+  }
+  if (action === "force-quit") {
+    return {
+      title: "Force Quit This Piece?",
+      text: `Nothing new starts, and all that is at work is ${FORCE_QUIT}`,
+      affected: piece.tasks.filter(isLive).map(taskName),
+      confirm: "Force Quit",
+    };
+  }
   if (action === "stop") {
     return {
       title: "Stop This Piece?",

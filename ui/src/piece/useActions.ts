@@ -3,81 +3,114 @@ import { useState } from "react";
 import type { Question } from "../components/Confirm";
 import { refreshPiece } from "../engine/feed";
 import {
-  ACTION_LABELS,
   type Action,
   type PieceAction,
   type PieceView,
   shell,
   type TaskCommand,
+  type TaskEdit,
   type TaskView,
 } from "../shell";
 import { tasksWithIds } from "../text/tasks";
-import { beforePieceAction, beforeRunAgain, beforeSkip, type Wording } from "./questions";
+import {
+  beforeDelete,
+  beforePieceAction,
+  beforeRemove,
+  beforeSkip,
+  beforeTaskAction,
+  type Wording,
+} from "./questions";
 
 export type Actions = ReturnType<typeof useActions>;
 
-/** The actions that the window has a button for. The `reprise` command has them all. */
-export type ShownAction = keyof typeof ACTION_LABELS;
+/** A dialog that asks for more than a yes. */
+export type Form =
+  | { kind: "unblock" | "nudge" | "take-over" | "retry-with" | "edit"; task: string }
+  | { kind: "restore"; task: string; attempt: number }
+  | { kind: "add" | "models"; task?: undefined };
 
-export const isShown = (action: Action): action is ShownAction => action in ACTION_LABELS;
+export const RETRY = { action: "retry", fresh: false, agent: null, model: null } as const;
 
-export function commandFor(action: ShownAction): TaskCommand {
-  if (action === "continue") return { action, message: null };
-  if (action === "retry") return { action, fresh: false, agent: null, model: null };
-  return { action };
-}
-
-export const RETRY_FRESH: TaskCommand = { action: "retry", fresh: true, agent: null, model: null };
+type Work = () => Promise<unknown>;
 
 /** Sends the operator's actions, asking first where one reaches far, and keeps the last refusal. */
-export function useActions(piece: PieceView) {
+export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>) {
   const [question, setQuestion] = useState<Question | null>(null);
-  const request = useMutation({
-    mutationFn: (work: () => Promise<unknown>) => work(),
-    onSettled: () => refreshPiece(piece.id),
-  });
+  const [form, setForm] = useState<Form | null>(null);
+  const request = useMutation({ mutationFn: (work: Work) => work() });
+
   /** Resolves to whether the engine accepted it. */
-  const send = (work: () => Promise<unknown>) =>
+  const send = (work: Work) =>
     request.mutateAsync(work).then(
       () => true,
       () => false,
     );
-  const askThen = (wording: Wording | null, work: () => Promise<unknown>) =>
-    wording ? setQuestion({ ...wording, onConfirm: () => send(work) }) : work();
+  const shown = (change: Promise<unknown>) =>
+    change.finally(() => Promise.all([refreshPiece(piece.id), afterwards?.()]));
+  const askThen = (wording: Wording | null, work: Work) => {
+    if (wording) setQuestion({ ...wording, onConfirm: () => send(work) });
+    else void send(work);
+  };
 
-  const onTask = (task: TaskView, command: TaskCommand) =>
+  // These two reject with the refusal, for a form to show.
+  const act = (task: TaskView, command: TaskCommand) =>
+    shown(shell.actOnTask({ piece: piece.id, task: task.id, command, seen: task.revision }));
+  const editTasks = (edit: TaskEdit) => shown(shell.editTasks({ piece: piece.id, edit }));
+
+  const skip = (task: TaskView) =>
     send(async () => {
-      const target = { piece: piece.id, task: task.id };
-      let wording = command.action === "again" ? beforeRunAgain(task) : null;
-      if (command.action === "skip") {
-        wording = beforeSkip(task, tasksWithIds(piece.tasks, await shell.getDependents(target)));
-      }
-      await askThen(wording, () => shell.actOnTask({ ...target, command, seen: task.revision }));
+      const ids = await shell.getDependents({ piece: piece.id, task: task.id });
+      askThen(beforeSkip(task, tasksWithIds(piece.tasks, ids)), () =>
+        act(task, { action: "skip" }),
+      );
     });
 
-  const onPiece = (action: PieceAction) =>
-    send(async () =>
-      askThen(beforePieceAction(piece, action), () =>
-        shell.actOnPiece({ piece: piece.id, action }),
-      ),
-    );
-
-  const setParallel = (value: number) =>
-    send(() =>
-      shell.configure({
-        of: { scope: "piece", id: piece.id },
-        changes: [{ key: "parallel", value }],
-      }),
-    );
+  /** What the action's button does. */
+  const press = (task: TaskView, action: Action) => {
+    switch (action) {
+      case "unblock":
+      case "nudge":
+      case "take-over":
+        return setForm({ kind: action, task: task.id });
+      case "skip":
+        return skip(task);
+      case "continue":
+        return send(() => act(task, { action, message: null }));
+      case "retry":
+        return send(() => act(task, RETRY));
+      default:
+        return askThen(beforeTaskAction(task, action), () => act(task, { action }));
+    }
+  };
 
   return {
-    onTask,
-    onPiece,
-    setParallel,
+    act,
+    editTasks,
+    press,
+    onTask: (task: TaskView, command: TaskCommand) => send(() => act(task, command)),
+    onPiece: (action: PieceAction) =>
+      askThen(beforePieceAction(piece, action), () =>
+        shown(shell.actOnPiece({ piece: piece.id, action })),
+      ),
+    removeTask: (task: TaskView) =>
+      askThen(beforeRemove(task), () => editTasks({ edit: "remove", id: task.id })),
+    deletePiece: (leave: () => void) =>
+      askThen(beforeDelete(piece), () => shown(shell.deletePiece({ piece: piece.id }).then(leave))),
+    setParallel: (value: number) =>
+      send(() =>
+        shown(
+          shell.configure({
+            of: { scope: "piece", id: piece.id },
+            changes: [{ key: "parallel", value }],
+          }),
+        ),
+      ),
     busy: request.isPending,
     refusal: request.error,
     dismissRefusal: request.reset,
     question,
     closeQuestion: () => setQuestion(null),
+    form,
+    setForm,
   };
 }

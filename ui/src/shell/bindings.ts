@@ -21,7 +21,16 @@ export const commands = {
 	getTranscript: (request: GetTranscript) => __TAURI_INVOKE<Page>("get_transcript", { request }),
 	getChanges: (request: GetChanges) => __TAURI_INVOKE<FileChange[]>("get_changes", { request }),
 	getEvents: (request: GetEvents) => __TAURI_INVOKE<EventView[]>("get_events", { request }),
-	pickFolder: () => __TAURI_INVOKE<string | null>("pick_folder"),
+	editTasks: (request: EditTasks) => __TAURI_INVOKE<PieceView>("edit_tasks", { request }),
+	deletePiece: (request: DeletePiece) => __TAURI_INVOKE<null>("delete_piece", { request }),
+	/**  Gives the folder's absolute path. */
+	restoreSnapshot: (request: RestoreSnapshot) => __TAURI_INVOKE<string>("restore_snapshot", { request }),
+	getModelAdvice: (request: GetModelAdvice) => __TAURI_INVOKE<ModelAdvice[]>("get_model_advice", { request }),
+	getHealth: (fix: boolean) => __TAURI_INVOKE<Health>("get_health", { fix }),
+	getAgents: () => __TAURI_INVOKE<LiveAgent[]>("get_agents"),
+	getDiskUse: (request: GetDiskUse) => __TAURI_INVOKE<DiskUse>("get_disk_use", { request }),
+	clean: (request: Clean) => __TAURI_INVOKE<Cleaned[]>("clean", { request }),
+	pickFolder: (title: string) => __TAURI_INVOKE<string | null>("pick_folder", { title }),
 	pickPieceFile: (folder: string) => __TAURI_INVOKE<string | null>("pick_piece_file", { folder }),
 	openLink: (url: string) => __TAURI_INVOKE<null>("open_link", { url }),
 };
@@ -33,7 +42,7 @@ export const events = {
 };
 
 /* Constants */
-export const ACTION_LABELS = {"again":"Run Again","complete":"Mark Completed","continue":"Continue","retry":"Retry","skip":"Skip","stop":"Stop","try-again":"Try Again"} as const;
+export const ACTION_LABELS = {"ack":"Acknowledge","again":"Run Again","approve":"Approve","complete":"Mark Completed","continue":"Continue","diagnose":"Diagnose","force-quit":"Force Quit","land":"Land","nudge":"Nudge","recover":"Recover","retry":"Retry","skip":"Skip","stop":"Stop","take-over":"Take Over","try-again":"Try Again","unblock":"Unblock","wrap-up":"Wrap Up"} as const;
 
 export const EVENTS_PER_PAGE = 2000 as const;
 
@@ -110,6 +119,19 @@ export type ChoiceView = {
 	help: string,
 };
 
+/**  Snapshots and removes these worktrees, each named by its path in [`DiskUse`]. */
+export type Clean = {
+	paths: string[],
+};
+
+export type Cleaned = {
+	path: string,
+	/**  What it held. `None` if it held nothing that had not landed. */
+	snapshot: string | null,
+	/**  Why it was not removed. */
+	kept: string | null,
+};
+
 /**  Stable names for scripts and clients, which never match on a message. */
 export type Code = "bad_usage" | "bad_piece" | "bad_setting" | "not_a_repository" | "repository_not_ready" | "branch_taken" | "unknown_project" | "unknown_piece" | "unknown_task" | "unknown_attempt" | "name_taken" | "piece_differs" | "settings_locked" | "not_offered" | "stale_view" | "needs_confirmation" | "conflict" | "agent_unavailable" | "budget_spent" | "not_at_rest" | "unknown_snapshot" | "database_damaged" | "engine_unavailable" | "storage" | "internal";
 
@@ -132,6 +154,14 @@ export type Control = { type: "flag" } | { type: "whole"; min: number; max: numb
 /**  An opaque place in a transcript. It stays valid as the transcript grows. */
 export type Cursor = string;
 
+/**
+ *  Forgets a piece at rest, with its events and transcripts. Its worktrees are snapshotted and
+ *  removed; its branches and snapshots stay.
+ */
+export type DeletePiece = {
+	piece: PieceId,
+};
+
 /**  A read-only agent's advice on a failed or blocked task. */
 export type Diagnosis = {
 	action: Action,
@@ -142,6 +172,17 @@ export type DiffLine = {
 	change: LineChange,
 	number: number | null,
 	text: string,
+};
+
+export type DiskUse = {
+	worktrees: WorktreeUse[],
+	transcript_bytes: number,
+	free_bytes: number,
+};
+
+export type EditTasks = {
+	piece: PieceId,
+	edit: TaskEdit,
 };
 
 export type Entry = {
@@ -188,6 +229,22 @@ export type FileChange = {
 	binary: boolean,
 };
 
+export type Finding = {
+	/**  A stable name, such as `worktree_missing`. */
+	code: string,
+	level: Level,
+	piece_id: PieceId | null,
+	piece: string | null,
+	task: string | null,
+	text: string,
+	/**  The exact shell command that resolves it. */
+	command: string,
+	/**  The button that does the same, where there is one. */
+	remedy: Remedy | null,
+	/**  It has been put right already. */
+	fixed: boolean,
+};
+
 /**  The files that an attempt's snapshot changed, or with no task, those that the piece's branch did. */
 export type GetChanges = {
 	piece: PieceId,
@@ -202,12 +259,23 @@ export type GetDependents = {
 	task: string,
 };
 
+/**  The worktrees of one project, or of all, with their sizes. */
+export type GetDiskUse = {
+	project: ProjectId | null,
+};
+
 /**  Stored events, oldest first, at most [`GetEvents::LIMIT`] of them. */
 export type GetEvents = {
 	project: ProjectId,
 	piece: PieceId | null,
 	/**  Only those with a greater `seq`. */
 	after: number,
+};
+
+/**  With `apply`, also sets each recommended model on the pending tasks that it fits. */
+export type GetModelAdvice = {
+	project: ProjectId,
+	apply: boolean,
 };
 
 export type GetPiece = {
@@ -227,6 +295,13 @@ export type GetTranscript = {
 	from: Cursor | null,
 };
 
+export type Health = {
+	/**  The host's readiness: git, each agent CLI and its login, who pays, the disk, the database, the engine. */
+	checks: HostCheck[],
+	/**  The gravest first. */
+	findings: Finding[],
+};
+
 /**  No new agent of this provider starts until a probe gets through. `resume` sends one. */
 export type HoldView = {
 	provider: Agent,
@@ -239,12 +314,51 @@ export type HoldView = {
 	until: Time | null,
 };
 
+export type HostCheck = {
+	name: string,
+	level: Level,
+	detail: string,
+};
+
 /**  The settings that one scope overrides. */
 export type Layer = { [key in string]: Value };
 
 export type Level = "info" | "success" | "warning" | "error";
 
 export type LineChange = "same" | "added" | "removed";
+
+export type LiveAgent = {
+	piece_id: PieceId,
+	piece: string,
+	repo: string,
+	/**  `None` for the check of the base. */
+	task: string | null,
+	/**  "Claude Code", "Shell command", "Setup", "Gate", "Diagnosis". */
+	label: string,
+	pid: number,
+	started_at: Time | null,
+	stage: string | null,
+	stalled: boolean,
+};
+
+/**  One kind of manual change, in one group of tasks. */
+export type ModelAdvice = {
+	area: string | null,
+	/**  "short", "medium" or "long". */
+	brief_size: string,
+	/**  `None` is the CLI's own choice. */
+	from: string | null,
+	to: string,
+	/**  The tasks whose model was changed so, as "piece/task". */
+	changed: string[],
+	/**  Those of them that then landed. */
+	landed: string[],
+	/**  Tasks of the group that landed on the old model in their first attempt. */
+	clean_landings: number,
+	recommended: boolean,
+	/**  The pending tasks that name no model and would get the new one. */
+	applies_to: string[],
+};
 
 /**  The notice above an attempt's transcript. */
 export type Notice = 
@@ -413,6 +527,23 @@ export type Refusal = {
 	line: number | null,
 };
 
+export type Remedy = 
+/**  On the finding's task. */
+{ type: "task"; action: Action } | 
+/**  On the finding's piece. */
+{ type: "piece"; action: PieceAction } | 
+/**  `reprise doctor --fix`. */
+{ type: "fix" } | 
+/**  Choose worktrees to remove. */
+{ type: "clean" };
+
+/**  Checks a snapshot out into a new folder. The path is absolute. */
+export type RestoreSnapshot = {
+	project: ProjectId,
+	snapshot: string,
+	folder: string,
+};
+
 /**  Makes a draft, or replaces the draft `replace`. */
 export type SaveDraft = {
 	project: ProjectId,
@@ -456,6 +587,11 @@ export type SettingsView = {
 
 /**  An action on a task, with what the operator chose for it. */
 export type TaskCommand = { action: "continue"; message: string | null } | { action: "retry"; fresh: boolean; agent: Agent | null; model: string | null } | { action: "try-again" } | { action: "skip" } | { action: "complete" } | { action: "again" } | { action: "stop" } | { action: "force-quit" } | { action: "nudge"; text: string } | { action: "wrap-up" } | { action: "unblock"; message: string | null; rebase: boolean } | { action: "approve" } | { action: "recover" } | { action: "ack" } | { action: "land" } | { action: "take-over" } | { action: "diagnose" };
+
+/**  A change to the tasks of a piece. */
+export type TaskEdit = { edit: "add"; task: TaskSpec } | 
+/**  Replaces the pending task of the same id. */
+{ edit: "replace"; task: TaskSpec } | { edit: "remove"; id: string };
 
 export type TaskSpec = {
 	id: string,
@@ -514,6 +650,8 @@ export type TaskView = {
 	recoveries: Recovery[],
 	/**  Nudges that have not reached the agent yet. */
 	inbox: string[],
+	/**  The protected paths that Approve would accept. */
+	unapproved: string[],
 	/**  A person has looked at its block and cannot resolve it yet. */
 	acknowledged: boolean,
 	diagnosis: Diagnosis | null,
@@ -567,6 +705,18 @@ export type UsageWindow = {
 };
 
 export type Value = boolean | number | string | string[];
+
+export type WorktreeUse = {
+	path: string,
+	/**  `None` for one that no piece knows, as after a reset. */
+	piece: string | null,
+	task: string | null,
+	bytes: number,
+	/**  A few words on whose it is: "failed", "left from before a reset". */
+	note: string,
+	/**  False while its task is at work in it. */
+	removable: boolean,
+};
 
 /* Tauri Specta runtime */
 type EventEmit<T> = [T] extends [null] ? () => Promise<void> : (payload: T) => Promise<void>;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { countdown, dollars, duration, listed } from "./format";
+import { bytes, countdown, dollars, duration, listed, spending } from "./format";
 
 test("a duration has the one or two units that matter", () => {
   expect([-5, 59_999, 60_000, 3_600_000, 3_900_000].map(duration)).toEqual([
@@ -31,4 +31,16 @@ test("a long list is cut short", () => {
     "4, 5 and 6",
     "1, 2 and 3 more",
   ]);
+});
+
+test("a cost is set against its cap, if there is one", () => {
+  expect(spending(4.123, 20)).toBe("$4.12 of $20");
+  expect(spending(0, 0.5)).toBe("$0.00 of $0.50");
+  expect(spending(4.123, null)).toBe("$4.12");
+  expect(spending(0, null)).toBeNull();
+});
+
+test("a size takes the unit that keeps it short", () => {
+  const sizes = [0, 999, 1000, 9960, 999_600, 2.5e12].map(bytes);
+  expect(sizes).toEqual(["0 B", "999 B", "1.0 kB", "10 kB", "1.0 MB", "2.5 TB"]);
 });

@@ -1,3 +1,5 @@
+import type { UsageWindow } from "../shell";
+
 export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 /** Joins the parts that have something to say. */
@@ -8,6 +10,36 @@ export const dotted = (...parts: (string | false | null | undefined)[]) =>
 export function dollars(usd: number): string | null {
   if (usd <= 0) return null;
   return usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`;
+}
+
+/** A cap is shown as it was set: "$20", "$0.50". */
+export const cap = (usd: number) => `$${Number.isInteger(usd) ? usd : usd.toFixed(2)}`;
+
+/** "$4.12 of $20", or null if there is neither a cost nor a cap. */
+export const spending = (usd: number, most: number | null) =>
+  most === null ? dollars(usd) : `${dollars(usd) ?? "$0.00"} of ${cap(most)}`;
+
+const WHEN = new Intl.DateTimeFormat("en", {
+  weekday: "short",
+  hour: "2-digit",
+  minute: "2-digit",
+  hourCycle: "h23",
+});
+
+export const when = (time: string) => WHEN.format(Date.parse(time));
+
+export const usageShare = ({ name, used_percent }: UsageWindow) =>
+  `${used_percent}% of the ${name} window`;
+
+export const usageWords = (usage: UsageWindow) =>
+  usageShare(usage) + (usage.resets_at ? `, until ${when(usage.resets_at)}` : "");
+
+const UNITS = ["B", "kB", "MB", "GB", "TB"];
+
+export function bytes(size: number): string {
+  let [scaled, power] = [size, 0];
+  for (; scaled >= 999.5 && power < UNITS.length - 1; power++) scaled /= 1000;
+  return `${scaled.toFixed(power > 0 && scaled < 9.95 ? 1 : 0)} ${UNITS[power]}`;
 }
 
 export function duration(ms: number): string {

@@ -1,6 +1,6 @@
 // How tasks and attempts are put in words.
 
-import type { AttemptView, PieceView, TaskState, TaskView } from "../shell";
+import type { Action, AttemptView, PieceView, TaskState, TaskView } from "../shell";
 import { count, listed } from "./format";
 
 export const taskName = (task: TaskView) => `${task.position} ${task.title}`;
@@ -11,6 +11,17 @@ export const isSettled = ({ state }: PieceView) => state === "review" || state =
 
 export const needsPerson = (task: TaskView) =>
   task.state === "failed" || task.state === "blocked" || task.state === "stopped";
+
+export const accepts = (task: TaskView, action: Action) =>
+  task.actions.includes(action) || task.further_actions.includes(action);
+
+/** "gate repaired ×1", or empty if the engine had nothing to deal with. */
+export const recovered = (task: TaskView) =>
+  task.recoveries.map(({ label, count }) => `${label}\u00a0×${count}`).join(", ");
+
+export const decisionsOf = (task: TaskView) => [
+  ...new Set(task.attempts.flatMap((attempt) => attempt.decisions)),
+];
 
 export const tasksNumbered = (positions: number[]) =>
   `${positions.length === 1 ? "Task" : "Tasks"} ${listed(positions)}`;
@@ -54,7 +65,10 @@ export function workKept(attempt: AttemptView | undefined): string | null {
 export function outcome(task: TaskView, attempt: AttemptView): { state: TaskState; words: string } {
   const isLatest = attempt.number === task.attempts.at(-1)?.number;
   if (isLatest && isLive(task)) return { state: task.state, words: stateWords(task) };
-  if (attempt.failure) return { state: "failed", words: attempt.failure.label ?? "Failed" };
+  if (attempt.failure) {
+    const state = isLatest && task.state === "blocked" ? "blocked" : "failed";
+    return { state, words: attempt.failure.label ?? "Failed" };
+  }
   if (isLatest && (task.state === "done" || needsPerson(task))) {
     return { state: task.state, words: stateWords(task) };
   }

@@ -42,7 +42,7 @@ export function Welcome({ go }: { go: Go }) {
             submit="Open"
             lead
             busy={open.isPending}
-            pick={shell.pickFolder}
+            pick={() => shell.pickFolder("Open a git repository")}
             onSubmit={open.mutate}
           />
           <RefusalBanner error={open.error} />

@@ -1,0 +1,52 @@
+import { Dialog } from "@base-ui/react/dialog";
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { RefusalBanner } from "./Banner";
+import { Button } from "./Button";
+
+type Props = {
+  title: string;
+  text?: ReactNode;
+  /** Without one, the dialog only shows. A refusal appears in it, and what was typed stays. */
+  submit?: { label: string; disabled?: boolean; run: () => Promise<unknown> } | false;
+  onClose: () => void;
+  children?: ReactNode;
+};
+
+export function FormDialog({ title, text, submit, onClose, children }: Props) {
+  const request = useMutation({ mutationFn: (run: () => Promise<unknown>) => run() });
+  const ready = submit && !submit.disabled && !request.isPending;
+  const send = (event: { preventDefault: () => void }) => {
+    event.preventDefault();
+    if (ready) request.mutate(submit.run);
+  };
+  return (
+    <Dialog.Root open onOpenChange={onClose} disablePointerDismissal>
+      <Dialog.Portal>
+        <Dialog.Backdrop className="veil" />
+        <Dialog.Popup
+          className="dialog confirm form-dialog"
+          render={<form onSubmit={send} />}
+          onKeyDown={(event) => {
+            if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) send(event);
+          }}
+        >
+          <Dialog.Title>{title}</Dialog.Title>
+          {text && <Dialog.Description className="dim">{text}</Dialog.Description>}
+          {children}
+          <RefusalBanner error={request.error} />
+          <div className="row">
+            <Button className="end" onClick={onClose}>
+              {submit ? "Cancel" : "Close"}
+            </Button>
+            {submit && (
+              <Button type="submit" look="lead" disabled={!ready}>
+                {submit.label}
+              </Button>
+            )}
+          </div>
+        </Dialog.Popup>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,53 @@
+import { useId, useState } from "react";
+import { Banner } from "../components/Banner";
+import { Button } from "../components/Button";
+import { FormDialog } from "../components/FormDialog";
+import { shell } from "../shell";
+import type { TaskDialogProps } from "./props";
+
+type Props = TaskDialogProps & { attempt: number };
+
+export function RestoreDialog({ piece, task, attempt, onClose }: Props) {
+  const id = useId();
+  const name = `${task.id.replace(/[^\p{L}\p{N}]+/gu, "-")}-attempt-${attempt}`;
+  const [folder, setFolder] = useState(`${piece.repo}-${name}`);
+  const [restored, setRestored] = useState<string | null>(null);
+  const snapshot = task.attempts.find(({ number }) => number === attempt)?.snapshot;
+  if (!snapshot) return null;
+  const run = () =>
+    shell
+      .restoreSnapshot({ project: piece.project, snapshot, folder: folder.trim() })
+      .then(setRestored);
+  const browse = async () => {
+    const parent = await shell.pickFolder("Choose where to make the new folder");
+    if (parent !== null) setFolder(`${parent}/${name}`);
+  };
+  return (
+    <FormDialog
+      title={`Restore Attempt ${attempt} of Task ${task.position}`}
+      text="Its snapshot is checked out into a new folder. The task and your checkout stay as they are."
+      submit={restored === null && { label: "Restore", disabled: !folder.trim(), run }}
+      onClose={onClose}
+    >
+      {restored === null ? (
+        <div className="field">
+          <label htmlFor={id}>New folder</label>
+          <div className="row">
+            <input
+              id={id}
+              className="mono"
+              spellCheck={false}
+              value={folder}
+              onChange={(event) => setFolder(event.target.value)}
+            />
+            <Button onClick={browse}>Browse…</Button>
+          </div>
+        </div>
+      ) : (
+        <Banner tone="ok" title="The snapshot is checked out">
+          <code>{restored}</code>
+        </Banner>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,138 @@
+// The actions on a task that take the operator's words, or give some back.
+
+import { useState } from "react";
+import { Sentence } from "../components/Banner";
+import { Command } from "../components/Command";
+import { FormDialog } from "../components/FormDialog";
+import { useKept } from "../components/useKept";
+import { RETRY } from "../piece/useActions";
+import type { PieceView, TaskView } from "../shell";
+import { isLive } from "../text/tasks";
+import type { TaskDialogProps } from "./props";
+
+/** The composer and the dialogs share what has been typed for a task. */
+export const useMessage = (piece: PieceView, task: TaskView) =>
+  useKept(`message/${piece.id}/${task.id}`, () => "");
+
+export function RebaseFirst({ on, set }: { on: boolean; set: (on: boolean) => void }) {
+  return (
+    <label className="row whole" title="Brings in what has landed since. Its own edits are kept.">
+      <input type="checkbox" checked={on} onChange={(event) => set(event.target.checked)} />
+      <span>Rebase first</span>
+    </label>
+  );
+}
+
+export function UnblockDialog({ piece, task, actions, onClose }: TaskDialogProps) {
+  const [text, setText, forget] = useMessage(piece, task);
+  const [rebase, setRebase] = useState(false);
+  const isQuestion = task.failure?.kind === "question";
+  const run = async () => {
+    await actions.act(task, { action: "unblock", message: text.trim() || null, rebase });
+    forget();
+    onClose();
+  };
+  return (
+    <FormDialog
+      title={`Unblock Task ${task.position}`}
+      text={
+        isQuestion
+          ? `“${task.title}” asks:`
+          : `“${task.title}” cannot go on until this is put right:`
+      }
+      submit={{ label: "Unblock", run }}
+      onClose={onClose}
+    >
+      <p className="quoted prose">
+        <Sentence text={task.failure?.reason ?? "It is no longer blocked."} />
+      </p>
+      <label className="field">
+        <span>{isQuestion ? "Your answer" : "What you changed"}</span>
+        <textarea
+          rows={4}
+          placeholder={isQuestion ? "The task goes on with these words." : "Optional"}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+        />
+      </label>
+      <div className="row">
+        <RebaseFirst on={rebase} set={setRebase} />
+        <small className="dim">Brings in what has landed since, and keeps its edits.</small>
+      </div>
+    </FormDialog>
+  );
+}
+
+export function NudgeDialog({ piece, task, actions, onClose }: TaskDialogProps) {
+  const [text, setText, forget] = useMessage(piece, task);
+  const run = async () => {
+    await actions.act(task, { action: "nudge", text: text.trim() });
+    forget();
+    onClose();
+  };
+  return (
+    <FormDialog
+      title={`Nudge Task ${task.position}`}
+      text={
+        task.actions.includes("nudge")
+          ? "The note reaches the agent within its turn, after its current tool call."
+          : "The note waits in the task's inbox, and reaches the agent at its next launch."
+      }
+      submit={{ label: "Send Nudge", disabled: !text.trim(), run }}
+      onClose={onClose}
+    >
+      <textarea
+        aria-label="Note to the agent"
+        rows={4}
+        placeholder="What the agent should know"
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+      />
+    </FormDialog>
+  );
+}
+
+export function TakeOverDialog({ task, actions, onClose }: TaskDialogProps) {
+  const command = task.take_over;
+  const run = () => actions.act(task, { action: "take-over" });
+  return (
+    <FormDialog
+      title={`Take Over Task ${task.position}`}
+      text={
+        command
+          ? `“${task.title}” is stopped, and yours. Run this in a terminal:`
+          : `“${task.title}” is stopped gracefully, and you get the command that opens its work in a terminal.`
+      }
+      submit={!command && { label: isLive(task) ? "Stop and Take Over" : "Take Over", run }}
+      onClose={onClose}
+    >
+      {command && <Command text={command} />}
+      <p className="dim">
+        When you are done, <b className="plain">Land</b> hands the work back, through the gate.
+      </p>
+    </FormDialog>
+  );
+}
+
+export function RetryWithDialog({ task, actions, onClose }: TaskDialogProps) {
+  const [model, setModel] = useState("");
+  const run = () => actions.act(task, { ...RETRY, model: model.trim() }).then(onClose);
+  return (
+    <FormDialog
+      title={`Retry Task ${task.position} with Another Model`}
+      text="A new attempt, on top of the work so far. Your choice counts toward the project's model advice."
+      submit={{ label: "Retry", disabled: !model.trim(), run }}
+      onClose={onClose}
+    >
+      <label className="field">
+        <span>Model</span>
+        <input
+          placeholder={`Last time: ${task.attempts.at(-1)?.model ?? "the CLI's own choice"}`}
+          spellCheck={false}
+          value={model}
+          onChange={(event) => setModel(event.target.value)}
+        />
+      </label>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,55 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { FormDialog } from "../components/FormDialog";
+import { Loaded } from "../components/Loaded";
+import { formOf, idsOf, type PieceForm, specOf, withNewTask } from "../editor/form";
+import { TaskFields } from "../editor/TaskFields";
+import { specQuery } from "../engine/queries";
+import type { PieceSpec, TaskView } from "../shell";
+import type { PieceDialogProps } from "./props";
+
+type Props = PieceDialogProps & { task?: TaskView };
+
+/** Edits a pending task, or with none, adds one. */
+export function TaskDialog(props: Props) {
+  const spec = useQuery(specQuery(props.piece.id));
+  if (spec.data) return <Fields {...props} spec={spec.data} />;
+  return (
+    spec.isError && (
+      <FormDialog title="The tasks could not be read" onClose={props.onClose}>
+        <Loaded query={spec} what="the tasks">
+          {() => null}
+        </Loaded>
+      </FormDialog>
+    )
+  );
+}
+
+function Fields({ piece, task, actions, onClose, spec }: Props & { spec: PieceSpec }) {
+  const [form, setForm] = useState<PieceForm>(() =>
+    task ? formOf(spec) : withNewTask(formOf(spec)),
+  );
+  const at = form.tasks.findIndex(({ stored }) => stored?.id === task?.id);
+  const [typed, written] = [form.tasks[at], specOf(form, spec.flow).tasks[at]];
+  if (!typed || !written) return null;
+  const run = () =>
+    actions.editTasks({ edit: task ? "replace" : "add", task: written }).then(onClose);
+  const starts = piece.state === "draft" ? "Nothing runs yet." : "It starts once it is ready.";
+  return (
+    <FormDialog
+      title={task ? `Edit Task ${task.position}` : "Add a Task"}
+      text={task ? "A task can be changed for as long as it is pending." : starts}
+      submit={{ label: task ? "Save Task" : "Add Task", run }}
+      onClose={onClose}
+    >
+      <TaskFields
+        task={typed}
+        position={at + 1}
+        tasks={form.tasks}
+        ids={idsOf(form.tasks)}
+        takesFocus={false}
+        onChange={(next) => setForm({ ...form, tasks: form.tasks.with(at, next) })}
+      />
+    </FormDialog>
+  );
+}

@@ -1,0 +1,124 @@
+import { type UseQueryResult, useMutation } from "@tanstack/react-query";
+import { type Ref, useState } from "react";
+import { Banner, RefusalBanner, Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { Confirm } from "../components/Confirm";
+import { Loaded } from "../components/Loaded";
+import { type Cleaned, type DiskUse, shell, type WorktreeUse } from "../shell";
+import { bytes, count } from "../text/format";
+import { recheck } from "./useHealth";
+
+type Choice = { chosen: string[]; choose: (paths: string[]) => void };
+type Props = Choice & { ref: Ref<HTMLElement>; disk: UseQueryResult<DiskUse> };
+
+const total = (worktrees: WorktreeUse[]) =>
+  bytes(worktrees.reduce((sum, worktree) => sum + worktree.bytes, 0));
+
+const owner = ({ piece, task, path }: WorktreeUse) =>
+  [piece, task].filter(Boolean).join(" / ") || path;
+
+export function DiskSection({ ref, disk, chosen, choose }: Props) {
+  const [asking, setAsking] = useState(false);
+  const doomed = disk.data?.worktrees.filter((one) => one.removable && chosen.includes(one.path));
+  const clean = useMutation({
+    mutationFn: (paths: string[]) => shell.clean({ paths }),
+    onSettled: () => {
+      choose([]);
+      return Promise.all([disk.refetch(), recheck()]);
+    },
+  });
+  return (
+    <section ref={ref} aria-label="Disk use" tabIndex={-1}>
+      <h3>Disk use</h3>
+      <Loaded query={disk} what="the disk use">
+        {({ worktrees, transcript_bytes, free_bytes }) => (
+          <>
+            {worktrees.length > 0 && (
+              <Worktrees worktrees={worktrees} chosen={chosen} choose={choose} />
+            )}
+            <div className="row">
+              <span className="dim grow">
+                {worktrees.length === 0
+                  ? "No worktrees"
+                  : `${total(worktrees)} in ${count(worktrees.length, "worktree")}`}
+                {` · ${bytes(transcript_bytes)} of transcripts · ${bytes(free_bytes)} free`}
+              </span>
+              {worktrees.some((one) => one.removable) && (
+                <>
+                  <Button onClick={() => choose(worktrees.map(({ path }) => path))}>
+                    Choose All
+                  </Button>
+                  <Button
+                    disabled={!doomed?.length || clean.isPending}
+                    onClick={() => setAsking(true)}
+                  >
+                    {clean.isPending ? "Cleaning…" : "Clean"}
+                  </Button>
+                </>
+              )}
+            </div>
+          </>
+        )}
+      </Loaded>
+      <RefusalBanner error={clean.error} />
+      {clean.data && <Outcome cleaned={clean.data} />}
+      {asking && doomed && (
+        <Confirm
+          onClose={() => setAsking(false)}
+          question={{
+            title: `Clean ${count(doomed.length, "Worktree")}?`,
+            text: `This frees ${total(doomed)}.`,
+            goes: "These worktrees, with any files in them that git ignores.",
+            stays: "All work that has not landed, in a snapshot that Recover brings back.",
+            affected: doomed.map(owner),
+            confirm: "Snapshot and Remove",
+            onConfirm: () => clean.mutate(doomed.map(({ path }) => path)),
+          }}
+        />
+      )}
+    </section>
+  );
+}
+
+function Worktrees({ worktrees, chosen, choose }: Choice & { worktrees: WorktreeUse[] }) {
+  const toggle = (path: string) =>
+    choose(chosen.includes(path) ? chosen.filter((other) => other !== path) : [...chosen, path]);
+  return (
+    <div className="boxed">
+      {worktrees.map((worktree) => (
+        <label key={worktree.path} className="row" title={worktree.path}>
+          <input
+            type="checkbox"
+            disabled={!worktree.removable}
+            checked={worktree.removable && chosen.includes(worktree.path)}
+            onChange={() => toggle(worktree.path)}
+          />
+          <span className="clip">{owner(worktree)}</span>
+          <span className="dim whole">{worktree.note}</span>
+          <small className="dim end figures">{bytes(worktree.bytes)}</small>
+        </label>
+      ))}
+    </div>
+  );
+}
+
+function Outcome({ cleaned }: { cleaned: Cleaned[] }) {
+  const removed = cleaned.filter(({ kept }) => kept === null).length;
+  return (
+    <Banner
+      tone={removed === cleaned.length ? "ok" : "wait"}
+      title={`${count(removed, "worktree")} removed`}
+    >
+      {cleaned.map(({ path, snapshot, kept }) => {
+        const text = kept ? `\`${path}\` is kept. ${kept}` : `Work is saved in \`${snapshot}\``;
+        return (
+          (kept ?? snapshot) && (
+            <p key={path}>
+              <Sentence text={text} />
+            </p>
+          )
+        );
+      })}
+    </Banner>
+  );
+}

@@ -1,0 +1,126 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useRef, useState } from "react";
+import type { Go } from "../app/place";
+import { Banner, RefusalBanner, Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { Loaded } from "../components/Loaded";
+import { LevelIcon } from "../components/State";
+import { useConnection } from "../engine/feed";
+import { diskQuery, healthQuery, queryClient } from "../engine/queries";
+import { type Finding, type HostCheck, shell } from "../shell";
+import { DiskSection } from "./DiskSection";
+import { FindingRow, keyOf, type Remedies } from "./FindingRow";
+import { LiveAgents } from "./LiveAgents";
+import "./health.css";
+
+const MOST_FINDINGS = 200;
+
+export default function HealthScreen({ go }: { go: Go }) {
+  const connected = useConnection().state === "connected";
+  const health = useQuery(healthQuery);
+  const disk = useQuery({ ...diskQuery, enabled: connected });
+  const diskSection = useRef<HTMLElement>(null);
+  const [chosen, choose] = useState<string[]>([]);
+  /** Kept here, since the next check no longer finds them. */
+  const [fixed, setFixed] = useState<Finding[]>([]);
+  const fix = useMutation({
+    mutationFn: () => shell.getHealth(true),
+    onSuccess: async (mended) => {
+      setFixed([...mended.findings.filter((finding) => finding.fixed), ...fixed]);
+      await queryClient.cancelQueries(healthQuery);
+      queryClient.setQueryData(healthQuery.queryKey, mended);
+    },
+  });
+  const remedies: Remedies = {
+    connected,
+    fixing: fix.isPending,
+    fix: () => fix.mutate(),
+    clean: ({ piece, task, text }) => {
+      const named = disk.data?.worktrees.filter((one) =>
+        task === null ? text.includes(one.path) : one.piece === piece && one.task === task,
+      );
+      choose(named?.map(({ path }) => path) ?? []);
+      diskSection.current?.focus();
+    },
+  };
+  const checkAgain = () => Promise.all([health.refetch(), connected && disk.refetch()]);
+  return (
+    <div className="screen untabbed">
+      <header className="row">
+        <h1>Health</h1>
+        <span className="dim clip">The machine, and every piece of every project</span>
+        <Button className="end" disabled={health.isFetching} onClick={checkAgain}>
+          {health.isFetching ? "Checking…" : "Check Again"}
+        </Button>
+      </header>
+      <div className="scroller">
+        <div className="page health">
+          <RefusalBanner error={fix.error ?? (health.data && health.error)} />
+          <Loaded query={health} what="the checks">
+            {({ checks, findings }) => (
+              <>
+                <Findings findings={[...findings, ...fixed]} remedies={remedies} go={go} />
+                <Checks checks={checks} />
+              </>
+            )}
+          </Loaded>
+          {connected ? (
+            <>
+              <LiveAgents go={go} />
+              <DiskSection ref={diskSection} disk={disk} chosen={chosen} choose={choose} />
+            </>
+          ) : (
+            <p className="dim">Live agents and disk use show here once the engine runs.</p>
+          )}
+        </div>
+      </div>
+    </div>
+  );
+}
+
+type FindingsProps = { findings: Finding[]; remedies: Remedies; go: Go };
+
+function Findings({ findings, remedies, go }: FindingsProps) {
+  const distinct = [...new Map(findings.map((finding) => [keyOf(finding), finding]))];
+  if (distinct.length === 0) {
+    return (
+      <Banner tone="ok" title="Nothing was found">
+        No worktree or process is astray, and no piece is stuck.
+      </Banner>
+    );
+  }
+  return (
+    <section aria-label="Findings">
+      <h3>Findings ({distinct.length})</h3>
+      <ul className="boxed">
+        {distinct.slice(0, MOST_FINDINGS).map(([key, finding]) => (
+          <FindingRow key={key} finding={finding} remedies={remedies} go={go} />
+        ))}
+        {distinct.length > MOST_FINDINGS && (
+          <li className="dim">
+            and {distinct.length - MOST_FINDINGS} more, which <code>reprise doctor</code> lists
+          </li>
+        )}
+      </ul>
+    </section>
+  );
+}
+
+function Checks({ checks }: { checks: HostCheck[] }) {
+  return (
+    <section aria-label="This machine">
+      <h3>This machine</h3>
+      <ul className="boxed">
+        {checks.map(({ name, level, detail }) => (
+          <li key={name} className="row top">
+            <LevelIcon level={level} />
+            <span className="health-name">{name}</span>
+            <span className="dim grow prose">
+              <Sentence text={detail} />
+            </span>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,53 @@
+import { useQuery } from "@tanstack/react-query";
+import type { Go } from "../app/place";
+import { Button } from "../components/Button";
+import { Elapsed } from "../components/Clock";
+import { Loaded } from "../components/Loaded";
+import { Chip, StateIcon } from "../components/State";
+import { agentsQuery } from "../engine/queries";
+import type { LiveAgent } from "../shell";
+import { dotted } from "../text/format";
+
+export function LiveAgents({ go }: { go: Go }) {
+  return (
+    <section aria-label="Live agents">
+      <h3>Live agents</h3>
+      <Loaded query={useQuery(agentsQuery)} what="the agents">
+        {(agents) =>
+          agents.length === 0 ? (
+            <p className="dim">Nothing is at work now.</p>
+          ) : (
+            <ul className="boxed">
+              {agents.map((agent) => (
+                <Agent key={agent.pid} agent={agent} go={go} />
+              ))}
+            </ul>
+          )
+        }
+      </Loaded>
+    </section>
+  );
+}
+
+function Agent({ agent, go }: { agent: LiveAgent; go: Go }) {
+  const { piece_id, piece, task, label, pid, started_at, stage, stalled } = agent;
+  const open = () => go({ view: "piece", piece: piece_id, agent: task ? { task } : undefined });
+  return (
+    <li className="row">
+      <StateIcon state="running" />
+      <Button look="link" className="subject" title={agent.repo} onClick={open}>
+        <span className="clip">{task ? `${piece} / ${task}` : piece}</span>
+      </Button>
+      <span className="dim clip">{dotted(label, stage)}</span>
+      {stalled && <Chip tone="wait">Silent</Chip>}
+      <small className="dim end figures">
+        {started_at && (
+          <>
+            <Elapsed over={[{ started_at, ended_at: null }]} /> ·{" "}
+          </>
+        )}
+        pid {pid}
+      </small>
+    </li>
+  );
+}

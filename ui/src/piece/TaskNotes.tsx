@@ -1,0 +1,84 @@
+// What the engine and the agent have noted about a task.
+
+import { Sentence } from "../components/Banner";
+import { Elapsed } from "../components/Clock";
+import type { TaskView } from "../shell";
+import { count } from "../text/format";
+import { accepts, needsPerson } from "../text/tasks";
+import { ActionButton } from "./TaskActions";
+
+/** Signs of trouble in a live agent. */
+export function Signs({ task: { silent_since, warning } }: { task: TaskView }) {
+  return (
+    <>
+      {silent_since && (
+        <small className="wait whole">
+          Silent for <Elapsed over={[{ started_at: silent_since, ended_at: null }]} />
+        </small>
+      )}
+      {warning && (
+        <small className="wait note" title={warning}>
+          May be going in circles. <Sentence text={warning} />
+        </small>
+      )}
+    </>
+  );
+}
+
+export function InboxCount({ task: { inbox } }: { task: TaskView }) {
+  if (inbox.length === 0) return null;
+  return (
+    <small className="go" title={inbox.join("\n")}>
+      {count(inbox.length, "nudge")} waiting
+    </small>
+  );
+}
+
+/** How a diagnosis or a recovery is going, and what came of it. */
+export function Aside({ task }: { task: TaskView }) {
+  const { stage, failure, mishap, diagnosis } = task;
+  const waits = needsPerson(task);
+  return (
+    <>
+      {waits && failure && stage && (
+        <small className="go under-way" role="status">
+          {stage}…
+        </small>
+      )}
+      {mishap && (
+        <small className="bad note" title={mishap}>
+          <Sentence text={mishap} />
+        </small>
+      )}
+      {waits && diagnosis && (
+        <section className="diagnosis" aria-label="Diagnosis">
+          <p className="note prose" title={diagnosis.explanation}>
+            <Sentence text={diagnosis.explanation} />
+          </p>
+          {accepts(task, diagnosis.action) && (
+            <div className="row">
+              <small className="dim grow">The diagnosis recommends</small>
+              <ActionButton task={task} action={diagnosis.action} look="plain" />
+            </div>
+          )}
+        </section>
+      )}
+    </>
+  );
+}
+
+export function Notes({ heading, notes }: { heading: string; notes: string[] }) {
+  if (notes.length === 0) return null;
+  return (
+    <>
+      <h3>{heading}</h3>
+      <ul className="notes">
+        {[...new Set(notes)].map((note) => (
+          <li key={note} className="prose">
+            <Sentence text={note} />
+          </li>
+        ))}
+      </ul>
+    </>
+  );
+}
