@@ -9,6 +9,7 @@ use super::survey::Round;
 
 /// Each costs several git commands. A routine round draws so many, and the next draws others.
 const TASKS_A_ROUND: usize = 32;
+pub const REPOSITORY_MISSING: &str = "repository_missing";
 const MERGED_INTO_BASE: &str = "merged_into_base";
 
 pub fn repository_missing(piece: &PieceSketch) -> Seen {
@@ -16,7 +17,7 @@ pub fn repository_missing(piece: &PieceSketch) -> Seen {
         "Its repository is no longer at {}. Move it back, or run this command in its new place.",
         piece.subject.repo
     );
-    let seen = Seen::new("repository_missing", Level::Error, text).about(&piece.subject, None);
+    let seen = Seen::new(REPOSITORY_MISSING, Level::Error, text).about(&piece.subject, None);
     seen.resolved_by("reprise status", None)
 }
 

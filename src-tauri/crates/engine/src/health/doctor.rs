@@ -9,6 +9,7 @@ use reprise_core::{Code, Environment, Input, Observation, PieceId, Refusal, Worl
 use reprise_host::{DataFolder, EngineLock};
 use reprise_store::{Backups, Error, Store};
 
+use super::branches::REPOSITORY_MISSING;
 use super::finding::Seen;
 use super::readiness::{self, check};
 use super::sketch::Sketch;
@@ -85,14 +86,7 @@ pub fn doctor(
         let sketch = Sketch::of(&world, folder, |_| environment);
         findings.extend(sketch.0.iter().flat_map(processes::unattended).map(|seen| seen.finding));
     }
-    // What is wrong with a task comes before the action that it would otherwise lead with.
-    let task_of = |finding: &Finding| Some((finding.piece_id, finding.task.clone()?));
-    let troubled: HashSet<_> =
-        findings.iter().filter(|found| !found.fixed).filter_map(task_of).collect();
-    let waiting = attention::awaiting_a_person(&world).into_iter().map(|seen| seen.finding);
-    findings.extend(
-        waiting.filter(|found| task_of(found).is_none_or(|task| !troubled.contains(&task))),
-    );
+    findings.extend(not_overshadowed(attention::awaiting_a_person(&world), &findings));
     findings.sort_by_key(|found| {
         (found.fixed, found.level != Level::Error, found.level != Level::Warning)
     });
@@ -104,6 +98,24 @@ pub fn doctor(
         None => check("Engine", Level::Info, "Not running. Any command that needs one starts it."),
     });
     Ok(Health { checks, findings })
+}
+
+/// What is wrong with a task or its repository comes before the action that it would lead with.
+fn not_overshadowed(waiting: Vec<Seen>, faults: &[Finding]) -> Vec<Finding> {
+    let overshadows = |fault: &&Finding| {
+        !fault.fixed && (fault.task.is_some() || fault.code == REPOSITORY_MISSING)
+    };
+    let troubled: HashSet<_> = faults
+        .iter()
+        .filter(overshadows)
+        .map(|fault| (fault.piece_id, fault.task.clone()))
+        .collect();
+    let is_clear = |found: &Finding| {
+        [None, found.task.clone()]
+            .into_iter()
+            .all(|task| !troubled.contains(&(found.piece_id, task)))
+    };
+    waiting.into_iter().map(|seen| seen.finding).filter(is_clear).collect()
 }
 
 fn read(folder: &DataFolder) -> Result<World, Error> {

@@ -29,6 +29,9 @@ pub fn unclaimed(folder: &DataFolder, paths: Vec<PathBuf>, sketch: &Sketch) -> V
                 format!("reprise clean --path {}", quote_path(&path)),
                 Some(Remedy::Clean),
             )
+        } else if path.file_name()?.to_string_lossy().starts_with(reprise_git::SET_ASIDE) {
+            let text = format!("{} holds what no snapshot could. Look it over.", path.display());
+            Seen::new("folder_kept", Level::Info, text).resolved_by(set_aside(folder, &path), None)
         } else {
             let text = format!("{} is among the worktrees, and is none.", path.display());
             Seen::new("worktree_foreign", Level::Warning, text)

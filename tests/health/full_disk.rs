@@ -1,0 +1,133 @@
+//! A real disk that fills up: a small tmpfs, in a mount namespace that ends with the test.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use reprise_testkit::{Run, Sandbox};
+
+use crate::{assert_says, events, piece, resolve, sandbox};
+
+const DISK: &str = "REPRISE_TEST_DISK";
+const MOUNT: &str = r#"mount -t tmpfs -o size=200m tmpfs "$REPRISE_TEST_DISK" && exec "$@""#;
+
+/// Runs the calling test once more, inside the namespace.
+fn on_small_disk(test: fn(&Path)) {
+    if let Some(disk) = std::env::var_os(DISK) {
+        return test(Path::new(&disk));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let mounted = |flags: &[&str]| {
+        let mut unshare = Command::new("unshare");
+        unshare.args(flags).args(["sh", "-c", MOUNT, "sh"]).env(DISK, folder.path());
+        unshare
+    };
+    let works =
+        |flags: &&[&str]| mounted(flags).arg("true").output().is_ok_and(|ran| ran.status.success());
+    let ways: [&[&str]; 2] = [&["--mount"], &["--mount", "--user", "--map-root-user"]];
+    let flags = ways
+        .into_iter()
+        .find(works)
+        .expect("this test mounts a tmpfs, so it needs root or user namespaces");
+    let name = std::thread::current().name().unwrap().to_owned();
+    let ran = mounted(flags)
+        .arg(std::env::current_exe().unwrap())
+        .args(["--exact", &name])
+        .output()
+        .unwrap();
+    assert_says(String::from_utf8_lossy(&ran.stdout), &["ok. 1 passed"]);
+}
+
+fn with_data_on(disk: &Path) -> Sandbox {
+    sandbox().with_var("REPRISE_HOME", disk.join("data").to_str().unwrap())
+}
+
+fn fill(disk: &Path) -> PathBuf {
+    let filler = disk.join("filler");
+    let copied = std::io::copy(
+        &mut std::io::repeat(0),
+        &mut std::io::BufWriter::with_capacity(1 << 20, File::create(&filler).unwrap()),
+    );
+    assert_eq!(copied.unwrap_err().kind(), std::io::ErrorKind::StorageFull);
+    filler
+}
+
+fn start(sandbox: &Sandbox) {
+    sandbox.start(
+        "p",
+        &piece(&["a: echo a > a", "b after a: hold b; echo b > b", "c after b: echo c > c"]),
+    );
+    sandbox.wait_for_mark("b", 1);
+}
+
+#[track_caller]
+fn expect_paused_then_whole(sandbox: &Sandbox, filler: &Path) {
+    let run = sandbox.reprise(&["wait", "p", "--json"]).exits(1);
+    assert_eq!(run.json()["state"], "paused", "{run}");
+    assert_says(
+        events(sandbox, "p", "piece_paused").pop().unwrap(),
+        &["The disk is full", filler.parent().unwrap().to_str().unwrap()],
+    );
+    fs::remove_file(filler).unwrap();
+    resolve(sandbox, "piece_paused");
+    sandbox.expect_at_rest("p", "review: a done, b done, c done");
+    assert_eq!(["a", "b", "c"].map(|file| sandbox.landed("p", file).unwrap()), ["a", "b", "c"]);
+    assert_eq!(events(sandbox, "p", "task_failed"), [""; 0]);
+}
+
+#[test]
+fn a_command_that_finds_no_room_pauses_the_piece_and_fails_nothing() {
+    on_small_disk(|disk| {
+        let sandbox = with_data_on(disk);
+        start(&sandbox);
+        let filler = fill(disk);
+        sandbox.release("b");
+        expect_paused_then_whole(&sandbox, &filler);
+    });
+}
+
+#[test]
+fn a_full_repository_pauses_the_landing() {
+    on_small_disk(|disk| {
+        let sandbox = sandbox();
+        Run::of(sandbox.command("mv").arg(sandbox.repo()).arg(disk)).success();
+        std::os::unix::fs::symlink(disk.join("repo"), sandbox.repo()).unwrap();
+        start(&sandbox);
+        let filler = fill(disk);
+        sandbox.release("b");
+        expect_paused_then_whole(&sandbox, &filler);
+        assert_eq!(sandbox.marks("b").len(), 1);
+    });
+}
+
+#[test]
+fn a_full_database_stores_the_pause_in_the_room_of_its_ballast() {
+    on_small_disk(|disk| {
+        let sandbox = with_data_on(disk);
+        start(&sandbox);
+        let (filler, ballast) = (fill(disk), sandbox.data().join("run/ballast"));
+        sandbox.reprise(&["config", "p", "parallel=2"]).success();
+        sandbox.expect_soon("p", "paused: a done, b running, c pending");
+        assert!(!ballast.exists());
+        sandbox.kill_engine("KILL");
+        sandbox.expect_now("p", "paused: a done, b running, c pending");
+        sandbox.release("b");
+        expect_paused_then_whole(&sandbox, &filler);
+        sandbox.wait_until("the ballast is back", || ballast.exists());
+    });
+}
+
+#[test]
+fn a_low_disk_is_a_finding_that_cleaning_resolves_and_no_excuse_for_a_failure() {
+    on_small_disk(|disk| {
+        let sandbox = with_data_on(disk);
+        sandbox.commit(".gitignore", "build\n");
+        sandbox.reprise(&["engine", "start"]).success();
+        let mib = reprise_host::Room::at(disk).unwrap().free_bytes / (1 << 20) - 35;
+        sandbox
+            .run("p", &piece(&[&format!("a: head -c {mib}M /dev/zero > build; false")]))
+            .exits(1);
+        sandbox.expect_now("p", "halted: a failed");
+        assert_eq!(resolve(&sandbox, "disk_low")["remedy"]["type"], "clean");
+    });
+}

@@ -1,0 +1,88 @@
+//! Worktrees, branches and repositories that are not where they should be.
+
+use std::fs;
+
+use reprise_testkit::{Run, Sandbox};
+
+use crate::{assert_says, codes, events, find, findings, piece, resolve, sandbox, worktree};
+
+fn halted(sandbox: Sandbox) -> Sandbox {
+    sandbox.run("p", &piece(&["a: touch a", "b after a: echo work > b; released b"])).exits(1);
+    sandbox
+}
+
+#[test]
+fn a_deleted_worktree_is_reported_once_and_rebuilt_with_its_work() {
+    let sandbox = halted(sandbox().with_var("REPRISE_PATROL_EVERY", "200ms"));
+    let path = worktree(&sandbox, "p", "b");
+    fs::rename(&path, sandbox.root().join("trash")).unwrap();
+    sandbox.wait_until("the patrol finds it", || !events(&sandbox, "p", "patrol_found").is_empty());
+    sandbox.kill_engine("KILL");
+    sandbox.reprise(&["engine", "start"]).success();
+    assert_eq!(codes(&findings(&sandbox, &["--fix"])), ["worktree_missing"]);
+    let [told] = &events(&sandbox, "p", "patrol_found")[..] else { panic!("not reported once") };
+    assert_says(told, &["is gone", "reprise recover p b --repo"]);
+
+    assert_eq!(resolve(&sandbox, "worktree_missing")["remedy"]["action"], "recover");
+    assert_eq!(fs::read_to_string(path.join("b")).unwrap(), "work\n");
+}
+
+#[test]
+fn a_foreign_folder_is_never_removed_and_its_command_sets_it_aside() {
+    let sandbox = halted(sandbox());
+    let path = worktree(&sandbox, "p", "b");
+    fs::remove_dir_all(&path).unwrap();
+    for folder in [path.clone(), path.with_file_name("notes")] {
+        let file = sandbox.write(folder.join("mine"), "precious");
+        assert_eq!(find(&findings(&sandbox, &["--fix"]), "worktree_foreign")["fixed"], false);
+        assert!(file.exists());
+        resolve(&sandbox, "worktree_foreign");
+    }
+    assert!(path.join("b").exists());
+    assert!(
+        ["2-b", "notes"]
+            .iter()
+            .all(|name| sandbox.data().join(format!("set-aside-{name}-1/mine")).exists())
+    );
+}
+
+#[test]
+fn a_worktree_that_a_done_task_kept_is_stale() {
+    let sandbox = sandbox();
+    sandbox.run("p", &piece(&["a: touch a; git worktree lock ."])).success();
+    let path = worktree(&sandbox, "p", "a");
+    sandbox.git(&["worktree", "unlock", path.to_str().unwrap()]);
+    resolve(&sandbox, "worktree_stale");
+    assert!(!path.exists());
+}
+
+#[test]
+fn a_deleted_or_rewound_branch_is_put_back_where_it_was() {
+    let sandbox = halted(sandbox());
+    let tip = sandbox.tip("p");
+    for (code, harm) in [
+        ("branch_missing", &["branch", "-D", "reprise/p"][..]),
+        ("branch_rewound", &["branch", "--force", "reprise/p", "main"]),
+    ] {
+        sandbox.git(harm);
+        resolve(&sandbox, code);
+        assert_eq!(sandbox.tip("p"), tip);
+    }
+}
+
+#[test]
+fn a_moved_repository_is_one_finding_until_a_command_is_run_in_its_new_place() {
+    let sandbox = halted(sandbox());
+    let moved = sandbox.root().join("moved");
+    fs::rename(sandbox.repo(), &moved).unwrap();
+    let found = findings(&sandbox, &[]);
+    assert_eq!(codes(&found), ["repository_missing"]);
+    Run::of(
+        sandbox
+            .command("sh")
+            .args(["-c", found[0]["command"].as_str().unwrap()])
+            .current_dir(&moved),
+    )
+    .success();
+    assert_eq!(codes(&findings(&sandbox, &[])), ["task_failed"]);
+}
