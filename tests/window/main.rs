@@ -3,8 +3,11 @@
 #![cfg(target_os = "linux")]
 
 mod bad_input;
+mod controls;
 mod driver;
+mod health;
 mod notices;
 mod pieces;
 mod sample;
+mod steering;
 mod window;

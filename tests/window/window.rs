@@ -11,6 +11,7 @@ use crate::driver::{Driver, Refused};
 
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 const SELECT_ALL: &str = "\u{e009}a\u{e000}";
+pub const PASTE: &str = "\u{e009}v\u{e000}";
 pub const ENTER: &str = "\u{e007}";
 
 /// With `REPRISE_PICTURES` naming a folder, the tests leave pictures of the window there.
@@ -60,6 +61,11 @@ impl<'a> Window<'a> {
 
     pub fn dialog(&self) -> Part<'_> {
         self.at("//*[@role='dialog' or @role='alertdialog']")
+    }
+
+    /// A refusal, or another banner that tells of something wrong.
+    pub fn alert(&self) -> Part<'_> {
+        self.at("//*[@role='alert']")
     }
 
     pub fn menu(&self) -> Part<'_> {
