@@ -27,7 +27,7 @@ fn halt_holds_the_dependents_and_lets_the_bystander_land() {
     sandbox.expect_now(P, "halted: a failed, b pending, c pending, d done");
     assert_eq!(sandbox.landed_files(P), ["README.md", "d.txt"]);
     assert_eq!((sandbox.marks("a").len(), sandbox.marks("b").len()), (1, 0));
-    assert_eq!(sandbox.task(P, "a")["actions"], json!(["retry", "skip", "complete"]));
+    assert_eq!(sandbox.task(P, "a")["actions"], json!(["retry", "skip", "complete", "diagnose"]));
 }
 
 #[test]

@@ -70,3 +70,37 @@ fn a_moved_repository_gets_its_worktree_back_with_the_submodules() {
     assert_eq!(worktree.ensure(), Ok(false));
     assert_eq!(task.sh(look), before);
 }
+
+#[test]
+fn a_rewritten_base_that_cannot_be_replayed_becomes_one_change() {
+    let project = Project::new();
+    let task = project.task("task");
+    task.sh("echo two > a.txt; git commit -qa --amend -m Rewritten; touch loose");
+    project.land_other("echo two > b.txt");
+    task.make_sound(SNAPSHOT).unwrap();
+    assert_eq!(task.sh("git rev-parse HEAD^"), project.commit_of(PIECE));
+    assert_eq!(task.sh("cat a.txt b.txt") + &task.status(), "two\ntwo?? loose");
+}
+
+#[test]
+fn a_trespass_is_taken_back_only_while_nobody_has_built_on_it() {
+    for is_built_on in [false, true] {
+        let project = Project::new();
+        let task = project.task("task");
+        task.before_launch().unwrap();
+        project.land_other("echo two > b.txt");
+        let mut expected = project.commit_of(PIECE);
+        task.sh(
+            "git switch -q reprise/piece; touch own; git add own; git commit -q --amend -m Own",
+        );
+        task.after_launch(SNAPSHOT).unwrap();
+        assert!(task.went_around_gate());
+        if is_built_on {
+            project.land_other("echo three > b.txt");
+            expected = project.commit_of(PIECE);
+        }
+        task.make_sound("refs/reprise/aside").unwrap();
+        assert_eq!(project.commit_of(PIECE), expected);
+        assert!(!task.went_around_gate() && task.path.join("own").exists());
+    }
+}
