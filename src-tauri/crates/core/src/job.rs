@@ -136,6 +136,10 @@ pub struct HandoffOrder {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "one passes for each step of a task, and none is kept"
+)]
 pub enum Report {
     /// The job goes on.
     Sign(Sign),
