@@ -19,7 +19,7 @@ mod run;
 mod sandbox;
 mod waiting;
 
-pub use processes::{is_running, signal};
+pub use processes::{is_running, signal, try_signal};
 pub use run::{Background, Run, binary};
 pub use sandbox::Sandbox;
 pub use waiting::PATIENCE;

@@ -14,9 +14,14 @@ pub fn signal(pid: u32, name: &str) {
     assert!(send(name, &pid.to_string()), "process {pid} could not be sent SIG{name}");
 }
 
-fn send(name: &str, target: &str) -> bool {
+/// Signals them all in one go. False if one had ended already.
+pub fn try_signal(pids: &[u32], name: &str) -> bool {
+    send(name, &pids.iter().map(u32::to_string).collect::<Vec<_>>().join(" "))
+}
+
+fn send(name: &str, targets: &str) -> bool {
     let mut kill = Command::new("/bin/sh");
-    kill.args(["-c", r#"kill -s "$0" -- "$1""#, name, target]).stderr(Stdio::null());
+    kill.args(["-c", r#"kill -s "$0" -- $1"#, name, targets]).stderr(Stdio::null());
     kill.status().is_ok_and(|status| status.success())
 }
 

@@ -1,0 +1,77 @@
+//! What became of a round, as the tasks' own diaries and git tell it.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use serde_json::Value;
+
+use crate::round::{PIECE, Round};
+
+#[derive(Debug, Default)]
+pub struct Harm {
+    pub tasks: usize,
+    pub starts: usize,
+    pub attempts: usize,
+    /// Tasks of which a second process began before the first had ended.
+    pub doubled: usize,
+    /// Tasks whose file changed in more than one move of the branch.
+    pub landed_twice: usize,
+    /// Lines that a task wrote and that did not land, or that its attempt's snapshot lacks.
+    pub lost_lines: usize,
+}
+
+impl Round {
+    pub fn aftermath(&self) -> Harm {
+        let sandbox = &self.sandbox;
+        let all_done: Vec<_> = self.tasks.iter().map(|id| format!("{id} done")).collect();
+        // On a loaded machine, all that is left may take longer than one wait allows.
+        sandbox.reprise(&["wait", PIECE, "--timeout", "80s"]);
+        let status = sandbox.expect_at_rest(PIECE, &format!("review: {}", all_done.join(", ")));
+        assert_eq!(sandbox.landed_files(PIECE).len(), self.tasks.len() + 1, "litter has landed");
+        assert_eq!(sandbox.git(&["worktree", "list"]).lines().count(), 1, "a worktree is left");
+        let landings = self.landings();
+        let mut harm = Harm { tasks: self.tasks.len(), ..Harm::default() };
+        for (id, task) in self.tasks.iter().zip(status["tasks"].as_array().unwrap()) {
+            let diary = fs::read_to_string(sandbox.home().join(format!("{id}.diary"))).unwrap();
+            let (file, attempts) = (format!("{id}.txt"), task["attempts"].as_array().unwrap());
+            let (starts, written): (Vec<_>, Vec<_>) =
+                diary.lines().partition(|line| line.ends_with("start"));
+            let mut writers: Vec<_> =
+                diary.lines().map(|line| line.rsplit_once(' ').unwrap().0).collect();
+            writers.dedup();
+            harm.starts += starts.len();
+            harm.attempts += attempts.len();
+            harm.doubled += usize::from(writers.len() > BTreeSet::from_iter(&writers).len());
+            let moves = landings.iter().filter(|files| files.contains(&file)).count();
+            harm.landed_twice += usize::from(moves > 1);
+            harm.lost_lines += self.lines_missing(&format!("reprise/{PIECE}"), &file, &written);
+            for attempt in &attempts[..attempts.len() - 1] {
+                harm.lost_lines += self.lines_unsaved(attempt, &file, &written);
+            }
+        }
+        harm
+    }
+
+    /// The files that each move of the piece's branch changed.
+    fn landings(&self) -> Vec<BTreeSet<String>> {
+        let branch = format!("refs/heads/reprise/{PIECE}");
+        let tips = self.sandbox.git(&["log", "--walk-reflogs", "--format=%H", &branch]);
+        let tips: Vec<&str> = tips.lines().collect();
+        let changed = |pair: &[&str]| self.sandbox.git(&["diff", "--name-only", pair[1], pair[0]]);
+        assert!(tips.len() > self.tasks.len(), "the branch's log misses a landing");
+        tips.windows(2).map(|pair| changed(pair).lines().map(str::to_owned).collect()).collect()
+    }
+
+    fn lines_unsaved(&self, attempt: &Value, file: &str, written: &[&str]) -> usize {
+        let prefix = format!("{} ", attempt["number"]);
+        let own: Vec<_> =
+            written.iter().copied().filter(|line| line.starts_with(&prefix)).collect();
+        let snapshot = attempt["snapshot"].as_str();
+        snapshot.map_or(own.len(), |snapshot| self.lines_missing(snapshot, file, &own))
+    }
+
+    fn lines_missing(&self, revision: &str, file: &str, written: &[&str]) -> usize {
+        let kept = self.sandbox.file_at(revision, file).unwrap_or_default();
+        written.iter().filter(|line| !kept.lines().any(|kept| kept == **line)).count()
+    }
+}

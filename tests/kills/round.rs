@@ -1,0 +1,110 @@
+//! One piece in a sandbox of its own, with traps that kill the engine in mid-landing.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+use std::fs;
+
+use fastrand::Rng;
+use reprise_core::Work;
+use reprise_host::DataFolder;
+use reprise_store::Store;
+use reprise_testkit::{Sandbox, is_running};
+
+pub const PIECE: &str = "p";
+const LANES: usize = 6;
+
+/// It writes each line to its work first, and then to a diary that no kill can take back.
+const COMMAND: &str = r#"diary="$HOME/$REPRISE_TASK.diary"; echo "$REPRISE_ATTEMPT $$ start" >> "$diary"
+for n in 1 2 3; do
+    line="$REPRISE_ATTEMPT $$ $n"; echo "$line" >> $REPRISE_TASK.txt; echo "$line" >> "$diary"; sleep 0.15
+done"#;
+
+const GATE: &str = r#"echo litter > gate.log; [ -z "$REPRISE_TASK" ] || spring gate; sleep 0.05"#;
+
+/// `spring NAME` kills the engine if the trap of that name is set, which only one caller can find.
+const SPRING: &str = r#"[ -d "$HOME/trap-$1" ] && rmdir "$HOME/trap-$1" 2>/dev/null || exit 0
+kill -9 "$(cat "$HOME/victim")""#;
+
+#[derive(Clone, Copy)]
+pub struct LandingStep {
+    pub name: &'static str,
+    trap: &'static str,
+}
+
+pub const LANDING_STEPS: [LandingStep; 9] = [
+    LandingStep { name: "as the work is committed", trap: "before-seal" },
+    LandingStep { name: "once the work is committed", trap: "after-seal" },
+    LandingStep { name: "as the rebase begins", trap: "before-rebase" },
+    LandingStep { name: "once the rebase is done", trap: "after-rebase" },
+    LandingStep { name: "in the gate", trap: "gate" },
+    LandingStep { name: "as the branch moves", trap: "before-land" },
+    LandingStep { name: "once the branch has moved", trap: "after-land" },
+    LandingStep { name: "as the worktree is removed", trap: "before-tidy" },
+    LandingStep { name: "once the worktree is removed", trap: "after-tidy" },
+];
+
+/// Stands in for git, and springs the traps around the commands of a landing.
+const GIT: &str = r#"case " $* " in
+    *" commit --quiet "*) step=seal ;;
+    *" rebase --quiet "*) step=rebase ;;
+    *" reprise: land "*) step=land ;;
+    *" worktree remove -- "*) step=tidy ;;
+    *) exec REAL "$@" ;;
+esac
+spring before-$step; REAL "$@"; status=$?; spring after-$step; exit $status"#;
+
+pub struct Round {
+    pub sandbox: Sandbox,
+    pub tasks: Vec<String>,
+}
+
+impl Round {
+    pub fn start(size: usize, flow: &str, dice: &mut Rng) -> Self {
+        let sandbox = Sandbox::new();
+        let real = format!("'{}'", fs::read_link(sandbox.bin().join("git")).unwrap().display());
+        let sandbox =
+            sandbox.with_script("spring", SPRING).with_script("git", &GIT.replace("REAL", &real));
+        let tasks: Vec<String> = (0..size).map(|number| format!("t{number}")).collect();
+        let mut toml = format!("[flow]\n{flow}\nparallel = {LANES}\ngate = '''{GATE}'''\n");
+        for (at, id) in tasks.iter().enumerate() {
+            // With needs, tasks go on starting until the end, while others land.
+            let need = at.checked_sub(LANES).map(|last| last.saturating_sub(dice.usize(..3)));
+            let needs = Vec::from_iter(need.map(|need| &tasks[need]));
+            writeln!(toml, "[[task]]\nid = '{id}'\nneeds = {needs:?}\ncommand = '''{COMMAND}'''")
+                .unwrap();
+        }
+        sandbox.start(PIECE, &toml);
+        Self { sandbox, tasks }
+    }
+
+    /// Starts an engine if none runs, as any client does.
+    pub fn goes_on(&self) -> bool {
+        self.sandbox.status(PIECE)["at_rest"] == false
+    }
+
+    pub fn kill_engine_at(&self, step: LandingStep) {
+        let (home, engine) = (self.sandbox.home(), self.sandbox.engine_pid().unwrap());
+        fs::write(home.join("victim"), engine.to_string()).unwrap();
+        fs::create_dir(home.join(format!("trap-{}", step.trap))).unwrap();
+        let what = format!("the engine is killed {}", step.name);
+        self.sandbox.wait_until(&what, || !is_running(engine));
+    }
+
+    /// As stored, so that it is exact after a kill.
+    pub fn jobs_under_way(&self) -> BTreeSet<&'static str> {
+        let folder = DataFolder::at(&self.sandbox.data()).unwrap();
+        let world = Store::read(&folder.database()).unwrap().unwrap().load().unwrap();
+        let tasks = world.pieces().flat_map(|piece| piece.tasks());
+        let name = |work: &Work| match work {
+            Work::Prepare(_) => "a worktree being made",
+            Work::Launch(_) => "an agent",
+            Work::Seal { .. } => "a commit",
+            Work::Rebase => "a rebase",
+            Work::Gate { .. } => "a gate",
+            Work::Land { .. } => "a move of the branch",
+            Work::Tidy => "a worktree being removed",
+            _ => "something else",
+        };
+        tasks.filter_map(|task| Some(name(&task.progress.job.as_ref()?.work))).collect()
+    }
+}
