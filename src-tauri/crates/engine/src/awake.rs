@@ -12,18 +12,12 @@ pub struct Wakefulness {
 
 impl Wakefulness {
     pub fn follow(&mut self, world: &World, environment: &Environment) {
-        let is_wanted = world
-            .pieces()
-            .any(|piece| piece.record().state == PieceState::Running);
+        let is_wanted = world.pieces().any(|piece| piece.record().state == PieceState::Running);
         if std::mem::replace(&mut self.is_wanted, is_wanted) == is_wanted {
             return;
         }
-        self.awake = is_wanted
-            .then(|| Awake::keep(environment))
-            .and_then(|asked| {
-                asked
-                    .inspect_err(|error| tracing::info!(%error, "the machine may sleep"))
-                    .ok()
-            });
+        self.awake = is_wanted.then(|| Awake::keep(environment)).and_then(|asked| {
+            asked.inspect_err(|error| tracing::info!(%error, "the machine may sleep")).ok()
+        });
     }
 }

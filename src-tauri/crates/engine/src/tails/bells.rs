@@ -33,32 +33,19 @@ impl Bells {
         let to_pull = Arc::clone(&ropes);
         let files = notify::recommended_watcher(move |event| ring(&to_pull, event))
             .inspect_err(|error| tracing::warn!(%error, "files cannot be watched"));
-        Self {
-            files: files.ok().map(|files| Arc::new(Mutex::new(files))),
-            ropes,
-        }
+        Self { files: files.ok().map(|files| Arc::new(Mutex::new(files))), ropes }
     }
 
     pub fn hang(&self, folder: &Path) -> (Bell<'_>, Rings) {
         let (rope, receiver) = mpsc::sync_channel(1);
         lock(&self.ropes).insert(folder.to_owned(), rope);
-        let is_watched = self.files.as_ref().is_some_and(|files| {
-            lock(files)
-                .watch(folder, RecursiveMode::NonRecursive)
-                .is_ok()
-        });
+        let is_watched = self
+            .files
+            .as_ref()
+            .is_some_and(|files| lock(files).watch(folder, RecursiveMode::NonRecursive).is_ok());
         // Other systems may not tell of a write until the file is closed.
         let are_complete = is_watched && cfg!(target_os = "linux");
-        (
-            Bell {
-                bells: self,
-                folder: folder.to_owned(),
-            },
-            Rings {
-                receiver,
-                are_complete,
-            },
-        )
+        (Bell { bells: self, folder: folder.to_owned() }, Rings { receiver, are_complete })
     }
 }
 
@@ -76,17 +63,10 @@ fn ring(ropes: &Ropes, event: notify::Result<Event>) {
     let pull = |rope: &SyncSender<()>| _ = rope.try_send(());
     match event {
         // Our own reads are events too.
-        Ok(Event {
-            kind: EventKind::Access(_),
-            ..
-        }) => {}
+        Ok(Event { kind: EventKind::Access(_), .. }) => {}
         Ok(event) if !event.need_rescan() => {
             let ropes = lock(ropes);
-            event
-                .paths
-                .iter()
-                .filter_map(|path| ropes.get(path.parent()?))
-                .for_each(pull);
+            event.paths.iter().filter_map(|path| ropes.get(path.parent()?)).for_each(pull);
         }
         _ => lock(ropes).values().for_each(pull),
     }

@@ -43,10 +43,7 @@ pub struct Tails {
 
 impl Tails {
     pub fn start(handle: Handle) -> Self {
-        Self {
-            handle,
-            bells: Bells::new(),
-        }
+        Self { handle, bells: Bells::new() }
     }
 
     /// Returns once the launch has ended and the core has its last signs. `known` is what the core

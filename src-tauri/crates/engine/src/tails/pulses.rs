@@ -27,24 +27,11 @@ impl Pulses {
         silent_since: Option<Time>,
     ) -> Self {
         let (began, heard) = (Instant::now(), launch.utterance());
-        let still_holds = |since: &Time| {
-            heard
-                .at
-                .is_none_or(|at| Time::from(at) <= since.plus(FILE_TIME_SLACK))
-        };
-        let first = Pulse {
-            wall: SystemTime::now().into(),
-            ..Pulse::default()
-        };
+        let still_holds =
+            |since: &Time| heard.at.is_none_or(|at| Time::from(at) <= since.plus(FILE_TIME_SLACK));
+        let first = Pulse { wall: SystemTime::now().into(), ..Pulse::default() };
         let vigil = Vigil::new(stall_after, first, silent_since.filter(still_holds));
-        Self {
-            due: began + vigil.interval(),
-            vigil,
-            worktree,
-            began,
-            heard,
-            fingerprint: None,
-        }
+        Self { due: began + vigil.interval(), vigil, worktree, began, heard, fingerprint: None }
     }
 
     pub fn due(&self) -> Instant {
@@ -70,14 +57,7 @@ impl Pulses {
         // Git is asked only when its answer could matter.
         let wrote = !spoke && !has_tool && tree.is_some() && self.has_written();
         let (steady, cpu) = (now - self.began, tree.map(|tree| tree.cpu));
-        self.vigil.observe(Pulse {
-            steady,
-            wall,
-            spoke,
-            wrote,
-            cpu,
-            has_tool,
-        });
+        self.vigil.observe(Pulse { steady, wall, spoke, wrote, cpu, has_tool });
         if self.vigil.is_stalled()
             && let Err(error) = launch.stop_if_stalled(self.heard)
         {
@@ -87,10 +67,6 @@ impl Pulses {
 
     fn has_written(&mut self) -> bool {
         let now = self.worktree.as_ref().and_then(Worktree::fingerprint);
-        now.is_some_and(|(now, _)| {
-            self.fingerprint
-                .replace(now)
-                .is_some_and(|last| last != now)
-        })
+        now.is_some_and(|(now, _)| self.fingerprint.replace(now).is_some_and(|last| last != now))
     }
 }

@@ -94,14 +94,7 @@ impl<'a> Tail<'a> {
 
     fn next_duty(&self) -> Option<Instant> {
         let spent = self.has_spent_more().then_some(self.next_spent);
-        [
-            self.lingers_at,
-            spent,
-            self.pulses.as_ref().map(Pulses::due),
-        ]
-        .into_iter()
-        .flatten()
-        .min()
+        [self.lingers_at, spent, self.pulses.as_ref().map(Pulses::due)].into_iter().flatten().min()
     }
 
     fn look(&mut self) {
@@ -111,16 +104,10 @@ impl<'a> Tail<'a> {
         }
         if self.has_spent_more() && self.next_spent <= now {
             (self.known.spent_usd, self.next_spent) = (self.signs.spent_usd, now + SPENT_INTERVAL);
-            self.tell(Sign::Spent {
-                usd: self.signs.spent_usd,
-            });
+            self.tell(Sign::Spent { usd: self.signs.spent_usd });
         }
         if let Some(pulses) = &mut self.pulses {
-            pulses.take_if_due(
-                self.launch,
-                heard,
-                self.signs.tool_running || self.signs.finished,
-            );
+            pulses.take_if_due(self.launch, heard, self.signs.tool_running || self.signs.finished);
             let since = pulses.silent_since();
             if std::mem::replace(&mut self.known.silent_since, since) != since {
                 self.tell(Sign::Silent { since });
@@ -164,12 +151,7 @@ impl<'a> Tail<'a> {
         if self.signs.answered && !before.answered {
             self.tell(Sign::Answered);
         }
-        for note in self
-            .signs
-            .received
-            .iter()
-            .filter(|note| !before.received.contains(note))
-        {
+        for note in self.signs.received.iter().filter(|note| !before.received.contains(note)) {
             self.tell(Sign::Received(*note));
         }
         if self.signs.warning != self.known.warning {
@@ -183,27 +165,17 @@ impl<'a> Tail<'a> {
 
     /// The launch's own word for its stage stands over a guess from its latest call.
     fn show(&self) {
-        let reported = self
-            .launch
-            .reports()
-            .into_iter()
-            .find_map(|report| match report {
-                AgentReport::Stage { text } => Some(one_line(&text)),
-                _ => None,
-            });
-        let (job, stage) = (
-            self.job.clone(),
-            reported.or_else(|| self.signs.stage.clone()),
-        );
+        let reported = self.launch.reports().into_iter().find_map(|report| match report {
+            AgentReport::Stage { text } => Some(one_line(&text)),
+            _ => None,
+        });
+        let (job, stage) = (self.job.clone(), reported.or_else(|| self.signs.stage.clone()));
         self.handle.tell(move |engine| {
             if let Some(stage) = stage {
                 engine.stages.insert(job.clone(), stage);
             }
             if let Some(task) = job.task {
-                engine.publish(Change::Transcript {
-                    piece: job.piece,
-                    task,
-                });
+                engine.publish(Change::Transcript { piece: job.piece, task });
             }
         });
     }
