@@ -31,6 +31,9 @@ impl Turn<'_> {
         let is_last = matches!(cue, Cue::Continue { after: Some(after), .. } | Cue::Retry { after: Some(after) } if after.is(FailureKind::Budget));
         let of_task = flow.task_budget_usd.map(|cap_usd| {
             let left = cap_usd - self.task(at).cost_usd();
+            // Diagnoses may have spent the cap before any launch, and no Retry would then be told so.
+            let is_last =
+                is_last || self.task(at).attempts.iter().all(|tried| tried.launches() == 0);
             Allowance {
                 usd: if is_last { left.max(cap_usd * LAST_ALLOWANCE) } else { left },
                 of_piece: false,

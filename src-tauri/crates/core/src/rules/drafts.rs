@@ -50,8 +50,11 @@ impl World {
         }
         let id = replace.unwrap_or(PieceId(self.last_piece.0 + 1));
         self.last_piece = self.last_piece.max(id);
-        let resets = self.piece(id).map_or(0, |draft| draft.record.resets);
-        self.pieces.insert(id, draft(now, id, project, spec, branch, resets));
+        let earlier = self.piece(id).map(|draft| (draft.record.resets, draft.record.last_job));
+        let (resets, last_job) = earlier.unwrap_or((0, JobId(0)));
+        let mut piece = draft(now, id, project, spec, branch, resets);
+        piece.record.last_job = last_job;
+        self.pieces.insert(id, piece);
         Ok(())
     }
 

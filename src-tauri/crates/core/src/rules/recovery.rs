@@ -192,6 +192,10 @@ impl Turn<'_> {
             self.announce(at, "task_stopped", Level::Warning, text.trim_end());
             return self.rest(at, Phase::Stopped { unstarted: None });
         }
+        // The settings may have changed while a late wrap-up waited out a pause.
+        if cause.kind.is_some_and(|kind| !self.has_first_step(at, kind)) {
+            return self.fail(at, cause);
+        }
         self.spend(at, &cause);
         self.piece.update(at, Task::reset_counters_of_attempt);
         let rebase = cause.is(FailureKind::TurnCeiling);

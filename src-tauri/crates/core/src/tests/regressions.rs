@@ -69,3 +69,35 @@ fn another_pieces_probe_starts_nothing_in_a_stopped_piece() {
     let scene = scene.beside("other", "b").steer(PieceCommand::Resume).finish("b");
     scene.turn_to("night").expect("halted: a stopped");
 }
+
+#[test]
+fn no_job_id_is_given_twice_though_a_piece_is_reset_and_saved_again() {
+    let mut scene = piece("a").start().finish("a");
+    let (piece, last_job) = (scene.id, scene.piece().record().last_job);
+    scene.send(Input::Reset { piece, branch: "again".into() }).unwrap();
+    let (spec, branch) = (scene.spec.clone(), "again".into());
+    scene.send(Input::SaveDraft { project: PROJECT, spec, branch, replace: Some(piece) }).unwrap();
+    assert_eq!(scene.piece().record().last_job, last_job);
+}
+
+#[test]
+fn a_retry_launches_though_a_diagnosis_spent_the_cap_first() {
+    let scene = piece("a").set("task_budget_usd", "1").manual("prepare").manual("diagnose").start();
+    let scene = scene.fail("a", SetupFailed).act("a", TaskCommand::Diagnose);
+    scene
+        .report("a", Report::Diagnosed { advice: Err("No idea.".into()), cost_usd: 1.0 })
+        .act("a", TaskCommand::RETRY)
+        .report("a", Report::Succeeded)
+        .expect("running: a running");
+}
+
+#[test]
+fn a_late_wrap_up_takes_no_first_step_once_ride_out_is_off() {
+    let scene = piece("a").manual("seal").start().sign("a", Sign::Looping { seen: "Echo.".into() });
+    let mut scene = scene
+        .steer(PieceCommand::Pause)
+        .finish("a")
+        .report("a", Report::Sealed { changed: vec![] });
+    scene.configure(SettingsOf::Piece(scene.id), &[("ride_out", "false")]).unwrap();
+    scene.steer(PieceCommand::Resume).finish("a").expect("halted: a failed");
+}

@@ -1,6 +1,7 @@
 //! The database. It is written only where `Changes` says, so a change that goes unannounced shows.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use reprise_core::flow::Layer;
 use reprise_core::{Changes, Piece, PieceId, PieceRecord, Project, Providers, Task, World};
@@ -61,9 +62,18 @@ impl Disk {
         }
     }
 
-    pub fn holds(&self, world: &World) -> bool {
+    /// What `stored` names has just been copied, so it need not be compared.
+    pub fn holds(&self, world: &World, stored: &Changes) -> bool {
         let is_stored = |(piece, rows): (&Piece, &Rows)| {
-            *piece.record() == rows.record && piece.tasks() == rows.tasks
+            let changed = stored.pieces.iter().find(|changed| changed.piece == rows.record.id);
+            let is_copied = |at| changed.is_some_and(|changed| changed.tasks.contains(&at));
+            let mut tasks = piece.tasks().iter().zip(&rows.tasks).enumerate();
+            (changed.is_some() || *piece.record() == rows.record)
+                && piece.tasks().len() == rows.tasks.len()
+                && tasks.all(|(at, (task, row))| match is_copied(at) {
+                    true => Arc::ptr_eq(&task.spec, &row.spec) || task.spec == row.spec,
+                    false => task == row,
+                })
         };
         self.app == *world.app_overrides()
             && self.last_piece == world.last_piece().0

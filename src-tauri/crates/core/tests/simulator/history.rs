@@ -9,7 +9,7 @@ use crate::disk::Disk;
 use crate::host::{Host, Run};
 use crate::plans::pick;
 use crate::reports::Moment;
-use crate::weather::Weather;
+use crate::weather::{Fault, Weather};
 
 pub struct History<'a> {
     pub dice: Rng,
@@ -85,7 +85,8 @@ impl<'a> History<'a> {
             Ok(changes) => changes,
             Err(refusal) => {
                 self.trace(|| format!("    refused: {refusal}"));
-                assert!(self.disk.holds(&self.world), "A refused input changed something.");
+                let is_unchanged = self.disk.holds(&self.world, &Changes::default());
+                assert!(is_unchanged, "A refused input changed something.");
                 self.coverage.count("refusal", "any");
                 return Err(refusal.code);
             }
@@ -105,7 +106,7 @@ impl<'a> History<'a> {
         self.ledger.check(&step, self.coverage);
         self.host.runs.iter_mut().for_each(|run| run.is_new = false);
         self.disk.store(&self.world, &changes);
-        assert!(self.disk.holds(&self.world), "A change was not among those to store.");
+        assert!(self.disk.holds(&self.world, &changes), "A change was not among those to store.");
         Ok(changes)
     }
 
@@ -114,6 +115,10 @@ impl<'a> History<'a> {
         let at = self.dice.usize(..self.host.runs.len());
         let run = &mut self.host.runs[at];
         let job = run.job.clone();
+        let is_paused = self.disk.pieces[&job.piece].record.pause.is_some();
+        if is_paused && run.is_launch() && !run.spawned && self.dice.bool() {
+            run.fault = Some(Fault::HeldBack);
+        }
         let resumes = matches!(&run.work, Work::Launch(order) if order.resume.is_some());
         let task = job.task.as_ref().and_then(|id| self.disk.task(job.piece, id));
         let attempt = task.and_then(|task| task.attempts.last()).filter(|_| resumes);
@@ -158,7 +163,8 @@ impl<'a> History<'a> {
         self.trace(|| "The engine restarts.".into());
         self.coverage.count("event", "restart");
         let earlier = std::mem::replace(&mut self.world, self.disk.load());
-        assert!(self.disk.holds(&self.world), "Stored state does not read back as it was.");
+        let is_whole = self.disk.holds(&self.world, &Changes::default());
+        assert!(is_whole, "Stored state does not read back as it was.");
         assert!(outlook(&earlier) == outlook(&self.world), "A restart changed what is shown.");
         let effects = self.world.pending_effects();
         let is_adopted = |run: &Run| {

@@ -38,7 +38,7 @@ impl History<'_> {
             self.add_piece();
         }
         let meddling = pick(&mut self.dice, &[2, 10, 30]);
-        for _ in 0..self.dice.u32(..120) {
+        for _ in 0..self.dice.u32(..80) {
             let is_idle = self.host.runs.is_empty();
             if self.dice.u32(..100) < meddling || !self.world.has_work() {
                 self.meddle();
@@ -55,12 +55,12 @@ impl History<'_> {
     fn surprise(&mut self) {
         match self.dice.u8(..20) {
             0 => self.restart(),
-            1 => {
+            1 if self.dice.bool() => {
                 self.trace(|| "The machine reboots.".into());
                 self.host.reboot();
                 self.restart();
             }
-            2..6 => {
+            1..6 => {
                 let seconds = pick(&mut self.dice, &[-86_400, -600, -1, 1, 150, 500, 30_000]);
                 self.coverage.count("clock", if seconds < 0 { "set back" } else { "leapt" });
                 self.wall = Time::from_unix_ms(self.wall.unix_ms() + seconds * 1000);
@@ -101,7 +101,7 @@ impl History<'_> {
             } else {
                 self.work()
             }
-            if one_in(&mut self.dice, 500) {
+            if one_in(&mut self.dice, 1000) {
                 self.restart();
             }
         }

@@ -31,7 +31,10 @@ impl History<'_> {
     }
 
     fn save_draft(&mut self, id: PieceId, replace: Option<PieceId>) -> Result<Changes, Code> {
-        let spec = plans::piece(&mut self.dice, format!("p{}", id.0));
+        // Compiling globs costs more than all the rest of a history.
+        let has_protected =
+            self.weather.has(FailureKind::ProtectedPath) && one_in(&mut self.dice, 3);
+        let spec = plans::piece(&mut self.dice, format!("p{}", id.0), has_protected);
         self.send(Input::SaveDraft { project: PROJECT, branch: spec.name.clone(), spec, replace })
     }
 

@@ -56,7 +56,10 @@ impl History<'_> {
             let now = self.now();
             let changes = self.world.apply(now, Input::Observe { piece, observation }).unwrap();
             self.disk.store(&self.world, &changes);
-            assert!(self.disk.holds(&self.world), "A change was not among those to store.");
+            assert!(
+                self.disk.holds(&self.world, &changes),
+                "A change was not among those to store."
+            );
             let restored = self.world.piece(piece).unwrap();
             if restored.record().start.is_some() {
                 let is_done = |id: String| self.disk.task(piece, &id).is_none_or(|t| t.is_done());

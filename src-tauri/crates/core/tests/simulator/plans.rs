@@ -33,7 +33,7 @@ pub fn one_in(dice: &mut Rng, times: u32) -> bool {
     dice.u32(..times) == 0
 }
 
-pub fn piece(dice: &mut Rng, name: String) -> PieceSpec {
+pub fn piece(dice: &mut Rng, name: String, has_protected: bool) -> PieceSpec {
     let size = if one_in(dice, 20) { dice.usize(6..14) } else { dice.usize(1..5) };
     let mut tasks = Vec::new();
     for number in 0..size {
@@ -47,8 +47,7 @@ pub fn piece(dice: &mut Rng, name: String) -> PieceSpec {
             flow.0.insert(key.into(), Value::Text(pick(dice, values).into()));
         }
     }
-    // Compiling globs costs more than all the rest of a history.
-    let protected = if one_in(dice, 12) { PROTECTED } else { "" };
+    let protected = if has_protected { PROTECTED } else { "" };
     flow.0.insert("protected".into(), Value::Text(protected.into()));
     PieceSpec { name, flow, tasks, ..PieceSpec::default() }
 }

@@ -24,7 +24,8 @@ pub struct Moment<'a> {
 impl Run {
     /// `None` when it has nothing more to say but its end.
     pub fn next_sign(&mut self, moment: &mut Moment) -> Option<Sign> {
-        let never_spawns = matches!(self.fault, Some(Fault::CliMissing | Fault::AccountChanged));
+        let never_spawns =
+            matches!(self.fault, Some(Fault::CliMissing | Fault::AccountChanged | Fault::HeldBack));
         if !self.has_process || self.killed || (!self.spawned && (never_spawns || self.stop_asked))
         {
             return None;
@@ -86,6 +87,7 @@ impl Run {
             (Work::Launch(_), Some(Fault::AccountChanged)) => {
                 Report::AccountChanged { reason: "Another account would pay.".into() }
             }
+            (_, Some(Fault::HeldBack)) => Report::Interrupted,
             (Work::Launch(order), _) => {
                 let ending = self.ending(&order.clone(), failure, is_cut_short, moment);
                 let snapshot = (!one_in(moment.dice, 10)).then(|| Snapshot {
@@ -159,7 +161,7 @@ impl Run {
         }
         let has_finished = matches!(ending.outcome, Outcome::Finished { .. });
         self.answered |= has_finished || (self.may_be_answered(moment.weather) && dice.bool());
-        if self.answered && !one_in(dice, 4) {
+        if self.answered && (moment.weather.is_relentless || !one_in(dice, 4)) {
             self.received.append(&mut self.posted);
         }
         ending.received = self.received.iter().map(|note| note.id).collect();

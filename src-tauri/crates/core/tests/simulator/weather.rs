@@ -13,6 +13,8 @@ pub enum Fault {
     /// It began another turn after its result, and was stopped for that.
     Lingers,
     TipMoved,
+    /// A pause came while it waited for its turn to start.
+    HeldBack,
 }
 
 pub const KINDS: [FailureKind; 23] = {
@@ -66,6 +68,10 @@ impl Weather {
         Self { faults, percent: if dice.u8(..4) == 0 { 70 } else { 100 }, is_relentless: true }
     }
 
+    pub fn has(&self, kind: FailureKind) -> bool {
+        self.faults.contains(&Fault::Of(kind))
+    }
+
     pub fn strike(&self, dice: &mut Rng, work: &Work, is_agent: bool) -> Option<Fault> {
         let fitting = || self.faults.iter().copied().filter(|fault| fault.fits(work, is_agent));
         let count = fitting().count();
@@ -78,7 +84,7 @@ fn faults(dice: &mut Rng, count: usize) -> Vec<Fault> {
     use Fault::*;
     let others = [Unexplained, CliMissing, ConversationUnknown, AccountChanged, Lingers, TipMoved];
     // These have the most rules.
-    let frequent = [TurnTemporary, RateLimited, UsageLimit, Looping, Budget, GateFailed].map(Of);
+    let frequent = [TurnTemporary, RateLimited, UsageLimit, Looping, Budget, NeverStarted].map(Of);
     let all = [&KINDS.map(Of)[..], &others, &frequent].concat();
     (0..count).map(|_| all[dice.usize(..all.len())]).collect()
 }

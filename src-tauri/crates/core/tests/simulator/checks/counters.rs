@@ -75,13 +75,15 @@ impl Ledger {
         assert!(account.counts.launches <= MOST_LAUNCHES, "A task is launched without bound.");
 
         let (counts, flow) = (&mut account.counts, piece.flow());
+        let is_retried = step.told(run.job.piece, &task.spec.id, "retry_scheduled");
         if let (Work::Handoff(order), Report::HandedOff { .. }) = (&run.work, report)
             && goes_on(task)
+            && !is_retried
+            && !step.told(run.job.piece, &task.spec.id, "task_interrupted")
         {
             counts.spend(order.cause.kind.unwrap(), flow);
             return counts.begin_attempt();
         }
-        let is_retried = step.told(run.job.piece, &task.spec.id, "retry_scheduled");
         match cause {
             Some(Some(RateLimited | UsageLimit)) if flow.ride_out => {
                 assert!(goes_on(task) && !is_retried, "A limit was not waited out.")
@@ -149,6 +151,7 @@ fn cause(
     }
     let is_held = |holds: &Holds| run.agent.is_some_and(|agent| holds.contains_key(&agent));
     let kind = match (&run.work, report) {
+        (Work::Launch(_), Report::Interrupted) => return None,
         (_, Report::Interrupted) => Some(Lost),
         (Work::Gate { rerun: false, .. }, Report::Failed(failure)) if failure.is(GateFailed) => {
             let is_rerun = matches!(next, Some(Work::Gate { rerun: true, .. }));

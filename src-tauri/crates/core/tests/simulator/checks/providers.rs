@@ -128,7 +128,7 @@ impl ProviderAccount {
         let limit = |providers: &Providers| providers.concurrency(agent).unwrap_or(u32::MAX);
         let (before, after) = (limit(&step.before.providers), limit(step.world.providers()));
         assert!(after > 0, "The governor allows no agent at all.");
-        if after < before {
+        if after < before || self.slowed_at > Some(step.wall) {
             self.slowed_at = Some(step.wall);
         } else if after > before {
             let is_due = self.slowed_at.is_none_or(|at| at.plus(5 * MINUTE) <= step.wall);

@@ -15,7 +15,9 @@ impl Ledger {
             let (id, flow) = (run.job.piece, piece.flow());
             // A setup that a shutdown cut short keeps its slot.
             let is_repeat = step.last_report().is_some_and(|(ended, report)| {
-                ended.is_of(id, &task.spec.id) && *report == Report::Interrupted
+                ended.is_of(id, &task.spec.id)
+                    && !ended.is_launch()
+                    && *report == Report::Interrupted
             });
             let takes_slot = matches!(run.work, Work::Prepare(_)) && !is_repeat;
             if !takes_slot && !run.is_launch() {
