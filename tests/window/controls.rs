@@ -52,7 +52,7 @@ fn a_piece_is_added_to_drained_resumed_reset_and_deleted() {
 }
 
 #[test]
-fn what_ignores_a_stop_is_force_quit_and_its_work_restored() {
+fn a_silent_command_is_force_quit_and_its_work_restored() {
     let sandbox = sandbox();
     let command = "trap '' INT TERM; echo half > half.txt; hold a";
     sandbox.start(
@@ -63,7 +63,7 @@ fn what_ignores_a_stop_is_force_quit_and_its_work_restored() {
     let (card, dialog, inspector) = (window.part("1 a"), window.dialog(), window.part("Inspector"));
     card.shows("Silent for").press("1 a");
     window.picture("silent");
-    inspector.press("Stop").press("More");
+    inspector.press("More");
     window.menu().choose("Force Quit");
     dialog.shows("killed at once");
     window.picture("force-quit");

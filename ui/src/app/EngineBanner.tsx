@@ -32,7 +32,7 @@ export function EngineBanner({ wasConnected, openHealth }: Props) {
           }
         >
           {isDamaged ? (
-            "Fix, in Health, sets it aside and restores the latest backup. Your work is safe in git."
+            "Press Fix in Health to set it aside and restore the latest backup. Branches and worktrees are not affected."
           ) : (
             <Sentence text={`${hint ?? ""} The window keeps trying.`} />
           )}

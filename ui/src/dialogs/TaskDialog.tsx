@@ -34,7 +34,10 @@ function Fields({ piece, task, actions, onClose, spec }: Props & { spec: PieceSp
   if (!typed || !written) return null;
   const run = () =>
     actions.editTasks({ edit: task ? "replace" : "add", task: written }).then(onClose);
-  const starts = piece.state === "draft" ? "Nothing runs yet." : "It starts once it is ready.";
+  const starts =
+    piece.state === "draft"
+      ? "Nothing runs yet."
+      : "It starts once the tasks that it needs have landed and a slot is free.";
   return (
     <FormDialog
       title={task ? `Edit Task ${task.position}` : "Add a Task"}

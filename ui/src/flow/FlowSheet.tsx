@@ -59,7 +59,7 @@ export default function FlowSheet({ openAt, onClose }: { openAt: string; onClose
               <>
                 <Lock size={14} className="wait" />
                 <span className="wait grow" role="status">
-                  <Sentence text={locked} />
+                  <Sentence text={`${locked} A few, such as the caps, can still change.`} />
                 </span>
                 <Button onClick={onClose}>Close</Button>
                 {changesOf(edits).length > 0 && saveButton}

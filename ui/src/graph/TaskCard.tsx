@@ -13,6 +13,9 @@ import { isLive, needsPerson, recovered, stateWords, taskName, workKept } from "
 /** So many fit in one row. The rest are links. */
 const MOST_BUTTONS = 4;
 
+const STAYS = "It stays as it is until you choose a way on.";
+const WRAPPED_UP = `It left a handoff note. ${STAYS}`;
+
 export function TaskCard({ task }: { task: TaskView }) {
   const { selected, select } = useShown();
   const open = needsPerson(task);
@@ -66,7 +69,9 @@ function Trouble({ task }: { task: TaskView }) {
     <>
       <p className="clamp prose reason" title={failure?.reason}>
         <Sentence
-          text={failure?.reason ?? task.stage ?? "It stays as it is until you choose a way on."}
+          text={
+            failure?.reason ?? task.stage ?? (task.attempts.at(-1)?.handoff ? WRAPPED_UP : STAYS)
+          }
         />
       </p>
       {(label || facts) && (
@@ -127,5 +132,5 @@ function Rest({ task }: { task: TaskView }) {
 
 function Recoveries({ task }: { task: TaskView }) {
   const words = recovered(task);
-  return words && <small className="dim">{words}</small>;
+  return words && <small className="dim">So far: {words}</small>;
 }

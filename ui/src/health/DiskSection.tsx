@@ -17,6 +17,8 @@ const total = (worktrees: WorktreeUse[]) =>
 const owner = ({ piece, task, path }: WorktreeUse) =>
   [piece, task].filter(Boolean).join(" / ") || path;
 
+const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block: "nearest" });
+
 export function DiskSection({ ref, disk, chosen, choose }: Props) {
   const [asking, setAsking] = useState(false);
   const doomed = disk.data?.worktrees.filter((one) => one.removable && chosen.includes(one.path));
@@ -60,8 +62,11 @@ export function DiskSection({ ref, disk, chosen, choose }: Props) {
           </>
         )}
       </Loaded>
-      <RefusalBanner error={clean.error} />
-      {clean.data && <Outcome cleaned={clean.data} />}
+      {(clean.isError || clean.isSuccess) && (
+        <div ref={reveal} className="cleaned">
+          {clean.data ? <Outcome cleaned={clean.data} /> : <RefusalBanner error={clean.error} />}
+        </div>
+      )}
       {asking && doomed && (
         <Confirm
           onClose={() => setAsking(false)}

@@ -115,7 +115,7 @@ function Recoveries({ task }: { task: TaskView }) {
   if (task.recoveries.length === 0) return null;
   return (
     <>
-      <h3>Dealt with by itself</h3>
+      <h3>Automatic recoveries</h3>
       {task.recoveries.map(({ kind, label, count, limit }) => (
         <div key={kind} className="row top file">
           {capitalized(label)}

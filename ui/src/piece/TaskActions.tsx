@@ -1,5 +1,6 @@
 // The buttons, links and menus through which a task's actions are offered.
 
+import { Fragment } from "react";
 import { Button } from "../components/Button";
 import { Dropdown, DropdownItem } from "../components/Dropdown";
 import { ACTION_LABELS, type Action, type TaskView } from "../shell";
@@ -55,17 +56,19 @@ export function AllActions({ task }: { task: TaskView }) {
   return (
     <div className="row buttons">
       {task.actions.map((action) => (
-        <ActionButton key={action} task={task} action={action} />
+        <Fragment key={action}>
+          <ActionButton task={task} action={action} />
+          {action === "retry" && canRetry && (
+            <Button
+              disabled={actions.busy}
+              title="Keeps a snapshot of the work so far, and starts over from the piece's branch"
+              onClick={() => actions.onTask(task, { ...RETRY, fresh: true })}
+            >
+              Retry Fresh
+            </Button>
+          )}
+        </Fragment>
       ))}
-      {canRetry && (
-        <Button
-          disabled={actions.busy}
-          title="Keeps a snapshot of the work so far, and starts over from the piece's branch"
-          onClick={() => actions.onTask(task, { ...RETRY, fresh: true })}
-        >
-          Retry Fresh
-        </Button>
-      )}
       {task.editable && (
         <Button onClick={() => actions.setForm({ kind: "edit", task: task.id })}>Edit</Button>
       )}

@@ -57,7 +57,7 @@ export function Aside({ task }: { task: TaskView }) {
           </p>
           {accepts(task, diagnosis.action) && (
             <div className="row">
-              <small className="dim grow">The diagnosis recommends</small>
+              <small className="dim grow">Diagnosis advises</small>
               <ActionButton task={task} action={diagnosis.action} look="plain" />
             </div>
           )}

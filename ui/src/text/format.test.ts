@@ -41,6 +41,6 @@ test("a cost is set against its cap, if there is one", () => {
 });
 
 test("a size takes the unit that keeps it short", () => {
-  const sizes = [0, 999, 1000, 9960, 999_600, 2.5e12].map(bytes);
-  expect(sizes).toEqual(["0 B", "999 B", "1.0 kB", "10 kB", "1.0 MB", "2.5 TB"]);
+  const sizes = [0, 999, 1000, 60_000, 500 * 2 ** 20, 2.5 * 2 ** 40].map(bytes);
+  expect(sizes).toEqual(["0 B", "999 B", "1.0 KiB", "58.6 KiB", "500 MiB", "2.5 TiB"]);
 });

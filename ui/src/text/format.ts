@@ -34,12 +34,12 @@ export const usageShare = ({ name, used_percent }: UsageWindow) =>
 export const usageWords = (usage: UsageWindow) =>
   usageShare(usage) + (usage.resets_at ? `, until ${when(usage.resets_at)}` : "");
 
-const UNITS = ["B", "kB", "MB", "GB", "TB"];
+const UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
 
 export function bytes(size: number): string {
   let [scaled, power] = [size, 0];
-  for (; scaled >= 999.5 && power < UNITS.length - 1; power++) scaled /= 1000;
-  return `${scaled.toFixed(power > 0 && scaled < 9.95 ? 1 : 0)} ${UNITS[power]}`;
+  for (; scaled >= 999.5 && power < UNITS.length - 1; power++) scaled /= 1024;
+  return `${scaled.toFixed(power > 0 && scaled < 99.95 ? 1 : 0)} ${UNITS[power]}`;
 }
 
 export function duration(ms: number): string {
