@@ -30,6 +30,16 @@ fn review_names_the_branch_and_what_was_accepted_by_hand() {
 }
 
 #[test]
+fn a_piece_that_was_merged_by_hand_is_done() {
+    let sandbox = Sandbox::new();
+    sandbox.run("p", LANDS).success();
+    sandbox.git(&["merge", "--quiet", "reprise/p"]);
+    assert_says(&sandbox.reprise(&["doctor", "--fix"]).success().stdout, &["(auto-fixed)"]);
+    let said = sandbox.reprise(&["wait", "p"]).success().stdout;
+    assert_says(&said, &["p  done", "reprise/p has been merged"]);
+}
+
+#[test]
 fn a_large_piece_is_cut_short_but_not_its_failure() {
     let sandbox = Sandbox::new();
     let waiting = |n| format!("[[task]]\nid = 't{n}'\nneeds = ['a']\ncommand = 'true'\n");

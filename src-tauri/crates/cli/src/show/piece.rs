@@ -51,9 +51,10 @@ pub fn after_action(piece: &PieceView, id: Option<&str>, commands: &Commands<'_>
     let now = SystemTime::now().into();
     let acted_on = piece.tasks.iter().filter(|view| Some(view.id.as_str()) == id);
     let row = table(acted_on.map(|view| task::row(view, now)));
-    let concerns =
-        most_pressing(piece, MOST_CARDS).filter(|view| view.actions == [Action::ForceQuit]);
-    let concerns = concerns.flat_map(|view| card::card(view, commands)).collect();
+    let is_deaf =
+        |view: &&TaskView| view.actions == [Action::ForceQuit] && id.is_none_or(|id| id == view.id);
+    let deaf = most_pressing(piece, MOST_CARDS).filter(is_deaf);
+    let concerns = deaf.flat_map(|view| card::card(view, commands)).collect();
     let next = offers("", next_steps(piece, commands));
     [vec![headline(piece, now)], limits::pause(piece), row, concerns, next].concat()
 }
