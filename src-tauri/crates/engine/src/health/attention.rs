@@ -63,8 +63,11 @@ fn stranded(piece: &Piece, subject: &Subject, holds: &Holds, is_explained: bool)
     use reprise_core::PieceAction::{Advance, Resume};
     let record = piece.record();
     if let Some(pause) = record.pause.as_ref().filter(|_| record.state == PieceState::Paused) {
-        let is_chosen = matches!(pause, Pause::Operator | Pause::Drain);
-        let level = if is_chosen { Level::Info } else { Level::Error };
+        let level = match pause {
+            Pause::Operator | Pause::Drain => Level::Info,
+            Pause::Restored => Level::Warning,
+            _ => Level::Error,
+        };
         let seen = Seen::new("piece_paused", level, pause.reason()).resume(subject);
         if *pause != Pause::Budget {
             return Some(seen);
