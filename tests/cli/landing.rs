@@ -121,6 +121,27 @@ fn commits_on_a_detached_head_or_another_branch_land() {
 }
 
 #[test]
+fn commits_that_head_moved_away_from_land_if_they_are_all_and_are_kept_if_not() {
+    let sandbox = Sandbox::new();
+    let trip = |to| {
+        format!(
+            "git checkout -q {to}; touch $REPRISE_TASK; git add .; git commit -qm $REPRISE_TASK; git checkout -q -"
+        )
+    };
+    let piece = piece().task("a", &trip("--detach")).task("b", &trip("-b elsewhere"));
+    let piece = piece.task("c", &format!("{}; touch instead", trip("--detach")));
+    piece.ends(&sandbox, "review: a done, b done, c done");
+    assert_eq!(sandbox.landed_files(P), ["README.md", "a", "b", "instead"]);
+    assert!(
+        sandbox
+            .git(&["log", "--format=%s", "--glob=refs/reprise/snapshots"])
+            .lines()
+            .any(|subject| subject == "c")
+    );
+    assert!(sandbox.reprise(&["events", P]).success().stdout.contains("off its branch"));
+}
+
+#[test]
 fn parked_leftovers_block_the_task_until_a_person_settles_it() {
     let sandbox = Sandbox::new();
     let piece = piece().flow("leftovers", "park").flow("on_failure", "skip-dependents");

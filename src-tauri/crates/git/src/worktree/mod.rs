@@ -20,6 +20,7 @@ mod restore;
 mod rewrite;
 mod scratch;
 mod seal;
+mod side_trips;
 mod snapshot;
 mod start_over;
 mod status;

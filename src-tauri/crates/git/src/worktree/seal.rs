@@ -111,6 +111,11 @@ impl OpenWorktree<'_> {
             self.move_branch(head)?;
             self.attach_head()?;
         }
+        let is_untouched =
+            history.commits.is_empty() && self.residue(&history.base)?.sift(&status).is_empty();
+        if self.take_up_side_trip(&history, is_untouched)? {
+            return self.find_work();
+        }
         Ok((status, history))
     }
 

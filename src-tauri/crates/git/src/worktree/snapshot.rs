@@ -86,6 +86,12 @@ impl OpenWorktree<'_> {
         } else {
             contents.branch = self.git.commit_of(&self.handle.task_ref)?;
         }
+        for trip in self.side_trips(&history.head).unwrap_or_default() {
+            let trip = self.scrub(&trip, &residue, Committer::Reprise)?;
+            if !contents.further_parents.contains(&trip) {
+                contents.further_parents.push(trip);
+            }
+        }
         if let Some(stash) = self.autostash() {
             let stash = self.scrub(&self.history(&stash)?, &residue, Committer::Reprise)?;
             contents.further_parents.push(stash);

@@ -22,6 +22,8 @@ impl Worktree {
         open.take_back_trespass()?;
         let tip = self.piece_tip()?;
         open.capture()?.preserve(&open.git, reference)?;
+        // The snapshot has its side trips, and the new attempt must not take them up.
+        open.git.call(&["reflog", "expire", "--expire=all", "HEAD"]).run()?;
         open.reset(&tip)?;
         open.move_nested_repositories()?;
         open.git.call(&["clean", "--quiet", "--force", "--force", "-d", "-x"]).run()?;

@@ -128,17 +128,22 @@ impl OpenWorktree<'_> {
         Ok(listing.lines().map(str::to_owned).collect())
     }
 
-    fn made_here(&self) -> Result<HashSet<String>, Failure> {
+    /// Where HEAD has been and why, the latest first.
+    pub fn reflog(&self) -> Result<Vec<(String, String)>, Failure> {
         let options = ["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs"];
         let log = self.git.call(&options).arg("HEAD").arg("--").line()?;
+        let entries = log.lines().filter_map(|line| line.split_once(' '));
+        Ok(entries.map(|(commit, words)| (commit.to_owned(), words.to_owned())).collect())
+    }
+
+    pub fn made_here(&self) -> Result<HashSet<String>, Failure> {
         let is_making = |words: &str| {
             !words.ends_with("fast-forward")
                 && (MAKING_STARTS.iter().any(|start| words.starts_with(start))
                     || MAKING_WORDS.iter().any(|word| words.contains(word)))
         };
-        let entries = log.lines().filter_map(|line| line.split_once(' '));
-        let made = entries.filter(|(_, words)| is_making(words));
-        let mut own: HashSet<_> = made.map(|(commit, _)| commit.to_owned()).collect();
+        let made = self.reflog()?.into_iter().filter(|(_, words)| is_making(words));
+        let mut own: HashSet<_> = made.map(|(commit, _)| commit).collect();
         // A rebuilt worktree began with commits of the task's.
         own.extend(self.commits(&self.state.start, &self.state.base)?);
         Ok(own)
