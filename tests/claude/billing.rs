@@ -1,5 +1,5 @@
-use reprise_testkit::Sandbox;
-use reprise_testkit::claude::{commit, say};
+use reprise_testkit::claude::{commit, content_filter, say};
+use reprise_testkit::{Run, Sandbox};
 use serde_json::json;
 
 use crate::piece::{expect_failure, file};
@@ -41,4 +41,15 @@ fn a_subscription_without_a_login_never_falls_back_on_the_key() {
     let status = sandbox.run("p", &file("billing = 'subscription'", &["a"])).exits(1).json();
     expect_failure(&status["tasks"][0], "turn_auth", "Not logged in");
     assert!(model.requests("a").is_empty());
+}
+
+#[test]
+fn continuing_from_a_shell_with_only_a_key_does_not_change_who_pays() {
+    let (sandbox, model) = Sandbox::new().with_claude();
+    model.script("a", [vec![content_filter()], vec![commit("a.txt"), say("Done.")]]);
+    let mut run = sandbox.reprise_command(&["run", &sandbox.piece_file("p", &file("", &["a"]))]);
+    Run::of(run.env("CLAUDE_CODE_OAUTH_TOKEN", "made-up-token")).exits(1);
+    sandbox.reprise(&["continue", "p", "a"]).success();
+    sandbox.expect_at_rest("p", "review: a done");
+    assert!(model.requests("a").iter().all(|request| !request.has_api_key));
 }

@@ -64,6 +64,14 @@ fn a_secret_in_the_environment_reaches_no_file() {
 }
 
 #[test]
+fn a_secret_that_a_task_prints_is_struck_from_what_is_stored_of_its_failure() {
+    let sandbox = Sandbox::new().with_var("DEPLOY_TOKEN", "made-up-secret");
+    piece().task("a", "echo bad $DEPLOY_TOKEN >&2; false").ends(&sandbox, "halted: a failed");
+    let status = sandbox.status(P).to_string();
+    assert!(status.contains("bad [secret]") && !status.contains("made-up-secret"), "{status}");
+}
+
+#[test]
 fn a_relative_data_folder_means_the_same_to_client_and_engine() {
     let sandbox = Sandbox::new().with_var("REPRISE_HOME", "../relative");
     piece().writer("a").run(&sandbox).success();

@@ -33,6 +33,16 @@ fn a_dirty_checkout_is_never_touched_and_none_of_it_lands() {
 }
 
 #[test]
+fn a_piece_whose_branch_is_gone_is_not_called_a_success() {
+    let sandbox = Sandbox::new();
+    piece().writer("a").run(&sandbox).success();
+    sandbox.git(&["branch", "-D", "reprise/p"]);
+    piece().writer("a").run(&sandbox).refused("repository_not_ready");
+    sandbox.reprise(&["reset", P, "--yes"]).success();
+    piece().writer("a").run(&sandbox).success();
+}
+
+#[test]
 fn a_branch_that_reprise_did_not_make_is_never_taken_over() {
     let sandbox = Sandbox::new();
     sandbox.git(&["branch", "reprise/p"]);

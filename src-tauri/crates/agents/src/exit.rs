@@ -46,7 +46,9 @@ fn signal_name(signal: i32) -> Option<&'static str> {
 }
 
 pub(crate) fn lost(subject: &str) -> Failure {
-    let reason = format!("{subject} was gone before it finished, as after a shutdown.");
+    let reason = format!(
+        "{subject} left no record of how it ended: the machine shut down, or its keeper was killed."
+    );
     Failure::new(FailureKind::Lost, reason)
 }
 

@@ -51,6 +51,9 @@ pub struct Progress {
     /// A person's choice at a retry, which wins over the task's and the flow's.
     pub chosen_agent: Option<Agent>,
     pub chosen_model: Option<String>,
+    /// The commit that it last landed, which a Run Again that changes nothing leaves standing.
+    #[serde(default)]
+    pub landed: Option<String>,
     pub has_worktree: bool,
     /// An agent has been in the worktree, so it may hold work.
     pub has_work: bool,
@@ -246,6 +249,7 @@ impl Task {
             mishap: None,
             chosen_agent: None,
             chosen_model: None,
+            landed: None,
             has_worktree: false,
             has_work: false,
         };

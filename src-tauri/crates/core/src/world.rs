@@ -97,9 +97,7 @@ impl World {
             Input::Configure { of, changes: wanted } => {
                 changes.surroundings = self.configure(of, &wanted)?
             }
-            Input::Accounts { piece, accounts } => {
-                self.turn(piece, now)?.piece.edit().accounts = accounts
-            }
+            Input::Accounts { piece, accounts } => self.turn(piece, now)?.take_accounts(accounts),
             Input::Report { job, report } => self.turn(job.piece, now)?.report(&job, report),
         }
         self.schedule(now);

@@ -92,7 +92,9 @@ fn late_refusal(action: Action, task: &TaskView) -> Option<Refusal> {
         Action::Complete if matches!(task.state, TaskState::Failed | TaskState::Blocked) => {
             let failure = task.failure.as_ref()?;
             let hint = match failure.kind {
-                Some(FailureKind::ProtectedPath) => "Approve that change, and it lands.",
+                Some(FailureKind::ProtectedPath) => {
+                    "Approve that change, and the work goes to the gate."
+                }
                 _ => "Its work is kept. Put that right in its worktree, or retry the task.",
             };
             Some(

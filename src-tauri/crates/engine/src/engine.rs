@@ -1,13 +1,14 @@
 //! The loop: apply an input, store what changed, then act on it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant, SystemTime};
 
 use reprise_api::{Change, EngineView};
 use reprise_core::{
-    Changes, Effect, Environment, Input, JobRef, Now, PieceId, Refusal, Span, Time, World,
+    Changes, Effect, Environment, Input, JobRef, Now, PieceCommand, PieceId, Refusal, Span, Time,
+    World,
 };
 use reprise_host::{Build, DataFolder, EngineLock, environment};
 use reprise_store::{Error, Store};
@@ -161,10 +162,14 @@ impl Engine {
 
     /// Returns once the change is on disk. `client` is the environment of whoever asked.
     pub fn apply(&mut self, input: Input, client: Option<&Environment>) -> Result<(), Refusal> {
+        let names_payer = matches!(
+            input,
+            Input::Start { .. } | Input::Steer { command: PieceCommand::Resume, .. }
+        );
         let changes = self.apply_and_store(input)?;
         for changed in changes.pieces.iter().filter(|changed| changed.takes_environment) {
             if let Some(environment) = client {
-                self.take_environment(changed.piece, environment);
+                self.take_environment(changed.piece, environment, names_payer);
             }
         }
         self.carry_out(changes.effects);
@@ -210,12 +215,27 @@ impl Engine {
         }
     }
 
-    fn take_environment(&mut self, id: PieceId, environment: &Environment) {
-        self.environments.insert(id, environment.clone());
+    /// Only a start, a resume or a probe of a hold may change who pays. For any other action, an
+    /// environment with another account is left with its client.
+    fn take_environment(&mut self, id: PieceId, offered: &Environment, names_payer: bool) {
         let Ok(piece) = self.world.piece(id) else { return };
         let flow = self.world.launch_flow(piece);
-        let account = |agent| Some((agent, crate::jobs::account(agent, &flow, environment)?));
-        let accounts = piece.agents().into_iter().filter_map(account).collect();
+        let accounts_in = |environment| -> BTreeMap<_, _> {
+            let account = |agent| Some((agent, crate::jobs::account(agent, &flow, environment)?));
+            piece.agents().into_iter().filter_map(account).collect()
+        };
+        let mut accounts = accounts_in(offered);
+        let earlier =
+            self.environments.get(&id).map_or(piece.record().accounts.clone(), accounts_in);
+        let changes_payer = earlier.iter().any(|(agent, account)| {
+            !self.world.holds().contains_key(agent)
+                && accounts.get(agent).is_some_and(|new| new.fingerprint != account.fingerprint)
+        });
+        if changes_payer && !names_payer {
+            accounts = earlier;
+        } else {
+            self.environments.insert(id, offered.clone());
+        }
         if accounts != piece.record().accounts
             && let Ok(changes) = self.apply_and_store(Input::Accounts { piece: id, accounts })
         {

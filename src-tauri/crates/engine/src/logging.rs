@@ -41,6 +41,13 @@ pub fn conceal_secrets_of(environment: &Environment) {
     SECRETS.lock().unwrap_or_else(PoisonError::into_inner).extend(values);
 }
 
+pub fn conceal(text: &mut String) {
+    // Backwards, so that a secret goes before any that it begins with.
+    for secret in SECRETS.lock().unwrap_or_else(PoisonError::into_inner).iter().rev() {
+        *text = text.replace(secret, "[secret]");
+    }
+}
+
 struct Log {
     folder: PathBuf,
 }
@@ -60,10 +67,7 @@ impl Write for Log {
             }
         }
         let mut text = String::from_utf8_lossy(line).into_owned();
-        // Backwards, so that a secret goes before any that it begins with.
-        for secret in SECRETS.lock().unwrap_or_else(PoisonError::into_inner).iter().rev() {
-            text = text.replace(secret, "[secret]");
-        }
+        conceal(&mut text);
         File::options().create(true).append(true).open(self.file(0))?.write_all(text.as_bytes())?;
         Ok(line.len())
     }

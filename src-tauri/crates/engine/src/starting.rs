@@ -107,12 +107,32 @@ pub fn run(
         let piece = save_draft(handle, project, spec, None)?;
         return begin(handle, piece, opened, environment).map(|()| piece);
     };
+    if state != PieceState::Draft {
+        check_branch_exists(handle, piece)?;
+    }
     let client = environment.clone();
     handle.ask(move |engine| engine.apply(Input::Amend { piece, spec }, Some(&client)))?;
     if state == PieceState::Draft {
         start_draft(handle, piece, environment)?;
     }
     Ok(piece)
+}
+
+/// Without it, as in a new clone at the same path, the piece's record would vouch for work that is not there.
+fn check_branch_exists(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
+    let (repo, record) = handle.ask(move |engine| {
+        let piece = engine.world.piece(piece)?;
+        Ok((engine.repo(piece)?, piece.record().clone()))
+    })?;
+    if repo.commit_named(&format!("refs/heads/{}", record.branch)) != Ok(None) {
+        return Ok(());
+    }
+    let message = format!(
+        "The piece `{}` has run here before, but its branch {} is gone.",
+        record.name, record.branch
+    );
+    Err(Refusal::new(Code::RepositoryNotReady, message)
+        .hint("Bring that branch back, or `reprise reset` the piece to run it anew."))
 }
 
 pub fn sample(handle: &Handle, environment: Environment) -> Result<PieceId, Refusal> {

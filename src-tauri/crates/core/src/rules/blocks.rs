@@ -59,7 +59,9 @@ impl Turn<'_> {
             "You approved its changes to protected paths.",
         );
         self.piece.update(at, |task| task.progress.approved.extend(block.protected));
-        self.go_on_landing(at, block.landing.unwrap_or(Lander::Agent));
+        // A Mark Completed that the block refused is not carried out after all.
+        let by = block.landing.filter(|by| *by != Lander::Hand).unwrap_or(Lander::Operator);
+        self.go_on_landing(at, by);
     }
 
     pub(super) fn unblock(&mut self, at: usize, message: Option<String>, rebase: bool) {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Turn, counted};
 use crate::piece::Piece;
 use crate::spec::{PieceSpec, TaskSpec};
-use crate::task::{Phase, Task};
+use crate::task::{Fate, Phase, Task};
 use crate::transcript::Level;
 use crate::{Code, Refusal, TaskEdit};
 
@@ -63,6 +63,13 @@ impl Turn<'_> {
     fn adopt(&mut self, specs: Vec<TaskSpec>) {
         let known = self.piece.tasks();
         let mut serial = known.iter().map(|task| task.progress.serial).max().unwrap_or(0);
+        let is_changed = |at: &usize| {
+            self.piece
+                .index
+                .position(&specs[*at].id)
+                .is_none_or(|old| *known[old].spec != specs[*at])
+        };
+        let changed: Vec<_> = (0..specs.len()).filter(is_changed).collect();
         let adopted = |spec: TaskSpec| {
             let Some(at) = self.piece.index.position(&spec.id) else {
                 serial += 1;
@@ -84,6 +91,26 @@ impl Turn<'_> {
         self.piece.reshape(tasks);
         if self.piece.record.start.is_some() {
             self.take_up();
+            self.skip_what_cannot_run(&changed);
+        }
+    }
+
+    /// A task that now needs one that was left out is left out with it.
+    fn skip_what_cannot_run(&mut self, changed: &[usize]) {
+        let is_left_out = |need: &Task| {
+            matches!(
+                need.phase(),
+                Phase::Skipped { .. } | Phase::Failed { fate: Fate::PassedOver, .. }
+            )
+        };
+        for &at in changed {
+            if self.piece.needs(at).any(is_left_out) {
+                for at in [at].into_iter().chain(self.piece.dependents_to_skip(at)) {
+                    if matches!(self.task(at).phase(), Phase::Pending(_)) {
+                        self.skip(at, true);
+                    }
+                }
+            }
         }
     }
 }

@@ -145,6 +145,8 @@ impl Turn<'_> {
     }
 
     pub(super) fn settle_as_done(&mut self, at: usize, commit: Option<String>, by_hand: bool) {
+        let commit = commit.or(self.task(at).progress.landed.clone());
+        self.piece.update(at, |task| task.progress.landed = commit.clone());
         self.rest(at, Phase::Done { commit, by_hand });
         self.piece.update(at, |task| (task.progress.has_work, task.progress.saved) = (false, None));
         if self.task(at).progress.has_worktree && self.task(at).progress.job.is_none() {

@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Turn;
+use crate::flow::Agent;
 use crate::input::{Observation, Sighting};
 use crate::job::{JobId, Work};
 use crate::piece::Pause;
 use crate::task::Phase;
 use crate::transcript::Level;
-use crate::{BaseCheck, PieceState};
+use crate::{Account, BaseCheck, PieceState};
 
 impl Turn<'_> {
     pub(crate) fn observe(&mut self, observation: Observation) {
@@ -37,6 +38,26 @@ impl Turn<'_> {
             }
             _ => {}
         }
+    }
+
+    pub(crate) fn take_accounts(&mut self, accounts: BTreeMap<Agent, Account>) {
+        for (agent, account) in &accounts {
+            if self
+                .piece
+                .record
+                .accounts
+                .get(agent)
+                .is_some_and(|earlier| earlier.fingerprint != account.fingerprint)
+            {
+                self.piece.tell(
+                    None,
+                    "account_changed",
+                    Level::Warning,
+                    format!("Another account pays from now on: {}.", account.label),
+                );
+            }
+        }
+        self.piece.edit().accounts = accounts;
     }
 
     fn mended(&mut self, at: Option<usize>, text: &str) {

@@ -139,7 +139,10 @@ impl Piece {
         let offered: Vec<_> =
             self.task_actions(at, holds).iter().map(|action| action.command()).collect();
         let hint = match offered.as_slice() {
-            [] => "Wait until the piece is at rest, or pause it.".to_owned(),
+            [] if action == Action::Again => {
+                "Wait until the piece is at rest, or pause it.".to_owned()
+            }
+            [] => "It needs nothing more.".to_owned(),
             _ => format!("It offers: {}.", offered.join(", ")),
         };
         Refusal::new(Code::NotOffered, message).hint(hint)

@@ -87,8 +87,12 @@ fn which_paths_are_protected() {
 
 #[test]
 fn an_unapproved_protected_path_refuses_mark_completed() {
-    let scene = piece("a").manual("seal").start().crash("a").act("a", TaskCommand::Complete);
-    scene.report("a", changing(".mcp.json", "1")).expect("halted: a blocked");
+    let scene = piece("a").set("gate", "check").manual("seal").manual("gate").start().crash("a");
+    let scene = scene
+        .act("a", TaskCommand::Complete)
+        .report("a", changing(".mcp.json", "1"))
+        .expect("halted: a blocked");
+    scene.act("a", TaskCommand::Approve).report("a", changing(".mcp.json", "1")).doing("a", "gate");
 }
 
 #[test]

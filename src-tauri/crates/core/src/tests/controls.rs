@@ -139,3 +139,21 @@ fn a_model_is_recommended_once_changes_to_it_outnumber_clean_landings() {
         [Some("large"), None]
     );
 }
+
+#[test]
+fn a_new_task_that_needs_one_that_was_passed_over_is_skipped_until_that_is_retried() {
+    let mut scene = piece("a").set("on_failure", "skip-dependents").start().crash("a");
+    edit(&mut scene, TaskEdit::Add { task: piece("a -> b").spec.tasks.remove(1) }).unwrap();
+    scene
+        .expect("review: a failed, b skipped")
+        .act("a", TaskCommand::RETRY)
+        .expect("running: a running, b pending");
+}
+
+#[test]
+fn running_again_without_a_change_leaves_the_landed_commit_standing() {
+    let scene =
+        piece("$a").start().finish("$a").manual("seal").act("$a", TaskCommand::Again).finish("$a");
+    let scene = scene.report("$a", Report::Sealed { changed: vec![] });
+    assert!(matches!(scene.task("$a").phase(), Phase::Done { commit: Some(_), .. }));
+}

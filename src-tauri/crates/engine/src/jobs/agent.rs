@@ -180,8 +180,8 @@ impl EarlierAccount {
         let now = account(*agent, flow, environment)?;
         (now.fingerprint != earlier.fingerprint).then(|| {
             format!(
-                "The engine was restarted in an environment with another account ({}) than the piece started with ({}).",
-                now.label, earlier.label
+                "The engine was restarted in an environment where another account would pay. Before: {}. Now: {}.",
+                earlier.label, now.label
             )
         })
     }

@@ -16,7 +16,9 @@ mod task;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use reprise_core::{Code, Failure, Input, JobRef, Piece, Refusal, Report, StopReason, Work};
+use reprise_core::{
+    Code, Ending, Failure, Input, JobRef, Outcome, Piece, Refusal, Report, StopReason, Work,
+};
 use reprise_git::{Interrupt, Repo};
 use reprise_host::Launch;
 
@@ -25,6 +27,7 @@ use self::process::Runner;
 pub use self::stagger::Stagger;
 use crate::engine::{Engine, STORAGE_RETRY};
 use crate::handle::Handle;
+use crate::logging;
 use crate::places::Places;
 
 type Order = Box<dyn FnOnce() -> Result<Report, Failure> + Send>;
@@ -46,7 +49,8 @@ impl Engine {
                 )
             };
             let report = catch_unwind(AssertUnwindSafe(order)).unwrap_or_else(|_| Err(fault()));
-            let report = report.unwrap_or_else(Report::Failed);
+            let mut report = report.unwrap_or_else(Report::Failed);
+            conceal_secrets(&mut report);
             crate::health::pause_if_disk_is_to_blame(&handle, &job, &report);
             deliver(&handle, &job, &report);
             handle.tell(move |engine| {
@@ -116,6 +120,25 @@ impl Engine {
     pub fn repo(&self, piece: &Piece) -> Result<Repo, Refusal> {
         let project = self.world.project(piece.record().project)?;
         Ok(Repo::at(Path::new(&project.path), self.environment(piece.record().id).clone()))
+    }
+}
+
+/// Reasons and summaries quote what a process printed, and are stored.
+fn conceal_secrets(report: &mut Report) {
+    match report {
+        Report::Failed(Failure { reason: text, .. })
+        | Report::HandedOff { note: text, .. }
+        | Report::Ended {
+            ending:
+                Ending {
+                    outcome:
+                        Outcome::Failed(Failure { reason: text, .. })
+                        | Outcome::Finished { summary: text, .. },
+                    ..
+                },
+            ..
+        } => logging::conceal(text),
+        _ => {}
     }
 }
 

@@ -106,13 +106,13 @@ impl Engine {
             acknowledged: progress.acknowledged,
             diagnosis: progress.diagnosis.clone(),
             mishap: progress.mishap.clone(),
-            take_over: worktree
-                .filter(|_| matches!(task.phase(), Phase::Stopped { .. }))
-                .map(|path| {
+            take_over: worktree.filter(|_| matches!(task.phase(), Phase::Stopped { .. })).map(
+                |path| {
                     let agent = task.attempts.last().and_then(|attempt| attempt.agent);
                     let conversation = agent.zip(task.conversation());
                     reprise_agents::take_over(&path, conversation, &self.world.launch_flow(piece))
-                }),
+                },
+            ),
             notice: piece.notice(at),
             revision: progress.revision,
             retries: progress.retries,
