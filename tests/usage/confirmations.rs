@@ -32,15 +32,11 @@ fn skip_asks_only_if_dependents_go_with_it() {
 }
 
 #[test]
-fn advance_asks_only_if_it_would_stop_live_work() {
+fn advance_asks_nothing_since_it_loses_nothing() {
     let sandbox = Sandbox::new();
     sandbox.start("p", &format!("{FAILS}[[task]]\nid = 'slow'\ncommand = 'hold slow'"));
     sandbox.expect_soon("p", "running: a failed, b pending, c done, slow running");
-    let refusal = sandbox.reprise(&["advance", "p", "--json"]).refused("needs_confirmation");
-    assert_says(&refusal["message"].to_string(), &["`slow`"]);
-    sandbox.expect_now("p", "running: a failed, b pending, c done, slow running");
-
-    sandbox.reprise(&["advance", "p", "--yes"]).success();
+    sandbox.reprise(&["advance", "p"]).success();
     sandbox.expect_at_rest("p", "review: a failed, b skipped, c done, slow skipped");
 }
 

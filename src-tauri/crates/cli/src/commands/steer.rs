@@ -1,7 +1,7 @@
 //! The actions on a piece and on a task, and the confirmations that some of them need.
 
 use reprise_api::{ActOnPiece, ActOnTask, GetDependents, GetPiece, PieceView, TaskView};
-use reprise_core::{Action, PieceAction, PieceId, Refusal, TaskCommand, TaskState};
+use reprise_core::{Action, PieceAction, PieceId, Refusal, TaskCommand};
 
 use super::billing;
 use crate::args::{PieceOrTask, RetryArgs, TaskName};
@@ -92,30 +92,16 @@ fn confirm_task(
 
 /// Says or asks what must come before an action. Again, not for one that is not offered.
 fn prepare(context: &Context, piece: PieceId, action: PieceAction) -> Result<(), Refusal> {
-    if !matches!(action, PieceAction::Start | PieceAction::Advance | PieceAction::Reset) {
+    if !matches!(action, PieceAction::Start | PieceAction::Reset) {
         return Ok(());
     }
     let view = context.engine.call(GetPiece { piece })?;
     match action {
         _ if !view.actions.contains(&action) => {}
-        PieceAction::Advance => confirm_advance(context, &view)?,
         PieceAction::Reset => {
             context.confirm(&show::effect::of_reset(&view), &format!("Reset {}?", view.name))?;
         }
         _ => billing::announce(context, view.billing.as_deref()),
     }
     Ok(())
-}
-
-fn confirm_advance(context: &Context, view: &PieceView) -> Result<(), Refusal> {
-    let live = view.tasks.iter().filter(|task| task.state == TaskState::Running);
-    let live: Vec<_> = live.map(|task| task.id.as_str()).collect();
-    if live.is_empty() {
-        return Ok(());
-    }
-    let effect = format!(
-        "Continuing to review stops the work on {}, and skips whatever is unfinished.",
-        show::names(live.into_iter())
-    );
-    context.confirm(&effect, "Continue to review?")
 }
