@@ -42,7 +42,7 @@ const EDGE_TYPES = {
   routed: ({ data }: EdgeProps<Edge<{ path: string }>>) => <BaseEdge path={data?.path ?? ""} />,
 };
 
-export default function Graph() {
+export function Graph() {
   const { piece, selected, select } = useShown();
   const [pane, paneSize] = usePaneSize();
   const [sizes, setSizes] = useState<ReadonlyMap<string, Size>>(new Map());

@@ -3,9 +3,10 @@ import { useQuery } from "@tanstack/react-query";
 import { lazy, Suspense, useState } from "react";
 import type { AgentPlace, Go } from "../app/place";
 import { Button } from "../components/Button";
-import { Empty, Loaded, Loading } from "../components/Loaded";
+import { Empty, Loaded } from "../components/Loaded";
 import { ActionDialogs } from "../dialogs/ActionDialogs";
 import { pieceQuery } from "../engine/queries";
+import { Graph } from "../graph/Graph";
 import { asRefusal, type PieceId, type PieceView } from "../shell";
 import { isSettled } from "../text/tasks";
 import { ActionBar } from "./ActionBar";
@@ -19,7 +20,6 @@ import { TasksTab } from "./TasksTab";
 import { useActions } from "./useActions";
 import "./piece.css";
 
-const Graph = lazy(() => import("../graph/Graph"));
 const AgentView = lazy(() => import("../agent/AgentView"));
 const FlowSheet = lazy(() => import("../flow/FlowSheet"));
 
@@ -84,9 +84,7 @@ function Piece({ piece, agent, go }: Navigation & { piece: PieceView }) {
           </Tabs.List>
           <PieceBanners openReview={tab === "Review" ? null : () => setTab("Review")} />
           <Tabs.Panel key={tab} value={tab} className="split" tabIndex={-1}>
-            <Suspense fallback={<Loading what="the graph" />}>
-              <TabBody tab={tab} setTab={setTab} drawable={piece.tasks.length <= MOST_DRAWN} />
-            </Suspense>
+            <TabBody tab={tab} setTab={setTab} drawable={piece.tasks.length <= MOST_DRAWN} />
             {(tab === "Graph" || tab === "Tasks") && <Inspector />}
           </Tabs.Panel>
           <ActionBar />
