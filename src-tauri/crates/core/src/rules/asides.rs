@@ -22,6 +22,9 @@ impl Turn<'_> {
 
     pub(crate) fn clean(&mut self, id: &str) -> Result<(), Refusal> {
         let at = self.piece.find(id)?;
+        if self.piece.record.start.is_none() {
+            return Err(self.piece.still_a_draft());
+        }
         if !self.piece.is_cleanable(at) {
             return Err(Refusal::new(
                 Code::NotAtRest,

@@ -101,3 +101,10 @@ fn a_late_wrap_up_takes_no_first_step_once_ride_out_is_off() {
     scene.configure(SettingsOf::Piece(scene.id), &[("ride_out", "false")]).unwrap();
     scene.steer(PieceCommand::Resume).finish("a").expect("halted: a failed");
 }
+
+#[test]
+fn a_draft_has_nothing_to_clean() {
+    let mut scene = piece("a").draft();
+    let refusal = scene.send(Input::Clean { piece: scene.id, task: "a".into() }).unwrap_err();
+    assert_eq!(refusal.code, Code::NotOffered);
+}

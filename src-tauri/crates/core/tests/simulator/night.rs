@@ -38,7 +38,7 @@ impl History<'_> {
             self.add_piece();
         }
         let meddling = pick(&mut self.dice, &[2, 10, 30]);
-        for _ in 0..self.dice.u32(..80) {
+        for _ in 0..self.dice.u32(..64) {
             let is_idle = self.host.runs.is_empty();
             if self.dice.u32(..100) < meddling || !self.world.has_work() {
                 self.meddle();

@@ -144,7 +144,8 @@ fn cause(
     let wraps_up = matches!(next, Some(Work::Handoff(order)) if order.commit_since.is_some());
     let is_repeated = *report == Report::Interrupted && next.is_some();
     if run.stop_asked {
-        return (run.looped && !goes_on(task) && task.failure().is_some()).then_some(Some(Looping));
+        let is_for_looping = task.failure().is_some_and(|failure| failure.is(Looping));
+        return is_for_looping.then_some(Some(Looping));
     }
     if wraps_up || (step.was_disk_full(id) && !is_repeated) {
         return None;
