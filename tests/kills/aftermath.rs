@@ -12,6 +12,7 @@ pub struct Harm {
     pub tasks: usize,
     pub starts: usize,
     pub attempts: usize,
+    pub gates: usize,
     /// Tasks of which a second process began before the first had ended.
     pub doubled: usize,
     /// Tasks whose file changed in more than one move of the branch.
@@ -30,7 +31,8 @@ impl Round {
         assert_eq!(sandbox.landed_files(PIECE).len(), self.tasks.len() + 1, "litter has landed");
         assert_eq!(sandbox.git(&["worktree", "list"]).lines().count(), 1, "a worktree is left");
         let landings = self.landings();
-        let mut harm = Harm { tasks: self.tasks.len(), ..Harm::default() };
+        let gates = sandbox.marks("gate").len();
+        let mut harm = Harm { tasks: self.tasks.len(), gates, ..Harm::default() };
         for (id, task) in self.tasks.iter().zip(status["tasks"].as_array().unwrap()) {
             let diary = fs::read_to_string(sandbox.home().join(format!("{id}.diary"))).unwrap();
             let (file, attempts) = (format!("{id}.txt"), task["attempts"].as_array().unwrap());

@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
+use aftermath::Harm;
 use launches::{Hunter, Target};
 use round::{LANDING_STEPS, Round};
 use tally::Tally;
@@ -42,7 +43,8 @@ fn each_task_starts_once_and_lands_once_however_often_the_engine_is_killed() {
     }
     println!("The engine alone is killed.\n{tally}");
     tally.expect_no_harm();
-    assert_eq!((tally.harm.starts, tally.harm.attempts), (tally.harm.tasks, tally.harm.tasks));
+    let Harm { tasks, starts, attempts, gates, .. } = tally.harm;
+    assert_eq!([starts, attempts, gates], [tasks; 3]);
 }
 
 #[test]

@@ -19,7 +19,8 @@ for n in 1 2 3; do
     line="$REPRISE_ATTEMPT $$ $n"; echo "$line" >> $REPRISE_TASK.txt; echo "$line" >> "$diary"; sleep 0.15
 done"#;
 
-const GATE: &str = r#"echo litter > gate.log; [ -z "$REPRISE_TASK" ] || spring gate; sleep 0.05"#;
+const GATE: &str = r#"echo litter > gate.log
+[ -z "$REPRISE_TASK" ] || { mark gate; spring gate; }; sleep 0.05"#;
 
 /// `spring NAME` kills the engine if the trap of that name is set, which only one caller can find.
 const SPRING: &str = r#"[ -d "$HOME/trap-$1" ] && rmdir "$HOME/trap-$1" 2>/dev/null || exit 0

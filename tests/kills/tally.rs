@@ -23,10 +23,12 @@ impl Tally {
     }
 
     pub fn add(&mut self, round: Harm) {
-        let Harm { tasks, starts, attempts, doubled, landed_twice, lost_lines } = &mut self.harm;
+        let Harm { tasks, starts, attempts, gates, doubled, landed_twice, lost_lines } =
+            &mut self.harm;
         *tasks += round.tasks;
         *starts += round.starts;
         *attempts += round.attempts;
+        *gates += round.gates;
         *doubled += round.doubled;
         *landed_twice += round.landed_twice;
         *lost_lines += round.lost_lines;
@@ -44,8 +46,9 @@ impl fmt::Display for Tally {
         self.by_target.iter().try_for_each(|(target, n)| writeln!(f, "{n:>10} {target}"))?;
         writeln!(f, "       What was under way (a kill may meet several):")?;
         self.by_job.iter().try_for_each(|(job, n)| writeln!(f, "{n:>10} {job}"))?;
-        let Harm { tasks, starts, attempts, doubled, landed_twice, lost_lines } = self.harm;
+        let Harm { tasks, starts, attempts, gates, doubled, landed_twice, lost_lines } = self.harm;
         writeln!(f, "{tasks:>6} tasks landed, in {attempts} attempts and {starts} starts")?;
+        writeln!(f, "{gates:>6} runs of the gate")?;
         writeln!(f, "{doubled:>6} ran twice at once")?;
         writeln!(f, "{landed_twice:>6} landed twice")?;
         writeln!(f, "{lost_lines:>6} lines of work were lost")
