@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Turn, backoff};
-use crate::provider::Throttle;
+use crate::provider::{SETTLING, Throttle};
 use crate::task::Phase;
 use crate::transcript::Level;
 use crate::{Failure, FailureKind, Span, Time, World};
@@ -114,7 +114,10 @@ impl Turn<'_> {
         let (now, throttle) = (self.now.wall, self.providers.climate(provider).throttle);
         let unthrottled = self.piece.flow().parallel.min(self.max_agents as u32);
         let concurrency = throttle.map_or(unthrottled, |throttle| throttle.limit);
-        let is_settling = throttle.is_some_and(|throttle| now < throttle.settles_at);
+        // A clock that was set back must not draw the settling out.
+        let is_settling = throttle.is_some_and(|throttle| {
+            now < throttle.settles_at && throttle.settles_at <= now.plus(SETTLING)
+        });
         if self.hold_of(at).is_some() || (concurrency <= 1 && !is_settling) {
             let doublings = self.failed_probes(at, FailureKind::RateLimited).min(8);
             self.wait_until(

@@ -108,3 +108,11 @@ fn a_draft_has_nothing_to_clean() {
     let refusal = scene.send(Input::Clean { piece: scene.id, task: "a".into() }).unwrap_err();
     assert_eq!(refusal.code, Code::NotOffered);
 }
+
+#[test]
+fn a_clock_that_is_set_back_does_not_deafen_the_governor() {
+    let mut scene = piece("a, b").start().fail("a", RateLimited);
+    scene.now.wall = Time::from_unix_ms(0);
+    let providers = scene.fail("b", RateLimited).world.providers().clone();
+    assert_eq!(providers.concurrency(crate::flow::Agent::Claude), Some(1));
+}
