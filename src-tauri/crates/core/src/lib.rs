@@ -3,6 +3,7 @@
 //! [`World::apply`] takes one [`Input`] and returns the [`Changes`] to store and the effects to
 //! carry out. Effects follow from stored state alone, and a report of a job that is over is dropped.
 
+mod attempt;
 mod failure;
 pub mod flow;
 mod index;
@@ -24,6 +25,7 @@ pub mod transcript;
 mod words;
 mod world;
 
+pub use attempt::{Attempt, Step};
 pub use failure::{Failure, FailureKind};
 pub use input::*;
 pub use job::*;
@@ -34,7 +36,7 @@ pub use preview::Rehearsal;
 pub use provider::{Climate, Hold, Holds, Providers};
 pub use refusal::{Code, Refusal};
 pub use stall::{Pulse, Vigil};
-pub use task::{Attempt, Block, Fate, Lander, Next, Phase, Progress, Step, Task};
+pub use task::{Block, Fate, Lander, Next, Phase, Progress, Task};
 pub use time::{Span, Time};
 pub use words::*;
 pub use world::{Project, World};

@@ -1,8 +1,9 @@
 //! Sends each report of a job to the rule that it concerns.
 
 use super::Turn;
+use crate::attempt::Step;
 use crate::job::{AfterStop, Job, JobRef, Report, Sign, Work};
-use crate::task::{Phase, Step};
+use crate::task::Phase;
 use crate::transcript::Level;
 use crate::{BaseCheck, Failure, Outcome, Span};
 

@@ -3,12 +3,13 @@
 use std::time::Duration;
 
 use super::{Turn, counted, touches};
+use crate::attempt::Attempt;
 use crate::flow::Agent;
 use crate::input::Now;
 use crate::job::{AfterStop, Work};
 use crate::piece::{Pause, Piece};
 use crate::provider::Holds;
-use crate::task::{Attempt, Phase};
+use crate::task::Phase;
 use crate::transcript::Level;
 use crate::{PieceState, World};
 

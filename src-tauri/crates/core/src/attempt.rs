@@ -1,0 +1,83 @@
+//! An attempt: one conversation on a task, with all that it left.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::flow::Agent;
+use crate::job::JobId;
+use crate::transcript::Level;
+use crate::{AgentReport, Failure, Snapshot, Time};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attempt {
+    /// `None` for a command.
+    pub agent: Option<Agent>,
+    pub model: Option<String>,
+    pub started_at: Time,
+    pub ended_at: Option<Time>,
+    /// How long it lay ended before it was taken up again, which is not time worked.
+    pub idle: Duration,
+    /// Its transcript's parts. They are only ever appended to, since readers hold places in them.
+    pub steps: Vec<Step>,
+    pub conversation: Option<String>,
+    /// The CLI's figure for the conversation.
+    pub reported_usd: f64,
+    /// An estimate for launches that died before the CLI counted them.
+    pub unreported_usd: f64,
+    pub turns: u32,
+    pub snapshot: Option<Snapshot>,
+    pub failure: Option<Failure>,
+    pub summary: Option<String>,
+    /// The note that it left for the next conversation.
+    pub handoff: Option<String>,
+    /// The decisions and anomalies that it reported.
+    pub reports: Vec<AgentReport>,
+    /// A person chose its model.
+    pub model_chosen: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    Setup(JobId),
+    Launch { job: JobId, resumed: bool },
+    Gate(JobId),
+    Note { level: Level, text: String },
+}
+
+impl Attempt {
+    pub(crate) fn new(agent: Option<Agent>, model: Option<String>, started_at: Time) -> Self {
+        Self {
+            agent,
+            model,
+            started_at,
+            ended_at: None,
+            idle: Duration::ZERO,
+            steps: Vec::new(),
+            conversation: None,
+            reported_usd: 0.0,
+            unreported_usd: 0.0,
+            turns: 0,
+            snapshot: None,
+            failure: None,
+            summary: None,
+            handoff: None,
+            reports: Vec::new(),
+            model_chosen: false,
+        }
+    }
+
+    pub fn cost_usd(&self) -> f64 {
+        self.reported_usd + self.unreported_usd
+    }
+
+    pub(crate) fn reopen(&mut self, now: Time) {
+        self.idle += self.ended_at.take().map_or(Duration::ZERO, |ended| now.since(ended));
+        self.failure = None;
+    }
+
+    pub fn launches(&self) -> usize {
+        self.steps.iter().filter(|step| matches!(step, Step::Launch { .. })).count()
+    }
+}
