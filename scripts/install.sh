@@ -51,6 +51,18 @@ install_packages() {
     fail "The packages could not be installed. Reprise needs Debian 12, Ubuntu 22.04 or later."
 }
 
+# Each argument is FORMULA:COMMAND.
+install_formulas() {
+  local wanted missing=()
+  for wanted in "$@"; do
+    have "${wanted#*:}" || missing+=("${wanted%%:*}")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  have brew || fail "Install these, with Homebrew for one, and run this again: ${missing[*]}"
+  say "Installing with Homebrew: ${missing[*]}"
+  brew install "${missing[@]}" || fail "They could not be installed."
+}
+
 install_command_line_tools() {
   xcode-select -p >/dev/null 2>&1 && return 0
   say "Installing Apple's Command Line Tools (a compiler, git and Python). Confirm in the dialog."
@@ -128,9 +140,12 @@ install_build_tools() {
 }
 
 install_test_tools() {
-  if ! on_macos; then
+  if on_macos; then
+    install_formulas git-lfs:git-lfs gnupg:gpg
+  else
     install_packages webkit2gtk-driver:WebKitWebDriver xvfb:Xvfb xauth:xauth python3:python3 \
-      openssh-client:ssh-keygen procps:ps
+      openssh-client:ssh-keygen procps:ps git-lfs:git-lfs gpg:gpg gpg-agent:gpg-agent \
+      gpgconf:gpg-connect-agent
   fi
   if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
     have rustup || fail "Install rustfmt and clippy the way you installed Rust, and run this again."
