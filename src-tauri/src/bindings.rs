@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
-use crate::{commands, desktop, watcher};
+use crate::{commands, desktop, opening, watcher};
 
 const ACTIONS: [Action; 17] = [
     Action::Continue,
@@ -68,6 +68,32 @@ pub fn builder() -> Builder<tauri::Wry> {
             commands::get_agents,
             commands::get_disk_use,
             commands::clean,
+            commands::replan,
+            commands::analyze,
+            commands::export_piece,
+            commands::search_transcript,
+            commands::get_raw_entry,
+            commands::export_transcript,
+            commands::list_transcripts,
+            commands::get_review,
+            commands::get_patch,
+            commands::add_follow_up,
+            commands::sync_piece,
+            commands::merge_piece,
+            commands::draft_pull_request,
+            commands::open_pull_request,
+            commands::read_plan_file,
+            commands::read_spec_file,
+            commands::check_spec,
+            commands::get_needs_you,
+            commands::get_while_away,
+            commands::get_readiness,
+            commands::get_timeline,
+            commands::resolve_path,
+            opening::open_in_editor,
+            opening::open_in_terminal,
+            desktop::pick_file,
+            desktop::pick_destination,
             desktop::pick_folder,
             desktop::pick_piece_file,
             desktop::open_link,

@@ -2,14 +2,8 @@
 
 use std::path::Path;
 
-use reprise_api::{
-    ActOnPiece, ActOnTask, Clean, Cleaned, Configure, DeletePiece, DiskUse, EditTasks, EventView,
-    GetAgents, GetChanges, GetDependents, GetDiskUse, GetEvents, GetModelAdvice, GetOverview,
-    GetPiece, GetSpec, GetTranscript, Health, LiveAgent, OpenProject, Overview, PieceView,
-    PreviewFailure, ProjectView, ReadPieceFile, RestoreSnapshot, SaveDraft, SettingsView,
-    StartSample,
-};
-use reprise_core::spec::PieceSpec;
+use reprise_api::*;
+use reprise_core::spec::{PieceSpec, SpecFile};
 use reprise_core::transcript::Page;
 use reprise_core::{FileChange, ModelAdvice, Preview, Refusal};
 use tauri::{AppHandle, Manager, State};
@@ -44,6 +38,13 @@ pub async fn read_piece_file(
     folder: String,
 ) -> Result<PieceSpec, Refusal> {
     call(app, ReadPieceFile { path: resolve(&path, Some(Path::new(&folder))) }).await
+}
+
+/// A path as typed, made absolute. A relative one starts at `folder`, or else at the home folder.
+#[tauri::command]
+#[specta::specta]
+pub fn resolve_path(path: String, folder: Option<String>) -> String {
+    resolve(&path, folder.as_deref().map(Path::new))
 }
 
 #[tauri::command]
@@ -104,4 +105,25 @@ forwarded! {
     get_model_advice: GetModelAdvice => Vec<ModelAdvice>,
     get_disk_use: GetDiskUse => DiskUse,
     clean: Clean => Vec<Cleaned>,
+    replan: Replan => PieceView,
+    analyze: Analyze => Analysis,
+    export_piece: ExportPiece => String,
+    search_transcript: SearchTranscript => Matches,
+    get_raw_entry: GetRawEntry => RawEntry,
+    export_transcript: ExportTranscript => Exported,
+    list_transcripts: ListTranscripts => SavedTranscripts,
+    get_review: GetReview => ReviewView,
+    get_patch: GetPatch => Patch,
+    add_follow_up: AddFollowUp => PieceView,
+    sync_piece: SyncPiece => Synced,
+    merge_piece: MergePiece => Merged,
+    draft_pull_request: DraftPullRequest => PullRequestDraft,
+    open_pull_request: OpenPullRequest => Sent,
+    read_plan_file: ReadPlanFile => PlanPreview,
+    read_spec_file: ReadSpecFile => SpecFile,
+    check_spec: CheckSpec => SpecCheck,
+    get_needs_you: GetNeedsYou => NeedsYou,
+    get_while_away: GetWhileAway => WhileAway,
+    get_readiness: GetReadiness => ProjectReadiness,
+    get_timeline: GetTimeline => Timeline,
 }

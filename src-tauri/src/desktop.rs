@@ -60,6 +60,30 @@ pub async fn pick_piece_file(window: WebviewWindow, folder: String) -> Option<St
 
 #[tauri::command]
 #[specta::specta]
+pub async fn pick_file(
+    window: WebviewWindow,
+    title: String,
+    folder: Option<String>,
+) -> Option<String> {
+    let picker = window.dialog().file().set_parent(&window).set_title(title);
+    let picker = folder.into_iter().fold(picker, |picker, folder| picker.set_directory(folder));
+    Some(spawn_blocking(|| picker.blocking_pick_file()).await.ok()??.to_string())
+}
+
+/// Asks where to save a file, suggesting `name`.
+#[tauri::command]
+#[specta::specta]
+pub async fn pick_destination(
+    window: WebviewWindow,
+    title: String,
+    name: String,
+) -> Option<String> {
+    let picker = window.dialog().file().set_parent(&window).set_title(title).set_file_name(name);
+    Some(spawn_blocking(|| picker.blocking_save_file()).await.ok()??.to_string())
+}
+
+#[tauri::command]
+#[specta::specta]
 pub async fn open_link(url: String) -> Result<(), Refusal> {
     tauri_plugin_opener::open_url(web_address(&url)?, None::<&str>).map_err(|error| {
         Refusal::new(Code::Internal, format!("The browser could not be opened: {error}."))

@@ -6,6 +6,7 @@ mod bindings;
 mod commands;
 mod desktop;
 mod link;
+mod opening;
 mod watcher;
 
 use std::process::ExitCode;

@@ -17,3 +17,4 @@ mod prompts;
 mod recovery;
 mod resuming;
 mod sample;
+mod sprints;

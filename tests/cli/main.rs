@@ -3,9 +3,11 @@
 
 mod actions;
 mod blocks;
+mod breaker;
 mod endings;
 mod engine;
 mod environment;
+mod field;
 mod gate;
 mod hangs;
 mod interruptions;
@@ -14,6 +16,7 @@ mod piece;
 mod policies;
 mod rebuilding;
 mod repository;
+mod review;
 mod scheduling;
 mod settings;
 mod steering;

@@ -8,16 +8,18 @@ mod controls;
 mod editing;
 mod engine;
 mod following;
+mod import;
 mod json;
+mod morning;
 mod real_agent;
 mod reports;
 mod settings;
-#[cfg(unix)]
 mod signals;
-#[cfg(unix)]
 mod terminal;
+mod transcripts;
 mod upkeep;
-
+#[cfg(unix)]
+#[cfg(unix)]
 use reprise_testkit::{Run, Sandbox, binary};
 use serde_json::Value;
 

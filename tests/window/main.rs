@@ -2,12 +2,19 @@
 
 #![cfg(target_os = "linux")]
 
+mod accessibility;
 mod bad_input;
 mod controls;
 mod driver;
 mod health;
+mod morning;
+mod new_piece;
 mod notices;
+mod piece_views;
 mod pieces;
+mod planning;
+mod review;
 mod sample;
 mod steering;
+mod transcripts;
 mod window;

@@ -13,6 +13,8 @@ import { type Go, type Place, remember, startingPlace } from "./place";
 import { Sidebar } from "./Sidebar";
 import "./app.css";
 
+const SettingsScreen = lazy(() => import("../settings/SettingsScreen"));
+const TranscriptsScreen = lazy(() => import("../transcripts/TranscriptsScreen"));
 const HealthScreen = lazy(() => import("../health/HealthScreen"));
 
 export function App() {
@@ -63,6 +65,10 @@ const identity = (place: Place | null) => JSON.stringify({ ...place, agent: unde
 
 function Screen({ overview, place, go }: { overview: Overview; place: Place; go: Go }) {
   if (place.view === "piece") return <PieceScreen id={place.piece} agent={place.agent} go={go} />;
+  if (place.view === "transcripts") return <TranscriptsScreen file={place.file} go={go} />;
+  if (place.view === "settings") {
+    return <SettingsScreen overview={overview} project={place.project} go={go} />;
+  }
   if (place.view === "editor") {
     const project = overview.projects.find(({ id }) => id === place.project);
     if (project) return <Editor project={project} draft={place.draft} go={go} />;

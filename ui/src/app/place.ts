@@ -3,11 +3,15 @@ import type { Overview, PieceId, ProjectId } from "../shell";
 /** With no `attempt`, Agent View keeps to the latest one. */
 export type AgentPlace = { task: string; attempt?: number };
 
+export type Tab = "graph" | "tasks" | "timeline" | "events" | "review";
+
 export type Place =
   | { view: "welcome" }
   | { view: "health" }
+  | { view: "transcripts"; file?: string }
+  | { view: "settings"; project?: ProjectId }
   | { view: "editor"; project: ProjectId; draft?: PieceId }
-  | { view: "piece"; piece: PieceId; agent?: AgentPlace };
+  | { view: "piece"; piece: PieceId; agent?: AgentPlace; tab?: Tab; task?: string };
 
 export type Go = (place: Place) => void;
 

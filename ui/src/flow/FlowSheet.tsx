@@ -82,7 +82,7 @@ type SectionsProps = { view: SettingsView; openAt: string; edits: Edits; set: Se
 
 function Sections({ view, openAt, edits, set }: SectionsProps) {
   const locked = view.locked !== null;
-  const settings = view.settings.filter((one) => one.in_effect).map((one) => edited(one, edits));
+  const settings = view.settings.map((one) => edited(one, edits));
   const sections = [...new Set(settings.map((one) => one.section))];
   const policy = settings.find(({ key }) => key === "on_failure");
   const first = settings.find(({ key }) => key === openAt)?.section;

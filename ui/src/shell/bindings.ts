@@ -30,6 +30,34 @@ export const commands = {
 	getAgents: () => __TAURI_INVOKE<LiveAgent[]>("get_agents"),
 	getDiskUse: (request: GetDiskUse) => __TAURI_INVOKE<DiskUse>("get_disk_use", { request }),
 	clean: (request: Clean) => __TAURI_INVOKE<Cleaned[]>("clean", { request }),
+	replan: (request: Replan) => __TAURI_INVOKE<PieceView>("replan", { request }),
+	analyze: (request: Analyze) => __TAURI_INVOKE<Analysis>("analyze", { request }),
+	exportPiece: (request: ExportPiece) => __TAURI_INVOKE<string>("export_piece", { request }),
+	searchTranscript: (request: SearchTranscript) => __TAURI_INVOKE<Matches>("search_transcript", { request }),
+	getRawEntry: (request: GetRawEntry) => __TAURI_INVOKE<RawEntry>("get_raw_entry", { request }),
+	exportTranscript: (request: ExportTranscript) => __TAURI_INVOKE<Exported>("export_transcript", { request }),
+	listTranscripts: (request: ListTranscripts) => __TAURI_INVOKE<SavedTranscripts>("list_transcripts", { request }),
+	getReview: (request: GetReview) => __TAURI_INVOKE<ReviewView>("get_review", { request }),
+	getPatch: (request: GetPatch) => __TAURI_INVOKE<Patch>("get_patch", { request }),
+	addFollowUp: (request: AddFollowUp) => __TAURI_INVOKE<PieceView>("add_follow_up", { request }),
+	syncPiece: (request: SyncPiece) => __TAURI_INVOKE<Synced>("sync_piece", { request }),
+	mergePiece: (request: MergePiece) => __TAURI_INVOKE<Merged>("merge_piece", { request }),
+	draftPullRequest: (request: DraftPullRequest) => __TAURI_INVOKE<PullRequestDraft>("draft_pull_request", { request }),
+	openPullRequest: (request: OpenPullRequest) => __TAURI_INVOKE<Sent>("open_pull_request", { request }),
+	readPlanFile: (request: ReadPlanFile) => __TAURI_INVOKE<PlanPreview>("read_plan_file", { request }),
+	readSpecFile: (request: ReadSpecFile) => __TAURI_INVOKE<SpecFile>("read_spec_file", { request }),
+	checkSpec: (request: CheckSpec) => __TAURI_INVOKE<SpecCheck>("check_spec", { request }),
+	getNeedsYou: (request: GetNeedsYou) => __TAURI_INVOKE<NeedsYou>("get_needs_you", { request }),
+	getWhileAway: (request: GetWhileAway) => __TAURI_INVOKE<WhileAway>("get_while_away", { request }),
+	getReadiness: (request: GetReadiness) => __TAURI_INVOKE<ProjectReadiness>("get_readiness", { request }),
+	getTimeline: (request: GetTimeline) => __TAURI_INVOKE<Timeline>("get_timeline", { request }),
+	/**  A path as typed, made absolute. A relative one starts at `folder`, or else at the home folder. */
+	resolvePath: (path: string, folder: string | null) => __TAURI_INVOKE<string>("resolve_path", { path, folder }),
+	openInEditor: () => __TAURI_INVOKE<null>("open_in_editor"),
+	openInTerminal: () => __TAURI_INVOKE<null>("open_in_terminal"),
+	pickFile: (title: string, folder: string | null) => __TAURI_INVOKE<string | null>("pick_file", { title, folder }),
+	/**  Asks where to save a file, suggesting `name`. */
+	pickDestination: (title: string, name: string) => __TAURI_INVOKE<string | null>("pick_destination", { title, name }),
 	pickFolder: (title: string) => __TAURI_INVOKE<string | null>("pick_folder", { title }),
 	pickPieceFile: (folder: string) => __TAURI_INVOKE<string | null>("pick_piece_file", { folder }),
 	openLink: (url: string) => __TAURI_INVOKE<null>("open_link", { url }),
@@ -67,10 +95,28 @@ export type ActOnTask = {
 /**  What a task offers. Each is serialised as the name of its command. */
 export type Action = "continue" | "retry" | "try-again" | "skip" | "complete" | "again" | "stop" | "force-quit" | "nudge" | "wrap-up" | "unblock" | "approve" | "recover" | "ack" | "land" | "take-over" | "diagnose";
 
+/**  PLACEHOLDER */
+export type AddFollowUp = Record<string, never>;
+
 /**  An agent that takes a brief. Each is its own provider: holds apply to all of its tasks. */
 export type Agent = "claude" | "codex" | 
 /**  Plays the sample piece from a script, with no model behind it. */
 "scripted";
+
+export type Analysis = {
+	/**  The `breaker` setting. Evidence is kept either way. */
+	enabled: boolean,
+	tripped: boolean,
+	/**  All six. */
+	patterns: PatternView[],
+	/**  The tripped ones first, and then those nearest to tripping. */
+	clusters: Cluster[],
+};
+
+/**  Where the circuit breaker stands. */
+export type Analyze = {
+	piece: PieceId,
+};
 
 export type AttemptView = {
 	number: number,
@@ -83,6 +129,8 @@ export type AttemptView = {
 	/**  The part of that time in which it lay ended, before it was continued. */
 	idle_seconds: number,
 	turns: number,
+	/**  From a CLI that reports no cost. */
+	tokens: number,
 	cost_usd: number,
 	snapshot: string | null,
 	/**  What the snapshot holds: the task's commits, and files with uncommitted changes. */
@@ -113,6 +161,27 @@ export type Change =
 
 export type Changes = Change[];
 
+/**  PLACEHOLDER */
+export type CheckSpec = Record<string, never>;
+
+/**  The most urgent of a piece's open checkpoints. */
+export type CheckpointView = {
+	trigger: Trigger,
+	title: string,
+	reason: string,
+	at: Time,
+	/**  What passes it, and the words on that button. `resume` does the same. */
+	action: PieceAction,
+	button: string,
+	/**  Otherwise only the creation of tasks waits. */
+	stops_starts: boolean,
+	/**  The other open ones, which come next. */
+	behind: Trigger[],
+	summary: Summary,
+	/**  The clusters that the breaker is tripped on. */
+	breaker: Cluster[],
+};
+
 export type ChoiceView = {
 	value: string,
 	label: string,
@@ -132,8 +201,33 @@ export type Cleaned = {
 	kept: string | null,
 };
 
+/**  Where one cluster stands. */
+export type Cluster = {
+	pattern: Pattern,
+	label: string,
+	points_to: string,
+	/**  What its evidence has in common, normalised. Empty for debt. */
+	key: string,
+	/**  Without what has been acknowledged. */
+	count: number,
+	threshold: number,
+	/**  The breaker is tripped on it now. */
+	tripped: boolean,
+	evidence: Exhibit[],
+};
+
 /**  Stable names for scripts and clients, which never match on a message. */
 export type Code = "bad_usage" | "bad_piece" | "bad_setting" | "not_a_repository" | "repository_not_ready" | "branch_taken" | "unknown_project" | "unknown_piece" | "unknown_task" | "unknown_attempt" | "name_taken" | "piece_differs" | "settings_locked" | "not_offered" | "stale_view" | "needs_confirmation" | "conflict" | "agent_unavailable" | "budget_spent" | "not_at_rest" | "unknown_snapshot" | "database_damaged" | "engine_unavailable" | "storage" | "internal";
+
+/**  An agent's finding, or a person's comment on the diff. */
+export type Comment = {
+	text: string,
+	path: string | null,
+	line: number | null,
+};
+
+/**  How a piece left Review. */
+export type Conclusion = { how: "merged"; into: string } | { how: "sent"; pull_request: PullRequest } | { how: "closed" };
 
 /**  Applies all the changes or none. With no changes it only reads. */
 export type Configure = {
@@ -180,6 +274,9 @@ export type DiskUse = {
 	free_bytes: number,
 };
 
+/**  PLACEHOLDER */
+export type DraftPullRequest = Record<string, never>;
+
 export type EditTasks = {
 	piece: PieceId,
 	edit: TaskEdit,
@@ -213,7 +310,28 @@ export type EventView = {
 	text: string,
 };
 
-export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "gate_failed" | "conflict" | "permission" | "host_block" | "question" | "protected_path" | "unverifiable";
+/**  A piece of evidence, with the transcript that holds it. */
+export type Exhibit = {
+	task: string,
+	title: string,
+	attempt: number,
+	text: string,
+	at: Time,
+	acknowledged: boolean,
+};
+
+/**  The piece as a piece file. */
+export type ExportPiece = {
+	piece: PieceId,
+};
+
+/**  PLACEHOLDER */
+export type ExportTranscript = Record<string, never>;
+
+/**  PLACEHOLDER */
+export type Exported = Record<string, never>;
+
+export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "gate_failed" | "conflict" | "review_rejected" | "invalid_proposal" | "permission" | "host_block" | "question" | "protected_path" | "unverifiable";
 
 export type FailureView = {
 	kind: FailureKind | null,
@@ -278,13 +396,31 @@ export type GetModelAdvice = {
 	apply: boolean,
 };
 
+/**  PLACEHOLDER */
+export type GetNeedsYou = Record<string, never>;
+
+/**  PLACEHOLDER */
+export type GetPatch = Record<string, never>;
+
 export type GetPiece = {
 	piece: PieceId,
 };
 
+/**  PLACEHOLDER */
+export type GetRawEntry = Record<string, never>;
+
+/**  PLACEHOLDER */
+export type GetReadiness = Record<string, never>;
+
+/**  PLACEHOLDER */
+export type GetReview = Record<string, never>;
+
 export type GetSpec = {
 	piece: PieceId,
 };
+
+/**  PLACEHOLDER */
+export type GetTimeline = Record<string, never>;
 
 export type GetTranscript = {
 	piece: PieceId,
@@ -294,6 +430,9 @@ export type GetTranscript = {
 	/**  `None` is the start. */
 	from: Cursor | null,
 };
+
+/**  PLACEHOLDER */
+export type GetWhileAway = Record<string, never>;
 
 export type Health = {
 	/**  The host's readiness: git, each agent CLI and its login, who pays, the disk, the database, the engine. */
@@ -327,6 +466,9 @@ export type Level = "info" | "success" | "warning" | "error";
 
 export type LineChange = "same" | "added" | "removed";
 
+/**  PLACEHOLDER */
+export type ListTranscripts = Record<string, never>;
+
 export type LiveAgent = {
 	piece_id: PieceId,
 	piece: string,
@@ -340,6 +482,15 @@ export type LiveAgent = {
 	stage: string | null,
 	stalled: boolean,
 };
+
+/**  PLACEHOLDER */
+export type Matches = Record<string, never>;
+
+/**  PLACEHOLDER */
+export type MergePiece = Record<string, never>;
+
+/**  PLACEHOLDER */
+export type Merged = Record<string, never>;
 
 /**  One kind of manual change, in one group of tasks. */
 export type ModelAdvice = {
@@ -360,6 +511,9 @@ export type ModelAdvice = {
 	applies_to: string[],
 };
 
+/**  PLACEHOLDER */
+export type NeedsYou = Record<string, never>;
+
 /**  The notice above an attempt's transcript. */
 export type Notice = 
 /**  "The agent stopped": a message resumes the conversation. */
@@ -368,6 +522,16 @@ export type Notice =
 "not_started" | 
 /**  There is no conversation to continue, so Retry is the way on. */
 "no_conversation";
+
+/**  PLACEHOLDER */
+export type OpenPullRequest = Record<string, never>;
+
+export type Opinion = {
+	outcome: ReviewOutcome,
+	/**  The reviewer's words, or why the review is degraded. */
+	summary: string,
+	findings: Comment[],
+};
 
 export type Overview = {
 	projects: ProjectView[],
@@ -388,14 +552,41 @@ export type Page = {
 	live: boolean,
 };
 
+/**  PLACEHOLDER */
+export type Patch = Record<string, never>;
+
+export type Pattern = "retry_cluster" | "workaround_pattern" | "debt_accumulation" | "assumption_cascade" | "spec_gap_cluster" | "external_service_outage";
+
+export type PatternView = {
+	pattern: Pattern,
+	label: string,
+	points_to: string,
+	/**  That of its largest cluster. */
+	count: number,
+	threshold: number,
+};
+
 /**  What a piece's action bar offers. */
 export type PieceAction = "start" | "retry-all-failed" | 
 /**  Continue to Review. */
 "advance" | "pause" | 
 /**  Running tasks finish and land, nothing starts or is retried, and then it is paused. */
 "drain" | 
-/**  Lifts a pause, sends a probe past any hold or wait, and frees what a stop caught before it started. */
-"resume" | "stop" | "force-quit" | 
+/**
+ *  Lifts a pause or else passes a checkpoint, sends a probe past any hold or wait, and frees what a
+ *  stop caught before it started.
+ */
+"resume" | 
+/**  Only sends that probe. */
+"check-again" | 
+/**  Raises a manual checkpoint. */
+"checkpoint" | 
+/**  Each of these four passes a checkpoint, and is refused unless that is the one to pass. */
+"approve-plan" | "complete-sprint" | "open-next-phase" | "proceed" | 
+/**  For a piece in Review that has none. */
+"ask-for-verdict" | 
+/**  Ends the piece without a merge. Its branch stays. */
+"close" | "stop" | "force-quit" | 
 /**  Backs up its record and returns it to `draft`. */
 "reset";
 
@@ -407,11 +598,13 @@ export type PieceSpec = {
 	/**  Any branch or commit. `None` is whatever the project has checked out at the start. */
 	base: string | null,
 	flow: Layer,
+	/**  With none, an agent plans them from the goal or the spec file. */
 	tasks: TaskSpec[],
+	spec_file?: SpecFile | null,
 };
 
-export type PieceState = "draft" | "paused" | "running" | "halted" | "review" | 
-/**  Its branch has been merged. */
+export type PieceState = "draft" | "paused" | "checkpoint" | "running" | "halted" | "review" | 
+/**  Merged, sent as a pull request, or closed. */
 "done";
 
 export type PieceSummary = {
@@ -421,8 +614,12 @@ export type PieceSummary = {
 	at_rest: boolean,
 	done: number,
 	total: number,
-	/**  Tasks that wait for a person. */
+	/**  Tasks that wait for a person, and a checkpoint. */
 	needs_you: number,
+	/**  The most urgent of its open checkpoints. */
+	checkpoint: Trigger | null,
+	/**  That of its present sprint. `None` in a draft. */
+	phase: SprintPhase | null,
 };
 
 export type PieceView = {
@@ -442,10 +639,26 @@ export type PieceView = {
 	base: string | null,
 	/**  The CLIs' own estimate. */
 	cost_usd: number,
-	/**  Always null: nothing makes a checkpoint in this version. */
-	checkpoint: null,
-	/**  Always null: nothing gives a verdict in this version. */
-	verdict: null,
+	checkpoint: CheckpointView | null,
+	verdict: Verdict | null,
+	/**  An agent is at work on the verdict, or about to be. */
+	being_judged: boolean,
+	/**  The unlisted task that gives the verdict, for its transcripts and its Stop. */
+	judge: TaskView | null,
+	/**  The name of the spec file that it came with. */
+	spec_file: string | null,
+	/**  Those that it moves through. */
+	phases: SprintPhase[],
+	/**  Oldest first. */
+	sprints: Sprint[],
+	/**  Oldest first. The last waits for approval if it is `proposed`. */
+	plans: Plan[],
+	auto_resume: boolean,
+	/**  After this time nothing starts. `None` once it has passed. */
+	deadline: Time | null,
+	/**  Why it is `done`. */
+	conclusion: Conclusion | null,
+	pull_request: PullRequest | null,
 	/**  Holds, and waits that end by themselves. */
 	holds: HoldView[],
 	/**  Why nothing new starts, while it is paused or draining. */
@@ -472,6 +685,24 @@ export type PieceView = {
 	rested_at: Time | null,
 	tasks: TaskView[],
 };
+
+/**  Tasks that agents have proposed, and what became of them. */
+export type Plan = {
+	state: PlanState,
+	proposed_at: Time,
+	/**  The ids of the tasks that proposed it. */
+	authors: string[],
+	tasks: Proposed[],
+	/**  What a person said when they asked for another. */
+	feedback: string | null,
+};
+
+/**  PLACEHOLDER */
+export type PlanPreview = Record<string, never>;
+
+export type PlanState = "proposed" | "approved" | "superseded" | 
+/**  A person went on to Review, or closed the piece, without it. */
+"dropped";
 
 export type Policy = "halt" | "skip-dependents" | "auto-retry";
 
@@ -500,12 +731,44 @@ export type PreviewFailure = {
 
 export type ProjectId = number;
 
+/**  PLACEHOLDER */
+export type ProjectReadiness = Record<string, never>;
+
 export type ProjectView = {
 	id: ProjectId,
 	name: string,
 	path: string,
 	pieces: PieceSummary[],
 };
+
+export type Proposed = {
+	task: TaskSpec,
+	phase: SprintPhase,
+	/**  The task that proposed it. */
+	parent: string,
+};
+
+export type PullRequest = {
+	remote: string,
+	/**  The branch that it asks to be merged into. */
+	target: string,
+	/**  Its page, or the compare page. `None` for a remote that has no web site. */
+	url: string | null,
+	/**  False if the branch was only pushed, and the pull request is still to be opened. */
+	opened: boolean,
+};
+
+/**  PLACEHOLDER */
+export type PullRequestDraft = Record<string, never>;
+
+/**  PLACEHOLDER */
+export type RawEntry = Record<string, never>;
+
+/**  PLACEHOLDER */
+export type ReadPlanFile = Record<string, never>;
+
+/**  PLACEHOLDER */
+export type ReadSpecFile = Record<string, never>;
 
 /**  How often the engine has dealt with one cause by itself. */
 export type Recovery = {
@@ -537,12 +800,25 @@ export type Remedy =
 /**  Choose worktrees to remove. */
 { type: "clean" };
 
+/**  Supersedes the plan that waits for approval, and has its authors propose another. */
+export type Replan = {
+	piece: PieceId,
+	feedback: string | null,
+};
+
 /**  Checks a snapshot out into a new folder. The path is absolute. */
 export type RestoreSnapshot = {
 	project: ProjectId,
 	snapshot: string,
 	folder: string,
 };
+
+export type ReviewOutcome = "approved" | "bounced" | 
+/**  No answer came in time, and the work went on without one. */
+"degraded";
+
+/**  PLACEHOLDER */
+export type ReviewView = Record<string, never>;
 
 /**  Makes a draft, or replaces the draft `replace`. */
 export type SaveDraft = {
@@ -551,8 +827,17 @@ export type SaveDraft = {
 	replace: PieceId | null,
 };
 
+/**  PLACEHOLDER */
+export type SavedTranscripts = Record<string, never>;
+
 /**  Where a value comes from. Earlier ones win. */
 export type Scope = "piece" | "project" | "app" | "default";
+
+/**  PLACEHOLDER */
+export type SearchTranscript = Record<string, never>;
+
+/**  PLACEHOLDER */
+export type Sent = Record<string, never>;
 
 /**  A value may be text as typed. `None` unsets the key, so that it falls back. */
 export type SettingChange = {
@@ -572,8 +857,6 @@ export type SettingView = {
 	inherited: Value | null,
 	inherited_source: Scope,
 	live: boolean,
-	/**  False if it is stored but the engine does not act on it. The sheet leaves those out. */
-	in_effect: boolean,
 };
 
 export type SettingsOf = { scope: "piece"; id: PieceId } | { scope: "project"; id: ProjectId } | { scope: "app" };
@@ -585,13 +868,77 @@ export type SettingsView = {
 	settings: SettingView[],
 };
 
+/**  PLACEHOLDER */
+export type SpecCheck = Record<string, never>;
+
+/**  Kept with the piece, since the file need not be committed. */
+export type SpecFile = {
+	name: string,
+	text: string,
+};
+
+export type Sprint = {
+	phase: SprintPhase,
+	state: SprintState,
+	started_at: Time,
+	ended_at: Time | null,
+	/**  A later sprint has been opened. */
+	archived: boolean,
+};
+
+export type SprintPhase = "spec" | "architecture" | "plan" | "build" | "integrate";
+
+export type SprintState = "in_progress" | "checkpoint" | "completed" | 
+/**  Its piece was closed or reset first. */
+"aborted";
+
+/**  The most urgent first. Each list holds at most 100 lines. */
+export type Summary = {
+	/**  Blocked tasks with their questions, and then failed ones. */
+	blocked: TaskLine[],
+	anomalies: TaskLine[],
+	decisions: TaskLine[],
+	/**  The last of them, each with the first line of its closing words. */
+	landed: TaskLine[],
+	landed_count: number,
+	cost_usd: number,
+};
+
+/**  PLACEHOLDER */
+export type SyncPiece = Record<string, never>;
+
+/**  PLACEHOLDER */
+export type Synced = Record<string, never>;
+
 /**  An action on a task, with what the operator chose for it. */
 export type TaskCommand = { action: "continue"; message: string | null } | { action: "retry"; fresh: boolean; agent: Agent | null; model: string | null } | { action: "try-again" } | { action: "skip" } | { action: "complete" } | { action: "again" } | { action: "stop" } | { action: "force-quit" } | { action: "nudge"; text: string } | { action: "wrap-up" } | { action: "unblock"; message: string | null; rebase: boolean } | { action: "approve" } | { action: "recover" } | { action: "ack" } | { action: "land" } | { action: "take-over" } | { action: "diagnose" };
 
-/**  A change to the tasks of a piece. */
+/**  A change to the tasks of a piece. While a plan waits for approval, a new task joins that. */
 export type TaskEdit = { edit: "add"; task: TaskSpec } | 
-/**  Replaces the pending task of the same id. */
-{ edit: "replace"; task: TaskSpec } | { edit: "remove"; id: string };
+/**  Replaces the pending or proposed task of the same id. */
+{ edit: "replace"; task: TaskSpec } | { edit: "remove"; id: string } | 
+/**  Replaces all the tasks of the plan that waits for approval. */
+{ edit: "plan"; tasks: TaskSpec[] };
+
+/**  Something about a task, with the transcript that tells more. */
+export type TaskLine = {
+	task: string,
+	title: string,
+	/**  From 1. `None` if it has not run. */
+	attempt: number | null,
+	text: string,
+};
+
+/**  One reviewer's conversation about a task's change. */
+export type TaskReview = {
+	/**  The attempt whose transcript holds it. */
+	attempt: number,
+	agent: Agent,
+	model: string | null,
+	/**  `None` while it is under way, or if it was given up. */
+	opinion: Opinion | null,
+	cost_usd: number,
+};
 
 export type TaskSpec = {
 	id: string,
@@ -610,7 +957,7 @@ export type TaskSpec = {
 	may_be_empty: boolean | null,
 };
 
-export type TaskState = "pending" | "running" | "landing" | "waiting" | "failed" | "blocked" | "stopped" | "done" | "skipped";
+export type TaskState = "pending" | "running" | "reviewing" | "landing" | "waiting" | "failed" | "blocked" | "stopped" | "done" | "skipped";
 
 export type TaskView = {
 	id: string,
@@ -626,6 +973,11 @@ export type TaskView = {
 	/**  A few words on what it is doing or waiting for: "Running the gate", "Held up by task 3". */
 	stage: string | null,
 	needs: string[],
+	phase: SprintPhase,
+	/**  The task that proposed it. */
+	parent: string | null,
+	/**  Oldest first. */
+	reviews: TaskReview[],
 	worktree: string | null,
 	/**  The live agent's. */
 	pid: number | null,
@@ -677,6 +1029,9 @@ export type TaskView = {
 /**  A wall-clock instant, written as RFC 3339. */
 export type Time = string;
 
+/**  PLACEHOLDER */
+export type Timeline = Record<string, never>;
+
 export type ToolCall = {
 	call_id: string,
 	/**  "Bash", "Edit", "Subagent"; "Setup", "Command" and "Gate" for Reprise's own. */
@@ -696,6 +1051,9 @@ export type ToolResult = {
 	exit_code: number | null,
 };
 
+/**  The most urgent first. */
+export type Trigger = "circuit_breaker" | "deadline" | "manual" | "planning_complete" | "sprint_complete" | "many_to_one_ready";
+
 /**  How much of a subscription's usage window is gone. */
 export type UsageWindow = {
 	/**  "5-hour", "weekly". */
@@ -705,6 +1063,20 @@ export type UsageWindow = {
 };
 
 export type Value = boolean | number | string | string[];
+
+export type Verdict = {
+	outcome: VerdictOutcome,
+	/**  The agent's words, or why the verdict is degraded. */
+	summary: string,
+	findings: Comment[],
+};
+
+export type VerdictOutcome = "ready" | "ready_with_gaps" | "not_ready" | 
+/**  None was given. */
+"degraded";
+
+/**  PLACEHOLDER */
+export type WhileAway = Record<string, never>;
 
 export type WorktreeUse = {
 	path: string,

@@ -6,18 +6,20 @@ use reprise_core::flow::{Agent, Billing, Flow};
 use reprise_core::loops::Detector;
 use reprise_core::spec::TaskSpec;
 use reprise_core::{
-    Account, Action, Cue, Diagnosis, Ending, Environment, Exit, FailureKind, JobId, Note, NoteKind,
-    Outcome,
+    Account, Action, Cue, Diagnosis, Duty, Ending, Environment, Exit, FailureKind, JobId, Note,
+    NoteKind, Outcome,
 };
 use serde_json::Value;
 
 use crate::transcript::Item;
-use crate::{Case, Signs, Templates, claude, scripted};
+use crate::{Background, Case, Signs, Templates, claude, scripted};
 
 /// Everything that one launch of an agent is told.
 #[derive(Clone, Copy, Debug)]
 pub struct Assignment<'a> {
     pub job: JobId,
+    pub duty: Duty,
+    pub background: &'a Background,
     pub goal: Option<&'a str>,
     pub task: &'a TaskSpec,
     /// The title and the closing summary of each task that this one needs.

@@ -5,6 +5,7 @@
 
 mod adapter;
 mod claude;
+mod codex;
 mod command;
 mod diagnosis;
 mod exit;
@@ -23,7 +24,7 @@ pub use adapter::{
 };
 pub use command::{check_failure, classify_command};
 pub use diagnosis::Case;
-pub use prompt::{Leavings, Templates, evidence};
+pub use prompt::{Background, Leavings, Templates, evidence};
 pub use reset_time::reset_time;
 pub use scripted::run_scripted;
 pub use watcher::{Signs, Watcher};

@@ -2,11 +2,23 @@
 
 mod client;
 mod health;
+mod import;
+mod morning;
 mod request;
+mod review;
 pub mod socket;
+mod sprints;
+mod timeline;
+mod transcripts;
 mod view;
 
 pub use client::{Client, Feed};
 pub use health::*;
+pub use import::*;
+pub use morning::*;
 pub use request::*;
+pub use review::*;
+pub use sprints::*;
+pub use timeline::*;
+pub use transcripts::*;
 pub use view::*;

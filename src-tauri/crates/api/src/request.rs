@@ -1,7 +1,7 @@
 //! Requests. Each names its reply's type once, in the table at the end.
 
-use reprise_core::spec::PieceSpec;
-use reprise_core::transcript::{Cursor, Page};
+use reprise_core::spec::{PieceSpec, SpecFile};
+use reprise_core::transcript::Page;
 use reprise_core::{
     Environment, FailureKind, FileChange, ModelAdvice, PieceAction, PieceId, Preview, ProjectId,
     TaskCommand, TaskEdit,
@@ -11,10 +11,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::{
-    Cleaned, DiskUse, EngineView, EventView, Finding, LiveAgent, Overview, PieceView, ProjectView,
-    SettingsView,
-};
+use crate::*;
 
 /// One line on the socket. The answer is one line too: a `Result<Reply, Refusal>`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -128,25 +125,6 @@ pub struct PreviewFailure {
     pub task: String,
     pub kind: FailureKind,
     pub changes: Vec<SettingChange>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetTranscript {
-    pub piece: PieceId,
-    pub task: String,
-    /// From 1. `None` is the latest.
-    pub attempt: Option<u32>,
-    /// `None` is the start.
-    pub from: Option<Cursor>,
-}
-
-/// The files that an attempt's snapshot changed, or with no task, those that the piece's branch did.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetChanges {
-    pub piece: PieceId,
-    pub task: Option<String>,
-    /// From 1. `None` is the latest that has a snapshot.
-    pub attempt: Option<u32>,
 }
 
 /// Stored events, oldest first, at most [`GetEvents::LIMIT`] of them.
@@ -263,4 +241,24 @@ requests! {
     GetAgents -> Vec<LiveAgent>,
     Patrol -> Vec<Finding>,
     Watch -> (),
+    Replan -> PieceView,
+    Analyze -> Analysis,
+    SearchTranscript -> Matches,
+    GetRawEntry -> RawEntry,
+    ExportTranscript -> Exported,
+    ListTranscripts -> SavedTranscripts,
+    GetReview -> ReviewView,
+    GetPatch -> Patch,
+    AddFollowUp -> PieceView,
+    SyncPiece -> Synced,
+    MergePiece -> Merged,
+    DraftPullRequest -> PullRequestDraft,
+    OpenPullRequest -> Sent,
+    ReadPlanFile -> PlanPreview,
+    ReadSpecFile -> SpecFile,
+    CheckSpec -> SpecCheck,
+    GetNeedsYou -> NeedsYou,
+    GetWhileAway -> WhileAway,
+    GetReadiness -> ProjectReadiness,
+    GetTimeline -> Timeline,
 }

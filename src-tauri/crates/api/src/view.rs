@@ -3,11 +3,14 @@
 use reprise_core::flow::{Agent, Policy, Scope, Value};
 use reprise_core::transcript::Level;
 use reprise_core::{
-    Action, BaseCheck, Diagnosis, Failure, FailureKind, Notice, PieceAction, PieceId, PieceState,
-    ProjectId, Recovery, TaskState, Time, UsageWindow,
+    Action, BaseCheck, Conclusion, Diagnosis, Failure, FailureKind, Notice, PieceAction, PieceId,
+    PieceState, Plan, ProjectId, PullRequest, Recovery, Sprint, SprintPhase, TaskState, Time,
+    Trigger, UsageWindow, Verdict,
 };
 use serde::{Deserialize, Serialize};
 use specta::Type;
+
+use crate::{CheckpointView, TaskReview};
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct EngineView {
@@ -40,8 +43,12 @@ pub struct PieceSummary {
     pub at_rest: bool,
     pub done: u32,
     pub total: u32,
-    /// Tasks that wait for a person.
+    /// Tasks that wait for a person, and a checkpoint.
     pub needs_you: u32,
+    /// The most urgent of its open checkpoints.
+    pub checkpoint: Option<Trigger>,
+    /// That of its present sprint. `None` in a draft.
+    pub phase: Option<SprintPhase>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
@@ -63,10 +70,26 @@ pub struct PieceView {
     /// The CLIs' own estimate.
     #[specta(type = u32)]
     pub cost_usd: f64,
-    /// Always null: nothing makes a checkpoint in this version.
-    pub checkpoint: Option<()>,
-    /// Always null: nothing gives a verdict in this version.
-    pub verdict: Option<()>,
+    pub checkpoint: Option<CheckpointView>,
+    pub verdict: Option<Verdict>,
+    /// An agent is at work on the verdict, or about to be.
+    pub being_judged: bool,
+    /// The unlisted task that gives the verdict, for its transcripts and its Stop.
+    pub judge: Option<TaskView>,
+    /// The name of the spec file that it came with.
+    pub spec_file: Option<String>,
+    /// Those that it moves through.
+    pub phases: Vec<SprintPhase>,
+    /// Oldest first.
+    pub sprints: Vec<Sprint>,
+    /// Oldest first. The last waits for approval if it is `proposed`.
+    pub plans: Vec<Plan>,
+    pub auto_resume: bool,
+    /// After this time nothing starts. `None` once it has passed.
+    pub deadline: Option<Time>,
+    /// Why it is `done`.
+    pub conclusion: Option<Conclusion>,
+    pub pull_request: Option<PullRequest>,
     /// Holds, and waits that end by themselves.
     pub holds: Vec<HoldView>,
     /// Why nothing new starts, while it is paused or draining.
@@ -123,6 +146,11 @@ pub struct TaskView {
     /// A few words on what it is doing or waiting for: "Running the gate", "Held up by task 3".
     pub stage: Option<String>,
     pub needs: Vec<String>,
+    pub phase: SprintPhase,
+    /// The task that proposed it.
+    pub parent: Option<String>,
+    /// Oldest first.
+    pub reviews: Vec<TaskReview>,
     pub worktree: Option<String>,
     /// The live agent's.
     pub pid: Option<u32>,
@@ -184,6 +212,9 @@ pub struct AttemptView {
     /// The part of that time in which it lay ended, before it was continued.
     pub idle_seconds: u32,
     pub turns: u32,
+    /// From a CLI that reports no cost.
+    #[specta(type = u32)]
+    pub tokens: u64,
     #[specta(type = u32)]
     pub cost_usd: f64,
     pub snapshot: Option<String>,
@@ -235,8 +266,6 @@ pub struct SettingView {
     pub inherited: Option<Value>,
     pub inherited_source: Scope,
     pub live: bool,
-    /// False if it is stored but the engine does not act on it. The sheet leaves those out.
-    pub in_effect: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]

@@ -62,7 +62,13 @@ pub fn absolute(path: &Path) -> Result<String, String> {
 
 pub fn task_of<'a>(piece: &'a PieceView, id: &str) -> Result<&'a TaskView, Refusal> {
     let ids = piece.tasks.iter().map(|task| task.id.as_str());
-    piece.tasks.iter().find(|task| task.id == id).ok_or_else(|| unknown_task(&piece.name, id, ids))
+    let judge = piece.judge.as_ref().filter(|judge| judge.id == id || id == "verdict");
+    piece
+        .tasks
+        .iter()
+        .find(|task| task.id == id)
+        .or(judge)
+        .ok_or_else(|| unknown_task(&piece.name, id, ids))
 }
 
 pub fn unknown_task<'a>(piece: &str, id: &str, known: impl Iterator<Item = &'a str>) -> Refusal {

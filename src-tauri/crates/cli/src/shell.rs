@@ -13,6 +13,14 @@ pub fn piece_action(action: PieceAction) -> (&'static str, &'static str) {
         PieceAction::Pause => ("Pause", "pause"),
         PieceAction::Drain => ("Drain", "drain"),
         PieceAction::Resume => ("Resume", "resume"),
+        PieceAction::CheckAgain => ("Check Again", "resume"),
+        PieceAction::Checkpoint => ("Checkpoint", "checkpoint"),
+        PieceAction::ApprovePlan => ("Approve Plan", "resume"),
+        PieceAction::CompleteSprint => ("Complete Sprint", "resume"),
+        PieceAction::OpenNextPhase => ("Open the Next Phase", "resume"),
+        PieceAction::Proceed => ("Resume", "resume"),
+        PieceAction::AskForVerdict => ("Ask for a Verdict", "review --verdict"),
+        PieceAction::Close => ("Close", "close"),
         PieceAction::Stop => ("Stop", "stop"),
         PieceAction::ForceQuit => ("Force Quit", "force-quit"),
         PieceAction::Reset => ("Reset", "reset"),
@@ -34,11 +42,6 @@ impl Commands<'_> {
 
     pub fn on_task(&self, command: &str, task: &str) -> String {
         self.spell(command, &[task], "")
-    }
-
-    pub fn git(&self, command: &str, revisions: &str) -> String {
-        let folder = self.repo.map(|repo| format!(" -C {}", quote(repo))).unwrap_or_default();
-        format!("git{folder} {command} {}", quote(revisions))
     }
 
     /// `words` follow the piece's name. `options` are as typed, each after a space.

@@ -26,6 +26,9 @@ pub struct Attempt {
     /// An estimate for launches that died before the CLI counted them.
     pub unreported_usd: f64,
     pub turns: u32,
+    /// Counted only where the CLI reports no cost.
+    #[serde(default)]
+    pub tokens: u64,
     pub snapshot: Option<Snapshot>,
     pub failure: Option<Failure>,
     pub summary: Option<String>,
@@ -41,9 +44,21 @@ pub struct Attempt {
 #[serde(rename_all = "snake_case")]
 pub enum Step {
     Setup(JobId),
-    Launch { job: JobId, resumed: bool },
+    Launch {
+        job: JobId,
+        resumed: bool,
+    },
+    /// A launch of the reviewer of this attempt's work.
+    Review {
+        job: JobId,
+        agent: Agent,
+        resumed: bool,
+    },
     Gate(JobId),
-    Note { level: Level, text: String },
+    Note {
+        level: Level,
+        text: String,
+    },
 }
 
 impl Attempt {
@@ -59,6 +74,7 @@ impl Attempt {
             reported_usd: 0.0,
             unreported_usd: 0.0,
             turns: 0,
+            tokens: 0,
             snapshot: None,
             failure: None,
             summary: None,

@@ -24,6 +24,8 @@ pub enum FailureKind {
     NoChanges,
     GateFailed,
     Conflict,
+    ReviewRejected,
+    InvalidProposal,
     Permission,
     HostBlock,
     Question,
@@ -52,6 +54,8 @@ impl FailureKind {
             Self::NoChanges => "Finished without changes",
             Self::GateFailed => "Gate failed",
             Self::Conflict => "Rebase conflict",
+            Self::ReviewRejected => "Review bounced",
+            Self::InvalidProposal => "Proposal invalid",
             Self::Permission => "Needs permission",
             Self::HostBlock => "Blocked by the host",
             Self::Question => "Needs an answer",
@@ -119,6 +123,20 @@ impl Failure {
 
     pub fn is(&self, kind: FailureKind) -> bool {
         self.kind == Some(kind)
+    }
+
+    pub(crate) fn kind_is(&self, test: fn(FailureKind) -> bool) -> bool {
+        self.kind.is_some_and(test)
+    }
+
+    /// What a process of the task printed as it failed, which the reason quotes after its lead.
+    pub(crate) fn error_text(&self) -> Option<&str> {
+        use FailureKind::{Crashed, GateFailed, NeverStarted, SetupFailed};
+        if !matches!(self.kind, None | Some(Crashed | NeverStarted | SetupFailed | GateFailed)) {
+            return None;
+        }
+        let quoted = self.reason.split_once(":\n").or_else(|| self.reason.split_once(": "));
+        Some(quoted?.1.trim()).filter(|text| !text.is_empty())
     }
 }
 

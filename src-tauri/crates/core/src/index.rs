@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use crate::Time;
 use crate::flow::{Agent, Flow};
 use crate::job::JobId;
 use crate::task::{Fate, Phase, Task};
+use crate::{Signature, Time};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
@@ -33,6 +33,12 @@ pub(crate) struct Index {
     pub done: usize,
     pub settled: usize,
     pub needs_you: usize,
+    /// Pending, and never started.
+    pub untouched: usize,
+    /// With their reviewer, and not failed.
+    pub in_review: BTreeSet<usize>,
+    /// The tasks that hold each kind of evidence that is not acknowledged.
+    pub witnesses: BTreeMap<Signature, BTreeSet<usize>>,
 }
 
 impl Index {
@@ -69,6 +75,16 @@ impl Index {
         }
         let cost = (task.cost_usd() * 1e6).round() as i64;
         self.cost_microdollars += if present { cost } else { -cost };
+        for evidence in task.progress.evidence.iter().filter(|it| !it.acknowledged) {
+            mark(self.witnesses.entry(evidence.signature.clone()).or_default(), at, present);
+        }
+        if task.is_in_review() && !matches!(task.phase(), Phase::Failed { .. }) {
+            mark(&mut self.in_review, at, present);
+        }
+        if matches!(task.phase(), Phase::Pending(_)) && task.attempts.is_empty() && !task.is_judge()
+        {
+            count(&mut self.untouched);
+        }
         match task.phase() {
             Phase::Pending(_) if self.unmet[at] > 0 || task.progress.job.is_some() => {}
             Phase::Pending(_) => mark(self.ready.entry(task.agent(flow)).or_default(), at, present),
@@ -84,6 +100,7 @@ impl Index {
                     mark(&mut self.queue, (*ticket, at), present);
                 }
             }
+            _ if task.is_judge() => {}
             Phase::Failed { fate, .. } => {
                 mark(&mut self.failed, at, present);
                 count(if *fate == Fate::PassedOver {

@@ -9,7 +9,9 @@ use crate::flow::{Agent, Value};
 use crate::job::{Effect, JobId, JobRef, Report};
 use crate::spec::PieceSpec;
 use crate::transcript::Level;
-use crate::{Account, PieceId, ProjectId, TaskCommand, TaskEdit, Time};
+use crate::{
+    Account, Comment, Conclusion, PieceAction, PieceId, ProjectId, TaskCommand, TaskEdit, Time,
+};
 
 /// The clock and the dice, which the core never touches itself.
 #[derive(Clone, Copy, Debug)]
@@ -46,6 +48,27 @@ pub enum Input {
     Edit {
         piece: PieceId,
         edit: TaskEdit,
+    },
+    /// Supersedes the plan that waits for approval, and runs its authors again.
+    Replan {
+        piece: PieceId,
+        feedback: Option<String>,
+    },
+    /// Makes a task of a finding or a comment.
+    FollowUp {
+        piece: PieceId,
+        comment: Comment,
+    },
+    /// Update from Base: makes the task that merges `commit`, which is where `base` now stands.
+    Sync {
+        piece: PieceId,
+        base: String,
+        commit: String,
+    },
+    /// The engine has merged or pushed the piece's branch, as a person asked.
+    Conclude {
+        piece: PieceId,
+        conclusion: Conclusion,
     },
     /// Back to `draft`, to start on `branch` next.
     Reset {
@@ -104,7 +127,14 @@ pub enum PieceCommand {
     Advance,
     Pause,
     Drain,
+    /// Lifts a pause if there is one, and else passes the most urgent checkpoint.
     Resume,
+    /// Passes the most urgent checkpoint, if this is still its step.
+    Pass(PieceAction),
+    CheckAgain,
+    Checkpoint,
+    AskForVerdict,
+    Close,
     Stop,
     ForceQuit,
 }

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use crate::task::Next;
-use crate::{ChangedPath, Cue, Diagnosis, Ending, Failure, Note, PieceId, Snapshot, Time};
+use crate::{
+    AgentReport, ChangedPath, Cue, Diagnosis, Ending, Failure, Note, PieceId, Snapshot, Time,
+};
 
 /// Unique in its piece, and greater than every earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -36,6 +38,8 @@ pub struct Job {
 pub struct LiveSigns {
     /// An estimate by its tokens.
     pub spent_usd: f64,
+    #[serde(default)]
+    pub spent_tokens: u64,
     /// Set while it has been without output for `stall_after`.
     pub silent_since: Option<Time>,
     /// Weak signs of a loop.
@@ -69,6 +73,11 @@ impl AfterStop {
 pub enum Work {
     /// Make or rebuild the worktree and run `setup`, unless that is done.
     Prepare(Next),
+    /// Merge this commit of the base into the worktree, unless that is done or under way.
+    Merge {
+        commit: String,
+        cue: Cue,
+    },
     /// Run the agent or the command, then snapshot the worktree.
     Launch(LaunchOrder),
     /// Look at what the conversation left, and write the note for the next.
@@ -112,6 +121,9 @@ pub struct LaunchOrder {
     /// The inbox as it stood. These go into the prompt; later ones are posted to the live launch.
     pub notes: Vec<Note>,
     pub allowance: Option<Allowance>,
+    /// What it may use, if its CLI reports no cost. The core stops it there.
+    #[serde(default)]
+    pub tokens: Option<u64>,
 }
 
 /// What one launch may spend.
@@ -162,6 +174,10 @@ pub enum Report {
         note: String,
         shortfall: Option<String>,
     },
+    /// The paths that git could not merge, if any. The merge is then left under way.
+    Merged {
+        conflicts: Vec<String>,
+    },
     /// Against the task's base.
     Sealed {
         changed: Vec<ChangedPath>,
@@ -194,6 +210,12 @@ pub enum Sign {
     Spent {
         usd: f64,
     },
+    /// This launch's tokens so far, from a CLI that reports no cost.
+    Counted {
+        tokens: u64,
+    },
+    /// A decision or an anomaly, through `reprise report`.
+    Reported(AgentReport),
     /// `None` when output has come again.
     Silent {
         since: Option<Time>,

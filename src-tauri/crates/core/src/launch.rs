@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::spec::TaskSpec;
 use crate::{Action, Failure, Time};
 
 /// A whole process environment. It holds secrets, so it is never stored and never printed.
@@ -62,6 +63,8 @@ pub enum StopReason {
     Stalled,
     /// It used up the tool calls that a wrap-up allows.
     WrapUpSpent,
+    /// It used up `max_turns`, and its CLI has no such limit.
+    TurnsSpent,
 }
 
 /// An adapter's reading of an agent launch that has ended.
@@ -85,6 +88,12 @@ pub struct Ending {
     pub received: Vec<u32>,
     /// What the agent said through `reprise report`, in order.
     pub reports: Vec<AgentReport>,
+    /// Its structured output, if it was asked for one and gave it.
+    pub answer: Option<serde_json::Value>,
+    /// Its turn failed because no answer met the schema.
+    pub missed_schema: bool,
+    /// This launch's, from a CLI that reports no cost.
+    pub tokens: u64,
 }
 
 impl Ending {
@@ -100,6 +109,9 @@ impl Ending {
             usage: None,
             received: Vec::new(),
             reports: Vec::new(),
+            answer: None,
+            missed_schema: false,
+            tokens: 0,
         }
     }
 }
@@ -121,10 +133,12 @@ pub enum Outcome {
     ConversationUnknown,
     /// Reprise stopped it before it had a result. A stop for a stall is a failure of that kind instead.
     Stopped,
+    /// A reviewer or the verdict had no result within `review_timeout`.
+    TimedOut,
 }
 
 /// What a launch is told beyond its brief. The words are in the prompt templates.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cue {
     /// The first start on this task.
@@ -133,6 +147,8 @@ pub enum Cue {
     Retry { after: Option<Failure> },
     /// The task landed once and is run again.
     Again,
+    /// A person wants another plan in place of the tasks that this one proposed.
+    Replan { earlier: Vec<TaskSpec>, feedback: Option<String> },
     /// A new conversation takes over from the note that the last one left.
     Handoff { after: Failure, note: String },
     /// The same conversation goes on, with the operator's words if there are any.

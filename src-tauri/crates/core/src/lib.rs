@@ -3,7 +3,9 @@
 //! [`World::apply`] takes one [`Input`] and returns the [`Changes`] to store and the effects to
 //! carry out. Effects follow from stored state alone, and a report of a job that is over is dropped.
 
+mod answer;
 mod attempt;
+mod breaker;
 mod failure;
 pub mod flow;
 mod index;
@@ -16,16 +18,21 @@ mod piece;
 mod preview;
 mod provider;
 mod refusal;
+mod role;
 mod rules;
 pub mod spec;
+mod sprint;
 mod stall;
+mod summary;
 mod task;
+pub mod text;
 mod time;
 pub mod transcript;
 mod words;
 mod world;
 
 pub use attempt::{Attempt, Step};
+pub use breaker::{Cluster, Evidence, Exhibit, Pattern, Signature};
 pub use failure::{Failure, FailureKind};
 pub use input::*;
 pub use job::*;
@@ -35,8 +42,12 @@ pub use piece::{Pause, Piece, PieceRecord, Start};
 pub use preview::Rehearsal;
 pub use provider::{Climate, Hold, Holds, Providers};
 pub use refusal::{Code, Refusal};
+pub use role::*;
+pub use sprint::*;
 pub use stall::{Pulse, Vigil};
+pub use summary::{Hole, HoleKind, Summary, TaskLine};
 pub use task::{Block, Fate, Lander, Next, Phase, Progress, Task};
+pub use text::counted;
 pub use time::{Span, Time};
 pub use words::*;
 pub use world::{Project, World};

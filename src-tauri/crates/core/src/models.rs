@@ -133,7 +133,7 @@ impl World {
     pub(crate) fn apply_model_advice(&mut self, project: ProjectId) {
         for advice in self.model_advice(project) {
             let fitting = |piece: &Piece| {
-                let positions = (0..piece.tasks().len())
+                let positions = (0..piece.listed().len())
                     .filter(|at| self.fits(&advice, piece, &piece.tasks()[*at]));
                 (piece.record.id, positions.collect::<Vec<_>>())
             };

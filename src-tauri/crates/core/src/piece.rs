@@ -8,10 +8,13 @@ use crate::flow::{Agent, Flow, Layer, Resolved};
 use crate::index::Index;
 use crate::input::Event;
 use crate::job::{Job, JobId, LiveSigns, Work};
-use crate::spec::PieceSpec;
+use crate::spec::{PieceSpec, SpecFile, TaskSpec};
 use crate::task::{Phase, Task};
 use crate::transcript::Level;
-use crate::{Account, BaseCheck, Code, PieceId, PieceState, ProjectId, Refusal, Time};
+use crate::{
+    Account, BaseCheck, Code, Course, PieceId, PieceState, ProjectId, Refusal, Role, SprintPhase,
+    Time,
+};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PieceRecord {
@@ -22,6 +25,8 @@ pub struct PieceRecord {
     pub token: String,
     pub branch: String,
     pub goal: Option<String>,
+    #[serde(default)]
+    pub spec_file: Option<SpecFile>,
     /// As its author wrote it.
     pub base: Option<String>,
     pub overrides: Layer,
@@ -34,14 +39,17 @@ pub struct PieceRecord {
     /// A person stopped all of it, and has set nothing going since.
     #[serde(default)]
     pub stopped: bool,
-    /// Its branch was found merged.
-    pub merged: bool,
+    #[serde(default)]
+    pub course: Course,
     /// How often it has been reset.
     pub resets: u32,
     /// The keys of the patrol's findings that are in the events already.
     pub reported: BTreeSet<String>,
     /// Follows from the rest. It is kept so that a change can be announced.
     pub state: PieceState,
+    /// Work goes on though it is not `running`: beside a checkpoint that lets it, or for the verdict.
+    #[serde(default)]
+    pub goes_on: bool,
     pub rested_at: Option<Time>,
     pub accounts: BTreeMap<Agent, Account>,
     pub base_check: Option<BaseCheck>,
@@ -113,8 +121,14 @@ impl Piece {
         &self.record
     }
 
+    /// With the one that gives the verdict.
     pub fn tasks(&self) -> &[Task] {
         &self.tasks
+    }
+
+    /// Those that people see and count.
+    pub fn listed(&self) -> &[Task] {
+        &self.tasks[..self.judge().unwrap_or(self.tasks.len())]
     }
 
     /// The settings that its work runs under.
@@ -123,53 +137,105 @@ impl Piece {
     }
 
     pub fn find(&self, id: &str) -> Result<usize, Refusal> {
-        self.index.position(id).ok_or_else(|| {
-            let name = &self.record.name;
-            Refusal::new(Code::UnknownTask, format!("The piece `{name}` has no task `{id}`."))
-                .suggest(
-                    id,
-                    self.tasks.iter().map(|task| task.spec.id.as_str()),
-                    "The piece's status lists its tasks.",
-                )
-        })
+        let judge = || self.judge().filter(|_| id == "verdict");
+        self.index.position(id).or_else(judge).ok_or_else(|| self.unknown_task(id))
+    }
+
+    pub(crate) fn unknown_task(&self, id: &str) -> Refusal {
+        let name = &self.record.name;
+        Refusal::new(Code::UnknownTask, format!("The piece `{name}` has no task `{id}`.")).suggest(
+            id,
+            self.listed().iter().map(|task| task.spec.id.as_str()),
+            "The piece's status lists its tasks.",
+        )
     }
 
     pub fn needs(&self, at: usize) -> impl Iterator<Item = &Task> {
         self.index.needs[at].iter().map(|need| &self.tasks[*need])
     }
 
+    /// With every task that it lists, and then those that are proposed.
     pub fn spec(&self) -> PieceSpec {
+        let proposed = self.proposed().map(|proposed| proposed.task.clone());
+        self.spec_with(self.listed().iter().map(|task| (*task.spec).clone()).chain(proposed))
+    }
+
+    /// With the tasks that build it, which is what a piece file can say.
+    pub fn exported(&self) -> PieceSpec {
+        let builds = |task: &&Task| task.progress.origin.role == Role::Doer(SprintPhase::Build);
+        let proposed = self.proposed().filter(|proposed| proposed.phase == SprintPhase::Build);
+        let made = self.listed().iter().filter(builds).map(|task| (*task.spec).clone());
+        self.spec_with(made.chain(proposed.map(|proposed| proposed.task.clone())))
+    }
+
+    /// Without what agents or Review added.
+    pub(crate) fn authored(&self) -> PieceSpec {
+        let is_authored =
+            |task: &&Task| !task.progress.origin.generated && !self.record.course.planned;
+        self.spec_with(self.listed().iter().filter(is_authored).map(|task| (*task.spec).clone()))
+    }
+
+    /// A need of a task that is left out is dropped.
+    fn spec_with(&self, tasks: impl Iterator<Item = TaskSpec>) -> PieceSpec {
+        let mut tasks: Vec<_> = tasks.collect();
+        let ids: BTreeSet<_> = tasks.iter().map(|task| task.id.clone()).collect();
+        tasks.iter_mut().for_each(|task| task.needs.retain(|need| ids.contains(need)));
         PieceSpec {
             name: self.record.name.clone(),
             goal: self.record.goal.clone(),
             base: self.record.base.clone(),
             flow: self.record.overrides.clone(),
-            tasks: self.tasks.iter().map(|task| (*task.spec).clone()).collect(),
+            tasks,
+            spec_file: self.record.spec_file.clone(),
         }
     }
 
-    /// The agents that its tasks use.
-    pub fn agents(&self) -> BTreeSet<Agent> {
-        self.tasks.iter().filter_map(|task| task.agent(&self.flow)).collect()
+    /// The agents that its tasks and their reviewers use, or are to use.
+    pub fn agents(&self, flow: &Flow) -> BTreeSet<Agent> {
+        let mut agents: BTreeSet<_> = self
+            .tasks
+            .iter()
+            .filter(|it| !it.spec.done)
+            .flat_map(|it| [it.agent(flow), it.doer(flow)])
+            .flatten()
+            .collect();
+        for phase in self.phases(flow) {
+            if self.record.course.planned || phase != SprintPhase::Build {
+                agents.insert(flow.cast(&[flow.roles.doer(phase)]).0);
+            }
+            if self.reviews_tasks(flow) {
+                agents.insert(flow.cast(&flow.roles.reviewer(phase)).0);
+            }
+        }
+        if flow.verdict.unwrap_or(agents.iter().any(|agent| *agent != Agent::Scripted)) {
+            agents.insert(flow.cast(&flow.roles.judge()).0);
+        }
+        agents
     }
 
     pub fn done_count(&self) -> usize {
         self.index.done
     }
 
+    /// Tasks that wait for a person, and a checkpoint.
     pub fn needs_you_count(&self) -> usize {
-        self.index.needs_you
+        self.index.needs_you + usize::from(self.checkpoint().is_some())
     }
 
     /// Not running, and nothing of it is alive or being judged.
     pub fn is_at_rest(&self) -> bool {
         self.record.state != PieceState::Running
+            && !self.record.goes_on
             && self.index.busy.is_empty()
             && self.record.base_job.is_none()
     }
 
     pub(crate) fn is_finished(&self) -> bool {
         matches!(self.record.state, PieceState::Review | PieceState::Done)
+    }
+
+    pub(crate) fn is_settled(&self) -> bool {
+        self.index.settled == self.listed().len()
     }
 
     pub(crate) fn is_paused(&self) -> bool {
@@ -182,12 +248,20 @@ impl Piece {
     }
 
     pub fn has_succeeded(&self) -> bool {
-        self.is_finished() && self.index.done == self.tasks.len()
+        self.is_finished() && self.index.done == self.listed().len() && !self.was_cut_short()
     }
 
     /// Only live settings may change.
     pub fn is_locked(&self) -> bool {
-        self.record.state == PieceState::Running || !self.index.active.is_disjoint(&self.index.busy)
+        self.record.state == PieceState::Running
+            || self.record.goes_on
+            || !self.index.active.is_disjoint(&self.index.busy)
+    }
+
+    /// It left a plan behind, so that its tasks being done does not make it so.
+    fn was_cut_short(&self) -> bool {
+        let course = &self.record.course;
+        course.cut_short && course.plans.iter().any(|plan| plan.state == crate::PlanState::Dropped)
     }
 
     /// The one way to change a task, so that the index and the journal never miss it.
@@ -222,7 +296,7 @@ impl Piece {
             return;
         }
         let earlier = std::mem::replace(&mut self.flow, settings.flow());
-        if earlier.agent != self.flow.agent {
+        if earlier.agent != self.flow.agent || earlier.roles != self.flow.roles {
             self.index = Index::new(&self.tasks, &self.flow);
         }
         self.edit().frozen = settings;

@@ -82,13 +82,19 @@ impl World {
     ) -> Result<Rehearsal, Refusal> {
         let (_, settings) = self.try_changes(SettingsOf::Piece(piece), changes)?;
         let piece = self.piece(piece)?;
-        let (mut spec, failing) = (piece.spec(), piece.find(task)?);
+        let mut spec = piece.spec();
+        let failing = spec.tasks.iter().position(|listed| listed.id == task);
+        let failing = failing.ok_or_else(|| piece.unknown_task(task))?;
         let keys = SETTINGS.iter().filter(|setting| !setting.app_only).map(|setting| setting.key);
         spec.flow = Layer(
             keys.filter_map(|key| Some((key.to_owned(), settings.get(key)?.0.clone()))).collect(),
         );
+        // What is played is this sprint, with nothing but the failure in its way.
+        spec.flow.0.retain(|key, _| !matches!(key.as_str(), "phases" | "deadline"));
         spec.flow.0.insert("protected".into(), Value::List(Vec::new()));
-        for (at, (copy, task)) in spec.tasks.iter_mut().zip(piece.tasks()).enumerate() {
+        let checks = ["review", "verdict", "breaker"];
+        spec.flow.0.extend(checks.map(|key| (key.to_owned(), Value::Flag(false))));
+        for (at, (copy, task)) in spec.tasks.iter_mut().zip(piece.listed()).enumerate() {
             copy.done = task.is_done() && at != failing;
         }
         Ok(Rehearsal { spec, failing })
@@ -130,6 +136,7 @@ impl World {
                 Report::Sealed { changed: vec![ChangedPath { path: String::new(), object: None }] }
             }
             Work::Handoff(_) => Report::HandedOff { note: "A note.".into(), shortfall: None },
+            Work::Merge { .. } => Report::Merged { conflicts: Vec::new() },
             Work::Clean => Report::Cleaned { snapshot: None },
             Work::Rebase => Report::Rebased { tip: "tip".into(), commit: "commit".into() },
             _ => Report::Succeeded,

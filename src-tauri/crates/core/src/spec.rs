@@ -1,16 +1,19 @@
 //! A piece as its author wrote it, and the checks that it must pass wherever it came from.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::flow::{Agent, Layer, Scope};
-use crate::{Code, Refusal};
+use crate::flow::{Agent, Flow, Layer, Scope};
+use crate::{Code, JUDGE, Piece, Refusal};
 
 pub const MAX_TASKS: usize = 20_000;
 pub const MAX_BRIEF_BYTES: usize = 1 << 20;
+/// It goes into every prompt of its piece.
+pub const MAX_SPEC_FILE_BYTES: usize = 256 << 10;
 const MAX_NAME_CHARS: usize = 200;
+const NAME_WORDS: usize = 4;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
 pub struct PieceSpec {
@@ -19,7 +22,17 @@ pub struct PieceSpec {
     /// Any branch or commit. `None` is whatever the project has checked out at the start.
     pub base: Option<String>,
     pub flow: Layer,
+    /// With none, an agent plans them from the goal or the spec file.
     pub tasks: Vec<TaskSpec>,
+    #[serde(default)]
+    pub spec_file: Option<SpecFile>,
+}
+
+/// Kept with the piece, since the file need not be committed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct SpecFile {
+    pub name: String,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
@@ -84,7 +97,38 @@ fn at(index: usize, key: &'static str, item: Option<usize>) -> Place {
     Place::Task { index, key, item }
 }
 
+/// A name for a piece that has only a goal or a spec file: its first words that say something.
+pub fn name_for(
+    goal: Option<&str>,
+    spec_file: Option<&SpecFile>,
+    is_taken: impl Fn(&str) -> bool,
+) -> String {
+    const FILLERS: [&str; 14] = [
+        "a", "an", "and", "any", "as", "for", "in", "of", "on", "our", "please", "the", "to",
+        "with",
+    ];
+    let stem =
+        spec_file.map(|file| file.name.rsplit_once('.').map_or(&*file.name, |split| split.0));
+    let text = goal.or(stem).unwrap_or_default().to_lowercase();
+    let words = text
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|it| !it.is_empty() && !FILLERS.contains(it));
+    let name: String =
+        words.take(NAME_WORDS).collect::<Vec<_>>().join("-").chars().take(40).collect();
+    let name = if name.is_empty() { "piece" } else { name.trim_end_matches('-') };
+    let numbered = (2..).map(|number| format!("{name}-{number}"));
+    std::iter::once(name.to_owned())
+        .chain(numbered)
+        .find(|name| !is_taken(name))
+        .unwrap_or_default()
+}
+
 impl PieceSpec {
+    /// The agents that it would use under these settings.
+    pub fn agents(&self, flow: &Flow) -> BTreeSet<Agent> {
+        Piece::unsaved(self.clone()).agents(flow)
+    }
+
     /// Accepts the piece whole, with its settings in their canonical spelling, or names its first flaw.
     pub fn checked(mut self) -> Result<Self, Flaw> {
         check_name("The piece's name", &self.name, Place::Piece("name"))?;
@@ -97,29 +141,52 @@ impl PieceSpec {
                 .set(Scope::Piece, &key, &value)
                 .map_err(|refusal| Flaw { place: Place::Flow(key), refusal })?;
         }
-        if self.tasks.is_empty() {
-            let hint = "Add a task with an id, and a brief or a command.";
-            return Err(flaw(Place::Piece("task"), "The piece has no tasks.".into(), hint));
-        }
-        if self.tasks.len() > MAX_TASKS {
-            let message = format!("The piece has more than {MAX_TASKS} tasks.");
-            return Err(flaw(at(MAX_TASKS, "id", None), message, "Split it into several pieces."));
-        }
-        let mut indices = HashMap::new();
-        for (index, task) in self.tasks.iter().enumerate() {
-            check_task(index, task)?;
-            if indices.insert(task.id.as_str(), index).is_some() {
-                let message = format!("Duplicate task id `{}`.", task.id);
-                return Err(flaw(
-                    at(index, "id", None),
-                    message,
-                    "Give each task an id of its own.",
-                ));
-            }
-        }
-        check_acyclic(&self.tasks, &resolve_needs(&self.tasks, &indices)?)?;
+        self.check_purpose()?;
+        check_tasks(&self.tasks, |_| false)?;
         Ok(self)
     }
+
+    fn check_purpose(&self) -> Result<(), Flaw> {
+        if let Some(SpecFile { name, text }) = &self.spec_file {
+            let fault = match text {
+                _ if text.trim().is_empty() => Some(("is empty", "Write in it what is wanted.")),
+                _ if text.len() > MAX_SPEC_FILE_BYTES => Some((
+                    "is larger than 256 KB",
+                    "Commit it, and name its path in the goal instead.",
+                )),
+                _ if text.contains('\0') => Some(("is not text", "Save it as Markdown or text.")),
+                _ => None,
+            };
+            if let Some((fault, hint)) = fault {
+                let message = format!("The spec file `{name}` {fault}.");
+                return Err(flaw(Place::Piece("spec"), message, hint));
+            }
+        }
+        let has_goal = self.goal.as_ref().is_some_and(|goal| !goal.trim().is_empty());
+        if self.tasks.is_empty() && !has_goal && self.spec_file.is_none() {
+            let hint = "Add a task with an id, and a brief or a command. Or give it a `goal`, and \
+                        an agent plans the tasks.";
+            return Err(flaw(Place::Piece("task"), "The piece has no tasks.".into(), hint));
+        }
+        Ok(())
+    }
+}
+
+/// `exists` knows the ids of other tasks, which these may need.
+pub(crate) fn check_tasks(tasks: &[TaskSpec], exists: impl Fn(&str) -> bool) -> Result<(), Flaw> {
+    if tasks.len() > MAX_TASKS {
+        let message = format!("The piece has more than {MAX_TASKS} tasks.");
+        return Err(flaw(at(MAX_TASKS, "id", None), message, "Split it into several pieces."));
+    }
+    let mut indices = HashMap::new();
+    for (index, task) in tasks.iter().enumerate() {
+        check_task(index, task)?;
+        if indices.insert(task.id.as_str(), index).is_some() {
+            let message = format!("Duplicate task id `{}`.", task.id);
+            return Err(flaw(at(index, "id", None), message, "Give each task an id of its own."));
+        }
+    }
+    check_acyclic(tasks, &resolve_needs(tasks, &indices, exists)?)
 }
 
 fn check_name(what: &str, name: &str, place: Place) -> Result<(), Flaw> {
@@ -138,6 +205,10 @@ fn check_name(what: &str, name: &str, place: Place) -> Result<(), Flaw> {
 fn check_task(index: usize, task: &TaskSpec) -> Result<(), Flaw> {
     check_name("A task's id", &task.id, at(index, "id", None))?;
     let id = &task.id;
+    if id == JUDGE {
+        let message = format!("The id `{id}` is Reprise's own.");
+        return Err(flaw(at(index, "id", None), message, "Choose another."));
+    }
     let filled = |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
     if !filled(&task.brief) && !filled(&task.command) {
         let message = format!("Task `{id}` has neither a brief nor a command.");
@@ -181,6 +252,7 @@ fn check_task(index: usize, task: &TaskSpec) -> Result<(), Flaw> {
 fn resolve_needs(
     tasks: &[TaskSpec],
     indices: &HashMap<&str, usize>,
+    exists: impl Fn(&str) -> bool,
 ) -> Result<Vec<Vec<usize>>, Flaw> {
     let resolve = |index: usize, item: usize, need: &String| {
         indices.get(need.as_str()).copied().ok_or_else(|| {
@@ -195,7 +267,9 @@ fn resolve_needs(
         })
     };
     let needs_of = |(index, task): (usize, &TaskSpec)| {
-        task.needs.iter().enumerate().map(|(item, need)| resolve(index, item, need)).collect()
+        let needs = task.needs.iter().enumerate();
+        let own = needs.filter(|(_, need)| indices.contains_key(need.as_str()) || !exists(need));
+        own.map(|(item, need)| resolve(index, item, need)).collect()
     };
     tasks.iter().enumerate().map(needs_of).collect()
 }

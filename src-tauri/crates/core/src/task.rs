@@ -6,11 +6,14 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::attempt::{Attempt, Step};
-use crate::flow::{Agent, Flow};
+use crate::flow::{Agent, Casting, Flow};
 use crate::job::{Job, JobId, Work};
 use crate::spec::TaskSpec;
 use crate::transcript::Level;
-use crate::{ChangedPath, Code, Cue, Diagnosis, Failure, FailureKind, Note, Refusal, Time};
+use crate::{
+    ChangedPath, Code, Cue, Diagnosis, Evidence, Failure, FailureKind, Note, Origin, Pattern,
+    Refusal, Review, Role, SprintPhase, Time,
+};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Task {
@@ -54,6 +57,26 @@ pub struct Progress {
     pub has_worktree: bool,
     /// An agent has been in the worktree, so it may hold work.
     pub has_work: bool,
+    #[serde(default)]
+    pub origin: Origin,
+    /// The tasks that it proposes, until it lands.
+    #[serde(default)]
+    pub proposal: Vec<TaskSpec>,
+    /// Each id that it has proposed, with the id that the task was given.
+    #[serde(default)]
+    pub children: BTreeMap<String, String>,
+    /// The change that is with its reviewer. While there is one, its launches are the reviewer's.
+    #[serde(default)]
+    pub under_review: Option<Vec<ChangedPath>>,
+    /// The change that its reviewer let through, until it is sealed again.
+    #[serde(default)]
+    pub approval: Option<Vec<ChangedPath>>,
+    /// Oldest first.
+    #[serde(default)]
+    pub reviews: Vec<Review>,
+    /// For the circuit breaker.
+    #[serde(default)]
+    pub evidence: Vec<Evidence>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -155,7 +178,7 @@ impl Next {
 }
 
 impl Task {
-    pub(crate) fn new(spec: TaskSpec, serial: u32) -> Self {
+    pub(crate) fn new(spec: TaskSpec, serial: u32, origin: Origin) -> Self {
         let progress = Progress {
             serial,
             phase: Self::first_phase(&spec),
@@ -176,6 +199,13 @@ impl Task {
             landed: None,
             has_worktree: false,
             has_work: false,
+            origin,
+            proposal: Vec::new(),
+            children: BTreeMap::new(),
+            under_review: None,
+            approval: None,
+            reviews: Vec::new(),
+            evidence: Vec::new(),
         };
         Self { spec: Arc::new(spec), progress, attempts: Vec::new() }
     }
@@ -194,6 +224,46 @@ impl Task {
 
     pub fn is_done(&self) -> bool {
         matches!(self.phase(), Phase::Done { .. })
+    }
+
+    pub fn is_settled(&self) -> bool {
+        matches!(
+            self.phase(),
+            Phase::Done { .. }
+                | Phase::Skipped { .. }
+                | Phase::Failed { fate: Fate::PassedOver, .. }
+        )
+    }
+
+    pub fn is_judge(&self) -> bool {
+        self.progress.origin.role == Role::Judge
+    }
+
+    pub fn is_in_review(&self) -> bool {
+        self.progress.under_review.is_some()
+    }
+
+    /// Its launches are a reviewer's or the verdict's, and cannot edit.
+    pub fn only_reads(&self) -> bool {
+        self.is_judge() || self.is_in_review()
+    }
+
+    /// Its next or present launch is a shell command.
+    pub fn runs_command(&self) -> bool {
+        self.spec.command.is_some() && !self.is_in_review()
+    }
+
+    pub fn sprint_phase(&self) -> SprintPhase {
+        if let Role::Doer(phase) = self.progress.origin.role { phase } else { SprintPhase::Build }
+    }
+
+    pub fn closing_words(&self) -> &str {
+        self.attempts.last().and_then(|attempt| attempt.summary.as_deref()).unwrap_or_default()
+    }
+
+    /// The review whose conversation is the task's present one.
+    pub fn review(&self) -> Option<&Review> {
+        self.progress.reviews.last().filter(|_| self.is_in_review() && self.stays_in_attempt())
     }
 
     pub fn failure(&self) -> Option<&Failure> {
@@ -225,34 +295,65 @@ impl Task {
     /// With an estimate for a live launch.
     pub fn cost_usd(&self) -> f64 {
         let live = self.progress.job.as_ref().map_or(0.0, |job| job.signs.spent_usd);
-        self.attempts
-            .iter()
-            .fold(live + self.progress.diagnoses_usd, |sum, attempt| sum + attempt.cost_usd())
+        let reviews = self.progress.reviews.iter().map(Review::cost_usd);
+        let conversations = self.attempts.iter().map(Attempt::cost_usd).chain(reviews);
+        conversations.fold(live + self.progress.diagnoses_usd, |sum, usd| sum + usd)
+    }
+
+    pub fn tokens(&self) -> u64 {
+        let live = self.progress.job.as_ref().map_or(0, |job| job.signs.spent_tokens);
+        live + self.attempts.iter().map(|attempt| attempt.tokens).sum::<u64>()
     }
 
     /// The conversation that Continue would resume.
     pub fn conversation(&self) -> Option<&str> {
-        self.attempts.last().filter(|_| self.spec.command.is_none())?.conversation.as_deref()
+        match self.is_in_review() {
+            true => self.review()?.conversation.as_deref(),
+            false => self.attempts.last().filter(|_| !self.runs_command())?.conversation.as_deref(),
+        }
     }
 
     /// Who works on it next. `None` for a command.
     pub fn agent(&self, flow: &Flow) -> Option<Agent> {
-        let agent = self.progress.chosen_agent.or(self.spec.agent).unwrap_or(flow.agent);
-        let resumed = self.attempts.last().filter(|_| self.stays_in_attempt());
-        self.spec
-            .command
-            .is_none()
-            .then(|| resumed.and_then(|attempt| attempt.agent).unwrap_or(agent))
+        let resumed = match self.is_in_review() {
+            _ if self.runs_command() => return None,
+            true => self.review().map(|review| review.agent),
+            false => {
+                self.attempts.last().filter(|_| self.stays_in_attempt()).and_then(|it| it.agent)
+            }
+        };
+        Some(resumed.unwrap_or_else(|| self.cast(flow).0))
     }
 
+    /// Who does its work, whoever may be reviewing that. `None` for a command.
+    pub fn doer(&self, flow: &Flow) -> Option<Agent> {
+        if self.is_in_review() { self.attempts.last()?.agent } else { self.agent(flow) }
+    }
+
+    /// That of its next conversation.
     pub fn model(&self, flow: &Flow) -> Option<String> {
-        let model = self
-            .progress
-            .chosen_model
-            .as_ref()
-            .or(self.spec.model.as_ref())
-            .or(flow.model.as_ref());
-        model.filter(|model| self.spec.command.is_none() && !model.trim().is_empty()).cloned()
+        self.cast(flow).1.filter(|_| !self.runs_command()).map(str::to_owned)
+    }
+
+    /// That of its present conversation.
+    pub fn present_model(&self) -> Option<&str> {
+        match self.review() {
+            Some(review) => review.model.as_deref(),
+            None => self.attempts.last()?.model.as_deref(),
+        }
+    }
+
+    fn cast<'a>(&'a self, flow: &'a Flow) -> (Agent, Option<&'a str>) {
+        let (phase, progress) = (self.sprint_phase(), &self.progress);
+        if self.only_reads() {
+            let roles = &flow.roles;
+            return flow.cast(&if self.is_judge() { roles.judge() } else { roles.reviewer(phase) });
+        }
+        flow.cast(&[
+            Casting { agent: progress.chosen_agent, model: progress.chosen_model.as_deref() },
+            Casting { agent: self.spec.agent, model: self.spec.model.as_deref() },
+            flow.roles.doer(phase),
+        ])
     }
 
     pub fn gate<'a>(&'a self, flow: &'a Flow) -> Option<&'a str> {
@@ -289,6 +390,19 @@ impl Task {
         }
     }
 
+    pub(crate) fn with_review(&mut self, change: impl FnOnce(&mut Review)) {
+        if let Some(review) = self.progress.reviews.last_mut() {
+            change(review);
+        }
+    }
+
+    /// Its last failure no longer counts toward the breaker.
+    pub(crate) fn withdraw_failure(&mut self) {
+        let stands =
+            |it: &Evidence| it.acknowledged || it.signature.pattern != Pattern::RetryCluster;
+        self.progress.evidence.retain(stands);
+    }
+
     pub(crate) fn note(&mut self, level: Level, text: impl Into<String>) {
         self.with_attempt(|attempt| attempt.steps.push(Step::Note { level, text: text.into() }));
     }
@@ -310,6 +424,12 @@ impl Task {
 
     /// Ends whatever it was doing. What it offers changes, so older views go stale.
     pub(crate) fn rest(&mut self, phase: Phase, now: Time) {
+        if matches!(
+            phase,
+            Phase::Stopped { .. } | Phase::Skipped { .. } | Phase::Done { .. } | Phase::Blocked(_)
+        ) {
+            self.progress.under_review = None;
+        }
         self.progress.phase = phase;
         self.progress.job.take_if(|job| !job.work.is_aside());
         self.progress.acknowledged = false;

@@ -24,10 +24,11 @@ pub struct PieceId(pub u32);
 pub enum PieceState {
     Draft,
     Paused,
+    Checkpoint,
     Running,
     Halted,
     Review,
-    /// Its branch has been merged.
+    /// Merged, sent as a pull request, or closed.
     Done,
 }
 
@@ -36,6 +37,7 @@ impl PieceState {
         match self {
             Self::Draft => "draft",
             Self::Paused => "paused",
+            Self::Checkpoint => "checkpoint",
             Self::Running => "running",
             Self::Halted => "halted",
             Self::Review => "review",
@@ -49,6 +51,7 @@ impl PieceState {
 pub enum TaskState {
     Pending,
     Running,
+    Reviewing,
     Landing,
     Waiting,
     Failed,
@@ -63,6 +66,7 @@ impl TaskState {
         match self {
             Self::Pending => "pending",
             Self::Running => "running",
+            Self::Reviewing => "reviewing",
             Self::Landing => "landing",
             Self::Waiting => "waiting",
             Self::Failed => "failed",
@@ -203,8 +207,22 @@ pub enum PieceAction {
     Pause,
     /// Running tasks finish and land, nothing starts or is retried, and then it is paused.
     Drain,
-    /// Lifts a pause, sends a probe past any hold or wait, and frees what a stop caught before it started.
+    /// Lifts a pause or else passes a checkpoint, sends a probe past any hold or wait, and frees what a
+    /// stop caught before it started.
     Resume,
+    /// Only sends that probe.
+    CheckAgain,
+    /// Raises a manual checkpoint.
+    Checkpoint,
+    /// Each of these four passes a checkpoint, and is refused unless that is the one to pass.
+    ApprovePlan,
+    CompleteSprint,
+    OpenNextPhase,
+    Proceed,
+    /// For a piece in Review that has none.
+    AskForVerdict,
+    /// Ends the piece without a merge. Its branch stays.
+    Close,
     Stop,
     ForceQuit,
     /// Backs up its record and returns it to `draft`.
@@ -263,18 +281,22 @@ pub struct Recovery {
     pub limit: Option<u32>,
 }
 
-/// A change to the tasks of a piece.
+/// A change to the tasks of a piece. While a plan waits for approval, a new task joins that.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(tag = "edit", rename_all = "snake_case")]
 pub enum TaskEdit {
     Add {
         task: TaskSpec,
     },
-    /// Replaces the pending task of the same id.
+    /// Replaces the pending or proposed task of the same id.
     Replace {
         task: TaskSpec,
     },
     Remove {
         id: String,
+    },
+    /// Replaces all the tasks of the plan that waits for approval.
+    Plan {
+        tasks: Vec<TaskSpec>,
     },
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::flow::Layer;
@@ -28,6 +29,8 @@ pub struct World {
     pub(crate) providers: Providers,
     /// No id is given twice, even after a piece is deleted.
     pub(crate) last_piece: PieceId,
+    /// Where a deadline's time of day is meant.
+    pub(crate) zone: TimeZone,
 }
 
 impl Default for World {
@@ -51,7 +54,12 @@ impl World {
             pieces: pieces.into_iter().map(|piece| (piece.record.id, piece)).collect(),
             providers,
             last_piece,
+            zone: TimeZone::UTC,
         }
+    }
+
+    pub fn set_zone(&mut self, zone: TimeZone) {
+        self.zone = zone;
     }
 
     /// Takes one input, and then starts whatever can start. A refused input changes nothing.
@@ -73,6 +81,16 @@ impl World {
                 self.turn(piece, now)?.start(settings, branch, base_name, base_commit)?;
             }
             Input::Edit { piece, edit } => self.as_operator(piece, now, |turn| turn.edit(edit))?,
+            Input::Replan { piece, feedback } => {
+                self.as_operator(piece, now, |turn| turn.replan(feedback))?
+            }
+            Input::FollowUp { piece, comment } => {
+                self.as_operator(piece, now, |turn| turn.follow_up(&comment))?
+            }
+            Input::Sync { piece, base, commit } => {
+                self.as_operator(piece, now, |turn| turn.sync(&base, commit))?
+            }
+            Input::Conclude { piece, conclusion } => self.turn(piece, now)?.conclude(conclusion),
             Input::Reset { piece, branch } => self.reset(now, piece, branch)?,
             Input::Delete { piece } => {
                 self.piece(piece)?.check_at_rest("deleted")?;
@@ -116,7 +134,9 @@ impl World {
 
     pub fn next_deadline(&self) -> Option<Time> {
         let of_piece = |piece: &Piece| {
-            [piece.index.timers.first().map(|timer| timer.0), piece.record.base_deadline]
+            let deadline = piece.record.course.deadline.as_ref().filter(|_| !piece.is_at_rest());
+            let timer = piece.index.timers.first().map(|timer| timer.0);
+            [timer, piece.record.base_deadline, deadline.and_then(|deadline| deadline.at)]
         };
         self.pieces.values().flat_map(of_piece).flatten().chain(self.provider_deadlines()).min()
     }

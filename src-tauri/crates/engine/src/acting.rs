@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use reprise_api::{ActOnPiece, ActOnTask, PieceView, TaskView};
 use reprise_core::{
-    Action, Code, Environment, FailureKind, Input, PieceAction, PieceCommand, PieceId, Refusal,
-    Task, TaskState,
+    Action, Code, Environment, FailureKind, Input, Piece, PieceAction, PieceCommand, PieceId,
+    Refusal, Task, TaskState,
 };
 
 use crate::handle::Handle;
@@ -34,16 +34,34 @@ pub fn on_piece(
         PieceAction::Pause => PieceCommand::Pause,
         PieceAction::Drain => PieceCommand::Drain,
         PieceAction::Resume => PieceCommand::Resume,
+        PieceAction::CheckAgain => PieceCommand::CheckAgain,
+        PieceAction::Checkpoint => PieceCommand::Checkpoint,
+        PieceAction::ApprovePlan
+        | PieceAction::CompleteSprint
+        | PieceAction::OpenNextPhase
+        | PieceAction::Proceed => PieceCommand::Pass(action),
+        PieceAction::AskForVerdict => PieceCommand::AskForVerdict,
+        PieceAction::Close => PieceCommand::Close,
         PieceAction::Stop => PieceCommand::Stop,
         PieceAction::ForceQuit => PieceCommand::ForceQuit,
     };
     handle.ask(move |engine| engine.apply(Input::Steer { piece, command }, Some(&environment)))?;
-    if matches!(command, PieceCommand::Stop | PieceCommand::ForceQuit | PieceCommand::Advance) {
+    if matches!(
+        command,
+        PieceCommand::Stop | PieceCommand::ForceQuit | PieceCommand::Advance | PieceCommand::Close
+    ) {
         handle.wait_until(STOP_PATIENCE, move |world| {
-            world.piece(piece).is_ok_and(|piece| piece.is_at_rest())
+            let has_stopped = |task: &Task| task.progress.job.is_none();
+            // A verdict may follow Continue to Review, and that is not waited for.
+            let is_judged = |piece: &Piece| {
+                command == PieceCommand::Advance
+                    && piece.is_being_judged()
+                    && piece.listed().iter().all(has_stopped)
+            };
+            world.piece(piece).is_ok_and(|piece| piece.is_at_rest() || is_judged(piece))
         });
     }
-    if matches!(command, PieceCommand::Pause | PieceCommand::Drain) {
+    if matches!(command, PieceCommand::Pause | PieceCommand::Drain | PieceCommand::Checkpoint) {
         // A launch that was just ordered either shows as running or is put back.
         let is_settled = |task: &Task| task.live_launch().is_none_or(|job| job.pid.is_some());
         handle.wait_until(STOP_PATIENCE, move |world| {

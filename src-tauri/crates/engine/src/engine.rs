@@ -68,7 +68,7 @@ impl Engine {
         let own_environment = environment::current();
         logging::conceal_secrets_of(&own_environment);
         let store = Store::open(&folder.database())?;
-        let world = store.load()?;
+        let world = load(&store)?;
         let install = || {
             let program = std::env::current_exe()?;
             Ok((Build::of(&program)?, folder.publish_binary(&program)?))
@@ -164,7 +164,8 @@ impl Engine {
     pub fn apply(&mut self, input: Input, client: Option<&Environment>) -> Result<(), Refusal> {
         let names_payer = matches!(
             input,
-            Input::Start { .. } | Input::Steer { command: PieceCommand::Resume, .. }
+            Input::Start { .. }
+                | Input::Steer { command: PieceCommand::Resume | PieceCommand::CheckAgain, .. }
         );
         let changes = self.apply_and_store(input)?;
         for changed in changes.pieces.iter().filter(|changed| changed.takes_environment) {
@@ -184,7 +185,7 @@ impl Engine {
             let is_damaged = matches!(error, Error::Damaged(_));
             let refusal = Refusal::from(error);
             // What is not on disk has not happened.
-            match self.store.load() {
+            match load(&self.store) {
                 Ok(world) if !is_damaged => self.world = world,
                 Ok(_) => self.ending = Some(Err(refusal.clone())),
                 Err(error) => self.ending = Some(Err(error.into())),
@@ -222,7 +223,7 @@ impl Engine {
         let flow = self.world.launch_flow(piece);
         let accounts_in = |environment| -> BTreeMap<_, _> {
             let account = |agent| Some((agent, crate::jobs::account(agent, &flow, environment)?));
-            piece.agents().into_iter().filter_map(account).collect()
+            piece.agents(&flow).into_iter().filter_map(account).collect()
         };
         let mut accounts = accounts_in(offered);
         let earlier =
@@ -270,4 +271,10 @@ pub fn now() -> Now {
 
 fn wall_clock() -> Time {
     SystemTime::now().into()
+}
+
+fn load(store: &Store) -> Result<World, Error> {
+    let mut world = store.load()?;
+    world.set_zone(jiff::tz::TimeZone::system());
+    Ok(world)
 }

@@ -9,13 +9,17 @@ mod engine;
 mod handle;
 mod health;
 mod housekeeping;
+mod import;
 mod jobs;
 mod logging;
+mod morning;
 mod places;
 mod requests;
+mod review;
 mod server;
 mod starting;
 mod tails;
+mod timeline;
 mod transcripts;
 mod views;
 

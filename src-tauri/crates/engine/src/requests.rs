@@ -3,13 +3,15 @@
 use std::path::Path;
 
 use reprise_api::{
-    Call, Configure, EditTasks, Envelope, EventView, GetChanges, GetEvents, GetModelAdvice,
-    PieceView, Request, SettingsView,
+    Call, Configure, EditTasks, Envelope, EventView, GetEvents, GetModelAdvice, PieceView, Replan,
+    Request, SettingsView,
 };
-use reprise_core::{Environment, FileChange, Input, PieceId, Refusal};
+use reprise_core::{Environment, Input, PieceId, Refusal};
 
 use crate::handle::Handle;
-use crate::{acting, health, housekeeping, starting, transcripts};
+use crate::{
+    acting, health, housekeeping, import, morning, review, starting, timeline, transcripts, views,
+};
 
 pub fn answer(
     handle: &Handle,
@@ -50,7 +52,7 @@ pub fn answer(
         }
         Request::ExportPiece(call) => reply(call, |call| {
             Ok(reprise_plans::export(
-                &handle.ask(move |engine| Ok(engine.world.piece(call.piece)?.spec()))?,
+                &handle.ask(move |engine| Ok(engine.world.piece(call.piece)?.exported()))?,
             ))
         }),
         Request::ActOnPiece(call) => {
@@ -71,7 +73,7 @@ pub fn answer(
             rehearsal.preview(call.kind)
         }),
         Request::GetTranscript(call) => reply(call, |call| transcripts::page(handle, call)),
-        Request::GetChanges(call) => reply(call, |call| changes(handle, call)),
+        Request::GetChanges(call) => reply(call, |call| review::changes(handle, call)),
         Request::EditTasks(call) => reply(call, |EditTasks { piece, edit }| {
             handle
                 .ask(move |engine| engine.apply(Input::Edit { piece, edit }, Some(&environment)))?;
@@ -98,6 +100,66 @@ pub fn answer(
         }
         Request::GetAgents(call) => reply(call, |_| handle.ask(|engine| Ok(engine.live_agents()))),
         Request::Patrol(call) => reply(call, |_| health::patrol_now(handle)),
+        Request::Replan(call) => reply(call, |Replan { piece, feedback }| {
+            let input = Input::Replan { piece, feedback };
+            handle.ask(move |engine| engine.apply(input, Some(&environment)))?;
+            view(handle, piece)
+        }),
+        Request::Analyze(call) => {
+            reply(call, |call| handle.ask(move |engine| engine.analysis(call.piece)))
+        }
+        Request::SearchTranscript(call) => {
+            reply(call, |call| transcripts::search_transcript(handle, call, environment))
+        }
+        Request::GetRawEntry(call) => {
+            reply(call, |call| transcripts::get_raw_entry(handle, call, environment))
+        }
+        Request::ExportTranscript(call) => {
+            reply(call, |call| transcripts::export_transcript(handle, call, environment))
+        }
+        Request::ListTranscripts(call) => {
+            reply(call, |call| transcripts::list_transcripts(handle, call, environment))
+        }
+        Request::GetReview(call) => {
+            reply(call, |call| review::get_review(handle, call, environment))
+        }
+        Request::GetPatch(call) => reply(call, |call| review::get_patch(handle, call, environment)),
+        Request::AddFollowUp(call) => {
+            reply(call, |call| review::add_follow_up(handle, call, environment))
+        }
+        Request::SyncPiece(call) => {
+            reply(call, |call| review::sync_piece(handle, call, environment))
+        }
+        Request::MergePiece(call) => {
+            reply(call, |call| review::merge_piece(handle, call, environment))
+        }
+        Request::DraftPullRequest(call) => {
+            reply(call, |call| review::draft_pull_request(handle, call, environment))
+        }
+        Request::OpenPullRequest(call) => {
+            reply(call, |call| review::open_pull_request(handle, call, environment))
+        }
+        Request::ReadPlanFile(call) => {
+            reply(call, |call| import::read_plan_file(handle, call, environment))
+        }
+        Request::ReadSpecFile(call) => {
+            reply(call, |call| import::read_spec_file(handle, call, environment))
+        }
+        Request::CheckSpec(call) => {
+            reply(call, |call| import::check_spec(handle, call, environment))
+        }
+        Request::GetNeedsYou(call) => {
+            reply(call, |call| morning::get_needs_you(handle, call, environment))
+        }
+        Request::GetWhileAway(call) => {
+            reply(call, |call| morning::get_while_away(handle, call, environment))
+        }
+        Request::GetReadiness(call) => {
+            reply(call, |call| morning::get_readiness(handle, call, environment))
+        }
+        Request::GetTimeline(call) => {
+            reply(call, |call| timeline::get_timeline(handle, call, environment))
+        }
         Request::GetEvents(call) => reply(call, |call| events(handle, call)),
     }
 }
@@ -120,15 +182,14 @@ fn view_for(
     piece: PieceId,
     environment: &Environment,
 ) -> Result<PieceView, Refusal> {
-    let (mut view, flow) = handle.ask(move |engine| {
-        let settings = engine.world.settings_in_force(engine.world.piece(piece)?);
-        Ok((engine.piece_view(piece)?, settings.flow()))
+    let (mut view, draft) = handle.ask(move |engine| {
+        let (view, found) = (engine.piece_view(piece)?, engine.world.piece(piece)?);
+        let flow = view.started_at.is_none().then(|| engine.world.settings_in_force(found).flow());
+        Ok((view, flow.map(|flow| (found.agents(&flow), flow))))
     })?;
-    if view.started_at.is_none() {
-        let agent = view.tasks.iter().find_map(|task| task.agent);
-        view.billing = agent
-            .and_then(|agent| crate::jobs::account(agent, &flow, environment))
-            .map(|account| account.label);
+    if let Some((agents, flow)) = draft {
+        let account = |agent| crate::jobs::account(agent, &flow, environment);
+        view.billing = views::payers(agents.into_iter().filter_map(account).map(|it| it.label));
     }
     Ok(view)
 }
@@ -141,31 +202,6 @@ fn configure(
         engine.apply(Input::Configure { of, changes }, None)?;
         engine.settings_view(of)
     })
-}
-
-fn changes(handle: &Handle, call: GetChanges) -> Result<Vec<FileChange>, Refusal> {
-    let (repo, range) = handle.ask(move |engine| {
-        let piece = engine.world.piece(call.piece)?;
-        let record = piece.record();
-        let range = match call.task {
-            None => record
-                .start
-                .as_ref()
-                .map(|start| (start.base_commit.clone(), format!("refs/heads/{}", record.branch))),
-            Some(id) => {
-                let task = &piece.tasks()[piece.find(&id)?];
-                let snapshot = match call.attempt {
-                    Some(_) => task.attempt(call.attempt)?.snapshot.as_ref(),
-                    None => {
-                        task.attempts.iter().rev().find_map(|attempt| attempt.snapshot.as_ref())
-                    }
-                };
-                snapshot.map(|snapshot| (snapshot.base.clone(), snapshot.reference.clone()))
-            }
-        };
-        Ok((engine.repo(piece)?, range))
-    })?;
-    range.map_or(Ok(Vec::new()), |(from, to)| repo.changes(&from, &to))
 }
 
 fn events(handle: &Handle, call: GetEvents) -> Result<Vec<EventView>, Refusal> {

@@ -3,7 +3,7 @@
 use reprise_agents::transcript::{self, Part};
 use reprise_api::GetTranscript;
 use reprise_core::transcript::{Level, Page};
-use reprise_core::{Attempt, Code, Exit, ExitStatus, JobId, Refusal, Step};
+use reprise_core::{Attempt, Code, Environment, Exit, ExitStatus, JobId, Refusal, Step};
 
 use crate::handle::Handle;
 use crate::places::Places;
@@ -48,7 +48,8 @@ fn of_step(step: &Step, attempt: &Attempt, places: &Places, under_way: Option<Jo
         (Step::Setup(job), _) => shell("Setup", *job),
         (Step::Gate(job), _) => shell("Gate", *job),
         (Step::Launch { job, .. }, None) => shell("Command", *job),
-        (&Step::Launch { job, resumed }, Some(agent)) => {
+        (&Step::Launch { job, resumed }, Some(agent))
+        | (&Step::Review { job, agent, resumed }, _) => {
             let launch = places.launch(job);
             let boundary = resumed.then(|| Part::Notice {
                 level: Level::Info,
@@ -64,4 +65,36 @@ fn of_step(step: &Step, attempt: &Attempt, places: &Places, under_way: Option<Jo
             boundary.into_iter().chain([prompt, stream]).collect()
         }
     }
+}
+
+pub fn search_transcript(
+    _: &Handle,
+    _: reprise_api::SearchTranscript,
+    _: Environment,
+) -> Result<reprise_api::Matches, Refusal> {
+    Err(Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER"))
+}
+
+pub fn get_raw_entry(
+    _: &Handle,
+    _: reprise_api::GetRawEntry,
+    _: Environment,
+) -> Result<reprise_api::RawEntry, Refusal> {
+    Err(Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER"))
+}
+
+pub fn export_transcript(
+    _: &Handle,
+    _: reprise_api::ExportTranscript,
+    _: Environment,
+) -> Result<reprise_api::Exported, Refusal> {
+    Err(Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER"))
+}
+
+pub fn list_transcripts(
+    _: &Handle,
+    _: reprise_api::ListTranscripts,
+    _: Environment,
+) -> Result<reprise_api::SavedTranscripts, Refusal> {
+    Err(Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER"))
 }

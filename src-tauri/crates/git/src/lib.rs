@@ -16,6 +16,7 @@ mod layout;
 #[cfg_attr(windows, path = "os/windows.rs")]
 mod os;
 mod repo;
+pub mod review;
 mod sample;
 mod slug;
 mod worktree;

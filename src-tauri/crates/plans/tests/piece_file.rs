@@ -209,7 +209,7 @@ prop_compose! {
             task.needs = (0..index).step_by(2).map(id).collect();
         }
         let name = "a $(piece)".to_owned();
-        PieceSpec { name, goal, base, flow: Layer(flow.collect()), tasks }.checked().unwrap()
+        PieceSpec { name, goal, base, flow: Layer(flow.collect()), tasks, spec_file: None }.checked().unwrap()
     }
 }
 

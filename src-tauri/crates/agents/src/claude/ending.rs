@@ -29,7 +29,10 @@ pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) 
     let launch = Launch { who, exit, progress: &progress, stderr: last_lines(stderr, 4, 600) };
     let outcome = launch.outcome();
     let is_limit = matches!(&outcome, Outcome::Failed(it) if it.is(FailureKind::UsageLimit));
+    let result = progress.result.as_ref().unwrap_or(&Value::Null);
     Ending {
+        answer: Some(result["structured_output"].clone()).filter(|answer| !answer.is_null()),
+        missed_schema: result["terminal_reason"] == "structured_output_retry_exhausted",
         resets_at: is_limit.then(|| resets_at(&progress, stdout)).flatten(),
         conversation: progress.conversation,
         cost_usd: progress.cost_usd,

@@ -12,6 +12,25 @@ const READING_TOOLS: &str = "Read,Grep,Glob";
 const DIAGNOSIS_TURNS: u32 = 20;
 
 pub(super) fn of(assignment: &Assignment) -> Vec<String> {
+    let mut args = match assignment.duty.only_reads() {
+        true => Args::reading("--replay-user-messages", assignment.flow.max_turns),
+        false => working(assignment),
+    };
+    args.option("--input-format", "stream-json");
+    if let Some(schema) = assignment.duty.schema() {
+        args.option("--json-schema", &schema.to_string());
+    }
+    if let Some(usd) = assignment.allowance_usd {
+        args.option("--max-budget-usd", &format!("{:.6}", usd.max(SMALLEST_BUDGET_USD)));
+    }
+    args.model(assignment.model);
+    if let Some(conversation) = assignment.resume {
+        args.option("--resume", conversation);
+    }
+    args.0
+}
+
+fn working(assignment: &Assignment) -> Args {
     let flow = assignment.flow;
     let (mode, mut rules) = match flow.permissions {
         Permissions::Edits => ("acceptEdits", git_and_gate_rules(assignment.gate)),
@@ -26,29 +45,17 @@ pub(super) fn of(assignment: &Assignment) -> Vec<String> {
     let (simple, intricate): (Vec<_>, Vec<_>) = rules.into_iter().partition(|rule| is_simple(rule));
 
     let mut args = Args::headless("--replay-user-messages", flow.max_turns, mode);
-    args.option("--input-format", "stream-json");
     if !simple.is_empty() {
         args.option("--allowedTools", &simple.join(","));
     }
     if !intricate.is_empty() {
         args.option("--settings", &json!({"permissions": {"allow": intricate}}).to_string());
     }
-    if let Some(usd) = assignment.allowance_usd {
-        args.option("--max-budget-usd", &format!("{:.6}", usd.max(SMALLEST_BUDGET_USD)));
-    }
-    args.model(assignment.model);
-    if let Some(conversation) = assignment.resume {
-        args.option("--resume", conversation);
-    }
-    args.0
+    args
 }
 
-/// Hooks and MCP servers could write, so they are off too.
 pub(super) fn of_diagnosis(case: &Case) -> Vec<String> {
-    let mut args = Args::headless("--no-session-persistence", DIAGNOSIS_TURNS, "dontAsk");
-    args.option("--tools", READING_TOOLS);
-    args.0.push("--strict-mcp-config".to_owned());
-    args.option("--settings", &json!({"disableAllHooks": true}).to_string());
+    let mut args = Args::reading("--no-session-persistence", DIAGNOSIS_TURNS);
     args.option("--json-schema", &case.schema().to_string());
     args.model(case.model);
     args.0
@@ -62,6 +69,15 @@ impl Args {
         args.option("--output-format", "stream-json");
         args.option("--max-turns", &turns.to_string());
         args.option("--permission-mode", permission_mode);
+        args
+    }
+
+    /// Hooks and MCP servers could write, so they are off too.
+    fn reading(switch: &str, turns: u32) -> Self {
+        let mut args = Self::headless(switch, turns, "dontAsk");
+        args.option("--tools", READING_TOOLS);
+        args.0.push("--strict-mcp-config".to_owned());
+        args.option("--settings", &json!({"disableAllHooks": true}).to_string());
         args
     }
 

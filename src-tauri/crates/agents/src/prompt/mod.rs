@@ -1,20 +1,31 @@
 //! What an agent is told. The words are in `prompts/`; this picks and joins them.
 
+mod sprints;
 mod templates;
 
 use std::path::Path;
 
-use reprise_core::{Cue, Failure, FailureKind, Note, NoteKind, WRAP_UP_CALLS};
+use reprise_core::text::shortened;
+use reprise_core::{Cue, Duty, Failure, FailureKind, Note, NoteKind, WRAP_UP_CALLS};
 
+pub use self::sprints::Background;
 pub use self::templates::Templates;
 use crate::Assignment;
 use crate::text::{Excerpt, plain};
 
 const EVIDENCE_BYTES: usize = 8 << 10;
+/// For a task that gathers hundreds of others.
+const NEEDS_BYTES: usize = 200 << 10;
 
 pub(crate) fn write(assignment: &Assignment) -> String {
     let writer = Writer { assignment, templates: assignment.templates };
     let mut sections = match (assignment.cue, assignment.resume) {
+        (_, None) if assignment.duty == Duty::Judge => writer.verdict(),
+        (_, None) if let Duty::Review { phase } = assignment.duty => writer.review(phase),
+        (Cue::Continue { message: Some(message), .. }, Some(_)) if assignment.duty.only_reads() => {
+            vec![writer.templates.quoted(message), writer.plain("answer-again")]
+        }
+        (_, Some(_)) if assignment.duty.only_reads() => vec![writer.plain("answer-again")],
         (Cue::Continue { after, message }, Some(_)) => {
             writer.resume(after.as_ref(), filled(message.as_deref()))
         }
@@ -87,19 +98,22 @@ impl Writer<'_> {
     }
 
     fn brief(&self) -> Vec<String> {
-        let Assignment { task, goal, needs, templates, .. } = self.assignment;
+        let Assignment { task, needs, templates, .. } = self.assignment;
         let brief = task.brief.as_deref().unwrap_or_default().trim();
-        let mut sections =
-            vec![templates.fill("task", &[("title", task.title()), ("brief", brief)])];
-        sections.extend(filled(*goal).map(|goal| templates.fill("goal", &[("goal", goal)])));
+        let task = templates.fill("task", &[("title", task.title()), ("brief", brief)]);
+        let mut sections = [vec![task], self.phase(), self.purpose()].concat();
         if !needs.is_empty() {
             sections.push(self.plain("needs"));
         }
-        sections.extend(needs.iter().map(|(title, summary)| {
-            let summary = filled(Some(summary)).unwrap_or("It left no summary.");
-            templates.fill("need", &[("title", title), ("summary", summary)])
-        }));
+        let share = NEEDS_BYTES / needs.len().max(1);
         sections
+            .extend(needs.iter().map(|(title, said)| self.summary(title, &shortened(said, share))));
+        sections
+    }
+
+    fn summary(&self, title: &str, summary: &str) -> String {
+        let summary = filled(Some(summary)).unwrap_or("It left no summary.");
+        self.templates.fill("need", &[("title", title), ("summary", summary)])
     }
 
     /// What a new conversation must know about earlier ones.
@@ -111,6 +125,9 @@ impl Writer<'_> {
                 return vec![
                     templates.fill("handoff", &[("reason", &after.reason), ("note", note)]),
                 ];
+            }
+            Cue::Replan { earlier, feedback } => {
+                return vec![self.replan(earlier, feedback.as_deref())];
             }
             Cue::Again => ("again", None, None),
             Cue::Retry { after } if *has_earlier_work => ("retry", after.as_ref(), None),
@@ -133,6 +150,7 @@ impl Writer<'_> {
         let mut sections = vec![templates.fill("rules", &[("branch", piece_branch)])];
         sections.extend(filled(*gate).map(|gate| templates.fill("gate", &[("gate", gate)])));
         sections.extend([self.plain("report"), self.plain("closing")]);
+        sections.extend(self.proposal_owed());
         sections
     }
 
@@ -158,6 +176,7 @@ impl Writer<'_> {
         if message.is_none() && !self.assignment.wraps_up() {
             sections.push(self.plain("finish"));
         }
+        sections.extend(self.proposal_owed().filter(|_| !self.assignment.wraps_up()));
         sections
     }
 
@@ -169,6 +188,8 @@ impl Writer<'_> {
             TurnContentFilter => "after/content-filter",
             GateFailed => "after/gate-failed",
             Conflict => "after/conflict",
+            ReviewRejected => "after/review-rejected",
+            InvalidProposal => "after/invalid-proposal",
             NoChanges => "after/no-changes",
             Permission => "after/permission",
             Stalled => "after/stalled",

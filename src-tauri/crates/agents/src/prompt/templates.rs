@@ -19,6 +19,11 @@ const BUILT_IN: &[(&str, &str)] = built_in! {
     "afresh" "again" "closing" "conversation-gone" "diagnose" "finish" "gate" "goal" "handoff"
     "handoff-note" "interrupted" "message" "need" "needs" "no-answer" "note" "output" "report"
     "retry" "rules" "task" "wrap-up"
+    "answer-again" "diff" "parents" "propose" "replan" "spec-file" "verdict" "whole-goal"
+    "phase/architecture" "phase/build" "phase/integrate" "phase/plan" "phase/spec"
+    "review/answer" "review/architecture" "review/build" "review/integrate" "review/plan"
+    "review/proposal" "review/spec" "review/task"
+    "after/invalid-proposal" "after/review-rejected"
     "after/budget" "after/conflict" "after/content-filter" "after/gate-failed" "after/host-block"
     "after/limit" "after/no-changes" "after/other" "after/permission" "after/protected-path"
     "after/question" "after/stalled"
@@ -34,13 +39,13 @@ impl Templates {
     /// Reads `.reprise/prompts/NAME.md`. A file that cannot be used is left out, with its fault.
     pub fn of_project(checkout: &Path) -> (Self, Vec<Refusal>) {
         let (mut templates, mut faults) = (Self::default(), Vec::new());
-        for subfolder in ["", "after/"] {
+        for subfolder in ["", "after/", "phase/", "review/"] {
             let folder = checkout.join(FOLDER).join(subfolder);
             match file_names(&folder) {
                 Ok(files) => faults.extend(files.iter().filter_map(|file| {
                     templates.add(&format!("{subfolder}{file}"), &folder.join(file)).err()
                 })),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => break,
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
                 Err(error) => faults.push(unreadable(subfolder, &error)),
             }
         }
@@ -48,7 +53,7 @@ impl Templates {
     }
 
     fn add(&mut self, file: &str, path: &Path) -> Result<(), Refusal> {
-        if file == "after" {
+        if matches!(file, "after" | "phase" | "review") {
             return Ok(());
         }
         let files: Vec<_> = BUILT_IN.iter().map(|(name, _)| format!("{name}.md")).collect();

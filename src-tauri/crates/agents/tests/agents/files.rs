@@ -103,7 +103,7 @@ pub fn name(outcome: &Outcome) -> String {
         Outcome::Failed(failure) => json!(failure.kind).as_str().unwrap_or("no kind").into(),
         Outcome::Unavailable { .. } => "unavailable".into(),
         Outcome::ConversationUnknown => "conversation_unknown".into(),
-        Outcome::Stopped => "stopped".into(),
+        Outcome::Stopped | Outcome::TimedOut => "stopped".into(),
     }
 }
 

@@ -18,6 +18,8 @@ static BUILT_IN: LazyLock<Templates> = LazyLock::new(Templates::default);
 
 pub fn assignment(flow: &Flow) -> Assignment<'_> {
     Assignment {
+        duty: reprise_core::Duty::BUILD,
+        background: Box::leak(Box::default()),
         job: JobId(1),
         gate_output: None,
         has_earlier_work: true,

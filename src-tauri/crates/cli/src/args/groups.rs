@@ -3,11 +3,12 @@
 use clap::{Command, CommandFactory, Subcommand};
 
 use super::{
-    AgentCommands, Cli, LookCommands, PieceCommands, RunCommands, TaskCommands, UpkeepCommands,
+    AgentCommands, Cli, LookCommands, PieceCommands, ReviewCommands, RunCommands, TaskCommands,
+    UpkeepCommands,
 };
 
 /// Each heading, with a command that holds the group as its subcommands.
-pub fn groups() -> [(&'static str, Command); 6] {
+pub fn groups() -> [(&'static str, Command); 7] {
     fn group<S: Subcommand>() -> Command {
         S::augment_subcommands(Command::new("reprise"))
     }
@@ -16,6 +17,7 @@ pub fn groups() -> [(&'static str, Command); 6] {
         ("Look", group::<LookCommands>()),
         ("Steer a piece", group::<PieceCommands>()),
         ("Act on a task", group::<TaskCommands>()),
+        ("Review and merge", group::<ReviewCommands>()),
         ("Check and tidy up", group::<UpkeepCommands>()),
         ("For agents", group::<AgentCommands>()),
     ]

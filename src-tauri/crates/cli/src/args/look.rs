@@ -1,8 +1,8 @@
 //! Looking at pieces, agents and models.
 
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 
-use super::{PieceName, TaskName};
+use super::{MorningArgs, PieceName, TranscriptArgs, TranscriptsArgs};
 
 #[derive(Debug, Subcommand)]
 pub enum LookCommands {
@@ -24,8 +24,11 @@ pub enum LookCommands {
         #[arg(long, short)]
         follow: bool,
     },
-    /// Print what a task's agent said and did
+    NeedsYou(MorningArgs),
     Transcript(TranscriptArgs),
+    Transcripts(TranscriptsArgs),
+    /// Show where the circuit breaker stands, with its evidence
+    Analyze(PieceName),
     /// List the live agents, commands and gates of all projects
     ///
     /// It needs no repository.
@@ -42,16 +45,4 @@ pub enum LookCommands {
     },
     /// Print a piece as a piece file
     Export(PieceName),
-}
-
-#[derive(Debug, Args)]
-pub struct TranscriptArgs {
-    #[command(flatten)]
-    pub task: TaskName,
-    /// Which attempt, from 1. The default is the latest
-    #[arg(long, value_name = "N")]
-    pub attempt: Option<u32>,
-    /// Go on printing until the attempt ends, waiting for it to start if need be
-    #[arg(long, short)]
-    pub follow: bool,
 }

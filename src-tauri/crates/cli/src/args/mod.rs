@@ -1,22 +1,30 @@
 //! The command line. Its comments are the `--help` texts and the reference in `docs/cli.md`.
 
 mod groups;
+mod import;
 mod look;
+mod morning;
 mod piece;
 mod report;
+mod review;
 mod run;
 mod task;
+mod transcript;
 mod upkeep;
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 pub use groups::*;
+pub use import::*;
 pub use look::*;
+pub use morning::*;
 pub use piece::*;
 pub use report::*;
+pub use review::*;
 pub use run::*;
 pub use task::*;
+pub use transcript::*;
 pub use upkeep::*;
 
 const FIRST_STEPS: &str = "\
@@ -50,6 +58,8 @@ pub enum Command {
     Piece(PieceCommands),
     #[command(flatten)]
     Task(TaskCommands),
+    #[command(flatten)]
+    Review(ReviewCommands),
     #[command(flatten)]
     Upkeep(UpkeepCommands),
     #[command(flatten)]

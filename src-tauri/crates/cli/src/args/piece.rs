@@ -27,7 +27,14 @@ pub enum PieceCommands {
     Pause(PieceName),
     /// Let running tasks finish and land, retry nothing, then pause
     Drain(PieceName),
-    /// Lift a pause, and check again whether a provider works
+    /// Start nothing new until you resume, and sum up where the piece stands
+    ///
+    /// `auto_resume` does not pass this checkpoint.
+    Checkpoint(PieceName),
+    /// Lift a pause or pass a checkpoint, and check again whether a provider works
+    ///
+    /// At a checkpoint it takes the step that `status` names: it approves the plan, completes the
+    /// sprint, opens the next phase, or acknowledges the circuit breaker's evidence.
     ///
     /// It also frees the tasks that a stop of the piece caught before they started, and ends a
     /// provider's wait early: one task goes ahead to check, and the rest follow if it gets through.
@@ -52,20 +59,20 @@ pub enum PieceCommands {
     ///
     /// If that would stop a live agent, it asks first.
     Advance(PieceName),
-    /// Add a task to a piece, even while it runs
+    /// Add a task to a piece, even while it runs, or to the plan that waits for approval
     #[command(
         override_usage = "reprise add [OPTIONS] <PIECE> <TASK> <--brief <TEXT> | --command <CMD>>",
         group = ArgGroup::new("work").args(["brief", "command"]).required(true),
         after_help = ADD_EXAMPLES
     )]
     Add(Box<TaskArgs>),
-    /// Change a pending task
+    /// Change a pending or proposed task
     ///
     /// Only what you give changes, and an empty value unsets. A brief replaces a command, and a
     /// command a brief.
     #[command(after_help = EDIT_EXAMPLES)]
     Edit(Box<TaskArgs>),
-    /// Remove a pending task that has never run and that no other needs
+    /// Remove a pending or proposed task that has never run and that no other needs
     Remove(TaskName),
     /// Show or change flow settings
     ///

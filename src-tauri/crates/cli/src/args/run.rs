@@ -6,7 +6,7 @@ use std::time::Duration;
 use clap::{Args, Subcommand};
 use reprise_core::Span;
 
-use super::PieceName;
+use super::{ImportArgs, PieceName};
 
 const PIECE_FILE: &str = r#"A piece file:
 
@@ -24,6 +24,12 @@ const PIECE_FILE: &str = r#"A piece file:
   needs = ["writer"]
   command = "./scripts/gen-docs"  # run by the shell, in place of an agent"#;
 
+const PLAN_EXAMPLES: &str = r#"Examples:
+
+  reprise plan 'Export any report as CSV.'
+  reprise plan --spec notes/export.md --name csv-export
+  reprise plan 'Add an audit log.' --set phases=spec,architecture,plan,build,integrate"#;
+
 #[derive(Debug, Subcommand)]
 pub enum RunCommands {
     /// Start the piece in a file, and follow it until it is at rest
@@ -40,6 +46,28 @@ pub enum RunCommands {
         #[command(flatten)]
         following: Following,
     },
+    /// Have an agent plan a piece from a goal, and follow it until the plan waits for you
+    ///
+    /// `reprise resume` approves the plan, `reprise replan` asks for another, and `add`, `edit`
+    /// and `remove` change it. With `--set auto_resume=true` it goes on to Review by itself.
+    ///
+    /// Exits 0 if a plan waits for approval or every task is done, 1 if the piece came to rest
+    /// otherwise, and 3 after --timeout.
+    #[command(after_help = PLAN_EXAMPLES)]
+    Plan(PlanArgs),
+    /// Turn down the plan that waits for approval, and have another made
+    ///
+    /// The old plan is kept, marked as superseded. Exit codes are those of `plan`.
+    Replan {
+        #[command(flatten)]
+        piece: PieceName,
+        /// What the next plan should do differently
+        #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
+        message: Option<String>,
+        #[command(flatten)]
+        following: Following,
+    },
+    Import(ImportArgs),
     /// Play the sample piece in a scratch repository
     ///
     /// It needs no account. A scripted agent goes through the real engine and git, and meets a
@@ -59,6 +87,27 @@ pub enum RunCommands {
         #[arg(long, value_name = "DURATION", value_parser = timeout)]
         timeout: Option<Duration>,
     },
+}
+
+#[derive(Debug, Args)]
+pub struct PlanArgs {
+    /// What is to be built, in quotes
+    #[arg(allow_hyphen_values = true, required_unless_present = "spec")]
+    pub goal: Option<String>,
+    /// A file that says more. It need not be committed
+    #[arg(long, value_name = "FILE")]
+    pub spec: Option<PathBuf>,
+    /// The piece's name. The default is made from the goal
+    #[arg(long)]
+    pub name: Option<String>,
+    /// The branch or commit to build on. The default is what is checked out
+    #[arg(long)]
+    pub base: Option<String>,
+    /// A flow setting for this piece. It can be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    #[command(flatten)]
+    pub following: Following,
 }
 
 #[derive(Debug, Args)]

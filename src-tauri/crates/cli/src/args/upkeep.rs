@@ -16,6 +16,8 @@ pub enum UpkeepCommands {
         #[arg(long)]
         fix: bool,
     },
+    /// Print the script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Rebuild a task's lost worktree from its branch and snapshot
     ///
     /// It is safe to repeat, and lands nothing.

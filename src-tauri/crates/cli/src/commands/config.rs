@@ -36,7 +36,7 @@ pub fn configure(context: &Context, args: ConfigArgs) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn change(word: &str) -> Result<SettingChange, Refusal> {
+pub fn change(word: &str) -> Result<SettingChange, Refusal> {
     let Some((key, value)) = word.split_once('=') else {
         return Err(Refusal::new(
             Code::BadUsage,
@@ -65,11 +65,9 @@ fn as_json(view: &SettingsView) -> serde_json::Value {
         let pairs = view.settings.iter().map(|setting| (setting.key.clone(), field(setting)));
         pairs.collect::<serde_json::Map<_, _>>()
     };
-    let stored_only = view.settings.iter().filter(|setting| !setting.in_effect);
     json!({
         "flow": by_key(|setting| json!(setting.value)),
         "sources": by_key(|setting| json!(setting.source)),
-        "stored_only": stored_only.map(|setting| &setting.key).collect::<Vec<_>>(),
         "locked": view.locked,
     })
 }

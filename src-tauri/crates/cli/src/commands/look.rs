@@ -1,8 +1,8 @@
-//! `status`, `events`, `agents`, `models` and `export`.
+//! `status`, `events`, `agents`, `analyze`, `models` and `export`.
 
 use std::process::ExitCode;
 
-use reprise_api::{ExportPiece, GetAgents, GetModelAdvice, GetPiece};
+use reprise_api::{Analyze, ExportPiece, GetAgents, GetModelAdvice, GetPiece};
 use reprise_core::PieceState;
 use serde_json::json;
 
@@ -17,6 +17,12 @@ pub fn status(context: &Context, name: &str, frontier: bool) -> Outcome {
         true => show::piece::frontier(&piece),
         false => show::piece::status(&piece, &context.commands(&piece)),
     })
+}
+
+pub fn analyze(context: &Context, name: &str) -> Outcome {
+    let piece = context.engine.call(GetPiece { piece: context.piece(name)? })?;
+    let analysis = context.engine.call(Analyze { piece: piece.id })?;
+    context.print(&analysis, || show::breaker::analysis(&analysis, &context.commands(&piece)))
 }
 
 pub fn list(context: &Context) -> Outcome {

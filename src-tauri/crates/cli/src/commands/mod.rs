@@ -2,12 +2,17 @@
 
 mod billing;
 mod clean;
+mod completions;
 mod config;
 mod converse;
 mod edit;
 mod engine;
+mod import;
 mod look;
+mod morning;
+mod plan;
 mod report;
+mod review;
 mod run;
 mod steer;
 mod transcript;
@@ -29,10 +34,12 @@ pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> Outcome {
     match command {
         // Before any context, so that even a refusal to find the data folder is JSON.
         Command::Upkeep(UpkeepCommands::Engine(EngineCommand::Serve)) => Ok(engine::serve()),
+        Command::Upkeep(UpkeepCommands::Completions { shell }) => completions::print(shell),
         Command::Run(command) => to_run(context()?, command),
         Command::Look(command) => to_look(&context()?, command),
         Command::Piece(command) => on_piece(&context()?, command),
         Command::Task(command) => on_task(&context()?, command),
+        Command::Review(command) => review::run(&context()?, command),
         Command::Upkeep(command) => for_upkeep(&context()?, command),
         Command::Agent(AgentCommands::Report(command)) => report::record(command, json),
         Command::Keeper { folder } => Ok(reprise_host::run_keeper(&folder)),
@@ -43,6 +50,11 @@ pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> Outcome {
 fn to_run(context: Context, command: RunCommands) -> Outcome {
     match command {
         RunCommands::Run { file, following } => run::run(&context, &file, &following),
+        RunCommands::Plan(args) => plan::plan(&context, args),
+        RunCommands::Replan { piece, message, following } => {
+            plan::replan(&context, &piece.name, message, &following)
+        }
+        RunCommands::Import(args) => import::run(&context, args),
         RunCommands::Demo(following) => run::demo(context, &following),
         RunCommands::Start(piece) => steer::piece(&context, &piece.name, PieceAction::Start),
         RunCommands::Wait { piece, timeout } => run::wait(&context, &piece.name, timeout),
@@ -57,6 +69,9 @@ fn to_look(context: &Context, command: LookCommands) -> Outcome {
         Status { piece: None, frontier: true } => look::frontiers(context),
         Events { piece, follow } => look::events(context, piece.as_deref(), follow),
         Transcript(args) => transcript::print(context, args),
+        Transcripts(args) => transcript::list(context, args),
+        NeedsYou(args) => morning::run(context, args),
+        Analyze(piece) => look::analyze(context, &piece.name),
         Agents => look::agents(context),
         Models { apply } => look::models(context, apply),
         Export(piece) => look::export(context, &piece.name),
@@ -69,6 +84,7 @@ fn on_piece(context: &Context, command: PieceCommands) -> Outcome {
         Pause(piece) => steer::piece(context, &piece.name, PieceAction::Pause),
         Drain(piece) => steer::piece(context, &piece.name, PieceAction::Drain),
         Resume(piece) => steer::piece(context, &piece.name, PieceAction::Resume),
+        Checkpoint(piece) => steer::piece(context, &piece.name, PieceAction::Checkpoint),
         Advance(piece) => steer::piece(context, &piece.name, PieceAction::Advance),
         Stop { target, force } => steer::stop(context, target, force),
         ForceQuit(target) => steer::stop(context, target, true),
@@ -104,6 +120,7 @@ fn for_upkeep(context: &Context, command: UpkeepCommands) -> Outcome {
     use UpkeepCommands::*;
     match command {
         Doctor { fix } => upkeep::doctor(context, fix),
+        Completions { shell } => completions::print(shell),
         Recover(task) => steer::task(context, &task, TaskCommand::Recover),
         Restore { snapshot, folder } => upkeep::restore(context, &snapshot, &folder),
         Clean(args) => clean::clean(context, &args),

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use reprise_api::{ActOnPiece, GetPiece, PieceView, RunPiece, SettingsOf, StartSample};
-use reprise_core::{PieceAction, PieceState};
+use reprise_core::{PieceAction, PieceState, Trigger};
 
 use super::billing;
 use crate::args::Following;
@@ -16,6 +16,14 @@ use crate::{output, safe_text, show};
 
 /// How long --stop-on-exit stays to see the agents go. The stop is stored either way.
 const STOP_PATIENCE: Duration = Duration::from_secs(30);
+
+/// What makes a follower exit 0.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Aim {
+    Success,
+    /// Or a plan that waits for approval.
+    Plan,
+}
 
 pub fn run(context: &Context, file: &Path, following: &Following) -> Outcome {
     // Read here and not by the engine, which cannot see our /dev/stdin.
@@ -37,7 +45,7 @@ pub fn run(context: &Context, file: &Path, following: &Following) -> Outcome {
         billing::announce(context, piece.billing.as_deref());
     }
     let log = log.unwrap_or_else(|| EventLog::new(project.id, Some(piece.id)));
-    follow(context, changes, log, piece, following)
+    follow(context, changes, log, piece, following, Aim::Success)
 }
 
 pub fn demo(mut context: Context, following: &Following) -> Outcome {
@@ -51,7 +59,14 @@ pub fn demo(mut context: Context, following: &Following) -> Outcome {
             String::new(),
         ])?;
     }
-    follow(&context, changes, EventLog::new(piece.project, Some(piece.id)), piece, following)
+    follow(
+        &context,
+        changes,
+        EventLog::new(piece.project, Some(piece.id)),
+        piece,
+        following,
+        Aim::Success,
+    )
 }
 
 pub fn wait(context: &Context, name: &str, timeout: Option<Duration>) -> Outcome {
@@ -60,22 +75,30 @@ pub fn wait(context: &Context, name: &str, timeout: Option<Duration>) -> Outcome
     let piece = context.piece_in(project, name)?;
     let changes = listen(context, &following)?;
     let log = EventLog::from_now(&context.engine, project, piece)?;
-    follow(context, changes, log, context.engine.call(GetPiece { piece })?, &following)
+    follow(
+        context,
+        changes,
+        log,
+        context.engine.call(GetPiece { piece })?,
+        &following,
+        Aim::Success,
+    )
 }
 
 /// Called before the piece is started or read, so that no change and no signal is missed.
-fn listen(context: &Context, following: &Following) -> Outcome<Changes> {
+pub fn listen(context: &Context, following: &Following) -> Outcome<Changes> {
     let changes = Changes::open(&context.engine)?;
     changes.hear_signals(following.stop_on_exit)?;
     Ok(changes)
 }
 
-fn follow(
+pub fn follow(
     context: &Context,
     mut changes: Changes,
     mut log: EventLog,
     piece: PieceView,
     following: &Following,
+    aim: Aim,
 ) -> Outcome {
     if following.detach {
         return report(context, &piece, ExitCode::SUCCESS);
@@ -84,7 +107,13 @@ fn follow(
     let deadline = following.timeout.map(|timeout| Instant::now() + timeout);
     let (why, code) = match until_rest(context, &mut changes, &mut log, piece, deadline) {
         Ok(Parting::AtRest(piece)) => {
-            let code = if piece.succeeded { 0 } else { exit::UNFINISHED };
+            let has_plan =
+                piece.checkpoint.as_ref().is_some_and(|it| it.trigger == Trigger::PlanningComplete);
+            let code = if piece.succeeded || (aim == Aim::Plan && has_plan) {
+                0
+            } else {
+                exit::UNFINISHED
+            };
             return report(context, &piece, code.into());
         }
         Ok(Parting::TimedOut) => ("The time is up", Ok(exit::TIMED_OUT)),

@@ -79,3 +79,7 @@ fn print_entries(context: &Context, entries: &[Entry]) -> Outcome<()> {
         output::lines(entries.iter().flat_map(show::transcript::entry))
     }
 }
+
+pub fn list(_: &Context, _: crate::args::TranscriptsArgs) -> Outcome {
+    Err(reprise_core::Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER").into())
+}

@@ -1,14 +1,18 @@
 //! Views as lines for people. Every line that leaves here is safe for a terminal.
 
+pub mod breaker;
 pub mod card;
+pub mod checkpoint;
 pub mod disk;
 pub mod effect;
 pub mod event;
 pub mod health;
 pub mod limits;
 pub mod models;
+pub mod morning;
 pub mod piece;
 pub mod project;
+pub mod review;
 pub mod settings;
 pub mod task;
 pub mod transcript;
@@ -17,6 +21,7 @@ use std::time::Duration;
 
 use console::{Style, Term, measure_text_width, style};
 use jiff::tz::TimeZone;
+pub use reprise_core::counted;
 use reprise_core::transcript::Level;
 use reprise_core::{Span, Time};
 use textwrap::{Options, WordSplitter};
@@ -45,10 +50,6 @@ pub fn names<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
     let quoted = names.take(MOST_NAMES).map(|name| format!("`{}`", safe_text::line(name)));
     let listed = quoted.collect::<Vec<_>>().join(", ");
     if more == 0 { listed } else { format!("{listed} and {more} more") }
-}
-
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub fn sentence(text: &str) -> Vec<String> {

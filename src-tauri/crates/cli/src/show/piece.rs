@@ -4,10 +4,11 @@ use std::time::SystemTime;
 
 use console::{Style, style};
 use reprise_api::{PieceView, TaskView};
-use reprise_core::{Action, BaseCheck, PieceAction, PieceState, TaskState, Time};
+use reprise_core::{Action, BaseCheck, Conclusion, PieceAction, PieceState, TaskState, Time};
 
 use super::{
-    card, dim, duration, limits, names, offers, paragraphs, table, task, warning, wrapped,
+    card, checkpoint, dim, duration, limits, names, offers, paragraphs, table, task, warning,
+    wrapped,
 };
 use crate::safe_text;
 use crate::shell::{Commands, piece_action};
@@ -18,15 +19,20 @@ const MOST_NOTES: usize = 20;
 
 pub fn status(piece: &PieceView, commands: &Commands<'_>) -> Vec<String> {
     let now = SystemTime::now().into();
-    let head = [vec![headline(piece, now)], limits::pause(piece)].concat();
+    let phases = checkpoint::phases(piece).into_iter().collect();
+    let head = [vec![headline(piece, now)], phases, limits::pause(piece)].concat();
     let mut parts = vec![head, rows(piece, now), base_check(piece)];
     parts.extend(piece.holds.iter().map(|hold| limits::hold(hold, commands, now)));
     parts.extend(most_pressing(piece, MOST_CARDS).map(|view| card::card(view, commands)));
     parts.extend([
         notes("Nudges in the inbox", piece, |view| view.inbox.iter().collect()),
-        notes("Decisions that agents made", piece, |view| {
-            view.attempts.iter().flat_map(|attempt| &attempt.decisions).collect()
-        }),
+        match &piece.checkpoint {
+            Some(open) => checkpoint::report(piece, open, commands),
+            None => notes("Decisions that agents made", piece, |view| {
+                view.attempts.iter().flat_map(|attempt| &attempt.decisions).collect()
+            }),
+        },
+        piece.verdict.as_ref().map(checkpoint::verdict).unwrap_or_default(),
         findings(piece, now),
         offers("", next_steps(piece, commands)),
     ]);
@@ -69,6 +75,7 @@ pub fn headline(piece: &PieceView, now: Time) -> String {
         piece.started_at.map(|start| duration(piece.rested_at.unwrap_or(now).since(start))),
     );
     facts.extend(limits::cost(piece));
+    facts.extend(piece.being_judged.then(|| "being judged".to_owned()));
     facts.extend(piece.scripted.then(|| "scripted".to_owned()));
     let name = style(safe_text::line(&piece.name)).bold();
     format!("{name}  {}  {}", state(piece.state), facts.join(" · "))
@@ -77,7 +84,7 @@ pub fn headline(piece: &PieceView, now: Time) -> String {
 pub fn state(state: PieceState) -> String {
     let look = match state {
         PieceState::Draft => Style::new().dim(),
-        PieceState::Paused => Style::new().yellow(),
+        PieceState::Paused | PieceState::Checkpoint => Style::new().yellow(),
         PieceState::Running => Style::new().blue(),
         PieceState::Halted => Style::new().red(),
         PieceState::Review | PieceState::Done => Style::new().green(),
@@ -91,7 +98,7 @@ fn most_pressing(piece: &PieceView, count: usize) -> impl Iterator<Item = &TaskV
     tasks.sort_by_key(|view| match view.state {
         TaskState::Failed | TaskState::Blocked => 0,
         TaskState::Stopped if !view.attempts.is_empty() => 1,
-        TaskState::Running | TaskState::Landing | TaskState::Waiting => 2,
+        TaskState::Running | TaskState::Reviewing | TaskState::Landing | TaskState::Waiting => 2,
         TaskState::Stopped => 3,
         TaskState::Pending | TaskState::Done | TaskState::Skipped => 4,
     });
@@ -155,30 +162,50 @@ fn findings(piece: &PieceView, now: Time) -> Vec<String> {
         (PieceState::Review, false) => {
             Some(format!("No task landed a commit on the branch {branch}."))
         }
-        (PieceState::Done, _) => Some(format!("The branch {branch} has been merged.")),
+        (PieceState::Done, _) => piece.conclusion.as_ref().map(|conclusion| match conclusion {
+            Conclusion::Merged { into } => {
+                format!("The branch {branch} has been merged into {}.", safe_text::line(into))
+            }
+            Conclusion::Sent { pull_request } => {
+                let (remote, url) =
+                    (&pull_request.remote, pull_request.url.as_deref().unwrap_or_default());
+                let place = safe_text::line(format!("{remote}. {url}").trim_end());
+                format!("The branch {branch} has been pushed to {place}")
+            }
+            Conclusion::Closed => format!("It is closed. Its branch {branch} stays."),
+        }),
         _ => None,
     });
     lines
 }
 
-fn next_steps(piece: &PieceView, commands: &Commands<'_>) -> Vec<(&'static str, String)> {
+fn next_steps<'a>(piece: &'a PieceView, commands: &Commands<'_>) -> Vec<(&'a str, String)> {
+    let mut steps = Vec::new();
+    if let Some(open) = piece.checkpoint.as_ref().filter(|it| piece.actions.contains(&it.action)) {
+        steps.push((open.button.as_str(), commands.on_piece("resume")));
+        if open.action == PieceAction::ApprovePlan {
+            steps.push(("Replan", commands.spell("replan", &[], " -m 'WHAT TO CHANGE'")));
+            steps.push(("Read its briefs", commands.on_piece("export")));
+        }
+    }
     if !piece.at_rest {
-        return vec![("Follow it", commands.on_piece("wait"))];
+        steps.push(("Follow it", commands.on_piece("wait")));
+        return steps;
     }
     let failed = piece.tasks.iter().filter(|task| task.state == TaskState::Failed).count();
     let is_next = |action: &PieceAction| match action {
-        PieceAction::Start | PieceAction::Resume | PieceAction::Advance => true,
+        PieceAction::Start | PieceAction::Resume => true,
+        PieceAction::Advance => piece.state != PieceState::Checkpoint,
         // A lone failure carries its own command.
         PieceAction::RetryAllFailed => failed > 1,
         _ => false,
     };
-    let steps = piece.actions.iter().copied().filter(is_next).map(piece_action);
-    let mut steps: Vec<_> = steps.map(|(label, name)| (label, commands.on_piece(name))).collect();
-    let landed = piece.tasks.iter().any(|task| task.commit.is_some());
-    if let Some(base) = piece.base.as_ref().filter(|_| landed && piece.state == PieceState::Review)
-    {
-        steps
-            .push(("See the changes", commands.git("diff", &format!("{base}...{}", piece.branch))));
+    let offered = piece.actions.iter().copied().filter(is_next).map(piece_action);
+    steps.extend(offered.map(|(label, name)| (label, commands.on_piece(name))));
+    if piece.state == PieceState::Review && piece.tasks.iter().any(|task| task.commit.is_some()) {
+        let ways_on =
+            [("Review it", "review"), ("Merge it", "merge"), ("Open a pull request", "pr")];
+        steps.extend(ways_on.map(|(label, name)| (label, commands.on_piece(name))));
     }
     steps
 }

@@ -10,9 +10,6 @@ use crate::safe_text;
 pub fn table(view: &SettingsView) -> Vec<String> {
     let heading = ["KEY", "FROM", "VALUE"].map(dim);
     let mut lines = super::table([heading].into_iter().chain(view.settings.iter().map(row)));
-    if view.settings.iter().any(|setting| !setting.in_effect) {
-        lines.extend([String::new(), dim("* Stored only: this version does not act on it.")]);
-    }
     if let Some(reason) = &view.locked {
         let locked = format!("{} {}", style("Locked:").yellow(), safe_text::line(reason));
         lines.extend([String::new(), locked]);
@@ -29,7 +26,7 @@ fn row(setting: &SettingView) -> [String; 3] {
         Scope::Default => dim("default"),
     };
     [
-        format!("{}{}", setting.key, if setting.in_effect { "" } else { " *" }),
+        setting.key.clone(),
         source,
         if value.is_empty() { dim("(none)") } else { safe_text::line(&value) },
     ]

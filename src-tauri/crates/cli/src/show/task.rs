@@ -12,7 +12,9 @@ use crate::safe_text;
 pub(super) fn look_of(state: TaskState) -> (&'static str, Style) {
     match state {
         TaskState::Pending => ("○", Style::new().dim()),
-        TaskState::Running | TaskState::Landing => ("●", Style::new().blue()),
+        TaskState::Running | TaskState::Reviewing | TaskState::Landing => {
+            ("●", Style::new().blue())
+        }
         TaskState::Waiting => ("◌", Style::new().yellow()),
         TaskState::Failed => ("✗", Style::new().red()),
         TaskState::Blocked => ("!", Style::new().yellow()),

@@ -1,5 +1,6 @@
 //! Flow settings: three layers of overrides, and the values that result.
 
+mod roles;
 mod settings;
 mod value;
 
@@ -9,10 +10,12 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+pub(crate) use roles::Casting;
+pub use roles::Roles;
 pub use settings::{SETTINGS, Section, Setting};
 pub use value::{Choice, Shape, Value};
 
-use crate::{Code, Refusal, Span};
+use crate::{Code, Refusal, Span, SprintPhase};
 
 /// Where a value comes from. Earlier ones win.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
@@ -80,9 +83,11 @@ impl Resolved {
         let mut values = BTreeMap::new();
         values.extend(defaults.0.iter().chain(&self.0).map(|(key, (value, _))| (key, value)));
         values.retain(|_, value| !matches!(value, Value::Text(text) if text.trim().is_empty()));
-        serde_json::to_value(values)
-            .and_then(serde_json::from_value)
-            .expect("a layer holds only values that its settings accepted")
+        let flow = serde_json::to_value(&values).and_then(serde_json::from_value);
+        Flow {
+            roles: Roles::of(&values),
+            ..flow.expect("a layer holds only values that its settings accepted")
+        }
     }
 }
 
@@ -101,6 +106,7 @@ pub struct Flow {
     pub billing: Billing,
     pub max_turns: u32,
     pub claude_path: Option<String>,
+    pub codex_path: Option<String>,
     pub setup: Option<String>,
     pub setup_timeout: Span,
     pub gate: Option<String>,
@@ -112,6 +118,21 @@ pub struct Flow {
     pub stall_after: Span,
     pub task_budget_usd: Option<f64>,
     pub piece_budget_usd: Option<f64>,
+    pub task_budget_tokens: Option<u64>,
+    /// As chosen. [`crate::Piece::phases`] gives those that a piece moves through.
+    #[serde(default)]
+    pub phases: Vec<SprintPhase>,
+    pub review: Option<bool>,
+    pub review_timeout: Span,
+    pub verdict: Option<bool>,
+    pub auto_resume: bool,
+    pub breaker: bool,
+    pub deadline: Option<String>,
+    #[serde(skip)]
+    pub roles: Roles,
+    pub editor: Option<String>,
+    pub terminal: Option<String>,
+    pub notifications: bool,
 }
 
 impl Default for Flow {
@@ -152,6 +173,11 @@ impl Agent {
     /// A note can reach it within a live turn.
     pub const fn takes_notes(self) -> bool {
         matches!(self, Self::Claude)
+    }
+
+    /// Otherwise `task_budget_tokens` caps it.
+    pub const fn reports_cost(self) -> bool {
+        !matches!(self, Self::Codex)
     }
 
     pub const fn name(self) -> &'static str {

@@ -11,6 +11,8 @@ pub enum Section {
     SetupAndGate,
     Budgets,
     Checkpoints,
+    Roles,
+    Desktop,
 }
 
 impl Section {
@@ -22,6 +24,8 @@ impl Section {
             Self::SetupAndGate => "Setup and Gate",
             Self::Budgets => "Budgets",
             Self::Checkpoints => "Checkpoints",
+            Self::Roles => "Roles",
+            Self::Desktop => "Desktop",
         }
     }
 }
@@ -37,8 +41,6 @@ pub struct Setting {
     /// May change while the piece runs.
     pub live: bool,
     pub app_only: bool,
-    /// False for a setting that is checked and stored, but that the engine does not act on.
-    pub in_effect: bool,
 }
 
 impl Setting {
@@ -68,17 +70,7 @@ impl Setting {
     }
 
     const fn new(section: Section, key: &'static str, label: &'static str, shape: Shape) -> Self {
-        Self {
-            key,
-            section,
-            label,
-            help: "",
-            shape,
-            default: None,
-            live: false,
-            app_only: false,
-            in_effect: true,
-        }
+        Self { key, section, label, help: "", shape, default: None, live: false, app_only: false }
     }
 
     const fn default(self, default: &'static str) -> Self {
@@ -95,10 +87,6 @@ impl Setting {
 
     const fn app_only(self) -> Self {
         Self { app_only: true, live: true, ..self }
-    }
-
-    const fn stored_only(self) -> Self {
-        Self { in_effect: false, ..self }
     }
 }
 
@@ -129,7 +117,7 @@ const POLICIES: &[Choice] = &[
 ];
 const AGENTS: &[Choice] = &[
     agent(Agent::Claude, "The `claude` command on this machine.", true),
-    agent(Agent::Codex, "This version cannot run it.", false),
+    agent(Agent::Codex, "The `codex` command on this machine.", true),
     agent(Agent::Scripted, "Plays the sample piece. No model is involved.", false),
 ];
 const PERMISSIONS: &[Choice] = &[
@@ -152,8 +140,19 @@ const PROTECTED: &str = ".github/workflows/**, .gitlab-ci.yml, .ci/**, .circleci
      .pre-commit-config.yaml, .claude/**, .codex/**, .mcp.json";
 const TIMEOUT: Shape = Shape::Duration { zero: false };
 
+const fn role_agent(key: &'static str, label: &'static str, help: &'static str) -> Setting {
+    Setting::new(Section::Roles, key, label, Shape::OneOf(AGENTS)).help(help)
+}
+
+const fn role_model(key: &'static str, label: &'static str, help: &'static str) -> Setting {
+    Setting::new(Section::Roles, key, label, Shape::Text).help(help)
+}
+
+const AS_ALL: &str = "Unset, it follows `agent` and `model`.";
+const AS_REVIEWERS: &str = "Unset, it follows `reviewer_agent` and `reviewer_model`.";
+
 pub const SETTINGS: &[Setting] = {
-    use Section::{Agent, Budgets, Checkpoints, OnFailure, Recovery, SetupAndGate};
+    use Section::{Agent, Budgets, Checkpoints, Desktop, OnFailure, Recovery, SetupAndGate};
     &[
         Setting::new(OnFailure, "on_failure", "On Agent Failure", Shape::OneOf(POLICIES))
             .default("halt")
@@ -169,7 +168,7 @@ pub const SETTINGS: &[Setting] = {
             .help("Wait out overloads and limits, and deal with stalls and loops, before the policy is asked."),
         Setting::new(Recovery, "repair_rounds", "Repair rounds", whole(0, 5))
             .default("2")
-            .help("How often the agent may mend a failed gate, and how often a conflict."),
+            .help("How often the agent may mend each of a failed gate, a conflict, a bounced review and an invalid plan."),
         Setting::new(Recovery, "stall_after", "Stall after", TIMEOUT)
             .default("15m")
             .help("How long an agent may be silent before it is flagged, and resumed if it is idle too."),
@@ -201,6 +200,9 @@ pub const SETTINGS: &[Setting] = {
         Setting::new(Agent, "claude_path", "Claude Code's path", Shape::Text)
             .help("Leave it empty to find `claude` on PATH.")
             .app_only(),
+        Setting::new(Agent, "codex_path", "Codex's path", Shape::Text)
+            .help("Leave it empty to find `codex` on PATH.")
+            .app_only(),
         Setting::new(SetupAndGate, "setup", "Setup", Shape::Command)
             .help("Prepares each new worktree. What it leaves behind is never committed."),
         Setting::new(SetupAndGate, "setup_timeout", "Setup timeout", TIMEOUT)
@@ -225,29 +227,56 @@ pub const SETTINGS: &[Setting] = {
             .live(),
         Setting::new(Budgets, "task_budget_tokens", "Token cap for a task", whole(1, i32::MAX))
             .help("For a CLI that reports no cost.")
-            .live()
-            .stored_only(),
+            .live(),
         Setting::new(Checkpoints, "phases", "Phases", Shape::Sequence(PHASES))
-            .default("build")
-            .help("The sprints that the piece moves through.")
-            .stored_only(),
+            .help("Some of spec, architecture, plan, build, integrate. Unset, a goal is planned and then built."),
         Setting::new(Checkpoints, "review", "Review each task", Shape::Flag)
-            .help("A second agent reads each diff before it lands.")
-            .stored_only(),
+            .help("A second agent reads each diff before it lands. Unset, it is on for a planned piece."),
         Setting::new(Checkpoints, "verdict", "Verdict", Shape::Flag)
-            .help("An agent judges the result against the goal.")
-            .stored_only(),
+            .help("An agent judges the result against the goal. Unset, it is on if any task used an agent."),
+        Setting::new(Checkpoints, "review_timeout", "Review timeout", TIMEOUT)
+            .default("20m")
+            .help("A review or verdict that takes longer is marked degraded, and work goes on."),
         Setting::new(Checkpoints, "auto_resume", "Pass checkpoints", Shape::Flag)
             .default("false")
-            .help("Go on without a person.")
-            .live()
-            .stored_only(),
+            .help("Approve plans and open sprints without a person. It passes no pause, deadline, manual checkpoint or tripped breaker.")
+            .live(),
         Setting::new(Checkpoints, "breaker", "Circuit breaker", Shape::Flag)
             .default("true")
-            .help("Stop a piece that keeps meeting one root cause.")
-            .stored_only(),
+            .help("Stop a piece that keeps meeting one root cause."),
         Setting::new(Checkpoints, "deadline", "Deadline", Shape::Deadline)
-            .help("Nothing starts after this time or duration.")
-            .stored_only(),
+            .help("Nothing starts after this time, such as 07:30, or this long after the start."),
+        role_agent("reviewer_agent", "Reviewers: agent", AS_ALL),
+        role_model("reviewer_model", "Reviewers: model", AS_ALL),
+        role_agent("verdict_agent", "Verdict: agent", AS_REVIEWERS),
+        role_model("verdict_model", "Verdict: model", AS_REVIEWERS),
+        role_agent("spec_agent", "Spec: agent", AS_ALL),
+        role_model("spec_model", "Spec: model", AS_ALL),
+        role_agent("spec_reviewer_agent", "Spec reviewer: agent", AS_REVIEWERS),
+        role_model("spec_reviewer_model", "Spec reviewer: model", AS_REVIEWERS),
+        role_agent("architecture_agent", "Architecture: agent", AS_ALL),
+        role_model("architecture_model", "Architecture: model", AS_ALL),
+        role_agent("architecture_reviewer_agent", "Architecture reviewer: agent", AS_REVIEWERS),
+        role_model("architecture_reviewer_model", "Architecture reviewer: model", AS_REVIEWERS),
+        role_agent("plan_agent", "Plan: agent", AS_ALL),
+        role_model("plan_model", "Plan: model", AS_ALL),
+        role_agent("plan_reviewer_agent", "Plan reviewer: agent", AS_REVIEWERS),
+        role_model("plan_reviewer_model", "Plan reviewer: model", AS_REVIEWERS),
+        role_agent("build_reviewer_agent", "Build reviewer: agent", AS_REVIEWERS),
+        role_model("build_reviewer_model", "Build reviewer: model", AS_REVIEWERS),
+        role_agent("integrate_agent", "Integrate: agent", AS_ALL),
+        role_model("integrate_model", "Integrate: model", AS_ALL),
+        role_agent("integrate_reviewer_agent", "Integrate reviewer: agent", AS_REVIEWERS),
+        role_model("integrate_reviewer_model", "Integrate reviewer: model", AS_REVIEWERS),
+        Setting::new(Desktop, "editor", "Editor", Shape::Command)
+            .help("What Open in Editor runs, with the folder after it. Leave it empty to find one.")
+            .app_only(),
+        Setting::new(Desktop, "terminal", "Terminal", Shape::Command)
+            .help("What Open in Terminal runs, in the folder. Leave it empty to find one.")
+            .app_only(),
+        Setting::new(Desktop, "notifications", "Notifications", Shape::Flag)
+            .default("true")
+            .help("One when something needs you, or a piece reaches Review.")
+            .app_only(),
     ]
 };

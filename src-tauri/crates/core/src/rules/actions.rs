@@ -19,6 +19,10 @@ impl Turn<'_> {
         match command {
             TaskCommand::Continue { message } => self.carry_on(at, filled(message)),
             TaskCommand::Retry { fresh, agent, model } => {
+                // A plain retry is of what failed, which may be the reviewer. These are the doer's.
+                if fresh || agent.is_some() || model.is_some() {
+                    self.piece.update(at, |task| task.progress.under_review = None);
+                }
                 self.choose(at, agent, model);
                 self.retry(at, fresh);
             }
@@ -141,12 +145,13 @@ impl Turn<'_> {
 
     /// The operator sets the piece going.
     pub(super) fn take_up(&mut self) {
-        self.piece.edit().stopped = false;
+        let record = self.piece.edit();
+        (record.stopped, record.course.cut_short) = (false, false);
         self.take_settings();
     }
 
     /// The piece takes the operator's environment, and its settings anew.
-    fn take_settings(&mut self) {
+    pub(super) fn take_settings(&mut self) {
         if let Some(settings) = self.settings_on_resume.take() {
             self.piece.freeze(settings);
             self.piece.journal.takes_environment = true;
@@ -223,7 +228,9 @@ impl Turn<'_> {
         if job.work != Work::Tidy
             && job.stop.as_ref().is_none_or(|earlier| earlier.rank() < after.rank())
         {
-            self.piece.tell(Some(at), "task_stopping", Level::Info, "Asked to stop.");
+            if !self.task(at).is_judge() {
+                self.piece.tell(Some(at), "task_stopping", Level::Info, "Asked to stop.");
+            }
             self.piece.update(at, |task| task.with_job(|job| job.stop = Some(after)));
         }
     }

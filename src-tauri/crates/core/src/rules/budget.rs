@@ -1,7 +1,7 @@
 //! Spending caps, for a task and for a piece.
 
 use super::Turn;
-use crate::job::{AfterStop, Allowance};
+use crate::job::{AfterStop, Allowance, Job, Work};
 use crate::piece::{Pause, Piece};
 use crate::task::Phase;
 use crate::{Code, Cue, Failure, FailureKind, Refusal};
@@ -13,8 +13,9 @@ impl Piece {
     /// The cap is reached, and an agent would spend more.
     fn is_over_budget(&self, cap_usd: Option<f64>) -> bool {
         let index = &self.index;
-        let is_agents = |at: usize| self.tasks()[at].spec.command.is_none();
+        let is_agents = |at: usize| !self.tasks()[at].runs_command();
         cap_usd.is_some_and(|cap| self.cost_usd() >= cap)
+            && !self.is_settled()
             && (index.working_for.iter().any(|(agent, count)| agent.is_some() && *count > 0)
                 || index.ready.iter().any(|(agent, lane)| agent.is_some() && !lane.is_empty())
                 || index.timers.iter().any(|(_, at)| is_agents(*at)))
@@ -28,7 +29,7 @@ impl Turn<'_> {
         if self.provider(at).is_none() {
             return Ok(None);
         }
-        let is_last = matches!(cue, Cue::Continue { after: Some(after), .. } | Cue::Retry { after: Some(after) } if after.is(FailureKind::Budget));
+        let is_last = follows_spent_cap(cue);
         let of_task = flow.task_budget_usd.map(|cap_usd| {
             let left = cap_usd - self.task(at).cost_usd();
             // Diagnoses may have spent the cap before any launch, and no Retry would then be told so.
@@ -54,6 +55,35 @@ impl Turn<'_> {
         Ok(of_task.into_iter().chain(of_piece).min_by(|a, b| a.usd.total_cmp(&b.usd)))
     }
 
+    /// The same, for a CLI that reports no cost.
+    pub(super) fn token_allowance(&self, at: usize, cue: &Cue) -> Result<Option<u64>, Failure> {
+        let is_counted = self.provider(at).is_some_and(|agent| !agent.reports_cost());
+        let Some(cap) = self.piece.flow().task_budget_tokens.filter(|_| is_counted) else {
+            return Ok(None);
+        };
+        let left = cap.saturating_sub(self.task(at).tokens());
+        match left {
+            _ if follows_spent_cap(cue) => {
+                Ok(Some(left.max((cap as f64 * LAST_ALLOWANCE).ceil() as u64)))
+            }
+            0 => Err(tokens_spent(cap)),
+            _ => Ok(Some(left)),
+        }
+    }
+
+    /// The cap may have changed since the launch began, so it is asked again.
+    pub(super) fn count_tokens(&mut self, at: usize, job: &Job, tokens: u64) {
+        self.piece.update(at, |task| task.with_job(|job| job.signs.spent_tokens = tokens));
+        let (Work::Launch(order), Some(cap)) = (&job.work, self.piece.flow().task_budget_tokens)
+        else {
+            return;
+        };
+        let has_last_allowance = follows_spent_cap(&order.cue) && order.tokens > Some(tokens);
+        if self.task(at).tokens() >= cap && !has_last_allowance {
+            self.stop(at, AfterStop::Failed(tokens_spent(cap)));
+        }
+    }
+
     /// The CLI stopped at an allowance that was the piece's, or taken from a cap that has changed since.
     pub(super) fn was_not_its_cap(&mut self, allowance: Option<Allowance>) -> bool {
         let (Some(allowance), flow) = (allowance, self.piece.flow()) else { return false };
@@ -72,10 +102,15 @@ impl Turn<'_> {
         if !self.piece.is_paused() {
             self.piece.edit().pause = Some(Pause::Budget);
         }
+        self.interrupt_conversations();
+    }
+
+    /// They resume warm. Commands, gates and landings run to their end.
+    pub(super) fn interrupt_conversations(&mut self) {
         let is_spending = |at: &usize| {
             let task = self.task(*at);
             matches!(task.phase(), Phase::Working { .. })
-                && task.spec.command.is_none()
+                && !task.runs_command()
                 && task.live_launch().is_some_and(|job| job.stop.is_none())
         };
         for at in self.piece.index.active.iter().copied().filter(is_spending).collect::<Vec<_>>() {
@@ -100,4 +135,13 @@ impl Turn<'_> {
         );
         Err(Refusal::new(Code::BudgetSpent, message).hint("Raise `piece_budget_usd`, then resume."))
     }
+}
+
+fn follows_spent_cap(cue: &Cue) -> bool {
+    matches!(cue, Cue::Continue { after: Some(after), .. } | Cue::Retry { after: Some(after) } if after.is(FailureKind::Budget))
+}
+
+fn tokens_spent(cap: u64) -> Failure {
+    let reason = format!("Its cap of {cap} tokens is spent. `task_budget_tokens` raises it.");
+    Failure::new(FailureKind::Budget, reason)
 }

@@ -66,7 +66,7 @@ impl World {
     /// The piece's flow for a launch, with the settings that are the app's alone as they are now.
     pub fn launch_flow(&self, piece: &Piece) -> Flow {
         let app = Resolved::from_layers(&[(Scope::App, &self.app)]).flow();
-        Flow { claude_path: app.claude_path, ..piece.flow().clone() }
+        Flow { claude_path: app.claude_path, codex_path: app.codex_path, ..piece.flow().clone() }
     }
 
     /// The scope's layer with the changes applied, and the settings that would follow. Nothing is kept.

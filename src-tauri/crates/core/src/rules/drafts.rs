@@ -9,7 +9,7 @@ use crate::piece::{Piece, PieceRecord};
 use crate::spec::PieceSpec;
 use crate::task::Task;
 use crate::transcript::Level;
-use crate::{Code, PieceId, PieceState, ProjectId, Refusal, World};
+use crate::{Code, Course, Origin, PieceId, PieceState, ProjectId, Refusal, SprintState, World};
 
 impl World {
     /// Refuses a name or a branch that another piece of the project has.
@@ -64,9 +64,13 @@ impl World {
         piece.check_resettable()?;
         let record = &piece.record;
         let text = format!("Reset to a draft. Its earlier work stays on {}.", record.branch);
-        let mut fresh = draft(now, id, record.project, piece.spec(), branch, record.resets + 1);
+        let mut fresh = draft(now, id, record.project, piece.authored(), branch, record.resets + 1);
         fresh.record.filed_overrides = record.filed_overrides.clone();
         fresh.record.last_job = record.last_job;
+        fresh.record.course.sprints = record.course.sprints.clone();
+        for sprint in fresh.record.course.sprints.iter_mut().filter(|it| it.state.is_open()) {
+            (sprint.state, sprint.ended_at) = (SprintState::Aborted, Some(now.wall));
+        }
         fresh.tell(None, "piece_reset", Level::Info, text);
         self.pieces.insert(id, fresh);
         self.providers.forget(id);
@@ -75,6 +79,11 @@ impl World {
 }
 
 impl Piece {
+    pub(crate) fn unsaved(spec: PieceSpec) -> Self {
+        let now = Now { wall: crate::Time::default(), entropy: 0 };
+        draft(now, PieceId(0), ProjectId(0), spec, String::new(), 0)
+    }
+
     pub fn check_at_rest(&self, verb: &str) -> Result<(), Refusal> {
         if self.is_at_rest() {
             return Ok(());
@@ -109,6 +118,7 @@ fn draft(
         token: format!("{:06x}{:x}", now.entropy & 0xff_ffff, id.0),
         branch,
         goal: spec.goal,
+        spec_file: spec.spec_file,
         base: spec.base,
         filed_overrides: spec.flow.clone(),
         overrides: spec.flow,
@@ -116,10 +126,11 @@ fn draft(
         start: None,
         pause: None,
         stopped: false,
-        merged: false,
+        course: Course { planned: spec.tasks.is_empty(), ..Course::default() },
         resets,
         reported: BTreeSet::new(),
         state: PieceState::Draft,
+        goes_on: false,
         rested_at: None,
         accounts: BTreeMap::new(),
         base_check: None,
@@ -129,7 +140,11 @@ fn draft(
     };
     let mut piece = Piece::new(record, Vec::new());
     piece.reshape(
-        spec.tasks.into_iter().zip(1..).map(|(spec, serial)| Task::new(spec, serial)).collect(),
+        spec.tasks
+            .into_iter()
+            .zip(1..)
+            .map(|(spec, serial)| Task::new(spec, serial, Origin::default()))
+            .collect(),
     );
     piece
 }

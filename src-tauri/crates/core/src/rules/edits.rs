@@ -1,14 +1,14 @@
 //! Changing the tasks of a piece that exists: from its file, or one at a time.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Turn, counted};
 use crate::piece::Piece;
-use crate::spec::{PieceSpec, TaskSpec};
+use crate::spec::{PieceSpec, TaskSpec, check_tasks};
 use crate::task::{Fate, Phase, Task};
 use crate::transcript::Level;
-use crate::{Code, Refusal, TaskEdit};
+use crate::{Code, Origin, Refusal, TaskEdit};
 
 impl Turn<'_> {
     pub(crate) fn amend(&mut self, spec: PieceSpec) -> Result<(), Refusal> {
@@ -18,27 +18,32 @@ impl Turn<'_> {
                         piece another `name`. `reprise config` changes settings.";
             return Err(Refusal::new(Code::PieceDiffers, message).hint(hint));
         }
+        let tasks = self.piece.with_generated(spec.tasks);
+        self.piece.check_beside_plans(&tasks)?;
         if spec.flow != self.piece.record.filed_overrides {
             self.piece.edit().filed_overrides = spec.flow;
         }
-        let known = self.piece.tasks();
-        if !spec.tasks.iter().eq(known.iter().map(|task| &*task.spec)) {
+        let known = self.piece.listed();
+        if !tasks.iter().eq(known.iter().map(|task| &*task.spec)) {
             let text = format!(
                 "Its file was applied again, with {}.",
-                counted(spec.tasks.len() - known.len(), "new task")
+                counted(tasks.len() - known.len(), "new task")
             );
-            self.adopt(spec.tasks);
+            self.adopt(tasks);
             self.piece.tell(None, "piece_amended", Level::Info, text);
         }
         Ok(())
     }
 
     pub(crate) fn edit(&mut self, edit: TaskEdit) -> Result<(), Refusal> {
-        let mut spec = self.piece.spec();
+        if self.piece.concerns_plan(&edit) {
+            return self.edit_plan(edit);
+        }
+        let mut tasks: Vec<_> = self.piece.listed().iter().map(|it| (*it.spec).clone()).collect();
         let (kind, text) = match edit {
             TaskEdit::Add { task } => {
                 let text = format!("You added the task `{}`.", task.id);
-                spec.tasks.push(task);
+                tasks.push(task);
                 ("task_added", text)
             }
             TaskEdit::Replace { task } => {
@@ -46,23 +51,25 @@ impl Turn<'_> {
                     self.piece.find_pending(&task.id)?,
                     format!("You edited the task `{}`.", task.id),
                 );
-                spec.tasks[at] = task;
+                tasks[at] = task;
                 ("task_edited", text)
             }
             TaskEdit::Remove { id } => {
-                spec.tasks.remove(self.piece.find_removable(&id)?);
+                tasks.remove(self.piece.find_removable(&id)?);
                 ("task_removed", format!("You removed the task `{id}`."))
             }
+            TaskEdit::Plan { .. } => return Err(self.piece.no_open_plan()),
         };
-        self.adopt(spec.checked()?.tasks);
+        self.piece.check_beside_plans(&tasks)?;
+        self.adopt(tasks);
         self.piece.tell(None, kind, Level::Info, text);
         Ok(())
     }
 
-    /// Makes these the piece's tasks. Each that it has already keeps its progress.
+    /// Makes these the piece's listed tasks. Each that it has already keeps its progress.
     fn adopt(&mut self, specs: Vec<TaskSpec>) {
         let known = self.piece.tasks();
-        let mut serial = known.iter().map(|task| task.progress.serial).max().unwrap_or(0);
+        let mut serial = self.piece.last_serial();
         let is_changed = |at: &usize| {
             self.piece
                 .index
@@ -73,7 +80,7 @@ impl Turn<'_> {
         let adopted = |spec: TaskSpec| {
             let Some(at) = self.piece.index.position(&spec.id) else {
                 serial += 1;
-                return Task::new(spec, serial);
+                return Task::new(spec, serial, Origin::default());
             };
             let mut task = known[at].clone();
             if *task.spec != spec {
@@ -87,12 +94,28 @@ impl Turn<'_> {
             }
             task
         };
-        let tasks = specs.into_iter().map(adopted).collect();
+        let judge = self.piece.judge().map(|at| known[at].clone());
+        let tasks = specs.into_iter().map(adopted).chain(judge).collect();
         self.piece.reshape(tasks);
         if self.piece.record.start.is_some() {
             self.take_up();
             self.skip_what_cannot_run(&changed);
+        } else {
+            self.piece.edit().course.planned = self.piece.tasks().is_empty();
         }
+    }
+
+    /// Adds tasks that the rules have made, after the listed ones.
+    pub(super) fn append(&mut self, new: Vec<(TaskSpec, Origin)>) {
+        let (mut tasks, first) = (self.piece.tasks().to_vec(), self.piece.listed().len());
+        let added: Vec<_> = (first..first + new.len()).collect();
+        let new = new.into_iter().zip(self.piece.last_serial() + 1..);
+        tasks.splice(
+            first..first,
+            new.map(|((spec, origin), serial)| Task::new(spec, serial, origin)),
+        );
+        self.piece.reshape(tasks);
+        self.skip_what_cannot_run(&added);
     }
 
     /// A task that now needs one that was left out is left out with it.
@@ -119,7 +142,42 @@ impl Piece {
     pub fn is_editable(&self, at: usize) -> bool {
         let task = &self.tasks()[at];
         self.record.start.is_none()
-            || (matches!(task.phase(), Phase::Pending(_)) && task.progress.job.is_none())
+            || (matches!(task.phase(), Phase::Pending(_))
+                && task.progress.job.is_none()
+                && !task.only_reads())
+    }
+
+    fn last_serial(&self) -> u32 {
+        self.tasks().iter().map(|task| task.progress.serial).max().unwrap_or(0)
+    }
+
+    /// A file's tasks, with those that no file need name in their places. A proposed task that
+    /// the file repeats, as an export does, stays proposed.
+    fn with_generated(&self, mut filed: Vec<TaskSpec>) -> Vec<TaskSpec> {
+        filed.retain(|task| self.proposed().all(|proposed| proposed.task != *task));
+        if self.listed().iter().all(|task| !task.progress.origin.generated) {
+            return filed;
+        }
+        let (known, new): (Vec<_>, Vec<_>) =
+            filed.into_iter().partition(|task| self.index.position(&task.id).is_some());
+        let mut known: HashMap<_, _> = known.into_iter().map(|it| (it.id.clone(), it)).collect();
+        let kept =
+            |task: &Task| known.remove(&task.spec.id).unwrap_or_else(|| (*task.spec).clone());
+        self.listed().iter().map(kept).chain(new).collect()
+    }
+
+    /// These as its listed tasks: whole by themselves, and with all that is proposed.
+    fn check_beside_plans(&self, tasks: &[TaskSpec]) -> Result<(), Refusal> {
+        let spec = PieceSpec { tasks: tasks.to_vec(), ..self.authored() }.checked()?;
+        if self.record.start.is_some() && tasks.is_empty() {
+            return Err(Refusal::new(Code::BadPiece, "The piece would have no tasks.")
+                .hint("Close it instead."));
+        }
+        if self.proposed().next().is_some() {
+            let proposed = self.proposed().map(|proposed| proposed.task.clone());
+            check_tasks(&spec.tasks.into_iter().chain(proposed).collect::<Vec<_>>(), |_| false)?;
+        }
+        Ok(())
     }
 
     fn find_pending(&self, id: &str) -> Result<usize, Refusal> {
@@ -158,6 +216,9 @@ impl Piece {
         if spec.goal != record.goal {
             return Some("its goal differs".into());
         }
+        if spec.spec_file != record.spec_file {
+            return Some("its spec file differs".into());
+        }
         if spec.base != record.base {
             return Some("its base differs".into());
         }
@@ -171,7 +232,9 @@ impl Piece {
             return Some(format!("its setting `{key}` differs"));
         }
         let ids: HashSet<_> = spec.tasks.iter().map(|task| &task.id).collect();
-        if let Some(task) = self.tasks().iter().find(|task| !ids.contains(&task.spec.id)) {
+        let is_missing =
+            |task: &&Task| !task.progress.origin.generated && !ids.contains(&task.spec.id);
+        if let Some(task) = self.listed().iter().find(is_missing) {
             return Some(format!("its task `{}` is missing from the file", task.spec.id));
         }
         spec.tasks.iter().find_map(|new| {

@@ -9,6 +9,10 @@ use crate::{Ending, Failure, FailureKind, Outcome, Time};
 impl Turn<'_> {
     /// The task met an error that all of its provider's tasks would meet. The policy is not asked.
     pub(super) fn catch(&mut self, at: usize, failure: Failure) {
+        if self.task(at).is_judge() {
+            self.hold_provider(at, failure.clone(), None);
+            return self.degrade_verdict(at, failure.to_string());
+        }
         self.record_failure(at, "task_failed", &failure);
         let fate = if self.provider(at).is_some() { Fate::Caught } else { Fate::AwaitsPerson };
         self.hold_provider(at, failure.clone(), None);
@@ -67,7 +71,8 @@ impl Turn<'_> {
         else {
             return false;
         };
-        let goes = hold.probe.is_none() && self.piece.index.is_ready(at) && !self.piece.is_paused();
+        let goes =
+            hold.probe.is_none() && self.piece.index.is_ready(at) && self.piece.may_start(at);
         if goes {
             hold.probe = Some(probe);
             self.piece.tell(
@@ -185,7 +190,7 @@ impl Turn<'_> {
         for (provider, hold) in &mut self.providers.holds {
             let can_go = |at: usize| {
                 let task = &piece.tasks()[at];
-                let is_next = piece.index.is_ready(at) && !piece.is_paused();
+                let is_next = piece.index.is_ready(at) && piece.may_start(at);
                 task.agent(piece.flow()) == Some(*provider)
                     && (is_next || matches!(task.phase(), Phase::Working { .. }))
             };

@@ -6,7 +6,7 @@ use crate::job::{Report, Work};
 use crate::piece::Piece;
 use crate::task::{Lander, Phase};
 use crate::transcript::Level;
-use crate::{ChangedPath, Failure, FailureKind};
+use crate::{ChangedPath, Failure, FailureKind, Role, SprintPhase};
 
 impl Piece {
     /// A person who lands work takes it as it is, so its leftovers are committed whatever the setting says.
@@ -21,6 +21,7 @@ impl Piece {
 impl Turn<'_> {
     pub(super) fn begin_landing(&mut self, at: usize, denied: Vec<String>, by: Lander) {
         self.piece.update(at, |task| {
+            task.progress.under_review = None;
             task.progress.phase = Phase::Landing { ticket: None, by };
             task.progress.revision += 1;
         });
@@ -97,10 +98,19 @@ impl Turn<'_> {
         !self.is_by_hand(at) && self.task(at).gate(self.piece.flow()).is_some()
     }
 
+    /// Even with no change of its own. A proposal alone is not for the gate to judge.
+    fn has_to_queue(&self, at: usize) -> bool {
+        match self.task(at).progress.origin.role {
+            Role::Sync { .. } => self.task(at).progress.has_work,
+            Role::Doer(SprintPhase::Build) => self.is_gated(at),
+            _ => false,
+        }
+    }
+
     fn sealed(&mut self, at: usize, changed: Vec<ChangedPath>, denied: &[String]) {
         let (by, empty) = (self.lander(at).unwrap_or(Lander::Agent), changed.is_empty());
         let owes_change = empty && by != Lander::Hand && !self.task(at).spec.may_be_empty();
-        let protected = self.piece.unapproved(at, changed);
+        let protected = self.piece.unapproved(at, changed.clone());
         if owes_change && self.deliver_late_wrap_up(at) {
             return;
         }
@@ -116,7 +126,13 @@ impl Turn<'_> {
             self.fail(at, Failure::new(FailureKind::Permission, reason));
         } else if !protected.is_empty() {
             self.block_for_approval(at, protected);
-        } else if empty && !self.is_gated(at) {
+        } else if !self.send_to_reviewer(at, &changed) {
+            self.join_queue(at, by, empty);
+        }
+    }
+
+    fn join_queue(&mut self, at: usize, by: Lander, empty: bool) {
+        if empty && !self.has_to_queue(at) {
             self.finish(at, None);
         } else {
             let ticket = Some(self.piece.new_id());
@@ -145,9 +161,18 @@ impl Turn<'_> {
     }
 
     pub(super) fn settle_as_done(&mut self, at: usize, commit: Option<String>, by_hand: bool) {
+        if let (Role::Sync { commit: base }, Some(_)) =
+            (&self.task(at).progress.origin.role, &commit)
+        {
+            self.piece.edit().course.synced = Some(base.clone());
+        }
         let commit = commit.or(self.task(at).progress.landed.clone());
-        self.piece.update(at, |task| task.progress.landed = commit.clone());
+        self.piece.update(at, |task| {
+            task.progress.landed = commit.clone();
+            task.withdraw_failure();
+        });
         self.rest(at, Phase::Done { commit, by_hand });
+        self.collect_proposal(at);
         self.piece.update(at, |task| (task.progress.has_work, task.progress.saved) = (false, None));
         if self.task(at).progress.has_worktree && self.task(at).progress.job.is_none() {
             self.piece.assign(at, Work::Tidy);

@@ -4,7 +4,7 @@ use super::Turn;
 use crate::job::{Job, LaunchOrder, Work};
 use crate::task::{Lander, Next, Phase};
 use crate::transcript::Level;
-use crate::{AgentReport, Cue, Ending, Failure, FailureKind, Outcome, Snapshot};
+use crate::{AgentReport, Cue, Duty, Ending, Failure, FailureKind, Outcome, Snapshot, answer};
 
 impl Turn<'_> {
     pub(super) fn enter_worktree(&mut self, at: usize, next: &Next) {
@@ -18,15 +18,23 @@ impl Turn<'_> {
 
     pub(super) fn prepared(&mut self, at: usize, next: Next) {
         self.enter_worktree(at, &next);
-        if self.piece.is_paused() || self.piece.hold_on(at, &self.providers.holds).is_some() {
-            return self.put_back(at, next.cue);
+        if !self.begin_merge(at, &next) {
+            self.launch(at, next.cue);
+        }
+    }
+
+    pub(super) fn launch(&mut self, at: usize, cue: Cue) {
+        if !self.piece.may_start(at) || self.piece.hold_on(at, &self.providers.holds).is_some() {
+            return self.put_back(at, cue);
         }
         let task = self.task(at);
-        let (resume, notes) = (task.conversation().map(str::to_owned), task.progress.inbox.clone());
-        match self.allowance(at, &next.cue) {
-            Ok(allowance) => self
-                .piece
-                .assign(at, Work::Launch(LaunchOrder { cue: next.cue, resume, notes, allowance })),
+        let resume = task.conversation().map(str::to_owned);
+        let notes = if task.only_reads() { Vec::new() } else { task.progress.inbox.clone() };
+        match self.allowance(at, &cue).and_then(|usd| Ok((usd, self.token_allowance(at, &cue)?))) {
+            Ok((allowance, tokens)) => {
+                let order = LaunchOrder { cue, resume, notes, allowance, tokens };
+                self.piece.assign(at, Work::Launch(order));
+            }
             Err(spent) => self.fail(at, spent),
         }
     }
@@ -63,43 +71,32 @@ impl Turn<'_> {
     ) {
         self.enter_step(at, job);
         self.piece.update(at, |task| {
-            task.with_job(|job| job.signs.spent_usd = 0.0);
+            task.with_job(|job| (job.signs.spent_usd, job.signs.spent_tokens) = (0.0, 0));
+            task.with_attempt(|attempt| attempt.tokens += ending.tokens);
+            if task.is_in_review() {
+                return task.with_review(|review| {
+                    ending.charge(&mut review.reported_usd, &mut review.unreported_usd);
+                    ending.name_conversation(&mut review.conversation);
+                });
+            }
             task.progress.saved = snapshot
                 .as_ref()
                 .map(|snapshot| snapshot.reference.clone())
                 .or(task.progress.saved.take());
+            task.progress.approval = None;
             task.with_attempt(|attempt| {
-                match ending.cost_usd {
-                    // The CLI's figure is cumulative over the conversation.
-                    Some(usd) => attempt.reported_usd = attempt.reported_usd.max(usd),
-                    None => attempt.unreported_usd += ending.estimated_usd,
-                }
+                ending.charge(&mut attempt.reported_usd, &mut attempt.unreported_usd);
+                ending.name_conversation(&mut attempt.conversation);
                 attempt.turns += ending.turns;
                 attempt.snapshot = snapshot.clone().or(attempt.snapshot.take());
-                attempt.conversation = ending.conversation.clone().or(attempt.conversation.take());
-                match &ending.outcome {
-                    Outcome::Finished { summary, .. } => {
-                        attempt.summary =
-                            Some(summary.clone()).filter(|summary| !summary.is_empty())
-                    }
-                    Outcome::ConversationUnknown => attempt.conversation = None,
-                    _ => {}
+                if let Outcome::Finished { summary, .. } = &ending.outcome {
+                    let structured = ending.answer.as_ref().and_then(answer::summary);
+                    attempt.summary =
+                        structured.or(Some(summary.clone()).filter(|it| !it.is_empty()));
                 }
             });
         });
-        for report in &ending.reports {
-            let (kind, text) = match report {
-                AgentReport::Decision { text } => ("decision", format!("Decided: {text}")),
-                AgentReport::Anomaly { kind, key, text } => {
-                    ("anomaly", format!("Anomaly ({kind}, {key}): {text}"))
-                }
-                _ => continue,
-            };
-            self.piece.tell(Some(at), kind, Level::Info, text);
-            self.piece.update(at, |task| {
-                task.with_attempt(|attempt| attempt.reports.push(report.clone()))
-            });
-        }
+        ending.reports.iter().for_each(|report| self.take_report(at, report));
         self.take_receipts(at, job, ending);
         self.judge_provider(at, ending);
     }
@@ -109,22 +106,37 @@ impl Turn<'_> {
             return;
         }
         let is_providers = matches!(&ending.outcome, Outcome::Failed(failure) if failure.kind.is_some_and(FailureKind::holds_provider));
-        if let Some(block) = reported_block(&ending.reports).filter(|_| !is_providers) {
+        if let Some(block) =
+            reported_block(&ending.reports).filter(|_| !is_providers && !self.task(at).only_reads())
+        {
             return self.block(at, block, Vec::new());
         }
+        let duty = self.piece.duty(at);
         match ending.outcome {
-            Outcome::Finished { .. } if self.has_unread_nudge(at) => {
-                self.announce(
-                    at,
-                    "nudge_late",
-                    Level::Info,
-                    "A nudge came as it finished, so it goes on to read it.",
-                );
-                self.rest(at, Phase::Pending(self.task(at).next_launch(None, None)));
+            Outcome::Finished { .. } if duty == Duty::Judge => self.judge_finished(at, &ending),
+            Outcome::Finished { .. } if duty.only_reads() => self.reviewer_finished(at, &ending),
+            Outcome::Finished { .. } if self.has_unread_nudge(at) => self.read_late_nudge(at),
+            Outcome::Finished { denied, .. } => {
+                if self.take_proposal(at, ending.answer.as_ref()) {
+                    self.begin_landing(at, denied, Lander::Agent);
+                }
             }
-            Outcome::Finished { denied, .. } => self.begin_landing(at, denied, Lander::Agent),
+            Outcome::Failed(Failure { reason, .. })
+                if ending.missed_schema && !duty.only_reads() =>
+            {
+                self.fail(at, Failure::new(FailureKind::InvalidProposal, reason));
+            }
+            Outcome::TimedOut if duty.only_reads() => {
+                let limit = self.piece.flow().review_timeout.in_words();
+                self.degrade(
+                    at,
+                    format!("No answer came within `review_timeout`, which is {limit}."),
+                );
+            }
             Outcome::Failed(failure)
-                if failure.is(FailureKind::Budget) && self.was_not_its_cap(order.allowance) =>
+                if failure.is(FailureKind::Budget)
+                    && duty != Duty::Judge
+                    && self.was_not_its_cap(order.allowance) =>
             {
                 self.requeue(at, "Interrupted at a spending cap, not failed.");
             }
@@ -138,7 +150,7 @@ impl Turn<'_> {
                 self.catch(at, Failure::new(FailureKind::NeverStarted, reason))
             }
             // A stop that the core asked for never gets here, so this one was for lingering.
-            Outcome::Stopped => {
+            Outcome::Stopped | Outcome::TimedOut => {
                 let reason = "It was stopped for not exiting after its result, just as it began another turn.";
                 self.fail(at, Failure::unexplained(reason));
             }
@@ -163,6 +175,21 @@ impl Turn<'_> {
                 );
             }
         }
+    }
+}
+
+impl Ending {
+    fn charge(&self, reported_usd: &mut f64, unreported_usd: &mut f64) {
+        match self.cost_usd {
+            // The CLI's figure is cumulative over the conversation.
+            Some(usd) => *reported_usd = reported_usd.max(usd),
+            None => *unreported_usd += self.estimated_usd,
+        }
+    }
+
+    fn name_conversation(&self, known: &mut Option<String>) {
+        let named = self.conversation.clone().or(known.take());
+        *known = named.filter(|_| self.outcome != Outcome::ConversationUnknown);
     }
 }
 

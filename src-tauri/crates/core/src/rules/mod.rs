@@ -3,7 +3,10 @@
 mod actions;
 mod asides;
 mod blocks;
+mod breaker;
 mod budget;
+mod checkpoints;
+mod conclusion;
 mod configure;
 mod drafts;
 mod edits;
@@ -13,18 +16,24 @@ mod launches;
 mod notes;
 mod observations;
 mod offers;
+mod plan_edits;
+mod planning;
 mod policy;
 mod recovery;
 mod reports;
+mod reviews;
 mod schedule;
+mod sprints;
 mod stages;
 mod steering;
 mod touches;
+mod verdicts;
 mod waits;
 
 pub(crate) use policy::backoff;
 pub(crate) use recovery::first_step_in_words;
 
+use crate::counted;
 use crate::flow::{Agent, Resolved};
 use crate::input::Now;
 use crate::piece::Piece;
@@ -70,8 +79,4 @@ impl<'a> Turn<'a> {
         self.piece.update(at, |task| task.note(level, &text));
         self.piece.tell(Some(at), kind, level, text);
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -16,7 +16,8 @@ impl Piece {
             .map(|at| &self.tasks()[at]);
         match (task, self.job(reference)) {
             (Some(task), Some(Job { work: Work::Launch(order), pid: Some(_), .. }))
-                if task.agent(self.flow()).is_some_and(|agent| agent.takes_notes()) =>
+                if !task.only_reads()
+                    && task.agent(self.flow()).is_some_and(|agent| agent.takes_notes()) =>
             {
                 task.progress.inbox.iter().filter(|note| !order.notes.contains(note)).collect()
             }
@@ -62,6 +63,12 @@ impl Turn<'_> {
         self.task(at).progress.inbox.iter().any(|note| note.kind == NoteKind::Nudge)
     }
 
+    pub(super) fn read_late_nudge(&mut self, at: usize) {
+        let text = "A nudge came as it finished, so it goes on to read it.";
+        self.announce(at, "nudge_late", Level::Info, text);
+        self.rest(at, Phase::Pending(self.task(at).next_launch(None, None)));
+    }
+
     pub(super) fn looping(&mut self, at: usize, seen: String) {
         let task = self.task(at);
         if task.progress.wrap_up.is_some()
@@ -69,7 +76,10 @@ impl Turn<'_> {
         {
             return;
         }
-        if self.has_first_step(at, FailureKind::Looping) {
+        if self.has_first_step(at, FailureKind::Looping)
+            && !task.only_reads()
+            && self.provider(at).is_some_and(crate::flow::Agent::takes_notes)
+        {
             self.wrap_up(at, seen, false);
         } else {
             self.stop(at, AfterStop::Failed(Failure::new(FailureKind::Looping, seen)));

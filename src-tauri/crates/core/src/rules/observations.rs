@@ -9,7 +9,7 @@ use crate::job::{JobId, Work};
 use crate::piece::Pause;
 use crate::task::Phase;
 use crate::transcript::Level;
-use crate::{Account, BaseCheck, PieceState};
+use crate::{Account, BaseCheck, Conclusion, PieceState};
 
 impl Turn<'_> {
     pub(crate) fn observe(&mut self, observation: Observation) {
@@ -22,7 +22,7 @@ impl Turn<'_> {
             Observation::TaskMerged { task, commit } => self.task_merged(&task, commit),
             Observation::Merged { into } if self.piece.record.state == PieceState::Review => {
                 self.mended(None, &format!("Its branch was merged into {into} by hand."));
-                self.piece.edit().merged = true;
+                self.piece.edit().course.conclusion = Some(Conclusion::Merged { into });
             }
             Observation::DiskFull { cause } if self.piece.is_locked() && !self.is_disk_full() => {
                 let pause = Pause::DiskFull(cause);
@@ -156,7 +156,7 @@ impl Turn<'_> {
                 self.rest(at, Phase::Stopped { unstarted: None });
             }
         }
-        if self.piece.index.settled < self.piece.tasks().len() {
+        if !self.piece.is_settled() {
             self.piece.edit().pause = Some(Pause::Restored);
         }
     }

@@ -13,6 +13,9 @@ impl Piece {
     pub fn task_state(&self, at: usize, holds: &Holds) -> TaskState {
         match self.tasks()[at].phase() {
             Phase::Pending(_) if self.awaited_hold(at, holds).is_some() => TaskState::Waiting,
+            Phase::Pending(_) | Phase::Working { .. } if self.tasks()[at].is_in_review() => {
+                TaskState::Reviewing
+            }
             // A task is never `running` without a process behind it.
             Phase::Pending(_) | Phase::Working { spawned: false } => TaskState::Pending,
             Phase::Backoff { .. } => TaskState::Waiting,
@@ -42,6 +45,9 @@ impl Piece {
             Some(job) if job.signs.ignores_stop => vec![Action::ForceQuit],
             Some(job) if job.work == Work::Tidy => vec![],
             Some(job) if job.work.is_aside() => vec![Action::Stop],
+            _ if Some(at) == self.judge() => {
+                self.is_being_judged().then_some(Action::Stop).into_iter().collect()
+            }
             _ => self.phase_actions(at, holds),
         }
     }
@@ -52,6 +58,7 @@ impl Piece {
         let task = &self.tasks()[at];
         let is_listening =
             task.live_launch().is_some_and(|job| job.pid.is_some() && job.stop.is_none())
+                && !task.only_reads()
                 && task.agent(self.flow()).is_some_and(Agent::takes_notes);
         let mut actions = match task.phase() {
             _ if self.task_state(at, holds) == TaskState::Waiting => vec![Continue, Stop, Skip],
@@ -109,6 +116,7 @@ impl Piece {
         accepted
             .into_iter()
             .filter(|(action, fits)| *fits && is_started && !offered.contains(action))
+            .filter(|(action, _)| !task.is_judge() || matches!(action, Stop | ForceQuit))
             .map(|(action, _)| action)
             .collect()
     }
@@ -164,22 +172,31 @@ impl Piece {
 
     /// The leading action first.
     pub fn actions(&self, holds: &Holds) -> Vec<PieceAction> {
-        use PieceState::{Draft, Halted, Running};
+        use PieceState::{Checkpoint, Draft, Halted, Running};
         let (state, has_failed) = (self.record.state, !self.index.failed.is_empty());
         let can_probe = self.holds(holds).iter().any(|(_, hold)| hold.probe.is_none());
         let can_free = can_probe || !self.index.unstarted.is_empty();
-        let is_going = state == Running && !self.is_paused();
+        let is_going =
+            (state == Running || (state == Checkpoint && self.record.goes_on)) && !self.is_paused();
+        let step = self.checkpoint_action().filter(|_| !self.is_paused());
         let offers = [
             (PieceAction::Start, state == Draft),
             (PieceAction::Resume, self.is_paused() || (state == Halted && can_free)),
             (PieceAction::RetryAllFailed, has_failed),
-            (PieceAction::Advance, state == Halted || (has_failed && !self.is_finished())),
+            (
+                PieceAction::Advance,
+                matches!(state, Halted | Checkpoint) || (has_failed && !self.is_finished()),
+            ),
             (PieceAction::Pause, is_going),
             (PieceAction::Drain, is_going),
+            (PieceAction::Checkpoint, is_going),
             (PieceAction::Stop, self.is_locked()),
+            (PieceAction::AskForVerdict, self.may_ask_for_verdict()),
+            (PieceAction::Close, self.is_closable()),
             (PieceAction::Reset, state != Draft && self.is_at_rest()),
         ];
-        offers.into_iter().filter_map(|(action, offered)| offered.then_some(action)).collect()
+        let offered = offers.into_iter().filter_map(|(action, offered)| offered.then_some(action));
+        step.into_iter().chain(offered).collect()
     }
 }
 

@@ -24,26 +24,31 @@ impl Turn<'_> {
         if self.put_off_for_disk(at) {
             return;
         }
-        let is = |test: fn(FailureKind) -> bool| failure.kind.is_some_and(test);
-        if is(FailureKind::blocks) {
+        if failure.kind_is(FailureKind::blocks) && !self.task(at).is_judge() {
             return self.block(at, failure, Vec::new());
         }
         if self.first_step(at, &failure) {
             return;
         }
-        if is(FailureKind::holds_provider) {
+        if failure.kind_is(FailureKind::holds_provider) {
             return self.catch(at, failure);
         }
-        let failure = self.with_history(at, failure);
-        let is = |test: fn(FailureKind) -> bool| failure.kind.is_some_and(test);
+        if self.give_up_reading(at, &failure) {
+            return;
+        }
+        let (cause, mut failure) = (failure.clone(), self.with_history(at, failure));
+        if self.task(at).is_in_review() {
+            failure.reason =
+                format!("Its work is kept, but its reviewer failed. {}", failure.reason);
+        }
         self.record_failure(at, "task_failed", &failure);
         let flow = self.piece.flow();
-        let may_retry = !is(FailureKind::defeats_retries)
+        let may_retry = !failure.kind_is(FailureKind::defeats_retries)
             && !self.is_by_hand(at)
             && self.piece.record.pause != Some(Pause::Drain)
             && self.task(at).progress.retries < flow.max_retries;
         match flow.on_failure {
-            Policy::AutoRetry if may_retry => self.retry_later(at, failure),
+            Policy::AutoRetry if may_retry => return self.retry_later(at, failure),
             Policy::AutoRetry | Policy::Halt => {
                 self.rest(at, Phase::Failed { failure, fate: Fate::AwaitsPerson })
             }
@@ -57,6 +62,7 @@ impl Turn<'_> {
                 }
             }
         }
+        self.weigh_failure(at, &cause);
     }
 
     pub(super) fn record_failure(&mut self, at: usize, kind: &'static str, failure: &Failure) {

@@ -14,7 +14,7 @@ fn limit(kind: FailureKind, flow: &Flow) -> Option<u32> {
     use FailureKind::*;
     Some(match kind {
         Lost => 3,
-        GateFailed | Conflict => flow.repair_rounds,
+        GateFailed | Conflict | ReviewRejected | InvalidProposal => flow.repair_rounds,
         _ if !flow.ride_out => 0,
         RateLimited | UsageLimit => return None,
         TurnTemporary => 5,
@@ -31,6 +31,8 @@ fn words(kind: FailureKind) -> (&'static str, &'static str) {
         Lost => ("Go on where it was", "went on after a shutdown"),
         GateFailed => ("Repair round", "gate repaired"),
         Conflict => ("Repair round", "conflict repaired"),
+        ReviewRejected => ("Repair round", "repaired after review"),
+        InvalidProposal => ("Repair round", "proposal repaired"),
         RateLimited => ("Slow down, then resume", "rate limit waited out"),
         UsageLimit => ("Wait for the reset, then resume", "usage limit waited out"),
         TurnTemporary => ("Resume after a backoff", "resumed after an API error"),
@@ -97,10 +99,13 @@ impl Turn<'_> {
             TurnTemporary => self.resume_after_backoff(at, failure),
             RateLimited => self.slow_down(at, failure),
             Stalled => self.resume_after(at, failure),
-            GateFailed | Conflict | NoChanges | Budget if can_resume => {
+            GateFailed | Conflict | ReviewRejected | InvalidProposal | NoChanges | Budget
+                if can_resume =>
+            {
                 self.resume_after(at, failure)
             }
-            TurnCeiling => self.hand_off(
+            // A loop gets here only from an agent that no wrap-up can reach within its turn.
+            TurnCeiling | Looping if !self.task(at).only_reads() => self.hand_off(
                 at,
                 HandoffOrder {
                     cause: failure.clone(),
@@ -209,7 +214,12 @@ impl Turn<'_> {
     pub(super) fn with_history(&self, at: usize, mut failure: Failure) -> Failure {
         let spent = failure.kind.map_or(0, |kind| self.task(at).spent(kind));
         let noun = match failure.kind {
-            Some(FailureKind::GateFailed | FailureKind::Conflict) => "repair round",
+            Some(
+                FailureKind::GateFailed
+                | FailureKind::Conflict
+                | FailureKind::ReviewRejected
+                | FailureKind::InvalidProposal,
+            ) => "repair round",
             Some(FailureKind::Looping | FailureKind::TurnCeiling) => "handoff",
             _ => "resume",
         };

@@ -35,6 +35,9 @@ impl Turn<'_> {
             (Work::Launch(order), Report::Interrupted) => self.put_back(at, order.cue),
             (work, Report::Interrupted) => self.repeat(at, work),
             (Work::Prepare(next), Report::Succeeded) => self.prepared(at, next),
+            (Work::Merge { cue, .. }, Report::Merged { conflicts }) => {
+                self.merged(at, cue, &conflicts)
+            }
             (Work::Launch(order), Report::AccountChanged { reason }) => {
                 self.hold_provider(at, Failure::unexplained(reason), None);
                 self.put_back(at, order.cue);
@@ -67,6 +70,8 @@ impl Turn<'_> {
             Sign::Spent { usd } => {
                 self.piece.update(at, |task| task.with_job(|job| job.signs.spent_usd = usd))
             }
+            Sign::Counted { tokens } => self.count_tokens(at, job, tokens),
+            Sign::Reported(report) => self.take_report(at, &report),
             Sign::Silent { since } => {
                 if let Some(since) = since.filter(|_| job.signs.silent_since.is_none()) {
                     let text =
@@ -110,7 +115,12 @@ impl Turn<'_> {
                 self.enter_worktree(at, next);
                 Step::Setup(job.id)
             }
-            Work::Launch(order) => Step::Launch { job: job.id, resumed: order.resume.is_some() },
+            Work::Launch(order) => match (self.task(at).review(), order.resume.is_some()) {
+                (Some(review), resumed) => {
+                    Step::Review { job: job.id, agent: review.agent, resumed }
+                }
+                (None, resumed) => Step::Launch { job: job.id, resumed },
+            },
             _ => Step::Gate(job.id),
         };
         let attempts = &self.task(at).attempts;
@@ -118,7 +128,16 @@ impl Turn<'_> {
             return;
         }
         let number = attempts.len();
-        if let Step::Launch { resumed, .. } = step {
+        if matches!(step, Step::Review { resumed: false, .. }) {
+            self.piece.tell(Some(at), "review_started", Level::Info, "Its reviewer has started.");
+        } else if self.task(at).is_judge() {
+            self.piece.tell(
+                None,
+                "verdict_started",
+                Level::Info,
+                "An agent is judging the result.",
+            );
+        } else if let Step::Launch { resumed, .. } = step {
             let (kind, verb) =
                 if resumed { ("task_resumed", "resumed") } else { ("task_started", "started") };
             self.piece.tell(Some(at), kind, Level::Info, format!("Attempt {number} {verb}."));
@@ -128,6 +147,9 @@ impl Turn<'_> {
     }
 
     pub(super) fn obey_stop(&mut self, at: usize, after: AfterStop) {
+        if self.task(at).is_judge() && after.rank() > 0 {
+            return self.degrade_verdict(at, "It was stopped by you.".into());
+        }
         let wrap_up = self.task(at).progress.wrap_up.as_ref();
         let is_operators = wrap_up.is_some_and(|wrap_up| wrap_up.by_operator);
         self.drop_wrap_up(at);

@@ -19,9 +19,14 @@ const BASE_CHECK_GRACE: Duration = Duration::from_secs(5);
 impl World {
     pub(crate) fn schedule(&mut self, now: Now) {
         self.providers.ease_throttles(now.wall, self.max_agents);
+        let zone = self.zone.clone();
         self.each_started(now, |turn| {
             turn.end_due_waits();
             turn.free_caught_tasks();
+            turn.watch_deadline(&zone);
+            turn.move_on();
+            turn.follow_verdict();
+            turn.enforce_breaker();
             turn.keep_stopped();
             turn.enforce_budget();
             turn.drop_stuck_probes();
@@ -75,8 +80,19 @@ impl World {
 impl Piece {
     fn next_start(&self, holds: &Holds, throttled: &[Agent]) -> Option<usize> {
         let has_slot = self.index.working < self.flow().parallel as usize;
-        if self.record.start.is_none() || self.is_paused() || !has_slot {
+        if self.record.start.is_none() || !has_slot {
             return None;
+        }
+        // A review comes first, since finished work waits for it.
+        let review = self.index.in_review.iter().copied().find(|at| {
+            let agent = self.tasks()[*at].agent(self.flow());
+            self.index.is_ready(*at)
+                && self.may_start(*at)
+                && self.hold_on(*at, holds).is_none()
+                && agent.is_none_or(|agent| !throttled.contains(&agent))
+        });
+        if review.is_some() || self.is_held_back() {
+            return review;
         }
         let open_lanes = self
             .index
@@ -93,6 +109,12 @@ impl Piece {
         first_of_lane.min()
     }
 
+    /// No pause or checkpoint is in its way. A drain lets running tasks land, and so be reviewed.
+    pub fn may_start(&self, at: usize) -> bool {
+        let drains = || self.record.pause == Some(Pause::Drain) && !self.is_stopped_at_checkpoint();
+        !self.is_held_back() || (self.tasks()[at].is_in_review() && drains())
+    }
+
     /// Some ready task will start without a person's help.
     fn can_start(&self, holds: &Holds) -> bool {
         let will_open = |agent: &Option<Agent>| {
@@ -106,22 +128,30 @@ impl Piece {
     /// A task under way whose `touches` overlap this one's.
     pub(super) fn rival(&self, at: usize) -> Option<usize> {
         let globs = |at: usize| &self.tasks()[at].spec.touches;
-        self.index.active.iter().copied().find(|other| touches::overlap(globs(at), globs(*other)))
+        let mut under_way = self.index.active.iter().chain(&self.index.in_review).copied();
+        let writes = !self.tasks()[at].is_in_review();
+        under_way.find(|other| writes && touches::overlap(globs(at), globs(*other)))
+    }
+
+    fn is_moving(&self, holds: &Holds) -> bool {
+        !self.index.active.is_empty() || !self.index.timers.is_empty() || self.can_start(holds)
     }
 
     fn derived_state(&self, holds: &Holds) -> PieceState {
         let index = &self.index;
+        let awaits_reviewer =
+            |at: &usize| self.may_start(*at) && self.hold_on(*at, holds).is_none();
+        let is_draining = || {
+            !self.is_settled()
+                && (!index.active.is_empty() || index.in_review.iter().any(awaits_reviewer))
+        };
         match self.record.pause {
-            Some(Pause::Drain) if !index.active.is_empty() => PieceState::Running,
+            Some(Pause::Drain) if is_draining() => PieceState::Running,
             Some(_) => PieceState::Paused,
-            None if !index.active.is_empty()
-                || !index.timers.is_empty()
-                || self.can_start(holds) =>
-            {
-                PieceState::Running
-            }
-            None if index.settled < self.tasks().len() => PieceState::Halted,
-            None if self.record.merged => PieceState::Done,
+            None if self.checkpoint().is_some() => PieceState::Checkpoint,
+            None if !self.is_settled() && self.is_moving(holds) => PieceState::Running,
+            None if !self.is_settled() => PieceState::Halted,
+            None if self.record.course.conclusion.is_some() => PieceState::Done,
             None => PieceState::Review,
         }
     }
@@ -147,9 +177,12 @@ impl Turn<'_> {
             model_chosen: task.progress.chosen_model.is_some(),
             ..Attempt::new(task.agent(flow), task.model(flow), self.now.wall)
         };
+        if task.is_in_review() && !next.same_attempt {
+            self.begin_review(at);
+        }
         self.piece.update(at, |task| {
             task.progress.phase = Phase::Working { spawned: false };
-            if next.same_attempt {
+            if next.same_attempt || task.is_in_review() {
                 task.with_attempt(|attempt| attempt.reopen(self.now.wall));
             } else {
                 task.attempts.push(attempt);
@@ -161,10 +194,14 @@ impl Turn<'_> {
     fn settle(&mut self) {
         let state = self.piece.derived_state(&self.providers.holds);
         if state != self.piece.record.state {
-            let record = self.piece.edit();
-            record.state = state;
-            record.merged &= state != PieceState::Running;
+            self.piece.edit().state = state;
             self.announce_state(state);
+        }
+        let goes_on = matches!(state, PieceState::Checkpoint | PieceState::Review)
+            && !self.piece.is_stopped_at_checkpoint()
+            && self.piece.is_moving(&self.providers.holds);
+        if goes_on != self.piece.record.goes_on {
+            self.piece.edit().goes_on = goes_on;
         }
         self.bound_base_check();
         let at_rest = self.piece.is_at_rest();
@@ -174,7 +211,7 @@ impl Turn<'_> {
     }
 
     fn announce_state(&mut self, state: PieceState) {
-        let (index, total) = (&self.piece.index, self.piece.tasks().len());
+        let (index, total) = (&self.piece.index, self.piece.listed().len());
         let (kind, level, text) = match state {
             PieceState::Draft | PieceState::Running => {
                 ("piece_running", Level::Info, "Running.".to_owned())
@@ -188,6 +225,8 @@ impl Turn<'_> {
                 };
                 ("piece_paused", level, pause.reason())
             }
+            // Raising it has said why.
+            PieceState::Checkpoint => return,
             PieceState::Done => ("piece_done", Level::Success, "Done.".to_owned()),
             PieceState::Halted if index.needs_you == 0 => {
                 ("piece_halted", Level::Warning, "Halted: what is left cannot start.".to_owned())
@@ -213,6 +252,7 @@ impl Turn<'_> {
         let record = &self.piece.record;
         let outlasts = record.base_job.as_ref().is_some_and(|job| job.stop.is_none())
             && record.state != PieceState::Running
+            && !record.goes_on
             && self.piece.index.busy.is_empty();
         match record.base_deadline {
             None if outlasts => {

@@ -18,6 +18,8 @@ impl World {
             (_, Some(Work::Recover)) => "Recovering its worktree",
             (_, Some(Work::Clean)) => "Removing its worktree",
             (Phase::Pending(_), _) => return self.why_pending(piece, at),
+            (Phase::Working { .. }, _) if task.is_in_review() => "With its reviewer",
+            (_, Some(Work::Merge { .. })) => "Merging the base",
             (Phase::Backoff { is_retry: false, .. }, _) => "No retry spent",
             (Phase::Backoff { .. }, _) => {
                 return Some(format!(
@@ -100,7 +102,9 @@ impl World {
             return None;
         } else if let Some(hold) = piece.awaited_hold(at, self.holds()) {
             hold.title(agent?)
-        } else if piece.is_paused() {
+        } else if !piece.may_start(at) && piece.tasks()[at].is_in_review() {
+            "Its review starts on resume".to_owned()
+        } else if !piece.may_start(at) {
             "Starts on resume".to_owned()
         } else if let Some(rival) = piece.rival(at) {
             format!("Touches the same files as task {}", rival + 1)

@@ -9,7 +9,7 @@ use crate::job::{AfterStop, Work};
 use crate::piece::{Pause, Piece, Start};
 use crate::task::{Fate, Phase};
 use crate::transcript::Level;
-use crate::{BaseCheck, Code, PieceState, Refusal};
+use crate::{BaseCheck, Code, PieceState, PlanState, Refusal};
 
 impl Piece {
     pub fn check_startable(&self) -> Result<(), Refusal> {
@@ -41,13 +41,17 @@ impl Turn<'_> {
         self.settings_on_resume = Some(settings);
         self.take_up();
         self.piece.edit().branch = branch;
-        let tasks = counted(self.piece.tasks().len(), "task");
+        let tasks = match self.piece.tasks().len() {
+            0 => "a goal".to_owned(),
+            count => counted(count, "task"),
+        };
         let text =
             format!("Started with {tasks}, on {} from {base_name}.", self.piece.record.branch);
         self.piece.tell(None, "piece_started", Level::Info, text);
         let record = self.piece.edit();
         record.start = Some(Start { at: self.now.wall, base_name, base_commit });
         record.state = PieceState::Running;
+        self.open_first_sprint();
         if self.piece.flow().setup.is_some() || self.piece.flow().gate.is_some() {
             let job = self.piece.new_job(Work::CheckBase);
             let record = self.piece.edit();
@@ -77,6 +81,23 @@ impl Turn<'_> {
                 self.piece.edit().pause = Some(Pause::Drain);
             }
             PieceCommand::Resume => self.resume()?,
+            PieceCommand::Pass(step) => {
+                self.check_step(step)?;
+                self.resume()?;
+            }
+            PieceCommand::CheckAgain => {
+                self.take_settings();
+                self.probe_holds();
+            }
+            PieceCommand::Checkpoint => self.hold_at_checkpoint()?,
+            PieceCommand::AskForVerdict => {
+                self.piece.check_reviewed("judged")?;
+                if self.piece.may_ask_for_verdict() {
+                    self.take_settings();
+                    self.ask_for_verdict();
+                }
+            }
+            PieceCommand::Close => self.close()?,
             PieceCommand::Stop => self.stop_all(),
             PieceCommand::ForceQuit => {
                 self.stop_all();
@@ -102,7 +123,13 @@ impl Turn<'_> {
 
     fn resume(&mut self) -> Result<(), Refusal> {
         self.check_budget_left()?;
+        // It must not open the sprint that Continue to Review has left out.
+        let cut_short = self.piece.record.course.cut_short;
         self.take_up();
+        self.piece.edit().course.cut_short = cut_short;
+        if !self.piece.is_paused() {
+            self.pass_checkpoint("you");
+        }
         self.lift_pause();
         for at in self.piece.index.unstarted.clone() {
             if let Phase::Stopped { unstarted: Some(next) } = self.task(at).phase().clone() {
@@ -141,14 +168,17 @@ impl Turn<'_> {
     /// A last landing, a merge by hand or another piece's probe may yet make a task ready.
     pub(super) fn keep_stopped(&mut self) {
         if self.piece.record.stopped {
-            let ready: BTreeSet<_> = self.piece.index.ready.values().flatten().copied().collect();
+            let ready = self.piece.index.ready.values().flatten().copied();
+            let ready: BTreeSet<_> = ready.filter(|at| Some(*at) != self.piece.judge()).collect();
             ready.into_iter().for_each(|at| self.stop_before_turn(at));
         }
     }
 
     fn stop_before_turn(&mut self, at: usize) {
         match self.task(at).phase().clone() {
-            Phase::Pending(next) if self.task(at).attempts.is_empty() => {
+            Phase::Pending(next)
+                if self.task(at).attempts.is_empty() && !self.task(at).is_judge() =>
+            {
                 self.rest(at, Phase::Stopped { unstarted: Some(next) })
             }
             _ => self.obey_stop(at, AfterStop::Stopped),
@@ -166,10 +196,23 @@ impl Turn<'_> {
             return;
         }
         self.piece.tell(None, "piece_advanced", Level::Info, "Continued to review by you.");
+        self.leave_the_rest();
+    }
+
+    /// Stops what is live, and leaves out whatever is unfinished or only planned.
+    pub(super) fn leave_the_rest(&mut self) {
+        self.close_plan(PlanState::Dropped, None);
+        self.lift_checkpoints(|_| true);
         let record = self.piece.edit();
-        (record.pause, record.stopped) = (None, true);
+        (record.pause, record.stopped, record.course.cut_short) = (None, true, true);
+        if !std::mem::take(&mut record.course.backlog).is_empty()
+            && let Some(plan) =
+                record.course.plans.iter_mut().rfind(|it| it.state == PlanState::Approved)
+        {
+            plan.state = PlanState::Dropped;
+        }
         self.stop_base_check();
-        for at in 0..self.piece.tasks().len() {
+        for at in 0..self.piece.listed().len() {
             self.end_aside(at);
             match self.task(at).phase().clone() {
                 Phase::Done { .. } | Phase::Skipped { .. } => {}

@@ -30,7 +30,7 @@ impl World {
         });
         probes.chain(growth).filter_map(|(provider, deadline)| {
             let mut going =
-                self.pieces().filter(|piece| piece.record.start.is_some() && !piece.is_paused());
+                self.pieces().filter(|piece| piece.record.start.is_some() && !piece.is_held_back());
             deadline.filter(|_| going.any(|piece| piece.index.first_ready_for(provider).is_some()))
         })
     }

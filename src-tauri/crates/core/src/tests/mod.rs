@@ -19,7 +19,7 @@ mod waits;
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use crate::flow::Value;
+use crate::flow::{Layer, Value};
 use crate::spec::{PieceSpec, TaskSpec};
 use crate::*;
 
@@ -68,7 +68,8 @@ fn spec(name: &str, graph: &str) -> PieceSpec {
             need = Some(id.to_owned());
         }
     }
-    PieceSpec { name: name.into(), tasks, ..PieceSpec::default() }
+    let flow = Layer([("verdict".into(), Value::Flag(false))].into());
+    PieceSpec { name: name.into(), tasks, flow, ..PieceSpec::default() }
 }
 
 fn work_name(work: &Work) -> &'static str {
@@ -76,6 +77,7 @@ fn work_name(work: &Work) -> &'static str {
         Work::Prepare(_) => "prepare",
         Work::Launch(_) => "launch",
         Work::Seal { .. } => "seal",
+        Work::Merge { .. } => "merge",
         Work::Rebase => "rebase",
         Work::Gate { .. } => "gate",
         Work::Land { .. } => "land",
@@ -309,7 +311,7 @@ impl Scene {
         let state = |(at, task): (usize, &Task)| {
             format!("{} {}", task.spec.id, piece.task_state(at, self.world.holds()).name())
         };
-        let tasks: Vec<_> = piece.tasks().iter().enumerate().map(state).collect();
+        let tasks: Vec<_> = piece.listed().iter().enumerate().map(state).collect();
         format!("{}: {}", piece.record().state.name(), tasks.join(", "))
     }
 

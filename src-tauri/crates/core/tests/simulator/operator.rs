@@ -141,6 +141,14 @@ impl History<'_> {
             PieceAction::Pause => steer(PieceCommand::Pause),
             PieceAction::Drain => steer(PieceCommand::Drain),
             PieceAction::Resume => steer(PieceCommand::Resume),
+            PieceAction::CheckAgain => steer(PieceCommand::CheckAgain),
+            PieceAction::Checkpoint => steer(PieceCommand::Checkpoint),
+            PieceAction::ApprovePlan
+            | PieceAction::CompleteSprint
+            | PieceAction::OpenNextPhase
+            | PieceAction::Proceed => steer(PieceCommand::Pass(action)),
+            PieceAction::AskForVerdict => steer(PieceCommand::AskForVerdict),
+            PieceAction::Close => steer(PieceCommand::Close),
             PieceAction::Stop => steer(PieceCommand::Stop),
             PieceAction::ForceQuit => steer(PieceCommand::ForceQuit),
         })?;

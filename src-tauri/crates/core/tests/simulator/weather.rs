@@ -112,7 +112,7 @@ impl Fault {
             Work::Seal { .. } => {
                 matches!(kind, NoChanges | ProtectedPath | Unverifiable | HostBlock | Permission)
             }
-            Work::Rebase => matches!(kind, Conflict | HostBlock),
+            Work::Rebase | Work::Merge { .. } => matches!(kind, Conflict | HostBlock),
             Work::Gate { .. } | Work::CheckBase => matches!(kind, GateFailed | Lost),
             Work::Land { .. } | Work::Tidy | Work::Clean | Work::Handoff(_) => kind == HostBlock,
             Work::Diagnose => matches!(kind, Crashed | TurnError | Lost),

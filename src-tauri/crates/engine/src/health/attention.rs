@@ -1,7 +1,7 @@
 //! What waits for a person: holds, parked tasks and stranded pieces.
 
 use reprise_core::transcript::Level;
-use reprise_core::{Fate, Holds, Pause, Phase, Piece, PieceState, World};
+use reprise_core::{Fate, Holds, Pause, Phase, Piece, PieceState, Trigger, World};
 
 use super::finding::{Seen, Subject};
 
@@ -11,7 +11,7 @@ pub fn awaiting_a_person(world: &World) -> Vec<Seen> {
         let subject = Subject::of(world, piece);
         let parked = |at| parked_task(piece, at, &subject, world.holds());
         let mut seen = holds(piece, &subject, world.holds());
-        seen.extend((0..piece.tasks().len()).filter_map(parked));
+        seen.extend((0..piece.listed().len()).filter_map(parked));
         seen.extend(stranded(piece, &subject, world.holds(), !seen.is_empty()));
         all.extend(seen);
     }
@@ -76,6 +76,14 @@ fn stranded(piece: &Piece, subject: &Subject, holds: &Holds, is_explained: bool)
         let command =
             format!("{} && {}", subject.command("config", &[&doubled]), seen.finding.command);
         return Some(seen.resolved_by(command, None));
+    }
+    if let Some((checkpoint, action)) = piece.checkpoint().zip(piece.checkpoint_action()) {
+        let trigger = checkpoint.trigger;
+        let text = format!("{}. {}", trigger.title(), piece.checkpoint_reason(trigger));
+        let level = if trigger == Trigger::CircuitBreaker { Level::Warning } else { Level::Info };
+        let remedy = reprise_api::Remedy::Piece { action };
+        let seen = Seen::new("piece_checkpoint", level, text).about(subject, None);
+        return Some(seen.resolved_by(subject.command("resume", &[]), Some(remedy)));
     }
     if record.state != PieceState::Halted || is_explained || !piece.is_at_rest() {
         return None;

@@ -3,16 +3,17 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use reprise_agents::{Assignment, Invocation};
+use reprise_agents::{Assignment, Background, Invocation};
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::spec::TaskSpec;
 use reprise_core::{
-    Account, Cue, Ending, Environment, Failure, JobRef, LaunchOrder, Outcome, Piece, Report,
-    Snapshot, Step, Task,
+    Account, Cue, Duty, Ending, Environment, Failure, JobRef, LaunchOrder, Outcome, Piece, Report,
+    Snapshot, Step, StopReason, Task,
 };
-use reprise_git::Worktree;
+use reprise_git::{Repo, Worktree};
 use reprise_host::{Launch, LaunchSpec, environment};
 
+use super::background::Gathered;
 use super::process::{Runner, Watched};
 use super::prompts::Prompts;
 use crate::engine::Engine;
@@ -20,6 +21,9 @@ use crate::places::Places;
 
 pub struct AgentJob {
     agent: Option<Agent>,
+    duty: Duty,
+    gathered: Gathered,
+    repo: Repo,
     model: Option<String>,
     spec: Arc<TaskSpec>,
     goal: Option<String>,
@@ -35,22 +39,24 @@ pub struct AgentJob {
 }
 
 impl AgentJob {
-    pub fn new(engine: &Engine, piece: &Piece, at: usize, order: LaunchOrder) -> Self {
+    pub fn new(engine: &Engine, piece: &Piece, at: usize, order: LaunchOrder, repo: Repo) -> Self {
         let (record, task) = (piece.record(), &piece.tasks()[at]);
         let agent = task.agent(piece.flow());
-        let closing_words = |need: &Task| {
-            let summary = need.attempts.last().and_then(|attempt| attempt.summary.clone());
-            (need.spec.title().to_owned(), summary.unwrap_or_default())
-        };
+        let places = Places::of(piece, &engine.folder);
+        let closing_words =
+            |need: &Task| (need.spec.title().to_owned(), need.closing_words().to_owned());
         Self {
             agent,
-            model: task.attempts.last().and_then(|attempt| attempt.model.clone()),
+            duty: piece.duty(at),
+            gathered: Gathered::of(piece, at, &places),
+            repo,
+            model: task.present_model().map(str::to_owned),
             spec: task.spec.clone(),
             goal: record.goal.clone(),
             needs: piece.needs(at).map(closing_words).collect(),
             piece_branch: record.branch.clone(),
             gate: task.gate(piece.flow()).map(str::to_owned),
-            gate_output: gate_output(task, &Places::of(piece, &engine.folder)),
+            gate_output: gate_output(task, &places),
             has_earlier_work: task.progress.has_work,
             flow: engine.world.launch_flow(piece),
             order,
@@ -71,7 +77,8 @@ impl AgentJob {
             if let Some(reason) = self.earlier_account.change(&self.flow, &runner.environment) {
                 return Ok(Report::AccountChanged { reason });
             }
-            match self.launch_spec(&mut runner, folder) {
+            let background = self.gathered.with_diff(&self.repo)?;
+            match self.launch_spec(&mut runner, folder, &background) {
                 Ok(spec) => runner.start(launch, &spec, self.agent)?,
                 Err(reason) => {
                     let ending = Ending::of(Outcome::Unavailable { reason });
@@ -85,20 +92,28 @@ impl AgentJob {
         let watched = self.agent.map(|agent| Watched {
             agent,
             worktree: worktree.clone(),
-            expects_changes: !self.spec.may_be_empty(),
+            expects_changes: !self.spec.may_be_empty() && !self.duty.only_reads(),
             stall_after: self.flow.stall_after.0,
         });
         let exit = runner.follow(launch, watched)?;
-        let snapshot = snapshot();
+        let snapshot = if self.duty.only_reads() { None } else { snapshot() };
         let (stdout, stderr) = (launch.stdout_path(), launch.stderr_path());
-        let ending = match self.agent {
+        let mut ending = match self.agent {
             Some(agent) => reprise_agents::classify(agent, &exit, &stdout, &stderr),
             None => reprise_agents::classify_command(&exit, &stdout, &stderr),
         };
+        if ending.outcome == Outcome::Stopped && exit.stopped_for == Some(StopReason::Timeout) {
+            ending.outcome = Outcome::TimedOut;
+        }
         Ok(Report::Ended { ending: Ending { reports: launch.reports(), ..ending }, snapshot })
     }
 
-    fn launch_spec(&self, runner: &mut Runner, folder: &Path) -> Result<LaunchSpec, String> {
+    fn launch_spec(
+        &self,
+        runner: &mut Runner,
+        folder: &Path,
+        background: &Background,
+    ) -> Result<LaunchSpec, String> {
         let Some(agent) = self.agent else {
             let stdin = match &self.order.cue {
                 Cue::Continue { message: Some(message), .. } => format!("{message}\n"),
@@ -110,6 +125,8 @@ impl AgentJob {
         let gate_output = self.gate_output.as_deref().and_then(reprise_agents::evidence);
         let assignment = Assignment {
             job: runner.job.id,
+            duty: self.duty,
+            background,
             goal: self.goal.as_deref(),
             task: &self.spec,
             needs: &self.needs,
@@ -126,7 +143,8 @@ impl AgentJob {
             templates: &self.prompts.read(),
         };
         let invocation = reprise_agents::invocation(agent, &assignment, &mut runner.environment)?;
-        spec_of(agent, invocation, runner, folder)
+        let timeout = self.duty.only_reads().then_some(self.flow.review_timeout.0);
+        Ok(LaunchSpec { timeout, ..spec_of(agent, invocation, runner, folder)? })
     }
 }
 

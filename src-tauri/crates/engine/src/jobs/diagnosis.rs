@@ -59,7 +59,9 @@ impl DiagnosisJob {
             Outcome::Failed(Failure { reason, .. }) | Outcome::Unavailable { reason } => {
                 Err(reason)
             }
-            Outcome::Stopped | Outcome::ConversationUnknown => Err("It was stopped.".into()),
+            Outcome::Stopped | Outcome::TimedOut | Outcome::ConversationUnknown => {
+                Err("It was stopped.".into())
+            }
         };
         Ok(Report::Diagnosed { advice, cost_usd: ending.cost_usd.unwrap_or(ending.estimated_usd) })
     }
@@ -72,7 +74,7 @@ impl DiagnosisJob {
         let recap = transcript::recap(&parts.unwrap_or_default()).unwrap_or_default();
         let gate_output = agent::gate_output(task, places);
         let gate_output = gate_output.as_deref().and_then(reprise_agents::evidence);
-        let model = task.model(flow).or(flow.model.clone());
+        let model = if task.runs_command() { flow.model.clone() } else { task.model(flow) };
         let case = Case {
             task: &task.spec,
             failure: task.failure(),

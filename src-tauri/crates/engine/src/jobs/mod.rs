@@ -4,6 +4,7 @@
 //! without effect, so adopting a live keeper or reading its exit record is the ordinary path.
 
 mod agent;
+mod background;
 mod base;
 mod diagnosis;
 mod handoff;
@@ -11,6 +12,7 @@ mod prepare;
 mod process;
 mod prompts;
 mod stagger;
+mod sync;
 mod task;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -93,6 +95,7 @@ impl Engine {
             | Work::Diagnose => vec![places.launch(job.id)],
             Work::CheckBase => places.base_launches(job.id).into(),
             Work::Handoff(_)
+            | Work::Merge { .. }
             | Work::Seal { .. }
             | Work::Rebase
             | Work::Land { .. }

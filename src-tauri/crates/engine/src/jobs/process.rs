@@ -120,7 +120,7 @@ impl Runner {
     }
 
     /// An agent waits for its turn among those that start at the same moment. A task's launch is
-    /// left unstarted if its piece has been paused since it was ordered.
+    /// left unstarted if its piece has been paused, or has come to a checkpoint, since it was ordered.
     pub fn start(
         &self,
         launch: &Launch,
@@ -134,9 +134,7 @@ impl Runner {
         if launch.label().is_none() && self.is_held_back() {
             return Ok(());
         }
-        let mut environment = self.environment.clone();
-        environment.set("PWD", spec.cwd.display().to_string());
-        launch.start(spec, &environment, &self.keeper).map_err(|error| {
+        launch.start(spec, &self.environment, &self.keeper).map_err(|error| {
             Failure::new(
                 FailureKind::NeverStarted,
                 format!("Its keeper could not be started: {error}."),
@@ -148,8 +146,10 @@ impl Runner {
         let job = self.job.clone();
         let answer = self.handle.ask(move |engine| {
             let is_launch = |job: &Job| matches!(job.work, Work::Launch(_));
-            let is_paused = engine.world.piece(job.piece)?.record().pause.is_some();
-            Ok(is_paused && engine.world.job(&job).is_some_and(is_launch))
+            let piece = engine.world.piece(job.piece)?;
+            let at = job.task.as_ref().and_then(|id| piece.find(id).ok());
+            Ok(at.is_some_and(|at| !piece.may_start(at))
+                && engine.world.job(&job).is_some_and(is_launch))
         });
         answer.unwrap_or(false)
     }

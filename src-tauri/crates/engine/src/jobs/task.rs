@@ -1,13 +1,13 @@
 //! A task's jobs in its worktree, from `setup` to removal.
 
-use reprise_core::{Failure, FailureKind, Input, JobRef, Observation, Piece, Report, Work};
+use reprise_core::{Failure, FailureKind, Input, JobRef, Observation, Piece, Report, Role, Work};
 use reprise_git::{Landing, Repo};
 
-use super::Order;
 use super::agent::AgentJob;
 use super::diagnosis::DiagnosisJob;
 use super::prepare::Preparation;
 use super::process::{Check, Runner};
+use super::{Order, sync};
 use crate::engine::Engine;
 use crate::handle::Handle;
 use crate::places::Places;
@@ -32,7 +32,8 @@ pub fn order(
     runner.environment.set("REPRISE_ATTEMPT", task.attempts.len().to_string());
     let order: Order = match work {
         Work::Prepare(next) => {
-            let setup = Check::setup(flow);
+            // The verdict only reads.
+            let setup = Check::setup(flow).filter(|_| !task.is_judge());
             let preparation = Preparation { worktree, path, runner, launch, setup, snapshot };
             Box::new(move || preparation.for_launch(&next))
         }
@@ -50,14 +51,25 @@ pub fn order(
             })
         }
         Work::Launch(order) => {
-            let job = AgentJob::new(engine, piece, at, order);
+            let job = AgentJob::new(engine, piece, at, order, repo);
             Box::new(move || {
                 job.run(runner, &launch, &path, &worktree, || worktree.after_launch(&snapshot))
             })
         }
         Work::Seal { .. } => {
             let (message, leftovers) = (task.spec.title().to_owned(), piece.leftovers(at));
-            Box::new(move || Ok(Report::Sealed { changed: worktree.seal(&message, leftovers)? }))
+            match task.progress.origin.role.clone() {
+                Role::Sync { commit } => {
+                    Box::new(move || sync::seal(&worktree, &commit, &message, leftovers))
+                }
+                _ => Box::new(move || {
+                    Ok(Report::Sealed { changed: worktree.seal(&message, leftovers)? })
+                }),
+            }
+        }
+        Work::Merge { commit, .. } => {
+            let message = task.spec.title().to_owned();
+            Box::new(move || sync::merge(&worktree, &commit, &message))
         }
         Work::Handoff(order) => super::handoff::order(engine, piece, at, order, worktree),
         Work::Diagnose => {

@@ -36,6 +36,8 @@ pub struct Tail<'a> {
     signs: Signs,
     /// What the core has been told.
     known: LiveSigns,
+    /// The decisions and anomalies among that.
+    passed_on: Vec<AgentReport>,
     next_spent: Instant,
     lingers_at: Option<Instant>,
 }
@@ -67,6 +69,7 @@ impl<'a> Tail<'a> {
             heard: None,
             signs: Signs::default(),
             known,
+            passed_on: Vec::new(),
             next_spent: Instant::now(),
             lingers_at: None,
         }
@@ -134,7 +137,9 @@ impl<'a> Tail<'a> {
             self.enforce(&before);
             self.tell_news(&before);
         }
-        self.show();
+        let reports = self.launch.reports();
+        self.show(&reports);
+        self.pass_on(reports);
         heard
     }
 
@@ -164,9 +169,9 @@ impl<'a> Tail<'a> {
     }
 
     /// The launch's own word for its stage stands over a guess from its latest call.
-    fn show(&self) {
-        let reported = self.launch.reports().into_iter().find_map(|report| match report {
-            AgentReport::Stage { text } => Some(one_line(&text)),
+    fn show(&self, reports: &[AgentReport]) {
+        let reported = reports.iter().find_map(|report| match report {
+            AgentReport::Stage { text } => Some(one_line(text)),
             _ => None,
         });
         let (job, stage) = (self.job.clone(), reported.or_else(|| self.signs.stage.clone()));
@@ -178,6 +183,18 @@ impl<'a> Tail<'a> {
                 engine.publish(Change::Transcript { piece: job.piece, task });
             }
         });
+    }
+
+    /// At once, since the circuit breaker must not wait for the launch to end.
+    fn pass_on(&mut self, reports: Vec<AgentReport>) {
+        for report in reports {
+            if matches!(report, AgentReport::Decision { .. } | AgentReport::Anomaly { .. })
+                && !self.passed_on.contains(&report)
+            {
+                self.passed_on.push(report.clone());
+                self.tell(Sign::Reported(report));
+            }
+        }
     }
 
     fn tell(&self, sign: Sign) {

@@ -3,12 +3,15 @@
 mod agents;
 mod piece;
 mod settings;
+mod sprints;
 
 use std::path::Path;
 
 use reprise_api::{Overview, PieceSummary, ProjectView};
 use reprise_core::{Piece, Project};
 
+pub use self::piece::hold_view;
+pub use self::sprints::checkpoint_view;
 use crate::engine::Engine;
 
 impl Engine {
@@ -37,7 +40,14 @@ fn summary(piece: &Piece) -> PieceSummary {
         state: record.state,
         at_rest: piece.is_at_rest(),
         done: piece.done_count() as u32,
-        total: piece.tasks().len() as u32,
+        total: piece.listed().len() as u32,
         needs_you: piece.needs_you_count() as u32,
+        checkpoint: piece.checkpoint().map(|checkpoint| checkpoint.trigger),
+        phase: record.start.as_ref().and(record.course.sprint()).map(|sprint| sprint.phase),
     }
+}
+
+/// Who pays, over all the agents of a piece.
+pub fn payers(labels: impl Iterator<Item = String>) -> Option<String> {
+    Some(labels.collect::<Vec<_>>().join(" and ")).filter(|labels| !labels.is_empty())
 }

@@ -2,10 +2,12 @@
 
 use reprise_api::{AttemptView, HoldView, PieceView, TaskView};
 use reprise_core::flow::{Agent, Flow};
+use reprise_core::text::shortened;
 use reprise_core::{
     AgentReport, Attempt, Hold, JobRef, NoteKind, Pause, Phase, Piece, PieceId, Refusal,
 };
 
+use super::sprints::{checkpoint_view, review_view};
 use crate::engine::Engine;
 use crate::places::Places;
 
@@ -17,8 +19,8 @@ impl Engine {
         let (record, flow) = (piece.record(), self.world.settings_in_force(piece).flow());
         let places = Places::of(piece, &self.folder);
         let tasks: Vec<_> =
-            (0..piece.tasks().len()).map(|at| self.task_view(piece, at, &flow, &places)).collect();
-        let payer = record.accounts.first_key_value();
+            (0..piece.listed().len()).map(|at| self.task_view(piece, at, &flow, &places)).collect();
+        let (course, payer) = (&record.course, record.accounts.first_key_value());
         Ok(PieceView {
             id,
             project: record.project,
@@ -35,8 +37,18 @@ impl Engine {
                 .map(|start| start.base_name.clone())
                 .or(record.base.clone()),
             cost_usd: piece.cost_usd(),
-            checkpoint: None,
-            verdict: None,
+            checkpoint: checkpoint_view(piece),
+            verdict: course.verdict.clone(),
+            being_judged: piece.is_being_judged(),
+            judge: piece.judge().map(|at| self.task_view(piece, at, &flow, &places)),
+            spec_file: record.spec_file.as_ref().map(|file| file.name.clone()),
+            phases: piece.phases(&flow),
+            sprints: course.sprints.clone(),
+            plans: course.plans.clone(),
+            auto_resume: flow.auto_resume,
+            deadline: course.deadline.as_ref().and_then(|deadline| deadline.at),
+            conclusion: course.conclusion.clone(),
+            pull_request: course.pull_request.clone(),
             holds: piece.holds(holds).into_iter().map(hold_view).collect(),
             pause_reason: record.pause.as_ref().map(Pause::reason),
             budget_usd: flow.piece_budget_usd,
@@ -50,14 +62,14 @@ impl Engine {
             max_retries: flow.max_retries,
             parallel: flow.parallel,
             gate: flow.gate,
-            billing: payer.map(|(_, account)| account.label.clone()),
+            billing: super::payers(record.accounts.values().map(|account| account.label.clone())),
             started_at: record.start.as_ref().map(|start| start.at),
             rested_at: record.rested_at,
             tasks,
         })
     }
 
-    fn task_view(&self, piece: &Piece, at: usize, flow: &Flow, places: &Places) -> TaskView {
+    pub fn task_view(&self, piece: &Piece, at: usize, flow: &Flow, places: &Places) -> TaskView {
         let (task, holds) = (&piece.tasks()[at], self.world.holds());
         let (spec, progress) = (&task.spec, &task.progress);
         let launch = task.live_launch();
@@ -72,12 +84,15 @@ impl Engine {
             id: spec.id.clone(),
             position: at as u32 + 1,
             title: spec.title().to_owned(),
-            brief: spec.brief.as_deref().map(shortened),
-            command: spec.command.as_deref().map(shortened),
-            agent: task.agent(flow),
+            brief: spec.brief.as_deref().map(|brief| shortened(brief, BRIEF_CHARS)),
+            command: spec.command.as_deref().map(|command| shortened(command, BRIEF_CHARS)),
+            agent: task.doer(flow),
             state: piece.task_state(at, holds),
             stage: self.world.stage(piece, at).or_else(agent_stage),
             needs: spec.needs.clone(),
+            phase: task.sprint_phase(),
+            parent: progress.origin.parent.clone(),
+            reviews: progress.reviews.iter().map(review_view).collect(),
             worktree: worktree.as_ref().map(|path| path.display().to_string()),
             pid: launch.and_then(|job| job.pid),
             stalled: silent_since.is_some(),
@@ -139,6 +154,7 @@ fn attempt_view((attempt, number): (&Attempt, u32)) -> AttemptView {
         ended_at: attempt.ended_at,
         idle_seconds: attempt.idle.as_secs() as u32,
         turns: attempt.turns,
+        tokens: attempt.tokens,
         cost_usd: attempt.cost_usd(),
         snapshot: snapshot.map(|snapshot| snapshot.reference.clone()),
         commits: snapshot.map_or(0, |snapshot| snapshot.commits),
@@ -156,7 +172,7 @@ fn attempt_view((attempt, number): (&Attempt, u32)) -> AttemptView {
     }
 }
 
-fn hold_view((provider, hold): (Agent, &Hold)) -> HoldView {
+pub fn hold_view((provider, hold): (Agent, &Hold)) -> HoldView {
     HoldView {
         provider,
         kind: hold.cause.kind,
@@ -168,12 +184,5 @@ fn hold_view((provider, hold): (Agent, &Hold)) -> HoldView {
         },
         until: hold.until,
         probing: hold.probe.is_some(),
-    }
-}
-
-fn shortened(text: &str) -> String {
-    match text.char_indices().nth(BRIEF_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
     }
 }

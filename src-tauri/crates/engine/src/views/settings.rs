@@ -26,7 +26,6 @@ impl Engine {
                 inherited,
                 inherited_source,
                 live: setting.live,
-                in_effect: setting.in_effect,
             }
         };
         let locked = match of {

@@ -25,6 +25,7 @@ mod snapshot;
 mod start_over;
 mod status;
 mod survey;
+mod sync;
 mod trespass;
 
 use std::path::{Path, PathBuf};

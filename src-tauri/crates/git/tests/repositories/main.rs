@@ -13,6 +13,7 @@ mod names;
 mod rebuilding;
 mod removal;
 mod residue;
+mod review;
 mod sealing;
 mod snapshots;
 mod surveys;

@@ -56,7 +56,7 @@ impl Ledger {
                     assert!(!is_at_work && !is_settled, "A piece is halted for no reason.")
                 }
                 PieceState::Draft => assert!(!is_at_work, "A draft is at work."),
-                PieceState::Running | PieceState::Paused => {}
+                PieceState::Running | PieceState::Paused | PieceState::Checkpoint => {}
             }
         }
         if runs.is_empty() && world.next_deadline().is_none() {

@@ -1,0 +1,3 @@
+//! Codex. PLACEHOLDER
+
+pub(crate) mod items;

@@ -1,0 +1,101 @@
+//! What planners, reviewers and the verdict are told.
+
+use reprise_core::spec::{SpecFile, TaskSpec};
+use reprise_core::{Duty, SprintPhase};
+
+use super::{Writer, filled};
+
+/// What a launch knows of its piece beyond its own task. Each text is ready to show.
+#[derive(Clone, Debug, Default)]
+pub struct Background {
+    pub spec_file: Option<SpecFile>,
+    /// The title and the output of the task that proposed it, of that one's, and so on. Earliest first.
+    pub ancestors: Vec<(String, String)>,
+    /// For a reviewer: what the doer said, and what it proposes.
+    pub closing_words: String,
+    pub proposal: Vec<TaskSpec>,
+    /// For a reviewer or the verdict.
+    pub diff: String,
+    /// For the verdict: a line each.
+    pub tasks: Vec<String>,
+    pub holes: Vec<String>,
+}
+
+impl Writer<'_> {
+    pub(super) fn purpose(&self) -> Vec<String> {
+        let (assignment, templates) = (self.assignment, self.templates);
+        let background = assignment.background;
+        let has_share = match assignment.duty {
+            Duty::Work { phase, .. } => {
+                phase == SprintPhase::Build || !background.ancestors.is_empty()
+            }
+            _ => false,
+        };
+        let name = if has_share { "goal" } else { "whole-goal" };
+        let goal = filled(assignment.goal).map(|goal| templates.fill(name, &[("goal", goal)]));
+        let spec = background.spec_file.as_ref().map(|SpecFile { name, text }| {
+            templates.fill("spec-file", &[("name", name), ("text", text.trim())])
+        });
+        let heading = (!background.ancestors.is_empty()).then(|| self.plain("parents"));
+        let ancestors = background.ancestors.iter().map(|(title, said)| self.summary(title, said));
+        goal.into_iter().chain(spec).chain(heading).chain(ancestors).collect()
+    }
+
+    pub(super) fn phase(&self) -> Vec<String> {
+        let Duty::Work { phase, .. } = self.assignment.duty else { return Vec::new() };
+        vec![self.plain(&format!("phase/{}", phase.name()))]
+    }
+
+    pub(super) fn proposal_owed(&self) -> Option<String> {
+        let Duty::Work { proposes: Some(next), .. } = self.assignment.duty else { return None };
+        Some(self.templates.fill("propose", &[("phase", next.name())]))
+    }
+
+    pub(super) fn replan(&self, earlier: &[TaskSpec], feedback: Option<&str>) -> String {
+        let feedback = filled(feedback).unwrap_or("Nothing. Try another way to split the work.");
+        self.templates.fill("replan", &[("earlier", &listed(earlier)), ("feedback", feedback)])
+    }
+
+    pub(super) fn review(&self, phase: SprintPhase) -> Vec<String> {
+        let (task, background) = (self.assignment.task, self.assignment.background);
+        let brief = match &task.command {
+            Some(command) => format!("It is this shell command, with no agent:\n\n{command}"),
+            None => task.brief.as_deref().unwrap_or_default().trim().to_owned(),
+        };
+        let summary = filled(Some(&background.closing_words)).unwrap_or("It left no summary.");
+        let values = [("title", task.title()), ("brief", &brief), ("summary", summary)];
+        let mut sections =
+            [vec![self.templates.fill("review/task", &values)], self.purpose()].concat();
+        if !background.proposal.is_empty() {
+            let tasks = listed(&background.proposal);
+            sections.push(self.templates.fill("review/proposal", &[("tasks", &tasks)]));
+        }
+        let criteria = self.plain(&format!("review/{}", phase.name()));
+        sections.extend([self.diff(), criteria, self.plain("review/answer")]);
+        sections
+    }
+
+    pub(super) fn verdict(&self) -> Vec<String> {
+        let Background { tasks, holes, .. } = self.assignment.background;
+        let holes = if holes.is_empty() { "None.".to_owned() } else { holes.join("\n") };
+        let values = [("tasks", &*tasks.join("\n")), ("holes", &holes)];
+        [vec![self.templates.fill("verdict", &values)], self.purpose(), vec![self.diff()]].concat()
+    }
+
+    fn diff(&self) -> String {
+        let diff = filled(Some(&self.assignment.background.diff)).unwrap_or("No file has changed.");
+        self.templates.fill("diff", &[("diff", diff)])
+    }
+}
+
+fn listed(tasks: &[TaskSpec]) -> String {
+    let item = |task: &TaskSpec| {
+        let needs = match task.needs.join(", ") {
+            needs if needs.is_empty() => needs,
+            needs => format!(" (needs {needs})"),
+        };
+        let work = task.command.as_ref().or(task.brief.as_ref()).map_or("", |work| work.trim());
+        format!("- `{}`, {}{needs}: {}", task.id, task.title(), work.replace('\n', "\n  "))
+    };
+    tasks.iter().map(item).collect::<Vec<_>>().join("\n")
+}

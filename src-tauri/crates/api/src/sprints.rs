@@ -1,0 +1,72 @@
+//! Planning, checkpoints and the circuit breaker.
+
+use reprise_core::flow::Agent;
+use reprise_core::{Cluster, Opinion, Pattern, PieceAction, PieceId, Summary, Time, Trigger};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+/// Supersedes the plan that waits for approval, and has its authors propose another.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct Replan {
+    pub piece: PieceId,
+    pub feedback: Option<String>,
+}
+
+/// Where the circuit breaker stands.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct Analyze {
+    pub piece: PieceId,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct Analysis {
+    /// The `breaker` setting. Evidence is kept either way.
+    pub enabled: bool,
+    pub tripped: bool,
+    /// All six.
+    pub patterns: Vec<PatternView>,
+    /// The tripped ones first, and then those nearest to tripping.
+    pub clusters: Vec<Cluster>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct PatternView {
+    pub pattern: Pattern,
+    pub label: String,
+    pub points_to: String,
+    /// That of its largest cluster.
+    pub count: u32,
+    pub threshold: u32,
+}
+
+/// The most urgent of a piece's open checkpoints.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct CheckpointView {
+    pub trigger: Trigger,
+    pub title: String,
+    pub reason: String,
+    pub at: Time,
+    /// What passes it, and the words on that button. `resume` does the same.
+    pub action: PieceAction,
+    pub button: String,
+    /// Otherwise only the creation of tasks waits.
+    pub stops_starts: bool,
+    /// The other open ones, which come next.
+    pub behind: Vec<Trigger>,
+    pub summary: Summary,
+    /// The clusters that the breaker is tripped on.
+    pub breaker: Vec<Cluster>,
+}
+
+/// One reviewer's conversation about a task's change.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct TaskReview {
+    /// The attempt whose transcript holds it.
+    pub attempt: u32,
+    pub agent: Agent,
+    pub model: Option<String>,
+    /// `None` while it is under way, or if it was given up.
+    pub opinion: Option<Opinion>,
+    #[specta(type = u32)]
+    pub cost_usd: f64,
+}

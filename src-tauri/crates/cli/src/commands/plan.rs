@@ -1,0 +1,65 @@
+//! `plan` and `replan`.
+
+use reprise_api::{Replan, RunPiece, SettingsOf};
+use reprise_core::Refusal;
+use reprise_core::flow::Scope;
+use reprise_core::spec::{PieceSpec, SpecFile, name_for};
+
+use super::run::{Aim, follow, listen};
+use super::{billing, config};
+use crate::args::{Following, PlanArgs};
+use crate::context::{Context, or_unknown_option};
+use crate::exit::Outcome;
+use crate::follow::EventLog;
+
+pub fn plan(context: &Context, args: PlanArgs) -> Outcome {
+    let spec_file: Option<SpecFile> = args.spec.as_deref().map(read_spec_file).transpose()?;
+    let goal = args.goal.filter(|goal| !goal.trim().is_empty());
+    if let Some(word) = goal.as_deref().filter(|it| it.starts_with("--") && !it.contains(' ')) {
+        return Err(
+            or_unknown_option(Refusal::new(reprise_core::Code::UnknownPiece, ""), word).into()
+        );
+    }
+    if goal.is_none() && spec_file.is_none() {
+        let refusal = Refusal::new(reprise_core::Code::BadUsage, "The goal is empty.");
+        return Err(refusal.hint("Say what is to be built, or give --spec FILE.").into());
+    }
+    let project = context.project()?;
+    let is_taken = |name: &str| project.pieces.iter().any(|piece| piece.name == name);
+    let name = args.name.unwrap_or_else(|| name_for(goal.as_deref(), spec_file.as_ref(), is_taken));
+    let mut spec = PieceSpec { name, goal, base: args.base, spec_file, ..PieceSpec::default() };
+    for word in &args.set {
+        let change = config::change(word)?;
+        change
+            .value
+            .iter()
+            .try_for_each(|value| spec.flow.set(Scope::Piece, &change.key, value))?;
+    }
+    let spec = spec.checked().map_err(Refusal::from)?;
+    let changes = listen(context, &args.following)?;
+    billing::announce_for(context, &spec, SettingsOf::Project(project.id))?;
+    let piece = context.engine.call(RunPiece { project: project.id, spec })?;
+    let log = EventLog::new(project.id, Some(piece.id));
+    follow(context, changes, log, piece, &args.following, Aim::Plan)
+}
+
+pub fn replan(
+    context: &Context,
+    name: &str,
+    feedback: Option<String>,
+    following: &Following,
+) -> Outcome {
+    let project = context.project()?.id;
+    let piece = context.piece_in(project, name)?;
+    let changes = listen(context, following)?;
+    let log = EventLog::from_now(&context.engine, project, piece)?;
+    let view = context.engine.call_once(Replan { piece, feedback })?;
+    follow(context, changes, log, view, following, Aim::Plan)
+}
+
+/// PLACEHOLDER for `reprise_plans::read_spec_file`.
+fn read_spec_file(path: &std::path::Path) -> Result<SpecFile, Refusal> {
+    let text = std::fs::read_to_string(path)
+        .map_err(|error| Refusal::new(reprise_core::Code::BadPiece, error.to_string()))?;
+    Ok(SpecFile { name: path.file_name().unwrap_or_default().display().to_string(), text })
+}

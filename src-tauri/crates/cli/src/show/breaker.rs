@@ -1,0 +1,57 @@
+//! The circuit breaker's standing and its evidence.
+
+use console::style;
+use reprise_api::{Analysis, PatternView};
+use reprise_core::text::headline;
+use reprise_core::{Cluster, Exhibit};
+
+use super::{dim, paragraphs, table, wrapped};
+use crate::safe_text;
+use crate::shell::Commands;
+
+const MOST_CLUSTERS: usize = 20;
+const MOST_EXHIBITS: usize = 10;
+const TEXT_CHARS: usize = 300;
+
+pub fn analysis(analysis: &Analysis, commands: &Commands<'_>) -> Vec<String> {
+    let standing = match (analysis.tripped, analysis.enabled) {
+        (true, _) => style("The circuit breaker is tripped.").red().bold().to_string(),
+        (false, true) => "The circuit breaker is not tripped.".to_owned(),
+        (false, false) => "The circuit breaker is off. Evidence is still kept.".to_owned(),
+    };
+    let row = |view: &PatternView| {
+        [
+            view.pattern.name().to_owned(),
+            format!("{} of {}", view.count, view.threshold),
+            view.points_to.clone(),
+        ]
+    };
+    let heading = ["PATTERN", "STANDING", "POINTS TO"].map(dim);
+    let patterns = table([heading].into_iter().chain(analysis.patterns.iter().map(row)));
+    let clusters = analysis.clusters.iter().take(MOST_CLUSTERS).map(|it| cluster(it, commands));
+    paragraphs([vec![standing], patterns].into_iter().chain(clusters))
+}
+
+pub fn cluster(cluster: &Cluster, commands: &Commands<'_>) -> Vec<String> {
+    let Cluster { pattern, label, count, threshold, .. } = cluster;
+    let title = format!("{} ({}, {count} of {threshold})", style(label).bold(), pattern.name());
+    let exhibit = |exhibit: &Exhibit| {
+        let id = style(safe_text::line(&exhibit.task)).bold();
+        let text = safe_text::line(&headline(&exhibit.text.replace('\n', " "), TEXT_CHARS));
+        let seen = if exhibit.acknowledged { dim(" (acknowledged)") } else { String::new() };
+        let link = commands.spell(
+            "transcript",
+            &[&exhibit.task],
+            &format!(" --attempt {}", exhibit.attempt),
+        );
+        [
+            wrapped(&format!("  {id}: {text}{seen}"), "    "),
+            vec![format!("    {}", style(link).cyan())],
+        ]
+        .concat()
+    };
+    let more =
+        (cluster.evidence.len() > MOST_EXHIBITS).then(|| dim("  and more, which --json lists"));
+    let exhibits = cluster.evidence.iter().take(MOST_EXHIBITS).flat_map(exhibit);
+    [title].into_iter().chain(exhibits).chain(more).collect()
+}

@@ -1,0 +1,64 @@
+//! Which agent and model fill each role.
+
+use std::collections::BTreeMap;
+
+use super::{Agent, Flow, Value};
+use crate::SprintPhase;
+
+/// What one layer says of a role. What it leaves out comes from the next.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Casting<'a> {
+    pub agent: Option<Agent>,
+    pub model: Option<&'a str>,
+}
+
+/// The settings `PREFIX_agent` and `PREFIX_model`, by their prefix.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Roles {
+    agents: BTreeMap<String, Agent>,
+    models: BTreeMap<String, String>,
+}
+
+impl Roles {
+    pub(super) fn of(values: &BTreeMap<&String, &Value>) -> Self {
+        let with = |suffix| {
+            values.iter().filter_map(move |(key, value)| {
+                Some((key.strip_suffix(suffix)?.to_owned(), value.to_string()))
+            })
+        };
+        let agents = with("_agent").filter_map(|(role, name)| Some((role, name.parse().ok()?)));
+        Self { agents: agents.collect(), models: with("_model").collect() }
+    }
+
+    fn named(&self, role: &str) -> Casting<'_> {
+        Casting {
+            agent: self.agents.get(role).copied(),
+            model: self.models.get(role).map(String::as_str),
+        }
+    }
+
+    pub(crate) fn doer(&self, phase: SprintPhase) -> Casting<'_> {
+        self.named(phase.name())
+    }
+
+    pub(crate) fn reviewer(&self, phase: SprintPhase) -> [Casting<'_>; 2] {
+        [self.named(&format!("{}_reviewer", phase.name())), self.named("reviewer")]
+    }
+
+    pub(crate) fn judge(&self) -> [Casting<'_>; 2] {
+        [self.named("verdict"), self.named("reviewer")]
+    }
+}
+
+impl Flow {
+    /// The nearest layer wins. A model belongs to its agent, so it is not handed to another.
+    pub(crate) fn cast<'a>(&'a self, nearest_first: &[Casting<'a>]) -> (Agent, Option<&'a str>) {
+        let over = |(agent, model), layer: &Casting<'a>| {
+            let inherited = if layer.agent.is_none_or(|own| own == agent) { model } else { None };
+            (layer.agent.unwrap_or(agent), layer.model.or(inherited))
+        };
+        let (agent, model) =
+            nearest_first.iter().rev().fold((self.agent, self.model.as_deref()), over);
+        (agent, model.filter(|model| !model.trim().is_empty()))
+    }
+}

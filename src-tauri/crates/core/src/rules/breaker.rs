@@ -1,0 +1,135 @@
+//! The circuit breaker: weighing evidence, tripping, and acknowledging.
+
+use std::collections::BTreeMap;
+
+use super::Turn;
+use crate::piece::Piece;
+use crate::text::shortened;
+use crate::transcript::Level;
+use crate::{AgentReport, Cluster, Evidence, Exhibit, Failure, Pattern, Signature, Trigger};
+
+const EVIDENCE_CHARS: usize = 1000;
+
+impl Piece {
+    /// Every cluster of evidence, the tripped ones first and then those nearest to tripping.
+    pub fn standing(&self) -> Vec<Cluster> {
+        let mut exhibits: BTreeMap<&Signature, Vec<Exhibit>> = BTreeMap::new();
+        for task in self.listed() {
+            for evidence in &task.progress.evidence {
+                exhibits.entry(&evidence.signature).or_default().push(Exhibit {
+                    task: task.spec.id.clone(),
+                    title: task.spec.title().to_owned(),
+                    attempt: evidence.attempt,
+                    text: evidence.text.clone(),
+                    at: evidence.at,
+                    acknowledged: evidence.acknowledged,
+                });
+            }
+        }
+        let cluster = |(signature, evidence): (&Signature, _)| Cluster {
+            pattern: signature.pattern,
+            label: signature.pattern.label().to_owned(),
+            points_to: signature.pattern.points_to().to_owned(),
+            key: signature.key.clone(),
+            count: self.weight(signature),
+            threshold: signature.pattern.threshold(),
+            tripped: self.record.course.tripped.contains(signature),
+            evidence,
+        };
+        let mut clusters: Vec<_> = exhibits.into_iter().map(cluster).collect();
+        clusters.sort_by_key(|it| (!it.tripped, it.threshold.saturating_sub(it.count)));
+        clusters
+    }
+
+    fn weight(&self, signature: &Signature) -> u32 {
+        let Some(witnesses) = self.index.witnesses.get(signature) else { return 0 };
+        let reports = |at: &usize| {
+            let evidence = self.tasks()[*at].progress.evidence.iter();
+            evidence.filter(|it| !it.acknowledged && it.signature == *signature).count()
+        };
+        match signature.pattern.counts_reports() {
+            true => witnesses.iter().map(reports).sum::<usize>() as u32,
+            false => witnesses.len() as u32,
+        }
+    }
+
+    fn has_unstarted_work(&self) -> bool {
+        self.index.untouched > 0 || self.proposed().next().is_some()
+    }
+}
+
+impl Turn<'_> {
+    /// A report may be heard while its launch is live, again after a restart, and at the end.
+    pub(super) fn take_report(&mut self, at: usize, report: &AgentReport) {
+        let (kind, words) = match report {
+            AgentReport::Decision { text } => ("decision", format!("Decided: {text}")),
+            AgentReport::Anomaly { kind, key, text } => {
+                ("anomaly", format!("Anomaly ({kind}, {key}): {text}"))
+            }
+            _ => return,
+        };
+        let attempts = &self.task(at).attempts;
+        if attempts.last().is_none_or(|attempt| attempt.reports.contains(report)) {
+            return;
+        }
+        let is_new = attempts.iter().all(|attempt| !attempt.reports.contains(report));
+        self.piece.tell(Some(at), kind, Level::Info, words);
+        self.piece
+            .update(at, |task| task.with_attempt(|attempt| attempt.reports.push(report.clone())));
+        if let AgentReport::Anomaly { kind, key, text } = report
+            && let Some(pattern) = Pattern::of_anomaly(kind).filter(|_| is_new)
+        {
+            self.weigh(at, pattern, key, text);
+        }
+    }
+
+    /// Only for a failure that the policy will not retry.
+    pub(super) fn weigh_failure(&mut self, at: usize, failure: &Failure) {
+        if let Some(error) = failure.error_text() {
+            self.piece.update(at, |task| task.withdraw_failure());
+            self.weigh(at, Pattern::RetryCluster, error, &failure.to_string());
+        }
+    }
+
+    /// Only new evidence trips it, so work that is added later is not stopped on sight.
+    fn weigh(&mut self, at: usize, pattern: Pattern, key: &str, text: &str) {
+        let task = self.task(at);
+        let signature = Signature::new(pattern, key, &task.spec.id);
+        let evidence = Evidence {
+            signature: signature.clone(),
+            attempt: task.attempts.len() as u32,
+            text: shortened(text, EVIDENCE_CHARS),
+            at: self.now.wall,
+            acknowledged: false,
+        };
+        self.piece.update(at, |task| task.progress.evidence.push(evidence));
+        let piece = &*self.piece;
+        if piece.flow().breaker
+            && piece.has_unstarted_work()
+            && piece.weight(&signature) >= pattern.threshold()
+            && !piece.record.course.tripped.contains(&signature)
+        {
+            self.piece.edit().course.tripped.push(signature);
+            self.raise(Trigger::CircuitBreaker);
+        }
+    }
+
+    pub(super) fn enforce_breaker(&mut self) {
+        if self.piece.record.course.waits_at(Trigger::CircuitBreaker) {
+            self.interrupt_conversations();
+        }
+    }
+
+    pub(super) fn acknowledge_evidence(&mut self) {
+        for signature in std::mem::take(&mut self.piece.edit().course.tripped) {
+            for at in self.piece.index.witnesses.get(&signature).cloned().unwrap_or_default() {
+                self.piece.update(at, |task| {
+                    let evidence = task.progress.evidence.iter_mut();
+                    evidence
+                        .filter(|it| it.signature == signature)
+                        .for_each(|it| it.acknowledged = true);
+                });
+            }
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Checkpoints: raising them, what waits meanwhile, and passing them.
+
+use jiff::tz::TimeZone;
+
+use super::Turn;
+use crate::piece::Piece;
+use crate::transcript::Level;
+use crate::{
+    Checkpoint, Code, Deadline, PieceAction, PieceState, Refusal, Span, SprintPhase, Time, Trigger,
+    counted,
+};
+
+impl Piece {
+    /// The most urgent of the open ones.
+    pub fn checkpoint(&self) -> Option<&Checkpoint> {
+        self.record.course.checkpoints.first()
+    }
+
+    /// A pause or a checkpoint keeps everything from starting.
+    pub(crate) fn is_held_back(&self) -> bool {
+        self.is_paused() || self.is_stopped_at_checkpoint()
+    }
+
+    pub(super) fn is_stopped_at_checkpoint(&self) -> bool {
+        self.record.course.checkpoints.iter().any(|open| open.trigger.stops_starts())
+    }
+
+    /// The step that passes the most urgent checkpoint. `resume` takes it too.
+    pub fn checkpoint_action(&self) -> Option<PieceAction> {
+        Some(match self.checkpoint()?.trigger {
+            Trigger::PlanningComplete => PieceAction::ApprovePlan,
+            Trigger::SprintComplete => PieceAction::CompleteSprint,
+            Trigger::ManyToOneReady => PieceAction::OpenNextPhase,
+            Trigger::CircuitBreaker | Trigger::Deadline | Trigger::Manual => PieceAction::Proceed,
+        })
+    }
+
+    /// The words on that step's button.
+    pub fn checkpoint_button(&self) -> Option<&'static str> {
+        Some(match self.checkpoint()?.trigger {
+            Trigger::PlanningComplete => "Approve Plan",
+            Trigger::SprintComplete => "Complete Sprint (1 of 2)",
+            Trigger::ManyToOneReady => "Open Integrate (2 of 2)",
+            Trigger::CircuitBreaker => "Acknowledge and Resume",
+            _ if self.has_run_its_course() => "Continue to Review",
+            _ if self.would_complete_sprint() => "Complete Sprint (1 of 2)",
+            _ => "Resume",
+        })
+    }
+
+    fn would_complete_sprint(&self) -> bool {
+        let course = &self.record.course;
+        self.is_settled()
+            && course.open_plan().is_none()
+            && course.sprint().is_some_and(|sprint| sprint.state.is_open())
+            && self.next_phase() == Some(SprintPhase::Integrate)
+    }
+
+    /// Why it waits there, and what waits.
+    pub fn checkpoint_reason(&self, trigger: Trigger) -> String {
+        let course = &self.record.course;
+        match trigger {
+            Trigger::CircuitBreaker => {
+                let causes = course.tripped.iter().map(|signature| signature.pattern);
+                let causes = causes.map(|pattern| {
+                    format!("{}, which points to {}.", pattern.label(), pattern.points_to())
+                });
+                let causes = causes.collect::<Vec<_>>().join(" ");
+                format!("{causes} Nothing starts until you resume.")
+            }
+            Trigger::Deadline | Trigger::Manual => "Nothing starts until you resume.".into(),
+            Trigger::PlanningComplete => {
+                let count = course.open_plan().map_or(0, |plan| plan.tasks.len());
+                format!("It proposes {}. None is made until you approve.", counted(count, "task"))
+            }
+            Trigger::SprintComplete => {
+                let (done, total) = (self.index.done, counted(self.listed().len(), "task"));
+                format!("{done} of {total} done. Look it over, then complete the sprint.")
+            }
+            Trigger::ManyToOneReady => {
+                "All the built tasks are in. One agent is to check them together.".into()
+            }
+        }
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn raise(&mut self, trigger: Trigger) {
+        if self.piece.record.course.waits_at(trigger) {
+            return;
+        }
+        let open = &mut self.piece.edit().course.checkpoints;
+        open.push(Checkpoint { trigger, at: self.now.wall });
+        open.sort_by_key(|checkpoint| checkpoint.trigger);
+        let (kind, level) = match trigger {
+            Trigger::CircuitBreaker => ("breaker_tripped", Level::Error),
+            _ => ("checkpoint_reached", Level::Warning),
+        };
+        let text = format!("{}. {}", trigger.title(), self.piece.checkpoint_reason(trigger));
+        self.piece.tell(None, kind, level, text);
+    }
+
+    pub(super) fn lift_checkpoints(&mut self, lifts: impl Fn(Trigger) -> bool) {
+        let course = &self.piece.record.course;
+        if course.waits_at(Trigger::CircuitBreaker) && lifts(Trigger::CircuitBreaker) {
+            self.acknowledge_evidence();
+        }
+        if self.piece.record.course.checkpoints.iter().any(|open| lifts(open.trigger)) {
+            self.piece.edit().course.checkpoints.retain(|open| !lifts(open.trigger));
+        }
+    }
+
+    pub(super) fn hold_at_checkpoint(&mut self) -> Result<(), Refusal> {
+        if self.piece.is_finished() {
+            let message = format!("The piece `{}` has no work left.", self.piece.record.name);
+            return Err(Refusal::new(Code::NotOffered, message).hint("Review it instead."));
+        }
+        self.raise(Trigger::Manual);
+        Ok(())
+    }
+
+    /// A button names its step, so a second press does not take the next.
+    pub(super) fn check_step(&self, step: PieceAction) -> Result<(), Refusal> {
+        if self.piece.checkpoint_action() == Some(step) && !self.piece.is_paused() {
+            return Ok(());
+        }
+        let name = &self.piece.record.name;
+        let message = format!("The piece `{name}` does not wait for that step now.");
+        Err(Refusal::new(Code::StaleView, message).hint("Look at it again, and choose anew."))
+    }
+
+    pub(super) fn pass_checkpoint(&mut self, by: &str) {
+        let Some(trigger) = self.piece.checkpoint().map(|open| open.trigger) else { return };
+        if trigger != Trigger::PlanningComplete {
+            let text = format!("{}: passed by {by}.", trigger.title());
+            self.piece.tell(None, "checkpoint_passed", Level::Info, text);
+        }
+        let completes = self.piece.would_complete_sprint();
+        // One press is enough for all that interrupted it.
+        self.lift_checkpoints(|open| {
+            open == trigger || (open.interrupts() && trigger.interrupts())
+        });
+        match trigger {
+            Trigger::PlanningComplete => self.approve_plan(by),
+            Trigger::ManyToOneReady => self.open_integration(),
+            _ if completes => {
+                self.lift_checkpoints(|open| open == Trigger::SprintComplete);
+                self.complete_sprint();
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether `auto_resume` has passed one.
+    pub(super) fn pass_checkpoint_unattended(&mut self) -> bool {
+        let piece = &*self.piece;
+        let passes = piece.flow().auto_resume
+            && !piece.is_paused()
+            && !piece.record.stopped
+            && piece.checkpoint().is_some_and(|open| !open.trigger.interrupts());
+        if passes {
+            self.pass_checkpoint("`auto_resume`");
+        }
+        passes
+    }
+
+    /// One that passes while the piece is at rest holds nothing back: a person sets it going again.
+    pub(super) fn watch_deadline(&mut self, zone: &TimeZone) {
+        let (setting, now) = (self.piece.flow().deadline.clone(), self.now.wall);
+        let known = self.piece.record.course.deadline.as_ref();
+        if known.map(|deadline| &deadline.setting) != setting.as_ref() {
+            self.piece.edit().course.deadline =
+                setting.map(|setting| Deadline { at: deadline_at(&setting, now, zone), setting });
+        }
+        let record = &self.piece.record;
+        if record.course.deadline.as_ref().and_then(|it| it.at).is_some_and(|at| at <= now) {
+            let is_going = record.state == PieceState::Running || record.goes_on;
+            self.piece.edit().course.deadline.iter_mut().for_each(|deadline| deadline.at = None);
+            if is_going && !self.piece.has_run_its_course() {
+                self.raise(Trigger::Deadline);
+            }
+        }
+    }
+}
+
+/// A time of day is the next one to come.
+fn deadline_at(setting: &str, now: Time, zone: &TimeZone) -> Option<Time> {
+    if let Ok(span) = setting.parse::<Span>() {
+        return Some(now.plus(span.0));
+    }
+    if let Ok(instant) = setting.parse() {
+        return Some(Time(instant));
+    }
+    let today = now.0.to_zoned_datetime(zone.clone()).date();
+    let on = |day: jiff::civil::Date| {
+        let written = setting.parse::<jiff::civil::DateTime>().ok();
+        let time =
+            written.or_else(|| Some(day.to_datetime(format!("{setting:0>5}").parse().ok()?)));
+        Some(Time(time?.to_zoned_datetime(zone.clone()).ok()?.timestamp()))
+    };
+    on(today).filter(|time| *time > now).or_else(|| on(today.tomorrow().ok()?))
+}

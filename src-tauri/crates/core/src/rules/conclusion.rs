@@ -1,0 +1,166 @@
+//! What a person does from Review: follow up, update from the base, send it on, or close it.
+
+use super::Turn;
+use crate::job::Work;
+use crate::piece::Piece;
+use crate::spec::{TaskSpec, check_tasks};
+use crate::task::{Lander, Next};
+use crate::text::headline;
+use crate::transcript::Level;
+use crate::{
+    Code, Comment, Conclusion, Cue, Origin, PieceState, Refusal, Role, SprintPhase, SprintState,
+    counted,
+};
+
+const TITLE_CHARS: usize = 60;
+
+impl Piece {
+    /// `verb` completes "cannot be …": "merged".
+    pub fn check_reviewed(&self, verb: &str) -> Result<(), Refusal> {
+        let hint = match self.record.state {
+            PieceState::Review | PieceState::Done => return Ok(()),
+            PieceState::Draft => return Err(self.still_a_draft()),
+            PieceState::Running => "Wait until it reaches Review, or go there with `advance`.",
+            PieceState::Halted => "Settle its tasks, or go on to Review with `advance`.",
+            PieceState::Paused | PieceState::Checkpoint => {
+                "Resume it, or go on to Review with `advance`."
+            }
+        };
+        let (name, state) = (&self.record.name, self.record.state.name());
+        let message = format!("The piece `{name}` cannot be {verb} yet: its state is `{state}`.");
+        Err(Refusal::new(Code::NotOffered, message).hint(hint))
+    }
+
+    /// The commit of the base that its branch was made from, or last updated to.
+    pub fn base_commit(&self) -> Option<&str> {
+        let start = self.record.start.as_ref()?;
+        Some(self.record.course.synced.as_deref().unwrap_or(&start.base_commit))
+    }
+
+    /// The task that was made of this comment, if one was.
+    pub fn follow_up_of(&self, comment: &Comment) -> Option<&crate::Task> {
+        let brief = follow_up_brief(comment);
+        self.listed().iter().rev().find(|task| task.spec.brief.as_ref() == Some(&brief))
+    }
+
+    pub(super) fn is_closable(&self) -> bool {
+        let state = self.record.state;
+        !matches!(state, PieceState::Draft | PieceState::Done)
+            && (self.is_at_rest() || state == PieceState::Review)
+    }
+}
+
+fn follow_up_brief(Comment { text, path, line }: &Comment) -> String {
+    let place = match (path, line) {
+        (Some(path), Some(line)) => format!(" on line {line} of `{path}`"),
+        (Some(path), None) => format!(" on `{path}`"),
+        (None, _) => String::new(),
+    };
+    format!("Deal with this comment from the review of the piece{place}:\n\n{}", text.trim())
+}
+
+impl Turn<'_> {
+    /// The same comment makes no second task while its first is unfinished.
+    pub(crate) fn follow_up(&mut self, comment: &Comment) -> Result<(), Refusal> {
+        if self.piece.record.start.is_none() {
+            return Err(self.piece.still_a_draft());
+        }
+        if comment.text.trim().is_empty() {
+            return Err(Refusal::new(Code::BadUsage, "The comment is empty.")
+                .hint("Say what should change."));
+        }
+        if self.piece.follow_up_of(comment).is_some_and(|task| !task.is_settled()) {
+            return Ok(());
+        }
+        let task = TaskSpec {
+            id: self.piece.free_id("follow-up", |_| false),
+            title: Some(headline(&comment.text, TITLE_CHARS)),
+            brief: Some(follow_up_brief(comment)),
+            ..TaskSpec::default()
+        };
+        check_tasks(std::slice::from_ref(&task), |_| false)?;
+        self.add_from_review(task, Role::Doer(SprintPhase::Build));
+        Ok(())
+    }
+
+    pub(crate) fn sync(&mut self, base: &str, commit: String) -> Result<(), Refusal> {
+        self.piece.check_reviewed("updated from its base")?;
+        let brief = format!(
+            "Reprise merges `{base}`, at commit {commit}, into this worktree. If `git status` shows \
+             conflicts, resolve each so that the intent of both sides is kept, and commit the merge. \
+             Then mend whatever the merge has broken. Keep the merge commit: where you would rebase, \
+             merge instead."
+        );
+        let task = TaskSpec {
+            id: self.piece.free_id("sync", |_| false),
+            title: Some(format!("Update from {base}")),
+            brief: Some(brief),
+            may_be_empty: Some(true),
+            ..TaskSpec::default()
+        };
+        self.add_from_review(task, Role::Sync { commit });
+        Ok(())
+    }
+
+    fn add_from_review(&mut self, task: TaskSpec, role: Role) {
+        let text = format!("You added the task `{}`: {}", task.id, task.title());
+        self.piece.tell(None, "task_added", Level::Info, text);
+        self.append(vec![(task, Origin::generated(role))]);
+        self.take_up();
+    }
+
+    /// Whether the task has first to merge the base. One that is resumed has done so.
+    pub(super) fn begin_merge(&mut self, at: usize, next: &Next) -> bool {
+        let task = self.task(at);
+        let Role::Sync { commit } = task.progress.origin.role.clone() else { return false };
+        let merges = !task.is_in_review() && task.conversation().is_none();
+        if merges {
+            self.piece.update(at, |task| task.progress.has_work = true);
+            self.piece.assign(at, Work::Merge { commit, cue: next.cue.clone() });
+        }
+        merges
+    }
+
+    /// A retry after a clean merge is there to mend what the gate found.
+    pub(super) fn merged(&mut self, at: usize, cue: Cue, conflicts: &[String]) {
+        if conflicts.is_empty() && self.task(at).attempts.len() == 1 {
+            return self.begin_landing(at, Vec::new(), Lander::Operator);
+        }
+        if let Some(first) = conflicts.first() {
+            let files = counted(conflicts.len(), "file");
+            let text =
+                format!("The base conflicts in {files}, such as {first}. An agent resolves it.");
+            self.announce(at, "sync_conflict", Level::Warning, text);
+        }
+        self.launch(at, cue);
+    }
+
+    pub(crate) fn conclude(&mut self, conclusion: Conclusion) {
+        let (kind, text) = match &conclusion {
+            Conclusion::Merged { into } => ("piece_merged", format!("Merged into {into} by you.")),
+            Conclusion::Sent { pull_request } => {
+                self.piece.edit().course.pull_request = Some(pull_request.clone());
+                let url = pull_request.url.as_deref().unwrap_or_default();
+                ("piece_sent", format!("Pushed to {} by you. {url}", pull_request.remote))
+            }
+            Conclusion::Closed => ("piece_closed", "Closed by you. Its branch stays.".to_owned()),
+        };
+        self.piece.tell(None, kind, Level::Success, text.trim_end());
+        self.piece.edit().course.conclusion = Some(conclusion);
+    }
+
+    pub(super) fn close(&mut self) -> Result<(), Refusal> {
+        if self.piece.record.state == PieceState::Done {
+            return Ok(());
+        }
+        if !self.piece.is_closable() {
+            self.piece.check_at_rest("closed")?;
+        }
+        if self.sprint_state().is_open() {
+            self.mark_sprint(SprintState::Aborted);
+        }
+        self.leave_the_rest();
+        self.conclude(Conclusion::Closed);
+        Ok(())
+    }
+}

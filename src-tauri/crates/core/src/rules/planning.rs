@@ -1,0 +1,192 @@
+//! Proposals: checking them, gathering them into a plan, and approving or replacing it.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::Value;
+
+use super::Turn;
+use crate::piece::Piece;
+use crate::spec::{TaskSpec, check_tasks};
+use crate::task::Next;
+use crate::transcript::Level;
+use crate::{
+    Code, Cue, Duty, Failure, FailureKind, Origin, Plan, PlanState, Proposed, Refusal, Role,
+    SprintPhase, Trigger, answer, counted,
+};
+
+impl Piece {
+    /// The tasks that wait for approval or for their sprint.
+    pub(crate) fn proposed(&self) -> impl Iterator<Item = &Proposed> {
+        let course = &self.record.course;
+        course.backlog.iter().chain(course.open_plan().into_iter().flat_map(|plan| &plan.tasks))
+    }
+
+    /// `wanted`, or that with the first number that no task has or is to have.
+    pub(super) fn free_id(&self, wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
+        let is_free = |id: &String| {
+            self.index.position(id).is_none()
+                && !is_taken(id)
+                && self.proposed().all(|proposed| proposed.task.id != *id)
+        };
+        let stem: String = wanted.chars().take(190).collect();
+        let numbered = (2..).map(|number| format!("{stem}-{number}"));
+        std::iter::once(wanted.to_owned()).chain(numbered).find(is_free).unwrap_or_default()
+    }
+
+    pub(super) fn no_open_plan(&self) -> Refusal {
+        let message =
+            format!("The piece `{}` has no plan that waits for approval.", self.record.name);
+        Refusal::new(Code::NotOffered, message)
+            .hint("Once a plan is approved, add, edit or skip its tasks instead.")
+    }
+
+    fn read_proposal(&self, at: usize, answer: Option<&Value>) -> Result<Vec<TaskSpec>, String> {
+        let tasks = answer::proposal(answer.ok_or("It returned no proposal.")?)?;
+        if tasks.is_empty() && self.tasks()[at].sprint_phase() != SprintPhase::Integrate {
+            return Err("It proposes no task.".into());
+        }
+        let exists = |id: &str| self.index.position(id).is_some_and(|at| Some(at) != self.judge());
+        check_tasks(&tasks, exists).map_err(|flaw| {
+            format!("{} {}", flaw.refusal.message, flaw.refusal.hint.unwrap_or_default())
+        })?;
+        Ok(tasks)
+    }
+
+    fn is_child_of(&self, id: &str, parent: &str) -> bool {
+        let made = self.index.position(id).map(|at| &self.tasks()[at].progress.origin.parent);
+        made.is_some_and(|made| made.as_deref() == Some(parent))
+            || self.proposed().any(|proposed| proposed.task.id == id && proposed.parent == parent)
+    }
+}
+
+impl Turn<'_> {
+    /// Whether the finish stands. One without the proposal that it owes goes back to its author.
+    pub(super) fn take_proposal(&mut self, at: usize, answer: Option<&Value>) -> bool {
+        if !matches!(self.piece.duty(at), Duty::Work { proposes: Some(_), .. }) {
+            return true;
+        }
+        let proposal = self.piece.read_proposal(at, answer);
+        self.piece.update(at, |task| task.progress.proposal = proposal.clone().unwrap_or_default());
+        if let Err(reason) = &proposal {
+            self.fail(at, Failure::new(FailureKind::InvalidProposal, reason));
+        }
+        proposal.is_ok()
+    }
+
+    /// A proposal counts once its author has landed. What the author has proposed before is not made again.
+    pub(super) fn collect_proposal(&mut self, at: usize) {
+        let tasks = self.piece.update(at, |task| std::mem::take(&mut task.progress.proposal));
+        let Duty::Work { proposes: Some(phase), .. } = self.piece.duty(at) else { return };
+        let parent = self.task(at).spec.id.clone();
+        let mut taken: HashSet<_> = tasks.iter().map(|task| task.id.clone()).collect();
+        let (mut ids, mut new) = (HashMap::new(), Vec::new());
+        for task in tasks {
+            // Its id may have been numbered then, since another task had it.
+            let earlier = self.task(at).progress.children.get(&task.id);
+            let id = match earlier.filter(|id| self.piece.is_child_of(id, &parent)) {
+                Some(id) => id.clone(),
+                None => {
+                    new.push(task.clone());
+                    self.piece.free_id(&task.id, |id| id != task.id && taken.contains(id))
+                }
+            };
+            taken.insert(id.clone());
+            ids.insert(task.id, id);
+        }
+        if new.is_empty() || self.piece.record.course.cut_short {
+            return;
+        }
+        let renamed = |id: &String| ids.get(id).unwrap_or(id).clone();
+        let proposed = new.into_iter().map(|task| Proposed {
+            task: TaskSpec {
+                id: renamed(&task.id),
+                needs: task.needs.iter().map(renamed).collect(),
+                may_be_empty: (phase < SprintPhase::Build).then_some(true),
+                ..task
+            },
+            phase,
+            parent: parent.clone(),
+        });
+        let proposed: Vec<_> = proposed.collect();
+        let text = format!("Proposed {}.", counted(proposed.len(), "task"));
+        self.announce(at, "tasks_proposed", Level::Info, text);
+        self.piece.update(at, |task| task.progress.children.extend(ids));
+        self.add_to_plan(parent, proposed);
+    }
+
+    fn add_to_plan(&mut self, author: String, tasks: Vec<Proposed>) {
+        let course = &mut self.piece.edit().course;
+        if course.open_plan().is_none() {
+            course.plans.push(Plan {
+                state: PlanState::Proposed,
+                proposed_at: self.now.wall,
+                authors: Vec::new(),
+                tasks: Vec::new(),
+                feedback: None,
+            });
+        }
+        if let Some(plan) = course.open_plan_mut() {
+            plan.authors.retain(|earlier| *earlier != author);
+            plan.authors.push(author);
+            plan.tasks.extend(tasks);
+        }
+        self.raise(Trigger::PlanningComplete);
+    }
+
+    pub(super) fn approve_plan(&mut self, by: &str) {
+        let Some(plan) = self.close_plan(PlanState::Approved, None) else { return };
+        let text =
+            format!("The plan of {} was approved by {by}.", counted(plan.tasks.len(), "task"));
+        self.piece.tell(None, "plan_approved", Level::Success, text);
+        self.piece.edit().course.backlog.extend(plan.tasks);
+    }
+
+    pub(super) fn close_plan(
+        &mut self,
+        state: PlanState,
+        feedback: Option<String>,
+    ) -> Option<Plan> {
+        self.piece.record.course.open_plan()?;
+        self.lift_checkpoints(|trigger| trigger == Trigger::PlanningComplete);
+        let plan = self.piece.edit().course.open_plan_mut()?;
+        (plan.state, plan.feedback) = (state, feedback);
+        Some(plan.clone())
+    }
+
+    /// Taking them from the backlog and making them is one change, so none is made twice.
+    pub(super) fn make_approved_tasks(&mut self) {
+        let present = self.piece.sprint_phase();
+        let is_due = |proposed: &Proposed| proposed.phase <= present;
+        if !self.piece.record.course.backlog.iter().any(is_due) {
+            return;
+        }
+        let due = self.piece.edit().course.backlog.extract_if(.., |proposed| is_due(proposed));
+        let origin = |phase, parent| Origin { parent, ..Origin::generated(Role::Doer(phase)) };
+        let due = due.map(|Proposed { task, phase, parent }| (task, origin(phase, Some(parent))));
+        let due = due.collect();
+        self.append(due);
+    }
+
+    pub(crate) fn replan(&mut self, feedback: Option<String>) -> Result<(), Refusal> {
+        let feedback = feedback.filter(|text| !text.trim().is_empty());
+        let Some(plan) = self.close_plan(PlanState::Superseded, feedback.clone()) else {
+            return Err(self.piece.no_open_plan());
+        };
+        self.piece.tell(None, "plan_superseded", Level::Info, "You asked for another plan.");
+        for author in &plan.authors {
+            let Some(at) = self.piece.index.position(author) else { continue };
+            let own = plan.tasks.iter().filter(|proposed| proposed.parent == *author);
+            let earlier = own.map(|proposed| proposed.task.clone()).collect();
+            match &feedback {
+                _ if self.task(at).is_done() => {
+                    let cue = Cue::Replan { earlier, feedback: feedback.clone() };
+                    self.set_going(at, Next::attempt(cue));
+                }
+                // It is being run again already.
+                Some(feedback) => self.nudge(at, feedback.clone()),
+                None => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,205 @@
+//! Moving a piece through its phases, one sprint at a time.
+
+use super::Turn;
+use crate::flow::Flow;
+use crate::piece::Piece;
+use crate::spec::TaskSpec;
+use crate::transcript::Level;
+use crate::{Duty, Origin, Role, Sprint, SprintPhase, SprintState, Trigger};
+
+impl Piece {
+    /// The phases that it moves through under these settings.
+    pub fn phases(&self, flow: &Flow) -> Vec<SprintPhase> {
+        use SprintPhase::{Build, Integrate, Plan};
+        let (planned, chosen) = (self.record.course.planned, &flow.phases);
+        let names_early = chosen.iter().any(|phase| *phase < Build);
+        let is_passed = |phase: &SprintPhase| match *phase {
+            Plan if planned && !names_early => true,
+            Build => !planned || !names_early || chosen.iter().any(|phase| *phase >= Build),
+            Integrate => chosen.contains(phase),
+            _ => planned && chosen.contains(phase),
+        };
+        SprintPhase::ALL.into_iter().filter(is_passed).collect()
+    }
+
+    /// What the task's next or present launch is asked to do.
+    pub fn duty(&self, at: usize) -> Duty {
+        let task = &self.tasks()[at];
+        let phase = task.sprint_phase();
+        let proposes = || match phase {
+            SprintPhase::Build => None,
+            SprintPhase::Integrate => Some(SprintPhase::Build),
+            _ => self.phases(self.flow()).into_iter().find(|next| *next > phase),
+        };
+        match () {
+            () if task.is_judge() => Duty::Judge,
+            () if task.is_in_review() => Duty::Review { phase },
+            () => Duty::Work { phase, proposes: proposes() },
+        }
+    }
+
+    pub(super) fn sprint_phase(&self) -> SprintPhase {
+        self.record.course.sprint().map_or(SprintPhase::Build, |sprint| sprint.phase)
+    }
+
+    /// The sprint that follows once this one is over. `None` if Review does.
+    pub fn next_phase(&self) -> Option<SprintPhase> {
+        let course = &self.record.course;
+        let integrates = || {
+            self.sprint_phase() == SprintPhase::Build
+                && self.flow().phases.contains(&SprintPhase::Integrate)
+                && self.built().next().is_some()
+        };
+        match course.backlog.iter().map(|proposed| proposed.phase).min() {
+            _ if course.cut_short => None,
+            Some(phase) => Some(phase),
+            None => integrates().then_some(SprintPhase::Integrate),
+        }
+    }
+
+    fn built(&self) -> impl Iterator<Item = &crate::Task> {
+        let is_built = |task: &&crate::Task| {
+            task.progress.origin.role == Role::Doer(SprintPhase::Build) && task.is_done()
+        };
+        self.listed().iter().filter(is_built)
+    }
+
+    /// Every task is settled, and neither a plan nor another sprint is to come.
+    pub(super) fn has_run_its_course(&self) -> bool {
+        self.is_settled() && self.record.course.open_plan().is_none() && self.next_phase().is_none()
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn open_first_sprint(&mut self) {
+        let first = self.piece.phases(self.piece.flow())[0];
+        self.open_sprint(first);
+        if self.piece.record.course.planned {
+            let (title, brief) = match first {
+                SprintPhase::Spec => ("Write the spec", "Turn the goal into a specification."),
+                SprintPhase::Architecture => {
+                    ("Design the architecture", "Design how the goal is to be built.")
+                }
+                _ => ("Plan the work", "Break the goal into tasks."),
+            };
+            self.add_own_task(first, title, brief, Vec::new());
+        }
+    }
+
+    pub(super) fn move_on(&mut self) {
+        // A piece that was stored without sprints has only ever built.
+        if self.piece.record.course.sprints.is_empty() {
+            self.open_sprint(SprintPhase::Build);
+        }
+        loop {
+            self.make_approved_tasks();
+            self.follow_tasks();
+            if !self.pass_checkpoint_unattended() {
+                break;
+            }
+        }
+        let is_open = self.sprint_state().is_open();
+        match self.piece.record.course.checkpoints.is_empty() {
+            true if is_open => self.mark_sprint(SprintState::InProgress),
+            false if is_open => self.mark_sprint(SprintState::Checkpoint),
+            _ => {}
+        }
+    }
+
+    fn follow_tasks(&mut self) {
+        let course = &self.piece.record.course;
+        if !self.piece.is_settled() || course.open_plan().is_some() {
+            return self.reopen();
+        }
+        let next = self.piece.next_phase();
+        if next.is_none() {
+            // With nothing left to start, neither has anything to hold back.
+            self.lift_checkpoints(|trigger| trigger.interrupts() && trigger != Trigger::Manual);
+        }
+        let is_interrupted =
+            self.piece.record.course.checkpoints.iter().any(|open| open.trigger.interrupts());
+        if next != Some(SprintPhase::Integrate) {
+            self.lift_checkpoints(|it| {
+                matches!(it, Trigger::SprintComplete | Trigger::ManyToOneReady)
+            });
+        }
+        match next {
+            _ if is_interrupted => {}
+            None => self.complete_sprint(),
+            Some(SprintPhase::Integrate) if self.sprint_state().is_open() => {
+                self.raise(Trigger::SprintComplete)
+            }
+            Some(SprintPhase::Integrate) => self.raise(Trigger::ManyToOneReady),
+            Some(next) => {
+                self.open_sprint(next);
+                self.make_approved_tasks();
+            }
+        }
+    }
+
+    /// There is work again, so whatever was said of the finished piece no longer holds.
+    fn reopen(&mut self) {
+        self.lift_checkpoints(|it| matches!(it, Trigger::SprintComplete | Trigger::ManyToOneReady));
+        if !self.sprint_state().is_open() {
+            self.mark_sprint(SprintState::InProgress);
+        }
+        let course = &self.piece.record.course;
+        if !course.verdict_due || course.conclusion.is_some() {
+            let course = &mut self.piece.edit().course;
+            (course.verdict_due, course.verdict, course.conclusion) = (true, None, None);
+        }
+    }
+
+    pub(super) fn complete_sprint(&mut self) {
+        if self.sprint_state().is_open() {
+            self.mark_sprint(SprintState::Completed);
+            if self.piece.phases(self.piece.flow()).len() > 1 {
+                let text = format!("The {} sprint is completed.", self.piece.sprint_phase().name());
+                self.piece.tell(None, "sprint_completed", Level::Success, text);
+            }
+        }
+    }
+
+    pub(super) fn open_integration(&mut self) {
+        self.open_sprint(SprintPhase::Integrate);
+        let needs = self.piece.built().map(|task| task.spec.id.clone()).collect();
+        let brief = "Check the combined result of all the built tasks against the goal.";
+        self.add_own_task(SprintPhase::Integrate, "Check the whole", brief, needs);
+    }
+
+    fn add_own_task(&mut self, phase: SprintPhase, title: &str, brief: &str, needs: Vec<String>) {
+        let task = TaskSpec {
+            id: self.piece.free_id(phase.name(), |_| false),
+            title: Some(title.into()),
+            brief: Some(brief.into()),
+            needs,
+            may_be_empty: Some(true),
+            ..TaskSpec::default()
+        };
+        self.append(vec![(task, Origin::generated(Role::Doer(phase)))]);
+    }
+
+    fn open_sprint(&mut self, phase: SprintPhase) {
+        self.complete_sprint();
+        let (now, sprints) = (self.now.wall, &mut self.piece.edit().course.sprints);
+        sprints.iter_mut().for_each(|sprint| sprint.archived = true);
+        let state = SprintState::InProgress;
+        sprints.push(Sprint { phase, state, started_at: now, ended_at: None, archived: false });
+        if self.piece.phases(self.piece.flow()).len() > 1 {
+            let text = format!("The {} sprint begins.", phase.name());
+            self.piece.tell(None, "sprint_opened", Level::Info, text);
+        }
+    }
+
+    pub(super) fn sprint_state(&self) -> SprintState {
+        self.piece.record.course.sprint().map_or(SprintState::Aborted, |sprint| sprint.state)
+    }
+
+    pub(super) fn mark_sprint(&mut self, state: SprintState) {
+        if self.sprint_state() != state
+            && let Some(sprint) = self.piece.edit().course.sprints.last_mut()
+        {
+            (sprint.state, sprint.ended_at) = (state, (!state.is_open()).then_some(self.now.wall));
+        }
+    }
+}

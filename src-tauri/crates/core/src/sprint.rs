@@ -1,0 +1,225 @@
+//! A piece's way from a goal to Review: its sprints, plans and checkpoints, and how it ended.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::spec::TaskSpec;
+use crate::{Time, Verdict};
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Type,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum SprintPhase {
+    Spec,
+    Architecture,
+    Plan,
+    Build,
+    Integrate,
+}
+
+impl SprintPhase {
+    pub const ALL: [Self; 5] =
+        [Self::Spec, Self::Architecture, Self::Plan, Self::Build, Self::Integrate];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Spec => "spec",
+            Self::Architecture => "architecture",
+            Self::Plan => "plan",
+            Self::Build => "build",
+            Self::Integrate => "integrate",
+        }
+    }
+
+    pub const fn label(self) -> &'static str {
+        match self {
+            Self::Spec => "Spec",
+            Self::Architecture => "Architecture",
+            Self::Plan => "Plan",
+            Self::Build => "Build",
+            Self::Integrate => "Integrate",
+        }
+    }
+}
+
+/// The part of a piece's record that sprints, checkpoints and Review keep.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Course {
+    /// It came with a goal or a spec file, and no tasks.
+    pub planned: bool,
+    /// Oldest first. The last is the present one.
+    pub sprints: Vec<Sprint>,
+    /// Oldest first. At most the last is still `proposed`.
+    pub plans: Vec<Plan>,
+    /// Approved tasks that wait for their sprint.
+    pub backlog: Vec<Proposed>,
+    /// The open ones, the most urgent first.
+    pub checkpoints: Vec<Checkpoint>,
+    pub deadline: Option<Deadline>,
+    /// The clusters of evidence that the tripped breaker points to.
+    pub tripped: Vec<crate::Signature>,
+    /// A person went on to Review, so no further sprint opens until they set work going.
+    pub cut_short: bool,
+    /// Work has changed since the last verdict was asked for.
+    pub verdict_due: bool,
+    pub verdict: Option<Verdict>,
+    /// The commit of the base that Update from Base last brought in.
+    pub synced: Option<String>,
+    pub conclusion: Option<Conclusion>,
+    /// It outlasts a reopening, so that a later `pr` updates the same one.
+    pub pull_request: Option<PullRequest>,
+}
+
+impl Course {
+    pub fn sprint(&self) -> Option<&Sprint> {
+        self.sprints.last()
+    }
+
+    pub fn open_plan(&self) -> Option<&Plan> {
+        self.plans.last().filter(|plan| plan.state == PlanState::Proposed)
+    }
+
+    pub(crate) fn open_plan_mut(&mut self) -> Option<&mut Plan> {
+        self.plans.last_mut().filter(|plan| plan.state == PlanState::Proposed)
+    }
+
+    pub fn waits_at(&self, trigger: Trigger) -> bool {
+        self.checkpoints.iter().any(|checkpoint| checkpoint.trigger == trigger)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Sprint {
+    pub phase: SprintPhase,
+    pub state: SprintState,
+    pub started_at: Time,
+    pub ended_at: Option<Time>,
+    /// A later sprint has been opened.
+    pub archived: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum SprintState {
+    InProgress,
+    Checkpoint,
+    Completed,
+    /// Its piece was closed or reset first.
+    Aborted,
+}
+
+impl SprintState {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InProgress => "in_progress",
+            Self::Checkpoint => "checkpoint",
+            Self::Completed => "completed",
+            Self::Aborted => "aborted",
+        }
+    }
+
+    pub(crate) fn is_open(self) -> bool {
+        matches!(self, Self::InProgress | Self::Checkpoint)
+    }
+}
+
+/// Tasks that agents have proposed, and what became of them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Plan {
+    pub state: PlanState,
+    pub proposed_at: Time,
+    /// The ids of the tasks that proposed it.
+    pub authors: Vec<String>,
+    pub tasks: Vec<Proposed>,
+    /// What a person said when they asked for another.
+    pub feedback: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum PlanState {
+    Proposed,
+    Approved,
+    Superseded,
+    /// A person went on to Review, or closed the piece, without it.
+    Dropped,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Proposed {
+    pub task: TaskSpec,
+    pub phase: SprintPhase,
+    /// The task that proposed it.
+    pub parent: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Checkpoint {
+    pub trigger: Trigger,
+    pub at: Time,
+}
+
+/// The most urgent first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Trigger {
+    CircuitBreaker,
+    Deadline,
+    Manual,
+    PlanningComplete,
+    SprintComplete,
+    ManyToOneReady,
+}
+
+impl Trigger {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::CircuitBreaker => "The circuit breaker tripped",
+            Self::Deadline => "The deadline has passed",
+            Self::Manual => "Held at your checkpoint",
+            Self::PlanningComplete => "A plan waits for your approval",
+            Self::SprintComplete => "The build sprint is over",
+            Self::ManyToOneReady => "Ready to integrate",
+        }
+    }
+
+    /// Otherwise only the creation of tasks waits.
+    pub fn stops_starts(self) -> bool {
+        !matches!(self, Self::PlanningComplete | Self::ManyToOneReady)
+    }
+
+    /// It interrupts the piece, where the others are steps on its way. `auto_resume` passes none.
+    pub fn interrupts(self) -> bool {
+        matches!(self, Self::CircuitBreaker | Self::Deadline | Self::Manual)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Deadline {
+    /// The setting that it was worked out from.
+    pub setting: String,
+    /// `None` once it has passed.
+    pub at: Option<Time>,
+}
+
+/// How a piece left Review.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[serde(tag = "how", rename_all = "snake_case")]
+pub enum Conclusion {
+    Merged { into: String },
+    Sent { pull_request: PullRequest },
+    Closed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct PullRequest {
+    pub remote: String,
+    /// The branch that it asks to be merged into.
+    pub target: String,
+    /// Its page, or the compare page. `None` for a remote that has no web site.
+    pub url: Option<String>,
+    /// False if the branch was only pushed, and the pull request is still to be opened.
+    pub opened: bool,
+}

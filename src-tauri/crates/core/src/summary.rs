@@ -1,0 +1,162 @@
+//! What a person reads at a checkpoint and in Review. It is drawn from the record, by no agent.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::text::headline;
+use crate::{AgentReport, Phase, Piece, ReviewOutcome, Task, VerdictOutcome};
+
+/// The most lines of one kind in a summary.
+const MOST_LINES: usize = 100;
+const LANDED_CHARS: usize = 200;
+
+/// The most urgent first. Each list holds at most 100 lines.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Summary {
+    /// Blocked tasks with their questions, and then failed ones.
+    pub blocked: Vec<TaskLine>,
+    pub anomalies: Vec<TaskLine>,
+    pub decisions: Vec<TaskLine>,
+    /// The last of them, each with the first line of its closing words.
+    pub landed: Vec<TaskLine>,
+    pub landed_count: u32,
+    #[specta(type = u32)]
+    pub cost_usd: f64,
+}
+
+/// Something about a task, with the transcript that tells more.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct TaskLine {
+    pub task: String,
+    pub title: String,
+    /// From 1. `None` if it has not run.
+    pub attempt: Option<u32>,
+    pub text: String,
+}
+
+/// Something that the piece's result lacks, or that was not checked as usual.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Hole {
+    pub kind: HoleKind,
+    pub label: String,
+    #[serde(flatten)]
+    pub line: TaskLine,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum HoleKind {
+    Failed,
+    Skipped,
+    AcceptedByHand,
+    Degraded,
+    /// Only before Review.
+    Unfinished,
+}
+
+impl HoleKind {
+    fn label(self) -> &'static str {
+        match self {
+            Self::Failed => "Failed",
+            Self::Skipped => "Skipped",
+            Self::AcceptedByHand => "Accepted by hand",
+            Self::Degraded => "Degraded",
+            Self::Unfinished => "Unfinished",
+        }
+    }
+}
+
+impl Task {
+    fn line(&self, text: impl Into<String>) -> TaskLine {
+        TaskLine {
+            task: self.spec.id.clone(),
+            title: self.spec.title().to_owned(),
+            attempt: Some(self.attempts.len() as u32).filter(|count| *count > 0),
+            text: text.into(),
+        }
+    }
+
+    fn hole(&self, kind: HoleKind, text: impl Into<String>) -> Hole {
+        Hole { kind, label: kind.label().to_owned(), line: self.line(text) }
+    }
+
+    fn own_hole(&self) -> Option<Hole> {
+        Some(match self.phase() {
+            Phase::Failed { failure, .. } => self.hole(HoleKind::Failed, failure.to_string()),
+            Phase::Skipped { with_need: true } => {
+                self.hole(HoleKind::Skipped, "A task that it needs is not done.")
+            }
+            Phase::Skipped { .. } => self.hole(HoleKind::Skipped, "Skipped by you."),
+            Phase::Done { by_hand: true, .. } => {
+                self.hole(HoleKind::AcceptedByHand, "It landed without the gate or a reviewer.")
+            }
+            Phase::Done { .. } => {
+                let opinion = self.progress.reviews.last()?.opinion.as_ref();
+                let opinion = opinion.filter(|it| it.outcome == ReviewOutcome::Degraded)?;
+                self.hole(HoleKind::Degraded, format!("It landed unreviewed. {}", opinion.summary))
+            }
+            _ => self.hole(HoleKind::Unfinished, "It has not landed."),
+        })
+    }
+}
+
+impl Piece {
+    pub fn summary(&self) -> Summary {
+        let stuck = |is_blocked: bool| {
+            self.listed().iter().filter_map(move |task| match task.phase() {
+                Phase::Blocked(block) if is_blocked => Some(task.line(block.failure.to_string())),
+                Phase::Failed { failure, .. } if !is_blocked => {
+                    Some(task.line(failure.to_string()))
+                }
+                _ => None,
+            })
+        };
+        let landed = self.listed().iter().filter(|task| task.is_done() && !task.spec.done);
+        let landed_count = landed.clone().count();
+        let closing = |task: &Task| task.line(headline(task.closing_words(), LANDED_CHARS));
+        Summary {
+            blocked: stuck(true).chain(stuck(false)).take(MOST_LINES).collect(),
+            anomalies: self.anomalies().take(MOST_LINES).collect(),
+            decisions: self.decisions().take(MOST_LINES).collect(),
+            landed: landed.skip(landed_count.saturating_sub(MOST_LINES)).map(closing).collect(),
+            landed_count: landed_count as u32,
+            cost_usd: self.cost_usd(),
+        }
+    }
+
+    pub fn holes(&self) -> Vec<Hole> {
+        let verdict = self.record.course.verdict.as_ref();
+        let degraded = verdict.filter(|verdict| verdict.outcome == VerdictOutcome::Degraded);
+        let of_verdict = degraded
+            .zip(self.judge())
+            .map(|(verdict, at)| self.tasks()[at].hole(HoleKind::Degraded, &verdict.summary));
+        self.listed().iter().filter_map(Task::own_hole).chain(of_verdict).collect()
+    }
+
+    /// The defaults that agents reported choosing.
+    pub fn decisions(&self) -> impl Iterator<Item = TaskLine> {
+        self.reported(|report| match report {
+            AgentReport::Decision { text } => Some(text.clone()),
+            _ => None,
+        })
+    }
+
+    pub fn anomalies(&self) -> impl Iterator<Item = TaskLine> {
+        self.reported(|report| match report {
+            AgentReport::Anomaly { kind, key, text } => Some(format!("{kind} ({key}): {text}")),
+            _ => None,
+        })
+    }
+
+    fn reported(
+        &self,
+        words: fn(&AgentReport) -> Option<String>,
+    ) -> impl Iterator<Item = TaskLine> {
+        self.listed().iter().flat_map(move |task| {
+            task.attempts.iter().zip(1..).flat_map(move |(attempt, number)| {
+                let texts = attempt.reports.iter().filter_map(words);
+                texts.map(move |text| TaskLine { attempt: Some(number), ..task.line(text) })
+            })
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! Checkpoints, reviews and the circuit breaker's standing.
+
+use reprise_api::{Analysis, CheckpointView, PatternView, TaskReview};
+use reprise_core::{Pattern, Piece, PieceId, Refusal, Review, Trigger};
+
+use crate::engine::Engine;
+
+impl Engine {
+    pub fn analysis(&self, id: PieceId) -> Result<Analysis, Refusal> {
+        let piece = self.world.piece(id)?;
+        let clusters = piece.standing();
+        let view = |pattern: Pattern| PatternView {
+            pattern,
+            label: pattern.label().to_owned(),
+            points_to: pattern.points_to().to_owned(),
+            count: clusters
+                .iter()
+                .filter(|it| it.pattern == pattern)
+                .map(|it| it.count)
+                .max()
+                .unwrap_or(0),
+            threshold: pattern.threshold(),
+        };
+        Ok(Analysis {
+            enabled: self.world.settings_in_force(piece).flow().breaker,
+            tripped: piece.record().course.waits_at(Trigger::CircuitBreaker),
+            patterns: Pattern::ALL.map(view).into(),
+            clusters,
+        })
+    }
+}
+
+pub fn checkpoint_view(piece: &Piece) -> Option<CheckpointView> {
+    let (first, behind) = piece.record().course.checkpoints.split_first()?;
+    Some(CheckpointView {
+        trigger: first.trigger,
+        title: first.trigger.title().to_owned(),
+        reason: piece.checkpoint_reason(first.trigger),
+        at: first.at,
+        action: piece.checkpoint_action()?,
+        button: piece.checkpoint_button()?.to_owned(),
+        stops_starts: first.trigger.stops_starts(),
+        behind: behind.iter().map(|checkpoint| checkpoint.trigger).collect(),
+        summary: piece.summary(),
+        breaker: piece.standing().into_iter().filter(|cluster| cluster.tripped).collect(),
+    })
+}
+
+pub fn review_view(review: &Review) -> TaskReview {
+    TaskReview {
+        attempt: review.attempt,
+        agent: review.agent,
+        model: review.model.clone(),
+        opinion: review.opinion.clone(),
+        cost_usd: review.cost_usd(),
+    }
+}

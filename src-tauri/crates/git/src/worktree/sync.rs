@@ -1,0 +1,1 @@
+//! Update from Base: merging the base into a worktree. PLACEHOLDER

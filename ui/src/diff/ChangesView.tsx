@@ -1,0 +1,5 @@
+import type { PieceView } from "../shell";
+
+export function ChangesView(_: { piece: PieceView; task: string | null; attempt: number | null }) {
+  return <p>PLACEHOLDER</p>;
+}
