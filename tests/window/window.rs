@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 
 use crate::driver::{Driver, Refused};
 
-const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
+pub const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 const SELECT_ALL: &str = "\u{e009}a\u{e000}";
 pub const PASTE: &str = "\u{e009}v\u{e000}";
 pub const ENTER: &str = "\u{e007}";
 
 /// With `REPRISE_PICTURES` naming a folder, the tests leave pictures of the window there.
-const PICTURES: &str = "REPRISE_PICTURES";
+pub const PICTURES: &str = "REPRISE_PICTURES";
 const PICTURE_SIZES: [(u32, u32); 2] = [(900, 600), (1440, 900)];
 
 /// The window follows `GTK_THEME`, so that pictures can be taken in the dark as well.
@@ -24,14 +24,14 @@ pub fn sandbox() -> Sandbox {
 }
 
 pub struct Window<'a> {
-    sandbox: &'a Sandbox,
-    driver: Driver,
+    pub sandbox: &'a Sandbox,
+    pub driver: Driver,
 }
 
 /// A part of the window, by its XPath.
 pub struct Part<'a> {
     window: &'a Window<'a>,
-    path: String,
+    pub path: String,
 }
 
 impl<'a> Window<'a> {
@@ -97,11 +97,11 @@ impl<'a> Window<'a> {
         fs::write(path, png.map_err(|error| error.to_string())?).map_err(|error| error.to_string())
     }
 
-    fn at(&self, path: &str) -> Part<'_> {
+    pub fn at(&self, path: &str) -> Part<'_> {
         Part { window: self, path: path.to_owned() }
     }
 
-    fn find(&self, path: &str) -> Result<Value, Refused> {
+    pub fn find(&self, path: &str) -> Result<Value, Refused> {
         self.driver.post("element", json!({"using": "xpath", "value": path}))
     }
 
@@ -119,11 +119,11 @@ impl<'a> Window<'a> {
         self.run_on("//body", "window.hit")
     }
 
-    fn property(&self, path: &str, name: &str) -> Result<Value, Refused> {
+    pub fn property(&self, path: &str, name: &str) -> Result<Value, Refused> {
         self.run_on(path, &format!("element.{name}"))
     }
 
-    fn run_on(&self, path: &str, expression: &str) -> Result<Value, Refused> {
+    pub fn run_on(&self, path: &str, expression: &str) -> Result<Value, Refused> {
         let script = format!("const [element] = arguments; return {expression}");
         self.driver.post("execute/sync", json!({"script": script, "args": [self.find(path)?]}))
     }
@@ -212,7 +212,7 @@ impl Part<'_> {
         self.until("it closes", || self.window.find(&self.path).is_err());
     }
 
-    fn text(&self) -> Option<String> {
+    pub fn text(&self) -> Option<String> {
         Some(self.window.property(&self.path, "textContent").ok()?.as_str()?.to_owned())
     }
 
@@ -238,7 +238,7 @@ impl Part<'_> {
     }
 
     #[track_caller]
-    fn until(&self, what: &str, condition: impl FnMut() -> bool) -> &Self {
+    pub fn until(&self, what: &str, condition: impl FnMut() -> bool) -> &Self {
         self.window.sandbox.wait_until(&format!("{what} in {}", self.path), condition);
         self
     }

@@ -12,6 +12,8 @@ const piece = (id: number): PieceSummary => ({
   done: 0,
   total: 1,
   needs_you: 0,
+  checkpoint: null,
+  phase: null,
 });
 
 const overview = (...ids: number[]): Overview => ({

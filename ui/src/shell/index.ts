@@ -1,5 +1,6 @@
 // The one way out of the web view. Nothing else imports Tauri or the generated bindings.
 
+import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { type Change, type Connection, commands, events, type Refusal } from "./bindings";
 
 export type * from "./bindings";
@@ -21,6 +22,19 @@ export async function watchEngine(
   const current = await commands.getConnection();
   if (!heard) onConnection(current);
 }
+
+export type FileDrop = { type: "over" } | { type: "leave" } | { type: "drop"; paths: string[] };
+
+/** Files that are dragged onto the window. Returns the way to stop listening. */
+export function onFileDrop(handler: (event: FileDrop) => void): () => void {
+  return stoppable(
+    getCurrentWebview().onDragDropEvent(({ payload }) =>
+      handler(payload.type === "enter" ? { type: "over" } : payload),
+    ),
+  );
+}
+
+const stoppable = (listening: Promise<() => void>) => () => void listening.then((stop) => stop());
 
 export function asRefusal(error: unknown): Refusal {
   if (typeof error === "object" && error !== null && "code" in error && "hint" in error) {
