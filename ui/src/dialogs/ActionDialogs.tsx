@@ -1,6 +1,7 @@
 import { Confirm } from "../components/Confirm";
 import type { Actions } from "../piece/useActions";
 import type { PieceView } from "../shell";
+import { taskWithId } from "../text/tasks";
 import { ModelsDialog } from "./ModelsDialog";
 import { RestoreDialog } from "./RestoreDialog";
 import { NudgeDialog, RetryWithDialog, TakeOverDialog, UnblockDialog } from "./SteeringDialogs";
@@ -20,7 +21,7 @@ function OpenForm({ piece, actions }: Props) {
   const common = { piece, actions, onClose: () => actions.setForm(null) };
   if (form?.kind === "add") return <TaskDialog {...common} />;
   if (form?.kind === "models") return <ModelsDialog {...common} />;
-  const task = piece.tasks.find(({ id }) => id === form?.task);
+  const task = taskWithId(piece, form?.task);
   if (!task) return null;
   switch (form?.kind) {
     case "unblock":

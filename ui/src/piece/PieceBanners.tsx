@@ -97,7 +97,7 @@ function Hold({ hold: { title, reason, fix, until, probing } }: { hold: HoldView
         )
       }
       actions={
-        <Button disabled={probing || actions.busy} onClick={() => actions.onPiece("resume")}>
+        <Button disabled={probing || actions.busy} onClick={() => actions.onPiece("check-again")}>
           {probing ? "Checking…" : "Check Again"}
         </Button>
       }

@@ -1,27 +1,23 @@
 import { Tabs } from "@base-ui/react/tabs";
 import { useQuery } from "@tanstack/react-query";
-import { lazy, Suspense, useState } from "react";
+import { lazy, useState } from "react";
 import type { AgentPlace, Go } from "../app/place";
 import { Button } from "../components/Button";
 import { Empty, Loaded } from "../components/Loaded";
-import { ActionDialogs } from "../dialogs/ActionDialogs";
 import { pieceQuery } from "../engine/queries";
 import { Graph } from "../graph/Graph";
 import { asRefusal, type PieceId, type PieceView } from "../shell";
-import { isSettled } from "../text/tasks";
+import { isSettled, taskWithId } from "../text/tasks";
 import { ActionBar } from "./ActionBar";
-import { type Shown, ShownContext } from "./context";
 import { EventsTab } from "./EventsTab";
 import { Inspector } from "./Inspector";
 import { PieceBanners } from "./PieceBanners";
 import { PieceHeader } from "./PieceHeader";
+import { PieceScope } from "./PieceScope";
 import { ReviewTab } from "./ReviewTab";
 import { TasksTab } from "./TasksTab";
-import { useActions } from "./useActions";
-import "./piece.css";
 
 const AgentView = lazy(() => import("../agent/AgentView"));
-const FlowSheet = lazy(() => import("../flow/FlowSheet"));
 
 /** Past this, a drawing is slow to lay out and tells less than the list does. */
 const MOST_DRAWN = 300;
@@ -29,7 +25,7 @@ const MOST_DRAWN_UNASKED = 100;
 const TABS = ["Graph", "Tasks", "Events", "Review"] as const;
 type Tab = (typeof TABS)[number];
 
-type Navigation = { agent: AgentPlace | undefined; go: Go };
+type Navigation = { agent: AgentPlace | undefined; tab?: string; task?: string; go: Go };
 
 export function PieceScreen({ id, ...navigation }: Navigation & { id: PieceId }) {
   const query = useQuery(pieceQuery(id));
@@ -55,21 +51,9 @@ function firstTab(piece: PieceView): Tab {
 function Piece({ piece, agent, go }: Navigation & { piece: PieceView }) {
   const [tab, setTab] = useState(() => firstTab(piece));
   const [selected, select] = useState<string | null>(null);
-  const [configuring, setConfiguring] = useState<string | null>(null);
-  const actions = useActions(piece);
-  const shown: Shown = {
-    piece,
-    actions,
-    selected,
-    select,
-    openAgent: (place) => go({ view: "piece", piece: piece.id, agent: place }),
-    configure: setConfiguring,
-    edit: () => go({ view: "editor", project: piece.project, draft: piece.id }),
-    leave: () => go({ view: "editor", project: piece.project }),
-  };
-  const agentTask = piece.tasks.find((task) => task.id === agent?.task);
+  const agentTask = taskWithId(piece, agent?.task);
   return (
-    <ShownContext value={shown}>
+    <PieceScope piece={piece} go={go} selection={{ selected, select }}>
       {agentTask ? (
         <AgentView task={agentTask} number={agent?.attempt} />
       ) : (
@@ -90,11 +74,7 @@ function Piece({ piece, agent, go }: Navigation & { piece: PieceView }) {
           <ActionBar />
         </Tabs.Root>
       )}
-      <Suspense>
-        {configuring && <FlowSheet openAt={configuring} onClose={() => setConfiguring(null)} />}
-      </Suspense>
-      <ActionDialogs piece={piece} actions={actions} />
-    </ShownContext>
+    </PieceScope>
   );
 }
 

@@ -2,7 +2,8 @@
 
 import type { Question } from "../components/Confirm";
 import type { Action, PieceAction, PieceView, TaskView } from "../shell";
-import { count } from "../text/format";
+import { capitalized, count, listed } from "../text/format";
+import { openPlan } from "../text/sprints";
 import { isLive, taskName } from "../text/tasks";
 
 export type Wording = Omit<Question, "onConfirm">;
@@ -77,6 +78,14 @@ export function beforePieceAction(piece: PieceView, action: PieceAction): Wordin
       confirm: "Reset Piece",
     };
   }
+  if (action === "close") {
+    return {
+      title: "Close This Piece?",
+      text: `“${piece.name}” ends without a merge. Its branch ${piece.branch} stays as it is, with all that has landed.`,
+      affected: piece.tasks.filter(isUnfinished).map(taskName),
+      confirm: "Close Piece",
+    };
+  }
   if (action === "force-quit") {
     return {
       title: "Force Quit This Piece?",
@@ -95,15 +104,29 @@ export function beforePieceAction(piece: PieceView, action: PieceAction): Wordin
       confirm: "Stop Piece",
     };
   }
-  const unfinished = piece.tasks.filter(
-    ({ state }) => state !== "done" && state !== "skipped" && state !== "failed",
+  return action === "advance" ? beforeAdvance(piece) : null;
+}
+
+const isUnfinished = ({ state }: TaskView) =>
+  state !== "done" && state !== "skipped" && state !== "failed";
+
+function beforeAdvance(piece: PieceView): Wording | null {
+  const unfinished = piece.tasks.filter(isUnfinished);
+  const later = piece.phases.slice(
+    piece.phases.indexOf(piece.sprints.at(-1)?.phase ?? "build") + 1,
   );
-  if (action !== "advance" || unfinished.length === 0) return null;
   const stopped = unfinished.some(isLive) ? "Live agents are stopped, and " : "";
   const verb = unfinished.length === 1 ? "is" : "are";
+  const losses = [
+    unfinished.length > 0 &&
+      `${stopped}${count(unfinished.length, "unfinished task")} ${verb} skipped. Any work so far is kept, but does not land.`,
+    openPlan(piece) && "The plan that waits is dropped.",
+    later.length > 0 && `It leaves out ${listed(later.map(capitalized))}.`,
+  ].filter(Boolean);
+  if (losses.length === 0) return null;
   return {
     title: "Continue to Review?",
-    text: `${stopped}${count(unfinished.length, "unfinished task")} ${verb} skipped. Any work so far is kept, but does not land.`,
+    text: losses.join(" "),
     affected: unfinished.map(taskName),
     confirm: "Skip and Continue",
   };

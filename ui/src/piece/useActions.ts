@@ -10,6 +10,7 @@ import {
   type TaskCommand,
   type TaskEdit,
   type TaskView,
+  type Value,
 } from "../shell";
 import { tasksWithIds } from "../text/tasks";
 import {
@@ -27,7 +28,10 @@ export type Actions = ReturnType<typeof useActions>;
 export type Form =
   | { kind: "unblock" | "nudge" | "take-over" | "retry-with" | "edit"; task: string }
   | { kind: "restore"; task: string; attempt: number }
-  | { kind: "add" | "models"; task?: undefined };
+  | {
+      kind: "add" | "models" | "replan" | "edit-plan" | "plans" | "breaker" | "export";
+      task?: undefined;
+    };
 
 export const RETRY = { action: "retry", fresh: false, agent: null, model: null } as const;
 
@@ -96,15 +100,14 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
       askThen(beforeRemove(task), () => editTasks({ edit: "remove", id: task.id })),
     deletePiece: (leave: () => void) =>
       askThen(beforeDelete(piece), () => shown(shell.deletePiece({ piece: piece.id }).then(leave))),
-    setParallel: (value: number) =>
+    /** For a setting that can change while the piece runs. */
+    setLive: (key: string, value: Value) =>
       send(() =>
-        shown(
-          shell.configure({
-            of: { scope: "piece", id: piece.id },
-            changes: [{ key: "parallel", value }],
-          }),
-        ),
+        shown(shell.configure({ of: { scope: "piece", id: piece.id }, changes: [{ key, value }] })),
       ),
+    replan: (feedback: string | null) => shown(shell.replan({ piece: piece.id, feedback })),
+    /** For any other request whose refusal should show with those of the actions. */
+    send,
     busy: request.isPending,
     refusal: request.error,
     dismissRefusal: request.reset,

@@ -1,4 +1,5 @@
-import type { Action, PieceAction } from "../shell";
+import type { Action, PieceAction, PieceView } from "../shell";
+import { inState } from "./tasks";
 
 /** What each action does, for a menu or a tooltip. */
 export const ACTION_HELP: Record<Action, string> = {
@@ -28,14 +29,35 @@ export const PIECE_ACTION_LABELS: Record<PieceAction, string> = {
   pause: "Pause",
   drain: "Drain",
   resume: "Resume",
+  "check-again": "Check Again",
+  checkpoint: "Checkpoint",
+  "approve-plan": "Approve Plan",
+  "complete-sprint": "Complete Sprint",
+  "open-next-phase": "Open the Next Phase",
+  proceed: "Resume",
+  "ask-for-verdict": "Ask for a Verdict",
+  close: "Close Piece",
   stop: "Stop",
   "force-quit": "Force Quit",
   reset: "Reset",
 };
 
+/** The words on the action's button, for this piece as it is now. */
+export function pieceActionLabel(piece: PieceView, action: PieceAction): string {
+  if (action === piece.checkpoint?.action) return piece.checkpoint.button;
+  const [label, failed] = [PIECE_ACTION_LABELS[action], inState(piece.tasks, "failed").length];
+  if (action === "retry-all-failed") return `${label} (${failed})`;
+  if (action === "advance") return failed > 0 ? `${label} (${failed} failed) →` : `${label} →`;
+  return label;
+}
+
 /** For those that are easy to mistake for one another. */
 export const PIECE_ACTION_HELP: Partial<Record<PieceAction, string>> = {
   pause: "Nothing new starts, and running agents finish",
   drain: "Running tasks finish and land, nothing starts or is retried, and then it pauses",
+  checkpoint: "Nothing new starts, and you get a summary of the work so far",
+  "ask-for-verdict": "A read-only agent judges the result against the goal",
+  close: "Ends it without a merge, and keeps its branch",
   stop: "Stops all that is at work, gracefully",
+  reset: "Returns it to a draft",
 };

@@ -5,7 +5,12 @@ import { count, listed } from "./format";
 
 export const taskName = (task: TaskView) => `${task.position} ${task.title}`;
 
-export const isLive = (task: TaskView) => task.state === "running" || task.state === "landing";
+export const isLive = ({ state }: TaskView) =>
+  state === "running" || state === "reviewing" || state === "landing";
+
+/** Also finds the unlisted task that gives the verdict. */
+export const taskWithId = ({ tasks, judge }: PieceView, id: string | null | undefined) =>
+  judge && judge.id === id ? judge : tasks.find((task) => task.id === id);
 
 export const isSettled = ({ state }: PieceView) => state === "review" || state === "done";
 
@@ -39,6 +44,7 @@ const TALLY_ORDER: TaskState[] = [
   "blocked",
   "stopped",
   "running",
+  "reviewing",
   "landing",
   "waiting",
   "pending",
@@ -78,6 +84,7 @@ export function outcome(task: TaskView, attempt: AttemptView): { state: TaskStat
 const STATE_WORDS: Record<TaskState, string> = {
   pending: "Pending",
   running: "Running",
+  reviewing: "Being reviewed",
   landing: "Landing",
   waiting: "Waiting",
   failed: "Failed",
