@@ -8,7 +8,7 @@ mod billing;
 mod cost;
 mod ending;
 mod flags;
-mod items;
+pub(crate) mod items;
 mod limits;
 mod progress;
 mod steering;
