@@ -16,5 +16,6 @@ mod processes;
 mod prompts;
 mod recovery;
 mod resuming;
+mod reviewers;
 mod sample;
 mod sprints;

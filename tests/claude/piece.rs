@@ -18,7 +18,8 @@ pub fn night(flow: &str, tasks: &[&str]) -> String {
 
 fn with_tasks(flow: &str, tasks: &[&str]) -> String {
     let task = |id: &&str| format!("[[task]]\nid = '{id}'\nbrief = 'Do {id}. @script {id}#once'\n");
-    format!("[flow]\n{flow}\n{}", tasks.iter().map(task).collect::<String>())
+    let verdict = if flow.contains("verdict") { "" } else { "verdict = false\n" };
+    format!("[flow]\n{verdict}{flow}\n{}", tasks.iter().map(task).collect::<String>())
 }
 
 /// Runs `reprise COMMAND p TASK`.

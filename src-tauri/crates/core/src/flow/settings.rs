@@ -121,8 +121,8 @@ const AGENTS: &[Choice] = &[
     agent(Agent::Scripted, "Plays the sample piece. No model is involved.", false),
 ];
 const PERMISSIONS: &[Choice] = &[
-    choice("edits", "Edits", "Files, git, the gate and the allow list."),
-    choice("shell", "Shell", "Any command."),
+    choice("edits", "Edits", "Files, git, the gate and the allow list. For Codex, its sandbox."),
+    choice("shell", "Shell", "Any command. For Codex, its sandbox with the network."),
     choice("auto", "Auto", "The CLI judges each call by itself."),
     choice("bypass", "Bypass", "No checks at all."),
 ];
@@ -186,7 +186,7 @@ pub const SETTINGS: &[Setting] = {
             .help("A worktree is not a sandbox: a command can reach whatever you can."),
         Setting::new(Agent, "allow", "Also allow", Shape::List)
             .default("")
-            .help("More commands or tool rules, such as `npm test` or `WebFetch`."),
+            .help("More commands or tool rules, such as `npm test` or `WebFetch`, and folders to write in. Codex takes only the folders."),
         Setting::new(Agent, "billing", "Billing", Shape::OneOf(BILLING))
             .default("auto")
             .help("Who pays."),
