@@ -51,6 +51,13 @@ impl Git {
         Ok(listing.split_str("\0\n").filter_map(parse).collect())
     }
 
+    fn base_commit(&self, name: &str) -> Result<Option<String>, GitError> {
+        match self.commit_of(&full_name(name)) {
+            Ok(Some(commit)) => Ok(Some(commit)),
+            _ => self.commit_of(name),
+        }
+    }
+
     pub(crate) fn find_ref(&self, name: &str) -> Result<Option<Ref>, GitError> {
         Ok(self.refs(&[name])?.into_iter().find(|found| found.name == name))
     }
@@ -68,12 +75,17 @@ pub(crate) fn branch_is_gone(full_branch: &str) -> Failure {
     ))
 }
 
+pub(crate) fn in_the_way(other: &str, wanted: &str) -> Refusal {
+    let message = format!("Git cannot make {wanted} while a branch named {other} exists.");
+    Refusal::new(Code::RepositoryNotReady, message)
+        .hint(format!("Rename it with `git branch -m {other} NEW-NAME`."))
+}
+
 impl Repo {
-    /// Checks that a piece can start here, and creates its branch. A branch that exists is taken
+    /// Creates a piece's branch. A branch that exists is taken
     /// only if Reprise made it and it is neither retired nor has anything been put on it.
     pub fn open_branch(&self, branch: &str, base: Option<&str>) -> Result<Base, Refusal> {
         let base = self.resolve_base(base)?;
-        self.check_identity()?;
         let full = full_name(branch);
         let (marker, retired) = (mark("base", branch), mark("retired", branch));
         let refs = self.git.refs(&["refs/heads/reprise", &full, &marker, &retired])?;
@@ -82,10 +94,7 @@ impl Repo {
         let nested = |outer: &str, inner: &str| inner.starts_with(&format!("{outer}/"));
         if let Some(other) = refs.iter().find(|r| nested(&r.name, &full) || nested(&full, &r.name))
         {
-            let other = other.name.trim_start_matches("refs/heads/");
-            let message = format!("Git cannot make {branch} while a branch named {other} exists.");
-            return Err(Refusal::new(Code::RepositoryNotReady, message)
-                .hint(format!("Rename it with `git branch -m {other} NEW-NAME`.")));
+            return Err(in_the_way(other.name.trim_start_matches("refs/heads/"), branch));
         }
         let taken = || {
             Refusal::new(Code::BranchTaken, format!("The branch {branch} exists already.")).hint(
@@ -189,9 +198,18 @@ impl Repo {
         Err(Failure::new(FailureKind::HostBlock, reason))
     }
 
-    fn resolve_base(&self, given: Option<&str>) -> Result<Base, Refusal> {
+    /// Where a base is now. Git itself would prefer a tag to a branch of the same name.
+    pub fn base_commit(&self, name: &str) -> Result<Option<String>, Failure> {
+        Ok(self.git.base_commit(name)?)
+    }
+
+    pub(crate) fn resolve_base(&self, given: Option<&str>) -> Result<Base, Refusal> {
         let not_ready = |message: String| Refusal::new(Code::RepositoryNotReady, message);
-        let Some(commit) = self.git.commit_of(given.unwrap_or("HEAD"))? else {
+        let commit = match given {
+            Some(name) => self.git.base_commit(name)?,
+            None => self.git.commit_of("HEAD")?,
+        };
+        let Some(commit) = commit else {
             let any_commit =
                 self.git.call(&["rev-list", "-1", "--branches", "--remotes"]).line()?;
             return Err(match given.filter(|_| !any_commit.is_empty()) {
@@ -207,27 +225,5 @@ impl Repo {
             None => self.git.call(&["branch", "--show-current"]).line()?,
         };
         Ok(Base { name: if name.is_empty() { commit.clone() } else { name }, commit })
-    }
-
-    fn check_identity(&self) -> Result<(), Refusal> {
-        // Left to itself, git makes up an address from the host's name.
-        let guessing = match self.git.env.get("EMAIL") {
-            Some(_) => "user.useConfigOnly=false",
-            None => "user.useConfigOnly=true",
-        };
-        for role in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {
-            match self.git.call(&["var", role]).setting(guessing).run() {
-                Ok(_) => {}
-                Err(error) if error.said("user.email") || error.said("empty ident") => {
-                    let message = "Git does not know who you are, so it cannot commit.";
-                    return Err(Refusal::new(Code::RepositoryNotReady, message).hint(
-                        "Run `git config --global user.name \"Your Name\"` and \
-                         `git config --global user.email you@example.com`.",
-                    ));
-                }
-                Err(error) => return Err(error.into()),
-            }
-        }
-        Ok(())
     }
 }

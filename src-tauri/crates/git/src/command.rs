@@ -14,6 +14,7 @@ use reprise_core::Environment;
 use crate::error::{Cause, GitError};
 use crate::interrupt::{Interrupt, Patience};
 use crate::os;
+use crate::settings::{SETTINGS, VARIABLES, WITHHELD};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 const GRACE: Duration = Duration::from_secs(2);
@@ -22,45 +23,6 @@ const KEPT_STDERR_BYTES: u64 = 16 * 1024;
 
 /// The pauses before each new try while another git process is in the way: five seconds in all.
 pub const LOCK_PAUSES_MS: [u64; 12] = [5, 10, 20, 40, 75, 150, 300, 400, 1000, 1000, 1000, 1000];
-
-const SETTINGS: &[&str] = &[
-    "color.ui=false",
-    "commit.cleanup=whitespace",
-    "core.fsmonitor=",
-    "core.ignoreStat=false",
-    "core.logAllRefUpdates=true",
-    "core.longpaths=true",
-    "core.safecrlf=false",
-    "core.splitIndex=false",
-    "gc.auto=0",
-    "maintenance.auto=false",
-    "rerere.enabled=false",
-    "submodule.recurse=false",
-];
-
-const VARIABLES: &[(&str, &str)] = &[
-    ("GCM_INTERACTIVE", "never"),
-    ("GIT_ASKPASS", ""),
-    ("GIT_EDITOR", ":"),
-    ("GIT_OPTIONAL_LOCKS", "0"),
-    ("GIT_SEQUENCE_EDITOR", ":"),
-    ("GIT_TERMINAL_PROMPT", "0"),
-    // Messages are matched in English. Unlike `LC_ALL`, this leaves a hook its character set.
-    ("LANGUAGE", "en"),
-    ("SSH_ASKPASS_REQUIRE", "never"),
-];
-
-/// These would aim git at the user's checkout, or a passphrase prompt at their terminal.
-const WITHHELD: &[&str] = &[
-    "GIT_COMMON_DIR",
-    "GIT_DIR",
-    "GIT_INDEX_FILE",
-    "GIT_NAMESPACE",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_PREFIX",
-    "GIT_WORK_TREE",
-    "GPG_TTY",
-];
 
 /// Git, in one folder.
 #[derive(Clone, Debug)]
@@ -107,6 +69,7 @@ impl Git {
     pub fn call(&self, args: &[&str]) -> Call<'_> {
         Call {
             git: self,
+            helper: None,
             args: args.iter().map(OsString::from).collect(),
             settings: Vec::new(),
             variables: Vec::new(),
@@ -138,8 +101,9 @@ impl Git {
 #[must_use]
 pub struct Call<'a> {
     git: &'a Git,
+    helper: Option<&'static str>,
     args: Vec<OsString>,
-    settings: Vec<&'static str>,
+    settings: Vec<OsString>,
     variables: Vec<(&'static str, OsString)>,
     input: Option<Vec<u8>>,
     hooks: bool,
@@ -152,9 +116,14 @@ impl Call<'_> {
         self
     }
 
-    pub fn setting(mut self, setting: &'static str) -> Self {
-        self.settings.push(setting);
+    pub fn setting(mut self, setting: impl Into<OsString>) -> Self {
+        self.settings.push(setting.into());
         self
+    }
+
+    /// Runs one of the programs that git relies on instead, under the same guard.
+    pub fn by(self, helper: &'static str) -> Self {
+        Self { helper: Some(helper), ..self }
     }
 
     pub fn env(mut self, name: &'static str, value: impl AsRef<OsStr>) -> Self {
@@ -241,15 +210,16 @@ impl Call<'_> {
     }
 
     fn command(&self) -> Command {
-        let mut command = Command::new("git");
+        let mut command = Command::new(self.helper.unwrap_or("git"));
         command.current_dir(&self.git.folder).env_clear().envs(&self.git.env.0);
         for name in WITHHELD {
             command.env_remove(name);
         }
         command.envs(VARIABLES.iter().copied()).envs(self.variables.iter().cloned());
-        let no_hooks = (!self.hooks).then_some(&"core.hooksPath=/dev/null");
-        for setting in SETTINGS.iter().chain(&self.settings).chain(no_hooks) {
-            command.args(["-c", setting]);
+        let no_hooks = (!self.hooks).then(|| format!("core.hooksPath={}", os::no_folder()).into());
+        let settings = SETTINGS.iter().map(OsString::from).chain(self.settings.iter().cloned());
+        for setting in settings.chain(no_hooks).filter(|_| self.helper.is_none()) {
+            command.arg("-c").arg(setting);
         }
         os::isolate(command.args(&self.args));
         command

@@ -39,6 +39,7 @@ impl GitError {
     /// Another git process was in the way: it held a lock, or was adding or removing a worktree.
     pub fn is_contention(&self) -> bool {
         self.lock_file().is_some()
+            || self.said("cannot lock references")
             || self.said("/commondir")
             || self.said("could not create directory of")
     }

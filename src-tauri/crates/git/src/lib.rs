@@ -9,21 +9,26 @@ mod branch;
 mod changes;
 mod command;
 mod error;
+mod hooks;
 mod inspect;
 mod interrupt;
 mod layout;
 #[cfg_attr(unix, path = "os/unix.rs")]
 #[cfg_attr(windows, path = "os/windows.rs")]
 mod os;
+mod preflight;
 mod repo;
 pub mod review;
 mod sample;
+mod settings;
 mod slug;
+mod submodules;
 mod worktree;
 
 pub use branch::{Base, Landing};
 pub use inspect::is_linked_worktree;
 pub use interrupt::Interrupt;
+pub use preflight::Concern;
 pub use repo::Repo;
 pub use slug::slug;
 pub use worktree::{Rebased, SET_ASIDE, Survey, Worktree};

@@ -63,7 +63,7 @@ fn explain(error: GitError, folder: &Path) -> Refusal {
     } else if error.said("must be run in a work tree") || error.said("bare repository") {
         let message = format!("{folder} is a bare repository or git's own folder, not a checkout.");
         Refusal::new(Code::NotARepository, message)
-            .hint("Choose a checkout of it. `git clone` makes one.")
+            .hint("Choose one of its worktrees. `git worktree add` or `git clone` makes one.")
     } else if error.said("safe.directory") {
         let message = format!("Git does not trust {folder}, since another user owns it.");
         Refusal::new(Code::RepositoryNotReady, message)

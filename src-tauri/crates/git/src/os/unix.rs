@@ -16,6 +16,11 @@ pub fn isolate(command: &mut Command) {
     unsafe { command.pre_exec(|| setsid().map(drop).map_err(io::Error::from)) };
 }
 
+/// A path that is no folder, and cannot be made one.
+pub fn no_folder() -> String {
+    "/dev/null".to_owned()
+}
+
 /// Lets git remove its lock files on the way out.
 pub fn ask_to_end(pid: u32) {
     let _ = killpg(Pid::from_raw(pid.cast_signed()), Signal::SIGTERM);

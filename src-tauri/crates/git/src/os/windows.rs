@@ -13,6 +13,12 @@ pub fn isolate(command: &mut Command) {
     command.creation_flags(CREATE_NO_WINDOW);
 }
 
+/// A path that is no folder, and cannot be made one. Git LFS would take `/dev/null` for a relative
+/// path, and write its hooks into the work tree.
+pub fn no_folder() -> String {
+    std::env::current_exe().map_or_else(|_| "NUL".to_owned(), |file| crate::layout::for_git(&file))
+}
+
 /// A process without a window cannot be asked, and its children can be found only while it lives.
 pub fn ask_to_end(pid: u32) {
     kill(pid);

@@ -32,6 +32,8 @@ pub struct State {
     pub set_up: bool,
     /// Tracked files that setup changed.
     pub touched: Vec<Change>,
+    /// The submodules in which it did, each with a hash of the changes.
+    pub setups_submodule_edits: Vec<(String, String)>,
     pub sealed: Option<Sealed>,
     /// Tells a rebase of Reprise's own from one that the agent left.
     pub rebasing: bool,
@@ -87,6 +89,7 @@ impl Admin {
         let replace = || {
             let mut file = NamedTempFile::new_in(&own)?;
             file.write_all(bytes)?;
+            file.as_file().sync_data()?;
             file.persist(&path).map(drop).map_err(|error| error.error)
         };
         replace().map_err(could_not("write", &path))?;

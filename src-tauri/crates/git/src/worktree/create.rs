@@ -10,6 +10,7 @@ use super::snapshot::Capture;
 use super::{Worktree, include, residue};
 use crate::Repo;
 use crate::command::Git;
+use crate::submodules::Submodule;
 
 /// Where a worktree is made.
 struct Origin {
@@ -141,8 +142,13 @@ impl Repo {
         Admin::of(self, path).ok_or_else(in_the_way)
     }
 
-    /// Copies the included files in, and marks the worktree as made.
+    /// Brings the submodules and the included files in, and marks the worktree as made.
     pub(super) fn furnish(&self, git: &Git, admin: &Admin, state: State) -> Result<(), Failure> {
+        for submodule in Submodule::all(git)? {
+            submodule.check_out(&self.git, git).map_err(|error| {
+                error.during(&format!("The submodule {} could not be checked out.", submodule.path))
+            })?;
+        }
         residue::save_created(admin, include::copy(&self.git, git)?)?;
         admin.save(&state)
     }

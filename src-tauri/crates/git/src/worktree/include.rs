@@ -10,6 +10,7 @@ use reprise_core::Failure;
 use super::diff::records;
 use crate::command::Git;
 use crate::error::could_not;
+use crate::hooks::Hooks;
 use crate::os;
 
 const LIST: &str = ".worktreeinclude";
@@ -17,12 +18,11 @@ const LIST: &str = ".worktreeinclude";
 /// Copies them from the user's checkout, and returns their paths.
 pub fn copy(checkout: &Git, worktree: &Git) -> Result<Vec<Vec<u8>>, Failure> {
     let (from, to) = (&checkout.folder, &worktree.folder);
-    let Some(list) = [from.join(LIST), to.join(LIST)].into_iter().find(|list| list.is_file())
-    else {
-        return Ok(Vec::new());
-    };
-    let options = ["ls-files", "-z", "--others", "--ignored", "--exclude-from"];
-    let named = checkout.call(&options).arg(list).run()?;
+    let mut named = untracked_hooks(checkout)?;
+    if let Some(list) = [from.join(LIST), to.join(LIST)].into_iter().find(|list| list.is_file()) {
+        let options = ["ls-files", "-z", "--others", "--ignored", "--exclude-from"];
+        named.extend(checkout.call(&options).arg(list).run()?);
+    }
     if named.is_empty() {
         return Ok(Vec::new());
     }
@@ -51,6 +51,16 @@ pub fn copy(checkout: &Git, worktree: &Git) -> Result<Vec<Vec<u8>>, Failure> {
         mend_link(&original, &link).map_err(could_not("copy", &original))?;
     }
     Ok(paths.into_iter().map(<[u8]>::to_vec).collect())
+}
+
+/// Husky and its like generate hooks in an ignored folder. Without it, git would silently run none.
+fn untracked_hooks(checkout: &Git) -> Result<Vec<u8>, Failure> {
+    let folder = checkout.call(&["config", "core.hooksPath"]).with_hooks().answer()?;
+    let Some(folder) = folder.filter(|folder| Hooks::at(folder) == Hooks::InCheckout) else {
+        return Ok(Vec::new());
+    };
+    let list = checkout.call(&["ls-files", "-z", "--others", "--", &folder]);
+    Ok(list.env("GIT_LITERAL_PATHSPECS", "1").run()?)
 }
 
 fn copy_entry(original: &Path, copy: &Path) -> io::Result<()> {

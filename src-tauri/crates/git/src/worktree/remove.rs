@@ -54,11 +54,13 @@ impl Worktree {
             open.git.call(&["reset", "--quiet", "--mixed"]).run()?;
             open.git.call(&["reset", "--quiet", "--hard"]).run()?;
         }
+        // Git removes no worktree with submodules unless told to, however clean they are.
+        let force = if open.admin.git_file("modules").exists() { "--force" } else { "--no-force" };
         // Windows cannot delete the claim while it is open.
         drop(open);
 
-        // Every untracked file is residue. Git's other checks stand, as they would not with --force.
-        let call = self.repo.git.call(&["worktree", "remove", "--"]).arg(&self.path);
+        // Every untracked file is residue. Git's other checks stand.
+        let call = self.repo.git.call(&["worktree", "remove", force, "--"]).arg(&self.path);
         let Err(error) = call.setting("status.showUntrackedFiles=no").run() else {
             return Ok(true);
         };

@@ -42,7 +42,7 @@ impl Residue {
         self.touched.contains_key(path)
     }
 
-    fn was_created(&self, path: &[u8]) -> bool {
+    pub fn was_created(&self, path: &[u8]) -> bool {
         let mut rest = &self.created[..];
         while !rest.is_empty() {
             let start = rest[..rest.len() / 2].rfind_byte(0).map_or(0, |nul| nul + 1);
@@ -105,6 +105,7 @@ impl OpenWorktree<'_> {
         let (staged, touched) = changes.into_iter().partition(|change| change.old.is_absent());
         let created = untracked.into_iter().map(|entry| entry.path).chain(diff::paths(staged));
         self.state.touched = self.spare_committed_work(touched)?;
+        self.state.setups_submodule_edits = self.submodule_edits()?;
         save_created(&self.admin, created.collect())
     }
 

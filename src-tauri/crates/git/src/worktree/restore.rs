@@ -10,6 +10,7 @@ use super::residue::Residue;
 use super::status::{Entry, Status};
 use super::{OpenWorktree, Worktree, diff};
 use crate::error::{could_not, name_paths, unverifiable};
+use crate::submodules::Submodule;
 
 /// Deleting a stray `.gitignore` uncovers the files that it hid, and another may be among those.
 const SWEEPS: usize = 8;
@@ -93,6 +94,15 @@ impl OpenWorktree<'_> {
     pub fn update_submodules(&self, entries: &[Entry], residue: &Residue) -> Result<(), Failure> {
         let submodules = entries.iter().filter(|entry| entry.repository && !entry.untracked);
         for entry in submodules.filter(|entry| !residue.was_touched(&entry.path)) {
+            for moved in
+                Submodule::all(&self.git)?.iter().filter(|s| s.path.as_bytes() == entry.path)
+            {
+                if let Some((source, own)) =
+                    moved.within(&self.handle.repo.git).zip(moved.within(&self.git))
+                {
+                    moved.fetch(&source, &own);
+                }
+            }
             let call = self.git.call(&["submodule", "update", "--checkout", "--"]);
             call.arg(entry.path.to_os_str_lossy()).env("GIT_LITERAL_PATHSPECS", "1").run()?;
         }

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use bstr::ByteSlice;
 use reprise_core::Failure;
 
 use super::history::{Commit, History};
@@ -89,12 +88,16 @@ impl OpenWorktree<'_> {
         let mut author = None;
         let mut messages = Vec::new();
         for source in sources {
-            let raw = self.git.call(&["cat-file", "commit", &source.id]).run()?;
-            let (headers, message) = raw.split_once_str("\n\n").unwrap_or((&raw, b""));
-            author = author.or_else(|| parse_author(headers));
-            messages.push(message.to_vec());
+            // Unlike `cat-file`, this gives UTF-8 whatever the commit's encoding.
+            let format = "--format=%an%x00%ae%x00@%ad%x00%B%x00";
+            let show = ["rev-list", "-1", "--no-commit-header", "--date=raw", format, &source.id];
+            let text = self.git.call(&show).line()?;
+            if let [name, email, date, message, ..] = Vec::from_iter(text.split('\0'))[..] {
+                author.get_or_insert([name, email, date].map(str::to_owned));
+                messages.push(message.to_owned());
+            }
         }
-        let mut call = self.git.call(&["commit-tree", tree]).input(messages.join(&b'\n'));
+        let mut call = self.git.call(&["commit-tree", tree]).input(messages.join("\n"));
         for parent in parents {
             call = call.arg("-p").arg(parent);
         }
@@ -110,11 +113,4 @@ impl OpenWorktree<'_> {
             }
         }
     }
-}
-
-fn parse_author(headers: &[u8]) -> Option<[String; 3]> {
-    let line = headers.lines().find_map(|line| line.strip_prefix(b"author "))?.to_str_lossy();
-    let (name, rest) = line.split_once(" <")?;
-    let (email, date) = rest.rsplit_once("> ")?;
-    Some([name.to_owned(), email.to_owned(), format!("@{date}")])
 }

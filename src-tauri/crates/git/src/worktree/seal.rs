@@ -44,6 +44,7 @@ impl OpenWorktree<'_> {
 
     fn gather(&self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
         let (status, history) = self.find_work()?;
+        self.check_submodules()?;
         let base = &history.base;
         let residue = self.residue(base)?;
         let mut head = self.make_fit(&history, &residue)?;
@@ -67,11 +68,15 @@ impl OpenWorktree<'_> {
                     name_paths(&edits)
                 )));
             }
-            head = self.commit(message, &residue)?;
+            // A hook may stage residue, or amend the commit without signing it.
+            head =
+                self.make_fit(&self.history(&self.commit_leftovers(message, &edits)?)?, &residue)?;
         }
 
         let changes = diff::between(&self.git, base, &head)?;
         check_no_nested_repository(&changes)?;
+        self.share_submodule_commits(&changes)?;
+        self.keep_hidden_files(&head, &residue)?;
         Ok(match &self.state.sealed {
             // Once the work has landed it no longer differs from the piece's branch.
             Some(earlier) if earlier.commit == head && changes.is_empty() => earlier.clone(),
@@ -146,18 +151,6 @@ impl OpenWorktree<'_> {
             self.own_index().strip(residue)?;
         }
         Ok(head)
-    }
-
-    fn commit(&self, message: &str, residue: &Residue) -> Result<String, Failure> {
-        let message = self.admin.write("message", message.replace('\0', "").as_bytes())?;
-        // Git sees nothing to commit if only a submodule moved and the config ignores submodules.
-        let call = self.git.call(&["commit", "--quiet", "--allow-empty", "--allow-empty-message"]);
-        call.arg("--file").arg(message).with_hooks().run().map_err(|error| {
-            error.during("The changes could not be committed; check the hooks and signing.")
-        })?;
-        let head = self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?;
-        // A hook may have staged residue.
-        if residue.is_empty() { Ok(head) } else { self.make_fit(&self.history(&head)?, residue) }
     }
 
     pub fn move_branch(&self, commit: &str) -> Result<(), Failure> {

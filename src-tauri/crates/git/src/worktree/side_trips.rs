@@ -19,7 +19,8 @@ impl OpenWorktree<'_> {
         if fs::read(self.admin.git_file("logs/HEAD")).is_ok_and(|log| !log.contains_str(LEAVING)) {
             return Ok(Vec::new());
         }
-        let (log, own) = (self.reflog()?, self.made_here()?);
+        let log = self.reflog()?;
+        let own = self.made_in(&log)?;
         let mut trips: Vec<History> = Vec::new();
         for [(_, words), (left, _)] in log.array_windows() {
             let is_known = |trip: &History| trip.commits.iter().any(|commit| commit.id == *left);

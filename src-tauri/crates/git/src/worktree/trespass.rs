@@ -136,14 +136,18 @@ impl OpenWorktree<'_> {
         Ok(entries.map(|(commit, words)| (commit.to_owned(), words.to_owned())).collect())
     }
 
-    pub fn made_here(&self) -> Result<HashSet<String>, Failure> {
+    fn made_here(&self) -> Result<HashSet<String>, Failure> {
+        self.made_in(&self.reflog()?)
+    }
+
+    pub fn made_in(&self, log: &[(String, String)]) -> Result<HashSet<String>, Failure> {
         let is_making = |words: &str| {
             !words.ends_with("fast-forward")
                 && (MAKING_STARTS.iter().any(|start| words.starts_with(start))
                     || MAKING_WORDS.iter().any(|word| words.contains(word)))
         };
-        let made = self.reflog()?.into_iter().filter(|(_, words)| is_making(words));
-        let mut own: HashSet<_> = made.map(|(commit, _)| commit).collect();
+        let made = log.iter().filter(|(_, words)| is_making(words));
+        let mut own: HashSet<_> = made.map(|(commit, _)| commit.clone()).collect();
         // A rebuilt worktree began with commits of the task's.
         own.extend(self.commits(&self.state.start, &self.state.base)?);
         Ok(own)

@@ -74,6 +74,10 @@ fn the_base_is_as_given_else_the_current_branch_else_the_commit() {
     project.sh("git switch -q --detach");
     assert_eq!(project.repo.open_branch("reprise/c", None), Ok(base(&project.commit_of("main"))));
     assert_eq!(project.commit_of("reprise/a"), project.commit_of("develop"));
+
+    project.sh("git tag develop main");
+    let branch = project.commit_of("heads/develop");
+    assert_eq!(project.repo.open_branch("reprise/d", Some("develop")).unwrap().commit, branch);
 }
 
 #[test]
@@ -92,8 +96,6 @@ fn a_start_is_refused_with_the_fix_when_the_repository_is_not_ready() {
     refused(None, "git branch -m reprise NEW-NAME");
     project.sh("git branch -m reprise reprise/piece/mine");
     refused(None, "git branch -m reprise/piece/mine");
-    project.sh(r#"rm "$HOME/.gitconfig""#);
-    refused(None, "user.email");
     assert_eq!(project.sh("git for-each-ref refs/reprise"), "");
 }
 

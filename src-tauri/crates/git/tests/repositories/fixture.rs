@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use reprise_core::flow::Leftovers;
 use reprise_core::{ChangedPath, Environment, Failure, FailureKind};
-use reprise_git::{Landing, Repo, Worktree};
+use reprise_git::{Concern, Landing, Repo, Worktree};
 use tempfile::TempDir;
 
 pub const PIECE: &str = "reprise/piece";
@@ -36,9 +36,36 @@ const AWKWARD_CONFIG: &str = r#"
     untrackedCache = true
     safecrlf = true
     abbrev = 5
+    checkStat = minimal
+    trustctime = false
+    ignoreStat = true
+    fsmonitor = false-monitor
+    logAllRefUpdates = false
+    commentChar = L
+    pager = false
+    quotePath = true
+[i18n]
+    commitEncoding = ISO-8859-1
+    logOutputEncoding = UTF-16
+[alias]
+    status = !false
+    submodule = !false
+[sparse]
+    expectFilesOutsideOfPatterns = true
+[pull]
+    twohead = ours
+[clone]
+    defaultRemoteName = upstream
+[fetch]
+    prune = true
+[protocol]
+    version = 0
+[protocol "file"]
+    allow = never
 [diff]
     external = false
     noprefix = true
+    orderFile = missing
     renames = copies
     ignoreSubmodules = all
 [status]
@@ -53,15 +80,22 @@ const AWKWARD_CONFIG: &str = r#"
 [commit]
     cleanup = strip
     verbose = true
+    template = missing
 [rebase]
     autoStash = true
     autoSquash = true
     updateRefs = true
     backend = apply
     forkPoint = true
+    rebaseMerges = true
+    missingCommitsCheck = error
+    instructionFormat = %an
 [merge]
     conflictStyle = diff3
     ff = only
+    default = union
+    autoStash = true
+    verifySignatures = true
 [rerere]
     enabled = true
     autoUpdate = true
@@ -145,6 +179,18 @@ impl Project {
         String::from_utf8_lossy(&output.stdout).trim_end().to_owned()
     }
 
+    /// The codes of what the check before the start finds, with a `!` after each error.
+    pub fn concerns(&self) -> String {
+        let word = |found: Concern| [found.code, found.refusal().map_or("", |_| "!")].concat();
+        Vec::from_iter(self.repo.preflight(None).into_iter().map(word)).join(" ")
+    }
+
+    /// Changes a variable for the crate and for the tests' scripts.
+    pub fn set_var(&mut self, name: &str, value: &str) {
+        self.env.set(name, value);
+        self.repo = Repo::at(self.repo.root(), self.env.clone());
+    }
+
     pub fn hook(&self, name: &str, script: &str) {
         self.sh(&format!(
             "mkdir -p .git/hooks; cat > .git/hooks/{name} <<'END'\n#!/bin/sh\n{script}\nEND\n\
@@ -215,6 +261,13 @@ impl Task<'_> {
 
     pub fn status(&self) -> String {
         self.sh("git --no-optional-locks status --porcelain -uall")
+    }
+
+    #[track_caller]
+    pub fn assert_remarked(&self, words: &str) -> String {
+        let remarks = self.take_remarks().join("\n");
+        assert!(remarks.contains(words), "`{words}` is not among the remarks: {remarks}");
+        remarks
     }
 
     /// Whether there is work to land.

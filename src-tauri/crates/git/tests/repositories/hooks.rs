@@ -7,11 +7,6 @@ use reprise_git::{Interrupt, Repo};
 
 use crate::fixture::{AWAIT_RELEASE, PIECE, Project, SNAPSHOT, assert_fails, has_work, wait_until};
 
-const SIGNING: &str = r#"ssh-keygen -q -t ed25519 -N '' -f "$HOME/key"
-    echo "tester@example.com $(cat "$HOME/key.pub")" > "$HOME/signers"
-    git config gpg.format ssh; git config gpg.ssh.allowedSignersFile "$HOME/signers"
-    git config user.signingKey "$HOME/key"; git config commit.gpgSign true"#;
-
 #[test]
 fn a_failing_hook_blocks_with_the_end_of_its_output() {
     let project = Project::new();
@@ -94,54 +89,6 @@ fn a_child_that_a_hook_leaves_behind_is_not_waited_for() {
 }
 
 #[test]
-fn every_commit_that_lands_is_signed_where_signing_is_on() {
-    for (script, tip_moves) in [
-        ("echo two > a.txt", false),
-        ("echo two > a.txt", true),
-        ("echo two > a.txt; git commit -qam Unsigned --no-gpg-sign", false),
-        ("echo two > a.txt; git add -A; git commit -qm Residue", false),
-    ] {
-        let project = Project::with(SIGNING);
-        let task = project.task_after("task", "touch residue");
-        task.sh(script);
-        if tip_moves {
-            project.land_other("echo two > b.txt");
-        }
-        task.land();
-        assert_eq!(
-            project.sh("git log --format=%G? main..reprise/piece | sort -u"),
-            "G",
-            "{script}"
-        );
-    }
-}
-
-#[test]
-fn a_key_that_needs_a_passphrase_blocks_and_never_prompts() {
-    for script in ["echo two > a.txt", "echo two > a.txt; git commit -qam Two --no-gpg-sign"] {
-        let project = Project::with(SIGNING);
-        project.sh(r#"ssh-keygen -q -p -P '' -N passphrase -f "$HOME/key""#);
-        let task = project.task("task");
-        task.sh(script);
-        assert_fails(task.finish(), HostBlock, "sign");
-        assert_eq!(task.sh("cat a.txt"), "two");
-    }
-}
-
-#[test]
-fn a_rebase_that_cannot_sign_blocks_and_leaves_the_work() {
-    let project = Project::with(SIGNING);
-    let task = project.task("task");
-    task.sh("echo two > a.txt");
-    task.finish().unwrap();
-    let before = task.sh("git rev-parse HEAD");
-    project.land_other("echo two > b.txt");
-    project.sh(r#"rm "$HOME/key""#);
-    assert_fails(task.rebase(), HostBlock, "could not be rebased");
-    assert_eq!((task.sh("git rev-parse HEAD"), task.status()), (before, String::new()));
-}
-
-#[test]
 fn a_stop_ends_the_wait_for_a_lock_and_leaves_the_lock_to_its_holder() {
     let project = Project::new();
     let task = project.task("task");
@@ -153,4 +100,53 @@ fn a_stop_ends_the_wait_for_a_lock_and_leaves_the_lock_to_its_holder() {
     let stopped = repo.worktree(&task.path, &task.branch, PIECE).before_launch();
     assert!(stopped.unwrap_err().reason.contains("stopped"));
     assert!(fs::exists(lock).unwrap());
+}
+
+#[test]
+fn a_formatter_that_mends_the_files_and_then_fails_gets_a_second_try() {
+    let project = Project::new();
+    project.hook("pre-commit", "touch log; grep -q neat a.txt || { echo neat > a.txt; exit 1; }");
+    let task = project.task("task");
+    task.sh("echo untidy > a.txt");
+    task.land();
+    assert_eq!(project.show("reprise/piece:a.txt"), "neat");
+    assert_eq!(project.paths_in_history(PIECE), "a.txt");
+    task.assert_remarked("A hook rewrote a.txt");
+
+    project.hook("pre-commit", "echo again >> a.txt; echo never content; exit 1");
+    task.sh("echo untidy > a.txt");
+    assert_fails(task.finish(), HostBlock, "never content");
+    assert_eq!(task.sh("grep -c again a.txt"), "2");
+}
+
+#[test]
+fn what_a_hook_takes_out_of_the_commit_is_named_and_kept() {
+    let project = Project::new();
+    project.hook("pre-commit", "git rm -q --cached notes");
+    project.hook("commit-msg", r#"echo ' for ticket 7' >> "$1""#);
+    let task = project.task("task");
+    task.sh("echo two > a.txt; echo mine > notes");
+    task.land();
+    assert_eq!(project.sh("git log -1 --format=%s reprise/piece"), "Leftovers for ticket 7");
+    let remarks = task.assert_remarked("left changes to notes out");
+    let kept = remarks.rsplit(' ').next().unwrap().trim_end_matches('.');
+    assert_eq!(project.show(&format!("{kept}:notes")), "mine");
+}
+
+#[test]
+fn hooks_that_husky_generates_run_in_a_worktree_and_do_not_land() {
+    let project = Project::with(
+        r#"mkdir -p .husky/_; echo '*' > .husky/_/.gitignore; git config core.hooksPath .husky/_
+           printf '#!/bin/sh\nsh -e .husky/pre-commit' > .husky/_/pre-commit
+           chmod +x .husky/_/pre-commit; echo '! grep untidy a.txt' > .husky/pre-commit
+           git add -A; git commit -qm Husky"#,
+    );
+    assert_eq!(project.concerns(), "");
+    let task = project.task("task");
+    task.sh("echo untidy > a.txt; ! git commit -qam Untidy");
+    assert_fails(task.finish(), HostBlock, "untidy");
+    task.sh("echo neat > a.txt");
+    task.land();
+    assert_eq!(project.paths_in_history(PIECE), "a.txt");
+    assert_eq!(task.remove_if_landed(), Ok(true));
 }

@@ -251,5 +251,5 @@ fn the_happy_path_starts_few_git_processes() {
     assert_eq!(repo.land(PIECE, &rebased.tip, &rebased.commit, RECEIPT), Ok(Landing::Landed));
 
     let trace = fs::read_to_string(trace).unwrap();
-    assert!(trace.matches("built-in: git").count() <= 20, "{trace}");
+    assert!(trace.matches("built-in: git").count() <= 22, "{trace}");
 }

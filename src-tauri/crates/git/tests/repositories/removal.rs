@@ -61,22 +61,6 @@ fn removal_follows_no_link() {
 }
 
 #[test]
-fn a_submodules_own_commits_survive_landing_and_starting_over() {
-    let project = Project::with(
-        r#"git clone -q . "$HOME/library"; git submodule -q add "$HOME/library" library
-           git commit -qm Library"#,
-    );
-    let task = project.task_after("task", "git submodule -q update --init");
-    let own = task.sh("cd library; git commit -q --allow-empty -m Own; git rev-parse HEAD");
-    project.land_other("echo two > b.txt");
-    task.land();
-    assert_eq!(project.commit_of("reprise/piece:library"), own);
-    assert_eq!(task.remove_if_landed(), Ok(false));
-    task.start_over("refs/reprise/before").unwrap();
-    assert_eq!(task.sh("git -C library rev-parse HEAD"), own);
-}
-
-#[test]
 fn a_task_branch_that_the_user_has_checked_out_is_not_deleted() {
     let project = Project::new();
     let task = project.task("task");

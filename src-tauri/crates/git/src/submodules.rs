@@ -1,0 +1,92 @@
+//! Git leaves a new worktree's submodules empty. They are cloned from the user's checkout, which
+//! needs no network and has the commits that were never pushed.
+
+use bstr::ByteSlice;
+
+use crate::command::{Call, Git};
+use crate::error::GitError;
+
+pub struct Submodule {
+    name: String,
+    pub path: String,
+    /// As the index has it.
+    pub commit: String,
+}
+
+impl Submodule {
+    /// Starts no process where there are none.
+    pub fn all(git: &Git) -> Result<Vec<Self>, GitError> {
+        if !git.folder.join(".gitmodules").is_file() {
+            return Ok(Vec::new());
+        }
+        let query =
+            ["config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"];
+        // A task may have left conflict markers in that file, and is told so by another check.
+        let names = git.call(&query).line().unwrap_or_default();
+        let name_of = |path: &str| {
+            let mut settings = names.split('\0').filter_map(|setting| setting.split_once('\n'));
+            let (key, _) = settings.find(|(_, value)| *value == path)?;
+            Some(key.strip_prefix("submodule.")?.strip_suffix(".path")?.to_owned())
+        };
+        let parse = |entry: &[u8]| {
+            let (commit, path) =
+                entry.strip_prefix(b"160000 ")?.to_str().ok()?.split_once(" 0\t")?;
+            Some(Self { name: name_of(path)?, path: path.to_owned(), commit: commit.to_owned() })
+        };
+        Ok(git
+            .call(&["ls-files", "-z", "--stage"])
+            .run()?
+            .split_str("\0")
+            .filter_map(parse)
+            .collect())
+    }
+
+    /// Git in this submodule of `outer`, if it is checked out there.
+    pub fn within(&self, outer: &Git) -> Option<Git> {
+        let folder = outer.folder.join(&self.path);
+        folder.join(".git").exists().then(|| outer.within(&folder))
+    }
+
+    /// Gives the worktree this submodule at its commit, with those within it, if the checkout has
+    /// it. Edits in it are lost.
+    pub fn check_out(&self, checkout: &Git, worktree: &Git) -> Result<(), GitError> {
+        let Some(source) = self.within(checkout) else { return Ok(()) };
+        let update = || {
+            let call = worktree.call(&["submodule", "--quiet", "update", "--checkout", "--force"]);
+            local(call.arg("--").arg(&self.path).env("GIT_LITERAL_PATHSPECS", "1"))
+                .setting(format!("submodule.{}.url={}", self.name, source.folder.display()))
+                .setting(format!("submodule.{}.active=true", self.name))
+                .setting("clone.defaultRemoteName=origin")
+                .run()
+        };
+        // This also fails if only the submodule's real remote has the commit.
+        let cloned = if self.within(worktree).is_none() { update().map(drop) } else { Ok(()) };
+        let Some(own) = self.within(worktree) else { return cloned };
+        if let Some(url) = source.call(&["config", "remote.origin.url"]).answer()? {
+            own.call(&["config", "remote.origin.url", &url]).run()?;
+        }
+        self.fetch(&source, &own);
+        update()?;
+        Self::all(&own)?.iter().try_for_each(|inner| inner.check_out(&source, &own))
+    }
+
+    /// Gets the commit from the checkout, if that has it. As a remote's it is no work to be kept.
+    pub fn fetch(&self, source: &Git, own: &Git) {
+        if let Err(error) = copy(&self.commit, source, own, "refs/remotes/checkout") {
+            tracing::debug!(%error, self.path, "the checkout lacks a submodule's commit");
+        }
+    }
+}
+
+/// Copies a commit to another repository, where it is named by its id beneath `prefix`.
+pub fn copy(commit: &str, from: &Git, to: &Git, prefix: &str) -> Result<(), GitError> {
+    let options = ["--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head"];
+    let fetch = local(to.call(&[&["fetch", "--quiet"], &options[..], &["--"]].concat()));
+    fetch.arg(&from.folder).arg(format!("{commit}:{prefix}/{commit}")).run().map(drop)
+}
+
+/// Git distrusts a path that comes from `.gitmodules`; this one is ours. Only version 2 of its
+/// protocol hands out a commit by its id.
+fn local(call: Call<'_>) -> Call<'_> {
+    call.setting("protocol.file.allow=always").setting("protocol.version=2")
+}
