@@ -49,8 +49,10 @@ impl OpenWorktree<'_> {
             return Ok(history);
         }
         let options = ["rev-list", "--header", "--topo-order", "--reverse", "--ignore-missing"];
-        let range = [head, "--not", stored, &self.handle.piece_ref, "--"];
-        let listing = self.git.call(&[options, range].concat()).run()?;
+        // What Update from Base has merged is not the task's own.
+        let merged = self.admin.read("merged-base")?.unwrap_or_else(|| stored.clone().into());
+        let range = [head, "--not", stored, &merged.to_str_lossy(), &self.handle.piece_ref, "--"];
+        let listing = self.git.call(&[&options[..], &range].concat()).run()?;
         history.commits = records(&listing).filter_map(parse_commit).collect();
 
         let own: HashSet<_> = history.commits.iter().map(|commit| &commit.id).collect();

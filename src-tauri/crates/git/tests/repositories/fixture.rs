@@ -53,7 +53,7 @@ const AWKWARD_CONFIG: &str = r#"
 [sparse]
     expectFilesOutsideOfPatterns = true
 [pull]
-    twohead = ours
+    twohead = recursive
 [clone]
     defaultRemoteName = upstream
 [fetch]

@@ -123,7 +123,7 @@ fn a_formatter_that_mends_the_files_and_then_fails_gets_a_second_try() {
 fn what_a_hook_takes_out_of_the_commit_is_named_and_kept() {
     let project = Project::new();
     project.hook("pre-commit", "git rm -q --cached notes");
-    project.hook("commit-msg", r#"echo ' for ticket 7' >> "$1""#);
+    project.hook("commit-msg", r#"echo 'for ticket 7' >> "$1""#);
     let task = project.task("task");
     task.sh("echo two > a.txt; echo mine > notes");
     task.land();
