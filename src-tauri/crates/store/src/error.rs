@@ -11,6 +11,10 @@ pub enum Error {
     Damaged(String),
     #[error("its disk is full")]
     Full,
+    #[error("another program has it locked")]
+    InUse,
+    #[error("its disk does not support SQLite's write-ahead log")]
+    NoLog,
     #[error(transparent)]
     Sqlite(rusqlite::Error),
     #[error(transparent)]
@@ -27,6 +31,7 @@ impl From<rusqlite::Error> for Error {
         };
         match (error.sqlite_error_code(), error) {
             (Some(ErrorCode::DiskFull), _) => Self::Full,
+            (Some(ErrorCode::DatabaseBusy), _) => Self::InUse,
             (Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase), error) => {
                 Self::Damaged(error.to_string())
             }
@@ -52,6 +57,8 @@ impl From<Error> for Refusal {
                 );
             }
             Error::Newer { .. } => "Update Reprise. The database was left untouched.",
+            Error::InUse => "Close the program that has reprise.db open, and try again.",
+            Error::NoLog => "Set REPRISE_HOME to a folder on a local disk.",
             _ => "Check that the data folder's disk has room and can be written to.",
         };
         Self::new(Code::Storage, format!("The database cannot be used: {error}.")).hint(hint)

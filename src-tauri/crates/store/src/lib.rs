@@ -14,6 +14,7 @@ mod save;
 
 use std::path::{Path, PathBuf};
 
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
@@ -53,10 +54,16 @@ impl Store {
 
     fn writable(path: &Path, migrations: &[M]) -> Result<Self, Error> {
         let mut connection = Connection::open(path)?;
-        connection.pragma_update(None, "journal_mode", "WAL")?;
+        // Where SQLite cannot change the mode, it gives no error and answers with the old one.
+        let mode: String =
+            connection.pragma_update_and_check(None, "journal_mode", "WAL", |row| row.get(0))?;
+        if mode != "wal" {
+            return Err(Error::NoLog);
+        }
         connection.pragma_update(None, "synchronous", "FULL")?;
-        connection.pragma_update(None, "foreign_keys", true)?;
-        Migrations::from_slice(migrations).to_latest(&mut connection)?;
+        // On macOS a plain sync leaves the data in the drive's cache.
+        connection.pragma_update(None, "fullfsync", true)?;
+        migrate(&mut connection, migrations)?;
         Ok(Self { connection, path: path.to_owned() })
     }
 
@@ -78,10 +85,22 @@ impl Store {
 
     fn migrated_copy(self, migrations: &[M]) -> Result<Self, Error> {
         let mut connection = Connection::open_in_memory()?;
-        rusqlite::backup::Backup::new(&self.connection, &mut connection)?.step(-1)?;
-        Migrations::from_slice(migrations).to_latest(&mut connection)?;
+        // A source that is locked is no error either, and would leave the copy empty.
+        if Backup::new(&self.connection, &mut connection)?.step(-1)? != StepResult::Done {
+            return Err(Error::InUse);
+        }
+        migrate(&mut connection, migrations)?;
         Ok(Self { connection, path: self.path })
     }
+}
+
+/// Changing a table means dropping the old one, which with foreign keys on would delete every row
+/// that refers to it. So they are checked after each migration instead.
+fn migrate(connection: &mut Connection, migrations: &[M]) -> Result<(), Error> {
+    connection.pragma_update(None, "foreign_keys", false)?;
+    let checked = migrations.iter().cloned().map(M::foreign_key_check);
+    Migrations::new(checked.collect()).to_latest(connection)?;
+    Ok(connection.pragma_update(None, "foreign_keys", true)?)
 }
 
 #[cfg(test)]

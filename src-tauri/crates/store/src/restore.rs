@@ -44,8 +44,10 @@ impl Restoration {
     /// Returns the folder that now holds the damaged database and its log.
     pub fn finish(self) -> Result<PathBuf, Error> {
         let Store { connection, path: draft } = self.store;
-        // Unlike closing, this fails if the log cannot be written into the file.
-        connection.pragma_update(None, "wal_checkpoint", "TRUNCATE")?;
+        // Unlike closing, this tells if the log cannot be written into the file.
+        if connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
+            return Err(Error::InUse);
+        }
         drop(connection);
         let name = |number: u32| draft.with_file_name(format!("damaged-{number}"));
         let aside = name((1..).find(|number| !name(*number).exists()).unwrap_or_default());

@@ -66,6 +66,41 @@ fn a_migration_that_fails_or_cannot_be_backed_up_changes_nothing() {
 }
 
 #[test]
+fn a_migration_may_rebuild_a_table_that_others_refer_to_but_may_orphan_no_row() {
+    let (_folder, path) = database();
+    add_project(&path, "/a");
+    sql(
+        &path,
+        "INSERT INTO pieces VALUES (0, 1, 'p', ''); INSERT INTO events VALUES (1, 1, 0, '', '', '', '')",
+    );
+    assert!(Store::open_with(&path, &with_next("DELETE FROM pieces")).is_err());
+    let rebuild =
+        "CREATE TABLE new (id INTEGER PRIMARY KEY); INSERT INTO new SELECT id FROM pieces;
+                   DROP TABLE pieces; ALTER TABLE new RENAME TO pieces";
+    let Store { connection, .. } = Store::open_with(&path, &with_next(rebuild)).unwrap();
+    let events = || connection.query_one("SELECT count(*) FROM events", [], |row| row.get(0));
+    assert_eq!(events(), Ok(1));
+    connection.execute("DELETE FROM pieces", []).unwrap();
+    assert_eq!(events(), Ok(0));
+}
+
+#[test]
+fn a_database_is_never_taken_for_empty_because_it_is_locked() {
+    let (_folder, path) = database();
+    add_project(&path, "/a");
+    let reader = Store::read_only(&path).unwrap();
+    reader.connection.busy_timeout(std::time::Duration::ZERO).unwrap();
+    let other = Connection::open(&path).unwrap();
+    other.execute_batch("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE").unwrap();
+    assert!(matches!(reader.migrated_copy(MIGRATIONS).err(), Some(Error::InUse)));
+}
+
+#[test]
+fn a_database_that_cannot_have_a_log_is_refused() {
+    assert!(matches!(Store::writable(Path::new(":memory:"), MIGRATIONS).err(), Some(Error::NoLog)));
+}
+
+#[test]
 fn routine_backups_are_bounded_and_push_out_no_other() {
     let (_folder, path) = database();
     let store = Store::open(&path).unwrap();
