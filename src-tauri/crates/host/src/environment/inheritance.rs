@@ -4,7 +4,7 @@ use std::path::Path;
 
 use reprise_core::Environment;
 
-/// Claude Code sets these for its tools. Its settings and tokens share the prefix, and stay.
+/// The agent CLIs set these for their tools. Their settings and tokens share the prefix, and stay.
 const AGENT_SESSION: &[&str] = &[
     "AI_AGENT",
     "CLAUDECODE",
@@ -23,11 +23,23 @@ const AGENT_SESSION: &[&str] = &[
     "CLAUDE_ENV_FILE",
     "CLAUDE_PID",
     "CLAUDE_PROJECT_DIR",
+    "CODEX_APPLY_PATCH_PRESERVE_LINE_ENDINGS",
+    "CODEX_CI",
+    "CODEX_SANDBOX",
+    "CODEX_SANDBOX_NETWORK_DISABLED",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "CODEX_TOOL_CALL_ID",
+    "CODEX_VERSION",
 ];
 
-/// Git sets these for hooks and aliases. They would aim a child's git at the user's checkout.
+/// Git sets these for hooks and aliases. They would aim a child's git at the user's checkout, or
+/// give all its commits one date and its reflog the wrong words.
 const ONE_REPOSITORY: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_ATTR_SOURCE",
+    "GIT_AUTHOR_DATE",
+    "GIT_COMMITTER_DATE",
     "GIT_COMMON_DIR",
     "GIT_CONFIG",
     "GIT_CONFIG_PARAMETERS",
@@ -40,6 +52,7 @@ const ONE_REPOSITORY: &[&str] = &[
     "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX",
     "GIT_QUARANTINE_PATH",
+    "GIT_REFLOG_ACTION",
     "GIT_REPLACE_REF_BASE",
     "GIT_SHALLOW_FILE",
     "GIT_WORK_TREE",
@@ -48,7 +61,8 @@ const ONE_REPOSITORY: &[&str] = &[
 const OUTER_LAUNCH: &[&str] =
     &["REPRISE_ATTEMPT", crate::launch::LAUNCH_VARIABLE, "REPRISE_PIECE", "REPRISE_TASK"];
 
-const SHELL_STATE: &[&str] = &["OLDPWD", "PWD", "_"];
+/// With `GPG_TTY`, an agent's commit would ask for a passphrase in a terminal that nobody watches.
+const SHELL_STATE: &[&str] = &["GPG_TTY", "OLDPWD", "PWD", "_"];
 
 const APP_IMAGE: &[&str] = &["APPDIR", "APPIMAGE", "ARGV0", "OWD"];
 
@@ -97,7 +111,7 @@ mod tests {
     #[test]
     fn an_outer_agents_session_goes_and_its_settings_stay() {
         check(
-            "CLAUDECODE=1 CLAUDE_PID=7 CLAUDE_CODE_SESSION_ID=s CLAUDE_CODE_OAUTH_TOKEN=t CLAUDE_CODE_USE_BEDROCK=1",
+            "CLAUDECODE=1 CODEX_THREAD_ID=t CLAUDE_PID=7 CLAUDE_CODE_SESSION_ID=s CLAUDE_CODE_OAUTH_TOKEN=t CLAUDE_CODE_USE_BEDROCK=1",
             "CLAUDE_CODE_OAUTH_TOKEN=t CLAUDE_CODE_USE_BEDROCK=1",
         );
     }
@@ -105,7 +119,7 @@ mod tests {
     #[test]
     fn a_hooks_repository_goes_and_the_users_git_settings_stay() {
         check(
-            "GIT_DIR=.git GIT_INDEX_FILE=i GIT_WORK_TREE=. GIT_SSH_COMMAND=ssh GIT_CONFIG_GLOBAL=g",
+            "GIT_DIR=.git GIT_AUTHOR_DATE=@1 GIT_REFLOG_ACTION=pull GPG_TTY=/t GIT_INDEX_FILE=i GIT_WORK_TREE=. GIT_SSH_COMMAND=ssh GIT_CONFIG_GLOBAL=g",
             "GIT_SSH_COMMAND=ssh GIT_CONFIG_GLOBAL=g",
         );
     }

@@ -8,22 +8,31 @@ use std::time::Duration;
 
 use reprise_core::Environment;
 
-use super::{inheritance, path_entries, prepend_path};
+use super::{inheritance, path_entries, prepend_path, usual_places};
 use crate::{os, spawn};
 
 /// The marks set the variables apart from a banner. The syntax suits fish as well as `sh`.
 const SCRIPT: &str = r"printf '\000BEGIN\000'; /usr/bin/env -0; printf '\000END\000'";
 
-/// `own` under the login shell's variables, or as it is if the shell fails or takes too long.
+const MOST_BYTES: u64 = 16 << 20;
+
+/// `own` under the login shell's variables. An rc file may hang or start tmux, and then the profile
+/// alone is read. For what that leaves out, PATH gets the usual places of tools.
 pub fn overlay(own: Environment, patience: Duration) -> Environment {
-    let login = match read(&own, patience) {
-        Ok(login) => inheritance::heritable(login),
-        Err(error) => {
-            tracing::warn!(%error, "the login shell's environment could not be read");
-            return own;
-        }
-    };
-    let mut merged = own;
+    let shell = own.get("SHELL").filter(|shell| !shell.is_empty()).unwrap_or("/bin/sh").to_owned();
+    // Interactive too, since nvm and its like install themselves in the rc file. The C shells take
+    // `-l` only as their sole argument.
+    let login: &[&str] = if shell.ends_with("csh") { &[] } else { &["-l"] };
+    match read(&shell, &[login, &["-i"]].concat(), &own, patience) {
+        Ok(found) => return merge(own, found),
+        Err(error) => tracing::warn!(%error, "the login shell's environment could not be read"),
+    }
+    let found = read(&shell, login, &own, patience / 2).unwrap_or_default();
+    usual_places::added_to(merge(own, found))
+}
+
+fn merge(mut merged: Environment, login: Environment) -> Environment {
+    let login = inheritance::heritable(login);
     for entry in path_entries(&login).iter().rev() {
         prepend_path(&mut merged, entry);
     }
@@ -33,12 +42,15 @@ pub fn overlay(own: Environment, patience: Duration) -> Environment {
     merged
 }
 
-fn read(own: &Environment, patience: Duration) -> io::Result<Environment> {
-    let shell = own.get("SHELL").filter(|shell| !shell.is_empty()).unwrap_or("/bin/sh");
+fn read(
+    shell: &str,
+    options: &[&str],
+    own: &Environment,
+    patience: Duration,
+) -> io::Result<Environment> {
     let (output, writer) = io::pipe()?;
     let mut command = spawn::bare_command(Path::new(shell), own)?;
-    // Interactive too, since nvm and its like install themselves in the rc file.
-    command.args(["-l", "-i", "-c", SCRIPT]).stdout(writer).stderr(Stdio::null());
+    command.args(options).args(["-c", SCRIPT]).stdout(writer).stderr(Stdio::null());
     if let Some(home) = own.get("HOME").filter(|home| Path::new(home).is_dir()) {
         command.current_dir(home);
     }
@@ -57,7 +69,7 @@ fn read(own: &Environment, patience: Duration) -> io::Result<Environment> {
 /// Stops at the closing mark, since a daemon that the profile started may hold the pipe for good.
 fn parse(output: impl Read) -> io::Result<Environment> {
     let mut environment = Environment::default();
-    let entries = BufReader::new(output).split(0).map_while(Result::ok);
+    let entries = BufReader::new(output.take(MOST_BYTES)).split(0).map_while(Result::ok);
     for entry in entries.skip_while(|entry| entry != b"BEGIN") {
         if entry == b"END" {
             return Ok(environment);
@@ -76,6 +88,11 @@ mod tests {
     fn after_profile(profile: &str, patience: Duration) -> Environment {
         let home = tempfile::tempdir().unwrap();
         std::fs::write(home.path().join(".profile"), profile).unwrap();
+        for folder in
+            [".local/bin", ".nvm/versions/node/v9.9.0/bin", ".nvm/versions/node/v22.1.0/bin"]
+        {
+            std::fs::create_dir_all(home.path().join(folder)).unwrap();
+        }
         let mut own = Environment::default();
         own.set("HOME", home.path().to_str().unwrap());
         own.set("SHELL", "/bin/sh");
@@ -95,10 +112,23 @@ mod tests {
     }
 
     #[test]
-    fn a_profile_that_hangs_or_exits_changes_nothing() {
-        for profile in ["export EDITOR=vi; while :; do :; done", "export EDITOR=vi; exit 1"] {
-            let environment = after_profile(profile, Duration::from_millis(200));
+    fn after_a_profile_that_hangs_floods_or_exits_the_usual_places_are_searched_last() {
+        for fault in ["while :; do :; done", "while :; do echo hello; done", "exit 1"] {
+            let profile = format!("export EDITOR=vi; {fault}");
+            let environment = after_profile(&profile, Duration::from_millis(200));
             assert_eq!(environment.get("EDITOR"), Some("nano"));
+            let path = path_entries(&environment);
+            assert_eq!(path[..2], ["/desktop", "/bin"].map(Path::new));
+            assert!(
+                path[2].ends_with(".local/bin") && path[3].ends_with("v22.1.0/bin"),
+                "{path:?}"
+            );
         }
+    }
+
+    #[test]
+    fn the_profile_counts_even_if_an_interactive_shell_gives_way_to_another_program() {
+        let profile = "export EDITOR=vi; case $- in *i*) exec /bin/echo tmux;; esac";
+        assert_eq!(after_profile(profile, Duration::from_secs(120)).get("EDITOR"), Some("vi"));
     }
 }

@@ -2,6 +2,7 @@
 
 mod inheritance;
 mod login_shell;
+mod usual_places;
 
 use std::env;
 use std::path::{Path, PathBuf};
