@@ -9,7 +9,7 @@ use reprise_core::spec::PieceSpec;
 use reprise_core::{
     Code, Environment, Input, Observation, PieceId, PieceRecord, PieceState, ProjectId, Refusal,
 };
-use reprise_git::{Base, Repo};
+use reprise_git::{Base, Concern, Repo};
 
 use crate::handle::Handle;
 use crate::places::{Places, numbered_branches, piece_branch};
@@ -166,6 +166,13 @@ fn start_draft(handle: &Handle, piece: PieceId, environment: Environment) -> Res
     begin(handle, piece, opened, environment)
 }
 
+/// A piece's branch, ready for the start.
+struct Opened {
+    branch: String,
+    base: Base,
+    warnings: Vec<Concern>,
+}
+
 /// Opens `wanted`, or the next free number if an earlier piece has used that. The plain name is
 /// refused if somebody else made a branch of it.
 fn open_branch(
@@ -175,7 +182,7 @@ fn open_branch(
     wanted: String,
     base: &Option<String>,
     environment: &Environment,
-) -> Result<(String, Base), Refusal> {
+) -> Result<Opened, Refusal> {
     let own_name = name.to_owned();
     let (path, claimed) = handle.ask(move |engine| {
         let others = engine.world.pieces_of(project).filter(|p| p.record().name != own_name);
@@ -184,6 +191,8 @@ fn open_branch(
     })?;
     Templates::of_project(Path::new(&path)).1.into_iter().try_for_each(Err)?;
     let repo = Repo::discover(Path::new(&path), environment.clone())?;
+    let warnings = repo.preflight(base.as_deref());
+    warnings.iter().filter_map(Concern::refusal).try_for_each(Err)?;
     let is_unclaimed = |branch: &String| !claimed.iter().any(|c| c.eq_ignore_ascii_case(branch));
     let mut numbered = numbered_branches(name, 2).filter(is_unclaimed);
     let mut branch = wanted;
@@ -195,7 +204,7 @@ fn open_branch(
             {
                 branch = numbered.next().ok_or(refusal)?;
             }
-            opened => return Ok((branch, opened?)),
+            base => return Ok(Opened { branch, base: base?, warnings }),
         }
     }
 }
@@ -203,9 +212,19 @@ fn open_branch(
 fn begin(
     handle: &Handle,
     piece: PieceId,
-    (branch, base): (String, Base),
+    Opened { branch, base, mut warnings }: Opened,
     environment: Environment,
 ) -> Result<(), Refusal> {
     let input = Input::Start { piece, branch, base_name: base.name, base_commit: base.commit };
-    handle.ask(move |engine| engine.apply(input, Some(&environment)))
+    handle.ask(move |engine| {
+        engine.apply(input, Some(&environment))?;
+        if engine.world.piece(piece)?.flow().setup.is_some() {
+            warnings.retain(|warning| warning.code != Concern::NOT_INCLUDED);
+        }
+        warnings.into_iter().try_for_each(|Concern { cause, fix, .. }| {
+            let text = format!("{cause} {fix}");
+            let observation = Observation::Remark { kind: "repository_warning", text };
+            engine.apply(Input::Observe { piece, observation }, None)
+        })
+    })
 }

@@ -29,11 +29,8 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
     let tip = repo.commit_named(&format!("refs/heads/{}", record.branch))?;
     let mut tasks = candidates(piece, round);
     let may_be_merged = record.state == PieceState::Review && !piece.landed.is_empty();
-    let base = if may_be_merged || !tasks.is_empty() {
-        repo.commit_named(&start.base_name)?
-    } else {
-        None
-    };
+    let base =
+        if may_be_merged || !tasks.is_empty() { repo.base_commit(&start.base_name)? } else { None };
     let base = base.filter(|base| *base != start.base_commit);
 
     // Merging a branch and deleting it often go together.
@@ -43,7 +40,11 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
     };
     if let (true, Some(base), Some(head)) = (may_be_merged, &base, &head)
         && *head != start.base_commit
-        && repo.has_merged(base, &start.base_commit, head)?
+        && repo.has_merged(
+            base,
+            record.course.synced.as_ref().unwrap_or(&start.base_commit),
+            head,
+        )?
         && rewound(piece, head)?.is_none()
     {
         let into = start.base_name.clone();

@@ -14,7 +14,7 @@ use super::finding::Seen;
 use super::readiness::{self, check};
 use super::sketch::Sketch;
 use super::survey::{Records, Round, survey};
-use super::{attention, processes, restoring};
+use super::{attention, processes, repositories, restoring};
 use crate::engine::now;
 
 /// For an engine that is just coming or going.
@@ -92,6 +92,7 @@ pub fn doctor(
     });
 
     let mut checks = readiness::of_host(folder, &world, environment);
+    checks.extend(repositories::in_use(&world, environment));
     checks.push(database);
     checks.push(match engine {
         Some(pid) => check("Engine", Level::Success, format!("Running, with pid {pid}")),

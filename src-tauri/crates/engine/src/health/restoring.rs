@@ -91,7 +91,7 @@ fn catch_up(
     let refs = refs.unwrap_or_default();
 
     let (mut landed, mut begun) = (BTreeMap::new(), BTreeSet::new());
-    for task in piece.tasks() {
+    for task in piece.listed() {
         let id = task.spec.id.clone();
         let has_traces = places.worktree(task).exists()
             || refs.contains_key(&format!("refs/heads/{}", places.task_branch(task)));

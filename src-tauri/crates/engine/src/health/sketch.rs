@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reprise_core::{
-    Environment, JobId, Phase, Piece, PieceId, PieceRecord, PieceState, Progress, Task, Time, World,
+    Environment, JobId, Phase, Piece, PieceId, PieceRecord, PieceState, Progress, Role, Task, Time,
+    World,
 };
 use reprise_git::{Repo, Worktree};
 use reprise_host::DataFolder;
@@ -116,9 +117,15 @@ impl TaskSketch {
         self.progress.job.as_ref().map(|job| job.id)
     }
 
+    /// Its worktree holds nobody's work, and is made anew for each verdict.
+    pub fn is_judge(&self) -> bool {
+        self.progress.origin.role == Role::Judge
+    }
+
     /// It waits for a person, who may have taken its work in hand.
     pub fn is_parked(&self) -> bool {
         self.progress.job.is_none()
+            && !self.is_judge()
             && matches!(
                 self.progress.phase,
                 Phase::Failed { .. } | Phase::Blocked(_) | Phase::Stopped { .. }

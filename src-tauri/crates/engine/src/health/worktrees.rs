@@ -55,6 +55,14 @@ fn check_task(folder: &DataFolder, piece: &PieceSketch, task: &TaskSketch) -> Op
         None if !matches!(phase, Phase::Working { .. } | Phase::Landing { .. }) => false,
         _ => return None,
     };
+    if task.is_judge() {
+        let is_left = !is_running && !matches!(phase, Phase::Pending(_) | Phase::Backoff { .. });
+        let text = format!("The verdict's worktree at {path} is no longer needed.");
+        let clean = format!("reprise clean --path {}", quote_path(&task.path));
+        let seen = Seen::new("worktree_stale", Level::Info, text).about(subject, None);
+        return (is_left && task.worktree.exists())
+            .then(|| seen.resolved_by(clean, Some(Remedy::Clean)));
+    }
     if matches!(phase, Phase::Done { .. }) || piece.record.state == PieceState::Done {
         let text = format!(
             "Its worktree at {path} is no longer needed, and may hold work that has not landed."

@@ -75,7 +75,10 @@ fn known_folders(engine: &Engine, projects: &[(ProjectId, Repo)]) -> HashMap<Pat
         };
         add(places.base_worktree(), Owner::BaseCheck, record.base_job.is_some());
         for (at, task) in piece.tasks().iter().enumerate() {
-            let state = piece.task_state(at, engine.world.holds()).name();
+            let state = match task.is_judge() {
+                true => "what the verdict was given on",
+                false => piece.task_state(at, engine.world.holds()).name(),
+            };
             let owner = Owner::Task { piece: record.id, id: task.spec.id.clone(), state };
             add(places.worktree(task), owner, !piece.is_cleanable(at));
         }

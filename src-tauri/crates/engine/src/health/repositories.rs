@@ -1,0 +1,26 @@
+//! What the check before the start says of each repository that has work under way or planned.
+
+use std::path::Path;
+
+use reprise_api::HostCheck;
+use reprise_core::{Environment, Piece, PieceState, Project, World};
+use reprise_git::Repo;
+
+use super::readiness::check;
+
+pub fn in_use(world: &World, environment: &Environment) -> Vec<HostCheck> {
+    let of_project = |project: &Project| {
+        let is_open = |piece: &&Piece| piece.record().state != PieceState::Done;
+        let record = world.pieces_of(project.id).filter(is_open).last()?.record();
+        let base = record.start.as_ref().map(|start| &start.base_commit).or(record.base.as_ref());
+        // One that is gone is a finding already.
+        let root = Path::new(&project.path);
+        let repo = Some(Repo::at(root, environment.clone())).filter(Repo::is_in_place)?;
+        let concerns = repo.standing_concerns(base.map(String::as_str));
+        let texts = concerns.iter().map(|concern| format!("{} {}", concern.cause, concern.fix));
+        let name = root.file_name().unwrap_or(root.as_os_str()).display();
+        let detail = Vec::from_iter(texts).join(" ");
+        Some(check(&format!("Repository {name}"), concerns.first()?.level, detail))
+    };
+    world.projects().filter_map(of_project).collect()
+}

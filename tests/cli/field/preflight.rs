@@ -1,0 +1,49 @@
+//! The check before the start.
+
+use reprise_testkit::Sandbox;
+
+use super::sh;
+use crate::piece::{events, piece};
+
+#[test]
+fn what_cannot_work_refuses_the_start_with_its_fix_and_leaves_nothing() {
+    let sandbox = Sandbox::new();
+    let troubles = [
+        ("git branch reprise-task", "git branch -m reprise-task", "git branch -qD reprise-task"),
+        ("git config commit.gpgSign true", "user.signingKey", "git config commit.gpgSign false"),
+        ("mv ~/.gitconfig ~/away", "user.email", "mv ~/away ~/.gitconfig"),
+        (
+            "echo '* filter=lfs' > .gitattributes; git config filter.lfs.required true
+             git config filter.lfs.process 'git-lfs filter-process'",
+            "Install git-lfs",
+            "rm .gitattributes",
+        ),
+    ];
+    for (harm, fix, mend) in troubles {
+        sh(&sandbox, harm);
+        let refusal = piece().writer("a").run(&sandbox).refused("repository_not_ready");
+        assert!(refusal["hint"].as_str().unwrap().contains(fix), "{refusal}");
+        sh(&sandbox, mend);
+        assert_eq!(sandbox.git(&["for-each-ref", "--format=%(refname)"]), "refs/heads/main");
+    }
+    piece().writer("a").run(&sandbox).success();
+}
+
+#[test]
+fn warnings_reach_the_events_and_those_that_last_reach_the_doctor() {
+    let sandbox = Sandbox::new();
+    sh(&sandbox, "git config core.hooksPath .git/hooks; echo edited > README.md; touch .env");
+    piece().writer("a").run(&sandbox).success();
+    let events = events(&sandbox);
+    for words in ["hooks would not run", "your changes to README.md", "will lack .env"] {
+        assert!(events.contains(words), "`{words}` is missing from\n{events}");
+    }
+    let doctor = sandbox.reprise(&["doctor", "--json"]).success().json();
+    let checks = doctor["checks"].as_array().unwrap();
+    let check = checks.iter().find(|check| check["name"] == "Repository repo").unwrap();
+    assert!(check["level"] == "warning" && check["detail"].to_string().contains("hooksPath"));
+
+    piece().named("q").flow("setup", "true").writer("a").run(&sandbox).success();
+    let with_setup = sandbox.reprise(&["events", "q", "--json"]).success();
+    assert!(with_setup.stdout.contains("README.md") && !with_setup.stdout.contains(".env"));
+}
