@@ -1,4 +1,4 @@
-//! What is wrong with a piece file, before the file's name is put to it.
+//! What is wrong with a file, before the file's name is put to it.
 
 use reprise_core::{Code, Refusal};
 
@@ -15,6 +15,11 @@ impl Fault {
         Self(Refusal { line: Some(breaks as u32 + 1), ..self.0 })
     }
 
+    /// Places it on the line where `part`, a slice of `text`, starts.
+    pub(crate) fn on(self, text: &str, part: &str) -> Self {
+        self.at(text, offset_in(text, part))
+    }
+
     pub(crate) fn in_file(self, file: &str) -> Refusal {
         let place = match self.0.line {
             Some(line) => format!("{file}, line {line}"),
@@ -28,6 +33,11 @@ impl From<Refusal> for Fault {
     fn from(refusal: Refusal) -> Self {
         Self(refusal)
     }
+}
+
+/// Where `part`, a slice of `text`, starts in it.
+pub(crate) fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr().addr().saturating_sub(text.as_ptr().addr())
 }
 
 /// The start of something that the file says, short enough to quote in a sentence.

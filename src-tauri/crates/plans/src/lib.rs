@@ -1,11 +1,12 @@
-//! The piece file: TOML in, a checked [`PieceSpec`] out, and back again.
+//! The piece file and other tools' plans: text in, a checked [`PieceSpec`] out, and back again.
 //!
-//! This crate knows the file's syntax and where things stand in it. What makes a piece valid is
+//! This crate knows each file's syntax and where things stand in it. What makes a piece valid is
 //! decided by [`PieceSpec::checked`].
 
 mod export;
 mod fault;
 mod field;
+mod import;
 mod piece;
 mod syntax;
 mod text;
@@ -13,20 +14,50 @@ mod text;
 use std::path::Path;
 
 pub use export::export;
+use fault::Fault;
+pub use import::{Format, Imported};
 use reprise_core::Refusal;
 use reprise_core::spec::PieceSpec;
 
-/// Accepts the file whole, or refuses it with the line and the cause.
+/// Accepts a piece file whole, or refuses it with the line and the cause.
 pub fn read(path: &Path) -> Result<PieceSpec, Refusal> {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    text::load(path)
-        .and_then(|text| piece::parse(&text::normalise(&text), &stem))
-        .map_err(|fault| fault.in_file(&path.to_string_lossy()))
+    with_file(path, |text| {
+        piece::parse(text, path).map_err(|fault| match import::recognise(text) {
+            Some(format) => Fault::new(
+                format!("This is a {}, not a piece file.", format.label()),
+                "Turn it into a draft with `reprise import FILE`, and start that.",
+            ),
+            None => fault,
+        })
+    })
 }
 
-/// Like [`read`], for text that is at hand. `default_name` also stands for the file in a refusal.
-pub fn parse(text: &str, default_name: &str) -> Result<PieceSpec, Refusal> {
+/// Like [`read`], for text that is at hand. `name` stands for the file.
+pub fn parse(text: &str, name: &str) -> Result<PieceSpec, Refusal> {
+    with_text(text, name, |text| piece::parse(text, name.as_ref()))
+}
+
+/// Reads a plan of any known format, or a piece file. `tag` chooses among Task Master's.
+pub fn import(path: &Path, tag: Option<&str>) -> Result<Imported, Refusal> {
+    with_file(path, |text| import::parse(text, path, tag))
+}
+
+/// Like [`import`], for text that is at hand. `name` stands for the file.
+pub fn import_text(text: &str, name: &str, tag: Option<&str>) -> Result<Imported, Refusal> {
+    with_text(text, name, |text| import::parse(text, name.as_ref(), tag))
+}
+
+fn with_file<T>(path: &Path, read: impl FnOnce(&str) -> Result<T, Fault>) -> Result<T, Refusal> {
+    let text = text::load(path).map(|text| text::normalise(&text));
+    text.and_then(|text| read(&text)).map_err(|fault| fault.in_file(&path.to_string_lossy()))
+}
+
+fn with_text<T>(
+    text: &str,
+    name: &str,
+    read: impl FnOnce(&str) -> Result<T, Fault>,
+) -> Result<T, Refusal> {
     text::check_size(text.len() as u64)
-        .and_then(|()| piece::parse(&text::normalise(text), default_name))
-        .map_err(|fault| fault.in_file(default_name))
+        .and_then(|()| read(&text::normalise(text)))
+        .map_err(|fault| fault.in_file(name))
 }

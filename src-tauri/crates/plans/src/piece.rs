@@ -1,5 +1,8 @@
 //! The keys of a piece file, and the line that each flaw of a piece belongs to.
 
+use std::borrow::Cow;
+use std::path::Path;
+
 use reprise_core::flow::{Layer, Scope, Setting};
 use reprise_core::spec::{PieceSpec, Place, TaskSpec};
 use toml::Spanned;
@@ -28,13 +31,44 @@ const MOVE_TO_TOP: &str = "Move it to the top of the file, above `[flow]` and `[
 const MOVE_TO_FLOW: &str = "Move it below a `[flow]` line.";
 const MOVE_TO_TASK: &str = "Put a `[[task]]` line above each task's keys.";
 
-pub(crate) fn parse(file: &str, default_name: &str) -> Result<PieceSpec, Fault> {
+/// Whether it starts as TOML does, perhaps under a title.
+pub(crate) fn is_piece_file(text: &str) -> bool {
+    let lines =
+        text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    lines.take(2).any(|line| {
+        let key = line.split(['=', '.']).next().unwrap_or_default();
+        let key = key.split(']').next().unwrap_or_default().trim_matches(['[', '"', ' ', '\t']);
+        (line.contains('=') || line.starts_with('[')) && is_key(&key.to_lowercase())
+    })
+}
+
+fn is_key(word: &str) -> bool {
+    PIECE_KEYS.contains(&word) || TASK_KEYS.contains(&word) || Setting::named(word).is_ok()
+}
+
+/// A line of plain words above the first key is a title. It becomes a comment, so lines stay put.
+fn with_title_as_comment(file: &str) -> Cow<'_, str> {
+    let title = file.trim_start().lines().next().unwrap_or_default();
+    let word = title.split([' ', ':']).next().unwrap_or_default().to_lowercase();
+    let is_words = title.starts_with(char::is_alphanumeric) && !title.contains(['=', '"', '[']);
+    if is_words && !is_key(&word) && is_piece_file(file) {
+        file.replacen(title, "#", 1).into()
+    } else {
+        file.into()
+    }
+}
+
+/// `path` gives the default name.
+pub(crate) fn parse(file: &str, path: &Path) -> Result<PieceSpec, Fault> {
+    let file = &*with_title_as_comment(file);
     let root = DeTable::parse(file).map_err(|error| syntax::fault(file, &error))?.into_inner();
+    let root = syntax::with_lower_case_keys(file, root)?;
+    let default_name = path.file_stem().unwrap_or_default().to_string_lossy();
     if root.is_empty() {
         let fix = "Add a `[[task]]` with an `id`, and a `brief` or a `command`.";
         return Err(Fault::new("The file is empty: it has no tasks.", fix));
     }
-    let mut spec = PieceSpec { name: default_name.to_owned(), ..PieceSpec::default() };
+    let mut spec = PieceSpec { name: default_name.into_owned(), ..PieceSpec::default() };
     for field in Field::all(file, &root) {
         match field.key {
             "name" => spec.name = field.text()?,

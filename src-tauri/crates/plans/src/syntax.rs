@@ -1,4 +1,7 @@
-//! Text that is no TOML, explained for someone who may not write TOML often.
+//! TOML as people write it, and its faults explained for someone who may not write it often.
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
 use crate::fault::{Fault, excerpt};
 
@@ -10,6 +13,35 @@ pub(crate) fn fault(text: &str, error: &toml::de::Error) -> Fault {
     let line = text[start..].lines().next().unwrap_or_default().trim();
     let cause = format!("Invalid TOML at `{}`: {}.", excerpt(line), error.message());
     Fault::new(cause, fix(line, error.message())).at(text, offset)
+}
+
+pub(crate) fn with_lower_case_keys<'a>(
+    text: &str,
+    table: DeTable<'a>,
+) -> Result<DeTable<'a>, Fault> {
+    let mut lowered = DeTable::new();
+    for (key, mut value) in table {
+        lower_keys_in(text, value.get_mut())?;
+        let (span, name) = (key.span(), key.get_ref().to_lowercase());
+        let cause =
+            format!("The key `{}` is given twice, in different letter case.", excerpt(&name));
+        if let Some(other) = lowered.insert(Spanned::new(span.clone(), name.into()), value) {
+            let later = span.start.max(other.span().start);
+            return Err(Fault::new(cause, "Write it in one way throughout.").at(text, later));
+        }
+    }
+    Ok(lowered)
+}
+
+fn lower_keys_in(text: &str, value: &mut DeValue<'_>) -> Result<(), Fault> {
+    match value {
+        DeValue::Table(table) => *table = with_lower_case_keys(text, std::mem::take(table))?,
+        DeValue::Array(items) => {
+            items.iter_mut().try_for_each(|item| lower_keys_in(text, item.get_mut()))?;
+        }
+        _ => {}
+    }
+    Ok(())
 }
 
 fn fix(line: &str, message: &str) -> &'static str {

@@ -6,12 +6,12 @@ use std::path::Path;
 
 use crate::fault::Fault;
 
-const MAX_FILE_BYTES: u64 = 16 << 20;
+pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
 
 pub(crate) fn load(path: &Path) -> Result<String, Fault> {
     let metadata = path.metadata().map_err(unreadable)?;
     if metadata.is_dir() {
-        return Err(Fault::new("This is a folder, not a piece file.", "Name a TOML file."));
+        return Err(Fault::new("This is a folder, not a file.", "Name a file in it."));
     }
     check_size(metadata.len())?;
     // A pipe or a device reports no size, and may never end.
@@ -50,7 +50,7 @@ fn unreadable(error: io::Error) -> Fault {
 }
 
 fn decode(bytes: Vec<u8>) -> Result<String, Fault> {
-    // TOML starts with an ASCII character and holds no NUL, so a zero byte gives UTF-16 away.
+    // A plan starts with an ASCII character and holds no NUL, so a zero byte gives UTF-16 away.
     match bytes[..] {
         [_, _, 0, 0, ..] | [0, 0, ..] => Err(misencoded("", "UTF-8 or UTF-16")),
         [0xff, 0xfe, ..] | [_, 0, ..] => decode_utf16(&bytes, u16::from_le_bytes),

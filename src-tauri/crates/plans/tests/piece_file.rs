@@ -137,7 +137,7 @@ fn broken_toml_is_refused_with_its_line() {
 #[test]
 fn a_file_that_holds_no_piece_is_refused_by_name() {
     let folder = tempfile::tempdir().unwrap();
-    check_refused(read(folder.path()), None, "a folder", "TOML file");
+    check_refused(read(folder.path()), None, "a folder", "a file in it");
     let missing = folder.path().join("gone.toml");
     check_refused(read(&missing), None, "gone.toml: There is no such file", "path");
     check_refused(read_bytes(b"# soon\n"), None, "shift.toml: The file is empty", "[[task]]");

@@ -1,0 +1,140 @@
+//! beads' `issues.jsonl`: an issue a line. Epics group issues and do not run.
+
+use std::collections::{HashMap, HashSet};
+
+use super::node::Node;
+use super::section;
+use crate::fault::{Fault, excerpt};
+use crate::import::Format;
+use crate::import::plan::{Item, Plan};
+
+/// beads nests three deep. The bound also ends a circle of parents.
+const DEEPEST: usize = 16;
+
+struct Issue<'a> {
+    item: Item<'a>,
+    status: String,
+    is_epic: bool,
+    parent: Option<String>,
+}
+
+pub(super) fn read<'a>(file: &'a str, nodes: &[Node<'a>]) -> Result<Plan<'a>, Fault> {
+    let mut plan = Plan::new(file, Format::Beads);
+    let (mut issues, mut ids) = (Vec::new(), HashSet::new());
+    for node in nodes {
+        let issue = issue(&mut plan, *node)?;
+        if !ids.insert(issue.item.id.clone()) {
+            let cause = format!("Duplicate issue id `{}`.", excerpt(&issue.item.id));
+            return Err(node.fault(cause, "Keep the line that is right, or run `bd export` again."));
+        }
+        issues.push(issue);
+    }
+    let families = Families::of(&issues);
+    for (index, Issue { item, status, is_epic, .. }) in issues.iter().enumerate() {
+        let mut needs = families.blockers(index);
+        let left_out = match status.as_str() {
+            "tombstone" => Some("Deleted issues"),
+            _ if *is_epic => Some("Epics, which only group their issues"),
+            "deferred" => Some("Deferred issues"),
+            _ => None,
+        };
+        if let Some(cause) = left_out {
+            plan.dropped.add(cause, &item.id);
+            needs.extend(
+                families.children[index].iter().map(|&child| issues[child].item.id.clone()),
+            );
+            plan.stand_in(item.source, &item.id, needs)?;
+            continue;
+        }
+        if !matches!(status.as_str(), "open" | "closed" | "") {
+            plan.assumed.add("Issues that are neither open nor closed are unfinished", &item.id);
+        }
+        let epic = families.above(index).map(|at| &issues[at]).find(|above| above.is_epic);
+        let epic = epic.filter(|epic| epic.status != "tombstone").map(|epic| &epic.item);
+        let context = epic.map(|epic| plan.context(&epic.title, &epic.brief[1]));
+        plan.push(Item {
+            id: item.id.clone(),
+            title: item.title.clone(),
+            brief: item.brief.iter().cloned().chain(context).collect(),
+            area: epic.map(|epic| epic.title.clone()),
+            needs,
+            ..*item
+        })?;
+    }
+    Ok(plan)
+}
+
+fn issue<'a>(plan: &mut Plan<'a>, node: Node<'a>) -> Result<Issue<'a>, Fault> {
+    let mut issue = node.record("An issue")?;
+    let (id, title, status) = (issue.id()?, issue.text("title")?, issue.word("status")?);
+    let (mut needs, mut parent) = (Vec::new(), None);
+    for node in issue.list("dependencies")? {
+        let mut link = node.record("A dependency")?;
+        let other = link.text("depends_on_id")?;
+        if other.is_empty() {
+            let cause = format!("A dependency of `{id}` has no `depends_on_id`.");
+            return Err(node.fault(cause, "Write the file with `bd export`."));
+        }
+        match link.word("type")?.as_str() {
+            "blocks" | "" => needs.push(other),
+            "parent-child" => parent = Some(other),
+            kind => plan.dropped.add("Links that do not block", format!("{id} {kind} {other}")),
+        }
+    }
+    let brief = vec![
+        title.clone(),
+        issue.prose("description")?,
+        section("Design", &issue.prose("design")?),
+        section("Acceptance criteria", &issue.prose("acceptance_criteria")?),
+        section("Notes", &issue.prose("notes")?),
+    ];
+    let is_epic = issue.word("issue_type")? == "epic";
+    issue.drop_rest(&mut plan.dropped);
+    let done = status == "closed";
+    let item = Item { source: node.source, id, title, brief, area: None, done, needs };
+    Ok(Issue { item, status, is_epic, parent })
+}
+
+struct Families<'i, 'a> {
+    issues: &'i [Issue<'a>],
+    indices: HashMap<&'i str, usize>,
+    parents: Vec<Option<usize>>,
+    children: Vec<Vec<usize>>,
+}
+
+impl<'i, 'a> Families<'i, 'a> {
+    fn of(issues: &'i [Issue<'a>]) -> Self {
+        let indices: HashMap<_, _> = issues.iter().map(|it| it.item.id.as_str()).zip(0..).collect();
+        // Without a link, `bd-a3.1` is still a child of `bd-a3`.
+        let parent_of = |issue: &Issue<'_>| {
+            let by_id = issue.item.id.rsplit_once('.').map(|(parent, _)| parent);
+            indices.get(issue.parent.as_deref().or(by_id)?).copied()
+        };
+        let parents: Vec<Option<usize>> = issues.iter().map(parent_of).collect();
+        let mut children = vec![Vec::new(); issues.len()];
+        for (child, parent) in parents.iter().enumerate() {
+            parent.iter().for_each(|&parent| children[parent].push(child));
+        }
+        Self { issues, indices, parents, children }
+    }
+
+    fn above(&self, index: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(self.parents[index], |&at| self.parents[at]).take(DEEPEST)
+    }
+
+    /// Its own, and those of its epics. A link between an epic and its own issue only groups.
+    fn blockers(&self, index: usize) -> Vec<String> {
+        let epics: HashSet<_> = self.above(index).filter(|&at| self.issues[at].is_epic).collect();
+        let mut blockers = Vec::new();
+        for owner in [index].into_iter().chain(self.above(index).filter(|at| epics.contains(at))) {
+            let only_groups = |other: &usize| {
+                epics.contains(other)
+                    || (owner != index && self.above(*other).any(|above| above == owner))
+            };
+            let needs = self.issues[owner].item.needs.iter();
+            let blocks = |need: &&String| !self.indices.get(need.as_str()).is_some_and(only_groups);
+            blockers.extend(needs.filter(blocks).cloned());
+        }
+        blockers
+    }
+}

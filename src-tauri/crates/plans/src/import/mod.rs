@@ -1,0 +1,103 @@
+//! Other tools' plans, recognised by their content and turned into a piece.
+
+mod json;
+mod markdown;
+mod notes;
+mod order;
+mod plan;
+
+use std::path::Path;
+
+use reprise_core::spec::PieceSpec;
+use serde::Serialize;
+
+use self::plan::Plan;
+use crate::fault::Fault;
+use crate::piece;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    Piece,
+    SpecKit,
+    TaskMaster,
+    Beads,
+    Kiro,
+    Ralph,
+    Checklist,
+}
+
+impl Format {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Piece => "piece file",
+            Self::SpecKit => "Spec Kit plan",
+            Self::TaskMaster => "Task Master plan",
+            Self::Beads => "beads export",
+            Self::Kiro => "Kiro plan",
+            Self::Ralph => "Ralph PRD",
+            Self::Checklist => "Markdown checklist",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Imported {
+    pub format: Format,
+    pub spec: PieceSpec,
+    /// What the file says and the piece does not, a sentence for each cause.
+    pub dropped: Vec<String>,
+    /// What the piece says and the file does not.
+    pub assumed: Vec<String>,
+    /// Task Master's tags that have tasks, the imported one first.
+    pub tags: Vec<String>,
+}
+
+pub(crate) fn parse(text: &str, path: &Path, tag: Option<&str>) -> Result<Imported, Fault> {
+    let imported = if piece::is_piece_file(text) {
+        let spec = piece::parse(text, path)?;
+        Imported { format: Format::Piece, spec, dropped: vec![], assumed: vec![], tags: vec![] }
+    } else {
+        read(text, tag)?.finish(name_of(path))?
+    };
+    if tag.is_some() && imported.tags.is_empty() {
+        let cause = format!("This {} has no tags.", imported.format.label());
+        return Err(Fault::new(cause, "Leave the tag out."));
+    }
+    Ok(imported)
+}
+
+/// Which other tool's plan this is, if any.
+pub(crate) fn recognise(text: &str) -> Option<Format> {
+    if piece::is_piece_file(text) { None } else { Some(read(text, None).ok()?.format) }
+}
+
+fn read<'a>(file: &'a str, tag: Option<&str>) -> Result<Plan<'a>, Fault> {
+    if file.trim().is_empty() {
+        return Err(Fault::new("The file is empty: it has no tasks.", "Choose another file."));
+    }
+    let text = markdown::unfenced(file);
+    match json::within(text).filter(|_| !markdown::has_checkbox(text)) {
+        Some(json) => json::read(file, json, tag),
+        None => markdown::read(file, text),
+    }
+}
+
+fn unrecognised() -> Fault {
+    Fault::new(
+        "This is no plan that Reprise knows: it has no tasks.",
+        "Reprise imports Spec Kit, Task Master, beads, Kiro, Ralph and Markdown checklists of \
+         `- [ ]` items. To have an agent plan from a document, give it as the spec file of a goal.",
+    )
+}
+
+/// Spec Kit and Kiro call every plan `tasks.md`, and keep it in `specs/NAME`.
+fn name_of(path: &Path) -> String {
+    let stem = path.file_stem().unwrap_or_default();
+    let whole = std::path::absolute(path).unwrap_or_default();
+    let feature = whole.parent().filter(|folder| {
+        stem.eq_ignore_ascii_case("tasks")
+            && folder.parent().is_some_and(|up| up.ends_with("specs"))
+    });
+    feature.and_then(Path::file_name).unwrap_or(stem).to_string_lossy().into_owned()
+}

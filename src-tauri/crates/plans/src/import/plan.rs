@@ -1,0 +1,218 @@
+//! A piece in the making. Every format fills one, so limits and dependencies have one set of rules.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use reprise_core::spec::{MAX_TASKS, PieceSpec, Place, TaskSpec};
+
+use super::notes::Notes;
+use super::{Format, Imported};
+use crate::fault::Fault;
+use crate::text::MAX_FILE_BYTES;
+
+/// Two long runs of parallel tasks make a dependency of every pair.
+const MAX_NEEDS: usize = 500_000;
+const MAX_TITLE_CHARS: usize = 120;
+const MAX_CONTEXT_BYTES: usize = 2_000;
+
+/// A task as its format gives it.
+#[derive(Default)]
+pub(super) struct Item<'a> {
+    /// The part of the file that it starts with.
+    pub source: &'a str,
+    pub id: String,
+    pub title: String,
+    /// Its paragraphs. Empty ones are left out.
+    pub brief: Vec<String>,
+    pub area: Option<String>,
+    pub done: bool,
+    /// Ids as the file spells them.
+    pub needs: Vec<String>,
+}
+
+pub(super) struct Plan<'a> {
+    pub file: &'a str,
+    pub format: Format,
+    pub name: Option<String>,
+    pub goal: Option<String>,
+    pub tags: Vec<String>,
+    pub dropped: Notes,
+    pub assumed: Notes,
+    tasks: Vec<TaskSpec>,
+    sources: Vec<&'a str>,
+    links: Vec<BTreeSet<usize>>,
+    stand_ins: HashMap<String, Vec<String>>,
+    bytes: usize,
+    needs: usize,
+}
+
+impl<'a> Plan<'a> {
+    pub(super) fn new(file: &'a str, format: Format) -> Self {
+        Self {
+            file,
+            format,
+            name: None,
+            goal: None,
+            tags: Vec::new(),
+            dropped: Notes::default(),
+            assumed: Notes::default(),
+            tasks: Vec::new(),
+            sources: Vec::new(),
+            links: Vec::new(),
+            stand_ins: HashMap::new(),
+            bytes: 0,
+            needs: 0,
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.tasks.len()
+    }
+
+    pub(super) fn task(&self, index: usize) -> &TaskSpec {
+        &self.tasks[index]
+    }
+
+    pub(super) fn push(&mut self, mut item: Item<'a>) -> Result<(), Fault> {
+        item.brief.retain(|part| !part.trim().is_empty());
+        let brief = item.brief.join("\n\n");
+        self.bytes += brief.len();
+        if self.len() == MAX_TASKS {
+            return Err(self.too_large(item.source, &format!("more than {MAX_TASKS} tasks")));
+        }
+        if self.bytes as u64 > MAX_FILE_BYTES {
+            return Err(self.too_large(item.source, "more than 16 MB of briefs"));
+        }
+        self.count_needs(item.source, item.needs.len())?;
+        self.tasks.push(TaskSpec {
+            id: item.id,
+            title: one_line(&item.title),
+            brief: Some(brief),
+            area: item.area.as_deref().and_then(one_line),
+            done: item.done,
+            needs: item.needs,
+            ..TaskSpec::default()
+        });
+        self.sources.push(item.source);
+        self.links.push(BTreeSet::new());
+        Ok(())
+    }
+
+    /// `id` is no task of the piece. Whatever needs it needs `instead`.
+    pub(super) fn stand_in(
+        &mut self,
+        source: &str,
+        id: &str,
+        instead: Vec<String>,
+    ) -> Result<(), Fault> {
+        self.count_needs(source, instead.len())?;
+        self.stand_ins.insert(id.to_lowercase(), instead);
+        Ok(())
+    }
+
+    pub(super) fn link(&mut self, index: usize, needs: &[usize]) -> Result<(), Fault> {
+        self.count_needs(self.sources[index], needs.len())?;
+        self.links[index].extend(needs);
+        Ok(())
+    }
+
+    /// A dependency on something that may be no task.
+    pub(super) fn need(&mut self, index: usize, id: String) -> Result<(), Fault> {
+        self.tasks[index].needs.push(id);
+        self.count_needs(self.sources[index], 1)
+    }
+
+    pub(super) fn fault(&self, index: usize, cause: String, fix: &str) -> Fault {
+        Fault::new(cause, fix).on(self.file, self.sources[index])
+    }
+
+    /// Text that many briefs repeat, cut to a size that bears repeating.
+    pub(super) fn context(&mut self, heading: &str, text: &str) -> String {
+        let start = &text[..text.floor_char_boundary(MAX_CONTEXT_BYTES)];
+        if text.len() > MAX_CONTEXT_BYTES {
+            self.dropped.add("All but the first 2,000 bytes that introduce a group", heading);
+        }
+        format!("Part of: {heading}\n{start}").trim_end().to_owned()
+    }
+
+    pub(super) fn finish(mut self, default_name: String) -> Result<Imported, Fault> {
+        if self.tasks.is_empty() {
+            let cause = format!("This {} has no task to import.", self.format.label());
+            let why = self.dropped.sentences().join(" ");
+            let fix = if why.is_empty() { why } else { format!(" These are left out. {why}") };
+            return Err(Fault::new(cause, format!("Add a task to it.{fix}")));
+        }
+        self.resolve_needs()?;
+        if self.tasks.iter().all(|task| task.done) {
+            self.assumed.say("Every task is marked done, so there is nothing to run");
+        }
+        let Self { file, format, sources, tasks, goal, tags, .. } = self;
+        let name = self.name.as_deref().and_then(one_line).unwrap_or(default_name);
+        let spec = PieceSpec { name, goal, tasks, ..PieceSpec::default() };
+        let spec = spec.checked().map_err(|flaw| match flaw.place {
+            Place::Task { index, .. } => Fault::from(flaw.refusal).on(file, sources[index]),
+            _ => flaw.refusal.into(),
+        })?;
+        let (dropped, assumed) = (self.dropped.sentences(), self.assumed.sentences());
+        Ok(Imported { format, spec, dropped, assumed, tags })
+    }
+
+    fn resolve_needs(&mut self) -> Result<(), Fault> {
+        let ids: Vec<_> = self.tasks.iter().map(|task| task.id.clone()).collect();
+        let folded = ids.iter().map(|id| id.to_lowercase()).zip(0..);
+        let indices: HashMap<_, usize> = folded.chain(ids.iter().cloned().zip(0..)).collect();
+        for (index, id) in ids.iter().enumerate() {
+            let written = std::mem::take(&mut self.tasks[index].needs);
+            let mut open: Vec<_> = written.into_iter().rev().map(|need| (need, true)).collect();
+            let mut seen = HashSet::new();
+            while let Some((need, is_written)) = open.pop() {
+                let key = need.to_lowercase();
+                if let Some(&found) = indices.get(&need).or_else(|| indices.get(&key)) {
+                    if is_written || found != index {
+                        self.links[index].insert(found);
+                    }
+                } else if let Some(instead) = self.stand_ins.get(&key) {
+                    if is_written {
+                        let cause = "A dependency on a subtask, a group or a dropped task passes \
+                                     to the tasks behind it, if any";
+                        self.assumed.add(cause, format!("{id} on {need}"));
+                    }
+                    if seen.insert(key) {
+                        open.extend(instead.iter().map(|need| (need.clone(), false)));
+                        self.count_needs(self.sources[index], instead.len())?;
+                    }
+                } else {
+                    let cause = "Dependencies on tasks that the file does not have";
+                    self.dropped.add(cause, format!("{id} on {need}"));
+                }
+            }
+            self.tasks[index].needs = self.links[index].iter().map(|&at| ids[at].clone()).collect();
+        }
+        Ok(())
+    }
+
+    fn count_needs(&mut self, source: &str, more: usize) -> Result<(), Fault> {
+        self.needs += more;
+        if self.needs <= MAX_NEEDS {
+            return Ok(());
+        }
+        Err(self.too_large(source, &format!("more than {MAX_NEEDS} dependencies")))
+    }
+
+    fn too_large(&self, source: &str, what: &str) -> Fault {
+        Fault::new(format!("The plan has {what}."), "Split it into several pieces.")
+            .on(self.file, source)
+    }
+}
+
+fn one_line(text: &str) -> Option<String> {
+    let mut line = String::new();
+    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty())
+    {
+        line += if line.is_empty() { "" } else { " " };
+        line += word;
+        if let Some((end, _)) = line.char_indices().nth(MAX_TITLE_CHARS) {
+            return Some(format!("{}…", line[..end].trim_end()));
+        }
+    }
+    Some(line).filter(|line| !line.is_empty())
+}
