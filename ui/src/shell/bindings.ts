@@ -161,8 +161,12 @@ export type Change =
 
 export type Changes = Change[];
 
-/**  PLACEHOLDER */
-export type CheckSpec = Record<string, never>;
+/**  What saving these tasks would be refused for. */
+export type CheckSpec = {
+	tasks: TaskSpec[],
+	/**  The ids of existing tasks that these may need. */
+	others: string[],
+};
 
 /**  The most urgent of a piece's open checkpoints. */
 export type CheckpointView = {
@@ -697,8 +701,17 @@ export type Plan = {
 	feedback: string | null,
 };
 
-/**  PLACEHOLDER */
-export type PlanPreview = Record<string, never>;
+export type PlanPreview = {
+	/**  What the file was taken for: "Kiro plan", "piece file". */
+	format: string,
+	spec: PieceSpec,
+	/**  What the file says and the piece does not, a sentence for each cause. */
+	dropped: string[],
+	/**  What the piece says and the file does not. */
+	assumed: string[],
+	/**  Task Master's tags, the one that was read first. */
+	tags: string[],
+};
 
 export type PlanState = "proposed" | "approved" | "superseded" | 
 /**  A person went on to Review, or closed the piece, without it. */
@@ -764,11 +777,18 @@ export type PullRequestDraft = Record<string, never>;
 /**  PLACEHOLDER */
 export type RawEntry = Record<string, never>;
 
-/**  PLACEHOLDER */
-export type ReadPlanFile = Record<string, never>;
+/**  Reads another tool's plan, or a piece file. Nothing is stored. */
+export type ReadPlanFile = {
+	/**  Absolute. */
+	path: string,
+	/**  Which of Task Master's tags. */
+	tag: string | null,
+};
 
-/**  PLACEHOLDER */
-export type ReadSpecFile = Record<string, never>;
+export type ReadSpecFile = {
+	/**  Absolute. */
+	path: string,
+};
 
 /**  How often the engine has dealt with one cause by itself. */
 export type Recovery = {
@@ -868,8 +888,10 @@ export type SettingsView = {
 	settings: SettingView[],
 };
 
-/**  PLACEHOLDER */
-export type SpecCheck = Record<string, never>;
+export type SpecCheck = {
+	/**  The first of each task, and then the first of the graph. */
+	faults: TaskFault[],
+};
 
 /**  Kept with the piece, since the file need not be committed. */
 export type SpecFile = {
@@ -919,6 +941,14 @@ export type TaskEdit = { edit: "add"; task: TaskSpec } |
 { edit: "replace"; task: TaskSpec } | { edit: "remove"; id: string } | 
 /**  Replaces all the tasks of the plan that waits for approval. */
 { edit: "plan"; tasks: TaskSpec[] };
+
+export type TaskFault = {
+	/**  Its index, from 0. */
+	task: number,
+	/**  The key of the task that is at fault. */
+	key: string,
+	refusal: Refusal,
+};
 
 /**  Something about a task, with the transcript that tells more. */
 export type TaskLine = {

@@ -1,24 +1,57 @@
 //! Plans from other tools, spec files, and checking a piece as it is edited.
 
+use reprise_core::Refusal;
+use reprise_core::spec::{PieceSpec, TaskSpec};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-/// PLACEHOLDER
+/// Reads another tool's plan, or a piece file. Nothing is stored.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct ReadPlanFile {}
+pub struct ReadPlanFile {
+    /// Absolute.
+    pub path: String,
+    /// Which of Task Master's tags.
+    pub tag: Option<String>,
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct PlanPreview {}
+pub struct PlanPreview {
+    /// What the file was taken for: "Kiro plan", "piece file".
+    pub format: String,
+    pub spec: PieceSpec,
+    /// What the file says and the piece does not, a sentence for each cause.
+    pub dropped: Vec<String>,
+    /// What the piece says and the file does not.
+    pub assumed: Vec<String>,
+    /// Task Master's tags, the one that was read first.
+    pub tags: Vec<String>,
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct ReadSpecFile {}
+pub struct ReadSpecFile {
+    /// Absolute.
+    pub path: String,
+}
 
-/// PLACEHOLDER
+/// What saving these tasks would be refused for.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct CheckSpec {}
+pub struct CheckSpec {
+    pub tasks: Vec<TaskSpec>,
+    /// The ids of existing tasks that these may need.
+    pub others: Vec<String>,
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct SpecCheck {}
+pub struct SpecCheck {
+    /// The first of each task, and then the first of the graph.
+    pub faults: Vec<TaskFault>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct TaskFault {
+    /// Its index, from 0.
+    pub task: u32,
+    /// The key of the task that is at fault.
+    pub key: String,
+    pub refusal: Refusal,
+}

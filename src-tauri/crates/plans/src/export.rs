@@ -1,7 +1,7 @@
 //! A piece written as a person would write it.
 
 use reprise_core::flow::{SETTINGS, Value};
-use reprise_core::spec::{PieceSpec, TaskSpec};
+use reprise_core::spec::{PieceSpec, SpecFile, TaskSpec};
 use toml_writer::{ToTomlValue, TomlStringBuilder};
 
 const LINE_WIDTH: usize = 80;
@@ -15,7 +15,11 @@ pub fn export(spec: &PieceSpec) -> String {
     ]);
     let settings = SETTINGS.iter().map(|known| (known.key, spec.flow.0.get(known.key).map(value)));
     let flow = (!spec.flow.0.is_empty()).then(|| format!("[flow]\n{}", lines(settings)));
-    let sections = [head].into_iter().chain(flow).chain(spec.tasks.iter().map(task));
+    let spec_file = spec.spec_file.as_ref().map(|SpecFile { name, text }| {
+        format!("[spec]\n{}", lines([("name", Some(string(name))), ("text", Some(string(text)))]))
+    });
+    let sections =
+        [head].into_iter().chain(flow).chain(spec_file).chain(spec.tasks.iter().map(task));
     sections.collect::<Vec<_>>().join("\n")
 }
 

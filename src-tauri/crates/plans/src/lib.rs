@@ -8,6 +8,7 @@ mod fault;
 mod field;
 mod import;
 mod piece;
+mod spec_file;
 mod syntax;
 mod text;
 
@@ -18,6 +19,7 @@ use fault::Fault;
 pub use import::{Format, Imported};
 use reprise_core::Refusal;
 use reprise_core::spec::PieceSpec;
+pub use spec_file::read_spec_file;
 
 /// Accepts a piece file whole, or refuses it with the line and the cause.
 pub fn read(path: &Path) -> Result<PieceSpec, Refusal> {

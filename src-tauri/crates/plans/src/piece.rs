@@ -10,9 +10,9 @@ use toml::de::{DeTable, DeValue};
 
 use crate::fault::Fault;
 use crate::field::Field;
-use crate::syntax;
+use crate::{spec_file, syntax};
 
-const PIECE_KEYS: &[&str] = &["name", "goal", "base", "flow", "task"];
+const PIECE_KEYS: &[&str] = &["name", "goal", "base", "spec", "flow", "task"];
 const TASK_KEYS: &[&str] = &[
     "id",
     "title",
@@ -58,7 +58,7 @@ fn with_title_as_comment(file: &str) -> Cow<'_, str> {
     }
 }
 
-/// `path` gives the default name.
+/// `path` gives the default name, and the folder that `spec` is relative to.
 pub(crate) fn parse(file: &str, path: &Path) -> Result<PieceSpec, Fault> {
     let file = &*with_title_as_comment(file);
     let root = DeTable::parse(file).map_err(|error| syntax::fault(file, &error))?.into_inner();
@@ -74,6 +74,7 @@ pub(crate) fn parse(file: &str, path: &Path) -> Result<PieceSpec, Fault> {
             "name" => spec.name = field.text()?,
             "goal" => spec.goal = Some(field.text()?),
             "base" => spec.base = Some(field.text()?),
+            "spec" => spec.spec_file = Some(spec_file::of_field(file, field, path)?),
             "flow" => spec.flow = flow(file, field)?,
             "task" => spec.tasks = tasks(file, field)?,
             _ => {

@@ -1,7 +1,30 @@
 //! Importing a plan.
 
+use std::path::PathBuf;
+
 use clap::Args;
 
-/// Turn another tool's plan into a draft. PLACEHOLDER
+const EXAMPLES: &str = "Examples:
+  reprise import specs/001-csv-export/tasks.md
+  reprise import .taskmaster/tasks/tasks.json --tag billing
+  reprise import TODO.md --print > piece.toml";
+
+/// Turn another tool's plan into a draft
+///
+/// It reads Spec Kit, Task Master, beads, Kiro, Ralph and any Markdown checklist, recognised by
+/// content, and lists what it dropped or assumed. Nothing runs until `reprise start`.
 #[derive(Debug, Args)]
-pub struct ImportArgs {}
+#[command(after_help = EXAMPLES)]
+pub struct ImportArgs {
+    /// The plan
+    pub file: PathBuf,
+    /// Only print the piece file. This needs no repository
+    #[arg(long)]
+    pub print: bool,
+    /// The piece's name [default: from the plan, its folder or its file]
+    #[arg(long)]
+    pub name: Option<String>,
+    /// Which tag of a Task Master file [default: master, or else the first]
+    #[arg(long)]
+    pub tag: Option<String>,
+}

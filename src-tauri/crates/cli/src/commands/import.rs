@@ -1,9 +1,78 @@
-//! PLACEHOLDER
+//! `import`: another tool's plan as a draft, or as a piece file.
+
+use reprise_api::SaveDraft;
+use reprise_core::{Code, Refusal};
+use reprise_plans::Imported;
+use serde_json::json;
 
 use crate::args::ImportArgs;
 use crate::context::Context;
 use crate::exit::Outcome;
+use crate::{output, safe_text, show};
 
-pub fn run(_: &Context, _: ImportArgs) -> Outcome {
-    Err(reprise_core::Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER").into())
+pub fn run(context: &Context, args: ImportArgs) -> Outcome {
+    // Read here and not by the engine, which cannot see our /dev/stdin.
+    let mut imported = reprise_plans::import(&args.file, args.tag.as_deref())?;
+    if let Some(name) = args.name {
+        imported.spec.name = name;
+        imported.spec = imported.spec.checked().map_err(Refusal::from)?;
+    }
+    let report = report(&imported);
+    let Imported { format, spec, dropped, assumed, tags } = imported;
+    let mut json =
+        json!({ "format": format, "dropped": dropped, "assumed": assumed, "tags": tags });
+    if args.print {
+        if !context.json {
+            output::notice(&report.join("\n"), false);
+        }
+        let toml = reprise_plans::export(&spec);
+        (json["name"], json["tasks"], json["toml"]) =
+            (json!(spec.name), json!(spec.tasks), json!(toml));
+        // An export spells every control character as an escape, so it is safe as it is.
+        return context.print(&json, || toml.lines().map(str::to_owned).collect());
+    }
+
+    let draft = SaveDraft { project: context.project()?.id, spec, replace: None };
+    let piece = context.engine.call_once(draft).map_err(|refusal| match refusal.code {
+        Code::NameTaken => refusal.hint("Import it under another name with --name."),
+        _ => refusal,
+    })?;
+    let mut whole = json!(piece);
+    whole["import"] = json;
+    context.print(&whole, || {
+        let commands = context.commands(&piece);
+        let next = [
+            String::new(),
+            format!("Saved as the draft `{}`. Nothing runs yet.", safe_text::line(&piece.name)),
+            format!("  See its tasks  {}", commands.on_piece("status")),
+            format!("  Set a gate     {}", commands.spell("config", &["gate=COMMAND"], "")),
+            format!("  Start it       {}", commands.on_piece("start")),
+        ];
+        report.into_iter().chain(next).collect()
+    })
+}
+
+fn report(Imported { format, spec, dropped, assumed, tags }: &Imported) -> Vec<String> {
+    let counted = |count, one, many| format!("{count} {}", if count == 1 { one } else { many });
+    let mut lines = vec![format!(
+        "Read a {}: {}, {} done, {}.",
+        format.label(),
+        counted(spec.tasks.len(), "task", "tasks"),
+        spec.tasks.iter().filter(|task| task.done).count(),
+        counted(spec.tasks.iter().map(|task| task.needs.len()).sum(), "dependency", "dependencies"),
+    )];
+    for (heading, notes) in [("Dropped", dropped), ("Assumed", assumed)] {
+        if !notes.is_empty() {
+            lines.extend([String::new(), heading.to_owned()]);
+            lines.extend(
+                notes
+                    .iter()
+                    .flat_map(|note| show::hanging(&format!("- {note}")).collect::<Vec<_>>()),
+            );
+        }
+    }
+    if tags.len() > 1 {
+        lines.extend([String::new(), "Choose another tag with --tag.".to_owned()]);
+    }
+    lines
 }

@@ -2,12 +2,13 @@
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 use proptest::{option, sample};
+use reprise_core::Refusal;
 use reprise_core::flow::{Agent, Layer, Value};
-use reprise_core::spec::{MAX_TASKS, PieceSpec, TaskSpec};
-use reprise_core::{Code, Refusal};
-use reprise_plans::{export, parse, read};
+use reprise_core::spec::{MAX_TASKS, PieceSpec, SpecFile, TaskSpec};
+use reprise_plans::{export, parse, read, read_spec_file};
+
+use crate::{check_refused, encodings, seeded};
 
 const SAMPLE: &str = r#"name = "csv-export"
 goal = "Export any report as CSV, naïve ones too 🎼"
@@ -38,15 +39,6 @@ fn read_bytes(bytes: &[u8]) -> Result<PieceSpec, Refusal> {
     read(&path)
 }
 
-#[track_caller]
-fn check_refused(result: Result<PieceSpec, Refusal>, line: Option<u32>, cause: &str, fix: &str) {
-    let refusal = result.unwrap_err();
-    assert_eq!((refusal.code, refusal.line), (Code::BadPiece, line), "{refusal:?}");
-    let place = line.map(|line| format!(", line {line}: ")).unwrap_or_default();
-    assert!(refusal.message.contains(&place) && refusal.message.contains(cause), "{refusal:?}");
-    assert!(refusal.hint.as_ref().is_some_and(|hint| hint.contains(fix)), "{refusal:?}");
-}
-
 /// Lines are separated by `|`, and `T` is a sound task of three lines.
 #[track_caller]
 fn check(lines: &str, line: u32, cause: &str, fix: &str) {
@@ -63,14 +55,37 @@ fn a_tidy_file_exports_as_it_was_written() {
 #[test]
 fn every_usual_encoding_and_line_ending_gives_the_same_piece() {
     let expected = parse(SAMPLE, "unused").unwrap();
-    for (mark, ending) in [("", "\n"), ("", "\r\n"), ("\u{feff}", "\r\n"), ("\u{feff}", "\r")] {
-        let text = format!("{mark}{}", SAMPLE.replace('\n', ending));
-        let little = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [text.into_bytes(), little, big] {
-            assert_eq!(read_bytes(&bytes).unwrap(), expected);
-        }
+    for bytes in encodings(SAMPLE) {
+        assert_eq!(read_bytes(&bytes).unwrap(), expected);
     }
+}
+
+#[test]
+fn a_title_on_top_and_the_letter_case_of_keys_make_no_difference() {
+    let shouted =
+        SAMPLE.replace("[[task]]", "[[Task]]").replace("id =", "ID =").replace("max_r", "MAX_R");
+    for text in [shouted, format!("Plan: Friday\n\n{SAMPLE}"), format!("\n# Plan\n{SAMPLE}")] {
+        assert_eq!(parse(&text, "unused"), parse(SAMPLE, "unused"));
+    }
+    check("T|ID = 'b'", 4, "`id` is given twice", "one way");
+    check("A title|T|zzz = 1", 5, "`zzz`", "id, title");
+    check("goal build it|T", 1, "Invalid TOML", "key = ");
+}
+
+#[test]
+fn a_spec_file_is_found_beside_the_piece_file_in_any_encoding() {
+    let folder = tempfile::tempdir().unwrap();
+    let (piece, spec) = (folder.path().join("piece.toml"), folder.path().join("wish.md"));
+    std::fs::write(&piece, "\nspec = 'wish.md'").unwrap();
+    check_refused(read(&piece), Some(2), "wish.md: There is no such file", "path");
+    let expected = SpecFile { name: "wish.md".into(), text: "# Café\nOpen it.\n".into() };
+    for bytes in encodings(&expected.text) {
+        std::fs::write(&spec, bytes).unwrap();
+        assert_eq!(read(&piece).unwrap().spec_file.as_ref(), Some(&expected));
+    }
+    std::fs::write(&spec, "a".repeat(300_000)).unwrap();
+    check_refused(read_spec_file(&spec), None, "larger than 256 KB", "Commit it");
+    check("[spec]|path = 'wish.md'", 2, "Unknown key `path`", "name, text");
 }
 
 #[test]
@@ -189,6 +204,7 @@ prop_compose! {
     fn piece()(
         goal in option::of(text()),
         base in option::of(Just("release/1.0".to_owned())),
+        spec_text in option::of(text()),
         gate in text(),
         allow in vec(text(), 0..4),
         (retries, dollars, flag) in (1..=5_i64, 0.01..1e6_f64, any::<bool>()),
@@ -208,13 +224,14 @@ prop_compose! {
             task.id = id(index);
             task.needs = (0..index).step_by(2).map(id).collect();
         }
+        let spec_file = spec_text.map(|text| SpecFile { name: "it's.md".into(), text: text + "x" });
         let name = "a $(piece)".to_owned();
-        PieceSpec { name, goal, base, flow: Layer(flow.collect()), tasks, spec_file: None }.checked().unwrap()
+        PieceSpec { name, goal, base, flow: Layer(flow.collect()), tasks, spec_file }.checked().unwrap()
     }
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn an_export_reads_back_as_the_same_piece_and_is_safe_to_print(spec in piece()) {
