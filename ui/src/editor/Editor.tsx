@@ -2,15 +2,18 @@ import { Tabs } from "@base-ui/react/tabs";
 import { useQuery } from "@tanstack/react-query";
 import type { Go } from "../app/place";
 import { Loaded } from "../components/Loaded";
+import { useKept } from "../components/useKept";
 import { specQuery } from "../engine/queries";
 import type { PieceId, ProjectView } from "../shell";
 import { ByHand } from "./ByHand";
 import { FromFile } from "./FromFile";
+import { FromGoal } from "./FromGoal";
 import "./editor.css";
 
 type Props = { project: ProjectView; draft: PieceId | undefined; go: Go };
 
 export function Editor({ project, draft, go }: Props) {
+  const [way, setWay] = useKept(`way/${project.id}`, () => "goal");
   const header = (
     <header className="row">
       <span className="dim crumb clip">{project.name} /</span>
@@ -29,12 +32,16 @@ export function Editor({ project, draft, go }: Props) {
     );
   }
   return (
-    <Tabs.Root className="screen" defaultValue="hand">
+    <Tabs.Root className="screen" value={way} onValueChange={setWay}>
       {header}
       <Tabs.List className="row tabs" activateOnFocus>
-        <Tabs.Tab value="hand">By Hand</Tabs.Tab>
+        <Tabs.Tab value="goal">From a Goal</Tabs.Tab>
         <Tabs.Tab value="file">From a File</Tabs.Tab>
+        <Tabs.Tab value="hand">By Hand</Tabs.Tab>
       </Tabs.List>
+      <Tabs.Panel value="goal" className="screen" tabIndex={-1}>
+        <FromGoal project={project} go={go} />
+      </Tabs.Panel>
       <Tabs.Panel value="hand" className="screen" tabIndex={-1}>
         <ByHand project={project} stored={null} go={go} />
       </Tabs.Panel>

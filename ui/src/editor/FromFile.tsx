@@ -1,90 +1,101 @@
 import { useMutation } from "@tanstack/react-query";
+import { FileDown } from "lucide-react";
 import type { Go } from "../app/place";
 import { RefusalBanner } from "../components/Banner";
-import { PathForm } from "../components/PathForm";
-import { type PieceSpec, type ProjectView, shell } from "../shell";
-import { count, dotted, listed } from "../text/format";
+import { Button } from "../components/Button";
+import { Loading } from "../components/Loaded";
+import { useKept } from "../components/useKept";
+import { type PlanPreview, type ProjectView, type ReadPlanFile, shell } from "../shell";
+import { tidied } from "./draft";
+import { FileField } from "./FileField";
+import { Preview } from "./Preview";
 import { SaveBar } from "./SaveBar";
+import { useFileDrop } from "./useFileDrop";
 
-const MOST_PREVIEWED = 200;
+const FORMATS = [
+  ["Spec Kit", "specs/NAME/tasks.md"],
+  ["Kiro", ".kiro/specs/NAME/tasks.md"],
+  ["Task Master", ".taskmaster/tasks/tasks.json"],
+  ["beads", ".beads/issues.jsonl"],
+  ["Ralph", "prd.json"],
+  ["Any checklist", "TODO.md"],
+  ["A piece file", "piece.toml"],
+];
+
+type Shown = { path: string; preview: PlanPreview };
 
 export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
+  const [path, setPath, forgetPath] = useKept(`plan-path/${project.id}`, () => "");
+  const [shown, show, forget] = useKept<Shown | null>(`plan/${project.id}`, () => null);
   const read = useMutation({
-    mutationFn: (path: string) => shell.readPieceFile(path, project.path),
+    mutationFn: async ({ path, tag }: ReadPlanFile) =>
+      shell.readPlanFile({ path: await shell.resolvePath(path, project.path), tag }),
+    onSuccess: (preview, { path }) => show({ path, preview }),
+    onError: () => show(null),
   });
-  const spec = read.data;
+  const open = (path: string) => {
+    setPath(path);
+    read.mutate({ path, tag: null });
+  };
+  const isOver = useFileDrop(open);
   return (
     <>
-      <div className="scroller">
-        <div className="page">
-          <PathForm
-            label="Piece file"
-            placeholder="piece.toml"
-            submit="Read File"
-            lead={!spec}
-            busy={read.isPending}
-            pick={() => shell.pickPieceFile(project.path)}
-            onSubmit={read.mutate}
-          />
-          <RefusalBanner error={read.error} />
-          {read.isIdle && (
-            <p className="dim">
-              Choose a piece file to preview it. A relative path starts at the repository.
-            </p>
-          )}
-          {spec && <Preview spec={spec} />}
-        </div>
+      <form
+        className="toolbar"
+        onSubmit={(event) => {
+          event.preventDefault();
+          open(path.trim());
+        }}
+      >
+        <FileField
+          label="Plan or piece file"
+          placeholder="A path from the repository's root"
+          folder={project.path}
+          path={path}
+          onType={setPath}
+          onPick={open}
+        >
+          <Button type="submit" look={shown ? "plain" : "lead"} disabled={!path.trim()}>
+            Read File
+          </Button>
+        </FileField>
+      </form>
+      <div className="banners">
+        <RefusalBanner error={read.error} />
       </div>
-      {spec && (
-        <SaveBar
-          draft={() => ({ project: project.id, spec, replace: null })}
-          onSaved={(piece) => go({ view: "piece", piece })}
-        />
+      {read.isPending ? (
+        <Loading what="the plan" />
+      ) : shown && !isOver ? (
+        <>
+          <Preview
+            preview={shown.preview}
+            onChange={(spec) => show({ ...shown, preview: { ...shown.preview, spec } })}
+            onTag={(tag) => read.mutate({ path: shown.path, tag })}
+          />
+          <SaveBar
+            draft={() => ({ project: project.id, spec: tidied(shown.preview.spec), replace: null })}
+            onSaved={(piece) => {
+              forget();
+              forgetPath();
+              go({ view: "piece", piece });
+            }}
+          />
+        </>
+      ) : (
+        <div className="empty drop" data-over={isOver}>
+          <FileDown size={22} className="dim" />
+          <h2>Drop a plan here</h2>
+          <p>You see its tasks, and what was dropped or assumed, before anything is saved.</p>
+          <dl className="facts">
+            {FORMATS.map(([tool, where]) => (
+              <div key={tool}>
+                <dt>{tool}</dt>
+                <dd className="mono">{where}</dd>
+              </div>
+            ))}
+          </dl>
+        </div>
       )}
     </>
-  );
-}
-
-function Preview({ spec: { name, goal, base, flow, tasks } }: { spec: PieceSpec }) {
-  const positions = new Map(tasks.map((task, index) => [task.id, index + 1]));
-  const settings = Object.entries(flow);
-  return (
-    <section className="preview" aria-label="Preview">
-      <div className="row">
-        <h2 className="clip">{name}</h2>
-        <span className="dim">{dotted(count(tasks.length, "task"), base && `from ${base}`)}</span>
-      </div>
-      {goal && <p className="dim prose">{goal}</p>}
-      {settings.length > 0 && <h3>Flow settings</h3>}
-      <dl className="facts">
-        {settings.map(([key, value]) => (
-          <div key={key}>
-            <dt>{key}</dt>
-            <dd className="mono">{[value].flat().join(", ")}</dd>
-          </div>
-        ))}
-      </dl>
-      <h3>Tasks</h3>
-      <ul className="boxed">
-        {tasks.slice(0, MOST_PREVIEWED).map((task, index) => (
-          <li key={task.id}>
-            <div className="row">
-              <b className="clip">{`${index + 1} ${task.title ?? task.id}`}</b>
-              {task.needs.length > 0 && (
-                <small className="dim end">
-                  Needs {listed(task.needs.map((id) => positions.get(id) ?? id))}
-                </small>
-              )}
-            </div>
-            <p className={`dim prose ${task.command ? "mono" : "clamp"}`}>
-              {task.command ?? task.brief}
-            </p>
-          </li>
-        ))}
-        {tasks.length > MOST_PREVIEWED && (
-          <li className="dim">and {count(tasks.length - MOST_PREVIEWED, "more task")}</li>
-        )}
-      </ul>
-    </section>
   );
 }

@@ -3,25 +3,31 @@ import { Check, Trash2 } from "lucide-react";
 import { Button } from "../components/Button";
 import { Dropdown, Select } from "../components/Dropdown";
 import { listed } from "../text/format";
-import type { TaskForm } from "./form";
+import { type TaskForm, toggled, withNeed } from "./form";
+import { TaskOptions } from "./TaskOptions";
+import "./editor.css";
 
 type Props = {
   task: TaskForm;
   position: number;
   tasks: TaskForm[];
   ids: Map<number, string>;
+  /** The ids of tasks outside the form that this one may need. */
+  others?: string[];
+  /** Whether a stored task may get another id. */
+  renames?: boolean;
   takesFocus: boolean;
   onChange: (task: TaskForm) => void;
   onRemove?: () => void;
 };
 
 export function TaskFields(props: Props) {
-  const { task, position, tasks, ids, takesFocus, onChange, onRemove } = props;
+  const { task, position, tasks, ids, others = [], takesFocus, onChange, onRemove } = props;
   const isCommand = task.runs === "command";
   const text = isCommand ? "command" : "brief";
-  const needed = task.needs.map((key) => tasks.findIndex((other) => other.key === key) + 1);
+  const needed = tasks.flatMap(({ key }, index) => (task.needs.includes(key) ? [index + 1] : []));
   return (
-    <fieldset className="panel task-fields" aria-label={`Task ${position}`}>
+    <fieldset className="task-fields" aria-label={`Task ${position}`}>
       <div className="row">
         <b className="figures">{position}</b>
         <input
@@ -32,14 +38,6 @@ export function TaskFields(props: Props) {
           value={task.title}
           onChange={(event) => onChange({ ...task, title: event.target.value })}
         />
-        <Select
-          aria-label={`Who runs task ${position}`}
-          value={task.runs}
-          onChange={(event) => onChange({ ...task, runs: event.target.value as TaskForm["runs"] })}
-        >
-          <option value="agent">Agent</option>
-          <option value="command">Shell command</option>
-        </Select>
         {onRemove && (
           <Button
             aria-label={`Remove task ${position}`}
@@ -50,10 +48,25 @@ export function TaskFields(props: Props) {
           </Button>
         )}
       </div>
+      <div className="row buttons">
+        <Select
+          aria-label={`Who runs task ${position}`}
+          value={task.runs}
+          onChange={(event) => onChange({ ...task, runs: event.target.value as TaskForm["runs"] })}
+        >
+          <option value="agent">Agent</option>
+          <option value="command">Shell command</option>
+        </Select>
+        {tasks.length + others.length + task.outside.length > 1 && (
+          <Dropdown label={`Needs ${listed([...needed, ...task.outside], 4) || "no other task"}`}>
+            <Needs {...props} />
+          </Dropdown>
+        )}
+      </div>
       <textarea
         aria-label={`${isCommand ? "Command" : "Brief"} of task ${position}`}
         className={isCommand ? "mono" : ""}
-        rows={isCommand ? 2 : 3}
+        rows={isCommand ? 3 : 7}
         spellCheck={!isCommand}
         placeholder={
           isCommand
@@ -63,38 +76,52 @@ export function TaskFields(props: Props) {
         value={task[text]}
         onChange={(event) => onChange({ ...task, [text]: event.target.value })}
       />
-      <div className="row">
-        {tasks.length > 1 && (
-          <Dropdown label={`Needs ${listed(needed.toSorted((a, b) => a - b)) || "no other task"}`}>
-            <Needs {...props} />
-          </Dropdown>
-        )}
-        <small className="dim end clip">
-          id <code>{ids.get(task.key)}</code>
-        </small>
-      </div>
+      <TaskOptions
+        task={task}
+        id={ids.get(task.key) ?? ""}
+        renames={props.renames || task.stored === null}
+        onChange={onChange}
+      />
     </fieldset>
   );
 }
 
-function Needs({ task, tasks, ids, onChange }: Props) {
-  const set = (key: number, needed: boolean) => {
-    const others = task.needs.filter((need) => need !== key);
-    onChange({ ...task, needs: needed ? [...others, key] : others });
-  };
-  return tasks.map(
-    ({ key, title }, index) =>
-      key !== task.key && (
-        <Menu.CheckboxItem
-          key={key}
-          nativeButton
-          render={<Button look="quiet" />}
-          checked={task.needs.includes(key)}
-          onCheckedChange={(needed) => set(key, needed)}
-        >
-          <span className="tick">{task.needs.includes(key) && <Check size={11} />}</span>
-          <span className="clip">{`${index + 1} ${title || ids.get(key)}`}</span>
-        </Menu.CheckboxItem>
-      ),
+function Needs({ task, tasks, ids, others = [], onChange }: Props) {
+  return (
+    <>
+      {tasks.map(
+        ({ key, title }, index) =>
+          key !== task.key && (
+            <Need
+              key={key}
+              name={`${index + 1} ${title || ids.get(key)}`}
+              needed={task.needs.includes(key)}
+              set={(needed) => onChange(withNeed(task, key, needed))}
+            />
+          ),
+      )}
+      {[...new Set([...others, ...task.outside])].map((id) => (
+        <Need
+          key={`outside/${id}`}
+          name={id}
+          needed={task.outside.includes(id)}
+          set={(needed) => onChange({ ...task, outside: toggled(task.outside, id, needed) })}
+        />
+      ))}
+    </>
+  );
+}
+
+function Need(props: { name: string; needed: boolean; set: (needed: boolean) => void }) {
+  return (
+    <Menu.CheckboxItem
+      nativeButton
+      render={<Button look="quiet" />}
+      checked={props.needed}
+      onCheckedChange={props.set}
+    >
+      <span className="tick">{props.needed && <Check size={11} />}</span>
+      <span className="clip">{props.name}</span>
+    </Menu.CheckboxItem>
   );
 }

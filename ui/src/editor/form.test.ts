@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { PieceSpec, TaskSpec } from "../shell";
-import { blankForm, formOf, type PieceForm, specOf, withNewTask, withoutTask } from "./form";
+import type { TaskSpec } from "../shell";
+import { formOf, type PieceForm, tasksOf, withNewTask, withoutTask } from "./form";
 
 const WRITER: TaskSpec = {
   id: "writer",
@@ -16,11 +16,8 @@ const WRITER: TaskSpec = {
   done: true,
   may_be_empty: false,
 };
-const SPEC: PieceSpec = {
-  name: "csv",
-  goal: null,
-  base: "develop",
-  flow: { gate: "make test", max_retries: 3 },
+const blankForm = () => withNewTask({ tasks: [] });
+const SPEC = {
   tasks: [
     WRITER,
     { ...WRITER, id: "docs", title: "Docs", command: "make docs", needs: ["writer"] },
@@ -33,11 +30,11 @@ function titled(form: PieceForm, ...titles: string[]) {
     ...task,
     title: titles[index - form.tasks.length] ?? task.title,
   }));
-  return specOf({ ...longer, tasks }, {}).tasks.map((task) => task.id);
+  return tasksOf({ ...longer, tasks }).map((task) => task.id);
 }
 
-test("a draft that is opened and saved keeps all that the form does not show", () => {
-  expect(specOf(formOf(SPEC), SPEC.flow)).toEqual(SPEC);
+test("a draft that is opened and saved is unchanged", () => {
+  expect(tasksOf(formOf(SPEC))).toEqual(SPEC.tasks);
 });
 
 test("ids come from titles, in any script, and never collide", () => {
@@ -52,15 +49,25 @@ test("ids come from titles, in any script, and never collide", () => {
 });
 
 test("removing a task removes the needs on it", () => {
-  expect(specOf(withoutTask(formOf(SPEC), 0), {}).tasks).toMatchObject([{ id: "docs", needs: [] }]);
+  expect(tasksOf(withoutTask(formOf(SPEC), 0))).toMatchObject([{ id: "docs", needs: [] }]);
 });
 
 test("only the text of the chosen kind is saved", () => {
   const form = blankForm();
   const saved = (runs: "agent" | "command") => {
     const tasks = form.tasks.map((task) => ({ ...task, runs, brief: "b", command: "c" }));
-    return specOf({ ...form, tasks }, {}).tasks[0];
+    return tasksOf({ ...form, tasks })[0];
   };
   expect(saved("agent")).toMatchObject({ brief: "b", command: null });
   expect(saved("command")).toMatchObject({ brief: null, command: "c" });
+});
+
+test("a new id carries the needs on it along", () => {
+  const tasks = formOf(SPEC).tasks.map((task) => ({ ...task, id: `my-${task.id}` }));
+  expect(tasksOf({ tasks })[1]).toMatchObject({ id: "my-docs", needs: ["my-writer"] });
+});
+
+test("needs on tasks outside the form are kept, and their ids are not taken", () => {
+  const form = withNewTask(formOf({ tasks: [{ ...WRITER, needs: ["task-2"] }] }));
+  expect(tasksOf(form, ["task-2"])).toMatchObject([{ needs: ["task-2"] }, { id: "task-2-2" }]);
 });

@@ -5,23 +5,23 @@ import type { PieceSpec, TaskSpec } from "../shell";
 export type TaskForm = {
   /** Stable while the title, and so the id, is still being typed. */
   key: number;
+  /** Empty for an id that follows the title. */
+  id: string;
   title: string;
   runs: "agent" | "command";
   brief: string;
   command: string;
   needs: number[];
-  /** The stored task, with its id and the fields that the form does not show. */
+  /** The ids of needed tasks that are not in this form. */
+  outside: string[];
+  options: TaskOptions;
   stored: TaskSpec | null;
 };
 
-export type PieceForm = {
-  name: string;
-  goal: string;
-  base: string;
-  tasks: TaskForm[];
-};
+export type TaskOptions = Omit<TaskSpec, "id" | "title" | "brief" | "command" | "needs">;
+export type PieceForm = { tasks: TaskForm[] };
 
-const UNSHOWN = {
+const NO_OPTIONS: TaskOptions = {
   agent: null,
   model: null,
   gate: null,
@@ -29,69 +29,91 @@ const UNSHOWN = {
   touches: [],
   done: false,
   may_be_empty: null,
-} satisfies Partial<TaskSpec>;
-
-export const blankForm = () => withNewTask({ name: "", goal: "", base: "", tasks: [] });
+};
 
 export function withNewTask(form: PieceForm): PieceForm {
   const key = form.tasks.reduce((highest, task) => Math.max(highest, task.key), -1) + 1;
-  const blank = { title: "", brief: "", command: "", needs: [], stored: null };
-  return { ...form, tasks: [...form.tasks, { key, runs: "agent", ...blank }] };
+  const blank = { id: "", title: "", brief: "", command: "", needs: [], outside: [], stored: null };
+  return { tasks: [...form.tasks, { key, runs: "agent", options: NO_OPTIONS, ...blank }] };
 }
 
 export function withoutTask(form: PieceForm, key: number): PieceForm {
-  const tasks = form.tasks
-    .filter((task) => task.key !== key)
-    .map((task) => ({ ...task, needs: task.needs.filter((need) => need !== key) }));
-  return { ...form, tasks };
+  const tasks = form.tasks.filter((task) => task.key !== key);
+  return { tasks: tasks.map((task) => withNeed(task, key, false)) };
 }
 
-export function formOf(spec: PieceSpec): PieceForm {
+export function withNeed(task: TaskForm, key: number, needed: boolean): TaskForm {
+  return { ...task, needs: toggled(task.needs, key, needed) };
+}
+
+export function toggled<T>(items: T[], item: T, included: boolean): T[] {
+  const others = items.filter((other) => other !== item);
+  return included ? [...others, item] : others;
+}
+
+export function formOf(spec: Pick<PieceSpec, "tasks">): PieceForm {
   const keys = new Map(spec.tasks.map((task, key) => [task.id, key]));
-  const tasks = spec.tasks.map(
-    (task, key): TaskForm => ({
+  const tasks = spec.tasks.map((stored, key): TaskForm => {
+    const { id, title, brief, command, needs, ...options } = stored;
+    // A task that is still blank has no id of its own yet.
+    return {
       key,
-      title: task.title ?? "",
-      runs: task.command === null ? "agent" : "command",
-      brief: task.brief ?? "",
-      command: task.command ?? "",
-      needs: task.needs.flatMap((id) => keys.get(id) ?? []),
-      stored: task,
-    }),
-  );
-  return { name: spec.name, goal: spec.goal ?? "", base: spec.base ?? "", tasks };
+      id: title === null && id === `task-${key + 1}` && !command && !brief ? "" : id,
+      title: title ?? "",
+      runs: command === null ? "agent" : "command",
+      brief: brief ?? "",
+      command: command ?? "",
+      needs: needs.flatMap((need) => keys.get(need) ?? []),
+      outside: needs.filter((need) => !keys.has(need)),
+      options,
+      stored,
+    };
+  });
+  return { tasks };
 }
 
-/** Each task's id, by its key. A stored task keeps its own; a new one's comes from its title. */
-export function idsOf(tasks: TaskForm[]): Map<number, string> {
-  const taken = new Set(tasks.map((task) => task.stored?.id));
+/** Empty if the text has no words. */
+function slugOf(text: string): string {
+  const words = text.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return [...words.slice(0, 5).join("-")].slice(0, 40).join("");
+}
+
+/** `stem`, or else the first of `stem-2`, `stem-3`… that is free. */
+function unused(stem: string, taken: ReadonlySet<string>): string {
+  let name = stem;
+  for (let copy = 2; taken.has(name); copy++) name = `${stem}-${copy}`;
+  return name;
+}
+
+/** Each task's id, by its key: the one that it was given, or one made from its title. */
+export function idsOf(tasks: TaskForm[], others: string[] = []): Map<number, string> {
+  const taken = new Set([...others, ...tasks.map((task) => task.id)]);
   const derive = (title: string, position: number) => {
-    const words = title.toLowerCase().match(/[\p{L}\p{M}\p{N}]+/gu) ?? ["task", position];
-    const stem = [...words.slice(0, 5).join("-")].slice(0, 40).join("");
-    let id = stem;
-    for (let copy = 2; taken.has(id); copy++) id = `${stem}-${copy}`;
+    const id = unused(slugOf(title) || `task-${position}`, taken);
     taken.add(id);
     return id;
   };
-  return new Map(
-    tasks.map((task, index) => [task.key, task.stored?.id ?? derive(task.title, index + 1)]),
-  );
+  return new Map(tasks.map((task, index) => [task.key, task.id || derive(task.title, index + 1)]));
 }
 
-export function specOf(form: PieceForm, flow: PieceSpec["flow"]): PieceSpec {
-  const ids = idsOf(form.tasks);
-  const tasks = form.tasks.map((task): TaskSpec => {
+export function tasksOf(form: PieceForm, others: string[] = []): TaskSpec[] {
+  const ids = idsOf(form.tasks, others);
+  return form.tasks.map((task) => {
     const isCommand = task.runs === "command";
     const hadBoth = Boolean(task.stored?.command && task.stored.brief);
     return {
-      ...(task.stored ?? UNSHOWN),
+      ...task.options,
       id: ids.get(task.key) ?? "",
       title: task.title.trim() || null,
       brief: isCommand && !hadBoth ? null : task.brief,
       command: isCommand ? task.command : null,
-      needs: task.needs.flatMap((key) => ids.get(key) ?? []),
+      needs: [...task.outside, ...task.needs.flatMap((key) => ids.get(key) ?? [])],
+      touches: task.options.touches.map((glob) => glob.trim()).filter(Boolean),
     };
   });
-  const [goal, base] = [form.goal.trim() || null, form.base.trim() || null];
-  return { name: form.name.trim(), goal, base, flow, tasks };
 }
+
+export const specOf = (form: PieceForm, flow: PieceSpec["flow"]) => ({
+  flow,
+  tasks: tasksOf(form),
+});

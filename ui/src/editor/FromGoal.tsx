@@ -1,0 +1,156 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import type { Go } from "../app/place";
+import { RefusalBanner } from "../components/Banner";
+import { Button } from "../components/Button";
+import { useKept } from "../components/useKept";
+import { refreshPiece } from "../engine/feed";
+import { type Layer, type PieceId, type ProjectView, shell, type Value } from "../shell";
+import { Commands } from "./Commands";
+import { BLANK_PIECE, bound, tidied } from "./draft";
+import { FileField } from "./FileField";
+import { useFileDrop } from "./useFileDrop";
+import "../flow/flow.css";
+
+const PIPELINES = [
+  {
+    label: "Plan and build",
+    help: "An agent proposes the tasks, and others build them.",
+    phases: ["plan", "build"],
+  },
+  {
+    label: "Full pipeline",
+    help: "A spec and an architecture first, and a check of the whole at the end.",
+    phases: ["spec", "architecture", "plan", "build", "integrate"],
+  },
+];
+
+export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
+  const [spec, setSpec, forgetSpec] = useKept(`goal/${project.id}`, () => BLANK_PIECE);
+  const [path, setPath, forgetPath] = useKept(`spec-path/${project.id}`, () => "");
+  const configured = useQuery({
+    queryKey: ["project", project.id, "settings"],
+    queryFn: () => shell.configure({ of: { scope: "project", id: project.id }, changes: [] }),
+    gcTime: 0,
+  });
+  const settings = configured.data?.settings ?? [];
+  const inherited = Object.fromEntries(settings.map(({ key, value }) => [key, value]));
+  const flow: Record<string, Value | null> = { ...inherited, ...spec.flow };
+  const setFlow = (changed: Layer) => setSpec({ ...spec, flow: { ...spec.flow, ...changed } });
+  const bind = bound(spec, setSpec);
+  const isOver = useFileDrop(setPath);
+  const phases = [flow.phases ?? ["plan", "build"]].flat().join();
+
+  const plan = useMutation({
+    mutationFn: async () => {
+      const file = path.trim() && (await shell.resolvePath(path.trim(), project.path));
+      const spec_file = file ? await shell.readSpecFile({ path: file }) : null;
+      const draft = { project: project.id, spec: { ...tidied(spec), spec_file }, replace: null };
+      const { id } = await shell.saveDraft(draft);
+      await startOrForget(id);
+      return id;
+    },
+    onSuccess: async (piece) => {
+      await refreshPiece(piece);
+      forgetSpec();
+      forgetPath();
+      go({ view: "piece", piece });
+    },
+  });
+  const canPlan = Boolean(spec.goal?.trim() || path.trim()) && !plan.isPending;
+
+  return (
+    <>
+      <div className="scroller">
+        <div className="page goal">
+          <label className="field">
+            <span>Goal</span>
+            <textarea
+              rows={4}
+              placeholder="What should be there in the morning? For example: export any report as CSV, from the API and the toolbar."
+              onKeyDown={(event) => {
+                const isSubmit = event.key === "Enter" && (event.ctrlKey || event.metaKey);
+                if (isSubmit && canPlan) plan.mutate();
+              }}
+              {...bind("goal")}
+            />
+          </label>
+          <div data-over={isOver}>
+            <FileField
+              label="Spec file"
+              placeholder="Optional. Drop one here; it need not be committed"
+              folder={project.path}
+              path={path}
+              onType={setPath}
+              onPick={setPath}
+            />
+          </div>
+          <div className="halves" role="radiogroup" aria-label="Phases">
+            {PIPELINES.map((pipeline) => (
+              <div
+                key={pipeline.label}
+                className="option"
+                data-chosen={phases === pipeline.phases.join()}
+              >
+                <label>
+                  <input
+                    type="radio"
+                    name="phases"
+                    checked={phases === pipeline.phases.join()}
+                    onChange={() => setFlow({ phases: pipeline.phases })}
+                  />
+                  <b>{pipeline.label}</b>
+                  <span className="dim">{pipeline.help}</span>
+                </label>
+              </div>
+            ))}
+          </div>
+          <label className="row">
+            <input
+              type="checkbox"
+              checked={flow.auto_resume === true}
+              onChange={(event) => setFlow({ auto_resume: event.target.checked })}
+            />
+            <span>Pass checkpoints without me</span>
+            <span className="dim clip">
+              {flow.auto_resume
+                ? "It goes on to Review by itself."
+                : "Otherwise the plan waits for your approval."}
+            </span>
+          </label>
+          <div className="halves">
+            <label className="field">
+              <span>Name</span>
+              <input placeholder="Made from the goal" spellCheck={false} {...bind("name")} />
+            </label>
+            <label className="field">
+              <span>Base</span>
+              <input placeholder="The current branch" spellCheck={false} {...bind("base")} />
+            </label>
+          </div>
+          <Commands suggested={{}} flow={flow} set={setFlow} />
+        </div>
+      </div>
+      <div className="banners">
+        <RefusalBanner error={plan.error} />
+      </div>
+      <footer className="row">
+        <span className="dim grow">An agent starts planning at once.</span>
+        <Button look="lead" disabled={!canPlan} onClick={() => plan.mutate()}>
+          Plan It
+        </Button>
+      </footer>
+    </>
+  );
+}
+
+/** The form still holds everything, and a draft left behind would take its name. */
+async function startOrForget(piece: PieceId) {
+  try {
+    await shell.actOnPiece({ piece, action: "start" });
+  } catch (refusal) {
+    const { state } = await shell.getPiece({ piece });
+    if (state !== "draft") return;
+    await shell.deletePiece({ piece });
+    throw refusal;
+  }
+}

@@ -1,0 +1,146 @@
+import { Plus, Undo2 } from "lucide-react";
+import { useState } from "react";
+import { Banner, Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { Empty } from "../components/Loaded";
+import type { TaskSpec } from "../shell";
+import {
+  formOf,
+  idsOf,
+  type PieceForm,
+  type TaskForm,
+  tasksOf,
+  withNeed,
+  withNewTask,
+  withoutTask,
+} from "./form";
+import { gist, type Planned } from "./PlanCard";
+import { type Need, PlanGraph } from "./PlanGraph";
+import { TaskFields } from "./TaskFields";
+import { FAULT_LABELS, useFaults } from "./useFaults";
+import "./editor.css";
+
+type Props = {
+  tasks: TaskSpec[];
+  onChange: (tasks: TaskSpec[]) => void;
+  /** The ids of existing tasks that these may need. */
+  others?: string[];
+};
+
+export function GraphEditor({ tasks, onChange, others = [] }: Props) {
+  // The form knows more than the tasks do, such as which ids still follow their titles.
+  const [held, hold] = useState(() => ({ tasks, form: formOf({ tasks }) }));
+  const isHeld = held.tasks === tasks || JSON.stringify(held.tasks) === JSON.stringify(tasks);
+  const form = isHeld ? held.form : formOf({ tasks });
+  const [chosen, choose] = useState({ key: 0, isNew: false });
+  const [beforeRemoval, setBeforeRemoval] = useState<PieceForm | null>(null);
+  const faults = useFaults(tasks, others);
+
+  const ids = idsOf(form.tasks, others);
+  const at = Math.max(
+    0,
+    form.tasks.findIndex(({ key }) => key === chosen.key),
+  );
+  const task = form.tasks[at];
+  const fault = faults.get(at);
+
+  const change = (next: PieceForm, undone: PieceForm | null = null) => {
+    const written = tasksOf(next, others);
+    hold({ tasks: written, form: next });
+    setBeforeRemoval(undone);
+    onChange(written);
+  };
+  const select = (key: number | string) => choose({ key: Number(key), isNew: false });
+  const add = () => {
+    const next = withNewTask(form);
+    change(next);
+    choose({ key: next.tasks.at(-1)?.key ?? 0, isNew: true });
+  };
+  const remove = (key: number) => {
+    change(withoutTask(form, key), form);
+    select((form.tasks[at + 1] ?? form.tasks[at - 1])?.key ?? 0);
+  };
+  const rewire = (removed: Need | null, added: Need | null) => {
+    const set = (each: TaskForm, need: Need | null, needed: boolean) =>
+      need?.target === String(each.key) ? withNeed(each, Number(need.source), needed) : each;
+    const rewired = form.tasks.map((each) => set(set(each, removed, false), added, true));
+    change({ tasks: rewired }, removed && form);
+    if (added) select(added.target);
+  };
+  const planned = form.tasks.map((each, index): Planned => {
+    const [title, isCommand] = [each.title || (ids.get(each.key) ?? ""), each.runs === "command"];
+    const text = isCommand ? each.command : each.brief;
+    const key = faults.get(index)?.key;
+    return {
+      id: String(each.key),
+      position: index + 1,
+      title,
+      text: isCommand ? text : gist(title, text),
+      isCommand,
+      done: each.options.done,
+      needs: each.needs.map(String),
+      fault:
+        key &&
+        (text.trim()
+          ? (FAULT_LABELS[key] ?? `Check its ${key}`)
+          : `No ${isCommand ? "command" : "brief"} yet`),
+    };
+  });
+
+  return (
+    <div className="plan">
+      <div className="screen">
+        <div className="row toolbar">
+          <Button onClick={add}>
+            <Plus size={13} />
+            Add Task
+          </Button>
+          {beforeRemoval && (
+            <Button onClick={() => change(beforeRemoval)}>
+              <Undo2 size={13} />
+              Undo
+            </Button>
+          )}
+          {form.tasks.length > 1 && (
+            <small className="dim clip">
+              Drag from a task's right dot to a task that needs it.
+            </small>
+          )}
+        </div>
+        {task ? (
+          <PlanGraph
+            tasks={planned}
+            selected={String(task.key)}
+            onSelect={select}
+            onRewire={rewire}
+          />
+        ) : (
+          <Empty title="No tasks yet">
+            <p>Add a task for each part of the work that can be checked by itself.</p>
+          </Empty>
+        )}
+      </div>
+      {task && (
+        <div className="plan-side">
+          <TaskFields
+            key={task.key}
+            task={task}
+            position={at + 1}
+            tasks={form.tasks}
+            ids={ids}
+            others={others}
+            renames
+            takesFocus={chosen.isNew}
+            onChange={(next) => change({ tasks: form.tasks.with(at, next) })}
+            onRemove={() => remove(task.key)}
+          />
+          {fault && task[task.runs === "agent" ? "brief" : "command"].trim() && (
+            <Banner tone="wait" title={<Sentence text={fault.refusal.message} />}>
+              <Sentence text={fault.refusal.hint ?? ""} />
+            </Banner>
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,47 @@
+import { CircleAlert, Terminal } from "lucide-react";
+import { Button } from "../components/Button";
+import { StateIcon } from "../components/State";
+
+/** A task that has not run yet, as the editor and the preview draw it. */
+export type Planned = {
+  /** Stable while the task is edited. */
+  id: string;
+  position: number;
+  title: string;
+  text: string;
+  isCommand: boolean;
+  done: boolean;
+  needs: string[];
+  fault?: string;
+};
+
+type Props = { task: Planned; selected: boolean; onSelect: (id: string) => void };
+
+export function PlanCard({ task, selected, onSelect }: Props) {
+  const name = `${task.position} ${task.title}`;
+  return (
+    <article
+      className={`card plan-card nopan ${task.fault ? "card-blocked" : ""}`}
+      aria-label={name}
+      aria-current={selected}
+    >
+      <div className="row top">
+        <StateIcon state={task.done ? "done" : "pending"} />
+        <Button look="quiet" className="card-title" title={name} onClick={() => onSelect(task.id)}>
+          <span className="clamp">{name}</span>
+        </Button>
+      </div>
+      <small className={`row ${task.fault ? "wait" : "dim"}`}>
+        {task.fault ? <CircleAlert size={12} /> : task.isCommand && <Terminal size={12} />}
+        <span className="clip">{task.fault ?? (task.done ? "Already done" : task.text)}</span>
+      </small>
+    </article>
+  );
+}
+
+/** What a card has room for, after a first line that only repeats the title. */
+export function gist(title: string, text: string): string {
+  const lines = text.slice(0, 600).split("\n");
+  const start = title.slice(0, 30);
+  return lines.find((line) => line.trim() && !line.includes(start)) ?? "";
+}

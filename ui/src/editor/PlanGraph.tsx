@@ -1,0 +1,154 @@
+import {
+  BaseEdge,
+  type Connection,
+  type Edge,
+  EdgeLabelRenderer,
+  type EdgeProps,
+  getBezierPath,
+  Handle,
+  type Node,
+  type NodeProps,
+  Position,
+  ReactFlow,
+} from "@xyflow/react";
+import { X } from "lucide-react";
+import { type ComponentProps, useMemo, useRef } from "react";
+import { Button } from "../components/Button";
+import { VirtualList } from "../components/VirtualList";
+import { layOut } from "../graph/layout";
+import { withoutCycles } from "./cycles";
+import { PlanCard, type Planned } from "./PlanCard";
+import { usePlanViewport } from "./usePlanViewport";
+import "@xyflow/react/base.css";
+import "../graph/graph.css";
+
+/** `target` needs `source`. */
+export type Need = Pick<Connection, "source" | "target">;
+
+type Props = {
+  tasks: Planned[];
+  selected: string | null;
+  onSelect: (id: string) => void;
+  /** Without it, the graph is only shown. */
+  onRewire?: (removed: Need | null, added: Need | null) => void;
+};
+type CardNode = Node<ComponentProps<typeof PlanCard>>;
+type NeedEdge = Edge<{ path?: string; cut?: { label: string; run: () => void } }>;
+
+const CARD = { width: 184, height: 76 };
+/** Past these, a picture says less than a list, and takes too long to lay out. */
+const [MOST_TASKS, MOST_NEEDS] = [300, 1200];
+
+const NODE_TYPES = {
+  task: ({ data, isConnectable }: NodeProps<CardNode>) => (
+    <>
+      <PlanCard {...data} />
+      <Handle type="target" position={Position.Left} isConnectable={isConnectable} />
+      <Handle type="source" position={Position.Right} isConnectable={isConnectable} />
+    </>
+  ),
+};
+const EDGE_TYPES = {
+  need: (edge: EdgeProps<NeedEdge>) => {
+    const { path = getBezierPath(edge)[0], cut } = edge.data ?? {};
+    return (
+      <>
+        <BaseEdge path={path} />
+        {cut && (
+          <EdgeLabelRenderer>
+            <Button
+              className="cut nopan"
+              style={{ offsetPath: `path("${path}")` }}
+              aria-label={cut.label}
+              title={cut.label}
+              onClick={cut.run}
+            >
+              <X size={10} />
+            </Button>
+          </EdgeLabelRenderer>
+        )}
+      </>
+    );
+  },
+};
+
+export function PlanGraph(props: Props) {
+  const { tasks, selected, onSelect } = props;
+  const needs = tasks.reduce((sum, task) => sum + task.needs.length, 0);
+  if (tasks.length <= MOST_TASKS && needs <= MOST_NEEDS) return <Drawn {...props} />;
+  return (
+    <div className="screen plan-list">
+      <p className="toolbar dim">This plan is too large to draw, so its tasks are listed.</p>
+      <VirtualList label="Tasks" items={tasks} keyOf={(task) => task.id} rowHeight={58}>
+        {(task) => <PlanCard task={task} selected={task.id === selected} onSelect={onSelect} />}
+      </VirtualList>
+    </div>
+  );
+}
+
+function Drawn({ tasks, selected, onSelect, onRewire }: Props) {
+  // As text, so that typing does not lay the graph out again.
+  const shape = JSON.stringify(tasks.map(({ id, needs }) => ({ id, needs, ...CARD })));
+  const layout = useMemo(() => layOut(withoutCycles(JSON.parse(shape))), [shape]);
+  const { pane, flowProps, zoomButtons } = usePlanViewport(layout, selected);
+  const wasMoved = useRef(false);
+
+  const nodes = tasks.map((task): CardNode => {
+    const { x = 0, y = 0 } = layout.boxes.get(task.id) ?? {};
+    const data = { task, selected: task.id === selected, onSelect };
+    return { id: task.id, type: "task", position: { x, y }, measured: CARD, data };
+  });
+  const paths = new Map(layout.links.map((link) => [idOf(link), link.path]));
+  const positions = new Map(tasks.map((task) => [task.id, task.position]));
+  const edges = tasks.flatMap(({ id: target, needs, position }) =>
+    needs.map((source): NeedEdge => {
+      const id = idOf({ source, target });
+      const label = `Disconnect task ${position} from task ${positions.get(source)}`;
+      const run = () => onRewire?.({ source, target }, null);
+      const cut = onRewire && target === selected ? { label, run } : undefined;
+      const isNear = source === selected || target === selected;
+      const className = paths.has(id) ? (isNear ? "near" : "") : "circular";
+      return { id, type: "need", source, target, className, data: { path: paths.get(id), cut } };
+    }),
+  );
+
+  return (
+    <div ref={pane} className={`graph ${onRewire ? "editable" : ""}`}>
+      <ReactFlow
+        aria-label="Graph of tasks"
+        nodes={nodes}
+        edges={edges}
+        nodeTypes={NODE_TYPES}
+        edgeTypes={EDGE_TYPES}
+        {...flowProps}
+        onNodeClick={(_, node) => onSelect(node.id)}
+        nodesConnectable={Boolean(onRewire)}
+        edgesReconnectable={Boolean(onRewire)}
+        connectOnClick={false}
+        isValidConnection={({ source, target }) => source !== target}
+        onConnect={(need) => onRewire?.(null, need)}
+        onReconnectStart={() => {
+          wasMoved.current = false;
+        }}
+        onReconnect={(edge, need) => {
+          wasMoved.current = true;
+          onRewire?.(edge, need);
+        }}
+        onReconnectEnd={(_, edge) => wasMoved.current || onRewire?.(edge, null)}
+        panOnScroll
+        zoomOnDoubleClick={false}
+        nodesDraggable={false}
+        nodesFocusable={false}
+        edgesFocusable={false}
+        elementsSelectable={false}
+        panActivationKeyCode={null}
+        deleteKeyCode={null}
+        proOptions={{ hideAttribution: true }}
+      >
+        {zoomButtons}
+      </ReactFlow>
+    </div>
+  );
+}
+
+const idOf = ({ source, target }: Need) => JSON.stringify([source, target]);

@@ -1,0 +1,135 @@
+import { ArrowLeft } from "lucide-react";
+import { useMemo, useState } from "react";
+import { Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { Select } from "../components/Dropdown";
+import { Empty } from "../components/Loaded";
+import type { PieceSpec, PlanPreview, TaskSpec } from "../shell";
+import { capitalized, count, dotted, listed } from "../text/format";
+import { bound } from "./draft";
+import { gist, type Planned } from "./PlanCard";
+import { PlanGraph } from "./PlanGraph";
+
+type Props = {
+  preview: PlanPreview;
+  onChange: (spec: PieceSpec) => void;
+  onTag: (tag: string) => void;
+};
+
+export function Preview(props: Props) {
+  const { tasks } = props.preview.spec;
+  const [selected, select] = useState<string | null>(null);
+  const planned = useMemo(() => tasks.map(asPlanned), [tasks]);
+  const task = tasks.find(({ id }) => id === selected);
+  return (
+    <section className="plan" aria-label="Preview">
+      {tasks.length > 0 ? (
+        <PlanGraph tasks={planned} selected={selected} onSelect={select} />
+      ) : (
+        <Empty title="No tasks yet">
+          <p>An agent plans them when the piece starts.</p>
+        </Empty>
+      )}
+      <div className="plan-side" key={selected}>
+        {task ? <Task task={task} onBack={() => select(null)} /> : <Summary {...props} />}
+      </div>
+    </section>
+  );
+}
+
+function asPlanned({ id, title, brief, command, done, needs }: TaskSpec, index: number): Planned {
+  const text = command ?? gist(title ?? id, brief ?? "");
+  const isCommand = command !== null;
+  return { id, position: index + 1, title: title ?? id, text, isCommand, done, needs };
+}
+
+function Summary({ preview, onChange, onTag }: Props) {
+  const { format, spec, dropped, assumed, tags } = preview;
+  const done = spec.tasks.filter((task) => task.done).length;
+  const facts = Object.entries({ base: spec.base, spec: spec.spec_file?.name, ...spec.flow });
+  const bind = bound(spec, onChange);
+  return (
+    <>
+      <div>
+        <h2>{capitalized(format)}</h2>
+        <p className="dim">
+          {dotted(count(spec.tasks.length, "task"), done > 0 && `${done} done`)}
+        </p>
+      </div>
+      {tags.length > 1 && (
+        <div className="row">
+          <label htmlFor="plan-tag">Tag</label>
+          <Select id="plan-tag" value={tags[0]} onChange={(event) => onTag(event.target.value)}>
+            {tags.toSorted().map((tag) => (
+              <option key={tag}>{tag}</option>
+            ))}
+          </Select>
+        </div>
+      )}
+      <label className="field">
+        <span>Name</span>
+        <input spellCheck={false} {...bind("name")} />
+      </label>
+      <label className="field">
+        <span>Goal</span>
+        <textarea rows={2} placeholder="Every agent reads it" {...bind("goal")} />
+      </label>
+      <Facts facts={facts} />
+      <Notes title="Dropped" notes={dropped} />
+      <Notes title="Assumed" notes={assumed} />
+    </>
+  );
+}
+
+function Task({ task, onBack }: { task: TaskSpec; onBack: () => void }) {
+  const { title, brief, command, needs, ...rest } = task;
+  return (
+    <>
+      <div>
+        <Button look="link" onClick={onBack}>
+          <ArrowLeft size={12} /> The whole plan
+        </Button>
+        <h2 className="prose">{title ?? task.id}</h2>
+      </div>
+      <Facts facts={Object.entries({ ...rest, needs: listed(needs) })} />
+      <p className={`prose ${command ? "mono" : ""}`}>{command ?? brief}</p>
+    </>
+  );
+}
+
+/** Keys of the piece file, but for those that are not set. */
+function Facts({ facts }: { facts: [string, unknown][] }) {
+  const written = facts.map(([key, value]) => [key, [value].flat().join(", ")] as const);
+  const shown = written.filter(([key, value]) => value && !(key === "done" && value === "false"));
+  if (shown.length === 0) return null;
+  return (
+    <dl className="facts">
+      {shown.map(([key, value]) => (
+        <div key={key}>
+          <dt>{key}</dt>
+          <dd className="mono prose">{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Notes({ title, notes }: { title: string; notes: string[] }) {
+  if (notes.length === 0) return null;
+  return (
+    <section aria-label={title}>
+      <h3>{title}</h3>
+      <ul className="import-notes">
+        {notes.map((note) => {
+          const [cause = "", ...subjects] = note.split(": ");
+          return (
+            <li key={note}>
+              <Sentence text={cause} />
+              {subjects.length > 0 && <span className="dim">: {subjects.join(": ")}</span>}
+            </li>
+          );
+        })}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,101 @@
+import { Select } from "../components/Dropdown";
+import type { Agent } from "../shell";
+import type { TaskOptions as Options, TaskForm } from "./form";
+
+const AGENTS = { claude: "Claude Code", codex: "Codex" } satisfies Partial<Record<Agent, string>>;
+
+type Props = { task: TaskForm; id: string; renames: boolean; onChange: (task: TaskForm) => void };
+
+/** The keys that most tasks leave alone. */
+export function TaskOptions({ task, id, renames, onChange }: Props) {
+  const { options } = task;
+  const isCommand = task.runs === "command";
+  const set = (changed: Partial<Options>) =>
+    onChange({ ...task, options: { ...options, ...changed } });
+  const text = (key: "model" | "area" | "gate") => ({
+    value: options[key] ?? "",
+    spellCheck: false,
+    onChange: (event: { target: { value: string } }) => set({ [key]: event.target.value || null }),
+  });
+  const tick = (label: string, checked: boolean, change: (on: boolean) => Partial<Options>) => (
+    <label className="row">
+      <input type="checkbox" checked={checked} onChange={(e) => set(change(e.target.checked))} />
+      <span>{label}</span>
+    </label>
+  );
+  return (
+    <details className="task-options">
+      <summary className="clip">
+        <span>More</span> <code className="dim">{id}</code>
+      </summary>
+      <div>
+        <div className="halves">
+          <label className="field">
+            <span>Id</span>
+            <input
+              className="mono"
+              value={task.id}
+              placeholder={id}
+              disabled={!renames}
+              spellCheck={false}
+              onChange={(event) => onChange({ ...task, id: event.target.value })}
+            />
+          </label>
+          <label className="field">
+            <span>Area</span>
+            <input placeholder="A label" {...text("area")} />
+          </label>
+        </div>
+        {!isCommand && (
+          <div className="halves">
+            <div className="field">
+              <label htmlFor={`agent-${task.key}`}>Agent</label>
+              <Select
+                id={`agent-${task.key}`}
+                value={options.agent ?? ""}
+                onChange={(event) => set({ agent: (event.target.value as Agent) || null })}
+              >
+                <option value="">The piece's</option>
+                {Object.entries(AGENTS).map(([agent, label]) => (
+                  <option key={agent} value={agent}>
+                    {label}
+                  </option>
+                ))}
+              </Select>
+            </div>
+            <label className="field">
+              <span>Model</span>
+              <input placeholder="The piece's" {...text("model")} />
+            </label>
+          </div>
+        )}
+        <label className="field">
+          <span>Gate</span>
+          <input
+            className="mono"
+            placeholder={options.gate === "" ? "None" : "The piece's"}
+            disabled={options.gate === ""}
+            {...text("gate")}
+          />
+        </label>
+        <label className="field">
+          <span>Touches</span>
+          <textarea
+            className="mono"
+            rows={2}
+            placeholder="src/export/**"
+            spellCheck={false}
+            value={options.touches.join("\n")}
+            onChange={(event) => set({ touches: event.target.value.split("\n") })}
+          />
+          <small className="dim">One glob a line. Tasks that overlap take turns.</small>
+        </label>
+        {tick("Lands without a gate", options.gate === "", (on) => ({ gate: on ? "" : null }))}
+        {tick("May finish without a change", options.may_be_empty ?? isCommand, (on) => ({
+          may_be_empty: on === isCommand ? null : on,
+        }))}
+        {tick("Already done", options.done, (done) => ({ done }))}
+      </div>
+    </details>
+  );
+}
