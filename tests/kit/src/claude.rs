@@ -19,7 +19,7 @@ use serde_json::{Value, json};
 use crate::Sandbox;
 use crate::sandbox::text;
 
-fn tests_folder() -> &'static Path {
+pub(crate) fn tests_folder() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
@@ -43,7 +43,7 @@ impl Sandbox {
 
     /// As [`with_claude`](Self::with_claude), but the CLI is not on PATH.
     pub fn with_model(self) -> (Self, Model) {
-        let model = Model::start(self.root().join("model"));
+        let model = Model::start(self.root().join("model"), "mock_model.py");
         let (config, temporary) = (self.home().join(".claude"), self.root().join("tmp"));
         let sandbox = self
             .with_var("ANTHROPIC_API_KEY", "made-up-key")
@@ -62,15 +62,16 @@ impl Sandbox {
 pub struct Model {
     server: Child,
     folder: PathBuf,
-    port: u16,
+    pub(crate) port: u16,
 }
 
 impl Model {
-    fn start(folder: PathBuf) -> Self {
+    pub(crate) fn start(folder: PathBuf, mock: &str) -> Self {
         fs::create_dir(&folder).unwrap();
         fs::write(folder.join("scripts.json"), "{}").unwrap();
         let mut server = Command::new("python3")
-            .arg(tests_folder().join("mock/mock_model.py"))
+            .arg("-B")
+            .arg(tests_folder().join("mock").join(mock))
             .args([folder.join("scripts.json"), "--log".into(), folder.join("requests.jsonl")])
             .arg("--until-eof")
             .stdin(Stdio::piped())
@@ -119,6 +120,8 @@ pub struct Request {
     pub model: String,
     /// Whether it was paid for by an API key, not by a login.
     pub has_api_key: bool,
+    /// What carried the credential, or for Codex the credential itself.
+    pub credentials: Vec<String>,
     /// The names of the tools that the model was offered.
     pub tools: Vec<String>,
     /// Each content block on a new line, after its role and type: `user/text: ...`.
@@ -133,6 +136,7 @@ impl Request {
             conversation: text(&logged["session"]),
             model: text(&logged["model"]),
             has_api_key: list("credential").any(|header| header == "x-api-key"),
+            credentials: list("credential").collect(),
             tools: list("tools").collect(),
             history: list("history").collect::<Vec<_>>().join("\n"),
         }

@@ -11,6 +11,7 @@
 //! ```
 
 pub mod claude;
+pub mod codex;
 mod git;
 mod marks;
 mod pieces;

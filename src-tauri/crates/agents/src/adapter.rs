@@ -6,19 +6,27 @@ use reprise_core::flow::{Agent, Billing, Flow};
 use reprise_core::loops::Detector;
 use reprise_core::spec::TaskSpec;
 use reprise_core::{
-    Account, Action, Cue, Diagnosis, Duty, Ending, Environment, Exit, FailureKind, JobId, Note,
-    NoteKind, Outcome,
+    Account, Cue, Duty, Ending, Environment, Exit, FailureKind, JobId, Note, NoteKind,
 };
 use serde_json::Value;
 
 use crate::transcript::Item;
-use crate::{Background, Case, Signs, Templates, claude, scripted};
+use crate::{Background, Case, Signs, Templates, claude, codex, scripted};
+
+const AFTER_A_LIMIT: &str =
+    "Resume the piece once the limit has reset, or set `billing` to `api-key` to pay by use.";
+const AFTER_A_CHANGE_OF_ACCOUNT: &str = "Resume the piece from a shell that has the account you \
+                                         want to use. Resuming from here accepts the new one.";
 
 /// Everything that one launch of an agent is told.
 #[derive(Clone, Copy, Debug)]
 pub struct Assignment<'a> {
     pub job: JobId,
     pub duty: Duty,
+    /// The worktree.
+    pub folder: &'a Path,
+    /// The launch's own. It need not exist yet, and an adapter may keep files in it.
+    pub launch_folder: &'a Path,
     pub background: &'a Background,
     pub goal: Option<&'a str>,
     pub task: &'a TaskSpec,
@@ -57,7 +65,14 @@ pub struct Invocation {
 }
 
 /// Takes each event of one launch in turn, and tells where the launch then stands.
-pub(crate) type Follower = Box<dyn FnMut(&Value, &mut Detector) -> Signs + Send + Sync>;
+pub(crate) trait Follower: Send + Sync {
+    fn take(&mut self, event: &Value, detector: &mut Detector);
+
+    /// Reads what the CLI writes elsewhere than on stdout.
+    fn catch_up(&mut self, _: &mut Detector) {}
+
+    fn signs(&self) -> Signs;
+}
 
 type Prepared = Result<Invocation, String>;
 
@@ -66,18 +81,20 @@ pub(crate) struct Adapter {
     pub invocation: fn(&Assignment, &mut Environment) -> Prepared,
     /// The prompt in the first line of stdin, if the CLI reads it as JSON.
     pub prompt_in: fn(&Value) -> Option<&str>,
-    pub note_line: fn(&Note, words: &str) -> String,
+    /// `None` if a live launch cannot be told anything.
+    pub note_line: fn(&Note, words: &str) -> Option<String>,
     pub diagnosis_invocation: fn(&Case, &mut Environment) -> Prepared,
-    /// The structured answer of a launch that has finished.
-    pub answer: fn(stdout: &Path) -> Value,
     /// The arguments that open a conversation for a person.
     pub reopen: fn(conversation: &str) -> Option<Vec<&str>>,
     /// What is wrong, and how to put it right.
     pub missing_cli: fn(program: &str) -> [String; 2],
     pub account: fn(Billing, &Environment) -> Option<Account>,
-    pub hold_fix: fn(Option<FailureKind>) -> &'static str,
+    /// What lifts a hold for a credential, for an account that cannot pay, and for the CLI itself.
+    pub log_in: &'static str,
+    pub pay: &'static str,
+    pub mend: fn() -> String,
     pub classify: fn(&Exit, stdout: &Path, stderr: &Path) -> Ending,
-    pub follower: fn() -> Follower,
+    pub follower: fn(stdout: &Path) -> Box<dyn Follower>,
     /// The folder that the agent works in, if this event names it.
     pub folder: fn(&Value) -> Option<&str>,
     /// What an event shows in a transcript. `None` if it is of no known type.
@@ -85,21 +102,13 @@ pub(crate) struct Adapter {
 }
 
 impl Adapter {
-    pub fn of(agent: Agent) -> Option<&'static Self> {
+    pub fn of(agent: Agent) -> &'static Self {
         match agent {
-            Agent::Claude => Some(&claude::ADAPTER),
-            Agent::Scripted => Some(&scripted::ADAPTER),
-            Agent::Codex => None,
+            Agent::Claude => &claude::ADAPTER,
+            Agent::Codex => &codex::ADAPTER,
+            Agent::Scripted => &scripted::ADAPTER,
         }
     }
-}
-
-pub fn is_supported(agent: Agent) -> bool {
-    Adapter::of(agent).is_some()
-}
-
-fn unsupported(agent: Agent) -> String {
-    format!("This version of Reprise cannot run {}. Set `agent` to `claude`.", agent.label())
 }
 
 /// The command line and prompt of a launch. It also applies the `billing` setting to `env`.
@@ -109,17 +118,17 @@ pub fn invocation(
     assignment: &Assignment,
     env: &mut Environment,
 ) -> Result<Invocation, String> {
-    (Adapter::of(agent).ok_or_else(|| unsupported(agent))?.invocation)(assignment, env)
+    (Adapter::of(agent).invocation)(assignment, env)
 }
 
 /// The agent's CLI: a path, or a name to find on PATH.
-pub fn program(agent: Agent, flow: &Flow) -> Option<&str> {
-    Some((Adapter::of(agent)?.program)(flow))
+pub fn program(agent: Agent, flow: &Flow) -> &str {
+    (Adapter::of(agent).program)(flow)
 }
 
 /// The line that passes a note to a live launch.
 pub fn note_line(agent: Agent, note: &Note, templates: &Templates) -> Option<String> {
-    Some((Adapter::of(agent)?.note_line)(note, &templates.posted(note)))
+    (Adapter::of(agent).note_line)(note, &templates.posted(note))
 }
 
 /// A launch that can only read, and that leaves no conversation behind.
@@ -128,19 +137,13 @@ pub fn diagnosis_invocation(
     case: &Case,
     env: &mut Environment,
 ) -> Result<Invocation, String> {
-    (Adapter::of(agent).ok_or_else(|| unsupported(agent))?.diagnosis_invocation)(case, env)
-}
-
-/// What such a launch recommends, once it has finished.
-pub fn diagnosis(agent: Agent, stdout: &Path, actions: &[Action]) -> Result<Diagnosis, String> {
-    let adapter = Adapter::of(agent).ok_or_else(|| unsupported(agent))?;
-    crate::diagnosis::from_answer(&(adapter.answer)(stdout), actions)
+    (Adapter::of(agent).diagnosis_invocation)(case, env)
 }
 
 /// The shell command with which a person goes on in the worktree, and in the conversation if any.
 pub fn take_over(worktree: &Path, conversation: Option<(Agent, &str)>, flow: &Flow) -> String {
     let reopen = conversation.and_then(|(agent, conversation)| {
-        let adapter = Adapter::of(agent)?;
+        let adapter = Adapter::of(agent);
         Some([vec![(adapter.program)(flow)], (adapter.reopen)(conversation)?].concat())
     });
     let folder = worktree.to_string_lossy();
@@ -151,30 +154,34 @@ pub fn take_over(worktree: &Path, conversation: Option<(Agent, &str)>, flow: &Fl
 
 /// Says that `program` was not found, and how to install or name it.
 pub fn missing_cli(agent: Agent, program: &str) -> String {
-    let said = Adapter::of(agent).map(|adapter| (adapter.missing_cli)(program).join(" "));
-    said.unwrap_or_else(|| unsupported(agent))
+    (Adapter::of(agent).missing_cli)(program).join(" ")
 }
 
 /// Says only that `program` was not found, for a hold, which has a fix of its own.
 pub fn cli_not_found(agent: Agent, program: &str) -> String {
-    let said = Adapter::of(agent).map(|adapter| (adapter.missing_cli)(program));
-    said.map_or_else(|| unsupported(agent), |[cause, _]| cause)
+    let [cause, _] = (Adapter::of(agent).missing_cli)(program);
+    cause
 }
 
 /// Who would pay for a launch in `env`. `None` for an agent that costs nothing.
 pub fn account(agent: Agent, billing: Billing, env: &Environment) -> Option<Account> {
-    (Adapter::of(agent)?.account)(billing, env)
+    (Adapter::of(agent).account)(billing, env)
 }
 
 /// What to do about a hold. With no kind, the account changed while the engine restarted.
 pub fn hold_fix(agent: Agent, kind: Option<FailureKind>) -> String {
-    Adapter::of(agent).map_or_else(|| unsupported(agent), |adapter| (adapter.hold_fix)(kind).into())
+    let adapter = Adapter::of(agent);
+    let fix = match kind {
+        Some(FailureKind::TurnAuth) => adapter.log_in.to_owned(),
+        Some(FailureKind::Billing) => adapter.pay.to_owned(),
+        Some(FailureKind::UsageLimit) => return AFTER_A_LIMIT.to_owned(),
+        Some(_) => (adapter.mend)(),
+        None => return AFTER_A_CHANGE_OF_ACCOUNT.to_owned(),
+    };
+    format!("{fix} Then resume the piece.")
 }
 
 /// Reads how a launch ended. A file that is missing counts as empty.
 pub fn classify(agent: Agent, exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
-    match Adapter::of(agent) {
-        Some(adapter) => (adapter.classify)(exit, stdout, stderr),
-        None => Ending::of(Outcome::Unavailable { reason: unsupported(agent) }),
-    }
+    (Adapter::of(agent).classify)(exit, stdout, stderr)
 }

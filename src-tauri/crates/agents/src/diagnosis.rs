@@ -1,6 +1,7 @@
 //! What a read-only agent is asked about a task that did not get done, and what it answers.
 
 use std::fmt::Write;
+use std::path::Path;
 
 use reprise_core::flow::Flow;
 use reprise_core::spec::TaskSpec;
@@ -10,6 +11,7 @@ use serde_json::{Value, json};
 use crate::Templates;
 use crate::text::{one_line, plain, shortened};
 
+pub(crate) const DIAGNOSIS_TURNS: u32 = 20;
 const BRIEF_CHARS: usize = 16_000;
 const EXPLANATION_CHARS: usize = 2000;
 const ATTEMPTS_SHOWN: usize = 10;
@@ -23,6 +25,8 @@ pub struct Case<'a> {
     pub gate_output: Option<&'a str>,
     /// If not, the agent runs in the project's checkout.
     pub in_worktree: bool,
+    /// As that of an [`Assignment`](crate::Assignment).
+    pub launch_folder: &'a Path,
     /// What it may recommend.
     pub actions: &'a [Action],
     pub model: Option<&'a str>,
@@ -68,8 +72,9 @@ impl Case<'_> {
     }
 }
 
-pub(crate) fn from_answer(answer: &Value, actions: &[Action]) -> Result<Diagnosis, String> {
-    let Diagnosis { action, explanation } = serde_json::from_value(answer.clone())
+/// What a launch that finished with this answer recommends.
+pub fn diagnosis(answer: Option<Value>, actions: &[Action]) -> Result<Diagnosis, String> {
+    let Diagnosis { action, explanation } = serde_json::from_value(answer.unwrap_or_default())
         .map_err(|_| "The agent ended without a recommendation.".to_owned())?;
     if !actions.contains(&action) {
         return Err(format!("It recommended {}, which the task does not offer.", action.label()));

@@ -3,27 +3,32 @@
 //! Nothing here starts an agent: the engine does, from an [`Invocation`]. Output files are
 //! streamed, so their size never decides how much memory is used.
 
+mod account;
 mod adapter;
+mod args;
 mod claude;
 mod codex;
 mod command;
 mod diagnosis;
 mod exit;
 mod lines;
+mod outcome;
+mod package;
 mod prompt;
 mod reset_time;
 pub mod sample;
+mod script;
 mod scripted;
 mod text;
 pub mod transcript;
 mod watcher;
 
 pub use adapter::{
-    Assignment, Invocation, account, classify, cli_not_found, diagnosis, diagnosis_invocation,
-    hold_fix, invocation, is_supported, missing_cli, note_line, program, take_over,
+    Assignment, Invocation, account, classify, cli_not_found, diagnosis_invocation, hold_fix,
+    invocation, missing_cli, note_line, program, take_over,
 };
 pub use command::{check_failure, classify_command};
-pub use diagnosis::Case;
+pub use diagnosis::{Case, diagnosis};
 pub use prompt::{Background, Leavings, Templates, evidence};
 pub use reset_time::reset_time;
 pub use scripted::run_scripted;

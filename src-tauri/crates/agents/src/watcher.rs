@@ -20,6 +20,10 @@ pub struct Signs {
     pub stage: Option<String>,
     /// An estimate of this launch's cost.
     pub spent_usd: f64,
+    /// This launch's, from a CLI that reports no cost.
+    pub tokens: u64,
+    /// It has gone past `max_turns`, and its CLI will not stop it.
+    pub out_of_turns: bool,
     /// The ids of the posted notes that have reached the model.
     pub received: Vec<u32>,
     /// Weak signs of a loop.
@@ -35,16 +39,15 @@ pub struct Signs {
 pub struct Watcher {
     stdout: PathBuf,
     lines: Option<Lines>,
-    follower: Option<Follower>,
+    follower: Box<dyn Follower>,
     detector: Detector,
-    signs: Signs,
 }
 
 impl Watcher {
     pub fn new(agent: Agent, stdout: PathBuf, expects_changes: bool) -> Self {
-        let follower = Adapter::of(agent).map(|adapter| (adapter.follower)());
+        let follower = (Adapter::of(agent).follower)(&stdout);
         let detector = Detector::new(expects_changes);
-        Self { stdout, lines: None, follower, detector, signs: Signs::default() }
+        Self { stdout, lines: None, follower, detector }
     }
 
     /// Reads what was appended since the last call. The file need not exist yet.
@@ -60,19 +63,20 @@ impl Watcher {
             self.read_on();
         }
         let verdict = self.detector.judge(tree).clone();
-        Signs { warning: verdict.warning, looping: verdict.looping, ..self.signs.clone() }
+        Signs { warning: verdict.warning, looping: verdict.looping, ..self.follower.signs() }
     }
 
     fn read_on(&mut self) {
         if self.lines.is_none() {
             self.lines = Lines::open(&self.stdout, 0).ok().flatten();
         }
-        if let (Some(lines), Some(follower)) = (&mut self.lines, &mut self.follower) {
+        if let Some(lines) = &mut self.lines {
             while let Ok(Some(line)) = lines.next_finished() {
                 if let Some(event) = line.event() {
-                    self.signs = follower(&event, &mut self.detector);
+                    self.follower.take(&event, &mut self.detector);
                 }
             }
         }
+        self.follower.catch_up(&mut self.detector);
     }
 }

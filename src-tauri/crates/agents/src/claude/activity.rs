@@ -6,7 +6,8 @@ use reprise_core::loops::{Activity, Call, Detector, Purpose, digest};
 use serde_json::Value;
 
 use super::progress::is_prelude;
-use super::{flags, is_delegated, is_synthetic, list, text, tools};
+use super::{is_delegated, is_synthetic, list, text, tools};
+use crate::script;
 
 const MOST_OPEN_CALLS: usize = 256;
 const SUMMARY_OPENING: &str = "This session is being continued";
@@ -68,7 +69,7 @@ impl Calls {
         self.has_detached |= command.contains("nohup ") || command.trim_end().ends_with(" &");
         let is_log = [".log", ".out", ".output", ".txt"].iter().any(|end| path.ends_with(end));
         let purpose = match tool {
-            "Bash" => command_purpose(command, has_background),
+            "Bash" => script::purpose(command, has_background),
             "Read" if has_background && is_log => Purpose::Wait,
             "Read" | "WebFetch" => Purpose::Read,
             "Grep" | "Glob" | "WebSearch" => Purpose::Search,
@@ -103,25 +104,5 @@ impl Calls {
         let found_nothing = call.purpose == Purpose::Search
             && (failed || NOTHING_FOUND.iter().any(|words| output.starts_with(words)));
         detector.take(Activity::Call(call, if found_nothing { "" } else { &output }));
-    }
-}
-
-fn command_purpose(script: &str, has_background: bool) -> Purpose {
-    let commands = flags::commands_of(script);
-    let runs = |command: &str, programs: &[&str]| {
-        let rest = |program: &&str| command.trim_start_matches("do ").strip_prefix(*program);
-        programs.iter().filter_map(rest).any(|rest| rest.is_empty() || rest.starts_with(' '))
-    };
-    let first = commands.iter().find(|command| !runs(command, &["cd"])).unwrap_or(&"");
-    let sleeps = commands.iter().any(|command| runs(command, &["sleep", "wait", "watch"]));
-    let polls = runs(first, &["tail", "ps", "pgrep", "jobs", "gh run", "gh pr checks"]);
-    if sleeps || polls || has_background {
-        Purpose::Wait
-    } else if runs(first, &["grep", "rg", "find", "fd", "git grep"]) {
-        Purpose::Search
-    } else if runs(first, &["cat", "head", "nl", "sed -n", "git show"]) {
-        Purpose::Read
-    } else {
-        Purpose::Other
     }
 }

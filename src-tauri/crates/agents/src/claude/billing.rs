@@ -1,6 +1,7 @@
 //! Who pays. The CLI prefers an API key in its environment to its own login, so a subscriber
 //! whose shell exports a key would be billed by use without a word.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
@@ -9,7 +10,8 @@ use reprise_core::flow::Billing;
 use reprise_core::{Account, Environment};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use sha2::{Digest, Sha256};
+
+use crate::account::{home, named, variable};
 
 const API_KEY: &str = "ANTHROPIC_API_KEY";
 const GATEWAY_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
@@ -17,10 +19,17 @@ const LOGIN_TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
 const SUBSCRIPTION: &str = "Claude subscription";
 
 /// The variable that selects a cloud, its name, and the variable that names the account there.
-const CLOUDS: [(&str, &str, &str); 3] = [
+const CLOUDS: [(&str, &str, &str); 6] = [
     ("CLAUDE_CODE_USE_BEDROCK", "Amazon Bedrock", "AWS_PROFILE"),
     ("CLAUDE_CODE_USE_VERTEX", "Google Vertex AI", "ANTHROPIC_VERTEX_PROJECT_ID"),
     ("CLAUDE_CODE_USE_FOUNDRY", "Microsoft Foundry", "ANTHROPIC_FOUNDRY_RESOURCE"),
+    ("CLAUDE_CODE_USE_MANTLE", "Amazon Bedrock", "AWS_PROFILE"),
+    ("CLAUDE_CODE_USE_ANTHROPIC_AWS", "Claude on AWS", "ANTHROPIC_AWS_WORKSPACE_ID"),
+    (
+        "CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD",
+        "Claude on Google Cloud",
+        "ANTHROPIC_GOOGLE_CLOUD_PROJECT",
+    ),
 ];
 
 pub(super) fn apply(billing: Billing, env: &mut Environment) -> Result<(), String> {
@@ -30,6 +39,12 @@ pub(super) fn apply(billing: Billing, env: &mut Environment) -> Result<(), Strin
         Billing::Subscription => {
             let clouds = CLOUDS.map(|cloud| cloud.0);
             [API_KEY, GATEWAY_TOKEN].iter().chain(&clouds).for_each(|name| env.remove(name));
+            if let Some(Account { label, .. }) = paid_by_use(env) {
+                return Err(format!(
+                    "`billing` is `subscription`, but Claude Code's own settings.json has it paid \
+                     by use ({label}). Take that out, or set `billing` to `auto`."
+                ));
+            }
         }
         Billing::ApiKey if paid_by_use(env).is_some() => env.remove(LOGIN_TOKEN),
         Billing::ApiKey => {
@@ -45,7 +60,10 @@ pub(super) fn apply(billing: Billing, env: &mut Environment) -> Result<(), Strin
 pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
     let mut env = inherited.clone();
     if apply(billing, &mut env).is_err() {
-        return named("No API key", "");
+        return named(
+            if billing == Billing::ApiKey { "No API key" } else { "No usable login" },
+            "",
+        );
     }
     let payer = paid_by_use(&env).or_else(|| login(&env));
     let mut account = payer.unwrap_or(named("No login or API key found", ""));
@@ -56,18 +74,24 @@ pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
 }
 
 /// In the order in which the CLI prefers them. Each comes before a login.
-fn paid_by_use(env: &Environment) -> Option<Account> {
+fn paid_by_use(inherited: &Environment) -> Option<Account> {
+    let settings =
+        config_folder(inherited).map(|folder| Stored::read(&folder.join("settings.json")));
+    let Stored { env: own, api_key_helper, .. } = settings.unwrap_or_default();
+    // The variables in its settings win over those that it inherits, and cannot be withheld.
+    let mut env = inherited.clone();
+    for (name, value) in own {
+        env.set(&name, value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    }
+    let env = &env;
     let is_on = |name| variable(env, name).is_some_and(|value| !matches!(value, "0" | "false"));
     if let Some((_, label, owner)) = CLOUDS.iter().find(|cloud| is_on(cloud.0)) {
         return Some(named(label, env.get(owner).unwrap_or_default()));
     }
     let gateway = variable(env, GATEWAY_TOKEN).map(|token| named("API gateway token", token));
-    gateway.or_else(|| variable(env, API_KEY).map(|key| named("Anthropic API key", key))).or_else(
-        || {
-            let helper = Stored::read(&config_folder(env)?.join("settings.json")).api_key_helper?;
-            Some(named("API key from apiKeyHelper", &helper))
-        },
-    )
+    gateway
+        .or_else(|| variable(env, API_KEY).map(|key| named("Anthropic API key", key)))
+        .or_else(|| api_key_helper.map(|helper| named("API key from apiKeyHelper", &helper)))
 }
 
 fn login(env: &Environment) -> Option<Account> {
@@ -87,26 +111,12 @@ fn login(env: &Environment) -> Option<Account> {
     }
 }
 
-fn named(label: &str, identity: &str) -> Account {
-    let hash = Sha256::digest(format!("{label}\n{identity}"));
-    let fingerprint = hash.iter().take(6).map(|byte| format!("{byte:02x}")).collect();
-    Account { label: label.to_owned(), fingerprint }
-}
-
-fn variable<'a>(env: &'a Environment, name: &str) -> Option<&'a str> {
-    env.get(name).filter(|value| !value.trim().is_empty())
-}
-
-fn home(env: &Environment) -> Option<&str> {
-    variable(env, if cfg!(windows) { "USERPROFILE" } else { "HOME" })
-}
-
 fn config_folder(env: &Environment) -> Option<PathBuf> {
     let chosen = variable(env, "CLAUDE_CONFIG_DIR").map(PathBuf::from);
     chosen.or_else(|| Some(Path::new(home(env)?).join(".claude")))
 }
 
-/// The few fields of the CLI's own files that tell who pays. Secrets are noted, not kept.
+/// The few fields of the CLI's own files that tell who pays.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Stored {
@@ -114,6 +124,8 @@ struct Stored {
     primary_api_key: Option<IgnoredAny>,
     claude_ai_oauth: Option<IgnoredAny>,
     api_key_helper: Option<String>,
+    #[serde(default)]
+    env: BTreeMap<String, serde_json::Value>,
 }
 
 #[derive(Default, Deserialize)]

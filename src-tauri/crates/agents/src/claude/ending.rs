@@ -3,16 +3,17 @@
 
 use std::path::Path;
 
-use jiff::tz::TimeZone;
 use reprise_core::{Ending, Exit, ExitStatus, Failure, FailureKind, Outcome, StopReason, Time};
 use serde_json::Value;
 
 use super::progress::Progress;
 use super::{limits, list, text};
-use crate::text::{explained, last_lines, plain, shortened};
-use crate::{exit, reset_time};
+use crate::exit;
+use crate::outcome::{self, failed};
+use crate::text::{explained, last_lines};
 
-const SUMMARY_CHARS: usize = 8000;
+/// What the CLI asks for when the conversation was begun under another account.
+const ACCOUNT_SWITCH: &str = "--allow-account-switch";
 
 /// What the CLI says when it would refuse to start any other task too.
 const REFUSES_EVERY_TASK: [&str; 5] = [
@@ -28,12 +29,15 @@ pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) 
     let progress = Progress::of(stdout);
     let launch = Launch { who, exit, progress: &progress, stderr: last_lines(stderr, 4, 600) };
     let outcome = launch.outcome();
-    let is_limit = matches!(&outcome, Outcome::Failed(it) if it.is(FailureKind::UsageLimit));
+    let resets_at = || {
+        let named = || outcome::reset_named_in(&error_message(progress.result.as_ref()?), stdout);
+        progress.limits.resets_at.or_else(named)
+    };
     let result = progress.result.as_ref().unwrap_or(&Value::Null);
     Ending {
         answer: Some(result["structured_output"].clone()).filter(|answer| !answer.is_null()),
         missed_schema: result["terminal_reason"] == "structured_output_retry_exhausted",
-        resets_at: is_limit.then(|| resets_at(&progress, stdout)).flatten(),
+        resets_at: outcome::is_usage_limit(&outcome).then(resets_at).flatten(),
         conversation: progress.conversation,
         cost_usd: progress.cost_usd,
         turns: progress.turns,
@@ -45,23 +49,11 @@ pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) 
     }
 }
 
-/// "4pm" means the next one after it was said, however much later it is read.
-fn resets_at(progress: &Progress, stdout: &Path) -> Option<Time> {
-    progress.limits.resets_at.or_else(|| {
-        let said_at = Time::from(stdout.metadata().ok()?.modified().ok()?);
-        reset_time(&error_message(progress.result.as_ref()?), said_at.0, &TimeZone::system())
-    })
-}
-
 struct Launch<'a> {
     who: &'a str,
     exit: &'a Exit,
     progress: &'a Progress,
     stderr: String,
-}
-
-fn failed(kind: FailureKind, lead: &str, message: &str) -> Outcome {
-    Outcome::Failed(Failure::new(kind, explained(lead, message)))
 }
 
 impl Launch<'_> {
@@ -73,7 +65,7 @@ impl Launch<'_> {
         let was_idle = is_stalled || exit.stopped_for == Some(StopReason::Lingering);
         match result {
             Some(result) if is_completed(result) && !self.left_background_work() => {
-                self.finished(result)
+                outcome::finished(text(&result["result"]), &progress.denied, progress.calls)
             }
             Some(result) if was_idle && !is_completed(result) && !is_aborted(result) => {
                 self.turn_failed(result)
@@ -86,12 +78,12 @@ impl Launch<'_> {
                 let lead = format!("{who} {how} while its background work was still running");
                 failed(FailureKind::Crashed, &lead, &self.stderr)
             }
-            None if progress.started || exit::signal(&exit.status).is_some() => failed(
-                FailureKind::Crashed,
-                &format!("{who} {how} before it finished"),
-                &self.stderr,
-            ),
-            None => self.never_started(),
+            None if !progress.started && self.stderr.contains(ACCOUNT_SWITCH) => {
+                Outcome::ConversationUnknown
+            }
+            None => {
+                outcome::cut_short(who, exit, progress.started, &self.stderr, &REFUSES_EVERY_TASK)
+            }
         }
     }
 
@@ -103,54 +95,12 @@ impl Launch<'_> {
         background.awaited && (background.live || background.stopped || !ended_well)
     }
 
-    fn finished(&self, result: &Value) -> Outcome {
-        let Progress { denied, calls, .. } = self.progress;
-        if denied.is_empty() || denied.len() < *calls {
-            let summary = shortened(&plain(text(&result["result"])), SUMMARY_CHARS);
-            return Outcome::Finished {
-                summary,
-                denied: denied.iter().take(20).cloned().collect(),
-            };
-        }
-        let named = self.denied_calls();
-        let reason = format!(
-            "Every tool call was denied: {named}. Widen `permissions`, or add them to `allow`."
-        );
-        Outcome::Failed(Failure::new(FailureKind::Permission, reason))
-    }
-
-    fn denied_calls(&self) -> String {
-        match self.progress.denied.split_at_checked(3) {
-            Some((named, rest @ [_, ..])) => {
-                format!("{}; and {} more", named.join("; "), rest.len())
-            }
-            _ => self.progress.denied.join("; "),
-        }
-    }
-
-    fn never_started(&self) -> Outcome {
-        let Self { who, exit, stderr, .. } = self;
-        let (is_common, message) = match &exit.status {
-            ExitStatus::NotSpawned(error) => (!is_about_this_launch(error), error),
-            // A wrapper script found no interpreter, or nothing to run.
-            ExitStatus::Code(126 | 127) => (true, stderr),
-            _ => (REFUSES_EVERY_TASK.iter().any(|words| stderr.contains(words)), stderr),
-        };
-        let lead = match &exit.status {
-            ExitStatus::Code(code) => format!("{who} exited with status {code} before it started"),
-            status => format!("{who} {}", exit::in_words(status)),
-        };
-        let message = message.trim_start_matches("Error: ").trim_start_matches("error: ");
-        if is_common {
-            Outcome::Unavailable { reason: explained(&lead, message) }
-        } else {
-            failed(FailureKind::NeverStarted, &lead, message)
-        }
-    }
-
     fn turn_failed(&self, result: &Value) -> Outcome {
         let who = self.who;
         let message = error_message(result);
+        if message.contains(ACCOUNT_SWITCH) {
+            return Outcome::ConversationUnknown;
+        }
         if !self.progress.started {
             let is_unknown = result["startup_failure_reason"] == "resume_target_not_found"
                 || message.contains("No conversation found")
@@ -176,7 +126,7 @@ impl Launch<'_> {
         }
         // Auto mode does this when it cannot reach its safety check.
         if result["terminal_reason"] == "completed" && !self.progress.denied.is_empty() {
-            let lead = format!("Calls were denied ({})", self.denied_calls());
+            let lead = format!("Calls were denied ({})", outcome::first_few(&self.progress.denied));
             return failed(FailureKind::Permission, &lead, &message);
         }
         let (kind, lead) = diagnose(result, &self.progress.api_error, &message);
@@ -189,11 +139,6 @@ impl Launch<'_> {
         }
         Outcome::Failed(Failure::new(kind, reason))
     }
-}
-
-/// Its worktree is gone, or its arguments are too long.
-fn is_about_this_launch(spawn_error: &str) -> bool {
-    spawn_error.starts_with("the folder ") || spawn_error.contains("too long")
 }
 
 /// Older versions write no `terminal_reason`.

@@ -1,20 +1,25 @@
 //! The command line. A resume remembers no flag, so every launch gets them all.
 
+use reprise_core::Environment;
 use reprise_core::flow::Permissions;
 use serde_json::json;
 
+use crate::args::{Args, allowed_folder};
+use crate::diagnosis::DIAGNOSIS_TURNS;
+use crate::script::commands_of;
 use crate::{Assignment, Case};
 
 const REPORT: &str = "reprise report";
 /// The CLI refuses a cap of nothing.
 const SMALLEST_BUDGET_USD: f64 = 0.000_001;
 const READING_TOOLS: &str = "Read,Grep,Glob";
-const DIAGNOSIS_TURNS: u32 = 20;
+/// On Windows it may run commands through either.
+const SHELLS: &[&str] = if cfg!(windows) { &["Bash", "PowerShell"] } else { &["Bash"] };
 
-pub(super) fn of(assignment: &Assignment) -> Vec<String> {
+pub(super) fn of(assignment: &Assignment, env: &Environment) -> Vec<String> {
     let mut args = match assignment.duty.only_reads() {
-        true => Args::reading("--replay-user-messages", assignment.flow.max_turns),
-        false => working(assignment),
+        true => reading("--replay-user-messages", assignment.flow.max_turns),
+        false => working(assignment, env),
     };
     args.option("--input-format", "stream-json");
     if let Some(schema) = assignment.duty.schema() {
@@ -30,21 +35,27 @@ pub(super) fn of(assignment: &Assignment) -> Vec<String> {
     args.0
 }
 
-fn working(assignment: &Assignment) -> Args {
+fn working(assignment: &Assignment, env: &Environment) -> Args {
     let flow = assignment.flow;
     let (mode, mut rules) = match flow.permissions {
         Permissions::Edits => ("acceptEdits", git_and_gate_rules(assignment.gate)),
-        Permissions::Shell => ("acceptEdits", vec!["Bash".to_owned()]),
+        Permissions::Shell => {
+            ("acceptEdits", SHELLS.iter().map(|tool| (*tool).to_owned()).collect())
+        }
         Permissions::Auto => ("auto", Vec::new()),
         Permissions::Bypass => ("bypassPermissions", Vec::new()),
     };
     if matches!(flow.permissions, Permissions::Edits | Permissions::Auto) {
         rules.push(prefix_rule(REPORT));
     }
-    rules.extend(flow.allow.iter().map(|item| allow_rule(item)));
+    let mut args = headless("--replay-user-messages", flow.max_turns, mode);
+    for item in &flow.allow {
+        match allowed_folder(item, env) {
+            Some(folder) => args.add_dir(&folder),
+            None => rules.push(allow_rule(item)),
+        }
+    }
     let (simple, intricate): (Vec<_>, Vec<_>) = rules.into_iter().partition(|rule| is_simple(rule));
-
-    let mut args = Args::headless("--replay-user-messages", flow.max_turns, mode);
     if !simple.is_empty() {
         args.option("--allowedTools", &simple.join(","));
     }
@@ -55,45 +66,27 @@ fn working(assignment: &Assignment) -> Args {
 }
 
 pub(super) fn of_diagnosis(case: &Case) -> Vec<String> {
-    let mut args = Args::reading("--no-session-persistence", DIAGNOSIS_TURNS);
+    let mut args = reading("--no-session-persistence", DIAGNOSIS_TURNS);
     args.option("--json-schema", &case.schema().to_string());
     args.model(case.model);
     args.0
 }
 
-struct Args(Vec<String>);
+fn headless(switch: &str, turns: u32, permission_mode: &str) -> Args {
+    let mut args = Args::new(&["-p", "--verbose", switch]);
+    args.option("--output-format", "stream-json");
+    args.option("--max-turns", &turns.to_string());
+    args.option("--permission-mode", permission_mode);
+    args
+}
 
-impl Args {
-    fn headless(switch: &str, turns: u32, permission_mode: &str) -> Self {
-        let mut args = Self(["-p", "--verbose", switch].map(str::to_owned).into());
-        args.option("--output-format", "stream-json");
-        args.option("--max-turns", &turns.to_string());
-        args.option("--permission-mode", permission_mode);
-        args
-    }
-
-    /// Hooks and MCP servers could write, so they are off too.
-    fn reading(switch: &str, turns: u32) -> Self {
-        let mut args = Self::headless(switch, turns, "dontAsk");
-        args.option("--tools", READING_TOOLS);
-        args.0.push("--strict-mcp-config".to_owned());
-        args.option("--settings", &json!({"disableAllHooks": true}).to_string());
-        args
-    }
-
-    fn option(&mut self, name: &str, value: &str) {
-        if value.starts_with('-') {
-            self.0.push(format!("{name}={value}"));
-        } else {
-            self.0.extend([name.to_owned(), value.to_owned()]);
-        }
-    }
-
-    fn model(&mut self, model: Option<&str>) {
-        if let Some(model) = model.map(str::trim).filter(|model| !model.is_empty()) {
-            self.option("--model", model);
-        }
-    }
+/// Hooks and MCP servers could write, so they are off too.
+fn reading(switch: &str, turns: u32) -> Args {
+    let mut args = headless(switch, turns, "dontAsk");
+    args.option("--tools", READING_TOOLS);
+    args.word("--strict-mcp-config");
+    args.option("--settings", &json!({"disableAllHooks": true}).to_string());
+    args
 }
 
 /// `--allowedTools` splits its value outside parentheses, so nested ones would tear a rule apart.
@@ -111,26 +104,6 @@ fn git_and_gate_rules(gate: Option<&str>) -> Vec<String> {
     }
     rules.extend(commands.into_iter().map(prefix_rule));
     rules
-}
-
-/// Splits at the shell's separators, outside quotes and parentheses.
-pub(super) fn commands_of(script: &str) -> Vec<&str> {
-    let (mut quote, mut depth, mut previous) = (None, 0_u32, ' ');
-    let is_separator = |c: char| {
-        let before = std::mem::replace(&mut previous, c);
-        match (quote, c) {
-            _ if before == '\\' => previous = ' ',
-            (Some(open), _) => quote = (c != open).then_some(open),
-            (None, '\'' | '"' | '`') => quote = Some(c),
-            (None, '(') => depth += 1,
-            (None, ')') => depth = depth.saturating_sub(1),
-            (None, ';' | '|' | '\n') => return depth == 0,
-            (None, '&') => return depth == 0 && before != '>',
-            _ => {}
-        }
-        false
-    };
-    script.split(is_separator).map(str::trim).filter(|command| !command.is_empty()).collect()
 }
 
 /// An item of `allow` is a rule in the CLI's own form, or else a command.

@@ -14,8 +14,9 @@ mod progress;
 mod steering;
 mod tools;
 
+use reprise_core::Environment;
 use reprise_core::flow::Flow;
-use reprise_core::{Environment, FailureKind};
+use reprise_core::loops::Detector;
 use serde_json::Value;
 
 pub(crate) use ending::classify_as;
@@ -23,29 +24,37 @@ pub(crate) use ending::classify_as;
 use self::progress::Progress;
 use self::steering::Mark;
 use crate::adapter::{Adapter, Follower};
+use crate::package::Package;
 use crate::{Assignment, Case, Invocation, Signs, prompt};
 
-const PROGRAM: &str = "claude";
+const PACKAGE: Package = Package {
+    label: "Claude Code",
+    program: "claude",
+    npm: "@anthropic-ai/claude-code",
+    setting: "claude_path",
+};
 
 pub(crate) const ADAPTER: Adapter = Adapter {
     program,
     invocation,
     prompt_in: steering::prompt_in,
-    note_line: |note, words| Mark::of_note(note.id, note.kind).message(words),
+    note_line: |note, words| Some(Mark::of_note(note.id, note.kind).message(words)),
     diagnosis_invocation,
-    answer: |stdout| Progress::of(stdout).result.unwrap_or_default()["structured_output"].clone(),
     reopen: |conversation| Some(vec!["--resume", conversation]),
-    missing_cli,
+    missing_cli: |program| PACKAGE.missing(program),
     account: |billing, env| Some(billing::account(billing, env)),
-    hold_fix,
-    classify: |exit, stdout, stderr| classify_as("Claude Code", exit, stdout, stderr),
-    follower,
+    log_in: "Log in again by running `claude` and typing /login, or export a valid \
+             ANTHROPIC_API_KEY.",
+    pay: "Add credit or raise the spend limit in the Claude Console, or change `billing`.",
+    mend: || PACKAGE.mend(),
+    classify: |exit, stdout, stderr| classify_as(PACKAGE.label, exit, stdout, stderr),
+    follower: |_| Box::<Live>::default(),
     folder: |event| event["cwd"].as_str(),
     items: items::of,
 };
 
 fn program(flow: &Flow) -> &str {
-    flow.claude_path.as_deref().unwrap_or(PROGRAM)
+    flow.claude_path.as_deref().unwrap_or(PACKAGE.program)
 }
 
 fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocation, String> {
@@ -53,7 +62,7 @@ fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocati
     let mark = Mark { id: assignment.job.0, is_prompt: true, wraps_up: assignment.wraps_up() };
     Ok(Invocation {
         program: program(assignment.flow).to_owned(),
-        args: flags::of(assignment),
+        args: flags::of(assignment, env),
         stdin: mark.message(&prompt::write(assignment)) + "\n",
         open_until: Some(steering::LAST_WORDS.to_owned()),
     })
@@ -69,55 +78,21 @@ fn diagnosis_invocation(case: &Case, env: &mut Environment) -> Result<Invocation
     })
 }
 
-fn follower() -> Follower {
-    let (mut progress, mut calls) = (Progress::default(), activity::Calls::default());
-    Box::new(move |event, detector| {
-        progress.take(event);
-        calls.take(event, progress.background.live, detector);
-        Signs { tool_running: calls.any_open() || progress.background.live, ..progress.signs() }
-    })
+#[derive(Default)]
+struct Live {
+    progress: Progress,
+    calls: activity::Calls,
 }
 
-fn missing_cli(program: &str) -> [String; 2] {
-    if program == PROGRAM {
-        [
-            "Claude Code is not installed, or `claude` is not on PATH.".into(),
-            "Install it with `npm install -g @anthropic-ai/claude-code`, or name it with \
-             `reprise config --app claude_path=PATH`."
-                .into(),
-        ]
-    } else {
-        [
-            format!("Claude Code was not found at `{program}`."),
-            "Correct that with `reprise config --app claude_path=PATH`, or leave it empty to find \
-             `claude` on PATH."
-                .into(),
-        ]
+impl Follower for Live {
+    fn take(&mut self, event: &Value, detector: &mut Detector) {
+        self.progress.take(event);
+        self.calls.take(event, self.progress.background.live, detector);
     }
-}
 
-fn hold_fix(kind: Option<FailureKind>) -> &'static str {
-    match kind {
-        Some(FailureKind::TurnAuth) => {
-            "Log in again by running `claude` and typing /login, or export a valid \
-             ANTHROPIC_API_KEY. Then resume the piece."
-        }
-        Some(FailureKind::Billing) => {
-            "Add credit or raise the spend limit in the Claude Console, or change `billing`. \
-             Then resume the piece."
-        }
-        Some(FailureKind::UsageLimit) => {
-            "Resume the piece once the limit has reset, or set `billing` to `api-key` to pay by use."
-        }
-        Some(_) => {
-            "Install or update Claude Code with `npm install -g @anthropic-ai/claude-code`, or name \
-             it with `reprise config --app claude_path=PATH`. If `claude --version` works and it \
-             refuses a setting, such as `permissions`, change that. Then resume the piece."
-        }
-        None => {
-            "Resume the piece from a shell that has the account you want to use. Resuming from \
-             here accepts the new one."
-        }
+    fn signs(&self) -> Signs {
+        let tool_running = self.calls.any_open() || self.progress.background.live;
+        Signs { tool_running, ..self.progress.signs() }
     }
 }
 

@@ -1,3 +1,86 @@
-//! Codex. PLACEHOLDER
+//! Codex, run headless with `exec --json`.
+//!
+//! Its stdout tells of calls and of the ending. Tokens, usage windows, compactions and the calls
+//! that its sandbox refused are only in its own record of the conversation, the rollout.
 
+mod activity;
+mod billing;
+mod ending;
+mod errors;
+mod flags;
+mod home;
 pub(crate) mod items;
+mod progress;
+mod rollout;
+mod schema;
+mod terms;
+
+use reprise_core::Environment;
+use reprise_core::flow::Flow;
+
+use self::home::Home;
+use self::progress::Progress;
+use self::terms::Terms;
+use crate::adapter::Adapter;
+use crate::diagnosis::DIAGNOSIS_TURNS;
+use crate::package::Package;
+use crate::{Assignment, Case, Invocation, prompt};
+
+const PACKAGE: Package =
+    Package { label: "Codex", program: "codex", npm: "@openai/codex", setting: "codex_path" };
+
+pub(crate) const ADAPTER: Adapter = Adapter {
+    program,
+    invocation,
+    prompt_in: |_| None,
+    note_line: |_, _| None,
+    diagnosis_invocation,
+    reopen: |conversation| Some(vec!["resume", conversation]),
+    missing_cli: |program| PACKAGE.missing(program),
+    account: |billing, env| Some(billing::account(billing, env)),
+    log_in: "Log in again with `codex login`, or export a valid CODEX_API_KEY, or the key of its \
+             `model_provider`.",
+    pay: "Add credit or raise the spend limit of the OpenAI account or the ChatGPT workspace, or \
+          change `billing`.",
+    mend: || PACKAGE.mend(),
+    classify: ending::classify,
+    follower: |stdout| Box::new(Progress::new(stdout)),
+    folder: |_| None,
+    items: |_, _| None,
+};
+
+fn program(flow: &Flow) -> &str {
+    flow.codex_path.as_deref().unwrap_or(PACKAGE.program)
+}
+
+fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocation, String> {
+    let Assignment { flow, launch_folder, resume, .. } = *assignment;
+    let home = Home::of(env);
+    billing::apply(flow.billing, &home, env)?;
+    let earlier =
+        resume.zip(home.sessions()).and_then(|(id, sessions)| rollout::find(&sessions, id));
+    let terms = Terms {
+        sessions: home.sessions(),
+        earlier_bytes: earlier.and_then(|path| Some(path.metadata().ok()?.len())).unwrap_or(0),
+        resumes: resume.is_some(),
+        only_reads: assignment.duty.only_reads(),
+        max_turns: Some(flow.max_turns),
+        wraps_up: assignment.wraps_up(),
+    };
+    let schema = terms.write(launch_folder, assignment.duty.schema())?;
+    let args = flags::of(assignment, schema.as_deref(), &home, env);
+    Ok(plain(flow, args, prompt::write(assignment)))
+}
+
+fn diagnosis_invocation(case: &Case, env: &mut Environment) -> Result<Invocation, String> {
+    let home = Home::of(env);
+    billing::apply(case.flow.billing, &home, env)?;
+    let terms = Terms { only_reads: true, max_turns: Some(DIAGNOSIS_TURNS), ..Terms::default() };
+    let schema = terms.write(case.launch_folder, Some(case.schema()))?;
+    Ok(plain(case.flow, flags::of_diagnosis(case, schema.as_deref(), &home), case.prompt()))
+}
+
+/// It reads its stdin to the end before it begins, so no note can follow the prompt.
+fn plain(flow: &Flow, args: Vec<String>, stdin: String) -> Invocation {
+    Invocation { program: program(flow).to_owned(), args, stdin, open_until: None }
+}

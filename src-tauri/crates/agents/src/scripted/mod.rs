@@ -22,7 +22,7 @@ pub(crate) const ADAPTER: Adapter = Adapter {
         [cause, "Reinstall Reprise.".into()]
     },
     account: |_, _| None,
-    hold_fix: |_| "Check that `reprise --version` works. Then resume the piece.",
+    mend: || "Check that `reprise --version` works.".into(),
     classify: |exit, stdout, stderr| {
         claude::classify_as("The scripted agent", exit, stdout, stderr)
     },

@@ -118,9 +118,9 @@ pub fn read_page(parts: &[Part], from: Option<&Cursor>, live: bool) -> io::Resul
 }
 
 fn prompt(agent: Agent, stdin: &Path) -> io::Result<Excerpt> {
-    if let (Some(adapter), Some(mut lines)) = (Adapter::of(agent), Lines::open(stdin, 0)?)
+    if let Some(mut lines) = Lines::open(stdin, 0)?
         && let Some(line) = lines.next(true)?
-        && let Some(text) = line.event().as_ref().and_then(adapter.prompt_in)
+        && let Some(text) = line.event().as_ref().and_then(Adapter::of(agent).prompt_in)
     {
         return Ok(Excerpt { text: text.to_owned(), cut: line.cut });
     }

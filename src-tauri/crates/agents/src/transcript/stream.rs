@@ -40,7 +40,7 @@ pub(super) fn read(
     page: &mut Draft,
 ) -> io::Result<bool> {
     let Some(mut lines) = Lines::open(stdout, place.offset)? else { return Ok(false) };
-    let adapter = Adapter::of(agent);
+    let adapter = Some(Adapter::of(agent));
     let mut reader =
         Reader { adapter, folder: folder(adapter, stdout)?, page, waiting: Vec::new() };
     let scan_end = place.offset.saturating_add(SCAN_BYTES);

@@ -65,6 +65,18 @@ fn an_inherited_key_reaches_the_cli_only_if_it_is_meant_to_pay() {
 }
 
 #[test]
+fn a_key_in_the_clis_own_settings_is_seen_to_pay_and_is_refused_for_a_subscription() {
+    let home = Home::new();
+    home.log_in("a", "token");
+    let settings = json!({"env": {KEY: "made-up-key", "MAX_THINKING_TOKENS": 1}});
+    fs::write(home.0.path().join(".claude/settings.json"), settings.to_string()).unwrap();
+    assert_eq!(account(Billing::Auto, &home.env(&[])).label, "Anthropic API key");
+    let flow = Flow { billing: Billing::Subscription, ..Flow::default() };
+    let refusal = invoke_in(&flow, &mut home.env(&[])).unwrap_err();
+    assert!(refusal.contains("settings.json"), "{refusal}");
+}
+
+#[test]
 fn paying_by_key_needs_a_key() {
     let flow = Flow { billing: Billing::ApiKey, ..Flow::default() };
     let refusal = invoke_in(&flow, &mut Home::new().env(&[(KEY, "")])).unwrap_err();
@@ -94,6 +106,7 @@ fn a_login_is_looked_for_only_where_the_environment_points() {
     for (variable, label) in [
         (("CLAUDE_CONFIG_DIR", elsewhere.0.path().to_str().unwrap()), "No login or API key found"),
         (("CLAUDE_CODE_USE_BEDROCK", "1"), "Amazon Bedrock"),
+        (("CLAUDE_CODE_USE_ANTHROPIC_AWS", "1"), "Claude on AWS"),
         (("CLAUDE_CODE_USE_BEDROCK", "0"), "Claude subscription"),
     ] {
         assert_eq!(account(Billing::Auto, &home.env(&[variable])).label, label);

@@ -140,3 +140,9 @@ fn a_reason_has_no_terminal_escapes_and_is_short() {
     assert!(reason.contains("SIGABRT") && reason.contains(": out of memory x"), "{reason}");
     assert!(reason.len() < 400);
 }
+
+#[test]
+fn a_conversation_of_another_account_is_not_resumed_but_begun_anew() {
+    let said = "To continue on the current sign-in, add --allow-account-switch";
+    assert_eq!(name(&Output::of("", said).classify(&code(1)).outcome), "conversation_unknown");
+}

@@ -12,28 +12,38 @@ use reprise_core::{Ending, Exit, ExitStatus, Failure, Outcome};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub fn recordings() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/recordings/claude")
+pub fn recordings(agent: Agent) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/recordings").join(agent.name())
 }
 
 pub struct Output {
     pub stdout: PathBuf,
     pub stderr: PathBuf,
+    agent: Agent,
     _folder: Option<TempDir>,
 }
 
 impl Output {
     pub fn recorded(case: &str) -> Self {
-        let file = |suffix| recordings().join(format!("{case}.{suffix}"));
+        Self::recorded_by(Agent::Claude, case)
+    }
+
+    pub fn recorded_by(agent: Agent, case: &str) -> Self {
+        let file = |suffix| recordings(agent).join(format!("{case}.{suffix}"));
         assert!(file("stdout.jsonl").exists(), "there is no recording `{case}`");
-        Self { stdout: file("stdout.jsonl"), stderr: file("stderr.txt"), _folder: None }
+        Self { stdout: file("stdout.jsonl"), stderr: file("stderr.txt"), agent, _folder: None }
     }
 
     /// Neither file exists yet.
     pub fn missing() -> Self {
         let folder = TempDir::new().unwrap();
         let file = |name| folder.path().join(name);
-        Self { stdout: file("stdout"), stderr: file("stderr"), _folder: Some(folder) }
+        Self {
+            stdout: file("stdout"),
+            stderr: file("stderr"),
+            agent: Agent::Claude,
+            _folder: Some(folder),
+        }
     }
 
     pub fn of(stdout: impl AsRef<[u8]>, stderr: &str) -> Self {
@@ -58,16 +68,16 @@ impl Output {
     }
 
     pub fn classify(&self, exit: &Exit) -> Ending {
-        reprise_agents::classify(Agent::Claude, exit, &self.stdout, &self.stderr)
+        reprise_agents::classify(self.agent, exit, &self.stdout, &self.stderr)
     }
 
     pub fn watcher(&self) -> Watcher {
-        Watcher::new(Agent::Claude, self.stdout.clone(), true)
+        Watcher::new(self.agent, self.stdout.clone(), true)
     }
 
     pub fn part(&self, ended: bool) -> Part {
         let (stdout, stderr) = (self.stdout.clone(), self.stderr.clone());
-        Part::Stream { agent: Agent::Claude, stdout, stderr, ended }
+        Part::Stream { agent: self.agent, stdout, stderr, ended }
     }
 
     pub fn entries(&self) -> Vec<Entry> {

@@ -1,8 +1,6 @@
 use std::sync::LazyLock;
 
-use reprise_agents::{
-    Assignment, Invocation, Templates, invocation, is_supported, missing_cli, take_over,
-};
+use reprise_agents::{Assignment, Invocation, Templates, invocation, missing_cli, take_over};
 use reprise_core::flow::{Agent, Flow, Permissions};
 use reprise_core::spec::TaskSpec;
 use reprise_core::{Cue, Environment, JobId};
@@ -20,6 +18,8 @@ pub fn assignment(flow: &Flow) -> Assignment<'_> {
     Assignment {
         duty: reprise_core::Duty::BUILD,
         background: Box::leak(Box::default()),
+        folder: "worktree".as_ref(),
+        launch_folder: "launch".as_ref(),
         job: JobId(1),
         gate_output: None,
         has_earlier_work: true,
@@ -61,7 +61,7 @@ fn a_resume_repeats_every_flag() {
     let first =
         Assignment { model: Some("sonnet"), allowance_usd: Some(0.25), ..assignment(&flow) };
     let flags = "-p --verbose --replay-user-messages --output-format stream-json --max-turns 150 \
-                 --permission-mode acceptEdits --input-format stream-json --allowedTools Bash \
+                 --permission-mode acceptEdits --allowedTools Bash --input-format stream-json \
                  --max-budget-usd 0.250000 --model sonnet";
     assert_eq!(invoke(&first).args.join(" "), flags);
     let resumed = invoke(&Assignment { resume: Some("c1"), ..first });
@@ -74,8 +74,14 @@ fn a_value_is_never_read_as_a_flag() {
     let odd = Assignment { model: Some("--bare"), resume: Some("--bare"), ..assignment(&flow) };
     let args = invoke(&odd).args;
     assert_eq!(
-        args[args.len() - 3..],
-        ["Bash,Bash(--bare *)", "--model=--bare", "--resume=--bare"]
+        args[args.len() - 5..],
+        [
+            "Bash,Bash(--bare *)",
+            "--input-format",
+            "stream-json",
+            "--model=--bare",
+            "--resume=--bare"
+        ]
     );
 }
 
@@ -124,12 +130,11 @@ fn the_cli_is_found_on_path_unless_a_setting_names_it() {
 }
 
 #[test]
-fn an_agent_without_an_adapter_is_refused_by_name() {
-    assert!(is_supported(Agent::Claude) && is_supported(Agent::Scripted));
-    assert!(!is_supported(Agent::Codex));
-    let flow = Flow::default();
-    let refusal = invocation(Agent::Codex, &assignment(&flow), &mut Environment::default());
-    assert!(refusal.unwrap_err().contains("cannot run Codex"));
+fn a_folder_in_allow_is_opened_to_the_agent_and_is_no_command() {
+    let folder = env!("CARGO_MANIFEST_DIR");
+    let args = invoke(&assignment(&Flow { allow: vec![folder.into()], ..Flow::default() })).args;
+    assert!(args.join(" ").contains(&format!("--add-dir {folder} ")), "{args:?}");
+    assert_eq!(args.iter().filter(|arg| arg.contains(folder)).count(), 1);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::fs;
 
 use reprise_agents::Signs;
+use reprise_core::flow::Agent;
 use serde_json::{Value, json};
 
 use crate::files::{Output, answer, call, completed, init, line, recordings};
@@ -29,7 +30,8 @@ fn ran(command: &str, times: usize) -> Vec<Value> {
 
 #[test]
 fn of_all_the_recordings_only_those_that_repeat_a_call_are_loops() {
-    let names = fs::read_dir(recordings()).unwrap().map(|file| file.unwrap().file_name());
+    let names =
+        fs::read_dir(recordings(Agent::Claude)).unwrap().map(|file| file.unwrap().file_name());
     let cases =
         names.filter_map(|name| Some(name.to_str()?.strip_suffix(".stdout.jsonl")?.to_owned()));
     let looping = cases.filter(|case| signs(Output::recorded(case).events()).looping.is_some());

@@ -1,4 +1,5 @@
 mod accounts;
+mod codex;
 mod commands;
 mod costs;
 mod endings;

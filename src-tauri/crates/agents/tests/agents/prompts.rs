@@ -137,6 +137,7 @@ fn a_diagnosis_gets_the_evidence_and_only_reading_tools() {
         transcript: "(the transcript)",
         gate_output: Some("(the output)"),
         in_worktree: true,
+        launch_folder: "launch".as_ref(),
         actions: &[Action::Retry, Action::Skip],
         model: None,
         flow: &flow,

@@ -1,15 +1,18 @@
-//! Every recorded run of the real CLI.
+//! Every recorded run of the real CLIs.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
+use reprise_core::flow::Agent;
 use reprise_core::transcript::EntryBody;
 use reprise_core::{Exit, ExitStatus};
 
 use crate::files::{Output, exit, name, reason, recordings};
 
+const RECORDED: [Agent; 2] = [Agent::Claude, Agent::Codex];
+
 /// Each case with its exit and its expected outcome.
-fn table() -> Vec<(String, Exit, String)> {
+fn table(agent: Agent) -> Vec<(String, Exit, String)> {
     let row = |line: &str| {
         let cells: Vec<_> = line.split('\t').collect();
         let status = match cells[1].strip_prefix("signal ") {
@@ -19,7 +22,7 @@ fn table() -> Vec<(String, Exit, String)> {
         };
         (cells[0].to_owned(), exit(status), cells[2].to_owned())
     };
-    fs::read_to_string(recordings().join("expected.tsv"))
+    fs::read_to_string(recordings(agent).join("expected.tsv"))
         .unwrap()
         .lines()
         .skip(1)
@@ -27,31 +30,42 @@ fn table() -> Vec<(String, Exit, String)> {
         .collect()
 }
 
+/// The rows of all tables, each with its output and a name such as `codex/401`.
+fn all() -> impl Iterator<Item = (String, Output, Exit, String)> {
+    RECORDED.into_iter().flat_map(|agent| {
+        table(agent).into_iter().map(move |(case, exit, expected)| {
+            (format!("{}/{case}", agent.name()), Output::recorded_by(agent, &case), exit, expected)
+        })
+    })
+}
+
 #[test]
 fn every_recording_has_a_row() {
-    let files = fs::read_dir(recordings()).unwrap().map(|file| file.unwrap().file_name());
-    let recorded: BTreeSet<_> = files
-        .filter_map(|file| Some(file.to_str()?.strip_suffix(".stdout.jsonl")?.to_owned()))
-        .collect();
-    let listed: BTreeSet<_> = table().into_iter().map(|row| row.0).collect();
-    assert!(!recorded.is_empty());
-    assert_eq!(recorded.symmetric_difference(&listed).collect::<Vec<_>>(), [""; 0]);
+    for agent in RECORDED {
+        let files = fs::read_dir(recordings(agent)).unwrap().map(|file| file.unwrap().file_name());
+        let recorded: BTreeSet<_> = files
+            .filter_map(|file| Some(file.to_str()?.strip_suffix(".stdout.jsonl")?.to_owned()))
+            .collect();
+        let listed: BTreeSet<_> = table(agent).into_iter().map(|row| row.0).collect();
+        assert!(!recorded.is_empty());
+        assert_eq!(recorded.symmetric_difference(&listed).collect::<Vec<_>>(), [""; 0]);
+    }
 }
 
 #[test]
 fn every_recording_gets_its_outcome() {
-    let wrong = |(case, exit, expected): (String, Exit, String)| {
-        let found = name(&Output::recorded(&case).classify(&exit).outcome);
+    let wrong = all().filter_map(|(case, output, exit, expected)| {
+        let found = name(&output.classify(&exit).outcome);
         (found != expected).then(|| format!("{case}: {found}, not {expected}"))
-    };
-    assert_eq!(table().into_iter().filter_map(wrong).collect::<Vec<_>>(), [""; 0]);
+    });
+    assert_eq!(wrong.collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
 fn reasons_are_fit_for_a_card() {
     let mut cases_by_reason = BTreeMap::new();
-    for (case, exit, _) in table() {
-        if let Some(reason) = reason(&Output::recorded(&case).classify(&exit).outcome) {
+    for (case, output, exit, _) in all() {
+        if let Some(reason) = reason(&output.classify(&exit).outcome) {
             assert!(reason.len() < 400 && !reason.contains(char::is_control), "{case}: {reason}");
             cases_by_reason.entry(reason.to_owned()).or_insert(case);
         }
@@ -63,8 +77,8 @@ fn reasons_are_fit_for_a_card() {
 
 #[test]
 fn every_recording_reads_as_a_transcript_of_known_lines() {
-    for (case, ..) in table() {
-        let entries = Output::recorded(&case).entries();
+    for (case, output, ..) in all() {
+        let entries = output.entries();
         let ids: BTreeSet<_> = entries.iter().map(|entry| &entry.id).collect();
         assert_eq!(ids.len(), entries.len(), "{case}");
         for entry in &entries {

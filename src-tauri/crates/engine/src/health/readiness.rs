@@ -20,9 +20,14 @@ pub fn check(name: &str, level: Level, detail: impl Into<String>) -> HostCheck {
 }
 
 pub fn of_host(folder: &DataFolder, world: &World, environment: &Environment) -> Vec<HostCheck> {
-    let flow = world.settings(SettingsOf::App).unwrap_or_default().flow();
+    of_machine(folder, &world.settings(SettingsOf::App).unwrap_or_default().flow(), environment)
+}
+
+pub fn of_machine(folder: &DataFolder, flow: &Flow, environment: &Environment) -> Vec<HostCheck> {
     let mut checks = vec![git(environment)];
-    checks.extend(agent(Agent::Claude, &flow, environment));
+    for (cli, billing) in [(Agent::Claude, "Billing"), (Agent::Codex, "Codex billing")] {
+        checks.extend(agent(cli, billing, flow, environment));
+    }
     checks.extend(Room::at(folder.root()).map(|room| {
         let level = if room.is_low() { Level::Warning } else { Level::Success };
         check(
@@ -51,23 +56,25 @@ fn git(environment: &Environment) -> HostCheck {
     }
 }
 
-/// Shell commands need no agent, so a missing one is no error.
-fn agent(agent: Agent, flow: &Flow, environment: &Environment) -> Vec<HostCheck> {
+/// Shell commands need no agent, so a missing one is no error, and one that is not the chosen
+/// `agent` is not even a warning.
+fn agent(agent: Agent, billing: &str, flow: &Flow, environment: &Environment) -> Vec<HostCheck> {
     let label = agent.label();
-    let Some(name) = reprise_agents::program(agent, flow) else { return Vec::new() };
+    let name = reprise_agents::program(agent, flow);
+    let trouble_level = if agent == flow.agent { Level::Warning } else { Level::Info };
     let Some(program) = environment::find_program(name, environment) else {
-        return vec![check(label, Level::Warning, reprise_agents::missing_cli(agent, name))];
+        return vec![check(label, trouble_level, reprise_agents::missing_cli(agent, name))];
     };
     let cli = match version_of(&program, environment) {
         Ok(said) => check(label, Level::Success, format!("{said}, at {}", program.display())),
-        Err(trouble) => check(label, Level::Warning, trouble),
+        Err(trouble) => check(label, trouble_level, trouble),
     };
     let payer = reprise_agents::account(agent, flow.billing, environment).map(|account| {
         if account.label.starts_with("No ") {
             let fix = reprise_agents::hold_fix(agent, Some(reprise_core::FailureKind::TurnAuth));
-            check("Billing", Level::Warning, format!("{}. {fix}", account.label))
+            check(billing, trouble_level, format!("{}. {fix}", account.label))
         } else {
-            check("Billing", Level::Success, account.label)
+            check(billing, Level::Success, account.label)
         }
     });
     [cli].into_iter().chain(payer).collect()

@@ -78,7 +78,7 @@ impl AgentJob {
                 return Ok(Report::AccountChanged { reason });
             }
             let background = self.gathered.with_diff(&self.repo)?;
-            match self.launch_spec(&mut runner, folder, &background) {
+            match self.launch_spec(&mut runner, launch, folder, &background) {
                 Ok(spec) => runner.start(launch, &spec, self.agent)?,
                 Err(reason) => {
                     let ending = Ending::of(Outcome::Unavailable { reason });
@@ -111,6 +111,7 @@ impl AgentJob {
     fn launch_spec(
         &self,
         runner: &mut Runner,
+        launch: &Launch,
         folder: &Path,
         background: &Background,
     ) -> Result<LaunchSpec, String> {
@@ -126,6 +127,8 @@ impl AgentJob {
         let assignment = Assignment {
             job: runner.job.id,
             duty: self.duty,
+            folder,
+            launch_folder: &folder_of(launch),
             background,
             goal: self.goal.as_deref(),
             task: &self.spec,
@@ -146,6 +149,12 @@ impl AgentJob {
         let timeout = self.duty.only_reads().then_some(self.flow.review_timeout.0);
         Ok(LaunchSpec { timeout, ..spec_of(agent, invocation, runner, folder)? })
     }
+}
+
+pub fn folder_of(launch: &Launch) -> PathBuf {
+    let mut path = launch.stdout_path();
+    path.pop();
+    path
 }
 
 /// The error says that the CLI is missing.
@@ -177,7 +186,7 @@ pub fn gate_output(task: &Task, places: &Places) -> Option<PathBuf> {
 /// Who would pay. Without the CLI nobody does, and a login is not what is missing.
 pub fn account(agent: Agent, flow: &Flow, environment: &Environment) -> Option<Account> {
     let mut account = reprise_agents::account(agent, flow.billing, environment)?;
-    if environment::find_program(reprise_agents::program(agent, flow)?, environment).is_none() {
+    if environment::find_program(reprise_agents::program(agent, flow), environment).is_none() {
         account.label = format!("None, since {} was not found", agent.label());
     }
     Some(account)

@@ -55,7 +55,7 @@ impl DiagnosisJob {
         let stdout = launch.stdout_path();
         let ending = reprise_agents::classify(agent, &exit, &stdout, &launch.stderr_path());
         let advice = match ending.outcome {
-            Outcome::Finished { .. } => reprise_agents::diagnosis(agent, &stdout, &self.actions),
+            Outcome::Finished { .. } => reprise_agents::diagnosis(ending.answer, &self.actions),
             Outcome::Failed(Failure { reason, .. }) | Outcome::Unavailable { reason } => {
                 Err(reason)
             }
@@ -82,6 +82,7 @@ impl DiagnosisJob {
             transcript: &recap.text,
             gate_output: gate_output.as_deref(),
             in_worktree: worktree.is_some(),
+            launch_folder: &agent::folder_of(&places.launch(runner.job.id)),
             actions: &self.actions,
             model: model.as_deref(),
             flow,

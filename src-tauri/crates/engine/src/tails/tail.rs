@@ -106,8 +106,8 @@ impl<'a> Tail<'a> {
             self.stop(StopReason::Lingering);
         }
         if self.has_spent_more() && self.next_spent <= now {
-            (self.known.spent_usd, self.next_spent) = (self.signs.spent_usd, now + SPENT_INTERVAL);
-            self.tell(Sign::Spent { usd: self.signs.spent_usd });
+            self.next_spent = now + SPENT_INTERVAL;
+            self.tell_spending();
         }
         if let Some(pulses) = &mut self.pulses {
             pulses.take_if_due(self.launch, heard, self.signs.tool_running || self.signs.finished);
@@ -123,23 +123,33 @@ impl<'a> Tail<'a> {
     }
 
     fn has_spent_more(&self) -> bool {
-        self.signs.spent_usd > self.known.spent_usd
+        self.signs.spent_usd > self.known.spent_usd || self.signs.tokens > self.known.spent_tokens
+    }
+
+    fn tell_spending(&mut self) {
+        let Signs { spent_usd: usd, tokens, .. } = self.signs;
+        if usd > std::mem::replace(&mut self.known.spent_usd, usd) {
+            self.tell(Sign::Spent { usd });
+        }
+        if tokens > std::mem::replace(&mut self.known.spent_tokens, tokens) {
+            self.tell(Sign::Counted { tokens });
+        }
     }
 
     fn read(&mut self) -> Utterance {
         let heard = self.launch.utterance();
-        if self.heard.replace(heard) == Some(heard) {
-            return heard;
-        }
+        // A CLI may also write outside the launch's folder, so the watcher is always asked.
         if let Some((watcher, worktree)) = &mut self.reader {
             let signs = watcher.advance(&mut || worktree.fingerprint());
             let before = std::mem::replace(&mut self.signs, signs);
             self.enforce(&before);
             self.tell_news(&before);
         }
-        let reports = self.launch.reports();
-        self.show(&reports);
-        self.pass_on(reports);
+        if self.heard.replace(heard) != Some(heard) {
+            let reports = self.launch.reports();
+            self.show(&reports);
+            self.pass_on(reports);
+        }
         heard
     }
 
@@ -149,6 +159,8 @@ impl<'a> Tail<'a> {
         let is_spent = |signs: &Signs| signs.wrap_up_calls > Some(WRAP_UP_CALLS);
         if is_spent(&self.signs) && !is_spent(before) {
             self.stop(StopReason::WrapUpSpent);
+        } else if self.signs.out_of_turns && !before.out_of_turns {
+            self.stop(StopReason::TurnsSpent);
         }
     }
 

@@ -1,0 +1,101 @@
+//! How a launch ended. `error` events also come in a run that goes well, so only the event that
+//! ends the turn decides. An interrupt leaves none.
+
+use std::path::Path;
+
+use reprise_core::{Ending, Exit, Failure, FailureKind, Outcome, StopReason};
+use serde_json::Value;
+
+use super::progress::Progress;
+use super::{PACKAGE, errors, schema};
+use crate::text::{explained, last_lines};
+use crate::{exit, outcome};
+
+/// What the CLI says when it would refuse to start any other task too.
+const REFUSES_EVERY_TASK: [&str; 7] = [
+    "unexpected argument",
+    "invalid value",
+    "unknown configuration field",
+    "Error loading",
+    "CODEX_HOME",
+    "Model provider",
+    "Missing optional dependency",
+];
+
+pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
+    let progress = Progress::of(stdout);
+    let answer = schema::answer_in(&progress.last_message).filter(|_| progress.is_completed());
+    let outcome = match progress.is_completed() {
+        true => finished(&progress, answer.as_ref()),
+        false => unfinished(&progress, exit, &complaint(stderr)),
+    };
+    let windows = || progress.rollout.iter().flat_map(|rollout| &rollout.windows);
+    let resets_at = || {
+        let spent = windows().filter(|window| window.used_percent >= 100);
+        let latest = spent.filter_map(|window| window.resets_at).max();
+        latest.or_else(|| outcome::reset_named_in(error_message(&progress)?, stdout))
+    };
+    Ending {
+        resets_at: outcome::is_usage_limit(&outcome).then(resets_at).flatten(),
+        conversation: progress.conversation.clone(),
+        turns: progress.turns(),
+        tokens: progress.tokens(),
+        answered: progress.answered(),
+        usage: windows().max_by_key(|window| window.used_percent).cloned(),
+        answer,
+        ..Ending::of(outcome)
+    }
+}
+
+fn finished(progress: &Progress, answer: Option<&Value>) -> Outcome {
+    let summary = answer.and_then(|answer| answer["summary"].as_str());
+    let summary = summary.unwrap_or(&progress.last_message);
+    // One that only reads is meant to be refused, and no setting would change that.
+    let rollout = progress.rollout.as_ref().filter(|_| !progress.terms.only_reads);
+    let Some(rollout) = rollout else { return outcome::finished(summary, &[], 0) };
+    match &rollout.sandbox_error {
+        Some(error) if rollout.denied.len() >= rollout.calls => {
+            let cause = explained("Codex's sandbox does not work on this machine", error);
+            let reason = format!("{cause} Mend that, or set `permissions` to `bypass`.");
+            Outcome::Failed(Failure::new(FailureKind::Permission, reason))
+        }
+        _ => outcome::finished(summary, &rollout.denied, rollout.calls),
+    }
+}
+
+fn unfinished(progress: &Progress, exit: &Exit, stderr: &str) -> Outcome {
+    let (who, started) = (PACKAGE.label, progress.conversation.is_some());
+    match (exit.stopped_for, error_message(progress)) {
+        (None | Some(StopReason::Stalled | StopReason::Lingering), Some(message)) => {
+            Outcome::Failed(errors::failure(message))
+        }
+        (Some(StopReason::Stalled), None) => Outcome::Failed(exit::stalled(who)),
+        (Some(StopReason::TurnsSpent), _) => {
+            let most = progress.terms.max_turns.unwrap_or_default();
+            let limit = format!("`max_turns` is {most}");
+            outcome::failed(FailureKind::TurnCeiling, "It ran out of turns", &limit)
+        }
+        (Some(_), _) => Outcome::Stopped,
+        (None, None) if !started && stderr.contains("no rollout found") => {
+            Outcome::ConversationUnknown
+        }
+        (None, None) => outcome::cut_short(who, exit, started, stderr, &REFUSES_EVERY_TASK),
+    }
+}
+
+fn error_message(progress: &Progress) -> Option<&str> {
+    let failed = progress.result.as_ref().filter(|_| !progress.is_completed())?;
+    Some(failed["error"]["message"].as_str().unwrap_or_default())
+}
+
+/// Its stderr is mostly warnings, log lines and usage, which say nothing of why it ended.
+fn complaint(stderr: &Path) -> String {
+    let end = last_lines(stderr, 40, 6000);
+    let is_noise = |line: &&str| {
+        let leads = ["WARNING", "warning", "- To ", "Usage:", "For more", "  "];
+        leads.iter().any(|lead| line.starts_with(lead)) || line.contains(" codex_core::")
+    };
+    let lines: Vec<_> = end.lines().filter(|line| !is_noise(line)).collect();
+    let error = lines.iter().position(|line| line.to_lowercase().starts_with("error"));
+    lines[error.unwrap_or(lines.len().saturating_sub(4))..].join("\n")
+}

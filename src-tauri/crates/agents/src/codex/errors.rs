@@ -1,0 +1,84 @@
+//! Why a turn failed. The CLI gives no code, only a message, so the words of that decide.
+
+use reprise_core::Failure;
+use reprise_core::FailureKind::{
+    self, Billing, RateLimited, TurnAuth, TurnCeiling, TurnContentFilter, TurnError, TurnTemporary,
+    UsageLimit,
+};
+use serde_json::Value;
+
+use crate::text::{explained, one_line};
+
+/// The first row with words that the message has decides.
+const CAUSES: [(FailureKind, &str, &[&str]); 13] = [
+    (TurnCeiling, "The context is full", &["ran out of room", "context_length_exceeded"]),
+    (UsageLimit, "The subscription's usage is spent", &["hit your usage limit"]),
+    (Billing, "The account's spend limit is reached", &["spend cap", "billing_hard_limit"]),
+    (
+        Billing,
+        "The account cannot pay",
+        &[
+            "quota exceeded",
+            "insufficient_quota",
+            "out of credits",
+            "upgrade to plus",
+            "status 402",
+        ],
+    ),
+    (
+        TurnAuth,
+        "Authentication failed",
+        &[
+            "status 401",
+            "status 403",
+            "missing environment variable",
+            "could not be refreshed",
+            "sign in again",
+        ],
+    ),
+    (RateLimited, "The API is limiting requests", &["status 429", "rate limit"]),
+    (
+        TurnContentFilter,
+        "A content filter stopped the reply",
+        &["invalid prompt", "invalid_prompt", "flagged", "content_filter", "content management"],
+    ),
+    (TurnError, "The reply was too long", &["max_output_tokens"]),
+    (TurnError, "The API refused the request", &["status 413"]),
+    (
+        TurnError,
+        "The model is not available",
+        &["model_not_found", "` does not exist", "model is not supported"],
+    ),
+    (TurnTemporary, "The API stayed overloaded", &["at capacity", "overloaded"]),
+    (
+        TurnTemporary,
+        "The API could not be reached",
+        &[
+            "connection failed",
+            "stream disconnected",
+            "timed out",
+            "error while reading the server",
+        ],
+    ),
+    (TurnTemporary, "The API kept failing", &["high demand", "status 5", "status 408"]),
+];
+
+pub(super) fn failure(message: &str) -> Failure {
+    let words = message.to_lowercase().replace("status: ", "status ");
+    let cause = CAUSES.iter().find(|(.., signs)| signs.iter().any(|sign| words.contains(sign)));
+    let (kind, lead) = cause.map_or((TurnError, "The turn ended in an error"), |it| (it.0, it.1));
+    let mut reason = explained(lead, &for_people(message));
+    if let Some((_, when)) = message.split_once("ry again at ")
+        && !reason.contains("ry again at ")
+    {
+        reason += &format!(" It resets at {}", one_line(when, 60));
+    }
+    Failure::new(kind, reason)
+}
+
+/// Without the JSON of a refused request, and without the address, which may hold a secret.
+fn for_people(message: &str) -> String {
+    let body: Value = serde_json::from_str(message).unwrap_or_default();
+    let said = body["error"]["message"].as_str().or(body["detail"].as_str()).unwrap_or(message);
+    said.split(", url: ").next().unwrap_or(said).to_owned()
+}

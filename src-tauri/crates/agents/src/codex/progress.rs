@@ -1,0 +1,142 @@
+//! What a launch's events add up to so far.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use reprise_core::loops::{Activity, Detector, digest};
+use serde_json::Value;
+
+use super::activity::{Deed, output_of};
+use super::rollout::{self, Rollout};
+use super::terms::Terms;
+use crate::Signs;
+use crate::adapter::Follower;
+use crate::lines::Lines;
+
+#[derive(Default)]
+pub(super) struct Progress {
+    pub terms: Terms,
+    pub conversation: Option<String>,
+    /// The event that ended the turn.
+    pub result: Option<Value>,
+    pub last_message: String,
+    pub rollout: Option<Rollout>,
+    /// The rollout is there before the model's first reply, so after that it is sought only once.
+    has_no_rollout: bool,
+    has_replied: bool,
+    calls: u32,
+    /// By their ids. A command that was left running stays here.
+    open: HashSet<u64>,
+    stage: Option<String>,
+}
+
+impl Progress {
+    pub fn new(stdout: &Path) -> Self {
+        Self { terms: Terms::read(stdout.parent().unwrap_or(stdout)), ..Self::default() }
+    }
+
+    /// Of a launch that has ended.
+    pub fn of(stdout: &Path) -> Self {
+        let (mut progress, mut detector) = (Self::new(stdout), Detector::default());
+        if let Ok(Some(mut lines)) = Lines::open(stdout, 0) {
+            while let Ok(Some(line)) = lines.next(true) {
+                line.event().inspect(|event| progress.take(event, &mut detector));
+            }
+        }
+        progress.catch_up(&mut detector);
+        progress
+    }
+
+    pub fn answered(&self) -> bool {
+        self.has_replied || self.turns() > 0
+    }
+
+    /// Replies of the model. Without the rollout, each call stands for one.
+    pub fn turns(&self) -> u32 {
+        let unrecorded = self.calls + u32::from(self.is_completed());
+        self.rollout.as_ref().map(|it| it.turns).filter(|turns| *turns > 0).unwrap_or(unrecorded)
+    }
+
+    /// The figure at the end of a turn is the whole conversation's, so it serves only a first launch.
+    pub fn tokens(&self) -> u64 {
+        let at_end = self.result.as_ref().filter(|_| !self.terms.resumes);
+        let at_end = at_end.map_or(0, |result| rollout::tokens_in(&result["usage"]));
+        self.rollout.as_ref().map_or(0, Rollout::tokens).max(at_end)
+    }
+
+    pub fn is_completed(&self) -> bool {
+        self.result.as_ref().is_some_and(|result| result["type"] == "turn.completed")
+    }
+
+    fn take_item(&mut self, item: &Value, is_over: bool, detector: &mut Detector) {
+        self.has_replied |= item["type"] != "error";
+        if item["type"] == "agent_message" {
+            item["text"].as_str().unwrap_or_default().clone_into(&mut self.last_message);
+        }
+        let id = digest(item["id"].as_str());
+        let was_open = self.open.remove(&id);
+        let Some(Deed { call, stage }) = Deed::of(item, !self.open.is_empty()) else { return };
+        if !was_open {
+            (self.calls, self.stage) = (self.calls + 1, Some(stage));
+            // What it said before a call is no closing summary.
+            self.last_message.clear();
+        }
+        if is_over {
+            detector.take(Activity::Call(call, &output_of(item)));
+        } else {
+            self.open.insert(id);
+        }
+    }
+
+    fn find_rollout(&self) -> Option<Rollout> {
+        let path = rollout::find(self.terms.sessions.as_ref()?, self.conversation.as_ref()?)?;
+        Rollout::open(&path, self.terms.earlier_bytes)
+    }
+}
+
+impl Follower for Progress {
+    fn take(&mut self, event: &Value, detector: &mut Detector) {
+        match event["type"].as_str().unwrap_or_default() {
+            "thread.started" => self.conversation = event["thread_id"].as_str().map(str::to_owned),
+            "turn.started" => self.result = None,
+            "item.started" => self.take_item(&event["item"], false, detector),
+            "item.completed" => self.take_item(&event["item"], true, detector),
+            "turn.completed" | "turn.failed" => {
+                self.result = Some(event.clone());
+                self.open.clear();
+                let words = if self.is_completed() { self.last_message.as_str() } else { "" };
+                detector.take(Activity::TurnEnded(words));
+            }
+            _ => {}
+        }
+    }
+
+    fn catch_up(&mut self, detector: &mut Detector) {
+        if let Some(rollout) = &mut self.rollout {
+            let compactions = rollout.compactions;
+            rollout.read_on();
+            // Where several fell among the calls is unknown, so they count as one.
+            if rollout.compactions > compactions {
+                detector.take(Activity::Compaction);
+            }
+        } else if !self.has_no_rollout {
+            self.rollout = self.find_rollout();
+            self.has_no_rollout = self.has_replied;
+            self.rollout.iter_mut().for_each(Rollout::read_on);
+        }
+    }
+
+    fn signs(&self) -> Signs {
+        let finished = self.result.is_some();
+        Signs {
+            answered: self.answered(),
+            finished,
+            stage: self.stage.clone(),
+            tokens: self.tokens(),
+            out_of_turns: !finished && self.terms.max_turns.is_some_and(|most| self.turns() > most),
+            wrap_up_calls: self.terms.wraps_up.then_some(self.calls),
+            tool_running: !self.open.is_empty(),
+            ..Signs::default()
+        }
+    }
+}

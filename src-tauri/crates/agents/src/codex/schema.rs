@@ -1,0 +1,29 @@
+//! Structured answers. Codex asks the API for strict output, and the answer is its last message.
+
+use serde_json::{Value, json};
+
+/// A strict schema allows no other key and no optional one, so an optional key may be null instead.
+pub(super) fn strict(mut schema: Value) -> Value {
+    if let Some(items) = schema.get_mut("items") {
+        *items = strict(items.take());
+    }
+    let required = schema["required"].as_array().cloned().unwrap_or_default();
+    let Some(properties) = schema.get_mut("properties").and_then(Value::as_object_mut) else {
+        return schema;
+    };
+    for (name, property) in properties.iter_mut() {
+        *property = strict(property.take());
+        if !required.contains(&json!(name)) {
+            *property = json!({"anyOf": [property.take(), {"type": "null"}]});
+        }
+    }
+    let names: Vec<_> = properties.keys().cloned().collect();
+    (schema["required"], schema["additionalProperties"]) = (json!(names), json!(false));
+    schema
+}
+
+/// A provider that does not enforce schemas may put it in a code fence.
+pub(super) fn answer_in(message: &str) -> Option<Value> {
+    let bare = message.trim().trim_matches('`').trim_start_matches("json");
+    serde_json::from_str(bare).ok().filter(Value::is_object)
+}

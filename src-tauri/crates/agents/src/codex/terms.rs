@@ -1,0 +1,48 @@
+//! What a reader of the launch must know of how it was started. It is kept in the launch's folder,
+//! since another engine may be the one that reads it.
+
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::schema;
+
+const TERMS: &str = "codex.json";
+const SCHEMA: &str = "schema.json";
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Terms {
+    /// Where its rollout will be, if it keeps one.
+    pub sessions: Option<PathBuf>,
+    /// How much of the rollout earlier launches wrote.
+    pub earlier_bytes: u64,
+    pub resumes: bool,
+    pub only_reads: bool,
+    pub max_turns: Option<u32>,
+    /// Its prompt holds a wrap-up note.
+    pub wraps_up: bool,
+}
+
+impl Terms {
+    pub fn read(launch_folder: &Path) -> Self {
+        let bytes = fs::read(launch_folder.join(TERMS)).unwrap_or_default();
+        serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    /// Codex takes a schema only as a file, so that is written too, and its path returned.
+    pub fn write(&self, folder: &Path, schema: Option<Value>) -> Result<Option<PathBuf>, String> {
+        let write = || -> io::Result<_> {
+            fs::create_dir_all(folder)?;
+            fs::write(folder.join(TERMS), serde_json::to_vec(self)?)?;
+            let Some(schema) = schema else { return Ok(None) };
+            fs::write(folder.join(SCHEMA), schema::strict(schema).to_string())?;
+            Ok(Some(folder.join(SCHEMA)))
+        };
+        write()
+            .map_err(|error| format!("Reprise could not write in {}: {error}.", folder.display()))
+    }
+}

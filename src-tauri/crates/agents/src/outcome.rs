@@ -1,0 +1,86 @@
+//! The outcomes that every agent CLI comes to in the same way.
+
+use std::path::Path;
+
+use jiff::tz::TimeZone;
+use reprise_core::{Exit, ExitStatus, Failure, FailureKind, Outcome, Time};
+
+use crate::text::{explained, plain, shortened};
+use crate::{exit, reset_time};
+
+const SUMMARY_CHARS: usize = 8000;
+const DENIALS_KEPT: usize = 20;
+
+pub(crate) fn failed(kind: FailureKind, lead: &str, message: &str) -> Outcome {
+    Outcome::Failed(Failure::new(kind, explained(lead, message)))
+}
+
+/// Its turn ran to its end, which is worth nothing if none of its calls was let through.
+pub(crate) fn finished(summary: &str, denied: &[String], calls: usize) -> Outcome {
+    if denied.is_empty() || denied.len() < calls {
+        let summary = shortened(&plain(summary), SUMMARY_CHARS);
+        let denied = denied.iter().take(DENIALS_KEPT).cloned().collect();
+        return Outcome::Finished { summary, denied };
+    }
+    let named = first_few(denied);
+    let reason = format!(
+        "Every tool call was denied: {named}. Widen `permissions`, or add them to `allow`."
+    );
+    Outcome::Failed(Failure::new(FailureKind::Permission, reason))
+}
+
+pub(crate) fn first_few(calls: &[String]) -> String {
+    match calls.split_at_checked(3) {
+        Some((named, rest @ [_, ..])) => format!("{}; and {} more", named.join("; "), rest.len()),
+        _ => calls.join("; "),
+    }
+}
+
+/// It gave no result, and Reprise did not stop it. `who` starts a sentence, and `refusals` are
+/// what the CLI says when it would refuse to start any other task too.
+pub(crate) fn cut_short(
+    who: &str,
+    Exit { status, .. }: &Exit,
+    started: bool,
+    stderr: &str,
+    refusals: &[&str],
+) -> Outcome {
+    let how = exit::in_words(status);
+    if *status == ExitStatus::Unknown {
+        return Outcome::Failed(exit::lost(who));
+    }
+    if started || exit::signal(status).is_some() {
+        return failed(FailureKind::Crashed, &format!("{who} {how} before it finished"), stderr);
+    }
+    let (is_common, message) = match status {
+        ExitStatus::NotSpawned(error) => (!is_about_this_launch(error), error.as_str()),
+        // A wrapper script found no interpreter, or nothing to run.
+        ExitStatus::Code(126 | 127) => (true, stderr),
+        _ => (refusals.iter().any(|words| stderr.contains(words)), stderr),
+    };
+    let lead = match status {
+        ExitStatus::Code(_) => format!("{who} {how} before it started"),
+        _ => format!("{who} {how}"),
+    };
+    let message = message.trim_start_matches("Error: ").trim_start_matches("error: ");
+    if is_common {
+        Outcome::Unavailable { reason: explained(&lead, message) }
+    } else {
+        failed(FailureKind::NeverStarted, &lead, message)
+    }
+}
+
+/// Its worktree is gone, or its arguments are too long.
+fn is_about_this_launch(spawn_error: &str) -> bool {
+    spawn_error.starts_with("the folder ") || spawn_error.contains("too long")
+}
+
+pub(crate) fn is_usage_limit(outcome: &Outcome) -> bool {
+    matches!(outcome, Outcome::Failed(failure) if failure.is(FailureKind::UsageLimit))
+}
+
+/// "4pm" means the next one after it was said, however much later it is read.
+pub(crate) fn reset_named_in(message: &str, stdout: &Path) -> Option<Time> {
+    let said_at = Time::from(stdout.metadata().ok()?.modified().ok()?);
+    reset_time(message, said_at.0, &TimeZone::system())
+}
