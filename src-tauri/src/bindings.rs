@@ -92,6 +92,7 @@ pub fn builder() -> Builder<tauri::Wry> {
             commands::resolve_path,
             opening::open_in_editor,
             opening::open_in_terminal,
+            opening::save_piece_file,
             desktop::pick_file,
             desktop::pick_destination,
             desktop::pick_folder,

@@ -61,10 +61,14 @@ export function App() {
 }
 
 /** A screen starts afresh when this changes. Agent View shares its piece's. */
-const identity = (place: Place | null) => JSON.stringify({ ...place, agent: undefined });
+const identity = (place: Place | null) =>
+  JSON.stringify({ ...place, agent: undefined, tab: undefined, task: undefined });
 
 function Screen({ overview, place, go }: { overview: Overview; place: Place; go: Go }) {
-  if (place.view === "piece") return <PieceScreen id={place.piece} agent={place.agent} go={go} />;
+  if (place.view === "piece")
+    return (
+      <PieceScreen id={place.piece} agent={place.agent} tab={place.tab} task={place.task} go={go} />
+    );
   if (place.view === "transcripts") return <TranscriptsScreen file={place.file} go={go} />;
   if (place.view === "settings") {
     return <SettingsScreen overview={overview} project={place.project} go={go} />;

@@ -1,26 +1,62 @@
+import { lazy, Suspense } from "react";
+import type { Go } from "../app/place";
+import { BreakerDialog } from "../checkpoint/BreakerDialog";
+import { PlansDialog, ReplanDialog } from "../checkpoint/PlanDialogs";
 import { Confirm } from "../components/Confirm";
 import type { Actions } from "../piece/useActions";
 import type { PieceView } from "../shell";
+import { proposalsOf } from "../text/sprints";
 import { taskWithId } from "../text/tasks";
+import { ExportDialog } from "./ExportDialog";
 import { ModelsDialog } from "./ModelsDialog";
 import { RestoreDialog } from "./RestoreDialog";
 import { NudgeDialog, RetryWithDialog, TakeOverDialog, UnblockDialog } from "./SteeringDialogs";
 import { TaskDialog } from "./TaskDialog";
 
-type Props = { piece: PieceView; actions: Actions };
+const PlanEditor = lazy(() => import("../checkpoint/PlanEditor"));
+
+/** `go` is for the links that lead out of a dialog. */
+type Props = { piece: PieceView; actions: Actions; go?: Go };
 
 /** Whatever an action asks before it is sent. */
-export function ActionDialogs({ piece, actions }: Props) {
-  const { question, closeQuestion } = actions;
+export function ActionDialogs(props: Props) {
+  const { question, closeQuestion } = props.actions;
   if (question) return <Confirm question={question} onClose={closeQuestion} />;
-  return <OpenForm piece={piece} actions={actions} />;
+  return (
+    <Suspense>
+      <OpenForm {...props} />
+    </Suspense>
+  );
 }
 
-function OpenForm({ piece, actions }: Props) {
+function OpenForm({ piece, actions, go }: Props) {
   const { form } = actions;
   const common = { piece, actions, onClose: () => actions.setForm(null) };
-  if (form?.kind === "add") return <TaskDialog {...common} />;
-  if (form?.kind === "models") return <ModelsDialog {...common} />;
+  switch (form?.kind) {
+    case "add":
+      return <TaskDialog {...common} />;
+    case "edit-proposal": {
+      const proposal = proposalsOf(piece).find(({ id }) => id === form.task);
+      return proposal && <TaskDialog {...common} task={proposal} />;
+    }
+    case "models":
+      return <ModelsDialog {...common} />;
+    case "replan":
+      return <ReplanDialog {...common} />;
+    case "edit-plan":
+      return <PlanEditor {...common} />;
+    case "plans":
+      return <PlansDialog {...common} />;
+    case "export":
+      return <ExportDialog {...common} />;
+    case "breaker":
+      return (
+        <BreakerDialog
+          {...common}
+          openAgent={(agent) => go?.({ view: "piece", piece: piece.id, agent })}
+        />
+      );
+  }
   const task = taskWithId(piece, form?.task);
   if (!task) return null;
   switch (form?.kind) {

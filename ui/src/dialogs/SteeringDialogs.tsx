@@ -1,12 +1,15 @@
 // The actions on a task that take the operator's words, or give some back.
 
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Sentence } from "../components/Banner";
 import { Command } from "../components/Command";
+import { Select } from "../components/Dropdown";
 import { FormDialog } from "../components/FormDialog";
 import { useKept } from "../components/useKept";
+import { settingsQuery } from "../engine/queries";
 import { RETRY } from "../piece/useActions";
-import type { PieceView, TaskView } from "../shell";
+import type { Agent, PieceView, TaskView } from "../shell";
 import { isLive } from "../text/tasks";
 import type { TaskDialogProps } from "./props";
 
@@ -114,25 +117,43 @@ export function TakeOverDialog({ task, actions, onClose }: TaskDialogProps) {
   );
 }
 
-export function RetryWithDialog({ task, actions, onClose }: TaskDialogProps) {
+export function RetryWithDialog({ piece, task, actions, onClose }: TaskDialogProps) {
   const [model, setModel] = useState("");
-  const run = () => actions.act(task, { ...RETRY, model: model.trim() }).then(onClose);
+  const [agent, setAgent] = useState(task.agent);
+  const settings = useQuery(settingsQuery(piece.id)).data?.settings;
+  const control = settings?.find(({ key }) => key === "agent")?.control;
+  const isSameAgent = agent === task.agent;
+  const choice = { agent: isSameAgent ? null : agent, model: model.trim() || null };
+  const run = () => actions.act(task, { ...RETRY, ...choice }).then(onClose);
+  const last = isSameAgent && task.attempts.at(-1)?.model;
   return (
     <FormDialog
-      title={`Retry Task ${task.position} with Another Model`}
-      text="A new attempt, on top of the work so far. Your choice counts toward the project's model advice."
-      submit={{ label: "Retry", disabled: !model.trim(), run }}
+      title={`Retry Task ${task.position} with Another Agent or Model`}
+      text="A new attempt, on top of the work so far. Your choice of model counts toward the project's model advice."
+      submit={{ label: "Retry", disabled: !choice.agent && !choice.model, run }}
       onClose={onClose}
     >
-      <label className="field">
-        <span>Model</span>
+      <div className="row">
+        <Select
+          aria-label="Agent"
+          value={agent ?? ""}
+          onChange={(event) => setAgent(event.target.value as Agent)}
+        >
+          {control?.type === "choice" &&
+            control.choices.map(({ value, label }) => (
+              <option key={value} value={value}>
+                {label}
+              </option>
+            ))}
+        </Select>
         <input
-          placeholder={`Last time: ${task.attempts.at(-1)?.model ?? "the CLI's own choice"}`}
+          aria-label="Model"
+          placeholder={last ? `Model. Last time: ${last}` : "Model, or the CLI's own choice"}
           spellCheck={false}
           value={model}
           onChange={(event) => setModel(event.target.value)}
         />
-      </label>
+      </div>
     </FormDialog>
   );
 }

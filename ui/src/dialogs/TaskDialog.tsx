@@ -5,12 +5,14 @@ import { Loaded } from "../components/Loaded";
 import { formOf, idsOf, type PieceForm, specOf, withNewTask } from "../editor/form";
 import { TaskFields } from "../editor/TaskFields";
 import { specQuery } from "../engine/queries";
-import type { PieceSpec, TaskView } from "../shell";
+import type { PieceSpec } from "../shell";
+import { openPlan, proposalsOf } from "../text/sprints";
+import type { Named } from "../text/tasks";
 import type { PieceDialogProps } from "./props";
 
-type Props = PieceDialogProps & { task?: TaskView };
+type Props = PieceDialogProps & { task?: Named };
 
-/** Edits a pending task, or with none, adds one. */
+/** Edits a pending or a proposed task, or with none, adds one. */
 export function TaskDialog(props: Props) {
   const spec = useQuery(specQuery(props.piece.id));
   if (spec.data) return <Fields {...props} spec={spec.data} />;
@@ -26,9 +28,10 @@ export function TaskDialog(props: Props) {
 }
 
 function Fields({ piece, task, actions, onClose, spec }: Props & { spec: PieceSpec }) {
-  const [form, setForm] = useState<PieceForm>(() =>
-    task ? formOf(spec) : withNewTask(formOf(spec)),
-  );
+  const [form, setForm] = useState<PieceForm>(() => {
+    const tasks = [...spec.tasks, ...proposalsOf(piece).map((proposal) => proposal.task)];
+    return task ? formOf({ ...spec, tasks }) : withNewTask(formOf({ ...spec, tasks }));
+  });
   const at = form.tasks.findIndex(({ stored }) => stored?.id === task?.id);
   const [typed, written] = [form.tasks[at], specOf(form, spec.flow).tasks[at]];
   if (!typed || !written) return null;
@@ -37,11 +40,13 @@ function Fields({ piece, task, actions, onClose, spec }: Props & { spec: PieceSp
   const starts =
     piece.state === "draft"
       ? "Nothing runs yet."
-      : "It starts once the tasks that it needs have landed and a slot is free.";
+      : openPlan(piece)
+        ? "It joins the plan that waits for your approval."
+        : "It starts once the tasks that it needs have landed and a slot is free.";
   return (
     <FormDialog
       title={task ? `Edit Task ${task.position}` : "Add a Task"}
-      text={task ? "A task can be changed for as long as it is pending." : starts}
+      text={task ? "A task can be changed until it starts." : starts}
       submit={{ label: task ? "Save Task" : "Add Task", run }}
       onClose={onClose}
     >

@@ -16,7 +16,9 @@ import { taskName, tasksNumbered } from "../text/tasks";
 
 export function FailurePreview({ changes }: { changes: SettingChange[] }) {
   const { piece, selected } = useShown();
-  const [task, setTask] = useState(selected ?? piece.tasks[0]?.id ?? "");
+  const [task, setTask] = useState(
+    (piece.tasks.find(({ id }) => id === selected) ?? piece.tasks[0])?.id ?? "",
+  );
   const [kind, setKind] = useState<FailureKind>("crashed");
   const request = { piece: piece.id, task, kind, changes };
   const preview = useQuery({
@@ -24,7 +26,16 @@ export function FailurePreview({ changes }: { changes: SettingChange[] }) {
     queryFn: () => shell.previewFailure(request),
     placeholderData: keepPreviousData,
     gcTime: 0,
+    enabled: piece.tasks.length > 0,
   });
+  if (piece.tasks.length === 0) {
+    return (
+      <section aria-label="If this task fails">
+        <h3>If this task fails</h3>
+        <p className="dim">Once the piece has tasks, you can see here what a failure would do.</p>
+      </section>
+    );
+  }
   return (
     <section aria-label="If this task fails">
       <h3>If this task fails</h3>

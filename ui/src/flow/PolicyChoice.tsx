@@ -1,20 +1,16 @@
-import type { SettingView } from "../shell";
-import { controlId, SettingControl, type SetValue, Source } from "./SettingField";
+import type { Field, SetValue } from "./edits";
+import { controlId, SettingControl } from "./SettingControl";
+import { Source } from "./SettingField";
 
-type Props = {
-  policy: SettingView;
-  retries: SettingView | undefined;
-  locked: boolean;
-  set: SetValue;
-};
+type Props = { policy: Field; retries: Field | undefined; set: SetValue };
 
-export function PolicyChoice({ policy, retries, locked, set }: Props) {
+export function PolicyChoice({ policy, retries, set }: Props) {
   const choices = policy.control.type === "choice" ? policy.control.choices : [];
   return (
     <div role="radiogroup" aria-label={policy.label}>
       <div className="row">
         <h2>{policy.label}</h2>
-        <Source setting={policy} locked={locked} set={set} />
+        <Source setting={policy} set={set} />
       </div>
       {choices.map(({ value, label, help }) => (
         <div key={value} className="option" data-chosen={value === policy.value}>
@@ -23,7 +19,7 @@ export function PolicyChoice({ policy, retries, locked, set }: Props) {
               type="radio"
               name={policy.key}
               checked={value === policy.value}
-              disabled={locked}
+              disabled={policy.locked}
               onChange={() => set(policy.key, value)}
             />
             <b>{label}</b>
@@ -32,8 +28,8 @@ export function PolicyChoice({ policy, retries, locked, set }: Props) {
           {retries && value === "auto-retry" && value === policy.value && (
             <div className="row">
               <label htmlFor={controlId(retries)}>{retries.label}</label>
-              <SettingControl setting={retries} locked={locked} set={set} />
-              <Source setting={retries} locked={locked} set={set} />
+              <SettingControl setting={retries} set={set} />
+              <Source setting={retries} set={set} />
             </div>
           )}
         </div>

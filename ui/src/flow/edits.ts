@@ -1,9 +1,14 @@
-// The sheet's unsaved changes, over the engine's view of the settings.
+// Unsaved changes, over the engine's view of the settings.
 
-import type { SettingChange, SettingsView, SettingView, Value } from "../shell";
+import type { Scope, SettingChange, SettingsView, SettingView, Value } from "../shell";
 
 /** A null unsets the key, so that it falls back. */
 export type Edits = Readonly<Record<string, Value | null>>;
+
+export type SetValue = (key: string, value: Value | null) => void;
+
+/** A setting as it would be once saved. It is `own` if the scope on show sets it. */
+export type Field = SettingView & { own: boolean; locked: boolean };
 
 export const changesOf = (edits: Edits): SettingChange[] =>
   Object.entries(edits).map(([key, value]) => ({ key, value }));
@@ -14,13 +19,19 @@ export function allowed(edits: Edits, { locked, settings }: SettingsView): Edits
   return Object.fromEntries(Object.entries(edits).filter(([key]) => isOpen(key)));
 }
 
-/** The setting as it would be once saved. */
-export function edited(setting: SettingView, edits: Edits): SettingView {
-  const edit = edits[setting.key];
+export function fieldsOf(view: SettingsView, edits: Edits, scope: Scope): Field[] {
+  return view.settings.map((stored) => {
+    const setting = edited(stored, edits[stored.key], scope);
+    const locked = view.locked !== null && !setting.live;
+    return { ...setting, own: setting.source === scope, locked };
+  });
+}
+
+function edited(setting: SettingView, edit: Value | null | undefined, scope: Scope): SettingView {
   if (edit === undefined) return setting;
   if (edit === null)
     return { ...setting, value: setting.inherited, source: setting.inherited_source };
-  return { ...setting, value: edit, source: "piece" };
+  return { ...setting, value: edit, source: scope };
 }
 
 export const asText = (value: Value | null) =>

@@ -13,27 +13,34 @@ import {
   type Viewport,
 } from "@xyflow/react";
 import { LocateFixed, Maximize, Minus, Plus } from "lucide-react";
-import { useLayoutEffect, useMemo, useRef, useState } from "react";
+import { useMemo, useState } from "react";
+import { ProposalCard } from "../checkpoint/Proposal";
 import { Button } from "../components/Button";
+import { toneOf } from "../components/State";
 import { useShown } from "../piece/context";
 import type { TaskView } from "../shell";
+import { type Proposal, proposalsOf } from "../text/sprints";
 import { isLive, needsPerson } from "../text/tasks";
 import { type Card, layOut, type Size } from "./layout";
+import { drawnParents } from "./lineage";
+import { Overview } from "./Overview";
 import { TaskCard } from "./TaskCard";
+import { usePaneSize } from "./usePaneSize";
 import { fitted, revealing } from "./viewport";
 import "@xyflow/react/base.css";
 import "./graph.css";
 
-type TaskNode = Node<{ task: TaskView }>;
+type TaskNode = Node<{ task: TaskView | Proposal }>;
 
 const UNMEASURED: Size = { width: 184, height: 60 };
-const [LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP] = [0.25, 1.5, 1.25];
+const [LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP] = [0.1, 1.5, 1.25];
+const MOST_WITHOUT_OVERVIEW = 30;
 
 const NODE_TYPES = {
   task: ({ data }: NodeProps<TaskNode>) => (
     <>
       <Handle type="target" position={Position.Left} isConnectable={false} />
-      <TaskCard task={data.task} />
+      {"state" in data.task ? <TaskCard task={data.task} /> : <ProposalCard proposal={data.task} />}
       <Handle type="source" position={Position.Right} isConnectable={false} />
     </>
   ),
@@ -49,19 +56,29 @@ export function Graph() {
   /** The view follows the work until the operator moves it. */
   const [moved, setMoved] = useState<Viewport | null>(null);
 
+  const tasks = useMemo(() => [...piece.tasks, ...proposalsOf(piece)], [piece]);
+  const parents = useMemo(() => drawnParents(tasks), [tasks]);
   // As text, so that a change of state that moves nothing does not lay the graph out again.
-  const shape = JSON.stringify(
-    piece.tasks.map(({ id, needs }): Card => ({ id, needs, ...(sizes.get(id) ?? UNMEASURED) })),
-  );
+  const shape = useMemo(() => {
+    const card = ({ id, needs }: (typeof tasks)[number]): Card => {
+      const parent = parents.get(id);
+      return { id, needs: parent ? [...needs, parent] : needs, ...(sizes.get(id) ?? UNMEASURED) };
+    };
+    return JSON.stringify(tasks.map(card));
+  }, [tasks, parents, sizes]);
   const layout = useMemo(() => layOut(JSON.parse(shape)), [shape]);
+  const tones = useMemo(
+    () => new Map(tasks.map((task) => [task.id, "state" in task ? toneOf(task.state) : "dim"])),
+    [tasks],
+  );
   const nodes = useMemo(
     () =>
-      piece.tasks.map((task): TaskNode => {
+      tasks.map((task): TaskNode => {
         const { x = 0, y = 0 } = layout.boxes.get(task.id) ?? {};
         const measured = sizes.get(task.id);
         return { id: task.id, type: "task", position: { x, y }, measured, data: { task } };
       }),
-    [piece.tasks, layout, sizes],
+    [tasks, layout, sizes],
   );
   const edges = useMemo(
     () =>
@@ -72,14 +89,20 @@ export function Graph() {
           source,
           target,
           data: { path },
-          className: source === selected || target === selected ? "near" : "",
+          className: `${source === selected || target === selected ? "near" : ""} ${parents.get(target) === source ? "lineage" : ""}`,
         }),
       ),
-    [layout, selected],
+    [layout, selected, parents],
   );
 
-  const focus = selected ?? (piece.tasks.find(needsPerson) ?? piece.tasks.find(isLive))?.id;
-  const viewport = moved ?? fitted(layout.size, paneSize, layout.boxes.get(focus ?? ""));
+  const pressing = piece.tasks.find(needsPerson) ?? tasks[piece.tasks.length];
+  const focus = layout.boxes.get(selected ?? (pressing ?? piece.tasks.find(isLive))?.id ?? "");
+  const viewport = moved ?? fitted(layout.size, paneSize, focus);
+  const [revealed, setRevealed] = useState(selected);
+  if (revealed !== selected) {
+    setRevealed(selected);
+    if (selected && focus && moved) setMoved(revealing(moved, paneSize, focus));
+  }
 
   const measure = (changes: NodeChangeset<TaskNode>) => {
     const measured = changes
@@ -122,7 +145,10 @@ export function Graph() {
         onMoveStart={onUserMove}
         onMove={onUserMove}
         onNodesChange={measure}
-        onNodeClick={(_, node) => select(node.id)}
+        onNodeClick={({ target }, node) => {
+          // A button, or an item of a card's menu, has a purpose of its own.
+          if (!(target as Element).closest("button")) select(node.id);
+        }}
         onPaneClick={() => select(null)}
         onFocus={(event) => revealFocused(event.target)}
         panOnScroll
@@ -157,21 +183,16 @@ export function Graph() {
             </Button>
           )}
         </Panel>
+        {tasks.length > MOST_WITHOUT_OVERVIEW && (
+          <Overview
+            layout={layout}
+            tones={tones}
+            viewport={viewport}
+            pane={paneSize}
+            moveTo={moveTo}
+          />
+        )}
       </ReactFlow>
     </div>
   );
-}
-
-function usePaneSize() {
-  const pane = useRef<HTMLDivElement>(null);
-  const [size, setSize] = useState<Size>({ width: 0, height: 0 });
-  useLayoutEffect(() => {
-    const element = pane.current as HTMLDivElement;
-    const read = () => setSize({ width: element.clientWidth, height: element.clientHeight });
-    const observer = new ResizeObserver(read);
-    observer.observe(element);
-    read();
-    return () => observer.disconnect();
-  }, []);
-  return [pane, size] as const;
 }

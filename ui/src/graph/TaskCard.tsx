@@ -6,6 +6,7 @@ import { useShown } from "../piece/context";
 import { ActionButton, ActionButtons, ActionItems } from "../piece/TaskActions";
 import { Aside, InboxCount, Signs } from "../piece/TaskNotes";
 import { OpenAgentView, PreviousAttempts, TaskFigures, TaskStatus } from "../piece/TaskParts";
+import { ReviewMark } from "../piece/TaskReviews";
 import type { Action, TaskView } from "../shell";
 import { dotted } from "../text/format";
 import { isLive, needsPerson, recovered, stateWords, taskName, workKept } from "../text/tasks";
@@ -125,6 +126,7 @@ function Rest({ task }: { task: TaskView }) {
         <TaskStatus task={task} />
         {hasRun && <> · {recovered(task) || <TaskFigures task={task} />}</>}
       </small>
+      <ReviewMark task={task} />
       <InboxCount task={task} />
     </>
   );

@@ -2,16 +2,21 @@ import { useQuery } from "@tanstack/react-query";
 import { Button } from "../components/Button";
 import { Stepper } from "../components/Stepper";
 import { settingsQuery } from "../engine/queries";
+import type { PieceAction } from "../shell";
+import { PIECE_ACTION_LABELS } from "../text/actions";
 import { dotted } from "../text/format";
 import { isSettled, tally } from "../text/tasks";
 import { useShown } from "./context";
 import { PieceActionButton } from "./PieceActionButton";
 import { ActionRefusal } from "./PieceBanners";
+import { SELDOM } from "./PieceMenu";
 
-export function ActionBar() {
+/** `without` names the actions that the tab on show offers by itself. */
+export function ActionBar({ without }: { without: PieceAction[] }) {
   const { piece, edit } = useShown();
-  // Reset is in the piece's menu, away from the buttons that are pressed every day.
-  const shown = piece.actions.filter((action) => action !== "reset");
+  const stepIsReview = piece.checkpoint?.button === PIECE_ACTION_LABELS.advance;
+  const elsewhere = [...SELDOM, ...without, stepIsReview && "advance"];
+  const shown = piece.actions.filter((action) => !elsewhere.includes(action));
   const summary = tally(piece.tasks).map(({ state, total }) => `${total} ${state}`);
   return (
     <>
@@ -29,6 +34,7 @@ export function ActionBar() {
             ))}
           </span>
         )}
+        {!isSettled(piece) && piece.phases.length > 1 && <AutoResume />}
         {!isSettled(piece) && <Parallel />}
         <div className="row">
           {piece.state === "draft" && <Button onClick={edit}>Edit Draft</Button>}
@@ -47,7 +53,7 @@ function Parallel() {
   const setting = settings?.find(({ key }) => key === "parallel");
   if (setting?.control.type !== "whole") return null;
   return (
-    <div className="row parallel">
+    <div className="row live-setting">
       <label className="dim whole" htmlFor="live-parallel">
         {setting.label}
       </label>
@@ -60,5 +66,22 @@ function Parallel() {
         onCommit={(value) => actions.setLive("parallel", value)}
       />
     </div>
+  );
+}
+
+function AutoResume() {
+  const { piece, actions } = useShown();
+  const settings = useQuery(settingsQuery(piece.id)).data?.settings;
+  const setting = settings?.find(({ key }) => key === "auto_resume");
+  if (!setting) return null;
+  return (
+    <label className="row whole dim live-setting" title={setting.help}>
+      <input
+        type="checkbox"
+        checked={piece.auto_resume}
+        onChange={(event) => actions.setLive(setting.key, event.target.checked)}
+      />
+      <span>{setting.label}</span>
+    </label>
   );
 }

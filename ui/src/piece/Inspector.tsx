@@ -1,34 +1,43 @@
 import { useQuery } from "@tanstack/react-query";
-import { X } from "lucide-react";
+import { CheckpointSummary } from "../checkpoint/CheckpointSummary";
+import { ProposalDetails } from "../checkpoint/Proposal";
 import { Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Files } from "../components/Files";
 import { Loaded } from "../components/Loaded";
 import { Markdown } from "../components/Markdown";
 import { changesQuery, dependentsQuery } from "../engine/queries";
-import type { AttemptView, TaskView } from "../shell";
+import { type AttemptView, shell, type TaskView } from "../shell";
 import { capitalized } from "../text/format";
+import { proposalsOf } from "../text/sprints";
 import { decisionsOf, isLive, needsPerson, taskName, tasksWithIds } from "../text/tasks";
 import { useShown } from "./context";
+import { InspectorTitle, MOST_LISTED, Related } from "./InspectorParts";
 import { PieceFacts } from "./PieceFacts";
 import { AllActions } from "./TaskActions";
 import { Aside, Notes, Signs } from "./TaskNotes";
 import { AttemptLine, OpenAgentView, placeOf, RestoreLink, TaskStatus } from "./TaskParts";
-
-const MOST_LISTED = 12;
+import { Reviews } from "./TaskReviews";
 
 export function Inspector() {
   const { piece, selected } = useShown();
   const task = piece.tasks.find(({ id }) => id === selected);
+  const proposal = proposalsOf(piece).find(({ id }) => id === selected);
   return (
-    <aside key={task?.id} className="inspector" aria-label="Inspector">
-      {task ? (
-        <TaskDetails task={task} />
-      ) : (
+    <aside key={selected} className="inspector" aria-label="Inspector">
+      {task && <TaskDetails task={task} />}
+      {proposal && <ProposalDetails proposal={proposal} />}
+      {!task && !proposal && (
         <>
           <h2>{piece.name}</h2>
-          {piece.goal && <p className="dim prose">{piece.goal}</p>}
-          <p className="dim">Select a task to see its brief, attempts and work.</p>
+          {piece.goal && <p className="dim prose brief">{piece.goal}</p>}
+          {piece.checkpoint ? (
+            <CheckpointSummary checkpoint={piece.checkpoint} />
+          ) : (
+            piece.tasks.length > 0 && (
+              <p className="dim">Select a task to see its brief, attempts and work.</p>
+            )
+          )}
         </>
       )}
       <PieceFacts />
@@ -37,26 +46,19 @@ export function Inspector() {
 }
 
 function TaskDetails({ task }: { task: TaskView }) {
-  const { piece, select, openAgent } = useShown();
+  const { piece, openAgent } = useShown();
   const snapshotted = task.attempts.findLast((attempt) => attempt.snapshot);
   return (
     <>
-      <div className="row top">
-        <h2>{taskName(task)}</h2>
-        <Button
-          look="quiet"
-          className="end icon"
-          aria-label="Deselect"
-          onClick={() => select(null)}
-        >
-          <X size={14} />
-        </Button>
-      </div>
+      <InspectorTitle>{taskName(task)}</InspectorTitle>
       <p className={`dim prose brief ${task.command ? "mono" : ""}`}>
         {task.command ?? task.brief}
       </p>
       <AllActions task={task} />
-      <OpenAgentView task={task} />
+      <div className="row buttons links">
+        <OpenAgentView task={task} />
+        <OpenWorktree task={task} />
+      </div>
       <Standing task={task} />
       {task.failure && (
         <>
@@ -66,6 +68,7 @@ function TaskDetails({ task }: { task: TaskView }) {
           </p>
         </>
       )}
+      <Reviews task={task} />
       <Notes heading="Inbox" notes={task.inbox} />
       <Recoveries task={task} />
       <Notes heading="Decisions" notes={decisionsOf(task)} />
@@ -84,6 +87,31 @@ function TaskDetails({ task }: { task: TaskView }) {
       {snapshotted && <WorkKept task={task} attempt={snapshotted} />}
       <Related heading="Needs" tasks={tasksWithIds(piece.tasks, task.needs)} />
       {needsPerson(task) && <HoldsUp task={task} />}
+      <Related heading="Proposed by" tasks={piece.tasks.filter(({ id }) => id === task.parent)} />
+      <Related heading="Proposed" tasks={piece.tasks.filter(({ parent }) => parent === task.id)} />
+    </>
+  );
+}
+
+function OpenWorktree({ task }: { task: TaskView }) {
+  const { piece, actions } = useShown();
+  if (!task.worktree) return null;
+  return (
+    <>
+      <Button
+        look="link"
+        title={task.worktree}
+        onClick={() => actions.send(() => shell.openInEditor(piece.id, task.id))}
+      >
+        Open in Editor
+      </Button>
+      <Button
+        look="link"
+        title={task.worktree}
+        onClick={() => actions.send(() => shell.openInTerminal(piece.id, task.id))}
+      >
+        Open in Terminal
+      </Button>
     </>
   );
 }
@@ -169,22 +197,4 @@ function HoldsUp({ task }: { task: TaskView }) {
   const { piece } = useShown();
   const dependents = useQuery(dependentsQuery(piece.id, task.id)).data ?? [];
   return <Related heading="Holds up" tasks={tasksWithIds(piece.tasks, dependents)} />;
-}
-
-function Related({ heading, tasks }: { heading: string; tasks: TaskView[] }) {
-  const { select } = useShown();
-  if (tasks.length === 0) return null;
-  return (
-    <>
-      <h3>{heading}</h3>
-      {tasks.slice(0, MOST_LISTED).map((task) => (
-        <Button key={task.id} look="quiet" className="line" onClick={() => select(task.id)}>
-          <span className="clip">{taskName(task)}</span>
-        </Button>
-      ))}
-      {tasks.length > MOST_LISTED && (
-        <small className="dim">and {tasks.length - MOST_LISTED} more</small>
-      )}
-    </>
-  );
 }

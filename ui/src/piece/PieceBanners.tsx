@@ -1,19 +1,29 @@
+import { CheckpointBanner } from "../checkpoint/CheckpointBanner";
 import { Banner, RefusalBanner, Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Countdown } from "../components/Clock";
 import { useKept } from "../components/useKept";
-import type { HoldView } from "../shell";
+import type { HoldView, TaskView } from "../shell";
 import { count, when } from "../text/format";
+import { conclusionWords, VERDICTS } from "../text/sprints";
 import { inState } from "../text/tasks";
 import { useShown } from "./context";
+import { ActionButton } from "./TaskActions";
+import { OpenAgentView } from "./TaskParts";
 
-export function PieceBanners({ openReview }: { openReview: (() => void) | null }) {
+/** Each is null while what it leads to is on show. */
+type Props = { openReview: (() => void) | null; showSummary: (() => void) | null };
+
+export function PieceBanners({ openReview, showSummary }: Props) {
   const { piece, configure } = useShown();
   const baseFailure = piece.base_check?.state === "failed" && piece.base_check.reason;
   const [dismissed, dismiss] = useKept(`base-failure/${piece.id}`, () => "");
   const notDone = piece.tasks.length - inState(piece.tasks, "done").length;
   return (
     <div className="banners">
+      {piece.checkpoint && (
+        <CheckpointBanner checkpoint={piece.checkpoint} showSummary={showSummary} />
+      )}
       {piece.holds.map((hold) => (
         <Hold key={hold.provider} hold={hold} />
       ))}
@@ -58,8 +68,9 @@ export function PieceBanners({ openReview }: { openReview: (() => void) | null }
       )}
       {piece.state === "review" && openReview && (
         <Banner
-          tone={piece.succeeded ? "ok" : "go"}
+          tone={piece.succeeded && (piece.verdict?.outcome ?? "ready") === "ready" ? "ok" : "go"}
           title="Ready for review"
+          label={piece.verdict && !piece.being_judged && VERDICTS[piece.verdict.outcome]}
           actions={
             <Button look="lead" onClick={openReview}>
               Open Review
@@ -68,15 +79,28 @@ export function PieceBanners({ openReview }: { openReview: (() => void) | null }
         >
           {piece.succeeded ? "Every task is done." : `${count(notDone, "task")} did not get done.`}{" "}
           What landed is on <code>{piece.branch}</code>.
+          {piece.being_judged && piece.judge && <Judging judge={piece.judge} />}
         </Banner>
       )}
       {piece.state === "done" && openReview && (
         <Banner
-          tone="ok"
-          title="Its branch has been merged"
+          tone={piece.conclusion?.how === "closed" ? "dim" : "ok"}
+          title={conclusionWords(piece)}
           actions={<Button onClick={openReview}>Open Review</Button>}
         />
       )}
+    </div>
+  );
+}
+
+function Judging({ judge }: { judge: TaskView }) {
+  return (
+    <div className="row buttons links">
+      <span className="go under-way">An agent is judging the result…</span>
+      <OpenAgentView task={judge} />
+      {judge.actions.map((action) => (
+        <ActionButton key={action} task={judge} action={action} look="link" />
+      ))}
     </div>
   );
 }

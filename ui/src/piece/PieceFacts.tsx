@@ -1,10 +1,13 @@
 import { Button } from "../components/Button";
+import { Countdown } from "../components/Clock";
 import { POLICY_LABELS } from "../shell";
-import { cap, usageWords } from "../text/format";
+import { cap, count, dotted, usageWords, when } from "../text/format";
+import { isSettled } from "../text/tasks";
 import { useShown } from "./context";
 
 export function PieceFacts() {
   const { piece, actions, configure } = useShown();
+  const superseded = piece.plans.filter(({ state }) => state === "superseded").length;
   return (
     <>
       <h3>Piece</h3>
@@ -37,6 +40,35 @@ export function PieceFacts() {
               >
                 {piece.budget_usd === null ? "Set a cap" : cap(piece.budget_usd)}
               </Button>
+            </dd>
+          </div>
+        )}
+        {piece.spec_file && (
+          <div>
+            <dt>Spec file</dt>
+            <dd>
+              <code>{piece.spec_file}</code>
+            </dd>
+          </div>
+        )}
+        {piece.plans.length > 0 && (
+          <div>
+            <dt>Plans</dt>
+            <dd>
+              <Button look="link" onClick={() => actions.setForm({ kind: "plans" })}>
+                {dotted(
+                  count(piece.plans.length, "plan"),
+                  superseded > 0 && `${superseded} superseded`,
+                )}
+              </Button>
+            </dd>
+          </div>
+        )}
+        {piece.deadline && !isSettled(piece) && (
+          <div>
+            <dt>Deadline</dt>
+            <dd title="Nothing starts after this time">
+              {when(piece.deadline)} · in <Countdown until={piece.deadline} />
             </dd>
           </div>
         )}

@@ -26,7 +26,9 @@ export function PieceHeader({ piece }: { piece: PieceView }) {
       {piece.scripted && <ScriptedChip />}
       <span className="dim whole">
         {state === "draft"
-          ? count(tasks.length, "task")
+          ? tasks.length > 0
+            ? count(tasks.length, "task")
+            : "Not planned yet"
           : `${inState(tasks, "done").length} of ${tasks.length} done`}
         {started_at && " · "}
         {started_at && <Elapsed over={[{ started_at, ended_at: rested_at }]} />}

@@ -1,5 +1,10 @@
 import { DropdownItem, IconDropdown } from "../components/Dropdown";
+import type { PieceAction } from "../shell";
+import { PIECE_ACTION_HELP, PIECE_ACTION_LABELS } from "../text/actions";
 import { useShown } from "./context";
+
+/** Kept away from the buttons that are pressed every day. */
+export const SELDOM: PieceAction[] = ["close", "reset"];
 
 /** What is done to a piece too seldom for its action bar. */
 export function PieceMenu() {
@@ -26,6 +31,17 @@ export function PieceMenu() {
       >
         Model Advice
       </DropdownItem>
+      {piece.state !== "draft" && (
+        <DropdownItem
+          help="Where it stands, with its evidence"
+          onClick={() => actions.setForm({ kind: "breaker" })}
+        >
+          Circuit Breaker
+        </DropdownItem>
+      )}
+      <DropdownItem help="As a piece file" onClick={() => actions.setForm({ kind: "export" })}>
+        Export
+      </DropdownItem>
       {piece.state !== "draft" && !piece.at_rest && (
         <DropdownItem
           help="Kills all that is at work, at once"
@@ -34,11 +50,17 @@ export function PieceMenu() {
           Force Quit
         </DropdownItem>
       )}
-      {piece.actions.includes("reset") && (
-        <DropdownItem help="Returns it to a draft" onClick={() => actions.onPiece("reset")}>
-          Reset
-        </DropdownItem>
-      )}
+      {piece.actions
+        .filter((action) => SELDOM.includes(action))
+        .map((action) => (
+          <DropdownItem
+            key={action}
+            help={PIECE_ACTION_HELP[action]}
+            onClick={() => actions.onPiece(action)}
+          >
+            {PIECE_ACTION_LABELS[action]}
+          </DropdownItem>
+        ))}
       {piece.at_rest && (
         <DropdownItem
           help="Forgets it, and keeps its branches"

@@ -40,9 +40,7 @@ export function PieceScope({ piece, go, selection, afterwards, children }: Props
       <Suspense>
         {configuring && <FlowSheet openAt={configuring} onClose={() => setConfiguring(null)} />}
       </Suspense>
-      <Suspense>
-        <ActionDialogs piece={piece} actions={actions} />
-      </Suspense>
+      <ActionDialogs piece={piece} actions={actions} go={go} />
     </ShownContext>
   );
 }

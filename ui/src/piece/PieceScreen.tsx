@@ -1,12 +1,15 @@
 import { Tabs } from "@base-ui/react/tabs";
 import { useQuery } from "@tanstack/react-query";
-import { lazy, useState } from "react";
-import type { AgentPlace, Go } from "../app/place";
+import { lazy, Suspense, useState } from "react";
+import type { AgentPlace, Go, Tab } from "../app/place";
+import { Phases } from "../checkpoint/Phases";
 import { Button } from "../components/Button";
-import { Empty, Loaded } from "../components/Loaded";
+import { Empty, Loaded, Loading } from "../components/Loaded";
 import { pieceQuery } from "../engine/queries";
 import { Graph } from "../graph/Graph";
 import { asRefusal, type PieceId, type PieceView } from "../shell";
+import { capitalized } from "../text/format";
+import { openPlan } from "../text/sprints";
 import { isSettled, taskWithId } from "../text/tasks";
 import { ActionBar } from "./ActionBar";
 import { EventsTab } from "./EventsTab";
@@ -18,14 +21,13 @@ import { ReviewTab } from "./ReviewTab";
 import { TasksTab } from "./TasksTab";
 
 const AgentView = lazy(() => import("../agent/AgentView"));
+const TimelineTab = lazy(() => import("../timeline/TimelineTab"));
 
 /** Past this, a drawing is slow to lay out and tells less than the list does. */
 const MOST_DRAWN = 300;
-const MOST_DRAWN_UNASKED = 100;
-const TABS = ["Graph", "Tasks", "Events", "Review"] as const;
-type Tab = (typeof TABS)[number];
+const TABS: Tab[] = ["graph", "tasks", "timeline", "events", "review"];
 
-type Navigation = { agent: AgentPlace | undefined; tab?: string; task?: string; go: Go };
+type Navigation = { agent?: AgentPlace; tab?: Tab; task?: string; go: Go };
 
 export function PieceScreen({ id, ...navigation }: Navigation & { id: PieceId }) {
   const query = useQuery(pieceQuery(id));
@@ -43,52 +45,78 @@ export function PieceScreen({ id, ...navigation }: Navigation & { id: PieceId })
   );
 }
 
-function firstTab(piece: PieceView): Tab {
-  if (isSettled(piece)) return "Review";
-  return piece.tasks.length > MOST_DRAWN_UNASKED ? "Tasks" : "Graph";
-}
+const isDrawable = (piece: PieceView) =>
+  piece.tasks.length + (openPlan(piece)?.tasks.length ?? 0) <= MOST_DRAWN;
 
-function Piece({ piece, agent, go }: Navigation & { piece: PieceView }) {
-  const [tab, setTab] = useState(() => firstTab(piece));
-  const [selected, select] = useState<string | null>(null);
+function Piece({ piece, agent, task, tab: asked, go }: Navigation & { piece: PieceView }) {
+  // Chosen once, so that the tab does not change under the operator when the piece moves on.
+  const [cameSettled] = useState(() => isSettled(piece));
+  const tasksTab = isDrawable(piece) ? "graph" : "tasks";
+  const tab = asked ?? (cameSettled && !task ? "review" : tasksTab);
+  const hasInspector = tab === "graph" || tab === "tasks";
+  const here = { view: "piece", piece: piece.id, tab, task } as const;
+  const setTab = (next: Tab) => go({ ...here, tab: next });
+  const select = (id: string | null) =>
+    go({ ...here, tab: hasInspector ? tab : tasksTab, task: id ?? undefined });
   const agentTask = taskWithId(piece, agent?.task);
   return (
-    <PieceScope piece={piece} go={go} selection={{ selected, select }}>
+    <PieceScope
+      piece={piece}
+      // The way back from Agent View leads to the same tab and task.
+      go={(place) => go(place.view === "piece" ? { ...here, ...place } : place)}
+      selection={{ selected: task ?? null, select }}
+    >
       {agentTask ? (
         <AgentView task={agentTask} number={agent?.attempt} />
       ) : (
         <Tabs.Root className="screen" value={tab} onValueChange={setTab}>
           <PieceHeader piece={piece} />
-          <Tabs.List className="row tabs" activateOnFocus>
-            {TABS.map((name) => (
-              <Tabs.Tab key={name} value={name}>
-                {name}
-              </Tabs.Tab>
-            ))}
-          </Tabs.List>
-          <PieceBanners openReview={tab === "Review" ? null : () => setTab("Review")} />
+          <div className="row tabs">
+            <Tabs.List className="row whole" activateOnFocus aria-label="Views of the piece">
+              {TABS.map((name) => (
+                <Tabs.Tab key={name} value={name}>
+                  {capitalized(name)}
+                </Tabs.Tab>
+              ))}
+            </Tabs.List>
+            <Phases piece={piece} />
+          </div>
+          <PieceBanners
+            openReview={tab === "review" ? null : () => setTab("review")}
+            showSummary={hasInspector && !task ? null : () => select(null)}
+          />
           <Tabs.Panel key={tab} value={tab} className="split" tabIndex={-1}>
-            <TabBody tab={tab} setTab={setTab} drawable={piece.tasks.length <= MOST_DRAWN} />
-            {(tab === "Graph" || tab === "Tasks") && <Inspector />}
+            <Suspense fallback={<Loading what="the view" />}>
+              <TabBody piece={piece} tab={tab} setTab={setTab} />
+            </Suspense>
+            {hasInspector && <Inspector />}
           </Tabs.Panel>
-          <ActionBar />
+          <ActionBar without={tab === "review" ? ["ask-for-verdict"] : []} />
         </Tabs.Root>
       )}
     </PieceScope>
   );
 }
 
-type BodyProps = { tab: Tab; setTab: (tab: Tab) => void; drawable: boolean };
+type BodyProps = { piece: PieceView; tab: Tab; setTab: (tab: Tab) => void };
 
-function TabBody({ tab, setTab, drawable }: BodyProps) {
-  if (tab === "Tasks") return <TasksTab />;
-  if (tab === "Events") return <EventsTab />;
-  if (tab === "Review") return <ReviewTab />;
-  if (drawable) return <Graph />;
+function TabBody({ piece, tab, setTab }: BodyProps) {
+  if (tab === "timeline") return <TimelineTab />;
+  if (tab === "events") return <EventsTab />;
+  if (tab === "review") return <ReviewTab />;
+  if (piece.tasks.length === 0) {
+    return (
+      <Empty title="No tasks yet">
+        <p>Press Start, and an agent proposes them.</p>
+      </Empty>
+    );
+  }
+  if (tab === "tasks") return <TasksTab />;
+  if (isDrawable(piece)) return <Graph />;
   return (
     <Empty title="Too many tasks to draw">
       <p>The graph shows up to {MOST_DRAWN} tasks.</p>
-      <Button onClick={() => setTab("Tasks")}>Show the List</Button>
+      <Button onClick={() => setTab("tasks")}>Show the List</Button>
     </Empty>
   );
 }

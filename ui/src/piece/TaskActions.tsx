@@ -77,10 +77,10 @@ export function AllActions({ task }: { task: TaskView }) {
           <ActionItems task={task} only={task.further_actions} />
           {canChangeModel && (
             <DropdownItem
-              help="A new attempt, by a model that you name"
+              help="A new attempt, by an agent or a model that you name"
               onClick={() => actions.setForm({ kind: "retry-with", task: task.id })}
             >
-              Retry with Another Model
+              Retry with Another Agent or Model
             </DropdownItem>
           )}
           {canRemove && (

@@ -4,10 +4,17 @@ import { Select } from "../components/Dropdown";
 import { Empty } from "../components/Loaded";
 import { StateIcon } from "../components/State";
 import { VirtualList } from "../components/VirtualList";
+import type { TaskView } from "../shell";
 import { capitalized } from "../text/format";
+import { lastOpinion, type Proposal, proposalsOf } from "../text/sprints";
 import { recovered, tally, taskName } from "../text/tasks";
 import { useShown } from "./context";
 import { TaskFigures, TaskStatus } from "./TaskParts";
+
+function searched(task: TaskView | Proposal): string {
+  const more = "state" in task ? [task.failure?.label, task.area] : ["proposed"];
+  return [taskName(task), task.id, ...more].join(" ").toLowerCase();
+}
 
 export function TasksTab() {
   const { piece, selected, select } = useShown();
@@ -15,10 +22,10 @@ export function TasksTab() {
   const [state, setState] = useState("");
   const states = tally(piece.tasks);
   const wanted = text.trim().toLowerCase();
-  const tasks = piece.tasks.filter(
+  const tasks = [...piece.tasks, ...proposalsOf(piece)].filter(
     (task) =>
-      (!state || task.state === state) &&
-      `${taskName(task)} ${task.id} ${task.failure?.label ?? ""}`.toLowerCase().includes(wanted),
+      (!state || ("state" in task && task.state === state)) &&
+      (!wanted || searched(task).includes(wanted)),
   );
   const clear = () => {
     setText("");
@@ -29,7 +36,7 @@ export function TasksTab() {
       <div className="row toolbar">
         <input
           aria-label="Filter tasks"
-          placeholder="Filter by title, id or cause"
+          placeholder="Filter by title, id, area or cause"
           value={text}
           onChange={(event) => setText(event.target.value)}
         />
@@ -58,24 +65,48 @@ export function TasksTab() {
               aria-current={task.id === selected}
               onClick={() => select(task.id)}
             >
-              <StateIcon state={task.state} />
-              <span className="clip" title={task.title}>
-                {taskName(task)}
-              </span>
-              <small className={`clip ${task.state === "failed" ? "bad" : "dim"}`}>
-                <TaskStatus task={task} />
-                {task.state === "waiting" && task.stage && ` · ${task.stage}`}
-                {task.stalled && <span className="wait"> · silent</span>}
-                {task.warning && <span className="wait"> · may be going in circles</span>}
-                {task.recoveries.length > 0 && ` · ${recovered(task)}`}
-              </small>
-              <small className="dim clip figures">
-                <TaskFigures task={task} />
-              </small>
+              {"state" in task ? <Cells task={task} /> : <ProposedCells task={task} />}
             </Button>
           )}
         </VirtualList>
       )}
     </div>
+  );
+}
+
+function Cells({ task }: { task: TaskView }) {
+  return (
+    <>
+      <StateIcon state={task.state} />
+      <span className="clip" title={task.title}>
+        {taskName(task)}
+      </span>
+      <small className={`clip ${task.state === "failed" ? "bad" : "dim"}`}>
+        <TaskStatus task={task} />
+        {task.state === "waiting" && task.stage && ` · ${task.stage}`}
+        {task.stalled && <span className="wait"> · silent</span>}
+        {task.warning && <span className="wait"> · may be going in circles</span>}
+        {lastOpinion(task)?.outcome === "degraded" && (
+          <span className="wait"> · review degraded</span>
+        )}
+        {task.recoveries.length > 0 && ` · ${recovered(task)}`}
+      </small>
+      <small className="dim clip figures">
+        <TaskFigures task={task} />
+      </small>
+    </>
+  );
+}
+
+function ProposedCells({ task }: { task: Proposal }) {
+  return (
+    <>
+      <StateIcon state="draft" label="proposed" />
+      <span className="clip" title={task.title}>
+        {taskName(task)}
+      </span>
+      <small className="go">Proposed</small>
+      <span />
+    </>
   );
 }

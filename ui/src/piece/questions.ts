@@ -4,7 +4,7 @@ import type { Question } from "../components/Confirm";
 import type { Action, PieceAction, PieceView, TaskView } from "../shell";
 import { capitalized, count, listed } from "../text/format";
 import { openPlan } from "../text/sprints";
-import { isLive, taskName } from "../text/tasks";
+import { isLive, type Named, taskName, taskWithId } from "../text/tasks";
 
 export type Wording = Omit<Question, "onConfirm">;
 
@@ -47,9 +47,11 @@ export function beforeTaskAction(task: TaskView, action: Action): Wording | null
   }
 }
 
-export const beforeRemove = (task: TaskView): Wording => ({
+export const beforeRemove = (piece: PieceView, task: Named): Wording => ({
   title: `Remove Task ${task.position}?`,
-  text: `“${task.title}” is taken out of the piece, with its brief. Skip would keep it for later.`,
+  text: taskWithId(piece, task.id)
+    ? `“${task.title}” is taken out of the piece, with its brief. Skip would keep it for later.`
+    : `“${task.title}” is taken out of the plan, with its brief.`,
   confirm: "Remove Task",
 });
 

@@ -12,7 +12,7 @@ import {
   type TaskView,
   type Value,
 } from "../shell";
-import { tasksWithIds } from "../text/tasks";
+import { type Named, tasksWithIds } from "../text/tasks";
 import {
   beforeDelete,
   beforePieceAction,
@@ -26,7 +26,10 @@ export type Actions = ReturnType<typeof useActions>;
 
 /** A dialog that asks for more than a yes. */
 export type Form =
-  | { kind: "unblock" | "nudge" | "take-over" | "retry-with" | "edit"; task: string }
+  | {
+      kind: "unblock" | "nudge" | "take-over" | "retry-with" | "edit" | "edit-proposal";
+      task: string;
+    }
   | { kind: "restore"; task: string; attempt: number }
   | {
       kind: "add" | "models" | "replan" | "edit-plan" | "plans" | "breaker" | "export";
@@ -96,8 +99,8 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
       askThen(beforePieceAction(piece, action), () =>
         shown(shell.actOnPiece({ piece: piece.id, action })),
       ),
-    removeTask: (task: TaskView) =>
-      askThen(beforeRemove(task), () => editTasks({ edit: "remove", id: task.id })),
+    removeTask: (task: Named) =>
+      askThen(beforeRemove(piece, task), () => editTasks({ edit: "remove", id: task.id })),
     deletePiece: (leave: () => void) =>
       askThen(beforeDelete(piece), () => shown(shell.deletePiece({ piece: piece.id }).then(leave))),
     /** For a setting that can change while the piece runs. */

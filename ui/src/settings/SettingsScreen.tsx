@@ -1,6 +1,75 @@
 import type { Go } from "../app/place";
-import type { Overview, ProjectId } from "../shell";
+import { RefusalBanner } from "../components/Banner";
+import { Button } from "../components/Button";
+import { Select } from "../components/Dropdown";
+import { Loaded } from "../components/Loaded";
+import { useKept } from "../components/useKept";
+import type { Edits } from "../flow/edits";
+import { Sections } from "../flow/Sections";
+import { useSettings } from "../flow/useSettings";
+import type { Overview, ProjectId, SettingsOf } from "../shell";
+import { count } from "../text/format";
 
-export default function SettingsScreen(_: { overview: Overview; project?: ProjectId; go: Go }) {
-  return <p>PLACEHOLDER</p>;
+type Props = { overview: Overview; project?: ProjectId; go: Go };
+
+export default function SettingsScreen({ overview: { projects }, project, go }: Props) {
+  const shown = projects.find(({ id }) => id === project);
+  const choose = (id: string) =>
+    go({ view: "settings", project: projects.find((one) => String(one.id) === id)?.id });
+  return (
+    <div className="screen untabbed">
+      <header className="row">
+        <h1>Settings</h1>
+        <Select
+          aria-label="Settings of"
+          value={shown?.id ?? ""}
+          onChange={(event) => choose(event.target.value)}
+        >
+          <option value="">The app</option>
+          {projects.map(({ id, name }) => (
+            <option key={id} value={id}>
+              {`Project ${name}`}
+            </option>
+          ))}
+        </Select>
+        <span className="dim clip" title={shown?.path}>
+          {shown
+            ? "For its pieces, unless a piece sets its own."
+            : "For every project, unless a project or a piece sets its own."}
+        </span>
+      </header>
+      <Form key={shown?.id} of={shown ? { scope: "project", id: shown.id } : { scope: "app" }} />
+    </div>
+  );
+}
+
+function Form({ of }: { of: SettingsOf }) {
+  const [typed, setTyped] = useKept<Edits>(`settings/${JSON.stringify(of)}`, () => ({}));
+  const { query, fields, changes, set, save } = useSettings(of, typed, setTyped);
+  const isChanged = changes.length > 0;
+  const discard = () => {
+    save.reset();
+    setTyped({});
+  };
+  return (
+    <>
+      <Loaded query={query} what="the settings">
+        {() => <Sections fields={fields} set={set} />}
+      </Loaded>
+      <div className="banners">
+        <RefusalBanner error={save.error} />
+      </div>
+      <footer className="row">
+        <span className="dim grow clip" role="status">
+          {isChanged
+            ? `${count(changes.length, "change")} not saved yet`
+            : `${save.isSuccess ? "Saved. " : ""}A running piece keeps the settings that it started with.`}
+        </span>
+        {isChanged && <Button onClick={discard}>Discard</Button>}
+        <Button look="lead" disabled={!isChanged || save.isPending} onClick={() => save.mutate()}>
+          Save
+        </Button>
+      </footer>
+    </>
+  );
 }

@@ -53,8 +53,10 @@ export const commands = {
 	getTimeline: (request: GetTimeline) => __TAURI_INVOKE<Timeline>("get_timeline", { request }),
 	/**  A path as typed, made absolute. A relative one starts at `folder`, or else at the home folder. */
 	resolvePath: (path: string, folder: string | null) => __TAURI_INVOKE<string>("resolve_path", { path, folder }),
-	openInEditor: () => __TAURI_INVOKE<null>("open_in_editor"),
-	openInTerminal: () => __TAURI_INVOKE<null>("open_in_terminal"),
+	openInEditor: (piece: PieceId, task: string) => __TAURI_INVOKE<null>("open_in_editor", { piece, task }),
+	openInTerminal: (piece: PieceId, task: string) => __TAURI_INVOKE<null>("open_in_terminal", { piece, task }),
+	/**  Asks where to save the piece's file, and gives that path, or none if the person thought again. */
+	savePieceFile: (piece: PieceId, name: string) => __TAURI_INVOKE<string | null>("save_piece_file", { piece, name }),
 	pickFile: (title: string, folder: string | null) => __TAURI_INVOKE<string | null>("pick_file", { title, folder }),
 	/**  Asks where to save a file, suggesting `name`. */
 	pickDestination: (title: string, name: string) => __TAURI_INVOKE<string | null>("pick_destination", { title, name }),
@@ -423,8 +425,9 @@ export type GetSpec = {
 	piece: PieceId,
 };
 
-/**  PLACEHOLDER */
-export type GetTimeline = Record<string, never>;
+export type GetTimeline = {
+	piece: PieceId,
+};
 
 export type GetTranscript = {
 	piece: PieceId,
@@ -461,6 +464,14 @@ export type HostCheck = {
 	name: string,
 	level: Level,
 	detail: string,
+};
+
+export type Lane = {
+	/**  `None` for the piece: its pauses, checkpoints and waits for a provider. */
+	task: string | null,
+	title: string,
+	/**  Oldest first. */
+	stretches: Stretch[],
 };
 
 /**  The settings that one scope overrides. */
@@ -914,6 +925,29 @@ export type SprintState = "in_progress" | "checkpoint" | "completed" |
 /**  Its piece was closed or reset first. */
 "aborted";
 
+export type Stretch = {
+	kind: StretchKind,
+	from: Time,
+	/**  `None` while it lasts. */
+	to: Time | null,
+	/**  The attempt whose transcript tells of it. */
+	attempt: number | null,
+	/**  Work or a review that ended in a failure. */
+	failed: boolean,
+	/**  How the work ended, or why it waits. */
+	text: string,
+};
+
+export type StretchKind = 
+/**  The agent or the command, and then the gate. */
+"work" | 
+/**  A reviewer, or the verdict. */
+"review" | 
+/**  It ends by itself. */
+"wait" | 
+/**  It ends when a person acts. */
+"needs_you";
+
 /**  The most urgent first. Each list holds at most 100 lines. */
 export type Summary = {
 	/**  Blocked tasks with their questions, and then failed ones. */
@@ -1059,8 +1093,10 @@ export type TaskView = {
 /**  A wall-clock instant, written as RFC 3339. */
 export type Time = string;
 
-/**  PLACEHOLDER */
-export type Timeline = Record<string, never>;
+export type Timeline = {
+	/**  The piece's own first, and then its tasks in their order. One with nothing to show is left out. */
+	lanes: Lane[],
+};
 
 export type ToolCall = {
 	call_id: string,

@@ -1,7 +1,15 @@
 // How sprints, plans and opinions are put in words.
 
 import type { Tone } from "../components/State";
-import type { Comment, PieceView, ReviewOutcome, TaskView } from "../shell";
+import type {
+  Comment,
+  PieceView,
+  Proposed,
+  ReviewOutcome,
+  TaskView,
+  VerdictOutcome,
+} from "../shell";
+import type { Named } from "./tasks";
 
 /** The plan that waits for approval. */
 export function openPlan({ plans }: PieceView) {
@@ -9,10 +17,26 @@ export function openPlan({ plans }: PieceView) {
   return last?.state === "proposed" ? last : undefined;
 }
 
+export type Proposal = Proposed & Named & { needs: string[] };
+
+/** The tasks of that plan, numbered on from those that exist. */
+export const proposalsOf = (piece: PieceView): Proposal[] =>
+  (openPlan(piece)?.tasks ?? []).map((proposed, index) => {
+    const { id, title, needs } = proposed.task;
+    return { ...proposed, id, title: title ?? id, needs, position: piece.tasks.length + index + 1 };
+  });
+
 export const OPINIONS: Record<ReviewOutcome, { label: string; tone: Tone }> = {
   approved: { label: "Approved", tone: "ok" },
   bounced: { label: "Bounced", tone: "bad" },
   degraded: { label: "Degraded", tone: "wait" },
+};
+
+export const VERDICTS: Record<VerdictOutcome, string> = {
+  ready: "Verdict: ready",
+  ready_with_gaps: "Verdict: ready with gaps",
+  not_ready: "Verdict: not ready",
+  degraded: "No verdict: degraded",
 };
 
 export const lastOpinion = (task: TaskView) => task.reviews.at(-1)?.opinion ?? null;

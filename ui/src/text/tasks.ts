@@ -3,7 +3,10 @@
 import type { Action, AttemptView, PieceView, TaskState, TaskView } from "../shell";
 import { count, listed } from "./format";
 
-export const taskName = (task: TaskView) => `${task.position} ${task.title}`;
+/** A task, or one that is only proposed. */
+export type Named = Pick<TaskView, "id" | "position" | "title">;
+
+export const taskName = (task: Omit<Named, "id">) => `${task.position} ${task.title}`;
 
 export const isLive = ({ state }: TaskView) =>
   state === "running" || state === "reviewing" || state === "landing";
@@ -31,7 +34,7 @@ export const decisionsOf = (task: TaskView) => [
 export const tasksNumbered = (positions: number[]) =>
   `${positions.length === 1 ? "Task" : "Tasks"} ${listed(positions)}`;
 
-export function tasksWithIds(tasks: TaskView[], ids: string[]): TaskView[] {
+export function tasksWithIds<T extends Named>(tasks: T[], ids: string[]): T[] {
   const wanted = new Set(ids);
   return tasks.filter((task) => wanted.has(task.id));
 }

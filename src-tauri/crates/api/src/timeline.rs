@@ -1,12 +1,52 @@
 //! Attempts and waits over time.
 
+use reprise_core::{PieceId, Time};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetTimeline {}
+pub struct GetTimeline {
+    pub piece: PieceId,
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct Timeline {}
+pub struct Timeline {
+    /// The piece's own first, and then its tasks in their order. One with nothing to show is left out.
+    pub lanes: Vec<Lane>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct Lane {
+    /// `None` for the piece: its pauses, checkpoints and waits for a provider.
+    pub task: Option<String>,
+    pub title: String,
+    /// Oldest first.
+    pub stretches: Vec<Stretch>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct Stretch {
+    pub kind: StretchKind,
+    pub from: Time,
+    /// `None` while it lasts.
+    pub to: Option<Time>,
+    /// The attempt whose transcript tells of it.
+    pub attempt: Option<u32>,
+    /// Work or a review that ended in a failure.
+    pub failed: bool,
+    /// How the work ended, or why it waits.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum StretchKind {
+    /// The agent or the command, and then the gate.
+    Work,
+    /// A reviewer, or the verdict.
+    Review,
+    /// It ends by itself.
+    Wait,
+    /// It ends when a person acts.
+    NeedsYou,
+}

@@ -1,0 +1,36 @@
+import { Banner, Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { useShown } from "../piece/context";
+import type { CheckpointView } from "../shell";
+import { count } from "../text/format";
+
+type Props = { checkpoint: CheckpointView; showSummary: (() => void) | null };
+
+/** Its step is on the action bar, and its summary in the inspector. */
+export function CheckpointBanner({ checkpoint, showSummary }: Props) {
+  const { trigger, title, reason, behind } = checkpoint;
+  const { setForm } = useShown().actions;
+  return (
+    <Banner
+      tone={trigger === "circuit_breaker" ? "bad" : "wait"}
+      title={title}
+      label={behind.length > 0 && `${count(behind.length, "more checkpoint")} after this`}
+      actions={
+        <>
+          {showSummary && <Button onClick={showSummary}>Summary</Button>}
+          {trigger === "circuit_breaker" && (
+            <Button onClick={() => setForm({ kind: "breaker" })}>Open the Report</Button>
+          )}
+          {trigger === "planning_complete" && (
+            <>
+              <Button onClick={() => setForm({ kind: "edit-plan" })}>Edit Plan</Button>
+              <Button onClick={() => setForm({ kind: "replan" })}>Replan</Button>
+            </>
+          )}
+        </>
+      }
+    >
+      <Sentence text={reason} />
+    </Banner>
+  );
+}

@@ -1,0 +1,77 @@
+// A task of the plan that waits for approval: on the graph, and in the inspector.
+
+import { Button } from "../components/Button";
+import { StateIcon } from "../components/State";
+import { useShown } from "../piece/context";
+import { InspectorTitle, Related } from "../piece/InspectorParts";
+import { capitalized } from "../text/format";
+import { type Proposal, proposalsOf } from "../text/sprints";
+import { taskName, tasksWithIds } from "../text/tasks";
+
+export function ProposalCard({ proposal }: { proposal: Proposal }) {
+  const { selected, select } = useShown();
+  return (
+    <article
+      className="card nopan card-proposed"
+      aria-label={taskName(proposal)}
+      aria-current={proposal.id === selected}
+    >
+      <div className="row top">
+        <StateIcon state="draft" label="proposed" />
+        <Button
+          look="quiet"
+          className="card-title"
+          title={proposal.title}
+          onClick={() => select(proposal.id)}
+        >
+          <span className="clamp">{taskName(proposal)}</span>
+        </Button>
+      </div>
+      <small className="go">Proposed</small>
+    </article>
+  );
+}
+
+export function ProposalDetails({ proposal }: { proposal: Proposal }) {
+  const { piece, actions } = useShown();
+  const { task, phase, parent, needs } = proposal;
+  const facts = Object.entries({
+    Phase: capitalized(phase),
+    Agent: task.agent,
+    Model: task.model,
+    Area: task.area,
+    Gate: task.gate,
+    Touches: task.touches.join(", "),
+  });
+  return (
+    <>
+      <InspectorTitle>{taskName(proposal)}</InspectorTitle>
+      <p className={`dim prose ${task.command ? "mono" : ""}`}>{task.command ?? task.brief}</p>
+      <div className="row buttons">
+        <Button onClick={() => actions.setForm({ kind: "edit-proposal", task: task.id })}>
+          Edit
+        </Button>
+        <Button disabled={actions.busy} onClick={() => actions.removeTask(proposal)}>
+          Remove
+        </Button>
+      </div>
+      <h3>Proposed</h3>
+      <dl className="facts">
+        {facts.map(
+          ([name, value]) =>
+            value && (
+              <div key={name}>
+                <dt>{name}</dt>
+                <dd>{value}</dd>
+              </div>
+            ),
+        )}
+      </dl>
+      <Related
+        heading="Needs"
+        tasks={tasksWithIds([...piece.tasks, ...proposalsOf(piece)], needs)}
+      />
+      <Related heading="Proposed by" tasks={tasksWithIds(piece.tasks, [parent])} />
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { Banner } from "../components/Banner";
+import { Button } from "../components/Button";
+import { FormDialog } from "../components/FormDialog";
+import { Loaded } from "../components/Loaded";
+import { pieceKey } from "../engine/queries";
+import { shell } from "../shell";
+import type { PieceDialogProps } from "./props";
+
+/** A longer file is slow to lay out. Copy and Save As still give all of it. */
+const MOST_SHOWN_CHARS = 50_000;
+
+export function ExportDialog({ piece: { id, name }, onClose }: PieceDialogProps) {
+  const file = useQuery({
+    queryKey: [...pieceKey(id), "export"],
+    queryFn: () => shell.exportPiece({ piece: id }),
+    gcTime: 0,
+  });
+  const [saved, setSaved] = useState<string | null>(null);
+  const copy = useMutation({ mutationFn: (text: string) => navigator.clipboard.writeText(text) });
+  const run = () => shell.savePieceFile(id, `${name.replace(/[\\/:]/g, "-")}.toml`).then(setSaved);
+  return (
+    <FormDialog
+      title="Export as a Piece File"
+      text="Its tasks and settings, to keep in the repository or to run again."
+      submit={saved === null && { label: "Save As…", run }}
+      onClose={onClose}
+    >
+      <Loaded query={file} what="the file">
+        {(text) => (
+          <>
+            <textarea
+              aria-label="Piece file"
+              className="mono"
+              rows={13}
+              readOnly
+              value={text.length > MOST_SHOWN_CHARS ? `${text.slice(0, MOST_SHOWN_CHARS)}…` : text}
+            />
+            <div>
+              <Button look="link" aria-live="polite" onClick={() => copy.mutate(text)}>
+                {copy.isSuccess ? "Copied" : copy.isError ? "The clipboard refused" : "Copy"}
+              </Button>
+            </div>
+          </>
+        )}
+      </Loaded>
+      {saved && (
+        <Banner tone="ok" title="Saved">
+          <code>{saved}</code>
+        </Banner>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,80 @@
+import { X } from "lucide-react";
+import { Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import type { Field, SetValue } from "./edits";
+import { SettingControl } from "./SettingControl";
+import { sourceWords } from "./SettingField";
+
+type Role = { name: string; agent: Field; model: Field };
+
+const PROMPTS = "A project can also give a role its own prompt, in `.reprise/prompts`.";
+
+/** Each pair of settings `ROLE_agent` and `ROLE_model`. */
+export const rolesOf = (fields: Field[]): Role[] =>
+  fields.flatMap((agent) => {
+    const role = agent.key.match(/^(.+)_agent$/)?.[1];
+    const model = role && fields.find(({ key }) => key === `${role}_model`);
+    return model ? [{ name: agent.label.replace(/:.*/, ""), agent, model }] : [];
+  });
+
+export function RoleTable({ roles, set }: { roles: Role[]; set: SetValue }) {
+  return (
+    <>
+      <p className="dim">
+        A reviewer or the verdict that you leave unset follows Reviewers, and all else follows the
+        Agent section. <Sentence text={PROMPTS} />
+      </p>
+      <table className="roles">
+        <thead>
+          <tr>
+            <th scope="col">Role</th>
+            <th scope="col">Agent</th>
+            <th scope="col">Model</th>
+            <th scope="col">Source</th>
+          </tr>
+        </thead>
+        <tbody>
+          {roles.map((role) => (
+            <Row key={role.name} {...role} set={set} />
+          ))}
+        </tbody>
+      </table>
+    </>
+  );
+}
+
+function Row({ name, agent, model, set }: Role & { set: SetValue }) {
+  const given = [agent, model].filter((one) => one.value !== null);
+  const own = given.find((one) => one.own && !one.locked);
+  return (
+    <tr>
+      <th scope="row">{name}</th>
+      {[agent, model].map((setting) => (
+        <td key={setting.key} title={setting.help.replaceAll("`", "")}>
+          <SettingControl setting={setting} set={set} unset="Unset" />
+        </td>
+      ))}
+      <td>
+        <div className="row">
+          <small className="dim">
+            {[...new Set(given.map(sourceWords))].join(", ") || "Default"}
+          </small>
+          {own && (
+            <Button
+              look="quiet"
+              className="more end"
+              aria-label={`Unset ${name}`}
+              title="Unset"
+              onClick={() => {
+                set(agent.key, null);
+                set(model.key, null);
+              }}
+            >
+              <X size={12} />
+            </Button>
+          )}
+        </div>
+      </td>
+    </tr>
+  );
+}

@@ -1,0 +1,53 @@
+import { Panel, type Viewport } from "@xyflow/react";
+import { memo, type PointerEvent } from "react";
+import type { Tone } from "../components/State";
+import type { Layout, Size } from "./layout";
+
+const ROOM: Size = { width: 150, height: 110 };
+
+type Props = {
+  layout: Layout;
+  tones: ReadonlyMap<string, Tone>;
+  viewport: Viewport;
+  pane: Size;
+  moveTo: (viewport: Viewport) => void;
+};
+
+/** All of a large graph, with the part that is in sight. The keyboard has Tab and the list instead. */
+export function Overview({ layout, tones, viewport: { x, y, zoom }, pane, moveTo }: Props) {
+  const { width, height } = layout.size;
+  const centre = ({ buttons, clientX, clientY, currentTarget }: PointerEvent) => {
+    if (buttons !== 1) return;
+    const map = currentTarget.getBoundingClientRect();
+    moveTo({
+      x: pane.width / 2 - ((clientX - map.x) / map.width) * width * zoom,
+      y: pane.height / 2 - ((clientY - map.y) / map.height) * height * zoom,
+      zoom,
+    });
+  };
+  const sight = {
+    x: -x / zoom,
+    y: -y / zoom,
+    width: pane.width / zoom,
+    height: pane.height / zoom,
+  };
+  return (
+    <Panel position="bottom-right" className="graph-overview">
+      <svg
+        aria-hidden
+        {...ROOM}
+        viewBox={`0 0 ${width} ${height}`}
+        preserveAspectRatio="none"
+        onPointerDown={centre}
+        onPointerMove={centre}
+      >
+        <Marks layout={layout} tones={tones} />
+        <rect className="sight" {...sight} />
+      </svg>
+    </Panel>
+  );
+}
+
+const Marks = memo(({ layout, tones }: Pick<Props, "layout" | "tones">) =>
+  [...layout.boxes].map(([id, box]) => <rect key={id} className={tones.get(id)} {...box} />),
+);

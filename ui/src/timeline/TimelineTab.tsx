@@ -1,0 +1,180 @@
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useMemo, useState } from "react";
+import { Button } from "../components/Button";
+import { Empty, Loaded } from "../components/Loaded";
+import { StateIcon } from "../components/State";
+import { VirtualList } from "../components/VirtualList";
+import { pieceKey } from "../engine/queries";
+import { useShown } from "../piece/context";
+import { type Lane, type Stretch, type StretchKind, shell } from "../shell";
+import { dotted, duration } from "../text/format";
+import { taskName } from "../text/tasks";
+import { type Scale, scaleOf } from "./scale";
+import "./timeline.css";
+
+const REDRAW_EVERY_MS = 2000;
+const TICKS = [0, 0.25, 0.5, 0.75, 1];
+const HOUR_MS = 3_600_000;
+
+const KINDS: Record<StretchKind, string> = {
+  work: "Work",
+  review: "Review",
+  wait: "Wait",
+  needs_you: "Needs you",
+};
+
+const percent = (share: number) => `${share * 100}%`;
+
+const periodOf = ({ from, to }: Stretch, now: number) => {
+  const start = Date.parse(from);
+  return { from: start, to: Math.max(start, to ? Date.parse(to) : now) };
+};
+
+export default function TimelineTab() {
+  const { id } = useShown().piece;
+  const timeline = useQuery({
+    queryKey: [...pieceKey(id), "timeline"],
+    queryFn: () => shell.getTimeline({ piece: id }),
+  });
+  return (
+    <Loaded query={timeline} what="the timeline">
+      {({ lanes }) =>
+        lanes.length > 0 ? (
+          <Chart lanes={lanes} />
+        ) : (
+          <Empty title="Nothing has run yet">
+            <p>Once the piece is started, each attempt and each wait shows here.</p>
+          </Empty>
+        )
+      }
+    </Loaded>
+  );
+}
+
+function Chart({ lanes }: { lanes: Lane[] }) {
+  const { piece } = useShown();
+  const all = useMemo(() => lanes.flatMap((lane) => lane.stretches), [lanes]);
+  const now = useNow(all.some((stretch) => stretch.to === null));
+  const scale = useMemo(() => {
+    const periods = all.map((stretch) => ({ ...periodOf(stretch, now), kind: stretch.kind }));
+    const from = periods.reduce((first, one) => Math.min(first, one.from), Infinity);
+    const to = periods.reduce((last, one) => Math.max(last, one.to), from);
+    const work = periods.filter(({ kind }) => kind === "work" || kind === "review");
+    return scaleOf({ from, to }, work);
+  }, [all, now]);
+  const tasks = useMemo(() => new Map(piece.tasks.map((task) => [task.id, task])), [piece.tasks]);
+  const [told, tell] = useState<string | null>(null);
+  return (
+    <div className="screen timeline">
+      <Axis scale={scale} />
+      <VirtualList label="Timeline" items={lanes} keyOf={(lane) => lane.task ?? ""} rowHeight={31}>
+        {(lane) => {
+          const task = tasks.get(lane.task ?? "");
+          const name = task ? taskName(task) : lane.task === null ? "Piece" : lane.title;
+          return (
+            <div className="lane">
+              <div className="row" title={name}>
+                {task ? <StateIcon state={task.state} /> : <span className="state-icon" />}
+                <span className={task ? "clip" : "clip dim"}>{name}</span>
+              </div>
+              <Track lane={lane} scale={scale} now={now} tell={tell} />
+            </div>
+          );
+        }}
+      </VirtualList>
+      <div className="row legend">
+        {told ? (
+          <small className="clip">{told}</small>
+        ) : (
+          <>
+            {Object.entries({ ...KINDS, failed: "Failed" }).map(([kind, label]) => (
+              <small key={kind} className="row whole dim">
+                <span className={`stretch stretch-${kind}`} />
+                {label}
+              </small>
+            ))}
+            <small className="dim end clip">A bar opens its transcript.</small>
+          </>
+        )}
+      </div>
+    </div>
+  );
+}
+
+function Axis({ scale }: { scale: Scale }) {
+  const length = scale.time(1) - scale.time(0);
+  const clock = new Intl.DateTimeFormat("en", {
+    weekday: length > 20 * HOUR_MS ? "short" : undefined,
+    hour: "2-digit",
+    minute: "2-digit",
+    second: length < HOUR_MS / 4 ? "2-digit" : undefined,
+    hourCycle: "h23",
+  });
+  return (
+    <div className="lane axis">
+      <small className="dim clip">
+        {dotted(`${duration(length)} in all`, scale.folds.length > 0 && "lulls shortened")}
+      </small>
+      <div className="track">
+        {TICKS.map((share) => (
+          <small
+            key={share}
+            className="dim figures"
+            style={{ left: percent(share), translate: percent(-share) }}
+          >
+            {clock.format(scale.time(share))}
+          </small>
+        ))}
+      </div>
+    </div>
+  );
+}
+
+type TrackProps = { lane: Lane; scale: Scale; now: number; tell: (words: string | null) => void };
+
+function Track({ lane: { task, stretches }, scale, now, tell }: TrackProps) {
+  const { openAgent } = useShown();
+  return (
+    <div className="track">
+      {scale.folds.map(({ from, left, width }) => (
+        <span key={from} className="lull" style={{ left: percent(left), width: percent(width) }} />
+      ))}
+      {stretches.map((stretch, index) => {
+        const { kind, attempt, failed, text } = stretch;
+        const { from, to } = periodOf(stretch, now);
+        const words = dotted(
+          attempt !== null && `Attempt ${attempt}`,
+          KINDS[kind],
+          duration(to - from),
+          text,
+        );
+        const left = scale.share(from);
+        return (
+          <Button
+            key={index}
+            look="link"
+            className={`stretch stretch-${kind} ${failed ? "stretch-failed" : ""}`}
+            style={{ left: percent(left), width: percent(scale.share(to) - left) }}
+            aria-label={words}
+            title={words}
+            onPointerEnter={() => tell(words)}
+            onPointerLeave={() => tell(null)}
+            onFocus={() => tell(words)}
+            onBlur={() => tell(null)}
+            onClick={() => task !== null && attempt !== null && openAgent({ task, attempt })}
+          />
+        );
+      })}
+    </div>
+  );
+}
+
+function useNow(ticking: boolean): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    if (!ticking) return;
+    const timer = setInterval(() => setNow(Date.now()), REDRAW_EVERY_MS);
+    return () => clearInterval(timer);
+  }, [ticking]);
+  return now;
+}
