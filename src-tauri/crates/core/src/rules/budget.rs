@@ -10,6 +10,10 @@ use crate::{Code, Cue, Failure, FailureKind, Refusal};
 const LAST_ALLOWANCE: f64 = 0.25;
 
 impl Piece {
+    pub(super) fn has_spent_its_cap(&self) -> bool {
+        self.flow().piece_budget_usd.is_some_and(|cap| self.cost_usd() >= cap)
+    }
+
     /// The cap is reached, and an agent would spend more.
     fn is_over_budget(&self, cap_usd: Option<f64>) -> bool {
         let index = &self.index;

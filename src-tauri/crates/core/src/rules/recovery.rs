@@ -162,7 +162,7 @@ impl Turn<'_> {
         if self.has_first_step(at, FailureKind::Lost) {
             self.announce(
                 at,
-                "task_recovering",
+                "job_repeated",
                 Level::Warning,
                 "Its setup or gate was cut short by a shutdown, and runs again.",
             );

@@ -128,8 +128,13 @@ impl Turn<'_> {
             return;
         }
         let number = attempts.len();
-        if matches!(step, Step::Review { resumed: false, .. }) {
-            self.piece.tell(Some(at), "review_started", Level::Info, "Its reviewer has started.");
+        if let Step::Review { resumed, .. } = step {
+            let (kind, verb) = if resumed {
+                ("review_resumed", "goes on")
+            } else {
+                ("review_started", "has started")
+            };
+            self.piece.tell(Some(at), kind, Level::Info, format!("Its reviewer {verb}."));
         } else if self.task(at).is_judge() {
             self.piece.tell(
                 None,

@@ -111,7 +111,11 @@ impl Piece {
 
     /// No pause or checkpoint is in its way. A drain lets running tasks land, and so be reviewed.
     pub fn may_start(&self, at: usize) -> bool {
-        let drains = || self.record.pause == Some(Pause::Drain) && !self.is_stopped_at_checkpoint();
+        let drains = || {
+            self.record.pause == Some(Pause::Drain)
+                && !self.is_stopped_at_checkpoint()
+                && !self.has_spent_its_cap()
+        };
         !self.is_held_back() || (self.tasks()[at].is_in_review() && drains())
     }
 

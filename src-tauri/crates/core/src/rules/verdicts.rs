@@ -8,7 +8,7 @@ use crate::piece::Piece;
 use crate::spec::TaskSpec;
 use crate::task::{Next, Phase};
 use crate::transcript::Level;
-use crate::{Cue, Ending, JUDGE, Origin, Role, Verdict, VerdictOutcome, answer};
+use crate::{Cue, Ending, JUDGE, Origin, PieceState, Role, Verdict, VerdictOutcome, answer};
 
 impl Piece {
     /// The position of the task that gives the verdict, once there has been one to give.
@@ -23,6 +23,10 @@ impl Piece {
         })
     }
 
+    fn has_landed(&self) -> bool {
+        self.listed().iter().any(|task| task.progress.landed.is_some())
+    }
+
     fn wants_verdict(&self, flow: &Flow) -> bool {
         let mut attempts = self.listed().iter().flat_map(|task| &task.attempts);
         let is_real = |agent: Agent| agent != Agent::Scripted;
@@ -35,7 +39,8 @@ impl Piece {
         let course = &self.record.course;
         let is_lacking =
             course.verdict.as_ref().is_none_or(|it| it.outcome == VerdictOutcome::Degraded);
-        self.record.state == crate::PieceState::Review
+        self.record.state == PieceState::Review
+            && self.has_landed()
             && is_lacking
             && self.flow().agent != Agent::Scripted
             && !self.is_being_judged()
@@ -51,8 +56,7 @@ impl Turn<'_> {
             Some(at) => self.give_up_if_barred(at),
             None if is_ripe && course.verdict_due && !self.piece.is_held_back() => {
                 self.piece.edit().course.verdict_due = false;
-                let has_landed = self.piece.listed().iter().any(|it| it.progress.landed.is_some());
-                if has_landed && self.piece.wants_verdict(self.piece.flow()) {
+                if self.piece.has_landed() && self.piece.wants_verdict(self.piece.flow()) {
                     self.ask_for_verdict();
                 }
             }
@@ -80,13 +84,10 @@ impl Turn<'_> {
 
     /// The finished piece does not wait for a person on the verdict's account.
     fn give_up_if_barred(&mut self, at: usize) {
-        let cap = self.piece.flow().piece_budget_usd;
         let hold = self.piece.hold_on(at, &self.providers.holds).filter(|it| it.until.is_none());
         let why = match (self.task(at).phase(), hold.zip(self.provider(at))) {
             (Phase::Working { .. }, _) => return,
-            _ if cap.is_some_and(|cap| self.piece.cost_usd() >= cap) => {
-                "The piece's budget is spent.".to_owned()
-            }
+            _ if self.piece.has_spent_its_cap() => "The piece's budget is spent.".to_owned(),
             (_, Some((hold, provider))) => format!("{}.", hold.title(provider)),
             _ => return,
         };

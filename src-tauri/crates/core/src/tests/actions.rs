@@ -253,16 +253,21 @@ fn continue_to_review_stops_live_agents_and_skips_the_unfinished() {
 
 #[test]
 fn what_the_action_bar_offers() {
-    use PieceAction::{Advance, Drain, Pause, Reset, Resume, RetryAllFailed, Start, Stop};
+    use PieceAction::{
+        Advance, Checkpoint, Close, Drain, Pause, Reset, Resume, RetryAllFailed, Start, Stop,
+    };
     let bar = |scene: &Scene| scene.piece().actions(scene.world.holds());
     assert_eq!(bar(&piece("a").draft()), [Start]);
     let scene = piece("a, b").start();
-    assert_eq!(bar(&scene), [Pause, Drain, Stop]);
+    assert_eq!(bar(&scene), [Pause, Drain, Checkpoint, Stop]);
     let scene = scene.crash("a");
-    assert_eq!(bar(&scene), [RetryAllFailed, Advance, Pause, Drain, Stop]);
+    assert_eq!(bar(&scene), [RetryAllFailed, Advance, Pause, Drain, Checkpoint, Stop]);
     let scene = scene.finish("b");
-    assert_eq!(bar(&scene), [RetryAllFailed, Advance, Reset]);
+    assert_eq!(bar(&scene), [RetryAllFailed, Advance, Close, Reset]);
     let scene = scene.steer(Whole::Pause);
-    assert_eq!(bar(&scene), [Resume, RetryAllFailed, Advance, Reset]);
-    assert_eq!(bar(&scene.steer(Whole::Advance)), [RetryAllFailed, Reset]);
+    assert_eq!(bar(&scene), [Resume, RetryAllFailed, Advance, Close, Reset]);
+    assert_eq!(
+        bar(&scene.steer(Whole::Advance)),
+        [RetryAllFailed, PieceAction::AskForVerdict, Close, Reset]
+    );
 }

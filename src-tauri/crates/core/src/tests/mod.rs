@@ -2,6 +2,7 @@
 
 mod actions;
 mod blocks;
+mod breaker;
 mod budgets;
 mod controls;
 mod first_steps;
@@ -11,9 +12,11 @@ mod notes;
 mod observations;
 mod policies;
 mod regressions;
+mod reviews;
 mod scheduling;
 mod settings;
 mod specs;
+mod sprints;
 mod waits;
 
 use std::collections::BTreeSet;

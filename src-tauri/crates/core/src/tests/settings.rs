@@ -1,5 +1,5 @@
 use super::*;
-use crate::flow::{Flow, Policy, SETTINGS, Scope, Setting};
+use crate::flow::{Flow, Policy, SETTINGS, Scope, Section, Setting};
 
 const OF_PIECE: SettingsOf = SettingsOf::Piece(PieceId(1));
 const OF_PROJECT: SettingsOf = SettingsOf::Project(PROJECT);
@@ -19,10 +19,11 @@ fn the_defaults() {
     assert_eq!([flow.backoff, flow.gate_timeout].map(String::from), ["15s", "30m"]);
     let unset: Vec<_> = SETTINGS
         .iter()
-        .filter(|setting| setting.default_value().is_none())
+        .filter(|setting| setting.default_value().is_none() && setting.section != Section::Roles)
         .map(|setting| setting.key)
         .collect();
-    let expected = "model claude_path setup gate task_budget_usd piece_budget_usd task_budget_tokens review verdict deadline";
+    let expected = "model claude_path codex_path setup gate task_budget_usd piece_budget_usd \
+                    task_budget_tokens phases review verdict deadline editor terminal";
     assert_eq!(unset.join(" "), expected);
 }
 

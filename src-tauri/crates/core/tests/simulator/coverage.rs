@@ -9,7 +9,7 @@ use reprise_core::FailureKind::*;
 use crate::operator::ACTIONS;
 use crate::weather::KINDS;
 
-const EXPECTED: [(&str, &str); 9] = [
+const EXPECTED: [(&str, &str); 12] = [
     (
         "told",
         "agent_chosen, anomaly, base_failed, base_passed, conversation_lost, decision, gate_rerun, \
@@ -19,20 +19,33 @@ const EXPECTED: [(&str, &str); 9] = [
          provider_throttled, provider_waiting, retry_scheduled, settings_changed, stop_ignored, \
          task_added, task_blocked, task_diagnosed, task_done, task_edited, task_interrupted, \
          task_mishap, task_recovered, task_removed, task_resumed, task_revived, task_silent, \
-         task_skipped, task_waiting, tip_moved, worktree_cleaned, worktree_kept, wrap_up_started",
+         task_skipped, task_waiting, tip_moved, worktree_cleaned, worktree_kept, wrap_up_started, \
+         plan_approved, plan_edited, plan_superseded, review_approved, review_degraded, \
+         verdict_given, verdict_degraded, sync_conflict, piece_closed, piece_merged",
     ),
-    ("sign", "Spawned, Answered, Received, Spent, Silent, Warning, Looping, IgnoresStop"),
+    ("sign", "Spawned, Answered, Received, Spent, Silent, Warning, Looping, IgnoresStop, Reported"),
     (
         "report",
         "Succeeded, Failed, Interrupted, Ended, AccountChanged, HandedOff, Sealed, Rebased, \
-         TipMoved, Cleaned, Diagnosed",
+         TipMoved, Cleaned, Diagnosed, Merged",
     ),
     (
         "piece action",
-        "Start, RetryAllFailed, Advance, Pause, Drain, Resume, Stop, ForceQuit, Reset",
+        "Start, RetryAllFailed, Advance, Pause, Drain, Resume, Stop, ForceQuit, Reset, CheckAgain, \
+         Checkpoint, ApprovePlan, CompleteSprint, OpenNextPhase, Proceed, AskForVerdict, Close",
     ),
     ("event", "late, restart, restored, cap raised, kill, outage, governor grew, retries ran out"),
     ("start", "in the last slot, in the app's last slot, in the governor's last slot, as a probe"),
+    (
+        "checkpoint",
+        "CircuitBreaker, Deadline, Manual, PlanningComplete, SprintComplete, ManyToOneReady",
+    ),
+    ("sprint", "architecture, plan, build, integrate, in_progress, checkpoint, completed, aborted"),
+    (
+        "tripped",
+        "retry_cluster, workaround_pattern, debt_accumulation, assumption_cascade, spec_gap_cluster, \
+         external_service_outage",
+    ),
     ("clock", "set back, leapt"),
     ("storm", "only probes, came to rest"),
     ("refusal", "any"),
@@ -62,7 +75,8 @@ impl Coverage {
 
     pub fn missing(&self) -> Vec<String> {
         let counted = [TurnTemporary, Lost, Stalled, Looping, TurnCeiling, Budget, NoChanges];
-        let counted = counted.into_iter().chain([GateFailed, Conflict]);
+        let counted =
+            counted.into_iter().chain([GateFailed, Conflict, ReviewRejected, InvalidProposal]);
         EXPECTED
             .into_iter()
             .flat_map(|(topic, list)| list.split(", ").map(move |what| (topic, what)))

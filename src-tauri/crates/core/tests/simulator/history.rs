@@ -115,18 +115,23 @@ impl<'a> History<'a> {
         let at = self.dice.usize(..self.host.runs.len());
         let run = &mut self.host.runs[at];
         let job = run.job.clone();
-        let is_paused = self.disk.pieces[&job.piece].record.pause.is_some();
-        if is_paused && run.is_launch() && !run.spawned && self.dice.bool() {
+        let piece = self.world.piece(job.piece).unwrap();
+        let is_held_back =
+            job.task.as_ref().is_some_and(|id| !piece.may_start(piece.find(id).unwrap()));
+        if is_held_back && run.is_launch() && !run.spawned && self.dice.bool() {
             run.fault = Some(Fault::HeldBack);
         }
         let resumes = matches!(&run.work, Work::Launch(order) if order.resume.is_some());
         let task = job.task.as_ref().and_then(|id| self.disk.task(job.piece, id));
-        let attempt = task.and_then(|task| task.attempts.last()).filter(|_| resumes);
+        let earlier_usd = task.filter(|_| resumes).and_then(|task| match task.review() {
+            Some(review) => Some(review.reported_usd),
+            None => Some(task.attempts.last()?.reported_usd),
+        });
         let mut moment = Moment {
             dice: &mut self.dice,
             wall: self.wall,
             weather: &self.weather,
-            earlier_usd: attempt.map_or(0.0, |attempt| attempt.reported_usd),
+            earlier_usd: earlier_usd.unwrap_or(0.0),
         };
         if let Some(sign) = run.next_sign(&mut moment) {
             self.coverage.count_variant("sign", &sign);
@@ -212,7 +217,8 @@ impl<'a> History<'a> {
 fn outlook(world: &World) -> impl PartialEq + use<> {
     let of_piece = |piece: &Piece| {
         let of_task = |at| (piece.task_actions(at, world.holds()), world.frontier(piece, at));
-        let counts = (piece.done_count(), piece.needs_you_count(), piece.cost_usd());
+        let counts =
+            (piece.standing(), piece.done_count(), piece.needs_you_count(), piece.cost_usd());
         let tasks: Vec<_> = (0..piece.tasks().len()).map(of_task).collect();
         (counts, piece.actions(world.holds()), piece.flow().clone(), tasks)
     };

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use reprise_core::flow::Agent;
-use reprise_core::{Effect, FailureKind, JobRef, Note, PieceId, Work, World};
+use reprise_core::{Duty, Effect, FailureKind, JobRef, Note, PieceId, Work, World};
 
 use crate::plans::one_in;
 use crate::weather::{Fault, Weather};
@@ -17,6 +17,7 @@ pub struct Run {
     pub work: Work,
     /// `None` for a command's jobs and the piece's own.
     pub agent: Option<Agent>,
+    pub duty: Duty,
     pub fault: Option<Fault>,
     /// It was ordered by the step that is being checked.
     pub is_new: bool,
@@ -74,16 +75,24 @@ impl Run {
         let piece = world.piece(job.piece).unwrap();
         let task = piece.tasks().iter().find(|task| Some(&task.spec.id) == job.task.as_ref());
         let agents_task = task.filter(|task| task.spec.command.is_none());
-        let agent = agents_task.and_then(|task| task.attempts.last()?.agent);
+        let reviewer =
+            task.filter(|task| task.is_in_review()).and_then(|task| task.progress.reviews.last());
+        let agent = reviewer
+            .map(|review| review.agent)
+            .or(agents_task.and_then(|task| task.attempts.last()?.agent));
+        let duty = task.map_or(Duty::BUILD, |task| piece.duty(piece.find(&task.spec.id).unwrap()));
         let has_process = match work {
-            Work::Prepare(_) | Work::Recover => piece.flow().setup.is_some() && dice.bool(),
+            Work::Prepare(_) | Work::Recover => {
+                piece.flow().setup.is_some() && duty != Duty::Judge && dice.bool()
+            }
             Work::Launch(_) | Work::Gate { .. } | Work::Diagnose | Work::CheckBase => true,
             _ => false,
         };
         Self {
             job: job.clone(),
             agent,
-            fault: weather.strike(dice, &work, agent.is_some()),
+            duty,
+            fault: weather.strike(dice, &work, duty, agent.is_some()),
             is_new: true,
             has_process,
             spawned: false,
@@ -108,8 +117,15 @@ impl Run {
         matches!(self.work, Work::Launch(_))
     }
 
+    pub fn is_judges(&self) -> bool {
+        self.duty == Duty::Judge
+    }
+
     pub fn holds_slot(&self) -> bool {
-        matches!(self.work, Work::Prepare(_) | Work::Launch(_) | Work::Handoff(_))
+        matches!(
+            self.work,
+            Work::Prepare(_) | Work::Merge { .. } | Work::Launch(_) | Work::Handoff(_)
+        )
     }
 
     pub fn is_in_queue(&self) -> bool {

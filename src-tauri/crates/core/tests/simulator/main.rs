@@ -3,6 +3,7 @@
 //! The simulator plays the engine, the host and the operator, and keeps its own account of what has
 //! happened. `REPRISE_HISTORIES=COUNT[@FIRST_SEED]` chooses the histories, and one alone is traced.
 
+mod answers;
 mod checks;
 mod coverage;
 mod disk;
@@ -13,6 +14,7 @@ mod operator;
 mod patrol;
 mod plans;
 mod reports;
+mod reviewer;
 mod weather;
 
 use std::collections::BTreeMap;

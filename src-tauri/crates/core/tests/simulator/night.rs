@@ -125,7 +125,7 @@ impl History<'_> {
         self.run_until(|_| false);
         assert!(self.host.runs.is_empty(), "All is at rest, yet a job is under way.");
         for piece in self.world.pieces().filter(|piece| piece.record().start.is_some()) {
-            for at in (0..piece.tasks().len()).filter(|at| !piece.tasks()[*at].is_done()) {
+            for at in (0..piece.listed().len()).filter(|at| !piece.tasks()[*at].is_done()) {
                 let actions = piece.task_actions(at, self.world.holds());
                 assert!(!actions.is_empty(), "An unfinished task offers no action.");
             }
@@ -137,14 +137,15 @@ impl History<'_> {
         self.trace(|| "A person presses the leading actions.".into());
         let by_task = !one_in(&mut self.dice, 4);
         let tasks: usize = self.world.pieces().map(|piece| piece.tasks().len()).sum();
-        for _ in 0..10 + 6 * tasks {
+        for _ in 0..100 + 6 * tasks {
             let is_open = |piece: &&Piece| {
                 !matches!(piece.record().state, PieceState::Review | PieceState::Done)
             };
             let Some(piece) = self.world.pieces().find(is_open) else { return };
             let (id, leading) = (piece.record().id, piece.actions(self.world.holds()));
             let leading = *leading.first().expect("An unfinished piece offers no action.");
-            let leads_piece = matches!(leading, PieceAction::Start | PieceAction::Resume);
+            let leads_piece = matches!(leading, PieceAction::Start | PieceAction::Resume)
+                || Some(leading) == piece.checkpoint_action();
             match self.task_to_settle(piece).filter(|_| by_task && !leads_piece) {
                 Some(at) => {
                     let action = piece.task_actions(at, self.world.holds())[0];
@@ -167,13 +168,13 @@ impl History<'_> {
             TaskState::Pending => Some((2, at)),
             _ => None,
         };
-        (0..piece.tasks().len()).filter_map(urgency).min().map(|(_, at)| at)
+        (0..piece.listed().len()).filter_map(urgency).min().map(|(_, at)| at)
     }
 
     /// Resume stays on offer when the budget is spent, and its refusal says to raise the cap.
     pub fn press_for_piece(&mut self, piece: PieceId, action: PieceAction) {
         let mut outcome = self.steer(piece, action);
-        if outcome == Err(Code::BudgetSpent) && action == PieceAction::Resume {
+        if outcome == Err(Code::BudgetSpent) {
             self.coverage.count("event", "cap raised");
             let cap = self.world.piece(piece).unwrap().cost_usd().ceil() + 4.0;
             let changes = vec![setting("piece_budget_usd", Some(&cap.to_string()))];

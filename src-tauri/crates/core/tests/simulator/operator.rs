@@ -16,9 +16,27 @@ pub const ACTIONS: [Action; 17] = {
     ]
 };
 
-const PIECE_ACTIONS: [PieceAction; 9] = {
+const PIECE_ACTIONS: [PieceAction; 17] = {
     use PieceAction::*;
-    [Start, RetryAllFailed, Advance, Pause, Drain, Resume, Stop, ForceQuit, Reset]
+    [
+        Start,
+        RetryAllFailed,
+        Advance,
+        Pause,
+        Drain,
+        Resume,
+        Stop,
+        ForceQuit,
+        Reset,
+        CheckAgain,
+        Checkpoint,
+        ApprovePlan,
+        CompleteSprint,
+        OpenNextPhase,
+        Proceed,
+        AskForVerdict,
+        Close,
+    ]
 };
 
 impl History<'_> {
@@ -47,13 +65,26 @@ impl History<'_> {
 
     pub fn some_task(&mut self) -> Option<(PieceId, usize)> {
         let (id, rows) = self.dice.choice(&self.disk.pieces)?;
-        Some((*id, self.dice.usize(..rows.tasks.len())))
+        let id = *id;
+        match self.dice.choice(0..rows.tasks.len()) {
+            Some(at) => Some((id, at)),
+            // Only a draft that is still to be planned has no task.
+            None => self.steer(id, PieceAction::Start).ok().map(|()| (id, 0)),
+        }
     }
 
     pub fn meddle(&mut self) {
         let Some((id, at)) = self.some_task() else { return self.add_piece() };
         let (piece, holds) = (self.world.piece(id).unwrap(), self.world.holds());
+        let awaits_review = piece.checkpoint().is_some() || piece.check_reviewed("").is_ok();
         match self.dice.u8(..100) {
+            0..25 if awaits_review && self.dice.bool() => self.review(id),
+            0..50
+                if let Some(step) =
+                    piece.checkpoint_action().filter(|_| piece.record().pause.is_none()) =>
+            {
+                self.press_for_piece(id, step)
+            }
             0..45 if let Some(action) = self.dice.choice(piece.task_actions(at, holds)) => {
                 self.press(id, at, action)
             }
@@ -71,8 +102,8 @@ impl History<'_> {
                 assert!(self.send(input).is_err() || !is_stale, "A stale view's action was taken.");
             }
             66..84 => match self.dice.choice(piece.actions(holds)) {
-                // Every piece at rest offers it, and it would end too many stories.
-                Some(PieceAction::Reset) if !one_in(&mut self.dice, 8) => {}
+                // Every piece at rest offers these, and they would end too many stories.
+                Some(PieceAction::Reset | PieceAction::Close) if !one_in(&mut self.dice, 8) => {}
                 Some(action) => self.press_for_piece(id, action),
                 None => {}
             },
@@ -80,7 +111,8 @@ impl History<'_> {
                 let action = pick(&mut self.dice, &PIECE_ACTIONS);
                 let _ = self.steer(id, action);
             }
-            88..94 => self.edit(id, at),
+            88..93 if at < piece.listed().len() => self.edit(id, at),
+            93 => self.review(id),
             _ => self.keep_house(id, at),
         }
     }

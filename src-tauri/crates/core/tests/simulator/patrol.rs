@@ -43,7 +43,7 @@ impl History<'_> {
         for piece in self.disk.pieces.keys().copied().collect::<Vec<PieceId>>() {
             let token = &self.disk.pieces[&piece].record.token;
             let rows = lost.pieces.get(&piece).filter(|rows| rows.record.token == *token);
-            let tasks = || rows.iter().flat_map(|rows| &rows.tasks);
+            let tasks = || rows.iter().flat_map(|rows| &rows.tasks).filter(|task| !task.is_judge());
             let ran = || tasks().filter(|task| !task.attempts.is_empty());
             let landed = || ran().filter(|task| task.is_done()).map(|task| task.spec.id.clone());
             let begun = ran().filter(|task| !task.is_done()).map(|task| task.spec.id.clone());

@@ -9,7 +9,7 @@ pub const PROTECTED: &str = "ci";
 const GLOBS: [&str; 4] = ["src/**", "src/a.rs", "src/b.rs", "docs/**"];
 
 /// Each key, how often in ten a piece sets it, and its values.
-const SETTINGS: [(&str, u8, &[&str]); 13] = [
+const SETTINGS: [(&str, u8, &[&str]); 20] = [
     ("on_failure", 9, &["halt", "skip-dependents", "auto-retry", "auto-retry"]),
     ("max_retries", 5, &["1", "1", "3", "5"]),
     ("backoff", 5, &["0s", "50ms", "4m", "20m"]),
@@ -23,6 +23,22 @@ const SETTINGS: [(&str, u8, &[&str]); 13] = [
     ("leftovers", 1, &["park"]),
     ("task_budget_usd", 3, &["0.25", "1", "4"]),
     ("piece_budget_usd", 2, &["0.5", "2", "8"]),
+    ("review", 3, &["true", "true", "false"]),
+    ("verdict", 5, &["false", "false", "false", "true"]),
+    ("reviewer_agent", 1, &["scripted"]),
+    (
+        "phases",
+        3,
+        &[
+            "build,integrate",
+            "spec,plan,build",
+            "spec,architecture,plan,build,integrate",
+            "spec,plan",
+        ],
+    ),
+    ("auto_resume", 4, &["true", "true", "false"]),
+    ("breaker", 1, &["false"]),
+    ("deadline", 1, &["2s", "20s", "10m", "09:00"]),
 ];
 
 pub fn pick<T: Clone>(dice: &mut Rng, items: &[T]) -> T {
@@ -35,6 +51,7 @@ pub fn one_in(dice: &mut Rng, times: u32) -> bool {
 
 pub fn piece(dice: &mut Rng, name: String, has_protected: bool) -> PieceSpec {
     let size = if one_in(dice, 20) { dice.usize(6..14) } else { dice.usize(1..5) };
+    let size = if one_in(dice, 5) { 0 } else { size };
     let mut tasks = Vec::new();
     for number in 0..size {
         tasks.push(task(dice, format!("t{number}"), &tasks));
@@ -49,7 +66,7 @@ pub fn piece(dice: &mut Rng, name: String, has_protected: bool) -> PieceSpec {
     }
     let protected = if has_protected { PROTECTED } else { "" };
     flow.0.insert("protected".into(), Value::Text(protected.into()));
-    PieceSpec { name, flow, tasks, ..PieceSpec::default() }
+    PieceSpec { name, goal: Some("Build it.".into()), flow, tasks, ..PieceSpec::default() }
 }
 
 pub fn task(dice: &mut Rng, id: String, others: &[TaskSpec]) -> TaskSpec {

@@ -6,10 +6,12 @@ use fastrand::Rng;
 use reprise_core::FailureKind::*;
 use reprise_core::*;
 
+use crate::answers::{anomaly, answer};
 use crate::host::Run;
 use crate::plans::{PROTECTED, one_in, pick};
 use crate::weather::{Fault, Weather};
 
+pub const ERROR_TEXT: &str = "no route to port";
 /// A power of two, so that sums are exact.
 const COIN_USD: f64 = 1.0 / 16.0;
 
@@ -46,6 +48,11 @@ impl Run {
         self.signs_left = self.signs_left.checked_sub(1)?;
         let dice = &mut *moment.dice;
         Some(match dice.u8(..8) {
+            0..3 if let Some(topic) =
+                moment.weather.topic.filter(|_| self.is_launch() && !self.duty.only_reads()) =>
+            {
+                Sign::Reported(anomaly(dice, topic))
+            }
             _ if !talks => spawned,
             _ if !std::mem::replace(&mut self.answered, true) => Sign::Answered,
             0..5 if let Some(note) = self.posted.pop() => {
@@ -74,9 +81,13 @@ impl Run {
     pub fn last_report(&mut self, moment: &mut Moment) -> Report {
         let dice = &mut *moment.dice;
         let is_cut_short = self.has_process && self.stop_asked && (!self.spawned || dice.bool());
+        let reason = || match moment.weather.is_loud {
+            true => format!("It failed: {ERROR_TEXT} {}", self.job.id.0),
+            false => "It went wrong.".to_owned(),
+        };
         let failure = match self.fault {
-            Some(Fault::Of(kind)) => Some(Failure::new(kind, "It went wrong.")),
-            Some(Fault::Unexplained) => Some(Failure::unexplained("It went wrong.")),
+            Some(Fault::Of(kind)) => Some(Failure::new(kind, reason())),
+            Some(Fault::Unexplained) => Some(Failure::unexplained(reason())),
             _ => None,
         };
         let path = |path: &str, version: u8| ChangedPath {
@@ -114,11 +125,18 @@ impl Run {
             (Work::Seal { .. }, Some(Fault::Of(ProtectedPath))) => {
                 Report::Sealed { changed: vec![path("a.rs", 0), path(PROTECTED, dice.u8(..2))] }
             }
+            (Work::Merge { .. }, Some(Fault::Of(Conflict))) => {
+                Report::Merged { conflicts: vec!["a.rs".into()] }
+            }
             (_, Some(Fault::TipMoved)) => Report::TipMoved,
             _ if let Some(failure) = failure.filter(|failure| !failure.is(Lost)) => {
                 Report::Failed(failure)
             }
-            (Work::Seal { .. }, _) => Report::Sealed { changed: vec![path("a.rs", 0)] },
+            // Now and then a person has changed the worktree meanwhile.
+            (Work::Seal { .. }, _) => {
+                Report::Sealed { changed: vec![path("a.rs", u8::from(one_in(dice, 12)))] }
+            }
+            (Work::Merge { .. }, _) => Report::Merged { conflicts: vec![] },
             (Work::Rebase, _) => {
                 Report::Rebased { tip: "tip".into(), commit: format!("c{}", self.job.id.0) }
             }
@@ -148,11 +166,14 @@ impl Run {
             Some(Fault::ConversationUnknown) if order.resume.is_some() => {
                 Outcome::ConversationUnknown
             }
+            Some(Fault::TimedOut) => Outcome::TimedOut,
             Some(Fault::Lingers) => Outcome::Stopped,
             // The calls of its wrap-up ran out.
             Some(Fault::Of(Looping)) if !self.posted.is_empty() && dice.bool() => Outcome::Stopped,
             Some(Fault::Of(Permission)) => finished(vec!["Bash(make)".into()]),
-            Some(Fault::Of(Looping | Question | HostBlock)) => finished(vec![]),
+            Some(Fault::Of(Looping | Question | HostBlock | ReviewRejected | InvalidProposal)) => {
+                finished(vec![])
+            }
             _ => failure.map_or(finished(vec![]), Outcome::Failed),
         };
         let mut ending = Ending::of(outcome);
@@ -176,7 +197,9 @@ impl Run {
         let new_conversation = || format!("talk-{}", self.job.id.0);
         let text = || "Which one?".to_owned();
         let reset = |seconds: i64| Time::from_unix_ms(moment.wall.unix_ms() + seconds * 1000);
+        let is_adverse = matches!(self.fault, Some(Fault::Of(ReviewRejected | InvalidProposal)));
         Ending {
+            answer: answer(dice, self.duty, is_adverse).filter(|_| has_finished),
             answered: self.answered,
             conversation: (self.answered || !one_in(dice, 4))
                 .then(|| order.resume.clone().unwrap_or_else(new_conversation)),
@@ -192,14 +215,14 @@ impl Run {
                 resets_at: Some(moment.wall.plus(Duration::from_secs(3600))),
             }),
             reports: match (self.fault, dice.u8(..30)) {
-                _ if !self.answered => vec![],
+                _ if !self.answered || self.duty.only_reads() => vec![],
                 (Some(Fault::Of(Question)), _) => vec![AgentReport::Question { text: text() }],
                 (Some(Fault::Of(HostBlock)), _) | (Some(_), 0) => {
                     vec![AgentReport::Host { text: text() }]
                 }
                 (_, 1) => vec![AgentReport::Decision { text: text() }],
                 (_, 2) => vec![AgentReport::Stage { text: text() }],
-                (_, 3) => vec![AgentReport::Anomaly { kind: text(), key: text(), text: text() }],
+                (_, 3..25) if let Some(topic) = moment.weather.topic => vec![anomaly(dice, topic)],
                 _ => vec![],
             },
             ..ending

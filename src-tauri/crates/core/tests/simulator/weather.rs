@@ -1,7 +1,9 @@
 //! What goes wrong. Each history has a few faults of its own, so that each of them runs its course.
 
 use fastrand::Rng;
-use reprise_core::{FailureKind, Work};
+use reprise_core::{Duty, FailureKind, Work};
+
+use crate::answers::ANOMALIES;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fault {
@@ -15,9 +17,11 @@ pub enum Fault {
     TipMoved,
     /// A pause came while it waited for its turn to start.
     HeldBack,
+    /// A reviewer or the verdict takes too long.
+    TimedOut,
 }
 
-pub const KINDS: [FailureKind; 23] = {
+pub const KINDS: [FailureKind; 25] = {
     use FailureKind::*;
     [
         Crashed,
@@ -38,6 +42,8 @@ pub const KINDS: [FailureKind; 23] = {
         NoChanges,
         GateFailed,
         Conflict,
+        ReviewRejected,
+        InvalidProposal,
         Permission,
         HostBlock,
         Question,
@@ -52,12 +58,22 @@ pub struct Weather {
     percent: u32,
     /// A provider at its limit answers nothing. Otherwise it may do some work before it refuses.
     pub is_relentless: bool,
+    /// The kind of anomaly that agents keep reporting.
+    pub topic: Option<usize>,
+    /// Failures quote what a process printed.
+    pub is_loud: bool,
 }
 
 impl Weather {
     pub fn changeable(dice: &mut Rng) -> Self {
         let count = dice.usize(1..10);
-        Self { faults: faults(dice, count), percent: dice.u32(20..90), is_relentless: false }
+        Self {
+            faults: faults(dice, count),
+            percent: dice.u32(20..90),
+            is_relentless: false,
+            topic: (dice.u8(..4) == 0).then(|| dice.usize(..ANOMALIES.len())),
+            is_loud: dice.bool(),
+        }
     }
 
     /// Only a person moves a branch under Reprise, and in a storm there is none.
@@ -65,15 +81,22 @@ impl Weather {
         let count = dice.usize(1..4);
         let mut faults = faults(dice, count);
         faults.retain(|fault| *fault != Fault::TipMoved);
-        Self { faults, percent: if dice.u8(..4) == 0 { 70 } else { 100 }, is_relentless: true }
+        Self {
+            faults,
+            percent: if dice.u8(..4) == 0 { 70 } else { 100 },
+            is_relentless: true,
+            topic: None,
+            is_loud: dice.u8(..4) == 0,
+        }
     }
 
     pub fn has(&self, kind: FailureKind) -> bool {
         self.faults.contains(&Fault::Of(kind))
     }
 
-    pub fn strike(&self, dice: &mut Rng, work: &Work, is_agent: bool) -> Option<Fault> {
-        let fitting = || self.faults.iter().copied().filter(|fault| fault.fits(work, is_agent));
+    pub fn strike(&self, dice: &mut Rng, work: &Work, duty: Duty, is_agent: bool) -> Option<Fault> {
+        let fitting =
+            || self.faults.iter().copied().filter(|fault| fault.fits(work, duty, is_agent));
         let count = fitting().count();
         (count > 0 && dice.u32(..100) < self.percent).then(|| fitting().nth(dice.usize(..count)))?
     }
@@ -82,20 +105,32 @@ impl Weather {
 fn faults(dice: &mut Rng, count: usize) -> Vec<Fault> {
     use FailureKind::*;
     use Fault::*;
-    let others = [Unexplained, CliMissing, ConversationUnknown, AccountChanged, Lingers, TipMoved];
+    let others =
+        [Unexplained, CliMissing, ConversationUnknown, AccountChanged, Lingers, TipMoved, TimedOut];
     // These have the most rules.
-    let frequent = [TurnTemporary, RateLimited, UsageLimit, Looping, Budget, NeverStarted].map(Of);
+    let frequent = [
+        TurnTemporary,
+        RateLimited,
+        UsageLimit,
+        Looping,
+        Budget,
+        NeverStarted,
+        ReviewRejected,
+        InvalidProposal,
+    ]
+    .map(Of);
     let all = [&KINDS.map(Of)[..], &others, &frequent].concat();
     (0..count).map(|_| all[dice.usize(..all.len())]).collect()
 }
 
 impl Fault {
-    fn fits(self, work: &Work, is_agent: bool) -> bool {
+    fn fits(self, work: &Work, duty: Duty, is_agent: bool) -> bool {
         use FailureKind::*;
         let Self::Of(kind) = self else {
             return match (self, work) {
                 (Self::Unexplained, _) | (Self::TipMoved, Work::Land { .. }) => true,
                 (Self::TipMoved, _) => false,
+                (Self::TimedOut, work) => duty.only_reads() && matches!(work, Work::Launch(_)),
                 (_, work) => is_agent && matches!(work, Work::Launch(_)),
             };
         };
@@ -104,6 +139,10 @@ impl Fault {
                 matches!(kind, SetupFailed | Unverifiable | HostBlock | Lost)
             }
             Work::Launch(_) if !is_agent => matches!(kind, Crashed | NeverStarted | Lost),
+            Work::Launch(_) if kind == ReviewRejected => matches!(duty, Duty::Review { .. }),
+            Work::Launch(_) if kind == InvalidProposal => {
+                matches!(duty, Duty::Work { proposes: Some(_), .. })
+            }
             Work::Launch(order) if kind == Budget => order.allowance.is_some(),
             Work::Launch(_) => !matches!(
                 kind,

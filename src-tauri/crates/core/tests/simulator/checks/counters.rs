@@ -9,6 +9,7 @@ use reprise_core::*;
 use super::{Ledger, Step, TaskAccount, goes_on, sets_going};
 use crate::coverage::Coverage;
 use crate::host::Run;
+use crate::weather::Fault;
 
 /// Since a person last set the task going.
 #[derive(Clone, Default)]
@@ -34,7 +35,7 @@ impl Counts {
 fn limit(kind: FailureKind, flow: &Flow) -> u32 {
     match (kind, flow.ride_out) {
         (Lost, _) => 3,
-        (GateFailed | Conflict, _) => flow.repair_rounds,
+        (GateFailed | Conflict | ReviewRejected | InvalidProposal, _) => flow.repair_rounds,
         (TurnTemporary, true) => 5,
         (Stalled | Looping | TurnCeiling, true) => 2,
         (Budget | NoChanges, true) => 1,
@@ -64,7 +65,9 @@ impl Ledger {
             }
         }
         let Some((run, report)) = step.last_report() else { return };
-        let Some((piece, task)) = step.subject(&run.job).filter(|_| run.is_progress()) else {
+        let Some((piece, task)) =
+            step.subject(&run.job).filter(|_| run.is_progress() && !run.is_judges())
+        else {
             return;
         };
         let was_probe = self.was_probe(run);
@@ -85,6 +88,7 @@ impl Ledger {
             return counts.begin_attempt();
         }
         match cause {
+            _ if step.told(run.job.piece, &task.spec.id, "review_degraded") => {}
             Some(Some(RateLimited | UsageLimit)) if flow.ride_out => {
                 assert!(goes_on(task) && !is_retried, "A limit was not waited out.")
             }
@@ -163,7 +167,8 @@ fn cause(
         (Work::Prepare(_), _) if step.told(id, name, "task_recovering") => Some(Budget),
         (Work::Seal { denied }, Report::Sealed { changed }) if changed.is_empty() => {
             let owes_wrap_up = step.before.task(id, name)?.progress.wrap_up.is_some();
-            let is_accepted = matches!(task.phase(), Phase::Landing { .. } | Phase::Done { .. });
+            let is_accepted = matches!(task.phase(), Phase::Landing { .. } | Phase::Done { .. })
+                || task.is_in_review();
             (!owes_wrap_up && !is_accepted && denied.is_empty()).then_some(Some(NoChanges))?
         }
         (_, Report::Ended { .. }) if matches!(task.phase(), Phase::Blocked(_)) => return None,
@@ -178,6 +183,11 @@ fn cause(
             }
             Outcome::Failed(failure) => failure.kind,
             Outcome::Stopped => None,
+            Outcome::Finished { .. } if step.told(id, name, "nudge_late") => return None,
+            Outcome::Finished { .. } => match run.fault {
+                Some(Fault::Of(kind @ (ReviewRejected | InvalidProposal))) => Some(kind),
+                _ => return None,
+            },
             _ => return None,
         },
         _ => return None,

@@ -1,6 +1,6 @@
 //! What the operator stopped stays stopped, and what they paused stays paused.
 
-use reprise_core::{Action, Input, Phase, PieceCommand, PieceId, Task};
+use reprise_core::{Action, Input, Phase, PieceCommand, PieceId, PieceState, Task};
 
 use super::{Ledger, Step, goes_on, sets_going};
 
@@ -30,7 +30,15 @@ impl Ledger {
                 self.note_action(step, *piece, task, command.action())
             }
             Input::Steer { piece, command } => self.note_steering(step, *piece, *command),
-            Input::Edit { piece, .. } | Input::Amend { piece, .. } => {
+            Input::Replan { piece, .. } => {
+                let tasks = step.world.piece(*piece).unwrap().listed();
+                self.piece(*piece).is_stopped &=
+                    tasks.iter().all(|task| step.action_on(*piece, &task.spec.id).is_none());
+            }
+            Input::Edit { piece, .. }
+            | Input::Amend { piece, .. }
+            | Input::FollowUp { piece, .. }
+            | Input::Sync { piece, .. } => {
                 let (account, tasks) = (self.piece(*piece), step.world.piece(*piece).unwrap());
                 account.is_stopped &= !step.changes.pieces.iter().any(|changed| changed.reshaped);
                 account.tasks.retain(|id, _| tasks.find(id).is_ok());
@@ -68,20 +76,32 @@ impl Ledger {
     fn note_steering(&mut self, step: &Step, id: PieceId, command: PieceCommand) {
         use PieceCommand::*;
         let piece = step.world.piece(id).unwrap();
-        let stops = matches!(command, Stop | ForceQuit | Advance);
+        let stops = matches!(command, Stop | ForceQuit | Advance | Close);
         match command {
             Pause | Drain => assert!(piece.record().pause.is_some(), "A pause was not taken."),
-            // There is nothing left for it to stop.
-            Advance if step.changes.pieces.iter().all(|changed| changed.piece != id) => return,
+            CheckAgain | Checkpoint | AskForVerdict => {}
+            Close if step.before.pieces[&id].record.state == PieceState::Done => return,
+            Advance
+                if matches!(
+                    step.before.pieces[&id].record.state,
+                    PieceState::Review | PieceState::Done
+                ) =>
+            {
+                return;
+            }
             _ => self.piece(id).is_stopped = stops,
         }
         for task in piece.tasks() {
             let run = step.host.run_of(id, &task.spec.id).filter(|run| !run.is_new);
             let intent = &mut self.task(id, &task.spec.id).intent;
             match (command, task.phase()) {
-                (Resume, _) if *intent == Intent::StopUntilResume => *intent = Intent::None,
+                (Resume | Pass(_), _) if *intent == Intent::StopUntilResume => {
+                    *intent = Intent::None
+                }
                 _ if step.action_on(id, &task.spec.id).is_some() => *intent = Intent::None,
-                _ if stops && let Some(run) = run.filter(|run| run.is_progress()) => {
+                _ if stops
+                    && let Some(run) = run.filter(|run| run.is_progress() && !run.is_judges()) =>
+                {
                     assert!(run.stop_asked, "A stop did not reach the job.");
                     *intent = Intent::Stop;
                 }
@@ -92,7 +112,7 @@ impl Ledger {
     }
 
     pub(super) fn check_intent(&mut self, step: &Step) {
-        for run in step.new_runs().filter(|run| run.is_progress()) {
+        for run in step.new_runs().filter(|run| run.is_progress() && !run.is_judges()) {
             let (piece, id) = (run.job.piece, run.job.task.as_deref().unwrap_or_default());
             assert!(!self.piece(piece).is_stopped, "A stopped piece went on by itself.");
             match self.task(piece, id).intent {
@@ -130,7 +150,7 @@ impl Ledger {
             let is_paused = step.world.piece(changed.piece).unwrap().record().pause.is_some();
             let is_lifted = matches!(
                 step.input,
-                Input::Steer { piece, command: PieceCommand::Resume | PieceCommand::Advance }
+                Input::Steer { piece, command: PieceCommand::Resume | PieceCommand::Advance | PieceCommand::Close }
                 | Input::Reset { piece, .. } if *piece == changed.piece
             );
             assert!(is_paused || !was_paused || is_lifted, "A pause lifted by itself.");

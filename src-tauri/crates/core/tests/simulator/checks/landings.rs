@@ -14,6 +14,9 @@ pub struct Evidence {
     has_work: bool,
     sealed: Option<Vec<ChangedPath>>,
     approved: Vec<ChangedPath>,
+    /// What a reviewer has let through since the task's own last launch.
+    reviewed: Option<Vec<ChangedPath>>,
+    owes_review: bool,
     rebased: Option<String>,
     gated: Option<String>,
 }
@@ -28,7 +31,7 @@ impl Evidence {
         match (work, report) {
             (Work::Prepare(next), _) => self.has_work &= !next.fresh,
             (_, Report::Ended { .. }) => {
-                (self.sealed, self.rebased, self.gated) = (None, None, None)
+                (self.sealed, self.reviewed, self.rebased, self.gated) = (None, None, None, None)
             }
             (_, Report::Sealed { changed }) => self.sealed = Some(changed.clone()),
             (_, Report::Rebased { commit, .. }) => self.rebased = Some(commit.clone()),
@@ -44,8 +47,34 @@ impl Ledger {
             && let Some(id) = &run.job.task
         {
             let evidence = &mut self.task(run.job.piece, id).evidence;
-            evidence.note(&run.work, report);
-            evidence.has_work |= run.is_launch() && run.spawned;
+            if step.told(run.job.piece, id, "review_approved")
+                || step.told(run.job.piece, id, "review_degraded")
+            {
+                let said = if let Report::Ended { ending, .. } = report {
+                    ending.answer.as_ref()
+                } else {
+                    None
+                };
+                assert!(
+                    said.is_none_or(|it| it["outcome"] != "bounced"),
+                    "A bounce was let through."
+                );
+                evidence.reviewed = evidence.sealed.clone();
+            }
+            if !run.duty.only_reads() {
+                evidence.note(&run.work, report);
+            }
+            if let (Report::Sealed { changed }, Some((piece, task))) =
+                (report, step.subject(&run.job))
+            {
+                let is_on = piece.flow().review.unwrap_or(piece.record().course.planned);
+                let is_merge = matches!(task.progress.origin.role, Role::Sync { .. });
+                evidence.owes_review = is_on
+                    && !changed.is_empty()
+                    && !is_merge
+                    && evidence.reviewed.as_ref() != Some(changed);
+            }
+            evidence.has_work |= run.is_launch() && run.spawned && !run.duty.only_reads();
             let was_wrapping_up = run.received.iter().any(|note| note.kind == NoteKind::WrapUp);
             let next = step.host.run_of(run.job.piece, id);
             let lands = next.is_some_and(|next| matches!(next.work, Work::Seal { .. }));
@@ -65,7 +94,9 @@ impl Ledger {
             }
             match &run.work {
                 Work::Land { commit, .. } => check_landing(evidence, commit, piece, task),
-                Work::Tidy => assert!(evidence.is_done, "An unlanded worktree is removed."),
+                Work::Tidy => {
+                    assert!(evidence.is_done || task.is_judge(), "An unlanded worktree is removed.")
+                }
                 _ => {}
             }
         }
@@ -95,7 +126,8 @@ impl Ledger {
             (Some((run, report)), _) if run.is_of(id, name) => match (&run.work, report) {
                 (Work::Land { .. }, Report::Succeeded) => true,
                 (_, Report::Sealed { changed }) if changed.is_empty() => {
-                    evidence.by_hand || (may_be_empty && !has_gate(piece, task))
+                    let only_proposes = task.sprint_phase() != SprintPhase::Build;
+                    evidence.by_hand || (may_be_empty && (only_proposes || !has_gate(piece, task)))
                 }
                 _ => false,
             },
@@ -103,7 +135,6 @@ impl Ledger {
                 task == name
             }
             (_, Input::Act { .. }) => action == Some(Action::Complete) && !evidence.has_work,
-            (_, Input::Report { .. } | Input::Tick) => false,
             _ => task.spec.done,
         };
         assert!(is_earned, "A task is done, though nothing landed and no person said so.");
@@ -120,6 +151,7 @@ fn check_landing(evidence: &Evidence, commit: &String, piece: &Piece, task: &Tas
     assert!(evidence.rebased.as_ref() == Some(commit), "What lands is not what was rebased.");
     let is_gated = evidence.gated.as_ref() == Some(commit);
     assert!(is_gated || evidence.by_hand || !has_gate(piece, task), "Work lands ungated.");
+    assert!(evidence.by_hand || !evidence.owes_review, "Work lands that no reviewer let through.");
     let is_guarded = !piece.flow().protected.is_empty();
     for change in evidence.sealed.as_ref().expect("Work lands that was never committed.") {
         let is_allowed = change.path != PROTECTED || evidence.approved.contains(change);

@@ -1,10 +1,12 @@
 //! The invariants, and the simulator's own account that they are held against.
 
+mod breaker;
 mod counters;
 mod intent;
 mod landings;
 mod processes;
 mod providers;
+mod sprints;
 mod starts;
 
 use std::collections::BTreeMap;
@@ -43,6 +45,7 @@ pub struct Ledger {
 struct PieceAccount {
     /// A person has stopped all of it, and has set nothing going since.
     is_stopped: bool,
+    dossier: breaker::Dossier,
     tasks: BTreeMap<String, TaskAccount>,
 }
 
@@ -70,6 +73,8 @@ impl Ledger {
         self.check_counters(step, coverage);
         self.check_landings(step);
         self.check_starts(step, coverage);
+        self.check_sprints(step, coverage);
+        self.check_breaker(step, coverage);
     }
 
     /// After a backup was restored, which no job outlives.
@@ -77,6 +82,7 @@ impl Ledger {
         self.providers.values_mut().for_each(providers::ProviderAccount::forget_probe);
         self.force_quit.clear();
         for piece in world.pieces() {
+            self.piece(piece.record().id).dossier.take_stock(piece);
             for task in piece.tasks() {
                 let account = self.task(piece.record().id, &task.spec.id);
                 account.evidence.take_stock(task);
@@ -118,12 +124,18 @@ impl<'a> Step<'a> {
         let world = self.world;
         self.changes.pieces.iter().flat_map(move |changed| {
             let piece = world.piece(changed.piece).unwrap();
-            changed.tasks.iter().map(move |at| (piece, &piece.tasks()[*at]))
+            let tasks = changed.tasks.iter().map(move |at| (piece, &piece.tasks()[*at]));
+            tasks.filter(|(_, task)| !task.is_judge())
         })
     }
 
     /// What a person has just done to this very task.
     fn action_on(&self, id: PieceId, name: &str) -> Option<Action> {
+        let is_author = || {
+            let plan = self.before.pieces[&id].record.course.open_plan();
+            plan.is_some_and(|plan| plan.authors.iter().any(|author| author == name))
+                && self.before.task(id, name).is_some_and(Task::is_done)
+        };
         let has_failed = |task: &Task| matches!(task.phase(), Phase::Failed { .. });
         match self.input {
             Input::Act { piece, task, command, .. } if *piece == id && task == name => {
@@ -132,6 +144,7 @@ impl<'a> Step<'a> {
             Input::Steer { piece, command: PieceCommand::RetryAllFailed } if *piece == id => {
                 self.before.task(id, name).is_some_and(has_failed).then_some(Action::Retry)
             }
+            Input::Replan { piece, .. } if *piece == id && is_author() => Some(Action::Again),
             _ => None,
         }
     }

@@ -1,6 +1,6 @@
 //! What the core believes is under way is what is under way.
 
-use reprise_core::{Fate, Phase, PieceState, Task, TaskState};
+use reprise_core::{PieceState, Task, TaskState};
 
 use super::{Ledger, Step};
 use crate::coverage::Coverage;
@@ -42,12 +42,18 @@ impl Ledger {
                         !is_at_work || run.is_some_and(|run| !run.spawned),
                         "A task with a live process is `pending`."
                     ),
-                    TaskState::Landing => {}
+                    TaskState::Landing | TaskState::Reviewing => {}
                     _ => assert!(!is_at_work, "A task is shown at rest while it is at work."),
                 }
             }
-            let is_at_work = runs.iter().any(|run| run.job.piece == id && run.is_progress());
-            let is_settled = piece.tasks().iter().all(is_settled);
+            let is_at_work =
+                runs.iter().any(|run| run.job.piece == id && run.is_progress() && !run.is_judges());
+            let is_settled = piece.listed().iter().all(Task::is_settled);
+            let is_judged = runs.iter().any(|run| run.job.piece == id && run.is_judges());
+            assert!(
+                !piece.is_at_rest() || !(is_at_work || is_judged),
+                "A piece is at rest while it is at work."
+            );
             match piece.record().state {
                 PieceState::Review | PieceState::Done => {
                     assert!(is_settled, "A piece is in review with a task that is not settled.")
@@ -63,9 +69,4 @@ impl Ledger {
             assert!(!world.has_work(), "A piece is stranded: it runs, with no job and no timer.");
         }
     }
-}
-
-fn is_settled(task: &Task) -> bool {
-    use Phase::*;
-    matches!(task.phase(), Done { .. } | Skipped { .. } | Failed { fate: Fate::PassedOver, .. })
 }

@@ -1,6 +1,6 @@
 //! A task starts only when its needs, the slots, the governor, a pause and the budget all let it.
 
-use reprise_core::{Phase, Report, Work};
+use reprise_core::{Pause, Phase, Report, Work};
 
 use super::{Ledger, Step};
 use crate::coverage::Coverage;
@@ -23,12 +23,14 @@ impl Ledger {
             if !takes_slot && !run.is_launch() {
                 continue;
             }
-            for need in &task.spec.needs {
+            // What is reviewed was built on its needs, whether or not they are being run again.
+            for need in task.spec.needs.iter().filter(|_| !task.is_in_review()) {
                 assert!(self.task(id, need).evidence.is_done, "A task starts before its needs.");
             }
             let paused_before = step.before.pieces[&id].record.pause.is_some();
             let is_paused = piece.record().pause.is_some() && (paused_before || takes_slot);
-            assert!(!is_paused, "A task starts in a paused piece.");
+            let drains = piece.record().pause == Some(Pause::Drain) && task.is_in_review();
+            assert!(!is_paused || drains, "A task starts in a paused piece.");
             if let Work::Launch(order) = &run.work {
                 let is_capped = flow.task_budget_usd.or(flow.piece_budget_usd).is_some();
                 let has_allowance = order.allowance.is_some_and(|allowance| allowance.usd > 0.0);
@@ -63,7 +65,8 @@ impl Ledger {
             for other in piece.tasks().iter().filter(|other| other.spec.id != task.spec.id) {
                 let is_under_way =
                     matches!(other.phase(), Phase::Working { .. } | Phase::Landing { .. });
-                let clash = is_under_way && overlap(&task.spec, &other.spec);
+                let clash =
+                    is_under_way && !task.is_in_review() && overlap(&task.spec, &other.spec);
                 assert!(!clash, "A task starts beside one that touches the same files.");
             }
         }

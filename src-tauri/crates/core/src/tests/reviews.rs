@@ -1,0 +1,198 @@
+use serde_json::json;
+
+use super::*;
+use crate::FailureKind::*;
+use crate::flow::Agent;
+
+fn reviewed(graph: &str) -> Scene {
+    piece(graph).set("review", "true")
+}
+
+fn judged(graph: &str) -> Scene {
+    let mut scene = piece(graph);
+    scene.spec.flow.0.remove("verdict");
+    scene
+}
+
+fn follow_up(piece: PieceId) -> Input {
+    let comment = Comment { text: "Rename it.".into(), path: Some("a.rs".into()), line: Some(3) };
+    Input::FollowUp { piece, comment }
+}
+
+fn sync(piece: PieceId) -> Input {
+    Input::Sync { piece, base: "main".into(), commit: "moved".into() }
+}
+
+impl Scene {
+    #[track_caller]
+    fn says(self, id: &str, outcome: &str) -> Self {
+        self.answer_with(id, json!({"outcome": outcome, "summary": "Read.", "findings": []}))
+    }
+
+    fn verdict(&self) -> Option<VerdictOutcome> {
+        self.piece().record().course.verdict.as_ref().map(|verdict| verdict.outcome)
+    }
+
+    fn holes(&self) -> Vec<HoleKind> {
+        self.piece().holes().iter().map(|hole| hole.kind).collect()
+    }
+}
+
+#[test]
+fn bounces_are_repair_rounds_and_then_go_to_the_policy() {
+    let bounce =
+        |scene: Scene| scene.finish("a").expect("running: a reviewing").says("a", "bounced");
+    let scene = bounce(bounce(reviewed("a").start())).launches("a", &[3]);
+    let scene = bounce(scene).expect("halted: a failed");
+    assert!(scene.task("a").failure().unwrap().is(ReviewRejected));
+    scene.act("a", TaskCommand::Complete).expect("review: a done");
+    reviewed("$a").start().finish("$a").says("$a", "bounced").expect("halted: $a failed");
+}
+
+#[test]
+fn an_approval_holds_for_that_change_only() {
+    let scene = reviewed("a").manual("rebase").start().finish("a").says("a", "approved");
+    scene.fail("a", Conflict).finish("a").expect("running: a reviewing");
+
+    let sealed = |object: &str| Report::Sealed {
+        changed: vec![ChangedPath { path: "a.rs".into(), object: Some(object.into()) }],
+    };
+    let scene = reviewed("a").manual("seal").start().finish("a").report("a", sealed("one"));
+    let scene =
+        scene.says("a", "approved").report("a", sealed("two")).expect("running: a reviewing");
+    scene.says("a", "approved").report("a", sealed("two")).expect("review: a done");
+}
+
+#[test]
+fn a_reviewer_waits_fails_and_is_retried_like_any_launch() {
+    let under_review = || reviewed("a").start().finish("a");
+    under_review()
+        .fail("a", TurnTemporary)
+        .expect("running: a waiting")
+        .wait(20)
+        .says("a", "approved")
+        .expect("review: a done");
+    under_review()
+        .fail("a", TurnAuth)
+        .expect("halted: a failed")
+        .steer(PieceCommand::Resume)
+        .expect("running: a reviewing");
+    let scene = under_review().finish("a").expect("halted: a failed");
+    assert!(scene.task("a").failure().unwrap().reason.contains("its reviewer failed"));
+    let scene =
+        scene.act("a", TaskCommand::RETRY).expect("running: a reviewing").launches("a", &[1]);
+    assert_eq!(scene.task("a").progress.reviews.len(), 2);
+}
+
+#[test]
+fn a_review_that_times_out_is_degraded_and_a_gate_is_not() {
+    let scene = reviewed("a").set("gate", "check").manual("gate").start().finish("a");
+    let scene = scene.end("a", Outcome::TimedOut).doing("a", "gate").report("a", Report::Succeeded);
+    assert_eq!(scene.expect("review: a done").holes(), [HoleKind::Degraded]);
+}
+
+#[test]
+fn a_drain_lets_a_review_start_and_a_pause_does_not() {
+    reviewed("a")
+        .start()
+        .steer(PieceCommand::Drain)
+        .finish("a")
+        .says("a", "approved")
+        .expect("paused: a done");
+    reviewed("a").start().steer(PieceCommand::Pause).finish("a").doing("a", "nothing");
+    let scene = reviewed("a").set("piece_budget_usd", "1").start();
+    let scene = scene.end_with("a", finished(), |ending| ending.cost_usd = Some(1.0));
+    scene.steer(PieceCommand::Drain).doing("a", "nothing");
+}
+
+#[test]
+fn each_role_has_its_agent_and_a_model_stays_with_its_agent() {
+    let cast = |scene: &Scene, id| {
+        let (task, flow) = (scene.task(id), scene.piece().flow());
+        (task.agent(flow).unwrap(), task.model(flow))
+    };
+    let scene = reviewed("a, b").set("model", "opus").with("b", |b| b.agent = Some(Agent::Codex));
+    let scene = scene.set("reviewer_agent", "codex").set("build_reviewer_model", "mini").start();
+    assert_eq!(cast(&scene, "a"), (Agent::Claude, Some("opus".into())));
+    assert_eq!(cast(&scene, "b"), (Agent::Codex, None));
+    assert_eq!(cast(&scene.finish("a"), "a"), (Agent::Codex, Some("mini".into())));
+}
+
+#[test]
+fn a_verdict_is_given_in_review_if_an_agent_was_used_and_again_after_more_work() {
+    assert!(judged("$a").start().finish("$a").piece().is_at_rest());
+    let scene = judged("a").start().finish("a").expect("review: a done");
+    assert!(!scene.piece().is_at_rest());
+    let scene = scene.says(JUDGE, "not_ready");
+    assert!(scene.piece().is_at_rest() && scene.verdict() == Some(VerdictOutcome::NotReady));
+    let scene =
+        scene.input(follow_up).input(follow_up).expect("running: a done, follow-up running");
+    assert_eq!(scene.verdict(), None);
+    assert_eq!(
+        scene.finish("follow-up").says(JUDGE, "ready").verdict(),
+        Some(VerdictOutcome::Ready)
+    );
+}
+
+#[test]
+fn a_verdict_on_work_that_has_changed_is_dropped() {
+    let scene = judged("a").start().finish("a").input(follow_up).finish("follow-up");
+    let scene = scene.says(JUDGE, "ready");
+    assert!(scene.verdict().is_none() && scene.piece().is_being_judged());
+}
+
+#[test]
+fn a_verdict_that_cannot_be_had_is_degraded_and_holds_nothing_up() {
+    let being_judged = || judged("a").start().finish("a");
+    let spent = judged("a").set("piece_budget_usd", "1").start();
+    for scene in [
+        being_judged().end(JUDGE, Outcome::TimedOut),
+        being_judged().crash(JUDGE),
+        being_judged().fail(JUDGE, TurnAuth),
+        being_judged().steer(PieceCommand::Stop).end(JUDGE, Outcome::Stopped),
+        spent.end_with("a", finished(), |ending| ending.cost_usd = Some(2.0)),
+    ] {
+        assert!(scene.piece().is_at_rest() && scene.piece().has_succeeded());
+        assert_eq!(scene.expect("review: a done").holes(), [HoleKind::Degraded]);
+    }
+    let asked_again = being_judged().crash(JUDGE).steer(PieceCommand::AskForVerdict);
+    assert_eq!(asked_again.says(JUDGE, "ready").holes(), []);
+}
+
+#[test]
+fn update_from_base_goes_through_the_gate_and_a_conflict_to_an_agent() {
+    let finished = || piece("a").set("gate", "check").start().finish("a");
+    let scene = finished().manual("gate").input(sync).doing("sync", "gate").launches("sync", &[0]);
+    assert_eq!(scene.report("sync", Report::Succeeded).piece().base_commit(), Some("moved"));
+    let conflict = Report::Merged { conflicts: vec!["a.rs".into()] };
+    let scene = finished().manual("merge").input(sync).report("sync", conflict);
+    scene
+        .expect("running: a done, sync running")
+        .finish("sync")
+        .expect("review: a done, sync done");
+}
+
+#[test]
+fn a_follow_up_reopens_a_piece_and_its_pull_request_is_remembered() {
+    let pull_request =
+        PullRequest { remote: "origin".into(), target: "main".into(), url: None, opened: true };
+    let conclusion = Conclusion::Sent { pull_request: pull_request.clone() };
+    let scene = piece("a").start().finish("a").input(|piece| Input::Conclude { piece, conclusion });
+    let scene = scene.expect("done: a done").input(follow_up).finish("follow-up");
+    assert_eq!(scene.piece().record().course.pull_request, Some(pull_request));
+    scene.expect("review: a done, follow-up done");
+}
+
+#[test]
+fn tokens_cap_a_cli_that_reports_no_cost() {
+    let scene = piece("a").set("agent", "codex").set("task_budget_tokens", "100").start();
+    let spend = |scene: Scene, tokens| {
+        let scene = scene.sign("a", Sign::Counted { tokens: tokens - 1 });
+        assert_eq!(scene.job("a").stop, None);
+        scene
+            .sign("a", Sign::Counted { tokens })
+            .end_with("a", Outcome::Stopped, |it| it.tokens = tokens)
+    };
+    let scene = spend(spend(scene, 100).launches("a", &[2]), 25).expect("halted: a failed");
+    assert!(scene.task("a").failure().unwrap().is(Budget));
+}
