@@ -1,7 +1,9 @@
 //! Each failure of a task that Codex can show.
 
 use reprise_testkit::claude::{say, with};
-use reprise_testkit::codex::{answer, commit, http_error, shell, stream_error};
+use reprise_testkit::codex::{
+    OWN_MODEL, answer, commit, http_error, scripted_shell, shell, stream_error,
+};
 use reprise_testkit::{Sandbox, signal};
 use serde_json::json;
 
@@ -36,6 +38,22 @@ fn each_way_that_a_turn_fails_gets_its_kind() {
     for (task, (_, kind, words)) in status["tasks"].as_array().unwrap().iter().zip(&cases) {
         expect_failure(task, kind, words);
     }
+}
+
+#[test]
+fn calls_from_a_script_are_told_from_refused_ones_and_a_wider_allow_lets_them_through() {
+    let (sandbox, model) = Sandbox::new().with_codex();
+    let work = scripted_shell("mark work && echo work > a.txt");
+    let quote = scripted_shell("echo Read-only file system");
+    model.script("a", [vec![quote, work.clone(), say("I could not.")], vec![work, say("Done.")]]);
+    let status = sandbox.run("p", &file(&format!("model = '{OWN_MODEL}'"), &["a"])).json();
+    let denied = "were denied: Shell `mark work && echo work > a.txt`.";
+    expect_failure(&status["tasks"][0], "permission", denied);
+
+    let allow = format!("allow={}", sandbox.root().join("marks").display());
+    sandbox.reprise(&["config", "p", &allow]).success();
+    act(&sandbox, "unblock", "a");
+    sandbox.expect_at_rest("p", "review: a done");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use reprise_testkit::Sandbox;
 use reprise_testkit::claude::{say, with};
-use reprise_testkit::codex::{commit, shell};
+use reprise_testkit::codex::{OWN_MODEL, commit, scripted_shell, shell};
 use serde_json::json;
 
 use crate::file;
@@ -20,8 +20,9 @@ fn codex_is_stopped_at_its_turns_at_its_tokens_and_when_it_stalls() {
     expect_failure(&status["tasks"][0], "turn_ceiling", "`max_turns` is 4");
     expect_failure(&status["tasks"][1], "budget", "25000 tokens");
 
-    model.script("silent", [vec![shell("true"), json!({"stall": 600})]]);
-    let flow = "ride_out = false\nstall_after = '2s'";
+    // The helper that runs its scripts stays alive, and is no tool at work.
+    model.script("silent", [vec![scripted_shell("true"), json!({"stall": 600})]]);
+    let flow = &format!("ride_out = false\nstall_after = '2s'\nmodel = '{OWN_MODEL}'");
     let status = sandbox.run("q", &file(flow, &["silent"])).exits(1).json();
     expect_failure(&status["tasks"][0], "stalled", "Codex was silent");
 }

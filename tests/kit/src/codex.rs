@@ -53,6 +53,14 @@ pub fn shell(command: &str) -> Value {
     json!({"tool": "exec_command", "input": {"cmd": command, "yield_time_ms": 30_000}})
 }
 
+/// One of OpenAI's own, to which the CLI offers its tools only through [`scripted_shell`].
+pub const OWN_MODEL: &str = "gpt-6.3-astra";
+
+pub fn scripted_shell(command: &str) -> Value {
+    let call = format!("await tools.exec_command({{cmd: {}}})", json!(command));
+    json!({"code": format!("text(({call}).output);")})
+}
+
 /// Adds a line to the file, and commits all that has changed.
 pub fn commit(path: &str) -> Value {
     shell(&format!("echo work >> {path} && git add -A && git commit -qm 'Add {path}'"))

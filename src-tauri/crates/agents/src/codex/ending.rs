@@ -7,6 +7,7 @@ use reprise_core::{Ending, Exit, Failure, FailureKind, Outcome, StopReason};
 use serde_json::Value;
 
 use super::progress::Progress;
+use super::rollout::Rollout;
 use super::{PACKAGE, errors, schema};
 use crate::text::{explained, last_lines};
 use crate::{exit, outcome};
@@ -52,14 +53,14 @@ fn finished(progress: &Progress, answer: Option<&Value>) -> Outcome {
     let summary = summary.unwrap_or(&progress.last_message);
     // One that only reads is meant to be refused, and no setting would change that.
     let rollout = progress.rollout.as_ref().filter(|_| !progress.terms.only_reads);
-    let Some(rollout) = rollout else { return outcome::finished(summary, &[], 0) };
-    match &rollout.sandbox_error {
-        Some(error) if rollout.denied.len() >= rollout.calls => {
+    let Some(Rollout { denials, .. }) = rollout else { return outcome::finished(summary, &[], 0) };
+    match &denials.sandbox_error {
+        Some(error) if denials.denied.len() >= denials.calls => {
             let cause = explained("Codex's sandbox does not work on this machine", error);
             let reason = format!("{cause} Mend that, or set `permissions` to `bypass`.");
             Outcome::Failed(Failure::new(FailureKind::Permission, reason))
         }
-        _ => outcome::finished(summary, &rollout.denied, rollout.calls),
+        _ => outcome::finished(summary, &denials.denied, denials.calls),
     }
 }
 

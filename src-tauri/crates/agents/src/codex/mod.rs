@@ -5,6 +5,7 @@
 
 mod activity;
 mod billing;
+mod denials;
 mod ending;
 mod errors;
 mod flags;

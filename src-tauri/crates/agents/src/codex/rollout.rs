@@ -8,18 +8,8 @@ use jiff::Timestamp;
 use reprise_core::{Time, UsageWindow};
 use serde_json::Value;
 
-use super::activity::named_command;
+use super::denials::Denials;
 use crate::lines::Lines;
-use crate::text::one_line;
-
-const MOST_DENIALS: usize = 2000;
-const MOST_OPEN_CALLS: usize = 256;
-/// How the CLI begins its answer to a call that it did not run.
-const REJECTIONS: [&str; 3] = ["patch rejected", "approval policy is", "exec command rejected"];
-/// What a command that failed says when the sandbox was in its way.
-const WALLS: [&str; 2] = ["Read-only file system", "Operation not permitted"];
-/// How the sandbox itself complains, on Linux and on macOS.
-const SANDBOX_ERRORS: [&str; 2] = ["bwrap: ", "sandbox-exec: "];
 
 pub(super) struct Rollout {
     lines: Lines,
@@ -30,12 +20,7 @@ pub(super) struct Rollout {
     pub turns: u32,
     pub compactions: u32,
     pub windows: Vec<UsageWindow>,
-    pub calls: usize,
-    pub denied: Vec<String>,
-    /// Why the sandbox could not run a command.
-    pub sandbox_error: Option<String>,
-    /// The id and the name of each call that has no result yet.
-    open: Vec<(Value, String)>,
+    pub denials: Denials,
 }
 
 /// They are kept as `YEAR/MONTH/DAY/rollout-TIME-ID.jsonl`, and the newest is the likeliest.
@@ -65,10 +50,7 @@ impl Rollout {
             turns: 0,
             compactions: 0,
             windows: Vec::new(),
-            calls: 0,
-            denied: Vec::new(),
-            sandbox_error: None,
-            open: Vec::new(),
+            denials: Denials::default(),
         })
     }
 
@@ -97,51 +79,12 @@ impl Rollout {
     }
 
     fn take(&mut self, payload: &Value) {
-        match payload["type"].as_str() {
-            Some("token_count") => {
-                let named = ["primary", "secondary"].map(|name| &payload["rate_limits"][name]);
-                let windows: Vec<_> = named.into_iter().filter_map(window).collect();
-                if !windows.is_empty() {
-                    self.windows = windows;
-                }
-            }
-            Some("function_call" | "custom_tool_call") => {
-                self.calls += 1;
-                if self.open.len() < MOST_OPEN_CALLS {
-                    self.open.push((payload["call_id"].clone(), call_name(payload)));
-                }
-            }
-            Some("function_call_output" | "custom_tool_call_output") => self.take_result(payload),
-            _ => {}
+        let named = ["primary", "secondary"].map(|name| &payload["rate_limits"][name]);
+        let windows: Vec<_> = named.into_iter().filter_map(window).collect();
+        if !windows.is_empty() {
+            self.windows = windows;
         }
-    }
-
-    fn take_result(&mut self, payload: &Value) {
-        let Some(at) = self.open.iter().position(|(id, _)| *id == payload["call_id"]) else {
-            return;
-        };
-        let (name, said) = (self.open.remove(at).1, payload["output"].as_str().unwrap_or_default());
-        let (head, output) = said.split_once("\nOutput:\n").unwrap_or_default();
-        let has_failed = head.contains("exited with code") && !head.contains("with code 0");
-        let is_broken = has_failed && SANDBOX_ERRORS.iter().any(|lead| output.starts_with(lead));
-        if is_broken {
-            self.sandbox_error = Some(one_line(output, 200));
-        }
-        let is_denied = is_broken
-            || REJECTIONS.iter().any(|lead| said.starts_with(lead))
-            || (has_failed && WALLS.iter().any(|words| output.contains(words)));
-        if is_denied && self.denied.len() < MOST_DENIALS {
-            self.denied.push(name);
-        }
-    }
-}
-
-fn call_name(call: &Value) -> String {
-    let arguments = call["arguments"].as_str().and_then(|json| serde_json::from_str(json).ok());
-    let arguments: Value = arguments.unwrap_or_default();
-    match arguments["cmd"].as_str() {
-        Some(command) => named_command(command),
-        None => one_line(call["name"].as_str().unwrap_or_default(), 60),
+        self.denials.take(payload);
     }
 }
 
