@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 
 use reprise_agents::{Templates, sample};
 use reprise_api::ProjectView;
-use reprise_core::spec::PieceSpec;
+use reprise_core::spec::{PieceSpec, name_for};
 use reprise_core::{
     Code, Environment, Input, Observation, PieceId, PieceRecord, PieceState, ProjectId, Refusal,
 };
@@ -73,10 +73,14 @@ fn follow_move(handle: &Handle, repo: &Repo, path: &str) -> Result<(), Refusal> 
 pub fn save_draft(
     handle: &Handle,
     project: ProjectId,
-    spec: PieceSpec,
+    mut spec: PieceSpec,
     replace: Option<PieceId>,
 ) -> Result<PieceId, Refusal> {
     handle.ask(move |engine| {
+        if spec.name.is_empty() && spec.tasks.is_empty() {
+            let is_taken = |name: &str| engine.world.piece_named(project, name).is_ok();
+            spec.name = name_for(spec.goal.as_deref(), spec.spec_file.as_ref(), is_taken);
+        }
         let (name, branch) = (spec.name.clone(), piece_branch(&spec.name));
         engine.apply(Input::SaveDraft { project, spec, branch, replace }, None)?;
         Ok(engine.world.piece_named(project, &name)?.record().id)
