@@ -42,7 +42,7 @@ const CONFIG: &str = r#"
     [status]
         showUntrackedFiles = no
     [pull]
-        twohead = recursive
+        twohead = ours
     [rebase]
         autoStash = true
         autoSquash = true

@@ -82,7 +82,10 @@ impl OpenWorktree<'_> {
 
         let apply = |from: &str, to: &str| {
             let change = snapshot::commit(&self.git, &format!("{to}^{{tree}}"), &[from], "Edits")?;
-            self.git.call(&["cherry-pick", "--no-commit", &change]).once().run()?;
+            self.git
+                .call(&["cherry-pick", "--no-commit", "--strategy=ort", &change])
+                .once()
+                .run()?;
             self.own_index().write_tree()
         };
         let mut index = None;

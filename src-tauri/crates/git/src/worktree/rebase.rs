@@ -154,6 +154,7 @@ impl OpenWorktree<'_> {
             .call(&["rebase", "--quiet", "--merge", "--empty=drop", "--no-fork-point"])
             .arg("--no-autostash")
             .arg("--no-autosquash")
+            .arg("--strategy=ort")
             .arg("--onto")
             .arg(tip)
             .arg(base)

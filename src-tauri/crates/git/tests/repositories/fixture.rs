@@ -53,7 +53,7 @@ const AWKWARD_CONFIG: &str = r#"
 [sparse]
     expectFilesOutsideOfPatterns = true
 [pull]
-    twohead = recursive
+    twohead = ours
 [clone]
     defaultRemoteName = upstream
 [fetch]
