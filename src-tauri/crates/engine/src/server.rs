@@ -4,12 +4,11 @@
 use std::io;
 use std::time::Duration;
 
-use interprocess::local_socket::ListenerOptions;
 use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
 use reprise_api::{Change, Envelope, Request};
 use reprise_core::{Code, Refusal};
-use reprise_host::DataFolder;
+use reprise_host::{DataFolder, leads_to_this_user};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::runtime::Runtime;
 use tokio::sync::broadcast::{self, error::RecvError};
@@ -29,7 +28,7 @@ const LONGEST_COMPLAINT_CHARS: usize = 300;
 
 pub struct Server(Runtime);
 
-/// The caller holds the engine's lock, so a socket that is there already is a dead engine's.
+/// The caller holds the engine's lock.
 pub fn listen(
     folder: &DataFolder,
     handle: Handle,
@@ -39,10 +38,7 @@ pub fn listen(
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
     let _context = runtime.enter();
     let interrupted = interruption()?;
-    let listener = ListenerOptions::new()
-        .name(reprise_api::socket::name(folder)?)
-        .try_overwrite(true)
-        .create_tokio()?;
+    let listener = folder.listener()?.create_tokio()?;
     let on_signal = handle.clone();
     runtime.spawn(async move {
         interrupted.await;
@@ -82,9 +78,18 @@ fn interruption() -> io::Result<impl Future<Output = ()>> {
 }
 
 #[cfg(windows)]
-fn interruption() -> io::Result<impl Future<Output = Option<()>>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { interrupt.recv().await })
+fn interruption() -> io::Result<impl Future<Output = ()>> {
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close, ctrl_shutdown};
+    let (mut interrupt, mut stop) = (ctrl_c()?, ctrl_break()?);
+    let (mut close, mut shutdown) = (ctrl_close()?, ctrl_shutdown()?);
+    Ok(async move {
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = stop.recv() => {}
+            _ = close.recv() => {}
+            _ = shutdown.recv() => {}
+        }
+    })
 }
 
 /// Keeps the engine from exiting as idle.
@@ -145,7 +150,7 @@ async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
         Refusal::new(Code::BadUsage, format!("The engine cannot read this request: {cause}."))
             .hint("If Reprise was updated, run `reprise engine stop` and try again. Agents go on meanwhile.")
     };
-    if !is_from_this_user(stream)? {
+    if !leads_to_this_user(stream)? {
         let refusal = Refusal::new(Code::BadUsage, "This engine belongs to another user.");
         return Ok(Err(
             refusal.hint("Run Reprise as that user, or set REPRISE_HOME to a folder of your own.")
@@ -165,17 +170,6 @@ async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
     // Parsing megabytes would hold up every other client's socket.
     let parsed = spawn_blocking(move || serde_json::from_slice(&line)).await?;
     Ok(parsed.map_err(|error| unreadable(error.to_string())))
-}
-
-#[cfg(unix)]
-fn is_from_this_user(stream: &Stream) -> io::Result<bool> {
-    Ok(stream.peer_creds()?.euid() == Some(nix::unistd::geteuid().as_raw()))
-}
-
-/// The pipe's access list admits no other user.
-#[cfg(windows)]
-fn is_from_this_user(_: &Stream) -> io::Result<bool> {
-    Ok(true)
 }
 
 async fn refuse(mut stream: &Stream, refusal: Refusal) -> io::Result<()> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use reprise_core::{Code, Refusal};
 
-use crate::os;
+use crate::{files, os};
 
 const HINT: &str = "Set REPRISE_HOME to a folder that you can write to.";
 
@@ -65,7 +65,7 @@ impl DataFolder {
 
     /// The same for every client of this folder, and out of other users' reach.
     pub fn socket(&self) -> io::Result<PathBuf> {
-        os::socket(&self.0, &self.short_name())
+        os::socket(&self.0, &files::short_name(&self.0))
     }
 
     pub fn database(&self) -> PathBuf {
@@ -91,14 +91,5 @@ impl DataFolder {
     /// What only a running engine needs.
     pub(crate) fn run(&self) -> PathBuf {
         self.0.join("run")
-    }
-
-    /// FNV-1a, since std's hash may differ between the builds of a client and an engine.
-    fn short_name(&self) -> String {
-        let bytes = self.0.as_os_str().as_encoded_bytes().iter();
-        let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
-            (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-        });
-        format!("{hash:016x}")
     }
 }

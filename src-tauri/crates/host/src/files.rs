@@ -1,6 +1,6 @@
 //! Files that several processes share: locks, and records that appear whole or not at all.
 
-use std::fs::{File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -50,18 +50,17 @@ fn open(path: &Path) -> io::Result<File> {
 pub fn write_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
     let draft = draft(path, record)?;
     draft.as_file().sync_all()?;
-    draft.persist(path)?;
+    put_in_place(draft, path)?;
     os::sync_folder(folder_of(path))
 }
 
 /// Writes a record that means nothing after a reboot, without waiting for the disk.
 pub fn write_volatile_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
-    draft(path, record)?.persist(path)?;
-    Ok(())
+    put_in_place(draft(path, record)?, path)
 }
 
 pub fn read_record<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
-    Ok(serde_json::from_slice(&std::fs::read(path)?)?)
+    Ok(serde_json::from_slice(&fs::read(path)?)?)
 }
 
 /// A list that was never written is empty.
@@ -76,6 +75,21 @@ fn draft(path: &Path, record: &impl Serialize) -> io::Result<NamedTempFile> {
     let mut draft = NamedTempFile::new_in(folder_of(path))?;
     draft.write_all(&serde_json::to_vec(record)?)?;
     Ok(draft)
+}
+
+/// On Windows `persist` fails while a reader has the old file open, and this does not.
+fn put_in_place(draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    let draft = draft.into_temp_path().keep()?;
+    fs::rename(&draft, path).inspect_err(|_| drop(fs::remove_file(&draft)))
+}
+
+/// FNV-1a, since std's hash may differ between the builds of a client and an engine.
+pub fn short_name(path: &Path) -> String {
+    let bytes = path.as_os_str().as_encoded_bytes().iter();
+    let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+    });
+    format!("{hash:016x}")
 }
 
 pub fn folder_of(path: &Path) -> &Path {

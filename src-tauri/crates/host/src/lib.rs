@@ -11,6 +11,7 @@ mod identity;
 mod launch;
 mod os;
 mod program;
+mod socket;
 mod spawn;
 
 pub use data_folder::DataFolder;
@@ -19,6 +20,7 @@ pub use engine_lock::{Departure, EngineLock, Handover};
 pub use identity::is_running;
 pub use launch::census::{Life, Marked};
 pub use launch::{Launch, LaunchSpec, Utterance, report, run_keeper};
-pub use os::{Awake, Tree};
+pub use os::{Awake, Tree, account_environment};
 pub use program::Build;
+pub use socket::leads_to_this_user;
 pub use spawn::{shell_command, spawn_detached};

@@ -1,11 +1,13 @@
 //! The data folder, its lock, and finding programs.
 
 use std::fs;
+use std::io::{Read, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use interprocess::local_socket::traits::Listener;
 use reprise_core::{Code, Environment};
-use reprise_host::{DataFolder, EngineLock, environment};
+use reprise_host::{DataFolder, EngineLock, environment, leads_to_this_user};
 
 fn scratch() -> (tempfile::TempDir, DataFolder) {
     let parent = tempfile::tempdir().unwrap();
@@ -83,6 +85,18 @@ fn the_published_binary_is_found_first_and_follows_an_upgrade() {
         assert_eq!(environment::find_program(name, &variables).as_ref(), Some(&published));
     }
     assert_eq!(environment::find_program("old", &variables), None);
+}
+
+#[test]
+fn a_client_reaches_the_listener_of_its_own_folder_and_each_knows_the_user() {
+    let ((_parent, folder), (_other_parent, other)) = (scratch(), scratch());
+    let listener = folder.listener().unwrap().create_sync().unwrap();
+    assert!(other.connect().is_err());
+    let (mut client, mut server) = (folder.connect().unwrap(), listener.accept().unwrap());
+    assert!(leads_to_this_user(&server).unwrap());
+    let mut heard = [0; 5];
+    client.write_all(b"hello").and_then(|()| server.read_exact(&mut heard)).unwrap();
+    assert_eq!(&heard, b"hello");
 }
 
 #[cfg(unix)]

@@ -58,13 +58,12 @@ impl Launch {
 }
 
 impl DataFolder {
-    /// One look at the process table, whatever the number of launches.
+    /// The processes of all launches, without their keepers.
     pub fn marked_processes(&self) -> Vec<Marked> {
         let mut by_launch = BTreeMap::<PathBuf, Vec<Identity>>::new();
-        let launches = self.launches();
-        for (process, launch) in os::marked_processes() {
-            let is_ours = launch.parent().and_then(Path::parent) == Some(&launches);
-            if is_ours && process.pid != std::process::id() {
+        for (process, launch) in os::marked_processes(&self.launches()) {
+            let keeper = files::read_record::<Identity>(&launch.join(KEEPER));
+            if process.pid != std::process::id() && keeper.ok().as_ref() != Some(&process) {
                 by_launch.entry(launch).or_default().push(process);
             }
         }

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::{ExitCode, Stdio};
 use std::thread::Thread;
 use std::time::Duration;
 
@@ -25,7 +25,7 @@ const STAND_IN_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The whole life of a keeper process. Call it before any thread is started.
 pub fn run_keeper(folder: &Path) -> ExitCode {
-    match keep(&Launch::at(folder.to_owned())) {
+    match os::run_errand().unwrap_or_else(|| keep(&Launch::at(folder.to_owned()))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "{}: {error}", folder.display());
@@ -40,13 +40,20 @@ fn keep(launch: &Launch) -> io::Result<()> {
         return Ok(());
     }
     let spec = launch.plan()?.spec;
-    let mut command = command(launch, &spec)?;
-    let feed = connect_stdin(&mut command, launch, &spec)?;
-    let nursery = Nursery::prepare()?;
+    let (stdout, stderr) = launch.create_logs()?;
+    let stderr = if spec.merge_output { stdout.try_clone()? } else { stderr };
+    let (stdin, feed) = open_stdin(launch, &spec)?;
+    let nursery = Nursery::prepare(&launch.folder)?;
     let _life = Lock::wait_for(&launch.file(KEEPER_LOCK))?;
     files::write_record(&launch.file(KEEPER), &Identity::of_this_process()?)?;
 
-    let mut ward = match nursery.spawn(command, launch.file(CHILD)) {
+    let spawned =
+        os::launch_command(&spec.program, &spec.args, &spec.cwd).and_then(|mut command| {
+            command.env("PWD", &spec.cwd).env(LAUNCH_VARIABLE, &launch.folder);
+            command.stdin(stdin).stdout(stdout).stderr(stderr);
+            nursery.spawn(command, launch.file(CHILD))
+        });
+    let mut ward = match spawned {
         Ok(ward) => ward,
         Err(error) => {
             let _ = fs::remove_file(launch.file(CHILD));
@@ -79,28 +86,12 @@ fn keep(launch: &Launch) -> io::Result<()> {
     launch.record_exit(&exit)
 }
 
-fn command(launch: &Launch, spec: &LaunchSpec) -> io::Result<Command> {
-    let (stdout, stderr) = launch.create_logs()?;
-    let stderr = if spec.merge_output { stdout.try_clone()? } else { stderr };
-    let mut command = Command::new(&spec.program);
-    command.args(&spec.args).current_dir(&spec.cwd);
-    command.env("PWD", &spec.cwd).env(LAUNCH_VARIABLE, &launch.folder);
-    command.stdout(stdout).stderr(stderr);
-    Ok(command)
-}
-
-fn connect_stdin(
-    command: &mut Command,
-    launch: &Launch,
-    spec: &LaunchSpec,
-) -> io::Result<Option<Feed>> {
+fn open_stdin(launch: &Launch, spec: &LaunchSpec) -> io::Result<(Stdio, Option<Feed>)> {
     let Some(until) = &spec.open_until else {
-        command.stdin(File::open(launch.stdin_path())?);
-        return Ok(None);
+        return Ok((File::open(launch.stdin_path())?.into(), None));
     };
     let (feed, pipe) = Feed::open(launch, until)?;
-    command.stdin(pipe);
-    Ok(Some(feed))
+    Ok((pipe.into(), Some(feed)))
 }
 
 /// The OS gives the same error for a missing program and a missing folder.

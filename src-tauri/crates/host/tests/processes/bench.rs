@@ -4,14 +4,9 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
 use reprise_core::{Environment, Exit, ExitStatus, StopReason};
-use reprise_host::{Launch, LaunchSpec, is_running, shell_command};
+use reprise_host::{Launch, LaunchSpec, shell_command};
 use tempfile::TempDir;
-
-/// Shell code that tells the keeper's pid, and then runs until the file `go` exists.
-pub const HOLD: &str = "echo $PPID > keeper; until [ -e go ]; do sleep 0.05; done";
 
 pub struct Bench {
     pub launch: Launch,
@@ -24,7 +19,10 @@ impl Bench {
     pub fn new(command: &str) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut environment = Environment::default();
-        environment.set("PATH", std::env::var("PATH").unwrap());
+        // Programs on Windows need the last two.
+        for name in ["PATH", "PATHEXT", "SystemRoot"] {
+            std::env::var(name).into_iter().for_each(|value| environment.set(name, value));
+        }
         let (program, args) = shell_command(command, &environment);
         let spec = LaunchSpec {
             program,
@@ -38,12 +36,6 @@ impl Bench {
             label: command.to_owned(),
         };
         Self { launch: Launch::at(folder.path().join("launch")), spec, environment, folder }
-    }
-
-    pub fn started(command: &str) -> Self {
-        let bench = Self::new(command);
-        bench.start();
-        bench
     }
 
     pub fn start(&self) {
@@ -75,26 +67,12 @@ impl Bench {
         wait_until(name, || self.read(name).ends_with('\n'));
         self.read(name).trim().parse().unwrap()
     }
-
-    pub fn kill_keeper(&self) {
-        let keeper = self.pid_in("keeper");
-        send(keeper, Signal::SIGKILL);
-        wait_until("the keeper is gone", || !is_running(keeper));
-    }
 }
 
 impl Drop for Bench {
     fn drop(&mut self) {
         let _ = self.launch.force_quit().and_then(|()| self.launch.wait());
     }
-}
-
-pub fn send(pid: u32, signal: Signal) {
-    kill(Pid::from_raw(pid.cast_signed()), signal).unwrap();
-}
-
-pub fn signalled(signal: Signal) -> ExitStatus {
-    ExitStatus::Signal(signal as i32)
 }
 
 #[track_caller]

@@ -1,9 +1,10 @@
 //! Tests with real keepers and children. This binary is the keeper too.
 
-#[cfg(unix)]
 mod bench;
 #[cfg(unix)]
 mod detaching;
+#[cfg(unix)]
+mod shell;
 #[cfg(unix)]
 mod stalling;
 #[cfg(unix)]
@@ -39,6 +40,9 @@ fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     match args.as_slice() {
         [role, folder] if role == "keeper" => reprise_host::run_keeper(Path::new(folder)),
+        // As a stand-in for Node it is given the path of a script by that name.
+        #[cfg(windows)]
+        [role, steps @ ..] if Path::new(role).ends_with("act") => windows::actor::act(steps),
         _ => libtest_mimic::run(&Arguments::from_args(), trials()).exit_code(),
     }
 }
@@ -53,6 +57,6 @@ fn trials() -> Vec<Trial> {
         stalling::trials(),
     ];
     #[cfg(windows)]
-    let modules = [windows::trials()];
+    let modules = [windows::keeping::trials(), windows::commands::trials()];
     modules.into_iter().flatten().collect()
 }

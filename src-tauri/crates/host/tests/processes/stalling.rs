@@ -4,7 +4,8 @@ use nix::sys::signal::Signal::{SIGINT, SIGSTOP, SIGTERM};
 use reprise_core::ExitStatus::{Code, Unknown};
 use reprise_core::StopReason::Stalled;
 
-use crate::bench::{Bench, HOLD, send, signalled, wait_until};
+use crate::bench::{Bench, wait_until};
+use crate::shell::{HOLD, send, signalled};
 
 const TOOL: &str = r#"perl -MPOSIX -e 'setsid; system("echo $$ > tool"); sleep 600'"#;
 

@@ -7,7 +7,8 @@ use nix::sys::signal::{SigSet, Signal};
 use reprise_core::ExitStatus::{Code, NotSpawned};
 use reprise_host::{Launch, is_running};
 
-use crate::bench::{Bench, HOLD, signalled, wait_until};
+use crate::bench::{Bench, wait_until};
+use crate::shell::{HOLD, signalled};
 
 crate::trials! {
     fn input_output_and_status_pass_through_the_folder() {

@@ -8,7 +8,8 @@ use reprise_core::ExitStatus::{Code, NotSpawned, Unknown};
 use reprise_core::StopReason::{Lingering, Operator, Timeout};
 use reprise_host::is_running;
 
-use crate::bench::{Bench, HOLD, send, signalled, wait_until};
+use crate::bench::{Bench, wait_until};
+use crate::shell::{HOLD, send, signalled};
 
 /// Shell code that leaves an orphan in a session of its own, and waits for its pid in `stray`.
 fn stray(prelude: &str) -> String {

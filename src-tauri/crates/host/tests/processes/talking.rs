@@ -3,7 +3,8 @@
 use reprise_core::ExitStatus::Code;
 use reprise_core::{AgentReport, StopReason};
 
-use crate::bench::{Bench, HOLD, wait_until};
+use crate::bench::{Bench, wait_until};
+use crate::shell::HOLD;
 
 fn listening(command: &str, stdin: &str) -> Bench {
     let mut bench = Bench::new(command);

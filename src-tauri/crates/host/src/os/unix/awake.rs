@@ -1,36 +1,53 @@
-//! Keeping the machine from an idle sleep, through the system's own program for that.
+//! Keeping the machine from an idle sleep, through the system's own programs for that.
 
 use std::io;
-use std::process::{Child, Stdio};
+use std::path::PathBuf;
+use std::process::{ChildStdin, Stdio};
 
 use reprise_core::Environment;
 
-use super::{sessions, system};
+use super::sessions;
+use super::system::SLEEP_INHIBITORS;
 use crate::environment::find_program;
 use crate::spawn;
 
 /// The machine does not go to sleep by itself while this lives.
-pub struct Awake(Option<Child>);
+pub struct Awake {
+    _pipes: Vec<ChildStdin>,
+}
 
 impl Awake {
     pub fn keep(environment: &Environment) -> io::Result<Self> {
-        let (name, options) = system::SLEEP_INHIBITOR;
-        let program = find_program(name, environment).ok_or_else(|| {
-            io::Error::new(io::ErrorKind::NotFound, format!("`{name}` is not on PATH"))
-        })?;
-        let mut command = spawn::bare_command(&program, environment)?;
-        // It lasts as long as its command, which ends with this process's end of the pipe.
-        command.args(options).args(["/bin/sh", "-c", "read _"]).stdin(Stdio::piped());
-        command.stdout(Stdio::null()).stderr(Stdio::null());
-        sessions::spawn_in_own_session(command).map(|child| Self(Some(child)))
+        let mut pipes = Vec::new();
+        for (name, options) in SLEEP_INHIBITORS {
+            if let Some(program) = find_program(name, environment) {
+                pipes.extend(inhibit(program, options, environment)?);
+            }
+        }
+        if pipes.is_empty() {
+            let message = format!("`{}` is not on PATH", SLEEP_INHIBITORS[0].0);
+            return Err(io::Error::new(io::ErrorKind::NotFound, message));
+        }
+        Ok(Self { _pipes: pipes })
     }
 }
 
-impl Drop for Awake {
-    fn drop(&mut self) {
-        if let Some(mut child) = self.0.take() {
-            // Waiting closes the pipe first.
-            std::thread::spawn(move || child.wait());
+/// The program lasts as long as its command, which ends when the returned pipe is closed.
+fn inhibit(
+    program: PathBuf,
+    options: &[&str],
+    environment: &Environment,
+) -> io::Result<Option<ChildStdin>> {
+    let mut command = spawn::bare_command(&program, environment)?;
+    command.args(options).args(["/bin/sh", "-c", "read _; exit 0"]);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    let mut child = sessions::spawn_in_own_session(command)?;
+    let pipe = child.stdin.take();
+    std::thread::spawn(move || {
+        if let Some(refusal) = child.wait_with_output().ok().filter(|end| !end.status.success()) {
+            let said = String::from_utf8_lossy(&refusal.stderr);
+            tracing::warn!(?program, said = said.trim(), "the machine may sleep");
         }
-    }
+    });
+    Ok(pipe)
 }

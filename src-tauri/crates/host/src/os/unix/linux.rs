@@ -12,8 +12,14 @@ pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
 /// Whether [`adopt_orphans`] keeps every descendant in the keeper's own tree.
 pub const ADOPTS_ORPHANS: bool = true;
 
-pub const SLEEP_INHIBITOR: (&str, &[&str]) =
-    ("systemd-inhibit", &["--what=idle", "--who=Reprise", "--why=A piece is running"]);
+/// GNOME suspends an idle machine whatever systemd has been asked.
+pub const SLEEP_INHIBITORS: &[(&str, &[&str])] = &[
+    ("systemd-inhibit", &["--what=idle", "--who=Reprise", "--why=A piece is running"]),
+    (
+        "gnome-session-inhibit",
+        &["--inhibit", "suspend", "--app-id", "Reprise", "--reason", "A piece is running"],
+    ),
+];
 
 pub fn adopt_orphans() -> io::Result<()> {
     Ok(nix::sys::prctl::set_child_subreaper(true)?)

@@ -13,7 +13,7 @@ pub const OPEN_DESCRIPTORS: &str = "/dev/fd";
 /// Whether [`adopt_orphans`] keeps every descendant in the keeper's own tree.
 pub const ADOPTS_ORPHANS: bool = false;
 
-pub const SLEEP_INHIBITOR: (&str, &[&str]) = ("caffeinate", &["-i"]);
+pub const SLEEP_INHIBITORS: &[(&str, &[&str])] = &[("caffeinate", &["-i"])];
 
 /// macOS has no subreaper. Orphans are found by their session or their environment instead.
 pub fn adopt_orphans() -> io::Result<()> {

@@ -3,6 +3,7 @@
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 compile_error!("Reprise runs on Linux, macOS and Windows");
 
+mod account;
 mod awake;
 mod folders;
 mod leftovers;
@@ -14,16 +15,17 @@ mod system;
 mod tree;
 mod ward;
 
+pub use account::{account_environment, is_this_user, private_listener};
 pub use awake::Awake;
 pub use folders::{
     create_private_folder, link_program, log_options, make_private, may_run, socket, sync_folder,
 };
 pub use leftovers::end_strays;
 pub use marks::marked_processes;
-pub use sessions::{kill_session, shell, spawn_in_own_session, spawn_orphan};
+pub use sessions::{kill_session, launch_command, shell, spawn_in_own_session, spawn_orphan};
 pub use system::boot_id;
 pub use tree::{Frozen, thaw, tree};
-pub use ward::{Nursery, Ward, signal, wake};
+pub use ward::{Nursery, Ward, run_errand, signal, wake};
 
 /// A live process, as the OS's table lists it.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 
 use std::os::fd::RawFd;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::{fs, io};
 
@@ -15,6 +15,12 @@ use super::{os_pid, system};
 
 pub fn shell(_: &Environment) -> PathBuf {
     PathBuf::from("/bin/sh")
+}
+
+pub fn launch_command(program: &Path, args: &[String], folder: &Path) -> io::Result<Command> {
+    let mut command = Command::new(program);
+    command.args(args).current_dir(folder);
+    Ok(command)
 }
 
 pub fn spawn_in_own_session(mut command: Command) -> io::Result<Child> {

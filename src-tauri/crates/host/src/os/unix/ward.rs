@@ -27,7 +27,7 @@ const WAKE: Signal = Signal::SIGUSR1;
 pub struct Nursery(Signals);
 
 impl Nursery {
-    pub fn prepare() -> io::Result<Self> {
+    pub fn prepare(_launch_folder: &Path) -> io::Result<Self> {
         system::adopt_orphans()?;
         Ok(Self(Signals::new([libc::SIGCHLD, WAKE as libc::c_int])?))
     }
@@ -104,6 +104,11 @@ fn reap() -> nix::Result<Option<(u32, ExitStatus)>> {
 /// Makes a live keeper look at its folder.
 pub fn wake(keeper: &Identity) -> io::Result<()> {
     unless_gone(kill(os_pid(keeper.pid), WAKE))
+}
+
+/// A keeper is never started for anything else here, since any process can signal a child.
+pub fn run_errand() -> Option<io::Result<()>> {
+    None
 }
 
 /// Signals the child's whole group, as a terminal does, so that a shell's command hears it too.

@@ -17,13 +17,16 @@ impl Awake {
     /// The request belongs to a thread, and ends with it.
     pub fn keep(_: &Environment) -> io::Result<Self> {
         let (holder, dropped) = mpsc::channel();
+        let (answer, answered) = mpsc::channel();
         std::thread::Builder::new().spawn(move || {
             // SAFETY: the call takes no pointer.
-            if unsafe { SetThreadExecutionState(ES_CONTINUOUS | ES_SYSTEM_REQUIRED) } == 0 {
-                tracing::warn!("Windows refused to keep the machine awake");
-            }
+            let former = unsafe { SetThreadExecutionState(ES_CONTINUOUS | ES_SYSTEM_REQUIRED) };
+            let _ = answer.send(former != 0);
             let _ = dropped.recv();
         })?;
+        if answered.recv() != Ok(true) {
+            return Err(io::Error::other("Windows refused to keep it awake"));
+        }
         Ok(Self { _holder: holder })
     }
 }

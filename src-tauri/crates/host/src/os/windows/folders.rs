@@ -1,23 +1,49 @@
 //! Folders, the pipe's name, and the published program.
 
+use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions};
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
+use interprocess::os::windows::security_descriptor::AsSecurityDescriptor;
+use widestring::U16CString;
+use windows_sys::Win32::Security::{DACL_SECURITY_INFORMATION, SetFileSecurityW};
+
+use super::{account, check};
 use crate::files::folder_of;
 
-/// It inherits its parent's access list, which inside the user's profile admits no other user.
 pub fn create_private_folder(path: &Path) -> io::Result<()> {
-    fs::create_dir_all(path)
+    if path.is_dir() {
+        return Ok(());
+    }
+    fs::create_dir_all(path)?;
+    make_private(path)
 }
 
-/// The access list is left as it is, so a folder outside the profile gets a warning.
+/// It holds for what is made in the folder from now on. A disk without access lists gets a warning.
 pub fn make_private(folder: &Path) -> io::Result<()> {
-    let folder = std::path::absolute(folder)?;
-    if !std::env::home_dir().is_some_and(|profile| folder.starts_with(profile)) {
-        tracing::warn!(?folder, "other users may be able to read a folder outside your profile");
+    let path = verbatim(folder)?;
+    let access = account::private_access()?;
+    // SAFETY: the path ends in a zero, and the descriptor is only read.
+    let set = unsafe {
+        SetFileSecurityW(path.as_ptr(), DACL_SECURITY_INFORMATION, access.as_sd().cast_mut())
+    };
+    if let Err(error) = check(set) {
+        tracing::warn!(%error, ?folder, "other users may be able to read the folder");
     }
     Ok(())
+}
+
+/// The form in which the system takes a path of any length.
+pub(super) fn verbatim(path: &Path) -> io::Result<U16CString> {
+    let path = std::path::absolute(path)?;
+    let is_on_a_drive = matches!(
+        path.components().next(),
+        Some(Component::Prefix(prefix)) if matches!(prefix.kind(), Prefix::Disk(_))
+    );
+    let mut form = OsString::from(if is_on_a_drive { r"\\?\" } else { "" });
+    form.push(path);
+    Ok(U16CString::from_os_str_truncate(form))
 }
 
 /// NTFS journals a rename by itself.
@@ -32,7 +58,6 @@ pub fn log_options() -> OpenOptions {
     options
 }
 
-/// By default only its creator and administrators may write to a pipe.
 pub fn socket(_: &Path, short_name: &str) -> io::Result<PathBuf> {
     Ok(format!(r"\\.\pipe\reprise-{short_name}").into())
 }

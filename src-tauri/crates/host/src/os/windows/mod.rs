@@ -1,23 +1,32 @@
 //! Windows.
 
+mod account;
 mod awake;
+mod command;
+mod console;
 mod folders;
+mod job;
 mod processes;
+mod shim;
 mod tree;
 mod ward;
 
 use std::io;
 use std::os::windows::io::{FromRawHandle, OwnedHandle};
 
+pub use account::{account_environment, is_this_user, private_listener};
 pub use awake::Awake;
+pub use command::{launch_command, shell};
+pub use console::run_errand;
 pub use folders::{
     create_private_folder, link_program, log_options, make_private, may_run, socket, sync_folder,
 };
+pub use job::{end_strays, marked_processes};
 pub use processes::{
-    boot_id, kill_session, shell, signal, spawn_in_own_session, spawn_orphan, start_time,
+    boot_id, kill_session, signal, spawn_in_own_session, spawn_orphan, start_time,
 };
 pub use tree::{Frozen, thaw, tree};
-pub use ward::{Nursery, Ward, end_strays, wake};
+pub use ward::{Nursery, Ward, wake};
 use windows_sys::Win32::Foundation::HANDLE;
 use windows_sys::core::BOOL;
 
@@ -31,9 +40,4 @@ unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
     check((!handle.is_null()).into())?;
     // SAFETY: the caller vouches for it.
     Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
-}
-
-/// None outlives its launch, since a Job Object holds them all.
-pub fn marked_processes() -> Vec<(crate::identity::Identity, std::path::PathBuf)> {
-    Vec::new()
 }

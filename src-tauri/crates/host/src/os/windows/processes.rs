@@ -1,17 +1,13 @@
 //! Starting, recognising and signalling a process.
 
 use std::io;
-use std::os::windows::io::{AsRawHandle, OwnedHandle};
+use std::os::windows::io::{AsRawHandle, OwnedHandle, RawHandle};
 use std::os::windows::process::CommandExt;
-use std::path::PathBuf;
 use std::process::{Child, Command};
+use std::time::Duration;
 
-use reprise_core::Environment;
 use windows_sys::Win32::Foundation::{
     FILETIME, HANDLE_FLAG_INHERIT, SetHandleInformation, WAIT_TIMEOUT,
-};
-use windows_sys::Win32::System::Console::{
-    CTRL_BREAK_EVENT, GenerateConsoleCtrlEvent, GetConsoleProcessList,
 };
 use windows_sys::Win32::System::Threading::{
     CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, GetProcessTimes,
@@ -19,16 +15,57 @@ use windows_sys::Win32::System::Threading::{
     TerminateProcess, WaitForSingleObject,
 };
 
-use super::{check, own};
-use crate::environment::find_program;
+use super::{check, console, own};
 use crate::identity::Identity;
 use crate::os::Force;
 
-/// Git's own `sh`. If there is none, the launch fails and names it.
-pub fn shell(environment: &Environment) -> PathBuf {
-    let git = find_program("git", environment).unwrap_or_default();
-    let mut candidates = git.ancestors().skip(1).take(3).map(|folder| folder.join("bin/sh.exe"));
-    candidates.find(|sh| sh.is_file()).unwrap_or_else(|| "sh.exe".into())
+/// While this lives, the pid cannot pass to another process.
+pub struct Process {
+    pub pid: u32,
+    handle: OwnedHandle,
+}
+
+impl Process {
+    pub fn open(pid: u32, more_rights: u32) -> io::Result<Self> {
+        let rights = PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE | more_rights;
+        // SAFETY: the call returns a new handle, or null.
+        Ok(Self { pid, handle: unsafe { own(OpenProcess(rights, 0, pid)) }? })
+    }
+
+    pub fn is_running(&self) -> bool {
+        // SAFETY: the handle is open.
+        unsafe { WaitForSingleObject(self.as_raw_handle(), 0) == WAIT_TIMEOUT }
+    }
+
+    pub fn identity(&self) -> io::Result<Identity> {
+        let [started, ..] = self.times()?;
+        Ok(Identity { pid: self.pid, started, boot: boot_id() })
+    }
+
+    pub fn cpu_time(&self) -> io::Result<Duration> {
+        let [_, _, kernel, user] = self.times()?;
+        Ok(Duration::from_micros((kernel + user) / 10))
+    }
+
+    pub fn terminate(&self) -> io::Result<()> {
+        // SAFETY: the handle is open.
+        check(unsafe { TerminateProcess(self.as_raw_handle(), 1) })
+    }
+
+    /// Its start, its end, and its time in the kernel and outside it, in units of 100 ns.
+    fn times(&self) -> io::Result<[u64; 4]> {
+        let mut times = [FILETIME::default(); 4];
+        let [start, end, kernel, user] = &mut times;
+        // SAFETY: the handle is open, and the four times are valid to write to.
+        check(unsafe { GetProcessTimes(self.as_raw_handle(), start, end, kernel, user) })?;
+        Ok(times.map(|time| u64::from(time.dwHighDateTime) << 32 | u64::from(time.dwLowDateTime)))
+    }
+}
+
+impl AsRawHandle for Process {
+    fn as_raw_handle(&self) -> RawHandle {
+        self.handle.as_raw_handle()
+    }
 }
 
 /// The process gets a hidden console of its own.
@@ -65,58 +102,16 @@ pub fn boot_id() -> String {
 
 /// `None` if there is no such process, or it has exited.
 pub fn start_time(pid: u32) -> Option<u64> {
-    let process = open(pid, 0).ok()?;
-    is_running(&process).then(|| created_at(&process).ok())?
+    let process = Process::open(pid, 0).ok().filter(Process::is_running)?;
+    Some(process.identity().ok()?.started)
 }
 
-/// Both graceful steps are Ctrl-Break, which only a process on the child's console can send.
+/// Both graceful steps are Ctrl-Break.
 pub fn signal(child: &Identity, force: Force) -> io::Result<()> {
-    // While the handle is open, the pid cannot pass to another process.
-    let process = open(child.pid, PROCESS_TERMINATE);
-    if !child.is_alive() {
-        return Ok(());
-    }
+    let process = Process::open(child.pid, PROCESS_TERMINATE);
     match force {
-        Force::Kill => terminate(&process?),
-        _ if shares_console(child.pid) => {
-            // SAFETY: the call takes no pointer.
-            check(unsafe { GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, child.pid) })
-        }
-        _ => Err(io::Error::new(
-            io::ErrorKind::Unsupported,
-            "on Windows only its keeper can stop a launch gracefully",
-        )),
+        _ if !child.is_alive() => Ok(()),
+        Force::Kill => process?.terminate(),
+        Force::Interrupt | Force::Terminate => console::interrupt(&process?, child.pid),
     }
-}
-
-fn shares_console(pid: u32) -> bool {
-    let mut pids = [0; 1024];
-    // SAFETY: the length is the buffer's.
-    unsafe { GetConsoleProcessList(pids.as_mut_ptr(), pids.len() as u32) };
-    pids.contains(&pid)
-}
-
-pub(super) fn open(pid: u32, more_rights: u32) -> io::Result<OwnedHandle> {
-    let rights = PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_SYNCHRONIZE | more_rights;
-    // SAFETY: the call returns a new handle, or null.
-    unsafe { own(OpenProcess(rights, 0, pid)) }
-}
-
-fn is_running(process: &OwnedHandle) -> bool {
-    // SAFETY: the handle is open.
-    unsafe { WaitForSingleObject(process.as_raw_handle(), 0) == WAIT_TIMEOUT }
-}
-
-pub(super) fn created_at(process: &impl AsRawHandle) -> io::Result<u64> {
-    let [mut created, mut exited, mut kernel, mut user] = [FILETIME::default(); 4];
-    // SAFETY: the handle is open, and the four times are valid to write to.
-    check(unsafe {
-        GetProcessTimes(process.as_raw_handle(), &mut created, &mut exited, &mut kernel, &mut user)
-    })?;
-    Ok(u64::from(created.dwHighDateTime) << 32 | u64::from(created.dwLowDateTime))
-}
-
-pub(super) fn terminate(process: &OwnedHandle) -> io::Result<()> {
-    // SAFETY: the handle is open.
-    check(unsafe { TerminateProcess(process.as_raw_handle(), 1) })
 }

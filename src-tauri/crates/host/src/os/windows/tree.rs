@@ -1,15 +1,56 @@
-//! Windows has no documented way to freeze a process, so a silent agent is only ever flagged.
+//! What a live launch's processes are doing, and holding its child still for a look.
 
+use std::os::windows::io::AsRawHandle;
 use std::path::Path;
 
+use windows_sys::Win32::Foundation::{HANDLE, NTSTATUS};
+use windows_sys::Win32::System::Threading::PROCESS_SUSPEND_RESUME;
+
+use super::job::Job;
+use super::processes::Process;
 use crate::identity::Identity;
 use crate::os::Tree;
 
-/// None can exist.
-pub enum Frozen {}
-
-pub fn tree(_keeper: u32, _child: u32, _launch_folder: &Path) -> Option<Tree> {
-    None
+// The documented way takes one thread at a time, and misses those that start meanwhile.
+#[link(name = "ntdll", kind = "raw-dylib")]
+unsafe extern "system" {
+    fn NtSuspendProcess(process: HANDLE) -> NTSTATUS;
+    fn NtResumeProcess(process: HANDLE) -> NTSTATUS;
 }
 
-pub fn thaw(_: &Identity) {}
+/// Nothing tells a permanent helper from a tool here, so each counts as a tool.
+pub fn tree(keeper: u32, child: u32, launch_folder: &Path) -> Option<Tree> {
+    let mut members = Job::of(launch_folder).ok()?.members();
+    members.retain(|process| process.pid != keeper);
+    members.iter().any(|process| process.pid == child).then(|| Tree {
+        cpu: members.iter().flat_map(Process::cpu_time).sum(),
+        has_tool: members.len() > 1,
+    })
+}
+
+/// A child, which is thawed when this is dropped.
+pub struct Frozen(Process);
+
+impl Frozen {
+    /// The caller holds a handle to the child.
+    pub(super) fn of(child: u32) -> Option<Self> {
+        let process = Process::open(child, PROCESS_SUSPEND_RESUME).ok()?;
+        // SAFETY: the handle is open.
+        (unsafe { NtSuspendProcess(process.as_raw_handle()) } >= 0).then(|| Self(process))
+    }
+}
+
+impl Drop for Frozen {
+    fn drop(&mut self) {
+        // SAFETY: the handle is open.
+        unsafe { NtResumeProcess(self.0.as_raw_handle()) };
+    }
+}
+
+pub fn thaw(child: &Identity) {
+    if let Ok(process) = Process::open(child.pid, PROCESS_SUSPEND_RESUME)
+        && child.is_alive()
+    {
+        drop(Frozen(process));
+    }
+}
