@@ -8,6 +8,7 @@ use std::time::SystemTime;
 const LOCK: &str = "ui/package-lock.json";
 const INSTALLED: &str = "ui/node_modules/.package-lock.json";
 const BUILT: &str = "ui/dist/index.html";
+const TURN: &str = "gen/ui.lock";
 const SOURCES: [&str; 5] = ["ui/src", "ui/index.html", "ui/vite.config.ts", "icons/icon.svg", LOCK];
 
 fn main() {
@@ -24,6 +25,7 @@ fn build_ui() -> Result<(), String> {
     for path in SOURCES.iter().chain([&BUILT]) {
         println!("cargo:rerun-if-changed={path}");
     }
+    let _turn = take_turn().map_err(|error| format!("Cannot lock {TURN}: {error}."))?;
     let edited = SOURCES.iter().filter_map(last_change).max().ok_or("The folder ui is missing.")?;
     if last_change(BUILT) >= Some(edited) {
         return Ok(());
@@ -38,6 +40,14 @@ fn build_ui() -> Result<(), String> {
         .open(BUILT)
         .and_then(|file| file.set_modified(edited))
         .map_err(|error| format!("Cannot date {BUILT}: {error}."))
+}
+
+/// A build for two targets runs this script twice at once, and Vite refuses that.
+fn take_turn() -> std::io::Result<File> {
+    fs::create_dir_all("gen")?;
+    let file = File::create(TURN)?;
+    file.lock()?;
+    Ok(file)
 }
 
 fn last_change(path: impl AsRef<Path>) -> Option<SystemTime> {
