@@ -12,6 +12,7 @@ say() { printf 'reprise: %s\n' "$*" >&2; }
 fail() { say "$@"; exit 1; }
 have() { command -v "$1" >/dev/null 2>&1; }
 on_macos() { [ "$(uname -s)" = Darwin ]; }
+on_windows() { [[ $(uname -s) == M*_NT* ]]; }
 fetch() { curl --proto '=https' --tlsv1.2 --fail --silent --show-error --location --retry 3 "$@"; }
 
 # at_least MAJOR.MINOR COMMAND...: whether the first version that the command prints is that new.
@@ -127,6 +128,8 @@ download_node() (
 install_build_tools() {
   if on_macos; then
     install_command_line_tools
+  elif on_windows; then
+    { rust_fits && node_fits; } || fail "Install Rust and Node.js as docs/install.md says."
   else
     install_packages build-essential:g++ pkg-config:pkg-config git:git curl:curl \
       ca-certificates:update-ca-certificates libwebkit2gtk-4.1-dev:webkit2gtk-4.1.pc \
@@ -142,10 +145,10 @@ install_build_tools() {
 install_test_tools() {
   if on_macos; then
     install_formulas git-lfs:git-lfs gnupg:gpg
-  else
+  elif ! on_windows; then
     install_packages webkit2gtk-driver:WebKitWebDriver xvfb:Xvfb xauth:xauth python3:python3 \
       openssh-client:ssh-keygen procps:ps git-lfs:git-lfs gpg:gpg gpg-agent:gpg-agent \
-      gpgconf:gpg-connect-agent
+      gpgconf:gpg-connect-agent xdotool:xdotool dbus-daemon:dbus-daemon dbus-bin:dbus-monitor
   fi
   if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
     have rustup || fail "Install rustfmt and clippy the way you installed Rust, and run this again."
@@ -165,6 +168,7 @@ install_nextest() {
   local build=linux
   case $(uname -m) in arm64 | aarch64) build=linux-arm ;; esac
   if on_macos; then build=mac; fi
+  if on_windows; then build=windows-tar; fi
   say "Installing cargo-nextest from nexte.st in $TOOLS/bin."
   mkdir -p "$TOOLS/bin"
   fetch "https://get.nexte.st/0.9/$build" | tar -xzf - -C "$TOOLS/bin" ||

@@ -7,11 +7,12 @@ use serde_json::json;
 use crate::piece::{act, agents, commands, count_events, live_launch, marked_pids};
 
 /// `litter` leaves three: in the caller's group, in a session of its own with no environment, and
-/// one there that also ignores SIGTERM.
+/// one there that also ignores SIGTERM. On macOS only their environment tells whose those two are.
 const LITTER: &str = r#"
+[ "$(uname)" = Darwin ] || bare=-i
 sleep 600 & mark litter $!
 for handler in DEFAULT IGNORE; do
-    mark litter $(env -i "$(command -v perl)" -MPOSIX -e '
+    mark litter $(env $bare "$(command -v perl)" -MPOSIX -e '
         exit if fork; setsid; $SIG{TERM} = shift; print "$$\n"; close STDOUT; sleep 600' $handler)
 done"#;
 const PER_LITTER: usize = 3;

@@ -27,6 +27,9 @@ impl Sandbox {
     /// Its repository is on `main`, with one commit that holds `README.md`.
     #[expect(clippy::new_without_default, reason = "making one runs git and writes files")]
     pub fn new() -> Self {
+        if cfg!(windows) {
+            panic!("a sandbox needs Unix's tools and signals: mark the test `#[cfg(unix)]`");
+        }
         let folder = tempfile::Builder::new().prefix("reprise-test-").tempdir().unwrap();
         let root = dunce::canonicalize(folder.path()).unwrap();
         let mut sandbox = Self { root, variables: BTreeMap::new(), _folder: folder };
