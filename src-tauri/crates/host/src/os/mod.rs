@@ -23,7 +23,7 @@ pub enum Force {
 pub struct Tree {
     /// What they have used so far.
     pub cpu: std::time::Duration,
-    /// One is outside the child's process group. An agent CLI runs each command in a group of its
-    /// own, and keeps a permanent helper, such as an MCP server, in its own group.
+    /// One is outside the keeper's session. An agent CLI runs each command in a session of its
+    /// own, and keeps a permanent helper, such as an MCP server, in the keeper's.
     pub has_tool: bool,
 }

@@ -70,7 +70,6 @@ fn parse_stat(pid: u32, stat: &str) -> Option<Process> {
     Some(Process {
         pid,
         parent: field(4)?.parse().ok()?,
-        group: field(5)?.parse().ok()?,
         session: field(6)?.parse().ok()?,
         started: field(22)?.parse().ok()?,
     })
@@ -87,7 +86,7 @@ mod tests {
     #[test]
     fn a_name_with_brackets_shifts_no_field() {
         let process = parse_stat(9, &stat("S", 1)).unwrap();
-        assert_eq!((process.parent, process.group, process.session), (4, 5, 6));
+        assert_eq!((process.parent, process.session), (4, 6));
         assert_eq!(process.started, 777);
     }
 

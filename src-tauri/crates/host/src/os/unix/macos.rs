@@ -50,7 +50,6 @@ pub fn process(pid: u32) -> Option<Process> {
     (info.pbi_status != libc::SZOMB).then(|| Process {
         pid,
         parent: info.pbi_ppid,
-        group: info.pbi_pgid,
         session: nix::unistd::getsid(Some(os_pid(pid))).map_or(0, |id| id.as_raw().cast_unsigned()),
         started: info.pbi_start_tvsec * 1_000_000 + info.pbi_start_tvusec,
     })

@@ -32,7 +32,6 @@ pub use ward::{Nursery, Ward, run_errand, signal, wake};
 struct Process {
     pid: u32,
     parent: u32,
-    group: u32,
     session: u32,
     started: u64,
 }

@@ -21,7 +21,7 @@ pub fn tree(keeper: u32, child: u32, launch_folder: &Path) -> Option<Tree> {
     members.retain(|process| process.pid != keeper);
     members.iter().any(|process| process.pid == child).then(|| Tree {
         cpu: members.iter().filter_map(|process| system::cpu_time(process.pid)).sum(),
-        has_tool: members.iter().any(|process| process.group != child),
+        has_tool: members.iter().any(|process| process.session != keeper),
     })
 }
 

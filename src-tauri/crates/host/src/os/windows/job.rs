@@ -13,14 +13,16 @@ use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, IsProcessInJob, JobObjectBasicProcessIdList,
     OpenJobObjectW, QueryInformationJobObject,
 };
-use windows_sys::Win32::System::Threading::{GetCurrentProcess, PROCESS_TERMINATE};
+use windows_sys::Win32::System::Threading::{
+    GetCurrentProcess, PROCESS_QUERY_INFORMATION, PROCESS_TERMINATE,
+};
 
 use super::processes::Process;
 use super::{check, console, own};
 use crate::files::short_name;
 use crate::identity::Identity;
 
-/// `JOB_OBJECT_QUERY`, and `JOB_OBJECT_ASSIGN_PROCESS`, without which Wine names no member.
+/// `JOB_OBJECT_QUERY`, and `JOB_OBJECT_ASSIGN_PROCESS`, which Wine asks of `IsProcessInJob`.
 const RIGHTS: u32 = 4 | 1;
 
 /// From Ctrl-Break to termination.
@@ -65,7 +67,7 @@ impl Job {
         unsafe { QueryInformationJobObject(job, class, buffer, size, ptr::null_mut()) };
         let pids = list.pids.iter().take(list.listed as usize).map(|&pid| pid as u32);
         pids.filter(|&pid| pid != std::process::id())
-            .filter_map(|pid| Process::open(pid, PROCESS_TERMINATE).ok())
+            .filter_map(|pid| Process::open(pid, PROCESS_QUERY_INFORMATION | PROCESS_TERMINATE).ok())
             // A listed pid may have passed to a stranger before it was opened.
             .filter(|process| process.is_running() && self.holds(process))
             .collect()

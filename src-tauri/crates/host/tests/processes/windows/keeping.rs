@@ -66,6 +66,16 @@ crate::trials! {
         assert!(!is_running(bench.launch.pid().unwrap()));
     }
 
+    fn a_gate_can_be_stopped_after_its_keeper_has_died() {
+        let mut bench = Bench::of_actor("hold");
+        bench.spec.may_kill = true;
+        bench.start();
+        bench.kill_keeper();
+        bench.launch.stop(Operator).unwrap();
+        bench.expect(Unknown, Some(Operator));
+        assert!(!is_running(bench.launch.pid().unwrap()));
+    }
+
     fn what_a_child_leaves_behind_is_ended_with_or_without_the_keeper() {
         for has_keeper in [true, false] {
             let bench = Bench::acting("spawn=deaf,pid=stray,hold hold");
@@ -107,12 +117,12 @@ crate::trials! {
         stranger.expect(Code(0), None);
     }
 
-    fn an_idle_child_is_interrupted_and_thawed() {
+    fn an_idle_child_is_stopped_and_thawed() {
         let bench = Bench::acting("deaf pid=child hold");
         bench.pid_in("child");
         assert!(!bench.launch.tree().unwrap().has_tool);
         bench.launch.stop_if_stalled(bench.launch.utterance()).unwrap();
-        wait_until("it has heard", || bench.path("heard").exists());
+        wait_until("the keeper has answered", || !bench.path("launch/stall.json").exists());
         bench.release();
         bench.expect(Code(0), Some(Stalled));
     }
