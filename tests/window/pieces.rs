@@ -35,6 +35,7 @@ fn a_piece_made_by_hand_lands_its_commit() {
     window.picture("welcome");
     all.fill("Repository folder", sandbox.repo().to_str().unwrap()).press("Open");
 
+    all.press("By Hand");
     all.fill("Name", "greeting").fill("Title of task 1", "Say hello").choose("Shell command");
     all.press("Save Draft").shows("has neither a brief nor a command").holds("Name", "greeting");
     all.fill("Command of task 1", "echo hullo > hello.txt");
@@ -61,7 +62,7 @@ fn auto_retry_makes_four_attempts_then_halts_until_marked_completed() {
     let sandbox = sandbox();
     let window = Window::on_repository(&sandbox);
     let (all, sheet) = (window.all(), window.dialog());
-    all.press("From a File").fill("Piece file", &sandbox.piece_file("theme-docs", THEME_DOCS));
+    all.press("From a File").fill("Plan or piece file", &sandbox.piece_file("theme-docs", THEME_DOCS));
     all.press("Read File");
     window.part("Preview").shows("4 Themed pages");
     window.picture("from-file");

@@ -118,7 +118,7 @@ fn a_diagnosis_offers_its_advice_and_a_change_of_model_becomes_evidence() {
     window.picture("diagnosis");
 
     window.part("Inspector").press("More");
-    window.menu().choose("Retry with Another Model");
+    window.menu().choose("Retry with Another Agent or Model");
     window.dialog().fill("Model", &format!("opus{ENTER}")).closes();
     card.shows("Blocked by the host").press("Open Agent View");
     all.shows("The task is blocked").fill("Message to the agent", "It is installed now.");
@@ -141,7 +141,7 @@ fn a_usage_limit_counts_down_until_check_again_ends_the_wait() {
     let window = Window::on_repository(&sandbox);
     let (all, sheet) = (window.all(), window.dialog());
     let file = sandbox.piece_file("p", &format!("flow.piece_budget_usd = 20\n{TASK}"));
-    all.press("From a File").fill("Piece file", &file).press("Read File").press("Save Draft");
+    all.press("From a File").fill("Plan or piece file", &file).press("Read File").press("Save Draft");
     window.action_bar().shows("Who pays: Claude subscription");
     window.picture("who-pays");
     window.action_bar().press("Start");

@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { FormDialog } from "../components/FormDialog";
 import { Loaded } from "../components/Loaded";
-import { formOf, idsOf, type PieceForm, specOf, withNewTask } from "../editor/form";
+import { formOf, idsOf, type PieceForm, tasksOf, withNewTask } from "../editor/form";
 import { TaskFields } from "../editor/TaskFields";
 import { specQuery } from "../engine/queries";
 import type { PieceSpec } from "../shell";
@@ -33,7 +33,7 @@ function Fields({ piece, task, actions, onClose, spec }: Props & { spec: PieceSp
     return task ? formOf({ ...spec, tasks }) : withNewTask(formOf({ ...spec, tasks }));
   });
   const at = form.tasks.findIndex(({ stored }) => stored?.id === task?.id);
-  const [typed, written] = [form.tasks[at], specOf(form, spec.flow).tasks[at]];
+  const [typed, written] = [form.tasks[at], tasksOf(form)[at]];
   if (!typed || !written) return null;
   const run = () =>
     actions.editTasks({ edit: task ? "replace" : "add", task: written }).then(onClose);
