@@ -67,7 +67,9 @@ impl Job {
         unsafe { QueryInformationJobObject(job, class, buffer, size, ptr::null_mut()) };
         let pids = list.pids.iter().take(list.listed as usize).map(|&pid| pid as u32);
         pids.filter(|&pid| pid != std::process::id())
-            .filter_map(|pid| Process::open(pid, PROCESS_QUERY_INFORMATION | PROCESS_TERMINATE).ok())
+            .filter_map(|pid| {
+                Process::open(pid, PROCESS_QUERY_INFORMATION | PROCESS_TERMINATE).ok()
+            })
             // A listed pid may have passed to a stranger before it was opened.
             .filter(|process| process.is_running() && self.holds(process))
             .collect()
