@@ -65,7 +65,8 @@ impl Tool {
         match self {
             Self::Terminal => first(TERMINALS),
             Self::Editor => first(EDITORS).or_else(|| {
-                let is_there = |app: &&&str| Path::new(&format!("/Applications/{app}.app")).exists();
+                let is_there =
+                    |app: &&&str| Path::new(&format!("/Applications/{app}.app")).exists();
                 EDITOR_APPS.iter().find(is_there).map(|app| format!("open -a '{app}'"))
             }),
         }
@@ -166,9 +167,10 @@ mod tests {
         let folder = root.path().join("-a 'b' \"c\" $(touch made) `touch made`; *");
         fs::create_dir(&folder).unwrap();
         let name = folder.to_str().unwrap();
-        for (tool, command) in
-            [(Tool::Editor, "> seen printf '%s|'"), (Tool::Terminal, "printf '%s|' \"$PWD\" > seen")]
-        {
+        for (tool, command) in [
+            (Tool::Editor, "> seen printf '%s|'"),
+            (Tool::Terminal, "printf '%s|' \"$PWD\" > seen"),
+        ] {
             tool.open(Some(command.into()), name, &bare()).unwrap();
             assert_eq!(fs::read_to_string(folder.join("seen")).unwrap(), format!("{name}|"));
             assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);

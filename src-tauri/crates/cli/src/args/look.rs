@@ -27,6 +27,8 @@ pub enum LookCommands {
     NeedsYou(MorningArgs),
     Transcript(TranscriptArgs),
     Transcripts(TranscriptsArgs),
+    /// Show each task's attempts and waits over time
+    Timeline(PieceName),
     /// Show where the circuit breaker stands, with its evidence
     Analyze(PieceName),
     /// List the live agents, commands and gates of all projects

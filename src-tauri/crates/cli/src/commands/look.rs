@@ -1,8 +1,8 @@
-//! `status`, `events`, `agents`, `analyze`, `models` and `export`.
+//! `status`, `events`, `agents`, `analyze`, `timeline`, `models` and `export`.
 
 use std::process::ExitCode;
 
-use reprise_api::{Analyze, ExportPiece, GetAgents, GetModelAdvice, GetPiece};
+use reprise_api::{Analyze, ExportPiece, GetAgents, GetModelAdvice, GetPiece, GetTimeline};
 use reprise_core::PieceState;
 use serde_json::json;
 
@@ -23,6 +23,11 @@ pub fn analyze(context: &Context, name: &str) -> Outcome {
     let piece = context.engine.call(GetPiece { piece: context.piece(name)? })?;
     let analysis = context.engine.call(Analyze { piece: piece.id })?;
     context.print(&analysis, || show::breaker::analysis(&analysis, &context.commands(&piece)))
+}
+
+pub fn timeline(context: &Context, name: &str) -> Outcome {
+    let timeline = context.engine.call(GetTimeline { piece: context.piece(name)? })?;
+    context.print(&timeline, || show::timeline::lanes(&timeline))
 }
 
 pub fn list(context: &Context) -> Outcome {

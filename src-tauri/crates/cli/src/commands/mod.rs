@@ -71,6 +71,7 @@ fn to_look(context: &Context, command: LookCommands) -> Outcome {
         Transcript(args) => transcript::print(context, args),
         Transcripts(args) => transcript::list(context, args),
         NeedsYou(args) => morning::run(context, args),
+        Timeline(piece) => look::timeline(context, &piece.name),
         Analyze(piece) => look::analyze(context, &piece.name),
         Agents => look::agents(context),
         Models { apply } => look::models(context, apply),

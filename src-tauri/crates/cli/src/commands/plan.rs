@@ -1,27 +1,28 @@
 //! `plan` and `replan`.
 
 use reprise_api::{Replan, RunPiece, SettingsOf};
-use reprise_core::Refusal;
 use reprise_core::flow::Scope;
-use reprise_core::spec::{PieceSpec, SpecFile, name_for};
+use reprise_core::spec::{PieceSpec, name_for};
+use reprise_core::{Code, Refusal};
 
 use super::run::{Aim, follow, listen};
 use super::{billing, config};
 use crate::args::{Following, PlanArgs};
-use crate::context::{Context, or_unknown_option};
+use crate::context::Context;
 use crate::exit::Outcome;
 use crate::follow::EventLog;
 
 pub fn plan(context: &Context, args: PlanArgs) -> Outcome {
-    let spec_file: Option<SpecFile> = args.spec.as_deref().map(read_spec_file).transpose()?;
+    let spec_file = args.spec.as_deref().map(reprise_plans::read_spec_file).transpose()?;
     let goal = args.goal.filter(|goal| !goal.trim().is_empty());
+    // A goal may start with dashes, so a mistyped option gets this far.
     if let Some(word) = goal.as_deref().filter(|it| it.starts_with("--") && !it.contains(' ')) {
-        return Err(
-            or_unknown_option(Refusal::new(reprise_core::Code::UnknownPiece, ""), word).into()
-        );
+        let refusal =
+            Refusal::new(Code::BadUsage, format!("`{word}` is no option of this command."));
+        return Err(refusal.hint("Add --help to see the options.").into());
     }
     if goal.is_none() && spec_file.is_none() {
-        let refusal = Refusal::new(reprise_core::Code::BadUsage, "The goal is empty.");
+        let refusal = Refusal::new(Code::BadUsage, "The goal is empty.");
         return Err(refusal.hint("Say what is to be built, or give --spec FILE.").into());
     }
     let project = context.project()?;
@@ -55,11 +56,4 @@ pub fn replan(
     let log = EventLog::from_now(&context.engine, project, piece)?;
     let view = context.engine.call_once(Replan { piece, feedback })?;
     follow(context, changes, log, view, following, Aim::Plan)
-}
-
-/// PLACEHOLDER for `reprise_plans::read_spec_file`.
-fn read_spec_file(path: &std::path::Path) -> Result<SpecFile, Refusal> {
-    let text = std::fs::read_to_string(path)
-        .map_err(|error| Refusal::new(reprise_core::Code::BadPiece, error.to_string()))?;
-    Ok(SpecFile { name: path.file_name().unwrap_or_default().display().to_string(), text })
 }

@@ -15,6 +15,7 @@ pub mod project;
 pub mod review;
 pub mod settings;
 pub mod task;
+pub mod timeline;
 pub mod transcript;
 
 use std::time::Duration;

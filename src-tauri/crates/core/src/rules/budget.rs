@@ -1,6 +1,7 @@
 //! Spending caps, for a task and for a piece.
 
 use super::Turn;
+use crate::flow::Flow;
 use crate::job::{AfterStop, Allowance, Job, Work};
 use crate::piece::{Pause, Piece};
 use crate::task::Phase;
@@ -10,6 +11,19 @@ use crate::{Code, Cue, Failure, FailureKind, Refusal};
 const LAST_ALLOWANCE: f64 = 0.25;
 
 impl Piece {
+    /// A cap that some agent of the piece would run past unseen.
+    pub(super) fn cap_warning(&self, flow: &Flow) -> Option<String> {
+        let is_capped = flow.task_budget_usd.or(flow.piece_budget_usd).is_some();
+        if !is_capped || flow.task_budget_tokens.is_some() {
+            return None;
+        }
+        let uncounted = self.agents(flow).into_iter().find(|agent| !agent.reports_cost())?;
+        Some(format!(
+            "{} reports no cost, so a cap in dollars does not count it. Set `task_budget_tokens`.",
+            uncounted.label()
+        ))
+    }
+
     pub(super) fn has_spent_its_cap(&self) -> bool {
         self.flow().piece_budget_usd.is_some_and(|cap| self.cost_usd() >= cap)
     }

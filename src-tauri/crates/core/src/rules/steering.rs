@@ -52,6 +52,9 @@ impl Turn<'_> {
         record.start = Some(Start { at: self.now.wall, base_name, base_commit });
         record.state = PieceState::Running;
         self.open_first_sprint();
+        if let Some(warning) = self.piece.cap_warning(self.piece.flow()) {
+            self.piece.tell(None, "cap_uncounted", Level::Warning, warning);
+        }
         if self.piece.flow().setup.is_some() || self.piece.flow().gate.is_some() {
             let job = self.piece.new_job(Work::CheckBase);
             let record = self.piece.edit();

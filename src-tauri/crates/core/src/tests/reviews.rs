@@ -184,6 +184,13 @@ fn a_follow_up_reopens_a_piece_and_its_pull_request_is_remembered() {
 }
 
 #[test]
+fn a_cap_in_dollars_that_would_not_count_an_agent_is_named_at_the_start() {
+    let capped = || piece("a").set("agent", "codex").set("piece_budget_usd", "5");
+    assert_eq!(capped().start().count("cap_uncounted"), 1);
+    assert_eq!(capped().set("task_budget_tokens", "100").start().count("cap_uncounted"), 0);
+}
+
+#[test]
 fn tokens_cap_a_cli_that_reports_no_cost() {
     let scene = piece("a").set("agent", "codex").set("task_budget_tokens", "100").start();
     let spend = |scene: Scene, tokens| {
