@@ -25,7 +25,7 @@ fn a_bad_piece_file_shows_its_line_and_cause() {
     let window = Window::on_repository(&sandbox);
     let all = window.all();
     sandbox.write("plan.toml", "[flow]\nmax_retries = 9\n[[task]]\nid = 'a'\ncommand = 'true'\n");
-    all.press("From a File").fill("Piece file", "plan.toml").press("Read File");
+    all.press("From a File").fill("Plan or piece file", "plan.toml").press("Read File");
     all.shows("line 2").shows("from 1 to 5").lacks("Save Draft");
     window.picture("bad-file");
 
@@ -47,4 +47,23 @@ fn without_a_display_it_names_the_cause_and_the_fix() {
         assert!(run.stderr.contains("`reprise --help`"), "{}", run.stderr);
     }
     assert_eq!(sandbox.engine_pid(), None);
+}
+
+#[test]
+fn a_goal_that_cannot_start_keeps_the_form_and_leaves_no_draft() {
+    let sandbox = sandbox();
+    let window = Window::on_repository(&sandbox);
+    let all = window.all();
+    all.fill("Goal", "Export as CSV")
+        .fill("Name", "csv")
+        .fill("Spec file", "wish.md")
+        .press("Plan It");
+    window.alert().shows("wish.md: There is no such file");
+
+    sandbox.write("wish.md", "Quote every field.");
+    all.fill("Base", "no-such-branch").press("Plan It");
+    window.alert().shows("no-such-branch");
+    all.holds("Goal", "Export as CSV");
+    window.picture("bad-goal");
+    sandbox.reprise(&["status", "csv", "--json"]).refused("unknown_piece");
 }

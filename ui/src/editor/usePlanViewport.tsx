@@ -1,25 +1,17 @@
 import { type OnMove, Panel, type Viewport } from "@xyflow/react";
 import { Maximize, Minus, Plus } from "lucide-react";
-import { type FocusEvent, useLayoutEffect, useRef, useState } from "react";
+import { type FocusEvent, useState } from "react";
 import { Button } from "../components/Button";
-import type { Layout, Size } from "../graph/layout";
+import type { Layout } from "../graph/layout";
+import { usePaneSize } from "../graph/usePaneSize";
 import { fitted, revealing } from "../graph/viewport";
 
 const [LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP] = [0.15, 1.5, 1.25];
 
 /** The view fits the plan until the user moves it, and brings a newly selected task into sight. */
 export function usePlanViewport(layout: Layout, selected: string | null) {
-  const pane = useRef<HTMLDivElement>(null);
-  const [size, setSize] = useState<Size>({ width: 0, height: 0 });
+  const [pane, size] = usePaneSize();
   const [moved, setMoved] = useState<{ to: Viewport; selected: string | null } | null>(null);
-  useLayoutEffect(() => {
-    const element = pane.current as HTMLDivElement;
-    const read = () => setSize({ width: element.clientWidth, height: element.clientHeight });
-    const observer = new ResizeObserver(read);
-    observer.observe(element);
-    read();
-    return () => observer.disconnect();
-  }, []);
 
   const box = layout.boxes.get(selected ?? "");
   const viewport = !moved

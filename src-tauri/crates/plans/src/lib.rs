@@ -4,6 +4,7 @@
 //! decided by [`PieceSpec::checked`].
 
 mod export;
+mod extent;
 mod fault;
 mod field;
 mod import;

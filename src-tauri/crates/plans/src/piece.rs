@@ -10,7 +10,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::fault::Fault;
 use crate::field::Field;
-use crate::{spec_file, syntax};
+use crate::{extent, spec_file, syntax};
 
 const PIECE_KEYS: &[&str] = &["name", "goal", "base", "spec", "flow", "task"];
 const TASK_KEYS: &[&str] = &[
@@ -38,7 +38,8 @@ pub(crate) fn is_piece_file(text: &str) -> bool {
     lines.take(2).any(|line| {
         let key = line.split(['=', '.']).next().unwrap_or_default();
         let key = key.split(']').next().unwrap_or_default().trim_matches(['[', '"', ' ', '\t']);
-        (line.contains('=') || line.starts_with('[')) && is_key(&key.to_lowercase())
+        let is_table = line.split('#').next().is_some_and(|code| code.trim_end().ends_with(']'));
+        (line.contains('=') || is_table) && is_key(&key.to_lowercase())
     })
 }
 
@@ -61,6 +62,7 @@ fn with_title_as_comment(file: &str) -> Cow<'_, str> {
 /// `path` gives the default name, and the folder that `spec` is relative to.
 pub(crate) fn parse(file: &str, path: &Path) -> Result<PieceSpec, Fault> {
     let file = &*with_title_as_comment(file);
+    extent::check(file)?;
     let root = DeTable::parse(file).map_err(|error| syntax::fault(file, &error))?.into_inner();
     let root = syntax::with_lower_case_keys(file, root)?;
     let default_name = path.file_stem().unwrap_or_default().to_string_lossy();

@@ -58,7 +58,8 @@ pub(crate) fn parse(text: &str, path: &Path, tag: Option<&str>) -> Result<Import
         let spec = piece::parse(text, path)?;
         Imported { format: Format::Piece, spec, dropped: vec![], assumed: vec![], tags: vec![] }
     } else {
-        read(text, tag)?.finish(name_of(path))?
+        // Text that was copied from a web page has no-break spaces.
+        read(&text.replace('\u{a0}', " "), tag)?.finish(name_of(path))?
     };
     if tag.is_some() && imported.tags.is_empty() {
         let cause = format!("This {} has no tags.", imported.format.label());

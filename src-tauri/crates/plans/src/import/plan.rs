@@ -10,7 +10,7 @@ use crate::fault::Fault;
 use crate::text::MAX_FILE_BYTES;
 
 /// Two long runs of parallel tasks make a dependency of every pair.
-const MAX_NEEDS: usize = 500_000;
+pub(super) const MAX_NEEDS: usize = 500_000;
 const MAX_TITLE_CHARS: usize = 120;
 const MAX_CONTEXT_BYTES: usize = 2_000;
 

@@ -86,6 +86,8 @@ fn a_checklist_is_a_chain_of_its_top_level_items() {
     let lookalikes =
         "## 1. Steps\n- [ ] T1000 support\n- [ ] 3 retries\n- [ ] 2.0 notes\n- [x](a.md)";
     assert_eq!(graph(&imported(lookalikes)), "1 2<1 3<2");
+    let with_legend = "[spec](spec.md)\n## Legend\n- [x] Done\n## Format\n- [ ] Run the formatter";
+    assert_eq!(graph(&imported(with_legend)), "1");
 }
 
 #[test]
@@ -156,7 +158,7 @@ fn a_plan_typed_another_way_gives_the_same_piece() {
         |text| text.replace("- ", "•\t"),
         |text| text.replace("- [", "1. ["),
         |text| text.replace("[x]", "[X]").replace("[P]", "[p]").replace("[ ] T0", "[] t0"),
-        |text| text.replace("- [ ] ", "-\u{a0}[\u{a0}]\u{a0}"),
+        |text| text.replace(' ', "\u{a0}"),
         |text| text.replace("\n    ", "\n\t\t").replace("\n  ", "\n\t"),
         |text| text.replace('\n', " \n\n"),
         |text| text.replace('\n', "\n    "),

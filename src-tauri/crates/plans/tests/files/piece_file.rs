@@ -175,7 +175,7 @@ fn the_longest_chain_is_accepted_and_one_task_more_is_not() {
     text.extend((1..MAX_TASKS).map(link));
     assert_eq!(parse(&text, "chain").unwrap().tasks.len(), MAX_TASKS);
     text += &link(MAX_TASKS);
-    check_refused(parse(&text, "chain"), Some(80_002), "more than 20000", "Split");
+    check_refused(parse(&text, "chain"), Some(80_001), "more than 20000", "Split");
 }
 
 fn text() -> impl Strategy<Value = String> {

@@ -31,7 +31,7 @@ pub(super) fn read<'a>(file: &'a str, nodes: &[Node<'a>]) -> Result<Plan<'a>, Fa
     }
     let families = Families::of(&issues);
     for (index, Issue { item, status, is_epic, .. }) in issues.iter().enumerate() {
-        let mut needs = families.blockers(index);
+        let mut needs = families.all_blockers(index);
         let left_out = match status.as_str() {
             "tombstone" => Some("Deleted issues"),
             _ if *is_epic => Some("Epics, which only group their issues"),
@@ -78,7 +78,10 @@ fn issue<'a>(plan: &mut Plan<'a>, node: Node<'a>) -> Result<Issue<'a>, Fault> {
         match link.word("type")?.as_str() {
             "blocks" | "" => needs.push(other),
             "parent-child" => parent = Some(other),
-            kind => plan.dropped.add("Links that do not block", format!("{id} {kind} {other}")),
+            kind => plan.dropped.add(
+                "Links other than `blocks` and `parent-child`",
+                format!("{id} {kind} {other}"),
+            ),
         }
     }
     let brief = vec![
@@ -100,6 +103,7 @@ struct Families<'i, 'a> {
     indices: HashMap<&'i str, usize>,
     parents: Vec<Option<usize>>,
     children: Vec<Vec<usize>>,
+    blockers: Vec<Vec<&'i String>>,
 }
 
 impl<'i, 'a> Families<'i, 'a> {
@@ -115,26 +119,29 @@ impl<'i, 'a> Families<'i, 'a> {
         for (child, parent) in parents.iter().enumerate() {
             parent.iter().for_each(|&parent| children[parent].push(child));
         }
-        Self { issues, indices, parents, children }
+        let mut families = Self { issues, indices, parents, children, blockers: Vec::new() };
+        families.blockers = (0..issues.len()).map(|at| families.outside_blockers(at)).collect();
+        families
     }
 
     fn above(&self, index: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(self.parents[index], |&at| self.parents[at]).take(DEEPEST)
     }
 
-    /// Its own, and those of its epics. A link between an epic and its own issue only groups.
-    fn blockers(&self, index: usize) -> Vec<String> {
-        let epics: HashSet<_> = self.above(index).filter(|&at| self.issues[at].is_epic).collect();
-        let mut blockers = Vec::new();
-        for owner in [index].into_iter().chain(self.above(index).filter(|at| epics.contains(at))) {
-            let only_groups = |other: &usize| {
-                epics.contains(other)
-                    || (owner != index && self.above(*other).any(|above| above == owner))
-            };
-            let needs = self.issues[owner].item.needs.iter();
-            let blocks = |need: &&String| !self.indices.get(need.as_str()).is_some_and(only_groups);
-            blockers.extend(needs.filter(blocks).cloned());
-        }
-        blockers
+    /// A link between an epic and an issue of its own only groups them.
+    fn outside_blockers(&self, index: usize) -> Vec<&'i String> {
+        let holds = |epic: usize, issue| {
+            self.issues[epic].is_epic && self.above(issue).any(|at| at == epic)
+        };
+        let only_groups = |&other: &usize| holds(index, other) || holds(other, index);
+        let needs = self.issues[index].item.needs.iter();
+        needs.filter(|need| !self.indices.get(need.as_str()).is_some_and(only_groups)).collect()
+    }
+
+    /// Its own, and those of its epics.
+    fn all_blockers(&self, index: usize) -> Vec<String> {
+        let owners =
+            [index].into_iter().chain(self.above(index).filter(|&at| self.issues[at].is_epic));
+        owners.flat_map(|owner| &self.blockers[owner]).map(|need| (*need).clone()).collect()
     }
 }

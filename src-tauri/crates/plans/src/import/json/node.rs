@@ -143,7 +143,8 @@ impl<'a> Record<'a> {
 
     pub(super) fn texts(&mut self, key: &str) -> Result<Vec<String>, Fault> {
         let what = format!("An entry of `{key}`");
-        self.list(key)?.into_iter().map(|node| node.text(&what)).collect()
+        let given = self.list(key)?.into_iter().filter(|node| node.source != "null");
+        given.map(|node| node.text(&what)).collect()
     }
 
     /// Text, or a list of texts as bullets.

@@ -1,6 +1,6 @@
 //! The Spec Kit dialect with a heading for each task, whose checkboxes are its criteria.
 
-use super::labels::{self, Reference};
+use super::labels::{self, Named, Reference};
 use super::lines::{Checkbox, Kind, Line};
 use super::outline::{plain, written};
 use super::{drop_checkbox, drop_prose};
@@ -27,7 +27,7 @@ pub(super) fn task_level(lines: &[Line<'_>]) -> Option<u8> {
 }
 
 pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>], level: u8) -> Result<(), Fault> {
-    let (mut phase, mut named, mut silent) = (None, Vec::new(), Vec::new());
+    let (mut phase, mut named, mut silent) = (None, Named::default(), Vec::new());
     let mut rest = lines;
     while let Some(first) = rest.first() {
         let (at, heading) = first.heading().unwrap_or((0, ""));
@@ -50,7 +50,7 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>], level: u8) -> Re
             continue;
         };
         match dependencies(plan, body)? {
-            Some(references) => named.extend(references.into_iter().map(|it| (plan.len(), it))),
+            Some(references) => named.add(plan.len(), references),
             None => silent.push(plan.len()),
         }
         let criteria = || body.iter().filter_map(Line::checkbox);

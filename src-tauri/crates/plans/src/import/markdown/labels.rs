@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::fault::Fault;
-use crate::import::plan::Plan;
+use crate::import::plan::{MAX_NEEDS, Plan};
 
 /// Spec Kit's template gives this id to every task of its last phase.
 pub(super) const UNNUMBERED: &str = "TXXX";
@@ -76,7 +76,7 @@ pub(super) struct Reference {
 /// The tasks that `text` starts by listing, as in `Tasks 6-8, 10 and T012`, and the text after them.
 pub(super) fn references(mut text: &str) -> (Vec<Reference>, &str) {
     let (mut found, mut in_range) = (Vec::<Reference>::new(), false);
-    while let Some((token, rest)) = token(text) {
+    while let Some((token, rest)) = token(text).filter(|_| found.len() <= MAX_NEEDS) {
         let is_number = token.chars().all(|c| c.is_ascii_digit() || c == '.') && token != ".";
         let id = as_task_id(token).or_else(|| is_number.then(|| token.to_owned()));
         text = match (id, token.to_lowercase().as_str(), found.last_mut()) {
@@ -118,13 +118,24 @@ fn token(text: &str) -> Option<(&str, &str)> {
     Some(text.split_at(if word > 0 { word } else { sign }))
 }
 
+/// Which task names which. It holds no more than it takes to pass the limit.
+#[derive(Default)]
+pub(super) struct Named(Vec<(usize, Reference)>);
+
+impl Named {
+    pub(super) fn add(&mut self, index: usize, references: impl IntoIterator<Item = Reference>) {
+        let room = MAX_NEEDS + 1 - self.0.len();
+        self.0.extend(references.into_iter().take(room).map(|reference| (index, reference)));
+    }
+}
+
 /// Links each task to those that it names, once all are known. A range is every task between its
 /// ends in the file, so `T010-T012` includes `T011a`.
-pub(super) fn link_all(plan: &mut Plan<'_>, named: Vec<(usize, Reference)>) -> Result<(), Fault> {
+pub(super) fn link_all(plan: &mut Plan<'_>, named: Named) -> Result<(), Fault> {
     let key = |id: &str| id.trim_start_matches('T').trim_start_matches('0').to_owned();
     let indices: HashMap<_, _> =
         (0..plan.len()).map(|index| (key(&plan.task(index).id), index)).collect();
-    for (index, Reference { first, last }) in named {
+    for (index, Reference { first, last }) in named.0 {
         let last = last.unwrap_or_else(|| first.clone());
         match (indices.get(&key(&first)), indices.get(&key(&last))) {
             (Some(&from), Some(&to)) => {

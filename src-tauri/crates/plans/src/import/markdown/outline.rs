@@ -67,11 +67,12 @@ fn is_under(head: &Line<'_>, line: &Line<'_>) -> bool {
 impl<'a> Entry<'_, 'a> {
     /// A line that explains the marks, such as `- [x] = done`, or an empty checkbox.
     pub(super) fn is_legend(self, heading: &str) -> bool {
-        let heading = heading.trim_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-        let name = heading.split(':').next().unwrap_or_default();
+        let heading = heading.to_lowercase();
+        let name = heading.trim_matches(|c: char| !c.is_alphanumeric());
         (self.checkbox.text.is_empty() && self.body.is_empty())
             || self.checkbox.text.starts_with('=')
-            || matches!(name, "format" | "task format" | "legend" | "status legend")
+            || heading.contains("[id]")
+            || matches!(name, "task format" | "legend" | "status legend")
     }
 
     /// The task that it makes, with `text` for its first line.

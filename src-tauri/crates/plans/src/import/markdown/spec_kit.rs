@@ -1,11 +1,11 @@
 //! Spec Kit's `tasks.md`: `- [ ] T014 [P] [US1] text`, in phases.
 
-use super::labels::{self, Reference, UNNUMBERED};
+use super::labels::{self, Named, Reference, UNNUMBERED};
 use super::lines::Line;
 use super::outline::{Entry, Part, by_indent, parts, plain, written};
 use super::{drop_checkbox, drop_prose};
 use crate::fault::Fault;
-use crate::import::plan::{Item, Plan};
+use crate::import::plan::{Item, MAX_NEEDS, Plan};
 
 const DEPENDENCY_WORDS: [&str; 7] =
     ["depends on", "depends:", "dependencies", "blocked by", "(depends", "(after", "(requires"];
@@ -13,7 +13,7 @@ const DEPENDENCY_WORDS: [&str; 7] =
 pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fault> {
     plan.assumed.say("Phases run in order, and so do their tasks, but for each run of `[P]` tasks");
     let (mut heading, mut phase) = ("", None);
-    let (mut steps, mut named) = (Vec::<Vec<usize>>::new(), Vec::new());
+    let (mut steps, mut named) = (Vec::<Vec<usize>>::new(), Named::default());
     let (mut in_parallel_run, mut unnumbered) = (false, 0);
     // What a phase says above its first task is for all of its tasks.
     let (mut introduction, mut context) = (Vec::new(), None);
@@ -58,7 +58,7 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fa
             _ => steps.push(vec![plan.len()]),
         }
         in_parallel_run = parallel.is_some();
-        named.extend(dependencies(entry).map(|reference| (plan.len(), reference)));
+        named.add(plan.len(), dependencies(entry));
         let mut item = item(plan, entry, id, parallel.as_deref().unwrap_or(text))?;
         item.brief.extend(context.clone());
         plan.push(Item { area: phase.clone(), ..item })?;
@@ -90,6 +90,6 @@ fn dependencies(entry: Entry<'_, '_>) -> impl Iterator<Item = Reference> {
         // A bare number after these words is rarely a task: "(after 3 retries)".
         let of_tasks = lists
             .filter(|list| list.trim_start_matches([' ', ':', '*', '_', '`']).starts_with('t'));
-        of_tasks.flat_map(|list| labels::references(list).0).collect::<Vec<_>>()
+        of_tasks.flat_map(|list| labels::references(list).0).take(MAX_NEEDS + 1).collect::<Vec<_>>()
     })
 }

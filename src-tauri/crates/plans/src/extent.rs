@@ -1,0 +1,31 @@
+//! The limits of a piece file, checked before it is parsed: its tree takes 50 times its size.
+
+use reprise_core::spec::MAX_TASKS;
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind::{Atom, LeftSquareBracket, Whitespace};
+
+use crate::fault::Fault;
+
+/// More than the most tasks take with every key set.
+const MAX_TOKENS: usize = 3_000_000;
+
+pub(crate) fn check(file: &str) -> Result<(), Fault> {
+    let (mut tasks, mut brackets) = (0, 0);
+    let tokens = Source::new(file).lex().filter(|token| token.kind() != Whitespace);
+    for (count, token) in tokens.enumerate() {
+        let span = token.span();
+        let is_task = || file[span.start()..span.end()].eq_ignore_ascii_case("task");
+        tasks += usize::from(brackets == 2 && token.kind() == Atom && is_task());
+        brackets = if token.kind() == LeftSquareBracket { brackets + 1 } else { 0 };
+        let what = if tasks > MAX_TASKS {
+            format!("{MAX_TASKS} tasks")
+        } else if count == MAX_TOKENS {
+            format!("{MAX_TOKENS} keys, values and signs")
+        } else {
+            continue;
+        };
+        let cause = format!("The piece has more than {what}.");
+        return Err(Fault::new(cause, "Split it into several pieces.").at(file, span.start()));
+    }
+    Ok(())
+}
