@@ -65,7 +65,7 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
           <label className="field">
             <span>Goal</span>
             <textarea
-              rows={4}
+              rows={3}
               placeholder="What should be there in the morning? For example: export any report as CSV, from the API and the toolbar."
               onKeyDown={(event) => {
                 const isSubmit = event.key === "Enter" && (event.ctrlKey || event.metaKey);

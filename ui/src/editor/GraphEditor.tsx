@@ -27,6 +27,8 @@ type Props = {
   others?: string[];
 };
 
+const textOf = (task: TaskForm) => (task.runs === "command" ? task.command : task.brief);
+
 export function GraphEditor({ tasks, onChange, others = [] }: Props) {
   // The form knows more than the tasks do, such as which ids still follow their titles.
   const [held, hold] = useState(() => ({ tasks, form: formOf({ tasks }) }));
@@ -42,7 +44,9 @@ export function GraphEditor({ tasks, onChange, others = [] }: Props) {
     form.tasks.findIndex(({ key }) => key === chosen.key),
   );
   const task = form.tasks[at];
-  const fault = faults.get(at);
+  // A cycle concerns every task in it. A blank task says enough on its card.
+  const own = task && textOf(task).trim() ? faults.get(at) : undefined;
+  const fault = own ?? [...faults.values()].find(({ key }) => key === "needs");
 
   const change = (next: PieceForm, undone: PieceForm | null = null) => {
     const written = tasksOf(next, others);
@@ -69,21 +73,18 @@ export function GraphEditor({ tasks, onChange, others = [] }: Props) {
   };
   const planned = form.tasks.map((each, index): Planned => {
     const [title, isCommand] = [each.title || (ids.get(each.key) ?? ""), each.runs === "command"];
-    const text = isCommand ? each.command : each.brief;
+    const text = textOf(each);
+    const missing = isCommand ? "No command yet" : "No brief yet";
     const key = faults.get(index)?.key;
     return {
       id: String(each.key),
       position: index + 1,
       title,
-      text: isCommand ? text : gist(title, text),
+      text: text.trim() ? (isCommand ? text : gist(title, text)) : missing,
       isCommand,
       done: each.options.done,
       needs: each.needs.map(String),
-      fault:
-        key &&
-        (text.trim()
-          ? (FAULT_LABELS[key] ?? `Check its ${key}`)
-          : `No ${isCommand ? "command" : "brief"} yet`),
+      fault: text.trim() ? key && (FAULT_LABELS[key] ?? `Check its ${key}`) : undefined,
     };
   });
 
@@ -134,7 +135,7 @@ export function GraphEditor({ tasks, onChange, others = [] }: Props) {
             onChange={(next) => change({ tasks: form.tasks.with(at, next) })}
             onRemove={() => remove(task.key)}
           />
-          {fault && task[task.runs === "agent" ? "brief" : "command"].trim() && (
+          {fault && (
             <Banner tone="wait" title={<Sentence text={fault.refusal.message} />}>
               <Sentence text={fault.refusal.hint ?? ""} />
             </Banner>

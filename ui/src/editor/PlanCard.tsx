@@ -39,9 +39,9 @@ export function PlanCard({ task, selected, onSelect }: Props) {
   );
 }
 
-/** What a card has room for, after a first line that only repeats the title. */
+/** What a card has room for, past a label or a line that repeats the title. */
 export function gist(title: string, text: string): string {
   const lines = text.slice(0, 600).split("\n");
   const start = title.slice(0, 30);
-  return lines.find((line) => line.trim() && !line.includes(start)) ?? "";
+  return lines.find((line) => line.trim() && !line.endsWith(":") && !line.includes(start)) ?? "";
 }

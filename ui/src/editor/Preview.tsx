@@ -38,7 +38,9 @@ export function Preview(props: Props) {
 }
 
 function asPlanned({ id, title, brief, command, done, needs }: TaskSpec, index: number): Planned {
-  const text = command ?? gist(title ?? id, brief ?? "");
+  // What was dropped or assumed names tasks by their ids.
+  const otherId = title !== null && id !== String(index + 1) && `id ${id}`;
+  const text = dotted(otherId, command ?? gist(title ?? id, brief ?? ""));
   const isCommand = command !== null;
   return { id, position: index + 1, title: title ?? id, text, isCommand, done, needs };
 }
