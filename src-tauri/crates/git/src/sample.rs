@@ -12,7 +12,7 @@ const CONFIG: &[(&str, &str)] = &[
     ("user.name", "Reprise sample"),
     ("user.email", "sample@localhost"),
     ("commit.gpgSign", "false"),
-    ("core.hooksPath", ".no-hooks"),
+    ("core.hooksPath", "/dev/null"),
     ("core.excludesFile", "/dev/null"),
     ("core.attributesFile", "/dev/null"),
     ("core.autocrlf", "false"),

@@ -20,6 +20,7 @@ pub const SETTINGS: &[&str] = &[
     "i18n.commitEncoding=UTF-8",
     // By default git syncs neither, so after a power cut the database could know of a lost landing.
     "core.fsync=objects,reference",
+    "core.fsyncMethod=batch",
     // A conflict is a conflict. A rebase takes the first `pull.twohead`, and needs `--strategy`.
     "merge.default=text",
     "merge.verifySignatures=false",

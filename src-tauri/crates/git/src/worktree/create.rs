@@ -8,9 +8,10 @@ use reprise_core::{Failure, FailureKind};
 use super::admin::{Admin, State};
 use super::snapshot::Capture;
 use super::{Worktree, include, residue};
-use crate::Repo;
 use crate::command::Git;
+use crate::error::could_not;
 use crate::submodules::Submodule;
+use crate::{Repo, layout, os};
 
 /// Where a worktree is made.
 struct Origin {
@@ -156,6 +157,7 @@ impl Repo {
 
 /// Git writes the index last, so files can be missing only while there is none.
 pub fn check_out(git: &Git, admin: &Admin, commit: &str) -> Result<(), Failure> {
+    share_keys(git, admin)?;
     if admin.git_file("index").exists() {
         git.call(&["reset", "--quiet", "--keep", commit, "--"]).run()?;
     } else {
@@ -163,6 +165,19 @@ pub fn check_out(git: &Git, admin: &Admin, commit: &str) -> Result<(), Failure> 
         git.call(&["reset", "--quiet", "--hard", commit, "--"]).run()?;
     }
     Ok(())
+}
+
+/// git-crypt looks for its keys in each worktree's own admin folder.
+fn share_keys(git: &Git, admin: &Admin) -> Result<(), Failure> {
+    let link = admin.git_file("git-crypt");
+    match layout::common_folder(&git.folder).map(|common| common.join("git-crypt")) {
+        Some(keys) if keys.is_dir() && !link.exists() => {
+            // Relative, since the repository may be moved.
+            os::link(&Path::new("..").join("..").join("git-crypt"), &link, &keys)
+                .map_err(could_not("link git-crypt's keys to", &link))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub fn setup_failed(failure: Failure) -> Failure {

@@ -42,6 +42,26 @@ fn lfs_that_is_not_installed_refuses_the_start_if_git_requires_it_and_else_warns
 }
 
 #[test]
+fn a_filter_finds_its_key_where_git_crypt_does_and_the_key_outlasts_the_worktree() {
+    let project = Project::with(
+        r#"mkdir .git/git-crypt; echo y/abc/bca/ > .git/git-crypt/forth; echo y/bca/abc/ > .git/git-crypt/back
+           git config filter.git-crypt.clean 'sed -f "$(git rev-parse --git-dir)/git-crypt/forth"'
+           git config filter.git-crypt.smudge 'sed -f "$(git rev-parse --git-dir)/git-crypt/back"'
+           git config filter.git-crypt.required true; echo 'secret filter=git-crypt' > .gitattributes
+           echo aaa > secret; git add -A; git commit -qm Secret"#,
+    );
+    assert_eq!(project.concerns(), "");
+    let task = project.task("task");
+    assert_eq!(task.sh("cat secret; echo abc > secret"), "aaa");
+    task.land();
+    assert_eq!(task.remove_if_landed(), Ok(true));
+    assert_eq!(
+        project.sh("git cat-file -p reprise/piece:secret; ls .git/git-crypt"),
+        "bca\nback\nforth"
+    );
+}
+
+#[test]
 fn with_autocrlf_only_real_changes_land_and_conflict_markers_are_still_seen() {
     let project = Project::with("git config core.autocrlf true");
     let task = project.task("task");

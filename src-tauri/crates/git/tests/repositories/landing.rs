@@ -251,5 +251,7 @@ fn the_happy_path_starts_few_git_processes() {
     assert_eq!(repo.land(PIECE, &rebased.tip, &rebased.commit, RECEIPT), Ok(Landing::Landed));
 
     let trace = fs::read_to_string(trace).unwrap();
-    assert!(trace.matches("built-in: git").count() <= 22, "{trace}");
+    // How many git starts in turn depends on its version.
+    let of_git = trace.matches("run_command:").count();
+    assert!(trace.matches("built-in: git").count() - of_git <= 22, "{trace}");
 }
