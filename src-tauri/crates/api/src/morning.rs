@@ -1,28 +1,133 @@
 //! What needs a person, what happened meanwhile, and what is ready.
 
+use reprise_core::attention::{Lead, NeedKind, News};
+use reprise_core::transcript::Level;
+use reprise_core::{ProjectId, Time};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-/// PLACEHOLDER
+use crate::{HoldView, HostCheck, PieceSummary, TaskView};
+
+/// In all projects.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct GetNeedsYou {}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct NeedsYou {}
+pub struct NeedsYou {
+    /// With those that are not listed.
+    pub count: u32,
+    /// The most urgent first.
+    pub pieces: Vec<NeedyPiece>,
+    /// The app setting.
+    pub notifications: bool,
+}
 
-/// PLACEHOLDER
+/// A piece, and where it is.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetWhileAway {}
+pub struct PlacedPiece {
+    pub project: String,
+    /// The project's folder.
+    pub repo: String,
+    #[serde(flatten)]
+    pub summary: PieceSummary,
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct WhileAway {}
+pub struct NeedyPiece {
+    pub piece: PlacedPiece,
+    /// The 20 most urgent at most.
+    pub needs: Vec<NeedView>,
+    pub unlisted: u32,
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetReadiness {}
+pub struct NeedView {
+    /// The same for as long as this need lasts, and another if the task fails anew.
+    pub key: String,
+    pub kind: NeedKind,
+    pub title: String,
+    pub reason: String,
+    pub lead: Lead,
+    /// The words on the leading button.
+    pub button: String,
+    /// False for what a person brought about themselves.
+    pub is_news: bool,
+    pub task: Option<TaskView>,
+    /// How many tasks cannot run until this one is done.
+    pub holds_up: u32,
+    pub hold: Option<HoldView>,
+    /// The titles of the tasks that approving a plan would make.
+    pub proposed: Vec<String>,
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct ProjectReadiness {}
+pub struct GetWhileAway {
+    pub reading: Reading,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum Reading {
+    /// No one need be there, so it changes nothing.
+    Peek,
+    /// A person has it before them. After their next absence, the report begins here.
+    Look,
+    /// The report begins here at once.
+    Dismiss,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct WhileAway {
+    /// `None` if no one had looked before.
+    pub since: Option<Time>,
+    /// Some of it happened after the latest look.
+    pub unseen: bool,
+    pub landed_count: u32,
+    pub recovered_count: u32,
+    /// The CLIs' own estimate.
+    #[specta(type = u32)]
+    pub cost_usd: f64,
+    /// The newest first.
+    pub pieces: Vec<PieceNews>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct PieceNews {
+    pub piece: PlacedPiece,
+    #[serde(flatten)]
+    pub news: News,
+}
+
+/// It runs git and each CLI, so it is slow. With no project it checks the machine alone.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct GetReadiness {
+    pub project: Option<ProjectId>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct ProjectReadiness {
+    /// Git, each agent CLI, who pays for it, and the disk.
+    pub checks: Vec<HostCheck>,
+    /// Who would pay for the default agent.
+    pub payer: Option<String>,
+    /// About the repository. An error refuses a start.
+    pub concerns: Vec<ConcernView>,
+    /// `None` also where the settings give one already. Nothing applies a suggestion but a person.
+    pub setup: Option<Suggestion>,
+    pub gate: Option<Suggestion>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct ConcernView {
+    pub code: String,
+    pub level: Level,
+    pub cause: String,
+    pub fix: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Suggestion {
+    pub command: String,
+    /// The file that it follows from.
+    pub source: String,
+}

@@ -5,6 +5,7 @@
 
 mod answer;
 mod attempt;
+pub mod attention;
 mod breaker;
 mod failure;
 pub mod flow;

@@ -2,6 +2,7 @@
 
 use reprise_core::transcript::Level;
 use reprise_core::{PieceId, ProjectId, Time};
+use rusqlite::Row;
 
 use crate::column::Word;
 use crate::{Error, Store};
@@ -18,6 +19,9 @@ pub struct StoredEvent {
     pub text: String,
 }
 
+const SELECT: &str = "SELECT seq, at_unix_ms, piece, name, task, kind, level, text FROM events
+    JOIN pieces ON pieces.id = piece";
+
 impl Store {
     /// Oldest first: those of one piece, or else of the whole project.
     pub fn events(
@@ -28,21 +32,32 @@ impl Store {
         limit: usize,
     ) -> Result<Vec<StoredEvent>, Error> {
         let (column, id) = piece.map_or(("project", project.0), |piece| ("piece", piece.0));
-        let query = format!(
-            "SELECT seq, at_unix_ms, piece, name, task, kind, level, text FROM events
-            JOIN pieces ON pieces.id = piece WHERE {column} = ? AND seq > ? ORDER BY seq LIMIT ?"
-        );
-        Ok(self.rows(&query, (id, after, limit as u32), |row| {
-            Ok(StoredEvent {
-                seq: row.get(0)?,
-                at: Time::from_unix_ms(row.get(1)?),
-                piece: PieceId(row.get(2)?),
-                piece_name: row.get(3)?,
-                task: row.get(4)?,
-                kind: row.get(5)?,
-                level: row.get::<_, Word<_>>(6)?.0,
-                text: row.get(7)?,
-            })
-        })?)
+        let query = format!("{SELECT} WHERE {column} = ? AND seq > ? ORDER BY seq LIMIT ?");
+        Ok(self.rows(&query, (id, after, limit as u32), event)?)
     }
+
+    /// Of all projects, oldest first.
+    pub fn events_of_kinds(&self, kinds: &[&str], after: u32) -> Result<Vec<StoredEvent>, Error> {
+        let query = format!("{SELECT} WHERE seq > ? AND instr(?, ' ' || kind || ' ') ORDER BY seq");
+        Ok(self.rows(&query, (after, format!(" {} ", kinds.join(" "))), event)?)
+    }
+
+    /// The number that the latest event was given, even if its piece has been deleted since.
+    pub fn last_event(&self) -> Result<u32, Error> {
+        let query = "SELECT seq FROM sqlite_sequence WHERE name = 'events'";
+        Ok(self.rows(query, (), |row| row.get(0))?.pop().unwrap_or(0))
+    }
+}
+
+fn event(row: &Row) -> rusqlite::Result<StoredEvent> {
+    Ok(StoredEvent {
+        seq: row.get(0)?,
+        at: Time::from_unix_ms(row.get(1)?),
+        piece: PieceId(row.get(2)?),
+        piece_name: row.get(3)?,
+        task: row.get(4)?,
+        kind: row.get(5)?,
+        level: row.get::<_, Word<_>>(6)?.0,
+        text: row.get(7)?,
+    })
 }

@@ -1,9 +1,21 @@
-//! PLACEHOLDER
+//! `needs-you`.
+
+use reprise_api::{GetNeedsYou, GetWhileAway, Reading};
+use serde_json::json;
 
 use crate::args::MorningArgs;
 use crate::context::Context;
 use crate::exit::Outcome;
+use crate::show;
 
-pub fn run(_: &Context, _: MorningArgs) -> Outcome {
-    Err(reprise_core::Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER").into())
+pub fn run(context: &Context, args: MorningArgs) -> Outcome {
+    let reading = if context.json { Reading::Peek } else { Reading::Look };
+    let away = context.engine.call(GetWhileAway { reading })?;
+    let needs = context.engine.call(GetNeedsYou {})?;
+    let json = json!({ "count": needs.count, "pieces": needs.pieces, "away": away });
+    let printed = context.print(&json, || show::morning::morning(&away, &needs))?;
+    if args.dismiss {
+        context.engine.call(GetWhileAway { reading: Reading::Dismiss })?;
+    }
+    Ok(printed)
 }

@@ -1,1 +1,104 @@
-//! PLACEHOLDER
+//! While you were away, and Needs You with the commands to type.
+
+use console::style;
+use reprise_api::{NeedView, NeedsYou, NeedyPiece, PieceNews, PlacedPiece, WhileAway};
+use reprise_core::attention::{Lead, Mended};
+use reprise_core::{TaskLine, Time};
+
+use super::{card, clock, counted, dim, limits, offers, paragraphs, sentence, warning, wrapped};
+use crate::safe_text;
+use crate::shell::{Commands, piece_action};
+
+const MOST_LINES: usize = 8;
+
+/// What needs a person comes last, where a terminal leaves it in sight.
+pub fn morning(away: &WhileAway, needs: &NeedsYou) -> Vec<String> {
+    let now = Time(jiff::Timestamp::now());
+    let heading = match needs.count {
+        0 => "Nothing needs you.".to_owned(),
+        count => style(format!("Needs you ({count})")).bold().to_string(),
+    };
+    let report = [totals(away, now)].into_iter().chain(away.pieces.iter().map(news));
+    let needy = needs.pieces.iter().map(|piece| needy(piece, now));
+    paragraphs(report.chain([vec![heading]]).chain(needy))
+}
+
+fn totals(away: &WhileAway, now: Time) -> Vec<String> {
+    if away.pieces.is_empty() {
+        return Vec::new();
+    }
+    let since = away.since.map(|since| format!(", since {}", clock(since, now)));
+    let (landed, recovered) = (counted(away.landed_count as usize, "task"), away.recovered_count);
+    let totals =
+        format!("{landed} landed, {recovered} recovered without you{}.", cost(away.cost_usd));
+    let heading = format!("{}{}", style("While you were away").bold(), since.unwrap_or_default());
+    [vec![heading], sentence(&totals)].concat()
+}
+
+fn cost(usd: f64) -> String {
+    if usd > 0.0 { format!(", ${:.2} estimated", usd.max(0.01)) } else { String::new() }
+}
+
+fn name(PlacedPiece { project, summary, .. }: &PlacedPiece, more: &str) -> String {
+    let (state, done, total) = (summary.state.name(), summary.done, summary.total);
+    let facts = dim(&format!("in {project}, {state}, {done} of {total} done{more}"));
+    format!("{} {facts}", style(safe_text::line(&summary.name)).bold())
+}
+
+fn news(PieceNews { piece, news }: &PieceNews) -> Vec<String> {
+    let told = |TaskLine { task, text, .. }: &TaskLine| match text.is_empty() {
+        true => task.clone(),
+        false => format!("{task}: {text}"),
+    };
+    let mended = |Mended { task, cause, how, times, .. }: &Mended| {
+        let task = task.as_ref().map(|task| format!("{task}: ")).unwrap_or_default();
+        let times = if *times > 1 { format!(" ×{times}") } else { String::new() };
+        format!("{task}{cause} → {how}{times}")
+    };
+    let lists = [
+        list("Landed", news.landed.iter().map(told), news.landed_count as usize),
+        list("Recovered", news.recovered.iter().map(mended), news.recovered.len()),
+        list("Decided", news.decisions.iter().map(told), news.decisions.len()),
+    ];
+    [vec![name(piece, &cost(news.cost_usd))], lists.concat()].concat()
+}
+
+fn list(verb: &str, lines: impl Iterator<Item = String>, count: usize) -> Vec<String> {
+    let more = (count > MOST_LINES).then(|| format!("and {} more", count - MOST_LINES));
+    let row = |(index, line): (usize, String)| {
+        let verb = if index == 0 { verb } else { "" };
+        wrapped(&format!("  {verb:<11}{}", safe_text::line(&line)), &" ".repeat(15))
+    };
+    lines.take(MOST_LINES).chain(more).enumerate().flat_map(row).collect()
+}
+
+fn needy(NeedyPiece { piece, needs, unlisted }: &NeedyPiece, now: Time) -> Vec<String> {
+    // The list spans all projects, so each command names its own.
+    let commands = Commands { piece: &piece.summary.name, repo: Some(&piece.repo) };
+    let mut lines = vec![name(piece, "")];
+    lines.extend(needs.iter().flat_map(|it| need(it, &commands, now)));
+    if *unlisted > 0 {
+        lines.extend(offers("", [(&*format!("{unlisted} more"), commands.on_piece("status"))]));
+    }
+    lines
+}
+
+fn need(need: &NeedView, commands: &Commands<'_>, now: Time) -> Vec<String> {
+    if let Some(hold) = &need.hold {
+        return limits::hold(hold, commands, now);
+    }
+    let card = need.task.as_ref().map(|task| card::card(task, commands));
+    if let Some(card) = card.filter(|card| !card.is_empty()) {
+        return card;
+    }
+    let command = match need.lead {
+        Lead::Task { action } => {
+            commands.on_task(action.command(), need.task.as_ref().map_or("", |task| &task.id))
+        }
+        Lead::Piece { action } => commands.on_piece(piece_action(action).1),
+        Lead::RaiseBudget => commands.spell("config", &["piece_budget_usd=DOLLARS"], ""),
+        Lead::OpenReview => commands.on_piece("review"),
+    };
+    let plan = list("Plan", need.proposed.iter().cloned(), need.proposed.len());
+    [warning(&need.title, &need.reason), plan, offers("  ", [(&*need.button, command)])].concat()
+}

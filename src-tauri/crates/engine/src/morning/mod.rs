@@ -1,29 +1,24 @@
 //! What needs a person, what happened meanwhile, and what is ready.
 
-use reprise_core::{Environment, Refusal};
+mod away;
+mod needs;
+mod readiness;
+mod suggestions;
 
-use crate::handle::Handle;
+use reprise_api::PlacedPiece;
+use reprise_core::{Piece, Refusal};
 
-pub fn get_needs_you(
-    _: &Handle,
-    _: reprise_api::GetNeedsYou,
-    _: Environment,
-) -> Result<reprise_api::NeedsYou, Refusal> {
-    Err(Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER"))
-}
+pub use self::away::get_while_away;
+pub use self::needs::get_needs_you;
+pub use self::readiness::get_readiness;
+use crate::engine::Engine;
 
-pub fn get_while_away(
-    _: &Handle,
-    _: reprise_api::GetWhileAway,
-    _: Environment,
-) -> Result<reprise_api::WhileAway, Refusal> {
-    Err(Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER"))
-}
-
-pub fn get_readiness(
-    _: &Handle,
-    _: reprise_api::GetReadiness,
-    _: Environment,
-) -> Result<reprise_api::ProjectReadiness, Refusal> {
-    Err(Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER"))
+impl Engine {
+    fn placed(&self, piece: &Piece) -> Result<PlacedPiece, Refusal> {
+        let record = piece.record();
+        let project = self.project_view(self.world.project(record.project)?);
+        let summary = project.pieces.into_iter().find(|summary| summary.id == record.id);
+        let summary = summary.expect("a piece is in its project");
+        Ok(PlacedPiece { project: project.name, repo: project.path, summary })
+    }
 }

@@ -1,0 +1,9 @@
+//! The morning's two questions: what needs a person, and what happened while they were away.
+
+mod looks;
+mod needs;
+mod news;
+
+pub use looks::{Looks, Mark};
+pub use needs::{Lead, Need, NeedKind};
+pub use news::{Happening, Mended, NEWSWORTHY, News};

@@ -1,0 +1,185 @@
+//! What waits for a person, how urgently, and which button leads.
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+use crate::flow::Agent;
+use crate::{
+    Action, Attempt, FailureKind, Fate, Holds, Pause, Phase, Piece, PieceAction, PieceState,
+    Trigger, World, counted,
+};
+
+/// The most urgent first: what holds up every piece, then a whole piece, then a task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum NeedKind {
+    Hold,
+    Pause,
+    Breaker,
+    Question,
+    Block,
+    Failure,
+    /// It ignores a request to stop.
+    Stuck,
+    Checkpoint,
+    Stopped,
+    Review,
+}
+
+/// What the leading button does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Lead {
+    Task { action: Action },
+    Piece { action: PieceAction },
+    RaiseBudget,
+    OpenReview,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Need {
+    /// The same for as long as this need lasts, and another if the task fails anew.
+    pub key: String,
+    pub kind: NeedKind,
+    pub task: Option<usize>,
+    pub provider: Option<Agent>,
+    pub title: String,
+    pub reason: String,
+    pub lead: Lead,
+    pub button: &'static str,
+    /// False for what a person brought about themselves.
+    pub is_news: bool,
+}
+
+impl World {
+    /// Each piece that needs a person. The pieces and their needs come most urgent first.
+    pub fn needs(&self) -> Vec<(&Piece, Vec<Need>)> {
+        let mut held = Vec::new();
+        let mut needy = Vec::new();
+        for piece in self.pieces() {
+            let mut needs = piece.needs_of_a_person(self.holds());
+            // One press lifts a hold for every piece, so it is listed once.
+            needs.retain(|need| need.provider.is_none_or(|provider| !held.contains(&provider)));
+            held.extend(needs.iter().filter_map(|need| need.provider));
+            needs.sort_by_key(|need| need.kind);
+            if !needs.is_empty() {
+                needy.push((piece, needs));
+            }
+        }
+        needy.sort_by_key(|(_, needs)| needs[0].kind);
+        needy
+    }
+}
+
+impl Piece {
+    fn needs_of_a_person(&self, holds: &Holds) -> Vec<Need> {
+        if matches!(self.record.state, PieceState::Draft | PieceState::Done) {
+            return Vec::new();
+        }
+        // A piece may have ten thousand tasks, and mostly none of them needs anyone.
+        let at_issue: Vec<_> = match self.index.needs_you {
+            0 => self.index.busy.iter().copied().collect(),
+            _ => (0..self.tasks().len()).collect(),
+        };
+        let of_tasks = at_issue.into_iter().filter_map(|at| self.task_need(at, holds));
+        let of_piece = [self.pause_need(), self.checkpoint_need(), self.review_need()];
+        self.hold_needs(holds).chain(of_piece.into_iter().flatten()).chain(of_tasks).collect()
+    }
+
+    fn need(&self, kind: NeedKind, title: &str, reason: String, lead: Lead) -> Need {
+        let button = match lead {
+            Lead::Task { action } => action.label(),
+            Lead::Piece { action: PieceAction::CheckAgain } => "Check Again",
+            Lead::Piece { action: PieceAction::Resume } => "Resume",
+            Lead::Piece { .. } => self.checkpoint_button().unwrap_or_default(),
+            Lead::RaiseBudget => "Raise the Cap",
+            Lead::OpenReview => "Open Review",
+        };
+        let (key, title) = (format!("{}/{title}", self.record.id.0), title.to_owned());
+        Need { key, kind, task: None, provider: None, title, reason, lead, button, is_news: true }
+    }
+
+    /// A hold with an end is a wait, and asks nothing of anyone.
+    fn hold_needs(&self, holds: &Holds) -> impl Iterator<Item = Need> {
+        let lasting = self.holds(holds).into_iter().filter(|(_, hold)| hold.until.is_none());
+        lasting.map(|(provider, hold)| {
+            let (title, lead) =
+                (hold.title(provider), Lead::Piece { action: PieceAction::CheckAgain });
+            let need = self.need(NeedKind::Hold, &title, hold.cause.reason.clone(), lead);
+            Need { key: title, provider: Some(provider), ..need }
+        })
+    }
+
+    fn pause_need(&self) -> Option<Need> {
+        let pause = self.record.pause.as_ref()?;
+        let resume = Lead::Piece { action: PieceAction::Resume };
+        let (title, lead) = match pause {
+            Pause::Operator | Pause::Drain => return None,
+            Pause::Budget => ("Paused at its spending cap", Lead::RaiseBudget),
+            Pause::DiskFull(_) => ("Paused for lack of room", resume),
+            Pause::Restored => ("Paused after a restore", resume),
+        };
+        Some(self.need(NeedKind::Pause, title, pause.reason(), lead))
+    }
+
+    /// A pause comes first: no checkpoint is passed until that is lifted.
+    fn checkpoint_need(&self) -> Option<Need> {
+        let trigger = self.checkpoint().filter(|_| !self.is_paused())?.trigger;
+        let kind = match trigger {
+            Trigger::CircuitBreaker => NeedKind::Breaker,
+            _ => NeedKind::Checkpoint,
+        };
+        let lead = Lead::Piece { action: self.checkpoint_action()? };
+        let need = self.need(kind, trigger.title(), self.checkpoint_reason(trigger), lead);
+        Some(Need { is_news: trigger != Trigger::Manual, ..need })
+    }
+
+    /// It waits for the verdict, so that a person is called once, and to all there is to read.
+    fn review_need(&self) -> Option<Need> {
+        if self.record.state != PieceState::Review || self.is_being_judged() {
+            return None;
+        }
+        let total = counted(self.listed().len(), "task");
+        let mut reason = format!("{} of {total} done.", self.done_count());
+        if let Some(verdict) = &self.record.course.verdict {
+            reason += &format!(" {}: {}", verdict.outcome.label(), verdict.summary);
+        }
+        Some(self.need(NeedKind::Review, "Ready for review", reason, Lead::OpenReview))
+    }
+
+    fn task_need(&self, at: usize, holds: &Holds) -> Option<Need> {
+        let task = &self.tasks()[at];
+        let reason = task.failure().map(|failure| failure.reason.clone());
+        let ignores_stop = task.progress.job.as_ref().is_some_and(|job| job.signs.ignores_stop);
+        let (kind, reason) = match task.phase() {
+            _ if ignores_stop => (NeedKind::Stuck, "It ignores the request to stop.".to_owned()),
+            _ if task.is_judge() => return None,
+            Phase::Failed { fate: Fate::PassedOver, .. } => return None,
+            // The hold stands for all the tasks that it caught.
+            Phase::Failed { fate: Fate::Caught, .. }
+                if task.agent(self.flow()).is_some_and(|agent| holds.contains_key(&agent)) =>
+            {
+                return None;
+            }
+            Phase::Failed { .. } => (NeedKind::Failure, reason?),
+            Phase::Blocked(_) if task.progress.acknowledged => return None,
+            Phase::Blocked(block) if block.failure.is(FailureKind::Question) => {
+                (NeedKind::Question, reason?)
+            }
+            Phase::Blocked(_) => (NeedKind::Block, reason?),
+            Phase::Stopped { unstarted: None } => {
+                (NeedKind::Stopped, "It is stopped, and its work is kept.".to_owned())
+            }
+            _ => return None,
+        };
+        let action = *self.task_actions(at, holds).first()?;
+        let launches: usize = task.attempts.iter().map(Attempt::launches).sum();
+        let (piece, attempts) = (self.record.id.0, task.attempts.len());
+        Some(Need {
+            key: format!("{piece}/{}/{kind:?}/{attempts}/{launches}", task.spec.id),
+            task: Some(at),
+            is_news: kind != NeedKind::Stopped,
+            ..self.need(kind, task.spec.title(), reason, Lead::Task { action })
+        })
+    }
+}

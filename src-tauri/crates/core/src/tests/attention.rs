@@ -1,0 +1,86 @@
+use super::*;
+use crate::FailureKind::*;
+use crate::attention::{Happening, Looks, Mark, NEWSWORTHY, News};
+
+impl Scene {
+    /// Each need as "title: button", in order.
+    fn needs(&self) -> Vec<String> {
+        let needs = self.world.needs().into_iter().flat_map(|(_, needs)| needs);
+        needs.map(|need| format!("{}: {}", need.title, need.button)).collect()
+    }
+
+    fn news(&self) -> Option<News> {
+        let events = self.events.iter().filter(|event| NEWSWORTHY.contains(&event.kind));
+        let events = events.map(|Event { task, kind, text, .. }| Happening {
+            task: task.as_deref(),
+            kind,
+            text,
+        });
+        self.world.piece(self.id).unwrap().news(&Mark::default(), events)
+    }
+
+    fn recovered(&self) -> Vec<String> {
+        let lines = self.news().into_iter().flat_map(|news| news.recovered);
+        lines.map(|line| format!("{} → {} ×{}", line.cause, line.how, line.times)).collect()
+    }
+}
+
+#[test]
+fn a_question_comes_before_a_failure_and_each_leads_with_its_own_action() {
+    assert!(piece("a, b").needs().is_empty());
+    let scene = piece("a, b").start().fail("a", Crashed).fail("b", Question);
+    assert_eq!(scene.needs(), ["b: Unblock", "a: Retry"]);
+    assert_eq!(scene.act("b", TaskCommand::Ack).needs(), ["a: Retry"]);
+}
+
+#[test]
+fn a_hold_stands_for_the_tasks_that_it_caught_and_a_wait_needs_no_one() {
+    let held = piece("a, b").start().fail("a", TurnAuth).fail("b", TurnAuth).needs();
+    assert!(matches!(&held[..], [only] if only.ends_with(": Check Again")), "{held:?}");
+    assert!(piece("a").start().fail("a", UsageLimit).needs().is_empty());
+}
+
+#[test]
+fn a_failure_that_the_policy_passed_over_leaves_only_the_review() {
+    let scene = piece("$a").set("on_failure", "skip-dependents").start().fail("$a", Crashed);
+    assert_eq!(scene.needs(), ["Ready for review: Open Review"]);
+}
+
+#[test]
+fn a_task_that_fails_anew_is_a_new_need() {
+    let key = |scene: &Scene| scene.world.needs()[0].1[0].key.clone();
+    let scene = piece("a").start().fail("a", Crashed);
+    let first = key(&scene);
+    let scene = scene.wait(60);
+    assert_eq!(key(&scene), first);
+    assert_ne!(key(&scene.act("a", TaskCommand::RETRY).fail("a", Crashed)), first);
+}
+
+#[test]
+fn the_news_says_what_landed_and_how_trouble_was_overcome() {
+    let scene = piece("a -> b").set("on_failure", "auto-retry").start();
+    assert_eq!(scene.news(), None);
+    let scene = scene.fail("a", Stalled).fail("a", Stalled).finish("a").fail("b", Crashed);
+    assert_eq!(scene.news().unwrap().landed_count, 1);
+    let (stalled, crashed) = (Stalled.label(), Crashed.label());
+    let told = [format!("{stalled} → Resume ×2"), format!("{crashed} → Retried ×1")];
+    assert_eq!(scene.recovered(), told);
+}
+
+#[test]
+fn what_a_person_had_to_put_right_was_not_recovered_without_them() {
+    let scene = piece("a").start().fail("a", Stalled).fail("a", Crashed);
+    assert!(scene.recovered().is_empty());
+    assert!(scene.act("a", TaskCommand::RETRY).finish("a").recovered().is_empty());
+}
+
+#[test]
+fn a_report_lasts_through_a_visit_and_the_next_begins_where_that_ended() {
+    let minute = |minutes: u32| Time::from_unix_ms(i64::from(minutes) * 60_000);
+    let mark = |at| Mark { at: Some(minute(at)), last_event: at, ..Mark::default() };
+    let look = |looks: Looks, at| looks.after_look(minute(at), mark(at));
+    let looks = [10, 600, 610, 620].into_iter().fold(Looks::default(), look);
+    assert_eq!(looks.report_begins(minute(630)).last_event, 10);
+    assert_eq!(looks.report_begins(minute(700)).last_event, 620);
+    assert_eq!(Looks::dismissed(mark(630)).report_begins(minute(631)).last_event, 630);
+}

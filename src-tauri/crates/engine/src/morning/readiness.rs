@@ -1,0 +1,37 @@
+//! What a first run needs to know: whether the machine and the repository are ready, and who pays.
+
+use std::path::Path;
+
+use reprise_api::{ConcernView, GetReadiness, ProjectReadiness};
+use reprise_core::{Environment, Refusal, SettingsOf};
+use reprise_git::{Concern, Repo};
+
+use super::suggestions::suggested;
+use crate::handle::Handle;
+use crate::{health, jobs};
+
+pub fn get_readiness(
+    handle: &Handle,
+    GetReadiness { project }: GetReadiness,
+    environment: Environment,
+) -> Result<ProjectReadiness, Refusal> {
+    let (folder, flow, path) = handle.ask(move |engine| {
+        let path = project.map(|id| engine.world.project(id).map(|project| project.path.clone()));
+        let settings = engine.world.settings(project.map_or(SettingsOf::App, SettingsOf::Project));
+        Ok((engine.folder.clone(), settings?.flow(), path.transpose()?))
+    })?;
+    let repo = path.map(|path| Repo::discover(Path::new(&path), environment.clone())).transpose()?;
+    let suggestions = repo.as_ref().map(|repo| suggested(repo.root())).unwrap_or_default();
+    let concerns = repo.iter().flat_map(|repo| repo.preflight(None));
+    Ok(ProjectReadiness {
+        checks: health::readiness::of_machine(&folder, &flow, &environment),
+        payer: jobs::account(flow.agent, &flow, &environment).map(|account| account.label),
+        concerns: concerns.map(concern_view).collect(),
+        setup: suggestions.setup.filter(|_| flow.setup.is_none()),
+        gate: suggestions.gate.filter(|_| flow.gate.is_none()),
+    })
+}
+
+fn concern_view(Concern { code, level, cause, fix }: Concern) -> ConcernView {
+    ConcernView { code: code.to_owned(), level, cause, fix }
+}
