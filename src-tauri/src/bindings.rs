@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
-use crate::{commands, desktop, opening, watcher};
+use crate::{closing, commands, desktop, menu, opening, watcher};
 
 const ACTIONS: [Action; 17] = [
     Action::Continue,
@@ -98,8 +98,10 @@ pub fn builder() -> Builder<tauri::Wry> {
             desktop::pick_folder,
             desktop::pick_piece_file,
             desktop::open_link,
+            closing::leave,
         ])
-        .events(collect_events![watcher::Changes, watcher::Connection])
+        .events(collect_events![watcher::Changes, watcher::Connection, menu::MenuCommand, closing::Leaving])
+        .constant("MENU_COMMANDS", menu::COMMANDS)
         .constant("ACTION_LABELS", labels(&ACTIONS, Action::label))
         .constant("POLICY_LABELS", labels(&POLICIES, Policy::label))
         .constant("PREVIEWED_KINDS", PREVIEWED_KINDS.map(|kind| (kind, kind.label())))

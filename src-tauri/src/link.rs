@@ -16,7 +16,7 @@ pub struct Link {
     environment: OnceLock<Environment>,
 }
 
-fn environment(app: &AppHandle) -> &Environment {
+pub fn environment(app: &AppHandle) -> &Environment {
     app.state::<Link>().inner().environment.get_or_init(reprise_host::environment::of_desktop)
 }
 

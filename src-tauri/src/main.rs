@@ -3,10 +3,16 @@
 #![cfg_attr(all(windows, not(debug_assertions)), windows_subsystem = "windows")]
 
 mod bindings;
+mod closing;
 mod commands;
 mod desktop;
+mod graphics;
+mod instance;
 mod link;
+mod menu;
+mod notifier;
 mod opening;
+mod tray;
 mod watcher;
 
 use std::process::ExitCode;
@@ -15,6 +21,8 @@ use reprise_core::Refusal;
 use tauri::Manager;
 
 fn main() -> ExitCode {
+    // SAFETY: no other thread has started.
+    unsafe { graphics::choose() };
     match desktop::check_display().and_then(|()| run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(refusal) => {
@@ -26,18 +34,29 @@ fn main() -> ExitCode {
 
 fn run() -> Result<(), Refusal> {
     let bindings = bindings::builder();
-    tauri::Builder::default()
+    let mut context = tauri::generate_context!();
+    let app = tauri::Builder::default()
+        .plugin(instance::single(context.config_mut()))
+        .plugin(closing::remembered_place())
+        .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_shell::init())
         .plugin(desktop::navigation_guard())
         .manage(link::Link::default())
         .manage(watcher::LatestConnection::default())
         .invoke_handler(bindings.invoke_handler())
+        .menu(menu::bar)
+        .on_menu_event(menu::chosen)
+        .on_window_event(closing::on_window_event)
         .setup(move |app| {
             bindings.mount_events(app);
+            tray::add(app.handle());
+            app.manage(notifier::spawn(app.handle().clone()));
             app.manage(watcher::spawn(app.handle().clone()));
             Ok(())
         })
-        .run(tauri::generate_context!())
-        .map_err(|error| desktop::no_window(&error.to_string()))
+        .build(context)
+        .map_err(|error| desktop::no_window(&error.to_string()))?;
+    app.run(instance::on_run_event);
+    Ok(())
 }

@@ -12,6 +12,7 @@ use tauri::{AppHandle, Manager};
 use tauri_specta::Event;
 
 use crate::link;
+use crate::notifier::Notifier;
 
 const BATCH_EVERY: Duration = Duration::from_millis(60);
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -59,6 +60,7 @@ pub fn spawn(app: AppHandle) -> Watcher {
             match connect(&app) {
                 Ok((feed, predecessor_died)) => {
                     announce(&app, Connection::Connected { predecessor_died });
+                    app.state::<Notifier>().look_again();
                     forward(&app, feed);
                     announce(&app, Connection::Connecting);
                     pause = FIRST_PAUSE;
@@ -91,7 +93,11 @@ fn forward(app: &AppHandle, mut feed: Feed) {
     let (sender, changes) = mpsc::channel();
     thread::spawn(move || feed.try_for_each(|change| sender.send(change)));
     while let Ok(first) = changes.recv() {
-        tell(app, &Changes([first].into_iter().chain(changes.try_iter()).collect()));
+        let batch: Vec<_> = [first].into_iter().chain(changes.try_iter()).collect();
+        if batch.iter().any(|change| !matches!(change, Change::Transcript { .. })) {
+            app.state::<Notifier>().look_again();
+        }
+        tell(app, &Changes(batch));
         thread::sleep(BATCH_EVERY);
     }
 }
@@ -102,7 +108,7 @@ fn announce(app: &AppHandle, connection: Connection) {
     tell(app, &connection);
 }
 
-fn tell(app: &AppHandle, event: &(impl Event + Serialize + Clone)) {
+pub fn tell(app: &AppHandle, event: &(impl Event + Serialize + Clone)) {
     if let Err(error) = event.emit(app) {
         eprintln!("The window missed an update: {error}");
     }

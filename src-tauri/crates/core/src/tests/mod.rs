@@ -1,6 +1,7 @@
 //! The rules as tables. A [`Scene`] plays the engine: git and the gate go well unless a test says otherwise.
 
 mod actions;
+mod attention;
 mod blocks;
 mod breaker;
 mod budgets;

@@ -1,0 +1,69 @@
+//! Closing the window: to the tray where there is one, and never before saying that work goes on.
+
+use std::fs;
+
+use serde::{Deserialize, Serialize};
+use specta::Type;
+use tauri::plugin::TauriPlugin;
+use tauri::{AppHandle, Manager, Window, WindowEvent, Wry};
+use tauri_plugin_window_state::{AppHandleExt, StateFlags};
+use tauri_specta::Event;
+
+use crate::{instance, tray, watcher};
+
+/// Not whether it was visible: one that was closed to the tray must open in sight.
+const REMEMBERED: StateFlags =
+    StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
+const SAID: &str = "said-that-work-goes-on";
+
+/// As an event, it asks the UI to say that work goes on, and then to call `leave`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, Type, Event)]
+#[serde(rename_all = "snake_case")]
+pub enum Leaving {
+    ToTray,
+    Quit,
+}
+
+pub fn remembered_place() -> TauriPlugin<Wry> {
+    tauri_plugin_window_state::Builder::new().with_state_flags(REMEMBERED).build()
+}
+
+pub fn on_window_event(window: &Window, event: &WindowEvent) {
+    if let WindowEvent::CloseRequested { api, .. } = event {
+        api.prevent_close();
+        close(window.app_handle());
+    }
+}
+
+pub fn close(app: &AppHandle) {
+    ask_to_leave(app, if tray::is_in_sight(app) { Leaving::ToTray } else { Leaving::Quit });
+}
+
+pub fn ask_to_leave(app: &AppHandle, how: Leaving) {
+    if is_first_time(app) {
+        instance::bring_forward(app);
+        watcher::tell(app, &how);
+    } else {
+        leave(app.clone(), how);
+    }
+}
+
+/// Noted before it is said, so that a page that hangs cannot keep the window open.
+fn is_first_time(app: &AppHandle) -> bool {
+    app.path().app_config_dir().is_ok_and(|folder| {
+        fs::create_dir_all(&folder).and_then(|()| fs::File::create_new(folder.join(SAID))).is_ok()
+    })
+}
+
+#[tauri::command]
+#[specta::specta]
+pub fn leave(app: AppHandle, how: Leaving) {
+    // From the tray, a logout may end the app without a word.
+    if let Err(error) = app.save_window_state(REMEMBERED) {
+        eprintln!("The window's size and place were not saved: {error}");
+    }
+    match (how, instance::window(&app)) {
+        (Leaving::ToTray, Some(window)) if window.hide().is_ok() => {}
+        _ => app.exit(0),
+    }
+}

@@ -1,0 +1,82 @@
+//! Keeps the tray's count, and sends one notification when something newly needs a person.
+
+use std::sync::mpsc::{self, SyncSender};
+use std::thread;
+use std::time::Duration;
+
+use reprise_api::{GetNeedsYou, NeedView, NeedsYou, NeedyPiece};
+use reprise_core::text::headline;
+use tauri::AppHandle;
+use tauri_plugin_notification::NotificationExt;
+
+use crate::{instance, link, tray};
+
+/// Tasks that fail together make one notification.
+const GATHER_FOR: Duration = Duration::from_secs(1);
+const LINE_CHARS: usize = 140;
+
+pub struct Notifier(SyncSender<()>);
+
+impl Notifier {
+    pub fn look_again(&self) {
+        // If the channel is full, a look is due already.
+        let _ = self.0.try_send(());
+    }
+}
+
+pub fn spawn(app: AppHandle) -> Notifier {
+    let (sender, due) = mpsc::sync_channel(1);
+    thread::spawn(move || {
+        let mut known: Option<NeedsYou> = None;
+        for () in due {
+            if known.is_some() {
+                thread::sleep(GATHER_FOR);
+            }
+            let asked = link::client(&app).and_then(|client| client.call(GetNeedsYou {}));
+            let Ok(needs) = asked else { continue };
+            if known.as_ref().map_or(0, |known| known.count) != needs.count {
+                tray::show_count(&app, needs.count);
+            }
+            // What was there when the window opened is on its first screen.
+            let news = known.and_then(|known| announcement(&known, &needs));
+            if let Some((title, body)) = news.filter(|_| !is_watched(&app)) {
+                let _ = app.notification().builder().title(title).body(inert(&body)).show();
+            }
+            known = Some(needs);
+        }
+    });
+    Notifier(sender)
+}
+
+fn is_watched(app: &AppHandle) -> bool {
+    instance::window(app).is_some_and(|window| {
+        window.is_visible().unwrap_or(false) && window.is_focused().unwrap_or(false)
+    })
+}
+
+/// Linux's notification servers read markup in the body, and this may be an agent's text.
+fn inert(body: &str) -> String {
+    if cfg!(target_os = "linux") { body.replace('<', "‹").replace('>', "›") } else { body.into() }
+}
+
+/// The title and the body.
+fn announcement(before: &NeedsYou, now: &NeedsYou) -> Option<(String, String)> {
+    let is_new = |(piece, need): &(&NeedyPiece, &NeedView)| {
+        let id = piece.piece.summary.id;
+        // It may have been among those that were not listed.
+        let was_cut = |it: &NeedyPiece| it.piece.summary.id == id && it.unlisted > 0;
+        let lists = |it: &NeedyPiece| it.needs.iter().any(|known| known.key == need.key);
+        need.is_news && !before.pieces.iter().any(|it| was_cut(it) || lists(it))
+    };
+    let all = now.pieces.iter().flat_map(|piece| piece.needs.iter().map(move |need| (piece, need)));
+    let mut news = all.filter(is_new);
+    let (piece, need) = news.next().filter(|_| now.notifications)?;
+    let title = format!("{}: {}", piece.piece.summary.name, headline(&need.title, LINE_CHARS));
+    let label = need.task.as_ref().and_then(|task| task.failure.as_ref()?.label.as_ref());
+    let label = label.map(|label| format!("{label}: ")).unwrap_or_default();
+    let more = match news.count() {
+        0 => String::new(),
+        count => format!("\nAnd {count} more in Needs You."),
+    };
+    Some((title, format!("{label}{}{more}", headline(&need.reason, LINE_CHARS))))
+}

@@ -1,0 +1,91 @@
+//! The tray icon, with the count of what needs a person. A desktop may have no tray.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use tauri::image::Image;
+use tauri::menu::{MenuBuilder, MenuItem};
+use tauri::tray::{TrayIcon, TrayIconBuilder};
+use tauri::{AppHandle, Manager, Wry};
+
+use crate::instance;
+use crate::menu::{MenuCommand, QUIT, SHOW};
+
+const DOT: [u8; 4] = [0xe5, 0x48, 0x4d, 0xff];
+
+struct Tray {
+    icon: TrayIcon,
+    needs_you: MenuItem<Wry>,
+}
+
+pub fn add(app: &AppHandle) {
+    // On Linux the library is loaded on first use, with a panic if it is not installed.
+    match catch_unwind(AssertUnwindSafe(|| build(app))) {
+        Ok(Ok(tray)) => drop(app.manage(tray)),
+        _ => eprintln!("Reprise goes on without a tray icon."),
+    }
+}
+
+fn build(app: &AppHandle) -> tauri::Result<Tray> {
+    let needs_you = MenuItem::with_id(app, MenuCommand::NeedsYou.id(), words(0), true, None::<&str>)?;
+    let menu = MenuBuilder::new(app).item(&needs_you).text(SHOW, "Open Reprise").separator();
+    let menu = menu.text(QUIT, "Quit Reprise").build()?;
+    let builder = TrayIconBuilder::new().menu(&menu).temp_dir_path(app.path().app_cache_dir()?);
+    let builder = picture(app, 0).into_iter().fold(builder, TrayIconBuilder::icon);
+    Ok(Tray { icon: builder.tooltip("Reprise").build(app)?, needs_you })
+}
+
+/// Each desktop shows some of these, and refuses others.
+pub fn show_count(app: &AppHandle, count: u32) {
+    let badge = (count > 0).then_some(i64::from(count));
+    let _ = instance::window(app).map(|window| window.set_badge_count(badge));
+    let Some(tray) = app.try_state::<Tray>() else { return };
+    let _ = tray.icon.set_icon(picture(app, count));
+    let _ = tray.icon.set_title(Some(badge.map(|count| count.to_string()).unwrap_or_default()));
+    let _ = tray.icon.set_tooltip(Some(format!("Reprise: {}", words(count))));
+    let _ = tray.needs_you.set_text(words(count));
+}
+
+fn words(count: u32) -> String {
+    if count == 0 { "Nothing Needs You".to_owned() } else { format!("Needs You ({count})") }
+}
+
+/// The app's icon, with a dot in its corner while something needs a person.
+fn picture(app: &AppHandle, count: u32) -> Option<Image<'static>> {
+    let icon = app.default_window_icon()?;
+    let (width, mut pixels) = (icon.width(), icon.rgba().to_vec());
+    let radius = width / 4;
+    for (pixel, at) in pixels.chunks_exact_mut(4).zip(0..).filter(|_| count > 0) {
+        let (x, y) = ((at % width).abs_diff(width - radius), (at / width).abs_diff(radius));
+        if x * x + y * y < radius * radius {
+            pixel.copy_from_slice(&DOT);
+        }
+    }
+    Some(Image::new_owned(pixels, width, icon.height()))
+}
+
+/// Whether a hidden window could be brought back from it.
+pub fn is_in_sight(app: &AppHandle) -> bool {
+    app.try_state::<Tray>().is_some() && desktop_shows_trays()
+}
+
+/// Plain GNOME takes the icon and shows it nowhere.
+#[cfg(target_os = "linux")]
+fn desktop_shows_trays() -> bool {
+    use gtk::gio::{self, BusType, Cancellable, DBusCallFlags};
+    use gtk::prelude::ToVariant;
+
+    const BUS: &str = "org.freedesktop.DBus";
+    const PATIENCE_MS: i32 = 2000;
+    let name = ("org.kde.StatusNotifierWatcher",).to_variant();
+    let reply = gio::bus_get_sync(BusType::Session, Cancellable::NONE).and_then(|bus| {
+        let (path, method) = ("/org/freedesktop/DBus", "NameHasOwner");
+        let (flags, never) = (DBusCallFlags::NONE, Cancellable::NONE);
+        bus.call_sync(Some(BUS), path, BUS, method, Some(&name), None, flags, PATIENCE_MS, never)
+    });
+    reply.is_ok_and(|reply| reply.get() == Some((true,)))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn desktop_shows_trays() -> bool {
+    true
+}
