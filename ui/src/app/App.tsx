@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { lazy, Suspense, useState } from "react";
+import { lazy, Suspense, useEffect, useRef } from "react";
 import { Empty, Loaded, Loading } from "../components/Loaded";
 import { Editor } from "../editor/Editor";
 import { useConnection } from "../engine/feed";
@@ -9,24 +9,33 @@ import type { Overview } from "../shell";
 import { Welcome } from "../welcome/Welcome";
 import { EngineBanner } from "./EngineBanner";
 import { FaultBoundary } from "./FaultBoundary";
-import { type Go, type Place, remember, startingPlace } from "./place";
+import type { Go, Place } from "./place";
 import { Sidebar } from "./Sidebar";
+import { MorningScreen } from "../morning/MorningScreen";
+import { Palette } from "../palette/Palette";
+import { Shortcuts } from "../palette/Shortcuts";
+import { useCommands } from "./useCommands";
+import { usePlace } from "./usePlace";
+import { WorkGoesOn } from "./WorkGoesOn";
 import "./app.css";
 
 const SettingsScreen = lazy(() => import("../settings/SettingsScreen"));
 const TranscriptsScreen = lazy(() => import("../transcripts/TranscriptsScreen"));
 const HealthScreen = lazy(() => import("../health/HealthScreen"));
 
+const NO_PROJECTS: Overview = { projects: [] };
+
 export function App() {
   const { state } = useConnection();
   const overview = useQuery({ ...overviewQuery, enabled: state === "connected" });
-  /** Null until the projects are known, or the operator goes somewhere. */
-  const [place, setPlace] = useState<Place | null>(null);
-  if (place === null && overview.data) setPlace(startingPlace(overview.data));
-  const go: Go = (next) => {
-    remember(next);
-    setPlace(next);
-  };
+  const [place, go] = usePlace(overview.data);
+  const { run, overlay, closeOverlay } = useCommands(overview.data ?? NO_PROJECTS, place, go);
+  const main = useRef<HTMLElement>(null);
+  const screen = identity(place);
+  // The next Tab goes into the screen that was asked for, and not on through the sidebar.
+  useEffect(() => {
+    if (screen && !main.current?.contains(document.activeElement)) main.current?.focus();
+  }, [screen]);
   const body = () => {
     if (place?.view === "health") return <HealthScreen go={go} />;
     if (state === "away" && !overview.data) {
@@ -49,26 +58,29 @@ export function App() {
         openHealth={place?.view === "health" ? null : () => go({ view: "health" })}
       />
       <div className="workspace">
-        <Sidebar overview={overview.data} place={place} go={go} />
-        <main>
-          <FaultBoundary key={identity(place)}>
+        <Sidebar overview={overview.data} place={place} go={go} openPalette={() => run("palette")} />
+        <main ref={main} tabIndex={-1} aria-busy={place === null && state !== "away"}>
+          <FaultBoundary key={screen}>
             <Suspense fallback={<Loading what="the view" />}>{body()}</Suspense>
           </FaultBoundary>
         </main>
       </div>
+      <Palette open={overlay === "palette"} onClose={closeOverlay} overview={overview.data ?? NO_PROJECTS} place={place} go={go} run={run} />
+      {overlay === "shortcuts" && <Shortcuts onClose={closeOverlay} />}
+      <WorkGoesOn />
     </div>
   );
 }
 
-/** A screen starts afresh when this changes. Agent View shares its piece's. */
-const identity = (place: Place | null) =>
-  JSON.stringify({ ...place, agent: undefined, tab: undefined, task: undefined });
+/** A screen starts afresh when this changes. All the views of one piece share theirs. */
+const identity = (place: Place | null) => place && JSON.stringify({ ...place, agent: undefined, tab: undefined, task: undefined });
 
 function Screen({ overview, place, go }: { overview: Overview; place: Place; go: Go }) {
-  if (place.view === "piece")
-    return (
-      <PieceScreen id={place.piece} agent={place.agent} tab={place.tab} task={place.task} go={go} />
-    );
+  if (place.view === "needs-you") return <MorningScreen overview={overview} go={go} />;
+  if (place.view === "piece") {
+    const { piece, agent, tab, task } = place;
+    return <PieceScreen id={piece} agent={agent} tab={tab} task={task} go={go} />;
+  }
   if (place.view === "transcripts") return <TranscriptsScreen file={place.file} go={go} />;
   if (place.view === "settings") {
     return <SettingsScreen overview={overview} project={place.project} go={go} />;

@@ -1,20 +1,30 @@
-import { Activity, FolderOpen, Plus } from "lucide-react";
-import icon from "../../../icons/icon.svg";
+import { useQuery } from "@tanstack/react-query";
+import { FolderOpen, Plus } from "lucide-react";
 import { Button } from "../components/Button";
-import { StateIcon } from "../components/State";
+import { Chip, StateIcon } from "../components/State";
 import { HealthMark } from "../health/HealthMark";
-import type { Overview, PieceSummary, ProjectView } from "../shell";
+import { needsQuery } from "../morning/queries";
+import { keysInWords } from "../palette/keys";
+import type { Overview, PieceSummary, ProjectView, Trigger } from "../shell";
 import type { Go, Place } from "./place";
 
 type Navigation = { place: Place | null; go: Go };
+type Props = Navigation & { overview: Overview | undefined; openPalette: () => void };
 
-export function Sidebar({ overview, place, go }: Navigation & { overview: Overview | undefined }) {
+export function Sidebar({ overview, place, go, openPalette }: Props) {
+  const link = (view: "needs-you" | "welcome" | "transcripts" | "health" | "settings") =>
+    ({ look: "quiet", "aria-current": place?.view === view, onClick: () => go({ view }) }) as const;
   return (
     <nav className="sidebar" aria-label="Projects">
-      <div className="row brand">
-        <img src={icon} alt="" width={22} height={22} />
-        Reprise
-      </div>
+      <Button className="search dim" onClick={openPalette}>
+        Search or run… <kbd>{keysInWords("K")}</kbd>
+      </Button>
+      <Button {...link("needs-you")} aria-label="Needs You" aria-describedby="needs-count">
+        Needs You
+        <span id="needs-count" className="end">
+          {overview && <NeedsCount />}
+        </span>
+      </Button>
       <div className="sidebar-projects">
         {overview?.projects.length === 0 && (
           <p className="dim">Your projects and their pieces will show here.</p>
@@ -22,32 +32,32 @@ export function Sidebar({ overview, place, go }: Navigation & { overview: Overvi
         {overview?.projects.map((project) => (
           <Project key={project.id} project={project} place={place} go={go} />
         ))}
+        <Button {...link("welcome")} className="dim open-repository">
+          <FolderOpen size={14} />
+          Open repository
+        </Button>
       </div>
-      <Button
-        look="quiet"
-        className="dim"
-        aria-current={place?.view === "welcome"}
-        onClick={() => go({ view: "welcome" })}
-      >
-        <FolderOpen size={14} />
-        Open repository
+      <Button {...link("transcripts")} className="dim">
+        Transcripts
       </Button>
-      <Button
-        look="quiet"
-        className="dim"
-        aria-label="Health"
-        aria-describedby="health-mark"
-        aria-current={place?.view === "health"}
-        onClick={() => go({ view: "health" })}
-      >
-        <Activity size={14} />
+      <Button {...link("health")} className="dim" aria-label="Health" aria-describedby="health-mark">
         Health
         <span id="health-mark" className="row end">
           <HealthMark overview={overview} />
         </span>
       </Button>
+      <Button {...link("settings")} className="dim">
+        Settings
+      </Button>
     </nav>
   );
+}
+
+function NeedsCount() {
+  const needs = useQuery(needsQuery).data;
+  if (!needs?.count) return null;
+  const isAllWell = needs.pieces.every(({ piece }) => piece.state === "review");
+  return <Chip tone={isAllWell ? "ok" : "bad"}>{needs.count}</Chip>;
 }
 
 function Project({ project, place, go }: Navigation & { project: ProjectView }) {
@@ -63,12 +73,15 @@ function Project({ project, place, go }: Navigation & { project: ProjectView }) 
           key={piece.id}
           look="quiet"
           title={piece.name}
+          className={piece.state === "done" ? "dim" : ""}
           aria-current={piece.id === current}
           onClick={() => go({ view: "piece", piece: piece.id })}
         >
-          <StateIcon
-            state={piece.state === "running" && piece.needs_you ? "failed" : piece.state}
-          />
+          {piece.state === "running" && piece.needs_you > 0 ? (
+            <StateIcon state="failed" label="running, and needs you" />
+          ) : (
+            <StateIcon state={piece.state} />
+          )}
           <span className="clip">{piece.name}</span>
           <small className="dim end figures">{progress(piece)}</small>
         </Button>
@@ -86,5 +99,14 @@ function Project({ project, place, go }: Navigation & { project: ProjectView }) 
   );
 }
 
-const progress = ({ state, done, total }: PieceSummary) =>
-  ["draft", "review", "done"].includes(state) ? state : `${done}/${total}`;
+const CHECKPOINT_WORDS: Partial<Record<Trigger, string>> = {
+  planning_complete: "plan",
+  circuit_breaker: "breaker",
+  deadline: "deadline",
+};
+
+function progress({ state, checkpoint, phase, done, total }: PieceSummary): string {
+  if (["draft", "review", "done"].includes(state)) return state;
+  const isBuilding = phase === null || phase === "build";
+  return (checkpoint && CHECKPOINT_WORDS[checkpoint]) ?? (isBuilding ? `${done}/${total}` : phase);
+}

@@ -2,7 +2,7 @@
 
 import { beforeEach, expect, test } from "vitest";
 import type { Overview, PieceSummary } from "../shell";
-import { remember, startingPlace } from "./place";
+import { neighbour, remember, startingPlace } from "./place";
 
 const piece = (id: number): PieceSummary => ({
   id,
@@ -25,11 +25,23 @@ beforeEach(() => localStorage.clear());
 test("the window opens on the last piece, or on the newest if that one is gone", () => {
   remember({ view: "piece", piece: 2 });
   remember({ view: "welcome" });
-  expect(startingPlace(overview(1, 2, 3))).toEqual({ view: "piece", piece: 2 });
-  expect(startingPlace(overview(3, 1))).toEqual({ view: "piece", piece: 3 });
+  expect(startingPlace(overview(1, 2, 3), false)).toEqual({ view: "piece", piece: 2 });
+  expect(startingPlace(overview(3, 1), false)).toEqual({ view: "piece", piece: 3 });
 });
 
 test("with no piece it opens on the way to make one", () => {
-  expect(startingPlace(overview())).toEqual({ view: "editor", project: 7 });
-  expect(startingPlace({ projects: [] })).toEqual({ view: "welcome" });
+  expect(startingPlace(overview(), false)).toEqual({ view: "editor", project: 7 });
+  expect(startingPlace({ projects: [] }, false)).toEqual({ view: "welcome" });
+});
+
+test("news comes before the last piece", () => {
+  remember({ view: "piece", piece: 2 });
+  expect(startingPlace(overview(2), true)).toEqual({ view: "needs-you" });
+});
+
+test("stepping through the pieces goes round, and starts at either end", () => {
+  const [three, on] = [overview(1, 2, 3), (piece: number) => ({ view: "piece", piece }) as const];
+  expect([neighbour(three, on(3), 1), neighbour(three, on(1), -1)]).toEqual([on(1), on(3)]);
+  expect([neighbour(three, null, 1), neighbour(three, null, -1)]).toEqual([on(1), on(3)]);
+  expect(neighbour(overview(), null, 1)).toBeNull();
 });

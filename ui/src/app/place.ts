@@ -7,6 +7,7 @@ export type Tab = "graph" | "tasks" | "timeline" | "events" | "review";
 
 export type Place =
   | { view: "welcome" }
+  | { view: "needs-you" }
   | { view: "health" }
   | { view: "transcripts"; file?: string }
   | { view: "settings"; project?: ProjectId }
@@ -21,10 +22,32 @@ export function remember(place: Place) {
   if (place.view === "piece") localStorage.setItem(LAST_PIECE, String(place.piece));
 }
 
-/** The piece that was open last; failing that, the newest, or the way to make one. */
-export function startingPlace({ projects }: Overview): Place {
-  const ids = projects.flatMap((project) => project.pieces.map((piece) => piece.id));
+export const piecesOf = ({ projects }: Overview) => projects.flatMap((project) => project.pieces);
+
+/** What is new; or else the piece that was open last, the newest, or the way to make one. */
+export function startingPlace(overview: Overview, hasNews: boolean): Place {
+  if (hasNews) return { view: "needs-you" };
+  const ids = piecesOf(overview).map((piece) => piece.id);
   const last = ids.find((id) => String(id) === localStorage.getItem(LAST_PIECE));
   if (ids.length > 0) return { view: "piece", piece: last ?? Math.max(...ids) };
-  return projects[0] ? { view: "editor", project: projects[0].id } : { view: "welcome" };
+  return newPiecePlace(overview, null);
+}
+
+/** In the project on show; or else in that of the newest piece, or in the first. */
+export function newPiecePlace(overview: Overview, from: Place | null): Place {
+  const newest = Math.max(...piecesOf(overview).map(({ id }) => id));
+  const piece = from?.view === "piece" ? from.piece : newest;
+  const project =
+    overview.projects.find(({ id }) => from && "project" in from && id === from.project) ??
+    overview.projects.find(({ pieces }) => pieces.some(({ id }) => id === piece)) ??
+    overview.projects[0];
+  return project ? { view: "editor", project: project.id } : { view: "welcome" };
+}
+
+/** The next piece in the sidebar, or with -1 the one before. */
+export function neighbour(overview: Overview, from: Place | null, step: 1 | -1): Place | null {
+  const pieces = piecesOf(overview);
+  const at = pieces.findIndex(({ id }) => from?.view === "piece" && id === from.piece);
+  const next = pieces.at(at < 0 ? Math.min(step, 0) : (at + step) % pieces.length);
+  return next ? { view: "piece", piece: next.id } : null;
 }

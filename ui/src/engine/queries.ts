@@ -16,6 +16,7 @@ export const queryClient = new QueryClient({
   },
 });
 
+/** Whatever is read under this key is read again when any piece changes. */
 export const OVERVIEW_KEY = ["overview"];
 
 /** Whatever is read under this key is read again when the piece changes. */
@@ -92,7 +93,7 @@ export const agentsQuery = queryOptions({
 });
 
 /** Such a reading would hold the feed up, so the feed leaves it alone. It is made anew on sight. */
-const SLOW = { meta: { slow: true }, staleTime: 0, refetchOnWindowFocus: false };
+export const SLOW = { meta: { slow: true }, staleTime: 0, refetchOnWindowFocus: false };
 
 export const healthQuery = queryOptions({
   queryKey: ["health"],

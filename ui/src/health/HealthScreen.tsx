@@ -1,13 +1,13 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRef, useState } from "react";
 import type { Go } from "../app/place";
-import { Banner, RefusalBanner, Sentence } from "../components/Banner";
+import { Banner, RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
-import { LevelIcon } from "../components/State";
 import { useConnection } from "../engine/feed";
 import { diskQuery, healthQuery, queryClient } from "../engine/queries";
-import { type Finding, type HostCheck, shell } from "../shell";
+import { type Finding, shell } from "../shell";
+import { Checks } from "./Checks";
 import { DiskSection } from "./DiskSection";
 import { FindingRow, keyOf, type Remedies } from "./FindingRow";
 import { LiveAgents } from "./LiveAgents";
@@ -60,7 +60,7 @@ export default function HealthScreen({ go }: { go: Go }) {
             {({ checks, findings }) => (
               <>
                 <Findings findings={[...findings, ...fixed]} remedies={remedies} go={go} />
-                <Checks checks={checks} />
+                <section aria-label="This machine"><h3>This machine</h3><Checks checks={checks} /></section>
               </>
             )}
           </Loaded>
@@ -101,25 +101,6 @@ function Findings({ findings, remedies, go }: FindingsProps) {
             and {distinct.length - MOST_FINDINGS} more, which <code>reprise doctor</code> lists
           </li>
         )}
-      </ul>
-    </section>
-  );
-}
-
-function Checks({ checks }: { checks: HostCheck[] }) {
-  return (
-    <section aria-label="This machine">
-      <h3>This machine</h3>
-      <ul className="boxed">
-        {checks.map(({ name, level, detail }) => (
-          <li key={name} className="row top">
-            <LevelIcon level={level} />
-            <span className="health-name">{name}</span>
-            <span className="dim grow prose">
-              <Sentence text={detail} />
-            </span>
-          </li>
-        ))}
       </ul>
     </section>
   );

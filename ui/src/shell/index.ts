@@ -1,10 +1,10 @@
 // The one way out of the web view. Nothing else imports Tauri or the generated bindings.
 
 import { getCurrentWebview } from "@tauri-apps/api/webview";
-import { type Change, type Connection, commands, events, type Refusal } from "./bindings";
+import { type Change, type Connection, commands, events, type Leaving, type MenuCommand, type Refusal } from "./bindings";
 
 export type * from "./bindings";
-export { ACTION_LABELS, EVENTS_PER_PAGE, POLICY_LABELS, PREVIEWED_KINDS } from "./bindings";
+export { ACTION_LABELS, EVENTS_PER_PAGE, MENU_COMMANDS, POLICY_LABELS, PREVIEWED_KINDS } from "./bindings";
 
 /** Each command rejects with a `Refusal`. */
 export const shell = commands;
@@ -33,6 +33,13 @@ export function onFileDrop(handler: (event: FileDrop) => void): () => void {
     ),
   );
 }
+
+export const onMenuCommand = (handler: (command: MenuCommand) => void) =>
+  stoppable(events.menuCommand.listen(({ payload }) => handler(payload)));
+
+/** The first time that the window is closed. It stays open until `shell.leave`. */
+export const onLeaving = (handler: (how: Leaving) => void) =>
+  stoppable(events.leaving.listen(({ payload }) => handler(payload)));
 
 const stoppable = (listening: Promise<() => void>) => () => void listening.then((stop) => stop());
 

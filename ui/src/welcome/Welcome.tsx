@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import icon from "../../../icons/icon.svg";
 import type { Go } from "../app/place";
 import { RefusalBanner } from "../components/Banner";
@@ -6,6 +6,9 @@ import { Button } from "../components/Button";
 import { PathForm } from "../components/PathForm";
 import { ScriptedChip } from "../components/State";
 import { refreshEverything } from "../engine/feed";
+import { Loaded } from "../components/Loaded";
+import { Checks } from "../health/Checks";
+import { readinessQuery } from "./readiness";
 import { shell } from "../shell";
 import "./welcome.css";
 
@@ -22,10 +25,11 @@ export function Welcome({ go }: { go: Go }) {
     mutationFn: () => shell.startSample(),
     onSuccess: ({ id }) => go({ view: "piece", piece: id }),
   });
+  const readiness = useQuery(readinessQuery(null));
   return (
     <div className="scroller welcome">
       <div>
-        <img src={icon} alt="" width={56} height={56} />
+        <img src={icon} alt="" width={44} height={44} />
         <h1>Start it in the evening and walk away</h1>
         <p className="dim">
           Reprise runs coding agents on a graph of tasks, keeps their work when they fail, and lands
@@ -62,6 +66,23 @@ export function Welcome({ go }: { go: Go }) {
             </Button>
           </div>
           <RefusalBanner error={sample.error} />
+        </section>
+        <section className="panel machine" aria-label="This machine">
+          <div className="row">
+            <h2>What is ready on this machine</h2>
+            <Button
+              look="link"
+              className="end"
+              disabled={readiness.isFetching}
+              onClick={() => readiness.refetch()}
+            >
+              {readiness.isFetching ? "Checking…" : "Check Again"}
+            </Button>
+          </div>
+          <p className="dim">One agent CLI is enough. Reprise uses its login, and has no account.</p>
+          <Loaded query={readiness} what="the checks">
+            {({ checks }) => <Checks checks={checks} />}
+          </Loaded>
         </section>
       </div>
     </div>

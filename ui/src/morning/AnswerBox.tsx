@@ -1,0 +1,39 @@
+import type { ReactNode } from "react";
+import { Button } from "../components/Button";
+import { useMessage } from "../dialogs/SteeringDialogs";
+import { isModified, keysInWords } from "../palette/keys";
+import { useShown } from "../piece/context";
+import type { TaskView } from "../shell";
+
+/** `children` follow its button. */
+export function AnswerBox({ task, children }: { task: TaskView; children: ReactNode }) {
+  const { piece, actions } = useShown();
+  const [text, setText, forget] = useMessage(piece, task);
+  const message = text.trim();
+  const isReady = message !== "" && !actions.busy;
+  const send = async () => {
+    if (isReady && (await actions.onTask(task, { action: "unblock", message, rebase: false }))) {
+      forget();
+    }
+  };
+  return (
+    <>
+      <textarea
+        rows={2}
+        aria-label="Your answer"
+        placeholder={`Your answer. ${keysInWords("Enter")} sends it.`}
+        value={text}
+        onChange={(event) => setText(event.target.value)}
+        onKeyDown={(event) => {
+          if (event.key === "Enter" && isModified(event)) void send();
+        }}
+      />
+      <div className="row">
+        <Button look="lead" disabled={!isReady} onClick={send}>
+          Send Answer
+        </Button>
+        {children}
+      </div>
+    </>
+  );
+}

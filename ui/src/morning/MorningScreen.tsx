@@ -1,0 +1,58 @@
+import { useQuery } from "@tanstack/react-query";
+import { type Go, newPiecePlace, piecesOf } from "../app/place";
+import { Button } from "../components/Button";
+import { Empty, Loaded } from "../components/Loaded";
+import type { Overview } from "../shell";
+import { count, dotted } from "../text/format";
+import { useCardFocus } from "./cardFocus";
+import { PieceNeeds } from "./PieceNeeds";
+import { needsQuery } from "./queries";
+import { useLook } from "./useLook";
+import { WhileAway } from "./WhileAway";
+import "./morning.css";
+
+export function MorningScreen({ overview, go }: { overview: Overview; go: Go }) {
+  const needs = useQuery(needsQuery);
+  const cardFocus = useCardFocus();
+  useLook();
+  const waiting = needs.data?.count ?? 0;
+  const running = piecesOf(overview).filter((piece) => !piece.at_rest).length;
+  return (
+    <div className="screen untabbed">
+      <header className="row">
+        <h1>Needs You</h1>
+        <span className="dim clip" role="status">
+          {dotted(
+            waiting > 0 && `${count(waiting, "thing")} to settle`,
+            running > 0 && `${count(running, "piece")} at work`,
+          )}
+        </span>
+      </header>
+      <div className="scroller morning">
+        <div className="morning-columns">
+          <WhileAway go={go} />
+          <section className="needs" aria-label="What needs you" {...cardFocus}>
+            <Loaded query={needs} what="what needs you">
+              {({ pieces }) =>
+                pieces.length > 0 ? (
+                  pieces.map((needy) => <PieceNeeds key={needy.piece.id} needy={needy} go={go} />)
+                ) : (
+                  <Empty title="Nothing needs you">
+                    <p>
+                      {running > 0
+                        ? "The work goes on by itself, also with this window closed."
+                        : "Failures, questions and pieces to review will gather here."}
+                    </p>
+                    <Button onClick={() => go(newPiecePlace(overview, null))}>
+                      Start a New Piece
+                    </Button>
+                  </Empty>
+                )
+              }
+            </Loaded>
+          </section>
+        </div>
+      </div>
+    </div>
+  );
+}

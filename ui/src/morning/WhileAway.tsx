@@ -1,0 +1,112 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import type { Go } from "../app/place";
+import { RefusalBanner, Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { StateIcon } from "../components/State";
+import type { PieceNews } from "../shell";
+import { dollars, dotted, when } from "../text/format";
+import { ChevronDown } from "lucide-react";
+import { awayQuery, readAway } from "./queries";
+
+/** From here on it has a column of its own, and room for its details. */
+const WIDE = "(min-width: 1200px)";
+const LINES_AT_FIRST = 5;
+
+export function WhileAway({ go }: { go: Go }) {
+  const { data: away, error } = useQuery(awayQuery);
+  const dismiss = useMutation({ mutationFn: () => readAway("dismiss") });
+  if (!away) return <RefusalBanner error={error} />;
+  if (away.pieces.length === 0) return null;
+  return (
+    <section className="panel away" aria-label="While you were away">
+      <div className="row baseline">
+        <h2 className="whole">While you were away</h2>
+        <small className="dim clip">{away.since && since(away.since)}</small>
+        <Button look="link" className="end" onClick={() => dismiss.mutate()}>
+          Dismiss
+        </Button>
+      </div>
+      <RefusalBanner error={dismiss.error} />
+      <p className="totals">
+        <span>
+          <b>{away.landed_count}</b> landed
+        </span>
+        <span>
+          <b>{away.recovered_count}</b> recovered without you
+        </span>
+        <span title="The CLIs' own estimate">
+          <b>{dollars(away.cost_usd) ?? "$0"}</b> spent
+        </span>
+      </p>
+      <div>
+        {away.pieces.map((news) => (
+          <News key={news.piece.id} news={news} go={go} />
+        ))}
+      </div>
+    </section>
+  );
+}
+
+function News({ news, go }: { news: PieceNews; go: Go }) {
+  const { piece, landed, landed_count, recovered, recovered_count, decisions } = news;
+  const [opens] = useState(() => matchMedia(WIDE).matches);
+  const line = (task: string | null, title: string | null, text: string) => (
+    <li key={`${task}/${text}`} className="clamp" title={text}>
+      {task && (
+        <Button look="link" onClick={() => go({ view: "piece", piece: piece.id, agent: { task } })}>
+          <span className="clip">{title}</span>
+        </Button>
+      )}{" "}
+      <Sentence text={text} />
+    </li>
+  );
+  return (
+    <details open={opens}>
+      <summary className="row">
+        <StateIcon state={piece.state} />
+        <b className="clip" title={`${piece.name}, in ${piece.project}`}>
+          {piece.name}
+        </b>
+        <small className="dim end figures">
+          {dotted(
+            `${landed_count} landed`,
+            recovered_count > 0 && `${recovered_count} recovered`,
+            dollars(news.cost_usd),
+          )}
+        </small>
+        <ChevronDown size={12} className="dim" />
+      </summary>
+      <Lines heading="Landed">{landed.map((it) => line(it.task, it.title, it.text))}</Lines>
+      <Lines heading="Recovered without you">
+        {recovered.map(({ task, title, cause, how, times }) =>
+          line(task, title, `${cause} → ${how}${times > 1 ? ` ×${times}` : ""}`),
+        )}
+      </Lines>
+      <Lines heading="Decided by agents">
+        {decisions.map((it) => line(it.task, it.title, it.text))}
+      </Lines>
+    </details>
+  );
+}
+
+function Lines({ heading, children }: { heading: string; children: ReactNode[] }) {
+  const [all, showAll] = useState(children.length <= LINES_AT_FIRST + 1);
+  if (children.length === 0) return null;
+  return (
+    <>
+      <h3>{heading}</h3>
+      <ul>{all ? children : children.slice(0, LINES_AT_FIRST)}</ul>
+      {!all && (
+        <Button look="link" onClick={() => showAll(true)}>
+          Show {children.length - LINES_AT_FIRST} More
+        </Button>
+      )}
+    </>
+  );
+}
+
+function since(time: string): string {
+  const days = Math.floor((Date.now() - Date.parse(time)) / 86_400_000);
+  return days < 6 ? `since ${when(time)}` : `the last ${days} days`;
+}

@@ -1,0 +1,46 @@
+import { FormDialog } from "../components/FormDialog";
+import { MENU_COMMANDS } from "../shell";
+import { ALT, keysInWords } from "./keys";
+
+const GROUPS: Record<string, [what: string, keys: string][]> = {
+  Anywhere: [
+    ...MENU_COMMANDS.map(([, label, key]): [string, string] => [label, keysInWords(key)]),
+    ["Next or previous piece", `${ALT} ↓ ↑`],
+    ["Close the window", keysInWords("W")],
+  ],
+  "Needs You and dialogs": [
+    ["Next or previous card", "↓ ↑"],
+    ["A card's leading action", "Tab, Enter"],
+    ["Send an answer or a form", keysInWords("Enter")],
+    ["Close a dialog", "Esc"],
+  ],
+  Transcripts: [
+    ["Search", keysInWords("F")],
+    ["Next match", keysInWords("G")],
+    ["Next error", "F8"],
+  ],
+};
+
+export function Shortcuts({ onClose }: { onClose: () => void }) {
+  return (
+    <FormDialog title="Keyboard Shortcuts" onClose={onClose}>
+      <div className="shortcuts">
+        {Object.entries(GROUPS).map(([heading, shortcuts]) => (
+          <section key={heading}>
+            <h3>{heading}</h3>
+            <dl className="facts">
+              {shortcuts.map(([what, keys]) => (
+                <div key={what}>
+                  <dt>{what}</dt>
+                  <dd>
+                    <kbd>{keys}</kbd>
+                  </dd>
+                </div>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,36 @@
+import { useQuery } from "@tanstack/react-query";
+import { Banner, RefusalBanner, Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import type { ProjectId } from "../shell";
+import { readinessQuery } from "./readiness";
+
+/** What would keep a piece from starting in this project, or trouble it later. */
+export function Concerns({ project }: { project: ProjectId }) {
+  const { data, error, isFetching, refetch } = useQuery(readinessQuery(project));
+  const again = (
+    <Button disabled={isFetching} onClick={() => refetch()}>
+      Check Again
+    </Button>
+  );
+  const faults = data?.checks.filter(({ level }) => level === "error") ?? [];
+  return (
+    <div className="banners">
+      <RefusalBanner error={error} actions={again} />
+      {faults.map(({ name, detail }) => (
+        <Banner key={name} tone="bad" title={name} actions={again}>
+          <Sentence text={detail} />
+        </Banner>
+      ))}
+      {data?.concerns.map(({ level, cause, fix }) => (
+        <Banner
+          key={cause}
+          tone={level === "error" ? "bad" : "wait"}
+          title={<Sentence text={cause} />}
+          actions={again}
+        >
+          <Sentence text={fix} />
+        </Banner>
+      ))}
+    </div>
+  );
+}
