@@ -47,7 +47,6 @@ pub fn builder() -> Builder<tauri::Wry> {
             commands::get_connection,
             commands::get_overview,
             commands::open_project,
-            commands::read_piece_file,
             commands::start_sample,
             commands::get_piece,
             commands::save_draft,
@@ -96,11 +95,15 @@ pub fn builder() -> Builder<tauri::Wry> {
             desktop::pick_file,
             desktop::pick_destination,
             desktop::pick_folder,
-            desktop::pick_piece_file,
             desktop::open_link,
             closing::leave,
         ])
-        .events(collect_events![watcher::Changes, watcher::Connection, menu::MenuCommand, closing::Leaving])
+        .events(collect_events![
+            watcher::Changes,
+            watcher::Connection,
+            menu::MenuCommand,
+            closing::Leaving
+        ])
         .constant("MENU_COMMANDS", menu::COMMANDS)
         .constant("ACTION_LABELS", labels(&ACTIONS, Action::label))
         .constant("POLICY_LABELS", labels(&POLICIES, Policy::label))

@@ -30,16 +30,6 @@ pub async fn open_project(app: AppHandle, path: String) -> Result<ProjectView, R
     call(app, OpenProject { path: resolve(&path, None) }).await
 }
 
-#[tauri::command]
-#[specta::specta]
-pub async fn read_piece_file(
-    app: AppHandle,
-    path: String,
-    folder: String,
-) -> Result<PieceSpec, Refusal> {
-    call(app, ReadPieceFile { path: resolve(&path, Some(Path::new(&folder))) }).await
-}
-
 /// A path as typed, made absolute. A relative one starts at `folder`, or else at the home folder.
 #[tauri::command]
 #[specta::specta]

@@ -52,14 +52,6 @@ pub async fn pick_folder(window: WebviewWindow, title: String) -> Option<String>
 
 #[tauri::command]
 #[specta::specta]
-pub async fn pick_piece_file(window: WebviewWindow, folder: String) -> Option<String> {
-    let picker = window.dialog().file().set_parent(&window).set_title("Choose a piece file");
-    let picker = picker.set_directory(folder).add_filter("Piece file", &["toml"]);
-    Some(spawn_blocking(|| picker.blocking_pick_file()).await.ok()??.to_string())
-}
-
-#[tauri::command]
-#[specta::specta]
 pub async fn pick_file(
     window: WebviewWindow,
     title: String,

@@ -56,7 +56,11 @@ fn is_watched(app: &AppHandle) -> bool {
 
 /// Linux's notification servers read markup in the body, and this may be an agent's text.
 fn inert(body: &str) -> String {
-    if cfg!(target_os = "linux") { body.replace('<', "‹").replace('>', "›") } else { body.into() }
+    if cfg!(target_os = "linux") {
+        body.replace('<', "‹").replace('>', "›")
+    } else {
+        body.into()
+    }
 }
 
 /// The title and the body.

@@ -26,7 +26,8 @@ pub fn add(app: &AppHandle) {
 }
 
 fn build(app: &AppHandle) -> tauri::Result<Tray> {
-    let needs_you = MenuItem::with_id(app, MenuCommand::NeedsYou.id(), words(0), true, None::<&str>)?;
+    let needs_you =
+        MenuItem::with_id(app, MenuCommand::NeedsYou.id(), words(0), true, None::<&str>)?;
     let menu = MenuBuilder::new(app).item(&needs_you).text(SHOW, "Open Reprise").separator();
     let menu = menu.text(QUIT, "Quit Reprise").build()?;
     let builder = TrayIconBuilder::new().menu(&menu).temp_dir_path(app.path().app_cache_dir()?);

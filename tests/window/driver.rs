@@ -15,29 +15,56 @@ const POLL_EVERY: Duration = Duration::from_millis(10);
 /// What WebDriver said when it refused.
 pub type Refused = String;
 
+pub struct Display {
+    pub name: String,
+    server: Background,
+}
+
+impl Display {
+    pub fn start(sandbox: &Sandbox) -> Self {
+        let mut xvfb = sandbox.command(tool("Xvfb"));
+        // Without -noreset it would refuse clients for a moment after the last one has left.
+        xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset"]);
+        let server = Background::of(xvfb.args(["-screen", "0", "1440x960x24"]));
+        let name = sandbox.wait_for("Xvfb names its display", || {
+            server.stdout_so_far().strip_suffix('\n').map(|number| format!(":{number}"))
+        });
+        Self { name, server }
+    }
+
+    /// Runs an `xdotool` command on the app's window. It fails while that is out of sight.
+    pub fn on_window(&self, command: &[&str]) -> Run {
+        self.xdotool(&[&["search", "--onlyvisible", "--name", "^Reprise$"], command].concat())
+    }
+
+    pub fn xdotool(&self, command: &[&str]) -> Run {
+        Run::of(Command::new(tool("xdotool")).env_clear().env("DISPLAY", &self.name).args(command))
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        // Asked politely, Xvfb removes its socket.
+        end(self.server.pid());
+    }
+}
+
 pub struct Driver {
     session: String,
     app_pid: u32,
-    display_name: String,
     _server: Background,
-    display: Background,
+    pub display: Display,
 }
 
 impl Driver {
     pub fn start(sandbox: &Sandbox) -> Self {
-        let mut xvfb = sandbox.command(tool("Xvfb"));
-        xvfb.args(["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1440x900x24"]);
-        let display = Background::of(&mut xvfb);
-        let display_name = sandbox.wait_for("Xvfb names its display", || {
-            display.stdout_so_far().strip_suffix('\n').map(|number| format!(":{number}"))
-        });
-
+        let display = Display::start(sandbox);
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let server = Background::of(
             sandbox
                 .command(tool("WebKitWebDriver"))
                 .args(["--host=127.0.0.1", &format!("--port={port}")])
-                .env("DISPLAY", &display_name)
+                .env("DISPLAY", &display.name)
                 .env("TAURI_WEBVIEW_AUTOMATION", "true")
                 .env("NO_AT_BRIDGE", "1"),
         );
@@ -56,7 +83,6 @@ impl Driver {
         Self {
             session: format!("{base}/session/{}", opened["sessionId"].as_str().unwrap()),
             app_pid: fs::read_to_string(pid_file).unwrap().trim().parse().unwrap(),
-            display_name,
             _server: server,
             display,
         }
@@ -64,10 +90,7 @@ impl Driver {
 
     /// WebDriver's own way waits for a window manager, and this display has none.
     pub fn resize(&self, width: u32, height: u32) {
-        let mut xdotool = Command::new(tool("xdotool"));
-        xdotool.env_clear().env("DISPLAY", &self.display_name);
-        xdotool.args(["search", "--onlyvisible", "--name", "^Reprise$", "windowsize"]);
-        Run::of(xdotool.args([width.to_string(), height.to_string()])).success();
+        self.display.on_window(&["windowsize", &width.to_string(), &height.to_string()]).success();
     }
 
     pub fn get(&self, path: &str) -> Result<Value, Refused> {
@@ -83,8 +106,6 @@ impl Drop for Driver {
     fn drop(&mut self) {
         let _ = send(Method::Delete, &self.session, None);
         end(self.app_pid);
-        // Asked politely, Xvfb removes its socket.
-        end(self.display.pid());
     }
 }
 
@@ -99,7 +120,7 @@ fn end(pid: u32) {
     }
 }
 
-fn tool(name: &str) -> PathBuf {
+pub fn tool(name: &str) -> PathBuf {
     env::split_paths(&env::var_os("PATH").unwrap_or_default())
         .map(|folder| folder.join(name))
         .find(|path| path.is_file())

@@ -7,6 +7,7 @@ mod bad_input;
 mod controls;
 mod driver;
 mod health;
+mod keyboard;
 mod morning;
 mod new_piece;
 mod notices;

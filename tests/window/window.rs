@@ -16,6 +16,7 @@ pub const ENTER: &str = "\u{e007}";
 
 /// With `REPRISE_PICTURES` naming a folder, the tests leave pictures of the window there.
 pub const PICTURES: &str = "REPRISE_PICTURES";
+const MENU_BAR_HEIGHT: u32 = 25;
 const PICTURE_SIZES: [(u32, u32); 2] = [(900, 600), (1440, 900)];
 
 /// The window follows `GTK_THEME`, so that pictures can be taken in the dark as well.
@@ -35,8 +36,21 @@ pub struct Part<'a> {
 }
 
 impl<'a> Window<'a> {
+    /// On whatever screen it opens by itself.
+    pub fn as_it_opens(sandbox: &'a Sandbox) -> Self {
+        let window = Self { sandbox, driver: Driver::start(sandbox) };
+        let settled = || window.find("//main[@aria-busy='false']").is_ok();
+        sandbox.wait_until("the window has chosen its first screen", settled);
+        window
+    }
+
+    /// On the last piece, even if it opens on Needs You.
     pub fn open(sandbox: &'a Sandbox) -> Self {
-        Self { sandbox, driver: Driver::start(sandbox) }
+        let window = Self::as_it_opens(sandbox);
+        if window.find("//nav/button[@aria-label='Needs You'][@aria-current='true']").is_ok() {
+            window.at("(//nav//button[@title])[last()]").click("");
+        }
+        window
     }
 
     /// Opens the sandbox's repository from the first screen.
@@ -80,7 +94,7 @@ impl<'a> Window<'a> {
     pub fn picture(&self, name: &str) {
         let Some(folder) = env::var_os(PICTURES) else { return };
         for (width, height) in PICTURE_SIZES {
-            self.driver.resize(width, height);
+            self.driver.resize(width, height + MENU_BAR_HEIGHT);
             let settle = "const done = arguments[0]; let frames = 6; \
                 (function next() { frames-- ? requestAnimationFrame(next) : done(innerWidth) })()";
             self.sandbox.wait_until("the window is resized", || {

@@ -4,6 +4,9 @@ import { Empty, Loaded, Loading } from "../components/Loaded";
 import { Editor } from "../editor/Editor";
 import { useConnection } from "../engine/feed";
 import { overviewQuery } from "../engine/queries";
+import { MorningScreen } from "../morning/MorningScreen";
+import { Palette } from "../palette/Palette";
+import { Shortcuts } from "../palette/Shortcuts";
 import { PieceScreen } from "../piece/PieceScreen";
 import type { Overview } from "../shell";
 import { Welcome } from "../welcome/Welcome";
@@ -11,9 +14,6 @@ import { EngineBanner } from "./EngineBanner";
 import { FaultBoundary } from "./FaultBoundary";
 import type { Go, Place } from "./place";
 import { Sidebar } from "./Sidebar";
-import { MorningScreen } from "../morning/MorningScreen";
-import { Palette } from "../palette/Palette";
-import { Shortcuts } from "../palette/Shortcuts";
 import { useCommands } from "./useCommands";
 import { usePlace } from "./usePlace";
 import { WorkGoesOn } from "./WorkGoesOn";
@@ -58,14 +58,26 @@ export function App() {
         openHealth={place?.view === "health" ? null : () => go({ view: "health" })}
       />
       <div className="workspace">
-        <Sidebar overview={overview.data} place={place} go={go} openPalette={() => run("palette")} />
+        <Sidebar
+          overview={overview.data}
+          place={place}
+          go={go}
+          openPalette={() => run("palette")}
+        />
         <main ref={main} tabIndex={-1} aria-busy={place === null && state !== "away"}>
           <FaultBoundary key={screen}>
             <Suspense fallback={<Loading what="the view" />}>{body()}</Suspense>
           </FaultBoundary>
         </main>
       </div>
-      <Palette open={overlay === "palette"} onClose={closeOverlay} overview={overview.data ?? NO_PROJECTS} place={place} go={go} run={run} />
+      <Palette
+        open={overlay === "palette"}
+        onClose={closeOverlay}
+        overview={overview.data ?? NO_PROJECTS}
+        place={place}
+        go={go}
+        run={run}
+      />
       {overlay === "shortcuts" && <Shortcuts onClose={closeOverlay} />}
       <WorkGoesOn />
     </div>
@@ -73,7 +85,8 @@ export function App() {
 }
 
 /** A screen starts afresh when this changes. All the views of one piece share theirs. */
-const identity = (place: Place | null) => place && JSON.stringify({ ...place, agent: undefined, tab: undefined, task: undefined });
+const identity = (place: Place | null) =>
+  place && JSON.stringify({ ...place, agent: undefined, tab: undefined, task: undefined });
 
 function Screen({ overview, place, go }: { overview: Overview; place: Place; go: Go }) {
   if (place.view === "needs-you") return <MorningScreen overview={overview} go={go} />;

@@ -40,7 +40,12 @@ export function Sidebar({ overview, place, go, openPalette }: Props) {
       <Button {...link("transcripts")} className="dim">
         Transcripts
       </Button>
-      <Button {...link("health")} className="dim" aria-label="Health" aria-describedby="health-mark">
+      <Button
+        {...link("health")}
+        className="dim"
+        aria-label="Health"
+        aria-describedby="health-mark"
+      >
         Health
         <span id="health-mark" className="row end">
           <HealthMark overview={overview} />

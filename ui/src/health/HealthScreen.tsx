@@ -60,7 +60,10 @@ export default function HealthScreen({ go }: { go: Go }) {
             {({ checks, findings }) => (
               <>
                 <Findings findings={[...findings, ...fixed]} remedies={remedies} go={go} />
-                <section aria-label="This machine"><h3>This machine</h3><Checks checks={checks} /></section>
+                <section aria-label="This machine">
+                  <h3>This machine</h3>
+                  <Checks checks={checks} />
+                </section>
               </>
             )}
           </Loaded>

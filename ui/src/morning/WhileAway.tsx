@@ -1,4 +1,5 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
+import { ChevronDown } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import type { Go } from "../app/place";
 import { RefusalBanner, Sentence } from "../components/Banner";
@@ -6,7 +7,6 @@ import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
 import type { PieceNews } from "../shell";
 import { dollars, dotted, when } from "../text/format";
-import { ChevronDown } from "lucide-react";
 import { awayQuery, readAway } from "./queries";
 
 /** From here on it has a column of its own, and room for its details. */

@@ -45,12 +45,12 @@ export function Palette({ open, onClose, overview, place, go, run }: Props) {
   if (!piece) return open && picker([]);
   return (
     <PieceScope key={piece.id} piece={piece} go={go}>
-      <OnPiece task={here?.agent?.task ?? here?.task} go={go} picker={open && picker} />
+      <OnPiece task={here?.agent?.task ?? here?.task} go={go} picker={open ? picker : null} />
     </PieceScope>
   );
 }
 
-type OnPieceProps = { task?: string; go: Go; picker: false | ((actions: Entry[]) => ReactNode) };
+type OnPieceProps = { task?: string; go: Go; picker: null | ((actions: Entry[]) => ReactNode) };
 
 function OnPiece({ task, go, picker }: OnPieceProps) {
   const shown = useShown();
@@ -63,5 +63,5 @@ function OnPiece({ task, go, picker }: OnPieceProps) {
     );
   }
   const selected = shown.piece.tasks.find(({ id }) => id === task);
-  return picker && picker(actionEntries(shown, selected, go));
+  return picker?.(actionEntries(shown, selected, go));
 }

@@ -8,7 +8,6 @@ export const commands = {
 	getConnection: () => __TAURI_INVOKE<Connection>("get_connection"),
 	getOverview: () => __TAURI_INVOKE<Overview>("get_overview"),
 	openProject: (path: string) => __TAURI_INVOKE<ProjectView>("open_project", { path }),
-	readPieceFile: (path: string, folder: string) => __TAURI_INVOKE<PieceSpec>("read_piece_file", { path, folder }),
 	startSample: () => __TAURI_INVOKE<PieceView>("start_sample"),
 	getPiece: (request: GetPiece) => __TAURI_INVOKE<PieceView>("get_piece", { request }),
 	saveDraft: (request: SaveDraft) => __TAURI_INVOKE<PieceView>("save_draft", { request }),
@@ -61,20 +60,24 @@ export const commands = {
 	/**  Asks where to save a file, suggesting `name`. */
 	pickDestination: (title: string, name: string) => __TAURI_INVOKE<string | null>("pick_destination", { title, name }),
 	pickFolder: (title: string) => __TAURI_INVOKE<string | null>("pick_folder", { title }),
-	pickPieceFile: (folder: string) => __TAURI_INVOKE<string | null>("pick_piece_file", { folder }),
 	openLink: (url: string) => __TAURI_INVOKE<null>("open_link", { url }),
+	leave: (how: Leaving) => __TAURI_INVOKE<void>("leave", { how }),
 };
 
 /** Events */
 export const events = {
 	changes: makeEvent<Changes, Changes>("changes"),
 	connection: makeEvent<Connection, Connection>("connection"),
+	leaving: makeEvent<Leaving, Leaving>("leaving"),
+	menuCommand: makeEvent<MenuCommand, MenuCommand>("menu-command"),
 };
 
 /* Constants */
 export const ACTION_LABELS = {"ack":"Acknowledge","again":"Run Again","approve":"Approve","complete":"Mark Completed","continue":"Continue","diagnose":"Diagnose","force-quit":"Force Quit","land":"Land","nudge":"Nudge","recover":"Recover","retry":"Retry","skip":"Skip","stop":"Stop","take-over":"Take Over","try-again":"Try Again","unblock":"Unblock","wrap-up":"Wrap Up"} as const;
 
 export const EVENTS_PER_PAGE = 2000 as const;
+
+export const MENU_COMMANDS = [["palette","Search or Run","K"],["needs_you","Needs You","1"],["transcripts","Transcripts","2"],["health","Health","3"],["new_piece","New Piece","N"],["open_repository","Open Repository","O"],["settings","Settings",","],["shortcuts","Keyboard Shortcuts","/"]] as const;
 
 export const POLICY_LABELS = {"auto-retry":"Auto-retry","halt":"Halt & surface","skip-dependents":"Skip dependents"} as const;
 
@@ -230,6 +233,13 @@ export type Comment = {
 	text: string,
 	path: string | null,
 	line: number | null,
+};
+
+export type ConcernView = {
+	code: string,
+	level: Level,
+	cause: string,
+	fix: string,
 };
 
 /**  How a piece left Review. */
@@ -402,7 +412,7 @@ export type GetModelAdvice = {
 	apply: boolean,
 };
 
-/**  PLACEHOLDER */
+/**  In all projects. */
 export type GetNeedsYou = Record<string, never>;
 
 /**  PLACEHOLDER */
@@ -415,8 +425,10 @@ export type GetPiece = {
 /**  PLACEHOLDER */
 export type GetRawEntry = Record<string, never>;
 
-/**  PLACEHOLDER */
-export type GetReadiness = Record<string, never>;
+/**  It runs git and each CLI, so it is slow. With no project it checks the machine alone. */
+export type GetReadiness = {
+	project: ProjectId | null,
+};
 
 /**  PLACEHOLDER */
 export type GetReview = Record<string, never>;
@@ -438,8 +450,9 @@ export type GetTranscript = {
 	from: Cursor | null,
 };
 
-/**  PLACEHOLDER */
-export type GetWhileAway = Record<string, never>;
+export type GetWhileAway = {
+	reading: Reading,
+};
 
 export type Health = {
 	/**  The host's readiness: git, each agent CLI and its login, who pays, the disk, the database, the engine. */
@@ -477,6 +490,12 @@ export type Lane = {
 /**  The settings that one scope overrides. */
 export type Layer = { [key in string]: Value };
 
+/**  What the leading button does. */
+export type Lead = { type: "task"; action: Action } | { type: "piece"; action: PieceAction } | { type: "raise_budget" } | { type: "open_review" };
+
+/**  As an event, it asks the UI to say that work goes on, and then to call `leave`. */
+export type Leaving = "to_tray" | "quit";
+
 export type Level = "info" | "success" | "warning" | "error";
 
 export type LineChange = "same" | "added" | "removed";
@@ -500,6 +519,18 @@ export type LiveAgent = {
 
 /**  PLACEHOLDER */
 export type Matches = Record<string, never>;
+
+/**  Trouble that the engine dealt with by itself. */
+export type Mended = {
+	task: string | null,
+	title: string | null,
+	cause: string,
+	how: string,
+	times: number,
+};
+
+/**  The web view hears the same keys, so each of these must bear being done twice. */
+export type MenuCommand = "palette" | "needs_you" | "transcripts" | "health" | "new_piece" | "open_repository" | "settings" | "shortcuts";
 
 /**  PLACEHOLDER */
 export type MergePiece = Record<string, never>;
@@ -526,8 +557,58 @@ export type ModelAdvice = {
 	applies_to: string[],
 };
 
-/**  PLACEHOLDER */
-export type NeedsYou = Record<string, never>;
+/**  The most urgent first: what holds up every piece, then a whole piece, then a task. */
+export type NeedKind = "hold" | "pause" | "breaker" | "question" | "block" | "failure" | 
+/**  It ignores a request to stop. */
+"stuck" | "checkpoint" | "stopped" | "review";
+
+export type NeedView = {
+	/**  The same for as long as this need lasts, and another if the task fails anew. */
+	key: string,
+	kind: NeedKind,
+	title: string,
+	reason: string,
+	lead: Lead,
+	/**  The words on the leading button. */
+	button: string,
+	/**  False for what a person brought about themselves. */
+	is_news: boolean,
+	task: TaskView | null,
+	/**  How many tasks cannot run until this one is done. */
+	holds_up: number,
+	hold: HoldView | null,
+	/**  The titles of the tasks that approving a plan would make. */
+	proposed: string[],
+};
+
+export type NeedsYou = {
+	/**  With those that are not listed. */
+	count: number,
+	/**  The most urgent first. */
+	pieces: NeedyPiece[],
+	/**  The app setting. */
+	notifications: boolean,
+};
+
+export type NeedyPiece = {
+	piece: PlacedPiece,
+	/**  The 20 most urgent at most. */
+	needs: NeedView[],
+	unlisted: number,
+};
+
+/**  Each list holds its last 50 lines at most. */
+export type News = {
+	/**  Each with the first line of its closing words. */
+	landed: TaskLine[],
+	landed_count: number,
+	recovered: Mended[],
+	/**  How many times something was put right. */
+	recovered_count: number,
+	/**  The defaults that the agents of the landed tasks chose. */
+	decisions: TaskLine[],
+	cost_usd: number,
+};
 
 /**  The notice above an attempt's transcript. */
 export type Notice = 
@@ -606,6 +687,10 @@ export type PieceAction = "start" | "retry-all-failed" |
 "reset";
 
 export type PieceId = number;
+
+export type PieceNews = {
+	piece: PlacedPiece,
+} & News;
 
 export type PieceSpec = {
 	name: string,
@@ -701,6 +786,13 @@ export type PieceView = {
 	tasks: TaskView[],
 };
 
+/**  A piece, and where it is. */
+export type PlacedPiece = {
+	project: string,
+	/**  The project's folder. */
+	repo: string,
+} & PieceSummary;
+
 /**  Tasks that agents have proposed, and what became of them. */
 export type Plan = {
 	state: PlanState,
@@ -755,8 +847,17 @@ export type PreviewFailure = {
 
 export type ProjectId = number;
 
-/**  PLACEHOLDER */
-export type ProjectReadiness = Record<string, never>;
+export type ProjectReadiness = {
+	/**  Git, each agent CLI, who pays for it, and the disk. */
+	checks: HostCheck[],
+	/**  Who would pay for the default agent. */
+	payer: string | null,
+	/**  About the repository. An error refuses a start. */
+	concerns: ConcernView[],
+	/**  `None` also where the settings give one already. Nothing applies a suggestion but a person. */
+	setup: Suggestion | null,
+	gate: Suggestion | null,
+};
 
 export type ProjectView = {
 	id: ProjectId,
@@ -800,6 +901,14 @@ export type ReadSpecFile = {
 	/**  Absolute. */
 	path: string,
 };
+
+export type Reading = 
+/**  No one need be there, so it changes nothing. */
+"peek" | 
+/**  A person has it before them. After their next absence, the report begins here. */
+"look" | 
+/**  The report begins here at once. */
+"dismiss";
 
 /**  How often the engine has dealt with one cause by itself. */
 export type Recovery = {
@@ -947,6 +1056,12 @@ export type StretchKind =
 "wait" | 
 /**  It ends when a person acts. */
 "needs_you";
+
+export type Suggestion = {
+	command: string,
+	/**  The file that it follows from. */
+	source: string,
+};
 
 /**  The most urgent first. Each list holds at most 100 lines. */
 export type Summary = {
@@ -1141,8 +1256,18 @@ export type VerdictOutcome = "ready" | "ready_with_gaps" | "not_ready" |
 /**  None was given. */
 "degraded";
 
-/**  PLACEHOLDER */
-export type WhileAway = Record<string, never>;
+export type WhileAway = {
+	/**  `None` if no one had looked before. */
+	since: Time | null,
+	/**  Some of it happened after the latest look. */
+	unseen: boolean,
+	landed_count: number,
+	recovered_count: number,
+	/**  The CLIs' own estimate. */
+	cost_usd: number,
+	/**  The newest first. */
+	pieces: PieceNews[],
+};
 
 export type WorktreeUse = {
 	path: string,

@@ -1,10 +1,25 @@
 // The one way out of the web view. Nothing else imports Tauri or the generated bindings.
 
+// biome-ignore lint/style/noRestrictedImports: this is the one place that may
 import { getCurrentWebview } from "@tauri-apps/api/webview";
-import { type Change, type Connection, commands, events, type Leaving, type MenuCommand, type Refusal } from "./bindings";
+import {
+  type Change,
+  type Connection,
+  commands,
+  events,
+  type Leaving,
+  type MenuCommand,
+  type Refusal,
+} from "./bindings";
 
 export type * from "./bindings";
-export { ACTION_LABELS, EVENTS_PER_PAGE, MENU_COMMANDS, POLICY_LABELS, PREVIEWED_KINDS } from "./bindings";
+export {
+  ACTION_LABELS,
+  EVENTS_PER_PAGE,
+  MENU_COMMANDS,
+  POLICY_LABELS,
+  PREVIEWED_KINDS,
+} from "./bindings";
 
 /** Each command rejects with a `Refusal`. */
 export const shell = commands;

@@ -3,13 +3,13 @@ import icon from "../../../icons/icon.svg";
 import type { Go } from "../app/place";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
+import { Loaded } from "../components/Loaded";
 import { PathForm } from "../components/PathForm";
 import { ScriptedChip } from "../components/State";
 import { refreshEverything } from "../engine/feed";
-import { Loaded } from "../components/Loaded";
 import { Checks } from "../health/Checks";
-import { readinessQuery } from "./readiness";
 import { shell } from "../shell";
+import { readinessQuery } from "./readiness";
 import "./welcome.css";
 
 export function Welcome({ go }: { go: Go }) {
@@ -79,7 +79,9 @@ export function Welcome({ go }: { go: Go }) {
               {readiness.isFetching ? "Checking…" : "Check Again"}
             </Button>
           </div>
-          <p className="dim">One agent CLI is enough. Reprise uses its login, and has no account.</p>
+          <p className="dim">
+            One agent CLI is enough. Reprise uses its login, and has no account.
+          </p>
           <Loaded query={readiness} what="the checks">
             {({ checks }) => <Checks checks={checks} />}
           </Loaded>

@@ -20,9 +20,12 @@ pub fn get_readiness(
         let settings = engine.world.settings(project.map_or(SettingsOf::App, SettingsOf::Project));
         Ok((engine.folder.clone(), settings?.flow(), path.transpose()?))
     })?;
-    let repo = path.map(|path| Repo::discover(Path::new(&path), environment.clone())).transpose()?;
+    let repo =
+        path.map(|path| Repo::discover(Path::new(&path), environment.clone())).transpose()?;
     let suggestions = repo.as_ref().map(|repo| suggested(repo.root())).unwrap_or_default();
-    let concerns = repo.iter().flat_map(|repo| repo.preflight(None));
+    // The whole preflight may bring up a signing key's dialog, so it waits for the start.
+    let concerns = repo.iter().flat_map(|repo| repo.standing_concerns(None));
+    let concerns = concerns.filter(|it| it.code != Concern::NOT_INCLUDED || flow.setup.is_none());
     Ok(ProjectReadiness {
         checks: health::readiness::of_machine(&folder, &flow, &environment),
         payer: jobs::account(flow.agent, &flow, &environment).map(|account| account.label),
