@@ -100,8 +100,11 @@ export type ActOnTask = {
 /**  What a task offers. Each is serialised as the name of its command. */
 export type Action = "continue" | "retry" | "try-again" | "skip" | "complete" | "again" | "stop" | "force-quit" | "nudge" | "wrap-up" | "unblock" | "approve" | "recover" | "ack" | "land" | "take-over" | "diagnose";
 
-/**  PLACEHOLDER */
-export type AddFollowUp = Record<string, never>;
+/**  Makes a task of a comment or a finding, which reopens the piece. */
+export type AddFollowUp = {
+	piece: PieceId,
+	comment: Comment,
+};
 
 /**  An agent that takes a brief. Each is its own provider: holds apply to all of its tasks. */
 export type Agent = "claude" | "codex" | 
@@ -278,11 +281,31 @@ export type Diagnosis = {
 	explanation: string,
 };
 
+export type DiffFile = {
+	path: string,
+	/**  Only if it was renamed. */
+	old_path: string | null,
+	status: FileStatus,
+	content: FileContent,
+	added: number,
+	removed: number,
+	/**  `None` on the side where there is no such file. */
+	old: FileVersion | null,
+	new: FileVersion | null,
+};
+
 export type DiffLine = {
 	change: LineChange,
 	number: number | null,
 	text: string,
 };
+
+/**  Whose changes `files` lists. */
+export type DiffScope = { of: "piece" } | 
+/**  What the task landed. */
+{ of: "task"; task: string } | 
+/**  What the attempt's snapshot holds. `None` is the latest that has one. */
+{ of: "attempt"; task: string; attempt: number | null };
 
 export type DiskUse = {
 	worktrees: WorktreeUse[],
@@ -290,8 +313,10 @@ export type DiskUse = {
 	free_bytes: number,
 };
 
-/**  PLACEHOLDER */
-export type DraftPullRequest = Record<string, never>;
+/**  Says what `OpenPullRequest` would send. It changes nothing, and uses no network. */
+export type DraftPullRequest = {
+	piece: PieceId,
+};
 
 export type EditTasks = {
 	piece: PieceId,
@@ -363,6 +388,19 @@ export type FileChange = {
 	binary: boolean,
 };
 
+/**  Only text has a patch. */
+export type FileContent = "text" | "binary" | "too_large" | "submodule";
+
+export type FileStatus = "added" | "modified" | "deleted" | "renamed";
+
+export type FileVersion = {
+	/**  Git's id for its content. */
+	object: string,
+	/**  As git writes it: `100644`. */
+	mode: string,
+	bytes: number,
+};
+
 export type Finding = {
 	/**  A stable name, such as `worktree_missing`. */
 	code: string,
@@ -377,6 +415,21 @@ export type Finding = {
 	remedy: Remedy | null,
 	/**  It has been put right already. */
 	fixed: boolean,
+};
+
+export type GateOutcome = "running" | "passed" | "failed" | 
+/**  It was stopped, or its result was lost. */
+"unfinished";
+
+/**  The last run of a gate. */
+export type GateRun = {
+	command: string,
+	outcome: GateOutcome,
+	/**  The transcript of this attempt holds its output. */
+	task: string,
+	attempt: number,
+	/**  It passed on the very commit that the branch is at. */
+	covers_tip: boolean,
 };
 
 /**  The files that an attempt's snapshot changed, or with no task, those that the piece's branch did. */
@@ -415,8 +468,14 @@ export type GetModelAdvice = {
 /**  In all projects. */
 export type GetNeedsYou = Record<string, never>;
 
-/**  PLACEHOLDER */
-export type GetPatch = Record<string, never>;
+/**  Compares two versions of a file, each named by its `object`. */
+export type GetPatch = {
+	piece: PieceId,
+	old: string | null,
+	new: string | null,
+	/**  With every unchanged line. */
+	whole: boolean,
+};
 
 export type GetPiece = {
 	piece: PieceId,
@@ -430,8 +489,10 @@ export type GetReadiness = {
 	project: ProjectId | null,
 };
 
-/**  PLACEHOLDER */
-export type GetReview = Record<string, never>;
+export type GetReview = {
+	piece: PieceId,
+	scope: DiffScope,
+};
 
 export type GetSpec = {
 	piece: PieceId,
@@ -473,10 +534,26 @@ export type HoldView = {
 	until: Time | null,
 };
 
+/**  Something that the piece's result lacks, or that was not checked as usual. */
+export type Hole = {
+	kind: HoleKind,
+	label: string,
+} & TaskLine;
+
+export type HoleKind = "failed" | "skipped" | "accepted_by_hand" | "degraded" | 
+/**  Only before Review. */
+"unfinished";
+
 export type HostCheck = {
 	name: string,
 	level: Level,
 	detail: string,
+};
+
+export type Hunk = {
+	/**  `@@ -1,3 +1,4 @@`, and the nearest heading above it. */
+	header: string,
+	lines: PatchLine[],
 };
 
 export type Lane = {
@@ -532,11 +609,24 @@ export type Mended = {
 /**  The web view hears the same keys, so each of these must bear being done twice. */
 export type MenuCommand = "palette" | "needs_you" | "transcripts" | "health" | "new_piece" | "open_repository" | "settings" | "shortcuts";
 
-/**  PLACEHOLDER */
-export type MergePiece = Record<string, never>;
+export type MergeMethod = "merge" | "squash" | "fast_forward";
 
-/**  PLACEHOLDER */
-export type Merged = Record<string, never>;
+export type MergePiece = {
+	piece: PieceId,
+	method: MergeMethod,
+	/**  `None` is the base. */
+	into: string | null,
+	message: string | null,
+	/**  The tip that was reviewed. If the branch has moved since, the merge is refused. */
+	seen: string | null,
+};
+
+export type Merged = {
+	into: string,
+	/**  Where that branch now stands. `None` if it held the work already. */
+	commit: string | null,
+	piece: PieceView,
+};
 
 /**  One kind of manual change, in one group of tasks. */
 export type ModelAdvice = {
@@ -619,8 +709,20 @@ export type Notice =
 /**  There is no conversation to continue, so Retry is the way on. */
 "no_conversation";
 
-/**  PLACEHOLDER */
-export type OpenPullRequest = Record<string, never>;
+/**
+ *  Pushes the branch, and opens its pull request unless one is open. What is `None` is taken from
+ *  the draft for a new one, and left as it is in an open one.
+ */
+export type OpenPullRequest = {
+	piece: PieceId,
+	remote: string | null,
+	target: string | null,
+	title: string | null,
+	body: string | null,
+	draft: boolean,
+	/**  As in `MergePiece`. */
+	seen: string | null,
+};
 
 export type Opinion = {
 	outcome: ReviewOutcome,
@@ -648,8 +750,22 @@ export type Page = {
 	live: boolean,
 };
 
-/**  PLACEHOLDER */
-export type Patch = Record<string, never>;
+/**  What changed in one file. */
+export type Patch = {
+	hunks: Hunk[],
+	/**  The lines after the last one here, left out since the patch is too long. */
+	omitted: number,
+};
+
+/**  An added line has no `old` number, and a removed one no `new`. */
+export type PatchLine = {
+	old: number | null,
+	new: number | null,
+	/**  Without its line feed. A very long one is cut, and ends in `…`. */
+	text: string,
+	/**  It is the file's last, and has no line feed. */
+	unterminated: boolean,
+};
 
 export type Pattern = "retry_cluster" | "workaround_pattern" | "debt_accumulation" | "assumption_cascade" | "spec_gap_cluster" | "external_service_outage";
 
@@ -883,8 +999,14 @@ export type PullRequest = {
 	opened: boolean,
 };
 
-/**  PLACEHOLDER */
-export type PullRequestDraft = Record<string, never>;
+export type PullRequestDraft = {
+	title: string,
+	body: string,
+	/**  `None` if a person has to name one. */
+	target: string | null,
+	/**  The default comes first. */
+	remotes: RemoteView[],
+};
 
 /**  PLACEHOLDER */
 export type RawEntry = Record<string, never>;
@@ -940,6 +1062,14 @@ export type Remedy =
 /**  Choose worktrees to remove. */
 { type: "clean" };
 
+export type RemoteView = {
+	name: string,
+	/**  Its web site. */
+	url: string | null,
+	/**  `gh` or `glab`, if one is installed that may serve it. */
+	program: string | null,
+};
+
 /**  Supersedes the plan that waits for approval, and has its authors propose another. */
 export type Replan = {
 	piece: PieceId,
@@ -957,8 +1087,34 @@ export type ReviewOutcome = "approved" | "bounced" |
 /**  No answer came in time, and the work went on without one. */
 "degraded";
 
-/**  PLACEHOLDER */
-export type ReviewView = Record<string, never>;
+export type ReviewView = {
+	name: string,
+	state: PieceState,
+	branch: string,
+	base: string,
+	/**  The commit that the branch is at. */
+	tip: string,
+	/**  The branch that the base stands for. `None` for a tag or a commit. */
+	target: string | null,
+	/**  The user's local branches, the latest first. */
+	branches: string[],
+	/**  How many commits of the base the branch lacks. */
+	behind: number,
+	/**  The commits that `files` compares. `None` if the task has nothing to show. */
+	range: [string, string] | null,
+	files: DiffFile[],
+	/**  `None` if no gate has run. */
+	gate: GateRun | null,
+	cost_usd: number,
+	holes: Hole[],
+	decisions: TaskLine[],
+	anomalies: TaskLine[],
+	verdict: Verdict | null,
+	being_judged: boolean,
+	/**  For each of the verdict's findings, the task that was made of it. */
+	follow_ups: (string | null)[],
+	pull_request: PullRequest | null,
+};
 
 /**  Makes a draft, or replaces the draft `replace`. */
 export type SaveDraft = {
@@ -976,8 +1132,16 @@ export type Scope = "piece" | "project" | "app" | "default";
 /**  PLACEHOLDER */
 export type SearchTranscript = Record<string, never>;
 
-/**  PLACEHOLDER */
-export type Sent = Record<string, never>;
+export type Sent = {
+	pull_request: PullRequest,
+	/**  It was open already. */
+	updated: boolean,
+	/**  If it is still to be opened: the compare page, with the title and body filled in. */
+	page: string | null,
+	/**  What `gh` or `glab` could not do. The branch is pushed all the same. */
+	problem: string | null,
+	piece: PieceView,
+};
 
 /**  A value may be text as typed. `None` unsets the key, so that it falls back. */
 export type SettingChange = {
@@ -1075,11 +1239,19 @@ export type Summary = {
 	cost_usd: number,
 };
 
-/**  PLACEHOLDER */
-export type SyncPiece = Record<string, never>;
+/**  Update from Base. */
+export type SyncPiece = {
+	piece: PieceId,
+	/**  A branch or commit to bring in, in place of the base. */
+	from: string | null,
+};
 
-/**  PLACEHOLDER */
-export type Synced = Record<string, never>;
+export type Synced = {
+	base: string,
+	/**  The task that merges it. `None` if the branch has all of it already. */
+	task: string | null,
+	piece: PieceView,
+};
 
 /**  An action on a task, with what the operator chose for it. */
 export type TaskCommand = { action: "continue"; message: string | null } | { action: "retry"; fresh: boolean; agent: Agent | null; model: string | null } | { action: "try-again" } | { action: "skip" } | { action: "complete" } | { action: "again" } | { action: "stop" } | { action: "force-quit" } | { action: "nudge"; text: string } | { action: "wrap-up" } | { action: "unblock"; message: string | null; rebase: boolean } | { action: "approve" } | { action: "recover" } | { action: "ack" } | { action: "land" } | { action: "take-over" } | { action: "diagnose" };

@@ -1,8 +1,12 @@
 //! Review: the diff, and what is done with the branch.
 
-use reprise_core::PieceId;
+pub use reprise_core::diff::Patch;
+use reprise_core::diff::{DiffFile, MergeMethod};
+use reprise_core::{Comment, Hole, PieceId, PieceState, PullRequest, TaskLine, Verdict};
 use serde::{Deserialize, Serialize};
 use specta::Type;
+
+use crate::PieceView;
 
 /// The files that an attempt's snapshot changed, or with no task, those that the piece's branch did.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
@@ -13,54 +17,180 @@ pub struct GetChanges {
     pub attempt: Option<u32>,
 }
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetReview {}
+pub struct GetReview {
+    pub piece: PieceId,
+    pub scope: DiffScope,
+}
 
-/// PLACEHOLDER
+/// Whose changes `files` lists.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct ReviewView {}
+#[serde(tag = "of", rename_all = "snake_case")]
+pub enum DiffScope {
+    Piece,
+    /// What the task landed.
+    Task {
+        task: String,
+    },
+    /// What the attempt's snapshot holds. `None` is the latest that has one.
+    Attempt {
+        task: String,
+        attempt: Option<u32>,
+    },
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetPatch {}
+pub struct ReviewView {
+    pub name: String,
+    pub state: PieceState,
+    pub branch: String,
+    pub base: String,
+    /// The commit that the branch is at.
+    pub tip: String,
+    /// The branch that the base stands for. `None` for a tag or a commit.
+    pub target: Option<String>,
+    /// The user's local branches, the latest first.
+    pub branches: Vec<String>,
+    /// How many commits of the base the branch lacks.
+    pub behind: u32,
+    /// The commits that `files` compares. `None` if the task has nothing to show.
+    pub range: Option<[String; 2]>,
+    pub files: Vec<DiffFile>,
+    /// `None` if no gate has run.
+    pub gate: Option<GateRun>,
+    #[specta(type = u32)]
+    pub cost_usd: f64,
+    pub holes: Vec<Hole>,
+    pub decisions: Vec<TaskLine>,
+    pub anomalies: Vec<TaskLine>,
+    pub verdict: Option<Verdict>,
+    pub being_judged: bool,
+    /// For each of the verdict's findings, the task that was made of it.
+    pub follow_ups: Vec<Option<String>>,
+    pub pull_request: Option<PullRequest>,
+}
 
-/// PLACEHOLDER
+/// The last run of a gate.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct Patch {}
+pub struct GateRun {
+    pub command: String,
+    pub outcome: GateOutcome,
+    /// The transcript of this attempt holds its output.
+    pub task: String,
+    pub attempt: u32,
+    /// It passed on the very commit that the branch is at.
+    pub covers_tip: bool,
+}
 
-/// PLACEHOLDER
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct AddFollowUp {}
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[serde(rename_all = "snake_case")]
+pub enum GateOutcome {
+    Running,
+    Passed,
+    Failed,
+    /// It was stopped, or its result was lost.
+    Unfinished,
+}
 
-/// PLACEHOLDER
+/// Compares two versions of a file, each named by its `object`.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct SyncPiece {}
+pub struct GetPatch {
+    pub piece: PieceId,
+    pub old: Option<String>,
+    pub new: Option<String>,
+    /// With every unchanged line.
+    pub whole: bool,
+}
 
-/// PLACEHOLDER
+/// Makes a task of a comment or a finding, which reopens the piece.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct Synced {}
+pub struct AddFollowUp {
+    pub piece: PieceId,
+    pub comment: Comment,
+}
 
-/// PLACEHOLDER
+/// Update from Base.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct MergePiece {}
+pub struct SyncPiece {
+    pub piece: PieceId,
+    /// A branch or commit to bring in, in place of the base.
+    pub from: Option<String>,
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct Merged {}
+pub struct Synced {
+    pub base: String,
+    /// The task that merges it. `None` if the branch has all of it already.
+    pub task: Option<String>,
+    pub piece: PieceView,
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct DraftPullRequest {}
+pub struct MergePiece {
+    pub piece: PieceId,
+    pub method: MergeMethod,
+    /// `None` is the base.
+    pub into: Option<String>,
+    pub message: Option<String>,
+    /// The tip that was reviewed. If the branch has moved since, the merge is refused.
+    pub seen: Option<String>,
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct PullRequestDraft {}
+pub struct Merged {
+    pub into: String,
+    /// Where that branch now stands. `None` if it held the work already.
+    pub commit: Option<String>,
+    pub piece: PieceView,
+}
 
-/// PLACEHOLDER
+/// Says what `OpenPullRequest` would send. It changes nothing, and uses no network.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct OpenPullRequest {}
+pub struct DraftPullRequest {
+    pub piece: PieceId,
+}
 
-/// PLACEHOLDER
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct Sent {}
+pub struct PullRequestDraft {
+    pub title: String,
+    pub body: String,
+    /// `None` if a person has to name one.
+    pub target: Option<String>,
+    /// The default comes first.
+    pub remotes: Vec<RemoteView>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct RemoteView {
+    pub name: String,
+    /// Its web site.
+    pub url: Option<String>,
+    /// `gh` or `glab`, if one is installed that may serve it.
+    pub program: Option<String>,
+}
+
+/// Pushes the branch, and opens its pull request unless one is open. What is `None` is taken from
+/// the draft for a new one, and left as it is in an open one.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct OpenPullRequest {
+    pub piece: PieceId,
+    pub remote: Option<String>,
+    pub target: Option<String>,
+    pub title: Option<String>,
+    pub body: Option<String>,
+    pub draft: bool,
+    /// As in `MergePiece`.
+    pub seen: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct Sent {
+    pub pull_request: PullRequest,
+    /// It was open already.
+    pub updated: bool,
+    /// If it is still to be opened: the compare page, with the title and body filled in.
+    pub page: Option<String>,
+    /// What `gh` or `glab` could not do. The branch is pushed all the same.
+    pub problem: Option<String>,
+    pub piece: PieceView,
+}

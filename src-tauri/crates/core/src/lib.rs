@@ -7,6 +7,7 @@ mod answer;
 mod attempt;
 pub mod attention;
 mod breaker;
+pub mod diff;
 mod failure;
 pub mod flow;
 mod index;

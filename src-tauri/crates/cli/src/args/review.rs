@@ -1,11 +1,127 @@
-//! From Review to a merge or a pull request. PLACEHOLDER
+//! From Review to a merge or a pull request.
 
-use clap::Subcommand;
+use std::path::PathBuf;
 
-use super::PieceName;
+use clap::{Args, Subcommand};
+
+use super::{Following, PieceName};
 
 #[derive(Debug, Subcommand)]
 pub enum ReviewCommands {
+    /// Show a piece's changes, its last gate, its holes and the verdict
+    Review(ReviewArgs),
+    /// Turn a comment, or a finding of the verdict, into a task
+    ///
+    /// That reopens the piece. A later `pr` updates the same pull request.
+    FollowUp(FollowUpArgs),
+    /// Bring a base that has moved into the piece's branch, through the gate
+    ///
+    /// It adds a task that merges the base, and follows the piece until it is at rest. An agent
+    /// starts only if there is a conflict to resolve. Nothing is fetched. Exit codes are those
+    /// of `run`.
+    Sync {
+        #[command(flatten)]
+        piece: PieceName,
+        /// Bring in this branch or commit in place of the base
+        #[arg(long, value_name = "BRANCH")]
+        from: Option<String>,
+        #[command(flatten)]
+        following: Following,
+    },
+    /// Merge a piece into its base, with a merge commit by default
+    ///
+    /// It is refused, with nothing changed, if it would conflict or overwrite uncommitted work.
+    /// Your hooks and signing apply. Nothing is pushed.
+    Merge(MergeArgs),
+    /// Push a piece's branch, and open or update its pull request
+    ///
+    /// It uses `gh` or `glab` if one is installed, and otherwise prints the compare page. The
+    /// title and description are drafted from the goal, the tasks and the holes. Those of a pull
+    /// request that is open change only if you give new ones. It never forces a push.
+    Pr(PrArgs),
     /// End a piece without merging it
+    ///
+    /// Its branch stays.
     Close(PieceName),
+}
+
+#[derive(Debug, Args)]
+pub struct ReviewArgs {
+    #[command(flatten)]
+    pub piece: PieceName,
+    /// List only what this task landed
+    #[arg(long, allow_hyphen_values = true)]
+    pub task: Option<String>,
+    /// Print the diff in place of the summary
+    #[arg(long, short)]
+    pub patch: bool,
+    /// Print the diff of this file or folder only. It can be repeated
+    #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
+    pub file: Vec<String>,
+    /// Ask an agent for a verdict, if there is none
+    #[arg(long, conflicts_with_all = ["task", "patch", "file"])]
+    pub verdict: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct FollowUpArgs {
+    #[command(flatten)]
+    pub piece: PieceName,
+    /// What should change, in quotes
+    #[arg(allow_hyphen_values = true, required_unless_present = "finding")]
+    pub text: Option<String>,
+    /// The file that the comment is on, from the top of the repository
+    #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
+    pub file: Option<String>,
+    /// The line of that file
+    #[arg(long, value_name = "N", requires = "file", value_parser = clap::value_parser!(u32).range(1..))]
+    pub line: Option<u32>,
+    /// The number of a finding, as `review` lists them
+    #[arg(long, value_name = "N", conflicts_with_all = ["text", "file"])]
+    pub finding: Option<usize>,
+}
+
+#[derive(Debug, Args)]
+pub struct MergeArgs {
+    #[command(flatten)]
+    pub piece: PieceName,
+    /// Make one commit of all the work
+    #[arg(long)]
+    pub squash: bool,
+    /// Only move the branch forward, and make no commit
+    #[arg(long, conflicts_with_all = ["squash", "message"])]
+    pub ff: bool,
+    /// The local branch to merge into. The default is the base
+    #[arg(long, value_name = "BRANCH")]
+    pub into: Option<String>,
+    /// The commit's message. The default is drafted from the goal and the tasks
+    #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
+    pub message: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub struct PrArgs {
+    #[command(flatten)]
+    pub piece: PieceName,
+    /// The title, in place of the drafted one
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub title: Option<String>,
+    /// The description, in place of the drafted one
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub body: Option<String>,
+    /// Read the description from a file
+    #[arg(long, value_name = "FILE", conflicts_with = "body")]
+    pub body_file: Option<PathBuf>,
+    /// Open it as a draft
+    #[arg(long)]
+    pub draft: bool,
+    /// The branch that it asks to be merged into. The default is the base
+    #[arg(long, visible_alias = "base", value_name = "BRANCH")]
+    pub into: Option<String>,
+    /// The remote to push to. The default is `remote.pushDefault`, or else `origin`
+    #[arg(long, value_name = "NAME")]
+    pub remote: Option<String>,
+    /// Print the drafted title and description, and push nothing
+    #[arg(long, conflicts_with_all = ["title", "body", "body_file", "draft", "into", "remote"])]
+    pub print: bool,
 }

@@ -1,14 +1,143 @@
-//! PLACEHOLDER
+//! Review, and what follows it.
 
-use reprise_core::PieceAction;
+use std::process::ExitCode;
 
+use reprise_api::{
+    AddFollowUp, DiffScope, DraftPullRequest, GetPatch, GetPiece, GetReview, MergePiece,
+    OpenPullRequest, SyncPiece,
+};
+use reprise_core::diff::{DiffFile, FileContent, MergeMethod};
+use reprise_core::{Code, Comment, PieceAction, PieceId, Refusal, counted};
+use serde_json::json;
+
+use super::run::{Aim, follow, listen};
 use super::steer;
-use crate::args::ReviewCommands;
+use crate::args::{FollowUpArgs, Following, MergeArgs, PrArgs, ReviewArgs, ReviewCommands};
 use crate::context::Context;
 use crate::exit::Outcome;
+use crate::follow::EventLog;
+use crate::{output, show};
 
 pub fn run(context: &Context, command: ReviewCommands) -> Outcome {
     match command {
+        ReviewCommands::Review(args) => review(context, args),
+        ReviewCommands::FollowUp(args) => follow_up(context, args),
+        ReviewCommands::Sync { piece, from, following } => {
+            sync(context, &piece.name, from, &following)
+        }
+        ReviewCommands::Merge(args) => merge(context, args),
+        ReviewCommands::Pr(args) => pull_request(context, args),
         ReviewCommands::Close(piece) => steer::piece(context, &piece.name, PieceAction::Close),
     }
+}
+
+fn review(context: &Context, args: ReviewArgs) -> Outcome {
+    if args.verdict {
+        return steer::piece(context, &args.piece.name, PieceAction::AskForVerdict);
+    }
+    let piece = context.piece(&args.piece.name)?;
+    let scope = args.task.clone().map_or(DiffScope::Piece, |task| DiffScope::Task { task });
+    let review = context.engine.call(GetReview { piece, scope })?;
+    if args.patch || !args.file.is_empty() {
+        return patches(context, piece, &review.files, &args.file);
+    }
+    let view = context.engine.call(GetPiece { piece })?;
+    let commands = context.commands(&view);
+    context
+        .print(&review, || show::review::summary(&review, &view, args.task.as_deref(), &commands))
+}
+
+/// A file at a time, so that a large diff is never held whole.
+fn patches(context: &Context, piece: PieceId, files: &[DiffFile], paths: &[String]) -> Outcome {
+    let is_under = |file: &DiffFile, path: &str| {
+        std::path::Path::new(&file.path).starts_with(path.trim_start_matches("./"))
+    };
+    if let Some(path) = paths.iter().find(|path| !files.iter().any(|file| is_under(file, path))) {
+        let known = files.iter().map(|file| file.path.as_str());
+        let refusal = Refusal::new(Code::BadUsage, format!("Nothing has changed in `{path}`."));
+        return Err(refusal.suggest(path, known, "Name it from the top of the repository.").into());
+    }
+    let is_wanted =
+        |file: &&DiffFile| paths.is_empty() || paths.iter().any(|it| is_under(file, it));
+    for file in files.iter().filter(is_wanted) {
+        let [old, new] = [&file.old, &file.new].map(|side| side.clone().map(|it| it.object));
+        let read = || context.engine.call(GetPatch { piece, old, new, whole: false });
+        let patch = (file.content == FileContent::Text).then(read).transpose()?.unwrap_or_default();
+        context
+            .print(&json!({"file": file, "patch": patch}), || show::review::patch(file, &patch))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn follow_up(context: &Context, args: FollowUpArgs) -> Outcome {
+    let piece = context.piece(&args.piece.name)?;
+    let comment = match args.finding {
+        Some(number) => finding(context, piece, number)?,
+        None => Comment { text: args.text.unwrap_or_default(), path: args.file, line: args.line },
+    };
+    let view = context.engine.call_once(AddFollowUp { piece, comment })?;
+    let id = view.tasks.last().map(|task| task.id.as_str());
+    context.print(&view, || show::piece::after_action(&view, id, &context.commands(&view)))
+}
+
+fn finding(context: &Context, piece: PieceId, number: usize) -> Result<Comment, Refusal> {
+    let verdict = context.engine.call(GetPiece { piece })?.verdict;
+    let findings = verdict.map(|verdict| verdict.findings).unwrap_or_default();
+    findings.get(number.wrapping_sub(1)).cloned().ok_or_else(|| {
+        let has = counted(findings.len(), "finding");
+        Refusal::new(Code::BadUsage, format!("There is no finding {number}: the piece has {has}."))
+            .hint("`reprise review` lists them.")
+    })
+}
+
+fn sync(context: &Context, name: &str, from: Option<String>, following: &Following) -> Outcome {
+    let project = context.project()?.id;
+    let piece = context.piece_in(project, name)?;
+    let changes = listen(context, following)?;
+    let log = EventLog::from_now(&context.engine, project, piece)?;
+    let synced = context.engine.call_once(SyncPiece { piece, from })?;
+    if synced.task.is_some() {
+        return follow(context, changes, log, synced.piece, following, Aim::Success);
+    }
+    let text = format!("The piece has all of {} already. No task was added.", synced.base);
+    context.print(&synced.piece, || show::sentence(&text))
+}
+
+fn merge(context: &Context, args: MergeArgs) -> Outcome {
+    let piece = context.piece(&args.piece.name)?;
+    let method = match (args.squash, args.ff) {
+        (true, _) => MergeMethod::Squash,
+        (_, true) => MergeMethod::FastForward,
+        _ => MergeMethod::Merge,
+    };
+    let call = MergePiece { piece, method, into: args.into, message: args.message, seen: None };
+    let merged = context.engine.call_once(call)?;
+    context.print(&merged, || show::review::merged(&merged))
+}
+
+fn pull_request(context: &Context, args: PrArgs) -> Outcome {
+    let piece = context.piece(&args.piece.name)?;
+    if args.print {
+        let draft = context.engine.call(DraftPullRequest { piece })?;
+        return context.print(&draft, || show::review::draft(&draft));
+    }
+    let read = |file: std::path::PathBuf| {
+        std::fs::read_to_string(&file).map_err(|error| {
+            Refusal::new(Code::BadUsage, format!("{} cannot be read: {error}.", file.display()))
+                .hint("Name a text file that holds the description.")
+        })
+    };
+    let sent = context.engine.call_once(OpenPullRequest {
+        piece,
+        remote: args.remote,
+        target: args.into,
+        title: args.title,
+        body: args.body.or(args.body_file.map(read).transpose()?),
+        draft: args.draft,
+        seen: None,
+    })?;
+    if let Some(problem) = &sent.problem {
+        output::notice(problem, context.json);
+    }
+    context.print(&sent, || show::review::sent(&sent))
 }

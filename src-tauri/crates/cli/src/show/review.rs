@@ -1,1 +1,167 @@
-//! PLACEHOLDER
+//! Review's summary, its diff, and what became of the branch.
+
+use console::{Style, style};
+use reprise_api::{GateOutcome, Merged, Patch, PieceView, PullRequestDraft, ReviewView, Sent};
+use reprise_core::diff::{DiffFile, FileStatus};
+use reprise_core::{PieceState, TaskLine};
+
+use super::{checkpoint, counted, dim, offers, paragraphs, sentence, table, wrapped};
+use crate::safe_text;
+use crate::shell::Commands;
+
+pub fn summary(
+    review: &ReviewView,
+    piece: &PieceView,
+    task: Option<&str>,
+    commands: &Commands<'_>,
+) -> Vec<String> {
+    if let Some(task) = task {
+        return files(&format!("Task `{task}` landed changes to"), &review.files);
+    }
+    let said = |line: &TaskLine| (line.task.clone(), line.text.clone());
+    let holes = review.holes.iter();
+    let holes = holes.map(|it| (it.line.task.clone(), format!("{}. {}", it.label, it.line.text)));
+    let opinions = piece.tasks.iter().filter_map(|task| {
+        Some((task.id.clone(), task.reviews.last()?.opinion.as_ref()?.summary.clone()))
+    });
+    let verdict = match &review.verdict {
+        Some(verdict) => checkpoint::verdict(verdict),
+        None if review.being_judged => sentence("An agent is at work on the verdict."),
+        None => Vec::new(),
+    };
+    paragraphs([
+        facts(review),
+        files("It changes", &review.files),
+        list("Holes", holes),
+        list("Decisions that agents made", review.decisions.iter().map(said)),
+        list("Anomalies", review.anomalies.iter().map(said)),
+        list("What reviewers said", opinions),
+        verdict,
+        next_steps(review, commands),
+    ])
+}
+
+fn facts(review: &ReviewView) -> Vec<String> {
+    let gate = review.gate.as_ref().map_or("None has run".to_owned(), |gate| {
+        let outcome = match gate.outcome {
+            GateOutcome::Passed if gate.covers_tip => "passed on the branch as it stands",
+            GateOutcome::Passed => "passed, but not on the branch as it stands",
+            GateOutcome::Failed => "failed",
+            GateOutcome::Running => "is running",
+            GateOutcome::Unfinished => "did not finish",
+        };
+        format!("`{}` {outcome} (task `{}`)", gate.command, gate.task)
+    });
+    let base = match review.behind {
+        behind if behind == 0 || review.state == PieceState::Done => review.base.clone(),
+        behind => format!("{}, {} ahead", review.base, counted(behind as usize, "commit")),
+    };
+    let rows = [
+        ("Piece", Some(format!("{} ({})", review.name, review.state.name()))),
+        ("Branch", Some(review.branch.clone())),
+        ("Base", Some(base)),
+        ("Last gate", Some(gate)),
+        ("Cost", Some(format!("${:.2}, as an estimate", review.cost_usd))),
+        ("Pull request", review.pull_request.as_ref().and_then(|it| it.url.clone())),
+    ];
+    table(rows.into_iter().filter_map(|(name, value)| Some([dim(name), safe_text::line(&value?)])))
+}
+
+fn files(lead: &str, files: &[DiffFile]) -> Vec<String> {
+    let total = |count: fn(&DiffFile) -> u32| files.iter().map(count).fold(0, u32::saturating_add);
+    let totals = counts(total(|file| file.added), total(|file| file.removed));
+    let title = format!("{} {} {totals}", safe_text::line(lead), counted(files.len(), "file"));
+    let row = |file: &DiffFile| {
+        let letter = match file.status {
+            FileStatus::Added => 'A',
+            FileStatus::Modified => 'M',
+            FileStatus::Deleted => 'D',
+            FileStatus::Renamed => 'R',
+        };
+        let size = file.content.label().map_or_else(|| counts(file.added, file.removed), dim);
+        [format!("  {letter}"), path(file), size]
+    };
+    [vec![title.trim_end().to_owned()], table(files.iter().map(row))].concat()
+}
+
+fn counts(added: u32, removed: u32) -> String {
+    let added = (added > 0).then(|| style(format!("+{added}")).green().to_string());
+    let removed = (removed > 0).then(|| style(format!("-{removed}")).red().to_string());
+    added.into_iter().chain(removed).collect::<Vec<_>>().join(" ")
+}
+
+fn path(file: &DiffFile) -> String {
+    let from = file.old_path.as_ref().map(|old| format!("{old} → ")).unwrap_or_default();
+    visible(&format!("{from}{}", file.path))
+}
+
+/// In code under review, a control character is shown and not dropped.
+fn visible(text: &str) -> String {
+    safe_text::escape(text, |c| if c == '\t' { c.into() } else { c.escape_debug().to_string() })
+}
+
+fn list(title: &str, items: impl Iterator<Item = (String, String)>) -> Vec<String> {
+    let item = |(task, text): (String, String)| {
+        let id = style(safe_text::line(&task)).bold();
+        wrapped(&format!("  {id}: {}", safe_text::line(&text)), "    ")
+    };
+    let lines: Vec<_> = items.flat_map(item).collect();
+    (!lines.is_empty()).then(|| format!("{title}:")).into_iter().chain(lines).collect()
+}
+
+fn next_steps(review: &ReviewView, commands: &Commands<'_>) -> Vec<String> {
+    let (is_due, has_files) = (review.state == PieceState::Review, !review.files.is_empty());
+    let finding = review.follow_ups.iter().position(Option::is_none);
+    let follow_up = format!(" --finding {}", finding.unwrap_or_default() + 1);
+    let steps = [
+        (has_files, "Read the diff", commands.spell("review", &[], " --patch")),
+        (finding.is_some(), "Follow up a finding", commands.spell("follow-up", &[], &follow_up)),
+        (is_due && review.behind > 0, "Update from Base", commands.on_piece("sync")),
+        (is_due && has_files, "Merge it", commands.on_piece("merge")),
+        (is_due && has_files, "Open a pull request", commands.on_piece("pr")),
+        (is_due, "Close it", commands.on_piece("close")),
+    ];
+    offers("", steps.into_iter().filter(|step| step.0).map(|(_, label, command)| (label, command)))
+}
+
+pub fn patch(file: &DiffFile, patch: &Patch) -> Vec<String> {
+    let modes = file.old.as_ref().zip(file.new.as_ref()).filter(|(old, new)| old.mode != new.mode);
+    let mode = modes.map(|(old, new)| format!("{}: mode {} → {}", path(file), old.mode, new.mode));
+    let unshown = file.content.label().map(|label| format!("{}: {label}", path(file)));
+    let paint = |(at, line): (usize, String)| {
+        let look = match line.as_bytes().first() {
+            _ if at < 2 => Style::new().bold(),
+            Some(b'+') => Style::new().green(),
+            Some(b'-') => Style::new().red(),
+            Some(b'@') => Style::new().cyan(),
+            _ => Style::new(),
+        };
+        look.apply_to(visible(&line)).to_string()
+    };
+    let lines = patch.unified(file).enumerate().map(paint);
+    mode.into_iter().chain(lines).chain(unshown).collect()
+}
+
+pub fn merged(Merged { into, commit, piece }: &Merged) -> Vec<String> {
+    sentence(&match commit {
+        Some(commit) => {
+            format!("Merged {} into {into}, which is now at {commit:.8}.", piece.branch)
+        }
+        None => format!("{into} has all of {} already.", piece.branch),
+    })
+}
+
+pub fn draft(draft: &PullRequestDraft) -> Vec<String> {
+    paragraphs([vec![safe_text::line(&draft.title)], safe_text::lines(&draft.body).collect()])
+}
+
+pub fn sent(Sent { pull_request, updated, piece, .. }: &Sent) -> Vec<String> {
+    let rest = match (pull_request.opened, &pull_request.url) {
+        (true, _) if *updated => ", which updates its pull request.",
+        (true, _) => ", and opened its pull request.",
+        (false, Some(_)) => ". Open its pull request on this page:",
+        (false, None) => ", which has no page for a pull request.",
+    };
+    let pushed = sentence(&format!("Pushed {} to {}{rest}", piece.branch, pull_request.remote));
+    pushed.into_iter().chain(pull_request.url.as_deref().map(safe_text::line)).collect()
+}

@@ -1,17 +1,20 @@
-//! What Review needs of a repository: diffs, merging into the base, and pushing. PLACEHOLDER
+//! What Review needs of a repository: diffs, merging into the base, and pushing.
+//!
+//! A merge is the one thing that changes the user's branch and checkout, and only when they ask.
 
-use bstr::ByteSlice;
-use reprise_core::Refusal;
+mod files;
+mod forge;
+mod merge;
+mod patch;
+mod push;
+mod ranges;
+mod rehearsal;
+mod site;
 
-use crate::Repo;
+pub use forge::{Forge, Proposal};
+pub use merge::MergeOrder;
+pub use site::Site;
 
-impl Repo {
-    /// For a reviewer's prompt: what `to` has changed since it parted from `from`, as a list of
-    /// files and then a patch. It is cut after about `most_bytes`.
-    pub fn patch_text(&self, from: &str, to: &str, most_bytes: usize) -> Result<String, Refusal> {
-        let options = ["diff-tree", "-r", "-M", "--stat=200", "-p", "--merge-base"];
-        let patch = self.git.call(&options).arg(from).arg(to).arg("--").run()?;
-        let cut = if patch.len() > most_bytes { "\n[cut short]" } else { "" };
-        Ok(format!("{}{cut}", patch[..patch.len().min(most_bytes)].to_str_lossy()))
-    }
-}
+/// A merge that asks nothing and stashes nothing, whatever the config says.
+pub(crate) const PLAIN_MERGE: [&str; 5] =
+    ["merge", "--quiet", "--no-edit", "--no-autostash", "--no-verify-signatures"];

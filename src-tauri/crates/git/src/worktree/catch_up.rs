@@ -42,9 +42,11 @@ impl OpenWorktree<'_> {
             return Ok(true);
         }
         let entries = self.residue(&history.base)?.sift(&status);
-        // A snapshot cannot give back a conflict, or the state of another repository.
+        // A snapshot cannot give back a conflict, or the state of another repository, and a replay
+        // would drop the merge of an Update from Base.
         if entries.iter().any(|entry| entry.unmerged || entry.repository)
             || self.half_done()?.is_some()
+            || self.merged_base()?.is_some()
             || (!status.on_task_branch && self.left_on_branch(&head)?.is_some())
         {
             return Ok(false);

@@ -48,7 +48,7 @@ impl OpenWorktree<'_> {
             return Ok(());
         }
         if let Some(Sealed { commit: sealed, .. }) = &self.state.sealed
-            && self.half_done()? == Some("rebase")
+            && matches!(self.half_done()?, Some("rebase" | "merge"))
         {
             // A person may have taken it up since.
             self.capture()?.keep(&self.git)?;
@@ -108,6 +108,9 @@ impl OpenWorktree<'_> {
     }
 
     fn replay(&self, history: &History, tip: &str, residue: &Residue) -> Result<String, Failure> {
+        if let Some(merged) = self.merged_base()? {
+            return self.merge_again(&history.head, tip, &merged, residue);
+        }
         let squashed = self.without_merges(history)?;
         let mut tries = 1;
         while let Err(error) = self.run_rebase(squashed.as_deref(), &history.base, tip) {
@@ -116,11 +119,7 @@ impl OpenWorktree<'_> {
             let status = status?;
             let conflicted = status.unmerged();
             if !conflicted.is_empty() {
-                let reason = format!(
-                    "The work conflicts with what has landed since, in {}.",
-                    name_paths(&conflicted)
-                );
-                return Err(Failure::new(FailureKind::Conflict, reason));
+                return Err(conflict_with_tip(&conflicted));
             }
             if !error.is_contention() || tries == TRIES {
                 return Err(error.during("The work could not be rebased."));
@@ -172,4 +171,10 @@ impl OpenWorktree<'_> {
         let _ = open.git.call(&["rebase", "--abort"]).once().run();
         open.restore(sealed, &open.residue(&open.state.base)?)
     }
+}
+
+pub fn conflict_with_tip(paths: &[&[u8]]) -> Failure {
+    let reason =
+        format!("The work conflicts with what has landed since, in {}.", name_paths(paths));
+    Failure::new(FailureKind::Conflict, reason)
 }

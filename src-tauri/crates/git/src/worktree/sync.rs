@@ -1,1 +1,144 @@
-//! Update from Base: merging the base into a worktree. PLACEHOLDER
+//! Update from Base: a task whose work is a merge of the base, which must land as a merge.
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+use reprise_core::flow::Leftovers;
+use reprise_core::{ChangedPath, Failure, FailureKind};
+
+use super::rebase::conflict_with_tip;
+use super::residue::Residue;
+use super::rewrite::Committer;
+use super::{OpenWorktree, Worktree, diff, markers};
+use crate::error::name_paths;
+use crate::review::PLAIN_MERGE;
+
+/// Names the commit of the base that this worktree merges.
+const MERGED_BASE: &str = "merged-base";
+
+impl Worktree {
+    /// Merges `commit`, unless that is done or under way. Returns the paths that conflict, and
+    /// then leaves the merge under way.
+    pub fn merge_base(&self, commit: &str, message: &str) -> Result<Vec<String>, Failure> {
+        let open = self.claim()?;
+        open.admin.write(MERGED_BASE, commit.as_bytes())?;
+        if open.half_done()?.is_none() && !open.git.is_ancestor(commit, "HEAD")? {
+            open.begin_merge(commit, message)?;
+        }
+        let status = open.status()?;
+        Ok(status.unmerged().iter().map(|path| path.to_str_lossy().into()).collect())
+    }
+
+    /// As `seal`, but it first commits a merge that is resolved, and returns only what neither
+    /// the piece nor the base has.
+    pub fn seal_merge(
+        &self,
+        commit: &str,
+        message: &str,
+        leftovers: Leftovers,
+    ) -> Result<Vec<ChangedPath>, Failure> {
+        let mut open = self.claim()?;
+        // A rebuilt worktree knows nothing of the merge.
+        open.admin.write(MERGED_BASE, commit.as_bytes())?;
+        open.claim_as_work(&open.brought_by(commit)?)?;
+        if open.half_done()? == Some("merge") {
+            open.commit_merge(message)?;
+        }
+        let sealed = open.seal(message, leftovers)?;
+        if !open.git.is_ancestor(commit, &sealed.commit)? {
+            open.state.sealed = None;
+            open.save()?;
+            let reason = format!(
+                "The merge of the base is missing from the work. Run `git merge {commit}`, resolve \
+                 its conflicts and commit it. Do not rebase it."
+            );
+            return Err(Failure::new(FailureKind::Conflict, reason));
+        }
+        let own = diff::paths(diff::between(&open.git, commit, &sealed.commit)?);
+        let own: HashSet<_> = own.iter().map(|path| path.to_str_lossy()).collect();
+        Ok(sealed.changed.into_iter().filter(|changed| own.contains(&*changed.path)).collect())
+    }
+}
+
+impl OpenWorktree<'_> {
+    pub fn merged_base(&self) -> Result<Option<String>, Failure> {
+        Ok(self.admin.read(MERGED_BASE)?.map(|commit| commit.to_str_lossy().into()))
+    }
+
+    /// The files that the base has and the piece lacks.
+    fn brought_by(&self, commit: &str) -> Result<Vec<diff::Change>, Failure> {
+        let changes = diff::between(&self.git, &self.state.base, commit)?;
+        Ok(changes.into_iter().filter(|change| change.old.is_absent()).collect())
+    }
+
+    fn begin_merge(&self, commit: &str, message: &str) -> Result<(), Failure> {
+        // Git merges only into a clean work tree. Residue that the base now tracks makes way too.
+        let head = self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?;
+        let (status, residue) = (self.status()?, self.residue(&self.state.base)?);
+        if self.has_edits(&head, &status, &residue)? {
+            let kept = self.capture()?.keep(&self.git)?;
+            self.handle.remark(format!("Uncommitted changes made way for the merge, into {kept}."));
+        }
+        self.claim_as_work(&self.brought_by(commit)?)?;
+        self.restore(&head, &self.residue(&self.state.base)?)?;
+
+        let merge = self.git.call(&PLAIN_MERGE).arg("--no-ff").arg("--commit").arg("--no-squash");
+        let merged = merge.arg("-m").arg(message).arg(commit).with_hooks().once().run();
+        let open = self.patient();
+        match merged {
+            Ok(_) => open.put_back_touched("HEAD"),
+            Err(_) if !open.status()?.unmerged().is_empty() => Ok(()),
+            Err(error) => {
+                open.reset(&head)?;
+                open.put_back_touched(&head)?;
+                Err(error.during("The base could not be merged."))
+            }
+        }
+    }
+
+    fn commit_merge(&self, message: &str) -> Result<(), Failure> {
+        let status = self.status()?;
+        if let unmerged @ [_, ..] = &status.unmerged()[..] {
+            let reason = format!(
+                "Conflicts with the base are unresolved in {}. Resolve them, and `git add` each.",
+                name_paths(unmerged)
+            );
+            return Err(Failure::new(FailureKind::Conflict, reason));
+        }
+        markers::check(&self.git, "HEAD", &self.own_index().write_tree()?)?;
+        let commit = self.git.call(&["commit", "--quiet", "-m", message]).with_hooks().run();
+        commit.map(drop).map_err(|error| {
+            error.during("The merge could not be committed; check the hooks and signing.")
+        })
+    }
+
+    /// Stands in for a rebase: one merge of the base into `tip`, which holds the sealed work with
+    /// the conflicts that it resolved.
+    pub fn merge_again(
+        &self,
+        sealed: &str,
+        tip: &str,
+        merged: &str,
+        residue: &Residue,
+    ) -> Result<String, Failure> {
+        let made = self.combine(sealed, tip, merged);
+        self.patient().restore(made.as_deref().unwrap_or(sealed), residue)?;
+        made
+    }
+
+    fn combine(&self, sealed: &str, tip: &str, merged: &str) -> Result<String, Failure> {
+        let merge = self.git.call(&PLAIN_MERGE).arg("--no-ff").arg("--no-commit");
+        if let Err(error) = merge.arg("--no-squash").arg(tip).once().run() {
+            return Err(match &self.patient().status()?.unmerged()[..] {
+                [] => error.during("The work could not be put on the piece's tip."),
+                conflicted => conflict_with_tip(conflicted),
+            });
+        }
+        let history = self.history(sealed)?;
+        let message = history.commits.first().map_or("", |commit| &commit.subject);
+        let tree = self.own_index().write_tree()?;
+        let signing = if self.user()? == Committer::SigningUser { "-S" } else { "--no-gpg-sign" };
+        let commit = self.git.call(&["commit-tree", signing, "-p", tip, "-p", merged, &tree]);
+        Ok(commit.input(format!("{message}\n")).line()?)
+    }
+}

@@ -1,0 +1,71 @@
+//! The drafts of a pull request and of a merge's message, drawn from the record by no agent.
+
+use reprise_core::diff::MergeMethod;
+use reprise_core::text::{headline, shortened};
+use reprise_core::{Piece, Role, SprintPhase, Task, VerdictOutcome};
+
+const TITLE_CHARS: usize = 72;
+const GOAL_CHARS: usize = 8000;
+const LINE_CHARS: usize = 200;
+const MOST_LINES: usize = 50;
+
+pub fn title(piece: &Piece) -> String {
+    let line = headline(goal(piece), TITLE_CHARS);
+    let line = line.trim_start_matches("# ").trim_end_matches('.');
+    if line.is_empty() { piece.record().name.clone() } else { line.to_owned() }
+}
+
+pub fn body(piece: &Piece) -> String {
+    let section = |heading: &str, text: String| match text.trim() {
+        "" => String::new(),
+        text => format!("## {heading}\n\n{text}"),
+    };
+    let holes = piece.holes().into_iter();
+    let holes =
+        holes.map(|hole| format!("{}: {}. {}", hole.label, hole.line.title, hole.line.text));
+    let verdict = piece.record().course.verdict.as_ref();
+    let verdict = verdict.filter(|it| it.outcome != VerdictOutcome::Degraded).map(|verdict| {
+        let findings = list(verdict.findings.iter().map(ToString::to_string));
+        let summary = shortened(&verdict.summary, GOAL_CHARS);
+        format!("**{}.** {summary}\n\n{findings}", verdict.outcome.label())
+    });
+    paragraphs([
+        shortened(goal(piece), GOAL_CHARS),
+        section("Tasks", tasks(piece)),
+        section("Holes", list(holes)),
+        section("Decisions that agents made", list(piece.decisions().map(|line| line.text))),
+        section("An agent's verdict", verdict.unwrap_or_default()),
+    ])
+}
+
+pub fn commit_message(piece: &Piece, method: MergeMethod) -> String {
+    let merge = || format!("Merge branch '{}'", piece.record().branch);
+    let subject = (method != MergeMethod::Squash).then(merge).unwrap_or_default();
+    paragraphs([subject, title(piece), tasks(piece)])
+}
+
+fn goal(piece: &Piece) -> &str {
+    piece.record().goal.as_deref().unwrap_or_default().trim()
+}
+
+/// Those that built something. Planning and Update from Base are no news to a reader.
+fn tasks(piece: &Piece) -> String {
+    let has_built = |task: &&Task| {
+        task.is_done() && task.progress.origin.role == Role::Doer(SprintPhase::Build)
+    };
+    list(piece.listed().iter().filter(has_built).map(|task| task.spec.title().to_owned()))
+}
+
+fn list(items: impl Iterator<Item = String>) -> String {
+    let mut lines: Vec<_> =
+        items.map(|item| format!("- {}", headline(&item, LINE_CHARS))).collect();
+    if lines.len() > MOST_LINES {
+        let more = lines.split_off(MOST_LINES).len();
+        lines.push(format!("- and {more} more"));
+    }
+    lines.join("\n")
+}
+
+fn paragraphs<const N: usize>(texts: [String; N]) -> String {
+    texts.into_iter().filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n")
+}

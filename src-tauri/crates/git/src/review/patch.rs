@@ -1,0 +1,115 @@
+//! One file's patch, of bounded size. It is made from two blobs, so no path or setting bears on it.
+
+use std::fmt::Write;
+
+use bstr::ByteSlice;
+use git2::{DiffLineType, DiffOptions, Oid, Repository};
+use reprise_core::diff::{DiffFile, FileContent, FileVersion, Hunk, Patch, PatchLine};
+use reprise_core::text::shortened;
+use reprise_core::{Code, Refusal};
+
+use super::files::MOST_BYTES;
+use crate::Repo;
+
+const MOST_LINES: usize = 20_000;
+const MOST_TEXT_BYTES: usize = 1 << 20;
+const MOST_LINE_CHARS: usize = 2000;
+const CONTEXT_LINES: u32 = 3;
+
+impl Repo {
+    /// `None` stands for no file. With `whole`, every unchanged line comes along.
+    pub fn patch(
+        &self,
+        old: Option<&str>,
+        new: Option<&str>,
+        whole: bool,
+    ) -> Result<Patch, Refusal> {
+        let library = Repository::open(self.root()).ok();
+        let read = |id: Option<&str>| id.map(|id| self.blob(library.as_ref(), id)).transpose();
+        let (old, new) = (read(old)?.unwrap_or_default(), read(new)?.unwrap_or_default());
+        compare(&old, &new, if whole { MOST_BYTES as u32 } else { CONTEXT_LINES }).map_err(
+            |error| {
+                Refusal::new(Code::Internal, format!("The file could not be compared: {error}."))
+            },
+        )
+    }
+
+    /// For a reviewer's prompt: what `to` has changed since it parted from `from`, as a list of
+    /// files and then their patches. It is cut after about `most_bytes`.
+    pub fn patch_text(&self, from: &str, to: &str, most_bytes: usize) -> Result<String, Refusal> {
+        let fork = self.git.merge_base(from, to)?;
+        let files = self.diff_files(fork.as_deref().unwrap_or(from), to)?;
+        let mut text: String = files.iter().map(listed).collect();
+        for file in files.iter().filter(|file| file.content == FileContent::Text) {
+            if text.len() > most_bytes {
+                break;
+            }
+            let id = |version: &Option<FileVersion>| version.clone().map(|it| it.object);
+            let patch = self.patch(id(&file.old).as_deref(), id(&file.new).as_deref(), false)?;
+            text.push('\n');
+            patch.unified(file).for_each(|line| _ = writeln!(text, "{line}"));
+        }
+        if text.len() > most_bytes {
+            text.truncate(text.floor_char_boundary(most_bytes));
+            text.push_str("\n[cut short]");
+        }
+        Ok(text)
+    }
+
+    /// Git reads what libgit2 cannot: SHA-256 and reftable repositories, and partial clones.
+    fn blob(&self, library: Option<&Repository>, id: &str) -> Result<Vec<u8>, Refusal> {
+        let by_library = || {
+            let (odb, id) = (library?.odb().ok()?, Oid::from_str(id).ok()?);
+            let is_small = odb.read_header(id).ok()?.0 as u64 <= MOST_BYTES;
+            is_small.then(|| Some(library?.find_blob(id).ok()?.content().to_vec()))?
+        };
+        if let Some(content) = by_library() {
+            return Ok(content);
+        }
+        let size = self.git.call(&["cat-file", "-s", "--", id]).line()?;
+        if !size.parse().is_ok_and(|size: u64| size <= MOST_BYTES) {
+            return Err(Refusal::new(Code::BadUsage, "The file is too large to compare.")
+                .hint("Look at it with git."));
+        }
+        Ok(self.git.call(&["cat-file", "blob", "--", id]).run()?)
+    }
+}
+
+fn listed(file: &DiffFile) -> String {
+    let from = file.old_path.as_ref().map(|old| format!("{old} => ")).unwrap_or_default();
+    let counts = || format!("+{} -{}", file.added, file.removed);
+    format!("{from}{} | {}\n", file.path, file.content.label().map_or_else(counts, Into::into))
+}
+
+fn compare(old: &[u8], new: &[u8], context: u32) -> Result<Patch, git2::Error> {
+    let mut options = DiffOptions::new();
+    options.force_text(true).indent_heuristic(true).context_lines(context);
+    let full = git2::Patch::from_buffers(old, None, new, None, Some(&mut options))?;
+    let (mut patch, mut shown, mut bytes) = (Patch::default(), 0, 0);
+    for at in 0..full.num_hunks() {
+        let (hunk, length) = full.hunk(at)?;
+        let mut lines = Vec::new();
+        for position in 0..length {
+            let line = full.line_in_hunk(at, position)?;
+            use DiffLineType::{Addition, Context, Deletion};
+            if !matches!(line.origin_value(), Addition | Context | Deletion) {
+                continue;
+            }
+            if shown >= MOST_LINES || bytes >= MOST_TEXT_BYTES {
+                patch.omitted += 1;
+                continue;
+            }
+            let ended = line.content().strip_suffix(b"\n");
+            let text = shortened(&ended.unwrap_or(line.content()).to_str_lossy(), MOST_LINE_CHARS);
+            (shown, bytes) = (shown + 1, bytes + text.len());
+            let (old, new) = (line.old_lineno(), line.new_lineno());
+            lines.push(PatchLine { old, new, text, unterminated: ended.is_none() });
+        }
+        if !lines.is_empty() {
+            patch
+                .hunks
+                .push(Hunk { header: hunk.header().to_str_lossy().trim_end().into(), lines });
+        }
+    }
+    Ok(patch)
+}

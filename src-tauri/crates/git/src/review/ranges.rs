@@ -1,0 +1,74 @@
+//! Where a piece's diff and a task's share of it begin, and which branch its base names.
+
+use reprise_core::Refusal;
+
+use crate::Repo;
+use crate::branch::full_name;
+
+impl Repo {
+    /// The branch that a base stands for: `main` for both `main` and `origin/main`. `None` for a
+    /// tag or a commit.
+    pub fn branch_of_base(&self, name: &str) -> Result<Option<String>, Refusal> {
+        let local = name.trim_start_matches("refs/heads/");
+        if self.has_branch(local)? {
+            return Ok(Some(local.to_owned()));
+        }
+        let name = name.trim_start_matches("refs/").trim_start_matches("remotes/");
+        let remotes = self.remotes()?;
+        let branch = remotes.iter().find_map(|remote| name.strip_prefix(&format!("{remote}/")));
+        Ok(branch.filter(|branch| *branch != "HEAD").map(str::to_owned))
+    }
+
+    /// The user's own, the latest first.
+    pub fn branches(&self) -> Result<Vec<String>, Refusal> {
+        let list = ["for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)"];
+        let listing = self.git.call(&list).arg("refs/heads").line()?;
+        let is_ours =
+            |name: &str| name.starts_with("reprise/") || name.starts_with("reprise-task/");
+        Ok(listing.lines().filter(|name| !is_ours(name)).map(str::to_owned).collect())
+    }
+
+    /// Where `tip` parts from the base, which a person may have merged into it by hand since
+    /// `recorded`. Once the base holds all of it, the diff is still worth showing.
+    pub fn fork_point(
+        &self,
+        recorded: &str,
+        base: Option<&str>,
+        tip: &str,
+    ) -> Result<String, Refusal> {
+        let known = self.git.merge_base(recorded, tip)?.unwrap_or_else(|| recorded.to_owned());
+        let shared = base.filter(|base| *base != recorded).map(|it| self.git.merge_base(it, tip));
+        Ok(match shared.transpose()?.flatten() {
+            Some(shared) if shared != tip && self.git.is_ancestor(&known, &shared)? => shared,
+            _ => known,
+        })
+    }
+
+    /// How many commits of `base` are missing from `tip`.
+    pub fn commits_behind(&self, tip: &str, base: &str) -> Result<u32, Refusal> {
+        let count = self.git.call(&["rev-list", "--count", base, "--not", tip, "--"]).line()?;
+        Ok(count.parse().unwrap_or_default())
+    }
+
+    /// The tip that `commit` was landed on. Without the branch's reflog, it is the nearest of
+    /// `others` beneath it.
+    pub fn landed_on(
+        &self,
+        branch: &str,
+        commit: &str,
+        others: &[String],
+    ) -> Result<Option<String>, Refusal> {
+        let moves = ["rev-list", "--walk-reflogs", &full_name(branch), "--"];
+        let moves = self.git.call(&moves).line().unwrap_or_default();
+        let moves: Vec<_> = moves.lines().collect();
+        let before = moves.iter().rposition(|tip| *tip == commit).and_then(|at| moves.get(at + 1));
+        if let Some(before) = before
+            && self.git.is_ancestor(before, commit)?
+        {
+            return Ok(Some((*before).to_owned()));
+        }
+        let beneath = ["rev-list", "--topo-order", "--skip=1", "-10000", commit, "--"];
+        let beneath = self.git.call(&beneath).line()?;
+        Ok(beneath.lines().find(|id| others.iter().any(|other| other == id)).map(str::to_owned))
+    }
+}

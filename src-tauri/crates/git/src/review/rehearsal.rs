@@ -1,0 +1,111 @@
+//! A short-lived worktree in which a merge is made, away from the user's files.
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use bstr::ByteSlice;
+use reprise_core::diff::MergeMethod;
+use reprise_core::{Code, Refusal};
+
+use super::{MergeOrder, PLAIN_MERGE};
+use crate::command::{Call, Git};
+use crate::error::{GitError, name_paths};
+use crate::{Repo, layout, os, slug};
+
+/// The hooks that may turn a commit down. `post-merge` runs later, in the user's checkout.
+const HOOKS: [&str; 4] = ["pre-merge-commit", "pre-commit", "prepare-commit-msg", "commit-msg"];
+const FORWARDER: &str =
+    "#!/bin/sh\nhook=\"$REPRISE_HOOKS/${0##*/}\"\ntest ! -x \"$hook\" || exec \"$hook\" \"$@\"\n";
+
+pub struct Rehearsal<'a> {
+    repo: &'a Repo,
+    /// Holds the work tree and the forwarding hooks. It is in git's folder, from where a hook
+    /// that looks upwards for its tools finds the checkout's.
+    folder: PathBuf,
+    git: Git,
+    /// Where the user's hooks are, as seen from their checkout.
+    hooks: PathBuf,
+}
+
+impl<'a> Rehearsal<'a> {
+    /// It replaces one of the same piece that a crash has left.
+    pub fn at(repo: &'a Repo, branch: &str, commit: &str) -> Result<Self, Refusal> {
+        let common = layout::common_folder(repo.root()).unwrap_or_else(|| repo.root().join(".git"));
+        let folder = common.join(format!("reprise-merge-{}", slug(branch)));
+        let hooks = repo.git.call(&["rev-parse", "--git-path", "hooks"]).with_hooks().run()?;
+        let hooks = repo.root().join(hooks.trim_end_with(|c| c == '\n').to_path_lossy());
+        let rehearsal = Self { repo, git: repo.git.within(&folder.join("tree")), folder, hooks };
+        rehearsal.remove();
+        rehearsal.forward_hooks().map_err(|error| {
+            let message = format!("Could not write in {}: {error}.", common.display());
+            Refusal::new(Code::Storage, message).hint("Check its permissions and the free space.")
+        })?;
+        let add = repo.git.call(&["worktree", "add", "--quiet", "--force", "--detach"]);
+        let add = add.arg(layout::for_git(&rehearsal.git.folder)).arg(commit);
+        add.env("GIT_LFS_SKIP_SMUDGE", "1").run()?;
+        Ok(rehearsal)
+    }
+
+    /// The new commit, or `None` if a squash would change nothing.
+    pub fn merge(&self, order: &MergeOrder<'_>) -> Result<Option<String>, Refusal> {
+        let message = order.message.replace('\0', "");
+        let merge = self.git.call(&PLAIN_MERGE).env("GIT_LFS_SKIP_SMUDGE", "1").once();
+        let made = if order.method == MergeMethod::Squash {
+            let squashed =
+                merge.arg("--squash").arg("--ff").arg("--no-commit").arg(order.tip).run();
+            squashed.map_err(|error| self.explain(error, order.into))?;
+            if self.git.call(&["write-tree"]).line()? == self.git.tree_of("HEAD")? {
+                return Ok(None);
+            }
+            self.hooked(self.git.call(&["commit", "--quiet", "-m", &message])).run()
+        } else {
+            let merge = merge.arg("--no-ff").arg("--commit").arg("--no-squash");
+            self.hooked(merge.arg("-m").arg(&message).arg(order.tip)).run()
+        };
+        made.map_err(|error| self.explain(error, order.into))?;
+        Ok(self.git.commit_of("HEAD")?)
+    }
+
+    fn hooked<'c>(&self, call: Call<'c>) -> Call<'c> {
+        call.with_hooks().setting("core.hooksPath=../hooks").env("REPRISE_HOOKS", &self.hooks)
+    }
+
+    fn explain(&self, error: GitError, into: &str) -> Refusal {
+        let unmerged = self.git.call(&["ls-files", "-z", "--unmerged"]).run().unwrap_or_default();
+        let records = unmerged.split_str("\0").filter_map(|record| record.split_once_str("\t"));
+        let mut paths: Vec<_> = records.map(|(_, path)| path).collect();
+        paths.dedup();
+        if paths.is_empty() {
+            let message = format!("The merge was not made, and nothing was changed. {error}");
+            return Refusal::new(Code::RepositoryNotReady, message)
+                .hint("Put right what git, a hook or signing objects to, and merge again.");
+        }
+        let paths = name_paths(&paths);
+        let message = format!("The piece conflicts with {into} in {paths}. Nothing was changed.");
+        Refusal::new(Code::Conflict, message)
+            .hint("Update from Base (`reprise sync`) makes a task that resolves the conflict.")
+    }
+
+    fn forward_hooks(&self) -> io::Result<()> {
+        let folder = self.folder.join("hooks");
+        fs::create_dir_all(&folder)?;
+        HOOKS.iter().map(|name| folder.join(name)).try_for_each(|hook| {
+            fs::write(&hook, FORWARDER)?;
+            os::make_executable(&hook)
+        })
+    }
+
+    fn remove(&self) {
+        if self.folder.exists() {
+            let remove = self.repo.git.call(&["worktree", "remove", "--force", "--force"]);
+            let _ = remove.arg(layout::for_git(&self.git.folder)).run();
+            let _ = fs::remove_dir_all(&self.folder);
+        }
+    }
+}
+
+impl Drop for Rehearsal<'_> {
+    fn drop(&mut self) {
+        self.remove();
+    }
+}

@@ -1,0 +1,86 @@
+//! The web site behind a remote, and its page for opening a pull request by hand.
+
+use super::{Forge, Proposal};
+
+/// Browsers and servers turn down much longer addresses.
+const MOST_URL_BYTES: usize = 6000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    scheme: &'static str,
+    host: String,
+    path: String,
+}
+
+impl Site {
+    /// From any of git's forms of address. A user and password are left out.
+    pub fn of(address: &str) -> Option<Self> {
+        let (scheme, authority, path) = match address.split_once("://") {
+            Some((scheme, rest)) => {
+                rest.split_once('/').map(|(host, path)| (scheme, host, path))?
+            }
+            None => address.split_once(':').map(|(host, path)| ("ssh", host, path))?,
+        };
+        let host = authority.rsplit('@').next()?;
+        let (scheme, host) = match scheme {
+            "http" => ("http", host),
+            "https" => ("https", host),
+            "ssh" | "git" | "git+ssh" => ("https", host.split(':').next()?),
+            _ => return None,
+        };
+        let path = path.trim_matches('/').trim_end_matches(".git");
+        // One letter is a drive.
+        let is_host = host.len() > 1 && !authority.contains(['/', '\\']) && !path.starts_with(':');
+        is_host.then(|| Self { scheme, host: host.to_lowercase(), path: path.to_owned() })
+    }
+
+    pub fn url(&self) -> String {
+        format!("{}://{}/{}", self.scheme, self.host, self.path)
+    }
+
+    /// `None` unless the host's name tells.
+    pub fn forge(&self) -> Option<Forge> {
+        let names = [("github", Forge::GitHub), ("gitlab", Forge::GitLab)];
+        // A name without a dot is an alias in the SSH config.
+        let known = names.into_iter().find(|(name, _)| self.host.contains(name));
+        known.map(|(_, forge)| forge).filter(|_| self.host.contains('.'))
+    }
+
+    pub fn compare_page(&self, branch: &str, target: &str) -> String {
+        let (url, branch, target) = (self.url(), encoded(branch), encoded(target));
+        match self.forge() {
+            Some(Forge::GitLab) => format!(
+                "{url}/-/merge_requests/new?merge_request%5Bsource_branch%5D={branch}\
+                 &merge_request%5Btarget_branch%5D={target}"
+            ),
+            None if self.host == "bitbucket.org" => {
+                format!("{url}/pull-requests/new?source={branch}&dest={target}")
+            }
+            _ => format!("{url}/compare/{target}...{branch}?expand=1"),
+        }
+    }
+
+    /// The compare page, with as much of the title and body as an address can hold.
+    pub fn filled_page(&self, proposal: &Proposal<'_>) -> String {
+        let names = match self.forge() {
+            Some(Forge::GitLab) => ["merge_request%5Btitle%5D", "merge_request%5Bdescription%5D"],
+            _ => ["title", "body"],
+        };
+        let mut page = self.compare_page(proposal.branch, proposal.target);
+        for (name, text) in names.into_iter().zip([proposal.title, proposal.body]) {
+            let field = format!("&{name}={}", encoded(text));
+            if page.len() + field.len() <= MOST_URL_BYTES {
+                page += &field;
+            }
+        }
+        page
+    }
+}
+
+fn encoded(text: &str) -> String {
+    let spell = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
+        true => char::from(byte).to_string(),
+        false => format!("%{byte:02X}"),
+    };
+    text.bytes().map(spell).collect()
+}

@@ -1,0 +1,23 @@
+import { queryOptions } from "@tanstack/react-query";
+import { type DiffFile, type DiffScope, type PieceId, shell } from "../shell";
+
+/**
+ * Reading a diff is slow, so it is keyed by `version`, which differs whenever the record says that
+ * it may. It is also read on sight, since a person may have moved a branch with git.
+ */
+export const reviewQuery = (piece: PieceId, scope: DiffScope, version: unknown) =>
+  queryOptions({
+    queryKey: ["review", piece, scope, version],
+    queryFn: () => shell.getReview({ piece, scope }),
+    staleTime: 0,
+    gcTime: 10_000,
+  });
+
+export function patchQuery(piece: PieceId, file: DiffFile, whole: boolean) {
+  const request = { piece, old: file.old?.object ?? null, new: file.new?.object ?? null, whole };
+  return queryOptions({
+    queryKey: ["patch", request],
+    queryFn: () => shell.getPatch(request),
+    gcTime: 30_000,
+  });
+}

@@ -1,0 +1,49 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { RefusalBanner, Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { StateIcon } from "../components/State";
+import { refreshPiece } from "../engine/feed";
+import { useShown } from "../piece/context";
+import { type Comment, shell } from "../shell";
+
+export function useFollowUp() {
+  const { piece } = useShown();
+  return useMutation({
+    mutationFn: (comment: Comment) =>
+      shell.addFollowUp({ piece: piece.id, comment }).finally(() => refreshPiece(piece.id)),
+  });
+}
+
+type Props = { finding: Comment; followUp?: string | null; place?: ReactNode };
+
+/** `followUp` is the id of the task that was made of it. */
+export function Finding({ finding, followUp, place }: Props) {
+  const { piece } = useShown();
+  const add = useFollowUp();
+  const id = followUp ?? add.data?.tasks.at(-1)?.id;
+  const task = piece.tasks.find((it) => it.id === id);
+  return (
+    <>
+      <div className="row top">
+        <div className="grow">
+          {place}
+          <p className="prose">
+            <Sentence text={finding.text} />
+          </p>
+        </div>
+        {task ? (
+          <small className="row whole dim">
+            <StateIcon state={task.state} />
+            {`Follow-up: task ${task.position}`}
+          </small>
+        ) : (
+          <Button disabled={add.isPending} onClick={() => add.mutate(finding)}>
+            Follow Up
+          </Button>
+        )}
+      </div>
+      <RefusalBanner error={add.error} />
+    </>
+  );
+}

@@ -1,0 +1,61 @@
+import { useState } from "react";
+import { FormDialog } from "../components/FormDialog";
+import { useShown } from "../piece/context";
+import { type MergeMethod, type ReviewView, shell } from "../shell";
+import { BranchField, Caveats } from "./SendingParts";
+
+const METHODS: Record<MergeMethod, { label: string; help: string; button: string }> = {
+  merge: { label: "Merge commit", help: "Keeps each task's commits.", button: "Merge" },
+  squash: { label: "Squash", help: "Makes one commit of all the work.", button: "Squash" },
+  fast_forward: {
+    label: "Fast-forward",
+    help: "Adds no commit. The target must not have moved.",
+    button: "Fast-forward",
+  },
+};
+
+export function MergeDialog({ review, onClose }: { review: ReviewView; onClose: () => void }) {
+  const { piece } = useShown();
+  const [seen] = useState(review.tip);
+  const [method, setMethod] = useState<MergeMethod>("merge");
+  const [into, setInto] = useState(review.target ?? "");
+  const [message, setMessage] = useState("");
+  const run = () =>
+    shell.mergePiece({ piece: piece.id, method, into: into.trim(), message, seen }).then(onClose);
+  return (
+    <FormDialog
+      title={`Merge ${piece.name}`}
+      text="If it would conflict or overwrite uncommitted work, nothing changes. Nothing is pushed."
+      submit={{ label: METHODS[method].button, disabled: !into.trim(), run }}
+      onClose={onClose}
+    >
+      <Caveats review={review} />
+      <BranchField review={review} value={into} onChange={setInto} />
+      <div className="methods" role="radiogroup" aria-label="How to merge">
+        {Object.entries(METHODS).map(([value, { label, help }]) => (
+          <label key={value} className="row">
+            <input
+              type="radio"
+              name="method"
+              checked={method === value}
+              onChange={() => setMethod(value as MergeMethod)}
+            />
+            <span>{label}</span>
+            <small className="dim">{help}</small>
+          </label>
+        ))}
+      </div>
+      {method !== "fast_forward" && (
+        <label className="field">
+          <span>Commit message</span>
+          <textarea
+            rows={2}
+            value={message}
+            placeholder="Drafted from the goal and the tasks, if you leave it empty"
+            onChange={(event) => setMessage(event.target.value)}
+          />
+        </label>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,107 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { RefusalBanner } from "../components/Banner";
+import { Select } from "../components/Dropdown";
+import { FormDialog } from "../components/FormDialog";
+import { useKept } from "../components/useKept";
+import { useShown } from "../piece/context";
+import { type PullRequestDraft, type ReviewView, type Sent, shell } from "../shell";
+import { BranchField, Caveats } from "./SendingParts";
+
+const TITLE = "Pull Request";
+
+type Props = { review: ReviewView; onSent: (sent: Sent) => void; onClose: () => void };
+
+export function PullRequestDialog(props: Props) {
+  const { piece } = useShown();
+  const { data, error } = useQuery({
+    queryKey: ["pull-request", piece.id],
+    queryFn: () => shell.draftPullRequest({ piece: piece.id }),
+    gcTime: 0,
+  });
+  if (data?.remotes.length) return <Form drafted={data} {...props} />;
+  if (!data && !error) return null;
+  const noRemote = "The repository has no remote. Add one with git, or merge the piece here.";
+  return (
+    <FormDialog title={TITLE} text={data && noRemote} onClose={props.onClose}>
+      <RefusalBanner error={error} />
+    </FormDialog>
+  );
+}
+
+function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullRequestDraft }) {
+  const { piece } = useShown();
+  const [seen] = useState(review.tip);
+  const [edits, setEdits, forget] = useKept<{ title?: string; body?: string }>(
+    `pull-request/${piece.id}`,
+    () => ({}),
+  );
+  const { title = drafted.title, body = drafted.body } = edits;
+  const [target, setTarget] = useState(drafted.target ?? "");
+  const [remote, setRemote] = useState(drafted.remotes[0]?.name ?? "");
+  const [isTicked, setTicked] = useState(false);
+  const { program, url } = drafted.remotes.find(({ name }) => name === remote) ?? {};
+  const isOpen = review.pull_request?.opened === true && review.pull_request.remote === remote;
+  const hasWords = isOpen ? isTicked : Boolean(program ?? url);
+  const [label, then] = isOpen
+    ? ["Push and Update", ", which updates its pull request"]
+    : program
+      ? ["Push and Open", `, and opens the pull request with ${program}`]
+      : url
+        ? ["Push and Compare", ", and opens the compare page. With gh or glab it would do the rest"]
+        : ["Push", ", which has no page for a pull request"];
+  const run = async () => {
+    const words = hasWords ? { title, body } : { title: null, body: null };
+    const into = target.trim() === drafted.target ? null : target.trim();
+    const draft = isTicked && !isOpen;
+    const request = { piece: piece.id, remote, target: into, draft, seen, ...words };
+    const sent = await shell.openPullRequest(request);
+    if (!sent.problem) forget();
+    onSent(sent);
+  };
+  return (
+    <FormDialog
+      title={TITLE}
+      text={`This pushes ${review.branch} to ${url ?? remote}${then}.`}
+      submit={{ label, disabled: !target.trim() || !title.trim(), run }}
+      onClose={onClose}
+    >
+      <Caveats review={review} />
+      <div className="destination">
+        <BranchField review={review} value={target} onChange={setTarget} />
+        {drafted.remotes.length > 1 && (
+          <Select aria-label="Remote" value={remote} onChange={(it) => setRemote(it.target.value)}>
+            {drafted.remotes.map(({ name }) => (
+              <option key={name}>{name}</option>
+            ))}
+          </Select>
+        )}
+      </div>
+      {program && (
+        <label className="row">
+          <input type="checkbox" checked={isTicked} onChange={() => setTicked(!isTicked)} />
+          <span>{isOpen ? "Replace its title and description" : "Open it as a draft"}</span>
+        </label>
+      )}
+      {hasWords && (
+        <>
+          <label className="field">
+            <span>Title</span>
+            <input
+              value={title}
+              onChange={(it) => setEdits({ ...edits, title: it.target.value })}
+            />
+          </label>
+          <label className="field">
+            <span>Description</span>
+            <textarea
+              className="mono description"
+              value={body}
+              onChange={(it) => setEdits({ ...edits, body: it.target.value })}
+            />
+          </label>
+        </>
+      )}
+    </FormDialog>
+  );
+}

@@ -1,0 +1,109 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ClipboardList } from "lucide-react";
+import { RefusalBanner } from "../components/Banner";
+import { Button } from "../components/Button";
+import { Select } from "../components/Dropdown";
+import { Empty, Loaded } from "../components/Loaded";
+import { useKept } from "../components/useKept";
+import { FileList } from "../diff/FileList";
+import { reviewQuery } from "../diff/queries";
+import { useShown } from "../piece/context";
+import type { PieceView, ReviewView } from "../shell";
+import { taskName } from "../text/tasks";
+import { ReviewBar } from "./ReviewBar";
+import { ReviewedFile } from "./ReviewedFile";
+import { Summary } from "./Summary";
+import "../diff/diff.css";
+import "./review.css";
+
+/** With no `path` the summary shows, and with no `task` the files of the whole piece. */
+export type Sight = { task?: string; path?: string; line?: number };
+
+/** Differs whenever the engine would tell Review something new. */
+const versionOf = (piece: PieceView) => [
+  piece.state,
+  piece.verdict,
+  piece.being_judged,
+  piece.pull_request,
+  piece.tasks.map((task) => `${task.state}${task.commit}`).join(),
+];
+
+export function ReviewTab() {
+  const { piece } = useShown();
+  if (piece.state !== "draft") return <Started key={piece.id} piece={piece} />;
+  return (
+    <Empty title="Nothing to review yet">
+      <p>Start the piece. What lands on its branch will show here.</p>
+    </Empty>
+  );
+}
+
+function Started({ piece }: { piece: PieceView }) {
+  const query = useQuery({
+    ...reviewQuery(piece.id, { of: "piece" }, versionOf(piece)),
+    placeholderData: keepPreviousData,
+  });
+  return (
+    <Loaded query={query} what="the review">
+      {(review) => (
+        <div className="screen">
+          <ReviewBar review={review} reload={query.refetch} />
+          <Browser piece={piece} review={review} />
+        </div>
+      )}
+    </Loaded>
+  );
+}
+
+function Browser({ piece, review }: { piece: PieceView; review: ReviewView }) {
+  const [sight, look] = useKept<Sight>(`review/${piece.id}/${piece.branch}`, () => ({}));
+  const landed = piece.tasks.filter((task) => task.commit);
+  const task = landed.find(({ id }) => id === sight.task);
+  const share = useQuery({
+    ...reviewQuery(piece.id, { of: "task", task: task?.id ?? "" }, task?.commit),
+    enabled: task !== undefined,
+  });
+  const files = task ? share.data?.files : review.files;
+  const asked = files?.find(({ path }) => path === sight.path);
+  const file = asked ?? (sight.path === undefined ? undefined : files?.[0]);
+  return (
+    <div className="diff">
+      <div className="diff-files">
+        <Button look="quiet" aria-current={!file} onClick={() => look({ task: sight.task })}>
+          <ClipboardList size={14} />
+          Summary
+        </Button>
+        <Select
+          aria-label="Whose changes to list"
+          value={task?.id ?? ""}
+          onChange={(event) => look({ task: event.target.value, path: sight.path ?? "" })}
+        >
+          <option value="">All changes</option>
+          {landed.map((each) => (
+            <option key={each.id} value={each.id}>
+              {taskName(each)}
+            </option>
+          ))}
+        </Select>
+        <RefusalBanner error={task && share.error} />
+        {files && (
+          <FileList
+            files={files}
+            shown={file?.path}
+            show={(path) => look({ task: sight.task, path })}
+          />
+        )}
+      </div>
+      {file ? (
+        <ReviewedFile
+          key={`${task?.id}/${file.path}`}
+          review={review}
+          file={file}
+          goal={sight.line}
+        />
+      ) : (
+        <Summary review={review} look={look} />
+      )}
+    </div>
+  );
+}

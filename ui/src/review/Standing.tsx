@@ -1,0 +1,110 @@
+// The top of the summary: where the piece stands, and the facts to weigh it by.
+
+import { useMutation } from "@tanstack/react-query";
+import { Banner, RefusalBanner } from "../components/Banner";
+import { Button } from "../components/Button";
+import { Chip, type Tone } from "../components/State";
+import { useShown } from "../piece/context";
+import { type GateRun, type PullRequest, type ReviewView, shell } from "../shell";
+import { count, spending } from "../text/format";
+import { inState } from "../text/tasks";
+
+export function Standing({ review }: { review: ReviewView }) {
+  const { state, conclusion } = useShown().piece;
+  if (state === "review") {
+    const holes = review.holes.length;
+    return (
+      <Banner
+        tone={holes === 0 && review.verdict?.outcome !== "not_ready" ? "ok" : "wait"}
+        title={holes === 0 ? "Ready for review" : `Ready for review, with ${count(holes, "hole")}`}
+      >
+        {review.files.length > 0
+          ? "Open a file, and click a line's number to ask for a change. Your checkout is as you left it."
+          : "No change has landed on the branch. Add a task, or close the piece."}
+      </Banner>
+    );
+  }
+  if (state !== "done") {
+    return (
+      <Banner tone="dim" title="Not ready for review yet">
+        This is what has landed so far. The piece reaches Review once every task is settled.
+      </Banner>
+    );
+  }
+  if (conclusion?.how === "sent") return <Pushed {...conclusion.pull_request} />;
+  const isClosed = conclusion?.how === "closed";
+  const merged = `Merged into ${conclusion?.how === "merged" ? conclusion.into : review.base}`;
+  return (
+    <Banner tone={isClosed ? "dim" : "ok"} title={isClosed ? "Closed without merging" : merged}>
+      Its branch stays. A comment on a line reopens the piece.
+    </Banner>
+  );
+}
+
+function Pushed({ remote, target, url, opened }: PullRequest) {
+  const open = useMutation({ mutationFn: (page: string) => shell.openLink(page) });
+  const label = opened ? "View Pull Request" : "Open Compare Page";
+  return (
+    <>
+      <Banner
+        tone="ok"
+        title={opened ? `Sent as a pull request into ${target}` : `Pushed to ${remote}`}
+        actions={url && <Button onClick={() => open.mutate(url)}>{label}</Button>}
+      >
+        {url ?? "A comment on a line reopens the piece."}
+      </Banner>
+      <RefusalBanner error={open.error} />
+    </>
+  );
+}
+
+export function Facts({ review }: { review: ReviewView }) {
+  const { piece } = useShown();
+  const isBehind = review.behind > 0 && piece.conclusion?.how !== "merged";
+  return (
+    <dl className="review-facts">
+      <dt>Last gate</dt>
+      <dd>
+        {review.gate ? <Gate {...review.gate} /> : "None has run, so nothing checked the work."}
+      </dd>
+      <dt>Branch</dt>
+      <dd>
+        <code>{review.branch}</code>
+      </dd>
+      <dt>Base</dt>
+      <dd>
+        <code>{review.base}</code>
+        {isBehind && <Chip tone="wait">{`${count(review.behind, "commit")} ahead`}</Chip>}
+      </dd>
+      <dt>Tasks done</dt>
+      <dd>{`${inState(piece.tasks, "done").length} of ${piece.tasks.length}`}</dd>
+      <dt>Cost</dt>
+      <dd>{`${spending(piece.cost_usd, piece.budget_usd) ?? "$0.00"}, as an estimate`}</dd>
+    </dl>
+  );
+}
+
+const GATE_LOOKS: Record<GateRun["outcome"], [Tone, string]> = {
+  passed: ["ok", "Passed"],
+  failed: ["bad", "Failed"],
+  running: ["go", "Running"],
+  unfinished: ["wait", "Did not finish"],
+};
+
+function Gate({ command, outcome, task, attempt, covers_tip }: GateRun) {
+  const { piece, openAgent } = useShown();
+  const isStale = outcome === "passed" && !covers_tip;
+  const [tone, words] = GATE_LOOKS[outcome];
+  const position = piece.tasks.find(({ id }) => id === task)?.position;
+  return (
+    <>
+      <Chip tone={isStale ? "wait" : tone}>{isStale ? "Passed on another commit" : words}</Chip>
+      <code className="clip" title={command}>
+        {command}
+      </code>
+      <Button look="link" onClick={() => openAgent({ task, attempt })}>
+        {`Output, in task ${position}`}
+      </Button>
+    </>
+  );
+}

@@ -1,0 +1,152 @@
+import type { ReactNode } from "react";
+import { Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { Chip, StateIcon, type Tone } from "../components/State";
+import { useShown } from "../piece/context";
+import { ActionButtons } from "../piece/TaskActions";
+import type { Hole, ReviewOutcome, ReviewView, TaskLine, TaskView } from "../shell";
+import { count, dotted } from "../text/format";
+import { recovered, taskName } from "../text/tasks";
+import type { Sight } from "./ReviewTab";
+import { Facts, Standing } from "./Standing";
+import { Findings, VerdictSection } from "./VerdictSection";
+
+const MOST_ITEMS = 200;
+const OPINIONS: Record<ReviewOutcome, [Tone, string]> = {
+  approved: ["ok", "Approved"],
+  bounced: ["bad", "Bounced"],
+  degraded: ["wait", "Not reviewed"],
+};
+
+export type Viewing = { review: ReviewView; look: (sight: Sight) => void };
+
+export function Summary(viewing: Viewing) {
+  const { piece } = useShown();
+  const { review } = viewing;
+  const done = piece.tasks.filter((task) => task.state === "done" && !task.accepted_by_hand);
+  const report = (line: TaskLine) => <Report line={line} />;
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section className="scroller" aria-label="Summary of the piece" tabIndex={0}>
+      <div className="page review-summary">
+        <Standing review={review} />
+        <Facts review={review} />
+        <VerdictSection {...viewing} />
+        <List label="Holes" items={review.holes} draw={(hole) => <HoleRow hole={hole} />} />
+        <List
+          label="Decisions"
+          heading="Decisions made for you"
+          items={review.decisions}
+          draw={report}
+        />
+        <List label="Anomalies" items={review.anomalies} draw={report} />
+        <List label="Done" items={done} draw={(task) => <DoneTask task={task} {...viewing} />} />
+      </div>
+    </section>
+  );
+}
+
+type ListProps<T> = { label: string; heading?: string; items: T[]; draw: (item: T) => ReactNode };
+
+function List<T>({ label, heading = label, items, draw }: ListProps<T>) {
+  if (items.length === 0) return null;
+  return (
+    <section aria-label={label}>
+      <h3>{`${heading} (${items.length})`}</h3>
+      <ul className="boxed">
+        {items.slice(0, MOST_ITEMS).map((item, index) => (
+          <li key={index}>{draw(item)}</li>
+        ))}
+        {items.length > MOST_ITEMS && (
+          <li className="dim">and {items.length - MOST_ITEMS} more, in the Tasks tab</li>
+        )}
+      </ul>
+    </section>
+  );
+}
+
+function Transcript({ task, attempt }: Pick<TaskLine, "task" | "attempt">) {
+  const { openAgent } = useShown();
+  if (!attempt) return null;
+  return (
+    <Button look="link" onClick={() => openAgent({ task, attempt })}>
+      Open Agent View
+    </Button>
+  );
+}
+
+function useTask(line: TaskLine) {
+  const task = useShown().piece.tasks.find(({ id }) => id === line.task);
+  return { task, name: task ? taskName(task) : line.title };
+}
+
+function Report({ line }: { line: TaskLine }) {
+  const { name } = useTask(line);
+  return (
+    <>
+      <p className="prose">
+        <Sentence text={line.text} />
+      </p>
+      <div className="row">
+        <small className="dim clip">{name}</small>
+        <Transcript {...line} />
+      </div>
+    </>
+  );
+}
+
+function HoleRow({ hole }: { hole: Hole }) {
+  const { task, name } = useTask(hole);
+  return (
+    <>
+      <div className="row buttons">
+        {task && <StateIcon state={task.state} />}
+        <b className="clip">{name}</b>
+        <Chip tone={hole.kind === "failed" ? "bad" : "wait"}>{hole.label}</Chip>
+        <span className="end" />
+        <Transcript {...hole} />
+        {task && <ActionButtons task={task} />}
+      </div>
+      <p className="dim clamp">
+        <Sentence text={hole.text} />
+      </p>
+    </>
+  );
+}
+
+function DoneTask({ task, ...viewing }: Viewing & { task: TaskView }) {
+  const [closing] = task.attempts.at(-1)?.summary?.split("\n\n") ?? [];
+  const opinion = task.reviews.at(-1)?.opinion;
+  const bounces = task.reviews.filter((it) => it.opinion?.outcome === "bounced").length;
+  const [tone, said] = opinion ? OPINIONS[opinion.outcome] : [];
+  return (
+    <>
+      <div className="row buttons">
+        <StateIcon state={task.state} />
+        <b className="clip">{taskName(task)}</b>
+        {task.recoveries.length > 0 && <small className="dim">{recovered(task)}</small>}
+        <span className="end" />
+        {task.commit && (
+          <Button look="link" onClick={() => viewing.look({ task: task.id, path: "" })}>
+            Changes
+          </Button>
+        )}
+        <Transcript task={task.id} attempt={task.attempts.length} />
+      </div>
+      {closing && (
+        <p className="dim clamp">
+          <Sentence text={closing} />
+        </p>
+      )}
+      {opinion && tone && (
+        <div className="opinion">
+          <Chip tone={tone}>
+            {dotted(said, bounces > 0 && `after ${count(bounces, "bounce")}`)}
+          </Chip>{" "}
+          <Sentence text={opinion.summary} />
+          <Findings findings={opinion.findings} {...viewing} />
+        </div>
+      )}
+    </>
+  );
+}
