@@ -108,7 +108,7 @@ fn a_graph_is_drawn_by_dragging_and_by_keyboard_and_shows_its_faults_in_place() 
     window.picture("by-hand-cycle");
     all.press("Save Draft");
     window.alert().shows("cycle");
-    all.press("Disconnect task 1 from task 2").lacks("Check what it needs");
+    all.press("Disconnect task 1 from task 2").lacks("cycle");
 
     all.press("3 Dialog");
     window.run_on("//*[@aria-label='Task 3']//button[@aria-haspopup]", "element.focus()").unwrap();

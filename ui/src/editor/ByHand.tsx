@@ -37,7 +37,7 @@ export function ByHand({ project, stored, go }: Props) {
       </div>
       <GraphEditor tasks={spec.tasks} onChange={(tasks) => setSpec({ ...spec, tasks })} />
       <SaveBar
-        draft={() => ({ project: project.id, spec: tidied(spec), replace: stored?.id ?? null })}
+        draft={{ project: project.id, spec: tidied(spec), replace: stored?.id ?? null }}
         onSaved={leave}
       >
         {stored && <Button onClick={() => leave(stored.id)}>Cancel</Button>}

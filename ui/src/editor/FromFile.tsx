@@ -73,7 +73,7 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
             onTag={(tag) => read.mutate({ path: shown.path, tag })}
           />
           <SaveBar
-            draft={() => ({ project: project.id, spec: tidied(shown.preview.spec), replace: null })}
+            draft={{ project: project.id, spec: tidied(shown.preview.spec), replace: null }}
             onSaved={(piece) => {
               forget();
               forgetPath();

@@ -4,7 +4,7 @@ import {
   type Edge,
   EdgeLabelRenderer,
   type EdgeProps,
-  getBezierPath,
+  getSmoothStepPath,
   Handle,
   type Node,
   type NodeProps,
@@ -50,7 +50,7 @@ const NODE_TYPES = {
 };
 const EDGE_TYPES = {
   need: (edge: EdgeProps<NeedEdge>) => {
-    const { path = getBezierPath(edge)[0], cut } = edge.data ?? {};
+    const { path = backwards(edge), cut } = edge.data ?? {};
     return (
       <>
         <BaseEdge path={path} />
@@ -71,6 +71,12 @@ const EDGE_TYPES = {
     );
   },
 };
+
+/** A need that closes a cycle has no lane in the layout. It goes back over the cards. */
+function backwards(edge: EdgeProps<NeedEdge>): string {
+  const centerY = Math.min(edge.sourceY, edge.targetY) - CARD.height / 2 - 10;
+  return getSmoothStepPath({ ...edge, centerY, offset: 8, borderRadius: 8 })[0];
+}
 
 export function PlanGraph(props: Props) {
   const { tasks, selected, onSelect } = props;

@@ -5,25 +5,26 @@ import { Button } from "../components/Button";
 import { refreshPiece } from "../engine/feed";
 import { type PieceId, type SaveDraft, shell } from "../shell";
 
-type Props = { draft: () => SaveDraft; onSaved: (piece: PieceId) => void; children?: ReactNode };
+type Props = { draft: SaveDraft; onSaved: (piece: PieceId) => void; children?: ReactNode };
 
 export function SaveBar({ draft, onSaved, children }: Props) {
   const save = useMutation({
-    mutationFn: () => shell.saveDraft(draft()),
+    mutationFn: (draft: SaveDraft) => shell.saveDraft(draft),
     onSuccess: async ({ id }) => {
       await refreshPiece(id);
       onSaved(id);
     },
   });
+  const isUnchanged = save.isError && JSON.stringify(save.variables) === JSON.stringify(draft);
   return (
     <>
       <div className="banners">
-        <RefusalBanner error={save.error} />
+        <RefusalBanner error={isUnchanged && save.error} />
       </div>
       <footer className="row">
         <span className="dim grow">Nothing runs yet. Next you can set a gate, and start it.</span>
         {children}
-        <Button look="lead" disabled={save.isPending} onClick={() => save.mutate()}>
+        <Button look="lead" disabled={save.isPending} onClick={() => save.mutate(draft)}>
           Save Draft
         </Button>
       </footer>
