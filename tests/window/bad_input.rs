@@ -58,11 +58,11 @@ fn a_goal_that_cannot_start_keeps_the_form_and_leaves_no_draft() {
         .fill("Name", "csv")
         .fill("Spec file", "wish.md")
         .press("Plan It");
-    window.alert().shows("wish.md: There is no such file");
+    all.shows("wish.md: There is no such file");
 
     sandbox.write("wish.md", "Quote every field.");
     all.fill("Base", "no-such-branch").press("Plan It");
-    window.alert().shows("no-such-branch");
+    all.shows("is no branch or commit here");
     all.holds("Goal", "Export as CSV");
     window.picture("bad-goal");
     sandbox.reprise(&["status", "csv", "--json"]).refused("unknown_piece");

@@ -1,4 +1,4 @@
-//! Making a piece from another tool's plan, and by hand in the graph editor.
+//! Making a piece from a goal, from another tool's plan, and by hand in the graph editor.
 
 use serde_json::{Value, json};
 
@@ -56,11 +56,33 @@ impl Window<'_> {
 }
 
 #[test]
+fn a_goal_starts_with_the_commands_that_were_shown() {
+    let (sandbox, _model) = sandbox().with_claude();
+    sandbox.commit("Cargo.toml", "[package]\nname = 'ledger'\n");
+    sandbox.write("wish.md", "Quote every field.");
+    let window = Window::on_repository(&sandbox);
+    let all = window.all();
+    all.shows("Suggested from Cargo.toml");
+    window.action_bar().shows("Who pays: ").shows("Gate: cargo test");
+    window.picture("new-goal");
+    all.fill("Goal", "Export reports as CSV").fill("Spec file", "wish.md").fill("Setup", "true");
+    all.choose("Full pipeline").choose("Pass checkpoints without me").press("Plan It");
+    window.header().shows("export-reports-csv");
+    let piece = sandbox.reprise(&["export", "export-reports-csv"]).success().stdout;
+    let phases = r#"phases = ["spec", "architecture", "plan", "build", "integrate"]"#;
+    for line in
+        [phases, "auto_resume = true", "setup = \"true\"", "gate = \"cargo test", "Quote every"]
+    {
+        assert!(piece.contains(line), "{line} is missing from {piece}");
+    }
+    assert_ne!(sandbox.status("export-reports-csv")["state"], "draft");
+}
+
+#[test]
 fn a_plan_is_previewed_with_what_was_dropped_and_then_saved() {
     let sandbox = sandbox();
     let window = Window::on_repository(&sandbox);
     let (all, preview) = (window.all(), window.part("Preview"));
-    window.picture("new-goal");
     all.press("From a File").shows("Drop a plan here");
     window.picture("new-file");
 

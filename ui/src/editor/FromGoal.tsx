@@ -1,14 +1,17 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useMutation } from "@tanstack/react-query";
 import type { Go } from "../app/place";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { useKept } from "../components/useKept";
 import { refreshPiece } from "../engine/feed";
-import { type Layer, type PieceId, type ProjectView, shell, type Value } from "../shell";
+import { type Layer, type PieceId, type ProjectView, shell } from "../shell";
+import { dotted } from "../text/format";
+import { Concerns } from "../welcome/Concerns";
 import { Commands } from "./Commands";
 import { BLANK_PIECE, bound, tidied } from "./draft";
 import { FileField } from "./FileField";
 import { useFileDrop } from "./useFileDrop";
+import { useInherited } from "./useInherited";
 import "../flow/flow.css";
 
 const PIPELINES = [
@@ -27,14 +30,9 @@ const PIPELINES = [
 export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
   const [spec, setSpec, forgetSpec] = useKept(`goal/${project.id}`, () => BLANK_PIECE);
   const [path, setPath, forgetPath] = useKept(`spec-path/${project.id}`, () => "");
-  const configured = useQuery({
-    queryKey: ["project", project.id, "settings"],
-    queryFn: () => shell.configure({ of: { scope: "project", id: project.id }, changes: [] }),
-    gcTime: 0,
-  });
-  const settings = configured.data?.settings ?? [];
-  const inherited = Object.fromEntries(settings.map(({ key, value }) => [key, value]));
-  const flow: Record<string, Value | null> = { ...inherited, ...spec.flow };
+  const inherited = useInherited(project.id);
+  const own = { ...inherited.suggested, ...spec.flow };
+  const flow = { ...inherited.settings, ...own };
   const setFlow = (changed: Layer) => setSpec({ ...spec, flow: { ...spec.flow, ...changed } });
   const bind = bound(spec, setSpec);
   const isOver = useFileDrop(setPath);
@@ -44,7 +42,11 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
     mutationFn: async () => {
       const file = path.trim() && (await shell.resolvePath(path.trim(), project.path));
       const spec_file = file ? await shell.readSpecFile({ path: file }) : null;
-      const draft = { project: project.id, spec: { ...tidied(spec), spec_file }, replace: null };
+      const draft = {
+        project: project.id,
+        spec: { ...tidied(spec), flow: own, spec_file },
+        replace: null,
+      };
       const { id } = await shell.saveDraft(draft);
       await startOrForget(id);
       return id;
@@ -56,12 +58,21 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
       go({ view: "piece", piece });
     },
   });
-  const canPlan = Boolean(spec.goal?.trim() || path.trim()) && !plan.isPending;
+  // Nothing starts before the user could see who pays and which commands will run.
+  const canPlan =
+    Boolean(spec.goal?.trim() || path.trim()) && !plan.isPending && !inherited.isPending;
+  const payer = inherited.readiness?.payer;
+  const terms = dotted(
+    payer && `Who pays: ${payer}`,
+    Boolean(flow.setup) && `Setup: ${flow.setup}`,
+    flow.gate ? `Gate: ${flow.gate}` : "No gate: work lands unchecked",
+  );
 
   return (
     <>
       <div className="scroller">
         <div className="page goal">
+          <Concerns project={project.id} />
           <label className="field">
             <span>Goal</span>
             <textarea
@@ -127,14 +138,14 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
               <input placeholder="The current branch" spellCheck={false} {...bind("base")} />
             </label>
           </div>
-          <Commands suggested={{}} flow={flow} set={setFlow} />
+          <Commands suggested={inherited.readiness ?? {}} flow={flow} set={setFlow} />
         </div>
       </div>
       <div className="banners">
         <RefusalBanner error={plan.error} />
       </div>
       <footer className="row">
-        <span className="dim grow">An agent starts planning at once.</span>
+        <span className="dim grow clamp">{inherited.isPending ? "Checking who pays…" : terms}</span>
         <Button look="lead" disabled={!canPlan} onClick={() => plan.mutate()}>
           Plan It
         </Button>

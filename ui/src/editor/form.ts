@@ -112,8 +112,3 @@ export function tasksOf(form: PieceForm, others: string[] = []): TaskSpec[] {
     };
   });
 }
-
-export const specOf = (form: PieceForm, flow: PieceSpec["flow"]) => ({
-  flow,
-  tasks: tasksOf(form),
-});
