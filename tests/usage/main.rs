@@ -1,4 +1,5 @@
 //! The `reprise` command as people and scripts meet it: its input, output, exit codes and signals.
+#![cfg(unix)]
 
 mod awkward_text;
 mod bad_input;
@@ -18,8 +19,6 @@ mod signals;
 mod terminal;
 mod transcripts;
 mod upkeep;
-#[cfg(unix)]
-#[cfg(unix)]
 use reprise_testkit::{Run, Sandbox, binary};
 use serde_json::Value;
 

@@ -1,6 +1,6 @@
 //! What a person reads when a piece has come to rest.
 
-use reprise_api::{Client, OpenProject, ReadPieceFile, SaveDraft};
+use reprise_api::{Client, OpenProject, SaveDraft};
 use reprise_core::Environment;
 use reprise_host::DataFolder;
 use reprise_testkit::{Run, Sandbox};
@@ -91,7 +91,7 @@ fn a_draft_from_the_window_says_how_to_start_it() {
     let window = Client::new(folder, Environment(sandbox.env().clone()));
     let path = sandbox.repo().display().to_string();
     let project = window.call(OpenProject { path }).unwrap().id;
-    let spec = window.call(ReadPieceFile { path: sandbox.piece_file("p", LANDS) }).unwrap();
+    let spec = reprise_plans::parse(LANDS, "p").unwrap();
     window.call(SaveDraft { project, spec, replace: None }).unwrap();
 
     assert_says(&sandbox.reprise(&["wait", "p"]).exits(1).stdout, &["draft", "reprise start p"]);

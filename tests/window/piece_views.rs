@@ -105,7 +105,8 @@ fn the_preview_of_a_failure_agrees_with_what_then_happens() {
     all.press("Timeline");
     let lane = "//*[@aria-label='Timeline']//li[contains(., '2 left')]";
     window.at(lane).shows("2 left");
-    let kinds = "querySelectorAll('button').values().map(bar => bar.title.split(' · ', 2).join(' '))";
+    let kinds =
+        "querySelectorAll('button').values().map(bar => bar.title.split(' · ', 2).join(' '))";
     let expected = ["1 Work", "1 Wait", "2 Work", "2 Wait", "3 Work", "3 Needs you"];
     let expected = json!(expected.map(|words| format!("Attempt {words}")));
     assert_eq!(window.property(lane, &format!("{kinds}.toArray()")), Ok(expected));

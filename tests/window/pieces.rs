@@ -62,7 +62,8 @@ fn auto_retry_makes_four_attempts_then_halts_until_marked_completed() {
     let sandbox = sandbox();
     let window = Window::on_repository(&sandbox);
     let (all, sheet) = (window.all(), window.dialog());
-    all.press("From a File").fill("Plan or piece file", &sandbox.piece_file("theme-docs", THEME_DOCS));
+    all.press("From a File")
+        .fill("Plan or piece file", &sandbox.piece_file("theme-docs", THEME_DOCS));
     all.press("Read File");
     window.part("Preview").shows("4 Themed pages");
     window.picture("from-file");

@@ -141,7 +141,10 @@ fn a_usage_limit_counts_down_until_check_again_ends_the_wait() {
     let window = Window::on_repository(&sandbox);
     let (all, sheet) = (window.all(), window.dialog());
     let file = sandbox.piece_file("p", &format!("flow.piece_budget_usd = 20\n{TASK}"));
-    all.press("From a File").fill("Plan or piece file", &file).press("Read File").press("Save Draft");
+    all.press("From a File")
+        .fill("Plan or piece file", &file)
+        .press("Read File")
+        .press("Save Draft");
     window.action_bar().shows("Who pays: Claude subscription");
     window.picture("who-pays");
     window.action_bar().press("Start");

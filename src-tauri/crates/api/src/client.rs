@@ -3,12 +3,11 @@
 use std::io::{BufRead, BufReader, Write};
 
 use interprocess::local_socket::Stream;
-use interprocess::local_socket::traits::Stream as _;
 use reprise_core::{Code, Environment, Refusal};
 use reprise_host::DataFolder;
 use serde::de::DeserializeOwned;
 
-use crate::{Call, Change, Envelope, Watch, socket};
+use crate::{Call, Change, Envelope, Watch};
 
 /// Never starts an engine: a call fails with [`Code::EngineUnavailable`] if none answers.
 #[derive(Clone, Debug)]
@@ -32,8 +31,7 @@ impl Client {
     }
 
     fn exchange<C: Call>(&self, call: C) -> Result<(C::Reply, BufReader<Stream>), Refusal> {
-        let mut stream =
-            socket::name(&self.folder).and_then(Stream::connect).map_err(unavailable)?;
+        let mut stream = self.folder.connect().map_err(unavailable)?;
         let envelope = Envelope { request: call.into(), environment: self.environment.clone() };
         let mut line = serde_json::to_vec(&envelope).map_err(garbled)?;
         line.push(b'\n');

@@ -6,7 +6,6 @@ mod import;
 mod morning;
 mod request;
 mod review;
-pub mod socket;
 mod sprints;
 mod timeline;
 mod transcripts;

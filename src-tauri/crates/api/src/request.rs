@@ -52,12 +52,6 @@ pub struct GetPiece {
     pub piece: PieceId,
 }
 
-/// Reads and checks a piece file, changing nothing. The path is absolute.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct ReadPieceFile {
-    pub path: String,
-}
-
 /// Makes a draft, or replaces the draft `replace`.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct SaveDraft {
@@ -218,7 +212,6 @@ requests! {
     OpenProject -> ProjectView,
     FindPiece -> PieceId,
     GetPiece -> PieceView,
-    ReadPieceFile -> PieceSpec,
     SaveDraft -> PieceView,
     RunPiece -> PieceView,
     StartSample -> PieceView,

@@ -31,9 +31,6 @@ pub fn answer(
             })
         }),
         Request::GetPiece(call) => reply(call, |call| view_for(handle, call.piece, &environment)),
-        Request::ReadPieceFile(call) => {
-            reply(call, |call| reprise_plans::read(Path::new(&call.path)))
-        }
         Request::SaveDraft(call) => reply(call, |call| {
             view_for(
                 handle,

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use reprise_api::{ActOnPiece, GetPiece, PieceView, RunPiece, SettingsOf, StartSample};
+use reprise_api::{ActOnPiece, EventView, GetPiece, PieceView, RunPiece, SettingsOf, StartSample};
 use reprise_core::{PieceAction, PieceState, Trigger};
 
 use super::billing;
@@ -101,6 +101,7 @@ pub fn follow(
     aim: Aim,
 ) -> Outcome {
     if following.detach {
+        warn_of_start(context, &piece)?;
         return report(context, &piece, ExitCode::SUCCESS);
     }
     let id = piece.id;
@@ -134,6 +135,21 @@ pub fn follow(
     output::notice(&format!("{why}: stopping the piece. Its work is kept."), context.json);
     until_rest(context, &mut changes, &mut log, piece, Some(Instant::now() + STOP_PATIENCE))?;
     report(context, &context.engine.call(GetPiece { piece: id })?, code.into())
+}
+
+/// Whoever does not follow a piece is about to walk away, and would miss these.
+pub fn warn_of_start(context: &Context, piece: &PieceView) -> Outcome<()> {
+    EventLog::new(piece.project, Some(piece.id)).catch_up(&context.engine, |events| {
+        let is_warning = |event: &&EventView| {
+            matches!(event.kind.as_str(), "repository_warning" | "cap_uncounted")
+                && Some(event.at) >= piece.started_at
+        };
+        events
+            .iter()
+            .filter(is_warning)
+            .for_each(|event| output::notice(&event.text, context.json));
+        Ok(())
+    })
 }
 
 fn report(context: &Context, piece: &PieceView, code: ExitCode) -> Outcome {

@@ -3,7 +3,7 @@
 use reprise_api::{ActOnPiece, ActOnTask, GetDependents, GetPiece, PieceView, TaskView};
 use reprise_core::{Action, PieceAction, PieceId, Refusal, TaskCommand};
 
-use super::billing;
+use super::{billing, run};
 use crate::args::{PieceOrTask, RetryArgs, TaskName};
 use crate::context::{Context, or_unknown_option};
 use crate::exit::Outcome;
@@ -13,6 +13,9 @@ pub fn piece(context: &Context, name: &str, action: PieceAction) -> Outcome {
     let piece = context.piece(name)?;
     prepare(context, piece, action)?;
     let view = context.engine.call_once(ActOnPiece { piece, action })?;
+    if action == PieceAction::Start {
+        run::warn_of_start(context, &view)?;
+    }
     context.print(&view, || show::piece::after_action(&view, None, &context.commands(&view)))
 }
 

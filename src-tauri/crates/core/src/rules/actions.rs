@@ -236,8 +236,9 @@ impl Turn<'_> {
     }
 
     pub(super) fn force_quit(&mut self, at: usize) {
+        let is_news = self.task(at).progress.job.as_ref().is_some_and(|job| !job.force);
         self.stop(at, AfterStop::Stopped);
-        if self.task(at).progress.job.as_ref().is_some_and(|job| !job.force) {
+        if is_news {
             self.piece.tell(Some(at), "task_force_quit", Level::Warning, "Force quit by you.");
             self.piece.update(at, |task| task.with_job(|job| job.force = true));
         }

@@ -132,7 +132,13 @@ impl Turn<'_> {
         if record.base_job.take().is_some() {
             record.base_check = Some(BaseCheck::Abandoned);
         }
-        for at in 0..self.piece.tasks().len() {
+        if let Some(at) = self.piece.judge() {
+            self.piece.update(at, |task| task.progress.job = None);
+            if self.piece.is_being_judged() {
+                self.degrade_verdict(at, "It was under way when the backup was made.".into());
+            }
+        }
+        for at in 0..self.piece.listed().len() {
             let task = self.task(at);
             let (was_begun, commit) = (begun.contains(&task.spec.id), landed.remove(&task.spec.id));
             let was_moving = self.piece.index.active.contains(&at)
@@ -156,7 +162,9 @@ impl Turn<'_> {
                 self.rest(at, Phase::Stopped { unstarted: None });
             }
         }
-        if !self.piece.is_settled() {
+        if self.piece.has_run_its_course() {
+            self.piece.edit().course.verdict_due = false;
+        } else {
             self.piece.edit().pause = Some(Pause::Restored);
         }
     }

@@ -27,6 +27,7 @@ impl Piece {
         let task = &self.tasks()[at];
         let phase = task.sprint_phase();
         let proposes = || match phase {
+            _ if task.runs_command() => None,
             SprintPhase::Build => None,
             SprintPhase::Integrate => Some(SprintPhase::Build),
             _ => self.phases(self.flow()).into_iter().find(|next| *next > phase),

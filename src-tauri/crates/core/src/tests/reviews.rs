@@ -160,6 +160,21 @@ fn a_verdict_that_cannot_be_had_is_degraded_and_holds_nothing_up() {
 }
 
 #[test]
+fn no_verdict_starts_by_itself_after_a_restore() {
+    let (landed, begun) = Default::default();
+    let restored = Observation::Restored { last_job: JobId(99), landed, begun };
+    let scene = judged("a").start().finish("a").observe(restored);
+    assert!(scene.piece().is_at_rest() && scene.verdict() == Some(VerdictOutcome::Degraded));
+}
+
+#[test]
+fn a_review_that_is_on_hold_keeps_no_task_of_the_same_files_waiting() {
+    let same = |task: &mut TaskSpec| task.touches = vec!["src/**".into()];
+    let scene = reviewed("$a, $b, c").with("$a", same).with("$b", same).start().fail("c", TurnAuth);
+    scene.finish("$a").expect("running: $a waiting, $b running, c failed");
+}
+
+#[test]
 fn update_from_base_goes_through_the_gate_and_a_conflict_to_an_agent() {
     let finished = || piece("a").set("gate", "check").start().finish("a");
     let scene = finished().manual("gate").input(sync).doing("sync", "gate").launches("sync", &[0]);

@@ -11,7 +11,6 @@ use reprise_api::{Overview, PieceSummary, ProjectView};
 use reprise_core::{Piece, Project};
 
 pub use self::piece::hold_view;
-pub use self::sprints::checkpoint_view;
 use crate::engine::Engine;
 
 impl Engine {

@@ -143,7 +143,9 @@ impl ProviderAccount {
         let earlier = step.before.providers.holds.get(&agent).and_then(|hold| hold.probe.as_ref());
         let is_sent = hold.probe.is_some() && (hold.probe.as_ref() != earlier || self.probe_ended);
         let quiet_until = self.quiet_until.take_if(|_| is_sent);
-        if is_sent && !matches!(step.input, Input::Act { .. } | Input::Steer { .. }) {
+        if is_sent
+            && !matches!(step.input, Input::Act { .. } | Input::Steer { .. } | Input::Replan { .. })
+        {
             let is_allowed = hold.until.is_some() || hold.probe.as_ref() == earlier;
             assert!(is_allowed, "A probe went past a hold that waits for a person.");
             let is_due = quiet_until.is_none_or(|until| until <= step.wall);
