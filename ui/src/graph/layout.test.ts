@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { type Box, type Card, layOut } from "./layout";
+import { drawnParents } from "./lineage";
 import { fitted, READABLE_ZOOM, revealing } from "./viewport";
 
 function randomCards(seed: number): Card[] {
@@ -46,6 +47,31 @@ test("unrelated tasks and siblings keep their order, whatever their ids", () => 
     const top = (id: string) => boxes.get(id)?.y ?? 0;
     expect(ids.toSorted((a, b) => top(a) - top(b))).toEqual(ids);
   }
+});
+
+test("many tasks without an edge fill a grid, and no endless column", () => {
+  const cards = Array.from({ length: 200 }, (_, index) => ({
+    id: `${index}`,
+    needs: index === 1 ? ["0"] : [],
+    width: index % 7 === 0 ? 352 : 184,
+    height: index % 7 === 0 ? 160 : 60,
+  }));
+  const { boxes, size } = layOut(cards);
+  const all = [...boxes.values()];
+  expect(all).toHaveLength(200);
+  expect(all.filter((a) => all.some((b) => a !== b && overlap(a, b)))).toEqual([]);
+  expect(size.height).toBeLessThan(2 * size.width);
+});
+
+test("only the first of a chain of children is drawn from its parent, and never in a circle", () => {
+  const parents = drawnParents([
+    { id: "plan", needs: ["late"], parent: null },
+    { id: "a", needs: [], parent: "plan" },
+    { id: "b", needs: ["a"], parent: "plan" },
+    { id: "late", needs: [], parent: "plan" },
+    { id: "orphan", needs: [], parent: "removed" },
+  ]);
+  expect([...parents]).toEqual([["a", "plan"]]);
 });
 
 const PANE = { width: 800, height: 600 };

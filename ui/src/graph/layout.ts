@@ -10,6 +10,7 @@ export type Layout = { boxes: Map<string, Box>; links: Link[]; size: Size };
 
 const COLUMN_GAP = 40;
 const ROW_GAP = 20;
+const MOST_LOOSE_IN_A_COLUMN = 10;
 
 type Column = { left: number; right: number };
 
@@ -25,6 +26,32 @@ function depths(cards: Card[]): (id: string) => number {
 }
 
 export function layOut(cards: Card[]): Layout {
+  const needed = new Set(cards.flatMap((card) => card.needs));
+  const isLinked = ({ id, needs }: Card) => needs.length > 0 || needed.has(id);
+  const loose = cards.filter((card) => !isLinked(card));
+  if (loose.length <= MOST_LOOSE_IN_A_COLUMN) return inColumns(cards);
+  const linked = cards.filter(isLinked);
+  const empty = { boxes: new Map(), links: [], size: { width: 0, height: 0 } };
+  return withGrid(linked.length > 0 ? inColumns(linked) : empty, loose);
+}
+
+/** Adds cards that have no edges below the rest, in rows about as wide as a screen is to its height. */
+function withGrid({ boxes, links, size }: Layout, cards: Card[]): Layout {
+  const perRow = Math.ceil(Math.sqrt(cards.length / 2));
+  let { width, height } = size;
+  for (let first = 0; first < cards.length; first += perRow) {
+    const y = height && height + ROW_GAP;
+    let x = 0;
+    for (const card of cards.slice(first, first + perRow)) {
+      boxes.set(card.id, { x, y, width: card.width, height: card.height });
+      [width, height] = [Math.max(width, x + card.width), Math.max(height, y + card.height)];
+      x += card.width + ROW_GAP;
+    }
+  }
+  return { boxes, links, size: { width, height } };
+}
+
+function inColumns(cards: Card[]): Layout {
   const graph = new Graph().setGraph({ rankdir: "LR", ranksep: COLUMN_GAP, nodesep: ROW_GAP });
   const pairs = cards.flatMap(({ id, needs }) =>
     [...new Set(needs)].map((need) => [need, id] as const),
