@@ -7,13 +7,13 @@ use std::{fs, thread};
 
 use reprise_api::{Configure, ExportPiece, GetPiece, SettingsOf};
 use reprise_core::{Code, Environment, PieceId, Refusal};
-use reprise_host::environment::{find_program, of_desktop};
+use reprise_host::environment::find_program;
 use reprise_host::{shell_command, spawn_detached};
 use tauri::AppHandle;
 use tauri::async_runtime::spawn_blocking;
 
 use crate::desktop::pick_destination;
-use crate::link::call;
+use crate::link::{call, environment};
 
 /// A program that has not failed by then has opened.
 const TIME_TO_FAIL: Duration = Duration::from_millis(1500);
@@ -114,11 +114,12 @@ async fn open(app: AppHandle, tool: Tool, piece: PieceId, task: String) -> Resul
         Refusal::new(Code::NotOffered, format!("Task `{task}` has no worktree now."))
             .hint("Restore into a Folder checks out the work that it left.")
     })?;
-    let settings = call(app, Configure { of: SettingsOf::App, changes: Vec::new() }).await?;
+    let settings =
+        call(app.clone(), Configure { of: SettingsOf::App, changes: Vec::new() }).await?;
     let chosen = settings.settings.into_iter().find(|setting| setting.key == tool.setting());
     let chosen = chosen.and_then(|setting| Some(setting.value?.to_string().trim().to_owned()));
     let chosen = chosen.filter(|command| !command.is_empty());
-    let opened = spawn_blocking(move || tool.open(chosen, &folder, &of_desktop())).await;
+    let opened = spawn_blocking(move || tool.open(chosen, &folder, environment(&app))).await;
     opened.map_err(|error| Refusal::new(Code::Internal, format!("It broke off: {error}.")))?
 }
 

@@ -17,10 +17,10 @@ import { Inspector } from "./Inspector";
 import { PieceBanners } from "./PieceBanners";
 import { PieceHeader } from "./PieceHeader";
 import { PieceScope } from "./PieceScope";
-import { ReviewTab } from "./ReviewTab";
 import { TasksTab } from "./TasksTab";
 
 const AgentView = lazy(() => import("../agent/AgentView"));
+const ReviewTab = lazy(async () => ({ default: (await import("../review/ReviewTab")).ReviewTab }));
 const TimelineTab = lazy(() => import("../timeline/TimelineTab"));
 
 /** Past this, a drawing is slow to lay out and tells less than the list does. */
