@@ -7,6 +7,9 @@ use serde_json::{Value, json};
 
 use crate::window::{Window, sandbox};
 
+/// With this set, and `--no-capture`, the test of many tasks also prints how smoothly they move.
+const FRAME_TIMES: &str = "REPRISE_FRAME_TIMES";
+
 const DIAMOND: &str = r#"
 flow.backoff = "50ms"
 [[task]]
@@ -41,6 +44,9 @@ impl Window<'_> {
 
     /// Runs the step once a frame, and prints how long the frames took. It judges nothing.
     fn print_frame_times(&self, what: &str, step: &str) {
+        if std::env::var_os(FRAME_TIMES).is_none() {
+            return;
+        }
         let script = format!(
             "const done = arguments[0], times = []; let last; \
              requestAnimationFrame(function next(now) {{ \
@@ -181,6 +187,8 @@ fn two_hundred_tasks_are_drawn_readably_and_ten_thousand_listed() {
     let (all, inspector) = (window.all(), window.part("Inspector"));
     window.part("200 Migrate table 200").shows("Needs");
     window.picture("graph-200");
+    let tint = "document.body.style.background = times.length % 2 ? '#fefefe' : ''";
+    window.print_frame_times("For comparison, only painting the window again", tint);
     let pan = "document.querySelector('.react-flow__pane').dispatchEvent(\
                new WheelEvent('wheel', {deltaX: 40, bubbles: true, view: window}))";
     window.print_frame_times("Panning 200 cards", pan);

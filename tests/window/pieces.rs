@@ -50,7 +50,7 @@ fn a_piece_made_by_hand_lands_its_commit() {
     window.part("Inspector").shows("grep hello hello.txt");
     window.action_bar().press("Start");
     all.press("Open Review");
-    window.part("Files changed").shows("hello.txt");
+    window.part("Changed files").shows("hello.txt");
 
     sandbox.expect_at_rest("greeting", "review: say-hello done");
     assert_eq!(sandbox.landed("greeting", "hello.txt").as_deref(), Some("hello"));
@@ -106,7 +106,7 @@ fn auto_retry_makes_four_attempts_then_halts_until_marked_completed() {
     window.header().shows("Review");
     all.press("Open Review");
     window.part("Holes").shows("2 Theme tokens").shows("Accepted by hand");
-    window.part("Files changed").shows("pages.txt");
+    window.part("Changed files").shows("pages.txt");
     window.picture("review-with-a-hole");
     assert_eq!(sandbox.marks("tokens").len(), 4);
     assert_eq!(sandbox.landed("theme-docs", "pages.txt").as_deref(), Some("1\n2\n3\n4"));

@@ -8,8 +8,11 @@ import { capitalized } from "../text/format";
 import { type Proposal, proposalsOf } from "../text/sprints";
 import { taskName, tasksWithIds } from "../text/tasks";
 
+const GIST_CHARS = 120;
+
 export function ProposalCard({ proposal }: { proposal: Proposal }) {
   const { selected, select } = useShown();
+  const { task } = proposal;
   return (
     <article
       className="card nopan card-proposed"
@@ -27,7 +30,9 @@ export function ProposalCard({ proposal }: { proposal: Proposal }) {
           <span className="clamp">{taskName(proposal)}</span>
         </Button>
       </div>
-      <small className="go">Proposed</small>
+      <small className="dim clamp">
+        <span className="go">Proposed</span> · {(task.command ?? task.brief)?.slice(0, GIST_CHARS)}
+      </small>
     </article>
   );
 }

@@ -13,7 +13,7 @@ import {
   type Viewport,
 } from "@xyflow/react";
 import { LocateFixed, Maximize, Minus, Plus } from "lucide-react";
-import { useMemo, useState } from "react";
+import { type MouseEvent, useCallback, useMemo, useState } from "react";
 import { ProposalCard } from "../checkpoint/Proposal";
 import { Button } from "../components/Button";
 import { toneOf } from "../components/State";
@@ -104,6 +104,14 @@ export function Graph() {
     if (selected && focus && moved) setMoved(revealing(moved, paneSize, focus));
   }
 
+  // It must stay the same while the view moves, or every card would be drawn again each frame.
+  const selectClicked = useCallback(
+    ({ target }: MouseEvent, node: TaskNode) => {
+      // A button, or an item of a card's menu, has a purpose of its own.
+      if (!(target as Element).closest("button")) select(node.id);
+    },
+    [select],
+  );
   const measure = (changes: NodeChangeset<TaskNode>) => {
     const measured = changes
       .getByType("dimensions")
@@ -145,10 +153,7 @@ export function Graph() {
         onMoveStart={onUserMove}
         onMove={onUserMove}
         onNodesChange={measure}
-        onNodeClick={({ target }, node) => {
-          // A button, or an item of a card's menu, has a purpose of its own.
-          if (!(target as Element).closest("button")) select(node.id);
-        }}
+        onNodeClick={selectClicked}
         onPaneClick={() => select(null)}
         onFocus={(event) => revealFocused(event.target)}
         panOnScroll
