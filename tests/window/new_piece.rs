@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 
+use crate::keyboard::{DOWN, ESCAPE};
 use crate::window::{ENTER, Window, sandbox};
-
-const DOWN: &str = "\u{e015}";
-const ESCAPE: &str = "\u{e00c}";
 
 const PLAN: &str = r#"{
   "master": {"tasks": [
@@ -38,12 +36,6 @@ impl Window<'_> {
         ];
         let mouse = json!({"type": "pointer", "id": "mouse", "actions": steps});
         self.driver.post("actions", json!({"actions": [mouse]})).unwrap();
-    }
-
-    fn strike(&self, key: &str) {
-        let steps = ["keyDown", "keyUp"].map(|kind| json!({"type": kind, "value": key}));
-        let keyboard = json!({"type": "key", "id": "keyboard", "actions": steps});
-        self.driver.post("actions", json!({"actions": [keyboard]})).unwrap();
     }
 
     fn connect(&self, needed: &str, needing: &str) {
@@ -133,12 +125,11 @@ fn a_graph_is_drawn_by_dragging_and_by_keyboard_and_shows_its_faults_in_place() 
     all.press("Disconnect task 1 from task 2").lacks("cycle");
 
     all.press("3 Dialog");
-    window.run_on("//*[@aria-label='Task 3']//button[@aria-haspopup]", "element.focus()").unwrap();
-    window.strike(DOWN);
+    window.tab_to("Needs no other task").type_keys(DOWN);
     window.at("//*[@role='menu']//*[@data-highlighted]").shows("1 Writer");
-    window.strike(ENTER);
+    window.type_keys(ENTER);
     window.part("Task 3").shows("Needs 1");
-    window.strike(ESCAPE);
+    window.type_keys(ESCAPE);
     window.menu().closes();
 
     let end_of_line = "(//*[contains(@class, 'edgeupdater-target')])[last()]";
