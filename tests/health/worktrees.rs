@@ -86,3 +86,24 @@ fn a_moved_repository_is_one_finding_until_a_command_is_run_in_its_new_place() {
     .success();
     assert_eq!(codes(&findings(&sandbox, &[])), ["task_failed"]);
 }
+
+#[test]
+fn the_verdicts_worktree_is_never_offered_for_recovery_and_can_be_cleaned_once_it_is_over() {
+    let judge = r#"[ "$1" = --version ] || { touch litter; hold verdict; }"#;
+    let sandbox = sandbox().with_script("claude", judge).with_var("ANTHROPIC_API_KEY", "made-up");
+    sandbox.start("p", &format!("[flow]\nverdict = true\n{}", piece(&["a: touch a"])));
+    sandbox.wait_for_mark("verdict", 1);
+    let listing = sandbox.git(&["worktree", "list", "--porcelain"]);
+    let mut paths = listing.lines().filter_map(|line| line.strip_prefix("worktree "));
+    let path = paths.find(|path| path.contains("-verdict-")).unwrap();
+    let away = sandbox.root().join("away");
+    fs::rename(path, &away).unwrap();
+    assert_eq!(codes(&findings(&sandbox, &[])), [""; 0]);
+    fs::rename(away, path).unwrap();
+
+    sandbox.reprise(&["stop", "p", "verdict", "--yes"]).success();
+    sandbox.expect_at_rest("p", "review: a done");
+    sandbox.wait_until("it is found", || codes(&findings(&sandbox, &[])) == ["worktree_stale"]);
+    assert_says(resolve(&sandbox, "worktree_stale"), &["The verdict's worktree"]);
+    sandbox.reprise(&["delete", "p", "--yes"]).success();
+}
