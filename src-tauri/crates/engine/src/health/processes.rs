@@ -24,7 +24,7 @@ pub struct Census {
 /// A routine round finds launches by their processes, since there may be 100,000 folders.
 pub fn census(folder: &DataFolder, round: Round) -> Census {
     let marked = folder.marked_processes();
-    let launches = if round == Round::Routine && cfg!(unix) {
+    let launches = if round == Round::Routine {
         marked.iter().map(|marked| marked.launch.clone()).collect()
     } else {
         live_launches(folder)

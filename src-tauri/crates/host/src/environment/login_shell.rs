@@ -23,7 +23,8 @@ pub fn overlay(own: Environment, patience: Duration) -> Environment {
     // Interactive too, since nvm and its like install themselves in the rc file. The C shells take
     // `-l` only as their sole argument.
     let login: &[&str] = if shell.ends_with("csh") { &[] } else { &["-l"] };
-    match read(&shell, &[login, &["-i"]].concat(), &own, patience) {
+    let interactive = || read(&shell, &[login, &["-i"]].concat(), &own, patience);
+    match os::account_environment().unwrap_or_else(interactive) {
         Ok(found) => return merge(own, found),
         Err(error) => tracing::warn!(%error, "the login shell's environment could not be read"),
     }
@@ -32,13 +33,13 @@ pub fn overlay(own: Environment, patience: Duration) -> Environment {
 }
 
 fn merge(mut merged: Environment, login: Environment) -> Environment {
-    let login = inheritance::heritable(login);
+    let mut login = inheritance::heritable(login);
     for entry in path_entries(&login).iter().rev() {
         prepend_path(&mut merged, entry);
     }
     // The caller has chosen its data folder already.
-    let is_taken = |name: &str| !["PATH", "REPRISE_HOME", "SHLVL"].contains(&name);
-    merged.0.extend(login.0.into_iter().filter(|(name, _)| is_taken(name)));
+    ["PATH", "REPRISE_HOME", "SHLVL"].iter().for_each(|name| login.remove(name));
+    login.0.into_iter().for_each(|(name, value)| merged.set(&name, value));
     merged
 }
 

@@ -29,7 +29,7 @@ pub fn of_desktop() -> Environment {
     let own = current();
     // A session begun on the Linux console hands `TERM=linux` to all that its desktop starts.
     let from_terminal = own.get("TERM").is_some_and(|term| !["", "dumb", "linux"].contains(&term));
-    if from_terminal || cfg!(windows) {
+    if from_terminal {
         return own;
     }
     login_shell::overlay(own, LOGIN_SHELL_PATIENCE)
