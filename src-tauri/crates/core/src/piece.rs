@@ -12,8 +12,8 @@ use crate::spec::{PieceSpec, SpecFile, TaskSpec};
 use crate::task::{Phase, Task};
 use crate::transcript::Level;
 use crate::{
-    Account, BaseCheck, Code, Course, PieceId, PieceState, ProjectId, Refusal, Role, SprintPhase,
-    Time,
+    Account, BaseCheck, Code, Conclusion, Course, PieceId, PieceState, ProjectId, Refusal, Role,
+    SprintPhase, Time,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,7 +112,14 @@ pub(crate) struct Journal {
 
 impl Piece {
     /// The tasks are in file order, and have passed [`PieceSpec::checked`].
-    pub fn new(record: PieceRecord, tasks: Vec<Task>) -> Self {
+    pub fn new(mut record: PieceRecord, tasks: Vec<Task>) -> Self {
+        // One that was stored as done without saying how was found merged.
+        if let Some(start) = record.start.as_ref().filter(|_| record.state == PieceState::Done) {
+            record
+                .course
+                .conclusion
+                .get_or_insert(Conclusion::Merged { into: start.base_name.clone() });
+        }
         let flow = record.frozen.flow();
         Self { index: Index::new(&tasks, &flow), record, tasks, flow, journal: Journal::default() }
     }
