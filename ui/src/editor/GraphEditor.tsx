@@ -103,9 +103,7 @@ export function GraphEditor({ tasks, onChange, others = [] }: Props) {
             </Button>
           )}
           {form.tasks.length > 1 && (
-            <small className="dim clip">
-              Drag from a task's right dot to a task that needs it.
-            </small>
+            <small className="dim clip">Drag a right dot to the task that follows.</small>
           )}
         </div>
         {task ? (
