@@ -1,6 +1,5 @@
-//! axe finds nothing serious in any view, dialog or sheet, in the light or in the dark.
+//! axe finds nothing serious in the views, dialogs and sheets, in the light or in the dark.
 
-use std::cell::RefCell;
 use std::fs;
 
 use serde_json::json;
@@ -12,67 +11,83 @@ use crate::window::{Window, sandbox};
 const AXE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/node_modules/axe-core/axe.min.js");
 const AUDIT: &str = include_str!("audit.js");
 
-/// Gathers the faults, so that one run shows them all.
-struct Audit<'a> {
-    window: &'a Window<'a>,
-    faults: RefCell<Vec<String>>,
-}
-
-impl<'a> Audit<'a> {
-    fn of(window: &'a Window<'a>) -> Self {
-        let script = format!("{};\n{AUDIT}", fs::read_to_string(AXE).unwrap());
-        window.driver.post("execute/sync", json!({"script": script, "args": []})).unwrap();
-        Self { window, faults: RefCell::default() }
-    }
-
-    fn check(&self, view: &str) {
-        self.window.at("//*[contains(@class, 'loading')]").closes();
+impl Window<'_> {
+    pub fn audit(&self, view: &str) {
+        if self.run_on("//body", "'audit' in window") != Ok(json!(true)) {
+            let script = format!("{};\n{AUDIT}", fs::read_to_string(AXE).unwrap());
+            self.driver.post("execute/sync", json!({"script": script, "args": []})).unwrap();
+        }
+        self.at("//p[contains(@class, 'loading')]").closes();
         let script = "window.audit().then(arguments[0], error => arguments[0]([String(error)]))";
-        let found = self.window.driver.post("execute/async", json!({"script": script, "args": []}));
+        let found = self.driver.post("execute/async", json!({"script": script, "args": []}));
         let found: Vec<String> = serde_json::from_value(found.unwrap()).unwrap();
         self.faults.borrow_mut().extend(found.iter().map(|fault| format!("{view}: {fault}")));
-        self.window.picture(view);
     }
 
     /// The dialog that shows these words, which is then closed.
     #[track_caller]
-    fn check_dialog(&self, view: &str, words: &str) {
-        self.window.dialog().shows(words);
-        self.check(view);
-        self.window.type_keys(ESCAPE).dialog().closes();
+    fn audit_dialog(&self, words: &str) {
+        self.dialog().shows(words);
+        self.audit(words);
+        self.type_keys(ESCAPE).dialog().closes();
     }
 
     #[track_caller]
-    fn finds_nothing(self) {
-        let faults = self.faults.into_inner();
-        assert!(faults.is_empty(), "{}", faults.join("\n"));
+    fn audit_after(&self, button: &str, words: &str) {
+        self.all().press(button).shows(words);
+        self.audit(button);
     }
 }
 
 #[test]
-fn the_morning_and_the_views_around_it_have_no_serious_fault() {
+fn no_view_has_a_serious_fault() {
     let sandbox = sandbox().with_var("REPRISE_SCRIPTED_PACE", "0");
     sandbox.reprise(&["demo"]).exits(1);
     sandbox.run("invoices", NIGHT).exits(1);
+    sandbox.run("changelog", "[[task]]\nid = 'notes'\ncommand = 'echo 1 > notes.txt'").success();
     let window = Window::as_it_opens(&sandbox);
-    let (audit, all) = (Audit::of(&window), window.all());
+    let all = window.all();
     all.shows("half to even?").shows("3 CSV writer").shows("While you were away");
-    audit.check("morning");
+    window.picture("morning");
+    window.audit("Needs You");
 
-    let unlabelled = "element.append(Object.assign(document.createElement('input'), {id: 'bare'}))";
-    window.run_on("//main", unlabelled).unwrap();
-    audit.check("probe");
-    assert!(audit.faults.borrow_mut().pop().is_some_and(|fault| fault.contains("bare")));
-    window.run_on("//*[@id='bare']", "element.remove()").unwrap();
+    window.with_control("/").dialog().shows("Keyboard Shortcuts");
+    window.picture("shortcuts");
+    window
+        .run_on("//*[@role='dialog']", "element.append(document.createElement('input'))")
+        .unwrap();
+    window.audit("A bare field");
+    let of_bare_field = window.faults.borrow_mut().pop();
+    assert!(of_bare_field.is_some_and(|fault| fault.contains("label: <input>")), "axe is blind");
+    window.type_keys(ESCAPE).dialog().closes();
 
-    window.with_control("/");
-    audit.check_dialog("shortcuts", "Keyboard Shortcuts");
-    all.press("Open repository").shows("git version");
-    audit.check("first-run");
-    all.press("Health").shows("Disk use").shows("git version");
-    audit.check("health-view");
-    window.by_palette("csv-export", "csv-export").header().shows("Halted");
-    window.with_control("k");
-    audit.check_dialog("palette", "Retry All Failed (3)");
-    audit.finds_nothing();
+    window.audit_after("Open Review", "notes.txt");
+    window.part("Changed files").press("notes.txt");
+    window.audit_after("Comment on line 1", "Add Follow-up Task");
+    all.press("Merge…");
+    window.audit_dialog("Merge");
+
+    window.by_palette("csv writer", "3 CSV writer").part("Inspector").shows("lib/csv.sh");
+    window.audit("Graph");
+    window.with_control("k").dialog().shows("Retry All Failed (3)");
+    window.picture("palette");
+    window.audit_dialog("Open Agent View");
+    window.by_palette("skip", "Skip").audit_dialog("Skip Task 3?");
+    window.by_palette("add task", "Add Task").audit_dialog("Add Task");
+    window.by_palette("configure", "Configure Piece").audit_dialog("If this task fails");
+    window.audit_after("Tasks", "5 Date formats");
+    window.audit_after("Timeline", "5 Date formats");
+    window.audit_after("Events", "Attempt 1");
+    window.by_palette("agent view", "Open Agent View").part("Transcript").shows("529");
+    window.audit("Agent View");
+    window.audit_after("Changes", "lib/csv.sh");
+
+    window.audit_after("New piece", "Plan It");
+    window.audit_after("From a File", "Drop a plan here");
+    window.audit_after("By Hand", "No brief yet");
+    window.audit_after("Transcripts", "ranscript");
+    window.audit_after("Settings", "On Agent Failure");
+    window.audit_after("Health", "git version");
+    window.audit_after("Open repository", "git version");
+    window.picture("first-run");
 }

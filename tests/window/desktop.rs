@@ -54,6 +54,11 @@ impl Desktop {
         sandbox.wait_until(&format!("the desktop hears `{words}`"), is_said);
     }
 
+    #[track_caller]
+    fn tray_shows(&self, sandbox: &Sandbox, count: u32) {
+        self.hears(sandbox, &format!("member=XAyatanaNewLabel\n   string \"{count}\""));
+    }
+
     fn notifications(&self) -> usize {
         self.monitor.stdout_so_far().matches("member=Notify\n").count()
     }
@@ -97,10 +102,10 @@ fn closed_to_the_tray_it_counts_and_notifies_until_a_second_start_brings_it_back
 
     sandbox.reprise(&["config", "--app", "notifications=false"]).success();
     sandbox.release("b");
-    desktop.hears(&sandbox, "Needs You (1)");
+    desktop.tray_shows(&sandbox, 1);
     sandbox.reprise(&["config", "--app", "notifications=true"]).success();
     sandbox.release("a");
-    desktop.hears(&sandbox, "Needs You (2)");
+    desktop.tray_shows(&sandbox, 2);
     desktop.hears(&sandbox, "loud: a");
     assert_eq!(desktop.notifications(), 1);
 

@@ -5,6 +5,7 @@
 mod accessibility;
 mod bad_input;
 mod controls;
+mod desktop;
 mod driver;
 mod health;
 mod keyboard;

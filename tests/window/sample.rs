@@ -43,7 +43,7 @@ fn the_sample_fails_three_ways_and_is_brought_to_review() {
 
     window.action_bar().press("Retry All Failed (2)");
     all.press("Open Review").shows("7 of 7");
-    window.part("Files changed").shows("lib/csv.sh").shows("docs/dates.md");
+    window.part("Changed files").shows("lib/csv.sh").shows("docs/dates.md");
     window.picture("review");
 
     window.part("Done").press("Run Again");

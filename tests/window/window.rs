@@ -1,5 +1,6 @@
 //! The window as a person meets it: things are found by their words, and each step waits its turn.
 
+use std::cell::RefCell;
 use std::path::Path;
 use std::{env, fs, thread};
 
@@ -16,6 +17,8 @@ pub const ENTER: &str = "\u{e007}";
 
 /// With `REPRISE_PICTURES` naming a folder, the tests leave pictures of the window there.
 pub const PICTURES: &str = "REPRISE_PICTURES";
+/// With `REPRISE_AUDIT` set, axe checks whatever a test would picture.
+const AUDIT: &str = "REPRISE_AUDIT";
 const MENU_BAR_HEIGHT: u32 = 25;
 const PICTURE_SIZES: [(u32, u32); 2] = [(900, 600), (1440, 900)];
 
@@ -27,6 +30,8 @@ pub fn sandbox() -> Sandbox {
 pub struct Window<'a> {
     pub sandbox: &'a Sandbox,
     pub driver: Driver,
+    /// What axe has found. They fail the test at its end, so that one run shows them all.
+    pub faults: RefCell<Vec<String>>,
 }
 
 /// A part of the window, by its XPath.
@@ -38,7 +43,7 @@ pub struct Part<'a> {
 impl<'a> Window<'a> {
     /// On whatever screen it opens by itself.
     pub fn as_it_opens(sandbox: &'a Sandbox) -> Self {
-        let window = Self { sandbox, driver: Driver::start(sandbox) };
+        let window = Self { sandbox, driver: Driver::start(sandbox), faults: RefCell::default() };
         let settled = || window.find("//main[@aria-busy='false']").is_ok();
         sandbox.wait_until("the window has chosen its first screen", settled);
         window
@@ -47,7 +52,7 @@ impl<'a> Window<'a> {
     /// On the last piece, even if it opens on Needs You.
     pub fn open(sandbox: &'a Sandbox) -> Self {
         let window = Self::as_it_opens(sandbox);
-        if window.find("//nav/button[@aria-label='Needs You'][@aria-current='true']").is_ok() {
+        if window.find("//nav//*[@aria-label='Needs You']/button[@aria-current='true']").is_ok() {
             window.at("(//nav//button[@title])[last()]").click("");
         }
         window
@@ -92,6 +97,9 @@ impl<'a> Window<'a> {
     }
 
     pub fn picture(&self, name: &str) {
+        if env::var_os(AUDIT).is_some() {
+            self.audit(name);
+        }
         let Some(folder) = env::var_os(PICTURES) else { return };
         for (width, height) in PICTURE_SIZES {
             self.driver.resize(width, height + MENU_BAR_HEIGHT);
@@ -152,6 +160,9 @@ impl Drop for Window<'_> {
                 let test = thread::current().name().unwrap_or_default().replace("::", "-");
                 let _ = self.save_picture(&Path::new(&folder).join(format!("failed-{test}.png")));
             }
+        } else {
+            let faults = self.faults.take();
+            assert!(faults.is_empty(), "axe found:\n{}", faults.join("\n"));
         }
     }
 }

@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { FolderOpen, Plus } from "lucide-react";
+import { type ComponentProps, useId } from "react";
 import { Button } from "../components/Button";
 import { Chip, StateIcon } from "../components/State";
 import { HealthMark } from "../health/HealthMark";
@@ -19,12 +20,9 @@ export function Sidebar({ overview, place, go, openPalette }: Props) {
       <Button className="search dim" onClick={openPalette}>
         Search or run… <kbd>{keysInWords("K")}</kbd>
       </Button>
-      <Button {...link("needs-you")} aria-label="Needs You" aria-describedby="needs-count">
-        Needs You
-        <span id="needs-count" className="end">
-          {overview && <NeedsCount />}
-        </span>
-      </Button>
+      <Marked label="Needs You" {...link("needs-you")}>
+        {overview && <NeedsCount />}
+      </Marked>
       <div className="sidebar-projects">
         {overview?.projects.length === 0 && (
           <p className="dim">Your projects and their pieces will show here.</p>
@@ -40,21 +38,28 @@ export function Sidebar({ overview, place, go, openPalette }: Props) {
       <Button {...link("transcripts")} className="dim">
         Transcripts
       </Button>
-      <Button
-        {...link("health")}
-        className="dim"
-        aria-label="Health"
-        aria-describedby="health-mark"
-      >
-        Health
-        <span id="health-mark" className="row end">
-          <HealthMark overview={overview} />
-        </span>
-      </Button>
+      <Marked label="Health" {...link("health")} className="dim">
+        <HealthMark overview={overview} />
+      </Marked>
       <Button {...link("settings")} className="dim">
         Settings
       </Button>
     </nav>
+  );
+}
+
+/** The mark lies over the button and describes it, so that the button's name stays the same. */
+function Marked({ label, children, ...button }: ComponentProps<typeof Button> & { label: string }) {
+  const id = useId();
+  return (
+    <section className="marked" aria-label={label}>
+      <Button aria-describedby={id} {...button}>
+        {label}
+      </Button>
+      <span id={id} className="row">
+        {children}
+      </span>
+    </section>
   );
 }
 

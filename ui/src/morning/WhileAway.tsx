@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ChevronDown } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useState, useSyncExternalStore } from "react";
 import type { Go } from "../app/place";
 import { RefusalBanner, Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
@@ -10,8 +10,13 @@ import { dollars, dotted, when } from "../text/format";
 import { awayQuery, readAway } from "./queries";
 
 /** From here on it has a column of its own, and room for its details. */
-const WIDE = "(min-width: 1200px)";
+const WIDE = matchMedia("(min-width: 1200px)");
 const LINES_AT_FIRST = 5;
+
+function onWidthChange(listener: () => void) {
+  WIDE.addEventListener("change", listener);
+  return () => WIDE.removeEventListener("change", listener);
+}
 
 export function WhileAway({ go }: { go: Go }) {
   const { data: away, error } = useQuery(awayQuery);
@@ -50,14 +55,15 @@ export function WhileAway({ go }: { go: Go }) {
 
 function News({ news, go }: { news: PieceNews; go: Go }) {
   const { piece, landed, landed_count, recovered, recovered_count, decisions } = news;
-  const [opens] = useState(() => matchMedia(WIDE).matches);
+  const opens = useSyncExternalStore(onWidthChange, () => WIDE.matches);
   const line = (task: string | null, title: string | null, text: string) => (
     <li key={`${task}/${text}`} className="clamp" title={text}>
       {task && (
         <Button look="link" onClick={() => go({ view: "piece", piece: piece.id, agent: { task } })}>
           <span className="clip">{title}</span>
         </Button>
-      )}{" "}
+      )}
+      {task && text && " · "}
       <Sentence text={text} />
     </li>
   );

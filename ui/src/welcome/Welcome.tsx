@@ -37,9 +37,7 @@ export function Welcome({ go }: { go: Go }) {
         </p>
         <section className="panel">
           <h2>Open a repository</h2>
-          <p className="dim">
-            Each task works in its own worktree. Your checkout is never touched.
-          </p>
+          <p className="dim">Tasks work in worktrees of their own, never in your checkout.</p>
           <PathForm
             label="Repository folder"
             placeholder="~/code/my-project"
