@@ -57,7 +57,7 @@ fn the_morning_leads_from_needs_you_to_a_finished_piece_by_keyboard_alone() {
 
     window.by_palette("tax", "3 Tax rates").part("Inspector").shows("3 Tax rates");
     window.by_palette("review", "Show Review").tab_to("Merge…").type_keys(ENTER);
-    window.dialog().shows("main");
+    window.dialog().holds("Target branch", "main");
     window.tab_to("Merge").type_keys(ENTER).all().shows("Merged into main");
     assert!(sandbox.file_at("main", "totals.txt").is_some());
     sandbox.expect_at_rest("invoices", "done: schema done, rounding done, rates done, totals done");

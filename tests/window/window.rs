@@ -171,7 +171,8 @@ impl Part<'_> {
     #[track_caller]
     pub fn press(&self, label: &str) -> &Self {
         let named = format!("normalize-space()=\"{label}\" or @aria-label=\"{label}\"");
-        self.click(&format!("//button[not(@disabled)][{named}]"))
+        let titled = format!("starts-with(@title, \"{label} · \")");
+        self.click(&format!("//button[not(@disabled)][{named} or {titled}]"))
     }
 
     /// Clicks a choice, or whatever else bears just these words.

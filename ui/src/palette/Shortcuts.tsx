@@ -11,7 +11,7 @@ const GROUPS: Record<string, [what: string, keys: string][]> = {
   "Needs You and dialogs": [
     ["Next or previous card", "↓ ↑"],
     ["A card's leading action", "Tab, Enter"],
-    ["Send an answer or a form", keysInWords("Enter")],
+    ["Send what you wrote", keysInWords("Enter")],
     ["Close a dialog", "Esc"],
   ],
   Transcripts: [
