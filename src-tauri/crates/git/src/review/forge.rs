@@ -57,10 +57,14 @@ impl Forge {
                 .call(repo, proposal, &["pr", "create"])
                 .arg(format!("--head={branch}"))
                 .arg(format!("--base={target}")),
-            Self::GitLab => self
-                .call(repo, proposal, &["mr", "create", "--yes"])
-                .arg(format!("--source-branch={branch}"))
-                .arg(format!("--target-branch={target}")),
+            Self::GitLab => {
+                // Left to find the head repository, `glab` guesses and notes it in git's config.
+                let head = self.own_site(proposal).map(|site| format!("--head={}", site.url()));
+                let args = ["mr", "create", "--yes"].into_iter().chain(head.as_deref());
+                self.call(repo, proposal, &Vec::from_iter(args))
+                    .arg(format!("--source-branch={branch}"))
+                    .arg(format!("--target-branch={target}"))
+            }
         };
         let call = if proposal.draft { call.arg("--draft") } else { call };
         let said = self.run(self.worded(call, Some(title), Some(body)))?;
@@ -105,11 +109,15 @@ impl Forge {
         let call = repo.git.call(&[&["reprise-forge"], args].concat()).setting(alias).once();
         let call = call.env("GH_PROMPT_DISABLED", "1").env("GH_FORCE_TTY", "").env("NO_COLOR", "1");
         let call = call.env("CLICOLOR_FORCE", "0");
-        // The program itself knows best whether a host of another name is one of its own.
-        match proposal.site.filter(|site| site.forge() == Some(self)) {
+        match self.own_site(proposal) {
             Some(site) => call.arg(format!("--repo={}", site.url())),
             None => call,
         }
+    }
+
+    /// The program itself knows best whether a host of another name is one of its own.
+    fn own_site<'p>(self, proposal: &Proposal<'p>) -> Option<&'p Site> {
+        proposal.site.filter(|site| site.forge() == Some(self))
     }
 
     fn run(self, call: Call<'_>) -> Result<String, String> {

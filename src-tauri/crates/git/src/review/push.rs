@@ -40,10 +40,8 @@ impl Repo {
             let message = format!(
                 "{branch} on {remote} has commits that are not here, and Reprise never forces a push."
             );
-            Refusal::new(Code::Conflict, message).hint(format!(
-                "Bring them in with `reprise sync --from {remote}/{branch}` after `git fetch`, and \
-                 try again."
-            ))
+            Refusal::new(Code::Conflict, message)
+                .hint(format!("Fetch them, merge them into {branch} with git, and try again."))
         } else {
             Refusal::new(Code::RepositoryNotReady, format!("Nothing was pushed. {error}")).hint(
                 "Reprise cannot answer a prompt. Check that `git push` works without one, through \

@@ -1,1 +1,4 @@
-//! PLACEHOLDER
+mod diffs;
+mod merging;
+mod pushing;
+mod syncing;
