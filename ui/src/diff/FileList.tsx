@@ -86,7 +86,6 @@ function FileButton({ file, isShown, show }: ButtonProps) {
     <Button
       look="quiet"
       tabIndex={-1}
-      aria-label={file.path}
       aria-current={isShown}
       title={dotted(file.path, file.status)}
       onClick={() => show(file.path)}
