@@ -55,7 +55,11 @@ fn an_engine_serves_all_that_format_1_holds() {
     assert_eq!(pieces[5].tasks[0].inbox, ["Keep it short."]);
 
     let transcript = |piece, task: &str, attempt| {
-        let call = GetTranscript { piece: PieceId(piece), task: task.into(), attempt, from: None };
+        let call = GetTranscript::of(reprise_api::TranscriptSource::Attempt {
+            piece: PieceId(piece),
+            task: task.into(),
+            attempt,
+        });
         format!("{:?}", client.call(call).unwrap().entries)
     };
     assert_says(transcript(2, "a", None), &["wrote a", "checked", "Landed on reprise/review"]);

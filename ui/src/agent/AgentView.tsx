@@ -1,27 +1,23 @@
 import { Tabs } from "@base-ui/react/tabs";
-import { useQuery } from "@tanstack/react-query";
 import { ChevronLeft } from "lucide-react";
-import { useRef, useState } from "react";
-import { RefusalBanner } from "../components/Banner";
+import { useState } from "react";
 import { Button } from "../components/Button";
 import { Elapsed } from "../components/Clock";
 import { Dropdown } from "../components/Dropdown";
-import { FileRow } from "../components/Files";
-import { Empty, Loaded, Loading } from "../components/Loaded";
-import { VirtualList } from "../components/VirtualList";
-import { changesQuery } from "../engine/queries";
+import { Empty } from "../components/Loaded";
+import { ChangesView } from "../diff/ChangesView";
 import { useShown } from "../piece/context";
 import { ActionRefusal } from "../piece/PieceBanners";
 import { AttemptItems, RestoreLink } from "../piece/TaskParts";
 import type { AttemptView, TaskView } from "../shell";
 import { count, dollars, dotted } from "../text/format";
-import { isLive, taskName } from "../text/tasks";
+import { taskName } from "../text/tasks";
 import { AttemptNotice } from "./AttemptNotice";
+import { Comparison } from "./Comparison";
 import { Composer } from "./Composer";
-import { isError } from "./rows";
-import { Transcript, type TranscriptHandle } from "./Transcript";
-import { useTranscript } from "./useTranscript";
-import "./agent.css";
+import { Tools } from "./Tools";
+import { useAttemptViewer } from "./useViewer";
+import { Viewer } from "./Viewer";
 
 type Props = { task: TaskView; attempt: AttemptView };
 
@@ -76,84 +72,46 @@ function Header({ task, attempt }: Props) {
   );
 }
 
+const TABS = ["Transcript", "Changes", "Compare attempts"];
+
 function Attempt({ task, attempt }: Props) {
   const { piece } = useShown();
-  const { reading, error, readMore } = useTranscript(piece.id, task.id, attempt.number);
+  const viewer = useAttemptViewer(piece, task, attempt, "end");
   const [tab, setTab] = useState("Transcript");
-  const transcript = useRef<TranscriptHandle>(null);
   const isLatest = attempt === task.attempts.at(-1);
-  const live = isLatest && isLive(task);
   return (
     <Tabs.Root className="screen" value={tab} onValueChange={setTab}>
-      <div className="row tabs">
+      <div className="row tabs viewer-tabs">
         <Tabs.List className="row" activateOnFocus>
-          <Tabs.Tab value="Transcript">Transcript</Tabs.Tab>
-          <Tabs.Tab value="Changes">Changes</Tabs.Tab>
+          {TABS.map((name) => (
+            <Tabs.Tab key={name} value={name}>
+              {name}
+            </Tabs.Tab>
+          ))}
         </Tabs.List>
-        {tab === "Transcript" && (
-          <Button
-            className="end"
-            disabled={!reading?.entries.some(isError)}
-            onClick={() => transcript.current?.showNextError()}
-          >
-            Next error
-          </Button>
+        {tab === "Transcript" && <Tools viewer={viewer} />}
+        {tab === "Changes" && attempt.snapshot && (
+          <span className="end">
+            <RestoreLink task={task} attempt={attempt} />
+          </span>
         )}
       </div>
-      <div className="banners">
-        <AttemptNotice task={task} attempt={attempt} isLatest={isLatest} />
-        <RefusalBanner error={error} actions={<Button onClick={readMore}>Load Again</Button>} />
-      </div>
+      {tab !== "Compare attempts" && (
+        <div className="banners attempt-notice">
+          <AttemptNotice task={task} attempt={attempt} isLatest={isLatest} />
+        </div>
+      )}
       <Tabs.Panel value="Transcript" className="screen" tabIndex={-1}>
-        {reading === null && !error && <Loading what="the transcript" />}
-        {reading?.entries.length === 0 && (
-          <Empty title={live ? "Nothing is written yet" : "This attempt wrote nothing"}>
-            <p>{live ? "It will show here as it comes." : "The notice above says how it ended."}</p>
-          </Empty>
-        )}
-        {reading && reading.entries.length > 0 && (
-          <Transcript ref={transcript} reading={reading} live={live} readMore={readMore} />
-        )}
+        <Viewer viewer={viewer} label="Transcript" />
       </Tabs.Panel>
       <Tabs.Panel value="Changes" className="screen" tabIndex={-1}>
-        {attempt.snapshot ? (
-          <Changes task={task} attempt={attempt} />
-        ) : (
-          <Empty title="No snapshot of this attempt">
-            <p>One is taken when the agent stops, and its files then show here.</p>
-          </Empty>
-        )}
+        <ChangesView piece={piece} task={task.id} attempt={attempt.number} />
+      </Tabs.Panel>
+      <Tabs.Panel value="Compare attempts" className="screen" tabIndex={-1}>
+        <Comparison task={task} attempt={attempt} />
       </Tabs.Panel>
       <ActionRefusal />
       {isLatest && <Composer task={task} />}
     </Tabs.Root>
-  );
-}
-
-function Changes({ task, attempt }: Props) {
-  const { piece } = useShown();
-  const changes = useQuery(changesQuery(piece.id, task.id, attempt.number, attempt));
-  return (
-    <Loaded query={changes} what="the changes">
-      {(files) =>
-        files.length === 0 ? (
-          <Empty title="No file was changed">
-            <p>The transcript shows what this attempt did instead.</p>
-          </Empty>
-        ) : (
-          <>
-            <div className="row toolbar">
-              <p className="dim clip grow">
-                {count(files.length, "file")} changed, kept in <code>{attempt.snapshot}</code>
-              </p>
-              <RestoreLink task={task} attempt={attempt} />
-            </div>
-            <VirtualList label="Changes" items={files} keyOf={(file) => file.path} rowHeight={34}>
-              {(file) => <FileRow file={file} />}
-            </VirtualList>
-          </>
-        )
-      }
-    </Loaded>
   );
 }

@@ -1,49 +1,83 @@
-import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "../components/Button";
 import { LineCounts } from "../components/Files";
+import { Markdown } from "../components/Markdown";
 import type { DiffLine, ToolCall, ToolResult } from "../shell";
-import { count } from "../text/format";
+import { count, dotted, duration } from "../text/format";
 import { Fold, type FoldProps } from "./Fold";
+import { Lines, Output } from "./Lines";
 import { OWN_COMMANDS } from "./rows";
-import { terminalLines } from "./terminal";
 
-/** A long output shows its start and its end, where a failure usually is. */
-const [FIRST_LINES, LAST_LINES] = [6, 12];
-const SIGNS = { same: " ", added: "+", removed: "−" };
+export const SIGNS = { same: " ", added: "+", removed: "-", gap: "@@ " };
 
-type Props = FoldProps & {
-  call: ToolCall;
-  result: ToolResult | null;
-  calls: number;
-  live: boolean;
-};
+type Call = { call: ToolCall; result: ToolResult | null; calls: number; live: boolean };
 
-export function ToolCard({ call, result, calls, live, ...fold }: Props) {
-  const isEdit = call.diff.length > 0;
-  const output = result && (!isEdit || result.is_error) ? result.output : "";
-  const input = isEdit || call.input.trim() === call.summary.trim() ? "" : call.input;
+type Props = FoldProps &
+  Call & { sought: string | undefined; openFile: ((path: string) => void) | undefined };
+
+const isProse = ({ form }: ToolCall) => form === "subagent" || form === "plan" || form === "answer";
+
+export function ToolCard({ open, onToggle, ...props }: Props) {
+  const { call } = props;
   return (
     <div className="tool">
-      <Fold {...fold}>
-        <b>{call.name}</b>
-        <span className={call.name === "Subagent" ? "clip" : "clip mono"} title={call.summary}>
+      <Fold open={open} onToggle={onToggle}>
+        <b className="clip tool-name">{call.name}</b>
+        <span className={isProse(call) ? "clip" : "clip mono"} title={call.summary}>
           {call.summary}
         </span>
-        <Outcome call={call} result={result} calls={calls} live={live} />
+        <Outcome {...props} />
       </Fold>
-      {fold.open && (
-        <>
-          {isEdit && <Lines lines={call.diff}>{diffLine}</Lines>}
-          {input && <Output text={input} className="dim" />}
-          {output && <Output text={output} />}
-          {!isEdit && !input && !output && <small className="dim tool-note">No output.</small>}
-        </>
-      )}
+      {open && (isProse(call) ? <Prose {...props} /> : <Text {...props} />)}
     </div>
   );
 }
 
-function Outcome({ call, result, calls, live }: Omit<Props, keyof FoldProps>) {
+type BodyProps = Omit<Props, keyof FoldProps>;
+
+function Text({ call, result, sought }: BodyProps) {
+  const isEdit = call.diff.length > 0;
+  const output = result && (!isEdit || result.is_error || sought) ? result.output : "";
+  const input = isEdit || call.input.trim() === call.summary.trim() ? "" : call.input;
+  return (
+    <>
+      {isEdit && (
+        <Lines lines={call.diff} textOf={(line) => line.text} sought={sought} ends={[24, 6]}>
+          {diffLine}
+        </Lines>
+      )}
+      {input && <Output text={input} sought={sought} className="dim" />}
+      {output && <Output text={output} sought={sought} />}
+      {!isEdit && !input && !output && <small className="dim tool-note">No output.</small>}
+    </>
+  );
+}
+
+function Prose({ call, result, calls, sought, openFile }: BodyProps) {
+  const { output = "", is_error = false, transcript = null } = result ?? {};
+  // A subagent's own entries follow below, from its prompt to its report.
+  const hasReport = call.form === "subagent" && calls === 0;
+  return (
+    <>
+      <div className="tool-prose">
+        <Markdown text={call.input} />
+      </div>
+      {output && (hasReport || is_error || sought) && (
+        <div className="tool-prose">
+          <Markdown text={output} />
+        </div>
+      )}
+      {transcript && openFile && (
+        <div className="tool-note">
+          <Button look="link" onClick={() => openFile(transcript)}>
+            Open the Subagent's Transcript
+          </Button>
+        </div>
+      )}
+    </>
+  );
+}
+
+function Outcome({ call, result, calls, live }: Call) {
   if (!result) {
     return <small className={live ? "end go" : "end dim"}>{live ? "running…" : "no result"}</small>;
   }
@@ -52,52 +86,21 @@ function Outcome({ call, result, calls, live }: Omit<Props, keyof FoldProps>) {
     return <small className="end go">running…</small>;
   }
   const exit = result.exit_code === null ? null : `exit ${result.exit_code}`;
-  if (result.is_error) return <small className="end bad">{exit ?? "error"}</small>;
+  const took = (result.duration_ms ?? 0) >= 1000 && duration(result.duration_ms ?? 0);
+  if (result.is_error) return <small className="end bad">{dotted(exit ?? "error", took)}</small>;
   if (call.diff.length > 0) {
     const lines = (change: string) => call.diff.filter((line) => line.change === change).length;
     return <LineCounts added={lines("added")} removed={lines("removed")} />;
   }
   const lines = result.output ? count(result.output.trimEnd().split("\n").length, "line") : "done";
-  return <small className="end dim">{calls > 0 ? count(calls, "call") : (exit ?? lines)}</small>;
+  const size = calls > 0 ? count(calls, "call") : !isProse(call) && (exit ?? lines);
+  return <small className="end dim">{dotted(size, took)}</small>;
 }
 
 const diffLine = ({ change, number, text }: DiffLine) => (
   <span className={`diff diff-${change}`}>
-    <span className="dim gutter">{number}</span>
-    <span className="gutter">{SIGNS[change]}</span>
+    <span className="dim gutter">{change === "gap" ? "⋮" : number}</span>
+    <span className="gutter">{change !== "gap" && SIGNS[change]}</span>
     <span>{text}</span>
   </span>
 );
-
-function Output({ text, className }: { text: string; className?: string }) {
-  const lines = useMemo(() => terminalLines(text), [text]);
-  return (
-    <Lines lines={lines}>
-      {(spans) => (
-        <span className={className}>
-          {spans.map(({ text, classes }, index) => (
-            <span key={index} className={classes}>
-              {text}
-            </span>
-          ))}
-        </span>
-      )}
-    </Lines>
-  );
-}
-
-function Lines<T>({ lines, children }: { lines: T[]; children: (line: T) => ReactNode }) {
-  const [whole, setWhole] = useState(false);
-  const hidden = lines.length - FIRST_LINES - LAST_LINES;
-  const show = (some: T[]) => some.map((line, index) => <div key={index}>{children(line)}</div>);
-  if (whole || hidden < 4) return <div className="lines">{show(lines)}</div>;
-  return (
-    <div className="lines">
-      {show(lines.slice(0, FIRST_LINES))}
-      <Button look="link" onClick={() => setWhole(true)}>
-        … {hidden} more lines
-      </Button>
-      {show(lines.slice(-LAST_LINES))}
-    </div>
-  );
-}

@@ -1,66 +1,101 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { ArrowDown } from "lucide-react";
-import { type Ref, useImperativeHandle, useLayoutEffect, useMemo, useRef, useState } from "react";
-import { Button } from "../components/Button";
+import { type KeyboardEvent, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { EntryRow } from "./EntryRow";
-import type { Reading } from "./reading";
-import { type Folds, isOpen, nextError, type Row, rowsOf, visibleRows } from "./rows";
+import { Position } from "./Position";
+import type { Inspected } from "./RawDialog";
+import { MOST_PAGES, type Reading } from "./reading";
+import { type Folds, isOpen, type Row, rowsOf, unfolded, visibleRows } from "./rows";
+import { useHighlight } from "./useHighlight";
+import type { Aim } from "./useTranscript";
+import type { ViewerState } from "./useViewer";
 
 const NEAR_THE_END = 24;
+/** The next page is read this many pixels before it is needed. */
+const READ_AHEAD = 600;
 const INDENT = 20;
 
-export type TranscriptHandle = { showNextError: () => void };
+type Props = {
+  viewer: ViewerState;
+  reading: Reading;
+  label: string;
+  inspect: (inspected: Inspected) => void;
+};
 
-type Props = { reading: Reading; live: boolean; readMore: () => void; ref: Ref<TranscriptHandle> };
-
-export function Transcript({ reading, live, readMore, ref }: Props) {
+export function Transcript({ viewer, reading, label, inspect }: Props) {
+  const { aim, pages, live, text, error } = viewer;
+  const { hit } = viewer.finder;
+  const { earlier } = reading.first;
+  const { more } = reading.last;
   const scroller = useRef<HTMLElement>(null);
   const lastTop = useRef(0);
+  const heading = useRef<"up" | "down">("down");
   const [folds, setFolds] = useState<Folds>(new Map());
-  const [marked, setMarked] = useState<string | null>(null);
-  // It opens at its end, where the news is, unless it is too long to have been read that far.
-  const [following, setFollowing] = useState(!reading.more);
-  const [atEnd, setAtEnd] = useState(true);
+  const [following, setFollowing] = useState(false);
+  const [edges, setEdges] = useState({ atStart: true, atEnd: true });
   const allRows = useMemo(() => rowsOf(reading.entries), [reading.entries]);
+
+  const [aimed, setAimed] = useState<Aim | null>(null);
+  if (aimed !== aim) {
+    setAimed(aim);
+    setFollowing(aim.at === "end");
+    if (aim.at === "entry") setFolds(unfolded(allRows, folds, aim.id));
+  }
+
   const rows = useMemo(() => visibleRows(allRows, folds), [allRows, folds]);
   const list = useVirtualizer({
     count: rows.length,
     getScrollElement: () => scroller.current,
     getItemKey: useMemo(() => (index: number) => rows[index]?.entry.id ?? index, [rows]),
-    estimateSize: () => 48,
+    estimateSize: () => 56,
     overscan: 8,
     paddingStart: 8,
     paddingEnd: 12,
+    // Keeps what is in sight in place as pages come and go. Following is done below.
+    anchorTo: "end",
+    scrollEndThreshold: -1,
   });
 
-  const isAtEnd = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement) =>
-    scrollHeight - scrollTop - clientHeight < NEAR_THE_END;
+  useLayoutEffect(() => {
+    heading.current = aim.at === "end" ? "up" : "down";
+    if (aim.at === "start") list.scrollToOffset(0);
+    const index = aim.at === "entry" ? rows.findIndex((row) => row.entry.id === aim.id) : -1;
+    if (index >= 0) list.scrollToIndex(index, { align: "center" });
+  }, [aim]);
+
+  const below = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement) =>
+    scrollHeight - scrollTop - clientHeight;
   useLayoutEffect(() => {
     const element = scroller.current as HTMLElement;
     if (following) element.scrollTop = element.scrollHeight;
-    setAtEnd(isAtEnd(element));
+    const atStart = element.scrollTop < NEAR_THE_END && !earlier;
+    const atEnd = below(element) < NEAR_THE_END && !more;
+    if (atStart !== edges.atStart || atEnd !== edges.atEnd) setEdges({ atStart, atEnd });
   });
+  useEffect(() => {
+    const element = scroller.current as HTMLElement;
+    if (error) return;
+    const [isHigh, isLow] = [element.scrollTop < READ_AHEAD, below(element) < READ_AHEAD];
+    // With many pages folded away both ends are near, and only one of them may grow.
+    const only = isHigh && isLow && reading.pages.length >= MOST_PAGES ? heading.current : null;
+    if (isHigh && earlier && only !== "down") pages.earlier();
+    else if (isLow && more && only !== "up") pages.later();
+  });
+  useHighlight(scroller, text, aim);
+
   const onScroll = (element: HTMLElement) => {
     const movedBy = element.scrollTop - lastTop.current;
     lastTop.current = element.scrollTop;
-    if (isAtEnd(element) && movedBy > 0) setFollowing(!reading.more);
-    if (!isAtEnd(element) && movedBy < 0) setFollowing(false);
+    const isAtEnd = below(element) < NEAR_THE_END;
+    if (isAtEnd && movedBy > 0 && !hit) setFollowing(!more);
+    if (!isAtEnd && movedBy < 0) setFollowing(false);
   };
-
-  useImperativeHandle(ref, () => ({
-    showNextError() {
-      const error = nextError(allRows, marked);
-      if (!error) return;
-      const path = [...error.within, error.entry.id];
-      const unfolded = new Map([...folds, ...path.map((id) => [id, true] as const)]);
-      setFolds(unfolded);
-      setMarked(error.entry.id);
-      setFollowing(false);
-      const index = visibleRows(allRows, unfolded).indexOf(error);
-      requestAnimationFrame(() => list.scrollToIndex(index, { align: "center" }));
-    },
-  }));
-
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key !== "Home" && event.key !== "End") return;
+    event.preventDefault();
+    // The row that has the focus is about to go.
+    scroller.current?.focus();
+    void pages.go(event.key === "Home" ? "start" : "end");
+  };
   const toggle = ({ entry }: Row) => {
     setFollowing(false);
     setFolds(new Map(folds).set(entry.id, !isOpen(entry, folds)));
@@ -70,51 +105,59 @@ export function Transcript({ reading, live, readMore, ref }: Props) {
       <section
         ref={scroller}
         className="scroller"
-        aria-label="Transcript"
+        aria-label={label}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         tabIndex={0}
         onScroll={(event) => onScroll(event.currentTarget)}
+        onKeyDown={onKeyDown}
       >
         <ul className="virtual" style={{ height: list.getTotalSize() }}>
           {list.getVirtualItems().map(({ key, index, start }) => {
             const row = rows[index] as Row;
+            const isHit = row.entry.id === hit?.entry.id;
             return (
-              <li key={key} ref={list.measureElement} data-index={index} style={{ top: start }}>
+              <li
+                key={key}
+                ref={list.measureElement}
+                className={row.entry.reviewer ? "reviewing" : undefined}
+                data-index={index}
+                style={{ top: start }}
+              >
                 <div
                   className={row.within.length > 0 ? "entry nested" : "entry"}
                   style={{ marginLeft: row.within.length * INDENT }}
-                  aria-current={row.entry.id === marked}
+                  aria-current={isHit}
                 >
                   <EntryRow
                     row={row}
                     live={live}
+                    found={isHit ? { text, excerpt: hit.excerpt } : null}
                     open={isOpen(row.entry, folds)}
                     onToggle={() => toggle(row)}
+                    inspect={inspect}
+                    openFile={viewer.openFile}
                   />
                 </div>
               </li>
             );
           })}
         </ul>
-        {reading.more && (
-          <div className="row rule read-more">
-            <Button
-              onClick={() => {
-                setFollowing(false);
-                readMore();
-              }}
-            >
-              Read Further
-            </Button>
-          </div>
+        {rows.length === 0 && (
+          <p className="loading dim" role="status">
+            Looking through the transcript…
+          </p>
         )}
       </section>
-      {!following && !atEnd && (
-        <Button className="to-end" onClick={() => setFollowing(true)}>
-          <ArrowDown size={13} />
-          {live ? "Follow" : "To the End"}
-        </Button>
-      )}
+      <Position
+        pages={pages}
+        live={live}
+        share={earlier || more ? shareInSight(reading, rows[list.range?.startIndex ?? 0]) : null}
+        atStart={edges.atStart}
+        atEnd={edges.atEnd || following}
+      />
     </div>
   );
 }
+
+const shareInSight = ({ pages, first }: Reading, row: Row | undefined) =>
+  (pages.find((page) => row && page.entries.includes(row.entry)) ?? first).share;

@@ -1,48 +1,65 @@
 import { expect, test } from "vitest";
-import type { Cursor, Entry, Page } from "../shell";
-import { readOn, UNREAD } from "./reading";
+import type { Entry, Page, Seek } from "../shell";
+import { MOST_PAGES, type Reading, readAt, readEarlier, readLater, refresh } from "./reading";
 
-/** Pages of two entries. An entry whose text ends in "…" may still change. */
-function transcript(texts: string[]) {
-  const asked: number[] = [];
-  const read = async (from: Cursor | null): Promise<Page> => {
-    const start = Number(from ?? 0);
-    asked.push(start);
-    const some = texts.slice(start, start + 2);
-    const entries = some.map(
-      (text, n): Entry => ({
-        id: `${start + n}`,
-        parent: null,
-        cut: false,
-        kind: "assistant",
-        text,
-      }),
-    );
+const PAGE = 200;
+
+/** An entry whose text ends in "…" may still change. */
+const pagesOf =
+  (texts: string[]) =>
+  async (seek: Seek): Promise<Page> => {
+    const at =
+      seek === "start" ? 0 : seek === "end" ? texts.length : Number(seek.after ?? seek.before);
+    const isBack = seek === "end" || (seek !== "start" && seek.before !== undefined);
+    const [start, end] = isBack
+      ? [Math.max(0, at - PAGE), at]
+      : [at, Math.min(texts.length, at + PAGE)];
+    const some = texts.slice(start, end);
+    const common = { parent: null, reviewer: false, at: null, cut: false };
     const open = some.findIndex((text) => text.endsWith("…"));
-    const end = start + some.length;
-    const unsettled = open < 0 ? null : `${start + open}`;
-    return { entries, next: `${end}`, more: end < texts.length, unsettled, live: true };
+    return {
+      entries: some.map(
+        (text, n): Entry => ({ ...common, id: `${start + n}`, kind: "assistant", text }),
+      ),
+      previous: `${start}`,
+      earlier: start > 0,
+      share: 0,
+      next: `${end}`,
+      more: end < texts.length,
+      unsettled: open < 0 ? null : `${start + open}`,
+      live: true,
+    };
   };
-  return { read, asked };
-}
 
-const textsOf = (entries: Entry[]) => entries.map((entry) => "text" in entry && entry.text);
+const numbers = (length: number) => Array.from({ length }, (_, n) => `${n}`);
+const textsOf = ({ entries }: Reading) => entries.map((entry) => "text" in entry && entry.text);
 
-test("a follower reads again from the first unsettled entry, and replaces it in place", async () => {
-  const texts = ["a", "b…", "c", "d…", "e"];
-  const { read, asked } = transcript(texts);
-  const first = await readOn(UNREAD, read, 100);
-  texts.splice(1, 4, "b", "c", "d", "e", "f");
-  const second = await readOn(first, read, 100);
-  expect(textsOf(second.entries)).toEqual(["a", "b", "c", "d", "e", "f"]);
-  await readOn(second, read, 100);
-  expect(asked).toEqual([0, 2, 4, 1, 3, 5, 6]);
+test("a follower replaces what was unsettled, and takes in what came between", async () => {
+  const texts = ["a", "b…", "note"];
+  const read = pagesOf(texts);
+  const first = await readAt("end", read);
+  texts.splice(1, 1, "b", "c");
+  expect(textsOf(await refresh(first, read))).toEqual(["a", "b", "c", "note"]);
 });
 
-test("a long transcript is read only as far as is wanted, and goes on from there", async () => {
-  const { read } = transcript(["a…", "b", "c", "d", "e", "f", "g"]);
-  const first = await readOn(UNREAD, read, 3);
-  expect([first.entries.length, first.more]).toEqual([4, true]);
-  const second = await readOn(first, read, 100);
-  expect([second.entries.length, second.more]).toEqual([7, false]);
+test("reading on in either direction keeps a bounded stretch with no hole", async () => {
+  const texts = numbers(5000);
+  const read = pagesOf(texts);
+  let reading = await readAt("start", read);
+  while (reading.last.more) reading = await readLater(reading, read);
+  expect(textsOf(reading)).toEqual(texts.slice(-MOST_PAGES * PAGE));
+  while (reading.first.earlier) reading = await readEarlier(reading, read);
+  expect(textsOf(reading)).toEqual(texts.slice(0, MOST_PAGES * PAGE));
+  expect(await refresh(reading, read)).toBe(reading);
+});
+
+test("entries that come one by one do not push out what is being read", async () => {
+  const texts = numbers(300);
+  const read = pagesOf(texts);
+  let reading = await readAt({ after: "150" }, read);
+  for (let n = 0; n < 50; n++) {
+    texts.push("new");
+    reading = await refresh(reading, read);
+  }
+  expect(textsOf(reading)).toEqual(texts);
 });

@@ -1,34 +1,73 @@
-// Reads a transcript a page at a time, and reads again the part that may still change.
+// The stretch of a transcript that is in memory. It grows at either end and drops from the other.
 
-import type { Cursor, Entry, Page } from "../shell";
+import type { Entry, Page, Seek } from "../shell";
 
-export type Reading = {
-  entries: Entry[];
-  /** The first place that may still change. */
-  unsettled: Cursor | null;
-  next: Cursor | null;
-  /** More is written than has been read. */
-  more: boolean;
-};
+/** Pages in order, with nothing between them. There is at least one. */
+export type Reading = { pages: Page[]; entries: Entry[]; first: Page; last: Page };
 
-export const UNREAD: Reading = { entries: [], unsettled: null, next: null, more: false };
+export type ReadPage = (seek: Seek) => Promise<Page>;
 
-type ReadPage = (from: Cursor | null) => Promise<Page>;
+/** A page has at most 200 entries or 1 MB. */
+export const MOST_PAGES = 8;
+/** A page this short does not fill the window, so the next is read with it. */
+const FEW_ENTRIES = 60;
 
-/** Brings `before` up to date, until the end or until it holds `wanted` entries. */
-export async function readOn(before: Reading, read: ReadPage, wanted: number): Promise<Reading> {
-  const entries = new Map(before.entries.map((entry) => [entry.id, entry]));
-  const known = entries.size;
-  let from = before.unsettled ?? before.next;
-  let unsettled: Cursor | null = null;
-  for (;;) {
-    const page = await read(from);
-    for (const entry of page.entries) entries.set(entry.id, entry);
-    unsettled ??= page.unsettled;
-    from = page.next;
-    const caughtUp = entries.size > known || page.next === before.next;
-    if (!page.more || (caughtUp && entries.size >= wanted)) {
-      return { entries: [...entries.values()], unsettled, next: page.next, more: page.more };
+function readingOf(pages: Page[]): Reading {
+  const [first, last] = [pages[0] as Page, pages.at(-1) as Page];
+  return { pages, entries: pages.flatMap((page) => page.entries), first, last };
+}
+
+const size = (entry: Entry) =>
+  entry.kind === "tool"
+    ? entry.call.input.length + (entry.result?.output.length ?? 0) + 80 * entry.call.diff.length
+    : entry.text.length;
+
+const isSmall = ({ entries }: Page) =>
+  entries.length < 100 && entries.reduce((sum, entry) => sum + size(entry), 0) < 500_000;
+
+/** Following and filtering give many small pages, which must not push out the full ones. */
+function merged(pages: Page[]): Page[] {
+  const kept: Page[] = [];
+  for (const page of pages) {
+    const before = kept.at(-1);
+    if (before && isSmall(before) && isSmall(page)) {
+      const { previous, earlier, share } = before;
+      const entries = [...before.entries, ...page.entries];
+      const unsettled = before.unsettled ?? page.unsettled;
+      kept[kept.length - 1] = { ...page, previous, earlier, share, entries, unsettled };
+    } else {
+      kept.push(page);
     }
   }
+  return kept;
+}
+
+const withLater = (pages: Page[], page: Page) =>
+  readingOf(merged([...pages, page]).slice(-MOST_PAGES));
+
+export const readLater = async ({ pages, last }: Reading, read: ReadPage) =>
+  withLater(pages, await read({ after: last.next }));
+
+export const readEarlier = async ({ pages, first }: Reading, read: ReadPage) =>
+  readingOf(merged([await read({ before: first.previous }), ...pages]).slice(0, MOST_PAGES));
+
+/** Starts afresh, with what lies before the place too if it is in the middle. */
+export async function readAt(seek: Seek, read: ReadPage): Promise<Reading> {
+  const reading = readingOf([await read(seek)]);
+  const lacksBefore = seek !== "end" || reading.entries.length < FEW_ENTRIES;
+  return reading.first.earlier && lacksBefore ? readEarlier(reading, read) : reading;
+}
+
+/** Reads again what may have changed and, if the end was reached before, what is new. */
+export async function refresh(before: Reading, read: ReadPage): Promise<Reading> {
+  const unsettled = before.pages.findIndex((page) => page.unsettled !== null);
+  if (unsettled < 0 && before.last.more) return before;
+  const stale = unsettled < 0 ? [] : before.pages.slice(unsettled);
+  const kept = before.pages.slice(0, before.pages.length - stale.length);
+  let reading = withLater(kept, await read({ after: stale[0]?.previous ?? before.last.next }));
+  const mostReads = before.last.more ? stale.length : MOST_PAGES;
+  for (let reads = 1; reading.last.more && reads < mostReads; reads++) {
+    reading = await readLater(reading, read);
+  }
+  return reading;
 }

@@ -8,42 +8,67 @@ export type Row = {
   within: string[];
   /** How many calls its own subagent made. */
   calls: number;
+  /** The time since the entry before it ended, if the file tells. */
+  afterMs: number | null;
 };
 
 /** What the reader opened or closed, by entry id. */
 export type Folds = ReadonlyMap<string, boolean>;
 
 export const OWN_COMMANDS = ["Setup", "Command", "Gate"];
-const COMMANDS = new Set(["Bash", ...OWN_COMMANDS]);
+
+type Branch = { entry: Entry; children: Branch[] };
+
+const isTold = ({ entry: call }: Branch, entry: Entry) =>
+  entry.kind === "user" && call.kind === "tool" && call.call.input === entry.text;
 
 export function rowsOf(entries: Entry[]): Row[] {
-  type Branch = { entry: Entry; children: Branch[] };
   const roots: Branch[] = [];
   const calls = new Map<string | null, Branch>();
+  const subagents: Branch[] = [];
+  // Where a file does not name the call, it is the one whose prompt the subagent was last told.
+  let speaking: Branch | undefined;
   for (const entry of entries) {
     const branch = { entry, children: [] };
-    (calls.get(entry.parent)?.children ?? roots).push(branch);
-    if (entry.kind === "tool") calls.set(entry.call.call_id, branch);
+    if (entry.parent === "")
+      speaking = subagents.findLast((call) => isTold(call, entry)) ?? speaking;
+    const parent = entry.parent === "" ? speaking : calls.get(entry.parent);
+    (parent?.children ?? roots).push(branch);
+    if (entry.kind !== "tool") continue;
+    calls.set(entry.call.call_id, branch);
+    if (entry.call.form === "subagent") subagents.push(branch);
   }
   const flatten = (branches: Branch[], within: string[]): Row[] =>
-    branches.flatMap(({ entry, children }) => [
-      { entry, within, calls: children.filter((child) => child.entry.kind === "tool").length },
+    branches.flatMap(({ entry, children }, index) => [
+      {
+        entry,
+        within,
+        calls: children.filter((child) => child.entry.kind === "tool").length,
+        afterMs: between(branches[index - 1]?.entry, entry),
+      },
       ...flatten(children, [...within, entry.id]),
     ]);
   return flatten(roots, []);
+}
+
+function between(before: Entry | undefined, entry: Entry): number | null {
+  if (!before?.at || !entry.at) return null;
+  const took = (before.kind === "tool" && before.result?.duration_ms) || 0;
+  return Date.parse(entry.at) - Date.parse(before.at) - took;
 }
 
 export const isError = (entry: Entry) =>
   (entry.kind === "tool" && entry.result?.is_error === true) ||
   (entry.kind === "notice" && entry.level === "error");
 
-/** Edits, commands and errors are what a reader came for. The rest starts folded. */
+/** Edits, commands, answers and errors are what a reader came for. The rest starts folded. */
 export function isOpen(entry: Entry, folds: Folds): boolean {
   const byDefault =
     entry.kind === "tool" &&
     (isError(entry) ||
       entry.call.diff.length > 0 ||
-      (COMMANDS.has(entry.call.name) && Boolean(entry.result?.output)));
+      entry.call.form === "answer" ||
+      (entry.call.form === "command" && Boolean(entry.result?.output)));
   return folds.get(entry.id) ?? byDefault;
 }
 
@@ -52,8 +77,8 @@ export function visibleRows(rows: Row[], folds: Folds): Row[] {
   return rows.filter((row) => row.within.every((id) => opened.has(id)));
 }
 
-/** The first error after the entry `after`, going round to the start. */
-export function nextError(rows: Row[], after: string | null): Row | undefined {
-  const start = rows.findIndex((row) => row.entry.id === after) + 1;
-  return [...rows.slice(start), ...rows.slice(0, start)].find((row) => isError(row.entry));
+/** The folds with this entry open, and every call around it. */
+export function unfolded(rows: Row[], folds: Folds, id: string): Folds {
+  const path = [...(rows.find((row) => row.entry.id === id)?.within ?? []), id];
+  return new Map([...folds, ...path.map((id) => [id, true] as const)]);
 }

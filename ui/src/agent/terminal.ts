@@ -15,6 +15,20 @@ const OTHER_ESCAPES = new RegExp(
   "g",
 );
 
+/** By the bits red, green and blue. */
+const HUES = ["", "red", "green", "yellow", "blue", "magenta", "cyan", ""];
+
+/** Any colour shows as the nearest of the window's own, which can be read in light and dark. */
+function colourClass(name: string, exact: string | null): string {
+  const cube = Number(name.split("palette-")[1]) - 16;
+  const inCube = cube < 216 ? [Math.floor(cube / 36), Math.floor(cube / 6) % 6, cube % 6] : null;
+  const channels = name === "ansi-truecolor" ? exact?.split(",").map(Number) : inCube;
+  if (!channels) return name.replace("bright-", "");
+  const strong = Math.max(...channels) * 0.6;
+  const hue = HUES[channels.reduce((bits, one, at) => bits | (Number(one > strong) << at), 0)];
+  return hue ? `ansi-${hue}` : "";
+}
+
 export function terminalLines(output: string): Span[][] {
   const text = output
     .replace(OTHER_ESCAPES, "")
@@ -23,9 +37,10 @@ export function terminalLines(output: string): Span[][] {
     .map((line) => line.split("\r").findLast(Boolean) ?? "")
     .join("\n");
   const lines: Span[][] = [[]];
-  for (const { content, fg, decorations } of Anser.ansiToJson(text, { use_classes: true })) {
+  for (const chunk of Anser.ansiToJson(text, { use_classes: true })) {
+    const { content, fg, fg_truecolor, decorations } = chunk;
     const styles = decorations.map((decoration) => `ansi-${decoration}`);
-    const classes = [fg?.replace("bright-", ""), ...styles].filter(Boolean).join(" ");
+    const classes = [fg && colourClass(fg, fg_truecolor), ...styles].filter(Boolean).join(" ");
     content.split("\n").forEach((part, index) => {
       if (index > 0) lines.push([]);
       if (part) lines.at(-1)?.push({ text: part, classes });
@@ -33,3 +48,8 @@ export function terminalLines(output: string): Span[][] {
   }
   return lines.slice(0, lines.findLastIndex((line) => line.length > 0) + 1);
 }
+
+export const withoutEscapes = (output: string) =>
+  terminalLines(output)
+    .map((spans) => spans.map((span) => span.text).join(""))
+    .join("\n");

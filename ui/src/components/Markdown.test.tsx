@@ -33,3 +33,8 @@ test("only a web address becomes a link", () => {
   const element = rendered("[a](https://example.com/) [b](src/lib.rs) [c](file:///notes.txt)");
   expect([...element.querySelectorAll("a")].map((link) => link.textContent)).toEqual(["a"]);
 });
+
+test("a script link and a terminal escape leave only their words", () => {
+  const element = rendered("[go](javascript:alert(1)) \x1b]0;title\x07\x1b[31mred");
+  expect([element.querySelector("a"), element.textContent]).toEqual([null, "go red"]);
+});

@@ -1,8 +1,10 @@
 import { useMutation } from "@tanstack/react-query";
-import { memo, type ReactNode } from "react";
+import { memo, type ReactElement, type ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
+import { withoutEscapes } from "../agent/terminal";
 import { asRefusal, shell } from "../shell";
+import { MarkdownCode } from "./MarkdownCode";
 import "./markdown.css";
 
 function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
@@ -25,8 +27,19 @@ function Link({ href = "", children }: { href?: string; children?: ReactNode }) 
   );
 }
 
+type CodeProps = { className?: string; children?: string };
+
 const COMPONENTS: Components = {
   a: Link,
+  pre: ({ children }) => {
+    const { className = "", children: code = "" } = (children as ReactElement<CodeProps>).props;
+    return <MarkdownCode language={className.replace("language-", "")} code={code.trimEnd()} />;
+  },
+  input: ({ checked }) => (
+    <span className={checked ? "ok" : "dim"} role="img" aria-label={checked ? "Done" : "To do"}>
+      {checked ? "✓" : "○"}
+    </span>
+  ),
   img: ({ src, alt }) => <Link href={src}>[image{alt && `: ${alt}`}]</Link>,
 };
 
@@ -34,7 +47,7 @@ const COMPONENTS: Components = {
 export const Markdown = memo(({ text }: { text: string }) => (
   <div className="markdown">
     <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>
-      {text}
+      {text.includes("\x1b") ? withoutEscapes(text) : text}
     </ReactMarkdown>
   </div>
 ));

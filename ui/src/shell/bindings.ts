@@ -32,8 +32,8 @@ export const commands = {
 	replan: (request: Replan) => __TAURI_INVOKE<PieceView>("replan", { request }),
 	analyze: (request: Analyze) => __TAURI_INVOKE<Analysis>("analyze", { request }),
 	exportPiece: (request: ExportPiece) => __TAURI_INVOKE<string>("export_piece", { request }),
-	searchTranscript: (request: SearchTranscript) => __TAURI_INVOKE<Matches>("search_transcript", { request }),
-	getRawEntry: (request: GetRawEntry) => __TAURI_INVOKE<RawEntry>("get_raw_entry", { request }),
+	searchTranscript: (request: SearchTranscript) => __TAURI_INVOKE<Found>("search_transcript", { request }),
+	getRawEntry: (request: GetRawEntry) => __TAURI_INVOKE<Portion>("get_raw_entry", { request }),
 	exportTranscript: (request: ExportTranscript) => __TAURI_INVOKE<Exported>("export_transcript", { request }),
 	listTranscripts: (request: ListTranscripts) => __TAURI_INVOKE<SavedTranscripts>("list_transcripts", { request }),
 	getReview: (request: GetReview) => __TAURI_INVOKE<ReviewView>("get_review", { request }),
@@ -264,7 +264,23 @@ export type Control = { type: "flag" } | { type: "whole"; min: number; max: numb
 /**  One line, such as a duration or a model's name. */
 { type: "text" } | { type: "command" } | { type: "list" };
 
-/**  An opaque place in a transcript. It stays valid as the transcript grows. */
+/**  A conversation in a CLI's own folder. */
+export type Conversation = {
+	path: string,
+	/**  The CLI that wrote it: "Claude Code". */
+	agent_label: string,
+	/**  The first thing that the agent was told. */
+	title: string | null,
+	/**  Where the agent worked. */
+	folder: string | null,
+	modified_at: Time,
+	bytes: number,
+};
+
+/**
+ *  An opaque place in a transcript. It stays valid as the transcript grows. The id of an entry
+ *  serves as the place before it.
+ */
 export type Cursor = string;
 
 /**
@@ -326,15 +342,23 @@ export type EditTasks = {
 export type Entry = {
 	/**  Unique in its transcript, and the same on every reading. */
 	id: string,
-	/**  The `call_id` of the subagent call that this entry belongs to. */
+	/**
+	 *  The `call_id` of the subagent call that this entry belongs to. It is empty if the file
+	 *  says only that the entry is some subagent's.
+	 */
 	parent: string | null,
+	/**  It is of a reviewer's launch, not of the agent that does the task. */
+	reviewer: boolean,
+	at: Time | null,
 	/**  Some text of this entry was too long and is shortened. */
 	cut: boolean,
 } & EntryBody;
 
 export type EntryBody = { kind: "user"; text: string; 
 /**  The long opening prompt of a conversation, which viewers fold. */
-brief: boolean } | { kind: "assistant"; text: string } | { kind: "thinking"; text: string } | { kind: "tool"; call: ToolCall; result: ToolResult | null } | { kind: "notice"; level: Level; text: string } | 
+brief: boolean } | { kind: "assistant"; text: string } | { kind: "thinking"; text: string } | 
+/**  What the CLI itself told the model, such as the summary after a compaction. */
+{ kind: "context"; title: string; text: string } | { kind: "tool"; call: ToolCall; result: ToolResult | null } | { kind: "notice"; level: Level; text: string } | 
 /**  A line that is torn or of no known type. */
 { kind: "unknown"; text: string };
 
@@ -366,11 +390,17 @@ export type ExportPiece = {
 	piece: PieceId,
 };
 
-/**  PLACEHOLDER */
-export type ExportTranscript = Record<string, never>;
+export type ExportTranscript = {
+	source: TranscriptSource,
+	filter: Filter,
+	/**  The absolute path of a Markdown file. One that is there is replaced. */
+	to: string,
+};
 
-/**  PLACEHOLDER */
-export type Exported = Record<string, never>;
+export type Exported = {
+	path: string,
+	entries: number,
+};
 
 export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "gate_failed" | "conflict" | "review_rejected" | "invalid_proposal" | "permission" | "host_block" | "question" | "protected_path" | "unverifiable";
 
@@ -401,6 +431,9 @@ export type FileVersion = {
 	bytes: number,
 };
 
+/**  Which entries are wanted. */
+export type Filter = "all" | "messages" | "tools" | "commands" | "edits" | "errors";
+
 export type Finding = {
 	/**  A stable name, such as `worktree_missing`. */
 	code: string,
@@ -415,6 +448,23 @@ export type Finding = {
 	remedy: Remedy | null,
 	/**  It has been put right already. */
 	fixed: boolean,
+};
+
+/**  What sort of thing a call does, whatever its CLI names it. */
+export type Form = "command" | "edit" | 
+/**  Its input and output are Markdown. */
+"subagent" | 
+/**  A list of things to do. Its input is Markdown. */
+"plan" | 
+/**  A structured answer. Its input is Markdown. */
+"answer" | "other";
+
+/**  One stretch of a search. A search of gigabytes takes several, so it can be given up. */
+export type Found = {
+	/**  In the order of the search. */
+	hits: Hit[],
+	/**  Where the search goes on, unless it has reached the end. */
+	next: Seek | null,
 };
 
 export type GateOutcome = "running" | "passed" | "failed" | 
@@ -481,8 +531,14 @@ export type GetPiece = {
 	piece: PieceId,
 };
 
-/**  PLACEHOLDER */
-export type GetRawEntry = Record<string, never>;
+export type GetRawEntry = {
+	source: TranscriptSource,
+	entry: string,
+	/**  The lines of the file, rather than the entry's whole text. */
+	json: boolean,
+	/**  From 0. */
+	part: number,
+};
 
 /**  It runs git and each CLI, so it is slow. With no project it checks the machine alone. */
 export type GetReadiness = {
@@ -503,12 +559,9 @@ export type GetTimeline = {
 };
 
 export type GetTranscript = {
-	piece: PieceId,
-	task: string,
-	/**  From 1. `None` is the latest. */
-	attempt: number | null,
-	/**  `None` is the start. */
-	from: Cursor | null,
+	source: TranscriptSource,
+	seek: Seek,
+	filter: Filter,
 };
 
 export type GetWhileAway = {
@@ -520,6 +573,15 @@ export type Health = {
 	checks: HostCheck[],
 	/**  The gravest first. */
 	findings: Finding[],
+};
+
+export type Hit = {
+	entry: Entry,
+	/**  The places around the line that matched, which may be that of a call's result. */
+	before: Cursor,
+	after: Cursor,
+	/**  The match with some words around it, if it lies in what is cut from the entry. */
+	excerpt: string | null,
 };
 
 /**  No new agent of this provider starts until a probe gets through. `resume` sends one. */
@@ -575,10 +637,17 @@ export type Leaving = "to_tray" | "quit";
 
 export type Level = "info" | "success" | "warning" | "error";
 
-export type LineChange = "same" | "added" | "removed";
+export type LineChange = "same" | "added" | "removed" | 
+/**  Lines are left out here. The text names the file that follows, if that is another. */
+"gap";
 
-/**  PLACEHOLDER */
-export type ListTranscripts = Record<string, never>;
+export type ListTranscripts = {
+	/**  Only those with each of these words in their title, folder, path or CLI's name. */
+	words: string,
+	most: number,
+	/**  Tell of this file alone, wherever it is. */
+	file: string | null,
+};
 
 export type LiveAgent = {
 	piece_id: PieceId,
@@ -593,9 +662,6 @@ export type LiveAgent = {
 	stage: string | null,
 	stalled: boolean,
 };
-
-/**  PLACEHOLDER */
-export type Matches = Record<string, never>;
 
 /**  Trouble that the engine dealt with by itself. */
 export type Mended = {
@@ -736,7 +802,14 @@ export type Overview = {
 };
 
 export type Page = {
+	/**  Oldest first, whichever way they were read. */
 	entries: Entry[],
+	/**  Where this page starts. */
+	previous: Cursor,
+	/**  Something lies before `previous`. */
+	earlier: boolean,
+	/**  How far into the transcript this page starts, in thousandths. */
+	share: number,
 	/**  Where the next page starts. */
 	next: Cursor,
 	/**  More is written after `next` already. */
@@ -938,6 +1011,13 @@ export type PlanState = "proposed" | "approved" | "superseded" |
 
 export type Policy = "halt" | "skip-dependents" | "auto-retry";
 
+/**  One part of an entry's whole text, or of the lines that it was read from. */
+export type Portion = {
+	text: string,
+	/**  How many parts there are. */
+	parts: number,
+};
+
 /**  What the policy would do if one task failed every time. */
 export type Preview = {
 	/**  What the engine would try by itself before the policy is asked. */
@@ -1007,9 +1087,6 @@ export type PullRequestDraft = {
 	/**  The default comes first. */
 	remotes: RemoteView[],
 };
-
-/**  PLACEHOLDER */
-export type RawEntry = Record<string, never>;
 
 /**  Reads another tool's plan, or a piece file. Nothing is stored. */
 export type ReadPlanFile = {
@@ -1123,14 +1200,34 @@ export type SaveDraft = {
 	replace: PieceId | null,
 };
 
-/**  PLACEHOLDER */
-export type SavedTranscripts = Record<string, never>;
+export type SavedTranscripts = {
+	/**  Newest first. */
+	conversations: Conversation[],
+	/**  There are older ones too. */
+	more: boolean,
+	/**  Where they were looked for. */
+	folders: string[],
+};
 
 /**  Where a value comes from. Earlier ones win. */
 export type Scope = "piece" | "project" | "app" | "default";
 
-/**  PLACEHOLDER */
-export type SearchTranscript = Record<string, never>;
+export type SearchTranscript = {
+	source: TranscriptSource,
+	seek: Seek,
+	filter: Filter,
+	/**  Found in any case. With none, every entry that the filter admits is a hit. */
+	text: string,
+	/**  The search pauses after the line that brings it this many hits. */
+	most: number,
+};
+
+/**  Where a reading starts, and which way it goes. */
+export type Seek = "start" | 
+/**  Backwards from the end. */
+"end" | ({ after: Cursor }) & { before?: never; share?: never } | ({ before: Cursor }) & { after?: never; share?: never } | 
+/**  Onwards from so many thousandths of the transcript's bytes. */
+({ share: number }) & { after?: never; before?: never };
 
 export type Sent = {
 	pull_request: PullRequest,
@@ -1389,6 +1486,7 @@ export type ToolCall = {
 	call_id: string,
 	/**  "Bash", "Edit", "Subagent"; "Setup", "Command" and "Gate" for Reprise's own. */
 	name: string,
+	form: Form,
 	/**  One line: the command, the path or the description. */
 	summary: string,
 	/**  The whole input, as readable text. */
@@ -1402,7 +1500,16 @@ export type ToolResult = {
 	output: string,
 	is_error: boolean,
 	exit_code: number | null,
+	duration_ms: number | null,
+	/**  The file in which the CLI saved this subagent's own conversation. */
+	transcript: string | null,
 };
+
+export type TranscriptSource = { of: "attempt"; piece: PieceId; task: string; 
+/**  From 1. `None` is the latest. */
+attempt: number | null } | 
+/**  Any saved conversation or stream, by its absolute path. */
+{ of: "file"; path: string };
 
 /**  The most urgent first. */
 export type Trigger = "circuit_breaker" | "deadline" | "manual" | "planning_complete" | "sprint_complete" | "many_to_one_ready";

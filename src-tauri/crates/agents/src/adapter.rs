@@ -10,7 +10,6 @@ use reprise_core::{
 };
 use serde_json::Value;
 
-use crate::transcript::Item;
 use crate::{Background, Case, Signs, Templates, claude, codex, scripted};
 
 const AFTER_A_LIMIT: &str =
@@ -95,10 +94,6 @@ pub(crate) struct Adapter {
     pub mend: fn() -> String,
     pub classify: fn(&Exit, stdout: &Path, stderr: &Path) -> Ending,
     pub follower: fn(stdout: &Path) -> Box<dyn Follower>,
-    /// The folder that the agent works in, if this event names it.
-    pub folder: fn(&Value) -> Option<&str>,
-    /// What an event shows in a transcript. `None` if it is of no known type.
-    pub items: fn(&Value, folder: &str) -> Option<Vec<Item>>,
 }
 
 impl Adapter {

@@ -10,7 +10,8 @@ use std::path::Path;
 use serde_json::Value;
 
 const STRING_BYTES: usize = 128 << 10;
-const LINE_BYTES: usize = 1 << 20;
+/// A line may hold this many strings of the greatest length.
+const STRINGS_A_LINE: usize = 8;
 
 pub(crate) struct Line {
     pub start: u64,
@@ -61,6 +62,8 @@ pub(crate) struct Lines {
     reader: BufReader<File>,
     start: u64,
     position: u64,
+    /// Nothing is read from here on.
+    end: u64,
     draft: Draft,
 }
 
@@ -68,19 +71,43 @@ impl Lines {
     pub fn open(path: &Path, offset: u64) -> io::Result<Option<Self>> {
         let Some(mut file) = open_if_present(path)? else { return Ok(None) };
         file.seek(SeekFrom::Start(offset))?;
-        let reader = BufReader::with_capacity(64 << 10, file);
-        Ok(Some(Self { reader, start: offset, position: offset, draft: Draft::default() }))
+        let reader = BufReader::with_capacity(STRING_BYTES / 2, file);
+        let draft = Draft::keeping(STRING_BYTES);
+        Ok(Some(Self { reader, start: offset, position: offset, end: u64::MAX, draft }))
+    }
+
+    pub fn until(self, end: u64) -> Self {
+        Self { end, ..self }
+    }
+
+    /// Shortens only the strings that are longer than this.
+    pub fn keeping(self, string_bytes: usize) -> Self {
+        Self { draft: Draft::keeping(string_bytes), ..self }
+    }
+
+    /// Goes to the start of another line.
+    pub fn seek(&mut self, offset: u64) -> io::Result<()> {
+        self.reader.seek_relative(offset.wrapping_sub(self.position) as i64)?;
+        (self.start, self.position) = (offset, offset);
+        self.draft = Draft::keeping(self.draft.string_bytes);
+        Ok(())
     }
 
     /// The next line that has its newline. After `None`, a later call sees what was appended.
     pub fn next_finished(&mut self) -> io::Result<Option<Line>> {
         loop {
             let bytes = self.reader.fill_buf()?;
+            let left = self.end.saturating_sub(self.position).min(bytes.len() as u64);
+            let bytes = &bytes[..left as usize];
             if bytes.is_empty() {
                 return Ok(None);
             }
             let newline = memchr::memchr(b'\n', bytes);
-            self.draft.extend(&bytes[..newline.unwrap_or(bytes.len())]);
+            match newline {
+                // Most lines are too short to need a look at their strings.
+                Some(end) if self.position == self.start => self.draft.kept = bytes[..end].to_vec(),
+                _ => self.draft.extend(&bytes[..newline.unwrap_or(bytes.len())]),
+            }
             let used = newline.map_or(bytes.len(), |at| at + 1);
             self.reader.consume(used);
             self.position += used as u64;
@@ -97,7 +124,8 @@ impl Lines {
     }
 
     fn take(&mut self) -> Line {
-        let Draft { kept, cut, .. } = std::mem::take(&mut self.draft);
+        let fresh = Draft::keeping(self.draft.string_bytes);
+        let Draft { kept, cut, .. } = std::mem::replace(&mut self.draft, fresh);
         let text = String::from_utf8_lossy(&kept).trim_start_matches('\u{FEFF}').trim().to_owned();
         let start = std::mem::replace(&mut self.start, self.position);
         Line { start, end: self.position, text, cut }
@@ -107,43 +135,41 @@ impl Lines {
 /// The line being read.
 #[derive(Default)]
 struct Draft {
+    string_bytes: usize,
     kept: Vec<u8>,
     cut: bool,
     /// Where in `kept` the open string starts.
     string: Option<usize>,
     /// The rest of the open string is being dropped.
     dropping: bool,
-    after_backslash: bool,
-    /// Where in `kept` the latest escape starts.
-    escape: usize,
+    /// What has come so far ends in an odd number of backslashes.
+    escaping: bool,
 }
 
 impl Draft {
+    fn keeping(string_bytes: usize) -> Self {
+        Self { string_bytes, ..Self::default() }
+    }
+
     fn extend(&mut self, mut bytes: &[u8]) {
         while !bytes.is_empty() {
-            if self.kept.len() > LINE_BYTES {
+            if self.kept.len() > self.string_bytes * STRINGS_A_LINE {
                 self.cut = true;
                 return;
             }
-            let plain = if std::mem::take(&mut self.after_backslash) {
-                1
+            let (text, rest) = bytes.split_at(memchr::memchr(b'"', bytes).unwrap_or(bytes.len()));
+            self.keep(text);
+            let run = backslashes_ending(text);
+            self.escaping = (run % 2 == 1) != (self.escaping && run == text.len());
+            let Some((_, rest)) = rest.split_first() else { return };
+            if std::mem::take(&mut self.escaping) {
+                self.keep(b"\"");
             } else {
-                memchr::memchr2(b'"', b'\\', bytes).unwrap_or(bytes.len())
-            };
-            match (plain, bytes[0], self.string) {
-                (0, b'"', open) => {
-                    self.kept.push(b'"');
-                    self.string = open.is_none().then_some(self.kept.len());
-                    self.dropping = false;
-                }
-                (0, ..) => {
-                    self.after_backslash = true;
-                    self.escape = self.kept.len();
-                    self.keep(b"\\");
-                }
-                _ => self.keep(&bytes[..plain]),
+                self.kept.push(b'"');
+                self.string = self.string.is_none().then_some(self.kept.len());
+                self.dropping = false;
             }
-            bytes = &bytes[plain.max(1)..];
+            bytes = rest;
         }
     }
 
@@ -152,13 +178,20 @@ impl Draft {
             return;
         }
         self.kept.extend_from_slice(bytes);
-        let limit = self.string.map(|start| start + STRING_BYTES);
+        let limit = self.string.map(|start| start + self.string_bytes);
         if let Some(limit) = limit.filter(|limit| self.kept.len() > *limit) {
-            let splits_escape = limit < self.escape + r"\u0000".len();
-            self.kept.truncate(if splits_escape { self.escape } else { limit });
+            // An escape this near the limit may be split by it.
+            let near = limit - r"\u0000".len();
+            let escape = memchr::memrchr(b'\\', &self.kept[near..limit]).map(|at| near + at);
+            self.kept
+                .truncate(escape.map_or(limit, |at| at - backslashes_ending(&self.kept[..at])));
             (self.dropping, self.cut) = (true, true);
         }
     }
+}
+
+fn backslashes_ending(bytes: &[u8]) -> usize {
+    bytes.iter().rev().take_while(|byte| **byte == b'\\').count()
 }
 
 #[cfg(test)]
@@ -185,7 +218,7 @@ mod tests {
     #[test]
     fn a_long_line_of_anything_else_is_bounded_too() {
         let line = only_line(&"[1,".repeat(2 << 20));
-        assert!(line.cut && line.text.len() < 2 * LINE_BYTES);
+        assert!(line.cut && line.text.len() < 2 * STRING_BYTES * STRINGS_A_LINE);
         assert_eq!(line.end, 6 << 20);
     }
 

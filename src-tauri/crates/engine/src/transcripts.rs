@@ -1,100 +1,165 @@
-//! An attempt's transcript: its launches' files and the core's notes, in order.
+//! Reading, searching and exporting the transcript of an attempt or of any file.
 
-use reprise_agents::transcript::{self, Part};
-use reprise_api::GetTranscript;
-use reprise_core::transcript::{Level, Page};
-use reprise_core::{Attempt, Code, Environment, Exit, ExitStatus, JobId, Refusal, Step};
+mod attempt;
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read};
+use std::path::Path;
+use std::time::Duration;
+
+pub use attempt::parts;
+use reprise_agents::transcript::{self, Part, Shelf};
+use reprise_api::{
+    ExportTranscript, Exported, GetRawEntry, GetTranscript, ListTranscripts, Matches, RawEntry,
+    SavedTranscripts, SearchTranscript, TranscriptSource,
+};
+use reprise_core::transcript::{Conversation, Page};
+use reprise_core::{Code, Environment, Refusal};
 
 use crate::handle::Handle;
 use crate::places::Places;
 
-pub fn page(handle: &Handle, call: GetTranscript) -> Result<Page, Refusal> {
-    let GetTranscript { piece, task, attempt, from } = call;
-    let (attempt, places, under_way) = handle.ask(move |engine| {
+/// A file counts as live for this long after it was last written.
+const LIVE_FOR: Duration = Duration::from_secs(5 * 60);
+
+struct Transcript {
+    title: String,
+    parts: Vec<Part>,
+    live: bool,
+}
+
+fn open(handle: &Handle, source: TranscriptSource) -> Result<Transcript, Refusal> {
+    let (piece, task, attempt) = match source {
+        TranscriptSource::Attempt { piece, task, attempt } => (piece, task, attempt),
+        TranscriptSource::File { path } => return open_file(absolute(&path)?),
+    };
+    let (title, attempt, places, under_way) = handle.ask(move |engine| {
         let piece = engine.world.piece(piece)?;
         let task = &piece.tasks()[piece.find(&task)?];
         let under_way = task.progress.job.as_ref().map(|job| job.id);
-        Ok((task.attempt(attempt)?.clone(), Places::of(piece, &engine.folder), under_way))
+        let number = attempt.map_or(task.attempts.len(), |number| number as usize);
+        let title = format!("{}, attempt {number}", task.spec.title());
+        let attempt = task.attempt(attempt)?.clone();
+        Ok((title, attempt, Places::of(piece, &engine.folder), under_way))
     })?;
     let parts = parts(&attempt, &places, under_way);
-    transcript::read_page(&parts, from.as_ref(), attempt.ended_at.is_none()).map_err(|error| {
-        Refusal::new(Code::Storage, format!("The transcript cannot be read: {error}."))
-            .hint("Check that the data folder's `launches` can be read.")
+    Ok(Transcript { title, parts, live: attempt.ended_at.is_none() })
+}
+
+fn open_file(path: &Path) -> Result<Transcript, Refusal> {
+    let agent = transcript::recognise(path)?;
+    let modified = path.metadata().and_then(|found| found.modified()).map_err(unreadable)?;
+    Ok(Transcript {
+        title: format!("{}: {}", agent.label(), path.file_name().unwrap_or_default().display()),
+        parts: vec![Part::File { agent, path: path.into() }],
+        live: modified.elapsed().is_ok_and(|quiet| quiet < LIVE_FOR),
     })
 }
 
-pub fn parts(attempt: &Attempt, places: &Places, under_way: Option<JobId>) -> Vec<Part> {
-    attempt.steps.iter().flat_map(|step| of_step(step, attempt, places, under_way)).collect()
+/// The engine's current folder is nobody's.
+fn absolute(path: &str) -> Result<&Path, Refusal> {
+    Some(Path::new(path)).filter(|path| path.is_absolute()).ok_or_else(|| {
+        Refusal::new(Code::BadUsage, format!("`{path}` is not a full path."))
+            .hint("Give the whole path of the file, from the top folder down.")
+    })
 }
 
-fn of_step(step: &Step, attempt: &Attempt, places: &Places, under_way: Option<JobId>) -> Vec<Part> {
-    let exit = |job: JobId| {
-        let unrecorded = Exit { status: ExitStatus::Unknown, stopped_for: None };
-        places.launch(job).exit().or((under_way != Some(job)).then_some(unrecorded))
-    };
-    let shell = |name, job| {
-        let launch = places.launch(job);
-        let command = launch.label().unwrap_or_default();
-        vec![Part::Shell {
-            name,
-            command,
-            stdout: launch.stdout_path(),
-            stderr: launch.stderr_path(),
-            exit: exit(job),
-        }]
-    };
-    match (step, attempt.agent) {
-        (Step::Note { level, text }, _) => vec![Part::Notice { level: *level, text: text.clone() }],
-        (Step::Setup(job), _) => shell("Setup", *job),
-        (Step::Gate(job), _) => shell("Gate", *job),
-        (Step::Launch { job, .. }, None) => shell("Command", *job),
-        (&Step::Launch { job, resumed }, Some(agent))
-        | (&Step::Review { job, agent, resumed }, _) => {
-            let launch = places.launch(job);
-            let boundary = resumed.then(|| Part::Notice {
-                level: Level::Info,
-                text: "The conversation is resumed.".into(),
-            });
-            let prompt = Part::Prompt { agent, path: launch.stdin_path(), brief: !resumed };
-            let stream = Part::Stream {
-                agent,
-                stdout: launch.stdout_path(),
-                stderr: launch.stderr_path(),
-                ended: exit(job).is_some(),
-            };
-            boundary.into_iter().chain([prompt, stream]).collect()
-        }
+fn unreadable(error: io::Error) -> Refusal {
+    let cause = format!("The transcript cannot be read: {error}.");
+    match error.kind() {
+        io::ErrorKind::InvalidInput => Refusal::new(Code::BadUsage, cause).hint("Try again."),
+        _ => Refusal::new(Code::Storage, cause).hint("Check that its files can be read."),
     }
 }
 
+pub fn page(handle: &Handle, call: GetTranscript) -> Result<Page, Refusal> {
+    let Transcript { parts, live, .. } = open(handle, call.source)?;
+    transcript::read(&parts, &call.seek, call.filter, live).map_err(unreadable)
+}
+
 pub fn search_transcript(
-    _: &Handle,
-    _: reprise_api::SearchTranscript,
+    handle: &Handle,
+    SearchTranscript { source, seek, filter, text, most }: SearchTranscript,
     _: Environment,
-) -> Result<reprise_api::Matches, Refusal> {
-    Err(Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER"))
+) -> Result<Matches, Refusal> {
+    let Transcript { parts, live, .. } = open(handle, source)?;
+    let found = transcript::search(&parts, &text, filter, &seek, most as usize, live);
+    found.map_err(|error| match error.kind() {
+        io::ErrorKind::InvalidInput => {
+            Refusal::new(Code::BadUsage, format!("That cannot be searched for: {error}."))
+                .hint("Search for a part of it.")
+        }
+        _ => unreadable(error),
+    })
 }
 
 pub fn get_raw_entry(
-    _: &Handle,
-    _: reprise_api::GetRawEntry,
+    handle: &Handle,
+    GetRawEntry { source, entry, json, part }: GetRawEntry,
     _: Environment,
-) -> Result<reprise_api::RawEntry, Refusal> {
-    Err(Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER"))
+) -> Result<RawEntry, Refusal> {
+    let read = if json { transcript::raw_lines } else { transcript::whole_text };
+    read(&open(handle, source)?.parts, &entry, part).map_err(unreadable)
 }
 
 pub fn export_transcript(
-    _: &Handle,
-    _: reprise_api::ExportTranscript,
+    handle: &Handle,
+    ExportTranscript { source, filter, to }: ExportTranscript,
     _: Environment,
-) -> Result<reprise_api::Exported, Refusal> {
-    Err(Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER"))
+) -> Result<Exported, Refusal> {
+    let (Transcript { title, parts, .. }, path) = (open(handle, source)?, absolute(&to)?);
+    let refuse = |code, cause: &str| {
+        Refusal::new(code, format!("`{to}` cannot be written: {cause}."))
+            .hint("Name a Markdown file in a folder that you can write to.")
+    };
+    if path.exists() && !path.is_file() {
+        return Err(refuse(Code::BadUsage, "it is a folder, a pipe or a device"));
+    }
+    // An earlier export may quote a transcript's lines, but it starts with its title.
+    let is_export = || File::open(path).is_ok_and(starts_with_title);
+    if transcript::recognise(path).is_ok() && !is_export() {
+        return Err(refuse(Code::BadUsage, "it is a transcript, which would be lost"));
+    }
+    // What was there stays until the export is complete.
+    let draft = path.with_added_extension("partial");
+    let write = || {
+        let mut file = BufWriter::new(File::create(&draft)?);
+        let entries = transcript::export(&parts, &title, filter, &mut file)?;
+        file.into_inner()?.sync_all()?;
+        fs::rename(&draft, path).map(|()| entries)
+    };
+    let entries = write().map_err(|error: io::Error| {
+        let _ = fs::remove_file(&draft);
+        refuse(Code::Storage, &error.to_string())
+    })?;
+    Ok(Exported { path: to, entries })
+}
+
+fn starts_with_title(mut file: File) -> bool {
+    let mut start = [0; 2];
+    file.read_exact(&mut start).is_ok() && start == *b"# "
 }
 
 pub fn list_transcripts(
     _: &Handle,
-    _: reprise_api::ListTranscripts,
-    _: Environment,
-) -> Result<reprise_api::SavedTranscripts, Refusal> {
-    Err(Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER"))
+    ListTranscripts { words, most, file }: ListTranscripts,
+    environment: Environment,
+) -> Result<SavedTranscripts, Refusal> {
+    if let Some(file) = file {
+        let conversations = vec![transcript::describe(absolute(&file)?)?];
+        return Ok(SavedTranscripts { conversations, more: false, folders: Vec::new() });
+    }
+    let shelf = Shelf::find(|name| environment.get(name).map(str::to_owned));
+    let words = words.to_lowercase();
+    let is_wanted = |Conversation { path, agent_label, title, folder, .. }: &Conversation| {
+        let known = [Some(path), Some(agent_label), title.as_ref(), folder.as_ref()];
+        let known = known.into_iter().flatten().map(|text| text.to_lowercase()).collect::<Vec<_>>();
+        words.split_whitespace().all(|word| known.iter().any(|text| text.contains(word)))
+    };
+    let mut wanted = shelf.conversations().filter(is_wanted);
+    Ok(SavedTranscripts {
+        conversations: wanted.by_ref().take(most as usize).collect(),
+        more: wanted.next().is_some(),
+        folders: shelf.folders.iter().map(|folder| folder.display().to_string()).collect(),
+    })
 }

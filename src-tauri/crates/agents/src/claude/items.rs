@@ -1,15 +1,42 @@
-//! What each event of the stream shows in a transcript.
+//! What each event of the stream, or record of a saved conversation, shows in a transcript.
+
+mod saved;
 
 use std::time::Duration;
 
 use reprise_core::Span;
-use reprise_core::transcript::{EntryBody, Level};
+use reprise_core::flow::Agent;
+use reprise_core::transcript::{EntryBody, Level, ToolCall};
 use serde_json::Value;
 
 use super::steering::Mark;
 use super::{ending, is_synthetic, list, text, tools};
-use crate::text::{explained, one_line};
-use crate::transcript::Item;
+use crate::text::explained;
+use crate::transcript::{Dialect, Item, calls};
+
+pub(crate) const DIALECT: Dialect = Dialect {
+    agent: Agent::Claude,
+    recognises,
+    items: of,
+    folder: |event| event["cwd"].as_str(),
+    parent: |event| {
+        event["parent_tool_use_id"].as_str().or((event["isSidechain"] == true).then_some(""))
+    },
+    subagent_file: saved::subagent_file,
+    error_signs: r#"is_error": ?true|rrorMessage": ?true|error_message|"errors?""#,
+    home: ("CLAUDE_CONFIG_DIR", ".claude"),
+    saved_in: &[("projects", 1)],
+};
+
+fn recognises(event: &Value) -> bool {
+    match text(&event["type"]) {
+        "" => false,
+        "user" | "assistant" => event["message"].is_object(),
+        "system" | "result" => event["subtype"].is_string(),
+        "summary" => event["leafUuid"].is_string(),
+        _ => event["sessionId"].is_string(),
+    }
+}
 
 /// Types of event that say nothing which other events do not.
 const ROUTINE: [&str; 8] = [
@@ -23,68 +50,83 @@ const ROUTINE: [&str; 8] = [
     "keep_alive",
 ];
 
-pub(super) fn of(event: &Value, folder: &str) -> Option<Vec<Item>> {
-    let parent = event["parent_tool_use_id"].as_str();
-    let entry = |body| Item::Entry { parent: parent.map(str::to_owned), body };
+fn of(event: &Value, folder: &str) -> Option<Vec<Item>> {
     let content = &event["message"]["content"];
     let notice = match text(&event["type"]) {
-        "assistant" if is_synthetic(event) => {
-            let is_error = event["is_api_error_message"] == true || event["error"].is_string();
+        "assistant" if is_synthetic(event) || event["isApiErrorMessage"] == true => {
+            let is_error = event["is_api_error_message"] == true
+                || event["isApiErrorMessage"] == true
+                || event["error"].is_string();
             Some((if is_error { Level::Error } else { Level::Info }, tools::content(content)))
         }
+        "assistant" if content.is_string() => {
+            return Some(vec![EntryBody::Assistant { text: text(content).into() }.into()]);
+        }
         "assistant" => {
-            let blocks = content.as_array()?.iter();
-            return Some(blocks.filter_map(|block| reply(block, folder)).map(entry).collect());
+            return Some(content.as_array()?.iter().filter_map(|b| reply(b, folder)).collect());
         }
         // The prompt is shown from the launch's stdin, even if the CLI never read it.
-        "user" if Mark::received_in(event).is_some_and(|mark| mark.is_prompt) => None,
-        "user" if event["isSynthetic"] == true => {
-            let added = one_line(&tools::content(content), 300);
-            Some((Level::Info, format!("The CLI told the agent: {added}")))
-        }
-        "user" if content.is_string() => return Some(vec![entry(said(text(content)))]),
+        "user" if is_prompt_of_a_launch(event) => None,
+        "user" if content.is_string() => return Some(vec![said(event, text(content)).into()]),
         "user" => {
-            let details = &event["tool_use_result"];
             let item = |block: &Value| match text(&block["type"]) {
-                "tool_result" => Item::Result {
-                    parent: parent.map(str::to_owned),
-                    call_id: text(&block["tool_use_id"]).to_owned(),
-                    result: tools::result(block, details),
-                    diff: tools::patch(details),
-                },
-                "text" => entry(said(text(&block["text"]))),
-                other => entry(said(&format!("[{other}]"))),
+                "tool_result" => outcome(event, block),
+                "text" => said(event, text(&block["text"])).into(),
+                other => said(event, &format!("[{other}]")).into(),
             };
             return Some(content.as_array()?.iter().map(item).collect());
         }
-        "system" => system(event),
+        "system" => system(event).or_else(|| saved::system(event)),
         "result" => result(event),
         "rate_limit_event" => (event["rate_limit_info"]["status"] == "allowed_warning")
             .then(|| (Level::Warning, "The subscription is close to its usage limit.".into())),
         routine if ROUTINE.contains(&routine) => None,
-        _ => return None,
+        _ => return saved::record(event),
     };
-    Some(notice.map(|(level, text)| entry(EntryBody::Notice { level, text })).into_iter().collect())
+    Some(notice.map(|(level, text)| Item::notice(level, text)).into_iter().collect())
 }
 
-fn reply(block: &Value, folder: &str) -> Option<EntryBody> {
+/// A saved conversation has no stdin beside it, and spells its id `sessionId`.
+fn is_prompt_of_a_launch(event: &Value) -> bool {
+    event["sessionId"].is_null() && Mark::received_in(event).is_some_and(|mark| mark.is_prompt)
+}
+
+fn reply(block: &Value, folder: &str) -> Option<Item> {
     let filled = |field: &str| block[field].as_str().filter(|text| !text.trim().is_empty());
     Some(match text(&block["type"]) {
-        "text" => EntryBody::Assistant { text: filled("text")?.to_owned() },
+        "text" => EntryBody::Assistant { text: filled("text")?.to_owned() }.into(),
         "thinking" | "redacted_thinking" => {
-            EntryBody::Thinking { text: filled("thinking")?.to_owned() }
+            EntryBody::Thinking { text: filled("thinking")?.to_owned() }.into()
         }
-        "tool_use" => EntryBody::Tool { call: tools::call(block, folder), result: None },
-        _ => EntryBody::Unknown { text: block.to_string() },
+        "tool_use" | "server_tool_use" | "mcp_tool_use" => Item::call(tools::call(block, folder)),
+        "fallback" => {
+            let model = text(&block["to"]["model"]);
+            Item::notice(Level::Warning, explained("Another model took over", model))
+        }
+        other if other.ends_with("_tool_result") => outcome(&Value::Null, block),
+        _ => EntryBody::Unknown { text: block.to_string() }.into(),
     })
 }
 
-fn said(text: &str) -> EntryBody {
+fn outcome(event: &Value, block: &Value) -> Item {
+    let details = event.get("tool_use_result").unwrap_or(&event["toolUseResult"]);
+    let id = block["tool_use_id"].as_str().unwrap_or(text(&event["sourceToolUseID"]));
+    let call = ToolCall { diff: tools::patch(details), ..calls::unseen(id) };
+    Item::result(call, tools::result(block, details))
+}
+
+fn said(event: &Value, text: &str) -> EntryBody {
+    let context = |title: &str| EntryBody::Context { title: title.into(), text: text.into() };
     // The CLI writes this itself, in the user's name, after any SIGINT.
     if text.starts_with("[Request interrupted by user") {
         EntryBody::Notice { level: Level::Warning, text: "The turn was interrupted.".into() }
+    } else if event["isCompactSummary"] == true || text.starts_with("This session is being cont") {
+        context("Summary of the conversation so far")
+    } else if event["isSynthetic"] == true || event["isMeta"] == true || saved::is_added(text) {
+        context("Added by the CLI")
     } else {
-        EntryBody::User { text: text.to_owned(), brief: false }
+        let text = saved::typed_command(text).unwrap_or_else(|| text.to_owned());
+        EntryBody::User { text, brief: false }
     }
 }
 
@@ -104,8 +146,12 @@ fn system(event: &Value) -> Option<(Level, String)> {
             let lead = format!("Background work {}", text(&event["status"]));
             (Level::Warning, explained(&lead, text(&event["summary"])))
         }
-        "model_refusal_no_fallback" => (Level::Warning, "The model refused to go on.".into()),
-        "model_fallback" if !content.is_empty() => (Level::Warning, content),
+        "model_refusal_no_fallback" | "api_refusal" => {
+            (Level::Warning, "The model refused to go on.".into())
+        }
+        "model_fallback" | "model_refusal_fallback" if !content.is_empty() => {
+            (Level::Warning, content)
+        }
         "informational" if !content.is_empty() => match text(&event["level"]) {
             "warning" => (Level::Warning, content),
             "error" => (Level::Error, content),

@@ -49,8 +49,6 @@ pub(crate) const ADAPTER: Adapter = Adapter {
     mend: || PACKAGE.mend(),
     classify: |exit, stdout, stderr| classify_as(PACKAGE.label, exit, stdout, stderr),
     follower: |_| Box::<Live>::default(),
-    folder: |event| event["cwd"].as_str(),
-    items: items::of,
 };
 
 fn program(flow: &Flow) -> &str {

@@ -1,37 +1,14 @@
 //! The CLI's tool calls and their results, as people read them.
 
-use reprise_core::transcript::{DiffLine, LineChange, ToolCall, ToolResult};
+use reprise_core::transcript::{DiffLine, Form, LineChange, ToolCall, ToolResult};
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
 use super::{list, text};
 use crate::text::one_line;
-
-/// The fields that say best what a call is about, the most telling first.
-const SUBJECTS: [&str; 10] = [
-    "command",
-    "file_path",
-    "notebook_path",
-    "pattern",
-    "url",
-    "query",
-    "description",
-    "subject",
-    "skill",
-    "path",
-];
-
-fn is_subagent(name: &str) -> bool {
-    matches!(name, "Agent" | "Task")
-}
-
-fn summary(input: &Value, folder: &str, chars: usize) -> String {
-    let known = SUBJECTS.iter().find_map(|field| input[field].as_str());
-    let subject = known.or_else(|| input.as_object()?.values().find_map(Value::as_str));
-    let subject = subject.unwrap_or_default();
-    let inside = subject.strip_prefix(folder).and_then(|path| path.strip_prefix(['/', '\\']));
-    one_line(inside.filter(|_| !folder.is_empty()).unwrap_or(subject), chars)
-}
+pub(super) use crate::transcript::calls::content;
+use crate::transcript::calls::{self, summary};
+use crate::transcript::{answer, diff};
 
 /// "Bash `git push`"
 pub(super) fn named_call(name: &str, input: &Value, folder: &str) -> String {
@@ -57,38 +34,34 @@ pub(super) fn stage(name: &str, input: &Value) -> String {
 
 pub(super) fn call(block: &Value, folder: &str) -> ToolCall {
     let (name, input) = (text(&block["name"]), &block["input"]);
-    let whole = match name {
-        "Bash" => input["command"].as_str(),
-        _ if is_subagent(name) => input["prompt"].as_str(),
-        _ => None,
-    };
+    let call = calls::any(text(&block["id"]), name, input, folder);
+    let field = |field: &str| input[field].as_str().map(str::to_owned);
     let edit = |edit: &Value| changes(text(&edit["old_string"]), text(&edit["new_string"]));
-    ToolCall {
-        call_id: text(&block["id"]).to_owned(),
-        name: if is_subagent(name) { "Subagent".into() } else { one_line(name, 200) },
-        summary: summary(input, folder, 200),
-        input: whole.map_or_else(|| readable(input), str::to_owned),
-        diff: match name {
-            "Write" => (1..).zip(text(&input["content"]).lines()).map(added).collect(),
-            "Edit" => edit(input),
-            "MultiEdit" => list(&input["edits"]).iter().flat_map(edit).collect(),
-            _ => Vec::new(),
+    let editing = |diff, call| ToolCall { form: Form::Edit, diff, ..call };
+    match name {
+        "Bash" | "PowerShell" => {
+            ToolCall { form: Form::Command, input: field("command").unwrap_or(call.input), ..call }
+        }
+        "Agent" | "Task" => ToolCall {
+            name: "Subagent".into(),
+            form: Form::Subagent,
+            input: field("prompt").unwrap_or(call.input),
+            ..call
         },
+        "Write" => editing(diff::whole_file(LineChange::Added, text(&input["content"])), call),
+        "Edit" => editing(edit(input), call),
+        "MultiEdit" => editing(diff::joined(list(&input["edits"]).iter().map(edit)), call),
+        "NotebookEdit" => editing(Vec::new(), call),
+        "TodoWrite" => calls::plan(&call.call_id, list(&input["todos"]), "content"),
+        "StructuredOutput" => ToolCall {
+            name: "Answer".into(),
+            form: Form::Answer,
+            summary: String::new(),
+            input: answer::as_markdown(input),
+            ..call
+        },
+        _ => call,
     }
-}
-
-/// One field a line, with text as it is rather than as JSON.
-fn readable(input: &Value) -> String {
-    let field = |(name, value): (&String, &Value)| match value.as_str() {
-        Some(text) if text.contains('\n') => format!("{name}:\n{}", text.trim_end()),
-        Some(text) => format!("{name}: {text}"),
-        None => format!("{name}: {value:#}"),
-    };
-    input.as_object().into_iter().flatten().map(field).collect::<Vec<_>>().join("\n")
-}
-
-fn added((number, line): (u32, &str)) -> DiffLine {
-    DiffLine { change: LineChange::Added, number: Some(number), text: line.to_owned() }
 }
 
 /// An edit as it was asked for. Only its result knows the line numbers.
@@ -111,24 +84,10 @@ fn changes(old: &str, new: &str) -> Vec<DiffLine> {
 
 /// An edit as it was made. `details` is the event's `tool_use_result`.
 pub(super) fn patch(details: &Value) -> Vec<DiffLine> {
-    let mut diff = Vec::new();
-    for hunk in list(&details["structuredPatch"]) {
+    diff::joined(list(&details["structuredPatch"]).iter().map(|hunk| {
         let start = |field: &str| hunk[field].as_u64().and_then(|line| u32::try_from(line).ok());
-        let (mut old, mut new) = (start("oldStart"), start("newStart"));
-        let step =
-            |line: &mut Option<u32>| std::mem::replace(line, line.map(|n| n.saturating_add(1)));
-        for (sign, rest) in list(&hunk["lines"]).iter().filter_map(|l| text(l).split_at_checked(1))
-        {
-            let (change, number) = match sign {
-                "-" => (LineChange::Removed, step(&mut old)),
-                "+" => (LineChange::Added, step(&mut new)),
-                " " => (LineChange::Same, step(&mut old).and(step(&mut new))),
-                _ => continue,
-            };
-            diff.push(DiffLine { change, number, text: rest.to_owned() });
-        }
-    }
-    diff
+        diff::hunk(start("oldStart"), start("newStart"), list(&hunk["lines"]).iter().map(text))
+    }))
 }
 
 pub(super) fn result(block: &Value, details: &Value) -> ToolResult {
@@ -144,22 +103,12 @@ pub(super) fn result(block: &Value, details: &Value) -> ToolResult {
     let ran_to_its_end = details["stdout"].is_string()
         && details["backgroundTaskId"].is_null()
         && details["returnCodeInterpretation"].is_null();
-    match failure {
-        Some((code, output)) => ToolResult { output, is_error, exit_code: Some(code) },
-        None => {
-            ToolResult { output, is_error, exit_code: (ran_to_its_end && !is_error).then_some(0) }
-        }
-    }
-}
-
-/// Content is a string or a list of blocks. A block that is no text shows as its type: `[image]`.
-pub(super) fn content(content: &Value) -> String {
-    let show = |block: &Value| match block["text"].as_str() {
-        Some(text) => text.to_owned(),
-        None => format!("[{}]", text(&block["type"])),
+    let (exit_code, output) = match failure {
+        Some((code, output)) => (Some(code), output),
+        None => ((ran_to_its_end && !is_error).then_some(0), output),
     };
-    match content {
-        Value::Array(blocks) => blocks.iter().map(show).collect::<Vec<_>>().join("\n"),
-        other => text(other).to_owned(),
-    }
+    let untagged = output.strip_prefix("<tool_use_error>");
+    let untagged = untagged.and_then(|rest| rest.strip_suffix("</tool_use_error>"));
+    let output = untagged.map(str::to_owned).unwrap_or(output);
+    ToolResult { output, is_error, exit_code, ..ToolResult::default() }
 }

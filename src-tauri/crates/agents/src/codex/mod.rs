@@ -46,8 +46,6 @@ pub(crate) const ADAPTER: Adapter = Adapter {
     mend: || PACKAGE.mend(),
     classify: ending::classify,
     follower: |stdout| Box::new(Progress::new(stdout)),
-    folder: |_| None,
-    items: |_, _| None,
 };
 
 fn program(flow: &Flow) -> &str {

@@ -1,26 +1,41 @@
-//! An attempt's transcript, read a page at a time from the files of its launches.
+//! Transcripts, read a page at a time from any place and in either direction.
+//!
+//! What a line shows depends only on the few megabytes around it, so there is no index to build
+//! and a cursor is no more than a byte offset.
 
-mod draft;
+pub(crate) mod answer;
+pub(crate) mod calls;
+mod conversations;
+mod dialect;
+pub(crate) mod diff;
+mod export;
+mod fit;
+mod inert;
+mod page;
 mod place;
+mod portion;
 mod recap;
+mod scan;
+mod search;
 mod shell;
+mod single;
 mod stream;
+mod walk;
 
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+pub use conversations::{Shelf, describe, recognise};
+pub(crate) use dialect::{Dialect, Item};
+pub use export::export;
+pub use page::{read, read_page};
+pub use portion::{raw_lines, whole_text};
+pub use recap::{Recap, recap};
 use reprise_core::Exit;
 use reprise_core::flow::Agent;
-use reprise_core::transcript::{Cursor, DiffLine, EntryBody, Level, Page, ToolResult};
+use reprise_core::transcript::Level;
+pub use search::search;
 
-use crate::adapter::Adapter;
-use crate::lines::Lines;
-use crate::text::{Excerpt, plain};
-use draft::{Draft, TEXT_BYTES};
-use place::Place;
-pub use recap::{Recap, recap};
-
-/// An attempt is a list of these that only grows.
+/// A transcript is a list of these that only grows.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Part {
     Notice {
@@ -46,87 +61,30 @@ pub enum Part {
         stderr: PathBuf,
         exit: Option<Exit>,
     },
-}
-
-/// What an adapter finds in an event.
-pub(crate) enum Item {
-    Entry {
-        parent: Option<String>,
-        body: EntryBody,
+    /// A conversation or a stream that was not written for Reprise. Nothing tells when it has ended.
+    File {
+        agent: Agent,
+        path: PathBuf,
     },
-    /// Belongs to an earlier call. A `diff` that is not empty replaces the call's own.
-    Result {
-        parent: Option<String>,
-        call_id: String,
-        result: ToolResult,
-        diff: Vec<DiffLine>,
-    },
+    /// A part of a reviewer's launch.
+    Review(Box<Part>),
 }
 
-/// Reads about 200 entries or 1 MB. `live` says that the attempt is still at work.
-pub fn read_page(parts: &[Part], from: Option<&Cursor>, live: bool) -> io::Result<Page> {
-    let mut place = from.map_or(Ok(Place::default()), Place::parse)?;
-    let mut page = Draft::default();
-    while let Some(part) = parts.get(place.part) {
-        if page.is_full() {
-            return Ok(page.finish(&place, true, live));
+impl Part {
+    fn bare(&self) -> &Self {
+        match self {
+            Self::Review(part) => part.bare(),
+            part => part,
         }
-        let id = place.part.to_string();
-        match part {
-            Part::Notice { level, text } => {
-                page.push(id, None, false, EntryBody::Notice { level: *level, text: text.clone() });
+    }
+
+    /// The file, if this part is a file of events.
+    fn events(&self) -> Option<(Agent, &PathBuf)> {
+        match self.bare() {
+            Self::Stream { agent, stdout: path, .. } | Self::File { agent, path } => {
+                Some((*agent, path))
             }
-            Part::Prompt { agent, path, brief } => {
-                let Excerpt { text, cut } = prompt(*agent, path)?;
-                if !text.trim().is_empty() {
-                    let text = text.trim_end().to_owned();
-                    page.push(id, None, cut, EntryBody::User { text, brief: *brief });
-                } else if live && !parts[place.part..].iter().any(has_ended) {
-                    // A launch is listed a moment before its folder is written.
-                    page.unsettle(&place);
-                }
-            }
-            Part::Shell { name, command, stdout, stderr, exit } => {
-                if live && exit.is_none() {
-                    page.unsettle(&place);
-                }
-                let (body, cut) =
-                    shell::entry(&id, name, command, [stdout, stderr], exit.as_ref())?;
-                page.push(id, None, cut, body);
-            }
-            Part::Stream { agent, stdout, stderr, ended } => {
-                let ended = *ended || !live;
-                let more = stream::read(*agent, stdout, ended, &mut place, &mut page)?;
-                if more || (!ended && place.part + 1 == parts.len()) {
-                    return Ok(page.finish(&place, more, live));
-                }
-                if ended {
-                    let Excerpt { text, cut } = Excerpt::end_of(stderr, 8 << 10)?;
-                    let text = plain(&text);
-                    if !text.is_empty() {
-                        let notice = EntryBody::Notice { level: Level::Warning, text };
-                        page.push(format!("{id}.stderr"), None, cut, notice);
-                    }
-                } else {
-                    page.unsettle(&place);
-                }
-            }
+            _ => None,
         }
-        place = Place { part: place.part + 1, ..Place::default() };
     }
-    Ok(page.finish(&place, false, live))
-}
-
-fn prompt(agent: Agent, stdin: &Path) -> io::Result<Excerpt> {
-    if let Some(mut lines) = Lines::open(stdin, 0)?
-        && let Some(line) = lines.next(true)?
-        && let Some(text) = line.event().as_ref().and_then(Adapter::of(agent).prompt_in)
-    {
-        return Ok(Excerpt { text: text.to_owned(), cut: line.cut });
-    }
-    Excerpt::start_of(stdin, TEXT_BYTES)
-}
-
-fn has_ended(part: &Part) -> bool {
-    matches!(part, Part::Stream { ended: true, .. })
 }

@@ -3,74 +3,71 @@
 use std::io;
 
 use reprise_core::transcript::Cursor;
-use sha2::{Digest, Sha256};
 
-/// How far after a call its result is looked for. A later one shows as an entry of its own.
-const LOOK_AHEAD_BYTES: u64 = 8 << 20;
-const MOST_OPEN_CALLS: usize = 64;
+use super::Part;
 
-/// The start of a line in a part.
-#[derive(Clone, Debug, Default)]
+/// A byte of a part. One within a line stands for the start of the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Place {
     pub part: usize,
     pub offset: u64,
-    /// Earlier calls that wait for their results, oldest first. With them a page knows which
-    /// results an earlier page has shown, without reading backwards.
-    pub open: Vec<OpenCall>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct OpenCall {
-    key: u64,
-    /// Where the call's line ends.
-    offset: u64,
-}
-
-/// A call's id may be any text, and a cursor should stay short.
-fn key(call_id: &str) -> u64 {
-    Sha256::digest(call_id).iter().take(8).fold(0, |key, byte| key << 8 | u64::from(*byte))
 }
 
 impl Place {
-    /// Moves past a line, and gives up on the calls that are now too far behind.
-    pub fn advance_to(&mut self, offset: u64) {
-        self.offset = offset;
-        self.open.retain(|call| offset.saturating_sub(call.offset) <= LOOK_AHEAD_BYTES);
+    /// The offset after all of a launch's events, where its stderr shows.
+    pub const STDERR: u64 = u64::MAX;
+
+    pub fn start_of(part: usize) -> Self {
+        Self { part, offset: 0 }
     }
 
-    pub fn open_call(&mut self, call_id: &str, line_end: u64) -> OpenCall {
-        if self.open.len() >= MOST_OPEN_CALLS {
-            self.open.remove(0);
-        }
-        let call = OpenCall { key: key(call_id), offset: line_end };
-        self.open.push(call);
-        call
-    }
-
-    pub fn close_call(&mut self, call_id: &str) -> Option<OpenCall> {
-        let key = key(call_id);
-        let index = self.open.iter().rposition(|call| call.key == key)?;
-        Some(self.open.remove(index))
-    }
-
-    pub fn cursor(&self) -> Cursor {
-        let open = self.open.iter().map(|call| format!(".{:x}.{:x}", call.key, call.offset));
-        Cursor(format!("{:x}.{:x}{}", self.part, self.offset, open.collect::<String>()))
-    }
-
-    pub fn parse(cursor: &Cursor) -> io::Result<Self> {
-        let numbers: Result<Vec<_>, _> =
-            cursor.0.split('.').map(|number| u64::from_str_radix(number, 16)).collect();
-        match numbers.as_deref().map(<[u64]>::as_chunks) {
-            Ok(([[part, offset], open @ ..], [])) => Ok(Self {
-                part: usize::try_from(*part).unwrap_or(usize::MAX),
-                offset: *offset,
-                open: open.iter().map(|&[key, offset]| OpenCall { key, offset }).collect(),
-            }),
-            _ => Err(io::Error::new(
-                io::ErrorKind::InvalidInput,
-                "that cursor is not from a transcript page; read again from the start",
-            )),
+    pub fn cursor(self) -> Cursor {
+        match self.offset {
+            Self::STDERR => Cursor(format!("{}.stderr", self.part)),
+            offset => Cursor(format!("{}.{offset}", self.part)),
         }
     }
+
+    /// Of a cursor, or of an entry's id, which may end in the entry's index in its line.
+    pub fn parse(text: &str) -> io::Result<(Self, usize)> {
+        let parsed = || {
+            let mut numbers = text.split('.');
+            let part = numbers.next()?.parse().ok()?;
+            let offset = match numbers.next().unwrap_or("0") {
+                "stderr" => Self::STDERR,
+                offset => offset.parse().ok()?,
+            };
+            let index = numbers.next().unwrap_or("0").parse().ok()?;
+            numbers.next().is_none().then_some((Self { part, offset }, index))
+        };
+        parsed().ok_or_else(|| {
+            let cause = "that cursor is not from a transcript page; read again from the start";
+            io::Error::new(io::ErrorKind::InvalidInput, cause)
+        })
+    }
+
+    pub fn at_share(parts: &[Part], thousandths: u32) -> Self {
+        let sizes = sizes(parts);
+        let mut offset = sizes.iter().sum::<u64>() * u64::from(thousandths.min(1000)) / 1000;
+        for (part, size) in sizes.into_iter().enumerate() {
+            if offset <= size {
+                return Self { part, offset };
+            }
+            offset -= size;
+        }
+        Self::default()
+    }
+
+    /// In thousandths.
+    pub fn share(self, parts: &[Part]) -> u32 {
+        let sizes = sizes(parts);
+        let within = sizes.get(self.part).map_or(0, |size| self.offset.min(*size));
+        let passed = sizes.iter().take(self.part).sum::<u64>() + within;
+        (passed * 1000 / sizes.iter().sum::<u64>().max(1)) as u32
+    }
+}
+
+fn sizes(parts: &[Part]) -> Vec<u64> {
+    let size = |part: &Part| Some(part.events()?.1.metadata().ok()?.len());
+    parts.iter().map(|part| size(part).unwrap_or(0)).collect()
 }

@@ -22,7 +22,8 @@ pub fn recap(parts: &[Part]) -> io::Result<Recap> {
     let (mut kept, mut bytes, mut last_words, mut from) = (VecDeque::new(), 0, None, None);
     loop {
         let page = read_page(parts, from.as_ref(), false)?;
-        for Entry { body, .. } in page.entries.iter().filter(|entry| entry.parent.is_none()) {
+        let own = page.entries.iter().filter(|entry| entry.parent.is_none() && !entry.reviewer);
+        for Entry { body, .. } in own {
             if let EntryBody::Assistant { text } = body {
                 last_words = Some(shortened(&plain(text), ENTRY_CHARS));
             }
@@ -42,7 +43,7 @@ fn told(body: &EntryBody) -> Option<String> {
     let said = |who, text: &str| Some(format!("[{who}] {}", shortened(&plain(text), ENTRY_CHARS)));
     match body {
         EntryBody::User { brief: true, .. } | EntryBody::Thinking { .. } => None,
-        EntryBody::User { text, .. } => said("told", text),
+        EntryBody::User { text, .. } | EntryBody::Context { text, .. } => said("told", text),
         EntryBody::Assistant { text } => said("agent", text),
         EntryBody::Notice { text, .. } | EntryBody::Unknown { text } => said("notice", text),
         EntryBody::Tool { call, result } => {

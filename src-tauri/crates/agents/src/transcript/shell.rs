@@ -3,15 +3,11 @@
 use std::io;
 use std::path::PathBuf;
 
-use reprise_core::transcript::{EntryBody, ToolCall, ToolResult};
+use reprise_core::transcript::{EntryBody, Form, ToolCall, ToolResult};
 use reprise_core::{Exit, ExitStatus, StopReason};
 
-use super::draft::TEXT_BYTES;
 use crate::exit;
 use crate::text::{Excerpt, explained, one_line};
-
-/// Of each output file. Both fit in one text with room to spare, so the very end is never lost.
-const OUTPUT_BYTES: usize = TEXT_BYTES / 2 - 1024;
 
 /// The entry, and whether the start of its output is left out.
 pub(super) fn entry(
@@ -20,14 +16,17 @@ pub(super) fn entry(
     command: &str,
     [stdout, stderr]: [&PathBuf; 2],
     exit: Option<&Exit>,
+    text_bytes: usize,
 ) -> io::Result<(EntryBody, bool)> {
+    // Both files fit in one text with room to spare, so the very end is never lost.
+    let output_bytes = text_bytes / 2 - 1024;
     let mut files = vec![stdout, stderr];
     files.dedup();
     let (mut texts, mut cut) = (Vec::new(), false);
     for file in files {
-        let end = Excerpt::end_of(file, OUTPUT_BYTES)?;
+        let end = Excerpt::end_of(file, output_bytes)?;
         // Bytes that are not UTF-8 grow when they are replaced.
-        let start = end.text.ceil_char_boundary(end.text.len().saturating_sub(OUTPUT_BYTES));
+        let start = end.text.ceil_char_boundary(end.text.len().saturating_sub(output_bytes));
         cut |= end.cut || start > 0;
         texts.push(end.text[start..].trim_end().to_owned());
     }
@@ -41,10 +40,12 @@ pub(super) fn entry(
             ExitStatus::Code(code) => Some(code),
             _ => None,
         }),
+        ..ToolResult::default()
     });
     let call = ToolCall {
         call_id: format!("shell.{id}"),
         name: name.to_owned(),
+        form: Form::Command,
         summary: one_line(command, 200),
         input: command.to_owned(),
         diff: Vec::new(),

@@ -1,151 +1,202 @@
-//! Reads an agent's output into a page, joining each tool call with its result.
+//! A file of events, read at any line, with each tool call joined to its result.
+//!
+//! A call and a result belong together if they are neighbours among the items of their id. That
+//! reads the same from either side, so no page needs to know what another has shown.
 
+use std::collections::VecDeque;
 use std::io;
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use reprise_core::flow::Agent;
-use reprise_core::transcript::{EntryBody, ToolCall};
+use reprise_core::Time;
+use reprise_core::transcript::{Entry, EntryBody};
 
-use super::Item;
-use super::draft::Draft;
-use super::place::{OpenCall, Place};
-use crate::adapter::Adapter;
-use crate::lines::{Line, Lines};
+use super::dialect::{Dialect, Item, Link};
+use super::fit::Length;
+use super::scan::{Needle, Scanner, Sought, Way};
+use crate::lines::{Line, Lines, open_if_present};
 
-/// Ends a page that finds only events with nothing to show.
-const SCAN_BYTES: u64 = 16 << 20;
-const UNKNOWN_BYTES: usize = 4 << 10;
+/// A result further than this from its call shows as an entry of its own.
+const JOIN_BYTES: u64 = 8 << 20;
+/// A line is read for itself and again for its partner, so the latest short ones are kept.
+const KEPT_RECORDS: usize = 16;
+const KEPT_RECORD_BYTES: u64 = 128 << 10;
 
-/// A call on this page that has no result yet.
-struct Waiting {
-    call: OpenCall,
-    entry: usize,
-    /// The start of the call's line.
-    place: Place,
+/// A line, parsed.
+pub(super) struct Record {
+    pub bytes: Range<u64>,
+    pub items: Vec<Item>,
+    cut: bool,
+    parent: Option<String>,
+    at: Option<Time>,
+    subagent_file: Option<PathBuf>,
 }
 
-struct Reader<'a> {
-    adapter: Option<&'static Adapter>,
+/// An item, by its line and its index there.
+pub(super) type Spot = (Rc<Record>, usize);
+
+pub(super) struct Stream {
+    pub dialect: &'static Dialect,
+    pub scanner: Scanner,
+    lines: Lines,
+    path: PathBuf,
     folder: String,
-    page: &'a mut Draft,
-    waiting: Vec<Waiting>,
+    kept: VecDeque<Rc<Record>>,
 }
 
-/// Moves `place` past what went into the page. Returns whether more is written after it.
-pub(super) fn read(
-    agent: Agent,
-    stdout: &Path,
-    ended: bool,
-    place: &mut Place,
-    page: &mut Draft,
-) -> io::Result<bool> {
-    let Some(mut lines) = Lines::open(stdout, place.offset)? else { return Ok(false) };
-    let adapter = Some(Adapter::of(agent));
-    let mut reader =
-        Reader { adapter, folder: folder(adapter, stdout)?, page, waiting: Vec::new() };
-    let scan_end = place.offset.saturating_add(SCAN_BYTES);
-    // Set once the page is full. Reading then goes on only for the results that it lacks.
-    let mut ahead: Option<Place> = None;
-    while let Some(line) = lines.next(ended)? {
-        let is_full = reader.page.is_full_with(reader.waiting.len()) || place.offset > scan_end;
-        if ahead.is_none() && is_full {
-            ahead = Some(place.clone());
+impl Stream {
+    /// `None` if there is no such file. Unless the writer has `ended`, an unfinished last line is
+    /// not there yet.
+    pub fn open(
+        dialect: &'static Dialect,
+        path: &Path,
+        ended: bool,
+        length: Length,
+    ) -> io::Result<Option<Self>> {
+        let (Some(file), Some(lines)) = (open_if_present(path)?, Lines::open(path, 0)?) else {
+            return Ok(None);
+        };
+        let mut scanner = Scanner::new(file)?;
+        if !ended {
+            scanner.end = scanner.line_start(scanner.end)?;
         }
-        match &mut ahead {
-            Some(_) if reader.waiting.is_empty() => break,
-            Some(ahead) => reader.take(&line, ahead, false),
-            None => reader.take(&line, place, true),
+        let mut lines = lines.until(scanner.end.min(1 << 20));
+        let folder = folder(dialect, &mut lines)?.unwrap_or_default();
+        let lines = lines.until(scanner.end);
+        let lines = if length == Length::Whole { lines.keeping(length.bytes()) } else { lines };
+        Ok(Some(Self { dialect, scanner, lines, path: path.into(), folder, kept: VecDeque::new() }))
+    }
+
+    /// The line that starts here.
+    pub fn record(&mut self, start: u64) -> io::Result<Rc<Record>> {
+        if let Some(record) = self.kept.iter().find(|record| record.bytes.start == start) {
+            return Ok(record.clone());
+        }
+        self.lines.seek(start)?;
+        let line = self.lines.next(true)?.ok_or(io::ErrorKind::UnexpectedEof)?;
+        let record = Rc::new(self.parse(line));
+        if record.bytes.end - start <= KEPT_RECORD_BYTES {
+            self.kept.truncate(KEPT_RECORDS - 1);
+            self.kept.push_front(record.clone());
+        }
+        Ok(record)
+    }
+
+    fn parse(&self, line: Line) -> Record {
+        let event = line.event().unwrap_or_default();
+        let items = match (self.dialect.items)(&event, &self.folder) {
+            Some(items) => items,
+            None if line.text.is_empty() => Vec::new(),
+            None => vec![EntryBody::Unknown { text: line.text }.into()],
+        };
+        Record {
+            bytes: line.start..line.end,
+            items,
+            cut: line.cut,
+            parent: (self.dialect.parent)(&event).map(str::to_owned),
+            at: event["timestamp"].as_str().and_then(|time| time.parse().ok()).map(Time),
+            subagent_file: (self.dialect.subagent_file)(&event, &self.path),
         }
     }
-    if let Some(first) = reader.waiting.first().filter(|_| !ended) {
-        reader.page.unsettle(&first.place);
+
+    /// The result of a call, or the call of a result or of an echo.
+    pub fn partner(&mut self, (record, index): &Spot) -> io::Result<Option<Spot>> {
+        let item = &record.items[*index];
+        let (way, wanted) = match item.link {
+            Link::Alone => return Ok(None),
+            Link::Call => (Way::Forward, Link::Result),
+            Link::Result | Link::Echo => (Way::Backward, Link::Call),
+        };
+        let Some(id) = item.call_id() else { return Ok(None) };
+        let nearest = |record: &Record, among: Range<usize>| {
+            let mut same = among.filter(|index| {
+                let other = &record.items[*index];
+                matches!(other.link, Link::Call | Link::Result) && other.call_id() == Some(id)
+            });
+            if way == Way::Forward { same.next() } else { same.next_back() }
+        };
+        let (origin, mut among) = match way {
+            Way::Forward => (record.bytes.end, index + 1..record.items.len()),
+            Way::Backward => (record.bytes.start, 0..*index),
+        };
+        let (spelling, mut record) = (spelling(id), record.clone());
+        loop {
+            if let Some(index) = nearest(&record, among) {
+                return Ok((record.items[index].link == wanted).then_some((record, index)));
+            }
+            let from = if way == Way::Forward { record.bytes.end } else { record.bytes.start };
+            let Some(reach) = JOIN_BYTES.checked_sub(from.abs_diff(origin)) else { break };
+            let needle = Needle::Bytes(spelling.as_bytes());
+            let Sought::Line(start) = self.scanner.find(&needle, from, way, reach)? else { break };
+            record = self.record(start)?;
+            let near = if way == Way::Forward { record.bytes.start } else { record.bytes.end };
+            if near.abs_diff(origin) > JOIN_BYTES {
+                break;
+            }
+            among = 0..record.items.len();
+        }
+        Ok(None)
     }
-    Ok(ahead.is_some())
+
+    /// The entry that an item shows as. `None` if it is part of an earlier one.
+    pub fn entry(&mut self, part: usize, spot: &Spot) -> io::Result<Option<Entry>> {
+        let (record, item) = (&spot.0, &spot.0.items[spot.1]);
+        let partner = self.partner(spot)?;
+        if partner.is_some() && item.link != Link::Call {
+            return Ok(None);
+        }
+        let mut entry = Entry {
+            id: format!("{part}.{}.{}", record.bytes.start, spot.1),
+            parent: record.parent.clone(),
+            reviewer: false,
+            at: record.at,
+            cut: record.cut,
+            body: item.body.clone(),
+        };
+        if let Some((later, index)) = partner
+            && let EntryBody::Tool { call, result } = &mut entry.body
+            && let EntryBody::Tool { call: told, result: Some(outcome) } = &later.items[index].body
+        {
+            let took = later.at.zip(record.at).map(|(end, start)| end.since(start).as_millis());
+            let result = result.insert(outcome.clone());
+            result.duration_ms = result.duration_ms.or(took.and_then(|ms| ms.try_into().ok()));
+            result.transcript = later.subagent_file.as_ref().map(|file| file.display().to_string());
+            if !told.diff.is_empty() {
+                call.diff.clone_from(&told.diff);
+            }
+            // Some calls learn what they are about only as they end.
+            if call.summary.is_empty() && call.name == told.name {
+                (call.summary, call.input) = (told.summary.clone(), told.input.clone());
+            }
+            entry.cut |= later.cut;
+        }
+        Ok(Some(entry))
+    }
+
+    /// Whether what is written next could be the result of a call in this line.
+    pub fn is_near_the_end(&self, record: &Record) -> bool {
+        self.scanner.end - record.bytes.end <= JOIN_BYTES
+    }
+}
+
+/// Bytes that every line with this id holds, however its writer escapes text.
+fn spelling(id: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "_-.: ".contains(c);
+    match id.split(|c| !is_plain(c)).max_by_key(|run| run.len()) {
+        Some(run) if run == id && id.len() <= 256 => format!("\"{id}\""),
+        Some(run) if !run.is_empty() => run[..run.len().min(256)].to_owned(),
+        _ => "\"".into(),
+    }
 }
 
 /// Paths are shown relative to the agent's folder, which one of its first events names.
-fn folder(adapter: Option<&Adapter>, stdout: &Path) -> io::Result<String> {
-    if let (Some(adapter), Some(mut lines)) = (adapter, Lines::open(stdout, 0)?) {
-        for _ in 0..20 {
-            let Some(line) = lines.next_finished()?.filter(|line| line.end < 1 << 20) else {
-                break;
-            };
-            if let Some(folder) = line.event().as_ref().and_then(adapter.folder) {
-                return Ok(folder.to_owned());
-            }
+pub(super) fn folder(dialect: &Dialect, lines: &mut Lines) -> io::Result<Option<String>> {
+    for _ in 0..20 {
+        let Some(line) = lines.next_finished()? else { break };
+        if let Some(folder) = line.event().as_ref().and_then(dialect.folder) {
+            return Ok(Some(folder.to_owned()));
         }
     }
-    Ok(String::new())
-}
-
-impl Reader<'_> {
-    /// Keeps track of calls in the same way whether or not the line is `shown` on this page.
-    fn take(&mut self, line: &Line, place: &mut Place, shown: bool) {
-        let before = place.clone();
-        let (items, cut) = self.items(line);
-        for (index, item) in items.into_iter().enumerate() {
-            let id = format!("{}.{}.{index}", place.part, line.start);
-            match item {
-                Item::Entry { parent, body } => {
-                    let call = match &body {
-                        EntryBody::Tool { call, result: None } => {
-                            Some(place.open_call(&call.call_id, line.end))
-                        }
-                        _ => None,
-                    };
-                    if shown {
-                        let entry = self.page.push(id, parent, cut, body);
-                        self.waiting.extend(call.map(|call| Waiting {
-                            call,
-                            entry,
-                            place: before.clone(),
-                        }));
-                    }
-                }
-                Item::Result { parent, call_id, result, diff } => {
-                    match place.close_call(&call_id) {
-                        Some(call) => {
-                            if let Some(at) =
-                                self.waiting.iter().rposition(|held| held.call == call)
-                            {
-                                self.page.join(self.waiting.remove(at).entry, result, diff);
-                            }
-                        }
-                        None if shown => {
-                            let call = ToolCall {
-                                call_id: format!("{call_id}.result"),
-                                name: "Result".into(),
-                                summary: "Of an earlier call".into(),
-                                input: call_id,
-                                diff,
-                            };
-                            self.page.push(
-                                id,
-                                parent,
-                                cut,
-                                EntryBody::Tool { call, result: Some(result) },
-                            );
-                        }
-                        None => {}
-                    }
-                }
-            }
-        }
-        place.advance_to(line.end);
-        self.waiting.retain(|waiting| place.open.contains(&waiting.call));
-    }
-
-    /// Also tells whether their text is shortened.
-    fn items(&self, line: &Line) -> (Vec<Item>, bool) {
-        let known = || (self.adapter?.items)(&line.event()?, &self.folder);
-        match known() {
-            Some(items) => (items, line.cut),
-            None if line.text.is_empty() => (Vec::new(), false),
-            None => {
-                let text = line.text[..line.text.floor_char_boundary(UNKNOWN_BYTES)].to_owned();
-                let cut = line.cut || text.len() < line.text.len();
-                (vec![Item::Entry { parent: None, body: EntryBody::Unknown { text } }], cut)
-            }
-        }
-    }
+    Ok(None)
 }

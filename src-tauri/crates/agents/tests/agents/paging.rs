@@ -1,5 +1,8 @@
 //! Pages, cursors and following.
 
+mod anywhere;
+mod search;
+
 use std::io::ErrorKind;
 
 use reprise_agents::transcript::{Part, read_page};
@@ -156,7 +159,7 @@ fn the_first_page_of_a_huge_file_reads_only_its_start() {
 
 #[test]
 fn a_foreign_cursor_is_refused() {
-    for cursor in ["", "1", "1.x", "1.2.3"] {
+    for cursor in ["", "-1", "1.x", "1.2.3.4"] {
         let error = read_page(&[], Some(&Cursor(cursor.into())), false).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::InvalidInput);
     }

@@ -1,6 +1,9 @@
 //! What a transcript shows.
 
-use reprise_agents::transcript::{Part, read_page};
+mod export;
+pub mod saved;
+
+use reprise_agents::transcript::{Part, raw_lines, read_page, whole_text};
 use reprise_core::transcript::{Entry, EntryBody, Level, LineChange};
 use reprise_core::{Exit, ExitStatus, StopReason};
 use serde_json::json;
@@ -14,6 +17,7 @@ pub fn outline(entries: &[Entry]) -> Vec<String> {
             EntryBody::Assistant { text } => format!("assistant: {text}"),
             EntryBody::Thinking { text } => format!("thinking: {text}"),
             EntryBody::Notice { level, text } => format!("{level:?}: {text}"),
+            EntryBody::Context { title, .. } => format!("context: {title}"),
             EntryBody::Unknown { text } => format!("unknown: {text}"),
             EntryBody::Tool { call, result } => {
                 let output = result.as_ref().map_or("(no result)", |result| &result.output);
@@ -113,6 +117,15 @@ fn a_line_of_ten_megabytes_is_cut_and_still_joined() {
     let EntryBody::Tool { result: Some(result), .. } = &entries[0].body else { panic!() };
     assert!(entries[0].cut && result.output.starts_with("é\n") && result.output.len() <= 64 << 10);
     assert_eq!((entries.len(), entries[1].cut), (2, false));
+
+    let (parts, id) = ([output.part(true)], &entries[0].id);
+    let last = whole_text(&parts, id, 72).unwrap();
+    assert!(last.parts == 73 && last.text.ends_with("é\n"));
+    let count = raw_lines(&parts, id, 0).unwrap().parts;
+    let raw = [0, 1, count - 1].map(|number| raw_lines(&parts, id, number).unwrap().text);
+    let file = std::fs::read_to_string(&output.stdout).unwrap();
+    assert!(file.starts_with(&raw[..2].concat()));
+    assert!(file.ends_with(&(raw[2].clone() + &line(&say("after")))));
 }
 
 #[test]
@@ -140,6 +153,15 @@ fn an_attempt_reads_as_its_parts_in_order() {
             "Error: Gate failed"
         ]
     );
+}
+
+#[test]
+fn a_reviewers_entries_are_marked_and_are_not_the_agents_last_words() {
+    let (own, review) = (Output::of_events([say("Done.")]), Output::of_events([say("It is not.")]));
+    let parts = [own.part(true), Part::Review(review.part(true).into())];
+    let marks: Vec<_> = read_to_end(&parts, None).iter().map(|entry| entry.reviewer).collect();
+    assert_eq!(marks, [false, true]);
+    assert_eq!(reprise_agents::transcript::recap(&parts).unwrap().last_words.unwrap(), "Done.");
 }
 
 #[test]

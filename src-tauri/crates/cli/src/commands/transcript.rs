@@ -1,52 +1,153 @@
-//! `transcript`.
+//! `transcript` and `transcripts`.
 
+use std::path::Path;
 use std::process::ExitCode;
+use std::thread;
+use std::time::Duration;
 
-use reprise_api::{GetPiece, GetTranscript};
-use reprise_core::transcript::Entry;
-use reprise_core::{PieceId, TaskState};
+use reprise_api::{
+    ExportTranscript, GetPiece, GetTranscript, ListTranscripts, SearchTranscript, TranscriptSource,
+};
+use reprise_core::transcript::{Entry, Filter, Seek};
+use reprise_core::{Code, PieceId, Refusal, TaskState};
 
-use crate::args::TranscriptArgs;
-use crate::context::{Context, or_unknown_option};
+use crate::args::{TranscriptArgs, TranscriptsArgs};
+use crate::context::{Context, absolute, or_unknown_option};
 use crate::exit::Outcome;
 use crate::follow::Changes;
-use crate::{output, show};
+use crate::{output, safe_text, show};
+
+/// Nothing tells of a write to a file that Reprise did not launch.
+const LOOK_AGAIN: Duration = Duration::from_millis(500);
 
 pub fn print(context: &Context, args: TranscriptArgs) -> Outcome {
-    let engine = &context.engine;
-    let piece = context.piece(&args.task.piece)?;
-    let task = args.task.id;
-    let mut changes = args.follow.then(|| Changes::open(engine)).transpose()?;
-    // Fixed first, since a cursor means nothing in the attempt that a retry may start meanwhile.
-    let attempt = match args.attempt {
-        None => latest_attempt(context, piece, &task, changes.as_mut())?,
-        chosen => chosen,
-    };
-    let mut request = GetTranscript { piece, task, attempt, from: None };
-    loop {
-        let page = engine.call(request.clone());
-        let page = page.map_err(|refusal| or_unknown_option(refusal, &request.task))?;
-        let at_the_tail =
-            changes.as_mut().filter(|_| page.live && (!page.more || page.unsettled.is_some()));
-        let Some(changes) = at_the_tail else {
-            print_entries(context, &page.entries)?;
-            if !page.more {
-                return Ok(ExitCode::SUCCESS);
-            }
-            request.from = Some(page.next);
-            continue;
-        };
-        // What is printed cannot be replaced, so entries that may still change wait their turn.
-        let mut settled = page.entries.len();
-        request.from = Some(page.unsettled.clone().unwrap_or(page.next));
-        if page.unsettled.is_some() {
-            let first = engine.call(request.clone())?.entries.into_iter().next().map(|e| e.id);
-            let is_first = |entry: &Entry| Some(&entry.id) == first.as_ref();
-            settled = page.entries.iter().position(is_first).unwrap_or(settled);
+    let (engine, filter) = (&context.engine, args.only.unwrap_or_default());
+    let mut changes = None;
+    let source = match &args.file {
+        Some(file) => TranscriptSource::File { path: usable(file)? },
+        None => {
+            let piece = context.piece(args.piece.as_deref().unwrap_or_default())?;
+            let task = args.task.unwrap_or_default();
+            changes = args.follow.then(|| Changes::open(engine)).transpose()?;
+            // Fixed first, since a cursor means nothing in the attempt that a retry may start.
+            let attempt = match args.attempt {
+                None => latest_attempt(context, piece, &task, changes.as_mut())?,
+                chosen => chosen,
+            };
+            TranscriptSource::Attempt { piece, task, attempt }
         }
-        print_entries(context, &page.entries[..settled])?;
-        while !changes.next(engine, Some(piece), None)?.is_any() {}
+    };
+    let wait = || {
+        match (&mut changes, &source) {
+            (Some(changes), TranscriptSource::Attempt { piece, .. }) => {
+                while !changes.next(engine, Some(*piece), None)?.is_any() {}
+            }
+            _ => thread::sleep(LOOK_AGAIN),
+        }
+        Ok(())
+    };
+    match (args.search, args.export) {
+        (Some(text), _) => search(context, &source, filter, text),
+        (_, Some(to)) => export(context, &source, filter, &to),
+        _ => pages(context, &source, filter, args.follow.then_some(wait)),
     }
+}
+
+fn usable(path: &Path) -> Result<String, Refusal> {
+    absolute(path).map_err(|cause| {
+        Refusal::new(Code::BadUsage, format!("That file cannot be used: {cause}."))
+            .hint("Name another.")
+    })
+}
+
+fn of_source(refusal: Refusal, source: &TranscriptSource) -> Refusal {
+    match source {
+        TranscriptSource::Attempt { task, .. } => or_unknown_option(refusal, task),
+        TranscriptSource::File { .. } => refusal,
+    }
+}
+
+/// With a way to `wait` for more, it goes on until the transcript has ended.
+fn pages(
+    context: &Context,
+    source: &TranscriptSource,
+    filter: Filter,
+    mut wait: Option<impl FnMut() -> Outcome<()>>,
+) -> Outcome {
+    let mut request = GetTranscript::of(source.clone());
+    loop {
+        let page = context.engine.call(request.clone());
+        let mut page = page.map_err(|refusal| of_source(refusal, source))?;
+        let wait = wait.as_mut().filter(|_| page.live && (!page.more || page.unsettled.is_some()));
+        let unsettled = page.unsettled.filter(|_| wait.is_some());
+        request.seek = Seek::After(unsettled.clone().unwrap_or(page.next));
+        // What is printed cannot be replaced, so entries that may still change wait their turn.
+        if unsettled.is_some()
+            && let Some(first) = context.engine.call(request.clone())?.entries.first()
+            && let Some(settled) = page.entries.iter().position(|entry| entry.id == first.id)
+        {
+            page.entries.truncate(settled);
+        }
+        page.entries.retain(|entry| filter.admits(&entry.body));
+        print_entries(context, &page.entries)?;
+        match wait {
+            Some(wait) => wait()?,
+            None if page.more => {}
+            None => return Ok(ExitCode::SUCCESS),
+        }
+    }
+}
+
+fn search(context: &Context, source: &TranscriptSource, filter: Filter, text: String) -> Outcome {
+    let (mut next, mut is_found) = (Some(Seek::Start), false);
+    while let Some(seek) = next {
+        let request = SearchTranscript {
+            source: source.clone(),
+            seek,
+            filter,
+            text: text.clone(),
+            most: 200,
+        };
+        let found = context.engine.call(request).map_err(|refusal| of_source(refusal, source))?;
+        if context.json {
+            output::lines(found.hits.iter().map(|hit| output::json_line(&hit.entry)))?;
+        } else {
+            output::lines(found.hits.iter().flat_map(show::transcript::hit))?;
+        }
+        is_found |= !found.hits.is_empty();
+        next = found.next;
+    }
+    if !is_found {
+        output::notice(&format!("No entry has `{text}`."), context.json);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn export(context: &Context, source: &TranscriptSource, filter: Filter, to: &Path) -> Outcome {
+    if to.is_file() {
+        context.confirm(&format!("`{}` will be replaced.", to.display()), "Replace it?")?;
+    }
+    let request = ExportTranscript { source: source.clone(), filter, to: usable(to)? };
+    let exported = context.engine.call(request).map_err(|refusal| of_source(refusal, source))?;
+    let noun = if exported.entries == 1 { "entry" } else { "entries" };
+    let told = format!("Wrote {} {noun} to {}", exported.entries, exported.path);
+    context.print(&exported, || vec![safe_text::line(&told)])
+}
+
+pub fn list(context: &Context, args: TranscriptsArgs) -> Outcome {
+    let request = ListTranscripts { words: args.words.join(" "), most: args.limit, file: None };
+    let saved = context.engine.call(request)?;
+    context.print(&saved, || {
+        let last = match (saved.conversations.is_empty(), saved.more) {
+            (_, true) => {
+                "There are older ones too. Add words to look for, or raise --limit.".into()
+            }
+            (true, _) => format!("No conversation was found in {}.", saved.folders.join(" or ")),
+            (false, _) => "Read one with `reprise transcript --file FILE`.".into(),
+        };
+        let listed = saved.conversations.iter().flat_map(show::transcript::conversation);
+        listed.chain([safe_text::line(&last)]).collect()
+    })
 }
 
 /// With `changes`, it waits for the first attempt as long as one may come.
@@ -78,8 +179,4 @@ fn print_entries(context: &Context, entries: &[Entry]) -> Outcome<()> {
     } else {
         output::lines(entries.iter().flat_map(show::transcript::entry))
     }
-}
-
-pub fn list(_: &Context, _: crate::args::TranscriptsArgs) -> Outcome {
-    Err(reprise_core::Refusal::new(reprise_core::Code::Internal, "PLACEHOLDER").into())
 }

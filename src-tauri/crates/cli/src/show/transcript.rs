@@ -1,7 +1,11 @@
 //! A transcript's entries.
 
 use console::{Style, style};
-use reprise_core::transcript::{DiffLine, Entry, EntryBody, LineChange, ToolCall, ToolResult};
+use indicatif::HumanBytes;
+use jiff::tz::TimeZone;
+use reprise_core::transcript::{
+    Conversation, DiffLine, Entry, EntryBody, Form, Hit, LineChange, ToolCall, ToolResult,
+};
 
 use super::{dim, indented, look_of, prose, wrapped};
 use crate::safe_text;
@@ -13,6 +17,9 @@ pub fn entry(entry: &Entry) -> Vec<String> {
         EntryBody::User { text, brief: false } => message("User", text, Style::new()),
         EntryBody::Assistant { text } => message("Agent", text, Style::new()),
         EntryBody::Thinking { text } => message("Thinking", text, Style::new().dim()),
+        EntryBody::Context { title, text } => {
+            message(&safe_text::line(title), text, Style::new().dim())
+        }
         EntryBody::Unknown { text } => message("Unreadable line", text, Style::new().dim()),
         EntryBody::Tool { call, result } => tool(call, result.as_ref()),
         EntryBody::Notice { level, text } => {
@@ -29,8 +36,36 @@ pub fn entry(entry: &Entry) -> Vec<String> {
     if entry.parent.is_some() {
         lines.iter_mut().for_each(|line| line.insert_str(0, "    "));
     }
+    if entry.reviewer {
+        let mark = style("Reviewer │ ").magenta().to_string();
+        lines.iter_mut().for_each(|line| line.insert_str(0, &mark));
+    }
     lines.push(String::new());
     lines
+}
+
+pub fn hit(hit: &Hit) -> Vec<String> {
+    let mut lines = entry(&hit.entry);
+    if let Some(excerpt) = &hit.excerpt {
+        let found = format!("  In the part left out: …{}…", safe_text::line(excerpt));
+        lines.insert(lines.len() - 1, found);
+    }
+    lines
+}
+
+pub fn conversation(conversation: &Conversation) -> [String; 4] {
+    let Conversation { path, agent_label, title, folder, modified_at, bytes } = conversation;
+    let title = safe_text::line(title.as_deref().unwrap_or("(no message)"));
+    let when =
+        modified_at.0.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string();
+    let facts = [agent_label.clone(), when, HumanBytes(*bytes).to_string()];
+    let facts = facts.into_iter().chain(folder.as_deref().map(safe_text::line));
+    [
+        style(console::truncate_str(&title, 100, "…")).bold().to_string(),
+        dim(&format!("  {}", facts.collect::<Vec<_>>().join(" · "))),
+        format!("  {}", safe_text::line(path)),
+        String::new(),
+    ]
 }
 
 fn message(speaker: &str, text: &str, look: Style) -> Vec<String> {
@@ -42,7 +77,7 @@ fn message(speaker: &str, text: &str, look: Style) -> Vec<String> {
 fn tool(call: &ToolCall, result: Option<&ToolResult>) -> Vec<String> {
     let name = style(safe_text::line(&call.name)).cyan().bold();
     let mut lines = vec![format!("{name} {}", safe_text::line(&call.summary))];
-    if call.diff.is_empty() && call.input.trim().contains('\n') {
+    if call.diff.is_empty() && (call.input.trim().contains('\n') || call.form == Form::Answer) {
         lines.extend(indented("  ", &call.input));
     }
     lines.extend(call.diff.iter().map(diff_line));
@@ -63,6 +98,7 @@ fn diff_line(line: &DiffLine) -> String {
         LineChange::Same => (' ', Style::new()),
         LineChange::Added => ('+', Style::new().green()),
         LineChange::Removed => ('-', Style::new().red()),
+        LineChange::Gap => ('⋮', Style::new().dim()),
     };
     let text: String = safe_text::lines(&line.text).collect();
     look.apply_to(format!("  {sign} {text}")).to_string()

@@ -1,0 +1,94 @@
+//! What a reader must know of one CLI. A new CLI has a `DIALECT` in its module, named in `ALL`.
+
+use std::path::{Path, PathBuf};
+
+use reprise_core::flow::Agent;
+use reprise_core::transcript::{EntryBody, Level, ToolCall, ToolResult};
+use serde_json::Value;
+
+use crate::{claude, codex};
+
+pub(crate) struct Dialect {
+    pub agent: Agent,
+    /// Whether only this CLI writes such an event.
+    pub recognises: fn(&Value) -> bool,
+    /// What an event shows. `None` if it is of no known type.
+    pub items: fn(&Value, folder: &str) -> Option<Vec<Item>>,
+    /// The folder that the agent works in, if this event names it.
+    pub folder: fn(&Value) -> Option<&str>,
+    /// As `Entry::parent`.
+    pub parent: fn(&Value) -> Option<&str>,
+    /// Where the subagent that this event reports on has its own conversation.
+    pub subagent_file: fn(&Value, file: &Path) -> Option<PathBuf>,
+    /// A regular expression that matches at least every line that shows as an error.
+    pub error_signs: &'static str,
+    /// The variable that names the CLI's own folder, and else its name in the user's home.
+    pub home: (&'static str, &'static str),
+    /// The folders in there that hold conversations, and how many levels further down.
+    pub saved_in: &'static [(&'static str, usize)],
+}
+
+impl Dialect {
+    pub const ALL: [&'static Self; 2] = [&claude::items::DIALECT, &codex::items::DIALECT];
+
+    /// The scripted agent writes as Claude Code does.
+    pub fn of(agent: Agent) -> &'static Self {
+        let own = Self::ALL.into_iter().find(|dialect| dialect.agent == agent);
+        own.unwrap_or(&claude::items::DIALECT)
+    }
+}
+
+/// One thing that an event shows.
+#[derive(Clone)]
+pub(crate) struct Item {
+    pub(super) link: Link,
+    pub(super) body: EntryBody,
+}
+
+/// What an item is to the others of its call id.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Link {
+    Alone,
+    Call,
+    Result,
+    Echo,
+}
+
+impl From<EntryBody> for Item {
+    fn from(body: EntryBody) -> Self {
+        Self { link: Link::Alone, body }
+    }
+}
+
+impl Item {
+    pub fn notice(level: Level, text: impl Into<String>) -> Self {
+        EntryBody::Notice { level, text: text.into() }.into()
+    }
+
+    pub fn call(call: ToolCall) -> Self {
+        Self { link: Link::Call, body: EntryBody::Tool { call, result: None } }
+    }
+
+    /// It joins the earlier call of its id, whose diff it replaces if it has one. Where there is
+    /// no such call, it shows with `call`.
+    pub fn result(call: ToolCall, result: ToolResult) -> Self {
+        Self { link: Link::Result, body: EntryBody::Tool { call, result: Some(result) } }
+    }
+
+    /// A second report of a call. It shows only if no call of its id is waiting for a result.
+    pub fn echo(call: ToolCall, result: ToolResult) -> Self {
+        Self { link: Link::Echo, ..Self::result(call, result) }
+    }
+
+    /// A call that needs no other event.
+    pub fn complete(call: ToolCall, result: ToolResult) -> Self {
+        Self { link: Link::Alone, ..Self::result(call, result) }
+    }
+
+    pub(super) fn call_id(&self) -> Option<&str> {
+        match &self.body {
+            EntryBody::Tool { call, .. } if !call.call_id.is_empty() => Some(&call.call_id),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Finds lines by their bytes, in either direction, without parsing them.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+
+use memchr::{memchr, memmem, memrchr};
+use regex::bytes::Regex;
+
+/// What is sought is mostly near, so blocks start small and grow.
+const FIRST_BLOCK: u64 = 4 << 10;
+const LARGEST_BLOCK: u64 = 256 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Way {
+    Forward,
+    Backward,
+}
+
+/// It never matches a newline.
+pub(super) enum Needle<'a> {
+    Bytes(&'a [u8]),
+    Pattern { regex: Regex, longest: usize },
+}
+
+impl Needle<'_> {
+    fn longest(&self) -> u64 {
+        match self {
+            Self::Bytes(bytes) => bytes.len() as u64,
+            Self::Pattern { longest, .. } => *longest as u64,
+        }
+    }
+
+    fn find(&self, block: &[u8], way: Way) -> Option<usize> {
+        match (self, way) {
+            (Self::Bytes(bytes), Way::Forward) => memmem::find(block, bytes),
+            (Self::Bytes(bytes), Way::Backward) => memmem::find_iter(block, bytes).last(),
+            (Self::Pattern { regex, .. }, Way::Forward) => regex.find(block).map(|at| at.start()),
+            (Self::Pattern { regex, .. }, Way::Backward) => {
+                regex.find_iter(block).last().map(|at| at.start())
+            }
+        }
+    }
+}
+
+pub(super) enum Sought {
+    /// The start of the nearest line that matches.
+    Line(u64),
+    /// No line matches as far as this edge of a line.
+    NoneUntil(u64),
+}
+
+pub(super) struct Scanner {
+    file: File,
+    /// Nothing is read from here on.
+    pub end: u64,
+    block: Vec<u8>,
+}
+
+impl Scanner {
+    pub fn new(file: File) -> io::Result<Self> {
+        Ok(Self { end: file.metadata()?.len(), file, block: Vec::new() })
+    }
+
+    pub fn read(&mut self, start: u64, end: u64) -> io::Result<&[u8]> {
+        let length = end.saturating_sub(start) as usize;
+        if self.block.len() < length {
+            self.block = vec![0; length];
+        }
+        self.file.seek(SeekFrom::Start(start))?;
+        self.file.read_exact(&mut self.block[..length])?;
+        Ok(&self.block[..length])
+    }
+
+    /// Of the line that holds the byte at `offset`.
+    pub fn line_start(&mut self, offset: u64) -> io::Result<u64> {
+        let (mut high, mut size) = (offset, FIRST_BLOCK);
+        while high > 0 {
+            let low = high.saturating_sub(size);
+            if let Some(newline) = memrchr(b'\n', self.read(low, high)?) {
+                return Ok(low + newline as u64 + 1);
+            }
+            (high, size) = (low, grown(size));
+        }
+        Ok(0)
+    }
+
+    /// The first edge of a line at or after `offset`.
+    pub fn edge_from(&mut self, offset: u64) -> io::Result<u64> {
+        let Some(mut low) = offset.checked_sub(1) else { return Ok(0) };
+        let mut size = FIRST_BLOCK;
+        while low < self.end {
+            let high = self.end.min(low + size);
+            if let Some(newline) = memchr(b'\n', self.read(low, high)?) {
+                return Ok(low + newline as u64 + 1);
+            }
+            (low, size) = (high, grown(size));
+        }
+        Ok(self.end)
+    }
+
+    /// Looks through at least the lines that come within `reach` of the edge `from`, and through
+    /// each of them to its far end.
+    pub fn find(&mut self, needle: &Needle, from: u64, way: Way, reach: u64) -> io::Result<Sought> {
+        let (mut passed, mut size) = (0, FIRST_BLOCK);
+        let (room, overlap) = (self.room(from, way), needle.longest());
+        while passed < room {
+            let (near, far) = (passed.saturating_sub(overlap), room.min(passed + size));
+            let (low, high) = match way {
+                Way::Forward => (from + near, from + far),
+                Way::Backward => (from - far, from - near),
+            };
+            let block = self.read(low, high)?;
+            if let Some(at) = needle.find(block, way) {
+                return self.line_start(low + at as u64).map(Sought::Line);
+            }
+            let newline = (far > reach).then(|| match way {
+                Way::Forward => memrchr(b'\n', block),
+                Way::Backward => memchr(b'\n', block),
+            });
+            let edge = newline.flatten().map(|at| low + at as u64 + 1);
+            if let Some(edge) = edge.filter(|edge| edge.abs_diff(from) > reach) {
+                return Ok(Sought::NoneUntil(edge));
+            }
+            (passed, size) = (far, grown(size));
+        }
+        Ok(Sought::NoneUntil(if way == Way::Forward { self.end } else { 0 }))
+    }
+
+    /// How many bytes lie that way.
+    pub fn room(&self, from: u64, way: Way) -> u64 {
+        if way == Way::Forward { self.end.saturating_sub(from) } else { from }
+    }
+}
+
+fn grown(size: u64) -> u64 {
+    LARGEST_BLOCK.min(size * 4)
+}

@@ -1,0 +1,70 @@
+import { type ReactNode, useMemo, useState } from "react";
+import { Button } from "../components/Button";
+import { type Span, terminalLines } from "./terminal";
+import { patternOf } from "./useHighlight";
+
+/** A line of megabytes would fill many screens. */
+const LONG_LINE = 2000;
+
+type Props<T> = {
+  lines: T[];
+  textOf: (line: T) => string;
+  /** Nothing is left out that holds this. */
+  sought: string | undefined;
+  /** How many lines show of a long text's start, and of its end, where a failure usually is. */
+  ends: [number, number];
+  children: (line: T) => ReactNode;
+};
+
+export function Lines<T>({ lines, textOf, sought, ends: [first, last], children }: Props<T>) {
+  const [whole, setWhole] = useState(false);
+  const holds = (line: T) => Boolean(sought && patternOf(sought).test(textOf(line)));
+  const show = (some: T[]) =>
+    some.map((line, index) =>
+      !whole && textOf(line).length > LONG_LINE && !holds(line) ? (
+        <div key={index}>
+          <span>{textOf(line).slice(0, LONG_LINE / 4)}</span>
+          {more(`${textOf(line).length - LONG_LINE / 4} more characters`)}
+        </div>
+      ) : (
+        <div key={index}>{children(line)}</div>
+      ),
+    );
+  const more = (words: string) => (
+    <Button look="link" onClick={() => setWhole(true)}>
+      … {words}
+    </Button>
+  );
+  const hidden = lines.slice(first, -last);
+  if (whole || hidden.length < 4 || hidden.some(holds)) {
+    return <div className="lines">{show(lines)}</div>;
+  }
+  return (
+    <div className="lines">
+      {show(lines.slice(0, first))}
+      {more(`${hidden.length} more lines`)}
+      {show(lines.slice(-last))}
+    </div>
+  );
+}
+
+const textOf = (spans: Span[]) => spans.map((span) => span.text).join("");
+
+type OutputProps = { text: string; sought: string | undefined; className?: string };
+
+export function Output({ text, sought, className }: OutputProps) {
+  const lines = useMemo(() => terminalLines(text), [text]);
+  return (
+    <Lines lines={lines} textOf={textOf} sought={sought} ends={[6, 12]}>
+      {(spans) => (
+        <span className={className}>
+          {spans.map(({ text, classes }, index) => (
+            <span key={index} className={classes}>
+              {text}
+            </span>
+          ))}
+        </span>
+      )}
+    </Lines>
+  );
+}

@@ -1,0 +1,85 @@
+import { Dialog } from "@base-ui/react/dialog";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { Button } from "../components/Button";
+import { Loaded } from "../components/Loaded";
+import { type Entry, shell, type TranscriptSource } from "../shell";
+import { withoutEscapes } from "./terminal";
+
+export type Inspected = { entry: Entry; json: boolean };
+
+type Props = Inspected & { source: TranscriptSource; onClose: () => void };
+
+function indented(lines: string): string {
+  const indent = (line: string) => {
+    try {
+      return JSON.stringify(JSON.parse(line), null, 2);
+    } catch {
+      return line;
+    }
+  };
+  return lines.trimEnd().split("\n").map(indent).join("\n\n");
+}
+
+/** All of an entry, or the lines behind it. Only one part is in memory at a time. */
+export function RawDialog({ source, entry, json, onClose }: Props) {
+  const [part, setPart] = useState(0);
+  const query = useQuery({
+    queryKey: ["raw-entry", source, entry.id, json, part],
+    queryFn: async () => {
+      const { text, parts } = await shell.getRawEntry({ source, entry: entry.id, json, part });
+      return { parts, text: json ? indented(text) : withoutEscapes(text) };
+    },
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const copy = useMutation({
+    mutationFn: async (text: string) => navigator.clipboard.writeText(text),
+  });
+  const parts = query.data?.parts ?? 1;
+  const title = json ? "Raw JSON" : "The Whole Entry";
+  const turn = (label: string, to: number) => (
+    <Button disabled={to === part || to < 0 || to >= parts} onClick={() => setPart(to)}>
+      {label}
+    </Button>
+  );
+  return (
+    <Dialog.Root open onOpenChange={onClose}>
+      <Dialog.Portal>
+        <Dialog.Backdrop className="veil" />
+        <Dialog.Popup className="dialog confirm raw">
+          <Dialog.Title>{title}</Dialog.Title>
+          <Loaded query={query} what="the entry">
+            {({ text }) => (
+              // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+              <section key={part} className="scroller" aria-label="Text" tabIndex={0}>
+                <pre className="prose">{text}</pre>
+              </section>
+            )}
+          </Loaded>
+          <div className="row">
+            {parts > 1 && (
+              <>
+                {turn("Previous Part", part - 1)}
+                {turn("Next Part", part + 1)}
+                {turn("Last Part", parts - 1)}
+                <span className="dim figures" role="status">
+                  Part {part + 1} of {parts}
+                </span>
+              </>
+            )}
+            <Button
+              className="end"
+              disabled={!query.data}
+              onClick={() => copy.mutate(query.data?.text ?? "")}
+              onBlur={copy.reset}
+            >
+              {copy.isSuccess ? "Copied" : copy.isError ? "Not Copied" : "Copy"}
+            </Button>
+            <Button onClick={onClose}>Close</Button>
+          </div>
+        </Dialog.Popup>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

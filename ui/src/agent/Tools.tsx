@@ -1,0 +1,109 @@
+import { ChevronDown, ChevronUp } from "lucide-react";
+import { useEffect, useEffectEvent, useRef } from "react";
+import { Button } from "../components/Button";
+import { DropdownItem, IconDropdown, Select } from "../components/Dropdown";
+import type { Filter } from "../shell";
+import type { ViewerState } from "./useViewer";
+
+export const FILTERS: Record<Filter, string> = {
+  all: "Everything",
+  messages: "Messages",
+  tools: "Tool calls",
+  commands: "Commands",
+  edits: "Edits",
+  errors: "Errors",
+};
+
+/** Search, the filter and the rest, for one row above a viewer. */
+export function Tools({ viewer }: { viewer: ViewerState }) {
+  const { text, setText, filter, finder, pages, exporting } = viewer;
+  const field = useRef<HTMLInputElement>(null);
+  const findsErrors = filter === "all" || filter === "errors";
+  const onKey = useEffectEvent((event: KeyboardEvent) => {
+    if (document.querySelector("[role=dialog]")) return;
+    const key = event.ctrlKey || event.metaKey ? `Ctrl+${event.key.toLowerCase()}` : event.key;
+    const way = event.shiftKey ? "previous" : "next";
+    if (key === "Ctrl+f") {
+      field.current?.focus();
+      field.current?.select();
+    } else if (key === "Ctrl+g") finder.find(way);
+    else if (key === "F8" && findsErrors) finder.findError(way);
+    else return;
+    event.preventDefault();
+  });
+  useEffect(() => {
+    const listener = (event: KeyboardEvent) => onKey(event);
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, []);
+  return (
+    <div className="row viewer-tools">
+      <search className="row finder">
+        <input
+          ref={field}
+          aria-label="Search this transcript"
+          placeholder="Search this transcript"
+          spellCheck={false}
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+          onKeyDown={(event) => {
+            if (event.key === "Enter") finder.find(event.shiftKey ? "previous" : "next");
+            if (event.key === "Escape") setText("");
+          }}
+        />
+        <small className="dim whole figures" role="status">
+          {finder.words}
+        </small>
+        {text && (
+          <>
+            <Button
+              look="quiet"
+              className="more"
+              aria-label="Previous match"
+              onClick={() => finder.find("previous")}
+            >
+              <ChevronUp size={13} />
+            </Button>
+            <Button
+              look="quiet"
+              className="more"
+              aria-label="Next match"
+              onClick={() => finder.find("next")}
+            >
+              <ChevronDown size={13} />
+            </Button>
+          </>
+        )}
+      </search>
+      <FilterChoice filter={filter} setFilter={viewer.setFilter} />
+      <Button
+        disabled={!findsErrors}
+        title={findsErrors ? "F8, or Shift+F8 for the one before" : "The filter may hide errors"}
+        onClick={() => finder.findError("next")}
+      >
+        Next error
+      </Button>
+      <IconDropdown label="More for this transcript">
+        <DropdownItem onClick={() => pages.go("start")}>Go to the Start</DropdownItem>
+        <DropdownItem onClick={() => pages.go("end")}>Go to the End</DropdownItem>
+        <DropdownItem onClick={() => exporting.mutate()}>Export to Markdown…</DropdownItem>
+      </IconDropdown>
+    </div>
+  );
+}
+
+export function FilterChoice({ filter, setFilter }: Pick<ViewerState, "filter" | "setFilter">) {
+  return (
+    <Select
+      aria-label="Show"
+      value={filter}
+      onChange={(event) => setFilter(event.target.value as Filter)}
+    >
+      {Object.entries(FILTERS).map(([value, words]) => (
+        <option key={value} value={value}>
+          {words}
+        </option>
+      ))}
+    </Select>
+  );
+}

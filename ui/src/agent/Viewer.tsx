@@ -1,0 +1,61 @@
+import { useState } from "react";
+import { Banner, RefusalBanner } from "../components/Banner";
+import { Button } from "../components/Button";
+import { Empty, Loading } from "../components/Loaded";
+import { type Inspected, RawDialog } from "./RawDialog";
+import { FILTERS } from "./Tools";
+import { Transcript } from "./Transcript";
+import type { ViewerState } from "./useViewer";
+import "./agent.css";
+import "./viewer.css";
+
+/** A transcript in any state: loading, refused, empty or on show. */
+export function Viewer({ viewer, label }: { viewer: ViewerState; label: string }) {
+  const { reading, error, finder, exporting, pages } = viewer;
+  const [inspected, inspect] = useState<Inspected | null>(null);
+  const isEmpty = reading?.entries.length === 0 && !reading.first.earlier && !reading.last.more;
+  const dismiss = <Button onClick={exporting.reset}>Dismiss</Button>;
+  return (
+    <>
+      <div className="banners">
+        <RefusalBanner
+          error={error}
+          actions={<Button onClick={() => pages.refresh("start")}>Load Again</Button>}
+        />
+        <RefusalBanner error={finder.error} />
+        <RefusalBanner error={exporting.error} actions={dismiss} />
+        {exporting.isPending && <Banner tone="dim" title="Exporting…" />}
+        {exporting.data && (
+          <Banner tone="ok" title="Exported" actions={dismiss}>
+            <code>{exporting.data.path}</code>
+          </Banner>
+        )}
+      </div>
+      {reading === null && !error && <Loading what="the transcript" />}
+      {isEmpty && <Nothing viewer={viewer} />}
+      {reading && !isEmpty && (
+        <Transcript viewer={viewer} reading={reading} label={label} inspect={inspect} />
+      )}
+      {inspected && (
+        <RawDialog source={viewer.source} {...inspected} onClose={() => inspect(null)} />
+      )}
+    </>
+  );
+}
+
+function Nothing({ viewer: { filter, setFilter, live } }: { viewer: ViewerState }) {
+  if (filter !== "all") {
+    return (
+      <Empty title={`No ${FILTERS[filter].toLowerCase()} in this transcript`}>
+        <Button onClick={() => setFilter("all")}>Show Everything</Button>
+      </Empty>
+    );
+  }
+  return (
+    <Empty title={live ? "Nothing is written yet" : "Nothing was written"}>
+      <p>
+        {live ? "It will show here as it comes." : "It ended before anything was said or done."}
+      </p>
+    </Empty>
+  );
+}

@@ -1,0 +1,66 @@
+import { useMutation } from "@tanstack/react-query";
+import { useMemo, useState } from "react";
+import {
+  type AttemptView,
+  type Filter,
+  type PieceView,
+  shell,
+  type TaskView,
+  type TranscriptSource,
+} from "../shell";
+import { isLive } from "../text/tasks";
+import { useFinder } from "./useFinder";
+import { useTranscript } from "./useTranscript";
+
+type Options = {
+  /** Suggested for an export. */
+  name: string;
+  opensAt: "start" | "end";
+  /** Whether an agent is at work, where more is known of that than the file tells. */
+  live?: boolean;
+  openFile?: (path: string) => void;
+};
+
+/** All that the list and its tools share. `source` must keep its identity between renders. */
+export function useViewer(source: TranscriptSource, { name, opensAt, live, openFile }: Options) {
+  const [text, setText] = useState("");
+  const [filter, setFilter] = useState<Filter>("all");
+  const transcript = useTranscript(source, filter, opensAt);
+  const finder = useFinder(source, { text, filter }, ({ entry }) => {
+    void transcript.pages.goToEntry(entry.id);
+  });
+  const exporting = useMutation({
+    mutationFn: async () => {
+      const to = await shell.pickDestination("Export the transcript", `${name}.md`);
+      return to === null ? null : shell.exportTranscript({ source, filter, to });
+    },
+  });
+  return {
+    ...transcript,
+    source,
+    live: live ?? transcript.reading?.last.live ?? false,
+    openFile,
+    text,
+    setText,
+    filter,
+    setFilter,
+    finder,
+    exporting,
+  };
+}
+
+export type ViewerState = ReturnType<typeof useViewer>;
+
+export function useAttemptViewer(
+  piece: PieceView,
+  task: TaskView,
+  attempt: AttemptView,
+  opensAt: Options["opensAt"],
+) {
+  const source = useMemo<TranscriptSource>(
+    () => ({ of: "attempt", piece: piece.id, task: task.id, attempt: attempt.number }),
+    [piece.id, task.id, attempt.number],
+  );
+  const live = attempt === task.attempts.at(-1) && isLive(task);
+  return useViewer(source, { name: `${piece.name}-${task.id}-${attempt.number}`, opensAt, live });
+}

@@ -1,0 +1,36 @@
+import { useEffect, useState } from "react";
+import type { ThemedToken } from "shiki/core";
+
+/** Highlighting holds up the window, and a block this long is seldom read. */
+const LONGEST = 20_000;
+
+/** It shows as plain text at once, and in colour when its grammar has loaded. */
+export function MarkdownCode({ language, code }: { language: string; code: string }) {
+  const [coloured, setColoured] = useState<{ code: string; lines: ThemedToken[][] } | null>(null);
+  useEffect(() => {
+    if (!language || code.length > LONGEST) return;
+    let isShown = true;
+    import("./MarkdownHighlighter")
+      .then(({ highlight }) => highlight(code, language))
+      .then((lines) => isShown && lines && setColoured({ code, lines }))
+      // Plain text is all that is lost.
+      .catch(() => {});
+    return () => {
+      isShown = false;
+    };
+  }, [language, code]);
+  // React sets a style through the DOM, which the CSP allows.
+  const line = (tokens: ThemedToken[], index: number) => [
+    index > 0 && "\n",
+    tokens.map(({ offset, color, content }) => (
+      <span key={offset} style={{ color }}>
+        {content}
+      </span>
+    )),
+  ];
+  return (
+    <pre>
+      <code>{coloured?.code === code ? coloured.lines.map(line) : code}</code>
+    </pre>
+  );
+}
