@@ -131,7 +131,7 @@ fn settings_reach_a_piece_from_the_app_and_the_project_and_open_its_worktree() {
     all.press("Roles").fill("Plan: model", "opus").shows("Set for the app");
     window.picture("settings-roles");
     all.press("Save").shows("Saved.");
-    all.choose("Project repo").press("Checkpoints").choose("Spec").choose("Build");
+    all.choose("Project repo").press("Checkpoints").choose("Integrate").choose("Build");
     window.at("//select[@aria-label='Verdict']").choose("Off");
     all.fill("Deadline", "soon").press("Save").shows("deadline must be");
     window.picture("settings-project");
@@ -150,9 +150,9 @@ fn settings_reach_a_piece_from_the_app_and_the_project_and_open_its_worktree() {
     window.picture("flow-roles");
     sheet.press("Checkpoints").holds("Deadline", "07:30").shows("From the project");
     window.picture("flow-checkpoints");
-    let shown = |label: &str| window.property(&format!("//*[@aria-label='{label}']"), "value");
-    assert_eq!((shown("Verdict"), shown("Review each task")), (Ok(json!("false")), Ok(json!(""))));
-    assert_eq!(sandbox.status("p")["phases"], json!(["spec", "build"]));
+    assert_eq!(window.property("//*[@aria-label='Verdict']", "checked"), Ok(json!(false)));
+    assert_eq!(window.property("//*[@aria-label='Review each task']", "value"), Ok(json!("")));
+    assert_eq!(sandbox.status("p")["phases"], json!(["build", "integrate"]));
     sheet.press("Cancel").closes();
 
     window.header().press("More for this piece");

@@ -74,8 +74,8 @@ fn a_goal_is_planned_twice_edited_built_reviewed_followed_up_and_merged() {
     sandbox.wait_until("the new verdict is in", || sandbox.status("csv-export")["at_rest"] == true);
     model.last_request("mend").expect(&["Add a header row.", "writer.txt"]);
     all.press("Merge…");
-    dialog.press("Merge");
-    all.shows("Merged into main").press("Graph");
+    dialog.press("Merge").closes();
+    all.press("Graph").shows("Merged into main");
     window.header().shows("Done");
     window.picture("done");
 
