@@ -34,13 +34,13 @@ impl Window<'_> {
         all.press("Transcripts").fill("Transcript file", file.to_str().unwrap()).press("Open");
     }
 
-    /// Scrolls a few screens at a time until these words are drawn.
+    /// Scrolls a few screens at a time until this step of the long transcript has gone by.
     #[track_caller]
-    fn scroll_to(&self, words: &str, pixels: i32) {
-        let step =
-            format!("element.textContent.includes('{words}') || element.scrollBy(0, {pixels})");
-        let is_there = || self.run_on(LIST, &step) == Ok(json!(true));
-        self.all().until(&format!("scrolling reaches `{words}`"), is_there);
+    fn scroll_past(&self, step: u32, pixels: i32) {
+        let drawn = r"Number(/step-(\d+)/.exec(element.textContent)?.[1])";
+        let scroll = format!("({drawn} - {step}) * {pixels} > 0 || element.scrollBy(0, {pixels})");
+        let is_past = || self.run_on(LIST, &scroll) == Ok(json!(true));
+        self.all().until(&format!("scrolling passes step {step}"), is_past);
     }
 
     #[track_caller]
@@ -60,7 +60,7 @@ fn a_transcript_of_200_megabytes_is_paged_and_searched() {
     for id in 0..10_000 {
         let (output, is_error) = match id {
             700 => ("the linker gave up", true),
-            300 | 9_700 => ("a Zebra crossed", false),
+            300 | 9_700 => ("warning #40417", false),
             _ => (&*noise, false),
         };
         file.write_all(command(id, output, is_error).as_bytes()).unwrap();
@@ -73,12 +73,12 @@ fn a_transcript_of_200_megabytes_is_paged_and_searched() {
     let (all, list, found) = (window.all(), window.at(LIST), window.at(FOUND));
     window.open_transcript(&path);
     list.shows("step-0.");
-    window.scroll_to("step-70.", 3000);
+    window.scroll_past(70, 3000);
     all.press("Next error");
     found.shows("the linker gave up");
     window.has_in_sight(FOUND);
 
-    all.fill(SEARCH, "zebra");
+    all.fill(SEARCH, "#40417");
     found.shows("step-300.");
     all.shows("1 of 2").press("Previous match").shows("2 of 2");
     found.shows("step-9700.");
@@ -87,7 +87,7 @@ fn a_transcript_of_200_megabytes_is_paged_and_searched() {
 
     all.press("Follow");
     list.shows("That was all.");
-    window.scroll_to("step-9880.", -3000);
+    window.scroll_past(9880, -3000);
     all.press("Follow");
     writeln!(file, "{}", say("And one thing more.")).and_then(|()| file.flush()).unwrap();
     list.shows("And one thing more.");
@@ -153,7 +153,9 @@ fn two_attempts_show_side_by_side() {
     let all = window.all();
     all.press("Open Agent View").press("Compare attempts").shows("There is only one attempt");
     sandbox.reprise(&["retry", "p", "a"]).success();
-    all.shows("Attempt 2 of 2").press("Compare attempts");
+    all.shows("Attempt 2 of 2").fill(SEARCH, "up in attempt 2").shows("1 of 2");
+    window.picture("agent-search");
+    all.press("Compare attempts");
     window.part("Left transcript").shows("gave up in attempt 1");
     window.part("Right transcript").shows("gave up in attempt 2");
     window.picture("agent-compare");

@@ -87,7 +87,7 @@ function textOf(entry: Entry): string {
 }
 
 function Body({ row, live, found, openFile, open, onToggle }: Props) {
-  const { entry, calls, afterMs } = row;
+  const { entry, calls, isPromptBelow, afterMs } = row;
   const fold = { open, onToggle };
   const folded = (title: string, body: () => ReactNode) => (
     <div className="aside">
@@ -97,7 +97,13 @@ function Body({ row, live, found, openFile, open, onToggle }: Props) {
   );
   if (entry.kind === "tool") {
     const { call, result } = entry;
-    return <ToolCard {...{ call, result, calls, live, openFile }} sought={found?.text} {...fold} />;
+    return (
+      <ToolCard
+        {...{ call, result, calls, isPromptBelow, live, openFile }}
+        sought={found?.text}
+        {...fold}
+      />
+    );
   }
   const markdown = () => <Markdown text={entry.text} />;
   const verbatim = () => <pre className="prose">{withoutEscapes(entry.text)}</pre>;

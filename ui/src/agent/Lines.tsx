@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "../components/Button";
 import { type Span, terminalLines } from "./terminal";
-import { patternOf } from "./useHighlight";
+import { holds } from "./useHighlight";
 
 /** A line of megabytes would fill many screens. */
 const LONG_LINE = 2000;
@@ -18,10 +18,10 @@ type Props<T> = {
 
 export function Lines<T>({ lines, textOf, sought, ends: [first, last], children }: Props<T>) {
   const [whole, setWhole] = useState(false);
-  const holds = (line: T) => Boolean(sought && patternOf(sought).test(textOf(line)));
+  const isSought = (line: T) => holds(textOf(line), sought);
   const show = (some: T[]) =>
     some.map((line, index) =>
-      !whole && textOf(line).length > LONG_LINE && !holds(line) ? (
+      !whole && textOf(line).length > LONG_LINE && !isSought(line) ? (
         <div key={index}>
           <span>{textOf(line).slice(0, LONG_LINE / 4)}</span>
           {more(`${textOf(line).length - LONG_LINE / 4} more characters`)}
@@ -36,7 +36,7 @@ export function Lines<T>({ lines, textOf, sought, ends: [first, last], children 
     </Button>
   );
   const hidden = lines.slice(first, -last);
-  if (whole || hidden.length < 4 || hidden.some(holds)) {
+  if (whole || hidden.length < 4 || hidden.some(isSought)) {
     return <div className="lines">{show(lines)}</div>;
   }
   return (

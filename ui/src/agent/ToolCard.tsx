@@ -6,13 +6,18 @@ import { count, dotted, duration } from "../text/format";
 import { Fold, type FoldProps } from "./Fold";
 import { Lines, Output } from "./Lines";
 import { OWN_COMMANDS } from "./rows";
+import { holds } from "./useHighlight";
 
 export const SIGNS = { same: " ", added: "+", removed: "-", gap: "@@ " };
 
 type Call = { call: ToolCall; result: ToolResult | null; calls: number; live: boolean };
 
 type Props = FoldProps &
-  Call & { sought: string | undefined; openFile: ((path: string) => void) | undefined };
+  Call & {
+    isPromptBelow: boolean;
+    sought: string | undefined;
+    openFile: ((path: string) => void) | undefined;
+  };
 
 const isProse = ({ form }: ToolCall) => form === "subagent" || form === "plan" || form === "answer";
 
@@ -36,7 +41,8 @@ type BodyProps = Omit<Props, keyof FoldProps>;
 
 function Text({ call, result, sought }: BodyProps) {
   const isEdit = call.diff.length > 0;
-  const output = result && (!isEdit || result.is_error || sought) ? result.output : "";
+  const output =
+    result && (!isEdit || result.is_error || holds(result.output, sought)) ? result.output : "";
   const input = isEdit || call.input.trim() === call.summary.trim() ? "" : call.input;
   return (
     <>
@@ -52,16 +58,18 @@ function Text({ call, result, sought }: BodyProps) {
   );
 }
 
-function Prose({ call, result, calls, sought, openFile }: BodyProps) {
+function Prose({ call, result, calls, isPromptBelow, sought, openFile }: BodyProps) {
   const { output = "", is_error = false, transcript = null } = result ?? {};
   // A subagent's own entries follow below, from its prompt to its report.
   const hasReport = call.form === "subagent" && calls === 0;
   return (
     <>
-      <div className="tool-prose">
-        <Markdown text={call.input} />
-      </div>
-      {output && (hasReport || is_error || sought) && (
+      {(!isPromptBelow || holds(call.input, sought)) && (
+        <div className="tool-prose">
+          <Markdown text={call.input} />
+        </div>
+      )}
+      {output && (hasReport || is_error || holds(output, sought)) && (
         <div className="tool-prose">
           <Markdown text={output} />
         </div>

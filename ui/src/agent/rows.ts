@@ -8,6 +8,8 @@ export type Row = {
   within: string[];
   /** How many calls its own subagent made. */
   calls: number;
+  /** Its subagent's entries repeat its prompt. */
+  isPromptBelow: boolean;
   /** The time since the entry before it ended, if the file tells. */
   afterMs: number | null;
 };
@@ -19,7 +21,7 @@ export const OWN_COMMANDS = ["Setup", "Command", "Gate"];
 
 type Branch = { entry: Entry; children: Branch[] };
 
-const isTold = ({ entry: call }: Branch, entry: Entry) =>
+const isTold = (call: Entry, entry: Entry) =>
   entry.kind === "user" && call.kind === "tool" && call.call.input === entry.text;
 
 export function rowsOf(entries: Entry[]): Row[] {
@@ -31,7 +33,7 @@ export function rowsOf(entries: Entry[]): Row[] {
   for (const entry of entries) {
     const branch = { entry, children: [] };
     if (entry.parent === "")
-      speaking = subagents.findLast((call) => isTold(call, entry)) ?? speaking;
+      speaking = subagents.findLast((call) => isTold(call.entry, entry)) ?? speaking;
     const parent = entry.parent === "" ? speaking : calls.get(entry.parent);
     (parent?.children ?? roots).push(branch);
     if (entry.kind !== "tool") continue;
@@ -44,6 +46,7 @@ export function rowsOf(entries: Entry[]): Row[] {
         entry,
         within,
         calls: children.filter((child) => child.entry.kind === "tool").length,
+        isPromptBelow: children.some((child) => isTold(entry, child.entry)),
         afterMs: between(branches[index - 1]?.entry, entry),
       },
       ...flatten(children, [...within, entry.id]),

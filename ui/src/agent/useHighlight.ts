@@ -5,8 +5,10 @@ const MOST_MARKS = 500;
 /** A row is measured after it is drawn, and the list then moves once more. */
 const FRAMES_TO_SETTLE = 4;
 
-export const patternOf = (text: string) =>
-  new RegExp(text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"), "giu");
+const patternOf = (text: string) => new RegExp(text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"), "giu");
+
+export const holds = (text: string, sought: string | undefined) =>
+  Boolean(sought && patternOf(sought).test(text));
 
 /** A match may run over several nodes, as over a change of colour. */
 function rangesIn(root: Element, text: string): Range[] {
