@@ -7,15 +7,12 @@ import {
   type NodeChangeset,
   type NodeProps,
   type OnMove,
-  Panel,
   Position,
   ReactFlow,
   type Viewport,
 } from "@xyflow/react";
-import { LocateFixed, Maximize, Minus, Plus } from "lucide-react";
 import { type MouseEvent, useCallback, useMemo, useState } from "react";
 import { ProposalCard } from "../checkpoint/Proposal";
-import { Button } from "../components/Button";
 import { toneOf } from "../components/State";
 import { useShown } from "../piece/context";
 import type { TaskView } from "../shell";
@@ -26,14 +23,14 @@ import { drawnParents } from "./lineage";
 import { Overview } from "./Overview";
 import { TaskCard } from "./TaskCard";
 import { usePaneSize } from "./usePaneSize";
-import { fitted, revealing } from "./viewport";
+import { fitted, isSame, LEAST_ZOOM, MOST_ZOOM, revealing } from "./viewport";
+import { ZoomButtons } from "./ZoomButtons";
 import "@xyflow/react/base.css";
 import "./graph.css";
 
 type TaskNode = Node<{ task: TaskView | Proposal }>;
 
 const UNMEASURED: Size = { width: 184, height: 60 };
-const [LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP] = [0.1, 1.5, 1.25];
 const MOST_WITHOUT_OVERVIEW = 30;
 
 const NODE_TYPES = {
@@ -123,24 +120,15 @@ export function Graph() {
     if (box && target.matches(":focus-visible")) moveTo(revealing(viewport, paneSize, box));
   };
   const moveTo = (next: Viewport) => {
-    if (next.x !== viewport.x || next.y !== viewport.y || next.zoom !== viewport.zoom) {
-      setMoved(next);
-    }
+    if (!isSame(next, viewport)) setMoved(next);
   };
   const onUserMove: OnMove = (event, next) => {
     // The library reports our own moves too, with no real event behind them.
     if (event instanceof UIEvent) moveTo(next);
   };
-  const showAll = () => moveTo(fitted(layout.size, paneSize, undefined, LEAST_ZOOM));
-  const zoomBy = (step: number) => {
-    const zoom = Math.max(LEAST_ZOOM, Math.min(MOST_ZOOM, viewport.zoom * step));
-    const about = (middle: number, at: number) => middle - ((middle - at) * zoom) / viewport.zoom;
-    const [x, y] = [about(paneSize.width / 2, viewport.x), about(paneSize.height / 2, viewport.y)];
-    moveTo({ x, y, zoom });
-  };
 
   return (
-    <div ref={pane} className="graph">
+    <div ref={pane} className="graph" data-enlarged={viewport.zoom > 1}>
       <ReactFlow
         aria-label="Graph of tasks"
         nodes={nodes}
@@ -167,27 +155,13 @@ export function Graph() {
         deleteKeyCode={null}
         proOptions={{ hideAttribution: true }}
       >
-        <Panel position="bottom-left" className="zoom">
-          <Button aria-label="Zoom out" title="Zoom out" onClick={() => zoomBy(1 / ZOOM_STEP)}>
-            <Minus size={13} />
-          </Button>
-          <Button aria-label="Zoom in" title="Zoom in" onClick={() => zoomBy(ZOOM_STEP)}>
-            <Plus size={13} />
-          </Button>
-          {moved ? (
-            <Button
-              aria-label="Follow the work"
-              title="Follow the work"
-              onClick={() => setMoved(null)}
-            >
-              <LocateFixed size={13} />
-            </Button>
-          ) : (
-            <Button aria-label="Show all" title="Show all" onClick={showAll}>
-              <Maximize size={13} />
-            </Button>
-          )}
-        </Panel>
+        <ZoomButtons
+          graph={layout.size}
+          pane={paneSize}
+          viewport={viewport}
+          moveTo={moveTo}
+          follow={moved ? () => setMoved(null) : undefined}
+        />
         {tasks.length > MOST_WITHOUT_OVERVIEW && (
           <Overview
             layout={layout}

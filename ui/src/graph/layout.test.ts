@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { type Box, type Card, layOut } from "./layout";
 import { drawnParents } from "./lineage";
-import { fitted, READABLE_ZOOM, revealing } from "./viewport";
+import { fitted, READABLE_ZOOM, revealing, zoomed } from "./viewport";
 
 function randomCards(seed: number): Card[] {
   let state = seed;
@@ -85,6 +85,10 @@ test("a large graph stays readable, and shows the card that matters", () => {
   const viewport = fitted({ width: 5000, height: 5000 }, PANE, card);
   expect(viewport.zoom).toBe(READABLE_ZOOM);
   expect(viewport.x + card.x * viewport.zoom).toBeGreaterThan(0);
-  expect(viewport.y + (card.y + card.height) * viewport.zoom).toBeLessThan(PANE.height);
+  expect(viewport.y + (card.y + card.height) * viewport.zoom).toBeLessThan(PANE.height - 40);
   expect(revealing(viewport, PANE, card)).toEqual(viewport);
+});
+
+test("zooming keeps the middle of the pane in place, and has a limit", () => {
+  expect(zoomed({ x: 0, y: 0, zoom: 1 }, PANE, 10)).toEqual({ x: -200, y: -150, zoom: 1.5 });
 });

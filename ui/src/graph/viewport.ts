@@ -2,6 +2,9 @@ import type { Viewport } from "@xyflow/react";
 import type { Box, Size } from "./layout";
 
 const MARGIN = 20;
+/** A card that is brought into sight stays clear of the zoom buttons. */
+const BOTTOM_MARGIN = 48;
+export const [LEAST_ZOOM, MOST_ZOOM] = [0.1, 1.5];
 /** Smaller than this, text is hard to read. A larger graph is panned instead. */
 export const READABLE_ZOOM = 0.85;
 
@@ -22,13 +25,21 @@ export function fitted(
 
 /** The least move that brings `box` into sight. If it cannot fit, its top left corner shows. */
 export function revealing({ x, y, zoom }: Viewport, pane: Size, box: Box): Viewport {
-  const along = (offset: number, start: number, length: number, room: number) =>
-    Math.round(
-      Math.max(MARGIN - start * zoom, Math.min(offset, room - MARGIN - (start + length) * zoom)),
-    );
+  const along = (offset: number, start: number, length: number, end: number) =>
+    Math.round(Math.max(MARGIN - start * zoom, Math.min(offset, end - (start + length) * zoom)));
   return {
-    x: along(x, box.x, box.width, pane.width),
-    y: along(y, box.y, box.height, pane.height),
+    x: along(x, box.x, box.width, pane.width - MARGIN),
+    y: along(y, box.y, box.height, pane.height - BOTTOM_MARGIN),
     zoom,
   };
 }
+
+/** Nearer or farther by `step`, about the middle of the pane. */
+export function zoomed(from: Viewport, pane: Size, step: number): Viewport {
+  const zoom = Math.max(LEAST_ZOOM, Math.min(MOST_ZOOM, from.zoom * step));
+  const about = (middle: number, at: number) => middle - ((middle - at) * zoom) / from.zoom;
+  return { x: about(pane.width / 2, from.x), y: about(pane.height / 2, from.y), zoom };
+}
+
+export const isSame = (one: Viewport, other: Viewport) =>
+  one.x === other.x && one.y === other.y && one.zoom === other.zoom;
