@@ -67,7 +67,7 @@ export function AttemptNotice({ task, attempt, isLatest }: Props) {
           {reason}
           {state === "done" && task.commit && (
             <>
-              On the piece's branch at <code>{task.commit.slice(0, 7)}</code>.
+              On the piece's branch at <code>{task.commit.slice(0, 8)}</code>.
             </>
           )}
           {until && (

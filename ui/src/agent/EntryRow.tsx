@@ -35,7 +35,7 @@ export function EntryRow(props: Props) {
     <>
       <Body {...props} />
       {entry.cut && (
-        <small className="dim cut">
+        <small className="dim cut-note">
           This entry is very long, so only part of it is shown.{" "}
           <Button look="link" onClick={() => inspect({ entry, json: false })}>
             Show All of It
@@ -43,7 +43,7 @@ export function EntryRow(props: Props) {
         </small>
       )}
       {found?.excerpt && (
-        <small className="cut">
+        <small className="cut-note">
           <span className="dim">In the part left out:</span> <code>…{found.excerpt}…</code>
         </small>
       )}

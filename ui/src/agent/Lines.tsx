@@ -37,10 +37,10 @@ export function Lines<T>({ lines, textOf, sought, ends: [first, last], children 
   );
   const hidden = lines.slice(first, -last);
   if (whole || hidden.length < 4 || hidden.some(isSought)) {
-    return <div className="lines">{show(lines)}</div>;
+    return <div className="tool-lines">{show(lines)}</div>;
   }
   return (
-    <div className="lines">
+    <div className="tool-lines">
       {show(lines.slice(0, first))}
       {more(`${hidden.length} more lines`)}
       {show(lines.slice(-last))}

@@ -106,9 +106,9 @@ function Outcome({ call, result, calls, live }: Call) {
 }
 
 const diffLine = ({ change, number, text }: DiffLine) => (
-  <span className={`diff diff-${change}`}>
-    <span className="dim gutter">{change === "gap" ? "⋮" : number}</span>
-    <span className="gutter">{change !== "gap" && SIGNS[change]}</span>
+  <span className={`edit-line diff-${change}`}>
+    <span className="dim edit-gutter">{change === "gap" ? "⋮" : number}</span>
+    <span className="edit-gutter">{change !== "gap" && SIGNS[change]}</span>
     <span>{text}</span>
   </span>
 );

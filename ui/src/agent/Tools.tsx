@@ -77,6 +77,7 @@ export function Tools({ viewer }: { viewer: ViewerState }) {
       </search>
       <FilterChoice filter={filter} setFilter={viewer.setFilter} />
       <Button
+        className="next-error"
         disabled={!findsErrors}
         title={findsErrors ? "F8, or Shift+F8 for the one before" : "The filter may hide errors"}
         onClick={() => finder.findError("next")}
