@@ -29,6 +29,7 @@ const MOST_PROPOSED = 8;
 
 export function NeedCard({ need, go }: { need: NeedView; go: Go }) {
   const { kind, task, hold, proposed, holds_up } = need;
+  const { piece } = useShown();
   const title = task ? taskName(task) : need.title;
   const tone = toneOf(LOOKS[kind]);
   const rest = (
@@ -60,10 +61,13 @@ export function NeedCard({ need, go }: { need: NeedView; go: Go }) {
         </p>
       )}
       {proposed.length > 0 && (
-        <ol className="dim">
+        <ol className="dim" start={piece.tasks.length + 1}>
           {[...proposed.slice(0, MOST_PROPOSED).entries()].map(([position, name]) => (
             <li key={position}>{name}</li>
           ))}
+          {proposed.length > MOST_PROPOSED && (
+            <li className="rest">and {proposed.length - MOST_PROPOSED} more</li>
+          )}
         </ol>
       )}
       {task && <Aside task={task} />}

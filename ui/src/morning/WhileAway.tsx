@@ -57,14 +57,19 @@ function News({ news, go }: { news: PieceNews; go: Go }) {
   const { piece, landed, landed_count, recovered, recovered_count, decisions } = news;
   const opens = useSyncExternalStore(onWidthChange, () => WIDE.matches);
   const line = (task: string | null, title: string | null, text: string) => (
-    <li key={`${task}/${text}`} className="clamp" title={text}>
+    <li key={`${task}/${text}`}>
       {task && (
         <Button look="link" onClick={() => go({ view: "piece", piece: piece.id, agent: { task } })}>
-          <span className="clip">{title}</span>
+          <span className="clip" title={title ?? undefined}>
+            {title}
+          </span>
         </Button>
       )}
-      {task && text && " · "}
-      <Sentence text={text} />
+      {text && (
+        <span className="clamp" title={text}>
+          <Sentence text={text} />
+        </span>
+      )}
     </li>
   );
   return (

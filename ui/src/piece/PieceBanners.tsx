@@ -5,7 +5,7 @@ import { Countdown } from "../components/Clock";
 import { useKept } from "../components/useKept";
 import type { HoldView, TaskView } from "../shell";
 import { count, when } from "../text/format";
-import { conclusionWords, VERDICTS } from "../text/sprints";
+import { conclusionWords, degradedReviews, readyTone, VERDICTS } from "../text/sprints";
 import { inState } from "../text/tasks";
 import { useShown } from "./context";
 import { ActionButton } from "./TaskActions";
@@ -19,6 +19,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
   const baseFailure = piece.base_check?.state === "failed" && piece.base_check.reason;
   const [dismissed, dismiss] = useKept(`base-failure/${piece.id}`, () => "");
   const notDone = piece.tasks.length - inState(piece.tasks, "done").length;
+  const unreviewed = degradedReviews(piece);
   return (
     <div className="banners">
       {piece.checkpoint && (
@@ -68,7 +69,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
       )}
       {piece.state === "review" && openReview && (
         <Banner
-          tone={piece.succeeded && (piece.verdict?.outcome ?? "ready") === "ready" ? "ok" : "go"}
+          tone={readyTone(piece)}
           title="Ready for review"
           label={piece.verdict && !piece.being_judged && VERDICTS[piece.verdict.outcome]}
           actions={
@@ -78,6 +79,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
           }
         >
           {piece.succeeded ? "Every task is done." : `${count(notDone, "task")} did not get done.`}{" "}
+          {unreviewed > 0 && `${count(unreviewed, "task")} went unreviewed. `}
           What landed is on <code>{piece.branch}</code>.
           {piece.being_judged && piece.judge && <Judging judge={piece.judge} />}
         </Banner>
@@ -96,7 +98,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
 function Judging({ judge }: { judge: TaskView }) {
   return (
     <div className="row buttons links">
-      <span className="go under-way">An agent is judging the result…</span>
+      <span className="go">An agent is judging the result…</span>
       <OpenAgentView task={judge} />
       {judge.actions.map((action) => (
         <ActionButton key={action} task={judge} action={action} look="link" />

@@ -41,7 +41,7 @@ export function Aside({ task }: { task: TaskView }) {
   return (
     <>
       {waits && failure && stage && (
-        <small className="go under-way" role="status">
+        <small className="go" role="status">
           {stage}…
         </small>
       )}

@@ -3,10 +3,12 @@ import { useState } from "react";
 import { Banner, RefusalBanner, Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { LineCounts } from "../components/Files";
+import { Chip } from "../components/State";
 import { refreshPiece } from "../engine/feed";
 import { useShown } from "../piece/context";
 import { type ReviewView, type Sent, shell } from "../shell";
 import { count } from "../text/format";
+import { conclusionWords } from "../text/sprints";
 import { isSettled } from "../text/tasks";
 import { MergeDialog } from "./MergeDialog";
 import { PullRequestDialog } from "./PullRequestDialog";
@@ -42,6 +44,11 @@ export function ReviewBar({ review, reload }: Props) {
           {count(review.files.length, "file")}{" "}
           <LineCounts added={total("added")} removed={total("removed")} />
         </span>
+        {piece.state === "done" && (
+          <Chip tone={piece.conclusion?.how === "closed" ? "dim" : "ok"}>
+            {conclusionWords(piece)}
+          </Chip>
+        )}
         <span className="end" />
         {piece.actions.includes("close") && (
           <Button onClick={() => actions.onPiece("close")}>Close Piece</Button>

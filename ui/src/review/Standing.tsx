@@ -7,15 +7,17 @@ import { Chip, type Tone } from "../components/State";
 import { useShown } from "../piece/context";
 import { type GateRun, type PullRequest, type ReviewView, shell } from "../shell";
 import { count, spending } from "../text/format";
+import { conclusionWords, readyTone } from "../text/sprints";
 import { inState } from "../text/tasks";
 
 export function Standing({ review }: { review: ReviewView }) {
-  const { state, conclusion } = useShown().piece;
+  const { piece } = useShown();
+  const { state, conclusion } = piece;
   if (state === "review") {
     const holes = review.holes.length;
     return (
       <Banner
-        tone={holes === 0 && review.verdict?.outcome !== "not_ready" ? "ok" : "wait"}
+        tone={holes === 0 ? readyTone(piece) : "wait"}
         title={holes === 0 ? "Ready for review" : `Ready for review, with ${count(holes, "hole")}`}
       >
         {review.files.length > 0
@@ -33,9 +35,8 @@ export function Standing({ review }: { review: ReviewView }) {
   }
   if (conclusion?.how === "sent") return <Pushed {...conclusion.pull_request} />;
   const isClosed = conclusion?.how === "closed";
-  const merged = `Merged into ${conclusion?.how === "merged" ? conclusion.into : review.base}`;
   return (
-    <Banner tone={isClosed ? "dim" : "ok"} title={isClosed ? "Closed without merging" : merged}>
+    <Banner tone={isClosed ? "dim" : "ok"} title={conclusionWords(piece)}>
       Its branch stays. A comment on a line reopens the piece.
     </Banner>
   );

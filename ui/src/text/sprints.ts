@@ -41,6 +41,15 @@ export const VERDICTS: Record<VerdictOutcome, string> = {
 
 export const lastOpinion = (task: TaskView) => task.reviews.at(-1)?.opinion ?? null;
 
+export const degradedReviews = ({ tasks }: PieceView) =>
+  tasks.filter((task) => lastOpinion(task)?.outcome === "degraded").length;
+
+/** Green only if all is done, and nobody who judged it has a doubt. */
+export function readyTone(piece: PieceView): Tone {
+  const isJudgedReady = (piece.verdict?.outcome ?? "ready") === "ready";
+  return piece.succeeded && isJudgedReady && degradedReviews(piece) === 0 ? "ok" : "wait";
+}
+
 export const commentPlace = ({ path, line }: Comment) =>
   path && (line === null ? path : `${path}:${line}`);
 

@@ -12,12 +12,12 @@ export function Concerns({ project }: { project: ProjectId }) {
       Check Again
     </Button>
   );
-  const faults = data?.checks.filter(({ level }) => level === "error") ?? [];
+  const faults = data?.checks.filter(({ level }) => level === "error" || level === "warning") ?? [];
   return (
     <div className="banners">
       <RefusalBanner error={error} actions={again} />
-      {faults.map(({ name, detail }) => (
-        <Banner key={name} tone="bad" title={name} actions={again}>
+      {faults.map(({ name, level, detail }) => (
+        <Banner key={name} tone={level === "error" ? "bad" : "wait"} title={name} actions={again}>
           <Sentence text={detail} />
         </Banner>
       ))}
