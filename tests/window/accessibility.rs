@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use reprise_testkit::claude::say;
 use serde_json::json;
 
 use crate::keyboard::ESCAPE;
@@ -10,6 +11,16 @@ use crate::window::{Window, sandbox};
 
 const AXE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/node_modules/axe-core/axe.min.js");
 const AUDIT: &str = include_str!("audit.js");
+const SAVED: &str = include_str!("../fixtures/transcripts/claude-saved.jsonl");
+
+const TRIPS_THE_BREAKER: &str = r#"
+flow.parallel = 1
+task = [
+    { id = "orders", command = "echo no database >&2; exit 1" },
+    { id = "users", command = "echo no database >&2; exit 1" },
+    { id = "stock", command = "echo no database >&2; exit 1" },
+    { id = "last", command = "true" },
+]"#;
 
 impl Window<'_> {
     pub fn audit(&self, view: &str) {
@@ -41,7 +52,7 @@ impl Window<'_> {
 
 #[test]
 fn no_view_has_a_serious_fault() {
-    let sandbox = sandbox().with_var("REPRISE_SCRIPTED_PACE", "0");
+    let (sandbox, model) = sandbox().with_var("REPRISE_SCRIPTED_PACE", "0").with_claude();
     sandbox.reprise(&["demo"]).exits(1);
     sandbox.run("invoices", NIGHT).exits(1);
     sandbox.run("changelog", "[[task]]\nid = 'notes'\ncommand = 'echo 1 > notes.txt'").success();
@@ -49,6 +60,13 @@ fn no_view_has_a_serious_fault() {
     let all = window.all();
     all.shows("half to even?").shows("3 CSV writer").shows("While you were away");
     window.picture("morning");
+
+    let tasks = json!([{"id": "log", "title": "Audit log", "brief": "Write it.", "needs": []}]);
+    let plan = json!({"tool": "StructuredOutput", "input": {"summary": "One.", "tasks": tasks}});
+    model.script("goal", [vec![plan, say("Done.")]]);
+    sandbox.reprise(&["plan", "Audit. @script goal", "--name", "audit", "--set", "review=false"]);
+    sandbox.run("shop", TRIPS_THE_BREAKER);
+    all.shows("A plan waits for your approval").shows("The circuit breaker tripped");
     window.audit("Needs You");
 
     window.with_control("/").dialog().shows("Keyboard Shortcuts");
@@ -82,10 +100,29 @@ fn no_view_has_a_serious_fault() {
     window.audit("Agent View");
     window.audit_after("Changes", "lib/csv.sh");
 
+    window.by_palette("audit", "audit").part("2 Audit log").shows("Proposed");
+    window.audit("A plan");
+    all.press("Replan");
+    window.audit_dialog("Ask for Another Plan");
+    all.press("Edit Plan");
+    window.audit_dialog("Save Plan");
+
+    sandbox.reprise(&["retry", "invoices", "rates"]).success();
+    window.by_palette("shop", "shop").all().press("Open the Report");
+    window.audit_dialog("retry_cluster");
+    window.by_palette("tax rates", "3 Tax rates").part("Inspector").press("Open Agent View");
+    all.shows("Attempt 2 of 2").press("Compare attempts");
+    window.part("Right transcript").shows("no such file");
+    window.audit("Compare attempts");
+
     window.audit_after("New piece", "Plan It");
     window.audit_after("From a File", "Drop a plan here");
     window.audit_after("By Hand", "No brief yet");
-    window.audit_after("Transcripts", "ranscript");
+    sandbox.write(sandbox.home().join(".claude/projects/-shop/c1.jsonl"), SAVED);
+    window.audit_after("Transcripts", "Round the totals on the invoice");
+    all.choose("Round the totals on the invoice");
+    window.part("Transcript").shows("Thought for 8 s");
+    window.audit("A saved transcript");
     window.audit_after("Settings", "On Agent Failure");
     window.audit_after("Health", "git version");
     window.audit_after("Open repository", "git version");
