@@ -5,7 +5,13 @@ import { Countdown } from "../components/Clock";
 import { useKept } from "../components/useKept";
 import type { HoldView, TaskView } from "../shell";
 import { count, when } from "../text/format";
-import { conclusionWords, degradedReviews, readyTone, VERDICTS } from "../text/sprints";
+import {
+  conclusionWords,
+  degradedReviews,
+  presentVerdict,
+  readyTone,
+  VERDICTS,
+} from "../text/sprints";
 import { inState } from "../text/tasks";
 import { useShown } from "./context";
 import { ActionButton } from "./TaskActions";
@@ -19,6 +25,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
   const baseFailure = piece.base_check?.state === "failed" && piece.base_check.reason;
   const [dismissed, dismiss] = useKept(`base-failure/${piece.id}`, () => "");
   const notDone = piece.tasks.length - inState(piece.tasks, "done").length;
+  const verdict = presentVerdict(piece);
   const unreviewed = degradedReviews(piece);
   return (
     <div className="banners">
@@ -71,7 +78,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
         <Banner
           tone={readyTone(piece)}
           title="Ready for review"
-          label={piece.verdict && !piece.being_judged && VERDICTS[piece.verdict.outcome]}
+          label={verdict && !piece.being_judged && VERDICTS[verdict.outcome]}
           actions={
             <Button look="lead" onClick={openReview}>
               Open Review

@@ -72,11 +72,15 @@ export function beforeDelete({ name, branch, tasks, started_at }: PieceView): Wo
 
 export function beforePieceAction(piece: PieceView, action: PieceAction): Wording | null {
   if (action === "reset") {
+    const isPlanned = piece.phases[0] !== "build";
+    const tasksThatGo = isPlanned
+      ? "Its plan and all its tasks go: export it first to keep them."
+      : "Follow-up tasks go.";
     return {
       title: "Reset This Piece?",
       text: `“${piece.name}” becomes a draft again. Its next start gets a new branch.`,
-      goes: `The states and attempts of its ${count(piece.tasks.length, "task")}, after a backup of its record.`,
-      stays: `Its tasks and settings, its worktrees and snapshots, and its branch \`${piece.branch}\`.`,
+      goes: `The states and attempts of its ${count(piece.tasks.length, "task")}, after a backup of its record. ${tasksThatGo}`,
+      stays: `Its ${isPlanned ? "goal" : "other tasks"} and settings, its worktrees and snapshots, and its branch \`${piece.branch}\`.`,
       confirm: "Reset Piece",
     };
   }

@@ -4,11 +4,12 @@ import { useId } from "react";
 import { Banner } from "../components/Banner";
 import type { ReviewView } from "../shell";
 import { count, dotted } from "../text/format";
+import { presentVerdict } from "../text/sprints";
 
 export function Caveats({ review }: { review: ReviewView }) {
   const caveats = dotted(
     review.being_judged && "The verdict is not in yet",
-    review.verdict?.outcome === "not_ready" && "The verdict is Not ready",
+    presentVerdict(review)?.outcome === "not_ready" && "The verdict is Not ready",
     review.holes.length > 0 && `It has ${count(review.holes.length, "hole")}`,
     review.gate?.outcome === "passed" &&
       !review.gate.covers_tip &&

@@ -3,6 +3,8 @@ import { Button } from "../components/Button";
 import { Chip, type Tone } from "../components/State";
 import { useShown } from "../piece/context";
 import type { Comment, VerdictOutcome } from "../shell";
+import { dotted } from "../text/format";
+import { isOutdated } from "../text/sprints";
 import { Finding } from "./Finding";
 import type { Viewing } from "./Summary";
 
@@ -19,6 +21,7 @@ export function VerdictSection(viewing: Viewing) {
   const { judge, being_judged } = piece;
   const mayAsk = piece.actions.includes("ask-for-verdict");
   if (!verdict && !being_judged && !mayAsk) return null;
+  const isOld = verdict !== null && isOutdated(verdict);
   const [tone, label] = verdict ? OUTCOMES[verdict.outcome] : [];
   return (
     <section aria-label="Verdict">
@@ -27,13 +30,18 @@ export function VerdictSection(viewing: Viewing) {
         <div>
           <div className="row">
             {tone ? (
-              <Chip tone={tone}>{label}</Chip>
+              <Chip tone={isOld ? "dim" : tone}>{label}</Chip>
             ) : (
               <span className="dim">
                 {being_judged
                   ? "An agent is judging the result. You need not wait for it."
                   : "A read-only agent can judge the result against the goal."}
               </span>
+            )}
+            {isOld && (
+              <small className="dim">
+                {dotted("Given before the latest work", being_judged && "another is on its way")}
+              </small>
             )}
             <span className="end" />
             {judge && judge.attempts.length > 0 && (

@@ -7,6 +7,7 @@ import type {
   Proposed,
   ReviewOutcome,
   TaskView,
+  Verdict,
   VerdictOutcome,
 } from "../shell";
 import type { Named } from "./tasks";
@@ -41,12 +42,18 @@ export const VERDICTS: Record<VerdictOutcome, string> = {
 
 export const lastOpinion = (task: TaskView) => task.reviews.at(-1)?.opinion ?? null;
 
+export const isOutdated = (verdict: Verdict) => "outdated" in verdict && verdict.outdated === true;
+
+/** One that was given before the latest work says nothing of the piece as it is now. */
+export const presentVerdict = ({ verdict }: { verdict: Verdict | null }) =>
+  verdict && !isOutdated(verdict) ? verdict : null;
+
 export const degradedReviews = ({ tasks }: PieceView) =>
   tasks.filter((task) => lastOpinion(task)?.outcome === "degraded").length;
 
 /** Green only if all is done, and nobody who judged it has a doubt. */
 export function readyTone(piece: PieceView): Tone {
-  const isJudgedReady = (piece.verdict?.outcome ?? "ready") === "ready";
+  const isJudgedReady = (presentVerdict(piece)?.outcome ?? "ready") === "ready";
   return piece.succeeded && isJudgedReady && degradedReviews(piece) === 0 ? "ok" : "wait";
 }
 
