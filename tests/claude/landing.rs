@@ -30,6 +30,12 @@ fn work_lands_and_a_dependent_hears_the_goal_its_brief_and_the_summary() {
     ]);
     assert_eq!(request.model, "claude-sonnet-5-6");
     assert_eq!(sandbox.git(&["status", "--porcelain"]), "");
+
+    let mut folders = std::fs::read_dir(sandbox.home().join(".claude/projects")).unwrap().flatten();
+    let folder = folders.find(|it| it.file_name().to_string_lossy().ends_with("writer")).unwrap();
+    let saved = folder.path().join(format!("{}.jsonl", request.conversation));
+    Transcript::of(&sandbox, &["--file", saved.to_str().unwrap()])
+        .expect(&[("tool", "cat rows.txt")]);
 }
 
 #[test]

@@ -40,6 +40,12 @@ fn a_piece_is_reviewed_updated_from_its_base_and_merged() {
     assert_eq!(patch, "--- /dev/null\n+++ b/b.txt\n@@ -0,0 +1 @@\n+b\n");
 
     assert!(sandbox.reprise(&["sync", P]).success().stdout.contains("No task was added"));
+    sandbox.git(&["switch", "-qc", "other"]);
+    sandbox.commit("other.txt", "not the base's");
+    sandbox.git(&["switch", "-q", "-"]);
+    attempt(&sandbox, "sync p --from other").refused("bad_usage");
+    sandbox.git(&["branch", "reprise/another"]);
+    attempt(&sandbox, "merge p --into reprise/another").refused("bad_usage");
     sandbox.commit("base.txt", "moved");
     assert_eq!(review(&sandbox, "")["behind"], 1);
     attempt(&sandbox, "merge p --ff").refused("conflict");
@@ -83,9 +89,15 @@ fn an_agent_resolves_a_conflict_with_the_base_and_takes_up_a_finding() {
     act(&sandbox, "follow-up p --finding 1");
     sandbox.expect_at_rest(P, "review: a done, sync done, follow-up done");
     model.last_request("mend").expect(&["line 1 of `a.txt`", "It lacks a line."]);
+    assert_eq!(review(&sandbox, "")["verdict"]["outdated"], false);
     assert_eq!(review(&sandbox, "")["follow_ups"], json!(["follow-up"]));
     act(&sandbox, "merge p --squash");
     assert_eq!(fs::read_to_string(sandbox.repo().join("a.txt")).unwrap(), "both\nmore\n");
+
+    sandbox.reprise(&["add", P, "z", "--command", "echo last > a.txt"]).success();
+    sandbox.expect_at_rest(P, "review: a done, sync done, follow-up done, z done");
+    act(&sandbox, "merge p --squash");
+    assert_eq!(fs::read_to_string(sandbox.repo().join("a.txt")).unwrap(), "last\n");
 }
 
 /// The remote bears the address, and leads to a bare repository.

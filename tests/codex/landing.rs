@@ -37,7 +37,7 @@ fn codex_commits_and_reports_from_its_sandbox_and_claude_code_builds_on_it() {
     assert_eq!((attempt["turns"].as_u64(), attempt["tokens"].as_u64()), (Some(5), Some(600)));
     assert_eq!(codex.last_request("a").model, "codex-model");
     assert_ne!(claude.last_request("b").expect(&["The writer streams."]).model, "codex-model");
-    let story = [("prompt", "Do a."), ("tool", "git commit"), ("", "The writer streams.")];
+    let story = [("user", "Do a."), ("tool", "git commit"), ("", "The writer streams.")];
     Transcript::of(&sandbox, &["p", "a"]).expect(&story);
 }
 

@@ -25,7 +25,7 @@ fn review_names_the_branch_and_what_was_accepted_by_hand() {
     sandbox.reprise(&["complete", "p", "a"]).success();
     assert_says(
         &sandbox.reprise(&["wait", "p"]).success().stdout,
-        &["review", "without the gate: `a`", "branch reprise/p", "git diff main...reprise/p"],
+        &["review", "without the gate: `a`", "branch reprise/p", "reprise merge p"],
     );
 }
 

@@ -44,8 +44,7 @@ fn a_setting_shows_its_source_and_can_be_emptied_or_unset() {
     let rows: Vec<_> =
         table.lines().map(|row| row.split_whitespace().collect::<Vec<_>>()).collect();
     assert!(rows.contains(&vec!["gate", "app", "test", "a", "=", "a"]), "{table}");
-    assert!(rows.contains(&vec!["breaker", "*", "default", "true"]), "{table}");
-    assert_says(&table, &["* Stored only"]);
+    assert!(rows.contains(&vec!["breaker", "default", "true"]), "{table}");
 }
 
 #[test]

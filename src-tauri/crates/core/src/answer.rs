@@ -83,6 +83,7 @@ pub(crate) fn verdict(answer: &Value) -> Option<Verdict> {
     Some(Verdict {
         outcome: outcome.filter(|outcome| *outcome != VerdictOutcome::Degraded)?,
         summary: summary(answer).unwrap_or_default(),
+        outdated: false,
         findings: findings(answer),
     })
 }

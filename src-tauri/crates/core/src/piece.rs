@@ -175,7 +175,7 @@ impl Piece {
         self.spec_with(made.chain(proposed.map(|proposed| proposed.task.clone())))
     }
 
-    /// Without what agents or Review added.
+    /// Without what agents or Review added. A planned piece has only its goal.
     pub(crate) fn authored(&self) -> PieceSpec {
         let is_authored =
             |task: &&Task| !task.progress.origin.generated && !self.record.course.planned;

@@ -108,6 +108,8 @@ pub struct Verdict {
     /// The agent's words, or why the verdict is degraded.
     pub summary: String,
     pub findings: Vec<Comment>,
+    /// There has been more work since. It is kept until that is over, for its other findings.
+    pub outdated: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]

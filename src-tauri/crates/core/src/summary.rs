@@ -3,8 +3,10 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::text::headline;
-use crate::{AgentReport, Phase, Piece, ReviewOutcome, Task, VerdictOutcome};
+use crate::text::{headline, shortened};
+use crate::{
+    AgentReport, Phase, Piece, PlanState, ReviewOutcome, SprintPhase, Task, VerdictOutcome,
+};
 
 /// The most lines of one kind in a summary.
 const MOST_LINES: usize = 100;
@@ -130,7 +132,40 @@ impl Piece {
         let of_verdict = degraded
             .zip(self.judge())
             .map(|(verdict, at)| self.tasks()[at].hole(HoleKind::Degraded, &verdict.summary));
-        self.listed().iter().filter_map(Task::own_hole).chain(of_verdict).collect()
+        self.listed()
+            .iter()
+            .filter_map(Task::own_hole)
+            .chain(self.never_made())
+            .chain(of_verdict)
+            .collect()
+    }
+
+    /// What a person left out by going on to Review, or closing the piece, before it became a task.
+    fn never_made(&self) -> impl Iterator<Item = Hole> {
+        let course = &self.record.course;
+        let dropped = course.plans.iter().filter(|plan| plan.state == PlanState::Dropped);
+        let of_plans = dropped.filter_map(|plan| {
+            let author = &self.tasks()[self.index.position(plan.authors.last()?)?];
+            let titles: Vec<_> = plan.tasks.iter().map(|it| it.task.title()).collect();
+            let text = format!(
+                "What it proposed was never made: {}.",
+                shortened(&titles.join(", "), LANDED_CHARS)
+            );
+            (!titles.is_empty()).then(|| author.hole(HoleKind::Skipped, text))
+        });
+        let integrate = SprintPhase::Integrate;
+        let is_left_out = course.cut_short
+            && self.flow().phases.contains(&integrate)
+            && course.sprint().is_some_and(|sprint| sprint.phase < integrate);
+        let text = "The built tasks were never checked together.".to_owned();
+        let line = TaskLine {
+            task: integrate.name().into(),
+            title: integrate.label().into(),
+            attempt: None,
+            text,
+        };
+        let kind = HoleKind::Skipped;
+        of_plans.chain(is_left_out.then(|| Hole { kind, label: kind.label().to_owned(), line }))
     }
 
     /// The defaults that agents reported choosing.

@@ -120,7 +120,12 @@ impl Track {
         if let Some(open) = self.0.last_mut().filter(|last| last.to.is_none()) {
             open.to = Some(event.at.max(open.from));
             if matches!(open.kind, Work | Review) {
-                open.text.clone_from(&text);
+                let is_handed_over = event.kind == "review_started";
+                open.text = if is_handed_over {
+                    "Finished, and went to its reviewer.".into()
+                } else {
+                    text.clone()
+                };
                 open.failed = matches!(
                     event.kind.as_str(),
                     "task_failed" | "task_recovering" | "task_waiting"

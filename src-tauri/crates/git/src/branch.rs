@@ -64,7 +64,7 @@ impl Git {
 }
 
 /// What Reprise notes of a piece's branch. No slug holds a `+`, so no other ref has such a name.
-fn mark(kind: &str, branch: &str) -> String {
+pub(crate) fn mark(kind: &str, branch: &str) -> String {
     format!("refs/reprise/+{kind}/{}", branch.trim_start_matches("reprise/"))
 }
 

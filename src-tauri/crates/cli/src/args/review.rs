@@ -22,7 +22,7 @@ pub enum ReviewCommands {
     Sync {
         #[command(flatten)]
         piece: PieceName,
-        /// Bring in this branch or commit in place of the base
+        /// Take the base from here, such as origin/main
         #[arg(long, value_name = "BRANCH")]
         from: Option<String>,
         #[command(flatten)]

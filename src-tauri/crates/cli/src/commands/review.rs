@@ -11,7 +11,7 @@ use reprise_core::{Code, Comment, PieceAction, PieceId, Refusal, counted};
 use serde_json::json;
 
 use super::run::{Aim, follow, listen};
-use super::steer;
+use super::{billing, steer};
 use crate::args::{FollowUpArgs, Following, MergeArgs, PrArgs, ReviewArgs, ReviewCommands};
 use crate::context::Context;
 use crate::exit::Outcome;
@@ -97,6 +97,8 @@ fn sync(context: &Context, name: &str, from: Option<String>, following: &Followi
     let log = EventLog::from_now(&context.engine, project, piece)?;
     let synced = context.engine.call_once(SyncPiece { piece, from })?;
     if synced.task.is_some() {
+        // A conflict goes to an agent.
+        billing::announce(context, synced.piece.billing.as_deref());
         return follow(context, changes, log, synced.piece, following, Aim::Success);
     }
     let text = format!("The piece has all of {} already. No task was added.", synced.base);

@@ -89,6 +89,11 @@ pub fn verdict(verdict: &Verdict) -> Vec<String> {
         VerdictOutcome::NotReady => format!("Verdict: {}", label.red()),
         VerdictOutcome::Degraded => format!("{} (degraded)", label.yellow()),
     };
+    let title = if verdict.outdated {
+        format!("{title} {}", dim("(before the latest work)"))
+    } else {
+        title
+    };
     let findings = (1..).zip(&verdict.findings).flat_map(|(number, finding)| {
         wrapped(&format!("  {number}. {}", safe_text::line(&finding.to_string())), "     ")
     });

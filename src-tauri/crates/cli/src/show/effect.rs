@@ -1,18 +1,23 @@
 //! What a confirmation says first: what goes, and what stays.
 
 use reprise_api::{PieceView, WorktreeUse};
+use reprise_core::SprintPhase;
 
 use super::disk::{owner, size};
 use super::{counted, names};
 
 pub fn of_reset(piece: &PieceView) -> String {
     let PieceView { name, branch, .. } = piece;
+    let tasks = counted(piece.tasks.len(), "task");
+    let (goes, stays) = match piece.phases.first() < Some(&SprintPhase::Build) {
+        true => (format!("its plans and its {tasks}, which `reprise export` would keep"), "goal"),
+        false => (format!("the states and attempts of its {tasks}, and any follow-ups"), "tasks"),
+    };
     format!(
         "Resetting `{name}` returns it to a draft.\n\
-         What goes: the states and attempts of its {}, after a backup of its record.\n\
-         What stays: its tasks and settings, its worktrees and snapshots, and its branch \
-         `{branch}`. The next start gets a new branch.",
-        counted(piece.tasks.len(), "task")
+         What goes: {goes}, after a backup of its record.\n\
+         What stays: its {stays} and settings, its worktrees and snapshots, and its branch \
+         `{branch}`. The next start gets a new branch."
     )
 }
 

@@ -7,7 +7,7 @@ use super::{clock, counted, dim, duration, offers, sentence, warning};
 use crate::shell::Commands;
 
 pub fn cost(piece: &PieceView) -> Option<String> {
-    let spent = if piece.cost_usd > 0.0 { piece.cost_usd.max(0.01) } else { 0.0 };
+    let spent = in_cents(piece.cost_usd);
     match piece.budget_usd {
         Some(cap) => Some(format!("${spent:.2} of ${cap:.2} estimated")),
         None => (spent > 0.0).then(|| format!("${spent:.2} estimated")),
@@ -66,4 +66,9 @@ fn usage(window: &UsageWindow, now: Time) -> Option<String> {
 fn governor(piece: &PieceView) -> Option<String> {
     let limit = counted(piece.throttled_to.filter(|_| !piece.at_rest)? as usize, "agent");
     Some(format!("After a rate limit, at most {limit} at once. That grows back by itself."))
+}
+
+/// Whatever was spent shows as a cent at least.
+pub fn in_cents(usd: f64) -> f64 {
+    if usd > 0.0 { usd.max(0.01) } else { 0.0 }
 }

@@ -5,7 +5,7 @@ use reprise_api::{GateOutcome, Merged, Patch, PieceView, PullRequestDraft, Revie
 use reprise_core::diff::{DiffFile, FileStatus};
 use reprise_core::{PieceState, TaskLine};
 
-use super::{checkpoint, counted, dim, offers, paragraphs, sentence, table, wrapped};
+use super::{checkpoint, counted, dim, limits, offers, paragraphs, sentence, table, wrapped};
 use crate::safe_text;
 use crate::shell::Commands;
 
@@ -61,7 +61,7 @@ fn facts(review: &ReviewView) -> Vec<String> {
         ("Branch", Some(review.branch.clone())),
         ("Base", Some(base)),
         ("Last gate", Some(gate)),
-        ("Cost", Some(format!("${:.2}, as an estimate", review.cost_usd))),
+        ("Cost", Some(format!("${:.2}, as an estimate", limits::in_cents(review.cost_usd)))),
         ("Pull request", review.pull_request.as_ref().and_then(|it| it.url.clone())),
     ];
     table(rows.into_iter().filter_map(|(name, value)| Some([dim(name), safe_text::line(&value?)])))

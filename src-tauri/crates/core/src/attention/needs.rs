@@ -141,7 +141,7 @@ impl Piece {
         }
         let total = counted(self.listed().len(), "task");
         let mut reason = format!("{} of {total} done.", self.done_count());
-        if let Some(verdict) = &self.record.course.verdict {
+        if let Some(verdict) = self.record.course.verdict.as_ref().filter(|it| !it.outdated) {
             reason += &format!(" {}: {}", verdict.outcome.label(), verdict.summary);
         }
         Some(self.need(NeedKind::Review, "Ready for review", reason, Lead::OpenReview))

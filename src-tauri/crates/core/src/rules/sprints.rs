@@ -147,7 +147,9 @@ impl Turn<'_> {
         let course = &self.piece.record.course;
         if !course.verdict_due || course.conclusion.is_some() {
             let course = &mut self.piece.edit().course;
-            (course.verdict_due, course.verdict, course.conclusion) = (true, None, None);
+            (course.verdict_due, course.conclusion) = (true, None);
+            course.verdict.take_if(|verdict| verdict.findings.is_empty());
+            course.verdict.iter_mut().for_each(|verdict| verdict.outdated = true);
         }
     }
 

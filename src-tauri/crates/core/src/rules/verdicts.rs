@@ -37,8 +37,10 @@ impl Piece {
 
     pub(super) fn may_ask_for_verdict(&self) -> bool {
         let course = &self.record.course;
-        let is_lacking =
-            course.verdict.as_ref().is_none_or(|it| it.outcome == VerdictOutcome::Degraded);
+        let is_lacking = course
+            .verdict
+            .as_ref()
+            .is_none_or(|it| it.outdated || it.outcome == VerdictOutcome::Degraded);
         self.record.state == PieceState::Review
             && self.has_landed()
             && is_lacking
@@ -55,7 +57,8 @@ impl Turn<'_> {
             Some(at) if !is_ripe || course.verdict_due => self.stop(at, AfterStop::Skipped),
             Some(at) => self.give_up_if_barred(at),
             None if is_ripe && course.verdict_due && !self.piece.is_held_back() => {
-                self.piece.edit().course.verdict_due = false;
+                let course = &mut self.piece.edit().course;
+                (course.verdict_due, course.verdict) = (false, None);
                 if self.piece.has_landed() && self.piece.wants_verdict(self.piece.flow()) {
                     self.ask_for_verdict();
                 }
@@ -103,7 +106,10 @@ impl Turn<'_> {
 
     pub(super) fn degrade_verdict(&mut self, at: usize, why: String) {
         let outcome = VerdictOutcome::Degraded;
-        self.take_verdict(at, Verdict { outcome, summary: why, findings: Vec::new() });
+        self.take_verdict(
+            at,
+            Verdict { outcome, summary: why, findings: Vec::new(), outdated: false },
+        );
     }
 
     /// One on work that has changed since, or that a person has not waited for, is dropped.

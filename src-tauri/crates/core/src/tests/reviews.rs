@@ -135,6 +135,15 @@ fn a_verdict_is_given_in_review_if_an_agent_was_used_and_again_after_more_work()
 }
 
 #[test]
+fn a_verdicts_findings_outlast_the_first_follow_up() {
+    let answer = json!({"outcome": "not_ready", "findings": [{"text": "One."}, {"text": "Two."}]});
+    let scene = judged("a").start().finish("a").answer_with(JUDGE, answer).input(follow_up);
+    let kept = scene.piece().record().course.verdict.clone().unwrap();
+    assert!(kept.outdated && kept.findings.len() == 2);
+    assert_eq!(scene.finish("follow-up").verdict(), None);
+}
+
+#[test]
 fn a_verdict_on_work_that_has_changed_is_dropped() {
     let scene = judged("a").start().finish("a").input(follow_up).finish("follow-up");
     let scene = scene.says(JUDGE, "ready");

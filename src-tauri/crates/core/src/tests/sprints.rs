@@ -193,6 +193,9 @@ fn closing_or_resetting_aborts_the_sprint_and_leaving_a_plan_behind_is_no_succes
     reset.expect("draft: ").sprints("plan aborted");
     let advanced = waiting().steer(Advance).expect("review: plan done");
     assert!(!advanced.piece().has_succeeded());
+    assert!(advanced.piece().holes()[0].line.text.ends_with("never made: a."));
+    let unchecked = piece("a").set("phases", FULL).start().finish("a").steer(Advance);
+    assert_eq!(unchecked.piece().holes()[0].line.task, "integrate");
     assert_eq!(goal().start().refusal(Close), Code::NotAtRest);
 }
 

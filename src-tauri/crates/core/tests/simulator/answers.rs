@@ -10,7 +10,7 @@ pub const ANOMALIES: [&str; 5] = ["workaround", "debt", "assumption", "spec-gap"
 
 /// `is_adverse` makes a proposal invalid, and a review a bounce.
 pub fn answer(dice: &mut Rng, duty: Duty, is_adverse: bool) -> Option<Value> {
-    let judged = |outcome| json!({"outcome": outcome, "summary": "Read.", "findings": []});
+    let judged = |outcome| json!({"outcome": outcome, "summary": "Read.", "findings": [{"text": "Mind it."}]});
     let task = |id: &str, needs: &[&str]| json!({"id": id, "brief": "Do it.", "needs": needs});
     let tasks = match duty {
         Duty::Judge => return Some(judged(pick(dice, &["ready", "ready_with_gaps", "not_ready"]))),

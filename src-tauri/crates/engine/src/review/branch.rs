@@ -77,6 +77,34 @@ impl Branch {
         self.repo.fork_point(&self.base_commit, base.as_deref(), tip)
     }
 
+    /// The diff leaves out what Update from Base brings, so that must be the base's, here or on a remote.
+    pub fn check_is_base(&self, name: &str, commit: &str) -> Result<(), Refusal> {
+        let Some(base) = self.repo.branch_of_base(&self.base_name)? else { return Ok(()) };
+        let is_in_base =
+            |tip: String| self.repo.commits_behind(&tip, commit).is_ok_and(|it| it == 0);
+        if name == self.base_name
+            || self.repo.branch_of_base(name)?.as_ref() == Some(&base)
+            || self.commit_named(&base)?.is_some_and(is_in_base)
+        {
+            return Ok(());
+        }
+        let message =
+            format!("`{name}` holds work that is not in {base}, which Review would not show.");
+        Err(Refusal::new(Code::BadUsage, message)
+            .hint(format!("Merge it into {base} first, or name that base on a remote.")))
+    }
+
+    /// Only its own tasks land on a piece's branch, unless this piece was built on that one.
+    pub fn check_target(&self, into: Option<&str>) -> Result<(), Refusal> {
+        let is_ours =
+            |into: &&str| into.starts_with("reprise/") || into.starts_with("reprise-task/");
+        let Some(into) = into.filter(is_ours).filter(|into| *into != self.base_name) else {
+            return Ok(());
+        };
+        Err(Refusal::new(Code::BadUsage, format!("{into} is a branch of Reprise's own."))
+            .hint("Name a branch of yours with `--into`."))
+    }
+
     pub fn needs_target(&self, flag: &str) -> Refusal {
         let message = format!("The piece's base, {}, is no branch.", self.base_name);
         Refusal::new(Code::BadUsage, message).hint(format!("Name the target with `{flag} BRANCH`."))

@@ -35,6 +35,7 @@ pub fn sync_piece(
         Refusal::new(Code::RepositoryNotReady, format!("`{base}` is no branch or commit here."))
             .hint("Fetch it first, or name another with `reprise sync --from BRANCH`.")
     })?;
+    branch.check_is_base(&base, &commit)?;
     let has_moved = branch.repo.commits_behind(&branch.tip()?, &commit)? > 0;
     handle.ask(move |engine| {
         if has_moved {
@@ -58,6 +59,7 @@ pub fn merge_piece(
     })?;
     let _claim = Claim::on(&branch)?;
     let tip = branch.reviewed_tip(seen.as_deref())?;
+    branch.check_target(into.as_deref())?;
     let into = into.or(branch.repo.branch_of_base(&branch.base_name)?);
     let into = into.ok_or_else(|| branch.needs_target("--into"))?;
     let message = message.filter(|message| !message.trim().is_empty()).unwrap_or(drafted);

@@ -24,11 +24,13 @@ pub fn body(piece: &Piece) -> String {
     let holes =
         holes.map(|hole| format!("{}: {}. {}", hole.label, hole.line.title, hole.line.text));
     let verdict = piece.record().course.verdict.as_ref();
-    let verdict = verdict.filter(|it| it.outcome != VerdictOutcome::Degraded).map(|verdict| {
-        let findings = list(verdict.findings.iter().map(ToString::to_string));
-        let summary = shortened(&verdict.summary, GOAL_CHARS);
-        format!("**{}.** {summary}\n\n{findings}", verdict.outcome.label())
-    });
+    let verdict = verdict.filter(|it| !it.outdated && it.outcome != VerdictOutcome::Degraded).map(
+        |verdict| {
+            let findings = list(verdict.findings.iter().map(ToString::to_string));
+            let summary = shortened(&verdict.summary, GOAL_CHARS);
+            format!("**{}.** {summary}\n\n{findings}", verdict.outcome.label())
+        },
+    );
     paragraphs([
         shortened(goal(piece), GOAL_CHARS),
         section("Tasks", tasks(piece)),

@@ -58,6 +58,11 @@ impl Repo {
                 self.git.call(&swap).with_hooks().run()?;
             }
         }
+        if method == MergeMethod::Squash
+            && let Err(error) = self.remember_squash(order, &commit)
+        {
+            tracing::warn!(%error, "a second squash of this piece may conflict with this one");
+        }
         Ok(Some(commit))
     }
 

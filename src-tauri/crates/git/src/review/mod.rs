@@ -10,6 +10,7 @@ mod push;
 mod ranges;
 mod rehearsal;
 mod site;
+mod squashes;
 
 pub use forge::{Forge, Proposal};
 pub use merge::MergeOrder;

@@ -14,6 +14,7 @@ use crate::{Repo, layout, os, slug};
 
 /// The hooks that may turn a commit down. `post-merge` runs later, in the user's checkout.
 const HOOKS: [&str; 4] = ["pre-merge-commit", "pre-commit", "prepare-commit-msg", "commit-msg"];
+const TREE: &str = "tree-";
 const FORWARDER: &str =
     "#!/bin/sh\nhook=\"$REPRISE_HOOKS/${0##*/}\"\ntest ! -x \"$hook\" || exec \"$hook\" \"$@\"\n";
 
@@ -34,7 +35,9 @@ impl<'a> Rehearsal<'a> {
         let folder = common.join(format!("reprise-merge-{}", slug(branch)));
         let hooks = repo.git.call(&["rev-parse", "--git-path", "hooks"]).with_hooks().run()?;
         let hooks = repo.root().join(hooks.trim_end_with(|c| c == '\n').to_path_lossy());
-        let rehearsal = Self { repo, git: repo.git.within(&folder.join("tree")), folder, hooks };
+        // Named after this process, since an engine that died may have left its git at work in another.
+        let git = repo.git.within(&folder.join(format!("{TREE}{}", std::process::id())));
+        let rehearsal = Self { repo, git, folder, hooks };
         rehearsal.remove();
         rehearsal.forward_hooks().map_err(|error| {
             let message = format!("Could not write in {}: {error}.", common.display());
@@ -51,8 +54,15 @@ impl<'a> Rehearsal<'a> {
         let message = order.message.replace('\0', "");
         let merge = self.git.call(&PLAIN_MERGE).env("GIT_LFS_SKIP_SMUDGE", "1").once();
         let made = if order.method == MergeMethod::Squash {
-            let squashed =
-                merge.arg("--squash").arg("--ff").arg("--no-commit").arg(order.tip).run();
+            let target = self.git.commit_of("HEAD")?.unwrap_or_default();
+            let squashed = match self.repo.since_squash(order, &target)? {
+                Some(rest) => {
+                    let pick =
+                        self.git.call(&["cherry-pick", "--no-commit", "--strategy=ort", &rest]);
+                    pick.env("GIT_LFS_SKIP_SMUDGE", "1").once().run()
+                }
+                None => merge.arg("--squash").arg("--ff").arg("--no-commit").arg(order.tip).run(),
+            };
             squashed.map_err(|error| self.explain(error, order.into))?;
             if self.git.call(&["write-tree"]).line()? == self.git.tree_of("HEAD")? {
                 return Ok(None);
@@ -96,11 +106,12 @@ impl<'a> Rehearsal<'a> {
     }
 
     fn remove(&self) {
-        if self.folder.exists() {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        for tree in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(TREE)) {
             let remove = self.repo.git.call(&["worktree", "remove", "--force", "--force"]);
-            let _ = remove.arg(layout::for_git(&self.git.folder)).run();
-            let _ = fs::remove_dir_all(&self.folder);
+            let _ = remove.arg(layout::for_git(&tree.path())).run();
         }
+        let _ = fs::remove_dir_all(&self.folder);
     }
 }
 

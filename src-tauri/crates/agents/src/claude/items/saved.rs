@@ -10,13 +10,19 @@ use crate::text::explained;
 use crate::transcript::{Item, calls};
 
 /// Records that the CLI keeps for itself.
-const BOOKKEEPING: [&str; 19] = [
+const BOOKKEEPING: [&str; 26] = [
     "agent-color",
     "agent-name",
     "agent-setting",
     "ai-title",
+    "api-request",
+    "api-request-blob",
+    "api-request-route",
+    "api-request-shape",
     "atis-latch",
     "bridge-session",
+    "call-started",
+    "cost-state",
     "custom-title",
     "file-history-delta",
     "file-history-snapshot",
@@ -29,6 +35,7 @@ const BOOKKEEPING: [&str; 19] = [
     "relocated",
     "started",
     "tag",
+    "tools-used",
     "worktree-state",
 ];
 

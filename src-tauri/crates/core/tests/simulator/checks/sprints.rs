@@ -148,7 +148,10 @@ fn check_course(before: &Rows, piece: &Piece, coverage: &mut Coverage) {
         );
     }
     let is_settled = piece.listed().iter().all(Task::is_settled);
-    assert!(is_settled || course.verdict.is_none(), "A verdict outlives the work that it judged.");
+    assert!(
+        is_settled || course.verdict.as_ref().is_none_or(|verdict| verdict.outdated),
+        "A verdict outlives the work that it judged."
+    );
     assert!(
         is_settled || course.conclusion.is_none() || course.cut_short,
         "A piece with work left is concluded."
