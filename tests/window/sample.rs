@@ -34,7 +34,7 @@ fn the_sample_fails_three_ways_and_is_brought_to_review() {
     window.part("Transcript").shows("FAILED");
     window.picture("agent");
     all.press("Changes");
-    window.part("Changes").shows("lib/csv.sh");
+    window.part("Changed files").shows("lib/csv.sh");
     window.picture("agent-changes");
     all.press("Transcript").fill("Message to the agent", &format!("Carry on, please.{ENTER}"));
     all.lacks("The agent stopped").shows("Landed");

@@ -1529,6 +1529,8 @@ export type Verdict = {
 	/**  The agent's words, or why the verdict is degraded. */
 	summary: string,
 	findings: Comment[],
+	/**  There has been more work since. It is kept until that is over, for its other findings. */
+	outdated: boolean,
 };
 
 export type VerdictOutcome = "ready" | "ready_with_gaps" | "not_ready" | 
