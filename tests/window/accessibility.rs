@@ -55,7 +55,7 @@ fn no_view_has_a_serious_fault() {
     let (sandbox, model) = sandbox().with_var("REPRISE_SCRIPTED_PACE", "0").with_claude();
     sandbox.reprise(&["demo"]).exits(1);
     sandbox.run("invoices", NIGHT).exits(1);
-    sandbox.run("changelog", "[[task]]\nid = 'notes'\ncommand = 'echo 1 > notes.txt'").success();
+    sandbox.run("changelog", "[[task]]\nid = 'notes'\ncommand = 'echo 1 >> README.md'").success();
     let window = Window::as_it_opens(&sandbox);
     let all = window.all();
     all.shows("half to even?").shows("3 CSV writer").shows("While you were away");
@@ -79,8 +79,8 @@ fn no_view_has_a_serious_fault() {
     assert!(of_bare_field.is_some_and(|fault| fault.contains("label: <input>")), "axe is blind");
     window.type_keys(ESCAPE).dialog().closes();
 
-    window.audit_after("Open Review", "notes.txt");
-    window.part("Changed files").press("notes.txt");
+    window.audit_after("Open Review", "README.md");
+    window.part("Changed files").press("README.md");
     window.audit_after("Comment on line 1", "Add Follow-up Task");
     all.press("Merge…");
     window.audit_dialog("Merge");

@@ -104,7 +104,7 @@ function Side({ cell, numbers, tokens, comment }: SideProps) {
   if (!cell) return <div className="side vacant" />;
   const { line, changed } = cell;
   const kind = kindOf(line);
-  const gutter = numbers.map((side) => <span key={side}>{line[side]}</span>);
+  const gutter = numbers.map((side) => <span key={side} data-number={line[side]} />);
   const place = line.new === null ? `removed line ${line.old}` : `line ${line.new}`;
   return (
     <div className={`side ${kind}`}>
