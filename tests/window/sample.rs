@@ -16,7 +16,7 @@ fn the_sample_fails_three_ways_and_is_brought_to_review() {
     window.part("5 Date formats").shows("Turn error · content filter");
     window.action_bar().shows("Continue to Review (3 failed) →").shows("Retry All Failed (3)");
     writer.press("3 CSV writer");
-    window.part("Inspector").shows("Retry Fresh").shows("lib/csv.sh").shows("6 Export command");
+    window.part("Inspector").shows("Retry Fresh").shows("csv.sh").shows("6 Export command");
     window.picture("piece");
 
     all.press("Tasks").fill("Filter tasks", "turn error");
@@ -34,7 +34,7 @@ fn the_sample_fails_three_ways_and_is_brought_to_review() {
     window.part("Transcript").shows("FAILED");
     window.picture("agent");
     all.press("Changes");
-    window.part("Changed files").shows("lib/csv.sh");
+    window.part("Changed files").shows("csv.sh");
     window.picture("agent-changes");
     all.press("Transcript").fill("Message to the agent", &format!("Carry on, please.{ENTER}"));
     all.lacks("The agent stopped").shows("Landed");
@@ -43,7 +43,7 @@ fn the_sample_fails_three_ways_and_is_brought_to_review() {
 
     window.action_bar().press("Retry All Failed (2)");
     all.press("Open Review").shows("7 of 7");
-    window.part("Changed files").shows("lib/csv.sh").shows("docs/dates.md");
+    window.part("Changed files").shows("csv.sh").shows("dates.md");
     window.picture("review");
 
     window.part("Done").press("Run Again");

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 
 const EXAMPLES: &str = "Examples:
+
   reprise import specs/001-csv-export/tasks.md
   reprise import .taskmaster/tasks/tasks.json --tag billing
   reprise import TODO.md --print > piece.toml";
