@@ -16,7 +16,7 @@ const MOST_VISITS: u32 = 20;
 
 /// All else is the default. The first four shrink a night to minutes and a task to a dozen turns.
 const FLOW: &str = "parallel = 8\nbackoff = '1s'\nstall_after = '10s'\nmax_turns = 20\n\
-                    task_budget_usd = 1\ngate = 'test ! -e broken'";
+                    task_budget_usd = 1\nverdict = false\ngate = 'test ! -e broken'";
 
 /// Kills the keeper and the agent of the launch that calls it.
 const POWER_CUT: &str = r#"cd "$REPRISE_LAUNCH" || exit

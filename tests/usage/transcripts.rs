@@ -35,6 +35,8 @@ fn a_saved_conversation_is_listed_read_searched_and_exported() {
         let entries = transcript(&[more, &["--json"]].concat()).success().json_lines();
         entries.iter().map(|entry| entry["kind"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
     };
+    let known = ["user", "assistant", "thinking", "tool", "notice", "unknown"];
+    assert!(kinds(&[]).iter().all(|kind| known.contains(&kind.as_str())), "{:?}", kinds(&[]));
     assert_eq!(kinds(&["--only", "messages"]), ["user", "assistant"]);
     assert_eq!(kinds(&["--search", "CART"]), ["user", "tool", "tool", "assistant"]);
     assert_says(

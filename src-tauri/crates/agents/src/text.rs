@@ -5,6 +5,8 @@ use std::path::Path;
 
 use crate::lines::open_if_present;
 
+pub(crate) use reprise_core::text::shortened;
+
 /// Without terminal escapes and control characters, but for newlines and tabs.
 pub(crate) fn plain(text: &str) -> String {
     // A progress bar redraws its line after each carriage return.
@@ -15,13 +17,6 @@ pub(crate) fn plain(text: &str) -> String {
     let mut plain = text.lines().map(last_drawn).collect::<Vec<_>>().join("\n");
     plain.retain(|c| !c.is_control() || matches!(c, '\n' | '\t'));
     plain.trim().to_owned()
-}
-
-pub(crate) fn shortened(text: &str, chars: usize) -> String {
-    match text.char_indices().nth(chars) {
-        Some((at, _)) => format!("{}…", text[..at].trim_end()),
-        None => text.to_owned(),
-    }
 }
 
 pub(crate) fn one_line(text: &str, chars: usize) -> String {

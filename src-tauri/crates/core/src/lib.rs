@@ -16,6 +16,7 @@ mod job;
 mod launch;
 pub mod loops;
 mod models;
+mod outline;
 mod piece;
 mod preview;
 mod provider;

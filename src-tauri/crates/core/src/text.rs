@@ -8,7 +8,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 /// At most this many characters, and then an ellipsis.
 pub fn shortened(text: &str, characters: usize) -> String {
     match text.char_indices().nth(characters) {
-        Some((end, _)) => format!("{}…", &text[..end]),
+        Some((end, _)) => format!("{}…", text[..end].trim_end()),
         None => text.to_owned(),
     }
 }

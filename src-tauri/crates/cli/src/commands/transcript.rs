@@ -8,8 +8,9 @@ use std::time::Duration;
 use reprise_api::{
     ExportTranscript, GetPiece, GetTranscript, ListTranscripts, SearchTranscript, TranscriptSource,
 };
-use reprise_core::transcript::{Entry, Filter, Seek};
+use reprise_core::transcript::{Entry, EntryBody, Filter, Level, Seek};
 use reprise_core::{Code, PieceId, Refusal, TaskState};
+use serde_json::json;
 
 use crate::args::{TranscriptArgs, TranscriptsArgs};
 use crate::context::{Context, absolute, or_unknown_option};
@@ -110,7 +111,7 @@ fn search(context: &Context, source: &TranscriptSource, filter: Filter, text: St
         };
         let found = context.engine.call(request).map_err(|refusal| of_source(refusal, source))?;
         if context.json {
-            output::lines(found.hits.iter().map(|hit| output::json_line(&hit.entry)))?;
+            output::lines(found.hits.iter().map(|hit| json_line(&hit.entry)))?;
         } else {
             output::lines(found.hits.iter().flat_map(show::transcript::hit))?;
         }
@@ -175,8 +176,17 @@ fn latest_attempt(
 
 fn print_entries(context: &Context, entries: &[Entry]) -> Outcome<()> {
     if context.json {
-        output::lines(entries.iter().map(output::json_line))
+        output::lines(entries.iter().map(json_line))
     } else {
         output::lines(entries.iter().flat_map(show::transcript::entry))
     }
+}
+
+/// Scripts know six kinds, so what the window folds as context is a notice with a title.
+fn json_line(entry: &Entry) -> String {
+    let mut line = json!(entry);
+    if matches!(entry.body, EntryBody::Context { .. }) {
+        (line["kind"], line["level"]) = (json!("notice"), json!(Level::Info));
+    }
+    output::json_line(&line)
 }

@@ -1,0 +1,68 @@
+//! A piece as a spec again, and the agents that it calls for.
+
+use std::collections::BTreeSet;
+
+use crate::flow::{Agent, Flow};
+use crate::spec::{PieceSpec, TaskSpec};
+use crate::{Piece, Role, SprintPhase, Task};
+
+impl Piece {
+    /// With every task that it lists, and then those that are proposed.
+    pub fn spec(&self) -> PieceSpec {
+        let proposed = self.proposed().map(|proposed| proposed.task.clone());
+        self.spec_with(self.listed().iter().map(|task| (*task.spec).clone()).chain(proposed))
+    }
+
+    /// With the tasks that build it, which is what a piece file can say.
+    pub fn exported(&self) -> PieceSpec {
+        let builds = |task: &&Task| task.progress.origin.role == Role::Doer(SprintPhase::Build);
+        let proposed = self.proposed().filter(|proposed| proposed.phase == SprintPhase::Build);
+        let made = self.listed().iter().filter(builds).map(|task| (*task.spec).clone());
+        self.spec_with(made.chain(proposed.map(|proposed| proposed.task.clone())))
+    }
+
+    /// Without what agents or Review added. A planned piece has only its goal.
+    pub(crate) fn authored(&self) -> PieceSpec {
+        let is_authored =
+            |task: &&Task| !task.progress.origin.generated && !self.record.course.planned;
+        self.spec_with(self.listed().iter().filter(is_authored).map(|task| (*task.spec).clone()))
+    }
+
+    /// A need of a task that is left out is dropped.
+    fn spec_with(&self, tasks: impl Iterator<Item = TaskSpec>) -> PieceSpec {
+        let mut tasks: Vec<_> = tasks.collect();
+        let ids: BTreeSet<_> = tasks.iter().map(|task| task.id.clone()).collect();
+        tasks.iter_mut().for_each(|task| task.needs.retain(|need| ids.contains(need)));
+        PieceSpec {
+            name: self.record.name.clone(),
+            goal: self.record.goal.clone(),
+            base: self.record.base.clone(),
+            flow: self.record.overrides.clone(),
+            tasks,
+            spec_file: self.record.spec_file.clone(),
+        }
+    }
+
+    /// The agents that its tasks and their reviewers use, or are to use.
+    pub fn agents(&self, flow: &Flow) -> BTreeSet<Agent> {
+        let mut agents: BTreeSet<_> = self
+            .tasks()
+            .iter()
+            .filter(|it| !it.spec.done)
+            .flat_map(|it| [it.agent(flow), it.doer(flow)])
+            .flatten()
+            .collect();
+        for phase in self.phases(flow) {
+            if self.record.course.planned || phase != SprintPhase::Build {
+                agents.insert(flow.cast(&[flow.roles.doer(phase)]).0);
+            }
+            if self.reviews_tasks(flow) {
+                agents.insert(flow.cast(&flow.roles.reviewer(phase)).0);
+            }
+        }
+        if flow.verdict.unwrap_or(agents.iter().any(|agent| *agent != Agent::Scripted)) {
+            agents.insert(flow.cast(&flow.roles.judge()).0);
+        }
+        agents
+    }
+}

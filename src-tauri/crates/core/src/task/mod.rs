@@ -1,0 +1,224 @@
+//! A task: what it is to do, where it stands, and its attempts.
+
+mod progress;
+mod speaker;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub use self::progress::{Block, Fate, Lander, Next, Phase, Progress, WrapUp};
+use crate::attempt::{Attempt, Step};
+use crate::flow::Flow;
+use crate::job::{Job, Work};
+use crate::spec::TaskSpec;
+use crate::transcript::Level;
+use crate::{
+    Code, Cue, Evidence, Failure, Origin, Pattern, Refusal, Review, Role, SprintPhase, Time,
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Task {
+    pub spec: Arc<TaskSpec>,
+    pub progress: Progress,
+    /// Oldest first. None is ever dropped.
+    pub attempts: Vec<Attempt>,
+}
+
+impl Task {
+    pub(crate) fn new(spec: TaskSpec, serial: u32, origin: Origin) -> Self {
+        let progress = Progress {
+            serial,
+            phase: Self::first_phase(&spec),
+            job: None,
+            revision: 0,
+            retries: 0,
+            counters: BTreeMap::new(),
+            inbox: Vec::new(),
+            wrap_up: None,
+            approved: Vec::new(),
+            saved: None,
+            acknowledged: false,
+            diagnosis: None,
+            diagnoses_usd: 0.0,
+            mishap: None,
+            chosen_agent: None,
+            chosen_model: None,
+            landed: None,
+            has_worktree: false,
+            has_work: false,
+            origin,
+            proposal: Vec::new(),
+            children: BTreeMap::new(),
+            under_review: None,
+            approval: None,
+            reviews: Vec::new(),
+            evidence: Vec::new(),
+        };
+        Self { spec: Arc::new(spec), progress, attempts: Vec::new() }
+    }
+
+    pub(crate) fn first_phase(spec: &TaskSpec) -> Phase {
+        if spec.done {
+            Phase::Done { commit: None, by_hand: false }
+        } else {
+            Phase::Pending(Next::attempt(Cue::Begin))
+        }
+    }
+
+    pub fn phase(&self) -> &Phase {
+        &self.progress.phase
+    }
+
+    pub fn is_done(&self) -> bool {
+        matches!(self.phase(), Phase::Done { .. })
+    }
+
+    pub fn is_settled(&self) -> bool {
+        matches!(
+            self.phase(),
+            Phase::Done { .. }
+                | Phase::Skipped { .. }
+                | Phase::Failed { fate: Fate::PassedOver, .. }
+        )
+    }
+
+    pub fn is_judge(&self) -> bool {
+        self.progress.origin.role == Role::Judge
+    }
+
+    pub fn is_in_review(&self) -> bool {
+        self.progress.under_review.is_some()
+    }
+
+    /// Its launches are a reviewer's or the verdict's, and cannot edit.
+    pub fn only_reads(&self) -> bool {
+        self.is_judge() || self.is_in_review()
+    }
+
+    /// Its next or present launch is a shell command.
+    pub fn runs_command(&self) -> bool {
+        self.spec.command.is_some() && !self.is_in_review()
+    }
+
+    pub fn sprint_phase(&self) -> SprintPhase {
+        if let Role::Doer(phase) = self.progress.origin.role { phase } else { SprintPhase::Build }
+    }
+
+    pub fn closing_words(&self) -> &str {
+        self.attempts.last().and_then(|attempt| attempt.summary.as_deref()).unwrap_or_default()
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match self.phase() {
+            Phase::Backoff { failure, .. }
+            | Phase::Failed { failure, .. }
+            | Phase::Blocked(Block { failure, .. }) => Some(failure),
+            _ => None,
+        }
+    }
+
+    /// By its number, from 1, or else the latest.
+    pub fn attempt(&self, number: Option<u32>) -> Result<&Attempt, Refusal> {
+        let (id, count) = (&self.spec.id, self.attempts.len());
+        let number = number.map_or(count, |number| number as usize);
+        number.checked_sub(1).and_then(|at| self.attempts.get(at)).ok_or_else(|| match count {
+            0 => Refusal::new(
+                Code::UnknownAttempt,
+                format!("Task `{id}` has not run, so it has no attempt."),
+            )
+            .hint("Look again once it has started."),
+            _ => {
+                Refusal::new(Code::UnknownAttempt, format!("Task `{id}` has no attempt {number}."))
+                    .hint(format!("Choose one from 1 to {count}."))
+            }
+        })
+    }
+
+    /// With an estimate for a live launch.
+    pub fn cost_usd(&self) -> f64 {
+        let live = self.progress.job.as_ref().map_or(0.0, |job| job.signs.spent_usd);
+        let reviews = self.progress.reviews.iter().map(Review::cost_usd);
+        let conversations = self.attempts.iter().map(Attempt::cost_usd).chain(reviews);
+        conversations.fold(live + self.progress.diagnoses_usd, |sum, usd| sum + usd)
+    }
+
+    pub fn tokens(&self) -> u64 {
+        let live = self.progress.job.as_ref().map_or(0, |job| job.signs.spent_tokens);
+        live + self.attempts.iter().map(|attempt| attempt.tokens).sum::<u64>()
+    }
+
+    pub fn gate<'a>(&'a self, flow: &'a Flow) -> Option<&'a str> {
+        self.spec.gate.as_deref().or(flow.gate.as_deref()).filter(|gate| !gate.trim().is_empty())
+    }
+
+    /// A new attempt, told of the earlier ones if an agent ran in any.
+    pub(crate) fn next_attempt(&self) -> Next {
+        let after =
+            self.failure().or(self.attempts.last().and_then(|attempt| attempt.failure.as_ref()));
+        let has_run = self.attempts.iter().any(|attempt| attempt.launches() > 0);
+        Next::attempt(if has_run { Cue::Retry { after: after.cloned() } } else { Cue::Begin })
+    }
+
+    /// A warm resume where the conversation can be replayed, else a cold start in the same worktree.
+    pub(crate) fn next_launch(&self, after: Option<Failure>, message: Option<String>) -> Next {
+        let same_attempt = self.conversation().is_some();
+        if !same_attempt && message.is_none() {
+            return self.next_attempt();
+        }
+        Next { same_attempt, ..Next::attempt(Cue::Continue { after, message }) }
+    }
+
+    pub(crate) fn with_attempt(&mut self, change: impl FnOnce(&mut Attempt)) {
+        if let Some(attempt) = self.attempts.last_mut() {
+            change(attempt);
+        }
+    }
+
+    pub(crate) fn with_review(&mut self, change: impl FnOnce(&mut Review)) {
+        if let Some(review) = self.progress.reviews.last_mut() {
+            change(review);
+        }
+    }
+
+    /// Its last failure no longer counts toward the breaker.
+    pub(crate) fn withdraw_failure(&mut self) {
+        let stands =
+            |it: &Evidence| it.acknowledged || it.signature.pattern != Pattern::RetryCluster;
+        self.progress.evidence.retain(stands);
+    }
+
+    pub(crate) fn note(&mut self, level: Level, text: impl Into<String>) {
+        self.with_attempt(|attempt| attempt.steps.push(Step::Note { level, text: text.into() }));
+    }
+
+    pub(crate) fn with_job(&mut self, change: impl FnOnce(&mut Job)) {
+        if let Some(job) = &mut self.progress.job {
+            change(job);
+        }
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        matches!(self.phase(), Phase::Stopped { .. })
+    }
+
+    /// Its agent's or command's launch, if one is under way.
+    pub fn live_launch(&self) -> Option<&Job> {
+        self.progress.job.as_ref().filter(|job| matches!(job.work, Work::Launch(_)))
+    }
+
+    /// Ends whatever it was doing. What it offers changes, so older views go stale.
+    pub(crate) fn rest(&mut self, phase: Phase, now: Time) {
+        if matches!(
+            phase,
+            Phase::Stopped { .. } | Phase::Skipped { .. } | Phase::Done { .. } | Phase::Blocked(_)
+        ) {
+            self.progress.under_review = None;
+        }
+        self.progress.phase = phase;
+        self.progress.job.take_if(|job| !job.work.is_aside());
+        self.progress.acknowledged = false;
+        self.progress.diagnosis = None;
+        self.progress.revision += 1;
+        self.with_attempt(|attempt| attempt.ended_at = attempt.ended_at.or(Some(now)));
+    }
+}

@@ -1,0 +1,70 @@
+//! Whose a task's next or present launch is: which agent and model, in which conversation.
+
+use super::{Phase, Task};
+use crate::Review;
+use crate::flow::{Agent, Casting, Flow};
+
+impl Task {
+    /// The review whose conversation is the task's present one.
+    pub fn review(&self) -> Option<&Review> {
+        self.progress.reviews.last().filter(|_| self.is_in_review() && self.stays_in_attempt())
+    }
+
+    /// The conversation that Continue would resume.
+    pub fn conversation(&self) -> Option<&str> {
+        match self.is_in_review() {
+            true => self.review()?.conversation.as_deref(),
+            false => self.attempts.last().filter(|_| !self.runs_command())?.conversation.as_deref(),
+        }
+    }
+
+    /// Who works on it next. `None` for a command.
+    pub fn agent(&self, flow: &Flow) -> Option<Agent> {
+        let resumed = match self.is_in_review() {
+            _ if self.runs_command() => return None,
+            true => self.review().map(|review| review.agent),
+            false => {
+                self.attempts.last().filter(|_| self.stays_in_attempt()).and_then(|it| it.agent)
+            }
+        };
+        Some(resumed.unwrap_or_else(|| self.cast(flow).0))
+    }
+
+    /// Who does its work, whoever may be reviewing that. `None` for a command.
+    pub fn doer(&self, flow: &Flow) -> Option<Agent> {
+        if self.is_in_review() { self.attempts.last()?.agent } else { self.agent(flow) }
+    }
+
+    /// That of its next conversation.
+    pub fn model(&self, flow: &Flow) -> Option<String> {
+        self.cast(flow).1.filter(|_| !self.runs_command()).map(str::to_owned)
+    }
+
+    /// That of its present conversation.
+    pub fn present_model(&self) -> Option<&str> {
+        match self.review() {
+            Some(review) => review.model.as_deref(),
+            None => self.attempts.last()?.model.as_deref(),
+        }
+    }
+
+    fn cast<'a>(&'a self, flow: &'a Flow) -> (Agent, Option<&'a str>) {
+        let (phase, progress) = (self.sprint_phase(), &self.progress);
+        if self.only_reads() {
+            let roles = &flow.roles;
+            return flow.cast(&if self.is_judge() { roles.judge() } else { roles.reviewer(phase) });
+        }
+        flow.cast(&[
+            Casting { agent: progress.chosen_agent, model: progress.chosen_model.as_deref() },
+            Casting { agent: self.spec.agent, model: self.spec.model.as_deref() },
+            flow.roles.doer(phase),
+        ])
+    }
+
+    fn stays_in_attempt(&self) -> bool {
+        match self.phase() {
+            Phase::Pending(next) | Phase::Backoff { next, .. } => next.same_attempt,
+            _ => true,
+        }
+    }
+}
