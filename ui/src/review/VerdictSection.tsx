@@ -4,7 +4,6 @@ import { Chip, type Tone } from "../components/State";
 import { useShown } from "../piece/context";
 import type { Comment, VerdictOutcome } from "../shell";
 import { dotted } from "../text/format";
-import { isOutdated } from "../text/sprints";
 import { Finding } from "./Finding";
 import type { Viewing } from "./Summary";
 
@@ -21,7 +20,7 @@ export function VerdictSection(viewing: Viewing) {
   const { judge, being_judged } = piece;
   const mayAsk = piece.actions.includes("ask-for-verdict");
   if (!verdict && !being_judged && !mayAsk) return null;
-  const isOld = verdict !== null && isOutdated(verdict);
+  const isOld = verdict?.outdated;
   const [tone, label] = verdict ? OUTCOMES[verdict.outcome] : [];
   return (
     <section aria-label="Verdict">

@@ -42,11 +42,9 @@ export const VERDICTS: Record<VerdictOutcome, string> = {
 
 export const lastOpinion = (task: TaskView) => task.reviews.at(-1)?.opinion ?? null;
 
-export const isOutdated = (verdict: Verdict) => "outdated" in verdict && verdict.outdated === true;
-
 /** One that was given before the latest work says nothing of the piece as it is now. */
 export const presentVerdict = ({ verdict }: { verdict: Verdict | null }) =>
-  verdict && !isOutdated(verdict) ? verdict : null;
+  verdict && !verdict.outdated ? verdict : null;
 
 export const degradedReviews = ({ tasks }: PieceView) =>
   tasks.filter((task) => lastOpinion(task)?.outcome === "degraded").length;
