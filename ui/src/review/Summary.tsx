@@ -3,7 +3,7 @@ import { Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Chip, StateIcon, type Tone } from "../components/State";
 import { useShown } from "../piece/context";
-import { ActionButtons } from "../piece/TaskActions";
+import { ActionButton, ActionButtons } from "../piece/TaskActions";
 import type { Hole, ReviewOutcome, ReviewView, TaskLine, TaskView } from "../shell";
 import { count, dotted } from "../text/format";
 import { recovered, taskName } from "../text/tasks";
@@ -132,6 +132,7 @@ function DoneTask({ task, ...viewing }: Viewing & { task: TaskView }) {
           </Button>
         )}
         <Transcript task={task.id} attempt={task.attempts.length} />
+        {task.actions.includes("again") && <ActionButton task={task} action="again" look="link" />}
       </div>
       {closing && (
         <p className="dim clamp">
