@@ -86,7 +86,9 @@ impl Index {
             count(&mut self.untouched);
         }
         match task.phase() {
-            Phase::Pending(_) if self.unmet[at] > 0 || task.progress.job.is_some() => {}
+            Phase::Pending(_) if task.progress.job.is_some() => {}
+            // Work that is done can be reviewed, even while a task that it needs is run again.
+            Phase::Pending(_) if self.unmet[at] > 0 && !task.is_in_review() => {}
             Phase::Pending(_) => mark(self.ready.entry(task.agent(flow)).or_default(), at, present),
             Phase::Backoff { until, .. } => mark(&mut self.timers, (*until, at), present),
             Phase::Working { .. } => {

@@ -106,6 +106,13 @@ fn a_drain_lets_a_review_start_and_a_pause_does_not() {
 }
 
 #[test]
+fn a_review_does_not_wait_for_a_need_that_is_run_again() {
+    let scene = reviewed("a -> b").start().finish("a").says("a", "approved");
+    let scene = scene.act("b", TaskCommand::Stop).end("b", Outcome::Stopped);
+    scene.act("a", TaskCommand::Again).act("b", TaskCommand::Land).doing("b", "launch");
+}
+
+#[test]
 fn each_role_has_its_agent_and_a_model_stays_with_its_agent() {
     let cast = |scene: &Scene, id| {
         let (task, flow) = (scene.task(id), scene.piece().flow());
