@@ -47,8 +47,8 @@ fn a_goal_is_planned_twice_edited_built_reviewed_followed_up_and_merged() {
     dialog.press("Close").closes();
 
     all.press("Edit Plan");
-    dialog.press("2 Manual").choose("Shell command");
-    dialog.fill("Command of task 2", "echo edited > manual.txt");
+    dialog.press("3 Manual").choose("Shell command");
+    dialog.fill("Command of task 3", "echo edited > manual.txt");
     window.picture("edit-plan");
     dialog.press("Save Plan").closes();
     all.press("3 Manual");

@@ -23,7 +23,7 @@ import "./editor.css";
 type Props = {
   tasks: TaskSpec[];
   onChange: (tasks: TaskSpec[]) => void;
-  /** The ids of existing tasks that these may need. */
+  /** The ids of existing tasks that these may need, and are numbered on from. */
   others?: string[];
 };
 
@@ -78,7 +78,7 @@ export function GraphEditor({ tasks, onChange, others = [] }: Props) {
     const key = faults.get(index)?.key;
     return {
       id: String(each.key),
-      position: index + 1,
+      position: others.length + index + 1,
       title,
       text: text.trim() ? (isCommand ? text : gist(title, text)) : missing,
       isCommand,
@@ -124,7 +124,7 @@ export function GraphEditor({ tasks, onChange, others = [] }: Props) {
           <TaskFields
             key={task.key}
             task={task}
-            position={at + 1}
+            position={others.length + at + 1}
             tasks={form.tasks}
             ids={ids}
             others={others}

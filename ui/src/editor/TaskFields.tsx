@@ -25,7 +25,9 @@ export function TaskFields(props: Props) {
   const { task, position, tasks, ids, others = [], takesFocus, onChange, onRemove } = props;
   const isCommand = task.runs === "command";
   const text = isCommand ? "command" : "brief";
-  const needed = tasks.flatMap(({ key }, index) => (task.needs.includes(key) ? [index + 1] : []));
+  const needed = tasks.flatMap(({ key }, index) =>
+    task.needs.includes(key) ? [others.length + index + 1] : [],
+  );
   return (
     <fieldset className="task-fields" aria-label={`Task ${position}`}>
       <div className="row">
@@ -94,7 +96,7 @@ function Needs({ task, tasks, ids, others = [], onChange }: Props) {
           key !== task.key && (
             <Need
               key={key}
-              name={`${index + 1} ${title || ids.get(key)}`}
+              name={`${others.length + index + 1} ${title || ids.get(key)}`}
               needed={task.needs.includes(key)}
               set={(needed) => onChange(withNeed(task, key, needed))}
             />
