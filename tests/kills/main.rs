@@ -23,14 +23,10 @@ const USUAL_KILLS: u32 = 50;
 fn each_task_starts_once_and_lands_once_however_often_the_engine_is_killed() {
     let (kills, mut dice) = share_of_kills(7);
     let mut tally = Tally::default();
-    let mut steps = Vec::new();
-    // On a busy machine a piece may end before each step has had its kill.
-    while tally.kills() < kills || !steps.is_empty() {
+    while tally.kills() < kills {
         let round = Round::start(40, "on_failure = 'halt'", &mut dice);
-        if steps.is_empty() {
-            steps = LANDING_STEPS.to_vec();
-            dice.shuffle(&mut steps);
-        }
+        let mut steps = LANDING_STEPS.to_vec();
+        dice.shuffle(&mut steps);
         while (tally.kills() < kills || !steps.is_empty()) && round.goes_on() {
             let moment = if let Some(step) = steps.pop_if(|_| dice.u8(..3) > 0) {
                 round.kill_engine_at(step);
@@ -42,6 +38,7 @@ fn each_task_starts_once_and_lands_once_however_often_the_engine_is_killed() {
             };
             tally.count_kill(format!("engine, {moment}"), round.jobs_under_way());
         }
+        assert!(steps.is_empty(), "the piece came to rest before each step had its kill");
         tally.add(round.aftermath());
     }
     println!("The engine alone is killed.\n{tally}");

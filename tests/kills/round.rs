@@ -49,7 +49,7 @@ const GIT: &str = r#"case " $* " in
     *" commit --quiet "*) step=seal ;;
     *" rebase --quiet "*) step=rebase ;;
     *" reprise: land "*) step=land ;;
-    *" worktree remove -- "*) step=tidy ;;
+    *" worktree remove --no-force -- "*) step=tidy ;;
     *) exec REAL "$@" ;;
 esac
 spring before-$step; REAL "$@"; status=$?; spring after-$step; exit $status"#;
@@ -86,9 +86,11 @@ impl Round {
     pub fn kill_engine_at(&self, step: LandingStep) {
         let (home, engine) = (self.sandbox.home(), self.sandbox.engine_pid().unwrap());
         fs::write(home.join("victim"), engine.to_string()).unwrap();
-        fs::create_dir(home.join(format!("trap-{}", step.trap))).unwrap();
+        let trap = home.join(format!("trap-{}", step.trap));
+        fs::create_dir(&trap).unwrap();
         let what = format!("the engine is killed {}", step.name);
         self.sandbox.wait_until(&what, || !is_running(engine));
+        assert!(!trap.exists(), "the engine ended by itself: `GIT` no longer knows this step");
     }
 
     /// As stored, so that it is exact after a kill.
