@@ -1,0 +1,5 @@
+use crate::table::Row;
+
+pub fn rows() -> Vec<Row> {
+    Vec::new()
+}

@@ -1,0 +1,30 @@
+//! The memory and processor time of a live process, from Linux's /proc.
+
+use std::fs;
+use std::time::Duration;
+
+/// Its own pages, and its share of those that others use too.
+pub fn pss_bytes(pid: u32) -> u64 {
+    kilobytes(pid, "smaps_rollup", "Pss:") * 1024
+}
+
+pub fn peak_resident_bytes(pid: u32) -> u64 {
+    kilobytes(pid, "status", "VmHWM:") * 1024
+}
+
+/// Of all its threads, ended ones too, and none of its children.
+pub fn processor_time(pid: u32) -> Duration {
+    #[cfg(target_os = "linux")]
+    {
+        let clock = nix::time::clock_getcpuclockid(nix::unistd::Pid::from_raw(pid.cast_signed()));
+        clock.and_then(nix::time::ClockId::now).expect("the process is alive").into()
+    }
+    #[cfg(not(target_os = "linux"))]
+    panic!("the processor time of {pid} can be read only on Linux")
+}
+
+fn kilobytes(pid: u32, file: &str, label: &str) -> u64 {
+    let text = fs::read_to_string(format!("/proc/{pid}/{file}")).expect("the process is alive");
+    let line = text.lines().find_map(|line| line.strip_prefix(label)).expect("a known field");
+    line.trim_end_matches("kB").trim().parse().expect("a number")
+}
