@@ -58,6 +58,21 @@ fn a_saved_conversation_is_listed_read_searched_and_exported() {
 }
 
 #[test]
+fn a_sort_that_the_transcript_lacks_is_named_on_stderr() {
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("c.jsonl", r#"{"type":"user","message":{"content":"Hello"}}"#);
+    let only = |more: &[&str]| {
+        let args = ["transcript", "--file", file.to_str().unwrap(), "--only"];
+        let run = sandbox.reprise(&[&args, more].concat()).success();
+        (run.stdout, run.stderr)
+    };
+    assert_eq!(only(&["errors"]), (String::new(), "The transcript has no errors.\n".into()));
+    assert_eq!(only(&["errors", "--json"]).0, "");
+    assert_eq!(only(&["edits", "--search", "Hello"]).1, "No entry among the edits has `Hello`.\n");
+    assert_eq!(only(&["messages"]).1, "");
+}
+
+#[test]
 fn no_escape_in_a_file_reaches_the_terminal() {
     let sandbox = Sandbox::new();
     let text = "be\x1b]0;title\x07fore\x1b[2J \u{9b}31m\u{202e}after";

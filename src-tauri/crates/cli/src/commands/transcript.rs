@@ -75,7 +75,10 @@ fn pages(
     filter: Filter,
     mut wait: Option<impl FnMut() -> Outcome<()>>,
 ) -> Outcome {
-    let mut request = GetTranscript::of(source.clone());
+    // A follower needs every entry, to tell which is the first that may still change.
+    let asked = if wait.is_some() { Filter::All } else { filter };
+    let mut request = GetTranscript { filter: asked, ..GetTranscript::of(source.clone()) };
+    let mut is_found = false;
     loop {
         let page = context.engine.call(request.clone());
         let mut page = page.map_err(|refusal| of_source(refusal, source))?;
@@ -91,11 +94,27 @@ fn pages(
         }
         page.entries.retain(|entry| filter.admits(&entry.body));
         print_entries(context, &page.entries)?;
+        is_found |= !page.entries.is_empty();
         match wait {
             Some(wait) => wait()?,
             None if page.more => {}
-            None => return Ok(ExitCode::SUCCESS),
+            None => break,
         }
+    }
+    if !is_found {
+        output::notice(&format!("The transcript has no {}.", sort(filter)), context.json);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn sort(filter: Filter) -> &'static str {
+    match filter {
+        Filter::All => "entries",
+        Filter::Messages => "messages",
+        Filter::Tools => "tool calls",
+        Filter::Commands => "commands",
+        Filter::Edits => "edits",
+        Filter::Errors => "errors",
     }
 }
 
@@ -119,7 +138,9 @@ fn search(context: &Context, source: &TranscriptSource, filter: Filter, text: St
         next = found.next;
     }
     if !is_found {
-        output::notice(&format!("No entry has `{text}`."), context.json);
+        let among = (filter != Filter::All).then(|| format!(" among the {}", sort(filter)));
+        let told = format!("No entry{} has `{text}`.", among.unwrap_or_default());
+        output::notice(&told, context.json);
     }
     Ok(ExitCode::SUCCESS)
 }
