@@ -25,7 +25,7 @@ pub(crate) fn check(file: &str) -> Result<(), Fault> {
             continue;
         };
         let cause = format!("The piece has more than {what}.");
-        return Err(Fault::new(cause, "Split it into several pieces.").at(file, span.start()));
+        return Err(Fault::too_large(cause).at(file, span.start()));
     }
     Ok(())
 }

@@ -9,6 +9,10 @@ impl Fault {
         Self(Refusal::new(Code::BadPiece, cause).hint(fix))
     }
 
+    pub(crate) fn too_large(cause: String) -> Self {
+        Self::new(cause, "Split it into several pieces.")
+    }
+
     /// Places it on the line of `text` that holds the byte at `offset`.
     pub(crate) fn at(self, text: &str, offset: usize) -> Self {
         let breaks = text.bytes().take(offset).filter(|byte| *byte == b'\n').count();

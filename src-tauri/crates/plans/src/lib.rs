@@ -37,7 +37,9 @@ pub fn read(path: &Path) -> Result<PieceSpec, Refusal> {
 
 /// Like [`read`], for text that is at hand. `name` stands for the file.
 pub fn parse(text: &str, name: &str) -> Result<PieceSpec, Refusal> {
-    with_text(text, name, |text| piece::parse(text, name.as_ref()))
+    text::check_size(text.len() as u64)
+        .and_then(|()| piece::parse(&text::normalise(text), name.as_ref()))
+        .map_err(|fault| fault.in_file(name))
 }
 
 /// Reads a plan of any known format, or a piece file. `tag` chooses among Task Master's.
@@ -45,22 +47,7 @@ pub fn import(path: &Path, tag: Option<&str>) -> Result<Imported, Refusal> {
     with_file(path, |text| import::parse(text, path, tag))
 }
 
-/// Like [`import`], for text that is at hand. `name` stands for the file.
-pub fn import_text(text: &str, name: &str, tag: Option<&str>) -> Result<Imported, Refusal> {
-    with_text(text, name, |text| import::parse(text, name.as_ref(), tag))
-}
-
 fn with_file<T>(path: &Path, read: impl FnOnce(&str) -> Result<T, Fault>) -> Result<T, Refusal> {
     let text = text::load(path).map(|text| text::normalise(&text));
     text.and_then(|text| read(&text)).map_err(|fault| fault.in_file(&path.to_string_lossy()))
-}
-
-fn with_text<T>(
-    text: &str,
-    name: &str,
-    read: impl FnOnce(&str) -> Result<T, Fault>,
-) -> Result<T, Refusal> {
-    text::check_size(text.len() as u64)
-        .and_then(|()| read(&text::normalise(text)))
-        .map_err(|fault| fault.in_file(name))
 }

@@ -199,8 +199,7 @@ impl<'a> Plan<'a> {
     }
 
     fn too_large(&self, source: &str, what: &str) -> Fault {
-        Fault::new(format!("The plan has {what}."), "Split it into several pieces.")
-            .on(self.file, source)
+        Fault::too_large(format!("The plan has {what}.")).on(self.file, source)
     }
 }
 

@@ -1,13 +1,13 @@
 //! Plans that are ambiguous, broken or too large.
 
 use reprise_core::spec::MAX_TASKS;
-use reprise_plans::{import_text, read};
+use reprise_plans::read;
 
 use crate::*;
 
 #[track_caller]
 fn check(text: &str, line: u32, cause: &str, fix: &str) {
-    check_refused(import_text(text, "plan", None), Some(line), cause, fix);
+    check_refused(import_text(text, None), Some(line), cause, fix);
 }
 
 #[test]
@@ -42,8 +42,7 @@ fn an_ambiguous_or_broken_json_plan_is_refused_with_its_line() {
 
 #[test]
 fn a_file_without_tasks_says_what_is_read() {
-    let check =
-        |text, tag, cause, fix| check_refused(import_text(text, "plan", tag), None, cause, fix);
+    let check = |text, tag, cause, fix| check_refused(import_text(text, tag), None, cause, fix);
     check(" \n", None, "empty", "another file");
     check("# Design\n\n- One idea\n", None, "no plan", "spec file");
     check(r#"{"name": "ui", "scripts": {}}"#, None, "no plan", "Task Master");
@@ -54,7 +53,7 @@ fn a_file_without_tasks_says_what_is_read() {
 
 #[test]
 fn a_plan_past_a_limit_is_refused_where_it_passes_it() {
-    let most = import_text(&"- [ ] a\n".repeat(MAX_TASKS), "plan", None).unwrap();
+    let most = import_text(&"- [ ] a\n".repeat(MAX_TASKS), None).unwrap();
     assert_eq!(most.spec.tasks.len(), MAX_TASKS);
     check(&"- [ ] a\n".repeat(MAX_TASKS + 9), 20_001, "more than 20000 tasks", "Split");
     check(&format!("\n- [ ] {}", "a".repeat(1 << 20 | 1)), 2, "larger than 1 MB", "long part");

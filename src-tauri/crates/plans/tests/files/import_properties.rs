@@ -117,7 +117,7 @@ proptest! {
                 let at = at % text.len();
                 text.replace_range(text.floor_char_boundary(at)..text.floor_char_boundary(at + cut), insert);
             }
-            match import_text(&text, "plan", None) {
+            match import_text(&text, None) {
                 Ok(plan) => prop_assert_eq!(parse(&export(&plan.spec), "other"), Ok(plan.spec)),
                 Err(refusal) => prop_assert!(refusal.hint.is_some(), "{refusal:?}"),
             }

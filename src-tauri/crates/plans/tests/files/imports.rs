@@ -1,6 +1,6 @@
 //! Each format with its quirks, and the same plan saved in other ways.
 
-use reprise_plans::{Format, Imported, import, import_text};
+use reprise_plans::{Format, Imported, import};
 
 use crate::*;
 
@@ -103,7 +103,7 @@ fn task_master_keeps_the_order_across_the_tasks_that_it_drops() {
     check_notes(&plan.dropped, &dropped);
     check_notes(&plan.assumed, &["master.", "unfinished: 2.", "5 on 3, 6 on 2.1."]);
 
-    let billing = import_text(TASK_MASTER, "plan", Some("billing")).unwrap();
+    let billing = import_text(TASK_MASTER, Some("billing")).unwrap();
     assert_eq!((&*billing.spec.name, billing.spec.tasks[0].title()), ("billing", "Send invoices"));
     assert_eq!(billing.tags, ["billing", "master"]);
     let older =

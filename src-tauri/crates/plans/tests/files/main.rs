@@ -7,7 +7,7 @@ mod piece_file;
 
 use proptest::test_runner::{Config, RngSeed};
 use reprise_core::{Code, Refusal};
-use reprise_plans::{Imported, export, import_text, parse};
+use reprise_plans::{Imported, export, import, parse};
 
 const SPEC_KIT: &str = include_str!("plans/spec-kit.md");
 const SPEC_KIT_HEADED: &str = include_str!("plans/spec-kit-headed.md");
@@ -22,10 +22,17 @@ fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 
+fn import_text(text: &str, tag: Option<&str>) -> Result<Imported, Refusal> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("plan");
+    std::fs::write(&path, text).unwrap();
+    import(&path, tag)
+}
+
 /// Every import is also checked to be a piece file that reads back the same.
 #[track_caller]
 fn imported(text: &str) -> Imported {
-    let imported = import_text(text, "plan", None).unwrap();
+    let imported = import_text(text, None).unwrap();
     assert_eq!(parse(&export(&imported.spec), "other").as_ref(), Ok(&imported.spec));
     imported
 }

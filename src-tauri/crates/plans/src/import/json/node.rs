@@ -99,7 +99,7 @@ impl<'a> Node<'a> {
 
     fn too_long(self) -> Fault {
         let cause = format!("The plan has a list of more than {MAX_ENTRIES} entries.");
-        self.fault(cause, "Split it into several pieces.")
+        Fault::too_large(cause).on(self.file, self.source)
     }
 
     fn invalid(self, error: &serde_json::Error) -> Fault {

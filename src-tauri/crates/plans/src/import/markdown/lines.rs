@@ -53,7 +53,7 @@ impl<'a> Line<'a> {
 pub(super) fn scan<'a>(file: &str, text: &'a str) -> Result<Vec<Line<'a>>, Fault> {
     if text.lines().nth(MAX_LINES).is_some() {
         let cause = format!("The plan has more than {MAX_LINES} lines.");
-        return Err(Fault::new(cause, "Split it into several pieces."));
+        return Err(Fault::too_large(cause));
     }
     let (mut lines, mut follows_blank) = (Vec::<Line<'_>>::new(), true);
     let (mut fence, mut comment) = (None, None);
