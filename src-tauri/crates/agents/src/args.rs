@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use reprise_core::Environment;
 
-use crate::account::home;
+use crate::environment::home;
 
 pub(crate) struct Args(pub Vec<String>);
 

@@ -5,7 +5,9 @@ use std::path::Path;
 use reprise_core::{Ending, Exit, ExitStatus, Failure, FailureKind, Outcome, StopReason};
 
 use crate::exit;
-use crate::text::{explained, last_lines};
+use crate::text::{Excerpt, explained, last_lines, plain};
+
+const EVIDENCE_BYTES: usize = 8 << 10;
 
 pub fn classify_command(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
     let reason = || {
@@ -41,6 +43,13 @@ pub fn check_failure(what: &str, exit: &Exit, output: &Path) -> Option<String> {
         (Some(StopReason::Timeout), _) => Some(with_output(&format!("{what} timed out"), &end())),
         (Some(_), _) => Some(with_output(&format!("{what} was stopped"), &end())),
     }
+}
+
+/// The end of a check's output, if it wrote any.
+pub fn evidence(output: &Path) -> Option<String> {
+    let Excerpt { text, cut } = Excerpt::end_of(output, EVIDENCE_BYTES).ok()?;
+    let text = Some(plain(&text)).filter(|text| !text.is_empty())?;
+    Some(if cut { format!("[…]\n{text}") } else { text })
 }
 
 fn failed(what: &str, status: &ExitStatus, end: &str) -> String {

@@ -10,7 +10,9 @@ mod claude;
 mod codex;
 mod command;
 mod diagnosis;
+mod environment;
 mod exit;
+mod json;
 mod lines;
 mod outcome;
 mod package;
@@ -27,9 +29,8 @@ pub use adapter::{
     Assignment, Invocation, account, classify, cli_not_found, diagnosis_invocation, hold_fix,
     invocation, missing_cli, note_line, program, take_over,
 };
-pub use command::{check_failure, classify_command};
+pub use command::{check_failure, classify_command, evidence};
 pub use diagnosis::{Case, diagnosis};
-pub use prompt::{Background, Leavings, Templates, evidence};
-pub use reset_time::reset_time;
+pub use prompt::{Background, Leavings, Templates};
 pub use scripted::run_scripted;
 pub use watcher::{Signs, Watcher};

@@ -3,15 +3,17 @@
 //! A long line is nearly always long because of one string in it. Strings are shortened as they
 //! are read, so the line stays valid JSON and keeps all its other fields.
 
+mod draft;
+
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader};
 use std::path::Path;
 
 use serde_json::Value;
 
+use self::draft::Draft;
+
 const STRING_BYTES: usize = 128 << 10;
-/// A line may hold this many strings of the greatest length.
-const STRINGS_A_LINE: usize = 8;
 
 pub(crate) struct Line {
     pub start: u64,
@@ -58,6 +60,12 @@ pub(crate) fn open_if_present(path: &Path) -> io::Result<Option<File>> {
     }
 }
 
+/// Those of a file that is written no more, as far as it can be read.
+pub(crate) fn events(path: &Path) -> impl Iterator<Item = Value> {
+    let mut lines = Lines::open(path).ok().flatten();
+    std::iter::from_fn(move || lines.as_mut()?.next(true).ok()?).filter_map(|line| line.event())
+}
+
 pub(crate) struct Lines {
     reader: BufReader<File>,
     start: u64,
@@ -68,12 +76,11 @@ pub(crate) struct Lines {
 }
 
 impl Lines {
-    pub fn open(path: &Path, offset: u64) -> io::Result<Option<Self>> {
-        let Some(mut file) = open_if_present(path)? else { return Ok(None) };
-        file.seek(SeekFrom::Start(offset))?;
+    pub fn open(path: &Path) -> io::Result<Option<Self>> {
+        let Some(file) = open_if_present(path)? else { return Ok(None) };
         let reader = BufReader::with_capacity(STRING_BYTES / 2, file);
         let draft = Draft::keeping(STRING_BYTES);
-        Ok(Some(Self { reader, start: offset, position: offset, end: u64::MAX, draft }))
+        Ok(Some(Self { reader, start: 0, position: 0, end: u64::MAX, draft }))
     }
 
     pub fn until(self, end: u64) -> Self {
@@ -132,68 +139,6 @@ impl Lines {
     }
 }
 
-/// The line being read.
-#[derive(Default)]
-struct Draft {
-    string_bytes: usize,
-    kept: Vec<u8>,
-    cut: bool,
-    /// Where in `kept` the open string starts.
-    string: Option<usize>,
-    /// The rest of the open string is being dropped.
-    dropping: bool,
-    /// What has come so far ends in an odd number of backslashes.
-    escaping: bool,
-}
-
-impl Draft {
-    fn keeping(string_bytes: usize) -> Self {
-        Self { string_bytes, ..Self::default() }
-    }
-
-    fn extend(&mut self, mut bytes: &[u8]) {
-        while !bytes.is_empty() {
-            if self.kept.len() > self.string_bytes * STRINGS_A_LINE {
-                self.cut = true;
-                return;
-            }
-            let (text, rest) = bytes.split_at(memchr::memchr(b'"', bytes).unwrap_or(bytes.len()));
-            self.keep(text);
-            let run = backslashes_ending(text);
-            self.escaping = (run % 2 == 1) != (self.escaping && run == text.len());
-            let Some((_, rest)) = rest.split_first() else { return };
-            if std::mem::take(&mut self.escaping) {
-                self.keep(b"\"");
-            } else {
-                self.kept.push(b'"');
-                self.string = self.string.is_none().then_some(self.kept.len());
-                self.dropping = false;
-            }
-            bytes = rest;
-        }
-    }
-
-    fn keep(&mut self, bytes: &[u8]) {
-        if self.dropping {
-            return;
-        }
-        self.kept.extend_from_slice(bytes);
-        let limit = self.string.map(|start| start + self.string_bytes);
-        if let Some(limit) = limit.filter(|limit| self.kept.len() > *limit) {
-            // An escape this near the limit may be split by it.
-            let near = limit - r"\u0000".len();
-            let escape = memchr::memrchr(b'\\', &self.kept[near..limit]).map(|at| near + at);
-            self.kept
-                .truncate(escape.map_or(limit, |at| at - backslashes_ending(&self.kept[..at])));
-            (self.dropping, self.cut) = (true, true);
-        }
-    }
-}
-
-fn backslashes_ending(bytes: &[u8]) -> usize {
-    bytes.iter().rev().take_while(|byte| **byte == b'\\').count()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -201,7 +146,7 @@ mod tests {
     fn only_line(content: &str) -> Line {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, content).unwrap();
-        Lines::open(file.path(), 0).unwrap().unwrap().next(true).unwrap().unwrap()
+        Lines::open(file.path()).unwrap().unwrap().next(true).unwrap().unwrap()
     }
 
     #[test]
@@ -218,7 +163,7 @@ mod tests {
     #[test]
     fn a_long_line_of_anything_else_is_bounded_too() {
         let line = only_line(&"[1,".repeat(2 << 20));
-        assert!(line.cut && line.text.len() < 2 * STRING_BYTES * STRINGS_A_LINE);
+        assert!(line.cut && line.text.len() < 2 * STRING_BYTES * draft::STRINGS_A_LINE);
         assert_eq!(line.end, 6 << 20);
     }
 

@@ -5,10 +5,13 @@ use std::path::Path;
 use jiff::tz::TimeZone;
 use reprise_core::{Exit, ExitStatus, Failure, FailureKind, Outcome, Time};
 
+use crate::exit;
+use crate::reset_time::reset_time;
 use crate::text::{explained, plain, shortened};
-use crate::{exit, reset_time};
 
 const SUMMARY_CHARS: usize = 8000;
+/// No more of a launch are held in memory.
+pub(crate) const MOST_DENIALS: usize = 2000;
 const DENIALS_KEPT: usize = 20;
 
 pub(crate) fn failed(kind: FailureKind, lead: &str, message: &str) -> Outcome {

@@ -1,5 +1,8 @@
 //! Reads when a limit resets from a message that is meant for people.
 
+#[cfg(test)]
+mod tests;
+
 use jiff::civil::{Date, Time as Clock, Weekday};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
@@ -16,7 +19,7 @@ const JUST_PAST: SignedDuration = SignedDuration::from_mins(10);
 const FURTHEST_DAYS: i64 = 366;
 
 /// `now` is when the message was written, and `local` is the zone of a time that names none.
-pub fn reset_time(message: &str, now: Timestamp, local: &TimeZone) -> Option<Time> {
+pub(crate) fn reset_time(message: &str, now: Timestamp, local: &TimeZone) -> Option<Time> {
     let message = message.to_ascii_lowercase();
     let after_leads = LEADS.iter().flat_map(|lead| message.match_indices(lead));
     let mut phrases = after_leads.map(|(at, lead)| &message[at + lead.len()..]);

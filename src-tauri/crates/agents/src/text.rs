@@ -8,15 +8,25 @@ use crate::lines::open_if_present;
 pub(crate) use reprise_core::text::shortened;
 
 /// Without terminal escapes and control characters, but for newlines and tabs.
-pub(crate) fn plain(text: &str) -> String {
+pub(crate) fn as_drawn(text: &str) -> String {
     // A progress bar redraws its line after each carriage return.
     let last_drawn = |line: &str| {
         let drawn = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();
-        anstream::adapter::strip_str(drawn).to_string()
+        anstream::adapter::strip_str(drawn).collect::<String>()
     };
-    let mut plain = text.lines().map(last_drawn).collect::<Vec<_>>().join("\n");
-    plain.retain(|c| !c.is_control() || matches!(c, '\n' | '\t'));
-    plain.trim().to_owned()
+    let mut drawn = text.lines().map(last_drawn).collect::<Vec<_>>().join("\n");
+    drawn.retain(|c| !c.is_control() || matches!(c, '\n' | '\t'));
+    drawn
+}
+
+/// As drawn, and trimmed.
+pub(crate) fn plain(text: &str) -> String {
+    as_drawn(text).trim().to_owned()
+}
+
+/// Of a path of any system.
+pub(crate) fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or_default()
 }
 
 pub(crate) fn one_line(text: &str, chars: usize) -> String {

@@ -68,7 +68,7 @@ impl Watcher {
 
     fn read_on(&mut self) {
         if self.lines.is_none() {
-            self.lines = Lines::open(&self.stdout, 0).ok().flatten();
+            self.lines = Lines::open(&self.stdout).ok().flatten();
         }
         if let Some(lines) = &mut self.lines {
             while let Ok(Some(line)) = lines.next_finished() {

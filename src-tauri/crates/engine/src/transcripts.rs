@@ -1,20 +1,22 @@
-//! Reading, searching and exporting the transcript of an attempt or of any file.
+//! Reading and searching the transcript of an attempt or of any file.
 
 mod attempt;
+mod export;
+mod saved;
 
-use std::fs::{self, File};
-use std::io::{self, BufWriter, Read};
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
 pub use attempt::parts;
-use reprise_agents::transcript::{self, Part, Shelf};
+pub use export::export_transcript;
+use reprise_agents::transcript::{self, Part};
 use reprise_api::{
-    ExportTranscript, Exported, GetRawEntry, GetTranscript, ListTranscripts, Matches, RawEntry,
-    SavedTranscripts, SearchTranscript, TranscriptSource,
+    GetRawEntry, GetTranscript, Matches, RawEntry, SearchTranscript, TranscriptSource,
 };
-use reprise_core::transcript::{Conversation, Page};
+use reprise_core::transcript::Page;
 use reprise_core::{Code, Environment, Refusal};
+pub use saved::list_transcripts;
 
 use crate::handle::Handle;
 use crate::places::Places;
@@ -100,66 +102,4 @@ pub fn get_raw_entry(
 ) -> Result<RawEntry, Refusal> {
     let read = if json { transcript::raw_lines } else { transcript::whole_text };
     read(&open(handle, source)?.parts, &entry, part).map_err(unreadable)
-}
-
-pub fn export_transcript(
-    handle: &Handle,
-    ExportTranscript { source, filter, to }: ExportTranscript,
-    _: Environment,
-) -> Result<Exported, Refusal> {
-    let (Transcript { title, parts, .. }, path) = (open(handle, source)?, absolute(&to)?);
-    let refuse = |code, cause: &str| {
-        Refusal::new(code, format!("`{to}` cannot be written: {cause}."))
-            .hint("Name a Markdown file in a folder that you can write to.")
-    };
-    if path.exists() && !path.is_file() {
-        return Err(refuse(Code::BadUsage, "it is a folder, a pipe or a device"));
-    }
-    // An earlier export may quote a transcript's lines, but it starts with its title.
-    let is_export = || File::open(path).is_ok_and(starts_with_title);
-    if transcript::recognise(path).is_ok() && !is_export() {
-        return Err(refuse(Code::BadUsage, "it is a transcript, which would be lost"));
-    }
-    // What was there stays until the export is complete.
-    let draft = path.with_added_extension("partial");
-    let write = || {
-        let mut file = BufWriter::new(File::create(&draft)?);
-        let entries = transcript::export(&parts, &title, filter, &mut file)?;
-        file.into_inner()?.sync_all()?;
-        fs::rename(&draft, path).map(|()| entries)
-    };
-    let entries = write().map_err(|error: io::Error| {
-        let _ = fs::remove_file(&draft);
-        refuse(Code::Storage, &error.to_string())
-    })?;
-    Ok(Exported { path: to, entries })
-}
-
-fn starts_with_title(mut file: File) -> bool {
-    let mut start = [0; 2];
-    file.read_exact(&mut start).is_ok() && start == *b"# "
-}
-
-pub fn list_transcripts(
-    _: &Handle,
-    ListTranscripts { words, most, file }: ListTranscripts,
-    environment: Environment,
-) -> Result<SavedTranscripts, Refusal> {
-    if let Some(file) = file {
-        let conversations = vec![transcript::describe(absolute(&file)?)?];
-        return Ok(SavedTranscripts { conversations, more: false, folders: Vec::new() });
-    }
-    let shelf = Shelf::find(|name| environment.get(name).map(str::to_owned));
-    let words = words.to_lowercase();
-    let is_wanted = |Conversation { path, agent_label, title, folder, .. }: &Conversation| {
-        let known = [Some(path), Some(agent_label), title.as_ref(), folder.as_ref()];
-        let known = known.into_iter().flatten().map(|text| text.to_lowercase()).collect::<Vec<_>>();
-        words.split_whitespace().all(|word| known.iter().any(|text| text.contains(word)))
-    };
-    let mut wanted = shelf.conversations().filter(is_wanted);
-    Ok(SavedTranscripts {
-        conversations: wanted.by_ref().take(most as usize).collect(),
-        more: wanted.next().is_some(),
-        folders: shelf.folders.iter().map(|folder| folder.display().to_string()).collect(),
-    })
 }

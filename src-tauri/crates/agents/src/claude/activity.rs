@@ -6,11 +6,11 @@ use reprise_core::loops::{Activity, Call, Detector, Purpose, digest};
 use serde_json::Value;
 
 use super::progress::is_prelude;
-use super::{is_delegated, is_synthetic, list, text, tools};
+use super::{SUMMARY_OPENING, is_delegated, is_synthetic, tools};
+use crate::json::{list, text};
 use crate::script;
 
 const MOST_OPEN_CALLS: usize = 256;
-const SUMMARY_OPENING: &str = "This session is being continued";
 /// What searches say when they find nothing. It is no finding.
 const NOTHING_FOUND: [&str; 3] = ["No files found", "No matches found", "(Bash completed with no"];
 

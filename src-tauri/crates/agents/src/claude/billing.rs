@@ -4,14 +4,16 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::BufReader;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use reprise_core::flow::Billing;
 use reprise_core::{Account, Environment};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::account::{home, named, variable};
+use super::config_folder;
+use crate::account::{lacking, named, of_payer};
+use crate::environment::{home, variable};
 
 const API_KEY: &str = "ANTHROPIC_API_KEY";
 const GATEWAY_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
@@ -60,17 +62,10 @@ pub(super) fn apply(billing: Billing, env: &mut Environment) -> Result<(), Strin
 pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
     let mut env = inherited.clone();
     if apply(billing, &mut env).is_err() {
-        return named(
-            if billing == Billing::ApiKey { "No API key" } else { "No usable login" },
-            "",
-        );
+        return lacking(billing, "No usable login");
     }
     let payer = paid_by_use(&env).or_else(|| login(&env));
-    let mut account = payer.unwrap_or(named("No login or API key found", ""));
-    if variable(inherited, API_KEY).is_some() && variable(&env, API_KEY).is_none() {
-        account.label += &format!(" ({API_KEY} is withheld)");
-    }
-    account
+    of_payer(payer, API_KEY, inherited, &env)
 }
 
 /// In the order in which the CLI prefers them. Each comes before a login.
@@ -109,11 +104,6 @@ fn login(env: &Environment) -> Option<Account> {
             tokens.claude_ai_oauth.or(state.primary_api_key).map(|_| named(label, ""))
         }
     }
-}
-
-fn config_folder(env: &Environment) -> Option<PathBuf> {
-    let chosen = variable(env, "CLAUDE_CONFIG_DIR").map(PathBuf::from);
-    chosen.or_else(|| Some(Path::new(home(env)?).join(".claude")))
 }
 
 /// The few fields of the CLI's own files that tell who pays.

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use reprise_core::loops::digest;
 use serde_json::Value;
 
-use super::{list, text};
+use crate::json::{list, text};
 
 /// List prices in dollars for a million tokens in. The first name that a model's id holds decides.
 const INPUT_PRICES: [(&str, f64); 6] = [

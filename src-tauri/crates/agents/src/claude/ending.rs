@@ -6,9 +6,10 @@ use std::path::Path;
 use reprise_core::{Ending, Exit, ExitStatus, Failure, FailureKind, Outcome, StopReason, Time};
 use serde_json::Value;
 
+use super::limits;
 use super::progress::Progress;
-use super::{limits, list, text};
 use crate::exit;
+use crate::json::{list, text};
 use crate::outcome::{self, failed};
 use crate::text::{explained, last_lines};
 

@@ -10,7 +10,8 @@ use reprise_core::transcript::{EntryBody, Level, ToolCall};
 use serde_json::Value;
 
 use super::steering::Mark;
-use super::{ending, is_synthetic, list, text, tools};
+use super::{SUMMARY_OPENING, config_folder, ending, is_synthetic, tools};
+use crate::json::{list, text};
 use crate::text::explained;
 use crate::transcript::{Dialect, Item, calls};
 
@@ -24,7 +25,7 @@ pub(crate) const DIALECT: Dialect = Dialect {
     },
     subagent_file: saved::subagent_file,
     error_signs: r#"is_error": ?true|rrorMessage": ?true|error_message|"errors?""#,
-    home: ("CLAUDE_CONFIG_DIR", ".claude"),
+    home: config_folder,
     saved_in: &[("projects", 1)],
 };
 
@@ -120,7 +121,7 @@ fn said(event: &Value, text: &str) -> EntryBody {
     // The CLI writes this itself, in the user's name, after any SIGINT.
     if text.starts_with("[Request interrupted by user") {
         EntryBody::Notice { level: Level::Warning, text: "The turn was interrupted.".into() }
-    } else if event["isCompactSummary"] == true || text.starts_with("This session is being cont") {
+    } else if event["isCompactSummary"] == true || text.starts_with(SUMMARY_OPENING) {
         context("Summary of the conversation so far")
     } else if event["isSynthetic"] == true || event["isMeta"] == true || saved::is_added(text) {
         context("Added by the CLI")

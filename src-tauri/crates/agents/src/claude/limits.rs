@@ -1,10 +1,9 @@
 //! What the CLI says of a subscription's usage.
 
-use jiff::Timestamp;
 use reprise_core::{Time, UsageWindow};
 use serde_json::Value;
 
-use super::text;
+use crate::json::{text, time};
 
 #[derive(Default)]
 pub(super) struct Limits {
@@ -31,10 +30,6 @@ fn usage((name, window): (&str, &Value)) -> Option<UsageWindow> {
         used_percent: (used * 100.0).round().clamp(0.0, 100.0) as u32,
         resets_at: time(&window["resetsAt"]),
     })
-}
-
-fn time(seconds: &Value) -> Option<Time> {
-    Timestamp::from_second(seconds.as_i64()?).ok().map(Time)
 }
 
 /// Some versions and gateways give a usage limit no code, only these words in an error.

@@ -1,7 +1,4 @@
 //! Claude Code, run headless with `--output-format stream-json`.
-//!
-//! Events are read as loose JSON: fields come and go between versions, and one of an unexpected
-//! shape must not cost the rest of its event.
 
 mod activity;
 mod billing;
@@ -14,6 +11,8 @@ mod progress;
 mod steering;
 mod tools;
 
+use std::path::PathBuf;
+
 use reprise_core::Environment;
 use reprise_core::flow::Flow;
 use reprise_core::loops::Detector;
@@ -25,7 +24,7 @@ use self::progress::Progress;
 use self::steering::Mark;
 use crate::adapter::{Adapter, Follower};
 use crate::package::Package;
-use crate::{Assignment, Case, Invocation, Signs, prompt};
+use crate::{Assignment, Case, Invocation, Signs, environment, prompt};
 
 const PACKAGE: Package = Package {
     label: "Claude Code",
@@ -33,6 +32,9 @@ const PACKAGE: Package = Package {
     npm: "@anthropic-ai/claude-code",
     setting: "claude_path",
 };
+
+/// How the CLI starts the summary that follows a compaction.
+const SUMMARY_OPENING: &str = "This session is being continued";
 
 pub(crate) const ADAPTER: Adapter = Adapter {
     program,
@@ -53,6 +55,10 @@ pub(crate) const ADAPTER: Adapter = Adapter {
 
 fn program(flow: &Flow) -> &str {
     flow.claude_path.as_deref().unwrap_or(PACKAGE.program)
+}
+
+fn config_folder(env: &Environment) -> Option<PathBuf> {
+    environment::folder(env, "CLAUDE_CONFIG_DIR", ".claude")
 }
 
 fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocation, String> {
@@ -92,15 +98,6 @@ impl Follower for Live {
         let tool_running = self.calls.any_open() || self.progress.background.live;
         Signs { tool_running, ..self.progress.signs() }
     }
-}
-
-/// The text of a field, or nothing if it is missing or of another type.
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// A subagent's event, in the stream or in a saved session.

@@ -8,11 +8,10 @@ use serde_json::Value;
 use super::cost::Cost;
 use super::limits::Limits;
 use super::steering::Mark;
-use super::{is_delegated, is_synthetic, list, text, tools};
-use crate::Signs;
-use crate::lines::Lines;
-
-const MOST_DENIALS: usize = 2000;
+use super::{is_delegated, is_synthetic, tools};
+use crate::json::{list, text};
+use crate::outcome::MOST_DENIALS;
+use crate::{Signs, lines};
 
 #[derive(Default)]
 pub(super) struct Progress {
@@ -53,11 +52,7 @@ impl Progress {
     /// Of a launch that has ended.
     pub fn of(stdout: &Path) -> Self {
         let mut progress = Self::default();
-        if let Ok(Some(mut lines)) = Lines::open(stdout, 0) {
-            while let Ok(Some(line)) = lines.next(true) {
-                line.event().inspect(|event| progress.take(event));
-            }
-        }
+        lines::events(stdout).for_each(|event| progress.take(&event));
         progress
     }
 

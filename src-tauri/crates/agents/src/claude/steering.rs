@@ -4,7 +4,7 @@
 use reprise_core::NoteKind;
 use serde_json::{Value, json};
 
-use super::text;
+use crate::json::text;
 
 /// Once the CLI has written this, its stdin is closed, so that it exits when it has no more to do.
 pub(super) const LAST_WORDS: &str = r#""type":"result""#;

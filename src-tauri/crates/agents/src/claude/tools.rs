@@ -4,8 +4,8 @@ use reprise_core::transcript::{DiffLine, Form, LineChange, ToolCall, ToolResult}
 use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
-use super::{list, text};
-use crate::text::one_line;
+use crate::json::{list, text};
+use crate::text::{file_name, one_line};
 pub(super) use crate::transcript::calls::content;
 use crate::transcript::calls::{self, summary};
 use crate::transcript::{answer, diff};
@@ -19,7 +19,7 @@ pub(super) fn named_call(name: &str, input: &Value, folder: &str) -> String {
 }
 
 pub(super) fn stage(name: &str, input: &Value) -> String {
-    let file = text(&input["file_path"]).rsplit(['/', '\\']).next().unwrap_or_default();
+    let file = file_name(text(&input["file_path"]));
     let stage = match (name, text(&input["description"]).trim()) {
         ("Read", _) => format!("Reading {file}"),
         ("Write", _) => format!("Writing {file}"),

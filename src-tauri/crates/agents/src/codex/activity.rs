@@ -3,8 +3,9 @@
 use reprise_core::loops::{Call, Purpose, digest};
 use serde_json::Value;
 
-use crate::script;
-use crate::text::one_line;
+use super::shell;
+use crate::text::{file_name, one_line};
+use crate::{json, script};
 
 /// An item that is a tool call.
 pub(super) struct Deed {
@@ -15,16 +16,15 @@ pub(super) struct Deed {
 impl Deed {
     /// `has_background` says that an earlier command is still running.
     pub fn of(item: &Value, has_background: bool) -> Option<Self> {
-        let text = |field: &str| item[field].as_str().unwrap_or_default();
+        let text = |field: &str| json::text(&item[field]);
         let (name, stage, key, purpose) = match text("type") {
             "command_execution" => {
-                let command = script(text("command"));
+                let command = shell::script(&item["command"]);
                 let purpose = script::purpose(&command, has_background);
                 (named_command(&command), format!("Running {command}"), digest(&command), purpose)
             }
             "file_change" => {
-                let path = item["changes"][0]["path"].as_str().unwrap_or_default();
-                let file = path.rsplit(['/', '\\']).next().unwrap_or_default();
+                let file = file_name(json::text(&item["changes"][0]["path"]));
                 // The patch is not shown, so only those that fail can be told to repeat.
                 let (key, purpose) = match text("status") {
                     "failed" => (digest(item["changes"].to_string()), Purpose::Other),
@@ -64,14 +64,4 @@ pub(super) fn output_of(item: &Value) -> String {
 
 pub(super) fn named_command(command: &str) -> String {
     format!("Shell `{}`", one_line(command, 70))
-}
-
-/// What the model asked for, without the `/bin/bash -c '…'` that the CLI puts around it.
-fn script(command: &str) -> String {
-    match shlex::split(command).as_deref() {
-        Some([_, .., flag, script]) if matches!(&**flag, "-c" | "-lc" | "-Command") => {
-            script.clone()
-        }
-        _ => command.to_owned(),
-    }
 }

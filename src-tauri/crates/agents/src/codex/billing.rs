@@ -4,7 +4,8 @@ use reprise_core::flow::Billing;
 use reprise_core::{Account, Environment};
 
 use super::home::Home;
-use crate::account::{named, variable};
+use crate::account::{lacking, named, of_payer};
+use crate::environment::variable;
 
 const API_KEY: &str = "CODEX_API_KEY";
 const COMMON_KEY: &str = "OPENAI_API_KEY";
@@ -46,20 +47,13 @@ pub(super) fn apply(billing: Billing, home: &Home, env: &mut Environment) -> Res
 pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
     let (home, mut env) = (Home::of(inherited), inherited.clone());
     if apply(billing, &home, &mut env).is_err() {
-        return named(
-            if billing == Billing::ApiKey { "No API key" } else { "No ChatGPT login" },
-            "",
-        );
+        return lacking(billing, "No ChatGPT login");
     }
     let payer = provider(&home, &env)
         .or_else(|| variable(&env, API_KEY).map(|key| named(BY_KEY, key)))
         .or_else(|| login(&home, &env))
         .or_else(|| stored_key(&home));
-    let mut account = payer.unwrap_or(named("No login or API key found", ""));
-    if variable(inherited, API_KEY).is_some() && variable(&env, API_KEY).is_none() {
-        account.label += &format!(" ({API_KEY} is withheld)");
-    }
-    account
+    of_payer(payer, API_KEY, inherited, &env)
 }
 
 /// A `model_provider` that brings its own credential, or needs none.

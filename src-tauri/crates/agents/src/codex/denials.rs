@@ -4,9 +4,10 @@
 use serde_json::Value;
 
 use super::activity::named_command;
+use crate::json::text;
+use crate::outcome::MOST_DENIALS;
 use crate::text::one_line;
 
-const MOST_DENIALS: usize = 2000;
 const MOST_OPEN_CALLS: usize = 256;
 /// What the CLI says of a call that it did not run, and a command of a sandbox in its way.
 const REFUSALS: [&str; 4] =
@@ -33,7 +34,7 @@ struct OpenCall {
 
 impl Denials {
     pub fn take(&mut self, payload: &Value) {
-        match payload["type"].as_str().unwrap_or_default() {
+        match text(&payload["type"]) {
             "function_call" | "custom_tool_call" => {
                 self.calls += 1;
                 if self.open.len() < MOST_OPEN_CALLS {
@@ -54,7 +55,7 @@ impl Denials {
         let Some(call) = at.map(|at| self.open.remove(at)) else { return };
         let said: String = match &payload["output"] {
             Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
-            output => output.as_str().unwrap_or_default().to_owned(),
+            output => text(output).to_owned(),
         };
         if call.went_well || SUCCESSES.iter().any(|words| said.contains(words)) {
             return;
@@ -80,6 +81,6 @@ fn name_of(call: &Value) -> String {
     match command {
         Some(command) => named_command(&command),
         None if input.contains("*** Begin Patch") => "Edit".to_owned(),
-        None => one_line(call["name"].as_str().unwrap_or_default(), 60),
+        None => one_line(text(&call["name"]), 60),
     }
 }

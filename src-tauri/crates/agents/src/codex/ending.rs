@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::progress::Progress;
 use super::rollout::Rollout;
 use super::{PACKAGE, errors, schema};
+use crate::json::text;
 use crate::text::{explained, last_lines};
 use crate::{exit, outcome};
 
@@ -86,7 +87,7 @@ fn unfinished(progress: &Progress, exit: &Exit, stderr: &str) -> Outcome {
 
 fn error_message(progress: &Progress) -> Option<&str> {
     let failed = progress.result.as_ref().filter(|_| !progress.is_completed())?;
-    Some(failed["error"]["message"].as_str().unwrap_or_default())
+    Some(text(&failed["error"]["message"]))
 }
 
 /// Its stderr is mostly warnings, log lines and usage, which say nothing of why it ended.

@@ -8,7 +8,7 @@ use reprise_core::Environment;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::account::{home, variable};
+use crate::environment;
 
 pub(super) struct Home {
     folder: Option<PathBuf>,
@@ -50,8 +50,7 @@ pub(super) struct Tokens {
 impl Home {
     /// A file that cannot be read counts as empty. The CLI says what is wrong with it.
     pub fn of(env: &Environment) -> Self {
-        let chosen = variable(env, "CODEX_HOME").map(PathBuf::from);
-        let folder = chosen.or_else(|| Some(Path::new(home(env)?).join(".codex")));
+        let folder = folder(env);
         let config = toml::from_str(&read(folder.as_deref(), "config.toml")).unwrap_or_default();
         Self { folder, config }
     }
@@ -63,6 +62,10 @@ impl Home {
     pub fn auth(&self) -> Auth {
         serde_json::from_str(&read(self.folder.as_deref(), "auth.json")).unwrap_or_default()
     }
+}
+
+pub(super) fn folder(env: &Environment) -> Option<PathBuf> {
+    environment::folder(env, "CODEX_HOME", ".codex")
 }
 
 fn read(folder: Option<&Path>, name: &str) -> String {

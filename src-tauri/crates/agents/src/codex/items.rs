@@ -7,6 +7,7 @@ use reprise_core::flow::Agent;
 use reprise_core::transcript::{EntryBody, Form, Level, ToolCall, ToolResult};
 use serde_json::Value;
 
+use crate::json::{list, text};
 use crate::transcript::{Dialect, Item, answer, calls};
 
 pub(crate) const DIALECT: Dialect = Dialect {
@@ -25,7 +26,7 @@ pub(crate) const DIALECT: Dialect = Dialect {
         r#"failed|declined|[eE]rror"|"Err"|"success": ?false|"#,
         r#"exit_code\\?": ?[-1-9]|with code [-1-9]|Exit code: [-1-9]"#
     ),
-    home: ("CODEX_HOME", ".codex"),
+    home: super::home::folder,
     saved_in: &[("sessions", 3), ("archived_sessions", 3)],
 };
 
@@ -80,12 +81,4 @@ fn tool(kind: &str, id: &str, item: &Value, folder: &str) -> Option<(ToolCall, T
         _ => return None,
     };
     Some((call, tools::outcome(item)))
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

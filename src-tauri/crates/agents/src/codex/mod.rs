@@ -14,6 +14,7 @@ pub(crate) mod items;
 mod progress;
 mod rollout;
 mod schema;
+mod shell;
 mod terms;
 
 use reprise_core::Environment;

@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::activity::{Deed, output_of};
 use super::rollout::{self, Rollout};
 use super::terms::Terms;
-use crate::Signs;
 use crate::adapter::Follower;
-use crate::lines::Lines;
+use crate::json::text;
+use crate::{Signs, lines};
 
 #[derive(Default)]
 pub(super) struct Progress {
@@ -38,11 +38,7 @@ impl Progress {
     /// Of a launch that has ended.
     pub fn of(stdout: &Path) -> Self {
         let (mut progress, mut detector) = (Self::new(stdout), Detector::default());
-        if let Ok(Some(mut lines)) = Lines::open(stdout, 0) {
-            while let Ok(Some(line)) = lines.next(true) {
-                line.event().inspect(|event| progress.take(event, &mut detector));
-            }
-        }
+        lines::events(stdout).for_each(|event| progress.take(&event, &mut detector));
         progress.catch_up(&mut detector);
         progress
     }
@@ -71,7 +67,7 @@ impl Progress {
     fn take_item(&mut self, item: &Value, is_over: bool, detector: &mut Detector) {
         self.has_replied |= item["type"] != "error";
         if item["type"] == "agent_message" {
-            item["text"].as_str().unwrap_or_default().clone_into(&mut self.last_message);
+            text(&item["text"]).clone_into(&mut self.last_message);
         }
         let id = digest(item["id"].as_str());
         let was_open = self.open.remove(&id);
@@ -96,7 +92,7 @@ impl Progress {
 
 impl Follower for Progress {
     fn take(&mut self, event: &Value, detector: &mut Detector) {
-        match event["type"].as_str().unwrap_or_default() {
+        match text(&event["type"]) {
             "thread.started" => self.conversation = event["thread_id"].as_str().map(str::to_owned),
             "turn.started" => self.result = None,
             "item.started" => self.take_item(&event["item"], false, detector),

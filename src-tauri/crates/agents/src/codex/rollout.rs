@@ -4,11 +4,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
-use reprise_core::{Time, UsageWindow};
+use reprise_core::UsageWindow;
 use serde_json::Value;
 
 use super::denials::Denials;
+use crate::json::time;
 use crate::lines::Lines;
 
 pub(super) struct Rollout {
@@ -43,7 +43,7 @@ pub(super) fn tokens_in(usage: &Value) -> u64 {
 impl Rollout {
     pub fn open(path: &Path, earlier_bytes: u64) -> Option<Self> {
         Some(Self {
-            lines: Lines::open(path, 0).ok()??,
+            lines: Lines::open(path).ok()??,
             earlier_bytes,
             earlier_tokens: 0,
             all_tokens: 0,
@@ -89,7 +89,6 @@ impl Rollout {
 }
 
 fn window(window: &Value) -> Option<UsageWindow> {
-    let resets_at = window["resets_at"].as_i64().and_then(|at| Timestamp::from_second(at).ok());
     Some(UsageWindow {
         name: match window["window_minutes"].as_u64()?.div_ceil(60) {
             168 => "weekly".to_owned(),
@@ -97,6 +96,6 @@ fn window(window: &Value) -> Option<UsageWindow> {
             hours => format!("{hours}-hour"),
         },
         used_percent: window["used_percent"].as_f64()?.clamp(0.0, 100.0) as u32,
-        resets_at: resets_at.map(Time),
+        resets_at: time(&window["resets_at"]),
     })
 }

@@ -3,17 +3,13 @@
 mod sprints;
 mod templates;
 
-use std::path::Path;
-
 use reprise_core::text::shortened;
 use reprise_core::{Cue, Duty, Failure, FailureKind, Note, NoteKind, WRAP_UP_CALLS};
 
 pub use self::sprints::Background;
 pub use self::templates::Templates;
 use crate::Assignment;
-use crate::text::{Excerpt, plain};
 
-const EVIDENCE_BYTES: usize = 8 << 10;
 /// For a task that gathers hundreds of others.
 const NEEDS_BYTES: usize = 200 << 10;
 
@@ -38,13 +34,6 @@ pub(crate) fn write(assignment: &Assignment) -> String {
         sections.push(Templates::default().fill("finish", &[]));
     }
     sections.join("\n\n") + "\n"
-}
-
-/// The end of a check's output, if it wrote any.
-pub fn evidence(output: &Path) -> Option<String> {
-    let Excerpt { text, cut } = Excerpt::end_of(output, EVIDENCE_BYTES).ok()?;
-    let text = Some(plain(&text)).filter(|text| !text.is_empty())?;
-    Some(if cut { format!("[…]\n{text}") } else { text })
 }
 
 /// What the engine found in a worktree whose agent left no note of its own. Each is ready to show.

@@ -3,6 +3,7 @@
 use reprise_core::transcript::{Form, ToolCall};
 use serde_json::Value;
 
+use crate::json::text;
 use crate::text::one_line;
 
 pub(crate) const SUMMARY_CHARS: usize = 200;
@@ -41,7 +42,7 @@ pub(crate) fn unseen(id: &str) -> ToolCall {
 /// `words` is the field of a step that says what it is.
 pub(crate) fn plan(id: &str, steps: &[Value], words: &str) -> ToolCall {
     let is_done = |step: &Value| step["status"] == "completed" || step["completed"] == true;
-    let words = |step: &Value| one_line(step[words].as_str().unwrap_or_default(), SUMMARY_CHARS);
+    let words = |step: &Value| one_line(text(&step[words]), SUMMARY_CHARS);
     let line = |step| format!("- [{}] {}", if is_done(step) { 'x' } else { ' ' }, words(step));
     let done = steps.iter().filter(|step| is_done(step)).count();
     let current = steps.iter().find(|step| step["status"] == "in_progress");

@@ -1,9 +1,7 @@
-//! Transcripts that are files of their own: telling whose one is, and listing those of the CLIs.
+//! Transcripts that are files of their own: telling whose one is, and what it is about.
 
-use std::cmp::Reverse;
-use std::fs;
 use std::io::{self, ErrorKind};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
 use reprise_core::flow::Agent;
@@ -47,7 +45,7 @@ pub fn recognise(path: &Path) -> Result<Agent, Refusal> {
 }
 
 fn head(path: &Path) -> io::Result<Lines> {
-    Ok(Lines::open(path, 0)?.ok_or(ErrorKind::NotFound)?.until(HEAD_BYTES))
+    Ok(Lines::open(path)?.ok_or(ErrorKind::NotFound)?.until(HEAD_BYTES))
 }
 
 fn dialect_of(path: &Path) -> io::Result<Option<&'static Dialect>> {
@@ -93,48 +91,6 @@ fn title(dialect: &Dialect, path: &Path) -> Option<String> {
     command
 }
 
-fn modified(path: &Path) -> SystemTime {
+pub(super) fn modified(path: &Path) -> SystemTime {
     path.metadata().and_then(|found| found.modified()).unwrap_or(SystemTime::UNIX_EPOCH)
-}
-
-/// The conversations in the CLIs' own folders.
-pub struct Shelf {
-    /// Where they were looked for.
-    pub folders: Vec<PathBuf>,
-    /// Newest first.
-    files: Vec<PathBuf>,
-}
-
-impl Shelf {
-    /// `variable` reads the user's environment.
-    pub fn find(variable: impl Fn(&str) -> Option<String>) -> Self {
-        let folder = |name: &str| variable(name).filter(|path| !path.is_empty()).map(PathBuf::from);
-        let home = folder(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
-        let (mut folders, mut files) = (Vec::new(), Vec::new());
-        for Dialect { home: (named_by, name), saved_in, .. } in Dialect::ALL {
-            let Some(own) = folder(named_by).or_else(|| Some(home.as_ref()?.join(name))) else {
-                continue;
-            };
-            saved_in.iter().for_each(|(name, depth)| gather(&own.join(name), *depth, &mut files));
-            folders.push(own);
-        }
-        files.sort_by_cached_key(|file| (Reverse(modified(file)), file.clone()));
-        Self { folders, files }
-    }
-
-    /// Newest first. A file is read only when its turn comes, and one that is no transcript is
-    /// passed over.
-    pub fn conversations(&self) -> impl Iterator<Item = Conversation> {
-        self.files.iter().filter_map(|file| describe(file).ok())
-    }
-}
-
-fn gather(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) {
-    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
-        if path.extension().is_some_and(|extension| extension == "jsonl") {
-            files.push(path);
-        } else if depth > 0 {
-            gather(&path, depth - 1, files);
-        }
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use reprise_core::Environment;
 use reprise_core::flow::Agent;
 use reprise_core::transcript::{EntryBody, Level, ToolCall, ToolResult};
 use serde_json::Value;
@@ -22,8 +23,8 @@ pub(crate) struct Dialect {
     pub subagent_file: fn(&Value, file: &Path) -> Option<PathBuf>,
     /// A regular expression that matches at least every line that shows as an error.
     pub error_signs: &'static str,
-    /// The variable that names the CLI's own folder, and else its name in the user's home.
-    pub home: (&'static str, &'static str),
+    /// The CLI's own folder.
+    pub home: fn(&Environment) -> Option<PathBuf>,
     /// The folders in there that hold conversations, and how many levels further down.
     pub saved_in: &'static [(&'static str, usize)],
 }

@@ -55,12 +55,12 @@ pub(crate) fn unified(diff: &str) -> Vec<DiffLine> {
 }
 
 /// As a unified diff shows it.
-pub(super) fn signed(line: &DiffLine) -> String {
-    let sign = match line.change {
+pub(super) fn signed(lines: &[DiffLine]) -> String {
+    let sign = |line: &DiffLine| match line.change {
         LineChange::Same => " ",
         LineChange::Added => "+",
         LineChange::Removed => "-",
         LineChange::Gap => "@@ ",
     };
-    format!("{sign}{}", line.text)
+    lines.iter().map(|line| format!("{}{}", sign(line), line.text)).collect::<Vec<_>>().join("\n")
 }

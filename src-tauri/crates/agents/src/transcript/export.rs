@@ -46,7 +46,7 @@ fn blocks(entry: &Entry) -> Vec<String> {
 }
 
 fn tool(call: &ToolCall, result: Option<&ToolResult>) -> Vec<String> {
-    let diff = call.diff.iter().map(diff::signed).collect::<Vec<_>>().join("\n");
+    let diff = diff::signed(&call.diff);
     let mut blocks = Vec::from_iter(match call.form {
         _ if !diff.is_empty() => Some(fenced("diff", &diff)),
         _ if call.input.trim().is_empty() => None,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
-use crate::text::one_line;
+use crate::text::{as_drawn, one_line};
 
 /// Markdown that keeps its formatting, code and web links, and has no HTML, image or other link.
 /// It is quoted, so that a block which it leaves open ends with it.
@@ -65,12 +65,5 @@ pub(super) fn words(text: &str) -> String {
 
 /// Indentation stays.
 fn without_escapes(text: &str) -> String {
-    let line = |line: &str| {
-        let drawn = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();
-        anstream::adapter::strip_str(drawn).to_string()
-    };
-    let mut text = text.lines().map(line).collect::<Vec<_>>().join("\n");
-    let turns_text = |c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.retain(|c| matches!(c, '\n' | '\t') || !(c.is_control() || turns_text(c)));
-    text
+    as_drawn(text).replace(|c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), "")
 }

@@ -14,9 +14,11 @@ mod inert;
 mod page;
 mod place;
 mod portion;
+mod query;
 mod recap;
 mod scan;
 mod search;
+mod shelf;
 mod shell;
 mod single;
 mod stream;
@@ -24,16 +26,17 @@ mod walk;
 
 use std::path::PathBuf;
 
-pub use conversations::{Shelf, describe, recognise};
+pub use conversations::{describe, recognise};
 pub(crate) use dialect::{Dialect, Item};
 pub use export::export;
-pub use page::{read, read_page};
+pub use page::read;
 pub use portion::{raw_lines, whole_text};
 pub use recap::{Recap, recap};
 use reprise_core::Exit;
 use reprise_core::flow::Agent;
 use reprise_core::transcript::Level;
 pub use search::search;
+pub use shelf::Shelf;
 
 /// A transcript is a list of these that only grows.
 #[derive(Clone, Debug, PartialEq)]

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use reprise_core::transcript::{Cursor, Filter, Page, Seek};
+use reprise_core::transcript::{Filter, Page, Seek};
 
 use super::Part;
 use super::fit::{Length, PAGE_BYTES, PAGE_ENTRIES, fit};
@@ -44,9 +44,4 @@ pub fn read(parts: &[Part], seek: &Seek, filter: Filter, live: bool) -> io::Resu
         unsettled: walk.unsettled.map(Place::cursor),
         live,
     })
-}
-
-/// The page of all entries from the start, or from a cursor on.
-pub fn read_page(parts: &[Part], from: Option<&Cursor>, live: bool) -> io::Result<Page> {
-    read(parts, &from.cloned().map_or(Seek::Start, Seek::After), Filter::All, live)
 }

@@ -22,7 +22,7 @@ pub fn whole_text(parts: &[Part], id: &str, number: u32) -> io::Result<Portion> 
         | EntryBody::Notice { text, .. }
         | EntryBody::Unknown { text } => text,
         EntryBody::Tool { call, result } => {
-            let diff = call.diff.iter().map(diff::signed).collect::<Vec<_>>().join("\n");
+            let diff = diff::signed(&call.diff);
             let asked = if diff.is_empty() { call.input } else { diff };
             format!("{asked}\n\n{}", result.unwrap_or_default().output)
         }

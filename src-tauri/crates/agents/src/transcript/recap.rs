@@ -1,11 +1,12 @@
 //! The end of a transcript as plain text, for another agent to read.
 
-use std::collections::VecDeque;
 use std::io;
 
-use reprise_core::transcript::{Entry, EntryBody};
+use reprise_core::transcript::{Entry, EntryBody, Seek};
 
-use super::{Part, read_page};
+use super::Part;
+use super::fit::Length;
+use super::walk::Walk;
 use crate::text::{ending_of, plain, shortened};
 
 const RECAP_BYTES: usize = 12 << 10;
@@ -18,25 +19,26 @@ pub struct Recap {
     pub last_words: Option<String>,
 }
 
+/// It reads backwards, and no further than it must.
 pub fn recap(parts: &[Part]) -> io::Result<Recap> {
-    let (mut kept, mut bytes, mut last_words, mut from) = (VecDeque::new(), 0, None, None);
-    loop {
-        let page = read_page(parts, from.as_ref(), false)?;
-        let own = page.entries.iter().filter(|entry| entry.parent.is_none() && !entry.reviewer);
-        for Entry { body, .. } in own {
+    let mut walk = Walk::new(parts, &Seek::End, false, Length::Short)?;
+    let (mut kept, mut bytes, mut last_words) = (Vec::new(), 0, None);
+    while (bytes <= RECAP_BYTES || last_words.is_none())
+        && let Some(entries) = walk.next_entries()?
+    {
+        let own = entries.iter().filter(|entry| entry.parent.is_none() && !entry.reviewer);
+        for Entry { body, .. } in own.rev() {
             if let EntryBody::Assistant { text } = body {
-                last_words = Some(shortened(&plain(text), ENTRY_CHARS));
+                last_words.get_or_insert_with(|| shortened(&plain(text), ENTRY_CHARS));
             }
-            kept.extend(told(body).inspect(|text| bytes += text.len()));
-            while bytes > RECAP_BYTES {
-                bytes -= kept.pop_front().map_or(bytes, |text| text.len());
+            if let Some(text) = (bytes <= RECAP_BYTES).then(|| told(body)).flatten() {
+                bytes += text.len();
+                kept.extend((bytes <= RECAP_BYTES).then_some(text));
             }
         }
-        if !page.more {
-            return Ok(Recap { text: Vec::from(kept).join("\n"), last_words });
-        }
-        from = Some(page.next);
     }
+    kept.reverse();
+    Ok(Recap { text: kept.join("\n"), last_words })
 }
 
 fn told(body: &EntryBody) -> Option<String> {

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use reprise_core::transcript::{EntryBody, Form, ToolCall, ToolResult};
 use reprise_core::{Exit, ExitStatus, StopReason};
 
+use super::calls::SUMMARY_CHARS;
 use crate::exit;
 use crate::text::{Excerpt, explained, one_line};
 
@@ -46,7 +47,7 @@ pub(super) fn entry(
         call_id: format!("shell.{id}"),
         name: name.to_owned(),
         form: Form::Command,
-        summary: one_line(command, 200),
+        summary: one_line(command, SUMMARY_CHARS),
         input: command.to_owned(),
         diff: Vec::new(),
     };

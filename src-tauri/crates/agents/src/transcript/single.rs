@@ -44,7 +44,7 @@ pub(super) fn entry(part: &Part, index: usize, length: Length) -> io::Result<Opt
 }
 
 fn prompt(agent: Agent, stdin: &Path, length: Length) -> io::Result<Excerpt> {
-    if let Some(lines) = Lines::open(stdin, 0)?
+    if let Some(lines) = Lines::open(stdin)?
         && let Some(line) = lines.keeping(2 * length.bytes()).next(true)?
         && let Some(text) = line.event().as_ref().and_then(Adapter::of(agent).prompt_in)
     {

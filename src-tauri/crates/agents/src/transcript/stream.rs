@@ -54,7 +54,7 @@ impl Stream {
         ended: bool,
         length: Length,
     ) -> io::Result<Option<Self>> {
-        let (Some(file), Some(lines)) = (open_if_present(path)?, Lines::open(path, 0)?) else {
+        let (Some(file), Some(lines)) = (open_if_present(path)?, Lines::open(path)?) else {
             return Ok(None);
         };
         let mut scanner = Scanner::new(file)?;

@@ -1,13 +1,13 @@
 //! Launch output for the tests to read: recorded, or made up on the spot.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use reprise_agents::Watcher;
-use reprise_agents::transcript::{Part, read_page};
+use reprise_agents::transcript::{Part, read};
 use reprise_core::flow::Agent;
-use reprise_core::transcript::{Cursor, Entry};
+use reprise_core::transcript::{Cursor, Entry, Filter, Page, Seek};
 use reprise_core::{Ending, Exit, ExitStatus, Failure, Outcome};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -83,6 +83,11 @@ impl Output {
     pub fn entries(&self) -> Vec<Entry> {
         read_to_end(&[self.part(true)], None)
     }
+}
+
+/// The page of all entries from the start, or from a cursor on.
+pub fn read_page(parts: &[Part], from: Option<&Cursor>, live: bool) -> io::Result<Page> {
+    read(parts, &from.cloned().map_or(Seek::Start, Seek::After), Filter::All, live)
 }
 
 pub fn read_to_end(parts: &[Part], mut from: Option<Cursor>) -> Vec<Entry> {

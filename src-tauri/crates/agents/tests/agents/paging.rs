@@ -5,11 +5,11 @@ mod search;
 
 use std::io::ErrorKind;
 
-use reprise_agents::transcript::{Part, read_page};
+use reprise_agents::transcript::Part;
 use reprise_core::transcript::{Cursor, Entry, Level};
 use serde_json::{Value, json};
 
-use crate::files::{Output, answer, bash, line, read_to_end, say};
+use crate::files::{Output, answer, bash, line, read_page, read_to_end, say};
 use crate::transcripts::outline;
 
 /// Calls that overlap, with results out of order and some never given. Also the right outline.

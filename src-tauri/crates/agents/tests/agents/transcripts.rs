@@ -3,12 +3,12 @@
 mod export;
 pub mod saved;
 
-use reprise_agents::transcript::{Part, raw_lines, read_page, whole_text};
+use reprise_agents::transcript::{Part, raw_lines, recap, whole_text};
 use reprise_core::transcript::{Entry, EntryBody, Level, LineChange};
 use reprise_core::{Exit, ExitStatus, StopReason};
 use serde_json::json;
 
-use crate::files::{Output, answer, bash, call, code, init, line, read_to_end, say};
+use crate::files::{Output, answer, bash, call, code, init, line, read_page, read_to_end, say};
 
 pub fn outline(entries: &[Entry]) -> Vec<String> {
     let show = |entry: &Entry| {
@@ -161,7 +161,18 @@ fn a_reviewers_entries_are_marked_and_are_not_the_agents_last_words() {
     let parts = [own.part(true), Part::Review(review.part(true).into())];
     let marks: Vec<_> = read_to_end(&parts, None).iter().map(|entry| entry.reviewer).collect();
     assert_eq!(marks, [false, true]);
-    assert_eq!(reprise_agents::transcript::recap(&parts).unwrap().last_words.unwrap(), "Done.");
+    assert_eq!(recap(&parts).unwrap().last_words.unwrap(), "Done.");
+}
+
+#[test]
+fn a_recap_is_the_end_in_order_and_has_the_last_words_however_far_back() {
+    let calls = (0..40).map(|n| n.to_string());
+    let calls = calls.flat_map(|id| [bash(&id), answer(&id, &"x".repeat(1000))]);
+    let output = Output::of_events([say("First."), say("Last.")].into_iter().chain(calls));
+    let recap = recap(&[output.part(true)]).unwrap();
+    let headings: Vec<_> = recap.text.lines().step_by(2).collect();
+    assert_eq!(headings, (28..40).map(|n| format!("[Bash] run {n}")).collect::<Vec<_>>());
+    assert_eq!(recap.last_words.unwrap(), "Last.");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use reprise_core::transcript::{EntryBody, Level};
 use serde_json::Value;
 
-use crate::claude::text;
+use crate::json::text;
 use crate::text::explained;
 use crate::transcript::{Item, calls};
 

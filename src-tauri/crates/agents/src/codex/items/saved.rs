@@ -6,7 +6,8 @@
 use reprise_core::transcript::{EntryBody, Form, Level, ToolCall, ToolResult};
 use serde_json::Value;
 
-use super::{list, text, tools};
+use super::tools;
+use crate::json::{list, text};
 use crate::text::explained;
 use crate::transcript::{Item, answer, calls};
 

@@ -3,27 +3,14 @@
 use reprise_core::transcript::{DiffLine, Form, LineChange, ToolCall, ToolResult};
 use serde_json::Value;
 
-use super::{list, text};
+use crate::codex::shell;
+use crate::json::{list, text};
 use crate::text::one_line;
 use crate::transcript::calls::{self, SUMMARY_CHARS, content};
 use crate::transcript::diff;
 
-/// `command` is a line or a list of words, and mostly has a shell around the script.
 pub(super) fn command(id: &str, command: &Value) -> ToolCall {
-    let words = match command.as_str() {
-        Some(line) => shlex::split(line).unwrap_or_default(),
-        None => list(command).iter().map(|word| text(word).to_owned()).collect(),
-    };
-    let input = match (&words[..], command.as_str()) {
-        ([shell, flag, script], _)
-            if shell.trim_end_matches(".exe").ends_with("sh") && flag.ends_with('c')
-                || flag == "-Command" =>
-        {
-            script.clone()
-        }
-        (_, Some(line)) => line.to_owned(),
-        _ => shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default(),
-    };
+    let input = shell::script(command);
     let (call_id, summary) = (id.to_owned(), one_line(&input, SUMMARY_CHARS));
     ToolCall {
         call_id,

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use reprise_agents::transcript::{Part, Shelf, recognise};
+use reprise_core::Environment;
 use reprise_core::flow::Agent;
 use reprise_core::transcript::{Entry, EntryBody};
 use tempfile::TempDir;
@@ -71,11 +72,10 @@ fn the_clis_own_folders_are_listed_and_a_subagent_is_reached_from_its_call() {
     let old = fs::File::options().write(true).open(&claude).unwrap();
     old.set_modified(std::time::UNIX_EPOCH).unwrap();
 
-    let shelf = Shelf::find(|name| match name {
-        "HOME" | "USERPROFILE" => Some(home.path().display().to_string()),
-        "CODEX_HOME" => Some(home.path().join("elsewhere").display().to_string()),
-        _ => None,
-    });
+    let mut env = Environment::default();
+    env.set(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, home.path().display().to_string());
+    env.set("CODEX_HOME", home.path().join("elsewhere").display().to_string());
+    let shelf = Shelf::find(&env);
     let listed = shelf.conversations().map(|one| [one.title.unwrap(), one.folder.unwrap()]);
     assert_eq!(
         listed.collect::<Vec<_>>(),

@@ -1,0 +1,49 @@
+//! Writing a transcript to a Markdown file.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read};
+
+use reprise_agents::transcript;
+use reprise_api::{ExportTranscript, Exported};
+use reprise_core::{Code, Environment, Refusal};
+
+use super::{Transcript, absolute, open};
+use crate::handle::Handle;
+
+pub fn export_transcript(
+    handle: &Handle,
+    ExportTranscript { source, filter, to }: ExportTranscript,
+    _: Environment,
+) -> Result<Exported, Refusal> {
+    let (Transcript { title, parts, .. }, path) = (open(handle, source)?, absolute(&to)?);
+    let refuse = |code, cause: &str| {
+        Refusal::new(code, format!("`{to}` cannot be written: {cause}."))
+            .hint("Name a Markdown file in a folder that you can write to.")
+    };
+    if path.exists() && !path.is_file() {
+        return Err(refuse(Code::BadUsage, "it is a folder, a pipe or a device"));
+    }
+    // An earlier export may quote a transcript's lines, but it starts with its title.
+    let is_export = || File::open(path).is_ok_and(starts_with_title);
+    if transcript::recognise(path).is_ok() && !is_export() {
+        return Err(refuse(Code::BadUsage, "it is a transcript, which would be lost"));
+    }
+    // What was there stays until the export is complete.
+    let draft = path.with_added_extension("partial");
+    let write = || {
+        let mut file = BufWriter::new(File::create(&draft)?);
+        let entries = transcript::export(&parts, &title, filter, &mut file)?;
+        file.into_inner()?.sync_all()?;
+        fs::rename(&draft, path).map(|()| entries)
+    };
+    let entries = write().map_err(|error: io::Error| {
+        let _ = fs::remove_file(&draft);
+        refuse(Code::Storage, &error.to_string())
+    })?;
+    Ok(Exported { path: to, entries })
+}
+
+fn starts_with_title(mut file: File) -> bool {
+    let mut start = [0; 2];
+    file.read_exact(&mut start).is_ok() && start == *b"# "
+}
