@@ -133,7 +133,10 @@ impl Lines {
     fn take(&mut self) -> Line {
         let fresh = Draft::keeping(self.draft.string_bytes);
         let Draft { kept, cut, .. } = std::mem::replace(&mut self.draft, fresh);
-        let text = String::from_utf8_lossy(&kept).trim_start_matches('\u{FEFF}').trim().to_owned();
+        // The lossy reading is many times slower.
+        let text = String::from_utf8(kept)
+            .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned());
+        let text = text.trim_start_matches('\u{FEFF}').trim().to_owned();
         let start = std::mem::replace(&mut self.start, self.position);
         Line { start, end: self.position, text, cut }
     }

@@ -23,7 +23,7 @@ pub(crate) const DIALECT: Dialect = Dialect {
     parent: |_| None,
     subagent_file: |_, _| None,
     error_signs: concat!(
-        r#"failed|declined|[eE]rror"|"Err"|"success": ?false|"#,
+        r#"failed"|declined"|verification failed|[eE]rror"|"Err"|"success": ?false|"#,
         r#"exit_code\\?": ?[-1-9]|with code [-1-9]|Exit code: [-1-9]"#
     ),
     home: super::home::folder,

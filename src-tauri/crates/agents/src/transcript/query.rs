@@ -32,7 +32,13 @@ impl<'a> Query<'a> {
         let pattern = match (self.text, self.filter) {
             ("", Filter::Errors) => dialect.error_signs.to_owned(),
             ("", _) => return None,
-            (text, _) => format!("(?i){}", text.chars().map(spellings).collect::<String>()),
+            (text, _) => {
+                let first = text.chars().take(1).map(first_spellings);
+                format!(
+                    "(?i){}",
+                    String::from_iter(first.chain(text.chars().skip(1).map(spellings)))
+                )
+            }
         };
         let regex = bytes::Regex::new(&pattern).ok()?;
         Some(Needle::Pattern { regex, longest: 64 + 8 * self.text.len() })
@@ -65,22 +71,39 @@ impl<'a> Query<'a> {
 
 /// A pattern for the ways in which JSON, or JSON within JSON, writes a character.
 fn spellings(c: char) -> String {
-    let itself = escape(c.encode_utf8(&mut [0; 4]));
-    let units = |c: char| {
-        let unit = |unit: &u16| format!(r"\\\\?u{unit:04x}");
-        c.encode_utf16(&mut [0; 2]).iter().map(unit).collect::<String>()
-    };
     match c {
         '"' | '/' => format!(r"\\{{0,3}}{c}"),
         '\\' => r"\\{1,4}".into(),
         '\t' => r"(?:\t|\\\\?t)".into(),
         '\n' => r"\\\\?n".into(),
-        _ if c.is_ascii() && !c.is_control() && !"<>&'".contains(c) => itself,
-        _ => {
-            let cases = [c].into_iter().chain(c.to_lowercase()).chain(c.to_uppercase());
-            format!("(?:{itself}|{})", cases.map(units).collect::<Vec<_>>().join("|"))
-        }
+        _ if c.is_ascii() && !c.is_control() && !"<>&'".contains(c) => literal(c),
+        _ => format!(r"(?:{}|\\\\?(?:{}))", literal(c), codes(c)),
     }
+}
+
+/// The regex skips ahead by how a match starts, and JSON is full of backslashes and quotes. So
+/// leading backslashes are left off, and a second spelling keeps it from stopping at every quote.
+fn first_spellings(c: char) -> String {
+    match c {
+        '\t' => r"(?:\t|\\t)".into(),
+        '\n' => r"(?:\\n|u000a)".into(),
+        _ if spellings(c) == literal(c) => literal(c),
+        _ => format!("(?:{}|{})", literal(c), codes(c)),
+    }
+}
+
+fn literal(c: char) -> String {
+    escape(c.encode_utf8(&mut [0; 4]))
+}
+
+/// `u00e9|u00c9`: its escape in each case, from after the first backslash.
+fn codes(c: char) -> String {
+    let code = |c: char| {
+        let unit = |unit: &u16| format!("u{unit:04x}");
+        Vec::from_iter(c.encode_utf16(&mut [0; 2]).iter().map(unit)).join(r"\\\\?")
+    };
+    let cases = [c].into_iter().chain(c.to_lowercase()).chain(c.to_uppercase());
+    Vec::from_iter(cases.map(code)).join("|")
 }
 
 /// All the text that an entry shows, without terminal escapes.

@@ -111,7 +111,11 @@ impl Scanner {
             };
             let block = self.read(low, high)?;
             if let Some(at) = needle.find(block, way) {
-                return self.line_start(low + at as u64).map(Sought::Line);
+                return Ok(Sought::Line(match memrchr(b'\n', &block[..at]) {
+                    Some(newline) => low + newline as u64 + 1,
+                    None if low == from => from,
+                    None => self.line_start(low)?,
+                }));
             }
             let newline = (far > reach).then(|| match way {
                 Way::Forward => memrchr(b'\n', block),

@@ -52,6 +52,20 @@ fn a_scan_finds_what_parsing_every_line_finds_however_the_text_is_escaped() {
 }
 
 #[test]
+fn a_scan_finds_a_text_whichever_character_starts_it() {
+    let text = "a\"b/c\\d\te\nf<gÉh😀i";
+    let plain = line(&say(text));
+    let escaped = [("/", r"\/"), ("<", r"\u003c"), ("É", r"\u00C9"), ("😀", r"\ud83d\ude00")];
+    let escaped = escaped.iter().fold(plain.clone(), |line, (c, escape)| line.replace(c, escape));
+    let output = Output::of(plain + &escaped + &(" ".repeat(60_000) + "\n").repeat(36), "");
+    for (at, _) in text.char_indices().skip(1).step_by(2) {
+        let sought = text[at..].to_lowercase();
+        let found = search(&[output.part(true)], &sought, Filter::All, &Seek::Start, 2, false);
+        assert_eq!(found.unwrap().hits.len(), 2, "{sought:?}");
+    }
+}
+
+#[test]
 fn a_call_is_found_once_whether_it_or_its_result_has_the_words() {
     let events = [bash("x1"), bash("b"), answer("b", "x1"), answer("x1", "x1"), say("X1")];
     let output = Output::of_events(events);
