@@ -1,8 +1,8 @@
 import { useState } from "react";
 import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
-import { RebaseFirst, useMessage } from "../dialogs/SteeringDialogs";
 import { useShown } from "../piece/context";
+import { RebaseFirst, useMessage } from "../piece/message";
 import { ActionButton } from "../piece/TaskActions";
 import { Signs } from "../piece/TaskNotes";
 import { ACTION_LABELS, type TaskCommand, type TaskView } from "../shell";

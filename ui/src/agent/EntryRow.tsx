@@ -1,10 +1,10 @@
-import { useMutation } from "@tanstack/react-query";
 import { Braces, Check, Copy, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Markdown } from "../components/Markdown";
 import { LevelIcon } from "../components/State";
+import { useCopy } from "../components/useCopy";
 import type { Entry, Level } from "../shell";
 import { duration } from "../text/format";
 import { Fold, type FoldProps } from "./Fold";
@@ -27,9 +27,7 @@ type Props = FoldProps & {
 export function EntryRow(props: Props) {
   const { row, found, inspect } = props;
   const { entry } = row;
-  const copy = useMutation({
-    mutationFn: async () => navigator.clipboard.writeText(textOf(entry)),
-  });
+  const copy = useCopy();
   const CopyIcon = copy.isSuccess ? Check : copy.isError ? X : Copy;
   return (
     <>
@@ -58,7 +56,7 @@ export function EntryRow(props: Props) {
           className="more"
           aria-label={copy.isSuccess ? "Copied" : copy.isError ? "Not copied" : "Copy"}
           title="Copy"
-          onClick={() => copy.mutate()}
+          onClick={() => copy.mutate(textOf(entry))}
           onBlur={copy.reset}
           onMouseLeave={copy.reset}
         >

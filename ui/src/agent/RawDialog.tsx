@@ -1,8 +1,10 @@
 import { Dialog } from "@base-ui/react/dialog";
-import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
+import { Modal } from "../components/Modal";
+import { useCopy } from "../components/useCopy";
 import { type Entry, shell, type TranscriptSource } from "../shell";
 import { withoutEscapes } from "./terminal";
 
@@ -33,9 +35,7 @@ export function RawDialog({ source, entry, json, onClose }: Props) {
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  const copy = useMutation({
-    mutationFn: async (text: string) => navigator.clipboard.writeText(text),
-  });
+  const copy = useCopy();
   const parts = query.data?.parts ?? 1;
   const title = json ? "Raw JSON" : "The Whole Entry";
   const turn = (label: string, to: number) => (
@@ -44,42 +44,37 @@ export function RawDialog({ source, entry, json, onClose }: Props) {
     </Button>
   );
   return (
-    <Dialog.Root open onOpenChange={onClose}>
-      <Dialog.Portal>
-        <Dialog.Backdrop className="veil" />
-        <Dialog.Popup className="dialog confirm raw">
-          <Dialog.Title>{title}</Dialog.Title>
-          <Loaded query={query} what="the entry">
-            {({ text }) => (
-              // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-              <section key={part} className="scroller" aria-label="Text" tabIndex={0}>
-                <pre className="prose">{text}</pre>
-              </section>
-            )}
-          </Loaded>
-          <div className="row">
-            {parts > 1 && (
-              <>
-                {turn("Previous Part", part - 1)}
-                {turn("Next Part", part + 1)}
-                {turn("Last Part", parts - 1)}
-                <span className="dim figures" role="status">
-                  Part {part + 1} of {parts}
-                </span>
-              </>
-            )}
-            <Button
-              className="end"
-              disabled={!query.data}
-              onClick={() => copy.mutate(query.data?.text ?? "")}
-              onBlur={copy.reset}
-            >
-              {copy.isSuccess ? "Copied" : copy.isError ? "Not Copied" : "Copy"}
-            </Button>
-            <Button onClick={onClose}>Close</Button>
-          </div>
-        </Dialog.Popup>
-      </Dialog.Portal>
-    </Dialog.Root>
+    <Modal className="confirm raw" onClose={onClose}>
+      <Dialog.Title>{title}</Dialog.Title>
+      <Loaded query={query} what="the entry">
+        {({ text }) => (
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+          <section key={part} className="scroller" aria-label="Text" tabIndex={0}>
+            <pre className="prose">{text}</pre>
+          </section>
+        )}
+      </Loaded>
+      <div className="row">
+        {parts > 1 && (
+          <>
+            {turn("Previous Part", part - 1)}
+            {turn("Next Part", part + 1)}
+            {turn("Last Part", parts - 1)}
+            <span className="dim figures" role="status">
+              Part {part + 1} of {parts}
+            </span>
+          </>
+        )}
+        <Button
+          className="end"
+          disabled={!query.data}
+          onClick={() => copy.mutate(query.data?.text ?? "")}
+          onBlur={copy.reset}
+        >
+          {copy.isSuccess ? "Copied" : copy.isError ? "Not Copied" : "Copy"}
+        </Button>
+        <Button onClick={onClose}>Close</Button>
+      </div>
+    </Modal>
   );
 }

@@ -5,6 +5,11 @@ import { DropdownItem, IconDropdown, Select } from "../components/Dropdown";
 import type { Filter } from "../shell";
 import type { ViewerState } from "./useViewer";
 
+const STEPS = [
+  ["previous", "Previous match", ChevronUp],
+  ["next", "Next match", ChevronDown],
+] as const;
+
 export const FILTERS: Record<Filter, string> = {
   all: "Everything",
   messages: "Messages",
@@ -54,26 +59,18 @@ export function Tools({ viewer }: { viewer: ViewerState }) {
         <small className="dim whole figures" role="status">
           {finder.words}
         </small>
-        {text && (
-          <>
+        {text &&
+          STEPS.map(([way, label, Icon]) => (
             <Button
+              key={way}
               look="quiet"
               className="more"
-              aria-label="Previous match"
-              onClick={() => finder.find("previous")}
+              aria-label={label}
+              onClick={() => finder.find(way)}
             >
-              <ChevronUp size={13} />
+              <Icon size={13} />
             </Button>
-            <Button
-              look="quiet"
-              className="more"
-              aria-label="Next match"
-              onClick={() => finder.find("next")}
-            >
-              <ChevronDown size={13} />
-            </Button>
-          </>
-        )}
+          ))}
       </search>
       <FilterChoice filter={filter} setFilter={viewer.setFilter} />
       <Button

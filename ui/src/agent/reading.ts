@@ -5,7 +5,7 @@ import type { Entry, Page, Seek } from "../shell";
 /** Pages in order, with nothing between them. There is at least one. */
 export type Reading = { pages: Page[]; entries: Entry[]; first: Page; last: Page };
 
-export type ReadPage = (seek: Seek) => Promise<Page>;
+type ReadPage = (seek: Seek) => Promise<Page>;
 
 /** A page has at most 200 entries or 1 MB. */
 export const MOST_PAGES = 8;

@@ -5,7 +5,7 @@ const MOST_COUNTED = 500;
 const COUNTED_AT_A_TIME = 100;
 const TYPING_MS = 200;
 
-export type Way = "next" | "previous";
+type Way = "next" | "previous";
 type Query = { text: string; filter: Filter };
 
 /** What was found last, and the other hits of its line. */

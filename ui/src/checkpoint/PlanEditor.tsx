@@ -2,6 +2,7 @@ import { Dialog } from "@base-ui/react/dialog";
 import { useMutation } from "@tanstack/react-query";
 import { Banner, RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
+import { Modal } from "../components/Modal";
 import { useKept } from "../components/useKept";
 import type { PieceDialogProps } from "../dialogs/props";
 import { GraphEditor } from "../editor/GraphEditor";
@@ -25,28 +26,23 @@ export default function PlanEditor({ piece, actions, onClose }: PieceDialogProps
     onSuccess: leave,
   });
   return (
-    <Dialog.Root open onOpenChange={onClose} disablePointerDismissal>
-      <Dialog.Portal>
-        <Dialog.Backdrop className="veil" />
-        <Dialog.Popup className="dialog plan-editor">
-          <div className="row baseline toolbar">
-            <Dialog.Title className="whole">Edit Plan</Dialog.Title>
-            <span className="dim clip">{piece.name}</span>
-          </div>
-          <GraphEditor tasks={tasks} onChange={setTasks} others={piece.tasks.map(({ id }) => id)} />
-          <div className="banners">
-            <RefusalBanner error={save.error} />
-            {!plan && <Banner tone="wait" title="This plan no longer waits for approval" />}
-          </div>
-          <footer className="row">
-            <small className="dim grow">No task is made until you approve the plan.</small>
-            <Button onClick={leave}>Cancel</Button>
-            <Button look="lead" disabled={!plan || save.isPending} onClick={() => save.mutate()}>
-              Save Plan
-            </Button>
-          </footer>
-        </Dialog.Popup>
-      </Dialog.Portal>
-    </Dialog.Root>
+    <Modal className="plan-editor" holdsInput onClose={onClose}>
+      <div className="row baseline toolbar">
+        <Dialog.Title className="whole">Edit Plan</Dialog.Title>
+        <span className="dim clip">{piece.name}</span>
+      </div>
+      <GraphEditor tasks={tasks} onChange={setTasks} others={piece.tasks.map(({ id }) => id)} />
+      <div className="banners">
+        <RefusalBanner error={save.error} />
+        {!plan && <Banner tone="wait" title="This plan no longer waits for approval" />}
+      </div>
+      <footer className="row">
+        <small className="dim grow">No task is made until you approve the plan.</small>
+        <Button onClick={leave}>Cancel</Button>
+        <Button look="lead" disabled={!plan || save.isPending} onClick={() => save.mutate()}>
+          Save Plan
+        </Button>
+      </footer>
+    </Modal>
   );
 }

@@ -2,6 +2,7 @@
 
 import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
+import { CardTitle } from "../graph/CardTitle";
 import { useShown } from "../piece/context";
 import { InspectorTitle, Related } from "../piece/InspectorParts";
 import { capitalized } from "../text/format";
@@ -11,7 +12,7 @@ import { taskName, tasksWithIds } from "../text/tasks";
 const GIST_CHARS = 120;
 
 export function ProposalCard({ proposal }: { proposal: Proposal }) {
-  const { selected, select } = useShown();
+  const { selected } = useShown();
   const { task } = proposal;
   return (
     <article
@@ -21,14 +22,7 @@ export function ProposalCard({ proposal }: { proposal: Proposal }) {
     >
       <div className="row top">
         <StateIcon state="draft" label="proposed" />
-        <Button
-          look="quiet"
-          className="card-title"
-          title={proposal.title}
-          onClick={() => select(proposal.id)}
-        >
-          <span className="clamp">{taskName(proposal)}</span>
-        </Button>
+        <CardTitle task={proposal} />
       </div>
       <small className="dim clamp">
         <span className="go">Proposed</span> · {(task.command ?? task.brief)?.slice(0, GIST_CHARS)}

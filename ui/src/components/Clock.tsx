@@ -1,15 +1,5 @@
-import { useEffect, useState } from "react";
 import { countdown, duration } from "../text/format";
-
-function useNow(ticking: boolean): number {
-  const [, setTicks] = useState(0);
-  useEffect(() => {
-    if (!ticking) return;
-    const timer = setInterval(() => setTicks((ticks) => ticks + 1), 1000);
-    return () => clearInterval(timer);
-  }, [ticking]);
-  return Date.now();
-}
+import { useNow } from "./useNow";
 
 type Period = { started_at: string; ended_at: string | null; idle_seconds?: number };
 

@@ -1,20 +1,23 @@
-import { useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
 import { Button } from "./Button";
+import { useCopy } from "./useCopy";
 
 /** A shell command to copy. Where the clipboard refuses, it is selected instead. */
 export function Command({ text }: { text: string }) {
   const code = useRef<HTMLElement>(null);
-  const copy = useMutation({
-    mutationFn: async () => navigator.clipboard.writeText(text),
-    onError: () => code.current && getSelection()?.selectAllChildren(code.current),
-  });
+  const copy = useCopy();
+  const select = () => code.current && getSelection()?.selectAllChildren(code.current);
   return (
     <div className="row top command">
       <code ref={code} className="grow prose">
         {text}
       </code>
-      <Button look="link" aria-live="polite" onClick={() => copy.mutate()} onBlur={copy.reset}>
+      <Button
+        look="link"
+        aria-live="polite"
+        onClick={() => copy.mutate(text, { onError: select })}
+        onBlur={copy.reset}
+      >
         {copy.isSuccess ? "Copied" : copy.isError ? "Selected" : "Copy"}
       </Button>
     </div>

@@ -10,7 +10,7 @@ export function LineCounts({ added, removed }: { added: number; removed: number 
   );
 }
 
-export function FileRow({ file }: { file: FileChange }) {
+function FileRow({ file }: { file: FileChange }) {
   return (
     <div className="row file">
       <code className="clip" title={file.path}>
@@ -33,8 +33,3 @@ export function Files({ files, most }: { files: FileChange[]; most: number }) {
     </>
   );
 }
-
-export const totalLines = (files: FileChange[]) => ({
-  added: files.reduce((sum, file) => sum + file.added, 0),
-  removed: files.reduce((sum, file) => sum + file.removed, 0),
-});

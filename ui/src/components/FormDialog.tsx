@@ -3,6 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { RefusalBanner } from "./Banner";
 import { Button } from "./Button";
+import { Modal } from "./Modal";
 
 type Props = {
   title: string;
@@ -21,32 +22,29 @@ export function FormDialog({ title, text, submit, onClose, children }: Props) {
     if (ready) request.mutate(submit.run);
   };
   return (
-    <Dialog.Root open onOpenChange={onClose} disablePointerDismissal>
-      <Dialog.Portal>
-        <Dialog.Backdrop className="veil" />
-        <Dialog.Popup
-          className="dialog confirm form-dialog"
-          render={<form onSubmit={send} />}
-          onKeyDown={(event) => {
-            if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) send(event);
-          }}
-        >
-          <Dialog.Title>{title}</Dialog.Title>
-          {text && <Dialog.Description className="dim">{text}</Dialog.Description>}
-          {children}
-          <RefusalBanner error={request.error} />
-          <div className="row">
-            <Button className="end" onClick={onClose}>
-              {submit ? "Cancel" : "Close"}
-            </Button>
-            {submit && (
-              <Button type="submit" look="lead" disabled={!ready}>
-                {submit.label}
-              </Button>
-            )}
-          </div>
-        </Dialog.Popup>
-      </Dialog.Portal>
-    </Dialog.Root>
+    <Modal
+      className="confirm form-dialog"
+      holdsInput
+      onClose={onClose}
+      render={<form onSubmit={send} />}
+      onKeyDown={(event) => {
+        if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) send(event);
+      }}
+    >
+      <Dialog.Title>{title}</Dialog.Title>
+      {text && <Dialog.Description className="dim">{text}</Dialog.Description>}
+      {children}
+      <RefusalBanner error={request.error} />
+      <div className="row">
+        <Button className="end" onClick={onClose}>
+          {submit ? "Cancel" : "Close"}
+        </Button>
+        {submit && (
+          <Button type="submit" look="lead" disabled={!ready}>
+            {submit.label}
+          </Button>
+        )}
+      </div>
+    </Modal>
   );
 }

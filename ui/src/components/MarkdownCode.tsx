@@ -10,9 +10,9 @@ export function MarkdownCode({ language, code }: { language: string; code: strin
   useEffect(() => {
     if (!language || code.length > LONGEST) return;
     let isShown = true;
-    import("./MarkdownHighlighter")
-      .then(({ highlight }) => highlight(code, language))
-      .then((lines) => isShown && lines && setColoured({ code, lines }))
+    import("./highlighter")
+      .then(({ tokenizerOf }) => tokenizerOf(language))
+      .then((read) => isShown && read && setColoured({ code, lines: read(code).tokens }))
       // Plain text is all that is lost.
       .catch(() => {});
     return () => {

@@ -1,5 +1,6 @@
-import { useId, useState } from "react";
+import { useState } from "react";
 import { Button } from "./Button";
+import { PathField } from "./PathField";
 
 type Props = {
   label: string;
@@ -11,40 +12,27 @@ type Props = {
   onSubmit: (path: string) => void;
 };
 
-/** A path that is typed or picked. */
-export function PathForm({ label, placeholder, submit, lead, busy, pick, onSubmit }: Props) {
-  const id = useId();
+/** A picked path is submitted at once. Submitting none opens the picker. */
+export function PathForm({ submit, lead, busy, onSubmit, ...field }: Props) {
   const [path, setPath] = useState("");
-  const browse = async () => {
-    const picked = await pick();
+  const take = (picked: string | null) => {
     if (picked === null) return;
     setPath(picked);
     onSubmit(picked);
   };
   return (
     <form
-      className="field"
       onSubmit={(event) => {
         event.preventDefault();
         if (path.trim()) onSubmit(path.trim());
-        else void browse();
+        else void field.pick().then(take);
       }}
     >
-      <label htmlFor={id}>{label}</label>
-      <div className="row">
-        <input
-          id={id}
-          className="mono"
-          value={path}
-          placeholder={placeholder}
-          spellCheck={false}
-          onChange={(event) => setPath(event.target.value)}
-        />
-        <Button onClick={browse}>Browse…</Button>
+      <PathField {...field} path={path} onType={setPath} onPick={take}>
         <Button type="submit" look={lead ? "lead" : "plain"} disabled={busy}>
           {submit}
         </Button>
-      </div>
+      </PathField>
     </form>
   );
 }

@@ -1,9 +1,10 @@
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Banner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { FormDialog } from "../components/FormDialog";
 import { Loaded } from "../components/Loaded";
+import { useCopy } from "../components/useCopy";
 import { pieceKey } from "../engine/queries";
 import { shell } from "../shell";
 import type { PieceDialogProps } from "./props";
@@ -18,7 +19,7 @@ export function ExportDialog({ piece: { id, name }, onClose }: PieceDialogProps)
     gcTime: 0,
   });
   const [saved, setSaved] = useState<string | null>(null);
-  const copy = useMutation({ mutationFn: (text: string) => navigator.clipboard.writeText(text) });
+  const copy = useCopy();
   const run = () => shell.savePieceFile(id, `${name.replace(/[\\/:]/g, "-")}.toml`).then(setSaved);
   return (
     <FormDialog

@@ -1,14 +1,13 @@
-import { useId, useState } from "react";
+import { useState } from "react";
 import { Banner } from "../components/Banner";
-import { Button } from "../components/Button";
 import { FormDialog } from "../components/FormDialog";
+import { PathField } from "../components/PathField";
 import { shell } from "../shell";
 import type { TaskDialogProps } from "./props";
 
 type Props = TaskDialogProps & { attempt: number };
 
 export function RestoreDialog({ piece, task, attempt, onClose }: Props) {
-  const id = useId();
   const name = `${task.id.replace(/[^\p{L}\p{N}]+/gu, "-")}-attempt-${attempt}`;
   const [folder, setFolder] = useState(`${piece.repo}-${name}`);
   const [restored, setRestored] = useState<string | null>(null);
@@ -18,9 +17,9 @@ export function RestoreDialog({ piece, task, attempt, onClose }: Props) {
     shell
       .restoreSnapshot({ project: piece.project, snapshot, folder: folder.trim() })
       .then(setRestored);
-  const browse = async () => {
+  const pick = async () => {
     const parent = await shell.pickFolder("Choose where to make the new folder");
-    if (parent !== null) setFolder(`${parent}/${name}`);
+    return parent && `${parent}/${name}`;
   };
   return (
     <FormDialog
@@ -30,19 +29,7 @@ export function RestoreDialog({ piece, task, attempt, onClose }: Props) {
       onClose={onClose}
     >
       {restored === null ? (
-        <div className="field">
-          <label htmlFor={id}>New folder</label>
-          <div className="row">
-            <input
-              id={id}
-              className="mono"
-              spellCheck={false}
-              value={folder}
-              onChange={(event) => setFolder(event.target.value)}
-            />
-            <Button onClick={browse}>Browse…</Button>
-          </div>
-        </div>
+        <PathField label="New folder" path={folder} onType={setFolder} pick={pick} />
       ) : (
         <Banner tone="ok" title="The snapshot is checked out">
           <code>{restored}</code>

@@ -6,25 +6,12 @@ import { Sentence } from "../components/Banner";
 import { Command } from "../components/Command";
 import { Select } from "../components/Dropdown";
 import { FormDialog } from "../components/FormDialog";
-import { useKept } from "../components/useKept";
 import { settingsQuery } from "../engine/queries";
+import { RebaseFirst, useMessage } from "../piece/message";
 import { RETRY } from "../piece/useActions";
-import type { Agent, PieceView, TaskView } from "../shell";
+import type { Agent } from "../shell";
 import { isLive } from "../text/tasks";
 import type { TaskDialogProps } from "./props";
-
-/** The composer and the dialogs share what has been typed for a task. */
-export const useMessage = (piece: PieceView, task: TaskView) =>
-  useKept(`message/${piece.id}/${task.id}`, () => "");
-
-export function RebaseFirst({ on, set }: { on: boolean; set: (on: boolean) => void }) {
-  return (
-    <label className="row whole" title="Brings in what has landed since. Its own edits are kept.">
-      <input type="checkbox" checked={on} onChange={(event) => set(event.target.checked)} />
-      <span>Rebase first</span>
-    </label>
-  );
-}
 
 export function UnblockDialog({ piece, task, actions, onClose }: TaskDialogProps) {
   const [text, setText, forget] = useMessage(piece, task);

@@ -5,6 +5,7 @@ import type { PieceId, PieceSpec, ProjectView } from "../shell";
 import { BLANK_PIECE, bound, tidied } from "./draft";
 import { tasksOf, withNewTask } from "./form";
 import { GraphEditor } from "./GraphEditor";
+import { BaseField, NameField } from "./PieceFields";
 import { SaveBar } from "./SaveBar";
 
 type Props = { project: ProjectView; stored: { id: PieceId; spec: PieceSpec } | null; go: Go };
@@ -22,18 +23,12 @@ export function ByHand({ project, stored, go }: Props) {
   return (
     <>
       <div className="toolbar piece-fields">
-        <label className="field">
-          <span>Name</span>
-          <input placeholder="csv-export" spellCheck={false} {...bind("name")} />
-        </label>
+        <NameField placeholder="csv-export" {...bind("name")} />
         <label className="field">
           <span>Goal</span>
           <textarea rows={1} placeholder="Every agent reads it" {...bind("goal")} />
         </label>
-        <label className="field">
-          <span>Base</span>
-          <input placeholder="The current branch" spellCheck={false} {...bind("base")} />
-        </label>
+        <BaseField {...bind("base")} />
       </div>
       <GraphEditor tasks={spec.tasks} onChange={(tasks) => setSpec({ ...spec, tasks })} />
       <SaveBar

@@ -4,10 +4,10 @@ import type { Go } from "../app/place";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Loading } from "../components/Loaded";
+import { PathField } from "../components/PathField";
 import { useKept } from "../components/useKept";
 import { type PlanPreview, type ProjectView, type ReadPlanFile, shell } from "../shell";
 import { tidied } from "./draft";
-import { FileField } from "./FileField";
 import { Preview } from "./Preview";
 import { SaveBar } from "./SaveBar";
 import { useFileDrop } from "./useFileDrop";
@@ -47,10 +47,10 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
           open(path.trim());
         }}
       >
-        <FileField
+        <PathField
           label="Plan or piece file"
           placeholder="A path from the repository's root"
-          folder={project.path}
+          pick={() => shell.pickFile("Plan or piece file", project.path)}
           path={path}
           onType={setPath}
           onPick={open}
@@ -58,7 +58,7 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
           <Button type="submit" look={shown ? "plain" : "lead"} disabled={!path.trim()}>
             Read File
           </Button>
-        </FileField>
+        </PathField>
       </form>
       <div className="banners">
         <RefusalBanner error={read.error} />

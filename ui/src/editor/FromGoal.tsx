@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { Go } from "../app/place";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
+import { PathField } from "../components/PathField";
 import { useKept } from "../components/useKept";
 import { refreshPiece } from "../engine/feed";
 import { type Layer, type PieceId, type ProjectView, shell } from "../shell";
@@ -9,23 +10,10 @@ import { dotted } from "../text/format";
 import { Concerns } from "../welcome/Concerns";
 import { Commands } from "./Commands";
 import { BLANK_PIECE, bound, tidied } from "./draft";
-import { FileField } from "./FileField";
+import { BaseField, NameField } from "./PieceFields";
+import { PipelineChoice } from "./PipelineChoice";
 import { useFileDrop } from "./useFileDrop";
 import { useInherited } from "./useInherited";
-import "../flow/flow.css";
-
-const PIPELINES = [
-  {
-    label: "Plan and build",
-    help: "An agent proposes the tasks, and others build them.",
-    phases: ["plan", "build"],
-  },
-  {
-    label: "Full pipeline",
-    help: "A spec and an architecture first, and a check of the whole at the end.",
-    phases: ["spec", "architecture", "plan", "build", "integrate"],
-  },
-];
 
 export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
   const [spec, setSpec, forgetSpec] = useKept(`goal/${project.id}`, () => BLANK_PIECE);
@@ -36,7 +24,6 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
   const setFlow = (changed: Layer) => setSpec({ ...spec, flow: { ...spec.flow, ...changed } });
   const bind = bound(spec, setSpec);
   const isOver = useFileDrop(setPath);
-  const phases = [flow.phases ?? ["plan", "build"]].flat().join();
 
   const plan = useMutation({
     mutationFn: async () => {
@@ -86,35 +73,15 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
             />
           </label>
           <div data-over={isOver}>
-            <FileField
+            <PathField
               label="Spec file"
               placeholder="Optional. Drop one here; it need not be committed"
-              folder={project.path}
+              pick={() => shell.pickFile("Spec file", project.path)}
               path={path}
               onType={setPath}
-              onPick={setPath}
             />
           </div>
-          <div className="halves" role="radiogroup" aria-label="Phases">
-            {PIPELINES.map((pipeline) => (
-              <div
-                key={pipeline.label}
-                className="option"
-                data-chosen={phases === pipeline.phases.join()}
-              >
-                <label>
-                  <input
-                    type="radio"
-                    name="phases"
-                    checked={phases === pipeline.phases.join()}
-                    onChange={() => setFlow({ phases: pipeline.phases })}
-                  />
-                  <b>{pipeline.label}</b>
-                  <span className="dim">{pipeline.help}</span>
-                </label>
-              </div>
-            ))}
-          </div>
+          <PipelineChoice flow={flow} set={setFlow} />
           <label className="row">
             <input
               type="checkbox"
@@ -129,14 +96,8 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
             </span>
           </label>
           <div className="halves">
-            <label className="field">
-              <span>Name</span>
-              <input placeholder="Made from the goal" spellCheck={false} {...bind("name")} />
-            </label>
-            <label className="field">
-              <span>Base</span>
-              <input placeholder="The current branch" spellCheck={false} {...bind("base")} />
-            </label>
+            <NameField placeholder="Made from the goal" {...bind("name")} />
+            <BaseField {...bind("base")} />
           </div>
           <Commands suggested={inherited.readiness ?? {}} flow={flow} set={setFlow} />
         </div>

@@ -9,18 +9,15 @@ import {
   type Node,
   type NodeProps,
   Position,
-  ReactFlow,
 } from "@xyflow/react";
 import { X } from "lucide-react";
 import { type ComponentProps, useMemo, useRef } from "react";
 import { Button } from "../components/Button";
 import { VirtualList } from "../components/VirtualList";
+import { Canvas } from "../graph/Canvas";
 import { layOut } from "../graph/layout";
 import { withoutCycles } from "./cycles";
 import { PlanCard, type Planned } from "./PlanCard";
-import { usePlanViewport } from "./usePlanViewport";
-import "@xyflow/react/base.css";
-import "../graph/graph.css";
 
 /** `target` needs `source`. */
 export type Need = Pick<Connection, "source" | "target">;
@@ -96,7 +93,6 @@ function Drawn({ tasks, selected, onSelect, onRewire }: Props) {
   // As text, so that typing does not lay the graph out again.
   const shape = JSON.stringify(tasks.map(({ id, needs }) => ({ id, needs, ...CARD })));
   const layout = useMemo(() => layOut(withoutCycles(JSON.parse(shape))), [shape]);
-  const { pane, flowProps, zoomButtons } = usePlanViewport(layout, selected);
   const wasMoved = useRef(false);
 
   const nodes = tasks.map((task): CardNode => {
@@ -119,41 +115,28 @@ function Drawn({ tasks, selected, onSelect, onRewire }: Props) {
   );
 
   return (
-    <div ref={pane} className={`graph ${onRewire ? "editable" : ""}`}>
-      <ReactFlow
-        aria-label="Graph of tasks"
-        nodes={nodes}
-        edges={edges}
-        nodeTypes={NODE_TYPES}
-        edgeTypes={EDGE_TYPES}
-        {...flowProps}
-        onNodeClick={(_, node) => onSelect(node.id)}
-        nodesConnectable={Boolean(onRewire)}
-        edgesReconnectable={Boolean(onRewire)}
-        connectOnClick={false}
-        isValidConnection={({ source, target }) => source !== target}
-        onConnect={(need) => onRewire?.(null, need)}
-        onReconnectStart={() => {
-          wasMoved.current = false;
-        }}
-        onReconnect={(edge, need) => {
-          wasMoved.current = true;
-          onRewire?.(edge, need);
-        }}
-        onReconnectEnd={(_, edge) => wasMoved.current || onRewire?.(edge, null)}
-        panOnScroll
-        zoomOnDoubleClick={false}
-        nodesDraggable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        elementsSelectable={false}
-        panActivationKeyCode={null}
-        deleteKeyCode={null}
-        proOptions={{ hideAttribution: true }}
-      >
-        {zoomButtons}
-      </ReactFlow>
-    </div>
+    <Canvas
+      layout={layout}
+      selected={selected}
+      nodes={nodes}
+      edges={edges}
+      nodeTypes={NODE_TYPES}
+      edgeTypes={EDGE_TYPES}
+      onNodeClick={(_, node) => onSelect(node.id)}
+      nodesConnectable={Boolean(onRewire)}
+      edgesReconnectable={Boolean(onRewire)}
+      connectOnClick={false}
+      isValidConnection={({ source, target }) => source !== target}
+      onConnect={(need) => onRewire?.(null, need)}
+      onReconnectStart={() => {
+        wasMoved.current = false;
+      }}
+      onReconnect={(edge, need) => {
+        wasMoved.current = true;
+        onRewire?.(edge, need);
+      }}
+      onReconnectEnd={(_, edge) => wasMoved.current || onRewire?.(edge, null)}
+    />
   );
 }
 

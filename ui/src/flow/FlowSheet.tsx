@@ -4,6 +4,7 @@ import { useState } from "react";
 import { RefusalBanner, Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
+import { Modal } from "../components/Modal";
 import { useShown } from "../piece/context";
 import type { Edits } from "./edits";
 import { FailurePreview } from "./FailurePreview";
@@ -29,47 +30,42 @@ export default function FlowSheet({ openAt, onClose }: { openAt: string; onClose
     </Button>
   );
   return (
-    <Dialog.Root open onOpenChange={onClose} disablePointerDismissal>
-      <Dialog.Portal>
-        <Dialog.Backdrop className="veil" />
-        <Dialog.Popup className="dialog sheet">
-          <div className="row baseline sheet-title">
-            <Dialog.Title className="whole">Flow Configuration</Dialog.Title>
-            <span className="dim clip">{`${piece.name} · ${piece.state}`}</span>
-          </div>
-          <Loaded query={query} what="the settings">
-            {() => (
-              <Sections
-                fields={fields}
-                set={set}
-                openAt={openAt}
-                preview={<FailurePreview changes={changes} />}
-              />
-            )}
-          </Loaded>
-          <div className="banners">
-            <RefusalBanner error={save.error} />
-          </div>
-          <footer className="row">
-            {locked ? (
-              <>
-                <Lock size={14} className="wait" />
-                <span className="wait grow" role="status">
-                  <Sentence text={`${locked} A few, such as the caps, can still change.`} />
-                </span>
-                <Button onClick={onClose}>Close</Button>
-                {changes.length > 0 && saveButton}
-              </>
-            ) : (
-              <>
-                <small className="dim grow">Most are locked once the piece is running.</small>
-                <Button onClick={onClose}>Cancel</Button>
-                {saveButton}
-              </>
-            )}
-          </footer>
-        </Dialog.Popup>
-      </Dialog.Portal>
-    </Dialog.Root>
+    <Modal className="sheet" holdsInput onClose={onClose}>
+      <div className="row baseline sheet-title">
+        <Dialog.Title className="whole">Flow Configuration</Dialog.Title>
+        <span className="dim clip">{`${piece.name} · ${piece.state}`}</span>
+      </div>
+      <Loaded query={query} what="the settings">
+        {() => (
+          <Sections
+            fields={fields}
+            set={set}
+            openAt={openAt}
+            preview={<FailurePreview changes={changes} />}
+          />
+        )}
+      </Loaded>
+      <div className="banners">
+        <RefusalBanner error={save.error} />
+      </div>
+      <footer className="row">
+        {locked ? (
+          <>
+            <Lock size={14} className="wait" />
+            <span className="wait grow" role="status">
+              <Sentence text={`${locked} A few, such as the caps, can still change.`} />
+            </span>
+            <Button onClick={onClose}>Close</Button>
+            {changes.length > 0 && saveButton}
+          </>
+        ) : (
+          <>
+            <small className="dim grow">Most are locked once the piece is running.</small>
+            <Button onClick={onClose}>Cancel</Button>
+            {saveButton}
+          </>
+        )}
+      </footer>
+    </Modal>
   );
 }

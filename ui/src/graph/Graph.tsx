@@ -6,10 +6,7 @@ import {
   type Node,
   type NodeChangeset,
   type NodeProps,
-  type OnMove,
   Position,
-  ReactFlow,
-  type Viewport,
 } from "@xyflow/react";
 import { type MouseEvent, useCallback, useMemo, useState } from "react";
 import { ProposalCard } from "../checkpoint/Proposal";
@@ -18,20 +15,14 @@ import { useShown } from "../piece/context";
 import type { TaskView } from "../shell";
 import { type Proposal, proposalsOf } from "../text/sprints";
 import { isLive, needsPerson } from "../text/tasks";
+import { Canvas } from "./Canvas";
 import { type Card, layOut, type Size } from "./layout";
 import { drawnParents } from "./lineage";
-import { Overview } from "./Overview";
 import { TaskCard } from "./TaskCard";
-import { usePaneSize } from "./usePaneSize";
-import { fitted, isSame, LEAST_ZOOM, MOST_ZOOM, revealing } from "./viewport";
-import { ZoomButtons } from "./ZoomButtons";
-import "@xyflow/react/base.css";
-import "./graph.css";
 
 type TaskNode = Node<{ task: TaskView | Proposal }>;
 
 const UNMEASURED: Size = { width: 184, height: 60 };
-const MOST_WITHOUT_OVERVIEW = 30;
 
 const NODE_TYPES = {
   task: ({ data }: NodeProps<TaskNode>) => (
@@ -48,10 +39,7 @@ const EDGE_TYPES = {
 
 export function Graph() {
   const { piece, selected, select } = useShown();
-  const [pane, paneSize] = usePaneSize();
   const [sizes, setSizes] = useState<ReadonlyMap<string, Size>>(new Map());
-  /** The view follows the work until the operator moves it. */
-  const [moved, setMoved] = useState<Viewport | null>(null);
 
   const tasks = useMemo(() => [...piece.tasks, ...proposalsOf(piece)], [piece]);
   const parents = useMemo(() => drawnParents(tasks), [tasks]);
@@ -92,14 +80,8 @@ export function Graph() {
     [layout, selected, parents],
   );
 
-  const pressing = piece.tasks.find(needsPerson) ?? tasks[piece.tasks.length];
-  const focus = layout.boxes.get(selected ?? (pressing ?? piece.tasks.find(isLive))?.id ?? "");
-  const viewport = moved ?? fitted(layout.size, paneSize, focus);
-  const [revealed, setRevealed] = useState(selected);
-  if (revealed !== selected) {
-    setRevealed(selected);
-    if (selected && focus && moved) setMoved(revealing(moved, paneSize, focus));
-  }
+  const pressing =
+    piece.tasks.find(needsPerson) ?? tasks[piece.tasks.length] ?? piece.tasks.find(isLive);
 
   // It must stay the same while the view moves, or every card would be drawn again each frame.
   const selectClicked = useCallback(
@@ -115,63 +97,20 @@ export function Graph() {
       .flatMap(({ id, dimensions }) => (dimensions ? [[id, dimensions] as const] : []));
     if (measured.length > 0) setSizes((known) => new Map([...known, ...measured]));
   };
-  const revealFocused = (target: Element) => {
-    const box = layout.boxes.get(target.closest<HTMLElement>("[data-id]")?.dataset.id ?? "");
-    if (box && target.matches(":focus-visible")) moveTo(revealing(viewport, paneSize, box));
-  };
-  const moveTo = (next: Viewport) => {
-    if (!isSame(next, viewport)) setMoved(next);
-  };
-  const onUserMove: OnMove = (event, next) => {
-    // The library reports our own moves too, with no real event behind them.
-    if (event instanceof UIEvent) moveTo(next);
-  };
 
   return (
-    <div ref={pane} className="graph" data-enlarged={viewport.zoom > 1}>
-      <ReactFlow
-        aria-label="Graph of tasks"
-        nodes={nodes}
-        edges={edges}
-        nodeTypes={NODE_TYPES}
-        edgeTypes={EDGE_TYPES}
-        viewport={viewport}
-        minZoom={LEAST_ZOOM}
-        maxZoom={MOST_ZOOM}
-        onMoveStart={onUserMove}
-        onMove={onUserMove}
-        onNodesChange={measure}
-        onNodeClick={selectClicked}
-        onPaneClick={() => select(null)}
-        onFocus={(event) => revealFocused(event.target)}
-        panOnScroll
-        zoomOnDoubleClick={false}
-        nodesDraggable={false}
-        nodesConnectable={false}
-        nodesFocusable={false}
-        edgesFocusable={false}
-        elementsSelectable={false}
-        panActivationKeyCode={null}
-        deleteKeyCode={null}
-        proOptions={{ hideAttribution: true }}
-      >
-        <ZoomButtons
-          graph={layout.size}
-          pane={paneSize}
-          viewport={viewport}
-          moveTo={moveTo}
-          follow={moved ? () => setMoved(null) : undefined}
-        />
-        {tasks.length > MOST_WITHOUT_OVERVIEW && (
-          <Overview
-            layout={layout}
-            tones={tones}
-            viewport={viewport}
-            pane={paneSize}
-            moveTo={moveTo}
-          />
-        )}
-      </ReactFlow>
-    </div>
+    <Canvas
+      layout={layout}
+      selected={selected}
+      pressing={pressing?.id}
+      tones={tones}
+      nodes={nodes}
+      edges={edges}
+      nodeTypes={NODE_TYPES}
+      edgeTypes={EDGE_TYPES}
+      onNodesChange={measure}
+      onNodeClick={selectClicked}
+      onPaneClick={() => select(null)}
+    />
   );
 }

@@ -1,5 +1,4 @@
 import { Sentence } from "../components/Banner";
-import { Button } from "../components/Button";
 import { IconDropdown } from "../components/Dropdown";
 import { Chip, StateIcon, toneOf } from "../components/State";
 import { useShown } from "../piece/context";
@@ -10,6 +9,7 @@ import { ReviewMark } from "../piece/TaskReviews";
 import type { Action, TaskView } from "../shell";
 import { dotted } from "../text/format";
 import { isLive, needsPerson, recovered, stateWords, taskName, workKept } from "../text/tasks";
+import { CardTitle } from "./CardTitle";
 
 /** So many fit in one row. The rest are links. */
 const MOST_BUTTONS = 4;
@@ -18,7 +18,7 @@ const STAYS = "It stays as it is until you choose a way on.";
 const WRAPPED_UP = `It left a handoff note. ${STAYS}`;
 
 export function TaskCard({ task }: { task: TaskView }) {
-  const { selected, select } = useShown();
+  const { selected } = useShown();
   const open = needsPerson(task);
   return (
     <article
@@ -28,14 +28,7 @@ export function TaskCard({ task }: { task: TaskView }) {
     >
       <div className="row top">
         <StateIcon state={task.state} />
-        <Button
-          look="quiet"
-          className="card-title"
-          title={task.title}
-          onClick={() => select(task.id)}
-        >
-          <span className="clamp">{taskName(task)}</span>
-        </Button>
+        <CardTitle task={task} />
         {open && task.attempts.length > 0 && (
           <small className="dim end">
             attempt {task.attempts.length} · <TaskFigures task={{ ...task, retries: 0 }} />

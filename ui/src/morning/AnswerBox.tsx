@@ -1,8 +1,8 @@
 import type { ReactNode } from "react";
 import { Button } from "../components/Button";
-import { useMessage } from "../dialogs/SteeringDialogs";
 import { isModified, keysInWords } from "../palette/keys";
 import { useShown } from "../piece/context";
+import { useMessage } from "../piece/message";
 import type { TaskView } from "../shell";
 
 /** `children` follow its button. */

@@ -1,7 +1,7 @@
-import { Dialog } from "@base-ui/react/dialog";
 import { Search } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { Button } from "../components/Button";
+import { Modal } from "../components/Modal";
 import { type Entry, matching } from "./entries";
 import "./palette.css";
 
@@ -40,53 +40,48 @@ export function Picker({ entries, sought, onClose }: Props) {
     else choose(shown[at]?.[1]);
   };
   return (
-    <Dialog.Root open onOpenChange={onClose}>
-      <Dialog.Portal>
-        <Dialog.Backdrop className="veil" />
-        <Dialog.Popup className="dialog palette" aria-label="Command palette">
-          <div className="row">
-            <Search size={15} className="dim" />
-            <input
-              role="combobox"
-              aria-label="Search or run"
-              aria-expanded={shown.length > 0}
-              aria-controls="palette-list"
-              aria-activedescendant={shown.length > 0 ? `palette-${at}` : undefined}
-              placeholder="Go to a view, a piece or a task, or run an action"
-              spellCheck={false}
-              value={typed}
-              onChange={(event) => {
-                setTyped(event.target.value);
-                mark(null);
-              }}
-              onKeyDown={onKeyDown}
-            />
-          </div>
-          <div id="palette-list" role="listbox" aria-label="Matches" hidden={shown.length === 0}>
-            {shown.map(([name, entry], index) => (
-              <Button
-                key={name}
-                id={`palette-${index}`}
-                ref={index === at ? reveal : null}
-                role="option"
-                look="quiet"
-                tabIndex={-1}
-                aria-selected={index === at}
-                onClick={() => choose(entry)}
-              >
-                <span className="clip">{entry.label}</span>
-                <small className="dim clip grow">{entry.detail}</small>
-                {entry.keys && <kbd className="dim">{entry.keys}</kbd>}
-              </Button>
-            ))}
-          </div>
-          {shown.length === 0 && (
-            <p className="dim" role="status">
-              Nothing has these words. Try the name of a piece or a task.
-            </p>
-          )}
-        </Dialog.Popup>
-      </Dialog.Portal>
-    </Dialog.Root>
+    <Modal className="palette" onClose={onClose} aria-label="Command palette">
+      <div className="row">
+        <Search size={15} className="dim" />
+        <input
+          role="combobox"
+          aria-label="Search or run"
+          aria-expanded={shown.length > 0}
+          aria-controls="palette-list"
+          aria-activedescendant={shown.length > 0 ? `palette-${at}` : undefined}
+          placeholder="Go to a view, a piece or a task, or run an action"
+          spellCheck={false}
+          value={typed}
+          onChange={(event) => {
+            setTyped(event.target.value);
+            mark(null);
+          }}
+          onKeyDown={onKeyDown}
+        />
+      </div>
+      <div id="palette-list" role="listbox" aria-label="Matches" hidden={shown.length === 0}>
+        {shown.map(([name, entry], index) => (
+          <Button
+            key={name}
+            id={`palette-${index}`}
+            ref={index === at ? reveal : null}
+            role="option"
+            look="quiet"
+            tabIndex={-1}
+            aria-selected={index === at}
+            onClick={() => choose(entry)}
+          >
+            <span className="clip">{entry.label}</span>
+            <small className="dim clip grow">{entry.detail}</small>
+            {entry.keys && <kbd className="dim">{entry.keys}</kbd>}
+          </Button>
+        ))}
+      </div>
+      {shown.length === 0 && (
+        <p className="dim" role="status">
+          Nothing has these words. Try the name of a piece or a task.
+        </p>
+      )}
+    </Modal>
   );
 }

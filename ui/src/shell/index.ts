@@ -38,7 +38,7 @@ export async function watchEngine(
   if (!heard) onConnection(current);
 }
 
-export type FileDrop = { type: "over" } | { type: "leave" } | { type: "drop"; paths: string[] };
+type FileDrop = { type: "over" } | { type: "leave" } | { type: "drop"; paths: string[] };
 
 /** Files that are dragged onto the window. Returns the way to stop listening. */
 export function onFileDrop(handler: (event: FileDrop) => void): () => void {

@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useMemo, useState } from "react";
+import { useMemo, useState } from "react";
 import { Button } from "../components/Button";
 import { Empty, Loaded } from "../components/Loaded";
 import { StateIcon } from "../components/State";
+import { useNow } from "../components/useNow";
 import { VirtualList } from "../components/VirtualList";
 import { pieceKey } from "../engine/queries";
 import { useShown } from "../piece/context";
@@ -54,7 +55,10 @@ export default function TimelineTab() {
 function Chart({ lanes }: { lanes: Lane[] }) {
   const { piece } = useShown();
   const all = useMemo(() => lanes.flatMap((lane) => lane.stretches), [lanes]);
-  const now = useNow(all.some((stretch) => stretch.to === null));
+  const now = useNow(
+    all.some((stretch) => stretch.to === null),
+    REDRAW_EVERY_MS,
+  );
   const scale = useMemo(() => {
     const periods = all.map((stretch) => ({ ...periodOf(stretch, now), kind: stretch.kind }));
     const from = periods.reduce((first, one) => Math.min(first, one.from), Infinity);
@@ -167,14 +171,4 @@ function Track({ lane: { task, stretches }, scale, now, tell }: TrackProps) {
       })}
     </div>
   );
-}
-
-function useNow(ticking: boolean): number {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    if (!ticking) return;
-    const timer = setInterval(() => setNow(Date.now()), REDRAW_EVERY_MS);
-    return () => clearInterval(timer);
-  }, [ticking]);
-  return now;
 }

@@ -1,23 +1,24 @@
 import { type ReactNode, useId } from "react";
-import { Button } from "../components/Button";
-import { shell } from "../shell";
+import { Button } from "./Button";
 
 type Props = {
   label: string;
-  placeholder: string;
-  /** Where the picker opens. */
-  folder: string;
+  placeholder?: string;
   path: string;
   onType: (path: string) => void;
-  onPick: (path: string) => void;
+  /** Gives null if the person thinks again. */
+  pick: () => Promise<string | null>;
+  /** Without it, a picked path counts as typed. */
+  onPick?: (path: string) => void;
   children?: ReactNode;
 };
 
-/** A path that is typed or picked. Its owner holds it, since a dropped file sets it too. */
-export function FileField({ label, placeholder, folder, path, onType, onPick, children }: Props) {
+/** A path that is typed or picked. */
+export function PathField(props: Props) {
+  const { label, placeholder, path, onType, pick, onPick = onType, children } = props;
   const id = useId();
   const browse = async () => {
-    const picked = await shell.pickFile(label, folder);
+    const picked = await pick();
     if (picked !== null) onPick(picked);
   };
   return (

@@ -1,0 +1,19 @@
+import { Dialog } from "@base-ui/react/dialog";
+
+type Props = Dialog.Popup.Props & {
+  className: string;
+  /** A click beside it then does not close it, since that would lose what was typed. */
+  holdsInput?: boolean;
+  onClose: () => void;
+};
+
+export function Modal({ className, holdsInput, onClose, ...popup }: Props) {
+  return (
+    <Dialog.Root open onOpenChange={onClose} disablePointerDismissal={holdsInput}>
+      <Dialog.Portal>
+        <Dialog.Backdrop className="veil" />
+        <Dialog.Popup className={`dialog ${className}`} {...popup} />
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

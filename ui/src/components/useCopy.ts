@@ -1,0 +1,4 @@
+import { useMutation } from "@tanstack/react-query";
+
+export const useCopy = () =>
+  useMutation({ mutationFn: async (text: string) => navigator.clipboard.writeText(text) });

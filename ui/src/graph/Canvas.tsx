@@ -1,0 +1,94 @@
+import {
+  type Edge,
+  type Node,
+  type OnMove,
+  ReactFlow,
+  type ReactFlowProps,
+  type Viewport,
+} from "@xyflow/react";
+import { type FocusEvent, useState } from "react";
+import type { Tone } from "../components/State";
+import type { Layout } from "./layout";
+import { Overview } from "./Overview";
+import { usePaneSize } from "./usePaneSize";
+import { fitted, isSame, LEAST_ZOOM, MOST_ZOOM, revealing } from "./viewport";
+import { ZoomButtons } from "./ZoomButtons";
+import "@xyflow/react/base.css";
+import "./graph.css";
+
+const MOST_WITHOUT_OVERVIEW = 30;
+
+type Props<N extends Node, E extends Edge> = ReactFlowProps<N, E> & {
+  layout: Layout;
+  selected: string | null;
+  /** The card that is kept in sight while none is selected. */
+  pressing?: string;
+  /** Each card's colour in the overview. Only work that goes on has them, and can be followed. */
+  tones?: Map<string, Tone>;
+};
+
+/** The view fits the cards until a person moves it, and brings a newly selected one into sight. */
+export function Canvas<N extends Node, E extends Edge>(props: Props<N, E>) {
+  const { layout, selected, pressing, tones, ...flow } = props;
+  const [pane, paneSize] = usePaneSize();
+  const [moved, setMoved] = useState<Viewport | null>(null);
+
+  const focus = layout.boxes.get(selected ?? pressing ?? "");
+  const viewport = moved ?? fitted(layout.size, paneSize, focus);
+  const [revealed, setRevealed] = useState(selected);
+  if (revealed !== selected) {
+    setRevealed(selected);
+    if (selected && focus && moved) setMoved(revealing(moved, paneSize, focus));
+  }
+
+  const moveTo = (next: Viewport) => {
+    if (!isSame(next, viewport)) setMoved(next);
+  };
+  const onUserMove: OnMove = (event, next) => {
+    // The library reports our own moves too, with no real event behind them.
+    if (event instanceof UIEvent) moveTo(next);
+  };
+  const revealFocused = ({ target }: FocusEvent) => {
+    const box = layout.boxes.get(target.closest<HTMLElement>("[data-id]")?.dataset.id ?? "");
+    if (box && target.matches(":focus-visible")) moveTo(revealing(viewport, paneSize, box));
+  };
+  const view = { viewport, pane: paneSize, moveTo };
+
+  return (
+    <div
+      ref={pane}
+      className={`graph ${flow.nodesConnectable ? "editable" : ""}`}
+      data-enlarged={viewport.zoom > 1}
+    >
+      <ReactFlow
+        aria-label="Graph of tasks"
+        viewport={viewport}
+        minZoom={LEAST_ZOOM}
+        maxZoom={MOST_ZOOM}
+        onMoveStart={onUserMove}
+        onMove={onUserMove}
+        onFocus={revealFocused}
+        panOnScroll
+        zoomOnDoubleClick={false}
+        nodesDraggable={false}
+        nodesConnectable={false}
+        nodesFocusable={false}
+        edgesFocusable={false}
+        elementsSelectable={false}
+        panActivationKeyCode={null}
+        deleteKeyCode={null}
+        proOptions={{ hideAttribution: true }}
+        {...flow}
+      >
+        <ZoomButtons
+          {...view}
+          graph={layout.size}
+          follow={tones && moved ? () => setMoved(null) : undefined}
+        />
+        {tones && tones.size > MOST_WITHOUT_OVERVIEW && (
+          <Overview {...view} layout={layout} tones={tones} />
+        )}
+      </ReactFlow>
+    </div>
+  );
+}

@@ -1,0 +1,170 @@
+import { useQuery } from "@tanstack/react-query";
+import { Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { Files } from "../components/Files";
+import { Loaded } from "../components/Loaded";
+import { Markdown } from "../components/Markdown";
+import { changesQuery, dependentsQuery } from "../engine/queries";
+import { type AttemptView, shell, type TaskView } from "../shell";
+import { capitalized } from "../text/format";
+import { decisionsOf, isLive, needsPerson, taskName, tasksWithIds } from "../text/tasks";
+import { useShown } from "./context";
+import { InspectorTitle, MOST_LISTED, Related } from "./InspectorParts";
+import { AllActions } from "./TaskActions";
+import { Aside, Notes, Signs } from "./TaskNotes";
+import { AttemptLine, OpenAgentView, placeOf, RestoreLink, TaskStatus } from "./TaskParts";
+import { Reviews } from "./TaskReviews";
+
+export function TaskDetails({ task }: { task: TaskView }) {
+  const { piece, openAgent } = useShown();
+  const snapshotted = task.attempts.findLast((attempt) => attempt.snapshot);
+  return (
+    <>
+      <InspectorTitle>{taskName(task)}</InspectorTitle>
+      <p className={`dim prose brief ${task.command ? "mono" : ""}`}>
+        {task.command ?? task.brief}
+      </p>
+      <AllActions task={task} />
+      <div className="row buttons links">
+        <OpenAgentView task={task} />
+        <OpenWorktree task={task} />
+      </div>
+      <Standing task={task} />
+      {task.failure && (
+        <>
+          <h3>Cause</h3>
+          <p className="prose brief">
+            <Sentence text={task.failure.reason} />
+          </p>
+        </>
+      )}
+      <Reviews task={task} />
+      <Notes heading="Inbox" notes={task.inbox} />
+      <Recoveries task={task} />
+      <Notes heading="Decisions" notes={decisionsOf(task)} />
+      <Handoffs task={task} />
+      {task.attempts.length > 0 && <h3>Attempts</h3>}
+      {task.attempts.toReversed().map((attempt) => (
+        <Button
+          key={attempt.number}
+          look="quiet"
+          className="line"
+          onClick={() => openAgent(placeOf(task, attempt))}
+        >
+          <AttemptLine task={task} attempt={attempt} />
+        </Button>
+      ))}
+      {snapshotted && <WorkKept task={task} attempt={snapshotted} />}
+      <Related heading="Needs" tasks={tasksWithIds(piece.tasks, task.needs)} />
+      {needsPerson(task) && <HoldsUp task={task} />}
+      <Related heading="Proposed by" tasks={piece.tasks.filter(({ id }) => id === task.parent)} />
+      <Related heading="Proposed" tasks={piece.tasks.filter(({ parent }) => parent === task.id)} />
+    </>
+  );
+}
+
+function OpenWorktree({ task }: { task: TaskView }) {
+  const { piece, actions } = useShown();
+  if (!task.worktree) return null;
+  return (
+    <>
+      <Button
+        look="link"
+        title={task.worktree}
+        onClick={() => actions.send(() => shell.openInEditor(piece.id, task.id))}
+      >
+        Open in Editor
+      </Button>
+      <Button
+        look="link"
+        title={task.worktree}
+        onClick={() => actions.send(() => shell.openInTerminal(piece.id, task.id))}
+      >
+        Open in Terminal
+      </Button>
+    </>
+  );
+}
+
+function Standing({ task }: { task: TaskView }) {
+  const isMoving = isLive(task) || task.state === "waiting";
+  if (!task.frontier && !task.mishap) return null;
+  return (
+    <>
+      <h3>Now</h3>
+      <div className="standing">
+        {isMoving && (
+          <p>
+            <TaskStatus task={task} />
+          </p>
+        )}
+        <p className={isMoving ? "dim" : ""}>
+          {task.frontier}
+          {task.acknowledged && ". You have acknowledged it"}
+        </p>
+        <Signs task={task} />
+        <Aside task={task} />
+      </div>
+    </>
+  );
+}
+
+function Recoveries({ task }: { task: TaskView }) {
+  if (task.recoveries.length === 0) return null;
+  return (
+    <>
+      <h3>Automatic recoveries</h3>
+      {task.recoveries.map(({ kind, label, count, limit }) => (
+        <div key={kind} className="row top file">
+          {capitalized(label)}
+          <small className="dim end figures">
+            {limit === null ? `×${count}` : `${count} of ${limit}`}
+          </small>
+        </div>
+      ))}
+    </>
+  );
+}
+
+/** Newest first, with the older ones folded. */
+function Handoffs({ task }: { task: TaskView }) {
+  const noted = task.attempts.filter((attempt) => attempt.handoff).toReversed();
+  if (noted.length === 0) return null;
+  return (
+    <>
+      <h3>Handoff notes</h3>
+      {noted.map(({ number, handoff }, index) => (
+        <details key={number} className="handoff" open={index === 0}>
+          <summary className="dim">From attempt {number}</summary>
+          <Markdown text={handoff ?? ""} />
+        </details>
+      ))}
+    </>
+  );
+}
+
+function WorkKept({ task, attempt }: { task: TaskView; attempt: AttemptView }) {
+  const { piece } = useShown();
+  const changes = useQuery(changesQuery(piece.id, task.id, attempt.number, attempt));
+  return (
+    <>
+      <h3>{task.state === "done" ? "Work done" : "Work kept"}</h3>
+      <Loaded query={changes} what="the changes">
+        {(files) =>
+          files.length > 0 ? (
+            <Files files={files} most={MOST_LISTED} />
+          ) : (
+            <p className="dim">No file was changed.</p>
+          )
+        }
+      </Loaded>
+      <RestoreLink task={task} attempt={attempt} />
+    </>
+  );
+}
+
+function HoldsUp({ task }: { task: TaskView }) {
+  const { piece } = useShown();
+  const dependents = useQuery(dependentsQuery(piece.id, task.id)).data ?? [];
+  return <Related heading="Holds up" tasks={tasksWithIds(piece.tasks, dependents)} />;
+}
