@@ -8,6 +8,8 @@ export default defineConfig({
   build: {
     // The content security policy admits no `data:` address.
     assetsInlineLimit: 0,
+    // One sheet, so that no view waits for its own or depends on which came before it.
+    cssCodeSplit: false,
     // Chunks are read from the binary, not from a network.
     chunkSizeWarningLimit: 700,
     reportCompressedSize: false,

@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
 
-use crate::{closing, commands, desktop, menu, opening, watcher};
+use crate::{closing, commands, menu, navigation, opening, paths, watcher};
 
 const ACTIONS: [Action; 17] = [
     Action::Continue,
@@ -88,14 +88,14 @@ pub fn builder() -> Builder<tauri::Wry> {
             commands::get_while_away,
             commands::get_readiness,
             commands::get_timeline,
-            commands::resolve_path,
+            paths::resolve_path,
             opening::open_in_editor,
             opening::open_in_terminal,
             opening::save_piece_file,
-            desktop::pick_file,
-            desktop::pick_destination,
-            desktop::pick_folder,
-            desktop::open_link,
+            paths::pick_file,
+            paths::pick_destination,
+            paths::pick_folder,
+            navigation::open_link,
             closing::leave,
         ])
         .events(collect_events![

@@ -1,15 +1,13 @@
 //! One command for each request that the window sends to the engine.
 
-use std::path::Path;
-
 use reprise_api::*;
 use reprise_core::spec::{PieceSpec, SpecFile};
 use reprise_core::transcript::Page;
 use reprise_core::{FileChange, ModelAdvice, Preview, Refusal};
 use tauri::{AppHandle, Manager, State};
 
-use crate::desktop::resolve;
 use crate::link::{call, doctor};
+use crate::paths::resolve;
 use crate::watcher::{Connection, LatestConnection, Watcher};
 
 #[tauri::command]
@@ -28,13 +26,6 @@ pub async fn get_overview(app: AppHandle) -> Result<Overview, Refusal> {
 #[specta::specta]
 pub async fn open_project(app: AppHandle, path: String) -> Result<ProjectView, Refusal> {
     call(app, OpenProject { path: resolve(&path, None) }).await
-}
-
-/// A path as typed, made absolute. A relative one starts at `folder`, or else at the home folder.
-#[tauri::command]
-#[specta::specta]
-pub fn resolve_path(path: String, folder: Option<String>) -> String {
-    resolve(&path, folder.as_deref().map(Path::new))
 }
 
 #[tauri::command]

@@ -1,39 +1,48 @@
-//! Safe graphics: drawing the window without the GPU, for drivers that leave it blank.
+//! Drawing the window without the GPU: where there is none, or its driver leaves the window blank.
 
 use std::env;
+use std::path::Path;
 
 const FLAG: &str = "--safe-graphics";
 const VARIABLE: &str = "REPRISE_SAFE_GRAPHICS";
 
+/// Without a GPU, WebKit emulates one, which doubles the processor time and memory of its page.
+const NO_COMPOSITING: (&str, &str) = ("WEBKIT_DISABLE_COMPOSITING_MODE", "1");
+/// Those of Mesa's drivers, of NVIDIA's, and of WSL.
+const GPU_DEVICES: [&str; 3] = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
+
 /// What turns the GPU off in each system's web view. That of macOS has no such switch.
 const SETTINGS: &[(&str, &str)] = if cfg!(target_os = "linux") {
-    &[
-        ("WEBKIT_DISABLE_DMABUF_RENDERER", "1"),
-        ("WEBKIT_DISABLE_COMPOSITING_MODE", "1"),
-        ("__NV_DISABLE_EXPLICIT_SYNC", "1"),
-    ]
+    &[("WEBKIT_DISABLE_DMABUF_RENDERER", "1"), NO_COMPOSITING, ("__NV_DISABLE_EXPLICIT_SYNC", "1")]
 } else if cfg!(windows) {
     &[("WEBVIEW2_ADDITIONAL_BROWSER_ARGUMENTS", "--disable-gpu")]
 } else {
     &[]
 };
 
-/// Follows the flag or the variable. A setting that the user has made stands.
+/// Safe graphics follows the flag or the variable. A setting that the user has made stands.
 ///
 /// # Safety
 /// No other thread has started.
 pub unsafe fn choose() {
     let has_flag = env::args_os().any(|argument| argument == FLAG);
-    if !has_flag && !env::var(VARIABLE).is_ok_and(|value| means_yes(&value)) {
-        return;
-    }
-    if SETTINGS.is_empty() {
+    let is_asked = has_flag || env::var(VARIABLE).is_ok_and(|value| means_yes(&value));
+    if is_asked && SETTINGS.is_empty() {
         eprintln!("Safe graphics changes nothing on this system.");
     }
-    for (name, value) in SETTINGS.iter().filter(|(name, _)| env::var_os(name).is_none()) {
+    let settings = match is_asked {
+        true => SETTINGS,
+        false if lacks_gpu() => &[NO_COMPOSITING],
+        false => &[],
+    };
+    for (name, value) in settings.iter().filter(|(name, _)| env::var_os(name).is_none()) {
         // SAFETY: the caller vouches that no other thread can be reading the environment.
         unsafe { env::set_var(name, value) };
     }
+}
+
+fn lacks_gpu() -> bool {
+    cfg!(target_os = "linux") && !GPU_DEVICES.iter().any(|device| Path::new(device).exists())
 }
 
 fn means_yes(value: &str) -> bool {

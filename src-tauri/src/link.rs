@@ -42,7 +42,7 @@ pub async fn doctor(app: AppHandle, fix: bool) -> Result<Health, Refusal> {
     off_the_main_thread(move || run_reprise(&app, words)).await
 }
 
-async fn off_the_main_thread<T: Send + 'static>(
+pub async fn off_the_main_thread<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Refusal> + Send + 'static,
 ) -> Result<T, Refusal> {
     spawn_blocking(work).await.map_err(|error| {

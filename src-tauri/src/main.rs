@@ -5,13 +5,15 @@
 mod bindings;
 mod closing;
 mod commands;
-mod desktop;
+mod display;
 mod graphics;
 mod instance;
 mod link;
 mod menu;
+mod navigation;
 mod notifier;
 mod opening;
+mod paths;
 mod tray;
 mod watcher;
 
@@ -23,7 +25,7 @@ use tauri::Manager;
 fn main() -> ExitCode {
     // SAFETY: no other thread has started.
     unsafe { graphics::choose() };
-    match desktop::check_display().and_then(|()| run()) {
+    match display::check().and_then(|()| run()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(refusal) => {
             eprintln!("{}\n{}", refusal.message, refusal.hint.unwrap_or_default());
@@ -41,22 +43,23 @@ fn run() -> Result<(), Refusal> {
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_shell::init())
-        .plugin(desktop::navigation_guard())
+        .plugin(navigation::guard())
         .manage(link::Link::default())
         .manage(watcher::LatestConnection::default())
         .invoke_handler(bindings.invoke_handler())
         .menu(menu::bar)
         .on_menu_event(menu::chosen)
         .on_window_event(closing::on_window_event)
-        .setup(move |app| {
-            bindings.mount_events(app);
+        .setup(|app| {
             tray::add(app.handle());
-            app.manage(notifier::spawn(app.handle().clone()));
-            app.manage(watcher::spawn(app.handle().clone()));
+            notifier::spawn(app.handle().clone());
             Ok(())
         })
         .build(context)
-        .map_err(|error| desktop::no_window(&error.to_string()))?;
+        .map_err(|error| display::no_window(&error.to_string()))?;
+    bindings.mount_events(&app);
+    // The login shell and the engine start while the web view does.
+    app.manage(watcher::spawn(app.handle().clone()));
     app.run(instance::on_run_event);
     Ok(())
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use reprise_api::{GetNeedsYou, NeedView, NeedsYou, NeedyPiece};
 use reprise_core::text::headline;
-use tauri::AppHandle;
+use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
 
 use crate::{instance, link, tray};
@@ -15,17 +15,18 @@ use crate::{instance, link, tray};
 const GATHER_FOR: Duration = Duration::from_secs(1);
 const LINE_CHARS: usize = 140;
 
-pub struct Notifier(SyncSender<()>);
+struct Notifier(SyncSender<()>);
 
-impl Notifier {
-    pub fn look_again(&self) {
-        // If the channel is full, a look is due already.
-        let _ = self.0.try_send(());
-    }
+/// Before there is a notifier this does nothing, since one begins with a look.
+pub fn look_again(app: &AppHandle) {
+    // If the channel is full, a look is due already.
+    let _ = app.try_state::<Notifier>().map(|notifier| notifier.0.try_send(()));
 }
 
-pub fn spawn(app: AppHandle) -> Notifier {
+pub fn spawn(app: AppHandle) {
     let (sender, due) = mpsc::sync_channel(1);
+    app.manage(Notifier(sender));
+    look_again(&app);
     thread::spawn(move || {
         let mut known: Option<NeedsYou> = None;
         for () in due {
@@ -45,7 +46,6 @@ pub fn spawn(app: AppHandle) -> Notifier {
             known = Some(needs);
         }
     });
-    Notifier(sender)
 }
 
 fn is_watched(app: &AppHandle) -> bool {

@@ -10,10 +10,9 @@ use reprise_core::{Code, Environment, PieceId, Refusal};
 use reprise_host::environment::find_program;
 use reprise_host::{shell_command, spawn_detached};
 use tauri::AppHandle;
-use tauri::async_runtime::spawn_blocking;
 
-use crate::desktop::pick_destination;
-use crate::link::{call, environment};
+use crate::link::{call, environment, off_the_main_thread};
+use crate::paths::pick_destination;
 
 /// A program that has not failed by then has opened.
 const TIME_TO_FAIL: Duration = Duration::from_millis(1500);
@@ -119,8 +118,7 @@ async fn open(app: AppHandle, tool: Tool, piece: PieceId, task: String) -> Resul
     let chosen = settings.settings.into_iter().find(|setting| setting.key == tool.setting());
     let chosen = chosen.and_then(|setting| Some(setting.value?.to_string().trim().to_owned()));
     let chosen = chosen.filter(|command| !command.is_empty());
-    let opened = spawn_blocking(move || tool.open(chosen, &folder, environment(&app))).await;
-    opened.map_err(|error| Refusal::new(Code::Internal, format!("It broke off: {error}.")))?
+    off_the_main_thread(move || tool.open(chosen, &folder, environment(&app))).await
 }
 
 #[tauri::command]

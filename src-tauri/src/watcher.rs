@@ -11,8 +11,7 @@ use specta::Type;
 use tauri::{AppHandle, Manager};
 use tauri_specta::Event;
 
-use crate::link;
-use crate::notifier::Notifier;
+use crate::{link, notifier};
 
 const BATCH_EVERY: Duration = Duration::from_millis(60);
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -60,7 +59,7 @@ pub fn spawn(app: AppHandle) -> Watcher {
             match connect(&app) {
                 Ok((feed, predecessor_died)) => {
                     announce(&app, Connection::Connected { predecessor_died });
-                    app.state::<Notifier>().look_again();
+                    notifier::look_again(&app);
                     forward(&app, feed);
                     announce(&app, Connection::Connecting);
                     pause = FIRST_PAUSE;
@@ -95,7 +94,7 @@ fn forward(app: &AppHandle, mut feed: Feed) {
     while let Ok(first) = changes.recv() {
         let batch: Vec<_> = [first].into_iter().chain(changes.try_iter()).collect();
         if batch.iter().any(|change| !matches!(change, Change::Transcript { .. })) {
-            app.state::<Notifier>().look_again();
+            notifier::look_again(app);
         }
         tell(app, &Changes(batch));
         thread::sleep(BATCH_EVERY);

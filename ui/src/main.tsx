@@ -7,15 +7,15 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
-import { followEngine } from "./engine/feed";
+import { readFirstScreen } from "./app/firstScreen";
 import { queryClient } from "./engine/queries";
 
-void followEngine();
-
-createRoot(document.getElementById("root") as HTMLElement).render(
-  <StrictMode>
-    <QueryClientProvider client={queryClient}>
-      <App />
-    </QueryClientProvider>
-  </StrictMode>,
+void readFirstScreen().then((place) =>
+  createRoot(document.getElementById("root") as HTMLElement).render(
+    <StrictMode>
+      <QueryClientProvider client={queryClient}>
+        <App firstPlace={place} />
+      </QueryClientProvider>
+    </StrictMode>,
+  ),
 );

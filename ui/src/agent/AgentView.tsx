@@ -21,7 +21,7 @@ import { Viewer } from "./Viewer";
 
 type Props = { task: TaskView; attempt: AttemptView };
 
-export default function AgentView({ task, number }: { task: TaskView; number?: number }) {
+export function AgentView({ task, number }: { task: TaskView; number?: number }) {
   const { openAgent } = useShown();
   const attempt = task.attempts.find((one) => one.number === number) ?? task.attempts.at(-1);
   if (!attempt) {

@@ -1,34 +1,29 @@
 import { useQuery } from "@tanstack/react-query";
-import { lazy, Suspense, useEffect, useRef } from "react";
-import { Empty, Loaded, Loading } from "../components/Loaded";
-import { Editor } from "../editor/Editor";
+import { useEffect, useRef } from "react";
+import { Empty, Loaded } from "../components/Loaded";
 import { useConnection } from "../engine/feed";
 import { overviewQuery } from "../engine/queries";
 import { MorningScreen } from "../morning/MorningScreen";
 import { Palette } from "../palette/Palette";
 import { Shortcuts } from "../palette/Shortcuts";
-import { PieceScreen } from "../piece/PieceScreen";
 import type { Overview } from "../shell";
 import { Welcome } from "../welcome/Welcome";
 import { EngineBanner } from "./EngineBanner";
 import { FaultBoundary } from "./FaultBoundary";
 import type { Go, Place } from "./place";
 import { Sidebar } from "./Sidebar";
+import { Editor, HealthScreen, PieceScreen, SettingsScreen, TranscriptsScreen } from "./screens";
 import { useCommands } from "./useCommands";
 import { usePlace } from "./usePlace";
 import { WorkGoesOn } from "./WorkGoesOn";
 import "./app.css";
 
-const SettingsScreen = lazy(() => import("../settings/SettingsScreen"));
-const TranscriptsScreen = lazy(() => import("../transcripts/TranscriptsScreen"));
-const HealthScreen = lazy(() => import("../health/HealthScreen"));
-
 const NO_PROJECTS: Overview = { projects: [] };
 
-export function App() {
+export function App({ firstPlace }: { firstPlace: Place | null }) {
   const { state } = useConnection();
   const overview = useQuery({ ...overviewQuery, enabled: state === "connected" });
-  const [place, go] = usePlace(overview.data);
+  const [place, go] = usePlace(overview.data, firstPlace);
   const { run, overlay, closeOverlay } = useCommands(overview.data ?? NO_PROJECTS, place, go);
   const main = useRef<HTMLElement>(null);
   const screen = identity(place);
@@ -65,9 +60,7 @@ export function App() {
           openPalette={() => run("palette")}
         />
         <main ref={main} tabIndex={-1} aria-busy={place === null && state !== "away"}>
-          <FaultBoundary key={screen}>
-            <Suspense fallback={<Loading what="the view" />}>{body()}</Suspense>
-          </FaultBoundary>
+          <FaultBoundary key={screen}>{body()}</FaultBoundary>
         </main>
       </div>
       <Palette

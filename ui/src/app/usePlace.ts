@@ -7,8 +7,8 @@ import { type Go, type Place, remember, startingPlace } from "./place";
 const LONG_HIDDEN_MS = 15 * 60_000;
 
 /** The place is null until the projects are known, or the operator goes somewhere. */
-export function usePlace(overview: Overview | undefined): [Place | null, Go] {
-  const [place, setPlace] = useState<Place | null>(null);
+export function usePlace(overview: Overview | undefined, first: Place | null): [Place | null, Go] {
+  const [place, setPlace] = useState(first);
   const isDue = place === null && overview !== undefined;
   const begin = useEffectEvent((news: boolean) => {
     if (place === null && overview) setPlace(startingPlace(overview, news));

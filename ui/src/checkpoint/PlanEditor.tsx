@@ -10,7 +10,7 @@ import { openPlan } from "../text/sprints";
 import "./checkpoint.css";
 
 /** Escape keeps what was typed for the next time, as long as the plan stays the same. */
-export default function PlanEditor({ piece, actions, onClose }: PieceDialogProps) {
+export function PlanEditor({ piece, actions, onClose }: PieceDialogProps) {
   const plan = openPlan(piece);
   const proposed = plan?.tasks.map(({ task }) => task) ?? [];
   const [tasks, setTasks, forget] = useKept(

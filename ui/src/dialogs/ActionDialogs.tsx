@@ -1,8 +1,8 @@
-import { lazy, Suspense } from "react";
 import type { Go } from "../app/place";
 import { BreakerDialog } from "../checkpoint/BreakerDialog";
 import { PlansDialog, ReplanDialog } from "../checkpoint/PlanDialogs";
 import { Confirm } from "../components/Confirm";
+import { onDemand } from "../components/onDemand";
 import type { Actions } from "../piece/useActions";
 import type { PieceView } from "../shell";
 import { proposalsOf } from "../text/sprints";
@@ -13,7 +13,10 @@ import { RestoreDialog } from "./RestoreDialog";
 import { NudgeDialog, RetryWithDialog, TakeOverDialog, UnblockDialog } from "./SteeringDialogs";
 import { TaskDialog } from "./TaskDialog";
 
-const PlanEditor = lazy(() => import("../checkpoint/PlanEditor"));
+const PlanEditor = onDemand(
+  async () => (await import("../checkpoint/PlanEditor")).PlanEditor,
+  null,
+);
 
 /** `go` is for the links that lead out of a dialog. */
 type Props = { piece: PieceView; actions: Actions; go?: Go };
@@ -22,11 +25,7 @@ type Props = { piece: PieceView; actions: Actions; go?: Go };
 export function ActionDialogs(props: Props) {
   const { question, closeQuestion } = props.actions;
   if (question) return <Confirm question={question} onClose={closeQuestion} />;
-  return (
-    <Suspense>
-      <OpenForm {...props} />
-    </Suspense>
-  );
+  return <OpenForm {...props} />;
 }
 
 function OpenForm({ piece, actions, go }: Props) {

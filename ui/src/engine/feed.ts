@@ -6,10 +6,13 @@ import { type Change, type Connection, type PieceId, watchEngine } from "../shel
 import { agentsQuery, OVERVIEW_KEY, pieceKey, pieceQuery, queryClient } from "./queries";
 import { serially } from "./serially";
 
+const OUTPUT_EVERY_MS = 1000;
+
 const staleKeys = new Map<string, QueryKey>();
 const changeListeners = new Set<(change: Change) => void>();
 const connectionListeners = new Set<() => void>();
 let connection: Connection = { state: "connecting" };
+let isOutputNoted = false;
 
 const readStale = serially(async () => {
   const filters = [...staleKeys.values()].map(
@@ -32,25 +35,44 @@ function keysOf(change: Change): QueryKey[] {
   }
 }
 
-function catchUp(changes: Change[]): Promise<void> {
+function note(changes: Change[]) {
   for (const change of changes) {
     for (const key of keysOf(change)) staleKeys.set(JSON.stringify(key), key);
     for (const listener of changeListeners) listener(change);
   }
+}
+
+function catchUp(change: Change): Promise<void> {
+  note([change]);
   return readStale();
 }
 
+/** Agents print all night. An open transcript hears of it at once, and the cards can wait. */
+function hear(changes: Change[]) {
+  note(changes);
+  if (changes.some(({ type }) => type !== "transcript")) return void readStale();
+  if (isOutputNoted) return;
+  isOutputNoted = true;
+  setTimeout(() => {
+    isOutputNoted = false;
+    void readStale();
+  }, OUTPUT_EVERY_MS);
+}
+
 /** Resolves once the window shows the piece as it is now. */
-export const refreshPiece = (piece: PieceId) => catchUp([{ type: "piece", piece, at_rest: false }]);
+export const refreshPiece = (piece: PieceId) => catchUp({ type: "piece", piece, at_rest: false });
 
-export const refreshEverything = () => catchUp([{ type: "everything" }]);
+export const refreshEverything = () => catchUp({ type: "everything" });
 
-export function followEngine() {
-  return watchEngine((next) => {
+/** Resolves once no change can be missed, and no reading of an earlier time is under way. */
+export async function followEngine(): Promise<Connection> {
+  await watchEngine((next) => {
     connection = next;
     for (const listener of connectionListeners) listener();
     if (next.state === "connected") void refreshEverything();
-  }, catchUp);
+  }, hear);
+  await readStale();
+  return connection;
 }
 
 export function onChange(listener: (change: Change) => void): () => void {

@@ -11,7 +11,7 @@ import { FailurePreview } from "./FailurePreview";
 import { Sections } from "./Sections";
 import { useSettings } from "./useSettings";
 
-export default function FlowSheet({ openAt, onClose }: { openAt: string; onClose: () => void }) {
+export function FlowSheet({ openAt, onClose }: { openAt: string; onClose: () => void }) {
   const { piece } = useShown();
   const [typed, setTyped] = useState<Edits>({});
   const { query, fields, changes, set, save } = useSettings(

@@ -15,7 +15,7 @@ import "./health.css";
 
 const MOST_FINDINGS = 200;
 
-export default function HealthScreen({ go }: { go: Go }) {
+export function HealthScreen({ go }: { go: Go }) {
   const connected = useConnection().state === "connected";
   const health = useQuery(healthQuery);
   const disk = useQuery({ ...diskQuery, enabled: connected });

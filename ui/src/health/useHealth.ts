@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect } from "react";
+import { useEffect, useSyncExternalStore } from "react";
 import { useConnection } from "../engine/feed";
 import { healthQuery, queryClient } from "../engine/queries";
 import type { Overview } from "../shell";
@@ -14,16 +14,23 @@ export async function recheck() {
   await queryClient.prefetchQuery(healthQuery);
 }
 
-/** The latest check. Another follows when a piece's standing or the engine's changes. */
+function onVisibilityChange(listener: () => void) {
+  document.addEventListener("visibilitychange", listener);
+  return () => document.removeEventListener("visibilitychange", listener);
+}
+
+/** The latest check. While it can be seen, another follows a change in a piece or the engine. */
 export function useWatchedHealth(overview: Overview | undefined) {
   const pieces = overview?.projects.flatMap((project) => project.pieces) ?? [];
   const standing = [
     useConnection().state,
     ...pieces.map((one) => one.state + one.needs_you),
   ].join();
+  const isInSight = useSyncExternalStore(onVisibilityChange, () => !document.hidden);
   useEffect(() => {
+    if (!isInSight) return;
     const timers = [setTimeout(recheck, SETTLE_MS), setInterval(recheck, EVERY_MS)];
     return () => timers.forEach(clearTimeout);
-  }, [standing]);
+  }, [standing, isInSight]);
   return useQuery({ ...healthQuery, enabled: false });
 }

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ChevronDown } from "lucide-react";
-import { type ReactNode, useState, useSyncExternalStore } from "react";
+import { type ReactNode, useDeferredValue, useState, useSyncExternalStore } from "react";
 import type { Go } from "../app/place";
 import { RefusalBanner, Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
@@ -12,6 +12,8 @@ import { awayQuery, readAway } from "./queries";
 /** From here on it has a column of its own, and room for its details. */
 const WIDE = matchMedia("(min-width: 1200px)");
 const LINES_AT_FIRST = 5;
+/** These fill the window, and the rest need not hold up its first paint. */
+const PIECES_AT_FIRST = 8;
 
 function onWidthChange(listener: () => void) {
   WIDE.addEventListener("change", listener);
@@ -21,6 +23,7 @@ function onWidthChange(listener: () => void) {
 export function WhileAway({ go }: { go: Go }) {
   const { data: away, error } = useQuery(awayQuery);
   const dismiss = useMutation({ mutationFn: () => readAway("dismiss") });
+  const most = useDeferredValue(Number.POSITIVE_INFINITY, PIECES_AT_FIRST);
   if (!away) return <RefusalBanner error={error} />;
   if (away.pieces.length === 0) return null;
   return (
@@ -45,7 +48,7 @@ export function WhileAway({ go }: { go: Go }) {
         </span>
       </p>
       <div>
-        {away.pieces.map((news) => (
+        {away.pieces.slice(0, most).map((news) => (
           <News key={news.piece.id} news={news} go={go} />
         ))}
       </div>

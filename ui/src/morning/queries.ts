@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { OVERVIEW_KEY, queryClient } from "../engine/queries";
-import { type Reading, shell } from "../shell";
+import { type NeedsYou, type Reading, shell, type WhileAway } from "../shell";
 
 export const needsQuery = queryOptions({
   queryKey: [...OVERVIEW_KEY, "needs"],
@@ -10,7 +10,8 @@ export const needsQuery = queryOptions({
 export const awayQuery = queryOptions({
   queryKey: [...OVERVIEW_KEY, "away"],
   queryFn: () => shell.getWhileAway({ reading: "peek" }),
-  gcTime: 0,
+  // Only long enough for a reading that is made ahead of its screen.
+  gcTime: 1000,
 });
 
 export async function readAway(reading: Reading) {
@@ -19,10 +20,12 @@ export async function readAway(reading: Reading) {
 }
 
 /** Whether the window should open on Needs You. */
+export const isNews = (needs: NeedsYou, away: WhileAway) => needs.count > 0 || away.unseen;
+
 export async function hasNews(): Promise<boolean> {
   const asked = Promise.all([shell.getNeedsYou({}), shell.getWhileAway({ reading: "peek" })]);
   return asked.then(
-    ([needs, away]) => needs.count > 0 || away.unseen,
+    ([needs, away]) => isNews(needs, away),
     () => false,
   );
 }

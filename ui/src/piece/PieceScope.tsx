@@ -1,12 +1,13 @@
-import { lazy, type ReactNode, Suspense, useState } from "react";
+import { type ReactNode, useState } from "react";
 import type { Go } from "../app/place";
+import { onDemand } from "../components/onDemand";
 import { ActionDialogs } from "../dialogs/ActionDialogs";
 import type { PieceView } from "../shell";
 import { type Shown, ShownContext } from "./context";
 import { useActions } from "./useActions";
 import "./piece.css";
 
-const FlowSheet = lazy(() => import("../flow/FlowSheet"));
+const FlowSheet = onDemand(async () => (await import("../flow/FlowSheet")).FlowSheet, null);
 
 type Props = {
   piece: PieceView;
@@ -37,9 +38,9 @@ export function PieceScope({ piece, go, selection, afterwards, children }: Props
   return (
     <ShownContext value={shown}>
       {children}
-      <Suspense>
-        {configuring && <FlowSheet openAt={configuring} onClose={() => setConfiguring(null)} />}
-      </Suspense>
+
+      {configuring && <FlowSheet openAt={configuring} onClose={() => setConfiguring(null)} />}
+
       <ActionDialogs piece={piece} actions={actions} go={go} />
     </ShownContext>
   );

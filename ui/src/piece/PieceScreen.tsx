@@ -1,10 +1,11 @@
 import { Tabs } from "@base-ui/react/tabs";
 import { useQuery } from "@tanstack/react-query";
-import { lazy, Suspense, useState } from "react";
+import { useState } from "react";
 import type { AgentPlace, Go, Tab } from "../app/place";
 import { Phases } from "../checkpoint/Phases";
 import { Button } from "../components/Button";
-import { Empty, Loaded, Loading } from "../components/Loaded";
+import { Empty, Loaded } from "../components/Loaded";
+import { onDemand } from "../components/onDemand";
 import { pieceQuery } from "../engine/queries";
 import { Graph } from "../graph/Graph";
 import { asRefusal, type PieceId, type PieceView } from "../shell";
@@ -19,9 +20,9 @@ import { PieceHeader } from "./PieceHeader";
 import { PieceScope } from "./PieceScope";
 import { TasksTab } from "./TasksTab";
 
-const AgentView = lazy(() => import("../agent/AgentView"));
-const ReviewTab = lazy(async () => ({ default: (await import("../review/ReviewTab")).ReviewTab }));
-const TimelineTab = lazy(() => import("../timeline/TimelineTab"));
+const AgentView = onDemand(async () => (await import("../agent/AgentView")).AgentView);
+const ReviewTab = onDemand(async () => (await import("../review/ReviewTab")).ReviewTab);
+const TimelineTab = onDemand(async () => (await import("../timeline/TimelineTab")).TimelineTab);
 
 /** Past this, a drawing is slow to lay out and tells less than the list does. */
 const MOST_DRAWN = 300;
@@ -86,9 +87,8 @@ function Piece({ piece, agent, task, tab: asked, go }: Navigation & { piece: Pie
             showSummary={hasInspector && !task ? null : () => select(null)}
           />
           <Tabs.Panel key={tab} value={tab} className="split" tabIndex={-1}>
-            <Suspense fallback={<Loading what="the view" />}>
-              <TabBody piece={piece} tab={tab} setTab={setTab} />
-            </Suspense>
+            <TabBody piece={piece} tab={tab} setTab={setTab} />
+
             {hasInspector && <Inspector />}
           </Tabs.Panel>
           <ActionBar without={tab === "review" ? ["ask-for-verdict"] : []} />

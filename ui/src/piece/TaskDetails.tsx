@@ -3,7 +3,7 @@ import { Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Files } from "../components/Files";
 import { Loaded } from "../components/Loaded";
-import { Markdown } from "../components/Markdown";
+import { onDemand } from "../components/onDemand";
 import { changesQuery, dependentsQuery } from "../engine/queries";
 import { type AttemptView, shell, type TaskView } from "../shell";
 import { capitalized } from "../text/format";
@@ -14,6 +14,8 @@ import { AllActions } from "./TaskActions";
 import { Aside, Notes, Signs } from "./TaskNotes";
 import { AttemptLine, OpenAgentView, placeOf, RestoreLink, TaskStatus } from "./TaskParts";
 import { Reviews } from "./TaskReviews";
+
+const Markdown = onDemand(async () => (await import("../components/Markdown")).Markdown, null);
 
 export function TaskDetails({ task }: { task: TaskView }) {
   const { piece, openAgent } = useShown();

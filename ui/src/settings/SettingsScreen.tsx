@@ -12,7 +12,7 @@ import { count } from "../text/format";
 
 type Props = { overview: Overview; project?: ProjectId; go: Go };
 
-export default function SettingsScreen({ overview: { projects }, project, go }: Props) {
+export function SettingsScreen({ overview: { projects }, project, go }: Props) {
   const shown = projects.find(({ id }) => id === project);
   const choose = (id: string) =>
     go({ view: "settings", project: projects.find((one) => String(one.id) === id)?.id });

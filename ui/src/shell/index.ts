@@ -29,11 +29,13 @@ export async function watchEngine(
   onChanges: (changes: Change[]) => void,
 ) {
   let heard = false;
-  await events.changes.listen((event) => onChanges(event.payload));
-  await events.connection.listen((event) => {
-    heard = true;
-    onConnection(event.payload);
-  });
+  await Promise.all([
+    events.changes.listen((event) => onChanges(event.payload)),
+    events.connection.listen((event) => {
+      heard = true;
+      onConnection(event.payload);
+    }),
+  ]);
   const current = await commands.getConnection();
   if (!heard) onConnection(current);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { bytes, countdown, dollars, duration, listed, spending } from "./format";
+import { bytes, countdown, dollars, duration, listed, spending, when } from "./format";
 
 test("a duration has the one or two units that matter", () => {
   expect([-5, 59_999, 60_000, 3_600_000, 3_900_000].map(duration)).toEqual([
@@ -43,4 +43,8 @@ test("a cost is set against its cap, if there is one", () => {
 test("a size takes the unit that keeps it short", () => {
   const sizes = [0, 999, 1000, 60_000, 500 * 2 ** 20, 2.5 * 2 ** 40].map(bytes);
   expect(sizes).toEqual(["0 B", "999 B", "1.0 KiB", "58.6 KiB", "500 MiB", "2.5 TiB"]);
+});
+
+test("a time is its weekday and the local clock", () => {
+  expect(when(new Date(2026, 11, 25, 7, 5).toISOString())).toBe("Fri 07:05");
 });

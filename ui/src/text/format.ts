@@ -19,14 +19,15 @@ export const cap = (usd: number) => `$${Number.isInteger(usd) ? usd : usd.toFixe
 export const spending = (usd: number, most: number | null) =>
   most === null ? dollars(usd) : `${dollars(usd) ?? "$0.00"} of ${cap(most)}`;
 
-const WHEN = new Intl.DateTimeFormat("en", {
-  weekday: "short",
-  hour: "2-digit",
-  minute: "2-digit",
-  hourCycle: "h23",
-});
+const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 
-export const when = (time: string) => WHEN.format(Date.parse(time));
+const two = (n: number) => String(n % 60).padStart(2, "0");
+
+/** "Fri 07:05". The first screen shows one, and would wait for `Intl` to load its tables. */
+export function when(time: string): string {
+  const date = new Date(time);
+  return `${WEEKDAYS[date.getDay()]} ${two(date.getHours())}:${two(date.getMinutes())}`;
+}
 
 export const usageShare = ({ name, used_percent }: UsageWindow) =>
   `${used_percent}% of the ${name} window`;
@@ -55,7 +56,6 @@ export function duration(ms: number): string {
 export function countdown(ms: number): string {
   const seconds = Math.max(0, Math.ceil(ms / 1000));
   const minutes = Math.floor(seconds / 60);
-  const two = (n: number) => String(n % 60).padStart(2, "0");
   const lead = minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes)}`;
   return `${lead}:${two(seconds)}`;
 }

@@ -31,7 +31,7 @@ const periodOf = ({ from, to }: Stretch, now: number) => {
   return { from: start, to: Math.max(start, to ? Date.parse(to) : now) };
 };
 
-export default function TimelineTab() {
+export function TimelineTab() {
   const { id } = useShown().piece;
   const timeline = useQuery({
     queryKey: [...pieceKey(id), "timeline"],

@@ -3,7 +3,7 @@ import { FileView } from "./FileView";
 import { SavedList } from "./SavedList";
 import "./transcripts.css";
 
-export default function TranscriptsScreen({ file, go }: { file?: string; go: Go }) {
+export function TranscriptsScreen({ file, go }: { file?: string; go: Go }) {
   const open = (file?: string) => go({ view: "transcripts", file });
   return file ? <FileView key={file} path={file} open={open} /> : <SavedList open={open} />;
 }
