@@ -39,6 +39,10 @@ fn a_piece_is_reviewed_updated_from_its_base_and_merged() {
     let patch = sandbox.reprise(&["review", P, "--file", "b.txt"]).success().stdout;
     assert_eq!(patch, "--- /dev/null\n+++ b/b.txt\n@@ -0,0 +1 @@\n+b\n");
 
+    for path in ["b.text", "../a.txt", "*.txt"] {
+        attempt(&sandbox, &format!("follow-up p Mend --file {path}")).refused("bad_usage");
+    }
+
     assert!(sandbox.reprise(&["sync", P]).success().stdout.contains("No task was added"));
     sandbox.git(&["switch", "-qc", "other"]);
     sandbox.commit("other.txt", "not the base's");

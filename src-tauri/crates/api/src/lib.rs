@@ -1,23 +1,33 @@
 //! What passes between the engine and its clients: requests, views and events, and the client.
+//!
+//! A view holds all that a client needs to show, decided already. Its JSON is a contract with scripts.
 
 mod client;
+mod command_line;
+mod events;
 mod health;
 mod import;
 mod morning;
+mod piece;
 mod request;
 mod review;
+mod settings;
 mod sprints;
+mod task;
 mod timeline;
 mod transcripts;
-mod view;
 
 pub use client::{Client, Feed};
+pub use command_line::{Commands, quote};
+pub use events::*;
 pub use health::*;
 pub use import::*;
 pub use morning::*;
+pub use piece::*;
 pub use request::*;
 pub use review::*;
+pub use settings::*;
 pub use sprints::*;
+pub use task::*;
 pub use timeline::*;
 pub use transcripts::*;
-pub use view::*;

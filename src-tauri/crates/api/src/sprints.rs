@@ -1,7 +1,10 @@
 //! Planning, checkpoints and the circuit breaker.
 
 use reprise_core::flow::Agent;
-use reprise_core::{Cluster, Opinion, Pattern, PieceAction, PieceId, Summary, Time, Trigger};
+use reprise_core::{
+    Cluster, Opinion, Pattern, PieceAction, PieceId, SprintPhase, SprintState, Summary, Time,
+    Trigger,
+};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -39,6 +42,16 @@ pub struct PatternView {
     pub threshold: u32,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct SprintView {
+    pub phase: SprintPhase,
+    pub state: SprintState,
+    pub started_at: Time,
+    pub ended_at: Option<Time>,
+    /// A later sprint has been opened.
+    pub archived: bool,
+}
+
 /// The most urgent of a piece's open checkpoints.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct CheckpointView {
@@ -49,7 +62,7 @@ pub struct CheckpointView {
     /// What passes it, and the words on that button. `resume` does the same.
     pub action: PieceAction,
     pub button: String,
-    /// Otherwise only the creation of tasks waits.
+    /// Nothing starts while it waits. If false, only the creation of tasks waits.
     pub stops_starts: bool,
     /// The other open ones, which come next.
     pub behind: Vec<Trigger>,

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use reprise_api::{FindPiece, OpenProject, PieceView, ProjectView, TaskView};
+use reprise_api::{Commands, FindPiece, OpenProject, PieceView, ProjectView, TaskView};
 use reprise_core::{Code, PieceId, ProjectId, Refusal};
 use serde::Serialize;
 
 use crate::connection::Connection;
 use crate::exit::Outcome;
 use crate::output;
-use crate::shell::Commands;
 
 pub struct Context {
     pub engine: Connection,
@@ -72,9 +71,7 @@ pub fn task_of<'a>(piece: &'a PieceView, id: &str) -> Result<&'a TaskView, Refus
 }
 
 pub fn unknown_task<'a>(piece: &str, id: &str, known: impl Iterator<Item = &'a str>) -> Refusal {
-    let refusal =
-        Refusal::new(Code::UnknownTask, format!("The piece `{piece}` has no task `{id}`."));
-    or_unknown_option(refusal.suggest(id, known, "The piece's status lists its tasks."), id)
+    or_unknown_option(Refusal::unknown_task(piece, id, known), id)
 }
 
 /// A name may start with dashes, so a mistyped option shows only when nothing has that name.

@@ -2,6 +2,7 @@
 //!
 //! Text that an agent, a command or a file wrote passes through `safe_text` before it is printed.
 
+mod actions;
 mod args;
 mod commands;
 mod connection;
@@ -12,7 +13,7 @@ mod output;
 #[cfg(test)]
 mod reference;
 mod safe_text;
-mod shell;
+
 mod show;
 
 use std::process::ExitCode;

@@ -1,10 +1,7 @@
 //! Other people's text, made harmless for a terminal.
 
 use anstream::adapter::strip_str;
-
-fn steers_a_terminal(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
+use reprise_core::text::{escaped, steers_a_terminal};
 
 /// The lines of `text`, without escape sequences. Tabs stay.
 pub fn lines(text: &str) -> impl Iterator<Item = String> {
@@ -23,19 +20,7 @@ pub fn line(text: &str) -> String {
 
 /// JSON lets DEL, C1 controls and bidirectional overrides stand. Escaping them changes no value.
 pub fn json(compact: &str) -> String {
-    escape(compact, |c| format!("\\u{:04x}", u32::from(c)))
-}
-
-pub fn escape(text: &str, spell: impl Fn(char) -> String) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for c in text.chars() {
-        if steers_a_terminal(c) {
-            escaped += &spell(c);
-        } else {
-            escaped.push(c);
-        }
-    }
-    escaped
+    escaped(compact, |c| format!("\\u{:04x}", u32::from(c)))
 }
 
 #[cfg(test)]

@@ -28,7 +28,7 @@ impl Pattern {
     ];
 
     /// The pattern that `report anomaly KIND` counts toward. Any other kind is only recorded.
-    pub fn of_anomaly(kind: &str) -> Option<Self> {
+    pub(crate) fn of_anomaly(kind: &str) -> Option<Self> {
         Some(match kind.trim().to_lowercase().replace('_', "-").as_str() {
             "workaround" => Self::Workaround,
             "debt" => Self::DebtAccumulation,

@@ -65,7 +65,7 @@ impl FailureKind {
     }
 
     /// The API ended the turn, so the conversation itself is sound.
-    pub fn is_turn_error(self) -> bool {
+    pub(crate) fn is_turn_error(self) -> bool {
         matches!(
             self,
             Self::TurnTemporary
@@ -147,4 +147,15 @@ impl std::fmt::Display for Failure {
             None => f.write_str(&self.reason),
         }
     }
+}
+
+/// How often the engine has dealt with one cause by itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Recovery {
+    pub kind: FailureKind,
+    /// For a card: "gate repaired", "resumed after a stall".
+    pub label: String,
+    pub count: u32,
+    /// `None` where the provider's limits bound it instead.
+    pub limit: Option<u32>,
 }

@@ -3,6 +3,7 @@
 //! [`World::apply`] takes one [`Input`] and returns the [`Changes`] to store and the effects to
 //! carry out. Effects follow from stored state alone, and a report of a job that is over is dropped.
 
+mod action;
 mod answer;
 mod attempt;
 pub mod attention;
@@ -10,6 +11,7 @@ mod breaker;
 pub mod diff;
 mod failure;
 pub mod flow;
+mod ids;
 mod index;
 mod input;
 mod job;
@@ -26,33 +28,36 @@ mod rules;
 pub mod spec;
 mod sprint;
 mod stall;
+mod state;
 mod summary;
 mod task;
 pub mod text;
 mod time;
 pub mod transcript;
-mod words;
+
 mod world;
 
+pub use action::*;
 pub use attempt::{Attempt, Step};
 pub use breaker::{Cluster, Evidence, Exhibit, Pattern, Signature};
-pub use failure::{Failure, FailureKind};
+pub use failure::{Failure, FailureKind, Recovery};
+pub use ids::*;
 pub use input::*;
 pub use job::*;
 pub use launch::*;
 pub use models::ModelAdvice;
 pub use piece::{Pause, Piece, PieceRecord, Start};
-pub use preview::Rehearsal;
+pub use preview::{Preview, Rehearsal};
 pub use provider::{Climate, Hold, Holds, Providers};
 pub use refusal::{Code, Refusal};
 pub use role::*;
 pub use sprint::*;
 pub use stall::{Pulse, Vigil};
+pub use state::*;
 pub use summary::{Hole, HoleKind, Summary, TaskLine};
 pub use task::{Block, Fate, Lander, Next, Phase, Progress, Task};
 pub use text::counted;
 pub use time::{Span, Time};
-pub use words::*;
 pub use world::{Project, World};
 
 #[cfg(test)]

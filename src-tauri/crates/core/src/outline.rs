@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::flow::{Agent, Flow};
 use crate::spec::{PieceSpec, TaskSpec};
-use crate::{Piece, Role, SprintPhase, Task};
+use crate::{Piece, SprintPhase, Task};
 
 impl Piece {
     /// With every task that it lists, and then those that are proposed.
@@ -15,9 +15,9 @@ impl Piece {
 
     /// With the tasks that build it, which is what a piece file can say.
     pub fn exported(&self) -> PieceSpec {
-        let builds = |task: &&Task| task.progress.origin.role == Role::Doer(SprintPhase::Build);
         let proposed = self.proposed().filter(|proposed| proposed.phase == SprintPhase::Build);
-        let made = self.listed().iter().filter(builds).map(|task| (*task.spec).clone());
+        let made =
+            self.listed().iter().filter(|task| task.builds()).map(|task| (*task.spec).clone());
         self.spec_with(made.chain(proposed.map(|proposed| proposed.task.clone())))
     }
 

@@ -12,7 +12,7 @@ use crate::spec::SpecFile;
 use crate::task::{Phase, Task};
 use crate::transcript::Level;
 use crate::{
-    Account, BaseCheck, Code, Conclusion, Course, PieceId, PieceState, ProjectId, Refusal, Time,
+    Account, BaseCheck, Conclusion, Course, PieceId, PieceState, ProjectId, Refusal, Time,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,7 +110,7 @@ pub(crate) struct Journal {
 }
 
 impl Piece {
-    /// The tasks are in file order, and have passed [`PieceSpec::checked`].
+    /// The tasks are in file order, and have passed [`crate::spec::PieceSpec::checked`].
     pub fn new(mut record: PieceRecord, tasks: Vec<Task>) -> Self {
         // One that was stored as done without saying how was found merged.
         if let Some(start) = record.start.as_ref().filter(|_| record.state == PieceState::Done) {
@@ -127,7 +127,7 @@ impl Piece {
         &self.record
     }
 
-    /// With the one that gives the verdict.
+    /// All of them, the unlisted one that gives the verdict included.
     pub fn tasks(&self) -> &[Task] {
         &self.tasks
     }
@@ -148,12 +148,8 @@ impl Piece {
     }
 
     pub(crate) fn unknown_task(&self, id: &str) -> Refusal {
-        let name = &self.record.name;
-        Refusal::new(Code::UnknownTask, format!("The piece `{name}` has no task `{id}`.")).suggest(
-            id,
-            self.listed().iter().map(|task| task.spec.id.as_str()),
-            "The piece's status lists its tasks.",
-        )
+        let known = self.listed().iter().map(|task| task.spec.id.as_str());
+        Refusal::unknown_task(&self.record.name, id, known)
     }
 
     pub fn needs(&self, at: usize) -> impl Iterator<Item = &Task> {
@@ -178,7 +174,7 @@ impl Piece {
     }
 
     pub(crate) fn is_finished(&self) -> bool {
-        matches!(self.record.state, PieceState::Review | PieceState::Done)
+        self.record.state.is_finished()
     }
 
     pub(crate) fn is_settled(&self) -> bool {
@@ -205,7 +201,7 @@ impl Piece {
             || !self.index.active.is_disjoint(&self.index.busy)
     }
 
-    /// It left a plan behind, so that its tasks being done does not make it so.
+    /// A plan was dropped, so the piece is incomplete even if all its tasks are done.
     fn was_cut_short(&self) -> bool {
         let course = &self.record.course;
         course.cut_short && course.plans.iter().any(|plan| plan.state == crate::PlanState::Dropped)

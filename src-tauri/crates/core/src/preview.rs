@@ -2,18 +2,37 @@
 
 use std::collections::VecDeque;
 
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
 use crate::flow::{Layer, Resolved, SETTINGS, Scope, Value};
 use crate::input::{Input, Now, SettingChange, SettingsOf};
 use crate::job::{Effect, JobRef, Report, Work};
 use crate::rules::{backoff, first_step_in_words};
 use crate::spec::PieceSpec;
 use crate::{
-    ChangedPath, Ending, Failure, FailureKind, Outcome, PieceId, Preview, ProjectId, Refusal,
+    ChangedPath, Ending, Failure, FailureKind, Outcome, PieceId, PieceState, ProjectId, Refusal,
     TaskState, Time, World,
 };
 
 const PROJECT: ProjectId = ProjectId(1);
 const PIECE: PieceId = PieceId(1);
+
+/// What the policy would do if one task failed every time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Preview {
+    /// What the engine would try by itself before the policy is asked.
+    pub first: Option<String>,
+    /// The delay before each automatic retry, in words, without jitter.
+    pub retries: Vec<String>,
+    /// The failure would hold the provider, whatever the policy.
+    pub holds_provider: bool,
+    pub ends: PieceState,
+    /// Positions of the other tasks, by what would become of them.
+    pub waiting: Vec<u32>,
+    pub skipped: Vec<u32>,
+    pub landed: Vec<u32>,
+}
 
 /// A copy of a piece that stands alone, so that playing it through holds up nothing.
 pub struct Rehearsal {

@@ -118,7 +118,7 @@ impl Providers {
 
 impl Piece {
     /// The hold that keeps this task from starting.
-    pub fn hold_on<'a>(&self, at: usize, holds: &'a Holds) -> Option<&'a Hold> {
+    pub(crate) fn hold_on<'a>(&self, at: usize, holds: &'a Holds) -> Option<&'a Hold> {
         let hold = holds.get(&self.tasks()[at].agent(self.flow())?)?;
         (hold.probe_in(self) != Some(at)).then_some(hold)
     }

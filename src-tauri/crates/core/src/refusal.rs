@@ -51,6 +51,15 @@ impl Refusal {
         Self { code, message: message.into(), hint: None, line: None }
     }
 
+    pub fn unknown_task<'a>(piece: &str, id: &str, known: impl Iterator<Item = &'a str>) -> Self {
+        let message = format!("The piece `{piece}` has no task `{id}`.");
+        Self::new(Code::UnknownTask, message).suggest(
+            id,
+            known,
+            "The piece's status lists its tasks.",
+        )
+    }
+
     pub fn hint(self, hint: impl Into<String>) -> Self {
         Self { hint: Some(hint.into()), ..self }
     }

@@ -77,6 +77,25 @@ impl Course {
         self.sprints.last()
     }
 
+    pub fn state_of(&self, sprint: &Sprint) -> SprintState {
+        match sprint.ended_at {
+            Some(_) if sprint.aborted => SprintState::Aborted,
+            Some(_) => SprintState::Completed,
+            None if self.checkpoints.is_empty() => SprintState::InProgress,
+            None => SprintState::Checkpoint,
+        }
+    }
+
+    pub(crate) fn has_open_sprint(&self) -> bool {
+        self.sprint().is_some_and(|sprint| sprint.ended_at.is_none())
+    }
+
+    pub(crate) fn abort_sprint(&mut self, now: Time) {
+        if let Some(sprint) = self.sprints.last_mut().filter(|it| it.ended_at.is_none()) {
+            (sprint.ended_at, sprint.aborted) = (Some(now), true);
+        }
+    }
+
     pub fn open_plan(&self) -> Option<&Plan> {
         self.plans.last().filter(|plan| plan.state == PlanState::Proposed)
     }
@@ -90,14 +109,14 @@ impl Course {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sprint {
     pub phase: SprintPhase,
-    pub state: SprintState,
     pub started_at: Time,
+    /// `None` while it is open, which only the last can be.
     pub ended_at: Option<Time>,
-    /// A later sprint has been opened.
-    pub archived: bool,
+    #[serde(default)]
+    pub aborted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -118,10 +137,6 @@ impl SprintState {
             Self::Completed => "completed",
             Self::Aborted => "aborted",
         }
-    }
-
-    pub(crate) fn is_open(self) -> bool {
-        matches!(self, Self::InProgress | Self::Checkpoint)
     }
 }
 
@@ -185,13 +200,18 @@ impl Trigger {
         }
     }
 
-    /// Otherwise only the creation of tasks waits.
+    /// Nothing starts while it waits. At the others, only the creation of tasks waits.
     pub fn stops_starts(self) -> bool {
         !matches!(self, Self::PlanningComplete | Self::ManyToOneReady)
     }
 
+    /// One of the two steps from a finished build sprint to the integrate sprint.
+    pub(crate) fn leads_to_integrate(self) -> bool {
+        matches!(self, Self::SprintComplete | Self::ManyToOneReady)
+    }
+
     /// It interrupts the piece, where the others are steps on its way. `auto_resume` passes none.
-    pub fn interrupts(self) -> bool {
+    pub(crate) fn interrupts(self) -> bool {
         matches!(self, Self::CircuitBreaker | Self::Deadline | Self::Manual)
     }
 }

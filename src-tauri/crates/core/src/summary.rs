@@ -78,13 +78,17 @@ impl Task {
         }
     }
 
+    pub(crate) fn closing_line(&self) -> TaskLine {
+        self.line(headline(self.closing_words(), LANDED_CHARS))
+    }
+
     fn hole(&self, kind: HoleKind, text: impl Into<String>) -> Hole {
         Hole { kind, label: kind.label().to_owned(), line: self.line(text) }
     }
 
     fn own_hole(&self) -> Option<Hole> {
         Some(match self.phase() {
-            Phase::Failed { failure, .. } => self.hole(HoleKind::Failed, failure.to_string()),
+            Phase::Failed { failure, .. } => self.hole(HoleKind::Failed, self.describe(failure)),
             Phase::Skipped { with_need: true } => {
                 self.hole(HoleKind::Skipped, "A task that it needs is not done.")
             }
@@ -106,21 +110,26 @@ impl Piece {
     pub fn summary(&self) -> Summary {
         let stuck = |is_blocked: bool| {
             self.listed().iter().filter_map(move |task| match task.phase() {
-                Phase::Blocked(block) if is_blocked => Some(task.line(block.failure.to_string())),
+                Phase::Blocked(block) if is_blocked => {
+                    Some(task.line(task.describe(&block.failure)))
+                }
                 Phase::Failed { failure, .. } if !is_blocked => {
-                    Some(task.line(failure.to_string()))
+                    Some(task.line(task.describe(failure)))
                 }
                 _ => None,
             })
         };
         let landed = self.listed().iter().filter(|task| task.is_done() && !task.spec.done);
         let landed_count = landed.clone().count();
-        let closing = |task: &Task| task.line(headline(task.closing_words(), LANDED_CHARS));
+
         Summary {
             blocked: stuck(true).chain(stuck(false)).take(MOST_LINES).collect(),
             anomalies: self.anomalies().take(MOST_LINES).collect(),
             decisions: self.decisions().take(MOST_LINES).collect(),
-            landed: landed.skip(landed_count.saturating_sub(MOST_LINES)).map(closing).collect(),
+            landed: landed
+                .skip(landed_count.saturating_sub(MOST_LINES))
+                .map(Task::closing_line)
+                .collect(),
             landed_count: landed_count as u32,
             cost_usd: self.cost_usd(),
         }

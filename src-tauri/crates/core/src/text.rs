@@ -13,6 +13,24 @@ pub fn shortened(text: &str, characters: usize) -> String {
     }
 }
 
+/// It could move a terminal's cursor, or reorder the text around it.
+pub fn steers_a_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// With each character that steers a terminal spelled another way.
+pub fn escaped(text: &str, spell: impl Fn(char) -> String) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if steers_a_terminal(c) {
+            escaped += &spell(c);
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
+}
+
 /// The first line that is not blank.
 pub fn headline(text: &str, characters: usize) -> String {
     shortened(text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or(""), characters)

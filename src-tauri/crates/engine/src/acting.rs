@@ -22,28 +22,12 @@ pub fn on_piece(
     ActOnPiece { piece, action }: ActOnPiece,
     environment: Environment,
 ) -> Result<PieceView, Refusal> {
-    let command = match action {
-        PieceAction::Start => {
-            return starting::start(handle, piece, environment).and_then(|()| view(handle, piece));
+    let Some(command) = action.command() else {
+        match action {
+            PieceAction::Start => starting::start(handle, piece, environment)?,
+            _ => housekeeping::reset(handle, piece)?,
         }
-        PieceAction::Reset => {
-            return housekeeping::reset(handle, piece).and_then(|()| view(handle, piece));
-        }
-        PieceAction::RetryAllFailed => PieceCommand::RetryAllFailed,
-        PieceAction::Advance => PieceCommand::Advance,
-        PieceAction::Pause => PieceCommand::Pause,
-        PieceAction::Drain => PieceCommand::Drain,
-        PieceAction::Resume => PieceCommand::Resume,
-        PieceAction::CheckAgain => PieceCommand::CheckAgain,
-        PieceAction::Checkpoint => PieceCommand::Checkpoint,
-        PieceAction::ApprovePlan
-        | PieceAction::CompleteSprint
-        | PieceAction::OpenNextPhase
-        | PieceAction::Proceed => PieceCommand::Pass(action),
-        PieceAction::AskForVerdict => PieceCommand::AskForVerdict,
-        PieceAction::Close => PieceCommand::Close,
-        PieceAction::Stop => PieceCommand::Stop,
-        PieceAction::ForceQuit => PieceCommand::ForceQuit,
+        return view(handle, piece);
     };
     handle.ask(move |engine| engine.apply(Input::Steer { piece, command }, Some(&environment)))?;
     if matches!(

@@ -14,6 +14,7 @@ mod jobs;
 mod logging;
 mod morning;
 mod places;
+mod projects;
 mod requests;
 mod review;
 mod server;

@@ -10,7 +10,8 @@ use reprise_core::{Environment, Input, PieceId, Refusal};
 
 use crate::handle::Handle;
 use crate::{
-    acting, health, housekeeping, import, morning, review, starting, timeline, transcripts, views,
+    acting, health, housekeeping, import, morning, projects, review, starting, timeline,
+    transcripts, views,
 };
 
 pub fn answer(
@@ -23,7 +24,7 @@ pub fn answer(
         Request::Watch(call) => reply(call, |_| Ok(())),
         Request::GetOverview(call) => reply(call, |_| handle.ask(|engine| Ok(engine.overview()))),
         Request::OpenProject(call) => {
-            reply(call, |call| starting::open_project(handle, Path::new(&call.path), environment))
+            reply(call, |call| projects::open(handle, Path::new(&call.path), environment))
         }
         Request::FindPiece(call) => reply(call, |call| {
             handle.ask(move |engine| {
@@ -136,27 +137,19 @@ pub fn answer(
         Request::OpenPullRequest(call) => {
             reply(call, |call| review::open_pull_request(handle, call, environment))
         }
-        Request::ReadPlanFile(call) => {
-            reply(call, |call| import::read_plan_file(handle, call, environment))
-        }
+        Request::ReadPlanFile(call) => reply(call, import::read_plan_file),
         Request::ReadSpecFile(call) => {
-            reply(call, |call| import::read_spec_file(handle, call, environment))
+            reply(call, |call| reprise_plans::read_spec_file(call.path.as_ref()))
         }
-        Request::CheckSpec(call) => {
-            reply(call, |call| import::check_spec(handle, call, environment))
-        }
-        Request::GetNeedsYou(call) => {
-            reply(call, |call| morning::get_needs_you(handle, call, environment))
-        }
+        Request::CheckSpec(call) => reply(call, |call| Ok(import::check_spec(call))),
+        Request::GetNeedsYou(call) => reply(call, |_| handle.ask(|engine| engine.needs_you())),
         Request::GetWhileAway(call) => {
-            reply(call, |call| morning::get_while_away(handle, call, environment))
+            reply(call, |call| handle.ask(move |engine| engine.while_away(call.reading)))
         }
         Request::GetReadiness(call) => {
             reply(call, |call| morning::get_readiness(handle, call, environment))
         }
-        Request::GetTimeline(call) => {
-            reply(call, |call| timeline::get_timeline(handle, call, environment))
-        }
+        Request::GetTimeline(call) => reply(call, |call| timeline::of(handle, call.piece)),
         Request::GetEvents(call) => reply(call, |call| events(handle, call)),
     }
 }
@@ -181,7 +174,7 @@ fn view_for(
 ) -> Result<PieceView, Refusal> {
     let (mut view, draft) = handle.ask(move |engine| {
         let (view, found) = (engine.piece_view(piece)?, engine.world.piece(piece)?);
-        let flow = view.started_at.is_none().then(|| engine.world.settings_in_force(found).flow());
+        let flow = view.started_at.is_none().then(|| engine.world.flow_in_force(found));
         Ok((view, flow.map(|flow| (found.agents(&flow), flow))))
     })?;
     if let Some((agents, flow)) = draft {

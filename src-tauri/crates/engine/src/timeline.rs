@@ -3,20 +3,16 @@
 use std::collections::HashMap;
 
 use reprise_api::StretchKind::{NeedsYou, Review, Wait, Work};
-use reprise_api::{GetEvents, GetTimeline, Lane, Stretch, StretchKind, Timeline};
+use reprise_api::{GetEvents, Lane, Stretch, StretchKind, Timeline};
 use reprise_core::text::shortened;
-use reprise_core::{Environment, JUDGE, PieceState, Refusal, Task, Time};
+use reprise_core::{JUDGE, PieceId, Refusal, Task, Time};
 use reprise_store::StoredEvent;
 
 use crate::handle::Handle;
 
 const TEXT_CHARS: usize = 300;
 
-pub fn get_timeline(
-    handle: &Handle,
-    GetTimeline { piece }: GetTimeline,
-    _: Environment,
-) -> Result<Timeline, Refusal> {
+pub fn of(handle: &Handle, piece: PieceId) -> Result<Timeline, Refusal> {
     let (mut tracks, mut after) = (Tracks::default(), 0);
     // By pages, so that a long history does not hold the loop up.
     loop {
@@ -33,8 +29,8 @@ pub fn get_timeline(
     handle.ask(move |engine| {
         let piece = engine.world.piece(piece)?;
         let record = piece.record();
-        let is_over = matches!(record.state, PieceState::Review | PieceState::Done);
-        let end = record.rested_at.filter(|_| is_over);
+
+        let end = record.rested_at.filter(|_| record.state.is_finished());
         let mut own = [tracks.piece.until(end), tracks.provider.until(end)].concat();
         own.sort_by_key(|stretch| stretch.from);
         let own = Lane { task: None, title: record.name.clone(), stretches: own };
@@ -80,7 +76,9 @@ impl Tracks {
                 self.provider.turn(event, None);
             }
             ("verdict_started", _) => self.of(JUDGE).turn(event, Some(Review)),
-            ("verdict_given" | "verdict_degraded", _) => self.of(JUDGE).turn(event, None),
+            ("verdict_given" | "verdict_degraded" | "verdict_stopped", _) => {
+                self.of(JUDGE).turn(event, None)
+            }
             (_, Some(task)) => self.take_of_task(task, event),
             _ => {}
         }
@@ -150,7 +148,7 @@ impl Track {
 
 #[cfg(test)]
 mod tests {
-    use reprise_core::PieceId;
+
     use reprise_core::transcript::Level;
 
     use super::*;

@@ -57,7 +57,7 @@ pub enum PieceCommands {
     ForceQuit(PieceOrTask),
     /// Continue to review: skip whatever is unfinished
     ///
-    /// If that would stop a live agent, it asks first.
+    /// Any live agent is stopped gracefully, and its work is kept.
     Advance(PieceName),
     /// Add a task to a piece, even while it runs, or to the plan that waits for approval
     #[command(

@@ -31,7 +31,7 @@ pub enum ReviewCommands {
     /// Merge a piece into its base, with a merge commit by default
     ///
     /// It is refused, with nothing changed, if it would conflict or overwrite uncommitted work.
-    /// Your hooks and signing apply. Nothing is pushed.
+    /// Your hooks and signing apply. Nothing is pushed. A verdict that is not in yet is stopped.
     Merge(MergeArgs),
     /// Push a piece's branch, and open or update its pull request
     ///
@@ -41,7 +41,7 @@ pub enum ReviewCommands {
     Pr(PrArgs),
     /// End a piece without merging it
     ///
-    /// Its branch stays.
+    /// Its branch stays. Its unfinished tasks offer no action until a new task reopens it.
     Close(PieceName),
 }
 

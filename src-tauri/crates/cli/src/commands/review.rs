@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use reprise_api::{
-    AddFollowUp, DiffScope, DraftPullRequest, GetPatch, GetPiece, GetReview, MergePiece,
-    OpenPullRequest, SyncPiece,
+    ActOnPiece, AddFollowUp, Call, DiffScope, DraftPullRequest, GetPatch, GetPiece, GetReview,
+    MergePiece, OpenPullRequest, PieceView, SyncPiece,
 };
 use reprise_core::diff::{DiffFile, FileContent, MergeMethod};
 use reprise_core::{Code, Comment, PieceAction, PieceId, Refusal, counted};
@@ -27,7 +27,7 @@ pub fn run(context: &Context, command: ReviewCommands) -> Outcome {
         }
         ReviewCommands::Merge(args) => merge(context, args),
         ReviewCommands::Pr(args) => pull_request(context, args),
-        ReviewCommands::Close(piece) => steer::piece(context, &piece.name, PieceAction::Close),
+        ReviewCommands::Close(piece) => close(context, &piece.name),
     }
 }
 
@@ -113,7 +113,7 @@ fn merge(context: &Context, args: MergeArgs) -> Outcome {
         _ => MergeMethod::Merge,
     };
     let call = MergePiece { piece, method, into: args.into, message: args.message, seen: None };
-    let merged = context.engine.call_once(call)?;
+    let merged = concluding(context, piece, call)?;
     context.print(&merged, || show::review::merged(&merged))
 }
 
@@ -129,17 +129,39 @@ fn pull_request(context: &Context, args: PrArgs) -> Outcome {
                 .hint("Name a text file that holds the description.")
         })
     };
-    let sent = context.engine.call_once(OpenPullRequest {
+    let sent = concluding(
+        context,
         piece,
-        remote: args.remote,
-        target: args.into,
-        title: args.title,
-        body: args.body.or(args.body_file.map(read).transpose()?),
-        draft: args.draft,
-        seen: None,
-    })?;
+        OpenPullRequest {
+            piece,
+            remote: args.remote,
+            target: args.into,
+            title: args.title,
+            body: args.body.or(args.body_file.map(read).transpose()?),
+            draft: args.draft,
+            seen: None,
+        },
+    )?;
     if let Some(problem) = &sent.problem {
         output::notice(problem, context.json);
     }
     context.print(&sent, || show::review::sent(&sent))
+}
+
+fn close(context: &Context, name: &str) -> Outcome {
+    let piece = context.piece(name)?;
+    let view = concluding(context, piece, ActOnPiece { piece, action: PieceAction::Close })?;
+    context.print(&view, || show::piece::after_action(&view, None, &context.commands(&view)))
+}
+
+/// Takes the piece out of Review, and says so if that cuts its verdict short.
+fn concluding<C: Call>(context: &Context, piece: PieceId, call: C) -> Result<C::Reply, Refusal> {
+    let read = || context.engine.call(GetPiece { piece });
+    let was_being_judged = read()?.being_judged;
+    let reply = context.engine.call_once(call)?;
+    let lacks_verdict = |view: PieceView| view.conclusion.is_some() && view.verdict.is_none();
+    if was_being_judged && read().is_ok_and(lacks_verdict) {
+        output::notice("The verdict was not in yet, and is stopped.", context.json);
+    }
+    Ok(reply)
 }

@@ -93,7 +93,7 @@ fn confirm_task(
     Ok(Some(task.revision))
 }
 
-/// Says or asks what must come before an action. Again, not for one that is not offered.
+/// Says who pays before a start, and asks before a reset, if the piece offers that action.
 fn prepare(context: &Context, piece: PieceId, action: PieceAction) -> Result<(), Refusal> {
     if !matches!(action, PieceAction::Start | PieceAction::Reset) {
         return Ok(());

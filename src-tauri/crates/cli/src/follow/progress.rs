@@ -65,10 +65,10 @@ impl Drop for Progress {
 }
 
 fn lines(piece: &PieceView, height: usize, width: usize) -> Vec<String> {
-    use TaskState::{Blocked, Done, Failed, Landing, Running, Stopped, Waiting};
+    use TaskState::{Blocked, Done, Failed, Landing, Reviewing, Running, Stopped, Waiting};
 
     let in_state = |state| piece.tasks.iter().filter(move |task| task.state == state);
-    let shown = [Running, Landing, Waiting, Failed, Blocked, Stopped];
+    let shown = [Running, Reviewing, Landing, Waiting, Failed, Blocked, Stopped];
     let tasks: Vec<_> = shown.into_iter().flat_map(in_state).collect();
     let now = SystemTime::now().into();
     let limits = show::limits::in_brief(piece, now);

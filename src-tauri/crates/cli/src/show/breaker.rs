@@ -1,13 +1,12 @@
 //! The circuit breaker's standing and its evidence.
 
 use console::style;
-use reprise_api::{Analysis, PatternView};
+use reprise_api::{Analysis, Commands, PatternView};
 use reprise_core::text::headline;
 use reprise_core::{Cluster, Exhibit};
 
 use super::{dim, paragraphs, table, wrapped};
 use crate::safe_text;
-use crate::shell::Commands;
 
 const MOST_CLUSTERS: usize = 20;
 const MOST_EXHIBITS: usize = 10;

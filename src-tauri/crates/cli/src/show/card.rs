@@ -1,13 +1,12 @@
 //! A task that needs a person, or is worth a look: what happened, and what to type.
 
 use console::style;
-use reprise_api::TaskView;
+use reprise_api::{Commands, TaskView};
 use reprise_core::{Action, Diagnosis, FailureKind, TaskState};
 
 use super::task::look_of;
 use super::{dim, offers, prose, sentence, warning, wrapped};
 use crate::safe_text;
-use crate::shell::Commands;
 
 /// What happened to it, if it waits for a person.
 pub fn predicament(task: &TaskView) -> Option<&'static str> {

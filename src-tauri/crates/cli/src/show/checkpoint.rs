@@ -1,13 +1,12 @@
 //! A checkpoint with its summary, the plan that waits there, and the verdict.
 
 use console::style;
-use reprise_api::{CheckpointView, PieceView};
+use reprise_api::{CheckpointView, Commands, PieceView};
 use reprise_core::text::headline;
 use reprise_core::{PlanState, Proposed, SprintState, TaskLine, Verdict, VerdictOutcome};
 
-use super::{breaker, counted, dim, paragraphs, prose, table, warning, wrapped};
+use super::{about_task, breaker, counted, dim, paragraphs, prose, table, warning, wrapped};
 use crate::safe_text;
-use crate::shell::Commands;
 
 const MOST_LINES: usize = 20;
 const BRIEF_CHARS: usize = 100;
@@ -48,8 +47,7 @@ pub fn report(
 fn list(title: &str, items: &[TaskLine]) -> Vec<String> {
     let item = |line: &TaskLine| {
         let text = if line.text.is_empty() { &line.title } else { &line.text };
-        let id = style(safe_text::line(&line.task)).bold();
-        wrapped(&format!("  {id}: {}", safe_text::line(text)), "    ")
+        about_task(&line.task, text)
     };
     let title = (!items.is_empty()).then(|| format!("{title}:"));
     let more = (items.len() > MOST_LINES).then(|| dim("  and more, which --json lists"));

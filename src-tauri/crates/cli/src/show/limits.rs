@@ -1,10 +1,9 @@
 //! What keeps a piece from going at full speed: a pause, its provider, and its budget.
 
-use reprise_api::{HoldView, PieceView};
+use reprise_api::{Commands, HoldView, PieceView};
 use reprise_core::{Time, UsageWindow};
 
 use super::{clock, counted, dim, duration, offers, sentence, warning};
-use crate::shell::Commands;
 
 pub fn cost(piece: &PieceView) -> Option<String> {
     let spent = in_cents(piece.cost_usd);

@@ -72,6 +72,12 @@ fn paragraphs(paragraphs: impl IntoIterator<Item = Vec<String>>) -> Vec<String> 
     filled.collect::<Vec<_>>().join(&String::new())
 }
 
+/// An item of a list: a task's id, and something that it has to say.
+fn about_task(id: &str, text: &str) -> Vec<String> {
+    let id = style(safe_text::line(id)).bold();
+    wrapped(&format!("  {id}: {}", safe_text::line(text)), "    ")
+}
+
 fn warning(title: &str, text: &str) -> Vec<String> {
     let title = format!("{} {}", style("!").yellow(), style(safe_text::line(title)).bold());
     [title].into_iter().chain(prose(text)).collect()

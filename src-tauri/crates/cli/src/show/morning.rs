@@ -1,13 +1,13 @@
 //! While you were away, and Needs You with the commands to type.
 
 use console::style;
-use reprise_api::{NeedView, NeedsYou, NeedyPiece, PieceNews, PlacedPiece, WhileAway};
+use reprise_api::{Commands, NeedView, NeedsYou, NeedyPiece, PieceNews, PlacedPiece, WhileAway};
 use reprise_core::attention::{Lead, Mended};
 use reprise_core::{TaskLine, Time};
 
 use super::{card, clock, counted, dim, limits, offers, paragraphs, sentence, warning, wrapped};
+use crate::actions::piece_command;
 use crate::safe_text;
-use crate::shell::{Commands, piece_action};
 
 const MOST_LINES: usize = 8;
 
@@ -36,7 +36,7 @@ fn totals(away: &WhileAway, now: Time) -> Vec<String> {
 }
 
 fn cost(usd: f64) -> String {
-    if usd > 0.0 { format!(", ${:.2} estimated", usd.max(0.01)) } else { String::new() }
+    if usd > 0.0 { format!(", ${:.2} estimated", limits::in_cents(usd)) } else { String::new() }
 }
 
 fn name(PlacedPiece { project, summary, .. }: &PlacedPiece, more: &str) -> String {
@@ -95,7 +95,7 @@ fn need(need: &NeedView, commands: &Commands<'_>, now: Time) -> Vec<String> {
         Lead::Task { action } => {
             commands.on_task(action.command(), need.task.as_ref().map_or("", |task| &task.id))
         }
-        Lead::Piece { action } => commands.on_piece(piece_action(action).1),
+        Lead::Piece { action } => commands.on_piece(piece_command(action)),
         Lead::RaiseBudget => commands.spell("config", &["piece_budget_usd=DOLLARS"], ""),
         Lead::OpenReview => commands.on_piece("review"),
     };

@@ -3,15 +3,15 @@
 use std::time::SystemTime;
 
 use console::{Style, style};
-use reprise_api::{PieceView, TaskView};
+use reprise_api::{Commands, PieceView, TaskView};
 use reprise_core::{Action, BaseCheck, Conclusion, PieceAction, PieceState, TaskState, Time};
 
 use super::{
-    card, checkpoint, dim, duration, limits, names, offers, paragraphs, table, task, warning,
-    wrapped,
+    about_task, card, checkpoint, dim, duration, limits, names, offers, paragraphs, table, task,
+    warning,
 };
+use crate::actions::piece_command;
 use crate::safe_text;
-use crate::shell::{Commands, piece_action};
 
 const MOST_ROWS: usize = 50;
 const MOST_CARDS: usize = 20;
@@ -135,8 +135,7 @@ fn notes(title: &str, piece: &PieceView, of: fn(&TaskView) -> Vec<&String>) -> V
     }
     let mut lines = vec![format!("{title}:")];
     for (view, note) in all.iter().take(MOST_NOTES) {
-        let id = style(safe_text::line(&view.id)).bold();
-        lines.extend(wrapped(&format!("  {id}: {}", safe_text::line(note)), "    "));
+        lines.extend(about_task(&view.id, note));
     }
     if all.len() > MOST_NOTES {
         lines.push(dim(&format!("  and {} more, which --json lists", all.len() - MOST_NOTES)));
@@ -193,15 +192,18 @@ fn next_steps<'a>(piece: &'a PieceView, commands: &Commands<'_>) -> Vec<(&'a str
         return steps;
     }
     let failed = piece.tasks.iter().filter(|task| task.state == TaskState::Failed).count();
-    let is_next = |action: &PieceAction| match action {
-        PieceAction::Start | PieceAction::Resume => true,
-        PieceAction::Advance => piece.state != PieceState::Checkpoint,
-        // A lone failure carries its own command.
-        PieceAction::RetryAllFailed => failed > 1,
-        _ => false,
+    let step = |action: &PieceAction| {
+        let label = match action {
+            PieceAction::Start => "Start",
+            PieceAction::Resume => "Resume",
+            PieceAction::Advance if piece.state != PieceState::Checkpoint => "Continue to Review",
+            // A lone failure carries its own command.
+            PieceAction::RetryAllFailed if failed > 1 => "Retry All Failed",
+            _ => return None,
+        };
+        Some((label, commands.on_piece(piece_command(*action))))
     };
-    let offered = piece.actions.iter().copied().filter(is_next).map(piece_action);
-    steps.extend(offered.map(|(label, name)| (label, commands.on_piece(name))));
+    steps.extend(piece.actions.iter().filter_map(step));
     if piece.state == PieceState::Review && piece.tasks.iter().any(|task| task.commit.is_some()) {
         let ways_on =
             [("Review it", "review"), ("Merge it", "merge"), ("Open a pull request", "pr")];

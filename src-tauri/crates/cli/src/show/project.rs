@@ -2,6 +2,7 @@
 
 use console::style;
 use reprise_api::{PieceSummary, PieceView, ProjectView};
+use reprise_core::Trigger;
 
 use super::{paragraphs, piece, table};
 use crate::safe_text;
@@ -24,11 +25,14 @@ pub fn frontiers(unfinished: &[PieceView]) -> Vec<String> {
 }
 
 fn row(summary: &PieceSummary) -> [String; 4] {
-    let needs_you = match summary.needs_you {
-        0 => String::new(),
-        1 => style("1 task needs you").yellow().to_string(),
-        count => style(format!("{count} tasks need you")).yellow().to_string(),
+    // The count includes a checkpoint, which is no task.
+    let needs_you = match summary.needs_you - u32::from(summary.checkpoint.is_some()) {
+        0 => summary.checkpoint.map(Trigger::title).unwrap_or_default().to_owned(),
+        1 => "1 task needs you".to_owned(),
+        count => format!("{count} tasks need you"),
     };
+    let needs_you =
+        if needs_you.is_empty() { needs_you } else { style(needs_you).yellow().to_string() };
     [
         style(safe_text::line(&summary.name)).bold().to_string(),
         piece::state(summary.state),

@@ -1,13 +1,15 @@
 //! Review's summary, its diff, and what became of the branch.
 
 use console::{Style, style};
-use reprise_api::{GateOutcome, Merged, Patch, PieceView, PullRequestDraft, ReviewView, Sent};
+use reprise_api::{
+    Commands, GateOutcome, Merged, Patch, PieceView, PullRequestDraft, ReviewView, Sent,
+};
 use reprise_core::diff::{DiffFile, FileStatus};
+use reprise_core::text::escaped;
 use reprise_core::{PieceState, TaskLine};
 
-use super::{checkpoint, counted, dim, limits, offers, paragraphs, sentence, table, wrapped};
+use super::{about_task, checkpoint, counted, dim, limits, offers, paragraphs, sentence, table};
 use crate::safe_text;
-use crate::shell::Commands;
 
 pub fn summary(
     review: &ReviewView,
@@ -97,14 +99,11 @@ fn path(file: &DiffFile) -> String {
 
 /// In code under review, a control character is shown and not dropped.
 fn visible(text: &str) -> String {
-    safe_text::escape(text, |c| if c == '\t' { c.into() } else { c.escape_debug().to_string() })
+    escaped(text, |c| if c == '\t' { c.into() } else { c.escape_debug().to_string() })
 }
 
 fn list(title: &str, items: impl Iterator<Item = (String, String)>) -> Vec<String> {
-    let item = |(task, text): (String, String)| {
-        let id = style(safe_text::line(&task)).bold();
-        wrapped(&format!("  {id}: {}", safe_text::line(&text)), "    ")
-    };
+    let item = |(task, text): (String, String)| about_task(&task, &text);
     let lines: Vec<_> = items.flat_map(item).collect();
     (!lines.is_empty()).then(|| format!("{title}:")).into_iter().chain(lines).collect()
 }

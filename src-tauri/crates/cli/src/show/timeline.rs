@@ -21,10 +21,10 @@ fn row(lane: &Lane, stretch: &Stretch) -> [String; 5] {
         StretchKind::NeedsYou => "needs you",
     };
     [
-        safe_text::line(lane.task.as_deref().unwrap_or("(piece)")).to_string(),
+        safe_text::line(lane.task.as_deref().unwrap_or("(piece)")),
         date_and_time(stretch.from),
         kind.to_owned(),
         stretch.to.map_or("still".to_owned(), |to| Span(to.since(stretch.from)).in_words()),
-        safe_text::line(stretch.text.lines().next().unwrap_or_default()).to_string(),
+        safe_text::line(stretch.text.lines().next().unwrap_or_default()),
     ]
 }

@@ -92,7 +92,7 @@ impl Piece {
             Lead::Piece { action: PieceAction::CheckAgain } => "Check Again",
             Lead::Piece { action: PieceAction::Resume } => "Resume",
             Lead::Piece { .. } => self.checkpoint_button().unwrap_or_default(),
-            Lead::RaiseBudget => "Raise the Cap",
+            Lead::RaiseBudget => "Change the Cap",
             Lead::OpenReview => "Open Review",
         };
         let (key, title) = (format!("{}/{title}", self.record.id.0), title.to_owned());
@@ -150,9 +150,11 @@ impl Piece {
     fn task_need(&self, at: usize, holds: &Holds) -> Option<Need> {
         let task = &self.tasks()[at];
         let reason = task.failure().map(|failure| failure.reason.clone());
-        let ignores_stop = task.progress.job.as_ref().is_some_and(|job| job.signs.ignores_stop);
+
         let (kind, reason) = match task.phase() {
-            _ if ignores_stop => (NeedKind::Stuck, "It ignores the request to stop.".to_owned()),
+            _ if task.ignores_stop() => {
+                (NeedKind::Stuck, "It ignores the request to stop.".to_owned())
+            }
             _ if task.is_judge() => return None,
             Phase::Failed { fate: Fate::PassedOver, .. } => return None,
             // The hold stands for all the tasks that it caught.

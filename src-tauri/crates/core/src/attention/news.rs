@@ -113,7 +113,7 @@ impl Piece {
             self.index.position(&line.task).is_some_and(|at| landed.contains(&at))
         };
         (!landed.is_empty() || !recovered.is_empty() || cost_usd >= 0.005).then(|| News {
-            landed: last_of(landed.iter().map(|at| closing_line(&self.tasks()[*at])).collect()),
+            landed: last_of(landed.iter().map(|at| self.tasks()[*at].closing_line()).collect()),
             landed_count: landed.len() as u32,
             recovered_count: recovered.iter().map(|mended| mended.times).sum(),
             recovered: last_of(recovered),
@@ -152,15 +152,6 @@ fn first_step(text: &str) -> String {
     let told = text.lines().last().unwrap_or_default();
     let step = told.split(|c: char| c == '.' || c.is_ascii_digit()).next().unwrap_or_default();
     step.trim_end_matches([',', ' ']).to_owned()
-}
-
-fn closing_line(task: &Task) -> TaskLine {
-    TaskLine {
-        task: task.spec.id.clone(),
-        title: task.spec.title().to_owned(),
-        attempt: Some(task.attempts.len() as u32).filter(|count| *count > 0),
-        text: headline(task.closing_words(), LINE_CHARS),
-    }
 }
 
 fn last_of<T>(mut lines: Vec<T>) -> Vec<T> {

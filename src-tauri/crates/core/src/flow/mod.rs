@@ -1,95 +1,22 @@
-//! Flow settings: three layers of overrides, and the values that result.
+//! Flow settings, as the typed values that the rules and the engine read.
 
+mod layers;
+mod reading;
 mod roles;
-mod settings;
+mod setting;
+mod table;
 mod value;
 
-use std::collections::BTreeMap;
-use std::sync::LazyLock;
-
-use serde::{Deserialize, Serialize};
-use specta::Type;
-
+pub use layers::{Layer, Resolved, Scope};
 pub(crate) use roles::Casting;
 pub use roles::Roles;
-pub use settings::{SETTINGS, Section, Setting};
+use serde::{Deserialize, Serialize};
+pub use setting::{Section, Setting};
+use specta::Type;
+pub use table::SETTINGS;
 pub use value::{Choice, Shape, Value};
 
-use crate::{Code, Refusal, Span, SprintPhase};
-
-/// Where a value comes from. Earlier ones win.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
-#[serde(rename_all = "snake_case")]
-pub enum Scope {
-    Piece,
-    Project,
-    App,
-    Default,
-}
-
-/// The settings that one scope overrides.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
-#[serde(transparent)]
-pub struct Layer(pub BTreeMap<String, Value>);
-
-impl Layer {
-    /// Checks the value, and keeps it in its canonical spelling.
-    pub fn set(&mut self, scope: Scope, key: &str, value: &Value) -> Result<(), Refusal> {
-        let setting = Setting::named(key)?;
-        if setting.app_only && scope != Scope::App {
-            return Err(Refusal::new(
-                Code::BadSetting,
-                format!("`{key}` is a setting of the whole app."),
-            )
-            .hint(format!("Set it with `reprise config --app {key}=...`.")));
-        }
-        self.0.insert(key.to_owned(), setting.accept(value)?);
-        Ok(())
-    }
-}
-
-/// Every setting that has a value, with the scope that gave it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Resolved(BTreeMap<String, (Value, Scope)>);
-
-impl Resolved {
-    pub fn from_layers(layers: &[(Scope, &Layer)]) -> Self {
-        // Reading a default checks it, and checking globs is slow.
-        static DEFAULTS: LazyLock<Vec<Option<Value>>> =
-            LazyLock::new(|| SETTINGS.iter().map(Setting::default_value).collect());
-        let resolve = |(setting, default): (&Setting, &Option<Value>)| {
-            let set = layers
-                .iter()
-                .find_map(|(scope, layer)| Some((layer.0.get(setting.key)?.clone(), *scope)));
-            let value = set.or_else(|| Some((default.clone()?, Scope::Default)))?;
-            Some((setting.key.to_owned(), value))
-        };
-        Self(SETTINGS.iter().zip(&*DEFAULTS).filter_map(resolve).collect())
-    }
-
-    pub fn get(&self, key: &str) -> Option<&(Value, Scope)> {
-        self.0.get(key)
-    }
-
-    pub(crate) fn take_from(&mut self, other: &Self, key: &str) {
-        self.0.remove(key);
-        self.0.extend(other.get(key).map(|entry| (key.to_owned(), entry.clone())));
-    }
-
-    pub fn flow(&self) -> Flow {
-        // Defaults first, so that values frozen before a setting existed still make a whole flow.
-        let defaults = Self::from_layers(&[]);
-        let mut values = BTreeMap::new();
-        values.extend(defaults.0.iter().chain(&self.0).map(|(key, (value, _))| (key, value)));
-        values.retain(|_, value| !matches!(value, Value::Text(text) if text.trim().is_empty()));
-        let flow = serde_json::to_value(&values).and_then(serde_json::from_value);
-        Flow {
-            roles: Roles::of(&values),
-            ..flow.expect("a layer holds only values that its settings accepted")
-        }
-    }
-}
+use crate::{Refusal, Span, SprintPhase};
 
 /// The settings that the engine acts on.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -175,8 +102,8 @@ impl Agent {
         matches!(self, Self::Claude)
     }
 
-    /// Otherwise `task_budget_tokens` caps it.
-    pub const fn reports_cost(self) -> bool {
+    /// One that does not is capped by `task_budget_tokens`.
+    pub(crate) const fn reports_cost(self) -> bool {
         !matches!(self, Self::Codex)
     }
 
@@ -202,8 +129,7 @@ impl std::str::FromStr for Agent {
 
     fn from_str(text: &str) -> Result<Self, Refusal> {
         let name = Setting::named("agent")?.accept(&Value::Text(text.to_owned()))?;
-        Ok(serde_json::from_value(name.to_string().into())
-            .expect("every choice of `agent` is an Agent"))
+        Ok(Self::deserialize(reading::Reader(&name)).expect("every choice of `agent` is an Agent"))
     }
 }
 

@@ -20,7 +20,7 @@ pub struct Roles {
 }
 
 impl Roles {
-    pub(super) fn of(values: &BTreeMap<&String, &Value>) -> Self {
+    pub(super) fn of(values: &[(&str, &Value)]) -> Self {
         let with = |suffix| {
             values.iter().filter_map(move |(key, value)| {
                 Some((key.strip_suffix(suffix)?.to_owned(), value.to_string()))

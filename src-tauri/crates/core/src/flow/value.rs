@@ -105,7 +105,7 @@ impl Shape {
         matches!(self, Self::List | Self::Globs | Self::Sequence(_))
     }
 
-    pub fn expectation(self) -> String {
+    fn expectation(self) -> String {
         match self {
             Self::Flag => "true or false".into(),
             Self::Whole { min, max: i32::MAX } => format!("a whole number from {min} up"),

@@ -73,7 +73,7 @@ impl Turn<'_> {
         Ok(of_task.into_iter().chain(of_piece).min_by(|a, b| a.usd.total_cmp(&b.usd)))
     }
 
-    /// The same, for a CLI that reports no cost.
+    /// As [`Self::allowance`], in tokens, for a CLI that reports no cost.
     pub(super) fn token_allowance(&self, at: usize, cue: &Cue) -> Result<Option<u64>, Failure> {
         let is_counted = self.provider(at).is_some_and(|agent| !agent.reports_cost());
         let Some(cap) = self.piece.flow().task_budget_tokens.filter(|_| is_counted) else {
@@ -123,7 +123,7 @@ impl Turn<'_> {
         self.interrupt_conversations();
     }
 
-    /// They resume warm. Commands, gates and landings run to their end.
+    /// For a spent budget or a tripped breaker. They resume warm. Commands, gates and landings run to their end.
     pub(super) fn interrupt_conversations(&mut self) {
         let is_spending = |at: &usize| {
             let task = self.task(*at);

@@ -52,7 +52,7 @@ impl Piece {
         let course = &self.record.course;
         self.is_settled()
             && course.open_plan().is_none()
-            && course.sprint().is_some_and(|sprint| sprint.state.is_open())
+            && course.has_open_sprint()
             && self.next_phase() == Some(SprintPhase::Integrate)
     }
 
@@ -164,7 +164,7 @@ impl Turn<'_> {
         passes
     }
 
-    /// One that passes while the piece is at rest holds nothing back: a person sets it going again.
+    /// A deadline that passes while the piece is at rest is spent: only a person sets it going again.
     pub(super) fn watch_deadline(&mut self, zone: &TimeZone) {
         let (setting, now) = (self.piece.flow().deadline.clone(), self.now.wall);
         let known = self.piece.record.course.deadline.as_ref();

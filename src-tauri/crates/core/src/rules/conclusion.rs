@@ -8,8 +8,7 @@ use crate::task::{Lander, Next};
 use crate::text::headline;
 use crate::transcript::Level;
 use crate::{
-    Code, Comment, Conclusion, Cue, Origin, PieceState, Refusal, Role, SprintPhase, SprintState,
-    counted,
+    Code, Comment, Conclusion, Cue, Origin, PieceState, Refusal, Role, SprintPhase, counted,
 };
 
 const TITLE_CHARS: usize = 60;
@@ -41,6 +40,17 @@ impl Piece {
     pub fn follow_up_of(&self, comment: &Comment) -> Option<&crate::Task> {
         let brief = follow_up_brief(comment);
         self.listed().iter().rev().find(|task| task.spec.brief.as_ref() == Some(&brief))
+    }
+
+    /// A person has given it up, so its unfinished tasks offer no way on until it is reopened.
+    pub(super) fn is_closed(&self) -> bool {
+        self.record.state == PieceState::Done
+            && self.record.course.conclusion == Some(Conclusion::Closed)
+    }
+
+    pub(super) fn closed_already(&self) -> Refusal {
+        Refusal::new(Code::NotOffered, format!("The piece `{}` is closed.", self.record.name))
+            .hint("A new task reopens it: use `follow-up` or `add`.")
     }
 
     pub(super) fn is_closable(&self) -> bool {
@@ -146,6 +156,10 @@ impl Turn<'_> {
             Conclusion::Closed => ("piece_closed", "Closed by you. Its branch stays.".to_owned()),
         };
         self.piece.tell(None, kind, Level::Success, text.trim_end());
+        if self.piece.is_being_judged() {
+            let text = "The verdict was not in yet, and is stopped.";
+            self.piece.tell(None, "verdict_stopped", Level::Warning, text);
+        }
         self.piece.edit().course.conclusion = Some(conclusion);
     }
 
@@ -156,9 +170,7 @@ impl Turn<'_> {
         if !self.piece.is_closable() {
             self.piece.check_at_rest("closed")?;
         }
-        if self.sprint_state().is_open() {
-            self.mark_sprint(SprintState::Aborted);
-        }
+        self.piece.edit().course.abort_sprint(self.now.wall);
         self.leave_the_rest();
         self.conclude(Conclusion::Closed);
         Ok(())

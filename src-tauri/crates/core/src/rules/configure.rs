@@ -63,9 +63,17 @@ impl World {
         self.settings(SettingsOf::Piece(piece.record.id)).unwrap_or_default()
     }
 
+    pub fn flow_in_force(&self, piece: &Piece) -> Flow {
+        if piece.is_locked() { piece.flow().clone() } else { self.settings_in_force(piece).flow() }
+    }
+
+    pub fn app_flow(&self) -> Flow {
+        Resolved::from_layers(&[(Scope::App, &self.app)]).flow()
+    }
+
     /// The piece's flow for a launch, with the settings that are the app's alone as they are now.
     pub fn launch_flow(&self, piece: &Piece) -> Flow {
-        let app = Resolved::from_layers(&[(Scope::App, &self.app)]).flow();
+        let app = self.app_flow();
         Flow { claude_path: app.claude_path, codex_path: app.codex_path, ..piece.flow().clone() }
     }
 

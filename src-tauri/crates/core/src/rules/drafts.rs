@@ -9,7 +9,7 @@ use crate::piece::{Piece, PieceRecord};
 use crate::spec::PieceSpec;
 use crate::task::Task;
 use crate::transcript::Level;
-use crate::{Code, Course, Origin, PieceId, PieceState, ProjectId, Refusal, SprintState, World};
+use crate::{Code, Course, Origin, PieceId, PieceState, ProjectId, Refusal, World};
 
 impl World {
     /// Refuses a name or a branch that another piece of the project has.
@@ -68,9 +68,7 @@ impl World {
         fresh.record.filed_overrides = record.filed_overrides.clone();
         fresh.record.last_job = record.last_job;
         fresh.record.course.sprints = record.course.sprints.clone();
-        for sprint in fresh.record.course.sprints.iter_mut().filter(|it| it.state.is_open()) {
-            (sprint.state, sprint.ended_at) = (SprintState::Aborted, Some(now.wall));
-        }
+        fresh.record.course.abort_sprint(now.wall);
         fresh.tell(None, "piece_reset", Level::Info, text);
         self.pieces.insert(id, fresh);
         self.providers.forget(id);

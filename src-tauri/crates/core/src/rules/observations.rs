@@ -78,15 +78,8 @@ impl Turn<'_> {
     }
 
     fn task_merged(&mut self, id: &str, commit: String) {
-        let is_open = |at: &usize| {
-            let task = self.task(*at);
-            task.progress.job.is_none()
-                && matches!(
-                    task.phase(),
-                    Phase::Failed { .. } | Phase::Blocked(_) | Phase::Stopped { .. }
-                )
-        };
-        let Some(at) = self.piece.index.position(id).filter(is_open) else { return };
+        let is_parked = |at: &usize| self.task(*at).progress.is_parked();
+        let Some(at) = self.piece.index.position(id).filter(is_parked) else { return };
         self.mended(Some(at), "Its work was merged by hand, so it is done.");
         self.settle_as_done(at, Some(commit), true);
         if !self.piece.record.stopped {
@@ -109,7 +102,7 @@ impl Turn<'_> {
         true
     }
 
-    /// Those that have their place in the queue go on from there.
+    /// Seals again what a full disk put off. A task that had joined the queue goes on from there.
     pub(super) fn resume_put_off_seals(&mut self) {
         let is_put_off = |at: &usize| {
             self.task(*at).progress.job.is_none()

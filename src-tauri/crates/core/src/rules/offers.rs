@@ -48,6 +48,7 @@ impl Piece {
             _ if Some(at) == self.judge() => {
                 self.is_being_judged().then_some(Action::Stop).into_iter().collect()
             }
+            _ if self.is_closed() && !self.tasks()[at].is_done() => vec![],
             _ => self.phase_actions(at, holds),
         }
     }
@@ -109,7 +110,7 @@ impl Piece {
             (Nudge, task.spec.command.is_none() && !task.is_done()),
             (TakeOver, !in_aside && progress.has_worktree && !task.is_done()),
             (Recover, is_free && !self.index.active.contains(&at)),
-            (Stop, progress.job.as_ref().is_some_and(|job| job.signs.ignores_stop)),
+            (Stop, task.ignores_stop()),
             (ForceQuit, offered.contains(&Stop)),
         ];
         let is_started = self.record.start.is_some();
@@ -117,6 +118,7 @@ impl Piece {
             .into_iter()
             .filter(|(action, fits)| *fits && is_started && !offered.contains(action))
             .filter(|(action, _)| !task.is_judge() || matches!(action, Stop | ForceQuit))
+            .filter(|(action, _)| !self.is_closed() || matches!(action, Recover | Stop | ForceQuit))
             .map(|(action, _)| action)
             .collect()
     }
@@ -129,6 +131,9 @@ impl Piece {
     pub(super) fn not_offered(&self, at: usize, action: Action, holds: &Holds) -> Refusal {
         if self.record.start.is_none() {
             return self.still_a_draft();
+        }
+        if self.is_closed() {
+            return self.closed_already();
         }
         let (id, state) = (&self.tasks()[at].spec.id, self.task_state(at, holds));
         let message = match (action, state) {
@@ -182,7 +187,7 @@ impl Piece {
         let offers = [
             (PieceAction::Start, state == Draft),
             (PieceAction::Resume, self.is_paused() || (state == Halted && can_free)),
-            (PieceAction::RetryAllFailed, has_failed),
+            (PieceAction::RetryAllFailed, has_failed && !self.is_closed()),
             (
                 PieceAction::Advance,
                 matches!(state, Halted | Checkpoint) || (has_failed && !self.is_finished()),

@@ -66,7 +66,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn record_failure(&mut self, at: usize, kind: &'static str, failure: &Failure) {
-        self.announce(at, kind, Level::Error, failure.to_string());
+        self.announce(at, kind, Level::Error, self.task(at).describe(failure));
         // A refused Mark Completed is not what ended the attempt.
         if !self.is_by_hand(at) {
             self.piece.update(at, |task| {

@@ -129,7 +129,11 @@ impl Turn<'_> {
             at,
             "task_recovering",
             Level::Warning,
-            format!("{failure}\n{}{of}. No retry is spent.", words(kind).0),
+            format!(
+                "{}\n{}{of}. No retry is spent.",
+                self.task(at).describe(failure),
+                words(kind).0
+            ),
         );
         self.piece.update(at, |task| {
             task.progress.counters.insert(kind, count);

@@ -10,7 +10,7 @@ use crate::{
 };
 
 impl Piece {
-    pub fn reviews_tasks(&self, flow: &crate::flow::Flow) -> bool {
+    pub(crate) fn reviews_tasks(&self, flow: &crate::flow::Flow) -> bool {
         flow.review.unwrap_or(self.record.course.planned)
     }
 }

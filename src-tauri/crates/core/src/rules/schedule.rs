@@ -132,9 +132,10 @@ impl Piece {
     /// A task under way whose `touches` overlap this one's.
     pub(super) fn rival(&self, at: usize) -> Option<usize> {
         let globs = |at: usize| &self.tasks()[at].spec.touches;
-        let mut under_way = self.index.active.iter().copied();
-        let writes = !self.tasks()[at].is_in_review();
-        under_way.find(|other| writes && touches::overlap(globs(at), globs(*other)))
+        if globs(at).is_empty() || self.tasks()[at].is_in_review() {
+            return None;
+        }
+        self.index.active.iter().copied().find(|other| touches::overlap(globs(at), globs(*other)))
     }
 
     fn is_moving(&self, holds: &Holds) -> bool {

@@ -5,7 +5,7 @@ use crate::flow::Flow;
 use crate::piece::Piece;
 use crate::spec::TaskSpec;
 use crate::transcript::Level;
-use crate::{Duty, Origin, Role, Sprint, SprintPhase, SprintState, Trigger};
+use crate::{Duty, Origin, Role, Sprint, SprintPhase, Task, Time, Trigger};
 
 impl Piece {
     /// The phases that it moves through under these settings.
@@ -32,10 +32,12 @@ impl Piece {
             SprintPhase::Integrate => Some(SprintPhase::Build),
             _ => self.phases(self.flow()).into_iter().find(|next| *next > phase),
         };
-        match () {
-            () if task.is_judge() => Duty::Judge,
-            () if task.is_in_review() => Duty::Review { phase },
-            () => Duty::Work { phase, proposes: proposes() },
+        if task.is_judge() {
+            Duty::Judge
+        } else if task.is_in_review() {
+            Duty::Review { phase }
+        } else {
+            Duty::Work { phase, proposes: proposes() }
         }
     }
 
@@ -58,11 +60,8 @@ impl Piece {
         }
     }
 
-    fn built(&self) -> impl Iterator<Item = &crate::Task> {
-        let is_built = |task: &&crate::Task| {
-            task.progress.origin.role == Role::Doer(SprintPhase::Build) && task.is_done()
-        };
-        self.listed().iter().filter(is_built)
+    fn built(&self) -> impl Iterator<Item = &Task> {
+        self.listed().iter().filter(|task| task.builds() && task.is_done())
     }
 
     /// Every task is settled, and neither a plan nor another sprint is to come.
@@ -99,12 +98,6 @@ impl Turn<'_> {
                 break;
             }
         }
-        let is_open = self.sprint_state().is_open();
-        match self.piece.record.course.checkpoints.is_empty() {
-            true if is_open => self.mark_sprint(SprintState::InProgress),
-            false if is_open => self.mark_sprint(SprintState::Checkpoint),
-            _ => {}
-        }
     }
 
     fn follow_tasks(&mut self) {
@@ -114,20 +107,18 @@ impl Turn<'_> {
         }
         let next = self.piece.next_phase();
         if next.is_none() {
-            // With nothing left to start, neither has anything to hold back.
+            // With nothing left to start, the breaker and the deadline have nothing to hold back.
             self.lift_checkpoints(|trigger| trigger.interrupts() && trigger != Trigger::Manual);
         }
         let is_interrupted =
             self.piece.record.course.checkpoints.iter().any(|open| open.trigger.interrupts());
         if next != Some(SprintPhase::Integrate) {
-            self.lift_checkpoints(|it| {
-                matches!(it, Trigger::SprintComplete | Trigger::ManyToOneReady)
-            });
+            self.lift_checkpoints(Trigger::leads_to_integrate);
         }
         match next {
             _ if is_interrupted => {}
             None => self.complete_sprint(),
-            Some(SprintPhase::Integrate) if self.sprint_state().is_open() => {
+            Some(SprintPhase::Integrate) if self.piece.record.course.has_open_sprint() => {
                 self.raise(Trigger::SprintComplete)
             }
             Some(SprintPhase::Integrate) => self.raise(Trigger::ManyToOneReady),
@@ -140,9 +131,9 @@ impl Turn<'_> {
 
     /// There is work again, so whatever was said of the finished piece no longer holds.
     fn reopen(&mut self) {
-        self.lift_checkpoints(|it| matches!(it, Trigger::SprintComplete | Trigger::ManyToOneReady));
-        if !self.sprint_state().is_open() {
-            self.mark_sprint(SprintState::InProgress);
+        self.lift_checkpoints(Trigger::leads_to_integrate);
+        if !self.piece.record.course.has_open_sprint() {
+            self.set_sprint_end(None);
         }
         let course = &self.piece.record.course;
         if !course.verdict_due || course.conclusion.is_some() {
@@ -154,8 +145,8 @@ impl Turn<'_> {
     }
 
     pub(super) fn complete_sprint(&mut self) {
-        if self.sprint_state().is_open() {
-            self.mark_sprint(SprintState::Completed);
+        if self.piece.record.course.has_open_sprint() {
+            self.set_sprint_end(Some(self.now.wall));
             if self.piece.phases(self.piece.flow()).len() > 1 {
                 let text = format!("The {} sprint is completed.", self.piece.sprint_phase().name());
                 self.piece.tell(None, "sprint_completed", Level::Success, text);
@@ -184,25 +175,18 @@ impl Turn<'_> {
 
     fn open_sprint(&mut self, phase: SprintPhase) {
         self.complete_sprint();
-        let (now, sprints) = (self.now.wall, &mut self.piece.edit().course.sprints);
-        sprints.iter_mut().for_each(|sprint| sprint.archived = true);
-        let state = SprintState::InProgress;
-        sprints.push(Sprint { phase, state, started_at: now, ended_at: None, archived: false });
+        let sprint = Sprint { phase, started_at: self.now.wall, ended_at: None, aborted: false };
+        self.piece.edit().course.sprints.push(sprint);
         if self.piece.phases(self.piece.flow()).len() > 1 {
             let text = format!("The {} sprint begins.", phase.name());
             self.piece.tell(None, "sprint_opened", Level::Info, text);
         }
     }
 
-    pub(super) fn sprint_state(&self) -> SprintState {
-        self.piece.record.course.sprint().map_or(SprintState::Aborted, |sprint| sprint.state)
-    }
-
-    pub(super) fn mark_sprint(&mut self, state: SprintState) {
-        if self.sprint_state() != state
-            && let Some(sprint) = self.piece.edit().course.sprints.last_mut()
-        {
-            (sprint.state, sprint.ended_at) = (state, (!state.is_open()).then_some(self.now.wall));
+    /// `None` opens the present sprint again.
+    fn set_sprint_end(&mut self, end: Option<Time>) {
+        if let Some(sprint) = self.piece.edit().course.sprints.last_mut() {
+            (sprint.ended_at, sprint.aborted) = (end, false);
         }
     }
 }

@@ -12,7 +12,7 @@ impl World {
         let job = task.progress.job.as_ref();
         let words = match (task.phase(), job.map(|job| &job.work)) {
             (Phase::Done { .. }, _) => return None,
-            _ if job.is_some_and(|job| job.signs.ignores_stop) => "Ignores the request to stop",
+            _ if task.ignores_stop() => "Ignores the request to stop",
             _ if job.is_some_and(|job| job.stop.is_some()) => "Stopping",
             (_, Some(Work::Diagnose)) => "Being diagnosed",
             (_, Some(Work::Recover)) => "Recovering its worktree",
@@ -62,7 +62,7 @@ impl World {
             },
             Phase::Backoff { failure, .. } => format!(
                 "Waits out a backoff after: {}",
-                failure.kind.map_or("a failure", |kind| kind.label())
+                task.label_of(failure).unwrap_or("a failure")
             ),
             Phase::Failed { .. } => "Failed, and waits for you".into(),
             Phase::Blocked(_) => "Blocked, and waits for you".into(),

@@ -111,6 +111,9 @@ impl Turn<'_> {
     }
 
     fn retry_all_failed(&mut self) -> Result<(), Refusal> {
+        if self.piece.is_closed() {
+            return Err(self.piece.closed_already());
+        }
         if self.piece.index.failed.is_empty() {
             return Err(Refusal::new(
                 Code::NotOffered,
@@ -168,7 +171,8 @@ impl Turn<'_> {
         }
     }
 
-    /// A last landing, a merge by hand or another piece's probe may yet make a task ready.
+    /// Stops each task of a stopped piece that becomes ready later, as through a last landing, a
+    /// merge by hand or another piece's probe.
     pub(super) fn keep_stopped(&mut self) {
         if self.piece.record.stopped {
             let ready = self.piece.index.ready.values().flatten().copied();

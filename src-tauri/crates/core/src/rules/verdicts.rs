@@ -112,7 +112,7 @@ impl Turn<'_> {
         );
     }
 
-    /// One on work that has changed since, or that a person has not waited for, is dropped.
+    /// A verdict is dropped if the work has changed since, or the piece has left Review.
     fn take_verdict(&mut self, at: usize, verdict: Verdict) {
         let course = &self.piece.record.course;
         if !course.verdict_due && course.conclusion.is_none() {

@@ -13,7 +13,8 @@ use crate::job::{Job, Work};
 use crate::spec::TaskSpec;
 use crate::transcript::Level;
 use crate::{
-    Code, Cue, Evidence, Failure, Origin, Pattern, Refusal, Review, Role, SprintPhase, Time,
+    Code, Cue, Evidence, Failure, FailureKind, Origin, Pattern, Refusal, Review, Role, SprintPhase,
+    Time,
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -86,6 +87,15 @@ impl Task {
         self.progress.origin.role == Role::Judge
     }
 
+    /// It makes part of the result, where others plan, check or merge.
+    pub fn builds(&self) -> bool {
+        self.progress.origin.role == Role::Doer(SprintPhase::Build)
+    }
+
+    pub fn ignores_stop(&self) -> bool {
+        self.progress.job.as_ref().is_some_and(|job| job.signs.ignores_stop)
+    }
+
     pub fn is_in_review(&self) -> bool {
         self.progress.under_review.is_some()
     }
@@ -115,6 +125,20 @@ impl Task {
             | Phase::Blocked(Block { failure, .. }) => Some(failure),
             _ => None,
         }
+    }
+
+    /// The label of the failure's kind, except that Update from Base merges and never rebases.
+    pub fn label_of(&self, failure: &Failure) -> Option<&'static str> {
+        match (failure.kind?, &self.progress.origin.role) {
+            (FailureKind::Conflict, Role::Sync { .. }) => Some("Conflict with the base"),
+            (kind, _) => Some(kind.label()),
+        }
+    }
+
+    /// "Label: reason".
+    pub(crate) fn describe(&self, failure: &Failure) -> String {
+        let label = self.label_of(failure);
+        label.map_or(failure.reason.clone(), |label| format!("{label}: {}", failure.reason))
     }
 
     /// By its number, from 1, or else the latest.

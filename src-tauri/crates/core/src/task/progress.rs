@@ -8,7 +8,7 @@ use crate::flow::Agent;
 use crate::job::{Job, JobId};
 use crate::spec::TaskSpec;
 use crate::{
-    ChangedPath, Cue, Diagnosis, Evidence, Failure, FailureKind, Note, Origin, Review, Time,
+    ChangedPath, Cue, Diagnosis, Evidence, Failure, FailureKind, Note, Origin, Review, Role, Time,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,6 +65,18 @@ pub struct Progress {
     /// For the circuit breaker.
     #[serde(default)]
     pub evidence: Vec<Evidence>,
+}
+
+impl Progress {
+    /// It waits for a person, who may have taken its work in hand.
+    pub fn is_parked(&self) -> bool {
+        self.job.is_none()
+            && self.origin.role != Role::Judge
+            && matches!(
+                self.phase,
+                Phase::Failed { .. } | Phase::Blocked(_) | Phase::Stopped { .. }
+            )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -3,8 +3,6 @@ use crate::FailureKind::*;
 use crate::PieceCommand as Whole;
 use crate::TaskCommand::{Again, Complete, Skip, Stop, TryAgain};
 
-const RETRY: TaskCommand = TaskCommand::RETRY;
-
 #[test]
 fn what_a_failed_task_offers_and_which_action_leads() {
     for (kind, actions) in [
@@ -270,4 +268,18 @@ fn what_the_action_bar_offers() {
         bar(&scene.steer(Whole::Advance)),
         [RetryAllFailed, PieceAction::AskForVerdict, Close, Reset]
     );
+}
+
+#[test]
+fn a_closed_piece_offers_no_way_on_until_a_new_task_reopens_it() {
+    let scene = piece("a -> b, c").start().crash("a").finish("c").steer(PieceCommand::Close);
+    let mut scene = scene.offers("a", "").offers("b", "").offers("c", "again");
+    assert_eq!(scene.piece().actions(scene.world.holds()), [PieceAction::Reset]);
+    for command in [RETRY, CONTINUE, TaskCommand::Land] {
+        assert_eq!(scene.try_act("a", command, None), Err(Code::NotOffered));
+    }
+    let retry_all = Input::Steer { piece: scene.id, command: PieceCommand::RetryAllFailed };
+    assert_eq!(scene.send(retry_all).unwrap_err().code, Code::NotOffered);
+    let comment = Comment { text: "Go on.".into(), path: None, line: None };
+    scene.input(|piece| Input::FollowUp { piece, comment }).offers("b", "retry");
 }

@@ -47,13 +47,20 @@ fn a_failure_that_the_policy_passed_over_leaves_only_the_review() {
 }
 
 #[test]
+fn a_spent_cap_leads_with_the_button_that_the_piece_shows() {
+    let scene = piece("a -> b").set("piece_budget_usd", "1").start();
+    let scene = scene.end_with("a", finished(), |ending| ending.cost_usd = Some(1.0));
+    assert_eq!(scene.needs(), ["Paused at its spending cap: Change the Cap"]);
+}
+
+#[test]
 fn a_task_that_fails_anew_is_a_new_need() {
     let key = |scene: &Scene| scene.world.needs()[0].1[0].key.clone();
     let scene = piece("a").start().fail("a", Crashed);
     let first = key(&scene);
     let scene = scene.wait(60);
     assert_eq!(key(&scene), first);
-    assert_ne!(key(&scene.act("a", TaskCommand::RETRY).fail("a", Crashed)), first);
+    assert_ne!(key(&scene.act("a", RETRY).fail("a", Crashed)), first);
 }
 
 #[test]
@@ -71,7 +78,7 @@ fn the_news_says_what_landed_and_how_trouble_was_overcome() {
 fn what_a_person_had_to_put_right_was_not_recovered_without_them() {
     let scene = piece("a").start().fail("a", Stalled).fail("a", Crashed);
     assert!(scene.recovered().is_empty());
-    assert!(scene.act("a", TaskCommand::RETRY).finish("a").recovered().is_empty());
+    assert!(scene.act("a", RETRY).finish("a").recovered().is_empty());
 }
 
 #[test]

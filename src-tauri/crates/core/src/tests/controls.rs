@@ -146,7 +146,7 @@ fn a_new_task_that_needs_one_that_was_passed_over_is_skipped_until_that_is_retri
     edit(&mut scene, TaskEdit::Add { task: piece("a -> b").spec.tasks.remove(1) }).unwrap();
     scene
         .expect("review: a failed, b skipped")
-        .act("a", TaskCommand::RETRY)
+        .act("a", RETRY)
         .expect("running: a running, b pending");
 }
 

@@ -38,7 +38,7 @@ fn one_probe_goes_ahead_and_its_first_answer_frees_every_caught_task() {
         |scene| scene.steer(PieceCommand::Resume),
         |scene| scene.steer(PieceCommand::RetryAllFailed),
         |scene| scene.act("a", CONTINUE),
-        |scene| scene.act("a", TaskCommand::RETRY),
+        |scene| scene.act("a", RETRY),
     ];
     for probe in ways {
         let mut scene =

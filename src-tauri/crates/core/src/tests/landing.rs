@@ -95,7 +95,7 @@ fn finishing_without_a_change() {
 fn a_late_or_repeated_report_is_dropped() {
     let scene = piece("a").start();
     let job = JobRef { piece: scene.id, task: Some("a".into()), id: scene.job("a").id };
-    let mut scene = scene.crash("a").act("a", TaskCommand::RETRY);
+    let mut scene = scene.crash("a").act("a", RETRY);
     let before = scene.task("a").clone();
     scene
         .send(Input::Report {

@@ -110,6 +110,7 @@ fn failed(kind: FailureKind) -> Outcome {
     Outcome::Failed(Failure::new(kind, "It went wrong."))
 }
 
+const RETRY: TaskCommand = TaskCommand::Retry { fresh: false, agent: None, model: None };
 const CONTINUE: TaskCommand = TaskCommand::Continue { message: None };
 
 impl Scene {

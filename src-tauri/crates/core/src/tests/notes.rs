@@ -28,12 +28,7 @@ fn a_nudge_is_posted_to_a_live_agent_until_it_has_a_receipt() {
 
 #[test]
 fn a_nudge_waits_in_the_inbox_until_a_launch_has_read_it() {
-    let scene = piece("x -> a")
-        .start()
-        .act("a", nudge())
-        .finish("x")
-        .crash("a")
-        .act("a", TaskCommand::RETRY);
+    let scene = piece("x -> a").start().act("a", nudge()).finish("x").crash("a").act("a", RETRY);
     assert_eq!(scene.order("a").notes[0].text, "Mind the docs.");
     assert!(scene.finish("a").expect("review: x done, a done").task("a").progress.inbox.is_empty());
 }

@@ -63,5 +63,5 @@ fn a_restored_record_takes_gits_word_and_doubles_nothing() {
         .start()
         .observe(restored)
         .expect("paused: a done, b stopped, c pending, d stopped");
-    assert!(scene.act("b", TaskCommand::RETRY).steer(PieceCommand::Resume).job("b").id > JobId(90));
+    assert!(scene.act("b", RETRY).steer(PieceCommand::Resume).job("b").id > JobId(90));
 }

@@ -135,7 +135,7 @@ fn a_persons_retry_resets_the_count_but_ending_a_wait_does_not() {
         .act("a", CONTINUE)
         .crash("a")
         .expect("halted: a failed")
-        .act("a", TaskCommand::RETRY)
+        .act("a", RETRY)
         .crash("a")
         .expect("running: a waiting");
 }
@@ -185,7 +185,7 @@ fn a_conversations_cost_is_not_added_up_twice() {
     let scene = scene
         .act("a", CONTINUE)
         .report("a", costing(None))
-        .act("a", TaskCommand::RETRY)
+        .act("a", RETRY)
         .report("a", costing(Some(0.25)));
     assert_eq!(scene.task("a").cost_usd(), 1.75);
 }

@@ -47,7 +47,7 @@ fn lasting_rate_limits_pause_the_provider_however_long_the_backoff() {
 #[test]
 fn a_task_that_was_edited_into_a_command_has_no_conversation() {
     let scene = piece("a").start().crash("a").steer(PieceCommand::Pause);
-    let mut scene = scene.act("a", TaskCommand::RETRY);
+    let mut scene = scene.act("a", RETRY);
     let task = TaskSpec { id: "a".into(), command: Some("true".into()), ..TaskSpec::default() };
     scene.send(Input::Edit { piece: scene.id, edit: TaskEdit::Replace { task } }).unwrap();
     scene.act("a", TaskCommand::Stop).offers("a", "retry land skip complete");
@@ -86,7 +86,7 @@ fn a_retry_launches_though_a_diagnosis_spent_the_cap_first() {
     let scene = scene.fail("a", SetupFailed).act("a", TaskCommand::Diagnose);
     scene
         .report("a", Report::Diagnosed { advice: Err("No idea.".into()), cost_usd: 1.0 })
-        .act("a", TaskCommand::RETRY)
+        .act("a", RETRY)
         .report("a", Report::Succeeded)
         .expect("running: a running");
 }

@@ -79,8 +79,7 @@ fn a_reviewer_waits_fails_and_is_retried_like_any_launch() {
         .expect("running: a reviewing");
     let scene = under_review().finish("a").expect("halted: a failed");
     assert!(scene.task("a").failure().unwrap().reason.contains("its reviewer failed"));
-    let scene =
-        scene.act("a", TaskCommand::RETRY).expect("running: a reviewing").launches("a", &[1]);
+    let scene = scene.act("a", RETRY).expect("running: a reviewing").launches("a", &[1]);
     assert_eq!(scene.task("a").progress.reviews.len(), 2);
 }
 
@@ -201,6 +200,27 @@ fn update_from_base_goes_through_the_gate_and_a_conflict_to_an_agent() {
         .expect("running: a done, sync running")
         .finish("sync")
         .expect("review: a done, sync done");
+}
+
+#[test]
+fn a_conflict_with_the_base_is_not_called_a_rebase() {
+    let scene = piece("a").plain().start().finish("a").manual("seal").input(sync);
+    let scene = scene.fail("sync", Conflict);
+    assert!(scene.task("sync").failure().unwrap().is(Conflict));
+    let told = scene.events.iter().find(|event| event.kind == "task_failed").unwrap();
+    assert_eq!(told.text, "Conflict with the base: It went wrong.");
+    assert_eq!(scene.piece().holes()[0].line.text, told.text);
+}
+
+#[test]
+fn a_merge_says_that_it_stops_the_verdict() {
+    let conclusion = || Conclusion::Merged { into: "main".into() };
+    let merge = |piece| Input::Conclude { piece, conclusion: conclusion() };
+    let scene = judged("a").start().finish("a").input(merge);
+    assert!(scene.job(JUDGE).stop.is_some());
+    assert_eq!(scene.count("verdict_stopped"), 1);
+    let scene = judged("a").start().finish("a").says(JUDGE, "ready").input(merge);
+    assert_eq!(scene.count("verdict_stopped"), 0);
 }
 
 #[test]

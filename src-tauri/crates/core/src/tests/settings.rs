@@ -112,7 +112,7 @@ fn a_piece_keeps_its_values_until_it_is_resumed() {
     scene
         .crash("a")
         .expect("halted: a failed")
-        .act("a", TaskCommand::RETRY)
+        .act("a", RETRY)
         .crash("a")
         .expect("running: a waiting");
 }

@@ -20,10 +20,7 @@ fn a_flaw_is_named_with_its_fix() {
         (changed(|task| task.id = " ".into()), "id is empty"),
         (changed(|task| task.needs = vec!["writr".into()]), "Did you mean `writer`?"),
         (changed(|task| task.brief = None), "neither a brief nor a command"),
-        (
-            changed(|task| task.brief = Some("x".repeat(spec::MAX_BRIEF_BYTES + 1))),
-            "larger than 1 MB",
-        ),
+        (changed(|task| task.brief = Some("x".repeat((1 << 20) + 1))), "larger than 1 MB"),
         (changed(|task| task.touches = vec!["a[".into()]), "no glob"),
         (piece("a").set("max_retrys", "2").spec, "Did you mean `max_retries`?"),
         (PieceSpec { tasks: vec![], ..graph("a") }, "no tasks"),

@@ -36,8 +36,9 @@ impl Scene {
 
     #[track_caller]
     fn sprints(self, expected: &str) -> Self {
-        let sprint = |it: &Sprint| format!("{} {}", it.phase.name(), it.state.name());
-        let sprints: Vec<_> = self.piece().record().course.sprints.iter().map(sprint).collect();
+        let course = &self.piece().record().course;
+        let sprint = |it: &Sprint| format!("{} {}", it.phase.name(), course.state_of(it).name());
+        let sprints: Vec<_> = course.sprints.iter().map(sprint).collect();
         assert_eq!(sprints.join(", "), expected);
         self
     }
@@ -181,7 +182,7 @@ fn a_deadline_is_the_next_such_time_and_holds_back_only_a_piece_that_is_going() 
         scene.steer(Resume).wait(99_999).expect("running: a done, b running");
     }
     let halted = piece("a").set("deadline", "1m").start().crash("a").wait(99);
-    halted.act("a", TaskCommand::RETRY).expect("running: a running");
+    halted.act("a", RETRY).expect("running: a running");
     piece("a").set("deadline", "1m").start().wait(99).finish("a").expect("review: a done");
 }
 

@@ -125,9 +125,13 @@ impl History<'_> {
         self.run_until(|_| false);
         assert!(self.host.runs.is_empty(), "All is at rest, yet a job is under way.");
         for piece in self.world.pieces().filter(|piece| piece.record().start.is_some()) {
+            let record = piece.record();
+            let is_closed = record.state == PieceState::Done
+                && record.course.conclusion == Some(Conclusion::Closed);
             for at in (0..piece.listed().len()).filter(|at| !piece.tasks()[*at].is_done()) {
                 let actions = piece.task_actions(at, self.world.holds());
-                assert!(!actions.is_empty(), "An unfinished task offers no action.");
+                assert!(is_closed || !actions.is_empty(), "An unfinished task offers no action.");
+                assert!(!is_closed || actions.is_empty(), "A closed piece offers a way on.");
             }
         }
     }

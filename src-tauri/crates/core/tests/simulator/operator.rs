@@ -162,27 +162,12 @@ impl History<'_> {
 
     pub fn steer(&mut self, piece: PieceId, action: PieceAction) -> Result<(), Code> {
         let branch = format!("p{}-{}", piece.0, self.disk.pieces[&piece].record.resets);
-        let steer = |command| Input::Steer { piece, command };
-        self.send(match action {
-            PieceAction::Start => {
+        self.send(match action.command() {
+            Some(command) => Input::Steer { piece, command },
+            None if action == PieceAction::Reset => Input::Reset { piece, branch },
+            None => {
                 Input::Start { piece, branch, base_name: "main".into(), base_commit: "base".into() }
             }
-            PieceAction::Reset => Input::Reset { piece, branch },
-            PieceAction::RetryAllFailed => steer(PieceCommand::RetryAllFailed),
-            PieceAction::Advance => steer(PieceCommand::Advance),
-            PieceAction::Pause => steer(PieceCommand::Pause),
-            PieceAction::Drain => steer(PieceCommand::Drain),
-            PieceAction::Resume => steer(PieceCommand::Resume),
-            PieceAction::CheckAgain => steer(PieceCommand::CheckAgain),
-            PieceAction::Checkpoint => steer(PieceCommand::Checkpoint),
-            PieceAction::ApprovePlan
-            | PieceAction::CompleteSprint
-            | PieceAction::OpenNextPhase
-            | PieceAction::Proceed => steer(PieceCommand::Pass(action)),
-            PieceAction::AskForVerdict => steer(PieceCommand::AskForVerdict),
-            PieceAction::Close => steer(PieceCommand::Close),
-            PieceAction::Stop => steer(PieceCommand::Stop),
-            PieceAction::ForceQuit => steer(PieceCommand::ForceQuit),
         })?;
         self.coverage.count_variant("piece action", &action);
         Ok(())

@@ -38,7 +38,7 @@ fn holds(piece: &Piece, subject: &Subject, holds: &Holds) -> Vec<Seen> {
 fn parked_task(piece: &Piece, at: usize, subject: &Subject, holds: &Holds) -> Option<Seen> {
     let task = &piece.tasks()[at];
     let (code, level, text) = match task.phase() {
-        _ if task.progress.job.as_ref().is_some_and(|job| job.signs.ignores_stop) => {
+        _ if task.ignores_stop() => {
             ("stop_ignored", Level::Error, "It ignores the request to stop.".to_owned())
         }
         _ if task.progress.job.is_some() => return None,

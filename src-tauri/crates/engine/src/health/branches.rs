@@ -107,7 +107,7 @@ fn rewound(piece: &PieceSketch, tip: &str) -> Result<Option<String>, Failure> {
 }
 
 fn candidates(piece: &PieceSketch, round: Round) -> Vec<&TaskSketch> {
-    let may_hold_work = |task: &&TaskSketch| task.is_parked() && task.progress.has_work;
+    let may_hold_work = |task: &&TaskSketch| task.progress.is_parked() && task.progress.has_work;
     let mut tasks: Vec<_> = piece.tasks.iter().filter(may_hold_work).collect();
     if round == Round::Routine {
         // One that was reported is always drawn, or it would be reported again.

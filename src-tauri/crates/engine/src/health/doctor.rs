@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use reprise_api::{Client, Finding, Health, Patrol, StopEngine};
 use reprise_core::transcript::Level;
-use reprise_core::{Code, Environment, Input, Observation, PieceId, Refusal, World};
+use reprise_core::{Code, Environment, Input, Observation, PieceId, Refusal, World, counted};
 use reprise_host::{DataFolder, EngineLock};
 use reprise_store::{Backups, Error, Store};
 
@@ -69,10 +69,14 @@ pub fn doctor(
     let (mut findings, database) = match surveyed {
         Ok(findings) => {
             let backups = Backups::of(&folder.database()).newest_first().len();
-            let plural = if backups == 1 { "" } else { "s" };
+
             (
                 findings,
-                check("Database", Level::Success, format!("Sound, with {backups} backup{plural}")),
+                check(
+                    "Database",
+                    Level::Success,
+                    format!("Sound, with {}", counted(backups, "backup")),
+                ),
             )
         }
         Err(damage) if damage.code == Code::DatabaseDamaged => {
@@ -91,7 +95,7 @@ pub fn doctor(
         (found.fixed, found.level != Level::Error, found.level != Level::Warning)
     });
 
-    let mut checks = readiness::of_host(folder, &world, environment);
+    let mut checks = readiness::of_machine(folder, &world.app_flow(), environment);
     checks.extend(repositories::in_use(&world, environment));
     checks.push(database);
     checks.push(match engine {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use reprise_api::{Finding, Remedy};
+use reprise_api::{Commands, Finding, Remedy, quote};
 use reprise_core::transcript::Level;
 use reprise_core::{Action, Observation, Piece, PieceAction, PieceId, World};
 use reprise_host::{Launch, Marked};
@@ -38,14 +38,7 @@ impl Subject {
 
     /// `words` follow the piece's name.
     pub fn command(&self, verb: &str, words: &[&str]) -> String {
-        let names = [&[self.name.as_str()], words].concat();
-        let (repo, quoted) = (quote(&self.repo), names.iter().map(|name| quote(name)));
-        let quoted = quoted.collect::<Vec<_>>().join(" ");
-        if names.iter().any(|name| name.starts_with('-')) {
-            format!("reprise {verb} --repo {repo} -- {quoted}")
-        } else {
-            format!("reprise {verb} {quoted} --repo {repo}")
-        }
+        Commands { piece: &self.name, repo: Some(&self.repo) }.spell(verb, words, "")
     }
 
     pub fn git(&self, verb: &str, words: &[&str]) -> String {
@@ -105,12 +98,4 @@ pub fn key(code: &str, task: Option<&str>) -> String {
 
 pub fn quote_path(path: &Path) -> String {
     quote(&path.to_string_lossy())
-}
-
-fn quote(word: &str) -> String {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:@+=".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
 }

@@ -7,9 +7,9 @@ use std::sync::mpsc;
 use std::time::Duration;
 
 use reprise_api::HostCheck;
+use reprise_core::Environment;
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::transcript::Level;
-use reprise_core::{Environment, SettingsOf, World};
 use reprise_host::{DataFolder, Room, environment};
 
 const OLDEST_GIT: (u32, u32) = (2, 34);
@@ -17,10 +17,6 @@ const VERSION_PATIENCE: Duration = Duration::from_secs(10);
 
 pub fn check(name: &str, level: Level, detail: impl Into<String>) -> HostCheck {
     HostCheck { name: name.to_owned(), level, detail: detail.into() }
-}
-
-pub fn of_host(folder: &DataFolder, world: &World, environment: &Environment) -> Vec<HostCheck> {
-    of_machine(folder, &world.settings(SettingsOf::App).unwrap_or_default().flow(), environment)
 }
 
 pub fn of_machine(folder: &DataFolder, flow: &Flow, environment: &Environment) -> Vec<HostCheck> {

@@ -108,7 +108,7 @@ impl PieceSketch {
     }
 
     pub fn is_finished(&self) -> bool {
-        matches!(self.record.state, PieceState::Review | PieceState::Done)
+        self.record.state.is_finished()
     }
 }
 
@@ -120,15 +120,5 @@ impl TaskSketch {
     /// Its worktree holds nobody's work, and is made anew for each verdict.
     pub fn is_judge(&self) -> bool {
         self.progress.origin.role == Role::Judge
-    }
-
-    /// It waits for a person, who may have taken its work in hand.
-    pub fn is_parked(&self) -> bool {
-        self.progress.job.is_none()
-            && !self.is_judge()
-            && matches!(
-                self.progress.phase,
-                Phase::Failed { .. } | Phase::Blocked(_) | Phase::Stopped { .. }
-            )
     }
 }

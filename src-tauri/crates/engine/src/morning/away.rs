@@ -4,25 +4,16 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use reprise_api::{GetWhileAway, PieceNews, Reading, WhileAway};
+use reprise_api::{PieceNews, Reading, WhileAway};
+use reprise_core::Refusal;
 use reprise_core::attention::{Happening, Looks, NEWSWORTHY};
-use reprise_core::{Environment, Refusal};
 
 use crate::engine::{Engine, now};
-use crate::handle::Handle;
 
 const LOOKS: &str = "looks.json";
 
-pub fn get_while_away(
-    handle: &Handle,
-    GetWhileAway { reading }: GetWhileAway,
-    _: Environment,
-) -> Result<WhileAway, Refusal> {
-    handle.ask(move |engine| engine.while_away(reading))
-}
-
 impl Engine {
-    fn while_away(&self, reading: Reading) -> Result<WhileAway, Refusal> {
+    pub fn while_away(&self, reading: Reading) -> Result<WhileAway, Refusal> {
         let (file, now) = (self.folder.root().join(LOOKS), now().wall);
         let mark = self.world.mark(now, self.store.last_event()?);
         // A record from before the database was restored would hide the events to come.

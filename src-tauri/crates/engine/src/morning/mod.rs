@@ -8,8 +8,6 @@ mod suggestions;
 use reprise_api::PlacedPiece;
 use reprise_core::{Piece, Refusal};
 
-pub use self::away::get_while_away;
-pub use self::needs::get_needs_you;
 pub use self::readiness::get_readiness;
 use crate::engine::Engine;
 

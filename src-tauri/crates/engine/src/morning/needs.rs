@@ -1,22 +1,18 @@
 //! Needs You, as clients see it.
 
-use reprise_api::{GetNeedsYou, NeedView, NeedsYou, NeedyPiece};
+use reprise_api::{NeedView, NeedsYou, NeedyPiece};
 use reprise_core::attention::{Lead, Need};
-use reprise_core::{Environment, Piece, PieceAction, Refusal, SettingsOf};
+use reprise_core::{Piece, PieceAction, Refusal};
 
 use crate::engine::Engine;
-use crate::handle::Handle;
+
 use crate::places::Places;
 use crate::views::hold_view;
 
 const MOST_LISTED: usize = 20;
 
-pub fn get_needs_you(handle: &Handle, _: GetNeedsYou, _: Environment) -> Result<NeedsYou, Refusal> {
-    handle.ask(|engine| engine.needs_you())
-}
-
 impl Engine {
-    fn needs_you(&self) -> Result<NeedsYou, Refusal> {
+    pub fn needs_you(&self) -> Result<NeedsYou, Refusal> {
         let needy = self.world.needs();
         let count = needy.iter().map(|(_, needs)| needs.len() as u32).sum();
         let pieces = needy.into_iter().map(|(piece, needs)| {
@@ -28,13 +24,13 @@ impl Engine {
         Ok(NeedsYou {
             count,
             pieces: pieces.collect::<Result<_, Refusal>>()?,
-            notifications: self.world.settings(SettingsOf::App)?.flow().notifications,
+            notifications: self.world.app_flow().notifications,
         })
     }
 
     fn need_view(&self, piece: &Piece, need: Need) -> NeedView {
         let task_view = |at| {
-            let flow = self.world.settings_in_force(piece).flow();
+            let flow = self.world.flow_in_force(piece);
             self.task_view(piece, at, &flow, &Places::of(piece, &self.folder))
         };
         let hold = |provider| Some(hold_view((provider, self.world.holds().get(&provider)?)));

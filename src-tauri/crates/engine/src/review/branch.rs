@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use reprise_api::PieceView;
 use reprise_core::{Code, Conclusion, Environment, Input, Piece, PieceId, Refusal};
 use reprise_git::Repo;
+use reprise_git::review::is_reprise_branch;
 
 use crate::engine::Engine;
 use crate::handle::Handle;
@@ -96,18 +97,29 @@ impl Branch {
 
     /// Only its own tasks land on a piece's branch, unless this piece was built on that one.
     pub fn check_target(&self, into: Option<&str>) -> Result<(), Refusal> {
-        let is_ours =
-            |into: &&str| into.starts_with("reprise/") || into.starts_with("reprise-task/");
-        let Some(into) = into.filter(is_ours).filter(|into| *into != self.base_name) else {
+        let Some(into) = into.filter(|into| is_reprise_branch(into) && *into != self.base_name)
+        else {
             return Ok(());
         };
         Err(Refusal::new(Code::BadUsage, format!("{into} is a branch of Reprise's own."))
             .hint("Name a branch of yours with `--into`."))
     }
 
-    pub fn needs_target(&self, flag: &str) -> Refusal {
+    /// A comment may be on any file of the piece, also one that it has deleted.
+    pub fn check_path(&self, path: &str) -> Result<(), Refusal> {
+        let tip = self.last_tip()?;
+        if self.repo.knows_path(&self.start_commit, &tip, path) {
+            return Ok(());
+        }
+        let changed = self.repo.diff_files(&self.fork_point(&tip)?, &tip)?;
+        let known = changed.iter().map(|file| file.path.as_str());
+        let refusal = Refusal::new(Code::BadUsage, format!("{} has no file `{path}`.", self.name));
+        Err(refusal.suggest(path, known, "Name it from the top of the repository."))
+    }
+
+    pub fn needs_target(&self) -> Refusal {
         let message = format!("The piece's base, {}, is no branch.", self.base_name);
-        Refusal::new(Code::BadUsage, message).hint(format!("Name the target with `{flag} BRANCH`."))
+        Refusal::new(Code::BadUsage, message).hint("Name the target with `--into BRANCH`.")
     }
 }
 

@@ -13,6 +13,19 @@ pub fn add_follow_up(
     AddFollowUp { piece, comment }: AddFollowUp,
     environment: Environment,
 ) -> Result<PieceView, Refusal> {
+    if let Some(path) = &comment.path {
+        let (comment, for_git) = (comment.clone(), environment.clone());
+        let (branch, is_finding) = handle.ask(move |engine| {
+            let piece = engine.world.piece(piece)?;
+            let verdict = piece.record().course.verdict.as_ref();
+            let is_finding = verdict.is_some_and(|verdict| verdict.findings.contains(&comment));
+            Ok((Branch::of(engine, piece, for_git)?, is_finding))
+        })?;
+        // A finding may be that a file is missing.
+        if !is_finding {
+            branch.check_path(path)?;
+        }
+    }
     handle.ask(move |engine| {
         engine.apply(Input::FollowUp { piece, comment }, Some(&environment))?;
         engine.piece_view(piece)
@@ -61,7 +74,7 @@ pub fn merge_piece(
     let tip = branch.reviewed_tip(seen.as_deref())?;
     branch.check_target(into.as_deref())?;
     let into = into.or(branch.repo.branch_of_base(&branch.base_name)?);
-    let into = into.ok_or_else(|| branch.needs_target("--into"))?;
+    let into = into.ok_or_else(|| branch.needs_target())?;
     let message = message.filter(|message| !message.trim().is_empty()).unwrap_or(drafted);
     let order =
         MergeOrder { branch: &branch.name, tip: &tip, into: &into, method, message: &message };

@@ -64,7 +64,7 @@ pub fn open_pull_request(
     let (_claim, repo) = (Claim::on(&branch)?, &branch.repo);
     branch.reviewed_tip(call.seen.as_deref())?;
     let target = call.target.clone().or(draft.target);
-    let target = target.ok_or_else(|| branch.needs_target("--into"))?;
+    let target = target.ok_or_else(|| branch.needs_target())?;
     let remote = choose_remote(call.remote.as_deref(), &draft.remotes)?;
     let site = repo.site(&remote)?;
     let proposal = Proposal {

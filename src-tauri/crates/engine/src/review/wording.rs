@@ -2,7 +2,7 @@
 
 use reprise_core::diff::MergeMethod;
 use reprise_core::text::{headline, shortened};
-use reprise_core::{Piece, Role, SprintPhase, Task, VerdictOutcome};
+use reprise_core::{Piece, Task, VerdictOutcome};
 
 const TITLE_CHARS: usize = 72;
 const GOAL_CHARS: usize = 8000;
@@ -52,9 +52,7 @@ fn goal(piece: &Piece) -> &str {
 
 /// Those that built something. Planning and Update from Base are no news to a reader.
 fn tasks(piece: &Piece) -> String {
-    let has_built = |task: &&Task| {
-        task.is_done() && task.progress.origin.role == Role::Doer(SprintPhase::Build)
-    };
+    let has_built = |task: &&Task| task.builds() && task.is_done();
     list(piece.listed().iter().filter(has_built).map(|task| task.spec.title().to_owned()))
 }
 

@@ -23,7 +23,9 @@ impl Engine {
         let at = reference.task.as_ref().and_then(|id| piece.find(id).ok());
         let attempt = at.and_then(|at| piece.tasks()[at].attempts.last());
         let label = match job.work {
-            Work::Launch(_) => attempt?.agent.map_or("Shell command", Agent::label),
+            Work::Launch(_) => {
+                piece.tasks()[at?].agent(piece.flow()).map_or("Shell command", Agent::label)
+            }
             Work::Gate { .. } => "Gate",
             Work::Diagnose => "Diagnosis",
             Work::CheckBase => "Check of the base",

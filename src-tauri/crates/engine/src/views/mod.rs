@@ -4,6 +4,7 @@ mod agents;
 mod piece;
 mod settings;
 mod sprints;
+mod task;
 
 use std::path::Path;
 

@@ -1,7 +1,7 @@
-//! Checkpoints, reviews and the circuit breaker's standing.
+//! Sprints, checkpoints, reviews and the circuit breaker's standing.
 
-use reprise_api::{Analysis, CheckpointView, PatternView, TaskReview};
-use reprise_core::{Pattern, Piece, PieceId, Refusal, Review, Trigger};
+use reprise_api::{Analysis, CheckpointView, PatternView, SprintView, TaskReview};
+use reprise_core::{Course, Pattern, Piece, PieceId, Refusal, Review, Sprint, Trigger};
 
 use crate::engine::Engine;
 
@@ -22,12 +22,23 @@ impl Engine {
             threshold: pattern.threshold(),
         };
         Ok(Analysis {
-            enabled: self.world.settings_in_force(piece).flow().breaker,
+            enabled: self.world.flow_in_force(piece).breaker,
             tripped: piece.record().course.waits_at(Trigger::CircuitBreaker),
             patterns: Pattern::ALL.map(view).into(),
             clusters,
         })
     }
+}
+
+pub fn sprint_views(course: &Course) -> Vec<SprintView> {
+    let view = |(at, sprint): (usize, &Sprint)| SprintView {
+        phase: sprint.phase,
+        state: course.state_of(sprint),
+        started_at: sprint.started_at,
+        ended_at: sprint.ended_at,
+        archived: at + 1 < course.sprints.len(),
+    };
+    course.sprints.iter().enumerate().map(view).collect()
 }
 
 pub fn checkpoint_view(piece: &Piece) -> Option<CheckpointView> {

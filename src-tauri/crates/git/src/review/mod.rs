@@ -14,6 +14,7 @@ mod squashes;
 
 pub use forge::{Forge, Proposal};
 pub use merge::MergeOrder;
+pub use ranges::is_reprise_branch;
 pub use site::Site;
 
 /// A merge that asks nothing and stashes nothing, whatever the config says.

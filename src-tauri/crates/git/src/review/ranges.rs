@@ -5,6 +5,11 @@ use reprise_core::Refusal;
 use crate::Repo;
 use crate::branch::full_name;
 
+/// A piece's branch or a task's.
+pub fn is_reprise_branch(name: &str) -> bool {
+    name.starts_with("reprise/") || name.starts_with("reprise-task/")
+}
+
 impl Repo {
     /// The branch that a base stands for: `main` for both `main` and `origin/main`. `None` for a
     /// tag or a commit.
@@ -23,9 +28,8 @@ impl Repo {
     pub fn branches(&self) -> Result<Vec<String>, Refusal> {
         let list = ["for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)"];
         let listing = self.git.call(&list).arg("refs/heads").line()?;
-        let is_ours =
-            |name: &str| name.starts_with("reprise/") || name.starts_with("reprise-task/");
-        Ok(listing.lines().filter(|name| !is_ours(name)).map(str::to_owned).collect())
+
+        Ok(listing.lines().filter(|name| !is_reprise_branch(name)).map(str::to_owned).collect())
     }
 
     /// Where `tip` parts from the base, which a person may have merged into it by hand since
@@ -42,6 +46,16 @@ impl Repo {
             Some(shared) if shared != tip && self.git.is_ancestor(&known, &shared)? => shared,
             _ => known,
         })
+    }
+
+    /// Whether `base` has this file or folder, or a commit from there to `tip` has had it.
+    pub fn knows_path(&self, base: &str, tip: &str, path: &str) -> bool {
+        let lists = |arguments: &[&str]| {
+            let call = self.git.call(arguments).arg("--").arg(path);
+            // Git refuses a path that leads out of the repository.
+            call.env("GIT_LITERAL_PATHSPECS", "1").line().is_ok_and(|found| !found.is_empty())
+        };
+        lists(&["ls-tree", base]) || lists(&["rev-list", "-1", tip, "--not", base])
     }
 
     /// How many commits of `base` are missing from `tip`.

@@ -130,11 +130,8 @@ fn check_children(before: &Rows, piece: &Piece) {
 fn check_course(before: &Rows, piece: &Piece, coverage: &mut Coverage) {
     let (earlier, course) = (&before.record.course, &piece.record().course);
     let (last, past) = course.sprints.split_last().expect("A started piece has no sprint.");
-    let is_over = |it: &Sprint| {
-        it.archived && matches!(it.state, SprintState::Completed | SprintState::Aborted)
-    };
-    assert!(past.iter().all(is_over), "Two sprints are open.");
-    coverage.count("sprint", last.state.name());
+    assert!(past.iter().all(|it| it.ended_at.is_some()), "Two sprints are open.");
+    coverage.count("sprint", course.state_of(last).name());
     if course.sprints.len() > earlier.sprints.len() && before.record.start.is_some() {
         coverage.count("sprint", last.phase.name());
         assert!(

@@ -1,82 +1,11 @@
-//! The states and actions that the window, the CLI and scripts know by name.
+//! What a person can do to a task or a piece, by the names that clients and scripts know.
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::FailureKind;
+use crate::PieceCommand;
 use crate::flow::Agent;
 use crate::spec::TaskSpec;
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Type,
-)]
-#[serde(transparent)]
-pub struct ProjectId(pub u32);
-
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Type,
-)]
-#[serde(transparent)]
-pub struct PieceId(pub u32);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "snake_case")]
-pub enum PieceState {
-    Draft,
-    Paused,
-    Checkpoint,
-    Running,
-    Halted,
-    Review,
-    /// Merged, sent as a pull request, or closed.
-    Done,
-}
-
-impl PieceState {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Draft => "draft",
-            Self::Paused => "paused",
-            Self::Checkpoint => "checkpoint",
-            Self::Running => "running",
-            Self::Halted => "halted",
-            Self::Review => "review",
-            Self::Done => "done",
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
-#[serde(rename_all = "snake_case")]
-pub enum TaskState {
-    Pending,
-    Running,
-    Reviewing,
-    Landing,
-    Waiting,
-    Failed,
-    Blocked,
-    Stopped,
-    Done,
-    Skipped,
-}
-
-impl TaskState {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pending => "pending",
-            Self::Running => "running",
-            Self::Reviewing => "reviewing",
-            Self::Landing => "landing",
-            Self::Waiting => "waiting",
-            Self::Failed => "failed",
-            Self::Blocked => "blocked",
-            Self::Stopped => "stopped",
-            Self::Done => "done",
-            Self::Skipped => "skipped",
-        }
-    }
-}
 
 /// What a task offers. Each is serialised as the name of its command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
@@ -171,8 +100,6 @@ pub enum TaskCommand {
 }
 
 impl TaskCommand {
-    pub const RETRY: Self = Self::Retry { fresh: false, agent: None, model: None };
-
     pub fn action(&self) -> Action {
         match self {
             Self::Continue { .. } => Action::Continue,
@@ -229,56 +156,27 @@ pub enum PieceAction {
     Reset,
 }
 
-/// The notice above an attempt's transcript.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(rename_all = "snake_case")]
-pub enum Notice {
-    /// "The agent stopped": a message resumes the conversation.
-    Stopped,
-    /// "The agent could not be started": Try Again gives the composer back.
-    NotStarted,
-    /// There is no conversation to continue, so Retry is the way on.
-    NoConversation,
-}
-
-/// The run of `setup` and the gate on the untouched base.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
-#[serde(tag = "state", rename_all = "snake_case")]
-pub enum BaseCheck {
-    Running,
-    Passed,
-    Failed {
-        reason: String,
-    },
-    /// The piece came to rest first.
-    Abandoned,
-}
-
-/// What the policy would do if one task failed every time.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
-pub struct Preview {
-    /// What the engine would try by itself before the policy is asked.
-    pub first: Option<String>,
-    /// The delay before each automatic retry, in words, without jitter.
-    pub retries: Vec<String>,
-    /// The failure would hold the provider, whatever the policy.
-    pub holds_provider: bool,
-    pub ends: PieceState,
-    /// Positions of the other tasks, by what would become of them.
-    pub waiting: Vec<u32>,
-    pub skipped: Vec<u32>,
-    pub landed: Vec<u32>,
-}
-
-/// How often the engine has dealt with one cause by itself.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
-pub struct Recovery {
-    pub kind: FailureKind,
-    /// For a card: "gate repaired", "resumed after a stall".
-    pub label: String,
-    pub count: u32,
-    /// `None` where the provider's limits bound it instead.
-    pub limit: Option<u32>,
+impl PieceAction {
+    /// `None` for Start and Reset, which have inputs of their own, since git must be asked first.
+    pub fn command(self) -> Option<PieceCommand> {
+        Some(match self {
+            Self::Start | Self::Reset => return None,
+            Self::RetryAllFailed => PieceCommand::RetryAllFailed,
+            Self::Advance => PieceCommand::Advance,
+            Self::Pause => PieceCommand::Pause,
+            Self::Drain => PieceCommand::Drain,
+            Self::Resume => PieceCommand::Resume,
+            Self::CheckAgain => PieceCommand::CheckAgain,
+            Self::Checkpoint => PieceCommand::Checkpoint,
+            Self::ApprovePlan | Self::CompleteSprint | Self::OpenNextPhase | Self::Proceed => {
+                PieceCommand::Pass(self)
+            }
+            Self::AskForVerdict => PieceCommand::AskForVerdict,
+            Self::Close => PieceCommand::Close,
+            Self::Stop => PieceCommand::Stop,
+            Self::ForceQuit => PieceCommand::ForceQuit,
+        })
+    }
 }
 
 /// A change to the tasks of a piece. While a plan waits for approval, a new task joins that.

@@ -4,8 +4,11 @@
 //! Activity is only recorded as it comes. It is judged as it then stands, so a backlog never
 //! fires on what has passed.
 
+mod activity;
+
 use std::collections::{HashSet, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
+
+pub use activity::{Activity, Call, Purpose, Tree, digest};
 
 const REPEATS: usize = 4;
 /// From this many repeats on, the worktree is watched for a change.
@@ -19,61 +22,11 @@ const CLEAN_CALLS: u32 = 10;
 const WARNED_CALLS: u32 = 30;
 const MOST_REMEMBERED: usize = 20_000;
 
-/// What an agent does, whichever CLI it is.
-#[derive(Clone, Debug)]
-pub enum Activity<'a> {
-    /// A tool call has its result.
-    Call(Call, &'a str),
-    /// The summary that replaced its context.
-    Summary(&'a str),
-    Compaction,
-    /// With its closing words.
-    TurnEnded(&'a str),
-}
-
-#[derive(Clone, Debug)]
-pub struct Call {
-    /// For people: "Read `src/main.rs`".
-    pub name: String,
-    /// A [`digest`] of all that decides what the call does.
-    pub key: u64,
-    pub purpose: Purpose,
-    /// Only the worktree can tell whether it changed a file.
-    pub may_write: bool,
-    /// A subagent made it. Subagents side by side repeat each other, so only its progress counts.
-    pub delegated: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
-    Read,
-    Search,
-    Write,
-    /// Sleeping, or polling something that runs by itself.
-    Wait,
-    Other,
-}
-
-/// The worktree as it stands now.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Tree {
-    /// Changes with HEAD or any content.
-    pub fingerprint: u64,
-    /// Nothing has changed since its base.
-    pub untouched: bool,
-}
-
-/// Each says what was seen.
+/// What was seen, in words: weak signs of a loop, and a strong one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Verdict {
     pub warning: Option<String>,
     pub looping: Option<String>,
-}
-
-pub fn digest(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }
 
 #[derive(Debug, Default)]

@@ -1,0 +1,64 @@
+//! `reprise` commands for the operator to paste into a shell.
+
+use reprise_core::text::escaped;
+
+/// Spells commands about one piece.
+pub struct Commands<'a> {
+    pub piece: &'a str,
+    /// Set if the current folder does not lead to the piece's project.
+    pub repo: Option<&'a str>,
+}
+
+impl Commands<'_> {
+    /// `command` may carry flags of its own.
+    pub fn on_piece(&self, command: &str) -> String {
+        self.spell(command, &[], "")
+    }
+
+    pub fn on_task(&self, command: &str, task: &str) -> String {
+        self.spell(command, &[task], "")
+    }
+
+    /// `words` follow the piece's name. `options` are as typed, each after a space.
+    pub fn spell(&self, command: &str, words: &[&str], options: &str) -> String {
+        let names = [&[self.piece], words].concat();
+        let repo = self.repo.map(|repo| format!(" --repo {}", quote(repo))).unwrap_or_default();
+        let like_a_flag = names.iter().any(|name| name.starts_with('-'));
+        let names = names.iter().map(|name| quote(name)).collect::<Vec<_>>().join(" ");
+        if like_a_flag {
+            format!("reprise {command}{options}{repo} -- {names}")
+        } else {
+            format!("reprise {command} {names}{options}{repo}")
+        }
+    }
+}
+
+pub fn quote(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:@+=".contains(c);
+    // zsh expands a leading `=`.
+    if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
+        return word.to_owned();
+    }
+    // A character that must not be printed is spelled as its bytes, between two quoted parts.
+    escaped(&format!("'{}'", word.replace('\'', r"'\''")), |c| {
+        let bytes: String = c.to_string().bytes().map(|byte| format!("\\x{byte:02x}")).collect();
+        format!("'$'{bytes}''")
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_are_quoted_only_where_a_shell_needs_it() {
+        for (piece, task, repo, typed) in [
+            ("csv", "docs/api", None, "reprise retry csv docs/api"),
+            ("it's", "$(id)", Some("/a b"), r"reprise retry 'it'\''s' '$(id)' --repo '/a b'"),
+            ("csv", "--json", Some("/a"), "reprise retry --repo /a -- csv --json"),
+            ("csv", "a\u{202e}b", None, r"reprise retry csv 'a'$'\xe2\x80\xae''b'"),
+        ] {
+            assert_eq!(Commands { piece, repo }.on_task("retry", task), typed);
+        }
+    }
+}

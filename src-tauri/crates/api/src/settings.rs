@@ -1,0 +1,52 @@
+//! Settings, with their values and the controls that change them.
+
+use reprise_core::flow::{Scope, Value};
+use serde::{Deserialize, Serialize};
+use specta::Type;
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct SettingsView {
+    /// Why only `live` settings can change now.
+    pub locked: Option<String>,
+    /// In the sheet's order.
+    pub settings: Vec<SettingView>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct SettingView {
+    pub key: String,
+    pub section: String,
+    pub label: String,
+    pub help: String,
+    pub control: Control,
+    pub value: Option<Value>,
+    pub source: Scope,
+    /// What unsetting it here would give.
+    pub inherited: Option<Value>,
+    pub inherited_source: Scope,
+    pub live: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Control {
+    Flag,
+    Whole {
+        min: i32,
+        max: i32,
+    },
+    Choice {
+        choices: Vec<ChoiceView>,
+    },
+    /// One line, such as a duration or a model's name.
+    Text,
+    Command,
+    List,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct ChoiceView {
+    pub value: String,
+    pub label: String,
+    pub help: String,
+}

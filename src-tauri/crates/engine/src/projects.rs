@@ -1,0 +1,63 @@
+//! Making a repository a project, and knowing one again that has been moved.
+
+use std::path::Path;
+
+use reprise_api::ProjectView;
+use reprise_core::{Code, Environment, Input, Observation, Refusal};
+use reprise_git::Repo;
+
+use crate::handle::Handle;
+use crate::places::Places;
+
+pub fn open(
+    handle: &Handle,
+    folder: &Path,
+    environment: Environment,
+) -> Result<ProjectView, Refusal> {
+    let repo = Repo::discover(folder, environment)?;
+    let path = repo.root().to_str().map(str::to_owned).ok_or_else(|| {
+        Refusal::new(
+            Code::NotARepository,
+            format!("The path {} is not valid Unicode.", repo.root().display()),
+        )
+        .hint("Rename that folder.")
+    })?;
+    follow_move(handle, &repo, &path)?;
+    handle.ask(move |engine| {
+        engine.apply(Input::AddProject { path: path.clone() }, None)?;
+        let project = engine.world.projects().find(|project| project.path == path);
+        Ok(engine.project_view(project.expect("the project was just added")))
+    })
+}
+
+/// A project whose folder is gone is this one, if this one has the marks of its pieces' branches.
+fn follow_move(handle: &Handle, repo: &Repo, path: &str) -> Result<(), Refusal> {
+    let new_path = path.to_owned();
+    let started = handle.ask(move |engine| {
+        let world = &engine.world;
+        let is_new = world.projects().all(|project| project.path != new_path);
+        let pieces = world.pieces().filter(|piece| is_new && piece.record().start.is_some());
+        let pieces = pieces.map(|piece| {
+            let (record, places) = (piece.record(), Places::of(piece, &engine.folder));
+            Ok((world.project(record.project)?.path.clone(), record.clone(), places))
+        });
+        pieces.collect::<Result<Vec<_>, Refusal>>()
+    })?;
+    let moved = started.iter().find(|(old_path, record, _)| {
+        let base = record.start.as_ref().map(|start| start.base_commit.clone());
+        !Path::new(old_path).join(".git").exists() && repo.opened_at(&record.branch) == Ok(base)
+    });
+    let Some(project) = moved.map(|(_, record, _)| record.project) else { return Ok(()) };
+    let mut inputs = vec![Input::MoveProject { project, path: path.to_owned() }];
+    for (old_path, record, places) in started.iter().filter(|(_, r, _)| r.project == project) {
+        for worktree in std::fs::read_dir(places.worktrees()).into_iter().flatten().flatten() {
+            if let Err(failure) = repo.repair(&worktree.path()) {
+                tracing::warn!(%failure, "a worktree is left for Recover to repair");
+            }
+        }
+        let text = format!("Its repository was moved from {old_path} to {path}.");
+        let observation = Observation::Mended { task: None, text };
+        inputs.push(Input::Observe { piece: record.id, observation });
+    }
+    handle.ask(move |engine| inputs.into_iter().try_for_each(|input| engine.apply(input, None)))
+}
