@@ -43,6 +43,8 @@ fn the_pieces_cap_counts_running_agents_interrupts_them_and_pauses() {
     assert!((4.0..4.01).contains(&status["cost_usd"].as_f64().unwrap()), "{status:#}");
     sandbox.reprise(&["resume", "p", "--json"]).refused("budget_spent");
 
+    assert!(sandbox.reprise(&["status", "p"]).success().stdout.contains("Raise the Cap"));
+
     sandbox.reprise(&["config", "p", "piece_budget_usd=9"]).success();
     sandbox.reprise(&["resume", "p"]).success();
     let status = sandbox.expect_at_rest("p", "review: a done, b done");

@@ -67,3 +67,15 @@ fn a_reviewer_and_a_verdict_that_time_out_are_degraded_and_the_gate_still_runs()
     assert!(status["verdict"]["summary"].as_str().unwrap().contains("review_timeout"));
     assert_eq!(sandbox.marks("gate").len(), 1);
 }
+
+#[test]
+fn a_merge_stops_the_verdict_that_is_under_way_and_says_so() {
+    let (sandbox, model) = Sandbox::new().with_claude();
+    model.script("verdict", [vec![with(say("Too late."), json!({"delay": 600}))]]);
+    sandbox.start("p", "flow.verdict = true\n[[task]]\nid = 'a'\ncommand = 'echo a > a.txt'");
+    sandbox.wait_until("the verdict's request", || !model.requests("verdict").is_empty());
+
+    let merge = sandbox.reprise(&["merge", "p"]).success();
+    assert!(merge.stderr.contains("The verdict was not in yet"), "{merge}");
+    assert!(sandbox.expect_at_rest("p", "done: a done")["verdict"].is_null());
+}

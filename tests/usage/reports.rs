@@ -16,6 +16,11 @@ fn a_halted_piece_names_the_cause_and_the_command_that_leads() {
     assert_says(&status, &["reprise transcript p a\n", "reprise advance p\n"]);
     assert!(run.stdout.ends_with(&status), "{run}");
     assert_says(&sandbox.reprise(&["status"]).success().stdout, &["halted", "1 task needs you"]);
+    sandbox.reprise(&["checkpoint", "p"]).success();
+    assert_says(
+        &sandbox.reprise(&["status"]).success().stdout,
+        &["checkpoint", "1 task needs you"],
+    );
 }
 
 #[test]
@@ -68,6 +73,7 @@ fn a_missing_agent_cli_is_shown_with_its_fix() {
     let run = sandbox.reprise(&["run", &file]).exits(1);
     let fix = sandbox.status("p")["holds"][0]["fix"].as_str().unwrap().to_owned();
     assert_says(&run.stdout, &["Agent never started", &fix, "reprise resume p"]);
+    assert_eq!(run.stdout.matches("reprise resume p").count(), 1, "{run}");
     assert_says(&run.stderr, &["Billing: None"]);
 }
 

@@ -57,10 +57,24 @@ fn section(path: &str, command: &Command) -> String {
 
 fn arguments(command: &Command) -> String {
     let row = |argument: &Arg| {
-        format!("| `{}` | {} |\n", spelling(argument), argument.get_help().unwrap_or_default())
+        let help = argument.get_help().unwrap_or_default();
+        format!("| `{}` | {help}{} |\n", spelling(argument), values(argument))
     };
     let rows: String = command.get_arguments().map(row).collect();
     format!("| Argument | Meaning |\n|---|---|\n{rows}")
+}
+
+/// What `--help` adds by itself: the choices, and the default.
+fn values(argument: &Arg) -> String {
+    if !argument.get_action().takes_values() {
+        return String::new();
+    }
+    let choices = argument.get_possible_values();
+    let choices: Vec<_> = choices.iter().map(|it| format!("`{}`", it.get_name())).collect();
+    let choices = (!choices.is_empty()).then(|| format!(". One of {}", choices.join(", ")));
+    let default = argument.get_default_values().first();
+    let default = default.map(|it| format!(". The default is {}", it.display()));
+    choices.filter(|_| !argument.is_hide_possible_values_set()).into_iter().chain(default).collect()
 }
 
 fn spelling(argument: &Arg) -> String {

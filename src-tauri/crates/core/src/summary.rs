@@ -92,7 +92,7 @@ impl Task {
             Phase::Skipped { with_need: true } => {
                 self.hole(HoleKind::Skipped, "A task that it needs is not done.")
             }
-            Phase::Skipped { .. } => self.hole(HoleKind::Skipped, "Skipped by you."),
+            Phase::Skipped { .. } => self.hole(HoleKind::Skipped, "You left it out."),
             Phase::Done { by_hand: true, .. } => {
                 self.hole(HoleKind::AcceptedByHand, "It landed without the gate or a reviewer.")
             }

@@ -17,7 +17,11 @@ pub enum UpkeepCommands {
         fix: bool,
     },
     /// Print the script that completes these commands in a shell
-    Completions { shell: clap_complete::Shell },
+    Completions {
+        /// One of bash, elvish, fish, powershell and zsh
+        #[arg(hide_possible_values = true)]
+        shell: clap_complete::Shell,
+    },
     /// Rebuild a task's lost worktree from its branch and snapshot
     ///
     /// It is safe to repeat, and lands nothing.

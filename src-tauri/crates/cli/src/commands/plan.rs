@@ -39,7 +39,13 @@ pub fn plan(context: &Context, args: PlanArgs) -> Outcome {
     let spec = spec.checked().map_err(Refusal::from)?;
     let changes = listen(context, &args.following)?;
     billing::announce_for(context, &spec, SettingsOf::Project(project.id))?;
-    let piece = context.engine.call(RunPiece { project: project.id, spec })?;
+    let started = context.engine.call(RunPiece { project: project.id, spec });
+    let piece = started.map_err(|refusal| match refusal.code {
+        Code::PieceDiffers | Code::NameTaken => {
+            refusal.hint("Give this one another name with --name.")
+        }
+        _ => refusal,
+    })?;
     let log = EventLog::new(project.id, Some(piece.id));
     follow(context, changes, log, piece, &args.following, Aim::Plan)
 }

@@ -59,14 +59,13 @@ pub fn demo(mut context: Context, following: &Following) -> Outcome {
             String::new(),
         ])?;
     }
-    follow(
-        &context,
-        changes,
-        EventLog::new(piece.project, Some(piece.id)),
-        piece,
-        following,
-        Aim::Success,
-    )
+    let (id, log) = (piece.id, EventLog::new(piece.project, Some(piece.id)));
+    let code = follow(&context, changes, log, piece, following, Aim::Success)?;
+    if !context.json && context.engine.call(GetPiece { piece: id })?.state == PieceState::Halted {
+        let text = "These failures are part of the sample. Paste the commands above to finish it.";
+        output::lines([vec![String::new()], show::sentence(text)].concat())?;
+    }
+    Ok(code)
 }
 
 pub fn wait(context: &Context, name: &str, timeout: Option<Duration>) -> Outcome {
@@ -102,7 +101,9 @@ pub fn follow(
 ) -> Outcome {
     if following.detach {
         warn_of_start(context, &piece)?;
-        return report(context, &piece, ExitCode::SUCCESS);
+        // A person has just been told who pays.
+        let billing = piece.billing.clone().filter(|_| context.json);
+        return report(context, &PieceView { billing, ..piece }, ExitCode::SUCCESS);
     }
     let id = piece.id;
     let deadline = following.timeout.map(|timeout| Instant::now() + timeout);

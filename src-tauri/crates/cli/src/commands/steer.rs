@@ -24,11 +24,14 @@ pub fn task(context: &Context, name: &TaskName, command: TaskCommand) -> Outcome
     let view = act(context, name, command)?;
     context.print(&view, || {
         let outcome = show::piece::after_action(&view, Some(&name.id), &context.commands(&view));
-        let is_sound = |task: &TaskView| task.id == name.id && task.stage.is_none();
-        match action == Action::Recover && view.tasks.iter().any(is_sound) {
-            true => show::led_by(&format!("Task `{}` is sound.", name.id), outcome),
-            false => outcome,
-        }
+        let is_sound = |task: &&TaskView| task.id == name.id && task.stage.is_none();
+        let Some(task) = view.tasks.iter().find(is_sound).filter(|_| action == Action::Recover)
+        else {
+            return outcome;
+        };
+        let place =
+            task.worktree.as_ref().map(|path| format!(" Its worktree is in place at `{path}`."));
+        show::led_by(&format!("Task `{}` is sound.{}", task.id, place.unwrap_or_default()), outcome)
     })
 }
 

@@ -46,7 +46,11 @@ pub fn report(
 
 fn list(title: &str, items: &[TaskLine]) -> Vec<String> {
     let item = |line: &TaskLine| {
-        let text = if line.text.is_empty() { &line.title } else { &line.text };
+        let text = match line.text.as_str() {
+            "" if line.title == line.task => "Done.",
+            "" => &line.title,
+            text => text,
+        };
         about_task(&line.task, text)
     };
     let title = (!items.is_empty()).then(|| format!("{title}:"));

@@ -8,9 +8,13 @@ use super::{clock, counted, dim, duration, offers, sentence, warning};
 pub fn cost(piece: &PieceView) -> Option<String> {
     let spent = in_cents(piece.cost_usd);
     match piece.budget_usd {
-        Some(cap) => Some(format!("${spent:.2} of ${cap:.2} estimated")),
+        Some(cap) => Some(format!("${spent:.2} of ${:.2} estimated", in_cents(cap))),
         None => (spent > 0.0).then(|| format!("${spent:.2} estimated")),
     }
+}
+
+pub fn raise_cap(commands: &Commands<'_>) -> String {
+    commands.spell("config", &["piece_budget_usd=DOLLARS"], "")
 }
 
 /// A line for each thing that slows the piece down.

@@ -96,7 +96,7 @@ fn need(need: &NeedView, commands: &Commands<'_>, now: Time) -> Vec<String> {
             commands.on_task(action.command(), need.task.as_ref().map_or("", |task| &task.id))
         }
         Lead::Piece { action } => commands.on_piece(piece_command(action)),
-        Lead::RaiseBudget => commands.spell("config", &["piece_budget_usd=DOLLARS"], ""),
+        Lead::RaiseBudget => limits::raise_cap(commands),
         Lead::OpenReview => commands.on_piece("review"),
     };
     let plan = list("Plan", need.proposed.iter().cloned(), need.proposed.len());

@@ -192,10 +192,15 @@ fn next_steps<'a>(piece: &'a PieceView, commands: &Commands<'_>) -> Vec<(&'a str
         return steps;
     }
     let failed = piece.tasks.iter().filter(|task| task.state == TaskState::Failed).count();
+    let awaits_check = piece.holds.iter().any(|hold| !hold.probing);
+    if piece.pause_reason.is_some() && piece.budget_usd.is_some_and(|cap| piece.cost_usd >= cap) {
+        steps.push(("Raise the Cap", limits::raise_cap(commands)));
+    }
     let step = |action: &PieceAction| {
         let label = match action {
             PieceAction::Start => "Start",
-            PieceAction::Resume => "Resume",
+            // A hold carries the same command, as Check Again.
+            PieceAction::Resume if piece.pause_reason.is_some() || !awaits_check => "Resume",
             PieceAction::Advance if piece.state != PieceState::Checkpoint => "Continue to Review",
             // A lone failure carries its own command.
             PieceAction::RetryAllFailed if failed > 1 => "Retry All Failed",

@@ -92,7 +92,7 @@ impl Piece {
             Lead::Piece { action: PieceAction::CheckAgain } => "Check Again",
             Lead::Piece { action: PieceAction::Resume } => "Resume",
             Lead::Piece { .. } => self.checkpoint_button().unwrap_or_default(),
-            Lead::RaiseBudget => "Change the Cap",
+            Lead::RaiseBudget => "Raise the Cap",
             Lead::OpenReview => "Open Review",
         };
         let (key, title) = (format!("{}/{title}", self.record.id.0), title.to_owned());

@@ -47,10 +47,10 @@ fn a_failure_that_the_policy_passed_over_leaves_only_the_review() {
 }
 
 #[test]
-fn a_spent_cap_leads_with_the_button_that_the_piece_shows() {
+fn a_spent_cap_leads_with_raising_it() {
     let scene = piece("a -> b").set("piece_budget_usd", "1").start();
     let scene = scene.end_with("a", finished(), |ending| ending.cost_usd = Some(1.0));
-    assert_eq!(scene.needs(), ["Paused at its spending cap: Change the Cap"]);
+    assert_eq!(scene.needs(), ["Paused at its spending cap: Raise the Cap"]);
 }
 
 #[test]
