@@ -185,7 +185,7 @@ export type CheckpointView = {
 	/**  What passes it, and the words on that button. `resume` does the same. */
 	action: PieceAction,
 	button: string,
-	/**  Otherwise only the creation of tasks waits. */
+	/**  Nothing starts while it waits. If false, only the creation of tasks waits. */
 	stops_starts: boolean,
 	/**  The other open ones, which come next. */
 	behind: Trigger[],
@@ -921,7 +921,7 @@ export type PieceView = {
 	state: PieceState,
 	/**  Not running, and nothing of it is alive or being judged. */
 	at_rest: boolean,
-	/**  In review, with every task done. */
+	/**  In `review` or `done`, with every task done. */
 	succeeded: boolean,
 	branch: string,
 	/**  The base's name, or its commit if it has none. `None` in a draft that names none. */
@@ -939,7 +939,7 @@ export type PieceView = {
 	/**  Those that it moves through. */
 	phases: SprintPhase[],
 	/**  Oldest first. */
-	sprints: Sprint[],
+	sprints: SprintView[],
 	/**  Oldest first. The last waits for approval if it is `proposed`. */
 	plans: Plan[],
 	auto_resume: boolean,
@@ -1280,7 +1280,13 @@ export type SpecFile = {
 	text: string,
 };
 
-export type Sprint = {
+export type SprintPhase = "spec" | "architecture" | "plan" | "build" | "integrate";
+
+export type SprintState = "in_progress" | "checkpoint" | "completed" | 
+/**  Its piece was closed or reset first. */
+"aborted";
+
+export type SprintView = {
 	phase: SprintPhase,
 	state: SprintState,
 	started_at: Time,
@@ -1288,12 +1294,6 @@ export type Sprint = {
 	/**  A later sprint has been opened. */
 	archived: boolean,
 };
-
-export type SprintPhase = "spec" | "architecture" | "plan" | "build" | "integrate";
-
-export type SprintState = "in_progress" | "checkpoint" | "completed" | 
-/**  Its piece was closed or reset first. */
-"aborted";
 
 export type Stretch = {
 	kind: StretchKind,

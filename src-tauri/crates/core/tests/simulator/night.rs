@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use reprise_core::{
-    Code, Fate, Input, Phase, Piece, PieceAction, PieceId, PieceState, SettingsOf, TaskState, Time,
+    Code, Conclusion, Fate, Input, Phase, Piece, PieceAction, PieceId, PieceState, SettingsOf,
+    TaskState, Time,
 };
 
 use crate::history::History;
