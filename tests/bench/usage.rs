@@ -23,6 +23,14 @@ pub fn processor_time(pid: u32) -> Duration {
     panic!("the processor time of {pid} can be read only on Linux")
 }
 
+/// Counted in hundredths of a second.
+pub fn processor_time_of_ended_children(pid: u32) -> Duration {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).expect("the process is alive");
+    let fields = stat.rsplit_once(')').expect("a name in brackets").1.split_whitespace();
+    let ticks: u64 = fields.skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum();
+    Duration::from_millis(ticks * 10)
+}
+
 fn kilobytes(pid: u32, file: &str, label: &str) -> u64 {
     let text = fs::read_to_string(format!("/proc/{pid}/{file}")).expect("the process is alive");
     let line = text.lines().find_map(|line| line.strip_prefix(label)).expect("a known field");
