@@ -19,6 +19,7 @@ mod repository;
 mod review;
 mod scheduling;
 mod settings;
+mod spares;
 mod steering;
 mod upkeep;
 mod worktrees;

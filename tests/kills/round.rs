@@ -46,7 +46,7 @@ pub const LANDING_STEPS: [LandingStep; 9] = [
 
 /// Stands in for git, and springs the traps around the commands of a landing.
 const GIT: &str = r#"case " $* " in
-    *" commit --quiet "*) step=seal ;;
+    *" reprise: seal "*) step=seal ;;
     *" rebase --quiet "*) step=rebase ;;
     *" reprise: land "*) step=land ;;
     *" worktree remove --no-force -- "*) step=tidy ;;

@@ -24,6 +24,12 @@ use crate::args::Cli;
 use crate::exit::Abort;
 
 pub fn main() -> ExitCode {
+    // Every launch waits for its keeper, which has no use for the parser.
+    if let [verb, folder] = &Vec::from_iter(std::env::args_os().skip(1))[..]
+        && verb == "keeper"
+    {
+        return reprise_host::run_keeper(folder.as_ref());
+    }
     let matches = args::definition().try_get_matches();
     let (json, outcome) = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => (cli.json, commands::dispatch(cli)),

@@ -56,6 +56,13 @@ impl Vigil {
         (self.stall_after / 4).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL)
     }
 
+    /// Whether the next pulse should have `cpu`, `wrote` and `has_tool`, which are dear to find out.
+    /// Without them it counts as a sign of life, so a stall is found up to an eighth later.
+    pub fn wants_close_look(&self, spoke: bool) -> bool {
+        let silent = if spoke { Duration::ZERO } else { self.silent };
+        silent + self.interval() >= self.stall_after / 8
+    }
+
     pub fn observe(&mut self, pulse: Pulse) {
         let last = std::mem::replace(&mut self.last, pulse);
         let mut awake = pulse.steady.saturating_sub(last.steady);
@@ -202,5 +209,14 @@ mod tests {
         assert_eq!(play(&mut vigil, "...."), "fffS");
         assert_eq!(vigil.silent_since(), since);
         assert_eq!(play(&mut vigil, "o"), "-");
+    }
+
+    #[test]
+    fn a_close_look_begins_in_the_first_eighth_of_a_silence() {
+        let mut vigil = Vigil::new(Duration::from_secs(15 * 60), Pulse::default(), None);
+        play(&mut vigil, "o??????");
+        assert!(!vigil.wants_close_look(false));
+        play(&mut vigil, "?");
+        assert!(vigil.wants_close_look(false) && !vigil.wants_close_look(true));
     }
 }

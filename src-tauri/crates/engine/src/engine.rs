@@ -19,6 +19,7 @@ use crate::handle::{Errand, Handle, Waiter};
 use crate::health::{self, RoutineBackups};
 use crate::jobs::Stagger;
 use crate::logging;
+use crate::spares::Shelves;
 use crate::tails::Tails;
 
 const IDLE_EXIT: Duration = Duration::from_secs(60);
@@ -38,6 +39,9 @@ pub struct Engine {
     pub feed: broadcast::Sender<Change>,
     pub tails: Tails,
     pub stagger: Stagger,
+    pub shelves: Shelves,
+    /// What a job saw of its worktree, for as long as its report is being applied.
+    pub glance: Option<(JobRef, reprise_git::Glance)>,
     /// The `reprise` that keepers run, and that launches find on their PATH.
     pub binary: PathBuf,
     /// That of the client that started this engine. It serves pieces that an earlier engine started.
@@ -93,6 +97,8 @@ impl Engine {
             folder,
             tails: Tails::start(handle.clone()),
             stagger: Stagger::default(),
+            shelves: Shelves::default(),
+            glance: None,
             handle,
             feed: broadcast::channel(1024).0,
             binary,
@@ -112,17 +118,19 @@ impl Engine {
         let idle_exit = self.span("REPRISE_IDLE_EXIT", IDLE_EXIT);
         let mut wakefulness = Wakefulness::default();
         self.announce_takeover(lock, &self.build.clone());
+        self.discard_earlier_spares(&self.own_environment);
         self.carry_out(self.world.pending_effects());
         health::start_patrol(&self);
         let mut idle_since = Instant::now();
         loop {
             let until_deadline = self.pass_time();
             wakefulness.follow(&self.world, &self.own_environment);
+            self.tend_spares();
             self.waiters.retain(|waiter| !waiter(&self.world));
             if let Some(ending) = self.ending.take() {
                 return ending;
             }
-            let is_idle = self.clients == 0 && !self.world.has_work();
+            let is_idle = self.clients == 0 && !self.world.has_work() && self.shelves.is_empty();
             let wait = if is_idle {
                 Some(idle_exit.saturating_sub(idle_since.elapsed()))
             } else {

@@ -18,6 +18,7 @@ mod projects;
 mod requests;
 mod review;
 mod server;
+mod spares;
 mod starting;
 mod tails;
 mod timeline;

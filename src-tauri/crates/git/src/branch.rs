@@ -59,6 +59,15 @@ impl Git {
     }
 
     pub(crate) fn find_ref(&self, name: &str) -> Result<Option<Ref>, GitError> {
+        if let Some(commit) = self.read(|objects| objects.commit_of(name))
+            && (commit.is_none() || !layout::may_be_checked_out(&self.folder, name))
+        {
+            return Ok(commit.map(|commit| Ref {
+                name: name.into(),
+                commit,
+                checked_out_in: None,
+            }));
+        }
         Ok(self.refs(&[name])?.into_iter().find(|found| found.name == name))
     }
 }
@@ -149,14 +158,14 @@ impl Repo {
         commit: &str,
         receipt: &str,
     ) -> Result<Landing, Failure> {
-        let full = full_name(branch);
+        let (git, full) = (self.git.reading(), full_name(branch));
         let landed_before = || {
-            self.git.call(&["update-ref", receipt, commit]).run()?;
+            git.call(&["update-ref", receipt, commit]).run()?;
             Ok(Landing::Landed)
         };
-        let look = || self.git.find_ref(&full)?.ok_or_else(|| branch_is_gone(&full));
+        let look = || git.find_ref(&full)?.ok_or_else(|| branch_is_gone(&full));
         let now = look()?;
-        let shared = self.git.merge_base(&now.commit, commit)?;
+        let shared = git.merge_base(&now.commit, commit)?;
         if shared.as_deref() == Some(commit) {
             return landed_before();
         }
@@ -167,14 +176,14 @@ impl Repo {
             return Err(unverifiable(format!("The work does not build on the tip of {branch}.")));
         }
         self.check_not_in_use(branch, now)?;
-        let git = self.git.unstoppable();
-        let swap = git.call(&["update-ref", "-m", "reprise: land", "--stdin"]);
+        let steadfast = git.unstoppable();
+        let swap = steadfast.call(&["update-ref", "-m", "reprise: land", "--stdin"]);
         match swap.input(format!("update {full} {commit} {tip}\nupdate {receipt} {commit}\n")).run()
         {
             Ok(_) => Ok(Landing::Landed),
             Err(error) => match look()?.commit {
                 now if now == tip => Err(error.into()),
-                now if self.git.is_ancestor(commit, &now)? => landed_before(),
+                now if git.is_ancestor(commit, &now)? => landed_before(),
                 _ => Ok(Landing::TipMoved),
             },
         }

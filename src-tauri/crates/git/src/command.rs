@@ -13,12 +13,14 @@ use reprise_core::Environment;
 
 use crate::error::{Cause, GitError};
 use crate::interrupt::{Interrupt, Patience};
+use crate::objects::{Objects, Reader};
 use crate::os;
 use crate::settings::{SETTINGS, VARIABLES, WITHHELD};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 const GRACE: Duration = Duration::from_secs(2);
 const INTERRUPT_POLL: Duration = Duration::from_millis(200);
+const FEW_OBJECTS: usize = 4;
 const KEPT_STDERR_BYTES: u64 = 16 * 1024;
 
 /// The pauses before each new try while another git process is in the way: five seconds in all.
@@ -35,6 +37,8 @@ pub struct Git {
     /// A locked file that git gets as its stdin, so the lock lasts as long as git does even if
     /// Reprise dies. Git gives its hooks another stdin, so nothing they leave behind holds it.
     pub claim: Option<Arc<File>>,
+    /// Only for the length of a step, since Windows cannot repack while a pack is open.
+    pub objects: Option<Objects>,
 }
 
 impl Git {
@@ -46,6 +50,7 @@ impl Git {
             interrupt: Interrupt::default(),
             patience: Patience::Short,
             claim: None,
+            objects: None,
         }
     }
 
@@ -63,7 +68,17 @@ impl Git {
     }
 
     pub fn within(&self, folder: &Path) -> Self {
-        Self { folder: folder.into(), claim: None, ..self.clone() }
+        Self { folder: folder.into(), claim: None, objects: None, ..self.clone() }
+    }
+
+    /// For several questions in a row, which then share one open repository.
+    pub fn reading(&self) -> Self {
+        Self { objects: Some(self.objects.clone().unwrap_or_default()), ..self.clone() }
+    }
+
+    /// `None` if git itself has to be asked.
+    pub fn read<T>(&self, question: impl FnOnce(Reader) -> Option<T>) -> Option<T> {
+        self.objects.clone().unwrap_or_default().ask(&self.folder, question)
     }
 
     pub fn call(&self, args: &[&str]) -> Call<'_> {
@@ -80,6 +95,9 @@ impl Git {
     }
 
     pub fn commit_of(&self, revision: &str) -> Result<Option<String>, GitError> {
+        if let Some(commit) = self.read(|objects| objects.commit_of(revision)) {
+            return Ok(commit);
+        }
         let commit = format!("{revision}^{{commit}}");
         self.call(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit]).answer()
     }
@@ -89,12 +107,20 @@ impl Git {
     }
 
     pub fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>, GitError> {
+        if self.is_just_before(one, other) {
+            return Ok(Some(one.to_owned()));
+        }
         self.call(&["merge-base", "--end-of-options", one, other]).answer()
     }
 
     pub fn is_ancestor(&self, older: &str, newer: &str) -> Result<bool, GitError> {
         Ok(older == newer
+            || self.is_just_before(older, newer)
             || self.call(&["merge-base", "--is-ancestor", older, newer]).answer()?.is_some())
+    }
+
+    fn is_just_before(&self, older: &str, newer: &str) -> bool {
+        self.read(|objects| objects.line_between(older, newer)).is_some()
     }
 }
 
@@ -133,6 +159,11 @@ impl Call<'_> {
 
     pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
         Self { input: Some(input.into()), ..self }
+    }
+
+    /// Git syncs many objects fastest as a batch, but a batch takes a folder of its own.
+    pub fn writing(self, objects: usize) -> Self {
+        if objects <= FEW_OBJECTS { self.setting("core.fsyncMethod=fsync") } else { self }
     }
 
     pub fn with_hooks(self) -> Self {
@@ -185,7 +216,7 @@ impl Call<'_> {
 
     /// Output goes to files, since a pipe would stay open for as long as a hook's child lives.
     fn attempt(&self) -> io::Result<Result<Vec<u8>, Cause>> {
-        let (mut stdout, mut stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+        let (mut stdout, mut stderr) = (self.scratch_file()?, self.scratch_file()?);
         let mut command = self.command();
         command.stdin(self.stdin()?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
         let child = match command.spawn() {
@@ -210,7 +241,7 @@ impl Call<'_> {
     }
 
     fn command(&self) -> Command {
-        let mut command = Command::new(self.helper.unwrap_or("git"));
+        let mut command = Command::new(os::program(self.helper.unwrap_or("git"), &self.git.env));
         command.current_dir(&self.git.folder).env_clear().envs(&self.git.env.0);
         for name in WITHHELD {
             command.env_remove(name);
@@ -225,10 +256,16 @@ impl Call<'_> {
         command
     }
 
+    /// A hook may print without end, so that goes to the disk.
+    fn scratch_file(&self) -> io::Result<File> {
+        let may_be_large = self.hooks && self.args[0] != "config";
+        os::memory_file().filter(|_| !may_be_large).map_or_else(tempfile::tempfile, Ok)
+    }
+
     fn stdin(&self) -> io::Result<Stdio> {
         match (&self.input, &self.git.claim) {
             (Some(input), _) => {
-                let mut file = tempfile::tempfile()?;
+                let mut file = self.scratch_file()?;
                 file.write_all(input)?;
                 file.rewind()?;
                 Ok(file.into())
@@ -242,6 +279,9 @@ impl Call<'_> {
 /// `None` if the time ran out, in which case git and its hooks have been ended.
 fn wait(mut child: Child, git: &Git) -> io::Result<Option<ExitStatus>> {
     let pid = child.id();
+    if os::ends_within(&child, INTERRUPT_POLL) {
+        return child.wait().map(Some);
+    }
     let (sender, exit) = mpsc::channel();
     thread::Builder::new().name("git".into()).spawn(move || sender.send(child.wait()))?;
     let (started, mut stopped) = (Instant::now(), None);

@@ -1,6 +1,7 @@
 //! Where git keeps its own files, read without starting a process.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
@@ -30,6 +31,17 @@ pub fn rebasing(root: &Path, full_branch: &str) -> Option<PathBuf> {
     follow(&admin, "gitdir", "").unwrap_or(admin).parent().map(Path::to_owned)
 }
 
+/// Whether some worktree may have the branch checked out, where refs are plain files.
+pub fn may_be_checked_out(root: &Path, full_branch: &str) -> bool {
+    let Some(common) = common_folder(root) else { return true };
+    let linked = fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten();
+    linked.map(|entry| entry.path()).chain([common]).any(|admin| {
+        let head = admin.join("HEAD");
+        let names_branch = |text: Vec<u8>| text.trim_ascii().ends_with(full_branch.as_bytes());
+        head.is_symlink() || fs::read(head).is_ok_and(names_branch)
+    })
+}
+
 /// The admin folder that the repository keeps for this path, whatever is at the path now.
 pub fn registered_admin(root: &Path, work_tree: &Path) -> Option<PathBuf> {
     let link = resolved(work_tree).join(".git");
@@ -44,6 +56,27 @@ pub fn dangling_link(work_tree: &Path) -> Option<PathBuf> {
     follow(work_tree, ".git", "gitdir: ").filter(|target| !target.exists())
 }
 
+/// Points a work tree at its git folder.
+pub fn link(work_tree: &Path, git_folder: &Path) -> io::Result<()> {
+    rewrite(&work_tree.join(".git"), &format!("gitdir: {}\n", for_git(git_folder)))
+}
+
+/// Points an admin folder at its worktree.
+pub fn link_back(admin: &Path, work_tree: &Path) -> io::Result<()> {
+    let link = fs::canonicalize(work_tree)?.join(".git");
+    rewrite(&admin.join("gitdir"), &format!("{}\n", for_git(&link)))
+}
+
+/// In place, since Windows will not replace a hidden file, and ext4 syncs one that was emptied.
+fn rewrite(path: &Path, text: &str) -> io::Result<()> {
+    if fs::read(path).is_ok_and(|there| there == text.as_bytes()) {
+        return Ok(());
+    }
+    let mut file = fs::File::options().write(true).create(true).truncate(false).open(path)?;
+    file.write_all(text.as_bytes())?;
+    file.set_len(text.len() as u64)
+}
+
 /// Git cannot read the prefix that Windows gives a canonical path.
 pub fn for_git(path: &Path) -> String {
     path.display().to_string().trim_start_matches(r"\\?\").to_owned()
@@ -56,7 +89,7 @@ fn resolved(path: &Path) -> PathBuf {
     path.ancestors().find_map(resolve).unwrap_or_else(|| path.to_owned())
 }
 
-fn git_folder(work_tree: &Path) -> Option<PathBuf> {
+pub fn git_folder(work_tree: &Path) -> Option<PathBuf> {
     let dot_git = work_tree.join(".git");
     if dot_git.is_dir() { Some(dot_git) } else { follow(work_tree, ".git", "gitdir: ") }
 }

@@ -8,11 +8,13 @@
 mod branch;
 mod changes;
 mod command;
+mod config;
 mod error;
 mod hooks;
 mod inspect;
 mod interrupt;
 mod layout;
+mod objects;
 #[cfg_attr(unix, path = "os/unix.rs")]
 #[cfg_attr(windows, path = "os/windows.rs")]
 mod os;
@@ -31,4 +33,4 @@ pub use interrupt::Interrupt;
 pub use preflight::Concern;
 pub use repo::Repo;
 pub use slug::slug;
-pub use worktree::{Rebased, SET_ASIDE, Survey, Worktree};
+pub use worktree::{Glance, Rebased, SET_ASIDE, Spares, Survey, Worktree};

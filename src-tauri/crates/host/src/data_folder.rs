@@ -43,9 +43,14 @@ impl DataFolder {
             os::make_private(root)?;
         }
         let folder = Self(dunce::canonicalize(root)?);
-        for inner in
-            [folder.logs(), folder.launches(), folder.worktrees(), folder.samples(), folder.run()]
-        {
+        for inner in [
+            folder.logs(),
+            folder.launches(),
+            folder.worktrees(),
+            folder.spares(),
+            folder.samples(),
+            folder.run(),
+        ] {
             os::create_private_folder(&inner)?;
             // A copy or an archive may have loosened it. A disk without modes refuses.
             if cfg!(unix) {
@@ -82,6 +87,11 @@ impl DataFolder {
 
     pub fn worktrees(&self) -> PathBuf {
         self.0.join("worktrees")
+    }
+
+    /// Worktrees that are checked out ahead of their tasks.
+    pub fn spares(&self) -> PathBuf {
+        self.0.join("spares")
     }
 
     pub fn samples(&self) -> PathBuf {

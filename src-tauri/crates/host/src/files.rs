@@ -48,10 +48,15 @@ fn open(path: &Path) -> io::Result<File> {
 
 /// Writes a record that outlasts a power cut.
 pub fn write_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
+    write_unlisted_record(path, record)?;
+    os::sync_folder(folder_of(path))
+}
+
+/// Writes a record that a power cut leaves whole or absent, until its folder is synced.
+pub fn write_unlisted_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
     let draft = draft(path, record)?;
     draft.as_file().sync_all()?;
-    put_in_place(draft, path)?;
-    os::sync_folder(folder_of(path))
+    put_in_place(draft, path)
 }
 
 /// Writes a record that means nothing after a reboot, without waiting for the disk.

@@ -64,8 +64,6 @@ pub enum Command {
     Upkeep(UpkeepCommands),
     #[command(flatten)]
     Agent(AgentCommands),
-    #[command(hide = true)]
-    Keeper { folder: PathBuf },
     #[command(hide = true, disable_help_flag = true)]
     ScriptedAgent {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]

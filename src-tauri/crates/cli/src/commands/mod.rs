@@ -42,7 +42,6 @@ pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> Outcome {
         Command::Review(command) => review::run(&context()?, command),
         Command::Upkeep(command) => for_upkeep(&context()?, command),
         Command::Agent(AgentCommands::Report(command)) => report::record(command, json),
-        Command::Keeper { folder } => Ok(reprise_host::run_keeper(&folder)),
         Command::ScriptedAgent { arguments } => Ok(reprise_agents::run_scripted(&arguments)),
     }
 }

@@ -10,6 +10,13 @@ use crate::{Code, Cue, Failure, FailureKind, Refusal};
 /// The share of its cap that a task gets once more, to finish or commit.
 const LAST_ALLOWANCE: f64 = 0.25;
 
+impl Flow {
+    pub fn caps_spending(&self) -> bool {
+        self.task_budget_usd.or(self.piece_budget_usd).is_some()
+            || self.task_budget_tokens.is_some()
+    }
+}
+
 impl Piece {
     /// A cap that some agent of the piece would run past unseen.
     pub(super) fn cap_warning(&self, flow: &Flow) -> Option<String> {

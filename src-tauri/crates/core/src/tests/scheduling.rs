@@ -108,3 +108,15 @@ fn a_step_in_a_long_piece_changes_only_the_tasks_it_touches() {
         scene.world.apply(scene.now, Input::Report { job, report: Report::Succeeded }).unwrap();
     assert_eq!(changes.pieces[0].tasks, [0, 1]);
 }
+
+#[test]
+fn spare_worktrees_are_few_and_only_for_tasks_that_are_to_come() {
+    let spares = |scene: &Scene| scene.world.piece(scene.id).unwrap().spare_worktrees();
+    let scene = piece("a -> b -> c -> d").start();
+    assert_eq!(spares(&scene), 1..=2);
+    let scene = scene.finish("a").finish("b");
+    assert_eq!(spares(&scene), 1..=1);
+    assert_eq!(spares(&scene.finish("c")), 0..=0);
+    assert_eq!(spares(&piece("a, b, c, d, e, f, g, h").start()), 2..=2);
+    assert_eq!(spares(&piece("a -> b").plain().start().crash("a")), 0..=0);
+}

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use reprise_agents::{Assignment, Background, Invocation};
+use reprise_agents::{Assignment, Invocation};
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::spec::TaskSpec;
 use reprise_core::{
@@ -66,7 +66,7 @@ impl AgentJob {
     }
 
     pub fn run(
-        self,
+        mut self,
         mut runner: Runner,
         launch: &Launch,
         folder: &Path,
@@ -77,8 +77,8 @@ impl AgentJob {
             if let Some(reason) = self.earlier_account.change(&self.flow, &runner.environment) {
                 return Ok(Report::AccountChanged { reason });
             }
-            let background = self.gathered.with_diff(&self.repo)?;
-            match self.launch_spec(&mut runner, launch, folder, &background) {
+            self.gathered.add_diff(&self.repo)?;
+            match self.launch_spec(&mut runner, launch, folder) {
                 Ok(spec) => runner.start(launch, &spec, self.agent)?,
                 Err(reason) => {
                     let ending = Ending::of(Outcome::Unavailable { reason });
@@ -93,6 +93,7 @@ impl AgentJob {
             agent,
             worktree: worktree.clone(),
             expects_changes: !self.spec.may_be_empty() && !self.duty.only_reads(),
+            is_capped: self.flow.caps_spending(),
             stall_after: self.flow.stall_after.0,
         });
         let exit = runner.follow(launch, watched)?;
@@ -113,7 +114,6 @@ impl AgentJob {
         runner: &mut Runner,
         launch: &Launch,
         folder: &Path,
-        background: &Background,
     ) -> Result<LaunchSpec, String> {
         let Some(agent) = self.agent else {
             let stdin = match &self.order.cue {
@@ -128,8 +128,8 @@ impl AgentJob {
             job: runner.job.id,
             duty: self.duty,
             folder,
-            launch_folder: &folder_of(launch),
-            background,
+            launch_folder: launch.folder(),
+            background: &self.gathered.background,
             goal: self.goal.as_deref(),
             task: &self.spec,
             needs: &self.needs,
@@ -149,12 +149,6 @@ impl AgentJob {
         let timeout = self.duty.only_reads().then_some(self.flow.review_timeout.0);
         Ok(LaunchSpec { timeout, ..spec_of(agent, invocation, runner, folder)? })
     }
-}
-
-pub fn folder_of(launch: &Launch) -> PathBuf {
-    let mut path = launch.stdout_path();
-    path.pop();
-    path
 }
 
 /// The error says that the CLI is missing.

@@ -14,7 +14,7 @@ const LINE_CHARS: usize = 300;
 
 /// All but the diff, which is too slow for the engine's own thread.
 pub struct Gathered {
-    background: Background,
+    pub background: Background,
     range: Option<(String, String)>,
 }
 
@@ -53,12 +53,13 @@ impl Gathered {
         Self { background, range }
     }
 
-    pub fn with_diff(&self, repo: &Repo) -> Result<Background, Failure> {
+    pub fn add_diff(&mut self, repo: &Repo) -> Result<(), Failure> {
         let diff = self.range.as_ref().map(|(from, to)| repo.patch_text(from, to, DIFF_BYTES));
         let diff = diff.transpose().map_err(|refusal| {
             Failure::unexplained(format!("The change cannot be read. {}", refusal.message))
         })?;
-        Ok(Background { diff: diff.unwrap_or_default(), ..self.background.clone() })
+        self.background.diff = diff.unwrap_or_default();
+        Ok(())
     }
 }
 

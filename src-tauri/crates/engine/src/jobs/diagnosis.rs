@@ -50,7 +50,8 @@ impl DiagnosisJob {
             runner.start(&launch, &spec, Some(agent))?;
         }
         let stall_after = self.flow.stall_after.0;
-        let watched = Watched { agent, worktree, expects_changes: false, stall_after };
+        let watched =
+            Watched { agent, worktree, expects_changes: false, is_capped: false, stall_after };
         let exit = runner.follow(&launch, Some(watched))?;
         let stdout = launch.stdout_path();
         let ending = reprise_agents::classify(agent, &exit, &stdout, &launch.stderr_path());
@@ -75,6 +76,7 @@ impl DiagnosisJob {
         let gate_output = agent::gate_output(task, places);
         let gate_output = gate_output.as_deref().and_then(reprise_agents::evidence);
         let model = if task.runs_command() { flow.model.clone() } else { task.model(flow) };
+        let launch = places.launch(runner.job.id);
         let case = Case {
             task: &task.spec,
             failure: task.failure(),
@@ -82,7 +84,7 @@ impl DiagnosisJob {
             transcript: &recap.text,
             gate_output: gate_output.as_deref(),
             in_worktree: worktree.is_some(),
-            launch_folder: &agent::folder_of(&places.launch(runner.job.id)),
+            launch_folder: launch.folder(),
             actions: &self.actions,
             model: model.as_deref(),
             flow,

@@ -21,7 +21,7 @@ use std::path::Path;
 use reprise_core::{
     Code, Ending, Failure, Input, JobRef, Outcome, Piece, Refusal, Report, StopReason, Work,
 };
-use reprise_git::{Interrupt, Repo};
+use reprise_git::{Glance, Interrupt, Repo, Worktree};
 use reprise_host::Launch;
 
 pub use self::agent::account;
@@ -40,7 +40,11 @@ impl Engine {
             return;
         }
         let interrupt = Interrupt::default();
-        let Some(order) = self.order(&job, &interrupt) else { return };
+        let is_of_task = |(earlier, _): &mut (JobRef, _)| {
+            (earlier.piece, &earlier.task) == (job.piece, &job.task)
+        };
+        let glance = self.glance.take_if(is_of_task).map(|(_, glance)| glance);
+        let Some((order, worktree)) = self.order(&job, &interrupt, glance) else { return };
         self.interrupts.insert(job.clone(), interrupt);
         self.running.insert(job.clone());
         let handle = self.handle.clone();
@@ -52,9 +56,11 @@ impl Engine {
             };
             let report = catch_unwind(AssertUnwindSafe(order)).unwrap_or_else(|_| Err(fault()));
             let mut report = report.unwrap_or_else(Report::Failed);
+            let remarks = worktree.iter().flat_map(Worktree::take_remarks);
+            remarks.for_each(|text| task::remark(&handle, &job, &text));
             conceal_secrets(&mut report);
             crate::health::pause_if_disk_is_to_blame(&handle, &job, &report);
-            deliver(&handle, &job, &report);
+            deliver_with(&handle, &job, &report, worktree.and_then(|it| it.take_glance()));
             handle.tell(move |engine| {
                 engine.running.remove(&job);
                 engine.interrupts.remove(&job);
@@ -104,7 +110,12 @@ impl Engine {
         }
     }
 
-    fn order(&self, reference: &JobRef, interrupt: &Interrupt) -> Option<Order> {
+    fn order(
+        &self,
+        reference: &JobRef,
+        interrupt: &Interrupt,
+        glance: Option<Glance>,
+    ) -> Option<(Order, Option<Worktree>)> {
         let piece = self.world.piece(reference.piece).ok()?;
         let job = self.world.job(reference)?;
         // An earlier engine may have been asked to stop it.
@@ -114,10 +125,12 @@ impl Engine {
         let (work, repo) =
             (job.work.clone(), self.repo(piece).ok()?.with_interrupt(interrupt.clone()));
         let runner = Runner::new(self, piece, reference);
-        match &reference.task {
-            Some(id) => task::order(self, piece, piece.find(id).ok()?, work, repo, runner),
-            None => base::order(self, piece, repo, runner),
-        }
+        let Some(id) = &reference.task else {
+            return Some((base::order(self, piece, repo, runner)?, None));
+        };
+        let at = piece.find(id).ok()?;
+        let worktree = task::worktree(self, piece, at, &work, &repo).after(glance);
+        Some((task::order(self, piece, at, work, repo, worktree.clone(), runner)?, Some(worktree)))
     }
 
     pub fn repo(&self, piece: &Piece) -> Result<Repo, Refusal> {
@@ -147,9 +160,21 @@ fn conceal_secrets(report: &mut Report) {
 
 /// A report that cannot be stored, as on a full disk, is offered again until it can.
 pub fn deliver(handle: &Handle, job: &JobRef, report: &Report) {
+    deliver_with(handle, job, report, None);
+}
+
+/// The glance serves only a job of the same task that the report sets off at once.
+fn deliver_with(handle: &Handle, job: &JobRef, report: &Report, mut glance: Option<Glance>) {
     loop {
         let input = Input::Report { job: job.clone(), report: report.clone() };
-        match handle.ask(move |engine| engine.apply(input, None)) {
+        let glance = glance.take().map(|glance| (job.clone(), glance));
+        let apply = move |engine: &mut Engine| {
+            engine.glance = glance;
+            let applied = engine.apply(input, None);
+            engine.glance = None;
+            applied
+        };
+        match handle.ask(apply) {
             Err(refusal) if refusal.code == Code::Storage => std::thread::sleep(STORAGE_RETRY),
             _ => return,
         }

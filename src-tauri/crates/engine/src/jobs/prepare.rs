@@ -40,13 +40,15 @@ impl Preparation {
         &self,
         finish: impl FnOnce(&Worktree) -> Result<(), Failure>,
     ) -> Result<Report, Failure> {
-        if self.worktree.ensure()? {
-            if let Some(setup) = &self.setup
-                && self.runner.check(&self.launch, setup, &self.path)? == Report::Interrupted
-            {
-                return Ok(Report::Interrupted);
+        match &self.setup {
+            None => self.worktree.ensure_without_setup()?,
+            Some(setup) if self.worktree.ensure()? => {
+                if self.runner.check(&self.launch, setup, &self.path)? == Report::Interrupted {
+                    return Ok(Report::Interrupted);
+                }
+                self.worktree.record_setup()?;
             }
-            self.worktree.record_setup()?;
+            Some(_) => {}
         }
         finish(&self.worktree).map(|()| Report::Succeeded)
     }

@@ -142,6 +142,14 @@ impl Runner {
         })
     }
 
+    /// Until no task of the piece is about to start, or for that long.
+    pub fn wait_for_starts(&self, patience: Duration) {
+        let piece = self.job.piece;
+        self.handle.wait_until(patience, move |world| {
+            !world.piece(piece).is_ok_and(Piece::is_starting_task)
+        });
+    }
+
     fn is_held_back(&self) -> bool {
         let job = self.job.clone();
         let answer = self.handle.ask(move |engine| {

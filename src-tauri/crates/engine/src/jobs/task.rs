@@ -1,7 +1,9 @@
 //! A task's jobs in its worktree, from `setup` to removal.
 
+use std::time::Duration;
+
 use reprise_core::{Failure, FailureKind, Input, JobRef, Observation, Piece, Report, Role, Work};
-use reprise_git::{Landing, Repo};
+use reprise_git::{Landing, Repo, Worktree};
 
 use super::agent::AgentJob;
 use super::diagnosis::DiagnosisJob;
@@ -12,25 +14,33 @@ use crate::engine::Engine;
 use crate::handle::Handle;
 use crate::places::Places;
 
+/// How long the removal of a worktree leaves the processor to a task that is starting.
+const TIDY_PATIENCE: Duration = Duration::from_millis(500);
+
+pub fn worktree(engine: &Engine, piece: &Piece, at: usize, work: &Work, repo: &Repo) -> Worktree {
+    let (task, next) =
+        (&piece.tasks()[at], if let Work::Prepare(next) = work { Some(next) } else { None });
+    let saved = task.progress.saved.clone().filter(|_| !next.is_some_and(|next| next.fresh));
+    let spares = next.and_then(|_| engine.shelves.of(piece.record().id));
+    Places::of(piece, &engine.folder).task_worktree(repo, task).saved_in(saved).drawing_on(spares)
+}
+
 pub fn order(
     engine: &Engine,
     piece: &Piece,
     at: usize,
     work: Work,
     repo: Repo,
+    worktree: Worktree,
     mut runner: Runner,
 ) -> Option<Order> {
     let (task, flow, places) =
         (&piece.tasks()[at], piece.flow(), Places::of(piece, &engine.folder));
     let (branch, path) = (piece.record().branch.clone(), places.worktree(task));
-    let is_fresh = matches!(&work, Work::Prepare(next) if next.fresh);
-    let saved = task.progress.saved.clone().filter(|_| !is_fresh);
-    let worktree = places.task_worktree(&repo, task).saved_in(saved);
-    let (remarking, job) = (worktree.clone(), runner.job.clone());
     let (launch, snapshot) = (places.launch(runner.job.id), places.snapshot(task, runner.job.id));
     runner.environment.set("REPRISE_TASK", &task.spec.id);
     runner.environment.set("REPRISE_ATTEMPT", task.attempts.len().to_string());
-    let order: Order = match work {
+    Some(match work {
         Work::Prepare(next) => {
             // The verdict only reads.
             let setup = Check::setup(flow).filter(|_| !task.is_judge());
@@ -95,6 +105,7 @@ pub fn order(
             })
         }
         Work::Tidy => Box::new(move || {
+            runner.wait_for_starts(TIDY_PATIENCE);
             let kept = || {
                 Failure::new(
                     FailureKind::Unverifiable,
@@ -104,16 +115,10 @@ pub fn order(
             worktree.remove_if_landed()?.then_some(Report::Succeeded).ok_or_else(kept)
         }),
         Work::CheckBase => return None,
-    };
-    let handle = engine.handle.clone();
-    Some(Box::new(move || {
-        let report = order();
-        remarking.take_remarks().iter().for_each(|text| remark(&handle, &job, text));
-        report
-    }))
+    })
 }
 
-fn remark(handle: &Handle, job: &JobRef, text: &str) {
+pub fn remark(handle: &Handle, job: &JobRef, text: &str) {
     let text = format!("Task `{}`: {text}", job.task.as_deref().unwrap_or_default());
     tracing::info!(text, "a remark on a worktree");
     let observation = Observation::Remark { kind: "worktree_remark", text };

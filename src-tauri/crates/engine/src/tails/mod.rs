@@ -21,6 +21,8 @@ pub struct Watched {
     pub agent: Agent,
     pub worktree: Worktree,
     pub expects_changes: bool,
+    /// What it spends may stop it.
+    pub is_capped: bool,
     pub stall_after: Duration,
 }
 
@@ -55,8 +57,7 @@ impl Tails {
         subject: Subject,
         known: LiveSigns,
     ) -> io::Result<Exit> {
-        let stdout = launch.stdout_path();
-        let (bell, rings) = self.bells.hang(stdout.parent().unwrap_or(&stdout));
+        let (bell, rings) = self.bells.hang(launch.folder());
         let tail = Tail::new(&self.handle, job, launch, subject, known);
         std::thread::scope(|scope| {
             let follower = scope.spawn(|| tail.run(rings));

@@ -52,7 +52,9 @@ impl Pulses {
         }
         (self.heard, self.due) = (heard, now + self.vigil.interval());
         let wall = SystemTime::now().into();
-        let tree = self.worktree.as_ref().and_then(|_| launch.tree());
+        let looks_closely =
+            self.worktree.is_some() && !is_excused && self.vigil.wants_close_look(spoke);
+        let tree = looks_closely.then(|| launch.tree()).flatten();
         let has_tool = is_excused || tree.is_some_and(|tree| tree.has_tool);
         // Git is asked only when its answer could matter.
         let wrote = !spoke && !has_tool && tree.is_some() && self.has_written();

@@ -21,8 +21,9 @@ const LINGER_GRACE: Duration = Duration::from_secs(10);
 const COALESCE: Duration = Duration::from_millis(100);
 /// For a launch whose changes the OS does not announce.
 const BLIND_INTERVAL: Duration = Duration::from_millis(500);
-/// Each figure is a write to the database.
-const SPENT_INTERVAL: Duration = Duration::from_millis(500);
+/// Each figure is a write to the database, and without a cap it only shows on a card.
+const SPENT_INTERVAL: Duration = Duration::from_secs(30);
+const CAPPED_SPENT_INTERVAL: Duration = Duration::from_millis(500);
 const STAGE_CHARACTERS: usize = 200;
 
 pub struct Tail<'a> {
@@ -39,6 +40,7 @@ pub struct Tail<'a> {
     /// The decisions and anomalies among that.
     passed_on: Vec<AgentReport>,
     next_spent: Instant,
+    spent_interval: Duration,
     lingers_at: Option<Instant>,
 }
 
@@ -50,6 +52,7 @@ impl<'a> Tail<'a> {
         subject: Subject,
         known: LiveSigns,
     ) -> Self {
+        let is_capped = matches!(&subject, Subject::Agent(it) if it.is_capped);
         let (stall_after, reader) = match subject {
             Subject::Agent(it) => {
                 let watcher = Watcher::new(it.agent, launch.stdout_path(), it.expects_changes);
@@ -71,6 +74,7 @@ impl<'a> Tail<'a> {
             known,
             passed_on: Vec::new(),
             next_spent: Instant::now(),
+            spent_interval: if is_capped { CAPPED_SPENT_INTERVAL } else { SPENT_INTERVAL },
             lingers_at: None,
         }
     }
@@ -106,7 +110,7 @@ impl<'a> Tail<'a> {
             self.stop(StopReason::Lingering);
         }
         if self.has_spent_more() && self.next_spent <= now {
-            self.next_spent = now + SPENT_INTERVAL;
+            self.next_spent = now + self.spent_interval;
             self.tell_spending();
         }
         if let Some(pulses) = &mut self.pulses {
@@ -156,6 +160,10 @@ impl<'a> Tail<'a> {
     fn enforce(&mut self, before: &Signs) {
         let lingers_at = self.lingers_at.unwrap_or(Instant::now() + LINGER_GRACE);
         self.lingers_at = self.signs.finished.then_some(lingers_at);
+        if self.signs.finished && !before.finished {
+            // If that fails, the keeper sees it by itself a little later.
+            let _ = self.launch.point_out_output();
+        }
         let is_spent = |signs: &Signs| signs.wrap_up_calls > Some(WRAP_UP_CALLS);
         if is_spent(&self.signs) && !is_spent(before) {
             self.stop(StopReason::WrapUpSpent);

@@ -1,16 +1,32 @@
 //! Processes and links on Windows.
 
+use std::fs::File;
 use std::io;
 use std::os::windows::fs::{symlink_dir, symlink_file};
 use std::os::windows::process::CommandExt;
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::time::Duration;
+
+use reprise_core::Environment;
 
 const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
 /// With a hidden console of its own, git has no terminal to prompt on.
 pub fn isolate(command: &mut Command) {
     command.creation_flags(CREATE_NO_WINDOW);
+}
+
+pub fn program(name: &str, _: &Environment) -> PathBuf {
+    name.into()
+}
+
+pub fn ends_within(_: &Child, _: Duration) -> bool {
+    false
+}
+
+pub fn memory_file() -> Option<File> {
+    None
 }
 
 /// A path that is no folder, and cannot be made one. Git LFS would take `/dev/null` for a relative

@@ -1,58 +1,15 @@
-//! The checkout's settings, and those among them that would not hold in a task's worktree.
+//! The checkout's settings that would not hold in a task's worktree.
 
 use std::path::Path;
 
 use super::Concern;
-use crate::command::Git;
-use crate::error::GitError;
+use crate::config::{Config, Entry, HOOKS};
 use crate::hooks::Hooks;
 
 /// The sections whose loss changes who commits, or how.
 const COMMITTING: [&str; 6] = ["user.", "author.", "committer.", "commit.gpgsign", "gpg.", HOOKS];
-const HOOKS: &str = "core.hookspath";
-
-/// In the order that git reads them. Section and variable names are in lower case.
-pub struct Config(Vec<Entry>);
-
-struct Entry {
-    file: String,
-    key: String,
-    value: String,
-}
 
 impl Config {
-    pub fn read(git: &Git) -> Result<Self, GitError> {
-        let listing = git.call(&["config", "--list", "--show-origin", "-z"]).with_hooks().line()?;
-        let mut fields = listing.split('\0');
-        let next = || {
-            let (origin, setting) = (fields.next()?, fields.next()?);
-            let (key, value) = setting.split_once('\n').unwrap_or((setting, "true"));
-            let file = origin.trim_start_matches("file:").to_owned();
-            Some(Entry { file, key: key.to_owned(), value: value.to_owned() })
-        };
-        Ok(Self(std::iter::from_fn(next).collect()))
-    }
-
-    pub fn get(&self, key: &str) -> Option<&str> {
-        self.0.iter().rfind(|entry| entry.key == key).map(|entry| &*entry.value)
-    }
-
-    pub fn is_on(&self, key: &str) -> Option<bool> {
-        git2::Config::parse_bool(self.get(key)?).ok()
-    }
-
-    /// Each NAME for which `section.NAME.variable` is set.
-    pub fn names<'a>(
-        &'a self,
-        section: &'a str,
-        variable: &'a str,
-    ) -> impl Iterator<Item = &'a str> {
-        self.0.iter().filter_map(move |entry| {
-            let rest = entry.key.strip_prefix(section)?.strip_prefix('.')?;
-            rest.strip_suffix(variable)?.strip_suffix('.')
-        })
-    }
-
     pub fn concerns(&self) -> Vec<Concern> {
         let includes = (0..self.0.len()).filter_map(|at| self.narrow_include(at));
         includes.chain(self.unreachable_hooks()).chain(self.ignored_modes()).collect()

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 
-use super::config::Config;
 use super::{Concern, Found};
 use crate::command::Git;
+use crate::config::Config;
 use crate::error::name_paths;
 use crate::submodules::Submodule;
 

@@ -9,10 +9,10 @@ use std::time::Duration;
 use reprise_core::transcript::Level;
 use reprise_core::{Code, Refusal};
 
-use self::config::Config;
 use crate::Repo;
 use crate::branch::{full_name, in_the_way};
 use crate::command::Git;
+use crate::config::Config;
 use crate::error::GitError;
 
 const OLDEST_GIT: (u32, u32) = (2, 34);

@@ -1,8 +1,8 @@
 //! Whether commits can be signed now, and with nobody there.
 
-use super::config::Config;
 use super::{Concern, Found};
 use crate::command::Git;
+use crate::config::Config;
 use crate::error::{Cause, GitError};
 
 fn is_on(config: &Config) -> bool {

@@ -8,6 +8,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use reprise_core::{Failure, FailureKind};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
@@ -59,6 +60,10 @@ impl Admin {
             .then_some(Self { folder })
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// One of git's files.
     pub fn git_file(&self, name: &str) -> PathBuf {
         self.folder.join(name)
@@ -82,8 +87,22 @@ impl Admin {
         }
     }
 
-    /// Whole or not at all.
-    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<PathBuf, Failure> {
+    /// For the next git command to read.
+    pub fn jot(&self, name: &str, bytes: &[u8]) -> Result<PathBuf, Failure> {
+        let path = self.own_folder()?.join(name);
+        fs::write(&path, bytes).map_err(could_not("write", &path))?;
+        Ok(path)
+    }
+
+    pub fn forget(&self, name: &str) {
+        let _ = fs::remove_file(self.folder.join("reprise").join(name));
+    }
+
+    /// Whole or not at all, and on the disk.
+    pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Failure> {
+        if self.read(name)?.is_some_and(|stored| stored == bytes) {
+            return Ok(());
+        }
         let own = self.own_folder()?;
         let path = own.join(name);
         let replace = || {
@@ -92,8 +111,7 @@ impl Admin {
             file.as_file().sync_data()?;
             file.persist(&path).map(drop).map_err(|error| error.error)
         };
-        replace().map_err(could_not("write", &path))?;
-        Ok(path)
+        replace().map_err(could_not("write", &path))
     }
 
     pub fn temporary_folder(&self) -> Result<TempDir, Failure> {
@@ -101,15 +119,23 @@ impl Admin {
         TempDir::new_in(&own).map_err(could_not("write in", &own))
     }
 
-    pub fn state(&self) -> Result<Option<State>, Failure> {
+    pub fn read_json<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>, Failure> {
         let parse = |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(io::Error::from);
-        let state = self.read(STATE)?.map(parse).transpose();
-        state.map_err(could_not("read Reprise's notes in", &self.folder))
+        let parsed = self.read(name)?.map(parse).transpose();
+        parsed.map_err(could_not("read Reprise's notes in", &self.folder))
+    }
+
+    pub fn write_json(&self, name: &str, value: &impl Serialize) -> Result<(), Failure> {
+        let bytes = serde_json::to_vec(value).map_err(io::Error::from);
+        self.write(name, &bytes.map_err(could_not("write in", &self.folder))?)
+    }
+
+    pub fn state(&self) -> Result<Option<State>, Failure> {
+        self.read_json(STATE)
     }
 
     pub fn save(&self, state: &State) -> Result<(), Failure> {
-        let bytes = serde_json::to_vec(state).map_err(io::Error::from);
-        self.write(STATE, &bytes.map_err(could_not("write in", &self.folder))?).map(drop)
+        self.write_json(STATE, state)
     }
 
     /// Git outlives an engine that dies, and the next engine must not work beside it. The claim

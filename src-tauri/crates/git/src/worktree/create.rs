@@ -7,8 +7,10 @@ use reprise_core::{Failure, FailureKind};
 
 use super::admin::{Admin, State};
 use super::snapshot::Capture;
-use super::{Worktree, include, residue};
+use super::spares::Spare;
+use super::{OpenWorktree, Worktree, include, residue};
 use crate::command::Git;
+use crate::config::Config;
 use crate::error::could_not;
 use crate::submodules::Submodule;
 use crate::{Repo, layout, os};
@@ -26,10 +28,19 @@ impl Worktree {
     /// Makes the worktree if it is not there: at the piece's tip, or from the task's branch and
     /// snapshot if those hold work that has not landed. True while setup is still owed.
     pub fn ensure(&self) -> Result<bool, Failure> {
-        self.make_if_missing().map_err(setup_failed)
+        self.make_if_missing(true).map_err(setup_failed)
     }
 
-    fn make_if_missing(&self) -> Result<bool, Failure> {
+    /// The same for a piece that has no setup, and with nothing owed afterwards.
+    pub fn ensure_without_setup(&self) -> Result<(), Failure> {
+        if self.make_if_missing(false).map_err(setup_failed)? {
+            self.record_setup()
+        } else {
+            Ok(())
+        }
+    }
+
+    fn make_if_missing(&self, has_setup: bool) -> Result<bool, Failure> {
         self.reclaim_place()?;
         let admin = Admin::of(&self.repo, &self.path);
         if admin.as_ref().map(Admin::state).transpose()?.flatten().is_some() {
@@ -40,24 +51,40 @@ impl Worktree {
             return Ok(!open.state.set_up);
         }
         let Origin { commit: start, base, owed } = self.origin()?;
-        let admin = match admin {
+        let admin = match admin.or_else(|| self.take_spare()) {
             Some(admin) => admin,
-            None => {
-                let branch = self.task_ref.trim_start_matches("refs/heads/");
-                self.repo.add_worktree(&self.path, &["-B", branch], &start)?
+            None => self.repo.add_worktree(&self.path, &["-B", self.task_branch()], &start)?,
+        };
+        let git = admin.claim(self.repo.git.within(&self.path).reading())?;
+        // An earlier call may have added the worktree, and the tip may have moved since.
+        if admin.state()?.is_some() {
+            return Ok(true);
+        }
+        let mut state = State { start, base, owed, ..State::default() };
+        let open = OpenWorktree { handle: self, git, admin, state: state.clone() };
+        let (config, is_clean) = match open.bring_spare_up_to_date()? {
+            Spare::Fits { config, is_clean } => (config, is_clean),
+            Spare::Unfit => {
+                open.put_spare_away(self.path.parent().unwrap_or(&self.path))?;
+                return self.clone().drawing_on(None).make_if_missing(has_setup);
+            }
+            Spare::Absent => {
+                check_out(&open.git, &open.admin, &state.start)?;
+                (Config::read(&self.repo.git)?, false)
             }
         };
-        let git = admin.claim(self.repo.git.within(&self.path))?;
-        // An earlier call may have added the worktree, and the tip may have moved since.
-        if admin.state()?.is_none() {
-            check_out(&git, &admin, &start)?;
-            self.repo.furnish(&git, &admin, State { start, base, owed, ..State::default() })?;
+        let is_bare = self.repo.bring_in(&open.git, &open.admin, &config)?;
+        // Then there is no residue to look for, and a launch comes next.
+        if is_clean && is_bare && !has_setup && state.owed.is_none() && state.start == state.base {
+            (state.set_up, state.tip_at_launch) = (true, Some(state.base.clone()));
         }
-        Ok(true)
+        open.admin.save(&state)?;
+        Ok(!state.set_up)
     }
 
     fn origin(&self) -> Result<Origin, Failure> {
-        let (git, tip, own) = (&self.repo.git, self.piece_tip()?, self.last_commit()?);
+        let reading = Self { repo: Repo { git: self.repo.git.reading() }, ..self.clone() };
+        let (git, tip, own) = (&reading.repo.git, reading.piece_tip()?, reading.last_commit()?);
         if let Some(origin) = self.saved_origin(own.as_deref())? {
             return Ok(origin);
         }
@@ -145,13 +172,21 @@ impl Repo {
 
     /// Brings the submodules and the included files in, and marks the worktree as made.
     pub(super) fn furnish(&self, git: &Git, admin: &Admin, state: State) -> Result<(), Failure> {
-        for submodule in Submodule::all(git)? {
+        self.bring_in(git, admin, &Config::read(&self.git)?)?;
+        admin.save(&state)
+    }
+
+    /// True if there was nothing to bring in. `config` is the checkout's.
+    fn bring_in(&self, git: &Git, admin: &Admin, config: &Config) -> Result<bool, Failure> {
+        let submodules = Submodule::all(git)?;
+        for submodule in &submodules {
             submodule.check_out(&self.git, git).map_err(|error| {
                 error.during(&format!("The submodule {} could not be checked out.", submodule.path))
             })?;
         }
-        residue::save_created(admin, include::copy(&self.git, git)?)?;
-        admin.save(&state)
+        let included = include::copy(&self.git, config, git)?;
+        let is_bare = submodules.is_empty() && included.is_empty();
+        residue::save_created(admin, included).map(|()| is_bare)
     }
 }
 

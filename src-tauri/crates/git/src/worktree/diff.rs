@@ -61,6 +61,9 @@ pub fn between(git: &Git, from: &str, to: &str) -> Result<Vec<Change>, GitError>
     if from == to {
         return Ok(Vec::new());
     }
+    if let Some(changes) = git.read(|objects| objects.changes(from, to)) {
+        return Ok(changes);
+    }
     Ok(parse(&git.call(&[&["diff-tree"], &RAW[..], &[from, to, "--"]].concat()).run()?))
 }
 

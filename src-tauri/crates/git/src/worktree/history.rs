@@ -48,12 +48,7 @@ impl OpenWorktree<'_> {
         if head == stored {
             return Ok(history);
         }
-        let options = ["rev-list", "--header", "--topo-order", "--reverse", "--ignore-missing"];
-        // What Update from Base has merged is not the task's own.
-        let merged = self.admin.read("merged-base")?.unwrap_or_else(|| stored.clone().into());
-        let range = [head, "--not", stored, &merged.to_str_lossy(), &self.handle.piece_ref, "--"];
-        let listing = self.git.call(&[&options[..], &range].concat()).run()?;
-        history.commits = records(&listing).filter_map(parse_commit).collect();
+        history.commits = self.own_commits(head)?;
 
         let own: HashSet<_> = history.commits.iter().map(|commit| &commit.id).collect();
         let parents = history.commits.iter().flat_map(|commit| &commit.parents);
@@ -70,6 +65,24 @@ impl OpenWorktree<'_> {
             _ => history.base_rewritten = !self.git.is_ancestor(stored, head)?,
         }
         Ok(history)
+    }
+
+    fn own_commits(&self, head: &str) -> Result<Vec<Commit>, Failure> {
+        let (stored, piece) = (&self.state.base, &self.handle.piece_ref);
+        // What Update from Base has merged is not the task's own.
+        let merged = self.admin.read("merged-base")?;
+        let plain = self.git.read(|objects| {
+            (merged.is_none() && objects.commit_of(piece)?? == *stored).then_some(())?;
+            objects.line_between(stored, head)
+        });
+        if let Some(line) = plain {
+            return Ok(line.iter().filter_map(|record| parse_commit(record)).collect());
+        }
+        let merged = merged.unwrap_or_else(|| stored.clone().into());
+        let options = ["rev-list", "--header", "--topo-order", "--reverse", "--ignore-missing"];
+        let range = [head, "--not", stored, &merged.to_str_lossy(), piece, "--"];
+        let listing = self.git.call(&[&options[..], &range].concat()).run()?;
+        Ok(records(&listing).filter_map(parse_commit).collect())
     }
 
     /// The history of the task's branch, if HEAD has left commits behind on it.

@@ -9,6 +9,7 @@ use reprise_core::Failure;
 
 use super::diff::records;
 use crate::command::Git;
+use crate::config::{Config, HOOKS};
 use crate::error::could_not;
 use crate::hooks::Hooks;
 use crate::os;
@@ -16,9 +17,9 @@ use crate::os;
 const LIST: &str = ".worktreeinclude";
 
 /// Copies them from the user's checkout, and returns their paths.
-pub fn copy(checkout: &Git, worktree: &Git) -> Result<Vec<Vec<u8>>, Failure> {
+pub fn copy(checkout: &Git, config: &Config, worktree: &Git) -> Result<Vec<Vec<u8>>, Failure> {
     let (from, to) = (&checkout.folder, &worktree.folder);
-    let mut named = untracked_hooks(checkout)?;
+    let mut named = untracked_hooks(checkout, config)?;
     if let Some(list) = [from.join(LIST), to.join(LIST)].into_iter().find(|list| list.is_file()) {
         let options = ["ls-files", "-z", "--others", "--ignored", "--exclude-from"];
         named.extend(checkout.call(&options).arg(list).run()?);
@@ -54,12 +55,12 @@ pub fn copy(checkout: &Git, worktree: &Git) -> Result<Vec<Vec<u8>>, Failure> {
 }
 
 /// Husky and its like generate hooks in an ignored folder. Without it, git would silently run none.
-fn untracked_hooks(checkout: &Git) -> Result<Vec<u8>, Failure> {
-    let folder = checkout.call(&["config", "core.hooksPath"]).with_hooks().answer()?;
-    let Some(folder) = folder.filter(|folder| Hooks::at(folder) == Hooks::InCheckout) else {
+fn untracked_hooks(checkout: &Git, config: &Config) -> Result<Vec<u8>, Failure> {
+    let Some(folder) = config.get(HOOKS).filter(|folder| Hooks::at(folder) == Hooks::InCheckout)
+    else {
         return Ok(Vec::new());
     };
-    let list = checkout.call(&["ls-files", "-z", "--others", "--", &folder]);
+    let list = checkout.call(&["ls-files", "-z", "--others", "--", folder]);
     Ok(list.env("GIT_LITERAL_PATHSPECS", "1").run()?)
 }
 

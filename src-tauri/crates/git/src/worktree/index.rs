@@ -1,6 +1,6 @@
 //! Builds trees in an index: the worktree's own, or a temporary one that disturbs nothing.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -14,44 +14,83 @@ use super::status::Entry;
 use crate::command::{Call, Git};
 use crate::error::could_not;
 
+const WRITE_TREE: [&str; 2] = ["write-tree", "--missing-ok"];
+
 pub struct Index<'a> {
     git: &'a Git,
-    temporary: Option<TempDir>,
+    /// `None` for the worktree's own.
+    file: Option<PathBuf>,
+    _folder: Option<TempDir>,
+}
+
+/// A copy of the worktree's index with all the work in it, and its tree.
+#[derive(Debug)]
+pub struct Staged {
+    folder: TempDir,
+    pub tree: String,
 }
 
 impl OpenWorktree<'_> {
     pub fn own_index(&self) -> Index<'_> {
-        Index { git: &self.git, temporary: None }
+        Index { git: &self.git, file: None, _folder: None }
     }
 
     pub fn empty_index(&self) -> Result<Index<'_>, Failure> {
-        Ok(Index { git: &self.git, temporary: Some(self.admin.temporary_folder()?) })
+        Ok(Index::owning(&self.git, self.admin.temporary_folder()?))
     }
 
     pub fn copy_of_index(&self) -> Result<Index<'_>, Failure> {
+        Ok(Index::owning(&self.git, self.folder_with_index()?))
+    }
+
+    fn folder_with_index(&self) -> Result<TempDir, Failure> {
         let folder = self.admin.temporary_folder()?;
         let own = self.admin.git_file("index");
-        match copy_with_time(&own, &file_in(&folder)) {
+        match copy_with_time(&own, &file_in(folder.path())) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             copied => copied.map_err(could_not("copy", &own))?,
         }
-        Ok(Index { git: &self.git, temporary: Some(folder) })
+        Ok(folder)
+    }
+
+    pub fn stage_in_copy(&self, entries: &[Entry], residue: &Residue) -> Result<Staged, Failure> {
+        let folder = self.folder_with_index()?;
+        let tree = Index::within(&self.git, &folder).capture(entries, residue)?;
+        Ok(Staged { folder, tree })
+    }
+
+    /// Makes it the worktree's own index, under git's lock. `None` if that is taken.
+    pub fn adopt(&self, staged: Staged) -> Option<String> {
+        let lock = self.admin.git_file("index.lock");
+        File::create_new(&lock).ok()?;
+        let moved = fs::rename(file_in(staged.folder.path()), self.admin.git_file("index"));
+        let _ = fs::remove_file(lock);
+        moved.ok().map(|()| staged.tree)
     }
 }
 
-impl Index<'_> {
+impl<'a> Index<'a> {
+    fn within(git: &'a Git, folder: &TempDir) -> Self {
+        Self { git, file: Some(file_in(folder.path())), _folder: None }
+    }
+
+    fn owning(git: &'a Git, folder: TempDir) -> Self {
+        Self { file: Some(file_in(folder.path())), git, _folder: Some(folder) }
+    }
+
     fn call(&self, args: &[&str]) -> Call<'_> {
         let call = self.git.call(args);
-        match &self.temporary {
-            Some(folder) => call.env("GIT_INDEX_FILE", file_in(folder)),
+        match &self.file {
+            Some(file) => call.env("GIT_INDEX_FILE", file),
             None => call,
         }
     }
 
     fn feed(&self, args: &[&str], records: impl Iterator<Item = Vec<u8>>) -> Result<(), Failure> {
-        let input: Vec<u8> = records.flat_map(|record| record.into_iter().chain([0])).collect();
-        if !input.is_empty() {
-            self.call(args).input(input).run()?;
+        let records = Vec::from_iter(records);
+        if !records.is_empty() {
+            let input = [records.join(&0), vec![0]].concat();
+            self.call(args).writing(records.len()).input(input).run()?;
         }
         Ok(())
     }
@@ -102,14 +141,14 @@ impl Index<'_> {
     }
 
     pub fn write_tree(&self) -> Result<String, Failure> {
-        Ok(self.call(&["write-tree", "--missing-ok"]).line()?)
+        Ok(self.call(&WRITE_TREE).line()?)
     }
 
     /// The work tree as a tree, given its entries that differ, and without residue.
     pub fn capture(&self, entries: &[Entry], residue: &Residue) -> Result<String, Failure> {
         self.stage(entries)?;
         self.strip(residue)?;
-        self.write_tree()
+        Ok(self.call(&WRITE_TREE).writing(entries.len()).line()?)
     }
 
     /// Writes every entry into the work tree.
@@ -119,8 +158,8 @@ impl Index<'_> {
     }
 }
 
-fn file_in(folder: &TempDir) -> PathBuf {
-    folder.path().join("index")
+fn file_in(folder: &Path) -> PathBuf {
+    folder.join("index")
 }
 
 /// Git compares contents only for files that are no older than the index, so a copy with a newer

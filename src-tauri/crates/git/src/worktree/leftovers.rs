@@ -26,13 +26,23 @@ const LITTER: [&str; 14] = [
     ".*_cache",
     ".cache",
 ];
+const NOT_COMMITTED: &str = "The changes could not be committed; check the hooks and signing.";
 const MOST_KEPT_FILES: usize = 200;
 const LARGEST_KEPT_BYTES: u64 = 1 << 20;
 
 impl OpenWorktree<'_> {
+    /// Where no hook runs and nothing is signed. `git commit` would look at every file again.
+    pub fn commit_plainly(&self, message: &str, tree: &str, head: &str) -> Result<String, Failure> {
+        let message = git2::message_prettify(message.replace('\0', ""), None).unwrap_or_default();
+        let call =
+            self.git.call(&["commit-tree", "--no-gpg-sign", "-p", head, tree]).input(message);
+        let commit = call.line().map_err(|error| error.during(NOT_COMMITTED))?;
+        self.move_branch(&commit).map(|()| commit)
+    }
+
     /// Commits the index, in which `staged` have changed, and returns the commit.
     pub fn commit_leftovers(&self, message: &str, staged: &[Vec<u8>]) -> Result<String, Failure> {
-        let message = self.admin.write("message", message.replace('\0', "").as_bytes())?;
+        let message = self.admin.jot("message", message.replace('\0', "").as_bytes())?;
         let commit = || {
             // Git sees nothing to commit if only a submodule moved and the config ignores submodules.
             let options = ["commit", "--quiet", "--allow-empty", "--allow-empty-message", "--file"];
@@ -47,9 +57,7 @@ impl OpenWorktree<'_> {
             self.handle.remark(format!("A hook rewrote {}.", name_paths(rewritten)));
             made = commit();
         }
-        made.map_err(|error| {
-            error.during("The changes could not be committed; check the hooks and signing.")
-        })?;
+        made.map_err(|error| error.during(NOT_COMMITTED))?;
         if let left @ [_, ..] = &self.still_changed(staged, |_| true)?[..] {
             let kept = self.capture()?.keep(&self.git)?;
             self.handle.remark(format!(
@@ -69,13 +77,22 @@ impl OpenWorktree<'_> {
         Ok(entries.map(|entry| entry.path).filter(|path| paths.contains(path)).collect())
     }
 
-    /// Once all is committed, what the project's own rules do not ignore is hidden by the user's.
-    /// The gate sees such a file, and it would go with the worktree.
-    pub fn keep_hidden_files(&self, head: &str, residue: &Residue) -> Result<(), Failure> {
+    /// The untracked files that the project's own rules do not ignore.
+    pub fn unignored_files(&self) -> Result<Vec<Vec<u8>>, Failure> {
         let call =
             self.git.call(&["ls-files", "-z", "--others", "--exclude-per-directory=.gitignore"]);
         let listing = LITTER.iter().fold(call, |call, name| call.arg("-x").arg(name)).run()?;
-        let mut hidden: Vec<_> = diff::records(&listing).map(<[u8]>::to_vec).collect();
+        Ok(diff::records(&listing).map(<[u8]>::to_vec).collect())
+    }
+
+    /// Those of the unignored files that were not committed are hidden by the user's own rules.
+    /// The gate sees such a file, and it would go with the worktree.
+    pub fn keep_hidden_files(
+        &self,
+        head: &str,
+        mut hidden: Vec<Vec<u8>>,
+        residue: &Residue,
+    ) -> Result<(), Failure> {
         hidden.retain(|path| !path.ends_with(b"/") && !residue.was_created(path));
         if hidden.is_empty() {
             return Ok(());

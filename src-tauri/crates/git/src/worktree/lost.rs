@@ -33,9 +33,7 @@ impl Repo {
 
     /// The submodules' git folders are within `git_folder`, and have moved with it.
     fn relink(&self, work_tree: &Path, git_folder: &Path) -> Result<(), Failure> {
-        let link = work_tree.join(".git");
-        let text = format!("gitdir: {}\n", layout::for_git(git_folder));
-        fs::write(&link, text).map_err(could_not("write", &link))?;
+        layout::link(work_tree, git_folder).map_err(could_not("write in", work_tree))?;
         let modules = git_folder.join("modules");
         if !modules.is_dir() {
             return Ok(());

@@ -6,11 +6,17 @@ use reprise_core::{Failure, FailureKind};
 use super::diff::{self, Version};
 use crate::command::Git;
 use crate::error::{GitError, name_paths};
+use crate::objects::Reader;
 
 /// `=======` is left out: alone, it is also how Markdown underlines a heading of seven letters.
 const MARKERS: [&[u8]; 2] = [b"<<<<<<<", b">>>>>>>"];
+/// Past this many, a git process is no longer the larger cost.
+const MOST_READ_FILES: usize = 200;
 
 pub fn check(git: &Git, base: &str, tree: &str) -> Result<(), Failure> {
+    if git.read(|objects| is_plainly_free(&objects, base, tree)) == Some(true) {
+        return Ok(());
+    }
     let options = ["-r", "-z", "--raw", "-M", "--text", "--no-textconv", "-G^(<<<<<<<|>>>>>>>)"];
     let listing = git.call(&[&["diff-tree"], &options[..], &[base, tree, "--"]].concat()).run()?;
     let mut marked = Vec::new();
@@ -24,6 +30,14 @@ pub fn check(git: &Git, base: &str, tree: &str) -> Result<(), Failure> {
     }
     let reason = format!("Conflict markers are left in {}.", name_paths(&marked));
     Err(Failure::new(FailureKind::Conflict, reason))
+}
+
+/// No changed file has a marker anywhere.
+fn is_plainly_free(objects: &Reader, base: &str, tree: &str) -> Option<bool> {
+    let changes = objects.changes(base, tree).filter(|changes| changes.len() <= MOST_READ_FILES)?;
+    let is_free = |content: Vec<u8>| !MARKERS.iter().any(|marker| content.contains_str(marker));
+    let mut files = changes.iter().filter(|change| change.new.is_file());
+    Some(files.all(|file| objects.small_blob(&file.new.object).is_some_and(is_free)))
 }
 
 fn count(git: &Git, version: &Version) -> Result<usize, GitError> {

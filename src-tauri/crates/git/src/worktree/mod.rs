@@ -1,11 +1,13 @@
 //! A task's worktree, from its making to its removal.
 
 mod admin;
+mod after_launch;
 mod catch_up;
 mod clean;
 mod committed;
 mod create;
-mod diff;
+pub(crate) mod diff;
+mod glance;
 mod history;
 mod include;
 mod index;
@@ -23,6 +25,7 @@ mod scratch;
 mod seal;
 mod side_trips;
 mod snapshot;
+mod spares;
 mod start_over;
 mod status;
 mod submodule_work;
@@ -36,8 +39,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use reprise_core::Failure;
 
 use self::admin::{Admin, State};
+pub use self::glance::Glance;
 pub use self::lost::SET_ASIDE;
 pub use self::rebase::Rebased;
+pub use self::spares::Spares;
 pub use self::survey::Survey;
 use crate::Repo;
 use crate::branch::{branch_is_gone, full_name};
@@ -52,6 +57,8 @@ pub struct Worktree {
     task_ref: String,
     piece_ref: String,
     saved: Option<String>,
+    spares: Option<Spares>,
+    glances: glance::Glances,
     remarks: Arc<Mutex<Vec<String>>>,
 }
 
@@ -72,6 +79,8 @@ impl Repo {
             task_ref: full_name(task_branch),
             piece_ref: full_name(piece_branch),
             saved: None,
+            spares: None,
+            glances: glance::Glances::default(),
             remarks: Arc::default(),
         }
     }
@@ -90,6 +99,12 @@ impl Worktree {
         Self { saved: snapshot, ..self }
     }
 
+    /// If it has to be made, it is made from one of these.
+    #[must_use]
+    pub fn drawing_on(self, spares: Option<Spares>) -> Self {
+        Self { spares, ..self }
+    }
+
     /// What a person should know of the calls so far, on this handle and on its clones.
     pub fn take_remarks(&self) -> Vec<String> {
         std::mem::take(&mut self.remarks.lock().unwrap_or_else(PoisonError::into_inner))
@@ -101,6 +116,10 @@ impl Worktree {
 
     fn patient(&self) -> Self {
         Self { repo: Repo { git: self.repo.git.patient() }, ..self.clone() }
+    }
+
+    fn task_branch(&self) -> &str {
+        self.task_ref.trim_start_matches("refs/heads/")
     }
 
     pub fn exists(&self) -> bool {
@@ -127,7 +146,7 @@ impl Worktree {
         let state = admin.state()?.ok_or_else(|| {
             unverifiable(format!("The worktree at {} was never completed.", self.path.display()))
         })?;
-        Ok(OpenWorktree { handle: self, git, admin, state })
+        Ok(OpenWorktree { handle: self, git: git.reading(), admin, state })
     }
 
     fn vanished(&self) -> Failure {
@@ -156,6 +175,11 @@ impl Worktree {
 impl OpenWorktree<'_> {
     fn save(&self) -> Result<(), Failure> {
         self.admin.save(&self.state)
+    }
+
+    fn piece_tip(&self) -> Result<String, Failure> {
+        let piece = &self.handle.piece_ref;
+        self.git.commit_of(piece)?.ok_or_else(|| branch_is_gone(piece))
     }
 
     fn patient(&self) -> Self {

@@ -10,7 +10,7 @@ impl Worktree {
         let mut open = self.claim()?;
         open.clear_stale_locks()?;
         open.take_back_trespass()?;
-        open.state.tip_at_launch = Some(self.piece_tip()?);
+        open.state.tip_at_launch = Some(open.piece_tip()?);
         open.save()
     }
 

@@ -11,11 +11,9 @@ impl Worktree {
     /// ignored files aside. False if the worktree stays, which it also does if a repository in it
     /// has commits of its own, and whenever git will not remove it.
     pub fn remove_if_landed(&self) -> Result<bool, Failure> {
-        let git = &self.repo.git;
-        let refs = git.refs(&[&self.piece_ref, &self.task_ref])?;
-        let commit = |name: &str| refs.iter().find(|r| r.name == name).map(|r| &*r.commit);
-        let Some(tip) = commit(&self.piece_ref) else { return Ok(false) };
-        let branch = commit(&self.task_ref);
+        let git = self.repo.git.reading();
+        let (tip, branch) = (git.commit_of(&self.piece_ref)?, git.commit_of(&self.task_ref)?);
+        let (Some(tip), branch) = (tip.as_deref(), branch.as_deref()) else { return Ok(false) };
         if let Some(branch) = branch
             && !git.is_ancestor(branch, tip)?
         {

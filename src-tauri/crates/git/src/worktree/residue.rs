@@ -68,8 +68,11 @@ pub fn save_created(admin: &Admin, paths: Vec<Vec<u8>>) -> Result<(), Failure> {
         .iter()
         .map(|path| [path.strip_suffix(b"/").unwrap_or(path), b"\0"].concat())
         .collect();
+    if records.is_empty() && admin.read(CREATED)?.is_none() {
+        return Ok(());
+    }
     records.sort_unstable();
-    admin.write(CREATED, &records.concat()).map(drop)
+    admin.write(CREATED, &records.concat())
 }
 
 impl Worktree {

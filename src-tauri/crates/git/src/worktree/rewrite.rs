@@ -7,6 +7,7 @@ use reprise_core::Failure;
 use super::history::{Commit, History};
 use super::residue::Residue;
 use super::{OpenWorktree, diff};
+use crate::config::Config;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Committer {
@@ -16,11 +17,16 @@ pub enum Committer {
     SigningUser,
 }
 
-impl OpenWorktree<'_> {
+impl Committer {
     /// The user, who signs if their config says so.
+    pub fn under(config: &Config) -> Self {
+        if config.is_on("commit.gpgsign") == Some(true) { Self::SigningUser } else { Self::User }
+    }
+}
+
+impl OpenWorktree<'_> {
     pub fn user(&self) -> Result<Committer, Failure> {
-        let signs = self.git.call(&["config", "--type=bool", "commit.gpgSign"]).answer()?;
-        Ok(if signs.as_deref() == Some("true") { Committer::SigningUser } else { Committer::User })
+        Ok(Committer::under(&Config::read(&self.git)?))
     }
 
     /// The head of the same history with no residue in any commit, and with every commit signed if

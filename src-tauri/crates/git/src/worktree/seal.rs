@@ -6,10 +6,13 @@ use reprise_core::{ChangedPath, Failure, FailureKind};
 use serde::{Deserialize, Serialize};
 
 use super::diff::{self, Change};
+use super::glance::Finished;
 use super::history::History;
 use super::residue::Residue;
+use super::rewrite::Committer;
 use super::status::Status;
 use super::{OpenWorktree, Worktree, markers};
+use crate::config::Config;
 use crate::error::{name_paths, unverifiable};
 
 /// The finished work.
@@ -43,11 +46,20 @@ impl OpenWorktree<'_> {
     }
 
     fn gather(&self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
-        let (status, history) = self.find_work()?;
+        let finished = self.handle.glances.take_finished();
+        let (status, history) =
+            self.find_work(finished.as_ref().map(|seen| seen.status.clone()))?;
+        let (config, staged, hidden) = match finished.filter(|seen| seen.status.head == status.head)
+        {
+            Some(Finished { config, staged, hidden, .. }) => (config, staged, Some(hidden)),
+            None => (Config::read(&self.git)?, None, None),
+        };
+        let (user, has_hooks) =
+            (Committer::under(&config), config.may_have_commit_hooks(&self.git.folder));
         self.check_submodules()?;
         let base = &history.base;
         let residue = self.residue(base)?;
-        let mut head = self.make_fit(&history, &residue)?;
+        let mut head = self.make_fit(&history, &residue, user)?;
 
         let entries = residue.sift(&status);
         let nested = entries.iter().filter(|entry| entry.untracked && entry.repository);
@@ -56,7 +68,10 @@ impl OpenWorktree<'_> {
         }
         let tree = match leftovers {
             _ if entries.is_empty() => head.clone(),
-            Leftovers::Commit => self.own_index().capture(&entries, &residue)?,
+            Leftovers::Commit => match staged.and_then(|staged| self.adopt(staged)) {
+                Some(tree) => tree,
+                None => self.own_index().capture(&entries, &residue)?,
+            },
             Leftovers::Park => self.copy_of_index()?.capture(&entries, &residue)?,
         };
         markers::check(&self.git, base, &tree)?;
@@ -68,15 +83,24 @@ impl OpenWorktree<'_> {
                     name_paths(&edits)
                 )));
             }
-            // A hook may stage residue, or amend the commit without signing it.
-            head =
-                self.make_fit(&self.history(&self.commit_leftovers(message, &edits)?)?, &residue)?;
+            head = if has_hooks || user == Committer::SigningUser {
+                // A hook may stage residue, or amend the commit without signing it.
+                let committed = self.commit_leftovers(message, &edits)?;
+                self.make_fit(&self.history(&committed)?, &residue, user)?
+            } else {
+                self.commit_plainly(message, &tree, &head)?
+            };
         }
 
         let changes = diff::between(&self.git, base, &head)?;
         check_no_nested_repository(&changes)?;
         self.share_submodule_commits(&changes)?;
-        self.keep_hidden_files(&head, &residue)?;
+        let ran_hooks = has_hooks && !edits.is_empty();
+        let hidden = hidden.filter(|_| !ran_hooks).map_or_else(|| self.unignored_files(), Ok)?;
+        self.keep_hidden_files(&head, hidden, &residue)?;
+        if !ran_hooks && (entries.is_empty() || leftovers == Leftovers::Commit) {
+            self.handle.glances.leave_clean_at(&head);
+        }
         Ok(match &self.state.sealed {
             // Once the work has landed it no longer differs from the piece's branch.
             Some(earlier) if earlier.commit == head && changes.is_empty() => earlier.clone(),
@@ -85,14 +109,14 @@ impl OpenWorktree<'_> {
     }
 
     /// Leaves HEAD on the task's branch, and that branch at the work.
-    fn find_work(&self) -> Result<(Status, History), Failure> {
+    fn find_work(&self, seen: Option<Status>) -> Result<(Status, History), Failure> {
         if let Some(command) = self.half_done()? {
             return Err(unverifiable(format!(
                 "A `git {command}` is half done in the worktree. Finish it there, or let \
                  Recover run `git {command} --abort`."
             )));
         }
-        let status = self.status()?;
+        let status = seen.map_or_else(|| self.status(), Ok)?;
         let unmerged = status.unmerged();
         if !unmerged.is_empty() {
             let reason = format!("Conflicts are unresolved in {}.", name_paths(&unmerged));
@@ -104,7 +128,7 @@ impl OpenWorktree<'_> {
         if left_behind && history.commits.is_empty() {
             // The agent only went to look at another commit.
             self.switch_to_branch()?;
-            return self.find_work();
+            return self.find_work(None);
         }
         if history.base_rewritten {
             return Err(self.rewritten_base());
@@ -119,13 +143,13 @@ impl OpenWorktree<'_> {
         let is_untouched =
             history.commits.is_empty() && self.residue(&history.base)?.sift(&status).is_empty();
         if self.take_up_side_trip(&history, is_untouched)? {
-            return self.find_work();
+            return self.find_work(None);
         }
         Ok((status, history))
     }
 
     pub fn switch_to_branch(&self) -> Result<(), Failure> {
-        let branch = self.handle.task_ref.trim_start_matches("refs/heads/");
+        let branch = self.handle.task_branch();
         self.git.call(&["switch", "--quiet", "--no-guess", branch]).run().map_err(|error| {
             unverifiable(format!("The work is on {branch}, but HEAD is elsewhere. {error}"))
         })?;
@@ -141,11 +165,16 @@ impl OpenWorktree<'_> {
     }
 
     /// Takes residue out of the commits, and signs any that the agent did not.
-    fn make_fit(&self, history: &History, residue: &Residue) -> Result<String, Failure> {
+    fn make_fit(
+        &self,
+        history: &History,
+        residue: &Residue,
+        user: Committer,
+    ) -> Result<String, Failure> {
         if history.commits.is_empty() {
             return Ok(history.head.clone());
         }
-        let head = self.scrub(history, residue, self.user()?)?;
+        let head = self.scrub(history, residue, user)?;
         if head != history.head {
             self.move_branch(&head)?;
             self.own_index().strip(residue)?;

@@ -9,6 +9,7 @@ use bstr::ByteSlice;
 use reprise_core::{Failure, Snapshot};
 
 use super::diff::{self, records};
+use super::glance::Look;
 use super::residue::Residue;
 use super::rewrite::Committer;
 use super::status::Entry;
@@ -46,15 +47,30 @@ impl Worktree {
     /// Keeps the worktree as it stands, without residue, and disturbs nothing. If the reference
     /// exists, it stays and is described instead.
     pub fn snapshot(&self, reference: &str) -> Result<Snapshot, Failure> {
+        self.snapshot_seeing(reference).map(|(snapshot, _)| snapshot)
+    }
+
+    pub(super) fn snapshot_seeing(
+        &self,
+        reference: &str,
+    ) -> Result<(Snapshot, Option<Look>), Failure> {
         let patient = self.patient();
-        let take = || Ok(patient.open()?.capture()?.store(&patient.repo.git, reference)?);
-        take().or_else(|failure| patient.repo.stored_snapshot(reference).ok_or(failure))
+        let take = || {
+            let (capture, look) = patient.open()?.capture_seeing()?;
+            Ok((capture.store(&patient.repo.git, reference)?, Some(look)))
+        };
+        let stored = || Some((patient.repo.stored_snapshot(reference)?, None));
+        take().or_else(|failure| stored().ok_or(failure))
     }
 }
 
 impl OpenWorktree<'_> {
     pub fn capture(&self) -> Result<Capture, Failure> {
-        let status = self.status()?;
+        self.capture_seeing().map(|(capture, _)| capture)
+    }
+
+    fn capture_seeing(&self) -> Result<(Capture, Look), Failure> {
+        let (status, mut staged) = (self.status()?, None);
         let history = self.history(status.head.as_ref().unwrap_or(&self.state.base))?;
         let residue = self.residue(&history.base)?;
         let head = self.scrub(&history, &residue, Committer::Reprise)?;
@@ -71,7 +87,7 @@ impl OpenWorktree<'_> {
             if entries.iter().any(|entry| entry.staged) {
                 contents.index = Some(self.commit_index(&entries, &residue, &head)?);
             }
-            contents.tree = self.copy_of_index()?.capture(&entries, &residue)?;
+            contents.tree = staged.insert(self.stage_in_copy(&entries, &residue)?).tree.clone();
             let mut edited = HashSet::new();
             for tree in contents.index.iter().chain([&contents.tree]) {
                 edited.extend(diff::paths(diff::between(&self.git, &head, tree)?));
@@ -79,7 +95,7 @@ impl OpenWorktree<'_> {
             contents.edits = edited.len();
         }
         if status.on_task_branch {
-            contents.branch = status.head;
+            contents.branch.clone_from(&status.head);
         } else if let Some(branch) = self.left_on_branch(&history.head)? {
             contents.further_parents.push(self.scrub(&branch, &residue, Committer::Reprise)?);
             contents.commits = contents.commits.max(branch.commits.len());
@@ -96,7 +112,7 @@ impl OpenWorktree<'_> {
             let stash = self.scrub(&self.history(&stash)?, &residue, Committer::Reprise)?;
             contents.further_parents.push(stash);
         }
-        Ok(contents.commit(&self.git)?)
+        Ok((contents.commit(&self.git)?, Look { status, staged }))
     }
 
     fn autostash(&self) -> Option<String> {

@@ -7,7 +7,7 @@ use super::OpenWorktree;
 use super::diff::records;
 use crate::branch::full_name;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Status {
     /// `None` on a branch with no commit.
     pub head: Option<String>,

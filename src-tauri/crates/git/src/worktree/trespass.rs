@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 
-use reprise_core::{Failure, Snapshot};
+use reprise_core::Failure;
 
 use super::snapshot::Contents;
 use super::{OpenWorktree, Worktree};
@@ -16,18 +16,6 @@ const MAKING_WORDS: [&str; 6] =
     ["(pick):", "(continue):", "(squash):", "(fixup):", "(reword):", ": Merge made by"];
 
 impl Worktree {
-    /// Takes the snapshot, and sees whether the launch kept off the piece's branch. What goes wrong
-    /// is in the remarks, since the launch's own ending must still be told.
-    pub fn after_launch(&self, reference: &str) -> Option<Snapshot> {
-        let snapshot = self.snapshot(reference).inspect_err(|failure| {
-            self.remark(format!("No snapshot could be taken. {}", failure.reason));
-        });
-        if let Err(failure) = self.patient().claim().and_then(|mut open| open.check_trespass()) {
-            tracing::info!(%failure, "the launch's work cannot land as it is");
-        }
-        snapshot.ok()
-    }
-
     /// Its work is on the piece's branch, but neither passed the gate nor was merged by a person.
     pub fn went_around_gate(&self) -> bool {
         self.open().is_ok_and(|open| open.state.trespassed)

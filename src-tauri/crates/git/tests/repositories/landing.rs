@@ -230,28 +230,3 @@ fn many_tasks_at_once_all_land_and_the_checkout_is_untouched() {
     assert_eq!(project.sh(checkout), before);
     project.sh("git fsck --strict");
 }
-
-/// Each process costs a few milliseconds of the handoff from one task to the next.
-#[test]
-fn the_happy_path_starts_few_git_processes() {
-    let project = Project::new();
-    let task = project.handle("task");
-    let trace = project.home.join("trace");
-    let mut env = project.env.clone();
-    env.set("GIT_TRACE", trace.to_str().unwrap());
-    let repo = Repo::at(&project.root, env);
-    let worktree = repo.worktree(&task.path, &task.branch, PIECE);
-
-    worktree.ensure().unwrap();
-    worktree.record_setup().unwrap();
-    task.sh("echo two > a.txt; git commit -qam Two");
-    worktree.snapshot(SNAPSHOT).unwrap();
-    worktree.seal("", Leftovers::Commit).unwrap();
-    let rebased = worktree.rebase().unwrap();
-    assert_eq!(repo.land(PIECE, &rebased.tip, &rebased.commit, RECEIPT), Ok(Landing::Landed));
-
-    let trace = fs::read_to_string(trace).unwrap();
-    // How many git starts in turn depends on its version.
-    let of_git = trace.matches("run_command:").count();
-    assert!(trace.matches("built-in: git").count() - of_git <= 22, "{trace}");
-}

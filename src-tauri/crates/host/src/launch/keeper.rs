@@ -23,7 +23,7 @@ pub const READY: &str = "ready";
 /// Only a parent is told of an exit, so a stand-in has to look.
 const STAND_IN_INTERVAL: Duration = Duration::from_millis(100);
 
-/// The whole life of a keeper process. Call it before any thread is started.
+/// The whole life of a keeper process. Call it before any thread is started or file is opened.
 pub fn run_keeper(folder: &Path) -> ExitCode {
     match os::run_errand().unwrap_or_else(|| keep(&Launch::at(folder.to_owned()))) {
         Ok(()) => ExitCode::SUCCESS,
@@ -35,6 +35,7 @@ pub fn run_keeper(folder: &Path) -> ExitCode {
 }
 
 fn keep(launch: &Launch) -> io::Result<()> {
+    os::leave_starter()?;
     let claim = Lock::wait_for(&launch.file(CLAIM_LOCK))?;
     if launch.is_started() {
         return Ok(());
@@ -80,8 +81,10 @@ fn keep(launch: &Launch) -> io::Result<()> {
     });
     ward.end_leftovers(&launch.folder);
     // The record vouches for the output, so that must reach the disk first.
-    if let Ok((stdout, stderr)) = launch.create_logs() {
-        let _ = stdout.sync_data().and(stderr.sync_data());
+    for log in launch.create_logs().into_iter().flat_map(<[File; 2]>::from) {
+        if log.metadata().is_ok_and(|written| written.len() > 0) {
+            let _ = log.sync_data();
+        }
     }
     launch.record_exit(&exit)
 }

@@ -111,7 +111,8 @@ impl Launch {
             }
             fs::write(self.stdin_path(), &spec.stdin)?;
             let plan = Plan { version: VERSION, requested_at: SystemTime::now(), spec };
-            files::write_record(&self.file(PLAN), &plan)?;
+            // The keeper's own record follows, and syncs the folder for both.
+            files::write_unlisted_record(&self.file(PLAN), &plan)?;
         }
         let failed = |kind, cause: &str| {
             io::Error::new(kind, format!("the keeper {} did not start: {cause}", keeper.display()))
@@ -183,6 +184,10 @@ impl Launch {
 
     pub fn label(&self) -> Option<String> {
         self.plan().ok().map(|plan| plan.spec.label)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
     }
 
     pub fn stdin_path(&self) -> PathBuf {

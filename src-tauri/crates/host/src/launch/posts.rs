@@ -10,10 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::{EXIT, Launch, POSTS};
 use crate::files;
 
-/// Stdout is polled, ever more slowly while it is silent. Watching it instead would take an
-/// inotify instance for each keeper, and a user has only 128 for all programs.
+/// An engine says when to look at stdout. In case none runs it is also polled, ever more slowly.
+/// Watching it would take an inotify instance for each keeper, and a user has only 128 in all.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(15);
-const LONGEST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 
 #[derive(Serialize, Deserialize)]
 struct Post {
@@ -32,6 +32,11 @@ impl Launch {
         }
         posts.push(Post { id, line: format!("{}\n", line.trim_end_matches('\n')) });
         files::write_record(&self.file(POSTS), &posts)?;
+        self.wake_keeper()
+    }
+
+    /// Has the keeper look now for the text after which it closes the child's stdin.
+    pub fn point_out_output(&self) -> io::Result<()> {
         self.wake_keeper()
     }
 }
@@ -65,11 +70,9 @@ impl Feed {
         drop(opening);
         let (mut written, mut size_read, mut pause) = (0, 0, SHORTEST_PAUSE);
         loop {
-            pause = match self.lookout.look()? {
-                Sight::Mark => return Ok(()),
-                Sight::Output => SHORTEST_PAUSE,
-                Sight::Nothing => LONGEST_PAUSE.min(pause * 2),
-            };
+            if self.lookout.sees_mark()? {
+                return Ok(());
+            }
             let path = self.launch.file(POSTS);
             let size = fs::metadata(&path).map_or(0, |posts| posts.len());
             if size != size_read
@@ -84,15 +87,9 @@ impl Feed {
                 (written, size_read) = (posts.len(), size);
             }
             thread::park_timeout(pause);
+            pause = LONGEST_PAUSE.min(pause * 2);
         }
     }
-}
-
-#[derive(Debug, PartialEq)]
-enum Sight {
-    Nothing,
-    Output,
-    Mark,
 }
 
 /// Searches a growing file for some bytes, in constant memory.
@@ -108,18 +105,17 @@ impl<Output: Read> Lookout<Output> {
         Self { output, mark: mark.as_bytes().to_owned(), window: Vec::new() }
     }
 
-    fn look(&mut self) -> io::Result<Sight> {
-        let (mut chunk, mut sight) = ([0; 8192], Sight::Nothing);
+    fn sees_mark(&mut self) -> io::Result<bool> {
+        let mut chunk = [0; 8192];
         loop {
             match self.output.read(&mut chunk)? {
-                0 => return Ok(sight),
+                0 => return Ok(false),
                 length => self.window.extend(&chunk[..length]),
             }
             if memchr::memmem::find(&self.window, &self.mark).is_some() {
-                return Ok(Sight::Mark);
+                return Ok(true);
             }
             self.window.drain(..self.window.len().saturating_sub(self.mark.len()));
-            sight = Sight::Output;
         }
     }
 }
@@ -136,10 +132,9 @@ mod tests {
         for split in 8185..output.len() {
             let (first, rest) = output.as_bytes().split_at(split);
             let mut lookout = Lookout::new(VecDeque::from(first.to_vec()), "the end");
-            assert_eq!(lookout.look().unwrap(), Sight::Output);
-            assert_eq!(lookout.look().unwrap(), Sight::Nothing);
+            assert!(!lookout.sees_mark().unwrap());
             lookout.output.extend(rest);
-            assert_eq!(lookout.look().unwrap(), Sight::Mark);
+            assert!(lookout.sees_mark().unwrap());
         }
     }
 }

@@ -25,7 +25,7 @@ pub use marks::marked_processes;
 pub use sessions::{kill_session, launch_command, shell, spawn_in_own_session, spawn_orphan};
 pub use system::boot_id;
 pub use tree::{Frozen, thaw, tree};
-pub use ward::{Nursery, Ward, run_errand, signal, wake};
+pub use ward::{Nursery, Ward, leave_starter, run_errand, signal, wake};
 
 /// A live process, as the OS's table lists it.
 #[derive(Clone, Copy, Debug)]

@@ -30,20 +30,31 @@ pub fn spawn_in_own_session(mut command: Command) -> io::Result<Child> {
     command.spawn()
 }
 
-/// Starts a process that is not the caller's child, and so can never be its zombie.
+/// Starts a program that calls [`become_orphan`], and so is never the caller's zombie. The program
+/// does the forking, since a fork costs more the more memory a process has.
 pub fn spawn_orphan(mut command: Command) -> io::Result<()> {
-    // SAFETY: the process has one thread by now, and `_exit` is async-signal-safe.
-    unsafe {
-        command.pre_exec(|| match fork()? {
-            ForkResult::Parent { .. } => libc::_exit(0),
-            ForkResult::Child => Ok(()),
-        })
-    };
-    match spawn_in_own_session(command)?.wait() {
+    match command.process_group(0).spawn()?.wait() {
         // A caller that ignores SIGCHLD has nothing to reap.
         Err(error) if error.raw_os_error() != Some(libc::ECHILD) => Err(error),
         _ => Ok(()),
     }
+}
+
+/// Goes on as a new process, in a session of its own and with nothing of its starter's.
+///
+/// # Safety
+/// The process has one thread, and owns no descriptor but the first three.
+pub(super) unsafe fn become_orphan() -> io::Result<()> {
+    // SAFETY: as the caller promises.
+    unsafe {
+        if let ForkResult::Parent { .. } = fork()? {
+            libc::_exit(0);
+        }
+        further_descriptors().into_iter().for_each(|descriptor| _ = libc::close(descriptor));
+        reset_signals()?;
+        libc::signal(libc::SIGPIPE, libc::SIG_IGN);
+    }
+    Ok(setsid().map(drop)?)
 }
 
 /// The leader is not reaped yet, so its pid still names its group.
@@ -54,20 +65,29 @@ pub fn kill_session(leader: &mut Child) {
 /// Undoes what `exec` would keep: ignored and blocked signals, and descriptors beyond the first
 /// three. A shell's `&` ignores SIGINT, for one, and an inherited pipe keeps its reader waiting.
 pub(super) fn start_clean(command: &mut Command) {
-    let entries = fs::read_dir(system::OPEN_DESCRIPTORS).into_iter().flatten().flatten();
-    let descriptors: Vec<RawFd> =
-        entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
-    // SAFETY: these calls are async-signal-safe, and a descriptor or signal that is not valid
-    // only makes its call fail.
+    let descriptors = further_descriptors();
+    // SAFETY: these calls are async-signal-safe, and a descriptor that is not valid only makes its
+    // call fail.
     unsafe {
         command.pre_exec(move || {
-            for &descriptor in descriptors.iter().filter(|&&descriptor| descriptor > 2) {
+            for &descriptor in &descriptors {
                 libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC);
             }
-            for signal in Signal::iterator() {
-                libc::signal(signal as libc::c_int, libc::SIG_DFL);
-            }
-            Ok(signal::sigprocmask(SigmaskHow::SIG_SETMASK, Some(&SigSet::empty()), None)?)
+            reset_signals()
         })
     };
+}
+
+fn further_descriptors() -> Vec<RawFd> {
+    let entries = fs::read_dir(system::OPEN_DESCRIPTORS).into_iter().flatten().flatten();
+    let descriptors = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+    descriptors.filter(|descriptor| *descriptor > 2).collect()
+}
+
+fn reset_signals() -> io::Result<()> {
+    for signal in Signal::iterator() {
+        // SAFETY: no handler is installed, and a signal that cannot be reset only makes this fail.
+        unsafe { libc::signal(signal as libc::c_int, libc::SIG_DFL) };
+    }
+    Ok(signal::sigprocmask(SigmaskHow::SIG_SETMASK, Some(&SigSet::empty()), None)?)
 }

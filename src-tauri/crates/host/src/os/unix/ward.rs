@@ -106,6 +106,12 @@ pub fn wake(keeper: &Identity) -> io::Result<()> {
     unless_gone(kill(os_pid(keeper.pid), WAKE))
 }
 
+/// The first thing that a keeper does.
+pub fn leave_starter() -> io::Result<()> {
+    // SAFETY: the keeper has neither started a thread nor opened a file yet.
+    unsafe { sessions::become_orphan() }
+}
+
 /// A keeper is never started for anything else here, since any process can signal a child.
 pub fn run_errand() -> Option<io::Result<()>> {
     None

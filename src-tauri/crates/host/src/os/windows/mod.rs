@@ -23,7 +23,7 @@ pub use folders::{
 };
 pub use job::{end_strays, marked_processes};
 pub use processes::{
-    boot_id, kill_session, signal, spawn_in_own_session, spawn_orphan, start_time,
+    boot_id, kill_session, leave_starter, signal, spawn_in_own_session, spawn_orphan, start_time,
 };
 pub use tree::{Frozen, thaw, tree};
 pub use ward::{Nursery, Ward, wake};

@@ -81,6 +81,11 @@ pub fn spawn_orphan(command: Command) -> io::Result<()> {
     spawn_in_own_session(command).map(drop)
 }
 
+/// [`spawn_orphan`] has seen to that.
+pub fn leave_starter() -> io::Result<()> {
+    Ok(())
+}
+
 pub fn kill_session(leader: &mut Child) {
     let _ = leader.kill();
 }

@@ -1,0 +1,53 @@
+//! What follows every launch that may have changed the worktree.
+
+use std::collections::HashSet;
+use std::thread;
+
+use reprise_core::{Failure, Snapshot};
+
+use super::Worktree;
+use super::glance::{Finished, Look};
+use crate::config::Config;
+
+impl Worktree {
+    /// Takes the snapshot, and sees whether the launch kept off the piece's branch. What goes wrong
+    /// is in the remarks, since the launch's own ending must still be told.
+    pub fn after_launch(&self, reference: &str) -> Option<Snapshot> {
+        let (taken, asked) = thread::scope(|scope| {
+            let asking = scope.spawn(|| self.ask_ahead_of_seal());
+            (self.snapshot_seeing(reference), asking.join().ok().flatten())
+        });
+        if let Err(failure) = self.patient().claim().and_then(|mut open| open.check_trespass()) {
+            tracing::info!(%failure, "the launch's work cannot land as it is");
+        }
+        let no_snapshot = |failure: &Failure| {
+            self.remark(format!("No snapshot could be taken. {}", failure.reason));
+        };
+        let (snapshot, look) = taken.inspect_err(no_snapshot).ok()?;
+        if let Some((Look { status, staged }, (config, mut hidden))) = look.zip(asked)
+            && status.on_task_branch
+            && !status.entries.iter().any(|entry| entry.repository)
+        {
+            let shown: HashSet<_> = status.entries.iter().map(|entry| &entry.path).collect();
+            hidden.retain(|path| !shown.contains(path));
+            self.glances.leave_finished(Finished { status, staged, config, hidden });
+        }
+        Some(snapshot)
+    }
+
+    /// `None` if a step that was cut short is still to be made up for, which changes the files.
+    fn ask_ahead_of_seal(&self) -> Option<(Config, Vec<Vec<u8>>)> {
+        let open = self.open().ok()?;
+        let state = &open.state;
+        if !state.set_up || state.rebasing || state.destination.is_some() || state.owed.is_some() {
+            return None;
+        }
+        let answers = Config::read(&open.git).ok().zip(open.unignored_files().ok());
+        // The usual case changes neither HEAD nor a file, so it too can be settled beside the snapshot.
+        let piece = open.git.find_ref(&self.piece_ref).ok()??;
+        if piece.checked_out_in.is_none() && state.tip_at_launch == Some(piece.commit) {
+            let _ = self.claim().and_then(|mut open| open.check_trespass());
+        }
+        answers
+    }
+}

@@ -1,0 +1,95 @@
+//! The quick ways through a landing give what the long ways give.
+
+use std::fs;
+
+use reprise_core::flow::Leftovers;
+use reprise_git::{Landing, Repo, Spares, Worktree};
+
+use crate::fixture::{PIECE, Project, RECEIPT, SNAPSHOT};
+
+const WORK: [&str; 11] = [
+    "",
+    "echo two > a.txt; echo new > new; rm b.txt",
+    "echo two > a.txt; git commit -qam Own; echo left > b.txt",
+    "echo staged > a.txt; git add a.txt; echo one > a.txt",
+    "rm -r src; echo file > src; mkdir -p a/b; echo deep > a/b/c; echo near > a.b; chmod +x b.txt",
+    "rm a.txt; ln -s b.txt a.txt; git mv src/lib src.lib",
+    "printf '<<<<<<< ours\\n' > a.txt",
+    "echo secret > .env; git add -f .env; echo two > a.txt; git commit -qam Residue",
+    r#"echo hidden >> "$CHECKOUT/.git/info/exclude"; echo mine > hidden; echo two > a.txt"#,
+    "git switch -qd; echo two > a.txt; git commit -qam Trip; git switch -q -",
+    r#"printf '#!/bin/sh\necho litter > litter\n' > "$CHECKOUT/.git/hooks/post-commit"
+       chmod +x "$CHECKOUT/.git/hooks/post-commit"; echo two > a.txt"#,
+];
+
+/// What a person could see once the work is ready for the gate.
+fn outcome(work: &str, leftovers: Leftovers, is_quick: bool) -> String {
+    let project = Project::new();
+    let task = project.task_after("task", "echo key > .env; echo v2 > deps.lock");
+    task.before_launch().unwrap();
+    task.sh(work);
+    if !is_quick {
+        // libgit2 refuses this, and git takes no notice.
+        project.sh("git config core.repositoryFormatVersion 1; git config extensions.noop-v1 true");
+    }
+    let snapshot = task.after_launch(SNAPSHOT).map(|taken| (taken.commits, taken.edits));
+    let next = |last: &Worktree| last.clone().after(last.take_glance().filter(|_| is_quick));
+    let sealing = next(&task);
+    let sealed = sealing.seal("Leftovers", leftovers);
+    let rebased = sealed.as_ref().ok().map(|_| next(&sealing).rebase().map(drop));
+    let remarks: Vec<_> = task.take_remarks().iter().map(String::len).collect();
+    let history = task.sh("git log --format='%s %T'");
+    format!("{snapshot:?}\n{sealed:?}\n{rebased:?}\n{remarks:?}\n{history}\n{}", task.status())
+}
+
+#[test]
+fn glances_and_libgit2_change_no_outcome() {
+    let parked = WORK[..4].iter().map(|work| (work, Leftovers::Park));
+    for (work, leftovers) in WORK.iter().map(|work| (work, Leftovers::Commit)).chain(parked) {
+        assert_eq!(outcome(work, leftovers, true), outcome(work, leftovers, false), "{work}");
+    }
+}
+
+#[test]
+fn a_handle_takes_no_shortcut_on_what_it_saw_earlier() {
+    let project = Project::new();
+    let task = project.task("task");
+    task.sh("echo two > a.txt");
+    task.after_launch(SNAPSHOT).unwrap();
+    task.sh("echo three > a.txt");
+    task.land();
+    assert_eq!(project.show(&format!("{PIECE}:a.txt")), "three");
+}
+
+/// Each process costs a millisecond or more of the handoff from one task to the next.
+#[test]
+fn a_handoff_starts_few_git_processes() {
+    let project = Project::new();
+    let (task, next, spares) = (project.task("task"), project.handle("next"), Spares::default());
+    spares.make(&project.repo, &project.home.join("spare"), PIECE).unwrap();
+    task.before_launch().unwrap();
+    task.sh("echo two > a.txt");
+    let (trace, mut env) = (project.home.join("trace"), project.env.clone());
+    env.set("GIT_TRACE", trace.to_str().unwrap());
+    let repo = Repo::at(&project.root, env);
+
+    let ending = repo.worktree(&task.path, &task.branch, PIECE);
+    ending.after_launch(SNAPSHOT).unwrap();
+    let sealing = ending.clone().after(ending.take_glance());
+    sealing.seal("", Leftovers::Commit).unwrap();
+    let rebased = sealing.clone().after(sealing.take_glance()).rebase().unwrap();
+    assert_eq!(repo.land(PIECE, &rebased.tip, &rebased.commit, RECEIPT), Ok(Landing::Landed));
+    let starting = repo.worktree(&next.path, &next.branch, PIECE).drawing_on(Some(spares));
+    starting.ensure_without_setup().unwrap();
+    starting.before_launch().unwrap();
+
+    let trace = fs::read_to_string(trace).unwrap();
+    let verbs = trace.split("built-in: git ").skip(1).filter_map(|rest| rest.split(' ').next());
+    let mut verbs = Vec::from_iter(verbs);
+    verbs.sort_unstable();
+    assert_eq!(
+        verbs.join(" "),
+        "checkout commit-tree commit-tree config config ls-files status status update-index \
+         update-ref update-ref update-ref write-tree"
+    );
+}
