@@ -9,7 +9,8 @@ use crate::piece::{P, Piece, act, piece};
 
 fn spares(sandbox: &Sandbox) -> Vec<PathBuf> {
     let entries = fs::read_dir(sandbox.data().join("spares")).unwrap();
-    entries.map(|entry| entry.unwrap().path()).collect()
+    let paths = entries.map(|entry| entry.unwrap().path());
+    paths.filter(|path| !path.ends_with("spare-parts")).collect()
 }
 
 /// Returns once there are that many, and all are whole.
@@ -49,6 +50,7 @@ fn spares_go_when_their_piece_stops_running_or_their_engine_is_replaced() {
     chain().start(&sandbox);
     let first = wait_for_spares(&sandbox, 1);
     sandbox.kill_engine("KILL");
+    let foreign = sandbox.write(sandbox.data().join("spares/spare-parts/list"), "mine");
     sandbox.status(P);
     sandbox.wait_until("the earlier engine's is gone", || !first[0].exists());
     wait_for_spares(&sandbox, 1);
@@ -56,4 +58,5 @@ fn spares_go_when_their_piece_stops_running_or_their_engine_is_replaced() {
     act(&sandbox, "pause p");
     let listed = || sandbox.git(&["worktree", "list"]).lines().count();
     sandbox.wait_until("only the task's is left", || spares(&sandbox).is_empty() && listed() == 2);
+    assert!(foreign.exists());
 }

@@ -11,6 +11,8 @@ use reprise_host::{DataFolder, Room};
 
 use crate::engine::Engine;
 
+const NAME_START: &str = "spare-";
+
 #[derive(Default)]
 pub struct Shelves(HashMap<PieceId, Shelf>);
 
@@ -40,7 +42,8 @@ impl Shelves {
 impl Engine {
     pub fn discard_earlier_spares(&self, environment: &Environment) {
         let entries = std::fs::read_dir(self.folder.spares()).into_iter().flatten().flatten();
-        let left: Vec<_> = entries.map(|entry| entry.path()).collect();
+        let left: Vec<_> =
+            entries.map(|entry| entry.path()).filter(|path| is_spare(path)).collect();
         let (folder, environment) = (self.folder.clone(), environment.clone());
         thread::spawn(move || left.iter().for_each(|path| discard(path, &folder, &environment)));
     }
@@ -113,7 +116,7 @@ fn make(
     if is_short_of_room() {
         return false;
     }
-    let path = folder.spares().join(format!("spare-{:08x}", fastrand::u32(..)));
+    let path = folder.spares().join(format!("{NAME_START}{:08x}", fastrand::u32(..)));
     let made = spares.make(repo, &path, branch).unwrap_or_else(|failure| {
         tracing::info!(%failure, "no spare worktree could be made");
         false
@@ -121,6 +124,12 @@ fn make(
     let unwanted: Option<PathBuf> =
         if made { is_short_of_room().then(|| spares.take()).flatten() } else { Some(path) };
     unwanted.inspect(|path| discard(path, folder, environment)).is_none()
+}
+
+/// The data folder may be one that holds other things too.
+fn is_spare(path: &Path) -> bool {
+    let number = path.file_name().and_then(|name| name.to_str()?.strip_prefix(NAME_START));
+    number.is_some_and(|number| number.len() == 8 && u32::from_str_radix(number, 16).is_ok())
 }
 
 fn discard(path: &Path, folder: &DataFolder, environment: &Environment) {

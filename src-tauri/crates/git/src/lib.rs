@@ -21,6 +21,7 @@ mod os;
 mod preflight;
 mod repo;
 pub mod review;
+mod revisions;
 mod sample;
 mod settings;
 mod slug;

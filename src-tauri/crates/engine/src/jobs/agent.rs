@@ -7,12 +7,13 @@ use reprise_agents::{Assignment, Invocation};
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::spec::TaskSpec;
 use reprise_core::{
-    Account, Cue, Duty, Ending, Environment, Failure, JobRef, LaunchOrder, Outcome, Piece, Report,
-    Snapshot, Step, StopReason, Task,
+    Cue, Duty, Ending, Failure, LaunchOrder, Outcome, Piece, Report, Snapshot, Step, StopReason,
+    Task,
 };
 use reprise_git::{Repo, Worktree};
 use reprise_host::{Launch, LaunchSpec, environment};
 
+use super::accounts::EarlierAccount;
 use super::background::Gathered;
 use super::process::{Runner, Watched};
 use super::prompts::Prompts;
@@ -174,53 +175,5 @@ pub fn gate_output(task: &Task, places: &Places) -> Option<PathBuf> {
     match steps.find(|step| matches!(step, Step::Gate(_) | Step::Launch { .. }))? {
         Step::Gate(job) => Some(places.launch(*job).stdout_path()),
         _ => None,
-    }
-}
-
-/// Who would pay. Without the CLI nobody does, and a login is not what is missing.
-pub fn account(agent: Agent, flow: &Flow, environment: &Environment) -> Option<Account> {
-    let mut account = reprise_agents::account(agent, flow.billing, environment)?;
-    if environment::find_program(reprise_agents::program(agent, flow), environment).is_none() {
-        account.label = format!("None, since {} was not found", agent.label());
-    }
-    Some(account)
-}
-
-/// Who paid under the environment that an earlier engine took with it.
-pub struct EarlierAccount(Option<(Agent, Account)>);
-
-impl EarlierAccount {
-    pub fn of(engine: &Engine, piece: &Piece, agent: Option<Agent>) -> Self {
-        let record = piece.record();
-        let agent = agent.filter(|_| !engine.environments.contains_key(&record.id));
-        Self(agent.and_then(|agent| Some((agent, record.accounts.get(&agent)?.clone()))))
-    }
-
-    pub fn change(&self, flow: &Flow, environment: &Environment) -> Option<String> {
-        let (agent, earlier) = self.0.as_ref()?;
-        let now = account(*agent, flow, environment)?;
-        (now.fingerprint != earlier.fingerprint).then(|| {
-            format!(
-                "The engine was restarted in an environment where another account would pay. Before: {}. Now: {}.",
-                earlier.label, now.label
-            )
-        })
-    }
-}
-
-impl Engine {
-    /// A note that cannot be posted stays in the inbox, and goes into the next prompt.
-    pub fn post_notes(&self, job: &JobRef) {
-        let Ok(piece) = self.world.piece(job.piece) else { return };
-        let at = job.task.as_ref().and_then(|id| piece.find(id).ok());
-        let Some(agent) = at.and_then(|at| piece.tasks()[at].agent(piece.flow())) else { return };
-        let launch = Places::of(piece, &self.folder).launch(job.id);
-        let templates = Prompts::of(self, piece).read_quietly();
-        for note in piece.notes_to_post(job) {
-            let line = reprise_agents::note_line(agent, note, &templates);
-            if let Some(Err(error)) = line.map(|line| launch.post(note.id, &line)) {
-                tracing::warn!(%error, ?job, "a note could not be posted");
-            }
-        }
     }
 }

@@ -8,7 +8,8 @@ use reprise_core::{Action, Failure, Outcome, Piece, Report, Task};
 use reprise_git::Worktree;
 use reprise_host::LaunchSpec;
 
-use super::agent::{self, EarlierAccount};
+use super::accounts::EarlierAccount;
+use super::agent;
 use super::process::{Runner, Watched};
 use super::prompts::Prompts;
 use crate::engine::Engine;

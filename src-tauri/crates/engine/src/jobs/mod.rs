@@ -3,11 +3,13 @@
 //! A job may be one that an earlier engine began. Launches and git steps can both be repeated
 //! without effect, so adopting a live keeper or reading its exit record is the ordinary path.
 
+mod accounts;
 mod agent;
 mod background;
 mod base;
 mod diagnosis;
 mod handoff;
+mod notes;
 mod prepare;
 mod process;
 mod prompts;
@@ -24,7 +26,7 @@ use reprise_core::{
 use reprise_git::{Glance, Interrupt, Repo, Worktree};
 use reprise_host::Launch;
 
-pub use self::agent::account;
+pub use self::accounts::account;
 use self::process::Runner;
 pub use self::stagger::Stagger;
 use crate::engine::{Engine, STORAGE_RETRY};

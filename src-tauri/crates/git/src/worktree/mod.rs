@@ -7,6 +7,7 @@ mod clean;
 mod committed;
 mod create;
 pub(crate) mod diff;
+mod find_work;
 mod glance;
 mod history;
 mod include;
@@ -15,6 +16,7 @@ mod lay;
 mod leftovers;
 mod lost;
 mod markers;
+mod origin;
 mod rebase;
 mod recover;
 mod remove;
@@ -116,6 +118,10 @@ impl Worktree {
 
     fn patient(&self) -> Self {
         Self { repo: Repo { git: self.repo.git.patient() }, ..self.clone() }
+    }
+
+    fn piece_branch(&self) -> &str {
+        self.piece_ref.trim_start_matches("refs/heads/")
     }
 
     fn task_branch(&self) -> &str {

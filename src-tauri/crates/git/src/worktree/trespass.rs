@@ -25,7 +25,7 @@ impl Worktree {
 impl OpenWorktree<'_> {
     /// Looks once after each launch, and fails from then on until the commits are taken back.
     pub fn check_trespass(&mut self) -> Result<(), Failure> {
-        let branch = self.handle.piece_ref.trim_start_matches("refs/heads/");
+        let branch = self.handle.piece_branch();
         if !self.state.trespassed
             && let Some(earlier) = &self.state.tip_at_launch
         {
@@ -65,7 +65,7 @@ impl OpenWorktree<'_> {
             return Ok(());
         };
         let piece_ref = &self.handle.piece_ref;
-        let branch = piece_ref.trim_start_matches("refs/heads/");
+        let branch = self.handle.piece_branch();
         let Some(piece) = self.git.find_ref(piece_ref)? else { return Ok(()) };
         let (tip, own) = (piece.commit.clone(), self.made_here()?);
         let before = self.tip_without(&own, earlier)?;

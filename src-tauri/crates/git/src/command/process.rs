@@ -1,0 +1,110 @@
+//! One git process, from its start to its output.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::{Call, Git};
+use crate::error::Cause;
+use crate::os;
+use crate::settings::{SETTINGS, VARIABLES, WITHHELD};
+
+const GRACE: Duration = Duration::from_secs(2);
+const INTERRUPT_POLL: Duration = Duration::from_millis(200);
+const KEPT_STDERR_BYTES: u64 = 16 * 1024;
+
+impl Call<'_> {
+    /// Output goes to files, since a pipe would stay open for as long as a hook's child lives.
+    pub(super) fn attempt(&self) -> io::Result<Result<Vec<u8>, Cause>> {
+        let (mut stdout, mut stderr) = (self.scratch_file()?, self.scratch_file()?);
+        let mut command = self.command();
+        command.stdin(self.stdin()?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        let child = match command.spawn() {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                if self.git.folder.is_dir() {
+                    return Ok(Err(Cause::NotInstalled));
+                }
+                return Err(io::Error::other(format!("{} is gone", self.git.folder.display())));
+            }
+            spawned => spawned?,
+        };
+        let status = wait(child, self.git)?;
+        if status.is_some_and(|status| status.success()) {
+            return read_end(&mut stdout, u64::MAX).map(Ok);
+        }
+        let stderr = String::from_utf8_lossy(&read_end(&mut stderr, KEPT_STDERR_BYTES)?).into();
+        Ok(Err(match status {
+            Some(status) => Cause::Failed { code: status.code(), stderr },
+            None if self.git.interrupt.is_raised() => Cause::Stopped,
+            None => Cause::TimedOut { after: self.git.timeout, stderr },
+        }))
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(os::program(self.helper.unwrap_or("git"), &self.git.env));
+        command.current_dir(&self.git.folder).env_clear().envs(&self.git.env.0);
+        for name in WITHHELD {
+            command.env_remove(name);
+        }
+        command.envs(VARIABLES.iter().copied()).envs(self.variables.iter().cloned());
+        let no_hooks = (!self.hooks).then(|| format!("core.hooksPath={}", os::no_folder()).into());
+        let settings = SETTINGS.iter().map(OsString::from).chain(self.settings.iter().cloned());
+        for setting in settings.chain(no_hooks).filter(|_| self.helper.is_none()) {
+            command.arg("-c").arg(setting);
+        }
+        os::isolate(command.args(&self.args));
+        command
+    }
+
+    /// A hook may print without end, so that goes to the disk.
+    fn scratch_file(&self) -> io::Result<File> {
+        let may_be_large = self.hooks && self.args[0] != "config";
+        os::memory_file().filter(|_| !may_be_large).map_or_else(tempfile::tempfile, Ok)
+    }
+
+    fn stdin(&self) -> io::Result<Stdio> {
+        match (&self.input, &self.git.claim) {
+            (Some(input), _) => {
+                let mut file = self.scratch_file()?;
+                file.write_all(input)?;
+                file.rewind()?;
+                Ok(file.into())
+            }
+            (None, Some(claim)) => Ok(claim.try_clone()?.into()),
+            (None, None) => Ok(Stdio::null()),
+        }
+    }
+}
+
+/// `None` if the time ran out, in which case git and its hooks have been ended.
+fn wait(mut child: Child, git: &Git) -> io::Result<Option<ExitStatus>> {
+    let pid = child.id();
+    if os::ends_within(&child, INTERRUPT_POLL) {
+        return child.wait().map(Some);
+    }
+    let (sender, exit) = mpsc::channel();
+    thread::Builder::new().name("git".into()).spawn(move || sender.send(child.wait()))?;
+    let (started, mut stopped) = (Instant::now(), None);
+    while started.elapsed() < git.timeout && !stopped.is_some_and(|at| git.gives_up(at)) {
+        if let Ok(status) = exit.recv_timeout(INTERRUPT_POLL) {
+            return status.map(Some);
+        }
+        stopped = stopped.or(git.interrupt.is_raised().then(Instant::now));
+    }
+    os::ask_to_end(pid);
+    let _ = exit.recv_timeout(GRACE);
+    os::kill(pid);
+    Ok(None)
+}
+
+fn read_end(file: &mut File, max_bytes: u64) -> io::Result<Vec<u8>> {
+    let length = file.metadata()?.len();
+    file.seek(SeekFrom::Start(length.saturating_sub(max_bytes)))?;
+    let mut bytes = Vec::new();
+    file.take(max_bytes).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
