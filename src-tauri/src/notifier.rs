@@ -72,10 +72,13 @@ fn announcement(before: &NeedsYou, now: &NeedsYou) -> Option<(String, String)> {
         let lists = |it: &NeedyPiece| it.needs.iter().any(|known| known.key == need.key);
         need.is_news && !before.pieces.iter().any(|it| was_cut(it) || lists(it))
     };
+    let is_new_hold = |need: &&NeedView| before.holds.iter().all(|it| it.need.key != need.key);
+    let holds = now.holds.iter().map(|it| &it.need).filter(is_new_hold).map(|need| (None, need));
     let all = now.pieces.iter().flat_map(|piece| piece.needs.iter().map(move |need| (piece, need)));
-    let mut news = all.filter(is_new);
+    let mut news = holds.chain(all.filter(is_new).map(|(piece, need)| (Some(piece), need)));
     let (piece, need) = news.next().filter(|_| now.notifications)?;
-    let title = format!("{}: {}", piece.piece.summary.name, headline(&need.title, LINE_CHARS));
+    let name = piece.map(|it| format!("{}: ", it.piece.summary.name)).unwrap_or_default();
+    let title = format!("{name}{}", headline(&need.title, LINE_CHARS));
     let label = need.task.as_ref().and_then(|task| task.failure.as_ref()?.label.as_ref());
     let label = label.map(|label| format!("{label}: ")).unwrap_or_default();
     let more = match news.count() {

@@ -23,8 +23,9 @@ fn a_missing_cli_holds_the_piece_until_check_again_finds_it() {
     all.press("Open Agent View").shows("There is no conversation to continue");
     window.picture("no-conversation");
 
-    symlink(claude::cli(), sandbox.bin().join("claude")).unwrap();
     window.header().press("p");
+    all.shows("Check Again").press("Needs You").shows("All pieces").shows("holding up p");
+    symlink(claude::cli(), sandbox.bin().join("claude")).unwrap();
     all.press("Check Again").shows("Ready for review").lacks("Check Again");
     assert!(sandbox.landed("p", "a.txt").is_some());
 }

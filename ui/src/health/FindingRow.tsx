@@ -8,7 +8,7 @@ import { ActionDialogs } from "../dialogs/ActionDialogs";
 import { diskQuery, pieceQuery, queryClient } from "../engine/queries";
 import { useActions } from "../piece/useActions";
 import { ACTION_LABELS, type Finding, type PieceId, type PieceView, type Remedy } from "../shell";
-import { PIECE_ACTION_LABELS } from "../text/actions";
+import { pieceActionLabel } from "../text/actions";
 import { recheck } from "./useHealth";
 
 export type Remedies = {
@@ -91,7 +91,7 @@ function Act({ piece, task: id, remedy }: Target & { piece: PieceView }) {
     <>
       <Button disabled={actions.busy} onClick={press}>
         {remedy.type === "piece"
-          ? PIECE_ACTION_LABELS[remedy.action]
+          ? pieceActionLabel(piece, remedy.action)
           : ACTION_LABELS[remedy.action]}
       </Button>
       <RefusalBanner error={actions.refusal} />

@@ -6,6 +6,7 @@ import type { Overview } from "../shell";
 import { count, dotted } from "../text/format";
 import { useCardFocus } from "./cardFocus";
 import { PieceNeeds } from "./PieceNeeds";
+import { ProviderHold } from "./ProviderHold";
 import { needsQuery } from "./queries";
 import { useLook } from "./useLook";
 import { WhileAway } from "./WhileAway";
@@ -33,9 +34,24 @@ export function MorningScreen({ overview, go }: { overview: Overview; go: Go }) 
           <WhileAway go={go} />
           <section className="needs" aria-label="What needs you" {...cardFocus}>
             <Loaded query={needs} what="what needs you">
-              {({ pieces }) =>
-                pieces.length > 0 ? (
-                  pieces.map((needy) => <PieceNeeds key={needy.piece.id} needy={needy} go={go} />)
+              {({ holds, pieces }) =>
+                waiting > 0 ? (
+                  <>
+                    {holds.map(
+                      (held) =>
+                        held.pieces[0] && (
+                          <ProviderHold
+                            key={held.need.key}
+                            held={held}
+                            through={held.pieces[0].id}
+                            go={go}
+                          />
+                        ),
+                    )}
+                    {pieces.map((needy) => (
+                      <PieceNeeds key={needy.piece.id} needy={needy} go={go} />
+                    ))}
+                  </>
                 ) : (
                   <Empty title="Nothing needs you">
                     <p>

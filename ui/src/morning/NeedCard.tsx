@@ -112,9 +112,9 @@ function TaskExtras({ task }: { task: TaskView }) {
   );
 }
 
-function PieceLink({ need: { lead, proposed }, go }: { need: NeedView; go: Go }) {
+function PieceLink({ need: { lead, proposed, hold }, go }: { need: NeedView; go: Go }) {
   const { piece, actions } = useShown();
-  if (lead.type === "open_review") return null;
+  if (lead.type === "open_review" || hold) return null;
   return (
     <>
       {lead.type === "raise_budget" && (

@@ -46,7 +46,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
           title={<Sentence text={piece.pause_reason} />}
           actions={
             piece.budget_usd !== null && (
-              <Button onClick={() => configure("piece_budget_usd")}>Change the Cap</Button>
+              <Button onClick={() => configure("piece_budget_usd")}>Raise the Cap</Button>
             )
           }
         />

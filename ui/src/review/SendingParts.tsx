@@ -8,7 +8,7 @@ import { presentVerdict } from "../text/sprints";
 
 export function Caveats({ review }: { review: ReviewView }) {
   const caveats = dotted(
-    review.being_judged && "The verdict is not in yet",
+    review.being_judged && "The verdict is not in yet, and this stops it",
     presentVerdict(review)?.outcome === "not_ready" && "The verdict is Not ready",
     review.holes.length > 0 && `It has ${count(review.holes.length, "hole")}`,
     review.gate?.outcome === "passed" &&

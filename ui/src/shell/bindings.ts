@@ -575,6 +575,12 @@ export type Health = {
 	findings: Finding[],
 };
 
+export type HeldProvider = {
+	need: NeedView,
+	/**  Those that it holds up, at least one. The need's action on any of them lifts it for all. */
+	pieces: PlacedPiece[],
+};
+
 export type Hit = {
 	entry: Entry,
 	/**  The places around the line that matched, which may be that of a call's result. */
@@ -740,6 +746,8 @@ export type NeedView = {
 export type NeedsYou = {
 	/**  With those that are not listed. */
 	count: number,
+	/**  These come before any piece's own needs. */
+	holds: HeldProvider[],
 	/**  The most urgent first. */
 	pieces: NeedyPiece[],
 	/**  The app setting. */
@@ -1302,15 +1310,17 @@ export type Stretch = {
 	to: Time | null,
 	/**  The attempt whose transcript tells of it. */
 	attempt: number | null,
-	/**  Work or a review that ended in a failure. */
+	/**  Work, a gate or a review that ended in a failure. */
 	failed: boolean,
 	/**  How the work ended, or why it waits. */
 	text: string,
 };
 
 export type StretchKind = 
-/**  The agent or the command, and then the gate. */
+/**  The agent or the command. */
 "work" | 
+/**  Its wait in the landing queue, and the gate. */
+"gate" | 
 /**  A reviewer, or the verdict. */
 "review" | 
 /**  It ends by itself. */

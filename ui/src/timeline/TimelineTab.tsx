@@ -19,6 +19,7 @@ const HOUR_MS = 3_600_000;
 
 const KINDS: Record<StretchKind, string> = {
   work: "Work",
+  gate: "Gate",
   review: "Review",
   wait: "Wait",
   needs_you: "Needs you",
@@ -63,7 +64,7 @@ function Chart({ lanes }: { lanes: Lane[] }) {
     const periods = all.map((stretch) => ({ ...periodOf(stretch, now), kind: stretch.kind }));
     const from = periods.reduce((first, one) => Math.min(first, one.from), Infinity);
     const to = periods.reduce((last, one) => Math.max(last, one.to), from);
-    const work = periods.filter(({ kind }) => kind === "work" || kind === "review");
+    const work = periods.filter(({ kind }) => kind !== "wait" && kind !== "needs_you");
     return scaleOf({ from, to }, work);
   }, [all, now]);
   const tasks = useMemo(() => new Map(piece.tasks.map((task) => [task.id, task])), [piece.tasks]);

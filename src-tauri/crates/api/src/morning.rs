@@ -16,6 +16,8 @@ pub struct GetNeedsYou {}
 pub struct NeedsYou {
     /// With those that are not listed.
     pub count: u32,
+    /// These come before any piece's own needs.
+    pub holds: Vec<HeldProvider>,
     /// The most urgent first.
     pub pieces: Vec<NeedyPiece>,
     /// The app setting.
@@ -30,6 +32,13 @@ pub struct PlacedPiece {
     pub repo: String,
     #[serde(flatten)]
     pub summary: PieceSummary,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct HeldProvider {
+    pub need: NeedView,
+    /// Those that it holds up, at least one. The need's action on any of them lifts it for all.
+    pub pieces: Vec<PlacedPiece>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]

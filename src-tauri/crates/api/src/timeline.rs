@@ -32,7 +32,7 @@ pub struct Stretch {
     pub to: Option<Time>,
     /// The attempt whose transcript tells of it.
     pub attempt: Option<u32>,
-    /// Work or a review that ended in a failure.
+    /// Work, a gate or a review that ended in a failure.
     pub failed: bool,
     /// How the work ended, or why it waits.
     pub text: String,
@@ -41,8 +41,10 @@ pub struct Stretch {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum StretchKind {
-    /// The agent or the command, and then the gate.
+    /// The agent or the command.
     Work,
+    /// Its wait in the landing queue, and the gate.
+    Gate,
     /// A reviewer, or the verdict.
     Review,
     /// It ends by itself.

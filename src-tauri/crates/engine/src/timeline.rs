@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use reprise_api::StretchKind::{NeedsYou, Review, Wait, Work};
+use reprise_api::StretchKind::{Gate, NeedsYou, Review, Wait, Work};
 use reprise_api::{GetEvents, Lane, Stretch, StretchKind, Timeline};
 use reprise_core::text::shortened;
 use reprise_core::{JUDGE, PieceId, Refusal, Task, Time};
@@ -87,16 +87,15 @@ impl Tracks {
     fn take_of_task(&mut self, task: &str, event: &StoredEvent) {
         let next = match event.kind.as_str() {
             "task_started" | "task_resumed" => Some(Work),
-            // Its work is on its way through the gate.
-            "review_approved" | "review_degraded" | "task_approved" | "task_handed_back"
-            | "task_accepted" => Some(Work),
+            "task_landing" => Some(Gate),
             "review_started" | "review_resumed" => Some(Review),
             "task_recovering" | "retry_scheduled" | "task_waiting" | "task_interrupted" => {
                 Some(Wait)
             }
             "task_failed" | "task_blocked" | "task_stopped" => Some(NeedsYou),
             "task_done" | "task_skipped" | "task_retried" | "task_continued" | "task_unblocked"
-            | "task_reset" => None,
+            | "task_reset" | "review_approved" | "review_degraded" | "task_approved"
+            | "task_handed_back" | "task_accepted" => None,
             _ => return,
         };
         self.of(task).turn(event, next);
@@ -117,7 +116,7 @@ impl Track {
         let text = shortened(&event.text, TEXT_CHARS);
         if let Some(open) = self.0.last_mut().filter(|last| last.to.is_none()) {
             open.to = Some(event.at.max(open.from));
-            if matches!(open.kind, Work | Review) {
+            if matches!(open.kind, Work | Gate | Review) {
                 let is_handed_over = event.kind == "review_started";
                 open.text = if is_handed_over {
                     "Finished, and went to its reviewer.".into()
@@ -190,8 +189,12 @@ mod tests {
             ),
             (
                 "1 task_started, 2 review_started, 3 task_recovering, 4 task_resumed, \
-                 5 review_started, 6 review_approved, 7 task_done",
-                "Work 1-2, Review 2-3!, Wait 3-4, Work 4-5, Review 5-6, Work 6-7",
+                 5 review_started, 6 review_approved, 6 task_landing, 7 task_done",
+                "Work 1-2, Review 2-3!, Wait 3-4, Work 4-5, Review 5-6, Gate 6-7",
+            ),
+            (
+                "1 task_started, 2 task_landing, 5 gate_rerun, 9 task_failed",
+                "Work 1-2, Gate 2-9!, NeedsYou 9-",
             ),
             (
                 "1 task_started, 2 task_blocked, 8 task_unblocked, 9 task_resumed",

@@ -12,7 +12,8 @@ pub fn run(context: &Context, args: MorningArgs) -> Outcome {
     let reading = if context.json { Reading::Peek } else { Reading::Look };
     let away = context.engine.call(GetWhileAway { reading })?;
     let needs = context.engine.call(GetNeedsYou {})?;
-    let json = json!({ "count": needs.count, "pieces": needs.pieces, "away": away });
+    let json =
+        json!({ "count": needs.count, "holds": needs.holds, "pieces": needs.pieces, "away": away });
     let printed = context.print(&json, || show::morning::morning(&away, &needs))?;
     if args.dismiss {
         context.engine.call(GetWhileAway { reading: Reading::Dismiss })?;

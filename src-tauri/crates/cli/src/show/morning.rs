@@ -1,11 +1,15 @@
 //! While you were away, and Needs You with the commands to type.
 
 use console::style;
-use reprise_api::{Commands, NeedView, NeedsYou, NeedyPiece, PieceNews, PlacedPiece, WhileAway};
+use reprise_api::{
+    Commands, HeldProvider, NeedView, NeedsYou, NeedyPiece, PieceNews, PlacedPiece, WhileAway,
+};
 use reprise_core::attention::{Lead, Mended};
 use reprise_core::{TaskLine, Time};
 
-use super::{card, clock, counted, dim, limits, offers, paragraphs, sentence, warning, wrapped};
+use super::{
+    card, clock, counted, dim, limits, names, offers, paragraphs, sentence, warning, wrapped,
+};
 use crate::actions::piece_command;
 use crate::safe_text;
 
@@ -19,8 +23,9 @@ pub fn morning(away: &WhileAway, needs: &NeedsYou) -> Vec<String> {
         count => style(format!("Needs you ({count})")).bold().to_string(),
     };
     let report = [totals(away, now)].into_iter().chain(away.pieces.iter().map(news));
-    let needy = needs.pieces.iter().map(|piece| needy(piece, now));
-    paragraphs(report.chain([vec![heading]]).chain(needy))
+    let holds = needs.holds.iter().map(|hold| held(hold, now));
+    let needy = needs.pieces.iter().map(needy);
+    paragraphs(report.chain([vec![heading]]).chain(holds).chain(needy))
 }
 
 fn totals(away: &WhileAway, now: Time) -> Vec<String> {
@@ -72,21 +77,30 @@ fn list(verb: &str, lines: impl Iterator<Item = String>, count: usize) -> Vec<St
     lines.take(MOST_LINES).chain(more).enumerate().flat_map(row).collect()
 }
 
-fn needy(NeedyPiece { piece, needs, unlisted }: &NeedyPiece, now: Time) -> Vec<String> {
-    // The list spans all projects, so each command names its own.
-    let commands = Commands { piece: &piece.summary.name, repo: Some(&piece.repo) };
+/// The list spans all projects, so each command names its own.
+fn commands_for(piece: &PlacedPiece) -> Commands<'_> {
+    Commands { piece: &piece.summary.name, repo: Some(&piece.repo) }
+}
+
+fn held(HeldProvider { need, pieces }: &HeldProvider, now: Time) -> Vec<String> {
+    let (Some(hold), Some(first)) = (&need.hold, pieces.first()) else { return Vec::new() };
+    let held_up = names(pieces.iter().map(|piece| piece.summary.name.as_str()));
+    let heading =
+        format!("{} {}", style("All pieces").bold(), dim(&format!("holding up {held_up}")));
+    [vec![heading], limits::hold(hold, &commands_for(first), now)].concat()
+}
+
+fn needy(NeedyPiece { piece, needs, unlisted }: &NeedyPiece) -> Vec<String> {
+    let commands = commands_for(piece);
     let mut lines = vec![name(piece, "")];
-    lines.extend(needs.iter().flat_map(|it| need(it, &commands, now)));
+    lines.extend(needs.iter().flat_map(|it| need(it, &commands)));
     if *unlisted > 0 {
         lines.extend(offers("", [(&*format!("{unlisted} more"), commands.on_piece("status"))]));
     }
     lines
 }
 
-fn need(need: &NeedView, commands: &Commands<'_>, now: Time) -> Vec<String> {
-    if let Some(hold) = &need.hold {
-        return limits::hold(hold, commands, now);
-    }
+fn need(need: &NeedView, commands: &Commands<'_>) -> Vec<String> {
     let card = need.task.as_ref().map(|task| card::card(task, commands));
     if let Some(card) = card.filter(|card| !card.is_empty()) {
         return card;

@@ -16,6 +16,7 @@ pub fn lanes(timeline: &Timeline) -> Vec<String> {
 fn row(lane: &Lane, stretch: &Stretch) -> [String; 5] {
     let kind = match stretch.kind {
         StretchKind::Work => "work",
+        StretchKind::Gate => "gate",
         StretchKind::Review => "review",
         StretchKind::Wait => "wait",
         StretchKind::NeedsYou => "needs you",

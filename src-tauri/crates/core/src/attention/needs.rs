@@ -5,7 +5,7 @@ use specta::Type;
 
 use crate::flow::Agent;
 use crate::{
-    Action, Attempt, FailureKind, Fate, Holds, Pause, Phase, Piece, PieceAction, PieceState,
+    Action, Attempt, FailureKind, Fate, Hold, Holds, Pause, Phase, Piece, PieceAction, PieceState,
     Trigger, World, counted,
 };
 
@@ -52,15 +52,30 @@ pub struct Need {
 }
 
 impl World {
-    /// Each piece that needs a person. The pieces and their needs come most urgent first.
+    /// Each provider that waits for a person, with the pieces that it holds up. One press in any of
+    /// them lifts it for all. A hold with an end is a wait, and asks nothing of anyone.
+    pub fn hold_needs(&self) -> Vec<(Need, Vec<&Piece>)> {
+        let lasting = self.holds().iter().filter(|(_, hold)| hold.until.is_none());
+        let need = |(&provider, hold): (&Agent, &Hold)| {
+            let is_held_up = |piece: &&Piece| {
+                piece.may_need_a_person()
+                    && piece.holds(self.holds()).iter().any(|(held, _)| *held == provider)
+            };
+            let pieces: Vec<_> = self.pieces().filter(is_held_up).collect();
+            let (title, lead) =
+                (hold.title(provider), Lead::Piece { action: PieceAction::CheckAgain });
+            let need =
+                pieces.first()?.need(NeedKind::Hold, &title, hold.cause.reason.clone(), lead);
+            Some((Need { key: title, provider: Some(provider), ..need }, pieces))
+        };
+        lasting.filter_map(need).collect()
+    }
+
+    /// Each piece with needs of its own. The pieces and their needs come most urgent first.
     pub fn needs(&self) -> Vec<(&Piece, Vec<Need>)> {
-        let mut held = Vec::new();
         let mut needy = Vec::new();
-        for piece in self.pieces() {
+        for piece in self.pieces().filter(|piece| piece.may_need_a_person()) {
             let mut needs = piece.needs_of_a_person(self.holds());
-            // One press lifts a hold for every piece, so it is listed once.
-            needs.retain(|need| need.provider.is_none_or(|provider| !held.contains(&provider)));
-            held.extend(needs.iter().filter_map(|need| need.provider));
             needs.sort_by_key(|need| need.kind);
             if !needs.is_empty() {
                 needy.push((piece, needs));
@@ -72,10 +87,11 @@ impl World {
 }
 
 impl Piece {
+    fn may_need_a_person(&self) -> bool {
+        !matches!(self.record.state, PieceState::Draft | PieceState::Done)
+    }
+
     fn needs_of_a_person(&self, holds: &Holds) -> Vec<Need> {
-        if matches!(self.record.state, PieceState::Draft | PieceState::Done) {
-            return Vec::new();
-        }
         // A piece may have ten thousand tasks, and mostly none of them needs anyone.
         let at_issue: Vec<_> = match self.index.needs_you {
             0 => self.index.busy.iter().copied().collect(),
@@ -83,7 +99,7 @@ impl Piece {
         };
         let of_tasks = at_issue.into_iter().filter_map(|at| self.task_need(at, holds));
         let of_piece = [self.pause_need(), self.checkpoint_need(), self.review_need()];
-        self.hold_needs(holds).chain(of_piece.into_iter().flatten()).chain(of_tasks).collect()
+        of_piece.into_iter().flatten().chain(of_tasks).collect()
     }
 
     fn need(&self, kind: NeedKind, title: &str, reason: String, lead: Lead) -> Need {
@@ -97,17 +113,6 @@ impl Piece {
         };
         let (key, title) = (format!("{}/{title}", self.record.id.0), title.to_owned());
         Need { key, kind, task: None, provider: None, title, reason, lead, button, is_news: true }
-    }
-
-    /// A hold with an end is a wait, and asks nothing of anyone.
-    fn hold_needs(&self, holds: &Holds) -> impl Iterator<Item = Need> {
-        let lasting = self.holds(holds).into_iter().filter(|(_, hold)| hold.until.is_none());
-        lasting.map(|(provider, hold)| {
-            let (title, lead) =
-                (hold.title(provider), Lead::Piece { action: PieceAction::CheckAgain });
-            let need = self.need(NeedKind::Hold, &title, hold.cause.reason.clone(), lead);
-            Need { key: title, provider: Some(provider), ..need }
-        })
     }
 
     fn pause_need(&self) -> Option<Need> {

@@ -135,6 +135,14 @@ impl Turn<'_> {
         if empty && !self.has_to_queue(at) {
             self.finish(at, None);
         } else {
+            if self.is_gated(at) {
+                self.piece.tell(
+                    Some(at),
+                    "task_landing",
+                    Level::Info,
+                    "Its work goes to the gate.",
+                );
+            }
             let ticket = Some(self.piece.new_id());
             self.piece.update(at, |task| {
                 task.progress.phase = Phase::Landing { ticket, by };

@@ -5,7 +5,8 @@ use crate::attention::{Happening, Looks, Mark, NEWSWORTHY, News};
 impl Scene {
     /// Each need as "title: button", in order.
     fn needs(&self) -> Vec<String> {
-        let needs = self.world.needs().into_iter().flat_map(|(_, needs)| needs);
+        let holds = self.world.hold_needs().into_iter().map(|(need, _)| need);
+        let needs = holds.chain(self.world.needs().into_iter().flat_map(|(_, needs)| needs));
         needs.map(|need| format!("{}: {}", need.title, need.button)).collect()
     }
 
@@ -38,6 +39,15 @@ fn a_hold_stands_for_the_tasks_that_it_caught_and_a_wait_needs_no_one() {
     let held = piece("a, b").start().fail("a", TurnAuth).fail("b", TurnAuth).needs();
     assert!(matches!(&held[..], [only] if only.ends_with(": Check Again")), "{held:?}");
     assert!(piece("a").start().fail("a", UsageLimit).needs().is_empty());
+}
+
+#[test]
+fn a_hold_is_no_need_of_one_piece_and_names_all_that_it_holds_up() {
+    let scene = piece("a").start().fail("a", TurnAuth).beside("shell", "$b").beside("day", "c");
+    let [(_, pieces)] = &scene.world.hold_needs()[..] else { panic!("{:?}", scene.needs()) };
+    let names: Vec<_> = pieces.iter().map(|piece| &piece.record().name).collect();
+    assert_eq!(names, ["night", "day"]);
+    assert!(scene.world.needs().is_empty());
 }
 
 #[test]

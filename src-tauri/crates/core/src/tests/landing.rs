@@ -130,3 +130,9 @@ fn a_base_check_that_outlasts_its_piece_is_stopped() {
         Effect::Stop(JobRef { task: None, .. })
     ));
 }
+
+#[test]
+fn the_events_say_when_work_goes_to_a_gate() {
+    assert_eq!(piece("a").set("gate", "check").start().finish("a").count("task_landing"), 1);
+    assert_eq!(piece("a").start().finish("a").count("task_landing"), 0);
+}

@@ -1,6 +1,6 @@
 //! Needs You, as clients see it.
 
-use reprise_api::{NeedView, NeedsYou, NeedyPiece};
+use reprise_api::{HeldProvider, NeedView, NeedsYou, NeedyPiece};
 use reprise_core::attention::{Lead, Need};
 use reprise_core::{Piece, PieceAction, Refusal};
 
@@ -13,8 +13,13 @@ const MOST_LISTED: usize = 20;
 
 impl Engine {
     pub fn needs_you(&self) -> Result<NeedsYou, Refusal> {
-        let needy = self.world.needs();
-        let count = needy.iter().map(|(_, needs)| needs.len() as u32).sum();
+        let (held, needy) = (self.world.hold_needs(), self.world.needs());
+        let count = held.len() + needy.iter().map(|(_, needs)| needs.len()).sum::<usize>();
+        let holds = held.into_iter().map(|(need, pieces)| {
+            let need = self.need_view(pieces[0], need);
+            let pieces = pieces.into_iter().map(|piece| self.placed(piece));
+            Ok(HeldProvider { need, pieces: pieces.collect::<Result<_, _>>()? })
+        });
         let pieces = needy.into_iter().map(|(piece, needs)| {
             let unlisted = needs.len().saturating_sub(MOST_LISTED) as u32;
             let listed = needs.into_iter().take(MOST_LISTED);
@@ -22,7 +27,8 @@ impl Engine {
             Ok(NeedyPiece { piece: self.placed(piece)?, needs, unlisted })
         });
         Ok(NeedsYou {
-            count,
+            count: count as u32,
+            holds: holds.collect::<Result<_, Refusal>>()?,
             pieces: pieces.collect::<Result<_, Refusal>>()?,
             notifications: self.world.app_flow().notifications,
         })

@@ -1,0 +1,33 @@
+import { useQuery } from "@tanstack/react-query";
+import type { Go } from "../app/place";
+import { Loaded } from "../components/Loaded";
+import { pieceQuery } from "../engine/queries";
+import { ActionRefusal } from "../piece/PieceBanners";
+import { PieceScope } from "../piece/PieceScope";
+import type { HeldProvider, PieceId } from "../shell";
+import { NeedCard } from "./NeedCard";
+
+type Props = { held: HeldProvider; through: PieceId; go: Go };
+
+/** A hold concerns all pieces. Its check is sent `through` one of those that it holds up. */
+export function ProviderHold({ held: { need, pieces }, through, go }: Props) {
+  const names = pieces.map(({ name }) => name).join(", ");
+  return (
+    <Loaded query={useQuery(pieceQuery(through))} what="the hold">
+      {(piece) => (
+        <PieceScope piece={piece} go={go}>
+          <section className="piece-needs" aria-label={need.title}>
+            <div className="row">
+              <h2>All pieces</h2>
+              <span className="dim clip grow" title={names}>
+                holding up {names}
+              </span>
+            </div>
+            <ActionRefusal />
+            <NeedCard need={need} go={go} />
+          </section>
+        </PieceScope>
+      )}
+    </Loaded>
+  );
+}
