@@ -17,13 +17,8 @@ use crate::text::{explained, last_lines};
 const ACCOUNT_SWITCH: &str = "--allow-account-switch";
 
 /// What the CLI says when it would refuse to start any other task too.
-const REFUSES_EVERY_TASK: [&str; 5] = [
-    "unknown option",
-    "Allowed choices are",
-    "cannot be used with root",
-    "native binary not installed",
-    "requires Node.js",
-];
+const REFUSES_EVERY_TASK: [&str; 4] =
+    ["unknown option", "Allowed choices are", "native binary not installed", "requires Node.js"];
 
 /// `who` names the program at the start of a sentence.
 pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
