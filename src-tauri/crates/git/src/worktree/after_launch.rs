@@ -35,11 +35,12 @@ impl Worktree {
         Some(snapshot)
     }
 
-    /// `None` if a step that was cut short is still to be made up for, which changes the files.
+    /// `None` if something is still to be completed before the seal, which changes the worktree.
     fn ask_ahead_of_seal(&self) -> Option<(Config, Vec<Vec<u8>>)> {
         let open = self.open().ok()?;
         let state = &open.state;
-        if !state.set_up || state.rebasing || state.destination.is_some() || state.owed.is_some() {
+        let is_owed = !state.set_up || state.destination.is_some() || state.owed.is_some();
+        if is_owed || state.rebasing || open.half_done().ok()?.is_some() {
             return None;
         }
         let answers = Config::read(&open.git).ok().zip(open.unignored_files().ok());

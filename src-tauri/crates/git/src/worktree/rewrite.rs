@@ -20,7 +20,10 @@ pub enum Committer {
 impl Committer {
     /// The user, who signs if their config says so.
     pub fn under(config: &Config) -> Self {
-        if config.is_on("commit.gpgsign") == Some(true) { Self::SigningUser } else { Self::User }
+        let key = "commit.gpgsign";
+        // Git refuses a value that is no boolean, so that never goes unsigned unnoticed.
+        let signs = config.get(key).is_some() && config.is_on(key) != Some(false);
+        if signs { Self::SigningUser } else { Self::User }
     }
 }
 
