@@ -17,7 +17,9 @@ use crate::jobs::deliver;
 
 /// How long a CLI may stay alive after its result.
 const LINGER_GRACE: Duration = Duration::from_secs(10);
-/// A burst of output makes one change.
+/// Lines that are written together are read together.
+const BURST: Duration = Duration::from_millis(10);
+/// Output that goes on makes a change only this often.
 const COALESCE: Duration = Duration::from_millis(100);
 /// For a launch whose changes the OS does not announce.
 const BLIND_INTERVAL: Duration = Duration::from_millis(500);
@@ -85,7 +87,10 @@ impl<'a> Tail<'a> {
         loop {
             let patience = due.map_or(Duration::MAX, |due| due.duration_since(Instant::now()));
             match rings.receiver.recv_timeout(patience) {
-                Ok(()) => due = due.into_iter().chain([looked + COALESCE]).min(),
+                Ok(()) => {
+                    let soon = (looked + COALESCE).max(Instant::now() + BURST);
+                    due = due.into_iter().chain([soon]).min();
+                }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
             }

@@ -13,7 +13,7 @@ use crate::files;
 /// An engine says when to look at stdout. In case none runs it is also polled, ever more slowly.
 /// Watching it would take an inotify instance for each keeper, and a user has only 128 in all.
 const SHORTEST_PAUSE: Duration = Duration::from_millis(15);
-const LONGEST_PAUSE: Duration = Duration::from_secs(5);
+const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 
 #[derive(Serialize, Deserialize)]
 struct Post {
