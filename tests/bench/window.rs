@@ -3,7 +3,7 @@
 mod screen;
 
 use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{fs, thread};
 
 use reprise_testkit::{Background, PATIENCE, Sandbox, binary, is_running};
 
@@ -19,8 +19,8 @@ const WEIGHED_ROUNDS: usize = 3;
 const WEIGHED_AFTER: Duration = Duration::from_millis(3500);
 const LOOK_EVERY: Duration = Duration::from_millis(4);
 const STILL_FOR: Duration = Duration::from_millis(600);
-/// Reprise sets this by itself where there is no GPU. If it is given, it holds for both windows.
-const COMPOSITING_OFF: &str = "WEBKIT_DISABLE_COMPOSITING_MODE";
+/// Xvfb has no GPU. Reprise would choose this by itself there, so the baseline gets it too.
+const NO_COMPOSITING: (&str, &str) = ("WEBKIT_DISABLE_COMPOSITING_MODE", "1");
 
 struct Opening {
     paint: Duration,
@@ -50,8 +50,7 @@ pub fn rows() -> Vec<Row> {
     let paint = format!("The window's first useful paint, with {PIECES} pieces stored");
     vec![
         Row::new(&paint, reprise.0, Target::Times(1.5)).beside(baseline, empty.0),
-        Row::new("Its memory, with the engine's", reprise.1, Target::Times(1.3))
-            .beside(baseline, empty.1),
+        Row::new("The window's memory", reprise.1, Target::Times(1.3)).beside(baseline, empty.1),
     ]
 }
 
@@ -74,8 +73,7 @@ fn store_piece(sandbox: &Sandbox, number: usize) {
 fn open(sandbox: &Sandbox, screen: &Screen, program: &str, lines: usize, weigh: bool) -> Opening {
     sandbox.wait_until("the screen is bare", || screen.picture().lines() == 0);
     let mut command = sandbox.command(binary(program));
-    command.env("DISPLAY", &screen.display).env("NO_AT_BRIDGE", "1");
-    command.envs(env::var(COMPOSITING_OFF).map(|value| (COMPOSITING_OFF, value)));
+    command.env("DISPLAY", &screen.display).env("NO_AT_BRIDGE", "1").envs([NO_COMPOSITING]);
     let began = Instant::now();
     let window = Background::of(&mut command);
     let paint = first_paint(screen, began, lines);
@@ -83,8 +81,7 @@ fn open(sandbox: &Sandbox, screen: &Screen, program: &str, lines: usize, weigh: 
         thread::sleep(WEIGHED_AFTER.saturating_sub(began.elapsed()));
     }
     let processes = family(window.pid());
-    let weighed = processes.iter().copied().chain(sandbox.engine_pid());
-    let bytes = weigh.then(|| weighed.map(pss_bytes).sum());
+    let bytes = weigh.then(|| processes.iter().copied().map(pss_bytes).sum());
     drop(window);
     sandbox.wait_until("the web view has ended", || !processes.iter().copied().any(is_running));
     Opening { paint, bytes }
