@@ -51,7 +51,7 @@ fn run() -> Result<(), Refusal> {
         .on_menu_event(menu::chosen)
         .on_window_event(closing::on_window_event)
         .setup(|app| {
-            tray::add(app.handle());
+            tray::add_soon(app.handle().clone());
             notifier::spawn(app.handle().clone());
             Ok(())
         })

@@ -1,6 +1,10 @@
 //! The tray icon, with the count of what needs a person. A desktop may have no tray.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::thread;
+use std::time::Duration;
 
 use tauri::image::Image;
 use tauri::menu::{MenuBuilder, MenuItem};
@@ -11,18 +15,34 @@ use crate::instance;
 use crate::menu::{MenuCommand, QUIT, SHOW};
 
 const DOT: [u8; 4] = [0xe5, 0x48, 0x4d, 0xff];
+/// Adding it holds up the main thread, which the web view needs for its first paint.
+const ADDED_AFTER: Duration = Duration::from_secs(1);
+
+static ADDING: Once = Once::new();
+static COUNT: AtomicU32 = AtomicU32::new(0);
 
 struct Tray {
     icon: TrayIcon,
     needs_you: MenuItem<Wry>,
 }
 
-pub fn add(app: &AppHandle) {
+pub fn add_soon(app: AppHandle) {
+    thread::spawn(move || {
+        thread::sleep(ADDED_AFTER);
+        // It fails only if the app is ending.
+        let _ = app.clone().run_on_main_thread(move || add(&app));
+    });
+}
+
+fn add(app: &AppHandle) {
     // On Linux the library is loaded on first use, with a panic if it is not installed.
-    match catch_unwind(AssertUnwindSafe(|| build(app))) {
-        Ok(Ok(tray)) => drop(app.manage(tray)),
+    ADDING.call_once(|| match catch_unwind(AssertUnwindSafe(|| build(app))) {
+        Ok(Ok(tray)) => {
+            app.manage(tray);
+            draw_count(app, COUNT.load(Ordering::SeqCst));
+        }
         _ => eprintln!("Reprise goes on without a tray icon."),
-    }
+    });
 }
 
 fn build(app: &AppHandle) -> tauri::Result<Tray> {
@@ -35,8 +55,13 @@ fn build(app: &AppHandle) -> tauri::Result<Tray> {
     Ok(Tray { icon: builder.tooltip("Reprise").build(app)?, needs_you })
 }
 
-/// Each desktop shows some of these, and refuses others.
 pub fn show_count(app: &AppHandle, count: u32) {
+    COUNT.store(count, Ordering::SeqCst);
+    draw_count(app, count);
+}
+
+/// Each desktop shows some of these, and refuses others.
+fn draw_count(app: &AppHandle, count: u32) {
     let badge = (count > 0).then_some(i64::from(count));
     let _ = instance::window(app).map(|window| window.set_badge_count(badge));
     let Some(tray) = app.try_state::<Tray>() else { return };
@@ -64,8 +89,9 @@ fn picture(app: &AppHandle, count: u32) -> Option<Image<'static>> {
     Some(Image::new_owned(pixels, width, icon.height()))
 }
 
-/// Whether a hidden window could be brought back from it.
+/// Whether a hidden window could be brought back from it. If it is still due, it is added now.
 pub fn is_in_sight(app: &AppHandle) -> bool {
+    add(app);
     app.try_state::<Tray>().is_some() && desktop_shows_trays()
 }
 

@@ -12,7 +12,7 @@ use crate::usage::pss_bytes;
 use screen::Screen;
 
 const PIECES: usize = 20;
-const ROUNDS: usize = 7;
+const ROUNDS: usize = 11;
 /// In these of the rounds, each window stays open to be weighed.
 const WEIGHED_ROUNDS: usize = 3;
 /// The window checks its health after 2 s.

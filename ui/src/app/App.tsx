@@ -4,15 +4,21 @@ import { Empty, Loaded } from "../components/Loaded";
 import { useConnection } from "../engine/feed";
 import { overviewQuery } from "../engine/queries";
 import { MorningScreen } from "../morning/MorningScreen";
-import { Palette } from "../palette/Palette";
-import { Shortcuts } from "../palette/Shortcuts";
 import type { Overview } from "../shell";
 import { Welcome } from "../welcome/Welcome";
 import { EngineBanner } from "./EngineBanner";
 import { FaultBoundary } from "./FaultBoundary";
 import type { Go, Place } from "./place";
 import { Sidebar } from "./Sidebar";
-import { Editor, HealthScreen, PieceScreen, SettingsScreen, TranscriptsScreen } from "./screens";
+import {
+  Editor,
+  HealthScreen,
+  Palette,
+  PieceScreen,
+  SettingsScreen,
+  Shortcuts,
+  TranscriptsScreen,
+} from "./screens";
 import { useCommands } from "./useCommands";
 import { usePlace } from "./usePlace";
 import { WorkGoesOn } from "./WorkGoesOn";

@@ -1,6 +1,8 @@
 import { useEffect, useState } from "react";
-import { Confirm } from "../components/Confirm";
+import { onDemand } from "../components/onDemand";
 import { type Leaving, onLeaving, shell } from "../shell";
+
+const Confirm = onDemand(async () => (await import("../components/Confirm")).Confirm, null);
 
 const AFTERWARDS: Record<Leaving, string> = {
   to_tray: "Reprise stays in the tray, and tells you when something needs you.",

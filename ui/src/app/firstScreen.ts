@@ -1,13 +1,12 @@
-import { followEngine } from "../engine/feed";
+import { followEngine, refreshEverything } from "../engine/feed";
 import { overviewQuery, pieceQuery, queryClient } from "../engine/queries";
 import { awayQuery, isNews, needsQuery } from "../morning/queries";
-import type { PieceId } from "../shell";
+import { shell } from "../shell";
 import { type Place, startingPlace } from "./place";
 import { PieceScreen } from "./screens";
 
 const PATIENCE_MS = 400;
-
-const readPiece = (id: PieceId) => queryClient.prefetchQuery(pieceQuery(id));
+const READ_AGAIN_MS = 200;
 
 /**
  * Reads what the first screen shows, so that it is drawn once and whole. Gives null if the engine
@@ -27,14 +26,36 @@ export function readFirstScreen(): Promise<Place | null> {
 }
 
 async function read(): Promise<Place | null> {
-  if ((await followEngine()).state !== "connected") return null;
+  const [{ state }, { place, overview, needs, away, pieces }] = await Promise.all([
+    followEngine(),
+    readAhead(),
+  ]);
+  if (state !== "connected") return null;
+  await Promise.all([
+    queryClient.prefetchQuery({ ...overviewQuery, initialData: overview }),
+    queryClient.prefetchQuery({ ...needsQuery, initialData: needs }),
+    queryClient.prefetchQuery({ ...awayQuery, initialData: away }),
+    ...pieces.map((piece) =>
+      queryClient.prefetchQuery({ ...pieceQuery(piece.id), initialData: piece }),
+    ),
+  ]);
+  // They were read before the feed was heard, and may have missed a change.
+  setTimeout(refreshEverything, READ_AGAIN_MS);
+  return place;
+}
+
+/** It goes past the cache, where the feed's start would cancel it. */
+async function readAhead() {
   const [overview, needs, away] = await Promise.all([
-    queryClient.fetchQuery(overviewQuery),
-    queryClient.fetchQuery(needsQuery),
-    queryClient.fetchQuery(awayQuery),
+    shell.getOverview(),
+    shell.getNeedsYou({}),
+    shell.getWhileAway({ reading: "peek" }),
   ]);
   const place = startingPlace(overview, isNews(needs, away));
-  if (place.view === "piece") await Promise.all([readPiece(place.piece), PieceScreen.preload()]);
-  else await Promise.all(needs.pieces.map(({ piece }) => readPiece(piece.id)));
-  return place;
+  const ids = place.view === "piece" ? [place.piece] : needs.pieces.map(({ piece }) => piece.id);
+  const [pieces] = await Promise.all([
+    Promise.all(ids.map((piece) => shell.getPiece({ piece }))),
+    place.view === "piece" && PieceScreen.preload(),
+  ]);
+  return { place, overview, needs, away, pieces };
 }

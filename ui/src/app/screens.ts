@@ -1,4 +1,4 @@
-// The screens whose code the window does not need in order to open.
+// The screens and overlays whose code the window does not need in order to open.
 
 import { onDemand } from "../components/onDemand";
 
@@ -12,4 +12,9 @@ export const TranscriptsScreen = onDemand(
 );
 export const HealthScreen = onDemand(
   async () => (await import("../health/HealthScreen")).HealthScreen,
+);
+export const Palette = onDemand(async () => (await import("../palette/Palette")).Palette, null);
+export const Shortcuts = onDemand(
+  async () => (await import("../palette/Shortcuts")).Shortcuts,
+  null,
 );

@@ -1,11 +1,12 @@
+import { ChevronDown } from "lucide-react";
 import type { ComponentProps } from "react";
 import type { Go } from "../app/place";
 import { Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
-import { Dropdown } from "../components/Dropdown";
+import { onDemand } from "../components/onDemand";
 import { Chip, StateIcon, toneOf } from "../components/State";
 import { useShown } from "../piece/context";
-import { ActionButton, ActionItems } from "../piece/TaskActions";
+import { ActionButton } from "../piece/TaskActions";
 import { Aside } from "../piece/TaskNotes";
 import { OpenAgentView } from "../piece/TaskParts";
 import type { NeedKind, NeedView, TaskView } from "../shell";
@@ -26,6 +27,14 @@ const LOOKS: Record<NeedKind, ComponentProps<typeof StateIcon>["state"]> = {
   review: "review",
 };
 const MOST_PROPOSED = 8;
+
+const MoreActions = onDemand(
+  async () => (await import("../piece/TaskMenus")).MoreActions,
+  <Button inert>
+    More
+    <ChevronDown size={12} />
+  </Button>,
+);
 
 export function NeedCard({ need, go }: { need: NeedView; go: Go }) {
   const { kind, task, hold, proposed, holds_up } = need;
@@ -102,11 +111,7 @@ function TaskExtras({ task }: { task: TaskView }) {
   const others = [...task.actions.slice(1), ...task.further_actions];
   return (
     <>
-      {others.length > 0 && (
-        <Dropdown label="More">
-          <ActionItems task={task} only={others} />
-        </Dropdown>
-      )}
+      {others.length > 0 && <MoreActions task={task} only={others} />}
       <OpenAgentView task={task} />
     </>
   );

@@ -1,12 +1,15 @@
 import { type ReactNode, useState } from "react";
 import type { Go } from "../app/place";
 import { onDemand } from "../components/onDemand";
-import { ActionDialogs } from "../dialogs/ActionDialogs";
 import type { PieceView } from "../shell";
 import { type Shown, ShownContext } from "./context";
 import { useActions } from "./useActions";
 import "./piece.css";
 
+const ActionDialogs = onDemand(
+  async () => (await import("../dialogs/ActionDialogs")).ActionDialogs,
+  null,
+);
 const FlowSheet = onDemand(async () => (await import("../flow/FlowSheet")).FlowSheet, null);
 
 type Props = {

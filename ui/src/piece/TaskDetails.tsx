@@ -10,7 +10,7 @@ import { capitalized } from "../text/format";
 import { decisionsOf, isLive, needsPerson, taskName, tasksWithIds } from "../text/tasks";
 import { useShown } from "./context";
 import { InspectorTitle, MOST_LISTED, Related } from "./InspectorParts";
-import { AllActions } from "./TaskActions";
+import { AllActions } from "./TaskMenus";
 import { Aside, Notes, Signs } from "./TaskNotes";
 import { AttemptLine, OpenAgentView, placeOf, RestoreLink, TaskStatus } from "./TaskParts";
 import { Reviews } from "./TaskReviews";

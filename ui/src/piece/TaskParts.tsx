@@ -3,7 +3,6 @@
 import type { AgentPlace } from "../app/place";
 import { Button } from "../components/Button";
 import { Countdown, Elapsed } from "../components/Clock";
-import { Dropdown, DropdownItem } from "../components/Dropdown";
 import { StateIcon } from "../components/State";
 import type { AttemptView, TaskView } from "../shell";
 import { dollars, dotted } from "../text/format";
@@ -37,35 +36,6 @@ export function RestoreLink({ task, attempt }: { task: TaskView; attempt: Attemp
       Restore into a Folder
     </Button>
   );
-}
-
-export function PreviousAttempts({ task }: { task: TaskView }) {
-  const { openAgent } = useShown();
-  const previous = task.attempts.slice(0, -1);
-  const [only] = previous;
-  if (!only) return null;
-  if (previous.length === 1) {
-    return (
-      <Button look="link" onClick={() => openAgent(placeOf(task, only))}>
-        Previous attempt
-      </Button>
-    );
-  }
-  return (
-    <Dropdown look="link" label={`Previous attempts (${previous.length})`}>
-      <AttemptItems task={task} attempts={previous} />
-    </Dropdown>
-  );
-}
-
-/** Newest first. */
-export function AttemptItems({ task, attempts }: { task: TaskView; attempts: AttemptView[] }) {
-  const { openAgent } = useShown();
-  return attempts.toReversed().map((attempt) => (
-    <DropdownItem key={attempt.number} onClick={() => openAgent(placeOf(task, attempt))}>
-      <AttemptLine task={task} attempt={attempt} prefix="Attempt " />
-    </DropdownItem>
-  ));
 }
 
 type LineProps = { task: TaskView; attempt: AttemptView; prefix?: string };

@@ -1,7 +1,5 @@
 // The one way out of the web view. Nothing else imports Tauri or the generated bindings.
 
-// biome-ignore lint/style/noRestrictedImports: this is the one place that may
-import { getCurrentWebview } from "@tauri-apps/api/webview";
 import {
   type Change,
   type Connection,
@@ -45,8 +43,11 @@ type FileDrop = { type: "over" } | { type: "leave" } | { type: "drop"; paths: st
 /** Files that are dragged onto the window. Returns the way to stop listening. */
 export function onFileDrop(handler: (event: FileDrop) => void): () => void {
   return stoppable(
-    getCurrentWebview().onDragDropEvent(({ payload }) =>
-      handler(payload.type === "enter" ? { type: "over" } : payload),
+    // biome-ignore lint/style/noRestrictedImports: this is the one place that may
+    import("@tauri-apps/api/webview").then(({ getCurrentWebview }) =>
+      getCurrentWebview().onDragDropEvent(({ payload }) =>
+        handler(payload.type === "enter" ? { type: "over" } : payload),
+      ),
     ),
   );
 }

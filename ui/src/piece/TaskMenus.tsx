@@ -1,0 +1,104 @@
+// A task's menus. They are apart from its buttons, so that the first screen need not wait for them.
+
+import { Fragment } from "react";
+import { Button } from "../components/Button";
+import { Dropdown, DropdownItem } from "../components/Dropdown";
+import { ACTION_LABELS, type Action, type AttemptView, type TaskView } from "../shell";
+import { ACTION_HELP } from "../text/actions";
+import { useShown } from "./context";
+import { ActionButton } from "./TaskActions";
+import { AttemptLine, placeOf } from "./TaskParts";
+import { RETRY } from "./useActions";
+
+export function ActionItems({ task, only }: { task: TaskView; only: Action[] }) {
+  const { press } = useShown().actions;
+  return only.map((action) => (
+    <DropdownItem key={action} help={ACTION_HELP[action]} onClick={() => press(task, action)}>
+      {ACTION_LABELS[action]}
+    </DropdownItem>
+  ));
+}
+
+/** All that can be done to the task, with what is rare in a menu. */
+export function AllActions({ task }: { task: TaskView }) {
+  const { actions } = useShown();
+  const canRetry = task.actions.includes("retry") && task.attempts.length > 0;
+  const canChangeModel = canRetry && task.agent !== null && task.agent !== "scripted";
+  const canRemove = task.editable && task.attempts.length === 0;
+  return (
+    <div className="row buttons">
+      {task.actions.map((action) => (
+        <Fragment key={action}>
+          <ActionButton task={task} action={action} />
+          {action === "retry" && canRetry && (
+            <Button
+              disabled={actions.busy}
+              title="Keeps a snapshot of the work so far, and starts over from the piece's branch"
+              onClick={() => actions.onTask(task, { ...RETRY, fresh: true })}
+            >
+              Retry Fresh
+            </Button>
+          )}
+        </Fragment>
+      ))}
+      {task.editable && (
+        <Button onClick={() => actions.setForm({ kind: "edit", task: task.id })}>Edit</Button>
+      )}
+      {(task.further_actions.length > 0 || canChangeModel || canRemove) && (
+        <Dropdown label="More">
+          <ActionItems task={task} only={task.further_actions} />
+          {canChangeModel && (
+            <DropdownItem
+              help="A new attempt, by an agent or a model that you name"
+              onClick={() => actions.setForm({ kind: "retry-with", task: task.id })}
+            >
+              Retry with Another Agent or Model
+            </DropdownItem>
+          )}
+          {canRemove && (
+            <DropdownItem help="Takes it out of the piece" onClick={() => actions.removeTask(task)}>
+              Remove
+            </DropdownItem>
+          )}
+        </Dropdown>
+      )}
+    </div>
+  );
+}
+
+export function PreviousAttempts({ task }: { task: TaskView }) {
+  const { openAgent } = useShown();
+  const previous = task.attempts.slice(0, -1);
+  const [only] = previous;
+  if (!only) return null;
+  if (previous.length === 1) {
+    return (
+      <Button look="link" onClick={() => openAgent(placeOf(task, only))}>
+        Previous attempt
+      </Button>
+    );
+  }
+  return (
+    <Dropdown look="link" label={`Previous attempts (${previous.length})`}>
+      <AttemptItems task={task} attempts={previous} />
+    </Dropdown>
+  );
+}
+
+/** Newest first. */
+export function AttemptItems({ task, attempts }: { task: TaskView; attempts: AttemptView[] }) {
+  const { openAgent } = useShown();
+  return attempts.toReversed().map((attempt) => (
+    <DropdownItem key={attempt.number} onClick={() => openAgent(placeOf(task, attempt))}>
+      <AttemptLine task={task} attempt={attempt} prefix="Attempt " />
+    </DropdownItem>
+  ));
+}
+
+export function MoreActions({ task, only }: { task: TaskView; only: Action[] }) {
+  return (
+    <Dropdown label="More">
+      <ActionItems task={task} only={only} />
+    </Dropdown>
+  );
+}
