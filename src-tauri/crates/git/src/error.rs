@@ -41,6 +41,7 @@ impl GitError {
         self.lock_file().is_some()
             || self.said("cannot lock references")
             || self.said("/commondir")
+            || (self.said("Invalid path") && self.said("/worktrees/"))
             || self.said("could not create directory of")
     }
 

@@ -153,3 +153,20 @@ fn starting_over_needs_no_worktree() {
     assert_eq!(project.show(&format!("{SNAPSHOT}:a.txt")), "mine");
     assert_eq!(project.task("task").sh("cat a.txt"), "one");
 }
+
+#[test]
+fn a_worktree_is_made_though_another_goes_while_git_lists_them() {
+    let mut project = Project::new();
+    project.sh(r#"mkdir "$HOME/bin"; cat > "$HOME/bin/git" <<END
+#!/bin/sh
+case " \$* " in *" worktree add "*) if mkdir "$HOME/raced" 2>/dev/null; then
+    echo "fatal: Invalid path '/repo/.git/worktrees/1-a': No such file or directory" >&2; exit 128
+fi ;; esac
+exec '$(command -v git)' "\$@"
+END
+chmod +x "$HOME/bin/git""#);
+    let path = format!("{}/bin:{}", project.home.display(), project.env.get("PATH").unwrap());
+    project.set_var("PATH", &path);
+    assert_eq!(project.task("task").sh("cat a.txt"), "one");
+    assert!(project.home.join("raced").exists());
+}
