@@ -8,7 +8,8 @@ use crate::table::{Figure, Row, Target};
 use crate::usage::{processor_time, processor_time_of_ended_children, pss_bytes};
 
 const AGENTS: usize = 64;
-const WATCHED_FOR: Duration = Duration::from_secs(30);
+/// Long enough for a round of the patrol.
+const WATCHED_FOR: Duration = Duration::from_secs(120);
 
 /// Stands in for Claude Code, since 64 of those would be the load. Every ten seconds it prints a
 /// call and its result, as the CLI does: a read, an edit and a command in turn.

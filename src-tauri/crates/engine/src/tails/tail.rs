@@ -24,7 +24,7 @@ const COALESCE: Duration = Duration::from_millis(100);
 /// For a launch whose changes the OS does not announce.
 const BLIND_INTERVAL: Duration = Duration::from_millis(500);
 /// Each figure is a write to the database, and without a cap it only shows on a card.
-const SPENT_INTERVAL: Duration = Duration::from_secs(30);
+const SPENT_INTERVAL: Duration = Duration::from_secs(60);
 const CAPPED_SPENT_INTERVAL: Duration = Duration::from_millis(500);
 const STAGE_CHARACTERS: usize = 200;
 
