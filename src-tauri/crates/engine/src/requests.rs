@@ -107,16 +107,14 @@ pub fn answer(
             reply(call, |call| handle.ask(move |engine| engine.analysis(call.piece)))
         }
         Request::SearchTranscript(call) => {
-            reply(call, |call| transcripts::search_transcript(handle, call, environment))
+            reply(call, |call| transcripts::search_transcript(handle, call))
         }
-        Request::GetRawEntry(call) => {
-            reply(call, |call| transcripts::get_raw_entry(handle, call, environment))
-        }
+        Request::GetRawEntry(call) => reply(call, |call| transcripts::get_raw_entry(handle, call)),
         Request::ExportTranscript(call) => {
-            reply(call, |call| transcripts::export_transcript(handle, call, environment))
+            reply(call, |call| transcripts::export_transcript(handle, call))
         }
         Request::ListTranscripts(call) => {
-            reply(call, |call| transcripts::list_transcripts(handle, call, environment))
+            reply(call, |call| transcripts::list_transcripts(call, &environment))
         }
         Request::GetReview(call) => {
             reply(call, |call| review::get_review(handle, call, environment))

@@ -15,7 +15,7 @@ use reprise_api::{
     GetRawEntry, GetTranscript, Matches, RawEntry, SearchTranscript, TranscriptSource,
 };
 use reprise_core::transcript::Page;
-use reprise_core::{Code, Environment, Refusal};
+use reprise_core::{Code, Refusal};
 pub use saved::list_transcripts;
 
 use crate::handle::Handle;
@@ -82,7 +82,6 @@ pub fn page(handle: &Handle, call: GetTranscript) -> Result<Page, Refusal> {
 pub fn search_transcript(
     handle: &Handle,
     SearchTranscript { source, seek, filter, text, most }: SearchTranscript,
-    _: Environment,
 ) -> Result<Matches, Refusal> {
     let Transcript { parts, live, .. } = open(handle, source)?;
     let found = transcript::search(&parts, &text, filter, &seek, most as usize, live);
@@ -98,7 +97,6 @@ pub fn search_transcript(
 pub fn get_raw_entry(
     handle: &Handle,
     GetRawEntry { source, entry, json, part }: GetRawEntry,
-    _: Environment,
 ) -> Result<RawEntry, Refusal> {
     let read = if json { transcript::raw_lines } else { transcript::whole_text };
     read(&open(handle, source)?.parts, &entry, part).map_err(unreadable)

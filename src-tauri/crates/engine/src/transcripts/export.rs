@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Read};
 
 use reprise_agents::transcript;
 use reprise_api::{ExportTranscript, Exported};
-use reprise_core::{Code, Environment, Refusal};
+use reprise_core::{Code, Refusal};
 
 use super::{Transcript, absolute, open};
 use crate::handle::Handle;
@@ -13,7 +13,6 @@ use crate::handle::Handle;
 pub fn export_transcript(
     handle: &Handle,
     ExportTranscript { source, filter, to }: ExportTranscript,
-    _: Environment,
 ) -> Result<Exported, Refusal> {
     let (Transcript { title, parts, .. }, path) = (open(handle, source)?, absolute(&to)?);
     let refuse = |code, cause: &str| {

@@ -6,18 +6,16 @@ use reprise_core::transcript::Conversation;
 use reprise_core::{Environment, Refusal};
 
 use super::absolute;
-use crate::handle::Handle;
 
 pub fn list_transcripts(
-    _: &Handle,
     ListTranscripts { words, most, file }: ListTranscripts,
-    environment: Environment,
+    environment: &Environment,
 ) -> Result<SavedTranscripts, Refusal> {
     if let Some(file) = file {
         let conversations = vec![transcript::describe(absolute(&file)?)?];
         return Ok(SavedTranscripts { conversations, more: false, folders: Vec::new() });
     }
-    let shelf = Shelf::find(&environment);
+    let shelf = Shelf::find(environment);
     let words = words.to_lowercase();
     let is_wanted = |Conversation { path, agent_label, title, folder, .. }: &Conversation| {
         let known = [Some(path), Some(agent_label), title.as_ref(), folder.as_ref()];
