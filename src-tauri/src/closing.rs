@@ -67,3 +67,16 @@ pub fn leave(app: AppHandle, how: Leaving) {
         _ => app.exit(0),
     }
 }
+
+/// Skips the libraries' destructors. Xlib's frees a lock that Tauri's key-reading thread still takes,
+/// so releasing the keys that quit the app could crash it.
+#[cfg(target_os = "linux")]
+pub fn end_process(code: i32) -> ! {
+    // SAFETY: it touches no memory, and the event loop has saved all that is to be saved.
+    unsafe { libc::_exit(code) }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn end_process(code: i32) -> ! {
+    std::process::exit(code)
+}

@@ -60,6 +60,5 @@ fn run() -> Result<(), Refusal> {
     bindings.mount_events(&app);
     // The login shell and the engine start while the web view does.
     app.manage(watcher::spawn(app.handle().clone()));
-    app.run(instance::on_run_event);
-    Ok(())
+    closing::end_process(app.run_return(instance::on_run_event))
 }

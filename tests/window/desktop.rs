@@ -130,7 +130,12 @@ fn without_the_trays_library_closing_quits_and_the_next_window_is_in_the_same_pl
         said.contains("120,70") && said.contains("1010x720")
     };
 
+    let loader_log = sandbox.root().join("loader");
+    sandbox.set_var("LD_DEBUG", "libs");
+    sandbox.set_var("LD_DEBUG_OUTPUT", loader_log.to_str().unwrap());
     let app = display.start_app(&sandbox);
+    let loader_log = loader_log.with_extension(app.pid().to_string());
+    sandbox.set_var("LD_DEBUG", "");
     sandbox.wait_until("the window shows", || display.shows_window());
     display.on_window(&["windowmove", "120", "70", "windowsize", "1010", "720"]).success();
     sandbox.wait_until("the window has moved", is_placed);
@@ -141,6 +146,10 @@ fn without_the_trays_library_closing_quits_and_the_next_window_is_in_the_same_pl
         !is_running(app.pid())
     });
     assert!(app.finish().success().stderr.contains("without a tray icon"));
+    // A key that is released while Xlib is taken down crashes the app, though only now and then.
+    let loaded = fs::read_to_string(loader_log).unwrap();
+    let xlib_had = |step| loaded.lines().any(|it| it.contains(step) && it.contains("libX11.so"));
+    assert!(xlib_had("calling init") && !xlib_had("calling fini"));
     sandbox.release("a");
     sandbox.expect_at_rest("p", "review: a done");
 
