@@ -82,7 +82,8 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
           />
         </>
       ) : (
-        <div className="empty drop" data-over={isOver}>
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+        <section className="empty drop" aria-label="Plan formats" tabIndex={0} data-over={isOver}>
           <FileDown size={22} className="dim" />
           <h2>Drop a plan here</h2>
           <p>You see its tasks, and what was dropped or assumed, before anything is saved.</p>
@@ -94,7 +95,7 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
               </div>
             ))}
           </dl>
-        </div>
+        </section>
       )}
     </>
   );
