@@ -20,6 +20,9 @@ use crate::error::{could_not, stopped_waiting};
 use crate::{Repo, layout};
 
 const STATE: &str = "state.json";
+const INDEX_LOCK: &str = "index.lock";
+/// The text of a lock that an engine took, which unlike git may die holding it.
+const OWN_LOCK: &[u8] = b"Reprise is replacing the index.\n";
 const CLAIM_POLL: Duration = Duration::from_millis(10);
 
 /// Written last when a worktree is made, so it also shows that the making was completed.
@@ -159,7 +162,33 @@ impl Admin {
             }
             thread::sleep(CLAIM_POLL);
         }
+        let lock = self.git_file(INDEX_LOCK);
+        if fs::read(&lock).is_ok_and(|text| text == OWN_LOCK) {
+            let _ = fs::remove_file(lock);
+        }
         Ok(Git { claim: Some(Arc::new(file)), ..git })
+    }
+
+    /// Under git's lock, and only with the claim. False if the lock cannot be had.
+    pub fn replace_index(&self, new: &Path) -> bool {
+        let lock = self.git_file(INDEX_LOCK);
+        // As a link, the lock is never there without its text.
+        if !self.jot("lock", OWN_LOCK).is_ok_and(|text| fs::hard_link(text, &lock).is_ok()) {
+            return false;
+        }
+        let moved = fs::rename(new, self.git_file("index"));
+        let _ = fs::remove_file(lock);
+        moved.is_ok()
+    }
+
+    /// Git forgets the worktree in one step. If the rest is cut short, `git gc` completes it.
+    pub fn delete(self) -> Result<(), Failure> {
+        let delete = || {
+            let bin = TempDir::new_in(self.folder.parent().unwrap_or(&self.folder))?;
+            fs::rename(&self.folder, bin.path().join("admin"))?;
+            bin.close()
+        };
+        delete().map_err(could_not("delete", &self.folder))
     }
 
     /// Whether the lock of this name is free, after a short wait if need be.

@@ -1,6 +1,6 @@
 //! Builds trees in an index: the worktree's own, or a temporary one that disturbs nothing.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -59,13 +59,9 @@ impl OpenWorktree<'_> {
         Ok(Staged { folder, tree })
     }
 
-    /// Makes it the worktree's own index, under git's lock. `None` if that is taken.
+    /// Makes it the worktree's own index, and returns its tree. `None` if that cannot be done.
     pub fn adopt(&self, staged: Staged) -> Option<String> {
-        let lock = self.admin.git_file("index.lock");
-        File::create_new(&lock).ok()?;
-        let moved = fs::rename(file_in(staged.folder.path()), self.admin.git_file("index"));
-        let _ = fs::remove_file(lock);
-        moved.ok().map(|()| staged.tree)
+        self.admin.replace_index(&file_in(staged.folder.path())).then_some(staged.tree)
     }
 }
 

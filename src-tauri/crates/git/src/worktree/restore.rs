@@ -139,7 +139,7 @@ impl OpenWorktree<'_> {
 }
 
 /// A file, a folder or a link, but never what a link leads to.
-fn delete(path: &Path) -> io::Result<()> {
+pub fn delete(path: &Path) -> io::Result<()> {
     match fs::symlink_metadata(path) {
         Ok(found) if found.is_file() => fs::remove_file(path),
         Ok(_) => fs::remove_dir_all(path),

@@ -2,10 +2,11 @@
 
 use std::fs;
 
+use reprise_core::FailureKind::HostBlock;
 use reprise_core::flow::Leftovers;
 use reprise_git::{Landing, Repo, Spares, Worktree};
 
-use crate::fixture::{PIECE, Project, RECEIPT, SNAPSHOT};
+use crate::fixture::{PIECE, Project, RECEIPT, SNAPSHOT, assert_fails};
 
 const WORK: [&str; 11] = [
     "",
@@ -59,6 +60,26 @@ fn a_handle_takes_no_shortcut_on_what_it_saw_earlier() {
     task.sh("echo three > a.txt");
     task.land();
     assert_eq!(project.show(&format!("{PIECE}:a.txt")), "three");
+}
+
+#[test]
+fn the_index_lock_of_an_engine_that_died_blocks_nothing_and_that_of_git_is_respected() {
+    let project = Project::new();
+    let task = project.task("task");
+    let seal_quickly = |work| {
+        task.sh(work);
+        task.after_launch(SNAPSHOT).unwrap();
+        (*task).clone().after(task.take_glance()).seal("", Leftovers::Commit)
+    };
+    seal_quickly("echo two > a.txt").unwrap();
+    let died_locking = r#"cd "$(git rev-parse --git-dir)"; ln reprise/lock index.lock"#;
+    task.sh(&format!("echo three > a.txt; {died_locking}"));
+    task.seal("", Leftovers::Commit).unwrap();
+    assert_eq!(task.sh("git status --short; git show HEAD:a.txt"), "three");
+
+    let locked =
+        seal_quickly(r#"echo four > a.txt; touch "$(git rev-parse --git-dir)/index.lock""#);
+    assert_fails(locked, HostBlock, "index.lock");
 }
 
 /// Each process costs a millisecond or more of the handoff from one task to the next.

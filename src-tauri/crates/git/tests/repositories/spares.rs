@@ -24,6 +24,8 @@ const DESCRIBE: &str = r#"id=${PWD##*/-}
 const CHANGES: &str =
     "echo two > a.txt; git rm -rq src; echo new > src; chmod +x b.txt; ln -s a.txt link";
 
+const HALF_DISCARDED: &str = r#"rm -r "$(git rev-parse --git-dir)" a.txt"#;
+
 struct Shelf<'a> {
     project: &'a Project,
     spares: Spares,
@@ -148,7 +150,8 @@ fn what_someone_did_in_a_spare_is_kept_and_reaches_no_task() {
 
 #[test]
 fn a_discarded_spare_leaves_nothing_however_far_it_had_come() {
-    for damage in ["", r#"rm -r a.txt "$(git rev-parse --git-dir)/reprise""#] {
+    let half_made = r#"rm -r a.txt "$(git rev-parse --git-dir)/reprise""#;
+    for damage in ["", half_made, HALF_DISCARDED] {
         let project = Project::new();
         let shelf = Shelf::stocked(&project);
         shelf.sh(damage);
@@ -156,6 +159,23 @@ fn a_discarded_spare_leaves_nothing_however_far_it_had_come() {
         assert!(!shelf.path.exists() && !project.home.join("kept").exists());
         assert_eq!(project.sh("ls .git/worktrees"), "");
     }
+}
+
+#[test]
+fn a_link_in_the_place_of_a_spare_is_not_followed() {
+    let project = Project::new();
+    project.sh(r#"cd "$HOME"; mkdir mine; echo mine > mine/notes; ln -s mine spare"#);
+    Shelf { project: &project, spares: Spares::default(), path: project.home.join("spare") }
+        .discard();
+    assert_eq!(project.sh(r#"cat "$HOME/mine/notes""#), "mine");
+}
+
+#[test]
+fn a_task_gets_a_whole_worktree_though_its_unfit_spare_was_only_half_discarded() {
+    let project = Project::new();
+    Shelf::stocked(&project).sh(HALF_DISCARDED);
+    project.sh(r#"mkdir -p "$HOME/work trees"; mv "$HOME/spare" "$HOME/work trees/-taker""#);
+    assert_eq!(project.task("taker").sh(DESCRIBE), project.task("fresh").sh(DESCRIBE));
 }
 
 #[test]

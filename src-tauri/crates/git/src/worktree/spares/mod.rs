@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use self::taking::Spare;
 use super::admin::{Admin, State};
 use super::create::check_out;
-use super::{OpenWorktree, Worktree};
+use super::{OpenWorktree, Worktree, restore};
 use crate::config::Config;
 use crate::error::could_not;
 use crate::{Repo, layout};
@@ -98,11 +98,10 @@ impl OpenWorktree<'_> {
     pub fn put_spare_away(mut self, keep_in: &Path) -> Result<(), Failure> {
         let (path, admin) = (self.handle.path.clone(), self.admin.clone());
         let Some(head) = self.head_if_worked_in()? else {
-            // Without its note, a removal that is cut short is not taken for someone's work.
-            self.forget_being_spare();
             drop(self);
-            delete(&path)?;
-            return delete(admin.folder());
+            // The folder is what the next engine looks for, so it goes last.
+            admin.delete()?;
+            return delete(&path);
         };
         self.git.call(&["update-ref", "--no-deref", "HEAD", &head]).run()?;
         self.state = State { start: head.clone(), base: head, set_up: true, ..State::default() };
@@ -146,9 +145,11 @@ fn relocate(from: &Path, to: &Path) -> std::io::Result<()> {
     Ok(())
 }
 
+/// Its `.git` goes last: by that, what is left is known to have been a worktree.
 fn delete(folder: &Path) -> Result<(), Failure> {
-    match fs::remove_dir_all(folder) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => Ok(()),
-        removed => removed.map_err(could_not("delete", folder)),
-    }
+    let entries =
+        fs::read_dir(folder).into_iter().filter(|_| !folder.is_symlink()).flatten().flatten();
+    let files = entries.filter(|entry| entry.file_name() != ".git").map(|entry| entry.path());
+    let mut all = files.chain([folder.to_owned()]);
+    all.try_for_each(|path| restore::delete(&path)).map_err(could_not("delete", folder))
 }
