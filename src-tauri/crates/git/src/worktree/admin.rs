@@ -20,7 +20,7 @@ use crate::error::{could_not, stopped_waiting};
 use crate::{Repo, layout};
 
 const STATE: &str = "state.json";
-const INDEX_LOCK: &str = "index.lock";
+pub const INDEX_LOCK: &str = "index.lock";
 /// The text of a lock that an engine took, which unlike git may die holding it.
 const OWN_LOCK: &[u8] = b"Reprise is replacing the index.\n";
 const CLAIM_POLL: Duration = Duration::from_millis(10);

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use reprise_core::{Failure, FailureKind};
 
-use super::admin::{Admin, State};
+use super::admin::{Admin, INDEX_LOCK, State};
 use super::origin::Origin;
 use super::spares::Spare;
 use super::{OpenWorktree, Worktree, include, residue};
@@ -133,7 +133,7 @@ pub fn check_out(git: &Git, admin: &Admin, commit: &str) -> Result<(), Failure> 
     if admin.git_file("index").exists() {
         git.call(&["reset", "--quiet", "--keep", commit, "--"]).run()?;
     } else {
-        let _ = fs::remove_file(admin.git_file("index.lock"));
+        let _ = fs::remove_file(admin.git_file(INDEX_LOCK));
         git.call(&["reset", "--quiet", "--hard", commit, "--"]).run()?;
     }
     Ok(())

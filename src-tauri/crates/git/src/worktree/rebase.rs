@@ -4,6 +4,7 @@ use bstr::ByteSlice;
 use reprise_core::flow::Leftovers;
 use reprise_core::{Failure, FailureKind};
 
+use super::admin::INDEX_LOCK;
 use super::history::History;
 use super::residue::Residue;
 use super::seal::Sealed;
@@ -150,7 +151,7 @@ impl OpenWorktree<'_> {
             self.git.call(&["reset", "--quiet", "--soft", squashed, "--"]).run()?;
         }
         // If the lock stays, git names it.
-        let _ = self.admin.await_lock("index.lock", &self.git);
+        let _ = self.admin.await_lock(INDEX_LOCK, &self.git);
         self.git
             .call(&["rebase", "--quiet", "--merge", "--empty=drop", "--no-fork-point"])
             .arg("--no-autostash")

@@ -6,6 +6,7 @@ use std::{fs, io};
 use bstr::ByteSlice;
 use reprise_core::Failure;
 
+use super::admin::INDEX_LOCK;
 use super::residue::Residue;
 use super::status::{Entry, Status};
 use super::{OpenWorktree, Worktree, diff};
@@ -58,7 +59,7 @@ impl OpenWorktree<'_> {
 
     /// What ran here has been ended, perhaps in the middle of a git command.
     pub fn clear_stale_locks(&self) -> Result<(), Failure> {
-        for lock in ["index.lock", "HEAD.lock"] {
+        for lock in [INDEX_LOCK, "HEAD.lock"] {
             if !self.admin.await_lock(lock, &self.git)? {
                 self.forget(&[lock])?;
                 self.handle.remark(format!("A stale {lock} was deleted."));
