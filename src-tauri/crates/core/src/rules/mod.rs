@@ -23,6 +23,7 @@ mod recovery;
 mod reports;
 mod reviews;
 mod schedule;
+mod sealing;
 mod spares;
 mod sprints;
 mod stages;
