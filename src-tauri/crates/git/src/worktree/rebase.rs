@@ -63,7 +63,7 @@ impl OpenWorktree<'_> {
     }
 
     /// What came after the seal is most likely from a gate that was cut short, but is kept in case.
-    fn return_to(&self, sealed: &str) -> Result<(), Failure> {
+    pub fn return_to(&self, sealed: &str) -> Result<(), Failure> {
         let residue = self.residue(&self.state.base)?;
         let status = self.status()?;
         if self.is_at(sealed, &status, &residue)? {
