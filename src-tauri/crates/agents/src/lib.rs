@@ -31,6 +31,6 @@ pub use adapter::{
 };
 pub use command::{check_failure, classify_command, evidence};
 pub use diagnosis::{Case, diagnosis};
-pub use prompt::{Background, Leavings, Templates};
+pub use prompt::{Background, Leavings, RedBase, Templates};
 pub use scripted::run_scripted;
 pub use watcher::{Signs, Watcher};

@@ -6,12 +6,13 @@ mod templates;
 use reprise_core::text::shortened;
 use reprise_core::{Cue, Duty, Failure, FailureKind, Note, NoteKind, WRAP_UP_CALLS};
 
-pub use self::sprints::Background;
+pub use self::sprints::{Background, RedBase};
 pub use self::templates::Templates;
 use crate::Assignment;
 
 /// For a task that gathers hundreds of others.
 const NEEDS_BYTES: usize = 200 << 10;
+const PATHS_LISTED: usize = 50;
 
 pub(crate) fn write(assignment: &Assignment) -> String {
     let writer = Writer { assignment, templates: assignment.templates };
@@ -199,11 +200,32 @@ impl Writer<'_> {
         let values = [("reason", reason), ("branch", piece_branch), ("gate", gate)];
         let mut sections = vec![templates.fill(name, &values)];
         sections.extend(output.map(|output| templates.fill("output", &[("output", output)])));
+        if failure.is(GateFailed) {
+            sections.extend(self.causes_outside_commits());
+        }
         if failure.is(Question) && message.is_none() {
             sections.push(self.plain("no-answer"));
         }
         Some(sections)
     }
+
+    /// Why a gate may have failed although the task's commits are sound.
+    fn causes_outside_commits(&self) -> impl Iterator<Item = String> {
+        let Background { ignored_files, red_base, .. } = self.assignment.background;
+        let ignored = (!ignored_files.is_empty())
+            .then(|| self.templates.fill("ignored-files", &[("files", &path_list(ignored_files))]));
+        let red_base = red_base.as_ref().map(|RedBase { name, output }| {
+            let output = filled(Some(output)).unwrap_or("(no output)");
+            self.templates.fill("red-base", &[("name", name), ("output", output)])
+        });
+        ignored.into_iter().chain(red_base)
+    }
+}
+
+fn path_list(paths: &[String]) -> String {
+    let named = paths.iter().take(PATHS_LISTED).map(|path| format!("- `{path}`"));
+    let more = paths.len().checked_sub(PATHS_LISTED).filter(|more| *more > 0);
+    named.chain(more.map(|more| format!("- and {more} more"))).collect::<Vec<_>>().join("\n")
 }
 
 fn filled(text: Option<&str>) -> Option<&str> {

@@ -3,7 +3,7 @@
 use reprise_core::spec::{SpecFile, TaskSpec};
 use reprise_core::{Duty, SprintPhase};
 
-use super::{Writer, filled};
+use super::{Writer, filled, path_list};
 
 /// What a launch knows of its piece beyond its own task. Each text is ready to show.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +19,20 @@ pub struct Background {
     /// For the verdict: a line each.
     pub tasks: Vec<String>,
     pub holes: Vec<String>,
+    /// For a repair after a failed gate: new files of the task's that git ignores.
+    pub ignored_files: Vec<String>,
+    /// For a repair after a failed gate.
+    pub red_base: Option<RedBase>,
+    /// For a reviewer that has approved the task before: the paths of a conflict resolved since.
+    pub resolution: Vec<String>,
+}
+
+/// A base on which the gate fails without any task's work.
+#[derive(Clone, Debug)]
+pub struct RedBase {
+    pub name: String,
+    /// What the gate printed there.
+    pub output: String,
 }
 
 impl Writer<'_> {
@@ -70,7 +84,10 @@ impl Writer<'_> {
             let tasks = listed(&background.proposal);
             sections.push(self.templates.fill("review/proposal", &[("tasks", &tasks)]));
         }
-        let criteria = self.plain(&format!("review/{}", phase.name()));
+        let criteria = match &background.resolution[..] {
+            [] => self.plain(&format!("review/{}", phase.name())),
+            paths => self.templates.fill("review/resolution", &[("paths", &path_list(paths))]),
+        };
         sections.extend([self.diff(), criteria, self.plain("review/answer")]);
         sections
     }

@@ -18,11 +18,11 @@ macro_rules! built_in {
 const BUILT_IN: &[(&str, &str)] = built_in! {
     "afresh" "again" "closing" "conversation-gone" "diagnose" "finish" "gate" "goal" "handoff"
     "handoff-note" "interrupted" "message" "need" "needs" "no-answer" "note" "output" "report"
-    "retry" "rules" "task" "wrap-up"
+    "ignored-files" "red-base" "retry" "rules" "task" "wrap-up"
     "answer-again" "diff" "parents" "propose" "replan" "spec-file" "verdict" "whole-goal"
     "phase/architecture" "phase/build" "phase/integrate" "phase/plan" "phase/spec"
     "review/answer" "review/architecture" "review/build" "review/integrate" "review/plan"
-    "review/proposal" "review/spec" "review/task"
+    "review/proposal" "review/resolution" "review/spec" "review/task"
     "after/invalid-proposal" "after/review-rejected"
     "after/budget" "after/conflict" "after/content-filter" "after/gate-failed" "after/host-block"
     "after/limit" "after/no-changes" "after/other" "after/permission" "after/protected-path"

@@ -1,6 +1,10 @@
-use reprise_agents::{Assignment, Case, Leavings, Templates, diagnosis_invocation};
+use reprise_agents::{
+    Assignment, Background, Case, Leavings, RedBase, Templates, diagnosis_invocation,
+};
 use reprise_core::flow::{Agent, Flow};
-use reprise_core::{Action, Cue, Environment, Failure, FailureKind, Note, NoteKind};
+use reprise_core::{
+    Action, Cue, Duty, Environment, Failure, FailureKind, Note, NoteKind, SprintPhase,
+};
 
 use crate::invocations::{assignment, prompt_of};
 
@@ -103,6 +107,45 @@ fn a_repair_round_gets_the_end_of_the_gates_output() {
     let gate_output = Some("(the last 8 KB)");
     let repair = Assignment { cue: &cue, resume: Some("c1"), gate_output, ..assignment(&flow) };
     insta::assert_snapshot!(prompt_of(&repair));
+}
+
+#[test]
+fn only_a_repair_after_the_gate_hears_of_ignored_files_and_a_red_base() {
+    let flow = Flow { gate: Some("pytest".into()), ..Flow::default() };
+    let background = &Background {
+        ignored_files: (0..52).map(|n| format!("src/lib/m{n}.py")).collect(),
+        red_base: Some(RedBase { name: "trunk".into(), output: "FAILED test_old\n".into() }),
+        ..Background::default()
+    };
+    let words = [
+        "- `src/lib/m0.py`\n",
+        "m49.py`\n- and 2 more\n",
+        "git add -f",
+        "fails on `trunk` without your work",
+        "````text\nFAILED test_old\n````",
+    ];
+    for (cue, resume, is_told) in [
+        (go_on(after(FailureKind::GateFailed), None), Some("c1"), true),
+        (Cue::Retry { after: after(FailureKind::GateFailed) }, None, true),
+        (go_on(after(FailureKind::Conflict), None), Some("c1"), false),
+        (Cue::Begin, None, false),
+    ] {
+        let prompt = prompt_of(&Assignment { cue: &cue, resume, background, ..assignment(&flow) });
+        assert_eq!(words.map(|words| prompt.contains(words)), [is_told; 5], "{prompt}");
+    }
+}
+
+#[test]
+fn the_reviewer_of_a_resolution_is_not_asked_to_judge_the_whole_task() {
+    let (flow, duty) = (Flow::default(), Duty::Review { phase: SprintPhase::Build });
+    let asked = |resolution| {
+        let background = &Background { resolution, ..Background::default() };
+        let prompt = prompt_of(&Assignment { duty, background, ..assignment(&flow) });
+        ["You approved this task earlier", "- `NEWS.md`", "does not do what was asked"]
+            .map(|words| prompt.contains(words))
+    };
+    assert_eq!(asked(vec!["NEWS.md".into()]), [true, true, false]);
+    assert_eq!(asked(vec![]), [false, false, true]);
 }
 
 #[test]
