@@ -17,6 +17,7 @@ mod policies;
 mod rebuilding;
 mod repository;
 mod review;
+mod review_targets;
 mod scheduling;
 mod settings;
 mod spares;

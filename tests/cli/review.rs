@@ -10,11 +10,11 @@ use crate::piece::{P, act, attempt, piece};
 
 const AWKWARD: &str = "--draft \"it\" 'now' $(touch pwned) `touch pwned`";
 
-fn review(sandbox: &Sandbox, options: &str) -> Value {
+pub fn review(sandbox: &Sandbox, options: &str) -> Value {
     attempt(sandbox, format!("review p {options}").trim()).success().json()
 }
 
-fn paths(review: &Value) -> Vec<&str> {
+pub fn paths(review: &Value) -> Vec<&str> {
     review["files"].as_array().unwrap().iter().map(|file| file["path"].as_str().unwrap()).collect()
 }
 
@@ -105,7 +105,7 @@ fn an_agent_resolves_a_conflict_with_the_base_and_takes_up_a_finding() {
 }
 
 /// The remote bears the address, and leads to a bare repository.
-fn with_remote<'a>(sandbox: &'a Sandbox, address: &str) -> impl Fn() -> String + use<'a> {
+pub fn with_remote<'a>(sandbox: &'a Sandbox, address: &str) -> impl Fn() -> String + use<'a> {
     let bare = sandbox.root().join("bare").to_str().unwrap().to_owned();
     sandbox.git(&["init", "--quiet", "--bare", &bare]);
     sandbox.git(&["remote", "add", "origin", address]);

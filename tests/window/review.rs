@@ -110,6 +110,41 @@ fn a_large_piece_is_read_followed_up_pushed_and_merged() {
     assert!(sandbox.file_at("main", "src/export.rs").unwrap().ends_with("// Quoted."));
 }
 
+#[test]
+fn what_the_base_has_lost_is_named_confirmed_or_dropped() {
+    let sandbox = sandbox();
+    sandbox.git(&["branch", "release"]);
+    sandbox.commit("feature.rs", "soon");
+    sandbox.commit(".env", "KEY=1");
+    sandbox.git(&["remote", "add", "origin", "../bare"]);
+    sandbox.run("p", "[[task]]\nid = 'a'\ncommand = 'echo a > a.txt'").success();
+    sandbox.git(&["reset", "--quiet", "--hard", "HEAD~"]);
+
+    let window = Window::open(&sandbox);
+    let (all, dialog, files) = (window.all(), window.dialog(), window.part("Changed files"));
+    all.shows("1 commit that its base has since lost").shows("That would change .env.");
+    files.shows(".env").lacks("feature.rs");
+    window.picture("review-extras");
+    window.part("Target to compare with").choose("into release");
+    all.shows("2 commits from its base, which release lacks");
+    files.shows("feature.rs");
+    all.press("Merge…");
+    dialog.holds("Target branch", "release").shows("It changes 3 files in release");
+    dialog.choose("Merge that too");
+    window.picture("review-merge-extras");
+    dialog.press("Cancel").closes();
+    window.part("Target to compare with").choose("into main");
+    all.shows("has since lost").press("Pull Request…");
+    dialog.shows("Write .env").shows("Push that too").press("Cancel").closes();
+
+    all.press("Drop Their Changes").shows("No file changes with that");
+    sandbox.expect_at_rest("p", "review: a done, sync done");
+    all.press("Merge…");
+    dialog.shows("It changes 1 file in main").lacks("Merge that too").press("Squash").closes();
+    all.shows("Merged into main");
+    assert_eq!(sandbox.git(&["log", "--oneline", "main", "--", ".env"]), "");
+}
+
 impl Window<'_> {
     /// The content security policy lets the highlighter load and run.
     fn expect_highlighting(&self) {

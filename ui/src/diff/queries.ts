@@ -1,14 +1,19 @@
 import { queryOptions } from "@tanstack/react-query";
-import { type DiffFile, type DiffScope, type PieceId, shell } from "../shell";
+import { type DiffFile, type DiffScope, type GetReview, type PieceId, shell } from "../shell";
 
 /**
  * Reading a diff is slow, so it is keyed by `version`, which differs whenever the record says that
  * it may. It is also read on sight, since a person may have moved a branch with git.
  */
-export const reviewQuery = (piece: PieceId, scope: DiffScope, version: unknown) =>
+export const reviewQuery = (
+  piece: PieceId,
+  scope: DiffScope,
+  version: unknown,
+  target: Pick<GetReview, "into" | "remote"> = {},
+) =>
   queryOptions({
-    queryKey: ["review", piece, scope, version],
-    queryFn: () => shell.getReview({ piece, scope }),
+    queryKey: ["review", piece, scope, version, target],
+    queryFn: () => shell.getReview({ piece, scope, ...target }),
     staleTime: 0,
     gcTime: 10_000,
   });

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { FormDialog } from "../components/FormDialog";
 import { useShown } from "../piece/context";
 import { type MergeMethod, type ReviewView, shell } from "../shell";
-import { BranchField, Caveats } from "./SendingParts";
+import { Additions, BranchField, Caveats, useAgreement, useReviewInto } from "./SendingParts";
 
 const METHODS: Record<MergeMethod, { label: string; help: string; button: string }> = {
   merge: { label: "Merge commit", help: "Keeps each task's commits.", button: "Merge" },
@@ -17,20 +17,28 @@ const METHODS: Record<MergeMethod, { label: string; help: string; button: string
 export function MergeDialog({ review, onClose }: { review: ReviewView; onClose: () => void }) {
   const { piece } = useShown();
   const [seen] = useState(review.tip);
-  const [method, setMethod] = useState<MergeMethod>("merge");
-  const [into, setInto] = useState(review.target ?? "");
+  const [chosen, setMethod] = useState<MergeMethod | null>(null);
+  const shown = review.branches.find((name) => name === review.merge?.into);
+  const [into, setInto] = useState(shown ?? review.target ?? "");
   const [message, setMessage] = useState("");
-  const run = () =>
-    shell.mergePiece({ piece: piece.id, method, into: into.trim(), message, seen }).then(onClose);
+  const query = useReviewInto(review, into.trim());
+  const merge = query.data?.merge;
+  const method = chosen ?? merge?.method ?? review.merge?.method ?? "merge";
+  const isCarried = method !== "squash" || Boolean(merge?.extras?.files.length);
+  const { question, isAgreed, isOwed } = useAgreement(merge, isCarried, "Merge that too");
+  const request = { piece: piece.id, method, into: into.trim(), message, seen };
+  const run = () => shell.mergePiece({ ...request, with_extras: isAgreed }).then(onClose);
   return (
     <FormDialog
       title={`Merge ${piece.name}`}
       text="If it would conflict or overwrite uncommitted work, nothing changes. Nothing is pushed."
-      submit={{ label: METHODS[method].button, disabled: !into.trim(), run }}
+      submit={{ label: METHODS[method].button, disabled: query.isPending || isOwed, run }}
       onClose={onClose}
     >
       <Caveats review={review} />
       <BranchField review={review} value={into} onChange={setInto} />
+      {query.data && <Additions review={query.data} />}
+      {question}
       <div className="methods" role="radiogroup" aria-label="How to merge">
         {Object.entries(METHODS).map(([value, { label, help }]) => (
           <label key={value} className="row">

@@ -6,7 +6,7 @@ import { FormDialog } from "../components/FormDialog";
 import { useKept } from "../components/useKept";
 import { useShown } from "../piece/context";
 import { type PullRequestDraft, type ReviewView, type Sent, shell } from "../shell";
-import { BranchField, Caveats } from "./SendingParts";
+import { Additions, BranchField, Caveats, useAgreement, useReviewInto } from "./SendingParts";
 
 const TITLE = "Pull Request";
 
@@ -37,7 +37,8 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
     () => ({}),
   );
   const { title = drafted.title, body = drafted.body } = edits;
-  const [target, setTarget] = useState(drafted.target ?? "");
+  const other = review.branches.find((it) => it === review.merge?.into && it !== review.target);
+  const [target, setTarget] = useState(other ?? drafted.target ?? "");
   const [remote, setRemote] = useState(drafted.remotes[0]?.name ?? "");
   const [isTicked, setTicked] = useState(false);
   const { program, url } = drafted.remotes.find(({ name }) => name === remote) ?? {};
@@ -50,12 +51,14 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
       : url
         ? ["Push and Compare", ", and opens the compare page. With gh or glab it would do the rest"]
         : ["Push", ", which has no page for a pull request"];
+  const query = useReviewInto(review, target.trim(), remote);
+  const { question, isAgreed, isOwed } = useAgreement(query.data?.merge, true, "Push that too");
   const run = async () => {
     const words = hasWords ? { title, body } : { title: null, body: null };
     const into = target.trim() === drafted.target ? null : target.trim();
     const draft = isTicked && !isOpen;
     const request = { piece: piece.id, remote, target: into, draft, seen, ...words };
-    const sent = await shell.openPullRequest(request);
+    const sent = await shell.openPullRequest({ ...request, with_extras: isAgreed });
     if (!sent.problem) forget();
     onSent(sent);
   };
@@ -63,7 +66,7 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
     <FormDialog
       title={TITLE}
       text={`This pushes ${review.branch} to ${url ?? remote}${then}.`}
-      submit={{ label, disabled: !target.trim() || !title.trim(), run }}
+      submit={{ label, disabled: query.isPending || isOwed || !title.trim(), run }}
       onClose={onClose}
     >
       <Caveats review={review} />
@@ -77,6 +80,8 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
           </Select>
         )}
       </div>
+      {query.data && <Additions review={query.data} />}
+      {question}
       {program && (
         <label className="row">
           <input type="checkbox" checked={isTicked} onChange={() => setTicked(!isTicked)} />

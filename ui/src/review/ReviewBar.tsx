@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { Banner, RefusalBanner, Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
+import { Select } from "../components/Dropdown";
 import { LineCounts } from "../components/Files";
 import { Chip } from "../components/State";
 import { refreshPiece } from "../engine/feed";
@@ -10,18 +11,26 @@ import { type ReviewView, type Sent, shell } from "../shell";
 import { count } from "../text/format";
 import { conclusionWords } from "../text/sprints";
 import { isSettled } from "../text/tasks";
+import { ExtrasBanner } from "./Extras";
 import { MergeDialog } from "./MergeDialog";
 import { PullRequestDialog } from "./PullRequestDialog";
 
-type Props = { review: ReviewView; reload: () => Promise<unknown> };
+type Props = {
+  review: ReviewView;
+  /** The target that was chosen in place of the base. */
+  into: string | null;
+  onInto: (into: string | null) => void;
+  reload: () => Promise<unknown>;
+};
 
-export function ReviewBar({ review, reload }: Props) {
+export function ReviewBar({ review, into, onInto, reload }: Props) {
   const { piece, actions } = useShown();
   const [dialog, setDialog] = useState<"merge" | "send" | null>(null);
   const [problem, setProblem] = useState<string | null>(null);
   const refresh = () => Promise.all([refreshPiece(piece.id), reload()]);
   const sync = useMutation({
-    mutationFn: () => shell.syncPiece({ piece: piece.id, from: null }).finally(refresh),
+    mutationFn: (into: string | null) =>
+      shell.syncPiece({ piece: piece.id, from: null, into }).finally(refresh),
   });
   const open = useMutation({ mutationFn: (url: string) => shell.openLink(url) });
   const close = () => {
@@ -37,6 +46,7 @@ export function ReviewBar({ review, reload }: Props) {
   const total = (side: "added" | "removed") => review.files.reduce((n, file) => n + file[side], 0);
   const isOpen = isSettled(piece) && piece.conclusion?.how !== "merged";
   const canSend = isOpen && review.files.length > 0;
+  const dropFor = review.merge?.extras?.lost ? into : (review.merge?.into ?? null);
   return (
     <>
       <div className="row buttons toolbar review-bar">
@@ -44,6 +54,8 @@ export function ReviewBar({ review, reload }: Props) {
           {count(review.files.length, "file")}{" "}
           <LineCounts added={total("added")} removed={total("removed")} />
         </span>
+        {review.merge?.since_squash && <Chip tone="dim">New since the squash</Chip>}
+        {isOpen && <TargetChoice review={review} into={into} onInto={onInto} />}
         {piece.state === "done" && (
           <Chip tone={piece.conclusion?.how === "closed" ? "dim" : "ok"}>
             {conclusionWords(piece)}
@@ -54,7 +66,7 @@ export function ReviewBar({ review, reload }: Props) {
           <Button onClick={() => actions.onPiece("close")}>Close Piece</Button>
         )}
         {isOpen && (
-          <Button disabled={sync.isPending} onClick={() => sync.mutate()}>
+          <Button disabled={sync.isPending} onClick={() => sync.mutate(null)}>
             Update from Base
           </Button>
         )}
@@ -69,6 +81,20 @@ export function ReviewBar({ review, reload }: Props) {
         )}
       </div>
       <div className="banners review-notices">
+        {review.merge?.extras && (
+          <ExtrasBanner
+            extras={review.merge.extras}
+            into={review.merge.into}
+            actions={
+              isOpen &&
+              review.merge.extras.files.length > 0 && (
+                <Button disabled={sync.isPending} onClick={() => sync.mutate(dropFor)}>
+                  Drop Their Changes
+                </Button>
+              )
+            }
+          />
+        )}
         <RefusalBanner error={sync.error} actions={dismissal(sync.reset)} />
         <RefusalBanner error={open.error} actions={dismissal(open.reset)} />
         {sync.data?.task === null && (
@@ -89,5 +115,23 @@ export function ReviewBar({ review, reload }: Props) {
       {dialog === "merge" && <MergeDialog review={review} onClose={close} />}
       {dialog === "send" && <PullRequestDialog review={review} onSent={onSent} onClose={close} />}
     </>
+  );
+}
+
+function TargetChoice({ review, into, onInto }: Omit<Props, "reload">) {
+  const usual = review.target ?? review.base;
+  const others = [...review.remote_branches, ...review.branches].filter((name) => name !== usual);
+  if (others.length === 0) return null;
+  return (
+    <Select
+      aria-label="Target to compare with"
+      value={into ?? ""}
+      onChange={(event) => onInto(event.target.value || null)}
+    >
+      <option value="">{`into ${usual}`}</option>
+      {others.map((name) => (
+        <option key={name} value={name}>{`into ${name}`}</option>
+      ))}
+    </Select>
   );
 }

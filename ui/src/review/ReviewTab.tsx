@@ -1,5 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ClipboardList } from "lucide-react";
+import { useState } from "react";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Select } from "../components/Dropdown";
@@ -39,15 +40,16 @@ export function ReviewTab() {
 }
 
 function Started({ piece }: { piece: PieceView }) {
+  const [into, setInto] = useState<string | null>(null);
   const query = useQuery({
-    ...reviewQuery(piece.id, { of: "piece" }, versionOf(piece)),
+    ...reviewQuery(piece.id, { of: "piece" }, versionOf(piece), { into }),
     placeholderData: keepPreviousData,
   });
   return (
     <Loaded query={query} what="the review">
       {(review) => (
         <div className="screen">
-          <ReviewBar review={review} reload={query.refetch} />
+          <ReviewBar review={review} into={into} onInto={setInto} reload={query.refetch} />
           <Browser piece={piece} review={review} />
         </div>
       )}

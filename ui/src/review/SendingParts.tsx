@@ -1,10 +1,14 @@
 // What the dialogs for a merge and for a pull request have in common.
 
-import { useId } from "react";
+import { useQuery } from "@tanstack/react-query";
+import { useId, useState } from "react";
 import { Banner } from "../components/Banner";
-import type { ReviewView } from "../shell";
+import { reviewQuery } from "../diff/queries";
+import { useShown } from "../piece/context";
+import type { MergeView, ReviewView } from "../shell";
 import { count, dotted } from "../text/format";
 import { presentVerdict } from "../text/sprints";
+import { ExtrasBanner } from "./Extras";
 
 export function Caveats({ review }: { review: ReviewView }) {
   const caveats = dotted(
@@ -16,6 +20,56 @@ export function Caveats({ review }: { review: ReviewView }) {
       "The branch has changed since the gate passed",
   );
   return caveats && <Banner tone="wait" title={caveats} />;
+}
+
+/** The review against the target that a dialog names, which may not be the one that the tab shows. */
+export function useReviewInto(review: ReviewView, into: string, remote: string | null = null) {
+  const { piece } = useShown();
+  return useQuery({
+    ...reviewQuery(piece.id, { of: "piece" }, review.tip, { into, remote }),
+    enabled: into !== "",
+    retry: false,
+  });
+}
+
+/** An agreement holds only for the extras that it was given for. */
+export function useAgreement(merge: MergeView | null | undefined, isCarried: boolean, ask: string) {
+  const [agreedTo, agree] = useState<string | null>(null);
+  const subject = JSON.stringify([merge?.into, merge?.extras]);
+  const isAgreed = agreedTo === subject;
+  const question = merge?.extras && (
+    <>
+      <ExtrasBanner extras={merge.extras} into={merge.into} />
+      {isCarried && (
+        <label className="row">
+          <input
+            type="checkbox"
+            checked={isAgreed}
+            onChange={() => agree(isAgreed ? null : subject)}
+          />
+          <span>{ask}</span>
+        </label>
+      )}
+    </>
+  );
+  return { question, isAgreed, isOwed: Boolean(merge?.extras) && isCarried && !isAgreed };
+}
+
+export function Additions({ review: { files, merge } }: { review: ReviewView }) {
+  if (!merge) return null;
+  const [first, ...others] = merge.conflicts;
+  const changes = `changes ${count(files.length, "file")} in ${merge.into}`;
+  return (
+    <small className="dim">
+      {merge.is_merged
+        ? `${merge.into} has all of it already.`
+        : merge.since_squash
+          ? `What is new since the squash ${changes}.`
+          : `It ${changes}.`}
+      {first &&
+        ` It conflicts in ${first}${others.length > 0 ? ` and ${others.length} more` : ""}.`}
+    </small>
+  );
 }
 
 type Props = { review: ReviewView; value: string; onChange: (branch: string) => void };

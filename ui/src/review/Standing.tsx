@@ -22,7 +22,7 @@ export function Standing({ review }: { review: ReviewView }) {
       >
         {review.files.length > 0
           ? "Open a file, and click a line's number to ask for a change. Your checkout is as you left it."
-          : "No change has landed on the branch. Add a task, or close the piece."}
+          : "A merge would change no file. Add a task, or close the piece."}
       </Banner>
     );
   }
@@ -77,6 +77,15 @@ export function Facts({ review }: { review: ReviewView }) {
         <code>{review.base}</code>
         {isBehind && <Chip tone="wait">{`${count(review.behind, "commit")} ahead`}</Chip>}
       </dd>
+      {review.merge && review.merge.conflicts.length > 0 && (
+        <>
+          <dt>Conflicts</dt>
+          <dd>
+            <Chip tone="wait">{`With ${review.merge.into}`}</Chip>
+            <span className="clip">{review.merge.conflicts.join(", ")}</span>
+          </dd>
+        </>
+      )}
       <dt>Tasks done</dt>
       <dd>{`${inState(piece.tasks, "done").length} of ${piece.tasks.length}`}</dd>
       <dt>Cost</dt>

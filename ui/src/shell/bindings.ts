@@ -402,6 +402,25 @@ export type Exported = {
 	entries: number,
 };
 
+export type ExtraCommit = {
+	id: string,
+	subject: string,
+};
+
+/**  What the piece's branch took from its base, and the target does not have. */
+export type Extras = {
+	count: number,
+	/**  The newest first, and at most 100. */
+	commits: ExtraCommit[],
+	/**
+	 *  The files that a merge would change because of them. It is empty if the branch has
+	 *  reverted their changes, or the target has those already.
+	 */
+	files: string[],
+	/**  The base has lost all of them, so a plain Update from Base drops them. */
+	lost: boolean,
+};
+
 export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "gate_failed" | "conflict" | "review_rejected" | "invalid_proposal" | "permission" | "host_block" | "question" | "protected_path" | "unverifiable";
 
 export type FailureView = {
@@ -548,6 +567,10 @@ export type GetReadiness = {
 export type GetReview = {
 	piece: PieceId,
 	scope: DiffScope,
+	/**  The branch to compare the piece with. `None` is the one that its base stands for. */
+	into?: string | null,
+	/**  For a pull request, whose target is that branch as it was last fetched from this remote. */
+	remote?: string | null,
 };
 
 export type GetSpec = {
@@ -685,16 +708,34 @@ export type MergeMethod = "merge" | "squash" | "fast_forward";
 
 export type MergePiece = {
 	piece: PieceId,
-	method: MergeMethod,
+	/**  `None` is `MergeView::method`. */
+	method: MergeMethod | null,
 	/**  `None` is the base. */
 	into: string | null,
 	message: string | null,
 	/**  The tip that was reviewed. If the branch has moved since, the merge is refused. */
 	seen: string | null,
+	/**  A person has agreed to the extras. Without that, a merge that carries any is refused. */
+	with_extras: boolean,
+};
+
+/**  `ReviewView::files` is what this merge would add to its target. */
+export type MergeView = {
+	into: string,
+	/**  The one that is used if none is named. */
+	method: MergeMethod,
+	/**  The target holds earlier work of the piece as a squash, and `files` is what is new since. */
+	since_squash: boolean,
+	/**  The piece is merged, so `files` is what it has added. */
+	is_merged: boolean,
+	/**  For these paths, `files` has the piece's side. */
+	conflicts: string[],
+	extras: Extras | null,
 };
 
 export type Merged = {
 	into: string,
+	method: MergeMethod,
 	/**  Where that branch now stands. `None` if it held the work already. */
 	commit: string | null,
 	piece: PieceView,
@@ -796,6 +837,7 @@ export type OpenPullRequest = {
 	draft: boolean,
 	/**  As in `MergePiece`. */
 	seen: string | null,
+	with_extras: boolean,
 };
 
 export type Opinion = {
@@ -1183,6 +1225,10 @@ export type ReviewView = {
 	target: string | null,
 	/**  The user's local branches, the latest first. */
 	branches: string[],
+	/**  The base's branch as it was last fetched from each remote: `origin/main`. */
+	remote_branches: string[],
+	/**  What a merge would do. `None` unless the whole piece was asked for. */
+	merge: MergeView | null,
 	/**  How many commits of the base the branch lacks. */
 	behind: number,
 	/**  The commits that `files` compares. `None` if the task has nothing to show. */
@@ -1351,6 +1397,10 @@ export type SyncPiece = {
 	piece: PieceId,
 	/**  A branch or commit to bring in, in place of the base. */
 	from: string | null,
+	/**  Another target to bring in. The changes of the base that it lacks are dropped. */
+	into?: string | null,
+	/**  The changes of commits that the base has lost stay. */
+	keep_extras?: boolean,
 };
 
 export type Synced = {

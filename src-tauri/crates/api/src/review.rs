@@ -2,7 +2,7 @@
 
 pub use reprise_core::diff::Patch;
 use reprise_core::diff::{DiffFile, MergeMethod};
-use reprise_core::{Comment, Hole, PieceId, PieceState, PullRequest, TaskLine, Verdict};
+use reprise_core::{Comment, Extras, Hole, PieceId, PieceState, PullRequest, TaskLine, Verdict};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -21,6 +21,12 @@ pub struct GetChanges {
 pub struct GetReview {
     pub piece: PieceId,
     pub scope: DiffScope,
+    /// The branch to compare the piece with. `None` is the one that its base stands for.
+    #[serde(default)]
+    pub into: Option<String>,
+    /// For a pull request, whose target is that branch as it was last fetched from this remote.
+    #[serde(default)]
+    pub remote: Option<String>,
 }
 
 /// Whose changes `files` lists.
@@ -51,6 +57,10 @@ pub struct ReviewView {
     pub target: Option<String>,
     /// The user's local branches, the latest first.
     pub branches: Vec<String>,
+    /// The base's branch as it was last fetched from each remote: `origin/main`.
+    pub remote_branches: Vec<String>,
+    /// What a merge would do. `None` unless the whole piece was asked for.
+    pub merge: Option<MergeView>,
     /// How many commits of the base the branch lacks.
     pub behind: u32,
     /// The commits that `files` compares. `None` if the task has nothing to show.
@@ -68,6 +78,21 @@ pub struct ReviewView {
     /// For each of the verdict's findings, the task that was made of it.
     pub follow_ups: Vec<Option<String>>,
     pub pull_request: Option<PullRequest>,
+}
+
+/// `ReviewView::files` is what this merge would add to its target.
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct MergeView {
+    pub into: String,
+    /// The one that is used if none is named.
+    pub method: MergeMethod,
+    /// The target holds earlier work of the piece as a squash, and `files` is what is new since.
+    pub since_squash: bool,
+    /// The piece is merged, so `files` is what it has added.
+    pub is_merged: bool,
+    /// For these paths, `files` has the piece's side.
+    pub conflicts: Vec<String>,
+    pub extras: Option<Extras>,
 }
 
 /// The last run of a gate.
@@ -115,6 +140,12 @@ pub struct SyncPiece {
     pub piece: PieceId,
     /// A branch or commit to bring in, in place of the base.
     pub from: Option<String>,
+    /// Another target to bring in. The changes of the base that it lacks are dropped.
+    #[serde(default)]
+    pub into: Option<String>,
+    /// The changes of commits that the base has lost stay.
+    #[serde(default)]
+    pub keep_extras: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
@@ -128,17 +159,21 @@ pub struct Synced {
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct MergePiece {
     pub piece: PieceId,
-    pub method: MergeMethod,
+    /// `None` is `MergeView::method`.
+    pub method: Option<MergeMethod>,
     /// `None` is the base.
     pub into: Option<String>,
     pub message: Option<String>,
     /// The tip that was reviewed. If the branch has moved since, the merge is refused.
     pub seen: Option<String>,
+    /// A person has agreed to the extras. Without that, a merge that carries any is refused.
+    pub with_extras: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Merged {
     pub into: String,
+    pub method: MergeMethod,
     /// Where that branch now stands. `None` if it held the work already.
     pub commit: Option<String>,
     pub piece: PieceView,
@@ -181,6 +216,7 @@ pub struct OpenPullRequest {
     pub draft: bool,
     /// As in `MergePiece`.
     pub seen: Option<String>,
+    pub with_extras: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]

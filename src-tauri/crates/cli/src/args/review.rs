@@ -17,21 +17,15 @@ pub enum ReviewCommands {
     /// Bring a base that has moved into the piece's branch, through the gate
     ///
     /// It adds a task that merges the base, and follows the piece until it is at rest. An agent
-    /// starts only if there is a conflict to resolve. Nothing is fetched. Exit codes are those
-    /// of `run`.
-    Sync {
-        #[command(flatten)]
-        piece: PieceName,
-        /// Take the base from here, such as origin/main
-        #[arg(long, value_name = "BRANCH")]
-        from: Option<String>,
-        #[command(flatten)]
-        following: Following,
-    },
+    /// starts only if there is a conflict to resolve. The changes of commits that the base has
+    /// lost are dropped; the commits stay in the branch's history. Nothing is fetched. Exit codes
+    /// are those of `run`.
+    Sync(SyncArgs),
     /// Merge a piece into its base, with a merge commit by default
     ///
     /// It is refused, with nothing changed, if it would conflict or overwrite uncommitted work.
-    /// Your hooks and signing apply. Nothing is pushed. A verdict that is not in yet is stopped.
+    /// Commits that are not the piece's own need a confirmation. After a squash, the default is
+    /// a squash. Your hooks and signing apply. Nothing is pushed. A verdict that is not in yet is stopped.
     Merge(MergeArgs),
     /// Push a piece's branch, and open or update its pull request
     ///
@@ -52,6 +46,9 @@ pub struct ReviewArgs {
     /// List only what this task landed
     #[arg(long, allow_hyphen_values = true)]
     pub task: Option<String>,
+    /// Show what a merge would add to this branch, such as origin/main. The default is the base
+    #[arg(long, value_name = "BRANCH", conflicts_with = "task")]
+    pub into: Option<String>,
     /// Print the diff in place of the summary
     #[arg(long, short)]
     pub patch: bool,
@@ -59,7 +56,7 @@ pub struct ReviewArgs {
     #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
     pub file: Vec<String>,
     /// Ask an agent for a verdict, if there is none
-    #[arg(long, conflicts_with_all = ["task", "patch", "file"])]
+    #[arg(long, conflicts_with_all = ["task", "patch", "file", "into"])]
     pub verdict: bool,
 }
 
@@ -82,12 +79,32 @@ pub struct FollowUpArgs {
 }
 
 #[derive(Debug, Args)]
+pub struct SyncArgs {
+    #[command(flatten)]
+    pub piece: PieceName,
+    /// Take the base from here, such as origin/main
+    #[arg(long, value_name = "BRANCH")]
+    pub from: Option<String>,
+    /// Bring in another target, and drop the changes of the base that it lacks
+    #[arg(long, value_name = "BRANCH", conflicts_with = "from")]
+    pub into: Option<String>,
+    /// Keep the changes of commits that the base has lost, or that the target lacks
+    #[arg(long)]
+    pub keep_extras: bool,
+    #[command(flatten)]
+    pub following: Following,
+}
+
+#[derive(Debug, Args)]
 pub struct MergeArgs {
     #[command(flatten)]
     pub piece: PieceName,
     /// Make one commit of all the work
     #[arg(long)]
     pub squash: bool,
+    /// Make a merge commit, also where the default is a squash
+    #[arg(long, conflicts_with_all = ["squash", "ff"])]
+    pub no_squash: bool,
     /// Only move the branch forward, and make no commit
     #[arg(long, conflicts_with_all = ["squash", "message"])]
     pub ff: bool,

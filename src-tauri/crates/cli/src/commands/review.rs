@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::run::{Aim, follow, listen};
 use super::{billing, steer};
-use crate::args::{FollowUpArgs, Following, MergeArgs, PrArgs, ReviewArgs, ReviewCommands};
+use crate::args::{FollowUpArgs, MergeArgs, PrArgs, ReviewArgs, ReviewCommands, SyncArgs};
 use crate::context::Context;
 use crate::exit::Outcome;
 use crate::follow::EventLog;
@@ -22,9 +22,7 @@ pub fn run(context: &Context, command: ReviewCommands) -> Outcome {
     match command {
         ReviewCommands::Review(args) => review(context, args),
         ReviewCommands::FollowUp(args) => follow_up(context, args),
-        ReviewCommands::Sync { piece, from, following } => {
-            sync(context, &piece.name, from, &following)
-        }
+        ReviewCommands::Sync(args) => sync(context, args),
         ReviewCommands::Merge(args) => merge(context, args),
         ReviewCommands::Pr(args) => pull_request(context, args),
         ReviewCommands::Close(piece) => close(context, &piece.name),
@@ -37,7 +35,7 @@ fn review(context: &Context, args: ReviewArgs) -> Outcome {
     }
     let piece = context.piece(&args.piece.name)?;
     let scope = args.task.clone().map_or(DiffScope::Piece, |task| DiffScope::Task { task });
-    let review = context.engine.call(GetReview { piece, scope })?;
+    let review = context.engine.call(GetReview { piece, scope, into: args.into, remote: None })?;
     if args.patch || !args.file.is_empty() {
         return patches(context, piece, &review.files, &args.file);
     }
@@ -90,16 +88,17 @@ fn finding(context: &Context, piece: PieceId, number: usize) -> Result<Comment, 
     })
 }
 
-fn sync(context: &Context, name: &str, from: Option<String>, following: &Following) -> Outcome {
+fn sync(context: &Context, args: SyncArgs) -> Outcome {
+    let SyncArgs { piece, from, into, keep_extras, following } = args;
     let project = context.project()?.id;
-    let piece = context.piece_in(project, name)?;
-    let changes = listen(context, following)?;
+    let piece = context.piece_in(project, &piece.name)?;
+    let changes = listen(context, &following)?;
     let log = EventLog::from_now(&context.engine, project, piece)?;
-    let synced = context.engine.call_once(SyncPiece { piece, from })?;
+    let synced = context.engine.call_once(SyncPiece { piece, from, into, keep_extras })?;
     if synced.task.is_some() {
         // A conflict goes to an agent.
         billing::announce(context, synced.piece.billing.as_deref());
-        return follow(context, changes, log, synced.piece, following, Aim::Success);
+        return follow(context, changes, log, synced.piece, &following, Aim::Success);
     }
     let text = format!("The piece has all of {} already. No task was added.", synced.base);
     context.print(&synced.piece, || show::sentence(&text))
@@ -107,13 +106,17 @@ fn sync(context: &Context, name: &str, from: Option<String>, following: &Followi
 
 fn merge(context: &Context, args: MergeArgs) -> Outcome {
     let piece = context.piece(&args.piece.name)?;
-    let method = match (args.squash, args.ff) {
-        (true, _) => MergeMethod::Squash,
-        (_, true) => MergeMethod::FastForward,
-        _ => MergeMethod::Merge,
-    };
-    let call = MergePiece { piece, method, into: args.into, message: args.message, seen: None };
-    let merged = concluding(context, piece, call)?;
+    let methods = [
+        (args.squash, MergeMethod::Squash),
+        (args.no_squash, MergeMethod::Merge),
+        (args.ff, MergeMethod::FastForward),
+    ];
+    let method = methods.into_iter().find_map(|(is_named, method)| is_named.then_some(method));
+    let (into, message) = (args.into, args.message);
+    let call = MergePiece { piece, method, into, message, seen: None, with_extras: false };
+    let merged = confirming(context, "Merge that too?", |with_extras| {
+        concluding(context, piece, MergePiece { with_extras, ..call.clone() })
+    })?;
     context.print(&merged, || show::review::merged(&merged))
 }
 
@@ -129,19 +132,19 @@ fn pull_request(context: &Context, args: PrArgs) -> Outcome {
                 .hint("Name a text file that holds the description.")
         })
     };
-    let sent = concluding(
-        context,
+    let call = OpenPullRequest {
         piece,
-        OpenPullRequest {
-            piece,
-            remote: args.remote,
-            target: args.into,
-            title: args.title,
-            body: args.body.or(args.body_file.map(read).transpose()?),
-            draft: args.draft,
-            seen: None,
-        },
-    )?;
+        remote: args.remote,
+        target: args.into,
+        title: args.title,
+        body: args.body.or(args.body_file.map(read).transpose()?),
+        draft: args.draft,
+        seen: None,
+        with_extras: false,
+    };
+    let sent = confirming(context, "Push that too?", |with_extras| {
+        concluding(context, piece, OpenPullRequest { with_extras, ..call.clone() })
+    })?;
     if let Some(problem) = &sent.problem {
         output::notice(problem, context.json);
     }
@@ -152,6 +155,24 @@ fn close(context: &Context, name: &str) -> Outcome {
     let piece = context.piece(name)?;
     let view = concluding(context, piece, ActOnPiece { piece, action: PieceAction::Close })?;
     context.print(&view, || show::piece::after_action(&view, None, &context.commands(&view)))
+}
+
+/// `send` is told whether the extras are agreed to. The engine names them when it refuses.
+fn confirming<T>(
+    context: &Context,
+    question: &str,
+    send: impl Fn(bool) -> Result<T, Refusal>,
+) -> Result<T, Refusal> {
+    match send(false) {
+        Err(Refusal { code: Code::NeedsConfirmation, message, hint, .. }) => {
+            if context.yes {
+                output::notice(&message, context.json);
+            }
+            context.confirm(&format!("{message}\n{}", hint.unwrap_or_default()), question)?;
+            send(true)
+        }
+        sent => sent,
+    }
 }
 
 /// Takes the piece out of Review, and says so if that cuts its verdict short.

@@ -2,9 +2,10 @@
 
 use console::{Style, style};
 use reprise_api::{
-    Commands, GateOutcome, Merged, Patch, PieceView, PullRequestDraft, ReviewView, Sent,
+    Commands, GateOutcome, MergeView, Merged, Patch, PieceView, PullRequestDraft, ReviewView, Sent,
+    quote,
 };
-use reprise_core::diff::{DiffFile, FileStatus};
+use reprise_core::diff::{DiffFile, FileStatus, MergeMethod};
 use reprise_core::text::escaped;
 use reprise_core::{PieceState, TaskLine};
 
@@ -33,7 +34,8 @@ pub fn summary(
     };
     paragraphs([
         facts(review),
-        files("It changes", &review.files),
+        review.merge.as_ref().map(extras).unwrap_or_default(),
+        files(lead(review), &review.files),
         list("Holes", holes),
         list("Decisions that agents made", review.decisions.iter().map(said)),
         list("Anomalies", review.anomalies.iter().map(said)),
@@ -41,6 +43,34 @@ pub fn summary(
         verdict,
         next_steps(review, commands),
     ])
+}
+
+fn lead(review: &ReviewView) -> &'static str {
+    match &review.merge {
+        Some(merge) if merge.is_merged => "It changed",
+        Some(merge) if merge.since_squash => "Since the squash, it changes",
+        _ => "It changes",
+    }
+}
+
+fn extras(merge: &MergeView) -> Vec<String> {
+    let text = merge.extras.as_ref().map(|extras| extras.describe(&merge.into));
+    text.iter().flat_map(|text| safe_text::lines(text)).collect()
+}
+
+fn target(merge: &MergeView) -> String {
+    let standing = match &merge.conflicts[..] {
+        _ if merge.is_merged => ", which has all of it".to_owned(),
+        [] => String::new(),
+        [path] => format!(", which conflicts in {path}"),
+        [path, ..] => {
+            format!(
+                ", which conflicts in {}, such as {path}",
+                counted(merge.conflicts.len(), "file")
+            )
+        }
+    };
+    format!("{}{standing}", merge.into)
 }
 
 fn facts(review: &ReviewView) -> Vec<String> {
@@ -62,6 +92,7 @@ fn facts(review: &ReviewView) -> Vec<String> {
         ("Piece", Some(format!("{} ({})", review.name, review.state.name()))),
         ("Branch", Some(review.branch.clone())),
         ("Base", Some(base)),
+        ("Target", review.merge.as_ref().map(target).filter(|target| *target != review.base)),
         ("Last gate", Some(gate)),
         ("Cost", Some(format!("${:.2}, as an estimate", limits::in_cents(review.cost_usd)))),
         ("Pull request", review.pull_request.as_ref().and_then(|it| it.url.clone())),
@@ -112,12 +143,30 @@ fn next_steps(review: &ReviewView, commands: &Commands<'_>) -> Vec<String> {
     let (is_due, has_files) = (review.state == PieceState::Review, !review.files.is_empty());
     let finding = review.follow_ups.iter().position(Option::is_none);
     let follow_up = format!(" --finding {}", finding.unwrap_or_default() + 1);
+    let merge = review.merge.as_ref();
+    let other = merge.map(|it| &*it.into).filter(|into| Some(*into) != review.target.as_deref());
+    let other = other.filter(|into| *into != review.base);
+    let extras = merge.and_then(|it| it.extras.as_ref()).filter(|it| !it.files.is_empty());
+    let into = |verb, target: Option<&str>| {
+        let option = target.map(|target| format!(" --into {}", quote(target)));
+        commands.spell(verb, &[], &option.unwrap_or_default())
+    };
+    let drop_for = merge.map(|it| &*it.into).filter(|_| extras.is_some_and(|it| !it.lost));
+    let is_local = other.is_none_or(|other| review.branches.iter().any(|it| it == other));
+    let is_behind = review.behind > 0 && other.is_none() && extras.is_none();
+    let merging = match merge.map(|it| it.method) {
+        Some(MergeMethod::Squash) => "Squash it",
+        _ => "Merge it",
+    };
+    let patch = other.map(|it| format!(" --into {}", quote(it))).unwrap_or_default() + " --patch";
+    let patch = commands.spell("review", &[], &patch);
     let steps = [
-        (has_files, "Read the diff", commands.spell("review", &[], " --patch")),
+        (has_files, "Read the diff", patch),
         (finding.is_some(), "Follow up a finding", commands.spell("follow-up", &[], &follow_up)),
-        (is_due && review.behind > 0, "Update from Base", commands.on_piece("sync")),
-        (is_due && has_files, "Merge it", commands.on_piece("merge")),
-        (is_due && has_files, "Open a pull request", commands.on_piece("pr")),
+        (is_due && extras.is_some(), "Drop those changes", into("sync", drop_for.or(other))),
+        (is_due && is_behind, "Update from Base", commands.on_piece("sync")),
+        (is_due && has_files && is_local, merging, into("merge", other)),
+        (is_due && has_files, "Open a pull request", into("pr", other.filter(|_| is_local))),
         (is_due, "Close it", commands.on_piece("close")),
     ];
     offers("", steps.into_iter().filter(|step| step.0).map(|(_, label, command)| (label, command)))
@@ -141,10 +190,11 @@ pub fn patch(file: &DiffFile, patch: &Patch) -> Vec<String> {
     mode.into_iter().chain(lines).chain(unshown).collect()
 }
 
-pub fn merged(Merged { into, commit, piece }: &Merged) -> Vec<String> {
+pub fn merged(Merged { into, method, commit, piece }: &Merged) -> Vec<String> {
     sentence(&match commit {
         Some(commit) => {
-            format!("Merged {} into {into}, which is now at {commit:.8}.", piece.branch)
+            let verb = if *method == MergeMethod::Squash { "Squashed" } else { "Merged" };
+            format!("{verb} {} into {into}, which is now at {commit:.8}.", piece.branch)
         }
         None => format!("{into} has all of {} already.", piece.branch),
     })

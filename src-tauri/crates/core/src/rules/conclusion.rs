@@ -98,8 +98,8 @@ impl Turn<'_> {
         let brief = format!(
             "Reprise merges `{base}`, at commit {commit}, into this worktree. If `git status` shows \
              conflicts, resolve each so that the intent of both sides is kept, and commit the merge. \
-             Then mend whatever the merge has broken. Keep the merge commit: where you would rebase, \
-             merge instead."
+             Then mend whatever the merge has broken, but do not bring back what `{base}` has \
+             dropped. Keep the merge commit: where you would rebase, merge instead."
         );
         let task = TaskSpec {
             id: self.piece.free_id("sync", |_| false),

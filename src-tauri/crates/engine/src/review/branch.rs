@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use reprise_api::PieceView;
-use reprise_core::{Code, Conclusion, Environment, Input, Piece, PieceId, Refusal};
+use reprise_core::{Code, Conclusion, Environment, Input, Piece, PieceId, Refusal, Role};
 use reprise_git::Repo;
-use reprise_git::review::is_reprise_branch;
+use reprise_git::review::{Lineage, is_reprise_branch};
 
 use crate::engine::Engine;
 use crate::handle::Handle;
@@ -19,6 +19,14 @@ pub struct Branch {
     pub base_commit: String,
     pub start_commit: String,
     pub landed: Vec<String>,
+    /// The commits that Update from Base has merged.
+    synced: Vec<String>,
+}
+
+/// What a piece is compared with.
+pub struct Target {
+    pub name: String,
+    pub commit: String,
 }
 
 impl Branch {
@@ -29,7 +37,12 @@ impl Branch {
             let message = format!("The piece `{}` is a draft, so it has no branch.", record.name);
             return Err(Refusal::new(Code::NotOffered, message).hint("Start it first."));
         };
+        let synced = piece.listed().iter().filter_map(|task| match &task.progress.origin.role {
+            Role::Sync { commit } if task.progress.landed.is_some() => Some(commit.clone()),
+            _ => None,
+        });
         Ok(Self {
+            synced: synced.collect(),
             repo: Repo::at(engine.repo(piece)?.root(), environment),
             name: record.branch.clone(),
             base_name: start.base_name.clone(),
@@ -39,13 +52,53 @@ impl Branch {
         })
     }
 
-    pub fn commit_named(&self, name: &str) -> Result<Option<String>, Refusal> {
-        let found = self.repo.base_commit(name);
-        found.map_err(|failure| Refusal::new(Code::RepositoryNotReady, failure.reason))
+    pub fn lineage<'a>(&'a self, tip: &'a str) -> Lineage<'a> {
+        Lineage {
+            branch: &self.name,
+            tip,
+            base: &self.base_name,
+            start: &self.start_commit,
+            synced: &self.synced,
+            landed: &self.landed,
+        }
+    }
+
+    /// The branch that `merge` would take, or the base itself if there is no such branch.
+    pub fn default_target(&self) -> Result<Target, Refusal> {
+        let names = self.repo.branch_of_base(&self.base_name)?;
+        let found = self.first_of(names.into_iter().chain([self.base_name.clone()]))?;
+        let recorded = || Target { name: self.base_name.clone(), commit: self.base_commit.clone() };
+        Ok(found.unwrap_or_else(recorded))
+    }
+
+    pub fn target(&self, name: &str) -> Result<Target, Refusal> {
+        self.check_target(Some(name))?;
+        if let Some(target) = self.first_of([name.to_owned()])? {
+            return Ok(target);
+        }
+        let known = self.repo.branches()?;
+        let refusal = Refusal::new(Code::BadUsage, format!("There is no branch `{name}` here."));
+        Err(refusal.suggest(name, known.iter().map(String::as_str), "Fetch it, or name another."))
+    }
+
+    /// A pull request goes into the remote's branch. If that was never fetched, the local one is
+    /// the best guess, and else the base.
+    pub fn target_on(&self, remote: &str, name: &str) -> Result<Target, Refusal> {
+        let found = self.first_of([format!("{remote}/{name}"), name.to_owned()])?;
+        found.map_or_else(|| self.default_target(), Ok)
+    }
+
+    fn first_of(&self, names: impl IntoIterator<Item = String>) -> Result<Option<Target>, Refusal> {
+        for name in names {
+            if let Some(commit) = self.repo.named(&name)? {
+                return Ok(Some(Target { name, commit }));
+            }
+        }
+        Ok(None)
     }
 
     pub fn tip(&self) -> Result<String, Refusal> {
-        self.commit_named(&self.name)?.ok_or_else(|| {
+        self.repo.named(&self.name)?.ok_or_else(|| {
             Refusal::new(Code::RepositoryNotReady, format!("The branch {} is gone.", self.name))
                 .hint("`reprise doctor` says how to bring it back.")
         })
@@ -74,25 +127,25 @@ impl Branch {
     }
 
     pub fn fork_point(&self, tip: &str) -> Result<String, Refusal> {
-        let base = self.commit_named(&self.base_name)?;
+        let base = self.repo.named(&self.base_name)?;
         self.repo.fork_point(&self.base_commit, base.as_deref(), tip)
     }
 
-    /// The diff leaves out what Update from Base brings, so that must be the base's, here or on a remote.
+    /// What Update from Base brings must be the base's, here or on a remote.
     pub fn check_is_base(&self, name: &str, commit: &str) -> Result<(), Refusal> {
         let Some(base) = self.repo.branch_of_base(&self.base_name)? else { return Ok(()) };
         let is_in_base =
             |tip: String| self.repo.commits_behind(&tip, commit).is_ok_and(|it| it == 0);
         if name == self.base_name
             || self.repo.branch_of_base(name)?.as_ref() == Some(&base)
-            || self.commit_named(&base)?.is_some_and(is_in_base)
+            || self.repo.named(&base)?.is_some_and(is_in_base)
         {
             return Ok(());
         }
-        let message =
-            format!("`{name}` holds work that is not in {base}, which Review would not show.");
-        Err(Refusal::new(Code::BadUsage, message)
-            .hint(format!("Merge it into {base} first, or name that base on a remote.")))
+        let message = format!("`{name}` holds work that is not in {base}.");
+        Err(Refusal::new(Code::BadUsage, message).hint(format!(
+            "Name {base} on a remote, or use `--into {name}` to make it the target."
+        )))
     }
 
     /// Only its own tasks land on a piece's branch, unless this piece was built on that one.

@@ -1,10 +1,11 @@
 //! Follow-ups, Update from Base, and the merge into the base.
 
 use reprise_api::{AddFollowUp, MergePiece, Merged, PieceView, SyncPiece, Synced};
+use reprise_core::diff::MergeMethod;
 use reprise_core::{Code, Conclusion, Environment, Input, Refusal};
-use reprise_git::review::MergeOrder;
+use reprise_git::review::{Dropping, MergeOrder, MergePreview};
 
-use super::branch::{Branch, Claim, conclude};
+use super::branch::{Branch, Claim, Target, conclude};
 use super::wording;
 use crate::handle::Handle;
 
@@ -34,7 +35,7 @@ pub fn add_follow_up(
 
 pub fn sync_piece(
     handle: &Handle,
-    SyncPiece { piece, from }: SyncPiece,
+    SyncPiece { piece, from, into, keep_extras }: SyncPiece,
     environment: Environment,
 ) -> Result<Synced, Refusal> {
     let for_git = environment.clone();
@@ -43,15 +44,20 @@ pub fn sync_piece(
         piece.check_reviewed("updated from its base")?;
         Branch::of(engine, piece, for_git)
     })?;
-    let base = from.unwrap_or_else(|| branch.base_name.clone());
-    let commit = branch.commit_named(&base)?.ok_or_else(|| {
-        Refusal::new(Code::RepositoryNotReady, format!("`{base}` is no branch or commit here."))
-            .hint("Fetch it first, or name another with `reprise sync --from BRANCH`.")
-    })?;
-    branch.check_is_base(&base, &commit)?;
-    let has_moved = branch.repo.commits_behind(&branch.tip()?, &commit)? > 0;
+    let dropping = match &into {
+        _ if keep_extras => Dropping::Nothing,
+        Some(_) => Dropping::All,
+        None => Dropping::Lost,
+    };
+    let Target { name: base, commit } = match into {
+        Some(into) => branch.target(&into)?,
+        None => base_to_bring(&branch, from)?,
+    };
+    let tip = branch.tip()?;
+    let commit = branch.repo.prepare_sync(&branch.lineage(&tip), &base, &commit, dropping)?;
     handle.ask(move |engine| {
-        if has_moved {
+        let has_moved = commit.is_some();
+        if let Some(commit) = commit {
             engine.apply(Input::Sync { piece, base: base.clone(), commit }, Some(&environment))?;
         }
         let piece = engine.piece_view(piece)?;
@@ -60,25 +66,81 @@ pub fn sync_piece(
     })
 }
 
+fn base_to_bring(branch: &Branch, from: Option<String>) -> Result<Target, Refusal> {
+    let name = from.unwrap_or_else(|| branch.base_name.clone());
+    let commit = branch.repo.named(&name)?.ok_or_else(|| {
+        Refusal::new(Code::RepositoryNotReady, format!("`{name}` is no branch or commit here."))
+            .hint("Fetch it first, or name another with `reprise sync --from BRANCH`.")
+    })?;
+    branch.check_is_base(&name, &commit)?;
+    Ok(Target { name, commit })
+}
+
 pub fn merge_piece(
     handle: &Handle,
-    MergePiece { piece, method, into, message, seen }: MergePiece,
+    call: MergePiece,
     environment: Environment,
 ) -> Result<Merged, Refusal> {
-    let (branch, drafted) = handle.ask(move |engine| {
-        let piece = engine.world.piece(piece)?;
-        piece.check_reviewed("merged")?;
-        Ok((Branch::of(engine, piece, environment)?, wording::commit_message(piece, method)))
-    })?;
-    let _claim = Claim::on(&branch)?;
-    let tip = branch.reviewed_tip(seen.as_deref())?;
-    branch.check_target(into.as_deref())?;
-    let into = into.or(branch.repo.branch_of_base(&branch.base_name)?);
-    let into = into.ok_or_else(|| branch.needs_target())?;
-    let message = message.filter(|message| !message.trim().is_empty()).unwrap_or(drafted);
-    let order =
-        MergeOrder { branch: &branch.name, tip: &tip, into: &into, method, message: &message };
-    let commit = branch.repo.merge(&order)?;
-    let piece = conclude(handle, piece, Conclusion::Merged { into: into.clone() })?;
-    Ok(Merged { into, commit, piece })
+    let merge = Merge::prepare(handle, &call, &environment)?;
+    let commit = merge.branch.repo.merge(&merge.order(), |_| Ok(()))?;
+    let conclusion = Conclusion::Merged { into: merge.into.name.clone() };
+    let piece = conclude(handle, call.piece, conclusion)?;
+    Ok(Merged { into: merge.into.name, method: merge.method, commit, piece })
+}
+
+/// A merge that nothing in the request speaks against.
+struct Merge {
+    branch: Branch,
+    _claim: Claim,
+    tip: String,
+    into: Target,
+    method: MergeMethod,
+    message: String,
+    preview: MergePreview,
+}
+
+impl Merge {
+    fn prepare(
+        handle: &Handle,
+        call: &MergePiece,
+        environment: &Environment,
+    ) -> Result<Self, Refusal> {
+        let (piece, environment) = (call.piece, environment.clone());
+        let branch = handle.ask(move |engine| {
+            let piece = engine.world.piece(piece)?;
+            piece.check_reviewed("merged")?;
+            Branch::of(engine, piece, environment)
+        })?;
+        let (_claim, repo) = (Claim::on(&branch)?, &branch.repo);
+        let tip = branch.reviewed_tip(call.seen.as_deref())?;
+        branch.check_target(call.into.as_deref())?;
+        let name = call.into.clone().or(repo.branch_of_base(&branch.base_name)?);
+        let name = name.ok_or_else(|| branch.needs_target())?;
+        let into = Target { commit: repo.merge_target(&branch.name, &name)?, name };
+        let preview = repo.preview_merge(&branch.lineage(&tip), &into.commit)?;
+        let method = call.method.unwrap_or_else(|| preview.default_method());
+        let carried = preview.extras.as_ref().filter(|extras| extras.are_carried_by(method));
+        if let Some(extras) = carried.filter(|_| !call.with_extras) {
+            return Err(extras.unconfirmed(&into.name));
+        }
+        let message = match call.message.clone().filter(|message| !message.trim().is_empty()) {
+            Some(message) => message,
+            None => {
+                handle.ask(move |it| Ok(wording::commit_message(it.world.piece(piece)?, method)))?
+            }
+        };
+        Ok(Self { branch, _claim, tip, into, method, message, preview })
+    }
+
+    fn order(&self) -> MergeOrder<'_> {
+        MergeOrder {
+            branch: &self.branch.name,
+            tip: &self.tip,
+            into: &self.into.name,
+            onto: &self.into.commit,
+            squashed: self.preview.squashed.as_deref(),
+            method: self.method,
+            message: &self.message,
+        }
+    }
 }

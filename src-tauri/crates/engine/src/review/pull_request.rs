@@ -62,7 +62,7 @@ pub fn open_pull_request(
 ) -> Result<Sent, Refusal> {
     let (branch, draft, earlier) = prepare(handle, call.piece, &environment)?;
     let (_claim, repo) = (Claim::on(&branch)?, &branch.repo);
-    branch.reviewed_tip(call.seen.as_deref())?;
+    let tip = branch.reviewed_tip(call.seen.as_deref())?;
     let target = call.target.clone().or(draft.target);
     let target = target.ok_or_else(|| branch.needs_target())?;
     let remote = choose_remote(call.remote.as_deref(), &draft.remotes)?;
@@ -76,6 +76,11 @@ pub fn open_pull_request(
         draft: call.draft,
     };
     check(repo, &proposal)?;
+    let into = branch.target_on(&remote, &target)?;
+    let extras = repo.preview_merge(&branch.lineage(&tip), &into.commit)?.extras;
+    if let Some(extras) = extras.filter(|_| !call.with_extras) {
+        return Err(extras.unconfirmed(&into.name));
+    }
     repo.push(&remote, &branch.name)?;
 
     let earlier = earlier.filter(|earlier| earlier.opened && earlier.remote == remote);

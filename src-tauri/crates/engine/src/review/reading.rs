@@ -1,9 +1,13 @@
 //! What Review shows.
 
-use reprise_api::{DiffScope, GateRun, GetChanges, GetPatch, GetReview, Patch, ReviewView};
-use reprise_core::{Environment, FileChange, Piece, Refusal};
+use reprise_api::{
+    DiffScope, GateRun, GetChanges, GetPatch, GetReview, MergeView, Patch, ReviewView,
+};
+use reprise_core::diff::DiffFile;
+use reprise_core::{Conclusion, Environment, FileChange, Piece, Refusal};
+use reprise_git::review::is_reprise_branch;
 
-use super::branch::Branch;
+use super::branch::{Branch, Target};
 use super::gate;
 use crate::handle::Handle;
 use crate::places::Places;
@@ -71,30 +75,77 @@ pub fn get_review(
     call: GetReview,
     environment: Environment,
 ) -> Result<ReviewView, Refusal> {
-    let (branch, extent, gate, view) = handle.ask(move |engine| {
-        let piece = engine.world.piece(call.piece)?;
+    let GetReview { piece, scope, into, remote } = call;
+    let (branch, extent, gate, view, conclusion) = handle.ask(move |engine| {
+        let piece = engine.world.piece(piece)?;
         let branch = Branch::of(engine, piece, environment)?;
         let gate = gate::last_run(piece, &Places::of(piece, &engine.folder));
         let view = from_record(piece, &branch);
-        Ok((branch, Extent::of(piece, &call.scope)?, gate, view))
+        let conclusion = piece.record().course.conclusion.clone();
+        Ok((branch, Extent::of(piece, &scope)?, gate, view, conclusion))
     })?;
     let (repo, tip) = (&branch.repo, branch.last_tip());
     // An attempt's snapshot outlasts the branch.
     let tip = if matches!(extent, Extent::Branch) { tip? } else { tip.unwrap_or_default() };
-    let base = branch.commit_named(&branch.base_name)?.filter(|_| !tip.is_empty());
-    let range = extent.range(&branch)?;
-    let files = range.as_ref().map(|[from, to]| repo.diff_files(from, to)).transpose()?;
+    let base = repo.named(&branch.base_name)?.filter(|_| !tip.is_empty());
+    let (merge, range, files) = if matches!(extent, Extent::Branch) {
+        let target = match (into, remote) {
+            (Some(into), Some(remote)) => branch.target_on(&remote, &into)?,
+            (Some(into), None) => branch.target(&into)?,
+            (None, _) => branch.default_target()?,
+        };
+        let (merge, range, files) = additions(&branch, &tip, target, conclusion.as_ref())?;
+        (Some(merge), Some(range), files)
+    } else {
+        let range = extent.range(&branch)?;
+        let files = range.as_ref().map(|[from, to]| repo.diff_files(from, to)).transpose()?;
+        (None, range, files.unwrap_or_default())
+    };
+    let (branches, mut remote_branches) =
+        (repo.branches()?, repo.versions_of_base(&branch.base_name)?);
+    remote_branches.retain(|name| !branches.contains(name) && !is_reprise_branch(name));
     Ok(ReviewView {
         target: repo.branch_of_base(&branch.base_name)?,
-        branches: repo.branches()?,
+        branches,
+        remote_branches,
+        merge,
         behind: base.map_or(Ok(0), |base| repo.commits_behind(&tip, &base))?,
         range,
-        files: files.unwrap_or_default(),
+        files,
         gate: gate
             .map(|(run, landed)| GateRun { covers_tip: landed.as_ref() == Some(&tip), ..run }),
         tip,
         ..view
     })
+}
+
+/// What a merge would add to `target`. Once the piece is merged, what it added is worth showing.
+fn additions(
+    branch: &Branch,
+    tip: &str,
+    target: Target,
+    conclusion: Option<&Conclusion>,
+) -> Result<(MergeView, [String; 2], Vec<DiffFile>), Refusal> {
+    let repo = &branch.repo;
+    let preview = repo.preview_merge(&branch.lineage(tip), &target.commit)?;
+    let is_merged = preview.files.is_empty()
+        && tip != branch.start_commit
+        && (matches!(conclusion, Some(Conclusion::Merged { .. }))
+            || repo.commits_behind(&target.commit, tip)? == 0);
+    let merge = MergeView {
+        into: target.name,
+        method: preview.default_method(),
+        since_squash: preview.was_squashed && !is_merged,
+        is_merged,
+        conflicts: preview.conflicts,
+        extras: preview.extras.filter(|_| !is_merged),
+    };
+    if !is_merged {
+        return Ok((merge, preview.range, preview.files));
+    }
+    let from = branch.fork_point(tip)?;
+    let files = repo.diff_files(&from, tip)?;
+    Ok((merge, [from, tip.to_owned()], files))
 }
 
 /// Without what only git can tell.
@@ -110,6 +161,8 @@ fn from_record(piece: &Piece, branch: &Branch) -> ReviewView {
         tip: String::new(),
         target: None,
         branches: Vec::new(),
+        remote_branches: Vec::new(),
+        merge: None,
         behind: 0,
         range: None,
         files: Vec::new(),

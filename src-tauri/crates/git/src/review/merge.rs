@@ -19,37 +19,40 @@ pub struct MergeOrder<'a> {
     pub branch: &'a str,
     pub tip: &'a str,
     pub into: &'a str,
+    /// Where the target stood when the merge was previewed, and what the preview found squashed.
+    pub onto: &'a str,
+    pub squashed: Option<&'a str>,
     pub method: MergeMethod,
     pub message: &'a str,
 }
 
 impl Repo {
-    /// Returns where the target now stands, or `None` if it held the work already.
-    pub fn merge(&self, order: &MergeOrder<'_>) -> Result<Option<String>, Refusal> {
-        let MergeOrder { branch, tip, into, method, .. } = *order;
-        let target = self.target(branch, into)?;
-        if self.git.is_ancestor(tip, &target.commit)? {
-            return Ok(None);
-        }
-        let commit = if method != MergeMethod::FastForward {
-            let made = Rehearsal::at(self, branch, &target.commit)?.merge(order)?;
-            let Some(commit) = made else { return Ok(None) };
-            commit
-        } else if self.git.is_ancestor(&target.commit, tip)? {
-            tip.to_owned()
+    /// The commit of the local branch `into`, if `branch` can be merged there now.
+    pub fn merge_target(&self, branch: &str, into: &str) -> Result<String, Refusal> {
+        Ok(self.target(branch, into)?.commit)
+    }
+
+    /// Returns where the target now stands, or `None` if it held the work already. `check` gets the
+    /// commit that the target is to be at, after the hooks and before anything has changed.
+    pub fn merge(
+        &self,
+        order: &MergeOrder<'_>,
+        check: impl FnOnce(&str) -> Result<(), Refusal>,
+    ) -> Result<Option<String>, Refusal> {
+        let MergeOrder { branch, tip, onto, method, .. } = *order;
+        let made = if self.git.is_ancestor(tip, onto)? {
+            None
+        } else if method == MergeMethod::FastForward {
+            self.check_can_fast_forward(order)?;
+            Some(tip.to_owned())
         } else {
-            let message = format!(
-                "{into} has commits that the piece lacks, so it cannot be fast-forwarded. Nothing was changed."
-            );
-            return Err(Refusal::new(Code::Conflict, message)
-                .hint("Merge or squash instead, or first use Update from Base (`reprise sync`)."));
+            Rehearsal::at(self, branch, onto)?.merge(order)?
         };
-        // Hooks take their time, and a person may have committed or switched branches meanwhile.
-        let now = self.target(branch, into)?;
-        if now.commit != target.commit {
-            let message = format!("{into} moved during the merge. Nothing was changed.");
-            return Err(Refusal::new(Code::StaleView, message).hint("Merge again."));
-        }
+        check(made.as_deref().unwrap_or(onto))?;
+        // Hooks and the check take their time, and a person may have committed or switched
+        // branches meanwhile.
+        let now = self.unmoved_target(order)?;
+        let Some(commit) = made else { return Ok(None) };
         match &now.checked_out_in {
             Some(checkout) => fast_forward(&self.git.within(checkout), &now.commit, &commit)?,
             None => {
@@ -64,6 +67,44 @@ impl Repo {
             tracing::warn!(%error, "a second squash of this piece may conflict with this one");
         }
         Ok(Some(commit))
+    }
+
+    /// A commit with the merged `tree`, for a gate to run on. No hook runs, and nothing is signed.
+    /// It refuses what `merge` would refuse only after that gate.
+    pub fn trial_commit(&self, order: &MergeOrder<'_>, tree: &str) -> Result<String, Refusal> {
+        let MergeOrder { tip, onto, .. } = *order;
+        if self.git.is_ancestor(tip, onto)? {
+            return Ok(onto.to_owned());
+        }
+        if order.method == MergeMethod::FastForward {
+            self.check_can_fast_forward(order)?;
+        }
+        let commit = self.git.stand_in(tree, &[onto, tip])?;
+        if let Some(checkout) = &self.unmoved_target(order)?.checked_out_in {
+            check_no_edits_in_the_way(&self.git.within(checkout), onto, &commit)?;
+        }
+        Ok(commit)
+    }
+
+    fn check_can_fast_forward(&self, order: &MergeOrder<'_>) -> Result<(), Refusal> {
+        if self.git.is_ancestor(order.onto, order.tip)? {
+            return Ok(());
+        }
+        let message = format!(
+            "{} has commits that the piece lacks, so it cannot be fast-forwarded. Nothing was changed.",
+            order.into
+        );
+        Err(Refusal::new(Code::Conflict, message)
+            .hint("Merge or squash instead, or first use Update from Base (`reprise sync`)."))
+    }
+
+    fn unmoved_target(&self, order: &MergeOrder<'_>) -> Result<Ref, Refusal> {
+        let now = self.target(order.branch, order.into)?;
+        if now.commit != order.onto {
+            let message = format!("{} moved during the merge. Nothing was changed.", order.into);
+            return Err(Refusal::new(Code::StaleView, message).hint("Merge again."));
+        }
+        Ok(now)
     }
 
     fn target(&self, branch: &str, into: &str) -> Result<Ref, Refusal> {
@@ -88,10 +129,7 @@ impl Repo {
 }
 
 fn fast_forward(checkout: &Git, from: &str, to: &str) -> Result<(), Refusal> {
-    let overwritten = edits_in_the_way(checkout, from, to)?;
-    if !overwritten.is_empty() {
-        return Err(would_overwrite(checkout, &overwritten));
-    }
+    check_no_edits_in_the_way(checkout, from, to)?;
     let merge = checkout.call(&PLAIN_MERGE).arg("--ff-only").arg("--no-squash");
     let Err(error) = merge.arg("--no-overwrite-ignore").arg(to).with_hooks().run() else {
         return Ok(());
@@ -108,14 +146,15 @@ fn fast_forward(checkout: &Git, from: &str, to: &str) -> Result<(), Refusal> {
 }
 
 /// Git itself guards untracked and ignored files, but would bring back one that was deleted.
-fn edits_in_the_way(checkout: &Git, from: &str, to: &str) -> Result<Vec<Vec<u8>>, GitError> {
+fn check_no_edits_in_the_way(checkout: &Git, from: &str, to: &str) -> Result<(), Refusal> {
     let changed = ["diff-tree", "-r", "-z", "--name-only", "--no-renames", from, to, "--"];
     let changed = checkout.call(&changed).run()?;
     let changed: HashSet<_> = changed.split_str("\0").collect();
     let status = ["status", "--porcelain", "-z", "--no-renames", "-uno", "--ignore-submodules=all"];
     let status = checkout.call(&status).run()?;
     let edited = status.split_str("\0").filter_map(|record| record.get(3..));
-    Ok(edited.filter(|path| changed.contains(path)).map(<[u8]>::to_vec).collect())
+    let edited: Vec<_> = edited.filter(|path| changed.contains(path)).map(<[u8]>::to_vec).collect();
+    if edited.is_empty() { Ok(()) } else { Err(would_overwrite(checkout, &edited)) }
 }
 
 /// Git sets the paths that are in its way on lines of their own, each after a tab.

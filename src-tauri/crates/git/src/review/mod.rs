@@ -2,18 +2,23 @@
 //!
 //! A merge is the one thing that changes the user's branch and checkout, and only when they ask.
 
+mod extras;
 mod files;
 mod forge;
 mod merge;
 mod patch;
+mod preview;
 mod push;
 mod ranges;
 mod rehearsal;
 mod site;
 mod squashes;
+mod trial;
 
+pub use extras::Dropping;
 pub use forge::{Forge, Proposal};
 pub use merge::MergeOrder;
+pub use preview::{Lineage, MergePreview};
 pub use ranges::is_reprise_branch;
 pub use site::Site;
 

@@ -1,6 +1,6 @@
 //! Where a piece's diff and a task's share of it begin, and which branch its base names.
 
-use reprise_core::Refusal;
+use reprise_core::{Code, Refusal};
 
 use crate::Repo;
 use crate::branch::full_name;
@@ -22,6 +22,25 @@ impl Repo {
         let remotes = self.remotes()?;
         let branch = remotes.iter().find_map(|remote| name.strip_prefix(&format!("{remote}/")));
         Ok(branch.filter(|branch| *branch != "HEAD").map(str::to_owned))
+    }
+
+    /// Where a branch, a tag or a commit is now.
+    pub fn named(&self, name: &str) -> Result<Option<String>, Refusal> {
+        let found = self.base_commit(name);
+        found.map_err(|failure| Refusal::new(Code::RepositoryNotReady, failure.reason))
+    }
+
+    /// The branch that a base stands for, here and on each remote where it exists.
+    pub fn versions_of_base(&self, name: &str) -> Result<Vec<String>, Refusal> {
+        let Some(branch) = self.branch_of_base(name)? else { return Ok(Vec::new()) };
+        let on_remotes = self.remotes()?.into_iter().map(|remote| format!("{remote}/{branch}"));
+        let mut versions = Vec::new();
+        for name in std::iter::once(branch.clone()).chain(on_remotes) {
+            if self.named(&name)?.is_some() {
+                versions.push(name);
+            }
+        }
+        Ok(versions)
     }
 
     /// The user's own, the latest first.

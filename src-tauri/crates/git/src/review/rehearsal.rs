@@ -52,28 +52,51 @@ impl<'a> Rehearsal<'a> {
     /// The new commit, or `None` if a squash would change nothing.
     pub fn merge(&self, order: &MergeOrder<'_>) -> Result<Option<String>, Refusal> {
         let message = order.message.replace('\0', "");
-        let merge = self.git.call(&PLAIN_MERGE).env("GIT_LFS_SKIP_SMUDGE", "1").once();
-        let made = if order.method == MergeMethod::Squash {
-            let target = self.git.commit_of("HEAD")?.unwrap_or_default();
-            let squashed = match self.repo.since_squash(order, &target)? {
-                Some(rest) => {
-                    let pick =
-                        self.git.call(&["cherry-pick", "--no-commit", "--strategy=ort", &rest]);
-                    pick.env("GIT_LFS_SKIP_SMUDGE", "1").once().run()
-                }
-                None => merge.arg("--squash").arg("--ff").arg("--no-commit").arg(order.tip).run(),
-            };
-            squashed.map_err(|error| self.explain(error, order.into))?;
-            if self.git.call(&["write-tree"]).line()? == self.git.tree_of("HEAD")? {
+        let is_squash = order.method == MergeMethod::Squash;
+        let made = if is_squash || order.squashed.is_some() {
+            let tree = self.merged_tree(order)?;
+            if tree == self.git.tree_of(order.onto)? && is_squash {
                 return Ok(None);
+            }
+            self.git.call(&["reset", "--quiet", "--soft", order.onto, "--"]).run()?;
+            if !is_squash {
+                self.begin_merge_with(&tree, order)?;
             }
             self.hooked(self.git.call(&["commit", "--quiet", "-m", &message])).run()
         } else {
-            let merge = merge.arg("--no-ff").arg("--commit").arg("--no-squash");
-            self.hooked(merge.arg("-m").arg(&message).arg(order.tip)).run()
+            let merge = self.merging(&["--no-ff", "--commit", "--no-squash", "-m", &message]);
+            self.hooked(merge.arg(order.tip)).run()
         };
         made.map_err(|error| self.explain(error, order.into))?;
         Ok(self.git.commit_of("HEAD")?)
+    }
+
+    /// Leaves it in the index. HEAD stands for the target with the squashed work as a parent, so
+    /// that git merges only what is new since.
+    fn merged_tree(&self, order: &MergeOrder<'_>) -> Result<String, Refusal> {
+        let head = self.repo.with_squashed(order.squashed, order.onto)?;
+        self.git.call(&["reset", "--quiet", "--soft", &head, "--"]).run()?;
+        let merged = self.merging(&["--squash", "--ff", "--no-commit", order.tip]).run();
+        merged.map_err(|error| self.explain(error, order.into))?;
+        Ok(self.git.call(&["write-tree"]).line()?)
+    }
+
+    /// The next commit is then a merge of the tip that has this tree.
+    fn begin_merge_with(&self, tree: &str, order: &MergeOrder<'_>) -> Result<(), GitError> {
+        let read = |tree| {
+            let read = self.git.call(&["read-tree", "-u", "--reset", tree]);
+            read.env("GIT_LFS_SKIP_SMUDGE", "1").run().map(drop)
+        };
+        read(order.onto)?;
+        self.merging(&["--strategy=ours", "--no-ff", "--no-commit", "--no-squash", order.tip])
+            .run()?;
+        read(tree)
+    }
+
+    /// The histories are unrelated once the target's first commit has been amended.
+    fn merging(&self, arguments: &[&str]) -> Call<'_> {
+        let merge = [&PLAIN_MERGE[..], &["--allow-unrelated-histories"], arguments].concat();
+        self.git.call(&merge).env("GIT_LFS_SKIP_SMUDGE", "1").once()
     }
 
     fn hooked<'c>(&self, call: Call<'c>) -> Call<'c> {

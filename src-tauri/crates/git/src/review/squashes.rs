@@ -1,9 +1,25 @@
-//! Git forgets what a squash held, so a second one would conflict with the first. These remember.
+//! Git forgets what a squash held, so a later merge would conflict with it, or bring back what the
+//! piece has deleted since. These find what a target holds as a squash.
 
-use super::MergeOrder;
+use std::collections::HashSet;
+
+use reprise_core::{Code, Refusal};
+
+use super::{Lineage, MergeOrder};
 use crate::Repo;
 use crate::branch::mark;
 use crate::error::GitError;
+
+/// How many of the latest landings are searched for a squash that Reprise did not make.
+const MOST_CANDIDATES: usize = 16;
+
+/// What a target holds of a piece's work under other commits.
+pub(super) struct Squashed {
+    pub is_any: bool,
+    /// The commit of the branch up to which it does, unless the branch has since merged that
+    /// squash, and so git knows.
+    pub up_to: Option<String>,
+}
 
 impl Repo {
     pub(super) fn remember_squash(
@@ -16,27 +32,84 @@ impl Repo {
         self.git.call(&["update-ref", "--stdin"]).input(transaction).run().map(drop)
     }
 
-    /// One commit with all that the piece has gained since a squash that `target` holds. `None` if
-    /// there was no such squash, or the piece has been updated past it.
-    pub(super) fn since_squash(
+    pub(super) fn squashed_into(
         &self,
-        order: &MergeOrder<'_>,
+        piece: &Lineage<'_>,
+        target: &str,
+    ) -> Result<Squashed, Refusal> {
+        let Some(latest) = self.latest_squashed(piece, target)? else {
+            return Ok(Squashed { is_any: false, up_to: None });
+        };
+        let shared = self.git.merge_base(target, piece.tip)?;
+        let known =
+            shared.map(|shared| self.latest_squashed(piece, &shared)).transpose()?.flatten();
+        Ok(Squashed { is_any: true, up_to: Some(latest).filter(|it| Some(it) != known.as_ref()) })
+    }
+
+    fn latest_squashed(
+        &self,
+        piece: &Lineage<'_>,
+        target: &str,
+    ) -> Result<Option<String>, Refusal> {
+        let mut squashed = self.remembered_squash(piece, target)?;
+        while let Some(later) = self.equal_squash(piece, target, squashed.as_deref())? {
+            squashed = Some(later);
+        }
+        Ok(squashed)
+    }
+
+    /// `target`, as if the squash had been a merge.
+    pub(super) fn with_squashed(
+        &self,
+        squashed: Option<&str>,
+        target: &str,
+    ) -> Result<String, GitError> {
+        let Some(squashed) = squashed else { return Ok(target.to_owned()) };
+        self.git.stand_in(&self.git.tree_of(target)?, &[target, squashed])
+    }
+
+    fn remembered_squash(
+        &self,
+        piece: &Lineage<'_>,
         target: &str,
     ) -> Result<Option<String>, GitError> {
-        let marked = |kind| self.git.commit_of(&mark(kind, order.branch));
+        let git = &self.git;
+        let marked = |kind| git.commit_of(&mark(kind, piece.branch));
         let Some((of, squash)) = marked("squashed")?.zip(marked("squash")?) else {
             return Ok(None);
         };
+        let holds = git.is_ancestor(&squash, target)?
+            && git.is_ancestor(&of, piece.tip)?
+            && !git.is_ancestor(&of, target)?;
+        Ok(holds.then_some(of))
+    }
+
+    /// A squash that was made by hand or on a forge, or amended since, is known by its patch.
+    fn equal_squash(
+        &self,
+        piece: &Lineage<'_>,
+        target: &str,
+        after: Option<&str>,
+    ) -> Result<Option<String>, Refusal> {
         let git = &self.git;
-        if !git.is_ancestor(&squash, target)?
-            || !git.is_ancestor(&of, order.tip)?
-            || git.is_ancestor(&squash, order.tip)?
-        {
+        if target == piece.start {
             return Ok(None);
         }
-        let tree = git.tree_of(order.tip)?;
-        let commit =
-            git.call(&["commit-tree", "--no-gpg-sign", "-m", "Since the squash", "-p", &of, &tree]);
-        commit.committed_by_reprise().authored_by_reprise().line().map(Some)
+        let list = ["rev-list", "--first-parent", piece.tip, "--not", target, piece.start];
+        let listing = git.call(&list).arg(after.unwrap_or(target)).arg("--").line()?;
+        let landed: HashSet<_> = piece.landed.iter().map(String::as_str).collect();
+        let known = self.with_squashed(after, target)?;
+        for commit in listing.lines().filter(|it| landed.contains(it)).take(MOST_CANDIDATES) {
+            let from = &git.merge_bases(&known, commit)?[0];
+            let paths = git.changed_paths(from, commit)?;
+            if paths.is_empty() || paths.is_disjoint(&git.changed_paths(from, target)?) {
+                continue;
+            }
+            let is_held = self.has_merged(target, from, commit);
+            if is_held.map_err(|it| Refusal::new(Code::RepositoryNotReady, it.reason))? {
+                return Ok(Some(commit.to_owned()));
+            }
+        }
+        Ok(None)
     }
 }

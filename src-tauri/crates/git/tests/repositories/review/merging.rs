@@ -1,6 +1,6 @@
 use reprise_core::diff::MergeMethod::{self, FastForward, Merge, Squash};
 use reprise_core::{Code, Refusal};
-use reprise_git::review::MergeOrder;
+use reprise_git::review::{Lineage, MergeOrder};
 
 use crate::fixture::{PIECE, Project};
 
@@ -20,7 +20,10 @@ fn project() -> Project {
 
 fn merge(project: &Project, into: &str, method: MergeMethod) -> Result<Option<String>, Refusal> {
     let tip = &project.commit_of(PIECE);
-    project.repo.merge(&MergeOrder { branch: PIECE, tip, into, method, message: MESSAGE })
+    let onto = &project.repo.merge_target(PIECE, into)?;
+    let order =
+        MergeOrder { branch: PIECE, tip, into, onto, squashed: None, method, message: MESSAGE };
+    project.repo.merge(&order, |_| Ok(()))
 }
 
 #[track_caller]
@@ -63,6 +66,36 @@ fn the_target_may_be_checked_out_elsewhere_or_nowhere() {
     assert_eq!(project.sh("cat a.txt ../busy/a.txt; git -C ../busy status -s"), "one\ntwo");
     assert_eq!(merge(&project, "idel", Merge).unwrap_err().hint.unwrap(), "Did you mean `idle`?");
     assert_eq!(merge(&project, PIECE, Merge).unwrap_err().code, Code::BadUsage);
+}
+
+#[test]
+fn a_preview_has_the_tree_of_the_merge_and_touches_nothing_in_any_kind_of_repository() {
+    let kinds = [
+        ("", ":"),
+        ("--object-format=sha256", ":"),
+        ("", "git sparse-checkout set --cone --sparse-index elsewhere"),
+        ("", "git switch -q --detach; git rm -q a.txt; echo mine > b.txt"),
+    ];
+    for (format, state) in kinds {
+        let project = Project::blank();
+        project.sh(&format!("git init -qb main {format}"));
+        project.first_commit();
+        project.sh("seq 20 > src/lib; echo 'log merge=union' > .gitattributes; echo 0 > log
+                    git add -A; git commit -qm More");
+        let start = &project.repo.open_branch(PIECE, None).unwrap().commit;
+        project.land_other("sed -i s/^5$/five/ src/lib; echo piece >> log; echo same > same");
+        project.sh(&format!(
+            "git mv src/lib src/moved; echo base >> log; echo same > same; git add -A
+             git commit -qm Base; {state}"
+        ));
+        let (tip, before) = (&project.commit_of(PIECE), project.sh(STANDING));
+        let piece = Lineage { branch: PIECE, tip, base: "main", start, synced: &[], landed: &[] };
+        let preview = project.repo.preview_merge(&piece, &project.commit_of("main")).unwrap();
+        assert_eq!(project.sh(STANDING), before, "{format}{state}");
+        assert_eq!(Vec::from_iter(preview.files.iter().map(|it| &*it.path)), ["log", "src/moved"]);
+        merge(&project, "main", Merge).unwrap();
+        assert_eq!(preview.tree, Some(project.commit_of("main^{tree}")), "{format}{state}");
+    }
 }
 
 #[test]
