@@ -23,4 +23,5 @@ mod settings;
 mod spares;
 mod steering;
 mod upkeep;
+mod worktree_files;
 mod worktrees;

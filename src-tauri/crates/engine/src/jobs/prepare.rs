@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use reprise_core::{Failure, Next, Report};
+use reprise_core::{Failure, FailureKind, Next, Report, StopReason};
 use reprise_git::Worktree;
 use reprise_host::Launch;
 
@@ -23,33 +23,72 @@ impl Preparation {
         if next.fresh && !self.launch.is_started() {
             self.worktree.start_over(&self.snapshot)?;
         }
-        self.once_set_up(|worktree| {
-            worktree.before_launch()?;
-            if next.rebase {
-                worktree.catch_up()?;
+        let worktree = &self.worktree;
+        // An earlier engine may have begun it, and it may still be running.
+        if let Some(setup) = self.setup.as_ref().filter(|_| worktree.is_setting_up_again()) {
+            return self.set_up_again(setup);
+        }
+        // A job has one launch, so setup runs once, and the worktree does not move after that.
+        let rebases = next.rebase && !self.launch.is_started();
+        let is_owed = self.ensure()?;
+        if is_owed && rebases {
+            worktree.postpone_setup()?;
+        } else if is_owed && self.set_up()? == Report::Interrupted {
+            return Ok(Report::Interrupted);
+        }
+        worktree.before_launch()?;
+        if rebases {
+            worktree.catch_up()?;
+        }
+        match &self.setup {
+            Some(setup)
+                if (!is_owed || rebases) && worktree.begin_setup_again(&setup.command)? =>
+            {
+                self.set_up_again(setup)
             }
-            Ok(())
-        })
+            _ => Ok(Report::Succeeded),
+        }
     }
 
     pub fn recover(self) -> Result<Report, Failure> {
-        self.once_set_up(|worktree| worktree.make_sound(&self.snapshot))
+        if self.ensure()? && self.set_up()? == Report::Interrupted {
+            return Ok(Report::Interrupted);
+        }
+        self.worktree.make_sound(&self.snapshot).map(|()| Report::Succeeded)
     }
 
-    fn once_set_up(
-        &self,
-        finish: impl FnOnce(&Worktree) -> Result<(), Failure>,
-    ) -> Result<Report, Failure> {
-        match &self.setup {
-            None => self.worktree.ensure_without_setup()?,
-            Some(setup) if self.worktree.ensure()? => {
-                if self.runner.check(&self.launch, setup, &self.path)? == Report::Interrupted {
-                    return Ok(Report::Interrupted);
-                }
-                self.worktree.record_setup()?;
-            }
-            Some(_) => {}
+    /// True while setup's first run is owed.
+    fn ensure(&self) -> Result<bool, Failure> {
+        match self.setup {
+            Some(_) => self.worktree.ensure(),
+            None => self.worktree.ensure_without_setup().map(|()| false),
         }
-        finish(&self.worktree).map(|()| Report::Succeeded)
+    }
+
+    fn set_up(&self) -> Result<Report, Failure> {
+        let Some(setup) = &self.setup else { return Ok(Report::Succeeded) };
+        let report = self.runner.check(&self.launch, setup, &self.path)?;
+        if report != Report::Interrupted {
+            self.worktree.record_setup()?;
+        }
+        Ok(report)
+    }
+
+    fn set_up_again(&self, setup: &Check) -> Result<Report, Failure> {
+        let outcome = self.runner.check(&self.launch, setup, &self.path);
+        let holds_work = self.worktree.end_setup_again(matches!(outcome, Ok(Report::Succeeded)))?;
+        let stopped_for = self.launch.exit().and_then(|exit| exit.stopped_for);
+        match outcome {
+            // The work itself may be what breaks setup, and only a launch can repair that.
+            Err(failure)
+                if holds_work
+                    && failure.is(FailureKind::SetupFailed)
+                    && stopped_for != Some(StopReason::Operator) =>
+            {
+                self.worktree.remark_on_failed_setup(&failure);
+                Ok(Report::Succeeded)
+            }
+            outcome => outcome,
+        }
     }
 }

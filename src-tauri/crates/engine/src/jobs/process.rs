@@ -32,7 +32,7 @@ pub struct Runner {
 pub struct Check {
     name: &'static str,
     kind: FailureKind,
-    command: String,
+    pub command: String,
     timeout: Duration,
     timeout_key: &'static str,
 }

@@ -15,6 +15,7 @@ use tempfile::{NamedTempFile, TempDir};
 use super::catch_up::Destination;
 use super::diff::Change;
 use super::seal::Sealed;
+use super::setup_again::{SetupBasis, SetupRun};
 use crate::command::{Git, LOCK_PAUSES_MS};
 use crate::error::{could_not, stopped_waiting};
 use crate::{Repo, layout};
@@ -34,11 +35,19 @@ pub struct State {
     /// The commit of the piece's branch that Reprise last put the work on.
     pub base: String,
     pub set_up: bool,
+    /// `None` stands for `start`.
+    pub setup_basis: Option<SetupBasis>,
+    /// A second run of setup that has begun, and whose end is not recorded.
+    pub setup_run: Option<SetupRun>,
     /// Tracked files that setup changed.
     pub touched: Vec<Change>,
     /// The submodules in which it did, each with a hash of the changes.
     pub setups_submodule_edits: Vec<(String, String)>,
     pub sealed: Option<Sealed>,
+    /// The ignored files that the last seal found to be work.
+    pub ignored: Vec<Vec<u8>>,
+    /// The files in which the sealed work and setup edit the same lines.
+    pub overlaps: Vec<String>,
     /// Tells a rebase of Reprise's own from one that the agent left.
     pub rebasing: bool,
     pub destination: Option<Destination>,

@@ -1,12 +1,11 @@
 //! What follows every launch that may have changed the worktree.
 
-use std::collections::HashSet;
 use std::thread;
 
 use reprise_core::{Failure, Snapshot};
 
 use super::Worktree;
-use super::glance::{Finished, Look};
+use super::glance::Finished;
 use crate::config::Config;
 
 impl Worktree {
@@ -24,31 +23,29 @@ impl Worktree {
             self.remark(format!("No snapshot could be taken. {}", failure.reason));
         };
         let (snapshot, look) = taken.inspect_err(no_snapshot).ok()?;
-        if let Some((Look { status, staged }, (config, mut hidden))) = look.zip(asked)
-            && status.on_task_branch
-            && !status.entries.iter().any(|entry| entry.repository)
+        if let Some((look, config)) = look.zip(asked)
+            && look.status.on_task_branch
+            && !look.status.entries.iter().any(|entry| entry.repository)
         {
-            let shown: HashSet<_> = status.entries.iter().map(|entry| &entry.path).collect();
-            hidden.retain(|path| !shown.contains(path));
-            self.glances.leave_finished(Finished { status, staged, config, hidden });
+            self.glances.leave_finished(Finished { look, config });
         }
         Some(snapshot)
     }
 
     /// `None` if something is still to be completed before the seal, which changes the worktree.
-    fn ask_ahead_of_seal(&self) -> Option<(Config, Vec<Vec<u8>>)> {
+    fn ask_ahead_of_seal(&self) -> Option<Config> {
         let open = self.open().ok()?;
         let state = &open.state;
         let is_owed = !state.set_up || state.destination.is_some() || state.owed.is_some();
         if is_owed || state.rebasing || open.half_done().ok()?.is_some() {
             return None;
         }
-        let answers = Config::read(&open.git).ok().zip(open.unignored_files().ok());
+        let config = Config::read(&open.git).ok();
         // The usual case changes neither HEAD nor a file, so it too can be settled beside the snapshot.
         let piece = open.git.find_ref(&self.piece_ref).ok()??;
         if piece.checked_out_in.is_none() && state.tip_at_launch == Some(piece.commit) {
             let _ = self.claim().and_then(|mut open| open.check_trespass());
         }
-        answers
+        config
     }
 }

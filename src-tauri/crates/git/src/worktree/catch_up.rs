@@ -77,6 +77,7 @@ impl OpenWorktree<'_> {
         let edits = diff::between(&self.git, &before.head, &before.commit)?;
         let mut new_files = edits.iter().filter(|change| change.old.is_absent());
         new_files.try_for_each(|change| self.delete(&change.path))?;
+        self.set_hidden_aside()?;
         self.reset(&before.head)?;
         let history = self.history(&before.head)?;
         self.run_rebase(self.without_merges(&history)?.as_deref(), &history.base, tip)?;
@@ -96,8 +97,8 @@ impl OpenWorktree<'_> {
             index = Some(snapshot::commit(&self.git, &tree, &[&head], "The index")?);
         }
         let tree = apply(before.index.as_ref().unwrap_or(&before.head), &before.commit)?;
-        Ok(Contents { tree, head, index, base: tip.to_owned(), ..Contents::default() }
-            .commit(&self.git)?)
+        let (base, masks) = (tip.to_owned(), before.masks.clone());
+        Ok(Contents { tree, head, index, base, masks, ..Contents::default() }.commit(&self.git)?)
     }
 
     pub fn complete_cut_short_move(&mut self) -> Result<(), Failure> {
@@ -109,7 +110,7 @@ impl OpenWorktree<'_> {
         self.arrive()
     }
 
-    /// Sweeps nothing: what an uncommitted `.gitignore` hides is in no snapshot.
+    /// Sweeps nothing: what an uncommitted `.gitignore` hides may be in no snapshot.
     fn arrive(&mut self) -> Result<(), Failure> {
         let Some(Destination { head, snapshot, onto }) = self.state.destination.clone() else {
             return Ok(());
@@ -125,8 +126,9 @@ impl OpenWorktree<'_> {
         let mut stray = entries.iter().filter(|entry| entry.untracked && is_stray(&entry.path));
         stray.try_for_each(|entry| open.delete(&entry.path))?;
         open.update_submodules(&entries, &residue)?;
-        open.put_back_touched(&head)?;
+        open.put_back_hidden()?;
         open.lay(&snapshot)?;
+        open.put_back_touched(&snapshot.commit)?;
         self.state.destination = None;
         self.save()
     }

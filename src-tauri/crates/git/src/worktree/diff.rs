@@ -1,5 +1,7 @@
 //! Git's raw diff format. Paths stay bytes, since a file's name need not be UTF-8.
 
+use std::collections::HashMap;
+
 use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +19,11 @@ pub struct Version {
 }
 
 impl Version {
+    /// No file, in the same object format.
+    pub fn absent(&self) -> Self {
+        Self { mode: "000000".into(), object: "0".repeat(self.object.len()) }
+    }
+
     pub fn is_absent(&self) -> bool {
         self.mode == "000000"
     }
@@ -35,6 +42,22 @@ pub struct Change {
     pub path: Vec<u8>,
     pub old: Version,
     pub new: Version,
+}
+
+impl Change {
+    pub fn reversed(self) -> Self {
+        Self { path: self.path, old: self.new, new: self.old }
+    }
+}
+
+/// Reads what `ls-tree` or `ls-files --stage` lists. They have the object in different fields.
+pub fn versions(listing: &[u8], object_field: usize) -> HashMap<Vec<u8>, Version> {
+    let entry = |record: &[u8]| {
+        let (header, path) = record.split_once_str("\t")?;
+        let field = |at| Some(header.to_str().ok()?.split(' ').nth(at)?.to_owned());
+        Some((path.to_vec(), Version { mode: field(0)?, object: field(object_field)? }))
+    };
+    records(listing).filter_map(entry).collect()
 }
 
 pub fn records(listing: &[u8]) -> impl Iterator<Item = &[u8]> {

@@ -5,6 +5,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Worktree;
+use super::hidden::Hidden;
 use super::index::Staged;
 use super::status::Status;
 use crate::config::Config;
@@ -20,19 +21,18 @@ enum Seen {
 }
 
 /// The worktree as a snapshot found it.
+#[derive(Debug)]
 pub struct Look {
     pub status: Status,
     pub staged: Option<Staged>,
+    pub hidden: Vec<Hidden>,
 }
 
 /// The worktree as a launch left it, with all that sealing would ask.
 #[derive(Debug)]
 pub struct Finished {
-    pub status: Status,
-    pub staged: Option<Staged>,
+    pub look: Look,
     pub config: Config,
-    /// The files that only the user's own rules ignore.
-    pub hidden: Vec<Vec<u8>>,
 }
 
 /// A handle's own glance never serves its later calls, between which time may pass.

@@ -1,5 +1,6 @@
 //! Builds trees in an index: the worktree's own, or a temporary one that disturbs nothing.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -116,19 +117,33 @@ impl<'a> Index<'a> {
         self.feed(&["update-index", "-z", "--index-info"], versions.map(record))
     }
 
+    /// `option` sets or clears a flag of these entries.
+    pub fn mark(&self, option: &str, paths: impl Iterator<Item = Vec<u8>>) -> Result<(), Failure> {
+        self.feed(&["update-index", option, "-z", "--stdin"], paths)
+    }
+
+    pub fn versions(&self) -> Result<HashMap<Vec<u8>, Version>, Failure> {
+        Ok(diff::versions(&self.call(&["ls-files", "-z", "--stage"]).run()?, 1))
+    }
+
     pub fn changes_since(&self, commit: &str) -> Result<Vec<Change>, Failure> {
         let args = [&["diff-index", "--cached"], &diff::RAW[..], &[commit, "--"]].concat();
         Ok(diff::parse(&self.call(&args).run()?))
     }
 
-    /// Sets every path that holds residue back to what the base has.
+    /// Takes the residue out of every path that holds some.
     pub fn strip(&self, residue: &Residue) -> Result<(), Failure> {
         if residue.is_empty() {
             return Ok(());
         }
-        let changes = self.changes_since(&residue.base)?;
-        let stray = changes.iter().filter(|change| residue.explains(change));
-        self.set(stray.map(|change| (&*change.path, &change.old)))
+        let mut stripped = Vec::new();
+        for change in self.changes_since(&residue.base)? {
+            let version = residue.stripped(self.git, &change)?;
+            if version != change.new {
+                stripped.push((change.path, version));
+            }
+        }
+        self.set(stripped.iter().map(|(path, version)| (&**path, version)))
     }
 
     pub fn read_tree(&self, tree: &str) -> Result<(), Failure> {

@@ -53,9 +53,11 @@ impl OpenWorktree<'_> {
     /// HEAD must hold the files of the snapshot's head. Other paths stay as they are.
     pub fn lay(&self, snapshot: &Capture) -> Result<(), Failure> {
         self.write(&diff::between(&self.git, &snapshot.head, &snapshot.commit)?)?;
-        let Some(index) = &snapshot.index else { return Ok(()) };
-        let staged = diff::between(&self.git, &snapshot.head, index)?;
-        self.own_index().set(staged.iter().map(|change| (&*change.path, &change.new)))
+        if let Some(index) = &snapshot.index {
+            let staged = diff::between(&self.git, &snapshot.head, index)?;
+            self.own_index().set(staged.iter().map(|change| (&*change.path, &change.new)))?;
+        }
+        self.mask(&snapshot.masks)
     }
 
     /// Makes these changes to the work tree alone.
@@ -75,6 +77,7 @@ impl OpenWorktree<'_> {
     /// Lays out what a rebuilt worktree is owed. From then on setup counts as done, since another
     /// run of it would make residue of those files.
     pub fn lay_owed(&mut self) -> Result<(), Failure> {
+        self.end_cut_short_setup()?;
         let Some(owed) = self.state.owed.clone() else { return Ok(()) };
         let snapshot = self.read_snapshot(&owed)?;
         if !self.state.set_up {
@@ -85,6 +88,7 @@ impl OpenWorktree<'_> {
         self.claim_as_work(&diff::between(&self.git, &snapshot.head, &snapshot.commit)?)?;
         self.clear_stale_locks()?;
         self.lay(&snapshot)?;
+        self.put_back_touched(&snapshot.commit)?;
         self.state.owed = None;
         self.save()
     }

@@ -1,34 +1,12 @@
-//! Commits what an agent left uncommitted, and says what the user's hooks and ignore rules keep out.
+//! Commits what an agent left uncommitted, and says what the user's hooks keep out.
 
-use bstr::ByteSlice;
 use reprise_core::Failure;
 
-use super::residue::Residue;
-use super::snapshot::Contents;
+use super::OpenWorktree;
 use super::status::Entry;
-use super::{OpenWorktree, diff};
 use crate::error::name_paths;
 
-/// What people ignore everywhere, and nobody misses.
-const LITTER: [&str; 14] = [
-    ".DS_Store",
-    "Thumbs.db",
-    "*.sw?",
-    "*~",
-    ".idea",
-    ".vscode",
-    ".claude",
-    ".codex",
-    ".direnv",
-    ".venv",
-    "node_modules",
-    "__pycache__",
-    ".*_cache",
-    ".cache",
-];
 const NOT_COMMITTED: &str = "The changes could not be committed; check the hooks and signing.";
-const MOST_KEPT_FILES: usize = 200;
-const LARGEST_KEPT_BYTES: u64 = 1 << 20;
 
 impl OpenWorktree<'_> {
     /// Where no hook runs and nothing is signed. `git commit` would look at every file again.
@@ -73,52 +51,17 @@ impl OpenWorktree<'_> {
         paths: &[Vec<u8>],
         counts: impl Fn(&Entry) -> bool,
     ) -> Result<Vec<Vec<u8>>, Failure> {
-        let entries = self.status()?.entries.into_iter().filter(counts);
-        Ok(entries.map(|entry| entry.path).filter(|path| paths.contains(path)).collect())
-    }
-
-    /// The untracked files that the project's own rules do not ignore.
-    pub fn unignored_files(&self) -> Result<Vec<Vec<u8>>, Failure> {
-        let call =
-            self.git.call(&["ls-files", "-z", "--others", "--exclude-per-directory=.gitignore"]);
-        let listing = LITTER.iter().fold(call, |call, name| call.arg("-x").arg(name)).run()?;
-        Ok(diff::records(&listing).map(<[u8]>::to_vec).collect())
-    }
-
-    /// Those of the unignored files that were not committed are hidden by the user's own rules.
-    /// The gate sees such a file, and it would go with the worktree.
-    pub fn keep_hidden_files(
-        &self,
-        head: &str,
-        mut hidden: Vec<Vec<u8>>,
-        residue: &Residue,
-    ) -> Result<(), Failure> {
-        hidden.retain(|path| !path.ends_with(b"/") && !residue.was_created(path));
-        if hidden.is_empty() {
-            return Ok(());
+        let residue = self.residue(&self.state.base)?;
+        let mut changed = Vec::new();
+        for entry in self.status()?.entries.into_iter().filter(counts) {
+            // Setup's edit of a file that the task edits too stays in the work tree.
+            if paths.contains(&entry.path)
+                && (!residue.was_touched(&entry.path)
+                    || self.are_edits("HEAD", std::slice::from_ref(&entry), &residue)?)
+            {
+                changed.push(entry.path);
+            }
         }
-        // Not what a hook has just left, or left out.
-        let shown = self.status()?.entries;
-        hidden.retain(|path| shown.iter().all(|entry| entry.path != *path));
-        if hidden.is_empty() {
-            return Ok(());
-        }
-        let is_small = |path: &&Vec<u8>| {
-            let found = self.git.folder.join(path.to_path_lossy()).symlink_metadata();
-            found.is_ok_and(|file| file.len() <= LARGEST_KEPT_BYTES)
-        };
-        let small: Vec<_> = hidden.iter().filter(is_small).take(MOST_KEPT_FILES).cloned().collect();
-        let (edits, index) = (small.len(), self.copy_of_index()?);
-        index.add(small.into_iter())?;
-        let tree = index.write_tree()?;
-        let contents =
-            Contents { tree, edits, ..Contents::of_commit(&self.git, head, &residue.base)? };
-        let kept = contents.commit(&self.git)?.keep(&self.git)?;
-        self.handle.remark(format!(
-            "Your own ignore rules, not the project's, keep {} from landing. {} in {kept}.",
-            name_paths(&hidden),
-            if edits == hidden.len() { "A copy is" } else { "Some of that is" }
-        ));
-        Ok(())
+        Ok(changed)
     }
 }

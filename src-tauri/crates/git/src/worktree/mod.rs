@@ -9,13 +9,16 @@ mod create;
 pub(crate) mod diff;
 mod find_work;
 mod glance;
+mod hidden;
 mod history;
 mod include;
 mod index;
 mod lay;
 mod leftovers;
+mod line_edits;
 mod lost;
 mod markers;
+mod masks;
 mod origin;
 mod rebase;
 mod recover;
@@ -25,8 +28,11 @@ mod restore;
 mod rewrite;
 mod scratch;
 mod seal;
+mod setup_again;
+mod setup_edits;
 mod side_trips;
 mod snapshot;
+mod source_files;
 mod spares;
 mod start_over;
 mod status;
@@ -38,6 +44,7 @@ mod trespass;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use bstr::ByteSlice;
 use reprise_core::Failure;
 
 use self::admin::{Admin, State};
@@ -145,6 +152,7 @@ impl Worktree {
         let mut open = self.open_with(admin, git)?;
         open.undo_cut_short_rebase()?;
         open.complete_cut_short_move()?;
+        open.put_back_hidden()?;
         Ok(open)
     }
 
@@ -190,6 +198,10 @@ impl OpenWorktree<'_> {
 
     fn patient(&self) -> Self {
         Self { git: self.git.patient(), ..self.clone() }
+    }
+
+    fn place(&self, path: &[u8]) -> PathBuf {
+        self.git.folder.join(path.to_path_lossy())
     }
 
     /// Puts HEAD on the task's branch, leaving any other branch where it is.

@@ -21,8 +21,8 @@ pub struct Rebased {
 }
 
 impl Worktree {
-    /// Rebases the commit that was last sealed, so nothing that a gate left since can land.
-    /// Afterwards the work tree is the clean result, plus residue and ignored files.
+    /// Rebases the commit that was last sealed, so nothing that came since can land.
+    /// Afterwards the work tree is the clean result, plus residue, ignored files and masked edits.
     pub fn rebase(&self) -> Result<Rebased, Failure> {
         let mut open = self.claim()?;
         let Sealed { commit: sealed, changed } = match open.state.sealed.clone() {
@@ -62,7 +62,7 @@ impl OpenWorktree<'_> {
         self.save()
     }
 
-    /// What came after the seal is most likely from a gate that was cut short, but is kept in case.
+    /// What came after the seal is no part of the work that lands, and goes into a snapshot.
     pub fn return_to(&self, sealed: &str) -> Result<(), Failure> {
         let residue = self.residue(&self.state.base)?;
         let status = self.status()?;
@@ -92,6 +92,7 @@ impl OpenWorktree<'_> {
         let in_the_way: Vec<_> = residue.adopted.iter().filter(is_there).cloned().collect();
         let aside = self.empty_index()?;
         aside.add(in_the_way.iter().cloned())?;
+        self.set_hidden_aside()?;
         self.clear(&in_the_way)?;
 
         let replayed = self.replay(&history, tip, &residue);
@@ -128,6 +129,7 @@ impl OpenWorktree<'_> {
                 return Err(error.during("The work could not be rebased."));
             }
             tries += 1;
+            self.set_hidden_aside()?;
         }
         let open = self.patient();
         open.sweep(residue)?;

@@ -88,6 +88,7 @@ impl OpenWorktree<'_> {
     }
 
     fn reset_with_setup(&self, commit: &str) -> Result<(), Failure> {
+        self.set_hidden_aside()?;
         self.reset(commit)?;
         self.put_back_touched(commit)
     }

@@ -8,8 +8,8 @@ use super::{OpenWorktree, Worktree, diff};
 
 impl Worktree {
     /// Removes the worktree and the task's branch if everything in them has landed, residue and
-    /// ignored files aside. False if the worktree stays, which it also does if a repository in it
-    /// has commits of its own, and whenever git will not remove it.
+    /// ignored output aside. False if the worktree stays, which it also does if it holds hidden work
+    /// or a repository with commits of its own, and whenever git will not remove it.
     pub fn remove_if_landed(&self) -> Result<bool, Failure> {
         let git = self.repo.git.reading();
         let (tip, branch) = (git.commit_of(&self.piece_ref)?, git.commit_of(&self.task_ref)?);
@@ -44,6 +44,7 @@ impl Worktree {
             || open.state.owed.is_some()
             || open.half_done()?.is_some()
             || open.has_edits(head, &status, &residue)?
+            || !open.hidden_work(&status, &open.masks()?, &residue)?.is_empty()
             || open.check_inner_repositories().is_err()
         {
             return Ok(false);
@@ -105,7 +106,11 @@ impl OpenWorktree<'_> {
         }
         let index = self.copy_of_index()?;
         index.stage(entries)?;
-        let changes = diff::between(&self.git, head, &index.write_tree()?)?;
-        Ok(!changes.iter().all(|change| residue.explains(change)))
+        for change in diff::between(&self.git, head, &index.write_tree()?)? {
+            if !residue.explains(&self.git, &change)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }

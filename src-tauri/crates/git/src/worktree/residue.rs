@@ -1,7 +1,7 @@
 //! Residue: what `.worktreeinclude` and setup left in a worktree. It is nobody's work.
 //!
-//! A file that they created is residue whatever becomes of it. A tracked file that they changed is
-//! residue only while it is exactly as they left it.
+//! A file that they created is residue whatever becomes of it. Of a tracked file that they
+//! changed, their edit is residue unless the task edits the same lines.
 
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
@@ -12,8 +12,10 @@ use reprise_core::Failure;
 use super::admin::Admin;
 use super::create::setup_failed;
 use super::diff::{self, Change, Version};
+use super::setup_again::SetupBasis;
 use super::status::{Entry, Status};
-use super::{OpenWorktree, Worktree};
+use super::{OpenWorktree, Worktree, setup_edits};
+use crate::command::Git;
 
 const CREATED: &str = "created";
 
@@ -26,7 +28,7 @@ pub struct Residue {
     created: Vec<u8>,
     /// Created paths that the piece's branch has come to track, and that are residue no longer.
     pub adopted: HashSet<Vec<u8>>,
-    touched: HashMap<Vec<u8>, Version>,
+    touched: HashMap<Vec<u8>, Change>,
 }
 
 impl Residue {
@@ -34,8 +36,18 @@ impl Residue {
         self.created.is_empty() && self.touched.is_empty()
     }
 
-    pub fn explains(&self, change: &Change) -> bool {
-        self.was_created(&change.path) || self.touched.get(&change.path) == Some(&change.new)
+    /// Whether the change is nothing but residue.
+    pub fn explains(&self, git: &Git, change: &Change) -> Result<bool, Failure> {
+        Ok(self.stripped(git, change)? == change.old)
+    }
+
+    /// What the change makes of its path once the residue is taken out.
+    pub fn stripped(&self, git: &Git, change: &Change) -> Result<Version, Failure> {
+        match self.touched.get(&change.path) {
+            _ if self.was_created(&change.path) => Ok(change.old.clone()),
+            Some(setup) => setup_edits::without(git, setup, change),
+            None => Ok(change.new.clone()),
+        }
     }
 
     pub fn was_touched(&self, path: &[u8]) -> bool {
@@ -72,6 +84,7 @@ pub fn save_created(admin: &Admin, paths: Vec<Vec<u8>>) -> Result<(), Failure> {
         return Ok(());
     }
     records.sort_unstable();
+    records.dedup();
     admin.write(CREATED, &records.concat())
 }
 
@@ -80,10 +93,17 @@ impl Worktree {
     /// agent may have worked there before a later one. A rebuilt worktree then gets its
     /// uncommitted changes back.
     pub fn record_setup(&self) -> Result<(), Failure> {
+        self.record_setup_for(None)
+    }
+
+    /// Without a `basis`, setup has run for the commit that the worktree is on.
+    pub(super) fn record_setup_for(&self, basis: Option<SetupBasis>) -> Result<(), Failure> {
         let record = || {
             let mut open = self.claim()?;
             if !open.state.set_up {
                 open.note_residue()?;
+                let base = Some(open.state.base.clone());
+                open.state.setup_basis = Some(basis.unwrap_or(SetupBasis { base, merged: None }));
                 open.state.set_up = true;
                 open.save()?;
             }
@@ -94,22 +114,46 @@ impl Worktree {
 }
 
 impl OpenWorktree<'_> {
-    /// Ignored files are noted too: an agent may force them in, or rewrite `.gitignore`.
     pub fn note_residue(&mut self) -> Result<(), Failure> {
-        let status = self.status_with(&["--ignored=traditional"])?;
+        let (created, touched) = self.uncommitted("HEAD", &HashSet::new())?;
+        self.state.touched = self.spare_committed_work(touched)?;
+        self.state.setups_submodule_edits = self.submodule_edits()?;
+        save_created(&self.admin, created)
+    }
+
+    /// After a second run of setup. What is known of the task's `own` paths stays as it is.
+    pub fn note_more_residue(&mut self, own: &HashSet<Vec<u8>>, base: &str) -> Result<(), Failure> {
+        let (mut created, touched) = self.uncommitted(base, own)?;
+        self.state.touched.retain(|change| own.contains(&change.path));
+        self.state.touched.extend(touched);
+        let earlier = self.admin.read(CREATED)?.unwrap_or_default();
+        created.extend(diff::records(&earlier).map(<[u8]>::to_vec));
+        save_created(&self.admin, created)
+    }
+
+    /// The new paths, and the changes to those that `commit` has. Ignored files are among the new
+    /// ones: an agent may force them in, or rewrite `.gitignore`.
+    fn uncommitted(
+        &self,
+        commit: &str,
+        except: &HashSet<Vec<u8>>,
+    ) -> Result<(Vec<Vec<u8>>, Vec<Change>), Failure> {
+        let mut entries = self.status_with(&["--ignored=traditional"])?.entries;
+        entries.retain(|entry| !except.contains(&entry.path));
         let (untracked, tracked): (Vec<_>, Vec<_>) =
-            status.entries.into_iter().partition(|entry| entry.untracked);
+            entries.into_iter().partition(|entry| entry.untracked);
+        let masked = self.masked_edits(&self.masks()?)?;
         let mut changes = Vec::new();
-        if !tracked.is_empty() {
+        if !tracked.is_empty() || !masked.is_empty() {
             let index = self.copy_of_index()?;
             index.stage(&tracked)?;
-            changes = index.changes_since("HEAD")?;
+            index.set(masked.iter().map(|(edit, _)| (&*edit.path, &edit.new)))?;
+            changes = index.changes_since(commit)?;
+            changes.retain(|change| !except.contains(&change.path));
         }
         let (staged, touched) = changes.into_iter().partition(|change| change.old.is_absent());
         let created = untracked.into_iter().map(|entry| entry.path).chain(diff::paths(staged));
-        self.state.touched = self.spare_committed_work(touched)?;
-        self.state.setups_submodule_edits = self.submodule_edits()?;
-        save_created(&self.admin, created.collect())
+        Ok((created.collect(), touched))
     }
 
     /// In a rebuilt worktree setup may change a file that the task's commits change. Taking that
@@ -121,8 +165,7 @@ impl OpenWorktree<'_> {
         let work = diff::paths(diff::between(&self.git, &self.state.base, &self.state.start)?);
         let (undone, touched): (Vec<_>, _) =
             touched.into_iter().partition(|change| work.contains(&change.path));
-        let reverse = |Change { path, old, new }| Change { path, old: new, new: old };
-        self.write(&Vec::from_iter(undone.into_iter().map(reverse)))?;
+        self.write(&Vec::from_iter(undone.into_iter().map(Change::reversed)))?;
         Ok(touched)
     }
 
@@ -139,7 +182,7 @@ impl OpenWorktree<'_> {
             base: base.to_owned(),
             created: self.admin.read(CREATED)?.unwrap_or_default(),
             adopted: HashSet::new(),
-            touched: self.state.touched.iter().map(|c| (c.path.clone(), c.new.clone())).collect(),
+            touched: self.state.touched.iter().map(|c| (c.path.clone(), c.clone())).collect(),
         };
         if !residue.created.is_empty() {
             let since = diff::between(&self.git, &self.state.start, base)?.into_iter();

@@ -1,4 +1,4 @@
-//! Brings a worktree back to a clean commit, sparing residue and ignored files.
+//! Brings a worktree back to a clean commit, sparing residue, ignored files and masked edits.
 
 use std::path::Path;
 use std::{fs, io};
@@ -9,7 +9,7 @@ use reprise_core::Failure;
 use super::admin::INDEX_LOCK;
 use super::residue::Residue;
 use super::status::{Entry, Status};
-use super::{OpenWorktree, Worktree, diff};
+use super::{OpenWorktree, Worktree};
 use crate::error::{could_not, name_paths, unverifiable};
 use crate::submodules::Submodule;
 
@@ -40,10 +40,14 @@ impl OpenWorktree<'_> {
 
     /// Tracked files that setup changed are reset too, until `put_back_touched`.
     pub fn restore(&self, commit: &str, residue: &Residue) -> Result<(), Failure> {
+        self.clear_stale_locks()?;
+        self.set_hidden_aside()?;
         self.reset(commit)?;
-        self.sweep(residue)
+        self.sweep(residue)?;
+        self.put_back_hidden()
     }
 
+    /// Spares no hidden work.
     pub fn reset(&self, commit: &str) -> Result<(), Failure> {
         self.clear_stale_locks()?;
         // `--quit` would move an autostash into the stash, which is shared with the user.
@@ -108,21 +112,6 @@ impl OpenWorktree<'_> {
             call.arg(entry.path.to_os_str_lossy()).env("GIT_LITERAL_PATHSPECS", "1").run()?;
         }
         Ok(())
-    }
-
-    /// Gives tracked files setup's content again, unless they have been changed on the way to
-    /// `commit`.
-    pub fn put_back_touched(&self, commit: &str) -> Result<(), Failure> {
-        if self.state.touched.is_empty() {
-            return Ok(());
-        }
-        let changed = diff::paths(diff::between(&self.git, &self.state.start, commit)?);
-        let intact = self.state.touched.iter().filter(|touched| !changed.contains(&touched.path));
-        // Nothing refers to setup's content, so `git gc` may have dropped it.
-        self.write(&Vec::from_iter(intact.cloned())).or_else(|failure| {
-            tracing::warn!(%failure, "setup's changes to tracked files are lost");
-            self.reset(commit)
-        })
     }
 
     /// Also deletes the folders that this leaves empty.

@@ -40,7 +40,7 @@ impl OpenWorktree<'_> {
         residue: &Residue,
         committer: Committer,
     ) -> Result<String, Failure> {
-        let tainted = self.holds_residue(history, residue)?;
+        let tainted = self.may_hold_residue(history, residue)?;
         let mut renamed = HashMap::<&str, String>::new();
         for commit in &history.commits {
             let tree = if tainted { self.stripped(commit, residue)? } else { commit.tree.clone() };
@@ -70,14 +70,14 @@ impl OpenWorktree<'_> {
         self.recommit(&sources, &tree, std::slice::from_ref(&history.base), self.user()?)
     }
 
-    fn holds_residue(&self, history: &History, residue: &Residue) -> Result<bool, Failure> {
+    fn may_hold_residue(&self, history: &History, residue: &Residue) -> Result<bool, Failure> {
         if residue.is_empty() || history.commits.is_empty() {
             return Ok(false);
         }
         let ids: String = history.commits.iter().flat_map(|commit| [&commit.id, "\n"]).collect();
         let args = [["diff-tree", "--stdin", "--no-commit-id", "--root", "-m"], diff::RAW].concat();
         let changes = diff::parse(&self.git.call(&args).input(ids).run()?);
-        Ok(changes.iter().any(|change| residue.explains(change)))
+        Ok(changes.iter().any(|it| residue.was_created(&it.path) || residue.was_touched(&it.path)))
     }
 
     fn stripped(&self, commit: &Commit, residue: &Residue) -> Result<String, Failure> {

@@ -6,7 +6,7 @@ use reprise_core::{ChangedPath, Failure};
 use serde::{Deserialize, Serialize};
 
 use super::diff::{self, Change};
-use super::glance::Finished;
+use super::glance::{Finished, Look};
 use super::history::History;
 use super::residue::Residue;
 use super::rewrite::Committer;
@@ -44,20 +44,26 @@ impl OpenWorktree<'_> {
         gathered
     }
 
-    fn gather(&self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
+    fn gather(&mut self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
         let finished = self.handle.glances.take_finished();
         let (status, history) =
-            self.find_work(finished.as_ref().map(|seen| seen.status.clone()))?;
-        let (config, staged, hidden) = match finished.filter(|seen| seen.status.head == status.head)
-        {
-            Some(Finished { config, staged, hidden, .. }) => (config, staged, Some(hidden)),
-            None => (Config::read(&self.git)?, None, None),
-        };
+            self.find_work(finished.as_ref().map(|seen| seen.look.status.clone()))?;
+        let (config, staged, hidden) =
+            match finished.filter(|seen| seen.look.status.head == status.head) {
+                Some(Finished { config, look: Look { staged, hidden, .. } }) => {
+                    (config, staged, Some(hidden))
+                }
+                None => (Config::read(&self.git)?, None, None),
+            };
         let (user, has_hooks) =
             (Committer::under(&config), config.may_have_commit_hooks(&self.git.folder));
         self.check_submodules()?;
         let base = &history.base;
         let residue = self.residue(base)?;
+        let hidden = match hidden {
+            Some(hidden) => hidden,
+            None => self.hidden_work(&status, &self.masks()?, &residue)?,
+        };
         let mut head = self.make_fit(&history, &residue, user)?;
 
         let entries = residue.sift(&status);
@@ -94,16 +100,20 @@ impl OpenWorktree<'_> {
         let changes = diff::between(&self.git, base, &head)?;
         check_no_nested_repository(&changes)?;
         self.share_submodule_commits(&changes)?;
+        self.report_hidden_work(&head, &hidden)?;
+        let ignored = hidden.into_iter().filter(|hidden| hidden.mask.is_none());
+        self.state.ignored = ignored.map(|hidden| hidden.change.path).collect();
         let ran_hooks = has_hooks && !edits.is_empty();
-        let hidden = hidden.filter(|_| !ran_hooks).map_or_else(|| self.unignored_files(), Ok)?;
-        self.keep_hidden_files(&head, hidden, &residue)?;
         if !ran_hooks && (entries.is_empty() || leftovers == Leftovers::Commit) {
             self.handle.glances.leave_clean_at(&head);
         }
         Ok(match &self.state.sealed {
             // Once the work has landed it no longer differs from the piece's branch.
             Some(earlier) if earlier.commit == head && changes.is_empty() => earlier.clone(),
-            _ => Sealed { commit: head, changed: changes.into_iter().map(changed_path).collect() },
+            _ => {
+                self.state.overlaps = self.overlaps(&changes)?;
+                Sealed { commit: head, changed: changes.into_iter().map(changed_path).collect() }
+            }
         })
     }
 

@@ -1,15 +1,17 @@
-//! A snapshot is a commit whose tree is the work tree. Its first parent is HEAD. Further parents
+//! A snapshot is a commit whose tree is the work tree, with its hidden work. Its first parent is HEAD. Further parents
 //! hold what is in neither: the index, commits that HEAD left on the task's branch, and the edits
 //! that a half-done rebase or merge put aside.
 
 use std::collections::HashSet;
-use std::fs;
+use std::{fs, thread};
 
 use bstr::ByteSlice;
 use reprise_core::{Failure, Snapshot};
 
 use super::diff::{self, records};
 use super::glance::Look;
+use super::hidden::masks_of;
+use super::masks::Masks;
 use super::residue::Residue;
 use super::rewrite::Committer;
 use super::status::Entry;
@@ -28,6 +30,7 @@ pub struct Contents {
     pub base: String,
     pub commits: usize,
     pub edits: usize,
+    pub masks: Masks,
 }
 
 /// A snapshot's commit, whether or not a ref points to it.
@@ -41,6 +44,8 @@ pub struct Capture {
     pub base: String,
     pub commits: usize,
     pub edits: usize,
+    /// The edits that git was told not to show, and that must not land once they are laid out again.
+    pub masks: Masks,
 }
 
 impl Worktree {
@@ -70,7 +75,11 @@ impl OpenWorktree<'_> {
     }
 
     fn capture_seeing(&self) -> Result<(Capture, Look), Failure> {
-        let (status, mut staged) = (self.status()?, None);
+        let (status, masks) = thread::scope(|scope| {
+            let listing = scope.spawn(|| self.masks());
+            (self.status(), listing.join().unwrap_or_else(|_| self.masks()))
+        });
+        let (status, mut staged) = (status?, None);
         let history = self.history(status.head.as_ref().unwrap_or(&self.state.base))?;
         let residue = self.residue(&history.base)?;
         let head = self.scrub(&history, &residue, Committer::Reprise)?;
@@ -88,6 +97,13 @@ impl OpenWorktree<'_> {
                 contents.index = Some(self.commit_index(&entries, &residue, &head)?);
             }
             contents.tree = staged.insert(self.stage_in_copy(&entries, &residue)?).tree.clone();
+        }
+        let hidden = self.hidden_work(&status, &masks?, &residue)?;
+        if !hidden.is_empty() {
+            contents.tree = self.tree_with(&contents.tree, &hidden)?;
+            contents.masks = masks_of(&hidden);
+        }
+        if !entries.is_empty() || !hidden.is_empty() {
             let mut edited = HashSet::new();
             for tree in contents.index.iter().chain([&contents.tree]) {
                 edited.extend(diff::paths(diff::between(&self.git, &head, tree)?));
@@ -112,7 +128,7 @@ impl OpenWorktree<'_> {
             let stash = self.scrub(&self.history(&stash)?, &residue, Committer::Reprise)?;
             contents.further_parents.push(stash);
         }
-        Ok((contents.commit(&self.git)?, Look { status, staged }))
+        Ok((contents.commit(&self.git)?, Look { status, staged, hidden }))
     }
 
     fn autostash(&self) -> Option<String> {
@@ -170,13 +186,16 @@ impl Contents {
     }
 
     pub fn commit(self, git: &Git) -> Result<Capture, GitError> {
-        let Self { tree, head, index, further_parents, branch, base, commits, edits } = self;
+        let Self { tree, head, index, further_parents, branch, base, commits, edits, masks } = self;
         let mut message = format!("Snapshot\n\nBase: {base}\nCommits: {commits}\nEdits: {edits}");
         message.extend(index.iter().map(|index| format!("\nIndex: {index}")));
         message.extend(branch.iter().map(|branch| format!("\nBranch: {branch}")));
+        if !masks.is_empty() {
+            message += &format!("\nMasks: {}", serde_json::json!(masks));
+        }
         let parents = [&head].into_iter().chain(&index).chain(&further_parents);
         let commit = commit(git, &tree, &Vec::from_iter(parents.map(String::as_str)), &message)?;
-        Ok(Capture { commit, head, index, branch, base, commits, edits })
+        Ok(Capture { commit, head, index, branch, base, commits, edits, masks })
     }
 }
 
@@ -193,6 +212,9 @@ impl Capture {
             base: field("Base: ")?,
             commits: field("Commits: ")?.parse().ok()?,
             edits: field("Edits: ")?.parse().ok()?,
+            masks: field("Masks: ")
+                .map_or(Ok(Masks::new()), |it| serde_json::from_str(&it))
+                .ok()?,
             commit,
         })
     }

@@ -25,6 +25,8 @@ impl Worktree {
         // The snapshot has its side trips, and the new attempt must not take them up.
         open.git.call(&["reflog", "expire", "--expire=all", "HEAD"]).run()?;
         open.put_submodule_work_aside()?;
+        open.clear_stale_locks()?;
+        open.unmask(&open.masks()?)?;
         open.reset(&tip)?;
         open.move_nested_repositories()?;
         open.git.call(&["clean", "--quiet", "--force", "--force", "-d", "-x"]).run()?;

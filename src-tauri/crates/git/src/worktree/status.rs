@@ -13,12 +13,15 @@ pub struct Status {
     pub head: Option<String>,
     pub on_task_branch: bool,
     pub entries: Vec<Entry>,
+    /// The files and folders that an ignore rule names. A folder stands for all that is in it.
+    pub ignored: Vec<Vec<u8>>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Entry {
     pub path: Vec<u8>,
     pub untracked: bool,
+    pub ignored: bool,
     pub unmerged: bool,
     /// The index differs from HEAD.
     pub staged: bool,
@@ -37,7 +40,10 @@ impl Status {
 
 impl OpenWorktree<'_> {
     pub fn status(&self) -> Result<Status, Failure> {
-        self.status_with(&["--ignored=no"])
+        let mut status = self.status_with(&["--ignored=matching"])?;
+        let ignored = status.entries.extract_if(.., |entry| entry.ignored);
+        status.ignored = ignored.map(|entry| entry.path).collect();
+        Ok(status)
     }
 
     pub fn status_with(&self, options: &[&str]) -> Result<Status, Failure> {
@@ -98,6 +104,7 @@ fn parse_entry(record: &[u8]) -> Option<Entry> {
             return Some(Entry {
                 path: path.strip_suffix(b"/").unwrap_or(path).to_vec(),
                 untracked: true,
+                ignored: record[0] == b'!',
                 unstaged: true,
                 repository: path.ends_with(b"/"),
                 ..Entry::default()
@@ -110,6 +117,7 @@ fn parse_entry(record: &[u8]) -> Option<Entry> {
     Some(Entry {
         path,
         untracked: false,
+        ignored: false,
         unmerged: fields[0] == b"u",
         staged: !fields[1].starts_with(b"."),
         unstaged: !fields[1].ends_with(b"."),

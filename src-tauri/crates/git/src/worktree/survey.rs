@@ -90,7 +90,7 @@ impl OpenWorktree<'_> {
         let [parent] = &commit.parents[..] else { return Ok(false) };
         let (mut lines, mut words) = (0, 0);
         for change in diff::between(&self.git, parent, &commit.id)? {
-            if residue.explains(&change) {
+            if residue.explains(&self.git, &change)? {
                 continue;
             }
             let (old, new) = (self.content(&change.old)?, self.content(&change.new)?);

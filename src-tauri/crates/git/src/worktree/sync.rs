@@ -20,7 +20,7 @@ impl Worktree {
     /// Merges `commit`, unless that is done or under way. Returns the paths that conflict, and
     /// then leaves the merge under way.
     pub fn merge_base(&self, commit: &str, message: &str) -> Result<Vec<String>, Failure> {
-        let open = self.claim()?;
+        let mut open = self.claim()?;
         open.admin.write(MERGED_BASE, commit.as_bytes())?;
         if open.half_done()?.is_none() && !open.git.is_ancestor(commit, "HEAD")? {
             open.begin_merge(commit, message)?;
@@ -71,7 +71,7 @@ impl OpenWorktree<'_> {
         Ok(changes.into_iter().filter(|change| change.old.is_absent()).collect())
     }
 
-    fn begin_merge(&self, commit: &str, message: &str) -> Result<(), Failure> {
+    fn begin_merge(&mut self, commit: &str, message: &str) -> Result<(), Failure> {
         // Git merges only into a clean work tree. Residue that the base now tracks makes way too.
         let head = self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?;
         let (status, residue) = (self.status()?, self.residue(&self.state.base)?);
@@ -81,13 +81,19 @@ impl OpenWorktree<'_> {
         }
         self.claim_as_work(&self.brought_by(commit)?)?;
         self.restore(&head, &self.residue(&self.state.base)?)?;
+        // The base may make the same edit as setup, and that must land.
+        let shared = self.git.merge_base(&head, commit)?.unwrap_or_else(|| head.clone());
+        let incoming = diff::paths(diff::between(&self.git, &shared, commit)?);
+        self.state.touched.retain(|change| !incoming.contains(&change.path));
+        self.save()?;
 
+        self.set_hidden_aside()?;
         let merge = self.git.call(&PLAIN_MERGE).arg("--no-ff").arg("--commit").arg("--no-squash");
         let merged = merge.arg("-m").arg(message).arg(commit).with_hooks().once().run();
         let open = self.patient();
         match merged {
             Ok(_) => open.put_back_touched("HEAD"),
-            Err(_) if !open.status()?.unmerged().is_empty() => Ok(()),
+            Err(_) if !open.status()?.unmerged().is_empty() => open.put_back_hidden(),
             Err(error) => {
                 open.reset(&head)?;
                 open.put_back_touched(&head)?;

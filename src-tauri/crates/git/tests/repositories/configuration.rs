@@ -41,7 +41,7 @@ fn a_file_that_only_the_users_own_rules_ignore_is_named_and_kept() {
     assert_eq!(project.paths_in_history(PIECE), "a.txt");
     let remarks = task.assert_remarked("keep lib/x, up.sql from landing");
     let kept = remarks.rsplit(' ').next().unwrap().trim_end_matches('.');
-    assert_eq!(task.remove_if_landed(), Ok(true));
+    assert_eq!(task.remove_if_landed(), Ok(false));
     assert_eq!(project.sh(&format!("git diff --name-only {PIECE} {kept} | xargs")), "lib/x up.sql");
 }
 

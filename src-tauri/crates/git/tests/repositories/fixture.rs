@@ -281,7 +281,6 @@ impl Task<'_> {
         assert_eq!(self.finish(), Ok(true));
         loop {
             let rebased = self.rebase().unwrap();
-            self.undo_gate(&rebased.commit).unwrap();
             let landing = self.project.repo.land(PIECE, &rebased.tip, &rebased.commit, RECEIPT);
             if landing.unwrap() == Landing::Landed {
                 return;

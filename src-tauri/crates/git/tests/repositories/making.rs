@@ -77,7 +77,7 @@ fn a_folder_in_the_way_is_named_and_spared() {
     std::fs::create_dir_all(&task.path).unwrap();
     task.sh("git init -q; echo mine > notes");
     assert_fails(task.ensure(), SetupFailed, "in the way");
-    assert_fails(task.undo_gate(&project.commit_of(PIECE)), Unverifiable, "no longer a worktree");
+    assert_fails(task.rebase(), Unverifiable, "no longer a worktree");
     assert_eq!(task.remove_if_landed(), Ok(false));
     assert_eq!(task.sh("cat notes"), "mine");
 }

@@ -5,7 +5,7 @@ use reprise_git::{Repo, Worktree};
 use crate::fixture::{PIECE, Project, SNAPSHOT, Task};
 
 /// Deletes the worktree, and makes it again with this setup.
-fn rebuild(task: &Task, setup: &str) -> Worktree {
+pub fn rebuild(task: &Task, setup: &str) -> Worktree {
     fs::remove_dir_all(&task.path).unwrap();
     let worktree = Worktree::clone(task).saved_in(Some(SNAPSHOT.into()));
     assert_eq!(worktree.ensure(), Ok(true));

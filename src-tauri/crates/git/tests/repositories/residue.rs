@@ -140,12 +140,12 @@ fn a_conflict_leaves_residue_as_it_was() {
 }
 
 #[test]
-fn undoing_a_gate_drops_what_it_did_and_spares_residue() {
-    for gate in [
-        "echo gate > a.txt; echo gate > deps.lock; rm b.txt; mkdir -p out/deep; touch out/deep/x",
+fn a_rebase_drops_what_came_after_the_seal_and_spares_residue() {
+    for script in [
+        "echo late > a.txt; echo late > deps.lock; rm b.txt; mkdir -p out/deep; touch out/deep/x",
         "touch report vendor/dep/cache; git add -Af",
-        "touch report; git add -Af; git commit -qm Gate",
-        "git switch -qc gate; echo gate > a.txt; git commit -qam Gate",
+        "touch report; git add -Af; git commit -qm Late",
+        "git switch -qc late; echo late > a.txt; git commit -qam Late",
         "mkdir out; echo x > out/.gitignore; touch out/x; git init -q clone",
         r#"ln -s "$CHECKOUT/src" link; git checkout -q deps.lock"#,
     ] {
@@ -154,9 +154,9 @@ fn undoing_a_gate_drops_what_it_did_and_spares_residue() {
         task.sh("echo two > a.txt");
         task.finish().unwrap();
         let commit = task.rebase().unwrap().commit;
-        task.sh(gate);
+        task.sh(script);
         for _ in 0..2 {
-            task.undo_gate(&commit).unwrap();
+            assert_eq!(task.rebase().unwrap().commit, commit);
             assert_only_residue_is_left(&task);
         }
         assert_eq!(task.sh("git rev-parse HEAD"), commit);

@@ -8,7 +8,7 @@ use reprise_git::{Landing, Repo, Spares, Worktree};
 
 use crate::fixture::{PIECE, Project, RECEIPT, SNAPSHOT, assert_fails};
 
-const WORK: [&str; 11] = [
+const WORK: [&str; 13] = [
     "",
     "echo two > a.txt; echo new > new; rm b.txt",
     "echo two > a.txt; git commit -qam Own; echo left > b.txt",
@@ -17,7 +17,9 @@ const WORK: [&str; 11] = [
     "rm a.txt; ln -s b.txt a.txt; git mv src/lib src.lib",
     "printf '<<<<<<< ours\\n' > a.txt",
     "echo secret > .env; git add -f .env; echo two > a.txt; git commit -qam Residue",
-    r#"echo hidden >> "$CHECKOUT/.git/info/exclude"; echo mine > hidden; echo two > a.txt"#,
+    r#"echo mine.py >> "$CHECKOUT/.git/info/exclude"; echo mine > mine.py; echo two > a.txt"#,
+    "git update-index --assume-unchanged b.txt; echo two | tee a.txt > b.txt",
+    "echo more >> deps.lock",
     "git switch -qd; echo two > a.txt; git commit -qam Trip; git switch -q -",
     r#"printf '#!/bin/sh\necho litter > litter\n' > "$CHECKOUT/.git/hooks/post-commit"
        chmod +x "$CHECKOUT/.git/hooks/post-commit"; echo two > a.txt"#,
