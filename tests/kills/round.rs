@@ -103,11 +103,15 @@ impl Round {
             Work::Launch(_) => "an agent",
             Work::Seal { .. } => "a commit",
             Work::Rebase => "a rebase",
-            Work::Gate { .. } => "a gate",
+            Work::CheckOut => "a batch being stacked",
+Work::Setup => "the gate's setup",
+Work::Gate => "a gate",
             Work::Land { .. } => "a move of the branch",
-            Work::Tidy => "a worktree being removed",
+            Work::Tidy(_) => "a worktree being removed",
             _ => "something else",
         };
-        tasks.filter_map(|task| Some(name(&task.progress.job.as_ref()?.work))).collect()
+        let of_gates = world.pieces().map(|piece| &piece.record().gating.job);
+let jobs = tasks.map(|task| &task.progress.job).chain(of_gates).flatten();
+jobs.map(|job| name(&job.work)).collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use reprise_core::flow::{Agent, Policy};
 use reprise_core::{
-    BaseCheck, Conclusion, FailureKind, PieceAction, PieceId, PieceState, Plan, ProjectId,
+    BaseCheck, Conclusion, FailureKind, FinalCheck, GateActivity, PieceAction, PieceId, PieceState, Plan, ProjectId,
     PullRequest, SprintPhase, Time, Trigger, UsageWindow, Verdict,
 };
 use serde::{Deserialize, Serialize};
@@ -60,7 +60,7 @@ pub struct PieceView {
     pub state: PieceState,
     /// Not running, and nothing of it is alive or being judged.
     pub at_rest: bool,
-    /// In `review` or `done`, with every task done.
+    /// In `review` or `done`, with every task done and a result that has passed its gate.
     pub succeeded: bool,
     pub branch: String,
     /// The base's name, or its commit if it has none. `None` in a draft that names none.
@@ -100,6 +100,12 @@ pub struct PieceView {
     /// The agents at once that the governor allows after a rate limit.
     pub throttled_to: Option<u32>,
     pub base_check: Option<BaseCheck>,
+    /// What the gate is at work on.
+    pub gating: Option<GateActivity>,
+    /// The check from nothing before Review. `None` with no gate, or until something lands.
+    pub final_check: Option<FinalCheck>,
+    /// The tasks whose landed work the branch no longer has.
+    pub missing_work: Vec<String>,
     /// The leading one first.
     pub actions: Vec<PieceAction>,
     /// The scripted agent plays this piece.

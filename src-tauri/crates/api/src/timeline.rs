@@ -17,7 +17,7 @@ pub struct Timeline {
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Lane {
-    /// `None` for the piece: its pauses, checkpoints and waits for a provider.
+    /// `None` for the piece's two: its pauses, checkpoints and waits for a provider, and the runs of its gate.
     pub task: Option<String>,
     pub title: String,
     /// Oldest first.
@@ -43,7 +43,7 @@ pub struct Stretch {
 pub enum StretchKind {
     /// The agent or the command.
     Work,
-    /// Its wait in the landing queue, and the gate.
+    /// A task's wait in the landing queue with its gate, or one run of the gate.
     Gate,
     /// A reviewer, or the verdict.
     Review,

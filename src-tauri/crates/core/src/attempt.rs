@@ -54,6 +54,8 @@ pub enum Step {
         agent: Agent,
         resumed: bool,
     },
+    /// `setup` in the gate's checkout.
+    GateSetup(JobId),
     Gate(JobId),
     Note {
         level: Level,

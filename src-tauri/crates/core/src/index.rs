@@ -23,6 +23,9 @@ pub(crate) struct Index {
     pub queue: BTreeSet<(JobId, usize)>,
     pub timers: BTreeSet<(Time, usize)>,
     pub failed: BTreeSet<usize>,
+    pub awaiting_green: BTreeSet<usize>,
+    pub failed_on_red: BTreeSet<usize>,
+    pub resolving: BTreeSet<usize>,
     pub caught: BTreeSet<usize>,
     pub working: usize,
     pub working_for: BTreeMap<Option<Agent>, usize>,
@@ -85,7 +88,11 @@ impl Index {
         {
             count(&mut self.untouched);
         }
+        if task.progress.resolving.is_some() {
+            mark(&mut self.resolving, at, present);
+        }
         match task.phase() {
+            Phase::AwaitingGreen { .. } => mark(&mut self.awaiting_green, at, present),
             Phase::Pending(_) if task.progress.job.is_some() => {}
             // Work that is done can be reviewed, even while a task that it needs is run again.
             Phase::Pending(_) if self.unmet[at] > 0 && !task.is_in_review() => {}
@@ -110,6 +117,9 @@ impl Index {
                 } else {
                     &mut self.needs_you
                 });
+                if task.progress.failed_on_red {
+                    mark(&mut self.failed_on_red, at, present);
+                }
                 if *fate == Fate::Caught {
                     mark(&mut self.caught, at, present);
                 }

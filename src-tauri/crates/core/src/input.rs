@@ -70,6 +70,11 @@ pub enum Input {
         piece: PieceId,
         conclusion: Conclusion,
     },
+    /// A merge or a pull request wants this commit gated from nothing.
+    Check {
+        piece: PieceId,
+        commit: String,
+    },
     /// Back to `draft`, to start on `branch` next.
     Reset {
         piece: PieceId,
@@ -162,6 +167,12 @@ pub enum Observation {
     /// The piece's branch is in `into`.
     Merged {
         into: String,
+    },
+    /// All the tasks whose landed work the branch lacks, in the order in which they landed.
+    /// `landed_tip` is the piece's as it was when the engine looked.
+    WorkMissing {
+        landed_tip: String,
+        tasks: Vec<String>,
     },
     DiskFull {
         cause: String,

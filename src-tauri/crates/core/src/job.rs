@@ -87,30 +87,37 @@ pub enum Work {
         denied: Vec<String>,
     },
     Rebase,
-    Gate {
-        tip: String,
-        commit: String,
-        rerun: bool,
-    },
+    /// Move the branch. The first task of a batch does so for all of it.
     Land {
         tip: String,
         commit: String,
     },
     /// Remove the worktree if it is clean and landed.
-    Tidy,
+    Tidy(Option<Stacked>),
     /// Snapshot the worktree and remove it.
     Clean,
     /// Make the worktree sound, rebuilding it if it is lost.
     Recover,
     Diagnose,
-    /// Run `setup` and the gate on the untouched base.
-    CheckBase,
+    /// Bring the gate's checkout to the commit of the piece's [`crate::Run`], and stack its batch.
+    CheckOut,
+    /// Run `setup` in the gate's checkout.
+    Setup,
+    Gate,
+    RemoveCheckout,
+}
+
+/// The commits `before..commit` are copies of a task's own, which were made in the gate's checkout.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stacked {
+    pub before: String,
+    pub commit: String,
 }
 
 impl Work {
     /// It is done beside a task that rests, which cannot start until it is over.
     pub fn is_aside(&self) -> bool {
-        matches!(self, Self::Tidy | Self::Clean | Self::Recover | Self::Diagnose)
+        matches!(self, Self::Tidy(_) | Self::Clean | Self::Recover | Self::Diagnose)
     }
 }
 
@@ -181,10 +188,26 @@ pub enum Report {
     /// Against the task's base.
     Sealed {
         changed: Vec<ChangedPath>,
+        /// The files in which the task and `setup` edited the same lines.
+        setup_overlaps: Vec<String>,
     },
     Rebased {
         tip: String,
         commit: String,
+    },
+    /// The work, which builds on `base`, does not go onto the tip. Both have changed `paths`.
+    Conflicted {
+        failure: Failure,
+        base: String,
+        paths: Vec<String>,
+    },
+    CheckedOut {
+        /// What the run asked for.
+        commit: String,
+        /// For each task of a batch after the first, where its commits end. `None` if it is left out.
+        stacked: Vec<Option<String>>,
+        needs_setup: bool,
+        is_fresh: bool,
     },
     TipMoved,
     Cleaned {

@@ -12,7 +12,7 @@ use crate::spec::SpecFile;
 use crate::task::{Phase, Task};
 use crate::transcript::Level;
 use crate::{
-    Account, BaseCheck, Conclusion, Course, PieceId, PieceState, ProjectId, Refusal, Time,
+    Account, BaseCheck, Conclusion, Course, Gating, MissingWork, PieceId, PieceState, ProjectId, Refusal, Time,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,9 +52,10 @@ pub struct PieceRecord {
     pub rested_at: Option<Time>,
     pub accounts: BTreeMap<Agent, Account>,
     pub base_check: Option<BaseCheck>,
-    pub base_job: Option<Job>,
-    /// When the base check is given up, since nothing else of the piece is alive.
-    pub base_deadline: Option<Time>,
+    pub gating: Gating,
+    /// The commit that landed last.
+    pub landed_tip: Option<String>,
+    pub missing: Option<MissingWork>,
     pub last_job: JobId,
 }
 
@@ -68,6 +69,8 @@ pub enum Pause {
     /// Nothing lands either, and what fails meanwhile is not the task's fault.
     DiskFull(String),
     Restored,
+    /// The branch lacks the landed work of these tasks. Nothing else lands either.
+    WorkMissing(Vec<String>),
 }
 
 impl Pause {
@@ -77,6 +80,17 @@ impl Pause {
             Self::Drain => "Drained by you. Nothing new starts, and nothing is retried.".into(),
             Self::Budget => "Its budget is spent. Raise `piece_budget_usd`, then resume.".into(),
             Self::DiskFull(cause) => format!("The disk is full: {cause} Make room, then resume."),
+            Self::WorkMissing(tasks) => {
+                let last = tasks.last().map_or("", String::as_str);
+                let which = match tasks.len() {
+                    1 => format!("task `{last}`"),
+                    count => format!("{count} tasks, the last of them `{last}`"),
+                };
+                format!(
+                    "Its branch was moved, and no longer has the work of {which}. Resume to land \
+                     that work again, or skip `{last}` to do without its work."
+                )
+            }
             Self::Restored => {
                 "Its record was restored from a backup. Look it over, then resume.".into()
             }
@@ -162,7 +176,12 @@ impl Piece {
 
     /// Tasks that wait for a person, and a checkpoint.
     pub fn needs_you_count(&self) -> usize {
-        self.index.needs_you + usize::from(self.checkpoint().is_some())
+        self.tasks_needing_you() + usize::from(self.checkpoint().is_some())
+    }
+
+    /// Those that failed on a red tip count as one.
+    pub(crate) fn tasks_needing_you(&self) -> usize {
+        self.index.needs_you - self.failed_on_red().len().saturating_sub(1)
     }
 
     /// Not running, and nothing of it is alive or being judged.
@@ -170,7 +189,7 @@ impl Piece {
         self.record.state != PieceState::Running
             && !self.record.goes_on
             && self.index.busy.is_empty()
-            && self.record.base_job.is_none()
+            && self.record.gating.is_idle()
     }
 
     pub(crate) fn is_finished(&self) -> bool {
@@ -185,19 +204,24 @@ impl Piece {
         self.record.pause.is_some()
     }
 
+    pub(crate) fn is_disk_full(&self) -> bool {
+        matches!(self.record.pause, Some(Pause::DiskFull(_)))
+    }
+
     /// An estimate, which counts running agents too.
     pub fn cost_usd(&self) -> f64 {
         self.index.cost_microdollars as f64 / 1e6
     }
 
     pub fn has_succeeded(&self) -> bool {
-        self.is_finished() && self.index.done == self.listed().len() && !self.was_cut_short()
+        self.is_finished() && self.index.done == self.listed().len() && !self.was_cut_short() && self.is_green()
     }
 
     /// Only live settings may change.
     pub fn is_locked(&self) -> bool {
         self.record.state == PieceState::Running
             || self.record.goes_on
+            || self.is_gating()
             || !self.index.active.is_disjoint(&self.index.busy)
     }
 

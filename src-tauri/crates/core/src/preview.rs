@@ -149,15 +149,28 @@ impl World {
 
     /// What the job reports when git and the gate give no trouble.
     pub(crate) fn smooth_report(&self, job: &JobRef, outcome: Outcome) -> Option<Report> {
+        let record = &self.pieces.get(&job.piece)?.record;
+        let tip = record.landed_tip.as_ref().unwrap_or(&record.start.as_ref()?.base_commit);
         Some(match self.job(job)?.work {
             Work::Launch(_) => Report::Ended { ending: Ending::of(outcome), snapshot: None },
             Work::Seal { .. } => {
-                Report::Sealed { changed: vec![ChangedPath { path: String::new(), object: None }] }
+                let changed = vec![ChangedPath { path: String::new(), object: None }];
+                Report::Sealed { changed, setup_overlaps: Vec::new() }
+            }
+            Work::CheckOut => {
+                let gating = &record.gating;
+                let others = 1..gating.batch().map_or(0, |batch| batch.members.len());
+                Report::CheckedOut {
+                    commit: gating.run.as_ref()?.commit.clone().unwrap_or_else(|| tip.clone()),
+                    stacked: others.map(|at| Some(format!("commit {}.{at}", job.id.0))).collect(),
+                    needs_setup: false,
+                    is_fresh: true,
+                }
             }
             Work::Handoff(_) => Report::HandedOff { note: "A note.".into(), shortfall: None },
             Work::Merge { .. } => Report::Merged { conflicts: Vec::new() },
             Work::Clean => Report::Cleaned { snapshot: None },
-            Work::Rebase => Report::Rebased { tip: "tip".into(), commit: "commit".into() },
+            Work::Rebase => Report::Rebased { tip: tip.clone(), commit: format!("commit {}", job.id.0) },
             _ => Report::Succeeded,
         })
     }

@@ -24,6 +24,7 @@ pub enum Code {
     StaleView,
     NeedsConfirmation,
     Conflict,
+    GateFailed,
     AgentUnavailable,
     BudgetSpent,
     NotAtRest,

@@ -17,6 +17,12 @@ pub enum Role {
     Sync {
         commit: String,
     },
+    /// Merges this commit, which holds landed work that has left the piece's branch.
+    Restore {
+        commit: String,
+    },
+    /// Mends a result that fails the check from nothing. Its own failure holds up no Review.
+    Repair,
     /// Gives the verdict. It comes last among a piece's tasks, and is neither listed nor counted.
     Judge,
 }

@@ -91,6 +91,10 @@ impl World {
                 self.as_operator(piece, now, |turn| turn.sync(&base, commit))?
             }
             Input::Conclude { piece, conclusion } => self.turn(piece, now)?.conclude(conclusion),
+            Input::Check { piece, commit } => self.as_operator(piece, now, |turn| {
+ turn.request_check(commit);
+ Ok(())
+ })?,
             Input::Reset { piece, branch } => self.reset(now, piece, branch)?,
             Input::Delete { piece } => {
                 self.piece(piece)?.check_at_rest("deleted")?;
@@ -136,7 +140,7 @@ impl World {
         let of_piece = |piece: &Piece| {
             let deadline = piece.record.course.deadline.as_ref().filter(|_| !piece.is_at_rest());
             let timer = piece.index.timers.first().map(|timer| timer.0);
-            [timer, piece.record.base_deadline, deadline.and_then(|deadline| deadline.at)]
+            [timer, piece.record.gating.base_deadline, deadline.and_then(|deadline| deadline.at)]
         };
         self.pieces.values().flat_map(of_piece).flatten().chain(self.provider_deadlines()).min()
     }
@@ -245,7 +249,7 @@ impl Piece {
     pub(crate) fn job(&self, job: &JobRef) -> Option<&Job> {
         let current = match &job.task {
             Some(id) => &self.tasks()[self.index.position(id)?].progress.job,
-            None => &self.record.base_job,
+            None => &self.record.gating.job,
         };
         current.as_ref().filter(|current| current.id == job.id)
     }
@@ -257,7 +261,7 @@ fn effects(piece: &Piece, positions: impl Iterator<Item = usize>) -> Vec<Effect>
         .map(|at| &piece.tasks()[at])
         .map(|task| (Some(&task.spec.id), &task.progress.job));
     let mut effects = Vec::new();
-    for (task, job) in [(None, &piece.record.base_job)].into_iter().chain(of_tasks) {
+    for (task, job) in [(None, &piece.record.gating.job)].into_iter().chain(of_tasks) {
         let Some(job) = job else { continue };
         let reference = JobRef { piece: piece.record.id, task: task.cloned(), id: job.id };
         // The stop comes first, so that a process that has not started never does.

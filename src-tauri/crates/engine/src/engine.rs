@@ -117,6 +117,9 @@ impl Engine {
     pub fn run(mut self, inbox: Receiver<Errand>, lock: &EngineLock) -> Result<Ending, Refusal> {
         let idle_exit = self.span("REPRISE_IDLE_EXIT", IDLE_EXIT);
         let mut wakefulness = Wakefulness::default();
+        if self.store.was_migrated() {
+            self.finish_migration();
+        }
         self.announce_takeover(lock, &self.build.clone());
         self.discard_earlier_spares(&self.own_environment);
         self.carry_out(self.world.pending_effects());

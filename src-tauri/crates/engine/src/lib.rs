@@ -6,11 +6,13 @@
 mod acting;
 mod awake;
 mod engine;
+mod gating;
 mod handle;
 mod health;
 mod housekeeping;
 mod import;
 mod jobs;
+mod landed_work;
 mod logging;
 mod morning;
 mod places;
@@ -23,6 +25,7 @@ mod starting;
 mod tails;
 mod timeline;
 mod transcripts;
+mod upgrade;
 mod views;
 
 use reprise_core::{Code, Refusal};

@@ -11,6 +11,7 @@ use reprise_host::{DataFolder, Launch};
 /// Keeps worktree paths short, which Windows needs.
 const FOLDER_NAME_CHARS: usize = 24;
 
+pub const GATE_CHECKOUT: &str = "gate";
 pub const SNAPSHOTS: &str = "refs/reprise/snapshots/";
 
 pub fn piece_branch(name: &str) -> String {
@@ -54,18 +55,13 @@ impl Places {
         &self.launches
     }
 
-    /// Holds the tasks' worktrees and the base check's.
+    /// Holds the tasks' worktrees and the gate's checkout.
     pub fn worktrees(&self) -> &Path {
         &self.worktrees
     }
 
     pub fn launch(&self, job: JobId) -> Launch {
         Launch::at(self.launches.join(job.0.to_string()))
-    }
-
-    /// The base check's `setup` and its gate.
-    pub fn base_launches(&self, job: JobId) -> [Launch; 2] {
-        ["setup", "gate"].map(|step| Launch::at(self.launches.join(format!("{}-{step}", job.0))))
     }
 
     pub fn worktree(&self, task: &Task) -> PathBuf {
@@ -76,8 +72,8 @@ impl Places {
         repo.worktree(&self.worktree(task), &self.task_branch(task), &self.piece_branch)
     }
 
-    pub fn base_worktree(&self) -> PathBuf {
-        self.worktrees.join("base")
+    pub fn gate_checkout(&self) -> PathBuf {
+        self.worktrees.join(GATE_CHECKOUT)
     }
 
     /// Not under `reprise/<name>/`, since git cannot have a branch and a folder of one name.

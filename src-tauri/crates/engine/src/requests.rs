@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use reprise_api::{
-    Call, Configure, EditTasks, Envelope, EventView, GetEvents, GetModelAdvice, PieceView, Replan,
+    Call, Configure, EditTasks, Envelope, EventView, GetEvents, GetModelAdvice, GetPiece, GetReview, MergePiece, OpenPullRequest, PieceView, Replan,
     Request, SettingsView,
 };
 use reprise_core::{Environment, Input, PieceId, Refusal};
 
 use crate::handle::Handle;
 use crate::{
-    acting, health, housekeeping, import, morning, projects, review, starting, timeline,
+    acting, health, housekeeping, import, landed_work, morning, projects, review, starting, timeline,
     transcripts, views,
 };
 
@@ -18,6 +18,13 @@ pub fn answer(
     handle: &Handle,
     Envelope { request, environment }: Envelope,
 ) -> serde_json::Result<Vec<u8>> {
+    if let Request::GetPiece(GetPiece { piece })
+    | Request::GetReview(GetReview { piece, .. })
+    | Request::MergePiece(MergePiece { piece, .. })
+    | Request::OpenPullRequest(OpenPullRequest { piece, .. }) = &request
+    {
+        landed_work::check(handle, *piece);
+    }
     match request {
         Request::GetEngine(call) => reply(call, |_| handle.ask(|engine| Ok(engine.about.clone()))),
         Request::StopEngine(call) => reply(call, |_| Ok(())),

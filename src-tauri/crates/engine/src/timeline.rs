@@ -34,10 +34,12 @@ pub fn of(handle: &Handle, piece: PieceId) -> Result<Timeline, Refusal> {
         let mut own = [tracks.piece.until(end), tracks.provider.until(end)].concat();
         own.sort_by_key(|stretch| stretch.from);
         let own = Lane { task: None, title: record.name.clone(), stretches: own };
+        let stretches = tracks.gate.until(end);
+        let gate = Lane { task: None, title: "Gate".into(), stretches };
         let tasks = piece.tasks().iter().filter_map(|task| {
             Some(task_lane(task, tracks.tasks.remove(&task.spec.id)?.until(end)))
         });
-        let lanes = [own].into_iter().chain(tasks).filter(|lane| !lane.stretches.is_empty());
+        let lanes = [own, gate].into_iter().chain(tasks).filter(|lane| !lane.stretches.is_empty());
         Ok(Timeline { lanes: lanes.collect() })
     })
 }
@@ -54,6 +56,7 @@ fn task_lane(task: &Task, mut stretches: Vec<Stretch>) -> Lane {
 struct Tracks {
     piece: Track,
     provider: Track,
+    gate: Track,
     tasks: HashMap<String, Track>,
 }
 
@@ -75,6 +78,10 @@ impl Tracks {
                 self.piece.turn(event, None);
                 self.provider.turn(event, None);
             }
+            ("gate_started", _) => self.gate.turn(event, Some(Gate)),
+            ("gate_passed" | "gate_failed" | "gate_stopped" | "base_passed" | "base_failed", _) => {
+                self.gate.turn(event, None)
+            }
             ("verdict_started", _) => self.of(JUDGE).turn(event, Some(Review)),
             ("verdict_given" | "verdict_degraded" | "verdict_stopped", _) => {
                 self.of(JUDGE).turn(event, None)
@@ -89,13 +96,13 @@ impl Tracks {
             "task_started" | "task_resumed" => Some(Work),
             "task_landing" => Some(Gate),
             "review_started" | "review_resumed" => Some(Review),
-            "task_recovering" | "retry_scheduled" | "task_waiting" | "task_interrupted" => {
+            "task_recovering" | "retry_scheduled" | "task_waiting" | "task_interrupted" | "task_awaiting_green" => {
                 Some(Wait)
             }
             "task_failed" | "task_blocked" | "task_stopped" => Some(NeedsYou),
             "task_done" | "task_skipped" | "task_retried" | "task_continued" | "task_unblocked"
             | "task_reset" | "review_approved" | "review_degraded" | "task_approved"
-            | "task_handed_back" | "task_accepted" => None,
+            | "task_handed_back" | "task_accepted" | "task_released" => None,
             _ => return,
         };
         self.of(task).turn(event, next);
@@ -125,7 +132,7 @@ impl Track {
                 };
                 open.failed = matches!(
                     event.kind.as_str(),
-                    "task_failed" | "task_recovering" | "task_waiting"
+                    "task_failed" | "task_recovering" | "task_waiting" | "task_awaiting_green" | "gate_failed" | "base_failed"
                 );
             } else if open.from == event.at {
                 self.0.pop();

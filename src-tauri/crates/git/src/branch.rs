@@ -149,18 +149,19 @@ impl Repo {
         Ok(())
     }
 
-    /// Moves the branch from `tip` to `commit`, unless something else moved it first. The ref
-    /// `receipt` is set in the same transaction, so git alone can tell which task has landed.
+    /// Moves the branch from `tip` to `commit`, unless something else moved it first. Each of the
+    /// `receipts`, a ref with its commit, is set in the same transaction, so git alone can tell which task has landed.
     pub fn land(
         &self,
         branch: &str,
         tip: &str,
         commit: &str,
-        receipt: &str,
+        receipts: &[(String, String)],
     ) -> Result<Landing, Failure> {
         let (git, full) = (self.git.reading(), full_name(branch));
+        let receipts: String = receipts.iter().map(|(name, end)| format!("update {name} {end}\n")).collect();
         let landed_before = || {
-            git.call(&["update-ref", receipt, commit]).run()?;
+            git.call(&["update-ref", "--stdin"]).input(&*receipts).run()?;
             Ok(Landing::Landed)
         };
         let look = || git.find_ref(&full)?.ok_or_else(|| branch_is_gone(&full));
@@ -178,7 +179,7 @@ impl Repo {
         self.check_not_in_use(branch, now)?;
         let steadfast = git.unstoppable();
         let swap = steadfast.call(&["update-ref", "-m", "reprise: land", "--stdin"]);
-        match swap.input(format!("update {full} {commit} {tip}\nupdate {receipt} {commit}\n")).run()
+        match swap.input(format!("update {full} {commit} {tip}\n{receipts}")).run()
         {
             Ok(_) => Ok(Landing::Landed),
             Err(error) => match look()?.commit {

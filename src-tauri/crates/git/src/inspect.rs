@@ -37,6 +37,10 @@ impl Repo {
         Ok(self.git.is_ancestor(ancestor, commit)?)
     }
 
+    pub fn have_same_files(&self, one: &str, other: &str) -> bool {
+        crate::worktree::diff::between(&self.git, one, other).is_ok_and(|changes| changes.is_empty())
+    }
+
     /// Of the commits that git knows, one that none of the others descends from.
     pub fn newest_of<'a>(
         &self,

@@ -13,6 +13,7 @@ mod error;
 mod hooks;
 mod inspect;
 mod interrupt;
+mod landed;
 mod layout;
 mod objects;
 #[cfg_attr(unix, path = "os/unix.rs")]
@@ -31,7 +32,8 @@ mod worktree;
 pub use branch::{Base, Landing};
 pub use inspect::is_linked_worktree;
 pub use interrupt::Interrupt;
+pub use landed::LandedWork;
 pub use preflight::Concern;
 pub use repo::Repo;
 pub use slug::slug;
-pub use worktree::{Glance, Rebased, SET_ASIDE, Spares, Survey, Worktree};
+pub use worktree::{CheckedOut, CheckoutOrder, GateCheckout, Glance, Rebased, SET_ASIDE, Spares, Survey, Worktree};

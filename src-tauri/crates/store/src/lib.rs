@@ -24,11 +24,12 @@ pub use events::StoredEvent;
 pub use restore::Restoration;
 
 /// Append only: a released migration never changes.
-const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/001-first.sql"))];
+const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/001-first.sql")), M::up(include_str!("../migrations/002-gate-checkout.sql"))];
 
 pub struct Store {
     connection: Connection,
     path: PathBuf,
+    was_migrated: bool,
 }
 
 impl Store {
@@ -43,13 +44,20 @@ impl Store {
     }
 
     fn open_with(path: &Path, migrations: &[M]) -> Result<Self, Error> {
+        let mut was_migrated = false;
         if let Some(found) = examine::examine(path, migrations.len())?
             && found.format()? < migrations.len()
         {
+            was_migrated = true;
             found.back_up(&format!("{}{}", backups::BEFORE_MIGRATION, found.format()?))?;
         }
         files::make_database_private(path)?;
-        Self::writable(path, migrations)
+        Ok(Self { was_migrated, ..Self::writable(path, migrations)? })
+    }
+
+    /// It was in an older format when it was opened.
+    pub fn was_migrated(&self) -> bool {
+        self.was_migrated
     }
 
     fn writable(path: &Path, migrations: &[M]) -> Result<Self, Error> {
@@ -64,12 +72,12 @@ impl Store {
         // On macOS a plain sync leaves the data in the drive's cache.
         connection.pragma_update(None, "fullfsync", true)?;
         migrate(&mut connection, migrations)?;
-        Ok(Self { connection, path: path.to_owned() })
+        Ok(Self { connection, path: path.to_owned(), was_migrated: false })
     }
 
     fn read_only(path: &Path) -> Result<Self, Error> {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        Ok(Self { connection: Connection::open_with_flags(path, flags)?, path: path.to_owned() })
+        Ok(Self { connection: Connection::open_with_flags(path, flags)?, path: path.to_owned(), was_migrated: false })
     }
 
     fn format(&self) -> Result<usize, Error> {
@@ -90,7 +98,7 @@ impl Store {
             return Err(Error::InUse);
         }
         migrate(&mut connection, migrations)?;
-        Ok(Self { connection, path: self.path })
+        Ok(Self { connection, path: self.path, was_migrated: true })
     }
 }
 

@@ -43,7 +43,7 @@ impl Restoration {
 
     /// Returns the folder that now holds the damaged database and its log.
     pub fn finish(self) -> Result<PathBuf, Error> {
-        let Store { connection, path: draft } = self.store;
+        let Store { connection, path: draft, .. } = self.store;
         // Unlike closing, this tells if the log cannot be written into the file.
         if connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
             return Err(Error::InUse);

@@ -97,7 +97,21 @@ impl Piece {
             0 => self.index.busy.iter().copied().collect(),
             _ => (0..self.tasks().len()).collect(),
         };
-        let of_tasks = at_issue.into_iter().filter_map(|at| self.task_need(at, holds));
+        // One card stands for all the tasks that a red tip has failed or keeps waiting.
+        let on_red = self.failed_on_red();
+        let waiting = self.index.awaiting_green.len();
+        let own_card = at_issue.into_iter().filter(|at| !on_red.iter().skip(1).any(|it| it == at));
+        let of_tasks = own_card.filter_map(|at| {
+            let mut need = self.task_need(at, holds)?;
+            let failed = if on_red.first() == Some(&at) { on_red.len() - 1 } else { 0 };
+            let others = failed + if self.repairer() == Some(at) { waiting } else { 0 };
+            if others > 0 {
+                let (name, others) = (self.red_tip_name(), counted(others, "more task"));
+                need.title = format!("{name} fails the gate");
+                need.reason += &format!("\n\nThat holds up {others}, until the gate passes there.");
+            }
+            Some(need)
+        });
         let of_piece = [self.pause_need(), self.checkpoint_need(), self.review_need()];
         of_piece.into_iter().flatten().chain(of_tasks).collect()
     }
@@ -122,6 +136,11 @@ impl Piece {
             Pause::Operator | Pause::Drain => return None,
             Pause::Budget => ("Paused at its spending cap", Lead::RaiseBudget),
             Pause::DiskFull(_) => ("Paused for lack of room", resume),
+            Pause::WorkMissing(_) if self.is_restoring() => return None,
+            Pause::WorkMissing(_) => {
+                let need = self.need(NeedKind::Pause, "Landed work is missing", pause.reason(), resume);
+                return Some(Need { button: "Land Again", ..need });
+            }
             Pause::Restored => ("Paused after a restore", resume),
         };
         Some(self.need(NeedKind::Pause, title, pause.reason(), lead))
@@ -141,11 +160,10 @@ impl Piece {
 
     /// It waits for the verdict, so that a person is called once, and to all there is to read.
     fn review_need(&self) -> Option<Need> {
-        if self.record.state != PieceState::Review || self.is_being_judged() {
+        if self.record.state != PieceState::Review || self.is_being_judged() || self.awaits_final_check() {
             return None;
         }
-        let total = counted(self.listed().len(), "task");
-        let mut reason = format!("{} of {total} done.", self.done_count());
+        let mut reason = self.outcome();
         if let Some(verdict) = self.record.course.verdict.as_ref().filter(|it| !it.outdated) {
             reason += &format!(" {}: {}", verdict.outcome.label(), verdict.summary);
         }

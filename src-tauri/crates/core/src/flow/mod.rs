@@ -38,6 +38,7 @@ pub struct Flow {
     pub setup_timeout: Span,
     pub gate: Option<String>,
     pub gate_timeout: Span,
+    pub batch: u32,
     pub leftovers: Leftovers,
     pub protected: Vec<String>,
     pub ride_out: bool,

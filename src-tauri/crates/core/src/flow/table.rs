@@ -116,7 +116,7 @@ pub const SETTINGS: &[Setting] = {
             .help("Leave it empty to find `codex` on PATH.")
             .app_only(),
         Setting::new(SetupAndGate, "setup", "Setup", Shape::Command)
-            .help("Prepares each new worktree. What it leaves behind is never committed."),
+            .help("Prepares each new worktree, and the gate's checkout. What it leaves behind is never committed."),
         Setting::new(SetupAndGate, "setup_timeout", "Setup timeout", TIMEOUT)
             .default("30m")
             .help("How long setup may take."),
@@ -125,6 +125,9 @@ pub const SETTINGS: &[Setting] = {
         Setting::new(SetupAndGate, "gate_timeout", "Gate timeout", TIMEOUT)
             .default("30m")
             .help("How long one run of the gate may take."),
+        Setting::new(SetupAndGate, "batch", "Tasks gated together", whole(1, 1000))
+            .default("16")
+            .help("The most waiting tasks that share one run of the gate. 1 gates each alone."),
         Setting::new(SetupAndGate, "leftovers", "Uncommitted changes", Shape::OneOf(LEFTOVERS))
             .default("commit")
             .help("What happens to them after a good finish."),

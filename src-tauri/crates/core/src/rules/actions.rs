@@ -38,7 +38,13 @@ impl Turn<'_> {
                 self.revive_dependents(at);
             }
             TaskCommand::Skip => {
+                if self.piece.may_give_up(at) {
+                    self.give_up_missing(at);
+                }
                 self.skip(at, false);
+                if self.task(at).is_done() {
+                    return Ok(());
+                }
                 for dependent in self.piece.dependents_to_skip(at) {
                     self.skip(dependent, !self.task(dependent).is_stopped());
                 }
@@ -224,8 +230,13 @@ impl Turn<'_> {
 
     /// A task with a job under way stops when that job reports. An aside just ends.
     pub(super) fn stop(&mut self, at: usize, after: AfterStop) {
-        let Some(job) = &self.task(at).progress.job else { return self.obey_stop(at, after) };
-        if job.work != Work::Tidy
+        let Some(job) = &self.task(at).progress.job else {
+            if !self.defer_stop(at, &after) {
+                self.obey_stop(at, after);
+            }
+            return;
+        };
+        if !matches!(job.work, Work::Tidy(_))
             && job.stop.as_ref().is_none_or(|earlier| earlier.rank() < after.rank())
         {
             if !self.task(at).is_judge() {
@@ -237,6 +248,9 @@ impl Turn<'_> {
 
     pub(super) fn force_quit(&mut self, at: usize) {
         let is_news = self.task(at).progress.job.as_ref().is_some_and(|job| !job.force);
+        if self.members().contains(&at) {
+            self.kill_gate();
+        }
         self.stop(at, AfterStop::Stopped);
         if is_news {
             self.piece.tell(Some(at), "task_force_quit", Level::Warning, "Force quit by you.");

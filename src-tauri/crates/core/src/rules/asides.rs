@@ -43,10 +43,10 @@ impl Turn<'_> {
             }
             (_, Report::Sign(Sign::IgnoresStop)) => return self.flag_ignored_stop(at, &job),
             (_, Report::Sign(_)) => return,
-            (Work::Tidy, Report::Succeeded) => {
+            (Work::Tidy(_), Report::Succeeded) => {
                 self.piece.update(at, |task| task.progress.has_worktree = false)
             }
-            (Work::Tidy, Report::Failed(failure)) => {
+            (Work::Tidy(_), Report::Failed(failure)) => {
                 self.piece.tell(
                     Some(at),
                     "worktree_kept",

@@ -53,8 +53,11 @@ impl Piece {
         }
     }
 
-    fn has_unstarted_work(&self) -> bool {
-        self.index.untouched > 0 || self.proposed().next().is_some()
+    /// A task that waits to land may yet spend repair rounds, unless a red tip has it wait anyway.
+    fn has_work_to_hold_back(&self) -> bool {
+        self.index.untouched > 0
+            || self.proposed().next().is_some()
+            || (!self.index.queue.is_empty() && self.red_tip().is_none())
     }
 }
 
@@ -105,7 +108,7 @@ impl Turn<'_> {
         self.piece.update(at, |task| task.progress.evidence.push(evidence));
         let piece = &*self.piece;
         if piece.flow().breaker
-            && piece.has_unstarted_work()
+            && piece.has_work_to_hold_back()
             && piece.weight(&signature) >= pattern.threshold()
             && !piece.record.course.tripped.contains(&signature)
         {

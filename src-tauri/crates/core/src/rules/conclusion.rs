@@ -122,7 +122,7 @@ impl Turn<'_> {
     /// Whether the task has first to merge the base. One that is resumed has done so.
     pub(super) fn begin_merge(&mut self, at: usize, next: &Next) -> bool {
         let task = self.task(at);
-        let Role::Sync { commit } = task.progress.origin.role.clone() else { return false };
+        let Some(commit) = task.merges().map(str::to_owned) else { return false };
         let merges = !task.is_in_review() && task.conversation().is_none();
         if merges {
             self.piece.update(at, |task| task.progress.has_work = true);

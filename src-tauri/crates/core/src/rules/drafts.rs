@@ -9,7 +9,7 @@ use crate::piece::{Piece, PieceRecord};
 use crate::spec::PieceSpec;
 use crate::task::Task;
 use crate::transcript::Level;
-use crate::{Code, Course, Origin, PieceId, PieceState, ProjectId, Refusal, World};
+use crate::{Code, Course, Gating, Origin, PieceId, PieceState, ProjectId, Refusal, World};
 
 impl World {
     /// Refuses a name or a branch that another piece of the project has.
@@ -132,8 +132,9 @@ fn draft(
         rested_at: None,
         accounts: BTreeMap::new(),
         base_check: None,
-        base_job: None,
-        base_deadline: None,
+        gating: Gating::default(),
+        landed_tip: None,
+        missing: None,
         last_job: JobId(0),
     };
     let mut piece = Piece::new(record, Vec::new());

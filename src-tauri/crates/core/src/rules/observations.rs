@@ -9,7 +9,7 @@ use crate::job::{JobId, Work};
 use crate::piece::Pause;
 use crate::task::Phase;
 use crate::transcript::Level;
-use crate::{Account, BaseCheck, Conclusion, PieceState};
+use crate::{Account, BaseCheck, Conclusion, Gating, PieceState};
 
 impl Turn<'_> {
     pub(crate) fn observe(&mut self, observation: Observation) {
@@ -24,7 +24,10 @@ impl Turn<'_> {
                 self.mended(None, &format!("Its branch was merged into {into} by hand."));
                 self.piece.edit().course.conclusion = Some(Conclusion::Merged { into });
             }
-            Observation::DiskFull { cause } if self.piece.is_locked() && !self.is_disk_full() => {
+            Observation::WorkMissing { landed_tip, tasks } => {
+                self.observe_missing(landed_tip, tasks)
+            }
+            Observation::DiskFull { cause } if self.piece.is_locked() && !self.piece.is_disk_full() => {
                 let pause = Pause::DiskFull(cause);
                 if self.piece.record.state == PieceState::Paused {
                     self.piece.tell(None, "piece_paused", Level::Error, pause.reason());
@@ -81,20 +84,23 @@ impl Turn<'_> {
         let is_parked = |at: &usize| self.task(*at).progress.is_parked();
         let Some(at) = self.piece.index.position(id).filter(is_parked) else { return };
         self.mended(Some(at), "Its work was merged by hand, so it is done.");
-        self.settle_as_done(at, Some(commit), true);
+        self.found_landed(at, commit, true);
         if !self.piece.record.stopped {
             self.revive_dependents(at);
         }
     }
 
-    pub(super) fn is_disk_full(&self) -> bool {
-        matches!(self.piece.record.pause, Some(Pause::DiskFull(_)))
+    fn found_landed(&mut self, at: usize, commit: String, by_hand: bool) {
+        self.piece.edit().landed_tip.get_or_insert(commit.clone());
+        self.piece.update(at, |task| task.progress.landing = None);
+        self.settle_as_done(at, Some(commit), by_hand);
+        self.tip_landed(None, true);
     }
 
     /// What fails on a full disk is not the task's fault. It is done again on resume.
     pub(super) fn put_off_for_disk(&mut self, at: usize) -> bool {
         match self.task(at).phase() {
-            _ if !self.is_disk_full() => return false,
+            _ if !self.piece.is_disk_full() => return false,
             Phase::Landing { .. } => self.piece.update(at, |task| task.progress.job = None),
             _ => self
                 .requeue(at, "Interrupted by the full disk. It goes on when the piece is resumed."),
@@ -122,7 +128,9 @@ impl Turn<'_> {
     ) {
         let record = self.piece.edit();
         record.last_job = record.last_job.max(last_job);
-        if record.base_job.take().is_some() {
+        let Gating { tip, final_check, .. } = std::mem::take(&mut record.gating);
+        record.gating = Gating { tip, final_check, has_checkout: true, ..Gating::default() };
+        if record.base_check == Some(BaseCheck::Running) {
             record.base_check = Some(BaseCheck::Abandoned);
         }
         if let Some(at) = self.piece.judge() {
@@ -141,9 +149,9 @@ impl Turn<'_> {
                 task.progress.has_worktree |= was_begun;
                 task.progress.has_work |= was_begun && !task.is_done();
             });
-            if commit.is_some() && !self.task(at).is_done() {
+            if let Some(commit) = commit.filter(|_| !self.task(at).is_done()) {
                 self.mended(Some(at), "It landed after the backup was made.");
-                self.settle_as_done(at, commit, false);
+                self.found_landed(at, commit, false);
                 self.revive_dependents(at);
             } else if was_moving {
                 self.announce(

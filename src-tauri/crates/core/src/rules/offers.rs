@@ -18,7 +18,7 @@ impl Piece {
             }
             // A task is never `running` without a process behind it.
             Phase::Pending(_) | Phase::Working { spawned: false } => TaskState::Pending,
-            Phase::Backoff { .. } => TaskState::Waiting,
+            Phase::Backoff { .. } | Phase::AwaitingGreen { .. } => TaskState::Waiting,
             Phase::Working { spawned: true } => TaskState::Running,
             Phase::Landing { .. } => TaskState::Landing,
             Phase::Failed { .. } => TaskState::Failed,
@@ -43,7 +43,7 @@ impl Piece {
         match &self.tasks()[at].progress.job {
             _ if self.record.start.is_none() => vec![],
             Some(job) if job.signs.ignores_stop => vec![Action::ForceQuit],
-            Some(job) if job.work == Work::Tidy => vec![],
+            Some(job) if matches!(job.work, Work::Tidy(_)) => vec![],
             Some(job) if job.work.is_aside() => vec![Action::Stop],
             _ if Some(at) == self.judge() => {
                 self.is_being_judged().then_some(Action::Stop).into_iter().collect()
@@ -63,7 +63,7 @@ impl Piece {
                 && task.agent(self.flow()).is_some_and(Agent::takes_notes);
         let mut actions = match task.phase() {
             _ if self.task_state(at, holds) == TaskState::Waiting => vec![Continue, Stop, Skip],
-            Phase::Pending(_) | Phase::Backoff { .. } => vec![Skip, Stop],
+            Phase::Pending(_) | Phase::Backoff { .. } | Phase::AwaitingGreen { .. } => vec![Skip, Stop],
             Phase::Working { .. } if is_listening && task.progress.wrap_up.is_none() => {
                 vec![Nudge, WrapUp, Stop]
             }
@@ -79,6 +79,7 @@ impl Piece {
             },
             Phase::Stopped { .. } => vec![Continue, Retry, Land, Skip, Complete],
             Phase::Skipped { .. } => vec![Retry],
+            Phase::Done { .. } if self.may_give_up(at) => vec![Skip],
             Phase::Done { .. } if self.is_at_rest() => vec![Again],
             Phase::Done { .. } => vec![],
         };
@@ -180,13 +181,14 @@ impl Piece {
         use PieceState::{Checkpoint, Draft, Halted, Running};
         let (state, has_failed) = (self.record.state, !self.index.failed.is_empty());
         let can_probe = self.holds(holds).iter().any(|(_, hold)| hold.probe.is_none());
-        let can_free = can_probe || !self.index.unstarted.is_empty();
+        let can_free = can_probe || !self.index.unstarted.is_empty() || self.awaits_green();
         let is_going =
             (state == Running || (state == Checkpoint && self.record.goes_on)) && !self.is_paused();
         let step = self.checkpoint_action().filter(|_| !self.is_paused());
         let offers = [
             (PieceAction::Start, state == Draft),
-            (PieceAction::Resume, self.is_paused() || (state == Halted && can_free)),
+            (PieceAction::Resume, (self.is_paused() && !self.is_restoring()) || (state == Halted && can_free)),
+            (PieceAction::CheckAgain, self.may_check_again()),
             (PieceAction::RetryAllFailed, has_failed && !self.is_closed()),
             (
                 PieceAction::Advance,

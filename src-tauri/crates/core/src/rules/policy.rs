@@ -8,7 +8,7 @@ use crate::flow::Policy;
 use crate::piece::{Pause, Piece};
 use crate::task::{Fate, Phase};
 use crate::transcript::Level;
-use crate::{Failure, FailureKind, Span};
+use crate::{Failure, FailureKind, Role, Span};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(600);
 
@@ -48,21 +48,24 @@ impl Turn<'_> {
             && self.piece.record.pause != Some(Pause::Drain)
             && self.task(at).progress.retries < flow.max_retries;
         match flow.on_failure {
+            _ if self.task(at).progress.origin.role == Role::Repair => self.pass_over(at, failure),
             Policy::AutoRetry if may_retry => return self.retry_later(at, failure),
             Policy::AutoRetry | Policy::Halt => {
                 self.rest(at, Phase::Failed { failure, fate: Fate::AwaitsPerson })
             }
-            Policy::SkipDependents => {
-                self.rest(at, Phase::Failed { failure, fate: Fate::PassedOver });
-                for dependent in self.piece.dependents_to_skip(at) {
-                    // What the operator stopped stays stopped, through any policy.
-                    if !self.task(dependent).is_stopped() {
-                        self.skip(dependent, true);
-                    }
-                }
-            }
+            Policy::SkipDependents => self.pass_over(at, failure),
         }
         self.weigh_failure(at, &cause);
+    }
+
+    pub(super) fn pass_over(&mut self, at: usize, failure: Failure) {
+        self.rest(at, Phase::Failed { failure, fate: Fate::PassedOver });
+        for dependent in self.piece.dependents_to_skip(at) {
+            // What the operator stopped stays stopped, through any policy.
+            if !self.task(dependent).is_stopped() {
+                self.skip(dependent, true);
+            }
+        }
     }
 
     pub(super) fn record_failure(&mut self, at: usize, kind: &'static str, failure: &Failure) {
@@ -99,6 +102,14 @@ impl Turn<'_> {
     }
 
     pub(super) fn skip(&mut self, at: usize, with_need: bool) {
+        let progress = &self.task(at).progress;
+        if let Some(commit) = progress.landed.clone() {
+            let by_hand = progress.landing.as_ref().is_some_and(|landing| landing.by_hand);
+            let text = "This run of it is skipped. What it landed earlier stays, so it is done.";
+            self.announce(at, "task_skipped", Level::Warning, text);
+            self.rest(at, Phase::Done { commit: Some(commit), by_hand });
+            return self.revive_dependents(at);
+        }
         let text = if with_need {
             "Skipped, since a task that it needs is not done."
         } else {

@@ -160,15 +160,15 @@ impl Turn<'_> {
         self.rest(at, Phase::Backoff { until, failure: failure.clone(), next, is_retry: false });
     }
 
-    /// `setup` or the gate was cut short by a shutdown.
+    /// `setup` was cut short by a shutdown.
     pub(super) fn repeat(&mut self, at: usize, work: Work) {
-        let failure = Failure::new(FailureKind::Lost, "Its setup or gate was cut short.");
+        let failure = Failure::new(FailureKind::Lost, "Its setup was cut short.");
         if self.has_first_step(at, FailureKind::Lost) {
             self.announce(
                 at,
                 "job_repeated",
                 Level::Warning,
-                "Its setup or gate was cut short by a shutdown, and runs again.",
+                "Its setup was cut short by a shutdown, and runs again.",
             );
             self.piece.update(at, |task| {
                 *task.progress.counters.entry(FailureKind::Lost).or_default() += 1

@@ -5,7 +5,7 @@ use crate::attempt::Step;
 use crate::job::{AfterStop, Job, JobRef, Report, Sign, Work};
 use crate::task::Phase;
 use crate::transcript::Level;
-use crate::{BaseCheck, Failure, Outcome, Span};
+use crate::{Failure, Outcome, Span};
 
 impl Turn<'_> {
     pub(crate) fn report(&mut self, reference: &JobRef, report: Report) {
@@ -13,7 +13,7 @@ impl Turn<'_> {
         match reference.task.as_ref().and_then(|id| self.piece.index.position(id)) {
             Some(at) if job.work.is_aside() => self.aside_report(at, job, report),
             Some(at) => self.task_report(at, job, report),
-            None => self.base_report(&job, report),
+            None => self.run_report(&job, report),
         }
     }
 
@@ -27,10 +27,7 @@ impl Turn<'_> {
         let has_finished = matches!(&report, Report::Ended { ending, .. } if matches!(ending.outcome, Outcome::Finished { .. }));
         let stop = job.stop.filter(|after| after.rank() > 0 || !has_finished);
         match (job.work, report) {
-            // What has landed is done, whatever was asked meanwhile.
-            (Work::Land { tip, commit }, Report::Succeeded) => {
-                self.finish(at, (commit != tip).then_some(commit))
-            }
+            (Work::Land { tip, commit }, report) => self.land_report(at, tip, commit, report),
             _ if let Some(after) = stop => self.obey_stop(at, after),
             (Work::Launch(order), Report::Interrupted) => self.put_back(at, order.cue),
             (work, Report::Interrupted) => self.repeat(at, work),
@@ -121,7 +118,7 @@ impl Turn<'_> {
                 }
                 (None, resumed) => Step::Launch { job: job.id, resumed },
             },
-            _ => Step::Gate(job.id),
+            _ => return,
         };
         let attempts = &self.task(at).attempts;
         if attempts.last().is_none_or(|attempt| attempt.steps.contains(&step)) {
@@ -169,28 +166,5 @@ impl Turn<'_> {
                 self.rest(at, Phase::Stopped { unstarted: None });
             }
         }
-    }
-
-    fn base_report(&mut self, job: &Job, report: Report) {
-        let check = match report {
-            Report::Sign(_) => return,
-            Report::Succeeded => BaseCheck::Passed,
-            Report::Failed(failure) if job.stop.is_none() && !self.is_disk_full() => {
-                BaseCheck::Failed { reason: failure.reason }
-            }
-            _ => BaseCheck::Abandoned,
-        };
-        match &check {
-            BaseCheck::Passed => {
-                self.piece.tell(None, "base_passed", Level::Info, "The untouched base passes.")
-            }
-            BaseCheck::Failed { reason } => {
-                let text = format!("The untouched base fails already. The tasks go on. {reason}");
-                self.piece.tell(None, "base_failed", Level::Warning, text);
-            }
-            _ => {}
-        }
-        let record = self.piece.edit();
-        (record.base_check, record.base_job) = (Some(check), None);
     }
 }

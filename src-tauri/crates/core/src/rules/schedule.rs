@@ -1,20 +1,15 @@
 //! What starts next, and what state a piece is in. This runs after every input.
 
-use std::time::Duration;
-
 use super::{Turn, counted, touches};
 use crate::attempt::Attempt;
 use crate::flow::Agent;
 use crate::input::Now;
-use crate::job::{AfterStop, Work};
+use crate::job::Work;
 use crate::piece::{Pause, Piece};
 use crate::provider::Holds;
 use crate::task::Phase;
 use crate::transcript::Level;
 use crate::{PieceState, World};
-
-/// How long the base check may outlast the rest of its piece. It must hold nothing up.
-const BASE_CHECK_GRACE: Duration = Duration::from_secs(5);
 
 impl World {
     pub(crate) fn schedule(&mut self, now: Now) {
@@ -24,14 +19,21 @@ impl World {
             turn.end_due_waits();
             turn.free_caught_tasks();
             turn.watch_deadline(&zone);
+            turn.follow_missing_work();
+            turn.follow_repairer();
             turn.move_on();
+            turn.follow_final_check();
             turn.follow_verdict();
             turn.enforce_breaker();
             turn.keep_stopped();
             turn.enforce_budget();
             turn.drop_stuck_probes();
-            turn.land_next();
+            turn.give_up_late_base_check();
+            turn.follow_run();
+            turn.land_ungated();
+            turn.ask_for_turn();
         });
+        self.share_gates(now);
         self.each_started(now, |turn| turn.send_due_probes());
         self.fill_slots(now);
         self.each_started(now, |turn| turn.settle());
@@ -83,14 +85,21 @@ impl Piece {
         if self.record.start.is_none() || !has_slot {
             return None;
         }
-        // A review comes first, since finished work waits for it.
-        let review = self.index.in_review.iter().copied().find(|at| {
+        let is_free = |at: &usize| {
             let agent = self.tasks()[*at].agent(self.flow());
             self.index.is_ready(*at)
                 && self.may_start(*at)
                 && self.hold_on(*at, holds).is_none()
                 && agent.is_none_or(|agent| !throttled.contains(&agent))
-        });
+        };
+        if self.record.missing.is_some() {
+            return self.restorer().filter(is_free);
+        }
+        if self.waits_for_landing() {
+            return None;
+        }
+        // A review comes first, since finished work waits for it.
+        let review = self.index.in_review.iter().copied().find(is_free);
         if review.is_some() || self.is_held_back() {
             return review;
         }
@@ -109,6 +118,11 @@ impl Piece {
         first_of_lane.min()
     }
 
+    /// One at a time means that each task builds on the work of the one before.
+    pub(super) fn waits_for_landing(&self) -> bool {
+        self.flow().parallel == 1 && !self.index.active.is_empty()
+    }
+
     /// No pause or checkpoint is in its way. A drain lets running tasks land, and so be reviewed.
     pub fn may_start(&self, at: usize) -> bool {
         let drains = || {
@@ -116,7 +130,8 @@ impl Piece {
                 && !self.is_stopped_at_checkpoint()
                 && !self.has_spent_its_cap()
         };
-        !self.is_held_back() || (self.tasks()[at].is_in_review() && drains())
+        let restores = || self.is_restorer(at) && !self.is_disk_full() && !self.has_spent_its_cap();
+        !self.is_held_back() || (self.tasks()[at].is_in_review() && drains()) || restores()
     }
 
     /// Some ready task will start without a person's help.
@@ -139,7 +154,10 @@ impl Piece {
     }
 
     fn is_moving(&self, holds: &Holds) -> bool {
-        !self.index.active.is_empty() || !self.index.timers.is_empty() || self.can_start(holds)
+        !self.index.active.is_empty()
+            || !self.index.timers.is_empty()
+            || self.can_start(holds)
+            || self.record.gating.tip_is_due
     }
 
     fn derived_state(&self, holds: &Holds) -> PieceState {
@@ -152,10 +170,13 @@ impl Piece {
         };
         match self.record.pause {
             Some(Pause::Drain) if is_draining() => PieceState::Running,
+            Some(Pause::WorkMissing(_)) if self.is_restoring() => PieceState::Running,
             Some(_) => PieceState::Paused,
             None if self.checkpoint().is_some() => PieceState::Checkpoint,
             None if !self.is_settled() && self.is_moving(holds) => PieceState::Running,
             None if !self.is_settled() => PieceState::Halted,
+            // A person who went on to Review does not wait for the check.
+            None if self.awaits_final_check() && !self.record.course.cut_short => PieceState::Running,
             None if self.record.course.conclusion.is_some() => PieceState::Done,
             None => PieceState::Review,
         }
@@ -209,6 +230,7 @@ impl Turn<'_> {
             self.piece.edit().goes_on = goes_on;
         }
         self.bound_base_check();
+        self.remove_checkout_when_finished();
         let at_rest = self.piece.is_at_rest();
         if at_rest != self.piece.record.rested_at.is_some() {
             self.piece.edit().rested_at = at_rest.then_some(self.now.wall);
@@ -216,7 +238,7 @@ impl Turn<'_> {
     }
 
     fn announce_state(&mut self, state: PieceState) {
-        let (index, total) = (&self.piece.index, self.piece.listed().len());
+        let index = &self.piece.index;
         let (kind, level, text) = match state {
             PieceState::Draft | PieceState::Running => {
                 ("piece_running", Level::Info, "Running.".to_owned())
@@ -239,41 +261,13 @@ impl Turn<'_> {
             PieceState::Halted => (
                 "piece_halted",
                 Level::Warning,
-                format!("Halted, with {} for you to settle.", counted(index.needs_you, "task")),
+                format!("Halted, with {} for you to settle.", counted(self.piece.tasks_needing_you(), "task")),
             ),
             PieceState::Review => {
-                let level = if index.done == total { Level::Success } else { Level::Warning };
-                (
-                    "piece_review",
-                    level,
-                    format!("Ready for review: {} of {} done.", index.done, counted(total, "task")),
-                )
+                let level = if self.piece.has_succeeded() { Level::Success } else { Level::Warning };
+                ("piece_review", level, format!("Ready for review: {}", self.piece.outcome()))
             }
         };
         self.piece.tell(None, kind, level, text);
-    }
-
-    fn bound_base_check(&mut self) {
-        let record = &self.piece.record;
-        let outlasts = record.base_job.as_ref().is_some_and(|job| job.stop.is_none())
-            && record.state != PieceState::Running
-            && !record.goes_on
-            && self.piece.index.busy.is_empty();
-        match record.base_deadline {
-            None if outlasts => {
-                self.piece.edit().base_deadline = Some(self.now.wall.plus(BASE_CHECK_GRACE))
-            }
-            Some(_) if !outlasts => self.piece.edit().base_deadline = None,
-            Some(deadline) if deadline <= self.now.wall => self.stop_base_check(),
-            _ => {}
-        }
-    }
-
-    pub(super) fn stop_base_check(&mut self) {
-        let record = self.piece.edit();
-        record.base_deadline = None;
-        if let Some(job) = &mut record.base_job {
-            job.stop = Some(AfterStop::Stopped);
-        }
     }
 }

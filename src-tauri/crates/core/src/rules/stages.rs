@@ -3,7 +3,7 @@
 use crate::job::Work;
 use crate::piece::Piece;
 use crate::task::Phase;
-use crate::{Time, World};
+use crate::{Time, World, counted};
 
 impl World {
     /// `None` where its state says it all.
@@ -19,7 +19,8 @@ impl World {
             (_, Some(Work::Clean)) => "Removing its worktree",
             (Phase::Pending(_), _) => return self.why_pending(piece, at),
             (Phase::Working { .. }, _) if task.is_in_review() => "With its reviewer",
-            (_, Some(Work::Merge { .. })) => "Merging the base",
+            (_, Some(Work::Merge { .. })) if piece.is_restorer(at) => "Merging the missing work",
+(_, Some(Work::Merge { .. })) => "Merging the base",
             (Phase::Backoff { is_retry: false, .. }, _) => "No retry spent",
             (Phase::Backoff { .. }, _) => {
                 return Some(format!(
@@ -38,14 +39,38 @@ impl World {
             (Phase::Working { spawned: false }, _) => "Starting",
             (Phase::Working { .. }, _) if task.progress.wrap_up.is_some() => "Wrapping up",
             (_, Some(Work::Seal { .. })) => "Committing its work",
-            (Phase::Landing { .. }, None) => "Queued to land",
+            (Phase::Landing { .. }, None) => return Some(self.stage_in_queue(piece, at)),
+            (Phase::AwaitingGreen { .. }, _) => "Waits for the branch to pass the gate",
             (_, Some(Work::Rebase)) => "Rebasing",
-            (_, Some(Work::Gate { rerun: false, .. })) => "Running the gate",
-            (_, Some(Work::Gate { rerun: true, .. })) => "Running the gate once more",
             (_, Some(Work::Land { .. })) => "Moving the branch",
             _ => return None,
         };
         Some(words.to_owned())
+    }
+
+    fn stage_in_queue(&self, piece: &Piece, at: usize) -> String {
+        let (gating, id) = (&piece.record.gating, &piece.tasks()[at].spec.id);
+        if let Some(batch) = gating.batch().filter(|it| it.members.iter().any(|it| it.task == *id)) {
+            let step = match gating.job.as_ref().map(|job| &job.work) {
+                Some(Work::Gate) => "Running the gate",
+                Some(Work::Setup) => "Running setup for the gate",
+                _ if batch.members[0].commit.is_some() => "Moving the branch",
+                _ => "Preparing the gate",
+            };
+            return match batch.members.len() - 1 {
+                0 if batch.is_second_run => format!("{step} once more"),
+                0 => step.to_owned(),
+                others => format!("{step}, with {}", counted(others, "other")),
+            };
+        }
+        let is_ahead = |other: &&Piece| gating.run.is_none() && other.record.gating.run.is_some();
+        if let Some(resolver) = piece.awaited_resolver(at, &piece.resolvers(self.holds())) {
+            format!("Waits for task {} to resolve a conflict", resolver + 1)
+        } else if let Some(other) = self.pieces_of(piece.record.project).find(is_ahead) {
+            format!("Waits for the gate of {}", other.record.name)
+        } else {
+            "Queued to land".to_owned()
+        }
     }
 
     /// For an unfinished task: why it did or did not start.
@@ -64,6 +89,7 @@ impl World {
                 "Waits out a backoff after: {}",
                 task.label_of(failure).unwrap_or("a failure")
             ),
+            Phase::AwaitingGreen { .. } => format!("{} fails the gate, so it waits", piece.red_tip_name()),
             Phase::Failed { .. } => "Failed, and waits for you".into(),
             Phase::Blocked(_) => "Blocked, and waits for you".into(),
             Phase::Stopped { .. } => "Stopped by you".into(),
@@ -108,6 +134,8 @@ impl World {
             "Starts on resume".to_owned()
         } else if let Some(rival) = piece.rival(at) {
             format!("Touches the same files as task {}", rival + 1)
+        } else if piece.waits_for_landing() && piece.index.working == 0 {
+ "Waits for the task before it to land".to_owned()
         } else if let Some(limit) = governor {
             format!("Waits for a free slot: rate limits allow {limit} at once")
         } else {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Turn, counted};
 use crate::flow::Resolved;
 use crate::input::PieceCommand;
-use crate::job::{AfterStop, Work};
+use crate::job::AfterStop;
 use crate::piece::{Pause, Piece, Start};
 use crate::task::{Fate, Phase};
 use crate::transcript::Level;
@@ -56,9 +56,7 @@ impl Turn<'_> {
             self.piece.tell(None, "cap_uncounted", Level::Warning, warning);
         }
         if self.piece.flow().setup.is_some() || self.piece.flow().gate.is_some() {
-            let job = self.piece.new_job(Work::CheckBase);
-            let record = self.piece.edit();
-            (record.base_check, record.base_job) = (Some(BaseCheck::Running), Some(job));
+            self.piece.edit().base_check = Some(BaseCheck::Running);
         }
         Ok(())
     }
@@ -70,7 +68,7 @@ impl Turn<'_> {
         match command {
             PieceCommand::RetryAllFailed => self.retry_all_failed()?,
             PieceCommand::Advance => self.advance(),
-            PieceCommand::Pause | PieceCommand::Drain if self.is_disk_full() => {}
+            PieceCommand::Pause | PieceCommand::Drain if self.piece.is_disk_full() => {}
             PieceCommand::Pause if self.piece.is_paused() => {}
             PieceCommand::Pause => self.piece.edit().pause = Some(Pause::Operator),
             PieceCommand::Drain if self.piece.record.pause == Some(Pause::Drain) => {}
@@ -91,6 +89,7 @@ impl Turn<'_> {
             PieceCommand::CheckAgain => {
                 self.take_settings();
                 self.probe_holds();
+                self.check_again();
             }
             PieceCommand::Checkpoint => self.hold_at_checkpoint()?,
             PieceCommand::AskForVerdict => {
@@ -104,6 +103,7 @@ impl Turn<'_> {
             PieceCommand::Stop => self.stop_all(),
             PieceCommand::ForceQuit => {
                 self.stop_all();
+                self.kill_gate();
                 self.piece.index.busy.clone().into_iter().for_each(|at| self.force_quit(at));
             }
         }
@@ -143,6 +143,8 @@ impl Turn<'_> {
             }
         }
         self.probe_holds();
+        self.land_again();
+        self.check_again();
         Ok(())
     }
 
@@ -156,16 +158,17 @@ impl Turn<'_> {
     /// A task that still waits for its needs has nothing to stop, until it becomes ready.
     fn stop_all(&mut self) {
         self.piece.edit().stopped = true;
-        self.stop_base_check();
+        self.stop_checks();
+        self.stop_final_check();
         let index = &self.piece.index;
-        let timed = index.timers.iter().map(|timer| &timer.1);
+        let timed = index.timers.iter().map(|timer| &timer.1).chain(&index.awaiting_green);
         let stopping: BTreeSet<_> =
             index.active.iter().chain(&index.busy).chain(timed).copied().collect();
         for at in stopping {
             self.end_aside(at);
             match self.task(at).phase() {
                 Phase::Pending(_) | Phase::Backoff { .. } => self.stop_before_turn(at),
-                Phase::Working { .. } | Phase::Landing { .. } => self.stop(at, AfterStop::Stopped),
+                Phase::Working { .. } | Phase::Landing { .. } | Phase::AwaitingGreen { .. } => self.stop(at, AfterStop::Stopped),
                 _ => {}
             }
         }
@@ -219,6 +222,8 @@ impl Turn<'_> {
             plan.state = PlanState::Dropped;
         }
         self.stop_base_check();
+        self.piece.edit().gating.tip_is_due = false;
+        self.give_up_all_missing();
         for at in 0..self.piece.listed().len() {
             self.end_aside(at);
             match self.task(at).phase().clone() {

@@ -28,11 +28,7 @@ impl Piece {
     }
 
     fn wants_verdict(&self, flow: &Flow) -> bool {
-        let mut attempts = self.listed().iter().flat_map(|task| &task.attempts);
-        let is_real = |agent: Agent| agent != Agent::Scripted;
-        flow.verdict.unwrap_or_else(|| {
-            attempts.any(|attempt| attempt.launches() > 0 && attempt.agent.is_some_and(is_real))
-        })
+        flow.verdict.unwrap_or_else(|| self.has_used_agent())
     }
 
     pub(super) fn may_ask_for_verdict(&self) -> bool {
@@ -52,7 +48,7 @@ impl Piece {
 impl Turn<'_> {
     pub(super) fn follow_verdict(&mut self) {
         let course = &self.piece.record.course;
-        let is_ripe = self.piece.has_run_its_course() && course.conclusion.is_none();
+        let is_ripe = self.piece.has_run_its_course() && course.conclusion.is_none() && !self.piece.awaits_final_check();
         match self.piece.judge().filter(|_| self.piece.is_being_judged()) {
             Some(at) if !is_ripe || course.verdict_due => self.stop(at, AfterStop::Skipped),
             Some(at) => self.give_up_if_barred(at),

@@ -54,6 +54,12 @@ impl Task {
             approval: None,
             reviews: Vec::new(),
             evidence: Vec::new(),
+            queued: Vec::new(),
+            resolving: None,
+            failed_on_red: false,
+            landing: None,
+            passed_second_run: false,
+            setup_overlaps: Vec::new(),
         };
         Self { spec: Arc::new(spec), progress, attempts: Vec::new() }
     }
@@ -92,6 +98,14 @@ impl Task {
         self.progress.origin.role == Role::Doer(SprintPhase::Build)
     }
 
+    /// The commit that it is there to merge, if it is such a task.
+    pub fn merges(&self) -> Option<&str> {
+        match &self.progress.origin.role {
+            Role::Sync { commit } | Role::Restore { commit } => Some(commit),
+            _ => None,
+        }
+    }
+
     pub fn ignores_stop(&self) -> bool {
         self.progress.job.as_ref().is_some_and(|job| job.signs.ignores_stop)
     }
@@ -121,6 +135,7 @@ impl Task {
     pub fn failure(&self) -> Option<&Failure> {
         match self.phase() {
             Phase::Backoff { failure, .. }
+            | Phase::AwaitingGreen { failure }
             | Phase::Failed { failure, .. }
             | Phase::Blocked(Block { failure, .. }) => Some(failure),
             _ => None,
@@ -189,7 +204,9 @@ impl Task {
         if !same_attempt && message.is_none() {
             return self.next_attempt();
         }
-        Next { same_attempt, ..Next::attempt(Cue::Continue { after, message }) }
+        // The gate saw the work on the tip, so the agent must see it there too.
+        let rebase = after.as_ref().is_some_and(|it| it.is(FailureKind::GateFailed));
+        Next { same_attempt, rebase, ..Next::attempt(Cue::Continue { after, message }) }
     }
 
     pub(crate) fn with_attempt(&mut self, change: impl FnOnce(&mut Attempt)) {
@@ -238,6 +255,11 @@ impl Task {
         ) {
             self.progress.under_review = None;
         }
+        if !matches!(phase, Phase::Pending(_) | Phase::Backoff { is_retry: false, .. }) {
+            self.progress.resolving = None;
+        }
+        self.progress.queued.clear();
+        self.progress.failed_on_red = false;
         self.progress.phase = phase;
         self.progress.job.take_if(|job| !job.work.is_aside());
         self.progress.acknowledged = false;

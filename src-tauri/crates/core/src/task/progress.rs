@@ -8,7 +8,7 @@ use crate::flow::Agent;
 use crate::job::{Job, JobId};
 use crate::spec::TaskSpec;
 use crate::{
-    ChangedPath, Cue, Diagnosis, Evidence, Failure, FailureKind, Note, Origin, Review, Role, Time,
+    ChangedPath, Cue, Diagnosis, Evidence, Failure, FailureKind, Landing, Note, Origin, Resolving, Review, Role, Time,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -65,6 +65,16 @@ pub struct Progress {
     /// For the circuit breaker.
     #[serde(default)]
     pub evidence: Vec<Evidence>,
+    /// The change with which it last joined the landing queue.
+    pub queued: Vec<ChangedPath>,
+    pub resolving: Option<Resolving>,
+    /// It is failed because the tip is red, and goes back to the gate when that turns green.
+    pub failed_on_red: bool,
+    pub landing: Option<Landing>,
+    /// Its gate failed once, and then passed on the same work.
+    pub passed_second_run: bool,
+    /// The files in which it edited the same lines as `setup`, so that its version lands with them.
+    pub setup_overlaps: Vec<String>,
 }
 
 impl Progress {
@@ -99,6 +109,10 @@ pub enum Phase {
     Landing {
         ticket: Option<JobId>,
         by: Lander,
+    },
+    /// It failed the gate on a tip that fails by itself, which another task is to repair.
+    AwaitingGreen {
+        failure: Failure,
     },
     Failed {
         failure: Failure,

@@ -28,8 +28,8 @@ fn a_gate_cut_short_by_a_shutdown_is_no_failure() {
 }
 
 #[test]
-fn tasks_land_one_at_a_time_in_the_order_they_became_ready() {
-    let scene = gated("a, b, c")
+fn with_a_batch_of_one_tasks_land_alone_in_the_order_they_became_ready() {
+    let scene = piece("a, b, c").set("gate", "check").set("batch", "1").manual("gate").start()
         .finish("c")
         .finish("b")
         .finish("a")
@@ -41,18 +41,38 @@ fn tasks_land_one_at_a_time_in_the_order_they_became_ready() {
 #[test]
 fn a_moved_tip_means_another_rebase_and_another_gate_without_losing_ones_place() {
     let scene = gated("a, b").manual("land").finish("a").finish("b").report("a", Report::Succeeded);
-    scene.report("a", Report::TipMoved).doing("a", "gate").doing("b", "nothing");
+    scene.report("a", Report::TipMoved).gating("a b");
 }
 
 #[test]
 fn a_slow_gate_delays_no_start_and_no_other_piece() {
-    let scene = piece("a, b").set("gate", "check").set("parallel", "1").manual("gate").start();
+    let scene = piece("a, b, c").set("gate", "check").set("parallel", "2").manual("gate").start();
     scene
         .finish("a")
-        .expect("running: a landing, b running")
+        .expect("running: a landing, b running, c running")
         .beside("other", "x")
         .finish("x")
         .expect("review: x done");
+}
+
+#[test]
+fn one_at_a_time_a_task_starts_once_the_last_has_landed_or_come_to_rest() {
+    let scene = piece("a, b, c").plain().set("gate", "check").set("parallel", "1").manual("gate");
+    let scene = scene.start().finish("a").expect("running: a landing, b pending, c pending");
+    let scene = scene.green().finish("b").red().expect("running: a done, b landing, c pending");
+    scene.red().expect("running: a done, b failed, c running");
+}
+
+#[test]
+fn the_gates_of_a_projects_pieces_take_turns() {
+    let mut scene = gated("a, b").finish("a").finish("b");
+    scene.spec = spec("other", "x");
+    let scene = scene.set("gate", "check").start().finish("x").gating("");
+    let stage = scene.world.stage(scene.piece(), 0).unwrap();
+    assert!(stage == "Waits for the gate of night" && !scene.piece().is_at_rest(), "{stage}");
+    let scene = scene.wait(1).turn_to("night").green().turn_to("other");
+    let scene = scene.gating("").turn_to("night").gating("b").green();
+    scene.turn_to("other").gating("x").green().expect("review: x done");
 }
 
 #[test]
@@ -72,7 +92,7 @@ fn finishing_without_a_change() {
             .manual("seal")
             .start()
             .end(id, outcome)
-            .report(id, Report::Sealed { changed: vec![] })
+            .report(id, Report::Sealed { changed: vec![], setup_overlaps: vec![] })
     };
     let denied = Outcome::Finished { summary: String::new(), denied: vec!["Bash: make".into()] };
     assert!(empty(piece("a"), "a", finished()).task("a").failure().unwrap().is(NoChanges));
@@ -108,11 +128,8 @@ fn a_late_or_repeated_report_is_dropped() {
 
 #[test]
 fn a_failing_base_is_shown_and_holds_nothing_up() {
-    let mut scene = piece("a").set("gate", "check").manual("base").start();
-    let job = JobRef { piece: scene.id, task: None, id: JobId(1) };
-    scene
-        .send(Input::Report { job, report: Report::Failed(Failure::new(GateFailed, "Red.")) })
-        .unwrap();
+    let scene = piece("a").set("gate", "check").manual("base").start();
+    let scene = scene.gate_says(Report::Failed(Failure::new(GateFailed, "Red.")));
     assert_eq!(
         scene.piece().record().base_check,
         Some(BaseCheck::Failed { reason: "Red.".into() })
@@ -123,12 +140,26 @@ fn a_failing_base_is_shown_and_holds_nothing_up() {
 #[test]
 fn a_base_check_that_outlasts_its_piece_is_stopped() {
     let scene =
-        piece("a").set("gate", "check").manual("base").start().finish("a").expect("review: a done");
+        piece("a").set("gate", "check").manual("base").plain().start().crash("a").expect("halted: a failed");
     assert!(!scene.piece().is_at_rest());
     assert!(matches!(
         scene.wait(5).world.pending_effects()[0],
         Effect::Stop(JobRef { task: None, .. })
     ));
+}
+
+#[test]
+fn a_base_check_is_given_up_for_work_that_waits_and_never_runs_beside_it() {
+    let scene = piece("a").set("gate", "check").manual("base").start().finish("a").gating("");
+    let scene = scene.wait(5).expect("running: a landing").red().expect("review: a done");
+    assert_eq!(scene.piece().record().base_check, Some(BaseCheck::Abandoned));
+}
+
+#[test]
+fn a_task_that_is_run_again_and_skipped_is_done_by_its_earlier_work() {
+    let scene = piece("a -> b").plain().start().finish("a").crash("b").act("a", TaskCommand::Again);
+    let scene = scene.crash("a").act("b", RETRY).act("a", TaskCommand::Skip);
+    assert!(scene.expect("running: a done, b running").piece().holes().len() == 1);
 }
 
 #[test]

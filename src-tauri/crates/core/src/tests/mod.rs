@@ -2,16 +2,21 @@
 
 mod actions;
 mod attention;
+mod batches;
 mod blocks;
 mod breaker;
 mod budgets;
+mod conflicts;
 mod controls;
+mod final_check;
 mod first_steps;
 mod holds;
 mod landing;
+mod missing_work;
 mod notes;
 mod observations;
 mod policies;
+mod red_tip;
 mod regressions;
 mod reviews;
 mod scheduling;
@@ -83,10 +88,12 @@ fn work_name(work: &Work) -> &'static str {
         Work::Seal { .. } => "seal",
         Work::Merge { .. } => "merge",
         Work::Rebase => "rebase",
-        Work::Gate { .. } => "gate",
+        Work::Gate => "gate",
+Work::CheckOut => "checkout",
+Work::Setup => "setup",
+Work::RemoveCheckout => "remove",
         Work::Land { .. } => "land",
-        Work::Tidy => "tidy",
-        Work::CheckBase => "base",
+        Work::Tidy(_) => "tidy",
         Work::Handoff(_) => "handoff",
         Work::Clean => "clean",
         Work::Recover => "recover",
@@ -186,7 +193,14 @@ impl Scene {
     fn answer(&self, effect: Effect) -> Option<Input> {
         let Effect::Run(job) = effect else { return None };
         let under_way = self.world.job(&job)?;
-        let report = match work_name(&under_way.work) {
+        let run = self.world.piece(job.piece).ok()?.gate_activity();
+        let name = match (&under_way.work, run) {
+            (Work::Gate, Some(GateActivity::Base)) => "base",
+            (Work::Gate, Some(GateActivity::Tip)) => "tip",
+            (Work::Gate, Some(GateActivity::Final)) => "final",
+            (work, _) => work_name(work),
+        };
+        let report = match name {
             name if self.manual.contains(name) => return None,
             "launch" => {
                 under_way.pid.is_none().then_some(Report::Sign(Sign::Spawned { pid: Some(7) }))?
@@ -204,20 +218,60 @@ impl Scene {
         &self.piece().tasks()[self.piece().find(id).unwrap()]
     }
 
+    /// The tasks that are being gated.
+    fn batch(&self) -> Vec<String> {
+        match self.piece().gate_activity() {
+            Some(GateActivity::Batch { tasks, .. }) => tasks,
+            _ => vec![],
+        }
+    }
+
+    /// The task's own job, or else that of its batch.
+    fn job_for(&self, id: &str) -> Option<(Option<String>, &Job)> {
+        let shared = self.piece().record().gating.job.as_ref();
+        let shared = shared.filter(|_| self.batch().iter().any(|task| task == id));
+        let own = self.task(id).progress.job.as_ref().map(|job| (Some(id.into()), job));
+        own.or(shared.map(|job| (None, job)))
+    }
+
     #[track_caller]
     fn job(&self, id: &str) -> &Job {
-        self.task(id)
-            .progress
-            .job
-            .as_ref()
-            .unwrap_or_else(|| panic!("{id} has no job: {}", self.picture()))
+        self.job_for(id).unwrap_or_else(|| panic!("{id} has no job: {}", self.picture())).1
     }
 
     #[track_caller]
     fn report(mut self, id: &str, report: Report) -> Self {
-        let job = JobRef { piece: self.id, task: Some(id.into()), id: self.job(id).id };
+        let job = JobRef { piece: self.id, id: self.job(id).id, task: self.job_for(id).unwrap().0 };
         self.send(Input::Report { job, report }).unwrap();
         self
+    }
+
+    /// Answers the job in the gate's checkout.
+    #[track_caller]
+    fn gate_says(mut self, report: Report) -> Self {
+        let id = self.piece().record().gating.job.as_ref().expect("the gate has a job").id;
+        self.send(Input::Report { job: JobRef { piece: self.id, task: None, id }, report }).unwrap();
+        self
+    }
+
+    #[track_caller]
+    fn green(self) -> Self {
+        self.gate_says(Report::Succeeded)
+    }
+
+    #[track_caller]
+    fn red(self) -> Self {
+        self.gate_says(Report::Failed(Failure::new(FailureKind::GateFailed, "It failed: boom")))
+    }
+
+    #[track_caller]
+    fn gating(self, tasks: &str) -> Self {
+        assert_eq!(self.batch().join(" "), tasks, "{}", self.picture());
+        self
+    }
+
+    fn finish_all(self, ids: &str) -> Self {
+        ids.split(' ').fold(self, Self::finish)
     }
 
     #[track_caller]
@@ -349,7 +403,7 @@ impl Scene {
     #[track_caller]
     fn doing(self, id: &str, work: &str) -> Self {
         assert_eq!(
-            self.task(id).progress.job.as_ref().map_or("nothing", |job| work_name(&job.work)),
+            self.job_for(id).map_or("nothing", |(_, job)| work_name(&job.work)),
             work
         );
         self

@@ -83,7 +83,7 @@ fn a_loop_seen_as_the_turn_ends_is_wrapped_up_only_if_nothing_was_done() {
     circling(piece("a").start()).finish("a").expect("review: a done");
     let scene = circling(piece("a").manual("seal").start())
         .finish("a")
-        .report("a", Report::Sealed { changed: vec![] });
+        .report("a", Report::Sealed { changed: vec![], setup_overlaps: vec![] });
     assert_eq!(scene.order("a").notes[0].kind, NoteKind::WrapUp);
     scene.finish("a").launches("a", &[2, 1]);
 }

@@ -97,7 +97,7 @@ fn a_late_wrap_up_takes_no_first_step_once_ride_out_is_off() {
     let mut scene = scene
         .steer(PieceCommand::Pause)
         .finish("a")
-        .report("a", Report::Sealed { changed: vec![] });
+        .report("a", Report::Sealed { changed: vec![], setup_overlaps: vec![] });
     scene.configure(SettingsOf::Piece(scene.id), &[("ride_out", "false")]).unwrap();
     scene.steer(PieceCommand::Resume).finish("a").expect("halted: a failed");
 }

@@ -55,6 +55,7 @@ fn an_approval_holds_for_that_change_only() {
     scene.fail("a", Conflict).finish("a").expect("running: a reviewing");
 
     let sealed = |object: &str| Report::Sealed {
+ setup_overlaps: vec![],
         changed: vec![ChangedPath { path: "a.rs".into(), object: Some(object.into()) }],
     };
     let scene = reviewed("a").manual("seal").start().finish("a").report("a", sealed("one"));

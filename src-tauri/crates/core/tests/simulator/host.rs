@@ -85,7 +85,7 @@ impl Run {
             Work::Prepare(_) | Work::Recover => {
                 piece.flow().setup.is_some() && duty != Duty::Judge && dice.bool()
             }
-            Work::Launch(_) | Work::Gate { .. } | Work::Diagnose | Work::CheckBase => true,
+            Work::Launch(_) | Work::Gate | Work::Diagnose | Work::Setup => true,
             _ => false,
         };
         Self {
@@ -129,7 +129,7 @@ impl Run {
     }
 
     pub fn is_in_queue(&self) -> bool {
-        matches!(self.work, Work::Rebase | Work::Gate { .. } | Work::Land { .. })
+        matches!(self.work, Work::Rebase | Work::Gate | Work::Land { .. })
     }
 
     /// It moves a task on, unlike a diagnosis, a clean or the check of the base.

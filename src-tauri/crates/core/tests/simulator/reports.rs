@@ -115,15 +115,15 @@ impl Run {
                 Report::Diagnosed { advice, cost_usd: COIN_USD }
             }
             (_, Some(Fault::Of(Lost))) if self.spawned => Report::Interrupted,
-            (Work::Gate { .. } | Work::CheckBase, _) if is_cut_short => {
+            (Work::Gate | Work::Setup, _) if is_cut_short => {
                 Report::Failed(Failure::new(GateFailed, "It was stopped."))
             }
             _ if is_cut_short => Report::Failed(Failure::new(SetupFailed, "It was stopped.")),
             (Work::Seal { .. }, Some(Fault::Of(NoChanges | Permission))) => {
-                Report::Sealed { changed: vec![] }
+                Report::Sealed { changed: vec![], setup_overlaps: vec![] }
             }
             (Work::Seal { .. }, Some(Fault::Of(ProtectedPath))) => {
-                Report::Sealed { changed: vec![path("a.rs", 0), path(PROTECTED, dice.u8(..2))] }
+                Report::Sealed { changed: vec![path("a.rs", 0), path(PROTECTED, dice.u8(..2))], setup_overlaps: vec![] }
             }
             (Work::Merge { .. }, Some(Fault::Of(Conflict))) => {
                 Report::Merged { conflicts: vec!["a.rs".into()] }
@@ -134,7 +134,7 @@ impl Run {
             }
             // Now and then a person has changed the worktree meanwhile.
             (Work::Seal { .. }, _) => {
-                Report::Sealed { changed: vec![path("a.rs", u8::from(one_in(dice, 12)))] }
+                Report::Sealed { changed: vec![path("a.rs", u8::from(one_in(dice, 12)))], setup_overlaps: vec![] }
             }
             (Work::Merge { .. }, _) => Report::Merged { conflicts: vec![] },
             (Work::Rebase, _) => {

@@ -152,8 +152,9 @@ impl Fault {
                 matches!(kind, NoChanges | ProtectedPath | Unverifiable | HostBlock | Permission)
             }
             Work::Rebase | Work::Merge { .. } => matches!(kind, Conflict | HostBlock),
-            Work::Gate { .. } | Work::CheckBase => matches!(kind, GateFailed | Lost),
-            Work::Land { .. } | Work::Tidy | Work::Clean | Work::Handoff(_) => kind == HostBlock,
+            Work::Gate | Work::Setup => matches!(kind, GateFailed | Lost),
+Work::CheckOut | Work::RemoveCheckout => kind == HostBlock,
+            Work::Land { .. } | Work::Tidy(_) | Work::Clean | Work::Handoff(_) => kind == HostBlock,
             Work::Diagnose => matches!(kind, Crashed | TurnError | Lost),
         }
     }

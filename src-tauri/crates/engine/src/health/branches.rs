@@ -36,7 +36,13 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
     // Merging a branch and deleting it often go together.
     let head = match &tip {
         Some(tip) => Some(tip.clone()),
-        None => repo.newest_of(piece.landed.iter().map(|landed| &*landed.1))?,
+        None => record.landed_tip.clone(),
+    };
+    let lacks_work = match head.as_ref().zip(record.landed_tip.as_ref()) {
+        Some((head, last)) if record.missing.is_some() || !repo.descends_from(head, last)? => {
+            !repo.missing_work(head, last, &piece.landed)?.is_empty()
+        }
+        _ => false,
     };
     if let (true, Some(base), Some(head)) = (may_be_merged, &base, &head)
         && *head != start.base_commit
@@ -45,7 +51,7 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
             record.course.synced.as_ref().unwrap_or(&start.base_commit),
             head,
         )?
-        && rewound(piece, head)?.is_none()
+        && !lacks_work
     {
         let into = start.base_name.clone();
         let seen = Seen::new(
@@ -71,18 +77,15 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
     };
 
     let mut seen = Vec::new();
-    // In review the branch is the operator's to rework.
-    if !piece.is_finished()
-        && let Some(landed) = rewound(piece, &tip)?
-    {
-        let text =
-            format!("Its branch {} was moved back, and lacks work that had landed.", record.branch);
-        let command = piece.subject.git("branch --force", &[&record.branch, &landed]);
-        seen.push(
-            Seen::new("branch_rewound", Level::Error, text)
-                .about(&piece.subject, None)
-                .resolved_by(command, None),
-        );
+    if let Some(landed) = record.landed_tip.as_ref().filter(|_| lacks_work) {
+        let text = format!("Its branch {} was moved, and lacks work that had landed.", record.branch);
+        // Moving it forward again loses nothing, and otherwise the work has to be merged.
+        let command = match repo.descends_from(landed, &tip)? {
+            true => piece.subject.git("branch --force", &[&record.branch, landed]),
+            false => piece.subject.command("resume", &[]),
+        };
+        let found = Seen::new("branch_rewound", Level::Error, text);
+        seen.push(found.about(&piece.subject, None).resolved_by(command, None));
     }
     tasks.retain(|task| base.is_some() || task.base.as_ref() != Some(&tip));
     for task in tasks {
@@ -92,18 +95,6 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
         }
     }
     Ok(seen)
-}
-
-/// The commit that landed last, if the branch has been moved back from it.
-fn rewound(piece: &PieceSketch, tip: &str) -> Result<Option<String>, Failure> {
-    let Some((_, landed)) = piece.landed.iter().max().filter(|landed| landed.1 != tip) else {
-        return Ok(None);
-    };
-    // After `git gc` a commit that the operator rebased away is unknown.
-    if !piece.repo.descends_from(landed, tip).unwrap_or(false) {
-        return Ok(None);
-    }
-    piece.repo.newest_of(piece.landed.iter().map(|landed| &*landed.1))
 }
 
 fn candidates(piece: &PieceSketch, round: Round) -> Vec<&TaskSketch> {
@@ -131,7 +122,7 @@ fn merged_task(
     let (repo, subject) = (&piece.repo, &piece.subject);
     let Some(saved) = &task.progress.saved else { return Ok(None) };
     let Some(work) = task.worktree.committed_work(saved)? else { return Ok(None) };
-    let is_anothers = piece.landed.iter().any(|landed| landed.1 == work.head);
+    let is_anothers = piece.landed.iter().any(|landed| landed.commit == work.head);
     if is_anothers || task.worktree.went_around_gate() {
         return Ok(None);
     }

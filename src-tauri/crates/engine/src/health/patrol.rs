@@ -13,6 +13,7 @@ use super::sketch::Sketch;
 use super::survey::{Records, Round, survey};
 use crate::engine::Engine;
 use crate::handle::Handle;
+use crate::landed_work::BranchCheck;
 
 const EVERY: Duration = Duration::from_secs(2 * 60);
 
@@ -56,6 +57,10 @@ fn patrol(handle: &Handle, round: Round) -> Result<Vec<Finding>, Refusal> {
     let (folder, mut findings) =
         handle.ask(|engine| Ok((engine.folder.clone(), engine.take_up_dropped_jobs())))?;
     folder.lay_ballast();
+    let checks = handle.ask(|engine| {
+        Ok(Vec::from_iter(engine.world.pieces().filter_map(|piece| BranchCheck::of(engine, piece))))
+    })?;
+    checks.into_iter().for_each(|check| check.run(handle));
     findings.extend(survey(&folder, &mut handle.clone(), round)?);
     Ok(findings)
 }

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reprise_core::{
-    Environment, JobId, Phase, Piece, PieceId, PieceRecord, PieceState, Progress, Role, Task, Time,
+    Environment, JobId, Piece, PieceId, PieceRecord, PieceState, Progress, Role, Task,
     World,
 };
-use reprise_git::{Repo, Worktree};
+use reprise_git::{LandedWork, Repo, Worktree};
 use reprise_host::DataFolder;
 
 use super::finding::Subject;
+use crate::landed_work;
 use crate::places::Places;
 
 const GIT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -26,8 +27,7 @@ pub struct PieceSketch {
     pub is_at_rest: bool,
     /// Only those that are under way, or may have a worktree.
     pub tasks: Vec<TaskSketch>,
-    /// The commit of each task that has landed, with when its attempt ended.
-    pub landed: Vec<(Option<Time>, String)>,
+    pub landed: Vec<LandedWork>,
 }
 
 pub struct TaskSketch {
@@ -91,19 +91,13 @@ impl PieceSketch {
         };
         let mut tasks: Vec<_> = piece.tasks().iter().filter(matters).map(sketch).collect();
         tasks.sort_by(|a, b| a.id.cmp(&b.id));
-        let landing = |task: &Task| match task.phase() {
-            Phase::Done { commit: Some(commit), .. } => {
-                Some((task.attempts.last().and_then(|attempt| attempt.ended_at), commit.clone()))
-            }
-            _ => None,
-        };
-        let landed = piece.tasks().iter().filter_map(landing).collect();
+        let landed = landed_work::of(piece);
         let (record, is_at_rest) = (piece.record().clone(), piece.is_at_rest());
         Self { subject, record, repo, places, is_at_rest, tasks, landed }
     }
 
     pub fn has_job(&self, id: JobId) -> bool {
-        self.record.base_job.as_ref().is_some_and(|job| job.id == id)
+        self.record.gating.job.as_ref().is_some_and(|job| job.id == id)
             || self.tasks.iter().any(|task| task.job() == Some(id))
     }
 

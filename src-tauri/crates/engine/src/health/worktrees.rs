@@ -19,9 +19,9 @@ pub fn list(folder: &DataFolder) -> Vec<PathBuf> {
 /// Those of `paths` that belong to no task, and are still there.
 pub fn unclaimed(folder: &DataFolder, paths: Vec<PathBuf>, sketch: &Sketch) -> Vec<Seen> {
     let of_tasks = sketch.0.iter().flat_map(|piece| &piece.tasks).map(|task| task.path.clone());
-    let checking = sketch.0.iter().filter(|piece| piece.record.base_job.is_some());
+    let checking = sketch.0.iter().filter(|piece| piece.record.gating.has_checkout);
     let claimed: HashSet<_> =
-        of_tasks.chain(checking.map(|piece| piece.places.base_worktree())).collect();
+        of_tasks.chain(checking.map(|piece| piece.places.gate_checkout())).collect();
     let judge = |path: PathBuf| {
         let seen = if reprise_git::is_linked_worktree(&path) {
             let text = format!("The worktree at {} belongs to no task.", path.display());

@@ -39,8 +39,8 @@ pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
     let removed = match (&folder.owner, &folder.project) {
         (Owner::Task { piece, id, .. }, Some((_, repo))) => of_task(handle, repo, *piece, id),
         _ if folder.in_use => Err(format!("Something is at work in {}.", path.display())),
-        (Owner::BaseCheck, Some((_, repo))) => {
-            repo.remove_scratch_worktree(path).map(|()| None).map_err(|failure| failure.reason)
+        (Owner::Gate, Some((_, repo))) => {
+            repo.gate_checkout(path).remove().map(|()| None).map_err(|failure| failure.reason)
         }
         (Owner::Nobody, Some((_, repo))) => of_nobody(repo, path),
         _ => Err(format!(

@@ -11,7 +11,7 @@ use reprise_host::{DataFolder, Launch, Life, Room};
 
 use crate::engine::Engine;
 use crate::handle::Handle;
-use crate::places::Places;
+use crate::places::{GATE_CHECKOUT, Places};
 
 pub struct Inventory {
     pub folders: Vec<Folder>,
@@ -35,7 +35,7 @@ pub enum Owner {
         id: String,
         state: &'static str,
     },
-    BaseCheck,
+    Gate,
     /// What no snapshot could hold.
     SetAside,
     Nobody,
@@ -73,7 +73,7 @@ fn known_folders(engine: &Engine, projects: &[(ProjectId, Repo)]) -> HashMap<Pat
             let piece = Some(record.name.clone());
             known.insert(path.clone(), Folder { path, owner, project, piece, in_use });
         };
-        add(places.base_worktree(), Owner::BaseCheck, record.base_job.is_some());
+        add(places.gate_checkout(), Owner::Gate, !record.gating.is_idle());
         for (at, task) in piece.tasks().iter().enumerate() {
             let state = match task.is_judge() {
                 true => "what the verdict was given on",
@@ -90,7 +90,7 @@ fn unknown_folder(path: PathBuf, data: &DataFolder, projects: &[(ProjectId, Repo
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let token = path.parent().and_then(Path::file_name).unwrap_or_default();
     let owner = match &*name {
-        "base" => Owner::BaseCheck,
+        GATE_CHECKOUT => Owner::Gate,
         name if name.starts_with(SET_ASIDE) => Owner::SetAside,
         _ => Owner::Nobody,
     };
@@ -125,7 +125,7 @@ pub fn disk_use(handle: &Handle, project: Option<ProjectId>) -> Result<DiskUse, 
 fn view(folder: Folder) -> WorktreeUse {
     let (task, note) = match folder.owner {
         Owner::Task { id, state, .. } => (Some(id), state),
-        Owner::BaseCheck => (None, "the check of the base"),
+        Owner::Gate => (None, "the gate's checkout"),
         Owner::SetAside => (None, "set aside, and in no snapshot"),
         Owner::Nobody if folder.project.is_none() => (None, "of no known repository"),
         Owner::Nobody => (None, "left by a reset piece or a removed task"),

@@ -17,10 +17,10 @@ use crate::handle::Handle;
 use crate::places::{Places, SNAPSHOTS, numbered_branches};
 
 pub fn reset(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
-    let (record, repo) = handle.ask(move |engine| {
+    let (record, repo, places) = handle.ask(move |engine| {
         let piece = engine.world.piece(piece)?;
         piece.check_resettable()?;
-        Ok((piece.record().clone(), engine.repo(piece)?))
+        Ok((piece.record().clone(), engine.repo(piece)?, Places::of(piece, &engine.folder)))
     })?;
     let mut names = numbered_branches(&record.name, record.resets + 2);
     let is_free = |branch: &String| {
@@ -38,6 +38,9 @@ pub fn reset(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
         engine.apply(Input::Reset { piece, branch }, None)
     })?;
     retire(&repo, &record.branch);
+    if let Err(failure) = repo.gate_checkout(&places.gate_checkout()).remove() {
+        tracing::warn!(%failure, "the gate's checkout stays");
+    }
     Ok(())
 }
 

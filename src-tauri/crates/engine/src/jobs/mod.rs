@@ -6,15 +6,14 @@
 mod accounts;
 mod agent;
 mod background;
-mod base;
 mod diagnosis;
+mod gate;
 mod handoff;
 mod notes;
 mod prepare;
 mod process;
 mod prompts;
 mod stagger;
-mod sync;
 mod task;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -31,6 +30,7 @@ use self::process::Runner;
 pub use self::stagger::Stagger;
 use crate::engine::{Engine, STORAGE_RETRY};
 use crate::handle::Handle;
+use crate::landed_work::BranchCheck;
 use crate::logging;
 use crate::places::Places;
 
@@ -49,7 +49,7 @@ impl Engine {
         let Some((order, worktree)) = self.order(&job, &interrupt, glance) else { return };
         self.interrupts.insert(job.clone(), interrupt);
         self.running.insert(job.clone());
-        let handle = self.handle.clone();
+        let (handle, branch_check) = (self.handle.clone(), self.branch_check(&job));
         std::thread::spawn(move || {
             let fault = || {
                 Failure::unexplained(
@@ -61,6 +61,7 @@ impl Engine {
             let remarks = worktree.iter().flat_map(Worktree::take_remarks);
             remarks.for_each(|text| task::remark(&handle, &job, &text));
             conceal_secrets(&mut report);
+            branch_check.into_iter().for_each(|check| check.run(&handle));
             crate::health::pause_if_disk_is_to_blame(&handle, &job, &report);
             deliver_with(&handle, &job, &report, worktree.and_then(|it| it.take_glance()));
             handle.tell(move |engine| {
@@ -69,6 +70,16 @@ impl Engine {
                 engine.stages.remove(&job);
             });
         });
+    }
+
+    /// The report of such a job lets work build on the branch's tip, or calls a task done.
+    fn branch_check(&self, job: &JobRef) -> Option<BranchCheck> {
+        match self.world.job(job)?.work {
+            Work::Prepare(_) | Work::Seal { .. } | Work::Rebase | Work::CheckOut => {
+                BranchCheck::of(self, self.world.piece(job.piece).ok()?)
+            }
+            _ => None,
+        }
     }
 
     pub fn stop_job(&self, job: &JobRef) {
@@ -98,16 +109,15 @@ impl Engine {
         match job.work {
             Work::Prepare(_)
             | Work::Launch(_)
-            | Work::Gate { .. }
+            | Work::Setup | Work::Gate
             | Work::Recover
             | Work::Diagnose => vec![places.launch(job.id)],
-            Work::CheckBase => places.base_launches(job.id).into(),
             Work::Handoff(_)
             | Work::Merge { .. }
             | Work::Seal { .. }
             | Work::Rebase
             | Work::Land { .. }
-            | Work::Tidy
+            | Work::Tidy(_) | Work::CheckOut | Work::RemoveCheckout
             | Work::Clean => Vec::new(),
         }
     }
@@ -128,7 +138,7 @@ impl Engine {
             (job.work.clone(), self.repo(piece).ok()?.with_interrupt(interrupt.clone()));
         let runner = Runner::new(self, piece, reference);
         let Some(id) = &reference.task else {
-            return Some((base::order(self, piece, repo, runner)?, None));
+            return Some((gate::order(self, piece, &work, repo, runner)?, None));
         };
         let at = piece.find(id).ok()?;
         let worktree = task::worktree(self, piece, at, &work, &repo).after(glance);

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use reprise_core::{Failure, FailureKind, Input, JobRef, Observation, Piece, Report, Role, Work};
+use reprise_core::{Failure, FailureKind, Input, JobRef, Observation, Piece, Report, Work};
 use reprise_git::{Landing, Repo, Worktree};
 
 use super::agent::AgentJob;
 use super::diagnosis::DiagnosisJob;
 use super::prepare::Preparation;
 use super::process::{Check, Runner};
-use super::{Order, sync};
+use super::Order;
 use crate::engine::Engine;
 use crate::handle::Handle;
 use crate::places::Places;
@@ -68,44 +68,44 @@ pub fn order(
         }
         Work::Seal { .. } => {
             let (message, leftovers) = (task.spec.title().to_owned(), piece.leftovers(at));
-            match task.progress.origin.role.clone() {
-                Role::Sync { commit } => {
-                    Box::new(move || sync::seal(&worktree, &commit, &message, leftovers))
-                }
-                _ => Box::new(move || {
-                    Ok(Report::Sealed { changed: worktree.seal(&message, leftovers)? })
-                }),
-            }
+            let merges = task.merges().map(str::to_owned);
+            Box::new(move || {
+                let changed = match merges {
+                    // What the merge has brought is not this task's change, so it needs no approval.
+                    Some(commit) => worktree.seal_merge(&commit, &message, leftovers)?,
+                    None => worktree.seal(&message, leftovers)?,
+                };
+                Ok(Report::Sealed { changed, setup_overlaps: Vec::new() })
+            })
         }
         Work::Merge { commit, .. } => {
             let message = task.spec.title().to_owned();
-            Box::new(move || sync::merge(&worktree, &commit, &message))
+            Box::new(move || Ok(Report::Merged { conflicts: worktree.merge_base(&commit, &message)? }))
         }
         Work::Handoff(order) => super::handoff::order(engine, piece, at, order, worktree),
         Work::Diagnose => {
             let job = DiagnosisJob::new(engine, piece, at)?;
             Box::new(move || job.run(runner, worktree))
         }
-        Work::Rebase => Box::new(move || {
-            worktree.rebase().map(|done| Report::Rebased { tip: done.tip, commit: done.commit })
+        Work::Rebase => Box::new(move || match worktree.rebase() {
+            Ok(done) => Ok(Report::Rebased { tip: done.tip, commit: done.commit }),
+            Err(failure) if failure.is(FailureKind::Conflict) => match worktree.overlap_with_tip() {
+                Ok((base, paths)) => Ok(Report::Conflicted { failure, base, paths }),
+                Err(_) => Err(failure),
+            },
+            Err(failure) => Err(failure),
         }),
-        Work::Gate { commit, .. } => {
-            let gate = Check::gate(task.gate(flow)?, flow);
-            Box::new(move || {
-                let verdict = runner.check(&launch, &gate, &path);
-                worktree.undo_gate(&commit)?;
-                verdict
-            })
-        }
         Work::Land { tip, commit } => {
-            let receipt = places.landed(task);
-            Box::new(move || match repo.land(&branch, &tip, &commit, &receipt)? {
+            let receipt = |(at, end): (usize, &str)| (places.landed(&piece.tasks()[at]), end.to_owned());
+            let receipts: Vec<_> = piece.landing_with(at, &commit).into_iter().map(receipt).collect();
+            Box::new(move || match repo.land(&branch, &tip, &commit, &receipts)? {
                 Landing::Landed => Ok(Report::Succeeded),
                 Landing::TipMoved => Ok(Report::TipMoved),
             })
         }
-        Work::Tidy => Box::new(move || {
+        Work::Tidy(stacked) => Box::new(move || {
             runner.wait_for_starts(TIDY_PATIENCE);
+            stacked.iter().try_for_each(|stacked| worktree.follow_landing(stacked))?;
             let kept = || {
                 Failure::new(
                     FailureKind::Unverifiable,
@@ -114,7 +114,7 @@ pub fn order(
             };
             worktree.remove_if_landed()?.then_some(Report::Succeeded).ok_or_else(kept)
         }),
-        Work::CheckBase => return None,
+        Work::CheckOut | Work::Setup | Work::Gate | Work::RemoveCheckout => return None,
     })
 }
 

@@ -38,6 +38,7 @@ fn of_step(step: &Step, attempt: &Attempt, places: &Places, under_way: Option<Jo
     match (step, attempt.agent) {
         (Step::Note { level, text }, _) => vec![Part::Notice { level: *level, text: text.clone() }],
         (Step::Setup(job), _) => shell("Setup", *job),
+        (Step::GateSetup(job), _) => shell("Setup for the gate", *job),
         (Step::Gate(job), _) => shell("Gate", *job),
         (Step::Launch { job, .. }, None) => shell("Command", *job),
         (&Step::Launch { job, resumed }, Some(agent)) => {

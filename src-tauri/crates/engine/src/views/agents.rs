@@ -2,7 +2,7 @@
 
 use reprise_api::LiveAgent;
 use reprise_core::flow::Agent;
-use reprise_core::{JobRef, Work};
+use reprise_core::{JobRef, Purpose, Work};
 
 use crate::engine::Engine;
 
@@ -20,22 +20,25 @@ impl Engine {
             .iter()
             .filter(|launch| launch.exit().is_none())
             .find_map(|launch| launch.pid())?;
-        let at = reference.task.as_ref().and_then(|id| piece.find(id).ok());
+        // The gate of a batch is listed under its first task.
+        let first = || Some(piece.record().gating.batch()?.members[0].task.clone());
+        let task = reference.task.clone().or_else(first);
+        let at = task.as_ref().and_then(|id| piece.find(id).ok());
         let attempt = at.and_then(|at| piece.tasks()[at].attempts.last());
         let label = match job.work {
             Work::Launch(_) => {
                 piece.tasks()[at?].agent(piece.flow()).map_or("Shell command", Agent::label)
             }
-            Work::Gate { .. } => "Gate",
+            Work::Setup | Work::Gate if piece.record().gating.runs_for(&Purpose::Base) => "Check of the base",
+            Work::Gate => "Gate",
             Work::Diagnose => "Diagnosis",
-            Work::CheckBase => "Check of the base",
             _ => "Setup",
         };
         Some(LiveAgent {
             piece_id: reference.piece,
             piece: piece.record().name.clone(),
             repo: self.world.project(piece.record().project).ok()?.path.clone(),
-            task: reference.task.clone(),
+            task,
             label: label.to_owned(),
             pid,
             started_at: attempt.map(|attempt| attempt.started_at),

@@ -14,7 +14,7 @@ fn ready(task: &Task, script: &str) -> Rebased {
 }
 
 fn land(project: &Project, rebased: &Rebased) -> Result<Landing, Failure> {
-    project.repo.land(PIECE, &rebased.tip, &rebased.commit, RECEIPT)
+    project.repo.land(PIECE, &rebased.tip, &rebased.commit, &[(RECEIPT.into(), rebased.commit.clone())])
 }
 
 #[test]

@@ -103,7 +103,9 @@ fn a_partial_clone_works_and_is_named_while_it_lacks_files() {
     let concerns = project.repo.preflight(Some("origin/other"));
     assert_eq!(Vec::from_iter(concerns.iter().map(|concern| concern.code)), ["partial_clone"]);
     check(&project);
-    project.repo.scratch_worktree(&project.home.join("other"), "origin/other").unwrap();
+    let (commit, preparation) = ("origin/other", reprise_core::Preparation::Warm);
+    let order = reprise_git::CheckoutOrder { commit, stack: &[], setup: None, preparation };
+    project.repo.gate_checkout(&project.home.join("other")).bring_to(&order).unwrap();
     assert_eq!(project.sh("cat ~/other/src/lib"), "other");
 }
 

@@ -8,6 +8,7 @@ mod configuration;
 mod filters;
 mod fixture;
 mod hidden_work;
+mod gate_checkout;
 mod hooks;
 mod landing;
 mod layouts;

@@ -93,22 +93,6 @@ fn a_deleted_piece_branch_is_named() {
 }
 
 #[test]
-fn a_scratch_worktree_is_detached_furnished_and_removed_with_its_litter() {
-    let project = Project::with("echo .env > .worktreeinclude; echo secret > .env");
-    let path = project.home.join("scratch");
-    project.repo.scratch_worktree(&path, &project.commit_of(PIECE)).unwrap();
-    project.sh_in(&path, r#"echo litter > a.txt; ln -s "$CHECKOUT/src" link"#);
-    project.repo.scratch_worktree(&path, &project.commit_of(PIECE)).unwrap();
-    assert_eq!(project.sh_in(&path, "git branch --show-current; cat .env a.txt"), "secret\nlitter");
-
-    for _ in 0..2 {
-        project.repo.remove_scratch_worktree(&path).unwrap();
-    }
-    assert!(!path.exists());
-    assert_eq!(project.sh("git worktree list | grep -c .; cat src/lib"), "1\nlib");
-}
-
-#[test]
 fn starting_over_keeps_the_work_and_gives_a_new_worktree_at_the_tip() {
     let project = Project::with("echo .env > .worktreeinclude; echo secret > .env");
     let task = project.task_after("task", "mkdir build; touch build/out; echo v2 > deps.lock");

@@ -158,14 +158,9 @@ fn cause(
     let kind = match (&run.work, report) {
         (Work::Launch(_), Report::Interrupted) => return None,
         (_, Report::Interrupted) => Some(Lost),
-        (Work::Gate { rerun: false, .. }, Report::Failed(failure)) if failure.is(GateFailed) => {
-            let is_rerun = matches!(next, Some(Work::Gate { rerun: true, .. }));
-            assert!(is_rerun, "A red gate is not run once more.");
-            return None;
-        }
         (_, Report::Failed(failure)) => failure.kind,
         (Work::Prepare(_), _) if step.told(id, name, "task_recovering") => Some(Budget),
-        (Work::Seal { denied }, Report::Sealed { changed }) if changed.is_empty() => {
+        (Work::Seal { denied }, Report::Sealed { changed, .. }) if changed.is_empty() => {
             let owes_wrap_up = step.before.task(id, name)?.progress.wrap_up.is_some();
             let is_accepted = matches!(task.phase(), Phase::Landing { .. } | Phase::Done { .. })
                 || task.is_in_review();

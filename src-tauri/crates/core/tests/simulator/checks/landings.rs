@@ -33,9 +33,9 @@ impl Evidence {
             (_, Report::Ended { .. }) => {
                 (self.sealed, self.reviewed, self.rebased, self.gated) = (None, None, None, None)
             }
-            (_, Report::Sealed { changed }) => self.sealed = Some(changed.clone()),
+            (_, Report::Sealed { changed, .. }) => self.sealed = Some(changed.clone()),
             (_, Report::Rebased { commit, .. }) => self.rebased = Some(commit.clone()),
-            (Work::Gate { commit, .. }, Report::Succeeded) => self.gated = Some(commit.clone()),
+            (Work::Gate, Report::Succeeded) => self.gated.clone_from(&self.rebased),
             _ => {}
         }
     }
@@ -64,7 +64,7 @@ impl Ledger {
             if !run.duty.only_reads() {
                 evidence.note(&run.work, report);
             }
-            if let (Report::Sealed { changed }, Some((piece, task))) =
+            if let (Report::Sealed { changed, .. }, Some((piece, task))) =
                 (report, step.subject(&run.job))
             {
                 let is_on = piece.flow().review.unwrap_or(piece.record().course.planned);
@@ -94,7 +94,7 @@ impl Ledger {
             }
             match &run.work {
                 Work::Land { commit, .. } => check_landing(evidence, commit, piece, task),
-                Work::Tidy => {
+                Work::Tidy(_) => {
                     assert!(evidence.is_done || task.is_judge(), "An unlanded worktree is removed.")
                 }
                 _ => {}
@@ -125,7 +125,7 @@ impl Ledger {
         let is_earned = match (step.last_report(), step.input) {
             (Some((run, report)), _) if run.is_of(id, name) => match (&run.work, report) {
                 (Work::Land { .. }, Report::Succeeded) => true,
-                (_, Report::Sealed { changed }) if changed.is_empty() => {
+                (_, Report::Sealed { changed, .. }) if changed.is_empty() => {
                     let only_proposes = task.sprint_phase() != SprintPhase::Build;
                     evidence.by_hand || (may_be_empty && (only_proposes || !has_gate(piece, task)))
                 }

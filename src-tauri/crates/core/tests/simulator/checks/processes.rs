@@ -14,7 +14,7 @@ impl Ledger {
             let job = match step.subject(&run.job) {
                 Some((_, task)) => &task.progress.job,
                 None => {
-                    &world.piece(run.job.piece).expect("A live piece is gone.").record().base_job
+                    &world.piece(run.job.piece).expect("A live piece is gone.").record().gating.job
                 }
             };
             let job = job.as_ref().filter(|job| job.id == run.job.id);

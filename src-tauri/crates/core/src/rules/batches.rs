@@ -1,0 +1,172 @@
+//! Tasks that are gated together: stacking them, and bisecting a batch that fails.
+
+use super::Turn;
+use crate::attempt::Step;
+use crate::job::{Job, Work};
+use crate::transcript::Level;
+use crate::{Batch, Failure, FailureKind, Suspects, counted};
+
+const TASKS_NAMED: usize = 16;
+
+impl Turn<'_> {
+    /// The positions of the batch's tasks that are still in the queue.
+    pub(super) fn members(&self) -> Vec<usize> {
+        self.piece.record.gating.batch().map(|batch| self.positions(batch)).unwrap_or_default()
+    }
+
+    fn positions(&self, batch: &Batch) -> Vec<usize> {
+        batch.members.iter().filter_map(|it| self.piece.ticket_holder(it.ticket)).collect()
+    }
+
+    /// All its tasks are in the queue, and something is being done for them.
+    pub(super) fn is_intact(&self, batch: &Batch) -> bool {
+        let (members, record) = (self.positions(batch), &self.piece.record);
+        let first = members.first().and_then(|at| self.task(*at).progress.job.as_ref());
+        let may_land = record.missing.is_none() || members.iter().all(|at| self.piece.is_restorer(*at));
+        match first.map(|job| &job.work) {
+            Some(Work::Land { .. }) => true,
+            _ => {
+                members.len() == batch.members.len()
+                    && may_land
+                    && (first.is_some() || record.gating.job.is_some())
+            }
+        }
+    }
+
+    pub(super) fn begin_batch(&mut self) {
+        match self.members().first() {
+            Some(&first) if self.task(first).has_commits_to_land() => {
+                self.piece.assign(first, Work::Rebase)
+            }
+            _ => self.order(Work::CheckOut),
+        }
+    }
+
+    /// A task whose batch was given up meanwhile just waits for the next.
+    pub(super) fn rebased_for_batch(&mut self, at: usize, tip: String, commit: String) {
+        self.piece.update(at, |task| task.progress.job = None);
+        if self.members().first() == Some(&at)
+            && let Some(run) = &mut self.piece.edit().gating.run
+        {
+            (run.tip, run.commit) = (Some(tip), Some(commit));
+            self.order(Work::CheckOut);
+        }
+    }
+
+    /// `stacked` has the end of each later task's commits. One that did not go on top leaves the
+    /// batch, and meets its conflict when it is first in a batch.
+    pub(super) fn take_stack(&mut self, stacked: Vec<Option<String>>) {
+        let gating = &mut self.piece.edit().gating;
+        let Some(run) = gating.run.clone() else { return };
+        let is_known = gating.suspects.as_ref().is_some_and(|it| Some(&it.tip) == run.tip.as_ref())
+            && stacked.iter().all(Option::is_some);
+        let Some(batch) = gating.batch_mut() else { return };
+        let commits = std::iter::once(run.commit).chain(stacked);
+        batch.members.iter_mut().zip(commits).for_each(|(member, commit)| member.commit = commit);
+        batch.members.retain(|member| member.commit.is_some());
+        batch.is_second_run &= is_known;
+        let top = batch.members.last().and_then(|member| member.commit.clone());
+        gating.run.iter_mut().for_each(|run| run.commit = top.clone());
+        gating.suspects.take_if(|_| !is_known);
+    }
+
+    pub(super) fn announce_batch(&mut self) {
+        let members = self.members();
+        let names = self.names(&members);
+        if members.len() == 1 {
+            return self.piece.tell(None, "gate_started", Level::Info, format!("Gating {names}."));
+        }
+        let text = format!("Gating {} together: {names}.", counted(members.len(), "task"));
+        for at in members {
+            self.piece.update(at, |task| task.note(Level::Info, &text));
+        }
+        self.piece.tell(None, "gate_started", Level::Info, text);
+    }
+
+    pub(super) fn names(&self, positions: &[usize]) -> String {
+        let named = positions.iter().take(TASKS_NAMED).map(|at| format!("`{}`", self.task(*at).spec.id));
+        let more = positions.len().checked_sub(TASKS_NAMED + 1).map(|more| format!("and {} more", more + 1));
+        named.chain(more).collect::<Vec<_>>().join(", ")
+    }
+
+    /// Gives the process its place in the transcript of each task of the batch, once.
+    pub(super) fn enter_batch_step(&mut self, job: &Job) {
+        let step = if job.work == Work::Setup { Step::GateSetup(job.id) } else { Step::Gate(job.id) };
+        for at in self.members() {
+            if self.task(at).attempts.last().is_some_and(|it| !it.steps.contains(&step)) {
+                self.piece.update(at, |task| task.with_attempt(|it| it.steps.push(step.clone())));
+            }
+        }
+    }
+
+    /// The run lasts until the branch has moved.
+    pub(super) fn batch_passed(&mut self) {
+        let (members, run) = (self.members(), self.piece.record.gating.run.clone());
+        let text = format!("The gate passes for {}.", self.names(&members));
+        self.piece.tell(None, "gate_passed", Level::Info, text);
+        if let (Some(&first), Some(run)) = (members.first(), run)
+            && let (Some(tip), Some(commit)) = (run.tip, run.commit)
+        {
+            self.piece.assign(first, Work::Land { tip, commit });
+        }
+    }
+
+    pub(super) fn batch_failed(&mut self, batch: &Batch, tip: String, gate: &str, failure: Failure) {
+        let members = self.positions(batch);
+        let text = format!("The gate fails for {}.", self.names(&members));
+        self.piece.tell(None, "gate_failed", Level::Warning, text);
+        self.piece.edit().gating.suspects = None;
+        if !failure.is(FailureKind::GateFailed) {
+            // It is the host's trouble. The others meet it in their turn, if it lasts.
+            return members.into_iter().take(1).for_each(|at| self.fail(at, failure.clone()));
+        }
+        // A task's own gate may well fail without its work, so the tip is no excuse there.
+        let is_pieces = self.piece.flow().gate.as_deref() == Some(gate);
+        let gating = &mut self.piece.edit().gating;
+        gating.tip.take_if(|known| is_pieces && (known.commit != tip || known.gate != gate));
+        let is_unknown = is_pieces && gating.tip.is_none();
+        gating.tip_is_due |= is_unknown;
+        match members[..] {
+            [at] if is_pieces && self.piece.red_tip().is_some() => {
+                return self.fail_on_red_tip(at, failure);
+            }
+            [at] if batch.is_second_run && !is_unknown => return self.blame(at, failure),
+            [at] => {
+                let text = "The gate failed. It runs once more, in case it is flaky.";
+                self.announce(at, "gate_rerun", Level::Warning, text);
+            }
+            _ => {
+                let text = "The batch failed. Its tasks are gated in halves, to find the cause.";
+                members.iter().for_each(|at| self.piece.update(*at, |it| it.note(Level::Info, text)));
+            }
+        }
+        let tickets = batch.members.iter().map(|member| member.ticket).collect();
+        self.piece.edit().gating.suspects = Some(Suspects { tickets, tip });
+    }
+
+    pub(super) fn blame(&mut self, at: usize, failure: Failure) {
+        self.piece.update(at, |task| task.progress.resolving = None);
+        self.fail(at, failure);
+    }
+
+    /// The first half of the suspects has landed, so the fault is in the rest.
+    pub(super) fn narrow_suspects(&mut self, batch: &Batch, tip: &str) {
+        let suspects = &mut self.piece.edit().gating.suspects;
+        if let Some(suspects) = suspects {
+            suspects.tickets.retain(|ticket| batch.members.iter().all(|it| it.ticket != *ticket));
+            suspects.tip = tip.to_owned();
+        }
+        suspects.take_if(|suspects| suspects.tickets.is_empty());
+    }
+
+    /// Without one of them the rest may pass, and a red tip explains their failure.
+    pub(super) fn forget_stale_suspects(&mut self) {
+        let piece = &*self.piece;
+        let Some(suspects) = &piece.record.gating.suspects else { return };
+        let gates = suspects.tickets.iter().map(|it| piece.gate_to_pass(piece.ticket_holder(*it)?));
+        let red = piece.red_tip().map(|red| &*red.gate);
+        if piece.record.missing.is_some() || gates.into_iter().any(|it| it.is_none() || it == red) {
+            self.piece.edit().gating.suspects = None;
+        }
+    }
+}

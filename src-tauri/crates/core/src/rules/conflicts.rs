@@ -1,0 +1,83 @@
+//! Conflicts with the tip. Tasks that change the same files resolve them one at a time.
+
+use std::collections::BTreeSet;
+
+use super::Turn;
+use crate::piece::Piece;
+use crate::provider::Holds;
+use crate::task::{Phase, Task};
+use crate::transcript::Level;
+use crate::{Failure, Resolving};
+
+impl Task {
+    /// The files that its reviewer has to read again after a conflict. None for a whole review.
+    pub fn resolution(&self) -> Vec<String> {
+        let (Some(resolving), Some(now)) = (&self.progress.resolving, &self.progress.under_review)
+        else {
+            return Vec::new();
+        };
+        let [before, now] = [&resolving.change, now].map(|change| {
+            change.iter().map(|changed| (&changed.path, &changed.object)).collect::<BTreeSet<_>>()
+        });
+        let differing = before.symmetric_difference(&now).map(|(path, _)| *path);
+        differing.chain(&resolving.paths).collect::<BTreeSet<_>>().into_iter().cloned().collect()
+    }
+}
+
+impl Piece {
+    /// The tasks that keep others waiting. One that cannot start keeps nobody, or a pause or a
+    /// usage limit would leave the queue full for ever.
+    pub(super) fn resolvers(&self, holds: &Holds) -> Vec<usize> {
+        let can_start = |at: usize| {
+            self.index.is_ready(at)
+                && self.may_start(at)
+                && self.hold_on(at, holds).is_none()
+                && self.rival(at).is_none()
+                && self.flow().parallel > 1
+        };
+        let resolving = self.index.resolving.iter().copied();
+        resolving.filter(|at| self.index.active.contains(at) || can_start(*at)).collect()
+    }
+
+    /// The one of them that is ahead of this queued task, in a file that it changes.
+    pub(super) fn awaited_resolver(&self, at: usize, resolvers: &[usize]) -> Option<usize> {
+        let progress = &self.tasks()[at].progress;
+        let Phase::Landing { ticket: Some(ticket), .. } = progress.phase else { return None };
+        resolvers.iter().copied().find(|resolver| {
+            self.tasks()[*resolver].progress.resolving.as_ref().is_some_and(|claim| {
+                claim.ticket < ticket
+                    && progress.queued.iter().any(|it| claim.paths.binary_search(&it.path).is_ok())
+            })
+        })
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn conflicted(
+        &mut self,
+        at: usize,
+        failure: Failure,
+        base: String,
+        mut paths: Vec<String>,
+    ) {
+        let (task, progress) = (self.task(at), &self.task(at).progress);
+        let Phase::Landing { ticket: Some(ticket), .. } = progress.phase else { return };
+        let has_resolved = progress.resolving.as_ref().is_some_and(|earlier| earlier.base != base);
+        let is_free = has_resolved && task.conversation().is_some() && !self.is_by_hand(at);
+        paths.sort();
+        let change = progress.queued.clone();
+        self.piece.update(at, |task| {
+            task.progress.resolving = Some(Resolving { ticket, paths, base, change })
+        });
+        if !is_free {
+            return self.fail(at, failure);
+        }
+        let text = format!(
+            "{}\nResolve again. A new landing caused this, so no repair round is spent.",
+            self.task(at).describe(&failure)
+        );
+        self.announce(at, "task_recovering", Level::Warning, text);
+        self.piece.update(at, |task| task.with_attempt(|it| it.failure = Some(failure.clone())));
+        self.rest(at, Phase::Pending(self.task(at).next_launch(Some(failure), None)));
+    }
+}

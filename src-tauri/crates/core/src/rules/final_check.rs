@@ -1,0 +1,133 @@
+//! The check from nothing before Review, and the repair of a result that fails it.
+
+use super::Turn;
+use crate::flow::Agent;
+use crate::piece::Piece;
+use crate::spec::TaskSpec;
+use crate::transcript::Level;
+use crate::{FailureKind, FinalCheck, GateResult, Origin, Role, counted};
+
+impl Piece {
+    /// `None` if the piece has no gate, or has landed nothing.
+    pub fn final_check(&self) -> Option<&FinalCheck> {
+        self.record.gating.final_check.as_ref().filter(|_| self.flow().gate.is_some())
+    }
+
+    /// Its result has passed from nothing, or has no gate to pass.
+    pub fn is_green(&self) -> bool {
+        self.final_check().is_none_or(|check| *check == FinalCheck::Passed)
+    }
+
+    /// The check is running, or is next.
+    pub fn awaits_final_check(&self) -> bool {
+        self.final_check() == Some(&FinalCheck::Due)
+            && self.record.course.conclusion.is_none()
+            && self.record.missing.is_none()
+            && self.has_run_its_course()
+    }
+
+    /// "3 of 4 tasks done.", and what keeps the result from being green.
+    pub(crate) fn outcome(&self) -> String {
+        let done = format!("{} of {} done.", self.done_count(), counted(self.listed().len(), "task"));
+        match self.final_check() {
+            Some(FinalCheck::Failed { .. }) => format!("{done} A fresh clone fails the gate."),
+            Some(FinalCheck::Stopped) => format!("{done} The check of a fresh clone was stopped."),
+            _ if self.awaits_green() => format!("{done} {} fails the gate.", self.red_tip_name()),
+            _ => done,
+        }
+    }
+
+    pub(super) fn may_check_again(&self) -> bool {
+        matches!(self.final_check(), Some(FinalCheck::Failed { .. } | FinalCheck::Stopped))
+            && self.record.course.conclusion.is_none()
+            && self.has_run_its_course()
+    }
+
+    pub(super) fn has_used_agent(&self) -> bool {
+        let mut attempts = self.listed().iter().flat_map(|task| &task.attempts);
+        attempts.any(|it| it.launches() > 0 && it.agent.is_some_and(|it| it != Agent::Scripted))
+    }
+}
+
+impl Turn<'_> {
+    /// `result` is that of the piece's gate on the new tip, if that is what let the work land.
+    pub(super) fn tip_landed(&mut self, result: Option<GateResult>, has_moved: bool) {
+        let is_fresh = result.as_ref().is_some_and(|result| result.is_fresh);
+        let has_gate = self.piece.flow().gate.is_some();
+        let gating = &mut self.piece.edit().gating;
+        if is_fresh {
+            gating.final_check = Some(FinalCheck::Passed);
+        } else if has_moved {
+            gating.final_check = has_gate.then_some(FinalCheck::Due);
+        }
+        match result {
+            Some(result) => self.record_tip(result),
+            None if has_moved => {
+                gating.tip = None;
+                self.doubt_tip();
+            }
+            None => {}
+        }
+    }
+
+    /// Continue to Review stops the tasks too, but wants the result checked.
+    pub(super) fn follow_final_check(&mut self) {
+        if self.piece.record.stopped && !self.piece.record.course.cut_short {
+            self.stop_final_check();
+        }
+    }
+
+    pub(super) fn stop_final_check(&mut self) {
+        if self.piece.awaits_final_check() {
+            self.piece.edit().gating.final_check = Some(FinalCheck::Stopped);
+        }
+    }
+
+    /// Resume and Check Again: whatever failed may have been put right outside the repository.
+    pub(super) fn check_again(&mut self) {
+        if self.piece.may_check_again() {
+            let record = self.piece.edit();
+            record.stopped &= record.course.cut_short;
+            record.gating.final_check = Some(FinalCheck::Due);
+        } else {
+            self.doubt_tip();
+        }
+    }
+
+    pub(super) fn final_checked(&mut self, result: GateResult) {
+        self.announce_result(&result, "A fresh clone of the piece's branch");
+        let failure = result.failure.clone();
+        self.piece.edit().gating.final_check =
+            Some(failure.clone().map_or(FinalCheck::Passed, |reason| FinalCheck::Failed { reason }));
+        self.record_tip(result);
+        let piece = &*self.piece;
+        if let Some(reason) = failure
+            && piece.flow().repair_rounds > 0
+            && piece.has_used_agent()
+            && !piece.record.course.cut_short
+        {
+            self.add_repair(&reason);
+        }
+    }
+
+    /// Its first launch is the first repair round.
+    fn add_repair(&mut self, reason: &str) {
+        let brief = format!(
+            "The piece's tasks have landed, but a fresh clone of its branch fails `setup` or the \
+             gate. Earlier runs may have passed on files that a fresh clone lacks, such as ignored \
+             files, stale build output or a dependency that no manifest names. Find the cause, and \
+             commit the fix.\n\n{reason}"
+        );
+        let task = TaskSpec {
+            id: self.piece.free_id("repair", |_| false),
+            title: Some("Make a fresh clone pass".into()),
+            brief: Some(brief),
+            ..TaskSpec::default()
+        };
+        let text = format!("The task `{}` is added, to make a fresh clone pass.", task.id);
+        self.piece.tell(None, "task_added", Level::Warning, text);
+        let at = self.piece.listed().len();
+        self.append(vec![(task, Origin::generated(Role::Repair))]);
+        self.piece.update(at, |task| task.progress.counters.insert(FailureKind::GateFailed, 1));
+    }
+}

@@ -1,0 +1,149 @@
+//! Landed work that has left the piece's branch. The piece stops until it is back or given up.
+
+use super::Turn;
+use crate::piece::{Pause, Piece};
+use crate::spec::TaskSpec;
+use crate::task::{Next, Phase};
+use crate::transcript::Level;
+use crate::{MissingWork, Origin, PieceState, Role};
+
+impl Piece {
+    pub(crate) fn is_restorer(&self, at: usize) -> bool {
+        self.restorer() == Some(at)
+    }
+
+    pub(super) fn restorer(&self) -> Option<usize> {
+        self.index.position(self.record.missing.as_ref()?.restorer.as_ref()?)
+    }
+
+    /// Only the last can be given up, since landing any task's work again brings all that is beneath it.
+    pub(super) fn may_give_up(&self, at: usize) -> bool {
+        let missing = self.record.missing.as_ref();
+        missing.is_some_and(|it| it.tasks.last() == Some(&self.tasks()[at].spec.id))
+            && !self.is_restoring()
+    }
+
+    pub(crate) fn is_restoring(&self) -> bool {
+        self.restorer().is_some_and(|at| {
+            let is_next = self.index.is_ready(at) && self.may_start(at);
+            is_next || self.index.active.contains(&at) || matches!(self.tasks()[at].phase(), Phase::Backoff { .. })
+        })
+    }
+}
+
+impl Turn<'_> {
+    /// `tasks` are all whose work the branch lacked while `landed_tip` was the last landing.
+    pub(super) fn observe_missing(&mut self, landed_tip: String, tasks: Vec<String>) {
+        let record = &self.piece.record;
+        let known = record.missing.as_ref().map(|missing| &missing.tasks);
+        if Some(landed_tip) != record.landed_tip
+            || record.state == PieceState::Done
+            || *known.unwrap_or(&Vec::new()) == tasks
+            || self.piece.is_restoring()
+        {
+            return;
+        }
+        if tasks.is_empty() {
+            return self.work_is_back();
+        }
+        let positions: Vec<_> = tasks.iter().filter_map(|id| self.piece.index.position(id)).collect();
+        let text = format!(
+            "{} no longer has the work of {}. Resume lands it again.",
+            record.branch,
+            self.names(&positions)
+        );
+        let restorer = record.missing.as_ref().and_then(|missing| missing.restorer.clone());
+        self.piece.tell(None, "work_missing", Level::Error, text);
+        self.piece.edit().missing = Some(MissingWork { tasks, restorer });
+    }
+
+    pub(super) fn follow_missing_work(&mut self) {
+        if self.piece.restorer().is_some_and(|at| self.task(at).is_done()) {
+            self.work_is_back();
+        }
+        let record = &self.piece.record;
+        let Some(missing) = &record.missing else { return };
+        let pause = Some(Pause::WorkMissing(missing.tasks.clone()));
+        if record.pause != pause && !self.piece.is_disk_full() {
+            self.piece.edit().pause = pause;
+        }
+    }
+
+    fn work_is_back(&mut self) {
+        let text = format!("{} has all the landed work again.", self.piece.record.branch);
+        self.piece.tell(None, "work_restored", Level::Success, text);
+        self.end_missing();
+    }
+
+    /// A worktree that was made meanwhile stands on the wrong tip.
+    fn end_missing(&mut self) {
+        if let Some(at) = self.piece.restorer().filter(|at| self.task(*at).progress.is_parked()) {
+            self.skip(at, false);
+        }
+        let record = self.piece.edit();
+        record.missing = None;
+        record.pause.take_if(|pause| matches!(pause, Pause::WorkMissing(_)));
+        for at in 0..self.piece.listed().len() {
+            if let Phase::Pending(next) = self.task(at).phase().clone()
+                && self.task(at).progress.has_worktree
+                && !self.task(at).is_in_review()
+            {
+                let phase = Phase::Pending(Next { rebase: true, ..next });
+                self.piece.update(at, |task| task.progress.phase = phase);
+            }
+        }
+    }
+
+    /// A merge brings back the very commits that landed, on top of whatever the branch has now.
+    pub(super) fn land_again(&mut self) {
+        let Some(missing) = self.piece.record.missing.clone() else { return };
+        let last = missing.tasks.last().and_then(|id| self.piece.index.position(id));
+        let Some(commit) = last.and_then(|at| self.task(at).progress.landed.clone()) else { return };
+        match self.piece.restorer() {
+            Some(at) if !self.task(at).progress.is_parked() && !self.task(at).is_settled() => return,
+            Some(at) if self.task(at).merges() == Some(&commit) => return self.retry(at, false),
+            Some(at) if !self.task(at).is_settled() => self.skip(at, false),
+            _ => {}
+        }
+        let brief = format!(
+            "Work that had landed on the piece's branch was taken off it. Reprise merges commit \
+             {commit}, which holds that work, into this worktree. If `git status` shows conflicts, \
+             resolve each so that the intent of both sides is kept, and commit the merge. Keep the \
+             merge commit: where you would rebase, merge instead."
+        );
+        let task = TaskSpec {
+            id: self.piece.free_id("land-again", |_| false),
+            title: Some("Land the missing work again".into()),
+            brief: Some(brief),
+            may_be_empty: Some(true),
+            ..TaskSpec::default()
+        };
+        let text = format!("You added the task `{}`: {}", task.id, task.title());
+        self.piece.tell(None, "task_added", Level::Info, text);
+        self.piece.edit().missing = Some(MissingWork { restorer: Some(task.id.clone()), ..missing });
+        self.append(vec![(task, Origin::generated(Role::Restore { commit }))]);
+    }
+
+    /// A person accepts that the task's work is gone, so it counts as left out.
+    pub(super) fn give_up_missing(&mut self, at: usize) {
+        let id = self.task(at).spec.id.clone();
+        self.piece.update(at, |task| (task.progress.landed, task.progress.landing) = (None, None));
+        let has_gate = self.piece.flow().gate.is_some();
+        let record = self.piece.edit();
+        (record.gating.tip, record.gating.final_check) = (None, has_gate.then_some(crate::FinalCheck::Due));
+        record.missing.iter_mut().for_each(|missing| missing.tasks.retain(|task| *task != id));
+        if record.missing.as_ref().is_some_and(|missing| missing.tasks.is_empty()) {
+            self.end_missing();
+        }
+    }
+
+    pub(super) fn give_up_all_missing(&mut self) {
+        let missing = self.piece.record.missing.iter().flat_map(|missing| &missing.tasks);
+        for at in missing.filter_map(|id| self.piece.index.position(id)).collect::<Vec<_>>() {
+            self.give_up_missing(at);
+            if self.task(at).is_done() {
+                self.skip(at, false);
+            }
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The landing queue: who joins it, and which tasks go next.
+
+use super::Turn;
+use crate::job::{JobId, Work};
+use crate::piece::Piece;
+use crate::provider::Holds;
+use crate::task::{Lander, Phase, Task};
+use crate::transcript::Level;
+use crate::{Batch, ChangedPath, FinalCheck, Member, Preparation, Purpose, Role, Run, SprintPhase};
+
+impl Task {
+    /// A merge has to land even if it changes no file.
+    pub fn has_commits_to_land(&self) -> bool {
+        !self.progress.queued.is_empty() || self.merges().is_some()
+    }
+}
+
+impl Piece {
+    /// The gate that the task has to pass now. Mark Completed passes none.
+    pub(super) fn gate_to_pass(&self, at: usize) -> Option<&str> {
+        let task = &self.tasks()[at];
+        let is_by_hand = matches!(task.phase(), Phase::Landing { by: Lander::Hand, .. });
+        task.gate(self.flow()).filter(|_| !is_by_hand)
+    }
+
+    /// The position of the queued task that holds this ticket.
+    pub(crate) fn ticket_holder(&self, ticket: JobId) -> Option<usize> {
+        let mut holders = self.index.queue.range((ticket, 0)..=(ticket, usize::MAX));
+        holders.next().map(|(_, at)| *at)
+    }
+
+    /// Work is on its way from the queue to the branch, so any other would build on a stale tip.
+    fn is_landing(&self) -> bool {
+        let is_queued =
+            |at: &usize| matches!(self.tasks()[*at].phase(), Phase::Landing { ticket: Some(_), .. });
+        self.record.gating.batch().is_some() || self.index.busy.iter().any(is_queued)
+    }
+
+    /// The queued tasks that may land now, in order, each with its ticket.
+    fn free_to_land(&self, holds: &Holds) -> impl Iterator<Item = (JobId, usize)> {
+        let is_open = !self.index.queue.is_empty() && !self.is_landing() && !self.is_disk_full();
+        let resolvers = if is_open { self.resolvers(holds) } else { Vec::new() };
+        self.index.queue.iter().copied().take_while(move |_| is_open).filter(move |(_, at)| {
+            (self.record.missing.is_none() || self.is_restorer(*at))
+                && self.awaited_resolver(*at, &resolvers).is_none()
+        })
+    }
+
+    pub(super) fn next_batch(&self, holds: &Holds) -> Option<Run> {
+        let gating = &self.record.gating;
+        let mut gated = self.free_to_land(holds).filter(|(_, at)| self.gate_to_pass(*at).is_some());
+        let first = gated.next()?;
+        let (places, is_second_run) = match &gating.suspects {
+            Some(suspects) => {
+                let half = &suspects.tickets[..suspects.tickets.len().div_ceil(2)];
+                let placed = |ticket: &JobId| Some((*ticket, self.ticket_holder(*ticket)?));
+                (half.iter().filter_map(placed).collect(), suspects.tickets.len() == 1)
+            }
+            None => (self.gather(first, gated), false),
+        };
+        let gate = self.gate_to_pass(places.first()?.1).map(str::to_owned);
+        let member = |(ticket, at): (JobId, usize)| Member {
+            task: self.tasks()[at].spec.id.clone(),
+            ticket,
+            commit: None,
+            stop: None,
+        };
+        let preparation = match &gating.final_check {
+            // A warm checkout has hidden a fault once, and would hide it again.
+            Some(FinalCheck::Failed { .. }) => Preparation::FromNothing,
+            _ if is_second_run => Preparation::SetUpAgain,
+            _ => Preparation::Warm,
+        };
+        let batch = Batch { members: places.into_iter().map(member).collect(), is_second_run };
+        Some(Run::new(Purpose::Batch(batch), gate, preparation))
+    }
+
+    /// The first task, and those of the rest that can share its gate run.
+    fn gather(
+        &self,
+        first: (JobId, usize),
+        rest: impl Iterator<Item = (JobId, usize)>,
+    ) -> Vec<(JobId, usize)> {
+        let gate = self.gate_to_pass(first.1);
+        let can_share = |at: usize| self.tasks()[at].merges().is_none();
+        let is_red = self.red_tip().is_some_and(|red| Some(&*red.gate) == gate);
+        let size = if is_red || !can_share(first.1) { 1 } else { self.flow().batch as usize };
+        let others = rest.filter(|(_, at)| self.gate_to_pass(*at) == gate && can_share(*at));
+        std::iter::once(first).chain(others).take(size).collect()
+    }
+}
+
+impl Turn<'_> {
+    /// With no `changed`, nothing of the worktree lands, and a gate sees only the tip.
+    pub(super) fn join_queue(&mut self, at: usize, by: Lander, changed: Vec<ChangedPath>) {
+        if changed.is_empty() && !self.has_to_queue(at) {
+            return self.finish_empty(at);
+        }
+        if self.piece.gate_to_pass(at).is_some() {
+            self.piece.tell(Some(at), "task_landing", Level::Info, "Its work goes to the gate.");
+        }
+        let kept = self.task(at).progress.resolving.as_ref().map(|resolving| resolving.ticket);
+        let ticket = Some(kept.unwrap_or_else(|| self.piece.new_id()));
+        self.piece.update(at, |task| {
+            task.progress.phase = Phase::Landing { ticket, by };
+            task.progress.job = None;
+            task.progress.queued = changed;
+            task.progress.passed_second_run = false;
+        });
+    }
+
+    /// Even with no change of its own. A proposal alone is not for the gate to judge.
+    fn has_to_queue(&self, at: usize) -> bool {
+        match self.task(at).progress.origin.role {
+            Role::Sync { .. } | Role::Restore { .. } => self.task(at).progress.has_work,
+            Role::Doer(SprintPhase::Build) | Role::Repair => self.piece.gate_to_pass(at).is_some(),
+            _ => false,
+        }
+    }
+
+    /// Work with no gate needs no checkout, so it goes whenever no batch is under way. It waits
+    /// for a bisection or a check of the tip, whose findings hold only as long as the tip stays.
+    pub(super) fn land_ungated(&mut self) {
+        let piece = &*self.piece;
+        if piece.record.gating.runs_for(&Purpose::Tip) {
+            return;
+        }
+        let mut free = piece.free_to_land(&self.providers.holds);
+        let next = free.find(|(_, at)| piece.gate_to_pass(*at).is_none());
+        drop(free);
+        match next.filter(|_| piece.record.gating.suspects.is_none()) {
+            Some((_, at)) if self.task(at).has_commits_to_land() => {
+                self.piece.assign(at, Work::Rebase)
+            }
+            // Its gate was removed while it waited.
+            Some((_, at)) => self.finish_empty(at),
+            None => {}
+        }
+    }
+}

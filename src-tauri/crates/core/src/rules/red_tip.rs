@@ -1,0 +1,140 @@
+//! A tip that fails the gate by itself. One agent repairs it, and the other tasks wait for that.
+
+use super::Turn;
+use crate::piece::Piece;
+use crate::task::{Fate, Lander, Phase};
+use crate::transcript::Level;
+use crate::{Failure, GateResult, Role};
+
+impl Piece {
+    /// The failure of the piece's gate on its tip, if that is the last that is known.
+    pub fn red_tip(&self) -> Option<&GateResult> {
+        let tip = self.record.gating.tip.as_ref();
+        tip.filter(|tip| tip.failure.is_some() && Some(&tip.gate) == self.flow().gate.as_ref())
+    }
+
+    /// What is red, as the subject of a sentence: "The base `main`".
+    pub fn red_tip_name(&self) -> String {
+        let tip = self.record.gating.tip.as_ref();
+        match &self.record.start {
+            Some(start) if tip.is_some_and(|tip| tip.commit == start.base_commit) => {
+                format!("The base `{}`", start.base_name)
+            }
+            _ => format!("The branch `{}`", self.record.branch),
+        }
+    }
+
+    /// Some task would go on if the tip turned green.
+    pub(crate) fn awaits_green(&self) -> bool {
+        !self.index.awaiting_green.is_empty() || !self.index.failed_on_red.is_empty()
+    }
+
+    pub(crate) fn repairer(&self) -> Option<usize> {
+        self.index.position(self.record.gating.repairer.as_ref()?)
+    }
+
+    /// The failed tasks that the red tip explains and that wait for a person. The first stands for all.
+    pub(crate) fn failed_on_red(&self) -> Vec<usize> {
+        let awaits_person = |at: &usize| {
+            matches!(self.tasks()[*at].phase(), Phase::Failed { fate: Fate::AwaitsPerson, .. })
+        };
+        let mut failed: Vec<_> = self.index.failed_on_red.iter().copied().filter(awaits_person).collect();
+        failed.sort_by_key(|at| Some(*at) != self.repairer());
+        failed
+    }
+}
+
+impl Turn<'_> {
+    pub(super) fn record_tip(&mut self, result: GateResult) {
+        let is_green = result.failure.is_none();
+        let gating = &mut self.piece.edit().gating;
+        let was_fresh = gating.tip.as_ref().is_some_and(|known| {
+            known.is_fresh && known.failure.is_none() && (&known.commit, &known.gate) == (&result.commit, &result.gate)
+        });
+        gating.tip = Some(GateResult { is_fresh: result.is_fresh || was_fresh, ..result });
+        gating.tip_is_due = false;
+        if is_green {
+            self.release_from_red();
+        }
+    }
+
+    /// The tip has moved without the piece's gate, or a person may have mended what it lacked.
+    pub(super) fn doubt_tip(&mut self) {
+        if self.piece.flow().gate.is_none() {
+            self.release_from_red();
+        } else if self.piece.awaits_green() && !self.piece.record.stopped {
+            self.piece.edit().gating.tip_is_due = true;
+        }
+    }
+
+    pub(super) fn fail_on_red_tip(&mut self, at: usize, mut failure: Failure) {
+        let task = self.task(at);
+        if task.progress.origin.role == Role::Repair {
+            return self.blame(at, failure);
+        }
+        let can_repair = task.conversation().is_some();
+        let name = self.piece.red_tip_name();
+        failure.reason = format!("{name} fails the gate even without this task. {}", failure.reason);
+        if can_repair && self.piece.repairer() != Some(at) {
+            self.rest(at, Phase::AwaitingGreen { failure });
+            self.follow_repairer();
+            if matches!(self.task(at).phase(), Phase::AwaitingGreen { .. }) {
+                let text = format!(
+                    "{name} fails the gate even without this task. It waits for a repair, and spends nothing."
+                );
+                self.announce(at, "task_awaiting_green", Level::Warning, text);
+            }
+        } else {
+            self.blame(at, failure);
+            self.mark_failed_on_red(at);
+        }
+    }
+
+    fn mark_failed_on_red(&mut self, at: usize) {
+        self.piece.update(at, |task| {
+            task.progress.failed_on_red = matches!(task.phase(), Phase::Failed { .. })
+        });
+    }
+
+    /// The first waiting task takes over from a repairer that is done or skipped. Where the policy
+    /// has passed the repairer over, it passes over those that wait for it too.
+    pub(super) fn follow_repairer(&mut self) {
+        while let Some(&at) = self.piece.index.awaiting_green.first()
+            && !self.piece.is_disk_full()
+            && !self.piece.record.gating.tip_is_due
+            && let Phase::AwaitingGreen { failure } = self.task(at).phase().clone()
+        {
+            match self.piece.repairer().map(|repairer| self.task(repairer).phase()) {
+                None | Some(Phase::Done { .. } | Phase::Skipped { .. } | Phase::AwaitingGreen { .. }) => {
+                    self.piece.edit().gating.repairer = Some(self.task(at).spec.id.clone());
+                    self.fail(at, failure);
+                }
+                Some(Phase::Failed { fate: Fate::PassedOver, .. }) => {
+                    self.record_failure(at, "task_failed", &failure);
+                    self.pass_over(at, failure);
+                }
+                _ => return,
+            }
+            self.mark_failed_on_red(at);
+        }
+    }
+
+    fn release_from_red(&mut self) {
+        self.piece.edit().gating.repairer = None;
+        let (index, is_stopped) = (&self.piece.index, self.piece.record.stopped);
+        let failed = index.failed_on_red.iter().filter(|_| !is_stopped);
+        let is_free = |at: &usize| self.task(*at).progress.job.is_none();
+        let released: Vec<_> = index.awaiting_green.iter().chain(failed).copied().filter(is_free).collect();
+        for at in released {
+            let text = "The piece's branch no longer fails the gate, so its work is gated again.";
+            self.announce(at, "task_released", Level::Info, text);
+            self.piece.update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));
+            self.begin_landing(at, Vec::new(), Lander::Agent);
+            self.revive_dependents(at);
+        }
+        // One that stays failed is its own card again.
+        for at in self.piece.index.failed_on_red.clone() {
+            self.piece.update(at, |task| task.progress.failed_on_red = false);
+        }
+    }
+}

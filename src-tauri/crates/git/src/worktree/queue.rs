@@ -1,0 +1,77 @@
+//! What the landing queue asks of a worktree whose work is sealed.
+
+use std::collections::HashSet;
+
+use bstr::ByteSlice;
+use reprise_core::{Failure, Stacked};
+
+use super::seal::Sealed;
+use super::{OpenWorktree, Worktree, diff};
+use crate::command::{Call, Git};
+use crate::error::unverifiable;
+
+impl Worktree {
+    /// The sealed work as commits without a merge: the one that it builds on, and its last.
+    pub(super) fn sealed_line(&self) -> Result<(String, String), Failure> {
+        let open = self.claim()?;
+        let history = open.history(open.sealed_commit()?)?;
+        let head = open.without_merges(&history)?.unwrap_or_else(|| history.head.clone());
+        Ok((history.base, head))
+    }
+
+    /// The commit that the sealed work builds on, and the files that both it and the tip have changed.
+    pub fn overlap_with_tip(&self) -> Result<(String, Vec<String>), Failure> {
+        let open = self.open()?;
+        let history = open.history(open.sealed_commit()?)?;
+        let changed = |to: &str| diff::between(&open.git, &history.base, to).map(diff::paths);
+        let landed: HashSet<_> = changed(&open.piece_tip()?)?.into_iter().collect();
+        let shared = changed(&history.head)?.into_iter().filter(|path| landed.contains(path));
+        Ok((history.base.clone(), shared.map(|path| path.to_str_lossy().into()).collect()))
+    }
+
+    /// Moves the worktree from its sealed commits to the copies of them that have landed. One that
+    /// somebody has changed since the seal stays as it is.
+    pub fn follow_landing(&self, landed: &Stacked) -> Result<(), Failure> {
+        let mut open = self.claim()?;
+        let Some(Sealed { commit: sealed, .. }) = &open.state.sealed else { return Ok(()) };
+        let (status, residue) = (open.status()?, open.residue(&open.state.base)?);
+        let is_untouched = status.on_task_branch
+            && status.head.as_ref() == Some(sealed)
+            && open.half_done()?.is_none()
+            && !open.has_edits(sealed, &status, &residue)?;
+        if !is_untouched {
+            return Ok(());
+        }
+        if *sealed != landed.commit {
+            let patient = open.patient();
+            patient.restore(&landed.commit, &residue)?;
+            patient.put_back_touched(&landed.commit)?;
+        }
+        open.state.base.clone_from(&landed.before);
+        open.state.sealed.iter_mut().for_each(|sealed| sealed.commit.clone_from(&landed.commit));
+        open.save()
+    }
+}
+
+impl OpenWorktree<'_> {
+    fn sealed_commit(&self) -> Result<&str, Failure> {
+        let sealed = self.state.sealed.as_ref().map(|sealed| &*sealed.commit);
+        sealed.ok_or_else(|| unverifiable("Its work has not been committed for landing."))
+    }
+}
+
+/// A rebase of the commits after `base`, whatever the user's settings say. The commits have passed
+/// their hooks already. Git signs the new ones if signing is on.
+pub fn replay<'a>(git: &'a Git, base: &str, onto: &str) -> Call<'a> {
+    git.call(&["rebase", "--quiet", "--merge", "--empty=drop", "--no-fork-point"])
+        .arg("--no-autostash")
+        .arg("--no-autosquash")
+        .arg("--strategy=ort")
+        .arg("--onto")
+        .arg(onto)
+        .arg(base)
+        .setting("notes.rewrite.rebase=false")
+        .setting("rebase.rebaseMerges=false")
+        .setting("rebase.updateRefs=false")
+        .once()
+}
