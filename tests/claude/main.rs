@@ -6,6 +6,7 @@ mod blocks;
 mod budgets;
 mod diagnosis;
 mod failures;
+mod finishing;
 mod holds;
 mod landing;
 mod limits;

@@ -2,6 +2,7 @@
 #![cfg(unix)]
 
 mod failures;
+mod finishing;
 mod holds;
 mod landing;
 #[path = "../claude/piece.rs"]

@@ -8,6 +8,7 @@ mod confirmations;
 mod controls;
 mod editing;
 mod engine;
+mod finishing;
 mod following;
 mod import;
 mod json;

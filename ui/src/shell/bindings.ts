@@ -421,7 +421,7 @@ export type Extras = {
 	lost: boolean,
 };
 
-export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "gate_failed" | "conflict" | "review_rejected" | "invalid_proposal" | "permission" | "host_block" | "question" | "protected_path" | "unverifiable";
+export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "unfinished" | "gate_failed" | "conflict" | "review_rejected" | "invalid_proposal" | "permission" | "host_block" | "question" | "protected_path" | "unverifiable";
 
 export type FailureView = {
 	kind: FailureKind | null,

@@ -33,7 +33,7 @@ pub struct Assignment<'a> {
     pub needs: &'a [(String, String)],
     pub piece_branch: &'a str,
     pub gate: Option<&'a str>,
-    /// The end of its output, if the gate ran last.
+    /// What matters of its output, if the gate ran last.
     pub gate_output: Option<&'a str>,
     pub cue: &'a Cue,
     pub has_earlier_work: bool,

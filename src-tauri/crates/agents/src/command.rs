@@ -5,9 +5,17 @@ use std::path::Path;
 use reprise_core::{Ending, Exit, ExitStatus, Failure, FailureKind, Outcome, StopReason};
 
 use crate::exit;
+use crate::failing_lines::{self, Limits, Line};
 use crate::text::{Excerpt, explained, last_lines, plain};
 
 const EVIDENCE_BYTES: usize = 8 << 10;
+const FOR_A_CARD: Limits =
+    Limits { names: 4, causes: 5, context_each: 0, context: 0, line_chars: 160 };
+const FOR_AN_AGENT: Limits =
+    Limits { names: 40, causes: 40, context_each: 12, context: 100, line_chars: 300 };
+const OUTPUT_ENDS: &str = " Its output ends:\n";
+const FROM_OUTPUT: &str = " From its output:\n";
+const GAP: &str = "[…]\n";
 
 pub fn classify_command(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
     let reason = || {
@@ -36,20 +44,44 @@ pub fn classify_command(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
 
 /// Why a check did not pass, or `None` if it did. `what` starts the sentence: "The gate".
 pub fn check_failure(what: &str, exit: &Exit, output: &Path) -> Option<String> {
-    let end = || last_lines(output, 10, 800);
-    match (exit.stopped_for, &exit.status) {
-        (None, ExitStatus::Code(0)) => None,
-        (None, status) => Some(failed(what, status, &end())),
-        (Some(StopReason::Timeout), _) => Some(with_output(&format!("{what} timed out"), &end())),
-        (Some(_), _) => Some(with_output(&format!("{what} was stopped"), &end())),
+    let lead = match (exit.stopped_for, &exit.status) {
+        (None, ExitStatus::Code(0)) => return None,
+        (None, status @ ExitStatus::NotSpawned(_)) => return Some(failed(what, status, "")),
+        (None, status) => format!("{what} {}", exit::in_words(status)),
+        (Some(StopReason::Timeout), _) => format!("{what} timed out"),
+        (Some(_), _) => format!("{what} was stopped"),
+    };
+    let (end, failing) = (last_lines(output, 10, 800), failing_lines::of(output, FOR_A_CARD));
+    let is_in = |end: &str, line: &Line| end.contains(line.text.trim_end_matches('…').trim());
+    if failing.iter().all(|line| is_in(&end, line)) {
+        return Some(with_output(&lead, &end));
     }
+    let end = last_lines(output, 4, 400);
+    let earlier = failing.iter().filter(|line| !is_in(&end, line));
+    let earlier: String = earlier.map(|line| format!("{}\n", line.text)).collect();
+    Some(format!("{lead}.{FROM_OUTPUT}{earlier}{GAP}{end}"))
 }
 
-/// The end of a check's output, if it wrote any.
+/// The end of a check's output, after the earlier lines that say what failed. `None` if it wrote none.
 pub fn evidence(output: &Path) -> Option<String> {
     let Excerpt { text, cut } = Excerpt::end_of(output, EVIDENCE_BYTES).ok()?;
-    let text = Some(plain(&text)).filter(|text| !text.is_empty())?;
-    Some(if cut { format!("[…]\n{text}") } else { text })
+    let end = Some(plain(&text)).filter(|text| !text.is_empty())?;
+    if !cut {
+        return Some(end);
+    }
+    let (mut earlier, mut next) = (String::new(), 1);
+    let is_cut_off = |line: &Line| line.bytes_to_end >= EVIDENCE_BYTES as u64;
+    for line in failing_lines::of(output, FOR_AN_AGENT).into_iter().filter(is_cut_off) {
+        earlier += &format!("{}{}\n", if line.number == next { "" } else { GAP }, line.text);
+        next = line.number + 1;
+    }
+    Some(format!("{earlier}{GAP}{end}"))
+}
+
+/// A reason of [`check_failure`]'s without the lines that it quotes.
+pub(crate) fn without_output(reason: &str) -> &str {
+    let starts = [OUTPUT_ENDS, FROM_OUTPUT].into_iter().filter_map(|words| reason.find(words));
+    &reason[..starts.min().unwrap_or(reason.len())]
 }
 
 fn failed(what: &str, status: &ExitStatus, end: &str) -> String {
@@ -63,7 +95,7 @@ fn failed(what: &str, status: &ExitStatus, end: &str) -> String {
 fn with_output(lead: &str, end: &str) -> String {
     match end {
         "" => format!("{lead}."),
-        _ if end.contains('\n') => format!("{lead}. Its output ends:\n{end}"),
+        _ if end.contains('\n') => format!("{lead}.{OUTPUT_ENDS}{end}"),
         _ => format!("{lead}: {end}"),
     }
 }

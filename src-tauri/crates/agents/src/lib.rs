@@ -12,6 +12,7 @@ mod command;
 mod diagnosis;
 mod environment;
 mod exit;
+mod failing_lines;
 mod json;
 mod lines;
 mod outcome;

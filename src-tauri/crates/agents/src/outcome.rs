@@ -32,6 +32,11 @@ pub(crate) fn finished(summary: &str, denied: &[String], calls: usize) -> Outcom
     Outcome::Failed(Failure::new(FailureKind::Permission, reason))
 }
 
+/// The CLI ended its turn well, though the model neither spoke nor made a call.
+pub(crate) fn no_reply(who: &str, message: &str) -> Outcome {
+    failed(FailureKind::TurnError, &format!("{who} ended with no reply from the model"), message)
+}
+
 pub(crate) fn first_few(calls: &[String]) -> String {
     match calls.split_at_checked(3) {
         Some((named, rest @ [_, ..])) => format!("{}; and {} more", named.join("; "), rest.len()),

@@ -26,8 +26,7 @@ pub(crate) fn commands_of(script: &str) -> Vec<&str> {
 pub(crate) fn purpose(script: &str, has_background: bool) -> Purpose {
     let commands = commands_of(script);
     let runs = |command: &str, programs: &[&str]| {
-        let rest = |program: &&str| command.trim_start_matches("do ").strip_prefix(*program);
-        programs.iter().filter_map(rest).any(|rest| rest.is_empty() || rest.starts_with(' '))
+        programs.iter().any(|program| runs(command.trim_start_matches("do "), program))
     };
     let first = commands.iter().find(|command| !runs(command, &["cd"])).unwrap_or(&"");
     let sleeps = commands.iter().any(|command| runs(command, &["sleep", "wait", "watch"]));
@@ -40,5 +39,90 @@ pub(crate) fn purpose(script: &str, has_background: bool) -> Purpose {
         Purpose::Read
     } else {
         Purpose::Other
+    }
+}
+
+/// Commands that change no file whatever their arguments are, but for git's `--output`.
+const READING_COMMANDS: [&str; 14] = [
+    "reprise report",
+    "cat",
+    "cd",
+    "echo",
+    "grep",
+    "head",
+    "ls",
+    "pwd",
+    "tail",
+    "wc",
+    "git diff",
+    "git log",
+    "git show",
+    "git status",
+];
+
+/// Work that is taken for none would not land, so only the plainest scripts count as reading.
+pub(crate) fn may_write(script: &str) -> bool {
+    let script = script.replace(" 2>&1 ", " ").replace(" 2>/dev/null ", " ");
+    let script = script.trim_end_matches(" 2>&1").trim_end_matches(" 2>/dev/null");
+    let only_reads = |command: &&str| READING_COMMANDS.iter().any(|name| runs(command, name));
+    // With none of these, the words and quotes of a script are all that they seem.
+    let is_plain =
+        !script.contains(['<', '>', '`', '$', '\\', '#']) && !script.contains("--output");
+    !is_plain || has_bare_parenthesis(script) || !commands_of(script).iter().all(only_reads)
+}
+
+/// Outside quotes it starts a subshell, or in zsh a glob qualifier that can run a command.
+fn has_bare_parenthesis(script: &str) -> bool {
+    let mut quote = None;
+    script.chars().any(|c| {
+        match (quote, c) {
+            (Some(open), _) => quote = (c != open).then_some(open),
+            (None, '\'' | '"') => quote = Some(c),
+            (None, _) => return c == '(',
+        }
+        false
+    })
+}
+
+fn runs(command: &str, program: &str) -> bool {
+    command.strip_prefix(program).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_write;
+
+    #[test]
+    fn only_a_plain_script_of_reading_commands_cannot_write() {
+        for script in [
+            "ls",
+            "cd src && grep -rn 'a|b' . | head -5",
+            "git status 2>&1 | tail",
+            "git log --oneline 2>/dev/null",
+            "reprise report unchanged \"It's there already (see a.rs); rm is not needed\"",
+        ] {
+            assert!(!may_write(script), "{script}");
+        }
+        for script in [
+            "make",
+            "lsof",
+            "ls; touch a",
+            "ls & touch a",
+            "ls\ntouch a",
+            "cat a | tee b",
+            "echo a > b",
+            "ls 2>/dev/null.txt",
+            "cat <(touch a)",
+            "ls *(e:'touch a':)",
+            "echo \"$(touch a)\"",
+            "reprise report stage \"`touch a`\"",
+            "ls # it's\ntouch a # '",
+            "echo 'a\\'; touch b; echo '",
+            "git diff --output=a",
+            "git commit -m status",
+            "PAGER=tee git log",
+        ] {
+            assert!(may_write(script), "{script}");
+        }
     }
 }

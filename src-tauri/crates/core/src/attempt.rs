@@ -38,6 +38,18 @@ pub struct Attempt {
     pub reports: Vec<AgentReport>,
     /// A person chose its model.
     pub model_chosen: bool,
+    /// Its `unchanged` or `unfinished` report, for as long as that holds.
+    #[serde(default)]
+    pub closing_report: Option<AgentReport>,
+    /// The summary as it stood when the latest repair began. The repair's words are added to it.
+    #[serde(default)]
+    pub summary_before_repair: Option<String>,
+    /// The launches that are known to have made no call that could write.
+    #[serde(default)]
+    pub launches_without_writes: usize,
+    /// A person sent its worktree to land, so what is in it is work, whoever made it.
+    #[serde(default)]
+    pub handed_back: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -83,6 +95,10 @@ impl Attempt {
             handoff: None,
             reports: Vec::new(),
             model_chosen: false,
+            closing_report: None,
+            summary_before_repair: None,
+            launches_without_writes: 0,
+            handed_back: false,
         }
     }
 
@@ -97,5 +113,26 @@ impl Attempt {
 
     pub fn launches(&self) -> usize {
         self.steps.iter().filter(|step| matches!(step, Step::Launch { .. })).count()
+    }
+
+    /// A launch whose end was never recorded counts as having written.
+    pub(crate) fn may_have_written(&self) -> bool {
+        self.handed_back || self.launches() > self.launches_without_writes
+    }
+
+    /// Why its agent found nothing to change, if it said so.
+    pub(crate) fn why_unchanged(&self) -> Option<&str> {
+        match &self.closing_report {
+            Some(AgentReport::Unchanged { text }) => Some(text),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn take_closing_words(&mut self, words: &str) {
+        self.summary = match (&self.summary_before_repair, words) {
+            (earlier, "") => earlier.clone(),
+            (Some(earlier), _) => Some(format!("{earlier}\n\nAfter a repair: {words}")),
+            (None, _) => Some(words.to_owned()),
+        };
     }
 }

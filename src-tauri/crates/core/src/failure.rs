@@ -22,6 +22,7 @@ pub enum FailureKind {
     TurnCeiling,
     Budget,
     NoChanges,
+    Unfinished,
     GateFailed,
     Conflict,
     ReviewRejected,
@@ -52,6 +53,7 @@ impl FailureKind {
             Self::TurnCeiling => "Turn ceiling reached",
             Self::Budget => "Budget cap reached",
             Self::NoChanges => "Finished without changes",
+            Self::Unfinished => "Left unfinished",
             Self::GateFailed => "Gate failed",
             Self::Conflict => "Rebase conflict",
             Self::ReviewRejected => "Review bounced",
@@ -96,6 +98,14 @@ impl FailureKind {
     /// The trouble is the account's or the API's, and says nothing about the task.
     pub(crate) fn is_providers(self) -> bool {
         self.holds_provider() || matches!(self, Self::TurnTemporary | Self::RateLimited)
+    }
+
+    /// The work was finished and did not land, so the launch that follows is a repair.
+    pub(crate) fn calls_for_repair(self) -> bool {
+        matches!(
+            self,
+            Self::GateFailed | Self::Conflict | Self::ReviewRejected | Self::ProtectedPath
+        )
     }
 
     /// Trying the same thing again cannot help.

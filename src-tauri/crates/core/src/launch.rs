@@ -94,6 +94,8 @@ pub struct Ending {
     pub missed_schema: bool,
     /// This launch's, from a CLI that reports no cost.
     pub tokens: u64,
+    /// Its record shows that the agent made no call that could write.
+    pub wrote_nothing: bool,
 }
 
 impl Ending {
@@ -112,6 +114,7 @@ impl Ending {
             answer: None,
             missed_schema: false,
             tokens: 0,
+            wrote_nothing: false,
         }
     }
 }
@@ -221,6 +224,15 @@ pub enum AgentReport {
     Host { text: String },
     Decision { text: String },
     Anomaly { kind: String, key: String, text: String },
+    Unchanged { text: String },
+    Unfinished { text: String },
+}
+
+impl AgentReport {
+    /// It says how the task ends, so a later one of these takes its place.
+    pub fn is_closing(&self) -> bool {
+        matches!(self, Self::Unchanged { .. } | Self::Unfinished { .. })
+    }
 }
 
 /// How much of a subscription's usage window is gone.

@@ -185,6 +185,14 @@ impl Piece {
         })
     }
 
+    /// The tasks that are done with no change, each with the reason that its agent reported.
+    pub fn unchanged(&self) -> impl Iterator<Item = TaskLine> {
+        self.listed()
+            .iter()
+            .filter(|task| matches!(task.phase(), Phase::Done { by_hand: false, .. }))
+            .filter_map(|task| Some(task.line(task.attempts.last()?.why_unchanged()?)))
+    }
+
     pub fn anomalies(&self) -> impl Iterator<Item = TaskLine> {
         self.reported(|report| match report {
             AgentReport::Anomaly { kind, key, text } => Some(format!("{kind} ({key}): {text}")),

@@ -34,7 +34,11 @@ pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) 
         answer: Some(result["structured_output"].clone()).filter(|answer| !answer.is_null()),
         missed_schema: result["terminal_reason"] == "structured_output_retry_exhausted",
         resets_at: outcome::is_usage_limit(&outcome).then(resets_at).flatten(),
-        conversation: progress.conversation,
+        wrote_nothing: progress.wrote_nothing(),
+        // A refused prompt is not saved, so its conversation could only go on without the brief.
+        conversation: progress
+            .conversation
+            .filter(|_| progress.answered || progress.refusal.is_none()),
         cost_usd: progress.cost_usd,
         turns: progress.turns,
         answered: progress.answered,
@@ -61,7 +65,7 @@ impl Launch<'_> {
         let was_idle = is_stalled || exit.stopped_for == Some(StopReason::Lingering);
         match result {
             Some(result) if is_completed(result) && !self.left_background_work() => {
-                outcome::finished(text(&result["result"]), &progress.denied, progress.calls)
+                self.completed(result)
             }
             Some(result) if was_idle && !is_completed(result) && !is_aborted(result) => {
                 self.turn_failed(result)
@@ -80,6 +84,27 @@ impl Launch<'_> {
             None => {
                 outcome::cut_short(who, exit, progress.started, &self.stderr, &REFUSES_EVERY_TASK)
             }
+        }
+    }
+
+    /// The CLI also reports a success for a turn in which the model said nothing.
+    fn completed(&self, result: &Value) -> Outcome {
+        let Progress { refusal, answered, denied, calls, .. } = self.progress;
+        let said = text(&result["result"]);
+        let took_no_turn = result["num_turns"] == 0;
+        match refusal.as_ref().filter(|_| took_no_turn) {
+            Some(why) => {
+                let (kind, what) = match answered {
+                    true => (FailureKind::TurnError, "a later message"),
+                    false => (FailureKind::NeverStarted, "the prompt"),
+                };
+                let lead = format!("A hook in {}'s settings refused {what}", self.who);
+                failed(kind, &lead, why)
+            }
+            None if !answered && (took_no_turn || said.trim().is_empty()) => {
+                outcome::no_reply(self.who, said)
+            }
+            None => outcome::finished(said, denied, *calls),
         }
     }
 

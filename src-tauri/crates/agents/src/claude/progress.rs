@@ -21,6 +21,8 @@ pub(super) struct Progress {
     pub result: Option<Value>,
     /// The event in which the CLI reported an API error, unless the model has replied since.
     pub api_error: Value,
+    /// Why a hook refused the prompt of the last turn, if one did.
+    pub refusal: Option<String>,
     pub limits: Limits,
     /// The CLI's figure for the whole conversation.
     pub cost_usd: Option<f64>,
@@ -33,6 +35,8 @@ pub(super) struct Progress {
     pub denied: Vec<String>,
     pub background: Background,
     denied_ids: HashSet<String>,
+    /// The calls that could write and were not denied. It holds more ids than can be denied.
+    writing_ids: HashSet<String>,
     folder: String,
     last_message: Value,
     stage: Option<String>,
@@ -69,6 +73,10 @@ impl Progress {
             ("system", "background_tasks_changed") => {
                 self.background.live = !list(&event["tasks"]).is_empty();
             }
+            ("system", "informational") if event["prevent_continuation"] == true => {
+                let reason = event["prompt_submit_outcome"]["reason"].as_str();
+                self.refusal = Some(reason.unwrap_or(text(&event["content"])).to_owned());
+            }
             ("system", "task_notification") => {
                 self.background.stopped |= event["status"] == "stopped";
             }
@@ -101,7 +109,7 @@ impl Progress {
         self.answered = true;
         self.spent.take_reply(message);
         if is_own {
-            self.api_error = Value::Null;
+            (self.api_error, self.refusal) = (Value::Null, None);
             // Each block of a message is an event of its own.
             self.turns += u32::from(message["id"] != self.last_message);
             self.last_message = message["id"].clone();
@@ -109,7 +117,11 @@ impl Progress {
         for call in list(&message["content"]).iter().filter(|block| block["type"] == "tool_use") {
             self.calls += 1;
             self.wrap_up_calls = self.wrap_up_calls.map(|calls| calls + u32::from(is_own));
-            self.stage = Some(tools::stage(text(&call["name"]), &call["input"]));
+            let (name, input) = (text(&call["name"]), &call["input"]);
+            self.stage = Some(tools::stage(name, input));
+            if self.writing_ids.len() <= MOST_DENIALS && tools::may_write(name, input) {
+                self.writing_ids.insert(text(&call["id"]).to_owned());
+            }
         }
     }
 
@@ -124,6 +136,7 @@ impl Progress {
         for denial in list(&result["permission_denials"]) {
             let id = text(&denial["tool_use_id"]);
             if self.denied.len() < MOST_DENIALS && self.denied_ids.insert(id.to_owned()) {
+                self.writing_ids.remove(id);
                 let name = text(&denial["tool_name"]);
                 self.denied.push(tools::named_call(name, &denial["tool_input"], &self.folder));
             }
@@ -131,6 +144,11 @@ impl Progress {
         self.result = Some(result.clone());
         self.background.awaited = self.background.live;
         self.background.stopped = false;
+    }
+
+    /// The record of a turn that was cut short may lack its last calls.
+    pub fn wrote_nothing(&self) -> bool {
+        self.writing_ids.is_empty() && self.result.is_some()
     }
 
     pub fn signs(&self) -> Signs {

@@ -112,3 +112,14 @@ pub(super) fn result(block: &Value, details: &Value) -> ToolResult {
     let output = untagged.map(str::to_owned).unwrap_or(output);
     ToolResult { output, is_error, exit_code, ..ToolResult::default() }
 }
+
+/// A tool that is not known here may do anything, as may a subagent or an MCP server.
+pub(super) fn may_write(name: &str, input: &Value) -> bool {
+    match name {
+        "Bash" => input["command"].as_str().is_none_or(crate::script::may_write),
+        "Read" | "Grep" | "Glob" | "WebFetch" | "WebSearch" | "ToolSearch" | "TodoWrite"
+        | "TaskCreate" | "TaskGet" | "TaskList" | "TaskUpdate" | "AskUserQuestion"
+        | "StructuredOutput" => false,
+        _ => true,
+    }
+}

@@ -28,9 +28,12 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
     let progress = Progress::of(stdout);
     let answer = schema::answer_in(&progress.last_message).filter(|_| progress.is_completed());
     let outcome = match progress.is_completed() {
+        true if progress.got_no_reply() => outcome::no_reply(PACKAGE.label, &progress.last_error),
         true => finished(&progress, answer.as_ref()),
         false => unfinished(&progress, exit, &complaint(stderr)),
     };
+    let was_never_asked =
+        progress.is_completed() && progress.got_no_reply() && progress.tokens() == 0;
     let windows = || progress.rollout.iter().flat_map(|rollout| &rollout.windows);
     let resets_at = || {
         let spent = windows().filter(|window| window.used_percent >= 100);
@@ -39,7 +42,9 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
     };
     Ending {
         resets_at: outcome::is_usage_limit(&outcome).then(resets_at).flatten(),
-        conversation: progress.conversation.clone(),
+        // A prompt that never reached the model may not be saved, and a resume would lack the brief.
+        conversation: progress.conversation.clone().filter(|_| !was_never_asked),
+        wrote_nothing: progress.wrote_nothing(),
         turns: progress.turns(),
         tokens: progress.tokens(),
         answered: progress.answered(),

@@ -24,6 +24,9 @@ pub(super) struct Progress {
     /// The rollout is there before the model's first reply, so after that it is sought only once.
     has_no_rollout: bool,
     has_replied: bool,
+    has_spoken: bool,
+    /// What the CLI last complained of within the turn, such as a hook that refused the prompt.
+    pub last_error: String,
     calls: u32,
     /// By their ids. A command that was left running stays here.
     open: HashSet<u64>,
@@ -47,6 +50,19 @@ impl Progress {
         self.has_replied || self.turns() > 0
     }
 
+    /// The model neither spoke nor made a call. Stdout leaves out calls that the sandbox refused.
+    pub fn got_no_reply(&self) -> bool {
+        let recorded_calls = self.rollout.as_ref().map_or(0, |rollout| rollout.denials.calls);
+        !self.has_spoken && self.calls == 0 && recorded_calls == 0
+    }
+
+    /// Only the rollout has every call, and only once the turn has ended.
+    pub fn wrote_nothing(&self) -> bool {
+        let is_whole = |rollout: &Rollout| rollout.denials.calls >= self.calls as usize;
+        self.result.is_some()
+            && self.rollout.as_ref().is_some_and(|it| is_whole(it) && !it.may_have_written)
+    }
+
     /// Replies of the model. Without the rollout, each call stands for one.
     pub fn turns(&self) -> u32 {
         let unrecorded = self.calls + u32::from(self.is_completed());
@@ -68,6 +84,9 @@ impl Progress {
         self.has_replied |= item["type"] != "error";
         if item["type"] == "agent_message" {
             text(&item["text"]).clone_into(&mut self.last_message);
+            self.has_spoken |= !self.last_message.trim().is_empty();
+        } else if item["type"] == "error" {
+            text(&item["message"]).clone_into(&mut self.last_error);
         }
         let id = digest(item["id"].as_str());
         let was_open = self.open.remove(&id);
@@ -94,7 +113,7 @@ impl Follower for Progress {
     fn take(&mut self, event: &Value, detector: &mut Detector) {
         match text(&event["type"]) {
             "thread.started" => self.conversation = event["thread_id"].as_str().map(str::to_owned),
-            "turn.started" => self.result = None,
+            "turn.started" => (self.result, self.last_error) = (None, String::new()),
             "item.started" => self.take_item(&event["item"], false, detector),
             "item.completed" => self.take_item(&event["item"], true, detector),
             "turn.completed" | "turn.failed" => {

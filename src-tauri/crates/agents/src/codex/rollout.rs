@@ -8,8 +8,9 @@ use reprise_core::UsageWindow;
 use serde_json::Value;
 
 use super::denials::Denials;
-use crate::json::time;
+use crate::json::{text, time};
 use crate::lines::Lines;
+use crate::script;
 
 pub(super) struct Rollout {
     lines: Lines,
@@ -21,6 +22,8 @@ pub(super) struct Rollout {
     pub compactions: u32,
     pub windows: Vec<UsageWindow>,
     pub denials: Denials,
+    /// It holds a call that could write.
+    pub may_have_written: bool,
 }
 
 /// They are kept as `YEAR/MONTH/DAY/rollout-TIME-ID.jsonl`, and the newest is the likeliest.
@@ -51,6 +54,7 @@ impl Rollout {
             compactions: 0,
             windows: Vec::new(),
             denials: Denials::default(),
+            may_have_written: false,
         })
     }
 
@@ -85,6 +89,19 @@ impl Rollout {
             self.windows = windows;
         }
         self.denials.take(payload);
+        self.may_have_written |= is_call_that_may_write(payload);
+    }
+}
+
+/// A script of OpenAI's own models can call any tool, so it counts as writing.
+fn is_call_that_may_write(payload: &Value) -> bool {
+    let arguments = || serde_json::from_str::<Value>(text(&payload["arguments"])).ok();
+    match (text(&payload["type"]), text(&payload["name"])) {
+        ("function_call", "exec_command") => {
+            arguments().is_none_or(|it| it["cmd"].as_str().is_none_or(script::may_write))
+        }
+        ("function_call", "update_plan" | "view_image") | ("web_search_call", _) => false,
+        (kind, _) => kind.ends_with("_call"),
     }
 }
 

@@ -9,6 +9,7 @@ use reprise_core::{Cue, Duty, Failure, FailureKind, Note, NoteKind, WRAP_UP_CALL
 pub use self::sprints::{Background, RedBase};
 pub use self::templates::Templates;
 use crate::Assignment;
+use crate::command::without_output;
 
 /// For a task that gathers hundreds of others.
 const NEEDS_BYTES: usize = 200 << 10;
@@ -181,6 +182,7 @@ impl Writer<'_> {
             ReviewRejected => "after/review-rejected",
             InvalidProposal => "after/invalid-proposal",
             NoChanges => "after/no-changes",
+            Unfinished => "after/unfinished",
             Permission => "after/permission",
             Stalled => "after/stalled",
             RateLimited | UsageLimit => "after/limit",
@@ -191,11 +193,8 @@ impl Writer<'_> {
             _ => return None,
         };
         let output = gate_output.filter(|_| failure.is(GateFailed));
-        // The rest of the reason is a shorter end of the same output.
-        let reason = match output.and(failure.reason.split_once(" Its output ends:\n")) {
-            Some((lead, _)) => lead,
-            None => &failure.reason,
-        };
+        // The rest of the reason is a shorter excerpt of the same output.
+        let reason = output.map_or(&*failure.reason, |_| without_output(&failure.reason));
         let gate = filled(*gate).unwrap_or("# No gate is set any more.");
         let values = [("reason", reason), ("branch", piece_branch), ("gate", gate)];
         let mut sections = vec![templates.fill(name, &values)];

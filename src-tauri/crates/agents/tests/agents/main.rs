@@ -4,6 +4,7 @@ mod commands;
 mod costs;
 mod endings;
 mod files;
+mod gate_output;
 mod invocations;
 mod limits;
 mod loops;

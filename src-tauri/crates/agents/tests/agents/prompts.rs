@@ -75,6 +75,7 @@ fn a_resume_is_never_empty_and_does_not_repeat_the_brief() {
         ("gate, with own words", go_on(after(FailureKind::GateFailed), Some("See the log."))),
         ("conflict", go_on(after(FailureKind::Conflict), None)),
         ("no changes", go_on(after(FailureKind::NoChanges), None)),
+        ("unfinished", go_on(after(FailureKind::Unfinished), None)),
         ("stall", go_on(after(FailureKind::Stalled), None)),
         ("usage limit", go_on(after(FailureKind::UsageLimit), None)),
         ("last allowance", go_on(after(FailureKind::Budget), None)),

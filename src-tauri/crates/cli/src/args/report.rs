@@ -32,6 +32,23 @@ pub enum ReportCommand {
         #[arg(value_parser = filled, group = "cause")]
         host: Option<String>,
     },
+    /// Say that the task needs no change, then end your turn
+    ///
+    /// The task is then done once the gate passes, and Review lists the reason. If you change
+    /// something after all, that lands as usual.
+    Unchanged {
+        /// Why nothing was needed and how you know, in quotes
+        #[arg(allow_hyphen_values = true, value_parser = filled)]
+        why: String,
+    },
+    /// Say that you could not finish the task, then end your turn
+    ///
+    /// The task fails as `unfinished` when the launch ends. Its work is kept, and does not land.
+    Unfinished {
+        /// What is not done and why, in quotes
+        #[arg(allow_hyphen_values = true, value_parser = filled)]
+        why: String,
+    },
     /// Record a default that you chose, for a person to see later
     Decision {
         /// What you chose and why, in quotes

@@ -15,6 +15,10 @@ const ASKED: &str = "Recorded. End your turn now: the task then blocks until a p
                      Your work is kept, and the answer comes as your next message.";
 const LACKING: &str = "Recorded. End your turn now: the task then blocks until a person has \
                        provided that. Your work is kept.";
+const UNCHANGED: &str = "Recorded. Change nothing, and end your turn with your summary: the task \
+                         is then done, if the gate passes.";
+const UNFINISHED: &str = "Recorded. Commit what you have, and end your turn with your summary: the \
+                          task then fails as unfinished. Your work is kept.";
 const DECIDED: &str = "Recorded for a person to see later. Go on with what you chose.";
 
 pub fn record(command: ReportCommand, json: bool) -> Outcome {
@@ -25,6 +29,10 @@ pub fn record(command: ReportCommand, json: bool) -> Outcome {
         }
         ReportCommand::Blocked { question, host: None } => {
             (question.into_iter().map(|text| AgentReport::Question { text }).collect(), ASKED)
+        }
+        ReportCommand::Unchanged { why } => (vec![AgentReport::Unchanged { text: why }], UNCHANGED),
+        ReportCommand::Unfinished { why } => {
+            (vec![AgentReport::Unfinished { text: why }], UNFINISHED)
         }
         ReportCommand::Decision { text } => (vec![AgentReport::Decision { text }], DECIDED),
         ReportCommand::Anomaly { kind, key, text } => {

@@ -32,11 +32,35 @@ impl Turn<'_> {
         let notes = if task.only_reads() { Vec::new() } else { task.progress.inbox.clone() };
         match self.allowance(at, &cue).and_then(|usd| Ok((usd, self.token_allowance(at, &cue)?))) {
             Ok((allowance, tokens)) => {
+                self.carry_over(at, &cue);
                 let order = LaunchOrder { cue, resume, notes, allowance, tokens };
                 self.piece.assign(at, Work::Launch(order));
             }
             Err(spent) => self.fail(at, spent),
         }
+    }
+
+    /// Settles which of the agent's earlier words still hold in the launch that `cue` begins.
+    fn carry_over(&mut self, at: usize, cue: &Cue) {
+        let task = self.task(at);
+        let Cue::Continue { after, message } = cue else { return };
+        if task.only_reads() {
+            return;
+        }
+        let is_repair = !task.runs_command()
+            && after.as_ref().is_some_and(|after| after.kind_is(FailureKind::calls_for_repair));
+        let summary = task.attempts.iter().rev().find_map(|attempt| attempt.summary.clone());
+        self.piece.update(at, |task| {
+            task.with_attempt(|attempt| {
+                if is_repair {
+                    attempt.summary_before_repair = summary;
+                }
+                // A person may have asked for more than the agent found to be done already.
+                if message.is_some() {
+                    attempt.closing_report = None;
+                }
+            })
+        });
     }
 
     /// Nothing was launched after all, so the attempt is not spent.
@@ -89,10 +113,16 @@ impl Turn<'_> {
                 ending.name_conversation(&mut attempt.conversation);
                 attempt.turns += ending.turns;
                 attempt.snapshot = snapshot.clone().or(attempt.snapshot.take());
+                attempt.launches_without_writes += usize::from(ending.wrote_nothing);
+                if let Some(report) = ending.reports.iter().rfind(|report| report.is_closing()) {
+                    attempt.closing_report = Some(report.clone());
+                }
                 if let Outcome::Finished { summary, .. } = &ending.outcome {
-                    let structured = ending.answer.as_ref().and_then(answer::summary);
-                    attempt.summary =
-                        structured.or(Some(summary.clone()).filter(|it| !it.is_empty()));
+                    // A structured answer is returned whole each time, so it replaces the last.
+                    match ending.answer.as_ref().and_then(answer::summary) {
+                        Some(whole) => attempt.summary = Some(whole),
+                        None => attempt.take_closing_words(summary),
+                    }
                 }
             });
         });
@@ -101,15 +131,30 @@ impl Turn<'_> {
         self.judge_provider(at, ending);
     }
 
+    /// The report is acted on once, so that a later launch can still finish the task.
+    fn take_unfinished(&mut self, at: usize) -> Option<Failure> {
+        let Some(AgentReport::Unfinished { text }) = &self.task(at).attempts.last()?.closing_report
+        else {
+            return None;
+        };
+        let failure = Failure::new(FailureKind::Unfinished, text);
+        self.piece.update(at, |task| task.with_attempt(|attempt| attempt.closing_report = None));
+        Some(failure)
+    }
+
     pub(super) fn ended(&mut self, at: usize, order: LaunchOrder, ending: Ending) {
+        let is_providers = matches!(&ending.outcome, Outcome::Failed(failure) if failure.kind.is_some_and(FailureKind::holds_provider));
+        let heeds_reports = !is_providers && !self.task(at).only_reads();
+        let unfinished = heeds_reports.then(|| self.take_unfinished(at)).flatten();
         if self.end_wrap_up(at, &ending.outcome) {
             return;
         }
-        let is_providers = matches!(&ending.outcome, Outcome::Failed(failure) if failure.kind.is_some_and(FailureKind::holds_provider));
-        if let Some(block) =
-            reported_block(&ending.reports).filter(|_| !is_providers && !self.task(at).only_reads())
-        {
+        if let Some(block) = reported_block(&ending.reports).filter(|_| heeds_reports) {
             return self.block(at, block, Vec::new());
+        }
+        if let Some(failure) = unfinished {
+            self.drop_wrap_up(at);
+            return self.fail(at, failure);
         }
         let duty = self.piece.duty(at);
         match ending.outcome {

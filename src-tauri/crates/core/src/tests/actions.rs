@@ -166,7 +166,8 @@ fn mark_completed_lands_nothing_of_a_failed_setup() {
         .manual("seal")
         .start()
         .report("a", Report::Sign(Sign::Spawned { pid: None }));
-    scene.fail("a", SetupFailed).act("a", Complete).expect("review: a done");
+    let scene = scene.fail("a", SetupFailed).act("a", Complete).doing("a", "seal");
+    scene.seal_nothing("a").expect("review: a done");
 }
 
 #[test]

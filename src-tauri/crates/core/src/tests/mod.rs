@@ -9,6 +9,7 @@ mod budgets;
 mod conflicts;
 mod controls;
 mod final_check;
+mod finishing;
 mod first_steps;
 mod holds;
 mod landing;

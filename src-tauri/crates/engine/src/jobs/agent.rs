@@ -82,7 +82,8 @@ impl AgentJob {
             match self.launch_spec(&mut runner, launch, folder) {
                 Ok(spec) => runner.start(launch, &spec, self.agent)?,
                 Err(reason) => {
-                    let ending = Ending::of(Outcome::Unavailable { reason });
+                    let outcome = Outcome::Unavailable { reason };
+                    let ending = Ending { wrote_nothing: true, ..Ending::of(outcome) };
                     return Ok(Report::Ended { ending, snapshot: None });
                 }
             }

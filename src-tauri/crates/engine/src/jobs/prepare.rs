@@ -67,7 +67,10 @@ impl Preparation {
 
     fn set_up(&self) -> Result<Report, Failure> {
         let Some(setup) = &self.setup else { return Ok(Report::Succeeded) };
-        let report = self.runner.check(&self.launch, setup, &self.path)?;
+        let report = self.runner.check(&self.launch, setup, &self.path).inspect_err(|_| {
+            // Setup's own failure is the one to report.
+            let _ = self.worktree.record_failed_setup();
+        })?;
         if report != Report::Interrupted {
             self.worktree.record_setup()?;
         }

@@ -35,6 +35,8 @@ pub struct State {
     /// The commit of the piece's branch that Reprise last put the work on.
     pub base: String,
     pub set_up: bool,
+    /// Setup has failed, and what it left was noted then. Later changes are a person's.
+    pub setup_failed: bool,
     /// `None` stands for `start`.
     pub setup_basis: Option<SetupBasis>,
     /// A second run of setup that has begun, and whose end is not recorded.
@@ -57,6 +59,12 @@ pub struct State {
     pub tip_at_launch: Option<String>,
     /// That launch committed straight to the piece's branch.
     pub trespassed: bool,
+}
+
+impl State {
+    pub fn knows_residue(&self) -> bool {
+        self.set_up || self.setup_failed
+    }
 }
 
 #[derive(Clone)]

@@ -96,6 +96,17 @@ impl Worktree {
         self.record_setup_for(None)
     }
 
+    /// Notes what a failed setup left, so that a person's later edits can be told from it.
+    pub fn record_failed_setup(&self) -> Result<(), Failure> {
+        let mut open = self.claim()?;
+        if !open.state.knows_residue() {
+            open.note_residue()?;
+            open.state.setup_failed = true;
+            open.save()?;
+        }
+        Ok(())
+    }
+
     /// Without a `basis`, setup has run for the commit that the worktree is on.
     pub(super) fn record_setup_for(&self, basis: Option<SetupBasis>) -> Result<(), Failure> {
         let record = || {

@@ -34,8 +34,8 @@ impl OpenWorktree<'_> {
     pub fn seal(&mut self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
         self.lay_owed()?;
         self.check_trespass()?;
-        // No agent has run while setup is owed, so whatever is not committed is setup's doing.
-        if !self.state.set_up {
+        // No agent has run where setup was cut short, so whatever is not committed is its doing.
+        if !self.state.knows_residue() {
             self.note_residue()?;
         }
         let gathered = self.gather(message, leftovers);

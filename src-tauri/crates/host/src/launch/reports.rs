@@ -21,7 +21,8 @@ pub fn report(report: &AgentReport) -> Result<(), Refusal> {
 }
 
 impl Launch {
-    /// In order. Of the stages only the latest is kept, and a repeated report counts once.
+    /// In order. Only the latest stage and the latest closing report are kept, and a repeated
+    /// report counts once.
     pub fn reports(&self) -> Vec<AgentReport> {
         files::read_list(&self.file(REPORTS)).unwrap_or_default()
     }
@@ -60,6 +61,9 @@ fn add(reports: &mut Vec<AgentReport>, report: &AgentReport) -> Result<(), Refus
     if matches!(report, AgentReport::Stage { .. }) {
         reports.retain(|other| !is_alike(other));
     }
+    if report.is_closing() {
+        reports.retain(|other| !other.is_closing());
+    }
     if reports.contains(report) {
         return Ok(());
     }
@@ -78,6 +82,9 @@ fn check_text(report: &AgentReport) -> Result<(), Refusal> {
         | AgentReport::Question { text }
         | AgentReport::Host { text }
         | AgentReport::Decision { text } => vec![("text", text)],
+        AgentReport::Unchanged { text } | AgentReport::Unfinished { text } => {
+            vec![("reason", text)]
+        }
         AgentReport::Anomaly { kind, key, text } => {
             vec![("type", kind), ("key", key), ("text", text)]
         }

@@ -47,6 +47,14 @@ fn errors_that_no_recording_has_get_their_kind() {
 }
 
 #[test]
+fn a_turn_that_completes_without_the_model_fails_and_leaves_nothing_to_resume() {
+    let complaint = json!({"type": "item.completed", "item": {"type": "error", "message": "No."}});
+    let ending = launched(&[complaint, json!({"type": "turn.completed"})]).classify(&code(0));
+    assert_eq!(reason(&ending.outcome), Some("Codex ended with no reply from the model: No."));
+    assert_eq!(ending.conversation, None);
+}
+
+#[test]
 fn a_stop_decides_only_where_the_turn_has_no_ending_of_its_own() {
     use StopReason::{Lingering, Operator, Stalled, TurnsSpent};
     let error = || Some(failed("unexpected status 401 Unauthorized"));
@@ -59,11 +67,8 @@ fn a_stop_decides_only_where_the_turn_has_no_ending_of_its_own() {
         (error(), Operator, "stopped"),
     ] {
         let exit = Exit { status: ExitStatus::Code(1), stopped_for: Some(stop) };
-        assert_eq!(
-            name(&launched(ending.as_slice()).classify(&exit).outcome),
-            expected,
-            "{stop:?}"
-        );
+        let events = [&[say("Done.")], ending.as_slice()].concat();
+        assert_eq!(name(&launched(&events).classify(&exit).outcome), expected, "{stop:?}");
     }
 }
 
