@@ -45,6 +45,10 @@ fn unblock_after_a_new_lock(sandbox: &Sandbox, setup: &str) {
     sandbox.expect_at_rest(P, "halted: a blocked, b done");
     sandbox.release("again");
     act(sandbox, "unblock p a --rebase");
+}
+
+#[track_caller]
+fn expect_only_the_work_landed(sandbox: &Sandbox) {
     sandbox.expect_at_rest(P, "review: a done, b done");
     assert_eq!(sandbox.landed_files(P), ["README.md", "deps.lock", "loose"]);
 }
@@ -53,7 +57,21 @@ fn unblock_after_a_new_lock(sandbox: &Sandbox, setup: &str) {
 fn setup_runs_again_after_a_rebase_that_changes_a_lock_file() {
     let sandbox = Sandbox::new();
     unblock_after_a_new_lock(&sandbox, "cp *.lock installed; touch $(cat installed)");
+    expect_only_the_work_landed(&sandbox);
     assert_eq!(sandbox.marks("a"), ["v2"]);
+}
+
+#[test]
+fn a_second_setup_that_outlives_the_engine_is_taken_up_and_loses_no_work() {
+    let sandbox = Sandbox::new();
+    let setup = "if [ -e loose ]; then rm loose; hold setup; touch late; fi; cp *.lock installed";
+    unblock_after_a_new_lock(&sandbox, setup);
+    sandbox.wait_for_mark("setup", 1);
+    sandbox.kill_engine("KILL");
+    sandbox.status(P);
+    sandbox.release("setup");
+    expect_only_the_work_landed(&sandbox);
+    assert_eq!((sandbox.marks("a"), sandbox.marks("setup").len()), (vec!["v2".to_owned()], 1));
 }
 
 #[test]
@@ -62,6 +80,7 @@ fn a_second_setup_that_fails_on_the_tasks_work_does_not_prevent_its_launch() {
     let setup =
         "[ ! -e loose ] || { touch half; printf 'bad %s' manifest; exit 1; }; cp *.lock installed";
     unblock_after_a_new_lock(&sandbox, setup);
+    expect_only_the_work_landed(&sandbox);
     assert_eq!(sandbox.marks("a"), ["v1"]);
     assert!(events(&sandbox).contains("bad manifest"));
 }
