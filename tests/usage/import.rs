@@ -37,3 +37,50 @@ fn a_plan_becomes_a_draft_with_what_was_dropped_listed() {
         &json!({"name": "again", "state": "draft", "tasks": tasks, "import": notes}),
     );
 }
+
+fn node_package() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.commit("package.json", r#"{"scripts": {"test": "node --test"}}"#);
+    sandbox.commit("package-lock.json", "{}");
+    sandbox.write("TODO.md", "- [ ] Sow\n");
+    // A worktree would lack this one.
+    sandbox.write("yarn.lock", "");
+    sandbox
+}
+
+fn flow_of(sandbox: &Sandbox, piece: &str) -> Vec<String> {
+    let file = sandbox.reprise(&["export", piece]).success().stdout;
+    let is_command = |line: &&str| line.starts_with("setup") || line.starts_with("gate");
+    file.lines().filter(is_command).map(str::to_owned).collect()
+}
+
+#[test]
+fn an_import_adopts_the_suggested_commands_where_none_is_set() {
+    let sandbox = node_package();
+    let import = |name| sandbox.reprise(&["import", "TODO.md", "--name", name]).success().stdout;
+    assert_says(
+        &import("a"),
+        &["Setup, suggested from package-lock.json: npm ci", "package.json: npm run test"],
+    );
+    assert_eq!(flow_of(&sandbox, "a"), [r#"setup = "npm ci""#, r#"gate = "npm run test""#]);
+
+    sandbox.reprise(&["config", "gate=make check"]).success();
+    sandbox.reprise(&["config", "--app", "setup="]).success();
+    let shown = import("b");
+    assert!(shown.contains("Gate: make check") && !shown.contains("Setup"), "{shown}");
+    assert_eq!(flow_of(&sandbox, "b"), [""; 0]);
+}
+
+#[test]
+fn a_plan_adopts_them_too_and_shows_them_first() {
+    let (sandbox, _model) = node_package().with_script("npm", "").with_claude();
+    let plan = |more: &[&str]| {
+        sandbox.reprise(&[&["plan", "Sow.", "--detach", "--name"], more].concat()).success().stderr
+    };
+    let shown = plan(&["a"]);
+    assert!(shown.starts_with("Setup, suggested from package-lock.json: npm ci\nGate,"), "{shown}");
+    assert_eq!(flow_of(&sandbox, "a"), [r#"setup = "npm ci""#, r#"gate = "npm run test""#]);
+
+    assert_says(&plan(&["b", "--set", "gate="]), &["npm ci", "This piece has no gate"]);
+    assert_eq!(flow_of(&sandbox, "b"), [r#"setup = "npm ci""#, r#"gate = """#]);
+}

@@ -104,6 +104,28 @@ fn a_plan_is_previewed_with_what_was_dropped_and_then_saved() {
 }
 
 #[test]
+fn a_plan_is_saved_with_the_commands_that_were_shown() {
+    let sandbox = sandbox();
+    sandbox.commit("setup.py", "setup(extras_require={'test': ['freezegun']})");
+    sandbox.commit("tests/test_ledger.py", "");
+    sandbox.write("TODO.md", "- [ ] Write the rows\n- [ ] Quote the fields\n");
+    let window = Window::on_repository(&sandbox);
+    let (all, preview) = (window.all(), window.part("Preview"));
+    all.shows("Suggested from setup.py");
+    window.picture("new-goal-python");
+    all.press("From a File").fill("Plan or piece file", "TODO.md").press("Read File");
+    preview.holds("Gate", ".venv/bin/python -m pytest").shows("Suggested from setup.py");
+    window.picture("import-commands");
+    preview.fill("Gate", "make check").fill("Name", "export");
+    window.action_bar().shows("Gate: make check").press("Save Draft");
+    window.header().shows("Draft");
+    let piece = sandbox.reprise(&["export", "export"]).success().stdout;
+    for line in ["pip install -e '.[test]' pytest", "gate = \"make check\""] {
+        assert!(piece.contains(line), "{line} is missing from {piece}");
+    }
+}
+
+#[test]
 fn a_graph_is_drawn_by_dragging_and_by_keyboard_and_shows_its_faults_in_place() {
     let sandbox = sandbox();
     let window = Window::on_repository(&sandbox);

@@ -3,7 +3,7 @@
 use reprise_testkit::Sandbox;
 
 use super::sh;
-use crate::piece::{events, piece};
+use crate::piece::{Piece, events, piece};
 
 #[test]
 fn what_cannot_work_refuses_the_start_with_its_fix_and_leaves_nothing() {
@@ -46,4 +46,19 @@ fn warnings_reach_the_events_and_those_that_last_reach_the_doctor() {
     piece().named("q").flow("setup", "true").writer("a").run(&sandbox).success();
     let with_setup = sandbox.reprise(&["events", "q", "--json"]).success();
     assert!(with_setup.stdout.contains("README.md") && !with_setup.stdout.contains(".env"));
+}
+
+#[test]
+fn a_piece_with_no_gate_says_so_at_its_start() {
+    let sandbox = Sandbox::new();
+    let said = |name, piece: Piece, more: &[&str]| {
+        let file = sandbox.piece_file(name, &piece.toml());
+        let run = sandbox.reprise(&[&["run", &file], more].concat()).success();
+        (run.stdout + &run.stderr).matches("This piece has no gate").count()
+    };
+    assert_eq!(said("p", piece().writer("a"), &[]), 1);
+    assert!(events(&sandbox).contains("no_gate"));
+    assert_eq!(said("q", piece().writer("a"), &["--detach"]), 1);
+    assert_eq!(said("r", piece().flow("gate", "true").writer("a"), &[]), 0);
+    assert_eq!(said("s", piece().writer("a").with("gate", "true"), &[]), 0);
 }

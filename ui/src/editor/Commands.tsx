@@ -5,11 +5,18 @@ const COMMANDS = [
   { key: "gate", label: "Gate", help: "Work lands only if it passes." },
 ] as const;
 
+// A command is read whole before it runs, so its field grows with it.
+const ROW_CHARACTERS = 32;
+const MOST_ROWS = 8;
+
 type Props = {
   flow: Record<string, Value | null>;
   suggested: Partial<Record<"setup" | "gate", { command: string; source: string } | null>>;
   set: (changed: Layer) => void;
 };
+
+export const gateInWords = ({ gate }: Props["flow"]) =>
+  String(gate ?? "").trim() ? `Gate: ${gate}` : "No gate: work lands unchecked";
 
 /** The two shell commands of a piece, in sight before they first run. */
 export function Commands({ flow, suggested, set }: Props) {
@@ -20,8 +27,9 @@ export function Commands({ flow, suggested, set }: Props) {
         return (
           <label key={key} className="field">
             <span>{label}</span>
-            <input
+            <textarea
               className="mono"
+              rows={Math.min(Math.ceil(value.length / ROW_CHARACTERS) || 1, MOST_ROWS)}
               placeholder="None"
               spellCheck={false}
               value={value}

@@ -6,11 +6,19 @@ import { Button } from "../components/Button";
 import { Loading } from "../components/Loaded";
 import { PathField } from "../components/PathField";
 import { useKept } from "../components/useKept";
-import { type PlanPreview, type ProjectView, type ReadPlanFile, shell } from "../shell";
+import {
+  type PieceSpec,
+  type PlanPreview,
+  type ProjectView,
+  type ReadPlanFile,
+  shell,
+} from "../shell";
+import { Commands, gateInWords } from "./Commands";
 import { tidied } from "./draft";
 import { Preview } from "./Preview";
 import { SaveBar } from "./SaveBar";
 import { useFileDrop } from "./useFileDrop";
+import { useInherited } from "./useInherited";
 
 const FORMATS = [
   ["Spec Kit", "specs/NAME/tasks.md"],
@@ -38,6 +46,11 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
     read.mutate({ path, tag: null });
   };
   const isOver = useFileDrop(open);
+  const inherited = useInherited(project.id);
+  const own = { ...inherited.suggested, ...shown?.preview.spec.flow };
+  const flow = { ...inherited.settings, ...own };
+  const change = (spec: PieceSpec) =>
+    shown && show({ ...shown, preview: { ...shown.preview, spec } });
   return (
     <>
       <form
@@ -63,17 +76,31 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
       <div className="banners">
         <RefusalBanner error={read.error} />
       </div>
-      {read.isPending ? (
+      {read.isPending || (shown && inherited.isPending) ? (
         <Loading what="the plan" />
       ) : shown && !isOver ? (
         <>
           <Preview
             preview={shown.preview}
-            onChange={(spec) => show({ ...shown, preview: { ...shown.preview, spec } })}
+            onChange={change}
             onTag={(tag) => read.mutate({ path: shown.path, tag })}
-          />
+          >
+            <Commands
+              suggested={inherited.readiness ?? {}}
+              flow={flow}
+              set={(changed) => {
+                const { spec } = shown.preview;
+                change({ ...spec, flow: { ...spec.flow, ...changed } });
+              }}
+            />
+          </Preview>
           <SaveBar
-            draft={{ project: project.id, spec: tidied(shown.preview.spec), replace: null }}
+            draft={{
+              project: project.id,
+              spec: { ...tidied(shown.preview.spec), flow: own },
+              replace: null,
+            }}
+            terms={gateInWords(flow)}
             onSaved={(piece) => {
               forget();
               forgetPath();

@@ -8,7 +8,7 @@ import { refreshPiece } from "../engine/feed";
 import { type Layer, type PieceId, type ProjectView, shell } from "../shell";
 import { dotted } from "../text/format";
 import { Concerns } from "../welcome/Concerns";
-import { Commands } from "./Commands";
+import { Commands, gateInWords } from "./Commands";
 import { BLANK_PIECE, bound, tidied } from "./draft";
 import { BaseField, NameField } from "./PieceFields";
 import { PipelineChoice } from "./PipelineChoice";
@@ -51,8 +51,8 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
   const payer = inherited.readiness?.payer;
   const terms = dotted(
     payer && `Who pays: ${payer}`,
+    gateInWords(flow),
     Boolean(flow.setup) && `Setup: ${flow.setup}`,
-    flow.gate ? `Gate: ${flow.gate}` : "No gate: work lands unchecked",
   );
 
   return (

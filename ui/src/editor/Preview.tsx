@@ -1,5 +1,5 @@
 import { ArrowLeft } from "lucide-react";
-import { useMemo, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Select } from "../components/Dropdown";
@@ -14,6 +14,8 @@ type Props = {
   preview: PlanPreview;
   onChange: (spec: PieceSpec) => void;
   onTag: (tag: string) => void;
+  /** The fields of `setup` and `gate`. */
+  children: ReactNode;
 };
 
 export function Preview(props: Props) {
@@ -45,10 +47,11 @@ function asPlanned({ id, title, brief, command, done, needs }: TaskSpec, index: 
   return { id, position: index + 1, title: title ?? id, text, isCommand, done, needs };
 }
 
-function Summary({ preview, onChange, onTag }: Props) {
+function Summary({ preview, onChange, onTag, children }: Props) {
   const { format, spec, dropped, assumed, tags } = preview;
   const done = spec.tasks.filter((task) => task.done).length;
-  const facts = Object.entries({ base: spec.base, spec: spec.spec_file?.name, ...spec.flow });
+  const { setup: _setup, gate: _gate, ...flow } = spec.flow;
+  const facts = Object.entries({ base: spec.base, spec: spec.spec_file?.name, ...flow });
   const bind = bound(spec, onChange);
   return (
     <>
@@ -76,6 +79,7 @@ function Summary({ preview, onChange, onTag }: Props) {
         <span>Goal</span>
         <textarea rows={2} placeholder="Every agent reads it" {...bind("goal")} />
       </label>
+      {children}
       <Facts facts={facts} />
       <Notes title="Dropped" notes={dropped} />
       <Notes title="Assumed" notes={assumed} />

@@ -5,9 +5,15 @@ import { Button } from "../components/Button";
 import { refreshPiece } from "../engine/feed";
 import { type PieceId, type SaveDraft, shell } from "../shell";
 
-type Props = { draft: SaveDraft; onSaved: (piece: PieceId) => void; children?: ReactNode };
+type Props = {
+  draft: SaveDraft;
+  /** What the piece would run with, where the form has settled that. */
+  terms?: string;
+  onSaved: (piece: PieceId) => void;
+  children?: ReactNode;
+};
 
-export function SaveBar({ draft, onSaved, children }: Props) {
+export function SaveBar({ draft, terms, onSaved, children }: Props) {
   const save = useMutation({
     mutationFn: (draft: SaveDraft) => shell.saveDraft(draft),
     onSuccess: async ({ id }) => {
@@ -22,7 +28,9 @@ export function SaveBar({ draft, onSaved, children }: Props) {
         <RefusalBanner error={isUnchanged && save.error} />
       </div>
       <footer className="row">
-        <span className="dim grow">Nothing runs yet. Next you can set a gate, and start it.</span>
+        <span className="dim grow clamp">
+          Nothing runs yet. {terms ?? "Next you can set a gate, and start it."}
+        </span>
         {children}
         <Button look="lead" disabled={save.isPending} onClick={() => save.mutate(draft)}>
           Save Draft

@@ -1,6 +1,7 @@
 //! What needs a person, what happened meanwhile, and what is ready.
 
 use reprise_core::attention::{Lead, NeedKind, News};
+use reprise_core::suggestions::Suggestion;
 use reprise_core::transcript::Level;
 use reprise_core::{ProjectId, Time};
 use serde::{Deserialize, Serialize};
@@ -121,7 +122,7 @@ pub struct ProjectReadiness {
     pub payer: Option<String>,
     /// About the repository. An error refuses a start.
     pub concerns: Vec<ConcernView>,
-    /// `None` also where the settings give one already. Nothing applies a suggestion but a person.
+    /// `None` also where the settings give one already, even an empty one.
     pub setup: Option<Suggestion>,
     pub gate: Option<Suggestion>,
 }
@@ -132,11 +133,4 @@ pub struct ConcernView {
     pub level: Level,
     pub cause: String,
     pub fix: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
-pub struct Suggestion {
-    pub command: String,
-    /// The file that it follows from.
-    pub source: String,
 }

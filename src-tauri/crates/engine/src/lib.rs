@@ -17,6 +17,7 @@ mod logging;
 mod morning;
 mod places;
 mod projects;
+mod relocation;
 mod requests;
 mod review;
 mod server;
@@ -34,6 +35,7 @@ use reprise_host::{DataFolder, Departure, EngineLock};
 use crate::engine::{Ending, Engine};
 pub use crate::health::doctor;
 pub use crate::jobs::account;
+pub use crate::morning::suggested;
 
 /// Runs an engine until it is stopped or idle. Returns at once if the folder has one already.
 pub fn serve(folder: DataFolder) -> Result<(), Refusal> {

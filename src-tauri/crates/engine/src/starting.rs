@@ -1,18 +1,23 @@
 //! From a spec to a running piece. Git is asked first, so a refusal leaves nothing behind.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use reprise_agents::{Templates, sample};
+use reprise_core::flow::Flow;
 use reprise_core::spec::{PieceSpec, name_for};
 use reprise_core::{
     Code, Environment, Input, Observation, PieceId, PieceRecord, PieceState, ProjectId, Refusal,
+    SettingsOf,
 };
 use reprise_git::{Base, Concern, Repo};
 
 use crate::handle::Handle;
 use crate::places::{numbered_branches, piece_branch};
-use crate::projects;
+use crate::{projects, relocation};
+
+const NO_GATE: &str = "This piece has no gate, so its work lands unchecked. Set `gate` to the command that runs your tests.";
 
 /// Held from the look at a piece to its start, so that two clients running one file share one piece.
 static STARTING: Mutex<()> = Mutex::new(());
@@ -54,6 +59,12 @@ pub fn run(
         Err(_) => engine.world.check_unclaimed(project, &name, &claimed, None).map(|()| None),
     })?;
     let Some((piece, state)) = known else {
+        let settings =
+            handle.ask(move |engine| engine.world.settings(SettingsOf::Project(project)))?;
+        let own = |key| spec.flow.0.get(key).or(settings.get(key).map(|(value, _)| value));
+        let commands = ["setup", "gate"].into_iter().filter_map(own).map(ToString::to_string);
+        let gates = spec.tasks.iter().filter_map(|task| task.gate.clone());
+        check_commands(handle, project, commands.chain(gates).collect(), &environment)?;
         let opened = open_branch(handle, project, &spec.name, branch, &spec.base, &environment)?;
         let piece = save_draft(handle, project, spec, None)?;
         return begin(handle, piece, opened, environment).map(|()| piece);
@@ -108,13 +119,28 @@ pub fn sample(handle: &Handle, environment: Environment) -> Result<PieceId, Refu
 }
 
 fn start_draft(handle: &Handle, piece: PieceId, environment: Environment) -> Result<(), Refusal> {
-    let record = handle.ask(move |engine| {
+    let (record, commands) = handle.ask(move |engine| {
         let piece = engine.world.piece(piece)?;
-        piece.check_startable().map(|()| piece.record().clone())
+        piece.check_startable()?;
+        let Flow { setup, gate, .. } = engine.world.flow_in_force(piece);
+        let gates = piece.listed().iter().filter_map(|task| task.spec.gate.clone());
+        Ok((piece.record().clone(), setup.into_iter().chain(gate).chain(gates).collect()))
     })?;
     let PieceRecord { project, name, branch, base, .. } = record;
+    check_commands(handle, project, commands, &environment)?;
     let opened = open_branch(handle, project, &name, branch, &base, &environment)?;
     begin(handle, piece, opened, environment)
+}
+
+fn check_commands(
+    handle: &Handle,
+    project: ProjectId,
+    commands: BTreeSet<String>,
+    environment: &Environment,
+) -> Result<(), Refusal> {
+    let path = handle.ask(move |engine| Ok(engine.world.project(project)?.path.clone()))?;
+    let repo = Repo::at(Path::new(&path), environment.clone());
+    commands.iter().try_for_each(|command| relocation::check_command(&repo, command, environment))
 }
 
 /// A piece's branch, ready for the start.
@@ -169,12 +195,15 @@ fn begin(
     let input = Input::Start { piece, branch, base_name: base.name, base_commit: base.commit };
     handle.ask(move |engine| {
         engine.apply(input, Some(&environment))?;
-        if engine.world.piece(piece)?.flow().setup.is_some() {
+        let started = engine.world.piece(piece)?;
+        if started.flow().setup.is_some() {
             warnings.retain(|warning| warning.code != Concern::NOT_INCLUDED);
         }
-        warnings.into_iter().try_for_each(|Concern { cause, fix, .. }| {
-            let text = format!("{cause} {fix}");
-            let observation = Observation::Remark { kind: "repository_warning", text };
+        let no_gate = (!started.has_gate()).then(|| ("no_gate", NO_GATE.to_owned()));
+        let warnings =
+            warnings.iter().map(|it| ("repository_warning", format!("{} {}", it.cause, it.fix)));
+        warnings.chain(no_gate).try_for_each(|(kind, text)| {
+            let observation = Observation::Remark { kind, text };
             engine.apply(Input::Observe { piece, observation }, None)
         })
     })

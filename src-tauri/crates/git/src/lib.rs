@@ -26,6 +26,7 @@ mod revisions;
 mod sample;
 mod settings;
 mod slug;
+mod sources;
 mod submodules;
 mod worktree;
 
@@ -37,3 +38,4 @@ pub use preflight::Concern;
 pub use repo::Repo;
 pub use slug::slug;
 pub use worktree::{CheckedOut, CheckoutOrder, GateCheckout, Glance, Rebased, SET_ASIDE, Spares, Survey, Worktree};
+pub use sources::Sources;

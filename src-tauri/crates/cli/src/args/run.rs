@@ -51,6 +51,9 @@ pub enum RunCommands {
     /// `reprise resume` approves the plan, `reprise replan` asks for another, and `add`, `edit`
     /// and `remove` change it. With `--set auto_resume=true` it goes on to Review by itself.
     ///
+    /// Where no `setup` or `gate` is set, the piece gets the one that the repository's files
+    /// suggest, and both are shown first. `--set gate=` plans without a gate.
+    ///
     /// Exits 0 if a plan waits for approval or every task is done, 1 if the piece came to rest
     /// otherwise, and 3 after --timeout.
     #[command(after_help = PLAN_EXAMPLES)]

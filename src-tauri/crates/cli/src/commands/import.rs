@@ -5,6 +5,7 @@ use reprise_core::{Code, Refusal};
 use reprise_plans::Imported;
 use serde_json::json;
 
+use super::suggestions;
 use crate::args::ImportArgs;
 use crate::context::Context;
 use crate::exit::Outcome;
@@ -18,7 +19,7 @@ pub fn run(context: &Context, args: ImportArgs) -> Outcome {
         imported.spec = imported.spec.checked().map_err(Refusal::from)?;
     }
     let report = report(&imported);
-    let Imported { format, spec, dropped, assumed, tags } = imported;
+    let Imported { format, mut spec, dropped, assumed, tags } = imported;
     let mut json =
         json!({ "format": format, "dropped": dropped, "assumed": assumed, "tags": tags });
     if args.print {
@@ -32,7 +33,12 @@ pub fn run(context: &Context, args: ImportArgs) -> Outcome {
         return context.print(&json, || toml.lines().map(str::to_owned).collect());
     }
 
-    let draft = SaveDraft { project: context.project()?.id, spec, replace: None };
+    let project = context.project()?;
+    let checks = suggestions::adopt(context, &project, &mut spec)?;
+    if context.json {
+        checks.iter().for_each(|line| output::notice(line, true));
+    }
+    let draft = SaveDraft { project: project.id, spec, replace: None };
     let piece = context.engine.call_once(draft).map_err(|refusal| match refusal.code {
         Code::NameTaken => refusal.hint("Import it under another name with --name."),
         _ => refusal,
@@ -45,10 +51,12 @@ pub fn run(context: &Context, args: ImportArgs) -> Outcome {
             String::new(),
             format!("Saved as the draft `{}`. Nothing runs yet.", safe_text::line(&piece.name)),
             format!("  See its tasks  {}", commands.on_piece("status")),
-            format!("  Set a gate     {}", commands.spell("config", &["gate=COMMAND"], "")),
+            format!("  Set its gate   {}", commands.spell("config", &["gate=COMMAND"], "")),
             format!("  Start it       {}", commands.on_piece("start")),
         ];
-        report.into_iter().chain(next).collect()
+        let gap = (!checks.is_empty()).then(String::new);
+        let checks = checks.iter().flat_map(|line| safe_text::lines(line));
+        report.into_iter().chain(gap).chain(checks).chain(next).collect()
     })
 }
 

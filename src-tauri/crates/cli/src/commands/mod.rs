@@ -15,6 +15,7 @@ mod report;
 mod review;
 mod run;
 mod steer;
+mod suggestions;
 mod transcript;
 mod upkeep;
 

@@ -6,11 +6,12 @@ use reprise_core::spec::{PieceSpec, name_for};
 use reprise_core::{Code, Refusal};
 
 use super::run::{Aim, follow, listen};
-use super::{billing, config};
+use super::{billing, config, suggestions};
 use crate::args::{Following, PlanArgs};
 use crate::context::Context;
 use crate::exit::Outcome;
 use crate::follow::EventLog;
+use crate::output;
 
 pub fn plan(context: &Context, args: PlanArgs) -> Outcome {
     let spec_file = args.spec.as_deref().map(reprise_plans::read_spec_file).transpose()?;
@@ -36,7 +37,10 @@ pub fn plan(context: &Context, args: PlanArgs) -> Outcome {
             .iter()
             .try_for_each(|value| spec.flow.set(Scope::Piece, &change.key, value))?;
     }
-    let spec = spec.checked().map_err(Refusal::from)?;
+    let mut spec = spec.checked().map_err(Refusal::from)?;
+    for line in suggestions::adopt(context, &project, &mut spec)? {
+        output::notice(&line, context.json);
+    }
     let changes = listen(context, &args.following)?;
     billing::announce_for(context, &spec, SettingsOf::Project(project.id))?;
     let started = context.engine.call(RunPiece { project: project.id, spec });

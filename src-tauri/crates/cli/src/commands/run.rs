@@ -142,7 +142,7 @@ pub fn follow(
 pub fn warn_of_start(context: &Context, piece: &PieceView) -> Outcome<()> {
     EventLog::new(piece.project, Some(piece.id)).catch_up(&context.engine, |events| {
         let is_warning = |event: &&EventView| {
-            matches!(event.kind.as_str(), "repository_warning" | "cap_uncounted")
+            matches!(event.kind.as_str(), "repository_warning" | "no_gate" | "cap_uncounted")
                 && Some(event.at) >= piece.started_at
         };
         events

@@ -8,17 +8,22 @@ use reprise_core::{
     Environment, Exit, ExitStatus, Failure, FailureKind, Job, JobRef, LiveSigns, Piece, Report,
     Sign, Span, StopReason, Work,
 };
+use reprise_git::Repo;
 use reprise_host::{Launch, LaunchSpec, environment};
 
 use super::Stagger;
 use crate::engine::Engine;
 use crate::handle::Handle;
+use crate::relocation::Relocation;
 pub use crate::tails::Watched;
 use crate::tails::{Subject, Tails};
 
 pub struct Runner {
     pub job: JobRef,
+    /// As the client gave it. Each launch gets a version that leads to its own worktree.
     pub environment: Environment,
+    repo: Option<Repo>,
+    data_folder: PathBuf,
     keeper: PathBuf,
     handle: Handle,
     tails: Tails,
@@ -74,6 +79,8 @@ impl Runner {
         Self {
             job: job.clone(),
             environment,
+            repo: engine.repo(piece).ok(),
+            data_folder: engine.folder.root().to_owned(),
             keeper: engine.binary.clone(),
             handle: engine.handle.clone(),
             tails: engine.tails.clone(),
@@ -99,11 +106,20 @@ impl Runner {
     }
 
     pub fn check(&self, launch: &Launch, check: &Check, cwd: &Path) -> Result<Report, Failure> {
+        let command = match self.relocation(launch, cwd) {
+            Some(relocation) if check.kind == FailureKind::GateFailed => {
+                relocation.check_own_environment()?;
+                relocation.command(&check.command)?
+            }
+            Some(relocation) => relocation.command(&check.command)?,
+            None => check.command.clone(),
+        };
         let spec = LaunchSpec {
+            label: check.command.clone(),
             merge_output: true,
             timeout: Some(check.timeout),
             may_kill: true,
-            ..self.shell(&check.command, cwd)
+            ..self.shell(&command, cwd)
         };
         self.start(launch, &spec, None)?;
         let exit = self.follow_as(launch, Subject::Check)?;
@@ -134,12 +150,22 @@ impl Runner {
         if launch.label().is_none() && self.is_held_back() {
             return Ok(());
         }
-        launch.start(spec, &self.environment, &self.keeper).map_err(|error| {
+        let environment = match self.relocation(launch, &spec.cwd) {
+            Some(relocation) => relocation.environment(&spec.label)?,
+            None => self.environment.clone(),
+        };
+        launch.start(spec, &environment, &self.keeper).map_err(|error| {
             Failure::new(
                 FailureKind::NeverStarted,
                 format!("Its keeper could not be started: {error}."),
             )
         })
+    }
+
+    /// There is none for a launch that runs already, or that runs in no worktree.
+    fn relocation<'a>(&'a self, launch: &Launch, cwd: &'a Path) -> Option<Relocation<'a>> {
+        let repo = self.repo.as_ref().filter(|_| !launch.is_started())?;
+        Relocation::new(repo, cwd, &self.data_folder, &self.environment)
     }
 
     /// Until no task of the piece is about to start, or for that long.

@@ -9,6 +9,7 @@ use reprise_api::PlacedPiece;
 use reprise_core::{Piece, Refusal};
 
 pub use self::readiness::get_readiness;
+pub use self::suggestions::suggested;
 use crate::engine::Engine;
 
 impl Engine {

@@ -15,14 +15,17 @@ pub fn get_readiness(
     GetReadiness { project }: GetReadiness,
     environment: Environment,
 ) -> Result<ProjectReadiness, Refusal> {
-    let (folder, flow, path) = handle.ask(move |engine| {
+    let (folder, settings, path) = handle.ask(move |engine| {
         let path = project.map(|id| engine.world.project(id).map(|project| project.path.clone()));
         let settings = engine.world.settings(project.map_or(SettingsOf::App, SettingsOf::Project));
-        Ok((engine.folder.clone(), settings?.flow(), path.transpose()?))
+        Ok((engine.folder.clone(), settings?, path.transpose()?))
     })?;
+    let flow = settings.flow();
     let repo =
         path.map(|path| Repo::discover(Path::new(&path), environment.clone())).transpose()?;
-    let suggestions = repo.as_ref().map(|repo| suggested(repo.root())).unwrap_or_default();
+    let suggestions =
+        repo.as_ref().map(|repo| suggested(repo.root(), None, &settings, &environment));
+    let suggestions = suggestions.unwrap_or_default();
     // The whole preflight may bring up a signing key's dialog, so it waits for the start.
     let concerns = repo.iter().flat_map(|repo| repo.standing_concerns(None));
     let concerns = concerns.filter(|it| it.code != Concern::NOT_INCLUDED || flow.setup.is_none());
@@ -30,8 +33,8 @@ pub fn get_readiness(
         checks: health::readiness::of_machine(&folder, &flow, &environment),
         payer: jobs::account(flow.agent, &flow, &environment).map(|account| account.label),
         concerns: concerns.map(concern_view).collect(),
-        setup: suggestions.setup.filter(|_| flow.setup.is_none()),
-        gate: suggestions.gate.filter(|_| flow.gate.is_none()),
+        setup: suggestions.setup,
+        gate: suggestions.gate,
     })
 }
 

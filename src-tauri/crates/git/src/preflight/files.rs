@@ -11,7 +11,7 @@ use crate::error::name_paths;
 use crate::submodules::Submodule;
 
 /// What a project commonly needs to run, and does not track.
-const NEEDED: [&str; 4] = [".env", ".env.local", "node_modules", ".venv"];
+const NEEDED: [&str; 3] = [".env", ".env.local", "node_modules"];
 
 fn records(listing: &[u8]) -> Vec<&[u8]> {
     listing.split_str("\0").filter(|record| !record.is_empty()).collect()
@@ -145,6 +145,20 @@ pub fn not_included(git: &Git) -> Found {
             "List what should be copied in `.worktreeinclude`, or give the piece a `setup` command.",
         )
     }))
+}
+
+/// An active one needs no advice, since each worktree gets its own on top of it.
+pub fn inactive_environment(git: &Git) -> Found {
+    let is_inactive =
+        git.folder.join(".venv/pyvenv.cfg").is_file() && git.env.get("VIRTUAL_ENV").is_none();
+    let is_included = || git.folder.join(".worktreeinclude").exists();
+    Ok(Vec::from_iter((is_inactive && !is_included()).then(|| {
+        Concern::warning(
+            Concern::NOT_INCLUDED,
+            "A task's worktree will lack .venv, which is not active here.",
+            "Give the piece a `setup` command that makes one, or activate it before you start.",
+        )
+    })))
 }
 
 fn about(paths: &[impl AsRef<[u8]>], concern: impl FnOnce(String) -> Concern) -> Vec<Concern> {

@@ -3,6 +3,7 @@
 mod config;
 mod files;
 mod signing;
+mod upstream;
 
 use std::time::Duration;
 
@@ -92,6 +93,8 @@ impl Repo {
             found.push(files::not_downloaded(git, &config, &base.commit));
             found.push(files::uncommitted(git, &base.commit));
             found.push(files::not_included(git));
+            found.push(files::inactive_environment(git));
+            found.push(upstream::behind(git, base));
         }
         let unchecked = |error: GitError| {
             let cause = format!("The repository could not be checked in full. {error}");

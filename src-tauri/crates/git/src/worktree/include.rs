@@ -1,18 +1,20 @@
 //! `.worktreeinclude`: the files that a worktree needs and git does not track.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use bstr::ByteSlice;
+use bstr::{ByteSlice, ByteVec};
 use reprise_core::Failure;
 
 use super::diff::records;
+use super::included_paths::Repointing;
 use crate::command::Git;
 use crate::config::{Config, HOOKS};
 use crate::error::could_not;
 use crate::hooks::Hooks;
 use crate::os;
+use crate::sources::Sources;
 
 const LIST: &str = ".worktreeinclude";
 
@@ -34,24 +36,63 @@ pub fn copy(checkout: &Git, config: &Config, worktree: &Git) -> Result<Vec<Vec<u
         tracked.contains(path) || path.find_iter("/").any(|end| tracked.contains(&path[..end]))
     };
 
-    let paths: Vec<_> = records(&named).filter(|path| !is_tracked(path)).collect();
-    let (links, files): (Vec<_>, Vec<_>) = paths
-        .iter()
-        .map(|path| path.to_path_lossy())
-        .partition(|path| from.join(path).is_symlink());
-    for path in files.iter().chain(&links) {
-        let original = from.join(path);
-        match copy_entry(&original, &to.join(path)) {
-            // The checkout is in use, and a file may go at any time.
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            copied => copied.map_err(could_not("copy", &original))?,
+    let mut copies = Copies { from, to, files: Vec::new(), links: Vec::new() };
+    let (mut linked, mut paths) = (Vec::new(), Vec::new());
+    let mut is_behind_link = behind_link(to);
+    for path in records(&named).filter(|path| !is_tracked(path)) {
+        let place = path.to_path_lossy();
+        let (original, first) = (from.join(&place), [copies.files.len(), copies.links.len()]);
+        if is_behind_link(&place) {
+            continue;
+        }
+        let real = linked_packages(&original);
+        unless_gone(copies.add(&place, real.is_some())).map_err(could_not("copy", &original))?;
+        match real {
+            Some(real) => {
+                linked.push((real, to.join(&place)));
+                let inside = copies.files[first[0]..].iter().chain(&copies.links[first[1]..]);
+                paths.extend(inside.map(|place| Vec::from_path_lossy(place).into_owned()));
+            }
+            None => paths.push(path.to_vec()),
         }
     }
-    for path in &links {
-        let (original, link) = (from.join(path), to.join(path));
-        mend_link(&original, &link).map_err(could_not("copy", &original))?;
+    let repointing = Repointing { sources: Sources::of(checkout), from, to, linked };
+    for place in &copies.files {
+        repointing.file(place).map_err(could_not("copy", &from.join(place)))?;
     }
-    Ok(paths.into_iter().map(<[u8]>::to_vec).collect())
+    // A link that leads through another is judged once that one is right.
+    for place in copies.links.iter().chain(&copies.links) {
+        repointing.link(place).map_err(could_not("copy", &from.join(place)))?;
+    }
+    Ok(paths)
+}
+
+/// Where a link to an environment or to `node_modules` leads. The folder is copied in its place,
+/// since an install in the worktree would otherwise change the user's own.
+fn linked_packages(original: &Path) -> Option<PathBuf> {
+    let holds_packages = || {
+        (original.ends_with("node_modules") && original.is_dir())
+            || original.join("pyvenv.cfg").is_file()
+    };
+    (original.is_symlink() && holds_packages()).then(|| fs::canonicalize(original).ok())?
+}
+
+/// Whether `setup` has put a link where a file's folder would be. A copy would be written through it.
+fn behind_link(worktree: &Path) -> impl FnMut(&Path) -> bool {
+    let mut known = HashMap::new();
+    move |place| {
+        place.ancestors().skip(1).filter(|folder| *folder != Path::new("")).any(|folder| {
+            *known.entry(folder.to_owned()).or_insert_with(|| worktree.join(folder).is_symlink())
+        })
+    }
+}
+
+/// The checkout is in use, and a file may go at any time.
+fn unless_gone(copied: io::Result<()>) -> io::Result<()> {
+    match copied {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        other => other,
+    }
 }
 
 /// Husky and its like generate hooks in an ignored folder. Without it, git would silently run none.
@@ -64,31 +105,36 @@ fn untracked_hooks(checkout: &Git, config: &Config) -> Result<Vec<u8>, Failure> 
     Ok(list.env("GIT_LITERAL_PATHSPECS", "1").run()?)
 }
 
-fn copy_entry(original: &Path, copy: &Path) -> io::Result<()> {
-    let kind = fs::symlink_metadata(original)?.file_type();
-    fs::create_dir_all(copy.parent().unwrap_or(copy))?;
-    // What an earlier try left may be read-only, or a link that would be written through.
-    let _ = fs::remove_file(copy);
-    if kind.is_symlink() {
-        os::link(&fs::read_link(original)?, copy, original)?;
-    } else if kind.is_file() {
-        fs::copy(original, copy)?;
-    } else if kind.is_dir() {
-        // Git lists a repository within the checkout as one entry.
-        fs::create_dir_all(copy)?;
-        for entry in fs::read_dir(original)? {
-            let name = entry?.file_name();
-            copy_entry(&original.join(&name), &copy.join(&name))?;
-        }
-    }
-    Ok(())
+/// What has been copied, by its place in both folders.
+struct Copies<'a> {
+    from: &'a Path,
+    to: &'a Path,
+    files: Vec<PathBuf>,
+    links: Vec<PathBuf>,
 }
 
-/// A relative link to something that was not copied leads nowhere from its new place.
-fn mend_link(original: &Path, link: &Path) -> io::Result<()> {
-    if link.exists() || !original.exists() {
-        return Ok(());
+impl Copies<'_> {
+    fn add(&mut self, place: &Path, follows_link: bool) -> io::Result<()> {
+        let (original, copy) = (self.from.join(place), self.to.join(place));
+        let kind = fs::symlink_metadata(&original)?.file_type();
+        fs::create_dir_all(copy.parent().unwrap_or(&copy))?;
+        // What an earlier try left may be read-only, or a link that would be written through.
+        let _ = fs::remove_file(&copy);
+        if kind.is_dir() || follows_link {
+            // Git lists a repository within the checkout as one entry.
+            fs::create_dir_all(&copy)?;
+            for entry in fs::read_dir(&original)? {
+                unless_gone(self.add(&place.join(entry?.file_name()), false))?;
+            }
+        } else if copy.is_dir() {
+            tracing::debug!(?copy, "the folder that setup made in an included file's place stays");
+        } else if kind.is_symlink() {
+            os::link(&fs::read_link(&original)?, &copy, &original)?;
+            self.links.push(place.to_owned());
+        } else if kind.is_file() {
+            fs::copy(&original, &copy)?;
+            self.files.push(place.to_owned());
+        }
+        Ok(())
     }
-    fs::remove_file(link)?;
-    os::link(&fs::canonicalize(original)?, link, original)
 }

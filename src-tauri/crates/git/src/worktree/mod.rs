@@ -13,6 +13,7 @@ mod glance;
 mod hidden;
 mod history;
 mod include;
+mod included_paths;
 mod index;
 mod lay;
 mod leftovers;

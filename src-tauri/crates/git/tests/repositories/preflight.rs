@@ -69,6 +69,29 @@ fn what_may_surprise_is_a_warning() {
 }
 
 #[test]
+fn an_environment_is_to_be_made_by_setup() {
+    check(
+        "mkdir .venv; touch .venv/pyvenv.cfg",
+        "not_included",
+        "a `setup` command that makes one",
+    );
+}
+
+#[test]
+fn a_base_behind_its_fetched_upstream_is_named() {
+    let tracking = "git remote add origin nowhere; git config branch.main.remote origin
+                    git config branch.main.merge refs/heads/main; empty='git commit -qm x --allow-empty'";
+    let fetched = "git update-ref refs/remotes/origin/main HEAD";
+    check(
+        &format!("{tracking}; $empty; $empty; {fetched}; git reset -q HEAD~2"),
+        "behind_upstream",
+        "main is 2 commits behind origin/main",
+    );
+    check(&format!("{tracking}; {fetched}; $empty"), "", "");
+    check(tracking, "", "");
+}
+
+#[test]
 fn a_git_that_is_too_old_is_named() {
     let mut project = Project::unopened();
     project.sh(

@@ -2,6 +2,8 @@
 
 mod inheritance;
 mod login_shell;
+pub mod python;
+mod stand_in;
 mod usual_places;
 
 use std::env;
@@ -9,6 +11,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reprise_core::Environment;
+
+pub use self::stand_in::stand_in;
 
 const LOGIN_SHELL_PATIENCE: Duration = Duration::from_secs(8);
 
@@ -37,10 +41,17 @@ pub fn of_desktop() -> Environment {
 
 /// Puts `folder` first on PATH, and nowhere else.
 pub fn prepend_path(environment: &mut Environment, folder: &Path) {
-    let others = path_entries(environment).into_iter().filter(|entry| entry != folder);
+    prepend_to(environment, "PATH", folder);
+}
+
+/// The same for any search path.
+pub fn prepend_to(environment: &mut Environment, variable: &str, folder: &Path) {
+    let others = entries(environment, variable).into_iter().filter(|entry| entry != folder);
     match env::join_paths(std::iter::once(folder.to_owned()).chain(others)) {
-        Ok(path) => environment.set("PATH", path.to_string_lossy()),
-        Err(error) => tracing::warn!(%error, ?folder, "the folder cannot be put on PATH"),
+        Ok(path) => environment.set(variable, path.to_string_lossy()),
+        Err(error) => {
+            tracing::warn!(%error, ?folder, variable, "the folder cannot be put on the path")
+        }
     }
 }
 
@@ -55,6 +66,10 @@ pub fn find_program(name: &str, environment: &Environment) -> Option<PathBuf> {
 }
 
 fn path_entries(environment: &Environment) -> Vec<PathBuf> {
-    let path = environment.get("PATH").filter(|path| !path.is_empty());
+    entries(environment, "PATH")
+}
+
+fn entries(environment: &Environment, variable: &str) -> Vec<PathBuf> {
+    let path = environment.get(variable).filter(|path| !path.is_empty());
     path.into_iter().flat_map(env::split_paths).collect()
 }
