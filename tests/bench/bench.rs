@@ -3,6 +3,7 @@
 
 mod handoff;
 mod launches;
+mod pieces;
 mod scale;
 mod table;
 mod transcripts;
@@ -15,7 +16,8 @@ use table::Row;
 
 type Part = (&'static str, fn() -> Vec<Row>);
 
-const PARTS: [Part; 6] = [
+const PARTS: [Part; 7] = [
+    ("pieces", pieces::rows),
     ("handoff", handoff::in_small_repository),
     ("large-handoff", handoff::in_large_repository),
     ("scale", scale::rows),

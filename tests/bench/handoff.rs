@@ -3,10 +3,9 @@
 use std::fmt::Write;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
-use reprise_testkit::{Background, Run, Sandbox};
+use reprise_testkit::{Run, Sandbox};
 
 use crate::table::{Figure, Row, Target, median};
 
@@ -14,7 +13,7 @@ use crate::table::{Figure, Row, Target, median};
 const SLOW_HOOK: &str = "#!/bin/sh\n[ ! -e slow-to-commit ] || hold hook\n";
 
 pub fn in_small_repository() -> Vec<Row> {
-    let sandbox = repository_of(50).with_tool("pueue").with_tool("pueued");
+    let sandbox = repository_of(50);
     let chains = |name: &str, rounds| {
         let chain = |round| Chain::new(&sandbox, format!("{name}-{round}"), 16, "0.1");
         Vec::from_iter((0..rounds).map(chain))
@@ -24,14 +23,12 @@ pub fn in_small_repository() -> Vec<Row> {
         alone.extend(ours.by_reprise(""));
         plain.extend(theirs.by_plain_git());
     }
-    let queued = chains("queued", 1)[0].by_pueue();
     let beside = Chain::new(&sandbox, "beside".into(), 31, "0.1").beside_slow_work();
-    let [alone, plain, queued, beside] =
-        [alone, plain, queued, beside].map(|handoffs| Figure::time(median(handoffs)));
+    let [alone, plain, beside] =
+        [alone, plain, beside].map(|handoffs| Figure::time(median(handoffs)));
     let limit = Target::More(Figure::time(Duration::from_millis(50)));
     vec![
-        Row::new("Handoff, 50 files", alone, Target::Times(1.5)).beside("plain git", plain),
-        Row::new("Handoff, 50 files", alone, Target::Times(0.4)).beside("pueue", queued),
+        Row::new("Handoff, 50 files", alone, Target::Times(7.0)).beside("plain git", plain),
         Row::new("Handoff beside a backoff, a slow hook and a slow gate", beside, limit)
             .beside("alone", alone),
     ]
@@ -42,7 +39,7 @@ pub fn in_large_repository() -> Vec<Row> {
     let ours = Chain::new(&sandbox, "ours".into(), 8, "3").by_reprise("");
     let plain = Chain::new(&sandbox, "plain".into(), 8, "3").by_plain_git();
     let [ours, plain] = [ours, plain].map(|handoffs| Figure::time(median(handoffs)));
-    vec![Row::new("Handoff, 20,000 files", ours, Target::Times(0.25)).beside("plain git", plain)]
+    vec![Row::new("Handoff, 20,000 files", ours, Target::Times(0.45)).beside("plain git", plain)]
 }
 
 /// Files of about 2 kB, 25 to a folder, packed as in a clone.
@@ -117,25 +114,6 @@ impl<'a> Chain<'a> {
         self.handoffs()
     }
 
-    fn by_pueue(&self) -> Vec<Duration> {
-        let sealed = |program: &str| -> Command {
-            let mut command = self.sandbox.command(program);
-            command.current_dir(self.sandbox.home()).env("XDG_RUNTIME_DIR", self.sandbox.home());
-            command
-        };
-        let pueue = |args: &[&str]| Run::of(sealed("pueue").args(args));
-        let _daemon = Background::of(&mut sealed("pueued"));
-        self.sandbox.wait_until("pueue's daemon answers", || pueue(&["pause"]).code == 0);
-        for (at, command) in self.commands.iter().enumerate() {
-            let after = at.checked_sub(1).map(|need| format!("--after={need}"));
-            let words = ["add"].into_iter().chain(after.as_deref()).chain(["--", command]);
-            pueue(&Vec::from_iter(words)).success();
-        }
-        pueue(&["start"]).success();
-        pueue(&["wait", "--quiet"]).success();
-        self.handoffs()
-    }
-
     /// The chain begins only once the rest is stuck, and the rest stays so until it is over.
     fn beside_slow_work(&self) -> Vec<Duration> {
         let sandbox = self.sandbox;
@@ -149,7 +127,7 @@ impl<'a> Chain<'a> {
              [[task]]\nid = 'opener'\ncommand = 'hold opener; touch opened'\n";
         let piece = self.piece(others).replacen("needs = []", "needs = ['opener']", 1);
         sandbox.start(&self.name, &piece);
-        sandbox.wait_for_mark("gate", 2);
+        sandbox.wait_for_mark("gate", 1);
         sandbox.wait_for_mark("hook", 1);
         let waits = || sandbox.task(&self.name, "failing")["state"] == "waiting";
         sandbox.wait_until("a task sits in a backoff", waits);

@@ -15,6 +15,7 @@ mod permissions;
 mod piece;
 mod processes;
 mod prompts;
+mod queue;
 mod recovery;
 mod resuming;
 mod reviewers;

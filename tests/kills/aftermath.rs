@@ -12,6 +12,7 @@ pub struct Harm {
     pub tasks: usize,
     pub starts: usize,
     pub attempts: usize,
+    /// Runs of the gate whose result was not used.
     pub gates: usize,
     /// Tasks of which a second process began before the first had ended.
     pub doubled: usize,
@@ -31,7 +32,11 @@ impl Round {
         assert_eq!(sandbox.landed_files(PIECE).len(), self.tasks.len() + 1, "litter has landed");
         assert_eq!(sandbox.git(&["worktree", "list"]).lines().count(), 1, "a worktree is left");
         let landings = self.landings();
-        let gates = sandbox.marks("gate").len();
+        let events = sandbox.reprise(&["events", PIECE, "--json"]).success().json_lines();
+        let results = ["gate_passed", "gate_failed", "base_passed", "base_failed"];
+        let has_result = |event: &&Value| results.iter().any(|kind| event["kind"] == *kind);
+        let gates =
+            sandbox.marks("gate").len().saturating_sub(events.iter().filter(has_result).count());
         let mut harm = Harm { tasks: self.tasks.len(), gates, ..Harm::default() };
         for (id, task) in self.tasks.iter().zip(status["tasks"].as_array().unwrap()) {
             let diary = fs::read_to_string(sandbox.home().join(format!("{id}.diary"))).unwrap();
@@ -60,7 +65,7 @@ impl Round {
         let tips = self.sandbox.git(&["log", "--walk-reflogs", "--format=%H", &branch]);
         let tips: Vec<&str> = tips.lines().collect();
         let changed = |pair: &[&str]| self.sandbox.git(&["diff", "--name-only", pair[1], pair[0]]);
-        assert!(tips.len() > self.tasks.len(), "the branch's log misses a landing");
+        assert_eq!(tips.last().copied(), Some(&*self.sandbox.git(&["rev-parse", "main"])));
         tips.windows(2).map(|pair| changed(pair).lines().map(str::to_owned).collect()).collect()
     }
 

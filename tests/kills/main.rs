@@ -24,7 +24,7 @@ fn each_task_starts_once_and_lands_once_however_often_the_engine_is_killed() {
     let (kills, mut dice) = share_of_kills(7);
     let mut tally = Tally::default();
     while tally.kills() < kills {
-        let round = Round::start(40, "on_failure = 'halt'", &mut dice);
+        let round = Round::start(90, "on_failure = 'halt'", &mut dice);
         let mut steps = LANDING_STEPS.to_vec();
         dice.shuffle(&mut steps);
         while (tally.kills() < kills || !steps.is_empty()) && round.goes_on() {
@@ -44,7 +44,7 @@ fn each_task_starts_once_and_lands_once_however_often_the_engine_is_killed() {
     println!("The engine alone is killed.\n{tally}");
     tally.expect_no_harm();
     let Harm { tasks, starts, attempts, gates, .. } = tally.harm;
-    assert_eq!([starts, attempts, gates], [tasks; 3]);
+    assert_eq!([starts, attempts, gates], [tasks, tasks, 0]);
 }
 
 #[test]

@@ -19,8 +19,14 @@ for n in 1 2 3; do
     line="$REPRISE_ATTEMPT $$ $n"; echo "$line" >> $REPRISE_TASK.txt; echo "$line" >> "$diary"; sleep 0.15
 done"#;
 
-const GATE: &str = r#"echo litter > gate.log
-[ -z "$REPRISE_TASK" ] || { mark gate; spring gate; }; sleep 0.05"#;
+/// It edits a tracked file, so it runs before every gate.
+const SETUP: &str = r#"case $PWD in */gate) echo >> README.md; spring setup ;; esac"#;
+
+/// It is slow enough for tasks to queue up. A batch fails once if that trap is set, and is bisected.
+const GATE: &str = r#"echo litter > gate.log; mark gate
+spring gate; sleep 0.3
+[ ! -e "$HOME/is-red" ] || { rm "$HOME/is-red"; spring half; }
+[ -n "$REPRISE_TASK" ] || [ ! -d "$HOME/trap-half" ] || { touch "$HOME/is-red"; false; }"#;
 
 /// `spring NAME` kills the engine if the trap of that name is set, which only one caller can find.
 const SPRING: &str = r#"[ -d "$HOME/trap-$1" ] && rmdir "$HOME/trap-$1" 2>/dev/null || exit 0
@@ -32,12 +38,18 @@ pub struct LandingStep {
     trap: &'static str,
 }
 
-pub const LANDING_STEPS: [LandingStep; 9] = [
+pub const LANDING_STEPS: [LandingStep; 15] = [
     LandingStep { name: "as the work is committed", trap: "before-seal" },
     LandingStep { name: "once the work is committed", trap: "after-seal" },
     LandingStep { name: "as the rebase begins", trap: "before-rebase" },
     LandingStep { name: "once the rebase is done", trap: "after-rebase" },
+    LandingStep { name: "as the gate's checkout moves", trap: "before-checkout" },
+    LandingStep { name: "once the gate's checkout has moved", trap: "after-checkout" },
+    LandingStep { name: "as a task is put on a batch", trap: "before-stack" },
+    LandingStep { name: "once a task is on a batch", trap: "after-stack" },
+    LandingStep { name: "in the gate's setup", trap: "setup" },
     LandingStep { name: "in the gate", trap: "gate" },
+    LandingStep { name: "in the gate of half a batch", trap: "half" },
     LandingStep { name: "as the branch moves", trap: "before-land" },
     LandingStep { name: "once the branch has moved", trap: "after-land" },
     LandingStep { name: "as the worktree is removed", trap: "before-tidy" },
@@ -45,7 +57,9 @@ pub const LANDING_STEPS: [LandingStep; 9] = [
 ];
 
 /// Stands in for git, and springs the traps around the commands of a landing.
-const GIT: &str = r#"case " $* " in
+const GIT: &str = r#"case "$PWD $* " in
+    */gate*" rebase --quiet "*) step=stack ;;
+    */gate*" checkout --quiet --force --detach "*) step=checkout ;;
     *" reprise: seal "*) step=seal ;;
     *" rebase --quiet "*) step=rebase ;;
     *" reprise: land "*) step=land ;;
@@ -66,7 +80,9 @@ impl Round {
         let sandbox =
             sandbox.with_script("spring", SPRING).with_script("git", &GIT.replace("REAL", &real));
         let tasks: Vec<String> = (0..size).map(|number| format!("t{number}")).collect();
-        let mut toml = format!("[flow]\n{flow}\nparallel = {LANES}\ngate = '''{GATE}'''\n");
+        let mut toml = format!(
+            "[flow]\n{flow}\nparallel = {LANES}\ngate = '''{GATE}'''\nsetup = '''{SETUP}'''\n"
+        );
         for (at, id) in tasks.iter().enumerate() {
             // With needs, tasks go on starting until the end, while others land.
             let need = at.checked_sub(LANES).map(|last| last.saturating_sub(dice.usize(..3)));
@@ -104,14 +120,14 @@ impl Round {
             Work::Seal { .. } => "a commit",
             Work::Rebase => "a rebase",
             Work::CheckOut => "a batch being stacked",
-Work::Setup => "the gate's setup",
-Work::Gate => "a gate",
+            Work::Setup => "the gate's setup",
+            Work::Gate => "a gate",
             Work::Land { .. } => "a move of the branch",
             Work::Tidy(_) => "a worktree being removed",
             _ => "something else",
         };
         let of_gates = world.pieces().map(|piece| &piece.record().gating.job);
-let jobs = tasks.map(|task| &task.progress.job).chain(of_gates).flatten();
-jobs.map(|job| name(&job.work)).collect()
+        let jobs = tasks.map(|task| &task.progress.job).chain(of_gates).flatten();
+        jobs.map(|job| name(&job.work)).collect()
     }
 }

@@ -48,7 +48,7 @@ impl fmt::Display for Tally {
         self.by_job.iter().try_for_each(|(job, n)| writeln!(f, "{n:>10} {job}"))?;
         let Harm { tasks, starts, attempts, gates, doubled, landed_twice, lost_lines } = self.harm;
         writeln!(f, "{tasks:>6} tasks landed, in {attempts} attempts and {starts} starts")?;
-        writeln!(f, "{gates:>6} runs of the gate")?;
+        writeln!(f, "{gates:>6} runs of the gate whose result was lost")?;
         writeln!(f, "{doubled:>6} ran twice at once")?;
         writeln!(f, "{landed_twice:>6} landed twice")?;
         writeln!(f, "{lost_lines:>6} lines of work were lost")

@@ -45,9 +45,14 @@ export function Sentence({ text }: { text: string }) {
 export function RefusalBanner({ error, actions }: { error: unknown; actions?: ReactNode }) {
   if (!error) return null;
   const { message, hint } = asRefusal(error);
+  const [title = "", ...details] = message.split("\n");
   return (
-    <Banner tone="bad" title={<Sentence text={message} />} actions={actions}>
-      {hint && <Sentence text={hint} />}
+    <Banner tone="bad" title={<Sentence text={title} />} actions={actions}>
+      {(hint || details.length > 0) && (
+        <p className="prose">
+          <Sentence text={[hint ?? [], details].flat().join("\n")} />
+        </p>
+      )}
     </Banner>
   );
 }

@@ -29,7 +29,7 @@ type Props<N extends Node, E extends Edge> = ReactFlowProps<N, E> & {
 
 /** The view fits the cards until a person moves it, and brings a newly selected one into sight. */
 export function Canvas<N extends Node, E extends Edge>(props: Props<N, E>) {
-  const { layout, selected, pressing, tones, ...flow } = props;
+  const { layout, selected, pressing, tones, children, ...flow } = props;
   const [pane, paneSize] = usePaneSize();
   const [moved, setMoved] = useState<Viewport | null>(null);
 
@@ -80,6 +80,7 @@ export function Canvas<N extends Node, E extends Edge>(props: Props<N, E>) {
         proOptions={{ hideAttribution: true }}
         {...flow}
       >
+        {children}
         <ZoomButtons
           {...view}
           graph={layout.size}

@@ -16,6 +16,7 @@ import type { TaskView } from "../shell";
 import { type Proposal, proposalsOf } from "../text/sprints";
 import { isLive, needsPerson } from "../text/tasks";
 import { Canvas } from "./Canvas";
+import { GateStatus } from "./GateStatus";
 import { type Card, layOut, type Size } from "./layout";
 import { drawnParents } from "./lineage";
 import { TaskCard } from "./TaskCard";
@@ -111,6 +112,8 @@ export function Graph() {
       onNodesChange={measure}
       onNodeClick={selectClicked}
       onPaneClick={() => select(null)}
-    />
+    >
+      <GateStatus />
+    </Canvas>
   );
 }

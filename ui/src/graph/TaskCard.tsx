@@ -19,11 +19,12 @@ const STAYS = "It stays as it is until you choose a way on.";
 const WRAPPED_UP = `It left a handoff note. ${STAYS}`;
 
 export function TaskCard({ task }: { task: TaskView }) {
-  const { selected } = useShown();
+  const { piece, selected } = useShown();
+  const isGated = piece.gating?.of === "batch" && piece.gating.tasks.includes(task.id);
   const open = needsPerson(task);
   return (
     <article
-      className={`card nopan card-${task.state} ${open ? "card-open" : ""}`}
+      className={`card nopan card-${task.state} ${open ? "card-open" : ""} ${isGated ? "card-gated" : ""}`}
       aria-label={taskName(task)}
       aria-current={task.id === selected}
     >

@@ -2,7 +2,6 @@ import { CheckpointBanner } from "../checkpoint/CheckpointBanner";
 import { Banner, RefusalBanner, Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Countdown } from "../components/Clock";
-import { useKept } from "../components/useKept";
 import type { HoldView, TaskView } from "../shell";
 import { count, when } from "../text/format";
 import {
@@ -14,6 +13,7 @@ import {
 } from "../text/sprints";
 import { inState } from "../text/tasks";
 import { useShown } from "./context";
+import { FinalCheckBanner, RedTipBanner } from "./GateBanners";
 import { ActionButton } from "./TaskActions";
 import { OpenAgentView } from "./TaskParts";
 
@@ -22,9 +22,8 @@ type Props = { openReview: (() => void) | null; showSummary: (() => void) | null
 
 export function PieceBanners({ openReview, showSummary }: Props) {
   const { piece, configure } = useShown();
-  const baseFailure = piece.base_check?.state === "failed" && piece.base_check.reason;
-  const [dismissed, dismiss] = useKept(`base-failure/${piece.id}`, () => "");
   const notDone = piece.tasks.length - inState(piece.tasks, "done").length;
+  const isGreen = (piece.final_check?.state ?? "passed") === "passed";
   const verdict = presentVerdict(piece);
   const unreviewed = degradedReviews(piece);
   return (
@@ -51,20 +50,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
           }
         />
       )}
-      {baseFailure && !piece.succeeded && baseFailure !== dismissed && (
-        <Banner
-          tone="wait"
-          title="The base fails before any task has touched it"
-          actions={<Button onClick={() => dismiss(baseFailure)}>Dismiss</Button>}
-        >
-          <p>
-            Nothing is held up. Unless a task is there to fix this, check the setup and the gate.
-          </p>
-          <p className="prose">
-            <Sentence text={baseFailure} />
-          </p>
-        </Banner>
-      )}
+      <RedTipBanner />
       {piece.state === "draft" && piece.gate === null && (
         <Banner
           tone="go"
@@ -74,7 +60,13 @@ export function PieceBanners({ openReview, showSummary }: Props) {
           Work lands unchecked. A gate is a command, such as your tests, that it must pass first.
         </Banner>
       )}
-      {piece.state === "review" && openReview && (
+      {piece.state === "review" && openReview && !isGreen && (
+        <FinalCheckBanner
+          check={piece.final_check}
+          actions={<Button onClick={openReview}>Open Review</Button>}
+        />
+      )}
+      {piece.state === "review" && openReview && isGreen && (
         <Banner
           tone={readyTone(piece)}
           title="Ready for review"
@@ -95,6 +87,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
         <Banner
           tone={piece.conclusion?.how === "closed" ? "dim" : "ok"}
           title={conclusionWords(piece)}
+          label={piece.gate_skipped && "without the gate"}
           actions={<Button onClick={openReview}>Open Review</Button>}
         />
       )}

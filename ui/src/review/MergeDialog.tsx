@@ -2,7 +2,7 @@ import { useState } from "react";
 import { FormDialog } from "../components/FormDialog";
 import { useShown } from "../piece/context";
 import { type MergeMethod, type ReviewView, shell } from "../shell";
-import { Additions, BranchField, Caveats, useAgreement, useReviewInto } from "./SendingParts";
+import { Additions, BranchField, Caveats, useAgreement, useLastGate, useReviewInto } from "./SendingParts";
 
 const METHODS: Record<MergeMethod, { label: string; help: string; button: string }> = {
   merge: { label: "Merge commit", help: "Keeps each task's commits.", button: "Merge" },
@@ -26,19 +26,21 @@ export function MergeDialog({ review, onClose }: { review: ReviewView; onClose: 
   const method = chosen ?? merge?.method ?? review.merge?.method ?? "merge";
   const isCarried = method !== "squash" || Boolean(merge?.extras?.files.length);
   const { question, isAgreed, isOwed } = useAgreement(merge, isCarried, "Merge that too");
-  const request = { piece: piece.id, method, into: into.trim(), message, seen };
+  const { choice, cancel, no_gate } = useLastGate(merge?.gate, onClose);
+  const request = { piece: piece.id, method, into: into.trim(), message, seen, no_gate };
   const run = () => shell.mergePiece({ ...request, with_extras: isAgreed }).then(onClose);
   return (
     <FormDialog
       title={`Merge ${piece.name}`}
       text="If it would conflict or overwrite uncommitted work, nothing changes. Nothing is pushed."
       submit={{ label: METHODS[method].button, disabled: query.isPending || isOwed, run }}
-      onClose={onClose}
+      onClose={cancel}
     >
       <Caveats review={review} />
       <BranchField review={review} value={into} onChange={setInto} />
       {query.data && <Additions review={query.data} />}
       {question}
+      {choice}
       <div className="methods" role="radiogroup" aria-label="How to merge">
         {Object.entries(METHODS).map(([value, { label, help }]) => (
           <label key={value} className="row">

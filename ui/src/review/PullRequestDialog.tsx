@@ -6,7 +6,7 @@ import { FormDialog } from "../components/FormDialog";
 import { useKept } from "../components/useKept";
 import { useShown } from "../piece/context";
 import { type PullRequestDraft, type ReviewView, type Sent, shell } from "../shell";
-import { Additions, BranchField, Caveats, useAgreement, useReviewInto } from "./SendingParts";
+import { Additions, BranchField, Caveats, useAgreement, useLastGate, useReviewInto } from "./SendingParts";
 
 const TITLE = "Pull Request";
 
@@ -53,11 +53,12 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
         : ["Push", ", which has no page for a pull request"];
   const query = useReviewInto(review, target.trim(), remote);
   const { question, isAgreed, isOwed } = useAgreement(query.data?.merge, true, "Push that too");
+  const { choice, cancel, no_gate } = useLastGate(review.gate_before_push, onClose);
   const run = async () => {
     const words = hasWords ? { title, body } : { title: null, body: null };
     const into = target.trim() === drafted.target ? null : target.trim();
     const draft = isTicked && !isOpen;
-    const request = { piece: piece.id, remote, target: into, draft, seen, ...words };
+    const request = { piece: piece.id, remote, target: into, draft, seen, no_gate, ...words };
     const sent = await shell.openPullRequest({ ...request, with_extras: isAgreed });
     if (!sent.problem) forget();
     onSent(sent);
@@ -67,7 +68,7 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
       title={TITLE}
       text={`This pushes ${review.branch} to ${url ?? remote}${then}.`}
       submit={{ label, disabled: query.isPending || isOwed || !title.trim(), run }}
-      onClose={onClose}
+      onClose={cancel}
     >
       <Caveats review={review} />
       <div className="destination">
@@ -82,6 +83,7 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
       </div>
       {query.data && <Additions review={query.data} />}
       {question}
+      {choice}
       {program && (
         <label className="row">
           <input type="checkbox" checked={isTicked} onChange={() => setTicked(!isTicked)} />

@@ -5,7 +5,7 @@ import { useId, useState } from "react";
 import { Banner } from "../components/Banner";
 import { reviewQuery } from "../diff/queries";
 import { useShown } from "../piece/context";
-import type { MergeView, ReviewView } from "../shell";
+import { type MergeView, type ReviewView, shell } from "../shell";
 import { count, dotted } from "../text/format";
 import { presentVerdict } from "../text/sprints";
 import { ExtrasBanner } from "./Extras";
@@ -15,9 +15,7 @@ export function Caveats({ review }: { review: ReviewView }) {
     review.being_judged && "The verdict is not in yet, and this stops it",
     presentVerdict(review)?.outcome === "not_ready" && "The verdict is Not ready",
     review.holes.length > 0 && `It has ${count(review.holes.length, "hole")}`,
-    review.gate?.outcome === "passed" &&
-      !review.gate.covers_tip &&
-      "The branch has changed since the gate passed",
+    review.final_check?.state === "failed" && "A fresh clone fails the gate",
   );
   return caveats && <Banner tone="wait" title={caveats} />;
 }
@@ -53,6 +51,29 @@ export function useAgreement(merge: MergeView | null | undefined, isCarried: boo
     </>
   );
   return { question, isAgreed, isOwed: Boolean(merge?.extras) && isCarried && !isAgreed };
+}
+
+/** `gate` is the one that is owed, if any. Closing the dialog stops it, so that nothing is sent on. */
+export function useLastGate(gate: string | null | undefined, onClose: () => void) {
+  const { piece } = useShown();
+  const [skips, setSkips] = useState(false);
+  const isRunning = piece.gating?.of === "request";
+  const cancel = () => {
+    if (isRunning) void shell.actOnPiece({ piece: piece.id, action: "stop" });
+    onClose();
+  };
+  const choice = gate && (
+    <Banner tone="go" title={isRunning ? "Running the gate…" : "The gate runs first"}>
+      <p>
+        These files have not passed <code>{gate}</code>. If they fail, nothing changes.
+      </p>
+      <label className="row">
+        <input type="checkbox" checked={skips} disabled={isRunning} onChange={() => setSkips(!skips)} />
+        <span>Skip the gate, and record that</span>
+      </label>
+    </Banner>
+  );
+  return { choice, cancel, no_gate: Boolean(gate) && skips };
 }
 
 export function Additions({ review: { files, merge } }: { review: ReviewView }) {

@@ -5,7 +5,8 @@ import { Banner, RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Chip, type Tone } from "../components/State";
 import { useShown } from "../piece/context";
-import { type GateRun, type PullRequest, type ReviewView, shell } from "../shell";
+import { FinalCheckBanner } from "../piece/GateBanners";
+import { type FinalCheck, type GateRun, type PullRequest, type ReviewView, shell } from "../shell";
 import { count, spending } from "../text/format";
 import { conclusionWords, readyTone } from "../text/sprints";
 import { inState } from "../text/tasks";
@@ -13,6 +14,9 @@ import { inState } from "../text/tasks";
 export function Standing({ review }: { review: ReviewView }) {
   const { piece } = useShown();
   const { state, conclusion } = piece;
+  if (state === "review" && (review.final_check?.state ?? "passed") !== "passed") {
+    return <FinalCheckBanner check={review.final_check} />;
+  }
   if (state === "review") {
     const holes = review.holes.length;
     return (
@@ -66,8 +70,17 @@ export function Facts({ review }: { review: ReviewView }) {
     <dl className="review-facts">
       <dt>Last gate</dt>
       <dd>
-        {review.gate ? <Gate {...review.gate} /> : "None has run, so nothing checked the work."}
+        {review.gate ? <Gate {...review.gate} check={review.final_check} /> : "None has run, so nothing checked the work."}
       </dd>
+      {(review.final_check || review.gate_skipped) && (
+        <>
+          <dt>Fresh clone</dt>
+          <dd>
+            {review.final_check && <FreshClone check={review.final_check} />}
+            {review.gate_skipped && <Chip tone="wait">Sent on without the gate</Chip>}
+          </dd>
+        </>
+      )}
       <dt>Branch</dt>
       <dd>
         <code>{review.branch}</code>
@@ -101,14 +114,27 @@ const GATE_LOOKS: Record<GateRun["outcome"], [Tone, string]> = {
   unfinished: ["wait", "Did not finish"],
 };
 
-function Gate({ command, outcome, task, attempt, covers_tip }: GateRun) {
+const CHECK_LOOKS: Record<FinalCheck["state"], [Tone, string]> = {
+  passed: ["ok", "Passes the gate"],
+  failed: ["bad", "Fails the gate"],
+  due: ["wait", "Not checked yet"],
+  stopped: ["wait", "Its check was stopped"],
+};
+
+function FreshClone({ check }: { check: FinalCheck }) {
+  const [tone, words] = CHECK_LOOKS[check.state];
+  return <Chip tone={tone}>{words}</Chip>;
+}
+
+function Gate({ command, outcome, task, attempt, covers_tip, check }: GateRun & { check: FinalCheck | null }) {
   const { piece, openAgent } = useShown();
   const isStale = outcome === "passed" && !covers_tip;
   const [tone, words] = GATE_LOOKS[outcome];
+  const where = check && check.state !== "passed" ? "beside earlier output" : "on another commit";
   const position = piece.tasks.find(({ id }) => id === task)?.position;
   return (
     <>
-      <Chip tone={isStale ? "wait" : tone}>{isStale ? "Passed on another commit" : words}</Chip>
+      <Chip tone={isStale ? "wait" : tone}>{isStale ? `Passed ${where}` : words}</Chip>
       <code className="clip" title={command}>
         {command}
       </code>

@@ -33,6 +33,8 @@ export function Summary(viewing: Viewing) {
         <Facts review={review} />
         <VerdictSection {...viewing} />
         <List label="Holes" items={review.holes} draw={(hole) => <HoleRow hole={hole} />} />
+        <List label="Check these" items={review.cautions} draw={report} />
+        <List label="Needed no change" items={review.unchanged} draw={report} />
         <List
           label="Decisions"
           heading="Decisions made for you"

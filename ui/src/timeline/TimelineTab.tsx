@@ -25,6 +25,8 @@ const KINDS: Record<StretchKind, string> = {
   needs_you: "Needs you",
 };
 
+const isGate = ({ task, stretches }: Lane) => task === null && stretches[0]?.kind === "gate";
+
 const percent = (share: number) => `${share * 100}%`;
 
 const periodOf = ({ from, to }: Stretch, now: number) => {
@@ -72,10 +74,10 @@ function Chart({ lanes }: { lanes: Lane[] }) {
   return (
     <div className="screen timeline">
       <Axis scale={scale} />
-      <VirtualList label="Timeline" items={lanes} keyOf={(lane) => lane.task ?? ""} rowHeight={31}>
+      <VirtualList label="Timeline" items={lanes} keyOf={(lane) => lane.task ?? ` ${isGate(lane)}`} rowHeight={31}>
         {(lane) => {
           const task = tasks.get(lane.task ?? "");
-          const name = task ? taskName(task) : lane.task === null ? "Piece" : lane.title;
+          const name = task ? taskName(task) : lane.task === null && !isGate(lane) ? "Piece" : lane.title;
           return (
             <div className="lane">
               <div className="row" title={name}>

@@ -2,8 +2,8 @@
 
 use reprise_core::flow::{Agent, Policy};
 use reprise_core::{
-    BaseCheck, Conclusion, FailureKind, FinalCheck, GateActivity, PieceAction, PieceId, PieceState, Plan, ProjectId,
-    PullRequest, SprintPhase, Time, Trigger, UsageWindow, Verdict,
+    BaseCheck, Conclusion, FailureKind, FinalCheck, GateActivity, PieceAction, PieceId, PieceState,
+    Plan, ProjectId, PullRequest, SprintPhase, Time, Trigger, UsageWindow, Verdict,
 };
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -104,6 +104,10 @@ pub struct PieceView {
     pub gating: Option<GateActivity>,
     /// The check from nothing before Review. `None` with no gate, or until something lands.
     pub final_check: Option<FinalCheck>,
+    /// Set while tasks wait because the branch fails the gate without their work.
+    pub red_tip: Option<RedTipView>,
+    /// It was merged or pushed with `--no-gate`.
+    pub gate_skipped: bool,
     /// The tasks whose landed work the branch no longer has.
     pub missing_work: Vec<String>,
     /// The leading one first.
@@ -133,4 +137,14 @@ pub struct HoldView {
     pub probing: bool,
     /// For a wait: when a probe goes by itself. `None` if it waits for a person.
     pub until: Option<Time>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct RedTipView {
+    /// What is red, as the subject of a sentence: "The base `main`".
+    pub name: String,
+    pub reason: String,
+    /// How many tasks go on once it passes.
+    pub holds_up: u32,
+    pub may_sync: bool,
 }

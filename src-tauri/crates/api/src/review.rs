@@ -2,7 +2,9 @@
 
 pub use reprise_core::diff::Patch;
 use reprise_core::diff::{DiffFile, MergeMethod};
-use reprise_core::{Comment, Extras, Hole, PieceId, PieceState, PullRequest, TaskLine, Verdict};
+use reprise_core::{
+    Comment, Extras, FinalCheck, Hole, PieceId, PieceState, PullRequest, TaskLine, Verdict,
+};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -68,6 +70,16 @@ pub struct ReviewView {
     pub files: Vec<DiffFile>,
     /// `None` if no gate has run.
     pub gate: Option<GateRun>,
+    /// How a fresh clone of the tip fares. `None` if that is not known.
+    pub final_check: Option<FinalCheck>,
+    /// The gate that a pull request would run first.
+    pub gate_before_push: Option<String>,
+    /// It was merged or pushed with `--no-gate`.
+    pub gate_skipped: bool,
+    /// Gates that passed only on a second run, and lines that both a task and `setup` edited.
+    pub cautions: Vec<TaskLine>,
+    /// Tasks that are done with no change, each with its agent's reason.
+    pub unchanged: Vec<TaskLine>,
     #[specta(type = u32)]
     pub cost_usd: f64,
     pub holes: Vec<Hole>,
@@ -93,9 +105,11 @@ pub struct MergeView {
     /// For these paths, `files` has the piece's side.
     pub conflicts: Vec<String>,
     pub extras: Option<Extras>,
+    /// The gate that it would run first, since the merged files have not passed it.
+    pub gate: Option<String>,
 }
 
-/// The last run of a gate.
+/// The last run of a gate on a task's work.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct GateRun {
     pub command: String,
@@ -168,6 +182,9 @@ pub struct MergePiece {
     pub seen: Option<String>,
     /// A person has agreed to the extras. Without that, a merge that carries any is refused.
     pub with_extras: bool,
+    /// A gate that is owed is skipped, and that is recorded.
+    #[serde(default)]
+    pub no_gate: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
@@ -217,6 +234,9 @@ pub struct OpenPullRequest {
     /// As in `MergePiece`.
     pub seen: Option<String>,
     pub with_extras: bool,
+    /// A gate that is owed is skipped, and that is recorded.
+    #[serde(default)]
+    pub no_gate: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]

@@ -197,7 +197,8 @@ impl Gating {
     /// The commits of which a fresh clone is known to pass this gate.
     pub fn passed_from_nothing<'a>(&'a self, gate: &'a str) -> impl Iterator<Item = &'a str> {
         let results = self.tip.iter().chain(&self.requested);
-        let passed = results.filter(move |it| it.is_fresh && it.failure.is_none() && it.gate == gate);
+        let passed =
+            results.filter(move |it| it.is_fresh && it.failure.is_none() && it.gate == gate);
         passed.map(|result| &*result.commit)
     }
 

@@ -69,11 +69,13 @@ pub enum Input {
     Conclude {
         piece: PieceId,
         conclusion: Conclusion,
+        /// The person waived a gate that was owed.
+        skipped_gate: bool,
     },
-    /// A merge or a pull request wants this commit gated from nothing.
+    /// A merge or a pull request wants this commit gated from nothing. `None` withdraws that.
     Check {
         piece: PieceId,
-        commit: String,
+        commit: Option<String>,
     },
     /// Back to `draft`, to start on `branch` next.
     Reset {

@@ -12,7 +12,8 @@ use crate::spec::SpecFile;
 use crate::task::{Phase, Task};
 use crate::transcript::Level;
 use crate::{
-    Account, BaseCheck, Conclusion, Course, Gating, MissingWork, PieceId, PieceState, ProjectId, Refusal, Time,
+    Account, BaseCheck, Conclusion, Course, Gating, MissingWork, PieceId, PieceState, ProjectId,
+    Refusal, Time,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -214,7 +215,10 @@ impl Piece {
     }
 
     pub fn has_succeeded(&self) -> bool {
-        self.is_finished() && self.index.done == self.listed().len() && !self.was_cut_short() && self.is_green()
+        self.is_finished()
+            && self.index.done == self.listed().len()
+            && !self.was_cut_short()
+            && self.is_green()
     }
 
     /// Only live settings may change.

@@ -170,7 +170,9 @@ impl World {
             Work::Handoff(_) => Report::HandedOff { note: "A note.".into(), shortfall: None },
             Work::Merge { .. } => Report::Merged { conflicts: Vec::new() },
             Work::Clean => Report::Cleaned { snapshot: None },
-            Work::Rebase => Report::Rebased { tip: tip.clone(), commit: format!("commit {}", job.id.0) },
+            Work::Rebase => {
+                Report::Rebased { tip: tip.clone(), commit: format!("commit {}", job.id.0) }
+            }
             _ => Report::Succeeded,
         })
     }

@@ -68,6 +68,9 @@ pub struct Course {
     /// The commit of the base that Update from Base last brought in.
     pub synced: Option<String>,
     pub conclusion: Option<Conclusion>,
+    /// The conclusion was reached without a gate that was owed.
+    #[serde(default)]
+    pub skipped_gate: bool,
     /// It outlasts a reopening, so that a later `pr` updates the same one.
     pub pull_request: Option<PullRequest>,
 }

@@ -193,6 +193,22 @@ impl Piece {
             .filter_map(|task| Some(task.line(task.attempts.last()?.why_unchanged()?)))
     }
 
+    /// What has landed, but deserves a second look.
+    pub fn cautions(&self) -> impl Iterator<Item = TaskLine> {
+        self.listed().iter().filter(|task| task.is_done()).flat_map(|task| {
+            let progress = &task.progress;
+            let flaky = progress.passed_second_run.then(|| {
+                task.line("The gate passed only on its second run, so a test may be flaky.")
+            });
+            let overlaps = progress.setup_overlaps.iter().map(|path| {
+                task.line(format!(
+                    "The task and `setup` edited the same lines of `{path}`. The task's version landed."
+                ))
+            });
+            flaky.into_iter().chain(overlaps)
+        })
+    }
+
     pub fn anomalies(&self) -> impl Iterator<Item = TaskLine> {
         self.reported(|report| match report {
             AgentReport::Anomaly { kind, key, text } => Some(format!("{kind} ({key}): {text}")),

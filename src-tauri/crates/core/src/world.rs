@@ -90,11 +90,13 @@ impl World {
             Input::Sync { piece, base, commit } => {
                 self.as_operator(piece, now, |turn| turn.sync(&base, commit))?
             }
-            Input::Conclude { piece, conclusion } => self.turn(piece, now)?.conclude(conclusion),
+            Input::Conclude { piece, conclusion, skipped_gate } => {
+                self.turn(piece, now)?.conclude(conclusion, skipped_gate)
+            }
             Input::Check { piece, commit } => self.as_operator(piece, now, |turn| {
- turn.request_check(commit);
- Ok(())
- })?,
+                turn.request_check(commit);
+                Ok(())
+            })?,
             Input::Reset { piece, branch } => self.reset(now, piece, branch)?,
             Input::Delete { piece } => {
                 self.piece(piece)?.check_at_rest("deleted")?;

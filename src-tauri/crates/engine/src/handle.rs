@@ -1,5 +1,7 @@
 //! How other threads reach the loop.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
@@ -47,5 +49,21 @@ impl Handle {
         let waiter = move |world: &World| condition(world).then(|| reply.send(())).is_some();
         self.tell(move |engine| engine.waiters.push(Box::new(waiter)));
         let _ = answer.recv_timeout(patience);
+    }
+}
+
+/// The client that waits for a request's answer.
+#[derive(Clone, Default)]
+pub struct Caller(Arc<AtomicBool>);
+
+impl Caller {
+    pub fn has_left(&self) -> bool {
+        self.0.load(Ordering::SeqCst)
+    }
+
+    /// The empty message makes the loop ask its waiters again.
+    pub fn leave(&self, handle: &Handle) {
+        self.0.store(true, Ordering::SeqCst);
+        handle.tell(|_| {});
     }
 }

@@ -35,7 +35,8 @@ impl BranchCheck {
             Ok(tasks) if tasks.is_empty() && !self.is_missing_work => {}
             Ok(tasks) => {
                 let observation = Observation::WorkMissing { landed_tip: self.landed_tip, tasks };
-                let _ = handle.ask(move |engine| engine.apply(Input::Observe { piece, observation }, None));
+                let _ = handle
+                    .ask(move |engine| engine.apply(Input::Observe { piece, observation }, None));
             }
             Err(failure) => tracing::debug!(%failure, "the piece's branch could not be looked at"),
         }

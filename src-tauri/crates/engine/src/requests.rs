@@ -3,19 +3,20 @@
 use std::path::Path;
 
 use reprise_api::{
-    Call, Configure, EditTasks, Envelope, EventView, GetEvents, GetModelAdvice, GetPiece, GetReview, MergePiece, OpenPullRequest, PieceView, Replan,
-    Request, SettingsView,
+    Call, Configure, EditTasks, Envelope, EventView, GetEvents, GetModelAdvice, GetPiece,
+    GetReview, MergePiece, OpenPullRequest, PieceView, Replan, Request, SettingsView,
 };
 use reprise_core::{Environment, Input, PieceId, Refusal};
 
-use crate::handle::Handle;
+use crate::handle::{Caller, Handle};
 use crate::{
-    acting, health, housekeeping, import, landed_work, morning, projects, review, starting, timeline,
-    transcripts, views,
+    acting, health, housekeeping, import, landed_work, morning, projects, review, starting,
+    timeline, transcripts, views,
 };
 
 pub fn answer(
     handle: &Handle,
+    caller: &Caller,
     Envelope { request, environment }: Envelope,
 ) -> serde_json::Result<Vec<u8>> {
     if let Request::GetPiece(GetPiece { piece })
@@ -134,13 +135,13 @@ pub fn answer(
             reply(call, |call| review::sync_piece(handle, call, environment))
         }
         Request::MergePiece(call) => {
-            reply(call, |call| review::merge_piece(handle, call, environment))
+            reply(call, |call| review::merge_piece(handle, caller, call, environment))
         }
         Request::DraftPullRequest(call) => {
             reply(call, |call| review::draft_pull_request(handle, call, environment))
         }
         Request::OpenPullRequest(call) => {
-            reply(call, |call| review::open_pull_request(handle, call, environment))
+            reply(call, |call| review::open_pull_request(handle, caller, call, environment))
         }
         Request::ReadPlanFile(call) => reply(call, import::read_plan_file),
         Request::ReadSpecFile(call) => {

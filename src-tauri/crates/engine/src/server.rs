@@ -12,11 +12,11 @@ use reprise_host::{DataFolder, leads_to_this_user};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::runtime::Runtime;
 use tokio::sync::broadcast::{self, error::RecvError};
-use tokio::task::spawn_blocking;
+use tokio::task::{JoinError, spawn_blocking};
 use tokio::time::timeout;
 
 use crate::engine::Ending;
-use crate::handle::Handle;
+use crate::handle::{Caller, Handle};
 use crate::{logging, requests};
 
 /// Room for the largest piece file, with its escapes.
@@ -128,8 +128,7 @@ async fn converse(
     // Before the reply, so that the client misses nothing after it.
     let watch = matches!(envelope.request, Request::Watch(_)).then(|| feed.subscribe());
     let stops = matches!(envelope.request, Request::StopEngine(_));
-    let engine = handle.clone();
-    let Ok(answer) = spawn_blocking(move || requests::answer(&engine, envelope)).await else {
+    let Ok(answer) = answer(stream, handle, envelope).await else {
         let fault = Refusal::new(Code::Internal, "A fault in Reprise ended this request.");
         return refuse(stream, fault.hint("The engine's log has the details.")).await;
     };
@@ -142,6 +141,22 @@ async fn converse(
         Some((changes, _presence)) if sent.is_ok() => relay(stream, changes).await,
         _ => sent,
     }
+}
+
+/// A request runs to its end even if its client hangs up, but it can find that out.
+async fn answer(
+    mut stream: &Stream,
+    handle: &Handle,
+    envelope: Envelope,
+) -> Result<serde_json::Result<Vec<u8>>, JoinError> {
+    let caller = Caller::default();
+    let (engine, asker) = (handle.clone(), caller.clone());
+    let mut answer = spawn_blocking(move || requests::answer(&engine, &asker, envelope));
+    tokio::select! {
+        answer = &mut answer => return answer,
+        _ = stream.read_u8() => caller.leave(handle),
+    }
+    answer.await
 }
 
 async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {

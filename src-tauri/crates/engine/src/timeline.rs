@@ -96,9 +96,11 @@ impl Tracks {
             "task_started" | "task_resumed" => Some(Work),
             "task_landing" => Some(Gate),
             "review_started" | "review_resumed" => Some(Review),
-            "task_recovering" | "retry_scheduled" | "task_waiting" | "task_interrupted" | "task_awaiting_green" => {
-                Some(Wait)
-            }
+            "task_recovering"
+            | "retry_scheduled"
+            | "task_waiting"
+            | "task_interrupted"
+            | "task_awaiting_green" => Some(Wait),
             "task_failed" | "task_blocked" | "task_stopped" => Some(NeedsYou),
             "task_done" | "task_skipped" | "task_retried" | "task_continued" | "task_unblocked"
             | "task_reset" | "review_approved" | "review_degraded" | "task_approved"
@@ -132,7 +134,12 @@ impl Track {
                 };
                 open.failed = matches!(
                     event.kind.as_str(),
-                    "task_failed" | "task_recovering" | "task_waiting" | "task_awaiting_green" | "gate_failed" | "base_failed"
+                    "task_failed"
+                        | "task_recovering"
+                        | "task_waiting"
+                        | "task_awaiting_green"
+                        | "gate_failed"
+                        | "base_failed"
                 );
             } else if open.from == event.at {
                 self.0.pop();

@@ -159,7 +159,8 @@ impl Repo {
         receipts: &[(String, String)],
     ) -> Result<Landing, Failure> {
         let (git, full) = (self.git.reading(), full_name(branch));
-        let receipts: String = receipts.iter().map(|(name, end)| format!("update {name} {end}\n")).collect();
+        let receipts: String =
+            receipts.iter().map(|(name, end)| format!("update {name} {end}\n")).collect();
         let landed_before = || {
             git.call(&["update-ref", "--stdin"]).input(&*receipts).run()?;
             Ok(Landing::Landed)
@@ -179,8 +180,7 @@ impl Repo {
         self.check_not_in_use(branch, now)?;
         let steadfast = git.unstoppable();
         let swap = steadfast.call(&["update-ref", "-m", "reprise: land", "--stdin"]);
-        match swap.input(format!("update {full} {commit} {tip}\n{receipts}")).run()
-        {
+        match swap.input(format!("update {full} {commit} {tip}\n{receipts}")).run() {
             Ok(_) => Ok(Landing::Landed),
             Err(error) => match look()?.commit {
                 now if now == tip => Err(error.into()),

@@ -38,7 +38,9 @@ impl Repo {
     }
 
     pub fn have_same_files(&self, one: &str, other: &str) -> bool {
-        crate::worktree::diff::between(&self.git, one, other).is_ok_and(|changes| changes.is_empty())
+        self.git
+            .tree_of(one)
+            .is_ok_and(|one| self.git.tree_of(other).is_ok_and(|other| one == other))
     }
 
     /// Of the commits that git knows, one that none of the others descends from.

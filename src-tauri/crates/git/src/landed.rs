@@ -31,7 +31,8 @@ impl Repo {
         let list = ["rev-list", "--topo-order", "--reverse", "--ignore-missing", "--stdin"];
         let unreached = git.call(&list).input(input).line()?;
         let by_commit: HashMap<_, _> = landed.iter().map(|work| (&*work.commit, work)).collect();
-        let differing: HashSet<_> = diff::paths(diff::between(&git, last, tip)?).into_iter().collect();
+        let differing: HashSet<_> =
+            diff::paths(diff::between(&git, last, tip)?).into_iter().collect();
         let mut missing = Vec::new();
         for work in unreached.lines().filter_map(|commit| by_commit.get(commit)) {
             let before = work.before.clone().unwrap_or_else(|| format!("{}^", work.commit));

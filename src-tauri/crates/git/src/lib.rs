@@ -37,5 +37,7 @@ pub use landed::LandedWork;
 pub use preflight::Concern;
 pub use repo::Repo;
 pub use slug::slug;
-pub use worktree::{CheckedOut, CheckoutOrder, GateCheckout, Glance, Rebased, SET_ASIDE, Spares, Survey, Worktree};
 pub use sources::Sources;
+pub use worktree::{
+    CheckedOut, CheckoutOrder, GateCheckout, Glance, Rebased, SET_ASIDE, Spares, Survey, Worktree,
+};

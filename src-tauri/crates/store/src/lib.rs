@@ -24,7 +24,10 @@ pub use events::StoredEvent;
 pub use restore::Restoration;
 
 /// Append only: a released migration never changes.
-const MIGRATIONS: &[M] = &[M::up(include_str!("../migrations/001-first.sql")), M::up(include_str!("../migrations/002-gate-checkout.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("../migrations/001-first.sql")),
+    M::up(include_str!("../migrations/002-gate-checkout.sql")),
+];
 
 pub struct Store {
     connection: Connection,
@@ -77,7 +80,11 @@ impl Store {
 
     fn read_only(path: &Path) -> Result<Self, Error> {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
-        Ok(Self { connection: Connection::open_with_flags(path, flags)?, path: path.to_owned(), was_migrated: false })
+        Ok(Self {
+            connection: Connection::open_with_flags(path, flags)?,
+            path: path.to_owned(),
+            was_migrated: false,
+        })
     }
 
     fn format(&self) -> Result<usize, Error> {

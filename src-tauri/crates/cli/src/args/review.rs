@@ -23,12 +23,14 @@ pub enum ReviewCommands {
     Sync(SyncArgs),
     /// Merge a piece into its base, with a merge commit by default
     ///
-    /// It is refused, with nothing changed, if it would conflict or overwrite uncommitted work.
+    /// If the target has moved, the merged files are gated first. The merge is refused, with
+    /// nothing changed, if they fail, or if it would conflict or overwrite uncommitted work.
     /// Commits that are not the piece's own need a confirmation. After a squash, the default is
     /// a squash. Your hooks and signing apply. Nothing is pushed. A verdict that is not in yet is stopped.
     Merge(MergeArgs),
     /// Push a piece's branch, and open or update its pull request
     ///
+    /// A tip that has not passed the gate is gated first, and is not pushed if it fails.
     /// It uses `gh` or `glab` if one is installed, and otherwise prints the compare page. The
     /// title and description are drafted from the goal, the tasks and the holes. Those of a pull
     /// request that is open change only if you give new ones. It never forces a push.
@@ -114,6 +116,9 @@ pub struct MergeArgs {
     /// The commit's message. The default is drafted from the goal and the tasks
     #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
     pub message: Option<String>,
+    /// Merge without gating the merged files. That is recorded
+    #[arg(long)]
+    pub no_gate: bool,
 }
 
 #[derive(Debug, Args)]
@@ -138,7 +143,10 @@ pub struct PrArgs {
     /// The remote to push to. The default is `remote.pushDefault`, or else `origin`
     #[arg(long, value_name = "NAME")]
     pub remote: Option<String>,
+    /// Push without gating a tip that has not passed. That is recorded
+    #[arg(long)]
+    pub no_gate: bool,
     /// Print the drafted title and description, and push nothing
-    #[arg(long, conflicts_with_all = ["title", "body", "body_file", "draft", "into", "remote"])]
+    #[arg(long, conflicts_with_all = ["title", "body", "body_file", "draft", "into", "remote", "no_gate"])]
     pub print: bool,
 }

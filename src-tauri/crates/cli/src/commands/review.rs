@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use reprise_api::{
     ActOnPiece, AddFollowUp, Call, DiffScope, DraftPullRequest, GetPatch, GetPiece, GetReview,
-    MergePiece, OpenPullRequest, PieceView, SyncPiece,
+    MergePiece, OpenPullRequest, PieceView, ReviewView, SyncPiece,
 };
 use reprise_core::diff::{DiffFile, FileContent, MergeMethod};
 use reprise_core::{Code, Comment, PieceAction, PieceId, Refusal, counted};
@@ -113,7 +113,11 @@ fn merge(context: &Context, args: MergeArgs) -> Outcome {
     ];
     let method = methods.into_iter().find_map(|(is_named, method)| is_named.then_some(method));
     let (into, message) = (args.into, args.message);
-    let call = MergePiece { piece, method, into, message, seen: None, with_extras: false };
+    if !args.no_gate {
+        announce_gate(context, piece, into.clone(), |review| review.merge?.gate);
+    }
+    let (seen, no_gate) = (None, args.no_gate);
+    let call = MergePiece { piece, method, into, message, seen, with_extras: false, no_gate };
     let merged = confirming(context, "Merge that too?", |with_extras| {
         concluding(context, piece, MergePiece { with_extras, ..call.clone() })
     })?;
@@ -141,7 +145,11 @@ fn pull_request(context: &Context, args: PrArgs) -> Outcome {
         draft: args.draft,
         seen: None,
         with_extras: false,
+        no_gate: args.no_gate,
     };
+    if !args.no_gate {
+        announce_gate(context, piece, None, |review| review.gate_before_push);
+    }
     let sent = confirming(context, "Push that too?", |with_extras| {
         concluding(context, piece, OpenPullRequest { with_extras, ..call.clone() })
     })?;
@@ -155,6 +163,21 @@ fn close(context: &Context, name: &str) -> Outcome {
     let piece = context.piece(name)?;
     let view = concluding(context, piece, ActOnPiece { piece, action: PieceAction::Close })?;
     context.print(&view, || show::piece::after_action(&view, None, &context.commands(&view)))
+}
+
+/// A gate may take long, so a person is told of it. The request itself reports any refusal.
+fn announce_gate(
+    context: &Context,
+    piece: PieceId,
+    into: Option<String>,
+    owed: fn(ReviewView) -> Option<String>,
+) {
+    let review =
+        context.engine.call(GetReview { piece, scope: DiffScope::Piece, into, remote: None });
+    if let Some(gate) = review.ok().filter(|it| it.state.is_finished()).and_then(owed) {
+        let text = format!("These files have not passed the gate, so `{gate}` runs first.");
+        output::notice(&text, context.json);
+    }
 }
 
 /// `send` is told whether the extras are agreed to. The engine names them when it refuses.

@@ -6,6 +6,7 @@ pub mod checkpoint;
 pub mod disk;
 pub mod effect;
 pub mod event;
+mod gate;
 pub mod health;
 pub mod limits;
 pub mod models;

@@ -4,11 +4,11 @@ use std::time::SystemTime;
 
 use console::{Style, style};
 use reprise_api::{Commands, PieceView, TaskView};
-use reprise_core::{Action, BaseCheck, Conclusion, PieceAction, PieceState, TaskState, Time};
+use reprise_core::{Action, Conclusion, PieceAction, PieceState, TaskState, Time};
 
 use super::{
-    about_task, card, checkpoint, dim, duration, limits, names, offers, paragraphs, table, task,
-    warning,
+    about_task, card, checkpoint, dim, duration, gate, limits, names, offers, paragraphs, table,
+    task,
 };
 use crate::actions::piece_command;
 use crate::safe_text;
@@ -21,7 +21,13 @@ pub fn status(piece: &PieceView, commands: &Commands<'_>) -> Vec<String> {
     let now = SystemTime::now().into();
     let phases = checkpoint::phases(piece).into_iter().collect();
     let head = [vec![headline(piece, now)], phases, limits::pause(piece)].concat();
-    let mut parts = vec![head, rows(piece, now), base_check(piece)];
+    let mut parts = vec![
+        head,
+        rows(piece, now),
+        gate::activity(piece),
+        gate::red_tip(piece, commands),
+        gate::final_check(piece.final_check.as_ref()),
+    ];
     parts.extend(piece.holds.iter().map(|hold| limits::hold(hold, commands, now)));
     parts.extend(most_pressing(piece, MOST_CARDS).map(|view| card::card(view, commands)));
     parts.extend([
@@ -116,15 +122,6 @@ fn rows(piece: &PieceView, now: Time) -> Vec<String> {
     lines
 }
 
-fn base_check(piece: &PieceView) -> Vec<String> {
-    match &piece.base_check {
-        Some(BaseCheck::Failed { reason }) => {
-            warning("The base fails its check, before any task has touched it", reason)
-        }
-        _ => Vec::new(),
-    }
-}
-
 /// A titled list of what tasks have to say.
 fn notes(title: &str, piece: &PieceView, of: fn(&TaskView) -> Vec<&String>) -> Vec<String> {
     let all =
@@ -154,6 +151,7 @@ fn findings(piece: &PieceView, now: Time) -> Vec<String> {
     if !by_hand.is_empty() {
         lines.push(format!("Accepted by hand, without the gate: {}.", names(by_hand.into_iter())));
     }
+    lines.extend(piece.gate_skipped.then(|| "It was sent on without the gate.".to_owned()));
     lines.extend(limits::account(piece, now));
     let branch = style(safe_text::line(&piece.branch)).bold();
     lines.extend(match (piece.state, piece.tasks.iter().any(|task| task.commit.is_some())) {
@@ -199,6 +197,8 @@ fn next_steps<'a>(piece: &'a PieceView, commands: &Commands<'_>) -> Vec<(&'a str
     let step = |action: &PieceAction| {
         let label = match action {
             PieceAction::Start => "Start",
+            PieceAction::Resume if !piece.missing_work.is_empty() => "Land Again",
+            PieceAction::CheckAgain => "Check Again",
             // A hold carries the same command, as Check Again.
             PieceAction::Resume if piece.pause_reason.is_some() || !awaits_check => "Resume",
             PieceAction::Advance if piece.state != PieceState::Checkpoint => "Continue to Review",

@@ -7,9 +7,11 @@ use reprise_api::{
 };
 use reprise_core::diff::{DiffFile, FileStatus, MergeMethod};
 use reprise_core::text::escaped;
-use reprise_core::{PieceState, TaskLine};
+use reprise_core::{FinalCheck, PieceState, TaskLine};
 
-use super::{about_task, checkpoint, counted, dim, limits, offers, paragraphs, sentence, table};
+use super::{
+    about_task, checkpoint, counted, dim, gate, limits, offers, paragraphs, sentence, table,
+};
 use crate::safe_text;
 
 pub fn summary(
@@ -34,9 +36,12 @@ pub fn summary(
     };
     paragraphs([
         facts(review),
+        gate::final_check(review.final_check.as_ref()),
         review.merge.as_ref().map(extras).unwrap_or_default(),
         files(lead(review), &review.files),
         list("Holes", holes),
+        list("Check these", review.cautions.iter().map(said)),
+        list("Needed no change", review.unchanged.iter().map(said)),
         list("Decisions that agents made", review.decisions.iter().map(said)),
         list("Anomalies", review.anomalies.iter().map(said)),
         list("What reviewers said", opinions),
@@ -74,9 +79,17 @@ fn target(merge: &MergeView) -> String {
 }
 
 fn facts(review: &ReviewView) -> Vec<String> {
+    let is_unconfirmed = review.final_check.as_ref().is_some_and(|it| *it != FinalCheck::Passed);
+    let fresh_clone = review.final_check.as_ref().map(|check| match check {
+        FinalCheck::Passed => "Passes the gate",
+        FinalCheck::Failed { .. } => "Fails the gate",
+        FinalCheck::Due => "Not checked yet",
+        FinalCheck::Stopped => "Its check was stopped",
+    });
     let gate = review.gate.as_ref().map_or("None has run".to_owned(), |gate| {
         let outcome = match gate.outcome {
             GateOutcome::Passed if gate.covers_tip => "passed on the branch as it stands",
+            GateOutcome::Passed if is_unconfirmed => "passed beside the output of earlier runs",
             GateOutcome::Passed => "passed, but not on the branch as it stands",
             GateOutcome::Failed => "failed",
             GateOutcome::Running => "is running",
@@ -94,6 +107,8 @@ fn facts(review: &ReviewView) -> Vec<String> {
         ("Base", Some(base)),
         ("Target", review.merge.as_ref().map(target).filter(|target| *target != review.base)),
         ("Last gate", Some(gate)),
+        ("Fresh clone", fresh_clone.map(str::to_owned)),
+        ("Sent on", review.gate_skipped.then(|| "Without the gate".to_owned())),
         ("Cost", Some(format!("${:.2}, as an estimate", limits::in_cents(review.cost_usd)))),
         ("Pull request", review.pull_request.as_ref().and_then(|it| it.url.clone())),
     ];

@@ -138,7 +138,8 @@ impl Piece {
             Pause::DiskFull(_) => ("Paused for lack of room", resume),
             Pause::WorkMissing(_) if self.is_restoring() => return None,
             Pause::WorkMissing(_) => {
-                let need = self.need(NeedKind::Pause, "Landed work is missing", pause.reason(), resume);
+                let need =
+                    self.need(NeedKind::Pause, "Landed work is missing", pause.reason(), resume);
                 return Some(Need { button: "Land Again", ..need });
             }
             Pause::Restored => ("Paused after a restore", resume),
@@ -160,7 +161,10 @@ impl Piece {
 
     /// It waits for the verdict, so that a person is called once, and to all there is to read.
     fn review_need(&self) -> Option<Need> {
-        if self.record.state != PieceState::Review || self.is_being_judged() || self.awaits_final_check() {
+        if self.record.state != PieceState::Review
+            || self.is_being_judged()
+            || self.awaits_final_check()
+        {
             return None;
         }
         let mut reason = self.outcome();

@@ -22,7 +22,8 @@ impl Turn<'_> {
     pub(super) fn is_intact(&self, batch: &Batch) -> bool {
         let (members, record) = (self.positions(batch), &self.piece.record);
         let first = members.first().and_then(|at| self.task(*at).progress.job.as_ref());
-        let may_land = record.missing.is_none() || members.iter().all(|at| self.piece.is_restorer(*at));
+        let may_land =
+            record.missing.is_none() || members.iter().all(|at| self.piece.is_restorer(*at));
         match first.map(|job| &job.work) {
             Some(Work::Land { .. }) => true,
             _ => {
@@ -84,14 +85,19 @@ impl Turn<'_> {
     }
 
     pub(super) fn names(&self, positions: &[usize]) -> String {
-        let named = positions.iter().take(TASKS_NAMED).map(|at| format!("`{}`", self.task(*at).spec.id));
-        let more = positions.len().checked_sub(TASKS_NAMED + 1).map(|more| format!("and {} more", more + 1));
+        let named =
+            positions.iter().take(TASKS_NAMED).map(|at| format!("`{}`", self.task(*at).spec.id));
+        let more = positions
+            .len()
+            .checked_sub(TASKS_NAMED + 1)
+            .map(|more| format!("and {} more", more + 1));
         named.chain(more).collect::<Vec<_>>().join(", ")
     }
 
     /// Gives the process its place in the transcript of each task of the batch, once.
     pub(super) fn enter_batch_step(&mut self, job: &Job) {
-        let step = if job.work == Work::Setup { Step::GateSetup(job.id) } else { Step::Gate(job.id) };
+        let step =
+            if job.work == Work::Setup { Step::GateSetup(job.id) } else { Step::Gate(job.id) };
         for at in self.members() {
             if self.task(at).attempts.last().is_some_and(|it| !it.steps.contains(&step)) {
                 self.piece.update(at, |task| task.with_attempt(|it| it.steps.push(step.clone())));
@@ -111,7 +117,13 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn batch_failed(&mut self, batch: &Batch, tip: String, gate: &str, failure: Failure) {
+    pub(super) fn batch_failed(
+        &mut self,
+        batch: &Batch,
+        tip: String,
+        gate: &str,
+        failure: Failure,
+    ) {
         let members = self.positions(batch);
         let text = format!("The gate fails for {}.", self.names(&members));
         self.piece.tell(None, "gate_failed", Level::Warning, text);
@@ -137,7 +149,9 @@ impl Turn<'_> {
             }
             _ => {
                 let text = "The batch failed. Its tasks are gated in halves, to find the cause.";
-                members.iter().for_each(|at| self.piece.update(*at, |it| it.note(Level::Info, text)));
+                members
+                    .iter()
+                    .for_each(|at| self.piece.update(*at, |it| it.note(Level::Info, text)));
             }
         }
         let tickets = batch.members.iter().map(|member| member.ticket).collect();

@@ -30,6 +30,19 @@ impl Piece {
         Err(Refusal::new(Code::NotOffered, message).hint(hint))
     }
 
+    /// A red tip is often mended on the base, so a piece that waits for that need not be in Review.
+    pub fn check_may_sync(&self) -> Result<(), Refusal> {
+        if self.awaits_green() && self.is_at_rest() && self.record.state == PieceState::Halted {
+            return Ok(());
+        }
+        self.check_reviewed("updated from its base")
+    }
+
+    /// It was merged or pushed without a gate that was owed.
+    pub fn was_gate_skipped(&self) -> bool {
+        self.record.course.conclusion.is_some() && self.record.course.skipped_gate
+    }
+
     /// The commit of the base that its branch was made from, or last updated to.
     pub fn base_commit(&self) -> Option<&str> {
         let start = self.record.start.as_ref()?;
@@ -94,7 +107,7 @@ impl Turn<'_> {
     }
 
     pub(crate) fn sync(&mut self, base: &str, commit: String) -> Result<(), Refusal> {
-        self.piece.check_reviewed("updated from its base")?;
+        self.piece.check_may_sync()?;
         let brief = format!(
             "Reprise merges `{base}`, at commit {commit}, into this worktree. If `git status` shows \
              conflicts, resolve each so that the intent of both sides is kept, and commit the merge. \
@@ -145,7 +158,12 @@ impl Turn<'_> {
         self.launch(at, cue);
     }
 
-    pub(crate) fn conclude(&mut self, conclusion: Conclusion) {
+    pub(crate) fn conclude(&mut self, conclusion: Conclusion, skipped_gate: bool) {
+        self.piece.edit().course.skipped_gate = skipped_gate;
+        if skipped_gate {
+            let text = "You skipped the gate, which has not passed on what is merged or pushed.";
+            self.piece.tell(None, "gate_skipped", Level::Warning, text);
+        }
         let (kind, text) = match &conclusion {
             Conclusion::Merged { into } => ("piece_merged", format!("Merged into {into} by you.")),
             Conclusion::Sent { pull_request } => {
@@ -172,7 +190,7 @@ impl Turn<'_> {
         }
         self.piece.edit().course.abort_sprint(self.now.wall);
         self.leave_the_rest();
-        self.conclude(Conclusion::Closed);
+        self.conclude(Conclusion::Closed, false);
         Ok(())
     }
 }

@@ -28,7 +28,8 @@ impl Piece {
 
     /// "3 of 4 tasks done.", and what keeps the result from being green.
     pub(crate) fn outcome(&self) -> String {
-        let done = format!("{} of {} done.", self.done_count(), counted(self.listed().len(), "task"));
+        let done =
+            format!("{} of {} done.", self.done_count(), counted(self.listed().len(), "task"));
         match self.final_check() {
             Some(FinalCheck::Failed { .. }) => format!("{done} A fresh clone fails the gate."),
             Some(FinalCheck::Stopped) => format!("{done} The check of a fresh clone was stopped."),
@@ -97,8 +98,9 @@ impl Turn<'_> {
     pub(super) fn final_checked(&mut self, result: GateResult) {
         self.announce_result(&result, "A fresh clone of the piece's branch");
         let failure = result.failure.clone();
-        self.piece.edit().gating.final_check =
-            Some(failure.clone().map_or(FinalCheck::Passed, |reason| FinalCheck::Failed { reason }));
+        self.piece.edit().gating.final_check = Some(
+            failure.clone().map_or(FinalCheck::Passed, |reason| FinalCheck::Failed { reason }),
+        );
         self.record_tip(result);
         let piece = &*self.piece;
         if let Some(reason) = failure

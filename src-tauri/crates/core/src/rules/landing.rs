@@ -63,7 +63,13 @@ impl Turn<'_> {
     }
 
     /// The move of the branch is the job of a batch's first task, and its report is for them all.
-    pub(super) fn land_report(&mut self, first: usize, tip: String, commit: String, report: Report) {
+    pub(super) fn land_report(
+        &mut self,
+        first: usize,
+        tip: String,
+        commit: String,
+        report: Report,
+    ) {
         let own_stop = self.task(first).progress.job.as_ref().and_then(|job| job.stop.clone());
         let batch = self.piece.record.gating.batch().cloned();
         let deferred = batch.iter().flat_map(|batch| &batch.members[1..]).map(|it| it.stop.clone());
@@ -103,9 +109,11 @@ impl Turn<'_> {
                 self.announce(at, "gate_flaky", Level::Warning, text);
                 self.piece.update(at, |task| task.progress.passed_second_run = true);
             }
-            let stacked = Stacked { before: std::mem::replace(&mut before, commit.clone()), commit };
+            let stacked =
+                Stacked { before: std::mem::replace(&mut before, commit.clone()), commit };
             if stacked.commit != stacked.before {
-                let landing = Landing { before: stacked.before.clone(), by_hand: self.is_by_hand(at) };
+                let landing =
+                    Landing { before: stacked.before.clone(), by_hand: self.is_by_hand(at) };
                 self.piece.update(at, |task| task.progress.landing = Some(landing));
             }
             let commit = Some(stacked.commit.clone()).filter(|commit| *commit != stacked.before);

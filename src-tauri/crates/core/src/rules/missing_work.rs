@@ -26,7 +26,9 @@ impl Piece {
     pub(crate) fn is_restoring(&self) -> bool {
         self.restorer().is_some_and(|at| {
             let is_next = self.index.is_ready(at) && self.may_start(at);
-            is_next || self.index.active.contains(&at) || matches!(self.tasks()[at].phase(), Phase::Backoff { .. })
+            is_next
+                || self.index.active.contains(&at)
+                || matches!(self.tasks()[at].phase(), Phase::Backoff { .. })
         })
     }
 }
@@ -46,7 +48,8 @@ impl Turn<'_> {
         if tasks.is_empty() {
             return self.work_is_back();
         }
-        let positions: Vec<_> = tasks.iter().filter_map(|id| self.piece.index.position(id)).collect();
+        let positions: Vec<_> =
+            tasks.iter().filter_map(|id| self.piece.index.position(id)).collect();
         let text = format!(
             "{} no longer has the work of {}. Resume lands it again.",
             record.branch,
@@ -98,9 +101,13 @@ impl Turn<'_> {
     pub(super) fn land_again(&mut self) {
         let Some(missing) = self.piece.record.missing.clone() else { return };
         let last = missing.tasks.last().and_then(|id| self.piece.index.position(id));
-        let Some(commit) = last.and_then(|at| self.task(at).progress.landed.clone()) else { return };
+        let Some(commit) = last.and_then(|at| self.task(at).progress.landed.clone()) else {
+            return;
+        };
         match self.piece.restorer() {
-            Some(at) if !self.task(at).progress.is_parked() && !self.task(at).is_settled() => return,
+            Some(at) if !self.task(at).progress.is_parked() && !self.task(at).is_settled() => {
+                return;
+            }
             Some(at) if self.task(at).merges() == Some(&commit) => return self.retry(at, false),
             Some(at) if !self.task(at).is_settled() => self.skip(at, false),
             _ => {}
@@ -120,7 +127,8 @@ impl Turn<'_> {
         };
         let text = format!("You added the task `{}`: {}", task.id, task.title());
         self.piece.tell(None, "task_added", Level::Info, text);
-        self.piece.edit().missing = Some(MissingWork { restorer: Some(task.id.clone()), ..missing });
+        self.piece.edit().missing =
+            Some(MissingWork { restorer: Some(task.id.clone()), ..missing });
         self.append(vec![(task, Origin::generated(Role::Restore { commit }))]);
     }
 
@@ -130,7 +138,8 @@ impl Turn<'_> {
         self.piece.update(at, |task| (task.progress.landed, task.progress.landing) = (None, None));
         let has_gate = self.piece.flow().gate.is_some();
         let record = self.piece.edit();
-        (record.gating.tip, record.gating.final_check) = (None, has_gate.then_some(crate::FinalCheck::Due));
+        (record.gating.tip, record.gating.final_check) =
+            (None, has_gate.then_some(crate::FinalCheck::Due));
         record.missing.iter_mut().for_each(|missing| missing.tasks.retain(|task| *task != id));
         if record.missing.as_ref().is_some_and(|missing| missing.tasks.is_empty()) {
             self.end_missing();

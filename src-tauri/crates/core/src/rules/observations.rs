@@ -27,7 +27,9 @@ impl Turn<'_> {
             Observation::WorkMissing { landed_tip, tasks } => {
                 self.observe_missing(landed_tip, tasks)
             }
-            Observation::DiskFull { cause } if self.piece.is_locked() && !self.piece.is_disk_full() => {
+            Observation::DiskFull { cause }
+                if self.piece.is_locked() && !self.piece.is_disk_full() =>
+            {
                 let pause = Pause::DiskFull(cause);
                 if self.piece.record.state == PieceState::Paused {
                     self.piece.tell(None, "piece_paused", Level::Error, pause.reason());

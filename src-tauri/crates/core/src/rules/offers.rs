@@ -63,7 +63,9 @@ impl Piece {
                 && task.agent(self.flow()).is_some_and(Agent::takes_notes);
         let mut actions = match task.phase() {
             _ if self.task_state(at, holds) == TaskState::Waiting => vec![Continue, Stop, Skip],
-            Phase::Pending(_) | Phase::Backoff { .. } | Phase::AwaitingGreen { .. } => vec![Skip, Stop],
+            Phase::Pending(_) | Phase::Backoff { .. } | Phase::AwaitingGreen { .. } => {
+                vec![Skip, Stop]
+            }
             Phase::Working { .. } if is_listening && task.progress.wrap_up.is_none() => {
                 vec![Nudge, WrapUp, Stop]
             }
@@ -187,7 +189,10 @@ impl Piece {
         let step = self.checkpoint_action().filter(|_| !self.is_paused());
         let offers = [
             (PieceAction::Start, state == Draft),
-            (PieceAction::Resume, (self.is_paused() && !self.is_restoring()) || (state == Halted && can_free)),
+            (
+                PieceAction::Resume,
+                (self.is_paused() && !self.is_restoring()) || (state == Halted && can_free),
+            ),
             (PieceAction::CheckAgain, self.may_check_again()),
             (PieceAction::RetryAllFailed, has_failed && !self.is_closed()),
             (

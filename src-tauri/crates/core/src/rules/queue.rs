@@ -31,8 +31,9 @@ impl Piece {
 
     /// Work is on its way from the queue to the branch, so any other would build on a stale tip.
     fn is_landing(&self) -> bool {
-        let is_queued =
-            |at: &usize| matches!(self.tasks()[*at].phase(), Phase::Landing { ticket: Some(_), .. });
+        let is_queued = |at: &usize| {
+            matches!(self.tasks()[*at].phase(), Phase::Landing { ticket: Some(_), .. })
+        };
         self.record.gating.batch().is_some() || self.index.busy.iter().any(is_queued)
     }
 

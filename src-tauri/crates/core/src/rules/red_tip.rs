@@ -26,7 +26,12 @@ impl Piece {
 
     /// Some task would go on if the tip turned green.
     pub(crate) fn awaits_green(&self) -> bool {
-        !self.index.awaiting_green.is_empty() || !self.index.failed_on_red.is_empty()
+        self.held_up_by_red_tip() > 0
+    }
+
+    /// How many tasks would.
+    pub fn held_up_by_red_tip(&self) -> usize {
+        self.index.awaiting_green.len() + self.index.failed_on_red.len()
     }
 
     pub(crate) fn repairer(&self) -> Option<usize> {
@@ -38,7 +43,8 @@ impl Piece {
         let awaits_person = |at: &usize| {
             matches!(self.tasks()[*at].phase(), Phase::Failed { fate: Fate::AwaitsPerson, .. })
         };
-        let mut failed: Vec<_> = self.index.failed_on_red.iter().copied().filter(awaits_person).collect();
+        let mut failed: Vec<_> =
+            self.index.failed_on_red.iter().copied().filter(awaits_person).collect();
         failed.sort_by_key(|at| Some(*at) != self.repairer());
         failed
     }
@@ -49,7 +55,9 @@ impl Turn<'_> {
         let is_green = result.failure.is_none();
         let gating = &mut self.piece.edit().gating;
         let was_fresh = gating.tip.as_ref().is_some_and(|known| {
-            known.is_fresh && known.failure.is_none() && (&known.commit, &known.gate) == (&result.commit, &result.gate)
+            known.is_fresh
+                && known.failure.is_none()
+                && (&known.commit, &known.gate) == (&result.commit, &result.gate)
         });
         gating.tip = Some(GateResult { is_fresh: result.is_fresh || was_fresh, ..result });
         gating.tip_is_due = false;
@@ -74,7 +82,8 @@ impl Turn<'_> {
         }
         let can_repair = task.conversation().is_some();
         let name = self.piece.red_tip_name();
-        failure.reason = format!("{name} fails the gate even without this task. {}", failure.reason);
+        failure.reason =
+            format!("{name} fails the gate even without this task. {}", failure.reason);
         if can_repair && self.piece.repairer() != Some(at) {
             self.rest(at, Phase::AwaitingGreen { failure });
             self.follow_repairer();
@@ -105,7 +114,8 @@ impl Turn<'_> {
             && let Phase::AwaitingGreen { failure } = self.task(at).phase().clone()
         {
             match self.piece.repairer().map(|repairer| self.task(repairer).phase()) {
-                None | Some(Phase::Done { .. } | Phase::Skipped { .. } | Phase::AwaitingGreen { .. }) => {
+                None
+                | Some(Phase::Done { .. } | Phase::Skipped { .. } | Phase::AwaitingGreen { .. }) => {
                     self.piece.edit().gating.repairer = Some(self.task(at).spec.id.clone());
                     self.fail(at, failure);
                 }
@@ -124,11 +134,13 @@ impl Turn<'_> {
         let (index, is_stopped) = (&self.piece.index, self.piece.record.stopped);
         let failed = index.failed_on_red.iter().filter(|_| !is_stopped);
         let is_free = |at: &usize| self.task(*at).progress.job.is_none();
-        let released: Vec<_> = index.awaiting_green.iter().chain(failed).copied().filter(is_free).collect();
+        let released: Vec<_> =
+            index.awaiting_green.iter().chain(failed).copied().filter(is_free).collect();
         for at in released {
             let text = "The piece's branch no longer fails the gate, so its work is gated again.";
             self.announce(at, "task_released", Level::Info, text);
-            self.piece.update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));
+            self.piece
+                .update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));
             self.begin_landing(at, Vec::new(), Lander::Agent);
             self.revive_dependents(at);
         }

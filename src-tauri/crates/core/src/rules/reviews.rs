@@ -22,7 +22,9 @@ impl Turn<'_> {
         let task = self.task(at);
         let has_matter = match task.progress.origin.role {
             // A merge that git made alone holds nothing new.
-            Role::Sync { .. } | Role::Restore { .. } => task.attempts.iter().any(|attempt| attempt.launches() > 0),
+            Role::Sync { .. } | Role::Restore { .. } => {
+                task.attempts.iter().any(|attempt| attempt.launches() > 0)
+            }
             _ => !changed.is_empty() || !task.progress.proposal.is_empty(),
         };
         let goes = has_matter

@@ -10,7 +10,8 @@ use crate::piece::Piece;
 use crate::provider::Holds;
 use crate::transcript::Level;
 use crate::{
-    BaseCheck, Failure, FailureKind, GateActivity, GateResult, PieceState, Preparation, Purpose, Run, World,
+    BaseCheck, Failure, FailureKind, GateActivity, GateResult, PieceState, Preparation, Purpose,
+    Run, World,
 };
 
 /// How long the check of the base may hold up a landing, or outlast the rest of its piece.
@@ -155,10 +156,13 @@ impl Turn<'_> {
         }
     }
 
-    pub(crate) fn request_check(&mut self, commit: String) {
+    pub(crate) fn request_check(&mut self, commit: Option<String>) {
         self.take_settings();
+        if self.piece.record.gating.runs_for(&Purpose::Request) {
+            self.cancel_run();
+        }
         let gating = &mut self.piece.edit().gating;
-        (gating.request, gating.requested) = (Some(commit), None);
+        (gating.request, gating.requested) = (commit, None);
     }
 
     pub(super) fn run_report(&mut self, job: &Job, report: Report) {
@@ -312,8 +316,9 @@ impl Turn<'_> {
             self.piece.awaits_final_check()
                 || self.piece.next_batch(&self.providers.holds).is_some()
         };
-        let is_in_the_way =
-            record.base_check == Some(BaseCheck::Running) && !is_stopping && (outlasts || holds_up());
+        let is_in_the_way = record.base_check == Some(BaseCheck::Running)
+            && !is_stopping
+            && (outlasts || holds_up());
         match record.gating.base_deadline {
             None if is_in_the_way => {
                 self.piece.edit().gating.base_deadline = Some(self.now.wall.plus(BASE_CHECK_GRACE))

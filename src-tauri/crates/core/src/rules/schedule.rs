@@ -176,7 +176,9 @@ impl Piece {
             None if !self.is_settled() && self.is_moving(holds) => PieceState::Running,
             None if !self.is_settled() => PieceState::Halted,
             // A person who went on to Review does not wait for the check.
-            None if self.awaits_final_check() && !self.record.course.cut_short => PieceState::Running,
+            None if self.awaits_final_check() && !self.record.course.cut_short => {
+                PieceState::Running
+            }
             None if self.record.course.conclusion.is_some() => PieceState::Done,
             None => PieceState::Review,
         }
@@ -261,10 +263,14 @@ impl Turn<'_> {
             PieceState::Halted => (
                 "piece_halted",
                 Level::Warning,
-                format!("Halted, with {} for you to settle.", counted(self.piece.tasks_needing_you(), "task")),
+                format!(
+                    "Halted, with {} for you to settle.",
+                    counted(self.piece.tasks_needing_you(), "task")
+                ),
             ),
             PieceState::Review => {
-                let level = if self.piece.has_succeeded() { Level::Success } else { Level::Warning };
+                let level =
+                    if self.piece.has_succeeded() { Level::Success } else { Level::Warning };
                 ("piece_review", level, format!("Ready for review: {}", self.piece.outcome()))
             }
         };

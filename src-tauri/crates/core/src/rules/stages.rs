@@ -20,7 +20,7 @@ impl World {
             (Phase::Pending(_), _) => return self.why_pending(piece, at),
             (Phase::Working { .. }, _) if task.is_in_review() => "With its reviewer",
             (_, Some(Work::Merge { .. })) if piece.is_restorer(at) => "Merging the missing work",
-(_, Some(Work::Merge { .. })) => "Merging the base",
+            (_, Some(Work::Merge { .. })) => "Merging the base",
             (Phase::Backoff { is_retry: false, .. }, _) => "No retry spent",
             (Phase::Backoff { .. }, _) => {
                 return Some(format!(
@@ -50,7 +50,8 @@ impl World {
 
     fn stage_in_queue(&self, piece: &Piece, at: usize) -> String {
         let (gating, id) = (&piece.record.gating, &piece.tasks()[at].spec.id);
-        if let Some(batch) = gating.batch().filter(|it| it.members.iter().any(|it| it.task == *id)) {
+        if let Some(batch) = gating.batch().filter(|it| it.members.iter().any(|it| it.task == *id))
+        {
             let step = match gating.job.as_ref().map(|job| &job.work) {
                 Some(Work::Gate) => "Running the gate",
                 Some(Work::Setup) => "Running setup for the gate",
@@ -89,7 +90,9 @@ impl World {
                 "Waits out a backoff after: {}",
                 task.label_of(failure).unwrap_or("a failure")
             ),
-            Phase::AwaitingGreen { .. } => format!("{} fails the gate, so it waits", piece.red_tip_name()),
+            Phase::AwaitingGreen { .. } => {
+                format!("{} fails the gate, so it waits", piece.red_tip_name())
+            }
             Phase::Failed { .. } => "Failed, and waits for you".into(),
             Phase::Blocked(_) => "Blocked, and waits for you".into(),
             Phase::Stopped { .. } => "Stopped by you".into(),
@@ -135,7 +138,7 @@ impl World {
         } else if let Some(rival) = piece.rival(at) {
             format!("Touches the same files as task {}", rival + 1)
         } else if piece.waits_for_landing() && piece.index.working == 0 {
- "Waits for the task before it to land".to_owned()
+            "Waits for the task before it to land".to_owned()
         } else if let Some(limit) = governor {
             format!("Waits for a free slot: rate limits allow {limit} at once")
         } else {

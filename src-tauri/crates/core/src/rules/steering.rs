@@ -168,7 +168,9 @@ impl Turn<'_> {
             self.end_aside(at);
             match self.task(at).phase() {
                 Phase::Pending(_) | Phase::Backoff { .. } => self.stop_before_turn(at),
-                Phase::Working { .. } | Phase::Landing { .. } | Phase::AwaitingGreen { .. } => self.stop(at, AfterStop::Stopped),
+                Phase::Working { .. } | Phase::Landing { .. } | Phase::AwaitingGreen { .. } => {
+                    self.stop(at, AfterStop::Stopped)
+                }
                 _ => {}
             }
         }

@@ -48,7 +48,9 @@ impl Piece {
 impl Turn<'_> {
     pub(super) fn follow_verdict(&mut self) {
         let course = &self.piece.record.course;
-        let is_ripe = self.piece.has_run_its_course() && course.conclusion.is_none() && !self.piece.awaits_final_check();
+        let is_ripe = self.piece.has_run_its_course()
+            && course.conclusion.is_none()
+            && !self.piece.awaits_final_check();
         match self.piece.judge().filter(|_| self.piece.is_being_judged()) {
             Some(at) if !is_ripe || course.verdict_due => self.stop(at, AfterStop::Skipped),
             Some(at) => self.give_up_if_barred(at),

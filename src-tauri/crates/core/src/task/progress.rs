@@ -8,7 +8,8 @@ use crate::flow::Agent;
 use crate::job::{Job, JobId};
 use crate::spec::TaskSpec;
 use crate::{
-    ChangedPath, Cue, Diagnosis, Evidence, Failure, FailureKind, Landing, Note, Origin, Resolving, Review, Role, Time,
+    ChangedPath, Cue, Diagnosis, Evidence, Failure, FailureKind, Landing, Note, Origin, Resolving,
+    Review, Role, Time,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

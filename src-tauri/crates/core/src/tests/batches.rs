@@ -27,7 +27,9 @@ fn whichever_task_is_bad_only_it_is_blamed_and_only_a_lone_gate_runs_twice() {
         }
         assert!(ids.iter().all(|id| scene.task(id).is_done() == (*id != bad)), "{bad}");
         assert!(scene.task(bad).failure().unwrap().is(GateFailed));
-        assert!(runs.len() <= 6 && runs.windows(2).all(|two| two[0] != two[1] || two[0].len() == 1));
+        assert!(
+            runs.len() <= 6 && runs.windows(2).all(|two| two[0] != two[1] || two[0].len() == 1)
+        );
     }
 }
 
@@ -40,7 +42,8 @@ fn a_batch_that_failed_by_chance_lands_whole_and_says_so() {
 
 #[test]
 fn tasks_with_different_gates_are_not_mixed() {
-    let scene = piece("first, a, b, c").set("gate", "check").with("b", |it| it.gate = Some("own".into()));
+    let scene =
+        piece("first, a, b, c").set("gate", "check").with("b", |it| it.gate = Some("own".into()));
     let scene = scene.manual("gate").start().finish_all("first a b c");
     scene.green().gating("a c").green().gating("b");
 }
@@ -50,7 +53,8 @@ fn a_task_that_does_not_go_on_top_of_the_others_waits_for_the_next_batch() {
     let scene = piece("first, a, b, c").set("gate", "check").manual("gate").start();
     let scene = scene.finish_all("first a b c").manual("checkout").green();
     let stacked = vec![None, Some("c".into())];
-    let report = Report::CheckedOut { commit: "a".into(), stacked, needs_setup: true, is_fresh: false };
+    let report =
+        Report::CheckedOut { commit: "a".into(), stacked, needs_setup: true, is_fresh: false };
     scene.gate_says(report).gating("a c").doing("c", "gate").green().gating("b");
 }
 

@@ -4,7 +4,10 @@ use crate::FailureKind::*;
 const UNBLOCK: TaskCommand = TaskCommand::Unblock { message: None, rebase: false };
 
 fn changing(path: &str, object: &str) -> Report {
-    Report::Sealed { changed: vec![ChangedPath { path: path.into(), object: Some(object.into()) }], setup_overlaps: vec![] }
+    Report::Sealed {
+        changed: vec![ChangedPath { path: path.into(), object: Some(object.into()) }],
+        setup_overlaps: vec![],
+    }
 }
 
 #[test]

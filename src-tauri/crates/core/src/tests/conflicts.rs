@@ -14,7 +14,10 @@ impl Scene {
 
     fn conflict(self, id: &str, base: &str) -> Self {
         let failure = Failure::new(Conflict, "In log.");
-        self.report(id, Report::Conflicted { failure, base: base.into(), paths: vec!["log".into()] })
+        self.report(
+            id,
+            Report::Conflicted { failure, base: base.into(), paths: vec!["log".into()] },
+        )
     }
 
     fn rebased(self, id: &str) -> Self {
@@ -32,7 +35,9 @@ fn tasks_in_the_same_files_wait_for_the_one_being_resolved_and_others_pass() {
 
 #[test]
 fn only_a_conflict_that_was_left_unresolved_spends_a_round() {
-    let twice = |base| scene("a").change("a", "log").conflict("a", "1").change("a", "log").conflict("a", base);
+    let twice = |base| {
+        scene("a").change("a", "log").conflict("a", "1").change("a", "log").conflict("a", base)
+    };
     assert_eq!(twice("2").expect("running: a running").piece().recoveries(0)[0].count, 1);
     twice("1").expect("halted: a failed");
 }
@@ -46,7 +51,8 @@ fn a_resolver_that_fails_or_cannot_start_keeps_nobody_waiting() {
 
 #[test]
 fn a_reviewer_is_given_only_what_the_resolution_changed() {
-    let file = |path: &str, object: &str| ChangedPath { path: path.into(), object: Some(object.into()) };
+    let file =
+        |path: &str, object: &str| ChangedPath { path: path.into(), object: Some(object.into()) };
     let mut task = scene("a").change("a", "same").conflict("a", "1").task("a").clone();
     assert!(task.resolution().is_empty());
     task.progress.under_review = Some(vec![file("same", "1"), file("log", "2"), file("new", "1")]);

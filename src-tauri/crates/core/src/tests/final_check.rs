@@ -2,16 +2,25 @@ use super::*;
 
 /// Its one task has landed through a warm checkout.
 fn landed_warm(scene: Scene, id: &str) -> Scene {
-    let mut scene = scene.set("gate", "check").manual("final").start().manual("checkout").finish(id);
+    let mut scene =
+        scene.set("gate", "check").manual("final").start().manual("checkout").finish(id);
     scene.manual.remove("checkout");
     let commit = "warm".into();
-    scene.gate_says(Report::CheckedOut { commit, stacked: vec![], needs_setup: false, is_fresh: false })
+    scene.gate_says(Report::CheckedOut {
+        commit,
+        stacked: vec![],
+        needs_setup: false,
+        is_fresh: false,
+    })
 }
 
 #[test]
 fn review_waits_for_a_check_from_nothing_unless_the_last_gate_was_one() {
     let scene = landed_warm(piece("a"), "a").expect("running: a done");
-    assert_eq!(scene.piece().record().gating.run.as_ref().unwrap().preparation, Preparation::FromNothing);
+    assert_eq!(
+        scene.piece().record().gating.run.as_ref().unwrap().preparation,
+        Preparation::FromNothing
+    );
     assert!(scene.green().expect("review: a done").piece().has_succeeded());
     piece("a").set("gate", "check").manual("final").start().finish("a").expect("review: a done");
 }
@@ -33,7 +42,8 @@ fn an_agent_gets_the_repair_rounds_and_its_failure_holds_up_no_review() {
 
 #[test]
 fn a_check_that_is_stopped_is_no_pass() {
-    let scene = landed_warm(piece("a"), "a").steer(PieceCommand::Stop).green().expect("review: a done");
+    let scene =
+        landed_warm(piece("a"), "a").steer(PieceCommand::Stop).green().expect("review: a done");
     assert_eq!(scene.piece().final_check(), Some(&FinalCheck::Stopped));
     assert!(!scene.piece().has_succeeded());
 }

@@ -29,7 +29,11 @@ fn a_gate_cut_short_by_a_shutdown_is_no_failure() {
 
 #[test]
 fn with_a_batch_of_one_tasks_land_alone_in_the_order_they_became_ready() {
-    let scene = piece("a, b, c").set("gate", "check").set("batch", "1").manual("gate").start()
+    let scene = piece("a, b, c")
+        .set("gate", "check")
+        .set("batch", "1")
+        .manual("gate")
+        .start()
         .finish("c")
         .finish("b")
         .finish("a")
@@ -139,8 +143,13 @@ fn a_failing_base_is_shown_and_holds_nothing_up() {
 
 #[test]
 fn a_base_check_that_outlasts_its_piece_is_stopped() {
-    let scene =
-        piece("a").set("gate", "check").manual("base").plain().start().crash("a").expect("halted: a failed");
+    let scene = piece("a")
+        .set("gate", "check")
+        .manual("base")
+        .plain()
+        .start()
+        .crash("a")
+        .expect("halted: a failed");
     assert!(!scene.piece().is_at_rest());
     assert!(matches!(
         scene.wait(5).world.pending_effects()[0],

@@ -31,5 +31,7 @@ fn a_branch_that_is_put_back_by_hand_goes_on_by_itself() {
 fn work_that_is_given_up_counts_as_left_out() {
     let scene = lost().offers("a", "again").act("b", TaskCommand::Skip).act("a", TaskCommand::Skip);
     scene.expect("running: a skipped, b skipped, c done, d running");
-    lost().steer(PieceCommand::Advance).expect("review: a skipped, b skipped, c skipped, d skipped");
+    lost()
+        .steer(PieceCommand::Advance)
+        .expect("review: a skipped, b skipped, c skipped, d skipped");
 }

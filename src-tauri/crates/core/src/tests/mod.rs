@@ -90,9 +90,9 @@ fn work_name(work: &Work) -> &'static str {
         Work::Merge { .. } => "merge",
         Work::Rebase => "rebase",
         Work::Gate => "gate",
-Work::CheckOut => "checkout",
-Work::Setup => "setup",
-Work::RemoveCheckout => "remove",
+        Work::CheckOut => "checkout",
+        Work::Setup => "setup",
+        Work::RemoveCheckout => "remove",
         Work::Land { .. } => "land",
         Work::Tidy(_) => "tidy",
         Work::Handoff(_) => "handoff",
@@ -251,7 +251,8 @@ impl Scene {
     #[track_caller]
     fn gate_says(mut self, report: Report) -> Self {
         let id = self.piece().record().gating.job.as_ref().expect("the gate has a job").id;
-        self.send(Input::Report { job: JobRef { piece: self.id, task: None, id }, report }).unwrap();
+        self.send(Input::Report { job: JobRef { piece: self.id, task: None, id }, report })
+            .unwrap();
         self
     }
 
@@ -403,10 +404,7 @@ impl Scene {
 
     #[track_caller]
     fn doing(self, id: &str, work: &str) -> Self {
-        assert_eq!(
-            self.job_for(id).map_or("nothing", |(_, job)| work_name(&job.work)),
-            work
-        );
+        assert_eq!(self.job_for(id).map_or("nothing", |(_, job)| work_name(&job.work)), work);
         self
     }
 

@@ -34,7 +34,9 @@ fn resume_checks_the_tip_again_and_a_skipped_repairer_hands_over() {
     let resumed = || unrepaired(piece("a, b, c")).steer(PieceCommand::Resume);
     resumed().green().expect("running: a landing, b landing, c landing");
     resumed().red().expect("halted: a failed, b waiting, c waiting");
-    unrepaired(piece("a, b, c")).act("a", TaskCommand::Skip).expect("running: a skipped, b running, c waiting");
+    unrepaired(piece("a, b, c"))
+        .act("a", TaskCommand::Skip)
+        .expect("running: a skipped, b running, c waiting");
 }
 
 #[test]
@@ -58,5 +60,7 @@ fn nobody_is_blamed_for_what_was_accepted_by_hand() {
     let scene = scene.crash("a").act("a", TaskCommand::Complete).finish("b").red();
     assert_eq!(scene.piece().gate_activity(), Some(GateActivity::Tip));
     let scene = scene.red().gating("b").red();
-    assert!(scene.task("b").failure().unwrap().reason.starts_with("The branch `reprise/night` fails"));
+    assert!(
+        scene.task("b").failure().unwrap().reason.starts_with("The branch `reprise/night` fails")
+    );
 }

@@ -55,7 +55,7 @@ fn an_approval_holds_for_that_change_only() {
     scene.fail("a", Conflict).finish("a").expect("running: a reviewing");
 
     let sealed = |object: &str| Report::Sealed {
- setup_overlaps: vec![],
+        setup_overlaps: vec![],
         changed: vec![ChangedPath { path: "a.rs".into(), object: Some(object.into()) }],
     };
     let scene = reviewed("a").manual("seal").start().finish("a").report("a", sealed("one"));
@@ -216,7 +216,7 @@ fn a_conflict_with_the_base_is_not_called_a_rebase() {
 #[test]
 fn a_merge_says_that_it_stops_the_verdict() {
     let conclusion = || Conclusion::Merged { into: "main".into() };
-    let merge = |piece| Input::Conclude { piece, conclusion: conclusion() };
+    let merge = |piece| Input::Conclude { piece, conclusion: conclusion(), skipped_gate: false };
     let scene = judged("a").start().finish("a").input(merge);
     assert!(scene.job(JUDGE).stop.is_some());
     assert_eq!(scene.count("verdict_stopped"), 1);
@@ -229,7 +229,11 @@ fn a_follow_up_reopens_a_piece_and_its_pull_request_is_remembered() {
     let pull_request =
         PullRequest { remote: "origin".into(), target: "main".into(), url: None, opened: true };
     let conclusion = Conclusion::Sent { pull_request: pull_request.clone() };
-    let scene = piece("a").start().finish("a").input(|piece| Input::Conclude { piece, conclusion });
+    let scene = piece("a").start().finish("a").input(|piece| Input::Conclude {
+        piece,
+        conclusion,
+        skipped_gate: false,
+    });
     let scene = scene.expect("done: a done").input(follow_up).finish("follow-up");
     assert_eq!(scene.piece().record().course.pull_request, Some(pull_request));
     scene.expect("review: a done, follow-up done");

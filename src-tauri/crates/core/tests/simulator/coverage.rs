@@ -21,13 +21,15 @@ const EXPECTED: [(&str, &str); 12] = [
          task_mishap, task_recovered, task_removed, task_resumed, task_revived, task_silent, \
          task_skipped, task_waiting, tip_moved, worktree_cleaned, worktree_kept, wrap_up_started, \
          plan_approved, plan_edited, plan_superseded, review_approved, review_degraded, \
-         verdict_given, verdict_degraded, sync_conflict, piece_closed, piece_merged",
+         verdict_given, verdict_degraded, sync_conflict, piece_closed, piece_merged, \
+         gate_passed, gate_failed, gate_stopped, gate_flaky, task_awaiting_green, task_released, \
+         work_missing, work_restored",
     ),
     ("sign", "Spawned, Answered, Received, Spent, Silent, Warning, Looping, IgnoresStop, Reported"),
     (
         "report",
         "Succeeded, Failed, Interrupted, Ended, AccountChanged, HandedOff, Sealed, Rebased, \
-         TipMoved, Cleaned, Diagnosed, Merged",
+         TipMoved, Cleaned, Diagnosed, Merged, Conflicted, CheckedOut",
     ),
     (
         "piece action",

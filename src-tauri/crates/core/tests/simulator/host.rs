@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use reprise_core::flow::Agent;
-use reprise_core::{Duty, Effect, FailureKind, JobRef, Note, PieceId, Work, World};
+use reprise_core::{Duty, Effect, FailureKind, JobRef, Note, PieceId, Purpose, Work, World};
 
 use crate::plans::one_in;
 use crate::weather::{Fault, Weather};
@@ -18,6 +18,10 @@ pub struct Run {
     /// `None` for a command's jobs and the piece's own.
     pub agent: Option<Agent>,
     pub duty: Duty,
+    /// For the piece's own jobs: the run of the gate that they are part of.
+    pub gating: Option<reprise_core::Run>,
+    /// For a move of the branch: the tasks that land by it.
+    pub landing: Vec<String>,
     pub fault: Option<Fault>,
     /// It was ordered by the step that is being checked.
     pub is_new: bool,
@@ -88,8 +92,16 @@ impl Run {
             Work::Launch(_) | Work::Gate | Work::Diagnose | Work::Setup => true,
             _ => false,
         };
+        let landing = match (&work, task) {
+            (Work::Land { commit, .. }, Some(task)) => {
+                piece.landing_with(piece.find(&task.spec.id).unwrap(), commit)
+            }
+            _ => Vec::new(),
+        };
         Self {
             job: job.clone(),
+            gating: piece.record().gating.run.clone().filter(|_| task.is_none()),
+            landing: landing.iter().map(|(at, _)| piece.tasks()[*at].spec.id.clone()).collect(),
             agent,
             duty,
             fault: weather.strike(dice, &work, duty, agent.is_some()),
@@ -113,6 +125,14 @@ impl Run {
         self.job.piece == piece && self.job.task.as_deref() == Some(task)
     }
 
+    /// The tasks of the batch that it is part of.
+    pub fn members(&self) -> Vec<&str> {
+        match self.gating.as_ref().map(|run| &run.purpose) {
+            Some(Purpose::Batch(batch)) => batch.members.iter().map(|it| &*it.task).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn is_launch(&self) -> bool {
         matches!(self.work, Work::Launch(_))
     }
@@ -129,7 +149,7 @@ impl Run {
     }
 
     pub fn is_in_queue(&self) -> bool {
-        matches!(self.work, Work::Rebase | Work::Gate | Work::Land { .. })
+        matches!(self.work, Work::Rebase | Work::Land { .. })
     }
 
     /// It moves a task on, unlike a diagnosis, a clean or the check of the base.

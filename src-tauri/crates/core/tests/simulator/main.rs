@@ -13,6 +13,7 @@ mod night;
 mod operator;
 mod patrol;
 mod plans;
+mod queue;
 mod reports;
 mod reviewer;
 mod weather;

@@ -10,7 +10,7 @@ impl History<'_> {
         let Some((piece, at)) = self.some_task() else { return };
         let task = self.disk.pieces[&piece].tasks[at].spec.id.clone();
         let text = || "Something was seen.".to_owned();
-        let observation = match self.dice.u8(..12) {
+        let observation = match self.dice.u8(..14) {
             0 => Observation::Remark { kind: "engine_interrupted", text: text() },
             1 => Observation::Mended { task: Some(task), text: text() },
             2 => {
@@ -20,6 +20,14 @@ impl History<'_> {
             3..6 => Observation::TaskMerged { task, commit: "merged".into() },
             6 => Observation::Merged { into: "main".into() },
             7..9 => Observation::DiskFull { cause: text() },
+            9 | 10 => {
+                let rows = &self.disk.pieces[&piece];
+                let Some(landed_tip) = rows.record.landed_tip.clone() else { return };
+                let landed = rows.tasks.iter().filter(|it| it.progress.landed.is_some());
+                let gone = landed.filter(|it| it.merges().is_none() && !one_in(&mut self.dice, 4));
+                let tasks = gone.map(|task| task.spec.id.clone()).collect();
+                Observation::WorkMissing { landed_tip, tasks }
+            }
             _ if self.backup.is_some() => return self.restore_backup(),
             _ if one_in(&mut self.dice, 2) => return,
             _ => return self.backup = Some((self.disk.clone(), self.ledger.clone())),

@@ -9,7 +9,7 @@ pub const PROTECTED: &str = "ci";
 const GLOBS: [&str; 4] = ["src/**", "src/a.rs", "src/b.rs", "docs/**"];
 
 /// Each key, how often in ten a piece sets it, and its values.
-const SETTINGS: [(&str, u8, &[&str]); 20] = [
+const SETTINGS: [(&str, u8, &[&str]); 21] = [
     ("on_failure", 9, &["halt", "skip-dependents", "auto-retry", "auto-retry"]),
     ("max_retries", 5, &["1", "1", "3", "5"]),
     ("backoff", 5, &["0s", "50ms", "4m", "20m"]),
@@ -18,6 +18,7 @@ const SETTINGS: [(&str, u8, &[&str]); 20] = [
     ("parallel", 6, &["1", "2", "3", "8"]),
     ("setup", 3, &["make setup"]),
     ("gate", 5, &["make check"]),
+    ("batch", 1, &["1", "2"]),
     ("agent", 1, &["scripted", "claude"]),
     ("model", 1, &["small"]),
     ("leftovers", 1, &["park"]),

@@ -122,23 +122,42 @@ impl Run {
             (Work::Seal { .. }, Some(Fault::Of(NoChanges | Permission))) => {
                 Report::Sealed { changed: vec![], setup_overlaps: vec![] }
             }
-            (Work::Seal { .. }, Some(Fault::Of(ProtectedPath))) => {
-                Report::Sealed { changed: vec![path("a.rs", 0), path(PROTECTED, dice.u8(..2))], setup_overlaps: vec![] }
-            }
+            (Work::Seal { .. }, Some(Fault::Of(ProtectedPath))) => Report::Sealed {
+                changed: vec![path("a.rs", 0), path(PROTECTED, dice.u8(..2))],
+                setup_overlaps: vec![],
+            },
             (Work::Merge { .. }, Some(Fault::Of(Conflict))) => {
                 Report::Merged { conflicts: vec!["a.rs".into()] }
             }
+            (Work::Rebase, Some(Fault::Of(Conflict))) => Report::Conflicted {
+                failure: Failure::new(Conflict, reason()),
+                base: "base".into(),
+                paths: vec!["a.rs".into()],
+            },
             (_, Some(Fault::TipMoved)) => Report::TipMoved,
             _ if let Some(failure) = failure.filter(|failure| !failure.is(Lost)) => {
                 Report::Failed(failure)
             }
             // Now and then a person has changed the worktree meanwhile.
-            (Work::Seal { .. }, _) => {
-                Report::Sealed { changed: vec![path("a.rs", u8::from(one_in(dice, 12)))], setup_overlaps: vec![] }
-            }
+            (Work::Seal { .. }, _) => Report::Sealed {
+                changed: vec![path("a.rs", u8::from(one_in(dice, 12)))],
+                setup_overlaps: vec![],
+            },
             (Work::Merge { .. }, _) => Report::Merged { conflicts: vec![] },
             (Work::Rebase, _) => {
                 Report::Rebased { tip: "tip".into(), commit: format!("c{}", self.job.id.0) }
+            }
+            (Work::CheckOut, _) => {
+                let run = self.gating.as_ref().expect("A checkout is ordered for no run.");
+                let on_top =
+                    |task: &&str| (!one_in(dice, 6)).then(|| format!("{task}{}", self.job.id.0));
+                let stacked = self.members().iter().skip(1).map(on_top).collect();
+                Report::CheckedOut {
+                    commit: run.commit.clone().unwrap_or("tip".into()),
+                    stacked,
+                    needs_setup: run.gate.is_none() || one_in(dice, 4),
+                    is_fresh: run.preparation == Preparation::FromNothing || one_in(dice, 3),
+                }
             }
             (Work::Handoff(_), _) => Report::HandedOff {
                 note: "Half done.".into(),

@@ -38,6 +38,7 @@ impl History<'_> {
             _ => Input::Conclude {
                 piece: id,
                 conclusion: Conclusion::Merged { into: "main".into() },
+                skipped_gate: false,
             },
         };
         let _ = self.send(input);

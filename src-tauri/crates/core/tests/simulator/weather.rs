@@ -153,7 +153,7 @@ impl Fault {
             }
             Work::Rebase | Work::Merge { .. } => matches!(kind, Conflict | HostBlock),
             Work::Gate | Work::Setup => matches!(kind, GateFailed | Lost),
-Work::CheckOut | Work::RemoveCheckout => kind == HostBlock,
+            Work::CheckOut | Work::RemoveCheckout => kind == HostBlock,
             Work::Land { .. } | Work::Tidy(_) | Work::Clean | Work::Handoff(_) => kind == HostBlock,
             Work::Diagnose => matches!(kind, Crashed | TurnError | Lost),
         }

@@ -78,7 +78,8 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
 
     let mut seen = Vec::new();
     if let Some(landed) = record.landed_tip.as_ref().filter(|_| lacks_work) {
-        let text = format!("Its branch {} was moved, and lacks work that had landed.", record.branch);
+        let text =
+            format!("Its branch {} was moved, and lacks work that had landed.", record.branch);
         // Moving it forward again loses nothing, and otherwise the work has to be merged.
         let command = match repo.descends_from(landed, &tip)? {
             true => piece.subject.git("branch --force", &[&record.branch, landed]),

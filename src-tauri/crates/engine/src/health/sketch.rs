@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reprise_core::{
-    Environment, JobId, Piece, PieceId, PieceRecord, PieceState, Progress, Role, Task,
-    World,
+    Environment, JobId, Piece, PieceId, PieceRecord, PieceState, Progress, Role, Task, World,
 };
 use reprise_git::{LandedWork, Repo, Worktree};
 use reprise_host::DataFolder;

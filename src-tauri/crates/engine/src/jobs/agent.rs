@@ -79,6 +79,9 @@ impl AgentJob {
                 return Ok(Report::AccountChanged { reason });
             }
             self.gathered.add_diff(&self.repo)?;
+            if self.gate_output.is_some() {
+                self.gathered.add_other_causes(worktree);
+            }
             match self.launch_spec(&mut runner, launch, folder) {
                 Ok(spec) => runner.start(launch, &spec, self.agent)?,
                 Err(reason) => {
@@ -173,8 +176,10 @@ pub fn spec_of(
 /// Only if no agent has been at work since, so that it tells of the work as it stands.
 pub fn gate_output(task: &Task, places: &Places) -> Option<PathBuf> {
     let mut steps = task.attempts.iter().flat_map(|attempt| &attempt.steps).rev();
-    match steps.find(|step| matches!(step, Step::Gate(_) | Step::Launch { .. }))? {
-        Step::Gate(job) => Some(places.launch(*job).stdout_path()),
+    match steps
+        .find(|step| matches!(step, Step::Gate(_) | Step::GateSetup(_) | Step::Launch { .. }))?
+    {
+        Step::Gate(job) | Step::GateSetup(job) => Some(places.launch(*job).stdout_path()),
         _ => None,
     }
 }

@@ -1,9 +1,11 @@
 //! Gathers what a launch is told of its piece: the spec, its ancestors, and what it is to judge.
 
-use reprise_agents::Background;
+use std::path::PathBuf;
+
+use reprise_agents::{Background, RedBase};
 use reprise_core::text::{headline, shortened};
 use reprise_core::{AgentReport, Duty, Failure, Piece, Task};
-use reprise_git::Repo;
+use reprise_git::{Repo, Worktree};
 
 use crate::places::Places;
 
@@ -12,10 +14,12 @@ const DIFF_BYTES: usize = 200 << 10;
 const MOST_LINES: usize = 500;
 const LINE_CHARS: usize = 300;
 
-/// All but the diff, which is too slow for the engine's own thread.
+/// All but what is read from disk, which is too slow for the engine's own thread.
 pub struct Gathered {
     pub background: Background,
     range: Option<(String, String)>,
+    /// The name of a red tip, and the file with what the gate printed there.
+    red_tip: Option<(String, PathBuf)>,
 }
 
 impl Gathered {
@@ -34,6 +38,7 @@ impl Gathered {
             Duty::Work { .. } => None,
             Duty::Review { .. } => {
                 background.closing_words = task.closing_words().to_owned();
+                background.resolution = task.resolution();
                 background.proposal = task.progress.proposal.clone();
                 Some((branch, format!("refs/heads/{}", places.task_branch(task))))
             }
@@ -50,11 +55,24 @@ impl Gathered {
                 piece.base_commit().map(|base| (base.to_owned(), branch))
             }
         };
-        Self { background, range }
+        let red_tip =
+            piece.red_tip().map(|red| (piece.red_tip_name(), places.launch(red.job).stdout_path()));
+        Self { background, range, red_tip }
+    }
+
+    /// Adds the causes of a failed gate that lie outside the task's commits.
+    pub fn add_other_causes(&mut self, worktree: &Worktree) {
+        self.background.ignored_files = worktree.ignored_work().unwrap_or_default();
+        self.background.red_base = self.red_tip.take().map(|(name, output)| RedBase {
+            name,
+            output: reprise_agents::evidence(&output).unwrap_or_default(),
+        });
     }
 
     pub fn add_diff(&mut self, repo: &Repo) -> Result<(), Failure> {
-        let diff = self.range.as_ref().map(|(from, to)| repo.patch_text(from, to, DIFF_BYTES));
+        let only = &self.background.resolution;
+        let diff =
+            self.range.as_ref().map(|(from, to)| repo.patch_text(from, to, only, DIFF_BYTES));
         let diff = diff.transpose().map_err(|refusal| {
             Failure::unexplained(format!("The change cannot be read. {}", refusal.message))
         })?;

@@ -40,7 +40,10 @@ pub fn order(
                 // A commit on which `setup` fails is as broken as one that fails the gate.
                 let report = runner.check(&launch, &setup, &path).map_err(|failure| {
                     let is_setups = failure.is(FailureKind::SetupFailed);
-                    Failure { kind: if is_setups { Some(FailureKind::GateFailed) } else { failure.kind }, ..failure }
+                    Failure {
+                        kind: if is_setups { Some(FailureKind::GateFailed) } else { failure.kind },
+                        ..failure
+                    }
                 })?;
                 if report == Report::Succeeded {
                     checkout.record_setup(&command, &run.commit.unwrap_or_default())?;
@@ -62,8 +65,14 @@ pub fn order(
             Box::new(move || {
                 let commit = run.commit.map_or_else(|| repo.tip_of(&branch), Ok)?;
                 let (setup, preparation) = (setup.as_deref(), run.preparation);
-                let done = checkout.bring_to(&CheckoutOrder { commit: &commit, stack: &stack, setup, preparation })?;
-                let (stacked, needs_setup, is_fresh) = (done.stacked, done.needs_setup, done.is_fresh);
+                let done = checkout.bring_to(&CheckoutOrder {
+                    commit: &commit,
+                    stack: &stack,
+                    setup,
+                    preparation,
+                })?;
+                let (stacked, needs_setup, is_fresh) =
+                    (done.stacked, done.needs_setup, done.is_fresh);
                 Ok(Report::CheckedOut { commit, stacked, needs_setup, is_fresh })
             })
         }

@@ -109,7 +109,8 @@ impl Engine {
         match job.work {
             Work::Prepare(_)
             | Work::Launch(_)
-            | Work::Setup | Work::Gate
+            | Work::Setup
+            | Work::Gate
             | Work::Recover
             | Work::Diagnose => vec![places.launch(job.id)],
             Work::Handoff(_)
@@ -117,7 +118,9 @@ impl Engine {
             | Work::Seal { .. }
             | Work::Rebase
             | Work::Land { .. }
-            | Work::Tidy(_) | Work::CheckOut | Work::RemoveCheckout
+            | Work::Tidy(_)
+            | Work::CheckOut
+            | Work::RemoveCheckout
             | Work::Clean => Vec::new(),
         }
     }

@@ -5,11 +5,11 @@ use std::time::Duration;
 use reprise_core::{Failure, FailureKind, Input, JobRef, Observation, Piece, Report, Work};
 use reprise_git::{Landing, Repo, Worktree};
 
+use super::Order;
 use super::agent::AgentJob;
 use super::diagnosis::DiagnosisJob;
 use super::prepare::Preparation;
 use super::process::{Check, Runner};
-use super::Order;
 use crate::engine::Engine;
 use crate::handle::Handle;
 use crate::places::Places;
@@ -75,12 +75,14 @@ pub fn order(
                     Some(commit) => worktree.seal_merge(&commit, &message, leftovers)?,
                     None => worktree.seal(&message, leftovers)?,
                 };
-                Ok(Report::Sealed { changed, setup_overlaps: Vec::new() })
+                Ok(Report::Sealed { changed, setup_overlaps: worktree.setup_overlaps()? })
             })
         }
         Work::Merge { commit, .. } => {
             let message = task.spec.title().to_owned();
-            Box::new(move || Ok(Report::Merged { conflicts: worktree.merge_base(&commit, &message)? }))
+            Box::new(move || {
+                Ok(Report::Merged { conflicts: worktree.merge_base(&commit, &message)? })
+            })
         }
         Work::Handoff(order) => super::handoff::order(engine, piece, at, order, worktree),
         Work::Diagnose => {
@@ -89,15 +91,19 @@ pub fn order(
         }
         Work::Rebase => Box::new(move || match worktree.rebase() {
             Ok(done) => Ok(Report::Rebased { tip: done.tip, commit: done.commit }),
-            Err(failure) if failure.is(FailureKind::Conflict) => match worktree.overlap_with_tip() {
-                Ok((base, paths)) => Ok(Report::Conflicted { failure, base, paths }),
-                Err(_) => Err(failure),
-            },
+            Err(failure) if failure.is(FailureKind::Conflict) => {
+                match worktree.overlap_with_tip() {
+                    Ok((base, paths)) => Ok(Report::Conflicted { failure, base, paths }),
+                    Err(_) => Err(failure),
+                }
+            }
             Err(failure) => Err(failure),
         }),
         Work::Land { tip, commit } => {
-            let receipt = |(at, end): (usize, &str)| (places.landed(&piece.tasks()[at]), end.to_owned());
-            let receipts: Vec<_> = piece.landing_with(at, &commit).into_iter().map(receipt).collect();
+            let receipt =
+                |(at, end): (usize, &str)| (places.landed(&piece.tasks()[at]), end.to_owned());
+            let receipts: Vec<_> =
+                piece.landing_with(at, &commit).into_iter().map(receipt).collect();
             Box::new(move || match repo.land(&branch, &tip, &commit, &receipts)? {
                 Landing::Landed => Ok(Report::Succeeded),
                 Landing::TipMoved => Ok(Report::TipMoved),

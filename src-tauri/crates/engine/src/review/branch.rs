@@ -181,10 +181,11 @@ pub fn conclude(
     handle: &Handle,
     piece: PieceId,
     conclusion: Conclusion,
+    skipped_gate: bool,
 ) -> Result<PieceView, Refusal> {
     handle.ask(move |engine| {
         if engine.world.piece(piece)?.check_reviewed("concluded").is_ok() {
-            engine.apply(Input::Conclude { piece, conclusion }, None)?;
+            engine.apply(Input::Conclude { piece, conclusion, skipped_gate }, None)?;
         }
         engine.piece_view(piece)
     })

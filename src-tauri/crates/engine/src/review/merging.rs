@@ -7,7 +7,8 @@ use reprise_git::review::{Dropping, MergeOrder, MergePreview};
 
 use super::branch::{Branch, Claim, Target, conclude};
 use super::wording;
-use crate::handle::Handle;
+use crate::gating::LastGate;
+use crate::handle::{Caller, Handle};
 
 pub fn add_follow_up(
     handle: &Handle,
@@ -41,7 +42,7 @@ pub fn sync_piece(
     let for_git = environment.clone();
     let branch = handle.ask(move |engine| {
         let piece = engine.world.piece(piece)?;
-        piece.check_reviewed("updated from its base")?;
+        piece.check_may_sync()?;
         Branch::of(engine, piece, for_git)
     })?;
     let dropping = match &into {
@@ -78,13 +79,25 @@ fn base_to_bring(branch: &Branch, from: Option<String>) -> Result<Target, Refusa
 
 pub fn merge_piece(
     handle: &Handle,
+    caller: &Caller,
     call: MergePiece,
     environment: Environment,
 ) -> Result<Merged, Refusal> {
     let merge = Merge::prepare(handle, &call, &environment)?;
-    let commit = merge.branch.repo.merge(&merge.order(), |_| Ok(()))?;
+    let gate = LastGate {
+        handle,
+        caller,
+        environment: &environment,
+        piece: call.piece,
+        may_skip: call.no_gate,
+        subject: &format!("{} with the piece merged", merge.into.name),
+        fix: "Update from Base (`reprise sync`) or a follow-up task can mend that.",
+    };
+    let (repo, mut skipped_gate) = (&merge.branch.repo, false);
+    let commit =
+        repo.merge(&merge.order(), |commit| gate.pass(repo, commit).map(|it| skipped_gate = it))?;
     let conclusion = Conclusion::Merged { into: merge.into.name.clone() };
-    let piece = conclude(handle, call.piece, conclusion)?;
+    let piece = conclude(handle, call.piece, conclusion, skipped_gate)?;
     Ok(Merged { into: merge.into.name, method: merge.method, commit, piece })
 }
 

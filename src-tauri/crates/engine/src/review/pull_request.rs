@@ -8,7 +8,8 @@ use reprise_host::environment::find_program;
 
 use super::branch::{Branch, Claim, conclude};
 use super::wording;
-use crate::handle::Handle;
+use crate::gating::LastGate;
+use crate::handle::{Caller, Handle};
 
 /// GitHub's limits, which are the tighter ones.
 const MOST_TITLE_CHARS: usize = 255;
@@ -57,6 +58,7 @@ fn forges(site: Option<&Site>, environment: &Environment) -> impl Iterator<Item 
 
 pub fn open_pull_request(
     handle: &Handle,
+    caller: &Caller,
     call: OpenPullRequest,
     environment: Environment,
 ) -> Result<Sent, Refusal> {
@@ -81,6 +83,20 @@ pub fn open_pull_request(
     if let Some(extras) = extras.filter(|_| !call.with_extras) {
         return Err(extras.unconfirmed(&into.name));
     }
+    let gate = LastGate {
+        handle,
+        caller,
+        environment: &environment,
+        piece: call.piece,
+        may_skip: call.no_gate,
+        subject: &format!("A fresh clone of {}", branch.name),
+        fix: "A follow-up task can mend that.",
+    };
+    let skipped_gate = gate.pass(repo, &tip)?;
+    branch.reviewed_tip(Some(&tip))?;
+    let noted = wording::with_skipped_gate(proposal.body);
+    let is_noted = skipped_gate && proposal.body == draft.body;
+    let proposal = Proposal { body: if is_noted { &noted } else { proposal.body }, ..proposal };
     repo.push(&remote, &branch.name)?;
 
     let earlier = earlier.filter(|earlier| earlier.opened && earlier.remote == remote);
@@ -99,7 +115,7 @@ pub fn open_pull_request(
     let Outcome { pull_request, updated, problem } = outcome;
     let page = site.as_ref().filter(|_| !pull_request.opened).map(|it| it.filled_page(&proposal));
     let conclusion = Conclusion::Sent { pull_request: pull_request.clone() };
-    let piece = conclude(handle, call.piece, conclusion)?;
+    let piece = conclude(handle, call.piece, conclusion, skipped_gate)?;
     Ok(Sent { pull_request, updated, page, problem, piece })
 }
 

@@ -1,20 +1,20 @@
 //! What Review shows.
 
-use reprise_api::{
-    DiffScope, GateRun, GetChanges, GetPatch, GetReview, MergeView, Patch, ReviewView,
-};
+use reprise_api::{DiffScope, GetChanges, GetPatch, GetReview, MergeView, Patch, ReviewView};
 use reprise_core::diff::DiffFile;
-use reprise_core::{Conclusion, Environment, FileChange, Piece, Refusal};
+use reprise_core::{Conclusion, Environment, FileChange, FinalCheck, Piece, Refusal};
 use reprise_git::review::is_reprise_branch;
 
 use super::branch::{Branch, Target};
-use super::gate;
+use super::gate::LastRun;
+use crate::gating::Passes;
 use crate::handle::Handle;
 use crate::places::Places;
 
 /// The commits to compare, as far as the record tells.
 enum Extent {
     Branch,
+    /// The record lacks the commit beneath it, as after a restore from a backup.
     Landed(String),
     Between([String; 2]),
     Nothing,
@@ -25,8 +25,12 @@ impl Extent {
         Ok(match scope {
             DiffScope::Piece => Self::Branch,
             DiffScope::Task { task } => {
-                let landed = piece.tasks()[piece.find(task)?].progress.landed.clone();
-                landed.map_or(Self::Nothing, Self::Landed)
+                let progress = &piece.tasks()[piece.find(task)?].progress;
+                match (progress.landed.clone(), &progress.landing) {
+                    (Some(end), Some(landing)) => Self::Between([landing.before.clone(), end]),
+                    (Some(end), None) => Self::Landed(end),
+                    (None, _) => Self::Nothing,
+                }
             }
             DiffScope::Attempt { task, attempt } => {
                 let task = &piece.tasks()[piece.find(task)?];
@@ -76,13 +80,14 @@ pub fn get_review(
     environment: Environment,
 ) -> Result<ReviewView, Refusal> {
     let GetReview { piece, scope, into, remote } = call;
-    let (branch, extent, gate, view, conclusion) = handle.ask(move |engine| {
+    let (branch, extent, gate, passes, view, conclusion) = handle.ask(move |engine| {
         let piece = engine.world.piece(piece)?;
         let branch = Branch::of(engine, piece, environment)?;
-        let gate = gate::last_run(piece, &Places::of(piece, &engine.folder));
+        let gate = LastRun::of(piece, &Places::of(piece, &engine.folder));
+        let passes = Passes::of(&engine.world, piece);
         let view = from_record(piece, &branch);
         let conclusion = piece.record().course.conclusion.clone();
-        Ok((branch, Extent::of(piece, &scope)?, gate, view, conclusion))
+        Ok((branch, Extent::of(piece, &scope)?, gate, passes, view, conclusion))
     })?;
     let (repo, tip) = (&branch.repo, branch.last_tip());
     // An attempt's snapshot outlasts the branch.
@@ -94,7 +99,7 @@ pub fn get_review(
             (Some(into), None) => branch.target(&into)?,
             (None, _) => branch.default_target()?,
         };
-        let (merge, range, files) = additions(&branch, &tip, target, conclusion.as_ref())?;
+        let (merge, range, files) = additions(&branch, &tip, target, conclusion.as_ref(), &passes)?;
         (Some(merge), Some(range), files)
     } else {
         let range = extent.range(&branch)?;
@@ -104,6 +109,7 @@ pub fn get_review(
     let (branches, mut remote_branches) =
         (repo.branches()?, repo.versions_of_base(&branch.base_name)?);
     remote_branches.retain(|name| !branches.contains(name) && !is_reprise_branch(name));
+    let is_owed = passes.gate_owed(repo, &tip).is_some();
     Ok(ReviewView {
         target: repo.branch_of_base(&branch.base_name)?,
         branches,
@@ -112,8 +118,10 @@ pub fn get_review(
         behind: base.map_or(Ok(0), |base| repo.commits_behind(&tip, &base))?,
         range,
         files,
-        gate: gate
-            .map(|(run, landed)| GateRun { covers_tip: landed.as_ref() == Some(&tip), ..run }),
+        gate: gate.map(|last| last.seen_from(&tip, passes.gate.as_deref().filter(|_| !is_owed))),
+        // A person may have committed to the branch since the check.
+        final_check: view.final_check.filter(|check| *check != FinalCheck::Passed || !is_owed),
+        gate_before_push: passes.gate.filter(|_| is_owed),
         tip,
         ..view
     })
@@ -125,6 +133,7 @@ fn additions(
     tip: &str,
     target: Target,
     conclusion: Option<&Conclusion>,
+    passes: &Passes,
 ) -> Result<(MergeView, [String; 2], Vec<DiffFile>), Refusal> {
     let repo = &branch.repo;
     let preview = repo.preview_merge(&branch.lineage(tip), &target.commit)?;
@@ -132,7 +141,9 @@ fn additions(
         && tip != branch.start_commit
         && (matches!(conclusion, Some(Conclusion::Merged { .. }))
             || repo.commits_behind(&target.commit, tip)? == 0);
+    let merged = preview.tree.as_deref().filter(|_| !preview.files.is_empty());
     let merge = MergeView {
+        gate: merged.and_then(|tree| passes.gate_owed(repo, tree)).map(str::to_owned),
         into: target.name,
         method: preview.default_method(),
         since_squash: preview.was_squashed && !is_merged,
@@ -167,6 +178,11 @@ fn from_record(piece: &Piece, branch: &Branch) -> ReviewView {
         range: None,
         files: Vec::new(),
         gate: None,
+        final_check: piece.final_check().cloned(),
+        gate_before_push: None,
+        gate_skipped: piece.was_gate_skipped(),
+        cautions: piece.cautions().collect(),
+        unchanged: piece.unchanged().collect(),
         cost_usd: piece.cost_usd(),
         holes: piece.holes(),
         decisions: piece.decisions().collect(),

@@ -2,7 +2,7 @@
 
 use reprise_core::diff::MergeMethod;
 use reprise_core::text::{headline, shortened};
-use reprise_core::{Piece, Task, VerdictOutcome};
+use reprise_core::{Piece, Task, TaskLine, VerdictOutcome};
 
 const TITLE_CHARS: usize = 72;
 const GOAL_CHARS: usize = 8000;
@@ -20,6 +20,7 @@ pub fn body(piece: &Piece) -> String {
         "" => String::new(),
         text => format!("## {heading}\n\n{text}"),
     };
+    let titled = |line: TaskLine| format!("{}: {}", line.title, line.text);
     let holes = piece.holes().into_iter();
     let holes =
         holes.map(|hole| format!("{}: {}. {}", hole.label, hole.line.title, hole.line.text));
@@ -35,8 +36,17 @@ pub fn body(piece: &Piece) -> String {
         shortened(goal(piece), GOAL_CHARS),
         section("Tasks", tasks(piece)),
         section("Holes", list(holes)),
+        section("Needed no change", list(piece.unchanged().map(titled))),
+        section("Check these", list(piece.cautions().map(titled))),
         section("Decisions that agents made", list(piece.decisions().map(|line| line.text))),
         section("An agent's verdict", verdict.unwrap_or_default()),
+    ])
+}
+
+pub fn with_skipped_gate(body: &str) -> String {
+    paragraphs([
+        body.to_owned(),
+        "**The gate has not passed on this branch.** It was skipped.".into(),
     ])
 }
 

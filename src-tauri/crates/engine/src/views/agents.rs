@@ -29,7 +29,9 @@ impl Engine {
             Work::Launch(_) => {
                 piece.tasks()[at?].agent(piece.flow()).map_or("Shell command", Agent::label)
             }
-            Work::Setup | Work::Gate if piece.record().gating.runs_for(&Purpose::Base) => "Check of the base",
+            Work::Setup | Work::Gate if piece.record().gating.runs_for(&Purpose::Base) => {
+                "Check of the base"
+            }
             Work::Gate => "Gate",
             Work::Diagnose => "Diagnosis",
             _ => "Setup",

@@ -1,6 +1,6 @@
 //! A piece, and the holds that concern it.
 
-use reprise_api::{HoldView, PieceView};
+use reprise_api::{HoldView, PieceView, RedTipView};
 use reprise_core::flow::Agent;
 use reprise_core::{Hold, Pause, PieceId, Refusal};
 
@@ -53,6 +53,15 @@ impl Engine {
             base_check: record.base_check.clone(),
             gating: piece.gate_activity(),
             final_check: piece.final_check().cloned(),
+            red_tip: piece.red_tip().filter(|_| piece.held_up_by_red_tip() > 0).map(|red| {
+                RedTipView {
+                    name: piece.red_tip_name(),
+                    reason: red.failure.clone().unwrap_or_default(),
+                    holds_up: piece.held_up_by_red_tip() as u32,
+                    may_sync: piece.check_may_sync().is_ok(),
+                }
+            }),
+            gate_skipped: piece.was_gate_skipped(),
             missing_work: record.missing.iter().flat_map(|it| it.tasks.clone()).collect(),
             actions: piece.actions(holds),
             scripted: tasks.iter().any(|task| task.agent == Some(Agent::Scripted)),

@@ -48,11 +48,15 @@ impl Repo {
         } else {
             Rehearsal::at(self, branch, onto)?.merge(order)?
         };
-        check(made.as_deref().unwrap_or(onto))?;
+        let Some(commit) = made else { return self.unmoved_target(order).map(|_| None) };
+        // The check may take an hour, so what would stop the merge anyway is said first.
+        if let Some(checkout) = &self.unmoved_target(order)?.checked_out_in {
+            check_no_edits_in_the_way(&self.git.within(checkout), onto, &commit)?;
+        }
+        check(&commit)?;
         // Hooks and the check take their time, and a person may have committed or switched
         // branches meanwhile.
         let now = self.unmoved_target(order)?;
-        let Some(commit) = made else { return Ok(None) };
         match &now.checked_out_in {
             Some(checkout) => fast_forward(&self.git.within(checkout), &now.commit, &commit)?,
             None => {
@@ -67,23 +71,6 @@ impl Repo {
             tracing::warn!(%error, "a second squash of this piece may conflict with this one");
         }
         Ok(Some(commit))
-    }
-
-    /// A commit with the merged `tree`, for a gate to run on. No hook runs, and nothing is signed.
-    /// It refuses what `merge` would refuse only after that gate.
-    pub fn trial_commit(&self, order: &MergeOrder<'_>, tree: &str) -> Result<String, Refusal> {
-        let MergeOrder { tip, onto, .. } = *order;
-        if self.git.is_ancestor(tip, onto)? {
-            return Ok(onto.to_owned());
-        }
-        if order.method == MergeMethod::FastForward {
-            self.check_can_fast_forward(order)?;
-        }
-        let commit = self.git.stand_in(tree, &[onto, tip])?;
-        if let Some(checkout) = &self.unmoved_target(order)?.checked_out_in {
-            check_no_edits_in_the_way(&self.git.within(checkout), onto, &commit)?;
-        }
-        Ok(commit)
     }
 
     fn check_can_fast_forward(&self, order: &MergeOrder<'_>) -> Result<(), Refusal> {

@@ -35,10 +35,17 @@ impl Repo {
     }
 
     /// For a reviewer's prompt: what `to` has changed since it parted from `from`, as a list of
-    /// files and then their patches. It is cut after about `most_bytes`.
-    pub fn patch_text(&self, from: &str, to: &str, most_bytes: usize) -> Result<String, Refusal> {
+    /// files and then their patches. It is cut after about `most_bytes`. Paths in `only` narrow it.
+    pub fn patch_text(
+        &self,
+        from: &str,
+        to: &str,
+        only: &[String],
+        most_bytes: usize,
+    ) -> Result<String, Refusal> {
         let fork = self.git.merge_base(from, to)?;
-        let files = self.diff_files(fork.as_deref().unwrap_or(from), to)?;
+        let mut files = self.diff_files(fork.as_deref().unwrap_or(from), to)?;
+        files.retain(|file| only.is_empty() || only.contains(&file.path));
         let mut text: String = files.iter().map(listed).collect();
         for file in files.iter().filter(|file| file.content == FileContent::Text) {
             if text.len() > most_bytes {

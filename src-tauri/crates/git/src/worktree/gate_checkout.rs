@@ -79,7 +79,8 @@ impl GateCheckout {
         let mut top = order.commit.to_owned();
         let mut stacked = Vec::new();
         for work in order.stack {
-            let end = work.as_ref().map_or(Ok(Some(top.clone())), |it| stack(&git, &admin, it, &top))?;
+            let end =
+                work.as_ref().map_or(Ok(Some(top.clone())), |it| stack(&git, &admin, it, &top))?;
             top = end.clone().unwrap_or(top);
             stacked.push(end);
         }
@@ -112,7 +113,8 @@ impl GateCheckout {
     /// A `setup` that edits tracked files is owed after every move, since a move undoes those edits.
     pub fn record_setup(&self, command: &str, commit: &str) -> Result<(), Failure> {
         let (admin, git) = self.claim()?;
-        let edits = ["status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"];
+        let edits =
+            ["status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"];
         if git.call(&edits).run()?.is_empty() {
             keep_untracked(&git, &admin)?;
             admin.write_json(NOTES, &Notes { setup: Some((command.into(), commit.into())) })?;

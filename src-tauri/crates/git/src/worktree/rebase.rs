@@ -142,7 +142,6 @@ impl OpenWorktree<'_> {
         has_merge.then(|| self.squash(history)).transpose()
     }
 
-    /// The commits have passed their hooks already. Git signs the new ones if signing is on.
     pub fn run_rebase(
         &self,
         squashed: Option<&str>,
@@ -154,20 +153,7 @@ impl OpenWorktree<'_> {
         }
         // If the lock stays, git names it.
         let _ = self.admin.await_lock(INDEX_LOCK, &self.git);
-        self.git
-            .call(&["rebase", "--quiet", "--merge", "--empty=drop", "--no-fork-point"])
-            .arg("--no-autostash")
-            .arg("--no-autosquash")
-            .arg("--strategy=ort")
-            .arg("--onto")
-            .arg(tip)
-            .arg(base)
-            .setting("notes.rewrite.rebase=false")
-            .setting("rebase.rebaseMerges=false")
-            .setting("rebase.updateRefs=false")
-            .once()
-            .run()
-            .map(drop)
+        super::queue::replay(&self.git, base, tip).run().map(drop)
     }
 
     fn abort(&self, sealed: &str) -> Result<(), Failure> {

@@ -6,28 +6,15 @@ use std::{fs, io};
 use bstr::ByteSlice;
 use reprise_core::Failure;
 
+use super::OpenWorktree;
 use super::admin::INDEX_LOCK;
 use super::residue::Residue;
 use super::status::{Entry, Status};
-use super::{OpenWorktree, Worktree};
 use crate::error::{could_not, name_paths, unverifiable};
 use crate::submodules::Submodule;
 
 /// Deleting a stray `.gitignore` uncovers the files that it hid, and another may be among those.
 const SWEEPS: usize = 8;
-
-impl Worktree {
-    /// Drops whatever a gate wrote, staged or committed since the worktree was at `commit`.
-    pub fn undo_gate(&self, commit: &str) -> Result<(), Failure> {
-        let patient = self.patient();
-        let open = patient.claim()?;
-        let residue = open.residue(&open.state.base)?;
-        if !open.is_at(commit, &open.status()?, &residue)? {
-            open.restore(commit, &residue)?;
-        }
-        open.put_back_touched(commit)
-    }
-}
 
 impl OpenWorktree<'_> {
     /// On the task's branch at `commit`, with nothing that could be a change.

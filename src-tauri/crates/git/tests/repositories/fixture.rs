@@ -281,7 +281,12 @@ impl Task<'_> {
         assert_eq!(self.finish(), Ok(true));
         loop {
             let rebased = self.rebase().unwrap();
-            let landing = self.project.repo.land(PIECE, &rebased.tip, &rebased.commit, &[(RECEIPT.into(), rebased.commit.clone())]);
+            let landing = self.project.repo.land(
+                PIECE,
+                &rebased.tip,
+                &rebased.commit,
+                &[(RECEIPT.into(), rebased.commit.clone())],
+            );
             if landing.unwrap() == Landing::Landed {
                 return;
             }

@@ -14,7 +14,12 @@ fn ready(task: &Task, script: &str) -> Rebased {
 }
 
 fn land(project: &Project, rebased: &Rebased) -> Result<Landing, Failure> {
-    project.repo.land(PIECE, &rebased.tip, &rebased.commit, &[(RECEIPT.into(), rebased.commit.clone())])
+    project.repo.land(
+        PIECE,
+        &rebased.tip,
+        &rebased.commit,
+        &[(RECEIPT.into(), rebased.commit.clone())],
+    )
 }
 
 #[test]

@@ -101,7 +101,15 @@ fn a_handoff_starts_few_git_processes() {
     let sealing = ending.clone().after(ending.take_glance());
     sealing.seal("", Leftovers::Commit).unwrap();
     let rebased = sealing.clone().after(sealing.take_glance()).rebase().unwrap();
-    assert_eq!(repo.land(PIECE, &rebased.tip, &rebased.commit, &[(RECEIPT.into(), rebased.commit.clone())]), Ok(Landing::Landed));
+    assert_eq!(
+        repo.land(
+            PIECE,
+            &rebased.tip,
+            &rebased.commit,
+            &[(RECEIPT.into(), rebased.commit.clone())]
+        ),
+        Ok(Landing::Landed)
+    );
     let starting = repo.worktree(&next.path, &next.branch, PIECE).drawing_on(Some(spares));
     starting.ensure_without_setup().unwrap();
     starting.before_launch().unwrap();

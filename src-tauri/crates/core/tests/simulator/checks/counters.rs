@@ -64,6 +64,7 @@ impl Ledger {
                 coverage.count("came to a person", kind.label());
             }
         }
+        self.count_blame(step, coverage);
         let Some((run, report)) = step.last_report() else { return };
         let Some((piece, task)) =
             step.subject(&run.job).filter(|_| run.is_progress() && !run.is_judges())
@@ -116,6 +117,33 @@ impl Ledger {
     }
 }
 
+impl Ledger {
+    /// A gate is the piece's job, so its failure reaches a task by no report of that task's own.
+    fn count_blame(&mut self, step: &Step, coverage: &mut Coverage) {
+        for (piece, task) in step.changed_tasks() {
+            let (id, name, flow) = (piece.record().id, &task.spec.id, piece.flow());
+            if step.ended.is_some_and(|run| run.is_of(id, name) && run.is_progress()) {
+                continue;
+            }
+            let counts = &mut self.task(id, name).counts;
+            let kind = task.attempts.last().and_then(|it| it.failure.as_ref()?.kind);
+            if step.told(id, name, "retry_scheduled") {
+                counts.retries += 1;
+                assert!(counts.retries <= flow.max_retries, "A task is retried too often.");
+                counts.begin_attempt();
+            } else if let Some(kind @ (GateFailed | Lost)) = kind {
+                if step.told(id, name, "task_recovering") {
+                    counts.spend(kind, flow);
+                } else if step.told(id, name, "task_failed")
+                    && counts.first_steps.contains_key(&kind)
+                {
+                    coverage.count("counter ran out", kind.label());
+                }
+            }
+        }
+    }
+}
+
 /// The failure has gone to the policy or to a person.
 fn check_first_steps_spent(
     account: &TaskAccount,
@@ -159,6 +187,9 @@ fn cause(
         (Work::Launch(_), Report::Interrupted) => return None,
         (_, Report::Interrupted) => Some(Lost),
         (_, Report::Failed(failure)) => failure.kind,
+        (_, Report::Conflicted { .. }) if !matches!(task.phase(), Phase::Landing { .. }) => {
+            Some(Conflict)
+        }
         (Work::Prepare(_), _) if step.told(id, name, "task_recovering") => Some(Budget),
         (Work::Seal { denied }, Report::Sealed { changed, .. }) if changed.is_empty() => {
             let owes_wrap_up = step.before.task(id, name)?.progress.wrap_up.is_some();

@@ -1,8 +1,12 @@
 //! Nothing is done unless the very commit that passed the gate has landed, or a person says so.
 
-use reprise_core::*;
+use reprise_core::{
+    Action, ChangedPath, Input, NoteKind, Observation, Phase, Piece, Report, SprintPhase, Task,
+    Work,
+};
 
 use super::{Ledger, Step, sets_going};
+use crate::host::Run;
 use crate::plans::PROTECTED;
 
 #[derive(Clone, Default)]
@@ -18,6 +22,7 @@ pub struct Evidence {
     reviewed: Option<Vec<ChangedPath>>,
     owes_review: bool,
     rebased: Option<String>,
+    /// The commit that passed the gate with its work in it.
     gated: Option<String>,
 }
 
@@ -35,7 +40,6 @@ impl Evidence {
             }
             (_, Report::Sealed { changed, .. }) => self.sealed = Some(changed.clone()),
             (_, Report::Rebased { commit, .. }) => self.rebased = Some(commit.clone()),
-            (Work::Gate, Report::Succeeded) => self.gated.clone_from(&self.rebased),
             _ => {}
         }
     }
@@ -43,6 +47,14 @@ impl Evidence {
 
 impl Ledger {
     pub(super) fn check_landings(&mut self, step: &Step) {
+        if let Some((run @ Run { work: Work::Gate, .. }, Report::Succeeded)) = step.last_report() {
+            for member in run.members() {
+                let commit = run.gating.as_ref().and_then(|run| run.commit.clone());
+                self.task(run.job.piece, member).evidence.gated = commit;
+            }
+        }
+        let gates = step.host.runs.iter().filter(|run| run.gating.is_some());
+        assert!(gates.count() <= 1, "Two runs of a gate overlap in one project.");
         if let Some((run, report)) = step.last_report()
             && let Some(id) = &run.job.task
         {
@@ -68,7 +80,7 @@ impl Ledger {
                 (report, step.subject(&run.job))
             {
                 let is_on = piece.flow().review.unwrap_or(piece.record().course.planned);
-                let is_merge = matches!(task.progress.origin.role, Role::Sync { .. });
+                let is_merge = task.merges().is_some();
                 evidence.owes_review = is_on
                     && !changed.is_empty()
                     && !is_merge
@@ -93,7 +105,15 @@ impl Ledger {
                 assert!(landing == 1, "Two tasks land on one branch at once.");
             }
             match &run.work {
-                Work::Land { commit, .. } => check_landing(evidence, commit, piece, task),
+                Work::Land { commit, .. } => {
+                    let is_rebased = evidence.rebased.as_ref() == Some(commit);
+                    let is_lone = run.landing.len() == 1 && task.has_commits_to_land();
+                    assert!(is_rebased || !is_lone, "What lands is not what was rebased.");
+                    for id in &run.landing {
+                        let task = &piece.tasks()[piece.find(id).unwrap()];
+                        check_landing(&self.task(run.job.piece, id).evidence, commit, piece, task);
+                    }
+                }
                 Work::Tidy(_) => {
                     assert!(evidence.is_done || task.is_judge(), "An unlanded worktree is removed.")
                 }
@@ -119,12 +139,21 @@ impl Ledger {
         evidence.is_done = task.is_done();
         if !task.is_done() {
             let is_draft = piece.record().start.is_none();
-            return assert!(action == Some(Action::Again) || is_draft, "A done task is undone.");
+            let is_given_up = step.before.pieces[&id].record.missing.is_some()
+                && matches!(task.phase(), Phase::Skipped { .. });
+            let is_asked = action == Some(Action::Again) || is_given_up;
+            return assert!(is_asked || is_draft, "A done task is undone.");
         }
         let may_be_empty = task.spec.may_be_empty.unwrap_or(task.spec.command.is_some());
         let is_earned = match (step.last_report(), step.input) {
+            // What it landed in an earlier run stays.
+            _ if step.told(id, name, "task_skipped") => task.progress.landed.is_some(),
+            (Some((run, Report::Succeeded)), _)
+                if run.job.piece == id && run.landing.contains(name) =>
+            {
+                true
+            }
             (Some((run, report)), _) if run.is_of(id, name) => match (&run.work, report) {
-                (Work::Land { .. }, Report::Succeeded) => true,
                 (_, Report::Sealed { changed, .. }) if changed.is_empty() => {
                     let only_proposes = task.sprint_phase() != SprintPhase::Build;
                     evidence.by_hand || (may_be_empty && (only_proposes || !has_gate(piece, task)))
@@ -148,12 +177,12 @@ fn has_gate(piece: &Piece, task: &Task) -> bool {
 
 fn check_landing(evidence: &Evidence, commit: &String, piece: &Piece, task: &Task) {
     assert!(!evidence.is_done, "A task lands twice.");
-    assert!(evidence.rebased.as_ref() == Some(commit), "What lands is not what was rebased.");
     let is_gated = evidence.gated.as_ref() == Some(commit);
     assert!(is_gated || evidence.by_hand || !has_gate(piece, task), "Work lands ungated.");
     assert!(evidence.by_hand || !evidence.owes_review, "Work lands that no reviewer let through.");
     let is_guarded = !piece.flow().protected.is_empty();
-    for change in evidence.sealed.as_ref().expect("Work lands that was never committed.") {
+    assert!(evidence.sealed.is_some() || !task.has_commits_to_land(), "Work lands uncommitted.");
+    for change in evidence.sealed.iter().flatten() {
         let is_allowed = change.path != PROTECTED || evidence.approved.contains(change);
         assert!(is_allowed || !is_guarded, "A protected path lands unapproved.");
     }

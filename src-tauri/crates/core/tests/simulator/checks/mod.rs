@@ -168,5 +168,8 @@ fn sets_going(action: Action) -> bool {
 /// It will move on with no one's help.
 fn goes_on(task: &Task) -> bool {
     use Phase::*;
-    matches!(task.phase(), Pending(_) | Backoff { .. } | Working { .. } | Landing { .. })
+    matches!(
+        task.phase(),
+        Pending(_) | Backoff { .. } | Working { .. } | Landing { .. } | AwaitingGreen { .. }
+    )
 }

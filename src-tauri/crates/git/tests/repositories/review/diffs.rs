@@ -66,7 +66,7 @@ fn long_patches_and_lines_are_cut_and_say_so() {
     assert_eq!(wide.hunks[0].lines[0].text, "x".repeat(2000) + "…");
 
     project.sh("echo later > later; git add later; git commit -qm Later");
-    let text = project.repo.patch_text("main", PIECE, 100).unwrap();
+    let text = project.repo.patch_text("main", PIECE, &[], 100).unwrap();
     assert!(text.starts_with("long | +25000 -0\nwide | +1 -0\n\n--- /dev/null\n"), "{text}");
     assert!(text.len() < 120 && text.ends_with("[cut short]"), "{text}");
 }

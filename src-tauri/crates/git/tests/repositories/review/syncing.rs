@@ -22,7 +22,12 @@ fn seal(task: &Task<'_>, base: &str) -> Result<Vec<String>, Failure> {
 fn land_as_merge(project: &Project, task: &Task<'_>, base: &str) -> Vec<String> {
     let rebased = task.rebase().unwrap();
     assert_eq!(task.rebase().as_ref(), Ok(&rebased));
-    let landing = project.repo.land(PIECE, &rebased.tip, &rebased.commit, &[(RECEIPT.into(), rebased.commit.clone())]);
+    let landing = project.repo.land(
+        PIECE,
+        &rebased.tip,
+        &rebased.commit,
+        &[(RECEIPT.into(), rebased.commit.clone())],
+    );
     assert_eq!(landing, Ok(Landing::Landed));
     assert_eq!(project.sh(&format!("git merge-base main {PIECE}")), base);
     assert_eq!(task.remove_if_landed(), Ok(true));

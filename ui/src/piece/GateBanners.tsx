@@ -1,0 +1,93 @@
+// What the gate has found wrong with the piece's branch.
+
+import { useMutation } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { Banner, RefusalBanner, Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
+import { useKept } from "../components/useKept";
+import { type FinalCheck, type RedTipView, shell } from "../shell";
+import { count } from "../text/format";
+import { useShown } from "./context";
+
+function Reason({ text }: { text: string }) {
+  return (
+    <p className="prose">
+      <Sentence text={text} />
+    </p>
+  );
+}
+
+export function RedTipBanner() {
+  const { piece } = useShown();
+  const failure = piece.base_check?.state === "failed" && piece.base_check.reason;
+  const [dismissed, dismiss] = useKept(`base-failure/${piece.id}`, () => "");
+  if (piece.red_tip) return <HeldUp {...piece.red_tip} />;
+  if (!failure || piece.succeeded || failure === dismissed) return null;
+  return (
+    <Banner
+      tone="wait"
+      title="The base fails before any task has touched it"
+      actions={<Button onClick={() => dismiss(failure)}>Dismiss</Button>}
+    >
+      <p>Nothing is held up. Unless a task is there to fix this, check the setup and the gate.</p>
+      <Reason text={failure} />
+    </Banner>
+  );
+}
+
+function HeldUp({ name, reason, holds_up, may_sync }: RedTipView) {
+  const { piece } = useShown();
+  const sync = useMutation({ mutationFn: () => shell.syncPiece({ piece: piece.id, from: null }) });
+  return (
+    <>
+      <Banner
+        tone={piece.at_rest ? "bad" : "wait"}
+        title={<Sentence text={`${name} fails the gate`} />}
+        label={`holds up ${count(holds_up, "task")}`}
+        actions={
+          may_sync && (
+            <Button disabled={sync.isPending} onClick={() => sync.mutate()}>
+              Update from Base
+            </Button>
+          )
+        }
+      >
+        <p>
+          {sync.data?.task === null
+            ? `The piece has all of ${sync.data.base} already. Commit the fix there first.`
+            : "They spend nothing, and go on by themselves once the gate passes there."}
+        </p>
+        <Reason text={reason} />
+      </Banner>
+      <RefusalBanner error={sync.error} />
+    </>
+  );
+}
+
+type Props = { check: FinalCheck | null; actions?: ReactNode };
+
+/** It shows nothing for a result that has passed. */
+export function FinalCheckBanner({ check, actions }: Props) {
+  switch (check?.state) {
+    case "failed":
+      return (
+        <Banner tone="bad" title="A fresh clone fails the gate" actions={actions}>
+          <Reason text={check.reason} />
+        </Banner>
+      );
+    case "stopped":
+      return (
+        <Banner tone="wait" title="The check of a fresh clone was stopped" actions={actions}>
+          The result has not passed. Check Again runs it.
+        </Banner>
+      );
+    case "due":
+      return (
+        <Banner tone="go" title="Checking a fresh clone" actions={actions}>
+          The result has passed once a new checkout passes the setup and the gate.
+        </Banner>
+      );
+    default:
+      return null;
+  }
+}
