@@ -2,7 +2,14 @@ import { useState } from "react";
 import { FormDialog } from "../components/FormDialog";
 import { useShown } from "../piece/context";
 import { type MergeMethod, type ReviewView, shell } from "../shell";
-import { Additions, BranchField, Caveats, useAgreement, useLastGate, useReviewInto } from "./SendingParts";
+import {
+  Additions,
+  BranchField,
+  Caveats,
+  useAgreement,
+  useLastGate,
+  useReviewInto,
+} from "./SendingParts";
 
 const METHODS: Record<MergeMethod, { label: string; help: string; button: string }> = {
   merge: { label: "Merge commit", help: "Keeps each task's commits.", button: "Merge" },

@@ -6,7 +6,14 @@ import { FormDialog } from "../components/FormDialog";
 import { useKept } from "../components/useKept";
 import { useShown } from "../piece/context";
 import { type PullRequestDraft, type ReviewView, type Sent, shell } from "../shell";
-import { Additions, BranchField, Caveats, useAgreement, useLastGate, useReviewInto } from "./SendingParts";
+import {
+  Additions,
+  BranchField,
+  Caveats,
+  useAgreement,
+  useLastGate,
+  useReviewInto,
+} from "./SendingParts";
 
 const TITLE = "Pull Request";
 

@@ -68,7 +68,12 @@ export function useLastGate(gate: string | null | undefined, onClose: () => void
         These files have not passed <code>{gate}</code>. If they fail, nothing changes.
       </p>
       <label className="row">
-        <input type="checkbox" checked={skips} disabled={isRunning} onChange={() => setSkips(!skips)} />
+        <input
+          type="checkbox"
+          checked={skips}
+          disabled={isRunning}
+          onChange={() => setSkips(!skips)}
+        />
         <span>Skip the gate, and record that</span>
       </label>
     </Banner>

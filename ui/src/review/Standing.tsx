@@ -70,7 +70,11 @@ export function Facts({ review }: { review: ReviewView }) {
     <dl className="review-facts">
       <dt>Last gate</dt>
       <dd>
-        {review.gate ? <Gate {...review.gate} check={review.final_check} /> : "None has run, so nothing checked the work."}
+        {review.gate ? (
+          <Gate {...review.gate} check={review.final_check} />
+        ) : (
+          "None has run, so nothing checked the work."
+        )}
       </dd>
       {(review.final_check || review.gate_skipped) && (
         <>
@@ -126,7 +130,14 @@ function FreshClone({ check }: { check: FinalCheck }) {
   return <Chip tone={tone}>{words}</Chip>;
 }
 
-function Gate({ command, outcome, task, attempt, covers_tip, check }: GateRun & { check: FinalCheck | null }) {
+function Gate({
+  command,
+  outcome,
+  task,
+  attempt,
+  covers_tip,
+  check,
+}: GateRun & { check: FinalCheck | null }) {
   const { piece, openAgent } = useShown();
   const isStale = outcome === "passed" && !covers_tip;
   const [tone, words] = GATE_LOOKS[outcome];

@@ -229,7 +229,7 @@ export type Cluster = {
 };
 
 /**  Stable names for scripts and clients, which never match on a message. */
-export type Code = "bad_usage" | "bad_piece" | "bad_setting" | "not_a_repository" | "repository_not_ready" | "branch_taken" | "unknown_project" | "unknown_piece" | "unknown_task" | "unknown_attempt" | "name_taken" | "piece_differs" | "settings_locked" | "not_offered" | "stale_view" | "needs_confirmation" | "conflict" | "agent_unavailable" | "budget_spent" | "not_at_rest" | "unknown_snapshot" | "database_damaged" | "engine_unavailable" | "storage" | "internal";
+export type Code = "bad_usage" | "bad_piece" | "bad_setting" | "not_a_repository" | "repository_not_ready" | "branch_taken" | "unknown_project" | "unknown_piece" | "unknown_task" | "unknown_attempt" | "name_taken" | "piece_differs" | "settings_locked" | "not_offered" | "stale_view" | "needs_confirmation" | "conflict" | "gate_failed" | "agent_unavailable" | "budget_spent" | "not_at_rest" | "unknown_snapshot" | "database_damaged" | "engine_unavailable" | "storage" | "internal";
 
 /**  An agent's finding, or a person's comment on the diff. */
 export type Comment = {
@@ -453,6 +453,11 @@ export type FileVersion = {
 /**  Which entries are wanted. */
 export type Filter = "all" | "messages" | "tools" | "commands" | "edits" | "errors";
 
+/**  The check of the tip from nothing, before Review. */
+export type FinalCheck = 
+/**  It runs once every task is settled. */
+{ state: "due" } | { state: "passed" } | { state: "failed"; reason: string } | { state: "stopped" };
+
 export type Finding = {
 	/**  A stable name, such as `worktree_missing`. */
 	code: string,
@@ -486,11 +491,16 @@ export type Found = {
 	next: Seek | null,
 };
 
+/**  A [`Run`], as clients show it. */
+export type GateActivity = { of: "base" } | { of: "tip" } | { of: "batch"; tasks: string[]; 
+/**  While a failed batch is bisected: the tasks among which its fault lies. */
+suspects: string[] } | { of: "final" } | { of: "request" };
+
 export type GateOutcome = "running" | "passed" | "failed" | 
 /**  It was stopped, or its result was lost. */
 "unfinished";
 
-/**  The last run of a gate. */
+/**  The last run of a gate on a task's work. */
 export type GateRun = {
 	command: string,
 	outcome: GateOutcome,
@@ -648,7 +658,7 @@ export type Hunk = {
 };
 
 export type Lane = {
-	/**  `None` for the piece: its pauses, checkpoints and waits for a provider. */
+	/**  `None` for the piece's two: its pauses, checkpoints and waits for a provider, and the runs of its gate. */
 	task: string | null,
 	title: string,
 	/**  Oldest first. */
@@ -717,6 +727,8 @@ export type MergePiece = {
 	seen: string | null,
 	/**  A person has agreed to the extras. Without that, a merge that carries any is refused. */
 	with_extras: boolean,
+	/**  A gate that is owed is skipped, and that is recorded. */
+	no_gate?: boolean,
 };
 
 /**  `ReviewView::files` is what this merge would add to its target. */
@@ -731,6 +743,8 @@ export type MergeView = {
 	/**  For these paths, `files` has the piece's side. */
 	conflicts: string[],
 	extras: Extras | null,
+	/**  The gate that it would run first, since the merged files have not passed it. */
+	gate: string | null,
 };
 
 export type Merged = {
@@ -838,6 +852,8 @@ export type OpenPullRequest = {
 	/**  As in `MergePiece`. */
 	seen: string | null,
 	with_extras: boolean,
+	/**  A gate that is owed is skipped, and that is recorded. */
+	no_gate?: boolean,
 };
 
 export type Opinion = {
@@ -971,7 +987,7 @@ export type PieceView = {
 	state: PieceState,
 	/**  Not running, and nothing of it is alive or being judged. */
 	at_rest: boolean,
-	/**  In `review` or `done`, with every task done. */
+	/**  In `review` or `done`, with every task done and a result that has passed its gate. */
 	succeeded: boolean,
 	branch: string,
 	/**  The base's name, or its commit if it has none. `None` in a draft that names none. */
@@ -1009,6 +1025,16 @@ export type PieceView = {
 	/**  The agents at once that the governor allows after a rate limit. */
 	throttled_to: number | null,
 	base_check: BaseCheck | null,
+	/**  What the gate is at work on. */
+	gating: GateActivity | null,
+	/**  The check from nothing before Review. `None` with no gate, or until something lands. */
+	final_check: FinalCheck | null,
+	/**  Set while tasks wait because the branch fails the gate without their work. */
+	red_tip: RedTipView | null,
+	/**  It was merged or pushed with `--no-gate`. */
+	gate_skipped: boolean,
+	/**  The tasks whose landed work the branch no longer has. */
+	missing_work: string[],
 	/**  The leading one first. */
 	actions: PieceAction[],
 	/**  The scripted agent plays this piece. */
@@ -1100,7 +1126,7 @@ export type ProjectReadiness = {
 	payer: string | null,
 	/**  About the repository. An error refuses a start. */
 	concerns: ConcernView[],
-	/**  `None` also where the settings give one already. Nothing applies a suggestion but a person. */
+	/**  `None` also where the settings give one already, even an empty one. */
 	setup: Suggestion | null,
 	gate: Suggestion | null,
 };
@@ -1167,6 +1193,15 @@ export type Recovery = {
 	count: number,
 	/**  `None` where the provider's limits bound it instead. */
 	limit: number | null,
+};
+
+export type RedTipView = {
+	/**  What is red, as the subject of a sentence: "The base `main`". */
+	name: string,
+	reason: string,
+	/**  How many tasks go on once it passes. */
+	holds_up: number,
+	may_sync: boolean,
 };
 
 export type Refusal = {
@@ -1236,6 +1271,16 @@ export type ReviewView = {
 	files: DiffFile[],
 	/**  `None` if no gate has run. */
 	gate: GateRun | null,
+	/**  How a fresh clone of the tip fares. `None` if that is not known. */
+	final_check: FinalCheck | null,
+	/**  The gate that a pull request would run first. */
+	gate_before_push: string | null,
+	/**  It was merged or pushed with `--no-gate`. */
+	gate_skipped: boolean,
+	/**  Gates that passed only on a second run, and lines that both a task and `setup` edited. */
+	cautions: TaskLine[],
+	/**  Tasks that are done with no change, each with its agent's reason. */
+	unchanged: TaskLine[],
 	cost_usd: number,
 	holes: Hole[],
 	decisions: TaskLine[],
@@ -1365,7 +1410,7 @@ export type Stretch = {
 export type StretchKind = 
 /**  The agent or the command. */
 "work" | 
-/**  Its wait in the landing queue, and the gate. */
+/**  A task's wait in the landing queue with its gate, or one run of the gate. */
 "gate" | 
 /**  A reviewer, or the verdict. */
 "review" | 

@@ -74,10 +74,19 @@ function Chart({ lanes }: { lanes: Lane[] }) {
   return (
     <div className="screen timeline">
       <Axis scale={scale} />
-      <VirtualList label="Timeline" items={lanes} keyOf={(lane) => lane.task ?? ` ${isGate(lane)}`} rowHeight={31}>
+      <VirtualList
+        label="Timeline"
+        items={lanes}
+        keyOf={(lane) => lane.task ?? ` ${isGate(lane)}`}
+        rowHeight={31}
+      >
         {(lane) => {
           const task = tasks.get(lane.task ?? "");
-          const name = task ? taskName(task) : lane.task === null && !isGate(lane) ? "Piece" : lane.title;
+          const name = task
+            ? taskName(task)
+            : lane.task === null && !isGate(lane)
+              ? "Piece"
+              : lane.title;
           return (
             <div className="lane">
               <div className="row" title={name}>

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::job::{AfterStop, Job, JobId};
-use crate::{ChangedPath, Time};
+use crate::{ChangedPath, Pause, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gating {
@@ -167,12 +167,14 @@ pub struct Landing {
 }
 
 /// Work of done tasks that the piece's branch no longer has.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MissingWork {
     /// In the order in which they landed.
     pub tasks: Vec<String>,
     /// The task that lands it again, once a person has asked for that.
     pub restorer: Option<String>,
+    /// The pause that comes back if the work does, unless a person resumes first.
+    pub other_pause: Option<Pause>,
 }
 
 impl Gating {

@@ -96,7 +96,7 @@ impl Spelling<'_> {
         // A path may follow a compiler's `-I`, or the slashes of `file://`.
         let before = text[..at].rsplit(ends_path).next().unwrap_or_default();
         let is_flag = before.len() == 2 && before.starts_with('-');
-        if !is_flag && !before.chars().all(|c| c == '/') {
+        if !is_flag && !before.chars().all(|c| c == '/') || text[..at].ends_with(":/") {
             return None;
         }
         let mut chars = rest[length..].chars();

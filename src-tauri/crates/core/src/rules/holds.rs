@@ -122,7 +122,10 @@ impl Turn<'_> {
             if let Some(at) = caught {
                 self.release(at);
             }
-            if let Some(at) = caught
+            // While work is missing, only the task that lands it again may start.
+            let restorer = self.piece.restorer().filter(|at| self.provider(*at) == Some(provider));
+            if let Some(at) = restorer
+                .or(caught)
                 .filter(|at| self.piece.index.is_ready(*at))
                 .or(self.piece.index.first_ready_for(provider))
             {

@@ -2,6 +2,7 @@
 
 use super::Turn;
 use crate::piece::{Pause, Piece};
+use crate::provider::Holds;
 use crate::spec::TaskSpec;
 use crate::task::{Next, Phase};
 use crate::transcript::Level;
@@ -21,6 +22,12 @@ impl Piece {
         let missing = self.record.missing.as_ref();
         missing.is_some_and(|it| it.tasks.last() == Some(&self.tasks()[at].spec.id))
             && !self.is_restoring()
+    }
+
+    /// Its provider waits for a person.
+    pub(super) fn is_restorer_held(&self, holds: &Holds) -> bool {
+        let hold = self.restorer().and_then(|at| self.awaited_hold(at, holds));
+        hold.is_some_and(|hold| hold.until.is_none() && hold.probe.is_none())
     }
 
     pub(crate) fn is_restoring(&self) -> bool {
@@ -55,9 +62,9 @@ impl Turn<'_> {
             record.branch,
             self.names(&positions)
         );
-        let restorer = record.missing.as_ref().and_then(|missing| missing.restorer.clone());
+        let known = record.missing.clone().unwrap_or_default();
         self.piece.tell(None, "work_missing", Level::Error, text);
-        self.piece.edit().missing = Some(MissingWork { tasks, restorer });
+        self.piece.edit().missing = Some(MissingWork { tasks, ..known });
     }
 
     pub(super) fn follow_missing_work(&mut self) {
@@ -68,7 +75,13 @@ impl Turn<'_> {
         let Some(missing) = &record.missing else { return };
         let pause = Some(Pause::WorkMissing(missing.tasks.clone()));
         if record.pause != pause && !self.piece.is_disk_full() {
-            self.piece.edit().pause = pause;
+            let record = self.piece.edit();
+            let other = std::mem::replace(&mut record.pause, pause);
+            if let (Some(missing), Some(other)) = (&mut record.missing, other)
+                && !matches!(other, Pause::WorkMissing(_))
+            {
+                missing.other_pause = Some(other);
+            }
         }
     }
 
@@ -84,8 +97,10 @@ impl Turn<'_> {
             self.skip(at, false);
         }
         let record = self.piece.edit();
-        record.missing = None;
-        record.pause.take_if(|pause| matches!(pause, Pause::WorkMissing(_)));
+        let other_pause = record.missing.take().and_then(|missing| missing.other_pause);
+        if matches!(record.pause, Some(Pause::WorkMissing(_))) {
+            record.pause = other_pause;
+        }
         for at in 0..self.piece.listed().len() {
             if let Phase::Pending(next) = self.task(at).phase().clone()
                 && self.task(at).progress.has_worktree

@@ -191,7 +191,8 @@ impl Piece {
             (PieceAction::Start, state == Draft),
             (
                 PieceAction::Resume,
-                (self.is_paused() && !self.is_restoring()) || (state == Halted && can_free),
+                (self.is_paused() && (!self.is_restoring() || self.is_restorer_held(holds)))
+                    || (state == Halted && can_free),
             ),
             (PieceAction::CheckAgain, self.may_check_again()),
             (PieceAction::RetryAllFailed, has_failed && !self.is_closed()),

@@ -141,7 +141,9 @@ impl Turn<'_> {
     }
 
     pub(super) fn kill_gate(&mut self) {
-        if let Some(job) = &mut self.piece.edit().gating.job {
+        if self.piece.record.gating.job.as_ref().is_some_and(|job| !job.force)
+            && let Some(job) = &mut self.piece.edit().gating.job
+        {
             (job.stop, job.force) = (Some(AfterStop::Stopped), true);
         }
     }

@@ -170,7 +170,9 @@ impl Piece {
         };
         match self.record.pause {
             Some(Pause::Drain) if is_draining() => PieceState::Running,
-            Some(Pause::WorkMissing(_)) if self.is_restoring() => PieceState::Running,
+            Some(Pause::WorkMissing(_)) if self.is_restoring() && !self.is_restorer_held(holds) => {
+                PieceState::Running
+            }
             Some(_) => PieceState::Paused,
             None if self.checkpoint().is_some() => PieceState::Checkpoint,
             None if !self.is_settled() && self.is_moving(holds) => PieceState::Running,

@@ -55,7 +55,7 @@ impl World {
             let step = match gating.job.as_ref().map(|job| &job.work) {
                 Some(Work::Gate) => "Running the gate",
                 Some(Work::Setup) => "Running setup for the gate",
-                _ if batch.members[0].commit.is_some() => "Moving the branch",
+                None if batch.members[0].commit.is_some() => "Moving the branch",
                 _ => "Preparing the gate",
             };
             return match batch.members.len() - 1 {

@@ -69,7 +69,8 @@ impl Turn<'_> {
             PieceCommand::RetryAllFailed => self.retry_all_failed()?,
             PieceCommand::Advance => self.advance(),
             PieceCommand::Pause | PieceCommand::Drain if self.piece.is_disk_full() => {}
-            PieceCommand::Pause if self.piece.is_paused() => {}
+            PieceCommand::Pause
+                if self.piece.is_paused() && self.piece.record.missing.is_none() => {}
             PieceCommand::Pause => self.piece.edit().pause = Some(Pause::Operator),
             PieceCommand::Drain if self.piece.record.pause == Some(Pause::Drain) => {}
             PieceCommand::Drain => {
@@ -142,13 +143,14 @@ impl Turn<'_> {
                 self.rest(at, Phase::Pending(next));
             }
         }
-        self.probe_holds();
         self.land_again();
+        self.probe_holds();
         self.check_again();
         Ok(())
     }
 
     fn lift_pause(&mut self) {
+        self.piece.edit().missing.iter_mut().for_each(|missing| missing.other_pause = None);
         if self.piece.edit().pause.take().is_some() {
             self.piece.journal.takes_environment = true;
             self.resume_put_off_seals();

@@ -83,7 +83,7 @@ fn a_checkout_that_holds_only_the_commit_counts_as_fresh() {
 fn it_has_every_file_of_a_sparse_repository_and_is_made_anew_if_it_is_damaged() {
     let project = Project::with("git sparse-checkout set --cone docs");
     for damage in
-        ["true", "rm .git", "rm -rf ../gate", "touch $(git rev-parse --git-dir)/index.lock"]
+        ["true", "rm .git", "rm -rf ../gate", r#"touch "$(git rev-parse --git-dir)/index.lock""#]
     {
         bring(&project, None, Warm, &[]);
         assert_eq!(in_gate(&project, &format!("cat src/lib; {damage}")), "lib");

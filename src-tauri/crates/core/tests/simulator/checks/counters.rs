@@ -126,12 +126,13 @@ impl Ledger {
                 continue;
             }
             let counts = &mut self.task(id, name).counts;
-            let kind = task.attempts.last().and_then(|it| it.failure.as_ref()?.kind);
+            let is_cut_short = matches!(step.last_report(), Some((_, Report::Interrupted)));
+            let kind = if is_cut_short { Lost } else { GateFailed };
             if step.told(id, name, "retry_scheduled") {
                 counts.retries += 1;
                 assert!(counts.retries <= flow.max_retries, "A task is retried too often.");
                 counts.begin_attempt();
-            } else if let Some(kind @ (GateFailed | Lost)) = kind {
+            } else {
                 if step.told(id, name, "task_recovering") {
                     counts.spend(kind, flow);
                 } else if step.told(id, name, "task_failed")

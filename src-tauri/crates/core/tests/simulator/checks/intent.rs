@@ -25,6 +25,16 @@ impl Intent {
 
 impl Ledger {
     pub(super) fn note_intent(&mut self, step: &Step) {
+        for run in step.host.runs.iter().filter(|run| run.job.task.is_none()) {
+            let is_asked = match step.input {
+                Input::Steer { piece, command: PieceCommand::ForceQuit } => *piece == run.job.piece,
+                _ => run
+                    .members()
+                    .iter()
+                    .any(|id| step.action_on(run.job.piece, id) == Some(Action::ForceQuit)),
+            };
+            self.force_quit.extend(is_asked.then(|| run.job.clone()));
+        }
         match step.input {
             Input::Act { piece, task, command, .. } => {
                 self.note_action(step, *piece, task, command.action())
@@ -146,7 +156,10 @@ impl Ledger {
         }
         for changed in &step.changes.pieces {
             let before = step.before.pieces.get(&changed.piece);
-            let was_paused = before.is_some_and(|rows| rows.record.pause.is_some());
+            let was_paused = before.is_some_and(|rows| match &rows.record.missing {
+                Some(missing) => missing.other_pause.is_some(),
+                None => rows.record.pause.is_some(),
+            });
             let is_paused = step.world.piece(changed.piece).unwrap().record().pause.is_some();
             let is_lifted = matches!(
                 step.input,

@@ -1,6 +1,6 @@
 //! A task starts only when its needs, the slots, the governor, a pause and the budget all let it.
 
-use reprise_core::{Pause, Phase, Report, Work};
+use reprise_core::{Pause, Phase, Report, Role, Work};
 
 use super::{Ledger, Step};
 use crate::coverage::Coverage;
@@ -30,7 +30,8 @@ impl Ledger {
             let paused_before = step.before.pieces[&id].record.pause.is_some();
             let is_paused = piece.record().pause.is_some() && (paused_before || takes_slot);
             let drains = piece.record().pause == Some(Pause::Drain) && task.is_in_review();
-            assert!(!is_paused || drains, "A task starts in a paused piece.");
+            let restores = matches!(task.progress.origin.role, Role::Restore { .. });
+            assert!(!is_paused || drains || restores, "A task starts in a paused piece.");
             if let Work::Launch(order) = &run.work {
                 let is_capped = flow.task_budget_usd.or(flow.piece_budget_usd).is_some();
                 let has_allowance = order.allowance.is_some_and(|allowance| allowance.usd > 0.0);

@@ -102,13 +102,14 @@ impl Night {
             |job: &JobRef| job.task.as_ref().is_some_and(|id| self.workers[id].launches == 0);
         let first = self.jobs.iter().position(is_first_launch).filter(|_| self.finish_together);
         if let Some(at) = first.or(self.dice.choice(0..self.jobs.len())) {
-            let job = self.jobs.swap_remove(at);
+            let job = self.jobs[at].clone();
             let work = self.world.job(&job).unwrap().work.clone();
             if matches!(work, Work::Launch(_) | Work::Gate) {
                 let report = Report::Sign(Sign::Spawned { pid: Some(7) });
                 self.send(Input::Report { job: job.clone(), report });
             }
             let report = self.report(&job, work);
+            self.jobs.swap_remove(at);
             self.send(Input::Report { job, report });
         } else if let Some(deadline) = self.world.next_deadline() {
             self.wall = deadline;
@@ -131,14 +132,12 @@ impl Night {
         }
         let events = changes.pieces.iter().flat_map(|changed| &changed.events);
         let blamed = events.filter(|event| matches!(event.kind, "task_recovering" | "task_failed"));
-        blamed.for_each(|event| self.check_blame(event.task.as_ref().unwrap()));
+        blamed.for_each(|event| self.check_blame(event.task.as_ref().unwrap(), &event.text));
     }
 
-    fn check_blame(&mut self, id: &str) {
-        let task = &self.piece().tasks()[self.piece().find(id).unwrap()];
-        let failure = task.attempts.last().and_then(|attempt| attempt.failure.clone()).unwrap();
+    fn check_blame(&mut self, id: &str, reason: &str) {
         let (repository, worker) = (&mut self.repository, &self.workers[id]);
-        if failure.is(FailureKind::Conflict) {
+        if reason.contains("It conflicts") {
             let conflicts = repository.conflicts(&worker.change, worker.base, repository.tip);
             return assert!(
                 conflicts,
@@ -147,7 +146,7 @@ impl Night {
         }
         let alone = repository.commit(repository.tip, id, &worker.change);
         assert!(!repository.passes(alone), "A task is blamed for another's failure.");
-        let names_base = failure.reason.contains("even without this task");
+        let names_base = reason.contains("even without this task");
         assert!(
             names_base != repository.passes(repository.tip),
             "A red base is not told from a bad task."
