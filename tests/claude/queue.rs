@@ -49,7 +49,7 @@ fn on_a_red_base_one_agent_is_told_so_and_the_others_spend_nothing() {
         assert!(sandbox.marks("gate").len() <= 14);
         let repairer = SIX.iter().find(|id| launches(&sandbox.task("p", id)) != [1]).unwrap();
         model.last_request(repairer).expect(&["The base `main`", "42 tests fail"]);
-        let needs = sandbox.reprise(&["needs"]).stdout;
+        let needs = sandbox.reprise(&["needs-you"]).stdout;
         assert_eq!(needs.matches("even without").count(), code as usize, "{needs}");
     }
 }

@@ -105,7 +105,8 @@ fn a_red_gate_runs_once_more_and_then_gets_repair_rounds_with_its_output() {
     model.script("cannot", [vec![commit("other.txt"), say("Done.")], vec![say("I cannot.")]]);
     let gate = "mark \"gate-$REPRISE_TASK\"; [ -f \"$REPRISE_TASK.ok\" ] && exit; \
                 echo cause $((6 * 7)); for i in 1 2 3 4 5 6; do echo a; echo b; done; exit 1";
-    sandbox.start("p", &night(&format!("gate = '{gate}'"), &["mends", "cannot"]));
+    let gate = format!("[ -n \"$REPRISE_TASK\" ] || exit 0; {gate}");
+    sandbox.start("p", &night(&format!("batch = 1\ngate = '{gate}'"), &["mends", "cannot"]));
 
     let status = sandbox.expect_at_rest("p", "halted: mends done, cannot failed");
     model.last_request("mends").expect(&["Add work.txt", "failed the gate", "cause 42"]);

@@ -24,7 +24,7 @@ fn it_makes_one_card_which_names_the_base() {
     );
     let status = sandbox.status(P);
     assert_eq!(status["red_tip"]["holds_up"], 3, "{status}");
-    let needs = sandbox.reprise(&["needs"]).stdout;
+    let needs = sandbox.reprise(&["needs-you"]).stdout;
     assert_eq!(needs.matches("even without").count(), 1, "{needs}");
     assert!(sandbox.marks("gate").len() <= 5);
 }

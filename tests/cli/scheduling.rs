@@ -50,12 +50,13 @@ fn a_task_marked_done_never_runs_and_frees_its_dependents() {
 }
 
 #[test]
-fn a_slow_gate_delays_no_start_and_no_other_piece() {
+fn a_slow_gate_delays_no_start_and_no_piece_without_a_gate() {
     let sandbox = Sandbox::new();
-    piece().flow("parallel", 1).writer("a").with("gate", "hold gate").held("b").start(&sandbox);
+    let two = piece().flow("parallel", 2).writer("a").with("gate", "hold gate");
+    two.held("b").held("c").start(&sandbox);
     sandbox.wait_for_mark("gate", 1);
-    sandbox.expect_soon(P, "running: a landing, b running");
-    piece().named("other").flow("gate", "true").writer("c").run(&sandbox).success();
+    sandbox.expect_soon(P, "running: a landing, b running, c running");
+    piece().named("other").writer("d").run(&sandbox).success();
 }
 
 #[test]

@@ -64,10 +64,10 @@ fn an_import_adopts_the_suggested_commands_where_none_is_set() {
     );
     assert_eq!(flow_of(&sandbox, "a"), [r#"setup = "npm ci""#, r#"gate = "npm run test""#]);
 
-    sandbox.reprise(&["config", "gate=make check"]).success();
-    sandbox.reprise(&["config", "--app", "setup="]).success();
+    sandbox.reprise(&["config", "--project", "gate=make check"]).success();
+    sandbox.reprise(&["config", "--app", "setup=make deps"]).success();
     let shown = import("b");
-    assert!(shown.contains("Gate: make check") && !shown.contains("Setup"), "{shown}");
+    assert!(shown.contains("Gate: make check") && !shown.contains("suggested"), "{shown}");
     assert_eq!(flow_of(&sandbox, "b"), [""; 0]);
 }
 

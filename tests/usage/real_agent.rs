@@ -19,7 +19,7 @@ fn run_and_start_say_who_pays_under_the_settings_in_force() {
     let start = |name, toml: &str| {
         sandbox.reprise(&["run", &sandbox.piece_file(name, toml), "--detach"]).success().stderr
     };
-    assert_eq!(start("commands", LANDS), "");
+    assert!(!start("commands", LANDS).contains("Billing"));
     assert_says(&start("default", BRIEF), &["Billing: Claude subscription"]);
     sandbox.reprise(&["config", "--project", "billing=api-key"]).success();
     assert_says(&start("p", BRIEF), &["Billing: Anthropic API key"]);

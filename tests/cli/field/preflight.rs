@@ -57,7 +57,7 @@ fn a_piece_with_no_gate_says_so_at_its_start() {
         (run.stdout + &run.stderr).matches("This piece has no gate").count()
     };
     assert_eq!(said("p", piece().writer("a"), &[]), 1);
-    assert!(events(&sandbox).contains("no_gate"));
+    assert!(events(&sandbox).contains("has no gate"));
     assert_eq!(said("q", piece().writer("a"), &["--detach"]), 1);
     assert_eq!(said("r", piece().flow("gate", "true").writer("a"), &[]), 0);
     assert_eq!(said("s", piece().writer("a").with("gate", "true"), &[]), 0);

@@ -152,7 +152,12 @@ fn a_gate_does_not_run_on_an_environment_that_setup_took_unseen() {
     make_environment(&sandbox, "~/env", PATH_FILE);
     let piece = piece().flow("setup", "from=env; ln -sfn $HOME/$from .venv");
     piece.flow("gate", ".venv/bin/check").writer("a").run(&sandbox).exits(1);
-    expect_failure(&sandbox, "a", None, &["would test your checkout", "python3 -m venv .venv"]);
+    expect_failure(
+        &sandbox,
+        "a",
+        Some("setup_failed"),
+        &["would test your checkout", "python3 -m venv .venv"],
+    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `plan` and `replan`.
 
 use reprise_api::{Replan, RunPiece, SettingsOf};
-use reprise_core::flow::Scope;
+use reprise_core::flow::{Scope, Value};
 use reprise_core::spec::{PieceSpec, name_for};
 use reprise_core::{Code, Refusal};
 
@@ -32,8 +32,11 @@ pub fn plan(context: &Context, args: PlanArgs) -> Outcome {
     let mut spec = PieceSpec { name, goal, base: args.base, spec_file, ..PieceSpec::default() };
     for word in &args.set {
         let change = config::change(word)?;
+        // With nothing after the sign, these two mean none, and so no suggestion either.
+        let none = ["setup", "gate"].contains(&&*change.key).then(|| Value::Text(String::new()));
         change
             .value
+            .or(none)
             .iter()
             .try_for_each(|value| spec.flow.set(Scope::Piece, &change.key, value))?;
     }

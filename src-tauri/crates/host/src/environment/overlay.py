@@ -103,7 +103,10 @@ def is_own_script(file):
         return False
     named, own = Path(named[1] or named[2]), Path(sys.executable)
     is_same_program = named.resolve() == own.resolve()
-    return is_same_program and (named.parent.resolve() == own.parent.resolve() or not is_virtual)
+    if is_virtual:
+        return is_same_program and named.parent.resolve() == own.parent.resolve()
+    # The interpreter of a tool's own environment is a link to this one.
+    return is_same_program and not (named.parent.parent / "pyvenv.cfg").exists()
 
 
 def add_script(name, text):

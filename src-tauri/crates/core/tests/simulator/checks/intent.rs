@@ -1,6 +1,6 @@
 //! What the operator stopped stays stopped, and what they paused stays paused.
 
-use reprise_core::{Action, Input, Phase, PieceCommand, PieceId, PieceState, Task};
+use reprise_core::{Action, Input, Phase, PieceCommand, PieceId, PieceState, Role, Task};
 
 use super::{Ledger, Step, goes_on, sets_going};
 
@@ -106,6 +106,13 @@ impl Ledger {
             let intent = &mut self.task(id, &task.spec.id).intent;
             match (command, task.phase()) {
                 (Resume | Pass(_), _) if *intent == Intent::StopUntilResume => {
+                    *intent = Intent::None
+                }
+                // Resume is Land Again.
+                (Resume, _)
+                    if matches!(task.progress.origin.role, Role::Restore { .. })
+                        && goes_on(task) =>
+                {
                     *intent = Intent::None
                 }
                 _ if step.action_on(id, &task.spec.id).is_some() => *intent = Intent::None,
