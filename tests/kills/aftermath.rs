@@ -30,7 +30,9 @@ impl Round {
         sandbox.reprise(&["wait", PIECE, "--timeout", "80s"]);
         let status = sandbox.expect_at_rest(PIECE, &format!("review: {}", all_done.join(", ")));
         assert_eq!(sandbox.landed_files(PIECE).len(), self.tasks.len() + 1, "litter has landed");
-        assert_eq!(sandbox.git(&["worktree", "list"]).lines().count(), 1, "a worktree is left");
+        let told = sandbox.reprise(&["events", PIECE]).stdout;
+        let worktrees = sandbox.git(&["worktree", "list"]);
+        assert!(worktrees.lines().count() == 1 && !told.contains("is kept"), "{worktrees}\n{told}");
         let landings = self.landings();
         let events = sandbox.reprise(&["events", PIECE, "--json"]).success().json_lines();
         let results = ["gate_passed", "gate_failed", "base_passed", "base_failed"];

@@ -15,11 +15,11 @@ fn run_and_start_say_who_pays_under_the_settings_in_force() {
     let sandbox = Sandbox::new().with_var("CLAUDE_CODE_OAUTH_TOKEN", "made-up-token");
     let (sandbox, _model) = sandbox.with_claude();
     // The setup fails, so that no launch is spent on this.
-    sandbox.reprise(&["config", "--project", "setup=false"]).success();
+    sandbox.reprise(&["config", "--project", "setup=false", "gate=true"]).success();
     let start = |name, toml: &str| {
         sandbox.reprise(&["run", &sandbox.piece_file(name, toml), "--detach"]).success().stderr
     };
-    assert!(!start("commands", LANDS).contains("Billing"));
+    assert_eq!(start("commands", LANDS), "");
     assert_says(&start("default", BRIEF), &["Billing: Claude subscription"]);
     sandbox.reprise(&["config", "--project", "billing=api-key"]).success();
     assert_says(&start("p", BRIEF), &["Billing: Anthropic API key"]);

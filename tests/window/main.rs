@@ -9,6 +9,7 @@ mod desktop;
 mod driver;
 mod health;
 mod keyboard;
+mod landing;
 mod morning;
 mod new_piece;
 mod notices;

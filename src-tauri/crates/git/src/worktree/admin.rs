@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use reprise_core::{Failure, FailureKind};
+use reprise_core::{Failure, FailureKind, Stacked};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
@@ -53,6 +53,8 @@ pub struct State {
     /// Tells a rebase of Reprise's own from one that the agent left.
     pub rebasing: bool,
     pub destination: Option<Destination>,
+    /// The landed copies of the sealed commits, while the worktree is being moved to them.
+    pub following: Option<Stacked>,
     /// The snapshot whose uncommitted changes a rebuilt worktree gets once setup has run.
     pub owed: Option<String>,
     /// Where the piece's branch was before the last launch, until that launch is cleared.

@@ -156,6 +156,7 @@ impl Worktree {
         open.undo_cut_short_rebase()?;
         open.complete_cut_short_move()?;
         open.put_back_hidden()?;
+        open.finish_following()?;
         Ok(open)
     }
 

@@ -32,6 +32,9 @@ impl Worktree {
     /// Moves the worktree from its sealed commits to the copies of them that have landed. One that
     /// somebody has changed since the seal stays as it is.
     pub fn follow_landing(&self, landed: &Stacked) -> Result<(), Failure> {
+        if !self.exists() {
+            return Ok(());
+        }
         let mut open = self.claim()?;
         let Some(Sealed { commit: sealed, .. }) = &open.state.sealed else { return Ok(()) };
         let (status, residue) = (open.status()?, open.residue(&open.state.base)?);
@@ -42,18 +45,24 @@ impl Worktree {
         if !is_untouched {
             return Ok(());
         }
-        if *sealed != landed.commit {
-            let patient = open.patient();
-            patient.restore(&landed.commit, &residue)?;
-            patient.put_back_touched(&landed.commit)?;
-        }
-        open.state.base.clone_from(&landed.before);
-        open.state.sealed.iter_mut().for_each(|sealed| sealed.commit.clone_from(&landed.commit));
-        open.save()
+        open.state.following = Some(landed.clone());
+        open.save()?;
+        open.finish_following()
     }
 }
 
 impl OpenWorktree<'_> {
+    /// A move that is cut short would leave the other tasks' work looking like this one's deletions.
+    pub(super) fn finish_following(&mut self) -> Result<(), Failure> {
+        let Some(Stacked { before, commit }) = self.state.following.take() else { return Ok(()) };
+        let patient = self.patient();
+        patient.restore(&commit, &self.residue(&self.state.base)?)?;
+        patient.put_back_touched(&commit)?;
+        self.state.base = before;
+        self.state.sealed.iter_mut().for_each(|sealed| sealed.commit.clone_from(&commit));
+        self.save()
+    }
+
     fn sealed_commit(&self) -> Result<&str, Failure> {
         let sealed = self.state.sealed.as_ref().map(|sealed| &*sealed.commit);
         sealed.ok_or_else(|| unverifiable("Its work has not been committed for landing."))

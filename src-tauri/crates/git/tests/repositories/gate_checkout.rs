@@ -92,7 +92,7 @@ fn it_has_every_file_of_a_sparse_repository_and_is_made_anew_if_it_is_damaged() 
     in_gate(&project, r#"ln -s "$CHECKOUT" link; mkdir locked; touch locked/a; chmod 500 locked"#);
     (0..2).for_each(|_| checkout(&project).remove().unwrap());
     assert_eq!(
-        project.sh("git worktree list | grep -c .; ls ~/gate a.txt 2>/dev/null; true"),
+        project.sh("git worktree list | grep -c .; ls ~/gate a.txt 2>/dev/null || true"),
         "1\na.txt"
     );
 }
