@@ -25,7 +25,7 @@ fn a_batch_shows_in_the_graph_and_the_timeline() {
             .shows("Queued to land");
     }
     sandbox.release("first");
-    window.all().shows("Gating 4 tasks together").shows("Running the gate, with 3 others");
+    window.all().shows("Gating 4 tasks together").shows("In a batch of 4");
     window.picture("batch");
 
     ["batch", "docs"].iter().for_each(|name| sandbox.release(name));
@@ -82,7 +82,6 @@ fn a_result_that_fails_from_nothing_is_not_ready_and_a_merge_is_gated() {
     window.all().shows("Ready for review");
 
     let base = sandbox.commit("broken", "");
-    window.all().press("Open Review");
     window.all().shows("Passes the gate").press("Merge…");
     window.dialog().shows("The gate runs first").press("Merge");
     window.dialog().shows("main with the piece merged fails the gate");

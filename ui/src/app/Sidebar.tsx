@@ -89,6 +89,8 @@ function Project({ project, place, go }: Navigation & { project: ProjectView }) 
         >
           {piece.state === "running" && piece.needs_you > 0 ? (
             <StateIcon state="failed" label="running, and needs you" />
+          ) : piece.state === "review" && piece.fails_gate ? (
+            <StateIcon state="failed" label="in review, and fails the gate" />
           ) : (
             <StateIcon state={piece.state} />
           )}

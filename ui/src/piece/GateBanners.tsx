@@ -22,7 +22,8 @@ export function RedTipBanner() {
   const failure = piece.base_check?.state === "failed" && piece.base_check.reason;
   const [dismissed, dismiss] = useKept(`base-failure/${piece.id}`, () => "");
   if (piece.red_tip) return <HeldUp {...piece.red_tip} />;
-  if (!failure || piece.succeeded || failure === dismissed) return null;
+  // Once work has landed, the base no longer says how the branch fares.
+  if (!failure || piece.succeeded || piece.final_check || failure === dismissed) return null;
   return (
     <Banner
       tone="wait"

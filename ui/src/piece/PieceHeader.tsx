@@ -9,6 +9,7 @@ import { PieceMenu } from "./PieceMenu";
 export function PieceHeader({ piece }: { piece: PieceView }) {
   const { state, tasks, started_at, rested_at } = piece;
   const cost = spending(piece.cost_usd, piece.budget_usd);
+  const look = state === "review" && piece.final_check?.state === "failed" ? "failed" : state;
   const branch = piece.base ? `${piece.branch} → ${piece.base}` : piece.branch;
   return (
     <header className="row">
@@ -16,9 +17,9 @@ export function PieceHeader({ piece }: { piece: PieceView }) {
         {piece.name}
       </h1>
       <span className="piece-state" role="status">
-        <Chip tone={toneOf(state)}>
+        <Chip tone={toneOf(look)}>
           <span aria-hidden>
-            <StateIcon state={state} />
+            <StateIcon state={look} />
           </span>
           {capitalized(state)}
         </Chip>

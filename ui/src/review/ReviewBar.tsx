@@ -73,7 +73,9 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
         {canSend && <Button onClick={() => setDialog("send")}>Pull Request…</Button>}
         {canSend && (
           <Button
-            look={piece.state === "review" ? "lead" : "plain"}
+            look={
+              piece.state === "review" && review.final_check?.state !== "failed" ? "lead" : "plain"
+            }
             onClick={() => setDialog("merge")}
           >
             Merge…

@@ -971,6 +971,8 @@ export type PieceSummary = {
 	total: number,
 	/**  Tasks that wait for a person, and a checkpoint. */
 	needs_you: number,
+	/**  A fresh clone of its result fails the gate. */
+	fails_gate: boolean,
 	/**  The most urgent of its open checkpoints. */
 	checkpoint: Trigger | null,
 	/**  That of its present sprint. `None` in a draft. */

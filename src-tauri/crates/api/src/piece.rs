@@ -43,6 +43,8 @@ pub struct PieceSummary {
     pub total: u32,
     /// Tasks that wait for a person, and a checkpoint.
     pub needs_you: u32,
+    /// A fresh clone of its result fails the gate.
+    pub fails_gate: bool,
     /// The most urgent of its open checkpoints.
     pub checkpoint: Option<Trigger>,
     /// That of its present sprint. `None` in a draft.

@@ -88,7 +88,7 @@ impl Pause {
                     count => format!("{count} tasks, the last of them `{last}`"),
                 };
                 format!(
-                    "Its branch was moved, and no longer has the work of {which}. Resume to land \
+                    "Its branch was moved, and no longer has the work of {which}. Land \
                      that work again, or skip `{last}` to do without its work."
                 )
             }

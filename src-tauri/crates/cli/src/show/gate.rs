@@ -41,7 +41,7 @@ pub fn red_tip(piece: &PieceView, commands: &Commands<'_>) -> Vec<String> {
             let sync = red.may_sync.then(|| ("Update from Base", commands.on_piece("sync")));
             [warning(&title, &red.reason), offers("  ", sync)].concat()
         }
-        (None, Some(BaseCheck::Failed { reason })) => {
+        (None, Some(BaseCheck::Failed { reason })) if piece.final_check.is_none() => {
             warning("The base fails its check, before any task has touched it", reason)
         }
         _ => Vec::new(),

@@ -3,7 +3,7 @@
 use crate::job::Work;
 use crate::piece::Piece;
 use crate::task::Phase;
-use crate::{Time, World, counted};
+use crate::{Time, World};
 
 impl World {
     /// `None` where its state says it all.
@@ -11,7 +11,10 @@ impl World {
         let task = &piece.tasks()[at];
         let job = task.progress.job.as_ref();
         let words = match (task.phase(), job.map(|job| &job.work)) {
-            (Phase::Done { .. }, _) => return None,
+            (Phase::Done { .. }, _) => {
+                let missing = piece.record.missing.as_ref()?;
+                missing.tasks.contains(&task.spec.id).then_some("Its work is missing")?
+            }
             _ if task.ignores_stop() => "Ignores the request to stop",
             _ if job.is_some_and(|job| job.stop.is_some()) => "Stopping",
             (_, Some(Work::Diagnose)) => "Being diagnosed",
@@ -61,7 +64,7 @@ impl World {
             return match batch.members.len() - 1 {
                 0 if batch.is_second_run => format!("{step} once more"),
                 0 => step.to_owned(),
-                others => format!("{step}, with {}", counted(others, "other")),
+                others => format!("In a batch of {}", others + 1),
             };
         }
         let is_ahead = |other: &&Piece| gating.run.is_none() && other.record.gating.run.is_some();

@@ -42,6 +42,7 @@ fn summary(piece: &Piece) -> PieceSummary {
         done: piece.done_count() as u32,
         total: piece.listed().len() as u32,
         needs_you: piece.needs_you_count() as u32,
+        fails_gate: matches!(piece.final_check(), Some(reprise_core::FinalCheck::Failed { .. })),
         checkpoint: piece.checkpoint().map(|checkpoint| checkpoint.trigger),
         phase: record.start.as_ref().and(record.course.sprint()).map(|sprint| sprint.phase),
     }
