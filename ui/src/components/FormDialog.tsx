@@ -1,6 +1,6 @@
 import { Dialog } from "@base-ui/react/dialog";
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { RefusalBanner } from "./Banner";
 import { Button } from "./Button";
 import { Modal } from "./Modal";
@@ -17,6 +17,11 @@ type Props = {
 export function FormDialog({ title, text, submit, onClose, children }: Props) {
   const request = useMutation({ mutationFn: (run: () => Promise<unknown>) => run() });
   const ready = submit && !submit.disabled && !request.isPending;
+  const buttons = useRef<HTMLDivElement>(null);
+  // In a small window a refusal would appear below what is in sight.
+  useEffect(() => {
+    if (request.error) buttons.current?.scrollIntoView({ block: "nearest" });
+  }, [request.error]);
   const send = (event: { preventDefault: () => void }) => {
     event.preventDefault();
     if (ready) request.mutate(submit.run);
@@ -35,7 +40,7 @@ export function FormDialog({ title, text, submit, onClose, children }: Props) {
       {text && <Dialog.Description className="dim">{text}</Dialog.Description>}
       {children}
       <RefusalBanner error={request.error} />
-      <div className="row">
+      <div className="row" ref={buttons}>
         <Button className="end" onClick={onClose}>
           {submit ? "Cancel" : "Close"}
         </Button>

@@ -65,7 +65,7 @@ export function useLastGate(gate: string | null | undefined, onClose: () => void
   const choice = gate && (
     <Banner tone="go" title={isRunning ? "Running the gate…" : "The gate runs first"}>
       <p>
-        These files have not passed <code>{gate}</code>. If they fail, nothing changes.
+        These files have not passed it. If they fail, nothing changes. <code>{gate}</code>
       </p>
       <label className="row">
         <input
