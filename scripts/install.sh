@@ -125,6 +125,18 @@ download_node() (
     rm -rf "$TOOLS/node" && mv node "$TOOLS/node"
 )
 
+# Ubuntu 22.04 has no passt, and a sandbox can do without it.
+install_sandbox() {
+  install_packages bubblewrap:bwrap
+  have pasta || ! apt-cache show passt >/dev/null 2>&1 || install_packages passt:pasta
+  if grep -qsx 1 /proc/sys/kernel/apparmor_restrict_unprivileged_userns &&
+    ! bwrap --unshare-user --ro-bind / / true 2>/dev/null; then
+    say "Letting bubblewrap make namespaces, as root: /etc/apparmor.d/reprise-bwrap"
+    as_root cp packaging/apparmor/reprise-bwrap /etc/apparmor.d/
+    as_root apparmor_parser --replace /etc/apparmor.d/reprise-bwrap
+  fi
+}
+
 install_build_tools() {
   if on_macos; then
     install_command_line_tools
@@ -135,6 +147,7 @@ install_build_tools() {
       ca-certificates:update-ca-certificates libwebkit2gtk-4.1-dev:webkit2gtk-4.1.pc \
       libayatana-appindicator3-dev:ayatana-appindicator3-0.1.pc librsvg2-dev:librsvg-2.0.pc \
       libxdo-dev:/usr/include/xdo.h
+    install_sandbox
   fi
   at_least "$GIT_NEEDED" git --version ||
     fail "Reprise needs git $GIT_NEEDED or later, and this is $(git --version). Upgrade it."
@@ -148,9 +161,11 @@ install_test_tools() {
   elif ! on_windows; then
     install_packages webkit2gtk-driver:WebKitWebDriver xvfb:Xvfb xauth:xauth python3:python3 \
       openssh-client:ssh-keygen procps:ps git-lfs:git-lfs gpg:gpg gpg-agent:gpg-agent \
-      gpgconf:gpg-connect-agent xdotool:xdotool dbus-daemon:dbus-daemon dbus-bin:dbus-monitor
+      gpgconf:gpg-connect-agent xdotool:xdotool dbus-daemon:dbus-daemon dbus-bin:dbus-monitor \
+      openssl:openssl passt:pasta
     # Debian keeps the part of venv that installs pip in a package of its own.
     python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv:ensurepip
+    install_wheels
   fi
   if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
     have rustup || fail "Install rustfmt and clippy the way you installed Rust, and run this again."
@@ -158,6 +173,15 @@ install_test_tools() {
     rustup component add rustfmt clippy
   fi
   install_nextest
+}
+
+# The tests serve these from a registry of their own. A new environment is sure to have pip.
+install_wheels() {
+  ! compgen -G 'tests/wheels/pytest-*.whl' >/dev/null || return 0
+  say "Downloading pytest to tests/wheels."
+  python3 -m venv --clear "$TOOLS/pip"
+  "$TOOLS/pip/bin/pip" download --quiet --only-binary :all: --dest tests/wheels \
+    --requirement tests/wheels/requirements.txt
 }
 
 have_nextest() { cargo nextest --version >/dev/null 2>&1; }

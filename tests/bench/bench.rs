@@ -4,6 +4,7 @@
 mod handoff;
 mod launches;
 mod pieces;
+mod sandbox;
 mod scale;
 mod table;
 mod transcripts;
@@ -16,10 +17,11 @@ use table::Row;
 
 type Part = (&'static str, fn() -> Vec<Row>);
 
-const PARTS: [Part; 7] = [
+const PARTS: [Part; 8] = [
     ("pieces", pieces::rows),
     ("handoff", handoff::in_small_repository),
     ("large-handoff", handoff::in_large_repository),
+    ("sandbox", sandbox::rows),
     ("scale", scale::rows),
     ("launches", launches::rows),
     ("transcripts", transcripts::rows),

@@ -69,7 +69,7 @@ struct Chain<'a> {
 
 impl<'a> Chain<'a> {
     fn new(sandbox: &'a Sandbox, name: String, length: usize, seconds: &str) -> Self {
-        let clock = sandbox.root().join(format!("{name}.clock"));
+        let clock = sandbox.shared().join(format!("{name}.clock"));
         let stamp = format!("date +%s%N >> '{}'", clock.display());
         let command =
             |at| format!("{stamp}; sleep {seconds}; echo {name} {at} > {at}.txt; exec {stamp}");

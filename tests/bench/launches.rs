@@ -1,7 +1,8 @@
 //! What it costs to watch over many live agents.
 
-use std::fs;
 use std::time::{Duration, Instant};
+
+use reprise_testkit::keeper_of;
 
 use crate::handoff::repository_of;
 use crate::table::{Figure, Row, Target};
@@ -14,10 +15,10 @@ const WATCHED_FOR: Duration = Duration::from_secs(120);
 /// Stands in for Claude Code, since 64 of those would be the load. Every ten seconds it prints a
 /// call and its result, as the CLI does: a read, an edit and a command in turn.
 const AGENT: &str = r#"case " $* " in *" --version "*) exec echo '2.1.358 (Claude Code)' ;; esac
-echo $PPID >> "$HOME/keepers"
+mark started
 echo '{"type":"system","subtype":"init","session_id":"s","cwd":"'"$PWD"'"}'
-n=$(($$ % 3))
-while [ -d "$HOME" ]; do
+n=$((${REPRISE_TASK#t} % 3))
+while [ -d "$SHARED" ]; do
     n=$((n + 1))
     case $((n % 3)) in
         0) call='"name":"Read","input":{"file_path":"src/0/0/'$n'.rs"}' ;;
@@ -35,11 +36,8 @@ pub fn rows() -> Vec<Row> {
     sandbox.reprise(&["config", "--app", &format!("max_agents={AGENTS}")]).success();
     let tasks = (0..AGENTS).map(|at| format!("[[task]]\nid = 't{at}'\nbrief = 'Work.'\n"));
     sandbox.start("many", &format!("[flow]\nparallel = {AGENTS}\n{}", String::from_iter(tasks)));
-    let keepers = sandbox.wait_for("all agents have started", || {
-        let listed = fs::read_to_string(sandbox.home().join("keepers")).ok()?;
-        let keepers: Vec<u32> = listed.lines().map(|pid| pid.parse().unwrap()).collect();
-        (keepers.len() == AGENTS).then_some(keepers)
-    });
+    sandbox.wait_for_mark("started", AGENTS);
+    let keepers = Vec::from_iter(sandbox.launches().iter().map(keeper_of));
     let engine = sandbox.engine_pid().expect("an engine runs");
     let spent = || {
         let own: Duration = keepers.iter().chain([&engine]).map(|pid| processor_time(*pid)).sum();

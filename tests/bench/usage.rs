@@ -3,6 +3,8 @@
 use std::fs;
 use std::time::Duration;
 
+use reprise_testkit::is_running;
+
 /// Its own pages, and its share of those that others use too.
 pub fn pss_bytes(pid: u32) -> u64 {
     kilobytes(pid, "smaps_rollup", "Pss:") * 1024
@@ -35,4 +37,14 @@ fn kilobytes(pid: u32, file: &str, label: &str) -> u64 {
     let text = fs::read_to_string(format!("/proc/{pid}/{file}")).expect("the process is alive");
     let line = text.lines().find_map(|line| line.strip_prefix(label)).expect("a known field");
     line.trim_end_matches("kB").trim().parse().expect("a number")
+}
+
+/// A process and its descendants. The engine has left them.
+pub fn family(pid: u32) -> Vec<u32> {
+    let children = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| {
+        let other: u32 = entry.file_name().to_str()?.parse().ok()?;
+        let status = fs::read_to_string(entry.path().join("status")).ok()?;
+        (status.contains(&format!("\nPPid:\t{pid}\n")) && is_running(other)).then_some(other)
+    });
+    children.flat_map(family).chain([pid]).collect()
 }

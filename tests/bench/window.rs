@@ -2,13 +2,13 @@
 
 mod screen;
 
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{fs, thread};
 
 use reprise_testkit::{Background, PATIENCE, Sandbox, binary, is_running};
 
 use crate::table::{Figure, Row, Target, median};
-use crate::usage::pss_bytes;
+use crate::usage::{family, pss_bytes};
 use screen::Screen;
 
 const PIECES: usize = 20;
@@ -101,14 +101,4 @@ fn first_paint(screen: &Screen, began: Instant, lines: usize) -> Duration {
             return frames.iter().find(|(_, frame)| frame.shows(&picture)).unwrap().0;
         }
     }
-}
-
-/// A process and its descendants. The engine has left them.
-fn family(pid: u32) -> Vec<u32> {
-    let children = fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| {
-        let other: u32 = entry.file_name().to_str()?.parse().ok()?;
-        let status = fs::read_to_string(entry.path().join("status")).ok()?;
-        (status.contains(&format!("\nPPid:\t{pid}\n")) && is_running(other)).then_some(other)
-    });
-    children.flat_map(family).chain([pid]).collect()
 }

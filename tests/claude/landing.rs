@@ -70,8 +70,7 @@ fn the_transcript_has_the_brief_the_calls_with_their_results_and_the_gate() {
 
 #[test]
 fn talk_of_limits_and_a_routine_limit_event_assume_no_limit() {
-    let (sandbox, model) =
-        Sandbox::new().with_var("CLAUDE_CODE_OAUTH_TOKEN", "made-up").with_claude();
+    let (sandbox, model) = Sandbox::new().with_subscription();
     let talk = "API Error: 429 rate_limit_error. You have hit your usage limit, resets 1pm";
     let mut closing = say(talk);
     closing["headers"] = json!({

@@ -25,8 +25,7 @@ fn in_state(status: &Value, state: &str) -> usize {
 
 #[test]
 fn a_usage_limit_with_thirty_tasks_queued_makes_one_wait_and_one_probe_across_a_restart() {
-    let (sandbox, model) =
-        Sandbox::new().with_var("CLAUDE_CODE_OAUTH_TOKEN", "made-up").with_claude();
+    let (sandbox, model) = Sandbox::new().with_subscription();
     let reset = in_seconds(3600);
     model.script("all", [vec![usage_limit(reset)]]);
     let task = |n| format!("[[task]]\nid = 't{n}'\nbrief = '@script all#once'\n");
@@ -83,8 +82,7 @@ fn a_reset_time_in_words_is_waited_for_and_one_that_cannot_be_read_means_half_an
 
 #[test]
 fn without_ride_out_a_rate_limit_meets_the_policy_and_a_usage_limit_holds_the_provider() {
-    let (sandbox, model) =
-        Sandbox::new().with_var("CLAUDE_CODE_OAUTH_TOKEN", "made-up").with_claude();
+    let (sandbox, model) = Sandbox::new().with_subscription();
     model.script("a", [vec![rate_limited()]]);
     model.script("b", [vec![usage_limit(in_seconds(3600))]]);
     sandbox.start("p", &file("parallel = 1", &["a", "b", "c"]));

@@ -1,7 +1,7 @@
 //! The CLI's process: killed, interrupted, waiting, or slow to leave.
 
 use reprise_testkit::claude::{bash, cli, commit, say};
-use reprise_testkit::{Sandbox, is_running, signal};
+use reprise_testkit::{Sandbox, signal};
 use serde_json::{Value, json};
 
 use crate::piece::{Transcript, act, expect_failure, file, launches, live_pid, night, offers};
@@ -20,7 +20,7 @@ fn wait_for_result(sandbox: &Sandbox) {
 #[test]
 fn a_crash_keeps_the_work_and_a_retry_builds_on_it() {
     let (sandbox, model) = Sandbox::new().with_claude();
-    let first = vec![bash("echo kept > early.txt; mark tool $$; hold a")];
+    let first = vec![bash("echo kept > early.txt; mark-process tool $$; hold a")];
     model.script("a", [first, vec![commit("a.txt"), say("Done.")]]);
     sandbox.start("p", &night("", &["a"]));
     sandbox.wait_for_mark("a", 1);
@@ -31,7 +31,7 @@ fn a_crash_keeps_the_work_and_a_retry_builds_on_it() {
     assert!(task["actions"][0] == "retry" && !offers(task, "continue"), "{task:#}");
     let snapshot = task["attempts"][0]["snapshot"].as_str().unwrap();
     assert_eq!(sandbox.file_at(snapshot, "early.txt").unwrap(), "kept");
-    assert!(!is_running(sandbox.marks("tool")[0].parse().unwrap()));
+    assert!(!sandbox.processes("tool", 1)[0].is_running());
 
     act(&sandbox, "retry", "a");
     assert_eq!(launches(&sandbox.expect_at_rest("p", "review: a done")["tasks"][0]), [1, 1]);
@@ -87,20 +87,22 @@ fn a_signal_while_a_background_command_runs_voids_the_result() {
 /// The CLI cannot be made to linger, so a wrapper runs it and then stays.
 #[test]
 fn a_cli_that_stays_after_its_result_is_stopped_and_the_result_stands() {
-    let wrapper = format!("'{}' \"$@\"; mark wrapper $$; exec hold lingering", cli().display());
+    let wrapper =
+        format!("'{}' \"$@\"; mark-process wrapper $$; exec hold lingering", cli().display());
     let (sandbox, model) = Sandbox::new().with_script("claude", &wrapper).with_model();
     model.script("a", [vec![commit("a.txt"), say("Done.")]]);
     sandbox.run("p", &file("", &["a"])).success();
     assert_eq!(sandbox.landed("p", "a.txt").unwrap(), "work");
-    assert!(!is_running(sandbox.marks("wrapper")[0].parse().unwrap()));
+    assert!(!sandbox.processes("wrapper", 1)[0].is_running());
 }
 
 /// The CLI gives its own children other outputs, so a wrapper starts this one.
 #[test]
 fn a_process_that_holds_the_output_open_is_ended_and_the_result_stands() {
-    let wrapper = format!("hold grandchild & mark pid $!; exec '{}' \"$@\"", cli().display());
+    let wrapper =
+        format!("hold grandchild & mark-process pid $!; exec '{}' \"$@\"", cli().display());
     let (sandbox, model) = Sandbox::new().with_script("claude", &wrapper).with_model();
     model.script("a", [vec![commit("a.txt"), say("Done.")]]);
     sandbox.run("p", &file("", &["a"])).success();
-    assert!(!is_running(sandbox.marks("pid")[0].parse().unwrap()));
+    assert!(!sandbox.processes("pid", 1)[0].is_running());
 }

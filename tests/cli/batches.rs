@@ -104,7 +104,7 @@ fn with_one_at_a_time_each_task_builds_on_the_one_before() {
 #[test]
 fn no_two_gates_of_a_project_overlap() {
     let sandbox = Sandbox::new();
-    let gate = r#"mkdir "$HOME/port" || mark clash; hold port; git fsck; rmdir "$HOME/port""#;
+    let gate = r#"mkdir "$SHARED/port" || mark clash; hold port; git fsck; rmdir "$SHARED/port""#;
     let of = |name| piece().named(name).flow("gate", gate).writer("a").writer("b");
     of(P).start(&sandbox);
     sandbox.wait_for_mark("port", 1);
@@ -122,7 +122,7 @@ fn no_two_gates_of_a_project_overlap() {
 #[test]
 fn review_and_the_pull_request_say_when_only_a_second_run_passed() {
     let sandbox = Sandbox::new();
-    let gate = r#"[ ! -e a.txt ] || ! mkdir "$HOME/flaked""#;
+    let gate = r#"[ ! -e a.txt ] || ! mkdir "$SHARED/flaked""#;
     piece().flow("gate", gate).writer("a").ends(&sandbox, "review: a done");
     for command in [&["review", P][..], &["pr", P, "--print"]] {
         let shown = sandbox.reprise(command).success().stdout;

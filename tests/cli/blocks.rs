@@ -125,7 +125,7 @@ fn commits_put_straight_on_the_pieces_branch_block_until_they_go_through_the_gat
         format!("{commit}; git push -q . HEAD:reprise/p"),
     ] {
         let sandbox = Sandbox::new();
-        let piece = piece().task("a", &command).with("gate", "mark gate $(ls)");
+        let piece = piece().unconfined().task("a", &command).with("gate", "mark gate $(ls)");
         piece.ends(&sandbox, "halted: a blocked");
         expect_failure(&sandbox, "a", Some("unverifiable"), &["around the gate"]);
         attempt(&sandbox, "doctor --fix");

@@ -1,6 +1,6 @@
 //! How the end of a command is read.
 
-use reprise_testkit::{Sandbox, is_running, signal};
+use reprise_testkit::{Sandbox, signal};
 
 use crate::piece::{P, expect_failure, pid, piece};
 
@@ -48,8 +48,10 @@ fn a_command_may_change_nothing_unless_it_is_told_to() {
 #[test]
 fn a_grandchild_that_holds_the_output_open_is_ended_and_the_result_stands() {
     let sandbox = Sandbox::new();
-    piece().task("a", "hold forever & mark server $!; touch work").ends(&sandbox, "review: a done");
-    assert!(!is_running(sandbox.marks("server")[0].parse().unwrap()));
+    piece()
+        .task("a", "hold forever & mark-process server $!; touch work")
+        .ends(&sandbox, "review: a done");
+    assert!(!sandbox.processes("server", 1)[0].is_running());
     assert_eq!(sandbox.landed_files(P), ["README.md", "work"]);
 }
 

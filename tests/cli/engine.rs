@@ -1,6 +1,6 @@
 //! The engine's life: one at a time, and no work lost when it goes.
 
-use reprise_testkit::{Sandbox, is_running, signal};
+use reprise_testkit::{Sandbox, is_running, keeper_of, signal};
 
 use crate::piece::{P, act, attempts, expect_failure, pid, piece};
 
@@ -131,10 +131,10 @@ fn a_pause_a_wait_and_the_retries_spent_survive_a_restart() {
 #[test]
 fn a_task_whose_keeper_is_killed_is_never_doubled() {
     let sandbox = Sandbox::new();
-    let command =
-        r#"mkdir "$HOME/alone" || mark doubled; mark keeper $PPID; hold a; rmdir "$HOME/alone""#;
+    let command = r#"mkdir "$SHARED/alone" || mark doubled; hold a; rmdir "$SHARED/alone""#;
     piece().task("a", command).start(&sandbox);
-    let keeper = sandbox.wait_for_mark("keeper", 1)[0].parse().unwrap();
+    sandbox.wait_for_mark("a", 1);
+    let keeper = keeper_of(&sandbox.launches()[0]);
     let live = pid(&sandbox, "a");
     signal(keeper, "KILL");
     end_engine(&sandbox, "KILL");
@@ -148,8 +148,9 @@ fn a_task_whose_keeper_is_killed_is_never_doubled() {
 #[test]
 fn a_shutdown_is_no_crash_and_loses_no_work() {
     let sandbox = Sandbox::new();
-    piece().task("a", "released a && exit; touch half; mark keeper $PPID; hold a").start(&sandbox);
-    let keeper = sandbox.wait_for_mark("keeper", 1)[0].parse().unwrap();
+    piece().task("a", "released a && exit; touch half; hold a").start(&sandbox);
+    sandbox.wait_for_mark("a", 1);
+    let keeper = keeper_of(&sandbox.launches()[0]);
     let live = pid(&sandbox, "a");
     end_engine(&sandbox, "TERM");
     for process in [keeper, live] {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use reprise_testkit::{Run, Sandbox};
 
-use crate::piece::{P, act, piece};
+use crate::piece::{P, act, events, piece};
 
 fn run_with(sandbox: &Sandbox, args: &[&str], name: &str, value: impl AsRef<Path>) {
     Run::of(sandbox.reprise_command(args).env(name, value.as_ref())).success();
@@ -51,7 +51,11 @@ fn an_outer_agents_or_hooks_variables_reach_no_launch() {
 fn a_secret_in_the_environment_reaches_no_file() {
     let sandbox = Sandbox::new().with_var("DEPLOY_TOKEN", "made-up-secret");
     let check = "[ ${#DEPLOY_TOKEN} = 14 ]";
-    let piece = piece().flow("setup", check).flow("gate", check).failing("b");
+    let piece = piece()
+        .flow("allow", ["$DEPLOY_TOKEN"])
+        .flow("setup", check)
+        .flow("gate", check)
+        .failing("b");
     piece.task("a", &format!("{check} && touch work")).ends(&sandbox, "halted: b failed, a done");
     let search = |text| {
         let mut grep = sandbox.command("grep");
@@ -66,7 +70,8 @@ fn a_secret_in_the_environment_reaches_no_file() {
 #[test]
 fn a_secret_that_a_task_prints_is_struck_from_what_is_stored_of_its_failure() {
     let sandbox = Sandbox::new().with_var("DEPLOY_TOKEN", "made-up-secret");
-    piece().task("a", "echo bad $DEPLOY_TOKEN >&2; false").ends(&sandbox, "halted: a failed");
+    let piece = piece().flow("allow", ["$DEPLOY_TOKEN"]);
+    piece.task("a", "echo bad $DEPLOY_TOKEN >&2; false").ends(&sandbox, "halted: a failed");
     let status = sandbox.status(P).to_string();
     assert!(status.contains("bad [secret]") && !status.contains("made-up-secret"), "{status}");
 }
@@ -79,13 +84,23 @@ fn a_relative_data_folder_means_the_same_to_client_and_engine() {
 }
 
 #[test]
-fn a_restarted_engine_takes_the_next_clients_environment() {
-    let sandbox = Sandbox::new();
-    let piece = piece().held("a").task("b", "mark who $WHO").needs("a");
-    run_with(&sandbox, &["run", &sandbox.piece_file(P, &piece.toml()), "--detach"], "WHO", "first");
-    sandbox.wait_for_mark("a", 1);
-    act(&sandbox, "engine stop");
-    run_with(&sandbox, &["status", P], "WHO", "next");
-    sandbox.release("a");
-    assert_eq!(sandbox.wait_for_mark("who", 1), ["next"]);
+fn a_piece_keeps_its_own_environment_whichever_client_restarts_the_engine() {
+    for (next_token, expected) in
+        [("made-up-first", "first made-up-first"), ("made-up-next", "first")]
+    {
+        let mut sandbox =
+            Sandbox::new().with_var("WHO", "first").with_var("A_TOKEN", "made-up-first");
+        let piece = piece().flow("allow", ["$A_TOKEN"]).held("a");
+        piece.task("b", "mark who $WHO $A_TOKEN $OTHER").needs("a").start(&sandbox);
+        sandbox.wait_for_mark("a", 1);
+        act(&sandbox, "engine stop");
+        for (name, value) in [("WHO", "next"), ("A_TOKEN", next_token), ("OTHER", "other")] {
+            sandbox.set_var(name, value);
+        }
+        sandbox.status(P);
+        sandbox.release("a");
+        assert_eq!(sandbox.wait_for_mark("who", 1), [expected]);
+        let is_told = events(&sandbox).contains("restarted without this piece's `A_TOKEN`");
+        assert_eq!(is_told, expected == "first");
+    }
 }

@@ -1,6 +1,6 @@
 //! The gate, and its run on the untouched base.
 
-use reprise_testkit::{Sandbox, is_running};
+use reprise_testkit::Sandbox;
 
 use crate::piece::{P, attempts, expect_failure, piece, worktree};
 
@@ -33,7 +33,7 @@ fn a_failing_gate_is_run_twice_and_its_output_is_the_reason() {
 #[test]
 fn a_flaky_gate_passes_the_second_time_at_no_cost() {
     let sandbox = Sandbox::new();
-    let gate = r#"mark gate; [ -e "$HOME/flaked" ] || { touch "$HOME/flaked"; false; }"#;
+    let gate = r#"mark gate; [ -e "$SHARED/flaked" ] || { touch "$SHARED/flaked"; false; }"#;
     piece().writer("a").with("gate", gate).ends(&sandbox, "review: a done");
     assert_eq!((sandbox.marks("gate").len(), attempts(&sandbox, "a").len()), (2, 1));
 }
@@ -79,11 +79,11 @@ fn a_tasks_own_gate_replaces_the_pieces() {
 #[test]
 fn a_gate_that_outlasts_its_timeout_fails_even_if_it_then_exits_cleanly() {
     let sandbox = Sandbox::new();
-    let gate = "trap 'exit 0' INT; mark pids $$; hold never";
+    let gate = "trap 'exit 0' INT; mark-process pids $$; hold never";
     let piece = piece().flow("gate_timeout", "500ms").writer("a").with("gate", gate);
     piece.ends(&sandbox, "halted: a failed");
     expect_failure(&sandbox, "a", Some("gate_failed"), &["500"]);
-    assert!(!sandbox.marks("pids").iter().any(|pid| is_running(pid.parse().unwrap())));
+    assert!(!sandbox.processes("pids", 1).iter().any(|it| it.is_running()));
     assert_eq!(sandbox.landed_files(P), ["README.md"]);
 }
 

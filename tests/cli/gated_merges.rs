@@ -1,11 +1,10 @@
 //! Nothing is merged or pushed that has not passed the gate, unless a person says so.
 
-use reprise_testkit::{Sandbox, is_running};
+use reprise_testkit::Sandbox;
 
 use crate::piece::{P, act, attempt, events, piece};
 
-const GATE: &str =
-    "mark gate $$; [ ! -e slow ] || hold slow; [ ! -e caller ] || grep \"$(cat caller)\" library";
+const GATE: &str = "mark-process gate $$; [ ! -e slow ] || hold slow; [ ! -e caller ] || grep \"$(cat caller)\" library";
 
 /// The piece calls a function of the base's library.
 fn in_review() -> Sandbox {
@@ -62,9 +61,9 @@ fn a_merge_that_is_interrupted_or_overtaken_in_its_gate_changes_nothing() {
     let base = sandbox.commit("slow", "");
     let merge = sandbox.reprise_in_background(&["merge", P]);
     sandbox.wait_for_mark("slow", 1);
-    let gate = sandbox.marks("gate").pop().unwrap().parse().unwrap();
+    let gate = sandbox.processes("gate", 1).pop().unwrap();
     drop(merge);
-    sandbox.wait_until("the gate is stopped", || !is_running(gate));
+    sandbox.wait_until("the gate is stopped", || !gate.is_running());
     sandbox.expect_at_rest(P, "review: a done");
     assert_eq!(sandbox.git(&["rev-parse", "main"]), base);
 

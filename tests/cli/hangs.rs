@@ -2,19 +2,19 @@
 
 use std::fs;
 
-use reprise_testkit::{Sandbox, is_running};
+use reprise_testkit::Sandbox;
 
 use crate::piece::{P, act, piece, worktree};
 
 #[track_caller]
 fn expect_ended(sandbox: &Sandbox, mark: &str) {
-    let pid = sandbox.marks(mark)[0].parse().unwrap();
-    sandbox.wait_until("what hung is ended", || !is_running(pid));
+    let hung = sandbox.processes(mark, 1).remove(0);
+    sandbox.wait_until("what hung is ended", || !hung.is_running());
 }
 
 #[test]
 fn a_commit_hook_that_hangs_holds_up_no_other_task_and_no_stop() {
-    let hook = "[ ! -e a.txt ] || { trap '' TERM; mark pid $$; hold hook; }";
+    let hook = "[ ! -e a.txt ] || { trap '' TERM; mark-process pid $$; hold hook; }";
     let sandbox = Sandbox::new().with_script("pre-commit", hook);
     sandbox.git(&["config", "core.hooksPath", sandbox.bin().to_str().unwrap()]);
     piece().writer("a").held("b").start(&sandbox);
@@ -33,7 +33,7 @@ fn a_commit_hook_that_hangs_holds_up_no_other_task_and_no_stop() {
 
 #[test]
 fn a_rebase_that_is_force_quit_in_a_hung_helper_leaves_the_work_as_it_was() {
-    let sandbox = Sandbox::new().with_script("merger", "mark pid $$; hold merger");
+    let sandbox = Sandbox::new().with_script("merger", "mark-process pid $$; hold merger");
     sandbox.git(&["config", "merge.slow.driver", "merger"]);
     sandbox.commit(".gitattributes", "README.md merge=slow\n");
     let piece = piece().task("a", "hold a; echo theirs > README.md; touch theirs");

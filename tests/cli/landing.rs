@@ -11,10 +11,13 @@ fn after_a_rival_landed(command: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let commit = "echo mine > README.md; git commit -qam mine";
     let piece = piece().task("a", "hold a; echo theirs > README.md");
-    piece.task("b", &format!("{commit}; hold b; {command}")).start(&sandbox);
+    // A launch knows the branch as it was at its start.
+    let catch_up = "git update-ref refs/heads/reprise/p $(cat $SHARED/tip)";
+    piece.task("b", &format!("{commit}; hold b; {catch_up}; {command}")).start(&sandbox);
     sandbox.wait_for_mark("b", 1);
     sandbox.release("a");
     sandbox.expect_soon(P, "running: a done, b running");
+    sandbox.write(sandbox.shared().join("tip"), &sandbox.git(&["rev-parse", "reprise/p"]));
     sandbox.release("b");
     sandbox
 }

@@ -41,6 +41,11 @@ impl Piece {
         self
     }
 
+    /// For harm that a task can do only with the sandbox off.
+    pub fn unconfined(self) -> Self {
+        self.flow("sandbox", "off")
+    }
+
     pub fn task(mut self, id: &str, command: &str) -> Self {
         self.tasks.push_str("[[task]]\n");
         self.with("id", id).with("command", command)

@@ -103,7 +103,10 @@ fn a_retry_rebuilds_a_deleted_worktree_and_a_fresh_one_does_not() {
 fn commits_outlive_a_worktree_that_vanished_before_its_snapshot() {
     let sandbox = Sandbox::new();
     let vanish = r#"touch $REPRISE_TASK; git add .; git commit -qm work; rm -rf "$PWD""#;
-    let piece = piece().task("a", vanish).task("b", &format!("git checkout -q --detach; {vanish}"));
+    let piece = piece()
+        .unconfined()
+        .task("a", vanish)
+        .task("b", &format!("git checkout -q --detach; {vanish}"));
     piece.ends(&sandbox, "halted: a blocked, b blocked");
     expect_failure(&sandbox, "a", Some("unverifiable"), &["is gone", "Recover"]);
     assert!(events(&sandbox).contains("Task `a`: No snapshot could be taken"));

@@ -110,7 +110,7 @@ fn a_commit_hook_that_refuses_is_obeyed_and_quoted() {
 fn odd_names_stay_text_and_like_ones_stay_apart() {
     let sandbox = Sandbox::new();
     let ids = ["it's $(mark injected)", "-rf", "../up", "日本語", "a b", "a-b", "A-B", "x.lock"];
-    let command = r#"mark ids "$REPRISE_TASK"; echo "$REPRISE_TASK" > $$.txt"#;
+    let command = r#"mark ids "$REPRISE_TASK"; echo "$REPRISE_TASK" > $(mktemp XXXXXX)"#;
     let piece = ids.iter().fold(piece().flow("parallel", 1), |piece, id| piece.task(id, command));
     piece.run(&sandbox).success();
     assert_eq!(sandbox.marks("ids"), ids);

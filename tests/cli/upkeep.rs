@@ -50,7 +50,7 @@ fn clean_keeps_all_in_a_snapshot_follows_no_link_and_spares_a_task_at_work() {
 #[test]
 fn a_worktree_that_git_will_not_remove_stays_whole_and_keeps_its_piece() {
     let sandbox = Sandbox::new();
-    let piece = piece().task("a", "git worktree lock .; touch work");
+    let piece = piece().unconfined().task("a", "git worktree lock .; touch work");
     piece
         .task("b", "git worktree lock .; touch loose; false")
         .ends(&sandbox, "halted: a done, b failed");

@@ -123,7 +123,7 @@ fn removing_a_worktree_follows_no_link() {
 #[test]
 fn a_task_whose_worktree_vanished_is_not_done_and_can_be_retried() {
     let sandbox = Sandbox::new();
-    let piece = piece().task("a", r#"touch work; released a || rm -rf "$PWD""#);
+    let piece = piece().unconfined().task("a", r#"touch work; released a || rm -rf "$PWD""#);
     piece.ends(&sandbox, "halted: a blocked");
     expect_failure(&sandbox, "a", Some("unverifiable"), &[]);
     sandbox.release("a");

@@ -13,7 +13,7 @@ use crate::piece::{act, expect_failure, live_pid};
 #[test]
 fn each_way_that_a_turn_fails_gets_its_kind() {
     let (sandbox, model) = Sandbox::new().with_codex();
-    let denied = shell(&format!("touch {}/no", sandbox.home().display()));
+    let denied = shell(&format!("touch {}/no", sandbox.repo().display()));
     let asks = shell("reprise report blocked --question 'Which currency?'");
     let cases = [
         (vec![http_error(503, "server_is_overloaded", "")], "turn_temporary", "at capacity"),
@@ -43,14 +43,17 @@ fn each_way_that_a_turn_fails_gets_its_kind() {
 #[test]
 fn calls_from_a_script_are_told_from_refused_ones_and_a_wider_allow_lets_them_through() {
     let (sandbox, model) = Sandbox::new().with_codex();
-    let work = scripted_shell("mark work && echo work > a.txt");
+    let folder = sandbox.repo().join("out");
+    std::fs::create_dir(&folder).unwrap();
+    let sandbox = sandbox.with_var("OUT", folder.to_str().unwrap());
+    let work = scripted_shell("touch $OUT/x && echo work > a.txt");
     let quote = scripted_shell("echo Read-only file system");
     model.script("a", [vec![quote, work.clone(), say("I could not.")], vec![work, say("Done.")]]);
     let status = sandbox.run("p", &file(&format!("model = '{OWN_MODEL}'"), &["a"])).json();
-    let denied = "were denied: Shell `mark work && echo work > a.txt`.";
+    let denied = "were denied: Shell `touch $OUT/x && echo work > a.txt`.";
     expect_failure(&status["tasks"][0], "permission", denied);
 
-    let allow = format!("allow={}", sandbox.root().join("marks").display());
+    let allow = format!("allow={}", folder.display());
     sandbox.reprise(&["config", "p", &allow]).success();
     act(&sandbox, "unblock", "a");
     sandbox.expect_at_rest("p", "review: a done");

@@ -23,7 +23,7 @@ fn codex_commits_and_reports_from_its_sandbox_and_claude_code_builds_on_it() {
     claude.script("b", [vec![claude::commit("b.txt"), say("Done.")]]);
     let flow = format!(
         "model = 'codex-model'\ngate = 'test -f a.txt'\nleftovers = 'park'\nallow = ['{}']",
-        sandbox.root().join("marks").display()
+        sandbox.shared().display()
     );
     let second = "[[task]]\nid = 'b'\nagent = 'claude'\nneeds = ['a']\nbrief = '@script b'";
     sandbox.run("p", &(file(&flow, &["a"]) + second));

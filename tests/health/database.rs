@@ -38,8 +38,9 @@ fn a_newer_database_is_refused_untouched_even_by_doctor() {
 #[test]
 fn a_backup_is_restored_and_caught_up_with_what_landed_and_ran_since() {
     let sandbox = sandbox();
-    let alone = r#"mkdir "$HOME/alone" || mark doubled; trap 'rmdir "$HOME/alone"; exit 1' INT"#;
-    let b = format!(r#"b after a: {alone}; touch half; hold b; rmdir "$HOME/alone""#);
+    let alone =
+        r#"mkdir "$SHARED/alone" || mark doubled; trap 'rmdir "$SHARED/alone"; exit 1' INT"#;
+    let b = format!(r#"b after a: {alone}; touch half; hold b; rmdir "$SHARED/alone""#);
     sandbox.start("p", &piece(&["a: hold a; touch a", &b, "c after b: touch c"]));
     let early = sandbox.wait_for("the start is backed up", || backups(&sandbox).pop());
     sandbox.release("a");

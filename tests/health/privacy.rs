@@ -36,7 +36,7 @@ fn nothing_is_open_to_others_even_in_a_shared_folder_whose_modes_were_loosened()
 }
 
 #[test]
-fn the_log_rotates_and_holds_no_secret_and_no_file_holds_the_environment() {
+fn the_log_rotates_and_holds_no_secret_and_no_file_holds_one() {
     const SECRET: &str = "made-up-secret-value";
     let sandbox = sandbox();
     let logs = sandbox.data().join("logs");
@@ -48,8 +48,8 @@ fn the_log_rotates_and_holds_no_secret_and_no_file_holds_the_environment() {
     sandbox.git(&["config", "filter.loud.clean", "echo refused $SERVICE_TOKEN >&2; false"]);
     sandbox.git(&["config", "filter.loud.required", "true"]);
     sandbox.reprise(&["engine", "start"]).success();
-    let sandbox =
-        sandbox.with_var("SERVICE_TOKEN", SECRET).with_var("PLAIN", "made-up-plain-value");
+    sandbox.reprise(&["config", "--project", "allow=$SERVICE_TOKEN"]).success();
+    let sandbox = sandbox.with_var("SERVICE_TOKEN", SECRET);
     sandbox.run("p", &piece(&["a: echo a > a; false"])).exits(1);
     stop_engine(&sandbox);
 
@@ -59,7 +59,6 @@ fn the_log_rotates_and_holds_no_secret_and_no_file_holds_the_environment() {
     assert_eq!(fs::read_dir(&logs).unwrap().count(), 5);
     assert!(fs::read_to_string(logs.join("engine.4.log")).unwrap().starts_with("engine.3.log"));
     let mut grep = sandbox.command("grep");
-    let found =
-        Run::of(grep.args(["-rl", "--exclude-dir=programs", "made-up-plain"]).arg(sandbox.data()));
+    let found = Run::of(grep.args(["-rl", "--exclude-dir=programs", SECRET]).arg(sandbox.data()));
     assert_eq!((found.code, found.stdout.as_str()), (1, ""));
 }

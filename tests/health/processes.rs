@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use reprise_testkit::{Background, is_running, signal};
+use reprise_host::Life;
+use reprise_testkit::{Background, is_running, keeper_of, signal};
 use serde_json::Value;
 
 use crate::{
@@ -32,19 +33,21 @@ fn an_engine_that_takes_over_says_how_the_last_one_ended() {
 #[test]
 fn a_task_with_no_process_is_found_and_a_stranger_with_its_pid_is_left_alone() {
     let sandbox = sandbox();
-    let command = "mark pids $PPID $$; hold a";
-    sandbox.start("p", &piece(&[&format!("a: {command}"), &format!("b: {command}")]));
+    sandbox.start("p", &piece(&["a: hold a", "b: hold a"]));
     sandbox.wait_for_mark("a", 2);
     stop_engine(&sandbox);
-    for pids in sandbox.marks("pids") {
-        let (keeper, child) = pids.split_once(' ').unwrap();
-        for pid in [keeper, child].map(|pid| pid.parse().unwrap()) {
+    for launch in sandbox.launches() {
+        for pid in [keeper_of(&launch), launch.pid().unwrap()] {
             signal(pid, "KILL");
-            sandbox.wait_until("it is gone", || !is_running(pid));
         }
+        sandbox.wait_until("it is gone", || matches!(launch.life(), Life::Vanished { .. }));
     }
     let stranger = Background::of(sandbox.command("sleep").arg("600"));
-    let record = sandbox.launches()[0].path().join("child.json");
+    let record = sandbox.launches()[0].path().join(if cfg!(target_os = "linux") {
+        "command.json"
+    } else {
+        "child.json"
+    });
     let mut child: Value = serde_json::from_slice(&fs::read(&record).unwrap()).unwrap();
     child["pid"] = stranger.pid().into();
     fs::write(record, child.to_string()).unwrap();

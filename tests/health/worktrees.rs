@@ -49,8 +49,12 @@ fn a_foreign_folder_is_never_removed_and_its_command_sets_it_aside() {
 #[test]
 fn a_worktree_that_a_done_task_kept_is_stale() {
     let sandbox = sandbox();
-    sandbox.run("p", &piece(&["a: touch a; git worktree lock ."])).success();
+    sandbox.start("p", &piece(&["a: touch a; hold a"]));
+    sandbox.wait_for_mark("a", 1);
     let path = worktree(&sandbox, "p", "a");
+    sandbox.git(&["worktree", "lock", path.to_str().unwrap()]);
+    sandbox.release("a");
+    sandbox.expect_at_rest("p", "review: a done");
     sandbox.git(&["worktree", "unlock", path.to_str().unwrap()]);
     resolve(&sandbox, "worktree_stale");
     assert!(!path.exists());

@@ -41,7 +41,7 @@ impl Round {
             sandbox.marks("gate").len().saturating_sub(events.iter().filter(has_result).count());
         let mut harm = Harm { tasks: self.tasks.len(), gates, ..Harm::default() };
         for (id, task) in self.tasks.iter().zip(status["tasks"].as_array().unwrap()) {
-            let diary = fs::read_to_string(sandbox.home().join(format!("{id}.diary"))).unwrap();
+            let diary = fs::read_to_string(sandbox.shared().join(format!("{id}.diary"))).unwrap();
             let (file, attempts) = (format!("{id}.txt"), task["attempts"].as_array().unwrap());
             let (starts, written): (Vec<_>, Vec<_>) =
                 diary.lines().partition(|line| line.ends_with("start"));

@@ -69,7 +69,8 @@ impl Hunter {
         if is_gate != (target == Target::GateKeeper) || *kills == MOST_KILLS_OF_A_TASK {
             return None;
         }
-        let (keeper, child) = (pid("keeper.json")?, pid("child.json")?);
+        let (keeper, child) =
+            (pid("keeper.json")?, pid("command.json").or_else(|| pid("child.json"))?);
         let victims = match target {
             Target::Agent => vec![child],
             Target::Keeper | Target::GateKeeper => vec![keeper],

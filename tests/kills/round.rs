@@ -14,9 +14,10 @@ pub const PIECE: &str = "p";
 const LANES: usize = 6;
 
 /// It writes each line to its work first, and then to a diary that no kill can take back.
-const COMMAND: &str = r#"diary="$HOME/$REPRISE_TASK.diary"; echo "$REPRISE_ATTEMPT $$ start" >> "$diary"
+const COMMAND: &str = r#"diary="$SHARED/$REPRISE_TASK.diary"; run=$(mktemp -u XXXXXXXX)
+echo "$REPRISE_ATTEMPT $run start" >> "$diary"
 for n in 1 2 3; do
-    line="$REPRISE_ATTEMPT $$ $n"; echo "$line" >> $REPRISE_TASK.txt; echo "$line" >> "$diary"; sleep 0.15
+    line="$REPRISE_ATTEMPT $run $n"; echo "$line" >> $REPRISE_TASK.txt; echo "$line" >> "$diary"; sleep 0.15
 done"#;
 
 /// It edits a tracked file, so it runs before every gate.
@@ -25,12 +26,12 @@ const SETUP: &str = r#"case $PWD in */gate) echo >> README.md; spring setup ;; e
 /// It is slow enough for tasks to queue up. A batch fails once if that trap is set, and is bisected.
 const GATE: &str = r#"echo litter > gate.log; mark gate
 spring gate; sleep 0.3
-[ ! -e "$HOME/is-red" ] || { rm "$HOME/is-red"; spring half; }
-[ -n "$REPRISE_TASK" ] || [ ! -d "$HOME/trap-half" ] || { touch "$HOME/is-red"; false; }"#;
+[ ! -e "$SHARED/is-red" ] || { rm "$SHARED/is-red"; spring half; }
+[ -n "$REPRISE_TASK" ] || [ ! -d "$SHARED/trap-half" ] || { touch "$SHARED/is-red"; false; }"#;
 
-/// `spring NAME` kills the engine if the trap of that name is set, which only one caller can find.
-const SPRING: &str = r#"[ -d "$HOME/trap-$1" ] && rmdir "$HOME/trap-$1" 2>/dev/null || exit 0
-kill -9 "$(cat "$HOME/victim")""#;
+/// `spring NAME` waits for the engine's death if that trap is set, which only one caller can find.
+const SPRING: &str = r#"[ -d "$SHARED/trap-$1" ] && rmdir "$SHARED/trap-$1" 2>/dev/null || exit 0
+while [ -e "$SHARED/engine-lives" ]; do sleep 0.01; done"#;
 
 #[derive(Clone, Copy)]
 pub struct LandingStep {
@@ -100,13 +101,15 @@ impl Round {
     }
 
     pub fn kill_engine_at(&self, step: LandingStep) {
-        let (home, engine) = (self.sandbox.home(), self.sandbox.engine_pid().unwrap());
-        fs::write(home.join("victim"), engine.to_string()).unwrap();
-        let trap = home.join(format!("trap-{}", step.trap));
+        let (shared, engine) = (self.sandbox.shared(), self.sandbox.engine_pid().unwrap());
+        let (lives, trap) =
+            (shared.join("engine-lives"), shared.join(format!("trap-{}", step.trap)));
+        fs::write(&lives, "").unwrap();
         fs::create_dir(&trap).unwrap();
-        let what = format!("the engine is killed {}", step.name);
-        self.sandbox.wait_until(&what, || !is_running(engine));
-        assert!(!trap.exists(), "the engine ended by itself: `GIT` no longer knows this step");
+        self.sandbox.wait_until(&format!("the engine is held {}", step.name), || !trap.exists());
+        assert!(is_running(engine), "the engine ended by itself");
+        self.sandbox.kill_engine("KILL");
+        fs::remove_file(lives).unwrap();
     }
 
     /// As stored, so that it is exact after a kill.

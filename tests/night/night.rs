@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use reprise_testkit::Sandbox;
+use reprise_testkit::{Background, Sandbox};
 use serde_json::Value;
 
 const PIECE: &str = "night";
@@ -18,15 +18,22 @@ const MOST_VISITS: u32 = 20;
 const FLOW: &str = "parallel = 8\nbackoff = '1s'\nstall_after = '10s'\nmax_turns = 20\n\
                     task_budget_usd = 1\nverdict = false\ngate = 'test ! -e broken'";
 
-/// Kills the keeper and the agent of the launch that calls it.
-const POWER_CUT: &str = r#"cd "$REPRISE_LAUNCH" || exit
-kill -9 $(grep -ho '"pid": *[0-9]*' keeper.json child.json | tr -dc '0-9\n')"#;
+/// Kills the keeper and the agent of a launch.
+const POWER_CUT: &str = r#"cd "$1" || exit
+kill -9 $(grep -ho '"pid": *[0-9]*' keeper.json child.json command.json | tr -dc '0-9\n')"#;
+
+/// A sandbox keeps a task from doing either, so it asks `SERVE` to, and waits.
+const ASK: &str = r#"job=$(mktemp "$SHARED/XXXXXXXX"); echo "$@" > "$job"; mv "$job" "$job.job"
+while [ -e "$job.job" ]; do sleep 0.05; done"#;
+const SERVE: &str = r#"while sleep 0.05; do
+    for job in "$SHARED"/*.job; do [ ! -e "$job" ] || { sh "$job"; rm "$job"; }; done
+done"#;
 
 /// Commits another version of the file to the piece's branch, as a task that landed first would.
 const RIVAL: &str = r#"export GIT_INDEX_FILE="$TMPDIR/$1.index"; branch=refs/heads/reprise/night
 until tip=$(git rev-parse $branch) && git read-tree $tip &&
     git update-index --add --cacheinfo "100644,$(echo theirs | git hash-object -w --stdin),$1" &&
-    (cd "$REPOSITORY" && git update-ref $branch $(git commit-tree -p $tip -m Rival $(git write-tree)) $tip)
+    git update-ref $branch $(git commit-tree -p $tip -m Rival $(git write-tree)) $tip
 do sleep 1; done"#;
 
 pub struct Night {
@@ -43,17 +50,19 @@ pub struct Night {
 pub fn play(tasks: &[String], faults: &Value, more_flow: &str) -> Night {
     let began = Instant::now();
     // Only a subscriber has a usage limit.
-    let (sandbox, _) = Sandbox::new().with_var("CLAUDE_CODE_OAUTH_TOKEN", "made-up").with_claude();
+    let (sandbox, _) = Sandbox::new().with_subscription();
     let (plan, log) = (sandbox.root().join("plan.json"), sandbox.root().join("requests.jsonl"));
     fs::write(&plan, faults.to_string()).unwrap();
     let (mut model, port) = start_model(&plan, &log);
-    let repository = sandbox.repo().display().to_string();
     let sandbox = sandbox
         .with_var("ANTHROPIC_BASE_URL", format!("http://127.0.0.1:{port}"))
-        .with_var("REPOSITORY", repository)
         .with_tool("seq")
-        .with_script("power-cut", POWER_CUT)
-        .with_script("rival", RIVAL);
+        .with_script("ask", ASK)
+        .with_script("cut-power", POWER_CUT)
+        .with_script("power-cut", r#"ask cut-power "$REPRISE_LAUNCH""#)
+        .with_script("land-rival", RIVAL)
+        .with_script("rival", r#"ask land-rival "$1""#);
+    let _server = Background::of(sandbox.command("sh").args(["-c", SERVE]));
     sandbox.commit("LICENSE", "Do as you like.\n");
     sandbox.start(PIECE, &piece_file(tasks, more_flow));
 

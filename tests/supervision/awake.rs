@@ -1,11 +1,11 @@
 //! The request that keeps the machine awake. A script stands in for the system's program.
 
-use reprise_testkit::{Sandbox, is_running};
+use reprise_testkit::Sandbox;
 
-use crate::piece::{act, commands, marked_pids};
+use crate::piece::{act, commands};
 
 const INHIBITOR: &str =
-    r#"mark inhibitor $$; while [ "${1#-}" != "$1" ]; do shift; done; exec "$@""#;
+    r#"mark-process inhibitor $$; while [ "${1#-}" != "$1" ]; do shift; done; exec "$@""#;
 
 #[test]
 fn the_machine_is_kept_awake_only_while_an_engine_runs_a_piece() {
@@ -13,11 +13,11 @@ fn the_machine_is_kept_awake_only_while_an_engine_runs_a_piece() {
         .with_script("systemd-inhibit", INHIBITOR)
         .with_script("caffeinate", INHIBITOR);
     let expect_held_until = |count: usize, change: &dyn Fn()| {
-        let inhibitors = marked_pids(&sandbox, "inhibitor", count);
+        let inhibitors = sandbox.processes("inhibitor", count);
         sandbox.expect_now("p", "running: a running");
-        assert!(inhibitors.len() == count && is_running(inhibitors[count - 1]));
+        assert!(inhibitors.len() == count && inhibitors[count - 1].is_running());
         change();
-        sandbox.wait_until("it is released", || !is_running(inhibitors[count - 1]));
+        sandbox.wait_until("it is released", || !inhibitors[count - 1].is_running());
     };
     sandbox.start("p", &commands("", &[("a", "hold a")]));
     sandbox.wait_for_mark("a", 1);

@@ -95,7 +95,7 @@ fn clients_that_race_to_replace_a_dead_engine_get_one_and_it_adopts() {
 
 #[test]
 fn no_step_is_doubled_when_its_keeper_is_killed() {
-    let alone = r#"mkdir "$HOME/alone" || mark doubled; hold $1; rmdir "$HOME/alone""#;
+    let alone = r#"mkdir "$SHARED/alone" || mark doubled; hold $1; rmdir "$SHARED/alone""#;
     let sandbox = Sandbox::new().with_script("alone", alone);
     let flow = format!("{EAGER}\nsetup = '[ -z \"$REPRISE_TASK\" ] || alone setup'");
     let file = commands(&flow, &[("a", "touch a.txt; alone work")]) + "gate = 'alone gate'\n";

@@ -1,6 +1,6 @@
 //! The operator's intent wins over whatever happens at the same time.
 
-use reprise_testkit::{Sandbox, is_running};
+use reprise_testkit::{Sandbox, is_running, keeper_of, signal};
 use serde_json::Value;
 
 use crate::piece::{EAGER, act, agents, commands, kill, launches, live_launch};
@@ -10,7 +10,7 @@ fn a_stop_that_looks_like_a_crash_is_a_stop_with_or_without_an_engine() {
     for engine_dies in [false, true] {
         let sandbox = Sandbox::new();
         let dies_by = |way: &str| format!("trap 'hold dying; {way}' INT; hold ready");
-        let ways = ["exit 1", "kill -9 $$", "kill -9 $PPID $$"].map(dies_by);
+        let ways = ["exit 1", "kill -9 $$", "kill -9 $$"].map(dies_by);
         let tasks = [("exits", &*ways[0]), ("killed", &*ways[1]), ("lost", &*ways[2])];
         sandbox.start("p", &commands(&format!("{EAGER}\nparallel = 3"), &tasks));
         sandbox.wait_for_mark("ready", 3);
@@ -18,6 +18,7 @@ fn a_stop_that_looks_like_a_crash_is_a_stop_with_or_without_an_engine() {
         let client = sandbox.reprise_in_background(&["stop", "p"]);
         sandbox.wait_for_mark("dying", 3);
         drop(client);
+        signal(keeper_of(&live_launch(&sandbox, "lost")), "KILL");
         if engine_dies {
             sandbox.kill_engine("KILL");
         }

@@ -1,18 +1,18 @@
 //! What a launch leaves running is ended with it, and an agent is killed only by Force Quit.
 
 use reprise_testkit::claude::{bash, commit, say};
-use reprise_testkit::{Sandbox, is_running};
+use reprise_testkit::{Process, Sandbox, is_running};
 use serde_json::json;
 
-use crate::piece::{act, agents, commands, count_events, live_launch, marked_pids};
+use crate::piece::{act, agents, commands, count_events, live_launch};
 
 /// `litter` leaves three: in the caller's group, in a session of its own with no environment, and
 /// one there that also ignores SIGTERM. On macOS only their environment tells whose those two are.
 const LITTER: &str = r#"
 [ "$(uname)" = Darwin ] || bare=-i
-sleep 600 & mark litter $!
+sleep 600 & mark-process litter $!
 for handler in DEFAULT IGNORE; do
-    mark litter $(env $bare "$(command -v perl)" -MPOSIX -e '
+    mark-process litter $(env $bare "$(command -v perl)" -MPOSIX -e '
         exit if fork; setsid; $SIG{TERM} = shift; print "$$\n"; close STDOUT; sleep 600' $handler)
 done"#;
 const PER_LITTER: usize = 3;
@@ -23,12 +23,16 @@ fn sandbox() -> Sandbox {
 
 #[track_caller]
 fn expect_all_ended(sandbox: &Sandbox, litters: usize) {
-    let left = marked_pids(sandbox, "litter", litters * PER_LITTER);
-    assert_eq!(left.into_iter().filter(|&pid| is_running(pid)).collect::<Vec<_>>(), [0; 0]);
+    let left = sandbox.processes("litter", litters * PER_LITTER);
+    assert!(!left.iter().any(Process::is_running), "{left:?}");
 }
 
 #[test]
 fn whatever_way_a_launch_ends_its_processes_end_too() {
+    ["on", "off"].into_iter().for_each(processes_end_with_their_launch);
+}
+
+fn processes_end_with_their_launch(confined: &str) {
     let sandbox = sandbox();
     let tasks = [
         ("fails", "litter; exit 1"),
@@ -36,7 +40,10 @@ fn whatever_way_a_launch_ends_its_processes_end_too() {
         ("stopped", "litter; hold stopped"),
         ("succeeds", "litter; touch a.txt"),
     ];
-    sandbox.start("p", &(commands("parallel = 4", &tasks) + "gate = 'litter'\n"));
+    sandbox.start(
+        "p",
+        &(commands(&format!("parallel = 4\nsandbox = '{confined}'"), &tasks) + "gate = 'litter'\n"),
+    );
     sandbox.wait_for_mark("stopped", 1);
     act(&sandbox, "stop p stopped");
     let states = "halted: fails failed, crashes failed, stopped stopped, succeeds done";
@@ -51,7 +58,7 @@ fn they_are_ended_with_no_engine_running() {
     sandbox.wait_for_mark("a", 1);
     let launch = live_launch(&sandbox, "a");
     sandbox.kill_engine("KILL");
-    assert!(marked_pids(&sandbox, "litter", PER_LITTER).into_iter().all(is_running));
+    assert!(sandbox.processes("litter", PER_LITTER).iter().all(Process::is_running));
     sandbox.release("a");
     sandbox.wait_until("its exit is recorded", || launch.exit().is_some());
     expect_all_ended(&sandbox, 1);

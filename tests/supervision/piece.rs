@@ -74,9 +74,3 @@ pub fn kill(sandbox: &Sandbox, launch: &Launch, role: &str) {
     signal(pid, "KILL");
     sandbox.wait_until("it is gone", || !is_running(pid));
 }
-
-/// Waits for this many `mark NAME PID`.
-#[track_caller]
-pub fn marked_pids(sandbox: &Sandbox, name: &str, count: usize) -> Vec<u32> {
-    sandbox.wait_for_mark(name, count).iter().map(|pid| pid.parse().unwrap()).collect()
-}

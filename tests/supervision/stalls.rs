@@ -1,10 +1,10 @@
 //! Silence: what is only flagged, and what is interrupted.
 
 use reprise_testkit::claude::{bash, cli, commit, say};
-use reprise_testkit::{Sandbox, is_running};
+use reprise_testkit::{Process, Sandbox, keeper_of, signal};
 use serde_json::{Value, json};
 
-use crate::piece::{act, agents, commands, count_events, launches, marked_pids};
+use crate::piece::{act, agents, commands, count_events, launches, live_launch};
 
 fn hang() -> Value {
     json!({"text": "Let me think", "stall": 600})
@@ -35,7 +35,7 @@ fn a_hung_stream_is_resumed_warm_twice_and_then_goes_to_the_policy() {
 
 #[test]
 fn a_permanent_helper_does_not_hide_a_stall_from_an_engine_that_adopted_it() {
-    let wrapper = format!("sleep 600 & mark helper $!; exec '{}' \"$@\"", cli().display());
+    let wrapper = format!("sleep 600 & mark-process helper $!; exec '{}' \"$@\"", cli().display());
     let (sandbox, model) = Sandbox::new().with_script("claude", &wrapper).with_model();
     model.script("a", [vec![bash("hold a"), hang()], vec![commit("a.txt"), say("Done.")]]);
     sandbox.start("p", &agents("stall_after = '2s'", &["a"]));
@@ -46,7 +46,7 @@ fn a_permanent_helper_does_not_hide_a_stall_from_an_engine_that_adopted_it() {
     let task = &sandbox.expect_at_rest("p", "review: a done")["tasks"][0];
     assert_eq!(task["recoveries"][0]["kind"], "stalled", "{task:#}");
     assert_eq!(launches(task).len(), 1);
-    assert!(!marked_pids(&sandbox, "helper", 2).into_iter().any(is_running));
+    assert!(!sandbox.processes("helper", 2).iter().any(Process::is_running));
 }
 
 /// Each silence lasts three times `stall_after`.
@@ -73,12 +73,14 @@ fn a_silent_build_a_waiting_tool_and_a_detached_build_are_left_alone() {
 fn a_silent_agent_is_only_flagged_while_it_computes_or_has_no_keeper() {
     let agent = r#"case $REPRISE_TASK in
         busy) exec perl -e 'while (1) { $n++ for 1..1e6; select "", "", "", 0.05 }' ;;
-        orphan) kill -9 $PPID; exec sleep 600 ;;
+        orphan) mark orphan; exec sleep 600 ;;
     esac"#;
     let (sandbox, _model) =
         Sandbox::new().with_tool("perl").with_script("claude", agent).with_model();
     let file = agents("stall_after = '3s'\nparallel = 3", &["busy", "orphan"]);
     sandbox.start("p", &(file + "[[task]]\nid = 'clock'\ncommand = 'sleep 8'\n"));
+    sandbox.wait_for_mark("orphan", 1);
+    signal(keeper_of(&live_launch(&sandbox, "orphan")), "KILL");
 
     sandbox.expect_soon("p", "running: busy running, orphan running, clock done");
     for id in ["busy", "orphan"] {
@@ -109,6 +111,6 @@ fn time_for_which_the_engine_slept_is_no_silence() {
     let sandbox = Sandbox::new();
     let engine = act(&sandbox, "engine start")["pid"].clone();
     let nap = format!("sleep 1; kill -STOP {engine}; sleep 9; kill -CONT {engine}; sleep 1");
-    sandbox.run("p", &commands("stall_after = '8s'", &[("a", &nap)])).success();
+    sandbox.run("p", &commands("stall_after = '8s'\nsandbox = 'off'", &[("a", &nap)])).success();
     assert_eq!(count_events(&sandbox, "task_silent"), 0);
 }

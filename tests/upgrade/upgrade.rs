@@ -7,7 +7,7 @@ use std::path::Path;
 use reprise_testkit::{Run, Sandbox};
 
 /// `pause STEP` waits for the test, the first time that the chosen step is reached.
-const PAUSE: &str = r#"[ "$1" != "$STEP" ] || ! mkdir "$HOME/paused" 2>/dev/null || hold paused"#;
+const PAUSE: &str = r#"[ "$1" != "$STEP" ] || ! mkdir "$SHARED/paused" 2>/dev/null || hold paused"#;
 
 const GIT: &str = r#"case " $* " in
     *" reprise: seal "*) step=seal ;;

@@ -106,3 +106,15 @@ fn a_follower_whose_engine_dies_starts_another_and_goes_on() {
     assert!(run.stdout.starts_with(&sandbox.reprise(&["events", "p"]).stdout), "{run}");
     assert_eq!(sandbox.marks("a").len(), 1);
 }
+
+#[test]
+fn a_gate_that_still_runs_has_no_result_in_the_transcript() {
+    let sandbox = Sandbox::new();
+    sandbox.start("p", "[[task]]\nid = 'a'\ncommand = 'touch a'\ngate = 'hold gate'");
+    sandbox.wait_for_mark("gate", 1);
+    let gate = sandbox.wait_for("the gate shows", || {
+        let entries = sandbox.reprise(&["transcript", "p", "a", "--json"]).json_lines();
+        entries.into_iter().find(|entry| entry["call"]["name"] == "Gate")
+    });
+    assert!(gate["result"]["is_error"] != true, "{gate}");
+}

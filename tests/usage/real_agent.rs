@@ -13,13 +13,13 @@ const BRIEF: &str = "[[task]]\nid = 'a'\nbrief = '@script a#once'\n";
 #[test]
 fn run_and_start_say_who_pays_under_the_settings_in_force() {
     let sandbox = Sandbox::new().with_var("CLAUDE_CODE_OAUTH_TOKEN", "made-up-token");
-    let (sandbox, _model) = sandbox.with_claude();
+    let (sandbox, _model) = sandbox.with_claude_by_proxy();
     // The setup fails, so that no launch is spent on this.
     sandbox.reprise(&["config", "--project", "setup=false", "gate=true"]).success();
     let start = |name, toml: &str| {
         sandbox.reprise(&["run", &sandbox.piece_file(name, toml), "--detach"]).success().stderr
     };
-    assert_eq!(start("commands", LANDS), "");
+    assert!(!start("commands", LANDS).contains("Billing"));
     assert_says(&start("default", BRIEF), &["Billing: Claude subscription"]);
     sandbox.reprise(&["config", "--project", "billing=api-key"]).success();
     assert_says(&start("p", BRIEF), &["Billing: Anthropic API key"]);
@@ -29,7 +29,10 @@ fn run_and_start_say_who_pays_under_the_settings_in_force() {
     sandbox.reprise(&["wait", "p"]).exits(1);
     sandbox.reprise(&["reset", "p", "--yes"]).success();
     let said = sandbox.reprise(&["start", "p", "--json"]).success().stderr;
-    assert_eq!(said, "{\"notice\":\"Billing: Anthropic API key.\"}\n");
+    assert!(
+        said.lines().any(|line| line == r#"{"notice":"Billing: Anthropic API key."}"#),
+        "{said}"
+    );
 }
 
 #[test]
@@ -71,8 +74,7 @@ fn a_diagnosis_is_waited_for_and_comes_with_its_command() {
 
 #[test]
 fn a_wait_is_shown_with_its_time_its_counter_the_usage_window_and_the_cap() {
-    let sandbox = Sandbox::new().with_var("CLAUDE_CODE_OAUTH_TOKEN", "made-up");
-    let (sandbox, model) = sandbox.with_var("TZ", "UTC").with_claude();
+    let (sandbox, model) = Sandbox::new().with_var("TZ", "UTC").with_subscription();
     let reset = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() + 7200;
     model.script("a", [vec![usage_limit(reset)]]);
     sandbox.start("p", &format!("flow.piece_budget_usd = 5\n{BRIEF}"));

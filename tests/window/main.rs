@@ -4,6 +4,7 @@
 
 mod accessibility;
 mod bad_input;
+mod confinement;
 mod controls;
 mod desktop;
 mod driver;

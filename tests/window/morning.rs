@@ -9,7 +9,7 @@ pub const NIGHT: &str = r#"
 id = "schema"
 title = "Invoice schema"
 command = "echo schema > schema.txt"
-gate = '[ -e "$HOME/flaked" ] || { touch "$HOME/flaked"; exit 1; }'
+gate = '[ -e "$SHARED/flaked" ] || { touch "$SHARED/flaked"; exit 1; }'
 
 [[task]]
 id = "rounding"

@@ -134,7 +134,7 @@ fn a_diagnosis_offers_its_advice_and_a_change_of_model_becomes_evidence() {
 
 #[test]
 fn a_usage_limit_counts_down_until_check_again_ends_the_wait() {
-    let (sandbox, model) = sandbox().with_var("CLAUDE_CODE_OAUTH_TOKEN", "made-up").with_claude();
+    let (sandbox, model) = sandbox().with_subscription();
     let reset = SystemTime::now().duration_since(UNIX_EPOCH).unwrap() + Duration::from_secs(3000);
     let launches = [vec![usage_limit(reset.as_secs())], vec![commit("a.txt"), say("Done.")]];
     model.script("a", launches);

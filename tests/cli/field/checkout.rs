@@ -26,14 +26,14 @@ fn variables_lead_to_the_worktree_but_for_the_users_untracked_files() {
         ("PATH", "REPO/../alias/tools/check:BIN", "run"),
         ("NODE_PATH", "/nowhere:REPO/tools", r#""${NODE_PATH#*:}/check/run""#),
         ("OPTIONS", "--require=REPO/tools/check/run", r#""${OPTIONS#*=}""#),
-        ("PROJECT", "REPO", r#"[ -s "$KEY" ] && "$PROJECT/tools/check/run""#),
+        ("PROJECT", "REPO", r#"[ -s "$NOTES" ] && "$PROJECT/tools/check/run""#),
         ("OLDPWD", "REPO", r#"cd "${OLDPWD:-.}" && tools/check/run"#),
     ] {
         let (sandbox, checkout) = project();
-        sh(&sandbox, "ln -s repo ../alias; echo secret > key");
+        sh(&sandbox, "ln -s repo ../alias; echo mine > notes");
         let value =
             value.replace("REPO", &checkout).replace("BIN", sandbox.bin().to_str().unwrap());
-        let sandbox = sandbox.with_var(name, value).with_var("KEY", format!("{checkout}/key"));
+        let sandbox = sandbox.with_var(name, value).with_var("NOTES", format!("{checkout}/notes"));
         catches_breakage(&sandbox, piece(), &format!("({probe})"), TOOL);
     }
 }

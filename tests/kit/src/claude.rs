@@ -16,8 +16,8 @@ use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
 
-use crate::Sandbox;
 use crate::sandbox::text;
+use crate::{Run, Sandbox};
 
 pub(crate) fn tests_folder() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
@@ -41,13 +41,39 @@ impl Sandbox {
         (sandbox.with_program("claude", &cli()), model)
     }
 
+    /// As [`with_claude`](Self::with_claude), with a made-up login in place of the key.
+    pub fn with_subscription(self) -> (Self, Model) {
+        let (sandbox, model) = self.with_var("CLAUDE_CODE_OAUTH_TOKEN", "made-up").with_claude();
+        (sandbox.without_var("ANTHROPIC_API_KEY"), model)
+    }
+
+    /// As [`with_claude`](Self::with_claude), but no gateway is named. The mock is the CLI's proxy,
+    /// and answers for the provider's own hosts.
+    pub fn with_claude_by_proxy(self) -> (Self, Model) {
+        let (sandbox, model) = self.with_claude();
+        let mut openssl = Command::new("openssl");
+        openssl.current_dir(&model.folder).args(
+            "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem \
+             -subj /CN=mock -addext subjectAltName=DNS:*.anthropic.com,DNS:*.claude.com,DNS:claude.ai"
+                .split(' '),
+        );
+        Run::of(&mut openssl).success();
+        let certificate = sandbox.home().join("mock.pem");
+        fs::copy(model.folder.join("cert.pem"), &certificate).unwrap();
+        let sandbox = sandbox
+            .without_var("ANTHROPIC_BASE_URL")
+            .with_var("HTTPS_PROXY", model.url())
+            .with_var("NODE_EXTRA_CA_CERTS", text(&certificate));
+        (sandbox, model)
+    }
+
     /// As [`with_claude`](Self::with_claude), but the CLI is not on PATH.
     pub fn with_model(self) -> (Self, Model) {
         let model = Model::start(self.root().join("model"), "mock_model.py");
         let (config, temporary) = (self.home().join(".claude"), self.root().join("tmp"));
         let sandbox = self
             .with_var("ANTHROPIC_API_KEY", "made-up-key")
-            .with_var("ANTHROPIC_BASE_URL", format!("http://127.0.0.1:{}", model.port))
+            .with_var("ANTHROPIC_BASE_URL", model.url())
             .with_var("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")
             .with_var("CLAUDE_CODE_MAX_RETRIES", "0")
             .with_var("CLAUDE_CODE_TMPDIR", text(&temporary))
@@ -62,7 +88,7 @@ impl Sandbox {
 pub struct Model {
     server: Child,
     folder: PathBuf,
-    pub(crate) port: u16,
+    port: u16,
 }
 
 impl Model {
@@ -81,6 +107,21 @@ impl Model {
         let mut port = String::new();
         BufReader::new(server.stdout.take().unwrap()).read_line(&mut port).unwrap();
         Self { server, folder, port: port.trim().parse().expect("the mock prints its port") }
+    }
+
+    pub fn url(&self) -> String {
+        format!("http://127.0.0.1:{}", self.port)
+    }
+
+    /// From now on a login's first access token is refused.
+    pub fn expire_login(&self) {
+        fs::write(self.folder.join("expired"), "").unwrap();
+    }
+
+    /// The one refresh token that is still good.
+    pub fn refresh_token(&self) -> String {
+        let generation = fs::read_to_string(self.folder.join("generation"));
+        format!("refresh-{}", generation.as_deref().unwrap_or("0"))
     }
 
     /// Sets the steps of each launch that is told `@script NAME`. The last step of a launch, and

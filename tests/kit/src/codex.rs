@@ -24,7 +24,7 @@ impl Sandbox {
     /// let it write in `/tmp`, where the whole test lives.
     pub fn with_codex(self) -> (Self, Model) {
         let model = Model::start(self.root().join("codex-model"), "mock_responses.py");
-        let url = format!("http://127.0.0.1:{}", model.port);
+        let url = model.url();
         let config = format!(
             "model = 'mock-model'
              model_provider = 'mock'

@@ -20,7 +20,8 @@ mod run;
 mod sandbox;
 mod waiting;
 
-pub use processes::{is_running, signal, try_signal};
+pub use marks::Process;
+pub use processes::{is_running, keeper_of, signal, try_signal};
 pub use run::{Background, Run, binary};
 pub use sandbox::Sandbox;
 pub use waiting::PATIENCE;

@@ -19,6 +19,13 @@ pub fn try_signal(pids: &[u32], name: &str) -> bool {
     send(name, &pids.iter().map(u32::to_string).collect::<Vec<_>>().join(" "))
 }
 
+#[track_caller]
+pub fn keeper_of(launch: &Launch) -> u32 {
+    let record = fs::read(launch.folder().join("keeper.json")).expect("the launch has a keeper");
+    let record: serde_json::Value = serde_json::from_slice(&record).unwrap();
+    record["pid"].as_u64().unwrap().try_into().unwrap()
+}
+
 fn send(name: &str, targets: &str) -> bool {
     let mut kill = Command::new("/bin/sh");
     kill.args(["-c", r#"kill -s "$0" -- $1"#, name, targets]).stderr(Stdio::null());

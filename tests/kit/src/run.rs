@@ -34,7 +34,8 @@ impl Sandbox {
 
     /// For a run with another folder, variable or input. [`Run::of`] runs it.
     pub fn reprise_command(&self, args: &[&str]) -> Command {
-        let mut command = self.command(binary("reprise"));
+        let copy = self.user.map(|_| self.root().join("reprise"));
+        let mut command = self.command(copy.unwrap_or_else(|| binary("reprise")));
         command.args(args);
         command
     }

@@ -8,9 +8,13 @@ use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
 
+use crate::{Run, binary};
+
+const NOBODY: u32 = 65_534;
+
 /// All that a sandbox's PATH has to begin with, so no agent CLI of the machine can be found.
 const TOOLS: &str = "awk basename bash cat chmod cp cut date dirname env expr false find git grep \
-                     head ln ls mkdir mktemp mv nohup printf rm rmdir sed sh sleep sort tail tee \
+                     head ln ls mkdir mktemp mv nohup printf readlink rm rmdir sed sh sleep sort tail tee \
                      test touch tr true uname wc xargs";
 
 const GIT_CONFIG: &str = "[user]\nname = Test\nemail = test@example.invalid\n\
@@ -20,6 +24,8 @@ const GIT_CONFIG: &str = "[user]\nname = Test\nemail = test@example.invalid\n\
 pub struct Sandbox {
     root: PathBuf,
     variables: BTreeMap<String, String>,
+    /// The id that commands run under, if it is not the test's own.
+    pub(crate) user: Option<u32>,
     _folder: TempDir,
 }
 
@@ -32,14 +38,17 @@ impl Sandbox {
         }
         let folder = tempfile::Builder::new().prefix("reprise-test-").tempdir().unwrap();
         let root = dunce::canonicalize(folder.path()).unwrap();
-        let mut sandbox = Self { root, variables: BTreeMap::new(), _folder: folder };
-        for name in ["bin", "home", "marks", "repo", "tmp"] {
+        let mut sandbox = Self { root, variables: BTreeMap::new(), user: None, _folder: folder };
+        for name in ["bin", "home", "repo", "shared", "shared/marks", "tmp"] {
             fs::create_dir(sandbox.root.join(name)).unwrap();
         }
         for (name, folder) in
             [("HOME", "home"), ("PATH", "bin"), ("REPRISE_HOME", "data"), ("TMPDIR", "tmp")]
         {
             sandbox.set_var(name, text(&sandbox.root.join(folder)));
+        }
+        for name in ["REPRISE_TEST_FOLDER", "SHARED"] {
+            sandbox.set_var(name, text(&sandbox.shared()));
         }
         sandbox.set_var("GIT_CEILING_DIRECTORIES", text(&sandbox.root));
         sandbox.set_var("GIT_CONFIG_NOSYSTEM", "1");
@@ -49,7 +58,9 @@ impl Sandbox {
         write(&sandbox.home().join(".profile"), &format!("PATH='{}'\n", text(&sandbox.bin())));
         write(&sandbox.home().join(".gitconfig"), GIT_CONFIG);
 
-        let sandbox = TOOLS.split_whitespace().fold(sandbox, Self::with_tool).with_marks();
+        let confining = ["bwrap", "pasta"].into_iter().filter(|_| cfg!(target_os = "linux"));
+        let tools = TOOLS.split_whitespace().chain(confining);
+        let sandbox = tools.fold(sandbox, Self::with_tool).with_marks();
         sandbox.git(&["init", "--quiet", "--template="]);
         sandbox.commit("README.md", "A project\n");
         sandbox
@@ -57,6 +68,11 @@ impl Sandbox {
 
     pub fn with_var(mut self, name: &str, value: impl Into<String>) -> Self {
         self.set_var(name, value);
+        self
+    }
+
+    pub fn without_var(mut self, name: &str) -> Self {
+        self.variables.remove(name);
         self
     }
 
@@ -68,6 +84,11 @@ impl Sandbox {
     pub fn with_tool(self, name: &str) -> Self {
         let path = which::which(name).unwrap_or_else(|_| panic!("the tests need `{name}` on PATH"));
         self.with_program(name, &path)
+    }
+
+    pub fn without_tool(self, name: &str) -> Self {
+        let _ = fs::remove_file(self.bin().join(name));
+        self
     }
 
     pub fn with_program(self, name: &str, program: &Path) -> Self {
@@ -93,6 +114,30 @@ impl Sandbox {
         self
     }
 
+    /// Gives all that is here to `nobody`, who runs every later command. Only root can.
+    pub fn for_nobody(mut self) -> Self {
+        // That user may be unable to read the checkout.
+        let programs =
+            Vec::from_iter(fs::read_dir(self.bin()).unwrap().map(|it| it.unwrap().path()));
+        let checkout = crate::claude::tests_folder();
+        for link in
+            programs.iter().filter(|it| it.read_link().is_ok_and(|to| to.starts_with(checkout)))
+        {
+            let program = link.read_link().unwrap();
+            let is_package = |it: &&Path| it.join("package.json").exists();
+            let package = program.ancestors().find(is_package).unwrap();
+            let copy = self.shared().join(package.file_name().unwrap());
+            Run::of(Command::new("cp").arg("-R").args([package, &copy])).success();
+            let name = link.file_name().unwrap().to_str().unwrap();
+            self = self.with_program(name, &copy.join(program.strip_prefix(package).unwrap()));
+        }
+        fs::copy(binary("reprise"), self.root.join("reprise")).unwrap();
+        Run::of(Command::new("chown").args(["-hR", &format!("{NOBODY}:{NOBODY}")]).arg(&self.root))
+            .success();
+        self.user = Some(NOBODY);
+        self
+    }
+
     /// Holds all the other folders, and is no repository.
     pub fn root(&self) -> &Path {
         &self.root
@@ -104,6 +149,11 @@ impl Sandbox {
 
     pub fn home(&self) -> PathBuf {
         self.root.join("home")
+    }
+
+    /// The one folder in which tasks and their test see each other's writes: `$SHARED`.
+    pub fn shared(&self) -> PathBuf {
+        self.root.join("shared")
     }
 
     pub fn bin(&self) -> PathBuf {
@@ -124,6 +174,11 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().envs(&self.variables).current_dir(self.repo()).stdin(Stdio::null());
+        #[cfg(unix)]
+        if let Some(id) = self.user {
+            std::os::unix::process::CommandExt::uid(&mut command, id);
+            std::os::unix::process::CommandExt::gid(&mut command, id);
+        }
         command
     }
 

@@ -8,6 +8,7 @@ const piece = (id: number): PieceSummary => ({
   id,
   name: `piece-${id}`,
   state: "draft",
+  fails_gate: false,
   at_rest: true,
   done: 0,
   total: 1,

@@ -1,6 +1,7 @@
 import { Check, CircleAlert, Info, Triangle } from "lucide-react";
 import type { ReactNode } from "react";
 import { asRefusal } from "../shell";
+import { SandboxOff } from "./SandboxOff";
 import type { Tone } from "./State";
 
 const ICONS: Record<Tone, ReactNode> = {
@@ -44,10 +45,23 @@ export function Sentence({ text }: { text: string }) {
 
 export function RefusalBanner({ error, actions }: { error: unknown; actions?: ReactNode }) {
   if (!error) return null;
-  const { message, hint } = asRefusal(error);
+  const { code, message, hint } = asRefusal(error);
   const [title = "", ...details] = message.split("\n");
   return (
-    <Banner tone="bad" title={<Sentence text={title} />} actions={actions}>
+    <Banner
+      tone="bad"
+      title={<Sentence text={title} />}
+      actions={
+        code === "no_sandbox" ? (
+          <>
+            <SandboxOff />
+            {actions}
+          </>
+        ) : (
+          actions
+        )
+      }
+    >
       {(hint || details.length > 0) && (
         <p className="prose">
           <Sentence text={[hint ?? [], details].flat().join("\n")} />

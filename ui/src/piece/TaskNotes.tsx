@@ -1,10 +1,12 @@
 // What the engine and the agent have noted about a task.
 
 import { Sentence } from "../components/Banner";
+import { Button } from "../components/Button";
 import { Elapsed } from "../components/Clock";
-import type { TaskView } from "../shell";
+import type { RefusedView, TaskView } from "../shell";
 import { count } from "../text/format";
 import { accepts, needsPerson } from "../text/tasks";
+import { useShown } from "./context";
 import { ActionButton } from "./TaskActions";
 
 /** Signs of trouble in a live agent. */
@@ -45,6 +47,7 @@ export function Aside({ task }: { task: TaskView }) {
           {stage}…
         </small>
       )}
+      {task.refused && <Refused {...task.refused} />}
       {mishap && (
         <small className="bad note" title={mishap}>
           <Sentence text={mishap} />
@@ -64,6 +67,22 @@ export function Aside({ task }: { task: TaskView }) {
         </section>
       )}
     </>
+  );
+}
+
+function Refused({ item, of, allow }: RefusedView) {
+  const { actions } = useShown();
+  return (
+    <section className="diagnosis" aria-label="Sandbox">
+      <p className="note prose" title={item}>
+        The sandbox refused it <code>{item}</code>.
+      </p>
+      <div className="row">
+        <Button disabled={actions.busy} onClick={() => actions.setLive("allow", allow, of)}>
+          {of.scope === "piece" ? "Allow for This Piece" : "Allow for This Project"}
+        </Button>
+      </div>
+    </section>
   );
 }
 

@@ -30,6 +30,14 @@ export function beforeTaskAction(task: TaskView, action: Action): Wording | null
         confirm: `Run Task ${task.position} Again`,
       };
     case "approve":
+      if (task.failure?.kind === "suspect_files") {
+        return {
+          title: "Approve These Files?",
+          text: `Once approved, they land with “${task.title}” and stay in the branch's history, which a pull request publishes. A later change to them asks again.`,
+          affected: task.unapproved,
+          confirm: "Approve and Land",
+        };
+      }
       return {
         title: "Approve These Changes?",
         text: `“${task.title}” changes these protected paths. Once approved, it lands through the gate. A later change to them asks again.`,

@@ -6,6 +6,7 @@ import {
   type Action,
   type PieceAction,
   type PieceView,
+  type SettingsOf,
   shell,
   type TaskCommand,
   type TaskEdit,
@@ -104,10 +105,8 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
     deletePiece: (leave: () => void) =>
       askThen(beforeDelete(piece), () => shown(shell.deletePiece({ piece: piece.id }).then(leave))),
     /** For a setting that can change while the piece runs. */
-    setLive: (key: string, value: Value) =>
-      send(() =>
-        shown(shell.configure({ of: { scope: "piece", id: piece.id }, changes: [{ key, value }] })),
-      ),
+    setLive: (key: string, value: Value, of: SettingsOf = { scope: "piece", id: piece.id }) =>
+      send(() => shown(shell.configure({ of, changes: [{ key, value }] }))),
     replan: (feedback: string | null) => shown(shell.replan({ piece: piece.id, feedback })),
     /** For any other request whose refusal should show with those of the actions. */
     send,

@@ -85,6 +85,14 @@ export function Facts({ review }: { review: ReviewView }) {
           </dd>
         </>
       )}
+      {review.ran_unsandboxed && (
+        <>
+          <dt>Sandbox</dt>
+          <dd>
+            <Chip tone="wait">Tasks ran without one</Chip>
+          </dd>
+        </>
+      )}
       <dt>Branch</dt>
       <dd>
         <code>{review.branch}</code>

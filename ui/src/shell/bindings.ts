@@ -229,7 +229,9 @@ export type Cluster = {
 };
 
 /**  Stable names for scripts and clients, which never match on a message. */
-export type Code = "bad_usage" | "bad_piece" | "bad_setting" | "not_a_repository" | "repository_not_ready" | "branch_taken" | "unknown_project" | "unknown_piece" | "unknown_task" | "unknown_attempt" | "name_taken" | "piece_differs" | "settings_locked" | "not_offered" | "stale_view" | "needs_confirmation" | "conflict" | "gate_failed" | "agent_unavailable" | "budget_spent" | "not_at_rest" | "unknown_snapshot" | "database_damaged" | "engine_unavailable" | "storage" | "internal";
+export type Code = "bad_usage" | "bad_piece" | "bad_setting" | "not_a_repository" | "repository_not_ready" | "branch_taken" | "unknown_project" | "unknown_piece" | "unknown_task" | "unknown_attempt" | "name_taken" | "piece_differs" | "settings_locked" | "not_offered" | "stale_view" | "needs_confirmation" | "conflict" | "gate_failed" | "no_sandbox" | 
+/**  A task asked for what only a person may do. */
+"within_launch" | "agent_unavailable" | "budget_spent" | "not_at_rest" | "unknown_snapshot" | "database_damaged" | "engine_unavailable" | "storage" | "internal";
 
 /**  An agent's finding, or a person's comment on the diff. */
 export type Comment = {
@@ -421,7 +423,7 @@ export type Extras = {
 	lost: boolean,
 };
 
-export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "unfinished" | "gate_failed" | "conflict" | "review_rejected" | "invalid_proposal" | "permission" | "host_block" | "question" | "protected_path" | "unverifiable";
+export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "unfinished" | "gate_failed" | "conflict" | "review_rejected" | "invalid_proposal" | "permission" | "host_block" | "question" | "protected_path" | "suspect_files" | "unverifiable";
 
 export type FailureView = {
 	kind: FailureKind | null,
@@ -1216,6 +1218,15 @@ export type Refusal = {
 	line: number | null,
 };
 
+export type RefusedView = {
+	/**  A path, or a variable as `$NAME`. */
+	item: string,
+	/**  Whose `allow` is in force: the project's, unless the piece has its own. */
+	of: SettingsOf,
+	/**  That setting with the item added. */
+	allow: string[],
+};
+
 export type Remedy = 
 /**  On the finding's task. */
 { type: "task"; action: Action } | 
@@ -1279,6 +1290,8 @@ export type ReviewView = {
 	gate_before_push: string | null,
 	/**  It was merged or pushed with `--no-gate`. */
 	gate_skipped: boolean,
+	/**  Some task has run with the sandbox off. */
+	ran_unsandboxed: boolean,
 	/**  Gates that passed only on a second run, and lines that both a task and `setup` edited. */
 	cautions: TaskLine[],
 	/**  Tasks that are done with no change, each with its agent's reason. */
@@ -1561,6 +1574,8 @@ export type TaskView = {
 	unapproved: string[],
 	/**  A person has looked at its block and cannot resolve it yet. */
 	acknowledged: boolean,
+	/**  What the sandbox refused it, while it waits for a person. */
+	refused: RefusedView | null,
 	diagnosis: Diagnosis | null,
 	/**  Why the last Recover, Diagnose or clean did not work. */
 	mishap: string | null,

@@ -10,7 +10,7 @@ use reprise_core::{
 };
 use serde_json::Value;
 
-use crate::{Background, Case, Signs, Templates, claude, codex, scripted};
+use crate::{Background, Case, Needs, Signs, Templates, Whereabouts, claude, codex, scripted};
 
 const AFTER_A_LIMIT: &str =
     "Resume the piece once the limit has reset, or set `billing` to `api-key` to pay by use.";
@@ -26,6 +26,8 @@ pub struct Assignment<'a> {
     pub folder: &'a Path,
     /// The launch's own. It need not exist yet, and an adapter may keep files in it.
     pub launch_folder: &'a Path,
+    /// Set in a sandbox of Reprise's: a folder of the task's own, which outlasts the launch.
+    pub own_folder: Option<&'a Path>,
     pub background: &'a Background,
     pub goal: Option<&'a str>,
     pub task: &'a TaskSpec,
@@ -88,6 +90,9 @@ pub(crate) struct Adapter {
     /// What is wrong, and how to put it right.
     pub missing_cli: fn(program: &str) -> [String; 2],
     pub account: fn(Billing, &Environment) -> Option<Account>,
+    pub payer: fn(Billing, &Environment, Ask) -> Option<Payer>,
+    pub needs: fn(&Environment, checkout: &Path, Option<Whereabouts>) -> Needs,
+    pub after_launch: fn(launch_folder: &Path) -> std::io::Result<()>,
     /// What lifts a hold for a credential, for an account that cannot pay, and for the CLI itself.
     pub log_in: &'static str,
     pub pay: &'static str,
@@ -161,6 +166,36 @@ pub fn cli_not_found(agent: Agent, program: &str) -> String {
 /// Who would pay for a launch in `env`. `None` for an agent that costs nothing.
 pub fn account(agent: Agent, billing: Billing, env: &Environment) -> Option<Account> {
     (Adapter::of(agent).account)(billing, env)
+}
+
+/// Who pays, by the CLI's own word.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Payer {
+    pub label: String,
+    pub pays_by_use: bool,
+}
+
+/// Runs the CLI with these arguments, and returns what it printed.
+pub type Ask<'a> = &'a dyn Fn(&[&str], &Environment) -> Option<String>;
+
+/// The CLI is not asked where a key or a cloud leaves no doubt.
+pub fn payer(agent: Agent, billing: Billing, env: &Environment, ask: Ask) -> Option<Payer> {
+    (Adapter::of(agent).payer)(billing, env, ask)
+}
+
+/// What any launch of the agent needs, for a project that is checked out there.
+pub fn needs(agent: Agent, env: &Environment, checkout: &Path) -> Needs {
+    (Adapter::of(agent).needs)(env, checkout, None)
+}
+
+/// For a launch whose [`invocation`] has been made.
+pub fn needs_at(agent: Agent, env: &Environment, checkout: &Path, place: Whereabouts) -> Needs {
+    (Adapter::of(agent).needs)(env, checkout, Some(place))
+}
+
+/// Puts what the launch kept in its sandbox where the user's own CLI looks for it.
+pub fn after_launch(agent: Agent, launch_folder: &Path) -> std::io::Result<()> {
+    (Adapter::of(agent).after_launch)(launch_folder)
 }
 
 /// What to do about a hold. With no kind, the account changed while the engine restarted.

@@ -15,6 +15,7 @@ mod exit;
 mod failing_lines;
 mod json;
 mod lines;
+mod needs;
 mod outcome;
 mod package;
 mod prompt;
@@ -30,8 +31,10 @@ pub use adapter::{
     Assignment, Invocation, account, classify, cli_not_found, diagnosis_invocation, hold_fix,
     invocation, missing_cli, note_line, program, take_over,
 };
+pub use adapter::{Payer, after_launch, needs, needs_at, payer};
 pub use command::{check_failure, classify_command, evidence};
 pub use diagnosis::{Case, diagnosis};
+pub use needs::{Needs, Whereabouts};
 pub use prompt::{Background, Leavings, RedBase, Templates};
 pub use scripted::run_scripted;
 pub use watcher::{Signs, Watcher};

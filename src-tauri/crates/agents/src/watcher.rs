@@ -34,6 +34,8 @@ pub struct Signs {
     pub wrap_up_calls: Option<u32>,
     /// A call has no result yet, or work runs in the background.
     pub tool_running: bool,
+    /// Its subscription's window is spent, and it goes on at a price.
+    pub used_overage: bool,
 }
 
 pub struct Watcher {

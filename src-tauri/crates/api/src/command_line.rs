@@ -19,10 +19,19 @@ impl Commands<'_> {
         self.spell(command, &[task], "")
     }
 
+    /// For a command that names no piece.
+    pub fn on_project(&self, command: &str) -> String {
+        format!("reprise {command}{}", self.repo_option())
+    }
+
+    fn repo_option(&self) -> String {
+        self.repo.map(|repo| format!(" --repo {}", quote(repo))).unwrap_or_default()
+    }
+
     /// `words` follow the piece's name. `options` are as typed, each after a space.
     pub fn spell(&self, command: &str, words: &[&str], options: &str) -> String {
         let names = [&[self.piece], words].concat();
-        let repo = self.repo.map(|repo| format!(" --repo {}", quote(repo))).unwrap_or_default();
+        let repo = self.repo_option();
         let like_a_flag = names.iter().any(|name| name.starts_with('-'));
         let names = names.iter().map(|name| quote(name)).collect::<Vec<_>>().join(" ");
         if like_a_flag {

@@ -186,6 +186,25 @@ pub struct Patrol;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Watch;
 
+impl Request {
+    /// Any other is a person's, and is refused from within a launch.
+    pub fn only_reads(&self) -> bool {
+        use Request::*;
+        match self {
+            Configure(call) => call.changes.is_empty(),
+            GetModelAdvice(call) => !call.apply,
+            GetEngine(_) | GetOverview(_) | OpenProject(_) | FindPiece(_) | GetPiece(_)
+            | GetSpec(_) | ExportPiece(_) | GetDependents(_) | PreviewFailure(_)
+            | GetTranscript(_) | GetChanges(_) | GetEvents(_) | GetDiskUse(_) | GetAgents(_)
+            | Watch(_) | Analyze(_) | SearchTranscript(_) | GetRawEntry(_) | ListTranscripts(_)
+            | GetReview(_) | GetPatch(_) | DraftPullRequest(_) | ReadPlanFile(_)
+            | ReadSpecFile(_) | CheckSpec(_) | GetNeedsYou(_) | GetWhileAway(_)
+            | GetReadiness(_) | GetTimeline(_) => true,
+            _ => false,
+        }
+    }
+}
+
 macro_rules! requests {
     ($($name:ident -> $reply:ty,)*) => {
         #[derive(Debug, Serialize, Deserialize)]

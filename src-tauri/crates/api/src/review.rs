@@ -76,6 +76,8 @@ pub struct ReviewView {
     pub gate_before_push: Option<String>,
     /// It was merged or pushed with `--no-gate`.
     pub gate_skipped: bool,
+    /// Some task has run with the sandbox off.
+    pub ran_unsandboxed: bool,
     /// Gates that passed only on a second run, and lines that both a task and `setup` edited.
     pub cautions: Vec<TaskLine>,
     /// Tasks that are done with no change, each with its agent's reason.

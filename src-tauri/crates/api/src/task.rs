@@ -57,6 +57,8 @@ pub struct TaskView {
     pub unapproved: Vec<String>,
     /// A person has looked at its block and cannot resolve it yet.
     pub acknowledged: bool,
+    /// What the sandbox refused it, while it waits for a person.
+    pub refused: Option<RefusedView>,
     pub diagnosis: Option<Diagnosis>,
     /// Why the last Recover, Diagnose or clean did not work.
     pub mishap: Option<String>,
@@ -114,4 +116,14 @@ pub struct FailureView {
     /// The kind's label.
     pub label: Option<String>,
     pub reason: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct RefusedView {
+    /// A path, or a variable as `$NAME`.
+    pub item: String,
+    /// Whose `allow` is in force: the project's, unless the piece has its own.
+    pub of: reprise_core::SettingsOf,
+    /// That setting with the item added.
+    pub allow: Vec<String>,
 }

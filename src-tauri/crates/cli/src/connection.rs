@@ -9,7 +9,10 @@ use std::time::{Duration, Instant};
 
 use reprise_api::{Call, Client, EngineView, Feed, GetEngine, StopEngine};
 use reprise_core::{Code, Refusal};
-use reprise_host::{Build, DataFolder, EngineLock, Handover, environment, spawn_detached};
+use reprise_host::sandbox::SANDBOX_VARIABLE;
+use reprise_host::{
+    Build, DataFolder, EngineLock, Handover, LAUNCH_VARIABLE, environment, spawn_detached,
+};
 
 use crate::output;
 
@@ -32,6 +35,12 @@ pub struct Connection {
 impl Connection {
     pub fn new(json: bool) -> Result<Self, Refusal> {
         let folder = DataFolder::locate()?;
+        // There the data folder seems empty, and a new engine would be started for it.
+        let launch = std::env::var_os(LAUNCH_VARIABLE)
+            .filter(|_| std::env::var_os(SANDBOX_VARIABLE).is_some());
+        if launch.is_some_and(|launch| PathBuf::from(launch).starts_with(folder.launches())) {
+            return Err(Refusal::within_launch());
+        }
         let client = Client::new(folder.clone(), environment::current());
         let program = std::env::current_exe().ok();
         let program = program.and_then(|path| Some((path.clone(), Build::of(&path).ok()?)));
@@ -131,6 +140,10 @@ impl Connection {
 
     /// Returns the pid of the engine that ran, if one answered, once it is gone.
     pub fn stop(&self) -> Result<Option<u32>, Refusal> {
+        // A stop is a signal, which the engine cannot refuse.
+        if self.folder.is_within_launch(std::process::id(), &[]) {
+            return Err(Refusal::within_launch());
+        }
         let deadline = Instant::now() + PATIENCE;
         let mut stopped = None;
         while EngineLock::is_held(&self.folder) {

@@ -3,8 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use reprise_api::{Commands, FindPiece, OpenProject, PieceView, ProjectView, TaskView};
-use reprise_core::{Code, PieceId, ProjectId, Refusal};
+use reprise_api::{
+    Call, Commands, Configure, FindPiece, OpenProject, PieceView, ProjectView, SettingsOf, TaskView,
+};
+use reprise_core::flow::Value;
+use reprise_core::{Code, PieceId, ProjectId, Refusal, SettingChange};
 use serde::Serialize;
 
 use crate::connection::Connection;
@@ -44,6 +47,21 @@ impl Context {
 
     pub fn confirm(&self, effect: &str, question: &str) -> Result<(), Refusal> {
         if self.yes { Ok(()) } else { output::confirm(effect, question) }
+    }
+
+    /// Windows has no sandbox, so the first start asks. Only a person can agree, not `--yes`.
+    pub fn start<C: Call + Clone>(&self, call: C) -> Result<C::Reply, Refusal> {
+        match self.engine.call(call.clone()) {
+            Err(refusal) if cfg!(windows) && refusal.code == Code::NoSandbox => {
+                output::confirm(&refusal.message, "Run tasks that way, from now on?")
+                    .or(Err(refusal))?;
+                let off =
+                    SettingChange { key: "sandbox".into(), value: Some(Value::Text("off".into())) };
+                self.engine.call(Configure { of: SettingsOf::App, changes: vec![off] })?;
+                self.engine.call(call)
+            }
+            reply => reply,
+        }
     }
 
     /// Prints a command's result, for scripts or for people.

@@ -25,10 +25,12 @@ use crate::exit::Abort;
 
 pub fn main() -> ExitCode {
     // Every launch waits for its keeper, which has no use for the parser.
-    if let [verb, folder] = &Vec::from_iter(std::env::args_os().skip(1))[..]
-        && verb == "keeper"
-    {
-        return reprise_host::run_keeper(folder.as_ref());
+    match &Vec::from_iter(std::env::args_os().skip(1))[..] {
+        [verb, folder] if verb == "keeper" => return reprise_host::run_keeper(folder.as_ref()),
+        [verb, stage @ ..] if verb == "sandbox" && stage.len() > 1 => {
+            return reprise_host::sandbox::run_sandbox(stage);
+        }
+        _ => {}
     }
     let matches = args::definition().try_get_matches();
     let (json, outcome) = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {

@@ -31,6 +31,7 @@ pub enum FailureKind {
     HostBlock,
     Question,
     ProtectedPath,
+    SuspectFiles,
     Unverifiable,
 }
 
@@ -62,6 +63,7 @@ impl FailureKind {
             Self::HostBlock => "Blocked by the host",
             Self::Question => "Needs an answer",
             Self::ProtectedPath => "Protected path changed",
+            Self::SuspectFiles => "Suspect files",
             Self::Unverifiable => "Work can't be verified",
         }
     }
@@ -87,6 +89,7 @@ impl FailureKind {
                 | Self::HostBlock
                 | Self::Question
                 | Self::ProtectedPath
+                | Self::SuspectFiles
                 | Self::Unverifiable
         )
     }
@@ -104,7 +107,11 @@ impl FailureKind {
     pub(crate) fn calls_for_repair(self) -> bool {
         matches!(
             self,
-            Self::GateFailed | Self::Conflict | Self::ReviewRejected | Self::ProtectedPath
+            Self::GateFailed
+                | Self::Conflict
+                | Self::ReviewRejected
+                | Self::ProtectedPath
+                | Self::SuspectFiles
         )
     }
 

@@ -190,6 +190,7 @@ pub enum Report {
         changed: Vec<ChangedPath>,
         /// The files in which the task and `setup` edited the same lines.
         setup_overlaps: Vec<String>,
+        suspects: Vec<crate::screening::Suspect>,
     },
     Rebased {
         tip: String,
@@ -251,6 +252,8 @@ pub enum Sign {
     },
     /// It has outlived every signal of a graceful stop.
     IgnoresStop,
+    /// Its output shows that the sandbox refused this, which is an item for `allow`.
+    Refused(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use specta::Type;
 use crate::spec::TaskSpec;
 use crate::{Action, Failure, Time};
 
-/// A whole process environment. It holds secrets, so it is never stored and never printed.
+/// A whole process environment. It holds secrets, so it is never printed or stored whole.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Environment(pub std::collections::BTreeMap<String, String>);
@@ -65,6 +65,8 @@ pub enum StopReason {
     WrapUpSpent,
     /// It used up `max_turns`, and its CLI has no such limit.
     TurnsSpent,
+    /// Its subscription is spent, and its requests have begun to cost money.
+    Overage,
 }
 
 /// An adapter's reading of an agent launch that has ended.
@@ -96,6 +98,8 @@ pub struct Ending {
     pub tokens: u64,
     /// Its record shows that the agent made no call that could write.
     pub wrote_nothing: bool,
+    /// The subscription's window was spent, and the plan went on at a price.
+    pub used_overage: bool,
 }
 
 impl Ending {
@@ -115,6 +119,19 @@ impl Ending {
             missed_schema: false,
             tokens: 0,
             wrote_nothing: false,
+            used_overage: false,
+        }
+    }
+
+    /// Even a launch that finished makes the limit known, or the next would pay too.
+    pub(crate) fn refuse_overage(&mut self, flow: &crate::flow::Flow) {
+        if self.used_overage
+            && !flow.overage
+            && matches!(self.outcome, Outcome::Finished { .. } | Outcome::Stopped)
+        {
+            let reason = "The subscription's usage is spent, and further requests would be charged. \
+                          Set `overage` to allow that.";
+            self.outcome = Outcome::Failed(Failure::new(crate::FailureKind::UsageLimit, reason));
         }
     }
 }

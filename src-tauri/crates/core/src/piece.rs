@@ -57,6 +57,8 @@ pub struct PieceRecord {
     /// The commit that landed last.
     pub landed_tip: Option<String>,
     pub missing: Option<MissingWork>,
+    /// Some task of it has run with the sandbox off.
+    pub ran_unsandboxed: bool,
     pub last_job: JobId,
 }
 

@@ -155,7 +155,7 @@ impl World {
             Work::Launch(_) => Report::Ended { ending: Ending::of(outcome), snapshot: None },
             Work::Seal { .. } => {
                 let changed = vec![ChangedPath { path: String::new(), object: None }];
-                Report::Sealed { changed, setup_overlaps: Vec::new() }
+                Report::Sealed { changed, setup_overlaps: Vec::new(), suspects: Vec::new() }
             }
             Work::CheckOut => {
                 let gating = &record.gating;

@@ -25,6 +25,9 @@ pub enum Code {
     NeedsConfirmation,
     Conflict,
     GateFailed,
+    NoSandbox,
+    /// A task asked for what only a person may do.
+    WithinLaunch,
     AgentUnavailable,
     BudgetSpent,
     NotAtRest,
@@ -48,6 +51,14 @@ pub struct Refusal {
 }
 
 impl Refusal {
+    pub fn within_launch() -> Self {
+        Self::new(
+            Code::WithinLaunch,
+            "This command is a person's, and cannot be run from within a task.",
+        )
+        .hint("Use `reprise report blocked --question TEXT` to ask for it.")
+    }
+
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), hint: None, line: None }
     }

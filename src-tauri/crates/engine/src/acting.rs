@@ -29,6 +29,9 @@ pub fn on_piece(
         }
         return view(handle, piece);
     };
+    if matches!(command, PieceCommand::Resume | PieceCommand::CheckAgain) {
+        ask_who_pays(handle, piece, &environment)?;
+    }
     handle.ask(move |engine| engine.apply(Input::Steer { piece, command }, Some(&environment)))?;
     if matches!(
         command,
@@ -53,6 +56,21 @@ pub fn on_piece(
         });
     }
     view(handle, piece)
+}
+
+/// For a request that names the payer, so that the loop has the CLIs' own answers at hand.
+pub fn ask_who_pays(
+    handle: &Handle,
+    piece: PieceId,
+    environment: &Environment,
+) -> Result<(), Refusal> {
+    let (agents, flow) = handle.ask(move |engine| {
+        let piece = engine.world.piece(piece)?;
+        let flow = engine.world.flow_in_force(piece);
+        Ok((piece.agents(&flow), flow))
+    })?;
+    agents.into_iter().for_each(|agent| drop(crate::jobs::ask_who_pays(agent, &flow, environment)));
+    Ok(())
 }
 
 pub fn on_task(
@@ -94,7 +112,7 @@ fn late_refusal(action: Action, task: &TaskView) -> Option<Refusal> {
         Action::Complete if matches!(task.state, TaskState::Failed | TaskState::Blocked) => {
             let failure = task.failure.as_ref()?;
             let hint = match failure.kind {
-                Some(FailureKind::ProtectedPath) => {
+                Some(FailureKind::ProtectedPath | FailureKind::SuspectFiles) => {
                     "Approve that change, and the work goes to the gate."
                 }
                 _ => "Its work is kept. Put that right in its worktree, or retry the task.",

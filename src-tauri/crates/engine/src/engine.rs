@@ -18,9 +18,10 @@ use crate::awake::Wakefulness;
 use crate::handle::{Errand, Handle, Waiter};
 use crate::health::{self, RoutineBackups};
 use crate::jobs::Stagger;
-use crate::logging;
+use crate::sandbox::SandboxCache;
 use crate::spares::Shelves;
 use crate::tails::Tails;
+use crate::{concealing, environments};
 
 const IDLE_EXIT: Duration = Duration::from_secs(60);
 /// A wait does not count the time that the machine sleeps, so the wall clock is read this often.
@@ -44,9 +45,13 @@ pub struct Engine {
     pub glance: Option<(JobRef, reprise_git::Glance)>,
     /// The `reprise` that keepers run, and that launches find on their PATH.
     pub binary: PathBuf,
-    /// That of the client that started this engine. It serves pieces that an earlier engine started.
-    own_environment: Environment,
+    /// That of the client that started this engine. It serves pieces that have none of their own.
+    pub own_environment: Environment,
+    /// As each piece's client gave it to this engine.
     pub environments: HashMap<PieceId, Environment>,
+    /// As an earlier engine stored it, with such secrets as could be had again.
+    pub restored_environments: HashMap<PieceId, Environment>,
+    pub sandbox_cache: SandboxCache,
     pub running: HashSet<JobRef>,
     /// Carries a stop to the git commands of each running job.
     pub interrupts: HashMap<JobRef, reprise_git::Interrupt>,
@@ -70,7 +75,7 @@ impl Engine {
         lock: &EngineLock,
     ) -> Result<(Self, Receiver<Errand>), Refusal> {
         let own_environment = environment::current();
-        logging::conceal_secrets_of(&own_environment);
+        concealing::learn_from(&own_environment);
         let store = Store::open(&folder.database())?;
         let world = load(&store)?;
         let install = || {
@@ -104,6 +109,8 @@ impl Engine {
             binary,
             own_environment,
             environments: HashMap::new(),
+            restored_environments: HashMap::new(),
+            sandbox_cache: SandboxCache::default(),
             running: HashSet::new(),
             interrupts: HashMap::new(),
             stages: HashMap::new(),
@@ -117,6 +124,7 @@ impl Engine {
     pub fn run(mut self, inbox: Receiver<Errand>, lock: &EngineLock) -> Result<Ending, Refusal> {
         let idle_exit = self.span("REPRISE_IDLE_EXIT", IDLE_EXIT);
         let mut wakefulness = Wakefulness::default();
+        self.restore_environments();
         if self.store.was_migrated() {
             self.finish_migration();
         }
@@ -188,7 +196,8 @@ impl Engine {
         Ok(())
     }
 
-    fn apply_and_store(&mut self, input: Input) -> Result<Changes, Refusal> {
+    fn apply_and_store(&mut self, mut input: Input) -> Result<Changes, Refusal> {
+        input.conceal(&concealing::known());
         let now = now();
         let changes = self.world.apply(now, input)?;
         if let Err(error) = self.save(&changes, now.wall) {
@@ -246,7 +255,10 @@ impl Engine {
         if changes_payer && !names_payer {
             accounts = earlier;
         } else {
-            self.environments.insert(id, offered.clone());
+            if self.environments.insert(id, offered.clone()).as_ref() != Some(offered) {
+                environments::store(&self.folder, piece.record(), offered);
+            }
+            self.sandbox_cache.forget(id);
         }
         if accounts != piece.record().accounts
             && let Ok(changes) = self.apply_and_store(Input::Accounts { piece: id, accounts })
@@ -256,7 +268,10 @@ impl Engine {
     }
 
     pub fn environment(&self, piece: PieceId) -> &Environment {
-        self.environments.get(&piece).unwrap_or(&self.own_environment)
+        self.environments
+            .get(&piece)
+            .or(self.restored_environments.get(&piece))
+            .unwrap_or(&self.own_environment)
     }
 
     pub fn publish(&self, change: Change) {

@@ -5,7 +5,9 @@
 
 mod acting;
 mod awake;
+mod concealing;
 mod engine;
+mod environments;
 mod gating;
 mod handle;
 mod health;
@@ -20,6 +22,7 @@ mod projects;
 mod relocation;
 mod requests;
 mod review;
+mod sandbox;
 mod server;
 mod spares;
 mod starting;
@@ -34,7 +37,7 @@ use reprise_host::{DataFolder, Departure, EngineLock};
 
 use crate::engine::{Ending, Engine};
 pub use crate::health::doctor;
-pub use crate::jobs::account;
+pub use crate::jobs::{account, ask_who_pays};
 pub use crate::morning::suggested;
 
 /// Runs an engine until it is stopped or idle. Returns at once if the folder has one already.
@@ -62,6 +65,10 @@ pub fn serve(folder: DataFolder) -> Result<(), Refusal> {
     let ending = engine.run(inbox, &lock);
     server.close();
     tracing::info!(?ending, "engine ended");
+    if matches!(ending, Ok(Ending::Idle)) {
+        // No launch is left to use these copies, and the user may log out.
+        let _ = std::fs::remove_dir_all(folder.logins());
+    }
     lock.leave(match ending? {
         Ending::Interrupted => Departure::Interrupted,
         Ending::Idle | Ending::Asked => Departure::Orderly,

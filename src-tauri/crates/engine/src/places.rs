@@ -44,7 +44,7 @@ impl Places {
         let record = piece.record();
         Self {
             launches: folder.launches().join(&record.token),
-            worktrees: folder.worktrees().join(&record.token),
+            worktrees: folder.worktrees_of(&record.token),
             ref_name: format!("{}-{}", slug(&record.name), record.token),
             piece_branch: record.branch.clone(),
         }

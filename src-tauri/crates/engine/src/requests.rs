@@ -26,6 +26,20 @@ pub fn answer(
     {
         landed_work::check(handle, *piece);
     }
+    let quotes_launch = matches!(
+        request,
+        Request::GetTranscript(_) | Request::GetRawEntry(_) | Request::SearchTranscript(_)
+    );
+    let reply = dispatch(handle, caller, request, environment)?;
+    if quotes_launch { crate::concealing::in_json(reply) } else { Ok(reply) }
+}
+
+fn dispatch(
+    handle: &Handle,
+    caller: &Caller,
+    request: Request,
+    environment: Environment,
+) -> serde_json::Result<Vec<u8>> {
     match request {
         Request::GetEngine(call) => reply(call, |_| handle.ask(|engine| Ok(engine.about.clone()))),
         Request::StopEngine(call) => reply(call, |_| Ok(())),

@@ -8,7 +8,7 @@ use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
 use reprise_api::{Change, Envelope, Request};
 use reprise_core::{Code, Refusal};
-use reprise_host::{DataFolder, leads_to_this_user};
+use reprise_host::{DataFolder, leads_to_this_user, peer_process};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::runtime::Runtime;
 use tokio::sync::broadcast::{self, error::RecvError};
@@ -17,7 +17,7 @@ use tokio::time::timeout;
 
 use crate::engine::Ending;
 use crate::handle::{Caller, Handle};
-use crate::{logging, requests};
+use crate::{concealing, requests};
 
 /// Room for the largest piece file, with its escapes.
 const LARGEST_REQUEST_BYTES: u64 = 64 << 20;
@@ -123,8 +123,15 @@ async fn converse(
         Ok(envelope) => envelope,
         Err(refusal) => return refuse(stream, refusal).await,
     };
+    let (engine, peer) =
+        (handle.clone(), peer_process(stream).filter(|_| !envelope.request.only_reads()));
+    if let Some(pid) = peer
+        && spawn_blocking(move || is_within_launch(&engine, pid)).await?
+    {
+        return refuse(stream, Refusal::within_launch()).await;
+    }
     let presence = Presence::begin(handle);
-    logging::conceal_secrets_of(&envelope.environment);
+    concealing::learn_from(&envelope.environment);
     // Before the reply, so that the client misses nothing after it.
     let watch = matches!(envelope.request, Request::Watch(_)).then(|| feed.subscribe());
     let stops = matches!(envelope.request, Request::StopEngine(_));
@@ -141,6 +148,16 @@ async fn converse(
         Some((changes, _presence)) if sent.is_ok() => relay(stream, changes).await,
         _ => sent,
     }
+}
+
+fn is_within_launch(handle: &Handle, pid: u32) -> bool {
+    let live = handle.ask(|engine| {
+        Ok((
+            engine.folder.clone(),
+            Vec::from_iter(engine.running.iter().flat_map(|job| engine.launches(job))),
+        ))
+    });
+    live.is_ok_and(|(folder, launches)| folder.is_within_launch(pid, &launches))
 }
 
 /// A request runs to its end even if its client hangs up, but it can find that out.

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use reprise_agents::{Templates, sample};
-use reprise_core::flow::Flow;
+use reprise_core::flow::{Flow, Scope, Value};
 use reprise_core::spec::{PieceSpec, name_for};
 use reprise_core::{
     Code, Environment, Input, Observation, PieceId, PieceRecord, PieceState, ProjectId, Refusal,
@@ -15,7 +15,7 @@ use reprise_git::{Base, Concern, Repo};
 
 use crate::handle::Handle;
 use crate::places::{numbered_branches, piece_branch};
-use crate::{projects, relocation};
+use crate::{projects, relocation, sandbox};
 
 const NO_GATE: &str = "This piece has no gate, so its work lands unchecked. Set `gate` to the command that runs your tests.";
 
@@ -65,6 +65,9 @@ pub fn run(
         let commands = ["setup", "gate"].into_iter().filter_map(own).map(ToString::to_string);
         let gates = spec.tasks.iter().filter_map(|task| task.gate.clone());
         check_commands(handle, project, commands.chain(gates).collect(), &environment)?;
+        if own("sandbox").is_none_or(|value| value.to_string() != "off") {
+            sandbox::check_start(handle, project, &environment)?;
+        }
         let opened = open_branch(handle, project, &spec.name, branch, &spec.base, &environment)?;
         let piece = save_draft(handle, project, spec, None)?;
         return begin(handle, piece, opened, environment).map(|()| piece);
@@ -115,19 +118,32 @@ pub fn sample(handle: &Handle, environment: Environment) -> Result<PieceId, Refu
     };
     Repo::create(&folder, sample::FILES, environment.clone())?;
     let project = projects::open(handle, &folder, environment.clone())?;
-    run(handle, project.id, reprise_plans::parse(sample::PIECE_FILE, "sample")?, environment)
+    let mut spec = reprise_plans::parse(sample::PIECE_FILE, "sample")?;
+    // It runs only Reprise's own script, so it may do without.
+    if sandbox::check_start(handle, project.id, &environment).is_err() {
+        spec.flow.set(Scope::Piece, "sandbox", &Value::Text("off".into()))?;
+    }
+    run(handle, project.id, spec, environment)
 }
 
 fn start_draft(handle: &Handle, piece: PieceId, environment: Environment) -> Result<(), Refusal> {
-    let (record, commands) = handle.ask(move |engine| {
+    let (record, commands, is_sandboxed) = handle.ask(move |engine| {
         let piece = engine.world.piece(piece)?;
         piece.check_startable()?;
-        let Flow { setup, gate, .. } = engine.world.flow_in_force(piece);
+        let flow = engine.world.flow_in_force(piece);
+        let (is_sandboxed, Flow { setup, gate, .. }) = (flow.is_sandboxed(), flow);
         let gates = piece.listed().iter().filter_map(|task| task.spec.gate.clone());
-        Ok((piece.record().clone(), setup.into_iter().chain(gate).chain(gates).collect()))
+        Ok((
+            piece.record().clone(),
+            setup.into_iter().chain(gate).chain(gates).collect(),
+            is_sandboxed,
+        ))
     })?;
     let PieceRecord { project, name, branch, base, .. } = record;
     check_commands(handle, project, commands, &environment)?;
+    if is_sandboxed {
+        sandbox::check_start(handle, project, &environment)?;
+    }
     let opened = open_branch(handle, project, &name, branch, &base, &environment)?;
     begin(handle, piece, opened, environment)
 }
@@ -193,6 +209,7 @@ fn begin(
     environment: Environment,
 ) -> Result<(), Refusal> {
     let input = Input::Start { piece, branch, base_name: base.name, base_commit: base.commit };
+    crate::acting::ask_who_pays(handle, piece, &environment)?;
     handle.ask(move |engine| {
         engine.apply(input, Some(&environment))?;
         let started = engine.world.piece(piece)?;
@@ -206,5 +223,9 @@ fn begin(
             let observation = Observation::Remark { kind, text };
             engine.apply(Input::Observe { piece, observation }, None)
         })
+    })?;
+    sandbox::notices(handle, piece)?.into_iter().try_for_each(|text| {
+        let observation = Observation::Remark { kind: "sandbox_notice", text };
+        handle.ask(move |engine| engine.apply(Input::Observe { piece, observation }, None))
     })
 }

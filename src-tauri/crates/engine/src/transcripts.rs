@@ -35,16 +35,19 @@ fn open(handle: &Handle, source: TranscriptSource) -> Result<Transcript, Refusal
         TranscriptSource::Attempt { piece, task, attempt } => (piece, task, attempt),
         TranscriptSource::File { path } => return open_file(absolute(&path)?),
     };
-    let (title, attempt, places, under_way) = handle.ask(move |engine| {
+    let (title, attempt, places, under_way, sandboxes) = handle.ask(move |engine| {
         let piece = engine.world.piece(piece)?;
         let task = &piece.tasks()[piece.find(&task)?];
-        let under_way = task.progress.job.as_ref().map(|job| job.id);
+        let jobs = [&task.progress.job, &piece.record().gating.job];
+        let under_way = Vec::from_iter(jobs.into_iter().flatten().map(|job| job.id));
         let number = attempt.map_or(task.attempts.len(), |number| number as usize);
         let title = format!("{}, attempt {number}", task.spec.title());
         let attempt = task.attempt(attempt)?.clone();
-        Ok((title, attempt, Places::of(piece, &engine.folder), under_way))
+        Ok((title, attempt, Places::of(piece, &engine.folder), under_way, engine.sandboxes(piece)?))
     })?;
-    let parts = parts(&attempt, &places, under_way);
+    // A new engine has yet to learn those of the included files.
+    sandboxes.secrets();
+    let parts = parts(&attempt, &places, &under_way);
     Ok(Transcript { title, parts, live: attempt.ended_at.is_none() })
 }
 

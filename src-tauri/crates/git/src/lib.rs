@@ -9,6 +9,7 @@ mod branch;
 mod changes;
 mod command;
 mod config;
+mod confinement;
 mod error;
 mod hooks;
 mod inspect;
@@ -24,6 +25,7 @@ mod repo;
 pub mod review;
 mod revisions;
 mod sample;
+mod screen;
 mod settings;
 mod slug;
 mod sources;
@@ -31,6 +33,7 @@ mod submodules;
 mod worktree;
 
 pub use branch::{Base, Landing};
+pub use confinement::{Confine, Driver};
 pub use inspect::is_linked_worktree;
 pub use interrupt::Interrupt;
 pub use landed::LandedWork;
@@ -41,3 +44,4 @@ pub use sources::Sources;
 pub use worktree::{
     CheckedOut, CheckoutOrder, GateCheckout, Glance, Rebased, SET_ASIDE, Spares, Survey, Worktree,
 };
+pub use worktree::{GitFolders, PrivateGit, delete_all};

@@ -44,14 +44,14 @@ impl Submodule {
     /// Git in this submodule of `outer`, if it is checked out there.
     pub fn within(&self, outer: &Git) -> Option<Git> {
         let folder = outer.folder.join(&self.path);
-        folder.join(".git").exists().then(|| outer.within(&folder))
+        folder.join(".git").exists().then(|| outer.in_nested(&folder))
     }
 
     /// Gives the worktree this submodule at its commit, with those within it, if the checkout has
     /// it. Edits in it are lost.
     pub fn check_out(&self, checkout: &Git, worktree: &Git) -> Result<(), GitError> {
         let Some(source) = self.within(checkout) else { return Ok(()) };
-        let update = || {
+        let update = |worktree: &Git| {
             let call = worktree.call(&["submodule", "--quiet", "update", "--checkout", "--force"]);
             local(call.arg("--").arg(&self.path).env("GIT_LITERAL_PATHSPECS", "1"))
                 .setting(format!("submodule.{}.url={}", self.name, source.folder.display()))
@@ -60,13 +60,17 @@ impl Submodule {
                 .run()
         };
         // This also fails if only the submodule's real remote has the commit.
-        let cloned = if self.within(worktree).is_none() { update().map(drop) } else { Ok(()) };
+        let cloned = if self.within(worktree).is_none() {
+            update(&worktree.for_clone()).map(drop)
+        } else {
+            Ok(())
+        };
         let Some(own) = self.within(worktree) else { return cloned };
         if let Some(url) = source.call(&["config", "remote.origin.url"]).answer()? {
             own.call(&["config", "remote.origin.url", &url]).run()?;
         }
         self.fetch(&source, &own);
-        update()?;
+        update(&worktree.sandboxed())?;
         Self::all(&own)?.iter().try_for_each(|inner| inner.check_out(&source, &own))
     }
 

@@ -49,6 +49,9 @@ impl DataFolder {
             folder.worktrees(),
             folder.spares(),
             folder.samples(),
+            folder.sandboxes(),
+            folder.caches(),
+            folder.environments(),
             folder.run(),
         ] {
             os::create_private_folder(&inner)?;
@@ -89,6 +92,24 @@ impl DataFolder {
         self.0.join("worktrees")
     }
 
+    /// Each holds a folder of worktrees for each piece.
+    pub fn worktree_roots(&self) -> Vec<PathBuf> {
+        [self.worktrees()].into_iter().chain(self.plain_worktrees()).collect()
+    }
+
+    /// A piece's worktrees stay where they were made.
+    pub fn worktrees_of(&self, token: &str) -> PathBuf {
+        let own = self.worktrees().join(token);
+        self.plain_worktrees().filter(|_| !own.exists()).map_or(own, |plain| plain.join(token))
+    }
+
+    /// On macOS the usual data folder has a space in its path, which many builds cannot handle.
+    fn plain_worktrees(&self) -> Option<PathBuf> {
+        let is_usual =
+            cfg!(target_os = "macos") && self.0.ends_with("Library/Application Support/reprise");
+        Some(self.0.ancestors().nth(3).filter(|_| is_usual)?.join(".reprise/worktrees"))
+    }
+
     /// Worktrees that are checked out ahead of their tasks.
     pub fn spares(&self) -> PathBuf {
         self.0.join("spares")
@@ -96,6 +117,30 @@ impl DataFolder {
 
     pub fn samples(&self) -> PathBuf {
         self.0.join("samples")
+    }
+
+    /// Each worktree's own home and temporary folder.
+    pub fn sandboxes(&self) -> PathBuf {
+        self.0.join("sandboxes")
+    }
+
+    /// Each project's downloads.
+    pub fn caches(&self) -> PathBuf {
+        self.0.join("caches")
+    }
+
+    /// The copies of agents' logins that all sandboxes share.
+    pub fn logins(&self) -> PathBuf {
+        self.run().join("logins")
+    }
+
+    pub fn port_locks(&self) -> PathBuf {
+        self.run().join("ports")
+    }
+
+    /// Each piece's variables, without their secrets.
+    pub fn environments(&self) -> PathBuf {
+        self.0.join("environments")
     }
 
     /// What only a running engine needs.

@@ -16,7 +16,10 @@ pub struct Identity {
 
 impl Identity {
     pub fn of_this_process() -> io::Result<Self> {
-        let pid = std::process::id();
+        Self::of(std::process::id())
+    }
+
+    pub fn of(pid: u32) -> io::Result<Self> {
         let started = os::start_time(pid)
             .ok_or_else(|| io::Error::other("the OS does not tell when a process started"))?;
         Ok(Self { pid, started, boot: os::boot_id() })

@@ -74,7 +74,7 @@ impl DataFolder {
         }
     }
 
-    fn programs(&self) -> PathBuf {
+    pub fn programs(&self) -> PathBuf {
         self.root().join("programs")
     }
 

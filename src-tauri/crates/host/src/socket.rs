@@ -30,3 +30,8 @@ impl DataFolder {
 pub fn leads_to_this_user(stream: &impl StreamCommon) -> io::Result<bool> {
     os::is_this_user(&stream.peer_creds()?)
 }
+
+/// `None` on a system that does not tell.
+pub fn peer_process(stream: &impl StreamCommon) -> Option<u32> {
+    stream.peer_creds().ok()?.pid()?.to_string().parse().ok()
+}

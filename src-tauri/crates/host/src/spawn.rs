@@ -1,8 +1,9 @@
 //! Starting the programs that no keeper looks after, and naming the shell.
 
-use std::io;
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 use reprise_core::Environment;
 
@@ -33,4 +34,26 @@ pub(crate) fn bare_command(program: &Path, environment: &Environment) -> io::Res
     command.env_clear().envs(&environment.0).stdin(Stdio::null());
     command.current_dir(std::path::MAIN_SEPARATOR_STR);
     Ok(command)
+}
+
+/// Both streams of a short question to a program. `None` if it has not ended in time.
+pub fn output_of(
+    program: &Path,
+    args: &[&str],
+    environment: &Environment,
+    patience: Duration,
+) -> Option<String> {
+    let (mut command, mut output) =
+        (bare_command(program, environment).ok()?, tempfile::tempfile().ok()?);
+    command.args(args).stdout(output.try_clone().ok()?).stderr(output.try_clone().ok()?);
+    let (mut child, began) = (os::spawn_in_own_session(command).ok()?, Instant::now());
+    while child.try_wait().ok()?.is_none() {
+        if began.elapsed() > patience {
+            os::kill_session(&mut child);
+            return child.wait().ok().and(None);
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    output.rewind().ok()?;
+    io::read_to_string(output).ok()
 }

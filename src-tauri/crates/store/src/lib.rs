@@ -27,6 +27,7 @@ pub use restore::Restoration;
 const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/001-first.sql")),
     M::up(include_str!("../migrations/002-gate-checkout.sql")),
+    M::up(include_str!("../migrations/003-sandbox.sql")),
 ];
 
 pub struct Store {

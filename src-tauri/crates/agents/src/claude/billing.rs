@@ -13,10 +13,12 @@ use serde::de::IgnoredAny;
 
 use super::config_folder;
 use crate::account::{lacking, named, of_payer};
+use crate::adapter::{Ask, Payer};
 use crate::environment::{home, variable};
 
 const API_KEY: &str = "ANTHROPIC_API_KEY";
 const GATEWAY_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
+const BASE_URL: &str = "ANTHROPIC_BASE_URL";
 const LOGIN_TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
 const SUBSCRIPTION: &str = "Claude subscription";
 
@@ -36,8 +38,14 @@ const CLOUDS: [(&str, &str, &str); 6] = [
 
 pub(super) fn apply(billing: Billing, env: &mut Environment) -> Result<(), String> {
     match billing {
-        Billing::Auto if login(env).is_some() => env.remove(API_KEY),
+        Billing::Auto if login(env).is_some() && !has_own_gateway(env) => env.remove(API_KEY),
         Billing::Auto => {}
+        Billing::Subscription if has_own_gateway(env) => {
+            return Err(format!(
+                "`billing` is `subscription`, but {BASE_URL} names a gateway that has a key of its own, \
+                 and your login would be sent there. Unset it, or set `billing` to `auto`."
+            ));
+        }
         Billing::Subscription => {
             let clouds = CLOUDS.map(|cloud| cloud.0);
             [API_KEY, GATEWAY_TOKEN].iter().chain(&clouds).for_each(|name| env.remove(name));
@@ -57,6 +65,32 @@ pub(super) fn apply(billing: Billing, env: &mut Environment) -> Result<(), Strin
         }
     }
     Ok(())
+}
+
+/// A login must not go to a gateway merely because its key was withheld.
+fn has_own_gateway(env: &Environment) -> bool {
+    let is_gateway = |url: &str| url.trim_end_matches('/') != "https://api.anthropic.com";
+    variable(env, BASE_URL).is_some_and(is_gateway)
+        && [API_KEY, GATEWAY_TOKEN].iter().any(|key| variable(env, key).is_some())
+}
+
+/// Only the CLI knows of a login in the Keychain, a profile, federation and managed settings.
+pub(super) fn payer(billing: Billing, inherited: &Environment, ask: Ask) -> Option<Payer> {
+    let mut env = inherited.clone();
+    apply(billing, &mut env).ok().filter(|()| paid_by_use(&env).is_none())?;
+    let status: serde_json::Value = serde_json::from_str(&ask(&["auth", "status"], &env)?).ok()?;
+    let field = |name: &str| status[name].as_str().unwrap_or_default();
+    let label = match (field("authMethod"), field("apiKeySource")) {
+        ("" | "none", _) => return None,
+        ("claude.ai" | "oauth_token", "") => {
+            return Some(Payer { label: SUBSCRIPTION.into(), pays_by_use: false });
+        }
+        ("third_party", _) => format!("Claude through {}", field("apiProvider")),
+        (_, "/login managed key") => "Claude Console login".to_owned(),
+        (method, "") => format!("Anthropic API ({method})"),
+        (_, source) => format!("API key from {source}"),
+    };
+    Some(Payer { label, pays_by_use: true })
 }
 
 pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {

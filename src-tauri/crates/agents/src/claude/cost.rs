@@ -9,15 +9,18 @@ use serde_json::Value;
 use crate::json::{list, text};
 
 /// List prices in dollars for a million tokens in. The first name that a model's id holds decides.
-const INPUT_PRICES: [(&str, f64); 6] = [
+const INPUT_PRICES: [(&str, f64); 7] = [
     ("haiku", 1.0),
     ("sonnet-5", 2.0),
     ("sonnet", 3.0),
     ("opus-5", 4.0),
     ("opus-4-1", 15.0),
     ("opus-4-2025", 15.0),
+    ("opus-4-", 5.0),
 ];
-const OTHER_INPUT_PRICE: f64 = 5.0;
+/// An unknown model is taken to be as dear as any, so that it cannot overshoot a cap.
+const OTHER_INPUT_PRICE: f64 = 15.0;
+const FAST_MODE: f64 = 6.0;
 /// The other prices, as multiples of that for tokens in.
 const OUTPUT: f64 = 5.0;
 const CACHE_READ: f64 = 0.1;
@@ -65,7 +68,8 @@ impl Cost {
             + count(&usage["cache_read_input_tokens"]) * CACHE_READ
             + count(&usage["cache_creation_input_tokens"]) * CACHE_WRITE
             + for_an_hour * (CACHE_WRITE_FOR_AN_HOUR - CACHE_WRITE);
-        let usd = weighted * input_price(text(&reply["model"])) / 1e6;
+        let speed = if usage["speed"] == "fast" { FAST_MODE } else { 1.0 };
+        let usd = weighted * speed * input_price(text(&reply["model"])) / 1e6;
         self.estimated_usd += usd - std::mem::replace(&mut message.counted_usd, usd);
         self.messages.truncate(MESSAGES_KEPT);
         self.messages.push_front(message);

@@ -33,7 +33,10 @@ pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) 
     Ending {
         answer: Some(result["structured_output"].clone()).filter(|answer| !answer.is_null()),
         missed_schema: result["terminal_reason"] == "structured_output_retry_exhausted",
-        resets_at: outcome::is_usage_limit(&outcome).then(resets_at).flatten(),
+        resets_at: (outcome::is_usage_limit(&outcome) || progress.limits.used_overage)
+            .then(resets_at)
+            .flatten(),
+        used_overage: progress.limits.used_overage,
         wrote_nothing: progress.wrote_nothing(),
         // A refused prompt is not saved, so its conversation could only go on without the brief.
         conversation: progress
@@ -198,6 +201,20 @@ fn diagnose(result: &Value, reply: &Value, message: &str) -> (FailureKind, &'sta
     let is_full = ended("prompt_too_long") || reply["api_error_params"]["cut"] == "context_window";
     let is_overloaded = result["api_error_type"] == "overloaded_error";
     let is_spent = code("usage_limit_reached") || limits::is_usage_limit(message);
+    // These arrive with the status of a rate limit, and no wait ends them.
+    let lacks_credit = [
+        "spend limit",
+        "credits_required",
+        "credits are required",
+        "credits required",
+        "specified api usage limits",
+    ]
+    .iter()
+    .any(|words| {
+        format!("{message} {} {}", result["api_error"], result["api_error_type"])
+            .to_lowercase()
+            .contains(words)
+    }) && status == 429;
     let rows = [
         (ended("max_turns") || subtype("error_max_turns"), TurnCeiling, "It ran out of turns"),
         (ended("budget_exhausted"), Budget, "It spent its budget"),
@@ -206,6 +223,7 @@ fn diagnose(result: &Value, reply: &Value, message: &str) -> (FailureKind, &'sta
         (code("request_too_large"), TurnError, "The API refused the request"),
         (result["stop_reason"] == "refusal", TurnContentFilter, "The model refused"),
         (says("content filtering policy"), TurnContentFilter, "A content filter stopped the reply"),
+        (lacks_credit, Billing, "The account cannot pay"),
         (is_spent, UsageLimit, "The subscription's usage is spent"),
         (class("rate_limit") || status == 429, RateLimited, "The API is limiting requests"),
         (class("billing_error"), Billing, "The account cannot pay"),

@@ -1,7 +1,7 @@
 //! The command line. A resume remembers no flag, so every launch gets them all.
 
-use reprise_core::Environment;
 use reprise_core::flow::Permissions;
+use reprise_core::{Environment, reach};
 use serde_json::json;
 
 use crate::args::{Args, allowed_folder};
@@ -12,6 +12,8 @@ use crate::{Assignment, Case};
 const REPORT: &str = "reprise report";
 /// The CLI refuses a cap of nothing.
 const SMALLEST_BUDGET_USD: f64 = 0.000_001;
+/// With these an agent would leave its own worktree.
+const WORKTREE_TOOLS: &str = "EnterWorktree,ExitWorktree";
 const READING_TOOLS: &str = "Read,Grep,Glob";
 /// On Windows it may run commands through either.
 const SHELLS: &[&str] = if cfg!(windows) { &["Bash", "PowerShell"] } else { &["Bash"] };
@@ -49,9 +51,11 @@ fn working(assignment: &Assignment, env: &Environment) -> Args {
         rules.push(prefix_rule(REPORT));
     }
     let mut args = headless("--replay-user-messages", flow.max_turns, mode);
+    args.option("--disallowedTools", WORKTREE_TOOLS);
     for item in &flow.allow {
         match allowed_folder(item, env) {
             Some(folder) => args.add_dir(&folder),
+            None if item.starts_with('$') => {}
             None => rules.push(allow_rule(item)),
         }
     }
@@ -59,10 +63,40 @@ fn working(assignment: &Assignment, env: &Environment) -> Args {
     if !simple.is_empty() {
         args.option("--allowedTools", &simple.join(","));
     }
+    let mut settings = serde_json::Map::new();
     if !intricate.is_empty() {
-        args.option("--settings", &json!({"permissions": {"allow": intricate}}).to_string());
+        settings.insert("permissions".into(), json!({"allow": intricate}));
+    }
+    if cfg!(target_os = "macos") && flow.is_sandboxed() {
+        settings.insert("sandbox".into(), own_sandbox(assignment, env));
+    }
+    if !settings.is_empty() {
+        args.option("--settings", &json!(settings).to_string());
     }
     args
+}
+
+/// The CLI's own, which confines its shell commands where Reprise has none.
+fn own_sandbox(assignment: &Assignment, env: &Environment) -> serde_json::Value {
+    let allowed = reach::allowed_paths(&assignment.flow.allow, env);
+    let hidden = [reach::CREDENTIALS, reach::REGISTRY_CREDENTIALS]
+        .map(|list| reach::paths(list, env))
+        .concat();
+    // Its shell reads a snapshot of the user's profile from the CLI's own folder.
+    let hidden = hidden
+        .into_iter()
+        .filter(|path| !allowed.contains(path) && Some(path) != super::config_folder(env).as_ref());
+    let writable =
+        [reach::paths(reach::CACHES, env), allowed.clone(), vec![assignment.launch_folder.into()]]
+            .concat();
+    json!({
+        "enabled": true,
+        "failIfUnavailable": true,
+        "allowUnsandboxedCommands": false,
+        "autoAllowBashIfSandboxed": false,
+        "filesystem": {"denyRead": Vec::from_iter(hidden), "allowWrite": writable},
+        "network": {"allowedDomains": ["*"], "allowLocalBinding": true},
+    })
 }
 
 pub(super) fn of_diagnosis(case: &Case) -> Vec<String> {

@@ -11,11 +11,14 @@ pub(super) struct Limits {
     pub resets_at: Option<Time>,
     /// The window that is nearest to its limit.
     pub usage: Option<UsageWindow>,
+    /// A request has been served at a price, past the subscription's window.
+    pub used_overage: bool,
 }
 
 impl Limits {
     pub fn take(&mut self, info: &Value) {
         self.resets_at = time(&info["resetsAt"]).filter(|_| info["status"] == "rejected");
+        self.used_overage |= info["isUsingOverage"] == true;
         let windows = info["unifiedWindows"].as_object().into_iter().flatten();
         let windows = windows.map(|(name, window)| (name.as_str(), window));
         let usages = windows.chain([(text(&info["rateLimitType"]), info)]).filter_map(usage);

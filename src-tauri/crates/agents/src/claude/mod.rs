@@ -7,6 +7,7 @@ mod ending;
 mod flags;
 pub(crate) mod items;
 mod limits;
+mod needs;
 mod progress;
 mod steering;
 mod tools;
@@ -45,8 +46,11 @@ pub(crate) const ADAPTER: Adapter = Adapter {
     reopen: |conversation| Some(vec!["--resume", conversation]),
     missing_cli: |program| PACKAGE.missing(program),
     account: |billing, env| Some(billing::account(billing, env)),
-    log_in: "Log in again by running `claude` and typing /login, or export a valid \
-             ANTHROPIC_API_KEY.",
+    payer: billing::payer,
+    needs: needs::of,
+    after_launch: |_| Ok(()),
+    log_in: "Log in again by running `claude` and typing /login. Or export a valid \
+             ANTHROPIC_API_KEY, and set `billing` to `api-key` so that it is used in place of a login.",
     pay: "Add credit or raise the spend limit in the Claude Console, or change `billing`.",
     mend: || PACKAGE.mend(),
     classify: |exit, stdout, stderr| classify_as(PACKAGE.label, exit, stdout, stderr),

@@ -159,6 +159,7 @@ impl Progress {
             spent_usd: self.spent.usd(),
             received: self.received.clone(),
             wrap_up_calls: self.wrap_up_calls,
+            used_overage: self.limits.used_overage,
             ..Signs::default()
         }
     }

@@ -5,6 +5,7 @@ use reprise_core::{Account, Environment};
 
 use super::home::Home;
 use crate::account::{lacking, named, of_payer};
+use crate::adapter::{Ask, Payer};
 use crate::environment::variable;
 
 const API_KEY: &str = "CODEX_API_KEY";
@@ -54,6 +55,19 @@ pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
         .or_else(|| login(&home, &env))
         .or_else(|| stored_key(&home));
     of_payer(payer, API_KEY, inherited, &env)
+}
+
+/// Only the CLI can tell what kind of login is in the system's keyring.
+pub(super) fn payer(billing: Billing, inherited: &Environment, ask: Ask) -> Option<Payer> {
+    let (home, mut env) = (Home::of(inherited), inherited.clone());
+    apply(billing, &home, &mut env).ok()?;
+    let is_doubtful = provider(&home, &env).is_none() && variable(&env, API_KEY).is_none();
+    let said = is_doubtful.then(|| ask(&["login", "status"], &env))??;
+    let (label, pays_by_use) = [("API key", (BY_KEY, true)), ("ChatGPT", (SUBSCRIPTION, false))]
+        .into_iter()
+        .find(|(words, _)| said.contains(words))?
+        .1;
+    Some(Payer { label: label.to_owned(), pays_by_use })
 }
 
 /// A `model_provider` that brings its own credential, or needs none.

@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::text::{explained, one_line};
 
 /// The first row with words that the message has decides.
-const CAUSES: [(FailureKind, &str, &[&str]); 13] = [
+const CAUSES: [(FailureKind, &str, &[&str]); 14] = [
     (TurnCeiling, "The context is full", &["ran out of room", "context_length_exceeded"]),
     (UsageLimit, "The subscription's usage is spent", &["hit your usage limit"]),
     (Billing, "The account's spend limit is reached", &["spend cap", "billing_hard_limit"]),
@@ -60,6 +60,7 @@ const CAUSES: [(FailureKind, &str, &[&str]); 13] = [
             "error while reading the server",
         ],
     ),
+    (TurnTemporary, "Its login changed in mid-request", &["network policy is unavailable"]),
     (TurnTemporary, "The API kept failing", &["high demand", "status 5", "status 408"]),
 ];
 

@@ -82,21 +82,26 @@ fn working(args: &mut Args, assignment: &Assignment, env: &Environment) {
             args.option("-c", &format!("sandbox_workspace_write.network_access={has_network}"));
         }
     }
-    // `reprise report` writes there.
-    args.add_dir(assignment.launch_folder);
+    // `reprise report` writes there. The CLI fails to resume if a folder of an earlier launch is
+    // missing, so it is given the parent, which in a sandbox holds this launch alone.
+    let parent = assignment.launch_folder.parent().filter(|_| assignment.own_folder.is_some());
+    args.add_dir(parent.unwrap_or(assignment.launch_folder));
     let allowed = flow.allow.iter().filter_map(|item| allowed_folder(item, env));
-    git_folders(assignment.folder).into_iter().chain(allowed).for_each(|it| args.add_dir(&it));
+    git_folders(assignment.folder, assignment.own_folder.is_some())
+        .into_iter()
+        .chain(allowed)
+        .for_each(|it| args.add_dir(&it));
 }
 
 /// A commit writes to the worktree's own git folder and to the one that all worktrees share. The
 /// sandbox keeps the first read-only unless it is named, even inside the second.
-fn git_folders(worktree: &Path) -> Vec<PathBuf> {
+fn git_folders(worktree: &Path, has_private_git: bool) -> Vec<PathBuf> {
     let pointed_to = |folder: &Path, file: &str| {
         let text = fs::read_to_string(folder.join(file)).ok()?;
         Some(without_dots(&folder.join(text.trim().trim_start_matches("gitdir: "))))
     };
     let own = pointed_to(worktree, ".git").unwrap_or_else(|| worktree.join(".git"));
-    pointed_to(&own, "commondir").into_iter().chain([own]).collect()
+    pointed_to(&own, "commondir").filter(|_| !has_private_git).into_iter().chain([own]).collect()
 }
 
 /// Not `canonicalize`, whose form of a Windows path few programs take.

@@ -11,6 +11,7 @@ mod errors;
 mod flags;
 mod home;
 pub(crate) mod items;
+mod needs;
 mod progress;
 mod rollout;
 mod schema;
@@ -40,8 +41,11 @@ pub(crate) const ADAPTER: Adapter = Adapter {
     reopen: |conversation| Some(vec!["resume", conversation]),
     missing_cli: |program| PACKAGE.missing(program),
     account: |billing, env| Some(billing::account(billing, env)),
-    log_in: "Log in again with `codex login`, or export a valid CODEX_API_KEY, or the key of its \
-             `model_provider`.",
+    payer: billing::payer,
+    needs: needs::of,
+    after_launch: needs::after_launch,
+    log_in: "Log in again with `codex login`. Or export a valid CODEX_API_KEY, and set `billing` to \
+             `api-key` so that it is used in place of a login. A `model_provider` takes its own key.",
     pay: "Add credit or raise the spend limit of the OpenAI account or the ChatGPT workspace, or \
           change `billing`.",
     mend: || PACKAGE.mend(),
@@ -57,10 +61,18 @@ fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocati
     let Assignment { flow, launch_folder, resume, .. } = *assignment;
     let home = Home::of(env);
     billing::apply(flow.billing, &home, env)?;
+    let own = assignment.own_folder.map(|own| own.join("sessions"));
+    if let (Some(id), Some(users), Some(own)) = (resume, home.sessions(), &own) {
+        needs::bring_in(id, &users, own)
+            .map_err(|error| format!("Codex's conversation cannot be copied: {error}."))?;
+    }
+    let (users_sessions, sessions) =
+        (home.sessions().filter(|_| own.is_some()), own.or(home.sessions()));
     let earlier =
-        resume.zip(home.sessions()).and_then(|(id, sessions)| rollout::find(&sessions, id));
+        resume.zip(sessions.as_ref()).and_then(|(id, sessions)| rollout::find(sessions, id));
     let terms = Terms {
-        sessions: home.sessions(),
+        sessions,
+        users_sessions,
         earlier_bytes: earlier.and_then(|path| Some(path.metadata().ok()?.len())).unwrap_or(0),
         resumes: resume.is_some(),
         only_reads: assignment.duty.only_reads(),

@@ -18,6 +18,8 @@ const SCHEMA: &str = "schema.json";
 pub(super) struct Terms {
     /// Where its rollout will be, if it keeps one.
     pub sessions: Option<PathBuf>,
+    /// Where that is copied to afterwards, if the launch has a folder of its own for it.
+    pub users_sessions: Option<PathBuf>,
     /// How much of the rollout earlier launches wrote.
     pub earlier_bytes: u64,
     pub resumes: bool,
@@ -31,6 +33,10 @@ impl Terms {
     pub fn read(launch_folder: &Path) -> Self {
         let bytes = fs::read(launch_folder.join(TERMS)).unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
+    }
+
+    pub fn schema_file(launch_folder: &Path) -> PathBuf {
+        launch_folder.join(SCHEMA)
     }
 
     /// Codex takes a schema only as a file, so that is written too, and its path returned.

@@ -190,6 +190,7 @@ impl Writer<'_> {
             Question => "after/question",
             HostBlock => "after/host-block",
             ProtectedPath => "after/protected-path",
+            SuspectFiles => "after/suspect-files",
             _ => return None,
         };
         let output = gate_output.filter(|_| failure.is(GateFailed));

@@ -26,7 +26,7 @@ const BUILT_IN: &[(&str, &str)] = built_in! {
     "after/invalid-proposal" "after/review-rejected"
     "after/budget" "after/conflict" "after/content-filter" "after/gate-failed" "after/host-block"
     "after/limit" "after/no-changes" "after/other" "after/permission" "after/protected-path"
-    "after/question" "after/stalled" "after/unfinished"
+    "after/question" "after/stalled" "after/suspect-files" "after/unfinished"
 };
 
 /// The default has no overrides.

@@ -17,6 +17,9 @@ pub(crate) const ADAPTER: Adapter = Adapter {
     invocation,
     diagnosis_invocation: |_, _| Err("The scripted agent cannot diagnose a task.".into()),
     reopen: |_| None,
+    payer: |_, _, _| None,
+    needs: |_, _, _| crate::Needs::default(),
+    after_launch: |_| Ok(()),
     missing_cli: |program| {
         let cause = format!("The scripted agent is part of `{program}`, which was not found.");
         [cause, "Reinstall Reprise.".into()]

@@ -20,6 +20,7 @@ pub fn assignment(flow: &Flow) -> Assignment<'_> {
         background: Box::leak(Box::default()),
         folder: "worktree".as_ref(),
         launch_folder: "launch".as_ref(),
+        own_folder: None,
         job: JobId(1),
         gate_output: None,
         has_earlier_work: true,
@@ -61,7 +62,8 @@ fn a_resume_repeats_every_flag() {
     let first =
         Assignment { model: Some("sonnet"), allowance_usd: Some(0.25), ..assignment(&flow) };
     let flags = "-p --verbose --replay-user-messages --output-format stream-json --max-turns 150 \
-                 --permission-mode acceptEdits --allowedTools Bash --input-format stream-json \
+                 --permission-mode acceptEdits --disallowedTools EnterWorktree,ExitWorktree \
+                 --allowedTools Bash --input-format stream-json \
                  --max-budget-usd 0.250000 --model sonnet";
     assert_eq!(invoke(&first).args.join(" "), flags);
     let resumed = invoke(&Assignment { resume: Some("c1"), ..first });

@@ -34,7 +34,7 @@ pub enum TaskCommands {
         #[arg(long)]
         rebase: bool,
     },
-    /// Approve a task's changes to protected paths, so that it can land
+    /// Approve a task's suspect files or its changes to protected paths, so that it can land
     ///
     /// The approval is for those files as they are now. A later change asks again.
     Approve(TaskName),

@@ -13,6 +13,7 @@ use crate::output;
 pub fn announce_for(context: &Context, spec: &PieceSpec, of: SettingsOf) -> Result<(), Refusal> {
     let (flow, environment) = (settings_for(context, spec, of)?.flow(), environment::current());
     for agent in spec.agents(&flow) {
+        reprise_engine::ask_who_pays(agent, &flow, &environment);
         let account = reprise_engine::account(agent, &flow, &environment);
         announce(context, account.as_ref().map(|account| account.label.as_str()));
     }

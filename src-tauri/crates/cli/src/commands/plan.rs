@@ -46,7 +46,7 @@ pub fn plan(context: &Context, args: PlanArgs) -> Outcome {
     }
     let changes = listen(context, &args.following)?;
     billing::announce_for(context, &spec, SettingsOf::Project(project.id))?;
-    let started = context.engine.call(RunPiece { project: project.id, spec });
+    let started = context.start(RunPiece { project: project.id, spec });
     let piece = started.map_err(|refusal| match refusal.code {
         Code::PieceDiffers | Code::NameTaken => {
             refusal.hint("Give this one another name with --name.")

@@ -40,7 +40,7 @@ pub fn run(context: &Context, file: &Path, following: &Following) -> Outcome {
     let earlier = earlier.filter(|_| !following.detach);
     let log = earlier.map(|piece| EventLog::from_now(&context.engine, project.id, piece.id));
     let log = log.transpose()?;
-    let piece = context.engine.call(RunPiece { project: project.id, spec })?;
+    let piece = context.start(RunPiece { project: project.id, spec })?;
     if !is_start && !piece.at_rest {
         billing::announce(context, piece.billing.as_deref());
     }
@@ -142,8 +142,10 @@ pub fn follow(
 pub fn warn_of_start(context: &Context, piece: &PieceView) -> Outcome<()> {
     EventLog::new(piece.project, Some(piece.id)).catch_up(&context.engine, |events| {
         let is_warning = |event: &&EventView| {
-            matches!(event.kind.as_str(), "repository_warning" | "no_gate" | "cap_uncounted")
-                && Some(event.at) >= piece.started_at
+            matches!(
+                event.kind.as_str(),
+                "repository_warning" | "no_gate" | "cap_uncounted" | "sandbox_notice"
+            ) && Some(event.at) >= piece.started_at
         };
         events
             .iter()

@@ -1,7 +1,7 @@
 //! A task that needs a person, or is worth a look: what happened, and what to type.
 
 use console::style;
-use reprise_api::{Commands, TaskView};
+use reprise_api::{Commands, RefusedView, SettingsOf, TaskView, quote};
 use reprise_core::{Action, Diagnosis, FailureKind, TaskState};
 
 use super::task::look_of;
@@ -45,11 +45,18 @@ pub fn card(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
     shown
         .extend(advised.filter(|action| task.actions.get(1..).is_some_and(|a| a.contains(action))));
     let mut to_type: Vec<_> = shown.iter().map(|action| offer(task, *action, commands)).collect();
-    if let Some(worktree) = task.worktree.as_ref().filter(|_| is(task, FailureKind::ProtectedPath))
-    {
+    if let Some(worktree) = task.worktree.as_ref().filter(|_| !task.unapproved.is_empty()) {
         to_type.push(("Its worktree", safe_text::line(worktree)));
     }
-    if is(task, FailureKind::Permission) {
+    if let Some(RefusedView { item, of, allow }) = &task.refused {
+        lines.extend(prose(&format!("The sandbox refused it {item}.")));
+        let setting = format!("allow={}", allow.join(","));
+        let command = match of {
+            SettingsOf::Piece(_) => commands.spell("config", &[&setting], ""),
+            _ => commands.on_project(&format!("config --project {}", quote(&setting))),
+        };
+        to_type.insert(0, ("First allow it", command));
+    } else if is(task, FailureKind::Permission) {
         to_type.insert(0, ("First allow it", commands.spell("config", &["allow=THE COMMAND"], "")));
     }
     if !task.attempts.is_empty() {

@@ -109,6 +109,7 @@ fn facts(review: &ReviewView) -> Vec<String> {
         ("Last gate", Some(gate)),
         ("Fresh clone", fresh_clone.map(str::to_owned)),
         ("Sent on", review.gate_skipped.then(|| "Without the gate".to_owned())),
+        ("Sandbox", review.ran_unsandboxed.then(|| "Tasks ran without one".to_owned())),
         ("Cost", Some(format!("${:.2}, as an estimate", limits::in_cents(review.cost_usd)))),
         ("Pull request", review.pull_request.as_ref().and_then(|it| it.url.clone())),
     ];

@@ -30,7 +30,9 @@ pub struct Flow {
     pub model: Option<String>,
     pub permissions: Permissions,
     pub allow: Vec<String>,
+    pub sandbox: Switch,
     pub billing: Billing,
+    pub overage: bool,
     pub max_turns: u32,
     pub claude_path: Option<String>,
     pub codex_path: Option<String>,
@@ -61,6 +63,12 @@ pub struct Flow {
     pub editor: Option<String>,
     pub terminal: Option<String>,
     pub notifications: bool,
+}
+
+impl Flow {
+    pub fn is_sandboxed(&self) -> bool {
+        self.sandbox == Switch::On
+    }
 }
 
 impl Default for Flow {
@@ -156,4 +164,11 @@ pub enum Billing {
 pub enum Leftovers {
     Commit,
     Park,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Switch {
+    On,
+    Off,
 }

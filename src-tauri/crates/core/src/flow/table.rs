@@ -38,6 +38,10 @@ const PERMISSIONS: &[Choice] = &[
     choice("auto", "Auto", "The CLI judges each call by itself."),
     choice("bypass", "Bypass", "No checks at all."),
 ];
+const SANDBOX: &[Choice] = &[
+    choice("on", "On", "A task can change only its worktree, and cannot read your keys."),
+    choice("off", "Off", "A task can read and change whatever you can."),
+];
 const BILLING: &[Choice] = &[
     choice("auto", "Automatic", "Use the CLI's login if it has one, and withhold any API key."),
     choice("subscription", "Subscription", "Always withhold an API key."),
@@ -80,7 +84,7 @@ pub const SETTINGS: &[Setting] = {
             .help("Wait out overloads and limits, and deal with stalls and loops, before the policy is asked."),
         Setting::new(Recovery, "repair_rounds", "Repair rounds", whole(0, 5))
             .default("2")
-            .help("How often the agent may mend each of a failed gate, a conflict, a bounced review and an invalid plan."),
+            .help("How often the agent may mend each of a failed gate, a conflict, a bounced review, an invalid plan and suspect files."),
         Setting::new(Recovery, "stall_after", "Stall after", TIMEOUT)
             .default("15m")
             .help("How long an agent may be silent before it is flagged, and resumed if it is idle too."),
@@ -93,15 +97,21 @@ pub const SETTINGS: &[Setting] = {
             .default("4")
             .help("In this piece. It can change while the piece runs.")
             .live(),
+        Setting::new(Agent, "sandbox", "Sandbox", Shape::OneOf(SANDBOX))
+            .default("on")
+            .help("It confines agents, commands, setup, the gate and git's hooks."),
         Setting::new(Agent, "permissions", "Permissions", Shape::OneOf(PERMISSIONS))
             .default("shell")
-            .help("A worktree is not a sandbox: a command can reach whatever you can."),
+            .help("Which of its tools an agent may use without asking."),
         Setting::new(Agent, "allow", "Also allow", Shape::List)
             .default("")
-            .help("More commands or tool rules, such as `npm test` or `WebFetch`, and folders to write in. Codex takes only the folders."),
+            .help("Folders, sockets and variables (`$NAME`) that the sandbox opens. For Claude Code also commands and tools, such as `npm test` or `WebFetch`."),
         Setting::new(Agent, "billing", "Billing", Shape::OneOf(BILLING))
             .default("auto")
             .help("Who pays."),
+        Setting::new(Agent, "overage", "Pay for extra usage", Shape::Flag)
+            .default("false")
+            .help("Go on at a price once a subscription's window is spent. Otherwise tasks wait for its reset."),
         Setting::new(Agent, "max_turns", "Turn ceiling", whole(1, i32::MAX))
             .default("150")
             .help("After this many turns a new conversation takes over."),

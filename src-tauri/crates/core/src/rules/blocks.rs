@@ -4,11 +4,13 @@ use globset::{GlobBuilder, GlobSetBuilder};
 
 use super::Turn;
 use crate::piece::Piece;
+use crate::screening::Suspect;
 use crate::task::{Block, Lander, Next, Phase};
 use crate::transcript::Level;
 use crate::{ChangedPath, Failure, FailureKind};
 
 const PATHS_NAMED: usize = 5;
+const SUSPECTS_NAMED: usize = 20;
 
 impl Piece {
     /// An approval holds for the content that was approved, so a later change asks again.
@@ -50,14 +52,33 @@ impl Turn<'_> {
         self.block(at, Failure::new(FailureKind::ProtectedPath, reason), protected);
     }
 
+    /// Whether that has held the work up. Its agent may take them out before a person is asked.
+    pub(super) fn stop_for_suspects(&mut self, at: usize, mut suspects: Vec<Suspect>) -> bool {
+        suspects.retain(|suspect| !self.task(at).progress.approved.contains(&suspect.file));
+        if suspects.is_empty() {
+            return false;
+        }
+        let named = suspects
+            .iter()
+            .take(SUSPECTS_NAMED)
+            .map(|it| format!("`{}` {}.", it.file.path, it.finding));
+        let more = (suspects.len() > SUSPECTS_NAMED)
+            .then(|| format!("There are {} more.", suspects.len() - SUSPECTS_NAMED));
+        let failure =
+            Failure::new(FailureKind::SuspectFiles, Vec::from_iter(named.chain(more)).join("\n"));
+        if self.lander(at) != Some(Lander::Agent) || !self.first_step(at, &failure) {
+            self.block(at, failure, suspects.into_iter().map(|suspect| suspect.file).collect());
+        }
+        true
+    }
+
     pub(super) fn approve(&mut self, at: usize) {
         let Phase::Blocked(block) = self.task(at).phase().clone() else { return };
-        self.announce(
-            at,
-            "task_approved",
-            Level::Info,
-            "You approved its changes to protected paths.",
-        );
+        let text = match block.failure.is(FailureKind::SuspectFiles) {
+            true => "You approved its suspect files.",
+            false => "You approved its changes to protected paths.",
+        };
+        self.announce(at, "task_approved", Level::Info, text);
         self.piece.update(at, |task| task.progress.approved.extend(block.protected));
         // A Mark Completed that the block refused is not carried out after all.
         let by = block.landing.filter(|by| *by != Lander::Hand).unwrap_or(Lander::Operator);

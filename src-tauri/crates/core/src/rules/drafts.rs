@@ -135,6 +135,7 @@ fn draft(
         gating: Gating::default(),
         landed_tip: None,
         missing: None,
+        ran_unsandboxed: false,
         last_job: JobId(0),
     };
     let mut piece = Piece::new(record, Vec::new());

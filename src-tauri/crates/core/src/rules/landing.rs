@@ -18,9 +18,14 @@ impl Piece {
 impl Turn<'_> {
     pub(super) fn landing_report(&mut self, at: usize, work: Work, report: Report) {
         match (work, report) {
-            (Work::Seal { denied }, Report::Sealed { changed, setup_overlaps }) => {
+            (Work::Seal { denied }, Report::Sealed { changed, setup_overlaps, suspects }) => {
                 self.piece.update(at, |task| task.progress.setup_overlaps = setup_overlaps);
-                self.sealed(at, changed, &denied)
+                // With no change nothing lands, whatever the commits held on the way.
+                if changed.is_empty() && self.task(at).merges().is_none()
+                    || !self.stop_for_suspects(at, suspects)
+                {
+                    self.sealed(at, changed, &denied)
+                }
             }
             (Work::Rebase, Report::Rebased { tip, commit }) => {
                 let may_land = self.piece.record.missing.is_none() || self.piece.is_restorer(at);

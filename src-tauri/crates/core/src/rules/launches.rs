@@ -33,6 +33,9 @@ impl Turn<'_> {
         match self.allowance(at, &cue).and_then(|usd| Ok((usd, self.token_allowance(at, &cue)?))) {
             Ok((allowance, tokens)) => {
                 self.carry_over(at, &cue);
+                if !self.piece.flow().is_sandboxed() {
+                    self.piece.edit().ran_unsandboxed = true;
+                }
                 let order = LaunchOrder { cue, resume, notes, allowance, tokens };
                 self.piece.assign(at, Work::Launch(order));
             }

@@ -75,7 +75,9 @@ impl Piece {
                 [failed_actions(task, failure), vec![Diagnose]].concat()
             }
             Phase::Blocked(block) => match block.failure.kind {
-                Some(FailureKind::ProtectedPath) => vec![Approve, Retry, Skip, Diagnose],
+                Some(FailureKind::ProtectedPath | FailureKind::SuspectFiles) => {
+                    vec![Approve, Retry, Skip, Diagnose]
+                }
                 Some(FailureKind::Unverifiable) => vec![Recover, Retry, Skip, Diagnose],
                 _ => vec![Unblock, Retry, Skip, Diagnose],
             },

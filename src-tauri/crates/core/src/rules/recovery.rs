@@ -14,7 +14,9 @@ fn limit(kind: FailureKind, flow: &Flow) -> Option<u32> {
     use FailureKind::*;
     Some(match kind {
         Lost => 3,
-        GateFailed | Conflict | ReviewRejected | InvalidProposal => flow.repair_rounds,
+        GateFailed | Conflict | ReviewRejected | InvalidProposal | SuspectFiles => {
+            flow.repair_rounds
+        }
         _ if !flow.ride_out => 0,
         RateLimited | UsageLimit => return None,
         TurnTemporary => 5,
@@ -33,6 +35,7 @@ fn words(kind: FailureKind) -> (&'static str, &'static str) {
         Conflict => ("Repair round", "conflict repaired"),
         ReviewRejected => ("Repair round", "repaired after review"),
         InvalidProposal => ("Repair round", "proposal repaired"),
+        SuspectFiles => ("Repair round", "suspect files taken out"),
         RateLimited => ("Slow down, then resume", "rate limit waited out"),
         UsageLimit => ("Wait for the reset, then resume", "usage limit waited out"),
         TurnTemporary => ("Resume after a backoff", "resumed after an API error"),
@@ -99,7 +102,8 @@ impl Turn<'_> {
             TurnTemporary => self.resume_after_backoff(at, failure),
             RateLimited => self.slow_down(at, failure),
             Stalled => self.resume_after(at, failure),
-            GateFailed | Conflict | ReviewRejected | InvalidProposal | NoChanges | Budget
+            GateFailed | Conflict | ReviewRejected | InvalidProposal | SuspectFiles | NoChanges
+            | Budget
                 if can_resume =>
             {
                 self.resume_after(at, failure)

@@ -17,7 +17,10 @@ impl Turn<'_> {
         }
     }
 
-    fn task_report(&mut self, at: usize, job: Job, report: Report) {
+    fn task_report(&mut self, at: usize, job: Job, mut report: Report) {
+        if let Report::Ended { ending, .. } = &mut report {
+            ending.refuse_overage(self.piece.flow());
+        }
         match &report {
             Report::Sign(sign) => return self.sign(at, &job, sign.clone()),
             Report::Ended { ending, snapshot } => self.record_ending(at, &job, ending, snapshot),
@@ -60,6 +63,7 @@ impl Turn<'_> {
                         *spawned = true;
                     }
                     task.with_job(|job| job.pid = pid);
+                    task.progress.refused = None;
                 });
             }
             Sign::Answered => self.provider_answered(at),
@@ -89,6 +93,7 @@ impl Turn<'_> {
                 self.piece.update(at, |task| task.with_job(|job| job.signs.warning = warning));
             }
             Sign::Looping { seen } => self.looping(at, seen),
+            Sign::Refused(item) => self.piece.update(at, |task| task.progress.refused = Some(item)),
             Sign::IgnoresStop => self.flag_ignored_stop(at, job),
         }
     }

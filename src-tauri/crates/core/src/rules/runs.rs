@@ -169,9 +169,19 @@ impl Turn<'_> {
 
     pub(super) fn run_report(&mut self, job: &Job, report: Report) {
         if let Report::Sign(sign) = report {
-            if let Sign::Spawned { pid } = sign {
-                self.piece.edit().gating.job.iter_mut().for_each(|job| job.pid = pid);
-                self.enter_batch_step(job);
+            let refused = match sign {
+                Sign::Spawned { pid } => {
+                    self.piece.edit().gating.job.iter_mut().for_each(|job| job.pid = pid);
+                    self.enter_batch_step(job);
+                    None
+                }
+                Sign::Refused(item) => Some(item),
+                _ => return,
+            };
+            for at in self.members() {
+                if self.task(at).progress.refused != refused {
+                    self.piece.update(at, |task| task.progress.refused = refused.clone());
+                }
             }
             return;
         }

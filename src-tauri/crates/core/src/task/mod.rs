@@ -57,6 +57,7 @@ impl Task {
             queued: Vec::new(),
             resolving: None,
             failed_on_red: false,
+            refused: None,
             landing: None,
             passed_second_run: false,
             setup_overlaps: Vec::new(),

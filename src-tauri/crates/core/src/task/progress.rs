@@ -74,6 +74,8 @@ pub struct Progress {
     pub landing: Option<Landing>,
     /// Its gate failed once, and then passed on the same work.
     pub passed_second_run: bool,
+    /// What the sandbox refused its last process, as an item for `allow`.
+    pub refused: Option<String>,
     /// The files in which it edited the same lines as `setup`, so that its version lands with them.
     pub setup_overlaps: Vec<String>,
 }

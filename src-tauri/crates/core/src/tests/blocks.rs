@@ -7,6 +7,7 @@ fn changing(path: &str, object: &str) -> Report {
     Report::Sealed {
         changed: vec![ChangedPath { path: path.into(), object: Some(object.into()) }],
         setup_overlaps: vec![],
+        suspects: Vec::new(),
     }
 }
 

@@ -9,7 +9,8 @@ impl Scene {
     fn change(self, id: &str, path: &str) -> Self {
         let object = Some(self.task(id).attempts[0].launches().to_string());
         let changed = vec![ChangedPath { path: path.into(), object }];
-        self.finish(id).report(id, Report::Sealed { changed, setup_overlaps: vec![] })
+        self.finish(id)
+            .report(id, Report::Sealed { changed, setup_overlaps: vec![], suspects: Vec::new() })
     }
 
     fn conflict(self, id: &str, base: &str) -> Self {

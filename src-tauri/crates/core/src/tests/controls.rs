@@ -154,6 +154,9 @@ fn a_new_task_that_needs_one_that_was_passed_over_is_skipped_until_that_is_retri
 fn running_again_without_a_change_leaves_the_landed_commit_standing() {
     let scene =
         piece("$a").start().finish("$a").manual("seal").act("$a", TaskCommand::Again).finish("$a");
-    let scene = scene.report("$a", Report::Sealed { changed: vec![], setup_overlaps: vec![] });
+    let scene = scene.report(
+        "$a",
+        Report::Sealed { changed: vec![], setup_overlaps: vec![], suspects: Vec::new() },
+    );
     assert!(matches!(scene.task("$a").phase(), Phase::Done { commit: Some(_), .. }));
 }

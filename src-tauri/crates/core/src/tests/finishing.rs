@@ -24,7 +24,10 @@ impl Scene {
     }
 
     pub(super) fn seal_nothing(self, id: &str) -> Self {
-        self.report(id, Report::Sealed { changed: vec![], setup_overlaps: Vec::new() })
+        self.report(
+            id,
+            Report::Sealed { changed: vec![], setup_overlaps: Vec::new(), suspects: Vec::new() },
+        )
     }
 
     fn reasons_unchanged(&self) -> Vec<String> {

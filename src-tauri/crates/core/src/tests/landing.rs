@@ -91,12 +91,10 @@ fn a_tasks_own_gate_replaces_the_flows() {
 #[test]
 fn finishing_without_a_change() {
     let empty = |scene: Scene, id: &str, outcome| {
-        scene
-            .plain()
-            .manual("seal")
-            .start()
-            .end(id, outcome)
-            .report(id, Report::Sealed { changed: vec![], setup_overlaps: vec![] })
+        scene.plain().manual("seal").start().end(id, outcome).report(
+            id,
+            Report::Sealed { changed: vec![], setup_overlaps: vec![], suspects: Vec::new() },
+        )
     };
     let denied = Outcome::Finished { summary: String::new(), denied: vec!["Bash: make".into()] };
     assert!(empty(piece("a"), "a", finished()).task("a").failure().unwrap().is(NoChanges));

@@ -81,9 +81,10 @@ fn after_the_operators_wrap_up_the_task_is_stopped() {
 #[test]
 fn a_loop_seen_as_the_turn_ends_is_wrapped_up_only_if_nothing_was_done() {
     circling(piece("a").start()).finish("a").expect("review: a done");
-    let scene = circling(piece("a").manual("seal").start())
-        .finish("a")
-        .report("a", Report::Sealed { changed: vec![], setup_overlaps: vec![] });
+    let scene = circling(piece("a").manual("seal").start()).finish("a").report(
+        "a",
+        Report::Sealed { changed: vec![], setup_overlaps: vec![], suspects: Vec::new() },
+    );
     assert_eq!(scene.order("a").notes[0].kind, NoteKind::WrapUp);
     scene.finish("a").launches("a", &[2, 1]);
 }

@@ -94,10 +94,10 @@ fn a_retry_launches_though_a_diagnosis_spent_the_cap_first() {
 #[test]
 fn a_late_wrap_up_takes_no_first_step_once_ride_out_is_off() {
     let scene = piece("a").manual("seal").start().sign("a", Sign::Looping { seen: "Echo.".into() });
-    let mut scene = scene
-        .steer(PieceCommand::Pause)
-        .finish("a")
-        .report("a", Report::Sealed { changed: vec![], setup_overlaps: vec![] });
+    let mut scene = scene.steer(PieceCommand::Pause).finish("a").report(
+        "a",
+        Report::Sealed { changed: vec![], setup_overlaps: vec![], suspects: Vec::new() },
+    );
     scene.configure(SettingsOf::Piece(scene.id), &[("ride_out", "false")]).unwrap();
     scene.steer(PieceCommand::Resume).finish("a").expect("halted: a failed");
 }

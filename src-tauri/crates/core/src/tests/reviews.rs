@@ -56,6 +56,7 @@ fn an_approval_holds_for_that_change_only() {
 
     let sealed = |object: &str| Report::Sealed {
         setup_overlaps: vec![],
+        suspects: Vec::new(),
         changed: vec![ChangedPath { path: "a.rs".into(), object: Some(object.into()) }],
     };
     let scene = reviewed("a").manual("seal").start().finish("a").report("a", sealed("one"));

@@ -120,11 +120,12 @@ impl Run {
             }
             _ if is_cut_short => Report::Failed(Failure::new(SetupFailed, "It was stopped.")),
             (Work::Seal { .. }, Some(Fault::Of(NoChanges | Permission))) => {
-                Report::Sealed { changed: vec![], setup_overlaps: vec![] }
+                Report::Sealed { changed: vec![], setup_overlaps: vec![], suspects: Vec::new() }
             }
             (Work::Seal { .. }, Some(Fault::Of(ProtectedPath))) => Report::Sealed {
                 changed: vec![path("a.rs", 0), path(PROTECTED, dice.u8(..2))],
                 setup_overlaps: vec![],
+                suspects: Vec::new(),
             },
             (Work::Merge { .. }, Some(Fault::Of(Conflict))) => {
                 Report::Merged { conflicts: vec!["a.rs".into()] }
@@ -142,6 +143,7 @@ impl Run {
             (Work::Seal { .. }, _) => Report::Sealed {
                 changed: vec![path("a.rs", u8::from(one_in(dice, 12)))],
                 setup_overlaps: vec![],
+                suspects: Vec::new(),
             },
             (Work::Merge { .. }, _) => Report::Merged { conflicts: vec![] },
             (Work::Rebase, _) => {

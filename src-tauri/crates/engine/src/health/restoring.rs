@@ -62,7 +62,8 @@ fn last_piece_on_disk(folder: &DataFolder) -> PieceId {
     let id = |path: std::path::PathBuf| {
         u32::from_str_radix(path.file_name()?.to_str()?.get(RANDOM_DIGITS..)?, 16).ok()
     };
-    let folders = entries(&folder.launches()).chain(entries(&folder.worktrees()));
+    let roots = folder.worktree_roots();
+    let folders = entries(&folder.launches()).chain(roots.iter().flat_map(|root| entries(root)));
     PieceId(folders.filter_map(id).max().unwrap_or_default())
 }
 

@@ -13,7 +13,12 @@ use super::finding::{Seen, quote_path};
 use super::sketch::{PieceSketch, Sketch, TaskSketch};
 
 pub fn list(folder: &DataFolder) -> Vec<PathBuf> {
-    entries(&folder.worktrees()).flat_map(|piece| entries(&piece)).collect()
+    folder
+        .worktree_roots()
+        .iter()
+        .flat_map(|root| entries(root))
+        .flat_map(|piece| entries(&piece))
+        .collect()
 }
 
 /// Those of `paths` that belong to no task, and are still there.

@@ -49,6 +49,9 @@ pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
             path.display()
         )),
     };
+    if let (Ok(_), Ok(data)) = (&removed, handle.ask(|engine| Ok(engine.folder.clone()))) {
+        crate::sandbox::forget(&data, path);
+    }
     let (snapshot, kept) = match removed {
         Ok(snapshot) => (snapshot.filter(|s| s.commits + s.edits > 0).map(|s| s.reference), None),
         Err(reason) => (None, Some(reason)),

@@ -45,8 +45,12 @@ impl Inventory {
     pub fn take(handle: &Handle, environment: &Environment) -> Result<Self, Refusal> {
         // The disk first, so that a worktree which is made meanwhile is never taken for nobody's.
         let data = handle.ask(|engine| Ok(engine.folder.clone()))?;
-        let mut paths: Vec<_> =
-            folders_in(&data.worktrees()).flat_map(|f| folders_in(&f)).collect();
+        let mut paths: Vec<_> = data
+            .worktree_roots()
+            .iter()
+            .flat_map(|root| folders_in(root))
+            .flat_map(|f| folders_in(&f))
+            .collect();
         paths.sort();
         let environment = environment.clone();
         let (mut known, projects, launches) = handle.ask(move |engine| {

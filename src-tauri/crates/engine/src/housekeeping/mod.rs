@@ -60,11 +60,15 @@ pub fn delete(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
                 .hint("Put that right, and delete the piece again."));
         }
     }
-    handle.ask(move |engine| {
+    let stored = record.clone();
+    let data = handle.ask(move |engine| {
         engine.apply(Input::Delete { piece }, None)?;
         engine.environments.remove(&piece);
-        Ok(())
+        engine.sandbox_cache.forget(piece);
+        crate::environments::forget(&engine.folder, &stored);
+        Ok(engine.folder.clone())
     })?;
+    let _ = reprise_git::delete_all(&data.sandboxes().join(&record.token));
     if record.start.is_some() {
         retire(&repo, &record.branch);
     }

@@ -7,18 +7,20 @@ use reprise_agents::{Assignment, Invocation};
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::spec::TaskSpec;
 use reprise_core::{
-    Cue, Duty, Ending, Failure, LaunchOrder, Outcome, Piece, Report, Snapshot, Step, StopReason,
-    Task,
+    Cue, Duty, Ending, Failure, FailureKind, LaunchOrder, Outcome, Piece, Report, Snapshot, Step,
+    StopReason, Task,
 };
 use reprise_git::{Repo, Worktree};
 use reprise_host::{Launch, LaunchSpec, environment};
 
 use super::accounts::EarlierAccount;
 use super::background::Gathered;
-use super::process::{Runner, Watched};
+use super::process::{Runner, Runs, Watched};
 use super::prompts::Prompts;
 use crate::engine::Engine;
 use crate::places::Places;
+
+const LOGIN_PATIENCE: std::time::Duration = std::time::Duration::from_secs(2);
 
 pub struct AgentJob {
     agent: Option<Agent>,
@@ -83,7 +85,9 @@ impl AgentJob {
                 self.gathered.add_other_causes(worktree);
             }
             match self.launch_spec(&mut runner, launch, folder) {
-                Ok(spec) => runner.start(launch, &spec, self.agent)?,
+                Ok(spec) => {
+                    runner.start(launch, spec, self.agent.map_or(Runs::Command, Runs::Agent))?
+                }
                 Err(reason) => {
                     let outcome = Outcome::Unavailable { reason };
                     let ending = Ending { wrote_nothing: true, ..Ending::of(outcome) };
@@ -100,6 +104,7 @@ impl AgentJob {
             expects_changes: !self.spec.may_be_empty() && !self.duty.only_reads(),
             is_capped: self.flow.caps_spending(),
             stall_after: self.flow.stall_after.0,
+            allows_overage: self.flow.overage,
         });
         let exit = runner.follow(launch, watched)?;
         let snapshot = if self.duty.only_reads() { None } else { snapshot() };
@@ -110,6 +115,20 @@ impl AgentJob {
         };
         if ending.outcome == Outcome::Stopped && exit.stopped_for == Some(StopReason::Timeout) {
             ending.outcome = Outcome::TimedOut;
+        }
+        if let Outcome::Failed(failure) = &mut ending.outcome
+            && failure.is(FailureKind::TurnAuth)
+            && was_login_refreshed(launch)
+        {
+            *failure = Failure::new(
+                FailureKind::TurnTemporary,
+                "Its login was refreshed by another process at the same moment.",
+            );
+        }
+        if let Some(Err(error)) =
+            self.agent.map(|agent| reprise_agents::after_launch(agent, launch.folder()))
+        {
+            tracing::warn!(%error, "a conversation stays in its sandbox");
         }
         Ok(Report::Ended { ending: Ending { reports: launch.reports(), ..ending }, snapshot })
     }
@@ -129,7 +148,10 @@ impl AgentJob {
             return Ok(LaunchSpec { stdin, ..runner.shell(command, folder) });
         };
         let gate_output = self.gate_output.as_deref().and_then(reprise_agents::evidence);
+        super::accounts::check_billing(agent, &self.flow, &runner.environment)?;
+        let own_folder = runner.sandboxes.confines().then(|| runner.sandboxes.own_folder(folder));
         let assignment = Assignment {
+            own_folder: own_folder.as_deref(),
             job: runner.job.id,
             duty: self.duty,
             folder,
@@ -153,6 +175,17 @@ impl AgentJob {
         let invocation = reprise_agents::invocation(agent, &assignment, &mut runner.environment)?;
         let timeout = self.duty.only_reads().then_some(self.flow.review_timeout.0);
         Ok(LaunchSpec { timeout, ..spec_of(agent, invocation, runner, folder)? })
+    }
+}
+
+/// Of two that refresh at once, one is refused. The other's token takes a moment to be saved.
+fn was_login_refreshed(launch: &Launch) -> bool {
+    let Some(login) = launch.sandbox().and_then(|sandbox| sandbox.login) else { return false };
+    let has_changed =
+        || login.file.metadata().and_then(|it| it.modified()).ok() > launch.requested_at();
+    has_changed() || {
+        std::thread::sleep(LOGIN_PATIENCE);
+        has_changed()
     }
 }
 

@@ -48,11 +48,17 @@ impl DiagnosisJob {
         let (agent, launch) = (self.agent, self.places.launch(runner.job.id));
         if !launch.is_started() {
             let spec = self.launch_spec(&mut runner).map_err(Failure::unexplained)?;
-            runner.start(&launch, &spec, Some(agent))?;
+            runner.start(&launch, spec, super::process::Runs::Agent(agent))?;
         }
         let stall_after = self.flow.stall_after.0;
-        let watched =
-            Watched { agent, worktree, expects_changes: false, is_capped: false, stall_after };
+        let watched = Watched {
+            agent,
+            worktree,
+            expects_changes: false,
+            is_capped: false,
+            stall_after,
+            allows_overage: self.flow.overage,
+        };
         let exit = runner.follow(&launch, Some(watched))?;
         let stdout = launch.stdout_path();
         let ending = reprise_agents::classify(agent, &exit, &stdout, &launch.stderr_path());
@@ -71,8 +77,9 @@ impl DiagnosisJob {
     fn launch_spec(&self, runner: &mut Runner) -> Result<LaunchSpec, String> {
         let Self { agent, task, flow, places, .. } = self;
         self.earlier_account.change(flow, &runner.environment).map_or(Ok(()), Err)?;
+        super::accounts::check_billing(*agent, flow, &runner.environment)?;
         let worktree = Some(places.worktree(task)).filter(|path| path.is_dir());
-        let parts = task.attempts.last().map(|attempt| transcripts::parts(attempt, places, None));
+        let parts = task.attempts.last().map(|attempt| transcripts::parts(attempt, places, &[]));
         let recap = transcript::recap(&parts.unwrap_or_default()).unwrap_or_default();
         let gate_output = agent::gate_output(task, places);
         let gate_output = gate_output.as_deref().and_then(reprise_agents::evidence);

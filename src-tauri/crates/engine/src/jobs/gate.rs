@@ -1,10 +1,10 @@
 //! A piece's own jobs, in the gate's checkout.
 
-use reprise_core::{Failure, FailureKind, Member, Piece, Report, Work};
+use reprise_core::{Failure, FailureKind, Member, Piece, Preparation, Report, Work};
 use reprise_git::{CheckoutOrder, Repo};
 
 use super::Order;
-use super::process::{Check, Runner};
+use super::process::{Check, Runner, Workplace};
 use crate::engine::Engine;
 use crate::places::Places;
 
@@ -19,8 +19,10 @@ pub fn order(
     let places = Places::of(piece, &engine.folder);
     let (path, launch) = (places.gate_checkout(), places.launch(runner.job.id));
     let checkout = repo.gate_checkout(&path);
+    runner.workplace = Some(Workplace::Gate(checkout.clone(), path.clone()));
     let Some(run) = gating.run.clone() else {
         return Some(Box::new(move || {
+            runner.sandboxes.forget(&path);
             let removed = checkout.remove();
             removed.inspect_err(|failure| tracing::warn!(%failure, "the gate's checkout stays"))?;
             Ok(Report::Succeeded)
@@ -63,6 +65,9 @@ pub fn order(
             let stack: Vec<_> = members.iter().skip(1).map(work_of).collect();
             let (setup, branch) = (flow.setup.clone(), piece.record().branch.clone());
             Box::new(move || {
+                if run.preparation == Preparation::FromNothing {
+                    runner.sandboxes.forget(&path);
+                }
                 let commit = run.commit.map_or_else(|| repo.tip_of(&branch), Ok)?;
                 let (setup, preparation) = (setup.as_deref(), run.preparation);
                 let done = checkout.bring_to(&CheckoutOrder {

@@ -32,7 +32,7 @@ pub fn order(
         });
         let own = order.words.filter(|words| shortfall.is_none() && !words.trim().is_empty());
         let note = own.unwrap_or_else(|| {
-            let parts = attempt.map(|attempt| transcripts::parts(&attempt, &places, None));
+            let parts = attempt.map(|attempt| transcripts::parts(&attempt, &places, &[]));
             let recap = transcript::recap(&parts.unwrap_or_default()).unwrap_or_default();
             prompts.read().handoff_note(Leavings {
                 commits: &listed(&survey.commits),

@@ -17,21 +17,17 @@ mod stagger;
 mod task;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::Path;
 
-use reprise_core::{
-    Code, Ending, Failure, Input, JobRef, Outcome, Piece, Refusal, Report, StopReason, Work,
-};
+use reprise_core::{Code, Failure, Input, JobRef, Piece, Refusal, Report, StopReason, Work};
 use reprise_git::{Glance, Interrupt, Repo, Worktree};
 use reprise_host::Launch;
 
-pub use self::accounts::account;
+pub use self::accounts::{account, ask_who_pays};
 use self::process::Runner;
 pub use self::stagger::Stagger;
 use crate::engine::{Engine, STORAGE_RETRY};
 use crate::handle::Handle;
 use crate::landed_work::BranchCheck;
-use crate::logging;
 use crate::places::Places;
 
 type Order = Box<dyn FnOnce() -> Result<Report, Failure> + Send>;
@@ -57,10 +53,9 @@ impl Engine {
                 )
             };
             let report = catch_unwind(AssertUnwindSafe(order)).unwrap_or_else(|_| Err(fault()));
-            let mut report = report.unwrap_or_else(Report::Failed);
+            let report = report.unwrap_or_else(Report::Failed);
             let remarks = worktree.iter().flat_map(Worktree::take_remarks);
             remarks.for_each(|text| task::remark(&handle, &job, &text));
-            conceal_secrets(&mut report);
             branch_check.into_iter().for_each(|check| check.run(&handle));
             crate::health::pause_if_disk_is_to_blame(&handle, &job, &report);
             deliver_with(&handle, &job, &report, worktree.and_then(|it| it.take_glance()));
@@ -139,7 +134,7 @@ impl Engine {
         }
         let (work, repo) =
             (job.work.clone(), self.repo(piece).ok()?.with_interrupt(interrupt.clone()));
-        let runner = Runner::new(self, piece, reference);
+        let runner = Runner::new(self, piece, reference)?;
         let Some(id) = &reference.task else {
             return Some((gate::order(self, piece, &work, repo, runner)?, None));
         };
@@ -149,27 +144,7 @@ impl Engine {
     }
 
     pub fn repo(&self, piece: &Piece) -> Result<Repo, Refusal> {
-        let project = self.world.project(piece.record().project)?;
-        Ok(Repo::at(Path::new(&project.path), self.environment(piece.record().id).clone()))
-    }
-}
-
-/// Reasons and summaries quote what a process printed, and are stored.
-fn conceal_secrets(report: &mut Report) {
-    match report {
-        Report::Failed(Failure { reason: text, .. })
-        | Report::HandedOff { note: text, .. }
-        | Report::Ended {
-            ending:
-                Ending {
-                    outcome:
-                        Outcome::Failed(Failure { reason: text, .. })
-                        | Outcome::Finished { summary: text, .. },
-                    ..
-                },
-            ..
-        } => logging::conceal(text),
-        _ => {}
+        Ok(self.sandboxes(piece)?.repo())
     }
 }
 

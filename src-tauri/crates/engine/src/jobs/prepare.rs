@@ -22,6 +22,7 @@ impl Preparation {
     pub fn for_launch(self, next: &Next) -> Result<Report, Failure> {
         if next.fresh && !self.launch.is_started() {
             self.worktree.start_over(&self.snapshot)?;
+            self.runner.sandboxes.forget(&self.path);
         }
         let worktree = &self.worktree;
         // An earlier engine may have begun it, and it may still be running.

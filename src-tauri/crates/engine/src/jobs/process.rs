@@ -1,20 +1,24 @@
 //! Runs one launch under a keeper, or takes up one that runs already.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
+use reprise_agents::Whereabouts;
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::{
     Environment, Exit, ExitStatus, Failure, FailureKind, Job, JobRef, LiveSigns, Piece, Report,
     Sign, Span, StopReason, Work,
 };
-use reprise_git::Repo;
-use reprise_host::{Launch, LaunchSpec, environment};
+use reprise_git::{GateCheckout, PrivateGit, Repo, Worktree};
+use reprise_host::sandbox::Sandbox;
+use reprise_host::{DataFolder, Launch, LaunchSpec, environment};
 
 use super::Stagger;
 use crate::engine::Engine;
 use crate::handle::Handle;
 use crate::relocation::Relocation;
+use crate::sandbox::{Guest, Place, Sandboxes, refused_in, unavailable};
 pub use crate::tails::Watched;
 use crate::tails::{Subject, Tails};
 
@@ -22,8 +26,11 @@ pub struct Runner {
     pub job: JobRef,
     /// As the client gave it. Each launch gets a version that leads to its own worktree.
     pub environment: Environment,
-    repo: Option<Repo>,
-    data_folder: PathBuf,
+    pub sandboxes: Arc<Sandboxes>,
+    /// Set before anything is started.
+    pub workplace: Option<Workplace>,
+    repo: Repo,
+    data: DataFolder,
     keeper: PathBuf,
     handle: Handle,
     tails: Tails,
@@ -31,6 +38,19 @@ pub struct Runner {
     stall_after: Duration,
     /// What an earlier engine saw of the job's launch.
     signs: LiveSigns,
+}
+
+/// The worktree that a job belongs to.
+pub enum Workplace {
+    Task(Worktree, PathBuf),
+    Gate(GateCheckout, PathBuf),
+}
+
+#[derive(Clone, Copy)]
+pub enum Runs {
+    Agent(Agent),
+    Setup,
+    Command,
 }
 
 /// `setup` or the gate.
@@ -66,7 +86,7 @@ impl Check {
 }
 
 impl Runner {
-    pub fn new(engine: &Engine, piece: &Piece, job: &JobRef) -> Self {
+    pub fn new(engine: &Engine, piece: &Piece, job: &JobRef) -> Option<Self> {
         let mut environment = engine.environment(job.piece).clone();
         environment.set("REPRISE_PIECE", &piece.record().name);
         // The client's may be relative to the client's folder.
@@ -76,18 +96,21 @@ impl Runner {
         if let Some(folder) = engine.binary.parent() {
             environment::prepend_path(&mut environment, folder);
         }
-        Self {
+        let sandboxes = engine.sandboxes(piece).ok()?;
+        Some(Self {
             job: job.clone(),
             environment,
-            repo: engine.repo(piece).ok(),
-            data_folder: engine.folder.root().to_owned(),
+            repo: sandboxes.repo(),
+            sandboxes,
+            workplace: None,
+            data: engine.folder.clone(),
             keeper: engine.binary.clone(),
             handle: engine.handle.clone(),
             tails: engine.tails.clone(),
             stagger: engine.stagger.clone(),
             stall_after: piece.flow().stall_after.0,
             signs: engine.world.job(job).map(|job| job.signs.clone()).unwrap_or_default(),
-        }
+        })
     }
 
     pub fn shell(&self, command: &str, cwd: &Path) -> LaunchSpec {
@@ -102,6 +125,8 @@ impl Runner {
             timeout: None,
             may_kill: false,
             label: command.to_owned(),
+            sandbox: None,
+            port_locks: Some(self.data.port_locks()),
         }
     }
 
@@ -121,7 +146,11 @@ impl Runner {
             may_kill: true,
             ..self.shell(&command, cwd)
         };
-        self.start(launch, &spec, None)?;
+        self.start(
+            launch,
+            spec,
+            if check.kind == FailureKind::SetupFailed { Runs::Setup } else { Runs::Command },
+        )?;
         let exit = self.follow_as(launch, Subject::Check)?;
         let (name, key, limit) = (check.name, check.timeout_key, Span(check.timeout).in_words());
         let subject = match exit.stopped_for {
@@ -137,24 +166,20 @@ impl Runner {
 
     /// An agent waits for its turn among those that start at the same moment. A task's launch is
     /// left unstarted if its piece has been paused, or has come to a checkpoint, since it was ordered.
-    pub fn start(
-        &self,
-        launch: &Launch,
-        spec: &LaunchSpec,
-        agent: Option<Agent>,
-    ) -> Result<(), Failure> {
-        if let Some(agent) = agent {
+    pub fn start(&self, launch: &Launch, mut spec: LaunchSpec, runs: Runs) -> Result<(), Failure> {
+        if let Runs::Agent(agent) = runs {
             self.stagger.wait(agent, || launch.is_started() || self.is_held_back());
         }
         // One that an earlier engine asked a keeper for may be starting at this moment.
-        if launch.label().is_none() && self.is_held_back() {
+        if launch.is_started() || (launch.label().is_none() && self.is_held_back()) {
             return Ok(());
         }
-        let environment = match self.relocation(launch, &spec.cwd) {
+        let mut environment = match self.relocation(launch, &spec.cwd) {
             Some(relocation) => relocation.environment(&spec.label)?,
             None => self.environment.clone(),
         };
-        launch.start(spec, &environment, &self.keeper).map_err(|error| {
+        spec.sandbox = self.sandbox(launch, &spec, runs, &mut environment)?;
+        launch.start(&spec, &environment, &self.keeper).map_err(|error| {
             Failure::new(
                 FailureKind::NeverStarted,
                 format!("Its keeper could not be started: {error}."),
@@ -162,10 +187,61 @@ impl Runner {
         })
     }
 
+    fn sandbox(
+        &self,
+        launch: &Launch,
+        spec: &LaunchSpec,
+        runs: Runs,
+        environment: &mut Environment,
+    ) -> Result<Option<Sandbox>, Failure> {
+        let (git, worktree) = match &self.workplace {
+            Some(Workplace::Task(worktree, path)) => (worktree.private_git(), path),
+            Some(Workplace::Gate(checkout, path)) => (checkout.private_git(), path),
+            None => (None, &spec.cwd),
+        };
+        let git = git.filter(|_| self.sandboxes.confines());
+        // A keeper that an earlier engine asked for may be about to use the one that is there.
+        let is_ready = |git: &&PrivateGit| launch.label().is_some() && git.folder().exists();
+        git.iter().filter(|git| !is_ready(git)).try_for_each(PrivateGit::create)?;
+
+        let whereabouts = Whereabouts { folder: &spec.cwd, launch_folder: launch.folder() };
+        let mut needs;
+        let guest = match runs {
+            Runs::Agent(agent) => {
+                needs = reprise_agents::needs_at(agent, environment, self.repo.root(), whereabouts);
+                needs.reads.push(spec.program.clone());
+                Guest::Agent(&needs)
+            }
+            Runs::Setup => Guest::Setup,
+            Runs::Command => Guest::Other,
+        };
+        let own = self.sandboxes.own_folder(worktree);
+        let place = Place { folder: &spec.cwd, own: Some(&own), git: git.as_ref(), launch: None };
+        self.sandboxes.for_launch(place, launch, guest, environment)
+    }
+
+    /// What fails here is tried again, and named, before the work is sealed or launched on.
+    fn leave_sandbox(&self, launch: &Launch, exit: &Exit, is_agent: bool) {
+        let collected = match &self.workplace {
+            Some(Workplace::Task(worktree, _)) => worktree.collect_git(),
+            Some(Workplace::Gate(checkout, _)) => {
+                checkout.private_git().map_or(Ok(()), |git| git.collect().map(drop))
+            }
+            None => Ok(()),
+        };
+        if let Err(failure) = collected {
+            tracing::warn!(%failure, "a launch's commits are still in its own git folder");
+        }
+        let may_have_failed = is_agent || exit.status != ExitStatus::Code(0);
+        if let Some(item) = may_have_failed.then(|| refused_in(launch, &self.sandboxes)).flatten() {
+            super::deliver(&self.handle, &self.job, &Report::Sign(Sign::Refused(item)));
+        }
+    }
+
     /// There is none for a launch that runs already, or that runs in no worktree.
     fn relocation<'a>(&'a self, launch: &Launch, cwd: &'a Path) -> Option<Relocation<'a>> {
-        let repo = self.repo.as_ref().filter(|_| !launch.is_started())?;
-        Relocation::new(repo, cwd, &self.data_folder, &self.environment)
+        let sandboxes = Some(&*self.sandboxes).filter(|_| !launch.is_started())?;
+        Relocation::new(&self.repo, cwd, self.data.root(), &self.environment, sandboxes)
     }
 
     /// Until no task of the piece is about to start, or for that long.
@@ -202,11 +278,16 @@ impl Runner {
                 &Report::Sign(Sign::Spawned { pid: Some(pid) }),
             );
         }
-        self.tails.follow(&self.job, launch, subject, self.signs.clone()).map_err(|error| {
-            Failure::new(
-                FailureKind::Unverifiable,
-                format!("Reprise lost track of its process: {error}."),
-            )
-        })
+        let is_agent = matches!(subject, Subject::Agent(_));
+        self.sandboxes.secrets();
+        let exit =
+            self.tails.follow(&self.job, launch, subject, self.signs.clone()).map_err(|error| {
+                Failure::new(
+                    FailureKind::Unverifiable,
+                    format!("Reprise lost track of its process: {error}."),
+                )
+            })?;
+        self.leave_sandbox(launch, &exit, is_agent);
+        launch.sandbox_fault().map_or(Ok(exit), |cause| Err(unavailable(&cause)))
     }
 }

@@ -9,7 +9,7 @@ use super::Order;
 use super::agent::AgentJob;
 use super::diagnosis::DiagnosisJob;
 use super::prepare::Preparation;
-use super::process::{Check, Runner};
+use super::process::{Check, Runner, Workplace};
 use crate::engine::Engine;
 use crate::handle::Handle;
 use crate::places::Places;
@@ -40,7 +40,14 @@ pub fn order(
     let (launch, snapshot) = (places.launch(runner.job.id), places.snapshot(task, runner.job.id));
     runner.environment.set("REPRISE_TASK", &task.spec.id);
     runner.environment.set("REPRISE_ATTEMPT", task.attempts.len().to_string());
-    Some(match work {
+    runner.workplace = Some(Workplace::Task(worktree.clone(), path.clone()));
+    let (sandboxes, own, place) = (runner.sandboxes.clone(), worktree.clone(), path.clone());
+    // No launch is alive in these, so whatever one has left uncollected is taken in first.
+    let collects = matches!(work, Work::Seal { .. } | Work::Clean | Work::Merge { .. })
+        || (matches!(work, Work::Recover | Work::Prepare(_)) && launch.label().is_none());
+    let may_end_worktree = matches!(work, Work::Tidy(_) | Work::Clean | Work::Diagnose);
+    let secrets = sandboxes.clone();
+    let order: Order = match work {
         Work::Prepare(next) => {
             // The verdict only reads.
             let setup = Check::setup(flow).filter(|_| !task.is_judge());
@@ -75,7 +82,8 @@ pub fn order(
                     Some(commit) => worktree.seal_merge(&commit, &message, leftovers)?,
                     None => worktree.seal(&message, leftovers)?,
                 };
-                Ok(Report::Sealed { changed, setup_overlaps: worktree.setup_overlaps()? })
+                let suspects = worktree.screen(secrets.secrets())?;
+                Ok(Report::Sealed { changed, setup_overlaps: worktree.setup_overlaps()?, suspects })
             })
         }
         Work::Merge { commit, .. } => {
@@ -121,7 +129,17 @@ pub fn order(
             worktree.remove_if_landed()?.then_some(Report::Succeeded).ok_or_else(kept)
         }),
         Work::CheckOut | Work::Setup | Work::Gate | Work::RemoveCheckout => return None,
-    })
+    };
+    Some(Box::new(move || {
+        if collects {
+            own.collect_git()?;
+        }
+        let report = order();
+        if may_end_worktree && !place.exists() {
+            sandboxes.forget(&place);
+        }
+        report
+    }))
 }
 
 pub fn remark(handle: &Handle, job: &JobRef, text: &str) {

@@ -16,6 +16,11 @@ use reprise_host::environment::python::environment_of;
 
 pub use self::refusals::check_command;
 
+use crate::sandbox::Sandboxes;
+
+/// The folder of the Python overlays. It is the only one of these that a task can write to.
+pub const OVERLAYS: &str = "python";
+
 pub struct Relocation<'a> {
     repo: &'a Repo,
     sources: Sources<'a>,
@@ -24,6 +29,7 @@ pub struct Relocation<'a> {
     folder: PathBuf,
     data_folder: &'a Path,
     given: &'a Environment,
+    sandboxes: &'a Sandboxes,
 }
 
 impl<'a> Relocation<'a> {
@@ -32,9 +38,18 @@ impl<'a> Relocation<'a> {
         worktree: &'a Path,
         data_folder: &'a Path,
         given: &'a Environment,
+        sandboxes: &'a Sandboxes,
     ) -> Option<Self> {
         let folder = repo.folder_beside(worktree)?;
-        Some(Self { repo, sources: repo.sources(), worktree, folder, data_folder, given })
+        Some(Self {
+            repo,
+            sources: repo.sources(),
+            worktree,
+            folder,
+            data_folder,
+            given,
+            sandboxes,
+        })
     }
 
     /// The variables for a launch of `command`.

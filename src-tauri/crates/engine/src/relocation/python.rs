@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use reprise_core::relocation::Moves;
 use reprise_core::{Environment, Failure, FailureKind};
+use reprise_git::Confine;
 use reprise_host::environment::python::{
     Overlays, environment_of, installs_from, is_overlay, scripts,
 };
@@ -108,7 +109,12 @@ impl Relocation<'_> {
 
     fn overlay(&self, python: &Path) -> Result<Option<PathBuf>, Failure> {
         let Self { repo, worktree, folder, given, .. } = self;
-        let overlays = Overlays { checkout: repo.root(), worktree, folder, variables: given };
+        let folder = &folder.join(super::OVERLAYS);
+        fs::create_dir_all(folder).map_err(not_separated)?;
+        let prefix = self.sandboxes.confines().then(|| self.sandboxes.prefix(worktree, None));
+        let prefix = &prefix.transpose().map_err(not_separated)?.unwrap_or_default();
+        let overlays =
+            Overlays { checkout: repo.root(), worktree, folder, variables: given, prefix };
         overlays.over(python).map_err(not_separated)
     }
 }

@@ -181,6 +181,7 @@ fn from_record(piece: &Piece, branch: &Branch) -> ReviewView {
         final_check: piece.final_check().cloned(),
         gate_before_push: None,
         gate_skipped: piece.was_gate_skipped(),
+        ran_unsandboxed: record.ran_unsandboxed,
         cautions: piece.cautions().collect(),
         unchanged: piece.unchanged().collect(),
         cost_usd: piece.cost_usd(),

@@ -6,6 +6,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use reprise_host::Launch;
 
 type Ropes = Mutex<HashMap<PathBuf, SyncSender<()>>>;
 
@@ -39,6 +40,11 @@ impl Bells {
     pub fn hang(&self, folder: &Path) -> (Bell<'_>, Rings) {
         let (rope, receiver) = mpsc::sync_channel(1);
         lock(&self.ropes).insert(folder.to_owned(), rope);
+        // In a sandbox, reports are written to a folder within the launch's.
+        let inner = Launch::at(folder.to_owned()).task_folder();
+        self.files
+            .iter()
+            .for_each(|files| _ = lock(files).watch(&inner, RecursiveMode::NonRecursive));
         let is_watched = self
             .files
             .as_ref()
@@ -54,6 +60,7 @@ impl Drop for Bell<'_> {
         lock(&self.bells.ropes).remove(&self.folder);
         if let Some(files) = &self.bells.files {
             let _ = lock(files).unwatch(&self.folder);
+            let _ = lock(files).unwatch(&Launch::at(self.folder.clone()).task_folder());
         }
     }
 }
@@ -66,7 +73,11 @@ fn ring(ropes: &Ropes, event: notify::Result<Event>) {
         Ok(Event { kind: EventKind::Access(_), .. }) => {}
         Ok(event) if !event.need_rescan() => {
             let ropes = lock(ropes);
-            event.paths.iter().filter_map(|path| ropes.get(path.parent()?)).for_each(pull);
+            event
+                .paths
+                .iter()
+                .filter_map(|path| path.ancestors().skip(1).take(2).find_map(|it| ropes.get(it)))
+                .for_each(pull);
         }
         _ => lock(ropes).values().for_each(pull),
     }

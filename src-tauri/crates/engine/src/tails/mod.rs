@@ -23,6 +23,7 @@ pub struct Watched {
     pub expects_changes: bool,
     /// What it spends may stop it.
     pub is_capped: bool,
+    pub allows_overage: bool,
     pub stall_after: Duration,
 }
 

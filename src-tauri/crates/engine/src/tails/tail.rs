@@ -43,6 +43,7 @@ pub struct Tail<'a> {
     passed_on: Vec<AgentReport>,
     next_spent: Instant,
     spent_interval: Duration,
+    allows_overage: bool,
     lingers_at: Option<Instant>,
 }
 
@@ -55,6 +56,7 @@ impl<'a> Tail<'a> {
         known: LiveSigns,
     ) -> Self {
         let is_capped = matches!(&subject, Subject::Agent(it) if it.is_capped);
+        let allows_overage = matches!(&subject, Subject::Agent(it) if it.allows_overage);
         let (stall_after, reader) = match subject {
             Subject::Agent(it) => {
                 let watcher = Watcher::new(it.agent, launch.stdout_path(), it.expects_changes);
@@ -78,6 +80,7 @@ impl<'a> Tail<'a> {
             next_spent: Instant::now(),
             spent_interval: if is_capped { CAPPED_SPENT_INTERVAL } else { SPENT_INTERVAL },
             lingers_at: None,
+            allows_overage,
         }
     }
 
@@ -174,11 +177,15 @@ impl<'a> Tail<'a> {
             self.stop(StopReason::WrapUpSpent);
         } else if self.signs.out_of_turns && !before.out_of_turns {
             self.stop(StopReason::TurnsSpent);
+        } else if self.signs.used_overage && !before.used_overage && !self.allows_overage {
+            self.stop(StopReason::Overage);
         }
     }
 
     fn tell_news(&mut self, before: &Signs) {
-        if self.signs.answered && !before.answered {
+        // A reply that was paid for must not let other tasks go on.
+        let is_paid = self.signs.used_overage && !self.allows_overage;
+        if self.signs.answered && !before.answered && !is_paid {
             self.tell(Sign::Answered);
         }
         for note in self.signs.received.iter().filter(|note| !before.received.contains(note)) {
@@ -196,12 +203,17 @@ impl<'a> Tail<'a> {
     /// The launch's own word for its stage stands over a guess from its latest call.
     fn show(&self, reports: &[AgentReport]) {
         let reported = reports.iter().find_map(|report| match report {
-            AgentReport::Stage { text } => Some(one_line(text)),
+            AgentReport::Stage { text } => {
+                let mut text = text.clone();
+                crate::concealing::known().conceal(&mut text);
+                Some(one_line(&text))
+            }
             _ => None,
         });
         let (job, stage) = (self.job.clone(), reported.or_else(|| self.signs.stage.clone()));
         self.handle.tell(move |engine| {
-            if let Some(stage) = stage {
+            if let Some(mut stage) = stage {
+                crate::concealing::known().conceal(&mut stage);
                 engine.stages.insert(job.clone(), stage);
             }
             if let Some(task) = job.task {

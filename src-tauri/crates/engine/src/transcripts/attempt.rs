@@ -6,14 +6,14 @@ use reprise_core::{Attempt, Exit, ExitStatus, JobId, Step};
 
 use crate::places::Places;
 
-pub fn parts(attempt: &Attempt, places: &Places, under_way: Option<JobId>) -> Vec<Part> {
+pub fn parts(attempt: &Attempt, places: &Places, under_way: &[JobId]) -> Vec<Part> {
     attempt.steps.iter().flat_map(|step| of_step(step, attempt, places, under_way)).collect()
 }
 
-fn of_step(step: &Step, attempt: &Attempt, places: &Places, under_way: Option<JobId>) -> Vec<Part> {
+fn of_step(step: &Step, attempt: &Attempt, places: &Places, under_way: &[JobId]) -> Vec<Part> {
     let exit = |job: JobId| {
         let unrecorded = Exit { status: ExitStatus::Unknown, stopped_for: None };
-        places.launch(job).exit().or((under_way != Some(job)).then_some(unrecorded))
+        places.launch(job).exit().or((!under_way.contains(&job)).then_some(unrecorded))
     };
     let shell = |name, job| {
         let launch = places.launch(job);

@@ -8,6 +8,7 @@ use reprise_api::{ExportTranscript, Exported};
 use reprise_core::{Code, Refusal};
 
 use super::{Transcript, absolute, open};
+use crate::concealing::Concealing;
 use crate::handle::Handle;
 
 pub fn export_transcript(
@@ -30,9 +31,10 @@ pub fn export_transcript(
     // What was there stays until the export is complete.
     let draft = path.with_added_extension("partial");
     let write = || {
-        let mut file = BufWriter::new(File::create(&draft)?);
+        let mut file = Concealing(BufWriter::new(File::create(&draft)?), Vec::new());
         let entries = transcript::export(&parts, &title, filter, &mut file)?;
-        file.into_inner()?.sync_all()?;
+        io::Write::flush(&mut file)?;
+        file.0.into_inner()?.sync_all()?;
         fs::rename(&draft, path).map(|()| entries)
     };
     let entries = write().map_err(|error: io::Error| {

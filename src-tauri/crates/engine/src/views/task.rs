@@ -1,6 +1,6 @@
 //! A task with its attempts.
 
-use reprise_api::{AttemptView, FailureView, TaskView};
+use reprise_api::{AttemptView, FailureView, RefusedView, SettingsOf, TaskView};
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::text::shortened;
 use reprise_core::{AgentReport, Attempt, Failure, JobRef, NoteKind, Phase, Piece, Task};
@@ -61,6 +61,7 @@ impl Engine {
                 }
                 _ => Vec::new(),
             },
+            refused: refused_view(piece, task, flow),
             acknowledged: progress.acknowledged,
             diagnosis: progress.diagnosis.clone(),
             mishap: progress.mishap.clone(),
@@ -89,6 +90,17 @@ impl Engine {
                 .collect(),
         }
     }
+}
+
+fn refused_view(piece: &Piece, task: &Task, flow: &Flow) -> Option<RefusedView> {
+    let waits = matches!(task.phase(), Phase::Failed { .. } | Phase::Blocked(_));
+    let item = task.progress.refused.clone().filter(|item| waits && !flow.allow.contains(item))?;
+    let record = piece.record();
+    let of = match record.overrides.0.contains_key("allow") {
+        true => SettingsOf::Piece(record.id),
+        false => SettingsOf::Project(record.project),
+    };
+    Some(RefusedView { allow: flow.allow.iter().chain([&item]).cloned().collect(), item, of })
 }
 
 fn attempt_view(task: &Task, attempt: &Attempt, number: u32) -> AttemptView {

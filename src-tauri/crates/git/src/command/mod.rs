@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use reprise_core::Environment;
 
+use crate::confinement::Confinement;
 use crate::error::{Cause, GitError};
 use crate::interrupt::{Interrupt, Patience};
 use crate::objects::Objects;
@@ -34,6 +35,7 @@ pub struct Git {
     pub claim: Option<Arc<File>>,
     /// Only for the length of a step, since Windows cannot repack while a pack is open.
     pub objects: Option<Objects>,
+    pub confinement: Option<Confinement>,
 }
 
 impl Git {
@@ -46,6 +48,7 @@ impl Git {
             patience: Patience::Short,
             claim: None,
             objects: None,
+            confinement: None,
         }
     }
 
@@ -74,6 +77,8 @@ impl Git {
             settings: Vec::new(),
             variables: Vec::new(),
             input: None,
+            input_file: None,
+            output_file: None,
             hooks: false,
             pauses_ms: &LOCK_PAUSES_MS,
         }
@@ -88,6 +93,8 @@ pub struct Call<'a> {
     settings: Vec<OsString>,
     variables: Vec<(&'static str, OsString)>,
     input: Option<Vec<u8>>,
+    input_file: Option<File>,
+    output_file: Option<File>,
     hooks: bool,
     pauses_ms: &'static [u64],
 }
@@ -115,6 +122,15 @@ impl Call<'_> {
 
     pub fn input(self, input: impl Into<Vec<u8>>) -> Self {
         Self { input: Some(input.into()), ..self }
+    }
+
+    /// For more than fits in memory. The file is read from its start.
+    pub fn input_from(self, file: File) -> Self {
+        Self { input_file: Some(file), ..self }
+    }
+
+    pub fn output_to(self, file: File) -> Self {
+        Self { output_file: Some(file), ..self.once() }
     }
 
     /// Git syncs many objects fastest as a batch, but a batch takes a folder of its own.

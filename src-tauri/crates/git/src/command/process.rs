@@ -21,8 +21,9 @@ impl Call<'_> {
     /// Output goes to files, since a pipe would stay open for as long as a hook's child lives.
     pub(super) fn attempt(&self) -> io::Result<Result<Vec<u8>, Cause>> {
         let (mut stdout, mut stderr) = (self.scratch_file()?, self.scratch_file()?);
-        let mut command = self.command();
-        command.stdin(self.stdin()?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        let mut command = self.command()?;
+        let output = self.output_file.as_ref().unwrap_or(&stdout).try_clone()?;
+        command.stdin(self.stdin()?).stdout(output).stderr(stderr.try_clone()?);
         let child = match command.spawn() {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 if self.git.folder.is_dir() {
@@ -44,20 +45,20 @@ impl Call<'_> {
         }))
     }
 
-    fn command(&self) -> Command {
-        let mut command = Command::new(os::program(self.helper.unwrap_or("git"), &self.git.env));
-        command.current_dir(&self.git.folder).env_clear().envs(&self.git.env.0);
+    fn command(&self) -> io::Result<Command> {
+        let program = os::program(self.helper.unwrap_or("git"), &self.git.env);
+        let (mut command, drivers) = self.git.confining(program.as_ref())?;
         for name in WITHHELD {
             command.env_remove(name);
         }
         command.envs(VARIABLES.iter().copied()).envs(self.variables.iter().cloned());
         let no_hooks = (!self.hooks).then(|| format!("core.hooksPath={}", os::no_folder()).into());
         let settings = SETTINGS.iter().map(OsString::from).chain(self.settings.iter().cloned());
-        for setting in settings.chain(no_hooks).filter(|_| self.helper.is_none()) {
+        for setting in settings.chain(drivers).chain(no_hooks).filter(|_| self.helper.is_none()) {
             command.arg("-c").arg(setting);
         }
         os::isolate(command.args(&self.args));
-        command
+        Ok(command)
     }
 
     /// A hook may print without end, so that goes to the disk.
@@ -67,6 +68,10 @@ impl Call<'_> {
     }
 
     fn stdin(&self) -> io::Result<Stdio> {
+        if let Some(mut file) = self.input_file.as_ref() {
+            file.rewind()?;
+            return Ok(file.try_clone()?.into());
+        }
         match (&self.input, &self.git.claim) {
             (Some(input), _) => {
                 let mut file = self.scratch_file()?;

@@ -69,7 +69,7 @@ impl State {
     }
 }
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Admin {
     folder: PathBuf,
 }
@@ -80,6 +80,11 @@ impl Admin {
         let folder = layout::admin_folder(path)?;
         (layout::common_folder(path)? == layout::common_folder(repo.root())?)
             .then_some(Self { folder })
+    }
+
+    /// For a worktree that is known to be of the right repository.
+    pub fn at(path: &Path) -> Option<Self> {
+        Some(Self { folder: layout::admin_folder(path)? })
     }
 
     pub fn folder(&self) -> &Path {

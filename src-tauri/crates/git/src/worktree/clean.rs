@@ -63,7 +63,7 @@ impl OpenWorktree<'_> {
             }
             let status = ["status", "--porcelain", "--untracked-files=normal"];
             if folder.join(".git").is_file()
-                && !self.git.within(folder).call(&status).run()?.is_empty()
+                && !self.git.in_nested(folder).call(&status).run()?.is_empty()
             {
                 return held(folder, "uncommitted changes");
             }

@@ -46,7 +46,7 @@ impl Worktree {
             Some(admin) => admin,
             None => self.repo.add_worktree(&self.path, &["-B", self.task_branch()], &start)?,
         };
-        let git = admin.claim(self.repo.git.within(&self.path).reading())?;
+        let git = admin.claim(self.repo.git.in_worktree(&self.path).reading())?;
         // An earlier call may have added the worktree, and the tip may have moved since.
         if admin.state()?.is_some() {
             return Ok(true);

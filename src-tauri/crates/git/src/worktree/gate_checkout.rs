@@ -113,8 +113,7 @@ impl GateCheckout {
     /// A `setup` that edits tracked files is owed after every move, since a move undoes those edits.
     pub fn record_setup(&self, command: &str, commit: &str) -> Result<(), Failure> {
         let (admin, git) = self.claim()?;
-        let edits =
-            ["status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"];
+        let edits = ["status", "--porcelain", "--untracked-files=no", "--ignore-submodules=dirty"];
         if git.call(&edits).run()?.is_empty() {
             keep_untracked(&git, &admin)?;
             admin.write_json(NOTES, &Notes { setup: Some((command.into(), commit.into())) })?;
@@ -127,23 +126,25 @@ impl GateCheckout {
         let admin = Admin::of(&self.repo, &self.path);
         if let Some(admin) = &admin {
             // An earlier engine's git may still be at work in it.
-            drop(admin.claim(self.repo.git.within(&self.path))?);
+            drop(admin.claim(self.git())?);
             admin.forget(NOTES);
         }
-        delete(&self.path)
-            .or_else(|_| make_writable(&self.path).and_then(|()| delete(&self.path)))
-            .map_err(could_not("delete", &self.path))?;
+        delete_all(&self.path).map_err(could_not("delete", &self.path))?;
         match admin {
             Some(admin) => admin.delete(),
             None => self.repo.forget_missing_worktree(&self.path).map(drop),
         }
     }
 
+    pub(super) fn git(&self) -> Git {
+        self.repo.git.in_worktree(&self.path)
+    }
+
     fn claim(&self) -> Result<(Admin, Git), Failure> {
         let admin = Admin::of(&self.repo, &self.path).ok_or_else(|| {
             unverifiable(format!("The gate's checkout at {} is gone.", self.path.display()))
         })?;
-        let git = admin.claim(self.repo.git.within(&self.path).reading())?;
+        let git = admin.claim(self.git().reading())?;
         Ok((admin, git))
     }
 
@@ -218,6 +219,11 @@ fn keep_untracked(git: &Git, admin: &Admin) -> Result<(), Failure> {
 /// It has no untracked file or folder, not even an ignored one.
 fn is_bare(git: &Git) -> Result<bool, Failure> {
     Ok(git.call(&["ls-files", "-z", "--others", "--directory"]).run()?.is_empty())
+}
+
+/// Whatever a build has made of the folder's modes. It need not exist.
+pub fn delete_all(folder: &Path) -> std::io::Result<()> {
+    delete(folder).or_else(|_| make_writable(folder).and_then(|()| delete(folder)))
 }
 
 /// Go's module cache, for one, leaves folders whose files cannot be deleted.

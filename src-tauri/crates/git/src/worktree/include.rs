@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use bstr::{ByteSlice, ByteVec};
 use reprise_core::Failure;
+use reprise_core::screening::dependency_folder;
 
 use super::diff::records;
 use super::included_paths::Repointing;
@@ -16,6 +17,8 @@ use crate::hooks::Hooks;
 use crate::os;
 use crate::sources::Sources;
 
+const LARGEST_SETTINGS_BYTES: u64 = 64 << 10;
+const MOST_SETTINGS_FILES: usize = 500;
 const LIST: &str = ".worktreeinclude";
 
 /// Copies them from the user's checkout, and returns their paths.
@@ -65,6 +68,38 @@ pub fn copy(checkout: &Git, config: &Config, worktree: &Git) -> Result<Vec<Vec<u
         repointing.link(place).map_err(could_not("copy", &from.join(place)))?;
     }
     Ok(paths)
+}
+
+impl crate::Repo {
+    pub fn untracked_env_files(&self) -> Vec<PathBuf> {
+        let listing = self
+            .git
+            .call(&["ls-files", "-z", "--others", "--directory"])
+            .line()
+            .unwrap_or_default();
+        listing
+            .split('\0')
+            .filter(|path| reprise_core::screening::is_env_file(path))
+            .map(|path| self.root().join(path))
+            .collect()
+    }
+
+    /// The text of the included files that may hold settings, such as `.env`.
+    pub fn included_settings(&self) -> Vec<String> {
+        let (list, options) =
+            (self.root().join(LIST), ["ls-files", "-z", "--others", "--ignored", "--exclude-from"]);
+        let listing = list
+            .is_file()
+            .then(|| self.git.call(&options).arg(list).line().ok())
+            .flatten()
+            .unwrap_or_default();
+        let is_small =
+            |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() <= LARGEST_SETTINGS_BYTES);
+        let own = listing.split('\0').filter(|path| dependency_folder(path).is_none());
+        let files = own.map(|path| self.root().join(path)).filter(is_small);
+        let texts = files.take(MOST_SETTINGS_FILES).flat_map(fs::read);
+        texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
+    }
 }
 
 /// Where a link to an environment or to `node_modules` leads. The folder is copied in its place,

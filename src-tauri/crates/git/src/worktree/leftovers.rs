@@ -20,11 +20,11 @@ impl OpenWorktree<'_> {
 
     /// Commits the index, in which `staged` have changed, and returns the commit.
     pub fn commit_leftovers(&self, message: &str, staged: &[Vec<u8>]) -> Result<String, Failure> {
-        let message = self.admin.jot("message", message.replace('\0', "").as_bytes())?;
+        let message = message.replace('\0', "");
         let commit = || {
             // Git sees nothing to commit if only a submodule moved and the config ignores submodules.
-            let options = ["commit", "--quiet", "--allow-empty", "--allow-empty-message", "--file"];
-            self.git.call(&options).arg(&message).with_hooks().run()
+            let options = ["commit", "--quiet", "--allow-empty", "--allow-empty-message", "-m"];
+            self.git.run_hooked(&self.handle.task_ref, |git| git.call(&options).arg(&message))
         };
         let mut made = commit();
         // A formatter may mend the files and then fail, so that a person adds them again.

@@ -38,7 +38,7 @@ impl Repo {
         if !modules.is_dir() {
             return Ok(());
         }
-        let git = self.git.within(work_tree);
+        let git = self.git.in_worktree(work_tree);
         for entry in diff::records(&git.call(&["ls-files", "-z", "--stage"]).run()?) {
             let submodule = entry.strip_prefix(b"160000").and_then(|e| e.split_once_str("\t"));
             let Some((_, path)) = submodule else { continue };

@@ -22,6 +22,7 @@ mod lost;
 mod markers;
 mod masks;
 mod origin;
+mod private;
 mod queue;
 mod rebase;
 mod recover;
@@ -50,9 +51,11 @@ use bstr::ByteSlice;
 use reprise_core::Failure;
 
 use self::admin::{Admin, State};
+pub use self::gate_checkout::delete_all;
 pub use self::gate_checkout::{CheckedOut, CheckoutOrder, GateCheckout};
 pub use self::glance::Glance;
 pub use self::lost::SET_ASIDE;
+pub use self::private::{GitFolders, PrivateGit};
 pub use self::rebase::Rebased;
 pub use self::spares::Spares;
 pub use self::survey::Survey;
@@ -145,13 +148,13 @@ impl Worktree {
     /// To read. It waits for nothing, so a snapshot can be taken while a hook hangs.
     fn open(&self) -> Result<OpenWorktree<'_>, Failure> {
         let admin = Admin::of(&self.repo, &self.path).ok_or_else(|| self.vanished())?;
-        self.open_with(admin, self.repo.git.within(&self.path))
+        self.open_with(admin, self.repo.git.in_worktree(&self.path))
     }
 
     /// To change, once no earlier git process of Reprise's is at work in it.
     fn claim(&self) -> Result<OpenWorktree<'_>, Failure> {
         let admin = Admin::of(&self.repo, &self.path).ok_or_else(|| self.vanished())?;
-        let git = admin.claim(self.repo.git.within(&self.path))?;
+        let git = admin.claim(self.repo.git.in_worktree(&self.path))?;
         let mut open = self.open_with(admin, git)?;
         open.undo_cut_short_rebase()?;
         open.complete_cut_short_move()?;

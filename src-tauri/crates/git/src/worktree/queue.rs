@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 
 use bstr::ByteSlice;
+use reprise_core::screening::Suspect;
+use reprise_core::secrets::Secrets;
 use reprise_core::{Failure, Stacked};
 
 use super::seal::Sealed;
@@ -27,6 +29,18 @@ impl Worktree {
         let landed: HashSet<_> = changed(&open.piece_tip()?)?.into_iter().collect();
         let shared = changed(&history.head)?.into_iter().filter(|path| landed.contains(path));
         Ok((history.base.clone(), shared.map(|path| path.to_str_lossy().into()).collect()))
+    }
+
+    /// What must not land among the sealed commits.
+    pub fn screen(&self, secrets: &Secrets) -> Result<Vec<Suspect>, Failure> {
+        let open = self.open()?;
+        let (history, merged) = (open.history(open.sealed_commit()?)?, open.merged_base()?);
+        let bases = Vec::from_iter([&*history.base].into_iter().chain(merged.as_deref()));
+        if history.commits.is_empty() {
+            Ok(Vec::new())
+        } else {
+            self.repo.screen(&bases, &history.head, secrets)
+        }
     }
 
     /// Moves the worktree from its sealed commits to the copies of them that have landed. One that

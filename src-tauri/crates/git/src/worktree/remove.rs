@@ -5,6 +5,7 @@ use reprise_core::Failure;
 use super::residue::Residue;
 use super::status::{Entry, Status};
 use super::{OpenWorktree, Worktree, diff};
+use crate::confinement::Scope;
 
 impl Worktree {
     /// Removes the worktree and the task's branch if everything in them has landed, residue and
@@ -59,7 +60,9 @@ impl Worktree {
         drop(open);
 
         // Every untracked file is residue. Git's other checks stand.
-        let call = self.repo.git.call(&["worktree", "remove", force, "--"]).arg(&self.path);
+        // Git runs the worktree's filters for them.
+        let git = self.repo.git.clone().scoped(Scope::Worktree(self.path.clone()));
+        let call = git.call(&["worktree", "remove", force, "--"]).arg(&self.path);
         let Err(error) = call.setting("status.showUntrackedFiles=no").run() else {
             return Ok(true);
         };

@@ -1,5 +1,5 @@
 //! A snapshot is a commit whose tree is the work tree, with its hidden work. Its first parent is HEAD. Further parents
-//! hold what is in neither: the index, commits that HEAD left on the task's branch, and the edits
+//! hold what is in neither: the index, commits that HEAD left on a branch, the task's own stash, and the edits
 //! that a half-done rebase or merge put aside.
 
 use std::collections::HashSet;
@@ -124,6 +124,15 @@ impl OpenWorktree<'_> {
                 contents.further_parents.push(trip);
             }
         }
+        for side in self.side_commits().iter().filter_map(|commit| self.history(commit).ok()) {
+            let is_elsewhere =
+                !side.commits.is_empty() && !self.git.is_ancestor(&side.head, &history.head)?;
+            let side = is_elsewhere
+                .then(|| self.scrub(&side, &residue, Committer::Reprise))
+                .transpose()?;
+            let side = side.filter(|side| !contents.further_parents.contains(side));
+            contents.further_parents.extend(side);
+        }
         if let Some(stash) = self.autostash() {
             let stash = self.scrub(&self.history(&stash)?, &residue, Committer::Reprise)?;
             contents.further_parents.push(stash);
@@ -158,7 +167,7 @@ impl OpenWorktree<'_> {
         while let Some(outer) = nested.pop() {
             let folder = self.git.folder.join(outer.path.to_path_lossy());
             let options = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
-            for name in records(&self.git.within(&folder).call(&options).run()?) {
+            for name in records(&self.git.in_nested(&folder).call(&options).run()?) {
                 let file = folder.join(name.to_path_lossy());
                 let path = [&outer.path, &b"/"[..], name.strip_suffix(b"/").unwrap_or(name)];
                 let entry = Entry { path: path.concat(), unstaged: true, ..Entry::default() };

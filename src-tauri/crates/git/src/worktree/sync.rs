@@ -88,8 +88,10 @@ impl OpenWorktree<'_> {
         self.save()?;
 
         self.set_hidden_aside()?;
-        let merge = self.git.call(&PLAIN_MERGE).arg("--no-ff").arg("--commit").arg("--no-squash");
-        let merged = merge.arg("-m").arg(message).arg(commit).with_hooks().once().run();
+        let merged = self.git.run_hooked(&self.handle.task_ref, |git| {
+            let merge = git.call(&PLAIN_MERGE).arg("--no-ff").arg("--commit").arg("--no-squash");
+            merge.arg("-m").arg(message).arg(commit).once()
+        });
         let open = self.patient();
         match merged {
             Ok(_) => open.put_back_touched("HEAD"),
@@ -112,7 +114,9 @@ impl OpenWorktree<'_> {
             return Err(Failure::new(FailureKind::Conflict, reason));
         }
         markers::check(&self.git, "HEAD", &self.own_index().write_tree()?)?;
-        let commit = self.git.call(&["commit", "--quiet", "-m", message]).with_hooks().run();
+        let commit = self.git.run_hooked(&self.handle.task_ref, |git| {
+            git.call(&["commit", "--quiet", "-m", message])
+        });
         commit.map(drop).map_err(|error| {
             error.during("The merge could not be committed; check the hooks and signing.")
         })

@@ -58,8 +58,13 @@ const ONE_REPOSITORY: &[&str] = &[
     "GIT_WORK_TREE",
 ];
 
-const OUTER_LAUNCH: &[&str] =
-    &["REPRISE_ATTEMPT", crate::launch::LAUNCH_VARIABLE, "REPRISE_PIECE", "REPRISE_TASK"];
+const OUTER_LAUNCH: &[&str] = &[
+    "REPRISE_ATTEMPT",
+    crate::launch::LAUNCH_VARIABLE,
+    "REPRISE_PIECE",
+    "REPRISE_PORT",
+    "REPRISE_TASK",
+];
 
 /// With `GPG_TTY`, an agent's commit would ask for a passphrase in a terminal that nobody watches.
 const SHELL_STATE: &[&str] = &["GPG_TTY", "OLDPWD", "PWD", "_"];

@@ -46,13 +46,17 @@ pub struct Overlays<'a> {
     /// Where they are kept.
     pub folder: &'a Path,
     pub variables: &'a Environment,
+    /// What puts a command in the worktree's sandbox. The interpreter may be one that a task wrote.
+    pub prefix: &'a [std::ffi::OsString],
 }
 
 impl Overlays<'_> {
     /// Makes or refreshes the overlay of that interpreter's environment, and returns its folder.
     /// There is none if the program is no working Python 3, as a shim may not be.
     pub fn over(&self, python: &Path) -> io::Result<Option<PathBuf>> {
-        let mut command = bare_command(python, self.variables)?;
+        let mut words = self.prefix.iter().map(Path::new).chain([python]);
+        let mut command = bare_command(words.next().unwrap_or(python), self.variables)?;
+        command.args(words);
         // The folder decides which version a shim runs.
         command.current_dir(self.worktree).env_remove("PYTHONPATH").args(["-B", "-c", OVERLAY]);
         command.args([

@@ -45,7 +45,13 @@ impl Launch {
         let Ok(keeper) = files::read_record::<Identity>(&self.file(KEEPER)) else {
             return Life::Unstarted;
         };
-        match self.child().into_iter().chain([keeper]).find(Identity::is_alive) {
+        match self
+            .command()
+            .into_iter()
+            .chain(self.child())
+            .chain([keeper])
+            .find(Identity::is_alive)
+        {
             Some(Identity { pid, .. }) => Life::Alive { pid },
             None if self.file(EXIT).exists() => Life::Ended,
             None => Life::Vanished { stranger: self.pid().filter(|pid| is_running(*pid)) },
@@ -58,6 +64,12 @@ impl Launch {
 }
 
 impl DataFolder {
+    /// Whether the process belongs to a launch of this data folder. `live` are those under way.
+    pub fn is_within_launch(&self, pid: u32, live: &[Launch]) -> bool {
+        let keepers = Vec::from_iter(live.iter().filter_map(Launch::live_keeper).map(|it| it.pid));
+        os::is_within_launch(pid, &self.launches(), |pid| keepers.contains(&pid))
+    }
+
     /// The processes of all launches, without their keepers.
     pub fn marked_processes(&self) -> Vec<Marked> {
         let mut by_launch = BTreeMap::<PathBuf, Vec<Identity>>::new();

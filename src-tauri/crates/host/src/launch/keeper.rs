@@ -9,13 +9,16 @@ use std::time::Duration;
 
 use reprise_core::{Exit, ExitStatus};
 
+use super::child::{Child, Streams};
+use super::ports::Ports;
 use super::posts::Feed;
 use super::stall::{self, Examination};
 use super::watch::{Limits, watch};
-use super::{CHILD, CLAIM_LOCK, KEEPER, KEEPER_LOCK, LAUNCH_VARIABLE, Launch, LaunchSpec};
+use super::{CHILD, CLAIM_LOCK, KEEPER, KEEPER_LOCK, Launch, LaunchSpec};
 use crate::files::{self, Lock};
 use crate::identity::Identity;
 use crate::os::{self, Nursery};
+use crate::sandbox::Login;
 
 /// The line that tells the starter that the launch's folder now has the answer.
 pub const READY: &str = "ready";
@@ -48,20 +51,19 @@ fn keep(launch: &Launch) -> io::Result<()> {
     let _life = Lock::wait_for(&launch.file(KEEPER_LOCK))?;
     files::write_record(&launch.file(KEEPER), &Identity::of_this_process()?)?;
 
-    let spawned =
-        os::launch_command(&spec.program, &spec.args, &spec.cwd).and_then(|mut command| {
-            command.env("PWD", &spec.cwd).env(LAUNCH_VARIABLE, &launch.folder);
-            command.stdin(stdin).stdout(stdout).stderr(stderr);
-            nursery.spawn(command, launch.file(CHILD))
-        });
-    let mut ward = match spawned {
-        Ok(ward) => ward,
-        Err(error) => {
+    let ports = spec.port_locks.as_ref().and_then(|locks| Ports::take(locks, &spec.cwd));
+    let login = spec.sandbox.as_ref().and_then(|sandbox| sandbox.login.as_ref());
+    login.into_iter().for_each(Login::begin);
+    let (streams, port) = (Streams { stdin, stdout, stderr }, ports.as_ref().map(|it| it.first));
+    let mut child = match Child::start(launch, &spec, nursery, streams, port) {
+        Ok(child) => child,
+        Err(status) => {
             let _ = fs::remove_file(launch.file(CHILD));
-            let status = ExitStatus::NotSpawned(why_not_spawned(&spec, &error));
+            login.into_iter().for_each(Login::end);
             return launch.record_exit(&Exit { status, stopped_for: None });
         }
     };
+    login.cloned().into_iter().for_each(Login::follow);
     drop(claim);
     // The engine that asked may be gone already.
     let _ = writeln!(io::stdout(), "{READY}");
@@ -73,13 +75,14 @@ fn keep(launch: &Launch) -> io::Result<()> {
         // It was kept until now, so that a stalled child has its signal before it thaws.
         drop(examination.take());
         feeder.iter().for_each(Thread::unpark);
-        let status = ward.wait(patience);
+        let status = child.ward.wait(patience).map(|status| child.ending(status));
         if status.is_none() {
-            examination = Examination::if_asked(launch, &ward);
+            examination = Examination::if_asked(launch, &child.ward);
         }
         status
     });
-    ward.end_leftovers(&launch.folder);
+    child.ward.end_leftovers(&launch.folder);
+    login.into_iter().for_each(Login::end);
     // The record vouches for the output, so that must reach the disk first.
     for log in launch.create_logs().into_iter().flat_map(<[File; 2]>::from) {
         if log.metadata().is_ok_and(|written| written.len() > 0) {
@@ -95,15 +98,6 @@ fn open_stdin(launch: &Launch, spec: &LaunchSpec) -> io::Result<(Stdio, Option<F
     };
     let (feed, pipe) = Feed::open(launch, until)?;
     Ok((pipe.into(), Some(feed)))
-}
-
-/// The OS gives the same error for a missing program and a missing folder.
-fn why_not_spawned(spec: &LaunchSpec, error: &io::Error) -> String {
-    if spec.cwd.is_dir() {
-        format!("{}: {error}", spec.program.display())
-    } else {
-        format!("the folder {} does not exist", spec.cwd.display())
-    }
 }
 
 /// Does the rest of the work of a keeper that died. The caller holds the keeper's lock.
@@ -127,6 +121,7 @@ pub fn stand_in(launch: &Launch) -> Exit {
     {
         tracing::warn!(%error, folder = ?launch.folder, "a launch may have left processes behind");
     }
+    launch.sandbox().and_then(|sandbox| sandbox.login).iter().for_each(Login::end);
     if let Err(error) = launch.record_exit(&exit) {
         tracing::warn!(%error, folder = ?launch.folder, "a launch's end could not be recorded");
     }

@@ -7,6 +7,9 @@
 //! | `keeper.lock` | Locked for the keeper's life |
 //! | `keeper.json` | The keeper's identity. It is the start marker: nothing is spawned twice |
 //! | `child.json` | The child's identity |
+//! | `command.json` | The command's identity, where the child is a sandbox around it |
+//! | `sandbox-fault` | Why the sandbox could not be entered |
+//! | `task/` | What a sandbox shows in place of this folder. The reports go there |
 //! | `stdout`, `stderr` | What the child writes |
 //! | `posts.json` | Further lines for the child's stdin |
 //! | `reports.json`, `reports.lock` | What the child said through `reprise report` |
@@ -16,7 +19,9 @@
 //! | `exit.json` | How it ended. Written last |
 
 pub mod census;
+mod child;
 mod keeper;
+mod ports;
 mod posts;
 mod reports;
 mod stall;
@@ -36,10 +41,11 @@ pub use self::stall::Utterance;
 use crate::files::{self, Lock};
 use crate::identity::Identity;
 use crate::os::{self, Force};
+use crate::sandbox::Sandbox;
 use crate::spawn;
 
 /// Holds the launch's folder in the child's environment, and so marks its descendants.
-pub(crate) const LAUNCH_VARIABLE: &str = "REPRISE_LAUNCH";
+pub const LAUNCH_VARIABLE: &str = "REPRISE_LAUNCH";
 
 const VERSION: u32 = 1;
 
@@ -48,6 +54,9 @@ const CLAIM_LOCK: &str = "claim.lock";
 const KEEPER_LOCK: &str = "keeper.lock";
 const KEEPER: &str = "keeper.json";
 const CHILD: &str = "child.json";
+const COMMAND: &str = "command.json";
+const SANDBOX_FAULT: &str = "sandbox-fault";
+const TASK_FOLDER: &str = "task";
 const POSTS: &str = "posts.json";
 const REPORTS: &str = "reports.json";
 const REPORTS_LOCK: &str = "reports.lock";
@@ -72,6 +81,9 @@ pub struct LaunchSpec {
     pub may_kill: bool,
     /// The shell command as the user wrote it, or the agent's name.
     pub label: String,
+    pub sandbox: Option<Sandbox>,
+    /// The folder with a lock for each block of ports. Without it, the child is given none.
+    pub port_locks: Option<PathBuf>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -110,6 +122,11 @@ impl Launch {
                 return Ok(());
             }
             fs::write(self.stdin_path(), &spec.stdin)?;
+            if spec.sandbox.is_some() {
+                os::create_private_folder(&self.task_folder())?;
+                // `reprise report` knows a launch's folder by this name.
+                fs::write(self.task_folder().join(PLAN), "")?;
+            }
             let plan = Plan { version: VERSION, requested_at: SystemTime::now(), spec };
             // The keeper's own record follows, and syncs the folder for both.
             files::write_unlisted_record(&self.file(PLAN), &plan)?;
@@ -136,9 +153,27 @@ impl Launch {
         }
     }
 
-    /// The child's pid, which stays on record after it has ended.
+    /// The command's pid, which stays on record after it has ended.
     pub fn pid(&self) -> Option<u32> {
-        self.child().map(|child| child.pid)
+        self.command().or_else(|| self.child()).map(|process| process.pid)
+    }
+
+    pub fn sandbox(&self) -> Option<Sandbox> {
+        self.plan().ok()?.spec.sandbox
+    }
+
+    pub fn sandbox_fault(&self) -> Option<String> {
+        fs::read_to_string(self.file(SANDBOX_FAULT)).ok()
+    }
+
+    /// The part of the folder that a sandbox may write to.
+    pub fn task_folder(&self) -> PathBuf {
+        self.file(TASK_FOLDER)
+    }
+
+    /// When it was asked for.
+    pub fn requested_at(&self) -> Option<SystemTime> {
+        self.plan().ok().map(|plan| plan.requested_at)
     }
 
     /// Blocks until the launch has ended. Any process may wait, and any number of them.
@@ -222,6 +257,10 @@ impl Launch {
 
     fn child(&self) -> Option<Identity> {
         files::read_record(&self.file(CHILD)).ok()
+    }
+
+    fn command(&self) -> Option<Identity> {
+        files::read_record(&self.file(COMMAND)).ok()
     }
 
     fn live_keeper(&self) -> Option<Identity> {

@@ -1,6 +1,8 @@
 //! What an agent says through `reprise report`. It needs no engine.
 
+use std::fs::Metadata;
 use std::mem::discriminant;
+use std::path::PathBuf;
 use std::time::SystemTime;
 
 use reprise_core::{AgentReport, Code, Refusal};
@@ -8,6 +10,7 @@ use reprise_core::{AgentReport, Code, Refusal};
 use super::{EXIT, LAUNCH_VARIABLE, Launch, PLAN, REPORTS, REPORTS_LOCK};
 use crate::files::{self, Lock};
 
+const LARGEST_BYTES: u64 = 32 << 20;
 const MOST_CHARACTERS: usize = 4000;
 /// Counted by kind, so that a flood of decisions cannot crowd out a question.
 const MOST_OF_A_KIND: usize = 100;
@@ -24,12 +27,20 @@ impl Launch {
     /// In order. Only the latest stage and the latest closing report are kept, and a repeated
     /// report counts once.
     pub fn reports(&self) -> Vec<AgentReport> {
-        files::read_list(&self.file(REPORTS)).unwrap_or_default()
+        self.reports_file().and_then(|(file, _)| files::read_list(&file).ok()).unwrap_or_default()
+    }
+
+    /// A task can write there, so only a plain file of a sane size counts.
+    fn reports_file(&self) -> Option<(PathBuf, Metadata)> {
+        [self.task_folder().join(REPORTS), self.file(REPORTS)].into_iter().find_map(|file| {
+            let found = file.symlink_metadata().ok();
+            Some((file, found.filter(|it| it.is_file() && it.len() < LARGEST_BYTES)?))
+        })
     }
 
     /// Changes with every report, even one that repeats the last.
     pub(super) fn reported_at(&self) -> Option<SystemTime> {
-        self.file(REPORTS).metadata().and_then(|reports| reports.modified()).ok()
+        self.reports_file()?.1.modified().ok()
     }
 
     pub fn report(&self, report: &AgentReport) -> Result<(), Refusal> {

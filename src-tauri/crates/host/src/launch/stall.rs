@@ -35,6 +35,10 @@ impl Launch {
     /// `None` unless a keeper holds the whole tree together, and could freeze it.
     pub fn tree(&self) -> Option<Tree> {
         let (keeper, child) = (self.live_keeper()?, self.child().filter(Identity::is_alive)?);
+        #[cfg(target_os = "linux")]
+        if let Some(command) = self.command() {
+            return command.is_alive().then(|| os::tree_in_sandbox(keeper.pid, command.pid))?;
+        }
         os::tree(keeper.pid, child.pid, &self.folder)
     }
 

@@ -25,6 +25,8 @@ impl Bench {
         }
         let (program, args) = shell_command(command, &environment);
         let spec = LaunchSpec {
+            sandbox: None,
+            port_locks: None,
             program,
             args,
             cwd: folder.path().to_owned(),

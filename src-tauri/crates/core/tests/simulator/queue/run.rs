@@ -169,7 +169,7 @@ impl Night {
                 let changed =
                     |path: &str| ChangedPath { path: path.into(), object: Some("1".into()) };
                 let changed = paths.into_iter().flatten().map(changed).collect();
-                Report::Sealed { changed, setup_overlaps: Vec::new() }
+                Report::Sealed { changed, setup_overlaps: Vec::new(), suspects: Vec::new() }
             }
             Work::Rebase => {
                 let worker = self.workers.get_mut(&id).unwrap();

@@ -85,7 +85,7 @@ impl Repo {
 
 impl Worktree {
     fn claim_unmade(&self, admin: Admin) -> Result<OpenWorktree<'_>, Failure> {
-        let git = admin.claim(self.repo.git.within(&self.path))?;
+        let git = admin.claim(self.repo.git.in_worktree(&self.path))?;
         Ok(OpenWorktree { handle: self, git, admin, state: State::default() })
     }
 }

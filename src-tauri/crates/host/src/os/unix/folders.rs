@@ -70,3 +70,11 @@ pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
 pub fn may_run(program: &Path) -> bool {
     nix::unistd::access(program, nix::unistd::AccessFlags::X_OK).is_ok()
 }
+
+/// For a file in a task's reach. It follows no link, and does not wait for a pipe's other end.
+pub fn plain_file_options() -> OpenOptions {
+    use std::os::unix::fs::OpenOptionsExt;
+    let mut options = File::options();
+    options.mode(0o600).custom_flags(nix::libc::O_NOFOLLOW | nix::libc::O_NONBLOCK);
+    options
+}

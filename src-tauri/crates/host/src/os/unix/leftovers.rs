@@ -13,10 +13,10 @@ use crate::identity::Identity;
 use crate::launch::LAUNCH_VARIABLE;
 
 /// From SIGTERM to SIGKILL.
-const GRACE: Duration = Duration::from_secs(3);
+pub const GRACE: Duration = Duration::from_secs(3);
 /// One that even SIGKILL does not end, such as root's, must not keep the launch open for good.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(15);
-const SCAN_INTERVAL: Duration = Duration::from_millis(20);
+pub const SCAN_INTERVAL: Duration = Duration::from_millis(20);
 
 /// For the keeper itself.
 pub fn end_those_of_keeper(launch_folder: &Path) {

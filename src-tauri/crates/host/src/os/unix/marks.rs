@@ -10,16 +10,25 @@ use crate::launch::LAUNCH_VARIABLE;
 
 /// Each with the folder of its launch.
 pub fn marked_processes(launches: &Path) -> Vec<(Identity, PathBuf)> {
-    let (boot, prefix) = (system::boot_id(), format!("{LAUNCH_VARIABLE}="));
+    let boot = system::boot_id();
     let marked = |pid| {
         // Read first, so that a pid that changes hands meanwhile fails its proof later.
         let started = system::process(pid)?.started;
-        let block = system::environment_block(pid);
-        let mut entries = block.split(|&byte| byte == 0);
-        let folder = entries.find_map(|entry| entry.strip_prefix(prefix.as_bytes()))?;
-        let folder = PathBuf::from(OsStr::from_bytes(folder));
-        let is_ours = folder.parent()?.parent()? == launches;
-        is_ours.then(|| (Identity { pid, started, boot: boot.clone() }, folder))
+        Some((Identity { pid, started, boot: boot.clone() }, launch_of(pid, launches)?))
     };
     system::pids().into_iter().filter_map(marked).collect()
+}
+
+/// A process may drop the mark, but its ancestors keep theirs, and an orphan goes to its keeper.
+pub fn is_within_launch(pid: u32, launches: &Path, is_keeper: impl Fn(u32) -> bool) -> bool {
+    let mut line = std::iter::successors(system::process(pid), |it| system::process(it.parent));
+    line.any(|process| launch_of(process.pid, launches).is_some() || is_keeper(process.pid))
+}
+
+fn launch_of(pid: u32, launches: &Path) -> Option<PathBuf> {
+    let (block, prefix) = (system::environment_block(pid), format!("{LAUNCH_VARIABLE}="));
+    let mut entries = block.split(|&byte| byte == 0);
+    let folder = entries.find_map(|entry| entry.strip_prefix(prefix.as_bytes()))?;
+    let folder = PathBuf::from(OsStr::from_bytes(folder));
+    (folder.parent()?.parent()? == launches).then_some(folder)
 }

@@ -18,14 +18,22 @@ mod ward;
 pub use account::{account_environment, is_this_user, private_listener};
 pub use awake::Awake;
 pub use folders::{
-    create_private_folder, link_program, log_options, make_private, may_run, socket, sync_folder,
+    create_private_folder, link_program, log_options, make_private, may_run, plain_file_options,
+    socket, sync_folder,
 };
 pub use leftovers::end_strays;
-pub use marks::marked_processes;
+pub use marks::{is_within_launch, marked_processes};
 pub use sessions::{kill_session, launch_command, shell, spawn_in_own_session, spawn_orphan};
 pub use system::boot_id;
 pub use tree::{Frozen, thaw, tree};
 pub use ward::{Nursery, Ward, leave_starter, run_errand, signal, wake};
+#[cfg(target_os = "linux")]
+pub use {
+    leftovers::{GRACE as LEFTOVER_GRACE, SCAN_INTERVAL},
+    sessions::start_clean,
+    tree::tree_in_sandbox,
+    ward::reap,
+};
 
 /// A live process, as the OS's table lists it.
 #[derive(Clone, Copy, Debug)]

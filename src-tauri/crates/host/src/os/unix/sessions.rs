@@ -64,7 +64,7 @@ pub fn kill_session(leader: &mut Child) {
 
 /// Undoes what `exec` would keep: ignored and blocked signals, and descriptors beyond the first
 /// three. A shell's `&` ignores SIGINT, for one, and an inherited pipe keeps its reader waiting.
-pub(super) fn start_clean(command: &mut Command) {
+pub fn start_clean(command: &mut Command) {
     let descriptors = further_descriptors();
     // SAFETY: these calls are async-signal-safe, and a descriptor that is not valid only makes its
     // call fail.

@@ -25,6 +25,17 @@ pub fn tree(keeper: u32, child: u32, launch_folder: &Path) -> Option<Tree> {
     })
 }
 
+/// All that is in a sandbox descends from the command's parent, and its helpers outside do not count.
+#[cfg(target_os = "linux")]
+pub fn tree_in_sandbox(keeper: u32, command: u32) -> Option<Tree> {
+    let init = system::process(command)?.parent;
+    let members = leftovers::families(|process| process.pid == init);
+    Some(Tree {
+        cpu: members.iter().filter_map(|process| system::cpu_time(process.pid)).sum(),
+        has_tool: members.iter().any(|process| process.session != keeper),
+    })
+}
+
 /// A child's process group, which is thawed when this is dropped.
 pub struct Frozen(u32);
 

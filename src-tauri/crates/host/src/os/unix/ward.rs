@@ -33,9 +33,20 @@ impl Nursery {
     }
 
     /// The child gets a process group of its own, so that its `kill 0` spares the keeper.
-    pub fn spawn(mut self, mut command: Command, identity_file: PathBuf) -> io::Result<Ward> {
+    pub fn spawn(self, command: Command, identity_file: PathBuf) -> io::Result<Ward> {
+        self.spawn_with(command, identity_file, |_| {})
+    }
+
+    /// `prepare` comes after the inherited descriptors are closed.
+    pub fn spawn_with(
+        mut self,
+        mut command: Command,
+        identity_file: PathBuf,
+        prepare: impl FnOnce(&mut Command),
+    ) -> io::Result<Ward> {
         command.process_group(0);
         sessions::start_clean(&mut command);
+        prepare(&mut command);
         // The child records itself before `exec`, so it never runs unknown, even if the keeper dies.
         // SAFETY: the keeper has one thread until the child is spawned, so the fork may allocate.
         unsafe {
@@ -60,7 +71,7 @@ impl Ward {
     pub fn wait(&mut self, patience: Option<Duration>) -> Option<ExitStatus> {
         let _ = self.events.recv_timeout(patience.unwrap_or(Duration::MAX));
         let mut ending = None;
-        while let Ok(Some((pid, status))) = reap() {
+        while let Ok(Some((pid, status))) = reap(false) {
             if pid == self.pid {
                 ending = Some(status);
             }
@@ -84,15 +95,17 @@ impl Ward {
 
 /// Fails if that leaves no child.
 fn reap_all() -> nix::Result<()> {
-    while reap()?.is_some() {}
+    while reap(false)?.is_some() {}
     Ok(())
 }
 
 /// Collects one child that has ended. Fails if there is no child at all.
-fn reap() -> nix::Result<Option<(u32, ExitStatus)>> {
+pub fn reap(waits: bool) -> nix::Result<Option<(u32, ExitStatus)>> {
     let mut raw = 0;
     // SAFETY: `raw` is valid to write to. nix's wrapper would fail on a real-time signal.
-    let pid = Errno::result(unsafe { libc::waitpid(-1, &mut raw, libc::WNOHANG) })?;
+    let pid = Errno::result(unsafe {
+        libc::waitpid(-1, &mut raw, if waits { 0 } else { libc::WNOHANG })
+    })?;
     let status = if libc::WIFSIGNALED(raw) {
         ExitStatus::Signal(libc::WTERMSIG(raw))
     } else {

@@ -80,3 +80,7 @@ pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
 pub fn may_run(_: &Path) -> bool {
     true
 }
+
+pub fn plain_file_options() -> OpenOptions {
+    File::options()
+}

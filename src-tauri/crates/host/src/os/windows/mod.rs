@@ -19,7 +19,8 @@ pub use awake::Awake;
 pub use command::{launch_command, shell};
 pub use console::run_errand;
 pub use folders::{
-    create_private_folder, link_program, log_options, make_private, may_run, socket, sync_folder,
+    create_private_folder, link_program, log_options, make_private, may_run, plain_file_options,
+    socket, sync_folder,
 };
 pub use job::{end_strays, marked_processes};
 pub use processes::{
@@ -40,4 +41,9 @@ unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
     check((!handle.is_null()).into())?;
     // SAFETY: the caller vouches for it.
     Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
+}
+
+/// A launch's processes are in its job, which none can leave.
+pub fn is_within_launch(pid: u32, launches: &std::path::Path, _: impl Fn(u32) -> bool) -> bool {
+    marked_processes(launches).iter().any(|(process, _)| process.pid == pid)
 }

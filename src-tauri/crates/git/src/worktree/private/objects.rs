@@ -1,0 +1,90 @@
+//! Copies a task's objects into the user's repository. Each is hashed anew, so none is taken on trust.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use reprise_core::Failure;
+use sha2::{Digest, Sha256};
+
+use super::files;
+use crate::command::Git;
+use crate::error::{GitError, could_not};
+
+/// As `transfer.unpackLimit`: more objects than this are kept as a pack.
+const MOST_LOOSE: usize = 100;
+const SIGNS_OF_DAMAGE: [&str; 6] =
+    ["corrupt", "is empty", "unable to read", "unable to unpack", "inflate", "bad object"];
+
+pub struct NotTaken {
+    pub cause: Failure,
+    /// Trying again cannot help, as after a power cut.
+    pub is_damage: bool,
+}
+
+impl From<GitError> for NotTaken {
+    fn from(error: GitError) -> Self {
+        Self { is_damage: SIGNS_OF_DAMAGE.iter().any(|sign| error.said(sign)), cause: error.into() }
+    }
+}
+
+pub fn take(git: &Git, folder: &Path, common: &Path) -> Result<(), NotTaken> {
+    let failed = |error| NotTaken {
+        cause: could_not("take the objects in", folder)(error),
+        is_damage: false,
+    };
+    take_large_files(folder, common).map_err(failed)?;
+    let stored = files::beneath(folder, Path::new("objects"));
+    let alternates = Path::new("objects/info/alternates");
+    if stored.iter().all(|file| file == alternates) {
+        return Ok(());
+    }
+    // Git would list the borrowed objects too.
+    if stored.iter().any(|file| file == alternates) {
+        fs::remove_file(folder.join(alternates)).map_err(failed)?;
+    }
+    let in_private = |words: &[&str]| {
+        git.call(words)
+            .env("GIT_OBJECT_DIRECTORY", folder.join("objects"))
+            .env("GIT_NO_LAZY_FETCH", "1")
+    };
+    let ids = in_private(&[
+        "cat-file",
+        "--batch-all-objects",
+        "--unordered",
+        "--batch-check=%(objectname)",
+    ])
+    .run()?;
+    let count = ids.iter().filter(|byte| **byte == b'\n').count();
+    let pack = tempfile::tempfile_in(folder).map_err(failed)?;
+    let copy = || pack.try_clone().map_err(failed);
+    in_private(&["pack-objects", "--quiet", "--stdout", "--window=0"])
+        .input(ids)
+        .output_to(copy()?)
+        .run()?;
+    let receive: &[&str] =
+        if count > MOST_LOOSE { &["index-pack", "--stdin"] } else { &["unpack-objects", "-q"] };
+    git.call(receive).writing(count).input_from(pack).run()?;
+    Ok(())
+}
+
+/// Git LFS keeps each under its hash.
+fn take_large_files(folder: &Path, common: &Path) -> io::Result<()> {
+    for file in files::beneath(folder, Path::new("lfs/objects")) {
+        let (own, users) = (folder.join(&file), common.join(&file));
+        if !users.exists() && file.ends_with(lfs_place(&own)?) {
+            fs::create_dir_all(users.parent().unwrap_or(common))?;
+            fs::rename(own, users)?;
+        }
+    }
+    Ok(())
+}
+
+fn lfs_place(path: &Path) -> io::Result<String> {
+    let (mut file, mut hasher, mut chunk) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
+    while let length @ 1.. = file.read(&mut chunk)? {
+        hasher.update(&chunk[..length]);
+    }
+    let hash: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    Ok(format!("objects/{}/{}/{hash}", &hash[..2], &hash[2..4]))
+}

@@ -1,0 +1,37 @@
+//! Ten ports for each launch that no other launch is given.
+
+use std::fs::File;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
+
+use crate::os;
+
+pub const PORT_VARIABLE: &str = "REPRISE_PORT";
+
+/// They end below the range from which systems pick the ports of outgoing connections.
+const FIRST: u16 = 20_000;
+const BLOCKS: u16 = 1_000;
+const BLOCK: u16 = 10;
+
+/// They are taken for as long as this lives.
+pub struct Ports {
+    pub first: u16,
+    _lock: File,
+}
+
+impl Ports {
+    /// A worktree gets the same ones each time if they are free, since `setup` may have noted them.
+    pub fn take(locks: &Path, worktree: &Path) -> Option<Self> {
+        os::create_private_folder(locks).ok()?;
+        let mut hasher = DefaultHasher::new();
+        worktree.hash(&mut hasher);
+        let preferred = (hasher.finish() % u64::from(BLOCKS)) as u16;
+        (0..BLOCKS).map(|step| FIRST + (preferred + step) % BLOCKS * BLOCK).find_map(|first| {
+            let lock = File::create(locks.join(first.to_string())).ok()?;
+            lock.try_lock().ok()?;
+            let is_free = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port)).is_ok();
+            (first..first + BLOCK).all(is_free).then_some(Self { first, _lock: lock })
+        })
+    }
+}
