@@ -94,7 +94,7 @@ fn play(mut dice: Rng) -> Vec<(&'static str, bool)> {
         vouch("wait", "wait p", "reprise/p");
     }
     let method = dice.choice(["", " --squash"]).unwrap();
-    if sandbox.git(&["diff", "main...reprise/p"]) != "" {
+    if !sandbox.git(&["diff", "main...reprise/p"]).is_empty() {
         vouch("merge", &format!("merge {P}{method}"), "main");
     }
     exits

@@ -6,7 +6,7 @@ mod git;
 mod logins;
 mod network;
 mod person;
-#[allow(dead_code)]
+#[expect(dead_code, reason = "the command's tests use the rest")]
 #[path = "../cli/piece.rs"]
 mod piece;
 mod reach;

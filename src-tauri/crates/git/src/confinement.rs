@@ -66,10 +66,12 @@ impl Repo {
     }
 
     pub fn drivers(&self) -> Vec<Driver> {
-        let is_driver = |key: &str| match (key.split('.').next(), key.rsplit('.').next()) {
-            (Some("filter"), Some("clean" | "smudge" | "process"))
-            | (Some("merge"), Some("driver")) => true,
-            _ => false,
+        let is_driver = |key: &str| {
+            matches!(
+                (key.split('.').next(), key.rsplit('.').next()),
+                (Some("filter"), Some("clean" | "smudge" | "process"))
+                    | (Some("merge"), Some("driver"))
+            )
         };
         let is_trusted = |command: &str| {
             let program = command.split(' ').next().unwrap_or_default().trim_matches('"');

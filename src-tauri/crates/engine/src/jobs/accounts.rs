@@ -16,8 +16,8 @@ const ASKING_PATIENCE: Duration = Duration::from_secs(15);
 const ANSWER_HOLDS_FOR: Duration = Duration::from_secs(10);
 
 /// What each CLI last said, by the fingerprint of the account that its files and variables suggest.
-static ANSWERS: Mutex<BTreeMap<(Agent, String), (Instant, Option<Payer>)>> =
-    Mutex::new(BTreeMap::new());
+static ANSWERS: Mutex<BTreeMap<(Agent, String), Answer>> = Mutex::new(BTreeMap::new());
+type Answer = (Instant, Option<Payer>);
 
 fn key(agent: Agent, flow: &Flow, environment: &Environment) -> Option<(Agent, String)> {
     Some((agent, reprise_agents::account(agent, flow.billing, environment)?.fingerprint))

@@ -24,7 +24,12 @@ pub fn run(words: &[OsString]) -> io::Result<ExitCode> {
     os::start_clean(command.args(arguments));
     if let Some(send) = channel.as_ref().map(Channel::sender) {
         // SAFETY: this process has one thread, so the fork may allocate.
-        unsafe { command.pre_exec(move || Ok(send(&Message::Forked))) };
+        unsafe {
+            command.pre_exec(move || {
+                send(&Message::Forked);
+                Ok(())
+            })
+        };
     }
     let child = command.spawn().inspect_err(|error| {
         tell(Message::Ended(ExitStatus::NotSpawned(format!("{}: {error}", program.display()))));
