@@ -23,14 +23,17 @@ pub fn in_small_repository() -> Vec<Row> {
         alone.extend(ours.by_reprise(""));
         plain.extend(theirs.by_plain_git());
     }
+    let hook = sandbox.write(".git/hooks/pre-commit", SLOW_HOOK);
+    Run::of(sandbox.command("chmod").arg("+x").arg(hook)).success();
+    let hooked = Chain::new(&sandbox, "hooked".into(), 31, "0.1").by_reprise("");
     let beside = Chain::new(&sandbox, "beside".into(), 31, "0.1").beside_slow_work();
-    let [alone, plain, beside] =
-        [alone, plain, beside].map(|handoffs| Figure::time(median(handoffs)));
+    let [alone, plain, hooked, beside] =
+        [alone, plain, hooked, beside].map(|handoffs| Figure::time(median(handoffs)));
     let limit = Target::More(Figure::time(Duration::from_millis(50)));
     vec![
         Row::new("Handoff, 50 files", alone, Target::Times(7.0)).beside("plain git", plain),
         Row::new("Handoff beside a backoff, a slow hook and a slow gate", beside, limit)
-            .beside("alone", alone),
+            .beside("alone, with a quick hook", hooked),
     ]
 }
 
@@ -117,8 +120,6 @@ impl<'a> Chain<'a> {
     /// The chain begins only once the rest is stuck, and the rest stays so until it is over.
     fn beside_slow_work(&self) -> Vec<Duration> {
         let sandbox = self.sandbox;
-        let hook = sandbox.write(".git/hooks/pre-commit", SLOW_HOOK);
-        Run::of(sandbox.command("chmod").arg("+x").arg(hook)).success();
         sandbox
             .start("gated", "[flow]\ngate = 'hold gate'\n[[task]]\nid = 'a'\ncommand = 'touch a'");
         let others = "[flow]\non_failure = 'auto-retry'\nbackoff = '10m'\n\

@@ -192,3 +192,37 @@ fn allow_opens_a_folder_a_socket_and_a_variable_but_not_what_is_hidden_within() 
     assert_eq!(sandbox.marks("seen"), ["made-up-api-token made-up"]);
     assert!(sandbox.home().join(".config/new").exists());
 }
+
+/// The kernel refuses an overlay of a home that has a mount beneath it.
+#[test]
+fn a_home_that_holds_the_checkout_the_data_and_a_mount_is_private_all_the_same() {
+    for has_mount in [false, true] {
+        let sandbox = Sandbox::new();
+        sh(
+            &sandbox,
+            "cd ..; cp home/.gitconfig .; mkdir -p .ssh .cache/tool mounted; echo mine | tee .ssh/key .settings > .cache/tool/old",
+        );
+        let home = sandbox.root().display().to_string();
+        let sandbox = sandbox.with_var("HOME", &home);
+        let command =
+            "set -e; mark seen $(cat ~/.settings ~/.cache/tool/old; ls ~/.ssh; ls ~/data/*.db)
+            mkdir ~/.new; echo task | tee ~/.settings ~/.cache/tool/old ~/.cache/new > work
+            ! touch ~/repo/litter; git add .; git commit -qm Work";
+        let file = sandbox.piece_file(P, &piece().flow("gate", "true").task("a", command).toml());
+        let mut run = sandbox.command("bwrap");
+        run.args(["--dev-bind", "/", "/"]);
+        if has_mount {
+            run.args(["--tmpfs", &format!("{home}/mounted")]);
+        }
+        Run::of(run.arg(reprise_testkit::binary("reprise")).args(["run", &file])).success();
+        assert_eq!(sandbox.marks("seen"), ["mine mine"]);
+        assert_eq!(sandbox.landed(P, "work").unwrap(), "task");
+        assert_eq!(
+            sh(
+                &sandbox,
+                "cd; cat .settings .cache/tool/old; ls -d .new .cache/new repo/litter || true"
+            ),
+            "mine\nmine"
+        );
+    }
+}

@@ -75,7 +75,7 @@ fn the_card_names_what_was_refused_and_its_command_allows_it() {
             let start = run_aloud(&sandbox, &piece).exits(1);
             assert!(start.stdout.contains("lack these variables: MY_API_TOKEN"), "{start}");
             let card = sandbox.reprise(&["status", P]).stdout;
-            assert!(card.contains(&format!("refused it {item}")), "{card}");
+            assert!(card.contains(&format!("kept it from {item}")), "{card}");
             let offer =
                 card.lines().find_map(|line| line.split_once("First allow it:")).expect(&card).1;
             sh(&sandbox, offer);

@@ -11,9 +11,9 @@ fn what_the_sandbox_refused_is_allowed_from_the_card_and_suspect_files_are_appro
     sandbox.run("p", piece).exits(1);
     let window = Window::open(&sandbox);
     let card = |title: &str| window.at(&format!("//article[contains(@aria-label, '{title}')]"));
-    card("Upload").shows("The sandbox refused it ~/.aws");
+    card("Upload").shows("The sandbox kept it from ~/.aws");
     window.picture("refused");
-    card("Upload").press("Allow for This Project").lacks("The sandbox refused").press("Retry");
+    card("Upload").press("Allow for This Project").lacks("The sandbox kept").press("Retry");
     card("Configure").shows("is a file of local settings").press("Approve");
     window.dialog().shows("Approve These Files?").shows(".env");
     window.picture("suspect-files");

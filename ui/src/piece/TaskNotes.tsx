@@ -75,7 +75,7 @@ function Refused({ item, of, allow }: RefusedView) {
   return (
     <section className="diagnosis" aria-label="Sandbox">
       <p className="note prose" title={item}>
-        The sandbox refused it <code>{item}</code>.
+        The sandbox kept it from <code>{item}</code>.
       </p>
       <div className="row">
         <Button disabled={actions.busy} onClick={() => actions.setLive("allow", allow, of)}>

@@ -49,7 +49,7 @@ pub fn card(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
         to_type.push(("Its worktree", safe_text::line(worktree)));
     }
     if let Some(RefusedView { item, of, allow }) = &task.refused {
-        lines.extend(prose(&format!("The sandbox refused it {item}.")));
+        lines.extend(prose(&format!("The sandbox kept it from {item}.")));
         let setting = format!("allow={}", allow.join(","));
         let command = match of {
             SettingsOf::Piece(_) => commands.spell("config", &[&setting], ""),

@@ -32,7 +32,7 @@ pub fn check_start(
     match HAS_OWN.then(|| sandboxes.try_tools()) {
         Some(Err(cause)) => {
             let message =
-                format!("Tasks cannot be given a sandbox here. Nothing was started.\n{cause}");
+                format!("Nothing was started, since tasks can have no sandbox here: {cause}");
             Err(Refusal::new(Code::NoSandbox, message).hint(trial::fix(&cause)))
         }
         _ => Ok(()),

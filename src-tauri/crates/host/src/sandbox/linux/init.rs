@@ -20,6 +20,7 @@ pub fn run(words: &[OsString]) -> io::Result<ExitCode> {
     };
     let mut command = Command::new(program);
     let channel = Channel::inherited(&mut command);
+    super::network::wait(&mut command)?;
     let tell = |message| channel.iter().for_each(|channel| channel.sender()(&message));
     os::start_clean(command.args(arguments));
     if let Some(send) = channel.as_ref().map(Channel::sender) {

@@ -65,6 +65,8 @@ fn confine(
     command: &[OsString],
 ) -> io::Result<Infallible> {
     let (program, is_root) = (env::current_exe()?, user == "0");
+    let mut inner = Command::new(&sandbox.bwrap);
+    let resolver = network::connect(sandbox.pasta.as_deref(), &mut inner)?;
     let mut mounts = Vec::new();
     for mount in sandbox.mounts {
         match &mount.access {
@@ -72,10 +74,9 @@ fn confine(
             _ => mounts.push(mount),
         }
     }
-    mounts.extend(network::connect(sandbox.pasta.as_deref())?);
+    mounts.extend(resolver);
     mounts.push(super::Mount { at: program.clone(), access: Access::Read });
 
-    let mut inner = Command::new(&sandbox.bwrap);
     inner.args("--unshare-user --unshare-pid --unshare-ipc --as-pid-1 --cap-drop ALL".split(' '));
     inner.arg("--uid").arg(user).arg("--gid").arg(group);
     inner.args("--ro-bind / / --dev /dev --proc /proc".split(' '));
