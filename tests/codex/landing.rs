@@ -76,6 +76,8 @@ fn a_take_over_stops_codex_and_names_its_conversation_and_a_lost_one_starts_afre
     let task = &sandbox.expect_at_rest("p", "halted: a stopped")["tasks"][0];
     let reopen = format!("&& codex resume {}", model.last_request("a").conversation);
     assert!(task["take_over"].as_str().unwrap().ends_with(&reopen), "{task:#}");
+    let saved = sandbox.reprise(&["transcripts", "--json"]).success().stdout;
+    assert!(saved.contains(&model.last_request("a").conversation), "{saved}");
 
     sandbox.kill_engine("TERM");
     let home = sandbox.root().join("another-codex");

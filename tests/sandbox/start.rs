@@ -45,6 +45,16 @@ fn a_sandbox_that_breaks_in_the_night_is_never_done_without() {
 }
 
 #[test]
+fn a_kill_while_the_sandbox_is_made_is_a_crash() {
+    let sandbox = Sandbox::new();
+    let real = std::fs::read_link(sandbox.bin().join("bwrap")).unwrap();
+    let script = format!(r#"[ -z "$REPRISE_TASK" ] || kill -9 $$; exec '{}' "$@""#, real.display());
+    let sandbox = sandbox.with_script("bwrap", &script);
+    piece().writer("a").ends(&sandbox, "halted: a failed");
+    crate::piece::expect_failure(&sandbox, "a", Some("crashed"), &["SIGKILL"]);
+}
+
+#[test]
 fn the_sample_runs_without_one() {
     let sandbox = Sandbox::new().without_tool("bwrap").with_var("REPRISE_SCRIPTED_PACE", "0");
     let status = sandbox.reprise(&["demo", "--json"]).json();
@@ -84,4 +94,17 @@ fn the_card_names_what_was_refused_and_its_command_allows_it() {
             assert_eq!(sandbox.reprise(&["review", P, "--json"]).json()["ran_unsandboxed"], false);
         }
     }
+}
+
+#[test]
+fn a_cap_in_dollars_is_said_not_to_bind_an_agent_that_reports_no_cost() {
+    let (sandbox, _model) = Sandbox::new().with_codex();
+    let piece = piece().flow("piece_budget_usd", 5).flow("setup", "false").toml();
+    let file = sandbox.piece_file(P, &(piece + &crate::agent_task("a", "codex")));
+    let start = sandbox.reprise(&["run", &file, "--detach"]).success();
+    assert!(
+        start.stderr.contains("Codex reports no cost")
+            && start.stderr.contains("task_budget_tokens"),
+        "{start}"
+    );
 }

@@ -94,3 +94,23 @@ fn tokens_in(block: &Value) -> f64 {
     let input = block.get("input").map_or(0, |input| input.to_string().len());
     (text(&block["text"]).len() + text(&block["thinking"]).len() + input) as f64 / BYTES_PER_TOKEN
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn an_unknown_model_and_fast_mode_are_never_priced_low() {
+        let usd = |model: &str, speed: &str| {
+            let mut cost = Cost::default();
+            cost.take_reply(
+                &json!({"model": model, "usage": {"input_tokens": 1e6, "speed": speed}}),
+            );
+            cost.usd()
+        };
+        assert!(INPUT_PRICES.iter().all(|(_, price)| usd("claude-new-9", "standard") >= *price));
+        assert_eq!([usd("claude-opus-5", "standard"), usd("claude-opus-5", "fast")], [4.0, 24.0]);
+    }
+}

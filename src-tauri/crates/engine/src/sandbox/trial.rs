@@ -31,6 +31,9 @@ static PROVEN: Mutex<Vec<(Tools, Tools)>> = Mutex::new(Vec::new());
 
 impl Sandboxes {
     pub(super) fn tools(&self) -> Result<Tools, String> {
+        // The launches of a restarted engine share one trial.
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock();
         let found = self.on_path()?;
         let proven = PROVEN
             .lock()

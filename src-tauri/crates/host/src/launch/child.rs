@@ -72,6 +72,7 @@ fn not_spawned(spec: &LaunchSpec, error: &io::Error) -> ExitStatus {
 #[cfg(target_os = "linux")]
 mod sandboxed {
     use std::os::fd::AsRawFd;
+    use std::time::Duration;
     use std::{env, fs};
 
     use super::*;
@@ -81,6 +82,9 @@ mod sandboxed {
     use crate::os::Force;
     use crate::sandbox::Sandbox;
     use crate::sandbox::linux::channel::{Channel, Start};
+
+    const EXIT_LOOKS: u32 = 50;
+    const EXIT_INTERVAL: Duration = Duration::from_millis(100);
 
     pub fn start(
         launch: &Launch,
@@ -98,7 +102,7 @@ mod sandboxed {
                 |command: &mut Command| Channel::keep_open(command, inherited.as_raw_fd());
             Ok((nursery.spawn_with(command, launch.file(CHILD), keep_open)?, channel))
         };
-        let (ward, channel) = spawn().map_err(|error| not_spawned(spec, &error))?;
+        let (mut ward, channel) = spawn().map_err(|error| not_spawned(spec, &error))?;
         let status = match channel.await_start() {
             Start::Running { pid } => {
                 // One that has ended already still gets its id on record.
@@ -112,8 +116,16 @@ mod sandboxed {
                 let log =
                     if spec.merge_output { launch.stdout_path() } else { launch.stderr_path() };
                 let said = fs::read_to_string(log).unwrap_or_default().trim().to_owned();
-                let _ = fs::write(launch.file(SANDBOX_FAULT), &said);
-                ExitStatus::NotSpawned(said)
+                let is_kill =
+                    |it: &ExitStatus| matches!(it, ExitStatus::Signal(_) | ExitStatus::Code(129..));
+                match (0..EXIT_LOOKS).find_map(|_| ward.wait(Some(EXIT_INTERVAL))).filter(is_kill) {
+                    // A kill from outside says nothing of the host.
+                    Some(status) => status,
+                    None => {
+                        let _ = fs::write(launch.file(SANDBOX_FAULT), &said);
+                        ExitStatus::NotSpawned(said)
+                    }
+                }
             }
         };
         launch.child().iter().for_each(|child| _ = os::signal(child, Force::Kill));

@@ -11,6 +11,8 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
+#[cfg(target_os = "linux")]
+use self::linux::run;
 pub use self::login::Login;
 
 /// It is set within a sandbox, where the engine cannot be reached.
@@ -86,12 +88,13 @@ impl Sandbox {
 
 /// The whole life of `reprise sandbox`, which is each process between a starter and its command.
 pub fn run_sandbox(arguments: &[OsString]) -> ExitCode {
-    #[cfg(target_os = "linux")]
-    let outcome = linux::run(arguments);
-    #[cfg(not(target_os = "linux"))]
-    let outcome = Err::<ExitCode, _>(format!("this system has none, so {arguments:?} did not run"));
-    outcome.unwrap_or_else(|error| {
+    run(arguments).unwrap_or_else(|error| {
         eprintln!("The sandbox could not be entered: {error}");
         ExitCode::from(125)
     })
+}
+
+#[cfg(not(target_os = "linux"))]
+fn run(_: &[OsString]) -> io::Result<ExitCode> {
+    Err(io::Error::other("this system has none"))
 }
