@@ -122,6 +122,14 @@ impl Run {
             (Work::Seal { .. }, Some(Fault::Of(NoChanges | Permission))) => {
                 Report::Sealed { changed: vec![], setup_overlaps: vec![], suspects: Vec::new() }
             }
+            (Work::Seal { .. }, Some(Fault::Of(SuspectFiles))) => {
+                let file = path(".env", dice.u8(..2));
+                Report::Sealed {
+                    changed: vec![path("a.rs", 0), file.clone()],
+                    setup_overlaps: vec![],
+                    suspects: vec![screening::Suspect { file, finding: "holds a key".into() }],
+                }
+            }
             (Work::Seal { .. }, Some(Fault::Of(ProtectedPath))) => Report::Sealed {
                 changed: vec![path("a.rs", 0), path(PROTECTED, dice.u8(..2))],
                 setup_overlaps: vec![],

@@ -21,7 +21,7 @@ pub enum Fault {
     TimedOut,
 }
 
-pub const KINDS: [FailureKind; 25] = {
+pub const KINDS: [FailureKind; 26] = {
     use FailureKind::*;
     [
         Crashed,
@@ -48,6 +48,7 @@ pub const KINDS: [FailureKind; 25] = {
         HostBlock,
         Question,
         ProtectedPath,
+        SuspectFiles,
         Unverifiable,
     ]
 };
@@ -146,10 +147,24 @@ impl Fault {
             Work::Launch(order) if kind == Budget => order.allowance.is_some(),
             Work::Launch(_) => !matches!(
                 kind,
-                SetupFailed | NoChanges | GateFailed | Conflict | ProtectedPath | Unverifiable
+                SetupFailed
+                    | NoChanges
+                    | GateFailed
+                    | Conflict
+                    | ProtectedPath
+                    | SuspectFiles
+                    | Unverifiable
             ),
             Work::Seal { .. } => {
-                matches!(kind, NoChanges | ProtectedPath | Unverifiable | HostBlock | Permission)
+                matches!(
+                    kind,
+                    NoChanges
+                        | ProtectedPath
+                        | SuspectFiles
+                        | Unverifiable
+                        | HostBlock
+                        | Permission
+                )
             }
             Work::Rebase | Work::Merge { .. } => matches!(kind, Conflict | HostBlock),
             Work::Gate | Work::Setup => matches!(kind, GateFailed | Lost),

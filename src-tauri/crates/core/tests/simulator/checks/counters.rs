@@ -35,7 +35,9 @@ impl Counts {
 fn limit(kind: FailureKind, flow: &Flow) -> u32 {
     match (kind, flow.ride_out) {
         (Lost, _) => 3,
-        (GateFailed | Conflict | ReviewRejected | InvalidProposal, _) => flow.repair_rounds,
+        (GateFailed | Conflict | ReviewRejected | InvalidProposal | SuspectFiles, _) => {
+            flow.repair_rounds
+        }
         (TurnTemporary, true) => 5,
         (Stalled | Looping | TurnCeiling, true) => 2,
         (Budget | NoChanges, true) => 1,
