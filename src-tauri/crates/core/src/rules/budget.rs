@@ -77,6 +77,11 @@ impl Turn<'_> {
             of_piece: true,
             cap_usd,
         });
+        // A settled piece is not paused at its cap, which a diagnosis may reach as the verdict starts.
+        if self.piece.is_settled() && self.piece.has_spent_its_cap() {
+            let reason = "The piece's cap is spent. `piece_budget_usd` raises it.";
+            return Err(Failure::new(FailureKind::Budget, reason));
+        }
         Ok(of_task.into_iter().chain(of_piece).min_by(|a, b| a.usd.total_cmp(&b.usd)))
     }
 
