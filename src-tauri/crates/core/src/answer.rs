@@ -34,7 +34,7 @@ impl Duty {
                 object(json!({"summary": text, "tasks": list(task)}), &["summary", "tasks"])
             }),
             Self::Review { .. } => Some(judged(&["approved", "bounced"])),
-            Self::Judge => Some(judged(&["ready", "ready_with_gaps", "not_ready"])),
+            Self::Verdict => Some(judged(&["ready", "ready_with_gaps", "not_ready"])),
         }
     }
 }

@@ -27,7 +27,6 @@ pub struct Attempt {
     pub unreported_usd: f64,
     pub turns: u32,
     /// Counted only where the CLI reports no cost.
-    #[serde(default)]
     pub tokens: u64,
     pub snapshot: Option<Snapshot>,
     pub failure: Option<Failure>,
@@ -39,17 +38,15 @@ pub struct Attempt {
     /// A person chose its model.
     pub model_chosen: bool,
     /// Its `unchanged` or `unfinished` report, for as long as that holds.
-    #[serde(default)]
     pub closing_report: Option<AgentReport>,
     /// The summary as it stood when the latest repair began. The repair's words are added to it.
-    #[serde(default)]
     pub summary_before_repair: Option<String>,
     /// The launches that are known to have made no call that could write.
-    #[serde(default)]
     pub launches_without_writes: usize,
     /// A person sent its worktree to land, so what is in it is work, whoever made it.
-    #[serde(default)]
     pub handed_back: bool,
+    /// Where the piece's branch stood once this attempt had landed.
+    pub landed: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -99,6 +96,7 @@ impl Attempt {
             summary_before_repair: None,
             launches_without_writes: 0,
             handed_back: false,
+            landed: None,
         }
     }
 

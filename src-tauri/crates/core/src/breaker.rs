@@ -119,12 +119,12 @@ pub struct Cluster {
     pub threshold: u32,
     /// The breaker is tripped on it now.
     pub tripped: bool,
-    pub evidence: Vec<Exhibit>,
+    pub evidence: Vec<EvidenceItem>,
 }
 
 /// A piece of evidence, with the transcript that holds it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
-pub struct Exhibit {
+pub struct EvidenceItem {
     pub task: String,
     pub title: String,
     pub attempt: u32,

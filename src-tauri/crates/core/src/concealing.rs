@@ -1,24 +1,29 @@
 //! The one door through which all that a process said enters the record.
 
-use crate::job::{Report, Sign};
 use crate::secrets::Secrets;
-use crate::{AgentReport, Ending, Input, Observation, Outcome};
+use crate::{
+    AgentReport, Diagnosed, HandedOff, Input, JobReport, JobResult, JobUpdate, LaunchResult,
+    Observation, Outcome, RebaseResult,
+};
 
 impl Input {
-    /// What a person typed is left as it is.
+    /// Text that a person typed is left as it is.
     pub fn conceal(&mut self, secrets: &Secrets) {
         let texts = match self {
-            Self::Report { report, .. } => {
-                if let Report::Ended { ending: Ending { answer: Some(answer), .. }, .. } = report {
-                    secrets.conceal_json(answer);
+            Self::Report { report: JobReport::Update(sign), .. } => sign.texts(),
+            Self::Report { report: JobReport::Failed(failure), .. } => failure.texts(),
+            Self::Report { report: JobReport::Finished(result), .. } => {
+                if let JobResult::Launch(LaunchResult::Ended { ending, .. }) = result {
+                    ending.answer.iter_mut().for_each(|answer| secrets.conceal_json(answer));
                 }
-                report.texts()
+                result.texts()
             }
             Self::Observe { observation, .. } => match observation {
-                Observation::Remark { text, .. } | Observation::Mended { text, .. } => vec![text],
+                Observation::Remark(event) => event.observed_text().into_iter().collect(),
+                Observation::AutoFixed { text, .. } => vec![text],
                 Observation::DiskFull { cause } => vec![cause],
-                Observation::Findings(sightings) => {
-                    sightings.iter_mut().map(|it| &mut it.text).collect()
+                Observation::Findings(findings) => {
+                    findings.iter_mut().map(|it| &mut it.text).collect()
                 }
                 _ => Vec::new(),
             },
@@ -28,37 +33,39 @@ impl Input {
     }
 }
 
-impl Report {
-    /// It has no wildcard, so that a new report cannot be overlooked.
+impl JobResult {
+    /// This match has no wildcard, so that a new result cannot be overlooked.
     fn texts(&mut self) -> Vec<&mut String> {
         match self {
-            Self::Sign(sign) => sign.texts(),
-            Self::Failed(failure) | Self::Conflicted { failure, .. } => vec![&mut failure.reason],
-            Self::Ended { ending: Ending { outcome, reports, .. }, .. } => outcome
-                .texts()
-                .into_iter()
-                .chain(reports.iter_mut().flat_map(AgentReport::texts))
-                .collect(),
-            Self::AccountChanged { reason } | Self::Diagnosed { advice: Err(reason), .. } => {
-                vec![reason]
+            Self::Launch(LaunchResult::Ended { ending, .. }) => {
+                let reports = ending.reports.iter_mut().flat_map(AgentReport::texts);
+                ending.outcome.texts().into_iter().chain(reports).collect()
             }
-            Self::Diagnosed { advice: Ok(diagnosis), .. } => vec![&mut diagnosis.explanation],
-            Self::HandedOff { note, shortfall } => std::iter::once(note).chain(shortfall).collect(),
-            Self::Sealed { suspects, .. } => {
-                suspects.iter_mut().map(|it| &mut it.finding).collect()
+            Self::Rebase(RebaseResult::Conflicted { failure, .. }) => failure.texts(),
+            Self::Launch(LaunchResult::AccountChanged { reason })
+            | Self::Diagnose(Diagnosed { advice: Err(reason), .. }) => vec![reason],
+            Self::Diagnose(Diagnosed { advice: Ok(advice), .. }) => vec![&mut advice.explanation],
+            Self::Handoff(HandedOff { note, shortfall }) => {
+                std::iter::once(note).chain(shortfall).collect()
             }
-            Self::Succeeded
-            | Self::Interrupted
-            | Self::Merged { .. }
-            | Self::Rebased { .. }
-            | Self::CheckedOut { .. }
-            | Self::TipMoved
-            | Self::Cleaned { .. } => Vec::new(),
+            Self::Seal(sealed) => sealed.suspects.iter_mut().map(|it| &mut it.finding).collect(),
+            Self::Launch(LaunchResult::HeldBack)
+            | Self::Rebase(RebaseResult::Rebased(_))
+            | Self::Prepare(_)
+            | Self::Merge(_)
+            | Self::Land(_)
+            | Self::Tidy(())
+            | Self::Clean(_)
+            | Self::Recover(_)
+            | Self::CheckOut(_)
+            | Self::Setup(_)
+            | Self::Gate(_)
+            | Self::RemoveCheckout(()) => Vec::new(),
         }
     }
 }
 
-impl Sign {
+impl JobUpdate {
     fn texts(&mut self) -> Vec<&mut String> {
         match self {
             Self::Reported(report) => report.texts(),
@@ -79,7 +86,7 @@ impl Outcome {
     fn texts(&mut self) -> Vec<&mut String> {
         match self {
             Self::Finished { summary, denied } => std::iter::once(summary).chain(denied).collect(),
-            Self::Failed(failure) => vec![&mut failure.reason],
+            Self::Failed(failure) => failure.texts(),
             Self::Unavailable { reason } => vec![reason],
             Self::ConversationUnknown | Self::Stopped | Self::TimedOut => Vec::new(),
         }

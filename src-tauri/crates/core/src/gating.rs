@@ -158,14 +158,6 @@ pub struct Resolving {
     pub change: Vec<ChangedPath>,
 }
 
-/// How a task's last commits came onto the piece's branch.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Landing {
-    /// The commit beneath them.
-    pub before: String,
-    pub by_hand: bool,
-}
-
 /// Work of done tasks that the piece's branch no longer has.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct MissingWork {

@@ -4,33 +4,31 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use crate::flow::{Agent, Flow};
 use crate::job::JobId;
-use crate::task::{Fate, Phase, Task};
-use crate::{Signature, Time};
+use crate::task::{Fate, Task, TaskStatus};
+use crate::{Signature, TaskKey, Time};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
-    positions: HashMap<String, usize>,
-    pub needs: Vec<Vec<usize>>,
-    pub dependents: Vec<Vec<usize>>,
-    /// For each task, how many of its needs are not done.
-    pub unmet: Vec<usize>,
+    positions: HashMap<String, TaskKey>,
+    /// The edges of each listed task, by its position.
+    edges: Vec<Edges>,
     /// Pending tasks whose needs are done, by who runs them. `None` is the shell.
-    pub ready: BTreeMap<Option<Agent>, BTreeSet<usize>>,
+    pub ready: BTreeMap<Option<Agent>, BTreeSet<TaskKey>>,
     /// Working or landing.
-    pub active: BTreeSet<usize>,
+    pub active: BTreeSet<TaskKey>,
     /// With a job under way.
-    pub busy: BTreeSet<usize>,
-    pub queue: BTreeSet<(JobId, usize)>,
-    pub timers: BTreeSet<(Time, usize)>,
-    pub failed: BTreeSet<usize>,
-    pub awaiting_green: BTreeSet<usize>,
-    pub failed_on_red: BTreeSet<usize>,
-    pub resolving: BTreeSet<usize>,
-    pub caught: BTreeSet<usize>,
+    pub busy: BTreeSet<TaskKey>,
+    pub queue: BTreeSet<(JobId, TaskKey)>,
+    pub timers: BTreeSet<(Time, TaskKey)>,
+    pub failed: BTreeSet<TaskKey>,
+    pub awaiting_green: BTreeSet<TaskKey>,
+    pub failed_on_red: BTreeSet<TaskKey>,
+    pub resolving: BTreeSet<TaskKey>,
+    pub caught: BTreeSet<TaskKey>,
     pub working: usize,
     pub working_for: BTreeMap<Option<Agent>, usize>,
     /// Stopped with their piece before their turn.
-    pub unstarted: BTreeSet<usize>,
+    pub unstarted: BTreeSet<TaskKey>,
     /// Whole numbers, so that adding and taking away leaves no remainder.
     pub cost_microdollars: i64,
     pub done: usize,
@@ -39,39 +37,63 @@ pub(crate) struct Index {
     /// Pending, and never started.
     pub untouched: usize,
     /// With their reviewer, and not failed.
-    pub in_review: BTreeSet<usize>,
+    pub in_review: BTreeSet<TaskKey>,
     /// The tasks that hold each kind of evidence that is not acknowledged.
-    pub witnesses: BTreeMap<Signature, BTreeSet<usize>>,
+    pub witnesses: BTreeMap<Signature, BTreeSet<TaskKey>>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Edges {
+    needs: Vec<TaskKey>,
+    dependents: Vec<TaskKey>,
+    /// How many of the needs are not done.
+    unmet: usize,
 }
 
 impl Index {
-    pub fn new(tasks: &[Task], flow: &Flow) -> Self {
-        let mut index = Self {
-            positions: tasks
-                .iter()
-                .enumerate()
-                .map(|(at, task)| (task.spec.id.clone(), at))
-                .collect(),
-            dependents: vec![Vec::new(); tasks.len()],
-            ..Self::default()
-        };
-        for (at, task) in tasks.iter().enumerate() {
-            let needs: BTreeSet<_> =
-                task.spec.needs.iter().filter_map(|id| index.position(id)).collect();
-            needs.iter().for_each(|need| index.dependents[*need].push(at));
-            index.unmet.push(needs.iter().filter(|need| !tasks[**need].is_done()).count());
-            index.needs.push(needs.into_iter().collect());
+    pub fn new(tasks: &[Task], verdict_task: Option<&Task>, flow: &Flow) -> Self {
+        let ids = tasks.iter().enumerate().map(|(position, task)| (&task.spec.id, position));
+        let ids: HashMap<_, _> = ids.collect();
+        let mut index = Self { edges: vec![Edges::default(); tasks.len()], ..Self::default() };
+        for (position, task) in tasks.iter().enumerate() {
+            let needs: BTreeSet<_> = task.spec.needs.iter().filter_map(|id| ids.get(id)).collect();
+            for &need in needs {
+                index.edges[need].dependents.push(TaskKey::Listed(position));
+                index.edges[position].needs.push(TaskKey::Listed(need));
+                index.edges[position].unmet += usize::from(!tasks[need].is_done());
+            }
+        }
+        let listed = (0..).map(TaskKey::Listed).zip(tasks);
+        for (at, task) in listed.chain(verdict_task.map(|task| (TaskKey::Verdict, task))) {
+            index.positions.insert(task.spec.id.clone(), at);
             index.file(at, task, flow, true);
         }
         index
     }
 
-    pub fn position(&self, id: &str) -> Option<usize> {
+    fn edges(&self, at: TaskKey) -> Option<&Edges> {
+        let TaskKey::Listed(position) = at else { return None };
+        self.edges.get(position)
+    }
+
+    pub fn needs(&self, at: TaskKey) -> &[TaskKey] {
+        self.edges(at).map_or(&[], |edges| &edges.needs)
+    }
+
+    pub fn dependents(&self, at: TaskKey) -> &[TaskKey] {
+        self.edges(at).map_or(&[], |edges| &edges.dependents)
+    }
+
+    pub fn has_unmet_needs(&self, at: TaskKey) -> bool {
+        self.edges(at).is_some_and(|edges| edges.unmet > 0)
+    }
+
+    pub fn position(&self, id: &str) -> Option<TaskKey> {
         self.positions.get(id).copied()
     }
 
     /// Enters the task wherever it belongs, or with `present` false takes it out again.
-    pub fn file(&mut self, at: usize, task: &Task, flow: &Flow, present: bool) {
+    pub fn file(&mut self, at: TaskKey, task: &Task, flow: &Flow, present: bool) {
         let count = |total: &mut usize| *total = if present { *total + 1 } else { *total - 1 };
         if task.progress.job.is_some() {
             mark(&mut self.busy, at, present);
@@ -81,75 +103,86 @@ impl Index {
         for evidence in task.progress.evidence.iter().filter(|it| !it.acknowledged) {
             mark(self.witnesses.entry(evidence.signature.clone()).or_default(), at, present);
         }
-        if task.is_in_review() && !matches!(task.phase(), Phase::Failed { .. }) {
+        if task.is_in_review() && !matches!(task.status(), TaskStatus::Failed { .. }) {
             mark(&mut self.in_review, at, present);
-        }
-        if matches!(task.phase(), Phase::Pending(_)) && task.attempts.is_empty() && !task.is_judge()
-        {
-            count(&mut self.untouched);
         }
         if task.progress.resolving.is_some() {
             mark(&mut self.resolving, at, present);
         }
-        match task.phase() {
-            Phase::AwaitingGreen { .. } => mark(&mut self.awaiting_green, at, present),
-            Phase::Pending(_) if task.progress.job.is_some() => {}
+        match task.status() {
+            TaskStatus::AwaitingGreen { .. } => mark(&mut self.awaiting_green, at, present),
+            TaskStatus::Pending(_) if task.progress.job.is_some() => {}
             // Work that is done can be reviewed, even while a task that it needs is run again.
-            Phase::Pending(_) if self.unmet[at] > 0 && !task.is_in_review() => {}
-            Phase::Pending(_) => mark(self.ready.entry(task.agent(flow)).or_default(), at, present),
-            Phase::Backoff { until, .. } => mark(&mut self.timers, (*until, at), present),
-            Phase::Working { .. } => {
+            TaskStatus::Pending(_) if self.has_unmet_needs(at) && !task.is_in_review() => {}
+            TaskStatus::Pending(_) => {
+                mark(self.ready.entry(task.agent(flow)).or_default(), at, present)
+            }
+            TaskStatus::Backoff { until, .. } => mark(&mut self.timers, (*until, at), present),
+            TaskStatus::Working { .. } => {
                 mark(&mut self.active, at, present);
                 count(&mut self.working);
                 count(self.working_for.entry(task.agent(flow)).or_default());
             }
-            Phase::Landing { ticket, .. } => {
+            TaskStatus::Landing { place, .. } => {
                 mark(&mut self.active, at, present);
-                if let Some(ticket) = ticket {
-                    mark(&mut self.queue, (*ticket, at), present);
+                if let Some(place) = place {
+                    mark(&mut self.queue, (place.ticket, at), present);
                 }
             }
-            _ if task.is_judge() => {}
-            Phase::Failed { fate, .. } => {
+            _ => {}
+        }
+        if let TaskKey::Listed(_) = at {
+            self.count(at, task, present);
+        }
+    }
+
+    /// Enters a listed task in the totals that people see, or takes it out again.
+    fn count(&mut self, at: TaskKey, task: &Task, present: bool) {
+        let count = |total: &mut usize| *total = if present { *total + 1 } else { *total - 1 };
+        match task.status() {
+            TaskStatus::Pending(_) if task.attempts.is_empty() => count(&mut self.untouched),
+            TaskStatus::Failed { fate, on_red_tip, .. } => {
                 mark(&mut self.failed, at, present);
                 count(if *fate == Fate::PassedOver {
                     &mut self.settled
                 } else {
                     &mut self.needs_you
                 });
-                if task.progress.failed_on_red {
+                if *on_red_tip {
                     mark(&mut self.failed_on_red, at, present);
                 }
-                if *fate == Fate::Caught {
+                if *fate == Fate::OnHold {
                     mark(&mut self.caught, at, present);
                 }
             }
-            Phase::Blocked(_) if task.progress.acknowledged => {}
-            Phase::Stopped { unstarted: Some(_) } => mark(&mut self.unstarted, at, present),
-            Phase::Blocked(_) | Phase::Stopped { .. } => count(&mut self.needs_you),
-            Phase::Done { .. } => {
+            TaskStatus::Blocked(block) if block.acknowledged => {}
+            TaskStatus::Stopped { unstarted: Some(_) } => mark(&mut self.unstarted, at, present),
+            TaskStatus::Blocked(_) | TaskStatus::Stopped { .. } => count(&mut self.needs_you),
+            TaskStatus::Done { .. } => {
                 count(&mut self.done);
                 count(&mut self.settled);
             }
-            Phase::Skipped { .. } => count(&mut self.settled),
+            TaskStatus::Skipped { .. } => count(&mut self.settled),
+            _ => {}
         }
     }
 
     /// The task has just become done, or ceased to be.
-    pub fn tell_dependents(&mut self, at: usize, tasks: &[Task], flow: &Flow) {
-        for dependent in self.dependents[at].clone() {
-            self.file(dependent, &tasks[dependent], flow, false);
-            let unmet = &mut self.unmet[dependent];
-            *unmet = if tasks[at].is_done() { *unmet - 1 } else { *unmet + 1 };
-            self.file(dependent, &tasks[dependent], flow, true);
+    pub fn update_dependents(&mut self, at: TaskKey, is_done: bool, tasks: &[Task], flow: &Flow) {
+        for dependent in self.dependents(at).to_vec() {
+            let TaskKey::Listed(position) = dependent else { continue };
+            self.file(dependent, &tasks[position], flow, false);
+            let unmet = &mut self.edges[position].unmet;
+            *unmet = if is_done { *unmet - 1 } else { *unmet + 1 };
+            self.file(dependent, &tasks[position], flow, true);
         }
     }
 
-    pub fn first_ready_for(&self, provider: Agent) -> Option<usize> {
+    pub fn first_ready_for(&self, provider: Agent) -> Option<TaskKey> {
         self.ready.get(&Some(provider))?.first().copied()
     }
 
-    pub fn is_ready(&self, at: usize) -> bool {
+    pub fn is_ready(&self, at: TaskKey) -> bool {
         self.ready.values().any(|lane| lane.contains(&at))
     }
 }

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::flow::{Agent, Value};
-use crate::job::{Effect, JobId, JobRef, Report};
+use crate::flow::Value;
+use crate::job::{JobId, JobRef, JobReport};
 use crate::spec::PieceSpec;
-use crate::transcript::Level;
 use crate::{
-    Account, Comment, Conclusion, PieceAction, PieceId, ProjectId, TaskCommand, TaskEdit, Time,
+    ClientAccounts, Comment, Conclusion, Event, PieceAction, PieceId, ProjectId, TaskCommand,
+    TaskEdit, Time,
 };
 
 /// The clock and the dice, which the core never touches itself.
@@ -117,14 +117,14 @@ pub enum Input {
         of: SettingsOf,
         changes: Vec<SettingChange>,
     },
-    /// Who pays, in the environment that the piece has just taken.
-    Accounts {
-        piece: PieceId,
-        accounts: BTreeMap<Agent, Account>,
+    /// An input from a client whose environment the piece may take.
+    FromClient {
+        input: Box<Input>,
+        accounts: ClientAccounts,
     },
     Report {
         job: JobRef,
-        report: Report,
+        report: JobReport,
     },
 }
 
@@ -149,18 +149,15 @@ pub enum PieceCommand {
 /// What the engine or its patrol has seen for itself.
 #[derive(Clone, Debug)]
 pub enum Observation {
-    /// For the events only: the engine was interrupted, or took over from one that died.
-    Remark {
-        kind: &'static str,
-        text: String,
-    },
+    /// Something that goes into the events and changes nothing else.
+    Remark(Event),
     /// The patrol put something right. It is marked "(auto-fixed)".
-    Mended {
+    AutoFixed {
         task: Option<String>,
         text: String,
     },
     /// All that is wrong with the piece now. Each goes into the events once, for as long as it lasts.
-    Findings(Vec<Sighting>),
+    Findings(Vec<PatrolFinding>),
     /// All the work of a task that was not under way is on the piece's branch or its base.
     TaskMerged {
         task: String,
@@ -191,7 +188,7 @@ pub enum Observation {
 }
 
 #[derive(Clone, Debug)]
-pub struct Sighting {
+pub struct PatrolFinding {
     /// The same on every patrol that finds the same thing.
     pub key: String,
     pub task: Option<String>,
@@ -211,36 +208,4 @@ pub enum SettingsOf {
 pub struct SettingChange {
     pub key: String,
     pub value: Option<Value>,
-}
-
-/// What one input changed. The engine stores it all, and only then carries out the effects.
-#[derive(Debug, Default)]
-pub struct Changes {
-    pub pieces: Vec<PieceChanges>,
-    /// The projects, or the settings of a project or the app.
-    pub surroundings: bool,
-    pub providers: bool,
-    pub deleted: Vec<PieceId>,
-    pub effects: Vec<Effect>,
-}
-
-#[derive(Debug)]
-pub struct PieceChanges {
-    pub piece: PieceId,
-    /// Positions, from 0.
-    pub tasks: Vec<usize>,
-    /// Tasks were added, removed, moved or edited, and `tasks` lists all that there are.
-    pub reshaped: bool,
-    /// It was started or resumed, so its agents now inherit the asking client's environment.
-    pub takes_environment: bool,
-    pub events: Vec<Event>,
-}
-
-/// A line of the audit trail.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Event {
-    pub task: Option<String>,
-    pub kind: &'static str,
-    pub level: Level,
-    pub text: String,
 }

@@ -70,8 +70,8 @@ pub enum StopReason {
 }
 
 /// An adapter's reading of an agent launch that has ended.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Ending {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LaunchEnding {
     pub outcome: Outcome,
     /// The id to resume with, if this launch showed that a conversation exists.
     pub conversation: Option<String>,
@@ -102,7 +102,7 @@ pub struct Ending {
     pub used_overage: bool,
 }
 
-impl Ending {
+impl LaunchEnding {
     pub fn of(outcome: Outcome) -> Self {
         Self {
             outcome,
@@ -136,7 +136,7 @@ impl Ending {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     /// The agent says that it is done. That is no proof.
     Finished {
@@ -173,15 +173,6 @@ pub enum Cue {
     Handoff { after: Failure, note: String },
     /// The same conversation goes on, with the operator's words if there are any.
     Continue { after: Option<Failure>, message: Option<String> },
-}
-
-/// Who pays for an agent's work.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Account {
-    /// For people: "Claude subscription", "Anthropic API key".
-    pub label: String,
-    /// Differs when the account differs, and reveals no secret.
-    pub fingerprint: String,
 }
 
 /// A worktree as it stood when a launch ended.

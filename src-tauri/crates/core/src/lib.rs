@@ -3,17 +3,19 @@
 //! [`World::apply`] takes one [`Input`] and returns the [`Changes`] to store and the effects to
 //! carry out. Effects follow from stored state alone, and a report of a job that is over is dropped.
 
+mod accounts;
 mod action;
 mod answer;
 mod attempt;
 pub mod attention;
 mod breaker;
+mod changes;
 mod concealing;
 pub mod diff;
+mod event;
 mod extras;
 mod failure;
 pub mod flow;
-mod gated;
 mod gating;
 mod ids;
 mod index;
@@ -43,15 +45,18 @@ mod summary;
 mod task;
 pub mod text;
 mod time;
+pub mod timeline;
 pub mod transcript;
-
 mod world;
 
+pub use accounts::{Account, Accounts, ClientAccounts};
 pub use action::*;
 pub use attempt::{Attempt, Step};
-pub use breaker::{Cluster, Evidence, Exhibit, Pattern, Signature};
+pub use breaker::{Cluster, Evidence, EvidenceItem, Pattern, Signature};
+pub use changes::{Changes, PieceChanges, TaskChange};
+pub use event::*;
 pub use extras::{ExtraCommit, Extras};
-pub use failure::{Failure, FailureKind, Recovery};
+pub use failure::{Failure, FailureKind, Quote, Recovery, Remedy};
 pub use gating::*;
 pub use ids::*;
 pub use input::*;
@@ -59,16 +64,16 @@ pub use job::*;
 pub use launch::*;
 pub use manifests::affects_setup;
 pub use models::ModelAdvice;
-pub use piece::{Pause, Piece, PieceRecord, Start};
-pub use preview::{Preview, Rehearsal};
-pub use provider::{Climate, Hold, Holds, Providers};
+pub use piece::{Definition, Pause, Piece, PieceRecord, PieceSettings, Start, StoredPiece};
+pub use preview::{Preview, PreviewPiece};
+pub use provider::{Hold, Holds, ProviderState, Providers};
 pub use refusal::{Code, Refusal};
 pub use role::*;
 pub use sprint::*;
-pub use stall::{Pulse, Vigil};
+pub use stall::{ActivitySample, StallDetector};
 pub use state::*;
 pub use summary::{Hole, HoleKind, Summary, TaskLine};
-pub use task::{Block, Fate, Lander, Next, Phase, Progress, Task};
+pub use task::*;
 pub use text::counted;
 pub use time::{Span, Time};
 pub use world::{Project, World};

@@ -6,9 +6,8 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::piece::Piece;
-use crate::task::{Phase, Task};
-use crate::transcript::Level;
-use crate::{ProjectId, World};
+use crate::task::{Task, TaskStatus};
+use crate::{Event, Now, ProjectId, World};
 
 const ENOUGH_LANDINGS: usize = 2;
 
@@ -42,7 +41,7 @@ fn group(task: &Task) -> (Option<String>, &'static str) {
 }
 
 fn has_landed(task: &Task) -> bool {
-    matches!(task.phase(), Phase::Done { by_hand: false, .. })
+    matches!(task.status(), TaskStatus::Done { by_hand: false, .. })
 }
 
 fn name(piece: &Piece, task: &Task) -> String {
@@ -120,7 +119,7 @@ impl World {
             && task.progress.chosen_model.is_none();
         advice.recommended
             && names_none
-            && matches!(task.phase(), Phase::Pending(next) if !next.same_attempt)
+            && matches!(task.status(), TaskStatus::Pending(next) if !next.same_attempt)
             && advice.covers(task)
             && self
                 .settings_in_force(piece)
@@ -130,22 +129,22 @@ impl World {
                 == advice.from
     }
 
-    pub(crate) fn apply_model_advice(&mut self, project: ProjectId) {
+    pub(crate) fn apply_model_advice(&mut self, now: Now, project: ProjectId) {
         for advice in self.model_advice(project) {
             let fitting = |piece: &Piece| {
-                let positions = (0..piece.listed().len())
-                    .filter(|at| self.fits(&advice, piece, &piece.tasks()[*at]));
+                let positions =
+                    piece.keys().filter(|at| self.fits(&advice, piece, piece.task(*at)));
                 (piece.record.id, positions.collect::<Vec<_>>())
             };
             for (id, positions) in self.pieces_of(project).map(fitting).collect::<Vec<_>>() {
-                let Some(piece) = self.pieces.get_mut(&id) else { continue };
+                let Ok(crate::rules::Transition { piece, .. }) = self.transition(id, now) else {
+                    continue;
+                };
                 for at in positions {
                     piece.update(at, |task| task.progress.chosen_model = Some(advice.to.clone()));
-                    piece.tell(
+                    piece.log(
                         Some(at),
-                        "model_chosen",
-                        Level::Info,
-                        format!("You chose the recommended model {}.", advice.to),
+                        &Event::ModelChosen { model: advice.to.clone(), was_advised: true },
                     );
                 }
             }

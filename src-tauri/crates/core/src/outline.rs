@@ -10,22 +10,22 @@ impl Piece {
     /// With every task that it lists, and then those that are proposed.
     pub fn spec(&self) -> PieceSpec {
         let proposed = self.proposed().map(|proposed| proposed.task.clone());
-        self.spec_with(self.listed().iter().map(|task| (*task.spec).clone()).chain(proposed))
+        self.spec_with(self.tasks().iter().map(|task| (*task.spec).clone()).chain(proposed))
     }
 
     /// With the tasks that build it, which is what a piece file can say.
     pub fn exported(&self) -> PieceSpec {
         let proposed = self.proposed().filter(|proposed| proposed.phase == SprintPhase::Build);
         let made =
-            self.listed().iter().filter(|task| task.builds()).map(|task| (*task.spec).clone());
+            self.tasks().iter().filter(|task| task.builds()).map(|task| (*task.spec).clone());
         self.spec_with(made.chain(proposed.map(|proposed| proposed.task.clone())))
     }
 
     /// Without what agents or Review added. A planned piece has only its goal.
     pub(crate) fn authored(&self) -> PieceSpec {
         let is_authored =
-            |task: &&Task| !task.progress.origin.generated && !self.record.course.planned;
-        self.spec_with(self.listed().iter().filter(is_authored).map(|task| (*task.spec).clone()))
+            |task: &&Task| !task.progress.origin.generated && !self.record.lifecycle.planned;
+        self.spec_with(self.tasks().iter().filter(is_authored).map(|task| (*task.spec).clone()))
     }
 
     /// A need of a task that is left out is dropped.
@@ -35,25 +35,24 @@ impl Piece {
         tasks.iter_mut().for_each(|task| task.needs.retain(|need| ids.contains(need)));
         PieceSpec {
             name: self.record.name.clone(),
-            goal: self.record.goal.clone(),
-            base: self.record.base.clone(),
-            flow: self.record.overrides.clone(),
+            goal: self.definition().goal.clone(),
+            base: self.definition().base.clone(),
+            flow: self.settings().overrides.clone(),
             tasks,
-            spec_file: self.record.spec_file.clone(),
+            spec_file: self.definition().spec_file.clone(),
         }
     }
 
     /// The agents that its tasks and their reviewers use, or are to use.
     pub fn agents(&self, flow: &Flow) -> BTreeSet<Agent> {
         let mut agents: BTreeSet<_> = self
-            .tasks()
-            .iter()
+            .all_tasks()
             .filter(|it| !it.spec.done)
             .flat_map(|it| [it.agent(flow), it.doer(flow)])
             .flatten()
             .collect();
         for phase in self.phases(flow) {
-            if self.record.course.planned || phase != SprintPhase::Build {
+            if self.record.lifecycle.planned || phase != SprintPhase::Build {
                 agents.insert(flow.cast(&[flow.roles.doer(phase)]).0);
             }
             if self.reviews_tasks(flow) {

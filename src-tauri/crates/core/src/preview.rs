@@ -7,12 +7,12 @@ use specta::Type;
 
 use crate::flow::{Layer, Resolved, SETTINGS, Scope, Value};
 use crate::input::{Input, Now, SettingChange, SettingsOf};
-use crate::job::{Effect, JobRef, Report, Work};
+use crate::job::*;
 use crate::rules::{backoff, first_step_in_words};
 use crate::spec::PieceSpec;
 use crate::{
-    ChangedPath, Ending, Failure, FailureKind, Outcome, PieceId, PieceState, ProjectId, Refusal,
-    TaskState, Time, World,
+    ChangedPath, Failure, FailureKind, LaunchEnding, Next, Outcome, PieceId, PieceRecord,
+    PieceState, ProjectId, Refusal, TaskKey, TaskState, Time, World,
 };
 
 const PROJECT: ProjectId = ProjectId(1);
@@ -35,12 +35,12 @@ pub struct Preview {
 }
 
 /// A copy of a piece that stands alone, so that playing it through holds up nothing.
-pub struct Rehearsal {
+pub struct PreviewPiece {
     spec: PieceSpec,
     failing: usize,
 }
 
-impl Rehearsal {
+impl PreviewPiece {
     pub fn preview(self, kind: FailureKind) -> Result<Preview, Refusal> {
         let Self { mut spec, failing } = self;
         let id = spec.tasks[failing].id.clone();
@@ -70,11 +70,12 @@ impl Rehearsal {
 
         let played = copy.piece(PIECE)?;
         let others_that = |fit: fn(TaskState) -> bool| {
-            let open = (0..played.tasks().len())
-                .filter(|at| *at != failing && !played.tasks()[*at].spec.done);
-            open.filter(|at| fit(played.task_state(*at, copy.holds())))
-                .map(|at| at as u32 + 1)
-                .collect()
+            let open = played
+                .keys()
+                .zip(1..)
+                .filter(|(at, _)| *at != TaskKey::Listed(failing) && !played.task(*at).spec.done);
+            let fitting = open.filter(|(at, _)| fit(played.task_state(*at, copy.holds())));
+            fitting.map(|(_, number)| number).collect()
         };
         let retries = 0..played.tasks()[failing].progress.retries;
         Ok(Preview {
@@ -93,12 +94,12 @@ impl Rehearsal {
 
 impl World {
     /// The piece as it would be with `changes`, and with `task` still to run.
-    pub fn rehearsal(
+    pub fn preview_piece(
         &self,
         piece: PieceId,
         task: &str,
         changes: &[SettingChange],
-    ) -> Result<Rehearsal, Refusal> {
+    ) -> Result<PreviewPiece, Refusal> {
         let (_, settings) = self.try_changes(SettingsOf::Piece(piece), changes)?;
         let piece = self.piece(piece)?;
         let mut spec = piece.spec();
@@ -113,10 +114,10 @@ impl World {
         spec.flow.0.insert("protected".into(), Value::List(Vec::new()));
         let checks = ["review", "verdict", "breaker"];
         spec.flow.0.extend(checks.map(|key| (key.to_owned(), Value::Flag(false))));
-        for (at, (copy, task)) in spec.tasks.iter_mut().zip(piece.listed()).enumerate() {
+        for (at, (copy, task)) in spec.tasks.iter_mut().zip(piece.tasks()).enumerate() {
             copy.done = task.is_done() && at != failing;
         }
-        Ok(Rehearsal { spec, failing })
+        Ok(PreviewPiece { spec, failing })
     }
 
     /// Runs until nothing moves. Every job goes well but the launches of `failing`.
@@ -148,32 +149,90 @@ impl World {
     }
 
     /// What the job reports when git and the gate give no trouble.
-    pub(crate) fn smooth_report(&self, job: &JobRef, outcome: Outcome) -> Option<Report> {
-        let record = &self.pieces.get(&job.piece)?.record;
+    pub(crate) fn smooth_report(&self, job: &JobRef, outcome: Outcome) -> Option<JobReport> {
+        let record = &self.piece(job.piece).ok()?.record;
         let tip = record.landed_tip.as_ref().unwrap_or(&record.start.as_ref()?.base_commit);
-        Some(match self.job(job)?.work {
-            Work::Launch(_) => Report::Ended { ending: Ending::of(outcome), snapshot: None },
-            Work::Seal { .. } => {
-                let changed = vec![ChangedPath { path: String::new(), object: None }];
-                Report::Sealed { changed, setup_overlaps: Vec::new(), suspects: Vec::new() }
-            }
-            Work::CheckOut => {
-                let gating = &record.gating;
-                let others = 1..gating.batch().map_or(0, |batch| batch.members.len());
-                Report::CheckedOut {
-                    commit: gating.run.as_ref()?.commit.clone().unwrap_or_else(|| tip.clone()),
-                    stacked: others.map(|at| Some(format!("commit {}.{at}", job.id.0))).collect(),
-                    needs_setup: false,
-                    is_fresh: true,
-                }
-            }
-            Work::Handoff(_) => Report::HandedOff { note: "A note.".into(), shortfall: None },
-            Work::Merge { .. } => Report::Merged { conflicts: Vec::new() },
-            Work::Clean => Report::Cleaned { snapshot: None },
-            Work::Rebase => {
-                Report::Rebased { tip: tip.clone(), commit: format!("commit {}", job.id.0) }
-            }
-            _ => Report::Succeeded,
+        let mut worker = SmoothWorker { record, tip, job: job.id, outcome };
+        Some(self.job(job)?.work.clone().perform(&mut worker))
+    }
+}
+
+/// A stand-in for a workspace, in which every job goes well and a launch ends with `outcome`.
+struct SmoothWorker<'a> {
+    record: &'a PieceRecord,
+    tip: &'a str,
+    job: JobId,
+    outcome: Outcome,
+}
+
+impl Worker for SmoothWorker<'_> {
+    fn prepare(&mut self, _: Next) -> Result<Completion, Failure> {
+        Ok(Completion::Done)
+    }
+
+    fn merge(&mut self, _: MergeOrder) -> Result<Merged, Failure> {
+        Ok(Merged { conflicts: Vec::new() })
+    }
+
+    fn launch(&mut self, _: LaunchOrder) -> Result<LaunchResult, Failure> {
+        Ok(LaunchResult::Ended { ending: LaunchEnding::of(self.outcome.clone()), snapshot: None })
+    }
+
+    fn hand_off(&mut self, _: HandoffOrder) -> Result<HandedOff, Failure> {
+        Ok(HandedOff { note: "A note.".into(), shortfall: None })
+    }
+
+    fn seal(&mut self, _: SealOrder) -> Result<Sealed, Failure> {
+        let changed = vec![ChangedPath { path: String::new(), object: None }];
+        Ok(Sealed { changed, ..Sealed::default() })
+    }
+
+    fn rebase(&mut self) -> Result<RebaseResult, Failure> {
+        let commit = format!("commit {}", self.job.0);
+        Ok(RebaseResult::Rebased(LandOrder { tip: self.tip.to_owned(), commit }))
+    }
+
+    fn land(&mut self, _: LandOrder) -> Result<LandResult, Failure> {
+        Ok(LandResult::Landed)
+    }
+
+    fn tidy(&mut self, _: Option<Stacked>) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    fn clean(&mut self) -> Result<Cleaned, Failure> {
+        Ok(Cleaned { snapshot: None })
+    }
+
+    fn recover(&mut self) -> Result<Completion, Failure> {
+        Ok(Completion::Done)
+    }
+
+    fn diagnose(&mut self) -> Result<Diagnosed, Failure> {
+        Ok(Diagnosed { advice: Err("No agent was asked.".into()), cost_usd: 0.0 })
+    }
+
+    fn check_out(&mut self) -> Result<CheckedOut, Failure> {
+        let gating = &self.record.gating;
+        let commit = gating.run.as_ref().and_then(|run| run.commit.as_deref());
+        let others = 1..gating.batch().map_or(0, |batch| batch.members.len());
+        Ok(CheckedOut {
+            commit: commit.unwrap_or(self.tip).to_owned(),
+            stacked: others.map(|at| Some(format!("commit {}.{at}", self.job.0))).collect(),
+            needs_setup: false,
+            is_fresh: true,
         })
+    }
+
+    fn set_up(&mut self) -> Result<Completion, Failure> {
+        Ok(Completion::Done)
+    }
+
+    fn gate(&mut self) -> Result<Completion, Failure> {
+        Ok(Completion::Done)
+    }
+
+    fn remove_checkout(&mut self) -> Result<(), Failure> {
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::flow::Agent;
 use crate::piece::Piece;
-use crate::{Failure, FailureKind, PieceId, Time, UsageWindow};
+use crate::{Failure, FailureKind, PieceId, TaskKey, Time, UsageWindow};
 
 /// How long a lowered concurrency is left to take effect.
 pub(crate) const SETTLING: Duration = Duration::from_secs(2 * 60);
@@ -19,7 +19,7 @@ pub type Holds = BTreeMap<Agent, Hold>;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Providers {
     pub holds: Holds,
-    pub climates: BTreeMap<Agent, Climate>,
+    pub states: BTreeMap<Agent, ProviderState>,
 }
 
 /// No new agent of the provider starts until a probe gets through.
@@ -42,7 +42,7 @@ pub struct TaskRef {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Climate {
+pub struct ProviderState {
     pub throttle: Option<Throttle>,
     /// The last task to meet a temporary error, if nothing has got through since.
     pub troubled: Option<TaskRef>,
@@ -76,7 +76,7 @@ impl Hold {
         }
     }
 
-    pub(crate) fn probe_in(&self, piece: &Piece) -> Option<usize> {
+    pub(crate) fn probe_in(&self, piece: &Piece) -> Option<TaskKey> {
         let probe = self.probe.as_ref().filter(|probe| probe.piece == piece.record.id)?;
         piece.index.position(&probe.task)
     }
@@ -85,15 +85,15 @@ impl Hold {
 impl Providers {
     /// `None` unless the governor has lowered it.
     pub fn concurrency(&self, provider: Agent) -> Option<u32> {
-        Some(self.climates.get(&provider)?.throttle?.limit)
+        Some(self.states.get(&provider)?.throttle?.limit)
     }
 
-    pub(crate) fn climate(&mut self, provider: Agent) -> &mut Climate {
-        self.climates.entry(provider).or_default()
+    pub(crate) fn climate(&mut self, provider: Agent) -> &mut ProviderState {
+        self.states.entry(provider).or_default()
     }
 
     pub(crate) fn ease_throttles(&mut self, now: Time, max_agents: usize) {
-        for (provider, climate) in &mut self.climates {
+        for (provider, climate) in &mut self.states {
             // Time in a pause for a rate limit is not quiet time.
             let is_paused = self
                 .holds
@@ -118,8 +118,8 @@ impl Providers {
 
 impl Piece {
     /// The hold that keeps this task from starting.
-    pub(crate) fn hold_on<'a>(&self, at: usize, holds: &'a Holds) -> Option<&'a Hold> {
-        let hold = holds.get(&self.tasks()[at].agent(self.flow())?)?;
+    pub(crate) fn hold_on<'a>(&self, at: TaskKey, holds: &'a Holds) -> Option<&'a Hold> {
+        let hold = holds.get(&self.task(at).agent(self.flow())?)?;
         (hold.probe_in(self) != Some(at)).then_some(hold)
     }
 
@@ -128,12 +128,12 @@ impl Piece {
         let uses = |provider: Agent| {
             let mut involved = self.index.caught.iter().chain(&self.index.active);
             self.index.first_ready_for(provider).is_some()
-                || involved.any(|at| self.tasks()[*at].agent(self.flow()) == Some(provider))
+                || involved.any(|at| self.task(*at).agent(self.flow()) == Some(provider))
         };
         holds.iter().map(|(agent, hold)| (*agent, hold)).filter(|(agent, _)| uses(*agent)).collect()
     }
 
-    pub(crate) fn task_ref(&self, at: usize) -> TaskRef {
-        TaskRef { piece: self.record.id, task: self.tasks()[at].spec.id.clone() }
+    pub(crate) fn task_ref(&self, at: TaskKey) -> TaskRef {
+        TaskRef { piece: self.record.id, task: self.task(at).spec.id.clone() }
     }
 }

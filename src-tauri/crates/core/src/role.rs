@@ -7,7 +7,7 @@ use crate::SprintPhase;
 use crate::flow::Agent;
 
 /// The id of the task that gives the verdict. No other task may have it.
-pub const JUDGE: &str = "(verdict)";
+pub const VERDICT_TASK: &str = "(verdict)";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,8 +23,8 @@ pub enum Role {
     },
     /// Mends a result that fails the check from nothing. Its own failure holds up no Review.
     Repair,
-    /// Gives the verdict. It comes last among a piece's tasks, and is neither listed nor counted.
-    Judge,
+    /// Gives the verdict.
+    Verdict,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,17 +34,19 @@ pub struct Origin {
     pub parent: Option<String>,
     /// The piece's author did not write it, so the piece's file need not name it.
     pub generated: bool,
+    /// The finding or comment that it was made from.
+    pub comment: Option<Comment>,
 }
 
 impl Default for Origin {
     fn default() -> Self {
-        Self { role: Role::Doer(SprintPhase::Build), parent: None, generated: false }
+        Self { role: Role::Doer(SprintPhase::Build), parent: None, generated: false, comment: None }
     }
 }
 
 impl Origin {
     pub(crate) fn generated(role: Role) -> Self {
-        Self { role, parent: None, generated: true }
+        Self { role, parent: None, generated: true, comment: None }
     }
 }
 
@@ -59,7 +61,7 @@ pub enum Duty {
     Review {
         phase: SprintPhase,
     },
-    Judge,
+    Verdict,
 }
 
 impl Duty {
@@ -145,6 +147,13 @@ pub struct Comment {
     pub text: String,
     pub path: Option<String>,
     pub line: Option<u32>,
+}
+
+impl Comment {
+    /// Each comment on a line of its own, to follow a sentence.
+    pub(crate) fn list(comments: &[Self]) -> String {
+        comments.iter().map(|comment| format!("\n- {comment}")).collect()
+    }
 }
 
 impl std::fmt::Display for Comment {

@@ -45,16 +45,11 @@ impl SprintPhase {
 
 /// The part of a piece's record that sprints, checkpoints and Review keep.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Course {
+pub struct Lifecycle {
     /// It came with a goal or a spec file, and no tasks.
     pub planned: bool,
     /// Oldest first. The last is the present one.
     pub sprints: Vec<Sprint>,
-    /// Oldest first. At most the last is still `proposed`.
-    pub plans: Vec<Plan>,
-    /// Approved tasks that wait for their sprint.
-    pub backlog: Vec<Proposed>,
     /// The open ones, the most urgent first.
     pub checkpoints: Vec<Checkpoint>,
     pub deadline: Option<Deadline>,
@@ -67,22 +62,19 @@ pub struct Course {
     pub verdict: Option<Verdict>,
     /// The commit of the base that Update from Base last brought in.
     pub synced: Option<String>,
-    pub conclusion: Option<Conclusion>,
-    /// The conclusion was reached without a gate that was owed.
-    #[serde(default)]
-    pub skipped_gate: bool,
+    pub conclusion: Option<Concluded>,
     /// It outlasts a reopening, so that a later `pr` updates the same one.
     pub pull_request: Option<PullRequest>,
 }
 
-impl Course {
+impl Lifecycle {
     pub fn sprint(&self) -> Option<&Sprint> {
         self.sprints.last()
     }
 
     pub fn state_of(&self, sprint: &Sprint) -> SprintState {
-        match sprint.ended_at {
-            Some(_) if sprint.aborted => SprintState::Aborted,
+        match sprint.end {
+            Some(SprintEnd { aborted: true, .. }) => SprintState::Aborted,
             Some(_) => SprintState::Completed,
             None if self.checkpoints.is_empty() => SprintState::InProgress,
             None => SprintState::Checkpoint,
@@ -90,21 +82,13 @@ impl Course {
     }
 
     pub(crate) fn has_open_sprint(&self) -> bool {
-        self.sprint().is_some_and(|sprint| sprint.ended_at.is_none())
+        self.sprint().is_some_and(|sprint| sprint.end.is_none())
     }
 
     pub(crate) fn abort_sprint(&mut self, now: Time) {
-        if let Some(sprint) = self.sprints.last_mut().filter(|it| it.ended_at.is_none()) {
-            (sprint.ended_at, sprint.aborted) = (Some(now), true);
+        if let Some(sprint) = self.sprints.last_mut().filter(|it| it.end.is_none()) {
+            sprint.end = Some(SprintEnd { at: now, aborted: true });
         }
-    }
-
-    pub fn open_plan(&self) -> Option<&Plan> {
-        self.plans.last().filter(|plan| plan.state == PlanState::Proposed)
-    }
-
-    pub(crate) fn open_plan_mut(&mut self) -> Option<&mut Plan> {
-        self.plans.last_mut().filter(|plan| plan.state == PlanState::Proposed)
     }
 
     pub fn waits_at(&self, trigger: Trigger) -> bool {
@@ -117,8 +101,12 @@ pub struct Sprint {
     pub phase: SprintPhase,
     pub started_at: Time,
     /// `None` while it is open, which only the last can be.
-    pub ended_at: Option<Time>,
-    #[serde(default)]
+    pub end: Option<SprintEnd>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SprintEnd {
+    pub at: Time,
     pub aborted: bool,
 }
 
@@ -140,6 +128,25 @@ impl SprintState {
             Self::Completed => "completed",
             Self::Aborted => "aborted",
         }
+    }
+}
+
+/// The tasks that agents have proposed for a piece.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Planning {
+    /// Oldest first. At most the last is still `proposed`.
+    pub plans: Vec<Plan>,
+    /// Approved tasks that wait for their sprint.
+    pub backlog: Vec<Proposed>,
+}
+
+impl Planning {
+    pub fn open_plan(&self) -> Option<&Plan> {
+        self.plans.last().filter(|plan| plan.state == PlanState::Proposed)
+    }
+
+    pub(crate) fn open_plan_mut(&mut self) -> Option<&mut Plan> {
+        self.plans.last_mut().filter(|plan| plan.state == PlanState::Proposed)
     }
 }
 
@@ -225,6 +232,13 @@ pub struct Deadline {
     pub setting: String,
     /// `None` once it has passed.
     pub at: Option<Time>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Concluded {
+    pub how: Conclusion,
+    /// The person waived a gate that was owed.
+    pub skipped_gate: bool,
 }
 
 /// How a piece left Review.

@@ -16,7 +16,7 @@ const SLACK: Duration = Duration::from_secs(2);
 
 /// One look at a live launch.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Pulse {
+pub struct ActivitySample {
     /// By a clock that is never set, from any origin.
     pub steady: Duration,
     pub wall: Time,
@@ -32,9 +32,9 @@ pub struct Pulse {
 
 /// Keeps the time for which a launch has shown no sign of life. Only awake time counts.
 #[derive(Clone, Debug)]
-pub struct Vigil {
+pub struct StallDetector {
     stall_after: Duration,
-    last: Pulse,
+    last: ActivitySample,
     /// Without output.
     silent: Duration,
     /// Without any sign of life.
@@ -43,10 +43,10 @@ pub struct Vigil {
     silent_since: Option<Time>,
 }
 
-impl Vigil {
+impl StallDetector {
     /// What came before the first pulse is not known, so it counts for nothing. But a flag that an
     /// earlier engine raised stays until there is output.
-    pub fn new(stall_after: Duration, first: Pulse, silent_since: Option<Time>) -> Self {
+    pub fn new(stall_after: Duration, first: ActivitySample, silent_since: Option<Time>) -> Self {
         let none = Duration::ZERO;
         Self { stall_after, last: first, silent: none, quiet: none, grace: none, silent_since }
     }
@@ -63,7 +63,7 @@ impl Vigil {
         silent + self.interval() >= self.stall_after / 8
     }
 
-    pub fn observe(&mut self, pulse: Pulse) {
+    pub fn observe(&mut self, pulse: ActivitySample) {
         let last = std::mem::replace(&mut self.last, pulse);
         let mut awake = pulse.steady.saturating_sub(last.steady);
         // The steady clock stands still in a sleep on some systems, and runs on in others.
@@ -111,31 +111,31 @@ mod tests {
 
     /// Each letter is what happened in one interval. The answer has a letter for each:
     /// `-` for nothing amiss, `f` for flagged, and `S` for stalled too.
-    fn play(vigil: &mut Vigil, history: &str) -> String {
+    fn play(vigil: &mut StallDetector, history: &str) -> String {
         let verdict = |event| {
             let interval = vigil.interval();
-            let Pulse { steady, wall, cpu, .. } = vigil.last;
+            let ActivitySample { steady, wall, cpu, .. } = vigil.last;
             let used = |share| Some(cpu.unwrap_or_default() + interval.mul_f64(share));
             let shifted = |ms| Time::from_unix_ms(wall.plus(interval).unix_ms() + ms);
-            let idle = Pulse {
+            let idle = ActivitySample {
                 steady: steady + interval,
                 wall: shifted(0),
                 cpu: used(0.01),
-                ..Pulse::default()
+                ..ActivitySample::default()
             };
             let hours_on = steady + Duration::from_secs(8 * 3600);
             vigil.observe(match event {
                 '.' => idle,
-                'o' => Pulse { spoke: true, ..idle },
-                'c' => Pulse { wrote: true, ..idle },
-                'b' => Pulse { cpu: used(0.1), ..idle },
-                'B' => Pulse { cpu: used(1.0), has_tool: true, ..idle },
-                't' => Pulse { has_tool: true, ..idle },
-                'x' => Pulse { cpu: Some(Duration::ZERO), ..idle },
-                '?' => Pulse { cpu: None, ..idle },
-                'z' => Pulse { wall: shifted(8 * HOUR_MS), ..idle },
-                'Z' => Pulse { wall: shifted(8 * HOUR_MS), steady: hours_on, ..idle },
-                '<' => Pulse { wall: shifted(-HOUR_MS), ..idle },
+                'o' => ActivitySample { spoke: true, ..idle },
+                'c' => ActivitySample { wrote: true, ..idle },
+                'b' => ActivitySample { cpu: used(0.1), ..idle },
+                'B' => ActivitySample { cpu: used(1.0), has_tool: true, ..idle },
+                't' => ActivitySample { has_tool: true, ..idle },
+                'x' => ActivitySample { cpu: Some(Duration::ZERO), ..idle },
+                '?' => ActivitySample { cpu: None, ..idle },
+                'z' => ActivitySample { wall: shifted(8 * HOUR_MS), ..idle },
+                'Z' => ActivitySample { wall: shifted(8 * HOUR_MS), steady: hours_on, ..idle },
+                '<' => ActivitySample { wall: shifted(-HOUR_MS), ..idle },
                 other => panic!("`{other}` is no event"),
             });
             match (vigil.silent_since(), vigil.is_stalled()) {
@@ -148,10 +148,10 @@ mod tests {
         history.chars().map(verdict).collect()
     }
 
-    fn vigil(seconds: u64, silent_since: Option<Time>) -> Vigil {
+    fn vigil(seconds: u64, silent_since: Option<Time>) -> StallDetector {
         let wall = Time::from_unix_ms(1000 * HOUR_MS);
-        let first = Pulse { wall, cpu: Some(Duration::ZERO), ..Pulse::default() };
-        Vigil::new(Duration::from_secs(seconds), first, silent_since)
+        let first = ActivitySample { wall, cpu: Some(Duration::ZERO), ..ActivitySample::default() };
+        StallDetector::new(Duration::from_secs(seconds), first, silent_since)
     }
 
     #[test]
@@ -213,7 +213,8 @@ mod tests {
 
     #[test]
     fn a_close_look_begins_in_the_first_eighth_of_a_silence() {
-        let mut vigil = Vigil::new(Duration::from_secs(15 * 60), Pulse::default(), None);
+        let mut vigil =
+            StallDetector::new(Duration::from_secs(15 * 60), ActivitySample::default(), None);
         play(&mut vigil, "o??????");
         assert!(!vigil.wants_close_look(false));
         play(&mut vigil, "?");

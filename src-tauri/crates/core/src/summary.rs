@@ -5,7 +5,7 @@ use specta::Type;
 
 use crate::text::{headline, shortened};
 use crate::{
-    AgentReport, Phase, Piece, PlanState, ReviewOutcome, SprintPhase, Task, VerdictOutcome,
+    AgentReport, Piece, PlanState, ReviewOutcome, SprintPhase, Task, TaskStatus, VerdictOutcome,
 };
 
 /// The most lines of one kind in a summary.
@@ -87,16 +87,18 @@ impl Task {
     }
 
     fn own_hole(&self) -> Option<Hole> {
-        Some(match self.phase() {
-            Phase::Failed { failure, .. } => self.hole(HoleKind::Failed, self.describe(failure)),
-            Phase::Skipped { with_need: true } => {
+        Some(match self.status() {
+            TaskStatus::Failed { failure, .. } => {
+                self.hole(HoleKind::Failed, self.describe(failure))
+            }
+            TaskStatus::Skipped { with_need: true } => {
                 self.hole(HoleKind::Skipped, "A task that it needs is not done.")
             }
-            Phase::Skipped { .. } => self.hole(HoleKind::Skipped, "You left it out."),
-            Phase::Done { by_hand: true, .. } => {
+            TaskStatus::Skipped { .. } => self.hole(HoleKind::Skipped, "You left it out."),
+            TaskStatus::Done { by_hand: true, .. } => {
                 self.hole(HoleKind::AcceptedByHand, "It landed without the gate or a reviewer.")
             }
-            Phase::Done { .. } => {
+            TaskStatus::Done { .. } => {
                 let opinion = self.progress.reviews.last()?.opinion.as_ref();
                 let opinion = opinion.filter(|it| it.outcome == ReviewOutcome::Degraded)?;
                 self.hole(HoleKind::Degraded, format!("It landed unreviewed. {}", opinion.summary))
@@ -109,17 +111,17 @@ impl Task {
 impl Piece {
     pub fn summary(&self) -> Summary {
         let stuck = |is_blocked: bool| {
-            self.listed().iter().filter_map(move |task| match task.phase() {
-                Phase::Blocked(block) if is_blocked => {
+            self.tasks().iter().filter_map(move |task| match task.status() {
+                TaskStatus::Blocked(block) if is_blocked => {
                     Some(task.line(task.describe(&block.failure)))
                 }
-                Phase::Failed { failure, .. } if !is_blocked => {
+                TaskStatus::Failed { failure, .. } if !is_blocked => {
                     Some(task.line(task.describe(failure)))
                 }
                 _ => None,
             })
         };
-        let landed = self.listed().iter().filter(|task| task.is_done() && !task.spec.done);
+        let landed = self.tasks().iter().filter(|task| task.is_done() && !task.spec.done);
         let landed_count = landed.clone().count();
 
         Summary {
@@ -136,12 +138,12 @@ impl Piece {
     }
 
     pub fn holes(&self) -> Vec<Hole> {
-        let verdict = self.record.course.verdict.as_ref();
+        let verdict = self.record.lifecycle.verdict.as_ref();
         let degraded = verdict.filter(|verdict| verdict.outcome == VerdictOutcome::Degraded);
         let of_verdict = degraded
-            .zip(self.judge())
-            .map(|(verdict, at)| self.tasks()[at].hole(HoleKind::Degraded, &verdict.summary));
-        self.listed()
+            .zip(self.verdict_task())
+            .map(|(verdict, task)| task.hole(HoleKind::Degraded, &verdict.summary));
+        self.tasks()
             .iter()
             .filter_map(Task::own_hole)
             .chain(self.never_made())
@@ -151,10 +153,10 @@ impl Piece {
 
     /// What a person left out by going on to Review, or closing the piece, before it became a task.
     fn never_made(&self) -> impl Iterator<Item = Hole> {
-        let course = &self.record.course;
-        let dropped = course.plans.iter().filter(|plan| plan.state == PlanState::Dropped);
+        let lifecycle = &self.record.lifecycle;
+        let dropped = self.planning().plans.iter().filter(|plan| plan.state == PlanState::Dropped);
         let of_plans = dropped.filter_map(|plan| {
-            let author = &self.tasks()[self.index.position(plan.authors.last()?)?];
+            let author = self.task(self.index.position(plan.authors.last()?)?);
             let titles: Vec<_> = plan.tasks.iter().map(|it| it.task.title()).collect();
             let text = format!(
                 "What it proposed was never made: {}.",
@@ -163,9 +165,9 @@ impl Piece {
             (!titles.is_empty()).then(|| author.hole(HoleKind::Skipped, text))
         });
         let integrate = SprintPhase::Integrate;
-        let is_left_out = course.cut_short
+        let is_left_out = lifecycle.cut_short
             && self.flow().phases.contains(&integrate)
-            && course.sprint().is_some_and(|sprint| sprint.phase < integrate);
+            && lifecycle.sprint().is_some_and(|sprint| sprint.phase < integrate);
         let text = "The built tasks were never checked together.".to_owned();
         let line = TaskLine {
             task: integrate.name().into(),
@@ -187,20 +189,20 @@ impl Piece {
 
     /// The tasks that are done with no change, each with the reason that its agent reported.
     pub fn unchanged(&self) -> impl Iterator<Item = TaskLine> {
-        self.listed()
+        self.tasks()
             .iter()
-            .filter(|task| matches!(task.phase(), Phase::Done { by_hand: false, .. }))
+            .filter(|task| matches!(task.status(), TaskStatus::Done { by_hand: false, .. }))
             .filter_map(|task| Some(task.line(task.attempts.last()?.why_unchanged()?)))
     }
 
     /// What has landed, but deserves a second look.
     pub fn cautions(&self) -> impl Iterator<Item = TaskLine> {
-        self.listed().iter().filter(|task| task.is_done()).flat_map(|task| {
-            let progress = &task.progress;
-            let flaky = progress.passed_second_run.then(|| {
+        self.tasks().iter().filter(|task| task.is_done()).flat_map(|task| {
+            let cautions = &task.progress.cautions;
+            let flaky = cautions.passed_second_run.then(|| {
                 task.line("The gate passed only on its second run, so a test may be flaky.")
             });
-            let overlaps = progress.setup_overlaps.iter().map(|path| {
+            let overlaps = cautions.setup_overlaps.iter().map(|path| {
                 task.line(format!(
                     "The task and `setup` edited the same lines of `{path}`. The task's version landed."
                 ))
@@ -220,7 +222,7 @@ impl Piece {
         &self,
         words: fn(&AgentReport) -> Option<String>,
     ) -> impl Iterator<Item = TaskLine> {
-        self.listed().iter().flat_map(move |task| {
+        self.tasks().iter().flat_map(move |task| {
             task.attempts.iter().zip(1..).flat_map(move |(attempt, number)| {
                 let texts = attempt.reports.iter().filter_map(words);
                 texts.map(move |text| TaskLine { attempt: Some(number), ..task.line(text) })

@@ -1,17 +1,17 @@
 //! All that the engine knows, and the one door through which it changes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 use crate::flow::Layer;
-use crate::input::{Changes, Input, Now, PieceChanges};
+use crate::input::{Input, Now};
 use crate::job::{Effect, Job, JobRef};
 use crate::piece::Piece;
 use crate::provider::{Holds, Providers};
-use crate::rules::Turn;
-use crate::{Code, PieceId, ProjectId, Refusal, Time};
+use crate::rules::Transition;
+use crate::{Changes, Code, PieceChanges, PieceId, ProjectId, Refusal, TaskKey, Time};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Project {
@@ -25,7 +25,10 @@ pub struct World {
     pub(crate) app: Layer,
     pub(crate) max_agents: usize,
     pub(crate) projects: BTreeMap<ProjectId, Project>,
-    pub(crate) pieces: BTreeMap<PieceId, Piece>,
+    pieces: BTreeMap<PieceId, Piece>,
+    /// The pieces that scheduling looks at. Drafts and finished pieces are left out until an input
+    /// touches them, so that a long history costs nothing.
+    live: BTreeSet<PieceId>,
     pub(crate) providers: Providers,
     /// No id is given twice, even after a piece is deleted.
     pub(crate) last_piece: PieceId,
@@ -51,6 +54,7 @@ impl World {
             max_agents: Self::max_agents_under(&app),
             app,
             projects: projects.into_iter().map(|project| (project.id, project)).collect(),
+            live: pieces.iter().map(|piece| piece.record.id).collect(),
             pieces: pieces.into_iter().map(|piece| (piece.record.id, piece)).collect(),
             providers,
             last_piece,
@@ -66,90 +70,115 @@ impl World {
     pub fn apply(&mut self, now: Now, input: Input) -> Result<Changes, Refusal> {
         let providers_before = self.providers.clone();
         let mut changes = Changes::default();
+        let (input, client) = match input {
+            Input::FromClient { input, accounts } => (*input, Some(accounts)),
+            input => (input, None),
+        };
+        let chooses_payer = input.chooses_payer();
+        self.dispatch(now, input, &mut changes)?;
+        self.schedule(now);
+        if let Some(accounts) = client {
+            self.each_live(now, |transition| {
+                if transition.piece.journal.takes_environment {
+                    transition.piece.settle_payers(
+                        accounts.clone(),
+                        chooses_payer,
+                        &transition.providers.holds,
+                    );
+                }
+            });
+        }
+        changes.providers = self.providers != providers_before;
+        self.collect_journals(&mut changes);
+        Ok(changes)
+    }
+
+    fn dispatch(&mut self, now: Now, input: Input, changes: &mut Changes) -> Result<(), Refusal> {
         match input {
             Input::Tick => {}
-            Input::AddProject { path } => changes.surroundings = self.add_project(path),
+            Input::FromClient { input, .. } => self.dispatch(now, *input, changes)?,
+            Input::AddProject { path } => changes.app_or_projects = self.add_project(path),
             Input::SaveDraft { project, spec, branch, replace } => {
                 self.save_draft(now, project, spec.checked()?, branch, replace)?;
-                changes.surroundings = true;
+                changes.app_or_projects = true;
             }
             Input::Amend { piece, spec } => {
-                self.as_operator(piece, now, |turn| turn.amend(spec.checked()?))?
+                self.as_operator(piece, now, |transition| transition.amend(spec.checked()?))?
             }
             Input::Start { piece, branch, base_name, base_commit } => {
                 let settings = self.settings_in_force(self.piece(piece)?);
-                self.turn(piece, now)?.start(settings, branch, base_name, base_commit)?;
+                self.transition(piece, now)?.start(settings, branch, base_name, base_commit)?;
             }
-            Input::Edit { piece, edit } => self.as_operator(piece, now, |turn| turn.edit(edit))?,
+            Input::Edit { piece, edit } => {
+                self.as_operator(piece, now, |transition| transition.edit(edit))?
+            }
             Input::Replan { piece, feedback } => {
-                self.as_operator(piece, now, |turn| turn.replan(feedback))?
+                self.as_operator(piece, now, |transition| transition.replan(feedback))?
             }
             Input::FollowUp { piece, comment } => {
-                self.as_operator(piece, now, |turn| turn.follow_up(&comment))?
+                self.as_operator(piece, now, |transition| transition.follow_up(&comment))?
             }
             Input::Sync { piece, base, commit } => {
-                self.as_operator(piece, now, |turn| turn.sync(&base, commit))?
+                self.as_operator(piece, now, |transition| transition.sync(&base, commit))?
             }
             Input::Conclude { piece, conclusion, skipped_gate } => {
-                self.turn(piece, now)?.conclude(conclusion, skipped_gate)
+                self.transition(piece, now)?.conclude(conclusion, skipped_gate)
             }
-            Input::Check { piece, commit } => self.as_operator(piece, now, |turn| {
-                turn.request_check(commit);
+            Input::Check { piece, commit } => self.as_operator(piece, now, |transition| {
+                transition.request_check(commit);
                 Ok(())
             })?,
             Input::Reset { piece, branch } => self.reset(now, piece, branch)?,
             Input::Delete { piece } => {
                 self.piece(piece)?.check_at_rest("deleted")?;
                 self.pieces.remove(&piece);
+                self.live.remove(&piece);
                 self.providers.forget(piece);
                 changes.deleted.push(piece);
             }
             Input::MoveProject { project, path } => {
                 let moved = Project { path, ..self.project(project)?.clone() };
                 self.projects.insert(project, moved);
-                changes.surroundings = true;
+                changes.app_or_projects = true;
             }
-            Input::Clean { piece, task } => self.turn(piece, now)?.clean(&task)?,
-            Input::ApplyModelAdvice { project } => self.apply_model_advice(project),
-            Input::Observe { piece, observation } => self.turn(piece, now)?.observe(observation),
+            Input::Clean { piece, task } => self.transition(piece, now)?.clean(&task)?,
+            Input::ApplyModelAdvice { project } => self.apply_model_advice(now, project),
+            Input::Observe { piece, observation } => {
+                self.transition(piece, now)?.observe(observation)
+            }
             Input::Steer { piece, command } => {
-                self.as_operator(piece, now, |turn| turn.steer(command))?
+                self.as_operator(piece, now, |transition| transition.steer(command))?
             }
             Input::Act { piece, task, command, seen } => {
-                self.as_operator(piece, now, |turn| turn.act(&task, command, seen))?;
+                self.as_operator(piece, now, |transition| transition.act(&task, command, seen))?;
             }
             Input::Configure { of, changes: wanted } => {
-                changes.surroundings = self.configure(of, &wanted)?
+                changes.app_or_projects = self.configure(now, of, &wanted)?
             }
-            Input::Accounts { piece, accounts } => self.turn(piece, now)?.take_accounts(accounts),
-            Input::Report { job, report } => self.turn(job.piece, now)?.report(&job, report),
+            Input::Report { job, report } => self.transition(job.piece, now)?.report(&job, report),
         }
-        self.schedule(now);
-        changes.providers = self.providers != providers_before;
-        self.collect_journals(&mut changes);
-        Ok(changes)
+        Ok(())
     }
 
     /// Every job that is stored as under way. An engine that starts carries these out.
     pub fn pending_effects(&self) -> Vec<Effect> {
-        self.pieces
-            .values()
+        self.live_pieces()
             .flat_map(|piece| effects(piece, piece.index.busy.iter().copied()))
             .collect()
     }
 
     pub fn next_deadline(&self) -> Option<Time> {
         let of_piece = |piece: &Piece| {
-            let deadline = piece.record.course.deadline.as_ref().filter(|_| !piece.is_at_rest());
+            let deadline = piece.record.lifecycle.deadline.as_ref().filter(|_| !piece.is_at_rest());
             let timer = piece.index.timers.first().map(|timer| timer.0);
             [timer, piece.record.gating.base_deadline, deadline.and_then(|deadline| deadline.at)]
         };
-        self.pieces.values().flat_map(of_piece).flatten().chain(self.provider_deadlines()).min()
+        self.live_pieces().flat_map(of_piece).flatten().chain(self.provider_deadlines()).min()
     }
 
     /// A pending timer is work too.
     pub fn has_work(&self) -> bool {
-        self.next_deadline().is_some() || self.pieces.values().any(|piece| !piece.is_at_rest())
+        self.next_deadline().is_some() || self.live_pieces().any(|piece| !piece.is_at_rest())
     }
 
     pub fn app_overrides(&self) -> &Layer {
@@ -170,6 +199,11 @@ impl World {
 
     pub fn pieces(&self) -> impl Iterator<Item = &Piece> {
         self.pieces.values()
+    }
+
+    /// Every piece that is not a draft or finished, and perhaps a few that are.
+    pub fn live_pieces(&self) -> impl Iterator<Item = &Piece> {
+        self.live.iter().map(|id| &self.pieces[id])
     }
 
     pub fn projects(&self) -> impl Iterator<Item = &Project> {
@@ -207,20 +241,36 @@ impl World {
         self.pieces.get(&job.piece)?.job(job)
     }
 
-    pub(crate) fn turn(&mut self, piece: PieceId, now: Now) -> Result<Turn<'_>, Refusal> {
-        let piece = self.pieces.get_mut(&piece).ok_or_else(no_such_piece)?;
-        Ok(Turn::new(piece, &mut self.providers, now, self.max_agents))
+    pub(crate) fn insert_piece(&mut self, piece: Piece) {
+        self.live.insert(piece.record.id);
+        self.pieces.insert(piece.record.id, piece);
+    }
+
+    /// The one way to change a piece, so that scheduling and the journal never miss it.
+    pub(crate) fn transition(&mut self, id: PieceId, now: Now) -> Result<Transition<'_>, Refusal> {
+        let piece = self.pieces.get_mut(&id).ok_or_else(no_such_piece)?;
+        self.live.insert(id);
+        Ok(Transition::new(piece, &mut self.providers, now, self.max_agents))
+    }
+
+    /// Applies a rule to each live piece that has been started.
+    pub(crate) fn each_live(&mut self, now: Now, rule: impl Fn(&mut Transition)) {
+        for id in &self.live {
+            if let Some(piece) = self.pieces.get_mut(id).filter(|it| it.record.start.is_some()) {
+                rule(&mut Transition::new(piece, &mut self.providers, now, self.max_agents));
+            }
+        }
     }
 
     fn as_operator(
         &mut self,
         piece: PieceId,
         now: Now,
-        act: impl FnOnce(&mut Turn) -> Result<(), Refusal>,
+        act: impl FnOnce(&mut Transition) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
         let found = self.piece(piece)?;
         let settings_on_resume = (!found.is_locked()).then(|| self.settings_in_force(found));
-        act(&mut Turn { settings_on_resume, ..self.turn(piece, now)? })
+        act(&mut Transition { settings_on_resume, ..self.transition(piece, now)? })
     }
 
     fn add_project(&mut self, path: String) -> bool {
@@ -233,24 +283,29 @@ impl World {
     }
 
     fn collect_journals(&mut self, changes: &mut Changes) {
-        for piece in self.pieces.values_mut().filter(|piece| piece.journal.touched) {
+        self.live.retain(|id| {
+            let Some(piece) = self.pieces.get_mut(id) else { return false };
             let journal = std::mem::take(&mut piece.journal);
-            changes.effects.extend(effects(piece, journal.tasks.iter().copied()));
-            changes.pieces.push(PieceChanges {
-                piece: piece.record.id,
-                tasks: journal.tasks.into_iter().collect(),
-                reshaped: journal.reshaped,
-                takes_environment: journal.takes_environment,
-                events: journal.events,
-            });
-        }
+            if journal != PieceChanges::default() {
+                changes.effects.extend(effects(piece, journal.tasks.keys().copied()));
+                changes.pieces.insert(*id, journal);
+            }
+            !piece.is_dormant()
+        });
     }
 }
 
 impl Piece {
+    /// Nothing can happen to it without an input that names it.
+    fn is_dormant(&self) -> bool {
+        let has_deadline =
+            self.record.lifecycle.deadline.as_ref().is_some_and(|it| it.at.is_some());
+        self.record.start.is_none() || (self.is_finished() && self.is_at_rest() && !has_deadline)
+    }
+
     pub(crate) fn job(&self, job: &JobRef) -> Option<&Job> {
         let current = match &job.task {
-            Some(id) => &self.tasks()[self.index.position(id)?].progress.job,
+            Some(id) => &self.task(self.index.position(id)?).progress.job,
             None => &self.record.gating.job,
         };
         current.as_ref().filter(|current| current.id == job.id)
@@ -258,10 +313,9 @@ impl Piece {
 }
 
 /// Effects follow from stored state alone, so a restart needs no second code path.
-fn effects(piece: &Piece, positions: impl Iterator<Item = usize>) -> Vec<Effect> {
-    let of_tasks = positions
-        .map(|at| &piece.tasks()[at])
-        .map(|task| (Some(&task.spec.id), &task.progress.job));
+fn effects(piece: &Piece, keys: impl Iterator<Item = TaskKey>) -> Vec<Effect> {
+    let of_tasks =
+        keys.map(|at| piece.task(at)).map(|task| (Some(&task.spec.id), &task.progress.job));
     let mut effects = Vec::new();
     for (task, job) in [(None, &piece.record.gating.job)].into_iter().chain(of_tasks) {
         let Some(job) = job else { continue };
@@ -270,7 +324,8 @@ fn effects(piece: &Piece, positions: impl Iterator<Item = usize>) -> Vec<Effect>
         effects.extend(job.stop.as_ref().map(|_| Effect::Stop(reference.clone())));
         effects.extend(job.force.then(|| Effect::Kill(reference.clone())));
         effects.extend(
-            (!piece.notes_to_post(&reference).is_empty()).then(|| Effect::Post(reference.clone())),
+            (!piece.notes_to_send(&reference).is_empty())
+                .then(|| Effect::SendNotes(reference.clone())),
         );
         effects.push(Effect::Run(reference));
     }

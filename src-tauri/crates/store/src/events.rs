@@ -1,26 +1,13 @@
 //! Reading the audit trail.
 
-use reprise_core::transcript::Level;
-use reprise_core::{PieceId, ProjectId, Time};
+use reprise_core::{EventKind, LogEntry, PieceId, ProjectId, StoredEvent, Time};
 use rusqlite::Row;
 
-use crate::column::Word;
+use crate::column::{Json, Word};
 use crate::{Error, Store};
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct StoredEvent {
-    pub seq: u32,
-    pub at: Time,
-    pub piece: PieceId,
-    pub piece_name: String,
-    pub task: Option<String>,
-    pub kind: String,
-    pub level: Level,
-    pub text: String,
-}
-
-const SELECT: &str = "SELECT seq, at_unix_ms, piece, name, task, kind, level, text FROM events
-    JOIN pieces ON pieces.id = piece";
+const SELECT: &str = "SELECT seq, at_unix_ms, piece, name, task, kind, level, text, setback
+    FROM events JOIN pieces ON pieces.id = piece";
 
 impl Store {
     /// Oldest first: those of one piece, or else of the whole project.
@@ -37,9 +24,14 @@ impl Store {
     }
 
     /// Of all projects, oldest first.
-    pub fn events_of_kinds(&self, kinds: &[&str], after: u32) -> Result<Vec<StoredEvent>, Error> {
-        let query = format!("{SELECT} WHERE seq > ? AND instr(?, ' ' || kind || ' ') ORDER BY seq");
-        Ok(self.rows(&query, (after, format!(" {} ", kinds.join(" "))), event)?)
+    pub fn events_of_kinds(
+        &self,
+        kinds: &[EventKind],
+        after: u32,
+    ) -> Result<Vec<StoredEvent>, Error> {
+        let kinds_asked = "kind IN (SELECT value FROM json_each(?))";
+        let query = format!("{SELECT} WHERE seq > ? AND {kinds_asked} ORDER BY seq");
+        Ok(self.rows(&query, (after, Json(kinds)), event)?)
     }
 
     /// The number that the latest event was given, even if its piece has been deleted since.
@@ -55,9 +47,12 @@ fn event(row: &Row) -> rusqlite::Result<StoredEvent> {
         at: Time::from_unix_ms(row.get(1)?),
         piece: PieceId(row.get(2)?),
         piece_name: row.get(3)?,
-        task: row.get(4)?,
-        kind: row.get(5)?,
-        level: row.get::<_, Word<_>>(6)?.0,
-        text: row.get(7)?,
+        entry: LogEntry {
+            task: row.get(4)?,
+            kind: row.get::<_, Word<_>>(5)?.0,
+            level: row.get::<_, Word<_>>(6)?.0,
+            text: row.get(7)?,
+            setback: row.get::<_, Option<Json<_>>>(8)?.map(|setback| setback.0),
+        },
     })
 }

@@ -20,14 +20,12 @@ use rusqlite_migration::{M, Migrations};
 
 pub use backups::Backups;
 pub use error::Error;
-pub use events::StoredEvent;
 pub use restore::Restoration;
 
 /// Append only: a released migration never changes.
 const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/001-first.sql")),
-    M::up(include_str!("../migrations/002-gate-checkout.sql")),
-    M::up(include_str!("../migrations/003-sandbox.sql")),
+    M::up(include_str!("../migrations/002-format-2.sql")),
 ];
 
 pub struct Store {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use reprise_core::{Piece, PieceId, PieceRecord, Project, ProjectId, Task, World};
+use reprise_core::{Piece, PieceId, PieceRecord, Project, ProjectId, StoredPiece, Task, World};
 use rusqlite::config::DbConfig;
 use rusqlite::{Params, Row};
 use serde::de::DeserializeOwned;
@@ -48,7 +48,18 @@ impl Store {
                     .rows(attempts, (record.id.0, row.get::<_, String>(0)?), |row| json(row, 0))?,
             })
         })?;
-        Ok(Piece::new(record, tasks))
+        Ok(Piece::new(StoredPiece {
+            definition: self.part(record.id, "definition")?,
+            settings: self.part(record.id, "settings")?,
+            planning: self.part(record.id, "planning")?,
+            record,
+            tasks,
+        }))
+    }
+
+    fn part<T: DeserializeOwned>(&self, piece: PieceId, part: &str) -> rusqlite::Result<T> {
+        let query = "SELECT record FROM piece_parts WHERE piece = ? AND part = ?";
+        self.connection.prepare_cached(query)?.query_row((piece.0, part), |row| json(row, 0))
     }
 
     pub(crate) fn rows<T>(

@@ -1,7 +1,8 @@
 //! Writing what one input changed, with its events, in one transaction.
 
-use reprise_core::{Changes, Piece, PieceChanges, Time, World};
+use reprise_core::{Changes, Piece, PieceChanges, TaskChange, TaskKey, Time, World};
 use rusqlite::{Params, Transaction};
+use serde::Serialize;
 
 use crate::column::{Json, Word};
 use crate::{Error, Store};
@@ -9,8 +10,8 @@ use crate::{Error, Store};
 impl Store {
     pub fn save(&mut self, world: &World, changes: &Changes, at: Time) -> Result<(), Error> {
         let writer = Writer(self.connection.transaction()?);
-        if changes.surroundings {
-            writer.surroundings(world)?;
+        if changes.app_or_projects {
+            writer.app_or_projects(world)?;
         }
         if changes.providers {
             writer.run("UPDATE app SET providers = ?", [Json(world.providers())])?;
@@ -18,8 +19,8 @@ impl Store {
         for piece in &changes.deleted {
             writer.run("DELETE FROM pieces WHERE id = ?", [piece.0])?;
         }
-        for changed in &changes.pieces {
-            if let Ok(piece) = world.piece(changed.piece) {
+        for (id, changed) in &changes.pieces {
+            if let Ok(piece) = world.piece(*id) {
                 writer.piece(piece, changed, at)?;
             }
         }
@@ -34,7 +35,7 @@ impl Writer<'_> {
         self.0.prepare_cached(statement)?.execute(params).map(drop)
     }
 
-    fn surroundings(&self, world: &World) -> rusqlite::Result<()> {
+    fn app_or_projects(&self, world: &World) -> rusqlite::Result<()> {
         self.run(
             "UPDATE app SET overrides = ?, last_piece = ?",
             (Json(world.app_overrides()), world.last_piece().0),
@@ -50,35 +51,60 @@ impl Writer<'_> {
     fn piece(&self, piece: &Piece, changed: &PieceChanges, at: Time) -> rusqlite::Result<()> {
         let record = piece.record();
         let id = record.id.0;
-        self.run(
-            "INSERT INTO pieces VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO UPDATE SET project = ?2, name = ?3, record = ?4",
-            (id, record.project.0, &record.name, Json(record)),
-        )?;
-        if changed.reshaped {
-            self.run("DELETE FROM tasks WHERE piece = ?", [id])?;
+        if changed.is_new || changed.record {
+            self.run(
+                "INSERT INTO pieces VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO UPDATE SET project = ?2, name = ?3, record = ?4",
+                (id, record.project.0, &record.name, Json(record)),
+            )?;
         }
-        for &position in &changed.tasks {
-            let task = &piece.tasks()[position];
-            let name = &task.spec.id;
-            if changed.reshaped {
-                self.run(
-                    "INSERT INTO tasks VALUES (?, ?, ?, ?)",
-                    (id, name, position as u32, Json(&task.spec)),
-                )?;
-            }
-            self.run("REPLACE INTO progress VALUES (?, ?, ?)", (id, name, Json(&task.progress)))?;
-            for (attempt, number) in task.attempts.iter().zip(1_u32..) {
+        if changed.is_new {
+            self.run("DELETE FROM tasks WHERE piece = ?", [id])?;
+            self.part(id, "definition", piece.definition())?;
+        }
+        if changed.is_new || changed.settings {
+            self.part(id, "settings", piece.settings())?;
+        }
+        if changed.is_new || changed.planning {
+            self.part(id, "planning", piece.planning())?;
+        }
+        for task in &changed.removed_tasks {
+            self.run("DELETE FROM tasks WHERE piece = ? AND id = ?", (id, task))?;
+        }
+        for (at, change) in &changed.tasks {
+            self.task(piece, *at, change)?;
+        }
+        changed.events.iter().try_for_each(|event| {
+            let (kind, level) = (Word(event.kind), Word(event.level));
+            self.run(
+                "INSERT INTO events (at_unix_ms, piece, task, kind, level, text, setback) VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (at.unix_ms(), id, &event.task, kind, level, &event.text, event.setback.as_ref().map(Json)),
+            )
+        })
+    }
+
+    fn part(&self, piece: u32, part: &str, record: &impl Serialize) -> rusqlite::Result<()> {
+        self.run("REPLACE INTO piece_parts VALUES (?, ?, ?)", (piece, part, Json(record)))
+    }
+
+    fn task(&self, piece: &Piece, at: TaskKey, change: &TaskChange) -> rusqlite::Result<()> {
+        let (id, task) = (piece.record().id.0, piece.task(at));
+        let name = &task.spec.id;
+        if change.spec {
+            let position = at.number().map_or(u32::MAX, |number| number as u32 - 1);
+            // A REPLACE would delete the task's attempts with its old row.
+            self.run(
+                "INSERT INTO tasks VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET position = ?3, spec = ?4",
+                (id, name, position, Json(&task.spec)),
+            )?;
+        }
+        self.run("REPLACE INTO progress VALUES (?, ?, ?)", (id, name, Json(&task.progress)))?;
+        task.attempts.iter().zip(1_u32..).skip(change.first_attempt).try_for_each(
+            |(attempt, number)| {
                 self.run(
                     "REPLACE INTO attempts VALUES (?, ?, ?, ?)",
                     (id, name, number, Json(attempt)),
-                )?;
-            }
-        }
-        changed.events.iter().try_for_each(|event| {
-            self.run(
-                "INSERT INTO events (at_unix_ms, piece, task, kind, level, text) VALUES (?, ?, ?, ?, ?, ?)",
-                (at.unix_ms(), id, &event.task, event.kind, Word(event.level), &event.text),
-            )
-        })
+                )
+            },
+        )
     }
 }

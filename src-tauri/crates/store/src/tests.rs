@@ -27,7 +27,7 @@ fn setting(of: SettingsOf, key: &str, value: &str) -> Input {
     }
 }
 
-fn report(job: u32, report: Report) -> Input {
+fn report(job: u32, report: JobReport) -> Input {
     Input::Report { job: JobRef { piece: PIECE, task: Some("a".into()), id: JobId(job) }, report }
 }
 
@@ -36,9 +36,9 @@ fn after_every_input_the_stored_world_is_the_world_in_memory() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("reprise.db");
     let (mut store, mut world) = (Store::open(&path).unwrap(), World::default());
-    let refused = Ending {
+    let refused = LaunchEnding {
         cost_usd: Some(0.25),
-        ..Ending::of(Outcome::Failed(Failure::new(FailureKind::TurnAuth, "No.")))
+        ..LaunchEnding::of(Outcome::Failed(Failure::new(FailureKind::TurnAuth, "No.")))
     };
     let now = Now { wall: Time::from_unix_ms(1234), entropy: 5 };
     for input in [
@@ -63,9 +63,17 @@ fn after_every_input_the_stored_world_is_the_world_in_memory() {
             base_name: "main".into(),
             base_commit: "abc".into(),
         },
-        report(1, Report::Succeeded),
-        report(2, Report::Ended { ending: refused, snapshot: None }),
+        report(1, JobReport::Finished(JobResult::Prepare(Completion::Done))),
+        report(
+            2,
+            JobReport::Finished(JobResult::Launch(LaunchResult::Ended {
+                ending: refused,
+                snapshot: None,
+            })),
+        ),
         Input::Amend { piece: PIECE, spec: spec(&["c", "a", "b"]) },
+        Input::Edit { piece: PIECE, edit: TaskEdit::Remove { id: "c".into() } },
+        setting(SettingsOf::Piece(PIECE), "max_retries", "2"),
         Input::Steer { piece: PIECE, command: PieceCommand::Resume },
     ] {
         let changes = world.apply(now, input).unwrap();
@@ -77,7 +85,13 @@ fn after_every_input_the_stored_world_is_the_world_in_memory() {
         );
         assert!(stored.projects().eq(world.projects()));
         let contents = |world: &World| {
-            world.piece(PIECE).map(|piece| (piece.record().clone(), piece.tasks().to_vec()))
+            world.piece(PIECE).map(|piece| StoredPiece {
+                record: piece.record().clone(),
+                definition: piece.definition().clone(),
+                settings: piece.settings().clone(),
+                planning: piece.planning().clone(),
+                tasks: piece.all_tasks().cloned().collect(),
+            })
         };
         assert_eq!(contents(&stored), contents(&world));
         assert_eq!(stored.pending_effects(), world.pending_effects());
@@ -88,12 +102,53 @@ fn after_every_input_the_stored_world_is_the_world_in_memory() {
             .events(PROJECT, piece, after, limit)
             .unwrap()
             .into_iter()
-            .map(|event| event.kind)
+            .map(|event| event.entry.kind.name())
             .collect()
     };
     assert_eq!(kinds(Some(PIECE), 0, 3), ["piece_started", "task_started", "task_failed"]);
     assert_eq!(kinds(None, 3, 2), ["provider_held", "piece_halted"]);
     assert!(kinds(Some(PieceId(2)), 0, 9).is_empty());
+}
+
+#[test]
+fn a_step_of_a_task_writes_the_same_few_rows_whatever_the_piece_holds() {
+    let rows_written = |tasks: usize| {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store = Store::open(&folder.path().join("reprise.db")).unwrap();
+        let mut world = World::default();
+        let mut apply = |input| {
+            let (now, before) =
+                (Now { wall: Time::default(), entropy: 0 }, store.connection.total_changes());
+            let changes = world.apply(now, input).unwrap();
+            store.save(&world, &changes, now.wall).unwrap();
+            store.connection.total_changes() - before
+        };
+        let ids: Vec<_> = (1..tasks).map(|number| format!("t{number}")).collect();
+        let ids: Vec<_> = ["a"].into_iter().chain(ids.iter().map(String::as_str)).collect();
+        let (branch, base) = (|| "reprise/night".to_owned(), || "main".to_owned());
+        apply(Input::AddProject { path: "/repo".into() });
+        apply(Input::SaveDraft {
+            project: PROJECT,
+            spec: spec(&ids),
+            branch: branch(),
+            replace: None,
+        });
+        apply(Input::Start {
+            piece: PIECE,
+            branch: branch(),
+            base_name: base(),
+            base_commit: base(),
+        });
+        let added = TaskEdit::Add { task: spec(&["new"]).tasks.remove(0) };
+        [
+            apply(report(1, JobReport::Update(JobUpdate::Spent { usd: 0.5 }))),
+            apply(report(1, JobReport::Finished(JobResult::Prepare(Completion::Done)))),
+            apply(Input::Edit { piece: PIECE, edit: added }),
+        ]
+    };
+    // The task's progress and its attempt; those and the record; the record, a task and an event.
+    assert_eq!(rows_written(10), [2, 3, 4]);
+    assert_eq!(rows_written(200), [2, 3, 4]);
 }
 
 #[test]

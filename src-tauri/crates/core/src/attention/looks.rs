@@ -12,7 +12,6 @@ const ABSENCE: Duration = Duration::from_secs(15 * 60);
 
 /// How things stood at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Mark {
     /// `None` before the first look.
     pub at: Option<Time>,
@@ -22,7 +21,6 @@ pub struct Mark {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Looks {
     /// Where the report of the latest visit began.
     before_visit: Mark,

@@ -6,4 +6,4 @@ mod news;
 
 pub use looks::{Looks, Mark};
 pub use needs::{Lead, Need, NeedKind};
-pub use news::{Happening, Mended, NEWSWORTHY, News};
+pub use news::{AutoRecovery, NEWSWORTHY, News};

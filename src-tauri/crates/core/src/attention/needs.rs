@@ -5,8 +5,8 @@ use specta::Type;
 
 use crate::flow::Agent;
 use crate::{
-    Action, Attempt, FailureKind, Fate, Hold, Holds, Pause, Phase, Piece, PieceAction, PieceState,
-    Trigger, World, counted,
+    Action, Attempt, FailureKind, Fate, Hold, Holds, Pause, Piece, PieceAction, PieceState,
+    TaskKey, TaskStatus, Trigger, World, counted,
 };
 
 /// The most urgent first: what holds up every piece, then a whole piece, then a task.
@@ -41,7 +41,7 @@ pub struct Need {
     /// The same for as long as this need lasts, and another if the task fails anew.
     pub key: String,
     pub kind: NeedKind,
-    pub task: Option<usize>,
+    pub task: Option<TaskKey>,
     pub provider: Option<Agent>,
     pub title: String,
     pub reason: String,
@@ -49,6 +49,13 @@ pub struct Need {
     pub button: &'static str,
     /// False for what a person brought about themselves.
     pub is_news: bool,
+}
+
+impl Need {
+    /// Sets it apart from another need of the same kind in the same piece.
+    fn about(self, subject: impl std::fmt::Debug) -> Self {
+        Self { key: format!("{}/{subject:?}", self.key), ..self }
+    }
 }
 
 impl World {
@@ -61,12 +68,12 @@ impl World {
                 piece.may_need_a_person()
                     && piece.holds(self.holds()).iter().any(|(held, _)| *held == provider)
             };
-            let pieces: Vec<_> = self.pieces().filter(is_held_up).collect();
+            let pieces: Vec<_> = self.live_pieces().filter(is_held_up).collect();
             let (title, lead) =
                 (hold.title(provider), Lead::Piece { action: PieceAction::CheckAgain });
-            let need =
-                pieces.first()?.need(NeedKind::Hold, &title, hold.cause.reason.clone(), lead);
-            Some((Need { key: title, provider: Some(provider), ..need }, pieces))
+            let need = pieces.first()?.need(NeedKind::Hold, &title, hold.cause.reason(), lead);
+            let key = format!("{provider:?}/{:?}", hold.cause.kind);
+            Some((Need { key, provider: Some(provider), ..need }, pieces))
         };
         lasting.filter_map(need).collect()
     }
@@ -95,7 +102,7 @@ impl Piece {
         // A piece may have ten thousand tasks, and mostly none of them needs anyone.
         let at_issue: Vec<_> = match self.index.needs_you {
             0 => self.index.busy.iter().copied().collect(),
-            _ => (0..self.tasks().len()).collect(),
+            _ => self.keys().chain(self.verdict_key()).collect(),
         };
         // One card stands for all the tasks that a red tip has failed or keeps waiting.
         let on_red = self.failed_on_red();
@@ -125,26 +132,27 @@ impl Piece {
             Lead::RaiseBudget => "Raise the Cap",
             Lead::OpenReview => "Open Review",
         };
-        let (key, title) = (format!("{}/{title}", self.record.id.0), title.to_owned());
+        let (key, title) = (format!("{}/{kind:?}", self.record.id.0), title.to_owned());
         Need { key, kind, task: None, provider: None, title, reason, lead, button, is_news: true }
     }
 
     fn pause_need(&self) -> Option<Need> {
         let pause = self.record.pause.as_ref()?;
         let resume = Lead::Piece { action: PieceAction::Resume };
-        let (title, lead) = match pause {
+        let need = |title, lead| {
+            let need = self.need(NeedKind::Pause, title, pause.reason(), lead);
+            need.about(std::mem::discriminant(pause))
+        };
+        Some(match pause {
             Pause::Operator | Pause::Drain => return None,
-            Pause::Budget => ("Paused at its spending cap", Lead::RaiseBudget),
-            Pause::DiskFull(_) => ("Paused for lack of room", resume),
+            Pause::Budget => need("Paused at its spending cap", Lead::RaiseBudget),
+            Pause::DiskFull(_) => need("Paused for lack of room", resume),
             Pause::WorkMissing(_) if self.is_restoring() => return None,
             Pause::WorkMissing(_) => {
-                let need =
-                    self.need(NeedKind::Pause, "Landed work is missing", pause.reason(), resume);
-                return Some(Need { button: "Land Again", ..need });
+                Need { button: "Land Again", ..need("Landed work is missing", resume) }
             }
-            Pause::Restored => ("Paused after a restore", resume),
-        };
-        Some(self.need(NeedKind::Pause, title, pause.reason(), lead))
+            Pause::Restored => need("Paused after a restore", resume),
+        })
     }
 
     /// A pause comes first: no checkpoint is passed until that is lifted.
@@ -156,47 +164,46 @@ impl Piece {
         };
         let lead = Lead::Piece { action: self.checkpoint_action()? };
         let need = self.need(kind, trigger.title(), self.checkpoint_reason(trigger), lead);
-        Some(Need { is_news: trigger != Trigger::Manual, ..need })
+        Some(Need { is_news: trigger != Trigger::Manual, ..need.about(trigger) })
     }
 
     /// It waits for the verdict, so that a person is called once, and to all there is to read.
     fn review_need(&self) -> Option<Need> {
         if self.record.state != PieceState::Review
-            || self.is_being_judged()
+            || self.is_verdict_pending()
             || self.awaits_final_check()
         {
             return None;
         }
         let mut reason = self.outcome();
-        if let Some(verdict) = self.record.course.verdict.as_ref().filter(|it| !it.outdated) {
+        if let Some(verdict) = self.record.lifecycle.verdict.as_ref().filter(|it| !it.outdated) {
             reason += &format!(" {}: {}", verdict.outcome.label(), verdict.summary);
         }
         Some(self.need(NeedKind::Review, "Ready for review", reason, Lead::OpenReview))
     }
 
-    fn task_need(&self, at: usize, holds: &Holds) -> Option<Need> {
-        let task = &self.tasks()[at];
-        let reason = task.failure().map(|failure| failure.reason.clone());
+    fn task_need(&self, at: TaskKey, holds: &Holds) -> Option<Need> {
+        let task = self.task(at);
+        let reason = task.failure().map(|failure| failure.reason());
 
-        let (kind, reason) = match task.phase() {
+        let (kind, reason) = match task.status() {
             _ if task.ignores_stop() => {
                 (NeedKind::Stuck, "It ignores the request to stop.".to_owned())
             }
-            _ if task.is_judge() => return None,
-            Phase::Failed { fate: Fate::PassedOver, .. } => return None,
+            TaskStatus::Failed { fate: Fate::PassedOver, .. } => return None,
             // The hold stands for all the tasks that it caught.
-            Phase::Failed { fate: Fate::Caught, .. }
+            TaskStatus::Failed { fate: Fate::OnHold, .. }
                 if task.agent(self.flow()).is_some_and(|agent| holds.contains_key(&agent)) =>
             {
                 return None;
             }
-            Phase::Failed { .. } => (NeedKind::Failure, reason?),
-            Phase::Blocked(_) if task.progress.acknowledged => return None,
-            Phase::Blocked(block) if block.failure.is(FailureKind::Question) => {
+            TaskStatus::Failed { .. } => (NeedKind::Failure, reason?),
+            TaskStatus::Blocked(block) if block.acknowledged => return None,
+            TaskStatus::Blocked(block) if block.failure.is(FailureKind::Question) => {
                 (NeedKind::Question, reason?)
             }
-            Phase::Blocked(_) => (NeedKind::Block, reason?),
-            Phase::Stopped { unstarted: None } => {
+            TaskStatus::Blocked(_) => (NeedKind::Block, reason?),
+            TaskStatus::Stopped { unstarted: None } => {
                 (NeedKind::Stopped, "It is stopped, and its work is kept.".to_owned())
             }
             _ => return None,

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use super::reading::Reader;
-use super::{Flow, Roles, SETTINGS, Setting, Value};
+use super::{Agent, Flow, Roles, SETTINGS, Setting, Value};
 use crate::{Code, Refusal};
 
 /// In the order of [`SETTINGS`]. Kept, since reading a default checks it, and checking globs is slow.
@@ -82,7 +82,12 @@ impl Resolved {
         let values: Vec<_> = SETTINGS.iter().zip(&*DEFAULTS).filter_map(value).collect();
         let fields = MapDeserializer::new(values.iter().map(|&(key, value)| (key, Reader(value))));
         let flow = Flow::deserialize(fields);
+        let program = |(key, value): &(&str, &Value)| {
+            let name = key.strip_suffix("_path")?;
+            Some((Agent::ALL.into_iter().find(|agent| agent.name() == name)?, value.to_string()))
+        };
         Flow {
+            programs: values.iter().filter_map(program).collect(),
             roles: Roles::of(&values),
             ..flow.expect("a layer holds only values that its settings accepted")
         }

@@ -1,5 +1,6 @@
 //! Flow settings, as the typed values that the rules and the engine read.
 
+mod agent;
 mod layers;
 mod reading;
 mod roles;
@@ -7,8 +8,11 @@ mod setting;
 mod table;
 mod value;
 
+use std::collections::BTreeMap;
+
+pub use agent::Agent;
 pub use layers::{Layer, Resolved, Scope};
-pub(crate) use roles::Casting;
+pub(crate) use roles::RoleChoice;
 pub use roles::Roles;
 use serde::{Deserialize, Serialize};
 pub use setting::{Section, Setting};
@@ -16,7 +20,7 @@ use specta::Type;
 pub use table::SETTINGS;
 pub use value::{Choice, Shape, Value};
 
-use crate::{Refusal, Span, SprintPhase};
+use crate::{Span, SprintPhase};
 
 /// The settings that the engine acts on.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
@@ -34,8 +38,9 @@ pub struct Flow {
     pub billing: Billing,
     pub overage: bool,
     pub max_turns: u32,
-    pub claude_path: Option<String>,
-    pub codex_path: Option<String>,
+    /// The settings `NAME_path`, by the agent whose program they name.
+    #[serde(skip)]
+    pub programs: BTreeMap<Agent, String>,
     pub setup: Option<String>,
     pub setup_timeout: Span,
     pub gate: Option<String>,
@@ -92,53 +97,6 @@ impl Policy {
             Self::SkipDependents => "Skip dependents",
             Self::AutoRetry => "Auto-retry",
         }
-    }
-}
-
-/// An agent that takes a brief. Each is its own provider: holds apply to all of its tasks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
-#[serde(rename_all = "kebab-case")]
-pub enum Agent {
-    Claude,
-    Codex,
-    /// Plays the sample piece from a script, with no model behind it.
-    Scripted,
-}
-
-impl Agent {
-    /// A note can reach it within a live turn.
-    pub const fn takes_notes(self) -> bool {
-        matches!(self, Self::Claude)
-    }
-
-    /// One that does not is capped by `task_budget_tokens`.
-    pub(crate) const fn reports_cost(self) -> bool {
-        !matches!(self, Self::Codex)
-    }
-
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Claude => "claude",
-            Self::Codex => "codex",
-            Self::Scripted => "scripted",
-        }
-    }
-
-    pub const fn label(self) -> &'static str {
-        match self {
-            Self::Claude => "Claude Code",
-            Self::Codex => "Codex",
-            Self::Scripted => "Scripted agent",
-        }
-    }
-}
-
-impl std::str::FromStr for Agent {
-    type Err = Refusal;
-
-    fn from_str(text: &str) -> Result<Self, Refusal> {
-        let name = Setting::named("agent")?.accept(&Value::Text(text.to_owned()))?;
-        Ok(Self::deserialize(reading::Reader(&name)).expect("every choice of `agent` is an Agent"))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::SprintPhase;
 
 /// What one layer says of a role. What it leaves out comes from the next.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Casting<'a> {
+pub(crate) struct RoleChoice<'a> {
     pub agent: Option<Agent>,
     pub model: Option<&'a str>,
 }
@@ -30,30 +30,30 @@ impl Roles {
         Self { agents: agents.collect(), models: with("_model").collect() }
     }
 
-    fn named(&self, role: &str) -> Casting<'_> {
-        Casting {
+    fn named(&self, role: &str) -> RoleChoice<'_> {
+        RoleChoice {
             agent: self.agents.get(role).copied(),
             model: self.models.get(role).map(String::as_str),
         }
     }
 
-    pub(crate) fn doer(&self, phase: SprintPhase) -> Casting<'_> {
+    pub(crate) fn doer(&self, phase: SprintPhase) -> RoleChoice<'_> {
         self.named(phase.name())
     }
 
-    pub(crate) fn reviewer(&self, phase: SprintPhase) -> [Casting<'_>; 2] {
+    pub(crate) fn reviewer(&self, phase: SprintPhase) -> [RoleChoice<'_>; 2] {
         [self.named(&format!("{}_reviewer", phase.name())), self.named("reviewer")]
     }
 
-    pub(crate) fn judge(&self) -> [Casting<'_>; 2] {
+    pub(crate) fn judge(&self) -> [RoleChoice<'_>; 2] {
         [self.named("verdict"), self.named("reviewer")]
     }
 }
 
 impl Flow {
     /// The nearest layer wins. A model belongs to its agent, so it is not handed to another.
-    pub(crate) fn cast<'a>(&'a self, nearest_first: &[Casting<'a>]) -> (Agent, Option<&'a str>) {
-        let over = |(agent, model), layer: &Casting<'a>| {
+    pub(crate) fn cast<'a>(&'a self, nearest_first: &[RoleChoice<'a>]) -> (Agent, Option<&'a str>) {
+        let over = |(agent, model), layer: &RoleChoice<'a>| {
             let inherited = if layer.agent.is_none_or(|own| own == agent) { model } else { None };
             (layer.agent.unwrap_or(agent), layer.model.or(inherited))
         };

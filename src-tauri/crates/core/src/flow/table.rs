@@ -6,10 +6,6 @@ const fn choice(value: &'static str, label: &'static str, help: &'static str) ->
     Choice { value, label, help, offered: true }
 }
 
-const fn agent(agent: Agent, help: &'static str, offered: bool) -> Choice {
-    Choice { offered, ..choice(agent.name(), agent.label(), help) }
-}
-
 const fn whole(min: i32, max: i32) -> Shape {
     Shape::Whole { min, max }
 }
@@ -27,11 +23,7 @@ const POLICIES: &[Choice] = &[
         "Start it again on top of the work it left. Halt if it keeps failing.",
     ),
 ];
-const AGENTS: &[Choice] = &[
-    agent(Agent::Claude, "The `claude` command on this machine.", true),
-    agent(Agent::Codex, "The `codex` command on this machine.", true),
-    agent(Agent::Scripted, "Plays the sample piece. No model is involved.", false),
-];
+const AGENTS: &[Choice] = &Agent::CHOICES;
 const PERMISSIONS: &[Choice] = &[
     choice("edits", "Edits", "Files, git, the gate and the allow list. For Codex, its sandbox."),
     choice("shell", "Shell", "Any command. For Codex, its sandbox with the network."),

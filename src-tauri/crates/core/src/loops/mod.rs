@@ -24,7 +24,7 @@ const MOST_REMEMBERED: usize = 20_000;
 
 /// What was seen, in words: weak signs of a loop, and a strong one.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Verdict {
+pub struct LoopSigns {
     pub warning: Option<String>,
     pub looping: Option<String>,
 }
@@ -43,7 +43,7 @@ pub struct Detector {
     has_written: bool,
     /// Something has happened since the last verdict.
     is_stale: bool,
-    verdict: Verdict,
+    verdict: LoopSigns,
 }
 
 /// What has piled up since the last change.
@@ -104,7 +104,7 @@ impl Detector {
     }
 
     /// Without a `tree`, only what needs none is judged. A loop, once seen, stays.
-    pub fn judge(&mut self, tree: Option<Tree>) -> &Verdict {
+    pub fn judge(&mut self, tree: Option<Tree>) -> &LoopSigns {
         if !std::mem::take(&mut self.is_stale) || self.verdict.looping.is_some() {
             return &self.verdict;
         }
@@ -122,7 +122,7 @@ impl Detector {
                     "{seen} In {WARNED_CALLS} more calls it wrote nothing and read no new file."
                 )
             });
-        self.verdict = Verdict { looping: self.strong_signal(tree).or(lasted), warning };
+        self.verdict = LoopSigns { looping: self.strong_signal(tree).or(lasted), warning };
         &self.verdict
     }
 

@@ -70,8 +70,8 @@ impl Run {
         let tree = self.detector.needs_tree().then_some(tree);
         self.looks += u32::from(tree.is_some());
         match self.detector.judge(tree) {
-            Verdict { looping: Some(_), .. } => Loop,
-            Verdict { warning: Some(_), .. } => Warning,
+            LoopSigns { looping: Some(_), .. } => Loop,
+            LoopSigns { warning: Some(_), .. } => Warning,
             _ => Nothing,
         }
     }
@@ -192,7 +192,7 @@ fn the_worktree_is_looked_at_only_when_a_signal_hangs_on_it() {
 fn a_worktree_that_cannot_be_seen_is_no_evidence() {
     let mut run = Run::new(true, false);
     (0..9).for_each(|_| run.take("run:a"));
-    assert_eq!(*run.detector.judge(None), Verdict::default());
+    assert_eq!(*run.detector.judge(None), LoopSigns::default());
 }
 
 #[test]

@@ -1,13 +1,12 @@
 //! A person's actions on one task.
 
-use super::Turn;
+use super::Transition;
 use crate::flow::Agent;
 use crate::job::{AfterStop, Work};
-use crate::task::{Lander, Next, Phase};
-use crate::transcript::Level;
-use crate::{Action, Code, Cue, FailureKind, Refusal, TaskCommand};
+use crate::task::{LandedBy, Next, TaskStatus};
+use crate::{Action, Code, Cue, Event, FailureKind, Refusal, TaskCommand, TaskKey};
 
-impl Turn<'_> {
+impl Transition<'_> {
     pub(crate) fn act(
         &mut self,
         id: &str,
@@ -21,20 +20,15 @@ impl Turn<'_> {
             TaskCommand::Retry { fresh, agent, model } => {
                 // A plain retry is of what failed, which may be the reviewer. These are the doer's.
                 if fresh || agent.is_some() || model.is_some() {
-                    self.piece.update(at, |task| task.progress.under_review = None);
+                    self.piece.update(at, |task| task.progress.leave_review());
                 }
                 self.choose(at, agent, model);
                 self.retry(at, fresh);
             }
             TaskCommand::TryAgain => {
-                self.piece.tell(
-                    Some(at),
-                    "task_reset",
-                    Level::Info,
-                    "The failure is cleared. Nothing was launched.",
-                );
+                self.log_task(at, Event::TaskReset);
                 self.piece.update(at, |task| task.with_attempt(|attempt| attempt.failure = None));
-                self.rest(at, Phase::Stopped { unstarted: None });
+                self.rest(at, TaskStatus::Stopped { unstarted: None });
                 self.revive_dependents(at);
             }
             TaskCommand::Skip => {
@@ -50,26 +44,16 @@ impl Turn<'_> {
                 }
             }
             TaskCommand::Complete => {
-                self.piece.tell(Some(at), "task_accepted", Level::Info, "Marked completed by you.");
-                self.go_on_landing(at, Lander::Hand);
+                self.log_task(at, Event::TaskAccepted);
+                self.go_on_landing(at, LandedBy::Hand);
             }
             TaskCommand::Land => {
-                self.announce(
-                    at,
-                    "task_handed_back",
-                    Level::Info,
-                    "Handed back by you, to land through the gate.",
-                );
-                self.go_on_landing(at, Lander::Operator);
+                self.announce(at, Event::TaskHandedBack);
+                self.go_on_landing(at, LandedBy::Operator);
                 self.revive_dependents(at);
             }
             TaskCommand::Again => {
-                self.piece.tell(
-                    Some(at),
-                    "task_again",
-                    Level::Info,
-                    "To run again, at your request.",
-                );
+                self.log_task(at, Event::TaskAgain);
                 self.set_going(at, Next::attempt(Cue::Again));
             }
             TaskCommand::Stop => self.stop(at, AfterStop::Stopped),
@@ -84,17 +68,16 @@ impl Turn<'_> {
             TaskCommand::Unblock { message, rebase } => self.unblock(at, filled(message), rebase),
             TaskCommand::Approve => self.approve(at),
             TaskCommand::Ack => {
-                self.piece.tell(
-                    Some(at),
-                    "task_acknowledged",
-                    Level::Info,
-                    "You have seen its block, and cannot resolve it yet.",
-                );
-                self.piece.update(at, |task| task.progress.acknowledged = true);
+                self.log_task(at, Event::TaskAcknowledged);
+                self.piece.update(at, |task| {
+                    if let TaskStatus::Blocked(block) = &mut task.progress.status {
+                        block.acknowledged = true;
+                    }
+                });
             }
             // With no work there is nothing to lose, so the task is as sound as it can be.
             TaskCommand::Recover
-                if !self.task(at).progress.has_work && self.task(at).failure().is_none() => {}
+                if !self.task(at).progress.has_work() && self.task(at).failure().is_none() => {}
             TaskCommand::Recover => self.begin_aside(at, Work::Recover),
             TaskCommand::Diagnose => {
                 self.take_settings();
@@ -104,7 +87,7 @@ impl Turn<'_> {
         Ok(())
     }
 
-    fn admit(&self, at: usize, command: &TaskCommand, seen: Option<u32>) -> Result<(), Refusal> {
+    fn admit(&self, at: TaskKey, command: &TaskCommand, seen: Option<u32>) -> Result<(), Refusal> {
         let (task, action) = (self.task(at), command.action());
         let id = &task.spec.id;
         // A stop or a nudge is wanted whatever has happened since.
@@ -152,7 +135,7 @@ impl Turn<'_> {
     /// The operator sets the piece going.
     pub(super) fn take_up(&mut self) {
         let record = self.piece.edit();
-        (record.stopped, record.course.cut_short) = (false, false);
+        (record.stopped, record.lifecycle.cut_short) = (false, false);
         self.take_settings();
     }
 
@@ -164,29 +147,29 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn set_going(&mut self, at: usize, next: Next) {
+    pub(super) fn set_going(&mut self, at: TaskKey, next: Next) {
         self.piece.update(at, |task| {
             task.progress.retries = 0;
             task.progress.counters.clear();
-            task.progress.mishap = None;
+            task.progress.last_error = None;
         });
         self.make_pending(at, next);
         self.revive_dependents(at);
     }
 
-    fn make_pending(&mut self, at: usize, next: Next) {
+    fn make_pending(&mut self, at: TaskKey, next: Next) {
         self.take_up();
-        self.rest(at, Phase::Pending(next));
+        self.rest(at, TaskStatus::Pending(next));
         self.send_probe(at);
     }
 
-    fn carry_on(&mut self, at: usize, message: Option<String>) {
-        self.piece.tell(Some(at), "task_continued", Level::Info, "Continued by you.");
+    fn carry_on(&mut self, at: TaskKey, message: Option<String>) {
+        self.log_task(at, Event::TaskContinued);
         let task = self.task(at);
         let resume = |message| task.next_launch(task.failure().cloned(), message);
-        match task.phase() {
+        match task.status() {
             // Ending a wait is not a new beginning, so the retries that were spent stay spent.
-            Phase::Pending(next) | Phase::Backoff { next, .. } => {
+            TaskStatus::Pending(next) | TaskStatus::Backoff { next, .. } => {
                 self.make_pending(
                     at,
                     if message.is_some() { resume(message) } else { next.clone() },
@@ -196,9 +179,8 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn retry(&mut self, at: usize, fresh: bool) {
-        let text = if fresh { "Retried by you, from the piece's tip." } else { "Retried by you." };
-        self.piece.tell(Some(at), "task_retried", Level::Info, text);
+    pub(super) fn retry(&mut self, at: TaskKey, fresh: bool) {
+        self.log_task(at, Event::TaskRetried { fresh });
         let next = self.task(at).next_attempt();
         // After a content filter the same prompt is never sent again, not even from a fresh start.
         let was_filtered = matches!(&next.cue, Cue::Retry { after: Some(after) } if after.is(FailureKind::TurnContentFilter));
@@ -207,29 +189,19 @@ impl Turn<'_> {
         self.set_going(at, next);
     }
 
-    fn choose(&mut self, at: usize, agent: Option<Agent>, model: Option<String>) {
+    fn choose(&mut self, at: TaskKey, agent: Option<Agent>, model: Option<String>) {
         if let Some(agent) = agent {
-            self.piece.tell(
-                Some(at),
-                "agent_chosen",
-                Level::Info,
-                format!("You chose {}.", agent.label()),
-            );
+            self.log_task(at, Event::AgentChosen(agent));
             self.piece.update(at, |task| task.progress.chosen_agent = Some(agent));
         }
         if let Some(model) = model {
-            self.piece.tell(
-                Some(at),
-                "model_chosen",
-                Level::Info,
-                format!("You chose the model {model}."),
-            );
+            self.log_task(at, Event::ModelChosen { model: model.clone(), was_advised: false });
             self.piece.update(at, |task| task.progress.chosen_model = Some(model));
         }
     }
 
     /// A task with a job under way stops when that job reports. An aside just ends.
-    pub(super) fn stop(&mut self, at: usize, after: AfterStop) {
+    pub(super) fn stop(&mut self, at: TaskKey, after: AfterStop) {
         let Some(job) = &self.task(at).progress.job else {
             if !self.defer_stop(at, &after) {
                 self.obey_stop(at, after);
@@ -239,21 +211,21 @@ impl Turn<'_> {
         if !matches!(job.work, Work::Tidy(_))
             && job.stop.as_ref().is_none_or(|earlier| earlier.rank() < after.rank())
         {
-            if !self.task(at).is_judge() {
-                self.piece.tell(Some(at), "task_stopping", Level::Info, "Asked to stop.");
+            if at != TaskKey::Verdict {
+                self.log_task(at, Event::TaskStopping);
             }
             self.piece.update(at, |task| task.with_job(|job| job.stop = Some(after)));
         }
     }
 
-    pub(super) fn force_quit(&mut self, at: usize) {
+    pub(super) fn force_quit(&mut self, at: TaskKey) {
         let is_news = self.task(at).progress.job.as_ref().is_some_and(|job| !job.force);
         if self.members().contains(&at) {
             self.kill_gate();
         }
         self.stop(at, AfterStop::Stopped);
         if is_news {
-            self.piece.tell(Some(at), "task_force_quit", Level::Warning, "Force quit by you.");
+            self.log_task(at, Event::TaskForceQuit);
             self.piece.update(at, |task| task.with_job(|job| job.force = true));
         }
     }

@@ -1,20 +1,18 @@
 //! Tasks that are gated together: stacking them, and bisecting a batch that fails.
 
-use super::Turn;
+use super::Transition;
 use crate::attempt::Step;
 use crate::job::{Job, Work};
 use crate::transcript::Level;
-use crate::{Batch, Failure, FailureKind, Suspects, counted};
+use crate::{Batch, Event, Failure, FailureKind, GateSubject, LandOrder, Suspects, TaskKey};
 
-const TASKS_NAMED: usize = 16;
-
-impl Turn<'_> {
+impl Transition<'_> {
     /// The positions of the batch's tasks that are still in the queue.
-    pub(super) fn members(&self) -> Vec<usize> {
+    pub(super) fn members(&self) -> Vec<TaskKey> {
         self.piece.record.gating.batch().map(|batch| self.positions(batch)).unwrap_or_default()
     }
 
-    fn positions(&self, batch: &Batch) -> Vec<usize> {
+    fn positions(&self, batch: &Batch) -> Vec<TaskKey> {
         batch.members.iter().filter_map(|it| self.piece.ticket_holder(it.ticket)).collect()
     }
 
@@ -25,7 +23,7 @@ impl Turn<'_> {
         let may_land =
             record.missing.is_none() || members.iter().all(|at| self.piece.is_restorer(*at));
         match first.map(|job| &job.work) {
-            Some(Work::Land { .. }) => true,
+            Some(Work::Land(_)) => true,
             _ => {
                 members.len() == batch.members.len()
                     && may_land
@@ -44,7 +42,7 @@ impl Turn<'_> {
     }
 
     /// A task whose batch was given up meanwhile just waits for the next.
-    pub(super) fn rebased_for_batch(&mut self, at: usize, tip: String, commit: String) {
+    pub(super) fn rebased_for_batch(&mut self, at: TaskKey, LandOrder { tip, commit }: LandOrder) {
         self.piece.update(at, |task| task.progress.job = None);
         if self.members().first() == Some(&at)
             && let Some(run) = &mut self.piece.edit().gating.run
@@ -73,25 +71,15 @@ impl Turn<'_> {
 
     pub(super) fn announce_batch(&mut self) {
         let members = self.members();
-        let names = self.names(&members);
-        if members.len() == 1 {
-            return self.piece.tell(None, "gate_started", Level::Info, format!("Gating {names}."));
+        let event = Event::GateStarted(self.subject_of(&members));
+        if members.len() > 1 {
+            members.into_iter().for_each(|at| self.piece.note(at, &event));
         }
-        let text = format!("Gating {} together: {names}.", counted(members.len(), "task"));
-        for at in members {
-            self.piece.update(at, |task| task.note(Level::Info, &text));
-        }
-        self.piece.tell(None, "gate_started", Level::Info, text);
+        self.log(event);
     }
 
-    pub(super) fn names(&self, positions: &[usize]) -> String {
-        let named =
-            positions.iter().take(TASKS_NAMED).map(|at| format!("`{}`", self.task(*at).spec.id));
-        let more = positions
-            .len()
-            .checked_sub(TASKS_NAMED + 1)
-            .map(|more| format!("and {} more", more + 1));
-        named.chain(more).collect::<Vec<_>>().join(", ")
+    fn subject_of(&self, members: &[TaskKey]) -> GateSubject {
+        GateSubject::Batch(members.iter().map(|at| self.task(*at).spec.id.clone()).collect())
     }
 
     /// Gives the process its place in the transcript of each task of the batch, once.
@@ -108,12 +96,11 @@ impl Turn<'_> {
     /// The run lasts until the branch has moved.
     pub(super) fn batch_passed(&mut self) {
         let (members, run) = (self.members(), self.piece.record.gating.run.clone());
-        let text = format!("The gate passes for {}.", self.names(&members));
-        self.piece.tell(None, "gate_passed", Level::Info, text);
+        self.log(Event::GatePassed(self.subject_of(&members)));
         if let (Some(&first), Some(run)) = (members.first(), run)
             && let (Some(tip), Some(commit)) = (run.tip, run.commit)
         {
-            self.piece.assign(first, Work::Land { tip, commit });
+            self.piece.assign(first, Work::Land(LandOrder { tip, commit }));
         }
     }
 
@@ -125,8 +112,10 @@ impl Turn<'_> {
         failure: Failure,
     ) {
         let members = self.positions(batch);
-        let text = format!("The gate fails for {}.", self.names(&members));
-        self.piece.tell(None, "gate_failed", Level::Warning, text);
+        self.log(Event::GateFailed {
+            subject: self.subject_of(&members),
+            reason: failure.reason(),
+        });
         self.piece.edit().gating.suspects = None;
         if !failure.is(FailureKind::GateFailed) {
             // It is the host's trouble. The others meet it in their turn, if it lasts.
@@ -144,8 +133,7 @@ impl Turn<'_> {
             }
             [at] if batch.is_second_run && !is_unknown => return self.blame(at, failure),
             [at] => {
-                let text = "The gate failed. It runs once more, in case it is flaky.";
-                self.announce(at, "gate_rerun", Level::Warning, text);
+                self.announce(at, Event::GateRerun);
             }
             _ => {
                 let text = "The batch failed. Its tasks are gated in halves, to find the cause.";
@@ -158,7 +146,7 @@ impl Turn<'_> {
         self.piece.edit().gating.suspects = Some(Suspects { tickets, tip });
     }
 
-    pub(super) fn blame(&mut self, at: usize, failure: Failure) {
+    pub(super) fn blame(&mut self, at: TaskKey, failure: Failure) {
         self.piece.update(at, |task| task.progress.resolving = None);
         self.fail(at, failure);
     }

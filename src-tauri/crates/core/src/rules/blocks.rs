@@ -2,19 +2,22 @@
 
 use globset::{GlobBuilder, GlobSetBuilder};
 
-use super::Turn;
+use super::Transition;
 use crate::piece::Piece;
 use crate::screening::Suspect;
-use crate::task::{Block, Lander, Next, Phase};
-use crate::transcript::Level;
-use crate::{ChangedPath, Failure, FailureKind};
+use crate::task::{Block, LandedBy, Next, TaskStatus};
+use crate::{ChangedPath, Event, Failure, FailureKind, TaskKey};
 
 const PATHS_NAMED: usize = 5;
 const SUSPECTS_NAMED: usize = 20;
 
 impl Piece {
     /// An approval holds for the content that was approved, so a later change asks again.
-    pub(super) fn unapproved(&self, at: usize, mut changed: Vec<ChangedPath>) -> Vec<ChangedPath> {
+    pub(super) fn unapproved(
+        &self,
+        at: TaskKey,
+        mut changed: Vec<ChangedPath>,
+    ) -> Vec<ChangedPath> {
         let mut globs = GlobSetBuilder::new();
         for glob in &self.flow().protected {
             // As in .gitignore, a folder covers all that is in it.
@@ -26,22 +29,23 @@ impl Piece {
             }
         }
         let (protected, approved) =
-            (globs.build().unwrap_or_default(), &self.tasks()[at].progress.approved);
+            (globs.build().unwrap_or_default(), &self.task(at).progress.approved);
         changed.retain(|change| protected.is_match(&change.path) && !approved.contains(change));
         changed
     }
 }
 
-impl Turn<'_> {
-    pub(super) fn block(&mut self, at: usize, failure: Failure, protected: Vec<ChangedPath>) {
+impl Transition<'_> {
+    pub(super) fn block(&mut self, at: TaskKey, failure: Failure, protected: Vec<ChangedPath>) {
         self.drop_wrap_up(at);
-        self.record_failure(at, "task_blocked", &failure);
+        self.record_failure(at, Event::TaskBlocked, &failure);
         // Denied calls kept the work from being done, so there is nothing to go on landing.
         let landing = self.lander(at).filter(|_| !failure.is(FailureKind::Permission));
-        self.rest(at, Phase::Blocked(Block { failure, landing, protected }));
+        let block = Block { failure, landing, protected, acknowledged: false, diagnosis: None };
+        self.rest(at, TaskStatus::Blocked(block));
     }
 
-    pub(super) fn block_for_approval(&mut self, at: usize, protected: Vec<ChangedPath>) {
+    pub(super) fn block_for_approval(&mut self, at: TaskKey, protected: Vec<ChangedPath>) {
         let mut paths: Vec<_> =
             protected.iter().take(PATHS_NAMED).map(|change| change.path.clone()).collect();
         paths.extend(
@@ -53,7 +57,7 @@ impl Turn<'_> {
     }
 
     /// Whether that has held the work up. Its agent may take them out before a person is asked.
-    pub(super) fn stop_for_suspects(&mut self, at: usize, mut suspects: Vec<Suspect>) -> bool {
+    pub(super) fn stop_for_suspects(&mut self, at: TaskKey, mut suspects: Vec<Suspect>) -> bool {
         suspects.retain(|suspect| !self.task(at).progress.approved.contains(&suspect.file));
         if suspects.is_empty() {
             return false;
@@ -66,28 +70,25 @@ impl Turn<'_> {
             .then(|| format!("There are {} more.", suspects.len() - SUSPECTS_NAMED));
         let failure =
             Failure::new(FailureKind::SuspectFiles, Vec::from_iter(named.chain(more)).join("\n"));
-        if self.lander(at) != Some(Lander::Agent) || !self.first_step(at, &failure) {
+        if self.lander(at) != Some(LandedBy::Agent) || !self.first_step(at, &failure) {
             self.block(at, failure, suspects.into_iter().map(|suspect| suspect.file).collect());
         }
         true
     }
 
-    pub(super) fn approve(&mut self, at: usize) {
-        let Phase::Blocked(block) = self.task(at).phase().clone() else { return };
-        let text = match block.failure.is(FailureKind::SuspectFiles) {
-            true => "You approved its suspect files.",
-            false => "You approved its changes to protected paths.",
-        };
-        self.announce(at, "task_approved", Level::Info, text);
+    pub(super) fn approve(&mut self, at: TaskKey) {
+        let TaskStatus::Blocked(block) = self.task(at).status().clone() else { return };
+        let suspect_files = block.failure.is(FailureKind::SuspectFiles);
+        self.announce(at, Event::TaskApproved { suspect_files });
         self.piece.update(at, |task| task.progress.approved.extend(block.protected));
         // A Mark Completed that the block refused is not carried out after all.
-        let by = block.landing.filter(|by| *by != Lander::Hand).unwrap_or(Lander::Operator);
+        let by = block.landing.filter(|by| *by != LandedBy::Hand).unwrap_or(LandedBy::Operator);
         self.go_on_landing(at, by);
     }
 
-    pub(super) fn unblock(&mut self, at: usize, message: Option<String>, rebase: bool) {
-        let Phase::Blocked(block) = self.task(at).phase().clone() else { return };
-        self.piece.tell(Some(at), "task_unblocked", Level::Info, "Unblocked by you.");
+    pub(super) fn unblock(&mut self, at: TaskKey, message: Option<String>, rebase: bool) {
+        let TaskStatus::Blocked(block) = self.task(at).status().clone() else { return };
+        self.log_task(at, Event::TaskUnblocked);
         match block.landing {
             Some(by) if message.is_none() && block.failure.is(FailureKind::HostBlock) => {
                 self.go_on_landing(at, by)
@@ -99,9 +100,9 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn go_on_landing(&mut self, at: usize, by: Lander) {
+    pub(super) fn go_on_landing(&mut self, at: TaskKey, by: LandedBy) {
         self.take_up();
-        if by != Lander::Hand {
+        if by != LandedBy::Hand {
             self.piece
                 .update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));
         }

@@ -2,21 +2,23 @@
 
 use std::collections::BTreeMap;
 
-use super::Turn;
+use super::Transition;
 use crate::piece::Piece;
 use crate::text::shortened;
-use crate::transcript::Level;
-use crate::{AgentReport, Cluster, Evidence, Exhibit, Failure, Pattern, Signature, Trigger};
+use crate::{
+    AgentReport, Cluster, Event, Evidence, EvidenceItem, Failure, Pattern, Signature, TaskKey,
+    Trigger,
+};
 
 const EVIDENCE_CHARS: usize = 1000;
 
 impl Piece {
     /// Every cluster of evidence, the tripped ones first and then those nearest to tripping.
-    pub fn standing(&self) -> Vec<Cluster> {
-        let mut exhibits: BTreeMap<&Signature, Vec<Exhibit>> = BTreeMap::new();
-        for task in self.listed() {
+    pub fn evidence_clusters(&self) -> Vec<Cluster> {
+        let mut exhibits: BTreeMap<&Signature, Vec<EvidenceItem>> = BTreeMap::new();
+        for task in self.tasks() {
             for evidence in &task.progress.evidence {
-                exhibits.entry(&evidence.signature).or_default().push(Exhibit {
+                exhibits.entry(&evidence.signature).or_default().push(EvidenceItem {
                     task: task.spec.id.clone(),
                     title: task.spec.title().to_owned(),
                     attempt: evidence.attempt,
@@ -33,7 +35,7 @@ impl Piece {
             key: signature.key.clone(),
             count: self.weight(signature),
             threshold: signature.pattern.threshold(),
-            tripped: self.record.course.tripped.contains(signature),
+            tripped: self.record.lifecycle.tripped.contains(signature),
             evidence,
         };
         let mut clusters: Vec<_> = exhibits.into_iter().map(cluster).collect();
@@ -43,8 +45,8 @@ impl Piece {
 
     fn weight(&self, signature: &Signature) -> u32 {
         let Some(witnesses) = self.index.witnesses.get(signature) else { return 0 };
-        let reports = |at: &usize| {
-            let evidence = self.tasks()[*at].progress.evidence.iter();
+        let reports = |at: &TaskKey| {
+            let evidence = self.task(*at).progress.evidence.iter();
             evidence.filter(|it| !it.acknowledged && it.signature == *signature).count()
         };
         match signature.pattern.counts_reports() {
@@ -61,14 +63,12 @@ impl Piece {
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     /// A report may be heard while its launch is live, again after a restart, and at the end.
-    pub(super) fn take_report(&mut self, at: usize, report: &AgentReport) {
-        let (kind, words) = match report {
-            AgentReport::Decision { text } => ("decision", format!("Decided: {text}")),
-            AgentReport::Anomaly { kind, key, text } => {
-                ("anomaly", format!("Anomaly ({kind}, {key}): {text}"))
-            }
+    pub(super) fn take_report(&mut self, at: TaskKey, report: &AgentReport) {
+        let event = match report.clone() {
+            AgentReport::Decision { text } => Event::Decision { text },
+            AgentReport::Anomaly { kind, key, text } => Event::Anomaly { kind, key, text },
             _ => return,
         };
         let attempts = &self.task(at).attempts;
@@ -76,7 +76,7 @@ impl Turn<'_> {
             return;
         }
         let is_new = attempts.iter().all(|attempt| !attempt.reports.contains(report));
-        self.piece.tell(Some(at), kind, Level::Info, words);
+        self.log_task(at, event);
         self.piece
             .update(at, |task| task.with_attempt(|attempt| attempt.reports.push(report.clone())));
         if let AgentReport::Anomaly { kind, key, text } = report
@@ -87,7 +87,7 @@ impl Turn<'_> {
     }
 
     /// Only for a failure that the policy will not retry.
-    pub(super) fn weigh_failure(&mut self, at: usize, failure: &Failure) {
+    pub(super) fn weigh_failure(&mut self, at: TaskKey, failure: &Failure) {
         if let Some(error) = failure.error_text() {
             self.piece.update(at, |task| task.withdraw_failure());
             self.weigh(at, Pattern::RetryCluster, error, &failure.to_string());
@@ -95,7 +95,7 @@ impl Turn<'_> {
     }
 
     /// Only new evidence trips it, so work that is added later is not stopped on sight.
-    fn weigh(&mut self, at: usize, pattern: Pattern, key: &str, text: &str) {
+    fn weigh(&mut self, at: TaskKey, pattern: Pattern, key: &str, text: &str) {
         let task = self.task(at);
         let signature = Signature::new(pattern, key, &task.spec.id);
         let evidence = Evidence {
@@ -110,21 +110,21 @@ impl Turn<'_> {
         if piece.flow().breaker
             && piece.has_work_to_hold_back()
             && piece.weight(&signature) >= pattern.threshold()
-            && !piece.record.course.tripped.contains(&signature)
+            && !piece.record.lifecycle.tripped.contains(&signature)
         {
-            self.piece.edit().course.tripped.push(signature);
+            self.piece.edit().lifecycle.tripped.push(signature);
             self.raise(Trigger::CircuitBreaker);
         }
     }
 
     pub(super) fn enforce_breaker(&mut self) {
-        if self.piece.record.course.waits_at(Trigger::CircuitBreaker) {
+        if self.piece.record.lifecycle.waits_at(Trigger::CircuitBreaker) {
             self.interrupt_conversations();
         }
     }
 
     pub(super) fn acknowledge_evidence(&mut self) {
-        for signature in std::mem::take(&mut self.piece.edit().course.tripped) {
+        for signature in std::mem::take(&mut self.piece.edit().lifecycle.tripped) {
             for at in self.piece.index.witnesses.get(&signature).cloned().unwrap_or_default() {
                 self.piece.update(at, |task| {
                     let evidence = task.progress.evidence.iter_mut();

@@ -1,11 +1,11 @@
 //! Spending caps, for a task and for a piece.
 
-use super::Turn;
-use crate::flow::Flow;
+use super::Transition;
+use crate::flow::{Agent, Flow};
 use crate::job::{AfterStop, Allowance, Job, Work};
 use crate::piece::{Pause, Piece};
-use crate::task::Phase;
-use crate::{Code, Cue, Failure, FailureKind, Refusal};
+use crate::task::TaskStatus;
+use crate::{Code, Cue, Failure, FailureKind, Refusal, TaskKey};
 
 /// The share of its cap that a task gets once more, to finish or commit.
 const LAST_ALLOWANCE: f64 = 0.25;
@@ -18,17 +18,13 @@ impl Flow {
 }
 
 impl Piece {
-    /// A cap that some agent of the piece would run past unseen.
-    pub(super) fn cap_warning(&self, flow: &Flow) -> Option<String> {
+    /// An agent of the piece that would run past a cap in dollars unseen.
+    pub(super) fn uncounted_agent(&self, flow: &Flow) -> Option<Agent> {
         let is_capped = flow.task_budget_usd.or(flow.piece_budget_usd).is_some();
         if !is_capped || flow.task_budget_tokens.is_some() {
             return None;
         }
-        let uncounted = self.agents(flow).into_iter().find(|agent| !agent.reports_cost())?;
-        Some(format!(
-            "{} reports no cost, so a cap in dollars does not count it. Set `task_budget_tokens`.",
-            uncounted.label()
-        ))
+        self.agents(flow).into_iter().find(|agent| !agent.reports_cost())
     }
 
     pub(super) fn has_spent_its_cap(&self) -> bool {
@@ -38,7 +34,7 @@ impl Piece {
     /// The cap is reached, and an agent would spend more.
     fn is_over_budget(&self, cap_usd: Option<f64>) -> bool {
         let index = &self.index;
-        let is_agents = |at: usize| !self.tasks()[at].runs_command();
+        let is_agents = |at: TaskKey| !self.task(at).runs_command();
         cap_usd.is_some_and(|cap| self.cost_usd() >= cap)
             && !self.is_settled()
             && (index.working_for.iter().any(|(agent, count)| agent.is_some() && *count > 0)
@@ -47,9 +43,9 @@ impl Piece {
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     /// What the next launch may spend, or the failure of a task whose cap is spent.
-    pub(super) fn allowance(&self, at: usize, cue: &Cue) -> Result<Option<Allowance>, Failure> {
+    pub(super) fn allowance(&self, at: TaskKey, cue: &Cue) -> Result<Option<Allowance>, Failure> {
         let flow = self.piece.flow();
         if self.provider(at).is_none() {
             return Ok(None);
@@ -86,7 +82,7 @@ impl Turn<'_> {
     }
 
     /// As [`Self::allowance`], in tokens, for a CLI that reports no cost.
-    pub(super) fn token_allowance(&self, at: usize, cue: &Cue) -> Result<Option<u64>, Failure> {
+    pub(super) fn token_allowance(&self, at: TaskKey, cue: &Cue) -> Result<Option<u64>, Failure> {
         let is_counted = self.provider(at).is_some_and(|agent| !agent.reports_cost());
         let Some(cap) = self.piece.flow().task_budget_tokens.filter(|_| is_counted) else {
             return Ok(None);
@@ -102,8 +98,8 @@ impl Turn<'_> {
     }
 
     /// The cap may have changed since the launch began, so it is asked again.
-    pub(super) fn count_tokens(&mut self, at: usize, job: &Job, tokens: u64) {
-        self.piece.update(at, |task| task.with_job(|job| job.signs.spent_tokens = tokens));
+    pub(super) fn count_tokens(&mut self, at: TaskKey, job: &Job, tokens: u64) {
+        self.piece.update(at, |task| task.with_job(|job| job.stats.spent_tokens = tokens));
         let (Work::Launch(order), Some(cap)) = (&job.work, self.piece.flow().task_budget_tokens)
         else {
             return;
@@ -137,9 +133,9 @@ impl Turn<'_> {
 
     /// For a spent budget or a tripped breaker. They resume warm. Commands, gates and landings run to their end.
     pub(super) fn interrupt_conversations(&mut self) {
-        let is_spending = |at: &usize| {
+        let is_spending = |at: &TaskKey| {
             let task = self.task(*at);
-            matches!(task.phase(), Phase::Working { .. })
+            matches!(task.status(), TaskStatus::Working { .. })
                 && !task.runs_command()
                 && task.live_launch().is_some_and(|job| job.stop.is_none())
         };

@@ -2,18 +2,17 @@
 
 use jiff::tz::TimeZone;
 
-use super::Turn;
+use super::Transition;
 use crate::piece::Piece;
-use crate::transcript::Level;
 use crate::{
-    Checkpoint, Code, Deadline, PieceAction, PieceState, Refusal, Span, SprintPhase, Time, Trigger,
-    counted,
+    Approver, Checkpoint, Code, Deadline, Event, PieceAction, PieceState, Refusal, Span,
+    SprintPhase, Time, Trigger, counted,
 };
 
 impl Piece {
     /// The most urgent of the open ones.
     pub fn checkpoint(&self) -> Option<&Checkpoint> {
-        self.record.course.checkpoints.first()
+        self.record.lifecycle.checkpoints.first()
     }
 
     /// A pause or a checkpoint keeps everything from starting.
@@ -22,7 +21,7 @@ impl Piece {
     }
 
     pub(super) fn is_stopped_at_checkpoint(&self) -> bool {
-        self.record.course.checkpoints.iter().any(|open| open.trigger.stops_starts())
+        self.record.lifecycle.checkpoints.iter().any(|open| open.trigger.stops_starts())
     }
 
     /// The step that passes the most urgent checkpoint. `resume` takes it too.
@@ -42,26 +41,26 @@ impl Piece {
             Trigger::SprintComplete => "Complete Sprint (1 of 2)",
             Trigger::ManyToOneReady => "Open Integrate (2 of 2)",
             Trigger::CircuitBreaker => "Acknowledge and Resume",
-            _ if self.has_run_its_course() => "Continue to Review",
+            _ if self.has_no_work_left() => "Continue to Review",
             _ if self.would_complete_sprint() => "Complete Sprint (1 of 2)",
             _ => "Resume",
         })
     }
 
     fn would_complete_sprint(&self) -> bool {
-        let course = &self.record.course;
+        let lifecycle = &self.record.lifecycle;
         self.is_settled()
-            && course.open_plan().is_none()
-            && course.has_open_sprint()
+            && self.planning().open_plan().is_none()
+            && lifecycle.has_open_sprint()
             && self.next_phase() == Some(SprintPhase::Integrate)
     }
 
     /// Why it waits there, and what waits.
     pub fn checkpoint_reason(&self, trigger: Trigger) -> String {
-        let course = &self.record.course;
+        let lifecycle = &self.record.lifecycle;
         match trigger {
             Trigger::CircuitBreaker => {
-                let causes = course.tripped.iter().map(|signature| signature.pattern);
+                let causes = lifecycle.tripped.iter().map(|signature| signature.pattern);
                 let causes = causes.map(|pattern| {
                     format!("{}, which points to {}.", pattern.label(), pattern.points_to())
                 });
@@ -70,11 +69,11 @@ impl Piece {
             }
             Trigger::Deadline | Trigger::Manual => "Nothing starts until you resume.".into(),
             Trigger::PlanningComplete => {
-                let count = course.open_plan().map_or(0, |plan| plan.tasks.len());
+                let count = self.planning().open_plan().map_or(0, |plan| plan.tasks.len());
                 format!("It proposes {}. None is made until you approve.", counted(count, "task"))
             }
             Trigger::SprintComplete => {
-                let (done, total) = (self.index.done, counted(self.listed().len(), "task"));
+                let (done, total) = (self.index.done, counted(self.tasks().len(), "task"));
                 format!("{done} of {total} done. Look it over, then complete the sprint.")
             }
             Trigger::ManyToOneReady => {
@@ -84,29 +83,27 @@ impl Piece {
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     pub(super) fn raise(&mut self, trigger: Trigger) {
-        if self.piece.record.course.waits_at(trigger) {
+        if self.piece.record.lifecycle.waits_at(trigger) {
             return;
         }
-        let open = &mut self.piece.edit().course.checkpoints;
+        let open = &mut self.piece.edit().lifecycle.checkpoints;
         open.push(Checkpoint { trigger, at: self.now.wall });
         open.sort_by_key(|checkpoint| checkpoint.trigger);
-        let (kind, level) = match trigger {
-            Trigger::CircuitBreaker => ("breaker_tripped", Level::Error),
-            _ => ("checkpoint_reached", Level::Warning),
-        };
-        let text = format!("{}. {}", trigger.title(), self.piece.checkpoint_reason(trigger));
-        self.piece.tell(None, kind, level, text);
+        self.log(match trigger {
+            Trigger::CircuitBreaker => Event::BreakerTripped,
+            _ => Event::CheckpointReached(trigger),
+        });
     }
 
     pub(super) fn lift_checkpoints(&mut self, lifts: impl Fn(Trigger) -> bool) {
-        let course = &self.piece.record.course;
-        if course.waits_at(Trigger::CircuitBreaker) && lifts(Trigger::CircuitBreaker) {
+        let lifecycle = &self.piece.record.lifecycle;
+        if lifecycle.waits_at(Trigger::CircuitBreaker) && lifts(Trigger::CircuitBreaker) {
             self.acknowledge_evidence();
         }
-        if self.piece.record.course.checkpoints.iter().any(|open| lifts(open.trigger)) {
-            self.piece.edit().course.checkpoints.retain(|open| !lifts(open.trigger));
+        if self.piece.record.lifecycle.checkpoints.iter().any(|open| lifts(open.trigger)) {
+            self.piece.edit().lifecycle.checkpoints.retain(|open| !lifts(open.trigger));
         }
     }
 
@@ -129,11 +126,10 @@ impl Turn<'_> {
         Err(Refusal::new(Code::StaleView, message).hint("Look at it again, and choose anew."))
     }
 
-    pub(super) fn pass_checkpoint(&mut self, by: &str) {
+    pub(super) fn pass_checkpoint(&mut self, by: Approver) {
         let Some(trigger) = self.piece.checkpoint().map(|open| open.trigger) else { return };
         if trigger != Trigger::PlanningComplete {
-            let text = format!("{}: passed by {by}.", trigger.title());
-            self.piece.tell(None, "checkpoint_passed", Level::Info, text);
+            self.log(Event::CheckpointPassed { trigger, by });
         }
         let completes = self.piece.would_complete_sprint();
         // One press is enough for all that interrupted it.
@@ -159,7 +155,7 @@ impl Turn<'_> {
             && !piece.record.stopped
             && piece.checkpoint().is_some_and(|open| !open.trigger.interrupts());
         if passes {
-            self.pass_checkpoint("`auto_resume`");
+            self.pass_checkpoint(Approver::AutoResume);
         }
         passes
     }
@@ -167,16 +163,16 @@ impl Turn<'_> {
     /// A deadline that passes while the piece is at rest is spent: only a person sets it going again.
     pub(super) fn watch_deadline(&mut self, zone: &TimeZone) {
         let (setting, now) = (self.piece.flow().deadline.clone(), self.now.wall);
-        let known = self.piece.record.course.deadline.as_ref();
+        let known = self.piece.record.lifecycle.deadline.as_ref();
         if known.map(|deadline| &deadline.setting) != setting.as_ref() {
-            self.piece.edit().course.deadline =
+            self.piece.edit().lifecycle.deadline =
                 setting.map(|setting| Deadline { at: deadline_at(&setting, now, zone), setting });
         }
         let record = &self.piece.record;
-        if record.course.deadline.as_ref().and_then(|it| it.at).is_some_and(|at| at <= now) {
+        if record.lifecycle.deadline.as_ref().and_then(|it| it.at).is_some_and(|at| at <= now) {
             let is_going = record.state == PieceState::Running || record.goes_on;
-            self.piece.edit().course.deadline.iter_mut().for_each(|deadline| deadline.at = None);
-            if is_going && !self.piece.has_run_its_course() {
+            self.piece.edit().lifecycle.deadline.iter_mut().for_each(|deadline| deadline.at = None);
+            if is_going && !self.piece.has_no_work_left() {
                 self.raise(Trigger::Deadline);
             }
         }

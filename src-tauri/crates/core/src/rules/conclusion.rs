@@ -1,14 +1,14 @@
 //! What a person does from Review: follow up, update from the base, send it on, or close it.
 
-use super::Turn;
+use super::Transition;
 use crate::job::Work;
 use crate::piece::Piece;
 use crate::spec::{TaskSpec, check_tasks};
-use crate::task::{Lander, Next};
+use crate::task::{LandedBy, Next};
 use crate::text::headline;
-use crate::transcript::Level;
 use crate::{
-    Code, Comment, Conclusion, Cue, Origin, PieceState, Refusal, Role, SprintPhase, counted,
+    Addition, Code, Comment, Concluded, Conclusion, Cue, Event, MergeOrder, Origin, PieceState,
+    Refusal, Role, SprintPhase, TaskKey,
 };
 
 const TITLE_CHARS: usize = 60;
@@ -40,25 +40,31 @@ impl Piece {
 
     /// It was merged or pushed without a gate that was owed.
     pub fn was_gate_skipped(&self) -> bool {
-        self.record.course.conclusion.is_some() && self.record.course.skipped_gate
+        self.record.lifecycle.conclusion.as_ref().is_some_and(|concluded| concluded.skipped_gate)
     }
 
     /// The commit of the base that its branch was made from, or last updated to.
     pub fn base_commit(&self) -> Option<&str> {
         let start = self.record.start.as_ref()?;
-        Some(self.record.course.synced.as_deref().unwrap_or(&start.base_commit))
+        Some(self.record.lifecycle.synced.as_deref().unwrap_or(&start.base_commit))
     }
 
     /// The task that was made of this comment, if one was.
     pub fn follow_up_of(&self, comment: &Comment) -> Option<&crate::Task> {
-        let brief = follow_up_brief(comment);
-        self.listed().iter().rev().find(|task| task.spec.brief.as_ref() == Some(&brief))
+        let comment = comment.trimmed();
+        let is_its = |task: &&crate::Task| task.progress.origin.comment.as_ref() == Some(&comment);
+        self.tasks().iter().rfind(is_its)
     }
 
     /// A person has given it up, so its unfinished tasks offer no way on until it is reopened.
     pub(super) fn is_closed(&self) -> bool {
         self.record.state == PieceState::Done
-            && self.record.course.conclusion == Some(Conclusion::Closed)
+            && self
+                .record
+                .lifecycle
+                .conclusion
+                .as_ref()
+                .is_some_and(|it| it.how == Conclusion::Closed)
     }
 
     pub(super) fn closed_already(&self) -> Refusal {
@@ -73,6 +79,14 @@ impl Piece {
     }
 }
 
+impl Comment {
+    /// A line means nothing without its file, so two comments that differ only in that are the same.
+    fn trimmed(&self) -> Self {
+        let line = self.line.filter(|_| self.path.is_some());
+        Self { text: self.text.trim().to_owned(), path: self.path.clone(), line }
+    }
+}
+
 fn follow_up_brief(Comment { text, path, line }: &Comment) -> String {
     let place = match (path, line) {
         (Some(path), Some(line)) => format!(" on line {line} of `{path}`"),
@@ -82,7 +96,7 @@ fn follow_up_brief(Comment { text, path, line }: &Comment) -> String {
     format!("Deal with this comment from the review of the piece{place}:\n\n{}", text.trim())
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     /// The same comment makes no second task while its first is unfinished.
     pub(crate) fn follow_up(&mut self, comment: &Comment) -> Result<(), Refusal> {
         if self.piece.record.start.is_none() {
@@ -102,7 +116,9 @@ impl Turn<'_> {
             ..TaskSpec::default()
         };
         check_tasks(std::slice::from_ref(&task), |_| false)?;
-        self.add_from_review(task, Role::Doer(SprintPhase::Build));
+        let origin = Origin::generated(Role::Doer(SprintPhase::Build));
+        self.add_requested(task, Origin { comment: Some(comment.trimmed()), ..origin });
+        self.take_up();
         Ok(())
     }
 
@@ -121,64 +137,58 @@ impl Turn<'_> {
             may_be_empty: Some(true),
             ..TaskSpec::default()
         };
-        self.add_from_review(task, Role::Sync { commit });
+        self.add_requested(task, Origin::generated(Role::Sync { commit }));
+        self.take_up();
         Ok(())
     }
 
-    fn add_from_review(&mut self, task: TaskSpec, role: Role) {
-        let text = format!("You added the task `{}`: {}", task.id, task.title());
-        self.piece.tell(None, "task_added", Level::Info, text);
-        self.append(vec![(task, Origin::generated(role))]);
-        self.take_up();
+    /// Adds the task that Reprise makes for a button that a person pressed.
+    pub(super) fn add_requested(&mut self, task: TaskSpec, origin: Origin) {
+        let purpose = Addition::Requested { title: task.title().to_owned() };
+        self.log(Event::TaskAdded { id: task.id.clone(), purpose });
+        self.append(vec![(task, origin)]);
     }
 
     /// Whether the task has first to merge the base. One that is resumed has done so.
-    pub(super) fn begin_merge(&mut self, at: usize, next: &Next) -> bool {
+    pub(super) fn begin_merge(&mut self, at: TaskKey, next: &Next) -> bool {
         let task = self.task(at);
         let Some(commit) = task.merges().map(str::to_owned) else { return false };
         let merges = !task.is_in_review() && task.conversation().is_none();
         if merges {
-            self.piece.update(at, |task| task.progress.has_work = true);
-            self.piece.assign(at, Work::Merge { commit, cue: next.cue.clone() });
+            self.piece.update(at, |task| task.progress.mark_worked_in());
+            self.piece.assign(at, Work::Merge(MergeOrder { commit, cue: next.cue.clone() }));
         }
         merges
     }
 
     /// A retry after a clean merge is there to mend what the gate found.
-    pub(super) fn merged(&mut self, at: usize, cue: Cue, conflicts: &[String]) {
+    pub(super) fn merged(&mut self, at: TaskKey, cue: Cue, conflicts: Vec<String>) {
         if conflicts.is_empty() && self.task(at).attempts.len() == 1 {
-            return self.begin_landing(at, Vec::new(), Lander::Operator);
+            return self.begin_landing(at, Vec::new(), LandedBy::Operator);
         }
-        if let Some(first) = conflicts.first() {
-            let files = counted(conflicts.len(), "file");
-            let text =
-                format!("The base conflicts in {files}, such as {first}. An agent resolves it.");
-            self.announce(at, "sync_conflict", Level::Warning, text);
+        if !conflicts.is_empty() {
+            self.announce(at, Event::SyncConflict { paths: conflicts });
         }
         self.launch(at, cue);
     }
 
     pub(crate) fn conclude(&mut self, conclusion: Conclusion, skipped_gate: bool) {
-        self.piece.edit().course.skipped_gate = skipped_gate;
         if skipped_gate {
-            let text = "You skipped the gate, which has not passed on what is merged or pushed.";
-            self.piece.tell(None, "gate_skipped", Level::Warning, text);
+            self.log(Event::GateSkipped);
         }
-        let (kind, text) = match &conclusion {
-            Conclusion::Merged { into } => ("piece_merged", format!("Merged into {into} by you.")),
+        let event = match conclusion.clone() {
+            Conclusion::Merged { into } => Event::PieceMerged { into },
             Conclusion::Sent { pull_request } => {
-                self.piece.edit().course.pull_request = Some(pull_request.clone());
-                let url = pull_request.url.as_deref().unwrap_or_default();
-                ("piece_sent", format!("Pushed to {} by you. {url}", pull_request.remote))
+                self.piece.edit().lifecycle.pull_request = Some(pull_request.clone());
+                Event::PieceSent { remote: pull_request.remote, url: pull_request.url }
             }
-            Conclusion::Closed => ("piece_closed", "Closed by you. Its branch stays.".to_owned()),
+            Conclusion::Closed => Event::PieceClosed,
         };
-        self.piece.tell(None, kind, Level::Success, text.trim_end());
-        if self.piece.is_being_judged() {
-            let text = "The verdict was not in yet, and is stopped.";
-            self.piece.tell(None, "verdict_stopped", Level::Warning, text);
+        self.log(event);
+        if self.piece.is_verdict_pending() {
+            self.log(Event::VerdictStopped);
         }
-        self.piece.edit().course.conclusion = Some(conclusion);
+        self.piece.edit().lifecycle.conclusion = Some(Concluded { how: conclusion, skipped_gate });
     }
 
     pub(super) fn close(&mut self) -> Result<(), Refusal> {
@@ -188,7 +198,7 @@ impl Turn<'_> {
         if !self.piece.is_closable() {
             self.piece.check_at_rest("closed")?;
         }
-        self.piece.edit().course.abort_sprint(self.now.wall);
+        self.piece.edit().lifecycle.abort_sprint(self.now.wall);
         self.leave_the_rest();
         self.conclude(Conclusion::Closed, false);
         Ok(())

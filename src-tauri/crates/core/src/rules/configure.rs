@@ -3,8 +3,7 @@
 use crate::flow::{Flow, Layer, Resolved, Scope, Setting};
 use crate::input::{SettingChange, SettingsOf};
 use crate::piece::Piece;
-use crate::transcript::Level;
-use crate::{Code, PieceState, Refusal, World};
+use crate::{Code, Event, Now, PieceState, Refusal, World};
 
 impl SettingsOf {
     pub fn scope(self) -> Scope {
@@ -37,8 +36,8 @@ impl World {
             SettingsOf::App => return Ok(vec![(Scope::App, &self.app)]),
             SettingsOf::Project(id) => (&self.project(id)?.overrides, SettingsOf::App),
             SettingsOf::Piece(id) => {
-                let record = &self.piece(id)?.record;
-                (&record.overrides, SettingsOf::Project(record.project))
+                let piece = self.piece(id)?;
+                (&piece.settings().overrides, SettingsOf::Project(piece.record.project))
             }
         };
         Ok([vec![(of.scope(), layer)], self.layers(above)?].concat())
@@ -47,7 +46,7 @@ impl World {
     pub fn settings(&self, of: SettingsOf) -> Result<Resolved, Refusal> {
         match of {
             SettingsOf::Piece(id) if self.piece(id)?.is_locked() => {
-                Ok(self.piece(id)?.record.frozen.clone())
+                Ok(self.piece(id)?.settings().frozen.clone())
             }
             _ => Ok(Resolved::from_layers(&self.layers(of)?)),
         }
@@ -73,8 +72,7 @@ impl World {
 
     /// The piece's flow for a launch, with the settings that are the app's alone as they are now.
     pub fn launch_flow(&self, piece: &Piece) -> Flow {
-        let app = self.app_flow();
-        Flow { claude_path: app.claude_path, codex_path: app.codex_path, ..piece.flow().clone() }
+        Flow { programs: self.app_flow().programs, ..piece.flow().clone() }
     }
 
     /// The scope's layer with the changes applied, and the settings that would follow. Nothing is kept.
@@ -99,6 +97,7 @@ impl World {
     /// Whether a project's or the app's settings changed.
     pub(crate) fn configure(
         &mut self,
+        now: Now,
         of: SettingsOf,
         changes: &[SettingChange],
     ) -> Result<bool, Refusal> {
@@ -112,11 +111,8 @@ impl World {
             SettingsOf::Project(id) => {
                 self.projects.entry(id).and_modify(|project| project.overrides = layer);
             }
-
             SettingsOf::Piece(id) => {
-                if let Some(piece) = self.pieces.get_mut(&id) {
-                    piece.configure(layer, &resolved, changes)?;
-                }
+                self.transition(id, now)?.piece.configure(layer, &resolved, changes)?;
                 return Ok(false);
             }
         }
@@ -144,13 +140,11 @@ impl Piece {
                 "Pause the piece and let its tasks finish, or stop it. Then change the setting.",
             ));
         }
-        let mut frozen = self.record.frozen.clone();
+        let mut frozen = self.settings().frozen.clone();
         keys().for_each(|key| frozen.take_from(resolved, key));
         self.freeze(frozen);
-        self.edit().overrides = layer;
-        // Values stay out of the events, since a command may hold a secret.
-        let text = format!("Settings changed: {}.", keys().collect::<Vec<_>>().join(", "));
-        self.tell(None, "settings_changed", Level::Info, text);
+        self.edit_settings().overrides = layer;
+        self.log(None, &Event::SettingsChanged { keys: keys().map(str::to_owned).collect() });
         Ok(())
     }
 }

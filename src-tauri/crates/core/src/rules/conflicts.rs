@@ -2,17 +2,17 @@
 
 use std::collections::BTreeSet;
 
-use super::Turn;
+use super::Transition;
 use crate::piece::Piece;
 use crate::provider::Holds;
-use crate::task::{Phase, Task};
-use crate::transcript::Level;
-use crate::{Failure, Resolving};
+use crate::task::{Task, TaskStatus};
+use crate::{Event, Failure, Remedy, Resolving, ReviewState, TaskKey};
 
 impl Task {
     /// The files that its reviewer has to read again after a conflict. None for a whole review.
     pub fn resolution(&self) -> Vec<String> {
-        let (Some(resolving), Some(now)) = (&self.progress.resolving, &self.progress.under_review)
+        let (Some(resolving), ReviewState::UnderReview(now)) =
+            (&self.progress.resolving, &self.progress.review)
         else {
             return Vec::new();
         };
@@ -27,8 +27,8 @@ impl Task {
 impl Piece {
     /// The tasks that keep others waiting. One that cannot start keeps nobody, or a pause or a
     /// usage limit would leave the queue full for ever.
-    pub(super) fn resolvers(&self, holds: &Holds) -> Vec<usize> {
-        let can_start = |at: usize| {
+    pub(super) fn resolvers(&self, holds: &Holds) -> Vec<TaskKey> {
+        let can_start = |at: TaskKey| {
             self.index.is_ready(at)
                 && self.may_start(at)
                 && self.hold_on(at, holds).is_none()
@@ -40,44 +40,45 @@ impl Piece {
     }
 
     /// The one of them that is ahead of this queued task, in a file that it changes.
-    pub(super) fn awaited_resolver(&self, at: usize, resolvers: &[usize]) -> Option<usize> {
-        let progress = &self.tasks()[at].progress;
-        let Phase::Landing { ticket: Some(ticket), .. } = progress.phase else { return None };
+    pub(super) fn awaited_resolver(&self, at: TaskKey, resolvers: &[TaskKey]) -> Option<TaskKey> {
+        let place = self.task(at).progress.place()?;
         resolvers.iter().copied().find(|resolver| {
-            self.tasks()[*resolver].progress.resolving.as_ref().is_some_and(|claim| {
-                claim.ticket < ticket
-                    && progress.queued.iter().any(|it| claim.paths.binary_search(&it.path).is_ok())
+            self.task(*resolver).progress.resolving.as_ref().is_some_and(|claim| {
+                claim.ticket < place.ticket
+                    && place.change.iter().any(|it| claim.paths.binary_search(&it.path).is_ok())
             })
         })
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     pub(super) fn conflicted(
         &mut self,
-        at: usize,
+        at: TaskKey,
         failure: Failure,
         base: String,
         mut paths: Vec<String>,
     ) {
         let (task, progress) = (self.task(at), &self.task(at).progress);
-        let Phase::Landing { ticket: Some(ticket), .. } = progress.phase else { return };
+        let Some(crate::QueuePlace { ticket, change }) = progress.place().cloned() else { return };
         let has_resolved = progress.resolving.as_ref().is_some_and(|earlier| earlier.base != base);
         let is_free = has_resolved && task.conversation().is_some() && !self.is_by_hand(at);
         paths.sort();
-        let change = progress.queued.clone();
         self.piece.update(at, |task| {
             task.progress.resolving = Some(Resolving { ticket, paths, base, change })
         });
         if !is_free {
             return self.fail(at, failure);
         }
-        let text = format!(
-            "{}\nResolve again. A new landing caused this, so no repair round is spent.",
-            self.task(at).describe(&failure)
+        self.announce(
+            at,
+            Event::TaskRecovering {
+                failure: failure.clone(),
+                remedy: Remedy::ResolveAgain,
+                count: 0,
+            },
         );
-        self.announce(at, "task_recovering", Level::Warning, text);
         self.piece.update(at, |task| task.with_attempt(|it| it.failure = Some(failure.clone())));
-        self.rest(at, Phase::Pending(self.task(at).next_launch(Some(failure), None)));
+        self.rest(at, TaskStatus::Pending(self.task(at).next_launch(Some(failure), None)));
     }
 }

@@ -5,11 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::flow::Resolved;
 use crate::input::Now;
 use crate::job::JobId;
-use crate::piece::{Piece, PieceRecord};
+use crate::piece::{Definition, Piece, PieceRecord, PieceSettings, StoredPiece};
 use crate::spec::PieceSpec;
 use crate::task::Task;
-use crate::transcript::Level;
-use crate::{Code, Course, Gating, Origin, PieceId, PieceState, ProjectId, Refusal, World};
+use crate::{
+    Code, Event, Gating, Lifecycle, Origin, PieceId, PieceState, Planning, ProjectId, Refusal,
+    World,
+};
 
 impl World {
     /// Refuses a name or a branch that another piece of the project has.
@@ -54,7 +56,7 @@ impl World {
         let (resets, last_job) = earlier.unwrap_or((0, JobId(0)));
         let mut piece = draft(now, id, project, spec, branch, resets);
         piece.record.last_job = last_job;
-        self.pieces.insert(id, piece);
+        self.insert_piece(piece);
         Ok(())
     }
 
@@ -63,14 +65,13 @@ impl World {
         let piece = self.piece(id)?;
         piece.check_resettable()?;
         let record = &piece.record;
-        let text = format!("Reset to a draft. Its earlier work stays on {}.", record.branch);
         let mut fresh = draft(now, id, record.project, piece.authored(), branch, record.resets + 1);
-        fresh.record.filed_overrides = record.filed_overrides.clone();
+        fresh.edit_settings().filed_overrides = piece.settings().filed_overrides.clone();
         fresh.record.last_job = record.last_job;
-        fresh.record.course.sprints = record.course.sprints.clone();
-        fresh.record.course.abort_sprint(now.wall);
-        fresh.tell(None, "piece_reset", Level::Info, text);
-        self.pieces.insert(id, fresh);
+        fresh.record.lifecycle.sprints = record.lifecycle.sprints.clone();
+        fresh.record.lifecycle.abort_sprint(now.wall);
+        fresh.log(None, &Event::PieceReset { earlier_branch: record.branch.clone() });
+        self.insert_piece(fresh);
         self.providers.forget(id);
         Ok(())
     }
@@ -115,16 +116,10 @@ fn draft(
         name: spec.name,
         token: format!("{:06x}{:x}", now.entropy & 0xff_ffff, id.0),
         branch,
-        goal: spec.goal,
-        spec_file: spec.spec_file,
-        base: spec.base,
-        filed_overrides: spec.flow.clone(),
-        overrides: spec.flow,
-        frozen: Resolved::default(),
         start: None,
         pause: None,
         stopped: false,
-        course: Course { planned: spec.tasks.is_empty(), ..Course::default() },
+        lifecycle: Lifecycle { planned: spec.tasks.is_empty(), ..Lifecycle::default() },
         resets,
         reported: BTreeSet::new(),
         state: PieceState::Draft,
@@ -138,8 +133,19 @@ fn draft(
         ran_unsandboxed: false,
         last_job: JobId(0),
     };
-    let mut piece = Piece::new(record, Vec::new());
-    piece.reshape(
+    let mut piece = Piece::new(StoredPiece {
+        record,
+        definition: Definition { goal: spec.goal, spec_file: spec.spec_file, base: spec.base },
+        settings: PieceSettings {
+            filed_overrides: spec.flow.clone(),
+            overrides: spec.flow,
+            frozen: Resolved::default(),
+        },
+        planning: Planning::default(),
+        tasks: Vec::new(),
+    });
+    piece.journal.is_new = true;
+    piece.set_tasks(
         spec.tasks
             .into_iter()
             .zip(1..)

@@ -3,14 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::{Turn, counted};
+use super::Transition;
 use crate::piece::Piece;
 use crate::spec::{PieceSpec, TaskSpec, check_tasks};
-use crate::task::{Fate, Phase, Task};
-use crate::transcript::Level;
-use crate::{Code, Origin, Refusal, TaskEdit};
+use crate::task::{Fate, Task, TaskStatus};
+use crate::{Addition, Code, Event, Origin, Refusal, TaskEdit, TaskKey};
 
-impl Turn<'_> {
+impl Transition<'_> {
     pub(crate) fn amend(&mut self, spec: PieceSpec) -> Result<(), Refusal> {
         if let Some(difference) = self.piece.forbidden_difference(&spec) {
             let message = format!("The piece `{}` exists already, and {difference}.", spec.name);
@@ -20,17 +19,14 @@ impl Turn<'_> {
         }
         let tasks = self.piece.with_generated(spec.tasks);
         self.piece.check_beside_plans(&tasks)?;
-        if spec.flow != self.piece.record.filed_overrides {
-            self.piece.edit().filed_overrides = spec.flow;
+        if spec.flow != self.piece.settings().filed_overrides {
+            self.piece.edit_settings().filed_overrides = spec.flow;
         }
-        let known = self.piece.listed();
+        let known = self.piece.tasks();
         if !tasks.iter().eq(known.iter().map(|task| &*task.spec)) {
-            let text = format!(
-                "Its file was applied again, with {}.",
-                counted(tasks.len() - known.len(), "new task")
-            );
+            let new_tasks = tasks.len() - known.len();
             self.adopt(tasks);
-            self.piece.tell(None, "piece_amended", Level::Info, text);
+            self.log(Event::PieceAmended { new_tasks });
         }
         Ok(())
     }
@@ -39,97 +35,87 @@ impl Turn<'_> {
         if self.piece.concerns_plan(&edit) {
             return self.edit_plan(edit);
         }
-        let mut tasks: Vec<_> = self.piece.listed().iter().map(|it| (*it.spec).clone()).collect();
-        let (kind, text) = match edit {
+        let mut tasks: Vec<_> = self.piece.tasks().iter().map(|it| (*it.spec).clone()).collect();
+        let event = match edit {
             TaskEdit::Add { task } => {
-                let text = format!("You added the task `{}`.", task.id);
+                let id = task.id.clone();
                 tasks.push(task);
-                ("task_added", text)
+                Event::TaskAdded { id, purpose: Addition::Written }
             }
             TaskEdit::Replace { task } => {
-                let (at, text) = (
-                    self.piece.find_pending(&task.id)?,
-                    format!("You edited the task `{}`.", task.id),
-                );
-                tasks[at] = task;
-                ("task_edited", text)
+                let id = task.id.clone();
+                tasks[self.piece.find_pending(&id)?] = task;
+                Event::TaskEdited { id }
             }
             TaskEdit::Remove { id } => {
                 tasks.remove(self.piece.find_removable(&id)?);
-                ("task_removed", format!("You removed the task `{id}`."))
+                Event::TaskRemoved { id }
             }
             TaskEdit::Plan { .. } => return Err(self.piece.no_open_plan()),
         };
         self.piece.check_beside_plans(&tasks)?;
         self.adopt(tasks);
-        self.piece.tell(None, kind, Level::Info, text);
+        self.log(event);
         Ok(())
     }
 
     /// Makes these the piece's listed tasks. Each that it has already keeps its progress.
     fn adopt(&mut self, specs: Vec<TaskSpec>) {
-        let known = self.piece.tasks();
         let mut serial = self.piece.last_serial();
-        let is_changed = |at: &usize| {
-            self.piece
-                .index
-                .position(&specs[*at].id)
-                .is_none_or(|old| *known[old].spec != specs[*at])
+        let known = |id: &str| self.piece.index.position(id).map(|at| self.task(at));
+        let is_changed = |position: &usize| {
+            let spec = &specs[*position];
+            known(&spec.id).is_none_or(|old| *old.spec != *spec)
         };
-        let changed: Vec<_> = (0..specs.len()).filter(is_changed).collect();
+        let changed: Vec<_> = (0..specs.len()).filter(is_changed).map(TaskKey::Listed).collect();
         let adopted = |spec: TaskSpec| {
-            let Some(at) = self.piece.index.position(&spec.id) else {
+            let Some(mut task) = known(&spec.id).cloned() else {
                 serial += 1;
                 return Task::new(spec, serial, Origin::default());
             };
-            let mut task = known[at].clone();
             if *task.spec != spec {
                 let phase = if spec.done {
-                    Task::first_phase(&spec)
+                    Task::first_status(&spec)
                 } else {
-                    Phase::Pending(task.next_attempt())
+                    TaskStatus::Pending(task.next_attempt())
                 };
                 task.rest(phase, self.now.wall);
                 task.spec = Arc::new(spec);
             }
             task
         };
-        let judge = self.piece.judge().map(|at| known[at].clone());
-        let tasks = specs.into_iter().map(adopted).chain(judge).collect();
-        self.piece.reshape(tasks);
+        let tasks = specs.into_iter().map(adopted).collect();
+        self.piece.set_tasks(tasks);
         if self.piece.record.start.is_some() {
             self.take_up();
             self.skip_what_cannot_run(&changed);
         } else {
-            self.piece.edit().course.planned = self.piece.tasks().is_empty();
+            self.piece.edit().lifecycle.planned = self.piece.tasks().is_empty();
         }
     }
 
     /// Adds tasks that the rules have made, after the listed ones.
     pub(super) fn append(&mut self, new: Vec<(TaskSpec, Origin)>) {
-        let (mut tasks, first) = (self.piece.tasks().to_vec(), self.piece.listed().len());
-        let added: Vec<_> = (first..first + new.len()).collect();
+        let mut tasks = self.piece.tasks().to_vec();
+        let added: Vec<_> = (tasks.len()..).take(new.len()).map(TaskKey::Listed).collect();
         let new = new.into_iter().zip(self.piece.last_serial() + 1..);
-        tasks.splice(
-            first..first,
-            new.map(|((spec, origin), serial)| Task::new(spec, serial, origin)),
-        );
-        self.piece.reshape(tasks);
+        tasks.extend(new.map(|((spec, origin), serial)| Task::new(spec, serial, origin)));
+        self.piece.set_tasks(tasks);
         self.skip_what_cannot_run(&added);
     }
 
     /// A task that now needs one that was left out is left out with it.
-    fn skip_what_cannot_run(&mut self, changed: &[usize]) {
+    fn skip_what_cannot_run(&mut self, changed: &[TaskKey]) {
         let is_left_out = |need: &Task| {
             matches!(
-                need.phase(),
-                Phase::Skipped { .. } | Phase::Failed { fate: Fate::PassedOver, .. }
+                need.status(),
+                TaskStatus::Skipped { .. } | TaskStatus::Failed { fate: Fate::PassedOver, .. }
             )
         };
         for &at in changed {
             if self.piece.needs(at).any(is_left_out) {
                 for at in [at].into_iter().chain(self.piece.dependents_to_skip(at)) {
-                    if matches!(self.task(at).phase(), Phase::Pending(_)) {
+                    if matches!(self.task(at).status(), TaskStatus::Pending(_)) {
                         self.skip(at, true);
                     }
                 }
@@ -139,23 +125,28 @@ impl Turn<'_> {
 }
 
 impl Piece {
-    pub fn is_editable(&self, at: usize) -> bool {
-        let task = &self.tasks()[at];
+    pub fn is_editable(&self, at: TaskKey) -> bool {
+        let task = self.task(at);
         self.record.start.is_none()
-            || (matches!(task.phase(), Phase::Pending(_))
+            || (matches!(task.status(), TaskStatus::Pending(_))
                 && task.progress.job.is_none()
                 && !task.only_reads())
     }
 
-    fn last_serial(&self) -> u32 {
-        self.tasks().iter().map(|task| task.progress.serial).max().unwrap_or(0)
+    /// Attempts are never thrown away, so a task that has one can only be skipped.
+    pub fn is_removable(&self, at: TaskKey) -> bool {
+        self.is_editable(at) && self.task(at).attempts.is_empty()
+    }
+
+    pub(super) fn last_serial(&self) -> u32 {
+        self.all_tasks().map(|task| task.progress.serial).max().unwrap_or(0)
     }
 
     /// A file's tasks, with those that no file need name in their places. A proposed task that
     /// the file repeats, as an export does, stays proposed.
     fn with_generated(&self, mut filed: Vec<TaskSpec>) -> Vec<TaskSpec> {
         filed.retain(|task| self.proposed().all(|proposed| proposed.task != *task));
-        if self.listed().iter().all(|task| !task.progress.origin.generated) {
+        if self.tasks().iter().all(|task| !task.progress.origin.generated) {
             return filed;
         }
         let (known, new): (Vec<_>, Vec<_>) =
@@ -163,7 +154,7 @@ impl Piece {
         let mut known: HashMap<_, _> = known.into_iter().map(|it| (it.id.clone(), it)).collect();
         let kept =
             |task: &Task| known.remove(&task.spec.id).unwrap_or_else(|| (*task.spec).clone());
-        self.listed().iter().map(kept).chain(new).collect()
+        self.tasks().iter().map(kept).chain(new).collect()
     }
 
     /// These as its listed tasks: whole by themselves, and with all that is proposed.
@@ -188,43 +179,47 @@ impl Piece {
             )
             .hint("Add a new task instead.")
         };
-        Some(self.find(id)?).filter(|at| self.is_editable(*at)).ok_or_else(refusal)
+        match self.find(id)? {
+            at @ TaskKey::Listed(position) if self.is_editable(at) => Ok(position),
+            _ => Err(refusal()),
+        }
     }
 
     fn find_removable(&self, id: &str) -> Result<usize, Refusal> {
-        let at = self.find_pending(id)?;
-        if !self.tasks()[at].attempts.is_empty() {
+        let position = self.find_pending(id)?;
+        let at = TaskKey::Listed(position);
+        if !self.is_removable(at) {
             return Err(Refusal::new(
                 Code::NotOffered,
                 format!("Task `{id}` has attempts, which are kept."),
             )
             .hint("Skip it instead."));
         }
-        match self.index.dependents[at].first().map(|dependent| &self.tasks()[*dependent].spec.id) {
+        match self.index.dependents(at).first().map(|dependent| &self.task(*dependent).spec.id) {
             Some(dependent) => {
                 Err(Refusal::new(Code::NotOffered, format!("Task `{dependent}` needs `{id}`."))
                     .hint(format!(
                         "Edit or remove `{dependent}` first, or skip `{id}` with its dependents."
                     )))
             }
-            None => Ok(at),
+            None => Ok(position),
         }
     }
 
     fn forbidden_difference(&self, spec: &PieceSpec) -> Option<String> {
-        let record = &self.record;
-        if spec.goal != record.goal {
+        let (definition, settings) = (self.definition(), self.settings());
+        if spec.goal != definition.goal {
             return Some("its goal differs".into());
         }
-        if spec.spec_file != record.spec_file {
+        if spec.spec_file != definition.spec_file {
             return Some("its spec file differs".into());
         }
-        if spec.base != record.base {
+        if spec.base != definition.base {
             return Some("its base differs".into());
         }
-        let mut keys = spec.flow.0.keys().chain(record.filed_overrides.0.keys());
+        let mut keys = spec.flow.0.keys().chain(settings.filed_overrides.0.keys());
         let is_new = |key: &&String| {
-            [&record.filed_overrides, &record.overrides]
+            [&settings.filed_overrides, &settings.overrides]
                 .iter()
                 .all(|layer| layer.0.get(*key) != spec.flow.0.get(*key))
         };
@@ -234,12 +229,12 @@ impl Piece {
         let ids: HashSet<_> = spec.tasks.iter().map(|task| &task.id).collect();
         let is_missing =
             |task: &&Task| !task.progress.origin.generated && !ids.contains(&task.spec.id);
-        if let Some(task) = self.listed().iter().find(is_missing) {
+        if let Some(task) = self.tasks().iter().find(is_missing) {
             return Some(format!("its task `{}` is missing from the file", task.spec.id));
         }
         spec.tasks.iter().find_map(|new| {
             let at = self.index.position(&new.id)?;
-            (!self.is_editable(at) && *self.tasks()[at].spec != *new)
+            (!self.is_editable(at) && *self.task(at).spec != *new)
                 .then(|| format!("its task `{}` differs but is no longer pending", new.id))
         })
     }

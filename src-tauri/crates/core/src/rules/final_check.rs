@@ -1,11 +1,13 @@
 //! The check from nothing before Review, and the repair of a result that fails it.
 
-use super::Turn;
+use super::Transition;
 use crate::flow::Agent;
 use crate::piece::Piece;
 use crate::spec::TaskSpec;
-use crate::transcript::Level;
-use crate::{FailureKind, FinalCheck, GateResult, Origin, Role, counted};
+use crate::{
+    Addition, Event, FailureKind, FinalCheck, GateResult, GateSubject, Origin, Role, TaskKey,
+    counted,
+};
 
 impl Piece {
     /// `None` if the piece has no gate, or has landed nothing.
@@ -21,15 +23,15 @@ impl Piece {
     /// The check is running, or is next.
     pub fn awaits_final_check(&self) -> bool {
         self.final_check() == Some(&FinalCheck::Due)
-            && self.record.course.conclusion.is_none()
+            && self.record.lifecycle.conclusion.is_none()
             && self.record.missing.is_none()
-            && self.has_run_its_course()
+            && self.has_no_work_left()
     }
 
     /// "3 of 4 tasks done.", and what keeps the result from being green.
     pub(crate) fn outcome(&self) -> String {
         let done =
-            format!("{} of {} done.", self.done_count(), counted(self.listed().len(), "task"));
+            format!("{} of {} done.", self.done_count(), counted(self.tasks().len(), "task"));
         match self.final_check() {
             Some(FinalCheck::Failed { .. }) => format!("{done} A fresh clone fails the gate."),
             Some(FinalCheck::Stopped) => format!("{done} The check of a fresh clone was stopped."),
@@ -40,17 +42,17 @@ impl Piece {
 
     pub(super) fn may_check_again(&self) -> bool {
         matches!(self.final_check(), Some(FinalCheck::Failed { .. } | FinalCheck::Stopped))
-            && self.record.course.conclusion.is_none()
-            && self.has_run_its_course()
+            && self.record.lifecycle.conclusion.is_none()
+            && self.has_no_work_left()
     }
 
     pub(super) fn has_used_agent(&self) -> bool {
-        let mut attempts = self.listed().iter().flat_map(|task| &task.attempts);
+        let mut attempts = self.tasks().iter().flat_map(|task| &task.attempts);
         attempts.any(|it| it.launches() > 0 && it.agent.is_some_and(|it| it != Agent::Scripted))
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     /// `result` is that of the piece's gate on the new tip, if that is what let the work land.
     pub(super) fn tip_landed(&mut self, result: Option<GateResult>, has_moved: bool) {
         let is_fresh = result.as_ref().is_some_and(|result| result.is_fresh);
@@ -73,7 +75,7 @@ impl Turn<'_> {
 
     /// Continue to Review stops the tasks too, but wants the result checked.
     pub(super) fn follow_final_check(&mut self) {
-        if self.piece.record.stopped && !self.piece.record.course.cut_short {
+        if self.piece.record.stopped && !self.piece.record.lifecycle.cut_short {
             self.stop_final_check();
         }
     }
@@ -88,7 +90,7 @@ impl Turn<'_> {
     pub(super) fn check_again(&mut self) {
         if self.piece.may_check_again() {
             let record = self.piece.edit();
-            record.stopped &= record.course.cut_short;
+            record.stopped &= record.lifecycle.cut_short;
             record.gating.final_check = Some(FinalCheck::Due);
         } else {
             self.doubt_tip();
@@ -96,7 +98,7 @@ impl Turn<'_> {
     }
 
     pub(super) fn final_checked(&mut self, result: GateResult) {
-        self.announce_result(&result, "A fresh clone of the piece's branch");
+        self.announce_result(&result, GateSubject::FreshClone);
         let failure = result.failure.clone();
         self.piece.edit().gating.final_check = Some(
             failure.clone().map_or(FinalCheck::Passed, |reason| FinalCheck::Failed { reason }),
@@ -106,7 +108,7 @@ impl Turn<'_> {
         if let Some(reason) = failure
             && piece.flow().repair_rounds > 0
             && piece.has_used_agent()
-            && !piece.record.course.cut_short
+            && !piece.record.lifecycle.cut_short
         {
             self.add_repair(&reason);
         }
@@ -126,9 +128,8 @@ impl Turn<'_> {
             brief: Some(brief),
             ..TaskSpec::default()
         };
-        let text = format!("The task `{}` is added, to make a fresh clone pass.", task.id);
-        self.piece.tell(None, "task_added", Level::Warning, text);
-        let at = self.piece.listed().len();
+        self.log(Event::TaskAdded { id: task.id.clone(), purpose: Addition::Repair });
+        let at = TaskKey::Listed(self.piece.tasks().len());
         self.append(vec![(task, Origin::generated(Role::Repair))]);
         self.piece.update(at, |task| task.progress.counters.insert(FailureKind::GateFailed, 1));
     }

@@ -1,34 +1,34 @@
 //! Holding a provider, probing it, and going on when the probe gets through.
 
-use super::Turn;
+use super::Transition;
+use crate::failure::Source;
 use crate::provider::{Hold, Throttle};
-use crate::task::{Fate, Phase};
-use crate::transcript::Level;
-use crate::{Ending, Failure, FailureKind, Outcome, Time};
+use crate::task::{Fate, TaskStatus};
+use crate::{Event, Failure, FailureKind, LaunchEnding, Outcome, TaskKey, Time};
 
-impl Turn<'_> {
+impl Transition<'_> {
     /// The task met an error that all of its provider's tasks would meet. The policy is not asked.
-    pub(super) fn catch(&mut self, at: usize, failure: Failure) {
-        if self.task(at).is_judge() {
+    pub(super) fn catch(&mut self, at: TaskKey, failure: Failure) {
+        if at == TaskKey::Verdict {
             self.hold_provider(at, failure.clone(), None);
-            return self.degrade_verdict(at, failure.to_string());
+            return self.degrade_verdict(failure.to_string());
         }
-        self.record_failure(at, "task_failed", &failure);
-        let fate = if self.provider(at).is_some() { Fate::Caught } else { Fate::AwaitsPerson };
+        self.record_failure(at, Event::TaskFailed, &failure);
+        let fate = if self.provider(at).is_some() { Fate::OnHold } else { Fate::AwaitsPerson };
         self.hold_provider(at, failure.clone(), None);
-        self.rest(at, Phase::Failed { failure, fate });
+        self.rest(at, TaskStatus::failed(failure, fate));
     }
 
-    pub(super) fn hold_of(&self, at: usize) -> Option<&Hold> {
+    pub(super) fn hold_of(&self, at: TaskKey) -> Option<&Hold> {
         self.providers.holds.get(&self.provider(at)?)
     }
 
-    pub(super) fn is_probe(&self, at: usize) -> bool {
+    pub(super) fn is_probe(&self, at: TaskKey) -> bool {
         self.hold_of(at).is_some_and(|hold| hold.probe_in(self.piece) == Some(at))
     }
 
     /// With `until` it is a wait, and probes by itself then. The user gets one notice for each cause.
-    pub(super) fn hold_provider(&mut self, at: usize, cause: Failure, until: Option<Time>) {
+    pub(super) fn hold_provider(&mut self, at: TaskKey, cause: Failure, until: Option<Time>) {
         let Some(provider) = self.provider(at) else { return };
         let is_probe = self.is_probe(at);
         let earlier = self.providers.holds.remove(&provider);
@@ -42,29 +42,18 @@ impl Turn<'_> {
                 .map_or(0, |hold| hold.failed_probes + u32::from(is_probe)),
             probe: earlier.and_then(|hold| hold.probe).filter(|_| !is_probe),
         };
-        match until {
-            _ if !is_news => {}
-            Some(until) => {
-                let wait = crate::Span(until.since(self.now.wall)).in_words();
-                let text = format!(
-                    "{}. One task checks again in {wait}, and the rest follow.",
-                    hold.title(provider)
-                );
-                self.piece.tell(None, "provider_waiting", Level::Warning, text);
-            }
-            None => {
-                let text = format!(
-                    "{}. No new agent of it starts until a check gets through.",
-                    hold.title(provider)
-                );
-                self.piece.tell(None, "provider_held", Level::Error, text);
-            }
+        if is_news {
+            let hold = hold.clone();
+            self.log(match until.map(|until| crate::Span(until.since(self.now.wall))) {
+                Some(wait) => Event::ProviderWaiting { provider, hold, wait },
+                None => Event::ProviderHeld { provider, hold },
+            });
         }
         self.providers.holds.insert(provider, hold);
     }
 
     /// Lets this ready task past its provider's hold, unless another is already on its way.
-    fn let_through(&mut self, at: usize) -> bool {
+    fn let_through(&mut self, at: TaskKey) -> bool {
         let probe = self.piece.task_ref(at);
         let Some(hold) =
             self.provider(at).and_then(|provider| self.providers.holds.get_mut(&provider))
@@ -75,18 +64,13 @@ impl Turn<'_> {
             hold.probe.is_none() && self.piece.index.is_ready(at) && self.piece.may_start(at);
         if goes {
             hold.probe = Some(probe);
-            self.piece.tell(
-                Some(at),
-                "provider_probed",
-                Level::Info,
-                "Goes ahead, to check whether the provider works again.",
-            );
+            self.log_task(at, Event::ProviderProbed);
         }
         goes
     }
 
     /// A person's probe. The fix may well be in their environment.
-    pub(super) fn send_probe(&mut self, at: usize) {
+    pub(super) fn send_probe(&mut self, at: TaskKey) {
         self.piece.journal.takes_environment |= self.let_through(at);
     }
 
@@ -134,7 +118,7 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn judge_provider(&mut self, at: usize, ending: &Ending) {
+    pub(super) fn assess_provider(&mut self, at: TaskKey, ending: &LaunchEnding) {
         let Some(provider) = self.provider(at) else { return };
         if let Some(usage) = &ending.usage {
             self.providers.climate(provider).usage = Some(usage.clone());
@@ -144,7 +128,7 @@ impl Turn<'_> {
         match &ending.outcome {
             Outcome::Finished { .. } => self.provider_answered(at),
             Outcome::Failed(failure)
-                if failure.kind.is_some_and(|kind| kind.is_providers()) && !cli_was_missing => {}
+                if failure.handling().source == Source::Provider && !cli_was_missing => {}
             _ if ending.answered || (cli_was_missing && ending.conversation.is_some()) => {
                 self.lift_hold_if_probe(at)
             }
@@ -152,16 +136,16 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn provider_answered(&mut self, at: usize) {
+    pub(super) fn provider_answered(&mut self, at: TaskKey) {
         if let Some(climate) =
-            self.provider(at).and_then(|provider| self.providers.climates.get_mut(&provider))
+            self.provider(at).and_then(|provider| self.providers.states.get_mut(&provider))
         {
             climate.troubled = None;
         }
         self.lift_hold_if_probe(at);
     }
 
-    fn lift_hold_if_probe(&mut self, at: usize) {
+    fn lift_hold_if_probe(&mut self, at: TaskKey) {
         let Some(provider) = self.provider(at).filter(|_| self.is_probe(at)) else { return };
         if self
             .providers
@@ -172,16 +156,11 @@ impl Turn<'_> {
             self.providers.climate(provider).throttle =
                 Some(Throttle { settles_at: self.now.wall, ..Throttle::at(1, self.now.wall) });
         }
-        self.piece.tell(
-            None,
-            "provider_released",
-            Level::Success,
-            format!("{} works again.", provider.label()),
-        );
+        self.log(Event::ProviderReleased(provider));
     }
 
     pub(super) fn free_caught_tasks(&mut self) {
-        let is_free = |at: &usize| self.hold_of(*at).is_none_or(|hold| hold.until.is_some());
+        let is_free = |at: &TaskKey| self.hold_of(*at).is_none_or(|hold| hold.until.is_some());
         for at in self.piece.index.caught.iter().copied().filter(is_free).collect::<Vec<_>>() {
             self.release(at);
         }
@@ -191,11 +170,11 @@ impl Turn<'_> {
     pub(super) fn drop_stuck_probes(&mut self) {
         let piece = &*self.piece;
         for (provider, hold) in &mut self.providers.holds {
-            let can_go = |at: usize| {
-                let task = &piece.tasks()[at];
+            let can_go = |at: TaskKey| {
+                let task = piece.task(at);
                 let is_next = piece.index.is_ready(at) && piece.may_start(at);
                 task.agent(piece.flow()) == Some(*provider)
-                    && (is_next || matches!(task.phase(), Phase::Working { .. }))
+                    && (is_next || matches!(task.status(), TaskStatus::Working { .. }))
             };
             let is_ours = hold.probe.as_ref().is_some_and(|probe| probe.piece == piece.record.id);
             if is_ours && !hold.probe_in(piece).is_some_and(can_go) {
@@ -204,8 +183,8 @@ impl Turn<'_> {
         }
     }
 
-    fn release(&mut self, at: usize) {
+    fn release(&mut self, at: TaskKey) {
         let task = self.task(at);
-        self.rest(at, Phase::Pending(task.next_launch(task.failure().cloned(), None)));
+        self.rest(at, TaskStatus::Pending(task.next_launch(task.failure().cloned(), None)));
     }
 }

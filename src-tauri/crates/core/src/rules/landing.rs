@@ -1,61 +1,42 @@
 //! The last steps to `done`: the rebase, and the compare-and-swap that moves the branch.
 
-use super::Turn;
-use crate::job::{AfterStop, Report, Stacked, Work};
-use crate::task::{Lander, Phase};
-use crate::transcript::Level;
-use crate::{Batch, Failure, Landing, Member, Piece, Role};
+use super::Transition;
+use crate::job::{AfterStop, LandOrder, LandResult, RebaseResult, Stacked, Work};
+use crate::task::{LandedBy, TaskStatus};
+use crate::{Batch, Event, Failure, Landed, Member, Piece, Role, TaskKey};
 
 impl Piece {
     /// The tasks that land when `first` moves the branch to `commit`, each with where its commits end.
-    pub fn landing_with<'a>(&'a self, first: usize, commit: &'a str) -> Vec<(usize, &'a str)> {
+    pub fn landing_with<'a>(&'a self, first: TaskKey, commit: &'a str) -> Vec<(TaskKey, &'a str)> {
         let end = |it: &'a Member| Some((self.ticket_holder(it.ticket)?, it.commit.as_deref()?));
         let batch = self.record.gating.batch().map(|batch| batch.members.iter().filter_map(end));
         batch.map_or(vec![(first, commit)], Iterator::collect)
     }
 }
 
-impl Turn<'_> {
-    pub(super) fn landing_report(&mut self, at: usize, work: Work, report: Report) {
-        match (work, report) {
-            (Work::Seal { denied }, Report::Sealed { changed, setup_overlaps, suspects }) => {
-                self.piece.update(at, |task| task.progress.setup_overlaps = setup_overlaps);
-                // With no change nothing lands, whatever the commits held on the way.
-                if changed.is_empty() && self.task(at).merges().is_none()
-                    || !self.stop_for_suspects(at, suspects)
-                {
-                    self.sealed(at, changed, &denied)
-                }
+impl Transition<'_> {
+    pub(super) fn rebased(&mut self, at: TaskKey, result: RebaseResult) {
+        let may_land = self.piece.record.missing.is_none() || self.piece.is_restorer(at);
+        match result {
+            RebaseResult::Rebased(order) if may_land && self.piece.gate_to_pass(at).is_none() => {
+                self.piece.assign(at, Work::Land(order))
             }
-            (Work::Rebase, Report::Rebased { tip, commit }) => {
-                let may_land = self.piece.record.missing.is_none() || self.piece.is_restorer(at);
-                match self.piece.gate_to_pass(at) {
-                    None if may_land => self.piece.assign(at, Work::Land { tip, commit }),
-                    _ => self.rebased_for_batch(at, tip, commit),
-                }
-            }
-            // It may conflict only with the lack of that work.
-            (Work::Rebase, Report::Conflicted { .. })
-                if self.piece.record.missing.is_some() && !self.piece.is_restorer(at) =>
-            {
-                self.piece.update(at, |task| task.progress.job = None)
-            }
-            (Work::Rebase, Report::Conflicted { failure, base, paths }) => {
+            RebaseResult::Rebased(order) => self.rebased_for_batch(at, order),
+            RebaseResult::Conflicted { failure, base, paths } if may_land => {
                 self.conflicted(at, failure, base, paths)
             }
-            (_, Report::Failed(failure)) => self.fail(at, failure),
-            (work, report) => {
-                let reason = format!("A fault in Reprise: {work:?} ended with {report:?}.");
-                self.fail(at, Failure::unexplained(reason));
+            // The conflict may be only with the absence of the missing work, so the task waits.
+            RebaseResult::Conflicted { .. } => {
+                self.piece.update(at, |task| task.progress.job = None)
             }
         }
     }
 
     /// Whether the stop has to wait, because the branch is being moved to a commit with the task's work.
-    pub(super) fn defer_stop(&mut self, at: usize, after: &AfterStop) -> bool {
+    pub(super) fn defer_stop(&mut self, at: TaskKey, after: &AfterStop) -> bool {
         let members = self.members();
         let first = members.first().and_then(|first| self.task(*first).progress.job.as_ref());
-        let is_moving = first.is_some_and(|job| matches!(job.work, Work::Land { .. }));
+        let is_moving = first.is_some_and(|job| matches!(job.work, Work::Land(_)));
         let place = members.iter().position(|member| *member == at).filter(|_| is_moving);
         if let Some(place) = place
             && let Some(batch) = self.piece.edit().gating.batch_mut()
@@ -70,10 +51,9 @@ impl Turn<'_> {
     /// The move of the branch is the job of a batch's first task, and its report is for them all.
     pub(super) fn land_report(
         &mut self,
-        first: usize,
-        tip: String,
-        commit: String,
-        report: Report,
+        first: TaskKey,
+        LandOrder { tip, commit }: LandOrder,
+        result: Result<LandResult, Failure>,
     ) {
         let own_stop = self.task(first).progress.job.as_ref().and_then(|job| job.stop.clone());
         let batch = self.piece.record.gating.batch().cloned();
@@ -82,18 +62,17 @@ impl Turn<'_> {
         let members = members.zip([own_stop].into_iter().chain(deferred));
         let members: Vec<_> = members.map(|((at, end), stop)| (at, end.to_owned(), stop)).collect();
         self.piece.edit().gating.run.take_if(|_| batch.is_some());
-        if report == Report::Succeeded {
+        if result == Ok(LandResult::Landed) {
             return self.landed(members, batch, tip, commit);
         }
         self.piece.edit().gating.suspects = None;
         self.piece.update(first, |task| task.progress.job = None);
         for (at, _, stop) in members {
-            match (stop, &report) {
+            match (stop, &result) {
                 (Some(after), _) => self.obey_stop(at, after),
-                (None, Report::Failed(failure)) => self.fail(at, failure.clone()),
+                (None, Err(failure)) => self.fail(at, failure.clone()),
                 _ => {
-                    let text = "The piece's branch moved meanwhile. Rebasing again.";
-                    self.announce(at, "tip_moved", Level::Info, text);
+                    self.announce(at, Event::TipMoved);
                 }
             }
         }
@@ -102,7 +81,7 @@ impl Turn<'_> {
     /// What has landed is done, whatever was asked meanwhile.
     fn landed(
         &mut self,
-        members: Vec<(usize, String, Option<AfterStop>)>,
+        members: Vec<(TaskKey, String, Option<AfterStop>)>,
         batch: Option<Batch>,
         tip: String,
         top: String,
@@ -110,20 +89,20 @@ impl Turn<'_> {
         let (mut before, first) = (tip.clone(), members[0].0);
         for (at, commit, stop) in members {
             if batch.as_ref().is_some_and(|batch| batch.is_second_run) {
-                let text = "The gate passed only on its second run.";
-                self.announce(at, "gate_flaky", Level::Warning, text);
-                self.piece.update(at, |task| task.progress.passed_second_run = true);
+                self.announce(at, Event::GateFlaky);
+                self.piece.update(at, |task| task.progress.cautions.passed_second_run = true);
             }
             let stacked =
                 Stacked { before: std::mem::replace(&mut before, commit.clone()), commit };
-            if stacked.commit != stacked.before {
-                let landing =
-                    Landing { before: stacked.before.clone(), by_hand: self.is_by_hand(at) };
-                self.piece.update(at, |task| task.progress.landing = Some(landing));
-            }
-            let commit = Some(stacked.commit.clone()).filter(|commit| *commit != stacked.before);
+            let landed = (stacked.commit != stacked.before).then(|| Landed {
+                commit: stacked.commit.clone(),
+                before: Some(stacked.before.clone()),
+                by_hand: self.is_by_hand(at),
+            });
+            let end = Some(stacked.commit.clone());
+            self.piece.update(at, |task| task.with_attempt(|attempt| attempt.landed = end));
             let is_stacked = at != first && self.task(at).has_commits_to_land();
-            self.finish(at, commit, is_stacked.then_some(stacked));
+            self.finish(at, landed, is_stacked.then_some(stacked));
             if stop.is_none() {
                 self.revive_dependents(at);
             }
@@ -140,30 +119,24 @@ impl Turn<'_> {
         self.tip_landed(result, top != tip);
     }
 
-    pub(super) fn lander(&self, at: usize) -> Option<Lander> {
-        if let Phase::Landing { by, .. } = self.task(at).phase() { Some(*by) } else { None }
+    pub(super) fn lander(&self, at: TaskKey) -> Option<LandedBy> {
+        if let TaskStatus::Landing { by, .. } = self.task(at).status() { Some(*by) } else { None }
     }
 
-    pub(super) fn is_by_hand(&self, at: usize) -> bool {
-        self.lander(at) == Some(Lander::Hand)
+    pub(super) fn is_by_hand(&self, at: TaskKey) -> bool {
+        self.lander(at) == Some(LandedBy::Hand)
     }
 
-    pub(super) fn finish_empty(&mut self, at: usize) {
+    pub(super) fn finish_empty(&mut self, at: TaskKey) {
         self.finish(at, None, None);
         self.revive_dependents(at);
     }
 
-    fn finish(&mut self, at: usize, commit: Option<String>, stacked: Option<Stacked>) {
+    fn finish(&mut self, at: TaskKey, landed: Option<Landed>, stacked: Option<Stacked>) {
         let by_hand = self.is_by_hand(at);
-        let mut text = match &commit {
-            Some(commit) => format!("Landed on {} as {commit:.8}.", self.piece.record.branch),
-            None => "Done, with nothing to land.".to_owned(),
-        };
-        if by_hand {
-            text.push_str(" Accepted by hand, without the gate.");
-        }
-        self.announce(at, "task_done", Level::Success, text);
-        self.settle_as_done(at, commit, by_hand);
+        let commit = landed.as_ref().map(|landed| landed.commit.clone());
+        self.announce(at, Event::TaskDone { commit, by_hand });
+        self.settle_as_done(at, landed, by_hand);
         self.piece.update(at, |task| {
             task.with_job(|job| {
                 if let Work::Tidy(landed_as) = &mut job.work {
@@ -173,20 +146,21 @@ impl Turn<'_> {
         });
     }
 
-    pub(super) fn settle_as_done(&mut self, at: usize, commit: Option<String>, by_hand: bool) {
+    pub(super) fn settle_as_done(&mut self, at: TaskKey, landed: Option<Landed>, by_hand: bool) {
         if let (Role::Sync { commit: base }, Some(_)) =
-            (&self.task(at).progress.origin.role, &commit)
+            (&self.task(at).progress.origin.role, &landed)
         {
-            self.piece.edit().course.synced = Some(base.clone());
+            self.piece.edit().lifecycle.synced = Some(base.clone());
         }
-        let commit = commit.or(self.task(at).progress.landed.clone());
+        let landed = landed.or(self.task(at).progress.landed.clone());
+        let commit = landed.as_ref().map(|landed| landed.commit.clone());
         self.piece.update(at, |task| {
-            task.progress.landed = commit.clone();
+            task.progress.landed = landed;
             task.withdraw_failure();
         });
-        self.rest(at, Phase::Done { commit, by_hand });
+        self.rest(at, TaskStatus::Done { commit, by_hand });
         self.collect_proposal(at);
-        self.piece.update(at, |task| (task.progress.has_work, task.progress.saved) = (false, None));
+        self.piece.update(at, |task| task.progress.unlanded = None);
         if self.task(at).progress.has_worktree && self.task(at).progress.job.is_none() {
             self.piece.assign(at, Work::Tidy(None));
         }

@@ -1,29 +1,32 @@
 //! From a prepared worktree to the end of an agent's launch.
 
-use super::Turn;
+use super::Transition;
+use crate::failure::Then;
 use crate::job::{Job, LaunchOrder, Work};
-use crate::task::{Lander, Next, Phase};
-use crate::transcript::Level;
-use crate::{AgentReport, Cue, Duty, Ending, Failure, FailureKind, Outcome, Snapshot, answer};
+use crate::task::{LandedBy, Next, TaskStatus};
+use crate::{
+    AgentReport, Cue, Duty, Event, Failure, FailureKind, Interruption, LaunchEnding, Outcome,
+    ReviewState, Snapshot, TaskKey, answer,
+};
 
-impl Turn<'_> {
-    pub(super) fn enter_worktree(&mut self, at: usize, next: &Next) {
+impl Transition<'_> {
+    pub(super) fn enter_worktree(&mut self, at: TaskKey, next: &Next) {
         self.piece.update(at, |task| {
             task.progress.has_worktree = true;
             if next.fresh {
-                (task.progress.has_work, task.progress.saved) = (false, None);
+                task.progress.unlanded = None;
             }
         });
     }
 
-    pub(super) fn prepared(&mut self, at: usize, next: Next) {
+    pub(super) fn prepared(&mut self, at: TaskKey, next: Next) {
         self.enter_worktree(at, &next);
         if !self.begin_merge(at, &next) {
             self.launch(at, next.cue);
         }
     }
 
-    pub(super) fn launch(&mut self, at: usize, cue: Cue) {
+    pub(super) fn launch(&mut self, at: TaskKey, cue: Cue) {
         if !self.piece.may_start(at) || self.piece.hold_on(at, &self.providers.holds).is_some() {
             return self.put_back(at, cue);
         }
@@ -44,14 +47,14 @@ impl Turn<'_> {
     }
 
     /// Settles which of the agent's earlier words still hold in the launch that `cue` begins.
-    fn carry_over(&mut self, at: usize, cue: &Cue) {
+    fn carry_over(&mut self, at: TaskKey, cue: &Cue) {
         let task = self.task(at);
         let Cue::Continue { after, message } = cue else { return };
         if task.only_reads() {
             return;
         }
-        let is_repair = !task.runs_command()
-            && after.as_ref().is_some_and(|after| after.kind_is(FailureKind::calls_for_repair));
+        let is_repair =
+            !task.runs_command() && after.as_ref().is_some_and(Failure::calls_for_repair);
         let summary = task.attempts.iter().rev().find_map(|attempt| attempt.summary.clone());
         self.piece.update(at, |task| {
             task.with_attempt(|attempt| {
@@ -67,12 +70,12 @@ impl Turn<'_> {
     }
 
     /// Nothing was launched after all, so the attempt is not spent.
-    pub(super) fn put_back(&mut self, at: usize, cue: Cue) {
-        self.rest(at, Phase::Pending(Next::launch(cue)));
+    pub(super) fn put_back(&mut self, at: TaskKey, cue: Cue) {
+        self.rest(at, TaskStatus::Pending(Next::launch(cue)));
     }
 
     /// The task goes on where it was, and nothing is counted against it.
-    pub(super) fn requeue(&mut self, at: usize, why: &str) {
+    pub(super) fn requeue(&mut self, at: TaskKey, why: Interruption) {
         let task = self.task(at);
         let job = task.progress.job.as_ref();
         let next = match job.map(|job| &job.work) {
@@ -85,20 +88,20 @@ impl Turn<'_> {
             }
             _ => task.next_launch(None, None),
         };
-        self.announce(at, "task_interrupted", Level::Warning, why);
-        self.rest(at, Phase::Pending(next));
+        self.announce(at, Event::TaskInterrupted(why));
+        self.rest(at, TaskStatus::Pending(next));
     }
 
     pub(super) fn record_ending(
         &mut self,
-        at: usize,
+        at: TaskKey,
         job: &Job,
-        ending: &Ending,
+        ending: &LaunchEnding,
         snapshot: &Option<Snapshot>,
     ) {
         self.enter_step(at, job);
         self.piece.update(at, |task| {
-            task.with_job(|job| (job.signs.spent_usd, job.signs.spent_tokens) = (0.0, 0));
+            task.with_job(|job| (job.stats.spent_usd, job.stats.spent_tokens) = (0.0, 0));
             task.with_attempt(|attempt| attempt.tokens += ending.tokens);
             if task.is_in_review() {
                 return task.with_review(|review| {
@@ -106,11 +109,8 @@ impl Turn<'_> {
                     ending.name_conversation(&mut review.conversation);
                 });
             }
-            task.progress.saved = snapshot
-                .as_ref()
-                .map(|snapshot| snapshot.reference.clone())
-                .or(task.progress.saved.take());
-            task.progress.approval = None;
+            task.progress.save_in(snapshot.as_ref().map(|snapshot| snapshot.reference.clone()));
+            task.progress.review = ReviewState::Unreviewed;
             task.with_attempt(|attempt| {
                 ending.charge(&mut attempt.reported_usd, &mut attempt.unreported_usd);
                 ending.name_conversation(&mut attempt.conversation);
@@ -131,11 +131,11 @@ impl Turn<'_> {
         });
         ending.reports.iter().for_each(|report| self.take_report(at, report));
         self.take_receipts(at, job, ending);
-        self.judge_provider(at, ending);
+        self.assess_provider(at, ending);
     }
 
     /// The report is acted on once, so that a later launch can still finish the task.
-    fn take_unfinished(&mut self, at: usize) -> Option<Failure> {
+    fn take_unfinished(&mut self, at: TaskKey) -> Option<Failure> {
         let Some(AgentReport::Unfinished { text }) = &self.task(at).attempts.last()?.closing_report
         else {
             return None;
@@ -145,9 +145,18 @@ impl Turn<'_> {
         Some(failure)
     }
 
-    pub(super) fn ended(&mut self, at: usize, order: LaunchOrder, ending: Ending) {
-        let is_providers = matches!(&ending.outcome, Outcome::Failed(failure) if failure.kind.is_some_and(FailureKind::holds_provider));
-        let heeds_reports = !is_providers && !self.task(at).only_reads();
+    pub(super) fn ended(&mut self, at: TaskKey, order: LaunchOrder, ending: LaunchEnding) {
+        match self.piece.duty(at) {
+            Duty::Work { .. } => self.work_ended(at, order, ending),
+            Duty::Review { .. } => self.review_ended(at, order, ending),
+            Duty::Verdict => self.verdict_ended(order, ending),
+        }
+    }
+
+    fn work_ended(&mut self, at: TaskKey, order: LaunchOrder, ending: LaunchEnding) {
+        // What the agent reported is acted on only once its provider works again.
+        let heeds_reports =
+            !matches!(&ending.outcome, Outcome::Failed(it) if it.handling().then == Then::Hold);
         let unfinished = heeds_reports.then(|| self.take_unfinished(at)).flatten();
         if self.end_wrap_up(at, &ending.outcome) {
             return;
@@ -159,34 +168,36 @@ impl Turn<'_> {
             self.drop_wrap_up(at);
             return self.fail(at, failure);
         }
-        let duty = self.piece.duty(at);
         match ending.outcome {
-            Outcome::Finished { .. } if duty == Duty::Judge => self.judge_finished(at, &ending),
-            Outcome::Finished { .. } if duty.only_reads() => self.reviewer_finished(at, &ending),
             Outcome::Finished { .. } if self.has_unread_nudge(at) => self.read_late_nudge(at),
             Outcome::Finished { denied, .. } => {
                 if self.take_proposal(at, ending.answer.as_ref()) {
-                    self.begin_landing(at, denied, Lander::Agent);
+                    self.begin_landing(at, denied, LandedBy::Agent);
                 }
             }
-            Outcome::Failed(Failure { reason, .. })
-                if ending.missed_schema && !duty.only_reads() =>
-            {
-                self.fail(at, Failure::new(FailureKind::InvalidProposal, reason));
+            Outcome::Failed(failure) if ending.missed_schema => {
+                self.fail(at, failure.with_kind(FailureKind::InvalidProposal));
             }
-            Outcome::TimedOut if duty.only_reads() => {
-                let limit = self.piece.flow().review_timeout.in_words();
-                self.degrade(
-                    at,
-                    format!("No answer came within `review_timeout`, which is {limit}."),
-                );
+            _ => self.ended_without_result(at, order, ending),
+        }
+    }
+
+    /// The endings that mean the same for a task's own agent, its reviewer and the verdict.
+    pub(super) fn ended_without_result(
+        &mut self,
+        at: TaskKey,
+        order: LaunchOrder,
+        ending: LaunchEnding,
+    ) {
+        match ending.outcome {
+            Outcome::Finished { .. } => {
+                let reason = "It ended without an answer in the form that was asked.";
+                self.fail(at, Failure::new(FailureKind::TurnError, reason))
             }
             Outcome::Failed(failure)
-                if failure.is(FailureKind::Budget)
-                    && duty != Duty::Judge
-                    && self.was_not_its_cap(order.allowance) =>
+                if failure.is(FailureKind::Budget) && self.was_not_its_cap(order.allowance) =>
             {
-                self.requeue(at, "Interrupted at a spending cap, not failed.");
+                self.requeue(at, Interruption::SpendingCap);
             }
             Outcome::Failed(failure)
                 if failure.is(FailureKind::UsageLimit) && self.piece.flow().ride_out =>
@@ -204,14 +215,13 @@ impl Turn<'_> {
             }
             // A cold start resumes nothing, so this cannot happen to it and there is no loop.
             Outcome::ConversationUnknown if order.resume.is_some() => {
-                let text = "The CLI no longer knows this conversation. A new one starts in the same worktree.";
-                self.announce(at, "conversation_lost", Level::Warning, text);
+                self.announce(at, Event::ConversationLost);
                 if let Cue::Continue { after, .. } = &order.cue {
                     self.piece.update(at, |task| {
                         task.with_attempt(|attempt| attempt.failure = after.clone())
                     });
                 }
-                self.rest(at, Phase::Pending(Next::attempt(order.cue)));
+                self.rest(at, TaskStatus::Pending(Next::attempt(order.cue)));
             }
             Outcome::ConversationUnknown => {
                 self.fail(
@@ -226,7 +236,7 @@ impl Turn<'_> {
     }
 }
 
-impl Ending {
+impl LaunchEnding {
     fn charge(&self, reported_usd: &mut f64, unreported_usd: &mut f64) {
         match self.cost_usd {
             // The CLI's figure is cumulative over the conversation.

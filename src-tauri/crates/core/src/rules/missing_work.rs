@@ -1,26 +1,25 @@
 //! Landed work that has left the piece's branch. The piece stops until it is back or given up.
 
-use super::Turn;
+use super::Transition;
 use crate::piece::{Pause, Piece};
 use crate::provider::Holds;
 use crate::spec::TaskSpec;
-use crate::task::{Next, Phase};
-use crate::transcript::Level;
-use crate::{MissingWork, Origin, PieceState, Role};
+use crate::task::{Next, TaskStatus};
+use crate::{Event, MissingWork, Origin, PieceState, Role, TaskKey};
 
 impl Piece {
-    pub(crate) fn is_restorer(&self, at: usize) -> bool {
+    pub(crate) fn is_restorer(&self, at: TaskKey) -> bool {
         self.restorer() == Some(at)
     }
 
-    pub(super) fn restorer(&self) -> Option<usize> {
+    pub(super) fn restorer(&self) -> Option<TaskKey> {
         self.index.position(self.record.missing.as_ref()?.restorer.as_ref()?)
     }
 
     /// Only the last can be given up, since landing any task's work again brings all that is beneath it.
-    pub(super) fn may_give_up(&self, at: usize) -> bool {
+    pub(super) fn may_give_up(&self, at: TaskKey) -> bool {
         let missing = self.record.missing.as_ref();
-        missing.is_some_and(|it| it.tasks.last() == Some(&self.tasks()[at].spec.id))
+        missing.is_some_and(|it| it.tasks.last() == Some(&self.task(at).spec.id))
             && !self.is_restoring()
     }
 
@@ -35,12 +34,12 @@ impl Piece {
             let is_next = self.index.is_ready(at) && self.may_start(at);
             is_next
                 || self.index.active.contains(&at)
-                || matches!(self.tasks()[at].phase(), Phase::Backoff { .. })
+                || matches!(self.task(at).status(), TaskStatus::Backoff { .. })
         })
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     /// `tasks` are all whose work the branch lacked while `landed_tip` was the last landing.
     pub(super) fn observe_missing(&mut self, landed_tip: String, tasks: Vec<String>) {
         let record = &self.piece.record;
@@ -55,15 +54,8 @@ impl Turn<'_> {
         if tasks.is_empty() {
             return self.work_is_back();
         }
-        let positions: Vec<_> =
-            tasks.iter().filter_map(|id| self.piece.index.position(id)).collect();
-        let text = format!(
-            "{} no longer has the work of {}. Resume lands it again.",
-            record.branch,
-            self.names(&positions)
-        );
         let known = record.missing.clone().unwrap_or_default();
-        self.piece.tell(None, "work_missing", Level::Error, text);
+        self.log(Event::WorkMissing { tasks: tasks.clone() });
         self.piece.edit().missing = Some(MissingWork { tasks, ..known });
     }
 
@@ -86,8 +78,7 @@ impl Turn<'_> {
     }
 
     fn work_is_back(&mut self) {
-        let text = format!("{} has all the landed work again.", self.piece.record.branch);
-        self.piece.tell(None, "work_restored", Level::Success, text);
+        self.log(Event::WorkRestored);
         self.end_missing();
     }
 
@@ -101,13 +92,13 @@ impl Turn<'_> {
         if matches!(record.pause, Some(Pause::WorkMissing(_))) {
             record.pause = other_pause;
         }
-        for at in 0..self.piece.listed().len() {
-            if let Phase::Pending(next) = self.task(at).phase().clone()
+        for at in self.piece.keys() {
+            if let TaskStatus::Pending(next) = self.task(at).status().clone()
                 && self.task(at).progress.has_worktree
                 && !self.task(at).is_in_review()
             {
-                let phase = Phase::Pending(Next { rebase: true, ..next });
-                self.piece.update(at, |task| task.progress.phase = phase);
+                let phase = TaskStatus::Pending(Next { rebase: true, ..next });
+                self.piece.update(at, |task| task.progress.status = phase);
             }
         }
     }
@@ -116,7 +107,9 @@ impl Turn<'_> {
     pub(super) fn land_again(&mut self) {
         let Some(missing) = self.piece.record.missing.clone() else { return };
         let last = missing.tasks.last().and_then(|id| self.piece.index.position(id));
-        let Some(commit) = last.and_then(|at| self.task(at).progress.landed.clone()) else {
+        let Some(crate::Landed { commit, .. }) =
+            last.and_then(|at| self.task(at).progress.landed.clone())
+        else {
             return;
         };
         match self.piece.restorer() {
@@ -140,17 +133,15 @@ impl Turn<'_> {
             may_be_empty: Some(true),
             ..TaskSpec::default()
         };
-        let text = format!("You added the task `{}`: {}", task.id, task.title());
-        self.piece.tell(None, "task_added", Level::Info, text);
         self.piece.edit().missing =
             Some(MissingWork { restorer: Some(task.id.clone()), ..missing });
-        self.append(vec![(task, Origin::generated(Role::Restore { commit }))]);
+        self.add_requested(task, Origin::generated(Role::Restore { commit }));
     }
 
     /// A person accepts that the task's work is gone, so it counts as left out.
-    pub(super) fn give_up_missing(&mut self, at: usize) {
+    pub(super) fn give_up_missing(&mut self, at: TaskKey) {
         let id = self.task(at).spec.id.clone();
-        self.piece.update(at, |task| (task.progress.landed, task.progress.landing) = (None, None));
+        self.piece.update(at, |task| task.progress.landed = None);
         let has_gate = self.piece.flow().gate.is_some();
         let record = self.piece.edit();
         (record.gating.tip, record.gating.final_check) =

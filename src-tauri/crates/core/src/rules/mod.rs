@@ -1,4 +1,4 @@
-//! The rules, one file per topic. Each works on a [`Turn`]: one piece at one moment.
+//! The rules, one file per topic. Each works on a [`Transition`]: one piece at one moment.
 
 mod actions;
 mod asides;
@@ -42,15 +42,14 @@ mod waits;
 pub(crate) use policy::backoff;
 pub(crate) use recovery::first_step_in_words;
 
-use crate::counted;
 use crate::flow::{Agent, Resolved};
 use crate::input::Now;
 use crate::piece::Piece;
 use crate::provider::Providers;
-use crate::task::{Phase, Task};
-use crate::transcript::Level;
+use crate::task::{Task, TaskStatus};
+use crate::{Event, TaskKey, counted};
 
-pub(crate) struct Turn<'a> {
+pub(crate) struct Transition<'a> {
     pub piece: &'a mut Piece,
     pub providers: &'a mut Providers,
     pub now: Now,
@@ -59,7 +58,7 @@ pub(crate) struct Turn<'a> {
     pub settings_on_resume: Option<Resolved>,
 }
 
-impl<'a> Turn<'a> {
+impl<'a> Transition<'a> {
     pub fn new(
         piece: &'a mut Piece,
         providers: &'a mut Providers,
@@ -69,23 +68,31 @@ impl<'a> Turn<'a> {
         Self { piece, providers, now, max_agents, settings_on_resume: None }
     }
 
-    fn provider(&self, at: usize) -> Option<Agent> {
+    fn provider(&self, at: TaskKey) -> Option<Agent> {
         self.task(at).agent(self.piece.flow())
     }
 
-    fn task(&self, at: usize) -> &Task {
-        &self.piece.tasks()[at]
+    fn task(&self, at: TaskKey) -> &Task {
+        self.piece.task(at)
     }
 
-    fn rest(&mut self, at: usize, phase: Phase) {
+    fn rest(&mut self, at: TaskKey, phase: TaskStatus) {
         let now = self.now.wall;
         self.piece.update(at, |task| task.rest(phase, now));
     }
 
-    /// Says it in the events, and in its place in the task's transcript.
-    fn announce(&mut self, at: usize, kind: &'static str, level: Level, text: impl Into<String>) {
-        let text = text.into();
-        self.piece.update(at, |task| task.note(level, &text));
-        self.piece.tell(Some(at), kind, level, text);
+    /// Logs an event of the whole piece.
+    fn log(&mut self, event: Event) {
+        self.piece.log(None, &event);
+    }
+
+    fn log_task(&mut self, at: TaskKey, event: Event) {
+        self.piece.log(Some(at), &event);
+    }
+
+    /// Logs an event of a task, and shows it in the task's transcript too.
+    fn announce(&mut self, at: TaskKey, event: Event) {
+        self.piece.note(at, &event);
+        self.log_task(at, event);
     }
 }

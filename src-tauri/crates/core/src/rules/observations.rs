@@ -2,27 +2,29 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Turn;
-use crate::flow::Agent;
-use crate::input::{Observation, Sighting};
+use super::Transition;
+use crate::input::{Observation, PatrolFinding};
 use crate::job::{JobId, Work};
 use crate::piece::Pause;
-use crate::task::Phase;
-use crate::transcript::Level;
-use crate::{Account, BaseCheck, Conclusion, Gating, PieceState};
+use crate::task::TaskStatus;
+use crate::{
+    BaseCheck, Concluded, Conclusion, Event, Gating, Interruption, Landed, PieceState, SealOrder,
+    StopCause, TaskKey,
+};
 
-impl Turn<'_> {
+impl Transition<'_> {
     pub(crate) fn observe(&mut self, observation: Observation) {
         match observation {
-            Observation::Remark { kind, text } => self.piece.tell(None, kind, Level::Warning, text),
-            Observation::Mended { task, text } => {
+            Observation::Remark(event) => self.log(event),
+            Observation::AutoFixed { task, text } => {
                 self.mended(task.and_then(|id| self.piece.index.position(&id)), &text)
             }
-            Observation::Findings(sightings) => self.report_once(sightings),
+            Observation::Findings(findings) => self.report_once(findings),
             Observation::TaskMerged { task, commit } => self.task_merged(&task, commit),
             Observation::Merged { into } if self.piece.record.state == PieceState::Review => {
                 self.mended(None, &format!("Its branch was merged into {into} by hand."));
-                self.piece.edit().course.conclusion = Some(Conclusion::Merged { into });
+                self.piece.edit().lifecycle.conclusion =
+                    Some(Concluded { how: Conclusion::Merged { into }, skipped_gate: false });
             }
             Observation::WorkMissing { landed_tip, tasks } => {
                 self.observe_missing(landed_tip, tasks)
@@ -30,11 +32,10 @@ impl Turn<'_> {
             Observation::DiskFull { cause }
                 if self.piece.is_locked() && !self.piece.is_disk_full() =>
             {
-                let pause = Pause::DiskFull(cause);
+                self.piece.edit().pause = Some(Pause::DiskFull(cause));
                 if self.piece.record.state == PieceState::Paused {
-                    self.piece.tell(None, "piece_paused", Level::Error, pause.reason());
+                    self.log(Event::PiecePaused);
                 }
-                self.piece.edit().pause = Some(pause);
             }
             Observation::Restored { last_job, landed, begun }
                 if self.piece.record.start.is_some() =>
@@ -45,45 +46,25 @@ impl Turn<'_> {
         }
     }
 
-    pub(crate) fn take_accounts(&mut self, accounts: BTreeMap<Agent, Account>) {
-        for (agent, account) in &accounts {
-            if self
-                .piece
-                .record
-                .accounts
-                .get(agent)
-                .is_some_and(|earlier| earlier.fingerprint != account.fingerprint)
-            {
-                self.piece.tell(
-                    None,
-                    "account_changed",
-                    Level::Warning,
-                    format!("Another account pays from now on: {}.", account.label),
-                );
-            }
-        }
-        self.piece.edit().accounts = accounts;
+    fn mended(&mut self, at: Option<TaskKey>, text: &str) {
+        self.piece.log(at, &Event::PatrolFixed(text.to_owned()));
     }
 
-    fn mended(&mut self, at: Option<usize>, text: &str) {
-        self.piece.tell(at, "patrol_fixed", Level::Info, format!("{text} (auto-fixed)"));
-    }
-
-    fn report_once(&mut self, sightings: Vec<Sighting>) {
-        for sighting in &sightings {
-            if !self.piece.record.reported.contains(&sighting.key) {
-                let at = sighting.task.as_ref().and_then(|id| self.piece.index.position(id));
-                self.piece.tell(at, "patrol_found", Level::Warning, &sighting.text);
+    fn report_once(&mut self, findings: Vec<PatrolFinding>) {
+        for finding in &findings {
+            if !self.piece.record.reported.contains(&finding.key) {
+                let at = finding.task.as_ref().and_then(|id| self.piece.index.position(id));
+                self.piece.log(at, &Event::PatrolFound(finding.text.clone()));
             }
         }
-        let keys = sightings.into_iter().map(|sighting| sighting.key).collect();
+        let keys = findings.into_iter().map(|finding| finding.key).collect();
         if keys != self.piece.record.reported {
             self.piece.edit().reported = keys;
         }
     }
 
     fn task_merged(&mut self, id: &str, commit: String) {
-        let is_parked = |at: &usize| self.task(*at).progress.is_parked();
+        let is_parked = |at: &TaskKey| self.task(*at).progress.is_parked();
         let Some(at) = self.piece.index.position(id).filter(is_parked) else { return };
         self.mended(Some(at), "Its work was merged by hand, so it is done.");
         self.found_landed(at, commit, true);
@@ -92,32 +73,30 @@ impl Turn<'_> {
         }
     }
 
-    fn found_landed(&mut self, at: usize, commit: String, by_hand: bool) {
+    fn found_landed(&mut self, at: TaskKey, commit: String, by_hand: bool) {
         self.piece.edit().landed_tip.get_or_insert(commit.clone());
-        self.piece.update(at, |task| task.progress.landing = None);
-        self.settle_as_done(at, Some(commit), by_hand);
+        self.settle_as_done(at, Some(Landed { commit, before: None, by_hand }), by_hand);
         self.tip_landed(None, true);
     }
 
     /// What fails on a full disk is not the task's fault. It is done again on resume.
-    pub(super) fn put_off_for_disk(&mut self, at: usize) -> bool {
-        match self.task(at).phase() {
+    pub(super) fn put_off_for_disk(&mut self, at: TaskKey) -> bool {
+        match self.task(at).status() {
             _ if !self.piece.is_disk_full() => return false,
-            Phase::Landing { .. } => self.piece.update(at, |task| task.progress.job = None),
-            _ => self
-                .requeue(at, "Interrupted by the full disk. It goes on when the piece is resumed."),
+            TaskStatus::Landing { .. } => self.piece.update(at, |task| task.progress.job = None),
+            _ => self.requeue(at, Interruption::FullDisk),
         }
         true
     }
 
     /// Seals again what a full disk put off. A task that had joined the queue goes on from there.
     pub(super) fn resume_put_off_seals(&mut self) {
-        let is_put_off = |at: &usize| {
+        let is_put_off = |at: &TaskKey| {
             self.task(*at).progress.job.is_none()
-                && matches!(self.task(*at).phase(), Phase::Landing { ticket: None, .. })
+                && matches!(self.task(*at).status(), TaskStatus::Landing { place: None, .. })
         };
         for at in self.piece.index.active.iter().copied().filter(is_put_off).collect::<Vec<_>>() {
-            self.piece.assign(at, Work::Seal { denied: Vec::new() });
+            self.piece.assign(at, Work::Seal(SealOrder::default()));
         }
     }
 
@@ -135,38 +114,39 @@ impl Turn<'_> {
         if record.base_check == Some(BaseCheck::Running) {
             record.base_check = Some(BaseCheck::Abandoned);
         }
-        if let Some(at) = self.piece.judge() {
+        if let Some(at) = self.piece.verdict_key() {
             self.piece.update(at, |task| task.progress.job = None);
-            if self.piece.is_being_judged() {
-                self.degrade_verdict(at, "It was under way when the backup was made.".into());
+            if self.piece.is_verdict_pending() {
+                self.degrade_verdict("It was under way when the backup was made.".into());
             }
         }
-        for at in 0..self.piece.listed().len() {
+        for at in self.piece.keys() {
             let task = self.task(at);
             let (was_begun, commit) = (begun.contains(&task.spec.id), landed.remove(&task.spec.id));
             let was_moving = self.piece.index.active.contains(&at)
-                || (was_begun && matches!(task.phase(), Phase::Pending(_) | Phase::Backoff { .. }));
+                || (was_begun
+                    && matches!(
+                        task.status(),
+                        TaskStatus::Pending(_) | TaskStatus::Backoff { .. }
+                    ));
             self.piece.update(at, |task| {
                 task.progress.job = None;
                 task.progress.has_worktree |= was_begun;
-                task.progress.has_work |= was_begun && !task.is_done();
+                if was_begun && !task.is_done() {
+                    task.progress.mark_worked_in();
+                }
             });
             if let Some(commit) = commit.filter(|_| !self.task(at).is_done()) {
                 self.mended(Some(at), "It landed after the backup was made.");
                 self.found_landed(at, commit, false);
                 self.revive_dependents(at);
             } else if was_moving {
-                self.announce(
-                    at,
-                    "task_stopped",
-                    Level::Warning,
-                    "It was under way after the backup was made. Its worktree is kept.",
-                );
-                self.rest(at, Phase::Stopped { unstarted: None });
+                self.announce(at, Event::TaskStopped(StopCause::RestoredBackup));
+                self.rest(at, TaskStatus::Stopped { unstarted: None });
             }
         }
-        if self.piece.has_run_its_course() {
-            self.piece.edit().course.verdict_due = false;
+        if self.piece.has_no_work_left() {
+            self.piece.edit().lifecycle.verdict_due = false;
         } else {
             self.piece.edit().pause = Some(Pause::Restored);
         }

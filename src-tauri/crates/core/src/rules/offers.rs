@@ -4,92 +4,94 @@ use crate::flow::Agent;
 use crate::job::Work;
 use crate::piece::Piece;
 use crate::provider::{Hold, Holds};
-use crate::task::{Phase, Task};
+use crate::task::{Block, TaskStatus};
 use crate::{
-    Action, Code, Failure, FailureKind, Notice, PieceAction, PieceState, Refusal, TaskState,
+    Action, Code, FailureKind, Notice, PieceAction, PieceState, Refusal, TaskKey, TaskState,
 };
 
 impl Piece {
-    pub fn task_state(&self, at: usize, holds: &Holds) -> TaskState {
-        match self.tasks()[at].phase() {
-            Phase::Pending(_) if self.awaited_hold(at, holds).is_some() => TaskState::Waiting,
-            Phase::Pending(_) | Phase::Working { .. } if self.tasks()[at].is_in_review() => {
+    pub fn task_state(&self, at: TaskKey, holds: &Holds) -> TaskState {
+        match self.task(at).status() {
+            TaskStatus::Pending(_) if self.awaited_hold(at, holds).is_some() => TaskState::Waiting,
+            TaskStatus::Pending(_) | TaskStatus::Working { .. } if self.task(at).is_in_review() => {
                 TaskState::Reviewing
             }
             // A task is never `running` without a process behind it.
-            Phase::Pending(_) | Phase::Working { spawned: false } => TaskState::Pending,
-            Phase::Backoff { .. } | Phase::AwaitingGreen { .. } => TaskState::Waiting,
-            Phase::Working { spawned: true } => TaskState::Running,
-            Phase::Landing { .. } => TaskState::Landing,
-            Phase::Failed { .. } => TaskState::Failed,
-            Phase::Blocked(_) => TaskState::Blocked,
-            Phase::Stopped { .. } => TaskState::Stopped,
-            Phase::Done { .. } => TaskState::Done,
-            Phase::Skipped { .. } => TaskState::Skipped,
+            TaskStatus::Pending(_) | TaskStatus::Working { spawned: false } => TaskState::Pending,
+            TaskStatus::Backoff { .. } | TaskStatus::AwaitingGreen { .. } => TaskState::Waiting,
+            TaskStatus::Working { spawned: true } => TaskState::Running,
+            TaskStatus::Landing { .. } => TaskState::Landing,
+            TaskStatus::Failed { .. } => TaskState::Failed,
+            TaskStatus::Blocked(_) => TaskState::Blocked,
+            TaskStatus::Stopped { .. } => TaskState::Stopped,
+            TaskStatus::Done { .. } => TaskState::Done,
+            TaskStatus::Skipped { .. } => TaskState::Skipped,
         }
     }
 
-    pub(super) fn awaited_hold<'a>(&self, at: usize, holds: &'a Holds) -> Option<&'a Hold> {
+    pub(super) fn awaited_hold<'a>(&self, at: TaskKey, holds: &'a Holds) -> Option<&'a Hold> {
         self.hold_on(at, holds).filter(|_| self.record.start.is_some() && self.index.is_ready(at))
     }
 
     /// Who would diagnose the task.
-    pub fn diagnoser(&self, at: usize) -> Agent {
-        self.tasks()[at].agent(self.flow()).unwrap_or(self.flow().agent)
+    pub fn diagnoser(&self, at: TaskKey) -> Agent {
+        self.task(at).agent(self.flow()).unwrap_or(self.flow().agent)
     }
 
     /// What its card offers, the leading action first.
-    pub fn task_actions(&self, at: usize, holds: &Holds) -> Vec<Action> {
-        match &self.tasks()[at].progress.job {
+    pub fn task_actions(&self, at: TaskKey, holds: &Holds) -> Vec<Action> {
+        match &self.task(at).progress.job {
             _ if self.record.start.is_none() => vec![],
-            Some(job) if job.signs.ignores_stop => vec![Action::ForceQuit],
+            Some(job) if job.stats.ignores_stop => vec![Action::ForceQuit],
             Some(job) if matches!(job.work, Work::Tidy(_)) => vec![],
-            Some(job) if job.work.is_aside() => vec![Action::Stop],
-            _ if Some(at) == self.judge() => {
-                self.is_being_judged().then_some(Action::Stop).into_iter().collect()
+            Some(job) if job.work.is_side_job() => vec![Action::Stop],
+            _ if at == TaskKey::Verdict => {
+                self.is_verdict_pending().then_some(Action::Stop).into_iter().collect()
             }
-            _ if self.is_closed() && !self.tasks()[at].is_done() => vec![],
-            _ => self.phase_actions(at, holds),
+            _ if self.is_closed() && !self.task(at).is_done() => vec![],
+            _ => self.status_actions(at, holds),
         }
     }
 
     /// What it offers when no aside is in the way, and so what a diagnosis may recommend.
-    pub fn phase_actions(&self, at: usize, holds: &Holds) -> Vec<Action> {
+    pub fn status_actions(&self, at: TaskKey, holds: &Holds) -> Vec<Action> {
         use Action::*;
-        let task = &self.tasks()[at];
+        let task = self.task(at);
         let is_listening =
             task.live_launch().is_some_and(|job| job.pid.is_some() && job.stop.is_none())
                 && !task.only_reads()
                 && task.agent(self.flow()).is_some_and(Agent::takes_notes);
-        let mut actions = match task.phase() {
+        let mut actions = match task.status() {
             _ if self.task_state(at, holds) == TaskState::Waiting => vec![Continue, Stop, Skip],
-            Phase::Pending(_) | Phase::Backoff { .. } | Phase::AwaitingGreen { .. } => {
+            TaskStatus::Pending(_)
+            | TaskStatus::Backoff { .. }
+            | TaskStatus::AwaitingGreen { .. } => {
                 vec![Skip, Stop]
             }
-            Phase::Working { .. } if is_listening && task.progress.wrap_up.is_none() => {
+            TaskStatus::Working { .. } if is_listening && task.progress.wrap_up.is_none() => {
                 vec![Nudge, WrapUp, Stop]
             }
-            Phase::Working { .. } if is_listening => vec![Nudge, Stop],
-            Phase::Working { .. } | Phase::Landing { .. } => vec![Stop],
-            Phase::Failed { failure, .. } => {
-                [failed_actions(task, failure), vec![Diagnose]].concat()
+            TaskStatus::Working { .. } if is_listening => vec![Nudge, Stop],
+            TaskStatus::Working { .. } | TaskStatus::Landing { .. } => vec![Stop],
+            TaskStatus::Failed { failure, .. } | TaskStatus::Blocked(Block { failure, .. }) => {
+                [failure.handling().actions, &[Diagnose]].concat()
             }
-            Phase::Blocked(block) => match block.failure.kind {
-                Some(FailureKind::ProtectedPath | FailureKind::SuspectFiles) => {
-                    vec![Approve, Retry, Skip, Diagnose]
-                }
-                Some(FailureKind::Unverifiable) => vec![Recover, Retry, Skip, Diagnose],
-                _ => vec![Unblock, Retry, Skip, Diagnose],
-            },
-            Phase::Stopped { .. } => vec![Continue, Retry, Land, Skip, Complete],
-            Phase::Skipped { .. } => vec![Retry],
-            Phase::Done { .. } if self.may_give_up(at) => vec![Skip],
-            Phase::Done { .. } if self.is_at_rest() => vec![Again],
-            Phase::Done { .. } => vec![],
+            TaskStatus::Stopped { .. } => vec![Continue, Retry, Land, Skip, Complete],
+            TaskStatus::Skipped { .. } => vec![Retry],
+            TaskStatus::Done { .. } if self.may_give_up(at) => vec![Skip],
+            TaskStatus::Done { .. } if self.is_at_rest() => vec![Again],
+            TaskStatus::Done { .. } => vec![],
         };
         actions.retain(|action| match action {
-            Continue if task.is_stopped() => task.conversation().is_some(),
-            Land => task.progress.has_work,
+            Continue | TryAgain
+                if matches!(
+                    task.status(),
+                    TaskStatus::Failed { .. } | TaskStatus::Stopped { .. }
+                ) =>
+            {
+                task.conversation().is_some()
+            }
+            Land => task.progress.has_work(),
             Diagnose => {
                 self.diagnoser(at) != Agent::Scripted && !holds.contains_key(&self.diagnoser(at))
             }
@@ -99,19 +101,19 @@ impl Piece {
     }
 
     /// What it accepts besides: too rare for its card, or the business of the composer or of Health.
-    pub fn further_actions(&self, at: usize, holds: &Holds) -> Vec<Action> {
+    pub fn further_actions(&self, at: TaskKey, holds: &Holds) -> Vec<Action> {
         use Action::*;
-        let (task, offered) = (&self.tasks()[at], self.task_actions(at, holds));
-        let (phase, progress) = (task.phase(), &task.progress);
+        let (task, offered) = (self.task(at), self.task_actions(at, holds));
+        let (phase, progress) = (task.status(), &task.progress);
         let (is_failed, is_blocked) =
-            (matches!(phase, Phase::Failed { .. }), matches!(phase, Phase::Blocked(_)));
+            (matches!(phase, TaskStatus::Failed { .. }), matches!(phase, TaskStatus::Blocked(_)));
         let is_free = progress.job.is_none();
-        let in_aside = progress.job.as_ref().is_some_and(|job| job.work.is_aside());
+        let in_aside = progress.job.as_ref().is_some_and(|job| job.work.is_side_job());
         let accepted = [
             (Continue, is_free && is_failed && task.conversation().is_some()),
             (Unblock, is_free && is_blocked),
-            (Ack, is_free && is_blocked && !progress.acknowledged),
-            (Land, is_free && (is_failed || is_blocked) && progress.has_work),
+            (Ack, is_free && matches!(phase, TaskStatus::Blocked(block) if !block.acknowledged)),
+            (Land, is_free && (is_failed || is_blocked) && progress.has_work()),
             (Nudge, task.spec.command.is_none() && !task.is_done()),
             (TakeOver, !in_aside && progress.has_worktree && !task.is_done()),
             (Recover, is_free && !self.index.active.contains(&at)),
@@ -122,25 +124,36 @@ impl Piece {
         accepted
             .into_iter()
             .filter(|(action, fits)| *fits && is_started && !offered.contains(action))
-            .filter(|(action, _)| !task.is_judge() || matches!(action, Stop | ForceQuit))
+            .filter(|(action, _)| at != TaskKey::Verdict || matches!(action, Stop | ForceQuit))
             .filter(|(action, _)| !self.is_closed() || matches!(action, Recover | Stop | ForceQuit))
             .map(|(action, _)| action)
             .collect()
     }
 
-    pub(super) fn accepts(&self, at: usize, action: Action, holds: &Holds) -> bool {
+    /// Whether Retry Fresh is offered beside Retry. Without an attempt the two would be the same.
+    pub fn offers_fresh_retry(&self, at: TaskKey, holds: &Holds) -> bool {
+        !self.task(at).attempts.is_empty() && self.task_actions(at, holds).contains(&Action::Retry)
+    }
+
+    /// Whether a retry with another agent or model is offered.
+    pub fn offers_other_agent(&self, at: TaskKey, holds: &Holds) -> bool {
+        let has_model = self.task(at).doer(self.flow()).is_some_and(|it| it != Agent::Scripted);
+        has_model && self.offers_fresh_retry(at, holds)
+    }
+
+    pub(super) fn accepts(&self, at: TaskKey, action: Action, holds: &Holds) -> bool {
         self.task_actions(at, holds).contains(&action)
             || self.further_actions(at, holds).contains(&action)
     }
 
-    pub(super) fn not_offered(&self, at: usize, action: Action, holds: &Holds) -> Refusal {
+    pub(super) fn not_offered(&self, at: TaskKey, action: Action, holds: &Holds) -> Refusal {
         if self.record.start.is_none() {
             return self.still_a_draft();
         }
         if self.is_closed() {
             return self.closed_already();
         }
-        let (id, state) = (&self.tasks()[at].spec.id, self.task_state(at, holds));
+        let (id, state) = (&self.task(at).spec.id, self.task_state(at, holds));
         let message = match (action, state) {
             (Action::Again, TaskState::Done) => {
                 format!("Task `{id}` can run again only while its piece is at rest.")
@@ -166,16 +179,18 @@ impl Piece {
         Refusal::new(Code::NotOffered, message).hint(hint)
     }
 
-    pub fn notice(&self, at: usize) -> Option<Notice> {
-        let task = &self.tasks()[at];
-        match task.phase() {
-            Phase::Failed { .. } | Phase::Stopped { .. } if task.conversation().is_none() => {
+    pub fn notice(&self, at: TaskKey) -> Option<Notice> {
+        let task = self.task(at);
+        match task.status() {
+            TaskStatus::Failed { .. } | TaskStatus::Stopped { .. }
+                if task.conversation().is_none() =>
+            {
                 Some(Notice::NoConversation)
             }
-            Phase::Failed { failure, .. } if failure.is(FailureKind::NeverStarted) => {
+            TaskStatus::Failed { failure, .. } if failure.is(FailureKind::NeverStarted) => {
                 Some(Notice::NotStarted)
             }
-            Phase::Failed { .. } | Phase::Stopped { .. } => Some(Notice::Stopped),
+            TaskStatus::Failed { .. } | TaskStatus::Stopped { .. } => Some(Notice::Stopped),
             _ => None,
         }
     }
@@ -212,19 +227,5 @@ impl Piece {
         ];
         let offered = offers.into_iter().filter_map(|(action, offered)| offered.then_some(action));
         step.into_iter().chain(offered).collect()
-    }
-}
-
-fn failed_actions(task: &Task, failure: &Failure) -> Vec<Action> {
-    use Action::{Complete, Continue, Retry, Skip, TryAgain};
-    let replayable = task.conversation().is_some();
-    match failure.kind {
-        Some(FailureKind::NoChanges) if replayable => vec![Complete, Continue, Retry, Skip],
-        Some(FailureKind::NoChanges) => vec![Complete, Retry, Skip],
-        _ if !replayable => vec![Retry, Skip, Complete],
-        Some(FailureKind::Crashed) => vec![Retry, Skip, Complete],
-        Some(FailureKind::NeverStarted) => vec![Retry, TryAgain, Skip, Complete],
-        Some(kind) if kind.is_turn_error() => vec![Continue, Retry, Skip, Complete],
-        _ => vec![Retry, Continue, Skip, Complete],
     }
 }

@@ -1,14 +1,13 @@
 //! A person's changes to the plan that waits for approval.
 
-use super::Turn;
+use super::Transition;
 use crate::piece::Piece;
 use crate::spec::{TaskSpec, check_tasks};
-use crate::transcript::Level;
-use crate::{Code, Proposed, Refusal, SprintPhase, TaskEdit};
+use crate::{Code, Event, Proposed, Refusal, SprintPhase, TaskEdit};
 
 impl Piece {
     pub(super) fn concerns_plan(&self, edit: &TaskEdit) -> bool {
-        self.record.course.open_plan().is_some_and(|plan| match edit {
+        self.planning().open_plan().is_some_and(|plan| match edit {
             TaskEdit::Add { .. } | TaskEdit::Plan { .. } => true,
             TaskEdit::Replace { task: TaskSpec { id, .. } } | TaskEdit::Remove { id } => {
                 plan.tasks.iter().any(|proposed| proposed.task.id == *id)
@@ -18,16 +17,16 @@ impl Piece {
 
     /// The phase that a task which a person adds to the plan belongs to.
     fn planned_phase(&self, author: &str) -> SprintPhase {
-        let phase = self.index.position(author).map(|at| self.tasks()[at].sprint_phase());
+        let phase = self.index.position(author).map(|at| self.task(at).sprint_phase());
         let next = self.phases(self.flow()).into_iter().find(|next| Some(*next) > phase);
         next.map_or(SprintPhase::Build, |next| next.min(SprintPhase::Build))
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     pub(super) fn edit_plan(&mut self, edit: TaskEdit) -> Result<(), Refusal> {
-        let course = &self.piece.record.course;
-        let plan = course.open_plan().ok_or_else(|| self.piece.no_open_plan())?;
+        let planning = self.piece.planning();
+        let plan = planning.open_plan().ok_or_else(|| self.piece.no_open_plan())?;
         let mut tasks: Vec<_> = plan.tasks.iter().map(|proposed| proposed.task.clone()).collect();
         match edit {
             TaskEdit::Add { task } => tasks.push(task),
@@ -44,8 +43,8 @@ impl Turn<'_> {
             }
             TaskEdit::Plan { tasks: new } => tasks = new,
         }
-        let made = self.piece.listed().iter().map(|task| &*task.spec);
-        let others = made.chain(course.backlog.iter().map(|proposed| &proposed.task));
+        let made = self.piece.tasks().iter().map(|task| &*task.spec);
+        let others = made.chain(planning.backlog.iter().map(|proposed| &proposed.task));
         check_tasks(&others.chain(&tasks).cloned().collect::<Vec<_>>(), |_| false)?;
         let author = plan.authors.last().cloned().unwrap_or_default();
         let phase = self.piece.planned_phase(&author);
@@ -54,11 +53,11 @@ impl Turn<'_> {
             None => Proposed { task, phase, parent: author.clone() },
         };
         let tasks: Vec<_> = tasks.into_iter().map(placed).collect();
-        check_order(&tasks, &course.backlog)?;
-        if let Some(plan) = self.piece.edit().course.open_plan_mut() {
+        check_order(&tasks, &planning.backlog)?;
+        if let Some(plan) = self.piece.edit_planning().open_plan_mut() {
             plan.tasks = tasks;
         }
-        self.piece.tell(None, "plan_edited", Level::Info, "You edited the plan.");
+        self.log(Event::PlanEdited);
         Ok(())
     }
 }

@@ -4,21 +4,20 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::Turn;
+use super::Transition;
 use crate::piece::Piece;
 use crate::spec::{TaskSpec, check_tasks};
 use crate::task::Next;
-use crate::transcript::Level;
 use crate::{
-    Code, Cue, Duty, Failure, FailureKind, Origin, Plan, PlanState, Proposed, Refusal, Role,
-    SprintPhase, Trigger, answer, counted,
+    Approver, Code, Cue, Duty, Event, Failure, FailureKind, Origin, Plan, PlanState, Proposed,
+    Refusal, Role, SprintPhase, TaskKey, Trigger, answer,
 };
 
 impl Piece {
     /// The tasks that wait for approval or for their sprint.
     pub(crate) fn proposed(&self) -> impl Iterator<Item = &Proposed> {
-        let course = &self.record.course;
-        course.backlog.iter().chain(course.open_plan().into_iter().flat_map(|plan| &plan.tasks))
+        let planning = self.planning();
+        planning.backlog.iter().chain(planning.open_plan().into_iter().flat_map(|plan| &plan.tasks))
     }
 
     /// `wanted`, or that with the first number that no task has or is to have.
@@ -40,12 +39,12 @@ impl Piece {
             .hint("Once a plan is approved, add, edit or skip its tasks instead.")
     }
 
-    fn read_proposal(&self, at: usize, answer: Option<&Value>) -> Result<Vec<TaskSpec>, String> {
+    fn read_proposal(&self, at: TaskKey, answer: Option<&Value>) -> Result<Vec<TaskSpec>, String> {
         let tasks = answer::proposal(answer.ok_or("It returned no proposal.")?)?;
-        if tasks.is_empty() && self.tasks()[at].sprint_phase() != SprintPhase::Integrate {
+        if tasks.is_empty() && self.task(at).sprint_phase() != SprintPhase::Integrate {
             return Err("It proposes no task.".into());
         }
-        let exists = |id: &str| self.index.position(id).is_some_and(|at| Some(at) != self.judge());
+        let exists = |id: &str| self.index.position(id).is_some_and(|at| at != TaskKey::Verdict);
         check_tasks(&tasks, exists).map_err(|flaw| {
             format!("{} {}", flaw.refusal.message, flaw.refusal.hint.unwrap_or_default())
         })?;
@@ -53,15 +52,15 @@ impl Piece {
     }
 
     fn is_child_of(&self, id: &str, parent: &str) -> bool {
-        let made = self.index.position(id).map(|at| &self.tasks()[at].progress.origin.parent);
+        let made = self.index.position(id).map(|at| &self.task(at).progress.origin.parent);
         made.is_some_and(|made| made.as_deref() == Some(parent))
             || self.proposed().any(|proposed| proposed.task.id == id && proposed.parent == parent)
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     /// Whether the finish stands. One without the proposal that it owes goes back to its author.
-    pub(super) fn take_proposal(&mut self, at: usize, answer: Option<&Value>) -> bool {
+    pub(super) fn take_proposal(&mut self, at: TaskKey, answer: Option<&Value>) -> bool {
         if !matches!(self.piece.duty(at), Duty::Work { proposes: Some(_), .. }) {
             return true;
         }
@@ -74,7 +73,7 @@ impl Turn<'_> {
     }
 
     /// A proposal counts once its author has landed. What the author has proposed before is not made again.
-    pub(super) fn collect_proposal(&mut self, at: usize) {
+    pub(super) fn collect_proposal(&mut self, at: TaskKey) {
         let tasks = self.piece.update(at, |task| std::mem::take(&mut task.progress.proposal));
         let Duty::Work { proposes: Some(phase), .. } = self.piece.duty(at) else { return };
         let parent = self.task(at).spec.id.clone();
@@ -93,7 +92,7 @@ impl Turn<'_> {
             taken.insert(id.clone());
             ids.insert(task.id, id);
         }
-        if new.is_empty() || self.piece.record.course.cut_short {
+        if new.is_empty() || self.piece.record.lifecycle.cut_short {
             return;
         }
         let renamed = |id: &String| ids.get(id).unwrap_or(id).clone();
@@ -108,16 +107,15 @@ impl Turn<'_> {
             parent: parent.clone(),
         });
         let proposed: Vec<_> = proposed.collect();
-        let text = format!("Proposed {}.", counted(proposed.len(), "task"));
-        self.announce(at, "tasks_proposed", Level::Info, text);
+        self.announce(at, Event::TasksProposed { count: proposed.len() });
         self.piece.update(at, |task| task.progress.children.extend(ids));
         self.add_to_plan(parent, proposed);
     }
 
     fn add_to_plan(&mut self, author: String, tasks: Vec<Proposed>) {
-        let course = &mut self.piece.edit().course;
-        if course.open_plan().is_none() {
-            course.plans.push(Plan {
+        let planning = self.piece.edit_planning();
+        if planning.open_plan().is_none() {
+            planning.plans.push(Plan {
                 state: PlanState::Proposed,
                 proposed_at: self.now.wall,
                 authors: Vec::new(),
@@ -125,7 +123,7 @@ impl Turn<'_> {
                 feedback: None,
             });
         }
-        if let Some(plan) = course.open_plan_mut() {
+        if let Some(plan) = planning.open_plan_mut() {
             plan.authors.retain(|earlier| *earlier != author);
             plan.authors.push(author);
             plan.tasks.extend(tasks);
@@ -133,12 +131,10 @@ impl Turn<'_> {
         self.raise(Trigger::PlanningComplete);
     }
 
-    pub(super) fn approve_plan(&mut self, by: &str) {
+    pub(super) fn approve_plan(&mut self, by: Approver) {
         let Some(plan) = self.close_plan(PlanState::Approved, None) else { return };
-        let text =
-            format!("The plan of {} was approved by {by}.", counted(plan.tasks.len(), "task"));
-        self.piece.tell(None, "plan_approved", Level::Success, text);
-        self.piece.edit().course.backlog.extend(plan.tasks);
+        self.log(Event::PlanApproved { tasks: plan.tasks.len(), by });
+        self.piece.edit_planning().backlog.extend(plan.tasks);
     }
 
     pub(super) fn close_plan(
@@ -146,9 +142,9 @@ impl Turn<'_> {
         state: PlanState,
         feedback: Option<String>,
     ) -> Option<Plan> {
-        self.piece.record.course.open_plan()?;
+        self.piece.planning().open_plan()?;
         self.lift_checkpoints(|trigger| trigger == Trigger::PlanningComplete);
-        let plan = self.piece.edit().course.open_plan_mut()?;
+        let plan = self.piece.edit_planning().open_plan_mut()?;
         (plan.state, plan.feedback) = (state, feedback);
         Some(plan.clone())
     }
@@ -157,10 +153,10 @@ impl Turn<'_> {
     pub(super) fn make_approved_tasks(&mut self) {
         let present = self.piece.sprint_phase();
         let is_due = |proposed: &Proposed| proposed.phase <= present;
-        if !self.piece.record.course.backlog.iter().any(is_due) {
+        if !self.piece.planning().backlog.iter().any(is_due) {
             return;
         }
-        let due = self.piece.edit().course.backlog.extract_if(.., |proposed| is_due(proposed));
+        let due = self.piece.edit_planning().backlog.extract_if(.., |proposed| is_due(proposed));
         let origin = |phase, parent| Origin { parent, ..Origin::generated(Role::Doer(phase)) };
         let due = due.map(|Proposed { task, phase, parent }| (task, origin(phase, Some(parent))));
         let due = due.collect();
@@ -172,7 +168,7 @@ impl Turn<'_> {
         let Some(plan) = self.close_plan(PlanState::Superseded, feedback.clone()) else {
             return Err(self.piece.no_open_plan());
         };
-        self.piece.tell(None, "plan_superseded", Level::Info, "You asked for another plan.");
+        self.log(Event::PlanSuperseded);
         for author in &plan.authors {
             let Some(at) = self.piece.index.position(author) else { continue };
             let own = plan.tasks.iter().filter(|proposed| proposed.parent == *author);

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::Turn;
+use super::Transition;
+use crate::failure::Then;
 use crate::flow::Policy;
 use crate::piece::{Pause, Piece};
-use crate::task::{Fate, Phase};
-use crate::transcript::Level;
-use crate::{Failure, FailureKind, Role, Span};
+use crate::task::{Fate, TaskStatus};
+use crate::{Duty, Event, Failure, FailureKind, Landed, Role, SkipReason, Span, TaskKey};
 
 const LONGEST_BACKOFF: Duration = Duration::from_secs(600);
 
@@ -18,32 +18,34 @@ pub(crate) fn backoff(first: Span, retry: u32, entropy: u64) -> Span {
     Span(first.0.mul_f64(f64::from(1 << retry.min(16)) * jitter).min(LONGEST_BACKOFF.max(first.0)))
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     /// A block, a hold, the engine's own first step, or else the policy.
-    pub(super) fn fail(&mut self, at: usize, failure: Failure) {
+    pub(super) fn fail(&mut self, at: TaskKey, failure: Failure) {
         if self.put_off_for_disk(at) {
             return;
         }
-        if failure.kind_is(FailureKind::blocks) && !self.task(at).is_judge() {
+        let then = failure.handling().then;
+        if then == Then::Block && at != TaskKey::Verdict {
             return self.block(at, failure, Vec::new());
         }
         if self.first_step(at, &failure) {
             return;
         }
-        if failure.kind_is(FailureKind::holds_provider) {
-            return self.catch(at, failure);
+        match self.piece.duty(at) {
+            _ if then == Then::Hold => self.catch(at, failure),
+            Duty::Work { .. } => {
+                self.apply_policy(at, self.with_history(at, failure.clone()), &failure)
+            }
+            Duty::Review { .. } => self.review_failed(at, failure),
+            Duty::Verdict => self.degrade_verdict(failure.to_string()),
         }
-        if self.give_up_reading(at, &failure) {
-            return;
-        }
-        let (cause, mut failure) = (failure.clone(), self.with_history(at, failure));
-        if self.task(at).is_in_review() {
-            failure.reason =
-                format!("Its work is kept, but its reviewer failed. {}", failure.reason);
-        }
-        self.record_failure(at, "task_failed", &failure);
+    }
+
+    /// `failure` is what the task's card says, and `cause` is what the circuit breaker weighs.
+    pub(super) fn apply_policy(&mut self, at: TaskKey, failure: Failure, cause: &Failure) {
+        self.record_failure(at, Event::TaskFailed, &failure);
         let flow = self.piece.flow();
-        let may_retry = !failure.kind_is(FailureKind::defeats_retries)
+        let may_retry = failure.handling().then != Then::NoRetry
             && !self.is_by_hand(at)
             && self.piece.record.pause != Some(Pause::Drain)
             && self.task(at).progress.retries < flow.max_retries;
@@ -51,15 +53,15 @@ impl Turn<'_> {
             _ if self.task(at).progress.origin.role == Role::Repair => self.pass_over(at, failure),
             Policy::AutoRetry if may_retry => return self.retry_later(at, failure),
             Policy::AutoRetry | Policy::Halt => {
-                self.rest(at, Phase::Failed { failure, fate: Fate::AwaitsPerson })
+                self.rest(at, TaskStatus::failed(failure, Fate::AwaitsPerson))
             }
             Policy::SkipDependents => self.pass_over(at, failure),
         }
-        self.weigh_failure(at, &cause);
+        self.weigh_failure(at, cause);
     }
 
-    pub(super) fn pass_over(&mut self, at: usize, failure: Failure) {
-        self.rest(at, Phase::Failed { failure, fate: Fate::PassedOver });
+    pub(super) fn pass_over(&mut self, at: TaskKey, failure: Failure) {
+        self.rest(at, TaskStatus::failed(failure, Fate::PassedOver));
         for dependent in self.piece.dependents_to_skip(at) {
             // What the operator stopped stays stopped, through any policy.
             if !self.task(dependent).is_stopped() {
@@ -68,8 +70,13 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn record_failure(&mut self, at: usize, kind: &'static str, failure: &Failure) {
-        self.announce(at, kind, Level::Error, self.task(at).describe(failure));
+    pub(super) fn record_failure(
+        &mut self,
+        at: TaskKey,
+        event: fn(Failure) -> Event,
+        failure: &Failure,
+    ) {
+        self.announce(at, event(failure.clone()));
         // A refused Mark Completed is not what ended the attempt.
         if !self.is_by_hand(at) {
             self.piece.update(at, |task| {
@@ -78,7 +85,7 @@ impl Turn<'_> {
         }
     }
 
-    fn retry_later(&mut self, at: usize, failure: Failure) {
+    fn retry_later(&mut self, at: TaskKey, failure: Failure) {
         let (task, flow) = (self.task(at), self.piece.flow());
         let retry = task.progress.retries;
         let delay = backoff(flow.backoff, retry, self.now.entropy);
@@ -87,8 +94,7 @@ impl Turn<'_> {
         } else {
             task.next_attempt()
         };
-        let text = format!("Retry {} of {} in {}.", retry + 1, flow.max_retries, delay.in_words());
-        self.announce(at, "retry_scheduled", Level::Warning, text);
+        self.announce(at, Event::RetryScheduled { number: retry + 1, delay });
         self.piece.update(at, |task| {
             task.progress.retries += 1;
             if !next.same_attempt {
@@ -97,40 +103,41 @@ impl Turn<'_> {
         });
         self.rest(
             at,
-            Phase::Backoff { until: self.now.wall.plus(delay.0), failure, next, is_retry: true },
+            TaskStatus::Backoff {
+                until: self.now.wall.plus(delay.0),
+                failure,
+                next,
+                is_retry: true,
+            },
         );
     }
 
-    pub(super) fn skip(&mut self, at: usize, with_need: bool) {
-        let progress = &self.task(at).progress;
-        if let Some(commit) = progress.landed.clone() {
-            let by_hand = progress.landing.as_ref().is_some_and(|landing| landing.by_hand);
-            let text = "This run of it is skipped. What it landed earlier stays, so it is done.";
-            self.announce(at, "task_skipped", Level::Warning, text);
-            self.rest(at, Phase::Done { commit: Some(commit), by_hand });
+    pub(super) fn skip(&mut self, at: TaskKey, with_need: bool) {
+        if let Some(Landed { commit, by_hand, .. }) = self.task(at).progress.landed.clone() {
+            self.announce(at, Event::TaskSkipped(SkipReason::RunAgain));
+            self.rest(at, TaskStatus::Done { commit: Some(commit), by_hand });
             return self.revive_dependents(at);
         }
-        let text = if with_need {
-            "Skipped, since a task that it needs is not done."
-        } else {
-            "Skipped by you."
-        };
-        self.announce(at, "task_skipped", Level::Warning, text);
-        self.rest(at, Phase::Skipped { with_need });
+        self.announce(
+            at,
+            Event::TaskSkipped(if with_need { SkipReason::UnmetNeed } else { SkipReason::Person }),
+        );
+        self.rest(at, TaskStatus::Skipped { with_need });
     }
 
     /// Brings back what was skipped on this task's account, unless another task still holds it.
-    pub(super) fn revive_dependents(&mut self, at: usize) {
-        let mut candidates = self.piece.index.dependents[at].clone();
+    pub(super) fn revive_dependents(&mut self, at: TaskKey) {
+        let mut candidates = self.piece.index.dependents(at).to_vec();
         while let Some(dependent) = candidates.pop() {
-            let holds_back =
-                |phase: &Phase| matches!(phase, Phase::Failed { .. } | Phase::Skipped { .. });
-            if *self.task(dependent).phase() == (Phase::Skipped { with_need: true })
-                && !self.piece.needs(dependent).any(|need| holds_back(need.phase()))
+            let holds_back = |phase: &TaskStatus| {
+                matches!(phase, TaskStatus::Failed { .. } | TaskStatus::Skipped { .. })
+            };
+            if *self.task(dependent).status() == (TaskStatus::Skipped { with_need: true })
+                && !self.piece.needs(dependent).any(|need| holds_back(need.status()))
             {
-                self.rest(dependent, Phase::Pending(self.task(dependent).next_attempt()));
-                self.piece.tell(Some(dependent), "task_revived", Level::Info, "No longer skipped.");
-                candidates.extend(&self.piece.index.dependents[dependent]);
+                self.rest(dependent, TaskStatus::Pending(self.task(dependent).next_attempt()));
+                self.log_task(dependent, Event::TaskRevived);
+                candidates.extend(self.piece.index.dependents(dependent));
             }
         }
     }
@@ -138,20 +145,25 @@ impl Turn<'_> {
 
 impl Piece {
     /// The tasks that could not run without this one, directly or not, in file order.
-    pub fn dependents_to_skip(&self, at: usize) -> Vec<usize> {
+    pub fn dependents_to_skip(&self, at: TaskKey) -> Vec<TaskKey> {
         let mut reached = BTreeSet::new();
         let mut frontier = vec![at];
         while let Some(task) = frontier.pop() {
-            let unfinished = self.index.dependents[task]
+            let unfinished = self
+                .index
+                .dependents(task)
                 .iter()
                 .copied()
-                .filter(|next| !self.tasks()[*next].is_done());
+                .filter(|next| !self.task(*next).is_done());
             frontier.extend(unfinished.filter(|next| reached.insert(*next)));
         }
         reached
             .into_iter()
             .filter(|at| {
-                matches!(self.tasks()[*at].phase(), Phase::Pending(_) | Phase::Stopped { .. })
+                matches!(
+                    self.task(*at).status(),
+                    TaskStatus::Pending(_) | TaskStatus::Stopped { .. }
+                )
             })
             .collect()
     }

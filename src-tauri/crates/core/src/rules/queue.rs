@@ -1,44 +1,46 @@
 //! The landing queue: who joins it, and which tasks go next.
 
-use super::Turn;
+use super::Transition;
 use crate::job::{JobId, Work};
 use crate::piece::Piece;
 use crate::provider::Holds;
-use crate::task::{Lander, Phase, Task};
-use crate::transcript::Level;
-use crate::{Batch, ChangedPath, FinalCheck, Member, Preparation, Purpose, Role, Run, SprintPhase};
+use crate::task::{LandedBy, Task, TaskStatus};
+use crate::{
+    Batch, ChangedPath, Event, FinalCheck, Member, Preparation, Purpose, QueuePlace, Role, Run,
+    SprintPhase, TaskKey,
+};
 
 impl Task {
     /// A merge has to land even if it changes no file.
     pub fn has_commits_to_land(&self) -> bool {
-        !self.progress.queued.is_empty() || self.merges().is_some()
+        self.progress.place().is_some_and(|place| !place.change.is_empty())
+            || self.merges().is_some()
     }
 }
 
 impl Piece {
     /// The gate that the task has to pass now. Mark Completed passes none.
-    pub(super) fn gate_to_pass(&self, at: usize) -> Option<&str> {
-        let task = &self.tasks()[at];
-        let is_by_hand = matches!(task.phase(), Phase::Landing { by: Lander::Hand, .. });
+    pub(super) fn gate_to_pass(&self, at: TaskKey) -> Option<&str> {
+        let task = self.task(at);
+        let is_by_hand = matches!(task.status(), TaskStatus::Landing { by: LandedBy::Hand, .. });
         task.gate(self.flow()).filter(|_| !is_by_hand)
     }
 
     /// The position of the queued task that holds this ticket.
-    pub(crate) fn ticket_holder(&self, ticket: JobId) -> Option<usize> {
-        let mut holders = self.index.queue.range((ticket, 0)..=(ticket, usize::MAX));
+    pub(crate) fn ticket_holder(&self, ticket: JobId) -> Option<TaskKey> {
+        let mut holders =
+            self.index.queue.range((ticket, TaskKey::Listed(0))..=(ticket, TaskKey::Verdict));
         holders.next().map(|(_, at)| *at)
     }
 
     /// Work is on its way from the queue to the branch, so any other would build on a stale tip.
     fn is_landing(&self) -> bool {
-        let is_queued = |at: &usize| {
-            matches!(self.tasks()[*at].phase(), Phase::Landing { ticket: Some(_), .. })
-        };
+        let is_queued = |at: &TaskKey| self.task(*at).progress.place().is_some();
         self.record.gating.batch().is_some() || self.index.busy.iter().any(is_queued)
     }
 
     /// The queued tasks that may land now, in order, each with its ticket.
-    fn free_to_land(&self, holds: &Holds) -> impl Iterator<Item = (JobId, usize)> {
+    fn free_to_land(&self, holds: &Holds) -> impl Iterator<Item = (JobId, TaskKey)> {
         let is_open = !self.index.queue.is_empty() && !self.is_landing() && !self.is_disk_full();
         let resolvers = if is_open { self.resolvers(holds) } else { Vec::new() };
         self.index.queue.iter().copied().take_while(move |_| is_open).filter(move |(_, at)| {
@@ -60,8 +62,8 @@ impl Piece {
             None => (self.gather(first, gated), false),
         };
         let gate = self.gate_to_pass(places.first()?.1).map(str::to_owned);
-        let member = |(ticket, at): (JobId, usize)| Member {
-            task: self.tasks()[at].spec.id.clone(),
+        let member = |(ticket, at): (JobId, TaskKey)| Member {
+            task: self.task(at).spec.id.clone(),
             ticket,
             commit: None,
             stop: None,
@@ -79,11 +81,11 @@ impl Piece {
     /// The first task, and those of the rest that can share its gate run.
     fn gather(
         &self,
-        first: (JobId, usize),
-        rest: impl Iterator<Item = (JobId, usize)>,
-    ) -> Vec<(JobId, usize)> {
+        first: (JobId, TaskKey),
+        rest: impl Iterator<Item = (JobId, TaskKey)>,
+    ) -> Vec<(JobId, TaskKey)> {
         let gate = self.gate_to_pass(first.1);
-        let can_share = |at: usize| self.tasks()[at].merges().is_none();
+        let can_share = |at: TaskKey| self.task(at).merges().is_none();
         let is_red = self.red_tip().is_some_and(|red| Some(&*red.gate) == gate);
         let size = if is_red || !can_share(first.1) { 1 } else { self.flow().batch as usize };
         let others = rest.filter(|(_, at)| self.gate_to_pass(*at) == gate && can_share(*at));
@@ -91,29 +93,29 @@ impl Piece {
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     /// With no `changed`, nothing of the worktree lands, and a gate sees only the tip.
-    pub(super) fn join_queue(&mut self, at: usize, by: Lander, changed: Vec<ChangedPath>) {
+    pub(super) fn join_queue(&mut self, at: TaskKey, by: LandedBy, changed: Vec<ChangedPath>) {
         if changed.is_empty() && !self.has_to_queue(at) {
             return self.finish_empty(at);
         }
         if self.piece.gate_to_pass(at).is_some() {
-            self.piece.tell(Some(at), "task_landing", Level::Info, "Its work goes to the gate.");
+            self.log_task(at, Event::TaskLanding);
         }
         let kept = self.task(at).progress.resolving.as_ref().map(|resolving| resolving.ticket);
-        let ticket = Some(kept.unwrap_or_else(|| self.piece.new_id()));
+        let ticket = kept.unwrap_or_else(|| self.piece.new_id());
+        let place = Some(QueuePlace { ticket, change: changed });
         self.piece.update(at, |task| {
-            task.progress.phase = Phase::Landing { ticket, by };
+            task.progress.status = TaskStatus::Landing { place, by };
             task.progress.job = None;
-            task.progress.queued = changed;
-            task.progress.passed_second_run = false;
+            task.progress.cautions.passed_second_run = false;
         });
     }
 
     /// Even with no change of its own. A proposal alone is not for the gate to judge.
-    fn has_to_queue(&self, at: usize) -> bool {
+    fn has_to_queue(&self, at: TaskKey) -> bool {
         match self.task(at).progress.origin.role {
-            Role::Sync { .. } | Role::Restore { .. } => self.task(at).progress.has_work,
+            Role::Sync { .. } | Role::Restore { .. } => self.task(at).progress.has_work(),
             Role::Doer(SprintPhase::Build) | Role::Repair => self.piece.gate_to_pass(at).is_some(),
             _ => false,
         }

@@ -1,10 +1,9 @@
 //! A tip that fails the gate by itself. One agent repairs it, and the other tasks wait for that.
 
-use super::Turn;
+use super::Transition;
 use crate::piece::Piece;
-use crate::task::{Fate, Lander, Phase};
-use crate::transcript::Level;
-use crate::{Failure, GateResult, Role};
+use crate::task::{Fate, LandedBy, TaskStatus};
+use crate::{Event, Failure, GateResult, Role, TaskKey};
 
 impl Piece {
     /// The failure of the piece's gate on its tip, if that is the last that is known.
@@ -34,14 +33,14 @@ impl Piece {
         self.index.awaiting_green.len() + self.index.failed_on_red.len()
     }
 
-    pub(crate) fn repairer(&self) -> Option<usize> {
+    pub(crate) fn repairer(&self) -> Option<TaskKey> {
         self.index.position(self.record.gating.repairer.as_ref()?)
     }
 
     /// The failed tasks that the red tip explains and that wait for a person. The first stands for all.
-    pub(crate) fn failed_on_red(&self) -> Vec<usize> {
-        let awaits_person = |at: &usize| {
-            matches!(self.tasks()[*at].phase(), Phase::Failed { fate: Fate::AwaitsPerson, .. })
+    pub(crate) fn failed_on_red(&self) -> Vec<TaskKey> {
+        let awaits_person = |at: &TaskKey| {
+            matches!(self.task(*at).status(), TaskStatus::Failed { fate: Fate::AwaitsPerson, .. })
         };
         let mut failed: Vec<_> =
             self.index.failed_on_red.iter().copied().filter(awaits_person).collect();
@@ -50,7 +49,7 @@ impl Piece {
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     pub(super) fn record_tip(&mut self, result: GateResult) {
         let is_green = result.failure.is_none();
         let gating = &mut self.piece.edit().gating;
@@ -75,33 +74,31 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn fail_on_red_tip(&mut self, at: usize, mut failure: Failure) {
+    pub(super) fn fail_on_red_tip(&mut self, at: TaskKey, failure: Failure) {
         let task = self.task(at);
         if task.progress.origin.role == Role::Repair {
             return self.blame(at, failure);
         }
         let can_repair = task.conversation().is_some();
         let name = self.piece.red_tip_name();
-        failure.reason =
-            format!("{name} fails the gate even without this task. {}", failure.reason);
+        let failure = failure.after(&format!("{name} fails the gate even without this task."));
         if can_repair && self.piece.repairer() != Some(at) {
-            self.rest(at, Phase::AwaitingGreen { failure });
+            self.rest(at, TaskStatus::AwaitingGreen { failure });
             self.follow_repairer();
-            if matches!(self.task(at).phase(), Phase::AwaitingGreen { .. }) {
-                let text = format!(
-                    "{name} fails the gate even without this task. It waits for a repair, and spends nothing."
-                );
-                self.announce(at, "task_awaiting_green", Level::Warning, text);
+            if matches!(self.task(at).status(), TaskStatus::AwaitingGreen { .. }) {
+                self.announce(at, Event::TaskAwaitingGreen);
             }
         } else {
             self.blame(at, failure);
-            self.mark_failed_on_red(at);
+            self.mark_failed_on_red(at, true);
         }
     }
 
-    fn mark_failed_on_red(&mut self, at: usize) {
+    fn mark_failed_on_red(&mut self, at: TaskKey, is_so: bool) {
         self.piece.update(at, |task| {
-            task.progress.failed_on_red = matches!(task.phase(), Phase::Failed { .. })
+            if let TaskStatus::Failed { on_red_tip, .. } = &mut task.progress.status {
+                *on_red_tip = is_so;
+            }
         });
     }
 
@@ -111,21 +108,25 @@ impl Turn<'_> {
         while let Some(&at) = self.piece.index.awaiting_green.first()
             && !self.piece.is_disk_full()
             && !self.piece.record.gating.tip_is_due
-            && let Phase::AwaitingGreen { failure } = self.task(at).phase().clone()
+            && let TaskStatus::AwaitingGreen { failure } = self.task(at).status().clone()
         {
-            match self.piece.repairer().map(|repairer| self.task(repairer).phase()) {
+            match self.piece.repairer().map(|repairer| self.task(repairer).status()) {
                 None
-                | Some(Phase::Done { .. } | Phase::Skipped { .. } | Phase::AwaitingGreen { .. }) => {
+                | Some(
+                    TaskStatus::Done { .. }
+                    | TaskStatus::Skipped { .. }
+                    | TaskStatus::AwaitingGreen { .. },
+                ) => {
                     self.piece.edit().gating.repairer = Some(self.task(at).spec.id.clone());
                     self.fail(at, failure);
                 }
-                Some(Phase::Failed { fate: Fate::PassedOver, .. }) => {
-                    self.record_failure(at, "task_failed", &failure);
+                Some(TaskStatus::Failed { fate: Fate::PassedOver, .. }) => {
+                    self.record_failure(at, Event::TaskFailed, &failure);
                     self.pass_over(at, failure);
                 }
                 _ => return,
             }
-            self.mark_failed_on_red(at);
+            self.mark_failed_on_red(at, true);
         }
     }
 
@@ -133,20 +134,19 @@ impl Turn<'_> {
         self.piece.edit().gating.repairer = None;
         let (index, is_stopped) = (&self.piece.index, self.piece.record.stopped);
         let failed = index.failed_on_red.iter().filter(|_| !is_stopped);
-        let is_free = |at: &usize| self.task(*at).progress.job.is_none();
+        let is_free = |at: &TaskKey| self.task(*at).progress.job.is_none();
         let released: Vec<_> =
             index.awaiting_green.iter().chain(failed).copied().filter(is_free).collect();
         for at in released {
-            let text = "The piece's branch no longer fails the gate, so its work is gated again.";
-            self.announce(at, "task_released", Level::Info, text);
+            self.announce(at, Event::TaskReleased);
             self.piece
                 .update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));
-            self.begin_landing(at, Vec::new(), Lander::Agent);
+            self.begin_landing(at, Vec::new(), LandedBy::Agent);
             self.revive_dependents(at);
         }
         // One that stays failed is its own card again.
         for at in self.piece.index.failed_on_red.clone() {
-            self.piece.update(at, |task| task.progress.failed_on_red = false);
+            self.mark_failed_on_red(at, false);
         }
     }
 }

@@ -1,117 +1,149 @@
 //! Sends each report of a job to the rule that it concerns.
 
-use super::Turn;
+use super::Transition;
 use crate::attempt::Step;
-use crate::job::{AfterStop, Job, JobRef, Report, Sign, Work};
-use crate::task::Phase;
-use crate::transcript::Level;
-use crate::{Failure, Outcome, Span};
+use crate::job::*;
+use crate::task::TaskStatus;
+use crate::{Event, Failure, Interruption, Outcome, Span, StopCause, TaskKey};
 
-impl Turn<'_> {
-    pub(crate) fn report(&mut self, reference: &JobRef, report: Report) {
+impl Transition<'_> {
+    pub(crate) fn report(&mut self, reference: &JobRef, report: JobReport) {
         let Some(job) = self.piece.job(reference).cloned() else { return };
-        match reference.task.as_ref().and_then(|id| self.piece.index.position(id)) {
-            Some(at) if job.work.is_aside() => self.aside_report(at, job, report),
-            Some(at) => self.task_report(at, job, report),
-            None => self.run_report(&job, report),
+        let at = reference.task.as_ref().and_then(|id| self.piece.index.position(id));
+        let result = match (report, at) {
+            (JobReport::Update(sign), Some(at)) => return self.sign(at, &job, sign),
+            (JobReport::Update(sign), None) => return self.run_sign(&job, sign),
+            (JobReport::Finished(result), _) => Ok(result),
+            (JobReport::Failed(failure), _) => Err(failure),
+        };
+        let finished = job.work.clone().paired_with(result);
+        match at {
+            Some(at) => self.task_job_finished(at, &job, finished),
+            None => self.run_job_finished(&job, finished),
         }
     }
 
-    fn task_report(&mut self, at: usize, job: Job, mut report: Report) {
-        if let Report::Ended { ending, .. } = &mut report {
+    fn task_job_finished(&mut self, at: TaskKey, job: &Job, mut finished: Finished) {
+        let mut stop = job.stop.clone();
+        if let Finished::Launch(_, Ok(LaunchResult::Ended { ending, snapshot })) = &mut finished {
             ending.refuse_overage(self.piece.flow());
+            self.record_ending(at, job, ending, snapshot);
+            // Only the operator's stop takes back a good finish.
+            let has_finished = matches!(ending.outcome, Outcome::Finished { .. });
+            stop.take_if(|after| has_finished && !after.is_operators());
         }
-        match &report {
-            Report::Sign(sign) => return self.sign(at, &job, sign.clone()),
-            Report::Ended { ending, snapshot } => self.record_ending(at, &job, ending, snapshot),
-            _ => {}
+        if job.work.is_side_job() {
+            self.piece.update(at, |task| task.progress.job = None);
         }
-        // Only the operator's stop takes back a good finish.
-        let has_finished = matches!(&report, Report::Ended { ending, .. } if matches!(ending.outcome, Outcome::Finished { .. }));
-        let stop = job.stop.filter(|after| after.rank() > 0 || !has_finished);
-        match (job.work, report) {
-            (Work::Land { tip, commit }, report) => self.land_report(at, tip, commit, report),
-            _ if let Some(after) = stop => self.obey_stop(at, after),
-            (Work::Launch(order), Report::Interrupted) => self.put_back(at, order.cue),
-            (work, Report::Interrupted) => self.repeat(at, work),
-            (Work::Prepare(next), Report::Succeeded) => self.prepared(at, next),
-            (Work::Merge { cue, .. }, Report::Merged { conflicts }) => {
-                self.merged(at, cue, &conflicts)
+        match finished {
+            // These change nothing that a stop could take back.
+            Finished::Land(order, result) => self.land_report(at, order, result),
+            Finished::Tidy(_, result) => self.tidied(at, result),
+            Finished::Clean(Ok(Cleaned { snapshot })) => self.cleaned(at, snapshot),
+            Finished::Clean(Err(failure)) => {
+                self.aside_failed(at, "Its worktree is kept.", &failure.reason())
             }
-            (Work::Launch(order), Report::AccountChanged { reason }) => {
+            Finished::Recover(Ok(Completion::Done)) => self.recovered(at),
+            Finished::Recover(result) => {
+                let reason = result.err().map_or("It was cut short.".into(), |it| it.reason());
+                self.aside_failed(at, "It could not be recovered.", &reason)
+            }
+            Finished::Diagnose(result) => {
+                let failed = |it: Failure| Diagnosed { advice: Err(it.reason()), cost_usd: 0.0 };
+                self.diagnosed(at, result.unwrap_or_else(failed))
+            }
+
+            _ if let Some(after) = stop => self.obey_stop(at, after),
+
+            Finished::Prepare(next, Ok(Completion::Done)) => self.prepared(at, next),
+            Finished::Prepare(next, Ok(Completion::Interrupted)) => {
+                self.repeat(at, Work::Prepare(next))
+            }
+            Finished::Merge(order, Ok(Merged { conflicts })) => {
+                self.merged(at, order.cue, conflicts)
+            }
+            Finished::Launch(order, Ok(LaunchResult::Ended { ending, .. })) => {
+                self.ended(at, order, ending)
+            }
+            Finished::Launch(order, Ok(LaunchResult::HeldBack)) => self.put_back(at, order.cue),
+            Finished::Launch(order, Ok(LaunchResult::AccountChanged { reason })) => {
                 self.hold_provider(at, Failure::unexplained(reason), None);
                 self.put_back(at, order.cue);
             }
-            (Work::Launch(order), Report::Ended { ending, .. }) => self.ended(at, order, ending),
-            (Work::Handoff(order), Report::HandedOff { note, shortfall }) => {
-                self.handed_off(at, order, note, shortfall)
-            }
-            (Work::Handoff(order), Report::Failed(failure)) if order.by_operator => {
-                self.announce(at, "task_mishap", Level::Warning, failure.reason);
+            Finished::Handoff(order, Ok(result)) => self.handed_off(at, order, result),
+            Finished::Handoff(order, Err(failure)) if order.by_operator => {
+                self.announce(at, Event::TaskMishap { error: failure.reason() });
                 self.obey_stop(at, AfterStop::Stopped);
             }
-            (work, report) => self.landing_report(at, work, report),
+            Finished::Seal(order, Ok(sealed)) => self.seal_finished(at, &order.denied, sealed),
+            Finished::Rebase(Ok(result)) => self.rebased(at, result),
+            Finished::Prepare(_, Err(failure))
+            | Finished::Merge(_, Err(failure))
+            | Finished::Launch(_, Err(failure))
+            | Finished::Handoff(_, Err(failure))
+            | Finished::Seal(_, Err(failure))
+            | Finished::Rebase(Err(failure)) => self.fail(at, failure),
+
+            // Only a piece orders these.
+            Finished::CheckOut(_)
+            | Finished::Setup(_)
+            | Finished::Gate(_)
+            | Finished::RemoveCheckout(_) => {}
         }
     }
 
-    fn sign(&mut self, at: usize, job: &Job, sign: Sign) {
+    fn sign(&mut self, at: TaskKey, job: &Job, sign: JobUpdate) {
         match sign {
-            Sign::Spawned { pid } => {
+            JobUpdate::IgnoresStop => self.flag_ignored_stop(at, job),
+            JobUpdate::Spawned { pid } if job.work.is_side_job() => {
+                self.piece.update(at, |task| task.with_job(|job| job.pid = pid))
+            }
+            _ if job.work.is_side_job() => {}
+            JobUpdate::Spawned { pid } => {
                 self.enter_step(at, job);
                 self.piece.update(at, |task| {
-                    if let Phase::Working { spawned } = &mut task.progress.phase {
+                    if let TaskStatus::Working { spawned } = &mut task.progress.status {
                         *spawned = true;
                     }
                     task.with_job(|job| job.pid = pid);
                     task.progress.refused = None;
                 });
             }
-            Sign::Answered => self.provider_answered(at),
-            Sign::Received(note) => self.take_receipt(at, note),
-            Sign::Spent { usd } => {
-                self.piece.update(at, |task| task.with_job(|job| job.signs.spent_usd = usd))
+            JobUpdate::Answered => self.provider_answered(at),
+            JobUpdate::Received(note) => self.take_receipt(at, note),
+            JobUpdate::Spent { usd } => {
+                self.piece.update(at, |task| task.with_job(|job| job.stats.spent_usd = usd))
             }
-            Sign::Counted { tokens } => self.count_tokens(at, job, tokens),
-            Sign::Reported(report) => self.take_report(at, &report),
-            Sign::Silent { since } => {
-                if let Some(since) = since.filter(|_| job.signs.silent_since.is_none()) {
-                    let text =
-                        format!("No output for {}.", Span(self.now.wall.since(since)).in_words());
-                    self.piece.tell(Some(at), "task_silent", Level::Warning, text);
+            JobUpdate::Counted { tokens } => self.count_tokens(at, job, tokens),
+            JobUpdate::Reported(report) => self.take_report(at, &report),
+            JobUpdate::Silent { since } => {
+                if let Some(since) = since.filter(|_| job.stats.silent_since.is_none()) {
+                    self.log_task(at, Event::TaskSilent(Span(self.now.wall.since(since))));
                 }
-                self.piece.update(at, |task| task.with_job(|job| job.signs.silent_since = since));
+                self.piece.update(at, |task| task.with_job(|job| job.stats.silent_since = since));
             }
-            Sign::Warning(warning) => {
-                if let Some(seen) = warning.as_ref().filter(|_| job.signs.warning.is_none()) {
-                    self.piece.tell(
-                        Some(at),
-                        "loop_warning",
-                        Level::Warning,
-                        format!("It may be going in circles. {seen}"),
-                    );
+            JobUpdate::Warning(warning) => {
+                if let Some(seen) = warning.as_ref().filter(|_| job.stats.warning.is_none()) {
+                    self.log_task(at, Event::LoopWarning { seen: seen.clone() });
                 }
-                self.piece.update(at, |task| task.with_job(|job| job.signs.warning = warning));
+                self.piece.update(at, |task| task.with_job(|job| job.stats.warning = warning));
             }
-            Sign::Looping { seen } => self.looping(at, seen),
-            Sign::Refused(item) => self.piece.update(at, |task| task.progress.refused = Some(item)),
-            Sign::IgnoresStop => self.flag_ignored_stop(at, job),
+            JobUpdate::Looping { seen } => self.looping(at, seen),
+            JobUpdate::Refused(item) => {
+                self.piece.update(at, |task| task.progress.refused = Some(item))
+            }
         }
     }
 
-    pub(super) fn flag_ignored_stop(&mut self, at: usize, job: &Job) {
-        if !job.signs.ignores_stop {
-            self.piece.tell(
-                Some(at),
-                "stop_ignored",
-                Level::Error,
-                "It ignores the request to stop. Force Quit ends it.",
-            );
-            self.piece.update(at, |task| task.with_job(|job| job.signs.ignores_stop = true));
+    pub(super) fn flag_ignored_stop(&mut self, at: TaskKey, job: &Job) {
+        if !job.stats.ignores_stop {
+            self.log_task(at, Event::StopIgnored);
+            self.piece.update(at, |task| task.with_job(|job| job.stats.ignores_stop = true));
         }
     }
 
     /// Gives the job's process its place in the transcript, once.
-    pub(super) fn enter_step(&mut self, at: usize, job: &Job) {
+    pub(super) fn enter_step(&mut self, at: TaskKey, job: &Job) {
         let step = match &job.work {
             Work::Prepare(next) => {
                 self.enter_worktree(at, next);
@@ -129,46 +161,39 @@ impl Turn<'_> {
         if attempts.last().is_none_or(|attempt| attempt.steps.contains(&step)) {
             return;
         }
-        let number = attempts.len();
-        if let Step::Review { resumed, .. } = step {
-            let (kind, verb) = if resumed {
-                ("review_resumed", "goes on")
-            } else {
-                ("review_started", "has started")
-            };
-            self.piece.tell(Some(at), kind, Level::Info, format!("Its reviewer {verb}."));
-        } else if self.task(at).is_judge() {
-            self.piece.tell(
-                None,
-                "verdict_started",
-                Level::Info,
-                "An agent is judging the result.",
-            );
-        } else if let Step::Launch { resumed, .. } = step {
-            let (kind, verb) =
-                if resumed { ("task_resumed", "resumed") } else { ("task_started", "started") };
-            self.piece.tell(Some(at), kind, Level::Info, format!("Attempt {number} {verb}."));
-            self.piece.update(at, |task| task.progress.has_work = true);
+        let attempt = attempts.len();
+        match step {
+            Step::Review { resumed: true, .. } => self.log_task(at, Event::ReviewResumed),
+            Step::Review { resumed: false, .. } => self.log_task(at, Event::ReviewStarted),
+            _ if at == TaskKey::Verdict => self.log(Event::VerdictStarted),
+            Step::Launch { resumed, .. } => {
+                let event = if resumed {
+                    Event::TaskResumed { attempt }
+                } else {
+                    Event::TaskStarted { attempt }
+                };
+                self.log_task(at, event);
+                self.piece.update(at, |task| task.progress.mark_worked_in());
+            }
+            _ => {}
         }
         self.piece.update(at, |task| task.with_attempt(|attempt| attempt.steps.push(step)));
     }
 
-    pub(super) fn obey_stop(&mut self, at: usize, after: AfterStop) {
-        if self.task(at).is_judge() && after.rank() > 0 {
-            return self.degrade_verdict(at, "It was stopped by you.".into());
+    pub(super) fn obey_stop(&mut self, at: TaskKey, after: AfterStop) {
+        if at == TaskKey::Verdict && after.is_operators() {
+            return self.degrade_verdict("It was stopped by you.".into());
         }
         let wrap_up = self.task(at).progress.wrap_up.as_ref();
         let is_operators = wrap_up.is_some_and(|wrap_up| wrap_up.by_operator);
         self.drop_wrap_up(at);
-        match if is_operators && after.rank() == 0 { AfterStop::Stopped } else { after } {
-            AfterStop::Requeued => {
-                self.requeue(at, "Interrupted, not failed. It goes on when the piece is resumed.")
-            }
+        match if is_operators && !after.is_operators() { AfterStop::Stopped } else { after } {
+            AfterStop::Requeued => self.requeue(at, Interruption::Pause),
             AfterStop::Failed(failure) => self.fail(at, failure),
             AfterStop::Skipped => self.skip(at, false),
             AfterStop::Stopped => {
-                self.announce(at, "task_stopped", Level::Warning, "Stopped by you.");
-                self.rest(at, Phase::Stopped { unstarted: None });
+                self.announce(at, Event::TaskStopped(StopCause::Person));
+                self.rest(at, TaskStatus::Stopped { unstarted: None });
             }
         }
     }

@@ -1,24 +1,24 @@
 //! A task's reviewer. While a change is under review, the task's launches are the reviewer's, so
 //! they wait, fail and resume by the rules of any other.
 
-use super::Turn;
+use super::Transition;
 use crate::piece::Piece;
-use crate::task::{Lander, Next, Phase};
-use crate::transcript::Level;
+use crate::task::{LandedBy, Next, TaskStatus};
 use crate::{
-    ChangedPath, Cue, Ending, Failure, FailureKind, Opinion, Review, ReviewOutcome, Role, answer,
+    ChangedPath, Comment, Cue, Event, Failure, FailureKind, LaunchEnding, LaunchOrder, Opinion,
+    Outcome, Review, ReviewOutcome, ReviewState, Role, TaskKey, answer,
 };
 
 impl Piece {
     pub(crate) fn reviews_tasks(&self, flow: &crate::flow::Flow) -> bool {
-        flow.review.unwrap_or(self.record.course.planned)
+        flow.review.unwrap_or(self.record.lifecycle.planned)
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     /// Whether the change has gone to a reviewer. An approval holds for what was approved, once.
-    pub(super) fn send_to_reviewer(&mut self, at: usize, changed: &[ChangedPath]) -> bool {
-        let approval = self.piece.update(at, |task| task.progress.approval.take());
+    pub(super) fn send_to_reviewer(&mut self, at: TaskKey, changed: &[ChangedPath]) -> bool {
+        let review = self.piece.update(at, |task| std::mem::take(&mut task.progress.review));
         let task = self.task(at);
         let has_matter = match task.progress.origin.role {
             // A merge that git made alone holds nothing new.
@@ -30,15 +30,17 @@ impl Turn<'_> {
         let goes = has_matter
             && self.piece.reviews_tasks(self.piece.flow())
             && !self.is_by_hand(at)
-            && approval.as_deref() != Some(changed);
+            && !matches!(review, ReviewState::Approved(approved) if approved == changed);
         if goes {
-            self.rest(at, Phase::Pending(Next::attempt(Cue::Begin)));
-            self.piece.update(at, |task| task.progress.under_review = Some(changed.to_vec()));
+            self.rest(at, TaskStatus::Pending(Next::attempt(Cue::Begin)));
+            self.piece.update(at, |task| {
+                task.progress.review = ReviewState::UnderReview(changed.to_vec())
+            });
         }
         goes
     }
 
-    pub(super) fn begin_review(&mut self, at: usize) {
+    pub(super) fn begin_review(&mut self, at: TaskKey) {
         let (task, flow) = (self.task(at), self.piece.flow());
         let Some(agent) = task.agent(flow) else { return };
         let review = Review {
@@ -53,66 +55,60 @@ impl Turn<'_> {
         self.piece.update(at, |task| task.progress.reviews.push(review));
     }
 
-    pub(super) fn reviewer_finished(&mut self, at: usize, ending: &Ending) {
-        match ending.answer.as_ref().and_then(answer::opinion) {
-            Some(opinion) => self.take_opinion(at, opinion),
-            None => self.fail(at, unanswered()),
+    pub(super) fn review_ended(&mut self, at: TaskKey, order: LaunchOrder, ending: LaunchEnding) {
+        let opinion = ending.answer.as_ref().and_then(answer::opinion);
+        match (&ending.outcome, opinion) {
+            (Outcome::Finished { .. }, Some(opinion)) => self.take_opinion(at, opinion),
+            (Outcome::TimedOut, _) => self.degrade_review(at, self.timeout_reason()),
+            _ => self.ended_without_result(at, order, ending),
         }
     }
 
-    pub(super) fn degrade_review(&mut self, at: usize, why: String) {
+    pub(super) fn timeout_reason(&self) -> String {
+        let limit = self.piece.flow().review_timeout.in_words();
+        format!("No answer came within `review_timeout`, which is {limit}.")
+    }
+
+    /// The work goes on unreviewed if the reviewer only ran out of time or turns.
+    pub(super) fn review_failed(&mut self, at: TaskKey, cause: Failure) {
+        use FailureKind::{Looping, Stalled, TurnCeiling};
+        if matches!(cause.kind, Some(Stalled | Looping | TurnCeiling)) {
+            return self.degrade_review(at, cause.to_string());
+        }
+        let failure = self.with_history(at, cause.clone());
+        self.apply_policy(at, failure.after("Its work is kept, but its reviewer failed."), &cause);
+    }
+
+    fn degrade_review(&mut self, at: TaskKey, why: String) {
         let outcome = ReviewOutcome::Degraded;
         self.take_opinion(at, Opinion { outcome, summary: why, findings: Vec::new() });
     }
 
-    fn take_opinion(&mut self, at: usize, opinion: Opinion) {
-        let findings = opinion.findings.iter().map(|finding| format!("\n- {finding}"));
-        let words = format!("{}{}", opinion.summary, findings.collect::<String>());
-        let outcome = opinion.outcome;
+    fn take_opinion(&mut self, at: TaskKey, opinion: Opinion) {
+        let Opinion { outcome, summary, findings } = opinion.clone();
         self.piece.update(at, |task| {
-            let change = task.progress.under_review.take();
-            task.progress.approval = change.filter(|_| outcome != ReviewOutcome::Bounced);
+            task.progress.review = match std::mem::take(&mut task.progress.review) {
+                ReviewState::UnderReview(change) if outcome != ReviewOutcome::Bounced => {
+                    ReviewState::Approved(change)
+                }
+                _ => ReviewState::Unreviewed,
+            };
             task.with_review(|review| review.opinion = Some(opinion));
         });
-        let (kind, level, lead) = match outcome {
+        match outcome {
             ReviewOutcome::Bounced => {
-                return self.fail(at, Failure::new(FailureKind::ReviewRejected, words.trim()));
+                let reason = format!("{summary}{}", Comment::list(&findings));
+                return self.fail(at, Failure::new(FailureKind::ReviewRejected, reason.trim()));
             }
             ReviewOutcome::Approved => {
-                ("review_approved", Level::Success, "Its reviewer approves.")
+                self.announce(at, Event::ReviewApproved { summary, findings })
             }
-            ReviewOutcome::Degraded => {
-                ("review_degraded", Level::Warning, "Its review is degraded, and it goes on.")
-            }
-        };
-        self.announce(at, kind, level, format!("{lead} {words}").trim_end());
+            ReviewOutcome::Degraded => self.announce(at, Event::ReviewDegraded { why: summary }),
+        }
         if self.has_unread_nudge(at) && self.task(at).conversation().is_some() {
             return self.read_late_nudge(at);
         }
         // Sealed again, so that what lands is what was approved.
-        self.begin_landing(at, Vec::new(), Lander::Agent);
+        self.begin_landing(at, Vec::new(), LandedBy::Agent);
     }
-
-    /// Whether a reviewer's or the verdict's failure is one that work goes on past.
-    pub(super) fn give_up_reading(&mut self, at: usize, failure: &Failure) -> bool {
-        use FailureKind::{Looping, Stalled, TurnCeiling};
-        let ran_out_of_time = matches!(failure.kind, Some(Stalled | Looping | TurnCeiling));
-        let gives_up =
-            self.task(at).is_judge() || (self.task(at).is_in_review() && ran_out_of_time);
-        if gives_up {
-            self.degrade(at, failure.to_string());
-        }
-        gives_up
-    }
-
-    pub(super) fn degrade(&mut self, at: usize, why: String) {
-        match self.task(at).is_judge() {
-            true => self.degrade_verdict(at, why),
-            false => self.degrade_review(at, why),
-        }
-    }
-}
-
-pub(super) fn unanswered() -> Failure {
-    Failure::new(FailureKind::TurnError, "It ended without an answer in the form that was asked.")
 }

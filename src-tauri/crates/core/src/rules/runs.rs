@@ -3,15 +3,14 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use super::Turn;
+use super::Transition;
 use crate::input::Now;
-use crate::job::{AfterStop, Job, Report, Sign, Work};
+use crate::job::{AfterStop, CheckedOut, Completion, Finished, Job, JobUpdate, Work};
 use crate::piece::Piece;
 use crate::provider::Holds;
-use crate::transcript::Level;
 use crate::{
-    BaseCheck, Failure, FailureKind, GateActivity, GateResult, PieceState, Preparation, Purpose,
-    Run, World,
+    BaseCheck, Event, Failure, FailureKind, GateActivity, GateResult, GateSubject, PieceState,
+    Preparation, Purpose, Run, World,
 };
 
 /// How long the check of the base may hold up a landing, or outlast the rest of its piece.
@@ -21,7 +20,7 @@ const MOST_INTERRUPTIONS: u32 = 3;
 impl World {
     /// In each project with no run, the piece that has waited longest gets one.
     pub(super) fn share_gates(&mut self, now: Now) {
-        let records = || self.pieces.values().map(Piece::record);
+        let records = || self.live_pieces().map(Piece::record);
         let mut taken: BTreeSet<_> =
             records().filter(|it| it.gating.run.is_some()).map(|it| it.project).collect();
         let ready = records().filter(|it| it.gating.job.is_none());
@@ -29,9 +28,9 @@ impl World {
             ready.filter_map(|it| Some((it.gating.waiting_since?, it.id, it.project))).collect();
         for (_, piece, project) in waiting {
             if taken.insert(project)
-                && let Ok(mut turn) = self.turn(piece, now)
+                && let Ok(mut transition) = self.transition(piece, now)
             {
-                turn.begin_run();
+                transition.begin_run();
             }
         }
     }
@@ -71,7 +70,7 @@ impl Piece {
                 let suspects = tickets.filter_map(|ticket| self.ticket_holder(*ticket));
                 GateActivity::Batch {
                     tasks: batch.members.iter().map(|member| member.task.clone()).collect(),
-                    suspects: suspects.map(|at| self.tasks()[at].spec.id.clone()).collect(),
+                    suspects: suspects.map(|at| self.task(at).spec.id.clone()).collect(),
                 }
             }
         })
@@ -85,7 +84,7 @@ impl Piece {
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     /// Ends a run that has lost its point.
     pub(super) fn follow_run(&mut self) {
         self.forget_stale_suspects();
@@ -167,37 +166,34 @@ impl Turn<'_> {
         (gating.request, gating.requested) = (commit, None);
     }
 
-    pub(super) fn run_report(&mut self, job: &Job, report: Report) {
-        if let Report::Sign(sign) = report {
-            let refused = match sign {
-                Sign::Spawned { pid } => {
-                    self.piece.edit().gating.job.iter_mut().for_each(|job| job.pid = pid);
-                    self.enter_batch_step(job);
-                    None
-                }
-                Sign::Refused(item) => Some(item),
-                _ => return,
-            };
-            for at in self.members() {
-                if self.task(at).progress.refused != refused {
-                    self.piece.update(at, |task| task.progress.refused = refused.clone());
-                }
+    pub(super) fn run_sign(&mut self, job: &Job, sign: JobUpdate) {
+        let refused = match sign {
+            JobUpdate::Spawned { pid } => {
+                self.piece.edit().gating.job.iter_mut().for_each(|job| job.pid = pid);
+                self.enter_batch_step(job);
+                None
             }
-            return;
+            JobUpdate::Refused(item) => Some(item),
+            _ => return,
+        };
+        for at in self.members() {
+            if self.task(at).progress.refused != refused {
+                self.piece.update(at, |task| task.progress.refused = refused.clone());
+            }
         }
+    }
+
+    pub(super) fn run_job_finished(&mut self, job: &Job, finished: Finished) {
         let gating = &mut self.piece.edit().gating;
         gating.job = None;
         let Some(run) = &mut gating.run else {
             gating.has_checkout = false;
             return;
         };
-        match (&job.work, report) {
+        use Completion::{Done, Interrupted};
+        match finished {
             _ if job.stop.is_some() => self.abandon_run(),
-            (_, Report::Interrupted) if run.interruptions < MOST_INTERRUPTIONS => {
-                run.interruptions += 1;
-                self.repeat_run();
-            }
-            (_, Report::CheckedOut { commit, stacked, needs_setup, is_fresh }) => {
+            Finished::CheckOut(Ok(CheckedOut { commit, stacked, needs_setup, is_fresh })) => {
                 run.is_fresh = is_fresh;
                 run.tip.get_or_insert(commit.clone());
                 run.commit = Some(commit);
@@ -205,13 +201,21 @@ impl Turn<'_> {
                 self.announce_run();
                 if needs_setup { self.order(Work::Setup) } else { self.run_gate(job) }
             }
-            (Work::Setup, Report::Succeeded) => self.run_gate(job),
-            (_, Report::Succeeded) => self.conclude_run(job, None),
-            (_, Report::Failed(failure)) => self.conclude_run(job, Some(failure)),
-            _ => {
+            Finished::Setup(Ok(Done)) => self.run_gate(job),
+            Finished::Gate(Ok(Done)) => self.conclude_run(job, None),
+            Finished::Setup(Ok(Interrupted)) | Finished::Gate(Ok(Interrupted)) => {
+                if run.interruptions < MOST_INTERRUPTIONS {
+                    run.interruptions += 1;
+                    return self.repeat_run();
+                }
                 let failure = Failure::new(FailureKind::Lost, "Its setup or gate was cut short.");
                 self.conclude_run(job, Some(failure));
             }
+            Finished::CheckOut(Err(failure))
+            | Finished::Setup(Err(failure))
+            | Finished::Gate(Err(failure)) => self.conclude_run(job, Some(failure)),
+            // A run orders no other kind of job.
+            _ => self.abandon_run(),
         }
     }
 
@@ -224,9 +228,8 @@ impl Turn<'_> {
 
     /// It starts from the checkout, which the interrupted process may have left in any state.
     fn repeat_run(&mut self) {
-        let text = "Its setup or gate was cut short by a shutdown, and runs again.";
         for at in self.members() {
-            self.announce(at, "job_repeated", Level::Warning, text);
+            self.announce(at, Event::JobRepeated { in_gate: true });
         }
         let gating = &mut self.piece.edit().gating;
         let first = gating.batch().and_then(|batch| batch.members[0].commit.clone());
@@ -238,14 +241,14 @@ impl Turn<'_> {
 
     fn announce_run(&mut self) {
         let Some(run) = &self.piece.record.gating.run else { return };
-        let text = match &run.purpose {
+        let subject = match &run.purpose {
             Purpose::Batch(_) => return self.announce_batch(),
-            Purpose::Base => "Checking the untouched base.",
-            Purpose::Tip => "Gating the piece's branch by itself.",
-            Purpose::Final => "Checking the result from nothing, as a fresh clone would have it.",
-            Purpose::Request => "Gating what is to be merged or pushed.",
+            Purpose::Base => GateSubject::Base,
+            Purpose::Tip => GateSubject::Tip,
+            Purpose::Final => GateSubject::FreshClone,
+            Purpose::Request => GateSubject::Request,
         };
-        self.piece.tell(None, "gate_started", Level::Info, text);
+        self.log(Event::GateStarted(subject));
     }
 
     fn abandon_run(&mut self) {
@@ -253,7 +256,7 @@ impl Turn<'_> {
         if run.purpose == Purpose::Base {
             self.piece.edit().base_check = Some(BaseCheck::Abandoned);
         }
-        self.piece.tell(None, "gate_stopped", Level::Info, "The gate was stopped.");
+        self.log(Event::GateStopped);
     }
 
     fn conclude_run(&mut self, job: &Job, failure: Option<Failure>) {
@@ -266,7 +269,7 @@ impl Turn<'_> {
             commit: run.commit.clone().unwrap_or_default(),
             gate: run.gate.clone().unwrap_or_default(),
             job: job.id,
-            failure: failure.as_ref().map(|failure| failure.reason.clone()),
+            failure: failure.as_ref().map(Failure::reason),
             is_fresh: run.is_fresh,
             tasks: members,
         };
@@ -283,33 +286,31 @@ impl Turn<'_> {
             (Purpose::Base, _) => self.base_checked(result),
             (Purpose::Final, _) => self.final_checked(result),
             (Purpose::Tip, _) => {
-                self.announce_result(&result, "The piece's branch");
+                self.announce_result(&result, GateSubject::Tip);
                 self.record_tip(result);
             }
             _ => {
-                self.announce_result(&result, "What is to be merged or pushed");
+                self.announce_result(&result, GateSubject::Request);
                 self.piece.edit().gating.requested = Some(result);
             }
         }
     }
 
-    pub(super) fn announce_result(&mut self, result: &GateResult, subject: &str) {
-        let (kind, level, text) = match &result.failure {
-            None => ("gate_passed", Level::Info, format!("{subject} passes.")),
-            Some(reason) => ("gate_failed", Level::Warning, format!("{subject} fails. {reason}")),
-        };
-        self.piece.tell(None, kind, level, text);
+    pub(super) fn announce_result(&mut self, result: &GateResult, subject: GateSubject) {
+        self.log(match result.failure.clone() {
+            None => Event::GatePassed(subject),
+            Some(reason) => Event::GateFailed { subject, reason },
+        });
     }
 
     fn base_checked(&mut self, result: GateResult) {
         let check = match result.failure.clone() {
             None => {
-                self.piece.tell(None, "base_passed", Level::Info, "The untouched base passes.");
+                self.log(Event::BasePassed);
                 BaseCheck::Passed
             }
             Some(reason) => {
-                let text = format!("The untouched base fails already. The tasks go on. {reason}");
-                self.piece.tell(None, "base_failed", Level::Warning, text);
+                self.log(Event::BaseFailed { reason: reason.clone() });
                 BaseCheck::Failed { reason }
             }
         };

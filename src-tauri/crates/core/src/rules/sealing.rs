@@ -1,23 +1,21 @@
 //! From a good finish to the landing queue: whether there is work, and whether it may go on.
 
-use super::Turn;
+use super::Transition;
+use crate::event::NOT_ITS_WORK;
 use crate::flow::Leftovers;
-use crate::job::Work;
+use crate::job::{SealOrder, Sealed, Work};
 use crate::piece::Piece;
-use crate::task::{Lander, Phase, Task};
-use crate::transcript::Level;
-use crate::{Attempt, ChangedPath, Failure, FailureKind, Role};
+use crate::task::{LandedBy, Task, TaskStatus};
+use crate::{Attempt, ChangedPath, Event, Failure, FailureKind, Role, TaskKey};
 
 /// A question comes last in an agent's closing words, so a card quotes their end.
 const QUOTED_CHARS: usize = 1200;
-const NOT_ITS_WORK: &str = "It made no call that could write, so the changes in its worktree are \
-                            not its own, and do not land by themselves.";
 
 impl Piece {
     /// A person who lands work takes it as it is, so its leftovers are committed whatever the setting says.
-    pub fn leftovers(&self, at: usize) -> Leftovers {
-        match self.tasks()[at].phase() {
-            Phase::Landing { by: Lander::Agent, .. } => self.flow().leftovers,
+    pub fn leftovers(&self, at: TaskKey) -> Leftovers {
+        match self.task(at).status() {
+            TaskStatus::Landing { by: LandedBy::Agent, .. } => self.flow().leftovers,
             _ => Leftovers::Commit,
         }
     }
@@ -25,11 +23,11 @@ impl Piece {
 
 impl Task {
     /// Whether its worktree may hold something that `by` means to land.
-    fn has_work_to_seal(&self, by: Lander) -> bool {
+    fn has_work_to_seal(&self, by: LandedBy) -> bool {
         let progress = &self.progress;
         match by {
-            Lander::Agent => progress.has_work && !self.wrote_nothing(),
-            Lander::Operator | Lander::Hand => progress.has_work || progress.has_worktree,
+            LandedBy::Agent => progress.has_work() && !self.wrote_nothing(),
+            LandedBy::Operator | LandedBy::Hand => progress.has_work() || progress.has_worktree,
         }
     }
 
@@ -50,54 +48,64 @@ impl Task {
     }
 
     fn failure_without_changes(&self, denied: &[String]) -> Failure {
-        let mut failure = match denied {
-            [] => Failure::new(FailureKind::NoChanges, "It finished, but it changed nothing."),
-            _ => Failure::new(
+        let (kind, mut reason) = match denied {
+            [] => (FailureKind::NoChanges, "It finished, but it changed nothing.".to_owned()),
+            _ => (
                 FailureKind::Permission,
                 format!("It changed nothing, and these calls were denied: {}.", denied.join("; ")),
             ),
         };
         if self.holds_others_changes() {
-            failure.reason += &format!(" {NOT_ITS_WORK} Land takes them as they are.");
+            reason += &format!(" {NOT_ITS_WORK} Land takes them as they are.");
         }
         if !self.closing_words().is_empty() {
             let words = self.closing_words();
             let start = words.char_indices().rev().nth(QUOTED_CHARS).map_or(0, |(at, _)| at);
             let cut = if start > 0 { "…" } else { "" };
-            failure.reason += &format!(" Its closing words:\n{cut}{}", &words[start..]);
+            reason += &format!(" Its closing words:\n{cut}{}", &words[start..]);
         }
-        failure
+        Failure::new(kind, reason)
     }
 }
 
-impl Turn<'_> {
-    pub(super) fn begin_landing(&mut self, at: usize, denied: Vec<String>, by: Lander) {
+impl Transition<'_> {
+    pub(super) fn begin_landing(&mut self, at: TaskKey, denied: Vec<String>, by: LandedBy) {
         self.piece.update(at, |task| {
-            task.progress.under_review = None;
-            task.progress.phase = Phase::Landing { ticket: None, by };
+            task.progress.leave_review();
+            task.progress.status = TaskStatus::Landing { place: None, by };
             task.progress.revision += 1;
-            if by != Lander::Agent {
+            if by != LandedBy::Agent {
                 task.with_attempt(|attempt| attempt.handed_back = true);
             }
         });
         if self.task(at).has_work_to_seal(by) {
-            self.piece.assign(at, Work::Seal { denied });
+            self.piece.assign(at, Work::Seal(SealOrder { denied }));
         } else {
             self.sealed(at, Vec::new(), &denied);
         }
     }
 
-    pub(super) fn sealed(&mut self, at: usize, changed: Vec<ChangedPath>, denied: &[String]) {
-        let (by, empty) = (self.lander(at).unwrap_or(Lander::Agent), changed.is_empty());
+    pub(super) fn seal_finished(&mut self, at: TaskKey, denied: &[String], sealed: Sealed) {
+        let Sealed { changed, setup_overlaps, suspects } = sealed;
+        self.piece.update(at, |task| task.progress.cautions.setup_overlaps = setup_overlaps);
+        // With no change nothing lands, whatever the commits held on the way.
+        let lands_nothing = changed.is_empty() && self.task(at).merges().is_none();
+        if lands_nothing || !self.stop_for_suspects(at, suspects) {
+            self.sealed(at, changed, denied)
+        }
+    }
+
+    fn sealed(&mut self, at: TaskKey, changed: Vec<ChangedPath>, denied: &[String]) {
+        let (by, empty) = (self.lander(at).unwrap_or(LandedBy::Agent), changed.is_empty());
         if !empty {
             self.piece.update(at, |task| {
-                task.progress.has_work = true;
+                task.progress.mark_worked_in();
                 task.with_attempt(|attempt| attempt.closing_report = None);
             });
         }
         let task = self.task(at);
         let may_be_empty = task.spec.may_be_empty() || task.why_unchanged().is_some();
-        let owes_change = empty && by != Lander::Hand && !may_be_empty;
+        let owes_change = empty && by != LandedBy::Hand && !may_be_empty;
         let protected = self.piece.unapproved(at, changed.clone());
         if owes_change && self.deliver_late_wrap_up(at) {
             return;
@@ -113,13 +121,12 @@ impl Turn<'_> {
         }
     }
 
-    fn tell_why_nothing_lands(&mut self, at: usize) {
+    fn tell_why_nothing_lands(&mut self, at: TaskKey) {
         if let Some(why) = self.task(at).why_unchanged().filter(|_| !self.is_by_hand(at)) {
-            let text = format!("It reports that no change is needed: {why}");
-            self.announce(at, "task_unchanged", Level::Info, text);
+            self.announce(at, Event::TaskUnchanged { why: why.to_owned() });
         }
         if self.task(at).holds_others_changes() {
-            self.announce(at, "changes_left_out", Level::Warning, NOT_ITS_WORK);
+            self.announce(at, Event::ChangesLeftOut);
         }
     }
 }

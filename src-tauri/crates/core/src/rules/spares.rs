@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::task::Phase;
+use crate::task::TaskStatus;
 use crate::{Piece, PieceState, World};
 
 const MOST_FOR_A_PIECE: usize = 2;
@@ -22,7 +22,7 @@ impl Piece {
 
     /// A task has its turn and no process yet. Upkeep that can wait keeps out of its way.
     pub fn is_starting_task(&self) -> bool {
-        let mut phases = self.index.active.iter().map(|at| self.tasks()[*at].phase());
-        phases.any(|phase| matches!(phase, Phase::Working { spawned: false }))
+        let mut phases = self.index.active.iter().map(|at| self.task(*at).status());
+        phases.any(|phase| matches!(phase, TaskStatus::Working { spawned: false }))
     }
 }

@@ -1,17 +1,18 @@
 //! Moving a piece through its phases, one sprint at a time.
 
-use super::Turn;
+use super::Transition;
 use crate::flow::Flow;
 use crate::piece::Piece;
 use crate::spec::TaskSpec;
-use crate::transcript::Level;
-use crate::{Duty, Origin, Role, Sprint, SprintPhase, Task, Time, Trigger};
+use crate::{
+    Duty, Event, Origin, Role, Sprint, SprintEnd, SprintPhase, Task, TaskKey, Time, Trigger,
+};
 
 impl Piece {
     /// The phases that it moves through under these settings.
     pub fn phases(&self, flow: &Flow) -> Vec<SprintPhase> {
         use SprintPhase::{Build, Integrate, Plan};
-        let (planned, chosen) = (self.record.course.planned, &flow.phases);
+        let (planned, chosen) = (self.record.lifecycle.planned, &flow.phases);
         let names_early = chosen.iter().any(|phase| *phase < Build);
         let is_passed = |phase: &SprintPhase| match *phase {
             Plan if planned && !names_early => true,
@@ -23,8 +24,8 @@ impl Piece {
     }
 
     /// What the task's next or present launch is asked to do.
-    pub fn duty(&self, at: usize) -> Duty {
-        let task = &self.tasks()[at];
+    pub fn duty(&self, at: TaskKey) -> Duty {
+        let task = self.task(at);
         let phase = task.sprint_phase();
         let proposes = || match phase {
             _ if task.runs_command() => None,
@@ -32,8 +33,8 @@ impl Piece {
             SprintPhase::Integrate => Some(SprintPhase::Build),
             _ => self.phases(self.flow()).into_iter().find(|next| *next > phase),
         };
-        if task.is_judge() {
-            Duty::Judge
+        if task.is_verdict() {
+            Duty::Verdict
         } else if task.is_in_review() {
             Duty::Review { phase }
         } else {
@@ -42,41 +43,43 @@ impl Piece {
     }
 
     pub(super) fn sprint_phase(&self) -> SprintPhase {
-        self.record.course.sprint().map_or(SprintPhase::Build, |sprint| sprint.phase)
+        self.record.lifecycle.sprint().map_or(SprintPhase::Build, |sprint| sprint.phase)
     }
 
     /// The sprint that follows once this one is over. `None` if Review does.
     pub fn next_phase(&self) -> Option<SprintPhase> {
-        let course = &self.record.course;
+        let lifecycle = &self.record.lifecycle;
         let integrates = || {
             self.sprint_phase() == SprintPhase::Build
                 && self.flow().phases.contains(&SprintPhase::Integrate)
                 && self.built().next().is_some()
         };
-        match course.backlog.iter().map(|proposed| proposed.phase).min() {
-            _ if course.cut_short => None,
+        match self.planning().backlog.iter().map(|proposed| proposed.phase).min() {
+            _ if lifecycle.cut_short => None,
             Some(phase) => Some(phase),
             None => integrates().then_some(SprintPhase::Integrate),
         }
     }
 
     fn built(&self) -> impl Iterator<Item = &Task> {
-        self.listed().iter().filter(|task| task.builds() && task.is_done())
+        self.tasks().iter().filter(|task| task.builds() && task.is_done())
     }
 
     /// Every task is settled, and neither a plan nor another sprint is to come.
-    pub(super) fn has_run_its_course(&self) -> bool {
-        self.is_settled() && self.record.course.open_plan().is_none() && self.next_phase().is_none()
+    pub(super) fn has_no_work_left(&self) -> bool {
+        self.is_settled() && self.planning().open_plan().is_none() && self.next_phase().is_none()
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     pub(super) fn open_first_sprint(&mut self) {
         let first = self.piece.phases(self.piece.flow())[0];
         self.open_sprint(first);
-        if self.piece.record.course.planned {
+        if self.piece.record.lifecycle.planned {
             let (title, brief) = match first {
-                SprintPhase::Spec => ("Write the spec", "Turn the goal into a specification."),
+                SprintPhase::Spec => {
+                    ("Write the spec", "Transition the goal into a specification.")
+                }
                 SprintPhase::Architecture => {
                     ("Design the architecture", "Design how the goal is to be built.")
                 }
@@ -87,10 +90,6 @@ impl Turn<'_> {
     }
 
     pub(super) fn move_on(&mut self) {
-        // A piece that was stored without sprints has only ever built.
-        if self.piece.record.course.sprints.is_empty() {
-            self.open_sprint(SprintPhase::Build);
-        }
         loop {
             self.make_approved_tasks();
             self.follow_tasks();
@@ -101,8 +100,7 @@ impl Turn<'_> {
     }
 
     fn follow_tasks(&mut self) {
-        let course = &self.piece.record.course;
-        if !self.piece.is_settled() || course.open_plan().is_some() {
+        if !self.piece.is_settled() || self.piece.planning().open_plan().is_some() {
             return self.reopen();
         }
         let next = self.piece.next_phase();
@@ -111,14 +109,14 @@ impl Turn<'_> {
             self.lift_checkpoints(|trigger| trigger.interrupts() && trigger != Trigger::Manual);
         }
         let is_interrupted =
-            self.piece.record.course.checkpoints.iter().any(|open| open.trigger.interrupts());
+            self.piece.record.lifecycle.checkpoints.iter().any(|open| open.trigger.interrupts());
         if next != Some(SprintPhase::Integrate) {
             self.lift_checkpoints(Trigger::leads_to_integrate);
         }
         match next {
             _ if is_interrupted => {}
             None => self.complete_sprint(),
-            Some(SprintPhase::Integrate) if self.piece.record.course.has_open_sprint() => {
+            Some(SprintPhase::Integrate) if self.piece.record.lifecycle.has_open_sprint() => {
                 self.raise(Trigger::SprintComplete)
             }
             Some(SprintPhase::Integrate) => self.raise(Trigger::ManyToOneReady),
@@ -132,24 +130,23 @@ impl Turn<'_> {
     /// There is work again, so whatever was said of the finished piece no longer holds.
     fn reopen(&mut self) {
         self.lift_checkpoints(Trigger::leads_to_integrate);
-        if !self.piece.record.course.has_open_sprint() {
+        if !self.piece.record.lifecycle.has_open_sprint() {
             self.set_sprint_end(None);
         }
-        let course = &self.piece.record.course;
-        if !course.verdict_due || course.conclusion.is_some() {
-            let course = &mut self.piece.edit().course;
-            (course.verdict_due, course.conclusion) = (true, None);
-            course.verdict.take_if(|verdict| verdict.findings.is_empty());
-            course.verdict.iter_mut().for_each(|verdict| verdict.outdated = true);
+        let lifecycle = &self.piece.record.lifecycle;
+        if !lifecycle.verdict_due || lifecycle.conclusion.is_some() {
+            let lifecycle = &mut self.piece.edit().lifecycle;
+            (lifecycle.verdict_due, lifecycle.conclusion) = (true, None);
+            lifecycle.verdict.take_if(|verdict| verdict.findings.is_empty());
+            lifecycle.verdict.iter_mut().for_each(|verdict| verdict.outdated = true);
         }
     }
 
     pub(super) fn complete_sprint(&mut self) {
-        if self.piece.record.course.has_open_sprint() {
+        if self.piece.record.lifecycle.has_open_sprint() {
             self.set_sprint_end(Some(self.now.wall));
             if self.piece.phases(self.piece.flow()).len() > 1 {
-                let text = format!("The {} sprint is completed.", self.piece.sprint_phase().name());
-                self.piece.tell(None, "sprint_completed", Level::Success, text);
+                self.log(Event::SprintCompleted(self.piece.sprint_phase()));
             }
         }
     }
@@ -175,18 +172,17 @@ impl Turn<'_> {
 
     fn open_sprint(&mut self, phase: SprintPhase) {
         self.complete_sprint();
-        let sprint = Sprint { phase, started_at: self.now.wall, ended_at: None, aborted: false };
-        self.piece.edit().course.sprints.push(sprint);
+        let sprint = Sprint { phase, started_at: self.now.wall, end: None };
+        self.piece.edit().lifecycle.sprints.push(sprint);
         if self.piece.phases(self.piece.flow()).len() > 1 {
-            let text = format!("The {} sprint begins.", phase.name());
-            self.piece.tell(None, "sprint_opened", Level::Info, text);
+            self.log(Event::SprintOpened(phase));
         }
     }
 
     /// `None` opens the present sprint again.
     fn set_sprint_end(&mut self, end: Option<Time>) {
-        if let Some(sprint) = self.piece.edit().course.sprints.last_mut() {
-            (sprint.ended_at, sprint.aborted) = (end, false);
+        if let Some(sprint) = self.piece.edit().lifecycle.sprints.last_mut() {
+            sprint.end = end.map(|at| SprintEnd { at, aborted: false });
         }
     }
 }

@@ -2,16 +2,16 @@
 
 use crate::job::Work;
 use crate::piece::Piece;
-use crate::task::Phase;
-use crate::{Time, World};
+use crate::task::TaskStatus;
+use crate::{TaskKey, Time, World};
 
 impl World {
     /// `None` where its state says it all.
-    pub fn stage(&self, piece: &Piece, at: usize) -> Option<String> {
-        let task = &piece.tasks()[at];
+    pub fn stage(&self, piece: &Piece, at: TaskKey) -> Option<String> {
+        let task = piece.task(at);
         let job = task.progress.job.as_ref();
-        let words = match (task.phase(), job.map(|job| &job.work)) {
-            (Phase::Done { .. }, _) => {
+        let words = match (task.status(), job.map(|job| &job.work)) {
+            (TaskStatus::Done { .. }, _) => {
                 let missing = piece.record.missing.as_ref()?;
                 missing.tasks.contains(&task.spec.id).then_some("Its work is missing")?
             }
@@ -20,39 +20,39 @@ impl World {
             (_, Some(Work::Diagnose)) => "Being diagnosed",
             (_, Some(Work::Recover)) => "Recovering its worktree",
             (_, Some(Work::Clean)) => "Removing its worktree",
-            (Phase::Pending(_), _) => return self.why_pending(piece, at),
-            (Phase::Working { .. }, _) if task.is_in_review() => "With its reviewer",
-            (_, Some(Work::Merge { .. })) if piece.is_restorer(at) => "Merging the missing work",
-            (_, Some(Work::Merge { .. })) => "Merging the base",
-            (Phase::Backoff { is_retry: false, .. }, _) => "No retry spent",
-            (Phase::Backoff { .. }, _) => {
+            (TaskStatus::Pending(_), _) => return self.why_pending(piece, at),
+            (TaskStatus::Working { .. }, _) if task.is_in_review() => "With its reviewer",
+            (_, Some(Work::Merge(_))) if piece.is_restorer(at) => "Merging the missing work",
+            (_, Some(Work::Merge(_))) => "Merging the base",
+            (TaskStatus::Backoff { is_retry: false, .. }, _) => "No retry spent",
+            (TaskStatus::Backoff { .. }, _) => {
                 return Some(format!(
                     "Retry {} of {}",
                     task.progress.retries,
                     piece.flow().max_retries
                 ));
             }
-            (Phase::Skipped { with_need: true }, _) => {
+            (TaskStatus::Skipped { with_need: true }, _) => {
                 return Some(format!("Left out with {}", tasks(&piece.unmet_needs(at))?));
             }
-            (Phase::Stopped { unstarted: Some(_) }, _) => "Starts on resume",
-            (Phase::Working { spawned: true }, Some(Work::Prepare(_))) => "Running setup",
+            (TaskStatus::Stopped { unstarted: Some(_) }, _) => "Starts on resume",
+            (TaskStatus::Working { spawned: true }, Some(Work::Prepare(_))) => "Running setup",
             (_, Some(Work::Prepare(_))) => "Preparing its worktree",
             (_, Some(Work::Handoff(_))) => "Handing off",
-            (Phase::Working { spawned: false }, _) => "Starting",
-            (Phase::Working { .. }, _) if task.progress.wrap_up.is_some() => "Wrapping up",
-            (_, Some(Work::Seal { .. })) => "Committing its work",
-            (Phase::Landing { .. }, None) => return Some(self.stage_in_queue(piece, at)),
-            (Phase::AwaitingGreen { .. }, _) => "Waits for the branch to pass the gate",
+            (TaskStatus::Working { spawned: false }, _) => "Starting",
+            (TaskStatus::Working { .. }, _) if task.progress.wrap_up.is_some() => "Wrapping up",
+            (_, Some(Work::Seal(_))) => "Committing its work",
+            (TaskStatus::Landing { .. }, None) => return Some(self.stage_in_queue(piece, at)),
+            (TaskStatus::AwaitingGreen { .. }, _) => "Waits for the branch to pass the gate",
             (_, Some(Work::Rebase)) => "Rebasing",
-            (_, Some(Work::Land { .. })) => "Moving the branch",
+            (_, Some(Work::Land(_))) => "Moving the branch",
             _ => return None,
         };
         Some(words.to_owned())
     }
 
-    fn stage_in_queue(&self, piece: &Piece, at: usize) -> String {
-        let (gating, id) = (&piece.record.gating, &piece.tasks()[at].spec.id);
+    fn stage_in_queue(&self, piece: &Piece, at: TaskKey) -> String {
+        let (gating, id) = (&piece.record.gating, &piece.task(at).spec.id);
         if let Some(batch) = gating.batch().filter(|it| it.members.iter().any(|it| it.task == *id))
         {
             let step = match gating.job.as_ref().map(|job| &job.work) {
@@ -69,7 +69,7 @@ impl World {
         }
         let is_ahead = |other: &&Piece| gating.run.is_none() && other.record.gating.run.is_some();
         if let Some(resolver) = piece.awaited_resolver(at, &piece.resolvers(self.holds())) {
-            format!("Waits for task {} to resolve a conflict", resolver + 1)
+            format!("Waits for task {} to resolve a conflict", number(resolver))
         } else if let Some(other) = self.pieces_of(piece.record.project).find(is_ahead) {
             format!("Waits for the gate of {}", other.record.name)
         } else {
@@ -78,51 +78,53 @@ impl World {
     }
 
     /// For an unfinished task: why it did or did not start.
-    pub fn frontier(&self, piece: &Piece, at: usize) -> Option<String> {
-        let task = &piece.tasks()[at];
-        Some(match task.phase() {
-            Phase::Done { .. } | Phase::Skipped { .. } => return None,
-            Phase::Pending(_) => self
+    pub fn frontier(&self, piece: &Piece, at: TaskKey) -> Option<String> {
+        let task = piece.task(at);
+        Some(match task.status() {
+            TaskStatus::Done { .. } | TaskStatus::Skipped { .. } => return None,
+            TaskStatus::Pending(_) => self
                 .why_pending(piece, at)
                 .unwrap_or_else(|| "The piece has not been started".into()),
-            Phase::Working { .. } | Phase::Landing { .. } => match tasks(&piece.index.needs[at]) {
-                Some(needs) => format!("Started once {needs} had landed and a slot was free"),
-                None => "Started, since it needs nothing and a slot was free".into(),
-            },
-            Phase::Backoff { failure, .. } => format!(
+            TaskStatus::Working { .. } | TaskStatus::Landing { .. } => {
+                match tasks(piece.index.needs(at)) {
+                    Some(needs) => format!("Started once {needs} had landed and a slot was free"),
+                    None => "Started, since it needs nothing and a slot was free".into(),
+                }
+            }
+            TaskStatus::Backoff { failure, .. } => format!(
                 "Waits out a backoff after: {}",
                 task.label_of(failure).unwrap_or("a failure")
             ),
-            Phase::AwaitingGreen { .. } => {
+            TaskStatus::AwaitingGreen { .. } => {
                 format!("{} fails the gate, so it waits", piece.red_tip_name())
             }
-            Phase::Failed { .. } => "Failed, and waits for you".into(),
-            Phase::Blocked(_) => "Blocked, and waits for you".into(),
-            Phase::Stopped { .. } => "Stopped by you".into(),
+            TaskStatus::Failed { .. } => "Failed, and waits for you".into(),
+            TaskStatus::Blocked(_) => "Blocked, and waits for you".into(),
+            TaskStatus::Stopped { .. } => "Stopped by you".into(),
         })
     }
 
-    pub fn waiting_until(&self, piece: &Piece, at: usize) -> Option<Time> {
-        match piece.tasks()[at].phase() {
-            Phase::Backoff { until, .. } => Some(*until),
+    pub fn waiting_until(&self, piece: &Piece, at: TaskKey) -> Option<Time> {
+        match piece.task(at).status() {
+            TaskStatus::Backoff { until, .. } => Some(*until),
             _ => piece.awaited_hold(at, self.holds())?.until,
         }
     }
 
-    fn why_pending(&self, piece: &Piece, at: usize) -> Option<String> {
+    fn why_pending(&self, piece: &Piece, at: TaskKey) -> Option<String> {
         let unmet = piece.unmet_needs(at);
-        let is_stuck = |need: &usize| {
-            let phase = piece.tasks()[*need].phase();
+        let is_stuck = |need: &TaskKey| {
+            let phase = piece.task(*need).status();
             matches!(
                 phase,
-                Phase::Failed { .. }
-                    | Phase::Blocked(_)
-                    | Phase::Stopped { .. }
-                    | Phase::Skipped { .. }
+                TaskStatus::Failed { .. }
+                    | TaskStatus::Blocked(_)
+                    | TaskStatus::Stopped { .. }
+                    | TaskStatus::Skipped { .. }
             )
         };
         let stuck: Vec<_> = unmet.iter().copied().filter(is_stuck).collect();
-        let agent = piece.tasks()[at].agent(piece.flow());
+        let agent = piece.task(at).agent(piece.flow());
         let governor = agent.and_then(|agent| {
             self.providers.concurrency(agent).filter(|_| self.throttled().contains(&agent))
         });
@@ -134,12 +136,12 @@ impl World {
             return None;
         } else if let Some(hold) = piece.awaited_hold(at, self.holds()) {
             hold.title(agent?)
-        } else if !piece.may_start(at) && piece.tasks()[at].is_in_review() {
+        } else if !piece.may_start(at) && piece.task(at).is_in_review() {
             "Its review starts on resume".to_owned()
         } else if !piece.may_start(at) {
             "Starts on resume".to_owned()
         } else if let Some(rival) = piece.rival(at) {
-            format!("Touches the same files as task {}", rival + 1)
+            format!("Touches the same files as task {}", number(rival))
         } else if piece.waits_for_landing() && piece.index.working == 0 {
             "Waits for the task before it to land".to_owned()
         } else if let Some(limit) = governor {
@@ -151,18 +153,22 @@ impl World {
 }
 
 impl Piece {
-    fn unmet_needs(&self, at: usize) -> Vec<usize> {
-        self.index.needs[at].iter().copied().filter(|need| !self.tasks()[*need].is_done()).collect()
+    fn unmet_needs(&self, at: TaskKey) -> Vec<TaskKey> {
+        self.index.needs(at).iter().copied().filter(|need| !self.task(*need).is_done()).collect()
     }
 }
 
+fn number(at: TaskKey) -> usize {
+    at.number().unwrap_or_default()
+}
+
 /// "task 3", "tasks 4, 5 and 6", "12 tasks".
-fn tasks(positions: &[usize]) -> Option<String> {
+fn tasks(positions: &[TaskKey]) -> Option<String> {
     let (last, rest) = positions.split_last()?;
-    let numbers = || rest.iter().map(|at| (at + 1).to_string()).collect::<Vec<_>>().join(", ");
+    let numbers = || rest.iter().map(|at| number(*at).to_string()).collect::<Vec<_>>().join(", ");
     Some(match rest.len() {
-        0 => format!("task {}", last + 1),
-        1..=3 => format!("tasks {} and {}", numbers(), last + 1),
+        0 => format!("task {}", number(*last)),
+        1..=3 => format!("tasks {} and {}", numbers(), number(*last)),
         _ => format!("{} tasks", positions.len()),
     })
 }

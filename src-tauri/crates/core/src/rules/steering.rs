@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::{Turn, counted};
+use super::Transition;
 use crate::flow::Resolved;
 use crate::input::PieceCommand;
 use crate::job::AfterStop;
 use crate::piece::{Pause, Piece, Start};
-use crate::task::{Fate, Phase};
-use crate::transcript::Level;
-use crate::{BaseCheck, Code, PieceState, PlanState, Refusal};
+use crate::task::{Fate, TaskStatus};
+use crate::{Approver, BaseCheck, Code, Event, PieceState, PlanState, Refusal, TaskKey};
 
 impl Piece {
     pub fn check_startable(&self) -> Result<(), Refusal> {
@@ -29,7 +28,7 @@ impl Piece {
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     pub(crate) fn start(
         &mut self,
         settings: Resolved,
@@ -41,19 +40,13 @@ impl Turn<'_> {
         self.settings_on_resume = Some(settings);
         self.take_up();
         self.piece.edit().branch = branch;
-        let tasks = match self.piece.tasks().len() {
-            0 => "a goal".to_owned(),
-            count => counted(count, "task"),
-        };
-        let text =
-            format!("Started with {tasks}, on {} from {base_name}.", self.piece.record.branch);
-        self.piece.tell(None, "piece_started", Level::Info, text);
         let record = self.piece.edit();
         record.start = Some(Start { at: self.now.wall, base_name, base_commit });
         record.state = PieceState::Running;
+        self.log(Event::PieceStarted);
         self.open_first_sprint();
-        if let Some(warning) = self.piece.cap_warning(self.piece.flow()) {
-            self.piece.tell(None, "cap_uncounted", Level::Warning, warning);
+        if let Some(agent) = self.piece.uncounted_agent(self.piece.flow()) {
+            self.log(Event::CapUncounted(agent));
         }
         if self.piece.flow().setup.is_some() || self.piece.flow().gate.is_some() {
             self.piece.edit().base_check = Some(BaseCheck::Running);
@@ -74,12 +67,7 @@ impl Turn<'_> {
             PieceCommand::Pause => self.piece.edit().pause = Some(Pause::Operator),
             PieceCommand::Drain if self.piece.record.pause == Some(Pause::Drain) => {}
             PieceCommand::Drain => {
-                self.piece.tell(
-                    None,
-                    "piece_draining",
-                    Level::Info,
-                    "Draining: running tasks finish and land, and then it pauses.",
-                );
+                self.log(Event::PieceDraining);
                 self.piece.edit().pause = Some(Pause::Drain);
             }
             PieceCommand::Resume => self.resume()?,
@@ -131,16 +119,16 @@ impl Turn<'_> {
     fn resume(&mut self) -> Result<(), Refusal> {
         self.check_budget_left()?;
         // It must not open the sprint that Continue to Review has left out.
-        let cut_short = self.piece.record.course.cut_short;
+        let cut_short = self.piece.record.lifecycle.cut_short;
         self.take_up();
-        self.piece.edit().course.cut_short = cut_short;
+        self.piece.edit().lifecycle.cut_short = cut_short;
         if !self.piece.is_paused() {
-            self.pass_checkpoint("you");
+            self.pass_checkpoint(Approver::Person);
         }
         self.lift_pause();
         for at in self.piece.index.unstarted.clone() {
-            if let Phase::Stopped { unstarted: Some(next) } = self.task(at).phase().clone() {
-                self.rest(at, Phase::Pending(next));
+            if let TaskStatus::Stopped { unstarted: Some(next) } = self.task(at).status().clone() {
+                self.rest(at, TaskStatus::Pending(next));
             }
         }
         self.land_again();
@@ -168,11 +156,11 @@ impl Turn<'_> {
             index.active.iter().chain(&index.busy).chain(timed).copied().collect();
         for at in stopping {
             self.end_aside(at);
-            match self.task(at).phase() {
-                Phase::Pending(_) | Phase::Backoff { .. } => self.stop_before_turn(at),
-                Phase::Working { .. } | Phase::Landing { .. } | Phase::AwaitingGreen { .. } => {
-                    self.stop(at, AfterStop::Stopped)
-                }
+            match self.task(at).status() {
+                TaskStatus::Pending(_) | TaskStatus::Backoff { .. } => self.stop_before_turn(at),
+                TaskStatus::Working { .. }
+                | TaskStatus::Landing { .. }
+                | TaskStatus::AwaitingGreen { .. } => self.stop(at, AfterStop::Stopped),
                 _ => {}
             }
         }
@@ -183,24 +171,24 @@ impl Turn<'_> {
     pub(super) fn keep_stopped(&mut self) {
         if self.piece.record.stopped {
             let ready = self.piece.index.ready.values().flatten().copied();
-            let ready: BTreeSet<_> = ready.filter(|at| Some(*at) != self.piece.judge()).collect();
+            let ready: BTreeSet<_> = ready.filter(|at| *at != TaskKey::Verdict).collect();
             ready.into_iter().for_each(|at| self.stop_before_turn(at));
         }
     }
 
-    fn stop_before_turn(&mut self, at: usize) {
-        match self.task(at).phase().clone() {
-            Phase::Pending(next)
-                if self.task(at).attempts.is_empty() && !self.task(at).is_judge() =>
+    fn stop_before_turn(&mut self, at: TaskKey) {
+        match self.task(at).status().clone() {
+            TaskStatus::Pending(next)
+                if self.task(at).attempts.is_empty() && at != TaskKey::Verdict =>
             {
-                self.rest(at, Phase::Stopped { unstarted: Some(next) })
+                self.rest(at, TaskStatus::Stopped { unstarted: Some(next) })
             }
             _ => self.obey_stop(at, AfterStop::Stopped),
         }
     }
 
-    fn end_aside(&mut self, at: usize) {
-        if self.task(at).progress.job.as_ref().is_some_and(|job| job.work.is_aside()) {
+    fn end_aside(&mut self, at: TaskKey) {
+        if self.task(at).progress.job.as_ref().is_some_and(|job| job.work.is_side_job()) {
             self.stop(at, AfterStop::Stopped);
         }
     }
@@ -209,7 +197,7 @@ impl Turn<'_> {
         if self.piece.is_finished() {
             return;
         }
-        self.piece.tell(None, "piece_advanced", Level::Info, "Continued to review by you.");
+        self.log(Event::PieceAdvanced);
         self.leave_the_rest();
     }
 
@@ -218,26 +206,31 @@ impl Turn<'_> {
         self.close_plan(PlanState::Dropped, None);
         self.lift_checkpoints(|_| true);
         let record = self.piece.edit();
-        (record.pause, record.stopped, record.course.cut_short) = (None, true, true);
-        if !std::mem::take(&mut record.course.backlog).is_empty()
+        (record.pause, record.stopped, record.lifecycle.cut_short) = (None, true, true);
+        let planning = self.piece.edit_planning();
+        if !std::mem::take(&mut planning.backlog).is_empty()
             && let Some(plan) =
-                record.course.plans.iter_mut().rfind(|it| it.state == PlanState::Approved)
+                planning.plans.iter_mut().rfind(|it| it.state == PlanState::Approved)
         {
             plan.state = PlanState::Dropped;
         }
         self.stop_base_check();
         self.piece.edit().gating.tip_is_due = false;
         self.give_up_all_missing();
-        for at in 0..self.piece.listed().len() {
+        for at in self.piece.keys() {
             self.end_aside(at);
-            match self.task(at).phase().clone() {
-                Phase::Done { .. } | Phase::Skipped { .. } => {}
-                Phase::Failed { failure, .. } => {
-                    self.rest(at, Phase::Failed { failure, fate: Fate::PassedOver })
+            match self.task(at).status().clone() {
+                TaskStatus::Done { .. } | TaskStatus::Skipped { .. } => {}
+                TaskStatus::Failed { failure, .. } => {
+                    self.rest(at, TaskStatus::failed(failure, Fate::PassedOver))
                 }
-                Phase::Working { .. } | Phase::Landing { .. } => self.stop(at, AfterStop::Skipped),
-                phase => self
-                    .skip(at, matches!(phase, Phase::Pending(_)) && self.piece.index.unmet[at] > 0),
+                TaskStatus::Working { .. } | TaskStatus::Landing { .. } => {
+                    self.stop(at, AfterStop::Skipped)
+                }
+                phase => self.skip(
+                    at,
+                    matches!(phase, TaskStatus::Pending(_)) && self.piece.index.has_unmet_needs(at),
+                ),
             }
         }
     }

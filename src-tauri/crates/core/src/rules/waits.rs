@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Turn, backoff};
+use super::{Transition, backoff};
 use crate::provider::{SETTLING, Throttle};
-use crate::task::Phase;
-use crate::transcript::Level;
-use crate::{Failure, FailureKind, Span, Time, World};
+use crate::task::TaskStatus;
+use crate::{Event, Failure, FailureKind, Span, TaskKey, Time, World};
 
 /// However short `backoff` is, nothing that may go on for ever repeats faster.
 const SHORTEST_PROBE_BACKOFF: Duration = Duration::from_secs(1);
@@ -23,32 +22,33 @@ impl World {
             .iter()
             .filter(|(_, hold)| hold.probe.is_none())
             .map(|(provider, hold)| (*provider, hold.until));
-        let climates =
-            self.providers.climates.iter().filter(|(provider, _)| !holds.contains_key(provider));
-        let growth = climates.map(|(provider, climate)| {
+        let states =
+            self.providers.states.iter().filter(|(provider, _)| !holds.contains_key(provider));
+        let growth = states.map(|(provider, climate)| {
             (*provider, climate.throttle.map(|throttle| throttle.grows_at))
         });
         probes.chain(growth).filter_map(|(provider, deadline)| {
-            let mut going =
-                self.pieces().filter(|piece| piece.record.start.is_some() && !piece.is_held_back());
+            let mut going = self
+                .live_pieces()
+                .filter(|piece| piece.record.start.is_some() && !piece.is_held_back());
             deadline.filter(|_| going.any(|piece| piece.index.first_ready_for(provider).is_some()))
         })
     }
 }
 
-impl Turn<'_> {
+impl Transition<'_> {
     pub(super) fn probe_backoff(&self) -> Span {
         Span(self.piece.flow().backoff.0.max(SHORTEST_PROBE_BACKOFF))
     }
 
     /// The probes that have met this kind of trouble, this task's launch included.
-    fn failed_probes(&self, at: usize, kind: FailureKind) -> u32 {
+    fn failed_probes(&self, at: TaskKey, kind: FailureKind) -> u32 {
         let hold = self.hold_of(at).filter(|hold| hold.cause.is(kind));
         hold.map_or(0, |hold| hold.failed_probes + u32::from(self.is_probe(at)))
     }
 
     /// Makes the provider wait. A task that was running already changes no wait that there is.
-    fn wait_until(&mut self, at: usize, failure: &Failure, until: Time) {
+    fn wait_until(&mut self, at: TaskKey, failure: &Failure, until: Time) {
         let may_change = |hold: &crate::Hold| {
             self.is_probe(at)
                 || hold
@@ -61,7 +61,7 @@ impl Turn<'_> {
     }
 
     /// Temporary errors in two tasks with no success between them are an outage. It spends no counter.
-    pub(super) fn join_outage(&mut self, at: usize, failure: &Failure) -> bool {
+    pub(super) fn join_outage(&mut self, at: TaskKey, failure: &Failure) -> bool {
         let Some(provider) = self.provider(at) else { return false };
         let task = self.piece.task_ref(at);
         let other = self
@@ -79,17 +79,17 @@ impl Turn<'_> {
             self.now.entropy,
         );
         self.wait_until(at, failure, self.now.wall.plus(delay.0));
-        self.announce(
-            at,
-            "task_waiting",
-            Level::Warning,
-            format!("{failure}\nIt waits for the provider. Nothing is spent."),
-        );
-        self.rest(at, Phase::Pending(self.task(at).next_launch(Some(failure.clone()), None)));
+        self.announce(at, Event::TaskWaiting(failure.clone()));
+        self.rest(at, TaskStatus::Pending(self.task(at).next_launch(Some(failure.clone()), None)));
         true
     }
 
-    pub(super) fn wait_for_reset(&mut self, at: usize, failure: Failure, resets_at: Option<Time>) {
+    pub(super) fn wait_for_reset(
+        &mut self,
+        at: TaskKey,
+        failure: Failure,
+        resets_at: Option<Time>,
+    ) {
         let now = self.now.wall;
         // A reset time that has passed must not make the probes spin.
         let soonest = now.plus(
@@ -109,7 +109,7 @@ impl Turn<'_> {
     }
 
     /// The governor: halve the provider's concurrency, and at one, pause it.
-    pub(super) fn slow_down(&mut self, at: usize, failure: &Failure) {
+    pub(super) fn slow_down(&mut self, at: TaskKey, failure: &Failure) {
         let Some(provider) = self.provider(at) else { return };
         let (now, throttle) = (self.now.wall, self.providers.climate(provider).throttle);
         let unthrottled = self.piece.flow().parallel.min(self.max_agents as u32);
@@ -130,12 +130,7 @@ impl Turn<'_> {
         if !is_settling {
             let limit = concurrency / 2;
             self.providers.climate(provider).throttle = Some(Throttle::at(limit, now));
-            let text = format!(
-                "{} is rate limited, so it now runs {} at once.",
-                provider.label(),
-                super::counted(limit as usize, "agent")
-            );
-            self.piece.tell(None, "provider_throttled", Level::Warning, text);
+            self.log(Event::ProviderThrottled { provider, limit });
         }
         self.resume_after_backoff(at, failure);
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::flaw::{at, flaw};
 use super::graph::{check_acyclic, resolve_needs};
 use super::{Flaw, MAX_TASKS, PieceSpec, Place, SpecFile, TaskSpec};
-use crate::JUDGE;
+use crate::VERDICT_TASK;
 use crate::flow::Scope;
 
 const MAX_BRIEF_BYTES: usize = 1 << 20;
@@ -102,7 +102,7 @@ fn check_name(what: &str, name: &str, place: Place) -> Result<(), Flaw> {
 fn check_task(index: usize, task: &TaskSpec) -> Result<(), Flaw> {
     check_name("A task's id", &task.id, at(index, "id", None))?;
     let id = &task.id;
-    if id == JUDGE {
+    if id == VERDICT_TASK {
         let message = format!("The id `{id}` is Reprise's own.");
         return Err(flaw(at(index, "id", None), message, "Choose another."));
     }

@@ -1,12 +1,12 @@
 //! A task: what it is to do, where it stands, and its attempts.
 
+mod agent;
 mod progress;
-mod speaker;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-pub use self::progress::{Block, Fate, Lander, Next, Phase, Progress, WrapUp};
+pub use self::progress::*;
 use crate::attempt::{Attempt, Step};
 use crate::flow::Flow;
 use crate::job::{Job, Work};
@@ -29,7 +29,7 @@ impl Task {
     pub(crate) fn new(spec: TaskSpec, serial: u32, origin: Origin) -> Self {
         let progress = Progress {
             serial,
-            phase: Self::first_phase(&spec),
+            status: Self::first_status(&spec),
             job: None,
             revision: 0,
             retries: 0,
@@ -37,61 +37,53 @@ impl Task {
             inbox: Vec::new(),
             wrap_up: None,
             approved: Vec::new(),
-            saved: None,
-            acknowledged: false,
-            diagnosis: None,
             diagnoses_usd: 0.0,
-            mishap: None,
+            last_error: None,
             chosen_agent: None,
             chosen_model: None,
             landed: None,
             has_worktree: false,
-            has_work: false,
+            unlanded: None,
             origin,
             proposal: Vec::new(),
             children: BTreeMap::new(),
-            under_review: None,
-            approval: None,
+            review: ReviewState::Unreviewed,
             reviews: Vec::new(),
             evidence: Vec::new(),
-            queued: Vec::new(),
             resolving: None,
-            failed_on_red: false,
             refused: None,
-            landing: None,
-            passed_second_run: false,
-            setup_overlaps: Vec::new(),
+            cautions: Cautions::default(),
         };
         Self { spec: Arc::new(spec), progress, attempts: Vec::new() }
     }
 
-    pub(crate) fn first_phase(spec: &TaskSpec) -> Phase {
+    pub(crate) fn first_status(spec: &TaskSpec) -> TaskStatus {
         if spec.done {
-            Phase::Done { commit: None, by_hand: false }
+            TaskStatus::Done { commit: None, by_hand: false }
         } else {
-            Phase::Pending(Next::attempt(Cue::Begin))
+            TaskStatus::Pending(Next::attempt(Cue::Begin))
         }
     }
 
-    pub fn phase(&self) -> &Phase {
-        &self.progress.phase
+    pub fn status(&self) -> &TaskStatus {
+        &self.progress.status
     }
 
     pub fn is_done(&self) -> bool {
-        matches!(self.phase(), Phase::Done { .. })
+        matches!(self.status(), TaskStatus::Done { .. })
     }
 
     pub fn is_settled(&self) -> bool {
         matches!(
-            self.phase(),
-            Phase::Done { .. }
-                | Phase::Skipped { .. }
-                | Phase::Failed { fate: Fate::PassedOver, .. }
+            self.status(),
+            TaskStatus::Done { .. }
+                | TaskStatus::Skipped { .. }
+                | TaskStatus::Failed { fate: Fate::PassedOver, .. }
         )
     }
 
-    pub fn is_judge(&self) -> bool {
-        self.progress.origin.role == Role::Judge
+    pub fn is_verdict(&self) -> bool {
+        self.progress.origin.role == Role::Verdict
     }
 
     /// It makes part of the result, where others plan, check or merge.
@@ -108,16 +100,16 @@ impl Task {
     }
 
     pub fn ignores_stop(&self) -> bool {
-        self.progress.job.as_ref().is_some_and(|job| job.signs.ignores_stop)
+        self.progress.job.as_ref().is_some_and(|job| job.stats.ignores_stop)
     }
 
     pub fn is_in_review(&self) -> bool {
-        self.progress.under_review.is_some()
+        matches!(self.progress.review, ReviewState::UnderReview(_))
     }
 
     /// Its launches are a reviewer's or the verdict's, and cannot edit.
     pub fn only_reads(&self) -> bool {
-        self.is_judge() || self.is_in_review()
+        self.is_verdict() || self.is_in_review()
     }
 
     /// Its next or present launch is a shell command.
@@ -134,11 +126,11 @@ impl Task {
     }
 
     pub fn failure(&self) -> Option<&Failure> {
-        match self.phase() {
-            Phase::Backoff { failure, .. }
-            | Phase::AwaitingGreen { failure }
-            | Phase::Failed { failure, .. }
-            | Phase::Blocked(Block { failure, .. }) => Some(failure),
+        match self.status() {
+            TaskStatus::Backoff { failure, .. }
+            | TaskStatus::AwaitingGreen { failure }
+            | TaskStatus::Failed { failure, .. }
+            | TaskStatus::Blocked(Block { failure, .. }) => Some(failure),
             _ => None,
         }
     }
@@ -154,7 +146,7 @@ impl Task {
     /// "Label: reason".
     pub(crate) fn describe(&self, failure: &Failure) -> String {
         let label = self.label_of(failure);
-        label.map_or(failure.reason.clone(), |label| format!("{label}: {}", failure.reason))
+        label.map_or(failure.reason(), |label| format!("{label}: {}", failure.reason()))
     }
 
     /// By its number, from 1, or else the latest.
@@ -176,14 +168,14 @@ impl Task {
 
     /// With an estimate for a live launch.
     pub fn cost_usd(&self) -> f64 {
-        let live = self.progress.job.as_ref().map_or(0.0, |job| job.signs.spent_usd);
+        let live = self.progress.job.as_ref().map_or(0.0, |job| job.stats.spent_usd);
         let reviews = self.progress.reviews.iter().map(Review::cost_usd);
         let conversations = self.attempts.iter().map(Attempt::cost_usd).chain(reviews);
         conversations.fold(live + self.progress.diagnoses_usd, |sum, usd| sum + usd)
     }
 
     pub fn tokens(&self) -> u64 {
-        let live = self.progress.job.as_ref().map_or(0, |job| job.signs.spent_tokens);
+        let live = self.progress.job.as_ref().map_or(0, |job| job.stats.spent_tokens);
         live + self.attempts.iter().map(|attempt| attempt.tokens).sum::<u64>()
     }
 
@@ -240,7 +232,7 @@ impl Task {
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
-        matches!(self.phase(), Phase::Stopped { .. })
+        matches!(self.status(), TaskStatus::Stopped { .. })
     }
 
     /// Its agent's or command's launch, if one is under way.
@@ -249,22 +241,21 @@ impl Task {
     }
 
     /// Ends whatever it was doing. What it offers changes, so older views go stale.
-    pub(crate) fn rest(&mut self, phase: Phase, now: Time) {
+    pub(crate) fn rest(&mut self, status: TaskStatus, now: Time) {
         if matches!(
-            phase,
-            Phase::Stopped { .. } | Phase::Skipped { .. } | Phase::Done { .. } | Phase::Blocked(_)
+            status,
+            TaskStatus::Stopped { .. }
+                | TaskStatus::Skipped { .. }
+                | TaskStatus::Done { .. }
+                | TaskStatus::Blocked(_)
         ) {
-            self.progress.under_review = None;
+            self.progress.leave_review();
         }
-        if !matches!(phase, Phase::Pending(_) | Phase::Backoff { is_retry: false, .. }) {
+        if !matches!(status, TaskStatus::Pending(_) | TaskStatus::Backoff { is_retry: false, .. }) {
             self.progress.resolving = None;
         }
-        self.progress.queued.clear();
-        self.progress.failed_on_red = false;
-        self.progress.phase = phase;
-        self.progress.job.take_if(|job| !job.work.is_aside());
-        self.progress.acknowledged = false;
-        self.progress.diagnosis = None;
+        self.progress.status = status;
+        self.progress.job.take_if(|job| !job.work.is_side_job());
         self.progress.revision += 1;
         self.with_attempt(|attempt| attempt.ended_at = attempt.ended_at.or(Some(now)));
     }

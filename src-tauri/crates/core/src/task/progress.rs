@@ -8,93 +8,136 @@ use crate::flow::Agent;
 use crate::job::{Job, JobId};
 use crate::spec::TaskSpec;
 use crate::{
-    ChangedPath, Cue, Diagnosis, Evidence, Failure, FailureKind, Landing, Note, Origin, Resolving,
-    Review, Role, Time,
+    ChangedPath, Cue, Diagnosis, Evidence, Failure, FailureKind, Note, Origin, Resolving, Review,
+    Time,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
-    /// Names its branch and worktree. Unlike its position, it never changes.
+    /// The number in the names of the task's branch and worktree. Unlike a position, it never changes.
     pub serial: u32,
-    pub phase: Phase,
-    /// The slow work that is under way for it. Stored before it starts.
+    pub origin: Origin,
+    pub status: TaskStatus,
+    /// The slow work that is under way for the task. It is stored before it starts.
     pub job: Option<Job>,
-    /// Grows whenever an action taken on an earlier view could mean something else.
+    /// This grows whenever an action taken on an earlier view could mean something else.
     pub revision: u32,
     /// The policy's retries since a person last stepped in.
     pub retries: u32,
-    /// How often the engine has dealt with each cause by itself.
+    /// How often the engine has dealt with each kind of failure by itself.
     pub counters: BTreeMap<FailureKind, u32>,
     pub inbox: Vec<Note>,
     pub wrap_up: Option<WrapUp>,
-    /// Changes to protected paths that a person has approved, each as it then stood.
+    /// The changes to protected paths that a person has approved, each as it then stood.
     pub approved: Vec<ChangedPath>,
-    /// The snapshot that a lost worktree is rebuilt from.
-    pub saved: Option<String>,
-    /// A person has looked at its block and cannot resolve it yet.
-    pub acknowledged: bool,
-    pub diagnosis: Option<Diagnosis>,
+    pub has_worktree: bool,
+    /// This is set once an agent has been in the worktree, and outlasts the worktree's removal.
+    pub unlanded: Option<UnlandedWork>,
+    /// What the task landed last. A Run Again that changes nothing leaves it standing.
+    pub landed: Option<Landed>,
+    pub resolving: Option<Resolving>,
+    pub review: ReviewState,
+    /// Every review so far, oldest first.
+    pub reviews: Vec<Review>,
+    /// The tasks that this one proposes, until it lands.
+    pub proposal: Vec<TaskSpec>,
+    /// Each id that this task has proposed, with the id that the new task was given.
+    pub children: BTreeMap<String, String>,
+    /// What the circuit breaker counts.
+    pub evidence: Vec<Evidence>,
+    pub cautions: Cautions,
     pub diagnoses_usd: f64,
     /// Why the last Recover, Diagnose or clean did not work.
-    pub mishap: Option<String>,
+    pub last_error: Option<String>,
+    /// What the sandbox refused the task's last process, as an item for `allow`.
+    pub refused: Option<String>,
     /// A person's choice at a retry, which wins over the task's and the flow's.
     pub chosen_agent: Option<Agent>,
     pub chosen_model: Option<String>,
-    /// The commit that it last landed, which a Run Again that changes nothing leaves standing.
-    #[serde(default)]
-    pub landed: Option<String>,
-    pub has_worktree: bool,
-    /// An agent has been in the worktree, so it may hold work.
-    pub has_work: bool,
-    #[serde(default)]
-    pub origin: Origin,
-    /// The tasks that it proposes, until it lands.
-    #[serde(default)]
-    pub proposal: Vec<TaskSpec>,
-    /// Each id that it has proposed, with the id that the task was given.
-    #[serde(default)]
-    pub children: BTreeMap<String, String>,
-    /// The change that is with its reviewer. While there is one, its launches are the reviewer's.
-    #[serde(default)]
-    pub under_review: Option<Vec<ChangedPath>>,
-    /// The change that its reviewer let through, until it is sealed again.
-    #[serde(default)]
-    pub approval: Option<Vec<ChangedPath>>,
-    /// Oldest first.
-    #[serde(default)]
-    pub reviews: Vec<Review>,
-    /// For the circuit breaker.
-    #[serde(default)]
-    pub evidence: Vec<Evidence>,
-    /// The change with which it last joined the landing queue.
-    pub queued: Vec<ChangedPath>,
-    pub resolving: Option<Resolving>,
-    /// It is failed because the tip is red, and goes back to the gate when that turns green.
-    pub failed_on_red: bool,
-    pub landing: Option<Landing>,
-    /// Its gate failed once, and then passed on the same work.
+}
+
+/// Work that may be in a task's worktree and is not on the piece's branch.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct UnlandedWork {
+    /// The snapshot that a lost worktree is rebuilt from.
+    pub snapshot: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Landed {
+    pub commit: String,
+    /// The commit beneath the task's own. `None` if Reprise did not see them land.
+    pub before: Option<String>,
+    pub by_hand: bool,
+}
+
+/// Where a task's change stands with its reviewer.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReviewState {
+    #[default]
+    Unreviewed,
+    /// The reviewer has this change, and the task's launches are the reviewer's.
+    UnderReview(Vec<ChangedPath>),
+    /// The reviewer let this change through. That holds until the work has been sealed again.
+    Approved(Vec<ChangedPath>),
+}
+
+/// Reasons to take a second look at work that has landed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Cautions {
+    /// The gate failed once, and then passed on the same work.
     pub passed_second_run: bool,
-    /// What the sandbox refused its last process, as an item for `allow`.
-    pub refused: Option<String>,
-    /// The files in which it edited the same lines as `setup`, so that its version lands with them.
+    /// The files in which the task edited the same lines as `setup`. The task's version lands.
     pub setup_overlaps: Vec<String>,
 }
 
 impl Progress {
+    pub fn has_work(&self) -> bool {
+        self.unlanded.is_some()
+    }
+
+    /// The snapshot that a lost worktree is rebuilt from.
+    pub fn saved(&self) -> Option<&str> {
+        self.unlanded.as_ref()?.snapshot.as_deref()
+    }
+
+    pub(crate) fn mark_worked_in(&mut self) {
+        self.unlanded.get_or_insert_default();
+    }
+
+    /// Without work in the worktree there is nothing to rebuild, so the snapshot is not kept.
+    pub(crate) fn save_in(&mut self, snapshot: Option<String>) {
+        if let (Some(work), Some(snapshot)) = (&mut self.unlanded, snapshot) {
+            work.snapshot = Some(snapshot);
+        }
+    }
+
+    /// The task's launches are its own again. An approval stays.
+    pub(crate) fn leave_review(&mut self) {
+        if let ReviewState::UnderReview(_) = self.review {
+            self.review = ReviewState::Unreviewed;
+        }
+    }
+
+    /// The task's place in the landing queue, if it is in the queue.
+    pub fn place(&self) -> Option<&QueuePlace> {
+        if let TaskStatus::Landing { place, .. } = &self.status { place.as_ref() } else { None }
+    }
+
     /// It waits for a person, who may have taken its work in hand.
     pub fn is_parked(&self) -> bool {
         self.job.is_none()
-            && self.origin.role != Role::Judge
             && matches!(
-                self.phase,
-                Phase::Failed { .. } | Phase::Blocked(_) | Phase::Stopped { .. }
+                self.status,
+                TaskStatus::Failed { .. } | TaskStatus::Blocked(_) | TaskStatus::Stopped { .. }
             )
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Phase {
+pub enum TaskStatus {
     /// Waits for its needs, its provider and a free slot.
     Pending(Next),
     /// `is_retry` if it is the policy's, and not a first step's.
@@ -108,10 +151,10 @@ pub enum Phase {
     Working {
         spawned: bool,
     },
-    /// `ticket` is its place in the landing queue, which it joins once its work is committed.
+    /// The task gets a place in the landing queue once its work is committed.
     Landing {
-        ticket: Option<JobId>,
-        by: Lander,
+        place: Option<QueuePlace>,
+        by: LandedBy,
     },
     /// It failed the gate on a tip that fails by itself, which another task is to repair.
     AwaitingGreen {
@@ -120,6 +163,9 @@ pub enum Phase {
     Failed {
         failure: Failure,
         fate: Fate,
+        /// The tip fails the gate by itself, so the task goes back to the gate when that passes.
+        on_red_tip: bool,
+        diagnosis: Option<Diagnosis>,
     },
     Blocked(Block),
     /// `unstarted` if a stop of the whole piece caught it before its turn. A resume frees those.
@@ -136,19 +182,44 @@ pub enum Phase {
     },
 }
 
+impl TaskStatus {
+    pub(crate) fn failed(failure: Failure, fate: Fate) -> Self {
+        Self::Failed { failure, fate, on_red_tip: false, diagnosis: None }
+    }
+
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        match self {
+            Self::Failed { diagnosis, .. } | Self::Blocked(Block { diagnosis, .. }) => {
+                diagnosis.as_ref()
+            }
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueuePlace {
+    /// Lower tickets land first.
+    pub ticket: JobId,
+    pub change: Vec<ChangedPath>,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Block {
     pub failure: Failure,
     /// Set if the work was on its way to land, and can go on from there.
-    pub landing: Option<Lander>,
+    pub landing: Option<LandedBy>,
     /// What Approve would approve.
     pub protected: Vec<ChangedPath>,
+    /// A person has looked at the block and cannot resolve it yet.
+    pub acknowledged: bool,
+    pub diagnosis: Option<Diagnosis>,
 }
 
 /// On whose word work lands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Lander {
+pub enum LandedBy {
     Agent,
     /// Land: a person hands the work back, through the gate.
     Operator,
@@ -168,7 +239,7 @@ pub struct WrapUp {
 pub enum Fate {
     AwaitsPerson,
     /// Its failure holds the provider. It goes on when the hold lifts.
-    Caught,
+    OnHold,
     PassedOver,
 }
 

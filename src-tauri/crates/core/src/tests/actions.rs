@@ -32,7 +32,7 @@ fn without_a_conversation_there_is_nothing_to_continue() {
             .fail("$a", kind)
             .offers("$a", "retry skip complete diagnose");
         assert_eq!(scene.try_act("$a", CONTINUE, None), Err(Code::NotOffered));
-        assert_eq!(scene.piece().notice(0), Some(Notice::NoConversation));
+        assert_eq!(scene.piece().notice(TaskKey::Listed(0)), Some(Notice::NoConversation));
     }
 }
 
@@ -63,7 +63,7 @@ fn continue_resumes_the_conversation_with_the_operators_words() {
 #[test]
 fn the_composer_continues_after_a_crash_although_the_card_does_not_offer_it() {
     let scene = piece("a").start().crash("a");
-    assert_eq!(scene.piece().notice(0), Some(Notice::Stopped));
+    assert_eq!(scene.piece().notice(TaskKey::Listed(0)), Some(Notice::Stopped));
     scene.act("a", CONTINUE).launches("a", &[2]);
 }
 
@@ -125,7 +125,7 @@ fn a_retry_changes_the_model_only_by_a_persons_choice_which_is_recorded() {
     let models: Vec<_> =
         scene.task("a").attempts.iter().map(|attempt| attempt.model.as_deref().unwrap()).collect();
     assert_eq!(models, ["small", "small", "large", "large"]);
-    assert!(scene.events.iter().any(|event| event.kind == "model_chosen"));
+    assert!(scene.events.iter().any(|event| event.kind.name() == "model_chosen"));
 }
 
 #[test]
@@ -143,7 +143,10 @@ fn mark_completed_lands_without_the_gate_and_frees_dependents() {
         let scene =
             piece("a -> b").set("on_failure", policy).set("gate", "check").manual("gate").start();
         let scene = scene.crash("a").act("a", Complete).expect("running: a done, b running");
-        assert!(matches!(scene.task("a").phase(), Phase::Done { by_hand: true, commit: Some(_) }));
+        assert!(matches!(
+            scene.task("a").status(),
+            TaskStatus::Done { by_hand: true, commit: Some(_) }
+        ));
     }
 }
 
@@ -165,7 +168,7 @@ fn mark_completed_lands_nothing_of_a_failed_setup() {
         .manual("prepare")
         .manual("seal")
         .start()
-        .report("a", Report::Sign(Sign::Spawned { pid: None }));
+        .report("a", JobReport::Update(JobUpdate::Spawned { pid: None }));
     let scene = scene.fail("a", SetupFailed).act("a", Complete).doing("a", "seal");
     scene.seal_nothing("a").expect("review: a done");
 }
@@ -174,9 +177,9 @@ fn mark_completed_lands_nothing_of_a_failed_setup() {
 fn try_again_gives_the_composer_back_and_launches_nothing() {
     let missing = Outcome::Unavailable { reason: "No CLI.".into() };
     let scene = piece("a").start().fail("a", TurnError).act("a", CONTINUE).end("a", missing);
-    assert_eq!(scene.piece().notice(0), Some(Notice::NotStarted));
+    assert_eq!(scene.piece().notice(TaskKey::Listed(0)), Some(Notice::NotStarted));
     let scene = scene.act("a", TryAgain).expect("halted: a stopped").launches("a", &[2]);
-    assert_eq!(scene.piece().notice(0), Some(Notice::Stopped));
+    assert_eq!(scene.piece().notice(TaskKey::Listed(0)), Some(Notice::Stopped));
     scene.act("a", CONTINUE).finish("a").expect("review: a done");
 }
 
@@ -228,7 +231,7 @@ fn stopping_a_piece_stops_all_that_could_move() {
 #[test]
 fn a_landing_that_outruns_a_stop_is_done_but_starts_nothing() {
     let scene = piece("a -> b").manual("land").start().finish("a").steer(Whole::Stop);
-    scene.report("a", Report::Succeeded).expect("halted: a done, b stopped");
+    scene.succeed("a").expect("halted: a done, b stopped");
 }
 
 #[test]

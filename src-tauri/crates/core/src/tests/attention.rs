@@ -1,6 +1,6 @@
 use super::*;
 use crate::FailureKind::*;
-use crate::attention::{Happening, Looks, Mark, NEWSWORTHY, News};
+use crate::attention::{Looks, Mark, NEWSWORTHY, News};
 
 impl Scene {
     /// Each need as "title: button", in order.
@@ -12,11 +12,6 @@ impl Scene {
 
     fn news(&self) -> Option<News> {
         let events = self.events.iter().filter(|event| NEWSWORTHY.contains(&event.kind));
-        let events = events.map(|Event { task, kind, text, .. }| Happening {
-            task: task.as_deref(),
-            kind,
-            text,
-        });
         self.world.piece(self.id).unwrap().news(&Mark::default(), events)
     }
 

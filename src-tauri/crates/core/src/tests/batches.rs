@@ -11,9 +11,9 @@ fn queued(graph: &str, finished: &str) -> Scene {
 fn waiting_tasks_are_gated_once_and_land_in_order_each_with_its_own_commit() {
     let scene = queued("a, b, c", "c a b").gating("c a b").green();
     let scene = scene.expect("review: first done, a done, b done, c done");
-    let landing = |id| &scene.task(id).progress;
-    assert_eq!(Some(&landing("a").landing.as_ref().unwrap().before), landing("c").landed.as_ref());
-    assert_eq!(scene.piece().record().landed_tip, landing("b").landed);
+    let landed = |id| scene.task(id).progress.landed.clone().unwrap();
+    assert_eq!(landed("a").before, Some(landed("c").commit));
+    assert_eq!(scene.piece().record().landed_tip, Some(landed("b").commit));
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn whichever_task_is_bad_only_it_is_blamed_and_only_a_lone_gate_runs_twice() {
 #[test]
 fn a_batch_that_failed_by_chance_lands_whole_and_says_so() {
     let scene = queued("a, b", "a b").red().gating("a").green().gating("b").green();
-    let flaky = |id| scene.task(id).progress.passed_second_run;
+    let flaky = |id| scene.task(id).progress.cautions.passed_second_run;
     assert!(scene.piece().has_succeeded() && !flaky("a") && flaky("b"));
 }
 
@@ -53,8 +53,12 @@ fn a_task_that_does_not_go_on_top_of_the_others_waits_for_the_next_batch() {
     let scene = piece("first, a, b, c").set("gate", "check").manual("gate").start();
     let scene = scene.finish_all("first a b c").manual("checkout").green();
     let stacked = vec![None, Some("c".into())];
-    let report =
-        Report::CheckedOut { commit: "a".into(), stacked, needs_setup: true, is_fresh: false };
+    let report = JobReport::Finished(JobResult::CheckOut(CheckedOut {
+        commit: "a".into(),
+        stacked,
+        needs_setup: true,
+        is_fresh: false,
+    }));
     scene.gate_says(report).gating("a c").doing("c", "gate").green().gating("b");
 }
 
@@ -68,8 +72,10 @@ fn stopping_one_task_ends_its_batch_and_the_others_go_on_without_it() {
 #[test]
 fn a_stop_while_the_branch_moves_takes_back_nothing_that_landed() {
     let moving = || queued("a, b", "a b").manual("land").green().act("b", TaskCommand::Stop);
-    moving().report("a", Report::Succeeded).expect("review: first done, a done, b done");
-    moving().report("a", Report::TipMoved).expect("running: first done, a landing, b stopped");
+    moving().succeed("a").expect("review: first done, a done, b done");
+    moving()
+        .report("a", JobReport::Finished(JobResult::Land(LandResult::TipMoved)))
+        .expect("running: first done, a landing, b stopped");
 }
 
 #[test]

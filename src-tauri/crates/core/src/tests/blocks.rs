@@ -3,12 +3,12 @@ use crate::FailureKind::*;
 
 const UNBLOCK: TaskCommand = TaskCommand::Unblock { message: None, rebase: false };
 
-fn changing(path: &str, object: &str) -> Report {
-    Report::Sealed {
+fn changing(path: &str, object: &str) -> JobReport {
+    JobReport::Finished(JobResult::Seal(Sealed {
         changed: vec![ChangedPath { path: path.into(), object: Some(object.into()) }],
         setup_overlaps: vec![],
         suspects: Vec::new(),
-    }
+    }))
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn an_acknowledged_block_stays_but_no_longer_needs_you() {
 fn unblocking_a_landing_runs_no_agent() {
     let scene =
         piece("a").manual("land").start().finish("a").fail("a", HostBlock).act("a", UNBLOCK);
-    scene.report("a", Report::Succeeded).expect("review: a done").launches("a", &[1]);
+    scene.succeed("a").expect("review: a done").launches("a", &[1]);
 }
 
 #[test]
@@ -112,5 +112,5 @@ fn what_is_recovered_lands_only_on_a_persons_word() {
         .act("a", TaskCommand::Recover)
         .expect("halted: a stopped");
     let scene = scene.act("a", TaskCommand::Land).doing("a", "seal");
-    assert_eq!(scene.piece().leftovers(0), flow::Leftovers::Commit);
+    assert_eq!(scene.piece().leftovers(TaskKey::Listed(0)), flow::Leftovers::Commit);
 }

@@ -13,9 +13,8 @@ impl Scene {
         let number = self.events.len();
         let kind = match pattern {
             Pattern::RetryCluster => {
-                let reason =
-                    format!("It exited with status 1: cannot lock /tmp/{id}/db ({number})");
-                return self.end(id, Outcome::Failed(Failure::unexplained(reason)));
+                let error = format!("cannot lock /tmp/{id}/db ({number})");
+                return self.end(id, Outcome::Failed(failure_saying(None, &error)));
             }
             Pattern::Workaround => "workaround",
             Pattern::DebtAccumulation => "debt",
@@ -29,7 +28,7 @@ impl Scene {
     fn anomaly(self, id: &str, kind: &str, key: &str) -> Self {
         let report =
             AgentReport::Anomaly { kind: kind.into(), key: key.into(), text: "Met.".into() };
-        self.sign(id, Sign::Reported(report.clone())).sign(id, Sign::Reported(report))
+        self.sign(id, JobUpdate::Reported(report.clone())).sign(id, JobUpdate::Reported(report))
     }
 
     #[track_caller]
@@ -48,7 +47,7 @@ fn each_pattern_trips_at_its_threshold_not_below_it_and_never_twice_on_the_same_
                 scene = scene.has_tripped(round).testify(id, pattern);
             }
             scene = scene.wait(9999).has_tripped(round + 1).waits_at(Trigger::CircuitBreaker);
-            let first = &scene.piece().standing()[0];
+            let first = &scene.piece().evidence_clusters()[0];
             assert!(first.tripped && first.pattern == pattern && first.count == threshold as u32);
             scene = scene.steer(Resume);
             // What was asked to stop does so, and is resumed.
@@ -71,7 +70,9 @@ fn one_task_or_two_keys_make_no_cluster_but_debt_adds_up() {
 #[test]
 fn only_final_failures_with_error_text_that_are_not_the_providers_count() {
     let thrice = |scene: Scene, kind, reason: &str| {
-        let failure = Failure { kind, reason: reason.into() };
+        let (lead, error) = reason.split_once(": ").unwrap_or((reason, ""));
+        let error = Some(Quote::Message(error.into())).filter(|_| !error.is_empty());
+        let failure = Failure::quoting(kind, lead, error);
         let fail = |scene: Scene, id: &&str| scene.end(id, Outcome::Failed(failure.clone()));
         ["a", "b", "c"].iter().fold(scene.start(), fail)
     };
@@ -88,8 +89,7 @@ fn it_interrupts_conversations_and_lets_commands_and_landings_end() {
     let scene = piece("a, b, $c, d -> e").manual("gate").set("gate", "check").start().finish("d");
     let scene = scene.anomaly("a", "outage", "pay").anomaly("b", "outage", "pay");
     assert!(scene.job("$c").stop.is_none() && scene.job("d").stop.is_none());
-    let scene =
-        scene.end("a", Outcome::Stopped).end("b", Outcome::Stopped).report("d", Report::Succeeded);
+    let scene = scene.end("a", Outcome::Stopped).end("b", Outcome::Stopped).succeed("d");
     let scene = scene.expect("checkpoint: a pending, b pending, $c running, d done, e pending");
     assert_eq!(scene.steer(Resume).launches("a", &[2]).cue("a").1, Some("talk-1"));
 }

@@ -28,10 +28,12 @@ fn a_launch_that_died_uncounted_costs_its_estimate() {
 
 #[test]
 fn the_pieces_cap_counts_running_agents_and_interrupts_them_without_failing() {
-    let scene =
-        piece("a, b, $c").set("piece_budget_usd", "3").start().sign("a", Sign::Spent { usd: 2.0 });
+    let scene = piece("a, b, $c")
+        .set("piece_budget_usd", "3")
+        .start()
+        .sign("a", JobUpdate::Spent { usd: 2.0 });
     let scene = scene
-        .sign("b", Sign::Spent { usd: 1.0 })
+        .sign("b", JobUpdate::Spent { usd: 1.0 })
         .expect("paused: a running, b running, $c running");
     assert_eq!((scene.job("a").stop.is_some(), scene.job("$c").stop.is_some()), (true, false));
     let mut scene =

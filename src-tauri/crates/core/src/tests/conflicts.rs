@@ -9,20 +9,36 @@ impl Scene {
     fn change(self, id: &str, path: &str) -> Self {
         let object = Some(self.task(id).attempts[0].launches().to_string());
         let changed = vec![ChangedPath { path: path.into(), object }];
-        self.finish(id)
-            .report(id, Report::Sealed { changed, setup_overlaps: vec![], suspects: Vec::new() })
+        self.finish(id).report(
+            id,
+            JobReport::Finished(JobResult::Seal(Sealed {
+                changed,
+                setup_overlaps: vec![],
+                suspects: Vec::new(),
+            })),
+        )
     }
 
     fn conflict(self, id: &str, base: &str) -> Self {
         let failure = Failure::new(Conflict, "In log.");
         self.report(
             id,
-            Report::Conflicted { failure, base: base.into(), paths: vec!["log".into()] },
+            JobReport::Finished(JobResult::Rebase(RebaseResult::Conflicted {
+                failure,
+                base: base.into(),
+                paths: vec!["log".into()],
+            })),
         )
     }
 
     fn rebased(self, id: &str) -> Self {
-        self.report(id, Report::Rebased { tip: "tip".into(), commit: id.into() })
+        self.report(
+            id,
+            JobReport::Finished(JobResult::Rebase(RebaseResult::Rebased(LandOrder {
+                tip: "tip".into(),
+                commit: id.into(),
+            }))),
+        )
     }
 }
 
@@ -39,7 +55,10 @@ fn only_a_conflict_that_was_left_unresolved_spends_a_round() {
     let twice = |base| {
         scene("a").change("a", "log").conflict("a", "1").change("a", "log").conflict("a", base)
     };
-    assert_eq!(twice("2").expect("running: a running").piece().recoveries(0)[0].count, 1);
+    assert_eq!(
+        twice("2").expect("running: a running").piece().recoveries(TaskKey::Listed(0))[0].count,
+        1
+    );
     twice("1").expect("halted: a failed");
 }
 
@@ -56,6 +75,7 @@ fn a_reviewer_is_given_only_what_the_resolution_changed() {
         |path: &str, object: &str| ChangedPath { path: path.into(), object: Some(object.into()) };
     let mut task = scene("a").change("a", "same").conflict("a", "1").task("a").clone();
     assert!(task.resolution().is_empty());
-    task.progress.under_review = Some(vec![file("same", "1"), file("log", "2"), file("new", "1")]);
+    task.progress.review =
+        ReviewState::UnderReview(vec![file("same", "1"), file("log", "2"), file("new", "1")]);
     assert_eq!(task.resolution(), ["log", "new"]);
 }

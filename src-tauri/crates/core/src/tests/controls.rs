@@ -35,7 +35,7 @@ fn only_force_quit_kills() {
     let scene = piece("a")
         .start()
         .act("a", TaskCommand::Stop)
-        .sign("a", Sign::IgnoresStop)
+        .sign("a", JobUpdate::IgnoresStop)
         .wait(86_400)
         .offers("a", "force-quit");
     assert!(!kills(&scene));
@@ -80,10 +80,16 @@ fn a_diagnosis_changes_nothing_but_the_cost() {
         .offers("a", "stop");
     assert!(!scene.piece().is_at_rest());
     let scene = scene
-        .report("a", Report::Diagnosed { advice: Ok(advice.clone()), cost_usd: 0.5 })
+        .report(
+            "a",
+            JobReport::Finished(JobResult::Diagnose(Diagnosed {
+                advice: Ok(advice.clone()),
+                cost_usd: 0.5,
+            })),
+        )
         .expect("halted: a failed");
     assert_eq!(
-        (&scene.task("a").progress.diagnosis, scene.piece().cost_usd()),
+        (&scene.task("a").status().diagnosis().cloned(), scene.piece().cost_usd()),
         (&Some(advice), 0.5)
     );
 }
@@ -93,9 +99,13 @@ fn nothing_starts_in_a_worktree_that_is_being_cleaned() {
     let mut scene = piece("a").manual("clean").start().crash("a");
     scene.send(Input::Clean { piece: scene.id, task: "a".into() }).unwrap();
     let scene = scene.steer(PieceCommand::RetryAllFailed).doing("a", "clean");
-    let scene =
-        scene.report("a", Report::Cleaned { snapshot: Some("kept".into()) }).doing("a", "launch");
-    assert_eq!(scene.task("a").progress.saved.as_deref(), Some("kept"));
+    let scene = scene
+        .report(
+            "a",
+            JobReport::Finished(JobResult::Clean(Cleaned { snapshot: Some("kept".into()) })),
+        )
+        .doing("a", "launch");
+    assert_eq!(scene.task("a").progress.saved(), Some("kept"));
 }
 
 #[test]
@@ -156,7 +166,11 @@ fn running_again_without_a_change_leaves_the_landed_commit_standing() {
         piece("$a").start().finish("$a").manual("seal").act("$a", TaskCommand::Again).finish("$a");
     let scene = scene.report(
         "$a",
-        Report::Sealed { changed: vec![], setup_overlaps: vec![], suspects: Vec::new() },
+        JobReport::Finished(JobResult::Seal(Sealed {
+            changed: vec![],
+            setup_overlaps: vec![],
+            suspects: Vec::new(),
+        })),
     );
-    assert!(matches!(scene.task("$a").phase(), Phase::Done { commit: Some(_), .. }));
+    assert!(matches!(scene.task("$a").status(), TaskStatus::Done { commit: Some(_), .. }));
 }

@@ -6,12 +6,12 @@ fn landed_warm(scene: Scene, id: &str) -> Scene {
         scene.set("gate", "check").manual("final").start().manual("checkout").finish(id);
     scene.manual.remove("checkout");
     let commit = "warm".into();
-    scene.gate_says(Report::CheckedOut {
+    scene.gate_says(JobReport::Finished(JobResult::CheckOut(CheckedOut {
         commit,
         stacked: vec![],
         needs_setup: false,
         is_fresh: false,
-    })
+    })))
 }
 
 #[test]

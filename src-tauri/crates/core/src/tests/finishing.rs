@@ -26,7 +26,11 @@ impl Scene {
     pub(super) fn seal_nothing(self, id: &str) -> Self {
         self.report(
             id,
-            Report::Sealed { changed: vec![], setup_overlaps: Vec::new(), suspects: Vec::new() },
+            JobReport::Finished(JobResult::Seal(Sealed {
+                changed: vec![],
+                setup_overlaps: Vec::new(),
+                suspects: Vec::new(),
+            })),
         )
     }
 
@@ -60,7 +64,7 @@ fn a_task_reported_unchanged_is_done_only_once_the_gate_passes() {
 #[test]
 fn a_change_lands_whatever_was_reported_and_is_not_listed_as_none() {
     let scene = piece("a").start().end_reporting("a", finished(), unchanged());
-    assert!(matches!(scene.task("a").phase(), Phase::Done { commit: Some(_), .. }));
+    assert!(matches!(scene.task("a").status(), TaskStatus::Done { commit: Some(_), .. }));
     assert!(scene.reasons_unchanged().is_empty());
 }
 
@@ -113,13 +117,13 @@ fn a_question_comes_before_an_unfinished_report_and_its_answer_lets_the_task_fin
 #[test]
 fn nothing_lands_of_an_agent_that_never_wrote_unless_a_person_lands_it() {
     let scene = piece("a").plain().start().end_without_writes("a", saying("Which file?"));
-    assert!(scene.task("a").failure().unwrap().reason.ends_with("closing words:\nWhich file?"));
+    assert!(scene.task("a").failure().unwrap().reason().ends_with("closing words:\nWhich file?"));
     let scene = scene.failed_as("a", FailureKind::NoChanges).act("a", TaskCommand::Land);
-    assert!(matches!(scene.task("a").phase(), Phase::Done { commit: Some(_), .. }));
+    assert!(matches!(scene.task("a").status(), TaskStatus::Done { commit: Some(_), .. }));
 
     let scene = piece("a").with("a", |task| task.may_be_empty = Some(true)).start();
     let scene = scene.end_without_writes("a", finished());
-    assert!(matches!(scene.task("a").phase(), Phase::Done { commit: None, .. }));
+    assert!(matches!(scene.task("a").status(), TaskStatus::Done { commit: None, .. }));
 }
 
 #[test]
@@ -131,14 +135,14 @@ fn what_a_person_lands_is_still_there_after_its_review() {
         finished(),
         |ending| ending.answer = Some(approval),
     );
-    assert!(matches!(scene.task("a").phase(), Phase::Done { commit: Some(_), .. }));
+    assert!(matches!(scene.task("a").status(), TaskStatus::Done { commit: Some(_), .. }));
 }
 
 #[test]
 fn a_write_in_an_earlier_attempt_counts() {
     let scene = piece("a").plain().start().crash("a").act("a", RETRY);
     let scene = scene.end_without_writes("a", finished());
-    assert!(matches!(scene.task("a").phase(), Phase::Done { commit: Some(_), .. }));
+    assert!(matches!(scene.task("a").status(), TaskStatus::Done { commit: Some(_), .. }));
 }
 
 #[test]
@@ -176,7 +180,10 @@ fn words_that_came_with_no_work_are_replaced() {
 
 #[test]
 fn mark_completed_seals_a_worktree_that_no_agent_has_been_in() {
-    let scene = piece("a").manual("prepare").start().sign("a", Sign::Spawned { pid: Some(7) });
+    let scene = piece("a").manual("prepare").start().sign("a", JobUpdate::Spawned { pid: Some(7) });
     let scene = scene.fail("a", FailureKind::SetupFailed).act("a", TaskCommand::Complete);
-    assert!(matches!(scene.task("a").phase(), Phase::Done { commit: Some(_), by_hand: true }));
+    assert!(matches!(
+        scene.task("a").status(),
+        TaskStatus::Done { commit: Some(_), by_hand: true }
+    ));
 }

@@ -23,7 +23,7 @@ fn each_first_step_is_taken_so_often_and_then_the_policy_is_asked() {
         let scene = scene.fail("a", kind).expect("halted: a failed").launches("a", &launches);
         let counts: Vec<_> = scene
             .piece()
-            .recoveries(0)
+            .recoveries(TaskKey::Listed(0))
             .iter()
             .map(|step| (step.kind, step.count, step.limit))
             .collect();

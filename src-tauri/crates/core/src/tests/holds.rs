@@ -43,13 +43,16 @@ fn one_probe_goes_ahead_and_its_first_answer_frees_every_caught_task() {
     for probe in ways {
         let mut scene =
             piece("a, b, c").set("parallel", "2").start().fail("a", Billing).fail("b", Billing);
-        assert_eq!(scene.events.iter().filter(|event| event.kind == "provider_held").count(), 1);
+        assert_eq!(
+            scene.events.iter().filter(|event| event.kind.name() == "provider_held").count(),
+            1
+        );
         scene.took_environment = false;
         let scene =
             probe(scene).steer(PieceCommand::Resume).doing("a", "launch").doing("b", "nothing");
         assert!(scene.took_environment);
         scene
-            .report("a", Report::Sign(Sign::Answered))
+            .report("a", JobReport::Update(JobUpdate::Answered))
             .expect("running: a running, b running, c pending");
     }
 }
@@ -66,7 +69,7 @@ fn a_probe_that_meets_the_error_again_leaves_the_hold() {
 fn an_agent_that_was_already_running_does_not_lift_the_hold() {
     let scene = piece("a, b, c").set("parallel", "2").start().fail("a", TurnAuth);
     scene
-        .report("b", Report::Sign(Sign::Answered))
+        .report("b", JobReport::Update(JobUpdate::Answered))
         .finish("b")
         .expect("halted: a failed, b done, c waiting");
 }
@@ -98,10 +101,12 @@ fn a_hold_spans_pieces_and_lifts_for_all() {
 
 #[test]
 fn another_account_after_a_restart_holds_the_provider_and_spends_nothing() {
-    let scene = piece("a")
-        .manual("launch")
-        .start()
-        .report("a", Report::AccountChanged { reason: "Another key.".into() });
+    let scene = piece("a").manual("launch").start().report(
+        "a",
+        JobReport::Finished(JobResult::Launch(LaunchResult::AccountChanged {
+            reason: "Another key.".into(),
+        })),
+    );
     scene
         .expect("halted: a waiting")
         .steer(PieceCommand::Resume)

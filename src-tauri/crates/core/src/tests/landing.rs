@@ -8,13 +8,13 @@ fn gated(graph: &str) -> Scene {
 #[test]
 fn an_agents_word_is_not_proof() {
     let scene = gated("a -> b").finish("a").expect("running: a landing, b pending");
-    scene.report("a", Report::Succeeded).expect("running: a done, b running");
+    scene.succeed("a").expect("running: a done, b running");
 }
 
 #[test]
 fn a_failed_gate_runs_once_more() {
     let scene = || gated("a").finish("a").fail("a", GateFailed).doing("a", "gate");
-    scene().report("a", Report::Succeeded).expect("review: a done");
+    scene().succeed("a").expect("review: a done");
     scene().fail("a", GateFailed).expect("halted: a failed");
 }
 
@@ -23,7 +23,7 @@ fn a_gate_cut_short_by_a_shutdown_is_no_failure() {
     gated("a")
         .finish("a")
         .fail("a", GateFailed)
-        .report("a", Report::Interrupted)
+        .report("a", JobReport::Finished(JobResult::Gate(Completion::Interrupted)))
         .doing("a", "gate");
 }
 
@@ -39,13 +39,13 @@ fn with_a_batch_of_one_tasks_land_alone_in_the_order_they_became_ready() {
         .finish("a")
         .doing("c", "gate")
         .doing("b", "nothing");
-    scene.report("c", Report::Succeeded).doing("b", "gate").doing("a", "nothing");
+    scene.succeed("c").doing("b", "gate").doing("a", "nothing");
 }
 
 #[test]
 fn a_moved_tip_means_another_rebase_and_another_gate_without_losing_ones_place() {
-    let scene = gated("a, b").manual("land").finish("a").finish("b").report("a", Report::Succeeded);
-    scene.report("a", Report::TipMoved).gating("a b");
+    let scene = gated("a, b").manual("land").finish("a").finish("b").succeed("a");
+    scene.report("a", JobReport::Finished(JobResult::Land(LandResult::TipMoved))).gating("a b");
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn the_gates_of_a_projects_pieces_take_turns() {
     let mut scene = gated("a, b").finish("a").finish("b");
     scene.spec = spec("other", "x");
     let scene = scene.set("gate", "check").start().finish("x").gating("");
-    let stage = scene.world.stage(scene.piece(), 0).unwrap();
+    let stage = scene.world.stage(scene.piece(), TaskKey::Listed(0)).unwrap();
     assert!(stage == "Waits for the gate of night" && !scene.piece().is_at_rest(), "{stage}");
     let scene = scene.wait(1).turn_to("night").green().turn_to("other");
     let scene = scene.gating("").turn_to("night").gating("b").green();
@@ -93,7 +93,11 @@ fn finishing_without_a_change() {
     let empty = |scene: Scene, id: &str, outcome| {
         scene.plain().manual("seal").start().end(id, outcome).report(
             id,
-            Report::Sealed { changed: vec![], setup_overlaps: vec![], suspects: Vec::new() },
+            JobReport::Finished(JobResult::Seal(Sealed {
+                changed: vec![],
+                setup_overlaps: vec![],
+                suspects: Vec::new(),
+            })),
         )
     };
     let denied = Outcome::Finished { summary: String::new(), denied: vec!["Bash: make".into()] };
@@ -104,7 +108,7 @@ fn finishing_without_a_change() {
             .task("a")
             .failure()
             .unwrap()
-            .reason
+            .reason()
             .contains("Bash: make")
     );
     empty(piece("$a"), "$a", finished()).expect("review: $a done");
@@ -122,7 +126,10 @@ fn a_late_or_repeated_report_is_dropped() {
     scene
         .send(Input::Report {
             job,
-            report: Report::Ended { ending: Ending::of(finished()), snapshot: None },
+            report: JobReport::Finished(JobResult::Launch(LaunchResult::Ended {
+                ending: LaunchEnding::of(finished()),
+                snapshot: None,
+            })),
         })
         .unwrap();
     assert_eq!(*scene.task("a"), before);
@@ -131,7 +138,7 @@ fn a_late_or_repeated_report_is_dropped() {
 #[test]
 fn a_failing_base_is_shown_and_holds_nothing_up() {
     let scene = piece("a").set("gate", "check").manual("base").start();
-    let scene = scene.gate_says(Report::Failed(Failure::new(GateFailed, "Red.")));
+    let scene = scene.gate_says(JobReport::Failed(Failure::new(GateFailed, "Red.")));
     assert_eq!(
         scene.piece().record().base_check,
         Some(BaseCheck::Failed { reason: "Red.".into() })

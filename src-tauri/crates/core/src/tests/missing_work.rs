@@ -17,8 +17,11 @@ fn nothing_lands_or_starts_until_the_missing_work_is_back() {
     let scene = lost().expect("paused: a done, b done, c landing, d pending");
     assert_eq!(scene.world.needs()[0].1[0].button, "Land Again");
     let scene = scene.manual("land").steer(PieceCommand::Resume).doing("c", "nothing");
-    assert_eq!(scene.task("land-again").merges(), scene.task("b").progress.landed.as_deref());
-    let scene = scene.report("land-again", Report::Succeeded).report("c", Report::Succeeded);
+    assert_eq!(
+        scene.task("land-again").merges(),
+        scene.task("b").progress.landed.as_ref().map(|it| &*it.commit)
+    );
+    let scene = scene.succeed("land-again").succeed("c");
     scene.expect("running: a done, b done, c done, d running, land-again done");
 }
 

@@ -43,7 +43,7 @@ struct Scene {
     spec: PieceSpec,
     /// Kinds of job that wait for the test, besides launches.
     manual: BTreeSet<&'static str>,
-    events: Vec<Event>,
+    events: Vec<LogEntry>,
     took_environment: bool,
 }
 
@@ -86,14 +86,14 @@ fn work_name(work: &Work) -> &'static str {
     match work {
         Work::Prepare(_) => "prepare",
         Work::Launch(_) => "launch",
-        Work::Seal { .. } => "seal",
-        Work::Merge { .. } => "merge",
+        Work::Seal(_) => "seal",
+        Work::Merge(_) => "merge",
         Work::Rebase => "rebase",
         Work::Gate => "gate",
         Work::CheckOut => "checkout",
         Work::Setup => "setup",
         Work::RemoveCheckout => "remove",
-        Work::Land { .. } => "land",
+        Work::Land(_) => "land",
         Work::Tidy(_) => "tidy",
         Work::Handoff(_) => "handoff",
         Work::Clean => "clean",
@@ -116,6 +116,10 @@ fn finished() -> Outcome {
 
 fn failed(kind: FailureKind) -> Outcome {
     Outcome::Failed(Failure::new(kind, "It went wrong."))
+}
+
+fn failure_saying(kind: Option<FailureKind>, error: &str) -> Failure {
+    Failure::quoting(kind, "It failed", Some(Quote::Message(error.into())))
 }
 
 const RETRY: TaskCommand = TaskCommand::Retry { fresh: false, agent: None, model: None };
@@ -184,7 +188,7 @@ impl Scene {
     }
 
     fn apply(&mut self, input: Input) -> Result<(), Refusal> {
-        for changed in self.world.apply(self.now, input)?.pieces {
+        for changed in self.world.apply(self.now, input)?.pieces.into_values() {
             self.took_environment |= changed.takes_environment;
             self.events.extend(changed.events);
         }
@@ -203,9 +207,10 @@ impl Scene {
         };
         let report = match name {
             name if self.manual.contains(name) => return None,
-            "launch" => {
-                under_way.pid.is_none().then_some(Report::Sign(Sign::Spawned { pid: Some(7) }))?
-            }
+            "launch" => under_way
+                .pid
+                .is_none()
+                .then_some(JobReport::Update(JobUpdate::Spawned { pid: Some(7) }))?,
             _ => self.world.smooth_report(&job, finished())?,
         };
         Some(Input::Report { job, report })
@@ -216,7 +221,7 @@ impl Scene {
     }
 
     fn task(&self, id: &str) -> &Task {
-        &self.piece().tasks()[self.piece().find(id).unwrap()]
+        self.piece().task(self.piece().find(id).unwrap())
     }
 
     /// The tasks that are being gated.
@@ -241,7 +246,7 @@ impl Scene {
     }
 
     #[track_caller]
-    fn report(mut self, id: &str, report: Report) -> Self {
+    fn report(mut self, id: &str, report: JobReport) -> Self {
         let job = JobRef { piece: self.id, id: self.job(id).id, task: self.job_for(id).unwrap().0 };
         self.send(Input::Report { job, report }).unwrap();
         self
@@ -249,21 +254,32 @@ impl Scene {
 
     /// Answers the job in the gate's checkout.
     #[track_caller]
-    fn gate_says(mut self, report: Report) -> Self {
+    fn gate_says(mut self, report: JobReport) -> Self {
         let id = self.piece().record().gating.job.as_ref().expect("the gate has a job").id;
         self.send(Input::Report { job: JobRef { piece: self.id, task: None, id }, report })
             .unwrap();
         self
     }
 
+    /// The task's job goes well.
+    #[track_caller]
+    fn succeed(self, id: &str) -> Self {
+        let job = JobRef { piece: self.id, id: self.job(id).id, task: self.job_for(id).unwrap().0 };
+        let report = self.world.smooth_report(&job, finished()).unwrap();
+        self.report(id, report)
+    }
+
     #[track_caller]
     fn green(self) -> Self {
-        self.gate_says(Report::Succeeded)
+        let id = self.piece().record().gating.job.as_ref().expect("the gate has a job").id;
+        let job = JobRef { piece: self.id, task: None, id };
+        let report = self.world.smooth_report(&job, finished()).unwrap();
+        self.gate_says(report)
     }
 
     #[track_caller]
     fn red(self) -> Self {
-        self.gate_says(Report::Failed(Failure::new(FailureKind::GateFailed, "It failed: boom")))
+        self.gate_says(JobReport::Failed(failure_saying(Some(FailureKind::GateFailed), "boom")))
     }
 
     #[track_caller]
@@ -285,10 +301,10 @@ impl Scene {
             has_conversation.then(|| format!("talk-{}", self.task(id).attempts.len()));
         self.report(
             id,
-            Report::Ended {
-                ending: Ending { conversation, ..Ending::of(outcome) },
+            JobReport::Finished(JobResult::Launch(LaunchResult::Ended {
+                ending: LaunchEnding { conversation, ..LaunchEnding::of(outcome) },
                 snapshot: None,
-            },
+            })),
         )
     }
 
@@ -302,7 +318,7 @@ impl Scene {
         let failure = Failure::new(kind, "It went wrong.");
         match self.job(id).work {
             Work::Launch(_) => self.end(id, Outcome::Failed(failure)),
-            _ => self.report(id, Report::Failed(failure)),
+            _ => self.report(id, JobReport::Failed(failure)),
         }
     }
 
@@ -312,17 +328,20 @@ impl Scene {
     }
 
     #[track_caller]
-    fn sign(self, id: &str, sign: Sign) -> Self {
-        self.report(id, Report::Sign(sign))
+    fn sign(self, id: &str, sign: JobUpdate) -> Self {
+        self.report(id, JobReport::Update(sign))
     }
 
     /// Ends the launch of a conversation with more to tell than its outcome.
     #[track_caller]
-    fn end_with(self, id: &str, outcome: Outcome, more: impl FnOnce(&mut Ending)) -> Self {
+    fn end_with(self, id: &str, outcome: Outcome, more: impl FnOnce(&mut LaunchEnding)) -> Self {
         let conversation = Some(format!("talk-{}", self.task(id).attempts.len()));
-        let mut ending = Ending { conversation, ..Ending::of(outcome) };
+        let mut ending = LaunchEnding { conversation, ..LaunchEnding::of(outcome) };
         more(&mut ending);
-        self.report(id, Report::Ended { ending, snapshot: None })
+        self.report(
+            id,
+            JobReport::Finished(JobResult::Launch(LaunchResult::Ended { ending, snapshot: None })),
+        )
     }
 
     fn observe(mut self, observation: Observation) -> Self {
@@ -331,7 +350,7 @@ impl Scene {
     }
 
     fn count(&self, kind: &str) -> usize {
-        self.events.iter().filter(|event| event.kind == kind).count()
+        self.events.iter().filter(|event| event.kind.name() == kind).count()
     }
 
     #[track_caller]
@@ -369,10 +388,10 @@ impl Scene {
 
     fn picture(&self) -> String {
         let piece = self.piece();
-        let state = |(at, task): (usize, &Task)| {
+        let state = |(at, task): (TaskKey, &Task)| {
             format!("{} {}", task.spec.id, piece.task_state(at, self.world.holds()).name())
         };
-        let tasks: Vec<_> = piece.listed().iter().enumerate().map(state).collect();
+        let tasks: Vec<_> = piece.keys().zip(piece.tasks()).map(state).collect();
         format!("{}: {}", piece.record().state.name(), tasks.join(", "))
     }
 

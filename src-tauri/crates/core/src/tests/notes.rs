@@ -6,18 +6,18 @@ fn nudge() -> TaskCommand {
 }
 
 fn circling(scene: Scene) -> Scene {
-    scene.sign("a", Sign::Looping { seen: "It read one file 4 times.".into() })
+    scene.sign("a", JobUpdate::Looping { seen: "It read one file 4 times.".into() })
 }
 
 fn read(scene: Scene) -> Scene {
     let id = scene.task("a").progress.inbox[0].id;
-    scene.sign("a", Sign::Received(id))
+    scene.sign("a", JobUpdate::Received(id))
 }
 
 #[test]
 fn a_nudge_is_posted_to_a_live_agent_until_it_has_a_receipt() {
     let is_posted = |scene: &Scene| {
-        scene.world.pending_effects().iter().any(|effect| matches!(effect, Effect::Post(_)))
+        scene.world.pending_effects().iter().any(|effect| matches!(effect, Effect::SendNotes(_)))
     };
     let scene = piece("a").start().act("a", nudge());
     assert!(is_posted(&scene));
@@ -64,10 +64,13 @@ fn a_wrap_up_that_fell_short_says_so() {
     );
     let scene = scene.report(
         "a",
-        Report::HandedOff { note: "Ours.".into(), shortfall: Some("No commit came.".into()) },
+        JobReport::Finished(JobResult::Handoff(HandedOff {
+            note: "Ours.".into(),
+            shortfall: Some("No commit came.".into()),
+        })),
     );
     assert!(
-        scene.task("a").attempts[0].failure.as_ref().unwrap().reason.ends_with("No commit came.")
+        scene.task("a").attempts[0].failure.as_ref().unwrap().reason().ends_with("No commit came.")
     );
 }
 
@@ -83,7 +86,11 @@ fn a_loop_seen_as_the_turn_ends_is_wrapped_up_only_if_nothing_was_done() {
     circling(piece("a").start()).finish("a").expect("review: a done");
     let scene = circling(piece("a").manual("seal").start()).finish("a").report(
         "a",
-        Report::Sealed { changed: vec![], setup_overlaps: vec![], suspects: Vec::new() },
+        JobReport::Finished(JobResult::Seal(Sealed {
+            changed: vec![],
+            setup_overlaps: vec![],
+            suspects: Vec::new(),
+        })),
     );
     assert_eq!(scene.order("a").notes[0].kind, NoteKind::WrapUp);
     scene.finish("a").launches("a", &[2, 1]);

@@ -23,7 +23,7 @@ fn a_full_disk_pauses_the_piece_and_spends_nothing() {
 #[test]
 fn a_finding_is_reported_once_for_as_long_as_it_lasts() {
     let found = || {
-        Observation::Findings(vec![Sighting {
+        Observation::Findings(vec![PatrolFinding {
             key: "gone".into(),
             task: None,
             text: "Gone.".into(),

@@ -171,11 +171,11 @@ fn an_unknown_conversation_gets_one_cold_start() {
 #[test]
 fn a_conversations_cost_is_not_added_up_twice() {
     let costing = |cost_usd| {
-        let failed = Ending::of(Outcome::Failed(Failure::new(TurnError, "")));
-        Report::Ended {
-            ending: Ending { cost_usd, conversation: Some("talk".into()), ..failed },
+        let failed = LaunchEnding::of(Outcome::Failed(Failure::new(TurnError, "")));
+        JobReport::Finished(JobResult::Launch(LaunchResult::Ended {
+            ending: LaunchEnding { cost_usd, conversation: Some("talk".into()), ..failed },
             snapshot: None,
-        }
+        }))
     };
     let scene = piece("a")
         .start()
@@ -194,7 +194,7 @@ fn a_conversations_cost_is_not_added_up_twice() {
 fn the_preview_plays_the_policy_that_is_about_to_be_saved() {
     let scene = piece("a -> b -> c, d").draft();
     let preview = |pairs: &[(&str, &str)], kind| {
-        scene.world.rehearsal(scene.id, "b", &changes(pairs)).unwrap().preview(kind).unwrap()
+        scene.world.preview_piece(scene.id, "b", &changes(pairs)).unwrap().preview(kind).unwrap()
     };
     let halts = Preview {
         first: None,
@@ -224,7 +224,7 @@ fn the_preview_plays_the_policy_that_is_about_to_be_saved() {
 fn the_preview_names_the_first_step_where_there_is_one() {
     let scene = piece("a -> b, $c").draft();
     let preview =
-        |id, kind| scene.world.rehearsal(scene.id, id, &[]).unwrap().preview(kind).unwrap();
+        |id, kind| scene.world.preview_piece(scene.id, id, &[]).unwrap().preview(kind).unwrap();
     assert_eq!(preview("a", GateFailed).first.as_deref(), Some("Repair round ×2"));
     assert_eq!(preview("$c", GateFailed).first, None);
     assert_eq!(preview("a", UsageLimit).ends, PieceState::Review);

@@ -61,6 +61,6 @@ fn nobody_is_blamed_for_what_was_accepted_by_hand() {
     assert_eq!(scene.piece().gate_activity(), Some(GateActivity::Tip));
     let scene = scene.red().gating("b").red();
     assert!(
-        scene.task("b").failure().unwrap().reason.starts_with("The branch `reprise/night` fails")
+        scene.task("b").failure().unwrap().reason().starts_with("The branch `reprise/night` fails")
     );
 }

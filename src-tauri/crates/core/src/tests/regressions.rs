@@ -7,9 +7,9 @@ use crate::FailureKind::*;
 fn a_task_is_not_running_between_its_setup_and_its_agent() {
     let scene = piece("a").manual("prepare").manual("launch").start();
     scene
-        .sign("a", Sign::Spawned { pid: Some(7) })
+        .sign("a", JobUpdate::Spawned { pid: Some(7) })
         .expect("running: a running")
-        .report("a", Report::Succeeded)
+        .succeed("a")
         .expect("running: a pending");
 }
 
@@ -30,7 +30,7 @@ fn the_operators_wrap_up_ends_stopped_though_its_handoff_fails() {
 fn the_operators_wrap_up_ends_stopped_though_the_budget_cuts_it_short() {
     let scene = piece("a").set("piece_budget_usd", "1").start().act("a", TaskCommand::WrapUp);
     scene
-        .sign("a", Sign::Spent { usd: 1.0 })
+        .sign("a", JobUpdate::Spent { usd: 1.0 })
         .end("a", Outcome::Stopped)
         .expect("paused: a stopped");
 }
@@ -85,18 +85,29 @@ fn a_retry_launches_though_a_diagnosis_spent_the_cap_first() {
     let scene = piece("a").set("task_budget_usd", "1").manual("prepare").manual("diagnose").start();
     let scene = scene.fail("a", SetupFailed).act("a", TaskCommand::Diagnose);
     scene
-        .report("a", Report::Diagnosed { advice: Err("No idea.".into()), cost_usd: 1.0 })
+        .report(
+            "a",
+            JobReport::Finished(JobResult::Diagnose(Diagnosed {
+                advice: Err("No idea.".into()),
+                cost_usd: 1.0,
+            })),
+        )
         .act("a", RETRY)
-        .report("a", Report::Succeeded)
+        .succeed("a")
         .expect("running: a running");
 }
 
 #[test]
 fn a_late_wrap_up_takes_no_first_step_once_ride_out_is_off() {
-    let scene = piece("a").manual("seal").start().sign("a", Sign::Looping { seen: "Echo.".into() });
+    let scene =
+        piece("a").manual("seal").start().sign("a", JobUpdate::Looping { seen: "Echo.".into() });
     let mut scene = scene.steer(PieceCommand::Pause).finish("a").report(
         "a",
-        Report::Sealed { changed: vec![], setup_overlaps: vec![], suspects: Vec::new() },
+        JobReport::Finished(JobResult::Seal(Sealed {
+            changed: vec![],
+            setup_overlaps: vec![],
+            suspects: Vec::new(),
+        })),
     );
     scene.configure(SettingsOf::Piece(scene.id), &[("ride_out", "false")]).unwrap();
     scene.steer(PieceCommand::Resume).finish("a").expect("halted: a failed");

@@ -30,7 +30,7 @@ impl Scene {
     }
 
     fn verdict(&self) -> Option<VerdictOutcome> {
-        self.piece().record().course.verdict.as_ref().map(|verdict| verdict.outcome)
+        self.piece().record().lifecycle.verdict.as_ref().map(|verdict| verdict.outcome)
     }
 
     fn holes(&self) -> Vec<HoleKind> {
@@ -54,10 +54,12 @@ fn an_approval_holds_for_that_change_only() {
     let scene = reviewed("a").manual("rebase").start().finish("a").says("a", "approved");
     scene.fail("a", Conflict).finish("a").expect("running: a reviewing");
 
-    let sealed = |object: &str| Report::Sealed {
-        setup_overlaps: vec![],
-        suspects: Vec::new(),
-        changed: vec![ChangedPath { path: "a.rs".into(), object: Some(object.into()) }],
+    let sealed = |object: &str| {
+        JobReport::Finished(JobResult::Seal(Sealed {
+            setup_overlaps: vec![],
+            suspects: Vec::new(),
+            changed: vec![ChangedPath { path: "a.rs".into(), object: Some(object.into()) }],
+        }))
     };
     let scene = reviewed("a").manual("seal").start().finish("a").report("a", sealed("one"));
     let scene =
@@ -80,7 +82,7 @@ fn a_reviewer_waits_fails_and_is_retried_like_any_launch() {
         .steer(PieceCommand::Resume)
         .expect("running: a reviewing");
     let scene = under_review().finish("a").expect("halted: a failed");
-    assert!(scene.task("a").failure().unwrap().reason.contains("its reviewer failed"));
+    assert!(scene.task("a").failure().unwrap().reason().contains("its reviewer failed"));
     let scene = scene.act("a", RETRY).expect("running: a reviewing").launches("a", &[1]);
     assert_eq!(scene.task("a").progress.reviews.len(), 2);
 }
@@ -88,7 +90,7 @@ fn a_reviewer_waits_fails_and_is_retried_like_any_launch() {
 #[test]
 fn a_review_that_times_out_is_degraded_and_a_gate_is_not() {
     let scene = reviewed("a").set("gate", "check").manual("gate").start().finish("a");
-    let scene = scene.end("a", Outcome::TimedOut).doing("a", "gate").report("a", Report::Succeeded);
+    let scene = scene.end("a", Outcome::TimedOut).doing("a", "gate").succeed("a");
     assert_eq!(scene.expect("review: a done").holes(), [HoleKind::Degraded]);
 }
 
@@ -131,13 +133,13 @@ fn a_verdict_is_given_in_review_if_an_agent_was_used_and_again_after_more_work()
     assert!(judged("$a").start().finish("$a").piece().is_at_rest());
     let scene = judged("a").start().finish("a").expect("review: a done");
     assert!(!scene.piece().is_at_rest());
-    let scene = scene.says(JUDGE, "not_ready");
+    let scene = scene.says(VERDICT_TASK, "not_ready");
     assert!(scene.piece().is_at_rest() && scene.verdict() == Some(VerdictOutcome::NotReady));
     let scene =
         scene.input(follow_up).input(follow_up).expect("running: a done, follow-up running");
     assert_eq!(scene.verdict(), None);
     assert_eq!(
-        scene.finish("follow-up").says(JUDGE, "ready").verdict(),
+        scene.finish("follow-up").says(VERDICT_TASK, "ready").verdict(),
         Some(VerdictOutcome::Ready)
     );
 }
@@ -145,8 +147,8 @@ fn a_verdict_is_given_in_review_if_an_agent_was_used_and_again_after_more_work()
 #[test]
 fn a_verdicts_findings_outlast_the_first_follow_up() {
     let answer = json!({"outcome": "not_ready", "findings": [{"text": "One."}, {"text": "Two."}]});
-    let scene = judged("a").start().finish("a").answer_with(JUDGE, answer).input(follow_up);
-    let kept = scene.piece().record().course.verdict.clone().unwrap();
+    let scene = judged("a").start().finish("a").answer_with(VERDICT_TASK, answer).input(follow_up);
+    let kept = scene.piece().record().lifecycle.verdict.clone().unwrap();
     assert!(kept.outdated && kept.findings.len() == 2);
     assert_eq!(scene.finish("follow-up").verdict(), None);
 }
@@ -154,8 +156,8 @@ fn a_verdicts_findings_outlast_the_first_follow_up() {
 #[test]
 fn a_verdict_on_work_that_has_changed_is_dropped() {
     let scene = judged("a").start().finish("a").input(follow_up).finish("follow-up");
-    let scene = scene.says(JUDGE, "ready");
-    assert!(scene.verdict().is_none() && scene.piece().is_being_judged());
+    let scene = scene.says(VERDICT_TASK, "ready");
+    assert!(scene.verdict().is_none() && scene.piece().is_verdict_pending());
 }
 
 #[test]
@@ -163,17 +165,17 @@ fn a_verdict_that_cannot_be_had_is_degraded_and_holds_nothing_up() {
     let being_judged = || judged("a").start().finish("a");
     let spent = judged("a").set("piece_budget_usd", "1").start();
     for scene in [
-        being_judged().end(JUDGE, Outcome::TimedOut),
-        being_judged().crash(JUDGE),
-        being_judged().fail(JUDGE, TurnAuth),
-        being_judged().steer(PieceCommand::Stop).end(JUDGE, Outcome::Stopped),
+        being_judged().end(VERDICT_TASK, Outcome::TimedOut),
+        being_judged().crash(VERDICT_TASK),
+        being_judged().fail(VERDICT_TASK, TurnAuth),
+        being_judged().steer(PieceCommand::Stop).end(VERDICT_TASK, Outcome::Stopped),
         spent.end_with("a", finished(), |ending| ending.cost_usd = Some(2.0)),
     ] {
         assert!(scene.piece().is_at_rest() && scene.piece().has_succeeded());
         assert_eq!(scene.expect("review: a done").holes(), [HoleKind::Degraded]);
     }
-    let asked_again = being_judged().crash(JUDGE).steer(PieceCommand::AskForVerdict);
-    assert_eq!(asked_again.says(JUDGE, "ready").holes(), []);
+    let asked_again = being_judged().crash(VERDICT_TASK).steer(PieceCommand::AskForVerdict);
+    assert_eq!(asked_again.says(VERDICT_TASK, "ready").holes(), []);
 }
 
 #[test]
@@ -195,8 +197,8 @@ fn a_review_that_is_on_hold_keeps_no_task_of_the_same_files_waiting() {
 fn update_from_base_goes_through_the_gate_and_a_conflict_to_an_agent() {
     let finished = || piece("a").set("gate", "check").start().finish("a");
     let scene = finished().manual("gate").input(sync).doing("sync", "gate").launches("sync", &[0]);
-    assert_eq!(scene.report("sync", Report::Succeeded).piece().base_commit(), Some("moved"));
-    let conflict = Report::Merged { conflicts: vec!["a.rs".into()] };
+    assert_eq!(scene.succeed("sync").piece().base_commit(), Some("moved"));
+    let conflict = JobReport::Finished(JobResult::Merge(Merged { conflicts: vec!["a.rs".into()] }));
     let scene = finished().manual("merge").input(sync).report("sync", conflict);
     scene
         .expect("running: a done, sync running")
@@ -209,7 +211,7 @@ fn a_conflict_with_the_base_is_not_called_a_rebase() {
     let scene = piece("a").plain().start().finish("a").manual("seal").input(sync);
     let scene = scene.fail("sync", Conflict);
     assert!(scene.task("sync").failure().unwrap().is(Conflict));
-    let told = scene.events.iter().find(|event| event.kind == "task_failed").unwrap();
+    let told = scene.events.iter().find(|event| event.kind.name() == "task_failed").unwrap();
     assert_eq!(told.text, "Conflict with the base: It went wrong.");
     assert_eq!(scene.piece().holes()[0].line.text, told.text);
 }
@@ -219,9 +221,9 @@ fn a_merge_says_that_it_stops_the_verdict() {
     let conclusion = || Conclusion::Merged { into: "main".into() };
     let merge = |piece| Input::Conclude { piece, conclusion: conclusion(), skipped_gate: false };
     let scene = judged("a").start().finish("a").input(merge);
-    assert!(scene.job(JUDGE).stop.is_some());
+    assert!(scene.job(VERDICT_TASK).stop.is_some());
     assert_eq!(scene.count("verdict_stopped"), 1);
-    let scene = judged("a").start().finish("a").says(JUDGE, "ready").input(merge);
+    let scene = judged("a").start().finish("a").says(VERDICT_TASK, "ready").input(merge);
     assert_eq!(scene.count("verdict_stopped"), 0);
 }
 
@@ -236,7 +238,7 @@ fn a_follow_up_reopens_a_piece_and_its_pull_request_is_remembered() {
         skipped_gate: false,
     });
     let scene = scene.expect("done: a done").input(follow_up).finish("follow-up");
-    assert_eq!(scene.piece().record().course.pull_request, Some(pull_request));
+    assert_eq!(scene.piece().record().lifecycle.pull_request, Some(pull_request));
     scene.expect("review: a done, follow-up done");
 }
 
@@ -251,10 +253,10 @@ fn a_cap_in_dollars_that_would_not_count_an_agent_is_named_at_the_start() {
 fn tokens_cap_a_cli_that_reports_no_cost() {
     let scene = piece("a").set("agent", "codex").set("task_budget_tokens", "100").start();
     let spend = |scene: Scene, tokens| {
-        let scene = scene.sign("a", Sign::Counted { tokens: tokens - 1 });
+        let scene = scene.sign("a", JobUpdate::Counted { tokens: tokens - 1 });
         assert_eq!(scene.job("a").stop, None);
         scene
-            .sign("a", Sign::Counted { tokens })
+            .sign("a", JobUpdate::Counted { tokens })
             .end_with("a", Outcome::Stopped, |it| it.tokens = tokens)
     };
     let scene = spend(spend(scene, 100).launches("a", &[2]), 25).expect("halted: a failed");

@@ -57,7 +57,7 @@ fn tasks_that_touch_the_same_files_take_turns() {
         .start()
         .finish("a")
         .expect("running: a landing, b pending, c running")
-        .report("a", Report::Succeeded)
+        .succeed("a")
         .expect("running: a done, b running, c running");
 }
 
@@ -72,16 +72,8 @@ fn a_pause_lets_running_agents_finish_and_starts_nothing() {
 
 #[test]
 fn a_pause_that_races_a_start_wins_and_spends_no_attempt() {
-    let scene = piece("a")
-        .manual("prepare")
-        .start()
-        .steer(PieceCommand::Pause)
-        .report("a", Report::Succeeded);
-    scene
-        .expect("paused: a pending")
-        .steer(PieceCommand::Resume)
-        .report("a", Report::Succeeded)
-        .launches("a", &[1]);
+    let scene = piece("a").manual("prepare").start().steer(PieceCommand::Pause).succeed("a");
+    scene.expect("paused: a pending").steer(PieceCommand::Resume).succeed("a").launches("a", &[1]);
 }
 
 #[test]
@@ -90,7 +82,10 @@ fn a_pending_task_says_what_it_waits_for() {
     let stage = |id| scene.world.stage(scene.piece(), scene.piece().find(id).unwrap()).unwrap();
     assert_eq!([stage("x"), stage("c")], ["Held up by task 1", "Waits for a free slot"]);
     let draft = piece("a -> x, b -> x, c -> x").draft();
-    assert_eq!(draft.world.stage(draft.piece(), 1).unwrap(), "Needs tasks 1, 3 and 4");
+    assert_eq!(
+        draft.world.stage(draft.piece(), TaskKey::Listed(1)).unwrap(),
+        "Needs tasks 1, 3 and 4"
+    );
 }
 
 #[test]
@@ -104,9 +99,14 @@ fn a_step_in_a_long_piece_changes_only_the_tasks_it_touches() {
     scene.spec.tasks = (0..spec::MAX_TASKS).map(link).collect();
     let mut scene = scene.manual("land").start().finish("t0");
     let job = JobRef { piece: scene.id, task: Some("t0".into()), id: scene.job("t0").id };
-    let changes =
-        scene.world.apply(scene.now, Input::Report { job, report: Report::Succeeded }).unwrap();
-    assert_eq!(changes.pieces[0].tasks, [0, 1]);
+    let changes = scene
+        .world
+        .apply(
+            scene.now,
+            Input::Report { job, report: JobReport::Finished(JobResult::Land(LandResult::Landed)) },
+        )
+        .unwrap();
+    assert!(changes.pieces[&scene.id].tasks.keys().eq(&[0, 1].map(TaskKey::Listed)));
 }
 
 #[test]

@@ -36,9 +36,9 @@ impl Scene {
 
     #[track_caller]
     fn sprints(self, expected: &str) -> Self {
-        let course = &self.piece().record().course;
-        let sprint = |it: &Sprint| format!("{} {}", it.phase.name(), course.state_of(it).name());
-        let sprints: Vec<_> = course.sprints.iter().map(sprint).collect();
+        let lifecycle = &self.piece().record().lifecycle;
+        let sprint = |it: &Sprint| format!("{} {}", it.phase.name(), lifecycle.state_of(it).name());
+        let sprints: Vec<_> = lifecycle.sprints.iter().map(sprint).collect();
         assert_eq!(sprints.join(", "), expected);
         self
     }
@@ -117,11 +117,11 @@ fn an_invalid_or_missing_proposal_is_a_repair_round() {
     let unknown = json!({"tasks": [{"id": "a", "brief": "Do it.", "needs": ["nobody"]}]});
     let scene = goal().start().finish("plan").answer_with("plan", unknown).launches("plan", &[3]);
     let (Cue::Continue { after: Some(after), .. }, Some(_)) = scene.cue("plan") else { panic!() };
-    assert!(after.reason.contains("unknown task `nobody`"), "{after}");
+    assert!(after.reason().contains("unknown task `nobody`"), "{after}");
     let scene = scene.propose("plan", "").expect("halted: plan failed");
     assert!(scene.task("plan").failure().unwrap().is(FailureKind::InvalidProposal));
 
-    let unmet = |ending: &mut Ending| ending.missed_schema = true;
+    let unmet = |ending: &mut LaunchEnding| ending.missed_schema = true;
     goal().start().end_with("plan", failed(FailureKind::TurnError), unmet).launches("plan", &[2]);
 }
 
@@ -139,7 +139,7 @@ fn a_replaced_plan_is_kept_and_a_planner_that_runs_again_makes_no_child_twice() 
     let scene = goal().start().propose("plan", "big").input(replan).expect("running: plan running");
     assert!(matches!(scene.cue("plan").0, Cue::Replan { earlier, .. } if earlier[0].id == "big"));
     let scene = scene.propose("plan", "a").steer(Resume).finish("a");
-    let states: Vec<_> = scene.piece().record().course.plans.iter().map(|it| it.state).collect();
+    let states: Vec<_> = scene.piece().planning().plans.iter().map(|it| it.state).collect();
     assert_eq!(states, [PlanState::Superseded, PlanState::Approved]);
     scene
         .act("plan", TaskCommand::Again)

@@ -20,8 +20,11 @@ fn temporary_errors_in_two_tasks_are_an_outage_that_spends_no_counter() {
             .fail("a", TurnTemporary);
     }
     assert_eq!(scene.count("provider_waiting"), 1);
-    assert_eq!(scene.piece().recoveries(0)[0].count, 1);
-    scene.wait(600).sign("a", Sign::Answered).expect("running: a running, b running, c pending");
+    assert_eq!(scene.piece().recoveries(TaskKey::Listed(0))[0].count, 1);
+    scene
+        .wait(600)
+        .sign("a", JobUpdate::Answered)
+        .expect("running: a running, b running, c pending");
 }
 
 #[test]
@@ -42,12 +45,15 @@ fn a_usage_limit_is_one_wait_until_the_reset_and_then_one_probe() {
         .wait(7199)
         .expect("running: a waiting, b waiting, c waiting");
     assert_eq!(
-        (scene.world.waiting_until(scene.piece(), 2), scene.count("provider_waiting")),
+        (
+            scene.world.waiting_until(scene.piece(), TaskKey::Listed(2)),
+            scene.count("provider_waiting")
+        ),
         (Some(reset), 1)
     );
     let scene = scene.wait(1).expect("running: a running, b waiting, c waiting");
     scene
-        .sign("a", Sign::Answered)
+        .sign("a", JobUpdate::Answered)
         .expect("running: a running, b running, c pending")
         .launches("a", &[2]);
 }

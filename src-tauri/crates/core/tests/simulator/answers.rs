@@ -13,7 +13,9 @@ pub fn answer(dice: &mut Rng, duty: Duty, is_adverse: bool) -> Option<Value> {
     let judged = |outcome| json!({"outcome": outcome, "summary": "Read.", "findings": [{"text": "Mind it."}]});
     let task = |id: &str, needs: &[&str]| json!({"id": id, "brief": "Do it.", "needs": needs});
     let tasks = match duty {
-        Duty::Judge => return Some(judged(pick(dice, &["ready", "ready_with_gaps", "not_ready"]))),
+        Duty::Verdict => {
+            return Some(judged(pick(dice, &["ready", "ready_with_gaps", "not_ready"])));
+        }
         Duty::Review { .. } => {
             return Some(judged(if is_adverse { "bounced" } else { "approved" }));
         }

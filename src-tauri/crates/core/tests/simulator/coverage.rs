@@ -9,7 +9,7 @@ use reprise_core::FailureKind::*;
 use crate::operator::ACTIONS;
 use crate::weather::KINDS;
 
-const EXPECTED: [(&str, &str); 12] = [
+const EXPECTED: [(&str, &str); 16] = [
     (
         "told",
         "agent_chosen, anomaly, base_failed, base_passed, conversation_lost, decision, gate_rerun, \
@@ -26,17 +26,24 @@ const EXPECTED: [(&str, &str); 12] = [
          work_missing, work_restored",
     ),
     ("sign", "Spawned, Answered, Received, Spent, Silent, Warning, Looping, IgnoresStop, Reported"),
+    ("report", "Failed"),
     (
-        "report",
-        "Succeeded, Failed, Interrupted, Ended, AccountChanged, HandedOff, Sealed, Rebased, \
-         TipMoved, Cleaned, Diagnosed, Merged, Conflicted, CheckedOut",
+        "result",
+        "Prepare, Merge, Launch, Handoff, Seal, Rebase, Land, Tidy, Clean, Recover, Diagnose, \
+         CheckOut, Setup, Gate, RemoveCheckout",
     ),
+    ("launch", "Ended, HeldBack, AccountChanged"),
+    ("land", "Landed, TipMoved"),
+    ("gate", "Done, Interrupted"),
     (
         "piece action",
         "Start, RetryAllFailed, Advance, Pause, Drain, Resume, Stop, ForceQuit, Reset, CheckAgain, \
          Checkpoint, ApprovePlan, CompleteSprint, OpenNextPhase, Proceed, AskForVerdict, Close",
     ),
-    ("event", "late, restart, restored, cap raised, kill, outage, governor grew, retries ran out"),
+    (
+        "event",
+        "late, restart, restored, cap raised, kill, outage, governor grew, retries ran out, another payer",
+    ),
     ("start", "in the last slot, in the app's last slot, in the governor's last slot, as a probe"),
     (
         "checkpoint",

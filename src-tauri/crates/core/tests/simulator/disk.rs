@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use reprise_core::flow::Layer;
-use reprise_core::{Changes, Piece, PieceId, PieceRecord, Project, Providers, Task, World};
+use reprise_core::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -17,11 +17,8 @@ pub struct Disk {
     pub pieces: BTreeMap<PieceId, Rows>,
 }
 
-#[derive(Clone)]
-pub struct Rows {
-    pub record: PieceRecord,
-    pub tasks: Vec<Task>,
-}
+/// Its tasks are in the order of their keys.
+pub type Rows = StoredPiece;
 
 impl Disk {
     pub fn task(&self, piece: PieceId, id: &str) -> Option<&Task> {
@@ -29,7 +26,7 @@ impl Disk {
     }
 
     pub fn store(&mut self, world: &World, changes: &Changes) {
-        if changes.surroundings {
+        if changes.app_or_projects {
             self.app = world.app_overrides().clone();
             self.projects = world.projects().cloned().collect();
             self.last_piece = world.last_piece().0;
@@ -38,42 +35,46 @@ impl Disk {
             self.providers = world.providers().clone();
         }
         self.pieces.retain(|id, _| !changes.deleted.contains(id));
-        for changed in &changes.pieces {
-            let piece = world.piece(changed.piece).unwrap();
-            let blank = || Rows { record: piece.record().clone(), tasks: Vec::new() };
-            let rows = self.pieces.entry(changed.piece).or_insert_with(blank);
-            // Most often only this differs, and copying the settings is dear.
-            rows.record.last_job = piece.record().last_job;
-            if rows.record != *piece.record() {
+        for (&id, changed) in &changes.pieces {
+            let piece = world.piece(id).unwrap();
+            if changed.is_new {
+                let rows = Rows {
+                    record: piece.record().clone(),
+                    definition: piece.definition().clone(),
+                    settings: piece.settings().clone(),
+                    planning: piece.planning().clone(),
+                    tasks: Vec::new(),
+                };
+                self.pieces.insert(id, rows);
+            }
+            let rows = self.pieces.get_mut(&id).unwrap();
+            if changed.record {
                 rows.record = piece.record().clone();
             }
-            if changed.reshaped {
-                rows.tasks = changed.tasks.iter().map(|at| piece.tasks()[*at].clone()).collect();
-                continue;
+            if changed.settings {
+                rows.settings = piece.settings().clone();
             }
-            for at in &changed.tasks {
-                let (row, task) = (&mut rows.tasks[*at], &piece.tasks()[*at]);
-                row.progress = task.progress.clone();
-                assert!(row.attempts.len() <= task.attempts.len(), "An attempt was dropped.");
-                let kept = row.attempts.iter().zip(&task.attempts).take_while(|(a, b)| a == b);
-                row.attempts.truncate(kept.count());
-                row.attempts.extend_from_slice(&task.attempts[row.attempts.len()..]);
+            if changed.planning {
+                rows.planning = piece.planning().clone();
             }
+            store_tasks(&mut rows.tasks, piece, changed);
         }
     }
 
     /// What `stored` names has just been copied, so it need not be compared.
     pub fn holds(&self, world: &World, stored: &Changes) -> bool {
         let is_stored = |(piece, rows): (&Piece, &Rows)| {
-            let changed = stored.pieces.iter().find(|changed| changed.piece == rows.record.id);
-            let is_copied = |at| changed.is_some_and(|changed| changed.tasks.contains(&at));
-            let mut tasks = piece.tasks().iter().zip(&rows.tasks).enumerate();
-            (changed.is_some() || *piece.record() == rows.record)
-                && piece.tasks().len() == rows.tasks.len()
-                && tasks.all(|(at, (task, row))| match is_copied(at) {
-                    true => Arc::ptr_eq(&task.spec, &row.spec) || task.spec == row.spec,
-                    false => task == row,
-                })
+            let changed = stored.pieces.get(&rows.record.id);
+            let is_same = |(task, row): (&Task, &Task)| {
+                (Arc::ptr_eq(&task.spec, &row.spec) || task.spec == row.spec)
+                    && (&task.progress, &task.attempts) == (&row.progress, &row.attempts)
+            };
+            (changed.is_some_and(|it| it.record) || *piece.record() == rows.record)
+                && *piece.definition() == rows.definition
+                && *piece.settings() == rows.settings
+                && *piece.planning() == rows.planning
+                && piece.all_tasks().count() == rows.tasks.len()
+                && piece.all_tasks().zip(&rows.tasks).all(is_same)
         };
         self.app == *world.app_overrides()
             && self.last_piece == world.last_piece().0
@@ -90,7 +91,13 @@ impl Disk {
             attempts: through_json(&task.attempts),
         };
         let piece = |rows: &Rows| {
-            Piece::new(through_json(&rows.record), rows.tasks.iter().map(task).collect())
+            Piece::new(StoredPiece {
+                record: through_json(&rows.record),
+                definition: through_json(&rows.definition),
+                settings: through_json(&rows.settings),
+                planning: through_json(&rows.planning),
+                tasks: rows.tasks.iter().map(task).collect(),
+            })
         };
         World::new(
             through_json(&self.app),
@@ -100,6 +107,36 @@ impl Disk {
             PieceId(self.last_piece),
         )
     }
+}
+
+/// As in the database, a row is found by its task's id, and keeps its position unless it is told.
+fn store_tasks(rows: &mut Vec<Task>, piece: &Piece, changed: &PieceChanges) {
+    let key = |(position, row): (usize, &Task)| match row.is_verdict() {
+        true => TaskKey::Verdict,
+        false => TaskKey::Listed(position),
+    };
+    let keys: Vec<_> = rows.iter().enumerate().map(key).collect();
+    let mut placed: Vec<_> = keys.into_iter().zip(rows.drain(..)).collect();
+    placed.retain(|(_, row)| !changed.removed_tasks.contains(&row.spec.id));
+    for (&at, change) in &changed.tasks {
+        let task = piece.task(at);
+        let Some((key, row)) = placed.iter_mut().find(|(_, row)| row.spec.id == task.spec.id)
+        else {
+            assert!(change.spec && change.first_attempt == 0, "A new task is not stored whole.");
+            placed.push((at, task.clone()));
+            continue;
+        };
+        if change.spec {
+            (*key, row.spec) = (at, task.spec.clone());
+        }
+        row.progress = task.progress.clone();
+        assert!(row.attempts.len() <= task.attempts.len(), "An attempt was dropped.");
+        assert!(change.first_attempt + 1 >= row.attempts.len(), "An old attempt is rewritten.");
+        row.attempts.truncate(change.first_attempt);
+        row.attempts.extend_from_slice(&task.attempts[change.first_attempt..]);
+    }
+    placed.sort_by_key(|(key, _)| *key);
+    rows.extend(placed.into_iter().map(|(_, row)| row));
 }
 
 fn through_json<T: Serialize + DeserializeOwned>(value: &T) -> T {

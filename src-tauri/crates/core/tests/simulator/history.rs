@@ -1,12 +1,13 @@
 //! The engine's loop, as the simulator plays it: apply, check, store, and carry out.
 
 use fastrand::Rng;
-use reprise_core::{Changes, Code, Effect, Input, JobRef, Now, Piece, Report, Time, Work, World};
+use reprise_core::*;
 
 use crate::checks::{Ledger, Step};
 use crate::coverage::Coverage;
 use crate::disk::Disk;
 use crate::host::{Host, Run};
+use crate::payers::Payers;
 use crate::plans::pick;
 use crate::reports::Moment;
 use crate::weather::{Fault, Weather};
@@ -18,11 +19,12 @@ pub struct History<'a> {
     pub host: Host,
     pub weather: Weather,
     pub ledger: Ledger,
+    pub payers: Payers,
     pub wall: Time,
     pub backup: Option<(Disk, Ledger)>,
     pub coverage: &'a mut Coverage,
     /// The last reports of jobs that are over.
-    delivered: Vec<(JobRef, Report)>,
+    delivered: Vec<(JobRef, JobReport)>,
     /// When the core last took an input.
     decided_at: Option<Time>,
     is_traced: bool,
@@ -38,6 +40,7 @@ impl<'a> History<'a> {
             host: Host::default(),
             weather: Weather::default(),
             ledger: Ledger::default(),
+            payers: Payers::default(),
             wall: Time::from_unix_ms(1_800_000_000_000),
             backup: None,
             coverage,
@@ -81,7 +84,7 @@ impl<'a> History<'a> {
         self.coverage.steps += 1;
         self.trace(|| format!("{} {input:?}", self.wall));
         let now = self.now();
-        let changes = match self.world.apply(now, input.clone()) {
+        let changes = match self.world.apply(now, self.payers.sent(input.clone())) {
             Ok(changes) => changes,
             Err(refusal) => {
                 self.trace(|| format!("    refused: {refusal}"));
@@ -103,6 +106,7 @@ impl<'a> History<'a> {
             host: &self.host,
             wall: self.wall,
         };
+        self.payers.check(&step, self.coverage);
         self.ledger.check(&step, self.coverage);
         self.host.runs.iter_mut().for_each(|run| run.is_new = false);
         self.disk.store(&self.world, &changes);
@@ -135,7 +139,7 @@ impl<'a> History<'a> {
         };
         if let Some(sign) = run.next_sign(&mut moment) {
             self.coverage.count_variant("sign", &sign);
-            let input = Input::Report { job, report: Report::Sign(sign) };
+            let input = Input::Report { job, report: JobReport::Update(sign) };
             if self.dice.u8(..12) == 0 {
                 self.send(input.clone()).unwrap();
             }
@@ -143,7 +147,16 @@ impl<'a> History<'a> {
             return;
         }
         let report = run.last_report(&mut moment);
-        self.coverage.count_variant("report", &report);
+        match &report {
+            JobReport::Finished(result) => self.coverage.count_variant("result", result),
+            _ => self.coverage.count_variant("report", &report),
+        }
+        match &report {
+            JobReport::Finished(JobResult::Launch(it)) => self.coverage.count_variant("launch", it),
+            JobReport::Finished(JobResult::Land(it)) => self.coverage.count_variant("land", it),
+            JobReport::Finished(JobResult::Gate(it)) => self.coverage.count_variant("gate", it),
+            _ => {}
+        }
         let run = self.host.runs.swap_remove(at);
         self.step(Input::Report { job: job.clone(), report: report.clone() }, Some(&run)).unwrap();
         self.delivered.push((job, report));
@@ -151,10 +164,10 @@ impl<'a> History<'a> {
 
     /// A job that is over repeats itself, or gives a sign that was held up on its way.
     pub fn deliver_late(&mut self) {
-        use reprise_core::Sign::*;
+        use reprise_core::JobUpdate::*;
         let Some((job, report)) = self.dice.choice(&self.delivered).cloned() else { return };
         let signs = [Spawned { pid: Some(7) }, Answered, Looping { seen: "Late.".into() }];
-        let sign = Report::Sign(pick(&mut self.dice, &signs));
+        let sign = JobReport::Update(pick(&mut self.dice, &signs));
         let report = if self.dice.bool() { report } else { sign };
         self.coverage.count("event", "late");
         self.send_in_vain(Input::Report { job, report }, "A late report changed something.");
@@ -167,6 +180,7 @@ impl<'a> History<'a> {
     pub fn restart(&mut self) {
         self.trace(|| "The engine restarts.".into());
         self.coverage.count("event", "restart");
+        self.payers.forget_environments();
         let earlier = std::mem::replace(&mut self.world, self.disk.load());
         let is_whole = self.disk.holds(&self.world, &Changes::default());
         assert!(is_whole, "Stored state does not read back as it was.");
@@ -185,6 +199,7 @@ impl<'a> History<'a> {
     /// The world has been replaced, and nothing that was under way is left.
     pub fn start_afresh(&mut self) {
         self.host.runs.clear();
+        self.payers.forget_environments();
         self.decided_at = None;
         let effects = self.world.pending_effects();
         self.host.carry_out(&effects, &self.world, &self.weather, &mut self.dice);
@@ -193,33 +208,45 @@ impl<'a> History<'a> {
 
     fn picture(&self, changes: &Changes) -> String {
         let mut lines = Vec::new();
-        for changed in &changes.pieces {
-            let piece = self.world.piece(changed.piece).unwrap();
+        for (&id, changed) in &changes.pieces {
+            let piece = self.world.piece(id).unwrap();
             for event in &changed.events {
                 let task = event.task.as_deref().unwrap_or_default();
-                lines.push(format!("{task} {}: {}", event.kind, event.text.replace('\n', " ")));
+                lines.push(format!(
+                    "{task} {}: {}",
+                    event.kind.name(),
+                    event.text.replace('\n', " ")
+                ));
             }
-            let task = |(at, task): (usize, &reprise_core::Task)| {
+            let task = |(at, task): (TaskKey, &Task)| {
                 let state = piece.task_state(at, self.world.holds()).name();
                 let stage = self.world.stage(piece, at).unwrap_or_default();
                 format!("{} {state} ({stage})", task.spec.id).replace(" ()", "")
             };
-            let tasks: Vec<_> = piece.tasks().iter().enumerate().map(task).collect();
+            let tasks: Vec<_> = all_keys(piece).zip(piece.all_tasks()).map(task).collect();
             let state = piece.record().state.name();
-            lines.push(format!("piece {} is {state}: {}", changed.piece.0, tasks.join(", ")));
+            lines.push(format!("piece {} is {state}: {}", id.0, tasks.join(", ")));
         }
         lines.extend(changes.providers.then(|| format!("{:?}", self.world.providers())));
         format!("    {}", lines.join("\n    "))
     }
 }
 
+pub fn all_keys(piece: &Piece) -> impl Iterator<Item = TaskKey> + use<> {
+    piece.keys().chain(piece.verdict_key())
+}
+
 /// What is worked out from stored state, rather than stored.
 fn outlook(world: &World) -> impl PartialEq + use<> {
     let of_piece = |piece: &Piece| {
         let of_task = |at| (piece.task_actions(at, world.holds()), world.frontier(piece, at));
-        let counts =
-            (piece.standing(), piece.done_count(), piece.needs_you_count(), piece.cost_usd());
-        let tasks: Vec<_> = (0..piece.tasks().len()).map(of_task).collect();
+        let counts = (
+            piece.evidence_clusters(),
+            piece.done_count(),
+            piece.needs_you_count(),
+            piece.cost_usd(),
+        );
+        let tasks: Vec<_> = all_keys(piece).map(of_task).collect();
         (counts, piece.actions(world.holds()), piece.flow().clone(), tasks)
     };
     (world.next_deadline(), world.pieces().map(of_piece).collect::<Vec<_>>())

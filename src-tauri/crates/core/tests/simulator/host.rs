@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use reprise_core::flow::Agent;
-use reprise_core::{Duty, Effect, FailureKind, JobRef, Note, PieceId, Purpose, Work, World};
+use reprise_core::*;
 
 use crate::plans::one_in;
 use crate::weather::{Fault, Weather};
@@ -41,7 +41,7 @@ pub struct Run {
 impl Host {
     pub fn carry_out(&mut self, effects: &[Effect], world: &World, sky: &Weather, dice: &mut Rng) {
         for effect in effects {
-            let (Effect::Run(job) | Effect::Stop(job) | Effect::Kill(job) | Effect::Post(job)) =
+            let (Effect::Run(job) | Effect::Stop(job) | Effect::Kill(job) | Effect::SendNotes(job)) =
                 effect;
             let at = self.runs.iter().position(|run| run.job == *job).unwrap_or_else(|| {
                 self.runs.push(Run::new(job, world, sky, dice));
@@ -52,9 +52,9 @@ impl Host {
                 Effect::Run(_) => {}
                 Effect::Stop(_) => run.stop_asked = true,
                 Effect::Kill(_) => run.killed = true,
-                Effect::Post(_) => {
+                Effect::SendNotes(_) => {
                     assert!(run.spawned, "A note was posted to a launch with no process.");
-                    let notes = world.piece(job.piece).unwrap().notes_to_post(job);
+                    let notes = world.piece(job.piece).unwrap().notes_to_send(job);
                     run.posted = notes.into_iter().cloned().collect();
                 }
             }
@@ -77,7 +77,7 @@ impl Run {
     fn new(job: &JobRef, world: &World, weather: &Weather, dice: &mut Rng) -> Self {
         let work = world.job(job).expect("An effect names a job that is not stored.").work.clone();
         let piece = world.piece(job.piece).unwrap();
-        let task = piece.tasks().iter().find(|task| Some(&task.spec.id) == job.task.as_ref());
+        let task = piece.all_tasks().find(|task| Some(&task.spec.id) == job.task.as_ref());
         let agents_task = task.filter(|task| task.spec.command.is_none());
         let reviewer =
             task.filter(|task| task.is_in_review()).and_then(|task| task.progress.reviews.last());
@@ -87,13 +87,13 @@ impl Run {
         let duty = task.map_or(Duty::BUILD, |task| piece.duty(piece.find(&task.spec.id).unwrap()));
         let has_process = match work {
             Work::Prepare(_) | Work::Recover => {
-                piece.flow().setup.is_some() && duty != Duty::Judge && dice.bool()
+                piece.flow().setup.is_some() && duty != Duty::Verdict && dice.bool()
             }
             Work::Launch(_) | Work::Gate | Work::Diagnose | Work::Setup => true,
             _ => false,
         };
         let landing = match (&work, task) {
-            (Work::Land { commit, .. }, Some(task)) => {
+            (Work::Land(LandOrder { commit, .. }), Some(task)) => {
                 piece.landing_with(piece.find(&task.spec.id).unwrap(), commit)
             }
             _ => Vec::new(),
@@ -101,7 +101,7 @@ impl Run {
         Self {
             job: job.clone(),
             gating: piece.record().gating.run.clone().filter(|_| task.is_none()),
-            landing: landing.iter().map(|(at, _)| piece.tasks()[*at].spec.id.clone()).collect(),
+            landing: landing.iter().map(|(at, _)| piece.task(*at).spec.id.clone()).collect(),
             agent,
             duty,
             fault: weather.strike(dice, &work, duty, agent.is_some()),
@@ -138,22 +138,19 @@ impl Run {
     }
 
     pub fn is_judges(&self) -> bool {
-        self.duty == Duty::Judge
+        self.duty == Duty::Verdict
     }
 
     pub fn holds_slot(&self) -> bool {
-        matches!(
-            self.work,
-            Work::Prepare(_) | Work::Merge { .. } | Work::Launch(_) | Work::Handoff(_)
-        )
+        matches!(self.work, Work::Prepare(_) | Work::Merge(_) | Work::Launch(_) | Work::Handoff(_))
     }
 
     pub fn is_in_queue(&self) -> bool {
-        matches!(self.work, Work::Rebase | Work::Land { .. })
+        matches!(self.work, Work::Rebase | Work::Land(_))
     }
 
     /// It moves a task on, unlike a diagnosis, a clean or the check of the base.
     pub fn is_progress(&self) -> bool {
-        self.holds_slot() || self.is_in_queue() || matches!(self.work, Work::Seal { .. })
+        self.holds_slot() || self.is_in_queue() || matches!(self.work, Work::Seal(_))
     }
 }

@@ -12,6 +12,7 @@ mod host;
 mod night;
 mod operator;
 mod patrol;
+mod payers;
 mod plans;
 mod queue;
 mod reports;

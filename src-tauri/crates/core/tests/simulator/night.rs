@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use reprise_core::{
-    Code, Conclusion, Fate, Input, Phase, Piece, PieceAction, PieceId, PieceState, SettingsOf,
-    TaskState, Time,
+    Code, Conclusion, Fate, Input, Piece, PieceAction, PieceId, PieceState, SettingsOf, TaskKey,
+    TaskState, TaskStatus, Time,
 };
 
 use crate::history::History;
@@ -128,8 +128,12 @@ impl History<'_> {
         for piece in self.world.pieces().filter(|piece| piece.record().start.is_some()) {
             let record = piece.record();
             let is_closed = record.state == PieceState::Done
-                && record.course.conclusion == Some(Conclusion::Closed);
-            for at in (0..piece.listed().len()).filter(|at| !piece.tasks()[*at].is_done()) {
+                && record
+                    .lifecycle
+                    .conclusion
+                    .as_ref()
+                    .is_some_and(|it| it.how == Conclusion::Closed);
+            for at in piece.keys().filter(|at| !piece.task(*at).is_done()) {
                 let actions = piece.task_actions(at, self.world.holds());
                 assert!(is_closed || !actions.is_empty(), "An unfinished task offers no action.");
                 assert!(!is_closed || actions.is_empty(), "A closed piece offers a way on.");
@@ -141,7 +145,7 @@ impl History<'_> {
     fn morning(&mut self) {
         self.trace(|| "A person presses the leading actions.".into());
         let by_task = !one_in(&mut self.dice, 4);
-        let tasks: usize = self.world.pieces().map(|piece| piece.tasks().len()).sum();
+        let tasks: usize = self.world.pieces().map(|piece| piece.all_tasks().count()).sum();
         for _ in 0..100 + 6 * tasks {
             let is_open = |piece: &&Piece| {
                 !matches!(piece.record().state, PieceState::Review | PieceState::Done)
@@ -163,9 +167,11 @@ impl History<'_> {
         panic!("Pressing the leading actions does not reach review.");
     }
 
-    fn task_to_settle(&self, piece: &Piece) -> Option<usize> {
-        let urgency = |at: usize| match piece.task_state(at, self.world.holds()) {
-            _ if let Phase::Failed { fate: Fate::PassedOver, .. } = piece.tasks()[at].phase() => {
+    fn task_to_settle(&self, piece: &Piece) -> Option<TaskKey> {
+        let urgency = |at: TaskKey| match piece.task_state(at, self.world.holds()) {
+            _ if let TaskStatus::Failed { fate: Fate::PassedOver, .. } =
+                piece.task(at).status() =>
+            {
                 None
             }
             TaskState::Failed | TaskState::Blocked | TaskState::Stopped => Some((0, at)),
@@ -173,7 +179,7 @@ impl History<'_> {
             TaskState::Pending => Some((2, at)),
             _ => None,
         };
-        (0..piece.listed().len()).filter_map(urgency).min().map(|(_, at)| at)
+        piece.keys().filter_map(urgency).min().map(|(_, at)| at)
     }
 
     /// Resume stays on offer when the budget is spent, and its refusal says to raise the cap.

@@ -63,13 +63,14 @@ impl History<'_> {
         self.send(Input::Configure { of: SettingsOf::App, changes }).unwrap();
     }
 
-    pub fn some_task(&mut self) -> Option<(PieceId, usize)> {
+    pub fn some_task(&mut self) -> Option<(PieceId, TaskKey)> {
         let (id, rows) = self.dice.choice(&self.disk.pieces)?;
         let id = *id;
         match self.dice.choice(0..rows.tasks.len()) {
-            Some(at) => Some((id, at)),
+            Some(at) if rows.tasks[at].is_verdict() => Some((id, TaskKey::Verdict)),
+            Some(at) => Some((id, TaskKey::Listed(at))),
             // Only a draft that is still to be planned has no task.
-            None => self.steer(id, PieceAction::Start).ok().map(|()| (id, 0)),
+            None => self.steer(id, PieceAction::Start).ok().map(|()| (id, TaskKey::Listed(0))),
         }
     }
 
@@ -93,7 +94,7 @@ impl History<'_> {
             }
             0..66 => {
                 let action = pick(&mut self.dice, &ACTIONS);
-                let revision = piece.tasks()[at].progress.revision;
+                let revision = piece.task(at).progress.revision;
                 let seen = self.dice.bool().then(|| self.dice.u32(..=revision));
                 let input = self.act(id, at, action, seen);
                 let is_timeless =
@@ -111,15 +112,15 @@ impl History<'_> {
                 let action = pick(&mut self.dice, &PIECE_ACTIONS);
                 let _ = self.steer(id, action);
             }
-            88..93 if at < piece.listed().len() => self.edit(id, at),
+            88..93 if let TaskKey::Listed(position) = at => self.edit(id, position),
             93 => self.review(id),
             _ => self.keep_house(id, at),
         }
     }
 
     /// Presses a button that is on offer, and now and then presses it twice.
-    pub fn press(&mut self, piece: PieceId, at: usize, action: Action) {
-        let seen = self.disk.pieces[&piece].tasks[at].progress.revision;
+    pub fn press(&mut self, piece: PieceId, at: TaskKey, action: Action) {
+        let seen = self.world.piece(piece).unwrap().task(at).progress.revision;
         let input = self.act(piece, at, action, Some(seen));
         let outcome = self.send(input.clone()).map(drop);
         assert!(outcome.is_ok(), "A task offered {action:?}, and refused it: {outcome:?}.");
@@ -129,8 +130,8 @@ impl History<'_> {
         }
     }
 
-    fn act(&mut self, piece: PieceId, at: usize, action: Action, seen: Option<u32>) -> Input {
-        let (dice, spec) = (&mut self.dice, &self.disk.pieces[&piece].tasks[at].spec);
+    fn act(&mut self, piece: PieceId, at: TaskKey, action: Action, seen: Option<u32>) -> Input {
+        let (dice, spec) = (&mut self.dice, &self.world.piece(piece).unwrap().task(at).spec);
         let is_agents = spec.command.is_none();
         let message = (is_agents && one_in(dice, 3)).then(|| "Go on.".to_owned());
         let command = match action {
@@ -196,7 +197,7 @@ impl History<'_> {
         let _ = self.send(input);
     }
 
-    fn keep_house(&mut self, piece: PieceId, at: usize) {
+    fn keep_house(&mut self, piece: PieceId, at: TaskKey) {
         let input = match self.dice.u8(..24) {
             0 => return self.cap_agents(),
             1 if self.disk.pieces.len() < 3 => return self.add_piece(),
@@ -204,13 +205,11 @@ impl History<'_> {
             3 => Input::Delete { piece },
             4 => Input::MoveProject { project: PROJECT, path: "/moved".into() },
             5 => Input::ApplyModelAdvice { project: PROJECT },
-            6 => {
-                let account = Account { label: "A key".into(), fingerprint: "f".into() };
-                Input::Accounts { piece, accounts: [(Agent::Claude, account)].into() }
-            }
-            7..13 => {
-                Input::Clean { piece, task: self.disk.pieces[&piece].tasks[at].spec.id.clone() }
-            }
+            6 => return self.payers.client += 1,
+            7..13 => Input::Clean {
+                piece,
+                task: self.world.piece(piece).unwrap().task(at).spec.id.clone(),
+            },
             _ => {
                 let (own, project) = (SettingsOf::Piece(piece), SettingsOf::Project(PROJECT));
                 let of = pick(&mut self.dice, &[own, own, own, project, SettingsOf::App]);

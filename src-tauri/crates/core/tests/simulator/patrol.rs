@@ -1,6 +1,6 @@
 //! What the engine sees for itself, and the return to a backup.
 
-use reprise_core::{Input, JobId, Observation, PieceId, Sighting};
+use reprise_core::{Event, Input, JobId, Observation, PatrolFinding, PieceId};
 
 use crate::history::History;
 use crate::plans::one_in;
@@ -8,14 +8,14 @@ use crate::plans::one_in;
 impl History<'_> {
     pub fn patrol(&mut self) {
         let Some((piece, at)) = self.some_task() else { return };
-        let task = self.disk.pieces[&piece].tasks[at].spec.id.clone();
+        let task = self.world.piece(piece).unwrap().task(at).spec.id.clone();
         let text = || "Something was seen.".to_owned();
         let observation = match self.dice.u8(..14) {
-            0 => Observation::Remark { kind: "engine_interrupted", text: text() },
-            1 => Observation::Mended { task: Some(task), text: text() },
+            0 => Observation::Remark(Event::EngineTookOver(text())),
+            1 => Observation::AutoFixed { task: Some(task), text: text() },
             2 => {
-                let sighting = Sighting { key: task.clone(), task: Some(task), text: text() };
-                Observation::Findings(Vec::from_iter(self.dice.bool().then_some(sighting)))
+                let finding = PatrolFinding { key: task.clone(), task: Some(task), text: text() };
+                Observation::Findings(Vec::from_iter(self.dice.bool().then_some(finding)))
             }
             3..6 => Observation::TaskMerged { task, commit: "merged".into() },
             6 => Observation::Merged { into: "main".into() },
@@ -51,7 +51,8 @@ impl History<'_> {
         for piece in self.disk.pieces.keys().copied().collect::<Vec<PieceId>>() {
             let token = &self.disk.pieces[&piece].record.token;
             let rows = lost.pieces.get(&piece).filter(|rows| rows.record.token == *token);
-            let tasks = || rows.iter().flat_map(|rows| &rows.tasks).filter(|task| !task.is_judge());
+            let tasks =
+                || rows.iter().flat_map(|rows| &rows.tasks).filter(|task| !task.is_verdict());
             let ran = || tasks().filter(|task| !task.attempts.is_empty());
             let landed = || ran().filter(|task| task.is_done()).map(|task| task.spec.id.clone());
             let begun = ran().filter(|task| !task.is_done()).map(|task| task.spec.id.clone());

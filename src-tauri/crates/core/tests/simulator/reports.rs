@@ -23,27 +23,55 @@ pub struct Moment<'a> {
     pub earlier_usd: f64,
 }
 
+/// The report of a job that has nothing to tell but how it ended.
+pub fn completed(work: &Work, how: Completion) -> JobReport {
+    JobReport::Finished(match work {
+        Work::Prepare(_) => JobResult::Prepare(how),
+        Work::Recover => JobResult::Recover(how),
+        Work::Setup => JobResult::Setup(how),
+        Work::Gate => JobResult::Gate(how),
+        Work::Land(_) => JobResult::Land(LandResult::Landed),
+        Work::Tidy(_) => JobResult::Tidy(()),
+        Work::RemoveCheckout => JobResult::RemoveCheckout(()),
+        _ => panic!("{work:?} has more to report."),
+    })
+}
+
+/// A shutdown cut its process short, or a pause kept it from starting.
+pub fn is_interrupted(report: &JobReport) -> bool {
+    use JobResult::*;
+    let JobReport::Finished(result) = report else { return false };
+    matches!(
+        result,
+        Launch(LaunchResult::HeldBack)
+            | Prepare(Completion::Interrupted)
+            | Recover(Completion::Interrupted)
+            | Setup(Completion::Interrupted)
+            | Gate(Completion::Interrupted)
+    )
+}
+
 impl Run {
     /// `None` when it has nothing more to say but its end.
-    pub fn next_sign(&mut self, moment: &mut Moment) -> Option<Sign> {
+    pub fn next_sign(&mut self, moment: &mut Moment) -> Option<JobUpdate> {
         let never_spawns =
             matches!(self.fault, Some(Fault::CliMissing | Fault::AccountChanged | Fault::HeldBack));
         if !self.has_process || self.killed || (!self.spawned && (never_spawns || self.stop_asked))
         {
             return None;
         }
-        let spawned = Sign::Spawned { pid: Some(1000 + self.job.id.0) };
+        let spawned = JobUpdate::Spawned { pid: Some(1000 + self.job.id.0) };
         if !std::mem::replace(&mut self.spawned, true) {
             return Some(spawned);
         }
         if self.stop_asked && self.is_stubborn {
             self.is_stubborn = moment.dice.bool();
-            return Some(Sign::IgnoresStop);
+            return Some(JobUpdate::IgnoresStop);
         }
         let talks = self.may_be_answered(moment.weather);
         if talks && self.fault == Some(Fault::Of(Looping)) && !self.looped {
             (self.looped, self.answered) = (true, true);
-            return Some(Sign::Looping { seen: "The same call, 4 times.".into() });
+            return Some(JobUpdate::Looping { seen: "The same call, 4 times.".into() });
         }
         self.signs_left = self.signs_left.checked_sub(1)?;
         let dice = &mut *moment.dice;
@@ -51,20 +79,20 @@ impl Run {
             0..3 if let Some(topic) =
                 moment.weather.topic.filter(|_| self.is_launch() && !self.duty.only_reads()) =>
             {
-                Sign::Reported(anomaly(dice, topic))
+                JobUpdate::Reported(anomaly(dice, topic))
             }
             _ if !talks => spawned,
-            _ if !std::mem::replace(&mut self.answered, true) => Sign::Answered,
+            _ if !std::mem::replace(&mut self.answered, true) => JobUpdate::Answered,
             0..5 if let Some(note) = self.posted.pop() => {
                 self.received.push(note.clone());
-                Sign::Received(note.id)
+                JobUpdate::Received(note.id)
             }
             0..4 => {
                 self.spent_usd += COIN_USD * f64::from(dice.u8(1..6));
-                Sign::Spent { usd: self.spent_usd }
+                JobUpdate::Spent { usd: self.spent_usd }
             }
-            4 | 5 => Sign::Silent { since: dice.bool().then_some(moment.wall) },
-            _ => Sign::Warning(dice.bool().then(|| "Nothing new is found.".into())),
+            4 | 5 => JobUpdate::Silent { since: dice.bool().then_some(moment.wall) },
+            _ => JobUpdate::Warning(dice.bool().then(|| "Nothing new is found.".into())),
         })
     }
 
@@ -78,16 +106,19 @@ impl Run {
             }
     }
 
-    pub fn last_report(&mut self, moment: &mut Moment) -> Report {
+    pub fn last_report(&mut self, moment: &mut Moment) -> JobReport {
         let dice = &mut *moment.dice;
         let is_cut_short = self.has_process && self.stop_asked && (!self.spawned || dice.bool());
-        let reason = || match moment.weather.is_loud {
-            true => format!("It failed: {ERROR_TEXT} {}", self.job.id.0),
-            false => "It went wrong.".to_owned(),
+        let failure_of = |kind| match moment.weather.is_loud {
+            true => {
+                let error = Quote::Message(format!("{ERROR_TEXT} {}", self.job.id.0));
+                Failure::quoting(kind, "It failed", Some(error))
+            }
+            false => Failure::quoting(kind, "It went wrong", None),
         };
         let failure = match self.fault {
-            Some(Fault::Of(kind)) => Some(Failure::new(kind, reason())),
-            Some(Fault::Unexplained) => Some(Failure::unexplained(reason())),
+            Some(Fault::Of(kind)) => Some(failure_of(Some(kind))),
+            Some(Fault::Unexplained) => Some(failure_of(None)),
             _ => None,
         };
         let path = |path: &str, version: u8| ChangedPath {
@@ -96,9 +127,13 @@ impl Run {
         };
         match (&self.work, self.fault) {
             (Work::Launch(_), Some(Fault::AccountChanged)) => {
-                Report::AccountChanged { reason: "Another account would pay.".into() }
+                JobReport::Finished(JobResult::Launch(LaunchResult::AccountChanged {
+                    reason: "Another account would pay.".into(),
+                }))
             }
-            (_, Some(Fault::HeldBack)) => Report::Interrupted,
+            (_, Some(Fault::HeldBack)) => {
+                JobReport::Finished(JobResult::Launch(LaunchResult::HeldBack))
+            }
             (Work::Launch(order), _) => {
                 let ending = self.ending(&order.clone(), failure, is_cut_short, moment);
                 let snapshot = (!one_in(moment.dice, 10)).then(|| Snapshot {
@@ -107,76 +142,93 @@ impl Run {
                     commits: 1,
                     edits: 0,
                 });
-                Report::Ended { ending, snapshot }
+                JobReport::Finished(JobResult::Launch(LaunchResult::Ended { ending, snapshot }))
             }
             (Work::Diagnose, _) => {
                 let advice = Diagnosis { action: Action::Retry, explanation: "A blip.".into() };
-                let advice = failure.map_or(Ok(advice), |failure| Err(failure.reason));
-                Report::Diagnosed { advice, cost_usd: COIN_USD }
+                let advice = failure.map_or(Ok(advice), |failure| Err(failure.reason()));
+                JobReport::Finished(JobResult::Diagnose(Diagnosed { advice, cost_usd: COIN_USD }))
             }
-            (_, Some(Fault::Of(Lost))) if self.spawned => Report::Interrupted,
+            (_, Some(Fault::Of(Lost))) if self.spawned => {
+                completed(&self.work, Completion::Interrupted)
+            }
             (Work::Gate | Work::Setup, _) if is_cut_short => {
-                Report::Failed(Failure::new(GateFailed, "It was stopped."))
+                JobReport::Failed(Failure::new(GateFailed, "It was stopped."))
             }
-            _ if is_cut_short => Report::Failed(Failure::new(SetupFailed, "It was stopped.")),
-            (Work::Seal { .. }, Some(Fault::Of(NoChanges | Permission))) => {
-                Report::Sealed { changed: vec![], setup_overlaps: vec![], suspects: Vec::new() }
+            _ if is_cut_short => JobReport::Failed(Failure::new(SetupFailed, "It was stopped.")),
+            (Work::Seal(_), Some(Fault::Of(NoChanges | Permission))) => {
+                JobReport::Finished(JobResult::Seal(Sealed {
+                    changed: vec![],
+                    setup_overlaps: vec![],
+                    suspects: Vec::new(),
+                }))
             }
-            (Work::Seal { .. }, Some(Fault::Of(SuspectFiles))) => {
+            (Work::Seal(_), Some(Fault::Of(SuspectFiles))) => {
                 let file = path(".env", dice.u8(..2));
-                Report::Sealed {
+                JobReport::Finished(JobResult::Seal(Sealed {
                     changed: vec![path("a.rs", 0), file.clone()],
                     setup_overlaps: vec![],
                     suspects: vec![screening::Suspect { file, finding: "holds a key".into() }],
-                }
+                }))
             }
-            (Work::Seal { .. }, Some(Fault::Of(ProtectedPath))) => Report::Sealed {
-                changed: vec![path("a.rs", 0), path(PROTECTED, dice.u8(..2))],
-                setup_overlaps: vec![],
-                suspects: Vec::new(),
-            },
-            (Work::Merge { .. }, Some(Fault::Of(Conflict))) => {
-                Report::Merged { conflicts: vec!["a.rs".into()] }
+            (Work::Seal(_), Some(Fault::Of(ProtectedPath))) => {
+                JobReport::Finished(JobResult::Seal(Sealed {
+                    changed: vec![path("a.rs", 0), path(PROTECTED, dice.u8(..2))],
+                    setup_overlaps: vec![],
+                    suspects: Vec::new(),
+                }))
             }
-            (Work::Rebase, Some(Fault::Of(Conflict))) => Report::Conflicted {
-                failure: Failure::new(Conflict, reason()),
-                base: "base".into(),
-                paths: vec!["a.rs".into()],
-            },
-            (_, Some(Fault::TipMoved)) => Report::TipMoved,
+            (Work::Merge(_), Some(Fault::Of(Conflict))) => {
+                JobReport::Finished(JobResult::Merge(Merged { conflicts: vec!["a.rs".into()] }))
+            }
+            (Work::Rebase, Some(Fault::Of(Conflict))) => {
+                JobReport::Finished(JobResult::Rebase(RebaseResult::Conflicted {
+                    failure: failure_of(Some(Conflict)),
+                    base: "base".into(),
+                    paths: vec!["a.rs".into()],
+                }))
+            }
+            (_, Some(Fault::TipMoved)) => {
+                JobReport::Finished(JobResult::Land(LandResult::TipMoved))
+            }
             _ if let Some(failure) = failure.filter(|failure| !failure.is(Lost)) => {
-                Report::Failed(failure)
+                JobReport::Failed(failure)
             }
             // Now and then a person has changed the worktree meanwhile.
-            (Work::Seal { .. }, _) => Report::Sealed {
+            (Work::Seal(_), _) => JobReport::Finished(JobResult::Seal(Sealed {
                 changed: vec![path("a.rs", u8::from(one_in(dice, 12)))],
                 setup_overlaps: vec![],
                 suspects: Vec::new(),
-            },
-            (Work::Merge { .. }, _) => Report::Merged { conflicts: vec![] },
+            })),
+            (Work::Merge(_), _) => {
+                JobReport::Finished(JobResult::Merge(Merged { conflicts: vec![] }))
+            }
             (Work::Rebase, _) => {
-                Report::Rebased { tip: "tip".into(), commit: format!("c{}", self.job.id.0) }
+                JobReport::Finished(JobResult::Rebase(RebaseResult::Rebased(LandOrder {
+                    tip: "tip".into(),
+                    commit: format!("c{}", self.job.id.0),
+                })))
             }
             (Work::CheckOut, _) => {
                 let run = self.gating.as_ref().expect("A checkout is ordered for no run.");
                 let on_top =
                     |task: &&str| (!one_in(dice, 6)).then(|| format!("{task}{}", self.job.id.0));
                 let stacked = self.members().iter().skip(1).map(on_top).collect();
-                Report::CheckedOut {
+                JobReport::Finished(JobResult::CheckOut(CheckedOut {
                     commit: run.commit.clone().unwrap_or("tip".into()),
                     stacked,
                     needs_setup: run.gate.is_none() || one_in(dice, 4),
                     is_fresh: run.preparation == Preparation::FromNothing || one_in(dice, 3),
-                }
+                }))
             }
-            (Work::Handoff(_), _) => Report::HandedOff {
+            (Work::Handoff(_), _) => JobReport::Finished(JobResult::Handoff(HandedOff {
                 note: "Half done.".into(),
                 shortfall: one_in(dice, 3).then(|| "No commit came.".into()),
-            },
-            (Work::Clean, _) => {
-                Report::Cleaned { snapshot: dice.bool().then(|| "refs/reprise/cleaned".into()) }
-            }
-            _ => Report::Succeeded,
+            })),
+            (Work::Clean, _) => JobReport::Finished(JobResult::Clean(Cleaned {
+                snapshot: dice.bool().then(|| "refs/reprise/cleaned".into()),
+            })),
+            _ => completed(&self.work, Completion::Done),
         }
     }
 
@@ -186,7 +238,7 @@ impl Run {
         failure: Option<Failure>,
         is_cut_short: bool,
         moment: &mut Moment,
-    ) -> Ending {
+    ) -> LaunchEnding {
         let dice = &mut *moment.dice;
         let finished = |denied| Outcome::Finished { summary: "Done.".into(), denied };
         let outcome = match self.fault {
@@ -205,7 +257,7 @@ impl Run {
             }
             _ => failure.map_or(finished(vec![]), Outcome::Failed),
         };
-        let mut ending = Ending::of(outcome);
+        let mut ending = LaunchEnding::of(outcome);
         if self.agent.is_none() || !self.spawned || ending.outcome == Outcome::ConversationUnknown {
             return ending;
         }
@@ -227,7 +279,7 @@ impl Run {
         let text = || "Which one?".to_owned();
         let reset = |seconds: i64| Time::from_unix_ms(moment.wall.unix_ms() + seconds * 1000);
         let is_adverse = matches!(self.fault, Some(Fault::Of(ReviewRejected | InvalidProposal)));
-        Ending {
+        LaunchEnding {
             answer: answer(dice, self.duty, is_adverse).filter(|_| has_finished),
             answered: self.answered,
             conversation: (self.answered || !one_in(dice, 4))

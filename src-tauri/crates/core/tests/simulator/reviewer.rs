@@ -9,7 +9,7 @@ impl History<'_> {
     /// Most of these are refused unless the piece is where they belong.
     pub fn review(&mut self, id: PieceId) {
         let piece = self.world.piece(id).unwrap();
-        let plan = piece.record().course.open_plan();
+        let plan = piece.planning().open_plan();
         let input = match (self.dice.u8(..8), plan) {
             (0..3, Some(_)) | (0, None) => {
                 Input::Replan { piece: id, feedback: self.dice.bool().then(|| "Smaller.".into()) }

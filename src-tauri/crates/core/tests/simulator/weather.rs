@@ -129,7 +129,7 @@ impl Fault {
         use FailureKind::*;
         let Self::Of(kind) = self else {
             return match (self, work) {
-                (Self::Unexplained, _) | (Self::TipMoved, Work::Land { .. }) => true,
+                (Self::Unexplained, _) | (Self::TipMoved, Work::Land(_)) => true,
                 (Self::TipMoved, _) => false,
                 (Self::TimedOut, work) => duty.only_reads() && matches!(work, Work::Launch(_)),
                 (_, work) => is_agent && matches!(work, Work::Launch(_)),
@@ -155,7 +155,7 @@ impl Fault {
                     | SuspectFiles
                     | Unverifiable
             ),
-            Work::Seal { .. } => {
+            Work::Seal(_) => {
                 matches!(
                     kind,
                     NoChanges
@@ -166,10 +166,10 @@ impl Fault {
                         | Permission
                 )
             }
-            Work::Rebase | Work::Merge { .. } => matches!(kind, Conflict | HostBlock),
+            Work::Rebase | Work::Merge(_) => matches!(kind, Conflict | HostBlock),
             Work::Gate | Work::Setup => matches!(kind, GateFailed | Lost),
             Work::CheckOut | Work::RemoveCheckout => kind == HostBlock,
-            Work::Land { .. } | Work::Tidy(_) | Work::Clean | Work::Handoff(_) => kind == HostBlock,
+            Work::Land(_) | Work::Tidy(_) | Work::Clean | Work::Handoff(_) => kind == HostBlock,
             Work::Diagnose => matches!(kind, Crashed | TurnError | Lost),
         }
     }

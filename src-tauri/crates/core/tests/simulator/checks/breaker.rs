@@ -59,7 +59,7 @@ impl Dossier {
     /// After a restore, which may have found a task landed or lifted the checkpoint.
     pub fn take_stock(&mut self, piece: &Piece) {
         piece
-            .listed()
+            .tasks()
             .iter()
             .filter(|task| task.is_done())
             .for_each(|task| self.withdraw_failure(&task.spec.id));
@@ -67,7 +67,7 @@ impl Dossier {
     }
 
     fn follow_checkpoint(&mut self, piece: &Piece) {
-        if !piece.record().course.waits_at(Trigger::CircuitBreaker) {
+        if !piece.record().lifecycle.waits_at(Trigger::CircuitBreaker) {
             let acknowledged = std::mem::take(&mut self.tripped);
             self.open.retain(|it| !acknowledged.contains(&(it.0.clone(), it.1.clone())));
         }
@@ -76,8 +76,8 @@ impl Dossier {
 
 impl Ledger {
     pub(super) fn check_breaker(&mut self, step: &Step, coverage: &mut Coverage) {
-        for changed in &step.changes.pieces {
-            let (id, piece) = (changed.piece, step.world.piece(changed.piece).unwrap());
+        for (&id, changed) in &step.changes.pieces {
+            let piece = step.world.piece(id).unwrap();
             let dossier = &mut self.piece(id).dossier;
             let mut news = Vec::new();
             if let Input::Report { job: JobRef { piece, task: Some(task), .. }, report } =
@@ -85,16 +85,18 @@ impl Ledger {
                 && *piece == id
             {
                 news = match report {
-                    Report::Sign(Sign::Reported(report)) => {
+                    JobReport::Update(JobUpdate::Reported(report)) => {
                         dossier.hear(task, std::slice::from_ref(report))
                     }
-                    Report::Ended { ending, .. } => dossier.hear(task, &ending.reports),
+                    JobReport::Finished(JobResult::Launch(LaunchResult::Ended {
+                        ending, ..
+                    })) => dossier.hear(task, &ending.reports),
                     _ => Vec::new(),
                 };
             }
-            for task in changed.tasks.iter().map(|at| &piece.tasks()[*at]) {
+            for task in changed.tasks.keys().map(|at| piece.task(*at)) {
                 let name = &task.spec.id;
-                let is_final = matches!(task.phase(), Phase::Failed { .. })
+                let is_final = matches!(task.status(), TaskStatus::Failed { .. })
                     && step.told(id, name, "task_failed");
                 let counts = is_final && task.failure().is_some_and(has_error_text);
                 if counts || task.is_done() {
@@ -106,33 +108,34 @@ impl Ledger {
                 }
             }
             news.retain(|(kind, key)| dossier.reaches_threshold(kind, key));
-            let course = &piece.record().course;
-            if changed.events.iter().any(|event| event.kind == "breaker_tripped") {
+            let lifecycle = &piece.record().lifecycle;
+            if changed.events.iter().any(|event| event.kind.name() == "breaker_tripped") {
                 assert!(
                     !news.is_empty(),
                     "The breaker trips below its threshold, or on old evidence."
                 );
                 assert!(piece.flow().breaker, "The breaker trips though it is off.");
             }
-            let is_tripped = course.waits_at(Trigger::CircuitBreaker);
-            let is_unstarted =
-                |task: &Task| matches!(task.phase(), Phase::Pending(_)) && task.attempts.is_empty();
+            let is_tripped = lifecycle.waits_at(Trigger::CircuitBreaker);
+            let is_unstarted = |task: &Task| {
+                matches!(task.status(), TaskStatus::Pending(_)) && task.attempts.is_empty()
+            };
             let was_unstarted =
                 |task: &&Task| step.before.task(id, &task.spec.id).is_some_and(is_unstarted);
-            let protects = piece.listed().iter().filter(was_unstarted).any(is_unstarted);
+            let protects = piece.tasks().iter().filter(was_unstarted).any(is_unstarted);
             assert!(
                 is_tripped || news.is_empty() || !protects || !piece.flow().breaker,
                 "The breaker does not trip at its threshold."
             );
             let known =
-                step.before.pieces.get(&id).map_or(0, |rows| rows.record.course.tripped.len());
-            if course.tripped.len() > known
-                || changed.events.iter().any(|it| it.kind == "breaker_tripped")
+                step.before.pieces.get(&id).map_or(0, |rows| rows.record.lifecycle.tripped.len());
+            if lifecycle.tripped.len() > known
+                || changed.events.iter().any(|it| it.kind.name() == "breaker_tripped")
             {
                 dossier.tripped.extend(news);
             }
             dossier.follow_checkpoint(piece);
-            course.tripped.iter().for_each(|it| coverage.count("tripped", it.pattern.name()));
+            lifecycle.tripped.iter().for_each(|it| coverage.count("tripped", it.pattern.name()));
             let mut live =
                 step.host.runs.iter().filter(|run| run.job.piece == id && run.is_launch());
             assert!(
@@ -145,6 +148,6 @@ impl Ledger {
 
 fn has_error_text(failure: &Failure) -> bool {
     use FailureKind::{Crashed, GateFailed, NeverStarted, SetupFailed};
-    failure.reason.contains(crate::reports::ERROR_TEXT)
+    failure.reason().contains(crate::reports::ERROR_TEXT)
         && matches!(failure.kind, None | Some(Crashed | GateFailed | NeverStarted | SetupFailed))
 }

@@ -9,6 +9,7 @@ use reprise_core::*;
 use super::{Ledger, Step, TaskAccount, goes_on, sets_going};
 use crate::coverage::Coverage;
 use crate::host::Run;
+use crate::reports::is_interrupted;
 use crate::weather::Fault;
 
 /// Since a person last set the task going.
@@ -56,7 +57,7 @@ impl Ledger {
             // Ending a wait, or sending work on to land, is no new beginning.
             if step.action_on(id, name).is_some_and(sets_going)
                 && !before.is_some_and(goes_on)
-                && !matches!(task.phase(), Phase::Landing { .. } | Phase::Done { .. })
+                && !matches!(task.status(), TaskStatus::Landing { .. } | TaskStatus::Done { .. })
             {
                 self.task(id, name).counts = Counts::default();
             }
@@ -82,7 +83,8 @@ impl Ledger {
 
         let (counts, flow) = (&mut account.counts, piece.flow());
         let is_retried = step.told(run.job.piece, &task.spec.id, "retry_scheduled");
-        if let (Work::Handoff(order), Report::HandedOff { .. }) = (&run.work, report)
+        if let (Work::Handoff(order), JobReport::Finished(JobResult::Handoff(HandedOff { .. }))) =
+            (&run.work, report)
             && goes_on(task)
             && !is_retried
             && !step.told(run.job.piece, &task.spec.id, "task_interrupted")
@@ -128,7 +130,7 @@ impl Ledger {
                 continue;
             }
             let counts = &mut self.task(id, name).counts;
-            let is_cut_short = matches!(step.last_report(), Some((_, Report::Interrupted)));
+            let is_cut_short = step.last_report().is_some_and(|(_, report)| is_interrupted(report));
             let kind = if is_cut_short { Lost } else { GateFailed };
             if step.told(id, name, "retry_scheduled") {
                 counts.retries += 1;
@@ -170,14 +172,14 @@ fn check_first_steps_spent(
 fn cause(
     step: &Step,
     run: &Run,
-    report: &Report,
+    report: &JobReport,
     piece: &Piece,
     task: &Task,
 ) -> Option<Option<FailureKind>> {
     let (id, name, flow) = (run.job.piece, &task.spec.id, piece.flow());
     let next = step.host.run_of(id, name).map(|next| &next.work);
     let wraps_up = matches!(next, Some(Work::Handoff(order)) if order.commit_since.is_some());
-    let is_repeated = *report == Report::Interrupted && next.is_some();
+    let is_repeated = is_interrupted(report) && next.is_some();
     if run.stop_asked {
         let is_for_looping = task.failure().is_some_and(|failure| failure.is(Looping));
         return is_for_looping.then_some(Some(Looping));
@@ -187,21 +189,34 @@ fn cause(
     }
     let is_held = |holds: &Holds| run.agent.is_some_and(|agent| holds.contains_key(&agent));
     let kind = match (&run.work, report) {
-        (Work::Launch(_), Report::Interrupted) => return None,
-        (_, Report::Interrupted) => Some(Lost),
-        (_, Report::Failed(failure)) => failure.kind,
-        (_, Report::Conflicted { .. }) if !matches!(task.phase(), Phase::Landing { .. }) => {
+        (Work::Launch(_), _) if is_interrupted(report) => return None,
+        _ if is_interrupted(report) => Some(Lost),
+        (_, JobReport::Failed(failure)) => failure.kind,
+        (_, JobReport::Finished(JobResult::Rebase(RebaseResult::Conflicted { .. })))
+            if !matches!(task.status(), TaskStatus::Landing { .. }) =>
+        {
             Some(Conflict)
         }
         (Work::Prepare(_), _) if step.told(id, name, "task_recovering") => Some(Budget),
-        (Work::Seal { denied }, Report::Sealed { changed, .. }) if changed.is_empty() => {
+        (
+            Work::Seal(SealOrder { denied }),
+            JobReport::Finished(JobResult::Seal(Sealed { changed, .. })),
+        ) if changed.is_empty() => {
             let owes_wrap_up = step.before.task(id, name)?.progress.wrap_up.is_some();
-            let is_accepted = matches!(task.phase(), Phase::Landing { .. } | Phase::Done { .. })
-                || task.is_in_review();
+            let is_accepted =
+                matches!(task.status(), TaskStatus::Landing { .. } | TaskStatus::Done { .. })
+                    || task.is_in_review();
             (!owes_wrap_up && !is_accepted && denied.is_empty()).then_some(Some(NoChanges))?
         }
-        (_, Report::Ended { .. }) if matches!(task.phase(), Phase::Blocked(_)) => return None,
-        (Work::Launch(order), Report::Ended { ending, .. }) => match &ending.outcome {
+        (_, JobReport::Finished(JobResult::Launch(LaunchResult::Ended { .. })))
+            if matches!(task.status(), TaskStatus::Blocked(_)) =>
+        {
+            return None;
+        }
+        (
+            Work::Launch(order),
+            JobReport::Finished(JobResult::Launch(LaunchResult::Ended { ending, .. })),
+        ) => match &ending.outcome {
             Outcome::Failed(failure) if failure.is(Budget) => {
                 let allowance = order.allowance?;
                 let is_own = !allowance.of_piece && flow.task_budget_usd == Some(allowance.cap_usd);

@@ -1,6 +1,6 @@
 //! What the operator stopped stays stopped, and what they paused stays paused.
 
-use reprise_core::{Action, Input, Phase, PieceCommand, PieceId, PieceState, Role, Task};
+use reprise_core::*;
 
 use super::{Ledger, Step, goes_on, sets_going};
 
@@ -41,7 +41,7 @@ impl Ledger {
             }
             Input::Steer { piece, command } => self.note_steering(step, *piece, *command),
             Input::Replan { piece, .. } => {
-                let tasks = step.world.piece(*piece).unwrap().listed();
+                let tasks = step.world.piece(*piece).unwrap().tasks();
                 self.piece(*piece).is_stopped &=
                     tasks.iter().all(|task| step.action_on(*piece, &task.spec.id).is_none());
             }
@@ -50,7 +50,13 @@ impl Ledger {
             | Input::FollowUp { piece, .. }
             | Input::Sync { piece, .. } => {
                 let (account, tasks) = (self.piece(*piece), step.world.piece(*piece).unwrap());
-                account.is_stopped &= !step.changes.pieces.iter().any(|changed| changed.reshaped);
+                let is_edited = |changed: &PieceChanges| {
+                    use EventKind::{PieceAmended, TaskAdded, TaskEdited, TaskRemoved};
+                    let mut kinds = changed.events.iter().map(|event| event.kind);
+                    kinds
+                        .any(|it| matches!(it, PieceAmended | TaskAdded | TaskEdited | TaskRemoved))
+                };
+                account.is_stopped &= !step.changes.pieces.values().any(is_edited);
                 account.tasks.retain(|id, _| tasks.find(id).is_ok());
             }
             _ => {}
@@ -60,12 +66,12 @@ impl Ledger {
     fn note_action(&mut self, step: &Step, piece: PieceId, id: &str, action: Action) {
         let run = step.host.run_of(piece, id).filter(|run| !run.is_new);
         // While it is being diagnosed, recovered or cleaned, a stop is meant for that.
-        let is_aside = run.is_some_and(|run| !run.is_progress());
+        let is_side_job = run.is_some_and(|run| !run.is_progress());
         let intent = &mut self.task(piece, id).intent;
         match action {
             _ if sets_going(action) => *intent = Intent::None,
             Action::TakeOver if *intent == Intent::StopUntilResume => {}
-            Action::Stop | Action::ForceQuit | Action::TakeOver | Action::Skip if !is_aside => {
+            Action::Stop | Action::ForceQuit | Action::TakeOver | Action::Skip if !is_side_job => {
                 *intent = Intent::Stop
             }
             Action::TryAgain => *intent = Intent::Stop,
@@ -101,10 +107,10 @@ impl Ledger {
             }
             _ => self.piece(id).is_stopped = stops,
         }
-        for task in piece.tasks() {
+        for task in piece.all_tasks() {
             let run = step.host.run_of(id, &task.spec.id).filter(|run| !run.is_new);
             let intent = &mut self.task(id, &task.spec.id).intent;
-            match (command, task.phase()) {
+            match (command, task.status()) {
                 (Resume | Pass(_), _) if *intent == Intent::StopUntilResume => {
                     *intent = Intent::None
                 }
@@ -145,14 +151,14 @@ impl Ledger {
             let (piece, id) = (piece.record().id, &task.spec.id);
             let is_stopping = step.host.run_of(piece, id).is_some_and(|run| run.is_progress());
             let intent = &mut self.task(piece, id).intent;
-            match (*intent, task.phase()) {
-                (_, Phase::Done { .. }) => *intent = Intent::None,
-                (Intent::None, Phase::Stopped { .. }) if task.attempts.is_empty() => {
+            match (*intent, task.status()) {
+                (_, TaskStatus::Done { .. }) => *intent = Intent::None,
+                (Intent::None, TaskStatus::Stopped { .. }) if task.attempts.is_empty() => {
                     *intent = Intent::StopUntilResume
                 }
-                (Intent::None, Phase::Stopped { .. }) => *intent = Intent::Stop,
+                (Intent::None, TaskStatus::Stopped { .. }) => *intent = Intent::Stop,
                 (Intent::None, _) => {}
-                (_, Phase::Stopped { .. } | Phase::Skipped { .. }) => {}
+                (_, TaskStatus::Stopped { .. } | TaskStatus::Skipped { .. }) => {}
                 _ if is_stopping => {}
                 (Intent::WrapUp, _) => {
                     assert!(!goes_on(task), "A task went on after the operator's Wrap Up.");
@@ -161,17 +167,17 @@ impl Ledger {
                 _ => panic!("A stopped task did not stay stopped."),
             }
         }
-        for changed in &step.changes.pieces {
-            let before = step.before.pieces.get(&changed.piece);
+        for &id in step.changes.pieces.keys() {
+            let before = step.before.pieces.get(&id);
             let was_paused = before.is_some_and(|rows| match &rows.record.missing {
                 Some(missing) => missing.other_pause.is_some(),
                 None => rows.record.pause.is_some(),
             });
-            let is_paused = step.world.piece(changed.piece).unwrap().record().pause.is_some();
+            let is_paused = step.world.piece(id).unwrap().record().pause.is_some();
             let is_lifted = matches!(
                 step.input,
                 Input::Steer { piece, command: PieceCommand::Resume | PieceCommand::Advance | PieceCommand::Close }
-                | Input::Reset { piece, .. } if *piece == changed.piece
+                | Input::Reset { piece, .. } if *piece == id
             );
             assert!(is_paused || !was_paused || is_lifted, "A pause lifted by itself.");
         }

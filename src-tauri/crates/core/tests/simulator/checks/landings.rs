@@ -1,12 +1,8 @@
 //! Nothing is done unless the very commit that passed the gate has landed, or a person says so.
 
-use reprise_core::{
-    Action, ChangedPath, Input, NoteKind, Observation, Phase, Piece, Report, SprintPhase, Task,
-    Work,
-};
+use reprise_core::*;
 
 use super::{Ledger, Step, sets_going};
-use crate::host::Run;
 use crate::plans::PROTECTED;
 
 #[derive(Clone, Default)]
@@ -32,14 +28,22 @@ impl Evidence {
         self.has_work &= !self.is_done;
     }
 
-    fn note(&mut self, work: &Work, report: &Report) {
+    fn note(&mut self, work: &Work, report: &JobReport) {
         match (work, report) {
             (Work::Prepare(next), _) => self.has_work &= !next.fresh,
-            (_, Report::Ended { .. }) => {
+            (_, JobReport::Finished(JobResult::Launch(LaunchResult::Ended { .. }))) => {
                 (self.sealed, self.reviewed, self.rebased, self.gated) = (None, None, None, None)
             }
-            (_, Report::Sealed { changed, .. }) => self.sealed = Some(changed.clone()),
-            (_, Report::Rebased { commit, .. }) => self.rebased = Some(commit.clone()),
+            (_, JobReport::Finished(JobResult::Seal(Sealed { changed, .. }))) => {
+                self.sealed = Some(changed.clone())
+            }
+            (
+                _,
+                JobReport::Finished(JobResult::Rebase(RebaseResult::Rebased(LandOrder {
+                    commit,
+                    ..
+                }))),
+            ) => self.rebased = Some(commit.clone()),
             _ => {}
         }
     }
@@ -47,7 +51,9 @@ impl Evidence {
 
 impl Ledger {
     pub(super) fn check_landings(&mut self, step: &Step) {
-        if let Some((run @ Run { work: Work::Gate, .. }, Report::Succeeded)) = step.last_report() {
+        if let Some((run, JobReport::Finished(JobResult::Gate(Completion::Done)))) =
+            step.last_report()
+        {
             for member in run.members() {
                 let commit = run.gating.as_ref().and_then(|run| run.commit.clone());
                 self.task(run.job.piece, member).evidence.gated = commit;
@@ -62,7 +68,11 @@ impl Ledger {
             if step.told(run.job.piece, id, "review_approved")
                 || step.told(run.job.piece, id, "review_degraded")
             {
-                let said = if let Report::Ended { ending, .. } = report {
+                let said = if let JobReport::Finished(JobResult::Launch(LaunchResult::Ended {
+                    ending,
+                    ..
+                })) = report
+                {
                     ending.answer.as_ref()
                 } else {
                     None
@@ -76,10 +86,12 @@ impl Ledger {
             if !run.duty.only_reads() {
                 evidence.note(&run.work, report);
             }
-            if let (Report::Sealed { changed, .. }, Some((piece, task))) =
-                (report, step.subject(&run.job))
+            if let (
+                JobReport::Finished(JobResult::Seal(Sealed { changed, .. })),
+                Some((piece, task)),
+            ) = (report, step.subject(&run.job))
             {
-                let is_on = piece.flow().review.unwrap_or(piece.record().course.planned);
+                let is_on = piece.flow().review.unwrap_or(piece.record().lifecycle.planned);
                 let is_merge = task.merges().is_some();
                 evidence.owes_review = is_on
                     && !changed.is_empty()
@@ -89,7 +101,7 @@ impl Ledger {
             evidence.has_work |= run.is_launch() && run.spawned && !run.duty.only_reads();
             let was_wrapping_up = run.received.iter().any(|note| note.kind == NoteKind::WrapUp);
             let next = step.host.run_of(run.job.piece, id);
-            let lands = next.is_some_and(|next| matches!(next.work, Work::Seal { .. }));
+            let lands = next.is_some_and(|next| matches!(next.work, Work::Seal(_)));
             assert!(!(was_wrapping_up && lands), "A wrap-up is on its way to land.");
         }
         for (piece, task) in step.changed_tasks() {
@@ -105,17 +117,20 @@ impl Ledger {
                 assert!(landing == 1, "Two tasks land on one branch at once.");
             }
             match &run.work {
-                Work::Land { commit, .. } => {
+                Work::Land(LandOrder { commit, .. }) => {
                     let is_rebased = evidence.rebased.as_ref() == Some(commit);
                     let is_lone = run.landing.len() == 1 && task.has_commits_to_land();
                     assert!(is_rebased || !is_lone, "What lands is not what was rebased.");
                     for id in &run.landing {
-                        let task = &piece.tasks()[piece.find(id).unwrap()];
+                        let task = piece.task(piece.find(id).unwrap());
                         check_landing(&self.task(run.job.piece, id).evidence, commit, piece, task);
                     }
                 }
                 Work::Tidy(_) => {
-                    assert!(evidence.is_done || task.is_judge(), "An unlanded worktree is removed.")
+                    assert!(
+                        evidence.is_done || task.is_verdict(),
+                        "An unlanded worktree is removed."
+                    )
                 }
                 _ => {}
             }
@@ -129,7 +144,7 @@ impl Ledger {
             Some(Action::Approve) => {
                 evidence.approved.extend(evidence.sealed.iter().flatten().cloned())
             }
-            Some(Action::Unblock) if matches!(task.phase(), Phase::Landing { .. }) => {}
+            Some(Action::Unblock) if matches!(task.status(), TaskStatus::Landing { .. }) => {}
             Some(action) if sets_going(action) => evidence.by_hand = action == Action::Complete,
             _ => {}
         }
@@ -140,7 +155,7 @@ impl Ledger {
         if !task.is_done() {
             let is_draft = piece.record().start.is_none();
             let is_given_up = step.before.pieces[&id].record.missing.is_some()
-                && matches!(task.phase(), Phase::Skipped { .. });
+                && matches!(task.status(), TaskStatus::Skipped { .. });
             let is_asked = action == Some(Action::Again) || is_given_up;
             return assert!(is_asked || is_draft, "A done task is undone.");
         }
@@ -148,13 +163,15 @@ impl Ledger {
         let is_earned = match (step.last_report(), step.input) {
             // What it landed in an earlier run stays.
             _ if step.told(id, name, "task_skipped") => task.progress.landed.is_some(),
-            (Some((run, Report::Succeeded)), _)
+            (Some((run, JobReport::Finished(JobResult::Land(LandResult::Landed)))), _)
                 if run.job.piece == id && run.landing.contains(name) =>
             {
                 true
             }
             (Some((run, report)), _) if run.is_of(id, name) => match (&run.work, report) {
-                (_, Report::Sealed { changed, .. }) if changed.is_empty() => {
+                (_, JobReport::Finished(JobResult::Seal(Sealed { changed, .. })))
+                    if changed.is_empty() =>
+                {
                     let only_proposes = task.sprint_phase() != SprintPhase::Build;
                     evidence.by_hand || (may_be_empty && (only_proposes || !has_gate(piece, task)))
                 }

@@ -58,8 +58,8 @@ struct TaskAccount {
 
 impl Ledger {
     pub fn check(&mut self, step: &Step, coverage: &mut Coverage) {
-        for event in step.changes.pieces.iter().flat_map(|changed| &changed.events) {
-            coverage.count("told", event.kind);
+        for event in step.changes.pieces.values().flat_map(|changed| &changed.events) {
+            coverage.count("told", event.kind.name());
         }
         if let Input::Reset { piece, .. } | Input::SaveDraft { replace: Some(piece), .. } =
             step.input
@@ -83,7 +83,7 @@ impl Ledger {
         self.force_quit.clear();
         for piece in world.pieces() {
             self.piece(piece.record().id).dossier.take_stock(piece);
-            for task in piece.tasks() {
+            for task in piece.all_tasks() {
                 let account = self.task(piece.record().id, &task.spec.id);
                 account.evidence.take_stock(task);
                 account.intent.take_stock(task);
@@ -108,10 +108,10 @@ impl<'a> Step<'a> {
     fn subject(&self, job: &JobRef) -> Option<(&'a Piece, &'a Task)> {
         let piece = self.world.piece(job.piece).ok()?;
         let id = job.task.as_ref()?;
-        Some((piece, piece.tasks().iter().find(|task| task.spec.id == *id)?))
+        Some((piece, piece.all_tasks().find(|task| task.spec.id == *id)?))
     }
 
-    fn last_report(&self) -> Option<(&'a Run, &'a Report)> {
+    fn last_report(&self) -> Option<(&'a Run, &'a JobReport)> {
         let Input::Report { report, .. } = self.input else { return None };
         Some((self.ended?, report))
     }
@@ -122,21 +122,21 @@ impl<'a> Step<'a> {
 
     fn changed_tasks(&self) -> impl Iterator<Item = (&'a Piece, &'a Task)> + use<'a> {
         let world = self.world;
-        self.changes.pieces.iter().flat_map(move |changed| {
-            let piece = world.piece(changed.piece).unwrap();
-            let tasks = changed.tasks.iter().map(move |at| (piece, &piece.tasks()[*at]));
-            tasks.filter(|(_, task)| !task.is_judge())
+        self.changes.pieces.iter().flat_map(move |(&id, changed)| {
+            let piece = world.piece(id).unwrap();
+            let tasks = changed.tasks.keys().map(move |at| (piece, piece.task(*at)));
+            tasks.filter(|(_, task)| !task.is_verdict())
         })
     }
 
     /// What a person has just done to this very task.
     fn action_on(&self, id: PieceId, name: &str) -> Option<Action> {
         let is_author = || {
-            let plan = self.before.pieces[&id].record.course.open_plan();
+            let plan = self.before.pieces[&id].planning.open_plan();
             plan.is_some_and(|plan| plan.authors.iter().any(|author| author == name))
                 && self.before.task(id, name).is_some_and(Task::is_done)
         };
-        let has_failed = |task: &Task| matches!(task.phase(), Phase::Failed { .. });
+        let has_failed = |task: &Task| matches!(task.status(), TaskStatus::Failed { .. });
         match self.input {
             Input::Act { piece, task, command, .. } if *piece == id && task == name => {
                 Some(command.action())
@@ -154,9 +154,9 @@ impl<'a> Step<'a> {
     }
 
     fn told(&self, piece: PieceId, task: &str, kind: &str) -> bool {
-        let of_piece = self.changes.pieces.iter().filter(|changed| changed.piece == piece);
+        let of_piece = self.changes.pieces.get(&piece).into_iter();
         let mut events = of_piece.flat_map(|changed| &changed.events);
-        events.any(|event| event.kind == kind && event.task.as_deref() == Some(task))
+        events.any(|event| event.kind.name() == kind && event.task.as_deref() == Some(task))
     }
 }
 
@@ -167,9 +167,9 @@ fn sets_going(action: Action) -> bool {
 
 /// It will move on with no one's help.
 fn goes_on(task: &Task) -> bool {
-    use Phase::*;
+    use TaskStatus::*;
     matches!(
-        task.phase(),
+        task.status(),
         Pending(_) | Backoff { .. } | Working { .. } | Landing { .. } | AwaitingGreen { .. }
     )
 }

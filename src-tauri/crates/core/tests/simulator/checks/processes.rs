@@ -27,9 +27,9 @@ impl Ledger {
         if let Some(run) = step.ended {
             assert!(world.job(&run.job).is_none(), "A job that is over is still waited for.");
         }
-        for changed in &step.changes.pieces {
-            let (id, piece) = (changed.piece, world.piece(changed.piece).unwrap());
-            for (at, task) in piece.tasks().iter().enumerate() {
+        for &id in step.changes.pieces.keys() {
+            let piece = world.piece(id).unwrap();
+            for (at, task) in crate::history::all_keys(piece).zip(piece.all_tasks()) {
                 let run = step.host.run_of(id, &task.spec.id);
                 assert!(task.progress.job.is_none() || run.is_some(), "A job was never ordered.");
                 let is_at_work = run.is_some_and(|run| run.is_progress());
@@ -48,7 +48,7 @@ impl Ledger {
             }
             let is_at_work =
                 runs.iter().any(|run| run.job.piece == id && run.is_progress() && !run.is_judges());
-            let is_settled = piece.listed().iter().all(Task::is_settled);
+            let is_settled = piece.tasks().iter().all(Task::is_settled);
             let is_judged = runs.iter().any(|run| run.job.piece == id && run.is_judges());
             assert!(
                 !piece.is_at_rest() || !(is_at_work || is_judged),

@@ -51,8 +51,8 @@ impl ProviderAccount {
         let Some(hold) = step.before.providers.holds.get(&agent) else { return };
         let got_through = match step.input {
             Input::Report { job, report } if self.probe.as_ref() == Some(job) => match report {
-                Report::Sign(sign) => *sign == Sign::Answered,
-                Report::Ended { ending, .. } => {
+                JobReport::Update(sign) => *sign == JobUpdate::Answered,
+                JobReport::Finished(JobResult::Launch(LaunchResult::Ended { ending, .. })) => {
                     ending.answered
                         || (hold.cause.is(NeverStarted) && ending.conversation.is_some())
                 }
@@ -74,12 +74,14 @@ impl ProviderAccount {
         let run = step.ended.or_else(|| step.host.runs.iter().find(|run| run.job == *job));
         let Some(run) = run.filter(|run| run.agent == Some(agent)) else { return };
         let (failure, resets_at) = match report {
-            Report::Sign(Sign::Answered) => return self.troubled.clear(),
-            Report::Ended { ending, .. } => match &ending.outcome {
-                Outcome::Failed(failure) => (failure, ending.resets_at),
-                Outcome::Finished { .. } => return self.troubled.clear(),
-                _ => return,
-            },
+            JobReport::Update(JobUpdate::Answered) => return self.troubled.clear(),
+            JobReport::Finished(JobResult::Launch(LaunchResult::Ended { ending, .. })) => {
+                match &ending.outcome {
+                    Outcome::Failed(failure) => (failure, ending.resets_at),
+                    Outcome::Finished { .. } => return self.troubled.clear(),
+                    _ => return,
+                }
+            }
             _ => return,
         };
         let (piece, task) = step.subject(job).unwrap();
@@ -96,7 +98,7 @@ impl ProviderAccount {
         }
         let wraps_up =
             step.before.task(job.piece, &task.spec.id).unwrap().progress.wrap_up.is_some();
-        let is_blocked = matches!(task.phase(), Phase::Blocked(_));
+        let is_blocked = matches!(task.status(), TaskStatus::Blocked(_));
         if run.stop_asked || wraps_up || is_blocked || step.was_disk_full(job.piece) {
             return;
         }

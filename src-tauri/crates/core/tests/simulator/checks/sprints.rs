@@ -8,9 +8,9 @@ use crate::disk::Rows;
 
 impl Ledger {
     pub(super) fn check_sprints(&mut self, step: &Step, coverage: &mut Coverage) {
-        for changed in &step.changes.pieces {
-            let piece = step.world.piece(changed.piece).unwrap();
-            let before = step.before.pieces.get(&changed.piece);
+        for &id in step.changes.pieces.keys() {
+            let piece = step.world.piece(id).unwrap();
+            let before = step.before.pieces.get(&id);
             let Some(before) = before.filter(|_| piece.record().start.is_some()) else { continue };
             check_checkpoints(step, before, piece, coverage);
             check_children(before, piece);
@@ -18,13 +18,13 @@ impl Ledger {
         }
         for run in step.new_runs() {
             let Some((piece, task)) = step.subject(&run.job) else { continue };
-            let before = &step.before.pieces[&run.job.piece].record.course;
+            let before = &step.before.pieces[&run.job.piece].record.lifecycle;
             let holds_back = |open: &Checkpoint| {
                 open.trigger.stops_starts() && before.checkpoints.contains(open)
             };
             // A person asks for missing work to be landed again, and nothing else can go on before.
             let restorer = piece.record().missing.as_ref().and_then(|it| it.restorer.as_ref());
-            let is_held_back = piece.record().course.checkpoints.iter().any(holds_back)
+            let is_held_back = piece.record().lifecycle.checkpoints.iter().any(holds_back)
                 && restorer != Some(&task.spec.id);
             assert!(
                 !(run.is_launch() && is_held_back),
@@ -53,9 +53,13 @@ fn check_checkpoints(step: &Step, before: &Rows, piece: &Piece, coverage: &mut C
     let is_resumed = matches!(step.input, Input::Steer { command: Resume, .. });
     let is_paused_since = record.pause == Some(Pause::Budget) && (!was_paused || is_resumed);
     let is_unattended = piece.flow().auto_resume && (record.pause.is_none() || is_paused_since);
-    let is_settled = piece.listed().iter().all(Task::is_settled);
-    let lifted =
-        before.record.course.checkpoints.iter().filter(|it| !record.course.waits_at(it.trigger));
+    let is_settled = piece.tasks().iter().all(Task::is_settled);
+    let lifted = before
+        .record
+        .lifecycle
+        .checkpoints
+        .iter()
+        .filter(|it| !record.lifecycle.waits_at(it.trigger));
     for trigger in lifted.map(|checkpoint| checkpoint.trigger) {
         let is_allowed = match trigger {
             _ if by_person => true,
@@ -69,41 +73,42 @@ fn check_checkpoints(step: &Step, before: &Rows, piece: &Piece, coverage: &mut C
             _ => {
                 is_unattended
                     || !is_settled
-                    || record.course.open_plan().is_some()
+                    || piece.planning().open_plan().is_some()
                     || piece.next_phase() != Some(SprintPhase::Integrate)
             }
         };
         assert!(is_allowed, "The checkpoint {trigger:?} lifted by itself.");
     }
-    let approved =
-        |course: &Course| course.plans.iter().filter(|it| it.state == PlanState::Approved).count();
-    let is_approved = approved(&record.course) > approved(&before.record.course);
+    let approved = |planning: &Planning| {
+        planning.plans.iter().filter(|it| it.state == PlanState::Approved).count()
+    };
+    let is_approved = approved(piece.planning()) > approved(&before.planning);
     assert!(!is_approved || by_person || is_unattended, "A plan approved itself.");
-    for open in &record.course.checkpoints {
+    for open in &record.lifecycle.checkpoints {
         coverage.count_variant("checkpoint", &open.trigger);
     }
-    let waits_for_plan = record.course.waits_at(Trigger::PlanningComplete);
+    let waits_for_plan = record.lifecycle.waits_at(Trigger::PlanningComplete);
     assert!(
-        waits_for_plan == record.course.open_plan().is_some(),
+        waits_for_plan == piece.planning().open_plan().is_some(),
         "A plan and its checkpoint have parted."
     );
     if record.pause.is_none() {
         let is_shown = record.state == PieceState::Checkpoint;
         assert!(
-            is_shown != record.course.checkpoints.is_empty(),
+            is_shown != record.lifecycle.checkpoints.is_empty(),
             "A checkpoint is not the piece's state."
         );
     }
 }
 
 fn check_children(before: &Rows, piece: &Piece) {
-    let (course, tasks) = (&piece.record().course, piece.listed());
+    let (lifecycle, tasks) = (&piece.record().lifecycle, piece.tasks());
     for (at, task) in tasks.iter().enumerate() {
         let id = &task.spec.id;
         let mut earlier = tasks[..at]
             .iter()
             .map(|it| &it.spec.id)
-            .chain(course.backlog.iter().map(|it| &it.task.id));
+            .chain(piece.planning().backlog.iter().map(|it| &it.task.id));
         assert!(earlier.all(|other| other != id), "A task is made twice.");
         assert!(
             task.spec.needs.iter().all(|need| piece.find(need).is_ok()),
@@ -113,29 +118,32 @@ fn check_children(before: &Rows, piece: &Piece) {
         {
             continue;
         }
-        let approved = course.plans.iter().filter(|plan| plan.state == PlanState::Approved);
+        let approved =
+            piece.planning().plans.iter().filter(|plan| plan.state == PlanState::Approved);
         let mut approved = approved.flat_map(|plan| &plan.tasks);
         assert!(
             approved.any(|it| it.task == *task.spec),
             "A task is made that no approved plan holds."
         );
         assert!(
-            Some(task.sprint_phase()) <= course.sprint().map(|it| it.phase),
+            Some(task.sprint_phase()) <= lifecycle.sprint().map(|it| it.phase),
             "A task is made before its sprint."
         );
     }
     let is_kept = |waiting: &Proposed| {
-        course.backlog.contains(waiting) || piece.find(&waiting.task.id).is_ok() || course.cut_short
+        piece.planning().backlog.contains(waiting)
+            || piece.find(&waiting.task.id).is_ok()
+            || lifecycle.cut_short
     };
-    assert!(before.record.course.backlog.iter().all(is_kept), "An approved task was lost.");
+    assert!(before.planning.backlog.iter().all(is_kept), "An approved task was lost.");
 }
 
 fn check_course(before: &Rows, piece: &Piece, coverage: &mut Coverage) {
-    let (earlier, course) = (&before.record.course, &piece.record().course);
-    let (last, past) = course.sprints.split_last().expect("A started piece has no sprint.");
-    assert!(past.iter().all(|it| it.ended_at.is_some()), "Two sprints are open.");
-    coverage.count("sprint", course.state_of(last).name());
-    if course.sprints.len() > earlier.sprints.len() && before.record.start.is_some() {
+    let (earlier, lifecycle) = (&before.record.lifecycle, &piece.record().lifecycle);
+    let (last, past) = lifecycle.sprints.split_last().expect("A started piece has no sprint.");
+    assert!(past.iter().all(|it| it.end.is_some()), "Two sprints are open.");
+    coverage.count("sprint", lifecycle.state_of(last).name());
+    if lifecycle.sprints.len() > earlier.sprints.len() && before.record.start.is_some() {
         coverage.count("sprint", last.phase.name());
         assert!(
             earlier.sprint().is_some_and(|it| it.phase < last.phase),
@@ -143,20 +151,23 @@ fn check_course(before: &Rows, piece: &Piece, coverage: &mut Coverage) {
         );
         let is_old = |task: &&Task| before.tasks.iter().any(|it| it.spec.id == task.spec.id);
         assert!(
-            piece.listed().iter().filter(is_old).all(Task::is_settled),
+            piece.tasks().iter().filter(is_old).all(Task::is_settled),
             "A sprint opens before the last is over."
         );
     }
-    let is_settled = piece.listed().iter().all(Task::is_settled);
+    let is_settled = piece.tasks().iter().all(Task::is_settled);
     assert!(
-        is_settled || course.verdict.as_ref().is_none_or(|verdict| verdict.outdated),
+        is_settled || lifecycle.verdict.as_ref().is_none_or(|verdict| verdict.outdated),
         "A verdict outlives the work that it judged."
     );
     assert!(
-        is_settled || course.conclusion.is_none() || course.cut_short,
+        is_settled || lifecycle.conclusion.is_none() || lifecycle.cut_short,
         "A piece with work left is concluded."
     );
     if matches!(piece.record().state, PieceState::Review | PieceState::Done) {
-        assert!(course.backlog.is_empty(), "A piece is in review with approved tasks unmade.");
+        assert!(
+            piece.planning().backlog.is_empty(),
+            "A piece is in review with approved tasks unmade."
+        );
     }
 }

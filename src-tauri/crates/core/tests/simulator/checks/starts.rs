@@ -1,10 +1,11 @@
 //! A task starts only when its needs, the slots, the governor, a pause and the budget all let it.
 
-use reprise_core::{Pause, Phase, Report, Role, Work};
+use reprise_core::{Pause, Role, TaskStatus, Work};
 
 use super::{Ledger, Step};
 use crate::coverage::Coverage;
 use crate::plans::overlap;
+use crate::reports::is_interrupted;
 
 const DEFAULT_MAX_AGENTS: usize = 8;
 
@@ -15,9 +16,7 @@ impl Ledger {
             let (id, flow) = (run.job.piece, piece.flow());
             // A setup that a shutdown cut short keeps its slot.
             let is_repeat = step.last_report().is_some_and(|(ended, report)| {
-                ended.is_of(id, &task.spec.id)
-                    && !ended.is_launch()
-                    && *report == Report::Interrupted
+                ended.is_of(id, &task.spec.id) && !ended.is_launch() && is_interrupted(report)
             });
             let takes_slot = matches!(run.work, Work::Prepare(_)) && !is_repeat;
             if !takes_slot && !run.is_launch() {
@@ -63,9 +62,11 @@ impl Ledger {
                     coverage.count("start", name);
                 }
             }
-            for other in piece.tasks().iter().filter(|other| other.spec.id != task.spec.id) {
-                let is_under_way =
-                    matches!(other.phase(), Phase::Working { .. } | Phase::Landing { .. });
+            for other in piece.all_tasks().filter(|other| other.spec.id != task.spec.id) {
+                let is_under_way = matches!(
+                    other.status(),
+                    TaskStatus::Working { .. } | TaskStatus::Landing { .. }
+                );
                 let clash =
                     is_under_way && !task.is_in_review() && overlap(&task.spec, &other.spec);
                 assert!(!clash, "A task starts beside one that touches the same files.");

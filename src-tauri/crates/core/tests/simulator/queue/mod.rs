@@ -49,7 +49,7 @@ fn any_mix_of_faults_starves_no_sound_task_and_bounds_the_launches() {
     for mut night in nights(play) {
         let is_green = night.repository.passes(night.repository.tip);
         let size = night.workers.len() as u32;
-        for task in night.piece().listed().to_vec() {
+        for task in night.piece().tasks().to_vec() {
             let (id, repository) = (&task.spec.id, &mut night.repository);
             let worker = &night.workers[id];
             assert_eq!(task.is_done(), repository.holds(id), "{id}");

@@ -105,7 +105,7 @@ impl Night {
             let job = self.jobs[at].clone();
             let work = self.world.job(&job).unwrap().work.clone();
             if matches!(work, Work::Launch(_) | Work::Gate) {
-                let report = Report::Sign(Sign::Spawned { pid: Some(7) });
+                let report = JobReport::Update(JobUpdate::Spawned { pid: Some(7) });
                 self.send(Input::Report { job: job.clone(), report });
             }
             let report = self.report(&job, work);
@@ -130,8 +130,10 @@ impl Night {
                 self.jobs.push(job.clone());
             }
         }
-        let events = changes.pieces.iter().flat_map(|changed| &changed.events);
-        let blamed = events.filter(|event| matches!(event.kind, "task_recovering" | "task_failed"));
+        let events = changes.pieces.values().flat_map(|changed| &changed.events);
+        let blamed = events.filter(|event| {
+            matches!(event.kind, EventKind::TaskRecovering | EventKind::TaskFailed)
+        });
         blamed.for_each(|event| self.check_blame(event.task.as_ref().unwrap(), &event.text));
     }
 
@@ -153,7 +155,7 @@ impl Night {
         );
     }
 
-    fn report(&mut self, job: &JobRef, work: Work) -> Report {
+    fn report(&mut self, job: &JobRef, work: Work) -> JobReport {
         let id = job.task.clone().unwrap_or_default();
         let run = self.piece().record().gating.run.clone();
         let number = |commit: &String| commit.parse::<usize>().unwrap();
@@ -162,25 +164,36 @@ impl Night {
             Work::Launch(order) => self.launch(&id, &order),
             Work::Prepare(_) if self.workers[&id].launches == 0 => {
                 self.workers.get_mut(&id).unwrap().base = tip;
-                Report::Succeeded
+                JobReport::Finished(JobResult::Prepare(Completion::Done))
             }
-            Work::Seal { .. } => {
+            Work::Seal(_) => {
                 let paths = [Some(&*id), self.workers[&id].change.edits_log.then_some("log")];
                 let changed =
                     |path: &str| ChangedPath { path: path.into(), object: Some("1".into()) };
                 let changed = paths.into_iter().flatten().map(changed).collect();
-                Report::Sealed { changed, setup_overlaps: Vec::new(), suspects: Vec::new() }
+                JobReport::Finished(JobResult::Seal(Sealed {
+                    changed,
+                    setup_overlaps: Vec::new(),
+                    suspects: Vec::new(),
+                }))
             }
             Work::Rebase => {
                 let worker = self.workers.get_mut(&id).unwrap();
                 if repository.conflicts(&worker.change, worker.base, tip) {
                     let failure = Failure::new(FailureKind::Conflict, "It conflicts in log.");
                     let (base, paths) = (worker.base.to_string(), vec!["log".into()]);
-                    return Report::Conflicted { failure, base, paths };
+                    return JobReport::Finished(JobResult::Rebase(RebaseResult::Conflicted {
+                        failure,
+                        base,
+                        paths,
+                    }));
                 }
                 worker.base = tip;
                 let commit = repository.commit(tip, &id, &worker.change).to_string();
-                Report::Rebased { tip: tip.to_string(), commit }
+                JobReport::Finished(JobResult::Rebase(RebaseResult::Rebased(LandOrder {
+                    tip: tip.to_string(),
+                    commit,
+                })))
             }
             Work::CheckOut => {
                 let run = run.unwrap();
@@ -198,32 +211,32 @@ impl Night {
                 let stacked: Vec<_> = members.iter().skip(1).map(on_top).collect();
                 self.largest_batch = self.largest_batch.max(1 + stacked.iter().flatten().count());
                 let is_fresh = run.preparation == Preparation::FromNothing;
-                Report::CheckedOut {
+                JobReport::Finished(JobResult::CheckOut(CheckedOut {
                     commit: commit.to_string(),
                     stacked,
                     needs_setup: false,
                     is_fresh,
-                }
+                }))
             }
             Work::Gate => {
                 self.gate_runs += 1;
                 match repository.passes(number(&run.unwrap().commit.unwrap())) {
-                    true => Report::Succeeded,
-                    false => Report::Failed(Failure::new(FailureKind::GateFailed, "It is red.")),
+                    true => JobReport::Finished(JobResult::Gate(Completion::Done)),
+                    false => JobReport::Failed(Failure::new(FailureKind::GateFailed, "It is red.")),
                 }
             }
-            Work::Land { tip: expected, commit } => {
+            Work::Land(LandOrder { tip: expected, commit }) => {
                 assert!(number(&expected) == tip, "Work lands on a tip that has moved.");
                 assert!(repository.passes(number(&commit)), "A commit lands that fails the gate.");
                 repository.tip = number(&commit);
-                Report::Succeeded
+                JobReport::Finished(JobResult::Land(LandResult::Landed))
             }
-            _ => Report::Succeeded,
+            work => crate::reports::completed(&work, Completion::Done),
         }
     }
 
     /// An agent brings its work up to the tip in every launch but its first.
-    fn launch(&mut self, id: &str, order: &LaunchOrder) -> Report {
+    fn launch(&mut self, id: &str, order: &LaunchOrder) -> JobReport {
         let (worker, repository) = (self.workers.get_mut(id).unwrap(), &self.repository);
         if worker.launches > 0 {
             worker.base = repository.tip;
@@ -236,9 +249,12 @@ impl Night {
                 Change { edits_log: worker.change.edits_log, mends_base, ..Change::default() };
         }
         let finished =
-            Ending::of(Outcome::Finished { summary: "Done.".into(), denied: Vec::new() });
-        let ending = Ending { answered: true, conversation: Some(id.into()), ..finished };
+            LaunchEnding::of(Outcome::Finished { summary: "Done.".into(), denied: Vec::new() });
+        let ending = LaunchEnding { answered: true, conversation: Some(id.into()), ..finished };
         let snapshot = Snapshot { reference: id.into(), base: "0".into(), commits: 1, edits: 0 };
-        Report::Ended { ending, snapshot: Some(snapshot) }
+        JobReport::Finished(JobResult::Launch(LaunchResult::Ended {
+            ending,
+            snapshot: Some(snapshot),
+        }))
     }
 }

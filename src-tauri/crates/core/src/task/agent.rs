@@ -1,8 +1,8 @@
 //! Whose a task's next or present launch is: which agent and model, in which conversation.
 
-use super::{Phase, Task};
+use super::{Task, TaskStatus};
 use crate::Review;
-use crate::flow::{Agent, Casting, Flow};
+use crate::flow::{Agent, Flow, RoleChoice};
 
 impl Task {
     /// The review whose conversation is the task's present one.
@@ -52,18 +52,22 @@ impl Task {
         let (phase, progress) = (self.sprint_phase(), &self.progress);
         if self.only_reads() {
             let roles = &flow.roles;
-            return flow.cast(&if self.is_judge() { roles.judge() } else { roles.reviewer(phase) });
+            return flow.cast(&if self.is_verdict() {
+                roles.judge()
+            } else {
+                roles.reviewer(phase)
+            });
         }
         flow.cast(&[
-            Casting { agent: progress.chosen_agent, model: progress.chosen_model.as_deref() },
-            Casting { agent: self.spec.agent, model: self.spec.model.as_deref() },
+            RoleChoice { agent: progress.chosen_agent, model: progress.chosen_model.as_deref() },
+            RoleChoice { agent: self.spec.agent, model: self.spec.model.as_deref() },
             flow.roles.doer(phase),
         ])
     }
 
     fn stays_in_attempt(&self) -> bool {
-        match self.phase() {
-            Phase::Pending(next) | Phase::Backoff { next, .. } => next.same_attempt,
+        match self.status() {
+            TaskStatus::Pending(next) | TaskStatus::Backoff { next, .. } => next.same_attempt,
             _ => true,
         }
     }

@@ -1,0 +1,123 @@
+//! The ways to change a piece. Each keeps the index and the journal up to date.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::{Piece, PieceRecord, PieceSettings};
+use crate::flow::Resolved;
+use crate::index::Index;
+use crate::{Job, JobId, LiveStats, Planning, Task, TaskChange, TaskKey, TaskStatus, Work};
+
+const NEW_TASK: TaskChange = TaskChange { spec: true, first_attempt: 0 };
+
+impl Piece {
+    pub(crate) fn edit(&mut self) -> &mut PieceRecord {
+        self.journal.record = true;
+        &mut self.record
+    }
+
+    pub(crate) fn edit_planning(&mut self) -> &mut Planning {
+        self.journal.planning = true;
+        &mut self.planning
+    }
+
+    /// The frozen settings are changed through [`Self::freeze`].
+    pub(crate) fn edit_settings(&mut self) -> &mut PieceSettings {
+        self.journal.settings = true;
+        &mut self.settings
+    }
+
+    pub(crate) fn freeze(&mut self, settings: Resolved) {
+        if settings == self.settings.frozen {
+            return;
+        }
+        let earlier = std::mem::replace(&mut self.flow, settings.flow());
+        if earlier.agent != self.flow.agent || earlier.roles != self.flow.roles {
+            self.reindex();
+        }
+        self.edit_settings().frozen = settings;
+    }
+
+    /// `change` may alter the task's last attempt and add another, but no earlier one.
+    pub(crate) fn update<T>(&mut self, at: TaskKey, change: impl FnOnce(&mut Task) -> T) -> T {
+        let task = match at {
+            TaskKey::Listed(position) => &mut self.tasks[position],
+            TaskKey::Verdict => self.verdict_task.as_mut().expect("the key names a task"),
+        };
+        let (was_done, first_attempt) = (task.is_done(), task.attempts.len().saturating_sub(1));
+        self.index.file(at, task, &self.flow, false);
+        let result = change(task);
+        self.index.file(at, task, &self.flow, true);
+        let is_done = task.is_done();
+        if is_done != was_done {
+            self.index.update_dependents(at, is_done, &self.tasks, &self.flow);
+        }
+        self.journal.tasks.entry(at).or_insert(TaskChange { spec: false, first_attempt });
+        result
+    }
+
+    /// Replaces the listed tasks. One whose spec is the same `Arc` as before must be unchanged.
+    pub(crate) fn set_tasks(&mut self, tasks: Vec<Task>) {
+        let old = std::mem::replace(&mut self.tasks, tasks);
+        let mut old: HashMap<_, _> =
+            old.iter().enumerate().map(|(at, task)| (&task.spec.id, (at, task))).collect();
+        let pending = std::mem::take(&mut self.journal.tasks);
+        let mut changes = BTreeMap::from_iter(
+            pending.get_key_value(&TaskKey::Verdict).map(|(key, change)| (*key, *change)),
+        );
+        for (position, task) in self.tasks.iter().enumerate() {
+            let change = match old.remove(&task.spec.id) {
+                None => Some(NEW_TASK),
+                Some((earlier, old)) => {
+                    let pending = pending.get(&TaskKey::Listed(earlier)).copied();
+                    let first_attempt =
+                        pending.map_or(old.attempts.len().saturating_sub(1), |it| it.first_attempt);
+                    let is_same = earlier == position && Arc::ptr_eq(&old.spec, &task.spec);
+                    if is_same { pending } else { Some(TaskChange { spec: true, first_attempt }) }
+                }
+            };
+            changes.extend(change.map(|change| (TaskKey::Listed(position), change)));
+        }
+        self.journal.tasks = changes;
+        self.journal.removed_tasks.extend(old.into_keys().cloned());
+        self.reindex();
+    }
+
+    pub(crate) fn set_verdict_task(&mut self, task: Task) {
+        self.verdict_task = Some(task);
+        self.journal.tasks.insert(TaskKey::Verdict, NEW_TASK);
+        self.reindex();
+    }
+
+    fn reindex(&mut self) {
+        self.index = Index::new(&self.tasks, self.verdict_task.as_ref(), &self.flow);
+    }
+
+    pub(crate) fn new_job(&mut self, work: Work) -> Job {
+        Job {
+            id: self.new_id(),
+            work,
+            pid: None,
+            stop: None,
+            force: false,
+            stats: LiveStats::default(),
+        }
+    }
+
+    /// For a job, a note or a place in the landing queue.
+    pub(crate) fn new_id(&mut self) -> JobId {
+        self.edit().last_job.0 += 1;
+        self.record.last_job
+    }
+
+    pub(crate) fn assign(&mut self, at: TaskKey, work: Work) {
+        let job = self.new_job(work);
+        self.update(at, |task| {
+            task.progress.job = Some(job);
+            // Whatever process ran for its last job is gone.
+            if let TaskStatus::Working { spawned } = &mut task.progress.status {
+                *spawned = false;
+            }
+        });
+    }
+}
