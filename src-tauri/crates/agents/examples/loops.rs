@@ -9,7 +9,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::ExitCode;
 
-use reprise_agents::Watcher;
+use reprise_agents::OutputWatcher;
 use reprise_core::flow::Agent;
 
 fn main() -> io::Result<ExitCode> {
@@ -17,16 +17,16 @@ fn main() -> io::Result<ExitCode> {
     for path in std::env::args().skip(1) {
         println!("{path}");
         let mut growing = tempfile::NamedTempFile::new()?;
-        let mut watcher = Watcher::new(Agent::Claude, growing.path().to_owned(), true);
+        let mut watcher = OutputWatcher::new(Agent::Claude, growing.path().to_owned(), true);
         let (mut warning, mut looping) = (None, None);
         for (line, number) in BufReader::new(File::open(&path)?).split(b'\n').zip(1..) {
             growing.write_all(&[&line?[..], b"\n"].concat())?;
-            let signs = watcher.advance(&mut || Some((0, true)));
-            if signs.warning != warning {
-                warning = signs.warning;
+            let status = watcher.advance(&mut || Some((0, true)));
+            if status.warning != warning {
+                warning = status.warning;
                 println!("  line {number}: warning: {}", warning.as_deref().unwrap_or("over"));
             }
-            looping = looping.or(signs.looping.map(|seen| format!("line {number}: {seen}")));
+            looping = looping.or(status.looping.map(|seen| format!("line {number}: {seen}")));
         }
         println!("  wrap-up: {}", looping.as_deref().unwrap_or("none"));
         any_loop |= looping.is_some();

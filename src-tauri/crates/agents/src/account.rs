@@ -14,7 +14,7 @@ pub(crate) fn named(label: &str, identity: &str) -> Account {
 }
 
 /// Stands for the account that `billing` asks for, where there is none.
-pub(crate) fn lacking(billing: Billing, no_login: &str) -> Account {
+pub(crate) fn missing(billing: Billing, no_login: &str) -> Account {
     named(if billing == Billing::ApiKey { "No API key" } else { no_login }, "")
 }
 

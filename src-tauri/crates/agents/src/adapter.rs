@@ -10,7 +10,10 @@ use reprise_core::{
 };
 use serde_json::Value;
 
-use crate::{Background, Case, Needs, Signs, Templates, Whereabouts, claude, codex, scripted};
+use crate::{
+    Background, DiagnosisRequest, LaunchFolders, LiveStatus, SandboxNeeds, Templates, claude,
+    codex, scripted,
+};
 
 const AFTER_A_LIMIT: &str =
     "Resume the piece once the limit has reset, or set `billing` to `api-key` to pay by use.";
@@ -66,13 +69,13 @@ pub struct Invocation {
 }
 
 /// Takes each event of one launch in turn, and tells where the launch then stands.
-pub(crate) trait Follower: Send + Sync {
+pub(crate) trait EventReader: Send + Sync {
     fn take(&mut self, event: &Value, detector: &mut Detector);
 
     /// Reads what the CLI writes elsewhere than on stdout.
     fn catch_up(&mut self, _: &mut Detector) {}
 
-    fn signs(&self) -> Signs;
+    fn status(&self) -> LiveStatus;
 }
 
 type Prepared = Result<Invocation, String>;
@@ -84,21 +87,21 @@ pub(crate) struct Adapter {
     pub prompt_in: fn(&Value) -> Option<&str>,
     /// `None` if a live launch cannot be told anything.
     pub note_line: fn(&Note, words: &str) -> Option<String>,
-    pub diagnosis_invocation: fn(&Case, &mut Environment) -> Prepared,
+    pub diagnosis_invocation: fn(&DiagnosisRequest, &mut Environment) -> Prepared,
     /// The arguments that open a conversation for a person.
     pub reopen: fn(conversation: &str) -> Option<Vec<&str>>,
     /// What is wrong, and how to put it right.
     pub missing_cli: fn(program: &str) -> [String; 2],
     pub account: fn(Billing, &Environment) -> Option<Account>,
     pub payer: fn(Billing, &Environment, Ask) -> Option<Payer>,
-    pub needs: fn(&Environment, checkout: &Path, Option<Whereabouts>) -> Needs,
+    pub needs: fn(&Environment, checkout: &Path, Option<LaunchFolders>) -> SandboxNeeds,
     pub after_launch: fn(launch_folder: &Path) -> std::io::Result<()>,
     /// What lifts a hold for a credential, for an account that cannot pay, and for the CLI itself.
     pub log_in: &'static str,
     pub pay: &'static str,
     pub mend: fn() -> String,
     pub classify: fn(&Exit, stdout: &Path, stderr: &Path) -> Ending,
-    pub follower: fn(stdout: &Path) -> Box<dyn Follower>,
+    pub event_reader: fn(stdout: &Path) -> Box<dyn EventReader>,
 }
 
 impl Adapter {
@@ -128,16 +131,16 @@ pub fn program(agent: Agent, flow: &Flow) -> &str {
 
 /// The line that passes a note to a live launch.
 pub fn note_line(agent: Agent, note: &Note, templates: &Templates) -> Option<String> {
-    (Adapter::of(agent).note_line)(note, &templates.posted(note))
+    (Adapter::of(agent).note_line)(note, &templates.live_note(note))
 }
 
 /// A launch that can only read, and that leaves no conversation behind.
 pub fn diagnosis_invocation(
     agent: Agent,
-    case: &Case,
+    request: &DiagnosisRequest,
     env: &mut Environment,
 ) -> Result<Invocation, String> {
-    (Adapter::of(agent).diagnosis_invocation)(case, env)
+    (Adapter::of(agent).diagnosis_invocation)(request, env)
 }
 
 /// The shell command with which a person goes on in the worktree, and in the conversation if any.
@@ -184,13 +187,18 @@ pub fn payer(agent: Agent, billing: Billing, env: &Environment, ask: Ask) -> Opt
 }
 
 /// What any launch of the agent needs, for a project that is checked out there.
-pub fn needs(agent: Agent, env: &Environment, checkout: &Path) -> Needs {
+pub fn needs(agent: Agent, env: &Environment, checkout: &Path) -> SandboxNeeds {
     (Adapter::of(agent).needs)(env, checkout, None)
 }
 
 /// For a launch whose [`invocation`] has been made.
-pub fn needs_at(agent: Agent, env: &Environment, checkout: &Path, place: Whereabouts) -> Needs {
-    (Adapter::of(agent).needs)(env, checkout, Some(place))
+pub fn needs_at(
+    agent: Agent,
+    env: &Environment,
+    checkout: &Path,
+    folders: LaunchFolders,
+) -> SandboxNeeds {
+    (Adapter::of(agent).needs)(env, checkout, Some(folders))
 }
 
 /// Puts what the launch kept in its sandbox where the user's own CLI looks for it.

@@ -1,4 +1,4 @@
-//! A command line under construction.
+//! Builds a CLI's command line.
 
 use std::path::{Path, PathBuf};
 

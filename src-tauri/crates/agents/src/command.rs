@@ -8,7 +8,7 @@ use crate::exit;
 use crate::failing_lines::{self, Limits, Line};
 use crate::text::{Excerpt, explained, last_lines, plain};
 
-const EVIDENCE_BYTES: usize = 8 << 10;
+const EXCERPT_BYTES: usize = 8 << 10;
 const FOR_A_CARD: Limits =
     Limits { names: 4, causes: 5, context_each: 0, context: 0, line_chars: 160 };
 const FOR_AN_AGENT: Limits =
@@ -62,15 +62,16 @@ pub fn check_failure(what: &str, exit: &Exit, output: &Path) -> Option<String> {
     Some(format!("{lead}.{FROM_OUTPUT}{earlier}{GAP}{end}"))
 }
 
-/// The end of a check's output, after the earlier lines that say what failed. `None` if it wrote none.
-pub fn evidence(output: &Path) -> Option<String> {
-    let Excerpt { text, cut } = Excerpt::end_of(output, EVIDENCE_BYTES).ok()?;
+/// The earlier lines of a check's output that say what failed, followed by its end. Returns `None`
+/// if it wrote nothing.
+pub fn output_excerpt(output: &Path) -> Option<String> {
+    let Excerpt { text, cut } = Excerpt::end_of(output, EXCERPT_BYTES).ok()?;
     let end = Some(plain(&text)).filter(|text| !text.is_empty())?;
     if !cut {
         return Some(end);
     }
     let (mut earlier, mut next) = (String::new(), 1);
-    let is_cut_off = |line: &Line| line.bytes_to_end >= EVIDENCE_BYTES as u64;
+    let is_cut_off = |line: &Line| line.bytes_to_end >= EXCERPT_BYTES as u64;
     for line in failing_lines::of(output, FOR_AN_AGENT).into_iter().filter(is_cut_off) {
         earlier += &format!("{}{}\n", if line.number == next { "" } else { GAP }, line.text);
         next = line.number + 1;

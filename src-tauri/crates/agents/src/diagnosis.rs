@@ -16,25 +16,26 @@ const BRIEF_CHARS: usize = 16_000;
 const EXPLANATION_CHARS: usize = 2000;
 const ATTEMPTS_SHOWN: usize = 10;
 
+/// Everything that a diagnosis is told about the task.
 #[derive(Clone, Copy, Debug)]
-pub struct Case<'a> {
+pub struct DiagnosisRequest<'a> {
     pub task: &'a TaskSpec,
     pub failure: Option<&'a Failure>,
     pub attempts: &'a [Attempt],
     pub transcript: &'a str,
     pub gate_output: Option<&'a str>,
-    /// If not, the agent runs in the project's checkout.
+    /// Whether the agent runs in the task's worktree. If not, it runs in the project's checkout.
     pub in_worktree: bool,
-    /// As that of an [`Assignment`](crate::Assignment).
+    /// The launch's folder, as in an [`Assignment`](crate::Assignment).
     pub launch_folder: &'a Path,
-    /// What it may recommend.
+    /// The actions that the agent may recommend.
     pub actions: &'a [Action],
     pub model: Option<&'a str>,
     pub flow: &'a Flow,
     pub templates: &'a Templates,
 }
 
-impl Case<'_> {
+impl DiagnosisRequest<'_> {
     pub(crate) fn prompt(&self) -> String {
         let brief = match &self.task.command {
             Some(command) => format!("It is this shell command, with no agent:\n\n{command}"),
@@ -72,7 +73,7 @@ impl Case<'_> {
     }
 }
 
-/// What a launch that finished with this answer recommends.
+/// Reads the agent's answer, and checks that it recommends one of `actions`.
 pub fn diagnosis(answer: Option<Value>, actions: &[Action]) -> Result<Diagnosis, String> {
     let Diagnosis { action, explanation } = serde_json::from_value(answer.unwrap_or_default())
         .map_err(|_| "The agent ended without a recommendation.".to_owned())?;

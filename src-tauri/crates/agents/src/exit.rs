@@ -11,7 +11,7 @@ pub(crate) fn signal(status: &ExitStatus) -> Option<i32> {
     }
 }
 
-/// Follows a subject: "exited with status 2".
+/// The predicate of a sentence about a process, such as "exited with status 2".
 pub(crate) fn in_words(status: &ExitStatus) -> String {
     match (status, signal(status)) {
         (ExitStatus::Signal(signal), _) => match signal_name(*signal) {
@@ -28,7 +28,8 @@ pub(crate) fn in_words(status: &ExitStatus) -> String {
     }
 }
 
-/// Names only the signals whose numbers are the same on every Unix.
+/// Names the signals whose numbers are the same on every Unix. `nix` does not fit, since Windows
+/// needs these names too.
 fn signal_name(signal: i32) -> Option<&'static str> {
     Some(match signal {
         1 => "SIGHUP",

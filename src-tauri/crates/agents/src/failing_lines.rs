@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::text::{as_drawn, shortened};
+use crate::text::{as_displayed, shortened};
 
 /// Only this much of the end of an output is searched.
 const SEARCHED_BYTES: u64 = 64 << 20;
@@ -16,7 +16,8 @@ const LINE_BYTES: u64 = 4 << 10;
 /// An error this many lines after the name of a failed test is taken to be about that test.
 const REACH_LINES: usize = 40;
 
-/// Names a test that failed. Each is anchored, since a passing test may have any word in its name.
+/// Matches a line that names a failed test. Each pattern is anchored, since a passing test may have
+/// any word in its name.
 static NAME: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"test .* \.\.\. FAILED$|---- .* stdout ----$", // cargo test
@@ -28,7 +29,7 @@ static NAME: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
-/// Says why something failed, wherever it stands.
+/// Matches a line that says why something failed, wherever it is in the output.
 static CAUSE: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"thread .* panicked at |(left|right): |panic: ", // Rust, Go
@@ -39,7 +40,7 @@ static CAUSE: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
-/// Says why something failed, but a test that passes may print it too.
+/// Matches a line that may say why something failed, but that a passing test may print too.
 static ERROR: LazyLock<Regex> = LazyLock::new(|| {
     any_of(&[
         r"[\w.]*(Error|Exception)( \[\w+\])?: |(error|fatal|ERROR|npm error)[: ]",
@@ -56,7 +57,7 @@ fn any_of(patterns: &[&str]) -> Regex {
 pub(crate) struct Limits {
     pub names: usize,
     pub causes: usize,
-    /// Lines that follow a name or a cause: for each of those, and in all.
+    /// How many of the lines that follow a name or a cause are kept: for each of those, and in all.
     pub context_each: usize,
     pub context: usize,
     pub line_chars: usize,
@@ -64,13 +65,13 @@ pub(crate) struct Limits {
 
 #[derive(Clone)]
 pub(crate) struct Line {
-    /// Among the lines that are not blank.
+    /// The line's number, counting only lines that are not blank.
     pub number: usize,
     pub bytes_to_end: u64,
     pub text: String,
 }
 
-/// In the order of the output. Empty if it cannot be read.
+/// The lines that say what failed, in the order of the output. There are none if it cannot be read.
 pub(crate) fn of(output: &Path, limits: Limits) -> Vec<Line> {
     let mut search = Search::new(limits);
     // What was found before an error is still worth showing.
@@ -91,7 +92,7 @@ fn for_each_line(output: &Path, mut take: impl FnMut(Line)) -> io::Result<()> {
             Some(b'\n') => {}
             Some(_) => length += reader.skip_until(b'\n')?,
         }
-        let text = as_drawn(&String::from_utf8_lossy(&bytes)).trim_end().to_owned();
+        let text = as_displayed(&String::from_utf8_lossy(&bytes)).trim_end().to_owned();
         if !text.is_empty() {
             number += 1;
             take(Line { number, bytes_to_end, text });
@@ -105,13 +106,13 @@ struct Search {
     names: Vec<Line>,
     causes: Vec<Line>,
     context: Vec<Line>,
-    /// Errors with no failed test near them. They serve where nothing better is found.
-    stray: Vec<Line>,
-    last_stray: Option<Line>,
+    /// Errors with no failed test near them. They are used if nothing better is found.
+    unattached: Vec<Line>,
+    last_unattached: Option<Line>,
     last_name: Option<usize>,
-    /// The last cause was only the lead of its message.
+    /// The last cause was only the start of its message, which continues on the next line.
     is_cause_open: bool,
-    context_owed: usize,
+    context_left: usize,
 }
 
 impl Search {
@@ -121,11 +122,11 @@ impl Search {
             names: Vec::new(),
             causes: Vec::new(),
             context: Vec::new(),
-            stray: Vec::new(),
-            last_stray: None,
+            unattached: Vec::new(),
+            last_unattached: None,
             last_name: None,
             is_cause_open: false,
-            context_owed: 0,
+            context_left: 0,
         }
     }
 
@@ -141,27 +142,27 @@ impl Search {
         self.is_cause_open = text.ends_with(':') || text.ends_with(": |-");
         line.text = shortened(&line.text, limits.line_chars);
 
-        let stray_before = self.last_stray.take();
+        let unattached_before = self.last_unattached.take();
         let is_kept = if is_name {
             self.last_name = Some(line.number);
             // `go test -v` prints a test's message just before its name.
-            if let Some(message) = stray_before {
+            if let Some(message) = unattached_before {
                 keep(&mut self.causes, limits.causes, &message);
             }
             keep(&mut self.names, limits.names, &line)
         } else if is_cause {
             keep(&mut self.causes, limits.causes, &line)
         } else if is_error {
-            self.last_stray = Some(line.clone());
-            keep(&mut self.stray, limits.causes, &line);
+            self.last_unattached = Some(line.clone());
+            keep(&mut self.unattached, limits.causes, &line);
             false
         } else {
             false
         };
         if is_kept {
-            self.context_owed = limits.context_each;
-        } else if self.context_owed > 0 && self.context.len() < limits.context {
-            self.context_owed -= 1;
+            self.context_left = limits.context_each;
+        } else if self.context_left > 0 && self.context.len() < limits.context {
+            self.context_left -= 1;
             self.context.push(line);
         }
     }
@@ -169,7 +170,7 @@ impl Search {
     fn found(self) -> Vec<Line> {
         let mut lines = [self.names, self.causes, self.context].concat();
         if lines.is_empty() {
-            return self.stray;
+            return self.unattached;
         }
         lines.sort_by_key(|line| line.number);
         lines.dedup_by_key(|line| line.number);
@@ -177,7 +178,7 @@ impl Search {
     }
 }
 
-/// Whether the line is new, and there was room for it.
+/// Adds the line if it is new and there is room for it, and returns whether it did.
 fn keep(lines: &mut Vec<Line>, most: usize, line: &Line) -> bool {
     let fits = lines.len() < most && lines.iter().all(|it| it.text.trim() != line.text.trim());
     lines.extend(fits.then(|| line.clone()));

@@ -32,9 +32,9 @@ pub use adapter::{
     invocation, missing_cli, note_line, program, take_over,
 };
 pub use adapter::{Payer, after_launch, needs, needs_at, payer};
-pub use command::{check_failure, classify_command, evidence};
-pub use diagnosis::{Case, diagnosis};
-pub use needs::{Needs, Whereabouts};
-pub use prompt::{Background, Leavings, RedBase, Templates};
+pub use command::{check_failure, classify_command, output_excerpt};
+pub use diagnosis::{DiagnosisRequest, diagnosis};
+pub use needs::{LaunchFolders, SandboxNeeds};
+pub use prompt::{Background, HandoffFacts, RedBase, Templates};
 pub use scripted::run_scripted;
-pub use watcher::{Signs, Watcher};
+pub use watcher::{LiveStatus, OutputWatcher};

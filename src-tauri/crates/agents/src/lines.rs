@@ -3,7 +3,7 @@
 //! A long line is nearly always long because of one string in it. Strings are shortened as they
 //! are read, so the line stays valid JSON and keeps all its other fields.
 
-mod draft;
+mod partial;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
@@ -11,7 +11,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use self::draft::Draft;
+use self::partial::PartialLine;
 
 const STRING_BYTES: usize = 128 << 10;
 
@@ -24,7 +24,7 @@ pub(crate) struct Line {
 }
 
 impl Line {
-    /// `None` if the line is torn, or is no JSON object.
+    /// The line as JSON. Returns `None` if it is incomplete or is not an object.
     pub fn event(&self) -> Option<Value> {
         serde_json::from_str(&self.text)
             .or_else(|_| serde_json::from_str(&without_lone_surrogates(&self.text)))
@@ -33,26 +33,27 @@ impl Line {
     }
 }
 
-/// JavaScript writes half of a surrogate pair when it cuts a string inside an emoji.
+/// Replaces each half of a surrogate pair that stands alone. JavaScript writes one when it cuts a
+/// string inside an emoji.
 fn without_lone_surrogates(json: &str) -> String {
     let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let mut mended = String::with_capacity(json.len());
+    let mut repaired = String::with_capacity(json.len());
     let mut rest = json;
     while let Some(at) = rest.find('\\') {
-        mended.push_str(&rest[..at]);
+        repaired.push_str(&rest[..at]);
         rest = &rest[at..];
         let (length, replacement) = match (unit(rest), rest.get(6..).and_then(unit)) {
             (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, None),
             (Some(0xD800..=0xDFFF), _) => (6, Some("\u{FFFD}")),
             _ => (if rest.starts_with("\\\\") { 2 } else { 1 }, None),
         };
-        mended.push_str(replacement.unwrap_or(&rest[..length]));
+        repaired.push_str(replacement.unwrap_or(&rest[..length]));
         rest = &rest[length..];
     }
-    mended + rest
+    repaired + rest
 }
 
-/// `None` if there is no such file.
+/// Opens a file. Returns `None` if it does not exist.
 pub(crate) fn open_if_present(path: &Path) -> io::Result<Option<File>> {
     match File::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -60,7 +61,7 @@ pub(crate) fn open_if_present(path: &Path) -> io::Result<Option<File>> {
     }
 }
 
-/// Those of a file that is written no more, as far as it can be read.
+/// The events of a finished file, as far as it can be read.
 pub(crate) fn events(path: &Path) -> impl Iterator<Item = Value> {
     let mut lines = Lines::open(path).ok().flatten();
     std::iter::from_fn(move || lines.as_mut()?.next(true).ok()?).filter_map(|line| line.event())
@@ -70,17 +71,17 @@ pub(crate) struct Lines {
     reader: BufReader<File>,
     start: u64,
     position: u64,
-    /// Nothing is read from here on.
+    /// The offset at which reading stops.
     end: u64,
-    draft: Draft,
+    partial: PartialLine,
 }
 
 impl Lines {
     pub fn open(path: &Path) -> io::Result<Option<Self>> {
         let Some(file) = open_if_present(path)? else { return Ok(None) };
         let reader = BufReader::with_capacity(STRING_BYTES / 2, file);
-        let draft = Draft::keeping(STRING_BYTES);
-        Ok(Some(Self { reader, start: 0, position: 0, end: u64::MAX, draft }))
+        let partial = PartialLine::keeping(STRING_BYTES);
+        Ok(Some(Self { reader, start: 0, position: 0, end: u64::MAX, partial }))
     }
 
     pub fn until(self, end: u64) -> Self {
@@ -89,14 +90,14 @@ impl Lines {
 
     /// Shortens only the strings that are longer than this.
     pub fn keeping(self, string_bytes: usize) -> Self {
-        Self { draft: Draft::keeping(string_bytes), ..self }
+        Self { partial: PartialLine::keeping(string_bytes), ..self }
     }
 
     /// Goes to the start of another line.
     pub fn seek(&mut self, offset: u64) -> io::Result<()> {
         self.reader.seek_relative(offset.wrapping_sub(self.position) as i64)?;
         (self.start, self.position) = (offset, offset);
-        self.draft = Draft::keeping(self.draft.string_bytes);
+        self.partial = PartialLine::keeping(self.partial.string_bytes);
         Ok(())
     }
 
@@ -112,8 +113,10 @@ impl Lines {
             let newline = memchr::memchr(b'\n', bytes);
             match newline {
                 // Most lines are too short to need a look at their strings.
-                Some(end) if self.position == self.start => self.draft.kept = bytes[..end].to_vec(),
-                _ => self.draft.extend(&bytes[..newline.unwrap_or(bytes.len())]),
+                Some(end) if self.position == self.start => {
+                    self.partial.kept = bytes[..end].to_vec()
+                }
+                _ => self.partial.extend(&bytes[..newline.unwrap_or(bytes.len())]),
             }
             let used = newline.map_or(bytes.len(), |at| at + 1);
             self.reader.consume(used);
@@ -131,9 +134,9 @@ impl Lines {
     }
 
     fn take(&mut self) -> Line {
-        let fresh = Draft::keeping(self.draft.string_bytes);
-        let Draft { kept, cut, .. } = std::mem::replace(&mut self.draft, fresh);
-        // The lossy reading is many times slower.
+        let fresh = PartialLine::keeping(self.partial.string_bytes);
+        let PartialLine { kept, cut, .. } = std::mem::replace(&mut self.partial, fresh);
+        // Strict decoding comes first, since lossy decoding is many times slower.
         let text = String::from_utf8(kept)
             .unwrap_or_else(|invalid| String::from_utf8_lossy(invalid.as_bytes()).into_owned());
         let text = text.trim_start_matches('\u{FEFF}').trim().to_owned();
@@ -166,7 +169,7 @@ mod tests {
     #[test]
     fn a_long_line_of_anything_else_is_bounded_too() {
         let line = only_line(&"[1,".repeat(2 << 20));
-        assert!(line.cut && line.text.len() < 2 * STRING_BYTES * draft::STRINGS_A_LINE);
+        assert!(line.cut && line.text.len() < 2 * STRING_BYTES * partial::STRINGS_PER_LINE);
         assert_eq!(line.end, 6 << 20);
     }
 

@@ -1,27 +1,29 @@
-//! What an agent's CLI has to keep in a sandbox, so that it works as its user has set it up.
+//! What an agent's CLI needs in a sandbox, so that it works as its user has set it up.
 
 use std::path::PathBuf;
 
 use reprise_core::reach::mentions;
 
 #[derive(Debug, Default)]
-pub struct Needs {
-    /// How the names of its own variables start.
+pub struct SandboxNeeds {
+    /// The prefixes of the CLI's own variables.
     pub(crate) prefixes: Vec<&'static str>,
-    /// The text of its settings, which may name others.
+    /// The text of the CLI's settings, which may name other variables.
     pub(crate) configuration: String,
-    /// Files and folders that are hidden from other programs.
+    /// Files and folders that the CLI may read, although they are hidden from other programs.
     pub reads: Vec<PathBuf>,
-    /// What it has no business with among those.
+    /// Paths within `reads` that stay hidden even from the CLI.
     pub hidden: Vec<PathBuf>,
     pub conversations: Vec<Conversations>,
-    /// It rewrites these, and a copy from an earlier launch would hide a new login.
+    /// Files that each launch takes afresh from the user's home. The CLI rewrites them, and a copy
+    /// from an earlier launch would hide a new login.
     pub reread: Vec<PathBuf>,
     pub login: Option<StoredLogin>,
     pub variables: Vec<(&'static str, &'static str)>,
 }
 
-/// A folder in which the CLI really writes.
+/// A folder of conversations whose changes outlast the sandbox. The CLI sees it at `at`, and it is
+/// stored in `kept_in`.
 #[derive(Debug)]
 pub struct Conversations {
     pub at: PathBuf,
@@ -39,16 +41,17 @@ pub struct StoredLogin {
     pub moved_by: Option<&'static str>,
 }
 
-impl Needs {
+impl SandboxNeeds {
+    /// Whether the CLI needs this variable.
     pub fn claims(&self, variable: &str) -> bool {
         self.prefixes.iter().any(|it| variable.starts_with(it))
             || mentions(&self.configuration, variable)
     }
 }
 
-/// Where a launch runs, as far as its CLI's needs depend on that.
+/// The folders of a launch on which its CLI's needs depend.
 #[derive(Clone, Copy)]
-pub struct Whereabouts<'a> {
+pub struct LaunchFolders<'a> {
     pub folder: &'a std::path::Path,
     pub launch_folder: &'a std::path::Path,
 }

@@ -1,4 +1,4 @@
-//! The outcomes that every agent CLI comes to in the same way.
+//! The outcomes that are decided in the same way for every agent CLI.
 
 use std::path::Path;
 
@@ -10,15 +10,15 @@ use crate::reset_time::reset_time;
 use crate::text::{explained, plain, shortened};
 
 const SUMMARY_CHARS: usize = 8000;
-/// No more of a launch are held in memory.
-pub(crate) const MOST_DENIALS: usize = 2000;
+/// The most denied calls of one launch that are held in memory.
+pub(crate) const MAX_DENIALS: usize = 2000;
 const DENIALS_KEPT: usize = 20;
 
 pub(crate) fn failed(kind: FailureKind, lead: &str, message: &str) -> Outcome {
     Outcome::Failed(Failure::new(kind, explained(lead, message)))
 }
 
-/// Its turn ran to its end, which is worth nothing if none of its calls was let through.
+/// The outcome of a turn that ran to its end. It is a failure if every call was denied.
 pub(crate) fn finished(summary: &str, denied: &[String], calls: usize) -> Outcome {
     if denied.is_empty() || denied.len() < calls {
         let summary = shortened(&plain(summary), SUMMARY_CHARS);
@@ -32,7 +32,8 @@ pub(crate) fn finished(summary: &str, denied: &[String], calls: usize) -> Outcom
     Outcome::Failed(Failure::new(FailureKind::Permission, reason))
 }
 
-/// The CLI ended its turn well, though the model neither spoke nor made a call.
+/// The outcome of a turn that the CLI ended normally, although the model neither spoke nor made a
+/// call.
 pub(crate) fn no_reply(who: &str, message: &str) -> Outcome {
     failed(FailureKind::TurnError, &format!("{who} ended with no reply from the model"), message)
 }
@@ -44,8 +45,8 @@ pub(crate) fn first_few(calls: &[String]) -> String {
     }
 }
 
-/// It gave no result, and Reprise did not stop it. `who` starts a sentence, and `refusals` are
-/// what the CLI says when it would refuse to start any other task too.
+/// The outcome of a launch that gave no result and that Reprise did not stop. `who` starts a
+/// sentence, and `refusals` are what the CLI says when it would refuse to start any other task too.
 pub(crate) fn cut_short(
     who: &str,
     Exit { status, .. }: &Exit,
@@ -78,7 +79,8 @@ pub(crate) fn cut_short(
     }
 }
 
-/// Its worktree is gone, or its arguments are too long.
+/// Whether a spawn failed for a reason that other launches do not share: the worktree is gone, or
+/// the arguments are too long. It reads text because that is all that a keeper's `exit.json` holds.
 fn is_about_this_launch(spawn_error: &str) -> bool {
     spawn_error.starts_with("the folder ") || spawn_error.contains("too long")
 }
@@ -87,7 +89,8 @@ pub(crate) fn is_usage_limit(outcome: &Outcome) -> bool {
     matches!(outcome, Outcome::Failed(failure) if failure.is(FailureKind::UsageLimit))
 }
 
-/// "4pm" means the next one after it was said, however much later it is read.
+/// The reset time that a message names. "4pm" means the next 4pm after stdout was last written,
+/// however much later it is read.
 pub(crate) fn reset_named_in(message: &str, stdout: &Path) -> Option<Time> {
     let said_at = Time::from(stdout.metadata().ok()?.modified().ok()?);
     reset_time(message, said_at.0, &TimeZone::system())

@@ -10,17 +10,17 @@ pub(crate) struct Package {
 
 impl Package {
     /// What is wrong when `sought` was not found, and how to put it right.
-    pub fn missing(&self, sought: &str) -> [String; 2] {
+    pub fn missing(&self, wanted: &str) -> [String; 2] {
         let Self { label, program, npm, setting } = self;
         let name_it = format!("`reprise config --app {setting}=PATH`");
-        if sought == *program {
+        if wanted == *program {
             [
                 format!("{label} is not installed, or `{program}` is not on PATH."),
                 format!("Install it with `npm install -g {npm}`, or name it with {name_it}."),
             ]
         } else {
             [
-                format!("{label} was not found at `{sought}`."),
+                format!("{label} was not found at `{wanted}`."),
                 format!(
                     "Correct that with {name_it}, or leave it empty to find `{program}` on PATH."
                 ),

@@ -1,4 +1,4 @@
-//! The sample piece: a small repository, a piece file, and the scripted agent's lines.
+//! The sample piece: a small repository, a piece file, and the scripted agent's scripts.
 
 macro_rules! embedded {
     ($folder:literal, $extension:literal: $($name:literal),+) => {
@@ -18,10 +18,10 @@ const SCRIPTS: &[(&str, &str)] = embedded!("scripts", ".toml":
     "rows", "fixtures", "writer", "columns", "dates", "command", "options"
 );
 
-/// Played first by a launch that finds earlier work.
+/// The script that a launch plays first if it finds earlier work.
 pub(crate) const PICK_UP: &str = include_str!("../sample/scripts/pick-up.toml");
 
-/// Played in place of a task's own script once that has landed.
+/// The script that replaces a task's own once the task's work has landed.
 pub(crate) const AGAIN: &str = include_str!("../sample/scripts/again.toml");
 
 pub(crate) fn script(task: &str) -> Option<&'static str> {

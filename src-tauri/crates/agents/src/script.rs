@@ -1,4 +1,4 @@
-//! What a shell script that an agent runs is made of.
+//! Analyses the shell scripts that an agent runs.
 
 use reprise_core::loops::Purpose;
 
@@ -22,7 +22,8 @@ pub(crate) fn commands_of(script: &str) -> Vec<&str> {
     script.split(is_separator).map(str::trim).filter(|command| !command.is_empty()).collect()
 }
 
-/// With work in the background, any command may be a look at how that is getting on.
+/// What a script is for. While work runs in the background, any command counts as waiting, since it
+/// may be a check on that work.
 pub(crate) fn purpose(script: &str, has_background: bool) -> Purpose {
     let commands = commands_of(script);
     let runs = |command: &str, programs: &[&str]| {
@@ -60,18 +61,21 @@ const READING_COMMANDS: [&str; 14] = [
     "git status",
 ];
 
-/// Work that is taken for none would not land, so only the plainest scripts count as reading.
+/// Whether a script could change a file. Only the plainest scripts count as read-only, since a
+/// change that went unnoticed would not land.
 pub(crate) fn may_write(script: &str) -> bool {
     let script = script.replace(" 2>&1 ", " ").replace(" 2>/dev/null ", " ");
     let script = script.trim_end_matches(" 2>&1").trim_end_matches(" 2>/dev/null");
     let only_reads = |command: &&str| READING_COMMANDS.iter().any(|name| runs(command, name));
-    // With none of these, the words and quotes of a script are all that they seem.
+    // Without these characters, the shell expands and redirects nothing, so the script can be read
+    // literally.
     let is_plain =
         !script.contains(['<', '>', '`', '$', '\\', '#']) && !script.contains("--output");
     !is_plain || has_bare_parenthesis(script) || !commands_of(script).iter().all(only_reads)
 }
 
-/// Outside quotes it starts a subshell, or in zsh a glob qualifier that can run a command.
+/// Whether the script has a `(` outside quotes. That starts a subshell, or in zsh a glob qualifier
+/// that can run a command.
 fn has_bare_parenthesis(script: &str) -> bool {
     let mut quote = None;
     script.chars().any(|c| {

@@ -7,8 +7,9 @@ use crate::lines::open_if_present;
 
 pub(crate) use reprise_core::text::shortened;
 
-/// Without terminal escapes and control characters, but for newlines and tabs.
-pub(crate) fn as_drawn(text: &str) -> String {
+/// The text as a terminal would show it: without escapes, and without control characters other than
+/// newlines and tabs.
+pub(crate) fn as_displayed(text: &str) -> String {
     // A progress bar redraws its line after each carriage return.
     let last_drawn = |line: &str| {
         let drawn = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();
@@ -19,12 +20,12 @@ pub(crate) fn as_drawn(text: &str) -> String {
     drawn
 }
 
-/// As drawn, and trimmed.
+/// The text as a terminal would show it, trimmed.
 pub(crate) fn plain(text: &str) -> String {
-    as_drawn(text).trim().to_owned()
+    as_displayed(text).trim().to_owned()
 }
 
-/// Of a path of any system.
+/// The last part of a Unix or Windows path.
 pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).next().unwrap_or_default()
 }
@@ -33,7 +34,8 @@ pub(crate) fn one_line(text: &str, chars: usize) -> String {
     shortened(&plain(text).split_whitespace().collect::<Vec<_>>().join(" "), chars)
 }
 
-/// Our own words, then the first sentences of a program's message if it gave one.
+/// A sentence that starts with `lead`, followed by the first sentences of a program's message if it
+/// gave one.
 pub(crate) fn explained(lead: &str, message: &str) -> String {
     let message = one_line(message, 280);
     let ends = message.match_indices(". ").map(|(at, _)| at + 1).chain([message.len()]);
@@ -64,7 +66,7 @@ impl Excerpt {
         let skipped = file.metadata()?.len().saturating_sub(bytes as u64);
         file.seek(SeekFrom::Start(skipped))?;
         let mut text = lossy(file.take(bytes as u64))?;
-        // The first line is torn, perhaps inside a character or an escape.
+        // The first line is incomplete, and may start inside a character or an escape.
         if let Some(newline) = text.trim_end().find('\n').filter(|at| skipped > 0 && *at < 1000) {
             text.drain(..=newline);
         }
@@ -82,10 +84,10 @@ fn lossy(mut reader: impl Read) -> io::Result<String> {
 pub(crate) fn last_lines(path: &Path, count: usize, chars: usize) -> String {
     let end = plain(&Excerpt::end_of(path, 16 << 10).unwrap_or_default().text);
     let lines: Vec<_> = end.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
-    ending_of(&lines[lines.len().saturating_sub(count)..].join("\n"), chars)
+    last_chars(&lines[lines.len().saturating_sub(count)..].join("\n"), chars)
 }
 
-pub(crate) fn ending_of(text: &str, chars: usize) -> String {
+pub(crate) fn last_chars(text: &str, chars: usize) -> String {
     match text.char_indices().rev().nth(chars) {
         Some((at, dropped)) => format!("…{}", &text[at + dropped.len_utf8()..]),
         None => text.to_owned(),

@@ -1,4 +1,4 @@
-//! The folder that holds all that Reprise stores.
+//! The data folder, which holds everything that Reprise stores.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ const HINT: &str = "Set REPRISE_HOME to a folder that you can write to.";
 pub struct DataFolder(PathBuf);
 
 impl DataFolder {
-    /// `REPRISE_HOME`, or else the OS's place for application data.
+    /// Opens `REPRISE_HOME`, or else the OS's folder for application data.
     pub fn locate() -> Result<Self, Refusal> {
         if let Some(home) = std::env::var_os("REPRISE_HOME").filter(|home| !home.is_empty()) {
             return Self::at(Path::new(&home));
@@ -28,7 +28,7 @@ impl DataFolder {
         Self::at(&parent.join("reprise"))
     }
 
-    /// Creates the folder if need be, for this user alone.
+    /// Opens the folder. If it is missing, it is created so that only this user can read it.
     pub fn at(root: &Path) -> Result<Self, Refusal> {
         Self::create(root).map_err(|error| {
             let message = format!("The data folder {} cannot be used: {error}.", root.display());
@@ -55,7 +55,8 @@ impl DataFolder {
             folder.run(),
         ] {
             os::create_private_folder(&inner)?;
-            // A copy or an archive may have loosened it. A disk without modes refuses.
+            // Copying or unpacking the folder may have loosened the mode. The call fails on a disk
+            // that has no modes.
             if cfg!(unix) {
                 let _ = os::make_private(&inner);
             }
@@ -71,7 +72,8 @@ impl DataFolder {
         &self.0
     }
 
-    /// The same for every client of this folder, and out of other users' reach.
+    /// The path of the engine's socket. It is the same for every client of this folder, and other
+    /// users cannot reach it.
     pub fn socket(&self) -> io::Result<PathBuf> {
         os::socket(&self.0, &files::short_name(&self.0))
     }
@@ -92,19 +94,23 @@ impl DataFolder {
         self.0.join("worktrees")
     }
 
-    /// Each holds a folder of worktrees for each piece.
+    /// The folders that may hold worktrees. Each has one subfolder for each piece.
     pub fn worktree_roots(&self) -> Vec<PathBuf> {
-        [self.worktrees()].into_iter().chain(self.plain_worktrees()).collect()
+        [self.worktrees()].into_iter().chain(self.worktrees_without_spaces()).collect()
     }
 
-    /// A piece's worktrees stay where they were made.
+    /// The folder of one piece's worktrees. If it already exists in the data folder, it stays
+    /// there.
     pub fn worktrees_of(&self, token: &str) -> PathBuf {
         let own = self.worktrees().join(token);
-        self.plain_worktrees().filter(|_| !own.exists()).map_or(own, |plain| plain.join(token))
+        self.worktrees_without_spaces()
+            .filter(|_| !own.exists())
+            .map_or(own, |plain| plain.join(token))
     }
 
-    /// On macOS the usual data folder has a space in its path, which many builds cannot handle.
-    fn plain_worktrees(&self) -> Option<PathBuf> {
+    /// A folder for worktrees outside the data folder. On macOS the usual data folder has a space
+    /// in its path, which many builds cannot handle.
+    fn worktrees_without_spaces(&self) -> Option<PathBuf> {
         let is_usual =
             cfg!(target_os = "macos") && self.0.ends_with("Library/Application Support/reprise");
         Some(self.0.ancestors().nth(3).filter(|_| is_usual)?.join(".reprise/worktrees"))
@@ -143,7 +149,7 @@ impl DataFolder {
         self.0.join("environments")
     }
 
-    /// What only a running engine needs.
+    /// Files that matter only while an engine runs.
     pub(crate) fn run(&self) -> PathBuf {
         self.0.join("run")
     }

@@ -1,4 +1,5 @@
-//! Room on a disk, and the ballast that leaves some for the last words on a full one.
+//! Free disk space, and a reserve file whose removal lets the engine store its last changes on a
+//! full disk.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -9,19 +10,20 @@ use fs4::FileExt;
 use crate::DataFolder;
 
 const MIB: u64 = 1 << 20;
-/// Not zero, since a program that ran out of room removes what it had half written.
+/// A disk with less free space counts as full. The limit is above zero because a program that runs
+/// out of space removes what it had half written.
 const FULL_BELOW: u64 = 16 * MIB;
 const LOW_BELOW: u64 = 1024 * MIB;
-const BALLAST: u64 = 4 * MIB;
+const RESERVE_BYTES: u64 = 4 * MIB;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Room {
+pub struct DiskSpace {
     pub free_bytes: u64,
     pub total_bytes: u64,
 }
 
-impl Room {
-    /// `None` where the file system does not tell.
+impl DiskSpace {
+    /// Returns `None` if the file system does not report its size.
     pub fn at(path: &Path) -> Option<Self> {
         let stats = fs4::statvfs(path).ok().filter(|stats| stats.total_space() > 0)?;
         Some(Self { free_bytes: stats.available_space(), total_bytes: stats.total_space() })
@@ -31,11 +33,14 @@ impl Room {
         self.free_bytes < FULL_BELOW
     }
 
-    /// A small disk is not low merely for being small.
+    /// Whether little space is left. The limit is lower on a small disk, which would otherwise
+    /// always count as low.
     pub fn is_low(self) -> bool {
         self.is_full() || self.free_bytes < LOW_BELOW.min(self.total_bytes / 4)
     }
 
+    /// The free space for people: whole MiB below 1 GiB, and GiB with one decimal from there.
+    /// `bytesize` rounds up and has other units, so it would change the messages.
     pub fn free_in_words(self) -> String {
         match self.free_bytes / MIB {
             mib @ ..1024 => format!("{mib} MiB"),
@@ -45,10 +50,11 @@ impl Room {
 }
 
 impl DataFolder {
-    /// Writing is tried too, since a quota or a lack of inodes does not show in the free bytes.
+    /// Whether the folder's disk is full. It also tries a write, since a quota or a lack of inodes
+    /// does not show in the free bytes.
     pub fn is_full(&self) -> bool {
         let probe = || tempfile::tempfile_in(self.logs())?.write_all(&[1; 4096]);
-        Room::at(self.root()).is_some_and(Room::is_full)
+        DiskSpace::at(self.root()).is_some_and(DiskSpace::is_full)
             || probe().is_err_and(|error| {
                 matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded)
             })
@@ -56,31 +62,32 @@ impl DataFolder {
 
     /// Whether that much can be written without bringing the disk near full.
     pub fn has_room_for(&self, bytes: u64) -> bool {
-        Room::at(self.root()).is_none_or(|room| room.free_bytes >= bytes + 2 * FULL_BELOW)
+        DiskSpace::at(self.root()).is_none_or(|room| room.free_bytes >= bytes + 2 * FULL_BELOW)
     }
 
-    /// Does nothing if the ballast is there, or room is short.
-    pub fn lay_ballast(&self) {
-        let path = self.ballast();
-        let is_there = fs::metadata(&path).is_ok_and(|file| file.len() >= BALLAST);
-        if is_there || !self.has_room_for(BALLAST) {
+    /// Creates the reserve file, unless it exists or space is short.
+    pub fn reserve_space(&self) {
+        let path = self.reserve_file();
+        let is_there = fs::metadata(&path).is_ok_and(|file| file.len() >= RESERVE_BYTES);
+        if is_there || !self.has_room_for(RESERVE_BYTES) {
             return;
         }
-        let lay = || {
+        let create = || {
             let mut file = File::create(&path)?;
-            file.allocate(BALLAST).or_else(|_| file.write_all(&vec![1; BALLAST as usize]))
+            file.allocate(RESERVE_BYTES)
+                .or_else(|_| file.write_all(&vec![1; RESERVE_BYTES as usize]))
         };
-        if let Err(error) = lay() {
-            tracing::warn!(%error, "no ballast could be laid");
-            self.drop_ballast();
+        if let Err(error) = create() {
+            tracing::warn!(%error, "no disk space could be reserved");
+            self.free_reserved_space();
         }
     }
 
-    pub fn drop_ballast(&self) {
-        let _ = fs::remove_file(self.ballast());
+    pub fn free_reserved_space(&self) {
+        let _ = fs::remove_file(self.reserve_file());
     }
 
-    fn ballast(&self) -> PathBuf {
+    fn reserve_file(&self) -> PathBuf {
         self.run().join("ballast")
     }
 }

@@ -1,6 +1,6 @@
 //! One engine per data folder.
 //!
-//! Every release reads these files, so it can replace an engine that it cannot talk to.
+//! Every release reads these files, so that it can replace an engine that it cannot talk to.
 //!
 //! | File | Holds |
 //! |---|---|
@@ -16,35 +16,36 @@ use std::time::{Duration, Instant};
 
 use crate::files::{self, Lock};
 use crate::identity::Identity;
-use crate::os::{self, Force};
+use crate::os::{self, StopSignal};
 use crate::{Build, DataFolder};
 
 const PROBE_INTERVAL: Duration = Duration::from_millis(10);
 
 /// How an engine ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Departure {
+pub enum EngineExit {
     /// It was idle, asked to stop, or never ran.
     Orderly,
     Interrupted,
     Died,
 }
 
-/// Held for an engine's life. Dropped without [`release`](Self::release), it counts as a death.
+/// The lock that an engine holds while it runs. If it is dropped without
+/// [`release`](Self::release), the next engine concludes that this one died.
 #[derive(Debug)]
 pub struct EngineLock {
     _lock: Lock,
     folder: DataFolder,
-    predecessor: Departure,
+    predecessor: EngineExit,
     predecessor_build: Option<Build>,
 }
 
-/// Held by the one client that is starting or replacing the engine.
-pub struct Handover {
+/// The lock that a client holds while it starts or replaces the engine.
+pub struct EngineStartLock {
     _lock: Lock,
 }
 
-impl Handover {
+impl EngineStartLock {
     pub fn take_if_free(folder: &DataFolder) -> io::Result<Option<Self>> {
         let lock = Lock::take_if_free(&folder.run().join("handover.lock"))?;
         Ok(lock.map(|lock| Self { _lock: lock }))
@@ -52,14 +53,14 @@ impl Handover {
 }
 
 impl EngineLock {
-    /// `None` if another engine holds it.
+    /// Takes the lock. Returns `None` if another engine holds it.
     pub fn acquire(folder: &DataFolder) -> io::Result<Option<Self>> {
-        let _turn = take_turn(folder)?;
+        let _guard = lock_probes(folder)?;
         let Some(lock) = try_lock(folder)? else { return Ok(None) };
         let predecessor = match (pid_file(folder).exists(), interruption_file(folder).exists()) {
-            (true, _) => Departure::Died,
-            (false, true) => Departure::Interrupted,
-            (false, false) => Departure::Orderly,
+            (true, _) => EngineExit::Died,
+            (false, true) => EngineExit::Interrupted,
+            (false, false) => EngineExit::Orderly,
         };
         let predecessor_build = files::read_record(&build_file(folder)).ok();
         match std::env::current_exe().and_then(|program| Build::of(&program)) {
@@ -71,12 +72,12 @@ impl EngineLock {
         Ok(Some(Self { _lock: lock, folder: folder.clone(), predecessor, predecessor_build }))
     }
 
-    pub fn predecessor(&self) -> Departure {
+    pub fn predecessor(&self) -> EngineExit {
         self.predecessor
     }
 
     pub fn predecessor_died(&self) -> bool {
-        self.predecessor == Departure::Died
+        self.predecessor == EngineExit::Died
     }
 
     pub fn predecessor_build(&self) -> Option<&Build> {
@@ -85,22 +86,24 @@ impl EngineLock {
 
     /// Records a clean exit.
     pub fn release(self) {
-        self.leave(Departure::Orderly);
+        self.release_as(EngineExit::Orderly);
     }
 
-    /// For a holder that never served: the next engine still hears how the last one ended.
-    pub fn hand_back(self) {
+    /// Releases a lock whose holder never served clients. The next engine still learns how the
+    /// previous one ended.
+    pub fn release_unused(self) {
         let predecessor = self.predecessor;
-        self.leave(predecessor);
+        self.release_as(predecessor);
     }
 
-    /// Writes nothing, so it works on a full disk.
-    pub fn leave(self, departure: Departure) {
+    /// Releases the lock and records how the engine ended. It only removes or renames a file, so it
+    /// works on a full disk.
+    pub fn release_as(self, exit: EngineExit) {
         let pid_file = pid_file(&self.folder);
-        let recorded = match departure {
-            Departure::Orderly => fs::remove_file(pid_file),
-            Departure::Interrupted => fs::rename(pid_file, interruption_file(&self.folder)),
-            Departure::Died => Ok(()),
+        let recorded = match exit {
+            EngineExit::Orderly => fs::remove_file(pid_file),
+            EngineExit::Interrupted => fs::rename(pid_file, interruption_file(&self.folder)),
+            EngineExit::Died => Ok(()),
         };
         if let Err(error) = recorded {
             tracing::warn!(%error, "the engine's exit could not be recorded");
@@ -108,38 +111,39 @@ impl EngineLock {
     }
 
     pub fn is_held(folder: &DataFolder) -> bool {
-        let Ok(_turn) = take_turn(folder) else { return false };
+        let Ok(_guard) = lock_probes(folder) else { return false };
         is_locked(folder)
     }
 
     /// The pid of the engine that holds the lock.
     pub fn holder(folder: &DataFolder) -> Option<u32> {
-        let _turn = take_turn(folder).ok()?;
+        let _guard = lock_probes(folder).ok()?;
         is_locked(folder).then(|| files::read_record(&pid_file(folder)).ok())?
     }
 
     pub fn holder_build(folder: &DataFolder) -> Option<Build> {
-        let _turn = take_turn(folder).ok()?;
+        let _guard = lock_probes(folder).ok()?;
         is_locked(folder).then(|| files::read_record(&build_file(folder)).ok())?
     }
 
-    /// For an engine that does not understand a request to stop. The lock proves whose pid it is.
+    /// Signals an engine that does not understand a request to stop. The held lock proves that the
+    /// recorded pid is still the engine's.
     pub fn interrupt_holder(folder: &DataFolder) -> io::Result<()> {
-        let _turn = take_turn(folder)?;
+        let _guard = lock_probes(folder)?;
         let Ok(pid) = files::read_record(&pid_file(folder)) else { return Ok(()) };
         let Some(started) = os::start_time(pid).filter(|_| is_locked(folder)) else {
             return Ok(());
         };
-        // Windows has no signal for it. An engine loses nothing by being killed.
-        let force = if cfg!(windows) { Force::Kill } else { Force::Terminate };
-        os::signal(&Identity { pid, started, boot: os::boot_id() }, force)
+        // Windows has no SIGTERM. An engine loses nothing by being killed.
+        let stop_signal = if cfg!(windows) { StopSignal::Kill } else { StopSignal::Terminate };
+        os::signal(&Identity { pid, started, boot: os::boot_id() }, stop_signal)
     }
 
-    /// False if it is still held after `patience`.
-    pub fn wait_until_free(folder: &DataFolder, patience: Duration) -> bool {
+    /// Returns false if the lock is still held after `timeout`.
+    pub fn wait_until_free(folder: &DataFolder, timeout: Duration) -> bool {
         let began = Instant::now();
         while Self::is_held(folder) {
-            if began.elapsed() >= patience {
+            if began.elapsed() >= timeout {
                 return false;
             }
             std::thread::sleep(PROBE_INTERVAL);
@@ -148,8 +152,9 @@ impl EngineLock {
     }
 }
 
-/// A probe holds the lock for an instant. Taking turns keeps an engine from seeing it as a rival.
-fn take_turn(folder: &DataFolder) -> io::Result<Lock> {
+/// Lets one process at a time try the engine's lock. A probe holds that lock for an instant, and a
+/// starting engine would otherwise mistake the probe for another engine.
+fn lock_probes(folder: &DataFolder) -> io::Result<Lock> {
     Lock::wait_for(&folder.run().join("engine.turn"))
 }
 

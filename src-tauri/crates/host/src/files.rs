@@ -37,7 +37,8 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        // Closing is not enough: a child that another thread has just forked shares the lock.
+        // Closing the file is not enough: a child that another thread has just forked shares the
+        // lock.
         let _ = self.0.unlock();
     }
 }
@@ -46,20 +47,22 @@ fn open(path: &Path) -> io::Result<File> {
     File::options().create(true).truncate(false).write(true).open(path)
 }
 
-/// Writes a record that outlasts a power cut.
+/// Writes a JSON record that survives a power cut.
 pub fn write_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
-    write_unlisted_record(path, record)?;
+    write_record_without_folder_sync(path, record)?;
     os::sync_folder(folder_of(path))
 }
 
-/// Writes a record that a power cut leaves whole or absent, until its folder is synced.
-pub fn write_unlisted_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
+/// Writes a JSON record without syncing its folder. Until the folder is synced, a power cut leaves
+/// the record whole or absent.
+pub fn write_record_without_folder_sync(path: &Path, record: &impl Serialize) -> io::Result<()> {
     let draft = draft(path, record)?;
     draft.as_file().sync_all()?;
     put_in_place(draft, path)
 }
 
-/// Writes a record that means nothing after a reboot, without waiting for the disk.
+/// Writes a JSON record without waiting for the disk. It is for records that mean nothing after a
+/// reboot.
 pub fn write_volatile_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
     put_in_place(draft(path, record)?, path)
 }
@@ -68,7 +71,7 @@ pub fn read_record<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
     Ok(serde_json::from_slice(&fs::read(path)?)?)
 }
 
-/// A list that was never written is empty.
+/// Reads a JSON list. A missing file counts as an empty list.
 pub fn read_list<T: DeserializeOwned>(path: &Path) -> io::Result<Vec<T>> {
     match read_record(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
@@ -82,13 +85,15 @@ fn draft(path: &Path, record: &impl Serialize) -> io::Result<NamedTempFile> {
     Ok(draft)
 }
 
-/// On Windows `persist` fails while a reader has the old file open, and this does not.
+/// Renames the temporary file to `path`. It avoids `persist`, which fails on Windows while a reader
+/// has the old file open.
 fn put_in_place(draft: NamedTempFile, path: &Path) -> io::Result<()> {
     let draft = draft.into_temp_path().keep()?;
     fs::rename(&draft, path).inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
-/// FNV-1a, since std's hash may differ between the builds of a client and an engine.
+/// A short, stable hash of a path. It is FNV-1a, since std's hash may differ between the builds of
+/// a client and an engine.
 pub fn short_name(path: &Path) -> String {
     let bytes = path.as_os_str().as_encoded_bytes().iter();
     let hash = bytes.fold(0xcbf2_9ce4_8422_2325_u64, |hash, &byte| {

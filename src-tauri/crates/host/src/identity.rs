@@ -1,4 +1,4 @@
-//! Proof that a pid still names the process that it once did.
+//! A process's identity, which proves that a pid has not been reused.
 
 use std::io;
 
@@ -9,7 +9,7 @@ use crate::os;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Identity {
     pub pid: u32,
-    /// In the OS's own unit, and untouched by changes to the clock.
+    /// The start time, in the OS's own unit. Changes to the clock do not affect it.
     pub started: u64,
     pub boot: String,
 }

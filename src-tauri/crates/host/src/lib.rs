@@ -1,6 +1,6 @@
 //! The keeper, process identity and the environment.
 //!
-//! All of it blocks. The calls that differ between systems are in `os`.
+//! Every call in this crate blocks. The calls that differ between systems are in `os`.
 
 mod data_folder;
 mod disk;
@@ -16,13 +16,13 @@ mod socket;
 mod spawn;
 
 pub use data_folder::DataFolder;
-pub use disk::Room;
-pub use engine_lock::{Departure, EngineLock, Handover};
+pub use disk::DiskSpace;
+pub use engine_lock::{EngineExit, EngineLock, EngineStartLock};
 pub use files::{short_name, write_record};
 pub use identity::is_running;
-pub use launch::census::{Life, Marked};
-pub use launch::{LAUNCH_VARIABLE, Launch, LaunchSpec, Utterance, report, run_keeper};
-pub use os::{Awake, Tree, account_environment};
+pub use launch::liveness::{LaunchProcesses, Liveness};
+pub use launch::{LAUNCH_VARIABLE, Launch, LaunchSpec, OutputStamp, report, run_keeper};
+pub use os::{ProcessTree, SleepInhibitor, account_environment};
 pub use program::Build;
-pub use socket::{leads_to_this_user, peer_process};
+pub use socket::{peer_is_this_user, peer_process};
 pub use spawn::{output_of, shell_command, spawn_detached};

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{DataFolder, os};
 
-/// Which `reprise` a program is. Every release must be able to read every other's.
+/// Identifies one build of `reprise`. Every release must be able to read every other's.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Build {
     pub version: String,
@@ -20,14 +20,14 @@ pub struct Build {
 }
 
 impl Build {
-    /// `program` is the running one, or a copy of it.
+    /// The build of `program`, which must be the running program or a copy of it.
     pub fn of(program: &Path) -> io::Result<Self> {
         let age = fs::metadata(program)?.modified()?.duration_since(UNIX_EPOCH);
         let built_at = age.map_or(0, |age| age.as_secs());
         Ok(Self { version: env!("CARGO_PKG_VERSION").to_owned(), built_at })
     }
 
-    /// By version, then by time. Of two builds, at most one is the newer.
+    /// Compares by version, then by time. Of two builds, at most one is the newer.
     pub fn is_newer_than(&self, other: &Self) -> bool {
         let rank = |build: &Self| (semver::Version::parse(&build.version).ok(), build.built_at);
         rank(self).cmp(&rank(other)) == Ordering::Greater
@@ -44,8 +44,8 @@ impl Build {
 }
 
 impl DataFolder {
-    /// The private copy of `program`. If none can be had, it is `program` itself.
-    pub fn keep_program(&self, program: &Path) -> PathBuf {
+    /// The data folder's copy of `program`, or `program` itself if no copy can be made.
+    pub fn private_copy_of(&self, program: &Path) -> PathBuf {
         self.copy_program(program).unwrap_or_else(|error| {
             tracing::warn!(%error, "Reprise runs from where it is installed");
             program.to_owned()
@@ -54,7 +54,8 @@ impl DataFolder {
 
     /// Points `bin/reprise` at the private copy of `program`. That folder goes on an agent's PATH.
     pub fn publish_binary(&self, program: &Path) -> io::Result<PathBuf> {
-        let (kept, published) = (self.keep_program(&dunce::canonicalize(program)?), self.binary());
+        let (kept, published) =
+            (self.private_copy_of(&dunce::canonicalize(program)?), self.binary());
         os::create_private_folder(crate::files::folder_of(&published))?;
         os::link_program(&kept, &published)?;
         Ok(published)
@@ -65,7 +66,8 @@ impl DataFolder {
         self.root().join(format!("bin/reprise{EXE_SUFFIX}"))
     }
 
-    /// A keeper that still runs one is not disturbed: Unix keeps its file open, and Windows refuses.
+    /// Removes the copies that are older than `current`. A keeper that still runs one is not
+    /// disturbed: Unix keeps its file open, and Windows refuses the removal.
     pub fn prune_programs(&self, current: &Build) {
         for entry in fs::read_dir(self.programs()).into_iter().flatten().flatten() {
             if Build::of_folder(&entry.path()).is_some_and(|build| current.is_newer_than(&build)) {
@@ -93,7 +95,8 @@ impl DataFolder {
         os::create_private_folder(&folder)?;
         let scratch = tempfile::tempdir_in(&folder)?;
         let draft = scratch.path().join("reprise");
-        // Windows lets no one replace a running program under any of its names.
+        // Windows gets no hard link, since it lets no one replace a running program under any of
+        // its names.
         if cfg!(windows) || fs::hard_link(program, &draft).is_err() {
             if !self.has_room_for(length) {
                 return Err(io::ErrorKind::StorageFull.into());

@@ -1,4 +1,4 @@
-//! Starting the programs that no keeper looks after, and naming the shell.
+//! Starts the programs that have no keeper, and chooses the shell.
 
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,8 @@ use reprise_core::Environment;
 
 use crate::os;
 
-/// A POSIX `sh` on every OS, whatever the user's own shell, so that one piece file serves all.
+/// The program and arguments that run a shell command. It is a POSIX `sh` on every OS, whatever the
+/// user's own shell, so that one piece file works everywhere.
 pub fn shell_command(command: &str, environment: &Environment) -> (PathBuf, Vec<String>) {
     (os::shell(environment), vec!["-c".to_owned(), "--".to_owned(), command.to_owned()])
 }
@@ -26,7 +27,7 @@ pub fn spawn_detached(
     os::spawn_in_own_session(command)
 }
 
-/// A command that has neither the caller's variables, nor its input, nor its folder.
+/// A command that inherits none of the caller's variables, stdin or current folder.
 pub(crate) fn bare_command(program: &Path, environment: &Environment) -> io::Result<Command> {
     let is_bare_name = program.parent() == Some(Path::new(""));
     let program = if is_bare_name { program.to_owned() } else { std::path::absolute(program)? };
@@ -36,19 +37,20 @@ pub(crate) fn bare_command(program: &Path, environment: &Environment) -> io::Res
     Ok(command)
 }
 
-/// Both streams of a short question to a program. `None` if it has not ended in time.
+/// Runs a short command, and returns its stdout and stderr together. Returns `None` if it does not
+/// end in time.
 pub fn output_of(
     program: &Path,
     args: &[&str],
     environment: &Environment,
-    patience: Duration,
+    timeout: Duration,
 ) -> Option<String> {
     let (mut command, mut output) =
         (bare_command(program, environment).ok()?, tempfile::tempfile().ok()?);
     command.args(args).stdout(output.try_clone().ok()?).stderr(output.try_clone().ok()?);
     let (mut child, began) = (os::spawn_in_own_session(command).ok()?, Instant::now());
     while child.try_wait().ok()?.is_none() {
-        if began.elapsed() > patience {
+        if began.elapsed() > timeout {
             os::kill_session(&mut child);
             return child.wait().ok().and(None);
         }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use interprocess::local_socket::traits::Listener;
 use reprise_core::{Code, Environment};
-use reprise_host::{DataFolder, EngineLock, environment, leads_to_this_user};
+use reprise_host::{DataFolder, EngineLock, environment, peer_is_this_user};
 
 fn scratch() -> (tempfile::TempDir, DataFolder) {
     let parent = tempfile::tempdir().unwrap();
@@ -93,7 +93,7 @@ fn a_client_reaches_the_listener_of_its_own_folder_and_each_knows_the_user() {
     let listener = folder.listener().unwrap().create_sync().unwrap();
     assert!(other.connect().is_err());
     let (mut client, mut server) = (folder.connect().unwrap(), listener.accept().unwrap());
-    assert!(leads_to_this_user(&server).unwrap());
+    assert!(peer_is_this_user(&server).unwrap());
     let mut heard = [0; 5];
     client.write_all(b"hello").and_then(|()| server.read_exact(&mut heard)).unwrap();
     assert_eq!(&heard, b"hello");

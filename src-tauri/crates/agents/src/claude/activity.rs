@@ -1,4 +1,4 @@
-//! The CLI's events as the loop detector knows them. It reads the CLI's saved sessions too.
+//! Translates the CLI's events for the loop detector. It reads the CLI's saved conversations too.
 
 use std::collections::VecDeque;
 
@@ -10,13 +10,13 @@ use super::{SUMMARY_OPENING, is_delegated, is_synthetic, tools};
 use crate::json::{list, text};
 use crate::script;
 
-const MOST_OPEN_CALLS: usize = 256;
-/// What searches say when they find nothing. It is no finding.
+const MAX_OPEN_CALLS: usize = 256;
+/// What searches print when they find nothing. The loop detector gets it as empty output.
 const NOTHING_FOUND: [&str; 3] = ["No files found", "No matches found", "(Bash completed with no"];
 
 #[derive(Default)]
 pub(super) struct Calls {
-    /// By their ids.
+    /// The calls that have no result yet, each with the digest of its id.
     open: VecDeque<(u64, Call)>,
     folder: String,
     /// A command left a process behind that the CLI does not track.
@@ -87,7 +87,7 @@ impl Calls {
             may_write: tool == "Bash" || !matches!(purpose, Purpose::Read | Purpose::Search),
             delegated,
         };
-        if self.open.len() == MOST_OPEN_CALLS {
+        if self.open.len() == MAX_OPEN_CALLS {
             self.open.pop_front();
         }
         self.open.push_back((digest(text(&block["id"])), call));

@@ -1,5 +1,5 @@
-//! Who pays. The CLI prefers an API key in its environment to its own login, so a subscriber
-//! whose shell exports a key would be billed by use without a word.
+//! Decides which account pays. The CLI prefers an API key in its environment to its own login, so a
+//! subscriber whose shell exports a key would be billed by use without notice.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::config_folder;
-use crate::account::{lacking, named, of_payer};
+use crate::account::{missing, named, of_payer};
 use crate::adapter::{Ask, Payer};
 use crate::environment::{home, variable};
 
@@ -67,14 +67,16 @@ pub(super) fn apply(billing: Billing, env: &mut Environment) -> Result<(), Strin
     Ok(())
 }
 
-/// A login must not go to a gateway merely because its key was withheld.
+/// Whether a gateway with its own key is set. Withholding that key would send the user's login to
+/// the gateway.
 fn has_own_gateway(env: &Environment) -> bool {
     let is_gateway = |url: &str| url.trim_end_matches('/') != "https://api.anthropic.com";
     variable(env, BASE_URL).is_some_and(is_gateway)
         && [API_KEY, GATEWAY_TOKEN].iter().any(|key| variable(env, key).is_some())
 }
 
-/// Only the CLI knows of a login in the Keychain, a profile, federation and managed settings.
+/// Asks the CLI who pays. Only it knows of a login in the Keychain, a profile, federation and
+/// managed settings.
 pub(super) fn payer(billing: Billing, inherited: &Environment, ask: Ask) -> Option<Payer> {
     let mut env = inherited.clone();
     apply(billing, &mut env).ok().filter(|()| paid_by_use(&env).is_none())?;
@@ -96,17 +98,18 @@ pub(super) fn payer(billing: Billing, inherited: &Environment, ask: Ask) -> Opti
 pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
     let mut env = inherited.clone();
     if apply(billing, &mut env).is_err() {
-        return lacking(billing, "No usable login");
+        return missing(billing, "No usable login");
     }
     let payer = paid_by_use(&env).or_else(|| login(&env));
     of_payer(payer, API_KEY, inherited, &env)
 }
 
-/// In the order in which the CLI prefers them. Each comes before a login.
+/// The account that is billed by use, if there is one. The candidates are tried in the CLI's order
+/// of preference, and it prefers each to a login.
 fn paid_by_use(inherited: &Environment) -> Option<Account> {
     let settings =
-        config_folder(inherited).map(|folder| Stored::read(&folder.join("settings.json")));
-    let Stored { env: own, api_key_helper, .. } = settings.unwrap_or_default();
+        config_folder(inherited).map(|folder| ConfigFile::read(&folder.join("settings.json")));
+    let ConfigFile { env: own, api_key_helper, .. } = settings.unwrap_or_default();
     // The variables in its settings win over those that it inherits, and cannot be withheld.
     let mut env = inherited.clone();
     for (name, value) in own {
@@ -128,13 +131,14 @@ fn login(env: &Environment) -> Option<Account> {
         return Some(named(SUBSCRIPTION, token));
     }
     let state_folder = variable(env, "CLAUDE_CONFIG_DIR").or_else(|| home(env))?;
-    let state = Stored::read(&Path::new(state_folder).join(".claude.json"));
+    let state = ConfigFile::read(&Path::new(state_folder).join(".claude.json"));
     let label = if state.primary_api_key.is_some() { "Claude Console login" } else { SUBSCRIPTION };
-    // Stored tokens change at every refresh, and on macOS they are in the keychain. The ids stay.
+    // The ids identify the account, since stored tokens change at every refresh and on macOS are in
+    // the Keychain.
     match state.oauth_account {
         Some(ids) => Some(named(label, &format!("{} {}", ids.account_uuid, ids.organization_uuid))),
         None => {
-            let tokens = Stored::read(&config_folder(env)?.join(".credentials.json"));
+            let tokens = ConfigFile::read(&config_folder(env)?.join(".credentials.json"));
             tokens.claude_ai_oauth.or(state.primary_api_key).map(|_| named(label, ""))
         }
     }
@@ -143,7 +147,7 @@ fn login(env: &Environment) -> Option<Account> {
 /// The few fields of the CLI's own files that tell who pays.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Stored {
+struct ConfigFile {
     oauth_account: Option<AccountIds>,
     primary_api_key: Option<IgnoredAny>,
     claude_ai_oauth: Option<IgnoredAny>,
@@ -159,7 +163,7 @@ struct AccountIds {
     organization_uuid: String,
 }
 
-impl Stored {
+impl ConfigFile {
     fn read(path: &Path) -> Self {
         let file = File::open(path).ok();
         file.and_then(|file| serde_json::from_reader(BufReader::new(file)).ok()).unwrap_or_default()

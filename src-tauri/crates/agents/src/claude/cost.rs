@@ -1,5 +1,5 @@
-//! What a launch has cost so far. The CLI says so only at the end of a turn, so the turn under way
-//! is estimated from its tokens.
+//! What a launch has cost so far. The CLI reports a cost only at the end of a turn, so the current
+//! turn is estimated from its tokens.
 
 use std::collections::VecDeque;
 
@@ -8,7 +8,8 @@ use serde_json::Value;
 
 use crate::json::{list, text};
 
-/// List prices in dollars for a million tokens in. The first name that a model's id holds decides.
+/// List prices in dollars for a million input tokens. The first name that occurs in a model's id
+/// applies.
 const INPUT_PRICES: [(&str, f64); 7] = [
     ("haiku", 1.0),
     ("sonnet-5", 2.0),
@@ -18,17 +19,17 @@ const INPUT_PRICES: [(&str, f64); 7] = [
     ("opus-4-2025", 15.0),
     ("opus-4-", 5.0),
 ];
-/// An unknown model is taken to be as dear as any, so that it cannot overshoot a cap.
+/// An unknown model gets the highest price, so that it cannot overshoot a cap.
 const OTHER_INPUT_PRICE: f64 = 15.0;
 const FAST_MODE: f64 = 6.0;
-/// The other prices, as multiples of that for tokens in.
+/// The other prices, as multiples of the input price.
 const OUTPUT: f64 = 5.0;
 const CACHE_READ: f64 = 0.1;
 const CACHE_WRITE: f64 = 1.25;
 const CACHE_WRITE_FOR_AN_HOUR: f64 = 2.0;
 
 const BYTES_PER_TOKEN: f64 = 4.0;
-/// Subagents interleave their messages.
+/// How many recent messages are remembered. One is not enough, since subagents interleave theirs.
 const MESSAGES_KEPT: usize = 64;
 
 #[derive(Default)]
@@ -49,8 +50,9 @@ impl Cost {
         self.settled_usd + self.estimated_usd
     }
 
-    /// Each block of a message is an event that repeats the usage as of the message's start. So the
-    /// usage counts once, and the tokens out are told by what the blocks hold.
+    /// Adds a reply to the estimate. Each block of a message is an event that repeats the usage as
+    /// of the message's start. So the usage counts once, and output tokens are estimated from the
+    /// blocks' content.
     pub fn take_reply(&mut self, reply: &Value) {
         let (usage, id) = (&reply["usage"], digest(text(&reply["id"])));
         if !usage.is_object() {
@@ -75,7 +77,8 @@ impl Cost {
         self.messages.push_front(message);
     }
 
-    /// Unlike `total_cost_usd`, this figure leaves out the conversation's earlier launches.
+    /// Replaces the estimate with the turn's reported cost. It does not use `total_cost_usd`, which
+    /// includes the conversation's earlier launches.
     pub fn take_result(&mut self, result: &Value) {
         let models = result["model_usage_since_last_result"].as_object().into_iter().flatten();
         let costs = models.filter_map(|(_, usage)| usage["costUSD"].as_f64());

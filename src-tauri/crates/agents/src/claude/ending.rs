@@ -13,17 +13,17 @@ use crate::json::{list, text};
 use crate::outcome::{self, failed};
 use crate::text::{explained, last_lines};
 
-/// What the CLI asks for when the conversation was begun under another account.
+/// The flag that the CLI asks for when the conversation was begun under another account.
 const ACCOUNT_SWITCH: &str = "--allow-account-switch";
 
 /// What the CLI says when it would refuse to start any other task too.
 const REFUSES_EVERY_TASK: [&str; 4] =
     ["unknown option", "Allowed choices are", "native binary not installed", "requires Node.js"];
 
-/// `who` names the program at the start of a sentence.
+/// Reads how a launch ended. `who` is the program's name, as it starts a sentence.
 pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
     let progress = Progress::of(stdout);
-    let launch = Launch { who, exit, progress: &progress, stderr: last_lines(stderr, 4, 600) };
+    let launch = EndedLaunch { who, exit, progress: &progress, stderr: last_lines(stderr, 4, 600) };
     let outcome = launch.outcome();
     let resets_at = || {
         let named = || outcome::reset_named_in(&error_message(progress.result.as_ref()?), stdout);
@@ -52,14 +52,14 @@ pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) 
     }
 }
 
-struct Launch<'a> {
+struct EndedLaunch<'a> {
     who: &'a str,
     exit: &'a Exit,
     progress: &'a Progress,
     stderr: String,
 }
 
-impl Launch<'_> {
+impl EndedLaunch<'_> {
     fn outcome(&self) -> Outcome {
         let Self { who, exit, progress, .. } = self;
         let how = exit::in_words(&exit.status);
@@ -90,7 +90,8 @@ impl Launch<'_> {
         }
     }
 
-    /// The CLI also reports a success for a turn in which the model said nothing.
+    /// The outcome of a turn that the CLI calls a success. It also does so for a turn in which the
+    /// model said nothing.
     fn completed(&self, result: &Value) -> Outcome {
         let Progress { refusal, answered, denied, calls, .. } = self.progress;
         let said = text(&result["result"]);
@@ -111,7 +112,8 @@ impl Launch<'_> {
         }
     }
 
-    /// The turn ended to wait for background work, and the turn that was to follow never came.
+    /// Whether the turn ended to wait for background work, and the turn that was to follow never
+    /// came.
     fn left_background_work(&self) -> bool {
         let background = &self.progress.background;
         let ended_well = self.exit.status == ExitStatus::Code(0)
@@ -153,7 +155,7 @@ impl Launch<'_> {
             let lead = format!("Calls were denied ({})", outcome::first_few(&self.progress.denied));
             return failed(FailureKind::Permission, &lead, &message);
         }
-        let (kind, lead) = diagnose(result, &self.progress.api_error, &message);
+        let (kind, lead) = classify_api_error(result, &self.progress.api_error, &message);
         let mut reason = explained(lead, &message);
         if let Some(Time(reset)) =
             self.progress.limits.resets_at.filter(|_| kind == FailureKind::UsageLimit)
@@ -165,7 +167,7 @@ impl Launch<'_> {
     }
 }
 
-/// Older versions write no `terminal_reason`.
+/// Whether the turn ran to its end. Older versions of the CLI write no `terminal_reason`.
 fn is_completed(result: &Value) -> bool {
     result["is_error"] == false
         && match result["terminal_reason"].as_str() {
@@ -178,7 +180,8 @@ pub(super) fn is_aborted(result: &Value) -> bool {
     text(&result["terminal_reason"]).starts_with("aborted_")
 }
 
-/// After a turn that ran to its end, `result` is the agent's own prose, even beside an error.
+/// The error text of a result. After a turn that ran to its end, the field `result` is left out,
+/// since it is the agent's own prose even beside an error.
 pub(super) fn error_message(result: &Value) -> String {
     let errors = list(&result["errors"]).iter().map(text);
     let is_error_text = result["is_error"] == true && result["terminal_reason"] != "completed";
@@ -186,8 +189,9 @@ pub(super) fn error_message(result: &Value) -> String {
     errors.chain(said).collect::<Vec<_>>().join(" ").replacen("API Error: ", "", 1)
 }
 
-/// The first row that fits decides. `reply` is the CLI's own report of the API error.
-fn diagnose(result: &Value, reply: &Value, message: &str) -> (FailureKind, &'static str) {
+/// The failure's kind and the start of its reason, from the first row that matches. `reply` is the
+/// event in which the CLI reported the API error.
+fn classify_api_error(result: &Value, reply: &Value, message: &str) -> (FailureKind, &'static str) {
     use FailureKind::{
         Billing, Budget, RateLimited, TurnAuth, TurnCeiling, TurnContentFilter, TurnError,
         TurnTemporary, UsageLimit,

@@ -7,15 +7,15 @@ use serde_json::json;
 use crate::args::{Args, allowed_folder};
 use crate::diagnosis::DIAGNOSIS_TURNS;
 use crate::script::commands_of;
-use crate::{Assignment, Case};
+use crate::{Assignment, DiagnosisRequest};
 
 const REPORT: &str = "reprise report";
-/// The CLI refuses a cap of nothing.
+/// The CLI refuses a budget of zero.
 const SMALLEST_BUDGET_USD: f64 = 0.000_001;
-/// With these an agent would leave its own worktree.
+/// The tools with which an agent would leave its own worktree.
 const WORKTREE_TOOLS: &str = "EnterWorktree,ExitWorktree";
 const READING_TOOLS: &str = "Read,Grep,Glob";
-/// On Windows it may run commands through either.
+/// The tools that run commands. On Windows the CLI may use either.
 const SHELLS: &[&str] = if cfg!(windows) { &["Bash", "PowerShell"] } else { &["Bash"] };
 
 pub(super) fn of(assignment: &Assignment, env: &Environment) -> Vec<String> {
@@ -76,13 +76,15 @@ fn working(assignment: &Assignment, env: &Environment) -> Args {
     args
 }
 
-/// The CLI's own, which confines its shell commands where Reprise has none.
+/// Settings for the CLI's own sandbox, which confines its shell commands where Reprise has no
+/// sandbox.
 fn own_sandbox(assignment: &Assignment, env: &Environment) -> serde_json::Value {
     let allowed = reach::allowed_paths(&assignment.flow.allow, env);
     let hidden = [reach::CREDENTIALS, reach::REGISTRY_CREDENTIALS]
         .map(|list| reach::paths(list, env))
         .concat();
-    // Its shell reads a snapshot of the user's profile from the CLI's own folder.
+    // The CLI's own folder stays visible, since its shell reads a snapshot of the user's profile
+    // there.
     let hidden = hidden
         .into_iter()
         .filter(|path| !allowed.contains(path) && Some(path) != super::config_folder(env).as_ref());
@@ -99,10 +101,10 @@ fn own_sandbox(assignment: &Assignment, env: &Environment) -> serde_json::Value 
     })
 }
 
-pub(super) fn of_diagnosis(case: &Case) -> Vec<String> {
+pub(super) fn of_diagnosis(request: &DiagnosisRequest) -> Vec<String> {
     let mut args = reading("--no-session-persistence", DIAGNOSIS_TURNS);
-    args.option("--json-schema", &case.schema().to_string());
-    args.model(case.model);
+    args.option("--json-schema", &request.schema().to_string());
+    args.model(request.model);
     args.0
 }
 
@@ -114,7 +116,7 @@ fn headless(switch: &str, turns: u32, permission_mode: &str) -> Args {
     args
 }
 
-/// Hooks and MCP servers could write, so they are off too.
+/// The arguments of a read-only launch. Hooks and MCP servers could write, so they are off too.
 fn reading(switch: &str, turns: u32) -> Args {
     let mut args = headless(switch, turns, "dontAsk");
     args.option("--tools", READING_TOOLS);
@@ -123,12 +125,14 @@ fn reading(switch: &str, turns: u32) -> Args {
     args
 }
 
-/// `--allowedTools` splits its value outside parentheses, so nested ones would tear a rule apart.
+/// Whether a rule can go in `--allowedTools`. That splits its value outside parentheses, so nested
+/// ones would tear a rule apart.
 fn is_simple(rule: &str) -> bool {
     rule.matches(['(', ')']).count() <= 2 && !rule.contains('\n')
 }
 
-/// The CLI judges each command of a list or a pipeline by itself, so each gets a rule.
+/// The rules that allow git and the gate. The CLI checks each command of a list or a pipeline by
+/// itself, so each gets a rule.
 fn git_and_gate_rules(gate: Option<&str>) -> Vec<String> {
     let gate = gate.unwrap_or_default().trim();
     let mut rules = vec![prefix_rule("git")];

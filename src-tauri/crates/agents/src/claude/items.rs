@@ -9,7 +9,7 @@ use reprise_core::flow::Agent;
 use reprise_core::transcript::{EntryBody, Level, ToolCall};
 use serde_json::Value;
 
-use super::steering::Mark;
+use super::stdin_messages::MessageTag;
 use super::{SUMMARY_OPENING, config_folder, ending, is_synthetic, tools};
 use crate::json::{list, text};
 use crate::text::explained;
@@ -24,7 +24,7 @@ pub(crate) const DIALECT: Dialect = Dialect {
         event["parent_tool_use_id"].as_str().or((event["isSidechain"] == true).then_some(""))
     },
     subagent_file: saved::subagent_file,
-    error_signs: r#"is_error": ?true|rrorMessage": ?true|error_message|"errors?""#,
+    error_pattern: r#"is_error": ?true|rrorMessage": ?true|error_message|"errors?""#,
     home: config_folder,
     saved_in: &[("projects", 1)],
 };
@@ -39,7 +39,7 @@ fn recognises(event: &Value) -> bool {
     }
 }
 
-/// Types of event that say nothing which other events do not.
+/// Types of event that only repeat what other events show.
 const ROUTINE: [&str; 8] = [
     "stream_event",
     "tool_progress",
@@ -68,12 +68,14 @@ fn of(event: &Value, folder: &str) -> Option<Vec<Item>> {
         }
         // The prompt is shown from the launch's stdin, even if the CLI never read it.
         "user" if is_prompt_of_a_launch(event) => None,
-        "user" if content.is_string() => return Some(vec![said(event, text(content)).into()]),
+        "user" if content.is_string() => {
+            return Some(vec![user_entry(event, text(content)).into()]);
+        }
         "user" => {
             let item = |block: &Value| match text(&block["type"]) {
-                "tool_result" => outcome(event, block),
-                "text" => said(event, text(&block["text"])).into(),
-                other => said(event, &format!("[{other}]")).into(),
+                "tool_result" => tool_result(event, block),
+                "text" => user_entry(event, text(&block["text"])).into(),
+                other => user_entry(event, &format!("[{other}]")).into(),
             };
             return Some(content.as_array()?.iter().map(item).collect());
         }
@@ -87,36 +89,37 @@ fn of(event: &Value, folder: &str) -> Option<Vec<Item>> {
     Some(notice.map(|(level, text)| Item::notice(level, text)).into_iter().collect())
 }
 
-/// A saved conversation has no stdin beside it, and spells its id `sessionId`.
+/// Whether the event echoes a launch's prompt. A saved conversation, which spells its id
+/// `sessionId`, never counts, since it has no stdin to show the prompt from.
 fn is_prompt_of_a_launch(event: &Value) -> bool {
-    event["sessionId"].is_null() && Mark::received_in(event).is_some_and(|mark| mark.is_prompt)
+    event["sessionId"].is_null() && MessageTag::received_in(event).is_some_and(|tag| tag.is_prompt)
 }
 
 fn reply(block: &Value, folder: &str) -> Option<Item> {
-    let filled = |field: &str| block[field].as_str().filter(|text| !text.trim().is_empty());
+    let non_blank = |field: &str| block[field].as_str().filter(|text| !text.trim().is_empty());
     Some(match text(&block["type"]) {
-        "text" => EntryBody::Assistant { text: filled("text")?.to_owned() }.into(),
+        "text" => EntryBody::Assistant { text: non_blank("text")?.to_owned() }.into(),
         "thinking" | "redacted_thinking" => {
-            EntryBody::Thinking { text: filled("thinking")?.to_owned() }.into()
+            EntryBody::Thinking { text: non_blank("thinking")?.to_owned() }.into()
         }
         "tool_use" | "server_tool_use" | "mcp_tool_use" => Item::call(tools::call(block, folder)),
         "fallback" => {
             let model = text(&block["to"]["model"]);
             Item::notice(Level::Warning, explained("Another model took over", model))
         }
-        other if other.ends_with("_tool_result") => outcome(&Value::Null, block),
+        other if other.ends_with("_tool_result") => tool_result(&Value::Null, block),
         _ => EntryBody::Unknown { text: block.to_string() }.into(),
     })
 }
 
-fn outcome(event: &Value, block: &Value) -> Item {
+fn tool_result(event: &Value, block: &Value) -> Item {
     let details = event.get("tool_use_result").unwrap_or(&event["toolUseResult"]);
     let id = block["tool_use_id"].as_str().unwrap_or(text(&event["sourceToolUseID"]));
-    let call = ToolCall { diff: tools::patch(details), ..calls::unseen(id) };
+    let call = ToolCall { diff: tools::patch(details), ..calls::placeholder(id) };
     Item::result(call, tools::result(block, details))
 }
 
-fn said(event: &Value, text: &str) -> EntryBody {
+fn user_entry(event: &Value, text: &str) -> EntryBody {
     let context = |title: &str| EntryBody::Context { title: title.into(), text: text.into() };
     // The CLI writes this itself, in the user's name, after any SIGINT.
     if text.starts_with("[Request interrupted by user") {
@@ -192,7 +195,8 @@ fn retry(event: &Value) -> String {
     text
 }
 
-/// An API error or an interrupt has shown already, in an event of its own.
+/// The notice for a result's errors. An API error or an interrupt gets none, since it has an event
+/// of its own.
 fn result(event: &Value) -> Option<(Level, String)> {
     let is_news = !list(&event["errors"]).is_empty() && !ending::is_aborted(event);
     is_news.then(|| (Level::Error, ending::error_message(event)))

@@ -11,7 +11,7 @@ pub(super) struct Limits {
     pub resets_at: Option<Time>,
     /// The window that is nearest to its limit.
     pub usage: Option<UsageWindow>,
-    /// A request has been served at a price, past the subscription's window.
+    /// Whether a request was billed as extra usage, beyond the subscription's window.
     pub used_overage: bool,
 }
 
@@ -35,7 +35,7 @@ fn usage((name, window): (&str, &Value)) -> Option<UsageWindow> {
     })
 }
 
-/// Some versions and gateways give a usage limit no code, only these words in an error.
+/// Whether an error's text describes a usage limit. Some versions and gateways give it no code.
 pub(super) fn is_usage_limit(error: &str) -> bool {
     let error = error.to_lowercase().replace('’', "'");
     let says = |words| error.contains(words);

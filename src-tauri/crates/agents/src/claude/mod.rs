@@ -9,7 +9,7 @@ pub(crate) mod items;
 mod limits;
 mod needs;
 mod progress;
-mod steering;
+mod stdin_messages;
 mod tools;
 
 use std::path::PathBuf;
@@ -22,10 +22,10 @@ use serde_json::Value;
 pub(crate) use ending::classify_as;
 
 use self::progress::Progress;
-use self::steering::Mark;
-use crate::adapter::{Adapter, Follower};
+use self::stdin_messages::MessageTag;
+use crate::adapter::{Adapter, EventReader};
 use crate::package::Package;
-use crate::{Assignment, Case, Invocation, Signs, environment, prompt};
+use crate::{Assignment, DiagnosisRequest, Invocation, LiveStatus, environment, prompt};
 
 const PACKAGE: Package = Package {
     label: "Claude Code",
@@ -40,8 +40,8 @@ const SUMMARY_OPENING: &str = "This session is being continued";
 pub(crate) const ADAPTER: Adapter = Adapter {
     program,
     invocation,
-    prompt_in: steering::prompt_in,
-    note_line: |note, words| Some(Mark::of_note(note.id, note.kind).message(words)),
+    prompt_in: stdin_messages::prompt_in,
+    note_line: |note, words| Some(MessageTag::of_note(note.id, note.kind).message(words)),
     diagnosis_invocation,
     reopen: |conversation| Some(vec!["--resume", conversation]),
     missing_cli: |program| PACKAGE.missing(program),
@@ -54,7 +54,7 @@ pub(crate) const ADAPTER: Adapter = Adapter {
     pay: "Add credit or raise the spend limit in the Claude Console, or change `billing`.",
     mend: || PACKAGE.mend(),
     classify: |exit, stdout, stderr| classify_as(PACKAGE.label, exit, stdout, stderr),
-    follower: |_| Box::<Live>::default(),
+    event_reader: |_| Box::<LiveReader>::default(),
 };
 
 fn program(flow: &Flow) -> &str {
@@ -67,49 +67,52 @@ fn config_folder(env: &Environment) -> Option<PathBuf> {
 
 fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocation, String> {
     billing::apply(assignment.flow.billing, env)?;
-    let mark = Mark { id: assignment.job.0, is_prompt: true, wraps_up: assignment.wraps_up() };
+    let tag = MessageTag { id: assignment.job.0, is_prompt: true, wraps_up: assignment.wraps_up() };
     Ok(Invocation {
         program: program(assignment.flow).to_owned(),
         args: flags::of(assignment, env),
-        stdin: mark.message(&prompt::write(assignment)) + "\n",
-        open_until: Some(steering::LAST_WORDS.to_owned()),
+        stdin: tag.message(&prompt::write(assignment)) + "\n",
+        open_until: Some(stdin_messages::RESULT_MARKER.to_owned()),
     })
 }
 
-fn diagnosis_invocation(case: &Case, env: &mut Environment) -> Result<Invocation, String> {
-    billing::apply(case.flow.billing, env)?;
+fn diagnosis_invocation(
+    request: &DiagnosisRequest,
+    env: &mut Environment,
+) -> Result<Invocation, String> {
+    billing::apply(request.flow.billing, env)?;
     Ok(Invocation {
-        program: program(case.flow).to_owned(),
-        args: flags::of_diagnosis(case),
-        stdin: case.prompt(),
+        program: program(request.flow).to_owned(),
+        args: flags::of_diagnosis(request),
+        stdin: request.prompt(),
         open_until: None,
     })
 }
 
 #[derive(Default)]
-struct Live {
+struct LiveReader {
     progress: Progress,
     calls: activity::Calls,
 }
 
-impl Follower for Live {
+impl EventReader for LiveReader {
     fn take(&mut self, event: &Value, detector: &mut Detector) {
         self.progress.take(event);
         self.calls.take(event, self.progress.background.live, detector);
     }
 
-    fn signs(&self) -> Signs {
+    fn status(&self) -> LiveStatus {
         let tool_running = self.calls.any_open() || self.progress.background.live;
-        Signs { tool_running, ..self.progress.signs() }
+        LiveStatus { tool_running, ..self.progress.status() }
     }
 }
 
-/// A subagent's event, in the stream or in a saved session.
+/// Whether the event is a subagent's, in the stream or in a saved conversation.
 fn is_delegated(event: &Value) -> bool {
     !event["parent_tool_use_id"].is_null() || event["isSidechain"] == true
 }
 
-/// An assistant event that the CLI made up, such as one that reports an API error.
+/// Whether the CLI wrote this assistant event itself, as it does to report an API error.
 fn is_synthetic(event: &Value) -> bool {
     event["is_api_error_message"] == true || event["message"]["model"] == "<synthetic>"
 }

@@ -1,4 +1,4 @@
-//! What Claude Code keeps in a sandbox.
+//! What Claude Code needs in a sandbox.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::config_folder;
 use crate::environment::{home, variable};
-use crate::needs::{Conversations, Needs, StoredLogin, Whereabouts};
+use crate::needs::{Conversations, LaunchFolders, SandboxNeeds, StoredLogin};
 
 const LOGIN_FOLDER: &str = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
 const MANAGED_SETTINGS: &str = "/etc/claude-code/managed-settings.json";
@@ -18,7 +18,7 @@ const PROJECT_SETTINGS: [&str; 3] =
 /// The CLI cuts a longer name short, and adds a hash of its own.
 const LONGEST_FOLDER_NAME: usize = 200;
 
-/// The variables that select a cloud, how its own start, and where its files are.
+/// For each cloud: the variables that select it, the prefixes of its own variables, and its folder.
 const CLOUDS: [(&str, &[&str], &str); 3] = [
     (
         "CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_MANTLE CLAUDE_CODE_USE_ANTHROPIC_AWS",
@@ -33,7 +33,11 @@ const CLOUDS: [(&str, &[&str], &str); 3] = [
     ("CLAUDE_CODE_USE_FOUNDRY", &["AZURE_"], "~/.azure"),
 ];
 
-pub(super) fn of(env: &Environment, checkout: &Path, place: Option<Whereabouts>) -> Needs {
+pub(super) fn of(
+    env: &Environment,
+    checkout: &Path,
+    folders: Option<LaunchFolders>,
+) -> SandboxNeeds {
     let config = config_folder(env).unwrap_or_default();
     let state = Path::new(variable(env, "CLAUDE_CONFIG_DIR").or(home(env)).unwrap_or_default())
         .join(".claude.json");
@@ -44,7 +48,7 @@ pub(super) fn of(env: &Environment, checkout: &Path, place: Option<Whereabouts>)
         String::from_iter(settings.flat_map(fs::read_to_string)) + &servers_in(&state, checkout);
     let login =
         variable(env, LOGIN_FOLDER).map_or(config.clone(), PathBuf::from).join(".credentials.json");
-    let mut needs = Needs {
+    let mut needs = SandboxNeeds {
         prefixes: vec!["ANTHROPIC_", "CLAUDE_"],
         reads: [
             vec![config.clone(), state.clone()],
@@ -52,8 +56,8 @@ pub(super) fn of(env: &Environment, checkout: &Path, place: Option<Whereabouts>)
         ]
         .concat(),
         hidden: vec![config.join("projects"), config.join("history.jsonl")],
-        conversations: place
-            .map(|place| conversations(&config, place.folder))
+        conversations: folders
+            .map(|folders| conversations(&config, folders.folder))
             .into_iter()
             .collect(),
         reread: vec![state],
@@ -63,7 +67,7 @@ pub(super) fn of(env: &Environment, checkout: &Path, place: Option<Whereabouts>)
             stamp: "/claudeAiOauth/expiresAt",
             moved_by: Some(LOGIN_FOLDER),
         }),
-        ..Needs::default()
+        ..SandboxNeeds::default()
     };
     for (switches, prefixes, folder) in CLOUDS {
         if switches
@@ -74,10 +78,11 @@ pub(super) fn of(env: &Environment, checkout: &Path, place: Option<Whereabouts>)
             needs.reads.extend(reach::paths(folder, env));
         }
     }
-    Needs { configuration, ..needs }
+    SandboxNeeds { configuration, ..needs }
 }
 
-/// The rest of that file holds prompts, which may name anything.
+/// The MCP servers in the CLI's state file. The rest of the file is left out, since it holds
+/// prompts, which may mention any variable.
 fn servers_in(state: &Path, checkout: &Path) -> String {
     let state: Value =
         fs::read(state).ok().and_then(|it| serde_json::from_slice(&it).ok()).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! What a launch's events add up to so far.
+//! The state of a launch, built up from its events.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -7,11 +7,11 @@ use serde_json::Value;
 
 use super::cost::Cost;
 use super::limits::Limits;
-use super::steering::Mark;
+use super::stdin_messages::MessageTag;
 use super::{is_delegated, is_synthetic, tools};
 use crate::json::{list, text};
-use crate::outcome::MOST_DENIALS;
-use crate::{Signs, lines};
+use crate::outcome::MAX_DENIALS;
+use crate::{LiveStatus, lines};
 
 #[derive(Default)]
 pub(super) struct Progress {
@@ -24,7 +24,7 @@ pub(super) struct Progress {
     /// Why a hook refused the prompt of the last turn, if one did.
     pub refusal: Option<String>,
     pub limits: Limits,
-    /// The CLI's figure for the whole conversation.
+    /// The cost that the CLI reports for the whole conversation.
     pub cost_usd: Option<f64>,
     pub spent: Cost,
     pub received: Vec<u32>,
@@ -33,9 +33,10 @@ pub(super) struct Progress {
     pub answered: bool,
     pub calls: usize,
     pub denied: Vec<String>,
-    pub background: Background,
+    pub background: BackgroundWork,
     denied_ids: HashSet<String>,
-    /// The calls that could write and were not denied. It holds more ids than can be denied.
+    /// The ids of the calls that could write and were not denied. Its limit is above that of
+    /// `denied`, so denials cannot empty a set that overflowed.
     writing_ids: HashSet<String>,
     folder: String,
     last_message: Value,
@@ -44,16 +45,16 @@ pub(super) struct Progress {
 
 /// Commands and subagents that outlive the call that started them.
 #[derive(Default)]
-pub(super) struct Background {
+pub(super) struct BackgroundWork {
     pub live: bool,
-    /// Some were live at the last result, so their end should start another turn.
+    /// Some were running at the last result, so their end should start another turn.
     pub awaited: bool,
     /// One was stopped after the last result.
     pub stopped: bool,
 }
 
 impl Progress {
-    /// Of a launch that has ended.
+    /// Reads the whole output of a launch that has ended.
     pub fn of(stdout: &Path) -> Self {
         let mut progress = Self::default();
         lines::events(stdout).for_each(|event| progress.take(&event));
@@ -61,8 +62,8 @@ impl Progress {
     }
 
     pub fn take(&mut self, event: &Value) {
-        if let Some(mark) = Mark::received_in(event) {
-            self.take_receipt(mark);
+        if let Some(tag) = MessageTag::received_in(event) {
+            self.take_receipt(tag);
         }
         match (text(&event["type"]), text(&event["subtype"])) {
             ("system", "init") => {
@@ -87,12 +88,12 @@ impl Progress {
         }
     }
 
-    fn take_receipt(&mut self, mark: Mark) {
-        if mark.wraps_up {
+    fn take_receipt(&mut self, tag: MessageTag) {
+        if tag.wraps_up {
             self.wrap_up_calls.get_or_insert(0);
         }
-        if !mark.is_prompt && !self.received.contains(&mark.id) {
-            self.received.push(mark.id);
+        if !tag.is_prompt && !self.received.contains(&tag.id) {
+            self.received.push(tag.id);
         }
     }
 
@@ -119,7 +120,7 @@ impl Progress {
             self.wrap_up_calls = self.wrap_up_calls.map(|calls| calls + u32::from(is_own));
             let (name, input) = (text(&call["name"]), &call["input"]);
             self.stage = Some(tools::stage(name, input));
-            if self.writing_ids.len() <= MOST_DENIALS && tools::may_write(name, input) {
+            if self.writing_ids.len() <= MAX_DENIALS && tools::may_write(name, input) {
                 self.writing_ids.insert(text(&call["id"]).to_owned());
             }
         }
@@ -135,7 +136,7 @@ impl Progress {
         }
         for denial in list(&result["permission_denials"]) {
             let id = text(&denial["tool_use_id"]);
-            if self.denied.len() < MOST_DENIALS && self.denied_ids.insert(id.to_owned()) {
+            if self.denied.len() < MAX_DENIALS && self.denied_ids.insert(id.to_owned()) {
                 self.writing_ids.remove(id);
                 let name = text(&denial["tool_name"]);
                 self.denied.push(tools::named_call(name, &denial["tool_input"], &self.folder));
@@ -146,13 +147,14 @@ impl Progress {
         self.background.stopped = false;
     }
 
-    /// The record of a turn that was cut short may lack its last calls.
+    /// Whether the launch certainly changed no file. That needs a result, since the output of a
+    /// turn that was cut short may lack its last calls.
     pub fn wrote_nothing(&self) -> bool {
         self.writing_ids.is_empty() && self.result.is_some()
     }
 
-    pub fn signs(&self) -> Signs {
-        Signs {
+    pub fn status(&self) -> LiveStatus {
+        LiveStatus {
             answered: self.answered,
             finished: self.result.is_some() && !self.background.live,
             stage: self.stage.clone(),
@@ -160,12 +162,13 @@ impl Progress {
             received: self.received.clone(),
             wrap_up_calls: self.wrap_up_calls,
             used_overage: self.limits.used_overage,
-            ..Signs::default()
+            ..LiveStatus::default()
         }
     }
 }
 
-/// A resume may first answer an old notification, before it has read the prompt.
+/// Whether the result precedes the launch's real turn. A resume may first answer an old
+/// notification, before it has read the prompt.
 pub(super) fn is_prelude(result: &Value) -> bool {
     result["num_turns"] == 0
         && result["is_error"] == false

@@ -10,7 +10,7 @@ pub(super) use crate::transcript::calls::content;
 use crate::transcript::calls::{self, summary};
 use crate::transcript::{answer, diff};
 
-/// "Bash `git push`"
+/// A call's name and subject, such as "Bash `git push`".
 pub(super) fn named_call(name: &str, input: &Value, folder: &str) -> String {
     match (one_line(name, 60), summary(input, folder, 70)) {
         (name, summary) if summary.is_empty() => name,
@@ -64,7 +64,8 @@ pub(super) fn call(block: &Value, folder: &str) -> ToolCall {
     }
 }
 
-/// An edit as it was asked for. Only its result knows the line numbers.
+/// The diff of an edit as it was requested. It has no line numbers, since only the result has
+/// those.
 fn changes(old: &str, new: &str) -> Vec<DiffLine> {
     let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
     let line = |change, text: &str| DiffLine { change, number: None, text: text.to_owned() };
@@ -82,7 +83,7 @@ fn changes(old: &str, new: &str) -> Vec<DiffLine> {
     diff.iter_all_changes().map(|change| line(kind(change.tag()), change.value())).collect()
 }
 
-/// An edit as it was made. `details` is the event's `tool_use_result`.
+/// The diff of an edit as it was made. `details` is the event's `tool_use_result`.
 pub(super) fn patch(details: &Value) -> Vec<DiffLine> {
     diff::joined(list(&details["structuredPatch"]).iter().map(|hunk| {
         let start = |field: &str| hunk[field].as_u64().and_then(|line| u32::try_from(line).ok());
@@ -113,7 +114,8 @@ pub(super) fn result(block: &Value, details: &Value) -> ToolResult {
     ToolResult { output, is_error, exit_code, ..ToolResult::default() }
 }
 
-/// A tool that is not known here may do anything, as may a subagent or an MCP server.
+/// Whether a call could change a file. An unknown tool, a subagent or an MCP server may do
+/// anything.
 pub(super) fn may_write(name: &str, input: &Value) -> bool {
     match name {
         "Bash" => input["command"].as_str().is_none_or(crate::script::may_write),

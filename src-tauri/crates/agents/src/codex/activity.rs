@@ -1,4 +1,4 @@
-//! The CLI's items as the loop detector and the card know them.
+//! Translates the CLI's items for the loop detector and the task's card.
 
 use reprise_core::loops::{Call, Purpose, digest};
 use serde_json::Value;
@@ -8,12 +8,12 @@ use crate::text::{file_name, one_line};
 use crate::{json, script};
 
 /// An item that is a tool call.
-pub(super) struct Deed {
+pub(super) struct ToolUse {
     pub call: Call,
     pub stage: String,
 }
 
-impl Deed {
+impl ToolUse {
     /// `has_background` says that an earlier command is still running.
     pub fn of(item: &Value, has_background: bool) -> Option<Self> {
         let text = |field: &str| json::text(&item[field]);
@@ -25,7 +25,7 @@ impl Deed {
             }
             "file_change" => {
                 let file = file_name(json::text(&item["changes"][0]["path"]));
-                // The patch is not shown, so only those that fail can be told to repeat.
+                // The item lacks the patch, so a repeat can be recognised only among failed edits.
                 let (key, purpose) = match text("status") {
                     "failed" => (digest(item["changes"].to_string()), Purpose::Other),
                     _ => (digest(text("id")), Purpose::Write),
@@ -40,7 +40,7 @@ impl Deed {
             "web_search" => {
                 let query = one_line(text("query"), 70);
                 let stage = format!("Searching for {query}");
-                // Its findings are not shown, so it cannot be judged as a search.
+                // The item lacks the findings, so the detector cannot treat it as a search.
                 (format!("Web search `{query}`"), stage, digest(text("id")), Purpose::Read)
             }
             "collab_tool_call" => {

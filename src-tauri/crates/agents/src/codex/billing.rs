@@ -1,10 +1,11 @@
-//! Who pays. `codex exec` prefers CODEX_API_KEY to its own login, and ignores OPENAI_API_KEY.
+//! Decides which account pays. `codex exec` prefers CODEX_API_KEY to its own login, and ignores
+//! OPENAI_API_KEY.
 
 use reprise_core::flow::Billing;
 use reprise_core::{Account, Environment};
 
 use super::home::Home;
-use crate::account::{lacking, named, of_payer};
+use crate::account::{missing, named, of_payer};
 use crate::adapter::{Ask, Payer};
 use crate::environment::variable;
 
@@ -48,7 +49,7 @@ pub(super) fn apply(billing: Billing, home: &Home, env: &mut Environment) -> Res
 pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
     let (home, mut env) = (Home::of(inherited), inherited.clone());
     if apply(billing, &home, &mut env).is_err() {
-        return lacking(billing, "No ChatGPT login");
+        return missing(billing, "No ChatGPT login");
     }
     let payer = provider(&home, &env)
         .or_else(|| variable(&env, API_KEY).map(|key| named(BY_KEY, key)))
@@ -57,7 +58,7 @@ pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
     of_payer(payer, API_KEY, inherited, &env)
 }
 
-/// Only the CLI can tell what kind of login is in the system's keyring.
+/// Asks the CLI who pays. Only it can tell what kind of login is in the system's keyring.
 pub(super) fn payer(billing: Billing, inherited: &Environment, ask: Ask) -> Option<Payer> {
     let (home, mut env) = (Home::of(inherited), inherited.clone());
     apply(billing, &home, &mut env).ok()?;
@@ -70,7 +71,7 @@ pub(super) fn payer(billing: Billing, inherited: &Environment, ask: Ask) -> Opti
     Some(Payer { label: label.to_owned(), pays_by_use })
 }
 
-/// A `model_provider` that brings its own credential, or needs none.
+/// The account of a `model_provider` that brings its own credential, or needs none.
 fn provider(home: &Home, env: &Environment) -> Option<Account> {
     let name = home.config.model_provider.as_deref().filter(|name| *name != "openai")?;
     let provider = home.config.model_providers.get(name);

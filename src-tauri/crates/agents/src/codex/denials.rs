@@ -1,18 +1,20 @@
-//! The calls that the sandbox refused, from the rollout. No field marks them: the model is only
-//! told in words. OpenAI's own models make their calls from a script, which shapes the result.
+//! Finds in the rollout the calls that Codex's sandbox refused. No field marks them, so the text of
+//! each result is searched. OpenAI's own models make their calls from a script, which changes the
+//! form of that text.
 
 use serde_json::Value;
 
 use super::activity::named_command;
 use crate::json::text;
-use crate::outcome::MOST_DENIALS;
+use crate::outcome::MAX_DENIALS;
 use crate::text::one_line;
 
-const MOST_OPEN_CALLS: usize = 256;
-/// What the CLI says of a call that it did not run, and a command of a sandbox in its way.
+const MAX_OPEN_CALLS: usize = 256;
+/// What the CLI says of a call that it did not run, and what a command says when the sandbox blocks
+/// it.
 const REFUSALS: [&str; 4] =
     ["patch rejected", "; reject command", "Read-only file system", "Operation not permitted"];
-/// How the sandbox itself complains, on Linux and on macOS.
+/// How the sandbox's own errors start, on Linux and on macOS.
 const SANDBOX_ERRORS: [&str; 2] = ["bwrap: ", "sandbox-exec: "];
 const SUCCESSES: [&str; 3] = ["exited with code 0", r#""exit_code":0"#, "Process running"];
 
@@ -28,8 +30,9 @@ pub(super) struct Denials {
 struct OpenCall {
     id: Value,
     name: String,
-    /// Something went well meanwhile, so its result may only be quoting a refusal.
-    went_well: bool,
+    /// An item completed while this call was open, so the call's result may only be quoting a
+    /// refusal.
+    saw_success: bool,
 }
 
 impl Denials {
@@ -37,13 +40,13 @@ impl Denials {
         match text(&payload["type"]) {
             "function_call" | "custom_tool_call" => {
                 self.calls += 1;
-                if self.open.len() < MOST_OPEN_CALLS {
+                if self.open.len() < MAX_OPEN_CALLS {
                     let (id, name) = (payload["call_id"].clone(), name_of(payload));
-                    self.open.push(OpenCall { id, name, went_well: false });
+                    self.open.push(OpenCall { id, name, saw_success: false });
                 }
             }
             "item_completed" if payload["item"]["status"] == "completed" => {
-                self.open.iter_mut().for_each(|call| call.went_well = true);
+                self.open.iter_mut().for_each(|call| call.saw_success = true);
             }
             "function_call_output" | "custom_tool_call_output" => self.take_result(payload),
             _ => {}
@@ -57,7 +60,7 @@ impl Denials {
             Value::Array(parts) => parts.iter().filter_map(|part| part["text"].as_str()).collect(),
             output => text(output).to_owned(),
         };
-        if call.went_well || SUCCESSES.iter().any(|words| said.contains(words)) {
+        if call.saw_success || SUCCESSES.iter().any(|words| said.contains(words)) {
             return;
         }
         let broken_at = SANDBOX_ERRORS.iter().find_map(|lead| said.find(lead));
@@ -65,13 +68,13 @@ impl Denials {
             self.sandbox_error = Some(one_line(error, 200));
         }
         let is_denied = broken_at.is_some() || REFUSALS.iter().any(|words| said.contains(words));
-        if is_denied && self.denied.len() < MOST_DENIALS {
+        if is_denied && self.denied.len() < MAX_DENIALS {
             self.denied.push(call.name);
         }
     }
 }
 
-/// The first `cmd` of its JSON arguments, or of its script.
+/// A call's name for people, from the first `cmd` in its JSON arguments or its script.
 fn name_of(call: &Value) -> String {
     let input = call["arguments"].as_str().or(call["input"].as_str()).unwrap_or_default();
     let command = input.split_once("cmd").and_then(|(_, rest)| {

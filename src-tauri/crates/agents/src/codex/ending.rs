@@ -30,7 +30,7 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
     let outcome = match progress.is_completed() {
         true if progress.got_no_reply() => outcome::no_reply(PACKAGE.label, &progress.last_error),
         true => finished(&progress, answer.as_ref()),
-        false => unfinished(&progress, exit, &complaint(stderr)),
+        false => unfinished(&progress, exit, &stderr_error(stderr)),
     };
     let was_never_asked =
         progress.is_completed() && progress.got_no_reply() && progress.tokens() == 0;
@@ -42,7 +42,8 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
     };
     Ending {
         resets_at: outcome::is_usage_limit(&outcome).then(resets_at).flatten(),
-        // A prompt that never reached the model may not be saved, and a resume would lack the brief.
+        // A prompt that never reached the model may not be saved, and a resume would lack the
+        // brief.
         conversation: progress.conversation.clone().filter(|_| !was_never_asked),
         wrote_nothing: progress.wrote_nothing(),
         turns: progress.turns(),
@@ -57,8 +58,8 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
 fn finished(progress: &Progress, answer: Option<&Value>) -> Outcome {
     let summary = answer.and_then(|answer| answer["summary"].as_str());
     let summary = summary.unwrap_or(&progress.last_message);
-    // One that only reads is meant to be refused, and no setting would change that.
-    let rollout = progress.rollout.as_ref().filter(|_| !progress.terms.only_reads);
+    // Refusals are expected in a read-only launch, and no setting would change them.
+    let rollout = progress.rollout.as_ref().filter(|_| !progress.settings.only_reads);
     let Some(Rollout { denials, .. }) = rollout else { return outcome::finished(summary, &[], 0) };
     match &denials.sandbox_error {
         Some(error) if denials.denied.len() >= denials.calls => {
@@ -78,7 +79,7 @@ fn unfinished(progress: &Progress, exit: &Exit, stderr: &str) -> Outcome {
         }
         (Some(StopReason::Stalled), None) => Outcome::Failed(exit::stalled(who)),
         (Some(StopReason::TurnsSpent), _) => {
-            let most = progress.terms.max_turns.unwrap_or_default();
+            let most = progress.settings.max_turns.unwrap_or_default();
             let limit = format!("`max_turns` is {most}");
             outcome::failed(FailureKind::TurnCeiling, "It ran out of turns", &limit)
         }
@@ -95,8 +96,8 @@ fn error_message(progress: &Progress) -> Option<&str> {
     Some(text(&failed["error"]["message"]))
 }
 
-/// Its stderr is mostly warnings, log lines and usage, which say nothing of why it ended.
-fn complaint(stderr: &Path) -> String {
+/// The lines of stderr that may say why the CLI ended. Most of it is warnings, log lines and usage.
+fn stderr_error(stderr: &Path) -> String {
     let end = last_lines(stderr, 40, 6000);
     let is_noise = |line: &&str| {
         let leads = ["WARNING", "warning", "- To ", "Usage:", "For more", "  "];

@@ -1,4 +1,4 @@
-//! Why a turn failed. The CLI gives no code, only a message, so the words of that decide.
+//! Classifies a failed turn. The CLI gives no error code, so the words of its message decide.
 
 use reprise_core::Failure;
 use reprise_core::FailureKind::{
@@ -9,7 +9,8 @@ use serde_json::Value;
 
 use crate::text::{explained, one_line};
 
-/// The first row with words that the message has decides.
+/// Each row has a kind, the start of a reason, and phrases. The first row with a phrase in the
+/// message applies.
 const CAUSES: [(FailureKind, &str, &[&str]); 14] = [
     (TurnCeiling, "The context is full", &["ran out of room", "context_length_exceeded"]),
     (UsageLimit, "The subscription's usage is spent", &["hit your usage limit"]),
@@ -66,7 +67,8 @@ const CAUSES: [(FailureKind, &str, &[&str]); 14] = [
 
 pub(super) fn failure(message: &str) -> Failure {
     let words = message.to_lowercase().replace("status: ", "status ");
-    let cause = CAUSES.iter().find(|(.., signs)| signs.iter().any(|sign| words.contains(sign)));
+    let cause =
+        CAUSES.iter().find(|(.., phrases)| phrases.iter().any(|phrase| words.contains(phrase)));
     let (kind, lead) = cause.map_or((TurnError, "The turn ended in an error"), |it| (it.0, it.1));
     let mut reason = explained(lead, &for_people(message));
     if let Some((_, when)) = message.split_once("ry again at ")
@@ -77,7 +79,7 @@ pub(super) fn failure(message: &str) -> Failure {
     Failure::new(kind, reason)
 }
 
-/// Without the JSON of a refused request, and without the address, which may hold a secret.
+/// The message without the JSON of a refused request, and without the URL, which may hold a secret.
 fn for_people(message: &str) -> String {
     let body: Value = serde_json::from_str(message).unwrap_or_default();
     let said = body["error"]["message"].as_str().or(body["detail"].as_str()).unwrap_or(message);

@@ -8,9 +8,9 @@ use reprise_core::flow::Permissions;
 
 use super::home::Home;
 use crate::args::{Args, allowed_folder};
-use crate::{Assignment, Case};
+use crate::{Assignment, DiagnosisRequest};
 
-/// They run outside the sandbox, so they could write.
+/// These features run outside the CLI's sandbox, so they could write.
 const UNSANDBOXED_FEATURES: [&str; 3] = ["hooks", "apps", "plugins"];
 
 pub(super) fn of(
@@ -32,8 +32,12 @@ pub(super) fn of(
     args.0
 }
 
-pub(super) fn of_diagnosis(case: &Case, schema: Option<&Path>, home: &Home) -> Vec<String> {
-    let mut args = headless(case.model, schema);
+pub(super) fn of_diagnosis(
+    request: &DiagnosisRequest,
+    schema: Option<&Path>,
+    home: &Home,
+) -> Vec<String> {
+    let mut args = headless(request.model, schema);
     reading(&mut args, home);
     args.word("--ephemeral");
     args.word("-");
@@ -44,7 +48,7 @@ fn headless(model: Option<&str>, schema: Option<&Path>) -> Args {
     let mut args = Args::new(&["exec", "--json"]);
     // A login shell may set PATH anew, and lose `reprise` and the user's tools.
     args.option("-c", "allow_login_shell=false");
-    // Or it would wait for the network for ever, and say so often enough to look alive.
+    // Otherwise the CLI would wait for the network for ever, and say so often enough to look alive.
     args.option("-c", "features.unbounded_connection_retries=false");
     args.model(model);
     if let Some(schema) = schema {
@@ -82,8 +86,9 @@ fn working(args: &mut Args, assignment: &Assignment, env: &Environment) {
             args.option("-c", &format!("sandbox_workspace_write.network_access={has_network}"));
         }
     }
-    // `reprise report` writes there. The CLI fails to resume if a folder of an earlier launch is
-    // missing, so it is given the parent, which in a sandbox holds this launch alone.
+    // `reprise report` writes to the launch's folder. The CLI fails to resume if a folder of an
+    // earlier launch is missing, so it is given the parent, which in a sandbox holds this launch
+    // alone.
     let parent = assignment.launch_folder.parent().filter(|_| assignment.own_folder.is_some());
     args.add_dir(parent.unwrap_or(assignment.launch_folder));
     let allowed = flow.allow.iter().filter_map(|item| allowed_folder(item, env));
@@ -93,8 +98,9 @@ fn working(args: &mut Args, assignment: &Assignment, env: &Environment) {
         .for_each(|it| args.add_dir(&it));
 }
 
-/// A commit writes to the worktree's own git folder and to the one that all worktrees share. The
-/// sandbox keeps the first read-only unless it is named, even inside the second.
+/// The folders that a commit writes to: the worktree's own git folder, and the one that all
+/// worktrees share. The CLI's sandbox keeps the first read-only unless it is named, even inside the
+/// second.
 fn git_folders(worktree: &Path, has_private_git: bool) -> Vec<PathBuf> {
     let pointed_to = |folder: &Path, file: &str| {
         let text = fs::read_to_string(folder.join(file)).ok()?;
@@ -104,7 +110,8 @@ fn git_folders(worktree: &Path, has_private_git: bool) -> Vec<PathBuf> {
     pointed_to(&own, "commondir").filter(|_| !has_private_git).into_iter().chain([own]).collect()
 }
 
-/// Not `canonicalize`, whose form of a Windows path few programs take.
+/// Resolves `..` in a path. `canonicalize` would give a form of Windows path that few programs
+/// accept.
 fn without_dots(path: &Path) -> PathBuf {
     path.components().fold(PathBuf::new(), |mut plain, part| {
         match part {

@@ -41,14 +41,15 @@ pub(super) struct Auth {
     pub tokens: Option<Tokens>,
 }
 
-/// The tokens themselves change at every refresh.
+/// Only the account's id is read, since the tokens change at every refresh.
 #[derive(Deserialize)]
 pub(super) struct Tokens {
     pub account_id: Option<String>,
 }
 
 impl Home {
-    /// A file that cannot be read counts as empty. The CLI says what is wrong with it.
+    /// Reads the configuration. A file that cannot be read counts as empty, since the CLI reports
+    /// the fault itself.
     pub fn of(env: &Environment) -> Self {
         let folder = folder(env);
         let config = toml::from_str(&read(folder.as_deref(), "config.toml")).unwrap_or_default();

@@ -22,7 +22,7 @@ pub(crate) const DIALECT: Dialect = Dialect {
     folder: |event| event["payload"]["cwd"].as_str(),
     parent: |_| None,
     subagent_file: |_, _| None,
-    error_signs: concat!(
+    error_pattern: concat!(
         r#"failed"|declined"|verification failed|[eE]rror"|"Err"|"success": ?false|"#,
         r#"exit_code\\?": ?[-1-9]|with code [-1-9]|Exit code: [-1-9]"#
     ),
@@ -44,7 +44,8 @@ fn of(event: &Value, folder: &str) -> Option<Vec<Item>> {
     Some(item.into_iter().collect())
 }
 
-/// The outer `None` is an item of no known type.
+/// What an item shows. Returns `None` for an unknown type, and `Some(None)` if there is nothing to
+/// show.
 fn streamed(item: &Value, stage: &str, folder: &str) -> Option<Option<Item>> {
     let (id, is_complete) = (text(&item["id"]), stage == "item.completed");
     let words = item["text"].as_str().filter(|words| is_complete && !words.trim().is_empty());
@@ -54,7 +55,7 @@ fn streamed(item: &Value, stage: &str, folder: &str) -> Option<Option<Item>> {
         }
         "reasoning" => words.map(|words| EntryBody::Thinking { text: words.into() }.into()),
         "error" => Some(Item::notice(Level::Warning, text(&item["message"]))),
-        // It completes with the turn, and then only repeats its last update.
+        // The list completes with the turn, and then only repeats its last update.
         "todo_list" => (!is_complete).then(|| {
             Item::complete(calls::plan(id, list(&item["items"]), "text"), ToolResult::default())
         }),
@@ -80,5 +81,5 @@ fn tool(kind: &str, id: &str, item: &Value, folder: &str) -> Option<(ToolCall, T
         },
         _ => return None,
     };
-    Some((call, tools::outcome(item)))
+    Some((call, tools::item_result(item)))
 }

@@ -1,7 +1,8 @@
 //! Codex, run headless with `exec --json`.
 //!
-//! Its stdout tells of calls and of the ending. Tokens, usage windows, compactions and the calls
-//! that its sandbox refused are only in its own record of the conversation, the rollout.
+//! Its stdout shows the calls and how the turn ended. Tokens, usage windows, compactions and the
+//! calls that its sandbox refused are only in the file in which it saves the conversation. Codex
+//! calls that file the rollout.
 
 mod activity;
 mod billing;
@@ -15,19 +16,19 @@ mod needs;
 mod progress;
 mod rollout;
 mod schema;
+mod settings;
 mod shell;
-mod terms;
 
 use reprise_core::Environment;
 use reprise_core::flow::Flow;
 
 use self::home::Home;
 use self::progress::Progress;
-use self::terms::Terms;
+use self::settings::LaunchSettings;
 use crate::adapter::Adapter;
 use crate::diagnosis::DIAGNOSIS_TURNS;
 use crate::package::Package;
-use crate::{Assignment, Case, Invocation, prompt};
+use crate::{Assignment, DiagnosisRequest, Invocation, prompt};
 
 const PACKAGE: Package =
     Package { label: "Codex", program: "codex", npm: "@openai/codex", setting: "codex_path" };
@@ -50,7 +51,7 @@ pub(crate) const ADAPTER: Adapter = Adapter {
           change `billing`.",
     mend: || PACKAGE.mend(),
     classify: ending::classify,
-    follower: |stdout| Box::new(Progress::new(stdout)),
+    event_reader: |stdout| Box::new(Progress::new(stdout)),
 };
 
 fn program(flow: &Flow) -> &str {
@@ -63,14 +64,14 @@ fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocati
     billing::apply(flow.billing, &home, env)?;
     let own = assignment.own_folder.map(|own| own.join("sessions"));
     if let (Some(id), Some(users), Some(own)) = (resume, home.sessions(), &own) {
-        needs::bring_in(id, &users, own)
+        needs::copy_into_sandbox(id, &users, own)
             .map_err(|error| format!("Codex's conversation cannot be copied: {error}."))?;
     }
     let (users_sessions, sessions) =
         (home.sessions().filter(|_| own.is_some()), own.or(home.sessions()));
     let earlier =
         resume.zip(sessions.as_ref()).and_then(|(id, sessions)| rollout::find(sessions, id));
-    let terms = Terms {
+    let settings = LaunchSettings {
         sessions,
         users_sessions,
         earlier_bytes: earlier.and_then(|path| Some(path.metadata().ok()?.len())).unwrap_or(0),
@@ -79,20 +80,31 @@ fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocati
         max_turns: Some(flow.max_turns),
         wraps_up: assignment.wraps_up(),
     };
-    let schema = terms.write(launch_folder, assignment.duty.schema())?;
+    let schema = settings.write(launch_folder, assignment.duty.schema())?;
     let args = flags::of(assignment, schema.as_deref(), &home, env);
-    Ok(plain(flow, args, prompt::write(assignment)))
+    Ok(with_closed_stdin(flow, args, prompt::write(assignment)))
 }
 
-fn diagnosis_invocation(case: &Case, env: &mut Environment) -> Result<Invocation, String> {
+fn diagnosis_invocation(
+    request: &DiagnosisRequest,
+    env: &mut Environment,
+) -> Result<Invocation, String> {
     let home = Home::of(env);
-    billing::apply(case.flow.billing, &home, env)?;
-    let terms = Terms { only_reads: true, max_turns: Some(DIAGNOSIS_TURNS), ..Terms::default() };
-    let schema = terms.write(case.launch_folder, Some(case.schema()))?;
-    Ok(plain(case.flow, flags::of_diagnosis(case, schema.as_deref(), &home), case.prompt()))
+    billing::apply(request.flow.billing, &home, env)?;
+    let settings = LaunchSettings {
+        only_reads: true,
+        max_turns: Some(DIAGNOSIS_TURNS),
+        ..LaunchSettings::default()
+    };
+    let schema = settings.write(request.launch_folder, Some(request.schema()))?;
+    Ok(with_closed_stdin(
+        request.flow,
+        flags::of_diagnosis(request, schema.as_deref(), &home),
+        request.prompt(),
+    ))
 }
 
-/// It reads its stdin to the end before it begins, so no note can follow the prompt.
-fn plain(flow: &Flow, args: Vec<String>, stdin: String) -> Invocation {
+/// Codex reads its stdin to the end before it begins, so no note can follow the prompt.
+fn with_closed_stdin(flow: &Flow, args: Vec<String>, stdin: String) -> Invocation {
     Invocation { program: program(flow).to_owned(), args, stdin, open_until: None }
 }

@@ -1,4 +1,4 @@
-//! What Codex keeps in a sandbox.
+//! What Codex needs in a sandbox.
 //!
 //! It has one folder for all of a user's conversations, so a sandbox gets a folder of its own, and
 //! the task's conversations are copied between the two.
@@ -10,22 +10,26 @@ use reprise_core::Environment;
 
 use super::home::folder;
 use super::rollout;
-use super::terms::Terms;
-use crate::needs::{Conversations, Needs, StoredLogin, Whereabouts};
+use super::settings::LaunchSettings;
+use crate::needs::{Conversations, LaunchFolders, SandboxNeeds, StoredLogin};
 
 const ROLLOUT_DEPTH: usize = 3;
 
-pub(super) fn of(env: &Environment, checkout: &Path, place: Option<Whereabouts>) -> Needs {
+pub(super) fn of(
+    env: &Environment,
+    checkout: &Path,
+    folders: Option<LaunchFolders>,
+) -> SandboxNeeds {
     let home = folder(env).unwrap_or_default();
     let settings = [home.join("config.toml"), checkout.join(".codex/config.toml")];
-    let own = place.and_then(|place| Terms::read(place.launch_folder).sessions);
+    let own = folders.and_then(|folders| LaunchSettings::read(folders.launch_folder).sessions);
     let own = own.filter(|own| !own.starts_with(&home));
-    Needs {
+    SandboxNeeds {
         prefixes: vec!["CODEX_", "OPENAI_"],
         configuration: settings.iter().flat_map(fs::read_to_string).collect(),
         reads: [home.clone()]
             .into_iter()
-            .chain(place.map(|it| Terms::schema_file(it.launch_folder)))
+            .chain(folders.map(|it| LaunchSettings::schema_file(it.launch_folder)))
             .collect(),
         hidden: ["history.jsonl", "sessions", "archived_sessions"]
             .map(|name| home.join(name))
@@ -42,24 +46,27 @@ pub(super) fn of(env: &Environment, checkout: &Path, place: Option<Whereabouts>)
         }),
         // The user's databases may be large and in use, and name conversations that are hidden.
         variables: vec![("CODEX_SQLITE_HOME", "/tmp/codex-state")],
-        ..Needs::default()
+        ..SandboxNeeds::default()
     }
 }
 
-/// A person may have carried the conversation on since the last launch.
-pub(super) fn bring_in(conversation: &str, users: &Path, own: &Path) -> io::Result<()> {
+/// Copies the user's version of a conversation to the sandbox, since a person may have continued it
+/// after the last launch.
+pub(super) fn copy_into_sandbox(conversation: &str, users: &Path, own: &Path) -> io::Result<()> {
     let found = rollout::find(users, conversation);
     let name = found.as_ref().and_then(|path| path.strip_prefix(users).ok());
-    name.map_or(Ok(()), |name| extend(users, own, name))
+    name.map_or(Ok(()), |name| copy_if_longer(users, own, name))
 }
 
-/// So that `codex resume` and the list of transcripts find the conversation.
+/// Copies the sandbox's conversations to the user's folder, so that `codex resume` and the list of
+/// transcripts find them.
 pub(super) fn after_launch(launch_folder: &Path) -> io::Result<()> {
-    let Terms { sessions: Some(own), users_sessions: Some(users), .. } = Terms::read(launch_folder)
+    let LaunchSettings { sessions: Some(own), users_sessions: Some(users), .. } =
+        LaunchSettings::read(launch_folder)
     else {
         return Ok(());
     };
-    rollouts(&own, Path::new("")).iter().try_for_each(|name| extend(&own, &users, name))
+    rollouts(&own, Path::new("")).iter().try_for_each(|name| copy_if_longer(&own, &users, name))
 }
 
 fn rollouts(root: &Path, within: &Path) -> Vec<PathBuf> {
@@ -76,8 +83,9 @@ fn rollouts(root: &Path, within: &Path) -> Vec<PathBuf> {
     entries.flat_map(of).collect()
 }
 
-/// A conversation only grows, so the longer copy is the later. A link that a task left is not followed.
-fn extend(from: &Path, to: &Path, name: &Path) -> io::Result<()> {
+/// Copies a conversation unless the target is at least as long: a conversation only grows, so the
+/// longer copy is the later. A link that a task left is not followed.
+fn copy_if_longer(from: &Path, to: &Path, name: &Path) -> io::Result<()> {
     let (source, target) = (from.join(name), to.join(name));
     let has_link = name.ancestors().any(|part| part != Path::new("") && to.join(part).is_symlink());
     if has_link

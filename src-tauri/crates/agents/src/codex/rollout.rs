@@ -1,5 +1,5 @@
-//! The CLI's own record of a conversation, as far as one launch wrote it. Its format is no
-//! contract, so all that comes from here may be missing.
+//! Reads one launch's part of the rollout, the file in which Codex saves a conversation. Its format
+//! may change, so any value from it may be missing.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -15,29 +15,30 @@ use crate::script;
 pub(super) struct Rollout {
     lines: Lines,
     earlier_bytes: u64,
-    /// Each is a figure for the whole conversation.
+    /// The conversation's total tokens: before this launch, and now.
     earlier_tokens: u64,
     all_tokens: u64,
     pub turns: u32,
     pub compactions: u32,
     pub windows: Vec<UsageWindow>,
     pub denials: Denials,
-    /// It holds a call that could write.
+    /// Whether the launch made a call that could write.
     pub may_have_written: bool,
 }
 
-/// They are kept as `YEAR/MONTH/DAY/rollout-TIME-ID.jsonl`, and the newest is the likeliest.
+/// Finds a conversation's rollout. The files are named `YEAR/MONTH/DAY/rollout-TIME-ID.jsonl`, and
+/// the newest is tried first.
 pub(super) fn find(folder: &Path, conversation: &str) -> Option<PathBuf> {
     let mut entries: Vec<_> = fs::read_dir(folder).ok()?.flatten().collect();
     entries.sort_by_cached_key(fs::DirEntry::file_name);
-    let ending = format!("-{conversation}.jsonl");
+    let suffix = format!("-{conversation}.jsonl");
     entries.iter().rev().find_map(|entry| match entry.file_type().ok()?.is_dir() {
         true => find(&entry.path(), conversation),
-        false => entry.file_name().to_str()?.ends_with(&ending).then(|| entry.path()),
+        false => entry.file_name().to_str()?.ends_with(&suffix).then(|| entry.path()),
     })
 }
 
-/// As the CLI counts them: what came from the cache is left out.
+/// Counts tokens as the CLI does, without those that came from the cache.
 pub(super) fn tokens_in(usage: &Value) -> u64 {
     let count = |name| usage[name].as_u64().unwrap_or_default();
     count("input_tokens").saturating_sub(count("cached_input_tokens")) + count("output_tokens")
@@ -62,7 +63,7 @@ impl Rollout {
         self.all_tokens - self.earlier_tokens
     }
 
-    pub fn read_on(&mut self) {
+    pub fn read_new(&mut self) {
         while let Ok(Some(line)) = self.lines.next_finished() {
             let is_earlier = line.start < self.earlier_bytes;
             if is_earlier && !line.text.contains("token_count") {

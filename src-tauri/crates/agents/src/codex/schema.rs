@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-/// A strict schema allows no other key and no optional one, so an optional key may be null instead.
+/// Makes a schema strict. A strict schema allows no extra or optional key, so an optional key
+/// becomes nullable.
 pub(super) fn strict(mut schema: Value) -> Value {
     if let Some(items) = schema.get_mut("items") {
         *items = strict(items.take());
@@ -22,7 +23,8 @@ pub(super) fn strict(mut schema: Value) -> Value {
     schema
 }
 
-/// A provider that does not enforce schemas may put it in a code fence.
+/// The JSON answer in a message. A provider that does not enforce schemas may put it in a code
+/// fence.
 pub(super) fn answer_in(message: &str) -> Option<Value> {
     let bare = message.trim().trim_matches('`').trim_start_matches("json");
     serde_json::from_str(bare).ok().filter(Value::is_object)

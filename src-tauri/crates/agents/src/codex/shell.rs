@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use crate::json::{list, text};
 
-/// What the model asked for. `command` is a line or a list of words.
+/// The command that the model asked for, without that shell. `command` is a line or a list of
+/// words.
 pub(super) fn script(command: &Value) -> String {
     let words = match command.as_str() {
         Some(line) => shlex::split(line).unwrap_or_default(),

@@ -1,4 +1,4 @@
-//! What an agent is told. The words are in `prompts/`; this picks and joins them.
+//! Builds an agent's prompt. The text is in `prompts/`, and this module picks and joins it.
 
 mod sprints;
 mod templates;
@@ -11,7 +11,7 @@ pub use self::templates::Templates;
 use crate::Assignment;
 use crate::command::without_output;
 
-/// For a task that gathers hundreds of others.
+/// The limit on the summaries of all tasks that a task needs, of which there may be hundreds.
 const NEEDS_BYTES: usize = 200 << 10;
 const PATHS_LISTED: usize = 50;
 
@@ -21,11 +21,11 @@ pub(crate) fn write(assignment: &Assignment) -> String {
         (_, None) if assignment.duty == Duty::Judge => writer.verdict(),
         (_, None) if let Duty::Review { phase } = assignment.duty => writer.review(phase),
         (Cue::Continue { message: Some(message), .. }, Some(_)) if assignment.duty.only_reads() => {
-            vec![writer.templates.quoted(message), writer.plain("answer-again")]
+            vec![writer.templates.quoted(message), writer.template("answer-again")]
         }
-        (_, Some(_)) if assignment.duty.only_reads() => vec![writer.plain("answer-again")],
+        (_, Some(_)) if assignment.duty.only_reads() => vec![writer.template("answer-again")],
         (Cue::Continue { after, message }, Some(_)) => {
-            writer.resume(after.as_ref(), filled(message.as_deref()))
+            writer.resume(after.as_ref(), non_blank(message.as_deref()))
         }
         (_, Some(_)) => writer.resume(None, None),
         (_, None) => [writer.brief(), writer.history(), writer.rules(), writer.notes()].concat(),
@@ -38,24 +38,29 @@ pub(crate) fn write(assignment: &Assignment) -> String {
     sections.join("\n\n") + "\n"
 }
 
-/// What the engine found in a worktree whose agent left no note of its own. Each is ready to show.
+/// What the engine found in a worktree whose agent left no handoff note. Each field is ready to
+/// show.
 #[derive(Clone, Copy, Debug)]
-pub struct Leavings<'a> {
+pub struct HandoffFacts<'a> {
     pub commits: &'a str,
     pub parked: &'a str,
     pub last_words: &'a str,
 }
 
 impl Templates {
-    pub fn handoff_note(&self, Leavings { commits, parked, last_words }: Leavings) -> String {
+    pub fn handoff_note(
+        &self,
+        HandoffFacts { commits, parked, last_words }: HandoffFacts,
+    ) -> String {
         let values = [("commits", commits), ("parked", parked), ("last_words", last_words)];
         self.fill("handoff-note", &values)
     }
 
-    /// For a live launch, where the CLI itself says who is speaking.
-    pub(crate) fn posted(&self, note: &Note) -> String {
+    /// The text of a note for a live launch. It does not say who is speaking, since the CLI does
+    /// that.
+    pub(crate) fn live_note(&self, note: &Note) -> String {
         match note.kind {
-            NoteKind::Nudge => self.own_words(note.text.trim()),
+            NoteKind::Nudge => self.user_message(note.text.trim()),
             NoteKind::WrapUp => self.wrap_up(note),
         }
     }
@@ -72,8 +77,9 @@ impl Templates {
         self.fill("message", &[("message", message)])
     }
 
-    /// A CLI would take a leading slash for one of its own commands.
-    fn own_words(&self, message: &str) -> String {
+    /// The user's message as it is, or quoted if it starts with a slash, which a CLI would take for
+    /// one of its own commands.
+    fn user_message(&self, message: &str) -> String {
         if message.starts_with('/') { self.quoted(message) } else { message.to_owned() }
     }
 }
@@ -84,7 +90,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn plain(&self, name: &str) -> String {
+    fn template(&self, name: &str) -> String {
         self.templates.fill(name, &[])
     }
 
@@ -94,7 +100,7 @@ impl Writer<'_> {
         let task = templates.fill("task", &[("title", task.title()), ("brief", brief)]);
         let mut sections = [vec![task], self.phase(), self.purpose()].concat();
         if !needs.is_empty() {
-            sections.push(self.plain("needs"));
+            sections.push(self.template("needs"));
         }
         let share = NEEDS_BYTES / needs.len().max(1);
         sections
@@ -103,7 +109,7 @@ impl Writer<'_> {
     }
 
     fn summary(&self, title: &str, summary: &str) -> String {
-        let summary = filled(Some(summary)).unwrap_or("It left no summary.");
+        let summary = non_blank(Some(summary)).unwrap_or("It left no summary.");
         self.templates.fill("need", &[("title", title), ("summary", summary)])
     }
 
@@ -124,10 +130,10 @@ impl Writer<'_> {
             Cue::Retry { after } if *has_earlier_work => ("retry", after.as_ref(), None),
             Cue::Retry { after } => ("afresh", after.as_ref(), None),
             Cue::Continue { after, message } => {
-                ("conversation-gone", after.as_ref(), filled(message.as_deref()))
+                ("conversation-gone", after.as_ref(), non_blank(message.as_deref()))
             }
         };
-        let mut sections = vec![self.plain(opening)];
+        let mut sections = vec![self.template(opening)];
         if let Some(failure) = after {
             let other = || vec![templates.fill("after/other", &[("reason", &failure.reason)])];
             sections.extend(self.advice(failure, message).unwrap_or_else(other));
@@ -139,9 +145,9 @@ impl Writer<'_> {
     fn rules(&self) -> Vec<String> {
         let Assignment { gate, piece_branch, templates, .. } = self.assignment;
         let mut sections = vec![templates.fill("rules", &[("branch", piece_branch)])];
-        sections.extend(filled(*gate).map(|gate| templates.fill("gate", &[("gate", gate)])));
-        sections.extend([self.plain("report"), self.plain("closing")]);
-        sections.extend(self.proposal_owed());
+        sections.extend(non_blank(*gate).map(|gate| templates.fill("gate", &[("gate", gate)])));
+        sections.extend([self.template("report"), self.template("closing")]);
+        sections.extend(self.proposal_request());
         sections
     }
 
@@ -159,19 +165,20 @@ impl Writer<'_> {
         let mut sections = match (advice, message) {
             (Some(advice), Some(message)) => [advice, vec![templates.quoted(message)]].concat(),
             (Some(advice), None) => advice,
-            (None, Some(message)) => vec![templates.own_words(message)],
+            (None, Some(message)) => vec![templates.user_message(message)],
             (None, None) if after.is_none() && !notes.is_empty() => Vec::new(),
-            (None, None) => vec![self.plain("interrupted")],
+            (None, None) => vec![self.template("interrupted")],
         };
         sections.extend(notes);
         if message.is_none() && !self.assignment.wraps_up() {
-            sections.push(self.plain("finish"));
+            sections.push(self.template("finish"));
         }
-        sections.extend(self.proposal_owed().filter(|_| !self.assignment.wraps_up()));
+        sections.extend(self.proposal_request().filter(|_| !self.assignment.wraps_up()));
         sections
     }
 
-    /// `None` for a failure that the agent can do nothing about.
+    /// The sections that tell the agent what to do about a failure. Returns `None` if it can do
+    /// nothing.
     fn advice(&self, failure: &Failure, message: Option<&str>) -> Option<Vec<String>> {
         use FailureKind::*;
         let Assignment { piece_branch, gate, gate_output, templates, .. } = self.assignment;
@@ -196,7 +203,7 @@ impl Writer<'_> {
         let output = gate_output.filter(|_| failure.is(GateFailed));
         // The rest of the reason is a shorter excerpt of the same output.
         let reason = output.map_or(&*failure.reason, |_| without_output(&failure.reason));
-        let gate = filled(*gate).unwrap_or("# No gate is set any more.");
+        let gate = non_blank(*gate).unwrap_or("# No gate is set any more.");
         let values = [("reason", reason), ("branch", piece_branch), ("gate", gate)];
         let mut sections = vec![templates.fill(name, &values)];
         sections.extend(output.map(|output| templates.fill("output", &[("output", output)])));
@@ -204,7 +211,7 @@ impl Writer<'_> {
             sections.extend(self.causes_outside_commits());
         }
         if failure.is(Question) && message.is_none() {
-            sections.push(self.plain("no-answer"));
+            sections.push(self.template("no-answer"));
         }
         Some(sections)
     }
@@ -215,7 +222,7 @@ impl Writer<'_> {
         let ignored = (!ignored_files.is_empty())
             .then(|| self.templates.fill("ignored-files", &[("files", &path_list(ignored_files))]));
         let red_base = red_base.as_ref().map(|RedBase { name, output }| {
-            let output = filled(Some(output)).unwrap_or("(no output)");
+            let output = non_blank(Some(output)).unwrap_or("(no output)");
             self.templates.fill("red-base", &[("name", name), ("output", output)])
         });
         ignored.into_iter().chain(red_base)
@@ -228,6 +235,6 @@ fn path_list(paths: &[String]) -> String {
     named.chain(more.map(|more| format!("- and {more} more"))).collect::<Vec<_>>().join("\n")
 }
 
-fn filled(text: Option<&str>) -> Option<&str> {
+fn non_blank(text: Option<&str>) -> Option<&str> {
     text.map(str::trim).filter(|text| !text.is_empty())
 }

@@ -3,20 +3,21 @@
 use reprise_core::spec::{SpecFile, TaskSpec};
 use reprise_core::{Duty, SprintPhase};
 
-use super::{Writer, filled, path_list};
+use super::{Writer, non_blank, path_list};
 
 /// What a launch knows of its piece beyond its own task. Each text is ready to show.
 #[derive(Clone, Debug, Default)]
 pub struct Background {
     pub spec_file: Option<SpecFile>,
-    /// The title and the output of the task that proposed it, of that one's, and so on. Earliest first.
+    /// The title and the output of the task that proposed this one, of the task that proposed that,
+    /// and so on. The earliest is first.
     pub ancestors: Vec<(String, String)>,
-    /// For a reviewer: what the doer said, and what it proposes.
+    /// For a reviewer: the closing message of the task's agent, and the tasks that it proposes.
     pub closing_words: String,
     pub proposal: Vec<TaskSpec>,
     /// For a reviewer or the verdict.
     pub diff: String,
-    /// For the verdict: a line each.
+    /// For the verdict: one line for each task, and for each hole.
     pub tasks: Vec<String>,
     pub holes: Vec<String>,
     /// For a repair after a failed gate: new files of the task's that git ignores.
@@ -46,27 +47,27 @@ impl Writer<'_> {
             _ => false,
         };
         let name = if has_share { "goal" } else { "whole-goal" };
-        let goal = filled(assignment.goal).map(|goal| templates.fill(name, &[("goal", goal)]));
+        let goal = non_blank(assignment.goal).map(|goal| templates.fill(name, &[("goal", goal)]));
         let spec = background.spec_file.as_ref().map(|SpecFile { name, text }| {
             templates.fill("spec-file", &[("name", name), ("text", text.trim())])
         });
-        let heading = (!background.ancestors.is_empty()).then(|| self.plain("parents"));
+        let heading = (!background.ancestors.is_empty()).then(|| self.template("parents"));
         let ancestors = background.ancestors.iter().map(|(title, said)| self.summary(title, said));
         goal.into_iter().chain(spec).chain(heading).chain(ancestors).collect()
     }
 
     pub(super) fn phase(&self) -> Vec<String> {
         let Duty::Work { phase, .. } = self.assignment.duty else { return Vec::new() };
-        vec![self.plain(&format!("phase/{}", phase.name()))]
+        vec![self.template(&format!("phase/{}", phase.name()))]
     }
 
-    pub(super) fn proposal_owed(&self) -> Option<String> {
+    pub(super) fn proposal_request(&self) -> Option<String> {
         let Duty::Work { proposes: Some(next), .. } = self.assignment.duty else { return None };
         Some(self.templates.fill("propose", &[("phase", next.name())]))
     }
 
     pub(super) fn replan(&self, earlier: &[TaskSpec], feedback: Option<&str>) -> String {
-        let feedback = filled(feedback).unwrap_or("Nothing. Try another way to split the work.");
+        let feedback = non_blank(feedback).unwrap_or("Nothing. Try another way to split the work.");
         self.templates.fill("replan", &[("earlier", &listed(earlier)), ("feedback", feedback)])
     }
 
@@ -76,7 +77,7 @@ impl Writer<'_> {
             Some(command) => format!("It is this shell command, with no agent:\n\n{command}"),
             None => task.brief.as_deref().unwrap_or_default().trim().to_owned(),
         };
-        let summary = filled(Some(&background.closing_words)).unwrap_or("It left no summary.");
+        let summary = non_blank(Some(&background.closing_words)).unwrap_or("It left no summary.");
         let values = [("title", task.title()), ("brief", &brief), ("summary", summary)];
         let mut sections =
             [vec![self.templates.fill("review/task", &values)], self.purpose()].concat();
@@ -85,10 +86,10 @@ impl Writer<'_> {
             sections.push(self.templates.fill("review/proposal", &[("tasks", &tasks)]));
         }
         let criteria = match &background.resolution[..] {
-            [] => self.plain(&format!("review/{}", phase.name())),
+            [] => self.template(&format!("review/{}", phase.name())),
             paths => self.templates.fill("review/resolution", &[("paths", &path_list(paths))]),
         };
-        sections.extend([self.diff(), criteria, self.plain("review/answer")]);
+        sections.extend([self.diff(), criteria, self.template("review/answer")]);
         sections
     }
 
@@ -100,7 +101,8 @@ impl Writer<'_> {
     }
 
     fn diff(&self) -> String {
-        let diff = filled(Some(&self.assignment.background.diff)).unwrap_or("No file has changed.");
+        let diff =
+            non_blank(Some(&self.assignment.background.diff)).unwrap_or("No file has changed.");
         self.templates.fill("diff", &[("diff", diff)])
     }
 }

@@ -1,4 +1,5 @@
-//! The prompt templates: those in `prompts/`, and a project's own in their place.
+//! The prompt templates: those in `prompts/`, and a project's overrides. `minijinja` does not fit,
+//! since overrides write `{name}` and may hold any other brace as text.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -88,7 +89,7 @@ impl Templates {
     }
 }
 
-/// Without what editors and file managers leave behind.
+/// The sorted names in a folder, without the files that editors and file managers leave behind.
 fn file_names(folder: &Path) -> io::Result<Vec<String>> {
     let name = |entry: fs::DirEntry| entry.file_name().to_string_lossy().into_owned();
     let mut names = fs::read_dir(folder)?.map(|e| e.map(name)).collect::<io::Result<Vec<_>>>()?;

@@ -1,5 +1,6 @@
-//! The agent of the sample piece. No model is behind it: it plays a script, doing each step for
-//! real, and writes Claude Code's stream, so that all after the launch is the ordinary path.
+//! The agent of the sample piece. It has no model: it plays a script, and does each step for real.
+//! It writes Claude Code's stream format, so that everything after the launch runs the ordinary
+//! code.
 
 mod player;
 mod script;
@@ -18,7 +19,7 @@ pub(crate) const ADAPTER: Adapter = Adapter {
     diagnosis_invocation: |_, _| Err("The scripted agent cannot diagnose a task.".into()),
     reopen: |_| None,
     payer: |_, _, _| None,
-    needs: |_, _, _| crate::Needs::default(),
+    needs: |_, _, _| crate::SandboxNeeds::default(),
     after_launch: |_| Ok(()),
     missing_cli: |program| {
         let cause = format!("The scripted agent is part of `{program}`, which was not found.");

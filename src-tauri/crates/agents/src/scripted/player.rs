@@ -9,7 +9,7 @@ use std::{env, fs};
 use serde_json::{Value, json};
 use similar::TextDiff;
 
-use super::script::{Mishap, Script, Step};
+use super::script::{Script, ScriptedFailure, Step};
 use super::stream::Stream;
 use crate::sample;
 
@@ -17,7 +17,7 @@ const PAUSE: Duration = Duration::from_millis(400);
 const NOTICE: &str = "This is the scripted agent. No model is involved and nothing is billed: \
     its words and mishaps are written in advance, but its edits, commands and commits are real.";
 
-/// The error is for stderr, and comes before any event.
+/// Plays a task's script. An error is meant for stderr, and comes before any event.
 pub(super) fn play(
     task: &str,
     branch: &str,
@@ -71,7 +71,7 @@ impl Player {
         self.stream.system("informational", json!({"level": "info", "content": NOTICE}))?;
         for step in steps {
             if let Step::Fail { how } = step {
-                return self.suffer(*how).map(|()| ExitCode::FAILURE);
+                return self.fail_with(*how).map(|()| ExitCode::FAILURE);
             }
             if let Err(error) = self.perform(step) {
                 self.stream.parent = None;
@@ -166,16 +166,16 @@ impl Player {
         Ok(())
     }
 
-    fn suffer(&mut self, mishap: Mishap) -> io::Result<()> {
+    fn fail_with(&mut self, failure: ScriptedFailure) -> io::Result<()> {
         std::thread::sleep(self.pause);
-        match mishap {
-            Mishap::Crash => {
+        match failure {
+            ScriptedFailure::Crash => {
                 #[cfg(unix)]
                 nix::sys::signal::raise(nix::sys::signal::SIGKILL)?;
-                // Where there are no signals.
+                // This is reached only on a system without signals.
                 std::process::abort()
             }
-            Mishap::Overload => {
+            ScriptedFailure::Overload => {
                 for attempt in 1..=2 {
                     let retry = json!({
                         "attempt": attempt, "max_retries": 2, "error": "overloaded",
@@ -187,7 +187,7 @@ impl Player {
                 let text = "API Error: 529 Overloaded (scripted)";
                 self.stream.fail("server_error", Some("overloaded_error"), text)
             }
-            Mishap::ContentFilter => {
+            ScriptedFailure::ContentFilter => {
                 let text = "API Error: 400 Output blocked by content filtering policy (scripted)";
                 self.stream.fail("unknown", None, text)
             }

@@ -48,15 +48,15 @@ pub(super) enum Step {
         prompt: String,
         steps: Vec<Step>,
     },
-    /// Ends the task's first launch. Later launches pass over it.
+    /// Ends the task's first launch. Later launches skip it.
     Fail {
-        how: Mishap,
+        how: ScriptedFailure,
     },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Mishap {
+pub(super) enum ScriptedFailure {
     Crash,
     Overload,
     ContentFilter,
@@ -68,16 +68,16 @@ impl Script {
         toml::from_str(&text.replace("\r\n", "\n")).map_err(|error| error.to_string())
     }
 
-    /// How many steps the worktree shows to be done. So a launch needs no memory of the last one,
-    /// and starts over by itself in a fresh worktree.
+    /// How many steps the worktree shows to be done. A launch therefore needs no memory of the last
+    /// one, and starts over in a fresh worktree.
     pub fn steps_done(&self) -> usize {
         let Some(changed) = self.steps.iter().rposition(Step::is_in_worktree) else { return 0 };
         let rest = &self.steps[changed + 1..];
-        let mishap = rest
+        let failure = rest
             .iter()
             .take_while(|step| step.path_changed().is_none())
             .position(|step| matches!(step, Step::Fail { .. }));
-        changed + 1 + mishap.map_or(0, |at| at + 1)
+        changed + 1 + failure.map_or(0, |at| at + 1)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-/// Fields that lead, in this order. Of the others, short ones come before lists.
+/// The fields that come first, in this order. Of the others, short ones come before lists.
 const LEADING: [&str; 6] = ["title", "verdict", "status", "decision", "summary", "id"];
 
 pub(crate) fn as_markdown(answer: &Value) -> String {

@@ -33,13 +33,13 @@ pub(crate) fn any(id: &str, name: &str, input: &Value, folder: &str) -> ToolCall
     }
 }
 
-/// Stands in for the call of a result that has none.
-pub(crate) fn unseen(id: &str) -> ToolCall {
+/// A placeholder for the call of a result whose real call was not found.
+pub(crate) fn placeholder(id: &str) -> ToolCall {
     let (name, summary) = ("Result".into(), "Of an earlier call".into());
     ToolCall { call_id: id.to_owned(), name, summary, input: id.to_owned(), ..ToolCall::default() }
 }
 
-/// `words` is the field of a step that says what it is.
+/// A call that updates the agent's plan. `words` names the field that holds a step's text.
 pub(crate) fn plan(id: &str, steps: &[Value], words: &str) -> ToolCall {
     let is_done = |step: &Value| step["status"] == "completed" || step["completed"] == true;
     let words = |step: &Value| one_line(text(&step[words]), SUMMARY_CHARS);
@@ -68,7 +68,7 @@ pub(crate) fn relative<'a>(path: &'a str, folder: &str) -> &'a str {
     inside.filter(|_| !folder.is_empty()).unwrap_or(path)
 }
 
-/// One field a line, with text as it is rather than as JSON.
+/// A call's input with one field on each line, and with text as it is rather than as JSON.
 fn readable(input: &Value) -> String {
     let field = |(name, value): (&String, &Value)| match value.as_str() {
         Some(text) if text.contains('\n') => format!("{name}:\n{}", text.trim_end()),

@@ -1,4 +1,4 @@
-//! Transcripts that are files of their own: telling whose one is, and what it is about.
+//! Transcripts that are files of their own: which CLI wrote one, and what it is about.
 
 use std::io::{self, ErrorKind};
 use std::path::Path;
@@ -74,7 +74,8 @@ pub fn describe(path: &Path) -> Result<Conversation, Refusal> {
     })
 }
 
-/// The first words of the user. A bare slash command serves only if there are none.
+/// A conversation's title, which is the user's first message. A bare slash command is used only if
+/// there is no other.
 fn title(dialect: &Dialect, path: &Path) -> Option<String> {
     let (mut lines, mut command) = (head(path).ok()?, None);
     for line in std::iter::from_fn(|| lines.next(true).ok()?).take(HEAD_LINES / 4) {

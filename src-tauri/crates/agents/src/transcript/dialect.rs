@@ -1,4 +1,4 @@
-//! What a reader must know of one CLI. A new CLI has a `DIALECT` in its module, named in `ALL`.
+//! A dialect describes one CLI's transcript format. Each agent's profile names its dialect.
 
 use std::path::{Path, PathBuf};
 
@@ -17,12 +17,12 @@ pub(crate) struct Dialect {
     pub items: fn(&Value, folder: &str) -> Option<Vec<Item>>,
     /// The folder that the agent works in, if this event names it.
     pub folder: fn(&Value) -> Option<&str>,
-    /// As `Entry::parent`.
+    /// The value of `Entry::parent` for this event.
     pub parent: fn(&Value) -> Option<&str>,
     /// Where the subagent that this event reports on has its own conversation.
     pub subagent_file: fn(&Value, file: &Path) -> Option<PathBuf>,
     /// A regular expression that matches at least every line that shows as an error.
-    pub error_signs: &'static str,
+    pub error_pattern: &'static str,
     /// The CLI's own folder.
     pub home: fn(&Environment) -> Option<PathBuf>,
     /// The folders in there that hold conversations, and how many levels further down.
@@ -46,13 +46,13 @@ pub(crate) struct Item {
     pub(super) body: EntryBody,
 }
 
-/// What an item is to the others of its call id.
+/// How an item relates to the other items with its call id.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Link {
     Alone,
     Call,
     Result,
-    Echo,
+    Repeat,
 }
 
 impl From<EntryBody> for Item {
@@ -70,15 +70,15 @@ impl Item {
         Self { link: Link::Call, body: EntryBody::Tool { call, result: None } }
     }
 
-    /// It joins the earlier call of its id, whose diff it replaces if it has one. Where there is
-    /// no such call, it shows with `call`.
+    /// A result. It joins the earlier call with its id, and replaces that call's diff if it has
+    /// one. If there is no such call, it is shown with `call`.
     pub fn result(call: ToolCall, result: ToolResult) -> Self {
         Self { link: Link::Result, body: EntryBody::Tool { call, result: Some(result) } }
     }
 
     /// A second report of a call. It shows only if no call of its id is waiting for a result.
-    pub fn echo(call: ToolCall, result: ToolResult) -> Self {
-        Self { link: Link::Echo, ..Self::result(call, result) }
+    pub fn repeat(call: ToolCall, result: ToolResult) -> Self {
+        Self { link: Link::Repeat, ..Self::result(call, result) }
     }
 
     /// A call that needs no other event.

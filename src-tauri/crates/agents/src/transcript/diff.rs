@@ -40,7 +40,8 @@ pub(crate) fn hunk<'a>(
     lines.filter_map(numbered).collect()
 }
 
-/// One file's unified diff. Its `@@` lines need not have numbers.
+/// Parses one file's unified diff. `diffy` does not fit, since Codex writes `@@` lines that have no
+/// numbers.
 pub(crate) fn unified(diff: &str) -> Vec<DiffLine> {
     let lines: Vec<_> = diff.lines().collect();
     let hunks = lines.chunk_by(|_, next| !next.starts_with("@@"));
@@ -54,7 +55,7 @@ pub(crate) fn unified(diff: &str) -> Vec<DiffLine> {
     }))
 }
 
-/// As a unified diff shows it.
+/// The lines as text, in the form of a unified diff.
 pub(super) fn signed(lines: &[DiffLine]) -> String {
     let sign = |line: &DiffLine| match line.change {
         LineChange::Same => " ",

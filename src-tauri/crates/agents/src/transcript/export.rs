@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use reprise_core::transcript::{Entry, EntryBody, Filter, Form, Level, Seek, ToolCall, ToolResult};
 
 use super::fit::Length;
-use super::inert::{fenced, quoted, words};
+use super::markdown::{fenced, quoted, words};
 use super::walk::Walk;
 use super::{Part, diff};
 
-/// Long entries are written whole. Returns how many entries there were.
+/// Writes the transcript, with long entries whole, and returns how many entries there were.
 pub fn export(parts: &[Part], title: &str, filter: Filter, to: &mut impl Write) -> io::Result<u32> {
     writeln!(to, "# {}", words(title))?;
     let (mut walk, mut count) = (Walk::new(parts, &Seek::Start, false, Length::Whole)?, 0u32);

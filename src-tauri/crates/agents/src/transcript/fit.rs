@@ -13,7 +13,7 @@ const NAME_BYTES: usize = 1 << 10;
 pub(super) enum Length {
     /// What a page shows.
     Short,
-    /// Enough for any real entry. Only its raw lines have more.
+    /// Enough for any real entry. Anything longer can be read only as raw lines.
     Whole,
 }
 

@@ -10,15 +10,15 @@ mod dialect;
 pub(crate) mod diff;
 mod export;
 mod fit;
-mod inert;
+mod markdown;
 mod page;
-mod place;
 mod portion;
+mod position;
 mod query;
 mod recap;
+mod saved_files;
 mod scan;
 mod search;
-mod shelf;
 mod shell;
 mod single;
 mod stream;
@@ -35,10 +35,10 @@ pub use recap::{Recap, recap};
 use reprise_core::Exit;
 use reprise_core::flow::Agent;
 use reprise_core::transcript::Level;
+pub use saved_files::SavedConversations;
 pub use search::search;
-pub use shelf::Shelf;
 
-/// A transcript is a list of these that only grows.
+/// One part of a transcript. A transcript is a list of parts that only grows.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Part {
     Notice {
@@ -74,16 +74,16 @@ pub enum Part {
 }
 
 impl Part {
-    fn bare(&self) -> &Self {
+    fn inner(&self) -> &Self {
         match self {
-            Self::Review(part) => part.bare(),
+            Self::Review(part) => part.inner(),
             part => part,
         }
     }
 
     /// The file, if this part is a file of events.
     fn events(&self) -> Option<(Agent, &PathBuf)> {
-        match self.bare() {
+        match self.inner() {
             Self::Stream { agent, stdout: path, .. } | Self::File { agent, path } => {
                 Some((*agent, path))
             }

@@ -1,4 +1,4 @@
-//! All of one entry, a part at a time.
+//! Reads one entry in full, a portion at a time.
 
 use std::io;
 use std::ops::Range;
@@ -6,7 +6,7 @@ use std::ops::Range;
 use reprise_core::transcript::{Cursor, Entry, EntryBody, Portion, Seek};
 
 use super::fit::Length;
-use super::place::Place;
+use super::position::Position;
 use super::walk::{Step, Walk};
 use super::{Part, diff};
 
@@ -30,15 +30,16 @@ pub fn whole_text(parts: &[Part], id: &str, number: u32) -> io::Result<Portion> 
     Ok(of_text(&text, number))
 }
 
-/// The lines of the file that the entry was read from. An entry of Reprise's own has only itself.
+/// The lines of the file that the entry was read from. An entry that Reprise made has none, and is
+/// shown as JSON.
 pub fn raw_lines(parts: &[Part], id: &str, number: u32) -> io::Result<Portion> {
-    let (place, index) = Place::parse(id)?;
+    let (position, index) = Position::parse(id)?;
     let mut walk = walk_from(parts, id, Length::Short)?;
-    let (Some(Step::Line(record)), Some(stream)) = (walk.step(None)?, walk.stream(place.part)?)
+    let (Some(Step::Line(record)), Some(stream)) = (walk.step(None)?, walk.stream(position.part)?)
     else {
         return Ok(of_text(&serde_json::to_string(&whole_entry(parts, id)?)?, number));
     };
-    if record.bytes.start != place.offset || index >= record.items.len() {
+    if record.bytes.start != position.offset || index >= record.items.len() {
         return Err(no_such_entry());
     }
     let mut lines = vec![record.bytes.clone()];

@@ -30,7 +30,7 @@ impl<'a> Query<'a> {
 
     pub fn needle(&self, dialect: &Dialect) -> Option<Needle<'static>> {
         let pattern = match (self.text, self.filter) {
-            ("", Filter::Errors) => dialect.error_signs.to_owned(),
+            ("", Filter::Errors) => dialect.error_pattern.to_owned(),
             ("", _) => return None,
             (text, _) => {
                 let first = text.chars().take(1).map(first_spellings);
@@ -52,9 +52,9 @@ impl<'a> Query<'a> {
         self.filter.admits(body) && self.is_in(body)
     }
 
-    /// Whether the query is met by this half of a call and its result.
+    /// Whether an item meets the query. The item may be only a call, or only its result.
     pub fn counts(&self, body: &EntryBody) -> bool {
-        // Only a result tells of an error, so that is the line that a scan for errors finds.
+        // Only a result shows an error, so that is the line that a scan for errors finds.
         let is_for_errors = self.text.is_empty() && self.filter == Filter::Errors;
         if is_for_errors { self.filter.admits(body) } else { self.is_in(body) }
     }
@@ -81,8 +81,9 @@ fn spellings(c: char) -> String {
     }
 }
 
-/// The regex skips ahead by how a match starts, and JSON is full of backslashes and quotes. So
-/// leading backslashes are left off, and a second spelling keeps it from stopping at every quote.
+/// The pattern for a query's first character. The regex skips ahead by how a match starts, and JSON
+/// is full of backslashes and quotes. So leading backslashes are left off, and a second spelling
+/// keeps it from stopping at every quote.
 fn first_spellings(c: char) -> String {
     match c {
         '\t' => r"(?:\t|\\t)".into(),
@@ -96,7 +97,8 @@ fn literal(c: char) -> String {
     escape(c.encode_utf8(&mut [0; 4]))
 }
 
-/// `u00e9|u00c9`: its escape in each case, from after the first backslash.
+/// A pattern for a character's JSON escape in both cases, without the first backslash:
+/// `u00e9|u00c9`.
 fn codes(c: char) -> String {
     let code = |c: char| {
         let unit = |unit: &u16| format!("u{unit:04x}");

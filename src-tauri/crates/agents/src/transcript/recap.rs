@@ -7,7 +7,7 @@ use reprise_core::transcript::{Entry, EntryBody, Seek};
 use super::Part;
 use super::fit::Length;
 use super::walk::Walk;
-use crate::text::{ending_of, plain, shortened};
+use crate::text::{last_chars, plain, shortened};
 
 const RECAP_BYTES: usize = 12 << 10;
 const ENTRY_CHARS: usize = 1200;
@@ -19,7 +19,7 @@ pub struct Recap {
     pub last_words: Option<String>,
 }
 
-/// It reads backwards, and no further than it must.
+/// Makes the recap. It reads backwards, and no further than it must.
 pub fn recap(parts: &[Part]) -> io::Result<Recap> {
     let mut walk = Walk::new(parts, &Seek::End, false, Length::Short)?;
     let (mut kept, mut bytes, mut last_words) = (Vec::new(), 0, None);
@@ -31,7 +31,7 @@ pub fn recap(parts: &[Part]) -> io::Result<Recap> {
             if let EntryBody::Assistant { text } = body {
                 last_words.get_or_insert_with(|| shortened(&plain(text), ENTRY_CHARS));
             }
-            if let Some(text) = (bytes <= RECAP_BYTES).then(|| told(body)).flatten() {
+            if let Some(text) = (bytes <= RECAP_BYTES).then(|| as_text(body)).flatten() {
                 bytes += text.len();
                 kept.extend((bytes <= RECAP_BYTES).then_some(text));
             }
@@ -41,7 +41,7 @@ pub fn recap(parts: &[Part]) -> io::Result<Recap> {
     Ok(Recap { text: kept.join("\n"), last_words })
 }
 
-fn told(body: &EntryBody) -> Option<String> {
+fn as_text(body: &EntryBody) -> Option<String> {
     let said = |who, text: &str| Some(format!("[{who}] {}", shortened(&plain(text), ENTRY_CHARS)));
     match body {
         EntryBody::User { brief: true, .. } | EntryBody::Thinking { .. } => None,
@@ -54,7 +54,7 @@ fn told(body: &EntryBody) -> Option<String> {
                 Some(result) => ("", result.output.as_str()),
                 None => (" (no result)", ""),
             };
-            let output = ending_of(&plain(output), ENTRY_CHARS);
+            let output = last_chars(&plain(output), ENTRY_CHARS);
             Some(format!("[{}] {}{outcome}\n{output}", call.name, call.summary).trim_end().into())
         }
     }

@@ -6,17 +6,17 @@ use std::io::{self, Read, Seek, SeekFrom};
 use memchr::{memchr, memmem, memrchr};
 use regex::bytes::Regex;
 
-/// What is sought is mostly near, so blocks start small and grow.
+/// A match is usually near, so blocks start small and grow.
 const FIRST_BLOCK: u64 = 4 << 10;
 const LARGEST_BLOCK: u64 = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Way {
+pub(super) enum Direction {
     Forward,
     Backward,
 }
 
-/// It never matches a newline.
+/// What a scan looks for. It never matches a newline.
 pub(super) enum Needle<'a> {
     Bytes(&'a [u8]),
     Pattern { regex: Regex, longest: usize },
@@ -30,28 +30,30 @@ impl Needle<'_> {
         }
     }
 
-    fn find(&self, block: &[u8], way: Way) -> Option<usize> {
-        match (self, way) {
-            (Self::Bytes(bytes), Way::Forward) => memmem::find(block, bytes),
-            (Self::Bytes(bytes), Way::Backward) => memmem::find_iter(block, bytes).last(),
-            (Self::Pattern { regex, .. }, Way::Forward) => regex.find(block).map(|at| at.start()),
-            (Self::Pattern { regex, .. }, Way::Backward) => {
+    fn find(&self, block: &[u8], direction: Direction) -> Option<usize> {
+        match (self, direction) {
+            (Self::Bytes(bytes), Direction::Forward) => memmem::find(block, bytes),
+            (Self::Bytes(bytes), Direction::Backward) => memmem::find_iter(block, bytes).last(),
+            (Self::Pattern { regex, .. }, Direction::Forward) => {
+                regex.find(block).map(|at| at.start())
+            }
+            (Self::Pattern { regex, .. }, Direction::Backward) => {
                 regex.find_iter(block).last().map(|at| at.start())
             }
         }
     }
 }
 
-pub(super) enum Sought {
+pub(super) enum ScanResult {
     /// The start of the nearest line that matches.
     Line(u64),
-    /// No line matches as far as this edge of a line.
+    /// No line matches up to this line boundary.
     NoneUntil(u64),
 }
 
 pub(super) struct Scanner {
     file: File,
-    /// Nothing is read from here on.
+    /// The offset at which reading stops.
     pub end: u64,
     block: Vec<u8>,
 }
@@ -71,7 +73,7 @@ impl Scanner {
         Ok(&self.block[..length])
     }
 
-    /// Of the line that holds the byte at `offset`.
+    /// The start of the line that holds the byte at `offset`.
     pub fn line_start(&mut self, offset: u64) -> io::Result<u64> {
         let (mut high, mut size) = (offset, FIRST_BLOCK);
         while high > 0 {
@@ -84,8 +86,8 @@ impl Scanner {
         Ok(0)
     }
 
-    /// The first edge of a line at or after `offset`.
-    pub fn edge_from(&mut self, offset: u64) -> io::Result<u64> {
+    /// The first line boundary at or after `offset`.
+    pub fn boundary_from(&mut self, offset: u64) -> io::Result<u64> {
         let Some(mut low) = offset.checked_sub(1) else { return Ok(0) };
         let mut size = FIRST_BLOCK;
         while low < self.end {
@@ -98,41 +100,47 @@ impl Scanner {
         Ok(self.end)
     }
 
-    /// Looks through at least the lines that come within `reach` of the edge `from`, and through
-    /// each of them to its far end.
-    pub fn find(&mut self, needle: &Needle, from: u64, way: Way, reach: u64) -> io::Result<Sought> {
+    /// Finds the nearest matching line from the line boundary `from`. It searches at least every
+    /// line that comes within `reach` bytes, and each of them in full.
+    pub fn find(
+        &mut self,
+        needle: &Needle,
+        from: u64,
+        direction: Direction,
+        reach: u64,
+    ) -> io::Result<ScanResult> {
         let (mut passed, mut size) = (0, FIRST_BLOCK);
-        let (room, overlap) = (self.room(from, way), needle.longest());
-        while passed < room {
-            let (near, far) = (passed.saturating_sub(overlap), room.min(passed + size));
-            let (low, high) = match way {
-                Way::Forward => (from + near, from + far),
-                Way::Backward => (from - far, from - near),
+        let (remaining, overlap) = (self.remaining(from, direction), needle.longest());
+        while passed < remaining {
+            let (near, far) = (passed.saturating_sub(overlap), remaining.min(passed + size));
+            let (low, high) = match direction {
+                Direction::Forward => (from + near, from + far),
+                Direction::Backward => (from - far, from - near),
             };
             let block = self.read(low, high)?;
-            if let Some(at) = needle.find(block, way) {
-                return Ok(Sought::Line(match memrchr(b'\n', &block[..at]) {
+            if let Some(at) = needle.find(block, direction) {
+                return Ok(ScanResult::Line(match memrchr(b'\n', &block[..at]) {
                     Some(newline) => low + newline as u64 + 1,
                     None if low == from => from,
                     None => self.line_start(low)?,
                 }));
             }
-            let newline = (far > reach).then(|| match way {
-                Way::Forward => memrchr(b'\n', block),
-                Way::Backward => memchr(b'\n', block),
+            let newline = (far > reach).then(|| match direction {
+                Direction::Forward => memrchr(b'\n', block),
+                Direction::Backward => memchr(b'\n', block),
             });
-            let edge = newline.flatten().map(|at| low + at as u64 + 1);
-            if let Some(edge) = edge.filter(|edge| edge.abs_diff(from) > reach) {
-                return Ok(Sought::NoneUntil(edge));
+            let boundary = newline.flatten().map(|at| low + at as u64 + 1);
+            if let Some(boundary) = boundary.filter(|boundary| boundary.abs_diff(from) > reach) {
+                return Ok(ScanResult::NoneUntil(boundary));
             }
             (passed, size) = (far, grown(size));
         }
-        Ok(Sought::NoneUntil(if way == Way::Forward { self.end } else { 0 }))
+        Ok(ScanResult::NoneUntil(if direction == Direction::Forward { self.end } else { 0 }))
     }
 
-    /// How many bytes lie that way.
-    pub fn room(&self, from: u64, way: Way) -> u64 {
-        if way == Way::Forward { self.end.saturating_sub(from) } else { from }
+    /// How many bytes lie in that direction.
+    pub fn remaining(&self, from: u64, direction: Direction) -> u64 {
+        if direction == Direction::Forward { self.end.saturating_sub(from) } else { from }
     }
 }
 

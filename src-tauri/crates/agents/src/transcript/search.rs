@@ -1,4 +1,4 @@
-//! Finds entries by their text or their sort. Only the lines whose bytes may match are parsed.
+//! Finds entries by their text or their kind. Only the lines whose bytes may match are parsed.
 
 use std::io;
 
@@ -6,14 +6,14 @@ use reprise_core::transcript::{Entry, Filter, Found, Hit, Seek};
 
 use super::dialect::{Dialect, Link};
 use super::fit::{Length, PAGE_BYTES, fit};
-use super::place::Place;
+use super::position::Position;
 use super::query::Query;
-use super::scan::Way;
-use super::stream::Spot;
+use super::scan::Direction;
+use super::stream::ItemRef;
 use super::walk::{Step, Walk};
 use super::{Part, single};
 
-/// One call goes about this far, or parses about this many lines.
+/// One search stops after about this many bytes, or this many parsed lines.
 const STRETCH_BYTES: u64 = 256 << 20;
 const STRETCH_STEPS: usize = 20_000;
 /// A file this small is parsed throughout, which also finds the words that only the viewer adds.
@@ -37,7 +37,7 @@ pub fn search(
         if hits.len() >= most.max(1) || bytes >= PAGE_BYTES || walk.passed >= STRETCH_BYTES {
             break;
         }
-        let from = walk.place;
+        let from = walk.position;
         let large = walk.stream(from.part)?.filter(|stream| stream.scanner.end > SMALL_BYTES);
         let agent = large.map(|stream| stream.dialect.agent);
         let needle =
@@ -47,19 +47,19 @@ pub fn search(
             Some(Step::Nothing) => continue,
             Some(Step::Single(entry)) => {
                 let found = query.matches(&entry.body).then_some(*entry);
-                (Vec::from_iter(found), from.min(walk.place), from.max(walk.place))
+                (Vec::from_iter(found), from.min(walk.position), from.max(walk.position))
             }
             Some(Step::Line(record)) => {
                 let found = (0..record.items.len())
                     .filter_map(|index| {
-                        owner(&query, &mut walk, (record.clone(), index)).transpose()
+                        hit_entry(&query, &mut walk, (record.clone(), index)).transpose()
                     })
                     .collect::<io::Result<_>>()?;
-                let at = |offset| Place { offset, ..from };
+                let at = |offset| Position { offset, ..from };
                 (found, at(record.bytes.start), at(record.bytes.end))
             }
         };
-        if walk.way == Way::Backward {
+        if walk.direction == Direction::Backward {
             found.reverse();
         }
         for mut entry in found {
@@ -74,22 +74,24 @@ pub fn search(
             hits.push(Hit { entry, before: before.cursor(), after: after.cursor(), excerpt });
         }
     }
-    let onward = if walk.way == Way::Forward { Seek::After } else { Seek::Before };
-    Ok(Found { hits, next: Some(onward(walk.place.cursor())) })
+    let onward = if walk.direction == Direction::Forward { Seek::After } else { Seek::Before };
+    Ok(Found { hits, next: Some(onward(walk.position.cursor())) })
 }
 
-/// The entry that this item makes a hit of. A call and its result make only one.
-fn owner(query: &Query, walk: &mut Walk, spot: Spot) -> io::Result<Option<Entry>> {
-    let counts = |(record, index): &Spot| query.counts(&record.items[*index].body);
-    if !counts(&spot) {
+/// The entry to report if this item matches. A call and its result give only one hit.
+fn hit_entry(query: &Query, walk: &mut Walk, item_ref: ItemRef) -> io::Result<Option<Entry>> {
+    let counts = |(record, index): &ItemRef| query.counts(&record.items[*index].body);
+    if !counts(&item_ref) {
         return Ok(None);
     }
-    let call = match walk.stream(walk.place.part)? {
-        Some(stream) if spot.0.items[spot.1].link == Link::Result => stream.partner(&spot)?,
+    let call = match walk.stream(walk.position.part)? {
+        Some(stream) if item_ref.0.items[item_ref.1].link == Link::Result => {
+            stream.partner(&item_ref)?
+        }
         _ => None,
     };
     if call.as_ref().is_some_and(counts) {
         return Ok(None);
     }
-    Ok(walk.entry(&call.unwrap_or(spot))?.filter(|entry| query.matches(&entry.body)))
+    Ok(walk.entry(&call.unwrap_or(item_ref))?.filter(|entry| query.matches(&entry.body)))
 }

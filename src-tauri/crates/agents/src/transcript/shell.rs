@@ -54,7 +54,7 @@ pub(super) fn entry(
     Ok((EntryBody::Tool { call, result }, cut))
 }
 
-/// What an exit code alone does not tell.
+/// A sentence on how the command ended, if an exit code alone does not say.
 fn remark(exit: &Exit) -> Option<String> {
     Some(match (exit.stopped_for, &exit.status) {
         (Some(StopReason::Timeout), _) => "It timed out.".into(),

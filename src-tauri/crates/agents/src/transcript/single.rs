@@ -7,7 +7,7 @@ use reprise_core::flow::Agent;
 use reprise_core::transcript::{Entry, EntryBody, Level};
 
 use super::fit::Length;
-use super::place::Place;
+use super::position::Position;
 use super::{Part, shell};
 use crate::adapter::Adapter;
 use crate::lines::Lines;
@@ -15,10 +15,10 @@ use crate::text::{Excerpt, plain};
 
 const STDERR_BYTES: usize = 8 << 10;
 
-/// `None` if there is nothing to show. Of a stream it is the stderr.
+/// The entry of a part, or `None` if there is nothing to show. A stream's entry is its stderr.
 pub(super) fn entry(part: &Part, index: usize, length: Length) -> io::Result<Option<Entry>> {
     let mut id = index.to_string();
-    let (body, cut) = match part.bare() {
+    let (body, cut) = match part.inner() {
         Part::Notice { level, text } => {
             (EntryBody::Notice { level: *level, text: text.clone() }, false)
         }
@@ -30,7 +30,7 @@ pub(super) fn entry(part: &Part, index: usize, length: Length) -> io::Result<Opt
             shell::entry(&id, name, command, [stdout, stderr], exit.as_ref(), length.bytes())?
         }
         Part::Stream { stderr, .. } => {
-            id = Place { part: index, offset: Place::STDERR }.cursor().0;
+            id = Position { part: index, offset: Position::STDERR }.cursor().0;
             let bytes = if length == Length::Short { STDERR_BYTES } else { length.bytes() };
             let Excerpt { text, cut } = Excerpt::end_of(stderr, bytes)?;
             (EntryBody::Notice { level: Level::Warning, text: plain(&text) }, cut)

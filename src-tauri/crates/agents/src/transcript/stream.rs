@@ -1,7 +1,7 @@
 //! A file of events, read at any line, with each tool call joined to its result.
 //!
-//! A call and a result belong together if they are neighbours among the items of their id. That
-//! reads the same from either side, so no page needs to know what another has shown.
+//! A call and a result belong together if they are neighbours among the items with their id. That
+//! rule gives the same answer in both directions, so no page needs to know what another has shown.
 
 use std::collections::VecDeque;
 use std::io;
@@ -14,12 +14,13 @@ use reprise_core::transcript::{Entry, EntryBody};
 
 use super::dialect::{Dialect, Item, Link};
 use super::fit::Length;
-use super::scan::{Needle, Scanner, Sought, Way};
+use super::scan::{Direction, Needle, ScanResult, Scanner};
 use crate::lines::{Line, Lines, open_if_present};
 
 /// A result further than this from its call shows as an entry of its own.
 const JOIN_BYTES: u64 = 8 << 20;
-/// A line is read for itself and again for its partner, so the latest short ones are kept.
+/// How many short lines are cached. A line is read once for itself, and again for its call or
+/// result.
 const KEPT_RECORDS: usize = 16;
 const KEPT_RECORD_BYTES: u64 = 128 << 10;
 
@@ -34,7 +35,7 @@ pub(super) struct Record {
 }
 
 /// An item, by its line and its index there.
-pub(super) type Spot = (Rc<Record>, usize);
+pub(super) type ItemRef = (Rc<Record>, usize);
 
 pub(super) struct Stream {
     pub dialect: &'static Dialect,
@@ -46,8 +47,8 @@ pub(super) struct Stream {
 }
 
 impl Stream {
-    /// `None` if there is no such file. Unless the writer has `ended`, an unfinished last line is
-    /// not there yet.
+    /// Opens the file, or returns `None` if it does not exist. An unfinished last line is ignored
+    /// unless the writer has `ended`.
     pub fn open(
         dialect: &'static Dialect,
         path: &Path,
@@ -100,13 +101,13 @@ impl Stream {
         }
     }
 
-    /// The result of a call, or the call of a result or of an echo.
-    pub fn partner(&mut self, (record, index): &Spot) -> io::Result<Option<Spot>> {
+    /// Finds the result of a call, or the call of a result or of a repeat.
+    pub fn partner(&mut self, (record, index): &ItemRef) -> io::Result<Option<ItemRef>> {
         let item = &record.items[*index];
-        let (way, wanted) = match item.link {
+        let (direction, wanted) = match item.link {
             Link::Alone => return Ok(None),
-            Link::Call => (Way::Forward, Link::Result),
-            Link::Result | Link::Echo => (Way::Backward, Link::Call),
+            Link::Call => (Direction::Forward, Link::Result),
+            Link::Result | Link::Repeat => (Direction::Backward, Link::Call),
         };
         let Some(id) = item.call_id() else { return Ok(None) };
         let nearest = |record: &Record, among: Range<usize>| {
@@ -114,23 +115,28 @@ impl Stream {
                 let other = &record.items[*index];
                 matches!(other.link, Link::Call | Link::Result) && other.call_id() == Some(id)
             });
-            if way == Way::Forward { same.next() } else { same.next_back() }
+            if direction == Direction::Forward { same.next() } else { same.next_back() }
         };
-        let (origin, mut among) = match way {
-            Way::Forward => (record.bytes.end, index + 1..record.items.len()),
-            Way::Backward => (record.bytes.start, 0..*index),
+        let (origin, mut among) = match direction {
+            Direction::Forward => (record.bytes.end, index + 1..record.items.len()),
+            Direction::Backward => (record.bytes.start, 0..*index),
         };
         let (spelling, mut record) = (spelling(id), record.clone());
         loop {
             if let Some(index) = nearest(&record, among) {
                 return Ok((record.items[index].link == wanted).then_some((record, index)));
             }
-            let from = if way == Way::Forward { record.bytes.end } else { record.bytes.start };
+            let from =
+                if direction == Direction::Forward { record.bytes.end } else { record.bytes.start };
             let Some(reach) = JOIN_BYTES.checked_sub(from.abs_diff(origin)) else { break };
             let needle = Needle::Bytes(spelling.as_bytes());
-            let Sought::Line(start) = self.scanner.find(&needle, from, way, reach)? else { break };
+            let ScanResult::Line(start) = self.scanner.find(&needle, from, direction, reach)?
+            else {
+                break;
+            };
             record = self.record(start)?;
-            let near = if way == Way::Forward { record.bytes.start } else { record.bytes.end };
+            let near =
+                if direction == Direction::Forward { record.bytes.start } else { record.bytes.end };
             if near.abs_diff(origin) > JOIN_BYTES {
                 break;
             }
@@ -140,14 +146,14 @@ impl Stream {
     }
 
     /// The entry that an item shows as. `None` if it is part of an earlier one.
-    pub fn entry(&mut self, part: usize, spot: &Spot) -> io::Result<Option<Entry>> {
-        let (record, item) = (&spot.0, &spot.0.items[spot.1]);
-        let partner = self.partner(spot)?;
+    pub fn entry(&mut self, part: usize, item_ref: &ItemRef) -> io::Result<Option<Entry>> {
+        let (record, item) = (&item_ref.0, &item_ref.0.items[item_ref.1]);
+        let partner = self.partner(item_ref)?;
         if partner.is_some() && item.link != Link::Call {
             return Ok(None);
         }
         let mut entry = Entry {
-            id: format!("{part}.{}.{}", record.bytes.start, spot.1),
+            id: format!("{part}.{}.{}", record.bytes.start, item_ref.1),
             parent: record.parent.clone(),
             reviewer: false,
             at: record.at,
@@ -165,7 +171,7 @@ impl Stream {
             if !told.diff.is_empty() {
                 call.diff.clone_from(&told.diff);
             }
-            // Some calls learn what they are about only as they end.
+            // Some calls have their subject only in their result.
             if call.summary.is_empty() && call.name == told.name {
                 (call.summary, call.input) = (told.summary.clone(), told.input.clone());
             }
@@ -190,7 +196,7 @@ fn spelling(id: &str) -> String {
     }
 }
 
-/// Paths are shown relative to the agent's folder, which one of its first events names.
+/// The agent's folder, which one of its first events names. Paths are shown relative to it.
 pub(super) fn folder(dialect: &Dialect, lines: &mut Lines) -> io::Result<Option<String>> {
     for _ in 0..20 {
         let Some(line) = lines.next_finished()? else { break };

@@ -57,8 +57,8 @@ fn a_messages_usage_counts_once_and_what_it_writes_adds_up() {
 
 #[test]
 fn the_clis_figure_for_this_launch_replaces_the_estimate() {
-    let signs = replay("read_loop");
-    let [.., before, after] = &signs[..] else { panic!("too few events") };
+    let status = replay("read_loop");
+    let [.., before, after] = &status[..] else { panic!("too few events") };
     assert_near(after.spent_usd, 0.024);
     assert!((0.012..0.024).contains(&before.spent_usd), "{}", before.spent_usd);
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use reprise_agents::Watcher;
+use reprise_agents::OutputWatcher;
 use reprise_agents::transcript::{Part, read};
 use reprise_core::flow::Agent;
 use reprise_core::transcript::{Cursor, Entry, Filter, Page, Seek};
@@ -71,8 +71,8 @@ impl Output {
         reprise_agents::classify(self.agent, exit, &self.stdout, &self.stderr)
     }
 
-    pub fn watcher(&self) -> Watcher {
-        Watcher::new(self.agent, self.stdout.clone(), true)
+    pub fn watcher(&self) -> OutputWatcher {
+        OutputWatcher::new(self.agent, self.stdout.clone(), true)
     }
 
     pub fn part(&self, ended: bool) -> Part {

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use reprise_agents::{check_failure, evidence};
+use reprise_agents::{check_failure, output_excerpt};
 use reprise_core::flow::Agent;
 
 use crate::files::{Output, code, recordings};
@@ -11,7 +11,7 @@ use crate::files::{Output, code, recordings};
 fn cut(output: &str) -> [String; 2] {
     let output = Output::of(output, "");
     let card = check_failure("The gate", &code(1), &output.stdout).unwrap();
-    [card, evidence(&output.stdout).unwrap()]
+    [card, output_excerpt(&output.stdout).unwrap()]
 }
 
 /// Between the logs of passing tests and a long coverage table.
@@ -23,13 +23,13 @@ fn buried(output: &str) -> String {
 
 #[track_caller]
 fn assert_kept(output: &str, words: &[&str]) {
-    let [card, evidence] = cut(&buried(output));
-    for text in [&card, &evidence] {
+    let [card, excerpt] = cut(&buried(output));
+    for text in [&card, &excerpt] {
         assert!(words.iter().all(|words| text.contains(words)), "{words:?} in:\n{text}");
         assert!(text.ends_with("All done") && !text.contains("Error: retry"), "{text}");
     }
     assert!(card.lines().count() <= 15 && !card.contains("reports error"), "{card}");
-    assert!(evidence.len() < 32 << 10);
+    assert!(excerpt.len() < 32 << 10);
 }
 
 #[test]

@@ -2,21 +2,21 @@
 
 use std::fs;
 
-use reprise_agents::Signs;
+use reprise_agents::LiveStatus;
 use reprise_core::flow::Agent;
 use serde_json::{Value, json};
 
 use crate::files::{Output, answer, call, completed, init, line, recordings};
 
 /// As a live launch shows them, in a worktree that stays untouched.
-fn signs(events: impl IntoIterator<Item = Value>) -> Signs {
+fn status(events: impl IntoIterator<Item = Value>) -> LiveStatus {
     let output = Output::missing();
     let mut watcher = output.watcher();
     let look = |event| {
         output.append(line(&event));
         watcher.advance(&mut || Some((0, true)))
     };
-    events.into_iter().map(look).fold(Signs::default(), |_, latest| latest)
+    events.into_iter().map(look).fold(LiveStatus::default(), |_, latest| latest)
 }
 
 fn used(tool: &str, input: Value, output: &str) -> Vec<Value> {
@@ -34,7 +34,7 @@ fn of_all_the_recordings_only_those_that_repeat_a_call_are_loops() {
         fs::read_dir(recordings(Agent::Claude)).unwrap().map(|file| file.unwrap().file_name());
     let cases =
         names.filter_map(|name| Some(name.to_str()?.strip_suffix(".stdout.jsonl")?.to_owned()));
-    let looping = cases.filter(|case| signs(Output::recorded(case).events()).looping.is_some());
+    let looping = cases.filter(|case| status(Output::recorded(case).events()).looping.is_some());
     let mut looping: Vec<_> = looping.collect();
     looping.sort();
     assert_eq!(looping, ["json_schema.invalid", "read_loop"]);
@@ -50,12 +50,12 @@ fn a_command_that_waits_or_polls_may_repeat() {
         ("cd build && tail -n 3 log", false),
         ("gh run view 12", false),
     ] {
-        assert_eq!(signs(ran(command, 6)).looping.is_some(), is_loop, "{command}");
+        assert_eq!(status(ran(command, 6)).looping.is_some(), is_loop, "{command}");
     }
     let tasks = json!({"type": "system", "subtype": "background_tasks_changed", "tasks": [{}]});
     let read_log = vec![used("Read", json!({"file_path": "/tmp/b1.output"}), ""); 6].concat();
     for start in [vec![tasks], ran("nohup make > log 2>&1 &", 1)] {
-        assert_eq!(signs([start, ran("ls out", 6), read_log.clone()].concat()).looping, None);
+        assert_eq!(status([start, ran("ls out", 6), read_log.clone()].concat()).looping, None);
     }
 }
 
@@ -65,7 +65,7 @@ fn a_reply_that_echoes_the_recorded_compaction_is_a_loop() {
     let summary = events.iter().find(|event| event["isSynthetic"] == true).unwrap();
     let echo = completed(summary["message"]["content"][0]["text"].as_str().unwrap());
     *events.last_mut().unwrap() = echo;
-    assert!(signs(events).looping.unwrap().contains("only repeated the summary"));
+    assert!(status(events).looping.unwrap().contains("only repeated the summary"));
 }
 
 #[test]
@@ -74,8 +74,8 @@ fn a_backlog_does_not_fire_on_a_run_that_has_ended_or_that_changed_files() {
         [(ran("ls", 1), true, false), (vec![], false, false), (vec![], true, true)]
     {
         let output = Output::of_events([vec![init()], ran("make", 9), after].concat());
-        let signs = output.watcher().advance(&mut || Some((1, untouched)));
-        assert_eq!(signs.looping.is_some(), is_loop);
+        let status = output.watcher().advance(&mut || Some((1, untouched)));
+        assert_eq!(status.looping.is_some(), is_loop);
     }
 }
 
@@ -100,7 +100,7 @@ fn an_honest_run_may_find_nothing_again_and_again_and_first_write_at_its_elevent
     let mut write = used("Write", json!({"file_path": "/repo/NOTES.md"}), "Not permitted.");
     write[1]["message"]["content"][0]["is_error"] = true.into();
     let events = [plan(1), ran("ls", 1), searches, plan(2), write, plan(3)].concat();
-    assert_eq!(signs(saved(events, false)).looping, None);
+    assert_eq!(status(saved(events, false)).looping, None);
 }
 
 #[test]
@@ -115,7 +115,7 @@ fn an_honest_run_may_send_subagents_to_read_the_same_file_and_first_write_at_its
     let closing = [plan(3), read(), used("Edit", json!({"file_path": "/repo/a.rs"}), "Done.")];
     let middle = (0..6).flat_map(delegate).collect();
     let end =
-        signs([saved(opening.concat(), false), middle, saved(closing.concat(), false)].concat());
+        status([saved(opening.concat(), false), middle, saved(closing.concat(), false)].concat());
     assert_eq!((end.warning, end.looping), (None, None));
 }
 

@@ -1,5 +1,6 @@
 use reprise_agents::{
-    Assignment, Background, Case, Leavings, RedBase, Templates, diagnosis_invocation,
+    Assignment, Background, DiagnosisRequest, HandoffFacts, RedBase, Templates,
+    diagnosis_invocation,
 };
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::{
@@ -99,8 +100,10 @@ fn a_fresh_retry_after_a_filter_is_not_sent_looking_for_earlier_work() {
 #[test]
 fn a_repair_round_gets_the_end_of_the_gates_output() {
     let output = crate::files::Output::of("noise\n".repeat(9000) + "\x1b[31mFAILED\x1b[m\n", "");
-    let evidence = reprise_agents::evidence(&output.stdout).unwrap();
-    assert!((8000..8300).contains(&evidence.len()) && evidence.ends_with("noise\nFAILED"));
+    let excerpt = reprise_agents::output_excerpt(&output.stdout).unwrap();
+    assert!(
+        (8000..8300).contains(&excerpt.len()) && excerpt.ends_with("noise\nFAILED")
+    );
 
     let flow = Flow { gate: Some("cargo test".into()), ..Flow::default() };
     let reason = "The gate exited with status 1. Its output ends:\nthe last lines";
@@ -167,14 +170,14 @@ fn notes_in_the_inbox_come_last_and_a_wrap_up_does_not_ask_for_a_finish() {
 
 #[test]
 fn the_engines_handoff_note_names_the_commits_what_is_parked_and_what_to_verify() {
-    let left = Leavings { commits: "- abc1234 Add rows", parked: "- a.rs", last_words: "Hm." };
+    let left = HandoffFacts { commits: "- abc1234 Add rows", parked: "- a.rs", last_words: "Hm." };
     insta::assert_snapshot!(Templates::default().handoff_note(left));
 }
 
 #[test]
 fn a_diagnosis_gets_the_evidence_and_only_reading_tools() {
     let (flow, failure) = (Flow::default(), after(FailureKind::GateFailed));
-    let case = Case {
+    let case = DiagnosisRequest {
         task: assignment(&flow).task,
         failure: failure.as_ref(),
         attempts: &[],

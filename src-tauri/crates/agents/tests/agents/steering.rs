@@ -37,7 +37,7 @@ fn a_note_is_received_when_it_starts_and_not_when_it_is_queued() {
 }
 
 #[test]
-fn calls_are_counted_from_a_wrap_up_note_whether_posted_or_in_the_prompt() {
+fn calls_are_counted_from_a_wrap_up_note_whether_sent_later_or_in_the_prompt() {
     let calls = |opening: String| {
         let output = Output::of(line(&bash("a")) + &opening + &line(&bash("b")), "");
         output.watcher().advance(&mut || None).wrap_up_calls

@@ -1,25 +1,25 @@
-use reprise_agents::Signs;
+use reprise_agents::LiveStatus;
 use serde_json::json;
 
 use crate::files::{Output, call, line};
 
 /// The signs after each event of a recording, which arrives in two halves.
-pub fn replay(case: &str) -> Vec<Signs> {
+pub fn replay(case: &str) -> Vec<LiveStatus> {
     let output = Output::missing();
     let mut watcher = output.watcher();
-    let mut signs = vec![watcher.advance(&mut || None)];
+    let mut status = vec![watcher.advance(&mut || None)];
     for event in Output::recorded(case).events() {
         let line = line(&event);
         let (head, tail) = line.as_bytes().split_at(line.len() / 2);
         output.append(head);
-        assert_eq!(Some(&watcher.advance(&mut || None)), signs.last());
+        assert_eq!(Some(&watcher.advance(&mut || None)), status.last());
         output.append(tail);
-        signs.push(watcher.advance(&mut || None));
+        status.push(watcher.advance(&mut || None));
     }
-    signs
+    status
 }
 
-fn changes<T: PartialEq>(case: &str, pick: impl Fn(Signs) -> T) -> Vec<T> {
+fn changes<T: PartialEq>(case: &str, pick: impl Fn(LiveStatus) -> T) -> Vec<T> {
     let mut values: Vec<_> = replay(case).into_iter().map(pick).collect();
     values.dedup();
     values
@@ -27,7 +27,7 @@ fn changes<T: PartialEq>(case: &str, pick: impl Fn(Signs) -> T) -> Vec<T> {
 
 #[test]
 fn a_launch_is_finished_only_when_nothing_runs_in_the_background() {
-    let finished = |case| changes(case, |signs| signs.finished);
+    let finished = |case| changes(case, |status| status.finished);
     assert_eq!(finished("success"), [false, true]);
     assert_eq!(finished("background_sigterm.resume"), [false, true]);
     assert_eq!(finished("background_short"), [false, true, false, true]);
@@ -39,9 +39,9 @@ fn a_launch_is_finished_only_when_nothing_runs_in_the_background() {
 
 #[test]
 fn an_error_that_the_cli_reports_is_no_answer() {
-    assert_eq!(changes("no_api_key", |signs| signs.answered), [false]);
-    assert_eq!(changes("529_first_request", |signs| signs.answered), [false]);
-    assert_eq!(changes("thinking", |signs| signs.answered), [false, true]);
+    assert_eq!(changes("no_api_key", |status| status.answered), [false]);
+    assert_eq!(changes("529_first_request", |status| status.answered), [false]);
+    assert_eq!(changes("thinking", |status| status.answered), [false, true]);
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn the_stage_comes_from_the_latest_call() {
 
 #[test]
 fn a_tool_runs_from_its_call_to_its_result_or_for_as_long_as_it_is_in_the_background() {
-    assert_eq!(changes("long_tool", |signs| signs.tool_running), [false, true, false]);
-    assert_eq!(changes("background_sigterm", |signs| signs.tool_running)[..2], [false, true]);
-    assert_eq!(changes("stall_default", |signs| signs.tool_running).last(), Some(&false));
+    assert_eq!(changes("long_tool", |status| status.tool_running), [false, true, false]);
+    assert_eq!(changes("background_sigterm", |status| status.tool_running)[..2], [false, true]);
+    assert_eq!(changes("stall_default", |status| status.tool_running).last(), Some(&false));
 }

@@ -1,10 +1,12 @@
-//! Which variables describe the process that started Reprise, and would mislead a child.
+//! Removes the variables that describe the process that started Reprise, since they would mislead a
+//! child.
 
 use std::path::Path;
 
 use reprise_core::Environment;
 
-/// The agent CLIs set these for their tools. Their settings and tokens share the prefix, and stay.
+/// The agent CLIs set these for their tools. They are listed by name because the CLIs' settings and
+/// tokens have the same prefixes and must stay.
 const AGENT_SESSION: &[&str] = &[
     "AI_AGENT",
     "CLAUDECODE",
@@ -33,9 +35,9 @@ const AGENT_SESSION: &[&str] = &[
     "CODEX_VERSION",
 ];
 
-/// Git sets these for hooks and aliases. They would aim a child's git at the user's checkout, or
-/// give all its commits one date and its reflog the wrong words.
-const ONE_REPOSITORY: &[&str] = &[
+/// Git sets these for hooks and aliases. They would point a child's git at the user's checkout,
+/// give all its commits one date, or put wrong messages in its reflog.
+const GIT_REPOSITORY: &[&str] = &[
     "GIT_ALTERNATE_OBJECT_DIRECTORIES",
     "GIT_ATTR_SOURCE",
     "GIT_AUTHOR_DATE",
@@ -71,15 +73,16 @@ const SHELL_STATE: &[&str] = &["GPG_TTY", "OLDPWD", "PWD", "_"];
 
 const APP_IMAGE: &[&str] = &["APPDIR", "APPIMAGE", "ARGV0", "OWD"];
 
-pub fn heritable(mut environment: Environment) -> Environment {
-    for name in [AGENT_SESSION, ONE_REPOSITORY, OUTER_LAUNCH, SHELL_STATE].concat() {
+pub fn inheritable(mut environment: Environment) -> Environment {
+    for name in [AGENT_SESSION, GIT_REPOSITORY, OUTER_LAUNCH, SHELL_STATE].concat() {
         environment.remove(name);
     }
     leave_app_image(&mut environment);
     environment
 }
 
-/// An AppImage puts its mount on many search paths, and the mount goes when the window does.
+/// Removes the AppImage's mount from every search path, since the mount disappears when the window
+/// closes.
 fn leave_app_image(environment: &mut Environment) {
     let (Some(_), Some(mount)) = (environment.get("APPIMAGE"), environment.get("APPDIR")) else {
         return;
@@ -110,7 +113,7 @@ mod tests {
             let pairs = text.split_whitespace().filter_map(|pair| pair.split_once('='));
             Environment(pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect())
         };
-        assert_eq!(heritable(parse(given)).0, parse(inherited).0);
+        assert_eq!(inheritable(parse(given)).0, parse(inherited).0);
     }
 
     #[test]

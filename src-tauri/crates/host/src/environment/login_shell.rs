@@ -8,32 +8,34 @@ use std::time::Duration;
 
 use reprise_core::Environment;
 
-use super::{inheritance, path_entries, prepend_path, usual_places};
+use super::{inheritance, install_folders, path_entries, prepend_path};
 use crate::{os, spawn};
 
-/// The marks set the variables apart from a banner. The syntax suits fish as well as `sh`.
+/// Prints the variables between two markers, which separate them from a banner. The syntax works in
+/// fish as well as `sh`.
 const SCRIPT: &str = r"printf '\000BEGIN\000'; /usr/bin/env -0; printf '\000END\000'";
 
-const MOST_BYTES: u64 = 16 << 20;
+const MAX_BYTES: u64 = 16 << 20;
 
-/// `own` under the login shell's variables. An rc file may hang or start tmux, and then the profile
-/// alone is read. For what that leaves out, PATH gets the usual places of tools.
-pub fn overlay(own: Environment, patience: Duration) -> Environment {
+/// Returns `own` with the login shell's variables laid over it. If the rc file hangs or starts
+/// tmux, only the profile is read, and the usual install folders are added to PATH to make up for
+/// it.
+pub fn overlay(own: Environment, timeout: Duration) -> Environment {
     let shell = own.get("SHELL").filter(|shell| !shell.is_empty()).unwrap_or("/bin/sh").to_owned();
-    // Interactive too, since nvm and its like install themselves in the rc file. The C shells take
-    // `-l` only as their sole argument.
+    // The shell is also interactive, since tools such as nvm install themselves in the rc file. The
+    // C shells take `-l` only as their sole argument.
     let login: &[&str] = if shell.ends_with("csh") { &[] } else { &["-l"] };
-    let interactive = || read(&shell, &[login, &["-i"]].concat(), &own, patience);
+    let interactive = || read(&shell, &[login, &["-i"]].concat(), &own, timeout);
     match os::account_environment().unwrap_or_else(interactive) {
         Ok(found) => return merge(own, found),
         Err(error) => tracing::warn!(%error, "the login shell's environment could not be read"),
     }
-    let found = read(&shell, login, &own, patience / 2).unwrap_or_default();
-    usual_places::added_to(merge(own, found))
+    let found = read(&shell, login, &own, timeout / 2).unwrap_or_default();
+    install_folders::added_to(merge(own, found))
 }
 
 fn merge(mut merged: Environment, login: Environment) -> Environment {
-    let mut login = inheritance::heritable(login);
+    let mut login = inheritance::inheritable(login);
     for entry in path_entries(&login).iter().rev() {
         prepend_path(&mut merged, entry);
     }
@@ -47,7 +49,7 @@ fn read(
     shell: &str,
     options: &[&str],
     own: &Environment,
-    patience: Duration,
+    timeout: Duration,
 ) -> io::Result<Environment> {
     let (output, writer) = io::pipe()?;
     let mut command = spawn::bare_command(Path::new(shell), own)?;
@@ -58,7 +60,7 @@ fn read(
     let mut shell = os::spawn_in_own_session(command)?;
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || sender.send(parse(output)));
-    let answer = receiver.recv_timeout(patience);
+    let answer = receiver.recv_timeout(timeout);
     if answer.is_err() {
         os::kill_session(&mut shell);
     }
@@ -67,10 +69,11 @@ fn read(
     answer.map_err(|_| io::Error::new(io::ErrorKind::TimedOut, "the shell did not answer"))?
 }
 
-/// Stops at the closing mark, since a daemon that the profile started may hold the pipe for good.
+/// Reads the variables up to the closing marker. It does not wait for the end of the output, since
+/// a daemon that the profile started may keep the pipe open.
 fn parse(output: impl Read) -> io::Result<Environment> {
     let mut environment = Environment::default();
-    let entries = BufReader::new(output.take(MOST_BYTES)).split(0).map_while(Result::ok);
+    let entries = BufReader::new(output.take(MAX_BYTES)).split(0).map_while(Result::ok);
     for entry in entries.skip_while(|entry| entry != b"BEGIN") {
         if entry == b"END" {
             return Ok(environment);
@@ -86,7 +89,7 @@ fn parse(output: impl Read) -> io::Result<Environment> {
 mod tests {
     use super::*;
 
-    fn after_profile(profile: &str, patience: Duration) -> Environment {
+    fn after_profile(profile: &str, timeout: Duration) -> Environment {
         let home = tempfile::tempdir().unwrap();
         std::fs::write(home.path().join(".profile"), profile).unwrap();
         for folder in
@@ -99,7 +102,7 @@ mod tests {
         own.set("SHELL", "/bin/sh");
         own.set("PATH", "/desktop:/bin");
         own.set("EDITOR", "nano");
-        overlay(own, patience)
+        overlay(own, timeout)
     }
 
     #[test]

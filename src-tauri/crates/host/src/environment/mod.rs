@@ -1,10 +1,10 @@
 //! The environment that launches inherit.
 
 mod inheritance;
+mod install_folders;
 mod login_shell;
 pub mod python;
-mod stand_in;
-mod usual_places;
+mod redirect;
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -12,15 +12,16 @@ use std::time::Duration;
 
 use reprise_core::Environment;
 
-pub use self::stand_in::stand_in;
+pub use self::redirect::redirect;
 
-const LOGIN_SHELL_PATIENCE: Duration = Duration::from_secs(8);
+const LOGIN_SHELL_TIMEOUT: Duration = Duration::from_secs(8);
 
-/// This process's variables, less those that children must not inherit and those not in Unicode.
+/// This process's variables, without those that children must not inherit and those that are not
+/// Unicode.
 pub fn current() -> Environment {
     let variables = env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    let mut environment = inheritance::heritable(Environment(variables.collect()));
+    let mut environment = inheritance::inheritable(Environment(variables.collect()));
     // Children run in other folders, and must find the same data.
     if let Some(Ok(home)) = environment.get("REPRISE_HOME").map(std::path::absolute) {
         environment.set("REPRISE_HOME", home.to_string_lossy());
@@ -28,23 +29,24 @@ pub fn current() -> Environment {
     environment
 }
 
-/// For the window. A desktop starts it without what the user's shell profile sets up.
+/// The environment for the window. A desktop starts the window without the variables of the user's
+/// shell profile, so they are added here.
 pub fn of_desktop() -> Environment {
     let own = current();
-    // A session begun on the Linux console hands `TERM=linux` to all that its desktop starts.
+    // A desktop that was started from the Linux console passes `TERM=linux` to every program.
     let from_terminal = own.get("TERM").is_some_and(|term| !["", "dumb", "linux"].contains(&term));
     if from_terminal {
         return own;
     }
-    login_shell::overlay(own, LOGIN_SHELL_PATIENCE)
+    login_shell::overlay(own, LOGIN_SHELL_TIMEOUT)
 }
 
-/// Puts `folder` first on PATH, and nowhere else.
+/// Puts `folder` first on PATH, and removes any other entry for it.
 pub fn prepend_path(environment: &mut Environment, folder: &Path) {
     prepend_to(environment, "PATH", folder);
 }
 
-/// The same for any search path.
+/// Does what [`prepend_path`] does, for any search path.
 pub fn prepend_to(environment: &mut Environment, variable: &str, folder: &Path) {
     let others = entries(environment, variable).into_iter().filter(|entry| entry != folder);
     match env::join_paths(std::iter::once(folder.to_owned()).chain(others)) {

@@ -7,7 +7,8 @@ use reprise_core::Environment;
 
 use crate::spawn::bare_command;
 
-/// Only the interpreter knows its folders, whether it is a system's, conda's or behind a shim.
+/// The script that makes an overlay. It runs in the interpreter, because only that knows its own
+/// folders, whether it is the system's, conda's or behind a shim.
 const OVERLAY: &str = include_str!("overlay.py");
 
 /// The virtual or conda environment that holds `path`, or is it.
@@ -43,16 +44,17 @@ pub fn installs_from(environment: &Path, folder: &Path) -> bool {
 pub struct Overlays<'a> {
     pub checkout: &'a Path,
     pub worktree: &'a Path,
-    /// Where they are kept.
+    /// The folder that holds the overlays.
     pub folder: &'a Path,
     pub variables: &'a Environment,
-    /// What puts a command in the worktree's sandbox. The interpreter may be one that a task wrote.
+    /// The arguments that run a command in the worktree's sandbox. They are needed because a task
+    /// may have written the interpreter.
     pub prefix: &'a [std::ffi::OsString],
 }
 
 impl Overlays<'_> {
     /// Makes or refreshes the overlay of that interpreter's environment, and returns its folder.
-    /// There is none if the program is no working Python 3, as a shim may not be.
+    /// Returns `None` if the program is not a working Python 3, which can happen with a shim.
     pub fn over(&self, python: &Path) -> io::Result<Option<PathBuf>> {
         let mut words = self.prefix.iter().map(Path::new).chain([python]);
         let mut command = bare_command(words.next().unwrap_or(python), self.variables)?;

@@ -8,7 +8,7 @@ use reprise_core::ExitStatus;
 
 use super::ports::PORT_VARIABLE;
 use super::{CHILD, LAUNCH_VARIABLE, Launch, LaunchSpec};
-use crate::os::{self, Nursery, Ward};
+use crate::os::{self, ChildHandle, Spawner};
 
 pub struct Streams {
     pub stdin: Stdio,
@@ -17,17 +17,17 @@ pub struct Streams {
 }
 
 pub struct Child {
-    pub ward: Ward,
+    pub handle: ChildHandle,
     #[cfg(target_os = "linux")]
     channel: Option<crate::sandbox::linux::channel::Channel>,
 }
 
 impl Child {
-    /// The error is the launch's status.
+    /// Starts the child. On failure it returns the status to record for the launch.
     pub fn start(
         launch: &Launch,
         spec: &LaunchSpec,
-        nursery: Nursery,
+        spawner: Spawner,
         streams: Streams,
         port: Option<u16>,
     ) -> Result<Self, ExitStatus> {
@@ -39,28 +39,29 @@ impl Child {
         };
         #[cfg(target_os = "linux")]
         if let Some(sandbox) = &spec.sandbox {
-            return sandboxed::start(launch, spec, sandbox, nursery, complete);
+            return sandboxed::start(launch, spec, sandbox, spawner, complete);
         }
         let command = os::launch_command(&spec.program, &spec.args, &spec.cwd).map(complete);
-        let ward = command.and_then(|command| nursery.spawn(command, launch.file(CHILD)));
+        let handle = command.and_then(|command| spawner.spawn(command, launch.file(CHILD)));
         Ok(Self {
-            ward: ward.map_err(|error| not_spawned(spec, &error))?,
+            handle: handle.map_err(|error| not_spawned(spec, &error))?,
             #[cfg(target_os = "linux")]
             channel: None,
         })
     }
 
-    /// How the command ended, given how the child did.
-    pub fn ending(&self, status: ExitStatus) -> ExitStatus {
+    /// The command's exit status, given the child's. They can differ if the child is a sandbox.
+    pub fn exit_status(&self, status: ExitStatus) -> ExitStatus {
         #[cfg(target_os = "linux")]
-        if let Some(status) = self.channel.as_ref().and_then(|channel| channel.ending()) {
+        if let Some(status) = self.channel.as_ref().and_then(|channel| channel.exit_status()) {
             return status;
         }
         status
     }
 }
 
-/// The OS gives the same error for a missing program and a missing folder.
+/// Says why the spawn failed. It checks the folder, because the OS gives the same error for a
+/// missing program and a missing folder.
 fn not_spawned(spec: &LaunchSpec, error: &io::Error) -> ExitStatus {
     ExitStatus::NotSpawned(if spec.cwd.is_dir() {
         format!("{}: {error}", spec.program.display())
@@ -79,18 +80,18 @@ mod sandboxed {
     use crate::files;
     use crate::identity::Identity;
     use crate::launch::{COMMAND, SANDBOX_FAULT};
-    use crate::os::Force;
+    use crate::os::StopSignal;
     use crate::sandbox::Sandbox;
     use crate::sandbox::linux::channel::{Channel, Start};
 
-    const EXIT_LOOKS: u32 = 50;
+    const EXIT_POLLS: u32 = 50;
     const EXIT_INTERVAL: Duration = Duration::from_millis(100);
 
     pub fn start(
         launch: &Launch,
         spec: &LaunchSpec,
         sandbox: &Sandbox,
-        nursery: Nursery,
+        spawner: Spawner,
         complete: impl FnOnce(Command) -> Command,
     ) -> Result<Child, ExitStatus> {
         let spawn = || {
@@ -100,16 +101,16 @@ mod sandboxed {
             let (channel, inherited) = Channel::open(&mut command)?;
             let keep_open =
                 |command: &mut Command| Channel::keep_open(command, inherited.as_raw_fd());
-            Ok((nursery.spawn_with(command, launch.file(CHILD), keep_open)?, channel))
+            Ok((spawner.spawn_with(command, launch.file(CHILD), keep_open)?, channel))
         };
-        let (mut ward, channel) = spawn().map_err(|error| not_spawned(spec, &error))?;
+        let (mut handle, channel) = spawn().map_err(|error| not_spawned(spec, &error))?;
         let status = match channel.await_start() {
             Start::Running { pid } => {
-                // One that has ended already still gets its id on record.
+                // A command that has already ended still has its pid recorded.
                 let command =
                     Identity::of(pid).unwrap_or(Identity { pid, started: 0, boot: String::new() });
                 let _ = files::write_volatile_record(&launch.file(COMMAND), &command);
-                return Ok(Child { ward, channel: Some(channel) });
+                return Ok(Child { handle, channel: Some(channel) });
             }
             Start::NotSpawned(status) => status,
             Start::SandboxFailed => {
@@ -118,8 +119,9 @@ mod sandboxed {
                 let said = fs::read_to_string(log).unwrap_or_default().trim().to_owned();
                 let is_kill =
                     |it: &ExitStatus| matches!(it, ExitStatus::Signal(_) | ExitStatus::Code(129..));
-                match (0..EXIT_LOOKS).find_map(|_| ward.wait(Some(EXIT_INTERVAL))).filter(is_kill) {
-                    // A kill from outside says nothing of the host.
+                match (0..EXIT_POLLS).find_map(|_| handle.wait(Some(EXIT_INTERVAL))).filter(is_kill)
+                {
+                    // A kill from outside does not mean that sandboxes are broken on this host.
                     Some(status) => status,
                     None => {
                         let _ = fs::write(launch.file(SANDBOX_FAULT), &said);
@@ -128,8 +130,8 @@ mod sandboxed {
                 }
             }
         };
-        launch.child().iter().for_each(|child| _ = os::signal(child, Force::Kill));
-        ward.end_leftovers(&launch.folder);
+        launch.child().iter().for_each(|child| _ = os::signal(child, StopSignal::Kill));
+        handle.end_leftovers(&launch.folder);
         Err(status)
     }
 }

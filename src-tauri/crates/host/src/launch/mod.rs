@@ -1,4 +1,4 @@
-//! A launch, as its folder. The folder is the whole contract between an engine and a keeper.
+//! A launch and its folder. The folder is the whole contract between an engine and a keeper.
 //!
 //! | File | Holds |
 //! |---|---|
@@ -11,18 +11,18 @@
 //! | `sandbox-fault` | Why the sandbox could not be entered |
 //! | `task/` | What a sandbox shows in place of this folder. The reports go there |
 //! | `stdout`, `stderr` | What the child writes |
-//! | `posts.json` | Further lines for the child's stdin |
+//! | `posts.json` | Notes for the child's stdin |
 //! | `reports.json`, `reports.lock` | What the child said through `reprise report` |
 //! | `stall.json` | A request to stop the child if it is still idle |
 //! | `stop.json` | The first reason given for a stop |
 //! | `ignored` | Exists once the child has outlived every signal of that stop |
 //! | `exit.json` | How it ended. Written last |
 
-pub mod census;
 mod child;
 mod keeper;
+pub mod liveness;
+mod notes;
 mod ports;
-mod posts;
 mod reports;
 mod stall;
 mod watch;
@@ -37,19 +37,20 @@ use serde::{Deserialize, Serialize};
 
 pub use self::keeper::run_keeper;
 pub use self::reports::report;
-pub use self::stall::Utterance;
+pub use self::stall::OutputStamp;
 use crate::files::{self, Lock};
 use crate::identity::Identity;
-use crate::os::{self, Force};
+use crate::os::{self, StopSignal};
 use crate::sandbox::Sandbox;
 use crate::spawn;
 
-/// Holds the launch's folder in the child's environment, and so marks its descendants.
+/// The variable that holds the launch's folder in the child's environment. The child's descendants
+/// inherit it, so it marks them as the launch's.
 pub const LAUNCH_VARIABLE: &str = "REPRISE_LAUNCH";
 
 const VERSION: u32 = 1;
 
-const PLAN: &str = "launch.json";
+const LAUNCH_FILE: &str = "launch.json";
 const CLAIM_LOCK: &str = "claim.lock";
 const KEEPER_LOCK: &str = "keeper.lock";
 const KEEPER: &str = "keeper.json";
@@ -57,7 +58,7 @@ const CHILD: &str = "child.json";
 const COMMAND: &str = "command.json";
 const SANDBOX_FAULT: &str = "sandbox-fault";
 const TASK_FOLDER: &str = "task";
-const POSTS: &str = "posts.json";
+const NOTES: &str = "posts.json";
 const REPORTS: &str = "reports.json";
 const REPORTS_LOCK: &str = "reports.lock";
 const STALL: &str = "stall.json";
@@ -72,12 +73,13 @@ pub struct LaunchSpec {
     pub cwd: PathBuf,
     #[serde(skip)]
     pub stdin: String,
-    /// Keeps stdin open for [posts](Launch::post) until this text has appeared on stdout.
+    /// Keeps stdin open for [notes](Launch::send_note) until this text has appeared on stdout.
     pub open_until: Option<String>,
     /// Sends stderr to stdout's file.
     pub merge_output: bool,
     pub timeout: Option<Duration>,
-    /// A stop that is ignored ends in SIGKILL. For a gate or `setup`, never for an agent.
+    /// Whether a child that ignores a stop gets SIGKILL. It is set for a gate or `setup`, and never
+    /// for an agent.
     pub may_kill: bool,
     /// The shell command as the user wrote it, or the agent's name.
     pub label: String,
@@ -86,8 +88,9 @@ pub struct LaunchSpec {
     pub port_locks: Option<PathBuf>,
 }
 
+/// The content of `launch.json`.
 #[derive(Serialize, Deserialize)]
-struct Plan<Spec> {
+struct LaunchFile<Spec> {
     version: u32,
     requested_at: SystemTime,
     spec: Spec,
@@ -103,7 +106,8 @@ impl Launch {
         Self { folder: std::path::absolute(&folder).unwrap_or(folder) }
     }
 
-    /// True once [`start`](Self::start) would do nothing, so also after a stop that came first.
+    /// Whether [`start`](Self::start) would do nothing. That includes a launch that was stopped
+    /// before it started.
     pub fn is_started(&self) -> bool {
         self.file(KEEPER).exists() || self.file(EXIT).exists()
     }
@@ -125,11 +129,12 @@ impl Launch {
             if spec.sandbox.is_some() {
                 os::create_private_folder(&self.task_folder())?;
                 // `reprise report` knows a launch's folder by this name.
-                fs::write(self.task_folder().join(PLAN), "")?;
+                fs::write(self.task_folder().join(LAUNCH_FILE), "")?;
             }
-            let plan = Plan { version: VERSION, requested_at: SystemTime::now(), spec };
-            // The keeper's own record follows, and syncs the folder for both.
-            files::write_unlisted_record(&self.file(PLAN), &plan)?;
+            let launch_file =
+                LaunchFile { version: VERSION, requested_at: SystemTime::now(), spec };
+            // The keeper writes its own record next, and syncs the folder for both.
+            files::write_record_without_folder_sync(&self.file(LAUNCH_FILE), &launch_file)?;
         }
         let failed = |kind, cause: &str| {
             io::Error::new(kind, format!("the keeper {} did not start: {cause}", keeper.display()))
@@ -139,14 +144,14 @@ impl Launch {
         command.arg("keeper").arg(&self.folder).stdout(writer.try_clone()?).stderr(writer);
         os::spawn_orphan(command).map_err(|error| failed(error.kind(), &error.to_string()))?;
 
-        let mut complaints = Vec::new();
+        let mut errors = Vec::new();
         for line in BufReader::new(report).split(b'\n') {
             match String::from_utf8_lossy(&line?).trim() {
                 keeper::READY => break,
-                other => complaints.push(other.to_owned()),
+                other => errors.push(other.to_owned()),
             }
         }
-        match (self.is_started(), complaints.join(" ").trim()) {
+        match (self.is_started(), errors.join(" ").trim()) {
             (true, _) => Ok(()),
             (false, "") => Err(failed(io::ErrorKind::Other, "it ended without a word")),
             (false, cause) => Err(failed(io::ErrorKind::Other, cause)),
@@ -159,7 +164,7 @@ impl Launch {
     }
 
     pub fn sandbox(&self) -> Option<Sandbox> {
-        self.plan().ok()?.spec.sandbox
+        self.launch_file().ok()?.spec.sandbox
     }
 
     pub fn sandbox_fault(&self) -> Option<String> {
@@ -171,9 +176,9 @@ impl Launch {
         self.file(TASK_FOLDER)
     }
 
-    /// When it was asked for.
+    /// When the launch was requested.
     pub fn requested_at(&self) -> Option<SystemTime> {
-        self.plan().ok().map(|plan| plan.requested_at)
+        self.launch_file().ok().map(|launch_file| launch_file.requested_at)
     }
 
     /// Blocks until the launch has ended. Any process may wait, and any number of them.
@@ -183,10 +188,11 @@ impl Launch {
             return Err(io::Error::new(io::ErrorKind::NotFound, message));
         }
         let _keeper = Lock::wait_for(&self.file(KEEPER_LOCK))?;
-        Ok(self.exit().unwrap_or_else(|| keeper::stand_in(self)))
+        Ok(self.exit().unwrap_or_else(|| keeper::replace_dead_keeper(self)))
     }
 
-    /// Asks for a graceful stop, and returns once that is on disk. The first reason stands.
+    /// Asks for a graceful stop, and returns once the request is on disk. Only the first reason is
+    /// kept.
     pub fn stop(&self, reason: StopReason) -> io::Result<()> {
         let _claim = self.claim()?;
         if self.file(EXIT).exists() {
@@ -198,19 +204,20 @@ impl Launch {
             return self.record_exit(&Exit { status, stopped_for: Some(reason) });
         }
         self.record_stop(reason)?;
-        // If the keeper is gone, whoever waits for the launch stands in, and finds the record.
+        // If the keeper is gone, the process that waits for the launch takes over and finds the
+        // request.
         self.wake_keeper()
     }
 
-    /// It has outlived every signal of a graceful stop.
+    /// Whether the child has outlived every signal of a graceful stop.
     pub fn ignores_stop(&self) -> bool {
         self.file(IGNORED).exists()
     }
 
-    /// Ends the launch at once, even an agent's. Nothing automatic may call this.
+    /// Kills the launch, even an agent's. Only a user's request may lead to this call.
     pub fn force_quit(&self) -> io::Result<()> {
         let recorded = self.stop(StopReason::Operator);
-        self.child().map_or(Ok(()), |child| os::signal(&child, Force::Kill)).and(recorded)
+        self.child().map_or(Ok(()), |child| os::signal(&child, StopSignal::Kill)).and(recorded)
     }
 
     pub fn exit(&self) -> Option<Exit> {
@@ -218,7 +225,7 @@ impl Launch {
     }
 
     pub fn label(&self) -> Option<String> {
-        self.plan().ok().map(|plan| plan.spec.label)
+        self.launch_file().ok().map(|launch_file| launch_file.spec.label)
     }
 
     pub fn folder(&self) -> &Path {
@@ -246,13 +253,14 @@ impl Launch {
         Lock::wait_for(&self.file(CLAIM_LOCK))
     }
 
-    fn plan(&self) -> io::Result<Plan<LaunchSpec>> {
-        let Plan { version, requested_at, spec } = files::read_record(&self.file(PLAN))?;
+    fn launch_file(&self) -> io::Result<LaunchFile<LaunchSpec>> {
+        let LaunchFile { version, requested_at, spec } =
+            files::read_record(&self.file(LAUNCH_FILE))?;
         if version != VERSION {
             let message = format!("the launch has format {version}, and this build has {VERSION}");
             return Err(io::Error::new(io::ErrorKind::Unsupported, message));
         }
-        Ok(Plan { version, requested_at, spec: serde_json::from_value(spec)? })
+        Ok(LaunchFile { version, requested_at, spec: serde_json::from_value(spec)? })
     }
 
     fn child(&self) -> Option<Identity> {

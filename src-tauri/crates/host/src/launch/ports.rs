@@ -1,4 +1,4 @@
-//! Ten ports for each launch that no other launch is given.
+//! Gives each launch a block of ten ports that no other launch has.
 
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -9,19 +9,21 @@ use crate::os;
 
 pub const PORT_VARIABLE: &str = "REPRISE_PORT";
 
-/// They end below the range from which systems pick the ports of outgoing connections.
+/// The first port of the first block. The last block ends below the range from which systems pick
+/// the ports of outgoing connections.
 const FIRST: u16 = 20_000;
 const BLOCKS: u16 = 1_000;
 const BLOCK: u16 = 10;
 
-/// They are taken for as long as this lives.
+/// A block of ports, which is reserved until this is dropped.
 pub struct Ports {
     pub first: u16,
     _lock: File,
 }
 
 impl Ports {
-    /// A worktree gets the same ones each time if they are free, since `setup` may have noted them.
+    /// Reserves a free block. A worktree gets the same block each time if it is free, since `setup`
+    /// may have saved the numbers.
     pub fn take(locks: &Path, worktree: &Path) -> Option<Self> {
         os::create_private_folder(locks).ok()?;
         let mut hasher = DefaultHasher::new();

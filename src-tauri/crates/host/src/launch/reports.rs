@@ -1,4 +1,4 @@
-//! What an agent says through `reprise report`. It needs no engine.
+//! The reports that an agent makes with `reprise report`. They are files, so no engine is needed.
 
 use std::fs::Metadata;
 use std::mem::discriminant;
@@ -7,13 +7,13 @@ use std::time::SystemTime;
 
 use reprise_core::{AgentReport, Code, Refusal};
 
-use super::{EXIT, LAUNCH_VARIABLE, Launch, PLAN, REPORTS, REPORTS_LOCK};
+use super::{EXIT, LAUNCH_FILE, LAUNCH_VARIABLE, Launch, REPORTS, REPORTS_LOCK};
 use crate::files::{self, Lock};
 
 const LARGEST_BYTES: u64 = 32 << 20;
-const MOST_CHARACTERS: usize = 4000;
-/// Counted by kind, so that a flood of decisions cannot crowd out a question.
-const MOST_OF_A_KIND: usize = 100;
+const MAX_CHARACTERS: usize = 4000;
+/// The limit applies to each kind, so that a flood of decisions cannot crowd out a question.
+const MAX_OF_A_KIND: usize = 100;
 
 /// Records a report with the launch that this process belongs to.
 pub fn report(report: &AgentReport) -> Result<(), Refusal> {
@@ -24,13 +24,14 @@ pub fn report(report: &AgentReport) -> Result<(), Refusal> {
 }
 
 impl Launch {
-    /// In order. Only the latest stage and the latest closing report are kept, and a repeated
-    /// report counts once.
+    /// The launch's reports, oldest first. Only the latest stage and the latest closing report are
+    /// kept, and a repeated report counts once.
     pub fn reports(&self) -> Vec<AgentReport> {
         self.reports_file().and_then(|(file, _)| files::read_list(&file).ok()).unwrap_or_default()
     }
 
-    /// A task can write there, so only a plain file of a sane size counts.
+    /// Finds the file of reports. A task can replace it, so only a plain file of a sane size
+    /// counts.
     fn reports_file(&self) -> Option<(PathBuf, Metadata)> {
         [self.task_folder().join(REPORTS), self.file(REPORTS)].into_iter().find_map(|file| {
             let found = file.symlink_metadata().ok();
@@ -38,14 +39,14 @@ impl Launch {
         })
     }
 
-    /// Changes with every report, even one that repeats the last.
+    /// When the last report was made. It changes even if a report repeats the one before.
     pub(super) fn reported_at(&self) -> Option<SystemTime> {
         self.reports_file()?.1.modified().ok()
     }
 
     pub fn report(&self, report: &AgentReport) -> Result<(), Refusal> {
         check_text(report)?;
-        if !self.file(PLAN).is_file() {
+        if !self.file(LAUNCH_FILE).is_file() {
             let folder = self.folder.display();
             return Err(outside_a_launch(&format!("{LAUNCH_VARIABLE} names {folder}")));
         }
@@ -54,8 +55,9 @@ impl Launch {
             Refusal::new(Code::Storage, format!("The report was not saved in {folder}: {error}."))
                 .hint("Try again, or say it in your closing message.")
         };
-        // Not the claim, which a reporter that is frozen would keep from whoever stops the launch.
-        let _turn = Lock::wait_for(&self.file(REPORTS_LOCK)).map_err(unsaved)?;
+        // Reports have their own lock. A frozen reporter that held the claim would block every stop
+        // of the launch.
+        let _guard = Lock::wait_for(&self.file(REPORTS_LOCK)).map_err(unsaved)?;
         if self.file(EXIT).exists() {
             let message = "The launch that this report belongs to has ended, so it was ignored.";
             return Err(Refusal::new(Code::StaleView, message)
@@ -78,8 +80,8 @@ fn add(reports: &mut Vec<AgentReport>, report: &AgentReport) -> Result<(), Refus
     if reports.contains(report) {
         return Ok(());
     }
-    if reports.iter().filter(|other| is_alike(other)).count() >= MOST_OF_A_KIND {
-        let message = format!("A launch may make at most {MOST_OF_A_KIND} reports of one kind.");
+    if reports.iter().filter(|other| is_alike(other)).count() >= MAX_OF_A_KIND {
+        let message = format!("A launch may make at most {MAX_OF_A_KIND} reports of one kind.");
         return Err(Refusal::new(Code::BadUsage, message)
             .hint("Carry on, and put the rest in your closing message."));
     }
@@ -105,8 +107,8 @@ fn check_text(report: &AgentReport) -> Result<(), Refusal> {
             return Err(Refusal::new(Code::BadUsage, format!("The report's {name} is empty."))
                 .hint("Say it in a few words, and report again."));
         }
-        if part.chars().count() > MOST_CHARACTERS {
-            let message = format!("The report's {name} has over {MOST_CHARACTERS} characters.");
+        if part.chars().count() > MAX_CHARACTERS {
+            let message = format!("The report's {name} has over {MAX_CHARACTERS} characters.");
             return Err(Refusal::new(Code::BadUsage, message).hint("Shorten it, and report again."));
         }
     }

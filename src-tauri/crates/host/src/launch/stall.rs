@@ -1,7 +1,7 @@
-//! Looking for signs of life, and stopping a child that has none.
+//! Detects a launch's activity, and stops a child that has stalled.
 //!
-//! An engine only asks for that stop. The keeper does the freezing, since its unreaped child is a
-//! stable handle, and since it is still there to thaw if the engine dies.
+//! An engine only asks for that stop. The keeper freezes the child, because the pid of its unreaped
+//! child cannot be reused, and because it can still thaw the child if the engine dies.
 
 use std::time::SystemTime;
 use std::{fs, io};
@@ -12,19 +12,19 @@ use serde::{Deserialize, Serialize};
 use super::{Launch, STALL};
 use crate::files;
 use crate::identity::Identity;
-use crate::os::{self, Frozen, Tree, Ward};
+use crate::os::{self, ChildHandle, Frozen, ProcessTree};
 
-/// Differs whenever a launch has written output or a report.
+/// A value that changes whenever a launch writes output or a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Utterance {
+pub struct OutputStamp {
     bytes: u64,
-    /// When it last did.
+    /// When the launch last wrote either.
     pub at: Option<SystemTime>,
 }
 
 impl Launch {
-    pub fn utterance(&self) -> Utterance {
-        let mut all = Utterance { bytes: 0, at: self.reported_at() };
+    pub fn output_stamp(&self) -> OutputStamp {
+        let mut all = OutputStamp { bytes: 0, at: self.reported_at() };
         for log in [self.stdout_path(), self.stderr_path()].iter().flat_map(fs::metadata) {
             all.bytes += log.len();
             all.at = all.at.max(log.modified().ok());
@@ -32,8 +32,9 @@ impl Launch {
         all
     }
 
-    /// `None` unless a keeper holds the whole tree together, and could freeze it.
-    pub fn tree(&self) -> Option<Tree> {
+    /// The launch's processes. Returns `None` unless a live keeper tracks them all and could freeze
+    /// them.
+    pub fn tree(&self) -> Option<ProcessTree> {
         let (keeper, child) = (self.live_keeper()?, self.child().filter(Identity::is_alive)?);
         #[cfg(target_os = "linux")]
         if let Some(command) = self.command() {
@@ -42,45 +43,46 @@ impl Launch {
         os::tree(keeper.pid, child.pid, &self.folder)
     }
 
-    /// Asks for a graceful stop, on condition that the child, once it is frozen, has no tool alive
-    /// and has said nothing more. Without a keeper nothing comes of it.
-    pub fn stop_if_stalled(&self, last_heard: Utterance) -> io::Result<()> {
-        files::write_volatile_record(&self.file(STALL), &last_heard)?;
+    /// Asks the keeper to freeze the child, and to stop it gracefully if no tool is running and its
+    /// output stamp is still `last_stamp`. Nothing happens if the keeper is gone.
+    pub fn stop_if_stalled(&self, last_stamp: OutputStamp) -> io::Result<()> {
+        files::write_volatile_record(&self.file(STALL), &last_stamp)?;
         self.wake_keeper()
     }
 }
 
-/// A child that is frozen for as long as this lives.
-pub struct Examination<'a> {
+/// The keeper's check of a child that seems stalled. The child is frozen until this is dropped.
+pub struct StallCheck<'a> {
     launch: &'a Launch,
     frozen: Option<Frozen>,
 }
 
-impl<'a> Examination<'a> {
-    /// Answers a request, if there is one, by recording the stop or not. For the keeper alone.
-    pub fn if_asked(launch: &'a Launch, ward: &Ward) -> Option<Self> {
-        let last_heard: Utterance = files::read_record(&launch.file(STALL)).ok()?;
-        let frozen = launch.stop_reason().is_none().then(|| ward.freeze()).flatten();
+impl<'a> StallCheck<'a> {
+    /// Handles a pending request, and records a stop if the child has stalled. Only the keeper
+    /// calls this.
+    pub fn if_asked(launch: &'a Launch, handle: &ChildHandle) -> Option<Self> {
+        let last_stamp: OutputStamp = files::read_record(&launch.file(STALL)).ok()?;
+        let frozen = launch.stop_reason().is_none().then(|| handle.freeze()).flatten();
         if frozen.is_some()
             && launch.tree().is_some_and(|tree| !tree.has_tool)
-            && launch.utterance() == last_heard
+            && launch.output_stamp() == last_stamp
         {
-            // With no record there is no signal, and the engine asks again.
+            // If the write fails, no signal is sent and the engine asks again.
             let _ = launch.record_stop(StopReason::Stalled);
         }
         Some(Self { launch, frozen })
     }
 }
 
-impl Drop for Examination<'_> {
+impl Drop for StallCheck<'_> {
     fn drop(&mut self) {
-        // The request goes last, so that it is there whenever a child may be frozen.
+        // The request is removed last, so that it exists whenever the child may be frozen.
         self.frozen = None;
         let _ = fs::remove_file(self.launch.file(STALL));
     }
 }
 
-/// For a keeper that died in the middle of an examination.
+/// Thaws a child whose keeper died during a stall check.
 pub fn thaw_if_left_frozen(launch: &Launch, child: &Identity) {
     if launch.file(STALL).exists() {
         os::thaw(child);

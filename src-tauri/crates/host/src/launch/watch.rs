@@ -1,13 +1,13 @@
-//! Watching a child to its end: its timeout, and a stop that grows firmer.
+//! Waits for a child to end. It enforces the timeout, and escalates a stop from signal to signal.
 
 use std::time::{Duration, Instant};
 
 use reprise_core::{Exit, ExitStatus, StopReason};
 
 use super::{IGNORED, Launch};
-use crate::os::{self, Force};
+use crate::os::{self, StopSignal};
 
-/// How long a child has to heed one signal before the next is sent.
+/// How long a child has to obey one signal before the next is sent.
 const GRACE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, Default)]
@@ -16,28 +16,28 @@ pub struct Limits {
     pub may_kill: bool,
 }
 
-/// `wait` blocks until the child ends, a stop is recorded or its patience, if any, runs out.
-/// It may return early.
+/// Returns how the child ended. `wait` must block until the child ends, a stop is recorded or the
+/// timeout that it is given runs out. It may return early.
 pub fn watch(
     launch: &Launch,
     limits: Limits,
     mut wait: impl FnMut(Option<Duration>) -> Option<ExitStatus>,
 ) -> Exit {
     let child = launch.child();
-    let mut forces = [Force::Interrupt, Force::Terminate]
+    let mut stop_signals = [StopSignal::Interrupt, StopSignal::Terminate]
         .into_iter()
-        .chain(limits.may_kill.then_some(Force::Kill));
+        .chain(limits.may_kill.then_some(StopSignal::Kill));
     let mut stopped_for = None;
     let mut due = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     loop {
-        let patience = due.map(|due| due.saturating_duration_since(Instant::now()));
-        if let Some(status) = wait(patience) {
+        let timeout = due.map(|due| due.saturating_duration_since(Instant::now()));
+        if let Some(status) = wait(timeout) {
             return Exit { status, stopped_for: stopped_for.or_else(|| launch.stop_reason()) };
         }
         let is_due = due.is_some_and(|due| due <= Instant::now());
         match stopped_for {
             None if is_due => {
-                // A full disk must not lift the limit.
+                // The error is ignored, so that the timeout also applies on a full disk.
                 let _ = launch.record_stop(StopReason::Timeout);
                 stopped_for = launch.stop_reason().or(Some(StopReason::Timeout));
             }
@@ -48,15 +48,15 @@ pub fn watch(
             Some(_) if is_due => {}
             Some(_) => continue,
         }
-        let force = forces.next();
-        due = force.map(|_| Instant::now() + GRACE);
-        if force.is_none() {
+        let stop_signal = stop_signals.next();
+        due = stop_signal.map(|_| Instant::now() + GRACE);
+        if stop_signal.is_none() {
             let _ = std::fs::write(launch.file(IGNORED), "");
         }
-        if let (Some(child), Some(force)) = (&child, force)
-            && let Err(error) = os::signal(child, force)
+        if let (Some(child), Some(stop_signal)) = (&child, stop_signal)
+            && let Err(error) = os::signal(child, stop_signal)
         {
-            tracing::warn!(%error, pid = child.pid, ?force, "a launch could not be signalled");
+            tracing::warn!(%error, pid = child.pid, ?stop_signal, "a launch could not be signalled");
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What differs between systems. Each back end has the same names.
+//! The calls that differ between systems. Each back end exports the same names.
 
 #[cfg(unix)]
 mod unix;
@@ -12,7 +12,7 @@ pub use windows::*;
 
 /// How firmly a process is told to end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Force {
+pub enum StopSignal {
     Interrupt,
     Terminate,
     Kill,
@@ -20,10 +20,11 @@ pub enum Force {
 
 /// A live launch's processes, taken together.
 #[derive(Clone, Copy, Debug)]
-pub struct Tree {
-    /// What they have used so far.
+pub struct ProcessTree {
+    /// The CPU time that they have used so far.
     pub cpu: std::time::Duration,
-    /// One is outside the keeper's session. An agent CLI runs each command in a session of its
-    /// own, and keeps a permanent helper, such as an MCP server, in the keeper's.
+    /// Whether a tool is running, which shows as a process outside the keeper's session. An agent
+    /// CLI runs each command in a session of its own, and keeps a permanent helper, such as an MCP
+    /// server, in the keeper's.
     pub has_tool: bool,
 }

@@ -15,24 +15,26 @@ use serde::{Deserialize, Serialize};
 use self::linux::run;
 pub use self::login::Login;
 
-/// It is set within a sandbox, where the engine cannot be reached.
+/// The variable that is set within a sandbox, where the engine cannot be reached.
 pub const SANDBOX_VARIABLE: &str = "REPRISE_SANDBOX";
 
-/// Whatever no mount covers can be read and not written. It holds paths and names, and no secret.
+/// Describes a sandbox. Whatever no mount covers is read-only. The description holds paths and
+/// names, and no secret.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sandbox {
     pub bwrap: PathBuf,
-    /// With it, the ports that are bound inside are private.
+    /// The path of pasta. If it is set, the ports that are bound inside are private.
     pub pasta: Option<PathBuf>,
-    /// A deeper one covers a shallower one, and of two at one place the later wins.
+    /// A deeper mount covers a shallower one, and of two at one path the later wins.
     pub mounts: Vec<Mount>,
+    /// The names of the variables that the command does not get.
     pub withheld: Vec<String>,
     pub login: Option<Login>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mount {
-    /// It has no symbolic link in it.
+    /// The mount point, as a path with no symbolic link in it.
     pub at: PathBuf,
     pub access: Access,
 }
@@ -45,11 +47,11 @@ pub enum Access {
     /// Another file or folder shows in its place.
     ReadFrom(PathBuf),
     WriteFrom(PathBuf),
-    /// It seems empty.
+    /// The file or folder appears empty.
     Hidden,
     /// A file of settings shows without its secrets.
     Redacted,
-    /// It can be read, and what is written goes to this layer.
+    /// The folder can be read, and what is written goes to this layer.
     Private(Layer),
 }
 
@@ -66,27 +68,29 @@ impl Layer {
     /// Lets the home's own version of a file show again.
     pub fn forget(&self, file: &Path) {
         let copy = self.changes().join(file);
-        if is_reached_directly(&copy) {
+        if has_no_link_above(&copy) {
             let _ = fs::remove_file(copy);
         }
     }
 }
 
-/// A task may have put a link where one of its folders was.
-fn is_reached_directly(file: &Path) -> bool {
+/// Whether no folder above `file` is a symbolic link. A task may have replaced one of its folders
+/// with a link.
+fn has_no_link_above(file: &Path) -> bool {
     let existing = file.ancestors().skip(1).find(|folder| folder.symlink_metadata().is_ok());
     existing.is_some_and(|folder| dunce::canonicalize(folder).is_ok_and(|real| real == folder))
 }
 
 impl Sandbox {
-    /// The words to put before a command, so that it runs inside. `reprise` is this program.
+    /// The arguments to put before a command so that it runs inside. `reprise` is this program.
     pub fn prefix(&self, reprise: &Path) -> io::Result<Vec<OsString>> {
-        let plan = serde_json::to_string(self)?;
-        Ok(vec![reprise.into(), "sandbox".into(), "enter".into(), plan.into()])
+        let description = serde_json::to_string(self)?;
+        Ok(vec![reprise.into(), "sandbox".into(), "enter".into(), description.into()])
     }
 }
 
-/// The whole life of `reprise sandbox`, which is each process between a starter and its command.
+/// The main function of `reprise sandbox`, which runs as each process between the sandbox's caller
+/// and its command.
 pub fn run_sandbox(arguments: &[OsString]) -> ExitCode {
     run(arguments).unwrap_or_else(|error| {
         eprintln!("The sandbox could not be entered: {error}");

@@ -40,7 +40,7 @@ fn main() -> ExitCode {
     let args: Vec<String> = std::env::args().skip(1).collect();
     match args.as_slice() {
         [role, folder] if role == "keeper" => reprise_host::run_keeper(Path::new(folder)),
-        // As a stand-in for Node it is given the path of a script by that name.
+        // When this binary plays Node, it is given the path of a script by that name.
         #[cfg(windows)]
         [role, steps @ ..] if Path::new(role).ends_with("act") => windows::actor::act(steps),
         _ => libtest_mimic::run(&Arguments::from_args(), trials()).exit_code(),

@@ -21,7 +21,7 @@ crate::trials! {
         let bench = Bench::started("sleep 600 & echo $! > helper; exec sleep 600");
         bench.pid_in("helper");
         assert!(!bench.launch.tree().unwrap().has_tool);
-        bench.launch.stop_if_stalled(bench.launch.utterance()).unwrap();
+        bench.launch.stop_if_stalled(bench.launch.output_stamp()).unwrap();
         let exit = bench.launch.wait().unwrap();
         assert_eq!(exit.stopped_for, Some(Stalled));
         // A shell that is about to `exec` may drop the interrupt.
@@ -32,13 +32,13 @@ crate::trials! {
         let bench = Bench::started(&format!("({TOOL} &); {HOLD}"));
         bench.pid_in("tool");
         assert!(bench.launch.tree().unwrap().has_tool);
-        bench.launch.stop_if_stalled(bench.launch.utterance()).unwrap();
+        bench.launch.stop_if_stalled(bench.launch.output_stamp()).unwrap();
         expect_spared(&bench);
     }
 
     fn output_that_shows_at_the_second_look_spares_the_child() {
         let bench = Bench::new(&format!("echo Awake >&2; {HOLD}"));
-        let silence = bench.launch.utterance();
+        let silence = bench.launch.output_stamp();
         bench.start();
         bench.pid_in("keeper");
         bench.launch.stop_if_stalled(silence).unwrap();
@@ -54,7 +54,7 @@ crate::trials! {
         let bench = Bench::started(&format!("{HOLD}; touch last"));
         bench.kill_keeper();
         assert!(bench.launch.tree().is_none());
-        bench.launch.stop_if_stalled(bench.launch.utterance()).unwrap();
+        bench.launch.stop_if_stalled(bench.launch.output_stamp()).unwrap();
         send(bench.launch.pid().unwrap(), SIGSTOP);
         bench.release();
         bench.expect(Unknown, None);

@@ -1,4 +1,4 @@
-//! Posts to a child's stdin, and its reports.
+//! Notes for a child's stdin, and its reports.
 
 use reprise_core::ExitStatus::Code;
 use reprise_core::{AgentReport, StopReason};
@@ -17,17 +17,17 @@ fn decision(number: usize) -> AgentReport {
 }
 
 crate::trials! {
-    fn posts_arrive_whole_in_order_and_once_until_the_mark_closes_stdin() {
+    fn notes_arrive_whole_in_order_and_once_until_the_marker_closes_stdin() {
         let bench = listening(&format!("{HOLD}; cat"), "opening");
         let long = "x".repeat(300_000);
-        bench.launch.post(9, "before the start").unwrap();
+        bench.launch.send_note(9, "before the start").unwrap();
         bench.start();
         for (id, line) in [(3, &*long), (9, "again"), (4, "the end")] {
-            bench.launch.post(id, line).unwrap();
+            bench.launch.send_note(id, line).unwrap();
         }
         bench.release();
         bench.expect(Code(0), None);
-        bench.launch.post(5, "too late").unwrap();
+        bench.launch.send_note(5, "too late").unwrap();
         let expected = format!("opening\nbefore the start\n{long}\nthe end\n");
         assert!(bench.read("launch/stdout") == expected);
     }
@@ -46,11 +46,11 @@ crate::trials! {
         }
     }
 
-    fn a_post_to_a_child_that_closed_its_stdin_does_no_harm() {
+    fn a_note_to_a_child_that_closed_its_stdin_does_no_harm() {
         let bench = listening(&format!("exec <&-; {HOLD}"), "");
         bench.start();
         bench.pid_in("keeper");
-        bench.launch.post(1, "unheard").unwrap();
+        bench.launch.send_note(1, "unheard").unwrap();
         bench.release();
         bench.expect(Code(0), None);
     }
@@ -77,10 +77,10 @@ crate::trials! {
         assert!(bench.launch.report(&decision(1)).is_err());
         assert!(!bench.path("launch").exists());
         bench.start();
-        let before = bench.launch.utterance();
+        let before = bench.launch.output_stamp();
         wait_until("a repeated report shows", || {
             bench.launch.report(&decision(1)).unwrap();
-            bench.launch.utterance() != before
+            bench.launch.output_stamp() != before
         });
     }
 }

@@ -1,4 +1,4 @@
-//! What only the conversations that the CLI saves have.
+//! The records that occur only in the CLI's saved conversations.
 
 use std::path::{Path, PathBuf};
 
@@ -51,7 +51,8 @@ pub(super) fn record(record: &Value) -> Option<Vec<Item>> {
     Some(item.into_iter().collect())
 }
 
-/// Most are reminders that the model gets on every turn.
+/// What an attachment shows. Most show nothing, since they are reminders that the model gets on
+/// every turn.
 fn attachment(attachment: &Value) -> Option<Item> {
     let hook = |what, message: &Value| {
         let lead = format!("The hook {} {what}", text(&attachment["hookName"]));
@@ -60,7 +61,7 @@ fn attachment(attachment: &Value) -> Option<Item> {
     Some(match text(&attachment["type"]) {
         "queued_command" => {
             let told = calls::content(&attachment["prompt"]);
-            super::said(&Value::Null, &told).into()
+            super::user_entry(&Value::Null, &told).into()
         }
         "hook_additional_context" => EntryBody::Context {
             title: "Added by a hook".into(),
@@ -83,7 +84,7 @@ pub(super) fn system(record: &Value) -> Option<(Level, String)> {
     }
 }
 
-/// Text that the CLI writes in the user's name.
+/// Whether the CLI wrote this text in the user's name.
 pub(super) fn is_added(text: &str) -> bool {
     let tags =
         ["<system-reminder>", "<local-command-", "<task-notification>", "<bash-std", "<ide_"];

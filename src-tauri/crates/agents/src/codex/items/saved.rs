@@ -1,7 +1,7 @@
 //! What each record of a saved conversation shows.
 //!
 //! Most things are saved twice: as the model saw them, and as an event for the CLI's own screen.
-//! Every version saves the first, so events show only what that lacks.
+//! Every version saves the first form, so an event is shown only for what that form lacks.
 
 use reprise_core::transcript::{EntryBody, Form, Level, ToolCall, ToolResult};
 use serde_json::Value;
@@ -36,7 +36,7 @@ pub(super) fn record(record: &Value, folder: &str) -> Option<Vec<Item>> {
         "response_item" => response(payload, folder),
         "event_msg" => Some(Vec::from_iter(event(payload, folder))),
         "compacted" => {
-            let summary = filled(text(&payload["message"]).to_owned());
+            let summary = non_blank(text(&payload["message"]).to_owned());
             let summary = summary.map(|text| context("Summary of the conversation so far", text));
             let notice = Item::notice(Level::Info, "The conversation was compacted.");
             Some([notice].into_iter().chain(summary).collect())
@@ -46,7 +46,7 @@ pub(super) fn record(record: &Value, folder: &str) -> Option<Vec<Item>> {
     }
 }
 
-fn filled(text: String) -> Option<String> {
+fn non_blank(text: String) -> Option<String> {
     (!text.trim().is_empty()).then_some(text)
 }
 
@@ -63,7 +63,7 @@ fn response(item: &Value, folder: &str) -> Option<Vec<Item>> {
         "reasoning" => {
             let blocks = list(&item["summary"]).iter().chain(list(&item["content"]));
             let thoughts = blocks.map(|block| text(&block["text"])).collect::<Vec<_>>();
-            filled(thoughts.join("\n\n")).map(|text| EntryBody::Thinking { text }.into())
+            non_blank(thoughts.join("\n\n")).map(|text| EntryBody::Thinking { text }.into())
         }
         "function_call" | "custom_tool_call" => Some(Item::call(call(id, item, folder))),
         "local_shell_call" => Some(Item::call(tools::command(id, &item["action"]["command"]))),
@@ -71,12 +71,15 @@ fn response(item: &Value, folder: &str) -> Option<Vec<Item>> {
             Some(Item::call(calls::any(id, "Tool search", &item["arguments"], folder)))
         }
         "function_call_output" | "custom_tool_call_output" => {
-            Some(Item::result(calls::unseen(id), tools::told(&item["output"])))
+            Some(Item::result(calls::placeholder(id), tools::model_result(&item["output"])))
         }
         "tool_search_output" => {
             let names: Vec<_> =
                 list(&item["tools"]).iter().map(|tool| text(&tool["name"])).collect();
-            Some(Item::result(calls::unseen(id), ToolResult { output: names.join("\n"), ..done() }))
+            Some(Item::result(
+                calls::placeholder(id),
+                ToolResult { output: names.join("\n"), ..done() },
+            ))
         }
         "web_search_call" => Some(Item::complete(tools::web_search(id, item), done())),
         "image_generation_call" => {
@@ -89,20 +92,20 @@ fn response(item: &Value, folder: &str) -> Option<Vec<Item>> {
 }
 
 fn message(message: &Value) -> Vec<Item> {
-    let blocks = list(&message["content"]).iter().map(calls::content).filter_map(filled);
+    let blocks = list(&message["content"]).iter().map(calls::content).filter_map(non_blank);
     let is_added = |text: &String| {
         let is_tagged = text.starts_with('<') && text.trim_end().ends_with('>');
         message["role"] != "user" || is_tagged || text.starts_with("# AGENTS.md instructions")
     };
     if message["role"] == "assistant" {
-        let words = filled(blocks.collect::<Vec<_>>().join("\n\n"));
+        let words = non_blank(blocks.collect::<Vec<_>>().join("\n\n"));
         let said = words.map(|words| EntryBody::Assistant { text: answer::or_text(&words) }.into());
         return Vec::from_iter(said);
     }
     let (added, typed): (Vec<_>, Vec<_>) = blocks.partition(is_added);
-    let added = filled(added.join("\n\n")).map(|text| context("Added by the CLI", text));
+    let added = non_blank(added.join("\n\n")).map(|text| context("Added by the CLI", text));
     let typed =
-        filled(typed.join("\n\n")).map(|text| EntryBody::User { text, brief: false }.into());
+        non_blank(typed.join("\n\n")).map(|text| EntryBody::User { text, brief: false }.into());
     added.into_iter().chain(typed).collect()
 }
 
@@ -130,7 +133,8 @@ fn call(id: &str, item: &Value, folder: &str) -> ToolCall {
     }
 }
 
-/// A call that a script of the model's makes is saved only as an event.
+/// What an event shows. Events are needed because a call that the model makes from a script is
+/// saved in no other form.
 fn event(event: &Value, folder: &str) -> Option<Item> {
     let event = if event["type"] == "item_completed" { &event["item"] } else { event };
     let id = event["call_id"].as_str().unwrap_or(text(&event["id"]));
@@ -163,5 +167,5 @@ fn event(event: &Value, folder: &str) -> Option<Item> {
         "Extension" => calls::any(id, text(&event["kind"]), &event["query"], folder),
         _ => return None,
     };
-    Some(Item::echo(call, tools::outcome(event)))
+    Some(Item::repeat(call, tools::item_result(event)))
 }

@@ -80,8 +80,8 @@ pub(super) fn web_search(id: &str, search: &Value) -> ToolCall {
     calls::any(id, "Web search", query.unwrap_or(&search["action"]), "")
 }
 
-/// Of an item or an event that holds both a call and how it ended.
-pub(super) fn outcome(item: &Value) -> ToolResult {
+/// The result in an item or an event that holds both a call and how it ended.
+pub(super) fn item_result(item: &Value) -> ToolResult {
     let exit_code = item["exit_code"].as_i64().and_then(|code| code.try_into().ok());
     let result = item["result"].get("Ok").unwrap_or(&item["result"]);
     let outputs = match &item["aggregated_output"] {
@@ -104,8 +104,9 @@ pub(super) fn outcome(item: &Value) -> ToolResult {
     }
 }
 
-/// What the model was told, which wraps a command's output in JSON or puts headers before it.
-pub(super) fn told(output: &Value) -> ToolResult {
+/// The result in the output that the model was given, which wraps a command's output in JSON or
+/// puts headers before it.
+pub(super) fn model_result(output: &Value) -> ToolResult {
     let mut output = content(output);
     let mut exit_code = None;
     if let Ok(wrapped @ Value::Object(_)) = serde_json::from_str(&output)

@@ -9,7 +9,7 @@ use std::fs;
 use std::io::Write;
 use std::path::PathBuf;
 
-use reprise_agents::{Assignment, Invocation, Watcher, classify, invocation};
+use reprise_agents::{Assignment, Invocation, OutputWatcher, classify, invocation};
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::{Ending, Environment, Exit};
 use serde_json::{Value, json};
@@ -71,8 +71,8 @@ impl Site {
         classify(Agent::Codex, exit, &self.path("launch/stdout"), &self.path("launch/stderr"))
     }
 
-    fn watcher(&self) -> Watcher {
-        Watcher::new(Agent::Codex, self.path("launch/stdout"), true)
+    fn watcher(&self) -> OutputWatcher {
+        OutputWatcher::new(Agent::Codex, self.path("launch/stdout"), true)
     }
 }
 

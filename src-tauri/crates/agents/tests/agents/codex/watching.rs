@@ -14,8 +14,8 @@ fn a_resume_counts_only_its_own_turns_and_tokens() {
     let mut watcher = site.watcher();
     let mut after = |records: &[_]| {
         site.record(records);
-        let signs = watcher.advance(&mut || None);
-        (signs.answered, signs.tokens, signs.out_of_turns)
+        let status = watcher.advance(&mut || None);
+        (status.answered, status.tokens, status.out_of_turns)
     };
     assert_eq!(after(&[]), (false, 0, false));
     assert_eq!(after(&[counted(400, 40), counted(400, 40), counted(500, 50)]), (true, 120, false));
@@ -29,12 +29,12 @@ fn without_a_rollout_the_stream_still_tells_the_stage_the_turns_and_the_tokens()
     let site = Site::launched(&Flow::default(), None, &[]);
     let mut watcher = site.watcher();
     site.print(&[command("started", "c", "cargo test")]);
-    let signs = watcher.advance(&mut || None);
-    assert_eq!((signs.stage.as_deref(), signs.tool_running), (Some("Running cargo test"), true));
+    let status = watcher.advance(&mut || None);
+    assert_eq!((status.stage.as_deref(), status.tool_running), (Some("Running cargo test"), true));
     site.print(&[command("completed", "c", "cargo test"), completed()]);
-    let signs = watcher.advance(&mut || None);
-    assert!(signs.finished && !signs.tool_running);
-    assert_eq!((signs.tokens, site.classify(&code(0)).turns), (120, 2));
+    let status = watcher.advance(&mut || None);
+    assert!(status.finished && !status.tool_running);
+    assert_eq!((status.tokens, site.classify(&code(0)).turns), (120, 2));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use reprise_agents::transcript::{Part, Shelf, recognise};
+use reprise_agents::transcript::{Part, SavedConversations, recognise};
 use reprise_core::Environment;
 use reprise_core::flow::Agent;
 use reprise_core::transcript::{Entry, EntryBody};
@@ -75,7 +75,7 @@ fn the_clis_own_folders_are_listed_and_a_subagent_is_reached_from_its_call() {
     let mut env = Environment::default();
     env.set(if cfg!(windows) { "USERPROFILE" } else { "HOME" }, home.path().display().to_string());
     env.set("CODEX_HOME", home.path().join("elsewhere").display().to_string());
-    let shelf = Shelf::find(&env);
+    let shelf = SavedConversations::find(&env);
     let listed = shelf.conversations().map(|one| [one.title.unwrap(), one.folder.unwrap()]);
     assert_eq!(
         listed.collect::<Vec<_>>(),

@@ -1,4 +1,6 @@
-//! Keeping the machine from an idle sleep, through the system's own programs for that.
+//! Prevents idle sleep by running the system's own inhibitor programs. `keepawake` does not fit: on
+//! Linux it calls D-Bus from this process, while these programs are found and run in the
+//! environment that the caller gives.
 
 use std::io;
 use std::path::PathBuf;
@@ -11,13 +13,13 @@ use super::system::SLEEP_INHIBITORS;
 use crate::environment::find_program;
 use crate::spawn;
 
-/// The machine does not go to sleep by itself while this lives.
-pub struct Awake {
+/// Prevents idle sleep until it is dropped.
+pub struct SleepInhibitor {
     _pipes: Vec<ChildStdin>,
 }
 
-impl Awake {
-    pub fn keep(environment: &Environment) -> io::Result<Self> {
+impl SleepInhibitor {
+    pub fn start(environment: &Environment) -> io::Result<Self> {
         let mut pipes = Vec::new();
         for (name, options) in SLEEP_INHIBITORS {
             if let Some(program) = find_program(name, environment) {
@@ -32,7 +34,7 @@ impl Awake {
     }
 }
 
-/// The program lasts as long as its command, which ends when the returned pipe is closed.
+/// Starts one inhibitor. It runs until the returned pipe is closed.
 fn inhibit(
     program: PathBuf,
     options: &[&str],

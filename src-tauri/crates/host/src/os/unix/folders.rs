@@ -1,4 +1,4 @@
-//! Private folders, the socket's place, and links.
+//! Private folders, the socket's path, and links.
 
 use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
 use std::io;
@@ -42,7 +42,7 @@ pub fn log_options() -> OpenOptions {
 pub fn socket(root: &Path, short_name: &str) -> io::Result<PathBuf> {
     let mut socket = root.join("run/engine.sock");
     if socket.as_os_str().len() > LONGEST_SOCKET_PATH {
-        // Not TMPDIR, which may differ between two clients.
+        // TMPDIR is not used, since it may differ between two clients.
         socket = format!("/tmp/reprise-{}/{short_name}.sock", geteuid()).into();
     }
     let folder = folder_of(&socket);
@@ -66,12 +66,13 @@ pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
     Ok(draft.persist(link)?)
 }
 
-/// False on a file system that is mounted `noexec`.
+/// Whether the program can be executed, which it cannot on a file system that is mounted `noexec`.
 pub fn may_run(program: &Path) -> bool {
     nix::unistd::access(program, nix::unistd::AccessFlags::X_OK).is_ok()
 }
 
-/// For a file in a task's reach. It follows no link, and does not wait for a pipe's other end.
+/// Options for opening a file that a task could have replaced. They follow no link, and do not wait
+/// for a pipe's other end.
 pub fn plain_file_options() -> OpenOptions {
     use std::os::unix::fs::OpenOptionsExt;
     let mut options = File::options();

@@ -12,28 +12,31 @@ use super::{Process, os_pid, system};
 use crate::identity::Identity;
 use crate::launch::LAUNCH_VARIABLE;
 
-/// From SIGTERM to SIGKILL.
+/// The time from SIGTERM to SIGKILL.
 pub const GRACE: Duration = Duration::from_secs(3);
-/// One that even SIGKILL does not end, such as root's, must not keep the launch open for good.
+/// A process that even SIGKILL does not end, such as root's, must not keep the launch open for
+/// ever.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(15);
 pub const SCAN_INTERVAL: Duration = Duration::from_millis(20);
 
-/// For the keeper itself.
-pub fn end_those_of_keeper(launch_folder: &Path) {
-    end_families(|process| is_of_keeper(process, std::process::id(), launch_folder));
+/// Ends the leftovers of the calling keeper's launch.
+pub fn end_own(launch_folder: &Path) {
+    end_with_descendants(|process| is_of_keeper(process, std::process::id(), launch_folder));
 }
 
-/// While a keeper lives, its children and its session are proof enough.
+/// Whether a process belongs to a live keeper's launch. Being the keeper's child or in its session
+/// proves that.
 pub(super) fn is_of_keeper(process: &Process, keeper: u32, launch_folder: &Path) -> bool {
     process.parent == keeper
         || process.session == keeper
         || (!system::ADOPTS_ORPHANS && carries_mark(process, launch_folder))
 }
 
-/// For a launch whose keeper died. Only the mark that they inherited proves whose they are.
-pub fn end_strays(child: &Identity, launch_folder: &Path) -> io::Result<()> {
+/// Ends the leftovers of a launch whose keeper died. Only the inherited `REPRISE_LAUNCH` still
+/// shows which processes they are.
+pub fn end_leftovers_without_keeper(child: &Identity, launch_folder: &Path) -> io::Result<()> {
     if child.boot == system::boot_id() {
-        end_families(|process| {
+        end_with_descendants(|process| {
             process.started >= child.started && carries_mark(process, launch_folder)
         });
     }
@@ -45,13 +48,15 @@ fn carries_mark(process: &Process, launch_folder: &Path) -> bool {
     system::environment_block(process.pid).split(|&byte| byte == 0).any(|entry| entry == mark)
 }
 
-/// Ends the processes that `belongs` picks and their descendants, those born meanwhile too.
-fn end_families(belongs: impl Fn(&Process) -> bool) {
+/// Ends the processes that `belongs` picks and their descendants, including any that start
+/// meanwhile.
+fn end_with_descendants(belongs: impl Fn(&Process) -> bool) {
     let began = Instant::now();
     let mut asked = HashSet::new();
     while began.elapsed() < GIVE_UP_AFTER {
-        let found =
-            families(|process| asked.contains(&(process.pid, process.started)) || belongs(process));
+        let found = with_descendants(|process| {
+            asked.contains(&(process.pid, process.started)) || belongs(process)
+        });
         if found.is_empty() {
             return;
         }
@@ -69,7 +74,7 @@ fn end_families(belongs: impl Fn(&Process) -> bool) {
 }
 
 /// The processes that `belongs` picks, and their descendants.
-pub(super) fn families(belongs: impl Fn(&Process) -> bool) -> Vec<Process> {
+pub(super) fn with_descendants(belongs: impl Fn(&Process) -> bool) -> Vec<Process> {
     let others = system::pids().into_iter().filter(|&pid| pid != std::process::id());
     let (mut found, mut rest): (Vec<_>, Vec<_>) =
         others.filter_map(system::process).partition(belongs);

@@ -12,7 +12,8 @@ pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
 /// Whether [`adopt_orphans`] keeps every descendant in the keeper's own tree.
 pub const ADOPTS_ORPHANS: bool = true;
 
-/// GNOME suspends an idle machine whatever systemd has been asked.
+/// The programs that prevent sleep, with their options. GNOME needs its own, since it suspends an
+/// idle machine whatever systemd has been asked.
 pub const SLEEP_INHIBITORS: &[(&str, &[&str])] = &[
     ("systemd-inhibit", &["--what=idle", "--who=Reprise", "--why=A piece is running"]),
     (
@@ -38,7 +39,7 @@ pub fn process(pid: u32) -> Option<Process> {
     parse_stat(pid, &read_stat(pid)?)
 }
 
-/// With that of the children that it has reaped.
+/// The CPU time of the process and of the children that it has reaped.
 pub fn cpu_time(pid: u32) -> Option<Duration> {
     let stat = read_stat(pid)?;
     let ticks: u64 = (14..=17).filter_map(|number| field(&stat, number)?.parse::<u64>().ok()).sum();
@@ -56,7 +57,8 @@ fn read_stat(pid: u32) -> Option<String> {
     Some(String::from_utf8_lossy(&fs::read(format!("/proc/{pid}/stat")).ok()?).into_owned())
 }
 
-/// Numbered as in proc_pid_stat(5). The second, a name, may hold spaces and brackets.
+/// One field, numbered as in proc_pid_stat(5). The second field is a name, which may hold spaces
+/// and brackets.
 fn field(stat: &str, number: usize) -> Option<&str> {
     stat.rsplit_once(')')?.1.split_ascii_whitespace().nth(number - 3)
 }

@@ -35,7 +35,7 @@ pub fn boot_id() -> String {
 pub fn pids() -> Vec<u32> {
     // SAFETY: a null buffer asks for the count alone.
     let count = unsafe { libc::proc_listallpids(ptr::null_mut(), 0) };
-    // Room for those that start between the two calls.
+    // The extra room is for processes that start between the two calls.
     let mut pids = vec![0_u32; count.max(0) as usize + 256];
     let bytes = size_of_val(pids.as_slice()) as c_int;
     // SAFETY: `bytes` is the size of the buffer.
@@ -91,7 +91,7 @@ pub fn environment_block(pid: u32) -> Vec<u8> {
         };
         if result == 0 { size } else { 0 }
     };
-    // The size that it reports leaves out the program's path, which it then puts first.
+    // The size that sysctl reports leaves out the program's path, which it then puts first.
     let mut block = vec![0; (read(ptr::null_mut(), 0) + 4096).min(ARG_MAX)];
     let length = read(block.as_mut_ptr(), block.len());
     block.truncate(length);

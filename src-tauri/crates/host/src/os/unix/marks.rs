@@ -1,4 +1,4 @@
-//! Finding every process that a launch has marked.
+//! Finds a launch's processes by their mark, which is `REPRISE_LAUNCH` in their environment.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
@@ -8,18 +8,20 @@ use super::system;
 use crate::identity::Identity;
 use crate::launch::LAUNCH_VARIABLE;
 
-/// Each with the folder of its launch.
+/// Every marked process, with the folder of its launch.
 pub fn marked_processes(launches: &Path) -> Vec<(Identity, PathBuf)> {
     let boot = system::boot_id();
     let marked = |pid| {
-        // Read first, so that a pid that changes hands meanwhile fails its proof later.
+        // The start time is read first, so that a pid that is reused meanwhile fails the identity
+        // check.
         let started = system::process(pid)?.started;
         Some((Identity { pid, started, boot: boot.clone() }, launch_of(pid, launches)?))
     };
     system::pids().into_iter().filter_map(marked).collect()
 }
 
-/// A process may drop the mark, but its ancestors keep theirs, and an orphan goes to its keeper.
+/// Whether the process or an ancestor is marked or is a keeper. A process may drop the mark, but
+/// its ancestors keep theirs, and an orphan is adopted by its keeper.
 pub fn is_within_launch(pid: u32, launches: &Path, is_keeper: impl Fn(u32) -> bool) -> bool {
     let mut line = std::iter::successors(system::process(pid), |it| system::process(it.parent));
     line.any(|process| launch_of(process.pid, launches).is_some() || is_keeper(process.pid))

@@ -1,4 +1,4 @@
-//! Starting a process that shares nothing with its starter.
+//! Starts processes that share nothing with their parent.
 
 use std::os::fd::RawFd;
 use std::os::unix::process::CommandExt;
@@ -40,7 +40,8 @@ pub fn spawn_orphan(mut command: Command) -> io::Result<()> {
     }
 }
 
-/// Goes on as a new process, in a session of its own and with nothing of its starter's.
+/// Forks and continues as the child, in a session of its own, without inherited descriptors or
+/// signal settings.
 ///
 /// # Safety
 /// The process has one thread, and owns no descriptor but the first three.
@@ -57,13 +58,15 @@ pub(super) unsafe fn become_orphan() -> io::Result<()> {
     Ok(setsid().map(drop)?)
 }
 
-/// The leader is not reaped yet, so its pid still names its group.
+/// Kills the leader's process group. The leader is not reaped yet, so its pid still names the
+/// group.
 pub fn kill_session(leader: &mut Child) {
     let _ = signal::killpg(os_pid(leader.id()), Signal::SIGKILL);
 }
 
-/// Undoes what `exec` would keep: ignored and blocked signals, and descriptors beyond the first
-/// three. A shell's `&` ignores SIGINT, for one, and an inherited pipe keeps its reader waiting.
+/// Resets what `exec` would keep: ignored and blocked signals, and descriptors beyond the first
+/// three. For example, a shell's `&` ignores SIGINT, and an inherited pipe keeps its reader
+/// waiting.
 pub fn start_clean(command: &mut Command) {
     let descriptors = further_descriptors();
     // SAFETY: these calls are async-signal-safe, and a descriptor that is not valid only makes its

@@ -1,4 +1,4 @@
-//! What a live launch's processes are doing, and holding them still for a look.
+//! Measures a live launch's processes, and freezes them for a stall check.
 
 use std::mem::MaybeUninit;
 use std::path::Path;
@@ -9,28 +9,30 @@ use nix::sys::signal::{Signal, killpg};
 
 use super::{leftovers, os_pid, system};
 use crate::identity::Identity;
-use crate::os::Tree;
+use crate::os::ProcessTree;
 
-/// A process in the middle of a slow system call stops only when that returns.
-const FREEZE_PATIENCE: Duration = Duration::from_secs(2);
+/// How long to wait for a freeze. A process in a slow system call stops only when that returns.
+const FREEZE_TIMEOUT: Duration = Duration::from_secs(2);
 const FREEZE_INTERVAL: Duration = Duration::from_millis(2);
 
-pub fn tree(keeper: u32, child: u32, launch_folder: &Path) -> Option<Tree> {
-    let mut members =
-        leftovers::families(|process| leftovers::is_of_keeper(process, keeper, launch_folder));
+pub fn tree(keeper: u32, child: u32, launch_folder: &Path) -> Option<ProcessTree> {
+    let mut members = leftovers::with_descendants(|process| {
+        leftovers::is_of_keeper(process, keeper, launch_folder)
+    });
     members.retain(|process| process.pid != keeper);
-    members.iter().any(|process| process.pid == child).then(|| Tree {
+    members.iter().any(|process| process.pid == child).then(|| ProcessTree {
         cpu: members.iter().filter_map(|process| system::cpu_time(process.pid)).sum(),
         has_tool: members.iter().any(|process| process.session != keeper),
     })
 }
 
-/// All that is in a sandbox descends from the command's parent, and its helpers outside do not count.
+/// The processes in a sandbox, which all descend from the command's parent. The sandbox's helpers
+/// outside it do not count.
 #[cfg(target_os = "linux")]
-pub fn tree_in_sandbox(keeper: u32, command: u32) -> Option<Tree> {
+pub fn tree_in_sandbox(keeper: u32, command: u32) -> Option<ProcessTree> {
     let init = system::process(command)?.parent;
-    let members = leftovers::families(|process| process.pid == init);
-    Some(Tree {
+    let members = leftovers::with_descendants(|process| process.pid == init);
+    Some(ProcessTree {
         cpu: members.iter().filter_map(|process| system::cpu_time(process.pid)).sum(),
         has_tool: members.iter().any(|process| process.session != keeper),
     })
@@ -40,12 +42,13 @@ pub fn tree_in_sandbox(keeper: u32, command: u32) -> Option<Tree> {
 pub struct Frozen(u32);
 
 impl Frozen {
-    /// The caller is the child's parent, and does not reap it while this lives.
+    /// Freezes the child's group. The caller must be the child's parent, and must not reap it until
+    /// this is dropped.
     pub(super) fn of(child: u32) -> Option<Self> {
         killpg(os_pid(child), Signal::SIGSTOP).ok()?;
         let (frozen, began) = (Self(child), Instant::now());
         while !has_stopped(child) {
-            if began.elapsed() > FREEZE_PATIENCE {
+            if began.elapsed() > FREEZE_TIMEOUT {
                 return None;
             }
             std::thread::sleep(FREEZE_INTERVAL);

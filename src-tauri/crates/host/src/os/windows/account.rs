@@ -1,4 +1,4 @@
-//! The user's account: whose a process is, what only the user may open, and the user's variables.
+//! The user's account: the owner of a process, private access lists, and the user's variables.
 
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::{io, ptr};
@@ -19,14 +19,16 @@ use windows_sys::Win32::System::Threading::OpenProcessToken;
 use super::processes::Process;
 use super::{check, own};
 
-/// Admits this user and the system. What is made inside a folder inherits it.
+/// An access list that admits only this user and the system. What is made inside a folder inherits
+/// it.
 pub(super) fn private_access() -> io::Result<SecurityDescriptor> {
     let user = user_of(std::process::id())?;
     let rules = format!("D:P(A;OICI;FA;;;{user})(A;OICI;FA;;;SY)");
     SecurityDescriptor::deserialize(&U16CString::from_str_truncate(rules))
 }
 
-/// By default everyone may read a pipe, and one made as administrator shuts its own user out.
+/// Options for a pipe that only this user can open. By default everyone may read a pipe, and one
+/// that is made as administrator shuts its own user out.
 pub fn private_listener() -> io::Result<ListenerOptions<'static>> {
     Ok(ListenerOptions::new().security_descriptor(private_access()?))
 }
@@ -36,7 +38,8 @@ pub fn is_this_user(peer: &PeerCreds) -> io::Result<bool> {
     Ok(user_of(pid)? == user_of(std::process::id())?)
 }
 
-/// What a new login would get. A program's own copy lacks what was installed since it started.
+/// The variables that a new login would get. A program's own copy lacks what was installed since it
+/// started.
 pub fn account_environment() -> Option<io::Result<Environment>> {
     Some(token(std::process::id(), TOKEN_DUPLICATE).and_then(|token| variables(&token)))
 }

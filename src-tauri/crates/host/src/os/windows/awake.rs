@@ -1,4 +1,4 @@
-//! Keeping the machine from an idle sleep.
+//! Prevents idle sleep.
 
 use std::io;
 use std::sync::mpsc::{self, Sender};
@@ -8,14 +8,15 @@ use windows_sys::Win32::System::Power::{
     ES_CONTINUOUS, ES_SYSTEM_REQUIRED, SetThreadExecutionState,
 };
 
-/// The machine does not go to sleep by itself while this lives.
-pub struct Awake {
+/// Prevents idle sleep until it is dropped.
+pub struct SleepInhibitor {
     _holder: Sender<()>,
 }
 
-impl Awake {
-    /// The request belongs to a thread, and ends with it.
-    pub fn keep(_: &Environment) -> io::Result<Self> {
+impl SleepInhibitor {
+    /// Starts a thread to hold the request, since Windows ends a request with the thread that made
+    /// it.
+    pub fn start(_: &Environment) -> io::Result<Self> {
         let (holder, dropped) = mpsc::channel();
         let (answer, answered) = mpsc::channel();
         std::thread::Builder::new().spawn(move || {

@@ -13,22 +13,24 @@ use windows_sys::Win32::Storage::FileSystem::GetShortPathNameW;
 use super::{folders, shim};
 use crate::environment::{self, find_program};
 
-/// For a process's current folder, even where long paths are turned on.
+/// The longest path of a process's current folder, even where long paths are turned on.
 const LONGEST_FOLDER: usize = 258;
 const LONGEST_BATCH_LINE: usize = 8191;
 
-/// Git's own `sh`. If there is none, the launch fails and names it.
+/// The path of Git's own `sh`. If there is none, it is the bare name, so that the launch's error
+/// names it.
 pub fn shell(environment: &Environment) -> PathBuf {
     let git = find_program("git", environment).unwrap_or_default();
     let mut candidates = git.ancestors().skip(1).take(3).map(|folder| folder.join(r"bin\sh.exe"));
     candidates.find(|sh| sh.is_file()).unwrap_or_else(|| "sh.exe".into())
 }
 
-/// For a keeper, whose own environment is the launch's.
+/// Builds a launch's command. Only a keeper may call it, since it takes this process's environment
+/// for the launch's.
 pub fn launch_command(program: &Path, args: &[String], folder: &Path) -> io::Result<Command> {
     let environment = environment::current();
-    let seen_through = shim::is_batch_file(program).then(|| shim::target(program, &environment));
-    let (program, script) = seen_through.flatten().unwrap_or((program.to_owned(), None));
+    let target = shim::is_batch_file(program).then(|| shim::target(program, &environment));
+    let (program, script) = target.flatten().unwrap_or((program.to_owned(), None));
     let mut command = Command::new(&program);
     command.args(script).current_dir(short_enough(folder)?);
     if shim::is_batch_file(&program) {
@@ -36,17 +38,19 @@ pub fn launch_command(program: &Path, args: &[String], folder: &Path) -> io::Res
     }
     if program.file_name().is_some_and(|name| name.eq_ignore_ascii_case("sh.exe")) {
         for argument in args {
-            // It has rules of its own: it expands what is not quoted, and halves backslashes.
+            // Git's `sh` parses arguments in its own way: it expands what is not quoted, and halves
+            // backslashes.
             command.raw_arg(format!("\"{}\"", argument.replace('\\', r"\\").replace('"', "\\\"")));
         }
     } else {
         command.args(args);
     }
-    equip(&mut command, &environment);
+    add_shell_and_long_paths(&mut command, &environment);
     Ok(command)
 }
 
-/// The standard library quotes for `cmd.exe`. This refuses what no quoting gets through.
+/// Refuses arguments that no quoting gets through `cmd.exe`. The standard library quotes all
+/// others.
 fn check_for_cmd(program: &Path, args: &[String]) -> io::Result<()> {
     let quoted_length = |argument: &String| {
         argument.len() + argument.matches('"').count() + 7 * argument.matches('%').count() + 3
@@ -65,7 +69,7 @@ fn check_for_cmd(program: &Path, args: &[String]) -> io::Result<()> {
 }
 
 /// Gives the launch what it has on the other systems: `sh`, and a git that takes deep paths.
-fn equip(command: &mut Command, environment: &Environment) {
+fn add_shell_and_long_paths(command: &mut Command, environment: &Environment) {
     let (shell, path) = (shell(environment), environment.get("PATH").unwrap_or_default());
     if let Some(folder) = shell.parent().filter(|_| shell.is_absolute())
         && let Ok(path) = env::join_paths(env::split_paths(path).chain([folder.to_owned()]))
@@ -78,7 +82,7 @@ fn equip(command: &mut Command, environment: &Environment) {
     command.env("GIT_CONFIG_COUNT", (next + 1).to_string());
 }
 
-/// The folder, by its old eight-letter names if it must be.
+/// The folder's path, in its 8.3 short form if it is too long otherwise.
 fn short_enough(folder: &Path) -> io::Result<PathBuf> {
     if folder.as_os_str().encode_wide().count() <= LONGEST_FOLDER {
         return Ok(folder.to_owned());

@@ -1,7 +1,7 @@
 //! Ctrl-Break, which only a process on the same console can send.
 //!
-//! A keeper shares its child's console. Any other process sends a messenger, since it would lose
-//! its own console by attaching to that one.
+//! A keeper shares its child's console. Any other process starts a helper to send it, since it
+//! would lose its own console by attaching to the child's.
 
 use std::io;
 use std::os::windows::process::CommandExt;
@@ -17,30 +17,30 @@ use windows_sys::core::BOOL;
 use super::check;
 use super::processes::Process;
 
-/// Turns `reprise keeper` into a messenger, and holds a process and a group.
-const ERRAND: &str = "REPRISE_INTERRUPT";
+/// The variable that makes `reprise keeper` act as that helper. It holds a pid and a process group.
+const HELPER_VARIABLE: &str = "REPRISE_INTERRUPT";
 
-/// Reaches the members of `group` that share the console of `process`.
+/// Sends Ctrl-Break to the members of `group` that share the console of `process`.
 pub fn interrupt(process: &Process, group: u32) -> io::Result<()> {
     if shares_console(process.pid) {
-        return press_ctrl_break(group);
+        return send_ctrl_break(group);
     }
-    let mut messenger = Command::new(std::env::current_exe()?);
-    messenger.args(["keeper", "."]).env(ERRAND, format!("{} {group}", process.pid));
-    let report = messenger.creation_flags(DETACHED_PROCESS).stdin(Stdio::null()).output()?;
+    let mut helper = Command::new(std::env::current_exe()?);
+    helper.args(["keeper", "."]).env(HELPER_VARIABLE, format!("{} {group}", process.pid));
+    let report = helper.creation_flags(DETACHED_PROCESS).stdin(Stdio::null()).output()?;
     if report.status.success() {
         return Ok(());
     }
     Err(io::Error::other(String::from_utf8_lossy(&report.stderr).trim().to_owned()))
 }
 
-/// `None` unless this process was started as a messenger.
-pub fn run_errand() -> Option<io::Result<()>> {
-    let errand = std::env::var(ERRAND).ok()?;
-    let (pid, group) = errand.split_once(' ')?;
+/// Does the helper's work. Returns `None` unless this process was started as the helper.
+pub fn run_interrupt_helper() -> Option<io::Result<()>> {
+    let request = std::env::var(HELPER_VARIABLE).ok()?;
+    let (pid, group) = request.split_once(' ')?;
     let (pid, group) = (pid.parse().ok()?, group.parse().ok()?);
     // SAFETY: the call takes no pointer.
-    Some(check(unsafe { AttachConsole(pid) }).and_then(|()| press_ctrl_break(group)))
+    Some(check(unsafe { AttachConsole(pid) }).and_then(|()| send_ctrl_break(group)))
 }
 
 /// Lets this process outlive a Ctrl-Break on its console. Its children do not inherit that.
@@ -52,8 +52,8 @@ pub fn ignore_ctrl_break() -> io::Result<()> {
     check(unsafe { SetConsoleCtrlHandler(Some(is_handled), true.into()) })
 }
 
-fn press_ctrl_break(group: u32) -> io::Result<()> {
-    // Windows takes a group that it does not know for the whole console, with the sender.
+fn send_ctrl_break(group: u32) -> io::Result<()> {
+    // If Windows does not know the group, it signals the whole console, including the sender.
     ignore_ctrl_break()?;
     // SAFETY: the call takes no pointer.
     check(unsafe { GenerateConsoleCtrlEvent(CTRL_BREAK_EVENT, group) })

@@ -20,7 +20,8 @@ pub fn create_private_folder(path: &Path) -> io::Result<()> {
     make_private(path)
 }
 
-/// It holds for what is made in the folder from now on. A disk without access lists gets a warning.
+/// Restricts the folder, and what is made in it from now on, to this user. On a disk without access
+/// lists it only logs a warning.
 pub fn make_private(folder: &Path) -> io::Result<()> {
     let path = verbatim(folder)?;
     let access = account::private_access()?;
@@ -34,7 +35,7 @@ pub fn make_private(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// The form in which the system takes a path of any length.
+/// The verbatim form of a path, which Windows accepts at any length.
 pub(super) fn verbatim(path: &Path) -> io::Result<U16CString> {
     let path = std::path::absolute(path)?;
     let is_on_a_drive = matches!(
@@ -46,12 +47,13 @@ pub(super) fn verbatim(path: &Path) -> io::Result<U16CString> {
     Ok(U16CString::from_os_str_truncate(form))
 }
 
-/// NTFS journals a rename by itself.
+/// Does nothing, since NTFS journals a rename by itself.
 pub fn sync_folder(_: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Not for appending: the programs of Git's `sh` cannot write to an append-only handle.
+/// Logs are not opened for appending, since the programs of Git's `sh` cannot write to an
+/// append-only handle.
 pub fn log_options() -> OpenOptions {
     let mut options = File::options();
     options.write(true);
@@ -62,7 +64,7 @@ pub fn socket(_: &Path, short_name: &str) -> io::Result<PathBuf> {
     Ok(format!(r"\\.\pipe\reprise-{short_name}").into())
 }
 
-/// A copy, since a symbolic link needs a privilege.
+/// Copies the program, since a symbolic link needs a privilege.
 pub fn link_program(program: &Path, link: &Path) -> io::Result<()> {
     if program == link {
         return Ok(());

@@ -25,7 +25,7 @@ use crate::identity::Identity;
 /// `JOB_OBJECT_QUERY`, and `JOB_OBJECT_ASSIGN_PROCESS`, which Wine asks of `IsProcessInJob`.
 const RIGHTS: u32 = 4 | 1;
 
-/// From Ctrl-Break to termination.
+/// The time from Ctrl-Break to termination.
 const GRACE: Duration = Duration::from_secs(3);
 const GIVE_UP_AFTER: Duration = Duration::from_secs(15);
 const SCAN_INTERVAL: Duration = Duration::from_millis(20);
@@ -33,7 +33,8 @@ const SCAN_INTERVAL: Duration = Duration::from_millis(20);
 pub struct Job(OwnedHandle);
 
 impl Job {
-    /// For a keeper, so that each of its descendants is born into the job.
+    /// Creates the job and puts the calling keeper in it, so that all its descendants are in it
+    /// too.
     pub fn enter(launch_folder: &Path) -> io::Result<Self> {
         let name = name(launch_folder);
         // SAFETY: both calls return a new handle or null, and the name ends in a zero.
@@ -44,16 +45,17 @@ impl Job {
         }
     }
 
-    /// Fails as not found once the launch has no process left.
+    /// Opens a launch's job. Fails with `NotFound` once the launch has no process left.
     pub fn of(launch_folder: &Path) -> io::Result<Self> {
         let name = name(launch_folder);
         // SAFETY: the call returns a new handle or null, and the name ends in a zero.
         unsafe { own(OpenJobObjectW(RIGHTS, false.into(), name.as_ptr())) }.map(Self)
     }
 
-    /// The live ones, without the caller.
+    /// The job's live processes, without the caller.
     pub fn members(&self) -> Vec<Process> {
-        /// `JOBOBJECT_BASIC_PROCESS_ID_LIST`, with room. Any more are listed on a later scan.
+        /// `JOBOBJECT_BASIC_PROCESS_ID_LIST`, with room for 1,024 pids. Any more are listed on a
+        /// later scan.
         #[repr(C)]
         struct List {
             assigned: u32,
@@ -70,12 +72,13 @@ impl Job {
             .filter_map(|pid| {
                 Process::open(pid, PROCESS_QUERY_INFORMATION | PROCESS_TERMINATE).ok()
             })
-            // A listed pid may have passed to a stranger before it was opened.
+            // A listed pid may have been reused before it was opened.
             .filter(|process| process.is_running() && self.holds(process))
             .collect()
     }
 
-    /// Those in the child's group are asked first. Any of them leads to its console.
+    /// Ends every process in the job. Those in the child's group first get Ctrl-Break, through the
+    /// console of any member.
     pub fn end_members(&self, child: u32) {
         let _ = self.members().iter().any(|process| console::interrupt(process, child).is_ok());
         let began = Instant::now();
@@ -97,15 +100,15 @@ impl Job {
     }
 }
 
-/// For a launch whose keeper died.
-pub fn end_strays(child: &Identity, launch_folder: &Path) -> io::Result<()> {
+/// Ends the leftovers of a launch whose keeper died.
+pub fn end_leftovers_without_keeper(child: &Identity, launch_folder: &Path) -> io::Result<()> {
     match Job::of(launch_folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
         job => job.map(|job| job.end_members(child.pid)),
     }
 }
 
-/// Each with the folder of its launch.
+/// Every process of a launch's job, with the folder of its launch.
 pub fn marked_processes(launches: &Path) -> Vec<(Identity, PathBuf)> {
     let within = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten();
     let mut marked = Vec::new();
@@ -118,7 +121,8 @@ pub fn marked_processes(launches: &Path) -> Vec<(Identity, PathBuf)> {
     marked
 }
 
-/// Global, since the engine may run in another login session of the same user.
+/// The job's name. It is global, since the engine may run in another login session of the same
+/// user.
 fn name(launch_folder: &Path) -> U16CString {
     U16CString::from_str_truncate(format!(r"Global\reprise-launch-{}", short_name(launch_folder)))
 }

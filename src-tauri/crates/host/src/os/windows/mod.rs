@@ -2,6 +2,7 @@
 
 mod account;
 mod awake;
+mod child;
 mod command;
 mod console;
 mod folders;
@@ -9,25 +10,24 @@ mod job;
 mod processes;
 mod shim;
 mod tree;
-mod ward;
 
 use std::io;
 use std::os::windows::io::{FromRawHandle, OwnedHandle};
 
 pub use account::{account_environment, is_this_user, private_listener};
-pub use awake::Awake;
+pub use awake::SleepInhibitor;
+pub use child::{ChildHandle, Spawner, wake};
 pub use command::{launch_command, shell};
-pub use console::run_errand;
+pub use console::run_interrupt_helper;
 pub use folders::{
     create_private_folder, link_program, log_options, make_private, may_run, plain_file_options,
     socket, sync_folder,
 };
-pub use job::{end_strays, marked_processes};
+pub use job::{end_leftovers_without_keeper, marked_processes};
 pub use processes::{
-    boot_id, kill_session, leave_starter, signal, spawn_in_own_session, spawn_orphan, start_time,
+    boot_id, detach, kill_session, signal, spawn_in_own_session, spawn_orphan, start_time,
 };
 pub use tree::{Frozen, thaw, tree};
-pub use ward::{Nursery, Ward, wake};
 use windows_sys::Win32::Foundation::HANDLE;
 use windows_sys::core::BOOL;
 
@@ -43,7 +43,7 @@ unsafe fn own(handle: HANDLE) -> io::Result<OwnedHandle> {
     Ok(unsafe { OwnedHandle::from_raw_handle(handle) })
 }
 
-/// A launch's processes are in its job, which none can leave.
+/// Whether the process is in a launch's job, which no process can leave.
 pub fn is_within_launch(pid: u32, launches: &std::path::Path, _: impl Fn(u32) -> bool) -> bool {
     marked_processes(launches).iter().any(|(process, _)| process.pid == pid)
 }

@@ -17,9 +17,9 @@ use windows_sys::Win32::System::Threading::{
 
 use super::{check, console, own};
 use crate::identity::Identity;
-use crate::os::Force;
+use crate::os::StopSignal;
 
-/// While this lives, the pid cannot pass to another process.
+/// An open process. Its pid cannot be reused until this is dropped.
 pub struct Process {
     pub pid: u32,
     handle: OwnedHandle,
@@ -52,7 +52,7 @@ impl Process {
         check(unsafe { TerminateProcess(self.as_raw_handle(), 1) })
     }
 
-    /// Its start, its end, and its time in the kernel and outside it, in units of 100 ns.
+    /// The process's start, end, kernel time and user time, in units of 100 ns.
     fn times(&self) -> io::Result<[u64; 4]> {
         let mut times = [FILETIME::default(); 4];
         let [start, end, kernel, user] = &mut times;
@@ -70,7 +70,7 @@ impl AsRawHandle for Process {
 
 /// The process gets a hidden console of its own.
 pub fn spawn_in_own_session(mut command: Command) -> io::Result<Child> {
-    keep_standard_handles();
+    stop_inheriting_standard_handles();
     let flags = CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP;
     // A terminal may end its whole job when it closes, and not every job lets a process leave.
     let free = command.creation_flags(flags | CREATE_BREAKAWAY_FROM_JOB).spawn();
@@ -81,8 +81,8 @@ pub fn spawn_orphan(command: Command) -> io::Result<()> {
     spawn_in_own_session(command).map(drop)
 }
 
-/// [`spawn_orphan`] has seen to that.
-pub fn leave_starter() -> io::Result<()> {
+/// Does nothing, since [`spawn_orphan`] has detached the keeper already.
+pub fn detach() -> io::Result<()> {
     Ok(())
 }
 
@@ -90,8 +90,9 @@ pub fn kill_session(leader: &mut Child) {
     let _ = leader.kill();
 }
 
-/// Children would otherwise hold this process's pipes open, whatever they are given instead.
-pub(super) fn keep_standard_handles() {
+/// Stops children from inheriting this process's standard handles. They would otherwise hold its
+/// pipes open, even when they are given others.
+pub(super) fn stop_inheriting_standard_handles() {
     for handle in
         [io::stdin().as_raw_handle(), io::stdout().as_raw_handle(), io::stderr().as_raw_handle()]
     {
@@ -100,23 +101,23 @@ pub(super) fn keep_standard_handles() {
     }
 }
 
-/// Start times are dates here, so they tell boots apart by themselves.
+/// Returns an empty id. Start times on Windows are dates, so they already differ between boots.
 pub fn boot_id() -> String {
     String::new()
 }
 
-/// `None` if there is no such process, or it has exited.
+/// When the process started. Returns `None` if there is no such process, or it has exited.
 pub fn start_time(pid: u32) -> Option<u64> {
     let process = Process::open(pid, 0).ok().filter(Process::is_running)?;
     Some(process.identity().ok()?.started)
 }
 
-/// Both graceful steps are Ctrl-Break.
-pub fn signal(child: &Identity, force: Force) -> io::Result<()> {
+/// Signals the child. `Interrupt` and `Terminate` are both sent as Ctrl-Break.
+pub fn signal(child: &Identity, stop_signal: StopSignal) -> io::Result<()> {
     let process = Process::open(child.pid, PROCESS_TERMINATE);
-    match force {
+    match stop_signal {
         _ if !child.is_alive() => Ok(()),
-        Force::Kill => process?.terminate(),
-        Force::Interrupt | Force::Terminate => console::interrupt(&process?, child.pid),
+        StopSignal::Kill => process?.terminate(),
+        StopSignal::Interrupt | StopSignal::Terminate => console::interrupt(&process?, child.pid),
     }
 }

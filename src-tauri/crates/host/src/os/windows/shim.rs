@@ -1,4 +1,4 @@
-//! Seeing through the `.cmd` file that npm puts on PATH for a program.
+//! Finds the real program behind the `.cmd` file that npm puts on PATH.
 //!
 //! A batch file runs in `cmd.exe`, which takes no line break and only 8,191 characters, and
 //! answers Ctrl-Break with a question.
@@ -10,7 +10,8 @@ use reprise_core::Environment;
 
 use crate::environment::find_program;
 
-/// All that npm writes before the call. A file that does more is its author's, and runs as it is.
+/// Every line that npm writes before the call. A file with any other line is not npm's, and runs as
+/// it is.
 const PREAMBLE: &[&str] = &[
     "",
     ")",

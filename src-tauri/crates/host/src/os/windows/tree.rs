@@ -1,4 +1,4 @@
-//! What a live launch's processes are doing, and holding its child still for a look.
+//! Measures a live launch's processes, and freezes its child for a stall check.
 
 use std::os::windows::io::AsRawHandle;
 use std::path::Path;
@@ -9,20 +9,21 @@ use windows_sys::Win32::System::Threading::PROCESS_SUSPEND_RESUME;
 use super::job::Job;
 use super::processes::Process;
 use crate::identity::Identity;
-use crate::os::Tree;
+use crate::os::ProcessTree;
 
-// The documented way takes one thread at a time, and misses those that start meanwhile.
+// The documented API suspends one thread at a time, and misses those that start meanwhile.
 #[link(name = "ntdll", kind = "raw-dylib")]
 unsafe extern "system" {
     fn NtSuspendProcess(process: HANDLE) -> NTSTATUS;
     fn NtResumeProcess(process: HANDLE) -> NTSTATUS;
 }
 
-/// Nothing tells a permanent helper from a tool here, so each counts as a tool.
-pub fn tree(keeper: u32, child: u32, launch_folder: &Path) -> Option<Tree> {
+/// Measures the launch's processes. Windows cannot tell a permanent helper from a tool, so each
+/// counts as a tool.
+pub fn tree(keeper: u32, child: u32, launch_folder: &Path) -> Option<ProcessTree> {
     let mut members = Job::of(launch_folder).ok()?.members();
     members.retain(|process| process.pid != keeper);
-    members.iter().any(|process| process.pid == child).then(|| Tree {
+    members.iter().any(|process| process.pid == child).then(|| ProcessTree {
         cpu: members.iter().flat_map(Process::cpu_time).sum(),
         has_tool: members.len() > 1,
     })
@@ -32,7 +33,7 @@ pub fn tree(keeper: u32, child: u32, launch_folder: &Path) -> Option<Tree> {
 pub struct Frozen(Process);
 
 impl Frozen {
-    /// The caller holds a handle to the child.
+    /// Freezes the child. The caller must hold a handle to it.
     pub(super) fn of(child: u32) -> Option<Self> {
         let process = Process::open(child, PROCESS_SUSPEND_RESUME).ok()?;
         // SAFETY: the handle is open.

@@ -15,7 +15,9 @@ use crate::sandbox::{Access, Mount};
 pub fn of(mut mounts: Vec<Mount>) -> io::Result<Vec<OsString>> {
     mounts.sort_by_key(|mount| mount.at.components().count());
     let (mut arguments, mut taken) = (Vec::new(), HashSet::new());
-    for Mount { at, access } in mounts.iter().rev().filter(|it| has_place(it, &mounts)).cloned() {
+    for Mount { at, access } in
+        mounts.iter().rev().filter(|it| has_mount_point(it, &mounts)).cloned()
+    {
         // Nothing can be mounted on a file that is covered already.
         if taken.contains(&at) {
             continue;
@@ -39,8 +41,8 @@ pub fn of(mut mounts: Vec<Mount>) -> io::Result<Vec<OsString>> {
     Ok(arguments.into_iter().rev().flatten().collect())
 }
 
-/// Bubblewrap cannot make a mount point in a folder that is only read.
-fn has_place(mount: &Mount, sorted: &[Mount]) -> bool {
+/// Whether the mount point exists or can be made. Bubblewrap cannot make one in a read-only folder.
+fn has_mount_point(mount: &Mount, sorted: &[Mount]) -> bool {
     let above =
         sorted.iter().rfind(|other| other.at != mount.at && mount.at.starts_with(&other.at));
     mount.at.exists()
@@ -51,7 +53,8 @@ fn without_secrets(path: &Path) -> Option<String> {
     redacted(&String::from_utf8_lossy(&fs::read(path).ok()?))
 }
 
-/// It stays open for bubblewrap, which reads and closes it.
+/// The number of a new descriptor that holds `text`. It stays open for bubblewrap, which reads and
+/// closes it.
 fn descriptor_of(text: &str) -> io::Result<OsString> {
     let mut file = File::from(memfd_create("cover", MFdFlags::empty())?);
     file.write_all(text.as_bytes())?;

@@ -17,7 +17,7 @@ use reprise_core::ExitStatus;
 use serde::{Deserialize, Serialize};
 
 const VARIABLE: &str = "REPRISE_SANDBOX_CHANNEL";
-const START_PATIENCE: TimeVal = TimeVal::new(60, 0);
+const START_TIMEOUT: TimeVal = TimeVal::new(60, 0);
 
 #[derive(Serialize, Deserialize)]
 pub enum Message {
@@ -39,17 +39,18 @@ pub enum Start {
 pub struct Channel(OwnedFd);
 
 impl Channel {
-    /// The keeper's end. `command` inherits the other, which the caller drops once it is spawned.
+    /// Returns the keeper's end, and the end that `command` inherits. The caller drops the second
+    /// once the command is spawned.
     pub fn open(command: &mut Command) -> io::Result<(Self, OwnedFd)> {
         let (ours, theirs) =
             socketpair(AddressFamily::Unix, SockType::SeqPacket, None, SockFlag::SOCK_CLOEXEC)?;
         setsockopt(&ours, sockopt::PassCred, &true)?;
-        setsockopt(&ours, sockopt::ReceiveTimeout, &START_PATIENCE)?;
+        setsockopt(&ours, sockopt::ReceiveTimeout, &START_TIMEOUT)?;
         command.env(VARIABLE, theirs.as_raw_fd().to_string());
         Ok((Self(ours), theirs))
     }
 
-    /// It has to follow whatever closes the other descriptors.
+    /// Keeps `descriptor` open across `exec`. Call it after whatever closes the other descriptors.
     pub fn keep_open(command: &mut Command, descriptor: RawFd) {
         // SAFETY: `fcntl` is async-signal-safe.
         unsafe { command.pre_exec(move || Ok(_ = libc::fcntl(descriptor, libc::F_SETFD, 0))) };
@@ -66,7 +67,8 @@ impl Channel {
         }
     }
 
-    /// A keeper that has died hears nothing, and the command goes on.
+    /// Returns a function that sends a message. It ignores errors, so the command goes on if the
+    /// keeper has died.
     pub fn sender(&self) -> impl Fn(&Message) + Send + Sync + 'static {
         let descriptor = self.0.as_raw_fd();
         move |message| {
@@ -90,8 +92,8 @@ impl Channel {
         }
     }
 
-    /// `None` if the whole sandbox was killed.
-    pub fn ending(&self) -> Option<ExitStatus> {
+    /// The command's exit status. Returns `None` if the whole sandbox was killed.
+    pub fn exit_status(&self) -> Option<ExitStatus> {
         let (Message::Ended(status), _) = self.receive(MsgFlags::MSG_DONTWAIT)? else {
             return None;
         };

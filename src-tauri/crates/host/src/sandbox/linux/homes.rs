@@ -7,14 +7,16 @@ use nix::mount::{MsFlags, mount as mount_file_system};
 
 use crate::files::short_name;
 use crate::os::create_private_folder;
-use crate::sandbox::{Access, Layer, Mount, is_reached_directly};
+use crate::sandbox::{Access, Layer, Mount, has_no_link_above};
 
-/// Without an overlay, these are opened up so that tools can add to them.
+/// If the home cannot have an overlay, these folders are still made writable, so that tools can add
+/// to them.
 const TOOL_FOLDERS: [&str; 8] =
     [".cache", ".cargo", ".claude", ".codex", ".config", ".local", ".npm", "go"];
 const LARGEST_COPIED_BYTES: u64 = 4 << 20;
 
-/// The kernel refuses an overlay of a folder that has a mount beneath it, and on some file systems.
+/// Mounts the home as an overlay, or else entry by entry. The kernel refuses an overlay of a folder
+/// that has a mount beneath it, and on some file systems.
 pub fn mount(home: &Path, layer: &Layer) -> io::Result<Vec<Mount>> {
     let _ = fs::remove_dir_all(layer.0.join("work"));
     create_private_folder(&layer.changes())?;
@@ -48,7 +50,8 @@ fn overlay(lower: &Path, upper: &Path, layer: &Layer) -> io::Result<Mount> {
     Ok(Mount { at: lower.into(), access: Access::WriteFrom(merged) })
 }
 
-/// New names can be written, and small files are copied. A folder with no overlay is read-only.
+/// Mounts each entry of a folder by itself. New names can be written, small files are copied, and a
+/// subfolder with no overlay is read-only.
 fn entry_by_entry(
     folder: &Path,
     changes: &Path,
@@ -62,7 +65,7 @@ fn entry_by_entry(
         let is_tools = is_top && TOOL_FOLDERS.contains(&&*name);
         let holds_settings = is_tools || (is_top && name.starts_with('.'));
         let existing = copy.symlink_metadata().ok();
-        if found.is_dir() && is_reached_directly(&copy.join("file")) {
+        if found.is_dir() && has_no_link_above(&copy.join("file")) {
             match holds_settings.then(|| overlay(&path, &copy, layer)) {
                 Some(Ok(mount)) => mounts.push(mount),
                 _ if is_tools => mounts.extend(entry_by_entry(&path, &copy, layer, false)?),

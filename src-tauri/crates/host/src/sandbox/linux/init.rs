@@ -14,7 +14,8 @@ use super::channel::{Channel, Message};
 use crate::os::{self, LEFTOVER_GRACE, SCAN_INTERVAL};
 
 pub fn run(words: &[OsString]) -> io::Result<ExitCode> {
-    // Anywhere else, signalling every process would reach all of the user's.
+    // This must be process 1 of a namespace. Anywhere else, signalling every process would reach
+    // all of the user's.
     let (1, [program, arguments @ ..]) = (std::process::id(), words) else {
         return Err(io::Error::other("only Reprise itself runs this command"));
     };

@@ -27,12 +27,12 @@ use nix::unistd::{getgid, getuid};
 use super::{Access, SANDBOX_VARIABLE, Sandbox};
 
 pub fn run(arguments: &[OsString]) -> io::Result<ExitCode> {
-    let plan = |text: &OsString| serde_json::from_slice::<Sandbox>(text.as_encoded_bytes());
+    let parse = |text: &OsString| serde_json::from_slice::<Sandbox>(text.as_encoded_bytes());
     let never = match arguments {
         [stage, command @ ..] if stage == "init" => return init::run(command),
-        [stage, text, command @ ..] if stage == "enter" => enter(plan(text)?, text, command)?,
+        [stage, text, command @ ..] if stage == "enter" => enter(parse(text)?, text, command)?,
         [stage, text, user, group, command @ ..] if stage == "mount" => {
-            confine(plan(text)?, [user, group], command)?
+            confine(parse(text)?, [user, group], command)?
         }
         _ => return Err(io::Error::other("only Reprise itself runs this command")),
     };
@@ -52,7 +52,7 @@ fn enter(sandbox: Sandbox, text: &OsString, command: &[OsString]) -> io::Result<
     let mut outer = Command::new(&sandbox.bwrap);
     outer.args("--unshare-user --uid 0 --gid 0 --cap-add ALL --dev-bind / /".split(' '));
     if sandbox.pasta.is_some() {
-        // The end of this namespace ends pasta, however the launch ends.
+        // Pasta dies with this PID namespace, however the launch ends.
         outer.args("--unshare-pid --as-pid-1".split(' '));
     }
     outer.arg("--").arg(env::current_exe()?).args(["sandbox", "mount"]);
@@ -81,7 +81,8 @@ fn confine(
     inner.arg("--uid").arg(user).arg("--gid").arg(group);
     inner.args("--ro-bind / / --dev /dev --proc /proc".split(' '));
     if is_root {
-        // Root owns the kernel's settings without any capability. Codex's own sandbox needs this one.
+        // Root can write the kernel's settings without any capability, so they are made read-only.
+        // Codex's own sandbox needs CAP_SETFCAP.
         inner.args("--ro-bind /proc/sys /proc/sys --cap-add CAP_SETFCAP".split(' '));
     }
     inner.args(arguments::of(mounts)?).arg("--chdir").arg(env::current_dir()?);

@@ -15,14 +15,17 @@ use super::channel::Channel;
 use crate::sandbox::{Access, Mount};
 
 const RESOLVER_FILE: &str = "/etc/resolv.conf";
-/// Pasta passes what is sent there on to the host's resolver, which may listen on its loopback.
+/// The resolver's address in the namespace. Pasta forwards it to the host's resolver, which may
+/// listen on the host's loopback.
 const RESOLVER: &str = "10.0.2.3";
-/// Every sandbox has its own, so the host's is free to be covered in the outer namespace.
+/// A folder for scratch files. Every sandbox has its own `/dev/shm`, so the host's can be covered
+/// in the outer namespace.
 const SCRATCH: &str = "/dev/shm";
 const INTERFACE: &str = "tap0";
-/// `-T auto` leads to each port on which the host listens.
+/// Pasta's options. `-T auto` forwards each port on which the host listens.
 const OPTIONS: &str = "--quiet --runas 0 --config-net --no-map-gw -t none -u none -T auto -U none";
-/// It names the pipe on which pasta's complaints arrive, or else [`READY`].
+/// The variable that holds the descriptor of a pipe. Pasta's errors arrive on it, or else
+/// [`READY`].
 const PIPE_VARIABLE: &str = "REPRISE_SANDBOX_NETWORK";
 const READY: &str = "ready";
 
@@ -78,7 +81,8 @@ pub fn wait(command: &mut Command) -> io::Result<()> {
     Err(io::Error::other(format!("pasta failed: {}", said.join(" "))))
 }
 
-/// The interface outlasts pasta, since the launch's end would otherwise wait 40 ms for its removal.
+/// Creates the namespace and its interface. The interface outlasts pasta, since the launch's end
+/// would otherwise wait 40 ms for its removal.
 fn make_namespace(at: &Path) -> io::Result<()> {
     File::create(at)?;
     unshare(CloneFlags::CLONE_NEWNET)?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use reprise_core::ExitStatus::{Code, Signal, Unknown};
 use reprise_core::StopReason::{Operator, Stalled, Timeout};
-use reprise_host::{Awake, DataFolder, Launch, Life, is_running};
+use reprise_host::{DataFolder, Launch, Liveness, SleepInhibitor, is_running};
 use windows_sys::Win32::Foundation::STATUS_ACCESS_VIOLATION;
 
 use crate::bench::{Bench, wait_until};
@@ -22,11 +22,11 @@ crate::trials! {
         Bench::acting(&format!("exit={STATUS_ACCESS_VIOLATION}")).expect(Signal(11), None);
     }
 
-    fn a_post_reaches_the_child() {
+    fn a_note_reaches_the_child() {
         let mut bench = Bench::of_actor("echo-line");
         bench.spec.open_until = Some("the end".to_owned());
         bench.start();
-        bench.launch.post(1, "Wrap up.").unwrap();
+        bench.launch.send_note(1, "Wrap up.").unwrap();
         bench.expect(Code(0), None);
         assert_eq!(bench.output(), "Wrap up.");
     }
@@ -39,7 +39,7 @@ crate::trials! {
                 bench.kill_keeper();
             }
             bench.launch.stop(Operator).unwrap();
-            // Where the keeper has died, it is the waiting that sends the signal.
+            // Where the keeper has died, the process that waits sends the signal.
             let launch = bench.launch.clone();
             std::thread::spawn(move || launch.wait());
             wait_until("it has heard", || bench.path("heard").exists());
@@ -111,7 +111,7 @@ crate::trials! {
         record["pid"] = pid.into();
         fs::write(bench.path("launch/child.json"), record.to_string()).unwrap();
         fs::remove_file(bench.path("launch/exit.json")).unwrap();
-        wait_until("it shows", || bench.launch.life() == Life::Vanished { stranger: Some(pid) });
+        wait_until("it shows", || bench.launch.liveness() == Liveness::Vanished { reused_pid: Some(pid) });
         bench.launch.force_quit().unwrap();
         stranger.release();
         stranger.expect(Code(0), None);
@@ -121,7 +121,7 @@ crate::trials! {
         let bench = Bench::acting("deaf pid=child hold");
         bench.pid_in("child");
         assert!(!bench.launch.tree().unwrap().has_tool);
-        bench.launch.stop_if_stalled(bench.launch.utterance()).unwrap();
+        bench.launch.stop_if_stalled(bench.launch.output_stamp()).unwrap();
         wait_until("the keeper has answered", || !bench.path("launch/stall.json").exists());
         bench.release();
         bench.expect(Code(0), Some(Stalled));
@@ -131,14 +131,14 @@ crate::trials! {
         let bench = Bench::acting("spawn=pid=tool,hold hold");
         bench.pid_in("tool");
         assert!(bench.launch.tree().unwrap().has_tool);
-        bench.launch.stop_if_stalled(bench.launch.utterance()).unwrap();
+        bench.launch.stop_if_stalled(bench.launch.output_stamp()).unwrap();
         wait_until("the keeper has answered", || !bench.path("launch/stall.json").exists());
         bench.release();
         bench.expect(Code(0), None);
     }
 
     fn the_system_agrees_to_stay_awake() {
-        assert!(Awake::keep(&Default::default()).is_ok());
+        assert!(SleepInhibitor::start(&Default::default()).is_ok());
     }
 
     fn the_accounts_variables_are_read_afresh() {

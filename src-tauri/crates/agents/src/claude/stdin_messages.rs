@@ -1,5 +1,5 @@
-//! Messages on the CLI's stdin. It echoes each one's uuid when the model gets it, so the uuid
-//! carries all that a reader of the output needs to know.
+//! Messages on the CLI's stdin. The CLI echoes a message's uuid when the model gets it, so the uuid
+//! encodes all that a reader of the output needs to know.
 
 use reprise_core::NoteKind;
 use serde_json::{Value, json};
@@ -7,24 +7,25 @@ use serde_json::{Value, json};
 use crate::json::text;
 
 /// Once the CLI has written this, its stdin is closed, so that it exits when it has no more to do.
-pub(super) const LAST_WORDS: &str = r#""type":"result""#;
+pub(super) const RESULT_MARKER: &str = r#""type":"result""#;
 
 const PREFIX: &str = "5e9415e0-";
 
+/// What a message's uuid encodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Mark {
-    /// Of the note, or of the launch for a prompt. The CLI drops a uuid that it has seen.
+pub(super) struct MessageTag {
+    /// The note's id, or the launch's for a prompt. The CLI drops a message whose uuid it has seen.
     pub id: u32,
     pub is_prompt: bool,
     pub wraps_up: bool,
 }
 
-impl Mark {
+impl MessageTag {
     pub fn of_note(id: u32, kind: NoteKind) -> Self {
         Self { id, is_prompt: false, wraps_up: kind == NoteKind::WrapUp }
     }
 
-    /// One line, without its newline.
+    /// The message as one line of JSON, without its newline.
     pub fn message(self, words: &str) -> String {
         let (prompt, wrap_up) = (u8::from(self.is_prompt), u8::from(self.wraps_up));
         let uuid = format!("{PREFIX}00{prompt}{wrap_up}-4000-8000-{:012x}", self.id);
@@ -32,7 +33,7 @@ impl Mark {
             .to_string()
     }
 
-    /// The message of ours that this event says the model now has.
+    /// The tag of our message, if this event says that the model has received one.
     pub fn received_in(event: &Value) -> Option<Self> {
         let uuid = match text(&event["type"]) {
             "user" => &event["uuid"],
@@ -49,5 +50,5 @@ impl Mark {
 }
 
 pub(super) fn prompt_in(message: &Value) -> Option<&str> {
-    Mark::received_in(message).and(message["message"]["content"].as_str())
+    MessageTag::received_in(message).and(message["message"]["content"].as_str())
 }

@@ -1,4 +1,4 @@
-//! Which launches and processes of a data folder are alive, whatever the database says.
+//! Finds which launches and processes of a data folder are alive, without consulting the database.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,29 +6,31 @@ use std::time::{Duration, Instant};
 
 use super::{EXIT, KEEPER, Launch};
 use crate::identity::{Identity, is_running};
-use crate::os::{self, Force};
+use crate::os::{self, StopSignal};
 use crate::{DataFolder, files};
 
-/// From SIGTERM to SIGKILL, and again from there to giving up.
+/// The time from SIGTERM to SIGKILL, and again from SIGKILL to giving up.
 const GRACE: Duration = Duration::from_secs(3);
-const LOOK_AGAIN: Duration = Duration::from_millis(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Life {
+pub enum Liveness {
     Unstarted,
-    /// The child, or else its keeper.
+    /// `pid` is the command's or the child's if one is alive, and otherwise the keeper's.
     Alive {
         pid: u32,
     },
     Ended,
-    /// It has no process and no exit record. `stranger` has the child's pid now.
+    /// The launch has no process and no exit record. `reused_pid` is the child's pid, if an
+    /// unrelated process has it now.
     Vanished {
-        stranger: Option<u32>,
+        reused_pid: Option<u32>,
     },
 }
 
-/// The processes that carry one launch's mark.
-pub struct Marked {
+/// The processes of one launch. On Unix they are recognised by `REPRISE_LAUNCH` in their
+/// environment, and on Windows by their Job Object.
+pub struct LaunchProcesses {
     pub launch: Launch,
     processes: Vec<Identity>,
 }
@@ -38,12 +40,12 @@ impl Launch {
         &self.folder
     }
 
-    pub fn life(&self) -> Life {
+    pub fn liveness(&self) -> Liveness {
         if self.file(EXIT).exists() {
-            return Life::Ended;
+            return Liveness::Ended;
         }
         let Ok(keeper) = files::read_record::<Identity>(&self.file(KEEPER)) else {
-            return Life::Unstarted;
+            return Liveness::Unstarted;
         };
         match self
             .command()
@@ -52,9 +54,9 @@ impl Launch {
             .chain([keeper])
             .find(Identity::is_alive)
         {
-            Some(Identity { pid, .. }) => Life::Alive { pid },
-            None if self.file(EXIT).exists() => Life::Ended,
-            None => Life::Vanished { stranger: self.pid().filter(|pid| is_running(*pid)) },
+            Some(Identity { pid, .. }) => Liveness::Alive { pid },
+            None if self.file(EXIT).exists() => Liveness::Ended,
+            None => Liveness::Vanished { reused_pid: self.pid().filter(|pid| is_running(*pid)) },
         }
     }
 
@@ -64,14 +66,15 @@ impl Launch {
 }
 
 impl DataFolder {
-    /// Whether the process belongs to a launch of this data folder. `live` are those under way.
+    /// Whether the process belongs to a launch of this data folder. `live` lists the running
+    /// launches.
     pub fn is_within_launch(&self, pid: u32, live: &[Launch]) -> bool {
         let keepers = Vec::from_iter(live.iter().filter_map(Launch::live_keeper).map(|it| it.pid));
         os::is_within_launch(pid, &self.launches(), |pid| keepers.contains(&pid))
     }
 
     /// The processes of all launches, without their keepers.
-    pub fn marked_processes(&self) -> Vec<Marked> {
+    pub fn marked_processes(&self) -> Vec<LaunchProcesses> {
         let mut by_launch = BTreeMap::<PathBuf, Vec<Identity>>::new();
         for (process, launch) in os::marked_processes(&self.launches()) {
             let keeper = files::read_record::<Identity>(&launch.join(KEEPER));
@@ -79,23 +82,25 @@ impl DataFolder {
                 by_launch.entry(launch).or_default().push(process);
             }
         }
-        let marked = |(folder, processes)| Marked { launch: Launch::at(folder), processes };
+        let marked =
+            |(folder, processes)| LaunchProcesses { launch: Launch::at(folder), processes };
         by_launch.into_iter().map(marked).collect()
     }
 }
 
-impl Marked {
+impl LaunchProcesses {
     pub fn live_pids(&self) -> Vec<u32> {
         self.processes.iter().filter(|process| process.is_alive()).map(|found| found.pid).collect()
     }
 
-    /// Only for a launch that is over. True once they are gone.
+    /// Ends the processes, and returns true once they are gone. Call it only for a launch that is
+    /// over.
     pub fn end(&self) -> bool {
-        [Force::Terminate, Force::Kill].into_iter().any(|force| {
-            self.processes.iter().for_each(|process| drop(os::signal(process, force)));
+        [StopSignal::Terminate, StopSignal::Kill].into_iter().any(|stop_signal| {
+            self.processes.iter().for_each(|process| drop(os::signal(process, stop_signal)));
             let began = Instant::now();
             while !self.live_pids().is_empty() && began.elapsed() < GRACE {
-                std::thread::sleep(LOOK_AGAIN);
+                std::thread::sleep(POLL_INTERVAL);
             }
             self.live_pids().is_empty()
         })

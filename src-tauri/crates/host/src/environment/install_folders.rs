@@ -1,4 +1,5 @@
-//! Where installers put the agent CLIs and Node, for when the user's shell does not tell.
+//! The folders where installers put the agent CLIs and Node. They are used when the user's shell
+//! cannot be read.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -16,17 +17,17 @@ const IN_HOME: [&str; 7] = [
     ".asdf/shims",
     ".local/share/mise/shims",
 ];
-const OF_HOMEBREW: [&str; 3] =
+const HOMEBREW: [&str; 3] =
     ["/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin"];
 
-/// Those that exist go last on PATH.
+/// Appends to PATH those of the folders that exist.
 pub fn added_to(mut environment: Environment) -> Environment {
     let home = environment.get("HOME").map(Path::new);
     let own = home.into_iter().flat_map(|home| {
         IN_HOME.into_iter().map(|folder| home.join(folder)).chain(newest_of_nvm(home))
     });
     let mut path = path_entries(&environment);
-    for folder in own.chain(OF_HOMEBREW.map(PathBuf::from)) {
+    for folder in own.chain(HOMEBREW.map(PathBuf::from)) {
         if folder.is_dir() && !path.contains(&folder) {
             path.push(folder);
         }

@@ -1,10 +1,10 @@
-//! Other people's text within a Markdown file, where it must stay text in any viewer.
+//! Escapes untrusted text for a Markdown file, so that it stays text in any viewer.
 
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag};
 
-use crate::text::{as_drawn, one_line};
+use crate::text::{as_displayed, one_line};
 
 /// Markdown that keeps its formatting, code and web links, and has no HTML, image or other link.
 /// It is quoted, so that a block which it leaves open ends with it.
@@ -21,7 +21,7 @@ pub(super) fn quoted(markdown: &str) -> String {
     fenced("", &markdown)
 }
 
-/// With a backslash before each `<` and `[` but those of code, check boxes and web links.
+/// Puts a backslash before each `<` and `[`, except those of code, check boxes and web links.
 fn escaped(markdown: &str) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_TASKLISTS;
     let is_web = |url: &str| url.starts_with("https://") || url.starts_with("http://");
@@ -63,7 +63,8 @@ pub(super) fn words(text: &str) -> String {
     without_escapes(&one_line(text, 1000)).chars().flat_map(escaped).collect()
 }
 
-/// Indentation stays.
+/// Removes terminal escapes, line separators and direction overrides, and keeps indentation.
 fn without_escapes(text: &str) -> String {
-    as_drawn(text).replace(|c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), "")
+    as_displayed(text)
+        .replace(|c| matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}'), "")
 }

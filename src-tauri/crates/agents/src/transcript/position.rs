@@ -1,4 +1,4 @@
-//! What a cursor holds.
+//! A position in a transcript, which is what a cursor encodes.
 
 use std::io;
 
@@ -6,14 +6,14 @@ use reprise_core::transcript::Cursor;
 
 use super::Part;
 
-/// A byte of a part. One within a line stands for the start of the next.
+/// A byte offset in a part. An offset within a line stands for the start of the next line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
+pub(super) struct Position {
     pub part: usize,
     pub offset: u64,
 }
 
-impl Place {
+impl Position {
     /// The offset after all of a launch's events, where its stderr shows.
     pub const STDERR: u64 = u64::MAX;
 
@@ -28,7 +28,7 @@ impl Place {
         }
     }
 
-    /// Of a cursor, or of an entry's id, which may end in the entry's index in its line.
+    /// Parses a cursor, or an entry's id, which may end in the entry's index in its line.
     pub fn parse(text: &str) -> io::Result<(Self, usize)> {
         let parsed = || {
             let mut numbers = text.split('.');
@@ -58,7 +58,7 @@ impl Place {
         Self::default()
     }
 
-    /// In thousandths.
+    /// How far into the transcript this is, in thousandths.
     pub fn share(self, parts: &[Part]) -> u32 {
         let sizes = sizes(parts);
         let within = sizes.get(self.part).map_or(0, |size| self.offset.min(*size));

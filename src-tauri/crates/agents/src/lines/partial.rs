@@ -1,10 +1,10 @@
 //! The line being read, with its long strings shortened as they come.
 
 /// A line may hold this many strings of the greatest length.
-pub(super) const STRINGS_A_LINE: usize = 8;
+pub(super) const STRINGS_PER_LINE: usize = 8;
 
 #[derive(Default)]
-pub(super) struct Draft {
+pub(super) struct PartialLine {
     pub string_bytes: usize,
     pub kept: Vec<u8>,
     pub cut: bool,
@@ -16,14 +16,14 @@ pub(super) struct Draft {
     escaping: bool,
 }
 
-impl Draft {
+impl PartialLine {
     pub fn keeping(string_bytes: usize) -> Self {
         Self { string_bytes, ..Self::default() }
     }
 
     pub fn extend(&mut self, mut bytes: &[u8]) {
         while !bytes.is_empty() {
-            if self.kept.len() > self.string_bytes * STRINGS_A_LINE {
+            if self.kept.len() > self.string_bytes * STRINGS_PER_LINE {
                 self.cut = true;
                 return;
             }

@@ -1,4 +1,4 @@
-//! The keeper's hold on its child.
+//! How a keeper spawns, waits for and signals its child.
 //!
 //! The keeper does not catch SIGTERM. A shutdown thus leaves no exit record, and the launch counts
 //! as lost instead of as crashed.
@@ -19,31 +19,32 @@ use signal_hook::iterator::Signals;
 use super::{Frozen, leftovers, os_pid, sessions, system};
 use crate::files;
 use crate::identity::Identity;
-use crate::os::Force;
+use crate::os::StopSignal;
 
 const WAKE: Signal = Signal::SIGUSR1;
 
-/// A keeper that can be woken, and has no child yet.
-pub struct Nursery(Signals);
+/// The state of a keeper that can be woken and has not spawned its child yet.
+pub struct Spawner(Signals);
 
-impl Nursery {
+impl Spawner {
     pub fn prepare(_launch_folder: &Path) -> io::Result<Self> {
         system::adopt_orphans()?;
         Ok(Self(Signals::new([libc::SIGCHLD, WAKE as libc::c_int])?))
     }
 
     /// The child gets a process group of its own, so that its `kill 0` spares the keeper.
-    pub fn spawn(self, command: Command, identity_file: PathBuf) -> io::Result<Ward> {
+    pub fn spawn(self, command: Command, identity_file: PathBuf) -> io::Result<ChildHandle> {
         self.spawn_with(command, identity_file, |_| {})
     }
 
-    /// `prepare` comes after the inherited descriptors are closed.
+    /// Like [`spawn`](Self::spawn). Hooks that `prepare` adds run after the inherited descriptors
+    /// are set to close.
     pub fn spawn_with(
         mut self,
         mut command: Command,
         identity_file: PathBuf,
         prepare: impl FnOnce(&mut Command),
-    ) -> io::Result<Ward> {
+    ) -> io::Result<ChildHandle> {
         command.process_group(0);
         sessions::start_clean(&mut command);
         prepare(&mut command);
@@ -57,29 +58,30 @@ impl Nursery {
         let pid = command.spawn()?.id();
         let (sender, events) = mpsc::channel();
         std::thread::spawn(move || self.0.forever().try_for_each(|_| sender.send(())));
-        Ok(Ward { pid, events })
+        Ok(ChildHandle { pid, events })
     }
 }
 
-pub struct Ward {
+pub struct ChildHandle {
     pid: u32,
     events: Receiver<()>,
 }
 
-impl Ward {
-    /// Sleeps until some child ends, the keeper is woken, or `patience` runs out.
-    pub fn wait(&mut self, patience: Option<Duration>) -> Option<ExitStatus> {
-        let _ = self.events.recv_timeout(patience.unwrap_or(Duration::MAX));
-        let mut ending = None;
+impl ChildHandle {
+    /// Sleeps until some child ends, the keeper is woken, or `timeout` runs out.
+    pub fn wait(&mut self, timeout: Option<Duration>) -> Option<ExitStatus> {
+        let _ = self.events.recv_timeout(timeout.unwrap_or(Duration::MAX));
+        let mut exit_status = None;
         while let Ok(Some((pid, status))) = reap(false) {
             if pid == self.pid {
-                ending = Some(status);
+                exit_status = Some(status);
             }
         }
-        ending
+        exit_status
     }
 
-    /// Drop it before the next [`wait`](Self::wait), which may reap the child and free its pid.
+    /// Freezes the child. Drop the result before the next [`wait`](Self::wait), which may reap the
+    /// child and free its pid.
     pub fn freeze(&self) -> Option<Frozen> {
         Frozen::of(self.pid)
     }
@@ -87,13 +89,13 @@ impl Ward {
     pub fn end_leftovers(self, launch_folder: &Path) {
         let is_childless = reap_all().is_err();
         if !(is_childless && system::ADOPTS_ORPHANS) {
-            leftovers::end_those_of_keeper(launch_folder);
+            leftovers::end_own(launch_folder);
             let _ = reap_all();
         }
     }
 }
 
-/// Fails if that leaves no child.
+/// Reaps every child that has ended. Fails if no child is left afterwards.
 fn reap_all() -> nix::Result<()> {
     while reap(false)?.is_some() {}
     Ok(())
@@ -119,28 +121,29 @@ pub fn wake(keeper: &Identity) -> io::Result<()> {
     unless_gone(kill(os_pid(keeper.pid), WAKE))
 }
 
-/// The first thing that a keeper does.
-pub fn leave_starter() -> io::Result<()> {
+/// Detaches the keeper from the process that started it. It is the first thing that a keeper does.
+pub fn detach() -> io::Result<()> {
     // SAFETY: the keeper has neither started a thread nor opened a file yet.
     unsafe { sessions::become_orphan() }
 }
 
-/// A keeper is never started for anything else here, since any process can signal a child.
-pub fn run_errand() -> Option<io::Result<()>> {
+/// Returns `None`. Unix needs no helper to send an interrupt, since any process can signal a child.
+pub fn run_interrupt_helper() -> Option<io::Result<()>> {
     None
 }
 
-/// Signals the child's whole group, as a terminal does, so that a shell's command hears it too.
-pub fn signal(child: &Identity, force: Force) -> io::Result<()> {
+/// Signals the child's whole group, as a terminal does, so that a shell's command gets the signal
+/// too.
+pub fn signal(child: &Identity, stop_signal: StopSignal) -> io::Result<()> {
     if !child.is_alive() {
         return Ok(());
     }
     let pid = os_pid(child.pid);
     let send = |signal| unless_gone(killpg(pid, signal).or_else(|_| kill(pid, signal)));
-    send(match force {
-        Force::Interrupt => Signal::SIGINT,
-        Force::Terminate => Signal::SIGTERM,
-        Force::Kill => Signal::SIGKILL,
+    send(match stop_signal {
+        StopSignal::Interrupt => Signal::SIGINT,
+        StopSignal::Terminate => Signal::SIGTERM,
+        StopSignal::Kill => Signal::SIGKILL,
     })?;
     // A frozen process handles no signal until it is thawed.
     send(Signal::SIGCONT)

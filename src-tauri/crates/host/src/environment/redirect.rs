@@ -1,12 +1,13 @@
-//! An entry on a search path that leads somewhere else.
+//! Makes an entry on a search path lead to another file or folder.
 
 use std::path::Path;
 use std::{fs, io};
 
 use reprise_core::relocation::shell_word;
 
-/// A program gets a script, since the shell would pass over a link whose target is gone.
-pub fn stand_in(path: &Path, target: &Path, is_program: bool) -> io::Result<()> {
+/// Makes `path` lead to `target`. A program gets a wrapper script instead of a link, since the
+/// shell would skip a link whose target is gone.
+pub fn redirect(path: &Path, target: &Path, is_program: bool) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     let _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
     if !is_program {

@@ -10,14 +10,14 @@ use reprise_core::transcript::Conversation;
 use super::conversations::{describe, modified};
 use super::dialect::Dialect;
 
-pub struct Shelf {
-    /// Where they were looked for.
+pub struct SavedConversations {
+    /// The folders that were searched.
     pub folders: Vec<PathBuf>,
-    /// Newest first.
+    /// The files that were found, newest first.
     files: Vec<PathBuf>,
 }
 
-impl Shelf {
+impl SavedConversations {
     pub fn find(env: &Environment) -> Self {
         let (mut folders, mut files) = (Vec::new(), Vec::new());
         for Dialect { home, saved_in, .. } in Dialect::ALL {
@@ -29,8 +29,8 @@ impl Shelf {
         Self { folders, files }
     }
 
-    /// Newest first. A file is read only when its turn comes, and one that is no transcript is
-    /// passed over.
+    /// The conversations, newest first. Each file is read only when it is reached, and one that is
+    /// not a transcript is skipped.
     pub fn conversations(&self) -> impl Iterator<Item = Conversation> {
         self.files.iter().filter_map(|file| describe(file).ok())
     }

@@ -1,5 +1,5 @@
-//! What a reader of the launch must know of how it was started. It is kept in the launch's folder,
-//! since another engine may be the one that reads it.
+//! How a launch was started, as far as a reader of its output must know. It is stored in the
+//! launch's folder, since another engine may be the reader.
 
 use std::fs;
 use std::io;
@@ -10,28 +10,29 @@ use serde_json::Value;
 
 use super::schema;
 
-const TERMS: &str = "codex.json";
+const SETTINGS: &str = "codex.json";
 const SCHEMA: &str = "schema.json";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Terms {
-    /// Where its rollout will be, if it keeps one.
+pub(super) struct LaunchSettings {
+    /// The folder that will hold the rollout, if the launch keeps one.
     pub sessions: Option<PathBuf>,
-    /// Where that is copied to afterwards, if the launch has a folder of its own for it.
+    /// The user's folder to which the rollout is copied afterwards, if the launch has a folder of
+    /// its own.
     pub users_sessions: Option<PathBuf>,
     /// How much of the rollout earlier launches wrote.
     pub earlier_bytes: u64,
     pub resumes: bool,
     pub only_reads: bool,
     pub max_turns: Option<u32>,
-    /// Its prompt holds a wrap-up note.
+    /// Whether the prompt holds a wrap-up note.
     pub wraps_up: bool,
 }
 
-impl Terms {
+impl LaunchSettings {
     pub fn read(launch_folder: &Path) -> Self {
-        let bytes = fs::read(launch_folder.join(TERMS)).unwrap_or_default();
+        let bytes = fs::read(launch_folder.join(SETTINGS)).unwrap_or_default();
         serde_json::from_slice(&bytes).unwrap_or_default()
     }
 
@@ -39,11 +40,12 @@ impl Terms {
         launch_folder.join(SCHEMA)
     }
 
-    /// Codex takes a schema only as a file, so that is written too, and its path returned.
+    /// Stores the settings. Codex takes a schema only as a file, so that is written too, and its
+    /// path returned.
     pub fn write(&self, folder: &Path, schema: Option<Value>) -> Result<Option<PathBuf>, String> {
         let write = || -> io::Result<_> {
             fs::create_dir_all(folder)?;
-            fs::write(folder.join(TERMS), serde_json::to_vec(self)?)?;
+            fs::write(folder.join(SETTINGS), serde_json::to_vec(self)?)?;
             let Some(schema) = schema else { return Ok(None) };
             fs::write(folder.join(SCHEMA), schema::strict(schema).to_string())?;
             Ok(Some(folder.join(SCHEMA)))
