@@ -1,4 +1,5 @@
-//! What Reprise needs of an agent CLI. A new CLI is a module with an `ADAPTER`, named in `of`.
+//! The adapter, which launches an agent's CLI and reads its output, and the functions through which
+//! other crates use any agent's [`Profile`].
 
 use std::path::Path;
 
@@ -10,9 +11,9 @@ use reprise_core::{
 };
 use serde_json::Value;
 
+use crate::account::{AccountStatus, Ask, Payer};
 use crate::{
-    Background, DiagnosisRequest, LaunchFolders, LiveStatus, SandboxNeeds, Templates, claude,
-    codex, scripted,
+    Background, DiagnosisRequest, LaunchFolders, LiveStatus, Profile, SandboxNeeds, Templates,
 };
 
 const AFTER_A_LIMIT: &str =
@@ -27,9 +28,9 @@ pub struct Assignment<'a> {
     pub duty: Duty,
     /// The worktree.
     pub folder: &'a Path,
-    /// The launch's own. It need not exist yet, and an adapter may keep files in it.
+    /// The launch's folder. It need not exist yet, and an adapter may keep files in it.
     pub launch_folder: &'a Path,
-    /// Set in a sandbox of Reprise's: a folder of the task's own, which outlasts the launch.
+    /// A folder of the task's own, which outlasts the launch. It is set only in Reprise's sandbox.
     pub own_folder: Option<&'a Path>,
     pub background: &'a Background,
     pub goal: Option<&'a str>,
@@ -38,7 +39,7 @@ pub struct Assignment<'a> {
     pub needs: &'a [(String, String)],
     pub piece_branch: &'a str,
     pub gate: Option<&'a str>,
-    /// What matters of its output, if the gate ran last.
+    /// An excerpt of the gate's output, if the gate ran last.
     pub gate_output: Option<&'a str>,
     pub cue: &'a Cue,
     pub has_earlier_work: bool,
@@ -68,7 +69,7 @@ pub struct Invocation {
     pub open_until: Option<String>,
 }
 
-/// Takes each event of one launch in turn, and tells where the launch then stands.
+/// Takes each event of one launch in turn, and keeps track of the launch's status.
 pub(crate) trait EventReader: Send + Sync {
     fn take(&mut self, event: &Value, detector: &mut Detector);
 
@@ -78,39 +79,29 @@ pub(crate) trait EventReader: Send + Sync {
     fn status(&self) -> LiveStatus;
 }
 
+/// The error says why no task of this agent can start.
 type Prepared = Result<Invocation, String>;
 
+/// The part of a profile that launches the CLI and reads its output. A field that is an `Option`
+/// is a capability, which is `None` for a CLI that lacks it.
 pub(crate) struct Adapter {
-    pub program: fn(&Flow) -> &str,
     pub invocation: fn(&Assignment, &mut Environment) -> Prepared,
-    /// The prompt in the first line of stdin, if the CLI reads it as JSON.
-    pub prompt_in: fn(&Value) -> Option<&str>,
-    /// `None` if a live launch cannot be told anything.
-    pub note_line: fn(&Note, words: &str) -> Option<String>,
-    pub diagnosis_invocation: fn(&DiagnosisRequest, &mut Environment) -> Prepared,
-    /// The arguments that open a conversation for a person.
-    pub reopen: fn(conversation: &str) -> Option<Vec<&str>>,
-    /// What is wrong, and how to put it right.
-    pub missing_cli: fn(program: &str) -> [String; 2],
-    pub account: fn(Billing, &Environment) -> Option<Account>,
-    pub payer: fn(Billing, &Environment, Ask) -> Option<Payer>,
+    pub diagnosis_invocation: Option<fn(&DiagnosisRequest, &mut Environment) -> Prepared>,
+    /// Finds the prompt in the first line of stdin, for a CLI that reads it as JSON.
+    pub prompt_in: Option<fn(&Value) -> Option<&str>>,
+    /// Makes the line of stdin that passes a note to a live launch.
+    pub note_line: Option<fn(&Note, text: &str) -> String>,
+    /// The argument that, followed by a conversation's id, opens it for a person.
+    pub reopen_with: Option<&'static str>,
     pub needs: fn(&Environment, checkout: &Path, Option<LaunchFolders>) -> SandboxNeeds,
     pub after_launch: fn(launch_folder: &Path) -> std::io::Result<()>,
-    /// What lifts a hold for a credential, for an account that cannot pay, and for the CLI itself.
-    pub log_in: &'static str,
-    pub pay: &'static str,
-    pub mend: fn() -> String,
     pub classify: fn(&Exit, stdout: &Path, stderr: &Path) -> Ending,
     pub event_reader: fn(stdout: &Path) -> Box<dyn EventReader>,
 }
 
 impl Adapter {
     pub fn of(agent: Agent) -> &'static Self {
-        match agent {
-            Agent::Claude => &claude::ADAPTER,
-            Agent::Codex => &codex::ADAPTER,
-            Agent::Scripted => &scripted::ADAPTER,
-        }
+        &Profile::of(agent).adapter
     }
 }
 
@@ -126,12 +117,12 @@ pub fn invocation(
 
 /// The agent's CLI: a path, or a name to find on PATH.
 pub fn program(agent: Agent, flow: &Flow) -> &str {
-    (Adapter::of(agent).program)(flow)
+    Profile::of(agent).install.program(flow)
 }
 
-/// The line that passes a note to a live launch.
+/// The line that passes a note to a live launch, or `None` if the agent takes no notes.
 pub fn note_line(agent: Agent, note: &Note, templates: &Templates) -> Option<String> {
-    (Adapter::of(agent).note_line)(note, &templates.live_note(note))
+    Some(Adapter::of(agent).note_line?(note, &templates.live_note(note)))
 }
 
 /// A launch that can only read, and that leaves no conversation behind.
@@ -140,14 +131,16 @@ pub fn diagnosis_invocation(
     request: &DiagnosisRequest,
     env: &mut Environment,
 ) -> Result<Invocation, String> {
-    (Adapter::of(agent).diagnosis_invocation)(request, env)
+    match Adapter::of(agent).diagnosis_invocation {
+        Some(invocation) => invocation(request, env),
+        None => Err(format!("The {} cannot diagnose a task.", agent.label().to_lowercase())),
+    }
 }
 
 /// The shell command with which a person goes on in the worktree, and in the conversation if any.
 pub fn take_over(worktree: &Path, conversation: Option<(Agent, &str)>, flow: &Flow) -> String {
     let reopen = conversation.and_then(|(agent, conversation)| {
-        let adapter = Adapter::of(agent);
-        Some([vec![(adapter.program)(flow)], (adapter.reopen)(conversation)?].concat())
+        Some(vec![program(agent, flow), Adapter::of(agent).reopen_with?, conversation])
     });
     let folder = worktree.to_string_lossy();
     let quoted = |words: Vec<&str>| shlex::try_join(words).ok();
@@ -157,41 +150,36 @@ pub fn take_over(worktree: &Path, conversation: Option<(Agent, &str)>, flow: &Fl
 
 /// Says that `program` was not found, and how to install or name it.
 pub fn missing_cli(agent: Agent, program: &str) -> String {
-    (Adapter::of(agent).missing_cli)(program).join(" ")
+    Profile::of(agent).install.missing(agent.label(), program).join(" ")
 }
 
 /// Says only that `program` was not found, for a hold, which has a fix of its own.
 pub fn cli_not_found(agent: Agent, program: &str) -> String {
-    let [cause, _] = (Adapter::of(agent).missing_cli)(program);
+    let [cause, _] = Profile::of(agent).install.missing(agent.label(), program);
     cause
 }
 
 /// Who would pay for a launch in `env`. `None` for an agent that costs nothing.
 pub fn account(agent: Agent, billing: Billing, env: &Environment) -> Option<Account> {
-    (Adapter::of(agent).account)(billing, env)
+    account_status(agent, billing, env).map(Account::from)
 }
 
-/// Who pays, by the CLI's own word.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Payer {
-    pub label: String,
-    pub pays_by_use: bool,
+/// Like [`account`], with the parts of the label as data.
+pub fn account_status(agent: Agent, billing: Billing, env: &Environment) -> Option<AccountStatus> {
+    Some((Profile::of(agent).accounts.as_ref()?.status)(billing, env))
 }
 
-/// Runs the CLI with these arguments, and returns what it printed.
-pub type Ask<'a> = &'a dyn Fn(&[&str], &Environment) -> Option<String>;
-
-/// The CLI is not asked where a key or a cloud leaves no doubt.
+/// Asks the CLI who would pay. Returns `None`, without asking, if a key or a cloud leaves no doubt.
 pub fn payer(agent: Agent, billing: Billing, env: &Environment, ask: Ask) -> Option<Payer> {
-    (Adapter::of(agent).payer)(billing, env, ask)
+    (Profile::of(agent).accounts.as_ref()?.payer)(billing, env, ask)
 }
 
-/// What any launch of the agent needs, for a project that is checked out there.
+/// What any launch of the agent needs in a sandbox, for the project that is in `checkout`.
 pub fn needs(agent: Agent, env: &Environment, checkout: &Path) -> SandboxNeeds {
     (Adapter::of(agent).needs)(env, checkout, None)
 }
 
-/// For a launch whose [`invocation`] has been made.
+/// What one launch needs in a sandbox. Call it after [`invocation`].
 pub fn needs_at(
     agent: Agent,
     env: &Environment,
@@ -208,13 +196,13 @@ pub fn after_launch(agent: Agent, launch_folder: &Path) -> std::io::Result<()> {
 
 /// What to do about a hold. With no kind, the account changed while the engine restarted.
 pub fn hold_fix(agent: Agent, kind: Option<FailureKind>) -> String {
-    let adapter = Adapter::of(agent);
-    let fix = match kind {
-        Some(FailureKind::TurnAuth) => adapter.log_in.to_owned(),
-        Some(FailureKind::Billing) => adapter.pay.to_owned(),
-        Some(FailureKind::UsageLimit) => return AFTER_A_LIMIT.to_owned(),
-        Some(_) => (adapter.mend)(),
-        None => return AFTER_A_CHANGE_OF_ACCOUNT.to_owned(),
+    let Profile { accounts, install, .. } = Profile::of(agent);
+    let fix = match (kind, accounts) {
+        (Some(FailureKind::TurnAuth), Some(accounts)) => accounts.how_to_log_in.to_owned(),
+        (Some(FailureKind::Billing), Some(accounts)) => accounts.how_to_pay.to_owned(),
+        (Some(FailureKind::UsageLimit), _) => return AFTER_A_LIMIT.to_owned(),
+        (Some(_), _) => install.repair(agent.label()),
+        (None, _) => return AFTER_A_CHANGE_OF_ACCOUNT.to_owned(),
     };
     format!("{fix} Then resume the piece.")
 }

@@ -13,11 +13,12 @@ mod diagnosis;
 mod environment;
 mod exit;
 mod failing_lines;
+mod install;
 mod json;
 mod lines;
 mod needs;
 mod outcome;
-mod package;
+mod profile;
 mod prompt;
 mod reset_time;
 pub mod sample;
@@ -27,14 +28,16 @@ mod text;
 pub mod transcript;
 mod watcher;
 
+pub use account::{AccountStatus, Payer};
 pub use adapter::{
-    Assignment, Invocation, account, classify, cli_not_found, diagnosis_invocation, hold_fix,
-    invocation, missing_cli, note_line, program, take_over,
+    Assignment, Invocation, account, account_status, after_launch, classify, cli_not_found,
+    diagnosis_invocation, hold_fix, invocation, missing_cli, needs, needs_at, note_line, payer,
+    program, take_over,
 };
-pub use adapter::{Payer, after_launch, needs, needs_at, payer};
 pub use command::{check_failure, classify_command, output_excerpt};
 pub use diagnosis::{DiagnosisRequest, diagnosis};
 pub use needs::{LaunchFolders, SandboxNeeds};
+pub use profile::Profile;
 pub use prompt::{Background, HandoffFacts, RedBase, Templates};
 pub use scripted::run_scripted;
 pub use watcher::{LiveStatus, OutputWatcher};

@@ -6,14 +6,13 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
+use reprise_core::Environment;
 use reprise_core::flow::Billing;
-use reprise_core::{Account, Environment};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use super::config_folder;
-use crate::account::{missing, named, of_payer};
-use crate::adapter::{Ask, Payer};
+use crate::account::{AccountStatus, Ask, Payer, missing_for, named, of_payer};
 use crate::environment::{home, variable};
 
 const API_KEY: &str = "ANTHROPIC_API_KEY";
@@ -49,10 +48,10 @@ pub(super) fn apply(billing: Billing, env: &mut Environment) -> Result<(), Strin
         Billing::Subscription => {
             let clouds = CLOUDS.map(|cloud| cloud.0);
             [API_KEY, GATEWAY_TOKEN].iter().chain(&clouds).for_each(|name| env.remove(name));
-            if let Some(Account { label, .. }) = paid_by_use(env) {
+            if let Some(AccountStatus { name, .. }) = paid_by_use(env) {
                 return Err(format!(
                     "`billing` is `subscription`, but Claude Code's own settings.json has it paid \
-                     by use ({label}). Take that out, or set `billing` to `auto`."
+                     by use ({name}). Take that out, or set `billing` to `auto`."
                 ));
             }
         }
@@ -95,10 +94,10 @@ pub(super) fn payer(billing: Billing, inherited: &Environment, ask: Ask) -> Opti
     Some(Payer { label, pays_by_use: true })
 }
 
-pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
+pub(super) fn account(billing: Billing, inherited: &Environment) -> AccountStatus {
     let mut env = inherited.clone();
     if apply(billing, &mut env).is_err() {
-        return missing(billing, "No usable login");
+        return missing_for(billing, "No usable login");
     }
     let payer = paid_by_use(&env).or_else(|| login(&env));
     of_payer(payer, API_KEY, inherited, &env)
@@ -106,7 +105,7 @@ pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
 
 /// The account that is billed by use, if there is one. The candidates are tried in the CLI's order
 /// of preference, and it prefers each to a login.
-fn paid_by_use(inherited: &Environment) -> Option<Account> {
+fn paid_by_use(inherited: &Environment) -> Option<AccountStatus> {
     let settings =
         config_folder(inherited).map(|folder| ConfigFile::read(&folder.join("settings.json")));
     let ConfigFile { env: own, api_key_helper, .. } = settings.unwrap_or_default();
@@ -126,7 +125,7 @@ fn paid_by_use(inherited: &Environment) -> Option<Account> {
         .or_else(|| api_key_helper.map(|helper| named("API key from apiKeyHelper", &helper)))
 }
 
-fn login(env: &Environment) -> Option<Account> {
+fn login(env: &Environment) -> Option<AccountStatus> {
     if let Some(token) = variable(env, LOGIN_TOKEN) {
         return Some(named(SUBSCRIPTION, token));
     }

@@ -17,6 +17,7 @@ use crate::transcript::{Dialect, Item, calls};
 
 pub(crate) const DIALECT: Dialect = Dialect {
     agent: Agent::Claude,
+    stream_command: "claude -p --output-format stream-json",
     recognises,
     items: of,
     folder: |event| event["cwd"].as_str(),

@@ -15,7 +15,7 @@ mod tools;
 use std::path::PathBuf;
 
 use reprise_core::Environment;
-use reprise_core::flow::Flow;
+use reprise_core::flow::Agent;
 use reprise_core::loops::Detector;
 use serde_json::Value;
 
@@ -23,42 +23,48 @@ pub(crate) use ending::classify_as;
 
 use self::progress::Progress;
 use self::stdin_messages::MessageTag;
+use crate::account::Accounts;
 use crate::adapter::{Adapter, EventReader};
-use crate::package::Package;
-use crate::{Assignment, DiagnosisRequest, Invocation, LiveStatus, environment, prompt};
-
-const PACKAGE: Package = Package {
-    label: "Claude Code",
-    program: "claude",
-    npm: "@anthropic-ai/claude-code",
-    setting: "claude_path",
-};
+use crate::install::Install;
+use crate::{Assignment, DiagnosisRequest, Invocation, LiveStatus, Profile, environment, prompt};
 
 /// How the CLI starts the summary that follows a compaction.
 const SUMMARY_OPENING: &str = "This session is being continued";
 
-pub(crate) const ADAPTER: Adapter = Adapter {
-    program,
-    invocation,
-    prompt_in: stdin_messages::prompt_in,
-    note_line: |note, words| Some(MessageTag::of_note(note.id, note.kind).message(words)),
-    diagnosis_invocation,
-    reopen: |conversation| Some(vec!["--resume", conversation]),
-    missing_cli: |program| PACKAGE.missing(program),
-    account: |billing, env| Some(billing::account(billing, env)),
-    payer: billing::payer,
-    needs: needs::of,
-    after_launch: |_| Ok(()),
-    log_in: "Log in again by running `claude` and typing /login. Or export a valid \
-             ANTHROPIC_API_KEY, and set `billing` to `api-key` so that it is used in place of a login.",
-    pay: "Add credit or raise the spend limit in the Claude Console, or change `billing`.",
-    mend: || PACKAGE.mend(),
-    classify: |exit, stdout, stderr| classify_as(PACKAGE.label, exit, stdout, stderr),
-    event_reader: |_| Box::<LiveReader>::default(),
+pub(crate) const PROFILE: Profile = Profile {
+    agent: Agent::Claude,
+    install: Install::Npm {
+        package: "@anthropic-ai/claude-code",
+        program: "claude",
+        setting: "claude_path",
+        configured_path: |flow| flow.claude_path.as_deref(),
+    },
+    accounts: Some(Accounts {
+        check_name: "Billing",
+        status: billing::account,
+        payer: billing::payer,
+        how_to_log_in: "Log in again by running `claude` and typing /login. Or export a valid \
+                        ANTHROPIC_API_KEY, and set `billing` to `api-key` so that it is used in \
+                        place of a login.",
+        how_to_pay: "Add credit or raise the spend limit in the Claude Console, or change \
+                     `billing`.",
+    }),
+    adapter: Adapter {
+        invocation,
+        diagnosis_invocation: Some(diagnosis_invocation),
+        prompt_in: Some(stdin_messages::prompt_in),
+        note_line: Some(|note, text| MessageTag::of_note(note.id, note.kind).message(text)),
+        reopen_with: Some("--resume"),
+        needs: needs::of,
+        after_launch: |_| Ok(()),
+        classify: |exit, stdout, stderr| classify_as(Agent::Claude.label(), exit, stdout, stderr),
+        event_reader: |_| event_reader(),
+    },
+    dialect: &items::DIALECT,
 };
 
-fn program(flow: &Flow) -> &str {
-    flow.claude_path.as_deref().unwrap_or(PACKAGE.program)
+pub(crate) fn event_reader() -> Box<dyn EventReader> {
+    Box::<LiveReader>::default()
 }
 
 fn config_folder(env: &Environment) -> Option<PathBuf> {
@@ -69,7 +75,7 @@ fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocati
     billing::apply(assignment.flow.billing, env)?;
     let tag = MessageTag { id: assignment.job.0, is_prompt: true, wraps_up: assignment.wraps_up() };
     Ok(Invocation {
-        program: program(assignment.flow).to_owned(),
+        program: PROFILE.install.program(assignment.flow).to_owned(),
         args: flags::of(assignment, env),
         stdin: tag.message(&prompt::write(assignment)) + "\n",
         open_until: Some(stdin_messages::RESULT_MARKER.to_owned()),
@@ -82,7 +88,7 @@ fn diagnosis_invocation(
 ) -> Result<Invocation, String> {
     billing::apply(request.flow.billing, env)?;
     Ok(Invocation {
-        program: program(request.flow).to_owned(),
+        program: PROFILE.install.program(request.flow).to_owned(),
         args: flags::of_diagnosis(request),
         stdin: request.prompt(),
         open_until: None,

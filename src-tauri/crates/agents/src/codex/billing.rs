@@ -1,12 +1,11 @@
 //! Decides which account pays. `codex exec` prefers CODEX_API_KEY to its own login, and ignores
 //! OPENAI_API_KEY.
 
+use reprise_core::Environment;
 use reprise_core::flow::Billing;
-use reprise_core::{Account, Environment};
 
 use super::home::Home;
-use crate::account::{missing, named, of_payer};
-use crate::adapter::{Ask, Payer};
+use crate::account::{AccountStatus, Ask, Payer, missing, missing_for, named, of_payer};
 use crate::environment::variable;
 
 const API_KEY: &str = "CODEX_API_KEY";
@@ -21,9 +20,9 @@ pub(super) fn apply(billing: Billing, home: &Home, env: &mut Environment) -> Res
         Billing::Subscription => match provider.or_else(|| stored_key(home).filter(|_| !has_login))
         {
             None => env.remove(API_KEY),
-            Some(Account { label, .. }) => {
+            Some(AccountStatus { name, .. }) => {
                 return Err(format!(
-                    "`billing` is `subscription`, but Codex is set up to be paid by use ({label}). \
+                    "`billing` is `subscription`, but Codex is set up to be paid by use ({name}). \
                      Sign in to ChatGPT with `codex login`, or set `billing` to `auto`."
                 ));
             }
@@ -46,10 +45,10 @@ pub(super) fn apply(billing: Billing, home: &Home, env: &mut Environment) -> Res
     Ok(())
 }
 
-pub(super) fn account(billing: Billing, inherited: &Environment) -> Account {
+pub(super) fn account(billing: Billing, inherited: &Environment) -> AccountStatus {
     let (home, mut env) = (Home::of(inherited), inherited.clone());
     if apply(billing, &home, &mut env).is_err() {
-        return missing(billing, "No ChatGPT login");
+        return missing_for(billing, "No ChatGPT login");
     }
     let payer = provider(&home, &env)
         .or_else(|| variable(&env, API_KEY).map(|key| named(BY_KEY, key)))
@@ -72,7 +71,7 @@ pub(super) fn payer(billing: Billing, inherited: &Environment, ask: Ask) -> Opti
 }
 
 /// The account of a `model_provider` that brings its own credential, or needs none.
-fn provider(home: &Home, env: &Environment) -> Option<Account> {
+fn provider(home: &Home, env: &Environment) -> Option<AccountStatus> {
     let name = home.config.model_provider.as_deref().filter(|name| *name != "openai")?;
     let provider = home.config.model_providers.get(name);
     if provider.is_some_and(|provider| provider.requires_openai_auth) {
@@ -80,12 +79,12 @@ fn provider(home: &Home, env: &Environment) -> Option<Account> {
     }
     let key_name = provider.and_then(|provider| provider.env_key.as_deref());
     Some(match key_name.map(|key_name| (key_name, variable(env, key_name))) {
-        Some((key_name, None)) => named(&format!("No {key_name} for the provider {name}"), ""),
+        Some((key_name, None)) => missing(&format!("No {key_name} for the provider {name}")),
         key => named(&format!("Codex provider {name}"), key.and_then(|key| key.1).unwrap_or("")),
     })
 }
 
-fn login(home: &Home, env: &Environment) -> Option<Account> {
+fn login(home: &Home, env: &Environment) -> Option<AccountStatus> {
     if let Some(token) = variable(env, LOGIN_TOKEN) {
         return Some(named(SUBSCRIPTION, token));
     }
@@ -99,6 +98,6 @@ fn login(home: &Home, env: &Environment) -> Option<Account> {
     }
 }
 
-fn stored_key(home: &Home) -> Option<Account> {
+fn stored_key(home: &Home) -> Option<AccountStatus> {
     home.auth().api_key.map(|key| named(BY_KEY, &key))
 }

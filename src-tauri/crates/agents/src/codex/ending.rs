@@ -3,12 +3,13 @@
 
 use std::path::Path;
 
+use reprise_core::flow::Agent;
 use reprise_core::{Ending, Exit, Failure, FailureKind, Outcome, StopReason};
 use serde_json::Value;
 
 use super::progress::Progress;
 use super::rollout::Rollout;
-use super::{PACKAGE, errors, schema};
+use super::{errors, schema};
 use crate::json::text;
 use crate::text::{explained, last_lines};
 use crate::{exit, outcome};
@@ -28,7 +29,9 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
     let progress = Progress::of(stdout);
     let answer = schema::answer_in(&progress.last_message).filter(|_| progress.is_completed());
     let outcome = match progress.is_completed() {
-        true if progress.got_no_reply() => outcome::no_reply(PACKAGE.label, &progress.last_error),
+        true if progress.got_no_reply() => {
+            outcome::no_reply(Agent::Codex.label(), &progress.last_error)
+        }
         true => finished(&progress, answer.as_ref()),
         false => unfinished(&progress, exit, &stderr_error(stderr)),
     };
@@ -72,7 +75,7 @@ fn finished(progress: &Progress, answer: Option<&Value>) -> Outcome {
 }
 
 fn unfinished(progress: &Progress, exit: &Exit, stderr: &str) -> Outcome {
-    let (who, started) = (PACKAGE.label, progress.conversation.is_some());
+    let (who, started) = (Agent::Codex.label(), progress.conversation.is_some());
     match (exit.stopped_for, error_message(progress)) {
         (None | Some(StopReason::Stalled | StopReason::Lingering), Some(message)) => {
             Outcome::Failed(errors::failure(message))

@@ -10,8 +10,9 @@ use serde_json::Value;
 use crate::json::{list, text};
 use crate::transcript::{Dialect, Item, answer, calls};
 
-pub(crate) const DIALECT: Dialect = Dialect {
+pub(super) const DIALECT: Dialect = Dialect {
     agent: Agent::Codex,
+    stream_command: "codex exec --json",
     recognises: |event| {
         let kind = text(&event["type"]);
         matches!(kind, "thread.started" | "turn.started" | "turn.completed" | "turn.failed")

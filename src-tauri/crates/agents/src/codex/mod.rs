@@ -11,7 +11,7 @@ mod ending;
 mod errors;
 mod flags;
 mod home;
-pub(crate) mod items;
+mod items;
 mod needs;
 mod progress;
 mod rollout;
@@ -20,43 +20,48 @@ mod settings;
 mod shell;
 
 use reprise_core::Environment;
-use reprise_core::flow::Flow;
+use reprise_core::flow::{Agent, Flow};
 
 use self::home::Home;
 use self::progress::Progress;
 use self::settings::LaunchSettings;
+use crate::account::Accounts;
 use crate::adapter::Adapter;
 use crate::diagnosis::DIAGNOSIS_TURNS;
-use crate::package::Package;
-use crate::{Assignment, DiagnosisRequest, Invocation, prompt};
+use crate::install::Install;
+use crate::{Assignment, DiagnosisRequest, Invocation, Profile, prompt};
 
-const PACKAGE: Package =
-    Package { label: "Codex", program: "codex", npm: "@openai/codex", setting: "codex_path" };
-
-pub(crate) const ADAPTER: Adapter = Adapter {
-    program,
-    invocation,
-    prompt_in: |_| None,
-    note_line: |_, _| None,
-    diagnosis_invocation,
-    reopen: |conversation| Some(vec!["resume", conversation]),
-    missing_cli: |program| PACKAGE.missing(program),
-    account: |billing, env| Some(billing::account(billing, env)),
-    payer: billing::payer,
-    needs: needs::of,
-    after_launch: needs::after_launch,
-    log_in: "Log in again with `codex login`. Or export a valid CODEX_API_KEY, and set `billing` to \
-             `api-key` so that it is used in place of a login. A `model_provider` takes its own key.",
-    pay: "Add credit or raise the spend limit of the OpenAI account or the ChatGPT workspace, or \
-          change `billing`.",
-    mend: || PACKAGE.mend(),
-    classify: ending::classify,
-    event_reader: |stdout| Box::new(Progress::new(stdout)),
+pub(crate) const PROFILE: Profile = Profile {
+    agent: Agent::Codex,
+    install: Install::Npm {
+        package: "@openai/codex",
+        program: "codex",
+        setting: "codex_path",
+        configured_path: |flow| flow.codex_path.as_deref(),
+    },
+    accounts: Some(Accounts {
+        check_name: "Codex billing",
+        status: billing::account,
+        payer: billing::payer,
+        how_to_log_in: "Log in again with `codex login`. Or export a valid CODEX_API_KEY, and set \
+                        `billing` to `api-key` so that it is used in place of a login. A \
+                        `model_provider` takes its own key.",
+        how_to_pay: "Add credit or raise the spend limit of the OpenAI account or the ChatGPT \
+                     workspace, or change `billing`.",
+    }),
+    adapter: Adapter {
+        invocation,
+        diagnosis_invocation: Some(diagnosis_invocation),
+        prompt_in: None,
+        note_line: None,
+        reopen_with: Some("resume"),
+        needs: needs::of,
+        after_launch: needs::after_launch,
+        classify: ending::classify,
+        event_reader: |stdout| Box::new(Progress::new(stdout)),
+    },
+    dialect: &items::DIALECT,
 };
-
-fn program(flow: &Flow) -> &str {
-    flow.codex_path.as_deref().unwrap_or(PACKAGE.program)
-}
 
 fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocation, String> {
     let Assignment { flow, launch_folder, resume, .. } = *assignment;
@@ -106,5 +111,5 @@ fn diagnosis_invocation(
 
 /// Codex reads its stdin to the end before it begins, so no note can follow the prompt.
 fn with_closed_stdin(flow: &Flow, args: Vec<String>, stdin: String) -> Invocation {
-    Invocation { program: program(flow).to_owned(), args, stdin, open_until: None }
+    Invocation { program: PROFILE.install.program(flow).to_owned(), args, stdin, open_until: None }
 }

@@ -8,32 +8,33 @@ mod stream;
 
 use std::process::ExitCode;
 
+use reprise_core::flow::Agent;
 use reprise_core::{Cue, Environment};
 
 use crate::adapter::Adapter;
-use crate::{Assignment, Invocation, claude, prompt};
+use crate::install::{Install, REPRISE};
+use crate::{Assignment, Invocation, Profile, SandboxNeeds, claude, prompt};
 
-pub(crate) const ADAPTER: Adapter = Adapter {
-    program: |_| PROGRAM,
-    invocation,
-    diagnosis_invocation: |_, _| Err("The scripted agent cannot diagnose a task.".into()),
-    reopen: |_| None,
-    payer: |_, _, _| None,
-    needs: |_, _, _| crate::SandboxNeeds::default(),
-    after_launch: |_| Ok(()),
-    missing_cli: |program| {
-        let cause = format!("The scripted agent is part of `{program}`, which was not found.");
-        [cause, "Reinstall Reprise.".into()]
+pub(crate) const PROFILE: Profile = Profile {
+    agent: Agent::Scripted,
+    install: Install::BuiltIn,
+    accounts: None,
+    adapter: Adapter {
+        invocation,
+        diagnosis_invocation: None,
+        prompt_in: None,
+        note_line: None,
+        reopen_with: None,
+        needs: |_, _, _| SandboxNeeds::default(),
+        after_launch: |_| Ok(()),
+        classify: |exit, stdout, stderr| {
+            claude::classify_as("The scripted agent", exit, stdout, stderr)
+        },
+        event_reader: |_| claude::event_reader(),
     },
-    account: |_, _| None,
-    mend: || "Check that `reprise --version` works.".into(),
-    classify: |exit, stdout, stderr| {
-        claude::classify_as("The scripted agent", exit, stdout, stderr)
-    },
-    ..claude::ADAPTER
+    dialect: &claude::items::DIALECT,
 };
 
-const PROGRAM: &str = "reprise";
 const FIRST: &str = "first";
 const LATER: &str = "later";
 
@@ -48,7 +49,7 @@ fn invocation(assignment: &Assignment, _: &mut Environment) -> Result<Invocation
     ];
     args.extend(assignment.resume.map(|conversation| format!("resume={conversation}")));
     Ok(Invocation {
-        program: PROGRAM.into(),
+        program: REPRISE.into(),
         args,
         stdin: prompt::write(assignment),
         open_until: None,

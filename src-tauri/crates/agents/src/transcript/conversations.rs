@@ -21,8 +21,11 @@ const HEAD_LINES: usize = 200;
 pub fn recognise(path: &Path) -> Result<Agent, Refusal> {
     let name = path.display();
     let refuse = |cause: String, fix: &str| Refusal::new(Code::BadUsage, cause).hint(fix);
-    let choose = "Choose a saved conversation, or the JSON lines that `claude -p --output-format \
-                  stream-json` or `codex exec --json` wrote. `reprise transcripts` finds some.";
+    let commands = Vec::from_iter(Dialect::all().map(|it| it.stream_command)).join("` or `");
+    let choose = &format!(
+        "Choose a saved conversation, or the JSON lines that `{commands}` wrote. \
+         `reprise transcripts` finds some."
+    );
     let unreadable = |error: io::Error| match error.kind() {
         ErrorKind::NotFound => refuse(format!("There is no file `{name}`."), "Check the path."),
         _ => refuse(format!("`{name}` cannot be read: {error}."), "Check its permissions."),
@@ -39,7 +42,8 @@ pub fn recognise(path: &Path) -> Result<Agent, Refusal> {
         return Err(refuse(format!("`{name}` is empty, so it is no transcript yet."), choose));
     }
     dialect_of(path).map_err(unreadable)?.map(|dialect| dialect.agent).ok_or_else(|| {
-        let writers = Dialect::ALL.map(|dialect| dialect.agent.label()).join(" or ");
+        let writers =
+            Vec::from_iter(Dialect::all().map(|dialect| dialect.agent.label())).join(" or ");
         refuse(format!("`{name}` is not a transcript of {writers}."), choose)
     })
 }
@@ -53,7 +57,7 @@ fn dialect_of(path: &Path) -> io::Result<Option<&'static Dialect>> {
     let mut looked_at = 0;
     while let Some(line) = lines.next(true)?.filter(|_| looked_at < HEAD_LINES) {
         let event = line.event().unwrap_or_default();
-        if let Some(dialect) = Dialect::ALL.into_iter().find(|one| (one.recognises)(&event)) {
+        if let Some(dialect) = Dialect::all().find(|one| (one.recognises)(&event)) {
             return Ok(Some(dialect));
         }
         looked_at += usize::from(!line.text.is_empty());

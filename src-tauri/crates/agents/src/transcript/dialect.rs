@@ -7,10 +7,13 @@ use reprise_core::flow::Agent;
 use reprise_core::transcript::{EntryBody, Level, ToolCall, ToolResult};
 use serde_json::Value;
 
-use crate::{claude, codex};
+use crate::Profile;
 
 pub(crate) struct Dialect {
+    /// The CLI whose format this is. Another agent may write the same format.
     pub agent: Agent,
+    /// The command that writes a stream in this format.
+    pub stream_command: &'static str,
     /// Whether only this CLI writes such an event.
     pub recognises: fn(&Value) -> bool,
     /// What an event shows. `None` if it is of no known type.
@@ -30,12 +33,14 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    pub const ALL: [&'static Self; 2] = [&claude::items::DIALECT, &codex::items::DIALECT];
+    /// Every dialect, once.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        let own = Profile::ALL.iter().filter(|profile| profile.dialect.agent == profile.agent);
+        own.map(|profile| profile.dialect)
+    }
 
-    /// The scripted agent writes as Claude Code does.
     pub fn of(agent: Agent) -> &'static Self {
-        let own = Self::ALL.into_iter().find(|dialect| dialect.agent == agent);
-        own.unwrap_or(&claude::items::DIALECT)
+        Profile::of(agent).dialect
     }
 }
 

@@ -20,7 +20,7 @@ pub struct SavedConversations {
 impl SavedConversations {
     pub fn find(env: &Environment) -> Self {
         let (mut folders, mut files) = (Vec::new(), Vec::new());
-        for Dialect { home, saved_in, .. } in Dialect::ALL {
+        for Dialect { home, saved_in, .. } in Dialect::all() {
             let Some(own) = home(env) else { continue };
             saved_in.iter().for_each(|(name, depth)| gather(&own.join(name), *depth, &mut files));
             folders.push(own);

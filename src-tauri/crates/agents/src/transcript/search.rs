@@ -30,7 +30,8 @@ pub fn search(
     live: bool,
 ) -> io::Result<Found> {
     let query = Query::new(text, filter)?;
-    let needles = Dialect::ALL.map(|dialect| (dialect.agent, query.needle(dialect)));
+    let needles =
+        Vec::from_iter(Dialect::all().map(|dialect| (dialect.agent, query.needle(dialect))));
     let mut walk = Walk::new(parts, seek, live, Length::Whole)?;
     let (mut hits, mut bytes) = (Vec::new(), 0);
     for _ in 0..STRETCH_STEPS {

@@ -44,9 +44,10 @@ pub(super) fn entry(part: &Part, index: usize, length: Length) -> io::Result<Opt
 }
 
 fn prompt(agent: Agent, stdin: &Path, length: Length) -> io::Result<Excerpt> {
-    if let Some(lines) = Lines::open(stdin)?
+    if let Some(prompt_in) = Adapter::of(agent).prompt_in
+        && let Some(lines) = Lines::open(stdin)?
         && let Some(line) = lines.keeping(2 * length.bytes()).next(true)?
-        && let Some(text) = line.event().as_ref().and_then(Adapter::of(agent).prompt_in)
+        && let Some(text) = line.event().as_ref().and_then(prompt_in)
     {
         return Ok(Excerpt { text: text.to_owned(), cut: line.cut });
     }

@@ -101,9 +101,7 @@ fn a_fresh_retry_after_a_filter_is_not_sent_looking_for_earlier_work() {
 fn a_repair_round_gets_the_end_of_the_gates_output() {
     let output = crate::files::Output::of("noise\n".repeat(9000) + "\x1b[31mFAILED\x1b[m\n", "");
     let excerpt = reprise_agents::output_excerpt(&output.stdout).unwrap();
-    assert!(
-        (8000..8300).contains(&excerpt.len()) && excerpt.ends_with("noise\nFAILED")
-    );
+    assert!((8000..8300).contains(&excerpt.len()) && excerpt.ends_with("noise\nFAILED"));
 
     let flow = Flow { gate: Some("cargo test".into()), ..Flow::default() };
     let reason = "The gate exited with status 1. Its output ends:\nthe last lines";
