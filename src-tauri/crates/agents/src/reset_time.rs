@@ -7,13 +7,13 @@ mod tests;
 
 use jiff::civil::{Date, Time as Clock, Weekday};
 use jiff::tz::TimeZone;
-use jiff::{SignedDuration, Timestamp};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use reprise_core::Time;
 
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
-const UNIT_SECONDS: [(&str, i64); 4] = [("d", 86_400), ("h", 3600), ("m", 60), ("s", 1)];
+const MAX_DELAY_WORDS: usize = 8;
 /// The phrases that come just before the time.
 const LEADS: [&str; 3] = ["reset", "try again", "regain access"];
 /// How far in the past a time may be and still mean today. Messages drop the seconds, and clocks
@@ -57,7 +57,7 @@ fn read(phrase: &str, now: Timestamp, local: &TimeZone) -> Option<Timestamp> {
         return at(date);
     }
     let (today, day) = (zone.to_datetime(now).date(), Day::named_in(&words));
-    let dates = today.yesterday().ok()?.series(jiff::Span::new().days(1));
+    let dates = today.yesterday().ok()?.series(Span::new().days(1));
     let dates = dates.take(FURTHEST_DAYS as usize + 2).filter(|date| day.fits(*date, today));
     // A date that has just gone by means that date, and not next year's.
     let slack =
@@ -88,19 +88,14 @@ fn clock(words: &[&str]) -> Option<Clock> {
 
 /// Reads a delay in whole seconds, such as "in 5 days 22 hours 11 minutes" or "in 2h 30m".
 fn delay(words: &[&str]) -> Option<SignedDuration> {
-    let joined = words[words.iter().position(|word| *word == "in")? + 1..].join(" ");
-    let (mut rest, mut seconds) = (joined.as_str(), None);
-    while let Some((count, after)) = leading_number(rest) {
-        let after = after.trim_start();
-        let (_, unit) = UNIT_SECONDS.iter().find(|(unit, _)| after.starts_with(unit))?;
-        if after.starts_with("mo") || after.starts_with("ms") {
-            return None;
-        }
-        seconds = Some(count.checked_mul(*unit)?.checked_add(seconds.unwrap_or(0))?);
-        rest =
-            after.trim_start_matches(char::is_alphabetic).trim_start().trim_start_matches("and ");
-    }
-    seconds.map(SignedDuration::from_secs)
+    let rest =
+        words.iter().skip_while(|word| **word != "in").skip(1).filter(|word| **word != "and");
+    let rest = rest.map(|word| word.trim_end_matches(|c: char| !c.is_alphanumeric()));
+    let rest = Vec::from_iter(rest.take(MAX_DELAY_WORDS));
+    // The sentence may go on after the delay.
+    let span: Span = (1..=rest.len()).rev().find_map(|end| rest[..end].join(" ").parse().ok())?;
+    let delay = span.to_duration(SpanRelativeTo::days_are_24_hours()).ok();
+    delay.filter(|delay| delay.subsec_nanos() == 0)
 }
 
 fn leading_number(text: &str) -> Option<(i64, &str)> {

@@ -35,6 +35,7 @@ fn a_reset_time_is_read_in_every_form_that_messages_have() {
         ("resets tomorrow at 16:05", "2026-04-23 14:05"),
         ("resets Wed 9am (UTC)", "2026-04-29 09:00"),
         ("resets in 2h 30m", "2026-04-22 12:30"),
+        ("Try again in 1 hour and 5 mins; or upgrade", "2026-04-22 11:05"),
         ("You will regain access on 2026-05-01 at 00:00 UTC.", "2026-05-01 00:00"),
         // Just past, and so not a day or a year away.
         ("resets 9:59am (UTC)", "2026-04-22 09:59"),
@@ -56,6 +57,7 @@ fn a_reset_time_that_cannot_be_read_is_not_guessed() {
         "resets 4pm (Middle/Earth)",
         "resets Feb 31, 4pm",
         "resets in 3 months",
+        "try again in 500ms",
         "resets in 99999999999999999 days",
         "resets ４pm é(",
         "usage limit reached|429",
