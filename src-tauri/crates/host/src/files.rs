@@ -1,4 +1,7 @@
 //! Files that several processes share: locks, and records that appear whole or not at all.
+//!
+//! `atomic-write-file` does not fit. It always syncs the file and its folder, which most records
+//! cannot wait for, and it fails on a file system that cannot sync a folder.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
@@ -56,7 +59,12 @@ pub fn write_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
 /// Writes a JSON record without syncing its folder. Until the folder is synced, a power cut leaves
 /// the record whole or absent.
 pub fn write_record_without_folder_sync(path: &Path, record: &impl Serialize) -> io::Result<()> {
-    let draft = draft(path, record)?;
+    replace(path, &serde_json::to_vec(record)?)
+}
+
+/// Replaces a file's content, so that a reader or a power cut finds either the old or the new.
+pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let draft = draft(path, bytes)?;
     draft.as_file().sync_all()?;
     put_in_place(draft, path)
 }
@@ -64,7 +72,7 @@ pub fn write_record_without_folder_sync(path: &Path, record: &impl Serialize) ->
 /// Writes a JSON record without waiting for the disk. It is for records that mean nothing after a
 /// reboot.
 pub fn write_volatile_record(path: &Path, record: &impl Serialize) -> io::Result<()> {
-    put_in_place(draft(path, record)?, path)
+    put_in_place(draft(path, &serde_json::to_vec(record)?)?, path)
 }
 
 pub fn read_record<T: DeserializeOwned>(path: &Path) -> io::Result<T> {
@@ -79,9 +87,9 @@ pub fn read_list<T: DeserializeOwned>(path: &Path) -> io::Result<Vec<T>> {
     }
 }
 
-fn draft(path: &Path, record: &impl Serialize) -> io::Result<NamedTempFile> {
+fn draft(path: &Path, bytes: &[u8]) -> io::Result<NamedTempFile> {
     let mut draft = NamedTempFile::new_in(folder_of(path))?;
-    draft.write_all(&serde_json::to_vec(record)?)?;
+    draft.write_all(bytes)?;
     Ok(draft)
 }
 

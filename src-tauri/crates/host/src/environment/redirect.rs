@@ -3,8 +3,6 @@
 use std::path::Path;
 use std::{fs, io};
 
-use reprise_core::relocation::shell_word;
-
 /// Makes `path` lead to `target`. A program gets a wrapper script instead of a link, since the
 /// shell would skip a link whose target is gone.
 pub fn redirect(path: &Path, target: &Path, is_program: bool) -> io::Result<()> {
@@ -16,7 +14,9 @@ pub fn redirect(path: &Path, target: &Path, is_program: bool) -> io::Result<()> 
         #[cfg(windows)]
         return std::os::windows::fs::symlink_dir(target, path);
     }
-    fs::write(path, format!("#!/bin/sh\nexec {} \"$@\"\n", shell_word(&target.to_string_lossy())))?;
+    let target = target.to_string_lossy();
+    let target = shlex::try_quote(&target).map_err(io::Error::other)?;
+    fs::write(path, format!("#!/bin/sh\nexec {target} \"$@\"\n"))?;
     #[cfg(unix)]
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
     Ok(())

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::has_no_link_above;
-use crate::os;
+use crate::{files, os};
 
 const LARGEST_BYTES: u64 = 1 << 20;
 const INTERVAL: Duration = Duration::from_millis(250);
@@ -95,7 +95,7 @@ impl Login {
         let bytes = &freshest.as_ref().unwrap_or(&own).bytes;
         let is_stale = |path: &Path| self.read(path).is_none_or(|there| there.bytes != *bytes);
         if *bytes != own.bytes
-            && let Err(error) = replace(&file, bytes)
+            && let Err(error) = files::replace(&file, bytes)
         {
             tracing::error!(%error, "a refreshed login could not be saved");
         }
@@ -122,13 +122,6 @@ impl Login {
 
 fn modified(path: &Path) -> Option<SystemTime> {
     fs::metadata(path).and_then(|found| found.modified()).ok()
-}
-
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(path))?;
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    Ok(draft.persist(path).map(drop)?)
 }
 
 /// Writes the file in place, since a mounted overlay would not notice a rename beneath it.
