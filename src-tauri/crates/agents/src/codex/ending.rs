@@ -3,12 +3,13 @@
 
 use std::path::Path;
 
+use reprise_core::flow::Agent;
 use reprise_core::{Ending, Exit, Failure, FailureKind, Outcome, StopReason};
 use serde_json::Value;
 
 use super::progress::Progress;
 use super::rollout::Rollout;
-use super::{PACKAGE, errors, schema};
+use super::{errors, schema};
 use crate::json::text;
 use crate::text::{explained, last_lines};
 use crate::{exit, outcome};
@@ -28,9 +29,11 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
     let progress = Progress::of(stdout);
     let answer = schema::answer_in(&progress.last_message).filter(|_| progress.is_completed());
     let outcome = match progress.is_completed() {
-        true if progress.got_no_reply() => outcome::no_reply(PACKAGE.label, &progress.last_error),
+        true if progress.got_no_reply() => {
+            outcome::no_reply(Agent::Codex.label(), &progress.last_error)
+        }
         true => finished(&progress, answer.as_ref()),
-        false => unfinished(&progress, exit, &complaint(stderr)),
+        false => unfinished(&progress, exit, &stderr_error(stderr)),
     };
     let was_never_asked =
         progress.is_completed() && progress.got_no_reply() && progress.tokens() == 0;
@@ -42,7 +45,8 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
     };
     Ending {
         resets_at: outcome::is_usage_limit(&outcome).then(resets_at).flatten(),
-        // A prompt that never reached the model may not be saved, and a resume would lack the brief.
+        // A prompt that never reached the model may not be saved, and a resume would lack the
+        // brief.
         conversation: progress.conversation.clone().filter(|_| !was_never_asked),
         wrote_nothing: progress.wrote_nothing(),
         turns: progress.turns(),
@@ -57,8 +61,8 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
 fn finished(progress: &Progress, answer: Option<&Value>) -> Outcome {
     let summary = answer.and_then(|answer| answer["summary"].as_str());
     let summary = summary.unwrap_or(&progress.last_message);
-    // One that only reads is meant to be refused, and no setting would change that.
-    let rollout = progress.rollout.as_ref().filter(|_| !progress.terms.only_reads);
+    // Refusals are expected in a read-only launch, and no setting would change them.
+    let rollout = progress.rollout.as_ref().filter(|_| !progress.settings.only_reads);
     let Some(Rollout { denials, .. }) = rollout else { return outcome::finished(summary, &[], 0) };
     match &denials.sandbox_error {
         Some(error) if denials.denied.len() >= denials.calls => {
@@ -71,14 +75,14 @@ fn finished(progress: &Progress, answer: Option<&Value>) -> Outcome {
 }
 
 fn unfinished(progress: &Progress, exit: &Exit, stderr: &str) -> Outcome {
-    let (who, started) = (PACKAGE.label, progress.conversation.is_some());
+    let (who, started) = (Agent::Codex.label(), progress.conversation.is_some());
     match (exit.stopped_for, error_message(progress)) {
         (None | Some(StopReason::Stalled | StopReason::Lingering), Some(message)) => {
             Outcome::Failed(errors::failure(message))
         }
         (Some(StopReason::Stalled), None) => Outcome::Failed(exit::stalled(who)),
         (Some(StopReason::TurnsSpent), _) => {
-            let most = progress.terms.max_turns.unwrap_or_default();
+            let most = progress.settings.max_turns.unwrap_or_default();
             let limit = format!("`max_turns` is {most}");
             outcome::failed(FailureKind::TurnCeiling, "It ran out of turns", &limit)
         }
@@ -95,8 +99,8 @@ fn error_message(progress: &Progress) -> Option<&str> {
     Some(text(&failed["error"]["message"]))
 }
 
-/// Its stderr is mostly warnings, log lines and usage, which say nothing of why it ended.
-fn complaint(stderr: &Path) -> String {
+/// The lines of stderr that may say why the CLI ended. Most of it is warnings, log lines and usage.
+fn stderr_error(stderr: &Path) -> String {
     let end = last_lines(stderr, 40, 6000);
     let is_noise = |line: &&str| {
         let leads = ["WARNING", "warning", "- To ", "Usage:", "For more", "  "];

@@ -1,7 +1,8 @@
 //! Codex, run headless with `exec --json`.
 //!
-//! Its stdout tells of calls and of the ending. Tokens, usage windows, compactions and the calls
-//! that its sandbox refused are only in its own record of the conversation, the rollout.
+//! Its stdout shows the calls and how the turn ended. Tokens, usage windows, compactions and the
+//! calls that its sandbox refused are only in the file in which it saves the conversation. Codex
+//! calls that file the rollout.
 
 mod activity;
 mod billing;
@@ -10,52 +11,57 @@ mod ending;
 mod errors;
 mod flags;
 mod home;
-pub(crate) mod items;
+mod items;
 mod needs;
 mod progress;
 mod rollout;
 mod schema;
+mod settings;
 mod shell;
-mod terms;
 
 use reprise_core::Environment;
-use reprise_core::flow::Flow;
+use reprise_core::flow::{Agent, Flow};
 
 use self::home::Home;
 use self::progress::Progress;
-use self::terms::Terms;
+use self::settings::LaunchSettings;
+use crate::account::Accounts;
 use crate::adapter::Adapter;
 use crate::diagnosis::DIAGNOSIS_TURNS;
-use crate::package::Package;
-use crate::{Assignment, Case, Invocation, prompt};
+use crate::install::Install;
+use crate::{Assignment, DiagnosisRequest, Invocation, Profile, prompt};
 
-const PACKAGE: Package =
-    Package { label: "Codex", program: "codex", npm: "@openai/codex", setting: "codex_path" };
-
-pub(crate) const ADAPTER: Adapter = Adapter {
-    program,
-    invocation,
-    prompt_in: |_| None,
-    note_line: |_, _| None,
-    diagnosis_invocation,
-    reopen: |conversation| Some(vec!["resume", conversation]),
-    missing_cli: |program| PACKAGE.missing(program),
-    account: |billing, env| Some(billing::account(billing, env)),
-    payer: billing::payer,
-    needs: needs::of,
-    after_launch: needs::after_launch,
-    log_in: "Log in again with `codex login`. Or export a valid CODEX_API_KEY, and set `billing` to \
-             `api-key` so that it is used in place of a login. A `model_provider` takes its own key.",
-    pay: "Add credit or raise the spend limit of the OpenAI account or the ChatGPT workspace, or \
-          change `billing`.",
-    mend: || PACKAGE.mend(),
-    classify: ending::classify,
-    follower: |stdout| Box::new(Progress::new(stdout)),
+pub(crate) const PROFILE: Profile = Profile {
+    agent: Agent::Codex,
+    install: Install::Npm {
+        package: "@openai/codex",
+        program: "codex",
+        setting: "codex_path",
+        configured_path: |flow| flow.codex_path.as_deref(),
+    },
+    accounts: Some(Accounts {
+        check_name: "Codex billing",
+        status: billing::account,
+        payer: billing::payer,
+        how_to_log_in: "Log in again with `codex login`. Or export a valid CODEX_API_KEY, and set \
+                        `billing` to `api-key` so that it is used in place of a login. A \
+                        `model_provider` takes its own key.",
+        how_to_pay: "Add credit or raise the spend limit of the OpenAI account or the ChatGPT \
+                     workspace, or change `billing`.",
+    }),
+    adapter: Adapter {
+        invocation,
+        diagnosis_invocation: Some(diagnosis_invocation),
+        prompt_in: None,
+        note_line: None,
+        reopen_with: Some("resume"),
+        needs: needs::of,
+        after_launch: needs::after_launch,
+        classify: ending::classify,
+        event_reader: |stdout| Box::new(Progress::new(stdout)),
+    },
+    dialect: &items::DIALECT,
 };
-
-fn program(flow: &Flow) -> &str {
-    flow.codex_path.as_deref().unwrap_or(PACKAGE.program)
-}
 
 fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocation, String> {
     let Assignment { flow, launch_folder, resume, .. } = *assignment;
@@ -63,14 +69,14 @@ fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocati
     billing::apply(flow.billing, &home, env)?;
     let own = assignment.own_folder.map(|own| own.join("sessions"));
     if let (Some(id), Some(users), Some(own)) = (resume, home.sessions(), &own) {
-        needs::bring_in(id, &users, own)
+        needs::copy_into_sandbox(id, &users, own)
             .map_err(|error| format!("Codex's conversation cannot be copied: {error}."))?;
     }
     let (users_sessions, sessions) =
         (home.sessions().filter(|_| own.is_some()), own.or(home.sessions()));
     let earlier =
         resume.zip(sessions.as_ref()).and_then(|(id, sessions)| rollout::find(sessions, id));
-    let terms = Terms {
+    let settings = LaunchSettings {
         sessions,
         users_sessions,
         earlier_bytes: earlier.and_then(|path| Some(path.metadata().ok()?.len())).unwrap_or(0),
@@ -79,20 +85,31 @@ fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocati
         max_turns: Some(flow.max_turns),
         wraps_up: assignment.wraps_up(),
     };
-    let schema = terms.write(launch_folder, assignment.duty.schema())?;
+    let schema = settings.write(launch_folder, assignment.duty.schema())?;
     let args = flags::of(assignment, schema.as_deref(), &home, env);
-    Ok(plain(flow, args, prompt::write(assignment)))
+    Ok(with_closed_stdin(flow, args, prompt::write(assignment)))
 }
 
-fn diagnosis_invocation(case: &Case, env: &mut Environment) -> Result<Invocation, String> {
+fn diagnosis_invocation(
+    request: &DiagnosisRequest,
+    env: &mut Environment,
+) -> Result<Invocation, String> {
     let home = Home::of(env);
-    billing::apply(case.flow.billing, &home, env)?;
-    let terms = Terms { only_reads: true, max_turns: Some(DIAGNOSIS_TURNS), ..Terms::default() };
-    let schema = terms.write(case.launch_folder, Some(case.schema()))?;
-    Ok(plain(case.flow, flags::of_diagnosis(case, schema.as_deref(), &home), case.prompt()))
+    billing::apply(request.flow.billing, &home, env)?;
+    let settings = LaunchSettings {
+        only_reads: true,
+        max_turns: Some(DIAGNOSIS_TURNS),
+        ..LaunchSettings::default()
+    };
+    let schema = settings.write(request.launch_folder, Some(request.schema()))?;
+    Ok(with_closed_stdin(
+        request.flow,
+        flags::of_diagnosis(request, schema.as_deref(), &home),
+        request.prompt(),
+    ))
 }
 
-/// It reads its stdin to the end before it begins, so no note can follow the prompt.
-fn plain(flow: &Flow, args: Vec<String>, stdin: String) -> Invocation {
-    Invocation { program: program(flow).to_owned(), args, stdin, open_until: None }
+/// Codex reads its stdin to the end before it begins, so no note can follow the prompt.
+fn with_closed_stdin(flow: &Flow, args: Vec<String>, stdin: String) -> Invocation {
+    Invocation { program: PROFILE.install.program(flow).to_owned(), args, stdin, open_until: None }
 }

@@ -1,4 +1,4 @@
-//! What a reader must know of one CLI. A new CLI has a `DIALECT` in its module, named in `ALL`.
+//! A dialect describes one CLI's transcript format. Each agent's profile names its dialect.
 
 use std::path::{Path, PathBuf};
 
@@ -7,22 +7,25 @@ use reprise_core::flow::Agent;
 use reprise_core::transcript::{EntryBody, Level, ToolCall, ToolResult};
 use serde_json::Value;
 
-use crate::{claude, codex};
+use crate::Profile;
 
 pub(crate) struct Dialect {
+    /// The CLI whose format this is. Another agent may write the same format.
     pub agent: Agent,
+    /// The command that writes a stream in this format.
+    pub stream_command: &'static str,
     /// Whether only this CLI writes such an event.
     pub recognises: fn(&Value) -> bool,
     /// What an event shows. `None` if it is of no known type.
     pub items: fn(&Value, folder: &str) -> Option<Vec<Item>>,
     /// The folder that the agent works in, if this event names it.
     pub folder: fn(&Value) -> Option<&str>,
-    /// As `Entry::parent`.
+    /// The value of `Entry::parent` for this event.
     pub parent: fn(&Value) -> Option<&str>,
     /// Where the subagent that this event reports on has its own conversation.
     pub subagent_file: fn(&Value, file: &Path) -> Option<PathBuf>,
     /// A regular expression that matches at least every line that shows as an error.
-    pub error_signs: &'static str,
+    pub error_pattern: &'static str,
     /// The CLI's own folder.
     pub home: fn(&Environment) -> Option<PathBuf>,
     /// The folders in there that hold conversations, and how many levels further down.
@@ -30,12 +33,14 @@ pub(crate) struct Dialect {
 }
 
 impl Dialect {
-    pub const ALL: [&'static Self; 2] = [&claude::items::DIALECT, &codex::items::DIALECT];
+    /// Every dialect, once.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        let own = Profile::ALL.iter().filter(|profile| profile.dialect.agent == profile.agent);
+        own.map(|profile| profile.dialect)
+    }
 
-    /// The scripted agent writes as Claude Code does.
     pub fn of(agent: Agent) -> &'static Self {
-        let own = Self::ALL.into_iter().find(|dialect| dialect.agent == agent);
-        own.unwrap_or(&claude::items::DIALECT)
+        Profile::of(agent).dialect
     }
 }
 
@@ -46,13 +51,13 @@ pub(crate) struct Item {
     pub(super) body: EntryBody,
 }
 
-/// What an item is to the others of its call id.
+/// How an item relates to the other items with its call id.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Link {
     Alone,
     Call,
     Result,
-    Echo,
+    Repeat,
 }
 
 impl From<EntryBody> for Item {
@@ -70,15 +75,15 @@ impl Item {
         Self { link: Link::Call, body: EntryBody::Tool { call, result: None } }
     }
 
-    /// It joins the earlier call of its id, whose diff it replaces if it has one. Where there is
-    /// no such call, it shows with `call`.
+    /// A result. It joins the earlier call with its id, and replaces that call's diff if it has
+    /// one. If there is no such call, it is shown with `call`.
     pub fn result(call: ToolCall, result: ToolResult) -> Self {
         Self { link: Link::Result, body: EntryBody::Tool { call, result: Some(result) } }
     }
 
     /// A second report of a call. It shows only if no call of its id is waiting for a result.
-    pub fn echo(call: ToolCall, result: ToolResult) -> Self {
-        Self { link: Link::Echo, ..Self::result(call, result) }
+    pub fn repeat(call: ToolCall, result: ToolResult) -> Self {
+        Self { link: Link::Repeat, ..Self::result(call, result) }
     }
 
     /// A call that needs no other event.
