@@ -32,17 +32,10 @@ pub struct AccountStatus {
     pub fingerprint: String,
 }
 
-impl AccountStatus {
-    /// The name, followed by a remark on a withheld key.
-    pub fn label(&self) -> String {
-        let remark = self.withheld_key.map(|key| format!(" ({key} is withheld)"));
-        self.name.clone() + &remark.unwrap_or_default()
-    }
-}
-
 impl From<AccountStatus> for Account {
     fn from(status: AccountStatus) -> Self {
-        Self { label: status.label(), fingerprint: status.fingerprint }
+        let withheld = status.withheld_key.map(str::to_owned);
+        Self { label: status.name, withheld, fingerprint: status.fingerprint }
     }
 }
 

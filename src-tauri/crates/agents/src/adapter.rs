@@ -7,7 +7,7 @@ use reprise_core::flow::{Agent, Billing, Flow};
 use reprise_core::loops::Detector;
 use reprise_core::spec::TaskSpec;
 use reprise_core::{
-    Account, Cue, Duty, Ending, Environment, Exit, FailureKind, JobId, Note, NoteKind,
+    Account, Cue, Duty, Environment, Exit, FailureKind, JobId, LaunchEnding, Note, NoteKind,
 };
 use serde_json::Value;
 
@@ -95,7 +95,7 @@ pub(crate) struct Adapter {
     pub reopen_with: Option<&'static str>,
     pub needs: fn(&Environment, checkout: &Path, Option<LaunchFolders>) -> SandboxNeeds,
     pub after_launch: fn(launch_folder: &Path) -> std::io::Result<()>,
-    pub classify: fn(&Exit, stdout: &Path, stderr: &Path) -> Ending,
+    pub classify: fn(&Exit, stdout: &Path, stderr: &Path) -> LaunchEnding,
     pub event_reader: fn(stdout: &Path) -> Box<dyn EventReader>,
 }
 
@@ -117,7 +117,7 @@ pub fn invocation(
 
 /// The agent's CLI: a path, or a name to find on PATH.
 pub fn program(agent: Agent, flow: &Flow) -> &str {
-    Profile::of(agent).install.program(flow)
+    Profile::of(agent).install.program(agent, flow)
 }
 
 /// The line that passes a note to a live launch, or `None` if the agent takes no notes.
@@ -150,12 +150,12 @@ pub fn take_over(worktree: &Path, conversation: Option<(Agent, &str)>, flow: &Fl
 
 /// Says that `program` was not found, and how to install or name it.
 pub fn missing_cli(agent: Agent, program: &str) -> String {
-    Profile::of(agent).install.missing(agent.label(), program).join(" ")
+    Profile::of(agent).install.missing(agent, program).join(" ")
 }
 
 /// Says only that `program` was not found, for a hold, which has a fix of its own.
 pub fn cli_not_found(agent: Agent, program: &str) -> String {
-    let [cause, _] = Profile::of(agent).install.missing(agent.label(), program);
+    let [cause, _] = Profile::of(agent).install.missing(agent, program);
     cause
 }
 
@@ -201,13 +201,13 @@ pub fn hold_fix(agent: Agent, kind: Option<FailureKind>) -> String {
         (Some(FailureKind::TurnAuth), Some(accounts)) => accounts.how_to_log_in.to_owned(),
         (Some(FailureKind::Billing), Some(accounts)) => accounts.how_to_pay.to_owned(),
         (Some(FailureKind::UsageLimit), _) => return AFTER_A_LIMIT.to_owned(),
-        (Some(_), _) => install.repair(agent.label()),
+        (Some(_), _) => install.repair(agent),
         (None, _) => return AFTER_A_CHANGE_OF_ACCOUNT.to_owned(),
     };
     format!("{fix} Then resume the piece.")
 }
 
 /// Reads how a launch ended. A file that is missing counts as empty.
-pub fn classify(agent: Agent, exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
+pub fn classify(agent: Agent, exit: &Exit, stdout: &Path, stderr: &Path) -> LaunchEnding {
     (Adapter::of(agent).classify)(exit, stdout, stderr)
 }

@@ -2,28 +2,28 @@
 
 use std::path::Path;
 
-use reprise_core::{Ending, Exit, ExitStatus, Failure, FailureKind, Outcome, StopReason};
+use reprise_core::{
+    Exit, ExitStatus, Failure, FailureKind, LaunchEnding, Outcome, Quote, StopReason,
+};
 
 use crate::exit;
 use crate::failing_lines::{self, Limits, Line};
-use crate::text::{Excerpt, explained, last_lines, plain};
+use crate::text::{Excerpt, failure_with, last_lines, plain};
 
 const EXCERPT_BYTES: usize = 8 << 10;
 const FOR_A_CARD: Limits =
     Limits { names: 4, causes: 5, context_each: 0, context: 0, line_chars: 160 };
 const FOR_AN_AGENT: Limits =
     Limits { names: 40, causes: 40, context_each: 12, context: 100, line_chars: 300 };
-const OUTPUT_ENDS: &str = " Its output ends:\n";
-const FROM_OUTPUT: &str = " From its output:\n";
 const GAP: &str = "[…]\n";
 
-pub fn classify_command(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
-    let reason = || {
+pub fn classify_command(exit: &Exit, stdout: &Path, stderr: &Path) -> LaunchEnding {
+    let failure = |kind| {
         let output = [stderr, stdout].map(|path| last_lines(path, 5, 400));
         let end = output.iter().find(|end| !end.is_empty()).map_or("", String::as_str);
-        failed("The command", &exit.status, end)
+        failed(kind, "The command", &exit.status, end)
     };
-    Ending::of(match &exit.status {
+    LaunchEnding::of(match &exit.status {
         _ if exit.stopped_for == Some(StopReason::Stalled) => {
             Outcome::Failed(exit::stalled("The command"))
         }
@@ -32,21 +32,24 @@ pub fn classify_command(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
             Outcome::Finished { summary: last_lines(stdout, 20, 2000), denied: Vec::new() }
         }
         ExitStatus::Unknown => Outcome::Failed(exit::lost("The command")),
-        ExitStatus::Code(126 | 127) | ExitStatus::NotSpawned(_) => {
-            Outcome::Failed(Failure::new(FailureKind::NeverStarted, reason()))
+        ExitStatus::Code(126 | 127) | ExitStatus::NotSpawned(_) | ExitStatus::NoFolder(_) => {
+            Outcome::Failed(failure(Some(FailureKind::NeverStarted)))
         }
         status if exit::signal(status).is_some() => {
-            Outcome::Failed(Failure::new(FailureKind::Crashed, reason()))
+            Outcome::Failed(failure(Some(FailureKind::Crashed)))
         }
-        _ => Outcome::Failed(Failure::unexplained(reason())),
+        _ => Outcome::Failed(failure(None)),
     })
 }
 
 /// Why a check did not pass, or `None` if it did. `what` starts the sentence: "The gate".
-pub fn check_failure(what: &str, exit: &Exit, output: &Path) -> Option<String> {
+pub fn check_failure(kind: FailureKind, what: &str, exit: &Exit, output: &Path) -> Option<Failure> {
+    let kind = Some(kind);
     let lead = match (exit.stopped_for, &exit.status) {
         (None, ExitStatus::Code(0)) => return None,
-        (None, status @ ExitStatus::NotSpawned(_)) => return Some(failed(what, status, "")),
+        (None, status @ (ExitStatus::NotSpawned(_) | ExitStatus::NoFolder(_))) => {
+            return Some(failed(kind, what, status, ""));
+        }
         (None, status) => format!("{what} {}", exit::in_words(status)),
         (Some(StopReason::Timeout), _) => format!("{what} timed out"),
         (Some(_), _) => format!("{what} was stopped"),
@@ -54,12 +57,12 @@ pub fn check_failure(what: &str, exit: &Exit, output: &Path) -> Option<String> {
     let (end, failing) = (last_lines(output, 10, 800), failing_lines::of(output, FOR_A_CARD));
     let is_in = |end: &str, line: &Line| end.contains(line.text.trim_end_matches('…').trim());
     if failing.iter().all(|line| is_in(&end, line)) {
-        return Some(with_output(&lead, &end));
+        return Some(with_output(kind, &lead, end));
     }
     let end = last_lines(output, 4, 400);
     let earlier = failing.iter().filter(|line| !is_in(&end, line));
     let earlier: String = earlier.map(|line| format!("{}\n", line.text)).collect();
-    Some(format!("{lead}.{FROM_OUTPUT}{earlier}{GAP}{end}"))
+    Some(Failure::quoting(kind, &lead, Some(Quote::Excerpt(format!("{earlier}{GAP}{end}")))))
 }
 
 /// The earlier lines of a check's output that say what failed, followed by its end. Returns `None`
@@ -79,24 +82,17 @@ pub fn output_excerpt(output: &Path) -> Option<String> {
     Some(format!("{earlier}{GAP}{end}"))
 }
 
-/// A reason of [`check_failure`]'s without the lines that it quotes.
-pub(crate) fn without_output(reason: &str) -> &str {
-    let starts = [OUTPUT_ENDS, FROM_OUTPUT].into_iter().filter_map(|words| reason.find(words));
-    &reason[..starts.min().unwrap_or(reason.len())]
-}
-
-fn failed(what: &str, status: &ExitStatus, end: &str) -> String {
+fn failed(kind: Option<FailureKind>, what: &str, status: &ExitStatus, end: &str) -> Failure {
     let lead = format!("{what} {}", exit::in_words(status));
     match status {
-        ExitStatus::NotSpawned(error) => explained(&lead, error),
-        _ => with_output(&lead, end),
+        ExitStatus::NotSpawned(error) | ExitStatus::NoFolder(error) => {
+            failure_with(kind, &lead, error)
+        }
+        _ => with_output(kind, &lead, end.to_owned()),
     }
 }
 
-fn with_output(lead: &str, end: &str) -> String {
-    match end {
-        "" => format!("{lead}."),
-        _ if end.contains('\n') => format!("{lead}.{OUTPUT_ENDS}{end}"),
-        _ => format!("{lead}: {end}"),
-    }
+fn with_output(kind: Option<FailureKind>, lead: &str, end: String) -> Failure {
+    let quote = if end.contains('\n') { Quote::LastLines } else { Quote::Message };
+    Failure::quoting(kind, lead, (!end.is_empty()).then(|| quote(end)))
 }

@@ -23,7 +23,7 @@ pub(crate) fn in_words(status: &ExitStatus) -> String {
             None => format!("was ended by signal {signal} (status {code})"),
         },
         (ExitStatus::Code(code), None) => format!("exited with status {code}"),
-        (ExitStatus::NotSpawned(_), _) => "could not be started".into(),
+        (ExitStatus::NotSpawned(_) | ExitStatus::NoFolder(_), _) => "could not be started".into(),
         (ExitStatus::Unknown, _) => "ended without a record of how".into(),
     }
 }

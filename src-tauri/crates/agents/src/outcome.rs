@@ -7,7 +7,7 @@ use reprise_core::{Exit, ExitStatus, Failure, FailureKind, Outcome, Time};
 
 use crate::exit;
 use crate::reset_time::reset_time;
-use crate::text::{explained, plain, shortened};
+use crate::text::{explained, failure_with, plain, shortened};
 
 const SUMMARY_CHARS: usize = 8000;
 /// The most denied calls of one launch that are held in memory.
@@ -15,7 +15,7 @@ pub(crate) const MAX_DENIALS: usize = 2000;
 const DENIALS_KEPT: usize = 20;
 
 pub(crate) fn failed(kind: FailureKind, lead: &str, message: &str) -> Outcome {
-    Outcome::Failed(Failure::new(kind, explained(lead, message)))
+    Outcome::Failed(failure_with(Some(kind), lead, message))
 }
 
 /// The outcome of a turn that ran to its end. It is a failure if every call was denied.
@@ -62,7 +62,9 @@ pub(crate) fn cut_short(
         return failed(FailureKind::Crashed, &format!("{who} {how} before it finished"), stderr);
     }
     let (is_common, message) = match status {
-        ExitStatus::NotSpawned(error) => (!is_about_this_launch(error), error.as_str()),
+        // A worktree that is gone and arguments that are too long concern this launch alone.
+        ExitStatus::NoFolder(error) => (false, error.as_str()),
+        ExitStatus::NotSpawned(error) => (!error.contains("too long"), error.as_str()),
         // A wrapper script found no interpreter, or nothing to run.
         ExitStatus::Code(126 | 127) => (true, stderr),
         _ => (refusals.iter().any(|words| stderr.contains(words)), stderr),
@@ -77,12 +79,6 @@ pub(crate) fn cut_short(
     } else {
         failed(FailureKind::NeverStarted, &lead, message)
     }
-}
-
-/// Whether a spawn failed for a reason that other launches do not share: the worktree is gone, or
-/// the arguments are too long. It reads text because that is all that a keeper's `exit.json` holds.
-fn is_about_this_launch(spawn_error: &str) -> bool {
-    spawn_error.starts_with("the folder ") || spawn_error.contains("too long")
 }
 
 pub(crate) fn is_usage_limit(outcome: &Outcome) -> bool {

@@ -3,6 +3,8 @@
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
+use reprise_core::{Failure, FailureKind, Quote};
+
 use crate::lines::open_if_present;
 
 pub(crate) use reprise_core::text::shortened;
@@ -34,17 +36,22 @@ pub(crate) fn one_line(text: &str, chars: usize) -> String {
     shortened(&plain(text).split_whitespace().collect::<Vec<_>>().join(" "), chars)
 }
 
-/// A sentence that starts with `lead`, followed by the first sentences of a program's message if it
-/// gave one.
-pub(crate) fn explained(lead: &str, message: &str) -> String {
+/// A failure that starts with `lead`, and quotes the first sentences of a program's message.
+pub(crate) fn failure_with(kind: Option<FailureKind>, lead: &str, message: &str) -> Failure {
     let message = one_line(message, 280);
     let ends = message.match_indices(". ").map(|(at, _)| at + 1).chain([message.len()]);
     let end = ends.reduce(|kept, longer| if longer <= 150 { longer } else { kept });
-    match &message[..end.unwrap_or_default()] {
-        "" => format!("{lead}."),
-        told if told.ends_with(['.', '!', '?', '…']) => format!("{lead}: {told}"),
-        told => format!("{lead}: {told}."),
-    }
+    let quoted = match &message[..end.unwrap_or_default()] {
+        "" => None,
+        told if told.ends_with(['.', '!', '?', '…']) => Some(told.to_owned()),
+        told => Some(format!("{told}.")),
+    };
+    Failure::quoting(kind, lead, quoted.map(Quote::Message))
+}
+
+/// The same sentence, for something that is not a task's failure.
+pub(crate) fn explained(lead: &str, message: &str) -> String {
+    failure_with(None, lead, message).reason()
 }
 
 /// Some of a file's text.

@@ -48,6 +48,8 @@ pub enum ExitStatus {
     Signal(i32),
     /// No process ran: the OS's error, or a stop that came first.
     NotSpawned(String),
+    /// No process ran, because the folder to run it in is gone.
+    NoFolder(String),
     /// The keeper is gone and left no record, and the process is gone too.
     Unknown,
 }

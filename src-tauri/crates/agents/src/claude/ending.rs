@@ -3,7 +3,9 @@
 
 use std::path::Path;
 
-use reprise_core::{Ending, Exit, ExitStatus, Failure, FailureKind, Outcome, StopReason, Time};
+use reprise_core::{
+    Exit, ExitStatus, FailureKind, LaunchEnding, Outcome, StopReason, Time,
+};
 use serde_json::Value;
 
 use super::limits;
@@ -11,7 +13,7 @@ use super::progress::Progress;
 use crate::exit;
 use crate::json::{list, text};
 use crate::outcome::{self, failed};
-use crate::text::{explained, last_lines};
+use crate::text::{failure_with, last_lines};
 
 /// The flag that the CLI asks for when the conversation was begun under another account.
 const ACCOUNT_SWITCH: &str = "--allow-account-switch";
@@ -21,7 +23,7 @@ const REFUSES_EVERY_TASK: [&str; 4] =
     ["unknown option", "Allowed choices are", "native binary not installed", "requires Node.js"];
 
 /// Reads how a launch ended. `who` is the program's name, as it starts a sentence.
-pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
+pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) -> LaunchEnding {
     let progress = Progress::of(stdout);
     let launch = EndedLaunch { who, exit, progress: &progress, stderr: last_lines(stderr, 4, 600) };
     let outcome = launch.outcome();
@@ -30,7 +32,7 @@ pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) 
         progress.limits.resets_at.or_else(named)
     };
     let result = progress.result.as_ref().unwrap_or(&Value::Null);
-    Ending {
+    LaunchEnding {
         answer: Some(result["structured_output"].clone()).filter(|answer| !answer.is_null()),
         missed_schema: result["terminal_reason"] == "structured_output_retry_exhausted",
         resets_at: (outcome::is_usage_limit(&outcome) || progress.limits.used_overage)
@@ -48,7 +50,7 @@ pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) 
         estimated_usd: progress.spent.usd(),
         usage: progress.limits.usage,
         received: progress.received,
-        ..Ending::of(outcome)
+        ..LaunchEnding::of(outcome)
     }
 }
 
@@ -147,8 +149,7 @@ impl EndedLaunch<'_> {
         }
         if result["is_error"] != true {
             let lead = format!("{who} ended its turn early");
-            let reason = explained(&lead, text(&result["terminal_reason"]));
-            return Outcome::Failed(Failure::unexplained(reason));
+            return Outcome::Failed(failure_with(None, &lead, text(&result["terminal_reason"])));
         }
         // Auto mode does this when it cannot reach its safety check.
         if result["terminal_reason"] == "completed" && !self.progress.denied.is_empty() {
@@ -156,14 +157,15 @@ impl EndedLaunch<'_> {
             return failed(FailureKind::Permission, &lead, &message);
         }
         let (kind, lead) = classify_api_error(result, &self.progress.api_error, &message);
-        let mut reason = explained(lead, &message);
+        let mut failure = failure_with(Some(kind), lead, &message);
         if let Some(Time(reset)) =
             self.progress.limits.resets_at.filter(|_| kind == FailureKind::UsageLimit)
-            && !reason.contains("resets ")
+            && !failure.reason().contains("resets ")
         {
-            reason += &format!(" It resets at {}.", reset.strftime("%H:%M UTC on %b %-d"));
+            let when = reset.strftime("%H:%M UTC on %b %-d");
+            failure = failure.followed_by(&format!("It resets at {when}."));
         }
-        Outcome::Failed(Failure::new(kind, reason))
+        Outcome::Failed(failure)
     }
 }
 

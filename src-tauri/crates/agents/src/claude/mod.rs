@@ -33,12 +33,7 @@ const SUMMARY_OPENING: &str = "This session is being continued";
 
 pub(crate) const PROFILE: Profile = Profile {
     agent: Agent::Claude,
-    install: Install::Npm {
-        package: "@anthropic-ai/claude-code",
-        program: "claude",
-        setting: "claude_path",
-        configured_path: |flow| flow.claude_path.as_deref(),
-    },
+    install: Install::Npm { package: "@anthropic-ai/claude-code", program: "claude" },
     accounts: Some(Accounts {
         check_name: "Billing",
         status: billing::account,
@@ -75,7 +70,7 @@ fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocati
     billing::apply(assignment.flow.billing, env)?;
     let tag = MessageTag { id: assignment.job.0, is_prompt: true, wraps_up: assignment.wraps_up() };
     Ok(Invocation {
-        program: PROFILE.install.program(assignment.flow).to_owned(),
+        program: PROFILE.install.program(PROFILE.agent, assignment.flow).to_owned(),
         args: flags::of(assignment, env),
         stdin: tag.message(&prompt::write(assignment)) + "\n",
         open_until: Some(stdin_messages::RESULT_MARKER.to_owned()),
@@ -88,7 +83,7 @@ fn diagnosis_invocation(
 ) -> Result<Invocation, String> {
     billing::apply(request.flow.billing, env)?;
     Ok(Invocation {
-        program: PROFILE.install.program(request.flow).to_owned(),
+        program: PROFILE.install.program(PROFILE.agent, request.flow).to_owned(),
         args: flags::of_diagnosis(request),
         stdin: request.prompt(),
         open_until: None,

@@ -4,7 +4,7 @@
 use std::path::Path;
 
 use reprise_core::flow::Agent;
-use reprise_core::{Ending, Exit, Failure, FailureKind, Outcome, StopReason};
+use reprise_core::{Exit, Failure, FailureKind, LaunchEnding, Outcome, StopReason};
 use serde_json::Value;
 
 use super::progress::Progress;
@@ -25,7 +25,7 @@ const REFUSES_EVERY_TASK: [&str; 7] = [
     "Missing optional dependency",
 ];
 
-pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
+pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> LaunchEnding {
     let progress = Progress::of(stdout);
     let answer = schema::answer_in(&progress.last_message).filter(|_| progress.is_completed());
     let outcome = match progress.is_completed() {
@@ -43,7 +43,7 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
         let latest = spent.filter_map(|window| window.resets_at).max();
         latest.or_else(|| outcome::reset_named_in(error_message(&progress)?, stdout))
     };
-    Ending {
+    LaunchEnding {
         resets_at: outcome::is_usage_limit(&outcome).then(resets_at).flatten(),
         // A prompt that never reached the model may not be saved, and a resume would lack the
         // brief.
@@ -54,7 +54,7 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> Ending {
         answered: progress.answered(),
         usage: windows().max_by_key(|window| window.used_percent).cloned(),
         answer,
-        ..Ending::of(outcome)
+        ..LaunchEnding::of(outcome)
     }
 }
 

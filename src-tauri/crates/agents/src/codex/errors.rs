@@ -7,7 +7,7 @@ use reprise_core::FailureKind::{
 };
 use serde_json::Value;
 
-use crate::text::{explained, one_line};
+use crate::text::{failure_with, one_line};
 
 /// Each row has a kind, the start of a reason, and phrases. The first row with a phrase in the
 /// message applies.
@@ -70,13 +70,14 @@ pub(super) fn failure(message: &str) -> Failure {
     let cause =
         CAUSES.iter().find(|(.., phrases)| phrases.iter().any(|phrase| words.contains(phrase)));
     let (kind, lead) = cause.map_or((TurnError, "The turn ended in an error"), |it| (it.0, it.1));
-    let mut reason = explained(lead, &for_people(message));
-    if let Some((_, when)) = message.split_once("ry again at ")
-        && !reason.contains("ry again at ")
-    {
-        reason += &format!(" It resets at {}", one_line(when, 60));
+    let failure = failure_with(Some(kind), lead, &for_people(message));
+    match message.split_once("ry again at ") {
+        // The quote may have been cut before the time.
+        Some((_, when)) if !failure.reason().contains("ry again at ") => {
+            failure.followed_by(&format!("It resets at {}", one_line(when, 60)))
+        }
+        _ => failure,
     }
-    Failure::new(kind, reason)
 }
 
 /// The message without the JSON of a refused request, and without the URL, which may hold a secret.

@@ -33,12 +33,7 @@ use crate::{Assignment, DiagnosisRequest, Invocation, Profile, prompt};
 
 pub(crate) const PROFILE: Profile = Profile {
     agent: Agent::Codex,
-    install: Install::Npm {
-        package: "@openai/codex",
-        program: "codex",
-        setting: "codex_path",
-        configured_path: |flow| flow.codex_path.as_deref(),
-    },
+    install: Install::Npm { package: "@openai/codex", program: "codex" },
     accounts: Some(Accounts {
         check_name: "Codex billing",
         status: billing::account,
@@ -111,5 +106,10 @@ fn diagnosis_invocation(
 
 /// Codex reads its stdin to the end before it begins, so no note can follow the prompt.
 fn with_closed_stdin(flow: &Flow, args: Vec<String>, stdin: String) -> Invocation {
-    Invocation { program: PROFILE.install.program(flow).to_owned(), args, stdin, open_until: None }
+    Invocation {
+        program: PROFILE.install.program(PROFILE.agent, flow).to_owned(),
+        args,
+        stdin,
+        open_until: None,
+    }
 }

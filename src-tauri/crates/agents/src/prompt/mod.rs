@@ -9,7 +9,6 @@ use reprise_core::{Cue, Duty, Failure, FailureKind, Note, NoteKind, WRAP_UP_CALL
 pub use self::sprints::{Background, RedBase};
 pub use self::templates::Templates;
 use crate::Assignment;
-use crate::command::without_output;
 
 /// The limit on the summaries of all tasks that a task needs, of which there may be hundreds.
 const NEEDS_BYTES: usize = 200 << 10;
@@ -18,7 +17,7 @@ const PATHS_LISTED: usize = 50;
 pub(crate) fn write(assignment: &Assignment) -> String {
     let writer = Writer { assignment, templates: assignment.templates };
     let mut sections = match (assignment.cue, assignment.resume) {
-        (_, None) if assignment.duty == Duty::Judge => writer.verdict(),
+        (_, None) if assignment.duty == Duty::Verdict => writer.verdict(),
         (_, None) if let Duty::Review { phase } = assignment.duty => writer.review(phase),
         (Cue::Continue { message: Some(message), .. }, Some(_)) if assignment.duty.only_reads() => {
             vec![writer.templates.quoted(message), writer.template("answer-again")]
@@ -120,7 +119,7 @@ impl Writer<'_> {
             Cue::Begin => return Vec::new(),
             Cue::Handoff { after, note } => {
                 return vec![
-                    templates.fill("handoff", &[("reason", &after.reason), ("note", note)]),
+                    templates.fill("handoff", &[("reason", &after.reason()), ("note", note)]),
                 ];
             }
             Cue::Replan { earlier, feedback } => {
@@ -135,7 +134,7 @@ impl Writer<'_> {
         };
         let mut sections = vec![self.template(opening)];
         if let Some(failure) = after {
-            let other = || vec![templates.fill("after/other", &[("reason", &failure.reason)])];
+            let other = || vec![templates.fill("after/other", &[("reason", &failure.reason())])];
             sections.extend(self.advice(failure, message).unwrap_or_else(other));
         }
         sections.extend(message.map(|message| templates.quoted(message)));
@@ -180,32 +179,16 @@ impl Writer<'_> {
     /// The sections that tell the agent what to do about a failure. Returns `None` if it can do
     /// nothing.
     fn advice(&self, failure: &Failure, message: Option<&str>) -> Option<Vec<String>> {
-        use FailureKind::*;
+        use FailureKind::{GateFailed, Question};
         let Assignment { piece_branch, gate, gate_output, templates, .. } = self.assignment;
-        let name = match failure.kind? {
-            TurnContentFilter => "after/content-filter",
-            GateFailed => "after/gate-failed",
-            Conflict => "after/conflict",
-            ReviewRejected => "after/review-rejected",
-            InvalidProposal => "after/invalid-proposal",
-            NoChanges => "after/no-changes",
-            Unfinished => "after/unfinished",
-            Permission => "after/permission",
-            Stalled => "after/stalled",
-            RateLimited | UsageLimit => "after/limit",
-            Budget => "after/budget",
-            Question => "after/question",
-            HostBlock => "after/host-block",
-            ProtectedPath => "after/protected-path",
-            SuspectFiles => "after/suspect-files",
-            _ => return None,
-        };
+        let name = format!("after/{}", failure.kind?.advice_template()?);
         let output = gate_output.filter(|_| failure.is(GateFailed));
         // The rest of the reason is a shorter excerpt of the same output.
-        let reason = output.map_or(&*failure.reason, |_| without_output(&failure.reason));
+        let reason =
+            if output.is_some() { failure.reason_without_output() } else { failure.reason() };
         let gate = non_blank(*gate).unwrap_or("# No gate is set any more.");
-        let values = [("reason", reason), ("branch", piece_branch), ("gate", gate)];
-        let mut sections = vec![templates.fill(name, &values)];
+        let values = [("reason", &*reason), ("branch", piece_branch), ("gate", gate)];
+        let mut sections = vec![templates.fill(&name, &values)];
         sections.extend(output.map(|output| templates.fill("output", &[("output", output)])));
         if failure.is(GateFailed) {
             sections.extend(self.causes_outside_commits());

@@ -60,7 +60,9 @@ fn remark(exit: &Exit) -> Option<String> {
         (Some(StopReason::Timeout), _) => "It timed out.".into(),
         (Some(_), _) => "It was stopped.".into(),
         (None, ExitStatus::Code(_)) => return None,
-        (None, ExitStatus::NotSpawned(error)) => explained("It could not be started", error),
+        (None, ExitStatus::NotSpawned(error) | ExitStatus::NoFolder(error)) => {
+            explained("It could not be started", error)
+        }
         (None, status) => format!("It {}.", exit::in_words(status)),
     })
 }

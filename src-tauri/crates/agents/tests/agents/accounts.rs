@@ -55,7 +55,7 @@ fn an_inherited_key_reaches_the_cli_only_if_it_is_meant_to_pay() {
         let mut env = home.env(&[(KEY, "made-up-key")]);
         let withheld = if keeps_key { "" } else { " (ANTHROPIC_API_KEY is withheld)" };
         assert_eq!(
-            account(billing, &env).label,
+            account(billing, &env).to_string(),
             format!("{label}{withheld}"),
             "{billing:?} {logged_in}"
         );
@@ -70,7 +70,7 @@ fn a_key_in_the_clis_own_settings_is_seen_to_pay_and_is_refused_for_a_subscripti
     home.log_in("a", "token");
     let settings = json!({"env": {KEY: "made-up-key", "MAX_THINKING_TOKENS": 1}});
     fs::write(home.0.path().join(".claude/settings.json"), settings.to_string()).unwrap();
-    assert_eq!(account(Billing::Auto, &home.env(&[])).label, "Anthropic API key");
+    assert_eq!(account(Billing::Auto, &home.env(&[])).to_string(), "Anthropic API key");
     let flow = Flow { billing: Billing::Subscription, ..Flow::default() };
     let refusal = invoke_in(&flow, &mut home.env(&[])).unwrap_err();
     assert!(refusal.contains("settings.json"), "{refusal}");
@@ -109,8 +109,11 @@ fn a_login_is_looked_for_only_where_the_environment_points() {
         (("CLAUDE_CODE_USE_ANTHROPIC_AWS", "1"), "Claude on AWS"),
         (("CLAUDE_CODE_USE_BEDROCK", "0"), "Claude subscription"),
     ] {
-        assert_eq!(account(Billing::Auto, &home.env(&[variable])).label, label);
+        assert_eq!(account(Billing::Auto, &home.env(&[variable])).to_string(), label);
     }
-    assert_eq!(account(Billing::Auto, &Environment::default()).label, "No login or API key found");
+    assert_eq!(
+        account(Billing::Auto, &Environment::default()).to_string(),
+        "No login or API key found"
+    );
     assert_eq!(reprise_agents::account(Agent::Scripted, Billing::Auto, &home.env(&[])), None);
 }

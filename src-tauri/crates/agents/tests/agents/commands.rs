@@ -44,7 +44,10 @@ fn a_failed_command_gives_its_status_and_the_end_of_stderr() {
 #[test]
 fn a_check_passes_only_if_it_exits_0_by_itself() {
     let output = Output::of("noise\n".repeat(100_000) + "test x FAILED\n", "");
-    let failure = |exit| check_failure("The gate", &exit, &output.stdout);
+    let failure = |exit| {
+        check_failure(reprise_core::FailureKind::GateFailed, "The gate", &exit, &output.stdout)
+            .map(|it| it.reason())
+    };
     assert_eq!(failure(code(0)), None);
 
     let failed = failure(code(101)).unwrap();

@@ -1,6 +1,6 @@
 //! Endings that the recordings alone do not show.
 
-use reprise_core::ExitStatus::{Code, NotSpawned, Signal, Unknown};
+use reprise_core::ExitStatus::{Code, NoFolder, NotSpawned, Signal, Unknown};
 use reprise_core::StopReason::{Lingering, Operator, Stalled, Timeout, WrapUpSpent};
 use reprise_core::{Exit, Outcome};
 use serde_json::json;
@@ -42,7 +42,7 @@ fn a_cause_common_to_all_tasks_makes_the_agent_unavailable() {
                Allowed choices are acceptEdits, plan.";
     for (status, stderr, expected) in [
         (NotSpawned("/bin/claude: Permission denied (os error 13)".into()), "", "unavailable"),
-        (NotSpawned("the folder /gone does not exist".into()), "", "never_started"),
+        (NoFolder("the folder /gone does not exist".into()), "", "never_started"),
         (Code(127), "/usr/bin/env: 'node': No such file or directory", "unavailable"),
         (Code(1), old, "unavailable"),
         (Code(1), "Error: something about this folder", "never_started"),

@@ -8,7 +8,7 @@ use reprise_agents::OutputWatcher;
 use reprise_agents::transcript::{Part, read};
 use reprise_core::flow::Agent;
 use reprise_core::transcript::{Cursor, Entry, Filter, Page, Seek};
-use reprise_core::{Ending, Exit, ExitStatus, Failure, Outcome};
+use reprise_core::{Exit, ExitStatus, Failure, LaunchEnding, Outcome};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -67,7 +67,7 @@ impl Output {
         text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 
-    pub fn classify(&self, exit: &Exit) -> Ending {
+    pub fn classify(&self, exit: &Exit) -> LaunchEnding {
         reprise_agents::classify(self.agent, exit, &self.stdout, &self.stderr)
     }
 
@@ -122,9 +122,10 @@ pub fn name(outcome: &Outcome) -> String {
     }
 }
 
-pub fn reason(outcome: &Outcome) -> Option<&str> {
+pub fn reason(outcome: &Outcome) -> Option<String> {
     match outcome {
-        Outcome::Failed(Failure { reason, .. }) | Outcome::Unavailable { reason } => Some(reason),
+        Outcome::Failed(failure) => Some(failure.reason()),
+        Outcome::Unavailable { reason } => Some(reason.clone()),
         _ => None,
     }
 }

@@ -10,7 +10,10 @@ use crate::files::{Output, code, recordings};
 /// The card's reason and the repair's evidence.
 fn cut(output: &str) -> [String; 2] {
     let output = Output::of(output, "");
-    let card = check_failure("The gate", &code(1), &output.stdout).unwrap();
+    let card =
+        check_failure(reprise_core::FailureKind::GateFailed, "The gate", &code(1), &output.stdout)
+            .unwrap()
+            .reason();
     [card, output_excerpt(&output.stdout).unwrap()]
 }
 

@@ -124,7 +124,8 @@ fn edits_allows_each_command_of_the_gate_and_the_allow_list() {
 
 #[test]
 fn the_cli_is_found_on_path_unless_a_setting_names_it() {
-    let named = Flow { claude_path: Some("/opt/claude".into()), ..Flow::default() };
+    let named =
+        Flow { programs: [(Agent::Claude, "/opt/claude".into())].into(), ..Flow::default() };
     assert_eq!(invoke(&assignment(&Flow::default())).program, "claude");
     assert_eq!(invoke(&assignment(&named)).program, "/opt/claude");
     assert!(missing_cli(Agent::Claude, "claude").contains("npm install -g"));
@@ -141,7 +142,8 @@ fn a_folder_in_allow_is_opened_to_the_agent_and_is_no_command() {
 
 #[test]
 fn the_command_that_takes_over_is_quoted_for_a_shell() {
-    let flow = Flow { claude_path: Some("/my tools/claude".into()), ..Flow::default() };
+    let flow =
+        Flow { programs: [(Agent::Claude, "/my tools/claude".into())].into(), ..Flow::default() };
     let command = |conversation| take_over("/it's $(here)".as_ref(), conversation, &flow);
     let words = |conversation| shlex::split(&command(conversation)).unwrap().join("|");
     assert_eq!(

@@ -82,7 +82,7 @@ impl Failure {
     }
 
     /// Puts a sentence after the reason and its quote.
-    pub(crate) fn followed_by(self, sentence: &str) -> Self {
+    pub fn followed_by(self, sentence: &str) -> Self {
         Self { reason: format!("{} {sentence}", self.reason()), quote: None, ..self }
     }
 

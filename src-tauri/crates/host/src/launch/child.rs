@@ -63,11 +63,11 @@ impl Child {
 /// Says why the spawn failed. It checks the folder, because the OS gives the same error for a
 /// missing program and a missing folder.
 fn not_spawned(spec: &LaunchSpec, error: &io::Error) -> ExitStatus {
-    ExitStatus::NotSpawned(if spec.cwd.is_dir() {
-        format!("{}: {error}", spec.program.display())
+    if spec.cwd.is_dir() {
+        ExitStatus::NotSpawned(format!("{}: {error}", spec.program.display()))
     } else {
-        format!("the folder {} does not exist", spec.cwd.display())
-    })
+        ExitStatus::NoFolder(format!("the folder {} does not exist", spec.cwd.display()))
+    }
 }
 
 #[cfg(target_os = "linux")]

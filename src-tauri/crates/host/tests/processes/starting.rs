@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use nix::sys::signal::{SigSet, Signal};
-use reprise_core::ExitStatus::{Code, NotSpawned};
+use reprise_core::ExitStatus::{Code, NoFolder, NotSpawned};
 use reprise_host::{Launch, is_running};
 
 use crate::bench::{Bench, wait_until};
@@ -78,7 +78,7 @@ crate::trials! {
         for (bench, named) in [(no_program, "/no/program"), (no_folder, "/no/folder")] {
             bench.start();
             let status = bench.launch.exit().unwrap().status;
-            assert!(matches!(&status, NotSpawned(why) if why.contains(named)), "{status:?}");
+            assert!(matches!(&status, NotSpawned(why) | NoFolder(why) if why.contains(named)), "{status:?}");
             assert_eq!(bench.launch.pid(), None);
         }
     }

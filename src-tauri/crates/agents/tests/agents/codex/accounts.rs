@@ -49,7 +49,7 @@ fn the_account_that_is_named_is_the_one_that_the_cli_is_left_with() {
         let (mut site, case) =
             (site(stored, variable), format!("{billing:?} {stored:?} {variable}"));
         assert_eq!(
-            reprise_agents::account(Agent::Codex, billing, &site.env).unwrap().label,
+            reprise_agents::account(Agent::Codex, billing, &site.env).unwrap().to_string(),
             label,
             "{case}"
         );

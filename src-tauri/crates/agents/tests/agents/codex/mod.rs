@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use reprise_agents::{Assignment, Invocation, OutputWatcher, classify, invocation};
 use reprise_core::flow::{Agent, Flow};
-use reprise_core::{Ending, Environment, Exit};
+use reprise_core::{Environment, Exit, LaunchEnding};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -67,7 +67,7 @@ impl Site {
         invocation(Agent::Codex, &Assignment { folder, launch_folder, ..assignment }, &mut self.env)
     }
 
-    fn classify(&self, exit: &Exit) -> Ending {
+    fn classify(&self, exit: &Exit) -> LaunchEnding {
         classify(Agent::Codex, exit, &self.path("launch/stdout"), &self.path("launch/stderr"))
     }
 
