@@ -42,6 +42,6 @@ pub use repo::Repo;
 pub use slug::slug;
 pub use sources::Sources;
 pub use worktree::{
-    CheckedOut, CheckoutOrder, GateCheckout, Glance, Rebased, SET_ASIDE, Spares, Survey, Worktree,
+    CheckedOut, CheckoutOrder, GateCheckout, Rebased, SET_ASIDE, Spares, Survey, Worktree,
 };
 pub use worktree::{GitFolders, PrivateGit, delete_all};

@@ -22,7 +22,8 @@ use crate::{Repo, layout};
 
 const STATE: &str = "state.json";
 pub const INDEX_LOCK: &str = "index.lock";
-/// The text of a lock that an engine took, which unlike git may die holding it.
+/// The text of an index lock that an earlier version of Reprise took itself. An engine of that
+/// version may have died holding it, so such a lock is deleted.
 const OWN_LOCK: &[u8] = b"Reprise is replacing the index.\n";
 const CLAIM_POLL: Duration = Duration::from_millis(10);
 
@@ -114,13 +115,6 @@ impl Admin {
         }
     }
 
-    /// For the next git command to read.
-    pub fn jot(&self, name: &str, bytes: &[u8]) -> Result<PathBuf, Failure> {
-        let path = self.own_folder()?.join(name);
-        fs::write(&path, bytes).map_err(could_not("write", &path))?;
-        Ok(path)
-    }
-
     pub fn forget(&self, name: &str) {
         let _ = fs::remove_file(self.folder.join("reprise").join(name));
     }
@@ -191,18 +185,6 @@ impl Admin {
             let _ = fs::remove_file(lock);
         }
         Ok(Git { claim: Some(Arc::new(file)), ..git })
-    }
-
-    /// Under git's lock, and only with the claim. False if the lock cannot be had.
-    pub fn replace_index(&self, new: &Path) -> bool {
-        let lock = self.git_file(INDEX_LOCK);
-        // As a link, the lock is never there without its text.
-        if !self.jot("lock", OWN_LOCK).is_ok_and(|text| fs::hard_link(text, &lock).is_ok()) {
-            return false;
-        }
-        let moved = fs::rename(new, self.git_file("index"));
-        let _ = fs::remove_file(lock);
-        moved.is_ok()
     }
 
     /// Git forgets the worktree in one step. If the rest is cut short, `git gc` completes it.

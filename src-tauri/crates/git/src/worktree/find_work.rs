@@ -9,14 +9,14 @@ use crate::error::{name_paths, unverifiable};
 
 impl OpenWorktree<'_> {
     /// Leaves HEAD on the task's branch, and that branch at the work.
-    pub fn find_work(&self, seen: Option<Status>) -> Result<(Status, History), Failure> {
+    pub fn find_work(&self) -> Result<(Status, History), Failure> {
         if let Some(command) = self.half_done()? {
             return Err(unverifiable(format!(
                 "A `git {command}` is half done in the worktree. Finish it there, or let \
                  Recover run `git {command} --abort`."
             )));
         }
-        let status = seen.map_or_else(|| self.status(), Ok)?;
+        let status = self.status()?;
         let unmerged = status.unmerged();
         if !unmerged.is_empty() {
             let reason = format!("Conflicts are unresolved in {}.", name_paths(&unmerged));
@@ -28,7 +28,7 @@ impl OpenWorktree<'_> {
         if left_behind && history.commits.is_empty() {
             // The agent only went to look at another commit.
             self.switch_to_branch()?;
-            return self.find_work(None);
+            return self.find_work();
         }
         if history.base_rewritten {
             return Err(self.rewritten_base());
@@ -43,7 +43,7 @@ impl OpenWorktree<'_> {
         let is_untouched =
             history.commits.is_empty() && self.residue(&history.base)?.sift(&status).is_empty();
         if self.take_up_side_trip(&history, is_untouched)? {
-            return self.find_work(None);
+            return self.find_work();
         }
         Ok((status, history))
     }

@@ -19,66 +19,35 @@ const WRITE_TREE: [&str; 2] = ["write-tree", "--missing-ok"];
 
 pub struct Index<'a> {
     git: &'a Git,
-    /// `None` for the worktree's own.
-    file: Option<PathBuf>,
-    _folder: Option<TempDir>,
-}
-
-/// A copy of the worktree's index with all the work in it, and its tree.
-#[derive(Debug)]
-pub struct Staged {
-    folder: TempDir,
-    pub tree: String,
+    /// The folder that holds a temporary index. `None` for the worktree's own index.
+    folder: Option<TempDir>,
 }
 
 impl OpenWorktree<'_> {
     pub fn own_index(&self) -> Index<'_> {
-        Index { git: &self.git, file: None, _folder: None }
+        Index { git: &self.git, folder: None }
     }
 
     pub fn empty_index(&self) -> Result<Index<'_>, Failure> {
-        Ok(Index::owning(&self.git, self.admin.temporary_folder()?))
+        Ok(Index { git: &self.git, folder: Some(self.admin.temporary_folder()?) })
     }
 
     pub fn copy_of_index(&self) -> Result<Index<'_>, Failure> {
-        Ok(Index::owning(&self.git, self.folder_with_index()?))
-    }
-
-    fn folder_with_index(&self) -> Result<TempDir, Failure> {
         let folder = self.admin.temporary_folder()?;
         let own = self.admin.git_file("index");
         match copy_with_time(&own, &file_in(folder.path())) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             copied => copied.map_err(could_not("copy", &own))?,
         }
-        Ok(folder)
-    }
-
-    pub fn stage_in_copy(&self, entries: &[Entry], residue: &Residue) -> Result<Staged, Failure> {
-        let folder = self.folder_with_index()?;
-        let tree = Index::within(&self.git, &folder).capture(entries, residue)?;
-        Ok(Staged { folder, tree })
-    }
-
-    /// Makes it the worktree's own index, and returns its tree. `None` if that cannot be done.
-    pub fn adopt(&self, staged: Staged) -> Option<String> {
-        self.admin.replace_index(&file_in(staged.folder.path())).then_some(staged.tree)
+        Ok(Index { git: &self.git, folder: Some(folder) })
     }
 }
 
-impl<'a> Index<'a> {
-    fn within(git: &'a Git, folder: &TempDir) -> Self {
-        Self { git, file: Some(file_in(folder.path())), _folder: None }
-    }
-
-    fn owning(git: &'a Git, folder: TempDir) -> Self {
-        Self { file: Some(file_in(folder.path())), git, _folder: Some(folder) }
-    }
-
+impl Index<'_> {
     fn call(&self, args: &[&str]) -> Call<'_> {
         let call = self.git.call(args);
-        match &self.file {
-            Some(file) => call.env("GIT_INDEX_FILE", file),
+        match &self.folder {
+            Some(folder) => call.env("GIT_INDEX_FILE", file_in(folder.path())),
             None => call,
         }
     }

@@ -9,7 +9,6 @@ mod create;
 pub(crate) mod diff;
 mod find_work;
 mod gate_checkout;
-mod glance;
 mod hidden;
 mod history;
 mod include;
@@ -53,7 +52,6 @@ use reprise_core::Failure;
 use self::admin::{Admin, State};
 pub use self::gate_checkout::delete_all;
 pub use self::gate_checkout::{CheckedOut, CheckoutOrder, GateCheckout};
-pub use self::glance::Glance;
 pub use self::lost::SET_ASIDE;
 pub use self::private::{GitFolders, PrivateGit};
 pub use self::rebase::Rebased;
@@ -73,7 +71,6 @@ pub struct Worktree {
     piece_ref: String,
     saved: Option<String>,
     spares: Option<Spares>,
-    glances: glance::Glances,
     remarks: Arc<Mutex<Vec<String>>>,
 }
 
@@ -95,7 +92,6 @@ impl Repo {
             piece_ref: full_name(piece_branch),
             saved: None,
             spares: None,
-            glances: glance::Glances::default(),
             remarks: Arc::default(),
         }
     }

@@ -30,9 +30,7 @@ impl Worktree {
             None => open.seal("", Leftovers::Park)?,
         };
         let tip = open.piece_tip()?;
-        if tip != open.state.base || !self.glances.shows_clean_at(&sealed) {
-            open.return_to(&sealed)?;
-        }
+        open.return_to(&sealed)?;
         let moved = open.move_onto(&sealed, &tip);
         if let Ok(commit) = &moved {
             open.state.base.clone_from(&tip);

@@ -6,7 +6,6 @@ use reprise_core::{ChangedPath, Failure};
 use serde::{Deserialize, Serialize};
 
 use super::diff::{self, Change};
-use super::glance::{Finished, Look};
 use super::history::History;
 use super::residue::Residue;
 use super::rewrite::Committer;
@@ -45,25 +44,14 @@ impl OpenWorktree<'_> {
     }
 
     fn gather(&mut self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
-        let finished = self.handle.glances.take_finished();
-        let (status, history) =
-            self.find_work(finished.as_ref().map(|seen| seen.look.status.clone()))?;
-        let (config, staged, hidden) =
-            match finished.filter(|seen| seen.look.status.head == status.head) {
-                Some(Finished { config, look: Look { staged, hidden, .. } }) => {
-                    (config, staged, Some(hidden))
-                }
-                None => (Config::read(&self.git)?, None, None),
-            };
+        let (status, history) = self.find_work()?;
+        let config = Config::read(&self.git)?;
         let (user, has_hooks) =
             (Committer::under(&config), config.may_have_commit_hooks(&self.git.folder));
         self.check_submodules()?;
         let base = &history.base;
         let residue = self.residue(base)?;
-        let hidden = match hidden {
-            Some(hidden) => hidden,
-            None => self.hidden_work(&status, &self.masks()?, &residue)?,
-        };
+        let hidden = self.hidden_work(&status, &self.masks()?, &residue)?;
         let mut head = self.make_fit(&history, &residue, user)?;
 
         let entries = residue.sift(&status);
@@ -73,10 +61,7 @@ impl OpenWorktree<'_> {
         }
         let tree = match leftovers {
             _ if entries.is_empty() => head.clone(),
-            Leftovers::Commit => match staged.and_then(|staged| self.adopt(staged)) {
-                Some(tree) => tree,
-                None => self.own_index().capture(&entries, &residue)?,
-            },
+            Leftovers::Commit => self.own_index().capture(&entries, &residue)?,
             Leftovers::Park => self.copy_of_index()?.capture(&entries, &residue)?,
         };
         markers::check(&self.git, base, &tree)?;
@@ -103,10 +88,6 @@ impl OpenWorktree<'_> {
         self.report_hidden_work(&head, &hidden)?;
         let ignored = hidden.into_iter().filter(|hidden| hidden.mask.is_none());
         self.state.ignored = ignored.map(|hidden| hidden.change.path).collect();
-        let ran_hooks = has_hooks && !edits.is_empty();
-        if !ran_hooks && (entries.is_empty() || leftovers == Leftovers::Commit) {
-            self.handle.glances.leave_clean_at(&head);
-        }
         Ok(match &self.state.sealed {
             // Once the work has landed it no longer differs from the piece's branch.
             Some(earlier) if earlier.commit == head && changes.is_empty() => earlier.clone(),

@@ -9,7 +9,6 @@ use bstr::ByteSlice;
 use reprise_core::{Failure, Snapshot};
 
 use super::diff::{self, records};
-use super::glance::Look;
 use super::hidden::masks_of;
 use super::masks::Masks;
 use super::residue::Residue;
@@ -52,34 +51,19 @@ impl Worktree {
     /// Keeps the worktree as it stands, without residue, and disturbs nothing. If the reference
     /// exists, it stays and is described instead.
     pub fn snapshot(&self, reference: &str) -> Result<Snapshot, Failure> {
-        self.snapshot_seeing(reference).map(|(snapshot, _)| snapshot)
-    }
-
-    pub(super) fn snapshot_seeing(
-        &self,
-        reference: &str,
-    ) -> Result<(Snapshot, Option<Look>), Failure> {
-        let patient = self.patient();
-        let take = || {
-            let (capture, look) = patient.open()?.capture_seeing()?;
-            Ok((capture.store(&patient.repo.git, reference)?, Some(look)))
-        };
-        let stored = || Some((patient.repo.stored_snapshot(reference)?, None));
-        take().or_else(|failure| stored().ok_or(failure))
+        let handle = self.patient();
+        let take = || Ok(handle.open()?.capture()?.store(&handle.repo.git, reference)?);
+        take().or_else(|failure| handle.repo.stored_snapshot(reference).ok_or(failure))
     }
 }
 
 impl OpenWorktree<'_> {
     pub fn capture(&self) -> Result<Capture, Failure> {
-        self.capture_seeing().map(|(capture, _)| capture)
-    }
-
-    fn capture_seeing(&self) -> Result<(Capture, Look), Failure> {
         let (status, masks) = thread::scope(|scope| {
             let listing = scope.spawn(|| self.masks());
             (self.status(), listing.join().unwrap_or_else(|_| self.masks()))
         });
-        let (status, mut staged) = (status?, None);
+        let status = status?;
         let history = self.history(status.head.as_ref().unwrap_or(&self.state.base))?;
         let residue = self.residue(&history.base)?;
         let head = self.scrub(&history, &residue, Committer::Reprise)?;
@@ -96,7 +80,7 @@ impl OpenWorktree<'_> {
             if entries.iter().any(|entry| entry.staged) {
                 contents.index = Some(self.commit_index(&entries, &residue, &head)?);
             }
-            contents.tree = staged.insert(self.stage_in_copy(&entries, &residue)?).tree.clone();
+            contents.tree = self.copy_of_index()?.capture(&entries, &residue)?;
         }
         let hidden = self.hidden_work(&status, &masks?, &residue)?;
         if !hidden.is_empty() {
@@ -137,7 +121,7 @@ impl OpenWorktree<'_> {
             let stash = self.scrub(&self.history(&stash)?, &residue, Committer::Reprise)?;
             contents.further_parents.push(stash);
         }
-        Ok((contents.commit(&self.git)?, Look { status, staged, hidden }))
+        Ok(contents.commit(&self.git)?)
     }
 
     fn autostash(&self) -> Option<String> {

@@ -1,10 +1,10 @@
-//! The quick ways through a landing give what the long ways give.
+//! A landing gives the same result with libgit2 as with git alone, and starts few processes.
 
 use std::fs;
 
 use reprise_core::FailureKind::HostBlock;
 use reprise_core::flow::Leftovers;
-use reprise_git::{Landing, Repo, Spares, Worktree};
+use reprise_git::{Landing, Repo, Spares};
 
 use crate::fixture::{PIECE, Project, RECEIPT, SNAPSHOT, assert_fails};
 
@@ -26,27 +26,25 @@ const WORK: [&str; 13] = [
 ];
 
 /// What a person could see once the work is ready for the gate.
-fn outcome(work: &str, leftovers: Leftovers, is_quick: bool) -> String {
+fn outcome(work: &str, leftovers: Leftovers, with_libgit2: bool) -> String {
     let project = Project::new();
     let task = project.task_after("task", "echo key > .env; echo v2 > deps.lock");
     task.before_launch().unwrap();
     task.sh(work);
-    if !is_quick {
+    if !with_libgit2 {
         // libgit2 refuses this, and git takes no notice.
         project.sh("git config core.repositoryFormatVersion 1; git config extensions.noop-v1 true");
     }
     let snapshot = task.after_launch(SNAPSHOT).map(|taken| (taken.commits, taken.edits));
-    let next = |last: &Worktree| last.clone().after(last.take_glance().filter(|_| is_quick));
-    let sealing = next(&task);
-    let sealed = sealing.seal("Leftovers", leftovers);
-    let rebased = sealed.as_ref().ok().map(|_| next(&sealing).rebase().map(drop));
+    let sealed = task.seal("Leftovers", leftovers);
+    let rebased = sealed.as_ref().ok().map(|_| task.rebase().map(drop));
     let remarks: Vec<_> = task.take_remarks().iter().map(String::len).collect();
     let history = task.sh("git log --format='%s %T'");
     format!("{snapshot:?}\n{sealed:?}\n{rebased:?}\n{remarks:?}\n{history}\n{}", task.status())
 }
 
 #[test]
-fn glances_and_libgit2_change_no_outcome() {
+fn libgit2_changes_no_outcome() {
     let parked = WORK[..4].iter().map(|work| (work, Leftovers::Park));
     for (work, leftovers) in WORK.iter().map(|work| (work, Leftovers::Commit)).chain(parked) {
         assert_eq!(outcome(work, leftovers, true), outcome(work, leftovers, false), "{work}");
@@ -54,7 +52,7 @@ fn glances_and_libgit2_change_no_outcome() {
 }
 
 #[test]
-fn a_handle_takes_no_shortcut_on_what_it_saw_earlier() {
+fn an_edit_made_after_the_snapshot_lands() {
     let project = Project::new();
     let task = project.task("task");
     task.sh("echo two > a.txt");
@@ -68,19 +66,20 @@ fn a_handle_takes_no_shortcut_on_what_it_saw_earlier() {
 fn the_index_lock_of_an_engine_that_died_blocks_nothing_and_that_of_git_is_respected() {
     let project = Project::new();
     let task = project.task("task");
-    let seal_quickly = |work| {
+    let finish_launch = |work| {
         task.sh(work);
         task.after_launch(SNAPSHOT).unwrap();
-        (*task).clone().after(task.take_glance()).seal("", Leftovers::Commit)
+        task.seal("", Leftovers::Commit)
     };
-    seal_quickly("echo two > a.txt").unwrap();
-    let died_locking = r#"cd "$(git rev-parse --git-dir)"; ln reprise/lock index.lock"#;
+    finish_launch("echo two > a.txt").unwrap();
+    let died_locking =
+        r#"echo 'Reprise is replacing the index.' > "$(git rev-parse --git-dir)/index.lock""#;
     task.sh(&format!("echo three > a.txt; {died_locking}"));
     task.seal("", Leftovers::Commit).unwrap();
     assert_eq!(task.sh("git status --short; git show HEAD:a.txt"), "three");
 
     let locked =
-        seal_quickly(r#"echo four > a.txt; touch "$(git rev-parse --git-dir)/index.lock""#);
+        finish_launch(r#"echo four > a.txt; touch "$(git rev-parse --git-dir)/index.lock""#);
     assert_fails(locked, HostBlock, "index.lock");
 }
 
@@ -98,9 +97,8 @@ fn a_handoff_starts_few_git_processes() {
 
     let ending = repo.worktree(&task.path, &task.branch, PIECE);
     ending.after_launch(SNAPSHOT).unwrap();
-    let sealing = ending.clone().after(ending.take_glance());
-    sealing.seal("", Leftovers::Commit).unwrap();
-    let rebased = sealing.clone().after(sealing.take_glance()).rebase().unwrap();
+    ending.seal("", Leftovers::Commit).unwrap();
+    let rebased = ending.rebase().unwrap();
     assert_eq!(
         repo.land(
             PIECE,
@@ -120,7 +118,7 @@ fn a_handoff_starts_few_git_processes() {
     verbs.sort_unstable();
     assert_eq!(
         verbs.join(" "),
-        "checkout commit-tree commit-tree config config ls-files status status update-index \
-         update-ref update-ref update-ref write-tree"
+        "checkout commit-tree commit-tree config config ls-files ls-files status status status \
+         status update-index update-index update-ref update-ref update-ref write-tree write-tree"
     );
 }
