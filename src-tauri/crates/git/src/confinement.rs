@@ -160,7 +160,7 @@ impl Git {
             return command(self).with_hooks().run();
         };
         let failed = |failure: reprise_core::Failure| GitError {
-            verb: "commit".into(),
+            command: "git commit".into(),
             cause: Cause::Io(io::Error::other(failure.reason)),
         };
         private.create().map_err(failed)?;

@@ -13,7 +13,8 @@ const SHOWN_PATHS: usize = 5;
 
 #[derive(Debug)]
 pub struct GitError {
-    pub verb: String,
+    /// The command as a message names it, such as `git commit`.
+    pub command: String,
     pub cause: Cause,
 }
 
@@ -59,20 +60,20 @@ impl GitError {
 
 impl fmt::Display for GitError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verb = &self.verb;
+        let command = &self.command;
         if let Some(lock) = self.lock_file() {
             return write!(f, "Git is locked by {lock}. If no git command is running, delete it.");
         }
         let stderr = match &self.cause {
             Cause::NotInstalled => return f.write_str("Git was not found on the PATH."),
-            Cause::Io(error) => return write!(f, "`git {verb}` could not be run: {error}."),
-            Cause::Stopped => return write!(f, "`git {verb}` was stopped."),
+            Cause::Io(error) => return write!(f, "`{command}` could not be run: {error}."),
+            Cause::Stopped => return write!(f, "`{command}` was stopped."),
             Cause::TimedOut { after, stderr } => {
-                write!(f, "`git {verb}` was stopped after {} seconds", after.as_secs())?;
+                write!(f, "`{command}` was stopped after {} seconds", after.as_secs())?;
                 stderr
             }
             Cause::Failed { stderr, .. } => {
-                write!(f, "`git {verb}` failed")?;
+                write!(f, "`{command}` failed")?;
                 stderr
             }
         };

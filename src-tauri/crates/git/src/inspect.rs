@@ -8,6 +8,7 @@ use reprise_core::Failure;
 
 use crate::command::Git;
 use crate::error::GitError;
+use crate::worktree::diff::records;
 use crate::{Repo, layout};
 
 /// How many of the commits that touch a file are searched for an equal patch.
@@ -73,7 +74,7 @@ impl Git {
 
     fn has_whole_patch(&self, target: &str, base: &str, head: &str) -> Result<bool, GitError> {
         let paths = self.call(&["diff-tree", "-r", "-z", "--name-only", base, head, "--"]).run()?;
-        let Some(path) = paths.split_str("\0").find(|path| !path.is_empty()) else {
+        let Some(path) = records(&paths).next() else {
             return Ok(false);
         };
         let search = ["rev-list", "--no-merges", MOST_CANDIDATES, target, "--not", base, "--"];

@@ -23,6 +23,10 @@ impl Git {
         self.call(&["rev-parse", "--quiet", "--verify", "--end-of-options", &commit]).answer()
     }
 
+    pub fn head_commit(&self) -> Result<String, GitError> {
+        self.call(&["rev-parse", "--verify", "HEAD"]).line()
+    }
+
     pub fn tree_of(&self, commit: &str) -> Result<String, GitError> {
         self.call(&["rev-parse", "--verify", &format!("{commit}^{{tree}}")]).line()
     }

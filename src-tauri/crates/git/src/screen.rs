@@ -94,11 +94,9 @@ impl Screen<'_> {
                 .next()
                 .is_some_and(|it| it.starts_with(&within))
         });
-        folder
-            .inspect(|it| {
-                _ = self.found.insert((it.to_string(), None), "is a folder of dependencies".into())
-            })
-            .is_some()
+        let Some(folder) = folder else { return false };
+        self.found.insert((folder.to_string(), None), "is a folder of dependencies".into());
+        true
     }
 
     fn files(&mut self, changes: &[Change]) -> Result<(), GitError> {

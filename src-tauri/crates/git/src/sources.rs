@@ -9,6 +9,7 @@ use reprise_core::Refusal;
 use reprise_core::relocation::Moves;
 
 use crate::command::Git;
+use crate::worktree::diff::records;
 use crate::{Repo, layout};
 
 pub struct Sources<'a> {
@@ -52,8 +53,7 @@ impl<'a> Sources<'a> {
     fn is_tracked(&self, place: &Path) -> bool {
         let tracked = self.tracked.get_or_init(|| {
             let listing = self.checkout.call(&["ls-files", "-z"]).run().unwrap_or_default();
-            let paths = listing.split_str("\0").filter(|path| !path.is_empty());
-            paths.map(|path| path.to_path_lossy().into_owned()).collect()
+            records(&listing).map(|path| path.to_path_lossy().into_owned()).collect()
         });
         tracked.iter().any(|path| path.starts_with(place) || place.starts_with(path))
     }

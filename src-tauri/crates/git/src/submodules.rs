@@ -2,6 +2,7 @@
 //! needs no network and has the commits that were never pushed.
 
 use bstr::ByteSlice;
+use reprise_core::Failure;
 
 use crate::command::{Call, Git};
 use crate::error::GitError;
@@ -41,7 +42,18 @@ impl Submodule {
             .collect())
     }
 
-    /// Git in this submodule of `outer`, if it is checked out there.
+    /// Checks out every submodule of a new worktree. Returns whether there is any.
+    pub fn check_out_all(checkout: &Git, worktree: &Git) -> Result<bool, Failure> {
+        let submodules = Self::all(worktree)?;
+        for submodule in &submodules {
+            submodule.check_out(checkout, worktree).map_err(|error| {
+                error.during(&format!("The submodule {} could not be checked out.", submodule.path))
+            })?;
+        }
+        Ok(!submodules.is_empty())
+    }
+
+    /// Returns a [`Git`] for this submodule of `outer`, if it is checked out there.
     pub fn within(&self, outer: &Git) -> Option<Git> {
         let folder = outer.folder.join(&self.path);
         folder.join(".git").exists().then(|| outer.in_nested(&folder))

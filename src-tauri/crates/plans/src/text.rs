@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
 use crate::fault::Fault;
 
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
@@ -20,7 +22,7 @@ pub(crate) fn load(path: &Path) -> Result<String, Fault> {
         .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
         .map_err(unreadable)?;
     check_size(bytes.len() as u64)?;
-    decode(bytes)
+    decode(&bytes)
 }
 
 pub(crate) fn check_size(bytes: u64) -> Result<(), Fault> {
@@ -49,26 +51,21 @@ fn unreadable(error: io::Error) -> Fault {
     }
 }
 
-fn decode(bytes: Vec<u8>) -> Result<String, Fault> {
-    // A plan starts with an ASCII character and holds no NUL, so a zero byte gives UTF-16 away.
-    match bytes[..] {
-        [_, _, 0, 0, ..] | [0, 0, ..] => Err(misencoded("", "UTF-8 or UTF-16")),
-        [0xff, 0xfe, ..] | [_, 0, ..] => decode_utf16(&bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, _, ..] => decode_utf16(&bytes, u16::from_be_bytes),
-        _ => String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            misencoded(&String::from_utf8_lossy(valid), "UTF-8")
-        }),
+fn decode(bytes: &[u8]) -> Result<String, Fault> {
+    // `encoding_rs` recognises UTF-16 only by a byte order mark. A plan starts with an ASCII
+    // character and holds no NUL, so without a mark the zero bytes show the encoding.
+    let without_mark = match bytes {
+        [_, _, 0, 0, ..] | [0, 0, ..] => return Err(misencoded("", "UTF-8 or UTF-16")),
+        [_, 0, ..] => UTF_16LE,
+        [0, _, ..] => UTF_16BE,
+        _ => UTF_8,
+    };
+    let (text, encoding, is_malformed) = without_mark.decode(bytes);
+    if !is_malformed {
+        return Ok(text.into_owned());
     }
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Fault> {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let mut text = String::with_capacity(pairs.len());
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(decoded.map_err(|_| misencoded(&text, "UTF-16"))?);
-    }
-    if odd_byte.is_empty() { Ok(text) } else { Err(misencoded(&text, "UTF-16")) }
+    let valid_start = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+    Err(misencoded(valid_start, if encoding == UTF_8 { "UTF-8" } else { "UTF-16" }))
 }
 
 fn misencoded(valid_start: &str, encoding: &str) -> Fault {

@@ -157,13 +157,13 @@ impl Call<'_> {
     }
 
     pub fn run(self) -> Result<Vec<u8>, GitError> {
-        let verb = self.args[0].to_string_lossy().into_owned();
+        let command = format!("git {}", self.args[0].to_string_lossy());
         let (started, mut pauses_ms) = (Instant::now(), self.pauses_ms.iter());
         loop {
             tracing::trace!(folder = %self.git.folder.display(), args = ?self.args, "git");
             let error = match self.attempt().unwrap_or_else(|error| Err(Cause::Io(error))) {
                 Ok(stdout) => return Ok(stdout),
-                Err(cause) => GitError { verb: verb.clone(), cause },
+                Err(cause) => GitError { command: command.clone(), cause },
             };
             match pauses_ms.next() {
                 Some(&ms) if error.is_contention() && !self.git.gives_up(started) => {

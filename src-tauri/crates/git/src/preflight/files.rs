@@ -9,13 +9,10 @@ use crate::command::Git;
 use crate::config::Config;
 use crate::error::name_paths;
 use crate::submodules::Submodule;
+use crate::worktree::diff::records;
 
 /// What a project commonly needs to run, and does not track.
 const NEEDED: [&str; 3] = [".env", ".env.local", "node_modules"];
-
-fn records(listing: &[u8]) -> Vec<&[u8]> {
-    listing.split_str("\0").filter(|record| !record.is_empty()).collect()
-}
 
 /// Runs each filter that is in use on one of its files.
 pub fn filters(git: &Git, config: &Config) -> Found {
@@ -27,7 +24,7 @@ pub fn filters(git: &Git, config: &Config) -> Found {
     let mut concerns = Vec::new();
     for name in set_up.union(&["lfs"].into()).copied().filter(is_plain) {
         let files = git.call(&["ls-files", "-z", &format!(":(attr:filter={name})")]).run()?;
-        let Some(path) = records(&files).first().map(|path| path.to_str_lossy()) else { continue };
+        let Some(path) = records(&files).next().map(|path| path.to_str_lossy()) else { continue };
         if !set_up.contains(name) {
             concerns.push(Concern::warning(
                 "lfs",
@@ -81,9 +78,9 @@ pub fn submodules(git: &Git, base: &str) -> Found {
 pub fn line_endings(git: &Git) -> Found {
     let as_text = [":(attr:text)", ":(attr:!text eol=lf)", ":(attr:!text eol=crlf)"];
     let listing = git.call(&[&["ls-files", "-z", "--eol"], &as_text[..]].concat()).run()?;
-    let mut wrong = records(&listing);
-    wrong.retain(|record| record.starts_with(b"i/crlf") || record.starts_with(b"i/mixed"));
-    let paths: Vec<_> = wrong.iter().filter_map(|r| Some(r.split_once_str("\t")?.1)).collect();
+    let wrong = records(&listing)
+        .filter(|record| record.starts_with(b"i/crlf") || record.starts_with(b"i/mixed"));
+    let paths: Vec<_> = wrong.filter_map(|r| Some(r.split_once_str("\t")?.1)).collect();
     Ok(about(&paths, |paths| {
         Concern::warning(
             "line_endings",
@@ -119,7 +116,7 @@ pub fn uncommitted(git: &Git, base: &str) -> Found {
     }
     let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"];
     let listing = git.call(&status).arg("--ignore-submodules=dirty").run()?;
-    let paths: Vec<_> = records(&listing).into_iter().filter_map(|entry| entry.get(3..)).collect();
+    let paths: Vec<_> = records(&listing).filter_map(|entry| entry.get(3..)).collect();
     Ok(about(&paths, |paths| {
         Concern::warning(
             "uncommitted",

@@ -15,7 +15,7 @@ pub fn trial(git: &Git, config: &Config) -> Found {
         return Ok(Vec::new());
     }
     let objects = tempfile::tempdir()
-        .map_err(|error| GitError { verb: "commit-tree".into(), cause: Cause::Io(error) })?;
+        .map_err(|error| GitError { command: "git commit-tree".into(), cause: Cause::Io(error) })?;
     let empty_tree = git.call(&["hash-object", "-t", "tree", "--stdin"]).line()?;
     let sign = git.call(&["commit-tree", "-S", "-m", "A trial of signing", &empty_tree]);
     let Err(error) = sign.env("GIT_OBJECT_DIRECTORY", objects.path()).run() else {

@@ -85,7 +85,7 @@ impl Repo {
                 return Ok(None);
             }
         }
-        parents.extend(self.squashed_into(piece, commit)?.up_to);
+        parents.extend(self.squashed_into(piece, commit)?.unknown_to_git());
         if parents.is_empty() {
             return Ok(Some(commit.to_owned()));
         }

@@ -121,8 +121,7 @@ impl Forge {
     }
 
     fn run(self, call: Call<'_>) -> Result<String, String> {
-        let program = format!("`{}`", self.program());
-        let reword = |error: GitError| error.to_string().replace("`git reprise-forge`", &program);
-        call.line().map_err(reword)
+        let command = self.program().to_owned();
+        call.line().map_err(|error| GitError { command, ..error }.to_string())
     }
 }

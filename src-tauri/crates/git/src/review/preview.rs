@@ -50,8 +50,8 @@ impl Repo {
         target: &str,
     ) -> Result<MergePreview, Refusal> {
         let (git, tip) = (&self.git, piece.tip);
-        let Squashed { is_any: was_squashed, up_to: squashed } =
-            self.squashed_into(piece, target)?;
+        let squash = self.squashed_into(piece, target)?;
+        let (was_squashed, squashed) = (squash != Squashed::Nothing, squash.unknown_to_git());
         let bases = git.merge_bases(&self.with_squashed(squashed.as_deref(), target)?, tip)?;
         let (range, tree, changed, conflicts) = if bases == [target] {
             let changed = git.changed_paths(target, tip)?;

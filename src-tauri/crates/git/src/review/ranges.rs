@@ -26,8 +26,8 @@ impl Repo {
 
     /// Where a branch, a tag or a commit is now.
     pub fn named(&self, name: &str) -> Result<Option<String>, Refusal> {
-        let found = self.base_commit(name);
-        found.map_err(|failure| Refusal::new(Code::RepositoryNotReady, failure.reason))
+        self.base_commit(name)
+            .map_err(|failure| Refusal::new(Code::RepositoryNotReady, failure.reason))
     }
 
     /// The branch that a base stands for, here and on each remote where it exists.

@@ -1,9 +1,13 @@
 //! The web site behind a remote, and its page for opening a pull request by hand.
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
 use super::{Forge, Proposal};
 
 /// Browsers and servers turn down much longer addresses.
 const MOST_URL_BYTES: usize = 6000;
+const ESCAPED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Site {
@@ -78,9 +82,5 @@ impl Site {
 }
 
 fn encoded(text: &str) -> String {
-    let spell = |byte: u8| match byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
-        true => char::from(byte).to_string(),
-        false => format!("%{byte:02X}"),
-    };
-    text.bytes().map(spell).collect()
+    utf8_percent_encode(text, ESCAPED).to_string()
 }

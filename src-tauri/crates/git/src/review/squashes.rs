@@ -13,12 +13,20 @@ use crate::error::GitError;
 /// How many of the latest landings are searched for a squash that Reprise did not make.
 const MOST_CANDIDATES: usize = 16;
 
-/// What a target holds of a piece's work under other commits.
-pub(super) struct Squashed {
-    pub is_any: bool,
-    /// The commit of the branch up to which it does, unless the branch has since merged that
-    /// squash, and so git knows.
-    pub up_to: Option<String>,
+/// How much of a piece's work a target branch holds as a squash.
+#[derive(PartialEq)]
+pub(super) enum Squashed {
+    Nothing,
+    /// The piece's branch has since merged the squash, so git needs no help.
+    AndMergedBack,
+    /// The squash holds the piece's branch up to this commit.
+    UpTo(String),
+}
+
+impl Squashed {
+    pub fn unknown_to_git(self) -> Option<String> {
+        if let Self::UpTo(commit) = self { Some(commit) } else { None }
+    }
 }
 
 impl Repo {
@@ -38,12 +46,16 @@ impl Repo {
         target: &str,
     ) -> Result<Squashed, Refusal> {
         let Some(latest) = self.latest_squashed(piece, target)? else {
-            return Ok(Squashed { is_any: false, up_to: None });
+            return Ok(Squashed::Nothing);
         };
         let shared = self.git.merge_base(target, piece.tip)?;
         let known =
             shared.map(|shared| self.latest_squashed(piece, &shared)).transpose()?.flatten();
-        Ok(Squashed { is_any: true, up_to: Some(latest).filter(|it| Some(it) != known.as_ref()) })
+        Ok(if known.as_ref() == Some(&latest) {
+            Squashed::AndMergedBack
+        } else {
+            Squashed::UpTo(latest)
+        })
     }
 
     fn latest_squashed(

@@ -7,6 +7,7 @@ use reprise_core::{Code, Refusal};
 
 use crate::command::Git;
 use crate::error::GitError;
+use crate::worktree::diff::records;
 
 pub(super) struct Trial {
     /// `None` if it conflicts.
@@ -78,6 +79,5 @@ impl Git {
 }
 
 fn paths(listing: &[u8]) -> BTreeSet<String> {
-    let paths = listing.split_str("\0").filter(|path| !path.is_empty());
-    paths.map(|path| path.to_str_lossy().into()).collect()
+    records(listing).map(|path| path.to_str_lossy().into()).collect()
 }

@@ -81,7 +81,7 @@ impl OpenWorktree<'_> {
         self.reset(&before.head)?;
         let history = self.history(&before.head)?;
         self.run_rebase(self.without_merges(&history)?.as_deref(), &history.base, tip)?;
-        let head = self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?;
+        let head = self.git.head_commit()?;
 
         let apply = |from: &str, to: &str| {
             let change = snapshot::commit(&self.git, &format!("{to}^{{tree}}"), &[from], "Edits")?;
@@ -106,7 +106,7 @@ impl OpenWorktree<'_> {
             return Ok(());
         }
         // A person may have taken it up since.
-        self.capture()?.keep(&self.git)?;
+        self.keep_snapshot()?;
         self.arrive()
     }
 

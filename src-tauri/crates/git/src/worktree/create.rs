@@ -115,14 +115,9 @@ impl Repo {
 
     /// True if there was nothing to bring in. `config` is the checkout's.
     fn bring_in(&self, git: &Git, admin: &Admin, config: &Config) -> Result<bool, Failure> {
-        let submodules = Submodule::all(git)?;
-        for submodule in &submodules {
-            submodule.check_out(&self.git, git).map_err(|error| {
-                error.during(&format!("The submodule {} could not be checked out.", submodule.path))
-            })?;
-        }
+        let has_submodules = Submodule::check_out_all(&self.git, git)?;
         let included = include::copy(&self.git, config, git)?;
-        let is_bare = submodules.is_empty() && included.is_empty();
+        let is_bare = !has_submodules && included.is_empty();
         residue::save_created(admin, included).map(|()| is_bare)
     }
 }

@@ -10,7 +10,8 @@ use crate::error::{name_paths, unverifiable};
 impl OpenWorktree<'_> {
     /// Leaves HEAD on the task's branch, and that branch at the work.
     pub fn find_work(&self) -> Result<(Status, History), Failure> {
-        if let Some(command) = self.half_done()? {
+        if let Some(operation) = self.half_done()? {
+            let command = operation.command();
             return Err(unverifiable(format!(
                 "A `git {command}` is half done in the worktree. Finish it there, or let \
                  Recover run `git {command} --abort`."
@@ -34,7 +35,7 @@ impl OpenWorktree<'_> {
             return Err(self.rewritten_base());
         }
         if left_behind {
-            self.capture()?.keep(&self.git)?;
+            self.keep_snapshot()?;
         }
         if !status.on_task_branch {
             self.move_branch(head)?;

@@ -84,12 +84,7 @@ impl GateCheckout {
             top = end.clone().unwrap_or(top);
             stacked.push(end);
         }
-        let submodules = Submodule::all(&git)?;
-        for submodule in &submodules {
-            submodule.check_out(&self.repo.git, &git).map_err(|error| {
-                error.during(&format!("The submodule {} could not be checked out.", submodule.path))
-            })?;
-        }
+        let has_submodules = Submodule::check_out_all(&self.repo.git, &git)?;
 
         let is_prepared = notes.as_ref().is_some_and(|notes| {
             order.preparation == Preparation::Warm && notes.still_hold(&git, order.setup, &top)
@@ -101,7 +96,7 @@ impl GateCheckout {
         }
         let needs_setup = order.setup.is_some() && !is_prepared;
         let is_fresh = notes.is_none()
-            || (needs_setup == order.setup.is_some() && submodules.is_empty() && is_bare(&git)?);
+            || (needs_setup == order.setup.is_some() && !has_submodules && is_bare(&git)?);
         if !is_prepared {
             include::copy(&self.repo.git, &Config::read(&self.repo.git)?, &git)?;
             keep_untracked(&git, &admin)?;
@@ -181,7 +176,7 @@ fn move_to(git: &Git, admin: &Admin, commit: &str) -> Result<(), Failure> {
 fn stack(git: &Git, admin: &Admin, work: &Worktree, onto: &str) -> Result<Option<String>, Failure> {
     let Ok((base, head)) = work.sealed_line() else { return Ok(None) };
     match super::queue::replay(git, &base, onto).arg(head).run() {
-        Ok(_) => Ok(Some(git.call(&["rev-parse", "--verify", "HEAD"]).line()?)),
+        Ok(_) => Ok(Some(git.head_commit()?)),
         Err(_) => move_to(git, admin, onto).map(|()| None),
     }
 }

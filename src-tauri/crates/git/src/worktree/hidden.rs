@@ -174,7 +174,7 @@ impl OpenWorktree<'_> {
         if displaced.is_empty() {
             return Ok(());
         }
-        let head = self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?;
+        let head = self.git.head_commit()?;
         let kept = self.keep_hidden(&head, &displaced)?;
         let paths = name_paths(&Vec::from_iter(displaced.iter().map(|it| &it.change.path)));
         self.handle.remark(format!(

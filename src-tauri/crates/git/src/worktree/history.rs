@@ -70,7 +70,7 @@ impl OpenWorktree<'_> {
     fn own_commits(&self, head: &str) -> Result<Vec<Commit>, Failure> {
         let (stored, piece) = (&self.state.base, &self.handle.piece_ref);
         // What Update from Base has merged is not the task's own.
-        let merged = self.admin.read("merged-base")?;
+        let merged = self.merged_base()?;
         let plain = self.git.read(|objects| {
             (merged.is_none() && objects.commit_of(piece)?? == *stored).then_some(())?;
             objects.line_between(stored, head)
@@ -78,9 +78,9 @@ impl OpenWorktree<'_> {
         if let Some(line) = plain {
             return Ok(line.iter().filter_map(|record| parse_commit(record)).collect());
         }
-        let merged = merged.unwrap_or_else(|| stored.clone().into());
+        let merged = merged.as_ref().unwrap_or(stored);
         let options = ["rev-list", "--header", "--topo-order", "--reverse", "--ignore-missing"];
-        let range = [head, "--not", stored, &merged.to_str_lossy(), piece, "--"];
+        let range = [head, "--not", stored, merged, piece, "--"];
         let listing = self.git.call(&[&options[..], &range].concat()).run()?;
         Ok(records(&listing).filter_map(parse_commit).collect())
     }

@@ -37,13 +37,13 @@ impl OpenWorktree<'_> {
         }
         made.map_err(|error| error.during(NOT_COMMITTED))?;
         if let left @ [_, ..] = &self.still_changed(staged, |_| true)?[..] {
-            let kept = self.capture()?.keep(&self.git)?;
+            let kept = self.keep_snapshot()?;
             self.handle.remark(format!(
                 "A hook left changes to {} out of the commit. They do not land, and are in {kept}.",
                 name_paths(left)
             ));
         }
-        Ok(self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?)
+        Ok(self.git.head_commit()?)
     }
 
     fn still_changed(

@@ -8,6 +8,7 @@ use super::admin::INDEX_LOCK;
 use super::history::History;
 use super::residue::Residue;
 use super::seal::Sealed;
+use super::status::Operation;
 use super::{OpenWorktree, Worktree};
 use crate::error::{GitError, name_paths};
 
@@ -49,10 +50,10 @@ impl OpenWorktree<'_> {
             return Ok(());
         }
         if let Some(Sealed { commit: sealed, .. }) = &self.state.sealed
-            && matches!(self.half_done()?, Some("rebase" | "merge"))
+            && matches!(self.half_done()?, Some(Operation::Rebase | Operation::Merge))
         {
             // A person may have taken it up since.
-            self.capture()?.keep(&self.git)?;
+            self.keep_snapshot()?;
             self.abort(sealed)?;
             self.put_back_touched(sealed)?;
         }
@@ -68,7 +69,7 @@ impl OpenWorktree<'_> {
             return Ok(());
         }
         if status.head.as_deref() != Some(sealed) || self.has_edits(sealed, &status, &residue)? {
-            self.capture()?.keep(&self.git)?;
+            self.keep_snapshot()?;
         }
         self.restore(sealed, &residue)
     }
@@ -131,7 +132,7 @@ impl OpenWorktree<'_> {
         }
         let open = self.patient();
         open.sweep(residue)?;
-        Ok(open.git.call(&["rev-parse", "--verify", "HEAD"]).line()?)
+        Ok(open.git.head_commit()?)
     }
 
     /// `None` if the history has no merge.

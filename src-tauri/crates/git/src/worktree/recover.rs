@@ -2,6 +2,7 @@
 
 use reprise_core::Failure;
 
+use super::status::Operation;
 use super::{OpenWorktree, Worktree};
 
 impl Worktree {
@@ -33,7 +34,8 @@ impl OpenWorktree<'_> {
     }
 
     fn abort_half_done(&self, reference: &str) -> Result<(), Failure> {
-        let Some(command) = self.half_done()? else { return Ok(()) };
+        let Some(operation) = self.half_done()? else { return Ok(()) };
+        let command = operation.command();
         self.put_aside(reference, &format!("A half-done `git {command}` is aborted."))?;
         let open = self.patient();
         if open.git.call(&[command, "--abort"]).once().run().is_ok() && open.half_done()?.is_none()
@@ -41,7 +43,7 @@ impl OpenWorktree<'_> {
             return Ok(());
         }
         // Only a rebase leaves the commits that it began with behind.
-        let began_at = if command == "rebase" { &self.handle.task_ref } else { "HEAD" };
+        let began_at = if operation == Operation::Rebase { &self.handle.task_ref } else { "HEAD" };
         let commit = open.git.commit_of(began_at)?.unwrap_or_else(|| self.state.base.clone());
         open.reset_with_setup(&commit)
     }
@@ -68,7 +70,7 @@ impl OpenWorktree<'_> {
     }
 
     fn mend_base(&mut self, tip: &str, reference: &str) -> Result<(), Failure> {
-        let history = self.history(&self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?)?;
+        let history = self.history(&self.git.head_commit()?)?;
         if !history.base_rewritten {
             return Ok(());
         }

@@ -106,7 +106,7 @@ impl OpenWorktree<'_> {
     /// For a run whose end nobody recorded. A person may have worked in the worktree since.
     pub fn end_cut_short_setup(&mut self) -> Result<(), Failure> {
         if self.state.setup_run.is_some() {
-            self.capture()?.keep(&self.git)?;
+            self.keep_snapshot()?;
             self.end_setup_run(false)?;
         }
         Ok(())

@@ -58,6 +58,13 @@ impl Worktree {
 }
 
 impl OpenWorktree<'_> {
+    /// Snapshots the worktree under a ref of its own, before a step that could lose work. Returns
+    /// the ref.
+    pub fn keep_snapshot(&self) -> Result<String, Failure> {
+        Ok(self.capture()?.keep(&self.git)?)
+    }
+
+    /// Makes the commit of a snapshot, and no ref for it.
     pub fn capture(&self) -> Result<Capture, Failure> {
         let (status, masks) = thread::scope(|scope| {
             let listing = scope.spawn(|| self.masks());

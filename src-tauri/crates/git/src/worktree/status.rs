@@ -32,6 +32,28 @@ pub struct Entry {
     pub repository: bool,
 }
 
+/// A git command that can stop half way and wait to be continued or aborted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Operation {
+    Am,
+    CherryPick,
+    Merge,
+    Rebase,
+    Revert,
+}
+
+impl Operation {
+    pub fn command(self) -> &'static str {
+        match self {
+            Self::Am => "am",
+            Self::CherryPick => "cherry-pick",
+            Self::Merge => "merge",
+            Self::Rebase => "rebase",
+            Self::Revert => "revert",
+        }
+    }
+}
+
 impl Status {
     pub fn unmerged(&self) -> Vec<&[u8]> {
         self.entries.iter().filter(|entry| entry.unmerged).map(|entry| &*entry.path).collect()
@@ -72,23 +94,23 @@ impl OpenWorktree<'_> {
     }
 
     /// The name of the git command that was begun here and neither finished nor aborted.
-    pub fn half_done(&self) -> Result<Option<&'static str>, Failure> {
+    pub fn half_done(&self) -> Result<Option<Operation>, Failure> {
         let signs = [
-            ("rebase-merge", "rebase"),
-            ("rebase-apply/applying", "am"),
-            ("rebase-apply", "rebase"),
-            ("MERGE_HEAD", "merge"),
-            ("REVERT_HEAD", "revert"),
-            ("CHERRY_PICK_HEAD", "cherry-pick"),
-            ("sequencer", "cherry-pick"),
+            ("rebase-merge", Operation::Rebase),
+            ("rebase-apply/applying", Operation::Am),
+            ("rebase-apply", Operation::Rebase),
+            ("MERGE_HEAD", Operation::Merge),
+            ("REVERT_HEAD", Operation::Revert),
+            ("CHERRY_PICK_HEAD", Operation::CherryPick),
+            ("sequencer", Operation::CherryPick),
         ];
         let reftable = self.admin.git_file("reftable").exists();
-        for (sign, command) in signs {
+        for (sign, operation) in signs {
             let in_reftable = reftable && matches!(sign, "REVERT_HEAD" | "CHERRY_PICK_HEAD");
             if self.admin.git_file(sign).exists()
                 || (in_reftable && self.git.commit_of(sign)?.is_some())
             {
-                return Ok(Some(command));
+                return Ok(Some(operation));
             }
         }
         Ok(None)

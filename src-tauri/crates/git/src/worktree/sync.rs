@@ -9,6 +9,7 @@ use reprise_core::{ChangedPath, Failure, FailureKind};
 use super::rebase::conflict_with_tip;
 use super::residue::Residue;
 use super::rewrite::Committer;
+use super::status::Operation;
 use super::{OpenWorktree, Worktree, diff, markers};
 use crate::error::name_paths;
 use crate::review::PLAIN_MERGE;
@@ -41,7 +42,7 @@ impl Worktree {
         // A rebuilt worktree knows nothing of the merge.
         open.admin.write(MERGED_BASE, commit.as_bytes())?;
         open.claim_as_work(&open.brought_by(commit)?)?;
-        if open.half_done()? == Some("merge") {
+        if open.half_done()? == Some(Operation::Merge) {
             open.commit_merge(message)?;
         }
         let sealed = open.seal(message, leftovers)?;
@@ -73,10 +74,10 @@ impl OpenWorktree<'_> {
 
     fn begin_merge(&mut self, commit: &str, message: &str) -> Result<(), Failure> {
         // Git merges only into a clean work tree. Residue that the base now tracks makes way too.
-        let head = self.git.call(&["rev-parse", "--verify", "HEAD"]).line()?;
+        let head = self.git.head_commit()?;
         let (status, residue) = (self.status()?, self.residue(&self.state.base)?);
         if self.has_edits(&head, &status, &residue)? {
-            let kept = self.capture()?.keep(&self.git)?;
+            let kept = self.keep_snapshot()?;
             self.handle.remark(format!("Uncommitted changes made way for the merge, into {kept}."));
         }
         self.claim_as_work(&self.brought_by(commit)?)?;

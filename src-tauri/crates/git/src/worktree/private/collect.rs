@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use reprise_core::Failure;
 
+use super::objects::ImportError;
 use super::refs::{self, Head, Refs};
 use super::{GIVEN, Given, OWN, Own, PrivateGit, STATE, files, objects};
 use crate::error::could_not;
@@ -20,14 +21,14 @@ impl PrivateGit {
         if let Some(given) = given.flatten() {
             let mut own: Own = self.admin.read_json(OWN)?.unwrap_or_default();
             if let Some(branch) = &self.branch {
-                match objects::take(&self.git, &folder, &self.common) {
+                match objects::import(&self.git, &folder, &self.common) {
                     Ok(()) => remarks.extend(self.take_work(branch, &given, &mut own)?),
                     // Its files are still in the worktree, and count as uncommitted.
-                    Err(failure) if failure.is_damage => remarks.push(format!(
+Err(ImportError::Damaged(failure)) => remarks.push(format!(
                         "The commits of its last launch cannot be read, so only its files are kept. {}",
-                        failure.cause.reason
+failure.reason
                     )),
-                    Err(failure) => return Err(failure.cause),
+Err(ImportError::Other(failure)) => return Err(failure),
                 }
             }
             own.config = files::text(&folder, "config").or(own.config);

@@ -16,23 +16,21 @@ const MOST_LOOSE: usize = 100;
 const SIGNS_OF_DAMAGE: [&str; 6] =
     ["corrupt", "is empty", "unable to read", "unable to unpack", "inflate", "bad object"];
 
-pub struct NotTaken {
-    pub cause: Failure,
-    /// Trying again cannot help, as after a power cut.
-    pub is_damage: bool,
+pub enum ImportError {
+    /// The objects are damaged, as after a power cut, so trying again cannot help.
+    Damaged(Failure),
+    Other(Failure),
 }
 
-impl From<GitError> for NotTaken {
+impl From<GitError> for ImportError {
     fn from(error: GitError) -> Self {
-        Self { is_damage: SIGNS_OF_DAMAGE.iter().any(|sign| error.said(sign)), cause: error.into() }
+        let is_damaged = SIGNS_OF_DAMAGE.iter().any(|sign| error.said(sign));
+        if is_damaged { Self::Damaged(error.into()) } else { Self::Other(error.into()) }
     }
 }
 
-pub fn take(git: &Git, folder: &Path, common: &Path) -> Result<(), NotTaken> {
-    let failed = |error| NotTaken {
-        cause: could_not("take the objects in", folder)(error),
-        is_damage: false,
-    };
+pub fn import(git: &Git, folder: &Path, common: &Path) -> Result<(), ImportError> {
+    let failed = |error| ImportError::Other(could_not("take the objects in", folder)(error));
     take_large_files(folder, common).map_err(failed)?;
     let stored = files::beneath(folder, Path::new("objects"));
     let alternates = Path::new("objects/info/alternates");
