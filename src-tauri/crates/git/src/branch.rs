@@ -1,4 +1,4 @@
-//! The piece's branch: opening it, and moving it by compare-and-swap.
+//! Creates a piece's branch, and moves it by compare-and-swap.
 
 use std::path::PathBuf;
 
@@ -12,7 +12,7 @@ use crate::{Repo, layout};
 /// What a piece's branch starts from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Base {
-    /// As given, else the current branch, else the commit.
+    /// The name that was given, or else the current branch, or else the commit's id.
     pub name: String,
     pub commit: String,
 }
@@ -34,7 +34,7 @@ pub(crate) fn full_name(branch: &str) -> String {
 }
 
 impl Git {
-    /// The refs with these full names, and any beneath them.
+    /// Lists the refs that have these full names, and the refs beneath them.
     pub(crate) fn refs(&self, names: &[&str]) -> Result<Vec<Ref>, GitError> {
         let format = "--format=%(refname) %(objectname) %(worktreepath)%00";
         let listing = self.call(&[&["for-each-ref", format], names].concat()).run()?;
@@ -59,7 +59,7 @@ impl Git {
     }
 
     pub(crate) fn find_ref(&self, name: &str) -> Result<Option<Ref>, GitError> {
-        if let Some(commit) = self.read(|objects| objects.commit_of(name))
+        if let Some(commit) = self.ask_libgit2(|objects| objects.commit_of(name))
             && (commit.is_none() || !layout::may_be_checked_out(&self.folder, name))
         {
             return Ok(commit.map(|commit| Ref {
@@ -72,8 +72,9 @@ impl Git {
     }
 }
 
-/// What Reprise notes of a piece's branch. No slug holds a `+`, so no other ref has such a name.
-pub(crate) fn mark(kind: &str, branch: &str) -> String {
+/// Names a ref in which Reprise records a fact about a piece's branch. No slug contains a `+`, so
+/// the name cannot clash with another ref.
+pub(crate) fn marker_ref(kind: &str, branch: &str) -> String {
     format!("refs/reprise/+{kind}/{}", branch.trim_start_matches("reprise/"))
 }
 
@@ -84,26 +85,26 @@ pub(crate) fn branch_is_gone(full_branch: &str) -> Failure {
     ))
 }
 
-pub(crate) fn in_the_way(other: &str, wanted: &str) -> Refusal {
+pub(crate) fn name_clash(other: &str, wanted: &str) -> Refusal {
     let message = format!("Git cannot make {wanted} while a branch named {other} exists.");
     Refusal::new(Code::RepositoryNotReady, message)
         .hint(format!("Rename it with `git branch -m {other} NEW-NAME`."))
 }
 
 impl Repo {
-    /// Creates a piece's branch. A branch that exists is taken
-    /// only if Reprise made it and it is neither retired nor has anything been put on it.
+    /// Creates a piece's branch. An existing branch is reused only if Reprise made it, it is not
+    /// retired, and nothing has been committed to it.
     pub fn open_branch(&self, branch: &str, base: Option<&str>) -> Result<Base, Refusal> {
         let base = self.resolve_base(base)?;
         let full = full_name(branch);
-        let (marker, retired) = (mark("base", branch), mark("retired", branch));
+        let (marker, retired) = (marker_ref("base", branch), marker_ref("retired", branch));
         let refs = self.git.refs(&["refs/heads/reprise", &full, &marker, &retired])?;
         let named = |name: &str| refs.iter().find(|found| found.name == name);
 
         let nested = |outer: &str, inner: &str| inner.starts_with(&format!("{outer}/"));
         if let Some(other) = refs.iter().find(|r| nested(&r.name, &full) || nested(&full, &r.name))
         {
-            return Err(in_the_way(other.name.trim_start_matches("refs/heads/"), branch));
+            return Err(name_clash(other.name.trim_start_matches("refs/heads/"), branch));
         }
         let taken = || {
             Refusal::new(Code::BranchTaken, format!("The branch {branch} exists already.")).hint(
@@ -113,13 +114,13 @@ impl Repo {
         let commit = &base.commit;
         let change = match named(&full) {
             None => format!("create {full} {commit}"),
-            Some(own) if named(&marker).is_none_or(|m| m.commit != own.commit) => {
+            Some(existing) if named(&marker).is_none_or(|m| m.commit != existing.commit) => {
                 return Err(taken());
             }
             Some(_) if named(&retired).is_some() => return Err(taken()),
-            Some(own) if own.commit == *commit => return Ok(base),
-            Some(own) if own.checked_out_in.is_some() => return Err(taken()),
-            Some(own) => format!("update {full} {commit} {}", own.commit),
+            Some(existing) if existing.commit == *commit => return Ok(base),
+            Some(existing) if existing.checked_out_in.is_some() => return Err(taken()),
+            Some(existing) => format!("update {full} {commit} {}", existing.commit),
         };
         let transaction = format!("{change}\nupdate {marker} {commit}\ndelete {retired}\n");
         match self
@@ -129,28 +130,32 @@ impl Repo {
             .run()
         {
             Ok(_) => Ok(base),
-            Err(error) if error.said("already exists") => Err(taken()),
+            Err(error) if error.stderr_contains("already exists") => Err(taken()),
             Err(error) => Err(error.into()),
         }
     }
 
     /// The commit that Reprise opened the branch at. `None` if Reprise did not make it.
     pub fn opened_at(&self, branch: &str) -> Result<Option<String>, Refusal> {
-        Ok(self.git.find_ref(&mark("base", branch))?.map(|marker| marker.commit))
+        Ok(self.git.find_ref(&marker_ref("base", branch))?.map(|marker| marker.commit))
     }
 
     pub fn has_branch(&self, branch: &str) -> Result<bool, Refusal> {
         Ok(self.git.find_ref(&full_name(branch))?.is_some())
     }
 
-    /// Its piece was deleted or reset. No other takes it, even if nothing has landed on it.
+    /// Marks the branch of a deleted or reset piece, so that no other piece reuses it, even if
+    /// nothing has landed on it.
     pub fn retire_branch(&self, branch: &str) -> Result<(), Refusal> {
-        self.git.call(&["update-ref", &mark("retired", branch), &mark("base", branch)]).run()?;
+        self.git
+            .call(&["update-ref", &marker_ref("retired", branch), &marker_ref("base", branch)])
+            .run()?;
         Ok(())
     }
 
-    /// Moves the branch from `tip` to `commit`, unless something else moved it first. Each of the
-    /// `receipts`, a ref with its commit, is set in the same transaction, so git alone can tell which task has landed.
+    /// Moves the branch from `tip` to `commit`, unless something else moved it first. `receipts`
+    /// are pairs of a ref and a commit. They are set in the same transaction, so that the
+    /// repository alone shows which tasks have landed.
     pub fn land(
         &self,
         branch: &str,
@@ -158,15 +163,15 @@ impl Repo {
         commit: &str,
         receipts: &[(String, String)],
     ) -> Result<Landing, Failure> {
-        let (git, full) = (self.git.reading(), full_name(branch));
+        let (git, full) = (self.git.sharing_objects(), full_name(branch));
         let receipts: String =
             receipts.iter().map(|(name, end)| format!("update {name} {end}\n")).collect();
         let landed_before = || {
             git.call(&["update-ref", "--stdin"]).input(&*receipts).run()?;
             Ok(Landing::Landed)
         };
-        let look = || git.find_ref(&full)?.ok_or_else(|| branch_is_gone(&full));
-        let now = look()?;
+        let current_ref = || git.find_ref(&full)?.ok_or_else(|| branch_is_gone(&full));
+        let now = current_ref()?;
         let shared = git.merge_base(&now.commit, commit)?;
         if shared.as_deref() == Some(commit) {
             return landed_before();
@@ -178,11 +183,11 @@ impl Repo {
             return Err(unverifiable(format!("The work does not build on the tip of {branch}.")));
         }
         self.check_not_in_use(branch, now)?;
-        let steadfast = git.unstoppable();
-        let swap = steadfast.call(&["update-ref", "-m", "reprise: land", "--stdin"]);
+        let uninterruptible = git.uninterruptible();
+        let swap = uninterruptible.call(&["update-ref", "-m", "reprise: land", "--stdin"]);
         match swap.input(format!("update {full} {commit} {tip}\n{receipts}")).run() {
             Ok(_) => Ok(Landing::Landed),
-            Err(error) => match look()?.commit {
+            Err(error) => match current_ref()?.commit {
                 now if now == tip => Err(error.into()),
                 now if git.is_ancestor(commit, &now)? => landed_before(),
                 _ => Ok(Landing::TipMoved),
@@ -191,24 +196,28 @@ impl Repo {
     }
 
     pub(crate) fn check_not_in_use(&self, branch: &str, found: Ref) -> Result<(), Failure> {
-        let (state, place, fix) = match found.checked_out_in {
-            Some(place) if place.exists() => (
+        let (state, folder, fix) = match found.checked_out_in {
+            Some(folder) if folder.exists() => (
                 "checked out",
-                place,
+                folder,
                 "Switch to another branch there, or run `git switch --detach`",
             ),
-            Some(place) => ("checked out", place, "That folder is gone: run `git worktree prune`"),
+            Some(folder) => {
+                ("checked out", folder, "That folder is gone: run `git worktree prune`")
+            }
             None => match layout::rebasing(self.root(), &found.name) {
-                Some(place) => ("being rebased", place, "Finish that and switch to another branch"),
+                Some(folder) => {
+                    ("being rebased", folder, "Finish that and switch to another branch")
+                }
                 None => return Ok(()),
             },
         };
-        let place = place.display();
-        let reason = format!("Nothing can land while {branch} is {state} in {place}. {fix}.");
+        let folder = folder.display();
+        let reason = format!("Nothing can land while {branch} is {state} in {folder}. {fix}.");
         Err(Failure::new(FailureKind::HostBlock, reason))
     }
 
-    /// Where a base is now. Git itself would prefer a tag to a branch of the same name.
+    /// Resolves a base to its commit. A branch wins over a tag of the same name, unlike in git.
     pub fn base_commit(&self, name: &str) -> Result<Option<String>, Failure> {
         Ok(self.git.base_commit(name)?)
     }
@@ -221,7 +230,7 @@ impl Repo {
         };
         let Some(commit) = commit else {
             let any_commit =
-                self.git.call(&["rev-list", "-1", "--branches", "--remotes"]).line()?;
+                self.git.call(&["rev-list", "-1", "--branches", "--remotes"]).text()?;
             return Err(match given.filter(|_| !any_commit.is_empty()) {
                 Some(name) => not_ready(format!("The base `{name}` is no branch or commit here."))
                     .hint("Set `base` to one that `git branch --all` lists, or fetch it first."),
@@ -232,7 +241,7 @@ impl Repo {
         };
         let name = match given {
             Some(name) => name.to_owned(),
-            None => self.git.call(&["branch", "--show-current"]).line()?,
+            None => self.git.call(&["branch", "--show-current"]).text()?,
         };
         Ok(Base { name: if name.is_empty() { commit.clone() } else { name }, commit })
     }

@@ -1,4 +1,4 @@
-//! The settings that hold in a work tree, from one git process.
+//! The git config that applies in a work tree, read with one git process.
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +9,7 @@ use crate::layout;
 
 pub const HOOKS: &str = "core.hookspath";
 
-/// Those that `git commit` may run.
+/// The hooks that `git commit` may run.
 const COMMIT_HOOKS: [&str; 6] = [
     "commit-msg",
     "post-commit",
@@ -19,7 +19,7 @@ const COMMIT_HOOKS: [&str; 6] = [
     "reference-transaction",
 ];
 
-/// In the order that git reads them. Section and variable names are in lower case.
+/// The entries in the order that git reads them. Section and variable names are in lower case.
 #[derive(Debug)]
 pub struct Config(pub Vec<Entry>);
 
@@ -32,7 +32,7 @@ pub struct Entry {
 
 impl Config {
     pub fn read(git: &Git) -> Result<Self, GitError> {
-        let listing = git.call(&["config", "--list", "--show-origin", "-z"]).with_hooks().line()?;
+        let listing = git.call(&["config", "--list", "--show-origin", "-z"]).with_hooks().text()?;
         let mut fields = listing.split('\0');
         let next = || {
             let (origin, setting) = (fields.next()?, fields.next()?);
@@ -51,7 +51,7 @@ impl Config {
         git2::Config::parse_bool(self.get(key)?).ok()
     }
 
-    /// Each NAME for which `section.NAME.variable` is set.
+    /// Lists each NAME for which `section.NAME.variable` is set.
     pub fn names<'a>(
         &'a self,
         section: &'a str,

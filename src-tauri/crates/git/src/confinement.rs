@@ -18,19 +18,23 @@ use crate::config::Config;
 use crate::error::{Cause, GitError};
 use crate::worktree::PrivateGit;
 
-/// These are the user's own programs, which run no code of the repository's and need their keys.
+/// These filters run outside the sandbox. They are the user's own programs, run no code from the
+/// repository, and need the user's keys.
 const TRUSTED_FILTERS: [&str; 2] = ["git-lfs", "git-crypt"];
-/// Git quotes a driver's command in its errors, so the sandbox's long plan is kept out of that.
+/// The variable that holds the sandbox's long command line. It is kept out of the driver's command,
+/// since git quotes that command in its errors.
 const PREFIX_VARIABLE: &str = "REPRISE_CONFINE";
-/// What git replaces in the command of a filter or a merge driver.
+/// The placeholders that git fills in for a filter or a merge driver.
 const PLACEHOLDERS: [&str; 9] = ["%f", "%O", "%A", "%B", "%L", "%P", "%S", "%X", "%Y"];
 
+/// Supplies the sandbox in which a worktree's hooks and drivers run.
 pub trait Confine: Debug + Send + Sync {
-    /// The words to put before a command that is to run in the worktree's sandbox. With `git` it
-    /// is the one that a launch has. Without, git's folder and the home can only be read.
+    /// Returns the words to put before a command so that it runs in the worktree's sandbox. With
+    /// `git`, the sandbox is the same as a launch's. Without it, git's folder and the home folder
+    /// are read-only.
     fn prefix(&self, worktree: &Path, git: Option<&PrivateGit>) -> io::Result<Vec<OsString>>;
 
-    /// As [`Repo::drivers`] gave them.
+    /// The drivers to confine, as [`Repo::drivers`] listed them.
     fn drivers(&self) -> &[Driver];
 }
 
@@ -41,7 +45,7 @@ pub struct Driver {
     command: String,
 }
 
-/// What a [`Git`] knows of the sandbox that it has to use.
+/// The sandbox that a [`Git`] has to use, and how much runs inside it.
 #[derive(Clone, Debug)]
 pub struct Confinement {
     pub sandbox: Arc<dyn Confine>,
@@ -52,7 +56,7 @@ pub struct Confinement {
 pub enum Scope {
     /// The user's own checkout, where nothing is confined.
     Checkout,
-    /// Git runs outside, and its drivers inside.
+    /// Git runs outside this worktree's sandbox, and its drivers run inside.
     Worktree(PathBuf),
     /// Git itself runs inside the sandbox of that worktree.
     Within(PathBuf, Option<PrivateGit>),
@@ -65,6 +69,7 @@ impl Repo {
         Self { git: Git { confinement, ..self.git } }
     }
 
+    /// Lists the configured filters and merge drivers that have to run in a sandbox.
     pub fn drivers(&self) -> Vec<Driver> {
         let is_driver = |key: &str| {
             matches!(
@@ -91,15 +96,15 @@ impl Repo {
 
 impl Git {
     pub fn in_worktree(&self, path: &Path) -> Self {
-        self.within(path).scoped(Scope::Worktree(path.to_owned()))
+        self.in_folder(path).scoped(Scope::Worktree(path.to_owned()))
     }
 
-    /// For a submodule, or a repository that was made in this work tree.
+    /// Runs git in the sandbox, in a submodule or in a repository that was made in this work tree.
     pub fn in_nested(&self, folder: &Path) -> Self {
-        self.sandboxed().within(folder)
+        self.sandboxed().in_folder(folder)
     }
 
-    /// For a command that goes on into submodules.
+    /// Runs git itself in the sandbox, for a command that enters submodules.
     pub fn sandboxed(&self) -> Self {
         match self.confinement.as_ref().map(|it| &it.scope) {
             Some(Scope::Worktree(path)) => self.clone().scoped(Scope::Within(path.clone(), None)),
@@ -107,7 +112,8 @@ impl Git {
         }
     }
 
-    /// A new clone has no settings of a task's, and may need the user's keys for its large files.
+    /// Runs git outside the sandbox, to clone a submodule. A new clone has no settings that a task
+    /// wrote, and may need the user's keys for its large files.
     pub fn for_clone(&self) -> Self {
         match self.confinement.as_ref().map(|it| &it.scope) {
             Some(Scope::Within(path, _)) => self.clone().scoped(Scope::Worktree(path.clone())),
@@ -115,7 +121,7 @@ impl Git {
         }
     }
 
-    /// For commands that touch only refs and objects.
+    /// Runs git with no sandbox, for commands that touch only refs and objects.
     pub fn unconfined(&self) -> Self {
         self.clone().scoped(Scope::Checkout)
     }
@@ -125,8 +131,9 @@ impl Git {
         self
     }
 
-    /// The command that runs `program`, confined as the scope says, and the settings that git needs for that.
-    pub(crate) fn confining(&self, program: &Path) -> io::Result<(Command, Vec<OsString>)> {
+    /// Builds the command that runs `program` as the scope demands, and the settings that git needs
+    /// for it.
+    pub(crate) fn confined_command(&self, program: &Path) -> io::Result<(Command, Vec<OsString>)> {
         let command = |words: &[OsString]| {
             let mut words = words.iter().map(Path::new).chain([program]);
             let mut command = Command::new(words.next().unwrap_or(program));
@@ -149,7 +156,7 @@ impl Git {
 
     /// Runs a command with the user's hooks. In a sandbox it gets the task's own git folder, whose
     /// commits are unsigned until they are sealed.
-    pub fn run_hooked(
+    pub fn run_with_hooks(
         &self,
         own_branch: &str,
         command: impl FnOnce(&Self) -> Call<'_>,
@@ -172,7 +179,8 @@ impl Git {
 }
 
 impl Driver {
-    /// Git quotes what it fills in for a shell, so each placeholder is passed on as an argument.
+    /// Returns the setting that runs this driver in the sandbox. Git shell-quotes the values that
+    /// it fills in, so each placeholder is passed on as an argument.
     fn confined(&self) -> OsString {
         let is_filled_in =
             |it: &&&str| self.command.contains(**it) && !self.key.ends_with(".process");

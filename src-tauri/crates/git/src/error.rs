@@ -1,4 +1,4 @@
-//! What went wrong with git or the disk, in words for a card.
+//! Errors from git or the disk, and the messages that the user sees for them.
 
 use std::path::Path;
 use std::time::Duration;
@@ -28,22 +28,23 @@ pub enum Cause {
 }
 
 impl GitError {
-    pub fn said(&self, words: &str) -> bool {
+    pub fn stderr_contains(&self, words: &str) -> bool {
         matches!(&self.cause, Cause::Failed { stderr, .. } if stderr.contains(words))
     }
 
-    /// Git's way to answer a question with no.
-    pub fn is_no(&self) -> bool {
+    /// Whether git exited with status 1, which is how it answers a question with "no".
+    pub fn exited_with_1(&self) -> bool {
         matches!(self.cause, Cause::Failed { code: Some(1), .. })
     }
 
-    /// Another git process was in the way: it held a lock, or was adding or removing a worktree.
+    /// Whether another git process was in the way: it held a lock, or was adding or removing a
+    /// worktree.
     pub fn is_contention(&self) -> bool {
         self.lock_file().is_some()
-            || self.said("cannot lock references")
-            || self.said("/commondir")
-            || (self.said("Invalid path") && self.said("/worktrees/"))
-            || self.said("could not create directory of")
+            || self.stderr_contains("cannot lock references")
+            || self.stderr_contains("/commondir")
+            || (self.stderr_contains("Invalid path") && self.stderr_contains("/worktrees/"))
+            || self.stderr_contains("could not create directory of")
     }
 
     fn lock_file(&self) -> Option<&str> {
@@ -52,8 +53,9 @@ impl GitError {
         rest.split_once("': File exists").map(|(path, _)| path)
     }
 
-    /// A failure that says first what could not be done.
-    pub fn during(self, what: &str) -> Failure {
+    /// Turns the error into a failure that starts with `what`, a sentence on what could not be
+    /// done.
+    pub fn context(self, what: &str) -> Failure {
         Failure::new(FailureKind::HostBlock, format!("{what} {self}"))
     }
 }
@@ -77,14 +79,14 @@ impl fmt::Display for GitError {
                 stderr
             }
         };
-        match ending(stderr).as_str() {
+        match stderr_tail(stderr).as_str() {
             "" => f.write_str("."),
-            ending => write!(f, ": {ending}"),
+            stderr_tail => write!(f, ": {stderr_tail}"),
         }
     }
 }
 
-fn ending(output: &str) -> String {
+fn stderr_tail(output: &str) -> String {
     let lines: Vec<_> = output
         .lines()
         .map(|line| line.trim().trim_start_matches("fatal: "))
@@ -110,7 +112,7 @@ impl From<GitError> for Refusal {
     }
 }
 
-/// For `map_err`: "Could not {action} {path}".
+/// Returns a function for `map_err` that reports "Could not {action} {path}".
 pub fn could_not(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Failure {
     move |error| {
         let reason = format!("Could not {action} {}: {error}.", path.display());
@@ -126,7 +128,7 @@ pub fn unverifiable(reason: impl Into<String>) -> Failure {
     Failure::new(FailureKind::Unverifiable, reason)
 }
 
-/// "a, b, c, d, e and 3 more".
+/// Lists the first few paths for a message, as in "a, b, c, d, e and 3 more".
 pub fn name_paths(paths: &[impl AsRef<[u8]>]) -> String {
     let shown: Vec<_> = paths.iter().take(SHOWN_PATHS).map(|p| p.as_ref().to_str_lossy()).collect();
     match paths.len() - shown.len() {

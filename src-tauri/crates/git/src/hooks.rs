@@ -1,14 +1,14 @@
-//! Where `core.hooksPath` leads. A relative one starts from whichever worktree git runs in.
+//! Classifies `core.hooksPath`. Git resolves a relative path from the worktree that it runs in.
 
 use std::path::{Component, Path};
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Hooks {
-    /// The same from every worktree.
+    /// The path leads to the same folder from every worktree.
     Shared,
-    /// A folder of the work tree, as with husky.
+    /// The path is a folder in the work tree, as with husky.
     InCheckout,
-    /// In `.git` or above the checkout, and so found from there alone.
+    /// The path leads into `.git` or above the checkout, so it works only from the user's checkout.
     BesideCheckout,
 }
 

@@ -1,4 +1,4 @@
-//! What the patrol asks of a repository. Nothing here changes a ref or a work tree.
+//! Read-only queries for the engine's periodic checks. Nothing here changes a ref or a work tree.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -12,20 +12,20 @@ use crate::worktree::diff::records;
 use crate::{Repo, layout};
 
 /// How many of the commits that touch a file are searched for an equal patch.
-const MOST_CANDIDATES: &str = "--max-count=200";
+const MAX_CANDIDATES: &str = "--max-count=200";
 
-/// Whether the folder is a linked worktree of any repository that is still in its place.
+/// Whether the folder is a linked worktree of some repository that has not been moved or deleted.
 pub fn is_linked_worktree(path: &Path) -> bool {
     layout::admin_folder(path).is_some()
 }
 
 impl Repo {
-    /// Starts no process.
-    pub fn is_in_place(&self) -> bool {
+    /// Whether the repository is still at its path. This starts no process.
+    pub fn is_present(&self) -> bool {
         layout::common_folder(self.root()).is_some()
     }
 
-    /// The commit of each ref with one of these full names, or beneath one.
+    /// Maps each ref with one of these full names, or beneath one, to its commit.
     pub fn commits_by_ref(&self, names: &[&str]) -> Result<BTreeMap<String, String>, Failure> {
         Ok(self.git.refs(names)?.into_iter().map(|found| (found.name, found.commit)).collect())
     }
@@ -44,17 +44,17 @@ impl Repo {
             .is_ok_and(|one| self.git.tree_of(other).is_ok_and(|other| one == other))
     }
 
-    /// Of the commits that git knows, one that none of the others descends from.
+    /// Returns one of `commits` that no other descends from. Commits that git lacks are skipped.
     pub fn newest_of<'a>(
         &self,
         commits: impl Iterator<Item = &'a str>,
     ) -> Result<Option<String>, Failure> {
         let input: String = commits.flat_map(|commit| [commit, "\n"]).collect();
         let options = ["rev-list", "--topo-order", "--max-count=1", "--ignore-missing", "--stdin"];
-        Ok(Some(self.git.call(&options).input(input).line()?).filter(|commit| !commit.is_empty()))
+        Ok(Some(self.git.call(&options).input(input).text()?).filter(|commit| !commit.is_empty()))
     }
 
-    /// Whether `target` has all of `base..head`: by ancestry, commit by commit, or squashed.
+    /// Whether `target` contains all of `base..head`: as ancestors, as equal patches, or squashed.
     pub fn has_merged(&self, target: &str, base: &str, head: &str) -> Result<bool, Failure> {
         Ok(self.git.is_ancestor(head, target)?
             || self.git.has_each_patch(target, base, head)?
@@ -67,7 +67,7 @@ impl Git {
         // A merge has no patch, and may still hold work.
         let merges =
             self.call(&["rev-list", "--merges", head, "--not", base, target, "--"]).run()?;
-        let verdicts = self.call(&["cherry", target, head, base]).line()?;
+        let verdicts = self.call(&["cherry", target, head, base]).text()?;
         let all_equal = verdicts.lines().all(|line| line.starts_with('-'));
         Ok(merges.is_empty() && !verdicts.is_empty() && all_equal)
     }
@@ -77,7 +77,7 @@ impl Git {
         let Some(path) = records(&paths).next() else {
             return Ok(false);
         };
-        let search = ["rev-list", "--no-merges", MOST_CANDIDATES, target, "--not", base, "--"];
+        let search = ["rev-list", "--no-merges", MAX_CANDIDATES, target, "--not", base, "--"];
         let search = self.call(&search).arg(&*path.to_path_lossy());
         let candidates = search.env("GIT_LITERAL_PATHSPECS", "1").run()?;
         if candidates.is_empty() {
@@ -87,11 +87,12 @@ impl Git {
         Ok(!whole.is_disjoint(&self.patch_ids(candidates)?))
     }
 
-    /// Each line is a commit, which may be followed by another to compare it with.
+    /// Returns the patch ids of `commits`. Each line holds a commit, and optionally one to compare
+    /// it with.
     fn patch_ids(&self, commits: Vec<u8>) -> Result<BTreeSet<String>, GitError> {
         let options = ["diff-tree", "--stdin", "-r", "-p", "--full-index", "--no-renames"];
         let patches = self.call(&options).input(commits).run()?;
-        let ids = self.call(&["patch-id", "--stable"]).input(patches).line()?;
+        let ids = self.call(&["patch-id", "--stable"]).input(patches).text()?;
         Ok(ids.lines().filter_map(|line| Some(line.split_once(' ')?.0.to_owned())).collect())
     }
 }

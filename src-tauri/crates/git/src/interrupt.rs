@@ -1,7 +1,7 @@
-//! How a stop reaches git.
+//! Stops running git commands.
 //!
-//! A stop does not cut git off. It gives each command only a short time more, so that the step at
-//! hand ends whole, and only what hangs is ended.
+//! A stop does not kill git at once. Each command gets a short grace period, so that the current
+//! step can finish, and only a command that hangs is killed.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,20 +22,20 @@ impl Interrupt {
 
 /// How long a command may go on after a stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Patience {
+pub enum StopGrace {
     Short,
-    /// For what keeps work or puts it back.
+    /// For commands that save work or restore it.
     Long,
-    /// For the compare-and-swap.
-    Endless,
+    /// For the compare-and-swap that lands work.
+    Unlimited,
 }
 
-impl Patience {
+impl StopGrace {
     pub fn duration(self) -> Duration {
         match self {
             Self::Short => Duration::from_secs(1),
             Self::Long => Duration::from_secs(30),
-            Self::Endless => Duration::MAX,
+            Self::Unlimited => Duration::MAX,
         }
     }
 }

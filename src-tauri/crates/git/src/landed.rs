@@ -7,7 +7,7 @@ use reprise_core::Failure;
 use crate::Repo;
 use crate::worktree::diff;
 
-/// A task's commits, `before..commit`.
+/// The commits that a task landed, `before..commit`.
 pub struct LandedWork {
     pub task: String,
     /// `None` stands for the parent of `commit`.
@@ -16,20 +16,20 @@ pub struct LandedWork {
 }
 
 impl Repo {
-    /// The tasks whose work `tip` lacks, in the order in which they landed. A person may rebase or
-    /// squash the branch, so work also counts as there if its patches are, or if its files are as
-    /// they were in `last`, the last commit that landed.
+    /// Lists the tasks whose work `tip` lacks, in the order in which they landed. A person may
+    /// rebase or squash the branch, so work also counts as present if its patches are, or if its
+    /// files are the same as in `last`, the last commit that landed.
     pub fn missing_work(
         &self,
         tip: &str,
         last: &str,
         landed: &[LandedWork],
     ) -> Result<Vec<String>, Failure> {
-        let git = self.git.reading();
+        let git = self.git.sharing_objects();
         let commits = landed.iter().map(|work| format!("{}\n", work.commit));
         let input = commits.chain([format!("^{tip}\n")]).collect::<String>();
         let list = ["rev-list", "--topo-order", "--reverse", "--ignore-missing", "--stdin"];
-        let unreached = git.call(&list).input(input).line()?;
+        let unreached = git.call(&list).input(input).text()?;
         let by_commit: HashMap<_, _> = landed.iter().map(|work| (&*work.commit, work)).collect();
         let differing: HashSet<_> =
             diff::paths(diff::between(&git, last, tip)?).into_iter().collect();

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteSlice;
 
-/// The admin folder of a linked worktree. Without one, git would search the folders above and
-/// might act on some other repository.
+/// Returns the folder in which git keeps a linked worktree's HEAD, index and other state. If there
+/// is none, git must not run there: it would search the parent folders and might act on another
+/// repository.
 pub fn admin_folder(work_tree: &Path) -> Option<PathBuf> {
     git_folder(work_tree).filter(|folder| folder.join("commondir").is_file())
 }
@@ -31,7 +32,7 @@ pub fn rebasing(root: &Path, full_branch: &str) -> Option<PathBuf> {
     follow(&admin, "gitdir", "").unwrap_or(admin).parent().map(Path::to_owned)
 }
 
-/// Whether some worktree may have the branch checked out, where refs are plain files.
+/// Whether some worktree may have the branch checked out. This assumes that refs are plain files.
 pub fn may_be_checked_out(root: &Path, full_branch: &str) -> bool {
     let Some(common) = common_folder(root) else { return true };
     let linked = fs::read_dir(common.join("worktrees")).into_iter().flatten().flatten();
@@ -51,7 +52,7 @@ pub fn registered_admin(root: &Path, work_tree: &Path) -> Option<PathBuf> {
     })
 }
 
-/// Where the folder's `.git` file leads, if nothing is there.
+/// Returns the target of the folder's `.git` file, if that target does not exist.
 pub fn dangling_link(work_tree: &Path) -> Option<PathBuf> {
     follow(work_tree, ".git", "gitdir: ").filter(|target| !target.exists())
 }
@@ -67,7 +68,8 @@ pub fn link_back(admin: &Path, work_tree: &Path) -> io::Result<()> {
     rewrite(&admin.join("gitdir"), &format!("{}\n", for_git(&link)))
 }
 
-/// In place, since Windows will not replace a hidden file, and ext4 syncs one that was emptied.
+/// Overwrites a file in place, since Windows will not replace a hidden file, and ext4 syncs a file
+/// that was truncated to nothing.
 fn rewrite(path: &Path, text: &str) -> io::Result<()> {
     if fs::read(path).is_ok_and(|there| there == text.as_bytes()) {
         return Ok(());
@@ -77,12 +79,12 @@ fn rewrite(path: &Path, text: &str) -> io::Result<()> {
     file.set_len(text.len() as u64)
 }
 
-/// Git cannot read the prefix that Windows gives a canonical path.
+/// Formats a path for git, which cannot read the prefix that Windows gives a canonical path.
 pub fn for_git(path: &Path) -> String {
     path.display().to_string().trim_start_matches(r"\\?\").to_owned()
 }
 
-/// Canonical as far as it exists.
+/// Canonicalises the part of the path that exists.
 fn resolved(path: &Path) -> PathBuf {
     let resolve =
         |start: &Path| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));

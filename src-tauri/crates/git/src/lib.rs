@@ -4,6 +4,14 @@
 //! - The user's checkout, index, stash, config and branches are only read.
 //! - What Reprise knows about a worktree is in git's admin folder for it, never in the work tree.
 //! - Tasks share no lock, and hooks run only for a commit that is meant to land.
+//!
+//! These terms are used throughout:
+//!
+//! - The *checkout* is the user's own work tree. The *tip* is the head of the piece's branch.
+//! - To *seal* a task's work is to gather it into commits on the task's branch that can land.
+//! - *Setup output* is what `.worktreeinclude` and `setup` left in a worktree. It never lands.
+//! - *Hidden work* is work that `git status` does not show, such as an ignored source file.
+//! - A *remark* is a message for the user about something that Reprise did or found.
 
 mod branch;
 mod changes;
@@ -42,6 +50,7 @@ pub use repo::Repo;
 pub use slug::slug;
 pub use sources::Sources;
 pub use worktree::{
-    CheckedOut, CheckoutOrder, GateCheckout, Rebased, SET_ASIDE, Spares, Survey, Worktree,
+    CheckedOut, CheckoutParams, GateCheckout, Rebased, SET_ASIDE_PREFIX, Spares, WorkSummary,
+    Worktree,
 };
 pub use worktree::{GitFolders, PrivateGit, delete_all};

@@ -1,6 +1,6 @@
-//! Answers the commonest questions about refs and objects through libgit2, which saves a process
-//! for each. Any answer but a plain one is `None`, and the caller then asks git. So it is for all
-//! questions in a repository that libgit2 cannot open, such as one with SHA-256 or reftable.
+//! Answers the commonest queries about refs and objects through libgit2, which saves starting a
+//! process. A query returns `None` in any unusual case, and the caller then asks git. Every query
+//! does so in a repository that libgit2 cannot open, such as one with SHA-256 or reftable.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -13,12 +13,12 @@ use crate::layout;
 use crate::worktree::diff::{Change, Version};
 
 /// How far back a line of commits is followed.
-const MOST_COMMITS: usize = 32;
-/// A larger file would sit whole in the engine's memory.
-const LARGEST_BLOB_BYTES: usize = 1 << 20;
+const MAX_COMMITS: usize = 32;
+/// Larger blobs are not read here, since each would be held whole in the engine's memory.
+const MAX_BLOB_BYTES: usize = 1 << 20;
 const FOLDER_MODE: i32 = 0o04_0000;
 
-/// A repository that is opened at the first question. Its clones share it.
+/// A libgit2 repository that is opened at the first query. Clones of this value share it.
 #[derive(Clone, Default)]
 pub struct Objects(Arc<OnceLock<Option<Mutex<Repository>>>>);
 
@@ -42,7 +42,7 @@ impl Objects {
 }
 
 impl Reader<'_> {
-    /// The commit of a ref that all worktrees share, if there is such a ref.
+    /// Resolves a ref that all worktrees share. `Some(None)` means that the ref does not exist.
     pub fn commit_of(&self, name: &str) -> Option<Option<String>> {
         if !["refs/heads/", "refs/reprise/"].iter().any(|shared| name.starts_with(shared)) {
             return None;
@@ -53,14 +53,14 @@ impl Reader<'_> {
         }
     }
 
-    /// The commits after `older` up to `newer`, oldest first, if they are a short line without a
-    /// merge. Each is its id, a line break, and the commit as git stores it.
-    pub fn line_between(&self, older: &str, newer: &str) -> Option<Vec<Vec<u8>>> {
+    /// Lists the commits after `older` up to `newer`, oldest first, if they are few and none is a
+    /// merge. Each item is the id, a line break, and the commit as git stores it.
+    pub fn linear_commits_between(&self, older: &str, newer: &str) -> Option<Vec<Vec<u8>>> {
         let (older, mut commit) = (id(older)?, self.0.find_commit(id(newer)?).ok()?);
         let mut line = Vec::new();
         while commit.id() != older {
             let is_in_utf8 = commit.header_field_bytes("encoding").is_err();
-            if line.len() == MOST_COMMITS || commit.parent_count() != 1 || !is_in_utf8 {
+            if line.len() == MAX_COMMITS || commit.parent_count() != 1 || !is_in_utf8 {
                 return None;
             }
             let (header, message) = (commit.raw_header_bytes(), commit.message_bytes());
@@ -71,20 +71,21 @@ impl Reader<'_> {
         Some(line)
     }
 
-    /// What `git diff-tree -r` lists. libgit2's own diff also reads the folders that are the same.
+    /// Lists the same changes as `git diff-tree -r`. libgit2's own diff is not used, since it also
+    /// reads unchanged folders.
     pub fn changes(&self, from: &str, to: &str) -> Option<Vec<Change>> {
         let tree = |name| {
             Some(self.0.find_object(id(name)?, None).ok()?.peel(ObjectType::Tree).ok()?.id())
         };
-        let mut unseen = vec![(Vec::new(), [Some(tree(from)?), Some(tree(to)?)])];
+        let mut pending = vec![(Vec::new(), [Some(tree(from)?), Some(tree(to)?)])];
         let mut changes = Vec::new();
-        while let Some((folder, trees)) = unseen.pop() {
+        while let Some((folder, trees)) = pending.pop() {
             for ((name, is_folder), sides) in self.paired_entries(trees)? {
                 let path = [&folder[..], &name].concat();
                 match sides {
                     [old, new] if old == new => {}
                     _ if is_folder => {
-                        unseen.push(([&path[..], b"/"].concat(), sides.map(|side| Some(side?.1))))
+                        pending.push(([&path[..], b"/"].concat(), sides.map(|side| Some(side?.1))))
                     }
                     [old, new] => {
                         changes.push(Change { path, old: version(old), new: version(new) })
@@ -96,7 +97,7 @@ impl Reader<'_> {
         Some(changes)
     }
 
-    /// The mode and object that each tree has under a name. A file and a folder are never paired.
+    /// Pairs the entries of two trees by name. A file is never paired with a folder.
     fn paired_entries(&self, trees: [Option<Oid>; 2]) -> Option<PairedEntries> {
         let mut paired = PairedEntries::new();
         for (side, tree) in trees.into_iter().enumerate() {
@@ -111,7 +112,7 @@ impl Reader<'_> {
 
     pub fn small_blob(&self, object: &str) -> Option<Vec<u8>> {
         let (bytes, _) = self.0.odb().ok()?.read_header(id(object)?).ok()?;
-        (bytes <= LARGEST_BLOB_BYTES).then_some(())?;
+        (bytes <= MAX_BLOB_BYTES).then_some(())?;
         Some(self.0.find_blob(id(object)?).ok()?.content().to_vec())
     }
 }
@@ -123,7 +124,7 @@ fn version(entry: Option<(i32, Oid)>) -> Version {
     Version { mode: format!("{mode:06o}"), object: object.to_string() }
 }
 
-/// libgit2 would fill a shorter one up with zeros.
+/// Parses a full SHA-1 id. libgit2 would pad a shorter one with zeros.
 fn id(text: &str) -> Option<Oid> {
     (text.len() == 40).then(|| text.parse().ok())?
 }

@@ -1,4 +1,4 @@
-//! A repository, known by the top level of the user's checkout.
+//! A repository, identified by the top level of the user's checkout.
 
 use std::path::Path;
 use std::time::Duration;
@@ -16,7 +16,7 @@ pub struct Repo {
 }
 
 impl Repo {
-    /// The checkout that holds `path`.
+    /// Finds the checkout that contains `path`.
     pub fn discover(path: &Path, env: Environment) -> Result<Self, Refusal> {
         let folder = if path.is_file() { path.parent().unwrap_or(path) } else { path };
         if !folder.is_dir() {
@@ -30,10 +30,10 @@ impl Repo {
             .run()
             .map_err(|error| explain(error, folder))?;
         let root = root.strip_suffix(b"\n").unwrap_or(&root);
-        Ok(Self { git: git.within(&root.to_path_lossy()) })
+        Ok(Self { git: git.in_folder(&root.to_path_lossy()) })
     }
 
-    /// A checkout whose top level is known. Nothing is checked.
+    /// Takes `root` as the top level of a checkout, without checking it.
     pub fn at(root: &Path, env: Environment) -> Self {
         Self { git: Git::new(root, env) }
     }
@@ -44,7 +44,7 @@ impl Repo {
         Self { git: Git { timeout, ..self.git } }
     }
 
-    /// Once it is raised, a git command, hook or wait for a lock that hangs is ended.
+    /// Once `interrupt` is raised, any git command, hook or wait for a lock that hangs is ended.
     #[must_use]
     pub fn with_interrupt(self, interrupt: Interrupt) -> Self {
         Self { git: Git { interrupt, ..self.git } }
@@ -57,14 +57,16 @@ impl Repo {
 
 fn explain(error: GitError, folder: &Path) -> Refusal {
     let folder = folder.display();
-    if error.said("not a git repository") {
+    if error.stderr_contains("not a git repository") {
         Refusal::new(Code::NotARepository, format!("{folder} is not in a git repository."))
             .hint("Choose a folder in a repository, or run `git init` there and make a commit.")
-    } else if error.said("must be run in a work tree") || error.said("bare repository") {
+    } else if error.stderr_contains("must be run in a work tree")
+        || error.stderr_contains("bare repository")
+    {
         let message = format!("{folder} is a bare repository or git's own folder, not a checkout.");
         Refusal::new(Code::NotARepository, message)
             .hint("Choose one of its worktrees. `git worktree add` or `git clone` makes one.")
-    } else if error.said("safe.directory") {
+    } else if error.stderr_contains("safe.directory") {
         let message = format!("Git does not trust {folder}, since another user owns it.");
         Refusal::new(Code::RepositoryNotReady, message)
             .hint("If you trust it, add it with `git config --global --add safe.directory PATH`.")

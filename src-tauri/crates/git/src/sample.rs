@@ -19,8 +19,8 @@ const CONFIG: &[(&str, &str)] = &[
 ];
 
 impl Repo {
-    /// A new repository with these files in one commit on `main`. A file that starts with `#!` is
-    /// executable. A repository that has a commit already is left as it is.
+    /// Creates a repository with these files in one commit on `main`. A file that starts with `#!`
+    /// is made executable. A repository that already has a commit is left as it is.
     pub fn create(root: &Path, files: &[(&str, &str)], env: Environment) -> Result<Self, Refusal> {
         let unwritable = |error: io::Error| {
             Refusal::new(Code::Storage, format!("Could not write in {}: {error}.", root.display()))

@@ -21,7 +21,8 @@ const BATCH_BYTES: u64 = 16 << 20;
 const LINK_MODE: &str = "120000";
 
 impl Repo {
-    /// The findings in the commits that lead to `head` and that no base has. What a base tracks is none.
+    /// Screens the commits that `head` has and no base has. What a base already tracks is not
+    /// reported.
     pub fn screen(
         &self,
         bases: &[&str],
@@ -46,7 +47,8 @@ struct Screen<'a> {
     git: &'a Git,
     bases: &'a [&'a str],
     secrets: &'a Secrets,
-    /// Listing a large tree takes long, and is needed only once there is a suspicion.
+    /// What the bases track. It is listed only once something looks suspect, since a large tree is
+    /// slow.
     tracked: OnceCell<Tracked>,
     found: BTreeMap<(String, Option<String>), String>,
 }
@@ -60,15 +62,15 @@ struct Tracked {
 impl Screen<'_> {
     fn commits(&mut self, head: &str) -> Result<(), GitError> {
         let list = ["rev-list", "--no-commit-header", "--format=%H%n%B%x00", head, "--not"];
-        let log = self.git.call(&[&list, self.bases, &["--"]].concat()).line()?;
+        let log = self.git.call(&[&list, self.bases, &["--"]].concat()).text()?;
         let mut ids = String::new();
         for (id, message) in
             log.split('\0').filter_map(|commit| commit.trim_start().split_once('\n'))
         {
             ids.extend([id, "\n"]);
             if let Some(finding) = self.secret_in(message) {
-                // The id changes with every rebase, and an approval must outlast that.
-                let text = self.git.call(&["hash-object", "--stdin"]).input(message).line()?;
+                // The message's hash identifies it, since an approval must survive a rebase.
+                let text = self.git.call(&["hash-object", "--stdin"]).input(message).text()?;
                 self.found.insert(("A commit's message".into(), Some(text)), finding);
             }
         }
@@ -105,7 +107,7 @@ impl Screen<'_> {
         };
         let all = Vec::from_iter(changes);
         let sizes =
-            self.git.call(&["cat-file", "--batch-check=%(objectsize)"]).input(ids(&all)).line()?;
+            self.git.call(&["cat-file", "--batch-check=%(objectsize)"]).input(ids(&all)).text()?;
         let (mut batches, mut room) = (Vec::<Vec<_>>::new(), 0);
         for (change, size) in
             changes.iter().zip(sizes.lines().map(|size| size.parse().unwrap_or(0)))
@@ -155,7 +157,7 @@ impl Screen<'_> {
             .map(|(value, name)| (value, format!("holds the value of {name}")));
         let mut all =
             known.chain(tokens_in(text).map(|(token, what)| (token, format!("holds {what}"))));
-        // On its input, the value does not show in the list of processes.
+        // The value is passed on stdin, so that it does not show in the list of processes.
         let search = [
             &["grep", "--quiet", "--fixed-strings", "--no-textconv", "-f", "-"],
             self.bases,
@@ -176,7 +178,8 @@ impl Screen<'_> {
             .insert((change.path.to_str_lossy().into(), Some(change.new.object.clone())), finding);
     }
 
-    /// A base that cannot be listed excuses nothing.
+    /// Lists what the bases track. A base that cannot be listed counts as empty, so it exempts
+    /// nothing.
     fn tracked(&self) -> &Tracked {
         self.tracked.get_or_init(|| {
             let mut tracked = Tracked::default();
@@ -184,7 +187,7 @@ impl Screen<'_> {
                 let listing = self
                     .git
                     .call(&["ls-tree", "-rz", "--full-tree", base])
-                    .line()
+                    .text()
                     .unwrap_or_default();
                 for (about, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t'))
                 {

@@ -1,32 +1,34 @@
-//! What every git command is given, so that no setting or variable of the user's leads it astray.
+//! The settings and variables of every git command. They override the user's, so that git behaves
+//! predictably.
 
 pub const SETTINGS: &[&str] = &[
-    // What is read.
+    // These keep the output parseable.
     "color.ui=false",
     "diff.orderFile=/dev/null",
     "i18n.logOutputEncoding=UTF-8",
-    // Every edit is seen.
+    // These make git see every edit.
     "core.checkStat=default",
     "core.fsmonitor=",
     "core.ignoreStat=false",
     "core.trustctime=true",
     "sparse.expectFilesOutsideOfPatterns=false",
-    // What is written.
+    // These fix what git writes.
     "commit.cleanup=whitespace",
     "core.logAllRefUpdates=true",
     "core.longpaths=true",
     "core.safecrlf=false",
     "core.splitIndex=false",
     "i18n.commitEncoding=UTF-8",
-    // By default git syncs neither, so after a power cut the database could know of a lost landing.
+    // By default git syncs neither, so a power cut could lose a landing that the database has.
     "core.fsync=objects,reference",
     "core.fsyncMethod=batch",
-    // A conflict is a conflict. A rebase takes the first `pull.twohead`, and needs `--strategy`.
+    // These keep conflicts from being resolved silently. A rebase takes the first `pull.twohead`,
+    // so it also needs `--strategy`.
     "merge.default=text",
     "merge.verifySignatures=false",
     "pull.twohead=ort",
     "rerere.enabled=false",
-    // Nothing else is set going.
+    // These keep git from starting other work.
     "gc.auto=0",
     "maintenance.auto=false",
     "submodule.recurse=false",
@@ -46,7 +48,7 @@ pub const VARIABLES: &[(&str, &str)] = &[
     ("SSH_ASKPASS_REQUIRE", "never"),
 ];
 
-pub const WITHHELD: &[&str] = &[
+pub const REMOVED_VARIABLES: &[&str] = &[
     // These would aim git at the user's checkout, or a passphrase prompt at their terminal.
     "GIT_COMMON_DIR",
     "GIT_CONFIG",

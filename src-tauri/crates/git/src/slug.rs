@@ -3,8 +3,8 @@
 const MAX_BYTES: usize = 100;
 const HASH_BYTES: usize = "-00000000".len();
 
-/// A safe, non-empty, bounded ref component and folder name. An ordinary name stays as it is. Any
-/// other ends in a hash of the text, so that `a b` and `a/b` do not become one name.
+/// Returns a safe, non-empty, bounded ref component and folder name. An ordinary name stays as it
+/// is. Any other gets a hash of the text as a suffix, so that `a b` and `a/b` stay distinct.
 pub fn slug(text: &str) -> String {
     if is_ordinary(text) {
         return text.to_owned();
@@ -51,7 +51,8 @@ fn is_windows_device(text: &str) -> bool {
     )
 }
 
-/// Names outlive the program, and the standard library's hash may change between releases.
+/// A fixed hash, since names outlive the program and the standard library's may change between
+/// releases.
 fn fnv1a(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
 }

@@ -1,5 +1,5 @@
-//! Git leaves a new worktree's submodules empty. They are cloned from the user's checkout, which
-//! needs no network and has the commits that were never pushed.
+//! Checks out submodules, which git leaves empty in a new worktree. They are cloned from the user's
+//! checkout, which needs no network and has the commits that were never pushed.
 
 use bstr::ByteSlice;
 use reprise_core::Failure;
@@ -10,12 +10,12 @@ use crate::error::GitError;
 pub struct Submodule {
     name: String,
     pub path: String,
-    /// As the index has it.
+    /// The commit that the index records.
     pub commit: String,
 }
 
 impl Submodule {
-    /// Starts no process where there are none.
+    /// Lists the submodules. It starts no process if there is no `.gitmodules`.
     pub fn all(git: &Git) -> Result<Vec<Self>, GitError> {
         if !git.folder.join(".gitmodules").is_file() {
             return Ok(Vec::new());
@@ -23,7 +23,7 @@ impl Submodule {
         let query =
             ["config", "-z", "--file", ".gitmodules", "--get-regexp", r"^submodule\..*\.path$"];
         // A task may have left conflict markers in that file, and is told so by another check.
-        let names = git.call(&query).line().unwrap_or_default();
+        let names = git.call(&query).text().unwrap_or_default();
         let name_of = |path: &str| {
             let mut settings = names.split('\0').filter_map(|setting| setting.split_once('\n'));
             let (key, _) = settings.find(|(_, value)| *value == path)?;
@@ -47,48 +47,50 @@ impl Submodule {
         let submodules = Self::all(worktree)?;
         for submodule in &submodules {
             submodule.check_out(checkout, worktree).map_err(|error| {
-                error.during(&format!("The submodule {} could not be checked out.", submodule.path))
+                error
+                    .context(&format!("The submodule {} could not be checked out.", submodule.path))
             })?;
         }
         Ok(!submodules.is_empty())
     }
 
     /// Returns a [`Git`] for this submodule of `outer`, if it is checked out there.
-    pub fn within(&self, outer: &Git) -> Option<Git> {
+    pub fn git_in(&self, outer: &Git) -> Option<Git> {
         let folder = outer.folder.join(&self.path);
         folder.join(".git").exists().then(|| outer.in_nested(&folder))
     }
 
-    /// Gives the worktree this submodule at its commit, with those within it, if the checkout has
+    /// Checks out this submodule and its own submodules in the worktree, if the user's checkout has
     /// it. Edits in it are lost.
     pub fn check_out(&self, checkout: &Git, worktree: &Git) -> Result<(), GitError> {
-        let Some(source) = self.within(checkout) else { return Ok(()) };
+        let Some(source) = self.git_in(checkout) else { return Ok(()) };
         let update = |worktree: &Git| {
             let call = worktree.call(&["submodule", "--quiet", "update", "--checkout", "--force"]);
-            local(call.arg("--").arg(&self.path).env("GIT_LITERAL_PATHSPECS", "1"))
+            allow_local_path(call.arg("--").arg(&self.path).env("GIT_LITERAL_PATHSPECS", "1"))
                 .setting(format!("submodule.{}.url={}", self.name, source.folder.display()))
                 .setting(format!("submodule.{}.active=true", self.name))
                 .setting("clone.defaultRemoteName=origin")
                 .run()
         };
         // This also fails if only the submodule's real remote has the commit.
-        let cloned = if self.within(worktree).is_none() {
+        let cloned = if self.git_in(worktree).is_none() {
             update(&worktree.for_clone()).map(drop)
         } else {
             Ok(())
         };
-        let Some(own) = self.within(worktree) else { return cloned };
-        if let Some(url) = source.call(&["config", "remote.origin.url"]).answer()? {
-            own.call(&["config", "remote.origin.url", &url]).run()?;
+        let Some(clone) = self.git_in(worktree) else { return cloned };
+        if let Some(url) = source.call(&["config", "remote.origin.url"]).optional_text()? {
+            clone.call(&["config", "remote.origin.url", &url]).run()?;
         }
-        self.fetch(&source, &own);
+        self.fetch(&source, &clone);
         update(&worktree.sandboxed())?;
-        Self::all(&own)?.iter().try_for_each(|inner| inner.check_out(&source, &own))
+        Self::all(&clone)?.iter().try_for_each(|inner| inner.check_out(&source, &clone))
     }
 
-    /// Gets the commit from the checkout, if that has it. As a remote's it is no work to be kept.
-    pub fn fetch(&self, source: &Git, own: &Git) {
-        if let Err(error) = copy(&self.commit, source, own, "refs/remotes/checkout") {
+    /// Fetches the commit from the checkout, if that has it. It gets a remote-tracking ref, so that
+    /// it does not count as the task's work.
+    pub fn fetch(&self, source: &Git, clone: &Git) {
+        if let Err(error) = copy(&self.commit, source, clone, "refs/remotes/checkout") {
             tracing::debug!(%error, self.path, "the checkout lacks a submodule's commit");
         }
     }
@@ -97,12 +99,12 @@ impl Submodule {
 /// Copies a commit to another repository, where it is named by its id beneath `prefix`.
 pub fn copy(commit: &str, from: &Git, to: &Git, prefix: &str) -> Result<(), GitError> {
     let options = ["--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head"];
-    let fetch = local(to.call(&[&["fetch", "--quiet"], &options[..], &["--"]].concat()));
+    let fetch = allow_local_path(to.call(&[&["fetch", "--quiet"], &options[..], &["--"]].concat()));
     fetch.arg(&from.folder).arg(format!("{commit}:{prefix}/{commit}")).run().map(drop)
 }
 
-/// Git distrusts a path that comes from `.gitmodules`; this one is ours. Only version 2 of its
-/// protocol hands out a commit by its id.
-fn local(call: Call<'_>) -> Call<'_> {
+/// Allows a clone or fetch from a local path. Git distrusts paths from `.gitmodules`, but Reprise
+/// chose this one. Only version 2 of git's protocol can fetch a commit by its id.
+fn allow_local_path(call: Call<'_>) -> Call<'_> {
     call.setting("protocol.file.allow=always").setting("protocol.version=2")
 }

@@ -1,4 +1,4 @@
-//! A piece written as a person would write it.
+//! Writes a piece as a piece file, laid out as a person would write it.
 
 use reprise_core::flow::{SETTINGS, Value};
 use reprise_core::spec::{PieceSpec, SpecFile, TaskSpec};
@@ -6,7 +6,7 @@ use toml_writer::{ToTomlValue, TomlStringBuilder};
 
 const LINE_WIDTH: usize = 80;
 
-/// Reading the result gives the same piece.
+/// Returns the piece file's text. Reading it gives the same piece.
 pub fn export(spec: &PieceSpec) -> String {
     let head = lines([
         ("name", Some(string(&spec.name))),
@@ -68,16 +68,17 @@ fn list(items: &[String]) -> String {
 
 fn string(text: &str) -> String {
     let builder = TomlStringBuilder::new(text);
-    if !text.contains(steers_a_terminal) {
+    if !text.contains(is_terminal_control) {
         return builder.as_default().to_toml_value();
     }
     let escape = |c: char| {
-        if steers_a_terminal(c) { format!("\\u{:04X}", u32::from(c)) } else { c.to_string() }
+        if is_terminal_control(c) { format!("\\u{:04X}", u32::from(c)) } else { c.to_string() }
     };
     builder.as_basic().to_toml_value().chars().map(escape).collect()
 }
 
-/// TOML lets C1 controls and bidirectional overrides stand as they are, but an export is printed.
-fn steers_a_terminal(c: char) -> bool {
+/// Whether the character is a C1 control or a bidirectional override. TOML allows those unescaped,
+/// but an export is printed to a terminal.
+fn is_terminal_control(c: char) -> bool {
     matches!(c, '\u{80}'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }

@@ -5,7 +5,7 @@ use reprise_core::{Code, Refusal};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::fault::{Fault, excerpt};
+use crate::error::{FileError, excerpt};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Field<'a> {
@@ -16,7 +16,7 @@ pub(crate) struct Field<'a> {
 }
 
 impl<'a> Field<'a> {
-    /// In the file's order, so that the first fault is the one reported.
+    /// Lists a table's fields in the file's order, so that the first error is the one reported.
     pub(crate) fn all(file: &'a str, table: &'a DeTable<'a>) -> Vec<Self> {
         let mut fields: Vec<_> = table
             .iter()
@@ -26,39 +26,39 @@ impl<'a> Field<'a> {
         fields
     }
 
-    pub(crate) fn place(self, fault: impl Into<Fault>) -> Fault {
-        fault.into().at(self.file, self.offset)
+    pub(crate) fn place(self, error: impl Into<FileError>) -> FileError {
+        error.into().at(self.file, self.offset)
     }
 
-    pub(crate) fn fault(self, cause: impl Into<String>, fix: impl Into<String>) -> Fault {
-        self.place(Fault::new(cause, fix))
+    pub(crate) fn error(self, cause: impl Into<String>, fix: impl Into<String>) -> FileError {
+        self.place(FileError::new(cause, fix))
     }
 
-    pub(crate) fn unknown(self, place: &str, known: &[&str]) -> Fault {
+    pub(crate) fn unknown(self, place: &str, known: &[&str]) -> FileError {
         let key = excerpt(self.key);
         let refusal = Refusal::new(Code::BadPiece, format!("Unknown key `{key}` {place}."));
         let otherwise = format!("The keys here are {}.", known.join(", "));
         self.place(refusal.suggest(&key, known.iter().copied(), otherwise))
     }
 
-    pub(crate) fn wrong_type(self, expected: &str, example: &str) -> Fault {
+    pub(crate) fn wrong_type(self, expected: &str, example: &str) -> FileError {
         let found = kind_of(self.value.get_ref());
         let cause = format!("`{}` must be {expected}, not {found}.", self.key);
-        self.fault(cause, format!("Write it like `{example}`."))
+        self.error(cause, format!("Write it like `{example}`."))
     }
 
-    pub(crate) fn text(self) -> Result<String, Fault> {
+    pub(crate) fn text(self) -> Result<String, FileError> {
         let example = || format!("{} = \"{}\"", self.key, self.scalar(self.value));
         let text = self.value.get_ref().as_str().map(str::to_owned);
         text.ok_or_else(|| self.wrong_type("text in quotes", &example()))
     }
 
-    pub(crate) fn flag(self) -> Result<bool, Fault> {
+    pub(crate) fn flag(self) -> Result<bool, FileError> {
         let flag = self.value.get_ref().as_bool();
         flag.ok_or_else(|| self.wrong_type("true or false", &format!("{} = true", self.key)))
     }
 
-    pub(crate) fn list(self) -> Result<Vec<String>, Fault> {
+    pub(crate) fn list(self) -> Result<Vec<String>, FileError> {
         let example = |item| format!("{} = [\"{}\"]", self.key, self.scalar(item));
         let Some(items) = self.value.get_ref().as_array() else {
             return Err(self.wrong_type("a list", &example(self.value)));
@@ -67,15 +67,15 @@ impl<'a> Field<'a> {
             item.get_ref().as_str().map(str::to_owned).ok_or_else(|| {
                 let found = kind_of(item.get_ref());
                 let cause = format!("`{}` must list text in quotes, not {found}.", self.key);
-                Fault::new(cause, format!("Write it like `{}`.", example(item)))
+                FileError::new(cause, format!("Write it like `{}`.", example(item)))
                     .at(self.file, item.span().start)
             })
         };
         items.iter().map(text).collect()
     }
 
-    /// A flow setting's value. Whether it suits the setting is for the core to say.
-    pub(crate) fn setting(self) -> Result<Value, Fault> {
+    /// Reads a flow setting's value. The core decides whether it suits the setting.
+    pub(crate) fn setting(self) -> Result<Value, FileError> {
         let as_written = || Value::Text(self.file[self.value.span()].to_owned());
         Ok(match self.value.get_ref() {
             DeValue::String(text) => Value::Text(text.to_string()),
@@ -93,7 +93,7 @@ impl<'a> Field<'a> {
         })
     }
 
-    /// What the author wrote, fit to go between quotes in an example.
+    /// Returns the value as written, in a form that can go between quotes in an example.
     fn scalar(self, value: &Spanned<DeValue<'_>>) -> String {
         match value.get_ref() {
             DeValue::Array(_) | DeValue::Table(_) => "...".to_owned(),

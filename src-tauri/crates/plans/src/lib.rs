@@ -3,11 +3,11 @@
 //! This crate knows each file's syntax and where things stand in it. What makes a piece valid is
 //! decided by [`PieceSpec::checked`].
 
+mod error;
 mod export;
-mod extent;
-mod fault;
 mod field;
 mod import;
+mod limits;
 mod piece;
 mod spec_file;
 mod syntax;
@@ -15,8 +15,8 @@ mod text;
 
 use std::path::Path;
 
+use error::FileError;
 pub use export::export;
-use fault::Fault;
 pub use import::{Format, Imported};
 use reprise_core::Refusal;
 use reprise_core::spec::PieceSpec;
@@ -25,29 +25,32 @@ pub use spec_file::read_spec_file;
 /// Accepts a piece file whole, or refuses it with the line and the cause.
 pub fn read(path: &Path) -> Result<PieceSpec, Refusal> {
     with_file(path, |text| {
-        piece::parse(text, path).map_err(|fault| match import::recognise(text) {
-            Some(format) => Fault::new(
+        piece::parse(text, path).map_err(|error| match import::recognise(text) {
+            Some(format) => FileError::new(
                 format!("This is a {}, not a piece file.", format.label()),
                 "Turn it into a draft with `reprise import FILE`, and start that.",
             ),
-            None => fault,
+            None => error,
         })
     })
 }
 
-/// Like [`read`], for text that is at hand. `name` stands for the file.
+/// Like [`read`], for text that is already in memory. `name` stands for the file.
 pub fn parse(text: &str, name: &str) -> Result<PieceSpec, Refusal> {
     text::check_size(text.len() as u64)
         .and_then(|()| piece::parse(&text::normalise(text), name.as_ref()))
-        .map_err(|fault| fault.in_file(name))
+        .map_err(|error| error.in_file(name))
 }
 
-/// Reads a plan of any known format, or a piece file. `tag` chooses among Task Master's.
+/// Reads a plan of any known format, or a piece file. `tag` chooses one of Task Master's tags.
 pub fn import(path: &Path, tag: Option<&str>) -> Result<Imported, Refusal> {
     with_file(path, |text| import::parse(text, path, tag))
 }
 
-fn with_file<T>(path: &Path, read: impl FnOnce(&str) -> Result<T, Fault>) -> Result<T, Refusal> {
+fn with_file<T>(
+    path: &Path,
+    read: impl FnOnce(&str) -> Result<T, FileError>,
+) -> Result<T, Refusal> {
     let text = text::load(path).map(|text| text::normalise(&text));
-    text.and_then(|text| read(&text)).map_err(|fault| fault.in_file(&path.to_string_lossy()))
+    text.and_then(|text| read(&text)).map_err(|error| error.in_file(&path.to_string_lossy()))
 }

@@ -1,4 +1,4 @@
-//! The keys of a piece file, and the line that each flaw of a piece belongs to.
+//! Parses the keys of a piece file, and finds the line to report for each error.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -8,9 +8,9 @@ use reprise_core::spec::{PieceSpec, Place, TaskSpec};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::fault::Fault;
+use crate::error::FileError;
 use crate::field::Field;
-use crate::{extent, spec_file, syntax};
+use crate::{limits, spec_file, syntax};
 
 const PIECE_KEYS: &[&str] = &["name", "goal", "base", "spec", "flow", "task"];
 const TASK_KEYS: &[&str] = &[
@@ -31,7 +31,7 @@ const MOVE_TO_TOP: &str = "Move it to the top of the file, above `[flow]` and `[
 const MOVE_TO_FLOW: &str = "Move it below a `[flow]` line.";
 const MOVE_TO_TASK: &str = "Put a `[[task]]` line above each task's keys.";
 
-/// Whether it starts as TOML does, perhaps under a title.
+/// Whether the text starts like a piece file, perhaps under a title.
 pub(crate) fn is_piece_file(text: &str) -> bool {
     let lines =
         text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
@@ -47,7 +47,7 @@ fn is_key(word: &str) -> bool {
     PIECE_KEYS.contains(&word) || TASK_KEYS.contains(&word) || Setting::named(word).is_ok()
 }
 
-/// A line of plain words above the first key is a title. It becomes a comment, so lines stay put.
+/// Turns a title above the first key into a comment, which keeps the line numbers as they are.
 fn with_title_as_comment(file: &str) -> Cow<'_, str> {
     let title = file.trim_start().lines().next().unwrap_or_default();
     let word = title.split([' ', ':']).next().unwrap_or_default().to_lowercase();
@@ -59,16 +59,16 @@ fn with_title_as_comment(file: &str) -> Cow<'_, str> {
     }
 }
 
-/// `path` gives the default name, and the folder that `spec` is relative to.
-pub(crate) fn parse(file: &str, path: &Path) -> Result<PieceSpec, Fault> {
+/// Parses a piece file. `path` gives the default name, and the folder that `spec` is relative to.
+pub(crate) fn parse(file: &str, path: &Path) -> Result<PieceSpec, FileError> {
     let file = &*with_title_as_comment(file);
-    extent::check(file)?;
-    let root = DeTable::parse(file).map_err(|error| syntax::fault(file, &error))?.into_inner();
+    limits::check(file)?;
+    let root = DeTable::parse(file).map_err(|error| syntax::error(file, &error))?.into_inner();
     let root = syntax::with_lower_case_keys(file, root)?;
     let default_name = path.file_stem().unwrap_or_default().to_string_lossy();
     if root.is_empty() {
         let fix = "Add a `[[task]]` with an `id`, and a `brief` or a `command`.";
-        return Err(Fault::new("The file is empty: it has no tasks.", fix));
+        return Err(FileError::new("The file is empty: it has no tasks.", fix));
     }
     let mut spec = PieceSpec { name: default_name.into_owned(), ..PieceSpec::default() };
     for field in Field::all(file, &root) {
@@ -86,13 +86,13 @@ pub(crate) fn parse(file: &str, path: &Path) -> Result<PieceSpec, Fault> {
         }
     }
     spec.checked().map_err(|flaw| match offset_of(&root, &flaw.place) {
-        Some(offset) => Fault::from(flaw.refusal).at(file, offset),
+        Some(offset) => FileError::from(flaw.refusal).at(file, offset),
         None => flaw.refusal.into(),
     })
 }
 
-/// The fault of a key that is known, but in another part of the file.
-fn misplaced(field: Field<'_>, place: &str) -> Option<Fault> {
+/// Returns the error for a key that is known, but belongs in another part of the file.
+fn misplaced(field: Field<'_>, place: &str) -> Option<FileError> {
     let fix = if PIECE_KEYS.contains(&field.key) {
         MOVE_TO_TOP
     } else if Setting::named(field.key).is_ok() {
@@ -102,10 +102,10 @@ fn misplaced(field: Field<'_>, place: &str) -> Option<Fault> {
     } else {
         return None;
     };
-    Some(field.fault(format!("The key `{}` does not belong {place}.", field.key), fix))
+    Some(field.error(format!("The key `{}` does not belong {place}.", field.key), fix))
 }
 
-fn flow<'a>(file: &'a str, field: Field<'a>) -> Result<Layer, Fault> {
+fn flow<'a>(file: &'a str, field: Field<'a>) -> Result<Layer, FileError> {
     let table = field.value.get_ref().as_table();
     let table = table.ok_or_else(|| field.wrong_type("a table", "[flow]"))?;
     let mut layer = Layer::default();
@@ -118,10 +118,10 @@ fn flow<'a>(file: &'a str, field: Field<'a>) -> Result<Layer, Fault> {
     Ok(layer)
 }
 
-fn tasks<'a>(file: &'a str, field: Field<'a>) -> Result<Vec<TaskSpec>, Fault> {
+fn tasks<'a>(file: &'a str, field: Field<'a>) -> Result<Vec<TaskSpec>, FileError> {
     let not_tasks = || {
         let fix = "Start every task with `[[task]]`, in double brackets.";
-        field.fault("`task` must be a list of tables.", fix)
+        field.error("`task` must be a list of tables.", fix)
     };
     let read = |item: &'a Spanned<DeValue<'a>>| {
         let table = item.get_ref().as_table().ok_or_else(not_tasks)?;
@@ -129,13 +129,13 @@ fn tasks<'a>(file: &'a str, field: Field<'a>) -> Result<Vec<TaskSpec>, Fault> {
         if table.contains_key("id") {
             return Ok(task);
         }
-        Err(Fault::new("This task has no `id`.", "Give it one, such as `id = \"writer\"`.")
+        Err(FileError::new("This task has no `id`.", "Give it one, such as `id = \"writer\"`.")
             .at(file, item.span().start))
     };
     field.value.get_ref().as_array().ok_or_else(not_tasks)?.iter().map(read).collect()
 }
 
-fn task<'a>(file: &'a str, table: &'a DeTable<'a>) -> Result<TaskSpec, Fault> {
+fn task<'a>(file: &'a str, table: &'a DeTable<'a>) -> Result<TaskSpec, FileError> {
     let mut task = TaskSpec::default();
     for field in Field::all(file, table) {
         match field.key {
@@ -153,7 +153,7 @@ fn task<'a>(file: &'a str, table: &'a DeTable<'a>) -> Result<TaskSpec, Fault> {
             "may_be_empty" => task.may_be_empty = Some(field.flag()?),
             "name" => {
                 let fix = "A task has an `id` and a `title`. The piece's `name` goes at the top.";
-                return Err(field.fault("Unknown key `name` in a task.", fix));
+                return Err(field.error("Unknown key `name` in a task.", fix));
             }
             _ => {
                 return Err(misplaced(field, "in a task")
@@ -164,7 +164,7 @@ fn task<'a>(file: &'a str, table: &'a DeTable<'a>) -> Result<TaskSpec, Fault> {
     Ok(task)
 }
 
-/// `None` if the file does not say it, as with a default name.
+/// Returns where a value is in the file, or `None` if it is not there, as with a default name.
 fn offset_of(root: &DeTable<'_>, place: &Place) -> Option<usize> {
     let value = match place {
         Place::Piece(key) => root.get(*key)?,

@@ -5,15 +5,15 @@ use std::path::Path;
 use reprise_core::Refusal;
 use reprise_core::spec::{PieceSpec, SpecFile};
 
-use crate::fault::Fault;
+use crate::error::FileError;
 use crate::field::Field;
 use crate::text;
 
 const KEYS: &[&str] = &["name", "text"];
 
-/// Reads it in any ordinary encoding, and refuses one that no piece would accept.
+/// Reads a spec file in any ordinary encoding, and refuses one that no piece would accept.
 pub fn read_spec_file(path: &Path) -> Result<SpecFile, Refusal> {
-    let text = text::load(path).map_err(|fault| fault.in_file(&path.to_string_lossy()))?;
+    let text = text::load(path).map_err(|error| error.in_file(&path.to_string_lossy()))?;
     let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     let file = SpecFile { name, text: text::normalise(&text) };
     PieceSpec { name: "piece".to_owned(), spec_file: Some(file.clone()), ..PieceSpec::default() }
@@ -21,12 +21,12 @@ pub fn read_spec_file(path: &Path) -> Result<SpecFile, Refusal> {
     Ok(file)
 }
 
-/// The key `spec` of the piece file at `path`.
+/// Reads the key `spec` of the piece file at `path`.
 pub(crate) fn of_field<'a>(
     file: &'a str,
     field: Field<'a>,
     path: &Path,
-) -> Result<SpecFile, Fault> {
+) -> Result<SpecFile, FileError> {
     let Some(table) = field.value.get_ref().as_table() else {
         let beside = path.parent().unwrap_or(Path::new("")).join(field.text()?);
         return read_spec_file(&beside).map_err(|refusal| field.place(refusal));

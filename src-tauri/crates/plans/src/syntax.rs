@@ -1,24 +1,25 @@
-//! TOML as people write it, and its faults explained for someone who may not write it often.
+//! Accepts TOML keys in any letter case, and explains syntax errors to someone who rarely writes
+//! TOML.
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use crate::fault::{Fault, excerpt};
+use crate::error::{FileError, excerpt};
 
-pub(crate) fn fault(text: &str, error: &toml::de::Error) -> Fault {
+pub(crate) fn error(text: &str, error: &toml::de::Error) -> FileError {
     let offset = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
     // An unclosed string or list is noticed at the very end, which is no line of its own.
     let offset = offset.min(text.trim_end().len());
     let start = text[..offset].rfind('\n').map_or(0, |newline| newline + 1);
     let line = text[start..].lines().next().unwrap_or_default().trim();
     let cause = format!("Invalid TOML at `{}`: {}.", excerpt(line), error.message());
-    Fault::new(cause, fix(line, error.message())).at(text, offset)
+    FileError::new(cause, fix(line, error.message())).at(text, offset)
 }
 
 pub(crate) fn with_lower_case_keys<'a>(
     text: &str,
     table: DeTable<'a>,
-) -> Result<DeTable<'a>, Fault> {
+) -> Result<DeTable<'a>, FileError> {
     let mut lowered = DeTable::new();
     for (key, mut value) in table {
         lower_keys_in(text, value.get_mut())?;
@@ -27,13 +28,13 @@ pub(crate) fn with_lower_case_keys<'a>(
             format!("The key `{}` is given twice, in different letter case.", excerpt(&name));
         if let Some(other) = lowered.insert(Spanned::new(span.clone(), name.into()), value) {
             let later = span.start.max(other.span().start);
-            return Err(Fault::new(cause, "Write it in one way throughout.").at(text, later));
+            return Err(FileError::new(cause, "Write it in one way throughout.").at(text, later));
         }
     }
     Ok(lowered)
 }
 
-fn lower_keys_in(text: &str, value: &mut DeValue<'_>) -> Result<(), Fault> {
+fn lower_keys_in(text: &str, value: &mut DeValue<'_>) -> Result<(), FileError> {
     match value {
         DeValue::Table(table) => *table = with_lower_case_keys(text, std::mem::take(table))?,
         DeValue::Array(items) => {

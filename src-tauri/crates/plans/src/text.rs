@@ -1,4 +1,4 @@
-//! From a file's bytes to its text, whichever editor saved it.
+//! Decodes a file's bytes to text, whichever editor saved it.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -6,14 +6,14 @@ use std::path::Path;
 
 use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 
-use crate::fault::Fault;
+use crate::error::FileError;
 
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
 
-pub(crate) fn load(path: &Path) -> Result<String, Fault> {
+pub(crate) fn load(path: &Path) -> Result<String, FileError> {
     let metadata = path.metadata().map_err(unreadable)?;
     if metadata.is_dir() {
-        return Err(Fault::new("This is a folder, not a file.", "Name a file in it."));
+        return Err(FileError::new("This is a folder, not a file.", "Name a file in it."));
     }
     check_size(metadata.len())?;
     // A pipe or a device reports no size, and may never end.
@@ -25,11 +25,11 @@ pub(crate) fn load(path: &Path) -> Result<String, Fault> {
     decode(&bytes)
 }
 
-pub(crate) fn check_size(bytes: u64) -> Result<(), Fault> {
+pub(crate) fn check_size(bytes: u64) -> Result<(), FileError> {
     if bytes <= MAX_FILE_BYTES {
         return Ok(());
     }
-    Err(Fault::new(
+    Err(FileError::new(
         "The file is larger than 16 MB.",
         "Split it into several pieces, or move long briefs into files of the repository.",
     ))
@@ -41,17 +41,17 @@ pub(crate) fn normalise(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
-fn unreadable(error: io::Error) -> Fault {
+fn unreadable(error: io::Error) -> FileError {
     match error.kind() {
-        io::ErrorKind::NotFound => Fault::new("There is no such file.", "Check the path."),
-        _ => Fault::new(
+        io::ErrorKind::NotFound => FileError::new("There is no such file.", "Check the path."),
+        _ => FileError::new(
             format!("The file cannot be read: {error}."),
             "Check the path and the file's permissions.",
         ),
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<String, Fault> {
+fn decode(bytes: &[u8]) -> Result<String, FileError> {
     // `encoding_rs` recognises UTF-16 only by a byte order mark. A plan starts with an ASCII
     // character and holds no NUL, so without a mark the zero bytes show the encoding.
     let without_mark = match bytes {
@@ -68,8 +68,8 @@ fn decode(bytes: &[u8]) -> Result<String, Fault> {
     Err(misencoded(valid_start, if encoding == UTF_8 { "UTF-8" } else { "UTF-16" }))
 }
 
-fn misencoded(valid_start: &str, encoding: &str) -> Fault {
+fn misencoded(valid_start: &str, encoding: &str) -> FileError {
     let valid_start = normalise(valid_start);
-    Fault::new(format!("The text is not valid {encoding}."), "Save the file as UTF-8.")
+    FileError::new(format!("The text is not valid {encoding}."), "Save the file as UTF-8.")
         .at(&valid_start, valid_start.len())
 }

@@ -1,4 +1,4 @@
-//! Runs git so that it cannot prompt, hang, or be led astray by the user's settings.
+//! Runs git so that it cannot prompt, hang, or be affected by the user's settings.
 
 mod process;
 
@@ -13,27 +13,29 @@ use reprise_core::Environment;
 
 use crate::confinement::Confinement;
 use crate::error::{Cause, GitError};
-use crate::interrupt::{Interrupt, Patience};
+use crate::interrupt::{Interrupt, StopGrace};
 use crate::objects::Objects;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10 * 60);
 const FEW_OBJECTS: usize = 4;
 
-/// The pauses before each new try while another git process is in the way: five seconds in all.
+/// The pauses between retries while another git process holds a lock. They add up to five seconds.
 pub const LOCK_PAUSES_MS: [u64; 12] = [5, 10, 20, 40, 75, 150, 300, 400, 1000, 1000, 1000, 1000];
 
-/// Git, in one folder.
+/// Runs git commands in one folder.
 #[derive(Clone, Debug)]
 pub struct Git {
     pub folder: PathBuf,
     pub env: Arc<Environment>,
     pub timeout: Duration,
     pub interrupt: Interrupt,
-    pub patience: Patience,
-    /// A locked file that git gets as its stdin, so the lock lasts as long as git does even if
-    /// Reprise dies. Git gives its hooks another stdin, so nothing they leave behind holds it.
-    pub claim: Option<Arc<File>>,
-    /// Only for the length of a step, since Windows cannot repack while a pack is open.
+    pub stop_grace: StopGrace,
+    /// A locked file that git gets as its stdin, so that the lock lasts as long as git runs, even
+    /// if Reprise dies. Hooks get another stdin from git, so a process that they leave running does
+    /// not hold it.
+    pub lock: Option<Arc<File>>,
+    /// The repository as libgit2 has opened it. It stays open for one step only, since Windows
+    /// cannot repack while a pack is open.
     pub objects: Option<Objects>,
     pub confinement: Option<Confinement>,
 }
@@ -45,28 +47,28 @@ impl Git {
             env: Arc::new(env),
             timeout: DEFAULT_TIMEOUT,
             interrupt: Interrupt::default(),
-            patience: Patience::Short,
-            claim: None,
+            stop_grace: StopGrace::Short,
+            lock: None,
             objects: None,
             confinement: None,
         }
     }
 
-    pub fn patient(&self) -> Self {
-        Self { patience: Patience::Long, ..self.clone() }
+    pub fn with_long_grace(&self) -> Self {
+        Self { stop_grace: StopGrace::Long, ..self.clone() }
     }
 
-    pub fn unstoppable(&self) -> Self {
-        Self { patience: Patience::Endless, ..self.clone() }
+    pub fn uninterruptible(&self) -> Self {
+        Self { stop_grace: StopGrace::Unlimited, ..self.clone() }
     }
 
-    /// Whether a wait that began then is to be given up for a stop.
-    pub fn gives_up(&self, since: Instant) -> bool {
-        self.interrupt.is_raised() && since.elapsed() > self.patience.duration()
+    /// Whether a stop was requested, and a wait that began at `since` has used up its grace period.
+    pub fn should_stop(&self, since: Instant) -> bool {
+        self.interrupt.is_raised() && since.elapsed() > self.stop_grace.duration()
     }
 
-    pub fn within(&self, folder: &Path) -> Self {
-        Self { folder: folder.into(), claim: None, objects: None, ..self.clone() }
+    pub fn in_folder(&self, folder: &Path) -> Self {
+        Self { folder: folder.into(), lock: None, objects: None, ..self.clone() }
     }
 
     pub fn call(&self, args: &[&str]) -> Call<'_> {
@@ -85,6 +87,7 @@ impl Git {
     }
 }
 
+/// One git command, built up before it is run.
 #[must_use]
 pub struct Call<'a> {
     git: &'a Git,
@@ -110,8 +113,8 @@ impl Call<'_> {
         self
     }
 
-    /// Runs one of the programs that git relies on instead, under the same guard.
-    pub fn by(self, helper: &'static str) -> Self {
+    /// Runs another program that git relies on, such as gpg, with the same environment and limits.
+    pub fn with_program(self, helper: &'static str) -> Self {
         Self { helper: Some(helper), ..self }
     }
 
@@ -124,17 +127,18 @@ impl Call<'_> {
         Self { input: Some(input.into()), ..self }
     }
 
-    /// For more than fits in memory. The file is read from its start.
+    /// Takes the input from the start of a file, for data that may not fit in memory.
     pub fn input_from(self, file: File) -> Self {
         Self { input_file: Some(file), ..self }
     }
 
     pub fn output_to(self, file: File) -> Self {
-        Self { output_file: Some(file), ..self.once() }
+        Self { output_file: Some(file), ..self.no_retry() }
     }
 
-    /// Git syncs many objects fastest as a batch, but a batch takes a folder of its own.
-    pub fn writing(self, objects: usize) -> Self {
+    /// Chooses how to sync this many new objects. A batch is fastest for many, but needs a
+    /// temporary folder, which does not pay for a few.
+    pub fn writing_objects(self, objects: usize) -> Self {
         if objects <= FEW_OBJECTS { self.setting("core.fsyncMethod=fsync") } else { self }
     }
 
@@ -142,12 +146,13 @@ impl Call<'_> {
         Self { hooks: true, ..self }
     }
 
-    /// For a command that cannot simply be run again once it has begun.
-    pub fn once(self) -> Self {
+    /// Turns off the retry on a lock, for a command that cannot be repeated once it has begun.
+    pub fn no_retry(self) -> Self {
         Self { pauses_ms: &[], ..self }
     }
 
-    /// For a commit that only keeps work, and must not depend on the user's identity.
+    /// Sets the committer of a commit that only saves work, which must not depend on the user's
+    /// identity.
     pub fn committed_by_reprise(self) -> Self {
         self.env("GIT_COMMITTER_NAME", "Reprise").env("GIT_COMMITTER_EMAIL", "reprise@localhost")
     }
@@ -166,7 +171,7 @@ impl Call<'_> {
                 Err(cause) => GitError { command: command.clone(), cause },
             };
             match pauses_ms.next() {
-                Some(&ms) if error.is_contention() && !self.git.gives_up(started) => {
+                Some(&ms) if error.is_contention() && !self.git.should_stop(started) => {
                     thread::sleep(Duration::from_millis(ms))
                 }
                 _ => return Err(error),
@@ -174,14 +179,15 @@ impl Call<'_> {
         }
     }
 
-    pub fn line(self) -> Result<String, GitError> {
+    /// Returns the output as text, without its final line breaks.
+    pub fn text(self) -> Result<String, GitError> {
         Ok(String::from_utf8_lossy(&self.run()?).trim_end_matches('\n').to_owned())
     }
 
-    /// The output, or `None` if git says no with status 1.
-    pub fn answer(self) -> Result<Option<String>, GitError> {
-        match self.line() {
-            Err(error) if error.is_no() => Ok(None),
+    /// Returns the output, or `None` if git answers "no" by exiting with status 1.
+    pub fn optional_text(self) -> Result<Option<String>, GitError> {
+        match self.text() {
+            Err(error) if error.exited_with_1() => Ok(None),
             other => other.map(Some),
         }
     }

@@ -1,4 +1,4 @@
-//! One git process, from its start to its output.
+//! Starts one git process, waits for it, and reads its output.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -11,14 +11,14 @@ use std::time::{Duration, Instant};
 use super::{Call, Git};
 use crate::error::Cause;
 use crate::os;
-use crate::settings::{SETTINGS, VARIABLES, WITHHELD};
+use crate::settings::{REMOVED_VARIABLES, SETTINGS, VARIABLES};
 
 const GRACE: Duration = Duration::from_secs(2);
 const INTERRUPT_POLL: Duration = Duration::from_millis(200);
 const KEPT_STDERR_BYTES: u64 = 16 * 1024;
 
 impl Call<'_> {
-    /// Output goes to files, since a pipe would stay open for as long as a hook's child lives.
+    /// Runs the command once. Output goes to files, since a hook's child could keep a pipe open.
     pub(super) fn attempt(&self) -> io::Result<Result<Vec<u8>, Cause>> {
         let (mut stdout, mut stderr) = (self.scratch_file()?, self.scratch_file()?);
         let mut command = self.command()?;
@@ -35,9 +35,9 @@ impl Call<'_> {
         };
         let status = wait(child, self.git)?;
         if status.is_some_and(|status| status.success()) {
-            return read_end(&mut stdout, u64::MAX).map(Ok);
+            return read_tail(&mut stdout, u64::MAX).map(Ok);
         }
-        let stderr = String::from_utf8_lossy(&read_end(&mut stderr, KEPT_STDERR_BYTES)?).into();
+        let stderr = String::from_utf8_lossy(&read_tail(&mut stderr, KEPT_STDERR_BYTES)?).into();
         Ok(Err(match status {
             Some(status) => Cause::Failed { code: status.code(), stderr },
             None if self.git.interrupt.is_raised() => Cause::Stopped,
@@ -47,8 +47,8 @@ impl Call<'_> {
 
     fn command(&self) -> io::Result<Command> {
         let program = os::program(self.helper.unwrap_or("git"), &self.git.env);
-        let (mut command, drivers) = self.git.confining(program.as_ref())?;
-        for name in WITHHELD {
+        let (mut command, drivers) = self.git.confined_command(program.as_ref())?;
+        for name in REMOVED_VARIABLES {
             command.env_remove(name);
         }
         command.envs(VARIABLES.iter().copied()).envs(self.variables.iter().cloned());
@@ -61,7 +61,7 @@ impl Call<'_> {
         Ok(command)
     }
 
-    /// A hook may print without end, so that goes to the disk.
+    /// Opens a temporary file, in memory unless hooks run, since a hook may print without limit.
     fn scratch_file(&self) -> io::Result<File> {
         let may_be_large = self.hooks && self.args[0] != "config";
         os::memory_file().filter(|_| !may_be_large).map_or_else(tempfile::tempfile, Ok)
@@ -72,41 +72,41 @@ impl Call<'_> {
             file.rewind()?;
             return Ok(file.try_clone()?.into());
         }
-        match (&self.input, &self.git.claim) {
+        match (&self.input, &self.git.lock) {
             (Some(input), _) => {
                 let mut file = self.scratch_file()?;
                 file.write_all(input)?;
                 file.rewind()?;
                 Ok(file.into())
             }
-            (None, Some(claim)) => Ok(claim.try_clone()?.into()),
+            (None, Some(lock)) => Ok(lock.try_clone()?.into()),
             (None, None) => Ok(Stdio::null()),
         }
     }
 }
 
-/// `None` if the time ran out, in which case git and its hooks have been ended.
+/// Returns `None` after a timeout or a stop, in which case git and its hooks have been killed.
 fn wait(mut child: Child, git: &Git) -> io::Result<Option<ExitStatus>> {
     let pid = child.id();
-    if os::ends_within(&child, INTERRUPT_POLL) {
+    if os::exits_within(&child, INTERRUPT_POLL) {
         return child.wait().map(Some);
     }
     let (sender, exit) = mpsc::channel();
     thread::Builder::new().name("git".into()).spawn(move || sender.send(child.wait()))?;
     let (started, mut stopped) = (Instant::now(), None);
-    while started.elapsed() < git.timeout && !stopped.is_some_and(|at| git.gives_up(at)) {
+    while started.elapsed() < git.timeout && !stopped.is_some_and(|at| git.should_stop(at)) {
         if let Ok(status) = exit.recv_timeout(INTERRUPT_POLL) {
             return status.map(Some);
         }
         stopped = stopped.or(git.interrupt.is_raised().then(Instant::now));
     }
-    os::ask_to_end(pid);
+    os::terminate(pid);
     let _ = exit.recv_timeout(GRACE);
     os::kill(pid);
     Ok(None)
 }
 
-fn read_end(file: &mut File, max_bytes: u64) -> io::Result<Vec<u8>> {
+fn read_tail(file: &mut File, max_bytes: u64) -> io::Result<Vec<u8>> {
     let length = file.metadata()?.len();
     file.seek(SeekFrom::Start(length.saturating_sub(max_bytes)))?;
     let mut bytes = Vec::new();

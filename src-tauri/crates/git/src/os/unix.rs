@@ -13,10 +13,11 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::{AccessFlags, Pid, access, setsid};
 use reprise_core::Environment;
 
-/// Git gets no terminal to prompt on, and a group of its own, so that it can be ended with its hooks.
+/// Gives git no terminal to prompt on, and its own process group, so that it can be killed with its
+/// hooks.
 ///
-/// A new session takes a fork, which costs more the more memory the engine has. An engine in the
-/// background has no terminal to begin with, and does without.
+/// A new session needs a fork, whose cost grows with the engine's memory. An engine in the
+/// background has no terminal anyway, so it skips the new session.
 pub fn isolate(command: &mut Command) {
     static HAS_TERMINAL: LazyLock<bool> = LazyLock::new(|| File::open("/dev/tty").is_ok());
     if *HAS_TERMINAL {
@@ -27,7 +28,8 @@ pub fn isolate(command: &mut Command) {
     }
 }
 
-/// Its path, if that is plain to see: the standard library would fork to search another PATH.
+/// Looks a program up on the environment's PATH, since the standard library would fork to search a
+/// PATH other than its own. Returns the bare name if the lookup is not straightforward.
 pub fn program(name: &str, environment: &Environment) -> PathBuf {
     let folders = std::env::split_paths(environment.get("PATH").unwrap_or_default());
     let mut paths = folders.take_while(|folder| folder.is_absolute()).map(|found| found.join(name));
@@ -35,11 +37,12 @@ pub fn program(name: &str, environment: &Environment) -> PathBuf {
     paths.find(may_run).unwrap_or_else(|| name.into())
 }
 
-/// Waits without a thread, where the system can. Elsewhere it is false at once.
+/// Waits for the child to exit, without a thread. Where the system cannot, it returns false at
+/// once.
 #[cfg(target_os = "linux")]
-pub fn ends_within(child: &Child, patience: Duration) -> bool {
+pub fn exits_within(child: &Child, timeout: Duration) -> bool {
     use nix::libc;
-    let patience_ms = patience.as_millis() as libc::c_int;
+    let timeout_ms = timeout.as_millis() as libc::c_int;
     // SAFETY: the descriptor is this function's own, and `poll` is given one valid entry.
     unsafe {
         let fd = libc::syscall(libc::SYS_pidfd_open, child.id(), 0) as libc::c_int;
@@ -47,14 +50,14 @@ pub fn ends_within(child: &Child, patience: Duration) -> bool {
             return false;
         }
         let ready =
-            libc::poll(&mut libc::pollfd { fd, events: libc::POLLIN, revents: 0 }, 1, patience_ms);
+            libc::poll(&mut libc::pollfd { fd, events: libc::POLLIN, revents: 0 }, 1, timeout_ms);
         libc::close(fd);
         ready == 1
     }
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn ends_within(_: &Child, _: Duration) -> bool {
+pub fn exits_within(_: &Child, _: Duration) -> bool {
     false
 }
 
@@ -74,8 +77,8 @@ pub fn no_folder() -> String {
     "/dev/null".to_owned()
 }
 
-/// Lets git remove its lock files on the way out.
-pub fn ask_to_end(pid: u32) {
+/// Sends SIGTERM to the process group, which lets git remove its lock files.
+pub fn terminate(pid: u32) {
     let _ = killpg(Pid::from_raw(pid.cast_signed()), Signal::SIGTERM);
 }
 

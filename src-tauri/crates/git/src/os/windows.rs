@@ -21,7 +21,7 @@ pub fn program(name: &str, _: &Environment) -> PathBuf {
     name.into()
 }
 
-pub fn ends_within(_: &Child, _: Duration) -> bool {
+pub fn exits_within(_: &Child, _: Duration) -> bool {
     false
 }
 
@@ -35,8 +35,9 @@ pub fn no_folder() -> String {
     std::env::current_exe().map_or_else(|_| "NUL".to_owned(), |file| crate::layout::for_git(&file))
 }
 
-/// A process without a window cannot be asked, and its children can be found only while it lives.
-pub fn ask_to_end(pid: u32) {
+/// Kills at once. A process without a window cannot be asked to exit, and its children can be found
+/// only while it lives.
+pub fn terminate(pid: u32) {
     kill(pid);
 }
 
@@ -46,7 +47,7 @@ pub fn kill(pid: u32) {
     let _ = taskkill.output();
 }
 
-/// Links need a privilege that most accounts lack, so a file is copied if need be.
+/// Creates a link, or else copies the file, since links need a privilege that most accounts lack.
 pub fn link(target: &Path, link: &Path, original: &Path) -> io::Result<()> {
     if original.is_dir() {
         symlink_dir(target, link)

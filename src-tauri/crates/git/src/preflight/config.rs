@@ -1,4 +1,4 @@
-//! The checkout's settings that would not hold in a task's worktree.
+//! Finds settings of the user's checkout that would not apply in a task's worktree.
 
 use std::path::Path;
 
@@ -6,17 +6,18 @@ use super::Concern;
 use crate::config::{Config, Entry, HOOKS};
 use crate::hooks::Hooks;
 
-/// The sections whose loss changes who commits, or how.
-const COMMITTING: [&str; 6] = ["user.", "author.", "committer.", "commit.gpgsign", "gpg.", HOOKS];
+/// Prefixes of the keys that decide who commits, or how.
+const COMMIT_KEYS: [&str; 6] = ["user.", "author.", "committer.", "commit.gpgsign", "gpg.", HOOKS];
 
 impl Config {
     pub fn concerns(&self) -> Vec<Concern> {
-        let includes = (0..self.0.len()).filter_map(|at| self.narrow_include(at));
+        let includes = (0..self.0.len()).filter_map(|at| self.checkout_only_include(at));
         includes.chain(self.unreachable_hooks()).chain(self.ignored_modes()).collect()
     }
 
-    /// Git lists what an include brings in straight after it.
-    fn narrow_include(&self, at: usize) -> Option<Concern> {
+    /// Reports an `includeIf` that applies to the checkout but not to a worktree. Git lists the
+    /// included entries straight after the include itself.
+    fn checkout_only_include(&self, at: usize) -> Option<Concern> {
         let include = &self.0[at];
         let condition = include.key.strip_prefix("includeif.")?.strip_suffix(".path")?;
         let holds_in_worktrees = match condition.split_once(':')? {
@@ -31,7 +32,7 @@ impl Config {
         let included = self.0[at + 1..].iter().take_while(is_included);
         let keys: Vec<_> = included
             .map(|entry| &*entry.key)
-            .filter(|key| COMMITTING.iter().any(|start| key.starts_with(start)))
+            .filter(|key| COMMIT_KEYS.iter().any(|start| key.starts_with(start)))
             .collect();
         if holds_in_worktrees || keys.is_empty() {
             return None;

@@ -1,24 +1,24 @@
-//! Files that a task's worktree would lack, or could not be given.
+//! Checks for files that a task's worktree would lack, or that git could not check out.
 
 use std::collections::BTreeSet;
 
 use bstr::ByteSlice;
 
-use super::{Concern, Found};
+use super::{CheckResult, Concern};
 use crate::command::Git;
 use crate::config::Config;
 use crate::error::name_paths;
 use crate::submodules::Submodule;
 use crate::worktree::diff::records;
 
-/// What a project commonly needs to run, and does not track.
+/// Files that a project commonly needs in order to run, and does not track.
 const NEEDED: [&str; 3] = [".env", ".env.local", "node_modules"];
 
 /// Runs each filter that is in use on one of its files.
-pub fn filters(git: &Git, config: &Config) -> Found {
+pub fn filters(git: &Git, config: &Config) -> CheckResult {
     let set_up: BTreeSet<_> =
         config.names("filter", "smudge").chain(config.names("filter", "process")).collect();
-    // A pathspec can ask for no other attribute.
+    // A pathspec accepts no other characters in an attribute's value.
     let is_plain =
         |name: &&str| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
     let mut concerns = Vec::new();
@@ -35,7 +35,10 @@ pub fn filters(git: &Git, config: &Config) -> Found {
         }
         let trial = git.call(&["cat-file", "--filters", &format!(":0:{path}")]);
         match trial.env("GIT_LFS_SKIP_SMUDGE", "1").run() {
-            Err(error) if error.said("filter") && !error.said("in the index, but not at stage") => {
+            Err(error)
+                if error.stderr_contains("filter")
+                    && !error.stderr_contains("in the index, but not at stage") =>
+            {
                 let program = if name == "lfs" { "git-lfs" } else { "its program" };
                 concerns.push(Concern::error(
                     "filter",
@@ -49,21 +52,22 @@ pub fn filters(git: &Git, config: &Config) -> Found {
     Ok(concerns)
 }
 
-/// A task gets each submodule from the checkout.
-pub fn submodules(git: &Git, base: &str) -> Found {
+/// Warns of submodule commits that the checkout lacks, since tasks clone submodules from there.
+pub fn submodules(git: &Git, base: &str) -> CheckResult {
     let mut lacking = Vec::new();
     for submodule in Submodule::all(git)? {
         let wanted = format!("{base}:{}", submodule.path);
-        let Some(commit) = git.call(&["rev-parse", "--quiet", "--verify", &wanted]).answer()?
+        let Some(commit) =
+            git.call(&["rev-parse", "--quiet", "--verify", &wanted]).optional_text()?
         else {
             continue;
         };
-        let is_there = |own: Git| own.commit_of(&commit).is_ok_and(|found| found.is_some());
-        if !submodule.within(git).is_some_and(is_there) {
+        let is_there = |clone: Git| clone.commit_of(&commit).is_ok_and(|found| found.is_some());
+        if !submodule.git_in(git).is_some_and(is_there) {
             lacking.push(submodule.path);
         }
     }
-    Ok(about(&lacking, |paths| {
+    Ok(concern_for_paths(&lacking, |paths| {
         Concern::warning(
             "submodules",
             format!(
@@ -74,14 +78,15 @@ pub fn submodules(git: &Git, base: &str) -> Found {
     }))
 }
 
-/// Git takes such a file for changed however often it is reset, and then refuses to rebase.
-pub fn line_endings(git: &Git) -> Found {
+/// Warns of committed line endings that contradict `.gitattributes`. Git sees such a file as
+/// changed however often it is reset, and then refuses to rebase.
+pub fn line_endings(git: &Git) -> CheckResult {
     let as_text = [":(attr:text)", ":(attr:!text eol=lf)", ":(attr:!text eol=crlf)"];
     let listing = git.call(&[&["ls-files", "-z", "--eol"], &as_text[..]].concat()).run()?;
     let wrong = records(&listing)
         .filter(|record| record.starts_with(b"i/crlf") || record.starts_with(b"i/mixed"));
     let paths: Vec<_> = wrong.filter_map(|r| Some(r.split_once_str("\t")?.1)).collect();
-    Ok(about(&paths, |paths| {
+    Ok(concern_for_paths(&paths, |paths| {
         Concern::warning(
             "line_endings",
             format!(
@@ -92,8 +97,9 @@ pub fn line_endings(git: &Git) -> Found {
     }))
 }
 
-/// A sparse checkout needs only some of what a partial clone lacks.
-pub fn not_downloaded(git: &Git, config: &Config, base: &str) -> Found {
+/// Warns if a partial clone lacks files of the base. A sparse checkout is exempt, since it needs
+/// only some of them.
+pub fn not_downloaded(git: &Git, config: &Config, base: &str) -> CheckResult {
     let is_partial = config.names("remote", "promisor").next().is_some()
         || config.get("extensions.partialclone").is_some();
     if !is_partial || config.is_on("core.sparsecheckout") == Some(true) {
@@ -110,14 +116,14 @@ pub fn not_downloaded(git: &Git, config: &Config, base: &str) -> Found {
     })))
 }
 
-pub fn uncommitted(git: &Git, base: &str) -> Found {
+pub fn uncommitted(git: &Git, base: &str) -> CheckResult {
     if git.commit_of("HEAD")?.as_deref() != Some(base) {
         return Ok(Vec::new());
     }
     let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"];
     let listing = git.call(&status).arg("--ignore-submodules=dirty").run()?;
     let paths: Vec<_> = records(&listing).filter_map(|entry| entry.get(3..)).collect();
-    Ok(about(&paths, |paths| {
+    Ok(concern_for_paths(&paths, |paths| {
         Concern::warning(
             "uncommitted",
             format!("Tasks start from the last commit, and do not see your changes to {paths}."),
@@ -126,7 +132,7 @@ pub fn uncommitted(git: &Git, base: &str) -> Found {
     }))
 }
 
-pub fn not_included(git: &Git) -> Found {
+pub fn not_included(git: &Git) -> CheckResult {
     let mut paths = Vec::new();
     if !git.folder.join(".worktreeinclude").exists() {
         for name in NEEDED.into_iter().filter(|name| git.folder.join(name).exists()) {
@@ -135,7 +141,7 @@ pub fn not_included(git: &Git) -> Found {
             }
         }
     }
-    Ok(about(&paths, |paths| {
+    Ok(concern_for_paths(&paths, |paths| {
         Concern::warning(
             Concern::NOT_INCLUDED,
             format!("A task's worktree will lack {paths}, which git does not track."),
@@ -144,8 +150,9 @@ pub fn not_included(git: &Git) -> Found {
     }))
 }
 
-/// An active one needs no advice, since each worktree gets its own on top of it.
-pub fn inactive_environment(git: &Git) -> Found {
+/// Warns of a `.venv` that is not active. An active one is fine, since each worktree gets its own
+/// environment on top of it.
+pub fn inactive_environment(git: &Git) -> CheckResult {
     let is_inactive =
         git.folder.join(".venv/pyvenv.cfg").is_file() && git.env.get("VIRTUAL_ENV").is_none();
     let is_included = || git.folder.join(".worktreeinclude").exists();
@@ -158,6 +165,9 @@ pub fn inactive_environment(git: &Git) -> Found {
     })))
 }
 
-fn about(paths: &[impl AsRef<[u8]>], concern: impl FnOnce(String) -> Concern) -> Vec<Concern> {
+fn concern_for_paths(
+    paths: &[impl AsRef<[u8]>],
+    concern: impl FnOnce(String) -> Concern,
+) -> Vec<Concern> {
     Vec::from_iter((!paths.is_empty()).then(|| concern(name_paths(paths))))
 }

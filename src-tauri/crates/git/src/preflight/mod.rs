@@ -1,4 +1,5 @@
-//! The check before the start: what would go wrong in the night is named while a person is there.
+//! Checks a repository before a piece starts, so that problems show while a person is there to fix
+//! them.
 
 mod config;
 mod files;
@@ -11,15 +12,16 @@ use reprise_core::transcript::Level;
 use reprise_core::{Code, Refusal};
 
 use crate::Repo;
-use crate::branch::{full_name, in_the_way};
+use crate::branch::{full_name, name_clash};
 use crate::command::Git;
 use crate::config::Config;
 use crate::error::GitError;
 
 const OLDEST_GIT: (u32, u32) = (2, 34);
 /// Long enough to type a passphrase into a dialog.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
+/// A problem with the repository, and how to fix it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Concern {
     pub code: &'static str,
@@ -30,7 +32,7 @@ pub struct Concern {
 }
 
 impl Concern {
-    /// The code of the warning that a `setup` command answers.
+    /// The code of the warning that does not apply to a piece with a `setup` command.
     pub const NOT_INCLUDED: &str = "not_included";
 
     fn error(code: &'static str, cause: impl Into<String>, fix: impl Into<String>) -> Self {
@@ -52,22 +54,23 @@ impl Concern {
     }
 }
 
-type Found = Result<Vec<Concern>, GitError>;
+type CheckResult = Result<Vec<Concern>, GitError>;
 
 impl Repo {
-    /// All that speaks against starting from `base` now, errors first. It changes nothing, but
-    /// makes a trial signature, for which the user's key may show a dialog.
+    /// Lists every problem with starting from `base` now, errors first. It changes nothing, but
+    /// makes a test signature, for which the user's key may show a dialog.
     pub fn preflight(&self, base: Option<&str>) -> Vec<Concern> {
-        self.look_over(base, true)
+        self.find_concerns(base, true)
     }
 
-    /// The part of that which lasts, and is found without a dialog or reading every file.
-    pub fn standing_concerns(&self, base: Option<&str>) -> Vec<Concern> {
-        self.look_over(base, false)
+    /// Lists only the problems that persist, and that can be found without a dialog or reading
+    /// every file.
+    pub fn persistent_concerns(&self, base: Option<&str>) -> Vec<Concern> {
+        self.find_concerns(base, false)
     }
 
-    fn look_over(&self, base: Option<&str>, is_start: bool) -> Vec<Concern> {
-        let git = &Git { timeout: PATIENCE, ..self.git.clone() };
+    fn find_concerns(&self, base: Option<&str>, is_start: bool) -> Vec<Concern> {
+        let git = &Git { timeout: TIMEOUT, ..self.git.clone() };
         let config = match check_version(git).and_then(|()| Ok(Config::read(git)?)) {
             Ok(config) => config,
             Err(refusal) => return vec![Concern::refusing("git", refusal)],
@@ -84,10 +87,10 @@ impl Repo {
         if let Ok(base) = &base {
             found.push(files::submodules(git, &base.commit));
         }
-        // Without an identity the trial would fail for that, and blame the key.
+        // Without an identity the test signature would fail too, and the key would be blamed.
         if let (true, Ok(base)) = (is_start, &base) {
             if found.iter().flatten().flatten().all(|concern| concern.level != Level::Error) {
-                found.push(signing::trial(git, &config));
+                found.push(signing::try_signing(git, &config));
             }
             found.push(files::line_endings(git));
             found.push(files::not_downloaded(git, &config, &base.commit));
@@ -108,22 +111,22 @@ impl Repo {
 }
 
 fn check_version(git: &Git) -> Result<(), Refusal> {
-    let said = git.call(&["version"]).line()?;
-    let mut numbers = said.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
+    let output = git.call(&["version"]).text()?;
+    let mut numbers = output.split(|c: char| !c.is_ascii_digit()).filter_map(|n| n.parse().ok());
     if numbers.next().zip(numbers.next()).is_none_or(|version| version >= OLDEST_GIT) {
         return Ok(());
     }
-    Err(Refusal::new(Code::RepositoryNotReady, format!("This is {said}, which is too old."))
+    Err(Refusal::new(Code::RepositoryNotReady, format!("This is {output}, which is too old."))
         .hint(format!("Install git {}.{} or later.", OLDEST_GIT.0, OLDEST_GIT.1)))
 }
 
-fn identity(git: &Git) -> Found {
+fn identity(git: &Git) -> CheckResult {
     // Left to itself, git makes up an address from the host's name.
     let guessing = git.env.get("EMAIL").is_none().then_some("user.useConfigOnly=true");
     for role in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {
         let call = guessing.into_iter().fold(git.call(&["var", role]), |call, s| call.setting(s));
         match call.run() {
-            Err(error) if error.said("user.email") || error.said("empty ident") => {
+            Err(error) if error.output("user.email") || error.output("empty ident") => {
                 return Ok(vec![Concern::error(
                     "identity",
                     "Git does not know who you are, so it cannot commit.",
@@ -137,13 +140,14 @@ fn identity(git: &Git) -> Found {
     Ok(Vec::new())
 }
 
-/// A branch cannot share its name with a folder of branches.
-fn reserved_names(git: &Git) -> Found {
+/// Reports a branch named `reprise` or `reprise-task`. Git cannot have both a branch and a folder
+/// of branches with one name.
+fn reserved_names(git: &Git) -> CheckResult {
     let names = ["reprise", "reprise-task"];
-    // A pattern without a wildcard would list all that is beneath it, too.
+    // A pattern without a wildcard would also list every ref beneath the name.
     let refs = git.refs(&["refs/heads/repris[e]", "refs/heads/reprise-tas[k]"])?;
     let taken = names.iter().filter(|name| refs.iter().any(|r| r.name == full_name(name)));
     let concern =
-        |name: &&str| Concern::refusing("branch_name", in_the_way(name, &format!("{name}/…")));
+        |name: &&str| Concern::refusing("branch_name", name_clash(name, &format!("{name}/…")));
     Ok(taken.map(concern).collect())
 }

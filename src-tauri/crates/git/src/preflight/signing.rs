@@ -1,6 +1,6 @@
-//! Whether commits can be signed now, and with nobody there.
+//! Checks that commits can be signed now, and later without a person present.
 
-use super::{Concern, Found};
+use super::{CheckResult, Concern};
 use crate::command::Git;
 use crate::config::Config;
 use crate::error::{Cause, GitError};
@@ -10,13 +10,13 @@ fn is_on(config: &Config) -> bool {
 }
 
 /// Signs a commit in an object folder that is then thrown away.
-pub fn trial(git: &Git, config: &Config) -> Found {
+pub fn try_signing(git: &Git, config: &Config) -> CheckResult {
     if !is_on(config) {
         return Ok(Vec::new());
     }
     let objects = tempfile::tempdir()
         .map_err(|error| GitError { command: "git commit-tree".into(), cause: Cause::Io(error) })?;
-    let empty_tree = git.call(&["hash-object", "-t", "tree", "--stdin"]).line()?;
+    let empty_tree = git.call(&["hash-object", "-t", "tree", "--stdin"]).text()?;
     let sign = git.call(&["commit-tree", "-S", "-m", "A trial of signing", &empty_tree]);
     let Err(error) = sign.env("GIT_OBJECT_DIRECTORY", objects.path()).run() else {
         return Ok(Vec::new());
@@ -34,7 +34,8 @@ pub fn trial(git: &Git, config: &Config) -> Found {
     )])
 }
 
-/// Unlike ssh's agent, gpg's forgets a passphrase: by default after ten idle minutes.
+/// Warns of a gpg key with a passphrase. Unlike ssh's agent, gpg's forgets it, by default after ten
+/// idle minutes.
 pub fn expiring_passphrase(git: &Git, config: &Config) -> Vec<Concern> {
     let is_gpg = config.get("gpg.format").is_none_or(|format| format == "openpgp");
     if !(is_on(config) && is_gpg && has_passphrase(git, config) == Some(true)) {
@@ -51,8 +52,9 @@ pub fn expiring_passphrase(git: &Git, config: &Config) -> Vec<Concern> {
 fn has_passphrase(git: &Git, config: &Config) -> Option<bool> {
     let key = config.get("user.signingkey").or(config.get("user.email"))?;
     let list = ["--batch", "--with-colons", "--with-keygrip", "--list-secret-keys", "--", key];
-    let keys = git.call(&list).by("gpg").line().ok()?;
-    let known = git.call(&["KEYINFO --list", "/bye"]).by("gpg-connect-agent").line().ok()?;
+    let keys = git.call(&list).with_program("gpg").text().ok()?;
+    let known =
+        git.call(&["KEYINFO --list", "/bye"]).with_program("gpg-connect-agent").text().ok()?;
     // S KEYINFO grip type serial id cached protection …
     let is_protected = |line: &str| {
         matches!(line.split(' ').collect::<Vec<_>>()[..],

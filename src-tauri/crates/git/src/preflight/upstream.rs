@@ -1,23 +1,23 @@
-//! A base that lacks commits which have been fetched already. The remote is not asked.
+//! Warns if the base is behind its upstream, as last fetched. The remote is not contacted.
 
 use reprise_core::counted;
 
-use super::{Concern, Found};
+use super::{CheckResult, Concern};
 use crate::Base;
 use crate::branch::full_name;
 use crate::command::Git;
 
-pub fn behind(git: &Git, Base { name, commit }: &Base) -> Found {
+pub fn behind(git: &Git, Base { name, commit }: &Base) -> CheckResult {
     let format = "--format=%(refname) %(upstream) %(upstream:short)";
     let branch = full_name(name);
-    let listing = git.call(&["for-each-ref", format, "--", &branch]).line()?;
+    let listing = git.call(&["for-each-ref", format, "--", &branch]).text()?;
     let names = listing.lines().find_map(|line| line.strip_prefix(&format!("{branch} ")));
     let Some((upstream, short)) = names.and_then(|names| names.trim().split_once(' ')) else {
         return Ok(Vec::new());
     };
     // The remote's branch may have been deleted.
     let Some(tip) = git.commit_of(upstream)? else { return Ok(Vec::new()) };
-    let count = git.call(&["rev-list", "--count", &format!("{commit}..{tip}"), "--"]).line()?;
+    let count = git.call(&["rev-list", "--count", &format!("{commit}..{tip}"), "--"]).text()?;
     Ok(Vec::from_iter(count.parse().ok().filter(|count| *count > 0).map(|count| {
         Concern::warning(
             "behind_upstream",

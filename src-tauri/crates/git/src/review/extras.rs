@@ -1,21 +1,22 @@
-//! Commits that a piece's branch took from its base and a target lacks, and how they are dropped.
+//! Finds and drops *extras*: commits that a piece's branch got from its base, and that the target
+//! of a merge lacks.
 
 use std::collections::{BTreeSet, HashSet};
 
 use reprise_core::{ExtraCommit, Extras, Refusal};
 
-use super::Lineage;
+use super::PieceHistory;
 use crate::Repo;
-use crate::branch::mark;
+use crate::branch::marker_ref;
 use crate::error::GitError;
 
-const MOST_LISTED: usize = 100;
+const MAX_LISTED: usize = 100;
 
 /// Which of the extras Update from Base takes out of the piece's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dropping {
+pub enum DropExtras {
     Nothing,
-    /// Those that the base has lost.
+    /// The extras that are no longer on the base.
     Lost,
     All,
 }
@@ -27,55 +28,56 @@ struct Commit {
 }
 
 impl Repo {
-    /// `changed` are the paths that the whole merge would change.
+    /// Describes the extras that a merge into `target` would bring along. `changed` holds the paths
+    /// that the whole merge would change.
     pub(super) fn extras(
         &self,
-        piece: &Lineage<'_>,
+        piece: &PieceHistory<'_>,
         target: &str,
         changed: &BTreeSet<String>,
     ) -> Result<Option<Extras>, Refusal> {
-        let taken = self.taken(piece)?;
-        let mut commits = self.commits(&taken, &[target.to_owned()])?;
+        let base_commits = self.base_commits(piece)?;
+        let mut commits = self.commits(&base_commits, &[target.to_owned()])?;
         if commits.is_empty() {
             return Ok(None);
         }
-        let own = self.own(piece)?;
+        let own_commits = self.own_commits(piece)?;
         let mut files = BTreeSet::new();
-        for head in heads(&commits).into_iter().filter(|head| !own.contains(*head)) {
+        for head in heads(&commits).into_iter().filter(|head| !own_commits.contains(*head)) {
             let trial = self.git.try_merge(&self.git.merge_bases(target, head)?, target, head)?;
             files.extend(trial.changed.intersection(changed).cloned());
         }
-        commits.retain(|commit| !own.contains(&commit.id));
-        // A merge is worth naming only if nothing else accounts for the files.
+        commits.retain(|commit| !own_commits.contains(&commit.id));
+        // Merge commits are listed only if no other commit accounts for the files.
         if files.is_empty() || commits.iter().any(|commit| commit.parents.len() < 2) {
             commits.retain(|commit| commit.parents.len() < 2);
         }
         if commits.is_empty() {
             return Ok(None);
         }
-        let lost = self.lost(piece, &taken)?;
+        let lost_commits = self.lost_commits(piece, &base_commits)?;
         Ok(Some(Extras {
             count: commits.len() as u32,
-            lost: commits.iter().all(|commit| lost.contains(&commit.id)),
+            lost_commits: commits.iter().all(|commit| lost_commits.contains(&commit.id)),
             files: Vec::from_iter(files),
-            commits: (commits.into_iter().rev().take(MOST_LISTED))
+            commits: (commits.into_iter().rev().take(MAX_LISTED))
                 .map(|Commit { id, subject, .. }| ExtraCommit { id, subject })
                 .collect(),
         }))
     }
 
-    /// The commit that Update from Base merges to bring in `commit`, which `name` names. `None` if
-    /// that would change nothing.
+    /// Returns the commit that Update from Base should merge to bring in `commit`, whose name is
+    /// `name`. Returns `None` if the merge would change nothing.
     ///
-    /// Git compares both sides of a merge with their common ancestors. So to drop extras, or to go
-    /// on after a squash, this is a new commit with the files of `commit`, and with the extras or
-    /// the squashed work as further parents.
+    /// Git compares both sides of a merge with their common ancestors. So to drop extras, or to
+    /// continue after a squash, this makes a new commit with the files of `commit`, and with the
+    /// extras or the squashed work as further parents.
     pub fn prepare_sync(
         &self,
-        piece: &Lineage<'_>,
+        piece: &PieceHistory<'_>,
         name: &str,
         commit: &str,
-        dropping: Dropping,
+        dropping: DropExtras,
     ) -> Result<Option<String>, Refusal> {
         let git = &self.git;
         let mut parents = self.droppable(piece, commit, dropping)?;
@@ -89,7 +91,7 @@ impl Repo {
         if parents.is_empty() {
             return Ok(Some(commit.to_owned()));
         }
-        let signs = git.call(&["config", "--type=bool", "commit.gpgSign"]).answer()?;
+        let signs = git.call(&["config", "--type=bool", "commit.gpgSign"]).optional_text()?;
         let signing = if signs.as_deref() == Some("true") { "-S" } else { "--no-gpg-sign" };
         let call = git.call(&["commit-tree", signing, &git.tree_of(commit)?, "-p", commit]);
         let call = parents.iter().fold(call, |call, parent| call.arg("-p").arg(parent));
@@ -97,30 +99,34 @@ impl Repo {
             "Take the files of {name} as they are\n\n{name} has dropped or squashed the commits of \
              the other parents.\n"
         );
-        let made = call.input(message).line()?;
-        // Nothing else keeps it from `git gc` until its task has merged it.
-        git.call(&["update-ref", &mark("sync", piece.branch), &made]).run()?;
+        let made = call.input(message).text()?;
+        // This ref protects the commit from `git gc` until its task has merged it.
+        git.call(&["update-ref", &marker_ref("sync", piece.branch), &made]).run()?;
         Ok(Some(made))
     }
 
-    /// The newest of the extras to drop. Dropping a commit drops its ancestors too, so one that
-    /// builds on anything that has to stay is left alone.
+    /// Returns the newest of the extras to drop. Dropping a commit drops its ancestors too, so a
+    /// commit that descends from one that must stay is not dropped.
     fn droppable(
         &self,
-        piece: &Lineage<'_>,
+        piece: &PieceHistory<'_>,
         target: &str,
-        dropping: Dropping,
+        dropping: DropExtras,
     ) -> Result<Vec<String>, Refusal> {
-        let taken = self.taken(piece)?;
-        let mut commits = self.commits(&taken, &[target.to_owned()])?;
-        if dropping == Dropping::Nothing || commits.is_empty() {
+        let base_commits = self.base_commits(piece)?;
+        let mut commits = self.commits(&base_commits, &[target.to_owned()])?;
+        if dropping == DropExtras::Nothing || commits.is_empty() {
             return Ok(Vec::new());
         }
-        let lost = (dropping == Dropping::Lost).then(|| self.lost(piece, &taken)).transpose()?;
-        let (own, mut staying) = (self.own(piece)?, HashSet::new());
+        let lost_commits = (dropping == DropExtras::Lost)
+            .then(|| self.lost_commits(piece, &base_commits))
+            .transpose()?;
+        let (own_commits, mut staying) = (self.own_commits(piece)?, HashSet::new());
         for commit in &commits {
-            if own.contains(&commit.id)
-                || lost.as_ref().is_some_and(|lost| !lost.contains(&commit.id))
+            if own_commits.contains(&commit.id)
+                || lost_commits
+                    .as_ref()
+                    .is_some_and(|lost_commits| !lost_commits.contains(&commit.id))
                 || commit.parents.iter().any(|parent| staying.contains(parent))
             {
                 staying.insert(commit.id.clone());
@@ -130,49 +136,54 @@ impl Repo {
         Ok(heads(&commits).into_iter().map(str::to_owned).collect())
     }
 
-    /// The commits of the base that the tip builds on. A person may have merged the base into the
-    /// branch by hand, or rebased the branch away from where it began.
-    fn taken(&self, piece: &Lineage<'_>) -> Result<Vec<String>, Refusal> {
-        let base = self.named(piece.base)?;
-        let mut taken = Vec::new();
+    /// Lists the commits of the base that the tip builds on. They are looked up, since a person may
+    /// have merged the base into the branch by hand, or rebased the branch away from its start.
+    fn base_commits(&self, piece: &PieceHistory<'_>) -> Result<Vec<String>, Refusal> {
+        let base = self.resolve(piece.base)?;
+        let mut base_commits = Vec::new();
         for commit in piece.synced.iter().chain(&base).map(String::as_str).chain([piece.start]) {
             // After such a rebase, `git gc` may have removed the commit.
             if self.git.commit_of(commit)?.is_some() {
-                taken.extend(self.git.merge_base(commit, piece.tip)?);
+                base_commits.extend(self.git.merge_base(commit, piece.tip)?);
             }
         }
-        Ok(taken)
+        Ok(base_commits)
     }
 
-    /// The piece's own commits, and its squash. A base that it was merged into holds them too.
-    fn own(&self, piece: &Lineage<'_>) -> Result<HashSet<String>, GitError> {
+    /// Lists the piece's own commits and its squash. They are not extras, although a base that the
+    /// piece was merged into contains them.
+    fn own_commits(&self, piece: &PieceHistory<'_>) -> Result<HashSet<String>, GitError> {
         let input: String = piece.landed.iter().flat_map(|commit| [commit, "\n"]).collect();
         let list = self.git.call(&["rev-list", "--first-parent", "--ignore-missing", "--stdin"]);
-        let listing = list.input(format!("{input}^{}\n", piece.start)).line()?;
-        let squash = self.git.commit_of(&mark("squash", piece.branch))?;
+        let listing = list.input(format!("{input}^{}\n", piece.start)).text()?;
+        let squash = self.git.commit_of(&marker_ref("squash", piece.branch))?;
         Ok(listing.lines().map(str::to_owned).chain(squash).collect())
     }
 
-    /// The commits that the base once had. One that Update from Base took from a remote is not
-    /// lost just because the local branch lags behind.
-    fn lost(&self, piece: &Lineage<'_>, taken: &[String]) -> Result<HashSet<String>, Refusal> {
-        let Some(base) = self.named(piece.base)? else { return Ok(HashSet::new()) };
+    /// Lists the commits that the base once had and has no longer. A commit that Update from Base
+    /// took from a remote does not count just because the local branch lags behind.
+    fn lost_commits(
+        &self,
+        piece: &PieceHistory<'_>,
+        base_commits: &[String],
+    ) -> Result<HashSet<String>, Refusal> {
+        let Some(base) = self.resolve(piece.base)? else { return Ok(HashSet::new()) };
         let mut versions = vec![base];
         let start = Vec::from_iter(self.git.commit_of(piece.start)?);
         let at_start = self.commits(&start, &versions)?;
         for name in self.versions_of_base(piece.base)? {
-            versions.extend(self.named(&name)?);
+            versions.extend(self.resolve(&name)?);
         }
-        let since = self.commits(taken, &versions)?;
+        let since = self.commits(base_commits, &versions)?;
         Ok(at_start.into_iter().chain(since).map(|commit| commit.id).collect())
     }
 
-    /// The ancestors of `from` that are none of `without`, parents first.
+    /// Lists the commits reachable from `from` and not from `without`, parents first.
     fn commits(&self, from: &[String], without: &[String]) -> Result<Vec<Commit>, GitError> {
         let excluded = without.iter().map(|commit| format!("^{commit}\n"));
         let input: String = from.iter().map(|it| format!("{it}\n")).chain(excluded).collect();
-        let order = ["rev-list", "--topo-order", "--reverse", "--no-commit-header", "--stdin"];
-        let listing = self.git.call(&order).arg("--format=%H%x00%P%x00%s").input(input).line()?;
+        let options = ["rev-list", "--topo-order", "--reverse", "--no-commit-header", "--stdin"];
+        let listing = self.git.call(&options).arg("--format=%H%x00%P%x00%s").input(input).text()?;
         let parse = |line: &str| {
             let [id, parents, subject] = Vec::from_iter(line.splitn(3, '\0'))[..] else {
                 return None;
@@ -184,7 +195,7 @@ impl Repo {
     }
 }
 
-/// Those that are the parent of none of the others.
+/// Returns the commits that are not a parent of any of the others.
 fn heads(commits: &[Commit]) -> Vec<&str> {
     let parents: HashSet<_> = commits.iter().flat_map(|commit| &commit.parents).collect();
     commits.iter().filter(|it| !parents.contains(&it.id)).map(|it| it.id.as_str()).collect()

@@ -1,4 +1,4 @@
-//! The files that differ between two commits, with renames, and without reading a large one.
+//! Lists the files that differ between two commits. It detects renames, and reads no large file.
 
 use std::collections::HashMap;
 
@@ -8,12 +8,12 @@ use reprise_core::diff::{DiffFile, FileContent, FileStatus, FileVersion};
 
 use crate::Repo;
 
-/// A larger file gets no patch. `core.bigFileThreshold` below says the same to git.
-pub const MOST_BYTES: u64 = 4 << 20;
+/// A larger file gets no patch. `core.bigFileThreshold` below gives git the same limit.
+pub const MAX_BYTES: u64 = 4 << 20;
 const SUBMODULE: &str = "160000";
 
 impl Repo {
-    /// In the order of their paths.
+    /// Lists the changed files in the order of their paths.
     pub fn diff_files(&self, from: &str, to: &str) -> Result<Vec<DiffFile>, Refusal> {
         let format = ["diff-tree", "-r", "-z", "--raw", "--numstat", "--no-abbrev"];
         let rules = ["-M", "-l2000", "--diff-algorithm=myers", "--ignore-submodules=none"];
@@ -24,17 +24,17 @@ impl Repo {
             .setting("core.attributesFile=/dev/null")
             .run()?;
         let mut files = parse(&listing);
-        self.weigh(&mut files)?;
+        self.fill_in_sizes(&mut files)?;
         files.sort_by(|one, other| one.path.cmp(&other.path));
         Ok(files)
     }
 
-    fn weigh(&self, files: &mut [DiffFile]) -> Result<(), Refusal> {
+    fn fill_in_sizes(&self, files: &mut [DiffFile]) -> Result<(), Refusal> {
         let blobs = files.iter().flat_map(|file| file.old.iter().chain(&file.new));
         let blobs = blobs.filter(|version| version.mode != SUBMODULE);
         let ids: String = blobs.flat_map(|version| [&version.object, "\n"]).collect();
         let call = self.git.call(&["cat-file", "--batch-check=%(objectname) %(objectsize)"]);
-        let listing = call.input(ids).line()?;
+        let listing = call.input(ids).text()?;
         let sizes: HashMap<_, _> =
             listing.lines().filter_map(|line| line.split_once(' ')).collect();
         for file in files {
@@ -43,7 +43,7 @@ impl Repo {
                 version.bytes = size.unwrap_or_default();
                 if version.mode == SUBMODULE {
                     file.content = FileContent::Submodule;
-                } else if version.bytes > MOST_BYTES {
+                } else if version.bytes > MAX_BYTES {
                     file.content = FileContent::TooLarge;
                 }
             }
@@ -52,7 +52,8 @@ impl Repo {
     }
 }
 
-/// Git lists every file's versions first, and then their counts in the same order.
+/// Parses `--raw --numstat`. Git lists every file's versions first, and then the line counts in the
+/// same order.
 fn parse(listing: &[u8]) -> Vec<DiffFile> {
     let mut records = listing.split_str("\0").map(ByteSlice::to_str_lossy).peekable();
     let mut files = Vec::new();

@@ -5,23 +5,23 @@
 mod extras;
 mod files;
 mod forge;
+mod hosted_repo;
 mod merge;
+mod merge_worktree;
 mod patch;
 mod preview;
 mod push;
 mod ranges;
-mod rehearsal;
-mod site;
 mod squashes;
-mod trial;
+mod trial_merge;
 
-pub use extras::Dropping;
-pub use forge::{Forge, Proposal};
-pub use merge::MergeOrder;
-pub use preview::{Lineage, MergePreview};
+pub use extras::DropExtras;
+pub use forge::{Forge, PullRequestParams};
+pub use hosted_repo::HostedRepo;
+pub use merge::MergeParams;
+pub use preview::{MergePreview, PieceHistory};
 pub use ranges::is_reprise_branch;
-pub use site::Site;
 
-/// A merge that asks nothing and stashes nothing, whatever the config says.
+/// The arguments of a merge that never prompts or stashes, whatever the config says.
 pub(crate) const PLAIN_MERGE: [&str; 5] =
     ["merge", "--quiet", "--no-edit", "--no-autostash", "--no-verify-signatures"];

@@ -1,4 +1,5 @@
-//! One file's patch, of bounded size. It is made from two blobs, so no path or setting bears on it.
+//! Makes one file's patch, of bounded size. It compares two blobs, so no path or setting affects
+//! it. libgit2 returns the hunks as data, so there is no unified diff to parse.
 
 use std::fmt::Write;
 
@@ -8,47 +9,47 @@ use reprise_core::diff::{DiffFile, FileContent, FileVersion, Hunk, Patch, PatchL
 use reprise_core::text::shortened;
 use reprise_core::{Code, Refusal};
 
-use super::files::MOST_BYTES;
+use super::files::MAX_BYTES;
 use crate::Repo;
 
-const MOST_LINES: usize = 20_000;
-const MOST_TEXT_BYTES: usize = 1 << 20;
-const MOST_LINE_CHARS: usize = 2000;
+const MAX_LINES: usize = 20_000;
+const MAX_TEXT_BYTES: usize = 1 << 20;
+const MAX_LINE_CHARS: usize = 2000;
 const CONTEXT_LINES: u32 = 3;
 
 impl Repo {
-    /// `None` stands for no file. With `whole`, every unchanged line comes along.
+    /// Compares two blobs, where `None` stands for no file. With `whole`, every unchanged line is
+    /// included.
     pub fn patch(
         &self,
         old: Option<&str>,
         new: Option<&str>,
         whole: bool,
     ) -> Result<Patch, Refusal> {
-        let library = Repository::open(self.root()).ok();
-        let read = |id: Option<&str>| id.map(|id| self.blob(library.as_ref(), id)).transpose();
+        let libgit2 = Repository::open(self.root()).ok();
+        let read = |id: Option<&str>| id.map(|id| self.blob(libgit2.as_ref(), id)).transpose();
         let (old, new) = (read(old)?.unwrap_or_default(), read(new)?.unwrap_or_default());
-        compare(&old, &new, if whole { MOST_BYTES as u32 } else { CONTEXT_LINES }).map_err(
-            |error| {
-                Refusal::new(Code::Internal, format!("The file could not be compared: {error}."))
-            },
-        )
+        compare(&old, &new, if whole { MAX_BYTES as u32 } else { CONTEXT_LINES }).map_err(|error| {
+            Refusal::new(Code::Internal, format!("The file could not be compared: {error}."))
+        })
     }
 
-    /// For a reviewer's prompt: what `to` has changed since it parted from `from`, as a list of
-    /// files and then their patches. It is cut after about `most_bytes`. Paths in `only` narrow it.
+    /// Describes, for a reviewer's prompt, what `to` has changed since it diverged from `from`: a
+    /// list of files, then their patches. The text is cut after about `max_bytes`. If `only` has
+    /// paths, it covers only those.
     pub fn patch_text(
         &self,
         from: &str,
         to: &str,
         only: &[String],
-        most_bytes: usize,
+        max_bytes: usize,
     ) -> Result<String, Refusal> {
         let fork = self.git.merge_base(from, to)?;
         let mut files = self.diff_files(fork.as_deref().unwrap_or(from), to)?;
         files.retain(|file| only.is_empty() || only.contains(&file.path));
-        let mut text: String = files.iter().map(listed).collect();
+        let mut text: String = files.iter().map(summary_line).collect();
         for file in files.iter().filter(|file| file.content == FileContent::Text) {
-            if text.len() > most_bytes {
+            if text.len() > max_bytes {
                 break;
             }
             let id = |version: &Option<FileVersion>| version.clone().map(|it| it.object);
@@ -56,25 +57,26 @@ impl Repo {
             text.push('\n');
             patch.unified(file).for_each(|line| _ = writeln!(text, "{line}"));
         }
-        if text.len() > most_bytes {
-            text.truncate(text.floor_char_boundary(most_bytes));
+        if text.len() > max_bytes {
+            text.truncate(text.floor_char_boundary(max_bytes));
             text.push_str("\n[cut short]");
         }
         Ok(text)
     }
 
-    /// Git reads what libgit2 cannot: SHA-256 and reftable repositories, and partial clones.
-    fn blob(&self, library: Option<&Repository>, id: &str) -> Result<Vec<u8>, Refusal> {
-        let by_library = || {
-            let (odb, id) = (library?.odb().ok()?, Oid::from_str(id).ok()?);
-            let is_small = odb.read_header(id).ok()?.0 as u64 <= MOST_BYTES;
-            is_small.then(|| Some(library?.find_blob(id).ok()?.content().to_vec()))?
+    /// Reads a blob. Git is the fallback for SHA-256, reftable and partial clones, which libgit2
+    /// cannot read.
+    fn blob(&self, libgit2: Option<&Repository>, id: &str) -> Result<Vec<u8>, Refusal> {
+        let by_libgit2 = || {
+            let (odb, id) = (libgit2?.odb().ok()?, Oid::from_str(id).ok()?);
+            let is_small = odb.read_header(id).ok()?.0 as u64 <= MAX_BYTES;
+            is_small.then(|| Some(libgit2?.find_blob(id).ok()?.content().to_vec()))?
         };
-        if let Some(content) = by_library() {
+        if let Some(content) = by_libgit2() {
             return Ok(content);
         }
-        let size = self.git.call(&["cat-file", "-s", "--", id]).line()?;
-        if !size.parse().is_ok_and(|size: u64| size <= MOST_BYTES) {
+        let size = self.git.call(&["cat-file", "-s", "--", id]).text()?;
+        if !size.parse().is_ok_and(|size: u64| size <= MAX_BYTES) {
             return Err(Refusal::new(Code::BadUsage, "The file is too large to compare.")
                 .hint("Look at it with git."));
         }
@@ -82,7 +84,7 @@ impl Repo {
     }
 }
 
-fn listed(file: &DiffFile) -> String {
+fn summary_line(file: &DiffFile) -> String {
     let from = file.old_path.as_ref().map(|old| format!("{old} => ")).unwrap_or_default();
     let counts = || format!("+{} -{}", file.added, file.removed);
     format!("{from}{} | {}\n", file.path, file.content.label().map_or_else(counts, Into::into))
@@ -102,12 +104,12 @@ fn compare(old: &[u8], new: &[u8], context: u32) -> Result<Patch, git2::Error> {
             if !matches!(line.origin_value(), Addition | Context | Deletion) {
                 continue;
             }
-            if shown >= MOST_LINES || bytes >= MOST_TEXT_BYTES {
+            if shown >= MAX_LINES || bytes >= MAX_TEXT_BYTES {
                 patch.omitted += 1;
                 continue;
             }
             let ended = line.content().strip_suffix(b"\n");
-            let text = shortened(&ended.unwrap_or(line.content()).to_str_lossy(), MOST_LINE_CHARS);
+            let text = shortened(&ended.unwrap_or(line.content()).to_str_lossy(), MAX_LINE_CHARS);
             (shown, bytes) = (shown + 1, bytes + text.len());
             let (old, new) = (line.old_lineno(), line.new_lineno());
             lines.push(PatchLine { old, new, text, unterminated: ended.is_none() });

@@ -9,7 +9,7 @@ use super::squashes::Squashed;
 use crate::Repo;
 
 /// A piece's branch, and where its commits came from.
-pub struct Lineage<'a> {
+pub struct PieceHistory<'a> {
     pub branch: &'a str,
     pub tip: &'a str,
     /// The base's name, and the commit of it that the branch was made from.
@@ -31,7 +31,7 @@ pub struct MergePreview {
     pub conflicts: Vec<String>,
     /// The target holds work of the piece as a squash.
     pub was_squashed: bool,
-    /// The last commit of that work, if git has to be told of it.
+    /// The last commit of that work, unless the branch has since merged the squash.
     pub squashed: Option<String>,
     pub extras: Option<Extras>,
 }
@@ -43,10 +43,10 @@ impl MergePreview {
 }
 
 impl Repo {
-    /// It writes objects, and changes nothing else.
+    /// Previews a merge into `target`. It writes objects, and changes nothing else.
     pub fn preview_merge(
         &self,
-        piece: &Lineage<'_>,
+        piece: &PieceHistory<'_>,
         target: &str,
     ) -> Result<MergePreview, Refusal> {
         let (git, tip) = (&self.git, piece.tip);
@@ -85,11 +85,11 @@ impl Repo {
         {
             return Ok([fork.to_owned(), tip.to_owned()]);
         }
-        // Taking the additions back out of the tip gives the same changes at the tip's lines.
-        let merged = git.stand_in(tree, &[target])?;
+        // Reverting the merge's additions in the tip gives a diff with the tip's line numbers.
+        let merged = git.synthetic_commit(tree, &[target])?;
         let undone = git.try_merge(std::slice::from_ref(&merged), tip, target)?;
         Ok(match undone.tree.filter(|_| undone.changed == *changed) {
-            Some(without) => [git.stand_in(&without, &[])?, tip.to_owned()],
+            Some(without) => [git.synthetic_commit(&without, &[])?, tip.to_owned()],
             None => [target.to_owned(), merged],
         })
     }

@@ -1,11 +1,11 @@
-//! Where a piece's diff and a task's share of it begin, and which branch its base names.
+//! Finds where the diff of a piece or a task begins, and which branch a base names.
 
 use reprise_core::{Code, Refusal};
 
 use crate::Repo;
 use crate::branch::full_name;
 
-/// A piece's branch or a task's.
+/// Whether the branch is a piece's or a task's.
 pub fn is_reprise_branch(name: &str) -> bool {
     name.starts_with("reprise/") || name.starts_with("reprise-task/")
 }
@@ -24,35 +24,36 @@ impl Repo {
         Ok(branch.filter(|branch| *branch != "HEAD").map(str::to_owned))
     }
 
-    /// Where a branch, a tag or a commit is now.
-    pub fn named(&self, name: &str) -> Result<Option<String>, Refusal> {
+    /// Resolves a branch, a tag or a commit id to its commit.
+    pub fn resolve(&self, name: &str) -> Result<Option<String>, Refusal> {
         self.base_commit(name)
             .map_err(|failure| Refusal::new(Code::RepositoryNotReady, failure.reason))
     }
 
-    /// The branch that a base stands for, here and on each remote where it exists.
+    /// Lists the names of a base's branch, locally and on each remote that has it.
     pub fn versions_of_base(&self, name: &str) -> Result<Vec<String>, Refusal> {
         let Some(branch) = self.branch_of_base(name)? else { return Ok(Vec::new()) };
         let on_remotes = self.remotes()?.into_iter().map(|remote| format!("{remote}/{branch}"));
         let mut versions = Vec::new();
         for name in std::iter::once(branch.clone()).chain(on_remotes) {
-            if self.named(&name)?.is_some() {
+            if self.resolve(&name)?.is_some() {
                 versions.push(name);
             }
         }
         Ok(versions)
     }
 
-    /// The user's own, the latest first.
+    /// Lists the user's own branches, the most recently committed first.
     pub fn branches(&self) -> Result<Vec<String>, Refusal> {
         let list = ["for-each-ref", "--sort=-committerdate", "--format=%(refname:lstrip=2)"];
-        let listing = self.git.call(&list).arg("refs/heads").line()?;
+        let listing = self.git.call(&list).arg("refs/heads").text()?;
 
         Ok(listing.lines().filter(|name| !is_reprise_branch(name)).map(str::to_owned).collect())
     }
 
-    /// Where `tip` parts from the base, which a person may have merged into it by hand since
-    /// `recorded`. Once the base holds all of it, the diff is still worth showing.
+    /// Returns the commit at which `tip` diverges from the base. A person may have merged the base
+    /// by hand since `recorded`. If the base contains all of `tip`, the recorded point is used, so
+    /// that there is still a diff to show.
     pub fn fork_point(
         &self,
         recorded: &str,
@@ -67,24 +68,24 @@ impl Repo {
         })
     }
 
-    /// Whether `base` has this file or folder, or a commit from there to `tip` has had it.
-    pub fn knows_path(&self, base: &str, tip: &str, path: &str) -> bool {
+    /// Whether this file or folder is in `base`, or in any commit from there to `tip`.
+    pub fn ever_had_path(&self, base: &str, tip: &str, path: &str) -> bool {
         let lists = |arguments: &[&str]| {
             let call = self.git.call(arguments).arg("--").arg(path);
             // Git refuses a path that leads out of the repository.
-            call.env("GIT_LITERAL_PATHSPECS", "1").line().is_ok_and(|found| !found.is_empty())
+            call.env("GIT_LITERAL_PATHSPECS", "1").text().is_ok_and(|found| !found.is_empty())
         };
         lists(&["ls-tree", base]) || lists(&["rev-list", "-1", tip, "--not", base])
     }
 
     /// How many commits of `base` are missing from `tip`.
     pub fn commits_behind(&self, tip: &str, base: &str) -> Result<u32, Refusal> {
-        let count = self.git.call(&["rev-list", "--count", base, "--not", tip, "--"]).line()?;
+        let count = self.git.call(&["rev-list", "--count", base, "--not", tip, "--"]).text()?;
         Ok(count.parse().unwrap_or_default())
     }
 
-    /// The tip that `commit` was landed on. Without the branch's reflog, it is the nearest of
-    /// `others` beneath it.
+    /// Returns the tip that `commit` landed on. If the branch's reflog does not say, it is the
+    /// nearest ancestor of `commit` among `others`.
     pub fn landed_on(
         &self,
         branch: &str,
@@ -92,7 +93,7 @@ impl Repo {
         others: &[String],
     ) -> Result<Option<String>, Refusal> {
         let moves = ["rev-list", "--walk-reflogs", &full_name(branch), "--"];
-        let moves = self.git.call(&moves).line().unwrap_or_default();
+        let moves = self.git.call(&moves).text().unwrap_or_default();
         let moves: Vec<_> = moves.lines().collect();
         let before = moves.iter().rposition(|tip| *tip == commit).and_then(|at| moves.get(at + 1));
         if let Some(before) = before
@@ -101,7 +102,7 @@ impl Repo {
             return Ok(Some((*before).to_owned()));
         }
         let beneath = ["rev-list", "--topo-order", "--skip=1", "-10000", commit, "--"];
-        let beneath = self.git.call(&beneath).line()?;
+        let beneath = self.git.call(&beneath).text()?;
         Ok(beneath.lines().find(|id| others.iter().any(|other| other == id)).map(str::to_owned))
     }
 }

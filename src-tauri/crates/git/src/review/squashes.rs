@@ -1,17 +1,18 @@
-//! Git forgets what a squash held, so a later merge would conflict with it, or bring back what the
-//! piece has deleted since. These find what a target holds as a squash.
+//! Finds the work of a piece that a target branch holds as a squash. Git does not record what a
+//! squash contained, so a later merge would conflict with it, or bring back what the piece has
+//! deleted since.
 
 use std::collections::HashSet;
 
 use reprise_core::{Code, Refusal};
 
-use super::{Lineage, MergeOrder};
+use super::{MergeParams, PieceHistory};
 use crate::Repo;
-use crate::branch::mark;
+use crate::branch::marker_ref;
 use crate::error::GitError;
 
 /// How many of the latest landings are searched for a squash that Reprise did not make.
-const MOST_CANDIDATES: usize = 16;
+const MAX_CANDIDATES: usize = 16;
 
 /// How much of a piece's work a target branch holds as a squash.
 #[derive(PartialEq)]
@@ -32,17 +33,18 @@ impl Squashed {
 impl Repo {
     pub(super) fn remember_squash(
         &self,
-        order: &MergeOrder<'_>,
+        params: &MergeParams<'_>,
         commit: &str,
     ) -> Result<(), GitError> {
-        let (of, squash) = (mark("squashed", order.branch), mark("squash", order.branch));
-        let transaction = format!("update {of} {}\nupdate {squash} {commit}\n", order.tip);
+        let (of, squash) =
+            (marker_ref("squashed", params.branch), marker_ref("squash", params.branch));
+        let transaction = format!("update {of} {}\nupdate {squash} {commit}\n", params.tip);
         self.git.call(&["update-ref", "--stdin"]).input(transaction).run().map(drop)
     }
 
     pub(super) fn squashed_into(
         &self,
-        piece: &Lineage<'_>,
+        piece: &PieceHistory<'_>,
         target: &str,
     ) -> Result<Squashed, Refusal> {
         let Some(latest) = self.latest_squashed(piece, target)? else {
@@ -60,7 +62,7 @@ impl Repo {
 
     fn latest_squashed(
         &self,
-        piece: &Lineage<'_>,
+        piece: &PieceHistory<'_>,
         target: &str,
     ) -> Result<Option<String>, Refusal> {
         let mut squashed = self.remembered_squash(piece, target)?;
@@ -70,23 +72,24 @@ impl Repo {
         Ok(squashed)
     }
 
-    /// `target`, as if the squash had been a merge.
+    /// Returns a commit with the files of `target`, whose history is as if the squash had been a
+    /// merge.
     pub(super) fn with_squashed(
         &self,
         squashed: Option<&str>,
         target: &str,
     ) -> Result<String, GitError> {
         let Some(squashed) = squashed else { return Ok(target.to_owned()) };
-        self.git.stand_in(&self.git.tree_of(target)?, &[target, squashed])
+        self.git.synthetic_commit(&self.git.tree_of(target)?, &[target, squashed])
     }
 
     fn remembered_squash(
         &self,
-        piece: &Lineage<'_>,
+        piece: &PieceHistory<'_>,
         target: &str,
     ) -> Result<Option<String>, GitError> {
         let git = &self.git;
-        let marked = |kind| git.commit_of(&mark(kind, piece.branch));
+        let marked = |kind| git.commit_of(&marker_ref(kind, piece.branch));
         let Some((of, squash)) = marked("squashed")?.zip(marked("squash")?) else {
             return Ok(None);
         };
@@ -96,10 +99,11 @@ impl Repo {
         Ok(holds.then_some(of))
     }
 
-    /// A squash that was made by hand or on a forge, or amended since, is known by its patch.
+    /// Recognises a squash by its patch. That finds one made by hand or on a forge, or amended
+    /// since.
     fn equal_squash(
         &self,
-        piece: &Lineage<'_>,
+        piece: &PieceHistory<'_>,
         target: &str,
         after: Option<&str>,
     ) -> Result<Option<String>, Refusal> {
@@ -108,10 +112,10 @@ impl Repo {
             return Ok(None);
         }
         let list = ["rev-list", "--first-parent", piece.tip, "--not", target, piece.start];
-        let listing = git.call(&list).arg(after.unwrap_or(target)).arg("--").line()?;
+        let listing = git.call(&list).arg(after.unwrap_or(target)).arg("--").text()?;
         let landed: HashSet<_> = piece.landed.iter().map(String::as_str).collect();
         let known = self.with_squashed(after, target)?;
-        for commit in listing.lines().filter(|it| landed.contains(it)).take(MOST_CANDIDATES) {
+        for commit in listing.lines().filter(|it| landed.contains(it)).take(MAX_CANDIDATES) {
             let from = &git.merge_bases(&known, commit)?[0];
             let paths = git.changed_paths(from, commit)?;
             if paths.is_empty() || paths.is_disjoint(&git.changed_paths(from, target)?) {

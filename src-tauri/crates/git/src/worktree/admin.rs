@@ -12,10 +12,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tempfile::{NamedTempFile, TempDir};
 
-use super::catch_up::Destination;
+use super::catch_up::CatchUpTarget;
 use super::diff::Change;
 use super::seal::Sealed;
-use super::setup_again::{SetupBasis, SetupRun};
+use super::setup_rerun::{SetupBasis, SetupRun};
 use crate::command::{Git, LOCK_PAUSES_MS};
 use crate::error::{could_not, stopped_waiting};
 use crate::{Repo, layout};
@@ -24,10 +24,11 @@ const STATE: &str = "state.json";
 pub const INDEX_LOCK: &str = "index.lock";
 /// The text of an index lock that an earlier version of Reprise took itself. An engine of that
 /// version may have died holding it, so such a lock is deleted.
-const OWN_LOCK: &[u8] = b"Reprise is replacing the index.\n";
-const CLAIM_POLL: Duration = Duration::from_millis(10);
+const OLD_INDEX_LOCK_TEXT: &[u8] = b"Reprise is replacing the index.\n";
+const LOCK_POLL: Duration = Duration::from_millis(10);
 
-/// Written last when a worktree is made, so it also shows that the making was completed.
+/// What Reprise records about a worktree. It is written last when a worktree is created, so its
+/// presence also shows that creation finished.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct State {
@@ -35,55 +36,62 @@ pub struct State {
     pub start: String,
     /// The commit of the piece's branch that Reprise last put the work on.
     pub base: String,
+    /// Setup has passed, and its output is recorded.
     pub set_up: bool,
-    /// Setup has failed, and what it left was noted then. Later changes are a person's.
+    /// Setup failed, and its output was recorded then. Later changes are a person's.
     pub setup_failed: bool,
-    /// `None` stands for `start`.
+    /// The commits that setup last ran for. `None` stands for `start`.
     pub setup_basis: Option<SetupBasis>,
-    /// A second run of setup that has begun, and whose end is not recorded.
+    /// A rerun of setup that has begun, and whose end is not recorded yet.
     pub setup_run: Option<SetupRun>,
-    /// Tracked files that setup changed.
-    pub touched: Vec<Change>,
-    /// The submodules in which it did, each with a hash of the changes.
+    /// Setup's changes to tracked files.
+    #[serde(rename = "touched")]
+    pub setup_edits: Vec<Change>,
+    /// The submodules that setup changed, each with a hash of the changes.
     pub setups_submodule_edits: Vec<(String, String)>,
     pub sealed: Option<Sealed>,
     /// The ignored files that the last seal found to be work.
     pub ignored: Vec<Vec<u8>>,
     /// The files in which the sealed work and setup edit the same lines.
     pub overlaps: Vec<String>,
-    /// Tells a rebase of Reprise's own from one that the agent left.
+    /// Reprise has started a rebase. This tells it from one that the agent left half done.
     pub rebasing: bool,
-    pub destination: Option<Destination>,
+    #[serde(rename = "destination")]
+    pub catch_up_target: Option<CatchUpTarget>,
     /// The landed copies of the sealed commits, while the worktree is being moved to them.
-    pub following: Option<Stacked>,
+    #[serde(rename = "following")]
+    pub landed_copies: Option<Stacked>,
     /// The snapshot whose uncommitted changes a rebuilt worktree gets once setup has run.
-    pub owed: Option<String>,
-    /// Where the piece's branch was before the last launch, until that launch is cleared.
+    #[serde(rename = "owed")]
+    pub pending_snapshot: Option<String>,
+    /// The piece's tip before the last launch, until that launch is known not to have bypassed the
+    /// gate.
     pub tip_at_launch: Option<String>,
-    /// That launch committed straight to the piece's branch.
-    pub trespassed: bool,
+    /// The last launch committed straight to the piece's branch.
+    #[serde(rename = "trespassed")]
+    pub bypassed_gate: bool,
 }
 
 impl State {
-    pub fn knows_residue(&self) -> bool {
+    pub fn has_recorded_setup_output(&self) -> bool {
         self.set_up || self.setup_failed
     }
 }
 
 #[derive(Clone, Debug)]
-pub struct Admin {
+pub struct AdminFolder {
     folder: PathBuf,
 }
 
-impl Admin {
-    /// `None` unless `path` is a linked worktree of this repository.
+impl AdminFolder {
+    /// Returns `None` unless `path` is a linked worktree of this repository.
     pub fn of(repo: &Repo, path: &Path) -> Option<Self> {
         let folder = layout::admin_folder(path)?;
         (layout::common_folder(path)? == layout::common_folder(repo.root())?)
             .then_some(Self { folder })
     }
 
-    /// For a worktree that is known to be of the right repository.
+    /// Like `of`, without checking which repository the worktree belongs to.
     pub fn at(path: &Path) -> Option<Self> {
         Some(Self { folder: layout::admin_folder(path)? })
     }
@@ -92,12 +100,11 @@ impl Admin {
         &self.folder
     }
 
-    /// One of git's files.
     pub fn git_file(&self, name: &str) -> PathBuf {
         self.folder.join(name)
     }
 
-    fn own_folder(&self) -> Result<PathBuf, Failure> {
+    fn reprise_folder(&self) -> Result<PathBuf, Failure> {
         let own = self.folder.join("reprise");
         match fs::create_dir(&own) {
             Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
@@ -115,16 +122,17 @@ impl Admin {
         }
     }
 
-    pub fn forget(&self, name: &str) {
+    pub fn remove_file(&self, name: &str) {
         let _ = fs::remove_file(self.folder.join("reprise").join(name));
     }
 
-    /// Whole or not at all, and on the disk.
+    /// Replaces a file atomically, and syncs it. `tempfile` provides the atomic rename and is
+    /// needed here anyway, so `atomic-write-file` would save no code.
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<(), Failure> {
         if self.read(name)?.is_some_and(|stored| stored == bytes) {
             return Ok(());
         }
-        let own = self.own_folder()?;
+        let own = self.reprise_folder()?;
         let path = own.join(name);
         let replace = || {
             let mut file = NamedTempFile::new_in(&own)?;
@@ -136,7 +144,7 @@ impl Admin {
     }
 
     pub fn temporary_folder(&self) -> Result<TempDir, Failure> {
-        let own = self.own_folder()?;
+        let own = self.reprise_folder()?;
         TempDir::new_in(&own).map_err(could_not("write in", &own))
     }
 
@@ -159,16 +167,17 @@ impl Admin {
         self.write_json(STATE, state)
     }
 
-    /// Git outlives an engine that dies, and the next engine must not work beside it. The claim
-    /// covers this one worktree, so no other task ever waits for it.
-    pub fn claim(&self, git: Git) -> Result<Git, Failure> {
-        let path = self.own_folder()?.join("claim");
+    /// Locks the worktree, and returns a `Git` that holds the lock. Git outlives an engine that
+    /// dies, and the next engine must not work beside it. The lock covers only this worktree, so no
+    /// other task waits for it.
+    pub fn lock(&self, git: Git) -> Result<Git, Failure> {
+        let path = self.reprise_folder()?.join("claim");
         let file = File::options().read(true).append(true).create(true).open(&path);
         let file = file.map_err(could_not("open", &path))?;
         let started = Instant::now();
-        // A file system without locks gives another error, and does without the protection.
+        // A file system without locks gives another error, and the work goes on unprotected.
         while let Err(TryLockError::WouldBlock) = file.try_lock() {
-            if git.gives_up(started) {
+            if git.should_stop(started) {
                 return Err(stopped_waiting());
             }
             if started.elapsed() > git.timeout {
@@ -178,16 +187,17 @@ impl Admin {
                 );
                 return Err(Failure::new(FailureKind::HostBlock, reason));
             }
-            thread::sleep(CLAIM_POLL);
+            thread::sleep(LOCK_POLL);
         }
         let lock = self.git_file(INDEX_LOCK);
-        if fs::read(&lock).is_ok_and(|text| text == OWN_LOCK) {
+        if fs::read(&lock).is_ok_and(|text| text == OLD_INDEX_LOCK_TEXT) {
             let _ = fs::remove_file(lock);
         }
-        Ok(Git { claim: Some(Arc::new(file)), ..git })
+        Ok(Git { lock: Some(Arc::new(file)), ..git })
     }
 
-    /// Git forgets the worktree in one step. If the rest is cut short, `git gc` completes it.
+    /// Deletes the admin folder. A rename makes git forget the worktree in one step. If the rest is
+    /// interrupted, `git gc` completes it.
     pub fn delete(self) -> Result<(), Failure> {
         let delete = || {
             let bin = TempDir::new_in(self.folder.parent().unwrap_or(&self.folder))?;
@@ -197,14 +207,14 @@ impl Admin {
         delete().map_err(could_not("delete", &self.folder))
     }
 
-    /// Whether the lock of this name is free, after a short wait if need be.
+    /// Waits briefly for one of git's lock files to go, and returns whether it has.
     pub fn await_lock(&self, name: &str, git: &Git) -> Result<bool, Failure> {
         let (lock, started) = (self.git_file(name), Instant::now());
         for ms in LOCK_PAUSES_MS {
             if !lock.exists() {
                 return Ok(true);
             }
-            if git.gives_up(started) {
+            if git.should_stop(started) {
                 return Err(stopped_waiting());
             }
             thread::sleep(Duration::from_millis(ms));

@@ -1,15 +1,17 @@
-//! What follows every launch that may have changed the worktree.
+//! The checks that follow every launch that may have changed the worktree.
 
 use reprise_core::{Failure, Snapshot};
 
 use super::Worktree;
 
 impl Worktree {
-    /// Takes the snapshot, and sees whether the launch kept off the piece's branch. What goes wrong
-    /// is in the remarks, since the launch's own ending must still be told.
+    /// Takes a snapshot, and checks that the launch did not commit to the piece's branch. Errors
+    /// become remarks, since the launch's own outcome must still be reported.
     pub fn after_launch(&self, reference: &str) -> Option<Snapshot> {
         let snapshot = self.snapshot(reference);
-        if let Err(failure) = self.patient().claim().and_then(|mut open| open.check_trespass()) {
+        if let Err(failure) =
+            self.with_long_grace().lock().and_then(|mut open| open.check_gate_bypass())
+        {
             tracing::info!(%failure, "the launch's work cannot land as it is");
         }
         let no_snapshot = |failure: &Failure| {

@@ -1,31 +1,32 @@
-//! Brings unfinished work up to the piece's tip, with its uncommitted changes.
+//! Moves unfinished work, with its uncommitted changes, onto the piece's tip.
 
 use std::collections::HashSet;
 
 use reprise_core::Failure;
 use serde::{Deserialize, Serialize};
 
-use super::snapshot::{self, Capture, Contents};
+use super::snapshot::{self, SnapshotCommit, SnapshotContents};
 use super::{OpenWorktree, Worktree, diff};
 
-/// How the files begin that git leaves when it is ended while a merge driver runs.
+/// The prefix of the files that git leaves if it is killed while a merge driver runs.
 const MERGE_SCRATCH: &[u8] = b".merge_file_";
 
-/// What the worktree is to be once a move is over. It is stored before anything is touched, so a
-/// move that is cut short is undone or completed.
+/// The state that a catch-up must leave the worktree in. It is stored before anything changes, so
+/// that an interrupted catch-up can be undone or completed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Destination {
+pub struct CatchUpTarget {
     head: String,
     snapshot: String,
-    /// The tip, some of whose files a rebase that was killed may have left.
+    /// The piece's tip. A rebase that was killed may have left some of its files.
     onto: String,
 }
 
 impl Worktree {
-    /// False if that cannot be done, as on a conflict. The worktree is then as it was.
+    /// Moves the work onto the tip. If it cannot, as on a conflict, it returns false and leaves the
+    /// worktree as it was.
     pub fn catch_up(&self) -> Result<bool, Failure> {
         let tip = self.piece_tip()?;
-        let caught_up = self.claim()?.catch_up(&tip)?;
+        let caught_up = self.lock()?.catch_up(&tip)?;
         if !caught_up {
             self.remark("Its work does not go cleanly onto the piece's tip, and stays as it was.");
         }
@@ -41,39 +42,39 @@ impl OpenWorktree<'_> {
         if history.base == tip && !history.base_rewritten {
             return Ok(true);
         }
-        let entries = self.residue(&history.base)?.sift(&status);
-        // A snapshot cannot give back a conflict, or the state of another repository, and a replay
-        // would drop the merge of an Update from Base.
+        let entries = self.setup_output(&history.base)?.possible_work(&status);
+        // A snapshot cannot restore a conflict or a nested repository's state, and a rebase would
+        // drop the merge of an Update from Base.
         if entries.iter().any(|entry| entry.unmerged || entry.repository)
-            || self.half_done()?.is_some()
+            || self.half_done_operation()?.is_some()
             || self.merged_base()?.is_some()
             || (!status.on_task_branch && self.left_on_branch(&head)?.is_some())
         {
             return Ok(false);
         }
-        let before = self.capture()?;
+        let before = self.commit_snapshot()?;
         before.keep(&self.git)?;
         let onto = tip.to_owned();
-        let back = Destination { head, snapshot: before.commit.clone(), onto: onto.clone() };
-        self.state.destination = Some(back);
+        let back = CatchUpTarget { head, snapshot: before.commit.clone(), onto: onto.clone() };
+        self.state.catch_up_target = Some(back);
         self.save()?;
 
-        let moved = self.carry(&before, tip);
+        let moved = self.replay_on(&before, tip);
         match &moved {
-            Ok(Capture { commit, head, .. }) => {
-                self.state.destination =
-                    Some(Destination { head: head.clone(), snapshot: commit.clone(), onto });
+            Ok(SnapshotCommit { commit, head, .. }) => {
+                self.state.catch_up_target =
+                    Some(CatchUpTarget { head: head.clone(), snapshot: commit.clone(), onto });
                 (self.state.base, self.state.sealed) = (tip.to_owned(), None);
                 self.save()?;
             }
             Err(failure) => tracing::info!(%failure, "the work stays on its base"),
         }
-        self.arrive()?;
+        self.move_to_target()?;
         Ok(moved.is_ok())
     }
 
-    /// Replays the commits, then what is staged, then the rest.
-    fn carry(&self, before: &Capture, tip: &str) -> Result<Capture, Failure> {
+    /// Replays the commits on `tip`, then the staged changes, then the unstaged ones.
+    fn replay_on(&self, before: &SnapshotCommit, tip: &str) -> Result<SnapshotCommit, Failure> {
         let edits = diff::between(&self.git, &before.head, &before.commit)?;
         let mut new_files = edits.iter().filter(|change| change.old.is_absent());
         new_files.try_for_each(|change| self.delete(&change.path))?;
@@ -87,7 +88,7 @@ impl OpenWorktree<'_> {
             let change = snapshot::commit(&self.git, &format!("{to}^{{tree}}"), &[from], "Edits")?;
             self.git
                 .call(&["cherry-pick", "--no-commit", "--strategy=ort", &change])
-                .once()
+                .no_retry()
                 .run()?;
             self.own_index().write_tree()
         };
@@ -98,38 +99,41 @@ impl OpenWorktree<'_> {
         }
         let tree = apply(before.index.as_ref().unwrap_or(&before.head), &before.commit)?;
         let (base, masks) = (tip.to_owned(), before.masks.clone());
-        Ok(Contents { tree, head, index, base, masks, ..Contents::default() }.commit(&self.git)?)
+        Ok(SnapshotContents { tree, head, index, base, masks, ..SnapshotContents::default() }
+            .commit(&self.git)?)
     }
 
-    pub fn complete_cut_short_move(&mut self) -> Result<(), Failure> {
-        if self.state.destination.is_none() {
+    pub fn finish_interrupted_catch_up(&mut self) -> Result<(), Failure> {
+        if self.state.catch_up_target.is_none() {
             return Ok(());
         }
-        // A person may have taken it up since.
+        // A person may have worked in the worktree since.
         self.keep_snapshot()?;
-        self.arrive()
+        self.move_to_target()
     }
 
-    /// Sweeps nothing: what an uncommitted `.gitignore` hides may be in no snapshot.
-    fn arrive(&mut self) -> Result<(), Failure> {
-        let Some(Destination { head, snapshot, onto }) = self.state.destination.clone() else {
+    /// Puts the worktree in the stored target state. It does not delete all untracked files, since
+    /// those that an uncommitted `.gitignore` hides may be in no snapshot.
+    fn move_to_target(&mut self) -> Result<(), Failure> {
+        let Some(CatchUpTarget { head, snapshot, onto }) = self.state.catch_up_target.clone()
+        else {
             return Ok(());
         };
-        let open = self.patient();
+        let open = self.with_long_grace();
         let snapshot = open.read_snapshot(&snapshot)?;
         open.reset(&head)?;
         let foreign = diff::between(&open.git, &snapshot.commit, &onto)?;
         let foreign: HashSet<_> = diff::paths(foreign).into_iter().collect();
-        let residue = open.residue(&open.state.base)?;
-        let entries = residue.sift(&open.status()?);
+        let setup_output = open.setup_output(&open.state.base)?;
+        let entries = setup_output.possible_work(&open.status()?);
         let is_stray = |path: &Vec<u8>| foreign.contains(path) || path.starts_with(MERGE_SCRATCH);
         let mut stray = entries.iter().filter(|entry| entry.untracked && is_stray(&entry.path));
         stray.try_for_each(|entry| open.delete(&entry.path))?;
-        open.update_submodules(&entries, &residue)?;
+        open.update_submodules(&entries, &setup_output)?;
         open.put_back_hidden()?;
-        open.lay(&snapshot)?;
-        open.put_back_touched(&snapshot.commit)?;
-        self.state.destination = None;
+        open.apply_snapshot(&snapshot)?;
+        open.reapply_setup_edits(&snapshot.commit)?;
+        self.state.catch_up_target = None;
         self.save()
     }
 }

@@ -1,4 +1,4 @@
-//! `clean`: removes a worktree whatever it holds, once a snapshot holds that too.
+//! `reprise clean`: snapshots a worktree and then removes it, whatever it holds.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,7 +9,8 @@ use super::{OpenWorktree, Worktree};
 use crate::error::{could_not, unverifiable};
 
 impl Worktree {
-    /// Snapshots to `reference` first, if there is a worktree. The task's branch stays.
+    /// Snapshots the worktree to `reference`, if it exists, and removes it. The task's branch
+    /// stays.
     pub fn clean(&self, reference: &str) -> Result<Option<Snapshot>, Failure> {
         self.repo.repair(&self.path)?;
         if self.exists() {
@@ -28,19 +29,21 @@ impl Worktree {
     }
 
     fn remove_after_snapshot(&self, reference: &str) -> Result<(), Failure> {
-        let mut open = self.claim()?;
-        open.lay_owed()?;
-        open.take_back_trespass()?;
-        let kept = open.capture()?.preserve(&open.git, reference)?;
+        let mut open = self.lock()?;
+        open.apply_pending_snapshot()?;
+        open.undo_gate_bypass()?;
+        let kept = open.commit_snapshot()?.store_or_keep(&open.git, reference)?;
         open.check_inner_repositories()?;
-        // Windows cannot delete the claim while it is open.
+        // Windows cannot delete the lock file while it is open.
         drop(open);
-        // This only lets changed files go. If git still refuses, as for a lock, that is final.
-        let git = self.repo.git.unstoppable();
+        // One `--force` only allows changed files. If git still refuses, as for a lock, that is
+        // final.
+        let git = self.repo.git.uninterruptible();
         git.call(&["worktree", "remove", "--force", "--"]).arg(&self.path).run().map_err(
             |error| {
-                error
-                    .during(&format!("What it holds is also in {kept}, but git did not remove it."))
+                error.context(&format!(
+                    "What it holds is also in {kept}, but git did not remove it."
+                ))
             },
         )?;
         Ok(())
@@ -48,7 +51,8 @@ impl Worktree {
 }
 
 impl OpenWorktree<'_> {
-    /// A snapshot holds neither the commits of another repository nor the edits in a submodule.
+    /// Fails if a nested repository has commits of its own, or a submodule has edits. A snapshot
+    /// holds neither.
     pub fn check_inner_repositories(&self) -> Result<(), Failure> {
         let root = &self.git.folder;
         let held = |place: &Path, what: &str| {
@@ -82,22 +86,22 @@ impl OpenWorktree<'_> {
         let own = ["rev-list", "-1", "--ignore-missing", "HEAD", "refs/stash", "--branches"];
         let call = self.git.call(&own).arg("--not").arg("--remotes").arg("--");
         match call.env("GIT_DIR", git_folder).env("GIT_WORK_TREE", &self.git.folder).run() {
-            Err(error) if error.said("not a git repository") => Ok(false),
+            Err(error) if error.stderr_contains("not a git repository") => Ok(false),
             commits => Ok(!commits?.is_empty()),
         }
     }
 }
 
-/// The folders at or beneath `root` with an entry of this name. Follows no link.
+/// Lists the folders at or beneath `root` that have an entry of this name. It follows no link.
 fn folders_with(name: &str, root: &Path) -> Result<Vec<PathBuf>, Failure> {
     let mut found = Vec::new();
-    let mut unseen = Vec::from_iter(root.is_dir().then(|| root.to_owned()));
-    while let Some(folder) = unseen.pop() {
+    let mut pending = Vec::from_iter(root.is_dir().then(|| root.to_owned()));
+    while let Some(folder) = pending.pop() {
         for entry in fs::read_dir(&folder).map_err(could_not("read", &folder))?.flatten() {
             if entry.file_name() == name {
                 found.push(folder.clone());
             } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                unseen.push(entry.path());
+                pending.push(entry.path());
             }
         }
     }

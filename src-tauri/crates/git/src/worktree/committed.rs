@@ -11,13 +11,13 @@ pub struct Committed {
 }
 
 impl Worktree {
-    /// `None` if there is no work, or any of it is elsewhere: in edits, or on a branch that HEAD
-    /// left. `saved` is the latest snapshot, which stands in for a worktree that is gone.
+    /// Returns `None` if there is no work, or if some of it is uncommitted or on a branch that HEAD
+    /// has left. `saved` is the latest snapshot, which is used if the worktree is gone.
     pub fn committed_work(&self, saved: &str) -> Result<Option<Committed>, Failure> {
         let git = &self.repo.git;
         let Some(kept) = self.repo.stored_snapshot(saved) else { return Ok(None) };
         let work = if self.exists() {
-            self.committed_in_place()?
+            self.committed_in_worktree()?
         } else if kept.edits == 0 && git.commit_of(&format!("{saved}^2"))?.is_none() {
             let branch = git.commit_of(&self.task_ref)?;
             let head = git.commit_of(&format!("{saved}^1"))?;
@@ -33,12 +33,12 @@ impl Worktree {
         Ok(own.iter().any(|path| changed.contains(path)).then_some(work))
     }
 
-    fn committed_in_place(&self) -> Result<Option<Committed>, Failure> {
+    fn committed_in_worktree(&self) -> Result<Option<Committed>, Failure> {
         let open = self.open()?;
         let (status, base) = (open.status()?, open.state.base.clone());
         let Some(head) = status.head.clone().filter(|head| *head != base) else { return Ok(None) };
-        let is_whole = open.half_done()?.is_none()
-            && !open.has_edits(&head, &status, &open.residue(&base)?)?
+        let is_whole = open.half_done_operation()?.is_none()
+            && !open.has_edits(&head, &status, &open.setup_output(&base)?)?
             && (status.on_task_branch || open.left_on_branch(&head)?.is_none());
         Ok(is_whole.then_some(Committed { base, head }))
     }

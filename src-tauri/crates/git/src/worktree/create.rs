@@ -1,14 +1,14 @@
-//! Making a worktree, in steps that a later call can pick up.
+//! Creates a worktree, in steps that a later call can resume.
 
 use std::fs;
 use std::path::Path;
 
 use reprise_core::{Failure, FailureKind};
 
-use super::admin::{Admin, INDEX_LOCK, State};
-use super::origin::Origin;
-use super::spares::Spare;
-use super::{OpenWorktree, Worktree, include, residue};
+use super::admin::{AdminFolder, INDEX_LOCK, State};
+use super::spares::SpareState;
+use super::start_point::StartPoint;
+use super::{OpenWorktree, Worktree, include, setup_output};
 use crate::command::Git;
 use crate::config::Config;
 use crate::error::could_not;
@@ -16,13 +16,13 @@ use crate::submodules::Submodule;
 use crate::{Repo, layout, os};
 
 impl Worktree {
-    /// Makes the worktree if it is not there: at the piece's tip, or from the task's branch and
-    /// snapshot if those hold work that has not landed. True while setup is still owed.
+    /// Creates the worktree if it is missing: at the piece's tip, or from the task's branch and
+    /// snapshot if those hold work that has not landed. Returns whether setup still has to run.
     pub fn ensure(&self) -> Result<bool, Failure> {
         self.make_if_missing(true).map_err(setup_failed)
     }
 
-    /// The same for a piece that has no setup, and with nothing owed afterwards.
+    /// Like `ensure`, for a piece that has no setup. The worktree is ready afterwards.
     pub fn ensure_without_setup(&self) -> Result<(), Failure> {
         if self.make_if_missing(false).map_err(setup_failed)? {
             self.record_setup()
@@ -32,41 +32,47 @@ impl Worktree {
     }
 
     fn make_if_missing(&self, has_setup: bool) -> Result<bool, Failure> {
-        self.reclaim_place()?;
-        let admin = Admin::of(&self.repo, &self.path);
-        if admin.as_ref().map(Admin::state).transpose()?.flatten().is_some() {
-            let mut open = self.claim()?;
+        self.repair_or_move_aside()?;
+        let admin = AdminFolder::of(&self.repo, &self.path);
+        if admin.as_ref().map(AdminFolder::state).transpose()?.flatten().is_some() {
+            let mut open = self.lock()?;
             if open.state.set_up {
-                open.lay_owed()?;
+                open.apply_pending_snapshot()?;
             }
             return Ok(!open.state.set_up);
         }
-        let Origin { commit: start, base, owed } = self.origin()?;
+        let StartPoint { commit: start, base, pending_snapshot } = self.start_point()?;
         let admin = match admin.or_else(|| self.take_spare()) {
             Some(admin) => admin,
             None => self.repo.add_worktree(&self.path, &["-B", self.task_branch()], &start)?,
         };
-        let git = admin.claim(self.repo.git.in_worktree(&self.path).reading())?;
+        let git = admin.lock(self.repo.git.in_worktree(&self.path).sharing_objects())?;
         // An earlier call may have added the worktree, and the tip may have moved since.
         if admin.state()?.is_some() {
             return Ok(true);
         }
-        let mut state = State { start, base, owed, ..State::default() };
+        let mut state = State { start, base, pending_snapshot, ..State::default() };
         let open = OpenWorktree { handle: self, git, admin, state: state.clone() };
         let (config, is_clean) = match open.bring_spare_up_to_date()? {
-            Spare::Fits { config, is_clean } => (config, is_clean),
-            Spare::Unfit => {
-                open.put_spare_away(self.path.parent().unwrap_or(&self.path))?;
-                return self.clone().drawing_on(None).make_if_missing(has_setup);
+            SpareState::Usable { config, is_clean } => (config, is_clean),
+            SpareState::Unusable => {
+                open.discard_spare(self.path.parent().unwrap_or(&self.path))?;
+                return self.clone().with_spares(None).make_if_missing(has_setup);
             }
-            Spare::Absent => {
+            SpareState::Absent => {
                 check_out(&open.git, &open.admin, &state.start)?;
                 (Config::read(&self.repo.git)?, false)
             }
         };
-        let is_bare = self.repo.bring_in(&open.git, &open.admin, &config)?;
-        // Then there is no residue to look for, and a launch comes next.
-        if is_clean && is_bare && !has_setup && state.owed.is_none() && state.start == state.base {
+        let added_nothing =
+            self.repo.add_submodules_and_included(&open.git, &open.admin, &config)?;
+        // In this case there is no setup output to look for, and a launch comes next.
+        if is_clean
+            && added_nothing
+            && !has_setup
+            && state.pending_snapshot.is_none()
+            && state.start == state.base
+        {
             (state.set_up, state.tip_at_launch) = (true, Some(state.base.clone()));
         }
         open.admin.save(&state)?;
@@ -75,13 +81,13 @@ impl Worktree {
 }
 
 impl Repo {
-    /// Registers an empty worktree. The slow checkout is a step of its own, under a claim.
+    /// Registers an empty worktree. The slow checkout is a separate step, done under the lock.
     pub(super) fn add_worktree(
         &self,
         path: &Path,
         head: &[&str],
         commit: &str,
-    ) -> Result<Admin, Failure> {
+    ) -> Result<AdminFolder, Failure> {
         let in_the_way = || {
             Failure::unexplained(format!(
                 "{} is in the way: it is no worktree of this repository. Move it elsewhere.",
@@ -104,26 +110,38 @@ impl Repo {
             }
             add()?;
         }
-        Admin::of(self, path).ok_or_else(in_the_way)
+        AdminFolder::of(self, path).ok_or_else(in_the_way)
     }
 
-    /// Brings the submodules and the included files in, and marks the worktree as made.
-    pub(super) fn furnish(&self, git: &Git, admin: &Admin, state: State) -> Result<(), Failure> {
-        self.bring_in(git, admin, &Config::read(&self.git)?)?;
+    /// Adds the submodules and the included files, and marks the worktree as complete.
+    pub(super) fn finish_creation(
+        &self,
+        git: &Git,
+        admin: &AdminFolder,
+        state: State,
+    ) -> Result<(), Failure> {
+        self.add_submodules_and_included(git, admin, &Config::read(&self.git)?)?;
         admin.save(&state)
     }
 
-    /// True if there was nothing to bring in. `config` is the checkout's.
-    fn bring_in(&self, git: &Git, admin: &Admin, config: &Config) -> Result<bool, Failure> {
+    /// Adds the submodules and the included files, and returns true if there were none. `config` is
+    /// the checkout's.
+    fn add_submodules_and_included(
+        &self,
+        git: &Git,
+        admin: &AdminFolder,
+        config: &Config,
+    ) -> Result<bool, Failure> {
         let has_submodules = Submodule::check_out_all(&self.git, git)?;
         let included = include::copy(&self.git, config, git)?;
-        let is_bare = !has_submodules && included.is_empty();
-        residue::save_created(admin, included).map(|()| is_bare)
+        let added_nothing = !has_submodules && included.is_empty();
+        setup_output::save_created(admin, included).map(|()| added_nothing)
     }
 }
 
-/// Git writes the index last, so files can be missing only while there is none.
-pub fn check_out(git: &Git, admin: &Admin, commit: &str) -> Result<(), Failure> {
+/// Checks out `commit`. Git writes the index last, so files can be missing only if there is no
+/// index.
+pub fn check_out(git: &Git, admin: &AdminFolder, commit: &str) -> Result<(), Failure> {
     share_keys(git, admin)?;
     if admin.git_file("index").exists() {
         git.call(&["reset", "--quiet", "--keep", commit, "--"]).run()?;
@@ -134,12 +152,12 @@ pub fn check_out(git: &Git, admin: &Admin, commit: &str) -> Result<(), Failure> 
     Ok(())
 }
 
-/// git-crypt looks for its keys in each worktree's own admin folder.
-fn share_keys(git: &Git, admin: &Admin) -> Result<(), Failure> {
+/// Links git-crypt's keys into the worktree's admin folder, which is where git-crypt looks.
+fn share_keys(git: &Git, admin: &AdminFolder) -> Result<(), Failure> {
     let link = admin.git_file("git-crypt");
     match layout::common_folder(&git.folder).map(|common| common.join("git-crypt")) {
         Some(keys) if keys.is_dir() && !link.exists() => {
-            // Relative, since the repository may be moved.
+            // The link is relative, since the repository may be moved.
             os::link(&Path::new("..").join("..").join("git-crypt"), &link, &keys)
                 .map_err(could_not("link git-crypt's keys to", &link))
         }

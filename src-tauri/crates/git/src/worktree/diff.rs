@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::command::Git;
 use crate::error::GitError;
 
-/// The options that give what `parse` reads.
+/// The options that produce the format that `parse` reads.
 pub const RAW: [&str; 5] = ["-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none"];
 
 /// A path's mode and object in some tree. Both are zeros where the path is absent.
@@ -19,7 +19,7 @@ pub struct Version {
 }
 
 impl Version {
-    /// No file, in the same object format.
+    /// Returns the version of a missing file, in the same object format as this one.
     pub fn absent(&self) -> Self {
         Self { mode: "000000".into(), object: "0".repeat(self.object.len()) }
     }
@@ -50,7 +50,7 @@ impl Change {
     }
 }
 
-/// Reads what `ls-tree` or `ls-files --stage` lists. They have the object in different fields.
+/// Parses the output of `ls-tree` or `ls-files --stage`, which have the object in different fields.
 pub fn versions(listing: &[u8], object_field: usize) -> HashMap<Vec<u8>, Version> {
     let entry = |record: &[u8]| {
         let (header, path) = record.split_once_str("\t")?;
@@ -60,6 +60,7 @@ pub fn versions(listing: &[u8], object_field: usize) -> HashMap<Vec<u8>, Version
     records(listing).filter_map(entry).collect()
 }
 
+/// Splits output whose records end with a NUL.
 pub fn records(listing: &[u8]) -> impl Iterator<Item = &[u8]> {
     listing.split_str("\0").filter(|record| !record.is_empty())
 }
@@ -84,7 +85,7 @@ pub fn between(git: &Git, from: &str, to: &str) -> Result<Vec<Change>, GitError>
     if from == to {
         return Ok(Vec::new());
     }
-    if let Some(changes) = git.read(|objects| objects.changes(from, to)) {
+    if let Some(changes) = git.ask_libgit2(|objects| objects.changes(from, to)) {
         return Ok(changes);
     }
     Ok(parse(&git.call(&[&["diff-tree"], &RAW[..], &[from, to, "--"]].concat()).run()?))

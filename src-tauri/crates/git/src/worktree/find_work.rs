@@ -8,9 +8,9 @@ use super::status::Status;
 use crate::error::{name_paths, unverifiable};
 
 impl OpenWorktree<'_> {
-    /// Leaves HEAD on the task's branch, and that branch at the work.
+    /// Finds the task's commits, moves the task's branch to them, and puts HEAD on that branch.
     pub fn find_work(&self) -> Result<(Status, History), Failure> {
-        if let Some(operation) = self.half_done()? {
+        if let Some(operation) = self.half_done_operation()? {
             let command = operation.command();
             return Err(unverifiable(format!(
                 "A `git {command}` is half done in the worktree. Finish it there, or let \
@@ -27,7 +27,7 @@ impl OpenWorktree<'_> {
         let history = self.history(head)?;
         let left_behind = !status.on_task_branch && self.left_on_branch(head)?.is_some();
         if left_behind && history.commits.is_empty() {
-            // The agent only went to look at another commit.
+            // The agent only checked out another commit to look at it.
             self.switch_to_branch()?;
             return self.find_work();
         }
@@ -41,9 +41,9 @@ impl OpenWorktree<'_> {
             self.move_branch(head)?;
             self.attach_head()?;
         }
-        let is_untouched =
-            history.commits.is_empty() && self.residue(&history.base)?.sift(&status).is_empty();
-        if self.take_up_side_trip(&history, is_untouched)? {
+        let is_untouched = history.commits.is_empty()
+            && self.setup_output(&history.base)?.possible_work(&status).is_empty();
+        if self.adopt_abandoned_commits(&history, is_untouched)? {
             return self.find_work();
         }
         Ok((status, history))

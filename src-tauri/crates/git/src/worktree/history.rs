@@ -16,7 +16,7 @@ pub struct History {
     pub base: String,
     /// The stored base is no ancestor of the head any more.
     pub base_rewritten: bool,
-    /// Parents first.
+    /// The task's own commits, parents first.
     pub commits: Vec<Commit>,
 }
 
@@ -30,7 +30,7 @@ pub struct Commit {
 }
 
 impl Commit {
-    /// The end of the second in which it was made, since git keeps no finer time.
+    /// Returns the end of the second in which the commit was made, since git keeps no finer time.
     pub fn made_before(&self) -> SystemTime {
         SystemTime::UNIX_EPOCH + Duration::from_secs(self.committed_at_s.min(u32::MAX.into()) + 1)
     }
@@ -71,9 +71,9 @@ impl OpenWorktree<'_> {
         let (stored, piece) = (&self.state.base, &self.handle.piece_ref);
         // What Update from Base has merged is not the task's own.
         let merged = self.merged_base()?;
-        let plain = self.git.read(|objects| {
+        let plain = self.git.ask_libgit2(|objects| {
             (merged.is_none() && objects.commit_of(piece)?? == *stored).then_some(())?;
-            objects.line_between(stored, head)
+            objects.linear_commits_between(stored, head)
         });
         if let Some(line) = plain {
             return Ok(line.iter().filter_map(|record| parse_commit(record)).collect());

@@ -9,7 +9,7 @@ use reprise_core::Failure;
 use reprise_core::screening::dependency_folder;
 
 use super::diff::records;
-use super::included_paths::Repointing;
+use super::included_paths::PathRewriter;
 use crate::command::Git;
 use crate::config::{Config, HOOKS};
 use crate::error::could_not;
@@ -17,11 +17,11 @@ use crate::hooks::Hooks;
 use crate::os;
 use crate::sources::Sources;
 
-const LARGEST_SETTINGS_BYTES: u64 = 64 << 10;
-const MOST_SETTINGS_FILES: usize = 500;
+const MAX_SETTINGS_BYTES: u64 = 64 << 10;
+const MAX_SETTINGS_FILES: usize = 500;
 const LIST: &str = ".worktreeinclude";
 
-/// Copies them from the user's checkout, and returns their paths.
+/// Copies the included files from the user's checkout, and returns their paths.
 pub fn copy(checkout: &Git, config: &Config, worktree: &Git) -> Result<Vec<Vec<u8>>, Failure> {
     let (from, to) = (&checkout.folder, &worktree.folder);
     let mut named = untracked_hooks(checkout, config)?;
@@ -32,7 +32,7 @@ pub fn copy(checkout: &Git, config: &Config, worktree: &Git) -> Result<Vec<Vec<u
     if named.is_empty() {
         return Ok(Vec::new());
     }
-    // The worktree may be at another commit than the checkout, and track what that does not.
+    // The worktree may be at another commit than the checkout, and so track other files.
     let tracked = worktree.call(&["ls-files", "-z"]).run()?;
     let tracked: HashSet<_> = records(&tracked).collect();
     let is_tracked = |path: &[u8]| {
@@ -43,29 +43,29 @@ pub fn copy(checkout: &Git, config: &Config, worktree: &Git) -> Result<Vec<Vec<u
     let (mut linked, mut paths) = (Vec::new(), Vec::new());
     let mut is_behind_link = behind_link(to);
     for path in records(&named).filter(|path| !is_tracked(path)) {
-        let place = path.to_path_lossy();
-        let (original, first) = (from.join(&place), [copies.files.len(), copies.links.len()]);
-        if is_behind_link(&place) {
+        let relative = path.to_path_lossy();
+        let (original, first) = (from.join(&relative), [copies.files.len(), copies.links.len()]);
+        if is_behind_link(&relative) {
             continue;
         }
         let real = linked_packages(&original);
-        unless_gone(copies.add(&place, real.is_some())).map_err(could_not("copy", &original))?;
+        unless_gone(copies.add(&relative, real.is_some())).map_err(could_not("copy", &original))?;
         match real {
             Some(real) => {
-                linked.push((real, to.join(&place)));
+                linked.push((real, to.join(&relative)));
                 let inside = copies.files[first[0]..].iter().chain(&copies.links[first[1]..]);
-                paths.extend(inside.map(|place| Vec::from_path_lossy(place).into_owned()));
+                paths.extend(inside.map(|relative| Vec::from_path_lossy(relative).into_owned()));
             }
             None => paths.push(path.to_vec()),
         }
     }
-    let repointing = Repointing { sources: Sources::of(checkout), from, to, linked };
-    for place in &copies.files {
-        repointing.file(place).map_err(could_not("copy", &from.join(place)))?;
+    let rewriter = PathRewriter { sources: Sources::of(checkout), from, to, linked };
+    for relative in &copies.files {
+        rewriter.file(relative).map_err(could_not("copy", &from.join(relative)))?;
     }
-    // A link that leads through another is judged once that one is right.
-    for place in copies.links.iter().chain(&copies.links) {
-        repointing.link(place).map_err(could_not("copy", &from.join(place)))?;
+    // Two passes are needed, since a link may lead through another that has to be corrected first.
+    for relative in copies.links.iter().chain(&copies.links) {
+        rewriter.link(relative).map_err(could_not("copy", &from.join(relative)))?;
     }
     Ok(paths)
 }
@@ -75,7 +75,7 @@ impl crate::Repo {
         let listing = self
             .git
             .call(&["ls-files", "-z", "--others", "--directory"])
-            .line()
+            .text()
             .unwrap_or_default();
         listing
             .split('\0')
@@ -90,20 +90,20 @@ impl crate::Repo {
             (self.root().join(LIST), ["ls-files", "-z", "--others", "--ignored", "--exclude-from"]);
         let listing = list
             .is_file()
-            .then(|| self.git.call(&options).arg(list).line().ok())
+            .then(|| self.git.call(&options).arg(list).text().ok())
             .flatten()
             .unwrap_or_default();
         let is_small =
-            |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() <= LARGEST_SETTINGS_BYTES);
+            |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() <= MAX_SETTINGS_BYTES);
         let own = listing.split('\0').filter(|path| dependency_folder(path).is_none());
         let files = own.map(|path| self.root().join(path)).filter(is_small);
-        let texts = files.take(MOST_SETTINGS_FILES).flat_map(fs::read);
+        let texts = files.take(MAX_SETTINGS_FILES).flat_map(fs::read);
         texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).collect()
     }
 }
 
-/// Where a link to an environment or to `node_modules` leads. The folder is copied in its place,
-/// since an install in the worktree would otherwise change the user's own.
+/// Returns the target of a link to a Python environment or to `node_modules`. The folder is copied
+/// instead of the link, since an install in the worktree would otherwise change the user's own.
 fn linked_packages(original: &Path) -> Option<PathBuf> {
     let holds_packages = || {
         (original.ends_with("node_modules") && original.is_dir())
@@ -112,17 +112,18 @@ fn linked_packages(original: &Path) -> Option<PathBuf> {
     (original.is_symlink() && holds_packages()).then(|| fs::canonicalize(original).ok())?
 }
 
-/// Whether `setup` has put a link where a file's folder would be. A copy would be written through it.
+/// Returns a test of whether `setup` has put a link at one of a file's folders. A copy would be
+/// written through that link.
 fn behind_link(worktree: &Path) -> impl FnMut(&Path) -> bool {
     let mut known = HashMap::new();
-    move |place| {
-        place.ancestors().skip(1).filter(|folder| *folder != Path::new("")).any(|folder| {
+    move |relative| {
+        relative.ancestors().skip(1).filter(|folder| *folder != Path::new("")).any(|folder| {
             *known.entry(folder.to_owned()).or_insert_with(|| worktree.join(folder).is_symlink())
         })
     }
 }
 
-/// The checkout is in use, and a file may go at any time.
+/// Ignores a missing file. The checkout is in use, so a file may be deleted at any time.
 fn unless_gone(copied: io::Result<()>) -> io::Result<()> {
     match copied {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
@@ -130,7 +131,8 @@ fn unless_gone(copied: io::Result<()>) -> io::Result<()> {
     }
 }
 
-/// Husky and its like generate hooks in an ignored folder. Without it, git would silently run none.
+/// Lists the hooks that tools like husky generate in an ignored folder. Without them, git would
+/// silently run no hook.
 fn untracked_hooks(checkout: &Git, config: &Config) -> Result<Vec<u8>, Failure> {
     let Some(folder) = config.get(HOOKS).filter(|folder| Hooks::at(folder) == Hooks::InCheckout)
     else {
@@ -140,7 +142,7 @@ fn untracked_hooks(checkout: &Git, config: &Config) -> Result<Vec<u8>, Failure> 
     Ok(list.env("GIT_LITERAL_PATHSPECS", "1").run()?)
 }
 
-/// What has been copied, by its place in both folders.
+/// The files and links copied so far, by their paths relative to both folders.
 struct Copies<'a> {
     from: &'a Path,
     to: &'a Path,
@@ -149,8 +151,8 @@ struct Copies<'a> {
 }
 
 impl Copies<'_> {
-    fn add(&mut self, place: &Path, follows_link: bool) -> io::Result<()> {
-        let (original, copy) = (self.from.join(place), self.to.join(place));
+    fn add(&mut self, relative: &Path, follows_link: bool) -> io::Result<()> {
+        let (original, copy) = (self.from.join(relative), self.to.join(relative));
         let kind = fs::symlink_metadata(&original)?.file_type();
         fs::create_dir_all(copy.parent().unwrap_or(&copy))?;
         // What an earlier try left may be read-only, or a link that would be written through.
@@ -159,16 +161,16 @@ impl Copies<'_> {
             // Git lists a repository within the checkout as one entry.
             fs::create_dir_all(&copy)?;
             for entry in fs::read_dir(&original)? {
-                unless_gone(self.add(&place.join(entry?.file_name()), false))?;
+                unless_gone(self.add(&relative.join(entry?.file_name()), false))?;
             }
         } else if copy.is_dir() {
             tracing::debug!(?copy, "the folder that setup made in an included file's place stays");
         } else if kind.is_symlink() {
             os::link(&fs::read_link(&original)?, &copy, &original)?;
-            self.links.push(place.to_owned());
+            self.links.push(relative.to_owned());
         } else if kind.is_file() {
             fs::copy(&original, &copy)?;
-            self.files.push(place.to_owned());
+            self.files.push(relative.to_owned());
         }
         Ok(())
     }

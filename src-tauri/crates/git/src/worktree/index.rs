@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use super::OpenWorktree;
 use super::diff::{self, Change, Version};
-use super::residue::Residue;
+use super::setup_output::SetupOutput;
 use super::status::Entry;
 use crate::command::{Call, Git};
 use crate::error::could_not;
@@ -52,28 +52,35 @@ impl Index<'_> {
         }
     }
 
-    fn feed(&self, args: &[&str], records: impl Iterator<Item = Vec<u8>>) -> Result<(), Failure> {
+    fn run_with_records(
+        &self,
+        args: &[&str],
+        records: impl Iterator<Item = Vec<u8>>,
+    ) -> Result<(), Failure> {
         let records = Vec::from_iter(records);
         if !records.is_empty() {
             let input = [records.join(&0), vec![0]].concat();
-            self.call(args).writing(records.len()).input(input).run()?;
+            self.call(args).writing_objects(records.len()).input(input).run()?;
         }
         Ok(())
     }
 
-    /// Takes these paths as they are in the work tree. Unlike `git add --all`, it never reads
-    /// residue, so no secret reaches the object store.
+    /// Stages these paths as they are in the work tree. Unlike `git add --all`, it never reads
+    /// setup output, so no secret reaches the object store.
     pub fn stage(&self, entries: &[Entry]) -> Result<(), Failure> {
         let paths = |deleted| {
             let wanted = move |entry: &&Entry| entry.unstaged && entry.deleted == deleted;
             entries.iter().filter(wanted).map(|entry| entry.path.clone())
         };
-        self.feed(&["update-index", "--force-remove", "-z", "--stdin"], paths(true))?;
+        self.run_with_records(&["update-index", "--force-remove", "-z", "--stdin"], paths(true))?;
         self.add(paths(false))
     }
 
     pub fn add(&self, paths: impl Iterator<Item = Vec<u8>>) -> Result<(), Failure> {
-        self.feed(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], paths)
+        self.run_with_records(
+            &["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+            paths,
+        )
     }
 
     pub fn set<'v>(
@@ -83,12 +90,16 @@ impl Index<'_> {
         let record = |(path, version): (&[u8], &Version)| {
             [format!("{} {}\t", version.mode, version.object).as_bytes(), path].concat()
         };
-        self.feed(&["update-index", "-z", "--index-info"], versions.map(record))
+        self.run_with_records(&["update-index", "-z", "--index-info"], versions.map(record))
     }
 
-    /// `option` sets or clears a flag of these entries.
-    pub fn mark(&self, option: &str, paths: impl Iterator<Item = Vec<u8>>) -> Result<(), Failure> {
-        self.feed(&["update-index", option, "-z", "--stdin"], paths)
+    /// Sets or clears a flag of these entries, with an option of `git update-index`.
+    pub fn set_flag(
+        &self,
+        option: &str,
+        paths: impl Iterator<Item = Vec<u8>>,
+    ) -> Result<(), Failure> {
+        self.run_with_records(&["update-index", option, "-z", "--stdin"], paths)
     }
 
     pub fn versions(&self) -> Result<HashMap<Vec<u8>, Version>, Failure> {
@@ -100,14 +111,14 @@ impl Index<'_> {
         Ok(diff::parse(&self.call(&args).run()?))
     }
 
-    /// Takes the residue out of every path that holds some.
-    pub fn strip(&self, residue: &Residue) -> Result<(), Failure> {
-        if residue.is_empty() {
+    /// Takes the setup output out of every path that holds some.
+    pub fn strip(&self, setup_output: &SetupOutput) -> Result<(), Failure> {
+        if setup_output.is_empty() {
             return Ok(());
         }
         let mut stripped = Vec::new();
-        for change in self.changes_since(&residue.base)? {
-            let version = residue.stripped(self.git, &change)?;
+        for change in self.changes_since(&setup_output.base)? {
+            let version = setup_output.stripped(self.git, &change)?;
             if version != change.new {
                 stripped.push((change.path, version));
             }
@@ -121,14 +132,18 @@ impl Index<'_> {
     }
 
     pub fn write_tree(&self) -> Result<String, Failure> {
-        Ok(self.call(&WRITE_TREE).line()?)
+        Ok(self.call(&WRITE_TREE).text()?)
     }
 
-    /// The work tree as a tree, given its entries that differ, and without residue.
-    pub fn capture(&self, entries: &[Entry], residue: &Residue) -> Result<String, Failure> {
+    /// Stages `entries`, takes the setup output out, and returns the resulting tree.
+    pub fn stage_and_write_tree(
+        &self,
+        entries: &[Entry],
+        setup_output: &SetupOutput,
+    ) -> Result<String, Failure> {
         self.stage(entries)?;
-        self.strip(residue)?;
-        Ok(self.call(&WRITE_TREE).writing(entries.len()).line()?)
+        self.strip(setup_output)?;
+        Ok(self.call(&WRITE_TREE).writing_objects(entries.len()).text()?)
     }
 
     /// Writes every entry into the work tree.
@@ -142,8 +157,9 @@ fn file_in(folder: &Path) -> PathBuf {
     folder.join("index")
 }
 
-/// Git compares contents only for files that are no older than the index, so a copy with a newer
-/// time would hide an edit made in the same second as the checkout.
+/// Copies an index with its modification time. Git compares contents only for files that are no
+/// older than the index, so a newer time would hide an edit made in the same second as the
+/// checkout.
 fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
     let mut original = File::open(from)?;
     let mut copy = File::create(to)?;

@@ -1,7 +1,8 @@
-//! Carries an edit of a file over to another version of it.
+//! Applies an edit of a file to another version of that file.
 //!
-//! Git's own merge also refuses edits that are merely next to each other, such as two lines that
-//! were appended in turn. Here only edits of the same lines conflict.
+//! A usual three-way merge, like git's, also rejects edits that are merely adjacent, such as two
+//! lines appended one after the other. Here only edits of the same lines conflict, so no library's
+//! merge fits.
 
 use std::ops::Range;
 
@@ -12,19 +13,19 @@ use reprise_core::Failure;
 use super::diff::{Change, Version};
 use crate::command::Git;
 
-/// The result of carrying over each part of an edit that does not conflict.
-pub struct Carried {
+/// The result of applying each hunk of an edit that does not conflict.
+pub struct Applied {
     pub text: Vec<u8>,
     pub conflicts: bool,
 }
 
-/// Replaces these lines of the older text.
+/// The replacement of a range of lines in the older text.
 struct Hunk<'a> {
     old: Range<usize>,
     new: Vec<&'a [u8]>,
 }
 
-/// `onto` with the change made to it too, or `None` on a conflict.
+/// Applies the change to `onto`. Returns `None` on a conflict.
 pub fn apply(git: &Git, change: &Change, onto: &Version) -> Result<Option<Version>, Failure> {
     if onto.object == change.old.object {
         return Ok(Some(change.new.clone()));
@@ -35,7 +36,9 @@ pub fn apply(git: &Git, change: &Change, onto: &Version) -> Result<Option<Versio
     let Some([old, new, text]) = texts(git, [&change.old, &change.new, onto])? else {
         return Ok(None);
     };
-    let Carried { text, conflicts: false } = carry(&old, &new, &text)? else { return Ok(None) };
+    let Applied { text, conflicts: false } = apply_edit(&old, &new, &text)? else {
+        return Ok(None);
+    };
     Ok(Some(Version { mode: mode_after(change, onto), object: store(git, text)? }))
 }
 
@@ -43,7 +46,7 @@ pub fn mode_after(change: &Change, onto: &Version) -> String {
     if onto.mode == change.old.mode { &change.new.mode } else { &onto.mode }.clone()
 }
 
-/// `None` unless all are text files.
+/// Reads the versions' contents. Returns `None` unless all are text files.
 pub fn texts<const N: usize>(
     git: &Git,
     versions: [&Version; N],
@@ -51,18 +54,22 @@ pub fn texts<const N: usize>(
     let mut texts = Vec::new();
     for Version { object, .. } in versions.into_iter().take_while(|it| it.is_file()) {
         let read = || git.call(&["cat-file", "blob", object]).run();
-        let text = git.read(|objects| objects.small_blob(object)).map_or_else(read, Ok)?;
+        let text = git.ask_libgit2(|objects| objects.small_blob(object)).map_or_else(read, Ok)?;
         texts.extend(Some(text).filter(|text| !text.contains(&0)));
     }
     Ok(texts.try_into().ok())
 }
 
 pub fn store(git: &Git, text: Vec<u8>) -> Result<String, Failure> {
-    Ok(git.call(&["hash-object", "-w", "--no-filters", "--stdin"]).writing(1).input(text).line()?)
+    Ok(git
+        .call(&["hash-object", "-w", "--no-filters", "--stdin"])
+        .writing_objects(1)
+        .input(text)
+        .text()?)
 }
 
-/// Makes the edit from `old` to `new` in `onto`, which is another edit of `old`.
-pub fn carry(old: &[u8], new: &[u8], onto: &[u8]) -> Result<Carried, Failure> {
+/// Applies the edit from `old` to `new` to `onto`, which is another edit of `old`.
+pub fn apply_edit(old: &[u8], new: &[u8], onto: &[u8]) -> Result<Applied, Failure> {
     let (theirs, mut all, mut conflicts) = (hunks(old, onto)?, Vec::new(), false);
     for hunk in hunks(old, new)? {
         let is_made = |other: &Hunk| {
@@ -97,7 +104,7 @@ pub fn carry(old: &[u8], new: &[u8], onto: &[u8]) -> Result<Carried, Failure> {
         }
         text.extend_from_slice(line);
     }
-    Ok(Carried { text, conflicts })
+    Ok(Applied { text, conflicts })
 }
 
 /// How many lines have to be removed or added to get from one text to the other.

@@ -1,4 +1,4 @@
-//! Conflict markers that the work adds.
+//! Detects conflict markers that the work adds.
 
 use bstr::ByteSlice;
 use reprise_core::{Failure, FailureKind};
@@ -10,11 +10,11 @@ use crate::objects::Reader;
 
 /// `=======` is left out: alone, it is also how Markdown underlines a heading of seven letters.
 const MARKERS: [&[u8]; 2] = [b"<<<<<<<", b">>>>>>>"];
-/// Past this many, a git process is no longer the larger cost.
-const MOST_READ_FILES: usize = 200;
+/// With more changed files than this, starting git is cheaper than reading them through libgit2.
+const MAX_READ_FILES: usize = 200;
 
 pub fn check(git: &Git, base: &str, tree: &str) -> Result<(), Failure> {
-    if git.read(|objects| is_plainly_free(&objects, base, tree)) == Some(true) {
+    if git.ask_libgit2(|objects| has_no_markers(&objects, base, tree)) == Some(true) {
         return Ok(());
     }
     let options = ["-r", "-z", "--raw", "-M", "--text", "--no-textconv", "-G^(<<<<<<<|>>>>>>>)"];
@@ -32,9 +32,9 @@ pub fn check(git: &Git, base: &str, tree: &str) -> Result<(), Failure> {
     Err(Failure::new(FailureKind::Conflict, reason))
 }
 
-/// No changed file has a marker anywhere.
-fn is_plainly_free(objects: &Reader, base: &str, tree: &str) -> Option<bool> {
-    let changes = objects.changes(base, tree).filter(|changes| changes.len() <= MOST_READ_FILES)?;
+/// A quick test through libgit2 of whether no changed file contains a marker anywhere.
+fn has_no_markers(objects: &Reader, base: &str, tree: &str) -> Option<bool> {
+    let changes = objects.changes(base, tree).filter(|changes| changes.len() <= MAX_READ_FILES)?;
     let is_free = |content: Vec<u8>| !MARKERS.iter().any(|marker| content.contains_str(marker));
     let mut files = changes.iter().filter(|change| change.new.is_file());
     Some(files.all(|file| objects.small_blob(&file.new.object).is_some_and(is_free)))
@@ -49,7 +49,8 @@ fn count(git: &Git, version: &Version) -> Result<usize, GitError> {
     Ok(first_words.filter(|word| MARKERS.contains(word)).count())
 }
 
-/// Git's own way to say that a file holds such lines on purpose is to give it longer markers.
+/// Whether the file has a non-default `conflict-marker-size`, which is git's way to say that it
+/// holds such lines on purpose.
 fn is_exempt(git: &Git, path: &[u8]) -> Result<bool, GitError> {
     let call = git.call(&["check-attr", "-z", "--stdin", "conflict-marker-size"]);
     let answer = call.input([path, b"\0"].concat()).run()?;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::OpenWorktree;
 use super::diff::{Change, Version, records};
 
+/// An index flag that keeps git from showing a file's edits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Mask {
     AssumeUnchanged,
@@ -17,11 +18,11 @@ pub enum Mask {
 pub type Masks = Vec<(Vec<u8>, Mask)>;
 
 impl OpenWorktree<'_> {
-    /// Leaves out the files that a sparse checkout hides.
+    /// Lists the masked files, except those that a sparse checkout leaves out.
     pub fn masks(&self) -> Result<Masks, Failure> {
         let listing = self.git.call(&["ls-files", "-z", "-v"]).run()?;
         let is_sparse = self.admin.git_file("info/sparse-checkout").exists();
-        let is_there = |path: &[u8]| self.place(path).symlink_metadata().is_ok();
+        let is_there = |path: &[u8]| self.full_path(path).symlink_metadata().is_ok();
         let masked = records(&listing).filter_map(|record| {
             let path = record.get(2..)?;
             match record[0] {
@@ -33,7 +34,7 @@ impl OpenWorktree<'_> {
         Ok(masked.map(|(path, mask)| (path.to_vec(), mask)).collect())
     }
 
-    /// How these files differ from the index.
+    /// Returns how the masked files differ from the index.
     pub fn masked_edits(&self, masks: &Masks) -> Result<Vec<(Change, Mask)>, Failure> {
         if masks.is_empty() {
             return Ok(Vec::new());
@@ -48,13 +49,13 @@ impl OpenWorktree<'_> {
         Ok(masks.iter().filter_map(edit).collect())
     }
 
-    /// Stores those of the paths that are files or links as objects.
+    /// Stores each path that is a file or a link as an object, and returns the versions.
     pub fn versions_on_disk<'p>(
         &self,
         paths: impl Iterator<Item = &'p [u8]>,
     ) -> Result<HashMap<Vec<u8>, Version>, Failure> {
         let is_file =
-            |path: &&[u8]| self.place(path).symlink_metadata().is_ok_and(|it| !it.is_dir());
+            |path: &&[u8]| self.full_path(path).symlink_metadata().is_ok_and(|it| !it.is_dir());
         let files = Vec::from_iter(paths.filter(is_file).map(<[u8]>::to_vec));
         if files.is_empty() {
             return Ok(HashMap::new());
@@ -69,14 +70,14 @@ impl OpenWorktree<'_> {
             [(Mask::AssumeUnchanged, "--assume-unchanged"), (Mask::SkipWorktree, "--skip-worktree")]
         {
             let paths = masks.iter().filter(|(_, mask)| *mask == kind);
-            self.own_index().mark(option, paths.map(|(path, _)| path.clone()))?;
+            self.own_index().set_flag(option, paths.map(|(path, _)| path.clone()))?;
         }
         Ok(())
     }
 
     pub fn unmask(&self, masks: &Masks) -> Result<(), Failure> {
         ["--no-assume-unchanged", "--no-skip-worktree"].into_iter().try_for_each(|option| {
-            self.own_index().mark(option, masks.iter().map(|(path, _)| path.clone()))
+            self.own_index().set_flag(option, masks.iter().map(|(path, _)| path.clone()))
         })
     }
 }

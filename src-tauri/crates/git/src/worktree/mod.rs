@@ -1,47 +1,47 @@
-//! A task's worktree, from its making to its removal.
+//! A task's worktree, from its creation to its removal.
 
+mod abandoned_commits;
 mod admin;
 mod after_launch;
+mod apply_snapshot;
 mod catch_up;
 mod clean;
 mod committed;
 mod create;
 pub(crate) mod diff;
 mod find_work;
+mod gate_bypass;
 mod gate_checkout;
 mod hidden;
 mod history;
 mod include;
 mod included_paths;
 mod index;
-mod lay;
 mod leftovers;
 mod line_edits;
-mod lost;
 mod markers;
 mod masks;
-mod origin;
 mod private;
 mod queue;
 mod rebase;
 mod recover;
 mod remove;
-mod residue;
-mod restore;
+mod repair;
+mod reset;
 mod rewrite;
 mod seal;
-mod setup_again;
 mod setup_edits;
-mod side_trips;
+mod setup_output;
+mod setup_rerun;
 mod snapshot;
 mod source_files;
 mod spares;
 mod start_over;
+mod start_point;
 mod status;
 mod submodule_work;
-mod survey;
+mod summary;
 mod sync;
-mod trespass;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -49,20 +49,20 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bstr::ByteSlice;
 use reprise_core::Failure;
 
-use self::admin::{Admin, State};
+use self::admin::{AdminFolder, State};
 pub use self::gate_checkout::delete_all;
-pub use self::gate_checkout::{CheckedOut, CheckoutOrder, GateCheckout};
-pub use self::lost::SET_ASIDE;
+pub use self::gate_checkout::{CheckedOut, CheckoutParams, GateCheckout};
 pub use self::private::{GitFolders, PrivateGit};
 pub use self::rebase::Rebased;
+pub use self::repair::SET_ASIDE_PREFIX;
 pub use self::spares::Spares;
-pub use self::survey::Survey;
+pub use self::summary::WorkSummary;
 use crate::Repo;
 use crate::branch::{branch_is_gone, full_name};
 use crate::command::Git;
 use crate::error::unverifiable;
 
-/// A handle: the worktree itself may not be there.
+/// A handle to a task's worktree, which may not exist on disk.
 #[derive(Clone, Debug)]
 pub struct Worktree {
     repo: Repo,
@@ -74,12 +74,12 @@ pub struct Worktree {
     remarks: Arc<Mutex<Vec<String>>>,
 }
 
-/// A worktree that is there, for the length of one call.
+/// A worktree that exists, opened for the length of one call.
 #[derive(Clone)]
 struct OpenWorktree<'a> {
     handle: &'a Worktree,
     git: Git,
-    admin: Admin,
+    admin: AdminFolder,
     state: State,
 }
 
@@ -96,27 +96,27 @@ impl Repo {
         }
     }
 
-    /// A worktree whose task and piece are not known.
-    pub fn stray_worktree(&self, path: &Path) -> Worktree {
+    /// Returns a handle to a worktree whose task and piece are not known.
+    pub fn worktree_without_task(&self, path: &Path) -> Worktree {
         // No slug holds a `+`, so there is no such branch.
         self.worktree(path, "reprise-task/+unknown", "reprise/+unknown")
     }
 }
 
 impl Worktree {
-    /// Names the snapshot that it is rebuilt from if it is lost.
+    /// Names the snapshot from which the worktree is rebuilt if it is lost.
     #[must_use]
-    pub fn saved_in(self, snapshot: Option<String>) -> Self {
+    pub fn with_snapshot(self, snapshot: Option<String>) -> Self {
         Self { saved: snapshot, ..self }
     }
 
-    /// If it has to be made, it is made from one of these.
+    /// Names the spares from which the worktree is taken if it has to be created.
     #[must_use]
-    pub fn drawing_on(self, spares: Option<Spares>) -> Self {
+    pub fn with_spares(self, spares: Option<Spares>) -> Self {
         Self { spares, ..self }
     }
 
-    /// What a person should know of the calls so far, on this handle and on its clones.
+    /// Takes the remarks made so far, by this handle and by its clones.
     pub fn take_remarks(&self) -> Vec<String> {
         std::mem::take(&mut self.remarks.lock().unwrap_or_else(PoisonError::into_inner))
     }
@@ -125,8 +125,8 @@ impl Worktree {
         self.remarks.lock().unwrap_or_else(PoisonError::into_inner).push(text.into());
     }
 
-    fn patient(&self) -> Self {
-        Self { repo: Repo { git: self.repo.git.patient() }, ..self.clone() }
+    fn with_long_grace(&self) -> Self {
+        Self { repo: Repo { git: self.repo.git.with_long_grace() }, ..self.clone() }
     }
 
     fn piece_branch(&self) -> &str {
@@ -138,35 +138,39 @@ impl Worktree {
     }
 
     pub fn exists(&self) -> bool {
-        Admin::of(&self.repo, &self.path).is_some()
+        AdminFolder::of(&self.repo, &self.path).is_some()
     }
 
-    /// To read. It waits for nothing, so a snapshot can be taken while a hook hangs.
+    /// Opens the worktree for reading. It takes no lock, so a snapshot can be taken while a hook
+    /// hangs.
     fn open(&self) -> Result<OpenWorktree<'_>, Failure> {
-        let admin = Admin::of(&self.repo, &self.path).ok_or_else(|| self.vanished())?;
+        let admin =
+            AdminFolder::of(&self.repo, &self.path).ok_or_else(|| self.missing_failure())?;
         self.open_with(admin, self.repo.git.in_worktree(&self.path))
     }
 
-    /// To change, once no earlier git process of Reprise's is at work in it.
-    fn claim(&self) -> Result<OpenWorktree<'_>, Failure> {
-        let admin = Admin::of(&self.repo, &self.path).ok_or_else(|| self.vanished())?;
-        let git = admin.claim(self.repo.git.in_worktree(&self.path))?;
+    /// Opens the worktree for changes. It waits for any earlier git process of Reprise's there, and
+    /// then completes or undoes what was interrupted.
+    fn lock(&self) -> Result<OpenWorktree<'_>, Failure> {
+        let admin =
+            AdminFolder::of(&self.repo, &self.path).ok_or_else(|| self.missing_failure())?;
+        let git = admin.lock(self.repo.git.in_worktree(&self.path))?;
         let mut open = self.open_with(admin, git)?;
-        open.undo_cut_short_rebase()?;
-        open.complete_cut_short_move()?;
+        open.undo_interrupted_rebase()?;
+        open.finish_interrupted_catch_up()?;
         open.put_back_hidden()?;
-        open.finish_following()?;
+        open.finish_move_to_landed()?;
         Ok(open)
     }
 
-    fn open_with(&self, admin: Admin, git: Git) -> Result<OpenWorktree<'_>, Failure> {
+    fn open_with(&self, admin: AdminFolder, git: Git) -> Result<OpenWorktree<'_>, Failure> {
         let state = admin.state()?.ok_or_else(|| {
             unverifiable(format!("The worktree at {} was never completed.", self.path.display()))
         })?;
-        Ok(OpenWorktree { handle: self, git: git.reading(), admin, state })
+        Ok(OpenWorktree { handle: self, git: git.sharing_objects(), admin, state })
     }
 
-    fn vanished(&self) -> Failure {
+    fn missing_failure(&self) -> Failure {
         let path = self.path.display();
         unverifiable(if !self.repo.root().exists() {
             format!(
@@ -183,7 +187,7 @@ impl Worktree {
 
     fn piece_tip(&self) -> Result<String, Failure> {
         if !self.repo.root().exists() {
-            return Err(self.vanished());
+            return Err(self.missing_failure());
         }
         self.repo.git.commit_of(&self.piece_ref)?.ok_or_else(|| branch_is_gone(&self.piece_ref))
     }
@@ -199,11 +203,11 @@ impl OpenWorktree<'_> {
         self.git.commit_of(piece)?.ok_or_else(|| branch_is_gone(piece))
     }
 
-    fn patient(&self) -> Self {
-        Self { git: self.git.patient(), ..self.clone() }
+    fn with_long_grace(&self) -> Self {
+        Self { git: self.git.with_long_grace(), ..self.clone() }
     }
 
-    fn place(&self, path: &[u8]) -> PathBuf {
+    fn full_path(&self, path: &[u8]) -> PathBuf {
         self.git.folder.join(path.to_path_lossy())
     }
 
@@ -214,7 +218,7 @@ impl OpenWorktree<'_> {
     }
 }
 
-/// Git runs in other folders than Reprise does.
+/// Makes a path absolute, since git runs in other folders than Reprise does.
 fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }

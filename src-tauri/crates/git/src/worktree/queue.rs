@@ -1,4 +1,4 @@
-//! What the landing queue asks of a worktree whose work is sealed.
+//! The landing queue's operations on a worktree whose work is sealed.
 
 use std::collections::HashSet;
 
@@ -13,15 +13,16 @@ use crate::command::{Call, Git};
 use crate::error::unverifiable;
 
 impl Worktree {
-    /// The sealed work as commits without a merge: the one that it builds on, and its last.
-    pub(super) fn sealed_line(&self) -> Result<(String, String), Failure> {
-        let open = self.claim()?;
+    /// Returns the base and the head of the sealed work, which is squashed first if it has a merge.
+    pub(super) fn linear_sealed_work(&self) -> Result<(String, String), Failure> {
+        let open = self.lock()?;
         let history = open.history(open.sealed_commit()?)?;
         let head = open.without_merges(&history)?.unwrap_or_else(|| history.head.clone());
         Ok((history.base, head))
     }
 
-    /// The commit that the sealed work builds on, and the files that both it and the tip have changed.
+    /// The commit that the sealed work builds on, and the files that both it and the tip have
+    /// changed.
     pub fn overlap_with_tip(&self) -> Result<(String, Vec<String>), Failure> {
         let open = self.open()?;
         let history = open.history(open.sealed_commit()?)?;
@@ -31,7 +32,7 @@ impl Worktree {
         Ok((history.base.clone(), shared.map(|path| path.to_str_lossy().into()).collect()))
     }
 
-    /// What must not land among the sealed commits.
+    /// Screens the sealed commits for what must not land.
     pub fn screen(&self, secrets: &Secrets) -> Result<Vec<Suspect>, Failure> {
         let open = self.open()?;
         let (history, merged) = (open.history(open.sealed_commit()?)?, open.merged_base()?);
@@ -43,35 +44,38 @@ impl Worktree {
         }
     }
 
-    /// Moves the worktree from its sealed commits to the copies of them that have landed. One that
-    /// somebody has changed since the seal stays as it is.
+    /// Moves the worktree from its sealed commits to their landed copies. A worktree that somebody
+    /// has changed since the seal stays as it is.
     pub fn follow_landing(&self, landed: &Stacked) -> Result<(), Failure> {
         if !self.exists() {
             return Ok(());
         }
-        let mut open = self.claim()?;
+        let mut open = self.lock()?;
         let Some(Sealed { commit: sealed, .. }) = &open.state.sealed else { return Ok(()) };
-        let (status, residue) = (open.status()?, open.residue(&open.state.base)?);
+        let (status, setup_output) = (open.status()?, open.setup_output(&open.state.base)?);
         let is_untouched = status.on_task_branch
             && status.head.as_ref() == Some(sealed)
-            && open.half_done()?.is_none()
-            && !open.has_edits(sealed, &status, &residue)?;
+            && open.half_done_operation()?.is_none()
+            && !open.has_edits(sealed, &status, &setup_output)?;
         if !is_untouched {
             return Ok(());
         }
-        open.state.following = Some(landed.clone());
+        open.state.landed_copies = Some(landed.clone());
         open.save()?;
-        open.finish_following()
+        open.finish_move_to_landed()
     }
 }
 
 impl OpenWorktree<'_> {
-    /// A move that is cut short would leave the other tasks' work looking like this one's deletions.
-    pub(super) fn finish_following(&mut self) -> Result<(), Failure> {
-        let Some(Stacked { before, commit }) = self.state.following.take() else { return Ok(()) };
-        let patient = self.patient();
-        patient.restore(&commit, &self.residue(&self.state.base)?)?;
-        patient.put_back_touched(&commit)?;
+    /// Completes the move to the landed commits. If it stayed half done, other tasks' work would
+    /// look like deletions by this task.
+    pub(super) fn finish_move_to_landed(&mut self) -> Result<(), Failure> {
+        let Some(Stacked { before, commit }) = self.state.landed_copies.take() else {
+            return Ok(());
+        };
+        let open = self.with_long_grace();
+        open.reset_and_clean(&commit, &self.setup_output(&self.state.base)?)?;
+        open.reapply_setup_edits(&commit)?;
         self.state.base = before;
         self.state.sealed.iter_mut().for_each(|sealed| sealed.commit.clone_from(&commit));
         self.save()
@@ -83,8 +87,8 @@ impl OpenWorktree<'_> {
     }
 }
 
-/// A rebase of the commits after `base`, whatever the user's settings say. The commits have passed
-/// their hooks already. Git signs the new ones if signing is on.
+/// Builds a rebase of the commits after `base` that ignores the user's rebase settings. No hook
+/// runs, since the commits have passed them already. Git signs the new commits if signing is on.
 pub fn replay<'a>(git: &'a Git, base: &str, onto: &str) -> Call<'a> {
     git.call(&["rebase", "--quiet", "--merge", "--empty=drop", "--no-fork-point"])
         .arg("--no-autostash")
@@ -96,5 +100,5 @@ pub fn replay<'a>(git: &'a Git, base: &str, onto: &str) -> Call<'a> {
         .setting("notes.rewrite.rebase=false")
         .setting("rebase.rebaseMerges=false")
         .setting("rebase.updateRefs=false")
-        .once()
+        .no_retry()
 }

@@ -1,4 +1,4 @@
-//! Puts the sealed work on the piece's tip.
+//! Rebases the sealed work onto the piece's tip.
 
 use bstr::ByteSlice;
 use reprise_core::flow::Leftovers;
@@ -6,8 +6,8 @@ use reprise_core::{Failure, FailureKind};
 
 use super::admin::INDEX_LOCK;
 use super::history::History;
-use super::residue::Residue;
 use super::seal::Sealed;
+use super::setup_output::SetupOutput;
 use super::status::Operation;
 use super::{OpenWorktree, Worktree};
 use crate::error::{GitError, name_paths};
@@ -22,10 +22,10 @@ pub struct Rebased {
 }
 
 impl Worktree {
-    /// Rebases the commit that was last sealed, so nothing that came since can land.
-    /// Afterwards the work tree is the clean result, plus residue, ignored files and masked edits.
+    /// Rebases the commit that was last sealed, so that no later change can land. Afterwards the
+    /// work tree holds the result, plus setup output, ignored files and masked edits.
     pub fn rebase(&self) -> Result<Rebased, Failure> {
-        let mut open = self.claim()?;
+        let mut open = self.lock()?;
         let Sealed { commit: sealed, changed } = match open.state.sealed.clone() {
             Some(sealed) => sealed,
             None => open.seal("", Leftovers::Park)?,
@@ -37,41 +37,43 @@ impl Worktree {
             open.state.base.clone_from(&tip);
             open.state.sealed = Some(Sealed { commit: commit.clone(), changed });
         }
-        open.state.rebasing &= open.half_done()?.is_some();
+        open.state.rebasing &= open.half_done_operation()?.is_some();
         open.save()?;
-        open.patient().put_back_touched(moved.as_ref().unwrap_or(&sealed))?;
+        open.with_long_grace().reapply_setup_edits(moved.as_ref().unwrap_or(&sealed))?;
         Ok(Rebased { tip, commit: moved? })
     }
 }
 
 impl OpenWorktree<'_> {
-    pub fn undo_cut_short_rebase(&mut self) -> Result<(), Failure> {
+    pub fn undo_interrupted_rebase(&mut self) -> Result<(), Failure> {
         if !self.state.rebasing {
             return Ok(());
         }
         if let Some(Sealed { commit: sealed, .. }) = &self.state.sealed
-            && matches!(self.half_done()?, Some(Operation::Rebase | Operation::Merge))
+            && matches!(self.half_done_operation()?, Some(Operation::Rebase | Operation::Merge))
         {
-            // A person may have taken it up since.
+            // A person may have worked in the worktree since.
             self.keep_snapshot()?;
             self.abort(sealed)?;
-            self.put_back_touched(sealed)?;
+            self.reapply_setup_edits(sealed)?;
         }
         self.state.rebasing = false;
         self.save()
     }
 
-    /// What came after the seal is no part of the work that lands, and goes into a snapshot.
+    /// Resets the worktree to the sealed commit. Later changes do not land, and go into a snapshot.
     pub fn return_to(&self, sealed: &str) -> Result<(), Failure> {
-        let residue = self.residue(&self.state.base)?;
+        let setup_output = self.setup_output(&self.state.base)?;
         let status = self.status()?;
-        if self.is_at(sealed, &status, &residue)? {
+        if self.is_at(sealed, &status, &setup_output)? {
             return Ok(());
         }
-        if status.head.as_deref() != Some(sealed) || self.has_edits(sealed, &status, &residue)? {
+        if status.head.as_deref() != Some(sealed)
+            || self.has_edits(sealed, &status, &setup_output)?
+        {
             self.keep_snapshot()?;
         }
-        self.restore(sealed, &residue)
+        self.reset_and_clean(sealed, &setup_output)
     }
 
     fn move_onto(&mut self, sealed: &str, tip: &str) -> Result<String, Failure> {
@@ -85,16 +87,16 @@ impl OpenWorktree<'_> {
         self.state.rebasing = true;
         self.save()?;
 
-        // Git will not write a file of the tip's over residue of the same name.
-        let residue = self.residue(tip)?;
+        // Git will not overwrite setup output with a file of the same name from the tip.
+        let setup_output = self.setup_output(tip)?;
         let is_there = |path: &&Vec<u8>| self.git.folder.join(path.to_path_lossy()).is_file();
-        let in_the_way: Vec<_> = residue.adopted.iter().filter(is_there).cloned().collect();
+        let in_the_way: Vec<_> = setup_output.adopted.iter().filter(is_there).cloned().collect();
         let aside = self.empty_index()?;
         aside.add(in_the_way.iter().cloned())?;
         self.set_hidden_aside()?;
         self.clear(&in_the_way)?;
 
-        let replayed = self.replay(&history, tip, &residue);
+        let replayed = self.replay(&history, tip, &setup_output);
         if replayed.is_err() && !in_the_way.is_empty() {
             aside.check_out()?;
         }
@@ -110,14 +112,19 @@ impl OpenWorktree<'_> {
         Ok(())
     }
 
-    fn replay(&self, history: &History, tip: &str, residue: &Residue) -> Result<String, Failure> {
+    fn replay(
+        &self,
+        history: &History,
+        tip: &str,
+        setup_output: &SetupOutput,
+    ) -> Result<String, Failure> {
         if let Some(merged) = self.merged_base()? {
-            return self.merge_again(&history.head, tip, &merged, residue);
+            return self.merge_again(&history.head, tip, &merged, setup_output);
         }
         let squashed = self.without_merges(history)?;
         let mut tries = 1;
         while let Err(error) = self.run_rebase(squashed.as_deref(), &history.base, tip) {
-            let status = self.patient().status();
+            let status = self.with_long_grace().status();
             self.abort(&history.head)?;
             let status = status?;
             let conflicted = status.unmerged();
@@ -125,17 +132,17 @@ impl OpenWorktree<'_> {
                 return Err(conflict_with_tip(&conflicted));
             }
             if !error.is_contention() || tries == TRIES {
-                return Err(error.during("The work could not be rebased."));
+                return Err(error.context("The work could not be rebased."));
             }
             tries += 1;
             self.set_hidden_aside()?;
         }
-        let open = self.patient();
-        open.sweep(residue)?;
+        let open = self.with_long_grace();
+        open.delete_untracked(setup_output)?;
         Ok(open.git.head_commit()?)
     }
 
-    /// `None` if the history has no merge.
+    /// Squashes a history that has a merge. Returns `None` if it has none.
     pub fn without_merges(&self, history: &History) -> Result<Option<String>, Failure> {
         let has_merge = history.commits.iter().any(|commit| commit.parents.len() > 1);
         has_merge.then(|| self.squash(history)).transpose()
@@ -150,16 +157,16 @@ impl OpenWorktree<'_> {
         if let Some(squashed) = squashed {
             self.git.call(&["reset", "--quiet", "--soft", squashed, "--"]).run()?;
         }
-        // If the lock stays, git names it.
+        // If the lock file stays, git's error names it.
         let _ = self.admin.await_lock(INDEX_LOCK, &self.git);
         super::queue::replay(&self.git, base, tip).run().map(drop)
     }
 
     fn abort(&self, sealed: &str) -> Result<(), Failure> {
-        // Git cannot abort a rebase that was killed early. The restore covers that.
-        let open = self.patient();
-        let _ = open.git.call(&["rebase", "--abort"]).once().run();
-        open.restore(sealed, &open.residue(&open.state.base)?)
+        // Git cannot abort a rebase that was killed early. The reset below covers that.
+        let open = self.with_long_grace();
+        let _ = open.git.call(&["rebase", "--abort"]).no_retry().run();
+        open.reset_and_clean(sealed, &open.setup_output(&open.state.base)?)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Makes a worktree fit to work in and to land from, losing nothing.
+//! Brings a worktree back to a state that can be worked in and landed from, without losing work.
 
 use reprise_core::Failure;
 
@@ -6,43 +6,48 @@ use super::status::Operation;
 use super::{OpenWorktree, Worktree};
 
 impl Worktree {
-    /// Undoes what would stand in a launch's way, and notes where the piece's branch is.
+    /// Clears what would block a launch, and records the piece's tip.
     pub fn before_launch(&self) -> Result<(), Failure> {
-        let mut open = self.claim()?;
+        let mut open = self.lock()?;
         open.clear_stale_locks()?;
-        open.take_back_trespass()?;
+        open.undo_gate_bypass()?;
         open.state.tip_at_launch = Some(open.piece_tip()?);
         open.save()
     }
 
-    /// Whatever has to be put aside for that goes into the snapshot `reference` first.
-    pub fn make_sound(&self, reference: &str) -> Result<(), Failure> {
-        let mut open = self.claim()?;
+    /// Aborts half-done commands, and repairs HEAD and the base. Work that this could lose goes
+    /// into the snapshot `reference` first.
+    pub fn recover(&self, reference: &str) -> Result<(), Failure> {
+        let mut open = self.lock()?;
         open.clear_stale_locks()?;
         open.abort_half_done(reference)?;
         open.return_to_branch(reference)?;
-        open.take_back_trespass()?;
-        open.mend_base(&self.piece_tip()?, reference)
+        open.undo_gate_bypass()?;
+        open.repair_base(&self.piece_tip()?, reference)
     }
 }
 
 impl OpenWorktree<'_> {
-    fn put_aside(&self, reference: &str, why: &str) -> Result<(), Failure> {
-        let kept = self.capture()?.preserve(&self.git, reference)?;
+    fn snapshot_before_change(&self, reference: &str, why: &str) -> Result<(), Failure> {
+        let kept = self.commit_snapshot()?.store_or_keep(&self.git, reference)?;
         self.handle.remark(format!("{why} The worktree as it stood is in {kept}."));
         Ok(())
     }
 
     fn abort_half_done(&self, reference: &str) -> Result<(), Failure> {
-        let Some(operation) = self.half_done()? else { return Ok(()) };
+        let Some(operation) = self.half_done_operation()? else { return Ok(()) };
         let command = operation.command();
-        self.put_aside(reference, &format!("A half-done `git {command}` is aborted."))?;
-        let open = self.patient();
-        if open.git.call(&[command, "--abort"]).once().run().is_ok() && open.half_done()?.is_none()
+        self.snapshot_before_change(
+            reference,
+            &format!("A half-done `git {command}` is aborted."),
+        )?;
+        let open = self.with_long_grace();
+        if open.git.call(&[command, "--abort"]).no_retry().run().is_ok()
+            && open.half_done_operation()?.is_none()
         {
             return Ok(());
         }
-        // Only a rebase leaves the commits that it began with behind.
+        // Only a rebase moves HEAD away from the commits that it began with.
         let began_at = if operation == Operation::Rebase { &self.handle.task_ref } else { "HEAD" };
         let commit = open.git.commit_of(began_at)?.unwrap_or_else(|| self.state.base.clone());
         open.reset_with_setup(&commit)
@@ -60,7 +65,10 @@ impl OpenWorktree<'_> {
             return Ok(());
         }
         if let Some(branch) = self.left_on_branch(head)? {
-            self.put_aside(reference, "HEAD had left commits behind on the task's branch.")?;
+            self.snapshot_before_change(
+                reference,
+                "HEAD had left commits behind on the task's branch.",
+            )?;
             if self.history(head)?.commits.is_empty() {
                 return self.switch_to_branch().or_else(|_| self.reset_with_setup(&branch.head));
             }
@@ -69,12 +77,15 @@ impl OpenWorktree<'_> {
         self.attach_head()
     }
 
-    fn mend_base(&mut self, tip: &str, reference: &str) -> Result<(), Failure> {
+    fn repair_base(&mut self, tip: &str, reference: &str) -> Result<(), Failure> {
         let history = self.history(&self.git.head_commit()?)?;
         if !history.base_rewritten {
             return Ok(());
         }
-        self.put_aside(reference, "The history beneath its work was rewritten, and is mended.")?;
+        self.snapshot_before_change(
+            reference,
+            "The history beneath its work was rewritten, and is mended.",
+        )?;
         if self.catch_up(tip)? {
             return Ok(());
         }
@@ -92,6 +103,6 @@ impl OpenWorktree<'_> {
     fn reset_with_setup(&self, commit: &str) -> Result<(), Failure> {
         self.set_hidden_aside()?;
         self.reset(commit)?;
-        self.put_back_touched(commit)
+        self.reapply_setup_edits(commit)
     }
 }

@@ -1,11 +1,11 @@
-//! Makes the task's commits anew: without residue, signed, or as one.
+//! Rewrites the task's commits: to remove setup output, to sign them, or to squash them.
 
 use std::collections::HashMap;
 
 use reprise_core::Failure;
 
 use super::history::{Commit, History};
-use super::residue::Residue;
+use super::setup_output::SetupOutput;
 use super::{OpenWorktree, diff};
 use crate::config::Config;
 
@@ -18,10 +18,11 @@ pub enum Committer {
 }
 
 impl Committer {
-    /// The user, who signs if their config says so.
+    /// Returns the user as committer, signing if their config says so.
     pub fn under(config: &Config) -> Self {
         let key = "commit.gpgsign";
-        // Git refuses a value that is no boolean, so that never goes unsigned unnoticed.
+        // A value that is not a boolean counts as on. Git then rejects it, so nothing lands
+        // unsigned.
         let signs = config.get(key).is_some() && config.is_on(key) != Some(false);
         if signs { Self::SigningUser } else { Self::User }
     }
@@ -32,18 +33,22 @@ impl OpenWorktree<'_> {
         Ok(Committer::under(&Config::read(&self.git)?))
     }
 
-    /// The head of the same history with no residue in any commit, and with every commit signed if
-    /// the committer signs. Commits that are fine keep their ids, and no ref moves.
-    pub fn scrub(
+    /// Rewrites the history without setup output, and signs every commit if the committer signs.
+    /// Returns the new head. Commits that need no change keep their ids, and no ref moves.
+    pub fn rewrite_history(
         &self,
         history: &History,
-        residue: &Residue,
+        setup_output: &SetupOutput,
         committer: Committer,
     ) -> Result<String, Failure> {
-        let tainted = self.may_hold_residue(history, residue)?;
+        let has_setup_output = self.may_hold_setup_output(history, setup_output)?;
         let mut renamed = HashMap::<&str, String>::new();
         for commit in &history.commits {
-            let tree = if tainted { self.stripped(commit, residue)? } else { commit.tree.clone() };
+            let tree = if has_setup_output {
+                self.stripped(commit, setup_output)?
+            } else {
+                commit.tree.clone()
+            };
             let parents: Vec<_> =
                 commit.parents.iter().map(|id| renamed.get(&**id).unwrap_or(id).clone()).collect();
             let unsigned = committer == Committer::SigningUser && !commit.signed;
@@ -59,8 +64,8 @@ impl OpenWorktree<'_> {
         Ok(renamed.remove(&*history.head).unwrap_or_else(|| history.head.clone()))
     }
 
-    /// One commit on the base with the head's tree. A rebase leaves merges out, and would meet
-    /// again every conflict that the agent resolved in one.
+    /// Makes one commit on the base with the head's tree. A rebase drops merge commits, so it would
+    /// hit every conflict again that the agent resolved in one.
     pub fn squash(&self, history: &History) -> Result<String, Failure> {
         let mut sources: Vec<_> = history.commits.iter().filter(|c| c.parents.len() < 2).collect();
         if sources.is_empty() {
@@ -70,23 +75,29 @@ impl OpenWorktree<'_> {
         self.recommit(&sources, &tree, std::slice::from_ref(&history.base), self.user()?)
     }
 
-    fn may_hold_residue(&self, history: &History, residue: &Residue) -> Result<bool, Failure> {
-        if residue.is_empty() || history.commits.is_empty() {
+    fn may_hold_setup_output(
+        &self,
+        history: &History,
+        setup_output: &SetupOutput,
+    ) -> Result<bool, Failure> {
+        if setup_output.is_empty() || history.commits.is_empty() {
             return Ok(false);
         }
         let ids: String = history.commits.iter().flat_map(|commit| [&commit.id, "\n"]).collect();
         let args = [["diff-tree", "--stdin", "--no-commit-id", "--root", "-m"], diff::RAW].concat();
         let changes = diff::parse(&self.git.call(&args).input(ids).run()?);
-        Ok(changes.iter().any(|it| residue.was_created(&it.path) || residue.was_touched(&it.path)))
+        Ok(changes
+            .iter()
+            .any(|it| setup_output.was_created(&it.path) || setup_output.was_edited(&it.path)))
     }
 
-    fn stripped(&self, commit: &Commit, residue: &Residue) -> Result<String, Failure> {
+    fn stripped(&self, commit: &Commit, setup_output: &SetupOutput) -> Result<String, Failure> {
         let index = self.empty_index()?;
         index.read_tree(&commit.tree)?;
-        index.capture(&[], residue)
+        index.stage_and_write_tree(&[], setup_output)
     }
 
-    /// A commit with the messages of all the sources, and the author of the first.
+    /// Makes a commit with the messages of all the sources, and the author of the first.
     fn recommit(
         &self,
         sources: &[&Commit],
@@ -100,7 +111,7 @@ impl OpenWorktree<'_> {
             // Unlike `cat-file`, this gives UTF-8 whatever the commit's encoding.
             let format = "--format=%an%x00%ae%x00@%ad%x00%B%x00";
             let show = ["rev-list", "-1", "--no-commit-header", "--date=raw", format, &source.id];
-            let text = self.git.call(&show).line()?;
+            let text = self.git.call(&show).text()?;
             if let [name, email, date, message, ..] = Vec::from_iter(text.split('\0'))[..] {
                 author.get_or_insert([name, email, date].map(str::to_owned));
                 messages.push(message.to_owned());
@@ -115,10 +126,10 @@ impl OpenWorktree<'_> {
             call = call.env("GIT_AUTHOR_DATE", date);
         }
         match committer {
-            Committer::Reprise => Ok(call.arg("--no-gpg-sign").committed_by_reprise().line()?),
-            Committer::User => Ok(call.line()?),
+            Committer::Reprise => Ok(call.arg("--no-gpg-sign").committed_by_reprise().text()?),
+            Committer::User => Ok(call.text()?),
             Committer::SigningUser => {
-                call.arg("-S").line().map_err(|e| e.during("The work could not be signed."))
+                call.arg("-S").text().map_err(|e| e.context("The work could not be signed."))
             }
         }
     }

@@ -1,4 +1,4 @@
-//! After a good finish: gathers the work into commits on the task's branch that are fit to land.
+//! Seals a finished task's work: gathers it into commits on the task's branch that can land.
 
 use bstr::ByteSlice;
 use reprise_core::flow::Leftovers;
@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::diff::{self, Change};
 use super::history::History;
-use super::residue::Residue;
 use super::rewrite::Committer;
+use super::setup_output::SetupOutput;
 use super::{OpenWorktree, Worktree, markers};
 use crate::config::Config;
 use crate::error::{name_paths, unverifiable};
@@ -22,20 +22,20 @@ pub struct Sealed {
 
 impl Worktree {
     /// Finds the commits wherever HEAD is, puts the task's branch there, and commits the leftovers
-    /// with `message`. Residue that the agent committed is taken out again. Returns what differs
-    /// from the task's base.
+    /// with `message`. Setup output that the agent committed is taken out again. Returns what
+    /// differs from the task's base.
     pub fn seal(&self, message: &str, leftovers: Leftovers) -> Result<Vec<ChangedPath>, Failure> {
-        Ok(self.claim()?.seal(message, leftovers)?.changed)
+        Ok(self.lock()?.seal(message, leftovers)?.changed)
     }
 }
 
 impl OpenWorktree<'_> {
     pub fn seal(&mut self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
-        self.lay_owed()?;
-        self.check_trespass()?;
-        // No agent has run where setup was cut short, so whatever is not committed is its doing.
-        if !self.state.knows_residue() {
-            self.note_residue()?;
+        self.apply_pending_snapshot()?;
+        self.check_gate_bypass()?;
+        // If setup was interrupted, no agent has run, so everything uncommitted is setup output.
+        if !self.state.has_recorded_setup_output() {
+            self.record_setup_output()?;
         }
         let gathered = self.gather(message, leftovers);
         self.state.sealed = gathered.as_ref().ok().cloned();
@@ -50,19 +50,21 @@ impl OpenWorktree<'_> {
             (Committer::under(&config), config.may_have_commit_hooks(&self.git.folder));
         self.check_submodules()?;
         let base = &history.base;
-        let residue = self.residue(base)?;
-        let hidden = self.hidden_work(&status, &self.masks()?, &residue)?;
-        let mut head = self.make_fit(&history, &residue, user)?;
+        let setup_output = self.setup_output(base)?;
+        let hidden = self.hidden_work(&status, &self.masks()?, &setup_output)?;
+        let mut head = self.clean_up_commits(&history, &setup_output, user)?;
 
-        let entries = residue.sift(&status);
+        let entries = setup_output.possible_work(&status);
         let nested = entries.iter().filter(|entry| entry.untracked && entry.repository);
         if let paths @ [_, ..] = &nested.map(|entry| &entry.path).collect::<Vec<_>>()[..] {
             return Err(nested_repository(paths));
         }
         let tree = match leftovers {
             _ if entries.is_empty() => head.clone(),
-            Leftovers::Commit => self.own_index().capture(&entries, &residue)?,
-            Leftovers::Park => self.copy_of_index()?.capture(&entries, &residue)?,
+            Leftovers::Commit => self.own_index().stage_and_write_tree(&entries, &setup_output)?,
+            Leftovers::Park => {
+                self.copy_of_index()?.stage_and_write_tree(&entries, &setup_output)?
+            }
         };
         markers::check(&self.git, base, &tree)?;
         let edits = diff::paths(diff::between(&self.git, &head, &tree)?);
@@ -74,11 +76,11 @@ impl OpenWorktree<'_> {
                 )));
             }
             head = if has_hooks || user == Committer::SigningUser {
-                // A hook may stage residue, or amend the commit without signing it.
+                // A hook may stage setup output, or amend the commit without signing it.
                 let committed = self.commit_leftovers(message, &edits)?;
-                self.make_fit(&self.history(&committed)?, &residue, user)?
+                self.clean_up_commits(&self.history(&committed)?, &setup_output, user)?
             } else {
-                self.commit_plainly(message, &tree, &head)?
+                self.commit_without_hooks(message, &tree, &head)?
             };
         }
 
@@ -98,20 +100,20 @@ impl OpenWorktree<'_> {
         })
     }
 
-    /// Takes residue out of the commits, and signs any that the agent did not.
-    fn make_fit(
+    /// Takes setup output out of the commits, and signs any that the agent did not.
+    fn clean_up_commits(
         &self,
         history: &History,
-        residue: &Residue,
+        setup_output: &SetupOutput,
         user: Committer,
     ) -> Result<String, Failure> {
         if history.commits.is_empty() {
             return Ok(history.head.clone());
         }
-        let head = self.scrub(history, residue, user)?;
+        let head = self.rewrite_history(history, setup_output, user)?;
         if head != history.head {
             self.move_branch(&head)?;
-            self.own_index().strip(residue)?;
+            self.own_index().strip(setup_output)?;
         }
         Ok(head)
     }
@@ -123,7 +125,8 @@ impl OpenWorktree<'_> {
     }
 }
 
-/// An unusual mode goes with the object, so that an approval of one mode is none of another.
+/// Describes a change. An unusual mode is appended to the object, so that approving the file with
+/// one mode does not approve it with another.
 fn changed_path(Change { path, new, .. }: Change) -> ChangedPath {
     let object = match &*new.mode {
         _ if new.is_absent() => None,
@@ -133,7 +136,8 @@ fn changed_path(Change { path, new, .. }: Change) -> ChangedPath {
     ChangedPath { path: path.to_str_lossy().into(), object }
 }
 
-/// Of a repository that is no submodule, only a pointer would land, and none of its files.
+/// Rejects a nested repository that is not a submodule. Only a pointer to it would land, and none
+/// of its files.
 fn check_no_nested_repository(changes: &[Change]) -> Result<(), Failure> {
     let added =
         changes.iter().filter(|change| change.old.is_absent() && change.new.is_repository());

@@ -6,11 +6,12 @@ use bstr::ByteSlice;
 use reprise_core::Failure;
 
 use super::diff::{self, Change, Version};
-use super::line_edits::{self, Carried, carry, distance};
+use super::line_edits::{self, Applied, apply_edit, distance};
 use super::{OpenWorktree, Worktree};
 use crate::command::Git;
 
-/// The task's new version of a file without setup's edit, or as it is if the two edit the same lines.
+/// Returns the task's version of a file without setup's edit. If both edit the same lines, the
+/// task's version is returned unchanged.
 pub fn without(git: &Git, setup: &Change, task: &Change) -> Result<Version, Failure> {
     if task.new == setup.new {
         return Ok(task.old.clone());
@@ -23,7 +24,7 @@ pub fn without(git: &Git, setup: &Change, task: &Change) -> Result<Version, Fail
     let Some([original, set_up, before, edited]) = line_edits::texts(git, versions)? else {
         return Ok(task.new.clone());
     };
-    let Carried { text, conflicts } = carry(&set_up, &original, &edited)?;
+    let Applied { text, conflicts } = apply_edit(&set_up, &original, &edited)?;
     let change = distance(&before, &edited)?;
     // A conflict may also mean that the task has itself undone most of what setup did.
     let is_shared = conflicts && distance(&set_up, &edited)? <= change;
@@ -45,14 +46,16 @@ impl Worktree {
 }
 
 impl OpenWorktree<'_> {
-    /// It asks the work tree, since a commit does not show whether setup's lines were taken out.
+    /// Lists the files in which `work` and setup edit the same lines. It reads the work tree, since
+    /// a commit does not show whether setup's lines were taken out.
     pub fn overlaps(&self, work: &[Change]) -> Result<Vec<String>, Failure> {
-        let touched: HashMap<_, _> = self.state.touched.iter().map(|it| (&it.path, it)).collect();
-        let shared = Vec::from_iter(work.iter().filter(|it| touched.contains_key(&it.path)));
+        let setup_edits: HashMap<_, _> =
+            self.state.setup_edits.iter().map(|it| (&it.path, it)).collect();
+        let shared = Vec::from_iter(work.iter().filter(|it| setup_edits.contains_key(&it.path)));
         let on_disk = self.versions_on_disk(shared.iter().map(|change| &*change.path))?;
         let mut overlaps = Vec::new();
         for task in shared {
-            let setup = touched[&task.path];
+            let setup = setup_edits[&task.path];
             if on_disk.get(&task.path).is_some_and(|it| it.object == task.new.object)
                 && line_edits::apply(&self.git, &setup.clone().reversed(), &task.new)?.is_none()
                 && self.may_hold(setup, task)?
@@ -63,16 +66,17 @@ impl OpenWorktree<'_> {
         Ok(overlaps)
     }
 
-    /// Setup's edit is dropped when the base comes to change the same lines.
+    /// Whether setup's edit still applies to the base. It is dropped once the base changes the same
+    /// lines.
     fn may_hold(&self, setup: &Change, task: &Change) -> Result<bool, Failure> {
         Ok(line_edits::apply(&self.git, setup, &task.old)?.is_some())
     }
 
-    /// Makes setup's edits again in a work tree that holds `commit`, wherever they can still be
-    /// told from the rest of the file.
-    pub fn put_back_touched(&self, commit: &str) -> Result<(), Failure> {
+    /// Reapplies setup's edits to a work tree that holds `commit`, wherever they can still be told
+    /// from the rest of the file.
+    pub fn reapply_setup_edits(&self, commit: &str) -> Result<(), Failure> {
         self.put_back_hidden()?;
-        if self.state.touched.is_empty() {
+        if self.state.setup_edits.is_empty() {
             return Ok(());
         }
         // Nothing refers to setup's content, so `git gc` may have dropped it.
@@ -88,7 +92,7 @@ impl OpenWorktree<'_> {
         let versions = diff::versions(&listing, 2);
         let masked = self.masked_edits(&self.masks()?)?;
         let mut edits = Vec::new();
-        for setup in &self.state.touched {
+        for setup in &self.state.setup_edits {
             if let Some(old) = versions.get(&setup.path)
                 && !self.state.overlaps.contains(&setup.path.to_str_lossy().into())
                 && masked.iter().all(|(edit, _)| edit.path != setup.path)

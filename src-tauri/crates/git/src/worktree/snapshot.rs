@@ -1,6 +1,6 @@
-//! A snapshot is a commit whose tree is the work tree, with its hidden work. Its first parent is HEAD. Further parents
-//! hold what is in neither: the index, commits that HEAD left on a branch, the task's own stash, and the edits
-//! that a half-done rebase or merge put aside.
+//! A snapshot is a commit whose tree is the work tree, with its hidden work. Its first parent is
+//! HEAD. Further parents hold what is in neither: the index, commits that HEAD left on a branch,
+//! the task's own stash, and the edits that a half-done rebase or merge stashed.
 
 use std::collections::HashSet;
 use std::{fs, thread};
@@ -11,8 +11,8 @@ use reprise_core::{Failure, Snapshot};
 use super::diff::{self, records};
 use super::hidden::masks_of;
 use super::masks::Masks;
-use super::residue::Residue;
 use super::rewrite::Committer;
+use super::setup_output::SetupOutput;
 use super::status::Entry;
 use super::{OpenWorktree, Worktree};
 use crate::command::Git;
@@ -20,7 +20,7 @@ use crate::error::GitError;
 
 /// What goes into a snapshot.
 #[derive(Default)]
-pub struct Contents {
+pub struct SnapshotContents {
     pub tree: String,
     pub head: String,
     pub index: Option<String>,
@@ -33,26 +33,27 @@ pub struct Contents {
 }
 
 /// A snapshot's commit, whether or not a ref points to it.
-pub struct Capture {
+pub struct SnapshotCommit {
     pub commit: String,
     pub head: String,
     /// A commit on `head` with the index as its tree, if anything was staged.
     pub index: Option<String>,
-    /// Where the task's branch was, if `head` holds all its work.
+    /// The commit of the task's branch, if `head` holds all of that branch's work.
     pub branch: Option<String>,
     pub base: String,
     pub commits: usize,
     pub edits: usize,
-    /// The edits that git was told not to show, and that must not land once they are laid out again.
+    /// The files whose edits were masked. They are masked again when the snapshot is applied, so
+    /// that those edits do not land.
     pub masks: Masks,
 }
 
 impl Worktree {
-    /// Keeps the worktree as it stands, without residue, and disturbs nothing. If the reference
-    /// exists, it stays and is described instead.
+    /// Snapshots the worktree, without setup output, and changes nothing in it. If `reference`
+    /// already exists, it is left alone and described instead.
     pub fn snapshot(&self, reference: &str) -> Result<Snapshot, Failure> {
-        let handle = self.patient();
-        let take = || Ok(handle.open()?.capture()?.store(&handle.repo.git, reference)?);
+        let handle = self.with_long_grace();
+        let take = || Ok(handle.open()?.commit_snapshot()?.store(&handle.repo.git, reference)?);
         take().or_else(|failure| handle.repo.stored_snapshot(reference).ok_or(failure))
     }
 }
@@ -61,35 +62,35 @@ impl OpenWorktree<'_> {
     /// Snapshots the worktree under a ref of its own, before a step that could lose work. Returns
     /// the ref.
     pub fn keep_snapshot(&self) -> Result<String, Failure> {
-        Ok(self.capture()?.keep(&self.git)?)
+        Ok(self.commit_snapshot()?.keep(&self.git)?)
     }
 
     /// Makes the commit of a snapshot, and no ref for it.
-    pub fn capture(&self) -> Result<Capture, Failure> {
+    pub fn commit_snapshot(&self) -> Result<SnapshotCommit, Failure> {
         let (status, masks) = thread::scope(|scope| {
             let listing = scope.spawn(|| self.masks());
             (self.status(), listing.join().unwrap_or_else(|_| self.masks()))
         });
         let status = status?;
         let history = self.history(status.head.as_ref().unwrap_or(&self.state.base))?;
-        let residue = self.residue(&history.base)?;
-        let head = self.scrub(&history, &residue, Committer::Reprise)?;
-        let mut contents = Contents {
+        let setup_output = self.setup_output(&history.base)?;
+        let head = self.rewrite_history(&history, &setup_output, Committer::Reprise)?;
+        let mut contents = SnapshotContents {
             tree: format!("{head}^{{tree}}"),
             head: head.clone(),
             base: history.base.clone(),
             commits: history.commits.len(),
-            ..Contents::default()
+            ..SnapshotContents::default()
         };
 
-        let entries = self.with_nested_files(residue.sift(&status))?;
+        let entries = self.with_nested_files(setup_output.possible_work(&status))?;
         if !entries.is_empty() {
             if entries.iter().any(|entry| entry.staged) {
-                contents.index = Some(self.commit_index(&entries, &residue, &head)?);
+                contents.index = Some(self.commit_index(&entries, &setup_output, &head)?);
             }
-            contents.tree = self.copy_of_index()?.capture(&entries, &residue)?;
+            contents.tree = self.copy_of_index()?.stage_and_write_tree(&entries, &setup_output)?;
         }
-        let hidden = self.hidden_work(&status, &masks?, &residue)?;
+        let hidden = self.hidden_work(&status, &masks?, &setup_output)?;
         if !hidden.is_empty() {
             contents.tree = self.tree_with(&contents.tree, &hidden)?;
             contents.masks = masks_of(&hidden);
@@ -104,28 +105,33 @@ impl OpenWorktree<'_> {
         if status.on_task_branch {
             contents.branch.clone_from(&status.head);
         } else if let Some(branch) = self.left_on_branch(&history.head)? {
-            contents.further_parents.push(self.scrub(&branch, &residue, Committer::Reprise)?);
+            contents.further_parents.push(self.rewrite_history(
+                &branch,
+                &setup_output,
+                Committer::Reprise,
+            )?);
             contents.commits = contents.commits.max(branch.commits.len());
         } else {
             contents.branch = self.git.commit_of(&self.handle.task_ref)?;
         }
-        for trip in self.side_trips(&history.head).unwrap_or_default() {
-            let trip = self.scrub(&trip, &residue, Committer::Reprise)?;
-            if !contents.further_parents.contains(&trip) {
-                contents.further_parents.push(trip);
+        for abandoned in self.abandoned_commits(&history.head).unwrap_or_default() {
+            let abandoned = self.rewrite_history(&abandoned, &setup_output, Committer::Reprise)?;
+            if !contents.further_parents.contains(&abandoned) {
+                contents.further_parents.push(abandoned);
             }
         }
-        for side in self.side_commits().iter().filter_map(|commit| self.history(commit).ok()) {
+        for side in self.private_commits().iter().filter_map(|commit| self.history(commit).ok()) {
             let is_elsewhere =
                 !side.commits.is_empty() && !self.git.is_ancestor(&side.head, &history.head)?;
             let side = is_elsewhere
-                .then(|| self.scrub(&side, &residue, Committer::Reprise))
+                .then(|| self.rewrite_history(&side, &setup_output, Committer::Reprise))
                 .transpose()?;
             let side = side.filter(|side| !contents.further_parents.contains(side));
             contents.further_parents.extend(side);
         }
         if let Some(stash) = self.autostash() {
-            let stash = self.scrub(&self.history(&stash)?, &residue, Committer::Reprise)?;
+            let stash =
+                self.rewrite_history(&self.history(&stash)?, &setup_output, Committer::Reprise)?;
             contents.further_parents.push(stash);
         }
         Ok(contents.commit(&self.git)?)
@@ -139,19 +145,20 @@ impl OpenWorktree<'_> {
             .filter(|commit| !commit.is_empty())
     }
 
-    /// A tree cannot hold unmerged entries, so those are taken from the work tree.
+    /// Commits the index. A tree cannot hold unmerged entries, so those are taken from the work
+    /// tree.
     fn commit_index(
         &self,
         entries: &[Entry],
-        residue: &Residue,
+        setup_output: &SetupOutput,
         head: &str,
     ) -> Result<String, Failure> {
         let unmerged: Vec<_> = entries.iter().filter(|entry| entry.unmerged).cloned().collect();
-        let tree = self.copy_of_index()?.capture(&unmerged, residue)?;
+        let tree = self.copy_of_index()?.stage_and_write_tree(&unmerged, setup_output)?;
         Ok(commit(&self.git, &tree, &[head], "The index")?)
     }
 
-    /// Of a repository made in the work tree, git would keep a pointer and none of the files.
+    /// Replaces each nested repository with its files. Git would store only a pointer to it.
     fn with_nested_files(&self, entries: Vec<Entry>) -> Result<Vec<Entry>, Failure> {
         let (mut nested, mut plain): (Vec<_>, Vec<_>) =
             entries.into_iter().partition(|entry| entry.untracked && entry.repository);
@@ -173,19 +180,19 @@ impl OpenWorktree<'_> {
     }
 }
 
-impl Contents {
-    /// Of a commit with nothing uncommitted. Its own commits are those that `tip` lacks.
+impl SnapshotContents {
+    /// Describes a commit with no uncommitted changes. Its own commits are those that `tip` lacks.
     pub fn of_commit(git: &Git, head: &str, tip: &str) -> Result<Self, GitError> {
         Ok(Self {
             tree: format!("{head}^{{tree}}"),
             head: head.to_owned(),
             base: git.merge_base(head, tip)?.unwrap_or_else(|| tip.to_owned()),
-            commits: git.call(&["rev-list", head, "--not", tip, "--"]).line()?.lines().count(),
+            commits: git.call(&["rev-list", head, "--not", tip, "--"]).text()?.lines().count(),
             ..Self::default()
         })
     }
 
-    pub fn commit(self, git: &Git) -> Result<Capture, GitError> {
+    pub fn commit(self, git: &Git) -> Result<SnapshotCommit, GitError> {
         let Self { tree, head, index, further_parents, branch, base, commits, edits, masks } = self;
         let mut message = format!("Snapshot\n\nBase: {base}\nCommits: {commits}\nEdits: {edits}");
         message.extend(index.iter().map(|index| format!("\nIndex: {index}")));
@@ -195,15 +202,15 @@ impl Contents {
         }
         let parents = [&head].into_iter().chain(&index).chain(&further_parents);
         let commit = commit(git, &tree, &Vec::from_iter(parents.map(String::as_str)), &message)?;
-        Ok(Capture { commit, head, index, branch, base, commits, edits, masks })
+        Ok(SnapshotCommit { commit, head, index, branch, base, commits, edits, masks })
     }
 }
 
-impl Capture {
-    /// `None` unless the revision is a snapshot.
+impl SnapshotCommit {
+    /// Reads a snapshot's commit. Returns `None` if the revision is not a snapshot.
     pub fn read(git: &Git, revision: &str) -> Option<Self> {
         let commit = git.commit_of(revision).ok()??;
-        let text = git.call(&["cat-file", "commit", &commit]).line().ok()?;
+        let text = git.call(&["cat-file", "commit", &commit]).text().ok()?;
         let field = |name| text.lines().find_map(|line| line.strip_prefix(name)).map(str::to_owned);
         Some(Self {
             head: field("parent ")?,
@@ -233,22 +240,22 @@ impl Capture {
         }
     }
 
-    /// Fails if the reference exists.
+    /// Stores the snapshot under `reference`, and fails if that exists.
     fn store(&self, git: &Git, reference: &str) -> Result<Snapshot, GitError> {
         git.call(&["update-ref", "--", reference, &self.commit, ""]).run()?;
         Ok(self.describe(reference))
     }
 
-    /// A reference that exists stays as it is, but may be older than the work. Returns the one
-    /// that holds this.
-    pub fn preserve(&self, git: &Git, reference: &str) -> Result<String, GitError> {
+    /// Stores the snapshot under `reference`, or under a ref of its own if that exists, since the
+    /// existing one may be older than the work. Returns the ref that was used.
+    pub fn store_or_keep(&self, git: &Git, reference: &str) -> Result<String, GitError> {
         match git.commit_of(reference)? {
             Some(_) => self.keep(git),
             None => Ok(self.store(git, reference)?.reference),
         }
     }
 
-    /// For work that is about to be put aside, where the caller named no reference for it.
+    /// Stores the snapshot under a ref named after its commit, and returns that ref.
     pub fn keep(&self, git: &Git) -> Result<String, GitError> {
         let reference = format!("refs/reprise/+kept/{}", self.commit);
         git.call(&["update-ref", &reference, &self.commit]).run()?;
@@ -260,5 +267,5 @@ impl Capture {
 pub fn commit(git: &Git, tree: &str, parents: &[&str], message: &str) -> Result<String, GitError> {
     let call = git.call(&["commit-tree", "--no-gpg-sign", "-m", message, tree]);
     let call = parents.iter().fold(call, |call, parent| call.arg("-p").arg(parent));
-    call.authored_by_reprise().committed_by_reprise().line()
+    call.authored_by_reprise().committed_by_reprise().text()
 }

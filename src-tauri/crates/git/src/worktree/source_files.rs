@@ -13,27 +13,28 @@ const CODE: &str = "py pyi pyx ipynb js jsx mjs cjs ts tsx mts cts vue svelte as
     sass less rs go c h cc cpp cxx hpp hh m mm cu java kt kts scala groovy clj cljs cs fs vb swift \
     rb erb rake php pl pm lua r jl dart ex exs erl hs ml mli nim zig sol sh bash zsh ps1 bat sql \
     proto graphql cmake nix tf";
-/// A rule that names such a file is usually for local settings or for a report. So these count
-/// only in a folder that is ignored as a whole, as does a text file without an extension.
+/// Extensions of data files. An ignore rule that names one is usually for local settings or a
+/// report, so these count only in a folder that is ignored as a whole. So does a text file with no
+/// extension.
 const DATA: &str = "json yaml yml toml xml ini cfg md mdx rst txt csv svg j2 jinja tmpl hbs";
 
-/// Folders that tools fill, wherever they are. So are those whose name begins with a dot.
+/// Folders that hold tool output wherever they are, as do those whose name begins with a dot.
 const TOOL_FOLDERS: &str = "node_modules bower_components jspm_packages site-packages __pycache__ \
     __pypackages__ venv dist dist-newstyle _build _site htmlcov lcov-report test-results \
     playwright-report storybook-static __generated__ generated Pods DerivedData Debug Release obj \
     CMakeFiles zig-out zig-cache elm-stuff tmp temp";
 const TOOL_FOLDER_ENDINGS: [&str; 3] = [".egg-info", ".dist-info", ".egg"];
-/// Folders that tools fill at the top of a package. Further down, they may be modules.
+/// Folders that hold tool output at the top of a package. Further down, they may be modules.
 const OUTPUT_FOLDERS: &str = "build builds target out output coverage vendor deps env cache log \
     logs reports artifacts gen var storage";
 /// Folders that hold output only if a rule names them as a whole.
 const SITE_FOLDERS: &str = "site public doc";
-/// Files by which a folder shows that a tool made it, or that it is another repository.
-const TOOL_MARKS: [&str; 5] =
+/// Files that show that a tool made their folder, or that it is another repository.
+const TOOL_MARKER_FILES: [&str; 5] =
     ["CACHEDIR.TAG", "pyvenv.cfg", "conda-meta", "CMakeCache.txt", ".git"];
 const BUILD_FILES: [&str; 3] = ["Makefile", "CMakeLists.txt", "meson.build"];
 
-/// What scripts and style sheets are compiled from.
+/// Extensions of the files that scripts and style sheets are compiled from.
 const COMPILED_FROM: &str = "ts tsx mts cts js jsx mjs coffee vue svelte scss sass less";
 const GENERATED_SIGNS: [&str; 7] = [
     "@generated",
@@ -54,12 +55,12 @@ const LOCAL_SETTINGS: [&str; 5] =
     [".local.", "local_settings.", "settings_local.", "settings/local.", "wp-config."];
 
 /// Nobody writes a larger file, or a folder with more entries, by hand.
-const LARGEST_BYTES: u64 = 1 << 20;
-const MOST_ENTRIES: usize = 2000;
+const MAX_SOURCE_BYTES: u64 = 1 << 20;
+const MAX_ENTRIES: usize = 2000;
 
 pub struct SourceFinder<'a> {
     root: &'a Path,
-    /// Whether tools fill each folder that was looked at.
+    /// A cache of whether each folder holds tool output.
     folders: HashMap<Vec<u8>, bool>,
 }
 
@@ -75,18 +76,18 @@ impl<'a> SourceFinder<'a> {
         {
             return Vec::new();
         }
-        let (mut unseen, mut files, mut entries) = (vec![ignored.to_vec()], Vec::new(), 0);
-        while let Some(path) = unseen.pop() {
-            let Ok(found) = self.place(&path).symlink_metadata() else { continue };
-            if found.is_file() && found.len() <= LARGEST_BYTES {
+        let (mut pending, mut files, mut entries) = (vec![ignored.to_vec()], Vec::new(), 0);
+        while let Some(path) = pending.pop() {
+            let Ok(found) = self.full_path(&path).symlink_metadata() else { continue };
+            if found.is_file() && found.len() <= MAX_SOURCE_BYTES {
                 files.push(path);
             } else if found.is_dir() && !self.is_tool_folder(&path) {
-                for name in names_in(&self.place(&path)) {
+                for name in names_in(&self.full_path(&path)) {
                     entries += 1;
-                    if entries > MOST_ENTRIES {
+                    if entries > MAX_ENTRIES {
                         return Vec::new();
                     }
-                    unseen.push([&path[..], b"/", &name].concat());
+                    pending.push([&path[..], b"/", &name].concat());
                 }
             }
         }
@@ -94,7 +95,7 @@ impl<'a> SourceFinder<'a> {
         files
     }
 
-    fn place(&self, path: &[u8]) -> PathBuf {
+    fn full_path(&self, path: &[u8]) -> PathBuf {
         self.root.join(path.to_path_lossy())
     }
 
@@ -102,7 +103,7 @@ impl<'a> SourceFinder<'a> {
         if let Some(known) = self.folders.get(path) {
             return *known;
         }
-        let (folder, text) = (self.place(path), path.to_str_lossy());
+        let (folder, text) = (self.full_path(path), path.to_str_lossy());
         let (parent, name) = split(&text);
         let is_in_package = || {
             parent.is_empty()
@@ -114,13 +115,14 @@ impl<'a> SourceFinder<'a> {
         let is_tools = (name.starts_with('.') && name != ".github")
             || is_among(TOOL_FOLDERS, name)
             || TOOL_FOLDER_ENDINGS.iter().any(|ending| name.ends_with(ending))
-            || TOOL_MARKS.iter().any(|mark| folder.join(mark).exists())
+            || TOOL_MARKER_FILES.iter().any(|mark| folder.join(mark).exists())
             || (is_among(OUTPUT_FOLDERS, name) && is_in_package());
         self.folders.insert(path.to_vec(), is_tools);
         is_tools
     }
 
-    /// `ignored` is the file itself, or the folder that a rule names.
+    /// Whether `file` looks like source. `ignored` is the file itself, or the folder that a rule
+    /// names.
     fn is_source(&self, file: &[u8], ignored: &[u8]) -> bool {
         let (path, ignored) = (file.to_str_lossy(), ignored.to_str_lossy());
         let name = split(&path).1.to_lowercase();
@@ -133,10 +135,11 @@ impl<'a> SourceFinder<'a> {
             && !name.contains(".min.")
             && !is_secret(&path, &ignored, is_code)
             && !self.is_compiled(&path, &ignored)
-            && is_written_by_hand(&self.place(file))
+            && is_written_by_hand(&self.full_path(file))
     }
 
-    /// Whether its source lies beside it, or at the same place in the `src` beside its folder.
+    /// Whether the file is compiled from a source beside it, or at the same path in a sibling `src`
+    /// folder.
     fn is_compiled(&self, path: &str, ignored: &str) -> bool {
         let endings = [".d.ts", ".js", ".mjs", ".cjs", ".css"];
         let Some(stem) = endings.iter().find_map(|ending| path.strip_suffix(ending)) else {
@@ -158,22 +161,24 @@ impl<'a> SourceFinder<'a> {
     }
 }
 
-/// `ignored` is the file itself, or the folder that a rule names.
+/// Whether the path suggests a secret. `ignored` is the file itself, or the folder that a rule
+/// names.
 fn is_secret(path: &str, ignored: &str, is_code: bool) -> bool {
     let has_word = |text: &str, words: &str| {
         text.to_lowercase().split(|c: char| !c.is_alphanumeric()).any(|word| is_among(words, word))
     };
     let (parent, name) = split(ignored);
-    // Code may well be about keys or secrets, so it counts as one only where a rule says so.
-    let telling = if is_code { name } else { &path[parent.len()..] };
+    // Code is often about keys or secrets, so only the name in the ignore rule is judged for it.
+    let judged_part = if is_code { name } else { &path[parent.len()..] };
     LOCAL_SETTINGS.iter().any(|sign| path.contains(sign))
-        || has_word(telling, SECRET_WORDS)
-        || ((!is_code || path == ignored) && has_word(telling, SETTING_WORDS))
+        || has_word(judged_part, SECRET_WORDS)
+        || ((!is_code || path == ignored) && has_word(judged_part, SETTING_WORDS))
 }
 
 fn is_written_by_hand(file: &Path) -> bool {
     let mut text = Vec::new();
-    if File::open(file).and_then(|file| file.take(LARGEST_BYTES).read_to_end(&mut text)).is_err() {
+    if File::open(file).and_then(|file| file.take(MAX_SOURCE_BYTES).read_to_end(&mut text)).is_err()
+    {
         return false;
     }
     let is_sign = |line: &[u8]| {
@@ -190,7 +195,7 @@ fn is_among(words: &str, word: &str) -> bool {
     words.split(' ').any(|known| known == word)
 }
 
-/// The folder and the name.
+/// Splits a path into its folder and its name.
 fn split(path: &str) -> (&str, &str) {
     path.rsplit_once('/').unwrap_or(("", path))
 }

@@ -1,28 +1,28 @@
-//! Retry Fresh: keeps everything in a snapshot, and makes the worktree as new.
+//! Retry Fresh: saves everything in a snapshot, and resets the worktree to a new one's state.
 
 use bstr::ByteSlice;
 use reprise_core::Failure;
 
 use super::admin::State;
-use super::lost::set_aside;
-use super::snapshot::Contents;
+use super::repair::set_aside;
+use super::snapshot::SnapshotContents;
 use super::{OpenWorktree, Worktree};
 
 impl Worktree {
-    /// Snapshots to `reference`, and starts again from the piece's tip with setup owed. With no
-    /// worktree, the snapshot holds the task's branch.
+    /// Snapshots to `reference`, and starts again from the piece's tip. Setup then has to run
+    /// again. If there is no worktree, the snapshot holds the task's branch.
     pub fn start_over(&self, reference: &str) -> Result<(), Failure> {
-        self.reclaim_place()?;
+        self.repair_or_move_aside()?;
         if !self.exists() {
             return self.retire_branch(reference, &self.piece_tip()?);
         }
         self.ensure()?;
-        // In place, since removing the worktree would take its submodules' commits with it.
-        let mut open = self.claim()?;
-        open.take_back_trespass()?;
+        // The worktree is reset in place, since removing it would delete its submodules' commits.
+        let mut open = self.lock()?;
+        open.undo_gate_bypass()?;
         let tip = self.piece_tip()?;
-        open.capture()?.preserve(&open.git, reference)?;
-        // The snapshot has its side trips, and the new attempt must not take them up.
+        open.commit_snapshot()?.store_or_keep(&open.git, reference)?;
+        // The snapshot has the abandoned commits, and the new attempt must not adopt them.
         open.git.call(&["reflog", "expire", "--expire=all", "HEAD"]).run()?;
         open.put_submodule_work_aside()?;
         open.clear_stale_locks()?;
@@ -31,24 +31,24 @@ impl Worktree {
         open.move_nested_repositories()?;
         open.git.call(&["clean", "--quiet", "--force", "--force", "-d", "-x"]).run()?;
         let state = State { start: tip.clone(), base: tip, ..State::default() };
-        self.repo.furnish(&open.git, &open.admin, state)
+        self.repo.finish_creation(&open.git, &open.admin, state)
     }
 
     fn retire_branch(&self, reference: &str, tip: &str) -> Result<(), Failure> {
         let git = &self.repo.git;
         self.repo.forget_missing_worktree(&self.path)?;
         let Some(own) = git.commit_of(&self.task_ref)? else { return Ok(()) };
-        Contents::of_commit(git, &own, tip)?.commit(git)?.preserve(git, reference)?;
+        SnapshotContents::of_commit(git, &own, tip)?.commit(git)?.store_or_keep(git, reference)?;
         self.delete_branch(&own)
     }
 }
 
 impl OpenWorktree<'_> {
-    /// A snapshot holds the files of a repository that the agent made, but not its commits. So it
-    /// moves to a folder beside the worktree.
+    /// Moves repositories that the agent made to a folder beside the worktree, since a snapshot
+    /// holds their files but not their commits.
     fn move_nested_repositories(&self) -> Result<(), Failure> {
         let root = &self.git.folder;
-        let entries = self.residue(&self.state.base)?.sift(&self.status()?);
+        let entries = self.setup_output(&self.state.base)?.possible_work(&self.status()?);
         for entry in entries.iter().filter(|entry| entry.untracked && entry.repository) {
             let kept = set_aside(&root.join(entry.path.to_path_lossy()), root)?;
             self.handle.remark(format!("A repository that it made is now in {}.", kept.display()));

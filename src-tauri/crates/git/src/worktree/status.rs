@@ -1,4 +1,4 @@
-//! How a worktree stands, from one `git status` that writes nothing.
+//! The status of a worktree, from one `git status` that writes nothing.
 
 use bstr::ByteSlice;
 use reprise_core::Failure;
@@ -93,8 +93,8 @@ impl OpenWorktree<'_> {
         Ok(status)
     }
 
-    /// The name of the git command that was begun here and neither finished nor aborted.
-    pub fn half_done(&self) -> Result<Option<Operation>, Failure> {
+    /// Returns the git command that was begun here and neither finished nor aborted.
+    pub fn half_done_operation(&self) -> Result<Option<Operation>, Failure> {
         let signs = [
             ("rebase-merge", Operation::Rebase),
             ("rebase-apply/applying", Operation::Am),

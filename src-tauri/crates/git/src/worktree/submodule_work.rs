@@ -1,4 +1,4 @@
-//! Work within submodules. Of that only the pointer lands, and no snapshot holds the rest.
+//! Work inside submodules. Only a submodule's pointer lands, and no snapshot holds its contents.
 
 use reprise_core::Failure;
 
@@ -10,25 +10,26 @@ use crate::submodules::{self, Submodule};
 
 impl OpenWorktree<'_> {
     fn submodules(&self) -> Result<Vec<(Submodule, Git)>, GitError> {
-        let checked_out = |found: Submodule| found.within(&self.git).map(|own| (found, own));
+        let checked_out = |found: Submodule| found.git_in(&self.git).map(|clone| (found, clone));
         Ok(Submodule::all(&self.git)?.into_iter().filter_map(checked_out).collect())
     }
 
-    /// Each submodule with edits to tracked files, and a hash of those.
+    /// Lists each submodule that has edits to tracked files, with a hash of the edits.
     pub fn submodule_edits(&self) -> Result<Vec<(String, String)>, Failure> {
         let mut edits = Vec::new();
-        for (submodule, own) in self.submodules()? {
+        for (submodule, clone) in self.submodules()? {
             let options = ["diff-index", "-p", "--full-index", "--ignore-submodules=untracked"];
-            let patch = own.call(&options).arg("HEAD").arg("--").run()?;
+            let patch = clone.call(&options).arg("HEAD").arg("--").run()?;
             if !patch.is_empty() {
-                let hash = own.call(&["hash-object", "--stdin"]).input(patch).line()?;
+                let hash = clone.call(&["hash-object", "--stdin"]).input(patch).text()?;
                 edits.push((submodule.path, hash));
             }
         }
         Ok(edits)
     }
 
-    /// The gate would pass on edits that do not land.
+    /// Fails if a submodule has uncommitted edits, since the gate could pass on edits that do not
+    /// land.
     pub fn check_submodules(&self) -> Result<(), Failure> {
         let mut edits = self.submodule_edits()?;
         edits.retain(|edit| !self.state.setups_submodule_edits.contains(edit));
@@ -39,8 +40,8 @@ impl OpenWorktree<'_> {
                 name_paths(paths)
             )));
         }
-        for (Submodule { path, .. }, own) in self.submodules()? {
-            let new = own.call(&["ls-files", "-z", "--others", "--exclude-standard"]).run()?;
+        for (Submodule { path, .. }, clone) in self.submodules()? {
+            let new = clone.call(&["ls-files", "-z", "--others", "--exclude-standard"]).run()?;
             if let files @ [_, ..] = &Vec::from_iter(diff::records(&new))[..] {
                 self.handle.remark(format!(
                     "Untracked files in the submodule {path} do not land: {}.",
@@ -51,14 +52,15 @@ impl OpenWorktree<'_> {
         Ok(())
     }
 
-    /// Later tasks, and the user, need the commits that the landed pointers name.
+    /// Copies the commits that changed submodules point at to the user's checkout, since later
+    /// tasks and the user need them.
     pub fn share_submodule_commits(&self, changes: &[Change]) -> Result<(), Failure> {
         if !changes.iter().any(|change| change.new.is_repository()) {
             return Ok(());
         }
-        for (submodule, own) in self.submodules()? {
+        for (submodule, clone) in self.submodules()? {
             if changes.iter().any(|change| change.path == submodule.path.as_bytes())
-                && let Some(place) = self.keep_own_commit(&submodule, &own, &submodule.commit)?
+                && let Some(place) = self.keep_own_commit(&submodule, &clone, &submodule.commit)?
             {
                 self.handle.remark(format!(
                     "It points the submodule {} at {:.10}, which is on no remote. That commit is \
@@ -70,44 +72,46 @@ impl OpenWorktree<'_> {
         Ok(())
     }
 
-    /// Before the submodules are checked out afresh.
+    /// Saves the work in each submodule, before the submodules are checked out afresh.
     pub fn put_submodule_work_aside(&self) -> Result<(), Failure> {
-        self.submodules()?.iter().try_for_each(|(_, own)| self.stash(own))
+        self.submodules()?.iter().try_for_each(|(_, clone)| self.stash(clone))
     }
 
-    /// In the submodule's own stash and branches, which keep the worktree from being removed.
-    fn stash(&self, own: &Git) -> Result<(), Failure> {
-        for inner in Submodule::all(own)?.iter().filter_map(|inner| inner.within(own)) {
+    /// Saves a submodule's work in its own stash and branches, which keep the worktree from being
+    /// removed.
+    fn stash(&self, clone: &Git) -> Result<(), Failure> {
+        for inner in Submodule::all(clone)?.iter().filter_map(|inner| inner.git_in(clone)) {
             self.stash(&inner)?;
         }
-        let place = own.folder.display();
+        let place = clone.folder.display();
         let status = ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules"];
-        if !own.call(&status).run()?.is_empty() {
-            let stash = own.call(&["stash", "push", "--quiet", "--include-untracked"]);
+        if !clone.call(&status).run()?.is_empty() {
+            let stash = clone.call(&["stash", "push", "--quiet", "--include-untracked"]);
             stash.authored_by_reprise().committed_by_reprise().run()?;
             self.handle.remark(format!("Its edits in {place} are now in the stash there."));
         }
         let loose = ["rev-list", "-1", "HEAD", "--not", "--branches", "--remotes", "--"];
-        if let commit @ [_, ..] = own.call(&loose).line()?.as_bytes() {
+        if let commit @ [_, ..] = clone.call(&loose).text()?.as_bytes() {
             let branch = format!("kept-{:.10}", String::from_utf8_lossy(commit));
-            own.call(&["branch", "--no-track", &branch, "HEAD"]).run()?;
+            clone.call(&["branch", "--no-track", &branch, "HEAD"]).run()?;
             self.handle.remark(format!("Its commits in {place} are now on the branch {branch}."));
         }
         Ok(())
     }
 
-    /// Copies it to the user's own clone of the submodule. Says where it is, unless a remote has it.
+    /// Copies a commit to the user's clone of the submodule. Returns the folder that has it, unless
+    /// a remote has it too.
     fn keep_own_commit(
         &self,
         submodule: &Submodule,
-        own: &Git,
+        clone: &Git,
         commit: &str,
     ) -> Result<Option<String>, Failure> {
         let source = submodule
-            .within(&self.handle.repo.git)
-            .filter(|source| submodules::copy(commit, own, source, "refs/reprise/+kept").is_ok());
+            .git_in(&self.handle.repo.git)
+            .filter(|source| submodules::copy(commit, clone, source, "refs/reprise/+kept").is_ok());
         let unpushed = ["rev-list", "-1", "--ignore-missing", commit, "--not", "--remotes", "--"];
-        let is_unpushed = !own.call(&unpushed).run()?.is_empty();
-        Ok(is_unpushed.then(|| source.as_ref().unwrap_or(own).folder.display().to_string()))
+        let is_unpushed = !clone.call(&unpushed).run()?.is_empty();
+        Ok(is_unpushed.then(|| source.as_ref().unwrap_or(clone).folder.display().to_string()))
     }
 }

@@ -19,7 +19,7 @@ fn busy_task(project: &Project) -> Task<'_> {
 }
 
 #[test]
-fn uncommitted_changes_and_residue_come_along_to_the_tip() {
+fn uncommitted_changes_and_setup_output_come_along_to_the_tip() {
     let project = Project::new();
     let task = busy_task(&project);
     let before = standing(&task);

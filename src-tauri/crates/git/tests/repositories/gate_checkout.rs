@@ -2,7 +2,7 @@
 
 use reprise_core::Preparation::{self, FromNothing, SetUpAgain, Warm};
 use reprise_core::Stacked;
-use reprise_git::{CheckedOut, CheckoutOrder, GateCheckout, Worktree};
+use reprise_git::{CheckedOut, CheckoutParams, GateCheckout, Worktree};
 
 use crate::fixture::{PIECE, Project};
 
@@ -19,7 +19,7 @@ fn bring(
     stack: &[Option<Worktree>],
 ) -> CheckedOut {
     let commit = &project.commit_of(PIECE);
-    checkout(project).bring_to(&CheckoutOrder { commit, stack, setup, preparation }).unwrap()
+    checkout(project).check_out(&CheckoutParams { commit, stack, setup, preparation }).unwrap()
 }
 
 fn in_gate(project: &Project, script: &str) -> String {

@@ -2,7 +2,7 @@ use reprise_git::Repo;
 
 use crate::fixture::{PIECE, Project, SNAPSHOT};
 
-/// Goes through every step, with residue that the agent commits and a tip that moves.
+/// Goes through every step, with setup output that the agent commits and a tip that moves.
 fn check(project: &Project) {
     assert_eq!(project.concerns(), "");
     project.repo.open_branch(PIECE, None).unwrap();
@@ -104,8 +104,8 @@ fn a_partial_clone_works_and_is_named_while_it_lacks_files() {
     assert_eq!(Vec::from_iter(concerns.iter().map(|concern| concern.code)), ["partial_clone"]);
     check(&project);
     let (commit, preparation) = ("origin/other", reprise_core::Preparation::Warm);
-    let order = reprise_git::CheckoutOrder { commit, stack: &[], setup: None, preparation };
-    project.repo.gate_checkout(&project.home.join("other")).bring_to(&order).unwrap();
+    let order = reprise_git::CheckoutParams { commit, stack: &[], setup: None, preparation };
+    project.repo.gate_checkout(&project.home.join("other")).check_out(&order).unwrap();
     assert_eq!(project.sh("cat ~/other/src/lib"), "other");
 }
 

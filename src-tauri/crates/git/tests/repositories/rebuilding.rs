@@ -7,7 +7,7 @@ use crate::fixture::{PIECE, Project, SNAPSHOT, Task};
 /// Deletes the worktree, and makes it again with this setup.
 pub fn rebuild(task: &Task, setup: &str) -> Worktree {
     fs::remove_dir_all(&task.path).unwrap();
-    let worktree = Worktree::clone(task).saved_in(Some(SNAPSHOT.into()));
+    let worktree = Worktree::clone(task).with_snapshot(Some(SNAPSHOT.into()));
     assert_eq!(worktree.ensure(), Ok(true));
     task.sh(setup);
     worktree.record_setup().unwrap();
@@ -27,7 +27,7 @@ fn a_snapshot_that_the_branch_has_moved_past_is_named_and_not_laid_over_it() {
 }
 
 #[test]
-fn setup_in_a_rebuilt_worktree_undoes_no_work_and_its_residue_stays_out() {
+fn setup_in_a_rebuilt_worktree_undoes_no_work_and_its_setup_output_stays_out() {
     let project = Project::new();
     let task = project.task_after("task", "touch .env");
     task.sh("echo v3 > deps.lock; git add -A; git commit -qm 'With residue'; touch loose");
@@ -46,7 +46,7 @@ fn a_rebuild_whose_setup_never_passed_still_gives_its_changes_to_a_clean() {
     task.sh("echo two > a.txt");
     task.snapshot(SNAPSHOT).unwrap();
     fs::remove_dir_all(&task.path).unwrap();
-    assert_eq!(Worktree::clone(&task).saved_in(Some(SNAPSHOT.into())).ensure(), Ok(true));
+    assert_eq!(Worktree::clone(&task).with_snapshot(Some(SNAPSHOT.into())).ensure(), Ok(true));
     task.sh("touch half-installed");
     assert_eq!(task.clean("refs/reprise/later").unwrap().unwrap().edits, 1);
     assert_eq!(project.show("refs/reprise/later:a.txt"), "two");
@@ -77,13 +77,13 @@ fn a_rewritten_base_that_cannot_be_replayed_becomes_one_change() {
     let task = project.task("task");
     task.sh("echo two > a.txt; git commit -qa --amend -m Rewritten; touch loose");
     project.land_other("echo two > b.txt");
-    task.make_sound(SNAPSHOT).unwrap();
+    task.recover(SNAPSHOT).unwrap();
     assert_eq!(task.sh("git rev-parse HEAD^"), project.commit_of(PIECE));
     assert_eq!(task.sh("cat a.txt b.txt") + &task.status(), "two\ntwo?? loose");
 }
 
 #[test]
-fn a_trespass_is_taken_back_only_while_nobody_has_built_on_it() {
+fn a_gate_bypass_is_taken_back_only_while_nobody_has_built_on_it() {
     for is_built_on in [false, true] {
         let project = Project::new();
         let task = project.task("task");
@@ -94,13 +94,13 @@ fn a_trespass_is_taken_back_only_while_nobody_has_built_on_it() {
             "git switch -q reprise/piece; touch own; git add own; git commit -q --amend -m Own",
         );
         task.after_launch(SNAPSHOT).unwrap();
-        assert!(task.went_around_gate());
+        assert!(task.bypassed_gate());
         if is_built_on {
             project.land_other("echo three > b.txt");
             expected = project.commit_of(PIECE);
         }
-        task.make_sound("refs/reprise/aside").unwrap();
+        task.recover("refs/reprise/aside").unwrap();
         assert_eq!(project.commit_of(PIECE), expected);
-        assert!(!task.went_around_gate() && task.path.join("own").exists());
+        assert!(!task.bypassed_gate() && task.path.join("own").exists());
     }
 }

@@ -69,7 +69,7 @@ fn an_edit_that_the_base_shares_with_setup_lands_with_its_merge() {
     let task = project.task_after("task", &write("S 2 3 4 5"));
     project.sh(&format!("{}; git commit -qam Base", write("S 2 3 4 B")));
     let base = project.commit_of("main");
-    task.merge_base(&base, "Merge").unwrap();
+    task.merge_from_base(&base, "Merge").unwrap();
     task.land();
     assert_eq!(project.show("reprise/piece:conf"), "S\n2\n3\n4\nB");
 }

@@ -108,7 +108,7 @@ fn a_handoff_starts_few_git_processes() {
         ),
         Ok(Landing::Landed)
     );
-    let starting = repo.worktree(&next.path, &next.branch, PIECE).drawing_on(Some(spares));
+    let starting = repo.worktree(&next.path, &next.branch, PIECE).with_spares(Some(spares));
     starting.ensure_without_setup().unwrap();
     starting.before_launch().unwrap();
 

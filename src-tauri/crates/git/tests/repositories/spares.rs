@@ -53,7 +53,7 @@ impl<'a> Shelf<'a> {
     fn take_and_compare(&self) -> (Task<'a>, bool) {
         let folder = fs::File::open(&self.path).unwrap();
         let task = self.project.handle("taker");
-        let worktree = (*task).clone().drawing_on(Some(self.spares.clone()));
+        let worktree = (*task).clone().with_spares(Some(self.spares.clone()));
         worktree.ensure_without_setup().unwrap();
         worktree.before_launch().unwrap();
         assert_eq!(task.sh(DESCRIBE), self.project.task("fresh").sh(DESCRIBE));

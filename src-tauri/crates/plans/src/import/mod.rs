@@ -12,7 +12,7 @@ use reprise_core::spec::PieceSpec;
 use serde::Serialize;
 
 use self::plan::Plan;
-use crate::fault::Fault;
+use crate::error::FileError;
 use crate::piece;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -53,7 +53,7 @@ pub struct Imported {
     pub tags: Vec<String>,
 }
 
-pub(crate) fn parse(text: &str, path: &Path, tag: Option<&str>) -> Result<Imported, Fault> {
+pub(crate) fn parse(text: &str, path: &Path, tag: Option<&str>) -> Result<Imported, FileError> {
     let imported = if piece::is_piece_file(text) {
         let spec = piece::parse(text, path)?;
         Imported { format: Format::Piece, spec, dropped: vec![], assumed: vec![], tags: vec![] }
@@ -63,36 +63,37 @@ pub(crate) fn parse(text: &str, path: &Path, tag: Option<&str>) -> Result<Import
     };
     if tag.is_some() && imported.tags.is_empty() {
         let cause = format!("This {} has no tags.", imported.format.label());
-        return Err(Fault::new(cause, "Leave the tag out."));
+        return Err(FileError::new(cause, "Leave the tag out."));
     }
     Ok(imported)
 }
 
-/// Which other tool's plan this is, if any.
+/// Returns the format of another tool's plan, or `None` if the text is not one.
 pub(crate) fn recognise(text: &str) -> Option<Format> {
     if piece::is_piece_file(text) { None } else { Some(read(text, None).ok()?.format) }
 }
 
-fn read<'a>(file: &'a str, tag: Option<&str>) -> Result<Plan<'a>, Fault> {
+fn read<'a>(file: &'a str, tag: Option<&str>) -> Result<Plan<'a>, FileError> {
     if file.trim().is_empty() {
-        return Err(Fault::new("The file is empty: it has no tasks.", "Choose another file."));
+        return Err(FileError::new("The file is empty: it has no tasks.", "Choose another file."));
     }
-    let text = markdown::unfenced(file);
-    match json::within(text).filter(|_| !markdown::has_checkbox(text)) {
+    let text = markdown::strip_fences(file);
+    match json::find_start(text).filter(|_| !markdown::has_checkbox(text)) {
         Some(json) => json::read(file, json, tag),
         None => markdown::read(file, text),
     }
 }
 
-fn unrecognised() -> Fault {
-    Fault::new(
+fn unrecognised() -> FileError {
+    FileError::new(
         "This is no plan that Reprise knows: it has no tasks.",
         "Reprise imports Spec Kit, Task Master, beads, Kiro, Ralph and Markdown checklists of \
          `- [ ]` items. To have an agent plan from a document, give it as the spec file of a goal.",
     )
 }
 
-/// Spec Kit and Kiro call every plan `tasks.md`, and keep it in `specs/NAME`.
+/// Returns the piece's default name. Spec Kit and Kiro call every plan `tasks.md` and keep it in
+/// `specs/NAME`, so there the folder's name is used.
 fn name_of(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default();
     let whole = std::path::absolute(path).unwrap_or_default();

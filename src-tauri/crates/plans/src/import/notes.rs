@@ -1,8 +1,8 @@
 //! What an import dropped or assumed, gathered by cause so that a long plan gives a short list.
 
-use crate::fault::excerpt;
+use crate::error::excerpt;
 
-const MOST_NAMED: usize = 40;
+const MAX_NAMED: usize = 40;
 
 #[derive(Default)]
 pub(super) struct Notes(Vec<Note>);
@@ -14,8 +14,8 @@ struct Note {
 }
 
 impl Notes {
-    /// Something that holds for the plan as a whole.
-    pub(super) fn say(&mut self, cause: &'static str) {
+    /// Adds a note about the plan as a whole.
+    pub(super) fn add_general(&mut self, cause: &'static str) {
         self.note(cause);
     }
 
@@ -24,7 +24,7 @@ impl Notes {
         if note.named.contains(&subject) {
             return;
         }
-        if note.named.len() < MOST_NAMED {
+        if note.named.len() < MAX_NAMED {
             note.named.push(subject);
         } else {
             note.unnamed += 1;

@@ -1,21 +1,22 @@
-//! Dependencies for formats that give an order only.
+//! Derives dependencies for formats that only give an order.
 
 use super::plan::Plan;
-use crate::fault::Fault;
+use crate::error::FileError;
 
 impl Plan<'_> {
-    /// Each task waits for the one before it.
-    pub(super) fn chain(&mut self) -> Result<(), Fault> {
-        self.in_steps((0..self.len()).map(|index| vec![index]))
+    /// Makes each task wait for the one before it.
+    pub(super) fn chain(&mut self) -> Result<(), FileError> {
+        self.order_in_steps((0..self.len()).map(|index| vec![index]))
     }
 
-    /// The tasks of a step run side by side, and wait for the whole step before.
-    pub(super) fn in_steps(
+    /// Makes the tasks of each step run side by side, after the whole step before.
+    pub(super) fn order_in_steps(
         &mut self,
         steps: impl IntoIterator<Item = Vec<usize>>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), FileError> {
         let mut before = Vec::new();
-        // A step that is done holds nothing up, so the order must also reach over it.
+        // A step that is done blocks nothing, so the next must also wait for the last unfinished
+        // one.
         let mut unfinished: Vec<usize> = Vec::new();
         for step in steps {
             let is_hidden = before.iter().all(|&index| self.task(index).done);

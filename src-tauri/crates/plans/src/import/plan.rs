@@ -1,4 +1,5 @@
-//! A piece in the making. Every format fills one, so limits and dependencies have one set of rules.
+//! The piece that an import builds. Every format fills one, so limits and dependencies have one set
+//! of rules.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -6,10 +7,10 @@ use reprise_core::spec::{MAX_TASKS, PieceSpec, Place, TaskSpec};
 
 use super::notes::Notes;
 use super::{Format, Imported};
-use crate::fault::Fault;
+use crate::error::FileError;
 use crate::text::MAX_FILE_BYTES;
 
-/// Two long runs of parallel tasks make a dependency of every pair.
+/// The limit on dependencies. Two long runs of parallel tasks produce one for every pair.
 pub(super) const MAX_NEEDS: usize = 500_000;
 const MAX_TITLE_CHARS: usize = 120;
 const MAX_CONTEXT_BYTES: usize = 2_000;
@@ -17,15 +18,15 @@ const MAX_CONTEXT_BYTES: usize = 2_000;
 /// A task as its format gives it.
 #[derive(Default)]
 pub(super) struct Item<'a> {
-    /// The part of the file that it starts with.
+    /// The slice of the file at which the task starts.
     pub source: &'a str,
     pub id: String,
     pub title: String,
-    /// Its paragraphs. Empty ones are left out.
+    /// The brief's paragraphs. Empty ones are left out.
     pub brief: Vec<String>,
     pub area: Option<String>,
     pub done: bool,
-    /// Ids as the file spells them.
+    /// The ids of its dependencies, as the file spells them.
     pub needs: Vec<String>,
 }
 
@@ -40,7 +41,7 @@ pub(super) struct Plan<'a> {
     tasks: Vec<TaskSpec>,
     sources: Vec<&'a str>,
     links: Vec<BTreeSet<usize>>,
-    stand_ins: HashMap<String, Vec<String>>,
+    redirects: HashMap<String, Vec<String>>,
     bytes: usize,
     needs: usize,
 }
@@ -58,7 +59,7 @@ impl<'a> Plan<'a> {
             tasks: Vec::new(),
             sources: Vec::new(),
             links: Vec::new(),
-            stand_ins: HashMap::new(),
+            redirects: HashMap::new(),
             bytes: 0,
             needs: 0,
         }
@@ -72,7 +73,7 @@ impl<'a> Plan<'a> {
         &self.tasks[index]
     }
 
-    pub(super) fn push(&mut self, mut item: Item<'a>) -> Result<(), Fault> {
+    pub(super) fn push(&mut self, mut item: Item<'a>) -> Result<(), FileError> {
         item.brief.retain(|part| !part.trim().is_empty());
         let brief = item.brief.join("\n\n");
         self.bytes += brief.len();
@@ -97,35 +98,35 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// `id` is no task of the piece. Whatever needs it needs `instead`.
-    pub(super) fn stand_in(
+    /// Records that `id` is not a task of the piece, and that whatever needs it needs `instead`.
+    pub(super) fn redirect(
         &mut self,
         source: &str,
         id: &str,
         instead: Vec<String>,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), FileError> {
         self.count_needs(source, instead.len())?;
-        self.stand_ins.insert(id.to_lowercase(), instead);
+        self.redirects.insert(id.to_lowercase(), instead);
         Ok(())
     }
 
-    pub(super) fn link(&mut self, index: usize, needs: &[usize]) -> Result<(), Fault> {
+    pub(super) fn link(&mut self, index: usize, needs: &[usize]) -> Result<(), FileError> {
         self.count_needs(self.sources[index], needs.len())?;
         self.links[index].extend(needs);
         Ok(())
     }
 
-    /// A dependency on something that may be no task.
-    pub(super) fn need(&mut self, index: usize, id: String) -> Result<(), Fault> {
+    /// Adds a dependency on an id that may not be a task.
+    pub(super) fn need(&mut self, index: usize, id: String) -> Result<(), FileError> {
         self.tasks[index].needs.push(id);
         self.count_needs(self.sources[index], 1)
     }
 
-    pub(super) fn fault(&self, index: usize, cause: String, fix: &str) -> Fault {
-        Fault::new(cause, fix).on(self.file, self.sources[index])
+    pub(super) fn error(&self, index: usize, cause: String, fix: &str) -> FileError {
+        FileError::new(cause, fix).on(self.file, self.sources[index])
     }
 
-    /// Text that many briefs repeat, cut to a size that bears repeating.
+    /// Formats the text that a group's briefs all repeat, cut to a bounded size.
     pub(super) fn context(&mut self, heading: &str, text: &str) -> String {
         let start = &text[..text.floor_char_boundary(MAX_CONTEXT_BYTES)];
         if text.len() > MAX_CONTEXT_BYTES {
@@ -134,32 +135,32 @@ impl<'a> Plan<'a> {
         format!("Part of: {heading}\n{start}").trim_end().to_owned()
     }
 
-    pub(super) fn finish(mut self, default_name: String) -> Result<Imported, Fault> {
+    pub(super) fn finish(mut self, default_name: String) -> Result<Imported, FileError> {
         if self.tasks.is_empty() {
             let cause = format!("This {} has no task to import.", self.format.label());
             let why = self.dropped.sentences().join(" ");
             let fix = if why.is_empty() { why } else { format!(" These are left out. {why}") };
-            return Err(Fault::new(cause, format!("Add a task to it.{fix}")));
+            return Err(FileError::new(cause, format!("Add a task to it.{fix}")));
         }
         self.resolve_needs()?;
         if self.tasks.iter().all(|task| task.done) {
-            self.assumed.say("Every task is marked done, so there is nothing to run");
+            self.assumed.add_general("Every task is marked done, so there is nothing to run");
         }
         let Self { file, format, sources, tasks, goal, tags, .. } = self;
         let name = self.name.as_deref().and_then(one_line).unwrap_or(default_name);
         let spec = PieceSpec { name, goal, tasks, ..PieceSpec::default() };
         let spec = spec.checked().map_err(|flaw| match flaw.place {
-            Place::Task { index, .. } => Fault::from(flaw.refusal).on(file, sources[index]),
+            Place::Task { index, .. } => FileError::from(flaw.refusal).on(file, sources[index]),
             _ => flaw.refusal.into(),
         })?;
         let (dropped, assumed) = (self.dropped.sentences(), self.assumed.sentences());
         Ok(Imported { format, spec, dropped, assumed, tags })
     }
 
-    fn resolve_needs(&mut self) -> Result<(), Fault> {
+    fn resolve_needs(&mut self) -> Result<(), FileError> {
         let ids: Vec<_> = self.tasks.iter().map(|task| task.id.clone()).collect();
-        let folded = ids.iter().map(|id| id.to_lowercase()).zip(0..);
-        let indices: HashMap<_, usize> = folded.chain(ids.iter().cloned().zip(0..)).collect();
+        let lower_case = ids.iter().map(|id| id.to_lowercase()).zip(0..);
+        let indices: HashMap<_, usize> = lower_case.chain(ids.iter().cloned().zip(0..)).collect();
         for (index, id) in ids.iter().enumerate() {
             let written = std::mem::take(&mut self.tasks[index].needs);
             let mut open: Vec<_> = written.into_iter().rev().map(|need| (need, true)).collect();
@@ -170,7 +171,7 @@ impl<'a> Plan<'a> {
                     if is_written || found != index {
                         self.links[index].insert(found);
                     }
-                } else if let Some(instead) = self.stand_ins.get(&key) {
+                } else if let Some(instead) = self.redirects.get(&key) {
                     if is_written {
                         let cause = "A dependency on a subtask, a group or a dropped task passes \
                                      to the tasks behind it, if any";
@@ -190,7 +191,7 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    fn count_needs(&mut self, source: &str, more: usize) -> Result<(), Fault> {
+    fn count_needs(&mut self, source: &str, more: usize) -> Result<(), FileError> {
         self.needs += more;
         if self.needs <= MAX_NEEDS {
             return Ok(());
@@ -198,8 +199,8 @@ impl<'a> Plan<'a> {
         Err(self.too_large(source, &format!("more than {MAX_NEEDS} dependencies")))
     }
 
-    fn too_large(&self, source: &str, what: &str) -> Fault {
-        Fault::too_large(format!("The plan has {what}.")).on(self.file, source)
+    fn too_large(&self, source: &str, what: &str) -> FileError {
+        FileError::too_large(format!("The plan has {what}.")).on(self.file, source)
     }
 }
 

@@ -1,4 +1,5 @@
-//! Brings what a launch did with git into the real worktree. It can be repeated after a kill.
+//! Copies the results of a launch's git commands into the real worktree. It is safe to repeat after
+//! a kill.
 
 use std::path::Path;
 use std::{fs, io};
@@ -7,23 +8,29 @@ use reprise_core::Failure;
 
 use super::objects::ImportError;
 use super::refs::{self, Head, Refs};
-use super::{GIVEN, Given, OWN, Own, PrivateGit, STATE, files, objects};
+use super::{
+    LAUNCH_START, LaunchStart, PrivateGit, STATE, TASK_GIT_STATE, TaskGitState, files, objects,
+};
 use crate::error::could_not;
 use crate::worktree::gate_checkout::delete_all;
-use crate::worktree::snapshot::Contents;
+use crate::worktree::snapshot::SnapshotContents;
 
 impl PrivateGit {
-    /// Returns what a person should know of it.
+    /// Imports the launch's work and deletes the private folder. Returns remarks for the user.
     pub fn collect(&self) -> Result<Vec<String>, Failure> {
         let folder = self.folder();
-        let given = folder.exists().then(|| self.admin.read_json::<Given>(GIVEN)).transpose()?;
+        let start = folder
+            .exists()
+            .then(|| self.admin.read_json::<LaunchStart>(LAUNCH_START))
+            .transpose()?;
         let mut remarks = Vec::new();
-        if let Some(given) = given.flatten() {
-            let mut own: Own = self.admin.read_json(OWN)?.unwrap_or_default();
+        if let Some(start) = start.flatten() {
+            let mut task_state: TaskGitState =
+                self.admin.read_json(TASK_GIT_STATE)?.unwrap_or_default();
             if let Some(branch) = &self.branch {
                 match objects::import(&self.git, &folder, &self.common) {
-                    Ok(()) => remarks.extend(self.take_work(branch, &given, &mut own)?),
-                    // Its files are still in the worktree, and count as uncommitted.
+                    Ok(()) => remarks.extend(self.import_work(branch, &start, &mut task_state)?),
+                    // The launch's files are still in the worktree, and count as uncommitted.
 Err(ImportError::Damaged(failure)) => remarks.push(format!(
                         "The commits of its last launch cannot be read, so only its files are kept. {}",
 failure.reason
@@ -31,64 +38,66 @@ failure.reason
 Err(ImportError::Other(failure)) => return Err(failure),
                 }
             }
-            own.config = files::text(&folder, "config").or(own.config);
-            own.worktree_config = files::text(&folder, "config.worktree");
-            if self.admin.read(OWN)?.is_some() || !own.is_blank() {
-                self.admin.write_json(OWN, &own)?;
+            task_state.config = files::text(&folder, "config").or(task_state.config);
+            task_state.worktree_config = files::text(&folder, "config.worktree");
+            if self.admin.read(TASK_GIT_STATE)?.is_some() || !task_state.is_empty() {
+                self.admin.write_json(TASK_GIT_STATE, &task_state)?;
             }
         }
-        self.admin.forget(GIVEN);
+        self.admin.remove_file(LAUNCH_START);
         delete_all(&folder).map_err(could_not("delete", &folder))?;
         Ok(remarks)
     }
 
-    fn take_work(
+    fn import_work(
         &self,
         branch: &str,
-        given: &Given,
-        own: &mut Own,
+        start: &LaunchStart,
+        task_state: &mut TaskGitState,
     ) -> Result<Option<String>, Failure> {
         let (folder, refs) = (self.folder(), refs::read(&self.folder()));
         // A task that wrecked its git folder has left only files.
         let Some(head) = Head::read(&folder) else { return Ok(None) };
         let is_own = |(name, id): &(String, String)| {
-            name != branch && !name.starts_with("refs/remotes/") && given.refs.get(name) != Some(id)
+            name != branch && !name.starts_with("refs/remotes/") && start.refs.get(name) != Some(id)
         };
-        own.refs = refs.clone().into_iter().filter(is_own).collect::<Refs>();
-        own.stash_log = files::text(&folder, "logs/refs/stash").unwrap_or_default();
-        own.branch = match &head {
-            Head::On(name) if own.refs.contains_key(name) => Some(name.clone()),
+        task_state.refs = refs.clone().into_iter().filter(is_own).collect::<Refs>();
+        task_state.stash_log = files::text(&folder, "logs/refs/stash").unwrap_or_default();
+        task_state.branch = match &head {
+            Head::On(name) if task_state.refs.contains_key(name) => Some(name.clone()),
             _ => None,
         };
         let (tip, commit) = (refs.get(branch), head.commit(&refs));
         let mut remark = None;
-        if head != given.head || commit != given.commit.as_ref() || tip != given.refs.get(branch) {
-            remark = self.keep_persons_commits(given, [commit, tip])?;
+        if head != start.head || commit != start.commit.as_ref() || tip != start.refs.get(branch) {
+            remark = self.keep_user_commits(start, [commit, tip])?;
             self.move_head(branch, tip, &head, commit)?;
-        } else if self.git.reading().commit_of("HEAD")? != given.commit {
-            // Only a person has committed meanwhile, and the real index goes with that.
+        } else if self.git.sharing_objects().commit_of("HEAD")? != start.commit {
+            // Only a person has committed meanwhile, so the real index is the one to keep.
             return Ok(None);
         }
-        self.take_state(&folder, branch).map_err(could_not("write in", self.admin.folder()))?;
+        self.import_state(&folder, branch).map_err(could_not("write in", self.admin.folder()))?;
         Ok(remark)
     }
 
-    fn keep_persons_commits(
+    fn keep_user_commits(
         &self,
-        given: &Given,
+        start: &LaunchStart,
         tasks: [Option<&String>; 2],
     ) -> Result<Option<String>, Failure> {
         let now = self
             .git
             .commit_of("HEAD")?
-            .filter(|now| Some(now) != given.commit.as_ref() && !tasks.contains(&Some(now)));
-        let (Some(now), Some(before)) = (now, &given.commit) else { return Ok(None) };
-        let kept =
-            Contents::of_commit(&self.git, &now, before)?.commit(&self.git)?.keep(&self.git)?;
+            .filter(|now| Some(now) != start.commit.as_ref() && !tasks.contains(&Some(now)));
+        let (Some(now), Some(before)) = (now, &start.commit) else { return Ok(None) };
+        let kept = SnapshotContents::of_commit(&self.git, &now, before)?
+            .commit(&self.git)?
+            .keep(&self.git)?;
         Ok(Some(format!("What was committed in its worktree during its launch is in {kept}.")))
     }
 
-    /// Any branch but the task's is the task's alone, so the real HEAD is detached for it.
+    /// Moves the real branch and HEAD to match the private ones. Any other branch that the task
+    /// made stays private, so the real HEAD is detached at its commit.
     fn move_head(
         &self,
         branch: &str,
@@ -112,7 +121,7 @@ Err(ImportError::Other(failure)) => return Err(failure),
         Ok(())
     }
 
-    fn take_state(&self, folder: &Path, branch: &str) -> io::Result<()> {
+    fn import_state(&self, folder: &Path, branch: &str) -> io::Result<()> {
         let admin = self.admin.folder();
         files::copy_index(folder, admin)?;
         STATE.iter().try_for_each(|name| files::mirror(folder, admin, name))?;
@@ -132,9 +141,9 @@ Err(ImportError::Other(failure)) => return Err(failure),
     }
 }
 
-impl Own {
-    /// Most launches set nothing, and then cost no write.
-    fn is_blank(&self) -> bool {
+impl TaskGitState {
+    /// Whether there is nothing to store. That holds for most launches, and saves a write.
+    fn is_empty(&self) -> bool {
         let is_as_made = self.config.as_deref().is_none_or(super::create::is_first_config);
         self.refs.is_empty() && self.worktree_config.is_none() && is_as_made
     }

@@ -1,4 +1,4 @@
-//! Makes the private git folder from the worktree as it stands.
+//! Creates the private git folder from the current state of the worktree.
 
 use std::path::Path;
 use std::{fs, io};
@@ -6,11 +6,12 @@ use std::{fs, io};
 use reprise_core::Failure;
 
 use super::refs::{self, Head, Refs};
-use super::{GIVEN, Given, OWN, Own, PrivateGit, STATE, files};
+use super::{LAUNCH_START, LaunchStart, PrivateGit, STATE, TASK_GIT_STATE, TaskGitState, files};
 use crate::error::could_not;
 use crate::os;
 
-/// These come after the user's settings. Keys are hidden, so commits are signed later, outside.
+/// These settings override the user's. The sandbox hides keys, so commits are signed later, outside
+/// it.
 const OVERRIDES: &str = "[core]\n\tbare = false\n\tfsmonitor = false\n\tlogAllRefUpdates = true\n\
     \tsplitIndex = false\n[commit]\n\tgpgSign = false\n[tag]\n\tgpgSign = false\n\
     \tforceSignAnnotated = false\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n";
@@ -18,24 +19,25 @@ const CHECKOUT_CONFIG: &str = "config.checkout";
 const TASK_BRANCHES: &str = "refs/heads/reprise-task/";
 
 impl PrivateGit {
-    /// One that an earlier launch left is collected first.
+    /// Creates the folder. One that an earlier launch left is collected first.
     pub fn create(&self) -> Result<(), Failure> {
         self.collect()?;
-        let own: Own = self.admin.read_json(OWN)?.unwrap_or_default();
-        let given = self.look(&own)?;
+        let task_state: TaskGitState = self.admin.read_json(TASK_GIT_STATE)?.unwrap_or_default();
+        let start = self.read_launch_start(&task_state)?;
         let draft = self.admin.temporary_folder()?;
-        self.fill(draft.path(), &given, &own).map_err(could_not("write in", draft.path()))?;
-        self.admin.write_json(GIVEN, &given)?;
+        self.fill(draft.path(), &start, &task_state)
+            .map_err(could_not("write in", draft.path()))?;
+        self.admin.write_json(LAUNCH_START, &start)?;
         fs::rename(draft.path(), self.folder()).map_err(could_not("create", &self.folder()))
     }
 
-    /// The user's branches and tags as they are now, so that `git diff main` and `git describe` work.
-    fn look(&self, own: &Own) -> Result<Given, Failure> {
+    /// Reads HEAD, and the user's branches and tags, which `git diff main` and `git describe` need.
+    fn read_launch_start(&self, task_state: &TaskGitState) -> Result<LaunchStart, Failure> {
         let format = "--format=%(objectname) %(refname)%(if)%(HEAD)%(then)%0aHEAD %(refname)%(end)";
         let listing = self
             .git
             .call(&["for-each-ref", format, "refs/heads", "refs/tags", "refs/remotes"])
-            .line()?;
+            .text()?;
         let mut refs = refs::parse(&listing);
         refs.retain(|name, _| {
             !name.starts_with(TASK_BRANCHES) || Some(name) == self.branch.as_ref()
@@ -44,33 +46,40 @@ impl PrivateGit {
             Some(branch) => Head::On(branch.to_owned()),
             None => match self.git.commit_of("HEAD")? {
                 Some(commit) => Head::Detached(commit),
-                None => Head::On(self.git.call(&["symbolic-ref", "HEAD"]).line()?),
+                None => Head::On(self.git.call(&["symbolic-ref", "HEAD"]).text()?),
             },
         };
         let commit = head.commit(&refs).cloned();
         let is_still_there = |branch: &&String| {
             matches!(head, Head::Detached(_))
-                && own.refs.get(*branch) == commit.as_ref()
+                && task_state.refs.get(*branch) == commit.as_ref()
                 && !refs.contains_key(*branch)
         };
-        let head = own.branch.as_ref().filter(is_still_there).cloned().map_or(head, Head::On);
-        Ok(Given { refs, head, commit })
+        let head =
+            task_state.branch.as_ref().filter(is_still_there).cloned().map_or(head, Head::On);
+        Ok(LaunchStart { refs, head, commit })
     }
 
-    /// Its paths are relative to the worktree's own git folder, over which it is mounted.
-    fn fill(&self, folder: &Path, given: &Given, own: &Own) -> io::Result<()> {
+    /// Writes the folder's files. Paths in them are relative to the worktree's admin folder, over
+    /// which this folder is mounted.
+    fn fill(
+        &self,
+        folder: &Path,
+        start: &LaunchStart,
+        task_state: &TaskGitState,
+    ) -> io::Result<()> {
         let (admin, write) =
             (self.admin.folder(), |name, text: &str| files::write(folder, name, text.as_bytes()));
-        let all: Refs = own.refs.clone().into_iter().chain(given.refs.clone()).collect();
-        write("HEAD", &given.head.text())?;
+        let all: Refs = task_state.refs.clone().into_iter().chain(start.refs.clone()).collect();
+        write("HEAD", &start.head.text())?;
         write("packed-refs", &refs::packed(&all))?;
         write("objects/info/alternates", "../../../objects\n")?;
-        write("config", &own.config.clone().unwrap_or_else(|| first_config(given)))?;
+        write("config", &task_state.config.clone().unwrap_or_else(|| first_config(start)))?;
         write(CHECKOUT_CONFIG, &files::text(admin, "config.worktree").unwrap_or_default())?;
-        own.worktree_config.iter().try_for_each(|text| write("config.worktree", text))?;
-        if let Some(stash) = own.refs.get("refs/stash") {
+        task_state.worktree_config.iter().try_for_each(|text| write("config.worktree", text))?;
+        if let Some(stash) = task_state.refs.get("refs/stash") {
             write("refs/stash", &format!("{stash}\n"))?;
-            write("logs/refs/stash", &own.stash_log)?;
+            write("logs/refs/stash", &task_state.stash_log)?;
         }
         for name in ["info/attributes", "info/exclude", "shallow"] {
             fs::read(self.common.join(name))
@@ -91,15 +100,16 @@ impl PrivateGit {
     }
 }
 
-fn first_config(given: &Given) -> String {
-    config_for(given.commit.iter().chain(given.refs.values()).any(|id| id.len() == 64))
+fn first_config(start: &LaunchStart) -> String {
+    config_for(start.commit.iter().chain(start.refs.values()).any(|id| id.len() == 64))
 }
 
 pub fn is_first_config(text: &str) -> bool {
     [false, true].map(config_for).iter().any(|first| first == text)
 }
 
-/// Git adds a key to the last section of its name, so the include comes before them all.
+/// Returns the initial config. The include comes first, since git adds a new key to the last
+/// section of its name, and that key has to override the included ones.
 fn config_for(is_sha256: bool) -> String {
     let format = match is_sha256 {
         true => "[core]\n\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n",

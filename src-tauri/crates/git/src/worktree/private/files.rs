@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-/// The files at or under `start`, by their paths within `root`.
+/// Lists the files at or under `start`, by their paths within `root`.
 pub fn beneath(root: &Path, start: &Path) -> Vec<PathBuf> {
     let is_folder = |path: &Path| root.join(path).symlink_metadata().is_ok_and(|it| it.is_dir());
     if !start.ancestors().skip(1).all(is_folder) {
@@ -28,9 +28,9 @@ pub fn text(root: &Path, name: &str) -> Option<String> {
     Some(String::from_utf8_lossy(&is_file.then(|| fs::read(root.join(name)))?.ok()?).into_owned())
 }
 
-/// Afterwards `to` has under `name` just what `from` has.
+/// Makes `name` in `to` an exact copy of `name` in `from`.
 pub fn mirror(from: &Path, to: &Path, name: &str) -> io::Result<()> {
-    crate::worktree::restore::delete(&to.join(name))?;
+    crate::worktree::reset::delete(&to.join(name))?;
     for file in beneath(from, Path::new(name)) {
         write(to, &file, &fs::read(from.join(&file))?)?;
     }
@@ -43,7 +43,8 @@ pub fn write(root: &Path, name: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()
     fs::write(path, bytes)
 }
 
-/// It keeps its time, by which git tells whether a file may have changed since it was added.
+/// Copies the index with its modification time, by which git tells whether a file may have changed
+/// since it was added.
 pub fn copy_index(from: &Path, to: &Path) -> io::Result<()> {
     let shared = fs::read_dir(from)?.flatten().map(|entry| PathBuf::from(entry.file_name()));
     let shared = shared.filter(|name| name.to_string_lossy().starts_with("sharedindex."));

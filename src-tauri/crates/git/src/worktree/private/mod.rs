@@ -1,8 +1,9 @@
-//! The git folder that a sandbox has in place of its worktree's own.
+//! The private git folder that a sandbox sees in place of its worktree's admin folder.
 //!
-//! It is a repository by itself, which borrows the user's objects and settings. It is made anew for
-//! each launch, and afterwards only data is taken from it: git outside never runs in it, so no hook
-//! or setting of the task's has any effect there. That it exists shows that it is still to be collected.
+//! It is a separate repository that borrows the user's objects and settings. It is created for each
+//! launch, and afterwards only data is copied out of it. Git never runs in it outside the sandbox,
+//! so the task's hooks and settings have no effect there. While the folder exists, it still has to
+//! be collected.
 
 mod collect;
 mod create;
@@ -16,16 +17,16 @@ use reprise_core::Failure;
 use serde::{Deserialize, Serialize};
 
 use self::refs::{Head, Refs};
-use super::admin::Admin;
+use super::admin::AdminFolder;
 use super::{GateCheckout, OpenWorktree, Worktree};
 use crate::command::Git;
 use crate::layout;
 
 const FOLDER: &str = "git";
-const GIVEN: &str = "given.json";
-const OWN: &str = "own.json";
+const LAUNCH_START: &str = "given.json";
+const TASK_GIT_STATE: &str = "own.json";
 
-/// A rebase, a merge or the like that is half done, and the state that goes with the index.
+/// The files of a half-done rebase, merge or similar, and other state that belongs with the index.
 const STATE: [&str; 15] = [
     "AUTO_MERGE",
     "CHERRY_PICK_HEAD",
@@ -47,26 +48,26 @@ const STATE: [&str; 15] = [
 #[derive(Clone, Debug)]
 pub struct PrivateGit {
     git: Box<Git>,
-    admin: Admin,
+    admin: AdminFolder,
     common: PathBuf,
     /// The task's branch. The gate's checkout has none, and keeps nothing but its settings.
     branch: Option<String>,
 }
 
-/// What a launch began with.
+/// The refs and HEAD that a launch began with.
 #[derive(Serialize, Deserialize)]
-struct Given {
+struct LaunchStart {
     refs: Refs,
     head: Head,
     commit: Option<String>,
 }
 
-/// What the task keeps from one launch to the next, and the user's repository never sees.
+/// The git state that a task keeps between launches, and that the user's repository never sees.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct Own {
+struct TaskGitState {
     refs: Refs,
-    /// The branch among those that it is on, while the real HEAD is detached there.
+    /// The branch in `refs` that the task is on, while the real HEAD is detached at its commit.
     branch: Option<String>,
     stash_log: String,
     config: Option<String>,
@@ -76,9 +77,9 @@ struct Own {
 impl PrivateGit {
     pub(crate) fn of(git: &Git, branch: Option<&str>) -> Option<Self> {
         Some(Self {
-            admin: Admin::at(&git.folder)?,
+            admin: AdminFolder::at(&git.folder)?,
             common: layout::common_folder(&git.folder)?,
-            git: Box::new(Git { objects: None, ..git.unconfined().patient() }),
+            git: Box::new(Git { objects: None, ..git.unconfined().with_long_grace() }),
             branch: branch.map(str::to_owned),
         })
     }
@@ -87,11 +88,13 @@ impl PrivateGit {
         self.admin.git_file("reprise").join(FOLDER)
     }
 
-    /// The task's commits that are on a branch or in the stash of its own.
-    fn side_commits(admin: &Admin) -> Vec<String> {
-        let own: Own = admin.read_json(OWN).ok().flatten().unwrap_or_default();
-        let branches = own.refs.into_iter().filter(|(name, _)| name.starts_with("refs/heads/"));
-        let stashed = own.stash_log.lines().filter_map(|line| line.split(' ').nth(1));
+    /// Lists the commits on the task's private branches and in its private stash.
+    fn private_commits(admin: &AdminFolder) -> Vec<String> {
+        let task_state: TaskGitState =
+            admin.read_json(TASK_GIT_STATE).ok().flatten().unwrap_or_default();
+        let branches =
+            task_state.refs.into_iter().filter(|(name, _)| name.starts_with("refs/heads/"));
+        let stashed = task_state.stash_log.lines().filter_map(|line| line.split(' ').nth(1));
         branches
             .map(|(_, commit)| commit)
             .chain(stashed.filter(|it| refs::is_id(it)).map(str::to_owned))
@@ -99,7 +102,7 @@ impl PrivateGit {
     }
 }
 
-/// The folders of git's that a sandbox has to show, each without symbolic links.
+/// The git folders that a sandbox has to show, as canonical paths.
 pub struct GitFolders {
     pub common: PathBuf,
     /// `None` for the user's own checkout.
@@ -118,7 +121,7 @@ impl Worktree {
         PrivateGit::of(&self.repo.git.in_worktree(&self.path), Some(&self.task_ref))
     }
 
-    /// Takes in what a launch did with git. No launch may be alive in the worktree.
+    /// Imports the results of a launch's git commands. No launch may be running in the worktree.
     pub fn collect_git(&self) -> Result<(), Failure> {
         let remarks = self.private_git().map(|private| private.collect()).transpose()?;
         remarks.into_iter().flatten().for_each(|text| self.remark(text));
@@ -133,7 +136,7 @@ impl GateCheckout {
 }
 
 impl OpenWorktree<'_> {
-    pub(super) fn side_commits(&self) -> Vec<String> {
-        PrivateGit::side_commits(&self.admin)
+    pub(super) fn private_commits(&self) -> Vec<String> {
+        PrivateGit::private_commits(&self.admin)
     }
 }

@@ -1,4 +1,5 @@
-//! Copies a task's objects into the user's repository. Each is hashed anew, so none is taken on trust.
+//! Copies a task's objects into the user's repository. Each is hashed again, so a forged id has no
+//! effect.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -11,8 +12,8 @@ use super::files;
 use crate::command::Git;
 use crate::error::{GitError, could_not};
 
-/// As `transfer.unpackLimit`: more objects than this are kept as a pack.
-const MOST_LOOSE: usize = 100;
+/// More objects than this are kept as a pack, as with git's `transfer.unpackLimit`.
+const MAX_LOOSE: usize = 100;
 const SIGNS_OF_DAMAGE: [&str; 6] =
     ["corrupt", "is empty", "unable to read", "unable to unpack", "inflate", "bad object"];
 
@@ -24,20 +25,20 @@ pub enum ImportError {
 
 impl From<GitError> for ImportError {
     fn from(error: GitError) -> Self {
-        let is_damaged = SIGNS_OF_DAMAGE.iter().any(|sign| error.said(sign));
+        let is_damaged = SIGNS_OF_DAMAGE.iter().any(|sign| error.stderr_contains(sign));
         if is_damaged { Self::Damaged(error.into()) } else { Self::Other(error.into()) }
     }
 }
 
 pub fn import(git: &Git, folder: &Path, common: &Path) -> Result<(), ImportError> {
     let failed = |error| ImportError::Other(could_not("take the objects in", folder)(error));
-    take_large_files(folder, common).map_err(failed)?;
+    import_lfs_files(folder, common).map_err(failed)?;
     let stored = files::beneath(folder, Path::new("objects"));
     let alternates = Path::new("objects/info/alternates");
     if stored.iter().all(|file| file == alternates) {
         return Ok(());
     }
-    // Git would list the borrowed objects too.
+    // With the alternates file, git would list the borrowed objects too.
     if stored.iter().any(|file| file == alternates) {
         fs::remove_file(folder.join(alternates)).map_err(failed)?;
     }
@@ -61,16 +62,16 @@ pub fn import(git: &Git, folder: &Path, common: &Path) -> Result<(), ImportError
         .output_to(copy()?)
         .run()?;
     let receive: &[&str] =
-        if count > MOST_LOOSE { &["index-pack", "--stdin"] } else { &["unpack-objects", "-q"] };
-    git.call(receive).writing(count).input_from(pack).run()?;
+        if count > MAX_LOOSE { &["index-pack", "--stdin"] } else { &["unpack-objects", "-q"] };
+    git.call(receive).writing_objects(count).input_from(pack).run()?;
     Ok(())
 }
 
-/// Git LFS keeps each under its hash.
-fn take_large_files(folder: &Path, common: &Path) -> io::Result<()> {
+/// Moves the task's Git LFS files to the user's repository, if each is stored under its true hash.
+fn import_lfs_files(folder: &Path, common: &Path) -> io::Result<()> {
     for file in files::beneath(folder, Path::new("lfs/objects")) {
         let (own, users) = (folder.join(&file), common.join(&file));
-        if !users.exists() && file.ends_with(lfs_place(&own)?) {
+        if !users.exists() && file.ends_with(lfs_path(&own)?) {
             fs::create_dir_all(users.parent().unwrap_or(common))?;
             fs::rename(own, users)?;
         }
@@ -78,7 +79,7 @@ fn take_large_files(folder: &Path, common: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn lfs_place(path: &Path) -> io::Result<String> {
+fn lfs_path(path: &Path) -> io::Result<String> {
     let (mut file, mut hasher, mut chunk) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
     while let length @ 1.. = file.read(&mut chunk)? {
         hasher.update(&chunk[..length]);

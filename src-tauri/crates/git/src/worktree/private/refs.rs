@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files;
 
-/// Each full name with its object.
+/// The object of each ref, by its full name.
 pub type Refs = BTreeMap<String, String>;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -32,7 +32,7 @@ impl Head {
         }
     }
 
-    /// `None` on a branch that has no commit yet.
+    /// Returns `None` on a branch that has no commit yet.
     pub fn commit<'a>(&'a self, refs: &'a Refs) -> Option<&'a String> {
         match self {
             Self::On(branch) => refs.get(branch),
@@ -45,7 +45,7 @@ pub fn is_id(text: &str) -> bool {
     [40, 64].contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
-/// From lines of an id and a name.
+/// Parses lines that each hold an id and a ref's name.
 pub fn parse(listing: &str) -> Refs {
     let pairs = listing.lines().filter_map(|line| line.split_once(' ')).filter(|(id, _)| is_id(id));
     pairs.map(|(id, name)| (name.to_owned(), id.to_owned())).collect()

@@ -1,4 +1,4 @@
-//! What decides, besides the commit, which files a checkout has and what is in them.
+//! The conditions, besides the commit, that decide which files a checkout has and what is in them.
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -11,7 +11,8 @@ use crate::layout;
 /// Tracked files that say how other files are checked out.
 const RULE_FILES: [&[u8]; 3] = [b".gitattributes", b".gitmodules", b".lfsconfig"];
 
-/// A number that changes when they do. `None` if they depend on the branch, which a spare lacks.
+/// Returns a hash of the conditions, or `None` if they depend on the branch, since a spare has
+/// none.
 pub fn of(checkout: &Git, config: &Config) -> Option<u64> {
     if config.names("includeif", "path").any(|condition| condition.starts_with("onbranch:")) {
         return None;

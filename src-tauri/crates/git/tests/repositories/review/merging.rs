@@ -1,6 +1,6 @@
 use reprise_core::diff::MergeMethod::{self, FastForward, Merge, Squash};
 use reprise_core::{Code, Refusal};
-use reprise_git::review::{Lineage, MergeOrder};
+use reprise_git::review::{MergeParams, PieceHistory};
 
 use crate::fixture::{PIECE, Project};
 
@@ -22,7 +22,7 @@ fn merge(project: &Project, into: &str, method: MergeMethod) -> Result<Option<St
     let tip = &project.commit_of(PIECE);
     let onto = &project.repo.merge_target(PIECE, into)?;
     let order =
-        MergeOrder { branch: PIECE, tip, into, onto, squashed: None, method, message: MESSAGE };
+        MergeParams { branch: PIECE, tip, into, onto, squashed: None, method, message: MESSAGE };
     project.repo.merge(&order, |_| Ok(()))
 }
 
@@ -89,7 +89,8 @@ fn a_preview_has_the_tree_of_the_merge_and_touches_nothing_in_any_kind_of_reposi
              git commit -qm Base; {state}"
         ));
         let (tip, before) = (&project.commit_of(PIECE), project.sh(STANDING));
-        let piece = Lineage { branch: PIECE, tip, base: "main", start, synced: &[], landed: &[] };
+        let piece =
+            PieceHistory { branch: PIECE, tip, base: "main", start, synced: &[], landed: &[] };
         let preview = project.repo.preview_merge(&piece, &project.commit_of("main")).unwrap();
         assert_eq!(project.sh(STANDING), before, "{format}{state}");
         assert_eq!(Vec::from_iter(preview.files.iter().map(|it| &*it.path)), ["log", "src/moved"]);

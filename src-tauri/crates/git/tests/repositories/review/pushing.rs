@@ -1,5 +1,5 @@
 use reprise_core::Code;
-use reprise_git::review::{Proposal, Site};
+use reprise_git::review::{HostedRepo, PullRequestParams};
 
 use crate::fixture::{PIECE, Project};
 
@@ -45,11 +45,18 @@ fn a_remote_s_address_leads_to_its_compare_page() {
         (r"C:\repositories\r", None),
         ("helper::address", None),
     ] {
-        let found = Site::of(address).map(|site| site.compare_page("reprise/p", "v#1"));
+        let found =
+            HostedRepo::of(address).map(|hosted_repo| hosted_repo.compare_page("reprise/p", "v#1"));
         assert_eq!(found.as_deref(), page, "{address}");
     }
-    let (site, body) = (Site::of("git@github.com:o/r").unwrap(), &"long".repeat(2000));
-    let proposal =
-        Proposal { site: None, branch: "b", target: "t", title: "a&b é", body, draft: false };
-    assert!(site.filled_page(&proposal).ends_with("?expand=1&title=a%26b%20%C3%A9"));
+    let (hosted_repo, body) = (HostedRepo::of("git@github.com:o/r").unwrap(), &"long".repeat(2000));
+    let proposal = PullRequestParams {
+        hosted_repo: None,
+        branch: "b",
+        target: "t",
+        title: "a&b é",
+        body,
+        draft: false,
+    };
+    assert!(hosted_repo.prefilled_page(&proposal).ends_with("?expand=1&title=a%26b%20%C3%A9"));
 }

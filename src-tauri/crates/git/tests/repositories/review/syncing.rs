@@ -43,7 +43,7 @@ fn a_clean_merge_lands_as_a_merge_whatever_setup_left_and_signs_only_itself() {
     let task =
         project.task_after("sync", "echo s > deps.lock; echo s > made; echo s > b.txt; : > x");
     for _ in 0..2 {
-        assert_eq!(task.merge_base(&base, TITLE), Ok(vec![]));
+        assert_eq!(task.merge_from_base(&base, TITLE), Ok(vec![]));
     }
     assert_eq!(task.status(), " M b.txt\n?? x");
     assert_eq!(seal(&task, &base), Ok(vec![]));
@@ -61,14 +61,14 @@ fn a_conflict_waits_for_its_agent_and_its_resolution_outlasts_a_moved_tip() {
     let base = move_base(&project, "echo base > a.txt; echo base > b.txt");
     let task = project.task("sync");
     for _ in 0..2 {
-        assert_eq!(task.merge_base(&base, TITLE), Ok(vec!["a.txt".into()]));
+        assert_eq!(task.merge_from_base(&base, TITLE), Ok(vec!["a.txt".into()]));
     }
     assert_fails(seal(&task, &base), FailureKind::Conflict, "unresolved in a.txt");
     task.sh("git add a.txt");
     assert_fails(seal(&task, &base), FailureKind::Conflict, "markers");
     task.sh("git merge --abort");
     assert_fails(seal(&task, &base), FailureKind::Conflict, "merge of the base is missing");
-    task.merge_base(&base, TITLE).unwrap();
+    task.merge_from_base(&base, TITLE).unwrap();
     task.sh("echo both > a.txt; git add a.txt");
     assert_eq!(seal(&task, &base), Ok(vec!["a.txt".into()]));
 

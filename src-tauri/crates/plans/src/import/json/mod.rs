@@ -1,4 +1,4 @@
-//! The plans that are JSON, told apart by their keys.
+//! Imports the JSON formats, which are told apart by their keys.
 
 mod beads;
 mod node;
@@ -8,21 +8,25 @@ mod task_master;
 use self::node::Node;
 use super::plan::Plan;
 use super::unrecognised;
-use crate::fault::{Fault, offset_in};
+use crate::error::{FileError, offset_in};
 
 /// A title, a comment or a date may stand above the JSON.
-const MOST_LINES_ABOVE: usize = 5;
+const MAX_LINES_ABOVE: usize = 5;
 
-/// The text from where its JSON starts.
-pub(super) fn within(text: &str) -> Option<&str> {
+/// Returns the text from the point where its JSON starts.
+pub(super) fn find_start(text: &str) -> Option<&str> {
     let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
-    lines.take(MOST_LINES_ABOVE + 1).find_map(|line| {
+    lines.take(MAX_LINES_ABOVE + 1).find_map(|line| {
         let rest = &text[offset_in(text, line)..];
         rest.strip_prefix('[').unwrap_or(rest).trim_start().starts_with('{').then_some(rest)
     })
 }
 
-pub(super) fn read<'a>(file: &'a str, json: &'a str, tag: Option<&str>) -> Result<Plan<'a>, Fault> {
+pub(super) fn read<'a>(
+    file: &'a str,
+    json: &'a str,
+    tag: Option<&str>,
+) -> Result<Plan<'a>, FileError> {
     let mut values = Node::all(file, json)?;
     if let [only] = values[..]
         && only.is_list()
@@ -42,12 +46,12 @@ pub(super) fn read<'a>(file: &'a str, json: &'a str, tag: Option<&str>) -> Resul
         return Err(unrecognised());
     };
     match values.get(1) {
-        Some(second) => Err(second.fault("A second plan starts here.", "Keep one plan in a file.")),
+        Some(second) => Err(second.error("A second plan starts here.", "Keep one plan in a file.")),
         None => Ok(plan),
     }
 }
 
-/// A part of a brief, under its label. Empty if there is nothing to say.
+/// Formats a labelled part of a brief. It is empty if `text` is.
 fn section(label: &str, text: &str) -> String {
     if text.is_empty() { String::new() } else { format!("{label}:\n{text}") }
 }

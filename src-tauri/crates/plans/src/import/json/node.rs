@@ -1,4 +1,4 @@
-//! JSON read one level at a time, so that each value knows its line and no tree is ever built.
+//! Reads JSON one level at a time, so that each value knows its line and no tree is ever built.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -7,10 +7,10 @@ use serde::de::{Deserializer as _, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
 
-use crate::fault::{Fault, excerpt};
+use crate::error::{FileError, excerpt};
 use crate::import::notes::Notes;
 
-/// Far more than the most tasks, since a file also holds what is dropped.
+/// This is far above the limit on tasks, since a file also holds entries that are dropped.
 const MAX_ENTRIES: usize = 200_000;
 
 #[derive(Clone, Copy)]
@@ -19,15 +19,15 @@ pub(super) struct Node<'a> {
     pub(super) source: &'a str,
 }
 
-/// An object. Keys match in any letter case, with or without `_`, and reading one takes it out.
+/// A JSON object. Keys match in any letter case, with or without `_`. Reading a key removes it.
 pub(super) struct Record<'a> {
     pub(super) node: Node<'a>,
     fields: BTreeMap<String, (String, Node<'a>)>,
 }
 
 impl<'a> Node<'a> {
-    /// The values that follow one another in `json`, a part of `file`.
-    pub(super) fn all(file: &'a str, json: &'a str) -> Result<Vec<Self>, Fault> {
+    /// Parses the consecutive values in `json`, which is a slice of `file`.
+    pub(super) fn all(file: &'a str, json: &'a str) -> Result<Vec<Self>, FileError> {
         let mut nodes = Vec::new();
         for value in Deserializer::from_str(json).into_iter::<&RawValue>() {
             let source = value.map_err(|error| Self { file, source: json }.invalid(&error))?.get();
@@ -39,8 +39,8 @@ impl<'a> Node<'a> {
         Ok(nodes)
     }
 
-    pub(super) fn fault(self, cause: impl Into<String>, fix: impl Into<String>) -> Fault {
-        Fault::new(cause, fix).on(self.file, self.source)
+    pub(super) fn error(self, cause: impl Into<String>, fix: impl Into<String>) -> FileError {
+        FileError::new(cause, fix).on(self.file, self.source)
     }
 
     pub(super) fn is_list(self) -> bool {
@@ -51,29 +51,29 @@ impl<'a> Node<'a> {
         self.source.starts_with('{')
     }
 
-    pub(super) fn list(self, what: &str) -> Result<Vec<Self>, Fault> {
+    pub(super) fn list(self, what: &str) -> Result<Vec<Self>, FileError> {
         if !self.is_list() {
             return Err(self.wrong_type(what, "a list"));
         }
         Ok(self.entries()?.into_iter().map(|(_, node)| node).collect())
     }
 
-    pub(super) fn record(self, what: &str) -> Result<Record<'a>, Fault> {
+    pub(super) fn record(self, what: &str) -> Result<Record<'a>, FileError> {
         if !self.is_record() {
             return Err(self.wrong_type(what, "an object"));
         }
         let mut fields = BTreeMap::new();
         for (key, node) in self.entries()?.into_iter().filter(|(_, node)| node.source != "null") {
-            if let Some((key, _)) = fields.insert(folded(&key), (key, node)) {
+            if let Some((key, _)) = fields.insert(normalised_key(&key), (key, node)) {
                 let cause = format!("The key `{}` is given twice.", excerpt(&key));
-                return Err(node.fault(cause, "Keep one of the two."));
+                return Err(node.error(cause, "Keep one of the two."));
             }
         }
         Ok(Record { node: self, fields })
     }
 
-    /// A string, or a number or a flag as it is written.
-    pub(super) fn text(self, what: &str) -> Result<String, Fault> {
+    /// Returns a string's value, or a number or a boolean as it is written.
+    pub(super) fn text(self, what: &str) -> Result<String, FileError> {
         if self.source.starts_with(['[', '{']) {
             return Err(self.wrong_type(what, "text"));
         }
@@ -84,12 +84,12 @@ impl<'a> Node<'a> {
         Ok(crate::text::normalise(text.trim()))
     }
 
-    pub(super) fn wrong_type(self, what: &str, expected: &str) -> Fault {
+    pub(super) fn wrong_type(self, what: &str, expected: &str) -> FileError {
         let cause = format!("{what} must be {expected}, not `{}`.", excerpt(self.source));
-        self.fault(cause, format!("Make it {expected}."))
+        self.error(cause, format!("Make it {expected}."))
     }
 
-    fn entries(self) -> Result<Vec<(String, Self)>, Fault> {
+    fn entries(self) -> Result<Vec<(String, Self)>, FileError> {
         let entries = Deserializer::from_str(self.source).deserialize_any(Entries);
         let entries = entries
             .map_err(|bad| if bad.is_data() { self.too_long() } else { self.invalid(&bad) })?;
@@ -97,12 +97,12 @@ impl<'a> Node<'a> {
         Ok(entries.into_iter().map(placed).collect())
     }
 
-    fn too_long(self) -> Fault {
+    fn too_long(self) -> FileError {
         let cause = format!("The plan has a list of more than {MAX_ENTRIES} entries.");
-        Fault::too_large(cause).on(self.file, self.source)
+        FileError::too_large(cause).on(self.file, self.source)
     }
 
-    fn invalid(self, error: &serde_json::Error) -> Fault {
+    fn invalid(self, error: &serde_json::Error) -> FileError {
         let line = self.source.trim_end().lines().take(error.line()).last().unwrap_or(self.source);
         let message = error.to_string();
         let cause = message.split(" at line ").next().unwrap_or_default();
@@ -113,70 +113,70 @@ impl<'a> Node<'a> {
         } else {
             "Correct it. JSON has straight double quotes, no comments and no comma after a last item."
         };
-        Fault::new(format!("Invalid JSON at `{}`: {cause}.", excerpt(line.trim())), fix)
+        FileError::new(format!("Invalid JSON at `{}`: {cause}.", excerpt(line.trim())), fix)
             .on(self.file, line)
     }
 }
 
 impl<'a> Record<'a> {
     pub(super) fn has(&self, key: &str) -> bool {
-        self.fields.contains_key(&folded(key))
+        self.fields.contains_key(&normalised_key(key))
     }
 
     pub(super) fn take(&mut self, key: &str) -> Option<Node<'a>> {
-        self.fields.remove(&folded(key)).map(|(_, node)| node)
+        self.fields.remove(&normalised_key(key)).map(|(_, node)| node)
     }
 
-    /// What has not been read, by the keys as they are written.
+    /// Lists the fields that have not been read, with their keys as written.
     pub(super) fn rest(&self) -> impl Iterator<Item = (&str, Node<'a>)> {
         self.fields.values().map(|(key, node)| (key.as_str(), *node))
     }
 
-    /// Empty if it is missing.
-    pub(super) fn text(&mut self, key: &str) -> Result<String, Fault> {
+    /// Reads a text field. A missing one is empty.
+    pub(super) fn text(&mut self, key: &str) -> Result<String, FileError> {
         self.take(key).map_or(Ok(String::new()), |node| node.text(&format!("`{key}`")))
     }
 
-    pub(super) fn list(&mut self, key: &str) -> Result<Vec<Node<'a>>, Fault> {
+    pub(super) fn list(&mut self, key: &str) -> Result<Vec<Node<'a>>, FileError> {
         self.take(key).map_or(Ok(Vec::new()), |node| node.list(&format!("`{key}`")))
     }
 
-    pub(super) fn texts(&mut self, key: &str) -> Result<Vec<String>, Fault> {
+    pub(super) fn texts(&mut self, key: &str) -> Result<Vec<String>, FileError> {
         let what = format!("An entry of `{key}`");
         let given = self.list(key)?.into_iter().filter(|node| node.source != "null");
         given.map(|node| node.text(&what)).collect()
     }
 
-    /// Text, or a list of texts as bullets.
-    pub(super) fn prose(&mut self, key: &str) -> Result<String, Fault> {
-        if !self.fields.get(&folded(key)).is_some_and(|(_, node)| node.is_list()) {
+    /// Reads a field that is text, or a list of texts, which become bullets.
+    pub(super) fn prose(&mut self, key: &str) -> Result<String, FileError> {
+        if !self.fields.get(&normalised_key(key)).is_some_and(|(_, node)| node.is_list()) {
             return self.text(key);
         }
         Ok(self.texts(key)?.iter().map(|text| format!("- {text}")).collect::<Vec<_>>().join("\n"))
     }
 
-    /// One of a set of words, in lower case and with `-` between its parts.
-    pub(super) fn word(&mut self, key: &str) -> Result<String, Fault> {
+    /// Reads a keyword, in lower case and with `-` between its parts.
+    pub(super) fn word(&mut self, key: &str) -> Result<String, FileError> {
         Ok(self.text(key)?.to_lowercase().replace(['_', ' '], "-"))
     }
 
-    pub(super) fn id(&mut self) -> Result<String, Fault> {
+    pub(super) fn id(&mut self) -> Result<String, FileError> {
         let id = Some(self.text("id")?).filter(|id| !id.is_empty());
-        id.ok_or_else(|| self.node.fault("This task has no `id`.", "Give it one."))
+        id.ok_or_else(|| self.node.error("This task has no `id`.", "Give it one."))
     }
 
-    pub(super) fn drop_rest(self, dropped: &mut Notes) {
+    pub(super) fn drop_unread(self, dropped: &mut Notes) {
         for (key, _) in self.rest().filter(|(_, node)| !matches!(node.source, "\"\"" | "[]")) {
             dropped.add("Fields that a piece has no place for", key);
         }
     }
 }
 
-fn folded(key: &str) -> String {
+fn normalised_key(key: &str) -> String {
     key.trim().replace('_', "").to_lowercase()
 }
 
-/// The entries of an object, or of a list with empty keys.
+/// A visitor that collects the entries of an object, or those of a list with empty keys.
 struct Entries;
 
 impl<'a> Visitor<'a> for Entries {

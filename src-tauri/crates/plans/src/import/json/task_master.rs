@@ -2,7 +2,7 @@
 
 use super::node::{Node, Record};
 use super::section;
-use crate::fault::{Fault, excerpt};
+use crate::error::{FileError, excerpt};
 use crate::import::Format;
 use crate::import::plan::{Item, Plan};
 
@@ -21,11 +21,11 @@ pub(super) fn read<'a>(
     file: &'a str,
     mut root: Record<'a>,
     tag: Option<&str>,
-) -> Result<Plan<'a>, Fault> {
+) -> Result<Plan<'a>, FileError> {
     let mut plan = Plan::new(file, Format::TaskMaster);
     let tasks = if is_untagged(&root) {
         let tasks = root.list("tasks")?;
-        root.drop_rest(&mut plan.dropped);
+        root.drop_unread(&mut plan.dropped);
         tasks
     } else {
         tasks_of_tag(&mut plan, &root, tag)?
@@ -40,7 +40,7 @@ fn tasks_of_tag<'a>(
     plan: &mut Plan<'a>,
     root: &Record<'a>,
     wanted: Option<&str>,
-) -> Result<Vec<Node<'a>>, Fault> {
+) -> Result<Vec<Node<'a>>, FileError> {
     let mut tags = Vec::new();
     for (name, node) in root.rest().filter(|(_, node)| node.is_record()) {
         tags.push((name, node.record("A tag")?.list("tasks")?));
@@ -53,7 +53,7 @@ fn tasks_of_tag<'a>(
     let Some((name, tasks)) = tags.next() else { return Ok(Vec::new()) };
     if wanted.is_some() && !name.eq_ignore_ascii_case(first) {
         let cause = format!("The file has no tag `{}` with tasks.", excerpt(first));
-        return Err(Fault::new(cause, format!("Choose one of {}.", plan.tags.join(", "))));
+        return Err(FileError::new(cause, format!("Choose one of {}.", plan.tags.join(", "))));
     }
     if wanted.is_none() && plan.tags.len() > 1 {
         plan.assumed.add("No tag was chosen, so this one is imported", name);
@@ -63,7 +63,7 @@ fn tasks_of_tag<'a>(
     Ok(tasks)
 }
 
-fn add_task<'a>(plan: &mut Plan<'a>, mut task: Record<'a>) -> Result<(), Fault> {
+fn add_task<'a>(plan: &mut Plan<'a>, mut task: Record<'a>) -> Result<(), FileError> {
     let (id, status, needs) = (task.id()?, task.word("status")?, task.texts("dependencies")?);
     let mut subtasks = Vec::new();
     for node in task.list("subtasks")? {
@@ -79,12 +79,12 @@ fn add_task<'a>(plan: &mut Plan<'a>, mut task: Record<'a>) -> Result<(), Fault> 
         "cancelled" | "canceled" | "deferred" => {
             let is_deferred = status == "deferred";
             plan.dropped.add(if is_deferred { "Deferred tasks" } else { "Cancelled tasks" }, &id);
-            return plan.stand_in(task.node.source, &id, needs);
+            return plan.redirect(task.node.source, &id, needs);
         }
         _ => {
             let cause = format!("Task `{id}` has the unknown status `{}`.", excerpt(&status));
             let fix = "Use pending, in-progress, review, blocked, done, deferred or cancelled.";
-            return Err(task.node.fault(cause, fix));
+            return Err(task.node.error(cause, fix));
         }
     };
     let title = task.text("title")?;
@@ -96,15 +96,19 @@ fn add_task<'a>(plan: &mut Plan<'a>, mut task: Record<'a>) -> Result<(), Fault> 
         section("Subtasks", &subtasks.join("\n")),
     ];
     plan.push(Item { source: task.node.source, id, title, brief, area: None, done, needs })?;
-    task.drop_rest(&mut plan.dropped);
+    task.drop_unread(&mut plan.dropped);
     Ok(())
 }
 
-/// Its lines in the brief of `parent`.
-fn subtask(plan: &mut Plan<'_>, parent: &str, mut subtask: Record<'_>) -> Result<String, Fault> {
+/// Returns the subtask's lines for the brief of `parent`.
+fn subtask(
+    plan: &mut Plan<'_>,
+    parent: &str,
+    mut subtask: Record<'_>,
+) -> Result<String, FileError> {
     let in_full = |id: String| if id.contains('.') { id } else { format!("{parent}.{id}") };
     let id = in_full(subtask.text("id")?);
-    plan.stand_in(subtask.node.source, &id, vec![parent.to_owned()])?;
+    plan.redirect(subtask.node.source, &id, vec![parent.to_owned()])?;
     let status = subtask.word("status")?;
     let mark = if matches!(status.as_str(), "done" | "completed") { 'x' } else { ' ' };
     let mut text = format!("- [{mark}] {id} {}", subtask.text("title")?);

@@ -1,18 +1,19 @@
 //! Any Markdown checklist: a task for each top-level item, in the order of the document.
 
 use super::lines::Line;
-use super::outline::{Part, by_indent, parts, plain};
+use super::outline::{Part, by_indent, parts, plain_text};
 use super::{drop_checkbox, drop_prose};
-use crate::fault::Fault;
+use crate::error::FileError;
 use crate::import::plan::{Item, Plan};
 
-pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fault> {
-    plan.assumed.say("The tasks are numbered, and run one after another, in the order of the file");
+pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), FileError> {
+    plan.assumed
+        .add_general("The tasks are numbered, and run one after another, in the order of the file");
     let (mut heading, mut area) = ("", None);
     for part in parts(lines, by_indent) {
         match part {
             Part::Heading { level, text } => {
-                (heading, area) = (text, (level > 1).then(|| plain(text)))
+                (heading, area) = (text, (level > 1).then(|| plain_text(text)))
             }
             Part::Prose(_) => drop_prose(plan, heading),
             Part::Entry(entry) if entry.is_legend(heading) => drop_checkbox(plan, entry.source),

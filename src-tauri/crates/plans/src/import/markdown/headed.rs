@@ -1,16 +1,17 @@
 //! The Spec Kit dialect with a heading for each task, whose checkboxes are its criteria.
 
-use super::labels::{self, Named, Reference};
+use super::labels::{self, Reference, References};
 use super::lines::{Checkbox, Kind, Line};
-use super::outline::{plain, written};
+use super::outline::{brief_text, plain_text};
 use super::{drop_checkbox, drop_prose};
-use crate::fault::{Fault, excerpt};
+use crate::error::{FileError, excerpt};
 use crate::import::plan::{Item, Plan};
 
 const DEPENDENCY_LABELS: [&str; 3] = ["dependencies", "depends on", "dependency"];
 const DONE_SIGNS: [&str; 4] = ["✅", "✓", "[x]", "[X]"];
 
-/// The level of the headings that are tasks. Numbered headings alone may be a checklist's sections.
+/// Returns the level of the headings that are tasks. A number alone is not enough, since a
+/// checklist's sections may be numbered too.
 pub(super) fn task_level(lines: &[Line<'_>]) -> Option<u8> {
     let mut level = None;
     for line in lines {
@@ -26,8 +27,13 @@ pub(super) fn task_level(lines: &[Line<'_>]) -> Option<u8> {
     None
 }
 
-pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>], level: u8) -> Result<(), Fault> {
-    let (mut phase, mut named, mut silent) = (None, Named::default(), Vec::new());
+pub(super) fn read<'a>(
+    plan: &mut Plan<'a>,
+    lines: &[Line<'a>],
+    level: u8,
+) -> Result<(), FileError> {
+    let (mut phase, mut named, mut without_dependencies) =
+        (None, References::default(), Vec::new());
     let mut rest = lines;
     while let Some(first) = rest.first() {
         let (at, heading) = first.heading().unwrap_or((0, ""));
@@ -39,7 +45,7 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>], level: u8) -> Re
         rest = &rest[length..];
         let Some((id, text)) = task else {
             if at < level {
-                phase = (at > 1).then(|| plain(heading));
+                phase = (at > 1).then(|| plain_text(heading));
             }
             for line in body {
                 match line.kind {
@@ -51,7 +57,7 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>], level: u8) -> Re
         };
         match dependencies(plan, body)? {
             Some(references) => named.add(plan.len(), references),
-            None => silent.push(plan.len()),
+            None => without_dependencies.push(plan.len()),
         }
         let criteria = || body.iter().filter_map(Line::checkbox);
         let is_met = criteria().next().is_some() && criteria().all(Checkbox::is_done);
@@ -60,15 +66,15 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>], level: u8) -> Re
         }
         let done = is_met || DONE_SIGNS.iter().any(|sign| heading.contains(sign));
         let text = labels::parallel(text).unwrap_or_else(|| text.to_owned());
-        let (title, brief) = (plain(&text), vec![text, written(body)]);
+        let (title, brief) = (plain_text(&text), vec![text, brief_text(body)]);
         let area = phase.clone();
         plan.push(Item { source: first.text, id, title, brief, area, done, needs: Vec::new() })?;
     }
-    if silent.len() == plan.len() {
-        plan.assumed.say("The tasks run one after another, in the order of the file");
+    if without_dependencies.len() == plan.len() {
+        plan.assumed.add_general("The tasks run one after another, in the order of the file");
         return plan.chain();
     }
-    for index in silent.into_iter().filter(|&index| index > 0) {
+    for index in without_dependencies.into_iter().filter(|&index| index > 0) {
         let id = plan.task(index).id.clone();
         plan.assumed.add("Tasks that name no dependencies wait for the task above them", id);
         plan.link(index, &[index - 1])?;
@@ -100,7 +106,7 @@ fn dependency_field<'a>(line: &Line<'a>) -> Option<&'a str> {
     })
 }
 
-fn dependencies(plan: &Plan<'_>, body: &[Line<'_>]) -> Result<Option<Vec<Reference>>, Fault> {
+fn dependencies(plan: &Plan<'_>, body: &[Line<'_>]) -> Result<Option<Vec<Reference>>, FileError> {
     let Some(value) = body.iter().find_map(dependency_field) else { return Ok(None) };
     let (references, rest) = labels::references(value);
     let word = rest.split([' ', '.', ',']).find(|word| !word.is_empty()).unwrap_or_default();
@@ -113,6 +119,6 @@ fn dependencies(plan: &Plan<'_>, body: &[Line<'_>]) -> Result<Option<Vec<Referen
         return Ok(Some(references));
     }
     let cause = format!("The dependencies `{}` do not say which tasks are meant.", excerpt(value));
-    Err(Fault::new(cause, "List them on this line, like `Tasks 1, 3-5`, or write `None`.")
+    Err(FileError::new(cause, "List them on this line, like `Tasks 1, 3-5`, or write `None`.")
         .on(plan.file, value))
 }

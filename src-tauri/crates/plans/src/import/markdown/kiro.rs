@@ -7,9 +7,9 @@ use serde_json::value::RawValue;
 
 use super::labels;
 use super::lines::{Checkbox, Kind, Line};
-use super::outline::{Part, parts, plain};
+use super::outline::{Part, parts, plain_text};
 use super::{drop_checkbox, drop_prose};
-use crate::fault::{Fault, offset_in};
+use crate::error::{FileError, offset_in};
 use crate::import::plan::{Item, Plan};
 
 #[derive(Deserialize)]
@@ -20,23 +20,23 @@ struct Graph<'a> {
 
 #[derive(Deserialize)]
 struct Wave<'a> {
-    /// As written, since `2.10` is not `2.1`.
+    /// The numbers as written, since `2.10` is not `2.1`.
     #[serde(borrow)]
     tasks: Vec<&'a RawValue>,
 }
 
-pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fault> {
+pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), FileError> {
     let block = waves_block(lines);
     let (above, below) =
         block.map_or((lines, &[][..]), |(from, to)| (&lines[..from], &lines[to + 1..]));
     let (mut heading, mut area) = ("", None);
-    // The task that each number belongs to, a subtask's too.
+    // This maps the number of each task and subtask to its task's index.
     let mut owners = HashMap::new();
     for part in parts(above, adopts).chain(parts(below, adopts)) {
         match part {
             Part::Heading { level, text } => {
                 heading = text;
-                area = (level > 1 && !text.eq_ignore_ascii_case("tasks")).then(|| plain(text));
+                area = (level > 1 && !text.eq_ignore_ascii_case("tasks")).then(|| plain_text(text));
             }
             Part::Prose(_) => drop_prose(plan, heading),
             Part::Entry(entry) if entry.is_legend(heading) => drop_checkbox(plan, entry.source),
@@ -56,22 +56,22 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fa
         }
     }
     let Some((from, to)) = block else {
-        plan.assumed.say("The tasks run one after another, in the order of the file");
+        plan.assumed.add_general("The tasks run one after another, in the order of the file");
         return plan.chain();
     };
     let start = |line: &Line<'_>| offset_in(plan.file, line.text);
     let json = &plan.file[start(&lines[from]) + lines[from].text.len()..start(&lines[to])];
-    in_waves(plan, json, &owners)
+    order_in_waves(plan, json, &owners)
 }
 
-/// Kiro does not always indent a subtask or its details.
+/// Whether an unindented line belongs to the task. Kiro does not always indent subtasks or details.
 fn adopts(task: Checkbox<'_>, line: &Line<'_>) -> bool {
     let Some(other) = line.checkbox() else { return line.heading().is_none() };
     let numbers = labels::number(task.text).zip(labels::number(other.text));
     numbers.is_some_and(|((task, _), (other, _))| other.starts_with(&format!("{task}.")))
 }
 
-/// Where its two fences are.
+/// Returns the indices of the two fences around the block of waves.
 fn waves_block(lines: &[Line<'_>]) -> Option<(usize, usize)> {
     let is_fence = |line: &Line<'_>| matches!(line.kind, Kind::Fence);
     let last_task = lines.iter().rposition(|line| line.checkbox().is_some())?;
@@ -82,16 +82,21 @@ fn waves_block(lines: &[Line<'_>]) -> Option<(usize, usize)> {
     Some((lines[..at].iter().rposition(is_fence)?, at + lines[at..].iter().position(is_fence)?))
 }
 
-/// Waves order subtasks, and those of two tasks may interleave. A task runs whole, so it takes the
-/// place of its last subtask, when all that it could need is there.
-fn in_waves(plan: &mut Plan<'_>, json: &str, owners: &HashMap<String, usize>) -> Result<(), Fault> {
+/// Orders the tasks by wave. Waves order subtasks, and those of two tasks may interleave. A task
+/// runs whole, so it takes the wave of its last subtask, by when all that it could need is done.
+fn order_in_waves(
+    plan: &mut Plan<'_>,
+    json: &str,
+    owners: &HashMap<String, usize>,
+) -> Result<(), FileError> {
     let lowered = json.to_lowercase();
     let graph: Graph<'_> = serde_json::from_str(&lowered).map_err(|error| {
         let line = json.lines().take(error.line()).last().unwrap_or(json);
         let fix = r#"Write it like `{"waves": [{"tasks": ["1.1", "2"]}]}`, or remove the block."#;
-        Fault::new("The block of waves cannot be read.", fix).on(plan.file, line)
+        FileError::new("The block of waves cannot be read.", fix).on(plan.file, line)
     })?;
-    plan.assumed.say("Each task runs in the wave of its last subtask, after the wave before");
+    plan.assumed
+        .add_general("Each task runs in the wave of its last subtask, after the wave before");
     let mut waves = vec![None; plan.len()];
     for (wave, Wave { tasks }) in graph.waves.iter().enumerate() {
         for number in tasks.iter().map(|task| task.get().trim_matches(['"', '.', ' '])) {
@@ -111,5 +116,5 @@ fn in_waves(plan: &mut Plan<'_>, json: &str, owners: &HashMap<String, usize>) ->
         let step = if wave.is_some() { (wave, None) } else { (latest, Some(index)) };
         steps.entry(step).or_default().push(index);
     }
-    plan.in_steps(steps.into_values())
+    plan.order_in_steps(steps.into_values())
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::fault::Fault;
+use crate::error::FileError;
 use crate::import::plan::{MAX_NEEDS, Plan};
 
 /// Spec Kit's template gives this id to every task of its last phase.
@@ -10,7 +10,7 @@ pub(super) const UNNUMBERED: &str = "TXXX";
 
 const DECORATION: [char; 5] = ['*', '_', '`', '[', ']'];
 
-/// Spec Kit's `T014` or `T011a`, and the text after it.
+/// Parses a Spec Kit id such as `T014` or `T011a`, and returns it with the text after it.
 pub(super) fn task_id(text: &str) -> Option<(String, &str)> {
     let start = text.trim_start_matches(DECORATION);
     let (word, rest) =
@@ -35,7 +35,8 @@ fn as_task_id(word: &str) -> Option<String> {
     is_id.then(|| format!("T{}", number.to_lowercase()))
 }
 
-/// `2.`, `2)` or `2.1`, and the text after it. A bare number may be the start of a sentence.
+/// Parses `2.`, `2)` or `2.1`, and returns it with the text after it. A bare number is no label,
+/// since it may start a sentence.
 pub(super) fn number(text: &str) -> Option<(String, &str)> {
     let start = text.trim_start_matches(['*', '_']);
     let end = start.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(start.len());
@@ -54,7 +55,7 @@ fn after_label(rest: &str) -> &str {
         .trim_start()
 }
 
-/// The text without its `[P]`, if it has one.
+/// Returns the text without its `[P]` mark, or `None` if it has none.
 pub(super) fn parallel(text: &str) -> Option<String> {
     let at = text.find("[P]").or_else(|| text.find("[p]"))?;
     let (before, after) = (&text[..at], &text[at + "[P]".len()..]);
@@ -73,7 +74,8 @@ pub(super) struct Reference {
     last: Option<String>,
 }
 
-/// The tasks that `text` starts by listing, as in `Tasks 6-8, 10 and T012`, and the text after them.
+/// The tasks that `text` starts by listing, as in `Tasks 6-8, 10 and T012`, and the text after
+/// them.
 pub(super) fn references(mut text: &str) -> (Vec<Reference>, &str) {
     let (mut found, mut in_range) = (Vec::<Reference>::new(), false);
     while let Some((token, rest)) = token(text).filter(|_| found.len() <= MAX_NEEDS) {
@@ -118,11 +120,12 @@ fn token(text: &str) -> Option<(&str, &str)> {
     Some(text.split_at(if word > 0 { word } else { sign }))
 }
 
-/// Which task names which. It holds no more than it takes to pass the limit.
+/// The references that each task makes, by its index. The list stops just past the limit, to bound
+/// memory.
 #[derive(Default)]
-pub(super) struct Named(Vec<(usize, Reference)>);
+pub(super) struct References(Vec<(usize, Reference)>);
 
-impl Named {
+impl References {
     pub(super) fn add(&mut self, index: usize, references: impl IntoIterator<Item = Reference>) {
         let room = MAX_NEEDS + 1 - self.0.len();
         self.0.extend(references.into_iter().take(room).map(|reference| (index, reference)));
@@ -131,7 +134,7 @@ impl Named {
 
 /// Links each task to those that it names, once all are known. A range is every task between its
 /// ends in the file, so `T010-T012` includes `T011a`.
-pub(super) fn link_all(plan: &mut Plan<'_>, named: Named) -> Result<(), Fault> {
+pub(super) fn link_all(plan: &mut Plan<'_>, named: References) -> Result<(), FileError> {
     let key = |id: &str| id.trim_start_matches('T').trim_start_matches('0').to_owned();
     let indices: HashMap<_, _> =
         (0..plan.len()).map(|index| (key(&plan.task(index).id), index)).collect();
@@ -147,7 +150,7 @@ pub(super) fn link_all(plan: &mut Plan<'_>, named: Named) -> Result<(), Fault> {
             _ => {
                 let cause =
                     format!("The range {first} to {last} does not start and end at a task.");
-                return Err(plan.fault(index, cause, "Correct the range, or list its tasks."));
+                return Err(plan.error(index, cause, "Correct the range, or list its tasks."));
             }
         }
     }

@@ -1,14 +1,15 @@
-//! What each line of a Markdown plan is.
+//! Classifies each line of a Markdown plan.
 //!
-//! CommonMark knows neither `[-]`, `[ ]*` nor `•`, and takes a deeply indented task for code.
+//! A CommonMark parser does not fit: it knows neither `[-]`, `[ ]*` nor `•`, and takes a deeply
+//! indented task for code.
 
-use crate::fault::Fault;
+use crate::error::FileError;
 
 const MAX_LINES: usize = 1_000_000;
 const BULLETS: [char; 9] = ['-', '*', '+', '•', '◦', '▪', '‣', '–', '—'];
 
 pub(super) struct Line<'a> {
-    /// Without the space around it.
+    /// The line's text, trimmed.
     pub text: &'a str,
     pub indent: usize,
     pub follows_blank: bool,
@@ -27,7 +28,7 @@ pub(super) enum Kind<'a> {
 
 #[derive(Clone, Copy)]
 pub(super) struct Checkbox<'a> {
-    /// What stands between the brackets.
+    /// The character between the brackets.
     pub mark: char,
     pub is_optional: bool,
     pub text: &'a str,
@@ -49,11 +50,11 @@ impl<'a> Line<'a> {
     }
 }
 
-/// The lines of `text`, a part of `file`, but for blank ones, rules and comments.
-pub(super) fn scan<'a>(file: &str, text: &'a str) -> Result<Vec<Line<'a>>, Fault> {
+/// Classifies the lines of `text`, a slice of `file`. Blank lines, rules and comments are left out.
+pub(super) fn scan<'a>(file: &str, text: &'a str) -> Result<Vec<Line<'a>>, FileError> {
     if text.lines().nth(MAX_LINES).is_some() {
         let cause = format!("The plan has more than {MAX_LINES} lines.");
-        return Err(Fault::too_large(cause));
+        return Err(FileError::too_large(cause));
     }
     let (mut lines, mut follows_blank) = (Vec::<Line<'_>>::new(), true);
     let (mut fence, mut comment) = (None, None);
@@ -85,11 +86,11 @@ pub(super) fn scan<'a>(file: &str, text: &'a str) -> Result<Vec<Line<'a>>, Fault
     let Some(opening) = fence.or(comment) else { return Ok(lines) };
     let what = if fence.is_some() { "code block" } else { "comment" };
     let cause = format!("This {what} is never closed, so it would hide any task below it.");
-    Err(Fault::new(cause, "Close it.").on(file, opening))
+    Err(FileError::new(cause, "Close it.").on(file, opening))
 }
 
-/// The inside, if the whole text is one code block, as when it was copied from a chat.
-pub(in crate::import) fn unfenced(text: &str) -> &str {
+/// Strips the fences if the whole text is one code block, as when it was copied from a chat.
+pub(in crate::import) fn strip_fences(text: &str) -> &str {
     let inside = text.trim().split_once('\n').and_then(|(first, rest)| {
         let (inside, last) = rest.rsplit_once('\n')?;
         let first_fence = inside.lines().map(str::trim).find(|line| fence_of(line).is_some());

@@ -1,4 +1,4 @@
-//! The plans that are Markdown, told apart by how their tasks are labelled.
+//! Imports the Markdown formats, which are told apart by how their tasks are labelled.
 
 mod checklist;
 mod headed;
@@ -9,13 +9,13 @@ mod outline;
 mod spec_kit;
 
 use self::lines::Line;
-pub(super) use self::lines::{has_checkbox, unfenced};
-use self::outline::{Part, by_indent, parts, plain};
+pub(super) use self::lines::{has_checkbox, strip_fences};
+use self::outline::{Part, by_indent, parts, plain_text};
 use super::plan::Plan;
 use super::{Format, unrecognised};
-use crate::fault::Fault;
+use crate::error::FileError;
 
-pub(super) fn read<'a>(file: &'a str, text: &'a str) -> Result<Plan<'a>, Fault> {
+pub(super) fn read<'a>(file: &'a str, text: &'a str) -> Result<Plan<'a>, FileError> {
     let lines = lines::scan(file, text)?;
     let (mut all, mut with_ids, mut numbered) = (0, 0, 0);
     for part in parts(&lines, by_indent) {
@@ -43,21 +43,22 @@ pub(super) fn read<'a>(file: &'a str, text: &'a str) -> Result<Plan<'a>, Fault> 
     Ok(plan)
 }
 
-/// Spec Kit and Kiro name the feature in a heading. Any other title may be about anything.
+/// Reads the goal from the heading in which Spec Kit and Kiro name the feature. Other titles are
+/// not used, since they may be about anything.
 fn goal(lines: &[Line<'_>]) -> Option<String> {
     lines.iter().filter_map(Line::heading).find_map(|(level, text)| {
         let (label, feature) = text.split_once(':').filter(|_| level == 1)?;
         let labels = ["tasks", "implementation tasks", "implementation plan"];
         let is_feature = labels.iter().any(|known| label.trim().eq_ignore_ascii_case(known));
-        Some(plain(feature.trim())).filter(|goal| is_feature && !goal.is_empty())
+        Some(plain_text(feature.trim())).filter(|goal| is_feature && !goal.is_empty())
     })
 }
 
 fn drop_prose(plan: &mut Plan<'_>, heading: &str) {
     if heading.is_empty() {
-        plan.dropped.say("Text at the top, outside any task");
+        plan.dropped.add_general("Text at the top, outside any task");
     } else {
-        plan.dropped.add("Text outside any task, under these headings", plain(heading));
+        plan.dropped.add("Text outside any task, under these headings", plain_text(heading));
     }
 }
 

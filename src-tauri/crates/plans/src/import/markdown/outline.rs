@@ -3,10 +3,10 @@
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
 use super::lines::{Checkbox, Kind, Line};
-use crate::fault::Fault;
+use crate::error::FileError;
 use crate::import::plan::{Item, Plan};
 
-/// Enough for any title, and a bound on the work of one endless line.
+/// This is enough for any title, and bounds the work on a very long line.
 const TITLE_BYTES: usize = 1_000;
 
 #[derive(Clone, Copy)]
@@ -22,7 +22,8 @@ pub(super) enum Part<'l, 'a> {
     Prose(&'l [Line<'a>]),
 }
 
-/// `adopts` says whether a line belongs to a checkbox although it is not indented under it.
+/// Splits the lines into parts. `adopts` says whether a line belongs to a checkbox although it is
+/// not indented under it.
 pub(super) fn parts<'l, 'a>(
     mut lines: &'l [Line<'a>],
     adopts: fn(Checkbox<'_>, &Line<'_>) -> bool,
@@ -65,7 +66,7 @@ fn is_under(head: &Line<'_>, line: &Line<'_>) -> bool {
 }
 
 impl<'a> Entry<'_, 'a> {
-    /// A line that explains the marks, such as `- [x] = done`, or an empty checkbox.
+    /// Whether the entry only explains the marks, like `- [x] = done`, or is an empty checkbox.
     pub(super) fn is_legend(self, heading: &str) -> bool {
         let heading = heading.to_lowercase();
         let name = heading.trim_matches(|c: char| !c.is_alphanumeric());
@@ -75,20 +76,20 @@ impl<'a> Entry<'_, 'a> {
             || matches!(name, "task format" | "legend" | "status legend")
     }
 
-    /// The task that it makes, with `text` for its first line.
+    /// Turns the entry into a task, with `text` as its first line.
     pub(super) fn item(
         self,
         plan: &mut Plan<'a>,
         id: String,
         text: &str,
-    ) -> Result<Item<'a>, Fault> {
+    ) -> Result<Item<'a>, FileError> {
         let done = self.checkbox.is_done();
         match self.checkbox.mark {
             '-' | '~' | '/' => plan.assumed.add("Tasks marked as begun are unfinished", &id),
             mark if mark != ' ' && !done => {
                 let cause = format!("The mark `[{mark}]` does not say whether the task is done.");
                 let fix = "Write `[x]` if it is, and `[ ]` if it is not.";
-                return Err(Fault::new(cause, fix).on(plan.file, self.source));
+                return Err(FileError::new(cause, fix).on(plan.file, self.source));
             }
             _ => {}
         }
@@ -101,13 +102,20 @@ impl<'a> Entry<'_, 'a> {
         } else if !done && subtasks().next().is_some() && subtasks().all(Checkbox::is_done) {
             plan.assumed.add("Unmarked tasks are unfinished, although every subtask is done", &id);
         }
-        let brief = vec![format!("{text}\n{}", written(self.body)).trim().to_owned()];
-        Ok(Item { source: self.source, id, title: plain(text), brief, done, ..Item::default() })
+        let brief = vec![format!("{text}\n{}", brief_text(self.body)).trim().to_owned()];
+        Ok(Item {
+            source: self.source,
+            id,
+            title: plain_text(text),
+            brief,
+            done,
+            ..Item::default()
+        })
     }
 }
 
-/// Lines for a brief, with one kind of bullet and mark however the file spelled them.
-pub(super) fn written(lines: &[Line<'_>]) -> String {
+/// Formats lines for a brief, with one style of bullet and mark however the file spelled them.
+pub(super) fn brief_text(lines: &[Line<'_>]) -> String {
     let mut depths: Vec<usize> = Vec::new();
     let write = |line: &Line<'_>| {
         if matches!(line.kind, Kind::Code) {
@@ -131,9 +139,9 @@ pub(super) fn written(lines: &[Line<'_>]) -> String {
     lines.iter().map(write).collect::<Vec<_>>().join("\n")
 }
 
-/// Without its links, backticks and stars. Underscores stay, for names such as `__init__.py`.
-pub(super) fn plain(markdown: &str) -> String {
-    // The lead keeps a title such as `1. Set up` from being read as a list.
+/// Strips links, backticks and stars. Underscores stay, for names such as `__init__.py`.
+pub(super) fn plain_text(markdown: &str) -> String {
+    // The prefix keeps a title such as `1. Set up` from being read as a list.
     let source = format!("¶ {}", &markdown[..markdown.floor_char_boundary(TITLE_BYTES)]);
     let mut text = String::new();
     for (event, span) in Parser::new(&source).into_offset_iter() {

@@ -1,21 +1,22 @@
 //! Spec Kit's `tasks.md`: `- [ ] T014 [P] [US1] text`, in phases.
 
-use super::labels::{self, Named, Reference, UNNUMBERED};
+use super::labels::{self, Reference, References, UNNUMBERED};
 use super::lines::Line;
-use super::outline::{Entry, Part, by_indent, parts, plain, written};
+use super::outline::{Entry, Part, brief_text, by_indent, parts, plain_text};
 use super::{drop_checkbox, drop_prose};
-use crate::fault::Fault;
+use crate::error::FileError;
 use crate::import::plan::{Item, MAX_NEEDS, Plan};
 
 const DEPENDENCY_WORDS: [&str; 7] =
     ["depends on", "depends:", "dependencies", "blocked by", "(depends", "(after", "(requires"];
 
-pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fault> {
-    plan.assumed.say("Phases run in order, and so do their tasks, but for each run of `[P]` tasks");
+pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), FileError> {
+    plan.assumed
+        .add_general("Phases run in order, and so do their tasks, but for each run of `[P]` tasks");
     let (mut heading, mut phase) = ("", None);
-    let (mut steps, mut named) = (Vec::<Vec<usize>>::new(), Named::default());
+    let (mut steps, mut named) = (Vec::<Vec<usize>>::new(), References::default());
     let (mut in_parallel_run, mut unnumbered) = (false, 0);
-    // What a phase says above its first task is for all of its tasks.
+    // A phase's text above its first task applies to all of its tasks.
     let (mut introduction, mut context) = (Vec::new(), None);
     for part in parts(lines, by_indent) {
         let entry = match part {
@@ -24,7 +25,7 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fa
                 if level <= 2 || text.to_lowercase().starts_with("phase") {
                     introduction.drain(..).for_each(|(heading, _)| drop_prose(plan, heading));
                     (phase, context, in_parallel_run) =
-                        ((level > 1).then(|| plain(text)), None, false);
+                        ((level > 1).then(|| plain_text(text)), None, false);
                 }
                 continue;
             }
@@ -49,7 +50,8 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fa
             plan.assumed.add("Tasks with the template's id are numbered", &id);
         }
         if let (Some(phase), None) = (&phase, &context) {
-            let prose: Vec<_> = introduction.drain(..).map(|(_, lines)| written(lines)).collect();
+            let prose: Vec<_> =
+                introduction.drain(..).map(|(_, lines)| brief_text(lines)).collect();
             context = Some(plan.context(phase, &prose.join("\n")));
         }
         let parallel = labels::parallel(text);
@@ -64,7 +66,7 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fa
         plan.push(Item { area: phase.clone(), ..item })?;
     }
     introduction.into_iter().for_each(|(heading, _)| drop_prose(plan, heading));
-    plan.in_steps(steps)?;
+    plan.order_in_steps(steps)?;
     labels::link_all(plan, named)
 }
 
@@ -73,13 +75,13 @@ fn item<'a>(
     entry: Entry<'_, 'a>,
     id: String,
     text: &str,
-) -> Result<Item<'a>, Fault> {
+) -> Result<Item<'a>, FileError> {
     let subtasks = entry.body.iter().filter_map(|line| labels::task_id(line.checkbox()?.text));
     for (subtask, _) in subtasks {
-        plan.stand_in(entry.source, &subtask, vec![id.clone()])?;
+        plan.redirect(entry.source, &subtask, vec![id.clone()])?;
     }
     let story = text.split_once(']').filter(|(label, _)| label.to_lowercase().starts_with("[us"));
-    let title = plain(story.map_or(text, |(_, rest)| rest.trim_start()));
+    let title = plain_text(story.map_or(text, |(_, rest)| rest.trim_start()));
     Ok(Item { title, ..entry.item(plan, id, text)? })
 }
 

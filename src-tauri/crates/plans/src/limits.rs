@@ -1,15 +1,15 @@
-//! The limits of a piece file, checked before it is parsed: its tree takes 50 times its size.
+//! Checks a piece file's limits before it is parsed, since the parsed tree takes 50 times its size.
 
 use reprise_core::spec::MAX_TASKS;
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind::{Atom, LeftSquareBracket, Whitespace};
 
-use crate::fault::Fault;
+use crate::error::FileError;
 
-/// More than the most tasks take with every key set.
+/// This exceeds the tokens of a piece with the most tasks and every key set.
 const MAX_TOKENS: usize = 3_000_000;
 
-pub(crate) fn check(file: &str) -> Result<(), Fault> {
+pub(crate) fn check(file: &str) -> Result<(), FileError> {
     let (mut tasks, mut brackets) = (0, 0);
     let tokens = Source::new(file).lex().filter(|token| token.kind() != Whitespace);
     for (count, token) in tokens.enumerate() {
@@ -25,7 +25,7 @@ pub(crate) fn check(file: &str) -> Result<(), Fault> {
             continue;
         };
         let cause = format!("The piece has more than {what}.");
-        return Err(Fault::too_large(cause).at(file, span.start()));
+        return Err(FileError::too_large(cause).at(file, span.start()));
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! A short-lived worktree in which a merge is made, away from the user's files.
+//! A temporary worktree in which a merge is made, away from the user's files.
 
 use std::path::PathBuf;
 use std::{fs, io};
@@ -7,96 +7,97 @@ use bstr::ByteSlice;
 use reprise_core::diff::MergeMethod;
 use reprise_core::{Code, Refusal};
 
-use super::{MergeOrder, PLAIN_MERGE};
+use super::{MergeParams, PLAIN_MERGE};
 use crate::command::{Call, Git};
 use crate::error::{GitError, name_paths};
 use crate::{Repo, layout, os, slug};
 
-/// The hooks that may turn a commit down. `post-merge` runs later, in the user's checkout.
+/// The hooks that may reject a commit. `post-merge` runs later, in the user's checkout.
 const HOOKS: [&str; 4] = ["pre-merge-commit", "pre-commit", "prepare-commit-msg", "commit-msg"];
 const TREE: &str = "tree-";
 const FORWARDER: &str =
     "#!/bin/sh\nhook=\"$REPRISE_HOOKS/${0##*/}\"\ntest ! -x \"$hook\" || exec \"$hook\" \"$@\"\n";
 
-pub struct Rehearsal<'a> {
+pub struct MergeWorktree<'a> {
     repo: &'a Repo,
-    /// Holds the work tree and the forwarding hooks. It is in git's folder, from where a hook
-    /// that looks upwards for its tools finds the checkout's.
+    /// The folder of the work tree and of the hooks that forward to the user's. It is inside git's
+    /// folder, so that a hook that searches parent folders for its tools finds the checkout's.
     folder: PathBuf,
     git: Git,
     /// Where the user's hooks are, as seen from their checkout.
     hooks: PathBuf,
 }
 
-impl<'a> Rehearsal<'a> {
-    /// It replaces one of the same piece that a crash has left.
+impl<'a> MergeWorktree<'a> {
+    /// Creates the worktree at `commit`, replacing any that a crash left for the same piece.
     pub fn at(repo: &'a Repo, branch: &str, commit: &str) -> Result<Self, Refusal> {
         let common = layout::common_folder(repo.root()).unwrap_or_else(|| repo.root().join(".git"));
         let folder = common.join(format!("reprise-merge-{}", slug(branch)));
         let hooks = repo.git.call(&["rev-parse", "--git-path", "hooks"]).with_hooks().run()?;
         let hooks = repo.root().join(hooks.trim_end_with(|c| c == '\n').to_path_lossy());
-        // Named after this process, since an engine that died may have left its git at work in another.
-        let git = repo.git.within(&folder.join(format!("{TREE}{}", std::process::id())));
-        let rehearsal = Self { repo, git, folder, hooks };
-        rehearsal.remove();
-        rehearsal.forward_hooks().map_err(|error| {
+        // The name holds the process id, since a dead engine's git may still run in an older tree.
+        let git = repo.git.in_folder(&folder.join(format!("{TREE}{}", std::process::id())));
+        let merge_worktree = Self { repo, git, folder, hooks };
+        merge_worktree.remove();
+        merge_worktree.forward_hooks().map_err(|error| {
             let message = format!("Could not write in {}: {error}.", common.display());
             Refusal::new(Code::Storage, message).hint("Check its permissions and the free space.")
         })?;
         let add = repo.git.call(&["worktree", "add", "--quiet", "--force", "--detach"]);
-        let add = add.arg(layout::for_git(&rehearsal.git.folder)).arg(commit);
+        let add = add.arg(layout::for_git(&merge_worktree.git.folder)).arg(commit);
         add.env("GIT_LFS_SKIP_SMUDGE", "1").run()?;
-        Ok(rehearsal)
+        Ok(merge_worktree)
     }
 
-    /// The new commit, or `None` if a squash would change nothing.
-    pub fn merge(&self, order: &MergeOrder<'_>) -> Result<Option<String>, Refusal> {
-        let message = order.message.replace('\0', "");
-        let is_squash = order.method == MergeMethod::Squash;
-        let made = if is_squash || order.squashed.is_some() {
-            let tree = self.merged_tree(order)?;
-            if tree == self.git.tree_of(order.onto)? && is_squash {
+    /// Merges, and returns the new commit, or `None` if a squash would change nothing.
+    pub fn merge(&self, params: &MergeParams<'_>) -> Result<Option<String>, Refusal> {
+        let message = params.message.replace('\0', "");
+        let is_squash = params.method == MergeMethod::Squash;
+        let made = if is_squash || params.squashed.is_some() {
+            let tree = self.merged_tree(params)?;
+            if tree == self.git.tree_of(params.onto)? && is_squash {
                 return Ok(None);
             }
-            self.git.call(&["reset", "--quiet", "--soft", order.onto, "--"]).run()?;
+            self.git.call(&["reset", "--quiet", "--soft", params.onto, "--"]).run()?;
             if !is_squash {
-                self.begin_merge_with(&tree, order)?;
+                self.begin_merge_with(&tree, params)?;
             }
             self.hooked(self.git.call(&["commit", "--quiet", "-m", &message])).run()
         } else {
             let merge = self.merging(&["--no-ff", "--commit", "--no-squash", "-m", &message]);
-            self.hooked(merge.arg(order.tip)).run()
+            self.hooked(merge.arg(params.tip)).run()
         };
-        made.map_err(|error| self.explain(error, order.into))?;
+        made.map_err(|error| self.explain(error, params.into))?;
         Ok(self.git.commit_of("HEAD")?)
     }
 
-    /// Leaves it in the index. HEAD stands for the target with the squashed work as a parent, so
-    /// that git merges only what is new since.
-    fn merged_tree(&self, order: &MergeOrder<'_>) -> Result<String, Refusal> {
-        let head = self.repo.with_squashed(order.squashed, order.onto)?;
+    /// Merges into the index, and returns its tree. HEAD is first set to a copy of the target that
+    /// has the squashed work as a parent, so that git merges only what is new since the squash.
+    fn merged_tree(&self, params: &MergeParams<'_>) -> Result<String, Refusal> {
+        let head = self.repo.with_squashed(params.squashed, params.onto)?;
         self.git.call(&["reset", "--quiet", "--soft", &head, "--"]).run()?;
-        let merged = self.merging(&["--squash", "--ff", "--no-commit", order.tip]).run();
-        merged.map_err(|error| self.explain(error, order.into))?;
-        Ok(self.git.call(&["write-tree"]).line()?)
+        let merged = self.merging(&["--squash", "--ff", "--no-commit", params.tip]).run();
+        merged.map_err(|error| self.explain(error, params.into))?;
+        Ok(self.git.call(&["write-tree"]).text()?)
     }
 
-    /// The next commit is then a merge of the tip that has this tree.
-    fn begin_merge_with(&self, tree: &str, order: &MergeOrder<'_>) -> Result<(), GitError> {
+    /// Starts a merge of the tip, so that the next commit is a merge commit with this tree.
+    fn begin_merge_with(&self, tree: &str, params: &MergeParams<'_>) -> Result<(), GitError> {
         let read = |tree| {
             let read = self.git.call(&["read-tree", "-u", "--reset", tree]);
             read.env("GIT_LFS_SKIP_SMUDGE", "1").run().map(drop)
         };
-        read(order.onto)?;
-        self.merging(&["--strategy=ours", "--no-ff", "--no-commit", "--no-squash", order.tip])
+        read(params.onto)?;
+        self.merging(&["--strategy=ours", "--no-ff", "--no-commit", "--no-squash", params.tip])
             .run()?;
         read(tree)
     }
 
-    /// The histories are unrelated once the target's first commit has been amended.
+    /// Builds a merge command. It allows unrelated histories, which arise when the target's first
+    /// commit is amended.
     fn merging(&self, arguments: &[&str]) -> Call<'_> {
         let merge = [&PLAIN_MERGE[..], &["--allow-unrelated-histories"], arguments].concat();
-        self.git.call(&merge).env("GIT_LFS_SKIP_SMUDGE", "1").once()
+        self.git.call(&merge).env("GIT_LFS_SKIP_SMUDGE", "1").no_retry()
     }
 
     fn hooked<'c>(&self, call: Call<'c>) -> Call<'c> {
@@ -138,7 +139,7 @@ impl<'a> Rehearsal<'a> {
     }
 }
 
-impl Drop for Rehearsal<'_> {
+impl Drop for MergeWorktree<'_> {
     fn drop(&mut self) {
         self.remove();
     }

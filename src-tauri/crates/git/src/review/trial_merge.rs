@@ -1,4 +1,4 @@
-//! A merge of trees that touches no ref, index or file of the user's.
+//! Tries a merge without touching any of the user's refs, index or files.
 
 use std::collections::BTreeSet;
 
@@ -9,23 +9,23 @@ use crate::command::Git;
 use crate::error::GitError;
 use crate::worktree::diff::records;
 
-pub(super) struct Trial {
-    /// `None` if it conflicts.
+pub(super) struct TrialMerge {
+    /// The merged tree. `None` if the merge conflicts.
     pub tree: Option<String>,
-    /// Where the result differs from `ours`, the conflicts included.
+    /// The paths at which the result differs from `ours`, conflicts included.
     pub changed: BTreeSet<String>,
     pub conflicts: BTreeSet<String>,
 }
 
 impl Git {
-    /// `merge-tree --write-tree` needs git 2.38. This merges in a scratch index, and git writes
-    /// only the files that change into an empty scratch folder.
+    /// Merges in a temporary index, since `merge-tree --write-tree` needs git 2.38. Git writes only
+    /// the files that change, into an empty temporary folder.
     pub(super) fn try_merge(
         &self,
         bases: &[String],
         ours: &str,
         theirs: &str,
-    ) -> Result<Trial, Refusal> {
+    ) -> Result<TrialMerge, Refusal> {
         let scratch = || {
             tempfile::tempdir().map_err(|error| {
                 Refusal::new(Code::Storage, format!("No temporary folder can be made: {error}."))
@@ -42,34 +42,38 @@ impl Git {
         };
         call(&["read-tree", ours]).run()?;
         let merge = bases.iter().fold(call(&["merge-recursive"]), |call, base| call.arg(base));
-        let is_clean = merge.arg("--").arg(ours).arg(theirs).once().answer()?.is_some();
+        let is_clean = merge.arg("--").arg(ours).arg(theirs).no_retry().optional_text()?.is_some();
         let differing = |filter| {
             let list = ["diff-index", "--cached", "-z", "--name-only", "--ignore-submodules=none"];
             call(&[&list[..], &[filter, ours, "--"]].concat()).run().map(|it| paths(&it))
         };
-        Ok(Trial {
+        Ok(TrialMerge {
             changed: differing("--no-renames")?,
             conflicts: if is_clean { BTreeSet::new() } else { differing("--diff-filter=U")? },
-            tree: is_clean.then(|| call(&["write-tree"]).line()).transpose()?,
+            tree: is_clean.then(|| call(&["write-tree"]).text()).transpose()?,
         })
     }
 
-    /// Two histories with nothing in common, as after an amend of the first commit, part at the
-    /// empty tree.
+    /// Lists the merge bases. Unrelated histories, as after an amend of the first commit, get a
+    /// commit of the empty tree.
     pub(super) fn merge_bases(&self, one: &str, other: &str) -> Result<Vec<String>, GitError> {
-        Ok(match self.call(&["merge-base", "--all", one, other]).answer()? {
+        Ok(match self.call(&["merge-base", "--all", one, other]).optional_text()? {
             Some(bases) => bases.lines().map(str::to_owned).collect(),
-            None => vec![self.stand_in(&self.call(&["mktree"]).input("").line()?, &[])?],
+            None => vec![self.synthetic_commit(&self.call(&["mktree"]).input("").text()?, &[])?],
         })
     }
 
-    /// A commit that is on no branch. The same tree and parents always give the same one.
-    pub(super) fn stand_in(&self, tree: &str, parents: &[&str]) -> Result<String, GitError> {
+    /// Makes a commit that is on no branch. The same tree and parents always give the same id.
+    pub(super) fn synthetic_commit(
+        &self,
+        tree: &str,
+        parents: &[&str],
+    ) -> Result<String, GitError> {
         const EPOCH: &str = "@0 +0000";
         let commit = self.call(&["commit-tree", "--no-gpg-sign", "-m", "Trial merge", tree]);
         let commit = parents.iter().fold(commit, |call, parent| call.arg("-p").arg(parent));
         let commit = commit.env("GIT_AUTHOR_DATE", EPOCH).env("GIT_COMMITTER_DATE", EPOCH);
-        commit.committed_by_reprise().authored_by_reprise().line()
+        commit.committed_by_reprise().authored_by_reprise().text()
     }
 
     pub(super) fn changed_paths(&self, from: &str, to: &str) -> Result<BTreeSet<String>, GitError> {

@@ -1,4 +1,4 @@
-//! Lays a snapshot's uncommitted changes out again: in a rebuilt worktree, or in a new folder.
+//! Applies a snapshot's uncommitted changes to a rebuilt worktree, or to a new folder.
 
 use std::fs;
 use std::path::Path;
@@ -7,7 +7,7 @@ use reprise_core::{Code, Failure, Refusal, Snapshot};
 
 use super::admin::State;
 use super::create::check_out;
-use super::snapshot::Capture;
+use super::snapshot::SnapshotCommit;
 use super::{OpenWorktree, diff};
 use crate::Repo;
 use crate::error::unverifiable;
@@ -18,15 +18,15 @@ impl Repo {
         Ok(self.git.refs(&[prefix])?.into_iter().map(|found| found.name).collect())
     }
 
-    /// `None` unless the ref is a snapshot.
+    /// Returns `None` unless the ref is a snapshot.
     pub fn stored_snapshot(&self, reference: &str) -> Option<Snapshot> {
-        Some(Capture::read(&self.git, reference)?.describe(reference))
+        Some(SnapshotCommit::read(&self.git, reference)?.describe(reference))
     }
 
     /// Makes a new or empty folder a detached worktree, with HEAD, the index and the files as they
     /// stood in the snapshot.
     pub fn check_out_snapshot(&self, reference: &str, folder: &Path) -> Result<(), Refusal> {
-        let snapshot = Capture::read(&self.git, reference).ok_or_else(|| {
+        let snapshot = SnapshotCommit::read(&self.git, reference).ok_or_else(|| {
             Refusal::new(Code::UnknownSnapshot, format!("{reference} is no snapshot."))
                 .hint("It is an ordinary commit, which `git worktree add` can check out.")
         })?;
@@ -35,14 +35,15 @@ impl Repo {
             let message = format!("{} exists, and is not an empty folder.", folder.display());
             return Err(Refusal::new(Code::BadUsage, message).hint("Name a new or empty folder."));
         }
-        let handle = self.stray_worktree(folder);
-        let lay = || {
+        let handle = self.worktree_without_task(folder);
+        let apply_snapshot = || {
             let admin = self.add_worktree(&handle.path, &["--detach"], &snapshot.head)?;
-            let git = self.git.within(&handle.path);
+            let git = self.git.in_folder(&handle.path);
             check_out(&git, &admin, &snapshot.head)?;
-            OpenWorktree { handle: &handle, git, admin, state: State::default() }.lay(&snapshot)
+            OpenWorktree { handle: &handle, git, admin, state: State::default() }
+                .apply_snapshot(&snapshot)
         };
-        lay().map_err(|failure| {
+        apply_snapshot().map_err(|failure| {
             Refusal::new(Code::RepositoryNotReady, failure.reason)
                 .hint("The snapshot is unharmed. Put that right, or name another folder.")
         })
@@ -50,8 +51,9 @@ impl Repo {
 }
 
 impl OpenWorktree<'_> {
-    /// HEAD must hold the files of the snapshot's head. Other paths stay as they are.
-    pub fn lay(&self, snapshot: &Capture) -> Result<(), Failure> {
+    /// Applies the snapshot's uncommitted changes, and leaves other paths alone. HEAD must have the
+    /// same files as the snapshot's head.
+    pub fn apply_snapshot(&self, snapshot: &SnapshotCommit) -> Result<(), Failure> {
         self.write(&diff::between(&self.git, &snapshot.head, &snapshot.commit)?)?;
         if let Some(index) = &snapshot.index {
             let staged = diff::between(&self.git, &snapshot.head, index)?;
@@ -60,7 +62,7 @@ impl OpenWorktree<'_> {
         self.mask(&snapshot.masks)
     }
 
-    /// Makes these changes to the work tree alone.
+    /// Makes these changes in the work tree, and not in the index.
     pub fn write(&self, changes: &[diff::Change]) -> Result<(), Failure> {
         let (deleted, written): (Vec<_>, Vec<_>) = changes.iter().partition(|c| c.new.is_absent());
         // A submodule's folder may hold commits that are nowhere else.
@@ -74,27 +76,27 @@ impl OpenWorktree<'_> {
         index.check_out()
     }
 
-    /// Lays out what a rebuilt worktree is owed. From then on setup counts as done, since another
-    /// run of it would make residue of those files.
-    pub fn lay_owed(&mut self) -> Result<(), Failure> {
-        self.end_cut_short_setup()?;
-        let Some(owed) = self.state.owed.clone() else { return Ok(()) };
-        let snapshot = self.read_snapshot(&owed)?;
+    /// Applies the snapshot that a rebuilt worktree is waiting for. From then on setup counts as
+    /// done, since another run would record the snapshot's files as setup output.
+    pub fn apply_pending_snapshot(&mut self) -> Result<(), Failure> {
+        self.end_interrupted_setup()?;
+        let Some(pending_snapshot) = self.state.pending_snapshot.clone() else { return Ok(()) };
+        let snapshot = self.read_snapshot(&pending_snapshot)?;
         if !self.state.set_up {
-            self.note_residue()?;
+            self.record_setup_output()?;
             self.state.set_up = true;
             self.save()?;
         }
-        self.claim_as_work(&diff::between(&self.git, &snapshot.head, &snapshot.commit)?)?;
+        self.mark_as_work(&diff::between(&self.git, &snapshot.head, &snapshot.commit)?)?;
         self.clear_stale_locks()?;
-        self.lay(&snapshot)?;
-        self.put_back_touched(&snapshot.commit)?;
-        self.state.owed = None;
+        self.apply_snapshot(&snapshot)?;
+        self.reapply_setup_edits(&snapshot.commit)?;
+        self.state.pending_snapshot = None;
         self.save()
     }
 
-    pub fn read_snapshot(&self, commit: &str) -> Result<Capture, Failure> {
-        Capture::read(&self.git, commit)
+    pub fn read_snapshot(&self, commit: &str) -> Result<SnapshotCommit, Failure> {
+        SnapshotCommit::read(&self.git, commit)
             .ok_or_else(|| unverifiable(format!("The snapshot {commit} cannot be read.")))
     }
 }

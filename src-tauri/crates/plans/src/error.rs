@@ -1,10 +1,10 @@
-//! What is wrong with a file, before the file's name is put to it.
+//! An error in a file, which becomes a refusal once the file's name is added.
 
 use reprise_core::{Code, Refusal};
 
-pub(crate) struct Fault(Refusal);
+pub(crate) struct FileError(Refusal);
 
-impl Fault {
+impl FileError {
     pub(crate) fn new(cause: impl Into<String>, fix: impl Into<String>) -> Self {
         Self(Refusal::new(Code::BadPiece, cause).hint(fix))
     }
@@ -13,13 +13,13 @@ impl Fault {
         Self::new(cause, "Split it into several pieces.")
     }
 
-    /// Places it on the line of `text` that holds the byte at `offset`.
+    /// Sets the error's line to the line of `text` that holds the byte at `offset`.
     pub(crate) fn at(self, text: &str, offset: usize) -> Self {
         let breaks = text.bytes().take(offset).filter(|byte| *byte == b'\n').count();
         Self(Refusal { line: Some(breaks as u32 + 1), ..self.0 })
     }
 
-    /// Places it on the line where `part`, a slice of `text`, starts.
+    /// Sets the error's line to the line where `part`, a slice of `text`, starts.
     pub(crate) fn on(self, text: &str, part: &str) -> Self {
         self.at(text, offset_in(text, part))
     }
@@ -33,7 +33,7 @@ impl Fault {
     }
 }
 
-impl From<Refusal> for Fault {
+impl From<Refusal> for FileError {
     fn from(refusal: Refusal) -> Self {
         Self(refusal)
     }
@@ -44,7 +44,7 @@ pub(crate) fn offset_in(text: &str, part: &str) -> usize {
     part.as_ptr().addr().saturating_sub(text.as_ptr().addr())
 }
 
-/// The start of something that the file says, short enough to quote in a sentence.
+/// Returns the start of `text`, short enough to quote in a message.
 pub(crate) fn excerpt(text: &str) -> String {
     let start: String = text.chars().take_while(|c| *c != '\n').take(60).collect();
     if start.len() < text.len() { format!("{start}…") } else { start }

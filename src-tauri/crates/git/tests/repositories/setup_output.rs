@@ -12,13 +12,13 @@ fn project() -> Project {
 }
 
 #[track_caller]
-fn assert_only_residue_is_left(task: &Task) {
+fn assert_only_setup_output_is_left(task: &Task) {
     assert_eq!(task.status(), RESIDUE);
     assert_eq!(task.sh("cat .env deps.lock vendor/dep/code build/out"), "secret\nv2\ndep\nout");
 }
 
 #[test]
-fn residue_stays_out_of_snapshots_and_landed_commits_whatever_the_agent_adds() {
+fn setup_output_stays_out_of_snapshots_and_landed_commits_whatever_the_agent_adds() {
     for script in [
         "echo two > a.txt",
         "echo two > a.txt; git add -A",
@@ -37,13 +37,13 @@ fn residue_stays_out_of_snapshots_and_landed_commits_whatever_the_agent_adds() {
         task.land();
         assert_eq!(project.paths_in_history(PIECE), "a.txt b.txt", "{script}");
         assert_eq!(project.sh("git rev-list --count main..reprise/piece"), "2", "{script}");
-        assert_only_residue_is_left(&task);
+        assert_only_setup_output_is_left(&task);
         assert_eq!(task.remove_if_landed(), Ok(true));
     }
 }
 
 #[test]
-fn a_commit_keeps_its_author_date_and_message_when_residue_is_taken_out() {
+fn a_commit_keeps_its_author_date_and_message_when_setup_output_is_taken_out() {
     let project = project();
     let task = project.task_after("task", SETUP);
     task.sh(r#"echo two > a.txt; git add -A
@@ -56,7 +56,7 @@ fn a_commit_keeps_its_author_date_and_message_when_residue_is_taken_out() {
 }
 
 #[test]
-fn residue_alone_is_no_work_and_no_leftover() {
+fn setup_output_alone_is_no_work_and_no_leftover() {
     for script in ["true", "echo more >> .env", "git add -A; git commit -qm Residue"] {
         let project = project();
         let task = project.task_after("task", SETUP);
@@ -81,7 +81,7 @@ fn a_real_edit_of_a_tracked_file_and_a_new_file_in_setups_folder_are_work() {
 }
 
 #[test]
-fn ignored_residue_stays_out_when_the_agent_drops_the_ignore_rule() {
+fn ignored_setup_output_stays_out_when_the_agent_drops_the_ignore_rule() {
     let project = project();
     let task = project.task_after("task", SETUP);
     task.sh("rm .gitignore");
@@ -90,14 +90,14 @@ fn ignored_residue_stays_out_when_the_agent_drops_the_ignore_rule() {
 }
 
 #[test]
-fn residue_that_a_hook_stages_does_not_land() {
+fn setup_output_that_a_hook_stages_does_not_land() {
     let project = project();
     project.hook("pre-commit", "git add -A");
     let task = project.task_after("task", SETUP);
     task.sh("echo two > a.txt");
     task.land();
     assert_eq!(project.paths_in_history(PIECE), "a.txt");
-    assert_only_residue_is_left(&task);
+    assert_only_setup_output_is_left(&task);
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn what_a_failed_setup_left_does_not_land_and_is_not_deleted() {
 }
 
 #[test]
-fn what_lands_meanwhile_wins_over_residue_of_the_same_name() {
+fn what_lands_meanwhile_wins_over_setup_output_of_the_same_name() {
     let project = project();
     let task = project.task_after("task", SETUP);
     task.sh("echo two > a.txt");
@@ -129,18 +129,18 @@ fn what_lands_meanwhile_wins_over_residue_of_the_same_name() {
 }
 
 #[test]
-fn a_conflict_leaves_residue_as_it_was() {
+fn a_conflict_leaves_setup_output_as_it_was() {
     let project = project();
     let task = project.task_after("task", SETUP);
     task.sh("echo mine > a.txt");
     project.land_other("echo theirs > a.txt; mkdir -p vendor/dep; echo theirs > vendor/dep/code");
     task.finish().unwrap();
     assert_fails(task.rebase(), Conflict, "a.txt");
-    assert_only_residue_is_left(&task);
+    assert_only_setup_output_is_left(&task);
 }
 
 #[test]
-fn a_rebase_drops_what_came_after_the_seal_and_spares_residue() {
+fn a_rebase_drops_what_came_after_the_seal_and_spares_setup_output() {
     for script in [
         "echo late > a.txt; echo late > deps.lock; rm b.txt; mkdir -p out/deep; touch out/deep/x",
         "touch report vendor/dep/cache; git add -Af",
@@ -157,7 +157,7 @@ fn a_rebase_drops_what_came_after_the_seal_and_spares_residue() {
         task.sh(script);
         for _ in 0..2 {
             assert_eq!(task.rebase().unwrap().commit, commit);
-            assert_only_residue_is_left(&task);
+            assert_only_setup_output_is_left(&task);
         }
         assert_eq!(task.sh("git rev-parse HEAD"), commit);
         assert_eq!(task.sh("git branch --show-current"), task.branch);

@@ -24,14 +24,14 @@ fn a_placeholder_is_no_real_commit() {
              git add -A . :!.env :!deps.lock; git commit -q --allow-empty -m Try -m Body
              git log -1 --abbrev=7 --format='%h %s'"
         ));
-        let survey = task.survey(None).unwrap();
-        assert_eq!(survey.real_commit, is_real.then(|| commit.clone()), "{script}");
-        assert_eq!((survey.commits, survey.parked), (vec![commit], vec![]), "{script}");
+        let summary = task.work_summary(None).unwrap();
+        assert_eq!(summary.real_commit, is_real.then(|| commit.clone()), "{script}");
+        assert_eq!((summary.commits, summary.uncommitted), (vec![commit], vec![]), "{script}");
     }
     task.sh("touch loose");
     let later = Time::from(SystemTime::now() + Duration::from_secs(2));
-    let survey = task.survey(Some(later)).unwrap();
-    assert_eq!((survey.real_commit, survey.parked), (None, vec!["loose".to_owned()]));
+    let summary = task.work_summary(Some(later)).unwrap();
+    assert_eq!((summary.real_commit, summary.uncommitted), (None, vec!["loose".to_owned()]));
 }
 
 #[test]

@@ -1,23 +1,23 @@
-//! The web site behind a remote, and its page for opening a pull request by hand.
+//! The web location of a remote repository, and its page for opening a pull request by hand.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{Forge, Proposal};
+use super::{Forge, PullRequestParams};
 
-/// Browsers and servers turn down much longer addresses.
-const MOST_URL_BYTES: usize = 6000;
+/// Browsers and servers reject URLs that are much longer than this.
+const MAX_URL_BYTES: usize = 6000;
 const ESCAPED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~').remove(b'/');
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Site {
+pub struct HostedRepo {
     scheme: &'static str,
     host: String,
     path: String,
 }
 
-impl Site {
-    /// From any of git's forms of address. A user and password are left out.
+impl HostedRepo {
+    /// Parses any of git's forms of remote URL. A user and password are left out.
     pub fn of(address: &str) -> Option<Self> {
         let (scheme, authority, path) = match address.split_once("://") {
             Some((scheme, rest)) => {
@@ -33,7 +33,7 @@ impl Site {
             _ => return None,
         };
         let path = path.trim_matches('/').trim_end_matches(".git");
-        // One letter is a drive.
+        // A single letter before the colon is a Windows drive.
         let is_host = host.len() > 1 && !authority.contains(['/', '\\']) && !path.starts_with(':');
         is_host.then(|| Self { scheme, host: host.to_lowercase(), path: path.to_owned() })
     }
@@ -42,7 +42,7 @@ impl Site {
         format!("{}://{}/{}", self.scheme, self.host, self.path)
     }
 
-    /// `None` unless the host's name tells.
+    /// Recognises the forge by the host's name.
     pub fn forge(&self) -> Option<Forge> {
         let names = [("github", Forge::GitHub), ("gitlab", Forge::GitLab)];
         // A name without a dot is an alias in the SSH config.
@@ -64,16 +64,17 @@ impl Site {
         }
     }
 
-    /// The compare page, with as much of the title and body as an address can hold.
-    pub fn filled_page(&self, proposal: &Proposal<'_>) -> String {
+    /// Returns the compare page, with the title and the body filled in if the URL has room for
+    /// them.
+    pub fn prefilled_page(&self, request: &PullRequestParams<'_>) -> String {
         let names = match self.forge() {
             Some(Forge::GitLab) => ["merge_request%5Btitle%5D", "merge_request%5Bdescription%5D"],
             _ => ["title", "body"],
         };
-        let mut page = self.compare_page(proposal.branch, proposal.target);
-        for (name, text) in names.into_iter().zip([proposal.title, proposal.body]) {
+        let mut page = self.compare_page(request.branch, request.target);
+        for (name, text) in names.into_iter().zip([request.title, request.body]) {
             let field = format!("&{name}={}", encoded(text));
-            if page.len() + field.len() <= MOST_URL_BYTES {
+            if page.len() + field.len() <= MAX_URL_BYTES {
                 page += &field;
             }
         }

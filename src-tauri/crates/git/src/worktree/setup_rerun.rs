@@ -1,7 +1,7 @@
-//! Setup's second run in a worktree, after a rebase has changed what it installs.
+//! Reruns setup in a worktree, after a rebase has changed what it installs.
 //!
-//! It runs beside the task's work. So a snapshot is taken first, and whatever setup does to the
-//! task's own files is undone from that.
+//! The task's work is in the worktree by then. So a snapshot is taken first, and whatever setup
+//! does to the task's own files is undone from that.
 
 use std::collections::HashSet;
 
@@ -13,10 +13,10 @@ use super::create::setup_failed;
 use super::diff::{self, records};
 use super::{OpenWorktree, Worktree};
 
-/// Lists the untracked files that were there before the run, and are no residue.
+/// The file that lists the untracked files from before the rerun that are not setup output.
 const EARLIER_FILES: &str = "before-setup";
 
-/// What setup has been run for.
+/// The commits that setup last ran for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SetupBasis {
     /// The commit of the piece's branch beneath the work. `None` if setup has never passed.
@@ -34,28 +34,31 @@ pub struct SetupRun {
 }
 
 impl Worktree {
-    /// Leaves a setup that is owed to `begin_setup_again`, so that the work can be rebased first.
+    /// Defers a pending setup to `begin_setup_rerun`, so that the work can be rebased first.
     pub fn postpone_setup(&self) -> Result<(), Failure> {
         self.record_setup_for(Some(SetupBasis::default()))
     }
 
-    /// True from `begin_setup_again` until `end_setup_again`.
-    pub fn is_setting_up_again(&self) -> bool {
+    /// True from `begin_setup_rerun` until `end_setup_rerun`.
+    pub fn is_rerunning_setup(&self) -> bool {
         self.open().is_ok_and(|open| open.state.setup_run.is_some())
     }
 
-    /// Whether `command` has to run again. If so, call `end_setup_again` however it ends.
-    pub fn begin_setup_again(&self, command: &str) -> Result<bool, Failure> {
-        self.claim().and_then(|mut open| open.begin_setup_run(command)).map_err(setup_failed)
+    /// Returns whether `command` has to run again. If so, call `end_setup_rerun` however it ends.
+    pub fn begin_setup_rerun(&self, command: &str) -> Result<bool, Failure> {
+        self.lock().and_then(|mut open| open.begin_setup_run(command)).map_err(setup_failed)
     }
 
-    /// Notes what setup left as residue, and returns whether the worktree holds any work. A setup
-    /// that has not passed is still owed.
-    pub fn end_setup_again(&self, passed: bool) -> Result<bool, Failure> {
-        self.patient().claim().and_then(|mut open| open.end_setup_run(passed)).map_err(setup_failed)
+    /// Records the rerun's output, and returns whether the worktree holds any work. A setup that
+    /// did not pass still has to run.
+    pub fn end_setup_rerun(&self, passed: bool) -> Result<bool, Failure> {
+        self.with_long_grace()
+            .lock()
+            .and_then(|mut open| open.end_setup_run(passed))
+            .map_err(setup_failed)
     }
 
-    /// For a setup that failed on the task's work, which only a launch can repair.
+    /// Remarks on a setup that failed because of the task's work, which only a launch can repair.
     pub fn remark_on_failed_setup(&self, failure: &Failure) {
         self.remark(format!(
             "It goes on although `setup` failed after its rebase. {}",
@@ -72,11 +75,12 @@ impl OpenWorktree<'_> {
         if !self.is_setup_stale(command, &base, basis.merged.as_deref())? {
             return Ok(false);
         }
-        let before = self.capture()?;
+        let before = self.commit_snapshot()?;
         if before.edits > 0 {
             before.keep(&self.git)?;
         }
-        let entries = self.residue(&base)?.sift(&self.status_with(&["--ignored=traditional"])?);
+        let entries =
+            self.setup_output(&base)?.possible_work(&self.status_with(&["--ignored=traditional"])?);
         let untracked = entries.into_iter().filter(|entry| entry.untracked);
         self.admin.write(EARLIER_FILES, &Vec::from_iter(untracked.map(|it| it.path)).join(&0))?;
         let mut edits = self.submodule_edits()?;
@@ -103,8 +107,9 @@ impl OpenWorktree<'_> {
         Ok(changes.iter().any(|change| affects_setup(command, &change.path.to_str_lossy())))
     }
 
-    /// For a run whose end nobody recorded. A person may have worked in the worktree since.
-    pub fn end_cut_short_setup(&mut self) -> Result<(), Failure> {
+    /// Ends a rerun whose end was never recorded. It takes a snapshot first, since a person may
+    /// have worked in the worktree since.
+    pub fn end_interrupted_setup(&mut self) -> Result<(), Failure> {
         if self.state.setup_run.is_some() {
             self.keep_snapshot()?;
             self.end_setup_run(false)?;
@@ -125,12 +130,12 @@ impl OpenWorktree<'_> {
 
         let earlier = self.admin.read(EARLIER_FILES)?.unwrap_or_default();
         let head = self.git.commit_of("HEAD")?.unwrap_or_else(|| before.head.clone());
-        // The agent may have committed the first run's edits, which must still be known as such.
+        // The agent may have committed the first run's edits, which must stay recorded as setup's.
         let committed = diff::between(&self.git, &before.base, &head)?;
         let committed = committed.into_iter().filter(|change| !change.old.is_absent());
         let mut own: HashSet<_> = records(&earlier).map(<[u8]>::to_vec).collect();
         own.extend(work.iter().cloned().chain(committed).map(|change| change.path));
-        self.note_more_residue(&own, &before.base)?;
+        self.record_rerun_output(&own, &before.base)?;
         self.state.setups_submodule_edits = self.submodule_edits()?;
         self.state.setups_submodule_edits.retain(|(path, _)| !edited_submodules.contains(path));
 
@@ -141,12 +146,12 @@ impl OpenWorktree<'_> {
             object(&change.path) != Some(&change.new.object).filter(|_| !change.new.is_absent())
         });
         self.write(&Vec::from_iter(overwritten.cloned()))?;
-        self.put_back_touched(&before.commit)?;
+        self.reapply_setup_edits(&before.commit)?;
         self.state.setup_run = None;
-        // A setup that fails half way leaves what is installed fit for no commit.
+        // After a setup that fails half way, what is installed matches no commit.
         self.state.setup_basis = Some(if passed { basis } else { SetupBasis::default() });
         self.save()?;
-        self.admin.forget(EARLIER_FILES);
+        self.admin.remove_file(EARLIER_FILES);
         Ok(before.holds_work())
     }
 }

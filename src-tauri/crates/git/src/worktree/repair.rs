@@ -1,4 +1,4 @@
-//! A worktree and its repository that have lost each other: one was moved, or deleted.
+//! Repairs the link between a worktree and its repository after either was moved or deleted.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,32 +6,32 @@ use std::path::{Path, PathBuf};
 use bstr::ByteSlice;
 use reprise_core::Failure;
 
-use super::admin::Admin;
-use super::snapshot::Contents;
+use super::admin::AdminFolder;
+use super::snapshot::SnapshotContents;
 use super::{Worktree, diff};
 use crate::error::could_not;
 use crate::{Repo, layout};
 
-/// How the name of a folder begins that holds what no snapshot could.
-pub const SET_ASIDE: &str = "kept+";
+/// The name prefix of a folder that holds files that no snapshot could hold.
+pub const SET_ASIDE_PREFIX: &str = "kept+";
 
 impl Repo {
     /// Whether the folder is a worktree of this repository, or would be after a repair.
     pub fn owns(&self, path: &Path) -> bool {
-        Admin::of(self, path).is_some() || self.severed_admin(path).is_some()
+        AdminFolder::of(self, path).is_some() || self.unlinked_admin_folder(path).is_some()
     }
 
-    /// Points a worktree at its repository again after that was moved. `git worktree repair`
-    /// would rewrite the user's own worktrees too.
+    /// Points a worktree at its repository again after the repository was moved. `git worktree
+    /// repair` is not used, since it would rewrite the user's own worktrees too.
     pub fn repair(&self, path: &Path) -> Result<(), Failure> {
-        self.severed_admin(path).map_or(Ok(()), |admin| self.relink(path, &admin))
+        self.unlinked_admin_folder(path).map_or(Ok(()), |admin| self.relink(path, &admin))
     }
 
-    fn severed_admin(&self, path: &Path) -> Option<PathBuf> {
+    fn unlinked_admin_folder(&self, path: &Path) -> Option<PathBuf> {
         layout::dangling_link(path).and_then(|_| layout::registered_admin(self.root(), path))
     }
 
-    /// The submodules' git folders are within `git_folder`, and have moved with it.
+    /// Relinks a work tree and its submodules, whose git folders have moved with `git_folder`.
     fn relink(&self, work_tree: &Path, git_folder: &Path) -> Result<(), Failure> {
         layout::link(work_tree, git_folder).map_err(could_not("write in", work_tree))?;
         let modules = git_folder.join("modules");
@@ -56,25 +56,26 @@ impl Repo {
         Ok(())
     }
 
-    /// Where HEAD was in a worktree whose folder was deleted.
+    /// Returns the last HEAD of a worktree whose folder was deleted.
     pub(super) fn last_head(&self, path: &Path) -> Option<String> {
         let admin = layout::registered_admin(self.root(), path)?;
         let head = format!("worktrees/{}/HEAD", admin.file_name()?.to_str()?);
         self.git.commit_of(&head).ok()?
     }
 
-    /// Drops git's record of a worktree whose folder was deleted, if there is one.
-    /// `git worktree prune` would drop those of the user's worktrees too.
+    /// Drops git's record of a worktree whose folder was deleted, and returns whether there was
+    /// one. `git worktree prune` is not used, since it would drop the records of the user's
+    /// worktrees too.
     pub(super) fn forget_missing_worktree(&self, path: &Path) -> Result<bool, Failure> {
         let _ = fs::remove_dir(path);
         let admin = layout::registered_admin(self.root(), path).filter(|_| !path.exists());
         let Some(admin) = admin else { return Ok(false) };
-        // The record may be all that holds a detached HEAD's commits, or a submodule's.
+        // The record may be the only reference to a detached HEAD's commits, or to a submodule's.
         if let Some(head) = self.last_head(path) {
             let holders = ["for-each-ref", "--count=1", "--contains", &head];
-            if self.git.call(&holders).line()?.is_empty() {
-                let contents = Contents::of_commit(&self.git, &head, &head)?;
-                Contents { commits: 1, ..contents }.commit(&self.git)?.keep(&self.git)?;
+            if self.git.call(&holders).text()?.is_empty() {
+                let contents = SnapshotContents::of_commit(&self.git, &head, &head)?;
+                SnapshotContents { commits: 1, ..contents }.commit(&self.git)?.keep(&self.git)?;
             }
         }
         if admin.join("modules").exists() {
@@ -86,8 +87,8 @@ impl Repo {
 }
 
 impl Worktree {
-    /// Repairs the worktree, or else moves a folder that git no longer knows out of its place.
-    pub(super) fn reclaim_place(&self) -> Result<(), Failure> {
+    /// Repairs the worktree, or else moves its folder aside if git no longer knows it.
+    pub(super) fn repair_or_move_aside(&self) -> Result<(), Failure> {
         self.repo.repair(&self.path)?;
         let holds_files = fs::read_dir(&self.path).is_ok_and(|mut files| files.next().is_some());
         let was_ours = || {
@@ -96,7 +97,7 @@ impl Worktree {
                     && layout::registered_admin(self.repo.root(), &self.path).is_some())
         };
         if holds_files && was_ours() {
-            // Fails if it is the repository that is away.
+            // This fails if the repository itself is missing, in which case nothing should move.
             self.piece_tip()?;
             let kept = set_aside(&self.path, &self.path)?;
             let kept = kept.display();
@@ -106,12 +107,12 @@ impl Worktree {
     }
 }
 
-/// Moves what no snapshot can hold to a new folder beside a worktree. Returns its new path.
+/// Moves files that no snapshot can hold to a new folder beside a worktree. Returns their new path.
 pub fn set_aside(path: &Path, worktree: &Path) -> Result<PathBuf, Failure> {
     let move_out = || {
         let beside = worktree.parent().unwrap_or(worktree);
         fs::create_dir_all(beside)?;
-        let kept = tempfile::Builder::new().prefix(SET_ASIDE).tempdir_in(beside)?.keep();
+        let kept = tempfile::Builder::new().prefix(SET_ASIDE_PREFIX).tempdir_in(beside)?.keep();
         let kept = kept.join(path.file_name().unwrap_or_default());
         tracing::info!(from = %path.display(), to = %kept.display(), "set a folder aside");
         fs::rename(path, &kept).map(|()| kept)

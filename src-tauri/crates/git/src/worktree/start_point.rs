@@ -1,25 +1,25 @@
-//! Where a worktree is made: at the piece's tip, or on the work that its task has already.
+//! Chooses the commit at which a worktree is created: the piece's tip, or the task's earlier work.
 
 use reprise_core::Failure;
 
 use super::Worktree;
-use super::snapshot::Capture;
+use super::snapshot::SnapshotCommit;
 use crate::Repo;
 
-pub struct Origin {
+pub struct StartPoint {
     pub commit: String,
-    /// The commit of the piece's branch beneath it.
+    /// The commit of the piece's branch that `commit` builds on.
     pub base: String,
-    /// The snapshot whose uncommitted changes belong on it.
-    pub owed: Option<String>,
+    /// The snapshot whose uncommitted changes still have to be applied.
+    pub pending_snapshot: Option<String>,
 }
 
 impl Worktree {
-    pub(super) fn origin(&self) -> Result<Origin, Failure> {
-        let reading = Self { repo: Repo { git: self.repo.git.reading() }, ..self.clone() };
+    pub(super) fn start_point(&self) -> Result<StartPoint, Failure> {
+        let reading = Self { repo: Repo { git: self.repo.git.sharing_objects() }, ..self.clone() };
         let (git, tip, own) = (&reading.repo.git, reading.piece_tip()?, reading.last_commit()?);
-        if let Some(origin) = self.saved_origin(own.as_deref())? {
-            return Ok(origin);
+        if let Some(start_point) = self.start_point_from_snapshot(own.as_deref())? {
+            return Ok(start_point);
         }
         let (commit, base) = match own {
             None => (tip.clone(), tip),
@@ -28,10 +28,11 @@ impl Worktree {
                 shared => (own, shared.unwrap_or(tip)),
             },
         };
-        Ok(Origin { commit, base, owed: None })
+        Ok(StartPoint { commit, base, pending_snapshot: None })
     }
 
-    /// The task's branch, or where HEAD had gone on to from there.
+    /// Returns the task's branch, or the deleted worktree's last HEAD if that descends from the
+    /// branch.
     fn last_commit(&self) -> Result<Option<String>, Failure> {
         let git = &self.repo.git;
         Ok(match (git.commit_of(&self.task_ref)?, self.repo.last_head(&self.path)) {
@@ -40,11 +41,12 @@ impl Worktree {
         })
     }
 
-    /// `None` if the snapshot holds no work, or the task has moved past it.
-    fn saved_origin(&self, own: Option<&str>) -> Result<Option<Origin>, Failure> {
+    /// Returns the start point from the snapshot, unless that holds no work or the task has moved
+    /// past it.
+    fn start_point_from_snapshot(&self, own: Option<&str>) -> Result<Option<StartPoint>, Failure> {
         let git = &self.repo.git;
         let Some(reference) = &self.saved else { return Ok(None) };
-        let Some(saved) = Capture::read(git, reference) else {
+        let Some(saved) = SnapshotCommit::read(git, reference) else {
             self.remark(format!("{reference} is gone, so its worktree has only its commits."));
             return Ok(None);
         };
@@ -66,6 +68,6 @@ impl Worktree {
             }
         };
         let commit = commit.to_owned();
-        Ok(Some(Origin { commit, base: saved.base, owed: Some(saved.commit) }))
+        Ok(Some(StartPoint { commit, base: saved.base, pending_snapshot: Some(saved.commit) }))
     }
 }
