@@ -123,14 +123,10 @@ impl Repo {
             Some(existing) => format!("update {full} {commit} {}", existing.commit),
         };
         let transaction = format!("{change}\nupdate {marker} {commit}\ndelete {retired}\n");
-        match self
-            .git
-            .call(&["update-ref", "-m", "reprise: open", "--stdin"])
-            .input(transaction)
-            .run()
-        {
+        let open = self.git.call(&["update-ref", "-m", "reprise: open", "--stdin"]);
+        match open.input(transaction).run() {
             Ok(_) => Ok(base),
-            Err(error) if error.stderr_contains("already exists") => Err(taken()),
+            Err(error) if error.stderr_has("already exists") => Err(taken()),
             Err(error) => Err(error.into()),
         }
     }

@@ -28,7 +28,7 @@ pub enum Cause {
 }
 
 impl GitError {
-    pub fn stderr_contains(&self, words: &str) -> bool {
+    pub fn stderr_has(&self, words: &str) -> bool {
         matches!(&self.cause, Cause::Failed { stderr, .. } if stderr.contains(words))
     }
 
@@ -41,10 +41,10 @@ impl GitError {
     /// worktree.
     pub fn is_contention(&self) -> bool {
         self.lock_file().is_some()
-            || self.stderr_contains("cannot lock references")
-            || self.stderr_contains("/commondir")
-            || (self.stderr_contains("Invalid path") && self.stderr_contains("/worktrees/"))
-            || self.stderr_contains("could not create directory of")
+            || self.stderr_has("cannot lock references")
+            || self.stderr_has("/commondir")
+            || (self.stderr_has("Invalid path") && self.stderr_has("/worktrees/"))
+            || self.stderr_has("could not create directory of")
     }
 
     fn lock_file(&self) -> Option<&str> {

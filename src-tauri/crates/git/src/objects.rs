@@ -12,7 +12,7 @@ use git2::{ErrorCode, ObjectType, Oid, Repository};
 use crate::layout;
 use crate::worktree::diff::{Change, Version};
 
-/// How far back a line of commits is followed.
+/// The most commits that are walked here before git is asked instead.
 const MAX_COMMITS: usize = 32;
 /// Larger blobs are not read here, since each would be held whole in the engine's memory.
 const MAX_BLOB_BYTES: usize = 1 << 20;

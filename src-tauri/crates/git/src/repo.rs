@@ -57,16 +57,15 @@ impl Repo {
 
 fn explain(error: GitError, folder: &Path) -> Refusal {
     let folder = folder.display();
-    if error.stderr_contains("not a git repository") {
+    if error.stderr_has("not a git repository") {
         Refusal::new(Code::NotARepository, format!("{folder} is not in a git repository."))
             .hint("Choose a folder in a repository, or run `git init` there and make a commit.")
-    } else if error.stderr_contains("must be run in a work tree")
-        || error.stderr_contains("bare repository")
+    } else if error.stderr_has("must be run in a work tree") || error.stderr_has("bare repository")
     {
         let message = format!("{folder} is a bare repository or git's own folder, not a checkout.");
         Refusal::new(Code::NotARepository, message)
             .hint("Choose one of its worktrees. `git worktree add` or `git clone` makes one.")
-    } else if error.stderr_contains("safe.directory") {
+    } else if error.stderr_has("safe.directory") {
         let message = format!("Git does not trust {folder}, since another user owns it.");
         Refusal::new(Code::RepositoryNotReady, message)
             .hint("If you trust it, add it with `git config --global --add safe.directory PATH`.")

@@ -89,12 +89,8 @@ impl Screen<'_> {
         let path = change.path.to_str_lossy();
         let folder = dependency_folder(&path).filter(|folder| {
             let within = format!("{folder}/");
-            !self
-                .tracked()
-                .paths
-                .range(within.clone()..)
-                .next()
-                .is_some_and(|it| it.starts_with(&within))
+            let next = self.tracked().paths.range(within.clone()..).next();
+            !next.is_some_and(|it| it.starts_with(&within))
         });
         let Some(folder) = folder else { return false };
         self.found.insert((folder.to_string(), None), "is a folder of dependencies".into());
@@ -151,19 +147,13 @@ impl Screen<'_> {
     }
 
     fn secret_in(&self, text: &str) -> Option<String> {
-        let known = self
-            .secrets
-            .found_in(text)
-            .map(|(value, name)| (value, format!("holds the value of {name}")));
+        let known = self.secrets.found_in(text);
+        let known = known.map(|(value, name)| (value, format!("holds the value of {name}")));
         let mut all =
             known.chain(tokens_in(text).map(|(token, what)| (token, format!("holds {what}"))));
         // The value is passed on stdin, so that it does not show in the list of processes.
-        let search = [
-            &["grep", "--quiet", "--fixed-strings", "--no-textconv", "-f", "-"],
-            self.bases,
-            &["--"],
-        ]
-        .concat();
+        let grep = ["grep", "--quiet", "--fixed-strings", "--no-textconv", "-f", "-"];
+        let search = [&grep, self.bases, &["--"]].concat();
         let is_in_base = |value: &str| self.git.call(&search).input(value).run().is_ok();
         all.find(|(value, _)| !is_in_base(value)).map(|(_, finding)| finding)
     }
@@ -184,11 +174,8 @@ impl Screen<'_> {
         self.tracked.get_or_init(|| {
             let mut tracked = Tracked::default();
             for base in self.bases {
-                let listing = self
-                    .git
-                    .call(&["ls-tree", "-rz", "--full-tree", base])
-                    .text()
-                    .unwrap_or_default();
+                let list = self.git.call(&["ls-tree", "-rz", "--full-tree", base]);
+                let listing = list.text().unwrap_or_default();
                 for (about, path) in listing.split('\0').filter_map(|entry| entry.split_once('\t'))
                 {
                     tracked.objects.extend(about.rsplit(' ').next().map(str::to_owned));

@@ -34,12 +34,8 @@ impl Submodule {
                 entry.strip_prefix(b"160000 ")?.to_str().ok()?.split_once(" 0\t")?;
             Some(Self { name: name_of(path)?, path: path.to_owned(), commit: commit.to_owned() })
         };
-        Ok(git
-            .call(&["ls-files", "-z", "--stage"])
-            .run()?
-            .split_str("\0")
-            .filter_map(parse)
-            .collect())
+        let listing = git.call(&["ls-files", "-z", "--stage"]).run()?;
+        Ok(listing.split_str("\0").filter_map(parse).collect())
     }
 
     /// Checks out every submodule of a new worktree. Returns whether there is any.

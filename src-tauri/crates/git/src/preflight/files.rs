@@ -36,8 +36,8 @@ pub fn filters(git: &Git, config: &Config) -> CheckResult {
         let trial = git.call(&["cat-file", "--filters", &format!(":0:{path}")]);
         match trial.env("GIT_LFS_SKIP_SMUDGE", "1").run() {
             Err(error)
-                if error.stderr_contains("filter")
-                    && !error.stderr_contains("in the index, but not at stage") =>
+                if error.stderr_has("filter")
+                    && !error.stderr_has("in the index, but not at stage") =>
             {
                 let program = if name == "lfs" { "git-lfs" } else { "its program" };
                 concerns.push(Concern::error(
@@ -67,7 +67,7 @@ pub fn submodules(git: &Git, base: &str) -> CheckResult {
             lacking.push(submodule.path);
         }
     }
-    Ok(concern_for_paths(&lacking, |paths| {
+    Ok(concern_about(&lacking, |paths| {
         Concern::warning(
             "submodules",
             format!(
@@ -86,7 +86,7 @@ pub fn line_endings(git: &Git) -> CheckResult {
     let wrong = records(&listing)
         .filter(|record| record.starts_with(b"i/crlf") || record.starts_with(b"i/mixed"));
     let paths: Vec<_> = wrong.filter_map(|r| Some(r.split_once_str("\t")?.1)).collect();
-    Ok(concern_for_paths(&paths, |paths| {
+    Ok(concern_about(&paths, |paths| {
         Concern::warning(
             "line_endings",
             format!(
@@ -123,7 +123,7 @@ pub fn uncommitted(git: &Git, base: &str) -> CheckResult {
     let status = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=no"];
     let listing = git.call(&status).arg("--ignore-submodules=dirty").run()?;
     let paths: Vec<_> = records(&listing).filter_map(|entry| entry.get(3..)).collect();
-    Ok(concern_for_paths(&paths, |paths| {
+    Ok(concern_about(&paths, |paths| {
         Concern::warning(
             "uncommitted",
             format!("Tasks start from the last commit, and do not see your changes to {paths}."),
@@ -141,7 +141,7 @@ pub fn not_included(git: &Git) -> CheckResult {
             }
         }
     }
-    Ok(concern_for_paths(&paths, |paths| {
+    Ok(concern_about(&paths, |paths| {
         Concern::warning(
             Concern::NOT_INCLUDED,
             format!("A task's worktree will lack {paths}, which git does not track."),
@@ -165,7 +165,7 @@ pub fn inactive_environment(git: &Git) -> CheckResult {
     })))
 }
 
-fn concern_for_paths(
+fn concern_about(
     paths: &[impl AsRef<[u8]>],
     concern: impl FnOnce(String) -> Concern,
 ) -> Vec<Concern> {

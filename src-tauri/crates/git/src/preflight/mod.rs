@@ -126,7 +126,7 @@ fn identity(git: &Git) -> CheckResult {
     for role in ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"] {
         let call = guessing.into_iter().fold(git.call(&["var", role]), |call, s| call.setting(s));
         match call.run() {
-            Err(error) if error.output("user.email") || error.output("empty ident") => {
+            Err(error) if error.stderr_has("user.email") || error.stderr_has("empty ident") => {
                 return Ok(vec![Concern::error(
                     "identity",
                     "Git does not know who you are, so it cannot commit.",

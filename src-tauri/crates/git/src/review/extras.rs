@@ -36,18 +36,18 @@ impl Repo {
         target: &str,
         changed: &BTreeSet<String>,
     ) -> Result<Option<Extras>, Refusal> {
-        let base_commits = self.base_commits(piece)?;
-        let mut commits = self.commits(&base_commits, &[target.to_owned()])?;
+        let from_base = self.base_commits(piece)?;
+        let mut commits = self.commits(&from_base, &[target.to_owned()])?;
         if commits.is_empty() {
             return Ok(None);
         }
-        let own_commits = self.own_commits(piece)?;
+        let own = self.own_commits(piece)?;
         let mut files = BTreeSet::new();
-        for head in heads(&commits).into_iter().filter(|head| !own_commits.contains(*head)) {
+        for head in heads(&commits).into_iter().filter(|head| !own.contains(*head)) {
             let trial = self.git.try_merge(&self.git.merge_bases(target, head)?, target, head)?;
             files.extend(trial.changed.intersection(changed).cloned());
         }
-        commits.retain(|commit| !own_commits.contains(&commit.id));
+        commits.retain(|commit| !own.contains(&commit.id));
         // Merge commits are listed only if no other commit accounts for the files.
         if files.is_empty() || commits.iter().any(|commit| commit.parents.len() < 2) {
             commits.retain(|commit| commit.parents.len() < 2);
@@ -55,10 +55,10 @@ impl Repo {
         if commits.is_empty() {
             return Ok(None);
         }
-        let lost_commits = self.lost_commits(piece, &base_commits)?;
+        let lost = self.lost_commits(piece, &from_base)?;
         Ok(Some(Extras {
             count: commits.len() as u32,
-            lost_commits: commits.iter().all(|commit| lost_commits.contains(&commit.id)),
+            lost: commits.iter().all(|commit| lost.contains(&commit.id)),
             files: Vec::from_iter(files),
             commits: (commits.into_iter().rev().take(MAX_LISTED))
                 .map(|Commit { id, subject, .. }| ExtraCommit { id, subject })
@@ -113,20 +113,18 @@ impl Repo {
         target: &str,
         dropping: DropExtras,
     ) -> Result<Vec<String>, Refusal> {
-        let base_commits = self.base_commits(piece)?;
-        let mut commits = self.commits(&base_commits, &[target.to_owned()])?;
+        let from_base = self.base_commits(piece)?;
+        let mut commits = self.commits(&from_base, &[target.to_owned()])?;
         if dropping == DropExtras::Nothing || commits.is_empty() {
             return Ok(Vec::new());
         }
-        let lost_commits = (dropping == DropExtras::Lost)
-            .then(|| self.lost_commits(piece, &base_commits))
+        let lost = (dropping == DropExtras::Lost)
+            .then(|| self.lost_commits(piece, &from_base))
             .transpose()?;
-        let (own_commits, mut staying) = (self.own_commits(piece)?, HashSet::new());
+        let (own, mut staying) = (self.own_commits(piece)?, HashSet::new());
         for commit in &commits {
-            if own_commits.contains(&commit.id)
-                || lost_commits
-                    .as_ref()
-                    .is_some_and(|lost_commits| !lost_commits.contains(&commit.id))
+            if own.contains(&commit.id)
+                || lost.as_ref().is_some_and(|lost| !lost.contains(&commit.id))
                 || commit.parents.iter().any(|parent| staying.contains(parent))
             {
                 staying.insert(commit.id.clone());
@@ -140,14 +138,14 @@ impl Repo {
     /// have merged the base into the branch by hand, or rebased the branch away from its start.
     fn base_commits(&self, piece: &PieceHistory<'_>) -> Result<Vec<String>, Refusal> {
         let base = self.resolve(piece.base)?;
-        let mut base_commits = Vec::new();
+        let mut from_base = Vec::new();
         for commit in piece.synced.iter().chain(&base).map(String::as_str).chain([piece.start]) {
             // After such a rebase, `git gc` may have removed the commit.
             if self.git.commit_of(commit)?.is_some() {
-                base_commits.extend(self.git.merge_base(commit, piece.tip)?);
+                from_base.extend(self.git.merge_base(commit, piece.tip)?);
             }
         }
-        Ok(base_commits)
+        Ok(from_base)
     }
 
     /// Lists the piece's own commits and its squash. They are not extras, although a base that the
@@ -165,7 +163,7 @@ impl Repo {
     fn lost_commits(
         &self,
         piece: &PieceHistory<'_>,
-        base_commits: &[String],
+        from_base: &[String],
     ) -> Result<HashSet<String>, Refusal> {
         let Some(base) = self.resolve(piece.base)? else { return Ok(HashSet::new()) };
         let mut versions = vec![base];
@@ -174,7 +172,7 @@ impl Repo {
         for name in self.versions_of_base(piece.base)? {
             versions.extend(self.resolve(&name)?);
         }
-        let since = self.commits(base_commits, &versions)?;
+        let since = self.commits(from_base, &versions)?;
         Ok(at_start.into_iter().chain(since).map(|commit| commit.id).collect())
     }
 

@@ -68,9 +68,7 @@ impl Forge {
                 .arg(format!("--base={target}")),
             Self::GitLab => {
                 // Left to find the head repository, `glab` guesses and notes it in git's config.
-                let head = self
-                    .recognised_repo(request)
-                    .map(|hosted_repo| format!("--head={}", hosted_repo.url()));
+                let head = self.recognised_repo(request).map(|it| format!("--head={}", it.url()));
                 let args = ["mr", "create", "--yes"].into_iter().chain(head.as_deref());
                 self.call(repo, request, &Vec::from_iter(args))
                     .arg(format!("--source-branch={branch}"))

@@ -37,20 +37,17 @@ impl Repo {
         let push = ["push", "--quiet", "--no-follow-tags", "--recurse-submodules=check", "--"];
         let push = self.git.call(&push).arg(remote).arg(refspec).with_hooks().no_retry();
         let Err(error) = push.run() else { return Ok(()) };
-        Err(
-            if error.stderr_contains("(fetch first)") || error.stderr_contains("(non-fast-forward)")
-            {
-                let message = format!(
-                    "{branch} on {remote} has commits that are not here, and Reprise never forces a push."
-                );
-                Refusal::new(Code::Conflict, message)
-                    .hint(format!("Fetch them, merge them into {branch} with git, and try again."))
-            } else {
-                Refusal::new(Code::RepositoryNotReady, format!("Nothing was pushed. {error}")).hint(
+        Err(if error.stderr_has("(fetch first)") || error.stderr_has("(non-fast-forward)") {
+            let message = format!(
+                "{branch} on {remote} has commits that are not here, and Reprise never forces a push."
+            );
+            Refusal::new(Code::Conflict, message)
+                .hint(format!("Fetch them, merge them into {branch} with git, and try again."))
+        } else {
+            Refusal::new(Code::RepositoryNotReady, format!("Nothing was pushed. {error}")).hint(
                 "Reprise cannot answer a prompt. Check that `git push` works without one, through \
                  a credential helper or an SSH agent.",
             )
-            },
-        )
+        })
     }
 }

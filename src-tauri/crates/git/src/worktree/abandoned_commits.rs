@@ -21,22 +21,20 @@ impl OpenWorktree<'_> {
             return Ok(Vec::new());
         }
         let log = self.reflog()?;
-        let own = self.commits_created_in(&log)?;
-        let mut all_abandoned: Vec<History> = Vec::new();
+        let own = self.created_in(&log)?;
+        let mut found: Vec<History> = Vec::new();
         for [(_, words), (left, _)] in log.array_windows() {
             let is_known =
                 |abandoned: &History| abandoned.commits.iter().any(|commit| commit.id == *left);
             if words.starts_with(LEAVING)
                 && own.contains(left)
-                && !all_abandoned.iter().any(is_known)
+                && !found.iter().any(is_known)
                 && self.git.call(&["cherry", head, left]).text()?.contains('+')
             {
-                all_abandoned.extend(
-                    Some(self.history(left)?).filter(|abandoned| !abandoned.commits.is_empty()),
-                );
+                found.extend(Some(self.history(left)?).filter(|it| !it.commits.is_empty()));
             }
         }
-        Ok(all_abandoned)
+        Ok(found)
     }
 
     /// Adopts the latest abandoned commits as the task's work if it did nothing else, and returns
@@ -46,14 +44,14 @@ impl OpenWorktree<'_> {
         history: &History,
         is_untouched: bool,
     ) -> Result<bool, Failure> {
-        let all_abandoned = self.abandoned_commits(&history.head)?;
-        if let Some(latest) = all_abandoned.first().filter(|_| is_untouched) {
+        let found = self.abandoned_commits(&history.head)?;
+        if let Some(latest) = found.first().filter(|_| is_untouched) {
             let merge = ["merge", "--quiet", "--ff-only", "--no-autostash", &latest.head];
             if self.git.call(&merge).no_retry().run().is_ok() {
                 return Ok(true);
             }
         }
-        for abandoned in all_abandoned {
+        for abandoned in found {
             self.handle.remark(format!(
                 "It left the commit {:.10} off its branch. That does not land, and is kept in its snapshot.",
                 abandoned.head

@@ -78,6 +78,7 @@ impl State {
     }
 }
 
+/// The folder in which git keeps one worktree's state. Reprise's files are in `reprise` within it.
 #[derive(Clone, Debug)]
 pub struct AdminFolder {
     folder: PathBuf,

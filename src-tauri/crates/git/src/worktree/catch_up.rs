@@ -46,7 +46,7 @@ impl OpenWorktree<'_> {
         // A snapshot cannot restore a conflict or a nested repository's state, and a rebase would
         // drop the merge of an Update from Base.
         if entries.iter().any(|entry| entry.unmerged || entry.repository)
-            || self.half_done_operation()?.is_some()
+            || self.half_done()?.is_some()
             || self.merged_base()?.is_some()
             || (!status.on_task_branch && self.left_on_branch(&head)?.is_some())
         {

@@ -39,14 +39,9 @@ impl Worktree {
         // One `--force` only allows changed files. If git still refuses, as for a lock, that is
         // final.
         let git = self.repo.git.uninterruptible();
-        git.call(&["worktree", "remove", "--force", "--"]).arg(&self.path).run().map_err(
-            |error| {
-                error.context(&format!(
-                    "What it holds is also in {kept}, but git did not remove it."
-                ))
-            },
-        )?;
-        Ok(())
+        let remove = git.call(&["worktree", "remove", "--force", "--"]).arg(&self.path);
+        let what = format!("What it holds is also in {kept}, but git did not remove it.");
+        remove.run().map(drop).map_err(|error| error.context(&what))
     }
 }
 
@@ -86,7 +81,7 @@ impl OpenWorktree<'_> {
         let own = ["rev-list", "-1", "--ignore-missing", "HEAD", "refs/stash", "--branches"];
         let call = self.git.call(&own).arg("--not").arg("--remotes").arg("--");
         match call.env("GIT_DIR", git_folder).env("GIT_WORK_TREE", &self.git.folder).run() {
-            Err(error) if error.stderr_contains("not a git repository") => Ok(false),
+            Err(error) if error.stderr_has("not a git repository") => Ok(false),
             commits => Ok(!commits?.is_empty()),
         }
     }

@@ -37,7 +37,7 @@ impl Worktree {
         let open = self.open()?;
         let (status, base) = (open.status()?, open.state.base.clone());
         let Some(head) = status.head.clone().filter(|head| *head != base) else { return Ok(None) };
-        let is_whole = open.half_done_operation()?.is_none()
+        let is_whole = open.half_done()?.is_none()
             && !open.has_edits(&head, &status, &open.setup_output(&base)?)?
             && (status.on_task_branch || open.left_on_branch(&head)?.is_none());
         Ok(is_whole.then_some(Committed { base, head }))

@@ -64,8 +64,7 @@ impl Worktree {
                 (Config::read(&self.repo.git)?, false)
             }
         };
-        let added_nothing =
-            self.repo.add_submodules_and_included(&open.git, &open.admin, &config)?;
+        let added_nothing = self.repo.add_extra_files(&open.git, &open.admin, &config)?;
         // In this case there is no setup output to look for, and a launch comes next.
         if is_clean
             && added_nothing
@@ -120,13 +119,13 @@ impl Repo {
         admin: &AdminFolder,
         state: State,
     ) -> Result<(), Failure> {
-        self.add_submodules_and_included(git, admin, &Config::read(&self.git)?)?;
+        self.add_extra_files(git, admin, &Config::read(&self.git)?)?;
         admin.save(&state)
     }
 
     /// Adds the submodules and the included files, and returns true if there were none. `config` is
     /// the checkout's.
-    fn add_submodules_and_included(
+    fn add_extra_files(
         &self,
         git: &Git,
         admin: &AdminFolder,

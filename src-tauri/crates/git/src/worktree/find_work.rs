@@ -10,8 +10,7 @@ use crate::error::{name_paths, unverifiable};
 impl OpenWorktree<'_> {
     /// Finds the task's commits, moves the task's branch to them, and puts HEAD on that branch.
     pub fn find_work(&self) -> Result<(Status, History), Failure> {
-        if let Some(operation) = self.half_done_operation()? {
-            let command = operation.command();
+        if let Some(command) = self.half_done()? {
             return Err(unverifiable(format!(
                 "A `git {command}` is half done in the worktree. Finish it there, or let \
                  Recover run `git {command} --abort`."

@@ -35,7 +35,7 @@ impl OpenWorktree<'_> {
             if self.leave_piece_branch()?.is_some_and(|tip| tip != *earlier)
                 && !self
                     .commits(&self.handle.piece_ref, earlier)?
-                    .is_disjoint(&self.commits_created_here()?)
+                    .is_disjoint(&self.created_here()?)
             {
                 self.handle.remark(format!("It committed straight to {branch}, around the gate."));
                 self.state.bypassed_gate = true;
@@ -74,7 +74,7 @@ impl OpenWorktree<'_> {
         let piece_ref = &self.handle.piece_ref;
         let branch = self.handle.piece_branch();
         let Some(piece) = self.git.find_ref(piece_ref)? else { return Ok(()) };
-        let (tip, own) = (piece.commit.clone(), self.commits_created_here()?);
+        let (tip, own) = (piece.commit.clone(), self.created_here()?);
         let before = self.tip_without(&own, earlier)?;
         if !self.commits(&tip, &before)?.is_subset(&own) {
             self.handle.remark(format!(
@@ -107,12 +107,12 @@ impl OpenWorktree<'_> {
 
     /// Merges the commit into HEAD, and returns whether that succeeded.
     fn merge_into_head(&self, commit: &str) -> Result<bool, Failure> {
-        if self.half_done_operation()?.is_some() {
+        if self.half_done()?.is_some() {
             return Ok(false);
         }
         let merge = ["merge", "--quiet", "--ff", "--no-edit", "--no-autostash", commit];
         let merged = self.git.call(&merge).no_retry().run().is_ok();
-        if self.half_done_operation()?.is_some() {
+        if self.half_done()?.is_some() {
             self.git.with_long_grace().call(&["merge", "--abort"]).run()?;
         }
         Ok(merged)
@@ -131,11 +131,11 @@ impl OpenWorktree<'_> {
         Ok(entries.map(|(commit, words)| (commit.to_owned(), words.to_owned())).collect())
     }
 
-    fn commits_created_here(&self) -> Result<HashSet<String>, Failure> {
-        self.commits_created_in(&self.reflog()?)
+    fn created_here(&self) -> Result<HashSet<String>, Failure> {
+        self.created_in(&self.reflog()?)
     }
 
-    pub fn commits_created_in(&self, log: &[(String, String)]) -> Result<HashSet<String>, Failure> {
+    pub fn created_in(&self, log: &[(String, String)]) -> Result<HashSet<String>, Failure> {
         let is_creation = |words: &str| {
             !words.ends_with("fast-forward")
                 && (CREATION_PREFIXES.iter().any(|start| words.starts_with(start))

@@ -101,7 +101,7 @@ impl GateCheckout {
         let is_fresh = record.is_none()
             || (needs_setup == params.setup.is_some()
                 && !has_submodules
-                && has_no_untracked_files(&git)?);
+                && has_no_untracked(&git)?);
         if !is_prepared {
             include::copy(&self.repo.git, &Config::read(&self.repo.git)?, &git)?;
             keep_untracked(&git, &admin)?;
@@ -228,7 +228,7 @@ fn keep_untracked(git: &Git, admin: &AdminFolder) -> Result<(), Failure> {
 }
 
 /// Whether there is no untracked file or folder, not even an ignored one.
-fn has_no_untracked_files(git: &Git) -> Result<bool, Failure> {
+fn has_no_untracked(git: &Git) -> Result<bool, Failure> {
     Ok(git.call(&["ls-files", "-z", "--others", "--directory"]).run()?.is_empty())
 }
 

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use bstr::{ByteSlice, ByteVec};
 use reprise_core::Failure;
-use reprise_core::screening::dependency_folder;
+use reprise_core::screening::{dependency_folder, is_env_file};
 
 use super::diff::records;
 use super::included_paths::PathRewriter;
@@ -20,14 +20,14 @@ use crate::sources::Sources;
 const MAX_SETTINGS_BYTES: u64 = 64 << 10;
 const MAX_SETTINGS_FILES: usize = 500;
 const LIST: &str = ".worktreeinclude";
+const LIST_MATCHES: [&str; 5] = ["ls-files", "-z", "--others", "--ignored", "--exclude-from"];
 
 /// Copies the included files from the user's checkout, and returns their paths.
 pub fn copy(checkout: &Git, config: &Config, worktree: &Git) -> Result<Vec<Vec<u8>>, Failure> {
     let (from, to) = (&checkout.folder, &worktree.folder);
     let mut named = untracked_hooks(checkout, config)?;
     if let Some(list) = [from.join(LIST), to.join(LIST)].into_iter().find(|list| list.is_file()) {
-        let options = ["ls-files", "-z", "--others", "--ignored", "--exclude-from"];
-        named.extend(checkout.call(&options).arg(list).run()?);
+        named.extend(checkout.call(&LIST_MATCHES).arg(list).run()?);
     }
     if named.is_empty() {
         return Ok(Vec::new());
@@ -72,27 +72,17 @@ pub fn copy(checkout: &Git, config: &Config, worktree: &Git) -> Result<Vec<Vec<u
 
 impl crate::Repo {
     pub fn untracked_env_files(&self) -> Vec<PathBuf> {
-        let listing = self
-            .git
-            .call(&["ls-files", "-z", "--others", "--directory"])
-            .text()
-            .unwrap_or_default();
-        listing
-            .split('\0')
-            .filter(|path| reprise_core::screening::is_env_file(path))
-            .map(|path| self.root().join(path))
-            .collect()
+        let list = self.git.call(&["ls-files", "-z", "--others", "--directory"]);
+        let listing = list.text().unwrap_or_default();
+        let paths = listing.split('\0').filter(|path| is_env_file(path));
+        paths.map(|path| self.root().join(path)).collect()
     }
 
     /// The text of the included files that may hold settings, such as `.env`.
     pub fn included_settings(&self) -> Vec<String> {
-        let (list, options) =
-            (self.root().join(LIST), ["ls-files", "-z", "--others", "--ignored", "--exclude-from"]);
-        let listing = list
-            .is_file()
-            .then(|| self.git.call(&options).arg(list).text().ok())
-            .flatten()
-            .unwrap_or_default();
+        let list = self.root().join(LIST);
+        let listing = list.is_file().then(|| self.git.call(&LIST_MATCHES).arg(list).text().ok());
+        let listing = listing.flatten().unwrap_or_default();
         let is_small =
             |path: &PathBuf| path.metadata().is_ok_and(|it| it.len() <= MAX_SETTINGS_BYTES);
         let own = listing.split('\0').filter(|path| dependency_folder(path).is_none());

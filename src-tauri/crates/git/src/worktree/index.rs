@@ -52,7 +52,7 @@ impl Index<'_> {
         }
     }
 
-    fn run_with_records(
+    fn run_batch(
         &self,
         args: &[&str],
         records: impl Iterator<Item = Vec<u8>>,
@@ -72,15 +72,12 @@ impl Index<'_> {
             let wanted = move |entry: &&Entry| entry.unstaged && entry.deleted == deleted;
             entries.iter().filter(wanted).map(|entry| entry.path.clone())
         };
-        self.run_with_records(&["update-index", "--force-remove", "-z", "--stdin"], paths(true))?;
+        self.run_batch(&["update-index", "--force-remove", "-z", "--stdin"], paths(true))?;
         self.add(paths(false))
     }
 
     pub fn add(&self, paths: impl Iterator<Item = Vec<u8>>) -> Result<(), Failure> {
-        self.run_with_records(
-            &["update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
-            paths,
-        )
+        self.run_batch(&["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], paths)
     }
 
     pub fn set<'v>(
@@ -90,7 +87,7 @@ impl Index<'_> {
         let record = |(path, version): (&[u8], &Version)| {
             [format!("{} {}\t", version.mode, version.object).as_bytes(), path].concat()
         };
-        self.run_with_records(&["update-index", "-z", "--index-info"], versions.map(record))
+        self.run_batch(&["update-index", "-z", "--index-info"], versions.map(record))
     }
 
     /// Sets or clears a flag of these entries, with an option of `git update-index`.
@@ -99,7 +96,7 @@ impl Index<'_> {
         option: &str,
         paths: impl Iterator<Item = Vec<u8>>,
     ) -> Result<(), Failure> {
-        self.run_with_records(&["update-index", option, "-z", "--stdin"], paths)
+        self.run_batch(&["update-index", option, "-z", "--stdin"], paths)
     }
 
     pub fn versions(&self) -> Result<HashMap<Vec<u8>, Version>, Failure> {
@@ -136,7 +133,7 @@ impl Index<'_> {
     }
 
     /// Stages `entries`, takes the setup output out, and returns the resulting tree.
-    pub fn stage_and_write_tree(
+    pub fn build_tree(
         &self,
         entries: &[Entry],
         setup_output: &SetupOutput,

@@ -55,7 +55,7 @@ impl Worktree {
         let (status, setup_output) = (open.status()?, open.setup_output(&open.state.base)?);
         let is_untouched = status.on_task_branch
             && status.head.as_ref() == Some(sealed)
-            && open.half_done_operation()?.is_none()
+            && open.half_done()?.is_none()
             && !open.has_edits(sealed, &status, &setup_output)?;
         if !is_untouched {
             return Ok(());
@@ -90,13 +90,9 @@ impl OpenWorktree<'_> {
 /// Builds a rebase of the commits after `base` that ignores the user's rebase settings. No hook
 /// runs, since the commits have passed them already. Git signs the new commits if signing is on.
 pub fn replay<'a>(git: &'a Git, base: &str, onto: &str) -> Call<'a> {
-    git.call(&["rebase", "--quiet", "--merge", "--empty=drop", "--no-fork-point"])
-        .arg("--no-autostash")
-        .arg("--no-autosquash")
-        .arg("--strategy=ort")
-        .arg("--onto")
-        .arg(onto)
-        .arg(base)
+    let options = ["rebase", "--quiet", "--merge", "--empty=drop", "--no-fork-point"];
+    let rest = ["--no-autostash", "--no-autosquash", "--strategy=ort", "--onto", onto, base];
+    git.call(&[&options[..], &rest].concat())
         .setting("notes.rewrite.rebase=false")
         .setting("rebase.rebaseMerges=false")
         .setting("rebase.updateRefs=false")

@@ -37,7 +37,7 @@ impl Worktree {
             open.state.base.clone_from(&tip);
             open.state.sealed = Some(Sealed { commit: commit.clone(), changed });
         }
-        open.state.rebasing &= open.half_done_operation()?.is_some();
+        open.state.rebasing &= open.half_done()?.is_some();
         open.save()?;
         open.with_long_grace().reapply_setup_edits(moved.as_ref().unwrap_or(&sealed))?;
         Ok(Rebased { tip, commit: moved? })
@@ -50,7 +50,7 @@ impl OpenWorktree<'_> {
             return Ok(());
         }
         if let Some(Sealed { commit: sealed, .. }) = &self.state.sealed
-            && matches!(self.half_done_operation()?, Some(Operation::Rebase | Operation::Merge))
+            && matches!(self.half_done()?, Some(Operation::Rebase | Operation::Merge))
         {
             // A person may have worked in the worktree since.
             self.keep_snapshot()?;

@@ -28,27 +28,23 @@ impl Worktree {
 }
 
 impl OpenWorktree<'_> {
-    fn snapshot_before_change(&self, reference: &str, why: &str) -> Result<(), Failure> {
+    fn back_up(&self, reference: &str, why: &str) -> Result<(), Failure> {
         let kept = self.commit_snapshot()?.store_or_keep(&self.git, reference)?;
         self.handle.remark(format!("{why} The worktree as it stood is in {kept}."));
         Ok(())
     }
 
     fn abort_half_done(&self, reference: &str) -> Result<(), Failure> {
-        let Some(operation) = self.half_done_operation()? else { return Ok(()) };
-        let command = operation.command();
-        self.snapshot_before_change(
-            reference,
-            &format!("A half-done `git {command}` is aborted."),
-        )?;
+        let Some(command) = self.half_done()? else { return Ok(()) };
+        self.back_up(reference, &format!("A half-done `git {command}` is aborted."))?;
         let open = self.with_long_grace();
-        if open.git.call(&[command, "--abort"]).no_retry().run().is_ok()
-            && open.half_done_operation()?.is_none()
+        if open.git.call(&[&command.to_string(), "--abort"]).no_retry().run().is_ok()
+            && open.half_done()?.is_none()
         {
             return Ok(());
         }
         // Only a rebase moves HEAD away from the commits that it began with.
-        let began_at = if operation == Operation::Rebase { &self.handle.task_ref } else { "HEAD" };
+        let began_at = if command == Operation::Rebase { &self.handle.task_ref } else { "HEAD" };
         let commit = open.git.commit_of(began_at)?.unwrap_or_else(|| self.state.base.clone());
         open.reset_with_setup(&commit)
     }
@@ -65,10 +61,7 @@ impl OpenWorktree<'_> {
             return Ok(());
         }
         if let Some(branch) = self.left_on_branch(head)? {
-            self.snapshot_before_change(
-                reference,
-                "HEAD had left commits behind on the task's branch.",
-            )?;
+            self.back_up(reference, "HEAD had left commits behind on the task's branch.")?;
             if self.history(head)?.commits.is_empty() {
                 return self.switch_to_branch().or_else(|_| self.reset_with_setup(&branch.head));
             }
@@ -82,10 +75,7 @@ impl OpenWorktree<'_> {
         if !history.base_rewritten {
             return Ok(());
         }
-        self.snapshot_before_change(
-            reference,
-            "The history beneath its work was rewritten, and is mended.",
-        )?;
+        self.back_up(reference, "The history beneath its work was rewritten, and is mended.")?;
         if self.catch_up(tip)? {
             return Ok(());
         }

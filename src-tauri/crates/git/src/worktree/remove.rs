@@ -46,7 +46,7 @@ impl Worktree {
         };
         if (Some(head) != branch && !open.git.is_ancestor(head, tip)?)
             || open.state.pending_snapshot.is_some()
-            || open.half_done_operation()?.is_some()
+            || open.half_done()?.is_some()
             || open.has_edits(head, &status, &setup_output)?
             || !open.hidden_work(&status, &open.masks()?, &setup_output)?.is_empty()
             || open.check_inner_repositories().is_err()

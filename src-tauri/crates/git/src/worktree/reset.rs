@@ -28,7 +28,7 @@ impl OpenWorktree<'_> {
         Ok(status.on_task_branch
             && status.head.as_deref() == Some(commit)
             && setup_output.possible_work(status).is_empty()
-            && self.half_done_operation()?.is_none())
+            && self.half_done()?.is_none())
     }
 
     /// Resets to `commit` and deletes untracked work. Setup's edits to tracked files are undone

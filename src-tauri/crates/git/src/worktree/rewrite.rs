@@ -94,7 +94,7 @@ impl OpenWorktree<'_> {
     fn stripped(&self, commit: &Commit, setup_output: &SetupOutput) -> Result<String, Failure> {
         let index = self.empty_index()?;
         index.read_tree(&commit.tree)?;
-        index.stage_and_write_tree(&[], setup_output)
+        index.build_tree(&[], setup_output)
     }
 
     /// Makes a commit with the messages of all the sources, and the author of the first.

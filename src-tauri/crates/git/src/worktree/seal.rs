@@ -61,10 +61,8 @@ impl OpenWorktree<'_> {
         }
         let tree = match leftovers {
             _ if entries.is_empty() => head.clone(),
-            Leftovers::Commit => self.own_index().stage_and_write_tree(&entries, &setup_output)?,
-            Leftovers::Park => {
-                self.copy_of_index()?.stage_and_write_tree(&entries, &setup_output)?
-            }
+            Leftovers::Commit => self.own_index().build_tree(&entries, &setup_output)?,
+            Leftovers::Park => self.copy_of_index()?.build_tree(&entries, &setup_output)?,
         };
         markers::check(&self.git, base, &tree)?;
         let edits = diff::paths(diff::between(&self.git, &head, &tree)?);

@@ -197,16 +197,12 @@ impl OpenWorktree<'_> {
     }
 
     pub fn setup_output(&self, base: &str) -> Result<SetupOutput, Failure> {
+        let edits = self.state.setup_edits.iter();
         let mut setup_output = SetupOutput {
             base: base.to_owned(),
             created: self.admin.read(CREATED)?.unwrap_or_default(),
             adopted: HashSet::new(),
-            setup_edits: self
-                .state
-                .setup_edits
-                .iter()
-                .map(|c| (c.path.clone(), c.clone()))
-                .collect(),
+            setup_edits: edits.map(|change| (change.path.clone(), change.clone())).collect(),
         };
         if !setup_output.created.is_empty() {
             let since = diff::between(&self.git, &self.state.start, base)?.into_iter();

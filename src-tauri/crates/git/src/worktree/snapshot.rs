@@ -10,6 +10,7 @@ use reprise_core::{Failure, Snapshot};
 
 use super::diff::{self, records};
 use super::hidden::masks_of;
+use super::history::History;
 use super::masks::Masks;
 use super::rewrite::Committer;
 use super::setup_output::SetupOutput;
@@ -74,7 +75,8 @@ impl OpenWorktree<'_> {
         let status = status?;
         let history = self.history(status.head.as_ref().unwrap_or(&self.state.base))?;
         let setup_output = self.setup_output(&history.base)?;
-        let head = self.rewrite_history(&history, &setup_output, Committer::Reprise)?;
+        let cleaned = |it: &History| self.rewrite_history(it, &setup_output, Committer::Reprise);
+        let head = cleaned(&history)?;
         let mut contents = SnapshotContents {
             tree: format!("{head}^{{tree}}"),
             head: head.clone(),
@@ -88,7 +90,7 @@ impl OpenWorktree<'_> {
             if entries.iter().any(|entry| entry.staged) {
                 contents.index = Some(self.commit_index(&entries, &setup_output, &head)?);
             }
-            contents.tree = self.copy_of_index()?.stage_and_write_tree(&entries, &setup_output)?;
+            contents.tree = self.copy_of_index()?.build_tree(&entries, &setup_output)?;
         }
         let hidden = self.hidden_work(&status, &masks?, &setup_output)?;
         if !hidden.is_empty() {
@@ -105,34 +107,25 @@ impl OpenWorktree<'_> {
         if status.on_task_branch {
             contents.branch.clone_from(&status.head);
         } else if let Some(branch) = self.left_on_branch(&history.head)? {
-            contents.further_parents.push(self.rewrite_history(
-                &branch,
-                &setup_output,
-                Committer::Reprise,
-            )?);
+            contents.further_parents.push(cleaned(&branch)?);
             contents.commits = contents.commits.max(branch.commits.len());
         } else {
             contents.branch = self.git.commit_of(&self.handle.task_ref)?;
         }
-        for abandoned in self.abandoned_commits(&history.head).unwrap_or_default() {
-            let abandoned = self.rewrite_history(&abandoned, &setup_output, Committer::Reprise)?;
-            if !contents.further_parents.contains(&abandoned) {
-                contents.further_parents.push(abandoned);
+        let mut elsewhere = self.abandoned_commits(&history.head).unwrap_or_default();
+        for private in self.private_commits().iter().filter_map(|it| self.history(it).ok()) {
+            if !private.commits.is_empty() && !self.git.is_ancestor(&private.head, &history.head)? {
+                elsewhere.push(private);
             }
         }
-        for side in self.private_commits().iter().filter_map(|commit| self.history(commit).ok()) {
-            let is_elsewhere =
-                !side.commits.is_empty() && !self.git.is_ancestor(&side.head, &history.head)?;
-            let side = is_elsewhere
-                .then(|| self.rewrite_history(&side, &setup_output, Committer::Reprise))
-                .transpose()?;
-            let side = side.filter(|side| !contents.further_parents.contains(side));
-            contents.further_parents.extend(side);
+        for other in &elsewhere {
+            let other = cleaned(other)?;
+            if !contents.further_parents.contains(&other) {
+                contents.further_parents.push(other);
+            }
         }
         if let Some(stash) = self.autostash() {
-            let stash =
-                self.rewrite_history(&self.history(&stash)?, &setup_output, Committer::Reprise)?;
-            contents.further_parents.push(stash);
+            contents.further_parents.push(cleaned(&self.history(&stash)?)?);
         }
         Ok(contents.commit(&self.git)?)
     }
@@ -154,7 +147,7 @@ impl OpenWorktree<'_> {
         head: &str,
     ) -> Result<String, Failure> {
         let unmerged: Vec<_> = entries.iter().filter(|entry| entry.unmerged).cloned().collect();
-        let tree = self.copy_of_index()?.stage_and_write_tree(&unmerged, setup_output)?;
+        let tree = self.copy_of_index()?.build_tree(&unmerged, setup_output)?;
         Ok(commit(&self.git, &tree, &[head], "The index")?)
     }
 

@@ -33,25 +33,14 @@ pub struct Entry {
 }
 
 /// A git command that can stop half way and wait to be continued or aborted.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Operation {
     Am,
     CherryPick,
     Merge,
     Rebase,
     Revert,
-}
-
-impl Operation {
-    pub fn command(self) -> &'static str {
-        match self {
-            Self::Am => "am",
-            Self::CherryPick => "cherry-pick",
-            Self::Merge => "merge",
-            Self::Rebase => "rebase",
-            Self::Revert => "revert",
-        }
-    }
 }
 
 impl Status {
@@ -94,7 +83,7 @@ impl OpenWorktree<'_> {
     }
 
     /// Returns the git command that was begun here and neither finished nor aborted.
-    pub fn half_done_operation(&self) -> Result<Option<Operation>, Failure> {
+    pub fn half_done(&self) -> Result<Option<Operation>, Failure> {
         let signs = [
             ("rebase-merge", Operation::Rebase),
             ("rebase-apply/applying", Operation::Am),

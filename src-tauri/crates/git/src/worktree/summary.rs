@@ -17,7 +17,7 @@ const MAX_HASHED_BYTES: u64 = 1 << 20;
 const REAL_LINES: usize = 3;
 const REAL_WORDS: usize = 8;
 /// A line that begins with one of these words is a placeholder, and does not count as work.
-const PLACEHOLDER_WORDS: [&str; 8] =
+const PLACEHOLDERS: [&str; 8] =
     ["todo", "wip", "fixme", "tbd", "xxx", "placeholder", "stub", "unimplemented"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -126,9 +126,7 @@ impl OpenWorktree<'_> {
 /// Returns the lines that are neither blank nor placeholders, with their spacing normalised.
 fn meaningful_lines(content: &[u8]) -> HashSet<String> {
     let is_meaningful = |line: &&str| {
-        words_of(line)
-            .next()
-            .is_some_and(|first| !PLACEHOLDER_WORDS.contains(&&*first.to_lowercase()))
+        words_of(line).next().is_some_and(|first| !PLACEHOLDERS.contains(&&*first.to_lowercase()))
     };
     let text = content.to_str_lossy();
     let lines = text.lines().filter(is_meaningful);

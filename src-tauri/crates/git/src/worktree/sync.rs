@@ -23,7 +23,7 @@ impl Worktree {
     pub fn merge_from_base(&self, commit: &str, message: &str) -> Result<Vec<String>, Failure> {
         let mut open = self.lock()?;
         open.admin.write(MERGED_BASE, commit.as_bytes())?;
-        if open.half_done_operation()?.is_none() && !open.git.is_ancestor(commit, "HEAD")? {
+        if open.half_done()?.is_none() && !open.git.is_ancestor(commit, "HEAD")? {
             open.begin_merge(commit, message)?;
         }
         let status = open.status()?;
@@ -42,7 +42,7 @@ impl Worktree {
         // A rebuilt worktree has no record of the merge.
         open.admin.write(MERGED_BASE, commit.as_bytes())?;
         open.mark_as_work(&open.files_added_by(commit)?)?;
-        if open.half_done_operation()? == Some(Operation::Merge) {
+        if open.half_done()? == Some(Operation::Merge) {
             open.commit_merge(message)?;
         }
         let sealed = open.seal(message, leftovers)?;

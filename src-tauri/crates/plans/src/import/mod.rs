@@ -15,9 +15,10 @@ use self::plan::Plan;
 use crate::error::FileError;
 use crate::piece;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
+    #[default]
     Piece,
     SpecKit,
     TaskMaster,

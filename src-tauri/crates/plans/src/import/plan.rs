@@ -30,6 +30,7 @@ pub(super) struct Item<'a> {
     pub needs: Vec<String>,
 }
 
+#[derive(Default)]
 pub(super) struct Plan<'a> {
     pub file: &'a str,
     pub format: Format,
@@ -48,21 +49,7 @@ pub(super) struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub(super) fn new(file: &'a str, format: Format) -> Self {
-        Self {
-            file,
-            format,
-            name: None,
-            goal: None,
-            tags: Vec::new(),
-            dropped: Notes::default(),
-            assumed: Notes::default(),
-            tasks: Vec::new(),
-            sources: Vec::new(),
-            links: Vec::new(),
-            redirects: HashMap::new(),
-            bytes: 0,
-            needs: 0,
-        }
+        Self { file, format, ..Self::default() }
     }
 
     pub(super) fn len(&self) -> usize {

@@ -9,7 +9,7 @@ use reprise_core::Failure;
 use super::objects::ImportError;
 use super::refs::{self, Head, Refs};
 use super::{
-    LAUNCH_START, LaunchStart, PrivateGit, STATE, TASK_GIT_STATE, TaskGitState, files, objects,
+    GIT_STATE_FILES, LAUNCH_START, LaunchStart, PrivateGit, TASK_STATE, TaskState, files, objects,
 };
 use crate::error::could_not;
 use crate::worktree::gate_checkout::delete_all;
@@ -19,14 +19,10 @@ impl PrivateGit {
     /// Imports the launch's work and deletes the private folder. Returns remarks for the user.
     pub fn collect(&self) -> Result<Vec<String>, Failure> {
         let folder = self.folder();
-        let start = folder
-            .exists()
-            .then(|| self.admin.read_json::<LaunchStart>(LAUNCH_START))
-            .transpose()?;
+        let start = if folder.exists() { self.admin.read_json(LAUNCH_START)? } else { None };
         let mut remarks = Vec::new();
-        if let Some(start) = start.flatten() {
-            let mut task_state: TaskGitState =
-                self.admin.read_json(TASK_GIT_STATE)?.unwrap_or_default();
+        if let Some(start) = start {
+            let mut task_state: TaskState = self.admin.read_json(TASK_STATE)?.unwrap_or_default();
             if let Some(branch) = &self.branch {
                 match objects::import(&self.git, &folder, &self.common) {
                     Ok(()) => remarks.extend(self.import_work(branch, &start, &mut task_state)?),
@@ -40,8 +36,8 @@ Err(ImportError::Other(failure)) => return Err(failure),
             }
             task_state.config = files::text(&folder, "config").or(task_state.config);
             task_state.worktree_config = files::text(&folder, "config.worktree");
-            if self.admin.read(TASK_GIT_STATE)?.is_some() || !task_state.is_empty() {
-                self.admin.write_json(TASK_GIT_STATE, &task_state)?;
+            if self.admin.read(TASK_STATE)?.is_some() || !task_state.is_empty() {
+                self.admin.write_json(TASK_STATE, &task_state)?;
             }
         }
         self.admin.remove_file(LAUNCH_START);
@@ -53,7 +49,7 @@ Err(ImportError::Other(failure)) => return Err(failure),
         &self,
         branch: &str,
         start: &LaunchStart,
-        task_state: &mut TaskGitState,
+        task_state: &mut TaskState,
     ) -> Result<Option<String>, Failure> {
         let (folder, refs) = (self.folder(), refs::read(&self.folder()));
         // A task that wrecked its git folder has left only files.
@@ -124,7 +120,7 @@ Err(ImportError::Other(failure)) => return Err(failure),
     fn import_state(&self, folder: &Path, branch: &str) -> io::Result<()> {
         let admin = self.admin.folder();
         files::copy_index(folder, admin)?;
-        STATE.iter().try_for_each(|name| files::mirror(folder, admin, name))?;
+        GIT_STATE_FILES.iter().try_for_each(|name| files::mirror(folder, admin, name))?;
         for rebase in ["rebase-merge", "rebase-apply"].map(|name| admin.join(name)) {
             // An abort would otherwise move whichever of the user's branches has that name.
             if files::text(&rebase, "head-name").is_some_and(|name| name.trim() != branch) {
@@ -141,7 +137,7 @@ Err(ImportError::Other(failure)) => return Err(failure),
     }
 }
 
-impl TaskGitState {
+impl TaskState {
     /// Whether there is nothing to store. That holds for most launches, and saves a write.
     fn is_empty(&self) -> bool {
         let is_as_made = self.config.as_deref().is_none_or(super::create::is_first_config);

@@ -6,7 +6,7 @@ use std::{fs, io};
 use reprise_core::Failure;
 
 use super::refs::{self, Head, Refs};
-use super::{LAUNCH_START, LaunchStart, PrivateGit, STATE, TASK_GIT_STATE, TaskGitState, files};
+use super::{GIT_STATE_FILES, LAUNCH_START, LaunchStart, PrivateGit, TASK_STATE, TaskState, files};
 use crate::error::could_not;
 use crate::os;
 
@@ -22,7 +22,7 @@ impl PrivateGit {
     /// Creates the folder. One that an earlier launch left is collected first.
     pub fn create(&self) -> Result<(), Failure> {
         self.collect()?;
-        let task_state: TaskGitState = self.admin.read_json(TASK_GIT_STATE)?.unwrap_or_default();
+        let task_state: TaskState = self.admin.read_json(TASK_STATE)?.unwrap_or_default();
         let start = self.read_launch_start(&task_state)?;
         let draft = self.admin.temporary_folder()?;
         self.fill(draft.path(), &start, &task_state)
@@ -32,7 +32,7 @@ impl PrivateGit {
     }
 
     /// Reads HEAD, and the user's branches and tags, which `git diff main` and `git describe` need.
-    fn read_launch_start(&self, task_state: &TaskGitState) -> Result<LaunchStart, Failure> {
+    fn read_launch_start(&self, task_state: &TaskState) -> Result<LaunchStart, Failure> {
         let format = "--format=%(objectname) %(refname)%(if)%(HEAD)%(then)%0aHEAD %(refname)%(end)";
         let listing = self
             .git
@@ -62,12 +62,7 @@ impl PrivateGit {
 
     /// Writes the folder's files. Paths in them are relative to the worktree's admin folder, over
     /// which this folder is mounted.
-    fn fill(
-        &self,
-        folder: &Path,
-        start: &LaunchStart,
-        task_state: &TaskGitState,
-    ) -> io::Result<()> {
+    fn fill(&self, folder: &Path, start: &LaunchStart, task_state: &TaskState) -> io::Result<()> {
         let (admin, write) =
             (self.admin.folder(), |name, text: &str| files::write(folder, name, text.as_bytes()));
         let all: Refs = task_state.refs.clone().into_iter().chain(start.refs.clone()).collect();
@@ -86,7 +81,7 @@ impl PrivateGit {
                 .iter()
                 .try_for_each(|bytes| files::write(folder, name, bytes))?;
         }
-        STATE.iter().try_for_each(|name| files::mirror(admin, folder, name))?;
+        GIT_STATE_FILES.iter().try_for_each(|name| files::mirror(admin, folder, name))?;
         files::copy_index(admin, folder)?;
         ["refs", "hooks"].iter().try_for_each(|name| fs::create_dir_all(folder.join(name)))?;
         // With `core.hooksPath` instead, tools that install a hook would refuse.

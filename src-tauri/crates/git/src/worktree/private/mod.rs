@@ -24,10 +24,10 @@ use crate::layout;
 
 const FOLDER: &str = "git";
 const LAUNCH_START: &str = "given.json";
-const TASK_GIT_STATE: &str = "own.json";
+const TASK_STATE: &str = "own.json";
 
 /// The files of a half-done rebase, merge or similar, and other state that belongs with the index.
-const STATE: [&str; 15] = [
+const GIT_STATE_FILES: [&str; 15] = [
     "AUTO_MERGE",
     "CHERRY_PICK_HEAD",
     "MERGE_AUTOSTASH",
@@ -65,7 +65,7 @@ struct LaunchStart {
 /// The git state that a task keeps between launches, and that the user's repository never sees.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct TaskGitState {
+struct TaskState {
     refs: Refs,
     /// The branch in `refs` that the task is on, while the real HEAD is detached at its commit.
     branch: Option<String>,
@@ -86,19 +86,6 @@ impl PrivateGit {
 
     pub fn folder(&self) -> PathBuf {
         self.admin.git_file("reprise").join(FOLDER)
-    }
-
-    /// Lists the commits on the task's private branches and in its private stash.
-    fn private_commits(admin: &AdminFolder) -> Vec<String> {
-        let task_state: TaskGitState =
-            admin.read_json(TASK_GIT_STATE).ok().flatten().unwrap_or_default();
-        let branches =
-            task_state.refs.into_iter().filter(|(name, _)| name.starts_with("refs/heads/"));
-        let stashed = task_state.stash_log.lines().filter_map(|line| line.split(' ').nth(1));
-        branches
-            .map(|(_, commit)| commit)
-            .chain(stashed.filter(|it| refs::is_id(it)).map(str::to_owned))
-            .collect()
     }
 }
 
@@ -136,7 +123,14 @@ impl GateCheckout {
 }
 
 impl OpenWorktree<'_> {
+    /// Lists the commits on the task's private branches and in its private stash.
     pub(super) fn private_commits(&self) -> Vec<String> {
-        PrivateGit::private_commits(&self.admin)
+        let state: TaskState = self.admin.read_json(TASK_STATE).ok().flatten().unwrap_or_default();
+        let branches = state.refs.into_iter().filter(|(name, _)| name.starts_with("refs/heads/"));
+        let stashed = state.stash_log.lines().filter_map(|line| line.split(' ').nth(1));
+        branches
+            .map(|(_, commit)| commit)
+            .chain(stashed.filter(|it| refs::is_id(it)).map(str::to_owned))
+            .collect()
     }
 }

@@ -25,7 +25,7 @@ pub enum ImportError {
 
 impl From<GitError> for ImportError {
     fn from(error: GitError) -> Self {
-        let is_damaged = SIGNS_OF_DAMAGE.iter().any(|sign| error.stderr_contains(sign));
+        let is_damaged = SIGNS_OF_DAMAGE.iter().any(|sign| error.stderr_has(sign));
         if is_damaged { Self::Damaged(error.into()) } else { Self::Other(error.into()) }
     }
 }
@@ -47,13 +47,8 @@ pub fn import(git: &Git, folder: &Path, common: &Path) -> Result<(), ImportError
             .env("GIT_OBJECT_DIRECTORY", folder.join("objects"))
             .env("GIT_NO_LAZY_FETCH", "1")
     };
-    let ids = in_private(&[
-        "cat-file",
-        "--batch-all-objects",
-        "--unordered",
-        "--batch-check=%(objectname)",
-    ])
-    .run()?;
+    let list = ["cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)"];
+    let ids = in_private(&list).run()?;
     let count = ids.iter().filter(|byte| **byte == b'\n').count();
     let pack = tempfile::tempfile_in(folder).map_err(failed)?;
     let copy = || pack.try_clone().map_err(failed);

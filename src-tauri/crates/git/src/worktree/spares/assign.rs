@@ -70,9 +70,7 @@ impl OpenWorktree<'_> {
             (self.switch_spare(), reading.join().unwrap_or_else(|_| Config::read(checkout)))
         });
         match switched {
-            Err(error)
-                if error.stderr_contains("would be overwritten") || error.is_contention() =>
-            {
+            Err(error) if error.stderr_has("would be overwritten") || error.is_contention() => {
                 return Ok(SpareState::Unusable);
             }
             // The files that git left half written are not work. A fresh checkout reports the
