@@ -1,17 +1,19 @@
-//! From a file's bytes to its text, whichever editor saved it.
+//! Decodes a file's bytes to text, whichever editor saved it.
 
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::fault::Fault;
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+
+use crate::error::FileError;
 
 pub(crate) const MAX_FILE_BYTES: u64 = 16 << 20;
 
-pub(crate) fn load(path: &Path) -> Result<String, Fault> {
+pub(crate) fn load(path: &Path) -> Result<String, FileError> {
     let metadata = path.metadata().map_err(unreadable)?;
     if metadata.is_dir() {
-        return Err(Fault::new("This is a folder, not a file.", "Name a file in it."));
+        return Err(FileError::new("This is a folder, not a file.", "Name a file in it."));
     }
     check_size(metadata.len())?;
     // A pipe or a device reports no size, and may never end.
@@ -20,14 +22,14 @@ pub(crate) fn load(path: &Path) -> Result<String, Fault> {
         .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
         .map_err(unreadable)?;
     check_size(bytes.len() as u64)?;
-    decode(bytes)
+    decode(&bytes)
 }
 
-pub(crate) fn check_size(bytes: u64) -> Result<(), Fault> {
+pub(crate) fn check_size(bytes: u64) -> Result<(), FileError> {
     if bytes <= MAX_FILE_BYTES {
         return Ok(());
     }
-    Err(Fault::new(
+    Err(FileError::new(
         "The file is larger than 16 MB.",
         "Split it into several pieces, or move long briefs into files of the repository.",
     ))
@@ -39,40 +41,35 @@ pub(crate) fn normalise(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }
 
-fn unreadable(error: io::Error) -> Fault {
+fn unreadable(error: io::Error) -> FileError {
     match error.kind() {
-        io::ErrorKind::NotFound => Fault::new("There is no such file.", "Check the path."),
-        _ => Fault::new(
+        io::ErrorKind::NotFound => FileError::new("There is no such file.", "Check the path."),
+        _ => FileError::new(
             format!("The file cannot be read: {error}."),
             "Check the path and the file's permissions.",
         ),
     }
 }
 
-fn decode(bytes: Vec<u8>) -> Result<String, Fault> {
-    // A plan starts with an ASCII character and holds no NUL, so a zero byte gives UTF-16 away.
-    match bytes[..] {
-        [_, _, 0, 0, ..] | [0, 0, ..] => Err(misencoded("", "UTF-8 or UTF-16")),
-        [0xff, 0xfe, ..] | [_, 0, ..] => decode_utf16(&bytes, u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, _, ..] => decode_utf16(&bytes, u16::from_be_bytes),
-        _ => String::from_utf8(bytes).map_err(|error| {
-            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-            misencoded(&String::from_utf8_lossy(valid), "UTF-8")
-        }),
+fn decode(bytes: &[u8]) -> Result<String, FileError> {
+    // `encoding_rs` recognises UTF-16 only by a byte order mark. A plan starts with an ASCII
+    // character and holds no NUL, so without a mark the zero bytes show the encoding.
+    let without_mark = match bytes {
+        [_, _, 0, 0, ..] | [0, 0, ..] => return Err(misencoded("", "UTF-8 or UTF-16")),
+        [_, 0, ..] => UTF_16LE,
+        [0, _, ..] => UTF_16BE,
+        _ => UTF_8,
+    };
+    let (text, encoding, is_malformed) = without_mark.decode(bytes);
+    if !is_malformed {
+        return Ok(text.into_owned());
     }
+    let valid_start = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+    Err(misencoded(valid_start, if encoding == UTF_8 { "UTF-8" } else { "UTF-16" }))
 }
 
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, Fault> {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let mut text = String::with_capacity(pairs.len());
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(decoded.map_err(|_| misencoded(&text, "UTF-16"))?);
-    }
-    if odd_byte.is_empty() { Ok(text) } else { Err(misencoded(&text, "UTF-16")) }
-}
-
-fn misencoded(valid_start: &str, encoding: &str) -> Fault {
+fn misencoded(valid_start: &str, encoding: &str) -> FileError {
     let valid_start = normalise(valid_start);
-    Fault::new(format!("The text is not valid {encoding}."), "Save the file as UTF-8.")
+    FileError::new(format!("The text is not valid {encoding}."), "Save the file as UTF-8.")
         .at(&valid_start, valid_start.len())
 }

@@ -1,4 +1,4 @@
-//! How a worktree stands, from one `git status` that writes nothing.
+//! The status of a worktree, from one `git status` that writes nothing.
 
 use bstr::ByteSlice;
 use reprise_core::Failure;
@@ -30,6 +30,17 @@ pub struct Entry {
     pub deleted: bool,
     /// A submodule if tracked, else a repository that someone made in the work tree.
     pub repository: bool,
+}
+
+/// A git command that can stop half way and wait to be continued or aborted.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Operation {
+    Am,
+    CherryPick,
+    Merge,
+    Rebase,
+    Revert,
 }
 
 impl Status {
@@ -71,24 +82,24 @@ impl OpenWorktree<'_> {
         Ok(status)
     }
 
-    /// The name of the git command that was begun here and neither finished nor aborted.
-    pub fn half_done(&self) -> Result<Option<&'static str>, Failure> {
+    /// Returns the git command that was begun here and neither finished nor aborted.
+    pub fn half_done(&self) -> Result<Option<Operation>, Failure> {
         let signs = [
-            ("rebase-merge", "rebase"),
-            ("rebase-apply/applying", "am"),
-            ("rebase-apply", "rebase"),
-            ("MERGE_HEAD", "merge"),
-            ("REVERT_HEAD", "revert"),
-            ("CHERRY_PICK_HEAD", "cherry-pick"),
-            ("sequencer", "cherry-pick"),
+            ("rebase-merge", Operation::Rebase),
+            ("rebase-apply/applying", Operation::Am),
+            ("rebase-apply", Operation::Rebase),
+            ("MERGE_HEAD", Operation::Merge),
+            ("REVERT_HEAD", Operation::Revert),
+            ("CHERRY_PICK_HEAD", Operation::CherryPick),
+            ("sequencer", Operation::CherryPick),
         ];
         let reftable = self.admin.git_file("reftable").exists();
-        for (sign, command) in signs {
+        for (sign, operation) in signs {
             let in_reftable = reftable && matches!(sign, "REVERT_HEAD" | "CHERRY_PICK_HEAD");
             if self.admin.git_file(sign).exists()
                 || (in_reftable && self.git.commit_of(sign)?.is_some())
             {
-                return Ok(Some(command));
+                return Ok(Some(operation));
             }
         }
         Ok(None)

@@ -1,4 +1,5 @@
-//! Copies a task's objects into the user's repository. Each is hashed anew, so none is taken on trust.
+//! Copies a task's objects into the user's repository. Each is hashed again, so a forged id has no
+//! effect.
 
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -11,35 +12,33 @@ use super::files;
 use crate::command::Git;
 use crate::error::{GitError, could_not};
 
-/// As `transfer.unpackLimit`: more objects than this are kept as a pack.
-const MOST_LOOSE: usize = 100;
+/// More objects than this are kept as a pack, as with git's `transfer.unpackLimit`.
+const MAX_LOOSE: usize = 100;
 const SIGNS_OF_DAMAGE: [&str; 6] =
     ["corrupt", "is empty", "unable to read", "unable to unpack", "inflate", "bad object"];
 
-pub struct NotTaken {
-    pub cause: Failure,
-    /// Trying again cannot help, as after a power cut.
-    pub is_damage: bool,
+pub enum ImportError {
+    /// The objects are damaged, as after a power cut, so trying again cannot help.
+    Damaged(Failure),
+    Other(Failure),
 }
 
-impl From<GitError> for NotTaken {
+impl From<GitError> for ImportError {
     fn from(error: GitError) -> Self {
-        Self { is_damage: SIGNS_OF_DAMAGE.iter().any(|sign| error.said(sign)), cause: error.into() }
+        let is_damaged = SIGNS_OF_DAMAGE.iter().any(|sign| error.stderr_has(sign));
+        if is_damaged { Self::Damaged(error.into()) } else { Self::Other(error.into()) }
     }
 }
 
-pub fn take(git: &Git, folder: &Path, common: &Path) -> Result<(), NotTaken> {
-    let failed = |error| NotTaken {
-        cause: could_not("take the objects in", folder)(error),
-        is_damage: false,
-    };
-    take_large_files(folder, common).map_err(failed)?;
+pub fn import(git: &Git, folder: &Path, common: &Path) -> Result<(), ImportError> {
+    let failed = |error| ImportError::Other(could_not("take the objects in", folder)(error));
+    import_lfs_files(folder, common).map_err(failed)?;
     let stored = files::beneath(folder, Path::new("objects"));
     let alternates = Path::new("objects/info/alternates");
     if stored.iter().all(|file| file == alternates) {
         return Ok(());
     }
-    // Git would list the borrowed objects too.
+    // With the alternates file, git would list the borrowed objects too.
     if stored.iter().any(|file| file == alternates) {
         fs::remove_file(folder.join(alternates)).map_err(failed)?;
     }
@@ -48,13 +47,8 @@ pub fn take(git: &Git, folder: &Path, common: &Path) -> Result<(), NotTaken> {
             .env("GIT_OBJECT_DIRECTORY", folder.join("objects"))
             .env("GIT_NO_LAZY_FETCH", "1")
     };
-    let ids = in_private(&[
-        "cat-file",
-        "--batch-all-objects",
-        "--unordered",
-        "--batch-check=%(objectname)",
-    ])
-    .run()?;
+    let list = ["cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)"];
+    let ids = in_private(&list).run()?;
     let count = ids.iter().filter(|byte| **byte == b'\n').count();
     let pack = tempfile::tempfile_in(folder).map_err(failed)?;
     let copy = || pack.try_clone().map_err(failed);
@@ -63,16 +57,16 @@ pub fn take(git: &Git, folder: &Path, common: &Path) -> Result<(), NotTaken> {
         .output_to(copy()?)
         .run()?;
     let receive: &[&str] =
-        if count > MOST_LOOSE { &["index-pack", "--stdin"] } else { &["unpack-objects", "-q"] };
-    git.call(receive).writing(count).input_from(pack).run()?;
+        if count > MAX_LOOSE { &["index-pack", "--stdin"] } else { &["unpack-objects", "-q"] };
+    git.call(receive).writing_objects(count).input_from(pack).run()?;
     Ok(())
 }
 
-/// Git LFS keeps each under its hash.
-fn take_large_files(folder: &Path, common: &Path) -> io::Result<()> {
+/// Moves the task's Git LFS files to the user's repository, if each is stored under its true hash.
+fn import_lfs_files(folder: &Path, common: &Path) -> io::Result<()> {
     for file in files::beneath(folder, Path::new("lfs/objects")) {
         let (own, users) = (folder.join(&file), common.join(&file));
-        if !users.exists() && file.ends_with(lfs_place(&own)?) {
+        if !users.exists() && file.ends_with(lfs_path(&own)?) {
             fs::create_dir_all(users.parent().unwrap_or(common))?;
             fs::rename(own, users)?;
         }
@@ -80,7 +74,7 @@ fn take_large_files(folder: &Path, common: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn lfs_place(path: &Path) -> io::Result<String> {
+fn lfs_path(path: &Path) -> io::Result<String> {
     let (mut file, mut hasher, mut chunk) = (File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
     while let length @ 1.. = file.read(&mut chunk)? {
         hasher.update(&chunk[..length]);
