@@ -168,7 +168,7 @@ impl Git {
         };
         let failed = |failure: reprise_core::Failure| GitError {
             command: "git commit".into(),
-            cause: Cause::Io(io::Error::other(failure.reason)),
+            cause: Cause::Io(io::Error::other(failure.reason())),
         };
         private.create().map_err(failed)?;
         let inside = self.clone().scoped(Scope::Within(self.folder.clone(), Some(private.clone())));

@@ -5,7 +5,7 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use bstr::ByteSlice;
-use reprise_core::{Code, Failure, FailureKind, Refusal};
+use reprise_core::{Code, Failure, FailureKind, Quote, Refusal};
 
 const SHOWN_LINES: usize = 8;
 const SHOWN_BYTES: usize = 600;
@@ -56,7 +56,7 @@ impl GitError {
     /// Turns the error into a failure that starts with `what`, a sentence on what could not be
     /// done.
     pub fn context(self, what: &str) -> Failure {
-        Failure::new(FailureKind::HostBlock, format!("{what} {self}"))
+        Failure::from(self).after(what)
     }
 }
 
@@ -98,7 +98,14 @@ fn stderr_tail(output: &str) -> String {
 
 impl From<GitError> for Failure {
     fn from(error: GitError) -> Self {
-        Self::new(FailureKind::HostBlock, error.to_string())
+        match &error.cause {
+            Cause::Failed { stderr, .. } if error.lock_file().is_none() => {
+                let tail = Some(stderr_tail(stderr)).filter(|tail| !tail.is_empty());
+                let lead = format!("`{}` failed", error.command);
+                Self::quoting(Some(FailureKind::HostBlock), &lead, tail.map(Quote::Message))
+            }
+            _ => Self::new(FailureKind::HostBlock, error.to_string()),
+        }
     }
 }
 
@@ -115,8 +122,8 @@ impl From<GitError> for Refusal {
 /// Returns a function for `map_err` that reports "Could not {action} {path}".
 pub fn could_not(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Failure {
     move |error| {
-        let reason = format!("Could not {action} {}: {error}.", path.display());
-        Failure::new(FailureKind::HostBlock, reason)
+        let lead = format!("Could not {action} {}", path.display());
+        Failure::quoting(Some(FailureKind::HostBlock), &lead, Some(Quote::Message(format!("{error}."))))
     }
 }
 

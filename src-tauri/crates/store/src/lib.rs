@@ -118,6 +118,8 @@ fn migrate(connection: &mut Connection, migrations: &[M]) -> Result<(), Error> {
 }
 
 #[cfg(test)]
+mod migration_tests;
+#[cfg(test)]
 mod safekeeping_tests;
 #[cfg(test)]
 mod tests;

@@ -71,7 +71,7 @@ fn a_migration_may_rebuild_a_table_that_others_refer_to_but_may_orphan_no_row() 
     add_project(&path, "/a");
     sql(
         &path,
-        "INSERT INTO pieces VALUES (0, 1, 'p', ''); INSERT INTO events VALUES (1, 1, 0, '', '', '', '')",
+        "INSERT INTO pieces VALUES (0, 1, 'p', ''); INSERT INTO events VALUES (1, 1, 0, '', '', '', '', NULL)",
     );
     assert!(Store::open_with(&path, &with_next("DELETE FROM pieces")).is_err());
     let rebuild =

@@ -146,20 +146,6 @@ fn a_write_in_an_earlier_attempt_counts() {
 }
 
 #[test]
-fn an_attempt_stored_before_writes_were_counted_may_have_written() {
-    let scene = piece("a").plain().start().end_without_writes("a", finished());
-    let attempt = &scene.task("a").attempts[0];
-    assert!(!attempt.may_have_written());
-    let mut stored = serde_json::to_value(attempt).unwrap();
-    for field in
-        ["closing_report", "summary_before_repair", "launches_without_writes", "handed_back"]
-    {
-        stored.as_object_mut().unwrap().remove(field).unwrap();
-    }
-    assert!(serde_json::from_value::<Attempt>(stored).unwrap().may_have_written());
-}
-
-#[test]
 fn a_repair_adds_to_the_summary_even_if_it_is_interrupted_or_says_nothing() {
     let scene = piece("a").set("repair_rounds", "3").manual("seal").start();
     let scene = scene

@@ -27,7 +27,7 @@ impl Repo {
     /// Resolves a branch, a tag or a commit id to its commit.
     pub fn resolve(&self, name: &str) -> Result<Option<String>, Refusal> {
         self.base_commit(name)
-            .map_err(|failure| Refusal::new(Code::RepositoryNotReady, failure.reason))
+            .map_err(|failure| Refusal::new(Code::RepositoryNotReady, failure.reason()))
     }
 
     /// Lists the names of a base's branch, locally and on each remote that has it.

@@ -122,7 +122,7 @@ impl Repo {
                 continue;
             }
             let is_held = self.has_merged(target, from, commit);
-            if is_held.map_err(|it| Refusal::new(Code::RepositoryNotReady, it.reason))? {
+            if is_held.map_err(|it| Refusal::new(Code::RepositoryNotReady, it.reason()))? {
                 return Ok(Some(commit.to_owned()));
             }
         }

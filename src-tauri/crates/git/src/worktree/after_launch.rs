@@ -15,7 +15,7 @@ impl Worktree {
             tracing::info!(%failure, "the launch's work cannot land as it is");
         }
         let no_snapshot = |failure: &Failure| {
-            self.remark(format!("No snapshot could be taken. {}", failure.reason));
+            self.remark(format!("No snapshot could be taken. {}", failure.reason()));
         };
         snapshot.inspect_err(no_snapshot).ok()
     }

@@ -44,7 +44,7 @@ impl Repo {
                 .apply_snapshot(&snapshot)
         };
         apply_snapshot().map_err(|failure| {
-            Refusal::new(Code::RepositoryNotReady, failure.reason)
+            Refusal::new(Code::RepositoryNotReady, failure.reason())
                 .hint("The snapshot is unharmed. Put that right, or name another folder.")
         })
     }

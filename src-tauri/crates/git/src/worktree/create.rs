@@ -165,5 +165,5 @@ fn share_keys(git: &Git, admin: &AdminFolder) -> Result<(), Failure> {
 }
 
 pub fn setup_failed(failure: Failure) -> Failure {
-    Failure::new(FailureKind::SetupFailed, failure.reason)
+    failure.with_kind(FailureKind::SetupFailed)
 }

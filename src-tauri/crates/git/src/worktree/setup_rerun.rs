@@ -62,7 +62,7 @@ impl Worktree {
     pub fn remark_on_failed_setup(&self, failure: &Failure) {
         self.remark(format!(
             "It goes on although `setup` failed after its rebase. {}",
-            failure.reason
+            failure.reason()
         ));
     }
 }

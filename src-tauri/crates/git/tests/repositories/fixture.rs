@@ -301,7 +301,7 @@ pub fn has_work(sealed: Result<Vec<ChangedPath>, Failure>) -> Result<bool, Failu
 #[track_caller]
 pub fn assert_fails<T: Debug>(result: Result<T, Failure>, kind: FailureKind, words: &str) {
     let failure = result.unwrap_err();
-    assert!(failure.is(kind) && failure.reason.contains(words), "{failure}");
+    assert!(failure.is(kind) && failure.reason().contains(words), "{failure}");
 }
 
 #[track_caller]

@@ -14,8 +14,8 @@ fn a_failing_hook_blocks_with_the_end_of_its_output() {
     let task = project.task("task");
     task.sh("echo two > a.txt");
     let failure = task.finish().unwrap_err();
-    assert!(failure.is(HostBlock) && failure.reason.ends_with("a.txt: not formatted"), "{failure}");
-    assert!(failure.reason.len() < 800);
+    assert!(failure.is(HostBlock) && failure.reason().ends_with("a.txt: not formatted"), "{failure}");
+    assert!(failure.reason().len() < 800);
 
     project.hook("pre-commit", "echo formatted > a.txt; git add a.txt");
     task.land();
@@ -98,7 +98,7 @@ fn a_stop_ends_the_wait_for_a_lock_and_leaves_the_lock_to_its_holder() {
     interrupt.raise();
     let repo = project.repo.clone().with_interrupt(interrupt);
     let stopped = repo.worktree(&task.path, &task.branch, PIECE).before_launch();
-    assert!(stopped.unwrap_err().reason.contains("stopped"));
+    assert!(stopped.unwrap_err().reason().contains("stopped"));
     assert!(fs::exists(lock).unwrap());
 }
 

@@ -64,7 +64,7 @@ fn a_moved_repository_gets_its_worktree_back_with_the_submodules() {
     let moved = project.home.join("deeper/moved");
     fs::create_dir(project.home.join("deeper")).unwrap();
     fs::rename(&project.root, &moved).unwrap();
-    assert!(task.ensure().unwrap_err().reason.contains("If it was moved"));
+    assert!(task.ensure().unwrap_err().reason().contains("If it was moved"));
 
     let worktree = Repo::at(&moved, project.env.clone()).worktree(&task.path, &task.branch, PIECE);
     assert_eq!(worktree.ensure(), Ok(false));

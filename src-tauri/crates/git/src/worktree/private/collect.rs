@@ -29,7 +29,7 @@ impl PrivateGit {
                     // The launch's files are still in the worktree, and count as uncommitted.
 Err(ImportError::Damaged(failure)) => remarks.push(format!(
                         "The commits of its last launch cannot be read, so only its files are kept. {}",
-failure.reason
+failure.reason()
                     )),
 Err(ImportError::Other(failure)) => return Err(failure),
                 }
