@@ -1,6 +1,6 @@
 //! All that the UI can call, hear or name, from which its TypeScript bindings are generated.
 
-use reprise_api::GetEvents;
+use reprise_api::{GetEvents, Signatures};
 use reprise_core::flow::Policy;
 use reprise_core::{Action, FailureKind};
 use serde::Serialize;
@@ -44,50 +44,9 @@ const PREVIEWED_KINDS: [FailureKind; 8] = [
 pub fn builder() -> Builder<tauri::Wry> {
     Builder::new()
         .commands(collect_commands![
+            commands::call,
             commands::get_connection,
-            commands::get_overview,
-            commands::open_project,
-            commands::start_sample,
-            commands::get_piece,
-            commands::save_draft,
-            commands::get_spec,
-            commands::act_on_piece,
-            commands::act_on_task,
-            commands::get_dependents,
-            commands::configure,
-            commands::preview_failure,
-            commands::get_transcript,
-            commands::get_changes,
-            commands::get_events,
-            commands::edit_tasks,
-            commands::delete_piece,
-            commands::restore_snapshot,
-            commands::get_model_advice,
             commands::get_health,
-            commands::get_agents,
-            commands::get_disk_use,
-            commands::clean,
-            commands::replan,
-            commands::analyze,
-            commands::export_piece,
-            commands::search_transcript,
-            commands::get_raw_entry,
-            commands::export_transcript,
-            commands::list_transcripts,
-            commands::get_review,
-            commands::get_patch,
-            commands::add_follow_up,
-            commands::sync_piece,
-            commands::merge_piece,
-            commands::draft_pull_request,
-            commands::open_pull_request,
-            commands::read_plan_file,
-            commands::read_spec_file,
-            commands::check_spec,
-            commands::get_needs_you,
-            commands::get_while_away,
-            commands::get_readiness,
-            commands::get_timeline,
             paths::resolve_path,
             opening::open_in_editor,
             opening::open_in_terminal,
@@ -104,6 +63,7 @@ pub fn builder() -> Builder<tauri::Wry> {
             menu::MenuCommand,
             closing::Leaving
         ])
+        .typ::<Signatures>()
         .constant("MENU_COMMANDS", menu::COMMANDS)
         .constant("ACTION_LABELS", labels(&ACTIONS, Action::label))
         .constant("POLICY_LABELS", labels(&POLICIES, Policy::label))

@@ -21,7 +21,8 @@ pub fn environment(app: &AppHandle) -> &Environment {
 }
 
 pub fn client(app: &AppHandle) -> Result<Client, Refusal> {
-    Ok(Client::new(DataFolder::locate()?, environment(app).clone()))
+    let folder = DataFolder::locate()?;
+    Ok(Client::with_connector(move || folder.connect(), environment(app).clone()))
 }
 
 pub async fn call<C>(app: AppHandle, request: C) -> Result<C::Reply, Refusal>

@@ -49,7 +49,8 @@ pub fn rows() -> Vec<Row> {
 
 fn start_engine(sandbox: &Sandbox) -> Client {
     sandbox.reprise(&["engine", "start"]).success();
-    Client::new(DataFolder::at(&sandbox.data()).unwrap(), Environment(sandbox.env().clone()))
+    let folder = DataFolder::at(&sandbox.data()).unwrap();
+    Client::with_connector(move || folder.connect(), Environment(sandbox.env().clone()))
 }
 
 fn source(file: &Path) -> TranscriptSource {

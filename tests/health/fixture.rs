@@ -43,7 +43,8 @@ fn summary(piece: &PieceView) -> String {
 fn an_engine_serves_all_that_format_1_holds() {
     let sandbox = with_format_1();
     sandbox.reprise(&["engine", "start"]).success();
-    let client = Client::new(DataFolder::at(&sandbox.data()).unwrap(), Environment::default());
+    let folder = DataFolder::at(&sandbox.data()).unwrap();
+    let client = Client::with_connector(move || folder.connect(), Environment::default());
     let view = |id| client.call(GetPiece { piece: PieceId(id) }).unwrap();
     let pieces: Vec<_> = (1..=7).map(view).collect();
     // Whether the wait of `paused` is over depends on today's date.

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::os::unix::net::UnixStream;
 
+use reprise_api::PROTOCOL_VERSION;
 use reprise_host::DataFolder;
 use reprise_testkit::{PATIENCE, Sandbox};
 use serde_json::{Value, json};
@@ -69,4 +70,23 @@ fn clients_that_say_or_read_nothing_hold_up_neither_the_work_nor_the_idle_exit()
     let mut rest = Vec::new();
     stuck.read_to_end(&mut rest).unwrap();
     assert!(!rest.ends_with(b"\n"), "its answer fitted into the socket, so it held nothing up");
+}
+
+#[test]
+fn a_client_of_another_protocol_version_is_told_the_cause_and_can_only_stop_the_engine() {
+    let sandbox = sandbox();
+    sandbox.reprise(&["engine", "start"]).success();
+    let ask = |protocol: u32, name: &str| {
+        let line = json!({ "protocol": protocol, "request": { name: null }, "environment": {} });
+        answer(&send(&sandbox, format!("{line}\n").as_bytes()))
+    };
+    let (older, newer) = (PROTOCOL_VERSION - 1, PROTOCOL_VERSION + 1);
+    assert!(ask(PROTOCOL_VERSION, "GetOverview")["Ok"].is_object());
+    assert_says(ask(older, "GetOverview"), &["bad_usage", "is older than", "start the new one"]);
+    for name in ["GetOverview", "NotInventedYet"] {
+        let version = format!("protocol version {newer}");
+        assert_says(ask(newer, name), &["is newer than", &version, "reprise engine stop"]);
+    }
+    assert_eq!(ask(newer, "StopEngine"), json!({ "Ok": null }));
+    sandbox.wait_until("the engine has exited", || sandbox.engine_pid().is_none());
 }

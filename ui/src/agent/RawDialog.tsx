@@ -5,7 +5,7 @@ import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
 import { Modal } from "../components/Modal";
 import { useCopy } from "../components/useCopy";
-import { type Entry, shell, type TranscriptSource } from "../shell";
+import { type Entry, call, type TranscriptSource } from "../shell";
 import { withoutEscapes } from "./terminal";
 
 export type Inspected = { entry: Entry; json: boolean };
@@ -29,7 +29,7 @@ export function RawDialog({ source, entry, json, onClose }: Props) {
   const query = useQuery({
     queryKey: ["raw-entry", source, entry.id, json, part],
     queryFn: async () => {
-      const { text, parts } = await shell.getRawEntry({ source, entry: entry.id, json, part });
+      const { text, parts } = await call("GetRawEntry", { source, entry: entry.id, json, part });
       return { parts, text: json ? indented(text) : withoutEscapes(text) };
     },
     placeholderData: keepPreviousData,

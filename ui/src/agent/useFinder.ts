@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "react";
-import { type Filter, type Hit, type Seek, shell, type TranscriptSource } from "../shell";
+import { type Filter, type Hit, type Seek, call, type TranscriptSource } from "../shell";
 
 const MOST_COUNTED = 500;
 const COUNTED_AT_A_TIME = 100;
@@ -22,7 +22,7 @@ export function useFinder(source: TranscriptSource, query: Query, onHit: (hit: H
 
   async function* stretches({ text, filter }: Query, from: Seek, most: number) {
     for (let seek: Seek | null = from; seek; ) {
-      const found = await shell.searchTranscript({ source, seek, filter, text, most });
+      const found = await call("SearchTranscript", { source, seek, filter, text, most });
       seek = found.next;
       yield found.hits;
     }

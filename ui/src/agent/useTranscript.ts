@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from "react";
 import { onChange } from "../engine/feed";
 import { serially } from "../engine/serially";
-import { type Change, type Filter, type Seek, shell, type TranscriptSource } from "../shell";
+import { type Change, type Filter, type Seek, call, type TranscriptSource } from "../shell";
 import { type Reading, readAt, readEarlier, readLater, refresh } from "./reading";
 
 /** Nothing tells of a write to a file that Reprise did not launch. */
@@ -22,7 +22,7 @@ function concerns(change: Change, source: TranscriptSource) {
 
 /** Its requests take turns, so each starts from what the one before has left. */
 function pager(source: TranscriptSource, filter: Filter, show: (state: State) => void) {
-  const read = (seek: Seek) => shell.getTranscript({ source, seek, filter });
+  const read = (seek: Seek) => call("GetTranscript", { source, seek, filter });
   let state = NOT_READ;
   let turn = Promise.resolve();
   const queue = (step: (reading: Reading | null) => Promise<Partial<State>>) => {

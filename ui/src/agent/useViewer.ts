@@ -4,7 +4,7 @@ import {
   type AttemptView,
   type Filter,
   type PieceView,
-  shell,
+  call, desktop,
   type TaskView,
   type TranscriptSource,
 } from "../shell";
@@ -31,8 +31,8 @@ export function useViewer(source: TranscriptSource, { name, opensAt, live, openF
   });
   const exporting = useMutation({
     mutationFn: async () => {
-      const to = await shell.pickDestination("Export the transcript", `${name}.md`);
-      return to === null ? null : shell.exportTranscript({ source, filter, to });
+      const to = await desktop.pickDestination("Export the transcript", `${name}.md`);
+      return to === null ? null : call("ExportTranscript", { source, filter, to });
     },
   });
   return {

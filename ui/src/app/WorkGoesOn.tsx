@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 import { onDemand } from "../components/onDemand";
-import { type Leaving, onLeaving, shell } from "../shell";
+import { type Leaving, onLeaving, desktop } from "../shell";
 
 const Confirm = onDemand(async () => (await import("../components/Confirm")).Confirm, null);
 
@@ -18,7 +18,7 @@ export function WorkGoesOn() {
     title: "Closing the Window Does Not Stop the Work",
     text: `Agents go on, and what passes still lands. ${AFTERWARDS[how]} To stop a piece, press Stop on it first.`,
     confirm: how === "quit" ? "Quit Reprise" : "Close Window",
-    onConfirm: () => shell.leave(how),
+    onConfirm: () => desktop.leave(how),
   };
   return <Confirm question={question} onClose={() => setHow(null)} />;
 }

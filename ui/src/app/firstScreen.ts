@@ -1,7 +1,7 @@
 import { followEngine, refreshEverything } from "../engine/feed";
 import { overviewQuery, pieceQuery, queryClient } from "../engine/queries";
 import { awayQuery, isNews, needsQuery } from "../morning/queries";
-import { shell } from "../shell";
+import { call } from "../shell";
 import { type Place, startingPlace } from "./place";
 import { PieceScreen } from "./screens";
 
@@ -47,14 +47,14 @@ async function read(): Promise<Place | null> {
 /** It goes past the cache, where the feed's start would cancel it. */
 async function readAhead() {
   const [overview, needs, away] = await Promise.all([
-    shell.getOverview(),
-    shell.getNeedsYou({}),
-    shell.getWhileAway({ reading: "peek" }),
+    call("GetOverview"),
+    call("GetNeedsYou", {}),
+    call("GetWhileAway", { reading: "peek" }),
   ]);
   const place = startingPlace(overview, isNews(needs, away));
   const ids = place.view === "piece" ? [place.piece] : needs.pieces.map(({ piece }) => piece.id);
   const [pieces] = await Promise.all([
-    Promise.all(ids.map((piece) => shell.getPiece({ piece }))),
+    Promise.all(ids.map((piece) => call("GetPiece", { piece }))),
     place.view === "piece" && PieceScreen.preload(),
   ]);
   return { place, overview, needs, away, pieces };

@@ -6,7 +6,7 @@ import { Loaded } from "../components/Loaded";
 import { Chip } from "../components/State";
 import type { PieceDialogProps } from "../dialogs/props";
 import { pieceKey } from "../engine/queries";
-import { type Analysis, shell } from "../shell";
+import { type Analysis, call } from "../shell";
 import { TaskLines } from "./TaskLines";
 
 const MOST_CLUSTERS = 20;
@@ -16,7 +16,7 @@ type Props = PieceDialogProps & { openAgent: (place: AgentPlace) => void };
 export function BreakerDialog({ piece, onClose, openAgent }: Props) {
   const analysis = useQuery({
     queryKey: [...pieceKey(piece.id), "analysis"],
-    queryFn: () => shell.analyze({ piece: piece.id }),
+    queryFn: () => call("Analyze", { piece: piece.id }),
     gcTime: 0,
   });
   const open = (place: AgentPlace) => {

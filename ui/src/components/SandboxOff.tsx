@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { refreshEverything } from "../engine/feed";
-import { asRefusal, shell } from "../shell";
+import { asRefusal, call } from "../shell";
 import { Button } from "./Button";
 import { Confirm } from "./Confirm";
 
@@ -10,7 +10,7 @@ export function SandboxOff() {
   const [isAsking, setAsking] = useState(false);
   const turnOff = useMutation({
     mutationFn: () =>
-      shell.configure({ of: { scope: "app" }, changes: [{ key: "sandbox", value: "off" }] }),
+      call("Configure", { of: { scope: "app" }, changes: [{ key: "sandbox", value: "off" }] }),
     onSuccess: refreshEverything,
   });
   if (turnOff.isSuccess) return <span>The sandbox is off. Start again.</span>;

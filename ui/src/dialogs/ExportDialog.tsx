@@ -6,7 +6,7 @@ import { FormDialog } from "../components/FormDialog";
 import { Loaded } from "../components/Loaded";
 import { useCopy } from "../components/useCopy";
 import { pieceKey } from "../engine/queries";
-import { shell } from "../shell";
+import { call, desktop } from "../shell";
 import type { PieceDialogProps } from "./props";
 
 /** A longer file is slow to lay out. Copy and Save As still give all of it. */
@@ -15,12 +15,12 @@ const MOST_SHOWN_CHARS = 50_000;
 export function ExportDialog({ piece: { id, name }, onClose }: PieceDialogProps) {
   const file = useQuery({
     queryKey: [...pieceKey(id), "export"],
-    queryFn: () => shell.exportPiece({ piece: id }),
+    queryFn: () => call("ExportPiece", { piece: id }),
     gcTime: 0,
   });
   const [saved, setSaved] = useState<string | null>(null);
   const copy = useCopy();
-  const run = () => shell.savePieceFile(id, `${name.replace(/[\\/:]/g, "-")}.toml`).then(setSaved);
+  const run = () => desktop.savePieceFile(id, `${name.replace(/[\\/:]/g, "-")}.toml`).then(setSaved);
   return (
     <FormDialog
       title="Export as a Piece File"

@@ -5,7 +5,7 @@ import { FormDialog } from "../components/FormDialog";
 import { Loaded } from "../components/Loaded";
 import { Chip } from "../components/State";
 import { adviceQuery } from "../engine/queries";
-import { type ModelAdvice, shell } from "../shell";
+import { type ModelAdvice, call } from "../shell";
 import { capitalized, count, listed } from "../text/format";
 import type { PieceDialogProps } from "./props";
 
@@ -16,7 +16,7 @@ export function ModelsDialog({ piece: { project }, onClose }: PieceDialogProps) 
   const [applied, setApplied] = useState(0);
   const pending = fitting(advice.data ?? []);
   const run = async () => {
-    setApplied(fitting(await shell.getModelAdvice({ project, apply: true })));
+    setApplied(fitting(await call("GetModelAdvice", { project, apply: true })));
     await advice.refetch();
   };
   return (

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { Banner } from "../components/Banner";
 import { FormDialog } from "../components/FormDialog";
 import { PathField } from "../components/PathField";
-import { shell } from "../shell";
+import { call, desktop } from "../shell";
 import type { TaskDialogProps } from "./props";
 
 type Props = TaskDialogProps & { attempt: number };
@@ -13,12 +13,13 @@ export function RestoreDialog({ piece, task, attempt, onClose }: Props) {
   const [restored, setRestored] = useState<string | null>(null);
   const snapshot = task.attempts.find(({ number }) => number === attempt)?.snapshot;
   if (!snapshot) return null;
-  const run = () =>
-    shell
-      .restoreSnapshot({ project: piece.project, snapshot, folder: folder.trim() })
-      .then(setRestored);
+  const run = async () => {
+    const absolute = await desktop.resolvePath(folder.trim(), null);
+    await call("RestoreSnapshot", { project: piece.project, snapshot, folder: absolute });
+    setRestored(absolute);
+  };
   const pick = async () => {
-    const parent = await shell.pickFolder("Choose where to make the new folder");
+    const parent = await desktop.pickFolder("Choose where to make the new folder");
     return parent && `${parent}/${name}`;
   };
   return (

@@ -1,5 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
-import { type DiffFile, type DiffScope, type GetReview, type PieceId, shell } from "../shell";
+import { type DiffFile, type DiffScope, type GetReview, type PieceId, call } from "../shell";
 
 /**
  * Reading a diff is slow, so it is keyed by `version`, which differs whenever the record says that
@@ -13,7 +13,7 @@ export const reviewQuery = (
 ) =>
   queryOptions({
     queryKey: ["review", piece, scope, version, target],
-    queryFn: () => shell.getReview({ piece, scope, ...target }),
+    queryFn: () => call("GetReview", { piece, scope, ...target }),
     staleTime: 0,
     gcTime: 10_000,
   });
@@ -22,7 +22,7 @@ export function patchQuery(piece: PieceId, file: DiffFile, whole: boolean) {
   const request = { piece, old: file.old?.object ?? null, new: file.new?.object ?? null, whole };
   return queryOptions({
     queryKey: ["patch", request],
-    queryFn: () => shell.getPatch(request),
+    queryFn: () => call("GetPatch", request),
     gcTime: 30_000,
   });
 }

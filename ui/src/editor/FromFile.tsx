@@ -11,7 +11,7 @@ import {
   type PlanPreview,
   type ProjectView,
   type ReadPlanFile,
-  shell,
+  call, desktop,
 } from "../shell";
 import { Commands, gateInWords } from "./Commands";
 import { tidied } from "./draft";
@@ -37,7 +37,7 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
   const [shown, show, forget] = useKept<Shown | null>(`plan/${project.id}`, () => null);
   const read = useMutation({
     mutationFn: async ({ path, tag }: ReadPlanFile) =>
-      shell.readPlanFile({ path: await shell.resolvePath(path, project.path), tag }),
+      call("ReadPlanFile", { path: await desktop.resolvePath(path, project.path), tag }),
     onSuccess: (preview, { path }) => show({ path, preview }),
     onError: () => show(null),
   });
@@ -63,7 +63,7 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
         <PathField
           label="Plan or piece file"
           placeholder="A path from the repository's root"
-          pick={() => shell.pickFile("Plan or piece file", project.path)}
+          pick={() => desktop.pickFile("Plan or piece file", project.path)}
           path={path}
           onType={setPath}
           onPick={open}

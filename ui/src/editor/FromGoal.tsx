@@ -5,7 +5,7 @@ import { Button } from "../components/Button";
 import { PathField } from "../components/PathField";
 import { useKept } from "../components/useKept";
 import { refreshPiece } from "../engine/feed";
-import { type Layer, type PieceId, type ProjectView, shell } from "../shell";
+import { type Layer, type PieceId, type ProjectView, call, desktop } from "../shell";
 import { dotted } from "../text/format";
 import { Concerns } from "../welcome/Concerns";
 import { Commands, gateInWords } from "./Commands";
@@ -27,14 +27,14 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
 
   const plan = useMutation({
     mutationFn: async () => {
-      const file = path.trim() && (await shell.resolvePath(path.trim(), project.path));
-      const spec_file = file ? await shell.readSpecFile({ path: file }) : null;
+      const file = path.trim() && (await desktop.resolvePath(path.trim(), project.path));
+      const spec_file = file ? await call("ReadSpecFile", { path: file }) : null;
       const draft = {
         project: project.id,
         spec: { ...tidied(spec), flow: own, spec_file },
         replace: null,
       };
-      const { id } = await shell.saveDraft(draft);
+      const { id } = await call("SaveDraft", draft);
       await startOrForget(id);
       return id;
     },
@@ -76,7 +76,7 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
             <PathField
               label="Spec file"
               placeholder="Optional. Drop one here; it need not be committed"
-              pick={() => shell.pickFile("Spec file", project.path)}
+              pick={() => desktop.pickFile("Spec file", project.path)}
               path={path}
               onType={setPath}
             />
@@ -118,11 +118,11 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
 /** The form still holds everything, and a draft left behind would take its name. */
 async function startOrForget(piece: PieceId) {
   try {
-    await shell.actOnPiece({ piece, action: "start" });
+    await call("ActOnPiece", { piece, action: "start" });
   } catch (refusal) {
-    const { state } = await shell.getPiece({ piece });
+    const { state } = await call("GetPiece", { piece });
     if (state !== "draft") return;
-    await shell.deletePiece({ piece });
+    await call("DeletePiece", { piece });
     throw refusal;
   }
 }

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { refreshPiece } from "../engine/feed";
-import { type PieceId, type SaveDraft, shell } from "../shell";
+import { type PieceId, type SaveDraft, call } from "../shell";
 
 type Props = {
   draft: SaveDraft;
@@ -15,7 +15,7 @@ type Props = {
 
 export function SaveBar({ draft, terms, onSaved, children }: Props) {
   const save = useMutation({
-    mutationFn: (draft: SaveDraft) => shell.saveDraft(draft),
+    mutationFn: (draft: SaveDraft) => call("SaveDraft", draft),
     onSuccess: async ({ id }) => {
       await refreshPiece(id);
       onSaved(id);

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "react";
-import { shell, type TaskFault, type TaskSpec } from "../shell";
+import { call, type TaskFault, type TaskSpec } from "../shell";
 
 const PAUSE_IN_TYPING_MS = 200;
 
@@ -17,7 +17,7 @@ export function useFaults(tasks: TaskSpec[], others: string[]) {
     let isLatest = true;
     const check = async () => {
       // Saving checks again, and reports an engine that does not answer.
-      const found = await shell.checkSpec(JSON.parse(question)).catch(() => null);
+      const found = await call("CheckSpec", JSON.parse(question)).catch(() => null);
       if (isLatest) setFaults(found?.faults ?? []);
     };
     const timer = setTimeout(check, PAUSE_IN_TYPING_MS);

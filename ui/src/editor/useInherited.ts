@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { type Layer, type ProjectId, shell, type Value } from "../shell";
+import { type Layer, type ProjectId, call, type Value } from "../shell";
 import { readinessQuery } from "../welcome/readiness";
 
 /** What a new piece of this project would start with, before the user changes anything. */
@@ -7,7 +7,7 @@ export function useInherited(project: ProjectId) {
   const readiness = useQuery(readinessQuery(project));
   const configured = useQuery({
     queryKey: ["project", project, "inherited"],
-    queryFn: () => shell.configure({ of: { scope: "project", id: project }, changes: [] }),
+    queryFn: () => call("Configure", { of: { scope: "project", id: project }, changes: [] }),
     gcTime: 0,
   });
   const settings: Record<string, Value | null> = Object.fromEntries(

@@ -5,7 +5,7 @@ import {
   type PieceId,
   type PieceView,
   type ProjectId,
-  shell,
+  call, desktop,
 } from "../shell";
 
 // The engine says when something changed, so nothing goes stale by the clock or the network.
@@ -24,33 +24,33 @@ export const pieceKey = (piece: PieceId) => ["piece", piece];
 
 export const overviewQuery = queryOptions({
   queryKey: OVERVIEW_KEY,
-  queryFn: () => shell.getOverview(),
+  queryFn: () => call("GetOverview"),
 });
 
 export const pieceQuery = (piece: PieceId) =>
   queryOptions({
     queryKey: [...pieceKey(piece), "view"],
-    queryFn: () => shell.getPiece({ piece }),
+    queryFn: () => call("GetPiece", { piece }),
   });
 
 export const specQuery = (piece: PieceId) =>
   queryOptions({
     queryKey: [...pieceKey(piece), "spec"],
-    queryFn: () => shell.getSpec({ piece }),
+    queryFn: () => call("GetSpec", { piece }),
     gcTime: 0,
   });
 
 export const settingsQuery = (piece: PieceId) =>
   queryOptions({
     queryKey: [...pieceKey(piece), "settings"],
-    queryFn: () => shell.configure({ of: { scope: "piece", id: piece }, changes: [] }),
+    queryFn: () => call("Configure", { of: { scope: "piece", id: piece }, changes: [] }),
     gcTime: 0,
   });
 
 export const dependentsQuery = (piece: PieceId, task: string) =>
   queryOptions({
     queryKey: [...pieceKey(piece), "dependents", task],
-    queryFn: () => shell.getDependents({ piece, task }),
+    queryFn: () => call("GetDependents", { piece, task }),
   });
 
 /** Reading a diff is slow, so it is keyed by `version`, which differs whenever the diff may. */
@@ -62,7 +62,7 @@ export const changesQuery = (
 ) =>
   queryOptions({
     queryKey: ["changes", piece, task, attempt, version],
-    queryFn: () => shell.getChanges({ piece, task, attempt }),
+    queryFn: () => call("GetChanges", { piece, task, attempt }),
   });
 
 export const eventsQuery = ({ id, project }: PieceView) =>
@@ -71,7 +71,7 @@ export const eventsQuery = ({ id, project }: PieceView) =>
     queryFn: async ({ queryKey }) => {
       let events = queryClient.getQueryData<EventView[]>(queryKey) ?? [];
       for (;;) {
-        const page = await shell.getEvents({ project, piece: id, after: events.at(-1)?.seq ?? 0 });
+        const page = await call("GetEvents", { project, piece: id, after: events.at(-1)?.seq ?? 0 });
         events = events.concat(page);
         if (page.length < EVENTS_PER_PAGE) return events;
       }
@@ -82,13 +82,13 @@ export const eventsQuery = ({ id, project }: PieceView) =>
 export const adviceQuery = (project: ProjectId) =>
   queryOptions({
     queryKey: ["advice", project],
-    queryFn: () => shell.getModelAdvice({ project, apply: false }),
+    queryFn: () => call("GetModelAdvice", { project, apply: false }),
     gcTime: 0,
   });
 
 export const agentsQuery = queryOptions({
   queryKey: ["agents"],
-  queryFn: () => shell.getAgents(),
+  queryFn: () => call("GetAgents"),
   gcTime: 0,
 });
 
@@ -97,12 +97,12 @@ export const SLOW = { meta: { slow: true }, staleTime: 0, refetchOnWindowFocus: 
 
 export const healthQuery = queryOptions({
   queryKey: ["health"],
-  queryFn: () => shell.getHealth(false),
+  queryFn: () => desktop.getHealth(false),
   ...SLOW,
 });
 
 export const diskQuery = queryOptions({
   queryKey: ["disk"],
-  queryFn: () => shell.getDiskUse({ project: null }),
+  queryFn: () => call("GetDiskUse", { project: null }),
   ...SLOW,
 });

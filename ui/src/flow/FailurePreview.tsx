@@ -10,7 +10,7 @@ import {
   PREVIEWED_KINDS,
   type Preview,
   type SettingChange,
-  shell,
+  call,
 } from "../shell";
 import { taskName, tasksNumbered } from "../text/tasks";
 
@@ -23,7 +23,7 @@ export function FailurePreview({ changes }: { changes: SettingChange[] }) {
   const request = { piece: piece.id, task, kind, changes };
   const preview = useQuery({
     queryKey: ["preview", request],
-    queryFn: () => shell.previewFailure(request),
+    queryFn: () => call("PreviewFailure", request),
     placeholderData: keepPreviousData,
     gcTime: 0,
     enabled: piece.tasks.length > 0,

@@ -1,12 +1,12 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { refreshEverything } from "../engine/feed";
 import { settingsQuery } from "../engine/queries";
-import { type SettingsOf, shell } from "../shell";
+import { type SettingsOf, call } from "../shell";
 import { allowed, changesOf, type Edits, fieldsOf, type SetValue } from "./edits";
 
 const queryOf = (of: SettingsOf) => ({
   queryKey: of.scope === "piece" ? [...settingsQuery(of.id).queryKey] : ["settings", of],
-  queryFn: () => shell.configure({ of, changes: [] }),
+  queryFn: () => call("Configure", { of, changes: [] }),
   refetchOnMount: "always" as const,
   gcTime: 0,
 });
@@ -17,7 +17,7 @@ export function useSettings(of: SettingsOf, typed: Edits, setTyped: (edits: Edit
   const edits = query.data ? allowed(typed, query.data) : {};
   const changes = changesOf(edits);
   const save = useMutation({
-    mutationFn: () => shell.configure({ of, changes }),
+    mutationFn: () => call("Configure", { of, changes }),
     onSuccess: () => refreshEverything().then(() => setTyped({})),
   });
   let latest = typed;

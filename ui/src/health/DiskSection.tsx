@@ -4,7 +4,7 @@ import { Banner, RefusalBanner, Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Confirm } from "../components/Confirm";
 import { Loaded } from "../components/Loaded";
-import { type Cleaned, type DiskUse, shell, type WorktreeUse } from "../shell";
+import { type Cleaned, type DiskUse, call, type WorktreeUse } from "../shell";
 import { bytes, count } from "../text/format";
 import { recheck } from "./useHealth";
 
@@ -23,7 +23,7 @@ export function DiskSection({ ref, disk, chosen, choose }: Props) {
   const [asking, setAsking] = useState(false);
   const doomed = disk.data?.worktrees.filter((one) => one.removable && chosen.includes(one.path));
   const clean = useMutation({
-    mutationFn: (paths: string[]) => shell.clean({ paths }),
+    mutationFn: (paths: string[]) => call("Clean", { paths }),
     onSettled: () => {
       choose([]);
       return Promise.all([disk.refetch(), recheck()]);

@@ -6,7 +6,7 @@ import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
 import { useConnection } from "../engine/feed";
 import { diskQuery, healthQuery, queryClient } from "../engine/queries";
-import { type Finding, shell } from "../shell";
+import { type Finding, desktop } from "../shell";
 import { Checks } from "./Checks";
 import { DiskSection } from "./DiskSection";
 import { FindingRow, keyOf, type Remedies } from "./FindingRow";
@@ -24,7 +24,7 @@ export function HealthScreen({ go }: { go: Go }) {
   /** Kept here, since the next check no longer finds them. */
   const [fixed, setFixed] = useState<Finding[]>([]);
   const fix = useMutation({
-    mutationFn: () => shell.getHealth(true),
+    mutationFn: () => desktop.getHealth(true),
     onSuccess: async (mended) => {
       setFixed([...mended.findings.filter((finding) => finding.fixed), ...fixed]);
       await queryClient.cancelQueries(healthQuery);

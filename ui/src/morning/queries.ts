@@ -1,21 +1,21 @@
 import { queryOptions } from "@tanstack/react-query";
 import { OVERVIEW_KEY, queryClient } from "../engine/queries";
-import { type NeedsYou, type Reading, shell, type WhileAway } from "../shell";
+import { type NeedsYou, type Reading, call, type WhileAway } from "../shell";
 
 export const needsQuery = queryOptions({
   queryKey: [...OVERVIEW_KEY, "needs"],
-  queryFn: () => shell.getNeedsYou({}),
+  queryFn: () => call("GetNeedsYou", {}),
 });
 
 export const awayQuery = queryOptions({
   queryKey: [...OVERVIEW_KEY, "away"],
-  queryFn: () => shell.getWhileAway({ reading: "peek" }),
+  queryFn: () => call("GetWhileAway", { reading: "peek" }),
   // Only long enough for a reading that is made ahead of its screen.
   gcTime: 1000,
 });
 
 export async function readAway(reading: Reading) {
-  await shell.getWhileAway({ reading });
+  await call("GetWhileAway", { reading });
   await queryClient.invalidateQueries(awayQuery);
 }
 
@@ -23,7 +23,7 @@ export async function readAway(reading: Reading) {
 export const isNews = (needs: NeedsYou, away: WhileAway) => needs.count > 0 || away.unseen;
 
 export async function hasNews(): Promise<boolean> {
-  const asked = Promise.all([shell.getNeedsYou({}), shell.getWhileAway({ reading: "peek" })]);
+  const asked = Promise.all([call("GetNeedsYou", {}), call("GetWhileAway", { reading: "peek" })]);
   return asked.then(
     ([needs, away]) => isNews(needs, away),
     () => false,

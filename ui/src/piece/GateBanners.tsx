@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import { Banner, RefusalBanner, Sentence } from "../components/Banner";
 import { Button } from "../components/Button";
 import { useKept } from "../components/useKept";
-import { type FinalCheck, type RedTipView, shell } from "../shell";
+import { type FinalCheck, type RedTipView, call } from "../shell";
 import { count } from "../text/format";
 import { useShown } from "./context";
 
@@ -38,7 +38,7 @@ export function RedTipBanner() {
 
 function HeldUp({ name, reason, holds_up, may_sync }: RedTipView) {
   const { piece } = useShown();
-  const sync = useMutation({ mutationFn: () => shell.syncPiece({ piece: piece.id, from: null }) });
+  const sync = useMutation({ mutationFn: () => call("SyncPiece", { piece: piece.id, from: null }) });
   return (
     <>
       <Banner

@@ -5,7 +5,7 @@ import { Files } from "../components/Files";
 import { Loaded } from "../components/Loaded";
 import { onDemand } from "../components/onDemand";
 import { changesQuery, dependentsQuery } from "../engine/queries";
-import { type AttemptView, shell, type TaskView } from "../shell";
+import { type AttemptView, desktop, type TaskView } from "../shell";
 import { capitalized } from "../text/format";
 import { decisionsOf, isLive, needsPerson, taskName, tasksWithIds } from "../text/tasks";
 import { useShown } from "./context";
@@ -73,14 +73,14 @@ function OpenWorktree({ task }: { task: TaskView }) {
       <Button
         look="link"
         title={task.worktree}
-        onClick={() => actions.send(() => shell.openInEditor(piece.id, task.id))}
+        onClick={() => actions.send(() => desktop.openInEditor(piece.id, task.id))}
       >
         Open in Editor
       </Button>
       <Button
         look="link"
         title={task.worktree}
-        onClick={() => actions.send(() => shell.openInTerminal(piece.id, task.id))}
+        onClick={() => actions.send(() => desktop.openInTerminal(piece.id, task.id))}
       >
         Open in Terminal
       </Button>

@@ -7,7 +7,7 @@ import {
   type PieceAction,
   type PieceView,
   type SettingsOf,
-  shell,
+  call,
   type TaskCommand,
   type TaskEdit,
   type TaskView,
@@ -62,12 +62,12 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
 
   // These two reject with the refusal, for a form to show.
   const act = (task: TaskView, command: TaskCommand) =>
-    shown(shell.actOnTask({ piece: piece.id, task: task.id, command, seen: task.revision }));
-  const editTasks = (edit: TaskEdit) => shown(shell.editTasks({ piece: piece.id, edit }));
+    shown(call("ActOnTask", { piece: piece.id, task: task.id, command, seen: task.revision }));
+  const editTasks = (edit: TaskEdit) => shown(call("EditTasks", { piece: piece.id, edit }));
 
   const skip = (task: TaskView) =>
     send(async () => {
-      const ids = await shell.getDependents({ piece: piece.id, task: task.id });
+      const ids = await call("GetDependents", { piece: piece.id, task: task.id });
       askThen(beforeSkip(task, tasksWithIds(piece.tasks, ids)), () =>
         act(task, { action: "skip" }),
       );
@@ -98,16 +98,16 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
     onTask: (task: TaskView, command: TaskCommand) => send(() => act(task, command)),
     onPiece: (action: PieceAction) =>
       askThen(beforePieceAction(piece, action), () =>
-        shown(shell.actOnPiece({ piece: piece.id, action })),
+        shown(call("ActOnPiece", { piece: piece.id, action })),
       ),
     removeTask: (task: Named) =>
       askThen(beforeRemove(piece, task), () => editTasks({ edit: "remove", id: task.id })),
     deletePiece: (leave: () => void) =>
-      askThen(beforeDelete(piece), () => shown(shell.deletePiece({ piece: piece.id }).then(leave))),
+      askThen(beforeDelete(piece), () => shown(call("DeletePiece", { piece: piece.id }).then(leave))),
     /** For a setting that can change while the piece runs. */
     setLive: (key: string, value: Value, of: SettingsOf = { scope: "piece", id: piece.id }) =>
-      send(() => shown(shell.configure({ of, changes: [{ key, value }] }))),
-    replan: (feedback: string | null) => shown(shell.replan({ piece: piece.id, feedback })),
+      send(() => shown(call("Configure", { of, changes: [{ key, value }] }))),
+    replan: (feedback: string | null) => shown(call("Replan", { piece: piece.id, feedback })),
     /** For any other request whose refusal should show with those of the actions. */
     send,
     busy: request.isPending,

@@ -5,13 +5,13 @@ import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
 import { refreshPiece } from "../engine/feed";
 import { useShown } from "../piece/context";
-import { type Comment, shell } from "../shell";
+import { type Comment, call } from "../shell";
 
 export function useFollowUp() {
   const { piece } = useShown();
   return useMutation({
     mutationFn: (comment: Comment) =>
-      shell.addFollowUp({ piece: piece.id, comment }).finally(() => refreshPiece(piece.id)),
+      call("AddFollowUp", { piece: piece.id, comment }).finally(() => refreshPiece(piece.id)),
   });
 }
 

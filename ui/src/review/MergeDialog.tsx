@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { FormDialog } from "../components/FormDialog";
 import { useShown } from "../piece/context";
-import { type MergeMethod, type ReviewView, shell } from "../shell";
+import { type MergeMethod, type ReviewView, call } from "../shell";
 import {
   Additions,
   BranchField,
@@ -35,7 +35,7 @@ export function MergeDialog({ review, onClose }: { review: ReviewView; onClose: 
   const { question, isAgreed, isOwed } = useAgreement(merge, isCarried, "Merge that too");
   const { choice, cancel, no_gate } = useLastGate(merge?.gate, onClose);
   const request = { piece: piece.id, method, into: into.trim(), message, seen, no_gate };
-  const run = () => shell.mergePiece({ ...request, with_extras: isAgreed }).then(onClose);
+  const run = () => call("MergePiece", { ...request, with_extras: isAgreed }).then(onClose);
   return (
     <FormDialog
       title={`Merge ${piece.name}`}

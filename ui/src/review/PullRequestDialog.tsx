@@ -5,7 +5,7 @@ import { Select } from "../components/Dropdown";
 import { FormDialog } from "../components/FormDialog";
 import { useKept } from "../components/useKept";
 import { useShown } from "../piece/context";
-import { type PullRequestDraft, type ReviewView, type Sent, shell } from "../shell";
+import { type PullRequestDraft, type ReviewView, type Sent, call } from "../shell";
 import {
   Additions,
   BranchField,
@@ -23,7 +23,7 @@ export function PullRequestDialog(props: Props) {
   const { piece } = useShown();
   const { data, error } = useQuery({
     queryKey: ["pull-request", piece.id],
-    queryFn: () => shell.draftPullRequest({ piece: piece.id }),
+    queryFn: () => call("DraftPullRequest", { piece: piece.id }),
     gcTime: 0,
   });
   if (data?.remotes.length) return <Form drafted={data} {...props} />;
@@ -66,7 +66,7 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
     const into = target.trim() === drafted.target ? null : target.trim();
     const draft = isTicked && !isOpen;
     const request = { piece: piece.id, remote, target: into, draft, seen, no_gate, ...words };
-    const sent = await shell.openPullRequest({ ...request, with_extras: isAgreed });
+    const sent = await call("OpenPullRequest", { ...request, with_extras: isAgreed });
     if (!sent.problem) forget();
     onSent(sent);
   };

@@ -7,7 +7,7 @@ import { LineCounts } from "../components/Files";
 import { Chip } from "../components/State";
 import { refreshPiece } from "../engine/feed";
 import { useShown } from "../piece/context";
-import { type ReviewView, type Sent, shell } from "../shell";
+import { type ReviewView, type Sent, call, desktop } from "../shell";
 import { count } from "../text/format";
 import { conclusionWords } from "../text/sprints";
 import { isSettled } from "../text/tasks";
@@ -30,9 +30,9 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
   const refresh = () => Promise.all([refreshPiece(piece.id), reload()]);
   const sync = useMutation({
     mutationFn: (into: string | null) =>
-      shell.syncPiece({ piece: piece.id, from: null, into }).finally(refresh),
+      call("SyncPiece", { piece: piece.id, from: null, into }).finally(refresh),
   });
-  const open = useMutation({ mutationFn: (url: string) => shell.openLink(url) });
+  const open = useMutation({ mutationFn: (url: string) => desktop.openLink(url) });
   const close = () => {
     setDialog(null);
     void refresh();

@@ -5,7 +5,7 @@ import { useId, useState } from "react";
 import { Banner } from "../components/Banner";
 import { reviewQuery } from "../diff/queries";
 import { useShown } from "../piece/context";
-import { type MergeView, type ReviewView, shell } from "../shell";
+import { type MergeView, type ReviewView, call } from "../shell";
 import { count, dotted } from "../text/format";
 import { presentVerdict } from "../text/sprints";
 import { ExtrasBanner } from "./Extras";
@@ -59,7 +59,7 @@ export function useLastGate(gate: string | null | undefined, onClose: () => void
   const [skips, setSkips] = useState(false);
   const isRunning = piece.gating?.of === "request";
   const cancel = () => {
-    if (isRunning) void shell.actOnPiece({ piece: piece.id, action: "stop" });
+    if (isRunning) void call("ActOnPiece", { piece: piece.id, action: "stop" });
     onClose();
   };
   const choice = gate && (

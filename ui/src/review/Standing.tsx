@@ -6,7 +6,7 @@ import { Button } from "../components/Button";
 import { Chip, type Tone } from "../components/State";
 import { useShown } from "../piece/context";
 import { FinalCheckBanner } from "../piece/GateBanners";
-import { type FinalCheck, type GateRun, type PullRequest, type ReviewView, shell } from "../shell";
+import { type FinalCheck, type GateRun, type PullRequest, type ReviewView, desktop } from "../shell";
 import { count, spending } from "../text/format";
 import { conclusionWords, readyTone } from "../text/sprints";
 import { inState } from "../text/tasks";
@@ -47,7 +47,7 @@ export function Standing({ review }: { review: ReviewView }) {
 }
 
 function Pushed({ remote, target, url, opened }: PullRequest) {
-  const open = useMutation({ mutationFn: (page: string) => shell.openLink(page) });
+  const open = useMutation({ mutationFn: (page: string) => desktop.openLink(page) });
   const label = opened ? "View Pull Request" : "Open Compare Page";
   return (
     <>

@@ -7,7 +7,7 @@ import { useNow } from "../components/useNow";
 import { VirtualList } from "../components/VirtualList";
 import { pieceKey } from "../engine/queries";
 import { useShown } from "../piece/context";
-import { type Lane, type Stretch, type StretchKind, shell } from "../shell";
+import { type Lane, type Stretch, type StretchKind, call } from "../shell";
 import { dotted, duration } from "../text/format";
 import { taskName } from "../text/tasks";
 import { type Scale, scaleOf } from "./scale";
@@ -38,7 +38,7 @@ export function TimelineTab() {
   const { id } = useShown().piece;
   const timeline = useQuery({
     queryKey: [...pieceKey(id), "timeline"],
-    queryFn: () => shell.getTimeline({ piece: id }),
+    queryFn: () => call("GetTimeline", { piece: id }),
   });
   return (
     <Loaded query={timeline} what="the timeline">

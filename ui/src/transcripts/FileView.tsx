@@ -6,7 +6,7 @@ import { useViewer } from "../agent/useViewer";
 import { Viewer } from "../agent/Viewer";
 import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
-import { shell, type TranscriptSource } from "../shell";
+import { call, type TranscriptSource } from "../shell";
 import { factsOf, fileName } from "./facts";
 
 type Props = { path: string; open: (file?: string) => void };
@@ -14,7 +14,7 @@ type Props = { path: string; open: (file?: string) => void };
 export function FileView({ path, open }: Props) {
   const about = useQuery({
     queryKey: ["saved-transcript", path],
-    queryFn: () => shell.listTranscripts({ words: "", most: 1, file: path }),
+    queryFn: () => call("ListTranscripts", { words: "", most: 1, file: path }),
     gcTime: 0,
   });
   const conversation = about.data?.conversations[0];

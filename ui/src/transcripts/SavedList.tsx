@@ -5,7 +5,7 @@ import { Empty, Loaded } from "../components/Loaded";
 import { PathForm } from "../components/PathForm";
 import { useKept } from "../components/useKept";
 import { VirtualList } from "../components/VirtualList";
-import { type Conversation, type SavedTranscripts, shell } from "../shell";
+import { type Conversation, type SavedTranscripts, call, desktop } from "../shell";
 import { factsOf, fileName } from "./facts";
 
 const AT_A_TIME = 200;
@@ -18,7 +18,7 @@ export function SavedList({ open }: Props) {
   const [most, setMost] = useState(AT_A_TIME);
   const saved = useQuery({
     queryKey: ["saved-transcripts", words, most],
-    queryFn: () => shell.listTranscripts({ words, most, file: null }),
+    queryFn: () => call("ListTranscripts", { words, most, file: null }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
@@ -43,7 +43,7 @@ export function SavedList({ open }: Props) {
           placeholder="/path/to/any.jsonl"
           submit="Open"
           busy={false}
-          pick={() => shell.pickFile("Open a transcript", null)}
+          pick={() => desktop.pickFile("Open a transcript", null)}
           onSubmit={open}
         />
       </div>

@@ -8,13 +8,13 @@ import { PathForm } from "../components/PathForm";
 import { ScriptedChip } from "../components/State";
 import { refreshEverything } from "../engine/feed";
 import { Checks } from "../health/Checks";
-import { shell } from "../shell";
+import { call, desktop } from "../shell";
 import { readinessQuery } from "./readiness";
 import "./welcome.css";
 
 export function Welcome({ go }: { go: Go }) {
   const open = useMutation({
-    mutationFn: (path: string) => shell.openProject(path),
+    mutationFn: async (path: string) => call("OpenProject", { path: await desktop.resolvePath(path, null) }),
     onSuccess: async ({ id, pieces }) => {
       await refreshEverything();
       const piece = pieces.at(-1)?.id;
@@ -22,7 +22,7 @@ export function Welcome({ go }: { go: Go }) {
     },
   });
   const sample = useMutation({
-    mutationFn: () => shell.startSample(),
+    mutationFn: () => call("StartSample"),
     onSuccess: ({ id }) => go({ view: "piece", piece: id }),
   });
   const readiness = useQuery(readinessQuery(null));
@@ -44,7 +44,7 @@ export function Welcome({ go }: { go: Go }) {
             submit="Open"
             lead
             busy={open.isPending}
-            pick={() => shell.pickFolder("Open a git repository")}
+            pick={() => desktop.pickFolder("Open a git repository")}
             onSubmit={open.mutate}
           />
           <RefusalBanner error={open.error} />

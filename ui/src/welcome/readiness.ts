@@ -1,10 +1,10 @@
 import { queryOptions } from "@tanstack/react-query";
 import { SLOW } from "../engine/queries";
-import { type ProjectId, shell } from "../shell";
+import { type ProjectId, call } from "../shell";
 
 export const readinessQuery = (project: ProjectId | null) =>
   queryOptions({
     queryKey: ["readiness", project],
-    queryFn: () => shell.getReadiness({ project }),
+    queryFn: () => call("GetReadiness", { project }),
     ...SLOW,
   });

@@ -1,49 +1,66 @@
-//! A blocking client. Each call has a connection of its own, so an engine may come and go.
+//! A blocking client. Each call opens its own connection, so the engine may restart between calls.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
-use interprocess::local_socket::Stream;
 use reprise_core::{Code, Environment, Refusal};
-use reprise_host::DataFolder;
 use serde::de::DeserializeOwned;
 
-use crate::{Call, Change, Envelope, Watch};
+use crate::{Call, Change, Envelope, Request, Watch};
 
-/// Never starts an engine: a call fails with [`Code::EngineUnavailable`] if none answers.
-#[derive(Clone, Debug)]
+trait Stream: Read + Write + Send {}
+
+impl<T: Read + Write + Send> Stream for T {}
+
+type Reader = BufReader<Box<dyn Stream>>;
+
+/// The client never starts an engine: a call fails with [`Code::EngineUnavailable`] if none answers.
 pub struct Client {
-    folder: DataFolder,
+    connect: Box<dyn Fn() -> io::Result<Box<dyn Stream>> + Send + Sync>,
     environment: Environment,
 }
 
 impl Client {
-    pub fn new(folder: DataFolder, environment: Environment) -> Self {
-        Self { folder, environment }
+    /// `connect` opens a new connection to the engine. `environment` is sent only with the
+    /// requests that need it.
+    pub fn with_connector<S: Read + Write + Send + 'static>(
+        connect: impl Fn() -> io::Result<S> + Send + Sync + 'static,
+        environment: Environment,
+    ) -> Self {
+        Self { connect: Box::new(move || Ok(Box::new(connect()?))), environment }
+    }
+
+    pub fn new(folder: reprise_host::DataFolder, environment: Environment) -> Self {
+        Self::with_connector(move || folder.connect(), environment)
     }
 
     pub fn call<C: Call>(&self, call: C) -> Result<C::Reply, Refusal> {
-        Ok(self.exchange(call)?.0)
+        self.relay(call.into())
     }
 
-    /// Every change from now on. An open feed keeps the engine from exiting as idle.
+    /// Sends a request whose type is known only at run time, as those of the UI are.
+    pub fn relay<Reply: DeserializeOwned>(&self, request: Request) -> Result<Reply, Refusal> {
+        Ok(self.exchange(request)?.0)
+    }
+
+    /// Subscribes to every change from now on. The engine does not exit as idle while a feed is open.
     pub fn watch(&self) -> Result<Feed, Refusal> {
-        Ok(Feed(self.exchange(Watch)?.1))
+        Ok(Feed(self.exchange::<()>(Watch.into())?.1))
     }
 
-    fn exchange<C: Call>(&self, call: C) -> Result<(C::Reply, BufReader<Stream>), Refusal> {
-        let mut stream = self.folder.connect().map_err(unavailable)?;
-        let envelope = Envelope { request: call.into(), environment: self.environment.clone() };
+    fn exchange<T: DeserializeOwned>(&self, request: Request) -> Result<(T, Reader), Refusal> {
+        let mut stream = (self.connect)().map_err(unavailable)?;
+        let envelope = Envelope::new(request, &self.environment);
         let mut line = serde_json::to_vec(&envelope).map_err(garbled)?;
         line.push(b'\n');
         stream.write_all(&line).map_err(unavailable)?;
         let mut reader = BufReader::new(stream);
-        let reply = read::<Result<C::Reply, Refusal>>(&mut reader)??;
+        let reply = read::<Result<T, Refusal>>(&mut reader)??;
         Ok((reply, reader))
     }
 }
 
-/// Ends when the engine does.
-pub struct Feed(BufReader<Stream>);
+/// The engine's changes, in order. The iterator ends when the engine does.
+pub struct Feed(Reader);
 
 impl Iterator for Feed {
     type Item = Change;
@@ -57,12 +74,12 @@ fn read<T: DeserializeOwned>(reader: &mut impl BufRead) -> Result<T, Refusal> {
     let mut line = String::new();
     reader.read_line(&mut line).map_err(unavailable)?;
     if !line.ends_with('\n') {
-        return Err(unavailable(std::io::Error::other("it closed the connection")));
+        return Err(unavailable(io::Error::other("it closed the connection")));
     }
     serde_json::from_str(&line).map_err(garbled)
 }
 
-fn unavailable(error: std::io::Error) -> Refusal {
+fn unavailable(error: io::Error) -> Refusal {
     Refusal::new(Code::EngineUnavailable, format!("The engine does not answer: {error}."))
         .hint("Try again. `reprise engine start` starts one.")
 }

@@ -42,6 +42,8 @@ impl Commands<'_> {
     }
 }
 
+/// Quotes a word for a shell. The `shlex` crate does not fit: it leaves control characters in the
+/// result, and these commands are printed to a terminal.
 pub fn quote(word: &str) -> String {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:@+=".contains(c);
     // zsh expands a leading `=`.

@@ -1,18 +1,9 @@
 //! Plans from other tools, spec files, and checking a piece as it is edited.
 
 use reprise_core::Refusal;
-use reprise_core::spec::{PieceSpec, TaskSpec};
+use reprise_core::spec::PieceSpec;
 use serde::{Deserialize, Serialize};
 use specta::Type;
-
-/// Reads another tool's plan, or a piece file. Nothing is stored.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct ReadPlanFile {
-    /// Absolute.
-    pub path: String,
-    /// Which of Task Master's tags.
-    pub tag: Option<String>,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct PlanPreview {
@@ -25,20 +16,6 @@ pub struct PlanPreview {
     pub assumed: Vec<String>,
     /// Task Master's tags, the one that was read first.
     pub tags: Vec<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct ReadSpecFile {
-    /// Absolute.
-    pub path: String,
-}
-
-/// What saving these tasks would be refused for.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct CheckSpec {
-    pub tasks: Vec<TaskSpec>,
-    /// The ids of existing tasks that these may need.
-    pub others: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]

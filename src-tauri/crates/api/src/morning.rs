@@ -1,17 +1,13 @@
 //! What needs a person, what happened meanwhile, and what is ready.
 
+use reprise_core::Time;
 use reprise_core::attention::{Lead, NeedKind, News};
 use reprise_core::suggestions::Suggestion;
 use reprise_core::transcript::Level;
-use reprise_core::{ProjectId, Time};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::{HoldView, HostCheck, PieceSummary, TaskView};
-
-/// In all projects.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetNeedsYou {}
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct NeedsYou {
@@ -70,11 +66,6 @@ pub struct NeedView {
     pub proposed: Vec<String>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetWhileAway {
-    pub reading: Reading,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum Reading {
@@ -106,12 +97,6 @@ pub struct PieceNews {
     pub piece: PlacedPiece,
     #[serde(flatten)]
     pub news: News,
-}
-
-/// It runs git and each CLI, so it is slow. With no project it checks the machine alone.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetReadiness {
-    pub project: Option<ProjectId>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]

@@ -1,276 +1,326 @@
-//! Requests. Each names its reply's type once, in the table at the end.
+//! Every request that a client can send to the engine.
+//!
+//! To add one, declare it here, and give it a handler in the engine's `requests.rs`, which does not
+//! compile until you do. The Rust client and the UI's `call` can then send it.
+//!
+//! The brackets after each reply type say two things:
+//! - `reads` or `writes`. The engine refuses a request that writes if it comes from within a task.
+//! - `needs Environment`, if the engine needs the client's environment variables: to run git or an
+//!   agent, to tell who would pay, or to learn which secrets to conceal. Other requests omit them.
 
-use reprise_core::spec::{PieceSpec, SpecFile};
-use reprise_core::transcript::Page;
+use reprise_core::diff::MergeMethod;
+use reprise_core::spec::{PieceSpec, SpecFile, TaskSpec};
+use reprise_core::transcript::{Filter, Page, Seek};
 use reprise_core::{
-    Environment, FailureKind, FileChange, ModelAdvice, PieceAction, PieceId, Preview, ProjectId,
-    TaskCommand, TaskEdit,
+    Comment, Environment, FailureKind, FileChange, ModelAdvice, PieceAction, PieceId, Preview,
+    ProjectId, TaskCommand, TaskEdit,
 };
 pub use reprise_core::{SettingChange, SettingsOf};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use specta::Type;
 
+use crate::protocol::requests;
 use crate::*;
 
-/// One line on the socket. The answer is one line too: a `Result<Reply, Refusal>`.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Envelope {
-    pub request: Request,
-    /// The client's own, which agents inherit if this request starts or resumes a piece.
-    pub environment: Environment,
-}
+requests! {
+    // The engine
 
-pub trait Call: Into<Request> {
-    type Reply: Serialize + DeserializeOwned;
-}
+    GetEngine -> EngineView [reads];
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct GetEngine;
+    /// Ends the engine. Agents keep running.
+    StopEngine -> () [writes];
 
-/// Ends the engine. Agents go on.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StopEngine;
+    /// Subscribes to changes. After the reply, the connection carries one [`Change`] a line.
+    Watch -> () [reads];
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct GetOverview;
+    // Projects and pieces
 
-/// Finds the repository that holds `path`, and makes it a project if it is none yet.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct OpenProject {
-    pub path: String,
-}
+    GetOverview -> Overview [reads];
 
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct FindPiece {
-    pub project: ProjectId,
-    pub name: String,
-}
+    /// Finds the repository that holds `path`, and makes it a project if it is not one yet.
+    OpenProject { pub path: String } -> ProjectView [reads, needs Environment];
 
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetPiece {
-    pub piece: PieceId,
-}
+    FindPiece { pub project: ProjectId, pub name: String } -> PieceId [reads];
 
-/// Makes a draft, or replaces the draft `replace`.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct SaveDraft {
-    pub project: ProjectId,
-    pub spec: PieceSpec,
-    pub replace: Option<PieceId>,
-}
+    /// The view of a draft says who would pay if this client started it.
+    GetPiece { pub piece: PieceId } -> PieceView [reads, needs Environment];
 
-/// Creates and starts the piece. If one of that name exists, applies new tasks and edits to
-/// pending ones, and refuses any other difference.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct RunPiece {
-    pub project: ProjectId,
-    pub spec: PieceSpec,
-}
+    /// Creates a draft, or replaces the draft that `replace` names.
+    SaveDraft {
+        pub project: ProjectId,
+        pub spec: PieceSpec,
+        pub replace: Option<PieceId>,
+    } -> PieceView [writes, needs Environment];
 
-/// Makes a scratch repository with the sample piece, and starts it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StartSample;
+    /// Creates and starts the piece. If one of that name exists, this applies new tasks and edits
+    /// to pending ones, and refuses any other difference.
+    RunPiece {
+        pub project: ProjectId,
+        pub spec: PieceSpec,
+    } -> PieceView [writes, needs Environment];
 
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetSpec {
-    pub piece: PieceId,
-}
+    /// Makes a scratch repository with the sample piece, and starts it.
+    StartSample -> PieceView [writes, needs Environment];
 
-/// The piece as a piece file.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct ExportPiece {
-    pub piece: PieceId,
-}
+    GetSpec { pub piece: PieceId } -> PieceSpec [reads];
 
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct ActOnPiece {
-    pub piece: PieceId,
-    pub action: PieceAction,
-}
+    /// Returns the piece as the text of a piece file.
+    ExportPiece { pub piece: PieceId } -> String [reads];
 
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct ActOnTask {
-    pub piece: PieceId,
-    pub task: String,
-    pub command: TaskCommand,
-    /// The task's `revision` in the view that the operator acted on. A stale one is refused.
-    pub seen: Option<u32>,
-}
+    /// Deletes a piece that is at rest, with its events and transcripts. Its worktrees are
+    /// snapshotted and removed. Its branches and snapshots stay.
+    DeletePiece { pub piece: PieceId } -> () [writes];
 
-/// The ids of the other tasks that skipping this one would skip.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetDependents {
-    pub piece: PieceId,
-    pub task: String,
-}
+    /// Returns stored events, oldest first, and at most [`GetEvents::LIMIT`] of them.
+    GetEvents {
+        pub project: ProjectId,
+        pub piece: Option<PieceId>,
+        /// Only events with a greater `seq` are returned.
+        pub after: u32,
+    } -> Vec<EventView> [reads];
 
-/// Applies all the changes or none. With no changes it only reads.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct Configure {
-    pub of: SettingsOf,
-    pub changes: Vec<SettingChange>,
-}
+    GetTimeline { pub piece: PieceId } -> Timeline [reads];
 
-/// "If this task fails", under the piece's settings with `changes` applied but not stored.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct PreviewFailure {
-    pub piece: PieceId,
-    pub task: String,
-    pub kind: FailureKind,
-    pub changes: Vec<SettingChange>,
-}
+    // Actions
 
-/// Stored events, oldest first, at most [`GetEvents::LIMIT`] of them.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetEvents {
-    pub project: ProjectId,
-    pub piece: Option<PieceId>,
-    /// Only those with a greater `seq`.
-    pub after: u32,
+    ActOnPiece {
+        pub piece: PieceId,
+        pub action: PieceAction,
+    } -> PieceView [writes, needs Environment];
+
+    ActOnTask {
+        pub piece: PieceId,
+        pub task: String,
+        pub command: TaskCommand,
+        /// The task's `revision` in the view that the user acted on. A stale one is refused.
+        pub seen: Option<u32>,
+    } -> PieceView [writes, needs Environment];
+
+    /// Returns the ids of the other tasks that skipping this one would skip.
+    GetDependents { pub piece: PieceId, pub task: String } -> Vec<String> [reads];
+
+    EditTasks { pub piece: PieceId, pub edit: TaskEdit } -> PieceView [writes, needs Environment];
+
+    /// Supersedes the plan that waits for approval, and has its planners propose another.
+    Replan {
+        pub piece: PieceId,
+        pub feedback: Option<String>,
+    } -> PieceView [writes, needs Environment];
+
+    /// Returns the state of the circuit breaker, with its evidence.
+    Analyze { pub piece: PieceId } -> Analysis [reads];
+
+    // Settings
+
+    /// Applies all the changes or none of them, and returns the settings.
+    Configure {
+        pub of: SettingsOf,
+        pub changes: Vec<SettingChange>,
+    } -> SettingsView [writes if |call| !call.changes.is_empty()];
+
+    /// Says what would happen if this task failed, under the piece's settings with `changes`
+    /// applied. The changes are not stored.
+    PreviewFailure {
+        pub piece: PieceId,
+        pub task: String,
+        pub kind: FailureKind,
+        pub changes: Vec<SettingChange>,
+    } -> Preview [reads];
+
+    GetModelAdvice {
+        pub project: ProjectId,
+        /// Also set each recommended model on the pending tasks that it fits.
+        pub apply: bool,
+    } -> Vec<ModelAdvice> [writes if |call| call.apply];
+
+    // Importing and editing
+
+    /// Reads another tool's plan, or a piece file. Nothing is stored.
+    ReadPlanFile {
+        /// An absolute path.
+        pub path: String,
+        /// The tag to read, in a Task Master file.
+        pub tag: Option<String>,
+    } -> PlanPreview [reads];
+
+    /// Reads a spec file, given by its absolute path.
+    ReadSpecFile { pub path: String } -> SpecFile [reads];
+
+    /// Lists the faults for which these tasks would be refused if they were saved.
+    CheckSpec {
+        pub tasks: Vec<TaskSpec>,
+        /// The ids of existing tasks, which these tasks may need.
+        pub others: Vec<String>,
+    } -> SpecCheck [reads];
+
+    // Transcripts
+
+    GetTranscript {
+        pub source: TranscriptSource,
+        pub seek: Seek,
+        pub filter: Filter,
+    } -> Page [reads, needs Environment];
+
+    SearchTranscript {
+        pub source: TranscriptSource,
+        pub seek: Seek,
+        pub filter: Filter,
+        /// Case is ignored. If this is empty, every entry that passes the filter is a hit.
+        pub text: String,
+        /// The search pauses at the end of the line on which it reaches this many hits.
+        pub most: u32,
+    } -> Matches [reads, needs Environment];
+
+    GetRawEntry {
+        pub source: TranscriptSource,
+        pub entry: String,
+        /// Return the entry's lines in the file, and not its full text.
+        pub json: bool,
+        /// A long entry comes in parts, which are numbered from 0.
+        pub part: u32,
+    } -> RawEntry [reads, needs Environment];
+
+    ExportTranscript {
+        pub source: TranscriptSource,
+        pub filter: Filter,
+        /// The absolute path of the Markdown file to write. An existing file is replaced.
+        pub to: String,
+    } -> Exported [writes, needs Environment];
+
+    /// Lists the conversations that the agent CLIs have saved in their own folders.
+    ListTranscripts {
+        /// Each of these words must be in a conversation's title, folder, path or CLI's name.
+        pub words: String,
+        pub most: u32,
+        /// List only this file, which may be in any folder.
+        pub file: Option<String>,
+    } -> SavedTranscripts [reads, needs Environment];
+
+    // Review
+
+    /// Lists the files that an attempt's snapshot changed. With no task, it lists those that the
+    /// piece's branch changed.
+    GetChanges {
+        pub piece: PieceId,
+        pub task: Option<String>,
+        /// Attempts are numbered from 1. `None` means the latest one that has a snapshot.
+        pub attempt: Option<u32>,
+    } -> Vec<FileChange> [reads];
+
+    GetReview {
+        pub piece: PieceId,
+        pub scope: DiffScope,
+        /// The branch to compare the piece with. `None` means the branch of its base.
+        #[serde(default)]
+        pub into: Option<String>,
+        /// For a pull request: compare with that branch as it was last fetched from this remote.
+        #[serde(default)]
+        pub remote: Option<String>,
+    } -> ReviewView [reads, needs Environment];
+
+    /// Compares two versions of a file, each named by its `object`.
+    GetPatch {
+        pub piece: PieceId,
+        pub old: Option<String>,
+        pub new: Option<String>,
+        /// Include every unchanged line.
+        pub whole: bool,
+    } -> Patch [reads, needs Environment];
+
+    /// Turns a comment or a finding into a task, which reopens the piece.
+    AddFollowUp {
+        pub piece: PieceId,
+        pub comment: Comment,
+    } -> PieceView [writes, needs Environment];
+
+    /// Merges the base into the piece's branch. The window calls this Update from Base.
+    SyncPiece {
+        pub piece: PieceId,
+        /// A branch or commit to bring in, in place of the base.
+        pub from: Option<String>,
+        /// Another target to bring in. The changes of the base that it lacks are dropped.
+        #[serde(default)]
+        pub into: Option<String>,
+        /// Keep the changes of commits that the base no longer has.
+        #[serde(default)]
+        pub keep_extras: bool,
+    } -> Synced [writes, needs Environment];
+
+    MergePiece {
+        pub piece: PieceId,
+        /// `None` means `MergeView::method`.
+        pub method: Option<MergeMethod>,
+        /// `None` means the base.
+        pub into: Option<String>,
+        pub message: Option<String>,
+        /// The tip that was reviewed. If the branch has moved since, the merge is refused.
+        pub seen: Option<String>,
+        /// The user has agreed to the extras, which are commits that are not the piece's own.
+        /// Without that, a merge that carries any is refused.
+        pub with_extras: bool,
+        /// Skip the gate that would run first, and record that it was skipped.
+        #[serde(default)]
+        pub no_gate: bool,
+    } -> Merged [writes, needs Environment];
+
+    /// Says what `OpenPullRequest` would send. It uses no network.
+    DraftPullRequest { pub piece: PieceId } -> PullRequestDraft [reads, needs Environment];
+
+    /// Pushes the branch, and opens its pull request unless one is open. A field that is `None` is
+    /// taken from the draft for a new pull request, and left as it is in an open one. The last
+    /// three fields are as in `MergePiece`.
+    OpenPullRequest {
+        pub piece: PieceId,
+        pub remote: Option<String>,
+        pub target: Option<String>,
+        pub title: Option<String>,
+        pub body: Option<String>,
+        pub draft: bool,
+        pub seen: Option<String>,
+        pub with_extras: bool,
+        #[serde(default)]
+        pub no_gate: bool,
+    } -> Sent [writes, needs Environment];
+
+    // Needs You
+
+    /// Lists what needs the user, in all projects.
+    GetNeedsYou {} -> NeedsYou [reads];
+
+    GetWhileAway { pub reading: Reading } -> WhileAway [reads];
+
+    // Health and upkeep
+
+    /// Checks that the machine, and the project if one is given, can run a piece. This is slow,
+    /// since it runs git and each agent CLI.
+    GetReadiness { pub project: Option<ProjectId> } -> ProjectReadiness [reads, needs Environment];
+
+    /// Lists the live launches of all projects.
+    GetAgents -> Vec<LiveAgent> [reads];
+
+    /// Runs the periodic health checks now, repairs what is safe to repair, and returns the
+    /// findings. `doctor --fix` sends it if an engine is running.
+    Patrol -> Vec<Finding> [writes];
+
+    /// Lists the worktrees of one project, or of all, with their sizes.
+    GetDiskUse { pub project: Option<ProjectId> } -> DiskUse [reads];
+
+    /// Snapshots and removes these worktrees, each named by its path in [`DiskUse`].
+    Clean { pub paths: Vec<String> } -> Vec<Cleaned> [writes, needs Environment];
+
+    /// Checks a snapshot out into a new folder, given by its absolute path.
+    RestoreSnapshot {
+        pub project: ProjectId,
+        pub snapshot: String,
+        pub folder: String,
+    } -> () [writes, needs Environment];
 }
 
 impl GetEvents {
     pub const LIMIT: usize = 2000;
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct EditTasks {
-    pub piece: PieceId,
-    pub edit: TaskEdit,
-}
-
-/// Forgets a piece at rest, with its events and transcripts. Its worktrees are snapshotted and
-/// removed; its branches and snapshots stay.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct DeletePiece {
-    pub piece: PieceId,
-}
-
-/// Checks a snapshot out into a new folder. The path is absolute.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct RestoreSnapshot {
-    pub project: ProjectId,
-    pub snapshot: String,
-    pub folder: String,
-}
-
-/// The worktrees of one project, or of all, with their sizes.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetDiskUse {
-    pub project: Option<ProjectId>,
-}
-
-/// Snapshots and removes these worktrees, each named by its path in [`DiskUse`].
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct Clean {
-    pub paths: Vec<String>,
-}
-
-/// With `apply`, also sets each recommended model on the pending tasks that it fits.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetModelAdvice {
-    pub project: ProjectId,
-    pub apply: bool,
-}
-
-/// The live launches of all projects.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct GetAgents;
-
-/// Patrols now, mends what is safe, and gives what was found. `doctor --fix` asks this of a live engine.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Patrol;
-
-/// After the reply, the connection carries one [`crate::Change`] a line. See [`crate::Client::watch`].
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Watch;
-
-impl Request {
-    /// Any other is a person's, and is refused from within a launch.
-    pub fn only_reads(&self) -> bool {
-        use Request::*;
-        match self {
-            Configure(call) => call.changes.is_empty(),
-            GetModelAdvice(call) => !call.apply,
-            GetEngine(_) | GetOverview(_) | OpenProject(_) | FindPiece(_) | GetPiece(_)
-            | GetSpec(_) | ExportPiece(_) | GetDependents(_) | PreviewFailure(_)
-            | GetTranscript(_) | GetChanges(_) | GetEvents(_) | GetDiskUse(_) | GetAgents(_)
-            | Watch(_) | Analyze(_) | SearchTranscript(_) | GetRawEntry(_) | ListTranscripts(_)
-            | GetReview(_) | GetPatch(_) | DraftPullRequest(_) | ReadPlanFile(_)
-            | ReadSpecFile(_) | CheckSpec(_) | GetNeedsYou(_) | GetWhileAway(_)
-            | GetReadiness(_) | GetTimeline(_) => true,
-            _ => false,
-        }
+impl GetTranscript {
+    /// Asks for the first page, unfiltered.
+    pub fn of(source: TranscriptSource) -> Self {
+        Self { source, seek: Seek::Start, filter: Filter::All }
     }
-}
-
-macro_rules! requests {
-    ($($name:ident -> $reply:ty,)*) => {
-        #[derive(Debug, Serialize, Deserialize)]
-        pub enum Request {
-            $($name($name),)*
-        }
-        $(
-            impl From<$name> for Request {
-                fn from(call: $name) -> Self {
-                    Self::$name(call)
-                }
-            }
-            impl Call for $name {
-                type Reply = $reply;
-            }
-        )*
-    };
-}
-
-requests! {
-    GetEngine -> EngineView,
-    StopEngine -> (),
-    GetOverview -> Overview,
-    OpenProject -> ProjectView,
-    FindPiece -> PieceId,
-    GetPiece -> PieceView,
-    SaveDraft -> PieceView,
-    RunPiece -> PieceView,
-    StartSample -> PieceView,
-    GetSpec -> PieceSpec,
-    ExportPiece -> String,
-    ActOnPiece -> PieceView,
-    ActOnTask -> PieceView,
-    GetDependents -> Vec<String>,
-    Configure -> SettingsView,
-    PreviewFailure -> Preview,
-    GetTranscript -> Page,
-    GetChanges -> Vec<FileChange>,
-    GetEvents -> Vec<EventView>,
-    EditTasks -> PieceView,
-    DeletePiece -> (),
-    RestoreSnapshot -> (),
-    GetDiskUse -> DiskUse,
-    Clean -> Vec<Cleaned>,
-    GetModelAdvice -> Vec<ModelAdvice>,
-    GetAgents -> Vec<LiveAgent>,
-    Patrol -> Vec<Finding>,
-    Watch -> (),
-    Replan -> PieceView,
-    Analyze -> Analysis,
-    SearchTranscript -> Matches,
-    GetRawEntry -> RawEntry,
-    ExportTranscript -> Exported,
-    ListTranscripts -> SavedTranscripts,
-    GetReview -> ReviewView,
-    GetPatch -> Patch,
-    AddFollowUp -> PieceView,
-    SyncPiece -> Synced,
-    MergePiece -> Merged,
-    DraftPullRequest -> PullRequestDraft,
-    OpenPullRequest -> Sent,
-    ReadPlanFile -> PlanPreview,
-    ReadSpecFile -> SpecFile,
-    CheckSpec -> SpecCheck,
-    GetNeedsYou -> NeedsYou,
-    GetWhileAway -> WhileAway,
-    GetReadiness -> ProjectReadiness,
-    GetTimeline -> Timeline,
 }

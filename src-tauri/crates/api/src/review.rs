@@ -2,34 +2,11 @@
 
 pub use reprise_core::diff::Patch;
 use reprise_core::diff::{DiffFile, MergeMethod};
-use reprise_core::{
-    Comment, Extras, FinalCheck, Hole, PieceId, PieceState, PullRequest, TaskLine, Verdict,
-};
+use reprise_core::{Extras, FinalCheck, Hole, PieceState, PullRequest, TaskLine, Verdict};
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
 use crate::PieceView;
-
-/// The files that an attempt's snapshot changed, or with no task, those that the piece's branch did.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetChanges {
-    pub piece: PieceId,
-    pub task: Option<String>,
-    /// From 1. `None` is the latest that has a snapshot.
-    pub attempt: Option<u32>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetReview {
-    pub piece: PieceId,
-    pub scope: DiffScope,
-    /// The branch to compare the piece with. `None` is the one that its base stands for.
-    #[serde(default)]
-    pub into: Option<String>,
-    /// For a pull request, whose target is that branch as it was last fetched from this remote.
-    #[serde(default)]
-    pub remote: Option<String>,
-}
 
 /// Whose changes `files` lists.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
@@ -133,37 +110,6 @@ pub enum GateOutcome {
     Unfinished,
 }
 
-/// Compares two versions of a file, each named by its `object`.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetPatch {
-    pub piece: PieceId,
-    pub old: Option<String>,
-    pub new: Option<String>,
-    /// With every unchanged line.
-    pub whole: bool,
-}
-
-/// Makes a task of a comment or a finding, which reopens the piece.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct AddFollowUp {
-    pub piece: PieceId,
-    pub comment: Comment,
-}
-
-/// Update from Base.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct SyncPiece {
-    pub piece: PieceId,
-    /// A branch or commit to bring in, in place of the base.
-    pub from: Option<String>,
-    /// Another target to bring in. The changes of the base that it lacks are dropped.
-    #[serde(default)]
-    pub into: Option<String>,
-    /// The changes of commits that the base has lost stay.
-    #[serde(default)]
-    pub keep_extras: bool,
-}
-
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Synced {
     pub base: String,
@@ -173,35 +119,12 @@ pub struct Synced {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct MergePiece {
-    pub piece: PieceId,
-    /// `None` is `MergeView::method`.
-    pub method: Option<MergeMethod>,
-    /// `None` is the base.
-    pub into: Option<String>,
-    pub message: Option<String>,
-    /// The tip that was reviewed. If the branch has moved since, the merge is refused.
-    pub seen: Option<String>,
-    /// A person has agreed to the extras. Without that, a merge that carries any is refused.
-    pub with_extras: bool,
-    /// A gate that is owed is skipped, and that is recorded.
-    #[serde(default)]
-    pub no_gate: bool,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Merged {
     pub into: String,
     pub method: MergeMethod,
     /// Where that branch now stands. `None` if it held the work already.
     pub commit: Option<String>,
     pub piece: PieceView,
-}
-
-/// Says what `OpenPullRequest` would send. It changes nothing, and uses no network.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct DraftPullRequest {
-    pub piece: PieceId,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
@@ -221,24 +144,6 @@ pub struct RemoteView {
     pub url: Option<String>,
     /// `gh` or `glab`, if one is installed that may serve it.
     pub program: Option<String>,
-}
-
-/// Pushes the branch, and opens its pull request unless one is open. What is `None` is taken from
-/// the draft for a new one, and left as it is in an open one.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct OpenPullRequest {
-    pub piece: PieceId,
-    pub remote: Option<String>,
-    pub target: Option<String>,
-    pub title: Option<String>,
-    pub body: Option<String>,
-    pub draft: bool,
-    /// As in `MergePiece`.
-    pub seen: Option<String>,
-    pub with_extras: bool,
-    /// A gate that is owed is skipped, and that is recorded.
-    #[serde(default)]
-    pub no_gate: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]

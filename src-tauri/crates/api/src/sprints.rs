@@ -2,24 +2,10 @@
 
 use reprise_core::flow::Agent;
 use reprise_core::{
-    Cluster, Opinion, Pattern, PieceAction, PieceId, SprintPhase, SprintState, Summary, Time,
-    Trigger,
+    Cluster, Opinion, Pattern, PieceAction, SprintPhase, SprintState, Summary, Time, Trigger,
 };
 use serde::{Deserialize, Serialize};
 use specta::Type;
-
-/// Supersedes the plan that waits for approval, and has its authors propose another.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct Replan {
-    pub piece: PieceId,
-    pub feedback: Option<String>,
-}
-
-/// Where the circuit breaker stands.
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct Analyze {
-    pub piece: PieceId,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Analysis {

@@ -1,13 +1,8 @@
 //! Attempts and waits over time.
 
-use reprise_core::{PieceId, Time};
+use reprise_core::Time;
 use serde::{Deserialize, Serialize};
 use specta::Type;
-
-#[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct GetTimeline {
-    pub piece: PieceId,
-}
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Timeline {

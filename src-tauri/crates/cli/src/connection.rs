@@ -41,7 +41,9 @@ impl Connection {
         if launch.is_some_and(|launch| PathBuf::from(launch).starts_with(folder.launches())) {
             return Err(Refusal::within_launch());
         }
-        let client = Client::new(folder.clone(), environment::current());
+        let socket_folder = folder.clone();
+        let client =
+            Client::with_connector(move || socket_folder.connect(), environment::current());
         let program = std::env::current_exe().ok();
         let program = program.and_then(|path| Some((path.clone(), Build::of(&path).ok()?)));
         Ok(Self { client, folder, json, program, upgraded: OnceLock::new() })

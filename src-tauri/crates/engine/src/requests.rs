@@ -1,10 +1,10 @@
-//! Answers each request, on the client's own thread.
+//! The handler of each request. Handlers run on the request's own thread, not on the engine's loop.
 
 use std::path::Path;
 
 use reprise_api::{
-    Call, Configure, EditTasks, Envelope, EventView, GetEvents, GetModelAdvice, GetPiece,
-    GetReview, MergePiece, OpenPullRequest, PieceView, Replan, Request, SettingsView,
+    Configure, EditTasks, Envelope, EventView, GetEvents, GetModelAdvice, GetPiece, GetReview,
+    Handlers, MergePiece, OpenPullRequest, PieceView, Replan, Request, SettingsView,
 };
 use reprise_core::{Environment, Input, PieceId, Refusal};
 
@@ -14,173 +14,125 @@ use crate::{
     timeline, transcripts, views,
 };
 
-pub fn answer(
-    handle: &Handle,
-    caller: &Caller,
-    Envelope { request, environment }: Envelope,
-) -> serde_json::Result<Vec<u8>> {
+/// What every handler gets besides its request.
+struct Context {
+    handle: Handle,
+    caller: Caller,
+}
+
+/// Runs the request's handler, and returns the JSON of its result.
+pub fn answer(handle: Handle, caller: Caller, envelope: Envelope) -> serde_json::Result<Vec<u8>> {
     if let Request::GetPiece(GetPiece { piece })
     | Request::GetReview(GetReview { piece, .. })
     | Request::MergePiece(MergePiece { piece, .. })
-    | Request::OpenPullRequest(OpenPullRequest { piece, .. }) = &request
+    | Request::OpenPullRequest(OpenPullRequest { piece, .. }) = &envelope.request
     {
-        landed_work::check(handle, *piece);
+        landed_work::check(&handle, *piece);
     }
-    let quotes_launch = matches!(
-        request,
+    // These replies quote a launch's own files, in which no secret has been concealed yet.
+    let may_hold_secrets = matches!(
+        envelope.request,
         Request::GetTranscript(_) | Request::GetRawEntry(_) | Request::SearchTranscript(_)
     );
-    let reply = dispatch(handle, caller, request, environment)?;
-    if quotes_launch { crate::concealing::in_json(reply) } else { Ok(reply) }
+    let reply = HANDLERS.dispatch(&Context { handle, caller }, envelope)?;
+    if may_hold_secrets { crate::concealing::in_json(reply) } else { Ok(reply) }
 }
 
-fn dispatch(
-    handle: &Handle,
-    caller: &Caller,
-    request: Request,
-    environment: Environment,
-) -> serde_json::Result<Vec<u8>> {
-    match request {
-        Request::GetEngine(call) => reply(call, |_| handle.ask(|engine| Ok(engine.about.clone()))),
-        Request::StopEngine(call) => reply(call, |_| Ok(())),
-        Request::Watch(call) => reply(call, |_| Ok(())),
-        Request::GetOverview(call) => reply(call, |_| handle.ask(|engine| Ok(engine.overview()))),
-        Request::OpenProject(call) => {
-            reply(call, |call| projects::open(handle, Path::new(&call.path), environment))
-        }
-        Request::FindPiece(call) => reply(call, |call| {
-            handle.ask(move |engine| {
-                Ok(engine.world.piece_named(call.project, &call.name)?.record().id)
-            })
-        }),
-        Request::GetPiece(call) => reply(call, |call| view_for(handle, call.piece, &environment)),
-        Request::SaveDraft(call) => reply(call, |call| {
-            view_for(
-                handle,
-                starting::save_draft(handle, call.project, call.spec, call.replace)?,
-                &environment,
-            )
-        }),
-        Request::RunPiece(call) => reply(call, |call| {
-            view(handle, starting::run(handle, call.project, call.spec, environment)?)
-        }),
-        Request::StartSample(call) => {
-            reply(call, |_| view(handle, starting::sample(handle, environment)?))
-        }
-        Request::GetSpec(call) => {
-            reply(call, |call| handle.ask(move |engine| Ok(engine.world.piece(call.piece)?.spec())))
-        }
-        Request::ExportPiece(call) => reply(call, |call| {
-            Ok(reprise_plans::export(
-                &handle.ask(move |engine| Ok(engine.world.piece(call.piece)?.exported()))?,
-            ))
-        }),
-        Request::ActOnPiece(call) => {
-            reply(call, |call| acting::on_piece(handle, call, environment))
-        }
-        Request::ActOnTask(call) => reply(call, |call| acting::on_task(handle, call, environment)),
-        Request::GetDependents(call) => reply(call, |call| {
-            handle.ask(move |engine| {
-                let piece = engine.world.piece(call.piece)?;
-                let dependents = piece.dependents_to_skip(piece.find(&call.task)?);
-                Ok(dependents.into_iter().map(|at| piece.tasks()[at].spec.id.clone()).collect())
-            })
-        }),
-        Request::Configure(call) => reply(call, |call| configure(handle, call)),
-        Request::PreviewFailure(call) => reply(call, |call| {
-            let rehearsal = handle
-                .ask(move |engine| engine.world.rehearsal(call.piece, &call.task, &call.changes))?;
-            rehearsal.preview(call.kind)
-        }),
-        Request::GetTranscript(call) => reply(call, |call| transcripts::page(handle, call)),
-        Request::GetChanges(call) => reply(call, |call| review::changes(handle, call)),
-        Request::EditTasks(call) => reply(call, |EditTasks { piece, edit }| {
-            handle
-                .ask(move |engine| engine.apply(Input::Edit { piece, edit }, Some(&environment)))?;
-            view(handle, piece)
-        }),
-        Request::GetModelAdvice(call) => reply(call, |GetModelAdvice { project, apply }| {
-            handle.ask(move |engine| {
-                let advice = engine.world.model_advice(project);
-                if apply {
-                    engine.apply(Input::ApplyModelAdvice { project }, None)?;
-                }
-                Ok(advice)
-            })
-        }),
-        Request::DeletePiece(call) => reply(call, |call| housekeeping::delete(handle, call.piece)),
-        Request::RestoreSnapshot(call) => {
-            reply(call, |call| housekeeping::restore(handle, call, environment))
-        }
-        Request::GetDiskUse(call) => {
-            reply(call, |call| housekeeping::disk_use(handle, call.project))
-        }
-        Request::Clean(call) => {
-            reply(call, |call| housekeeping::clean(handle, call.paths, environment))
-        }
-        Request::GetAgents(call) => reply(call, |_| handle.ask(|engine| Ok(engine.live_agents()))),
-        Request::Patrol(call) => reply(call, |_| health::patrol_now(handle)),
-        Request::Replan(call) => reply(call, |Replan { piece, feedback }| {
-            let input = Input::Replan { piece, feedback };
-            handle.ask(move |engine| engine.apply(input, Some(&environment)))?;
-            view(handle, piece)
-        }),
-        Request::Analyze(call) => {
-            reply(call, |call| handle.ask(move |engine| engine.analysis(call.piece)))
-        }
-        Request::SearchTranscript(call) => {
-            reply(call, |call| transcripts::search_transcript(handle, call))
-        }
-        Request::GetRawEntry(call) => reply(call, |call| transcripts::get_raw_entry(handle, call)),
-        Request::ExportTranscript(call) => {
-            reply(call, |call| transcripts::export_transcript(handle, call))
-        }
-        Request::ListTranscripts(call) => {
-            reply(call, |call| transcripts::list_transcripts(call, &environment))
-        }
-        Request::GetReview(call) => {
-            reply(call, |call| review::get_review(handle, call, environment))
-        }
-        Request::GetPatch(call) => reply(call, |call| review::get_patch(handle, call, environment)),
-        Request::AddFollowUp(call) => {
-            reply(call, |call| review::add_follow_up(handle, call, environment))
-        }
-        Request::SyncPiece(call) => {
-            reply(call, |call| review::sync_piece(handle, call, environment))
-        }
-        Request::MergePiece(call) => {
-            reply(call, |call| review::merge_piece(handle, caller, call, environment))
-        }
-        Request::DraftPullRequest(call) => {
-            reply(call, |call| review::draft_pull_request(handle, call, environment))
-        }
-        Request::OpenPullRequest(call) => {
-            reply(call, |call| review::open_pull_request(handle, caller, call, environment))
-        }
-        Request::ReadPlanFile(call) => reply(call, import::read_plan_file),
-        Request::ReadSpecFile(call) => {
-            reply(call, |call| reprise_plans::read_spec_file(call.path.as_ref()))
-        }
-        Request::CheckSpec(call) => reply(call, |call| Ok(import::check_spec(call))),
-        Request::GetNeedsYou(call) => reply(call, |_| handle.ask(|engine| engine.needs_you())),
-        Request::GetWhileAway(call) => {
-            reply(call, |call| handle.ask(move |engine| engine.while_away(call.reading)))
-        }
-        Request::GetReadiness(call) => {
-            reply(call, |call| morning::get_readiness(handle, call, environment))
-        }
-        Request::GetTimeline(call) => reply(call, |call| timeline::of(handle, call.piece)),
-        Request::GetEvents(call) => reply(call, |call| events(handle, call)),
-    }
-}
+const HANDLERS: Handlers<Context> = Handlers {
+    GetEngine: |cx, _| cx.handle.ask(|engine| Ok(engine.about.clone())),
+    // The server carries out these two itself, after it has sent the reply.
+    StopEngine: |_, _| Ok(()),
+    Watch: |_, _| Ok(()),
 
-/// Holds each answer to the type that its request names.
-fn reply<C: Call>(
-    call: C,
-    answer: impl FnOnce(C) -> Result<C::Reply, Refusal>,
-) -> serde_json::Result<Vec<u8>> {
-    serde_json::to_vec(&answer(call))
-}
+    GetOverview: |cx, _| cx.handle.ask(|engine| Ok(engine.overview())),
+    OpenProject: |cx, call, env| projects::open(&cx.handle, Path::new(&call.path), env),
+    FindPiece: |cx, call| {
+        cx.handle
+            .ask(move |engine| Ok(engine.world.piece_named(call.project, &call.name)?.record().id))
+    },
+    GetPiece: |cx, call, env| view_for(&cx.handle, call.piece, &env),
+    SaveDraft: |cx, call, env| {
+        let draft = starting::save_draft(&cx.handle, call.project, call.spec, call.replace)?;
+        view_for(&cx.handle, draft, &env)
+    },
+    RunPiece: |cx, call, env| {
+        view(&cx.handle, starting::run(&cx.handle, call.project, call.spec, env)?)
+    },
+    StartSample: |cx, _, env| view(&cx.handle, starting::sample(&cx.handle, env)?),
+    GetSpec: |cx, call| cx.handle.ask(move |engine| Ok(engine.world.piece(call.piece)?.spec())),
+    ExportPiece: |cx, call| {
+        let spec = cx.handle.ask(move |engine| Ok(engine.world.piece(call.piece)?.exported()))?;
+        Ok(reprise_plans::export(&spec))
+    },
+    DeletePiece: |cx, call| housekeeping::delete(&cx.handle, call.piece),
+    GetEvents: |cx, call| events(&cx.handle, call),
+    GetTimeline: |cx, call| timeline::of(&cx.handle, call.piece),
+
+    ActOnPiece: |cx, call, env| acting::on_piece(&cx.handle, call, env),
+    ActOnTask: |cx, call, env| acting::on_task(&cx.handle, call, env),
+    GetDependents: |cx, call| {
+        cx.handle.ask(move |engine| {
+            let piece = engine.world.piece(call.piece)?;
+            let dependents = piece.dependents_to_skip(piece.find(&call.task)?);
+            Ok(dependents.into_iter().map(|at| piece.tasks()[at].spec.id.clone()).collect())
+        })
+    },
+    EditTasks: |cx, EditTasks { piece, edit }, env| {
+        cx.handle.ask(move |engine| engine.apply(Input::Edit { piece, edit }, Some(&env)))?;
+        view(&cx.handle, piece)
+    },
+    Replan: |cx, Replan { piece, feedback }, env| {
+        cx.handle.ask(move |engine| engine.apply(Input::Replan { piece, feedback }, Some(&env)))?;
+        view(&cx.handle, piece)
+    },
+    Analyze: |cx, call| cx.handle.ask(move |engine| engine.analysis(call.piece)),
+
+    Configure: |cx, call| configure(&cx.handle, call),
+    PreviewFailure: |cx, call| {
+        cx.handle
+            .ask(move |engine| engine.world.rehearsal(call.piece, &call.task, &call.changes))?
+            .preview(call.kind)
+    },
+    GetModelAdvice: |cx, GetModelAdvice { project, apply }| {
+        cx.handle.ask(move |engine| {
+            let advice = engine.world.model_advice(project);
+            if apply {
+                engine.apply(Input::ApplyModelAdvice { project }, None)?;
+            }
+            Ok(advice)
+        })
+    },
+
+    ReadPlanFile: |_, call| import::read_plan_file(call),
+    ReadSpecFile: |_, call| reprise_plans::read_spec_file(call.path.as_ref()),
+    CheckSpec: |_, call| Ok(import::check_spec(call)),
+
+    // The first four need the environment only for its secrets, which the server has learned.
+    GetTranscript: |cx, call, _| transcripts::page(&cx.handle, call),
+    SearchTranscript: |cx, call, _| transcripts::search_transcript(&cx.handle, call),
+    GetRawEntry: |cx, call, _| transcripts::get_raw_entry(&cx.handle, call),
+    ExportTranscript: |cx, call, _| transcripts::export_transcript(&cx.handle, call),
+    ListTranscripts: |_, call, env| transcripts::list_transcripts(call, &env),
+
+    GetChanges: |cx, call| review::changes(&cx.handle, call),
+    GetReview: |cx, call, env| review::get_review(&cx.handle, call, env),
+    GetPatch: |cx, call, env| review::get_patch(&cx.handle, call, env),
+    AddFollowUp: |cx, call, env| review::add_follow_up(&cx.handle, call, env),
+    SyncPiece: |cx, call, env| review::sync_piece(&cx.handle, call, env),
+    MergePiece: |cx, call, env| review::merge_piece(&cx.handle, &cx.caller, call, env),
+    DraftPullRequest: |cx, call, env| review::draft_pull_request(&cx.handle, call, env),
+    OpenPullRequest: |cx, call, env| review::open_pull_request(&cx.handle, &cx.caller, call, env),
+
+    GetNeedsYou: |cx, _| cx.handle.ask(|engine| engine.needs_you()),
+    GetWhileAway: |cx, call| cx.handle.ask(move |engine| engine.while_away(call.reading)),
+
+    GetReadiness: |cx, call, env| morning::get_readiness(&cx.handle, call, env),
+    GetAgents: |cx, _| cx.handle.ask(|engine| Ok(engine.live_agents())),
+    Patrol: |cx, _| health::patrol_now(&cx.handle),
+    GetDiskUse: |cx, call| housekeeping::disk_use(&cx.handle, call.project),
+    Clean: |cx, call, env| housekeeping::clean(&cx.handle, call.paths, env),
+    RestoreSnapshot: |cx, call, env| housekeeping::restore(&cx.handle, call, env),
+};
 
 pub fn view(handle: &Handle, piece: PieceId) -> Result<PieceView, Refusal> {
     handle.ask(move |engine| engine.piece_view(piece))

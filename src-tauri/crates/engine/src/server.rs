@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
-use reprise_api::{Change, Envelope, Request};
+use reprise_api::{Change, Envelope, EnvelopeError, Request};
 use reprise_core::{Code, Refusal};
 use reprise_host::{DataFolder, leads_to_this_user, peer_process};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -124,7 +124,7 @@ async fn converse(
         Err(refusal) => return refuse(stream, refusal).await,
     };
     let (engine, peer) =
-        (handle.clone(), peer_process(stream).filter(|_| !envelope.request.only_reads()));
+        (handle.clone(), peer_process(stream).filter(|_| envelope.request.writes()));
     if let Some(pid) = peer
         && spawn_blocking(move || is_within_launch(&engine, pid)).await?
     {
@@ -168,7 +168,7 @@ async fn answer(
 ) -> Result<serde_json::Result<Vec<u8>>, JoinError> {
     let caller = Caller::default();
     let (engine, asker) = (handle.clone(), caller.clone());
-    let mut answer = spawn_blocking(move || requests::answer(&engine, &asker, envelope));
+    let mut answer = spawn_blocking(move || requests::answer(engine, asker, envelope));
     tokio::select! {
         answer = &mut answer => return answer,
         _ = stream.read_u8() => caller.leave(handle),
@@ -200,8 +200,11 @@ async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
         ));
     }
     // Parsing megabytes would hold up every other client's socket.
-    let parsed = spawn_blocking(move || serde_json::from_slice(&line)).await?;
-    Ok(parsed.map_err(|error| unreadable(error.to_string())))
+    let parsed = spawn_blocking(move || Envelope::parse(&line)).await?;
+    Ok(parsed.map_err(|error| match error {
+        EnvelopeError::OtherVersion(refusal) => refusal,
+        EnvelopeError::Malformed(error) => unreadable(error.to_string()),
+    }))
 }
 
 async fn refuse(mut stream: &Stream, refusal: Refusal) -> io::Result<()> {

@@ -1,0 +1,29 @@
+// What the desktop app does by itself, without the engine: pickers, links, the menu and closing.
+
+import { commands, events, type Leaving, type MenuCommand } from "./bindings";
+
+/** The desktop shell's own commands. Each rejects with a `Refusal`. */
+export const desktop: Omit<typeof commands, "call" | "getConnection"> = commands;
+
+type FileDrop = { type: "over" } | { type: "leave" } | { type: "drop"; paths: string[] };
+
+/** Files that are dragged onto the window. Returns the way to stop listening. */
+export function onFileDrop(handler: (event: FileDrop) => void): () => void {
+  return stoppable(
+    // biome-ignore lint/style/noRestrictedImports: this is the one place that may
+    import("@tauri-apps/api/webview").then(({ getCurrentWebview }) =>
+      getCurrentWebview().onDragDropEvent(({ payload }) =>
+        handler(payload.type === "enter" ? { type: "over" } : payload),
+      ),
+    ),
+  );
+}
+
+export const onMenuCommand = (handler: (command: MenuCommand) => void) =>
+  stoppable(events.menuCommand.listen(({ payload }) => handler(payload)));
+
+/** The first time that the window is closed. It stays open until `desktop.leave`. */
+export const onLeaving = (handler: (how: Leaving) => void) =>
+  stoppable(events.leaving.listen(({ payload }) => handler(payload)));
+
+const stoppable = (listening: Promise<() => void>) => () => void listening.then((stop) => stop());
