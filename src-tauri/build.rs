@@ -5,11 +5,12 @@ use std::path::Path;
 use std::process::{self, Command};
 use std::time::SystemTime;
 
-const LOCK: &str = "ui/package-lock.json";
+const PACKAGE_LOCK: &str = "ui/package-lock.json";
 const INSTALLED: &str = "ui/node_modules/.package-lock.json";
 const BUILT: &str = "ui/dist/index.html";
-const TURN: &str = "gen/ui.lock";
-const SOURCES: [&str; 5] = ["ui/src", "ui/index.html", "ui/vite.config.ts", "icons/icon.svg", LOCK];
+const BUILD_LOCK: &str = "gen/ui.lock";
+const SOURCES: [&str; 5] =
+    ["ui/src", "ui/index.html", "ui/vite.config.ts", "icons/icon.svg", PACKAGE_LOCK];
 
 fn main() {
     if !tauri_build::is_dev()
@@ -25,12 +26,12 @@ fn build_ui() -> Result<(), String> {
     for path in SOURCES.iter().chain([&BUILT]) {
         println!("cargo:rerun-if-changed={path}");
     }
-    let _turn = take_turn().map_err(|error| format!("Cannot lock {TURN}: {error}."))?;
+    let _lock = lock_ui_build().map_err(|error| format!("Cannot lock {BUILD_LOCK}: {error}."))?;
     let edited = SOURCES.iter().filter_map(last_change).max().ok_or("The folder ui is missing.")?;
     if last_change(BUILT) >= Some(edited) {
         return Ok(());
     }
-    if last_change(INSTALLED) < last_change(LOCK) {
+    if last_change(INSTALLED) < last_change(PACKAGE_LOCK) {
         npm(&["ci", "--include=dev", "--no-audit", "--no-fund"])?;
     }
     npm(&["run", "build"])?;
@@ -43,9 +44,9 @@ fn build_ui() -> Result<(), String> {
 }
 
 /// A build for two targets runs this script twice at once, and Vite refuses that.
-fn take_turn() -> std::io::Result<File> {
+fn lock_ui_build() -> std::io::Result<File> {
     fs::create_dir_all("gen")?;
-    let file = File::create(TURN)?;
+    let file = File::create(BUILD_LOCK)?;
     file.lock()?;
     Ok(file)
 }

@@ -55,13 +55,13 @@ pub fn builder() -> Builder<tauri::Wry> {
             paths::pick_destination,
             paths::pick_folder,
             navigation::open_link,
-            closing::leave,
+            closing::finish_closing,
         ])
         .events(collect_events![
             watcher::Changes,
             watcher::Connection,
             menu::MenuCommand,
-            closing::Leaving
+            closing::CloseAction
         ])
         .typ::<Signatures>()
         .constant("MENU_COMMANDS", menu::COMMANDS)

@@ -12,20 +12,20 @@ use tauri_specta::Event;
 use crate::{instance, tray, watcher};
 
 /// Not whether it was visible: one that was closed to the tray must open in sight.
-const REMEMBERED: StateFlags =
+const SAVED_STATE: StateFlags =
     StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
-const SAID: &str = "said-that-work-goes-on";
+const NOTICE_SHOWN_FILE: &str = "said-that-work-goes-on";
 
 /// As an event, it asks the UI to say that work goes on, and then to call `leave`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, Type, Event)]
 #[serde(rename_all = "snake_case")]
-pub enum Leaving {
+pub enum CloseAction {
     ToTray,
     Quit,
 }
 
-pub fn remembered_place() -> TauriPlugin<Wry> {
-    tauri_plugin_window_state::Builder::new().with_state_flags(REMEMBERED).build()
+pub fn window_state_plugin() -> TauriPlugin<Wry> {
+    tauri_plugin_window_state::Builder::new().with_state_flags(SAVED_STATE).build()
 }
 
 pub fn on_window_event(window: &Window, event: &WindowEvent) {
@@ -36,34 +36,36 @@ pub fn on_window_event(window: &Window, event: &WindowEvent) {
 }
 
 pub fn close(app: &AppHandle) {
-    ask_to_leave(app, if tray::is_in_sight(app) { Leaving::ToTray } else { Leaving::Quit });
+    request_close(app, if tray::is_usable(app) { CloseAction::ToTray } else { CloseAction::Quit });
 }
 
-pub fn ask_to_leave(app: &AppHandle, how: Leaving) {
+pub fn request_close(app: &AppHandle, action: CloseAction) {
     if is_first_time(app) {
         instance::bring_forward(app);
-        watcher::tell(app, &how);
+        watcher::emit(app, &action);
     } else {
-        leave(app.clone(), how);
+        finish_closing(app.clone(), action);
     }
 }
 
 /// Noted before it is said, so that a page that hangs cannot keep the window open.
 fn is_first_time(app: &AppHandle) -> bool {
     app.path().app_config_dir().is_ok_and(|folder| {
-        fs::create_dir_all(&folder).and_then(|()| fs::File::create_new(folder.join(SAID))).is_ok()
+        fs::create_dir_all(&folder)
+            .and_then(|()| fs::File::create_new(folder.join(NOTICE_SHOWN_FILE)))
+            .is_ok()
     })
 }
 
 #[tauri::command]
 #[specta::specta]
-pub fn leave(app: AppHandle, how: Leaving) {
+pub fn finish_closing(app: AppHandle, action: CloseAction) {
     // From the tray, a logout may end the app without a word.
-    if let Err(error) = app.save_window_state(REMEMBERED) {
+    if let Err(error) = app.save_window_state(SAVED_STATE) {
         eprintln!("The window's size and place were not saved: {error}");
     }
-    match (how, instance::window(&app)) {
-        (Leaving::ToTray, Some(window)) if window.hide().is_ok() => {}
+    match (action, instance::window(&app)) {
+        (CloseAction::ToTray, Some(window)) if window.hide().is_ok() => {}
         _ => app.exit(0),
     }
 }

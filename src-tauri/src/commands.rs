@@ -8,7 +8,7 @@ use specta::Type;
 use specta_typescript::Unknown;
 use tauri::{AppHandle, Manager, State};
 
-use crate::link::{client, doctor, off_the_main_thread};
+use crate::engine::{client, doctor, off_the_main_thread};
 use crate::watcher::{Connection, LatestConnection, Watcher};
 
 /// Any request. The UI's `call` gets the exact types from `Signatures`.

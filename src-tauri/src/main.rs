@@ -6,9 +6,9 @@ mod bindings;
 mod closing;
 mod commands;
 mod display;
+mod engine;
 mod graphics;
 mod instance;
-mod link;
 mod menu;
 mod navigation;
 mod notifier;
@@ -39,16 +39,16 @@ fn run() -> Result<(), Refusal> {
     let mut context = tauri::generate_context!();
     let app = tauri::Builder::default()
         .plugin(instance::single(context.config_mut()))
-        .plugin(closing::remembered_place())
+        .plugin(closing::window_state_plugin())
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_shell::init())
         .plugin(navigation::guard())
-        .manage(link::Link::default())
+        .manage(engine::DesktopEnvironment::default())
         .manage(watcher::LatestConnection::default())
         .invoke_handler(bindings.invoke_handler())
         .menu(menu::bar)
-        .on_menu_event(menu::chosen)
+        .on_menu_event(menu::on_menu_event)
         .on_window_event(closing::on_window_event)
         .setup(|app| {
             tray::add_soon(app.handle().clone());

@@ -6,7 +6,7 @@ use tauri::menu::{AboutMetadata, Menu, MenuEvent, MenuItem, SubmenuBuilder};
 use tauri::{AppHandle, Wry};
 use tauri_specta::Event;
 
-use crate::closing::{self, Leaving};
+use crate::closing::{self, CloseAction};
 use crate::{instance, watcher};
 
 pub const SHOW: &str = "show";
@@ -80,14 +80,14 @@ pub fn bar(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
 }
 
 /// From the menu bar or from the tray's menu.
-pub fn chosen(app: &AppHandle, event: MenuEvent) {
+pub fn on_menu_event(app: &AppHandle, event: MenuEvent) {
     match event.id().as_ref() {
         CLOSE => closing::close(app),
-        QUIT => closing::ask_to_leave(app, Leaving::Quit),
+        QUIT => closing::request_close(app, CloseAction::Quit),
         id => {
             instance::bring_forward(app);
             if let Some((command, ..)) = COMMANDS.iter().find(|(command, ..)| command.id() == id) {
-                watcher::tell(app, command);
+                watcher::emit(app, command);
             }
         }
     }

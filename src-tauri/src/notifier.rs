@@ -9,16 +9,16 @@ use reprise_core::text::headline;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
 
-use crate::{instance, link, tray};
+use crate::{engine, instance, tray};
 
 /// Tasks that fail together make one notification.
-const GATHER_FOR: Duration = Duration::from_secs(1);
+const BATCH_DELAY: Duration = Duration::from_secs(1);
 const LINE_CHARS: usize = 140;
 
 struct Notifier(SyncSender<()>);
 
 /// Before there is a notifier this does nothing, since one begins with a look.
-pub fn look_again(app: &AppHandle) {
+pub fn refresh(app: &AppHandle) {
     // If the channel is full, a look is due already.
     let _ = app.try_state::<Notifier>().map(|notifier| notifier.0.try_send(()));
 }
@@ -26,36 +26,36 @@ pub fn look_again(app: &AppHandle) {
 pub fn spawn(app: AppHandle) {
     let (sender, due) = mpsc::sync_channel(1);
     app.manage(Notifier(sender));
-    look_again(&app);
+    refresh(&app);
     thread::spawn(move || {
         let mut known: Option<NeedsYou> = None;
         for () in due {
             if known.is_some() {
-                thread::sleep(GATHER_FOR);
+                thread::sleep(BATCH_DELAY);
             }
-            let asked = link::client(&app).and_then(|client| client.call(GetNeedsYou {}));
+            let asked = engine::client(&app).and_then(|client| client.call(GetNeedsYou {}));
             let Ok(needs) = asked else { continue };
             if known.as_ref().map_or(0, |known| known.count) != needs.count {
                 tray::show_count(&app, needs.count);
             }
             // What was there when the window opened is on its first screen.
-            let news = known.and_then(|known| announcement(&known, &needs));
-            if let Some((title, body)) = news.filter(|_| !is_watched(&app)) {
-                let _ = app.notification().builder().title(title).body(inert(&body)).show();
+            let news = known.and_then(|known| notification_text(&known, &needs));
+            if let Some((title, body)) = news.filter(|_| !is_window_focused(&app)) {
+                let _ = app.notification().builder().title(title).body(defuse_markup(&body)).show();
             }
             known = Some(needs);
         }
     });
 }
 
-fn is_watched(app: &AppHandle) -> bool {
+fn is_window_focused(app: &AppHandle) -> bool {
     instance::window(app).is_some_and(|window| {
         window.is_visible().unwrap_or(false) && window.is_focused().unwrap_or(false)
     })
 }
 
 /// Linux's notification servers read markup in the body, and this may be an agent's text.
-fn inert(body: &str) -> String {
+fn defuse_markup(body: &str) -> String {
     if cfg!(target_os = "linux") {
         body.replace('<', "‹").replace('>', "›")
     } else {
@@ -64,7 +64,7 @@ fn inert(body: &str) -> String {
 }
 
 /// The title and the body.
-fn announcement(before: &NeedsYou, now: &NeedsYou) -> Option<(String, String)> {
+fn notification_text(before: &NeedsYou, now: &NeedsYou) -> Option<(String, String)> {
     let is_new = |(piece, need): &(&NeedyPiece, &NeedView)| {
         let id = piece.piece.summary.id;
         // It may have been among those that were not listed.

@@ -11,11 +11,11 @@ use reprise_host::environment::find_program;
 use reprise_host::{shell_command, spawn_detached};
 use tauri::AppHandle;
 
-use crate::link::{call, environment, off_the_main_thread};
+use crate::engine::{call, environment, off_the_main_thread};
 use crate::paths::pick_destination;
 
 /// A program that has not failed by then has opened.
-const TIME_TO_FAIL: Duration = Duration::from_millis(1500);
+const STARTUP_GRACE: Duration = Duration::from_millis(1500);
 
 const EDITORS: &[&str] = &["code", "cursor", "zed", "codium", "subl", "idea", "kate"];
 /// On macOS an editor is often installed without its command.
@@ -88,13 +88,14 @@ impl Tool {
         let failed = |cause: &str| refusal(format!("`{command}` failed: {cause}."));
         let argument = if matches!(self, Self::Editor) { " \"$1\"" } else { "" };
         let script = format!("cd -- \"$1\" || exit\n{command}{argument}");
-        let (shell, words) = shell_command(&script, environment);
-        let words: Vec<_> = words.iter().map(String::as_str).chain(["sh", folder]).collect();
-        let child = spawn_detached(&shell, &words, environment)
+        let (shell, arguments) = shell_command(&script, environment);
+        let arguments: Vec<_> =
+            arguments.iter().map(String::as_str).chain(["sh", folder]).collect();
+        let child = spawn_detached(&shell, &arguments, environment)
             .map_err(|error| failed(&error.to_string()))?;
         let (ended, ending) = mpsc::channel();
         thread::spawn(move || ended.send(child.wait_with_output()));
-        match ending.recv_timeout(TIME_TO_FAIL) {
+        match ending.recv_timeout(STARTUP_GRACE) {
             Ok(Ok(output)) if !output.status.success() => {
                 let (printed, status) = (String::from_utf8_lossy(&output.stderr), output.status);
                 let last = printed.trim().trim_end_matches('.').lines().last();

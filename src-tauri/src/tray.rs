@@ -16,7 +16,7 @@ use crate::menu::{MenuCommand, QUIT, SHOW};
 
 const DOT: [u8; 4] = [0xe5, 0x48, 0x4d, 0xff];
 /// Adding it holds up the main thread, which the web view needs for its first paint.
-const ADDED_AFTER: Duration = Duration::from_secs(1);
+const ADD_DELAY: Duration = Duration::from_secs(1);
 
 static ADDING: Once = Once::new();
 static COUNT: AtomicU32 = AtomicU32::new(0);
@@ -28,7 +28,7 @@ struct Tray {
 
 pub fn add_soon(app: AppHandle) {
     thread::spawn(move || {
-        thread::sleep(ADDED_AFTER);
+        thread::sleep(ADD_DELAY);
         // It fails only if the app is ending.
         let _ = app.clone().run_on_main_thread(move || add(&app));
     });
@@ -47,11 +47,11 @@ fn add(app: &AppHandle) {
 
 fn build(app: &AppHandle) -> tauri::Result<Tray> {
     let needs_you =
-        MenuItem::with_id(app, MenuCommand::NeedsYou.id(), words(0), true, None::<&str>)?;
+        MenuItem::with_id(app, MenuCommand::NeedsYou.id(), count_label(0), true, None::<&str>)?;
     let menu = MenuBuilder::new(app).item(&needs_you).text(SHOW, "Open Reprise").separator();
     let menu = menu.text(QUIT, "Quit Reprise").build()?;
     let builder = TrayIconBuilder::new().menu(&menu).temp_dir_path(app.path().app_cache_dir()?);
-    let builder = picture(app, 0).into_iter().fold(builder, TrayIconBuilder::icon);
+    let builder = icon_image(app, 0).into_iter().fold(builder, TrayIconBuilder::icon);
     Ok(Tray { icon: builder.tooltip("Reprise").build(app)?, needs_you })
 }
 
@@ -65,18 +65,18 @@ fn draw_count(app: &AppHandle, count: u32) {
     let badge = (count > 0).then_some(i64::from(count));
     let _ = instance::window(app).map(|window| window.set_badge_count(badge));
     let Some(tray) = app.try_state::<Tray>() else { return };
-    let _ = tray.icon.set_icon(picture(app, count));
+    let _ = tray.icon.set_icon(icon_image(app, count));
     let _ = tray.icon.set_title(Some(badge.map(|count| count.to_string()).unwrap_or_default()));
-    let _ = tray.icon.set_tooltip(Some(format!("Reprise: {}", words(count))));
-    let _ = tray.needs_you.set_text(words(count));
+    let _ = tray.icon.set_tooltip(Some(format!("Reprise: {}", count_label(count))));
+    let _ = tray.needs_you.set_text(count_label(count));
 }
 
-fn words(count: u32) -> String {
+fn count_label(count: u32) -> String {
     if count == 0 { "Nothing Needs You".to_owned() } else { format!("Needs You ({count})") }
 }
 
 /// The app's icon, with a dot in its corner while something needs a person.
-fn picture(app: &AppHandle, count: u32) -> Option<Image<'static>> {
+fn icon_image(app: &AppHandle, count: u32) -> Option<Image<'static>> {
     let icon = app.default_window_icon()?;
     let (width, mut pixels) = (icon.width(), icon.rgba().to_vec());
     let radius = width / 4;
@@ -90,7 +90,7 @@ fn picture(app: &AppHandle, count: u32) -> Option<Image<'static>> {
 }
 
 /// Whether a hidden window could be brought back from it. If it is still due, it is added now.
-pub fn is_in_sight(app: &AppHandle) -> bool {
+pub fn is_usable(app: &AppHandle) -> bool {
     add(app);
     app.try_state::<Tray>().is_some() && desktop_shows_trays()
 }
@@ -102,12 +102,12 @@ fn desktop_shows_trays() -> bool {
     use gtk::prelude::ToVariant;
 
     const BUS: &str = "org.freedesktop.DBus";
-    const PATIENCE_MS: i32 = 2000;
+    const TIMEOUT_MS: i32 = 2000;
     let name = ("org.kde.StatusNotifierWatcher",).to_variant();
     let reply = gio::bus_get_sync(BusType::Session, Cancellable::NONE).and_then(|bus| {
         let (path, method) = ("/org/freedesktop/DBus", "NameHasOwner");
         let (flags, never) = (DBusCallFlags::NONE, Cancellable::NONE);
-        bus.call_sync(Some(BUS), path, BUS, method, Some(&name), None, flags, PATIENCE_MS, never)
+        bus.call_sync(Some(BUS), path, BUS, method, Some(&name), None, flags, TIMEOUT_MS, never)
     });
     reply.is_ok_and(|reply| reply.get() == Some((true,)))
 }

@@ -11,11 +11,11 @@ use specta::Type;
 use tauri::{AppHandle, Manager};
 use tauri_specta::Event;
 
-use crate::{link, notifier};
+use crate::{engine, notifier};
 
-const BATCH_EVERY: Duration = Duration::from_millis(60);
-const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(8);
+const BATCH_INTERVAL: Duration = Duration::from_millis(60);
+const FIRST_RETRY_DELAY: Duration = Duration::from_millis(500);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Debug, Serialize, Type, Event)]
 pub struct Changes(Vec<Change>);
@@ -30,7 +30,7 @@ pub enum Connection {
         predecessor_died: bool,
     },
     /// The last try failed. Another follows by itself.
-    Away { refusal: Refusal },
+    Unreachable { refusal: Refusal },
 }
 
 /// For a page that starts listening after the event.
@@ -54,32 +54,32 @@ impl Watcher {
 
 pub fn spawn(app: AppHandle) -> Watcher {
     let watching = thread::spawn(move || {
-        let mut pause = FIRST_PAUSE;
+        let mut delay = FIRST_RETRY_DELAY;
         loop {
             match connect(&app) {
                 Ok((feed, predecessor_died)) => {
-                    announce(&app, Connection::Connected { predecessor_died });
-                    notifier::look_again(&app);
+                    set_connection(&app, Connection::Connected { predecessor_died });
+                    notifier::refresh(&app);
                     forward(&app, feed);
-                    announce(&app, Connection::Connecting);
-                    pause = FIRST_PAUSE;
+                    set_connection(&app, Connection::Connecting);
+                    delay = FIRST_RETRY_DELAY;
                 }
                 Err(refusal) => {
-                    announce(&app, Connection::Away { refusal });
-                    pause = LONGEST_PAUSE.min(pause * 2);
+                    set_connection(&app, Connection::Unreachable { refusal });
+                    delay = MAX_RETRY_DELAY.min(delay * 2);
                 }
             }
-            thread::park_timeout(pause);
+            thread::park_timeout(delay);
         }
     });
     Watcher(watching.thread().clone())
 }
 
 fn connect(app: &AppHandle) -> Result<(Feed, bool), Refusal> {
-    let client = link::client(app)?;
+    let client = engine::client(app)?;
     let was_up = client.call(GetEngine).is_ok();
     // Starting also replaces an older engine. If that fails, one that answers will do.
-    if let Err(refusal) = link::start_engine(app)
+    if let Err(refusal) = engine::start_engine(app)
         && !was_up
     {
         return Err(refusal);
@@ -94,20 +94,20 @@ fn forward(app: &AppHandle, mut feed: Feed) {
     while let Ok(first) = changes.recv() {
         let batch: Vec<_> = [first].into_iter().chain(changes.try_iter()).collect();
         if batch.iter().any(|change| !matches!(change, Change::Transcript { .. })) {
-            notifier::look_again(app);
+            notifier::refresh(app);
         }
-        tell(app, &Changes(batch));
-        thread::sleep(BATCH_EVERY);
+        emit(app, &Changes(batch));
+        thread::sleep(BATCH_INTERVAL);
     }
 }
 
-fn announce(app: &AppHandle, connection: Connection) {
+fn set_connection(app: &AppHandle, connection: Connection) {
     let latest = app.state::<LatestConnection>();
     *latest.0.lock().unwrap_or_else(PoisonError::into_inner) = connection.clone();
-    tell(app, &connection);
+    emit(app, &connection);
 }
 
-pub fn tell(app: &AppHandle, event: &(impl Event + Serialize + Clone)) {
+pub fn emit(app: &AppHandle, event: &(impl Event + Serialize + Clone)) {
     if let Err(error) = event.emit(app) {
         eprintln!("The window missed an update: {error}");
     }

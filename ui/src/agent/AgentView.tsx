@@ -6,24 +6,24 @@ import { Elapsed } from "../components/Clock";
 import { Dropdown } from "../components/Dropdown";
 import { Empty } from "../components/Loaded";
 import { ChangesView } from "../diff/ChangesView";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { ActionRefusal } from "../piece/PieceBanners";
 import { AttemptItems } from "../piece/TaskMenus";
 import { RestoreLink } from "../piece/TaskParts";
 import type { AttemptView, TaskView } from "../shell";
-import { count, dollars, dotted } from "../text/format";
+import { count, dollars, joinFacts } from "../text/format";
 import { taskName } from "../text/tasks";
 import { AttemptNotice } from "./AttemptNotice";
 import { Comparison } from "./Comparison";
 import { Composer } from "./Composer";
-import { Tools } from "./Tools";
+import { Toolbar } from "./Toolbar";
 import { useAttemptViewer } from "./useViewer";
 import { Viewer } from "./Viewer";
 
 type Props = { task: TaskView; attempt: AttemptView };
 
 export function AgentView({ task, number }: { task: TaskView; number?: number }) {
-  const { openAgent } = useShown();
+  const { openAgent } = usePieceContext();
   const attempt = task.attempts.find((one) => one.number === number) ?? task.attempts.at(-1);
   if (!attempt) {
     return (
@@ -41,13 +41,13 @@ export function AgentView({ task, number }: { task: TaskView; number?: number })
 }
 
 function Header({ task, attempt }: Props) {
-  const { piece, openAgent } = useShown();
+  const { piece, openAgent } = usePieceContext();
   const { agent_label, model, turns, cost_usd } = attempt;
   const cost = dollars(cost_usd);
   return (
     <header className="row agent-header">
       <Button
-        look="quiet"
+        variant="quiet"
         className="dim crumb"
         title="Back to the piece"
         // The button that led here is gone, so the keyboard would start from nowhere.
@@ -65,7 +65,7 @@ function Header({ task, attempt }: Props) {
         <AttemptItems task={task} attempts={task.attempts} />
       </Dropdown>
       <span className="dim end">
-        {dotted(agent_label, model, turns > 0 && count(turns, "turn"))} ·{" "}
+        {joinFacts(agent_label, model, turns > 0 && count(turns, "turn"))} ·{" "}
         <Elapsed over={[attempt]} />
         {cost && ` · ${cost} est.`}
       </span>
@@ -76,7 +76,7 @@ function Header({ task, attempt }: Props) {
 const TABS = ["Transcript", "Changes", "Compare attempts"];
 
 function Attempt({ task, attempt }: Props) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const viewer = useAttemptViewer(piece, task, attempt, "end");
   const [tab, setTab] = useState("Transcript");
   const isLatest = attempt === task.attempts.at(-1);
@@ -90,7 +90,7 @@ function Attempt({ task, attempt }: Props) {
             </Tabs.Tab>
           ))}
         </Tabs.List>
-        {tab === "Transcript" && <Tools viewer={viewer} />}
+        {tab === "Transcript" && <Toolbar viewer={viewer} />}
         {tab === "Changes" && attempt.snapshot && (
           <span className="end">
             <RestoreLink task={task} attempt={attempt} />

@@ -1,4 +1,4 @@
-import { Banner, Sentence } from "../components/Banner";
+import { Banner, TextWithCode } from "../components/Banner";
 import { Countdown } from "../components/Clock";
 import { toneOf } from "../components/State";
 import { ActionButton } from "../piece/TaskActions";
@@ -14,11 +14,11 @@ export function AttemptNotice({ task, attempt, isLatest }: Props) {
   const common = { tone: failure ? "bad" : "dim", label: failure?.label } as const;
   const reason = failure && (
     <p className="prose">
-      <Sentence text={failure.reason} />
+      <TextWithCode text={failure.reason} />
     </p>
   );
   const offer = (action: Action) =>
-    task.actions.includes(action) && <ActionButton task={task} action={action} look="lead" />;
+    task.actions.includes(action) && <ActionButton task={task} action={action} variant="lead" />;
   if (isLatest && task.state === "blocked") {
     return (
       <Banner

@@ -3,12 +3,12 @@ import { Elapsed } from "../components/Clock";
 import { Dropdown, DropdownItem } from "../components/Dropdown";
 import { Empty } from "../components/Loaded";
 import { StateIcon } from "../components/State";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { AttemptLine } from "../piece/TaskParts";
 import type { AttemptView, TaskView } from "../shell";
-import { count, dollars, dotted } from "../text/format";
+import { count, dollars, joinFacts } from "../text/format";
 import { outcome } from "../text/tasks";
-import { FilterChoice } from "./Tools";
+import { FilterChoice } from "./Toolbar";
 import { useAttemptViewer } from "./useViewer";
 import { Viewer } from "./Viewer";
 
@@ -31,7 +31,7 @@ export function Comparison({ task, attempt }: { task: TaskView; attempt: Attempt
 }
 
 function Side({ task, side, first }: { task: TaskView; side: string; first: number }) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const [index, setIndex] = useState(first);
   const attempt = task.attempts[index] as AttemptView;
   const viewer = useAttemptViewer(piece, task, attempt, "start");
@@ -56,7 +56,7 @@ function Side({ task, side, first }: { task: TaskView; side: string; first: numb
         </div>
         <small className="dim clip">
           <Elapsed over={[attempt]} /> ·{" "}
-          {dotted(
+          {joinFacts(
             agent_label ?? "Command",
             model,
             turns > 0 && count(turns, "turn"),

@@ -1,21 +1,21 @@
 import { useState } from "react";
 import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { RebaseFirst, useMessage } from "../piece/message";
 import { ActionButton } from "../piece/TaskActions";
-import { Signs } from "../piece/TaskNotes";
+import { WarningSigns } from "../piece/TaskNotes";
 import { ACTION_LABELS, type TaskCommand, type TaskView } from "../shell";
-import { accepts, isLive, stateWords } from "../text/tasks";
+import { accepts, isLive, stateLabel } from "../text/tasks";
 
 const PROMPTS = {
   nudge: "Send the agent a note, without stopping it…",
   unblock: "Answer, or say what you changed…",
   continue: "Tell the agent how to go on…",
 };
-type Purpose = keyof typeof PROMPTS;
+type MessageAction = keyof typeof PROMPTS;
 
-function purposeOf(task: TaskView): Purpose | null {
+function messageActionOf(task: TaskView): MessageAction | null {
   if (isLive(task)) return accepts(task, "nudge") ? "nudge" : null;
   if (accepts(task, "unblock")) return "unblock";
   return task.notice === "stopped" ? "continue" : null;
@@ -24,22 +24,22 @@ function purposeOf(task: TaskView): Purpose | null {
 /** The foot of the latest attempt: what the task is doing, and the way to speak to it. */
 export function Composer({ task }: { task: TaskView }) {
   const [nudged, setNudged] = useState(false);
-  const [purpose, live] = [purposeOf(task), isLive(task)];
-  if (!purpose && !live && task.inbox.length === 0) return null;
+  const [action, live] = [messageActionOf(task), isLive(task)];
+  if (!action && !live && task.inbox.length === 0) return null;
   const controls = live && <LiveControls task={task} />;
   return (
     <footer className="composer">
       {live && (
         <div className="row">
           <StateIcon state={task.state} />
-          <span className="clip">{task.stage ?? stateWords(task)}</span>
-          <Signs task={task} />
+          <span className="clip">{task.stage ?? stateLabel(task)}</span>
+          <WarningSigns task={task} />
           {nudged && task.inbox.length === 0 && (
             <small className="ok end" role="status">
               Your nudge has reached the agent
             </small>
           )}
-          {!purpose && <div className="row end">{controls}</div>}
+          {!action && <div className="row end">{controls}</div>}
         </div>
       )}
       {[...new Set(task.inbox)].map((note) => (
@@ -51,9 +51,9 @@ export function Composer({ task }: { task: TaskView }) {
           <small className="dim end">Waiting for the agent</small>
         </div>
       ))}
-      {purpose && (
+      {action && (
         <div className="row message">
-          <Message task={task} purpose={purpose} onSent={() => setNudged(purpose === "nudge")} />
+          <Message task={task} action={action} onSent={() => setNudged(action === "nudge")} />
           {controls}
         </div>
       )}
@@ -67,20 +67,20 @@ function LiveControls({ task }: { task: TaskView }) {
     .map((action) => <ActionButton key={action} task={task} action={action} />);
 }
 
-type MessageProps = { task: TaskView; purpose: Purpose; onSent: () => void };
+type MessageProps = { task: TaskView; action: MessageAction; onSent: () => void };
 
-function Message({ task, purpose, onSent }: MessageProps) {
-  const { piece, actions } = useShown();
+function Message({ task, action, onSent }: MessageProps) {
+  const { piece, actions } = usePieceContext();
   const [text, setText] = useMessage(piece, task);
   const [rebase, setRebase] = useState(false);
   const message = text.trim() || null;
-  const commands: Record<Purpose, TaskCommand> = {
+  const commands: Record<MessageAction, TaskCommand> = {
     nudge: { action: "nudge", text: text.trim() },
     unblock: { action: "unblock", message, rebase },
     continue: { action: "continue", message },
   };
   const send = async () => {
-    if (actions.busy || !(await actions.onTask(task, commands[purpose]))) return;
+    if (actions.busy || !(await actions.onTask(task, commands[action]))) return;
     setText("");
     onSent();
   };
@@ -88,7 +88,7 @@ function Message({ task, purpose, onSent }: MessageProps) {
     <>
       <textarea
         aria-label="Message to the agent"
-        placeholder={PROMPTS[purpose]}
+        placeholder={PROMPTS[action]}
         title="Enter sends. Shift+Enter starts a new line."
         rows={Math.min(6, text.split("\n").length + Math.floor(text.length / 100))}
         value={text}
@@ -99,13 +99,13 @@ function Message({ task, purpose, onSent }: MessageProps) {
           if (message) void send();
         }}
       />
-      {purpose === "unblock" && <RebaseFirst on={rebase} set={setRebase} />}
+      {action === "unblock" && <RebaseFirst on={rebase} set={setRebase} />}
       <Button
-        look="lead"
-        disabled={actions.busy || (purpose === "nudge" && !message)}
+        variant="lead"
+        disabled={actions.busy || (action === "nudge" && !message)}
         onClick={send}
       >
-        {ACTION_LABELS[purpose]}
+        {ACTION_LABELS[action]}
       </Button>
     </>
   );

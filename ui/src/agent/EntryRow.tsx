@@ -1,6 +1,6 @@
 import { Braces, Check, Copy, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Markdown } from "../components/Markdown";
 import { LevelIcon } from "../components/State";
@@ -35,7 +35,7 @@ export function EntryRow(props: Props) {
       {entry.cut && (
         <small className="dim cut-note">
           This entry is very long, so only part of it is shown.{" "}
-          <Button look="link" onClick={() => inspect({ entry, json: false })}>
+          <Button variant="link" onClick={() => inspect({ entry, json: false })}>
             Show All of It
           </Button>
         </small>
@@ -52,7 +52,7 @@ export function EntryRow(props: Props) {
           </time>
         )}
         <Button
-          look="quiet"
+          variant="quiet"
           className="more"
           aria-label={copy.isSuccess ? "Copied" : copy.isError ? "Not copied" : "Copy"}
           title="Copy"
@@ -63,7 +63,7 @@ export function EntryRow(props: Props) {
           <CopyIcon size={13} />
         </Button>
         <Button
-          look="quiet"
+          variant="quiet"
           className="more"
           aria-label="Raw JSON"
           title="Raw JSON"
@@ -98,7 +98,7 @@ function Body({ row, live, found, openFile, open, onToggle }: Props) {
     return (
       <ToolCard
         {...{ call, result, calls, isPromptBelow, live, openFile }}
-        sought={found?.text}
+        searchText={found?.text}
         {...fold}
       />
     );
@@ -124,10 +124,10 @@ function Body({ row, live, found, openFile, open, onToggle }: Props) {
       return folded(unknownTitle(entry.text), verbatim);
     case "user": {
       if (entry.brief) return folded(entry.reviewer ? "The reviewer's brief" : "Brief", markdown);
-      const hearer = entry.parent !== null ? "subagent" : entry.reviewer ? "reviewer" : "agent";
+      const recipient = entry.parent !== null ? "subagent" : entry.reviewer ? "reviewer" : "agent";
       return (
-        <div className="told">
-          <small className="go">To the {hearer}</small>
+        <div className="user-message">
+          <small className="go">To the {recipient}</small>
           {markdown()}
         </div>
       );
@@ -137,7 +137,7 @@ function Body({ row, live, found, openFile, open, onToggle }: Props) {
         <div className={`row rule ${TONES[entry.level]}`}>
           {entry.level !== "info" && <LevelIcon level={entry.level} />}
           <small className="prose">
-            <Sentence text={withoutEscapes(entry.text)} />
+            <TextWithCode text={withoutEscapes(entry.text)} />
           </small>
         </div>
       );

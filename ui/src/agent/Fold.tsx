@@ -7,7 +7,7 @@ export type FoldProps = { open: boolean; onToggle: () => void };
 export function Fold({ open, onToggle, children }: FoldProps & { children: ReactNode }) {
   const Chevron = open ? ChevronDown : ChevronRight;
   return (
-    <Button look="quiet" className="fold" aria-expanded={open} onClick={onToggle}>
+    <Button variant="quiet" className="fold" aria-expanded={open} onClick={onToggle}>
       <Chevron size={12} strokeWidth={2.5} />
       {children}
     </Button>

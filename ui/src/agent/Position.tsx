@@ -42,7 +42,7 @@ export function Position({ pages, live, share, atStart, atEnd }: Props) {
   const percent = `${Math.round(shown / 10)}%`;
   return (
     <div className="row position">
-      <Button look="link" disabled={atStart} onClick={() => pages.go("start")}>
+      <Button variant="link" disabled={atStart} onClick={() => pages.go("start")}>
         <ArrowUp size={13} />
         To the Start
       </Button>
@@ -56,7 +56,7 @@ export function Position({ pages, live, share, atStart, atEnd }: Props) {
         onChange={(event) => setDragged(event.target.valueAsNumber)}
       />
       <small className="dim figures whole">{percent}</small>
-      <Button look="link" disabled={atEnd} onClick={() => pages.go("end")}>
+      <Button variant="link" disabled={atEnd} onClick={() => pages.go("end")}>
         {toEnd}
       </Button>
     </div>

@@ -2,11 +2,11 @@ import { Button } from "../components/Button";
 import { LineCounts } from "../components/Files";
 import { Markdown } from "../components/Markdown";
 import type { DiffLine, ToolCall, ToolResult } from "../shell";
-import { count, dotted, duration } from "../text/format";
+import { count, joinFacts, duration } from "../text/format";
 import { Fold, type FoldProps } from "./Fold";
-import { Lines, Output } from "./Lines";
+import { TruncatedLines, Output } from "./TruncatedLines";
 import { OWN_COMMANDS } from "./rows";
-import { holds } from "./useHighlight";
+import { containsMatch } from "./useHighlight";
 
 export const SIGNS = { same: " ", added: "+", removed: "-", gap: "@@ " };
 
@@ -15,7 +15,7 @@ type Call = { call: ToolCall; result: ToolResult | null; calls: number; live: bo
 type Props = FoldProps &
   Call & {
     isPromptBelow: boolean;
-    sought: string | undefined;
+    searchText: string | undefined;
     openFile: ((path: string) => void) | undefined;
   };
 
@@ -39,44 +39,51 @@ export function ToolCard({ open, onToggle, ...props }: Props) {
 
 type BodyProps = Omit<Props, keyof FoldProps>;
 
-function Text({ call, result, sought }: BodyProps) {
+function Text({ call, result, searchText }: BodyProps) {
   const isEdit = call.diff.length > 0;
   const output =
-    result && (!isEdit || result.is_error || holds(result.output, sought)) ? result.output : "";
+    result && (!isEdit || result.is_error || containsMatch(result.output, searchText))
+      ? result.output
+      : "";
   const input = isEdit || call.input.trim() === call.summary.trim() ? "" : call.input;
   return (
     <>
       {isEdit && (
-        <Lines lines={call.diff} textOf={(line) => line.text} sought={sought} ends={[24, 6]}>
+        <TruncatedLines
+          lines={call.diff}
+          textOf={(line) => line.text}
+          searchText={searchText}
+          ends={[24, 6]}
+        >
           {diffLine}
-        </Lines>
+        </TruncatedLines>
       )}
-      {input && <Output text={input} sought={sought} className="dim" />}
-      {output && <Output text={output} sought={sought} />}
+      {input && <Output text={input} searchText={searchText} className="dim" />}
+      {output && <Output text={output} searchText={searchText} />}
       {!isEdit && !input && !output && <small className="dim tool-note">No output.</small>}
     </>
   );
 }
 
-function Prose({ call, result, calls, isPromptBelow, sought, openFile }: BodyProps) {
+function Prose({ call, result, calls, isPromptBelow, searchText, openFile }: BodyProps) {
   const { output = "", is_error = false, transcript = null } = result ?? {};
   // A subagent's own entries follow below, from its prompt to its report.
   const hasReport = call.form === "subagent" && calls === 0;
   return (
     <>
-      {(!isPromptBelow || holds(call.input, sought)) && (
+      {(!isPromptBelow || containsMatch(call.input, searchText)) && (
         <div className="tool-prose">
           <Markdown text={call.input} />
         </div>
       )}
-      {output && (hasReport || is_error || holds(output, sought)) && (
+      {output && (hasReport || is_error || containsMatch(output, searchText)) && (
         <div className="tool-prose">
           <Markdown text={output} />
         </div>
       )}
       {transcript && openFile && (
         <div className="tool-note">
-          <Button look="link" onClick={() => openFile(transcript)}>
+          <Button variant="link" onClick={() => openFile(transcript)}>
             Open the Subagent's Transcript
           </Button>
         </div>
@@ -95,14 +102,14 @@ function Outcome({ call, result, calls, live }: Call) {
   }
   const exit = result.exit_code === null ? null : `exit ${result.exit_code}`;
   const took = (result.duration_ms ?? 0) >= 1000 && duration(result.duration_ms ?? 0);
-  if (result.is_error) return <small className="end bad">{dotted(exit ?? "error", took)}</small>;
+  if (result.is_error) return <small className="end bad">{joinFacts(exit ?? "error", took)}</small>;
   if (call.diff.length > 0) {
     const lines = (change: string) => call.diff.filter((line) => line.change === change).length;
     return <LineCounts added={lines("added")} removed={lines("removed")} />;
   }
   const lines = result.output ? count(result.output.trimEnd().split("\n").length, "line") : "done";
   const size = calls > 0 ? count(calls, "call") : !isProse(call) && (exit ?? lines);
-  return <small className="end dim">{dotted(size, took)}</small>;
+  return <small className="end dim">{joinFacts(size, took)}</small>;
 }
 
 const diffLine = ({ change, number, text }: DiffLine) => (

@@ -3,10 +3,10 @@ import { type KeyboardEvent, useEffect, useLayoutEffect, useMemo, useRef, useSta
 import { EntryRow } from "./EntryRow";
 import { Position } from "./Position";
 import type { Inspected } from "./RawDialog";
-import { MOST_PAGES, type Reading } from "./reading";
+import { MAX_PAGES, type LoadedPages } from "./loadedPages";
 import { type Folds, isOpen, type Row, rowsOf, unfolded, visibleRows } from "./rows";
 import { useHighlight } from "./useHighlight";
-import type { Aim } from "./useTranscript";
+import type { ScrollTarget } from "./useTranscript";
 import type { ViewerState } from "./useViewer";
 
 const NEAR_THE_END = 24;
@@ -16,29 +16,29 @@ const INDENT = 20;
 
 type Props = {
   viewer: ViewerState;
-  reading: Reading;
+  loaded: LoadedPages;
   label: string;
   inspect: (inspected: Inspected) => void;
 };
 
-export function Transcript({ viewer, reading, label, inspect }: Props) {
-  const { aim, pages, live, text, error } = viewer;
-  const { hit } = viewer.finder;
-  const { earlier } = reading.first;
-  const { more } = reading.last;
+export function Transcript({ viewer, loaded, label, inspect }: Props) {
+  const { scrollTarget, pages, live, text, error } = viewer;
+  const { hit } = viewer.search;
+  const { earlier } = loaded.first;
+  const { more } = loaded.last;
   const scroller = useRef<HTMLElement>(null);
   const lastTop = useRef(0);
-  const heading = useRef<"up" | "down">("down");
+  const scrollDirection = useRef<"up" | "down">("down");
   const [folds, setFolds] = useState<Folds>(new Map());
   const [following, setFollowing] = useState(false);
   const [edges, setEdges] = useState({ atStart: true, atEnd: true });
-  const allRows = useMemo(() => rowsOf(reading.entries), [reading.entries]);
+  const allRows = useMemo(() => rowsOf(loaded.entries), [loaded.entries]);
 
-  const [aimed, setAimed] = useState<Aim | null>(null);
-  if (aimed !== aim) {
-    setAimed(aim);
-    setFollowing(aim.at === "end");
-    if (aim.at === "entry") setFolds(unfolded(allRows, folds, aim.id));
+  const [appliedTarget, setAppliedTarget] = useState<ScrollTarget | null>(null);
+  if (appliedTarget !== scrollTarget) {
+    setAppliedTarget(scrollTarget);
+    setFollowing(scrollTarget.at === "end");
+    if (scrollTarget.at === "entry") setFolds(unfolded(allRows, folds, scrollTarget.id));
   }
 
   const rows = useMemo(() => visibleRows(allRows, folds), [allRows, folds]);
@@ -56,11 +56,12 @@ export function Transcript({ viewer, reading, label, inspect }: Props) {
   });
 
   useLayoutEffect(() => {
-    heading.current = aim.at === "end" ? "up" : "down";
-    if (aim.at === "start") list.scrollToOffset(0);
-    const index = aim.at === "entry" ? rows.findIndex((row) => row.entry.id === aim.id) : -1;
+    scrollDirection.current = scrollTarget.at === "end" ? "up" : "down";
+    if (scrollTarget.at === "start") list.scrollToOffset(0);
+    const index =
+      scrollTarget.at === "entry" ? rows.findIndex((row) => row.entry.id === scrollTarget.id) : -1;
     if (index >= 0) list.scrollToIndex(index, { align: "center" });
-  }, [aim]);
+  }, [scrollTarget]);
 
   const below = ({ scrollHeight, scrollTop, clientHeight }: HTMLElement) =>
     scrollHeight - scrollTop - clientHeight;
@@ -76,11 +77,12 @@ export function Transcript({ viewer, reading, label, inspect }: Props) {
     if (error) return;
     const [isHigh, isLow] = [element.scrollTop < READ_AHEAD, below(element) < READ_AHEAD];
     // With many pages folded away both ends are near, and only one of them may grow.
-    const only = isHigh && isLow && reading.pages.length >= MOST_PAGES ? heading.current : null;
+    const only =
+      isHigh && isLow && loaded.pages.length >= MAX_PAGES ? scrollDirection.current : null;
     if (isHigh && earlier && only !== "down") pages.earlier();
     else if (isLow && more && only !== "up") pages.later();
   });
-  useHighlight(scroller, text, aim);
+  useHighlight(scroller, text, scrollTarget);
 
   const onScroll = (element: HTMLElement) => {
     const movedBy = element.scrollTop - lastTop.current;
@@ -151,7 +153,7 @@ export function Transcript({ viewer, reading, label, inspect }: Props) {
       <Position
         pages={pages}
         live={live}
-        share={earlier || more ? shareInSight(reading, rows[list.range?.startIndex ?? 0]) : null}
+        share={earlier || more ? visibleShare(loaded, rows[list.range?.startIndex ?? 0]) : null}
         atStart={edges.atStart}
         atEnd={edges.atEnd || following}
       />
@@ -159,5 +161,5 @@ export function Transcript({ viewer, reading, label, inspect }: Props) {
   );
 }
 
-const shareInSight = ({ pages, first }: Reading, row: Row | undefined) =>
+const visibleShare = ({ pages, first }: LoadedPages, row: Row | undefined) =>
   (pages.find((page) => row && page.entries.includes(row.entry)) ?? first).share;

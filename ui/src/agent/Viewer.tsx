@@ -3,7 +3,7 @@ import { Banner, RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Empty, Loading } from "../components/Loaded";
 import { type Inspected, RawDialog } from "./RawDialog";
-import { FILTERS } from "./Tools";
+import { FILTERS } from "./Toolbar";
 import { Transcript } from "./Transcript";
 import type { ViewerState } from "./useViewer";
 import "./agent.css";
@@ -11,9 +11,9 @@ import "./viewer.css";
 
 /** A transcript in any state: loading, refused, empty or on show. */
 export function Viewer({ viewer, label }: { viewer: ViewerState; label: string }) {
-  const { reading, error, finder, exporting, pages } = viewer;
+  const { loaded, error, search, exporting, pages } = viewer;
   const [inspected, inspect] = useState<Inspected | null>(null);
-  const isEmpty = reading?.entries.length === 0 && !reading.first.earlier && !reading.last.more;
+  const isEmpty = loaded?.entries.length === 0 && !loaded.first.earlier && !loaded.last.more;
   const dismiss = <Button onClick={exporting.reset}>Dismiss</Button>;
   return (
     <>
@@ -22,7 +22,7 @@ export function Viewer({ viewer, label }: { viewer: ViewerState; label: string }
           error={error}
           actions={<Button onClick={() => pages.refresh("start")}>Load Again</Button>}
         />
-        <RefusalBanner error={finder.error} />
+        <RefusalBanner error={search.error} />
         <RefusalBanner error={exporting.error} actions={dismiss} />
         {exporting.isPending && <Banner tone="dim" title="Exporting…" />}
         {exporting.data && (
@@ -31,10 +31,10 @@ export function Viewer({ viewer, label }: { viewer: ViewerState; label: string }
           </Banner>
         )}
       </div>
-      {reading === null && !error && <Loading what="the transcript" />}
-      {isEmpty && <Nothing viewer={viewer} />}
-      {reading && !isEmpty && (
-        <Transcript viewer={viewer} reading={reading} label={label} inspect={inspect} />
+      {loaded === null && !error && <Loading what="the transcript" />}
+      {isEmpty && <EmptyTranscript viewer={viewer} />}
+      {loaded && !isEmpty && (
+        <Transcript viewer={viewer} loaded={loaded} label={label} inspect={inspect} />
       )}
       {inspected && (
         <RawDialog source={viewer.source} {...inspected} onClose={() => inspect(null)} />
@@ -43,7 +43,7 @@ export function Viewer({ viewer, label }: { viewer: ViewerState; label: string }
   );
 }
 
-function Nothing({ viewer: { filter, setFilter, live } }: { viewer: ViewerState }) {
+function EmptyTranscript({ viewer: { filter, setFilter, live } }: { viewer: ViewerState }) {
   if (filter !== "all") {
     return (
       <Empty title={`No ${FILTERS[filter].toLowerCase()} in this transcript`}>

@@ -21,7 +21,7 @@ export const OWN_COMMANDS = ["Setup", "Command", "Gate"];
 
 type Branch = { entry: Entry; children: Branch[] };
 
-const isTold = (call: Entry, entry: Entry) =>
+const isPromptOf = (call: Entry, entry: Entry) =>
   entry.kind === "user" && call.kind === "tool" && call.call.input === entry.text;
 
 export function rowsOf(entries: Entry[]): Row[] {
@@ -29,12 +29,13 @@ export function rowsOf(entries: Entry[]): Row[] {
   const calls = new Map<string | null, Branch>();
   const subagents: Branch[] = [];
   // Where a file does not name the call, it is the one whose prompt the subagent was last told.
-  let speaking: Branch | undefined;
+  let currentSubagent: Branch | undefined;
   for (const entry of entries) {
     const branch = { entry, children: [] };
     if (entry.parent === "")
-      speaking = subagents.findLast((call) => isTold(call.entry, entry)) ?? speaking;
-    const parent = entry.parent === "" ? speaking : calls.get(entry.parent);
+      currentSubagent =
+        subagents.findLast((call) => isPromptOf(call.entry, entry)) ?? currentSubagent;
+    const parent = entry.parent === "" ? currentSubagent : calls.get(entry.parent);
     (parent?.children ?? roots).push(branch);
     if (entry.kind !== "tool") continue;
     calls.set(entry.call.call_id, branch);
@@ -46,7 +47,7 @@ export function rowsOf(entries: Entry[]): Row[] {
         entry,
         within,
         calls: children.filter((child) => child.entry.kind === "tool").length,
-        isPromptBelow: children.some((child) => isTold(entry, child.entry)),
+        isPromptBelow: children.some((child) => isPromptOf(entry, child.entry)),
         afterMs: between(branches[index - 1]?.entry, entry),
       },
       ...flatten(children, [...within, entry.id]),

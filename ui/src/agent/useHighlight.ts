@@ -1,14 +1,14 @@
 import { type RefObject, useEffect, useRef } from "react";
 
 const NAME = "found";
-const MOST_MARKS = 500;
+const MAX_MARKS = 500;
 /** A row is measured after it is drawn, and the list then moves once more. */
 const FRAMES_TO_SETTLE = 4;
 
 const patternOf = (text: string) => new RegExp(text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"), "giu");
 
-export const holds = (text: string, sought: string | undefined) =>
-  Boolean(sought && patternOf(sought).test(text));
+export const containsMatch = (text: string, searchText: string | undefined) =>
+  Boolean(searchText && patternOf(searchText).test(text));
 
 /** A match may run over several nodes, as over a change of colour. */
 function rangesIn(root: Element, text: string): Range[] {
@@ -23,7 +23,7 @@ function rangesIn(root: Element, text: string): Range[] {
     const { node = root, start = 0 } = nodes.findLast(({ start }) => start + slack <= offset) ?? {};
     return [node, offset - start];
   };
-  return [...whole.matchAll(patternOf(text))].slice(0, MOST_MARKS).map(({ 0: found, index }) => {
+  return [...whole.matchAll(patternOf(text))].slice(0, MAX_MARKS).map(({ 0: found, index }) => {
     const range = new Range();
     range.setStart(...at(index, 0));
     range.setEnd(...at(index + found.length, 1));
@@ -32,10 +32,14 @@ function rangesIn(root: Element, text: string): Range[] {
 }
 
 /** Marks `text` wherever it shows, and brings it into sight within a tall entry that is aimed at. */
-export function useHighlight(scroller: RefObject<HTMLElement | null>, text: string, aim: unknown) {
-  const sought = useRef(text);
+export function useHighlight(
+  scroller: RefObject<HTMLElement | null>,
+  text: string,
+  scrollTarget: unknown,
+) {
+  const searchText = useRef(text);
   useEffect(() => {
-    sought.current = text;
+    searchText.current = text;
     const element = scroller.current;
     if (!element || !text || !CSS.highlights) return;
     const mark = () => CSS.highlights.set(NAME, new Highlight(...rangesIn(element, text)));
@@ -55,13 +59,13 @@ export function useHighlight(scroller: RefObject<HTMLElement | null>, text: stri
       if (frames > 0) frame = requestAnimationFrame(reveal);
       const element = scroller.current;
       const entry = element?.querySelector("[aria-current=true]");
-      if (frames > 0 || !element || !entry || !sought.current) return;
-      const match = rangesIn(entry, sought.current)[0]?.getBoundingClientRect();
+      if (frames > 0 || !element || !entry || !searchText.current) return;
+      const match = rangesIn(entry, searchText.current)[0]?.getBoundingClientRect();
       const { top, bottom } = element.getBoundingClientRect();
       if (match && (match.top < top || match.bottom > bottom)) {
         element.scrollTop += match.top - (top + bottom) / 2;
       }
     });
     return () => cancelAnimationFrame(frame);
-  }, [scroller, aim]);
+  }, [scroller, scrollTarget]);
 }

@@ -4,12 +4,13 @@ import {
   type AttemptView,
   type Filter,
   type PieceView,
-  call, desktop,
+  call,
+  desktop,
   type TaskView,
   type TranscriptSource,
 } from "../shell";
 import { isLive } from "../text/tasks";
-import { useFinder } from "./useFinder";
+import { useSearch } from "./useSearch";
 import { useTranscript } from "./useTranscript";
 
 type Options = {
@@ -26,7 +27,7 @@ export function useViewer(source: TranscriptSource, { name, opensAt, live, openF
   const [text, setText] = useState("");
   const [filter, setFilter] = useState<Filter>("all");
   const transcript = useTranscript(source, filter, opensAt);
-  const finder = useFinder(source, { text, filter }, ({ entry }) => {
+  const search = useSearch(source, { text, filter }, ({ entry }) => {
     void transcript.pages.goToEntry(entry.id);
   });
   const exporting = useMutation({
@@ -38,13 +39,13 @@ export function useViewer(source: TranscriptSource, { name, opensAt, live, openF
   return {
     ...transcript,
     source,
-    live: live ?? transcript.reading?.last.live ?? false,
+    live: live ?? transcript.loaded?.last.live ?? false,
     openFile,
     text,
     setText,
     filter,
     setFilter,
-    finder,
+    search,
     exporting,
   };
 }

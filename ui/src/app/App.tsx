@@ -7,8 +7,8 @@ import { MorningScreen } from "../morning/MorningScreen";
 import type { Overview } from "../shell";
 import { Welcome } from "../welcome/Welcome";
 import { EngineBanner } from "./EngineBanner";
-import { FaultBoundary } from "./FaultBoundary";
-import type { Go, Place } from "./place";
+import { ErrorBoundary } from "./ErrorBoundary";
+import type { Navigate, Route } from "./route";
 import { Sidebar } from "./Sidebar";
 import {
   Editor,
@@ -20,26 +20,26 @@ import {
   TranscriptsScreen,
 } from "./screens";
 import { useCommands } from "./useCommands";
-import { usePlace } from "./usePlace";
-import { WorkGoesOn } from "./WorkGoesOn";
+import { useRoute } from "./useRoute";
+import { CloseNotice } from "./CloseNotice";
 import "./app.css";
 
 const NO_PROJECTS: Overview = { projects: [] };
 
-export function App({ firstPlace }: { firstPlace: Place | null }) {
+export function App({ firstRoute }: { firstRoute: Route | null }) {
   const { state } = useConnection();
   const overview = useQuery({ ...overviewQuery, enabled: state === "connected" });
-  const [place, go] = usePlace(overview.data, firstPlace);
-  const { run, overlay, closeOverlay } = useCommands(overview.data ?? NO_PROJECTS, place, go);
+  const [route, navigate] = useRoute(overview.data, firstRoute);
+  const { run, overlay, closeOverlay } = useCommands(overview.data ?? NO_PROJECTS, route, navigate);
   const main = useRef<HTMLElement>(null);
-  const screen = identity(place);
+  const screen = screenKey(route);
   // The next Tab goes into the screen that was asked for, and not on through the sidebar.
   useEffect(() => {
     if (screen && !main.current?.contains(document.activeElement)) main.current?.focus();
   }, [screen]);
   const body = () => {
-    if (place?.view === "health") return <HealthScreen go={go} />;
-    if (state === "away" && !overview.data) {
+    if (route?.view === "health") return <HealthScreen navigate={navigate} />;
+    if (state === "unreachable" && !overview.data) {
       return (
         <Empty title="The engine is not running">
           <p>Your pieces show here once it starts. Health works without it.</p>
@@ -48,7 +48,7 @@ export function App({ firstPlace }: { firstPlace: Place | null }) {
     }
     return (
       <Loaded query={overview} what="your projects">
-        {(loaded) => place && <Screen overview={loaded} place={place} go={go} />}
+        {(loaded) => route && <Screen overview={loaded} route={route} navigate={navigate} />}
       </Loaded>
     );
   };
@@ -56,50 +56,59 @@ export function App({ firstPlace }: { firstPlace: Place | null }) {
     <div className="app">
       <EngineBanner
         wasConnected={overview.data !== undefined}
-        openHealth={place?.view === "health" ? null : () => go({ view: "health" })}
+        openHealth={route?.view === "health" ? null : () => navigate({ view: "health" })}
       />
       <div className="workspace">
         <Sidebar
           overview={overview.data}
-          place={place}
-          go={go}
+          route={route}
+          navigate={navigate}
           openPalette={() => run("palette")}
         />
-        <main ref={main} tabIndex={-1} aria-busy={place === null && state !== "away"}>
-          <FaultBoundary key={screen}>{body()}</FaultBoundary>
+        <main ref={main} tabIndex={-1} aria-busy={route === null && state !== "unreachable"}>
+          <ErrorBoundary key={screen}>{body()}</ErrorBoundary>
         </main>
       </div>
       <Palette
         open={overlay === "palette"}
         onClose={closeOverlay}
         overview={overview.data ?? NO_PROJECTS}
-        place={place}
-        go={go}
+        route={route}
+        navigate={navigate}
         run={run}
       />
       {overlay === "shortcuts" && <Shortcuts onClose={closeOverlay} />}
-      <WorkGoesOn />
+      <CloseNotice />
     </div>
   );
 }
 
 /** A screen starts afresh when this changes. All the views of one piece share theirs. */
-const identity = (place: Place | null) =>
-  place && JSON.stringify({ ...place, agent: undefined, tab: undefined, task: undefined });
+const screenKey = (route: Route | null) =>
+  route && JSON.stringify({ ...route, agent: undefined, tab: undefined, task: undefined });
 
-function Screen({ overview, place, go }: { overview: Overview; place: Place; go: Go }) {
-  if (place.view === "needs-you") return <MorningScreen overview={overview} go={go} />;
-  if (place.view === "piece") {
-    const { piece, agent, tab, task } = place;
-    return <PieceScreen id={piece} agent={agent} tab={tab} task={task} go={go} />;
+function Screen({
+  overview,
+  route,
+  navigate,
+}: {
+  overview: Overview;
+  route: Route;
+  navigate: Navigate;
+}) {
+  if (route.view === "needs-you") return <MorningScreen overview={overview} navigate={navigate} />;
+  if (route.view === "piece") {
+    const { piece, agent, tab, task } = route;
+    return <PieceScreen id={piece} agent={agent} tab={tab} task={task} navigate={navigate} />;
   }
-  if (place.view === "transcripts") return <TranscriptsScreen file={place.file} go={go} />;
-  if (place.view === "settings") {
-    return <SettingsScreen overview={overview} project={place.project} go={go} />;
+  if (route.view === "transcripts")
+    return <TranscriptsScreen file={route.file} navigate={navigate} />;
+  if (route.view === "settings") {
+    return <SettingsScreen overview={overview} project={route.project} navigate={navigate} />;
   }
-  if (place.view === "editor") {
-    const project = overview.projects.find(({ id }) => id === place.project);
-    if (project) return <Editor project={project} draft={place.draft} go={go} />;
+  if (route.view === "editor") {
+    const project = overview.projects.find(({ id }) => id === route.project);
+    if (project) return <Editor project={project} draft={route.draft} navigate={navigate} />;
   }
-  return <Welcome go={go} />;
+  return <Welcome navigate={navigate} />;
 }

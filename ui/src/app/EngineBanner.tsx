@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { Banner, Sentence } from "../components/Banner";
+import { Banner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { useConnection } from "../engine/feed";
 import type { Connection } from "../shell";
@@ -16,16 +16,16 @@ export function EngineBanner({ wasConnected, openHealth }: Props) {
           Agents go on meanwhile. The window is reconnecting, and catches up by itself.
         </Banner>
       ) : null;
-    case "away": {
+    case "unreachable": {
       const { code, message, hint } = connection.refusal;
       const isDamaged = code === "database_damaged";
       return (
         <Banner
           tone="bad"
-          title={<Sentence text={message} />}
+          title={<TextWithCode text={message} />}
           actions={
             openHealth && (
-              <Button look={isDamaged ? "lead" : "plain"} onClick={openHealth}>
+              <Button variant={isDamaged ? "lead" : "plain"} onClick={openHealth}>
                 Open Health
               </Button>
             )
@@ -34,7 +34,7 @@ export function EngineBanner({ wasConnected, openHealth }: Props) {
           {isDamaged ? (
             "Press Fix in Health to set it aside and restore the latest backup. Branches and worktrees are not affected."
           ) : (
-            <Sentence text={`${hint ?? ""} The window keeps trying.`} />
+            <TextWithCode text={`${hint ?? ""} The window keeps trying.`} />
           )}
         </Banner>
       );

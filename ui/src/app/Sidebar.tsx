@@ -5,30 +5,34 @@ import { Button } from "../components/Button";
 import { Chip, StateIcon } from "../components/State";
 import { HealthMark } from "../health/HealthMark";
 import { needsQuery } from "../morning/queries";
-import { keysInWords } from "../palette/keys";
+import { shortcutLabel } from "../palette/keys";
 import type { Overview, PieceSummary, ProjectView, Trigger } from "../shell";
-import type { Go, Place } from "./place";
+import type { Navigate, Route } from "./route";
 
-type Navigation = { place: Place | null; go: Go };
+type Navigation = { route: Route | null; navigate: Navigate };
 type Props = Navigation & { overview: Overview | undefined; openPalette: () => void };
 
-export function Sidebar({ overview, place, go, openPalette }: Props) {
+export function Sidebar({ overview, route, navigate, openPalette }: Props) {
   const link = (view: "needs-you" | "welcome" | "transcripts" | "health" | "settings") =>
-    ({ look: "quiet", "aria-current": place?.view === view, onClick: () => go({ view }) }) as const;
+    ({
+      variant: "quiet",
+      "aria-current": route?.view === view,
+      onClick: () => navigate({ view }),
+    }) as const;
   return (
     <nav className="sidebar" aria-label="Projects">
       <Button className="search dim" onClick={openPalette}>
-        Search or run… <kbd>{keysInWords("K")}</kbd>
+        Search or run… <kbd>{shortcutLabel("K")}</kbd>
       </Button>
-      <Marked label="Needs You" {...link("needs-you")}>
+      <BadgedButton label="Needs You" {...link("needs-you")}>
         {overview && <NeedsCount />}
-      </Marked>
+      </BadgedButton>
       <div className="sidebar-projects">
         {overview?.projects.length === 0 && (
           <p className="dim">Your projects and their pieces will show here.</p>
         )}
         {overview?.projects.map((project) => (
-          <Project key={project.id} project={project} place={place} go={go} />
+          <Project key={project.id} project={project} route={route} navigate={navigate} />
         ))}
         <Button {...link("welcome")} className="dim open-repository">
           <FolderOpen size={14} />
@@ -38,9 +42,9 @@ export function Sidebar({ overview, place, go, openPalette }: Props) {
       <Button {...link("transcripts")} className="dim">
         Transcripts
       </Button>
-      <Marked label="Health" {...link("health")} className="dim">
+      <BadgedButton label="Health" {...link("health")} className="dim">
         <HealthMark overview={overview} />
-      </Marked>
+      </BadgedButton>
       <Button {...link("settings")} className="dim">
         Settings
       </Button>
@@ -49,7 +53,11 @@ export function Sidebar({ overview, place, go, openPalette }: Props) {
 }
 
 /** The mark lies over the button and describes it, so that the button's name stays the same. */
-function Marked({ label, children, ...button }: ComponentProps<typeof Button> & { label: string }) {
+function BadgedButton({
+  label,
+  children,
+  ...button
+}: ComponentProps<typeof Button> & { label: string }) {
   const id = useId();
   return (
     <section className="marked" aria-label={label}>
@@ -70,9 +78,9 @@ function NeedsCount() {
   return <Chip tone={isAllWell ? "ok" : "bad"}>{needs.count}</Chip>;
 }
 
-function Project({ project, place, go }: Navigation & { project: ProjectView }) {
-  const editing = place?.view === "editor" && place.project === project.id ? place : null;
-  const current = place?.view === "piece" ? place.piece : editing?.draft;
+function Project({ project, route, navigate }: Navigation & { project: ProjectView }) {
+  const editing = route?.view === "editor" && route.project === project.id ? route : null;
+  const current = route?.view === "piece" ? route.piece : editing?.draft;
   return (
     <section aria-label={project.name}>
       <h3 className="clip" title={project.path}>
@@ -81,11 +89,11 @@ function Project({ project, place, go }: Navigation & { project: ProjectView }) 
       {project.pieces.map((piece) => (
         <Button
           key={piece.id}
-          look="quiet"
+          variant="quiet"
           title={piece.name}
           className={piece.state === "done" ? "dim" : ""}
           aria-current={piece.id === current}
-          onClick={() => go({ view: "piece", piece: piece.id })}
+          onClick={() => navigate({ view: "piece", piece: piece.id })}
         >
           {piece.state === "running" && piece.needs_you > 0 ? (
             <StateIcon state="failed" label="running, and needs you" />
@@ -99,10 +107,10 @@ function Project({ project, place, go }: Navigation & { project: ProjectView }) 
         </Button>
       ))}
       <Button
-        look="quiet"
+        variant="quiet"
         className="dim"
         aria-current={editing !== null && current === undefined}
-        onClick={() => go({ view: "editor", project: project.id })}
+        onClick={() => navigate({ view: "editor", project: project.id })}
       >
         <Plus size={14} />
         New piece
@@ -111,7 +119,7 @@ function Project({ project, place, go }: Navigation & { project: ProjectView }) 
   );
 }
 
-const CHECKPOINT_WORDS: Partial<Record<Trigger, string>> = {
+const CHECKPOINT_LABELS: Partial<Record<Trigger, string>> = {
   planning_complete: "plan",
   circuit_breaker: "breaker",
   deadline: "deadline",
@@ -120,5 +128,5 @@ const CHECKPOINT_WORDS: Partial<Record<Trigger, string>> = {
 function progress({ state, checkpoint, phase, done, total }: PieceSummary): string {
   if (["draft", "review", "done"].includes(state)) return state;
   const isBuilding = phase === null || phase === "build";
-  return (checkpoint && CHECKPOINT_WORDS[checkpoint]) ?? (isBuilding ? `${done}/${total}` : phase);
+  return (checkpoint && CHECKPOINT_LABELS[checkpoint]) ?? (isBuilding ? `${done}/${total}` : phase);
 }

@@ -2,31 +2,31 @@ import { followEngine, refreshEverything } from "../engine/feed";
 import { overviewQuery, pieceQuery, queryClient } from "../engine/queries";
 import { awayQuery, isNews, needsQuery } from "../morning/queries";
 import { call } from "../shell";
-import { type Place, startingPlace } from "./place";
+import { type Route, startingRoute } from "./route";
 import { PieceScreen } from "./screens";
 
-const PATIENCE_MS = 400;
+const TIMEOUT_MS = 400;
 const READ_AGAIN_MS = 200;
 
 /**
  * Reads what the first screen shows, so that it is drawn once and whole. Gives null if the engine
  * is not there yet, or is slow: the window then opens without, and catches up.
  */
-export function readFirstScreen(): Promise<Place | null> {
-  const tooLate = new Promise<null>((resolve) => setTimeout(resolve, PATIENCE_MS, null));
+export function readFirstScreen(): Promise<Route | null> {
+  const tooLate = new Promise<null>((resolve) => setTimeout(resolve, TIMEOUT_MS, null));
   // Text that is laid out before its font has come is laid out twice.
   const ready = Promise.all([read(), document.fonts.load('1em "Inter Variable"')]);
   return Promise.race([
     ready.then(
-      ([place]) => place,
+      ([route]) => route,
       () => null,
     ),
     tooLate,
   ]);
 }
 
-async function read(): Promise<Place | null> {
-  const [{ state }, { place, overview, needs, away, pieces }] = await Promise.all([
+async function read(): Promise<Route | null> {
+  const [{ state }, { route, overview, needs, away, pieces }] = await Promise.all([
     followEngine(),
     readAhead(),
   ]);
@@ -41,7 +41,7 @@ async function read(): Promise<Place | null> {
   ]);
   // They were read before the feed was heard, and may have missed a change.
   setTimeout(refreshEverything, READ_AGAIN_MS);
-  return place;
+  return route;
 }
 
 /** It goes past the cache, where the feed's start would cancel it. */
@@ -51,11 +51,11 @@ async function readAhead() {
     call("GetNeedsYou", {}),
     call("GetWhileAway", { reading: "peek" }),
   ]);
-  const place = startingPlace(overview, isNews(needs, away));
-  const ids = place.view === "piece" ? [place.piece] : needs.pieces.map(({ piece }) => piece.id);
+  const route = startingRoute(overview, isNews(needs, away));
+  const ids = route.view === "piece" ? [route.piece] : needs.pieces.map(({ piece }) => piece.id);
   const [pieces] = await Promise.all([
     Promise.all(ids.map((piece) => call("GetPiece", { piece }))),
-    place.view === "piece" && PieceScreen.preload(),
+    route.view === "piece" && PieceScreen.preload(),
   ]);
-  return { place, overview, needs, away, pieces };
+  return { route, overview, needs, away, pieces };
 }

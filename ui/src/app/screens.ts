@@ -1,20 +1,25 @@
 // The screens and overlays whose code the window does not need in order to open.
 
-import { onDemand } from "../components/onDemand";
+import { lazyComponent } from "../components/lazyComponent";
 
-export const PieceScreen = onDemand(async () => (await import("../piece/PieceScreen")).PieceScreen);
-export const Editor = onDemand(async () => (await import("../editor/Editor")).Editor);
-export const SettingsScreen = onDemand(
+export const PieceScreen = lazyComponent(
+  async () => (await import("../piece/PieceScreen")).PieceScreen,
+);
+export const Editor = lazyComponent(async () => (await import("../editor/Editor")).Editor);
+export const SettingsScreen = lazyComponent(
   async () => (await import("../settings/SettingsScreen")).SettingsScreen,
 );
-export const TranscriptsScreen = onDemand(
+export const TranscriptsScreen = lazyComponent(
   async () => (await import("../transcripts/TranscriptsScreen")).TranscriptsScreen,
 );
-export const HealthScreen = onDemand(
+export const HealthScreen = lazyComponent(
   async () => (await import("../health/HealthScreen")).HealthScreen,
 );
-export const Palette = onDemand(async () => (await import("../palette/Palette")).Palette, null);
-export const Shortcuts = onDemand(
+export const Palette = lazyComponent(
+  async () => (await import("../palette/Palette")).Palette,
+  null,
+);
+export const Shortcuts = lazyComponent(
   async () => (await import("../palette/Shortcuts")).Shortcuts,
   null,
 );

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import type { AgentPlace } from "../app/place";
+import type { AgentRoute } from "../app/route";
 import { Banner } from "../components/Banner";
 import { FormDialog } from "../components/FormDialog";
 import { Loaded } from "../components/Loaded";
@@ -9,9 +9,9 @@ import { pieceKey } from "../engine/queries";
 import { type Analysis, call } from "../shell";
 import { TaskLines } from "./TaskLines";
 
-const MOST_CLUSTERS = 20;
+const MAX_CLUSTERS = 20;
 
-type Props = PieceDialogProps & { openAgent: (place: AgentPlace) => void };
+type Props = PieceDialogProps & { openAgent: (route: AgentRoute) => void };
 
 export function BreakerDialog({ piece, onClose, openAgent }: Props) {
   const analysis = useQuery({
@@ -19,9 +19,9 @@ export function BreakerDialog({ piece, onClose, openAgent }: Props) {
     queryFn: () => call("Analyze", { piece: piece.id }),
     gcTime: 0,
   });
-  const open = (place: AgentPlace) => {
+  const open = (route: AgentRoute) => {
     onClose();
-    openAgent(place);
+    openAgent(route);
   };
   return (
     <FormDialog
@@ -30,13 +30,13 @@ export function BreakerDialog({ piece, onClose, openAgent }: Props) {
       onClose={onClose}
     >
       <Loaded query={analysis} what="the standing">
-        {(loaded) => <Standing analysis={loaded} open={open} />}
+        {(loaded) => <BreakerStatus analysis={loaded} open={open} />}
       </Loaded>
     </FormDialog>
   );
 }
 
-function Standing({ analysis, open }: { analysis: Analysis; open: Props["openAgent"] }) {
+function BreakerStatus({ analysis, open }: { analysis: Analysis; open: Props["openAgent"] }) {
   const { enabled, patterns, clusters } = analysis;
   return (
     <>
@@ -47,7 +47,7 @@ function Standing({ analysis, open }: { analysis: Analysis; open: Props["openAge
       )}
       <div className="boxed breaker">
         {clusters.length === 0 && <p className="dim">No anomaly or failure has counted so far.</p>}
-        {clusters.slice(0, MOST_CLUSTERS).map((cluster) => (
+        {clusters.slice(0, MAX_CLUSTERS).map((cluster) => (
           <section key={`${cluster.pattern}/${cluster.key}`} aria-label={cluster.label}>
             <div className="row">
               <b className="grow">{cluster.label}</b>
@@ -64,8 +64,8 @@ function Standing({ analysis, open }: { analysis: Analysis; open: Props["openAge
             />
           </section>
         ))}
-        {clusters.length > MOST_CLUSTERS && (
-          <p className="dim">and {clusters.length - MOST_CLUSTERS} more, further from tripping</p>
+        {clusters.length > MAX_CLUSTERS && (
+          <p className="dim">and {clusters.length - MAX_CLUSTERS} more, further from tripping</p>
         )}
       </div>
       <dl className="facts">

@@ -1,6 +1,6 @@
-import { Banner, Sentence } from "../components/Banner";
+import { Banner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import type { CheckpointView } from "../shell";
 import { count } from "../text/format";
 
@@ -9,7 +9,7 @@ type Props = { checkpoint: CheckpointView; showSummary: (() => void) | null };
 /** Its step is on the action bar, and its summary in the inspector. */
 export function CheckpointBanner({ checkpoint, showSummary }: Props) {
   const { trigger, title, reason, behind } = checkpoint;
-  const { setForm } = useShown().actions;
+  const { setForm } = usePieceContext().actions;
   return (
     <Banner
       tone={trigger === "circuit_breaker" ? "bad" : "wait"}
@@ -30,7 +30,7 @@ export function CheckpointBanner({ checkpoint, showSummary }: Props) {
         </>
       }
     >
-      <Sentence text={reason} />
+      <TextWithCode text={reason} />
     </Banner>
   );
 }

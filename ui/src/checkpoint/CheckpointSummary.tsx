@@ -1,6 +1,6 @@
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import type { CheckpointView, TaskLine } from "../shell";
-import { dollars, when } from "../text/format";
+import { dollars, weekdayAndTime } from "../text/format";
 import { TaskLines } from "./TaskLines";
 
 /** The most urgent first. */
@@ -33,7 +33,7 @@ export function CheckpointSummary({ checkpoint }: { checkpoint: CheckpointView }
         </div>
         <div>
           <dt>Waiting since</dt>
-          <dd>{when(checkpoint.at)}</dd>
+          <dd>{weekdayAndTime(checkpoint.at)}</dd>
         </div>
       </dl>
     </section>
@@ -43,7 +43,7 @@ export function CheckpointSummary({ checkpoint }: { checkpoint: CheckpointView }
 type PartProps = { heading: string; lines: TaskLine[]; total?: number };
 
 function Part({ heading, lines, total = lines.length }: PartProps) {
-  const { openAgent, select } = useShown();
+  const { openAgent, select } = usePieceContext();
   if (total === 0) return null;
   return (
     <>

@@ -4,7 +4,7 @@ import type { PieceView, SprintState } from "../shell";
 import { capitalized } from "../text/format";
 import "./checkpoint.css";
 
-const LOOKS = {
+const STYLES = {
   in_progress: { state: "running", words: "in progress" },
   checkpoint: { state: "checkpoint", words: "at a checkpoint" },
   completed: { state: "done", words: "completed" },
@@ -21,7 +21,7 @@ export function Phases({ piece: { phases, sprints } }: { piece: PieceView }) {
     <ol className="row phases" aria-label="Phases" data-many={phases.length > 3}>
       {phases.map((phase, index) => {
         const sprint = sprints.findLast((one) => one.phase === phase);
-        const { state, words } = sprint ? LOOKS[sprint.state] : UNOPENED;
+        const { state, words } = sprint ? STYLES[sprint.state] : UNOPENED;
         const name = capitalized(phase);
         return (
           <li

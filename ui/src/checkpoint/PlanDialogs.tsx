@@ -2,10 +2,10 @@
 
 import { FormDialog } from "../components/FormDialog";
 import { Chip, type Tone } from "../components/State";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import type { PieceDialogProps } from "../dialogs/props";
 import type { Plan, PlanState } from "../shell";
-import { capitalized, count, when } from "../text/format";
+import { capitalized, count, weekdayAndTime } from "../text/format";
 import "./checkpoint.css";
 
 const TONES: Record<PlanState, Tone> = {
@@ -16,7 +16,7 @@ const TONES: Record<PlanState, Tone> = {
 };
 
 export function ReplanDialog({ piece, actions, onClose }: PieceDialogProps) {
-  const [feedback, setFeedback, forget] = useKept(`replan/${piece.id}`, () => "");
+  const [feedback, setFeedback, forget] = useRetainedState(`replan/${piece.id}`, () => "");
   const run = async () => {
     await actions.replan(feedback.trim() || null);
     forget();
@@ -62,7 +62,7 @@ function PastPlan({ plan, number }: { plan: Plan; number: number }) {
       <div className="row">
         <b>Plan {number}</b>
         <Chip tone={TONES[plan.state]}>{capitalized(plan.state)}</Chip>
-        <small className="dim end">{`${count(plan.tasks.length, "task")} · ${when(plan.proposed_at)}`}</small>
+        <small className="dim end">{`${count(plan.tasks.length, "task")} · ${weekdayAndTime(plan.proposed_at)}`}</small>
       </div>
       {plan.feedback && <p className="quoted prose">Your feedback: {plan.feedback}</p>}
       {plan.tasks.map(({ task }) => (

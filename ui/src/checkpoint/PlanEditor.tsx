@@ -3,7 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Banner, RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Modal } from "../components/Modal";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import type { PieceDialogProps } from "../dialogs/props";
 import { GraphEditor } from "../editor/GraphEditor";
 import { openPlan } from "../text/sprints";
@@ -13,7 +13,7 @@ import "./checkpoint.css";
 export function PlanEditor({ piece, actions, onClose }: PieceDialogProps) {
   const plan = openPlan(piece);
   const proposed = plan?.tasks.map(({ task }) => task) ?? [];
-  const [tasks, setTasks, forget] = useKept(
+  const [tasks, setTasks, forget] = useRetainedState(
     `plan/${piece.id}/${JSON.stringify(proposed)}`,
     () => proposed,
   );
@@ -39,7 +39,7 @@ export function PlanEditor({ piece, actions, onClose }: PieceDialogProps) {
       <footer className="row">
         <small className="dim grow">No task is made until you approve the plan.</small>
         <Button onClick={leave}>Cancel</Button>
-        <Button look="lead" disabled={!plan || save.isPending} onClick={() => save.mutate()}>
+        <Button variant="lead" disabled={!plan || save.isPending} onClick={() => save.mutate()}>
           Save Plan
         </Button>
       </footer>

@@ -3,16 +3,16 @@
 import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
 import { CardTitle } from "../graph/CardTitle";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { InspectorTitle, Related } from "../piece/InspectorParts";
 import { capitalized } from "../text/format";
 import { type Proposal, proposalsOf } from "../text/sprints";
 import { taskName, tasksWithIds } from "../text/tasks";
 
-const GIST_CHARS = 120;
+const EXCERPT_CHARS = 120;
 
 export function ProposalCard({ proposal }: { proposal: Proposal }) {
-  const { selected } = useShown();
+  const { selected } = usePieceContext();
   const { task } = proposal;
   return (
     <article
@@ -25,14 +25,15 @@ export function ProposalCard({ proposal }: { proposal: Proposal }) {
         <CardTitle task={proposal} />
       </div>
       <small className="dim clamp">
-        <span className="go">Proposed</span> · {(task.command ?? task.brief)?.slice(0, GIST_CHARS)}
+        <span className="go">Proposed</span> ·{" "}
+        {(task.command ?? task.brief)?.slice(0, EXCERPT_CHARS)}
       </small>
     </article>
   );
 }
 
 export function ProposalDetails({ proposal }: { proposal: Proposal }) {
-  const { piece, actions } = useShown();
+  const { piece, actions } = usePieceContext();
   const { task, phase, parent, needs } = proposal;
   const facts = Object.entries({
     Phase: capitalized(phase),

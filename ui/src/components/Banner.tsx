@@ -35,7 +35,7 @@ export function Banner({ tone, title, label, actions, children }: Props) {
 }
 
 /** The engine's sentences mark names and commands with backticks. */
-export function Sentence({ text }: { text: string }) {
+export function TextWithCode({ text }: { text: string }) {
   let offset = 0;
   return text.split(/(`[^`\n]+`)/).map((part, index) => {
     offset += part.length;
@@ -50,7 +50,7 @@ export function RefusalBanner({ error, actions }: { error: unknown; actions?: Re
   return (
     <Banner
       tone="bad"
-      title={<Sentence text={title} />}
+      title={<TextWithCode text={title} />}
       actions={
         code === "no_sandbox" ? (
           <>
@@ -64,7 +64,7 @@ export function RefusalBanner({ error, actions }: { error: unknown; actions?: Re
     >
       {(hint || details.length > 0) && (
         <p className="prose">
-          <Sentence text={[hint ?? [], details].flat().join("\n")} />
+          <TextWithCode text={[hint ?? [], details].flat().join("\n")} />
         </p>
       )}
     </Banner>

@@ -1,7 +1,7 @@
 import type { ComponentProps } from "react";
 
-type Props = ComponentProps<"button"> & { look?: "plain" | "lead" | "link" | "quiet" };
+type Props = ComponentProps<"button"> & { variant?: "plain" | "lead" | "link" | "quiet" };
 
-export function Button({ look = "plain", className = "", ...rest }: Props) {
-  return <button type="button" className={`button-${look} ${className}`} {...rest} />;
+export function Button({ variant = "plain", className = "", ...rest }: Props) {
+  return <button type="button" className={`button-${variant} ${className}`} {...rest} />;
 }

@@ -13,7 +13,7 @@ export function Command({ text }: { text: string }) {
         {text}
       </code>
       <Button
-        look="link"
+        variant="link"
         aria-live="polite"
         onClick={() => copy.mutate(text, { onError: select })}
         onBlur={copy.reset}

@@ -1,8 +1,8 @@
 import { AlertDialog } from "@base-ui/react/alert-dialog";
-import { Sentence } from "./Banner";
+import { TextWithCode } from "./Banner";
 import { Button } from "./Button";
 
-export type Question = {
+export type Confirmation = {
   title: string;
   text: string;
   /** For what removes something. */
@@ -14,10 +14,16 @@ export type Question = {
   onConfirm: () => void;
 };
 
-const MOST_NAMED = 50;
+const MAX_NAMED = 50;
 
-export function Confirm({ question, onClose }: { question: Question; onClose: () => void }) {
-  const { title, text, goes, stays, affected = [], confirm, onConfirm } = question;
+export function Confirm({
+  confirmation,
+  onClose,
+}: {
+  confirmation: Confirmation;
+  onClose: () => void;
+}) {
+  const { title, text, goes, stays, affected = [], confirm, onConfirm } = confirmation;
   const accept = () => {
     onClose();
     onConfirm();
@@ -25,7 +31,7 @@ export function Confirm({ question, onClose }: { question: Question; onClose: ()
   return (
     <AlertDialog.Root open onOpenChange={onClose}>
       <AlertDialog.Portal>
-        <AlertDialog.Backdrop className="veil" />
+        <AlertDialog.Backdrop className="backdrop" />
         <AlertDialog.Popup className="dialog confirm">
           <AlertDialog.Title>{title}</AlertDialog.Title>
           <AlertDialog.Description className="dim">{text}</AlertDialog.Description>
@@ -33,27 +39,27 @@ export function Confirm({ question, onClose }: { question: Question; onClose: ()
             <dl className="effects">
               <dt className="bad">Goes</dt>
               <dd>
-                <Sentence text={goes} />
+                <TextWithCode text={goes} />
               </dd>
               <dt className="ok">Stays</dt>
               <dd>
-                <Sentence text={stays} />
+                <TextWithCode text={stays} />
               </dd>
             </dl>
           )}
           {affected.length > 0 && (
             <ul>
-              {affected.slice(0, MOST_NAMED).map((name) => (
+              {affected.slice(0, MAX_NAMED).map((name) => (
                 <li key={name}>{name}</li>
               ))}
-              {affected.length > MOST_NAMED && <li>and {affected.length - MOST_NAMED} more</li>}
+              {affected.length > MAX_NAMED && <li>and {affected.length - MAX_NAMED} more</li>}
             </ul>
           )}
           <div className="row">
             <Button className="end" onClick={onClose}>
               Cancel
             </Button>
-            <Button look="lead" onClick={accept}>
+            <Button variant="lead" onClick={accept}>
               {confirm}
             </Button>
           </div>

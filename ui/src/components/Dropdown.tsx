@@ -3,12 +3,12 @@ import { ChevronDown, Ellipsis } from "lucide-react";
 import type { ComponentProps, ReactNode } from "react";
 import { Button } from "./Button";
 
-type Props = { label: ReactNode; look?: "plain" | "link"; children: ReactNode };
+type Props = { label: ReactNode; variant?: "plain" | "link"; children: ReactNode };
 
-export function Dropdown({ label, look, children }: Props) {
+export function Dropdown({ label, variant, children }: Props) {
   return (
     <Menu.Root modal={false}>
-      <Menu.Trigger render={<Button look={look} />}>
+      <Menu.Trigger render={<Button variant={variant} />}>
         {label}
         <ChevronDown size={12} />
       </Menu.Trigger>
@@ -20,7 +20,7 @@ export function Dropdown({ label, look, children }: Props) {
 export function IconDropdown({ label, children }: { label: string; children: ReactNode }) {
   return (
     <Menu.Root modal={false}>
-      <Menu.Trigger aria-label={label} render={<Button look="quiet" className="more" />}>
+      <Menu.Trigger aria-label={label} render={<Button variant="quiet" className="more" />}>
         <Ellipsis size={15} />
       </Menu.Trigger>
       <Popup align="end">{children}</Popup>
@@ -41,7 +41,7 @@ function Popup({ align, children }: { align: "start" | "end"; children: ReactNod
 type ItemProps = { help?: string; onClick: () => void; children: ReactNode };
 
 export function DropdownItem({ help, onClick, children }: ItemProps) {
-  const button = <Button look="quiet" className={help && "explained"} />;
+  const button = <Button variant="quiet" className={help && "explained"} />;
   return (
     <Menu.Item nativeButton render={button} onClick={onClick}>
       {children}

@@ -45,7 +45,7 @@ export function FormDialog({ title, text, submit, onClose, children }: Props) {
           {submit ? "Cancel" : "Close"}
         </Button>
         {submit && (
-          <Button type="submit" look="lead" disabled={!ready}>
+          <Button type="submit" variant="lead" disabled={!ready}>
             {submit.label}
           </Button>
         )}

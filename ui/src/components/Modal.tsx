@@ -11,7 +11,7 @@ export function Modal({ className, holdsInput, onClose, ...popup }: Props) {
   return (
     <Dialog.Root open onOpenChange={onClose} disablePointerDismissal={holdsInput}>
       <Dialog.Portal>
-        <Dialog.Backdrop className="veil" />
+        <Dialog.Backdrop className="backdrop" />
         <Dialog.Popup className={`dialog ${className}`} {...popup} />
       </Dialog.Portal>
     </Dialog.Root>

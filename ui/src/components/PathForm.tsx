@@ -29,7 +29,7 @@ export function PathForm({ submit, lead, busy, onSubmit, ...field }: Props) {
       }}
     >
       <PathField {...field} path={path} onType={setPath} onPick={take}>
-        <Button type="submit" look={lead ? "lead" : "plain"} disabled={busy}>
+        <Button type="submit" variant={lead ? "lead" : "plain"} disabled={busy}>
           {submit}
         </Button>
       </PathField>

@@ -14,7 +14,7 @@ export function SandboxOff() {
     onSuccess: refreshEverything,
   });
   if (turnOff.isSuccess) return <span>The sandbox is off. Start again.</span>;
-  const question = {
+  const confirmation = {
     title: "Run Without a Sandbox?",
     text: "Tasks will be able to read, change and delete whatever you can, your keys and your other projects included. This holds for all pieces, until you change it in Settings.",
     confirm: "Turn Sandbox Off",
@@ -24,7 +24,7 @@ export function SandboxOff() {
     <>
       {turnOff.isError && <span className="bad">{asRefusal(turnOff.error).message}</span>}
       <Button onClick={() => setAsking(true)}>Run Without One…</Button>
-      {isAsking && <Confirm question={question} onClose={() => setAsking(false)} />}
+      {isAsking && <Confirm confirmation={confirmation} onClose={() => setAsking(false)} />}
     </>
   );
 }

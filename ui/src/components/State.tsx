@@ -18,7 +18,7 @@ export type Tone = "go" | "ok" | "bad" | "wait" | "dim";
 type State = TaskState | PieceState;
 
 // Each state has a shape of its own, so that colour is never the only sign.
-const LOOKS: Record<State, { icon: LucideIcon; tone: Tone; solid?: true }> = {
+const STYLES: Record<State, { icon: LucideIcon; tone: Tone; solid?: true }> = {
   draft: { icon: CircleDashed, tone: "dim" },
   pending: { icon: Circle, tone: "dim" },
   running: { icon: Circle, tone: "go", solid: true },
@@ -36,10 +36,10 @@ const LOOKS: Record<State, { icon: LucideIcon; tone: Tone; solid?: true }> = {
   review: { icon: Check, tone: "ok" },
 };
 
-export const toneOf = (state: State) => LOOKS[state].tone;
+export const toneOf = (state: State) => STYLES[state].tone;
 
 export function StateIcon({ state, label = state }: { state: State; label?: string }) {
-  const { icon: Icon, tone, solid } = LOOKS[state];
+  const { icon: Icon, tone, solid } = STYLES[state];
   return (
     <span className={`state-icon ${tone}`} role="img" aria-label={label}>
       <Icon size={solid ? 11 : 13} strokeWidth={2.5} fill={solid ? "currentColor" : "none"} />
@@ -47,7 +47,7 @@ export function StateIcon({ state, label = state }: { state: State; label?: stri
   );
 }
 
-const LEVEL_LOOKS: Record<Level, State> = {
+const LEVEL_STYLES: Record<Level, State> = {
   info: "pending",
   success: "done",
   warning: "blocked",
@@ -55,7 +55,7 @@ const LEVEL_LOOKS: Record<Level, State> = {
 };
 
 export function LevelIcon({ level }: { level: Level }) {
-  return <StateIcon state={LEVEL_LOOKS[level]} label={level} />;
+  return <StateIcon state={LEVEL_STYLES[level]} label={level} />;
 }
 
 export function Chip({ tone, children }: { tone: Tone; children: ReactNode }) {

@@ -1,8 +1,8 @@
-import type { Go } from "../app/place";
+import type { Navigate } from "../app/route";
 import { BreakerDialog } from "../checkpoint/BreakerDialog";
 import { PlansDialog, ReplanDialog } from "../checkpoint/PlanDialogs";
 import { Confirm } from "../components/Confirm";
-import { onDemand } from "../components/onDemand";
+import { lazyComponent } from "../components/lazyComponent";
 import type { Actions } from "../piece/useActions";
 import type { PieceView } from "../shell";
 import { proposalsOf } from "../text/sprints";
@@ -13,22 +13,22 @@ import { RestoreDialog } from "./RestoreDialog";
 import { NudgeDialog, RetryWithDialog, TakeOverDialog, UnblockDialog } from "./SteeringDialogs";
 import { TaskDialog } from "./TaskDialog";
 
-const PlanEditor = onDemand(
+const PlanEditor = lazyComponent(
   async () => (await import("../checkpoint/PlanEditor")).PlanEditor,
   null,
 );
 
 /** `go` is for the links that lead out of a dialog. */
-type Props = { piece: PieceView; actions: Actions; go?: Go };
+type Props = { piece: PieceView; actions: Actions; navigate?: Navigate };
 
 /** Whatever an action asks before it is sent. */
 export function ActionDialogs(props: Props) {
-  const { question, closeQuestion } = props.actions;
-  if (question) return <Confirm question={question} onClose={closeQuestion} />;
+  const { confirmation, closeConfirmation } = props.actions;
+  if (confirmation) return <Confirm confirmation={confirmation} onClose={closeConfirmation} />;
   return <OpenForm {...props} />;
 }
 
-function OpenForm({ piece, actions, go }: Props) {
+function OpenForm({ piece, actions, navigate }: Props) {
   const { form } = actions;
   const common = { piece, actions, onClose: () => actions.setForm(null) };
   switch (form?.kind) {
@@ -52,7 +52,7 @@ function OpenForm({ piece, actions, go }: Props) {
       return (
         <BreakerDialog
           {...common}
-          openAgent={(agent) => go?.({ view: "piece", piece: piece.id, agent })}
+          openAgent={(agent) => navigate?.({ view: "piece", piece: piece.id, agent })}
         />
       );
   }

@@ -10,7 +10,7 @@ import { call, desktop } from "../shell";
 import type { PieceDialogProps } from "./props";
 
 /** A longer file is slow to lay out. Copy and Save As still give all of it. */
-const MOST_SHOWN_CHARS = 50_000;
+const MAX_SHOWN_CHARS = 50_000;
 
 export function ExportDialog({ piece: { id, name }, onClose }: PieceDialogProps) {
   const file = useQuery({
@@ -20,7 +20,8 @@ export function ExportDialog({ piece: { id, name }, onClose }: PieceDialogProps)
   });
   const [saved, setSaved] = useState<string | null>(null);
   const copy = useCopy();
-  const run = () => desktop.savePieceFile(id, `${name.replace(/[\\/:]/g, "-")}.toml`).then(setSaved);
+  const run = () =>
+    desktop.savePieceFile(id, `${name.replace(/[\\/:]/g, "-")}.toml`).then(setSaved);
   return (
     <FormDialog
       title="Export as a Piece File"
@@ -36,10 +37,10 @@ export function ExportDialog({ piece: { id, name }, onClose }: PieceDialogProps)
               className="mono"
               rows={13}
               readOnly
-              value={text.length > MOST_SHOWN_CHARS ? `${text.slice(0, MOST_SHOWN_CHARS)}…` : text}
+              value={text.length > MAX_SHOWN_CHARS ? `${text.slice(0, MAX_SHOWN_CHARS)}…` : text}
             />
             <div>
-              <Button look="link" aria-live="polite" onClick={() => copy.mutate(text)}>
+              <Button variant="link" aria-live="polite" onClick={() => copy.mutate(text)}>
                 {copy.isSuccess ? "Copied" : copy.isError ? "The clipboard refused" : "Copy"}
               </Button>
             </div>

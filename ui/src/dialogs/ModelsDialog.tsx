@@ -6,7 +6,7 @@ import { Loaded } from "../components/Loaded";
 import { Chip } from "../components/State";
 import { adviceQuery } from "../engine/queries";
 import { type ModelAdvice, call } from "../shell";
-import { capitalized, count, listed } from "../text/format";
+import { capitalized, count, formatList } from "../text/format";
 import type { PieceDialogProps } from "./props";
 
 const fitting = (advice: ModelAdvice[]) => new Set(advice.flatMap((one) => one.applies_to)).size;
@@ -59,7 +59,7 @@ function Advice({ advice }: { advice: ModelAdvice }) {
       <dl className="facts">
         <div>
           <dt>Changed from {from ?? "the CLI's choice"}</dt>
-          <dd>{listed(changed)}</dd>
+          <dd>{formatList(changed)}</dd>
         </div>
         <div>
           <dt>Landed after the change</dt>
@@ -72,7 +72,7 @@ function Advice({ advice }: { advice: ModelAdvice }) {
         {applies_to.length > 0 && (
           <div>
             <dt>Would apply to</dt>
-            <dd>{listed(applies_to)}</dd>
+            <dd>{formatList(applies_to)}</dd>
           </div>
         )}
       </dl>

@@ -2,7 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { Command } from "../components/Command";
 import { Select } from "../components/Dropdown";
 import { FormDialog } from "../components/FormDialog";
@@ -34,7 +34,7 @@ export function UnblockDialog({ piece, task, actions, onClose }: TaskDialogProps
       onClose={onClose}
     >
       <p className="quoted prose">
-        <Sentence text={task.failure?.reason ?? "It is no longer blocked."} />
+        <TextWithCode text={task.failure?.reason ?? "It is no longer blocked."} />
       </p>
       <label className="field">
         <span>{isQuestion ? "Your answer" : "What you changed"}</span>

@@ -7,10 +7,10 @@ import { TaskFields } from "../editor/TaskFields";
 import { specQuery } from "../engine/queries";
 import type { PieceSpec } from "../shell";
 import { openPlan, proposalsOf } from "../text/sprints";
-import type { Named } from "../text/tasks";
+import type { TaskRef } from "../text/tasks";
 import type { PieceDialogProps } from "./props";
 
-type Props = PieceDialogProps & { task?: Named };
+type Props = PieceDialogProps & { task?: TaskRef };
 
 /** Edits a pending or a proposed task, or with none, adds one. */
 export function TaskDialog(props: Props) {

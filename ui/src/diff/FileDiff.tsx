@@ -3,8 +3,8 @@ import { type ReactNode, useState } from "react";
 import { Button } from "../components/Button";
 import { Empty, Loaded } from "../components/Loaded";
 import type { DiffFile, PieceId } from "../shell";
-import { bytes, count, dotted } from "../text/format";
-import { Lines, type Margin } from "./Lines";
+import { bytes, count, joinFacts } from "../text/format";
+import { DiffLines, type Commenting } from "./DiffLines";
 import { patchQuery } from "./queries";
 import type { Layout } from "./rows";
 
@@ -23,18 +23,18 @@ const MODES: Record<string, string> = {
 type Props = {
   piece: PieceId;
   file: DiffFile;
-  goal?: number;
-  margin?: Margin;
+  targetLine?: number;
+  commenting?: Commenting;
   /** Stands between the heading and the lines. */
   children?: ReactNode;
 };
 
-export function FileDiff({ piece, file, goal, margin, children }: Props) {
+export function FileDiff({ piece, file, targetLine, commenting, children }: Props) {
   const [layout, setLayout] = useState<Layout>(() =>
     localStorage.getItem(LAYOUT) === "split" ? "split" : "unified",
   );
   // A line that is gone to may lie outside every hunk.
-  const [whole, setWhole] = useState(goal !== undefined);
+  const [whole, setWhole] = useState(targetLine !== undefined);
   const hasLines = file.content === "text" && file.added + file.removed > 0;
   const hasSides = hasLines && file.old !== null && file.new !== null;
   const choose = (next: Layout) => {
@@ -65,16 +65,19 @@ export function FileDiff({ piece, file, goal, margin, children }: Props) {
       </div>
       {children}
       {hasLines ? (
-        <Text {...{ piece, file, goal, margin, whole }} layout={hasSides ? layout : "unified"} />
+        <Text
+          {...{ piece, file, targetLine, commenting, whole }}
+          layout={hasSides ? layout : "unified"}
+        />
       ) : (
-        <Unshown file={file} />
+        <NoDiff file={file} />
       )}
     </div>
   );
 }
 
 function noteOn({ status, old_path, old, new: next }: DiffFile) {
-  return dotted(
+  return joinFacts(
     status === "renamed" ? `renamed from ${old_path}` : status !== "modified" && status,
     next && next.mode !== (old?.mode ?? "100644") && `now ${MODES[next.mode] ?? next.mode}`,
   );
@@ -85,7 +88,7 @@ function Text({ piece, file, whole, ...rest }: Props & { whole: boolean; layout:
     <Loaded query={useQuery(patchQuery(piece, file, whole))} what="the file">
       {(patch) => (
         <>
-          <Lines key={`${whole}/${rest.layout}`} path={file.path} patch={patch} {...rest} />
+          <DiffLines key={`${whole}/${rest.layout}`} path={file.path} patch={patch} {...rest} />
           {patch.omitted > 0 && (
             <p className="dim omitted">
               Too long to show in full: {count(patch.omitted, "more line")}. Read the rest with git.
@@ -97,7 +100,7 @@ function Text({ piece, file, whole, ...rest }: Props & { whole: boolean; layout:
   );
 }
 
-function Unshown({ file }: { file: DiffFile }) {
+function NoDiff({ file }: { file: DiffFile }) {
   const versions = [file.old, file.new].flatMap((version) => version ?? []);
   const sizes = versions.map((version) => bytes(version.bytes)).join(" → ");
   const commits = versions.map((version) => version.object.slice(0, 8)).join(" → ");

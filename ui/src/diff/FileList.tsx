@@ -3,7 +3,7 @@ import { type KeyboardEvent, useEffect, useMemo, useRef, useState } from "react"
 import { Button } from "../components/Button";
 import { LineCounts } from "../components/Files";
 import type { DiffFile } from "../shell";
-import { count, dotted } from "../text/format";
+import { count, joinFacts } from "../text/format";
 
 const ROW_HEIGHT = 29;
 const FILTERED_FROM = 8;
@@ -14,25 +14,30 @@ type Props = { files: DiffFile[]; shown: string | undefined; show: (path: string
 export function FileList({ files, shown, show }: Props) {
   const [filter, setFilter] = useState("");
   const wanted = files.length < FILTERED_FROM ? "" : filter.trim().toLowerCase();
-  const listed = useMemo(
+  const matching = useMemo(
     () => files.filter((file) => file.path.toLowerCase().includes(wanted)),
     [files, wanted],
   );
   const scroller = useRef<HTMLElement>(null);
   const list = useVirtualizer({
-    count: listed.length,
+    count: matching.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => ROW_HEIGHT,
     overscan: 10,
   });
-  const position = listed.findIndex((file) => file.path === shown);
+  const position = matching.findIndex((file) => file.path === shown);
   useEffect(() => {
     if (position >= 0) list.scrollToIndex(position);
   }, [position, list]);
 
   const step = (event: KeyboardEvent) => {
-    const to = { ArrowDown: position + 1, ArrowUp: position - 1, Home: 0, End: listed.length - 1 };
-    const next = listed[to[event.key as keyof typeof to]];
+    const to = {
+      ArrowDown: position + 1,
+      ArrowUp: position - 1,
+      Home: 0,
+      End: matching.length - 1,
+    };
+    const next = matching[to[event.key as keyof typeof to]];
     if (!next) return;
     event.preventDefault();
     scroller.current?.focus();
@@ -59,12 +64,12 @@ export function FileList({ files, shown, show }: Props) {
         tabIndex={0}
         onKeyDown={step}
       >
-        {listed.length === 0 && (
+        {matching.length === 0 && (
           <p className="dim none">{wanted ? "No path holds that." : "No file has changed."}</p>
         )}
         <ul className="virtual" style={{ height: list.getTotalSize() }}>
           {list.getVirtualItems().map(({ index, start }) => {
-            const file = listed[index] as DiffFile;
+            const file = matching[index] as DiffFile;
             return (
               <li key={index} style={{ top: start }}>
                 <FileButton file={file} isShown={index === position} show={show} />
@@ -84,10 +89,10 @@ function FileButton({ file, isShown, show }: ButtonProps) {
   const uncounted = UNCOUNTED[file.content];
   return (
     <Button
-      look="quiet"
+      variant="quiet"
       tabIndex={-1}
       aria-current={isShown}
-      title={dotted(file.path, file.status)}
+      title={joinFacts(file.path, file.status)}
       onClick={() => show(file.path)}
     >
       <code className="dim">{file.status.charAt(0).toUpperCase()}</code>

@@ -1,24 +1,28 @@
-import type { Go } from "../app/place";
+import type { Navigate } from "../app/route";
 import { Button } from "../components/Button";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import type { PieceId, PieceSpec, ProjectView } from "../shell";
-import { BLANK_PIECE, bound, tidied } from "./draft";
+import { BLANK_PIECE, fieldBinder, trimmed } from "./draft";
 import { tasksOf, withNewTask } from "./form";
 import { GraphEditor } from "./GraphEditor";
 import { BaseField, NameField } from "./PieceFields";
 import { SaveBar } from "./SaveBar";
 
-type Props = { project: ProjectView; stored: { id: PieceId; spec: PieceSpec } | null; go: Go };
+type Props = {
+  project: ProjectView;
+  stored: { id: PieceId; spec: PieceSpec } | null;
+  navigate: Navigate;
+};
 
-export function ByHand({ project, stored, go }: Props) {
-  const [spec, setSpec, forget] = useKept(
+export function ByHand({ project, stored, navigate }: Props) {
+  const [spec, setSpec, forget] = useRetainedState(
     `form/${project.id}/${stored?.id}`,
     (): PieceSpec => stored?.spec ?? { ...BLANK_PIECE, tasks: tasksOf(withNewTask({ tasks: [] })) },
   );
-  const bind = bound(spec, setSpec);
+  const bind = fieldBinder(spec, setSpec);
   const leave = (piece: PieceId) => {
     forget();
-    go({ view: "piece", piece });
+    navigate({ view: "piece", piece });
   };
   return (
     <>
@@ -32,7 +36,7 @@ export function ByHand({ project, stored, go }: Props) {
       </div>
       <GraphEditor tasks={spec.tasks} onChange={(tasks) => setSpec({ ...spec, tasks })} />
       <SaveBar
-        draft={{ project: project.id, spec: tidied(spec), replace: stored?.id ?? null }}
+        draft={{ project: project.id, spec: trimmed(spec), replace: stored?.id ?? null }}
         onSaved={leave}
       >
         {stored && <Button onClick={() => leave(stored.id)}>Cancel</Button>}

@@ -1,8 +1,8 @@
 import { Tabs } from "@base-ui/react/tabs";
 import { useQuery } from "@tanstack/react-query";
-import type { Go } from "../app/place";
+import type { Navigate } from "../app/route";
 import { Loaded } from "../components/Loaded";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import { specQuery } from "../engine/queries";
 import type { PieceId, ProjectView } from "../shell";
 import { ByHand } from "./ByHand";
@@ -10,10 +10,10 @@ import { FromFile } from "./FromFile";
 import { FromGoal } from "./FromGoal";
 import "./editor.css";
 
-type Props = { project: ProjectView; draft: PieceId | undefined; go: Go };
+type Props = { project: ProjectView; draft: PieceId | undefined; navigate: Navigate };
 
-export function Editor({ project, draft, go }: Props) {
-  const [way, setWay] = useKept(`way/${project.id}`, () => "goal");
+export function Editor({ project, draft, navigate }: Props) {
+  const [way, setWay] = useRetainedState(`way/${project.id}`, () => "goal");
   const header = (
     <header className="row">
       <span className="dim crumb clip">{project.name} /</span>
@@ -27,7 +27,7 @@ export function Editor({ project, draft, go }: Props) {
     return (
       <div className="screen untabbed">
         {header}
-        <StoredDraft project={project} draft={draft} go={go} />
+        <StoredDraft project={project} draft={draft} navigate={navigate} />
       </div>
     );
   }
@@ -40,22 +40,22 @@ export function Editor({ project, draft, go }: Props) {
         <Tabs.Tab value="hand">By Hand</Tabs.Tab>
       </Tabs.List>
       <Tabs.Panel value="goal" className="screen" tabIndex={-1}>
-        <FromGoal project={project} go={go} />
+        <FromGoal project={project} navigate={navigate} />
       </Tabs.Panel>
       <Tabs.Panel value="hand" className="screen" tabIndex={-1}>
-        <ByHand project={project} stored={null} go={go} />
+        <ByHand project={project} stored={null} navigate={navigate} />
       </Tabs.Panel>
       <Tabs.Panel value="file" className="screen" tabIndex={-1}>
-        <FromFile project={project} go={go} />
+        <FromFile project={project} navigate={navigate} />
       </Tabs.Panel>
     </Tabs.Root>
   );
 }
 
-function StoredDraft({ project, draft, go }: Props & { draft: PieceId }) {
+function StoredDraft({ project, draft, navigate }: Props & { draft: PieceId }) {
   return (
     <Loaded query={useQuery(specQuery(draft))} what="the draft">
-      {(spec) => <ByHand project={project} stored={{ id: draft, spec }} go={go} />}
+      {(spec) => <ByHand project={project} stored={{ id: draft, spec }} navigate={navigate} />}
     </Loaded>
   );
 }

@@ -1,21 +1,22 @@
 import { useMutation } from "@tanstack/react-query";
 import { FileDown } from "lucide-react";
-import type { Go } from "../app/place";
+import type { Navigate } from "../app/route";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Loading } from "../components/Loaded";
 import { PathField } from "../components/PathField";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import {
   type PieceSpec,
   type PlanPreview,
   type ProjectView,
   type ReadPlanFile,
-  call, desktop,
+  call,
+  desktop,
 } from "../shell";
-import { Commands, gateInWords } from "./Commands";
-import { tidied } from "./draft";
-import { Preview } from "./Preview";
+import { CommandFields, gateLabel } from "./CommandFields";
+import { trimmed } from "./draft";
+import { ImportPreview } from "./ImportPreview";
 import { SaveBar } from "./SaveBar";
 import { useFileDrop } from "./useFileDrop";
 import { useInherited } from "./useInherited";
@@ -30,11 +31,14 @@ const FORMATS = [
   ["A piece file", "piece.toml"],
 ];
 
-type Shown = { path: string; preview: PlanPreview };
+type LoadedPlan = { path: string; preview: PlanPreview };
 
-export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
-  const [path, setPath, forgetPath] = useKept(`plan-path/${project.id}`, () => "");
-  const [shown, show, forget] = useKept<Shown | null>(`plan/${project.id}`, () => null);
+export function FromFile({ project, navigate }: { project: ProjectView; navigate: Navigate }) {
+  const [path, setPath, forgetPath] = useRetainedState(`plan-path/${project.id}`, () => "");
+  const [shown, show, forget] = useRetainedState<LoadedPlan | null>(
+    `plan/${project.id}`,
+    () => null,
+  );
   const read = useMutation({
     mutationFn: async ({ path, tag }: ReadPlanFile) =>
       call("ReadPlanFile", { path: await desktop.resolvePath(path, project.path), tag }),
@@ -68,7 +72,7 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
           onType={setPath}
           onPick={open}
         >
-          <Button type="submit" look={shown ? "plain" : "lead"} disabled={!path.trim()}>
+          <Button type="submit" variant={shown ? "plain" : "lead"} disabled={!path.trim()}>
             Read File
           </Button>
         </PathField>
@@ -80,12 +84,12 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
         <Loading what="the plan" />
       ) : shown && !isOver ? (
         <>
-          <Preview
+          <ImportPreview
             preview={shown.preview}
             onChange={change}
             onTag={(tag) => read.mutate({ path: shown.path, tag })}
           >
-            <Commands
+            <CommandFields
               suggested={inherited.readiness ?? {}}
               flow={flow}
               set={(changed) => {
@@ -93,18 +97,18 @@ export function FromFile({ project, go }: { project: ProjectView; go: Go }) {
                 change({ ...spec, flow: { ...spec.flow, ...changed } });
               }}
             />
-          </Preview>
+          </ImportPreview>
           <SaveBar
             draft={{
               project: project.id,
-              spec: { ...tidied(shown.preview.spec), flow: own },
+              spec: { ...trimmed(shown.preview.spec), flow: own },
               replace: null,
             }}
-            terms={gateInWords(flow)}
+            terms={gateLabel(flow)}
             onSaved={(piece) => {
               forget();
               forgetPath();
-              go({ view: "piece", piece });
+              navigate({ view: "piece", piece });
             }}
           />
         </>

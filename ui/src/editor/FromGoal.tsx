@@ -1,28 +1,28 @@
 import { useMutation } from "@tanstack/react-query";
-import type { Go } from "../app/place";
+import type { Navigate } from "../app/route";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { PathField } from "../components/PathField";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import { refreshPiece } from "../engine/feed";
 import { type Layer, type PieceId, type ProjectView, call, desktop } from "../shell";
-import { dotted } from "../text/format";
+import { joinFacts } from "../text/format";
 import { Concerns } from "../welcome/Concerns";
-import { Commands, gateInWords } from "./Commands";
-import { BLANK_PIECE, bound, tidied } from "./draft";
+import { CommandFields, gateLabel } from "./CommandFields";
+import { BLANK_PIECE, fieldBinder, trimmed } from "./draft";
 import { BaseField, NameField } from "./PieceFields";
 import { PipelineChoice } from "./PipelineChoice";
 import { useFileDrop } from "./useFileDrop";
 import { useInherited } from "./useInherited";
 
-export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
-  const [spec, setSpec, forgetSpec] = useKept(`goal/${project.id}`, () => BLANK_PIECE);
-  const [path, setPath, forgetPath] = useKept(`spec-path/${project.id}`, () => "");
+export function FromGoal({ project, navigate }: { project: ProjectView; navigate: Navigate }) {
+  const [spec, setSpec, forgetSpec] = useRetainedState(`goal/${project.id}`, () => BLANK_PIECE);
+  const [path, setPath, forgetPath] = useRetainedState(`spec-path/${project.id}`, () => "");
   const inherited = useInherited(project.id);
   const own = { ...inherited.suggested, ...spec.flow };
   const flow = { ...inherited.settings, ...own };
   const setFlow = (changed: Layer) => setSpec({ ...spec, flow: { ...spec.flow, ...changed } });
-  const bind = bound(spec, setSpec);
+  const bind = fieldBinder(spec, setSpec);
   const isOver = useFileDrop(setPath);
 
   const plan = useMutation({
@@ -31,7 +31,7 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
       const spec_file = file ? await call("ReadSpecFile", { path: file }) : null;
       const draft = {
         project: project.id,
-        spec: { ...tidied(spec), flow: own, spec_file },
+        spec: { ...trimmed(spec), flow: own, spec_file },
         replace: null,
       };
       const { id } = await call("SaveDraft", draft);
@@ -42,16 +42,16 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
       await refreshPiece(piece);
       forgetSpec();
       forgetPath();
-      go({ view: "piece", piece });
+      navigate({ view: "piece", piece });
     },
   });
   // Nothing starts before the user could see who pays and which commands will run.
   const canPlan =
     Boolean(spec.goal?.trim() || path.trim()) && !plan.isPending && !inherited.isPending;
   const payer = inherited.readiness?.payer;
-  const terms = dotted(
+  const terms = joinFacts(
     payer && `Who pays: ${payer}`,
-    gateInWords(flow),
+    gateLabel(flow),
     Boolean(flow.setup) && `Setup: ${flow.setup}`,
   );
 
@@ -99,7 +99,7 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
             <NameField placeholder="Made from the goal" {...bind("name")} />
             <BaseField {...bind("base")} />
           </div>
-          <Commands suggested={inherited.readiness ?? {}} flow={flow} set={setFlow} />
+          <CommandFields suggested={inherited.readiness ?? {}} flow={flow} set={setFlow} />
         </div>
       </div>
       <div className="banners">
@@ -107,7 +107,7 @@ export function FromGoal({ project, go }: { project: ProjectView; go: Go }) {
       </div>
       <footer className="row">
         <span className="dim grow clamp">{inherited.isPending ? "Checking who pays…" : terms}</span>
-        <Button look="lead" disabled={!canPlan} onClick={() => plan.mutate()}>
+        <Button variant="lead" disabled={!canPlan} onClick={() => plan.mutate()}>
           Plan It
         </Button>
       </footer>

@@ -1,6 +1,6 @@
 import { Plus, Undo2 } from "lucide-react";
 import { useState } from "react";
-import { Banner, Sentence } from "../components/Banner";
+import { Banner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Loaded";
 import type { TaskSpec } from "../shell";
@@ -14,7 +14,7 @@ import {
   withNewTask,
   withoutTask,
 } from "./form";
-import { gist, type Planned } from "./PlanCard";
+import { excerpt, type PlannedTask } from "./PlanCard";
 import { type Need, PlanGraph } from "./PlanGraph";
 import { TaskFields } from "./TaskFields";
 import { FAULT_LABELS, useFaults } from "./useFaults";
@@ -31,9 +31,10 @@ const textOf = (task: TaskForm) => (task.runs === "command" ? task.command : tas
 
 export function GraphEditor({ tasks, onChange, others = [] }: Props) {
   // The form knows more than the tasks do, such as which ids still follow their titles.
-  const [held, hold] = useState(() => ({ tasks, form: formOf({ tasks }) }));
-  const isHeld = held.tasks === tasks || JSON.stringify(held.tasks) === JSON.stringify(tasks);
-  const form = isHeld ? held.form : formOf({ tasks });
+  const [cached, setCached] = useState(() => ({ tasks, form: formOf({ tasks }) }));
+  const isCacheCurrent =
+    cached.tasks === tasks || JSON.stringify(cached.tasks) === JSON.stringify(tasks);
+  const form = isCacheCurrent ? cached.form : formOf({ tasks });
   const [chosen, choose] = useState({ key: 0, isNew: false });
   const [beforeRemoval, setBeforeRemoval] = useState<PieceForm | null>(null);
   const faults = useFaults(tasks, others);
@@ -50,7 +51,7 @@ export function GraphEditor({ tasks, onChange, others = [] }: Props) {
 
   const change = (next: PieceForm, undone: PieceForm | null = null) => {
     const written = tasksOf(next, others);
-    hold({ tasks: written, form: next });
+    setCached({ tasks: written, form: next });
     setBeforeRemoval(undone);
     onChange(written);
   };
@@ -71,7 +72,7 @@ export function GraphEditor({ tasks, onChange, others = [] }: Props) {
     change({ tasks: rewired }, removed && form);
     if (added) select(added.target);
   };
-  const planned = form.tasks.map((each, index): Planned => {
+  const planned = form.tasks.map((each, index): PlannedTask => {
     const [title, isCommand] = [each.title || (ids.get(each.key) ?? ""), each.runs === "command"];
     const text = textOf(each);
     const missing = isCommand ? "No command yet" : "No brief yet";
@@ -80,7 +81,7 @@ export function GraphEditor({ tasks, onChange, others = [] }: Props) {
       id: String(each.key),
       position: others.length + index + 1,
       title,
-      text: text.trim() ? (isCommand ? text : gist(title, text)) : missing,
+      text: text.trim() ? (isCommand ? text : excerpt(title, text)) : missing,
       isCommand,
       done: each.options.done,
       needs: each.needs.map(String),
@@ -134,8 +135,8 @@ export function GraphEditor({ tasks, onChange, others = [] }: Props) {
             onRemove={() => remove(task.key)}
           />
           {fault && (
-            <Banner tone="wait" title={<Sentence text={fault.refusal.message} />}>
-              <Sentence text={fault.refusal.hint ?? ""} />
+            <Banner tone="wait" title={<TextWithCode text={fault.refusal.message} />}>
+              <TextWithCode text={fault.refusal.hint ?? ""} />
             </Banner>
           )}
         </div>

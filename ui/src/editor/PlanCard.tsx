@@ -3,7 +3,7 @@ import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
 
 /** A task that has not run yet, as the editor and the preview draw it. */
-export type Planned = {
+export type PlannedTask = {
   /** Stable while the task is edited. */
   id: string;
   position: number;
@@ -15,7 +15,7 @@ export type Planned = {
   fault?: string;
 };
 
-type Props = { task: Planned; selected: boolean; onSelect: (id: string) => void };
+type Props = { task: PlannedTask; selected: boolean; onSelect: (id: string) => void };
 
 export function PlanCard({ task, selected, onSelect }: Props) {
   const name = `${task.position} ${task.title}`;
@@ -27,7 +27,12 @@ export function PlanCard({ task, selected, onSelect }: Props) {
     >
       <div className="row top">
         <StateIcon state={task.done ? "done" : "pending"} />
-        <Button look="quiet" className="card-title" title={name} onClick={() => onSelect(task.id)}>
+        <Button
+          variant="quiet"
+          className="card-title"
+          title={name}
+          onClick={() => onSelect(task.id)}
+        >
           <span className="clamp">{name}</span>
         </Button>
       </div>
@@ -40,7 +45,7 @@ export function PlanCard({ task, selected, onSelect }: Props) {
 }
 
 /** What a card has room for, past a label or a line that repeats the title. */
-export function gist(title: string, text: string): string {
+export function excerpt(title: string, text: string): string {
   const lines = text.slice(0, 600).split("\n");
   const start = title.slice(0, 30);
   return lines.find((line) => line.trim() && !line.endsWith(":") && !line.includes(start)) ?? "";

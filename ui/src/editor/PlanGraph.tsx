@@ -17,13 +17,13 @@ import { VirtualList } from "../components/VirtualList";
 import { Canvas } from "../graph/Canvas";
 import { layOut } from "../graph/layout";
 import { withoutCycles } from "./cycles";
-import { PlanCard, type Planned } from "./PlanCard";
+import { PlanCard, type PlannedTask } from "./PlanCard";
 
 /** `target` needs `source`. */
 export type Need = Pick<Connection, "source" | "target">;
 
 type Props = {
-  tasks: Planned[];
+  tasks: PlannedTask[];
   selected: string | null;
   onSelect: (id: string) => void;
   /** Without it, the graph is only shown. */
@@ -34,7 +34,7 @@ type NeedEdge = Edge<{ path?: string; cut?: { label: string; run: () => void } }
 
 const CARD = { width: 184, height: 76 };
 /** Past these, a picture says less than a list, and takes too long to lay out. */
-const [MOST_TASKS, MOST_NEEDS] = [300, 1200];
+const [MAX_TASKS, MAX_NEEDS] = [300, 1200];
 
 const NODE_TYPES = {
   task: ({ data, isConnectable }: NodeProps<CardNode>) => (
@@ -78,7 +78,7 @@ function backwards(edge: EdgeProps<NeedEdge>): string {
 export function PlanGraph(props: Props) {
   const { tasks, selected, onSelect } = props;
   const needs = tasks.reduce((sum, task) => sum + task.needs.length, 0);
-  if (tasks.length <= MOST_TASKS && needs <= MOST_NEEDS) return <Drawn {...props} />;
+  if (tasks.length <= MAX_TASKS && needs <= MAX_NEEDS) return <Drawn {...props} />;
   return (
     <div className="screen plan-list">
       <p className="toolbar dim">This plan is too large to draw, so its tasks are listed.</p>

@@ -32,7 +32,7 @@ export function SaveBar({ draft, terms, onSaved, children }: Props) {
           Nothing runs yet. {terms ?? "Next you can set a gate, and start it."}
         </span>
         {children}
-        <Button look="lead" disabled={save.isPending} onClick={() => save.mutate(draft)}>
+        <Button variant="lead" disabled={save.isPending} onClick={() => save.mutate(draft)}>
           Save Draft
         </Button>
       </footer>

@@ -2,7 +2,7 @@ import { Menu } from "@base-ui/react/menu";
 import { Check, Trash2 } from "lucide-react";
 import { Button } from "../components/Button";
 import { Dropdown, Select } from "../components/Dropdown";
-import { listed } from "../text/format";
+import { formatList } from "../text/format";
 import { type TaskForm, toggled, withNeed } from "./form";
 import { TaskOptions } from "./TaskOptions";
 import "./editor.css";
@@ -60,7 +60,9 @@ export function TaskFields(props: Props) {
           <option value="command">Shell command</option>
         </Select>
         {tasks.length + others.length + task.outside.length > 1 && (
-          <Dropdown label={`Needs ${listed([...needed, ...task.outside], 4) || "no other task"}`}>
+          <Dropdown
+            label={`Needs ${formatList([...needed, ...task.outside], 4) || "no other task"}`}
+          >
             <Needs {...props} />
           </Dropdown>
         )}
@@ -118,7 +120,7 @@ function Need(props: { name: string; needed: boolean; set: (needed: boolean) => 
   return (
     <Menu.CheckboxItem
       nativeButton
-      render={<Button look="quiet" />}
+      render={<Button variant="quiet" />}
       checked={props.needed}
       onCheckedChange={props.set}
     >

@@ -1,7 +1,7 @@
-type Needy = { id: string; needs: string[] };
+type WithNeeds = { id: string; needs: string[] };
 
 /** The same tasks, without the needs that close a cycle or name no task, so that they can be laid out. */
-export function withoutCycles<T extends Needy>(tasks: T[]): T[] {
+export function withoutCycles<T extends WithNeeds>(tasks: T[]): T[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const kept = new Map<string, string[]>();
   const entered = new Set<string>();

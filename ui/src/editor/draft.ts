@@ -12,13 +12,13 @@ export const BLANK_PIECE: PieceSpec = {
 };
 
 /** The props that tie a field to a key of the piece. */
-export const bound =
+export const fieldBinder =
   (spec: PieceSpec, set: (spec: PieceSpec) => void) => (key: "name" | "goal" | "base") => ({
     value: spec[key] ?? "",
     onChange: (event: { target: { value: string } }) => set({ ...spec, [key]: event.target.value }),
   });
 
-export const tidied = (spec: PieceSpec): PieceSpec => ({
+export const trimmed = (spec: PieceSpec): PieceSpec => ({
   ...spec,
   name: spec.name.trim(),
   goal: spec.goal?.trim() || null,

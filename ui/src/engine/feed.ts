@@ -6,15 +6,15 @@ import { type Change, type Connection, type PieceId, watchEngine } from "../shel
 import { agentsQuery, OVERVIEW_KEY, pieceKey, pieceQuery, queryClient } from "./queries";
 import { serially } from "./serially";
 
-const OUTPUT_EVERY_MS = 1000;
+const TRANSCRIPT_THROTTLE_MS = 1000;
 
 const staleKeys = new Map<string, QueryKey>();
 const changeListeners = new Set<(change: Change) => void>();
 const connectionListeners = new Set<() => void>();
 let connection: Connection = { state: "connecting" };
-let isOutputNoted = false;
+let isRefetchScheduled = false;
 
-const readStale = serially(async () => {
+const refetchStale = serially(async () => {
   const filters = [...staleKeys.values()].map(
     (queryKey): QueryFilters => ({ queryKey, predicate: (query) => !query.meta?.slow }),
   );
@@ -35,7 +35,7 @@ function keysOf(change: Change): QueryKey[] {
   }
 }
 
-function note(changes: Change[]) {
+function markStale(changes: Change[]) {
   for (const change of changes) {
     for (const key of keysOf(change)) staleKeys.set(JSON.stringify(key), key);
     for (const listener of changeListeners) listener(change);
@@ -43,20 +43,20 @@ function note(changes: Change[]) {
 }
 
 function catchUp(change: Change): Promise<void> {
-  note([change]);
-  return readStale();
+  markStale([change]);
+  return refetchStale();
 }
 
 /** Agents print all night. An open transcript hears of it at once, and the cards can wait. */
-function hear(changes: Change[]) {
-  note(changes);
-  if (changes.some(({ type }) => type !== "transcript")) return void readStale();
-  if (isOutputNoted) return;
-  isOutputNoted = true;
+function onChanges(changes: Change[]) {
+  markStale(changes);
+  if (changes.some(({ type }) => type !== "transcript")) return void refetchStale();
+  if (isRefetchScheduled) return;
+  isRefetchScheduled = true;
   setTimeout(() => {
-    isOutputNoted = false;
-    void readStale();
-  }, OUTPUT_EVERY_MS);
+    isRefetchScheduled = false;
+    void refetchStale();
+  }, TRANSCRIPT_THROTTLE_MS);
 }
 
 /** Resolves once the window shows the piece as it is now. */
@@ -70,8 +70,8 @@ export async function followEngine(): Promise<Connection> {
     connection = next;
     for (const listener of connectionListeners) listener();
     if (next.state === "connected") void refreshEverything();
-  }, hear);
-  await readStale();
+  }, onChanges);
+  await refetchStale();
   return connection;
 }
 

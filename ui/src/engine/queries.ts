@@ -5,7 +5,8 @@ import {
   type PieceId,
   type PieceView,
   type ProjectId,
-  call, desktop,
+  call,
+  desktop,
 } from "../shell";
 
 // The engine says when something changed, so nothing goes stale by the clock or the network.
@@ -71,7 +72,11 @@ export const eventsQuery = ({ id, project }: PieceView) =>
     queryFn: async ({ queryKey }) => {
       let events = queryClient.getQueryData<EventView[]>(queryKey) ?? [];
       for (;;) {
-        const page = await call("GetEvents", { project, piece: id, after: events.at(-1)?.seq ?? 0 });
+        const page = await call("GetEvents", {
+          project,
+          piece: id,
+          after: events.at(-1)?.seq ?? 0,
+        });
         events = events.concat(page);
         if (page.length < EVENTS_PER_PAGE) return events;
       }

@@ -4,7 +4,7 @@ import { Fragment, useState } from "react";
 import { Select } from "../components/Dropdown";
 import { Loaded } from "../components/Loaded";
 import { Chip } from "../components/State";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import {
   type FailureKind,
   PREVIEWED_KINDS,
@@ -15,7 +15,7 @@ import {
 import { taskName, tasksNumbered } from "../text/tasks";
 
 export function FailurePreview({ changes }: { changes: SettingChange[] }) {
-  const { piece, selected } = useShown();
+  const { piece, selected } = usePieceContext();
   const [task, setTask] = useState(
     (piece.tasks.find(({ id }) => id === selected) ?? piece.tasks[0])?.id ?? "",
   );

@@ -1,18 +1,18 @@
 import { Dialog } from "@base-ui/react/dialog";
 import { Lock } from "lucide-react";
 import { useState } from "react";
-import { RefusalBanner, Sentence } from "../components/Banner";
+import { RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
 import { Modal } from "../components/Modal";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import type { Edits } from "./edits";
 import { FailurePreview } from "./FailurePreview";
 import { Sections } from "./Sections";
 import { useSettings } from "./useSettings";
 
 export function FlowSheet({ openAt, onClose }: { openAt: string; onClose: () => void }) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const [typed, setTyped] = useState<Edits>({});
   const { query, fields, changes, set, save } = useSettings(
     { scope: "piece", id: piece.id },
@@ -22,7 +22,7 @@ export function FlowSheet({ openAt, onClose }: { openAt: string; onClose: () => 
   const locked = query.data?.locked;
   const saveButton = (
     <Button
-      look="lead"
+      variant="lead"
       disabled={save.isPending}
       onClick={() => save.mutate(undefined, { onSuccess: onClose })}
     >
@@ -53,7 +53,7 @@ export function FlowSheet({ openAt, onClose }: { openAt: string; onClose: () => 
           <>
             <Lock size={14} className="wait" />
             <span className="wait grow" role="status">
-              <Sentence text={`${locked} A few, such as the caps, can still change.`} />
+              <TextWithCode text={`${locked} A few, such as the caps, can still change.`} />
             </span>
             <Button onClick={onClose}>Close</Button>
             {changes.length > 0 && saveButton}

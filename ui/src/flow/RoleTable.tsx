@@ -1,9 +1,9 @@
 import { X } from "lucide-react";
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import type { Field, SetValue } from "./edits";
 import { SettingControl } from "./SettingControl";
-import { sourceWords } from "./SettingField";
+import { sourceLabel } from "./SettingField";
 
 type Role = { name: string; agent: Field; model: Field };
 
@@ -22,7 +22,7 @@ export function RoleTable({ roles, set }: { roles: Role[]; set: SetValue }) {
     <>
       <p className="dim">
         A reviewer or the verdict that you leave unset follows Reviewers, and all else follows the
-        Agent section. <Sentence text={PROMPTS} />
+        Agent section. <TextWithCode text={PROMPTS} />
       </p>
       <table className="roles">
         <thead>
@@ -57,11 +57,11 @@ function Row({ name, agent, model, set }: Role & { set: SetValue }) {
       <td>
         <div className="row">
           <small className="dim">
-            {[...new Set(given.map(sourceWords))].join(", ") || "Default"}
+            {[...new Set(given.map(sourceLabel))].join(", ") || "Default"}
           </small>
           {own && (
             <Button
-              look="quiet"
+              variant="quiet"
               className="more end"
               aria-label={`Unset ${name}`}
               title="Unset"

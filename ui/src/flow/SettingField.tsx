@@ -1,4 +1,4 @@
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import type { Scope } from "../shell";
 import type { Field } from "./edits";
@@ -11,7 +11,7 @@ const SOURCES: Record<Scope, { own: string; from: string; use: string }> = {
   default: { own: "Default", from: "Default", use: "Use the default" },
 };
 
-export const sourceWords = ({ source, own }: Field) => SOURCES[source][own ? "own" : "from"];
+export const sourceLabel = ({ source, own }: Field) => SOURCES[source][own ? "own" : "from"];
 
 export function SettingField(props: ControlProps) {
   const { setting } = props;
@@ -30,13 +30,13 @@ export function SettingField(props: ControlProps) {
           <SettingControl {...props} />
           {chosen && (
             <span className="dim">
-              <Sentence text={chosen.help} />
+              <TextWithCode text={chosen.help} />
             </span>
           )}
         </div>
       )}
       <small className="dim">
-        <Sentence text={setting.help} />
+        <TextWithCode text={setting.help} />
       </small>
     </div>
   );
@@ -46,11 +46,11 @@ export function SettingField(props: ControlProps) {
 export function Source({ setting, set }: ControlProps) {
   return (
     <small className="dim end">
-      {sourceWords(setting)}
+      {sourceLabel(setting)}
       {setting.own && !setting.locked && (
         <>
           {" · "}
-          <Button look="link" onClick={() => set(setting.key, null)}>
+          <Button variant="link" onClick={() => set(setting.key, null)}>
             {SOURCES[setting.inherited_source].use}
           </Button>
         </>

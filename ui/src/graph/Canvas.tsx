@@ -9,31 +9,31 @@ import {
 import { type FocusEvent, useState } from "react";
 import type { Tone } from "../components/State";
 import type { Layout } from "./layout";
-import { Overview } from "./Overview";
+import { Minimap } from "./Minimap";
 import { usePaneSize } from "./usePaneSize";
-import { fitted, isSame, LEAST_ZOOM, MOST_ZOOM, revealing } from "./viewport";
+import { fitted, isSame, MIN_ZOOM, MAX_ZOOM, revealing } from "./viewport";
 import { ZoomButtons } from "./ZoomButtons";
 import "@xyflow/react/base.css";
 import "./graph.css";
 
-const MOST_WITHOUT_OVERVIEW = 30;
+const MAX_WITHOUT_MINIMAP = 30;
 
 type Props<N extends Node, E extends Edge> = ReactFlowProps<N, E> & {
   layout: Layout;
   selected: string | null;
   /** The card that is kept in sight while none is selected. */
-  pressing?: string;
+  mostUrgent?: string;
   /** Each card's colour in the overview. Only work that goes on has them, and can be followed. */
   tones?: Map<string, Tone>;
 };
 
 /** The view fits the cards until a person moves it, and brings a newly selected one into sight. */
 export function Canvas<N extends Node, E extends Edge>(props: Props<N, E>) {
-  const { layout, selected, pressing, tones, children, ...flow } = props;
+  const { layout, selected, mostUrgent, tones, children, ...flow } = props;
   const [pane, paneSize] = usePaneSize();
   const [moved, setMoved] = useState<Viewport | null>(null);
 
-  const focus = layout.boxes.get(selected ?? pressing ?? "");
+  const focus = layout.boxes.get(selected ?? mostUrgent ?? "");
   const viewport = moved ?? fitted(layout.size, paneSize, focus);
   const [revealed, setRevealed] = useState(selected);
   if (revealed !== selected) {
@@ -63,8 +63,8 @@ export function Canvas<N extends Node, E extends Edge>(props: Props<N, E>) {
       <ReactFlow
         aria-label="Graph of tasks"
         viewport={viewport}
-        minZoom={LEAST_ZOOM}
-        maxZoom={MOST_ZOOM}
+        minZoom={MIN_ZOOM}
+        maxZoom={MAX_ZOOM}
         onMoveStart={onUserMove}
         onMove={onUserMove}
         onFocus={revealFocused}
@@ -86,8 +86,8 @@ export function Canvas<N extends Node, E extends Edge>(props: Props<N, E>) {
           graph={layout.size}
           follow={tones && moved ? () => setMoved(null) : undefined}
         />
-        {tones && tones.size > MOST_WITHOUT_OVERVIEW && (
-          <Overview {...view} layout={layout} tones={tones} />
+        {tones && tones.size > MAX_WITHOUT_MINIMAP && (
+          <Minimap {...view} layout={layout} tones={tones} />
         )}
       </ReactFlow>
     </div>

@@ -1,11 +1,16 @@
 import { Button } from "../components/Button";
-import { useShown } from "../piece/context";
-import { type Named, taskName } from "../text/tasks";
+import { usePieceContext } from "../piece/context";
+import { type TaskRef, taskName } from "../text/tasks";
 
-export function CardTitle({ task }: { task: Named }) {
-  const { select } = useShown();
+export function CardTitle({ task }: { task: TaskRef }) {
+  const { select } = usePieceContext();
   return (
-    <Button look="quiet" className="card-title" title={task.title} onClick={() => select(task.id)}>
+    <Button
+      variant="quiet"
+      className="card-title"
+      title={task.title}
+      onClick={() => select(task.id)}
+    >
       <span className="clamp">{taskName(task)}</span>
     </Button>
   );

@@ -1,6 +1,6 @@
 import { Panel } from "@xyflow/react";
 import { StateIcon } from "../components/State";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import type { GateActivity } from "../shell";
 import { count } from "../text/format";
 
@@ -26,7 +26,7 @@ function words(activity: GateActivity): string {
 
 /** It floats over the graph, so that no card moves when a run begins. */
 export function GateStatus() {
-  const { gating } = useShown().piece;
+  const { gating } = usePieceContext().piece;
   if (!gating) return null;
   return (
     <Panel position="top-right" className="row gate-status" role="status">

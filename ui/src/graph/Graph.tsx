@@ -11,7 +11,7 @@ import {
 import { type MouseEvent, useCallback, useMemo, useState } from "react";
 import { ProposalCard } from "../checkpoint/Proposal";
 import { toneOf } from "../components/State";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import type { TaskView } from "../shell";
 import { type Proposal, proposalsOf } from "../text/sprints";
 import { isLive, needsPerson } from "../text/tasks";
@@ -39,7 +39,7 @@ const EDGE_TYPES = {
 };
 
 export function Graph() {
-  const { piece, selected, select } = useShown();
+  const { piece, selected, select } = usePieceContext();
   const [sizes, setSizes] = useState<ReadonlyMap<string, Size>>(new Map());
 
   const tasks = useMemo(() => [...piece.tasks, ...proposalsOf(piece)], [piece]);
@@ -81,7 +81,7 @@ export function Graph() {
     [layout, selected, parents],
   );
 
-  const pressing =
+  const mostUrgent =
     piece.tasks.find(needsPerson) ?? tasks[piece.tasks.length] ?? piece.tasks.find(isLive);
 
   // It must stay the same while the view moves, or every card would be drawn again each frame.
@@ -103,7 +103,7 @@ export function Graph() {
     <Canvas
       layout={layout}
       selected={selected}
-      pressing={pressing?.id}
+      mostUrgent={mostUrgent?.id}
       tones={tones}
       nodes={nodes}
       edges={edges}

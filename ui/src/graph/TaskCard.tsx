@@ -1,25 +1,25 @@
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { IconDropdown } from "../components/Dropdown";
 import { Chip, StateIcon, toneOf } from "../components/State";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { ActionButton, ActionButtons } from "../piece/TaskActions";
 import { ActionItems, PreviousAttempts } from "../piece/TaskMenus";
-import { Aside, InboxCount, Signs } from "../piece/TaskNotes";
+import { RecoveryNotes, InboxCount, WarningSigns } from "../piece/TaskNotes";
 import { OpenAgentView, TaskFigures, TaskStatus } from "../piece/TaskParts";
 import { ReviewMark } from "../piece/TaskReviews";
 import type { Action, TaskView } from "../shell";
-import { dotted } from "../text/format";
-import { isLive, needsPerson, recovered, stateWords, taskName, workKept } from "../text/tasks";
+import { joinFacts } from "../text/format";
+import { isLive, needsPerson, recovered, stateLabel, taskName, workKept } from "../text/tasks";
 import { CardTitle } from "./CardTitle";
 
 /** So many fit in one row. The rest are links. */
-const MOST_BUTTONS = 4;
+const MAX_BUTTONS = 4;
 
 const STAYS = "It stays as it is until you choose a way on.";
 const WRAPPED_UP = `It left a handoff note. ${STAYS}`;
 
 export function TaskCard({ task }: { task: TaskView }) {
-  const { piece, selected } = useShown();
+  const { piece, selected } = usePieceContext();
   const isGated = piece.gating?.of === "batch" && piece.gating.tasks.includes(task.id);
   const open = needsPerson(task);
   return (
@@ -37,12 +37,12 @@ export function TaskCard({ task }: { task: TaskView }) {
           </small>
         )}
       </div>
-      {open && <Trouble task={task} />}
+      {open && <NeedsUserBody task={task} />}
       {!open &&
         (isLive(task) || task.state === "waiting" ? (
-          <Progress task={task} />
+          <ActiveBody task={task} />
         ) : (
-          <Rest task={task} />
+          <IdleBody task={task} />
         ))}
       {!open && task.actions.length > 0 && (
         <IconDropdown label={`Actions of task ${task.position}`}>
@@ -53,18 +53,18 @@ export function TaskCard({ task }: { task: TaskView }) {
   );
 }
 
-function Trouble({ task }: { task: TaskView }) {
+function NeedsUserBody({ task }: { task: TaskView }) {
   const { failure } = task;
-  const label = failure ? failure.label : stateWords(task);
-  const facts = dotted(workKept(task.attempts.at(-1)), task.acknowledged && "Acknowledged");
+  const label = failure ? failure.label : stateLabel(task);
+  const facts = joinFacts(workKept(task.attempts.at(-1)), task.acknowledged && "Acknowledged");
   const buttons: Action[] = task.actions
     .filter((action) => action !== "diagnose")
-    .slice(0, MOST_BUTTONS);
+    .slice(0, MAX_BUTTONS);
   const links = task.actions.filter((action) => !buttons.includes(action));
   return (
     <>
       <p className="clamp prose reason" title={failure?.reason}>
-        <Sentence
+        <TextWithCode
           text={
             failure?.reason ?? task.stage ?? (task.attempts.at(-1)?.handoff ? WRAPPED_UP : STAYS)
           }
@@ -78,20 +78,20 @@ function Trouble({ task }: { task: TaskView }) {
       )}
       <Recoveries task={task} />
       <InboxCount task={task} />
-      <Aside task={task} />
+      <RecoveryNotes task={task} />
       <ActionButtons task={task} only={buttons} />
       <div className="row links">
         <OpenAgentView task={task} />
         <PreviousAttempts task={task} />
         {links.map((action) => (
-          <ActionButton key={action} task={task} action={action} look="link" />
+          <ActionButton key={action} task={task} action={action} variant="link" />
         ))}
       </div>
     </>
   );
 }
 
-function Progress({ task }: { task: TaskView }) {
+function ActiveBody({ task }: { task: TaskView }) {
   const isWaiting = task.state === "waiting";
   return (
     <>
@@ -101,7 +101,7 @@ function Progress({ task }: { task: TaskView }) {
       >
         <TaskStatus task={task} />
       </small>
-      <Signs task={task} />
+      <WarningSigns task={task} />
       <small className="dim clamp">{isWaiting ? task.stage : <TaskFigures task={task} />}</small>
       <Recoveries task={task} />
       <InboxCount task={task} />
@@ -113,7 +113,7 @@ function Progress({ task }: { task: TaskView }) {
   );
 }
 
-function Rest({ task }: { task: TaskView }) {
+function IdleBody({ task }: { task: TaskView }) {
   const hasRun = task.state === "done" && task.attempts.length > 0;
   return (
     <>

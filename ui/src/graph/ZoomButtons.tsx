@@ -2,7 +2,7 @@ import { Panel, type Viewport } from "@xyflow/react";
 import { LocateFixed, Maximize, Minus, Plus } from "lucide-react";
 import { Button } from "../components/Button";
 import type { Size } from "./layout";
-import { fitted, LEAST_ZOOM, zoomed } from "./viewport";
+import { fitted, MIN_ZOOM, zoomed } from "./viewport";
 
 const ZOOM_STEP = 1.25;
 
@@ -16,7 +16,7 @@ type Props = {
 };
 
 export function ZoomButtons({ graph, pane, viewport, moveTo, follow }: Props) {
-  const showAll = () => moveTo(fitted(graph, pane, undefined, LEAST_ZOOM));
+  const showAll = () => moveTo(fitted(graph, pane, undefined, MIN_ZOOM));
   const button = (label: string, Icon: typeof Plus, run: () => void) => (
     <Button aria-label={label} title={label} onClick={run}>
       <Icon size={13} />

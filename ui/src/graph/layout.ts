@@ -10,7 +10,7 @@ export type Layout = { boxes: Map<string, Box>; links: Link[]; size: Size };
 
 const COLUMN_GAP = 40;
 const ROW_GAP = 20;
-const MOST_LOOSE_IN_A_COLUMN = 10;
+const MAX_LOOSE_IN_A_COLUMN = 10;
 
 type Column = { left: number; right: number };
 
@@ -29,7 +29,7 @@ export function layOut(cards: Card[]): Layout {
   const needed = new Set(cards.flatMap((card) => card.needs));
   const isLinked = ({ id, needs }: Card) => needs.length > 0 || needed.has(id);
   const loose = cards.filter((card) => !isLinked(card));
-  if (loose.length <= MOST_LOOSE_IN_A_COLUMN) return inColumns(cards);
+  if (loose.length <= MAX_LOOSE_IN_A_COLUMN) return inColumns(cards);
   const linked = cards.filter(isLinked);
   const empty = { boxes: new Map(), links: [], size: { width: 0, height: 0 } };
   return withGrid(linked.length > 0 ? inColumns(linked) : empty, loose);

@@ -1,10 +1,10 @@
-type Kin = { id: string; needs: string[]; parent: string | null };
+type WithParent = { id: string; needs: string[]; parent: string | null };
 
 /**
  * For each task that is drawn with an edge from the task that proposed it, that parent. A child
  * that needs its parent or a sibling hangs from it already.
  */
-export function drawnParents(tasks: Kin[]): Map<string, string> {
+export function drawnParents(tasks: WithParent[]): Map<string, string> {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const reaches = (from: string, to: string, seen = new Set<string>()): boolean =>
     from === to ||

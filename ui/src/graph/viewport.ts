@@ -4,7 +4,7 @@ import type { Box, Size } from "./layout";
 const MARGIN = 20;
 /** A card that is brought into sight stays clear of the zoom buttons. */
 const BOTTOM_MARGIN = 48;
-export const [LEAST_ZOOM, MOST_ZOOM] = [0.1, 1.5];
+export const [MIN_ZOOM, MAX_ZOOM] = [0.1, 1.5];
 /** Smaller than this, text is hard to read. A larger graph is panned instead. */
 export const READABLE_ZOOM = 0.85;
 
@@ -13,10 +13,10 @@ export function fitted(
   graph: Size,
   pane: Size,
   focus: Box | undefined,
-  leastZoom = READABLE_ZOOM,
+  minZoom = READABLE_ZOOM,
 ): Viewport {
   const room = (side: keyof Size) => (pane[side] - 2 * MARGIN) / graph[side];
-  const zoom = Math.max(leastZoom, Math.min(1, room("width"), room("height")));
+  const zoom = Math.max(minZoom, Math.min(1, room("width"), room("height")));
   const start = (side: keyof Size) =>
     Math.round(Math.max(MARGIN, (pane[side] - graph[side] * zoom) / 2));
   const viewport = { x: start("width"), y: start("height"), zoom };
@@ -36,7 +36,7 @@ export function revealing({ x, y, zoom }: Viewport, pane: Size, box: Box): Viewp
 
 /** Nearer or farther by `step`, about the middle of the pane. */
 export function zoomed(from: Viewport, pane: Size, step: number): Viewport {
-  const zoom = Math.max(LEAST_ZOOM, Math.min(MOST_ZOOM, from.zoom * step));
+  const zoom = Math.max(MIN_ZOOM, Math.min(MAX_ZOOM, from.zoom * step));
   const about = (middle: number, at: number) => middle - ((middle - at) * zoom) / from.zoom;
   return { x: about(pane.width / 2, from.x), y: about(pane.height / 2, from.y), zoom };
 }

@@ -1,4 +1,4 @@
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { LevelIcon } from "../components/State";
 import type { HostCheck } from "../shell";
 import "./health.css";
@@ -11,7 +11,7 @@ export function Checks({ checks }: { checks: HostCheck[] }) {
           <LevelIcon level={level} />
           <span className="health-name">{name}</span>
           <span className="dim grow prose">
-            <Sentence text={detail} />
+            <TextWithCode text={detail} />
           </span>
         </li>
       ))}

@@ -1,6 +1,6 @@
 import { type UseQueryResult, useMutation } from "@tanstack/react-query";
 import { type Ref, useState } from "react";
-import { Banner, RefusalBanner, Sentence } from "../components/Banner";
+import { Banner, RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Confirm } from "../components/Confirm";
 import { Loaded } from "../components/Loaded";
@@ -21,7 +21,7 @@ const reveal = (element: HTMLElement | null) => element?.scrollIntoView({ block:
 
 export function DiskSection({ ref, disk, chosen, choose }: Props) {
   const [asking, setAsking] = useState(false);
-  const doomed = disk.data?.worktrees.filter((one) => one.removable && chosen.includes(one.path));
+  const toRemove = disk.data?.worktrees.filter((one) => one.removable && chosen.includes(one.path));
   const clean = useMutation({
     mutationFn: (paths: string[]) => call("Clean", { paths }),
     onSettled: () => {
@@ -51,7 +51,7 @@ export function DiskSection({ ref, disk, chosen, choose }: Props) {
                     Choose All
                   </Button>
                   <Button
-                    disabled={!doomed?.length || clean.isPending}
+                    disabled={!toRemove?.length || clean.isPending}
                     onClick={() => setAsking(true)}
                   >
                     {clean.isPending ? "Cleaning…" : "Clean"}
@@ -67,17 +67,17 @@ export function DiskSection({ ref, disk, chosen, choose }: Props) {
           {clean.data ? <Outcome cleaned={clean.data} /> : <RefusalBanner error={clean.error} />}
         </div>
       )}
-      {asking && doomed && (
+      {asking && toRemove && (
         <Confirm
           onClose={() => setAsking(false)}
-          question={{
-            title: `Clean ${count(doomed.length, "Worktree")}?`,
-            text: `This frees ${total(doomed)}.`,
+          confirmation={{
+            title: `Clean ${count(toRemove.length, "Worktree")}?`,
+            text: `This frees ${total(toRemove)}.`,
             goes: "These worktrees, with any files in them that git ignores.",
             stays: "All work that has not landed, in a snapshot that Recover brings back.",
-            affected: doomed.map(owner),
+            affected: toRemove.map(owner),
             confirm: "Snapshot and Remove",
-            onConfirm: () => clean.mutate(doomed.map(({ path }) => path)),
+            onConfirm: () => clean.mutate(toRemove.map(({ path }) => path)),
           }}
         />
       )}
@@ -119,7 +119,7 @@ function Outcome({ cleaned }: { cleaned: Cleaned[] }) {
         return (
           (kept ?? snapshot) && (
             <p key={path}>
-              <Sentence text={text} />
+              <TextWithCode text={text} />
             </p>
           )
         );

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import type { Go } from "../app/place";
-import { RefusalBanner, Sentence } from "../components/Banner";
+import type { Navigate } from "../app/route";
+import { RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Command } from "../components/Command";
 import { LevelIcon } from "../components/State";
@@ -21,9 +21,9 @@ export type Remedies = {
 export const keyOf = ({ code, piece_id, task, text, fixed }: Finding) =>
   JSON.stringify([code, piece_id, task, text, fixed]);
 
-type Props = { finding: Finding; remedies: Remedies; go: Go };
+type Props = { finding: Finding; remedies: Remedies; navigate: Navigate };
 
-export function FindingRow({ finding, remedies, go }: Props) {
+export function FindingRow({ finding, remedies, navigate }: Props) {
   const { level, piece_id, piece, task, text, command, fixed } = finding;
   const subject = [piece, task].filter(Boolean).join(" / ");
   return (
@@ -32,15 +32,15 @@ export function FindingRow({ finding, remedies, go }: Props) {
       <p className="prose">
         {piece_id !== null && (
           <Button
-            look="link"
+            variant="link"
             className="subject"
             disabled={!remedies.connected}
-            onClick={() => go({ view: "piece", piece: piece_id })}
+            onClick={() => navigate({ view: "piece", piece: piece_id })}
           >
             <span className="clip">{subject}</span>
           </Button>
         )}
-        <Sentence text={text} />
+        <TextWithCode text={text} />
         {fixed && <span className="ok"> (auto-fixed)</span>}
       </p>
       {!fixed && (

@@ -2,13 +2,13 @@ import { Chip, LevelIcon } from "../components/State";
 import type { Overview } from "../shell";
 import { count } from "../text/format";
 import { useWatchedHealth } from "./useHealth";
-import { verdictOf } from "./verdict";
+import { healthSummary } from "./summary";
 
 export function HealthMark({ overview }: { overview: Overview | undefined }) {
   const health = useWatchedHealth(overview);
   if (health.isError) return <LevelIcon level="error" />;
   if (!health.data) return null;
-  const { level, open } = verdictOf(health.data);
+  const { level, open } = healthSummary(health.data);
   if (open === 0) return <LevelIcon level={level} />;
   return (
     <span role="img" aria-label={count(open, "finding")}>

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRef, useState } from "react";
-import type { Go } from "../app/place";
+import type { Navigate } from "../app/route";
 import { Banner, RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
@@ -13,9 +13,9 @@ import { FindingRow, keyOf, type Remedies } from "./FindingRow";
 import { LiveAgents } from "./LiveAgents";
 import "./health.css";
 
-const MOST_FINDINGS = 200;
+const MAX_FINDINGS = 200;
 
-export function HealthScreen({ go }: { go: Go }) {
+export function HealthScreen({ navigate }: { navigate: Navigate }) {
   const connected = useConnection().state === "connected";
   const health = useQuery(healthQuery);
   const disk = useQuery({ ...diskQuery, enabled: connected });
@@ -25,10 +25,10 @@ export function HealthScreen({ go }: { go: Go }) {
   const [fixed, setFixed] = useState<Finding[]>([]);
   const fix = useMutation({
     mutationFn: () => desktop.getHealth(true),
-    onSuccess: async (mended) => {
-      setFixed([...mended.findings.filter((finding) => finding.fixed), ...fixed]);
+    onSuccess: async (repaired) => {
+      setFixed([...repaired.findings.filter((finding) => finding.fixed), ...fixed]);
       await queryClient.cancelQueries(healthQuery);
-      queryClient.setQueryData(healthQuery.queryKey, mended);
+      queryClient.setQueryData(healthQuery.queryKey, repaired);
     },
   });
   const remedies: Remedies = {
@@ -59,7 +59,11 @@ export function HealthScreen({ go }: { go: Go }) {
           <Loaded query={health} what="the checks">
             {({ checks, findings }) => (
               <>
-                <Findings findings={[...findings, ...fixed]} remedies={remedies} go={go} />
+                <Findings
+                  findings={[...findings, ...fixed]}
+                  remedies={remedies}
+                  navigate={navigate}
+                />
                 <section aria-label="This machine">
                   <h3>This machine</h3>
                   <Checks checks={checks} />
@@ -69,7 +73,7 @@ export function HealthScreen({ go }: { go: Go }) {
           </Loaded>
           {connected ? (
             <>
-              <LiveAgents go={go} />
+              <LiveAgents navigate={navigate} />
               <DiskSection ref={diskSection} disk={disk} chosen={chosen} choose={choose} />
             </>
           ) : (
@@ -81,9 +85,9 @@ export function HealthScreen({ go }: { go: Go }) {
   );
 }
 
-type FindingsProps = { findings: Finding[]; remedies: Remedies; go: Go };
+type FindingsProps = { findings: Finding[]; remedies: Remedies; navigate: Navigate };
 
-function Findings({ findings, remedies, go }: FindingsProps) {
+function Findings({ findings, remedies, navigate }: FindingsProps) {
   const distinct = [...new Map(findings.map((finding) => [keyOf(finding), finding]))];
   if (distinct.length === 0) {
     return (
@@ -96,12 +100,12 @@ function Findings({ findings, remedies, go }: FindingsProps) {
     <section aria-label="Findings">
       <h3>Findings ({distinct.length})</h3>
       <ul className="boxed">
-        {distinct.slice(0, MOST_FINDINGS).map(([key, finding]) => (
-          <FindingRow key={key} finding={finding} remedies={remedies} go={go} />
+        {distinct.slice(0, MAX_FINDINGS).map(([key, finding]) => (
+          <FindingRow key={key} finding={finding} remedies={remedies} navigate={navigate} />
         ))}
-        {distinct.length > MOST_FINDINGS && (
+        {distinct.length > MAX_FINDINGS && (
           <li className="dim">
-            and {distinct.length - MOST_FINDINGS} more, which <code>reprise doctor</code> lists
+            and {distinct.length - MAX_FINDINGS} more, which <code>reprise doctor</code> lists
           </li>
         )}
       </ul>

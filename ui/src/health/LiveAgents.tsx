@@ -1,14 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
-import type { Go } from "../app/place";
+import type { Navigate } from "../app/route";
 import { Button } from "../components/Button";
 import { Elapsed } from "../components/Clock";
 import { Loaded } from "../components/Loaded";
 import { Chip, StateIcon } from "../components/State";
 import { agentsQuery } from "../engine/queries";
 import type { LiveAgent } from "../shell";
-import { dotted } from "../text/format";
+import { joinFacts } from "../text/format";
 
-export function LiveAgents({ go }: { go: Go }) {
+export function LiveAgents({ navigate }: { navigate: Navigate }) {
   return (
     <section aria-label="Live agents">
       <h3>Live agents</h3>
@@ -19,7 +19,7 @@ export function LiveAgents({ go }: { go: Go }) {
           ) : (
             <ul className="boxed">
               {agents.map((agent) => (
-                <Agent key={agent.pid} agent={agent} go={go} />
+                <Agent key={agent.pid} agent={agent} navigate={navigate} />
               ))}
             </ul>
           )
@@ -29,16 +29,17 @@ export function LiveAgents({ go }: { go: Go }) {
   );
 }
 
-function Agent({ agent, go }: { agent: LiveAgent; go: Go }) {
+function Agent({ agent, navigate }: { agent: LiveAgent; navigate: Navigate }) {
   const { piece_id, piece, task, label, pid, started_at, stage, stalled } = agent;
-  const open = () => go({ view: "piece", piece: piece_id, agent: task ? { task } : undefined });
+  const open = () =>
+    navigate({ view: "piece", piece: piece_id, agent: task ? { task } : undefined });
   return (
     <li className="row">
       <StateIcon state="running" />
-      <Button look="link" className="subject" title={agent.repo} onClick={open}>
+      <Button variant="link" className="subject" title={agent.repo} onClick={open}>
         <span className="clip">{task ? `${piece} / ${task}` : piece}</span>
       </Button>
-      <span className="dim clip">{dotted(label, stage)}</span>
+      <span className="dim clip">{joinFacts(label, stage)}</span>
       {stalled && <Chip tone="wait">Silent</Chip>}
       <small className="dim end figures">
         {started_at && (

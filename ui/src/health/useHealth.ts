@@ -5,8 +5,8 @@ import { healthQuery, queryClient } from "../engine/queries";
 import type { Overview } from "../shell";
 
 /** A check runs git and each agent CLI, so a burst of changes gets one. */
-const SETTLE_MS = 2000;
-const EVERY_MS = 5 * 60_000;
+const DEBOUNCE_MS = 2000;
+const INTERVAL_MS = 5 * 60_000;
 
 /** A check that is under way may have missed the change, so it is replaced. */
 export async function recheck() {
@@ -22,15 +22,15 @@ function onVisibilityChange(listener: () => void) {
 /** The latest check. While it can be seen, another follows a change in a piece or the engine. */
 export function useWatchedHealth(overview: Overview | undefined) {
   const pieces = overview?.projects.flatMap((project) => project.pieces) ?? [];
-  const standing = [
+  const stateKey = [
     useConnection().state,
     ...pieces.map((one) => one.state + one.needs_you),
   ].join();
-  const isInSight = useSyncExternalStore(onVisibilityChange, () => !document.hidden);
+  const isVisible = useSyncExternalStore(onVisibilityChange, () => !document.hidden);
   useEffect(() => {
-    if (!isInSight) return;
-    const timers = [setTimeout(recheck, SETTLE_MS), setInterval(recheck, EVERY_MS)];
+    if (!isVisible) return;
+    const timers = [setTimeout(recheck, DEBOUNCE_MS), setInterval(recheck, INTERVAL_MS)];
     return () => timers.forEach(clearTimeout);
-  }, [standing, isInSight]);
+  }, [stateKey, isVisible]);
   return useQuery({ ...healthQuery, enabled: false });
 }

@@ -1,13 +1,13 @@
 import type { ReactNode } from "react";
 import { Button } from "../components/Button";
-import { isModified, keysInWords } from "../palette/keys";
-import { useShown } from "../piece/context";
+import { hasCommandKey, shortcutLabel } from "../palette/keys";
+import { usePieceContext } from "../piece/context";
 import { useMessage } from "../piece/message";
 import type { TaskView } from "../shell";
 
 /** `children` follow its button. */
 export function AnswerBox({ task, children }: { task: TaskView; children: ReactNode }) {
-  const { piece, actions } = useShown();
+  const { piece, actions } = usePieceContext();
   const [text, setText, forget] = useMessage(piece, task);
   const message = text.trim();
   const isReady = message !== "" && !actions.busy;
@@ -21,15 +21,15 @@ export function AnswerBox({ task, children }: { task: TaskView; children: ReactN
       <textarea
         rows={2}
         aria-label="Your answer"
-        placeholder={`Your answer. ${keysInWords("Enter")} sends it.`}
+        placeholder={`Your answer. ${shortcutLabel("Enter")} sends it.`}
         value={text}
         onChange={(event) => setText(event.target.value)}
         onKeyDown={(event) => {
-          if (event.key === "Enter" && isModified(event)) void send();
+          if (event.key === "Enter" && hasCommandKey(event)) void send();
         }}
       />
       <div className="row">
-        <Button look="lead" disabled={!isReady} onClick={send}>
+        <Button variant="lead" disabled={!isReady} onClick={send}>
           Send Answer
         </Button>
         {children}

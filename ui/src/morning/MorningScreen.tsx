@@ -1,9 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { type Go, newPiecePlace, piecesOf } from "../app/place";
+import { type Navigate, newPieceRoute, piecesOf } from "../app/route";
 import { Button } from "../components/Button";
 import { Empty, Loaded } from "../components/Loaded";
 import type { Overview } from "../shell";
-import { count, dotted } from "../text/format";
+import { count, joinFacts } from "../text/format";
 import { useCardFocus } from "./cardFocus";
 import { PieceNeeds } from "./PieceNeeds";
 import { ProviderHold } from "./ProviderHold";
@@ -12,7 +12,7 @@ import { useLook } from "./useLook";
 import { WhileAway } from "./WhileAway";
 import "./morning.css";
 
-export function MorningScreen({ overview, go }: { overview: Overview; go: Go }) {
+export function MorningScreen({ overview, navigate }: { overview: Overview; navigate: Navigate }) {
   const needs = useQuery(needsQuery);
   const cardFocus = useCardFocus();
   useLook();
@@ -23,7 +23,7 @@ export function MorningScreen({ overview, go }: { overview: Overview; go: Go }) 
       <header className="row">
         <h1>Needs You</h1>
         <span className="dim clip" role="status">
-          {dotted(
+          {joinFacts(
             waiting > 0 && `${count(waiting, "thing")} to settle`,
             running > 0 && `${count(running, "piece")} at work`,
           )}
@@ -31,7 +31,7 @@ export function MorningScreen({ overview, go }: { overview: Overview; go: Go }) 
       </header>
       <div className="scroller morning">
         <div className="morning-columns">
-          <WhileAway go={go} />
+          <WhileAway navigate={navigate} />
           <section className="needs" aria-label="What needs you" {...cardFocus}>
             <Loaded query={needs} what="what needs you">
               {({ holds, pieces }) =>
@@ -44,12 +44,12 @@ export function MorningScreen({ overview, go }: { overview: Overview; go: Go }) 
                             key={held.need.key}
                             held={held}
                             through={held.pieces[0].id}
-                            go={go}
+                            navigate={navigate}
                           />
                         ),
                     )}
                     {pieces.map((needy) => (
-                      <PieceNeeds key={needy.piece.id} needy={needy} go={go} />
+                      <PieceNeeds key={needy.piece.id} needy={needy} navigate={navigate} />
                     ))}
                   </>
                 ) : (
@@ -59,7 +59,7 @@ export function MorningScreen({ overview, go }: { overview: Overview; go: Go }) 
                         ? "The work goes on by itself, also with this window closed."
                         : "Failures, questions and pieces to review will gather here."}
                     </p>
-                    <Button onClick={() => go(newPiecePlace(overview, null))}>
+                    <Button onClick={() => navigate(newPieceRoute(overview, null))}>
                       Start a New Piece
                     </Button>
                   </Empty>

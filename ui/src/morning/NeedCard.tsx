@@ -1,20 +1,20 @@
 import { ChevronDown } from "lucide-react";
 import type { ComponentProps } from "react";
-import type { Go } from "../app/place";
-import { Sentence } from "../components/Banner";
+import type { Navigate } from "../app/route";
+import { TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
-import { onDemand } from "../components/onDemand";
+import { lazyComponent } from "../components/lazyComponent";
 import { Chip, StateIcon, toneOf } from "../components/State";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { ActionButton } from "../piece/TaskActions";
-import { Aside } from "../piece/TaskNotes";
+import { RecoveryNotes } from "../piece/TaskNotes";
 import { OpenAgentView } from "../piece/TaskParts";
 import type { NeedKind, NeedView, TaskView } from "../shell";
-import { count, dotted } from "../text/format";
+import { count, joinFacts } from "../text/format";
 import { taskName, workKept } from "../text/tasks";
 import { AnswerBox } from "./AnswerBox";
 
-const LOOKS: Record<NeedKind, ComponentProps<typeof StateIcon>["state"]> = {
+const STYLES: Record<NeedKind, ComponentProps<typeof StateIcon>["state"]> = {
   hold: "halted",
   pause: "paused",
   breaker: "halted",
@@ -26,9 +26,9 @@ const LOOKS: Record<NeedKind, ComponentProps<typeof StateIcon>["state"]> = {
   stopped: "stopped",
   review: "review",
 };
-const MOST_PROPOSED = 8;
+const MAX_PROPOSED = 8;
 
-const MoreActions = onDemand(
+const MoreActions = lazyComponent(
   async () => (await import("../piece/TaskMenus")).MoreActions,
   <Button inert>
     More
@@ -36,16 +36,16 @@ const MoreActions = onDemand(
   </Button>,
 );
 
-export function NeedCard({ need, go }: { need: NeedView; go: Go }) {
+export function NeedCard({ need, navigate }: { need: NeedView; navigate: Navigate }) {
   const { kind, task, hold, proposed, holds_up } = need;
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const title = task ? taskName(task) : need.title;
-  const tone = toneOf(LOOKS[kind]);
+  const tone = toneOf(STYLES[kind]);
   const rest = (
     <>
-      {task ? <TaskExtras task={task} /> : <PieceLink need={need} go={go} />}
+      {task ? <TaskExtras task={task} /> : <PieceLink need={need} navigate={navigate} />}
       <small className="dim end clip">
-        {dotted(
+        {joinFacts(
           workKept(task?.attempts.at(-1)),
           holds_up > 0 && `holds up ${count(holds_up, "task")}`,
         )}
@@ -55,36 +55,36 @@ export function NeedCard({ need, go }: { need: NeedView; go: Go }) {
   return (
     <article className="panel need" aria-label={title} tabIndex={-1}>
       <div className="row">
-        <StateIcon state={LOOKS[kind]} label={kind} />
+        <StateIcon state={STYLES[kind]} label={kind} />
         <b className="clip" title={title}>
           {title}
         </b>
         {task?.failure?.label && <Chip tone={tone}>{task.failure.label}</Chip>}
       </div>
       <p className={kind === "question" ? "prose" : "prose clamp reason"} title={need.reason}>
-        <Sentence text={need.reason} />
+        <TextWithCode text={need.reason} />
       </p>
       {hold && (
         <p>
-          <Sentence text={hold.fix} />
+          <TextWithCode text={hold.fix} />
         </p>
       )}
       {proposed.length > 0 && (
         <ol className="dim" start={piece.tasks.length + 1}>
-          {[...proposed.slice(0, MOST_PROPOSED).entries()].map(([position, name]) => (
+          {[...proposed.slice(0, MAX_PROPOSED).entries()].map(([position, name]) => (
             <li key={position}>{name}</li>
           ))}
-          {proposed.length > MOST_PROPOSED && (
-            <li className="rest">and {proposed.length - MOST_PROPOSED} more</li>
+          {proposed.length > MAX_PROPOSED && (
+            <li className="rest">and {proposed.length - MAX_PROPOSED} more</li>
           )}
         </ol>
       )}
-      {task && <Aside task={task} />}
+      {task && <RecoveryNotes task={task} />}
       {task && kind === "question" && task.actions[0] === "unblock" ? (
         <AnswerBox task={task}>{rest}</AnswerBox>
       ) : (
         <div className="row">
-          <LeadButton need={need} go={go} />
+          <LeadButton need={need} navigate={navigate} />
           {rest}
         </div>
       )}
@@ -92,16 +92,22 @@ export function NeedCard({ need, go }: { need: NeedView; go: Go }) {
   );
 }
 
-function LeadButton({ need: { lead, button, task, hold }, go }: { need: NeedView; go: Go }) {
-  const { piece, actions, configure } = useShown();
+function LeadButton({
+  need: { lead, button, task, hold },
+  navigate,
+}: {
+  need: NeedView;
+  navigate: Navigate;
+}) {
+  const { piece, actions, configure } = usePieceContext();
   if (lead.type === "task") return task && <ActionButton task={task} action={lead.action} />;
   const press = () => {
     if (lead.type === "piece") actions.onPiece(lead.action);
     else if (lead.type === "raise_budget") configure("piece_budget_usd");
-    else go({ view: "piece", piece: piece.id, tab: "review" });
+    else navigate({ view: "piece", piece: piece.id, tab: "review" });
   };
   return (
-    <Button look="lead" disabled={actions.busy || hold?.probing} onClick={press}>
+    <Button variant="lead" disabled={actions.busy || hold?.probing} onClick={press}>
       {hold?.probing ? "Checking…" : button}
     </Button>
   );
@@ -117,8 +123,14 @@ function TaskExtras({ task }: { task: TaskView }) {
   );
 }
 
-function PieceLink({ need: { lead, proposed, hold }, go }: { need: NeedView; go: Go }) {
-  const { piece, actions } = useShown();
+function PieceLink({
+  need: { lead, proposed, hold },
+  navigate,
+}: {
+  need: NeedView;
+  navigate: Navigate;
+}) {
+  const { piece, actions } = usePieceContext();
   if (lead.type === "open_review" || hold) return null;
   return (
     <>
@@ -127,7 +139,7 @@ function PieceLink({ need: { lead, proposed, hold }, go }: { need: NeedView; go:
           Resume
         </Button>
       )}
-      <Button look="link" onClick={() => go({ view: "piece", piece: piece.id })}>
+      <Button variant="link" onClick={() => navigate({ view: "piece", piece: piece.id })}>
         {proposed.length > 0 ? "Read the Whole Plan" : "Open the Piece"}
       </Button>
     </>

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import type { Go } from "../app/place";
+import type { Navigate } from "../app/route";
 import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
 import { ScriptedChip } from "../components/State";
@@ -8,36 +8,40 @@ import { PieceActionButton } from "../piece/PieceActionButton";
 import { ActionRefusal } from "../piece/PieceBanners";
 import { PieceScope } from "../piece/PieceScope";
 import type { NeedyPiece } from "../shell";
-import { dotted } from "../text/format";
+import { joinFacts } from "../text/format";
 import { NeedCard } from "./NeedCard";
 
 /** All that one piece needs, under its name. */
-export function PieceNeeds({ needy, go }: { needy: NeedyPiece; go: Go }) {
+export function PieceNeeds({ needy, navigate }: { needy: NeedyPiece; navigate: Navigate }) {
   const { id, name, project, repo, done, total } = needy.piece;
   const failures = needy.needs.filter(({ kind }) => kind === "failure").length;
   return (
     <Loaded query={useQuery(pieceQuery(id))} what={name}>
       {(piece) => (
-        <PieceScope piece={piece} go={go}>
+        <PieceScope piece={piece} navigate={navigate}>
           <section className="piece-needs" aria-label={`What ${name} needs`}>
             <div className="row">
               <h2 className="clip">
-                <Button title={name} look="link" onClick={() => go({ view: "piece", piece: id })}>
+                <Button
+                  title={name}
+                  variant="link"
+                  onClick={() => navigate({ view: "piece", piece: id })}
+                >
                   <span className="clip">{name}</span>
                 </Button>
               </h2>
               <span className="dim clip grow" title={repo}>
-                {dotted(project, `${done} of ${total} done`)}
+                {joinFacts(project, `${done} of ${total} done`)}
               </span>
               {piece.scripted && <ScriptedChip />}
-              {failures > 1 && <PieceActionButton action="retry-all-failed" look="plain" />}
+              {failures > 1 && <PieceActionButton action="retry-all-failed" variant="plain" />}
             </div>
             <ActionRefusal />
             {needy.needs.map((need) => (
-              <NeedCard key={need.key} need={need} go={go} />
+              <NeedCard key={need.key} need={need} navigate={navigate} />
             ))}
             {needy.unlisted > 0 && (
-              <Button onClick={() => go({ view: "piece", piece: id, tab: "tasks" })}>
+              <Button onClick={() => navigate({ view: "piece", piece: id, tab: "tasks" })}>
                 Show {needy.unlisted} More in the Piece
               </Button>
             )}

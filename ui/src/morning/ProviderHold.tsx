@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import type { Go } from "../app/place";
+import type { Navigate } from "../app/route";
 import { Loaded } from "../components/Loaded";
 import { pieceQuery } from "../engine/queries";
 import { ActionRefusal } from "../piece/PieceBanners";
@@ -7,15 +7,15 @@ import { PieceScope } from "../piece/PieceScope";
 import type { HeldProvider, PieceId } from "../shell";
 import { NeedCard } from "./NeedCard";
 
-type Props = { held: HeldProvider; through: PieceId; go: Go };
+type Props = { held: HeldProvider; through: PieceId; navigate: Navigate };
 
 /** A hold concerns all pieces. Its check is sent `through` one of those that it holds up. */
-export function ProviderHold({ held: { need, pieces }, through, go }: Props) {
+export function ProviderHold({ held: { need, pieces }, through, navigate }: Props) {
   const names = pieces.map(({ name }) => name).join(", ");
   return (
     <Loaded query={useQuery(pieceQuery(through))} what="the hold">
       {(piece) => (
-        <PieceScope piece={piece} go={go}>
+        <PieceScope piece={piece} navigate={navigate}>
           <section className="piece-needs" aria-label={need.title}>
             <div className="row">
               <h2>All pieces</h2>
@@ -24,7 +24,7 @@ export function ProviderHold({ held: { need, pieces }, through, go }: Props) {
               </span>
             </div>
             <ActionRefusal />
-            <NeedCard need={need} go={go} />
+            <NeedCard need={need} navigate={navigate} />
           </section>
         </PieceScope>
       )}

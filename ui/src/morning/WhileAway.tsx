@@ -1,12 +1,12 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ChevronDown } from "lucide-react";
 import { type ReactNode, useDeferredValue, useState, useSyncExternalStore } from "react";
-import type { Go } from "../app/place";
-import { RefusalBanner, Sentence } from "../components/Banner";
+import type { Navigate } from "../app/route";
+import { RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
 import type { PieceNews } from "../shell";
-import { dollars, dotted, when } from "../text/format";
+import { dollars, joinFacts, weekdayAndTime } from "../text/format";
 import { awayQuery, readAway } from "./queries";
 
 /** From here on it has a column of its own, and room for its details. */
@@ -20,7 +20,7 @@ function onWidthChange(listener: () => void) {
   return () => WIDE.removeEventListener("change", listener);
 }
 
-export function WhileAway({ go }: { go: Go }) {
+export function WhileAway({ navigate }: { navigate: Navigate }) {
   const { data: away, error } = useQuery(awayQuery);
   const dismiss = useMutation({ mutationFn: () => readAway("dismiss") });
   const most = useDeferredValue(Number.POSITIVE_INFINITY, PIECES_AT_FIRST);
@@ -31,7 +31,7 @@ export function WhileAway({ go }: { go: Go }) {
       <div className="row baseline">
         <h2 className="whole">While you were away</h2>
         <small className="dim clip">{away.since && since(away.since)}</small>
-        <Button look="link" className="end" onClick={() => dismiss.mutate()}>
+        <Button variant="link" className="end" onClick={() => dismiss.mutate()}>
           Dismiss
         </Button>
       </div>
@@ -49,20 +49,23 @@ export function WhileAway({ go }: { go: Go }) {
       </p>
       <div>
         {away.pieces.slice(0, most).map((news) => (
-          <News key={news.piece.id} news={news} go={go} />
+          <News key={news.piece.id} news={news} navigate={navigate} />
         ))}
       </div>
     </section>
   );
 }
 
-function News({ news, go }: { news: PieceNews; go: Go }) {
+function News({ news, navigate }: { news: PieceNews; navigate: Navigate }) {
   const { piece, landed, landed_count, recovered, recovered_count, decisions } = news;
   const opens = useSyncExternalStore(onWidthChange, () => WIDE.matches);
   const line = (task: string | null, title: string | null, text: string) => (
     <li key={`${task}/${text}`}>
       {task && (
-        <Button look="link" onClick={() => go({ view: "piece", piece: piece.id, agent: { task } })}>
+        <Button
+          variant="link"
+          onClick={() => navigate({ view: "piece", piece: piece.id, agent: { task } })}
+        >
           <span className="clip" title={title ?? undefined}>
             {title}
           </span>
@@ -70,7 +73,7 @@ function News({ news, go }: { news: PieceNews; go: Go }) {
       )}
       {text && (
         <span className="clamp" title={text}>
-          <Sentence text={text} />
+          <TextWithCode text={text} />
         </span>
       )}
     </li>
@@ -83,7 +86,7 @@ function News({ news, go }: { news: PieceNews; go: Go }) {
           {piece.name}
         </b>
         <small className="dim end figures">
-          {dotted(
+          {joinFacts(
             `${landed_count} landed`,
             recovered_count > 0 && `${recovered_count} recovered`,
             dollars(news.cost_usd),
@@ -112,7 +115,7 @@ function Lines({ heading, children }: { heading: string; children: ReactNode[] }
       <h3>{heading}</h3>
       <ul>{all ? children : children.slice(0, LINES_AT_FIRST)}</ul>
       {!all && (
-        <Button look="link" onClick={() => showAll(true)}>
+        <Button variant="link" onClick={() => showAll(true)}>
           Show {children.length - LINES_AT_FIRST} More
         </Button>
       )}
@@ -122,5 +125,5 @@ function Lines({ heading, children }: { heading: string; children: ReactNode[] }
 
 function since(time: string): string {
   const days = Math.floor((Date.now() - Date.parse(time)) / 86_400_000);
-  return days < 6 ? `since ${when(time)}` : `the last ${days} days`;
+  return days < 6 ? `since ${weekdayAndTime(time)}` : `the last ${days} days`;
 }

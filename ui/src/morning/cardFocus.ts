@@ -13,32 +13,32 @@ const cardsIn = (list: Element | null) => [...(list?.querySelectorAll<HTMLElemen
  */
 export function useCardFocus() {
   const ref = useRef<HTMLElement>(null);
-  const place = useRef(0);
-  const placeOf = (target: Element) =>
+  const focusedIndex = useRef(0);
+  const cardIndexOf = (target: Element) =>
     cardsIn(ref.current).findIndex((card) => card.contains(target));
 
   useEffect(() => {
-    const pickUp = () => {
+    const restoreFocus = () => {
       if (!document.activeElement?.matches("body, main")) return;
       const cards = cardsIn(ref.current);
-      cards[Math.min(place.current, cards.length - 1)]?.focus({ preventScroll: true });
+      cards[Math.min(focusedIndex.current, cards.length - 1)]?.focus({ preventScroll: true });
     };
-    const changes = new MutationObserver(pickUp);
+    const changes = new MutationObserver(restoreFocus);
     if (ref.current) changes.observe(ref.current, { childList: true, subtree: true });
-    pickUp();
+    restoreFocus();
     return () => changes.disconnect();
   }, []);
 
   return {
     ref,
     onFocus: ({ target }: { target: Element }) => {
-      if (placeOf(target) >= 0) place.current = placeOf(target);
+      if (cardIndexOf(target) >= 0) focusedIndex.current = cardIndexOf(target);
     },
     onKeyDown: (event: KeyboardEvent) => {
       const [target, step] = [event.target as Element, STEPS[event.key]];
       const isTaken = event.altKey || event.defaultPrevented || target.matches("textarea");
-      if (!step || isTaken || placeOf(target) < 0) return;
-      const next = cardsIn(ref.current)[placeOf(target) + step];
+      if (!step || isTaken || cardIndexOf(target) < 0) return;
+      const next = cardsIn(ref.current)[cardIndexOf(target) + step];
       if (!next) return;
       event.preventDefault();
       next.focus();

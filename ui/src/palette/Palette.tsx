@@ -1,16 +1,16 @@
 import { useQueries } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { type Go, type Place, piecesOf } from "../app/place";
+import { type Navigate, type Route, piecesOf } from "../app/route";
 import { RefusalBanner } from "../components/Banner";
 import { FormDialog } from "../components/FormDialog";
 import { pieceQuery } from "../engine/queries";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { PieceScope } from "../piece/PieceScope";
 import type { MenuCommand, Overview } from "../shell";
 import {
   actionEntries,
   commandEntries,
-  type Entry,
+  type PaletteEntry,
   pieceEntries,
   projectEntries,
   taskEntries,
@@ -21,13 +21,13 @@ type Props = {
   open: boolean;
   onClose: () => void;
   overview: Overview;
-  place: Place | null;
-  go: Go;
+  place: Route | null;
+  navigate: Navigate;
   run: (command: MenuCommand) => void;
 };
 
 /** It stays while it is closed, since an action that it began may still ask, or be refused. */
-export function Palette({ open, onClose, overview, place, go, run }: Props) {
+export function Palette({ open, onClose, overview, place, navigate, run }: Props) {
   const here = place?.view === "piece" ? place : null;
   const searched = piecesOf(overview).filter(
     ({ id, state }) => id === here?.piece || (open && state !== "done"),
@@ -35,26 +35,37 @@ export function Palette({ open, onClose, overview, place, go, run }: Props) {
   const readings = useQueries({ queries: searched.map(({ id }) => pieceQuery(id)) });
   const pieces = readings.flatMap(({ data }) => data ?? []);
   const piece = pieces.find(({ id }) => id === here?.piece);
-  const picker = (actions: Entry[]) => (
+  const picker = (actions: PaletteEntry[]) => (
     <Picker
-      entries={[...actions, ...commandEntries(run), ...pieceEntries(overview, go)]}
-      sought={[...projectEntries(overview, go), ...pieces.flatMap((it) => taskEntries(it, go))]}
+      entries={[...actions, ...commandEntries(run), ...pieceEntries(overview, navigate)]}
+      searchOnly={[
+        ...projectEntries(overview, navigate),
+        ...pieces.flatMap((it) => taskEntries(it, navigate)),
+      ]}
       onClose={onClose}
     />
   );
   if (!piece) return open && picker([]);
   return (
-    <PieceScope key={piece.id} piece={piece} go={go}>
-      <OnPiece task={here?.agent?.task ?? here?.task} go={go} picker={open ? picker : null} />
+    <PieceScope key={piece.id} piece={piece} navigate={navigate}>
+      <OnPiece
+        task={here?.agent?.task ?? here?.task}
+        navigate={navigate}
+        picker={open ? picker : null}
+      />
     </PieceScope>
   );
 }
 
-type OnPieceProps = { task?: string; go: Go; picker: null | ((actions: Entry[]) => ReactNode) };
+type OnPieceProps = {
+  task?: string;
+  navigate: Navigate;
+  picker: null | ((actions: PaletteEntry[]) => ReactNode);
+};
 
-function OnPiece({ task, go, picker }: OnPieceProps) {
-  const shown = useShown();
-  const { refusal, dismissRefusal } = shown.actions;
+function OnPiece({ task, navigate, picker }: OnPieceProps) {
+  const context = usePieceContext();
+  const { refusal, dismissRefusal } = context.actions;
   if (refusal) {
     return (
       <FormDialog title="That Was Not Done" onClose={dismissRefusal}>
@@ -62,6 +73,6 @@ function OnPiece({ task, go, picker }: OnPieceProps) {
       </FormDialog>
     );
   }
-  const selected = shown.piece.tasks.find(({ id }) => id === task);
-  return picker?.(actionEntries(shown, selected, go));
+  const selected = context.piece.tasks.find(({ id }) => id === task);
+  return picker?.(actionEntries(context, selected, navigate));
 }

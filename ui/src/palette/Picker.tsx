@@ -2,32 +2,32 @@ import { Search } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { Button } from "../components/Button";
 import { Modal } from "../components/Modal";
-import { type Entry, matching } from "./entries";
+import { type PaletteEntry, matching } from "./entries";
 import "./palette.css";
 
 type Props = {
-  entries: Entry[];
+  entries: PaletteEntry[];
   /** These show only once something is typed. */
-  sought: Entry[];
+  searchOnly: PaletteEntry[];
   onClose: () => void;
 };
 
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
-const nameOf = ({ label, detail }: Entry) => `${label}\n${detail}`;
+const nameOf = ({ label, detail }: PaletteEntry) => `${label}\n${detail}`;
 const reveal = (option: HTMLElement | null) => option?.scrollIntoView({ block: "nearest" });
 
-export function Picker({ entries, sought, onClose }: Props) {
+export function Picker({ entries, searchOnly, onClose }: Props) {
   const [typed, setTyped] = useState("");
   // By name, since the list changes under it as the work goes on.
-  const [marked, mark] = useState<string | null>(null);
-  const found = matching(typed.trim() ? [...entries, ...sought] : entries, typed);
+  const [activeName, setActiveName] = useState<string | null>(null);
+  const found = matching(typed.trim() ? [...entries, ...searchOnly] : entries, typed);
   const shown = [...new Map(found.map((entry) => [nameOf(entry), entry]))];
   const at = Math.max(
-    shown.findIndex(([name]) => name === marked),
+    shown.findIndex(([name]) => name === activeName),
     0,
   );
-  const choose = (entry: Entry | undefined) => {
+  const choose = (entry: PaletteEntry | undefined) => {
     if (!entry) return;
     onClose();
     entry.run();
@@ -36,7 +36,7 @@ export function Picker({ entries, sought, onClose }: Props) {
     const step = STEPS[event.key];
     if (event.nativeEvent.isComposing || (!step && event.key !== "Enter")) return;
     event.preventDefault();
-    if (step) mark(shown.at((at + step) % shown.length)?.[0] ?? null);
+    if (step) setActiveName(shown.at((at + step) % shown.length)?.[0] ?? null);
     else choose(shown[at]?.[1]);
   };
   return (
@@ -54,7 +54,7 @@ export function Picker({ entries, sought, onClose }: Props) {
           value={typed}
           onChange={(event) => {
             setTyped(event.target.value);
-            mark(null);
+            setActiveName(null);
           }}
           onKeyDown={onKeyDown}
         />
@@ -66,7 +66,7 @@ export function Picker({ entries, sought, onClose }: Props) {
             id={`palette-${index}`}
             ref={index === at ? reveal : null}
             role="option"
-            look="quiet"
+            variant="quiet"
             tabIndex={-1}
             aria-selected={index === at}
             onClick={() => choose(entry)}

@@ -1,22 +1,22 @@
 import { FormDialog } from "../components/FormDialog";
 import { MENU_COMMANDS } from "../shell";
-import { ALT, keysInWords } from "./keys";
+import { ALT, shortcutLabel } from "./keys";
 
 const GROUPS: Record<string, [what: string, keys: string][]> = {
   Anywhere: [
-    ...MENU_COMMANDS.map(([, label, key]): [string, string] => [label, keysInWords(key)]),
+    ...MENU_COMMANDS.map(([, label, key]): [string, string] => [label, shortcutLabel(key)]),
     ["Next or previous piece", `${ALT} ↓ ↑`],
-    ["Close the window", keysInWords("W")],
+    ["Close the window", shortcutLabel("W")],
   ],
   "Needs You and dialogs": [
     ["Next or previous card", "↓ ↑"],
     ["A card's leading action", "Tab, Enter"],
-    ["Send what you wrote", keysInWords("Enter")],
+    ["Send what you wrote", shortcutLabel("Enter")],
     ["Close a dialog", "Esc"],
   ],
   Transcripts: [
-    ["Search", keysInWords("F")],
-    ["Next match", keysInWords("G")],
+    ["Search", shortcutLabel("F")],
+    ["Next match", shortcutLabel("G")],
     ["Next error", "F8"],
   ],
 };

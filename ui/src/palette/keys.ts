@@ -1,9 +1,9 @@
 const IS_MAC = navigator.userAgent.includes("Mac");
 
 /** Held with Command on a Mac, and with Ctrl elsewhere. */
-export const isModified = (event: { ctrlKey: boolean; metaKey: boolean }) =>
+export const hasCommandKey = (event: { ctrlKey: boolean; metaKey: boolean }) =>
   IS_MAC ? event.metaKey : event.ctrlKey;
 
-export const keysInWords = (key: string) => (IS_MAC ? `⌘${key}` : `Ctrl ${key}`);
+export const shortcutLabel = (key: string) => (IS_MAC ? `⌘${key}` : `Ctrl ${key}`);
 
 export const ALT = IS_MAC ? "⌥" : "Alt";

@@ -4,20 +4,20 @@ import { Stepper } from "../components/Stepper";
 import { settingsQuery } from "../engine/queries";
 import type { PieceAction } from "../shell";
 import { PIECE_ACTION_LABELS } from "../text/actions";
-import { dotted } from "../text/format";
-import { isSettled, tally } from "../text/tasks";
-import { useShown } from "./context";
+import { joinFacts } from "../text/format";
+import { isFinished, countByState } from "../text/tasks";
+import { usePieceContext } from "./context";
 import { PieceActionButton } from "./PieceActionButton";
 import { ActionRefusal } from "./PieceBanners";
-import { SELDOM } from "./PieceMenu";
+import { MENU_ONLY_ACTIONS } from "./PieceMenu";
 
 /** `without` names the actions that the tab on show offers by itself. */
 export function ActionBar({ without }: { without: PieceAction[] }) {
-  const { piece, edit } = useShown();
+  const { piece, edit } = usePieceContext();
   const stepIsReview = piece.checkpoint?.button === PIECE_ACTION_LABELS.advance;
-  const elsewhere = [...SELDOM, ...without, stepIsReview && "advance"];
+  const elsewhere = [...MENU_ONLY_ACTIONS, ...without, stepIsReview && "advance"];
   const shown = piece.actions.filter((action) => !elsewhere.includes(action));
-  const summary = tally(piece.tasks).map(({ state, total }) => `${total} ${state}`);
+  const summary = countByState(piece.tasks).map(({ state, total }) => `${total} ${state}`);
   return (
     <>
       <ActionRefusal />
@@ -28,14 +28,14 @@ export function ActionBar({ without }: { without: PieceAction[] }) {
             <span className="plain">{piece.billing}</span>
           </span>
         ) : (
-          <span className="dim tally" title={dotted(...summary)}>
+          <span className="dim tally" title={joinFacts(...summary)}>
             {summary.map((part, index) => (
               <span key={part}>{index > 0 ? ` · ${part}` : part}</span>
             ))}
           </span>
         )}
-        {!isSettled(piece) && piece.phases.length > 1 && <AutoResume />}
-        {!isSettled(piece) && <Parallel />}
+        {!isFinished(piece) && piece.phases.length > 1 && <AutoResume />}
+        {!isFinished(piece) && <Parallel />}
         <div className="row">
           {piece.state === "draft" && <Button onClick={edit}>Edit Draft</Button>}
           {shown.toReversed().map((action) => (
@@ -48,7 +48,7 @@ export function ActionBar({ without }: { without: PieceAction[] }) {
 }
 
 function Parallel() {
-  const { piece, actions } = useShown();
+  const { piece, actions } = usePieceContext();
   const settings = useQuery(settingsQuery(piece.id)).data?.settings;
   const setting = settings?.find(({ key }) => key === "parallel");
   if (setting?.control.type !== "whole") return null;
@@ -70,7 +70,7 @@ function Parallel() {
 }
 
 function AutoResume() {
-  const { piece, actions } = useShown();
+  const { piece, actions } = usePieceContext();
   const settings = useQuery(settingsQuery(piece.id)).data?.settings;
   const setting = settings?.find(({ key }) => key === "auto_resume");
   if (!setting) return null;

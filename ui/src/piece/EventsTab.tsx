@@ -1,13 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { Empty, Loaded } from "../components/Loaded";
 import { LevelIcon } from "../components/State";
 import { VirtualList } from "../components/VirtualList";
 import { eventsQuery } from "../engine/queries";
 import type { EventView } from "../shell";
 import { taskName } from "../text/tasks";
-import { useShown } from "./context";
+import { usePieceContext } from "./context";
 
 const TIME = new Intl.DateTimeFormat("en", {
   month: "short",
@@ -19,7 +19,7 @@ const TIME = new Intl.DateTimeFormat("en", {
 });
 
 export function EventsTab() {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const names = new Map(piece.tasks.map((task) => [task.id, taskName(task)]));
   const row = ({ at, level, task, text }: EventView): ReactNode => {
     const subject = task === null ? "Piece" : (names.get(task) ?? task);
@@ -33,7 +33,7 @@ export function EventsTab() {
           {subject}
         </span>
         <span className="prose">
-          <Sentence text={text} />
+          <TextWithCode text={text} />
         </span>
       </div>
     );

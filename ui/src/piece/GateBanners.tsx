@@ -2,25 +2,25 @@
 
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Banner, RefusalBanner, Sentence } from "../components/Banner";
+import { Banner, RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import { type FinalCheck, type RedTipView, call } from "../shell";
 import { count } from "../text/format";
-import { useShown } from "./context";
+import { usePieceContext } from "./context";
 
 function Reason({ text }: { text: string }) {
   return (
     <p className="prose">
-      <Sentence text={text} />
+      <TextWithCode text={text} />
     </p>
   );
 }
 
 export function RedTipBanner() {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const failure = piece.base_check?.state === "failed" && piece.base_check.reason;
-  const [dismissed, dismiss] = useKept(`base-failure/${piece.id}`, () => "");
+  const [dismissed, dismiss] = useRetainedState(`base-failure/${piece.id}`, () => "");
   if (piece.red_tip) return <HeldUp {...piece.red_tip} />;
   // Once work has landed, the base no longer says how the branch fares.
   if (!failure || piece.succeeded || piece.final_check || failure === dismissed) return null;
@@ -37,13 +37,15 @@ export function RedTipBanner() {
 }
 
 function HeldUp({ name, reason, holds_up, may_sync }: RedTipView) {
-  const { piece } = useShown();
-  const sync = useMutation({ mutationFn: () => call("SyncPiece", { piece: piece.id, from: null }) });
+  const { piece } = usePieceContext();
+  const sync = useMutation({
+    mutationFn: () => call("SyncPiece", { piece: piece.id, from: null }),
+  });
   return (
     <>
       <Banner
         tone={piece.at_rest ? "bad" : "wait"}
-        title={<Sentence text={`${name} fails the gate`} />}
+        title={<TextWithCode text={`${name} fails the gate`} />}
         label={`holds up ${count(holds_up, "task")}`}
         actions={
           may_sync && (

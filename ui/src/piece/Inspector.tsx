@@ -1,12 +1,12 @@
 import { CheckpointSummary } from "../checkpoint/CheckpointSummary";
 import { ProposalDetails } from "../checkpoint/Proposal";
 import { proposalsOf } from "../text/sprints";
-import { useShown } from "./context";
+import { usePieceContext } from "./context";
 import { PieceFacts } from "./PieceFacts";
 import { TaskDetails } from "./TaskDetails";
 
 export function Inspector() {
-  const { piece, selected } = useShown();
+  const { piece, selected } = usePieceContext();
   const task = piece.tasks.find(({ id }) => id === selected);
   const proposal = proposalsOf(piece).find(({ id }) => id === selected);
   return (

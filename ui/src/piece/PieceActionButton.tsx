@@ -1,23 +1,23 @@
 import { Button } from "../components/Button";
 import type { PieceAction } from "../shell";
 import { PIECE_ACTION_HELP, pieceActionLabel } from "../text/actions";
-import { useShown } from "./context";
+import { usePieceContext } from "./context";
 
 /** Only these take the accent: the window never urges holding work back or giving it up. */
-const MOVES_WORK_ON: PieceAction[] = ["start", "retry-all-failed", "resume"];
+const FORWARD_ACTIONS: PieceAction[] = ["start", "retry-all-failed", "resume"];
 
 export function PieceActionButton({
   action,
-  look,
+  variant,
 }: {
   action: PieceAction;
-  look?: "plain" | "lead";
+  variant?: "plain" | "lead";
 }) {
-  const { piece, actions } = useShown();
-  const movesOn = MOVES_WORK_ON.includes(action) || action === piece.checkpoint?.action;
+  const { piece, actions } = usePieceContext();
+  const movesOn = FORWARD_ACTIONS.includes(action) || action === piece.checkpoint?.action;
   return (
     <Button
-      look={look ?? (movesOn && action === piece.actions[0] ? "lead" : "plain")}
+      variant={variant ?? (movesOn && action === piece.actions[0] ? "lead" : "plain")}
       title={PIECE_ACTION_HELP[action]}
       disabled={actions.busy}
       onClick={() => actions.onPiece(action)}

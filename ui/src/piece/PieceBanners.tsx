@@ -1,18 +1,18 @@
 import { CheckpointBanner } from "../checkpoint/CheckpointBanner";
-import { Banner, RefusalBanner, Sentence } from "../components/Banner";
+import { Banner, RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Countdown } from "../components/Clock";
 import type { HoldView, TaskView } from "../shell";
-import { count, when } from "../text/format";
+import { count, weekdayAndTime } from "../text/format";
 import {
-  conclusionWords,
+  conclusionLabel,
   degradedReviews,
-  presentVerdict,
+  currentVerdict,
   readyTone,
   VERDICTS,
 } from "../text/sprints";
 import { inState } from "../text/tasks";
-import { useShown } from "./context";
+import { usePieceContext } from "./context";
 import { FinalCheckBanner, RedTipBanner } from "./GateBanners";
 import { ActionButton } from "./TaskActions";
 import { OpenAgentView } from "./TaskParts";
@@ -21,10 +21,10 @@ import { OpenAgentView } from "./TaskParts";
 type Props = { openReview: (() => void) | null; showSummary: (() => void) | null };
 
 export function PieceBanners({ openReview, showSummary }: Props) {
-  const { piece, configure } = useShown();
+  const { piece, configure } = usePieceContext();
   const notDone = piece.tasks.length - inState(piece.tasks, "done").length;
   const isGreen = (piece.final_check?.state ?? "passed") === "passed";
-  const verdict = presentVerdict(piece);
+  const verdict = currentVerdict(piece);
   const unreviewed = degradedReviews(piece);
   return (
     <div className="banners">
@@ -42,7 +42,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
       {piece.pause_reason && (
         <Banner
           tone="wait"
-          title={<Sentence text={piece.pause_reason} />}
+          title={<TextWithCode text={piece.pause_reason} />}
           actions={
             piece.budget_usd !== null && (
               <Button onClick={() => configure("piece_budget_usd")}>Raise the Cap</Button>
@@ -72,7 +72,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
           title="Ready for review"
           label={verdict && !piece.being_judged && VERDICTS[verdict.outcome]}
           actions={
-            <Button look="lead" onClick={openReview}>
+            <Button variant="lead" onClick={openReview}>
               Open Review
             </Button>
           }
@@ -80,13 +80,13 @@ export function PieceBanners({ openReview, showSummary }: Props) {
           {piece.succeeded ? "Every task is done." : `${count(notDone, "task")} did not get done.`}{" "}
           {unreviewed > 0 && `${count(unreviewed, "task")} went unreviewed. `}
           What landed is on <code>{piece.branch}</code>.
-          {piece.being_judged && piece.judge && <Judging judge={piece.judge} />}
+          {piece.being_judged && piece.judge && <PendingVerdict judge={piece.judge} />}
         </Banner>
       )}
       {piece.state === "done" && openReview && (
         <Banner
           tone={piece.conclusion?.how === "closed" ? "dim" : "ok"}
-          title={conclusionWords(piece)}
+          title={conclusionLabel(piece)}
           label={piece.gate_skipped && "without the gate"}
           actions={<Button onClick={openReview}>Open Review</Button>}
         />
@@ -95,13 +95,13 @@ export function PieceBanners({ openReview, showSummary }: Props) {
   );
 }
 
-function Judging({ judge }: { judge: TaskView }) {
+function PendingVerdict({ judge }: { judge: TaskView }) {
   return (
     <div className="row buttons links">
       <span className="go">An agent is judging the result…</span>
       <OpenAgentView task={judge} />
       {judge.actions.map((action) => (
-        <ActionButton key={action} task={judge} action={action} look="link" />
+        <ActionButton key={action} task={judge} action={action} variant="link" />
       ))}
     </div>
   );
@@ -109,7 +109,7 @@ function Judging({ judge }: { judge: TaskView }) {
 
 /** One with an end is a wait, and asks nothing of anyone. */
 function Hold({ hold: { title, reason, fix, until, probing } }: { hold: HoldView }) {
-  const { actions } = useShown();
+  const { actions } = usePieceContext();
   return (
     <Banner
       tone={until ? "wait" : "bad"}
@@ -117,7 +117,7 @@ function Hold({ hold: { title, reason, fix, until, probing } }: { hold: HoldView
       label={
         until &&
         !probing && (
-          <span title={when(until)}>
+          <span title={weekdayAndTime(until)}>
             resumes in <Countdown until={until} />
           </span>
         )
@@ -129,10 +129,10 @@ function Hold({ hold: { title, reason, fix, until, probing } }: { hold: HoldView
       }
     >
       <p>
-        <Sentence text={reason} />
+        <TextWithCode text={reason} />
       </p>
       <p className={until ? "" : "plain"}>
-        <Sentence text={fix} />
+        <TextWithCode text={fix} />
       </p>
     </Banner>
   );
@@ -140,7 +140,7 @@ function Hold({ hold: { title, reason, fix, until, probing } }: { hold: HoldView
 
 /** Why the last action was refused. */
 export function ActionRefusal() {
-  const { refusal, dismissRefusal } = useShown().actions;
+  const { refusal, dismissRefusal } = usePieceContext().actions;
   return (
     <div className="banners">
       <RefusalBanner error={refusal} actions={<Button onClick={dismissRefusal}>Dismiss</Button>} />

@@ -1,12 +1,12 @@
 import { Button } from "../components/Button";
 import { Countdown } from "../components/Clock";
 import { POLICY_LABELS } from "../shell";
-import { cap, count, dotted, usageWords, when } from "../text/format";
-import { isSettled } from "../text/tasks";
-import { useShown } from "./context";
+import { cap, count, joinFacts, usageLabel, weekdayAndTime } from "../text/format";
+import { isFinished } from "../text/tasks";
+import { usePieceContext } from "./context";
 
 export function PieceFacts() {
-  const { piece, actions, configure } = useShown();
+  const { piece, actions, configure } = usePieceContext();
   const superseded = piece.plans.filter(({ state }) => state === "superseded").length;
   return (
     <>
@@ -34,7 +34,7 @@ export function PieceFacts() {
             <dt>Spending cap</dt>
             <dd>
               <Button
-                look="link"
+                variant="link"
                 title="Change the caps"
                 onClick={() => configure("piece_budget_usd")}
               >
@@ -55,8 +55,8 @@ export function PieceFacts() {
           <div>
             <dt>Plans</dt>
             <dd>
-              <Button look="link" onClick={() => actions.setForm({ kind: "plans" })}>
-                {dotted(
+              <Button variant="link" onClick={() => actions.setForm({ kind: "plans" })}>
+                {joinFacts(
                   count(piece.plans.length, "plan"),
                   superseded > 0 && `${superseded} superseded`,
                 )}
@@ -64,18 +64,18 @@ export function PieceFacts() {
             </dd>
           </div>
         )}
-        {piece.deadline && !isSettled(piece) && (
+        {piece.deadline && !isFinished(piece) && (
           <div>
             <dt>Deadline</dt>
             <dd title="Nothing starts after this time">
-              {when(piece.deadline)} · in <Countdown until={piece.deadline} />
+              {weekdayAndTime(piece.deadline)} · in <Countdown until={piece.deadline} />
             </dd>
           </div>
         )}
         {piece.usage && (
           <div>
             <dt>Usage</dt>
-            <dd>{usageWords(piece.usage)}</dd>
+            <dd>{usageLabel(piece.usage)}</dd>
           </div>
         )}
       </dl>

@@ -2,14 +2,14 @@ import { ArrowRight } from "lucide-react";
 import { Elapsed } from "../components/Clock";
 import { Chip, ScriptedChip, StateIcon, toneOf } from "../components/State";
 import type { PieceView } from "../shell";
-import { capitalized, count, spending, usageShare, usageWords } from "../text/format";
+import { capitalized, count, spending, usageShare, usageLabel } from "../text/format";
 import { inState } from "../text/tasks";
 import { PieceMenu } from "./PieceMenu";
 
 export function PieceHeader({ piece }: { piece: PieceView }) {
   const { state, tasks, started_at, rested_at } = piece;
   const cost = spending(piece.cost_usd, piece.budget_usd);
-  const look = state === "review" && piece.final_check?.state === "failed" ? "failed" : state;
+  const shownState = state === "review" && piece.final_check?.state === "failed" ? "failed" : state;
   const branch = piece.base ? `${piece.branch} → ${piece.base}` : piece.branch;
   return (
     <header className="row">
@@ -17,9 +17,9 @@ export function PieceHeader({ piece }: { piece: PieceView }) {
         {piece.name}
       </h1>
       <span className="piece-state" role="status">
-        <Chip tone={toneOf(look)}>
+        <Chip tone={toneOf(shownState)}>
           <span aria-hidden>
-            <StateIcon state={look} />
+            <StateIcon state={shownState} />
           </span>
           {capitalized(state)}
         </Chip>
@@ -36,11 +36,11 @@ export function PieceHeader({ piece }: { piece: PieceView }) {
         {cost && <span title="The agent's own estimate"> · {cost} est.</span>}
       </span>
       {piece.usage && (
-        <span className="dim clip usage" title={usageWords(piece.usage)}>
+        <span className="dim clip usage" title={usageLabel(piece.usage)}>
           · {usageShare(piece.usage)}
         </span>
       )}
-      <code className="dim end clip yields" title={branch}>
+      <code className="dim end clip shrinks-first" title={branch}>
         {piece.branch}
         {piece.base && <ArrowRight className="onto" size={12} aria-label="based on" />}
         {piece.base}

@@ -1,14 +1,14 @@
 import { DropdownItem, IconDropdown } from "../components/Dropdown";
 import type { PieceAction } from "../shell";
 import { PIECE_ACTION_HELP, PIECE_ACTION_LABELS } from "../text/actions";
-import { useShown } from "./context";
+import { usePieceContext } from "./context";
 
 /** Kept away from the buttons that are pressed every day. */
-export const SELDOM: PieceAction[] = ["close", "reset"];
+export const MENU_ONLY_ACTIONS: PieceAction[] = ["close", "reset"];
 
 /** What is done to a piece too seldom for its action bar. */
 export function PieceMenu() {
-  const { piece, actions, configure, leave } = useShown();
+  const { piece, actions, configure, leave } = usePieceContext();
   return (
     <IconDropdown label="More for this piece">
       {piece.state !== "done" && (
@@ -51,7 +51,7 @@ export function PieceMenu() {
         </DropdownItem>
       )}
       {piece.actions
-        .filter((action) => SELDOM.includes(action))
+        .filter((action) => MENU_ONLY_ACTIONS.includes(action))
         .map((action) => (
           <DropdownItem
             key={action}

@@ -1,50 +1,50 @@
 import { type ReactNode, useState } from "react";
-import type { Go } from "../app/place";
-import { onDemand } from "../components/onDemand";
+import type { Navigate } from "../app/route";
+import { lazyComponent } from "../components/lazyComponent";
 import type { PieceView } from "../shell";
-import { type Shown, ShownContext } from "./context";
+import { type PieceContextValue, PieceContext } from "./context";
 import { useActions } from "./useActions";
 import "./piece.css";
 
-const ActionDialogs = onDemand(
+const ActionDialogs = lazyComponent(
   async () => (await import("../dialogs/ActionDialogs")).ActionDialogs,
   null,
 );
-const FlowSheet = onDemand(async () => (await import("../flow/FlowSheet")).FlowSheet, null);
+const FlowSheet = lazyComponent(async () => (await import("../flow/FlowSheet")).FlowSheet, null);
 
 type Props = {
   piece: PieceView;
-  go: Go;
+  navigate: Navigate;
   /** Without one, to select a task is to go to it on the piece's screen. */
-  selection?: Pick<Shown, "selected" | "select">;
+  selection?: Pick<PieceContextValue, "selected" | "select">;
   /** Awaited after each action, to read again whatever else it may have changed. */
   afterwards?: () => Promise<unknown>;
   children: ReactNode;
 };
 
 /** Within it, a piece's buttons and dialogs work on any screen. `ActionRefusal` shows a refusal. */
-export function PieceScope({ piece, go, selection, afterwards, children }: Props) {
+export function PieceScope({ piece, navigate, selection, afterwards, children }: Props) {
   const [configuring, setConfiguring] = useState<string | null>(null);
   const actions = useActions(piece, afterwards);
   const here = { view: "piece", piece: piece.id } as const;
-  const shown: Shown = {
+  const context: PieceContextValue = {
     piece,
     actions,
     selected: null,
-    select: (task) => go({ ...here, task: task ?? undefined }),
+    select: (task) => navigate({ ...here, task: task ?? undefined }),
     ...selection,
-    openAgent: (agent) => go({ ...here, agent }),
+    openAgent: (agent) => navigate({ ...here, agent }),
     configure: setConfiguring,
-    edit: () => go({ view: "editor", project: piece.project, draft: piece.id }),
-    leave: () => go({ view: "editor", project: piece.project }),
+    edit: () => navigate({ view: "editor", project: piece.project, draft: piece.id }),
+    leave: () => navigate({ view: "editor", project: piece.project }),
   };
   return (
-    <ShownContext value={shown}>
+    <PieceContext value={context}>
       {children}
 
       {configuring && <FlowSheet openAt={configuring} onClose={() => setConfiguring(null)} />}
 
-      <ActionDialogs piece={piece} actions={actions} go={go} />
-    </ShownContext>
+      <ActionDialogs piece={piece} actions={actions} navigate={navigate} />
+    </PieceContext>
   );
 }

@@ -1,17 +1,17 @@
 import { Tabs } from "@base-ui/react/tabs";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import type { AgentPlace, Go, Tab } from "../app/place";
+import type { AgentRoute, Navigate, Tab } from "../app/route";
 import { Phases } from "../checkpoint/Phases";
 import { Button } from "../components/Button";
 import { Empty, Loaded } from "../components/Loaded";
-import { onDemand } from "../components/onDemand";
+import { lazyComponent } from "../components/lazyComponent";
 import { pieceQuery } from "../engine/queries";
 import { Graph } from "../graph/Graph";
 import { asRefusal, type PieceId, type PieceView } from "../shell";
 import { capitalized } from "../text/format";
 import { openPlan } from "../text/sprints";
-import { isSettled, taskWithId } from "../text/tasks";
+import { isFinished, taskWithId } from "../text/tasks";
 import { ActionBar } from "./ActionBar";
 import { EventsTab } from "./EventsTab";
 import { Inspector } from "./Inspector";
@@ -20,15 +20,17 @@ import { PieceHeader } from "./PieceHeader";
 import { PieceScope } from "./PieceScope";
 import { TasksTab } from "./TasksTab";
 
-const AgentView = onDemand(async () => (await import("../agent/AgentView")).AgentView);
-const ReviewTab = onDemand(async () => (await import("../review/ReviewTab")).ReviewTab);
-const TimelineTab = onDemand(async () => (await import("../timeline/TimelineTab")).TimelineTab);
+const AgentView = lazyComponent(async () => (await import("../agent/AgentView")).AgentView);
+const ReviewTab = lazyComponent(async () => (await import("../review/ReviewTab")).ReviewTab);
+const TimelineTab = lazyComponent(
+  async () => (await import("../timeline/TimelineTab")).TimelineTab,
+);
 
 /** Past this, a drawing is slow to lay out and tells less than the list does. */
-const MOST_DRAWN = 300;
+const MAX_DRAWN = 300;
 const TABS: Tab[] = ["graph", "tasks", "timeline", "events", "review"];
 
-type Navigation = { agent?: AgentPlace; tab?: Tab; task?: string; go: Go };
+type Navigation = { agent?: AgentRoute; tab?: Tab; task?: string; navigate: Navigate };
 
 export function PieceScreen({ id, ...navigation }: Navigation & { id: PieceId }) {
   const query = useQuery(pieceQuery(id));
@@ -47,24 +49,24 @@ export function PieceScreen({ id, ...navigation }: Navigation & { id: PieceId })
 }
 
 const isDrawable = (piece: PieceView) =>
-  piece.tasks.length + (openPlan(piece)?.tasks.length ?? 0) <= MOST_DRAWN;
+  piece.tasks.length + (openPlan(piece)?.tasks.length ?? 0) <= MAX_DRAWN;
 
-function Piece({ piece, agent, task, tab: asked, go }: Navigation & { piece: PieceView }) {
+function Piece({ piece, agent, task, tab: asked, navigate }: Navigation & { piece: PieceView }) {
   // Chosen once, so that the tab does not change under the operator when the piece moves on.
-  const [cameSettled] = useState(() => isSettled(piece));
+  const [wasFinished] = useState(() => isFinished(piece));
   const tasksTab = isDrawable(piece) ? "graph" : "tasks";
-  const tab = asked ?? (cameSettled && !task ? "review" : tasksTab);
+  const tab = asked ?? (wasFinished && !task ? "review" : tasksTab);
   const hasInspector = tab === "graph" || tab === "tasks";
   const here = { view: "piece", piece: piece.id, tab, task } as const;
-  const setTab = (next: Tab) => go({ ...here, tab: next });
+  const setTab = (next: Tab) => navigate({ ...here, tab: next });
   const select = (id: string | null) =>
-    go({ ...here, tab: hasInspector ? tab : tasksTab, task: id ?? undefined });
+    navigate({ ...here, tab: hasInspector ? tab : tasksTab, task: id ?? undefined });
   const agentTask = taskWithId(piece, agent?.task);
   return (
     <PieceScope
       piece={piece}
       // The way back from Agent View leads to the same tab and task.
-      go={(place) => go(place.view === "piece" ? { ...here, ...place } : place)}
+      navigate={(route) => navigate(route.view === "piece" ? { ...here, ...route } : route)}
       selection={{ selected: task ?? null, select }}
     >
       {agentTask ? (
@@ -115,7 +117,7 @@ function TabBody({ piece, tab, setTab }: BodyProps) {
   if (isDrawable(piece)) return <Graph />;
   return (
     <Empty title="Too many tasks to draw">
-      <p>The graph shows up to {MOST_DRAWN} tasks.</p>
+      <p>The graph shows up to {MAX_DRAWN} tasks.</p>
       <Button onClick={() => setTab("tasks")}>Show the List</Button>
     </Empty>
   );

@@ -4,17 +4,17 @@ import { Button } from "../components/Button";
 import { ACTION_LABELS, type Action, type TaskView } from "../shell";
 import { ACTION_HELP } from "../text/actions";
 import { needsPerson } from "../text/tasks";
-import { useShown } from "./context";
+import { usePieceContext } from "./context";
 
-type ButtonProps = { task: TaskView; action: Action; look?: "plain" | "lead" | "link" };
+type ButtonProps = { task: TaskView; action: Action; variant?: "plain" | "lead" | "link" };
 
 /** By itself it takes the accent only where it is the way on for a task that waits for one. */
-export function ActionButton({ task, action, look }: ButtonProps) {
-  const { busy, press } = useShown().actions;
+export function ActionButton({ task, action, variant }: ButtonProps) {
+  const { busy, press } = usePieceContext().actions;
   const leads = action === task.actions[0] && action !== "stop" && needsPerson(task);
   return (
     <Button
-      look={look ?? (leads ? "lead" : "plain")}
+      variant={variant ?? (leads ? "lead" : "plain")}
       title={ACTION_HELP[action]}
       disabled={busy}
       onClick={() => press(task, action)}

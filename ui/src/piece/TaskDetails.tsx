@@ -1,24 +1,24 @@
 import { useQuery } from "@tanstack/react-query";
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Files } from "../components/Files";
 import { Loaded } from "../components/Loaded";
-import { onDemand } from "../components/onDemand";
+import { lazyComponent } from "../components/lazyComponent";
 import { changesQuery, dependentsQuery } from "../engine/queries";
 import { type AttemptView, desktop, type TaskView } from "../shell";
 import { capitalized } from "../text/format";
 import { decisionsOf, isLive, needsPerson, taskName, tasksWithIds } from "../text/tasks";
-import { useShown } from "./context";
-import { InspectorTitle, MOST_LISTED, Related } from "./InspectorParts";
+import { usePieceContext } from "./context";
+import { InspectorTitle, MAX_LISTED, Related } from "./InspectorParts";
 import { AllActions } from "./TaskMenus";
-import { Aside, Notes, Signs } from "./TaskNotes";
-import { AttemptLine, OpenAgentView, placeOf, RestoreLink, TaskStatus } from "./TaskParts";
+import { RecoveryNotes, Notes, WarningSigns } from "./TaskNotes";
+import { AttemptLine, OpenAgentView, attemptRoute, RestoreLink, TaskStatus } from "./TaskParts";
 import { Reviews } from "./TaskReviews";
 
-const Markdown = onDemand(async () => (await import("../components/Markdown")).Markdown, null);
+const Markdown = lazyComponent(async () => (await import("../components/Markdown")).Markdown, null);
 
 export function TaskDetails({ task }: { task: TaskView }) {
-  const { piece, openAgent } = useShown();
+  const { piece, openAgent } = usePieceContext();
   const snapshotted = task.attempts.findLast((attempt) => attempt.snapshot);
   return (
     <>
@@ -31,12 +31,12 @@ export function TaskDetails({ task }: { task: TaskView }) {
         <OpenAgentView task={task} />
         <OpenWorktree task={task} />
       </div>
-      <Standing task={task} />
+      <CurrentStatus task={task} />
       {task.failure && (
         <>
           <h3>Cause</h3>
           <p className="prose brief">
-            <Sentence text={task.failure.reason} />
+            <TextWithCode text={task.failure.reason} />
           </p>
         </>
       )}
@@ -49,9 +49,9 @@ export function TaskDetails({ task }: { task: TaskView }) {
       {task.attempts.toReversed().map((attempt) => (
         <Button
           key={attempt.number}
-          look="quiet"
+          variant="quiet"
           className="line"
-          onClick={() => openAgent(placeOf(task, attempt))}
+          onClick={() => openAgent(attemptRoute(task, attempt))}
         >
           <AttemptLine task={task} attempt={attempt} />
         </Button>
@@ -66,19 +66,19 @@ export function TaskDetails({ task }: { task: TaskView }) {
 }
 
 function OpenWorktree({ task }: { task: TaskView }) {
-  const { piece, actions } = useShown();
+  const { piece, actions } = usePieceContext();
   if (!task.worktree) return null;
   return (
     <>
       <Button
-        look="link"
+        variant="link"
         title={task.worktree}
         onClick={() => actions.send(() => desktop.openInEditor(piece.id, task.id))}
       >
         Open in Editor
       </Button>
       <Button
-        look="link"
+        variant="link"
         title={task.worktree}
         onClick={() => actions.send(() => desktop.openInTerminal(piece.id, task.id))}
       >
@@ -88,13 +88,13 @@ function OpenWorktree({ task }: { task: TaskView }) {
   );
 }
 
-function Standing({ task }: { task: TaskView }) {
+function CurrentStatus({ task }: { task: TaskView }) {
   const isMoving = isLive(task) || task.state === "waiting";
   if (!task.frontier && !task.mishap) return null;
   return (
     <>
       <h3>Now</h3>
-      <div className="standing">
+      <div className="status-block">
         {isMoving && (
           <p>
             <TaskStatus task={task} />
@@ -104,8 +104,8 @@ function Standing({ task }: { task: TaskView }) {
           {task.frontier}
           {task.acknowledged && ". You have acknowledged it"}
         </p>
-        <Signs task={task} />
-        <Aside task={task} />
+        <WarningSigns task={task} />
+        <RecoveryNotes task={task} />
       </div>
     </>
   );
@@ -146,7 +146,7 @@ function Handoffs({ task }: { task: TaskView }) {
 }
 
 function WorkKept({ task, attempt }: { task: TaskView; attempt: AttemptView }) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const changes = useQuery(changesQuery(piece.id, task.id, attempt.number, attempt));
   return (
     <>
@@ -154,7 +154,7 @@ function WorkKept({ task, attempt }: { task: TaskView; attempt: AttemptView }) {
       <Loaded query={changes} what="the changes">
         {(files) =>
           files.length > 0 ? (
-            <Files files={files} most={MOST_LISTED} />
+            <Files files={files} most={MAX_LISTED} />
           ) : (
             <p className="dim">No file was changed.</p>
           )
@@ -166,7 +166,7 @@ function WorkKept({ task, attempt }: { task: TaskView; attempt: AttemptView }) {
 }
 
 function HoldsUp({ task }: { task: TaskView }) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const dependents = useQuery(dependentsQuery(piece.id, task.id)).data ?? [];
   return <Related heading="Holds up" tasks={tasksWithIds(piece.tasks, dependents)} />;
 }

@@ -5,13 +5,13 @@ import { Button } from "../components/Button";
 import { Dropdown, DropdownItem } from "../components/Dropdown";
 import { ACTION_LABELS, type Action, type AttemptView, type TaskView } from "../shell";
 import { ACTION_HELP } from "../text/actions";
-import { useShown } from "./context";
+import { usePieceContext } from "./context";
 import { ActionButton } from "./TaskActions";
-import { AttemptLine, placeOf } from "./TaskParts";
+import { AttemptLine, attemptRoute } from "./TaskParts";
 import { RETRY } from "./useActions";
 
 export function ActionItems({ task, only }: { task: TaskView; only: Action[] }) {
-  const { press } = useShown().actions;
+  const { press } = usePieceContext().actions;
   return only.map((action) => (
     <DropdownItem key={action} help={ACTION_HELP[action]} onClick={() => press(task, action)}>
       {ACTION_LABELS[action]}
@@ -21,7 +21,7 @@ export function ActionItems({ task, only }: { task: TaskView; only: Action[] }) 
 
 /** All that can be done to the task, with what is rare in a menu. */
 export function AllActions({ task }: { task: TaskView }) {
-  const { actions } = useShown();
+  const { actions } = usePieceContext();
   const canRetry = task.actions.includes("retry") && task.attempts.length > 0;
   const canChangeModel = canRetry && task.agent !== null && task.agent !== "scripted";
   const canRemove = task.editable && task.attempts.length === 0;
@@ -67,19 +67,19 @@ export function AllActions({ task }: { task: TaskView }) {
 }
 
 export function PreviousAttempts({ task }: { task: TaskView }) {
-  const { openAgent } = useShown();
+  const { openAgent } = usePieceContext();
   const previous = task.attempts.slice(0, -1);
   const [only] = previous;
   if (!only) return null;
   if (previous.length === 1) {
     return (
-      <Button look="link" onClick={() => openAgent(placeOf(task, only))}>
+      <Button variant="link" onClick={() => openAgent(attemptRoute(task, only))}>
         Previous attempt
       </Button>
     );
   }
   return (
-    <Dropdown look="link" label={`Previous attempts (${previous.length})`}>
+    <Dropdown variant="link" label={`Previous attempts (${previous.length})`}>
       <AttemptItems task={task} attempts={previous} />
     </Dropdown>
   );
@@ -87,9 +87,9 @@ export function PreviousAttempts({ task }: { task: TaskView }) {
 
 /** Newest first. */
 export function AttemptItems({ task, attempts }: { task: TaskView; attempts: AttemptView[] }) {
-  const { openAgent } = useShown();
+  const { openAgent } = usePieceContext();
   return attempts.toReversed().map((attempt) => (
-    <DropdownItem key={attempt.number} onClick={() => openAgent(placeOf(task, attempt))}>
+    <DropdownItem key={attempt.number} onClick={() => openAgent(attemptRoute(task, attempt))}>
       <AttemptLine task={task} attempt={attempt} prefix="Attempt " />
     </DropdownItem>
   ));

@@ -1,16 +1,16 @@
 // What the engine and the agent have noted about a task.
 
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Elapsed } from "../components/Clock";
 import type { RefusedView, TaskView } from "../shell";
 import { count } from "../text/format";
 import { accepts, needsPerson } from "../text/tasks";
-import { useShown } from "./context";
+import { usePieceContext } from "./context";
 import { ActionButton } from "./TaskActions";
 
 /** Signs of trouble in a live agent. */
-export function Signs({ task: { silent_since, warning } }: { task: TaskView }) {
+export function WarningSigns({ task: { silent_since, warning } }: { task: TaskView }) {
   return (
     <>
       {silent_since && (
@@ -20,7 +20,7 @@ export function Signs({ task: { silent_since, warning } }: { task: TaskView }) {
       )}
       {warning && (
         <small className="wait note" title={warning}>
-          May be going in circles. <Sentence text={warning} />
+          May be going in circles. <TextWithCode text={warning} />
         </small>
       )}
     </>
@@ -37,7 +37,7 @@ export function InboxCount({ task: { inbox } }: { task: TaskView }) {
 }
 
 /** How a diagnosis or a recovery is going, and what came of it. */
-export function Aside({ task }: { task: TaskView }) {
+export function RecoveryNotes({ task }: { task: TaskView }) {
   const { stage, failure, mishap, diagnosis } = task;
   const waits = needsPerson(task);
   return (
@@ -50,18 +50,18 @@ export function Aside({ task }: { task: TaskView }) {
       {task.refused && <Refused {...task.refused} />}
       {mishap && (
         <small className="bad note" title={mishap}>
-          <Sentence text={mishap} />
+          <TextWithCode text={mishap} />
         </small>
       )}
       {waits && diagnosis && (
         <section className="diagnosis" aria-label="Diagnosis">
           <p className="note prose" title={diagnosis.explanation}>
-            <Sentence text={diagnosis.explanation} />
+            <TextWithCode text={diagnosis.explanation} />
           </p>
           {accepts(task, diagnosis.action) && (
             <div className="row">
               <small className="dim grow">Diagnosis advises</small>
-              <ActionButton task={task} action={diagnosis.action} look="plain" />
+              <ActionButton task={task} action={diagnosis.action} variant="plain" />
             </div>
           )}
         </section>
@@ -71,7 +71,7 @@ export function Aside({ task }: { task: TaskView }) {
 }
 
 function Refused({ item, of, allow }: RefusedView) {
-  const { actions } = useShown();
+  const { actions } = usePieceContext();
   return (
     <section className="diagnosis" aria-label="Sandbox">
       <p className="note prose" title={item}>
@@ -94,7 +94,7 @@ export function Notes({ heading, notes }: { heading: string; notes: string[] }) 
       <ul className="notes">
         {[...new Set(notes)].map((note) => (
           <li key={note} className="prose">
-            <Sentence text={note} />
+            <TextWithCode text={note} />
           </li>
         ))}
       </ul>

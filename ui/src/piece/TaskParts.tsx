@@ -1,35 +1,35 @@
 // What a task's card, its row and the inspector have in common.
 
-import type { AgentPlace } from "../app/place";
+import type { AgentRoute } from "../app/route";
 import { Button } from "../components/Button";
 import { Countdown, Elapsed } from "../components/Clock";
 import { StateIcon } from "../components/State";
 import type { AttemptView, TaskView } from "../shell";
-import { dollars, dotted } from "../text/format";
-import { needsPerson, outcome, stateWords } from "../text/tasks";
-import { useShown } from "./context";
+import { dollars, joinFacts } from "../text/format";
+import { needsPerson, outcome, stateLabel } from "../text/tasks";
+import { usePieceContext } from "./context";
 
 /** Opening the latest attempt keeps to the latest, so that a retry is followed. */
-export const placeOf = (task: TaskView, { number }: AttemptView): AgentPlace => ({
+export const attemptRoute = (task: TaskView, { number }: AttemptView): AgentRoute => ({
   task: task.id,
   attempt: number === task.attempts.at(-1)?.number ? undefined : number,
 });
 
 export function OpenAgentView({ task }: { task: TaskView }) {
-  const { openAgent } = useShown();
+  const { openAgent } = usePieceContext();
   if (task.attempts.length === 0) return null;
   return (
-    <Button look="link" onClick={() => openAgent({ task: task.id })}>
+    <Button variant="link" onClick={() => openAgent({ task: task.id })}>
       Open Agent View
     </Button>
   );
 }
 
 export function RestoreLink({ task, attempt }: { task: TaskView; attempt: AttemptView }) {
-  const { setForm } = useShown().actions;
+  const { setForm } = usePieceContext().actions;
   return (
     <Button
-      look="link"
+      variant="link"
       className="restore"
       onClick={() => setForm({ kind: "restore", task: task.id, attempt: attempt.number })}
     >
@@ -73,15 +73,15 @@ export function TaskStatus({ task }: { task: TaskView }) {
       </>
     );
   }
-  if (needsPerson(task)) return task.failure?.label ?? stateWords(task);
-  return task.stage ?? stateWords(task);
+  if (needsPerson(task)) return task.failure?.label ?? stateLabel(task);
+  return task.stage ?? stateLabel(task);
 }
 
 /** What it has taken so far. */
 export function TaskFigures({ task }: { task: TaskView }) {
   if (task.attempts.length === 0) return null;
   const retries = `${task.retries} ${task.retries === 1 ? "retry" : "retries"}`;
-  const rest = dotted(dollars(task.cost_usd), task.retries > 0 && retries);
+  const rest = joinFacts(dollars(task.cost_usd), task.retries > 0 && retries);
   return (
     <>
       <Elapsed over={task.attempts} />

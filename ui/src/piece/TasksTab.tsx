@@ -7,8 +7,8 @@ import { VirtualList } from "../components/VirtualList";
 import type { TaskView } from "../shell";
 import { capitalized } from "../text/format";
 import { lastOpinion, type Proposal, proposalsOf } from "../text/sprints";
-import { recovered, tally, taskName } from "../text/tasks";
-import { useShown } from "./context";
+import { recovered, countByState, taskName } from "../text/tasks";
+import { usePieceContext } from "./context";
 import { TaskFigures, TaskStatus } from "./TaskParts";
 
 function searched(task: TaskView | Proposal): string {
@@ -17,10 +17,10 @@ function searched(task: TaskView | Proposal): string {
 }
 
 export function TasksTab() {
-  const { piece, selected, select } = useShown();
+  const { piece, selected, select } = usePieceContext();
   const [text, setText] = useState("");
   const [state, setState] = useState("");
-  const states = tally(piece.tasks);
+  const states = countByState(piece.tasks);
   const wanted = text.trim().toLowerCase();
   const tasks = [...piece.tasks, ...proposalsOf(piece)].filter(
     (task) =>
@@ -60,7 +60,7 @@ export function TasksTab() {
         <VirtualList label="Tasks" items={tasks} keyOf={(task) => task.id} rowHeight={38}>
           {(task) => (
             <Button
-              look="quiet"
+              variant="quiet"
               className="task-row"
               aria-current={task.id === selected}
               onClick={() => select(task.id)}

@@ -1,15 +1,15 @@
 import { createContext, use } from "react";
-import type { AgentPlace } from "../app/place";
+import type { AgentRoute } from "../app/route";
 import type { PieceView } from "../shell";
 import type { Actions } from "./useActions";
 
 /** The piece on show, and what any part of its screen can do. */
-export type Shown = {
+export type PieceContextValue = {
   piece: PieceView;
   actions: Actions;
   selected: string | null;
   select: (task: string | null) => void;
-  openAgent: (place: AgentPlace | undefined) => void;
+  openAgent: (place: AgentRoute | undefined) => void;
   /** Opens Flow Configuration at the section that holds this setting. */
   configure: (key: string) => void;
   edit: () => void;
@@ -17,10 +17,10 @@ export type Shown = {
   leave: () => void;
 };
 
-export const ShownContext = createContext<Shown | null>(null);
+export const PieceContext = createContext<PieceContextValue | null>(null);
 
-export function useShown(): Shown {
-  const shown = use(ShownContext);
+export function usePieceContext(): PieceContextValue {
+  const shown = use(PieceContext);
   if (!shown) throw new Error("No piece is on show.");
   return shown;
 }

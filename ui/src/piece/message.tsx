@@ -1,10 +1,10 @@
 // What the composer, the answer box and the dialogs share of a message to an agent.
 
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import type { PieceView, TaskView } from "../shell";
 
 export const useMessage = (piece: PieceView, task: TaskView) =>
-  useKept(`message/${piece.id}/${task.id}`, () => "");
+  useRetainedState(`message/${piece.id}/${task.id}`, () => "");
 
 export function RebaseFirst({ on, set }: { on: boolean; set: (on: boolean) => void }) {
   return (

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import type { Question } from "../components/Confirm";
+import type { Confirmation } from "../components/Confirm";
 import { refreshPiece } from "../engine/feed";
 import {
   type Action,
@@ -13,15 +13,15 @@ import {
   type TaskView,
   type Value,
 } from "../shell";
-import { type Named, tasksWithIds } from "../text/tasks";
+import { type TaskRef, tasksWithIds } from "../text/tasks";
 import {
   beforeDelete,
   beforePieceAction,
   beforeRemove,
   beforeSkip,
   beforeTaskAction,
-  type Wording,
-} from "./questions";
+  type ConfirmationText,
+} from "./confirmations";
 
 export type Actions = ReturnType<typeof useActions>;
 
@@ -39,36 +39,38 @@ export type Form =
 
 export const RETRY = { action: "retry", fresh: false, agent: null, model: null } as const;
 
-type Work = () => Promise<unknown>;
+type Operation = () => Promise<unknown>;
 
 /** Sends the operator's actions, asking first where one reaches far, and keeps the last refusal. */
 export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>) {
-  const [question, setQuestion] = useState<Question | null>(null);
+  const [confirmation, setConfirmation] = useState<Confirmation | null>(null);
   const [form, setForm] = useState<Form | null>(null);
-  const request = useMutation({ mutationFn: (work: Work) => work() });
+  const request = useMutation({ mutationFn: (operation: Operation) => operation() });
 
   /** Resolves to whether the engine accepted it. */
-  const send = (work: Work) =>
-    request.mutateAsync(work).then(
+  const send = (operation: Operation) =>
+    request.mutateAsync(operation).then(
       () => true,
       () => false,
     );
-  const shown = (change: Promise<unknown>) =>
+  const thenRefresh = (change: Promise<unknown>) =>
     change.finally(() => Promise.all([refreshPiece(piece.id), afterwards?.()]));
-  const askThen = (wording: Wording | null, work: Work) => {
-    if (wording) setQuestion({ ...wording, onConfirm: () => send(work) });
-    else void send(work);
+  const confirmThen = (wording: ConfirmationText | null, operation: Operation) => {
+    if (wording) setConfirmation({ ...wording, onConfirm: () => send(operation) });
+    else void send(operation);
   };
 
   // These two reject with the refusal, for a form to show.
   const act = (task: TaskView, command: TaskCommand) =>
-    shown(call("ActOnTask", { piece: piece.id, task: task.id, command, seen: task.revision }));
-  const editTasks = (edit: TaskEdit) => shown(call("EditTasks", { piece: piece.id, edit }));
+    thenRefresh(
+      call("ActOnTask", { piece: piece.id, task: task.id, command, seen: task.revision }),
+    );
+  const editTasks = (edit: TaskEdit) => thenRefresh(call("EditTasks", { piece: piece.id, edit }));
 
   const skip = (task: TaskView) =>
     send(async () => {
       const ids = await call("GetDependents", { piece: piece.id, task: task.id });
-      askThen(beforeSkip(task, tasksWithIds(piece.tasks, ids)), () =>
+      confirmThen(beforeSkip(task, tasksWithIds(piece.tasks, ids)), () =>
         act(task, { action: "skip" }),
       );
     });
@@ -87,7 +89,7 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
       case "retry":
         return send(() => act(task, RETRY));
       default:
-        return askThen(beforeTaskAction(task, action), () => act(task, { action }));
+        return confirmThen(beforeTaskAction(task, action), () => act(task, { action }));
     }
   };
 
@@ -97,24 +99,26 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
     press,
     onTask: (task: TaskView, command: TaskCommand) => send(() => act(task, command)),
     onPiece: (action: PieceAction) =>
-      askThen(beforePieceAction(piece, action), () =>
-        shown(call("ActOnPiece", { piece: piece.id, action })),
+      confirmThen(beforePieceAction(piece, action), () =>
+        thenRefresh(call("ActOnPiece", { piece: piece.id, action })),
       ),
-    removeTask: (task: Named) =>
-      askThen(beforeRemove(piece, task), () => editTasks({ edit: "remove", id: task.id })),
+    removeTask: (task: TaskRef) =>
+      confirmThen(beforeRemove(piece, task), () => editTasks({ edit: "remove", id: task.id })),
     deletePiece: (leave: () => void) =>
-      askThen(beforeDelete(piece), () => shown(call("DeletePiece", { piece: piece.id }).then(leave))),
+      confirmThen(beforeDelete(piece), () =>
+        thenRefresh(call("DeletePiece", { piece: piece.id }).then(leave)),
+      ),
     /** For a setting that can change while the piece runs. */
     setLive: (key: string, value: Value, of: SettingsOf = { scope: "piece", id: piece.id }) =>
-      send(() => shown(call("Configure", { of, changes: [{ key, value }] }))),
-    replan: (feedback: string | null) => shown(call("Replan", { piece: piece.id, feedback })),
+      send(() => thenRefresh(call("Configure", { of, changes: [{ key, value }] }))),
+    replan: (feedback: string | null) => thenRefresh(call("Replan", { piece: piece.id, feedback })),
     /** For any other request whose refusal should show with those of the actions. */
     send,
     busy: request.isPending,
     refusal: request.error,
     dismissRefusal: request.reset,
-    question,
-    closeQuestion: () => setQuestion(null),
+    confirmation,
+    closeConfirmation: () => setConfirmation(null),
     form,
     setForm,
   };

@@ -5,21 +5,21 @@ import { Banner } from "../components/Banner";
 import type { Extras } from "../shell";
 import { count } from "../text/format";
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 
 type Props = { extras: Extras; into: string; actions?: ReactNode };
 
 export function ExtrasBanner({ extras, into, actions }: Props) {
   const { commits, files, lost } = extras;
   const origin = lost ? "that its base has since lost" : "from its base";
-  const more = (total: number) => (total > MOST_NAMED ? ` and ${total - MOST_NAMED} more` : "");
+  const more = (total: number) => (total > MAX_NAMED ? ` and ${total - MAX_NAMED} more` : "");
   return (
     <Banner
       tone={files.length > 0 ? "wait" : "dim"}
       title={`The branch holds ${count(extras.count, "commit")} ${origin}, which ${into} lacks`}
       actions={actions}
     >
-      {commits.slice(0, MOST_NAMED).map(({ id, subject }) => (
+      {commits.slice(0, MAX_NAMED).map(({ id, subject }) => (
         <p key={id} className="clip">
           <code>{id.slice(0, 8)}</code> {subject}
         </p>
@@ -27,7 +27,7 @@ export function ExtrasBanner({ extras, into, actions }: Props) {
       <p>{more(extras.count)}</p>
       <p>
         {files.length > 0
-          ? `That would change ${files.slice(0, MOST_NAMED).join(", ")}${more(files.length)}.`
+          ? `That would change ${files.slice(0, MAX_NAMED).join(", ")}${more(files.length)}.`
           : "No file changes with that, but all except a squash would add it to the history."}
       </p>
     </Banner>

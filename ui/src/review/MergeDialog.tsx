@@ -1,13 +1,13 @@
 import { useState } from "react";
 import { FormDialog } from "../components/FormDialog";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { type MergeMethod, type ReviewView, call } from "../shell";
 import {
   Additions,
   BranchField,
   Caveats,
-  useAgreement,
-  useLastGate,
+  useExtrasAgreement,
+  usePendingGate,
   useReviewInto,
 } from "./SendingParts";
 
@@ -22,7 +22,7 @@ const METHODS: Record<MergeMethod, { label: string; help: string; button: string
 };
 
 export function MergeDialog({ review, onClose }: { review: ReviewView; onClose: () => void }) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const [seen] = useState(review.tip);
   const [chosen, setMethod] = useState<MergeMethod | null>(null);
   const shown = review.branches.find((name) => name === review.merge?.into);
@@ -31,22 +31,26 @@ export function MergeDialog({ review, onClose }: { review: ReviewView; onClose: 
   const query = useReviewInto(review, into.trim());
   const merge = query.data?.merge;
   const method = chosen ?? merge?.method ?? review.merge?.method ?? "merge";
-  const isCarried = method !== "squash" || Boolean(merge?.extras?.files.length);
-  const { question, isAgreed, isOwed } = useAgreement(merge, isCarried, "Merge that too");
-  const { choice, cancel, no_gate } = useLastGate(merge?.gate, onClose);
+  const carriesExtras = method !== "squash" || Boolean(merge?.extras?.files.length);
+  const { extrasPrompt, isAgreed, needsAgreement } = useExtrasAgreement(
+    merge,
+    carriesExtras,
+    "Merge that too",
+  );
+  const { choice, cancel, no_gate } = usePendingGate(merge?.gate, onClose);
   const request = { piece: piece.id, method, into: into.trim(), message, seen, no_gate };
   const run = () => call("MergePiece", { ...request, with_extras: isAgreed }).then(onClose);
   return (
     <FormDialog
       title={`Merge ${piece.name}`}
       text="If it would conflict or overwrite uncommitted work, nothing changes. Nothing is pushed."
-      submit={{ label: METHODS[method].button, disabled: query.isPending || isOwed, run }}
+      submit={{ label: METHODS[method].button, disabled: query.isPending || needsAgreement, run }}
       onClose={cancel}
     >
       <Caveats review={review} />
       <BranchField review={review} value={into} onChange={setInto} />
       {query.data && <Additions review={query.data} />}
-      {question}
+      {extrasPrompt}
       {choice}
       <div className="methods" role="radiogroup" aria-label="How to merge">
         {Object.entries(METHODS).map(([value, { label, help }]) => (

@@ -3,15 +3,15 @@ import { useState } from "react";
 import { RefusalBanner } from "../components/Banner";
 import { Select } from "../components/Dropdown";
 import { FormDialog } from "../components/FormDialog";
-import { useKept } from "../components/useKept";
-import { useShown } from "../piece/context";
+import { useRetainedState } from "../components/useRetainedState";
+import { usePieceContext } from "../piece/context";
 import { type PullRequestDraft, type ReviewView, type Sent, call } from "../shell";
 import {
   Additions,
   BranchField,
   Caveats,
-  useAgreement,
-  useLastGate,
+  useExtrasAgreement,
+  usePendingGate,
   useReviewInto,
 } from "./SendingParts";
 
@@ -20,7 +20,7 @@ const TITLE = "Pull Request";
 type Props = { review: ReviewView; onSent: (sent: Sent) => void; onClose: () => void };
 
 export function PullRequestDialog(props: Props) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const { data, error } = useQuery({
     queryKey: ["pull-request", piece.id],
     queryFn: () => call("DraftPullRequest", { piece: piece.id }),
@@ -37,9 +37,9 @@ export function PullRequestDialog(props: Props) {
 }
 
 function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullRequestDraft }) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const [seen] = useState(review.tip);
-  const [edits, setEdits, forget] = useKept<{ title?: string; body?: string }>(
+  const [edits, setEdits, forget] = useRetainedState<{ title?: string; body?: string }>(
     `pull-request/${piece.id}`,
     () => ({}),
   );
@@ -50,7 +50,7 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
   const [isTicked, setTicked] = useState(false);
   const { program, url } = drafted.remotes.find(({ name }) => name === remote) ?? {};
   const isOpen = review.pull_request?.opened === true && review.pull_request.remote === remote;
-  const hasWords = isOpen ? isTicked : Boolean(program ?? url);
+  const hasDescription = isOpen ? isTicked : Boolean(program ?? url);
   const [label, then] = isOpen
     ? ["Push and Update", ", which updates its pull request"]
     : program
@@ -59,10 +59,14 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
         ? ["Push and Compare", ", and opens the compare page. With gh or glab it would do the rest"]
         : ["Push", ", which has no page for a pull request"];
   const query = useReviewInto(review, target.trim(), remote);
-  const { question, isAgreed, isOwed } = useAgreement(query.data?.merge, true, "Push that too");
-  const { choice, cancel, no_gate } = useLastGate(review.gate_before_push, onClose);
+  const { extrasPrompt, isAgreed, needsAgreement } = useExtrasAgreement(
+    query.data?.merge,
+    true,
+    "Push that too",
+  );
+  const { choice, cancel, no_gate } = usePendingGate(review.gate_before_push, onClose);
   const run = async () => {
-    const words = hasWords ? { title, body } : { title: null, body: null };
+    const words = hasDescription ? { title, body } : { title: null, body: null };
     const into = target.trim() === drafted.target ? null : target.trim();
     const draft = isTicked && !isOpen;
     const request = { piece: piece.id, remote, target: into, draft, seen, no_gate, ...words };
@@ -74,7 +78,7 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
     <FormDialog
       title={TITLE}
       text={`This pushes ${review.branch} to ${url ?? remote}${then}.`}
-      submit={{ label, disabled: query.isPending || isOwed || !title.trim(), run }}
+      submit={{ label, disabled: query.isPending || needsAgreement || !title.trim(), run }}
       onClose={cancel}
     >
       <Caveats review={review} />
@@ -89,7 +93,7 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
         )}
       </div>
       {query.data && <Additions review={query.data} />}
-      {question}
+      {extrasPrompt}
       {choice}
       {program && (
         <label className="row">
@@ -97,7 +101,7 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
           <span>{isOpen ? "Replace its title and description" : "Open it as a draft"}</span>
         </label>
       )}
-      {hasWords && (
+      {hasDescription && (
         <>
           <label className="field">
             <span>Title</span>

@@ -1,16 +1,16 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { Banner, RefusalBanner, Sentence } from "../components/Banner";
+import { Banner, RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Select } from "../components/Dropdown";
 import { LineCounts } from "../components/Files";
 import { Chip } from "../components/State";
 import { refreshPiece } from "../engine/feed";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { type ReviewView, type Sent, call, desktop } from "../shell";
 import { count } from "../text/format";
-import { conclusionWords } from "../text/sprints";
-import { isSettled } from "../text/tasks";
+import { conclusionLabel } from "../text/sprints";
+import { isFinished } from "../text/tasks";
 import { ExtrasBanner } from "./Extras";
 import { MergeDialog } from "./MergeDialog";
 import { PullRequestDialog } from "./PullRequestDialog";
@@ -24,7 +24,7 @@ type Props = {
 };
 
 export function ReviewBar({ review, into, onInto, reload }: Props) {
-  const { piece, actions } = useShown();
+  const { piece, actions } = usePieceContext();
   const [dialog, setDialog] = useState<"merge" | "send" | null>(null);
   const [problem, setProblem] = useState<string | null>(null);
   const refresh = () => Promise.all([refreshPiece(piece.id), reload()]);
@@ -44,7 +44,7 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
   };
   const dismissal = (dismiss: () => void) => <Button onClick={dismiss}>Dismiss</Button>;
   const total = (side: "added" | "removed") => review.files.reduce((n, file) => n + file[side], 0);
-  const isOpen = isSettled(piece) && piece.conclusion?.how !== "merged";
+  const isOpen = isFinished(piece) && piece.conclusion?.how !== "merged";
   const canSend = isOpen && review.files.length > 0;
   const dropFor = review.merge?.extras?.lost ? into : (review.merge?.into ?? null);
   return (
@@ -58,7 +58,7 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
         {isOpen && <TargetChoice review={review} into={into} onInto={onInto} />}
         {piece.state === "done" && (
           <Chip tone={piece.conclusion?.how === "closed" ? "dim" : "ok"}>
-            {conclusionWords(piece)}
+            {conclusionLabel(piece)}
           </Chip>
         )}
         <span className="end" />
@@ -73,7 +73,7 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
         {canSend && <Button onClick={() => setDialog("send")}>Pull Request…</Button>}
         {canSend && (
           <Button
-            look={
+            variant={
               piece.state === "review" && review.final_check?.state !== "failed" ? "lead" : "plain"
             }
             onClick={() => setDialog("merge")}
@@ -110,7 +110,7 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
             title="The branch is pushed, but its pull request needs you"
             actions={dismissal(() => setProblem(null))}
           >
-            <Sentence text={problem} />
+            <TextWithCode text={problem} />
           </Banner>
         )}
       </div>

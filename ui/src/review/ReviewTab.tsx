@@ -5,10 +5,10 @@ import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Select } from "../components/Dropdown";
 import { Empty, Loaded } from "../components/Loaded";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import { FileList } from "../diff/FileList";
 import { reviewQuery } from "../diff/queries";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import type { PieceView, ReviewView } from "../shell";
 import { taskName } from "../text/tasks";
 import { ReviewBar } from "./ReviewBar";
@@ -18,7 +18,7 @@ import "../diff/diff.css";
 import "./review.css";
 
 /** With no `path` the summary shows, and with no `task` the files of the whole piece. */
-export type Sight = { task?: string; path?: string; line?: number };
+export type ReviewSelection = { task?: string; path?: string; line?: number };
 
 /** Differs whenever the engine would tell Review something new. */
 const versionOf = (piece: PieceView) => [
@@ -30,7 +30,7 @@ const versionOf = (piece: PieceView) => [
 ];
 
 export function ReviewTab() {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   if (piece.state !== "draft") return <Started key={piece.id} piece={piece} />;
   return (
     <Empty title="Nothing to review yet">
@@ -58,27 +58,34 @@ function Started({ piece }: { piece: PieceView }) {
 }
 
 function Browser({ piece, review }: { piece: PieceView; review: ReviewView }) {
-  const [sight, look] = useKept<Sight>(`review/${piece.id}/${piece.branch}`, () => ({}));
+  const [selection, select] = useRetainedState<ReviewSelection>(
+    `review/${piece.id}/${piece.branch}`,
+    () => ({}),
+  );
   const landed = piece.tasks.filter((task) => task.commit);
-  const task = landed.find(({ id }) => id === sight.task);
+  const task = landed.find(({ id }) => id === selection.task);
   const share = useQuery({
     ...reviewQuery(piece.id, { of: "task", task: task?.id ?? "" }, task?.commit),
     enabled: task !== undefined,
   });
   const files = task ? share.data?.files : review.files;
-  const asked = files?.find(({ path }) => path === sight.path);
-  const file = asked ?? (sight.path === undefined ? undefined : files?.[0]);
+  const asked = files?.find(({ path }) => path === selection.path);
+  const file = asked ?? (selection.path === undefined ? undefined : files?.[0]);
   return (
     <div className="diff">
       <div className="diff-files">
-        <Button look="quiet" aria-current={!file} onClick={() => look({ task: sight.task })}>
+        <Button
+          variant="quiet"
+          aria-current={!file}
+          onClick={() => select({ task: selection.task })}
+        >
           <ClipboardList size={14} />
           Summary
         </Button>
         <Select
           aria-label="Whose changes to list"
           value={task?.id ?? ""}
-          onChange={(event) => look({ task: event.target.value, path: sight.path ?? "" })}
+          onChange={(event) => select({ task: event.target.value, path: selection.path ?? "" })}
         >
           <option value="">All changes</option>
           {landed.map((each) => (
@@ -92,7 +99,7 @@ function Browser({ piece, review }: { piece: PieceView; review: ReviewView }) {
           <FileList
             files={files}
             shown={file?.path}
-            show={(path) => look({ task: sight.task, path })}
+            show={(path) => select({ task: selection.task, path })}
           />
         )}
       </div>
@@ -101,10 +108,10 @@ function Browser({ piece, review }: { piece: PieceView; review: ReviewView }) {
           key={`${task?.id}/${file.path}`}
           review={review}
           file={file}
-          goal={sight.line}
+          targetLine={selection.line}
         />
       ) : (
-        <Summary review={review} look={look} />
+        <Summary review={review} select={select} />
       )}
     </div>
   );

@@ -1,16 +1,16 @@
 import { type FormEvent, useEffect, useRef, useState } from "react";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import { FileDiff } from "../diff/FileDiff";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import type { Comment, DiffFile, PatchLine, ReviewView } from "../shell";
-import { Finding, useFollowUp } from "./Finding";
+import { ReviewFinding, useFollowUp } from "./ReviewFinding";
 
 /** A comment that is being written, or that became the task `followUp`. */
-type Remark = { at: string; text: string; followUp?: string };
+type LineComment = { at: string; text: string; followUp?: string };
 
-const placeOf = (line: PatchLine) => (line.new === null ? `-${line.old}` : `+${line.new}`);
+const lineKey = (line: PatchLine) => (line.new === null ? `-${line.old}` : `+${line.new}`);
 
 /** A removed line has no number in the work, so the comment quotes it. */
 const commentOn = (path: string, line: PatchLine, text: string): Comment =>
@@ -22,12 +22,12 @@ const commentOn = (path: string, line: PatchLine, text: string): Comment =>
       }
     : { path, line: line.new, text };
 
-type Props = { review: ReviewView; file: DiffFile; goal: number | undefined };
+type Props = { review: ReviewView; file: DiffFile; targetLine: number | undefined };
 
-export function ReviewedFile({ review, file, goal }: Props) {
-  const { piece } = useShown();
+export function ReviewedFile({ review, file, targetLine }: Props) {
+  const { piece } = usePieceContext();
   const key = `remarks/${piece.id}/${file.path}/${file.new?.object}`;
-  const [remarks, setRemarks] = useKept<Remark[]>(key, () => []);
+  const [lineComments, setLineComments] = useRetainedState<LineComment[]>(key, () => []);
   const [focused, setFocused] = useState<string | null>(null);
   const findings = (line: number | null) =>
     review.verdict?.findings.map(
@@ -35,7 +35,7 @@ export function ReviewedFile({ review, file, goal }: Props) {
         finding.path === file.path &&
         finding.line === line && (
           <div key={finding.text} className="remark">
-            <Finding
+            <ReviewFinding
               finding={finding}
               followUp={review.follow_ups[index]}
               place={<small className="dim">From the verdict</small>}
@@ -45,25 +45,30 @@ export function ReviewedFile({ review, file, goal }: Props) {
     );
 
   const comment = (line: PatchLine) => {
-    const at = placeOf(line);
-    const isOpen = remarks.some((remark) => remark.at === at && !remark.followUp);
-    if (!isOpen) setRemarks([...remarks, { at, text: "" }]);
+    const at = lineKey(line);
+    const isOpen = lineComments.some(
+      (lineComment) => lineComment.at === at && !lineComment.followUp,
+    );
+    if (!isOpen) setLineComments([...lineComments, { at, text: "" }]);
     setFocused(at);
   };
-  const draw = (line: PatchLine, remark: Remark) => {
-    const made = commentOn(file.path, line, remark.text);
-    const replace = (next: Remark[]) =>
-      setRemarks(remarks.flatMap((it) => (it === remark ? next : it)));
+  const render = (line: PatchLine, lineComment: LineComment) => {
+    const made = commentOn(file.path, line, lineComment.text);
+    const replace = (next: LineComment[]) =>
+      setLineComments(lineComments.flatMap((it) => (it === lineComment ? next : it)));
     return (
-      <div key={remark.followUp ?? ""} className="remark">
-        {remark.followUp ? (
-          <Finding finding={{ ...made, text: remark.text }} followUp={remark.followUp} />
+      <div key={lineComment.followUp ?? ""} className="remark">
+        {lineComment.followUp ? (
+          <ReviewFinding
+            finding={{ ...made, text: lineComment.text }}
+            followUp={lineComment.followUp}
+          />
         ) : (
           <CommentForm
-            text={remark.text}
+            text={lineComment.text}
             comment={made}
-            onFocusTaken={focused === remark.at ? () => setFocused(null) : undefined}
-            onChange={(change) => replace([{ ...remark, ...change }])}
+            onFocusTaken={focused === lineComment.at ? () => setFocused(null) : undefined}
+            onChange={(change) => replace([{ ...lineComment, ...change }])}
             onCancel={() => replace([])}
           />
         )}
@@ -73,11 +78,13 @@ export function ReviewedFile({ review, file, goal }: Props) {
   const below = (line: PatchLine) => (
     <>
       {line.new !== null && findings(line.new)}
-      {remarks.filter(({ at }) => at === placeOf(line)).map((remark) => draw(line, remark))}
+      {lineComments
+        .filter(({ at }) => at === lineKey(line))
+        .map((lineComment) => render(line, lineComment))}
     </>
   );
   return (
-    <FileDiff piece={piece.id} file={file} goal={goal} margin={{ comment, below }}>
+    <FileDiff piece={piece.id} file={file} targetLine={targetLine} commenting={{ comment, below }}>
       {findings(null)}
     </FileDiff>
   );
@@ -88,7 +95,7 @@ type FormProps = {
   comment: Comment;
   /** Only while it is to take the focus, since scrolling draws it anew. */
   onFocusTaken: (() => void) | undefined;
-  onChange: (change: Partial<Remark>) => void;
+  onChange: (change: Partial<LineComment>) => void;
   onCancel: () => void;
 };
 
@@ -131,7 +138,7 @@ function CommentForm({ text, comment, onFocusTaken, onChange, onCancel }: FormPr
         <Button className="end" onClick={() => leave(onCancel)}>
           Cancel
         </Button>
-        <Button type="submit" look="lead" disabled={!isReady}>
+        <Button type="submit" variant="lead" disabled={!isReady}>
           Add Follow-up Task
         </Button>
       </div>

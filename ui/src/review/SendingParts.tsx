@@ -4,16 +4,16 @@ import { useQuery } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { Banner } from "../components/Banner";
 import { reviewQuery } from "../diff/queries";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { type MergeView, type ReviewView, call } from "../shell";
-import { count, dotted } from "../text/format";
-import { presentVerdict } from "../text/sprints";
+import { count, joinFacts } from "../text/format";
+import { currentVerdict } from "../text/sprints";
 import { ExtrasBanner } from "./Extras";
 
 export function Caveats({ review }: { review: ReviewView }) {
-  const caveats = dotted(
+  const caveats = joinFacts(
     review.being_judged && "The verdict is not in yet, and this stops it",
-    presentVerdict(review)?.outcome === "not_ready" && "The verdict is Not ready",
+    currentVerdict(review)?.outcome === "not_ready" && "The verdict is Not ready",
     review.holes.length > 0 && `It has ${count(review.holes.length, "hole")}`,
     review.final_check?.state === "failed" && "A fresh clone fails the gate",
   );
@@ -22,7 +22,7 @@ export function Caveats({ review }: { review: ReviewView }) {
 
 /** The review against the target that a dialog names, which may not be the one that the tab shows. */
 export function useReviewInto(review: ReviewView, into: string, remote: string | null = null) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   return useQuery({
     ...reviewQuery(piece.id, { of: "piece" }, review.tip, { into, remote }),
     enabled: into !== "",
@@ -31,14 +31,18 @@ export function useReviewInto(review: ReviewView, into: string, remote: string |
 }
 
 /** An agreement holds only for the extras that it was given for. */
-export function useAgreement(merge: MergeView | null | undefined, isCarried: boolean, ask: string) {
+export function useExtrasAgreement(
+  merge: MergeView | null | undefined,
+  carriesExtras: boolean,
+  ask: string,
+) {
   const [agreedTo, agree] = useState<string | null>(null);
   const subject = JSON.stringify([merge?.into, merge?.extras]);
   const isAgreed = agreedTo === subject;
-  const question = merge?.extras && (
+  const extrasPrompt = merge?.extras && (
     <>
       <ExtrasBanner extras={merge.extras} into={merge.into} />
-      {isCarried && (
+      {carriesExtras && (
         <label className="row">
           <input
             type="checkbox"
@@ -50,12 +54,16 @@ export function useAgreement(merge: MergeView | null | undefined, isCarried: boo
       )}
     </>
   );
-  return { question, isAgreed, isOwed: Boolean(merge?.extras) && isCarried && !isAgreed };
+  return {
+    extrasPrompt,
+    isAgreed,
+    needsAgreement: Boolean(merge?.extras) && carriesExtras && !isAgreed,
+  };
 }
 
 /** `gate` is the one that is owed, if any. Closing the dialog stops it, so that nothing is sent on. */
-export function useLastGate(gate: string | null | undefined, onClose: () => void) {
-  const { piece } = useShown();
+export function usePendingGate(gate: string | null | undefined, onClose: () => void) {
+  const { piece } = usePieceContext();
   const [skips, setSkips] = useState(false);
   const isRunning = piece.gating?.of === "request";
   const cancel = () => {

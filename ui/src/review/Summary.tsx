@@ -1,66 +1,70 @@
 import type { ReactNode } from "react";
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Chip, StateIcon, type Tone } from "../components/State";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { ActionButton, ActionButtons } from "../piece/TaskActions";
 import type { Hole, ReviewOutcome, ReviewView, TaskLine, TaskView } from "../shell";
-import { count, dotted } from "../text/format";
+import { count, joinFacts } from "../text/format";
 import { recovered, taskName } from "../text/tasks";
-import type { Sight } from "./ReviewTab";
-import { Facts, Standing } from "./Standing";
+import type { ReviewSelection } from "./ReviewTab";
+import { Facts, ReviewStatus } from "./ReviewStatus";
 import { Findings, VerdictSection } from "./VerdictSection";
 
-const MOST_ITEMS = 200;
+const MAX_ITEMS = 200;
 const OPINIONS: Record<ReviewOutcome, [Tone, string]> = {
   approved: ["ok", "Approved"],
   bounced: ["bad", "Bounced"],
   degraded: ["wait", "Not reviewed"],
 };
 
-export type Viewing = { review: ReviewView; look: (sight: Sight) => void };
+export type ReviewProps = { review: ReviewView; select: (selection: ReviewSelection) => void };
 
-export function Summary(viewing: Viewing) {
-  const { piece } = useShown();
-  const { review } = viewing;
+export function Summary(reviewProps: ReviewProps) {
+  const { piece } = usePieceContext();
+  const { review } = reviewProps;
   const done = piece.tasks.filter((task) => task.state === "done" && !task.accepted_by_hand);
   const report = (line: TaskLine) => <Report line={line} />;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
     <section className="scroller" aria-label="Summary of the piece" tabIndex={0}>
       <div className="page review-summary">
-        <Standing review={review} />
+        <ReviewStatus review={review} />
         <Facts review={review} />
-        <VerdictSection {...viewing} />
-        <List label="Holes" items={review.holes} draw={(hole) => <HoleRow hole={hole} />} />
-        <List label="Check these" items={review.cautions} draw={report} />
-        <List label="Needed no change" items={review.unchanged} draw={report} />
+        <VerdictSection {...reviewProps} />
+        <List label="Holes" items={review.holes} render={(hole) => <HoleRow hole={hole} />} />
+        <List label="Check these" items={review.cautions} render={report} />
+        <List label="Needed no change" items={review.unchanged} render={report} />
         <List
           label="Decisions"
           heading="Decisions made for you"
           items={review.decisions}
-          draw={report}
+          render={report}
         />
-        <List label="Anomalies" items={review.anomalies} draw={report} />
-        <List label="Done" items={done} draw={(task) => <DoneTask task={task} {...viewing} />} />
+        <List label="Anomalies" items={review.anomalies} render={report} />
+        <List
+          label="Done"
+          items={done}
+          render={(task) => <DoneTask task={task} {...reviewProps} />}
+        />
       </div>
     </section>
   );
 }
 
-type ListProps<T> = { label: string; heading?: string; items: T[]; draw: (item: T) => ReactNode };
+type ListProps<T> = { label: string; heading?: string; items: T[]; render: (item: T) => ReactNode };
 
-function List<T>({ label, heading = label, items, draw }: ListProps<T>) {
+function List<T>({ label, heading = label, items, render }: ListProps<T>) {
   if (items.length === 0) return null;
   return (
     <section aria-label={label}>
       <h3>{`${heading} (${items.length})`}</h3>
       <ul className="boxed">
-        {items.slice(0, MOST_ITEMS).map((item, index) => (
-          <li key={index}>{draw(item)}</li>
+        {items.slice(0, MAX_ITEMS).map((item, index) => (
+          <li key={index}>{render(item)}</li>
         ))}
-        {items.length > MOST_ITEMS && (
-          <li className="dim">and {items.length - MOST_ITEMS} more, in the Tasks tab</li>
+        {items.length > MAX_ITEMS && (
+          <li className="dim">and {items.length - MAX_ITEMS} more, in the Tasks tab</li>
         )}
       </ul>
     </section>
@@ -68,17 +72,17 @@ function List<T>({ label, heading = label, items, draw }: ListProps<T>) {
 }
 
 function Transcript({ task, attempt }: Pick<TaskLine, "task" | "attempt">) {
-  const { openAgent } = useShown();
+  const { openAgent } = usePieceContext();
   if (!attempt) return null;
   return (
-    <Button look="link" onClick={() => openAgent({ task, attempt })}>
+    <Button variant="link" onClick={() => openAgent({ task, attempt })}>
       Open Agent View
     </Button>
   );
 }
 
 function useTask(line: TaskLine) {
-  const task = useShown().piece.tasks.find(({ id }) => id === line.task);
+  const task = usePieceContext().piece.tasks.find(({ id }) => id === line.task);
   return { task, name: task ? taskName(task) : line.title };
 }
 
@@ -87,7 +91,7 @@ function Report({ line }: { line: TaskLine }) {
   return (
     <>
       <p className="prose">
-        <Sentence text={line.text} />
+        <TextWithCode text={line.text} />
       </p>
       <div className="row">
         <small className="dim clip">{name}</small>
@@ -110,13 +114,13 @@ function HoleRow({ hole }: { hole: Hole }) {
         {task && <ActionButtons task={task} />}
       </div>
       <p className="dim clamp">
-        <Sentence text={hole.text} />
+        <TextWithCode text={hole.text} />
       </p>
     </>
   );
 }
 
-function DoneTask({ task, ...viewing }: Viewing & { task: TaskView }) {
+function DoneTask({ task, ...reviewProps }: ReviewProps & { task: TaskView }) {
   const [closing] = task.attempts.at(-1)?.summary?.split("\n\n") ?? [];
   const opinion = task.reviews.at(-1)?.opinion;
   const bounces = task.reviews.filter((it) => it.opinion?.outcome === "bounced").length;
@@ -129,25 +133,27 @@ function DoneTask({ task, ...viewing }: Viewing & { task: TaskView }) {
         {task.recoveries.length > 0 && <small className="dim">{recovered(task)}</small>}
         <span className="end" />
         {task.commit && (
-          <Button look="link" onClick={() => viewing.look({ task: task.id, path: "" })}>
+          <Button variant="link" onClick={() => reviewProps.select({ task: task.id, path: "" })}>
             Changes
           </Button>
         )}
         <Transcript task={task.id} attempt={task.attempts.length} />
-        {task.actions.includes("again") && <ActionButton task={task} action="again" look="link" />}
+        {task.actions.includes("again") && (
+          <ActionButton task={task} action="again" variant="link" />
+        )}
       </div>
       {closing && (
         <p className="dim clamp">
-          <Sentence text={closing} />
+          <TextWithCode text={closing} />
         </p>
       )}
       {opinion && tone && (
         <div className="opinion">
           <Chip tone={tone}>
-            {dotted(said, bounces > 0 && `after ${count(bounces, "bounce")}`)}
+            {joinFacts(said, bounces > 0 && `after ${count(bounces, "bounce")}`)}
           </Chip>{" "}
-          <Sentence text={opinion.summary} />
-          <Findings findings={opinion.findings} {...viewing} />
+          <TextWithCode text={opinion.summary} />
+          <Findings findings={opinion.findings} {...reviewProps} />
         </div>
       )}
     </>

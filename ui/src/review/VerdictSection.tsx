@@ -1,11 +1,11 @@
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Chip, type Tone } from "../components/State";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import type { Comment, VerdictOutcome } from "../shell";
-import { dotted } from "../text/format";
-import { Finding } from "./Finding";
-import type { Viewing } from "./Summary";
+import { joinFacts } from "../text/format";
+import { ReviewFinding } from "./ReviewFinding";
+import type { ReviewProps } from "./Summary";
 
 const OUTCOMES: Record<VerdictOutcome, [Tone, string]> = {
   ready: ["ok", "Ready"],
@@ -14,9 +14,9 @@ const OUTCOMES: Record<VerdictOutcome, [Tone, string]> = {
   degraded: ["wait", "No verdict"],
 };
 
-export function VerdictSection(viewing: Viewing) {
-  const { piece, actions, openAgent } = useShown();
-  const { verdict, follow_ups } = viewing.review;
+export function VerdictSection(reviewProps: ReviewProps) {
+  const { piece, actions, openAgent } = usePieceContext();
+  const { verdict, follow_ups } = reviewProps.review;
   const { judge, being_judged } = piece;
   const mayAsk = piece.actions.includes("ask-for-verdict");
   if (!verdict && !being_judged && !mayAsk) return null;
@@ -39,12 +39,12 @@ export function VerdictSection(viewing: Viewing) {
             )}
             {isOld && (
               <small className="dim">
-                {dotted("Given before the latest work", being_judged && "another is on its way")}
+                {joinFacts("Given before the latest work", being_judged && "another is on its way")}
               </small>
             )}
             <span className="end" />
             {judge && judge.attempts.length > 0 && (
-              <Button look="link" onClick={() => openAgent({ task: judge.id })}>
+              <Button variant="link" onClick={() => openAgent({ task: judge.id })}>
                 Open Its Transcript
               </Button>
             )}
@@ -54,27 +54,31 @@ export function VerdictSection(viewing: Viewing) {
           </div>
           {verdict && (
             <p className="prose verdict-words">
-              <Sentence text={verdict.summary} />
+              <TextWithCode text={verdict.summary} />
             </p>
           )}
-          <Findings findings={verdict?.findings ?? []} followUps={follow_ups} {...viewing} />
+          <Findings findings={verdict?.findings ?? []} followUps={follow_ups} {...reviewProps} />
         </div>
       </div>
     </section>
   );
 }
 
-type Props = Viewing & { findings: Comment[]; followUps?: (string | null)[] };
+type Props = ReviewProps & { findings: Comment[]; followUps?: (string | null)[] };
 
-export function Findings({ findings, followUps, review, look }: Props) {
+export function Findings({ findings, followUps, review, select }: Props) {
   if (findings.length === 0) return null;
-  const placeOf = ({ path, line }: Comment) => {
+  const locationOf = ({ path, line }: Comment) => {
     if (!path) return null;
     const words = line ? `${path}:${line}` : path;
     if (!review.files.some((file) => file.path === path))
       return <code className="dim">{words}</code>;
     return (
-      <Button look="link" className="mono" onClick={() => look({ path, line: line ?? undefined })}>
+      <Button
+        variant="link"
+        className="mono"
+        onClick={() => select({ path, line: line ?? undefined })}
+      >
         <span className="clip">{words}</span>
       </Button>
     );
@@ -83,7 +87,11 @@ export function Findings({ findings, followUps, review, look }: Props) {
     <ul className="review-findings">
       {findings.map((finding, index) => (
         <li key={JSON.stringify(finding)}>
-          <Finding finding={finding} followUp={followUps?.[index]} place={placeOf(finding)} />
+          <ReviewFinding
+            finding={finding}
+            followUp={followUps?.[index]}
+            place={locationOf(finding)}
+          />
         </li>
       ))}
     </ul>

@@ -1,21 +1,21 @@
-import type { Go } from "../app/place";
+import type { Navigate } from "../app/route";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Select } from "../components/Dropdown";
 import { Loaded } from "../components/Loaded";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import type { Edits } from "../flow/edits";
 import { Sections } from "../flow/Sections";
 import { useSettings } from "../flow/useSettings";
 import type { Overview, ProjectId, SettingsOf } from "../shell";
 import { count } from "../text/format";
 
-type Props = { overview: Overview; project?: ProjectId; go: Go };
+type Props = { overview: Overview; project?: ProjectId; navigate: Navigate };
 
-export function SettingsScreen({ overview: { projects }, project, go }: Props) {
+export function SettingsScreen({ overview: { projects }, project, navigate }: Props) {
   const shown = projects.find(({ id }) => id === project);
   const choose = (id: string) =>
-    go({ view: "settings", project: projects.find((one) => String(one.id) === id)?.id });
+    navigate({ view: "settings", project: projects.find((one) => String(one.id) === id)?.id });
   return (
     <div className="screen untabbed">
       <header className="row">
@@ -44,7 +44,7 @@ export function SettingsScreen({ overview: { projects }, project, go }: Props) {
 }
 
 function Form({ of }: { of: SettingsOf }) {
-  const [typed, setTyped] = useKept<Edits>(`settings/${JSON.stringify(of)}`, () => ({}));
+  const [typed, setTyped] = useRetainedState<Edits>(`settings/${JSON.stringify(of)}`, () => ({}));
   const { query, fields, changes, set, save } = useSettings(of, typed, setTyped);
   const isChanged = changes.length > 0;
   const discard = () => {
@@ -66,7 +66,11 @@ function Form({ of }: { of: SettingsOf }) {
             : `${save.isSuccess ? "Saved. " : ""}A running piece keeps the settings that it started with.`}
         </span>
         {isChanged && <Button onClick={discard}>Discard</Button>}
-        <Button look="lead" disabled={!isChanged || save.isPending} onClick={() => save.mutate()}>
+        <Button
+          variant="lead"
+          disabled={!isChanged || save.isPending}
+          onClick={() => save.mutate()}
+        >
           Save
         </Button>
       </footer>

@@ -1,6 +1,6 @@
 // What the desktop app does by itself, without the engine: pickers, links, the menu and closing.
 
-import { commands, events, type Leaving, type MenuCommand } from "./bindings";
+import { commands, events, type CloseAction, type MenuCommand } from "./bindings";
 
 /** The desktop shell's own commands. Each rejects with a `Refusal`. */
 export const desktop: Omit<typeof commands, "call" | "getConnection"> = commands;
@@ -22,8 +22,8 @@ export function onFileDrop(handler: (event: FileDrop) => void): () => void {
 export const onMenuCommand = (handler: (command: MenuCommand) => void) =>
   stoppable(events.menuCommand.listen(({ payload }) => handler(payload)));
 
-/** The first time that the window is closed. It stays open until `desktop.leave`. */
-export const onLeaving = (handler: (how: Leaving) => void) =>
-  stoppable(events.leaving.listen(({ payload }) => handler(payload)));
+/** The first time that the window is closed. It stays open until `desktop.finishClosing`. */
+export const onCloseRequested = (handler: (how: CloseAction) => void) =>
+  stoppable(events.closeAction.listen(({ payload }) => handler(payload)));
 
 const stoppable = (listening: Promise<() => void>) => () => void listening.then((stop) => stop());

@@ -1,5 +1,13 @@
 import { expect, test } from "vitest";
-import { bytes, countdown, dollars, duration, listed, spending, when } from "./format";
+import {
+  bytes,
+  countdown,
+  dollars,
+  duration,
+  formatList,
+  spending,
+  weekdayAndTime,
+} from "./format";
 
 test("a duration has the one or two units that matter", () => {
   expect([-5, 59_999, 60_000, 3_600_000, 3_900_000].map(duration)).toEqual([
@@ -25,7 +33,7 @@ test("a cost that is not nothing never reads as nothing", () => {
 });
 
 test("a long list is cut short", () => {
-  expect([[], [4], [4, 5, 6], [1, 2, 3, 4, 5]].map((items) => listed(items, 3))).toEqual([
+  expect([[], [4], [4, 5, 6], [1, 2, 3, 4, 5]].map((items) => formatList(items, 3))).toEqual([
     "",
     "4",
     "4, 5 and 6",
@@ -46,5 +54,5 @@ test("a size takes the unit that keeps it short", () => {
 });
 
 test("a time is its weekday and the local clock", () => {
-  expect(when(new Date(2026, 11, 25, 7, 5).toISOString())).toBe("Fri 07:05");
+  expect(weekdayAndTime(new Date(2026, 11, 25, 7, 5).toISOString())).toBe("Fri 07:05");
 });

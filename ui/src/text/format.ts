@@ -3,7 +3,7 @@ import type { UsageWindow } from "../shell";
 export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
 /** Joins the parts that have something to say. */
-export const dotted = (...parts: (string | false | null | undefined)[]) =>
+export const joinFacts = (...parts: (string | false | null | undefined)[]) =>
   parts.filter(Boolean).join(" · ");
 
 /** Null for nothing spent, so that a command shows no price. */
@@ -24,7 +24,7 @@ const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 const two = (n: number) => String(n % 60).padStart(2, "0");
 
 /** "Fri 07:05". The first screen shows one, and would wait for `Intl` to load its tables. */
-export function when(time: string): string {
+export function weekdayAndTime(time: string): string {
   const date = new Date(time);
   return `${WEEKDAYS[date.getDay()]} ${two(date.getHours())}:${two(date.getMinutes())}`;
 }
@@ -32,8 +32,8 @@ export function when(time: string): string {
 export const usageShare = ({ name, used_percent }: UsageWindow) =>
   `${used_percent}% of the ${name} window`;
 
-export const usageWords = (usage: UsageWindow) =>
-  usageShare(usage) + (usage.resets_at ? `, until ${when(usage.resets_at)}` : "");
+export const usageLabel = (usage: UsageWindow) =>
+  usageShare(usage) + (usage.resets_at ? `, until ${weekdayAndTime(usage.resets_at)}` : "");
 
 const UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
 
@@ -61,7 +61,7 @@ export function countdown(ms: number): string {
 }
 
 /** "4, 5 and 6", with a long list cut short. */
-export function listed(items: readonly (string | number)[], most = 8): string {
+export function formatList(items: readonly (string | number)[], most = 8): string {
   const shown =
     items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;

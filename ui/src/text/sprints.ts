@@ -10,7 +10,7 @@ import type {
   Verdict,
   VerdictOutcome,
 } from "../shell";
-import type { Named } from "./tasks";
+import type { TaskRef } from "./tasks";
 
 /** The plan that waits for approval. */
 export function openPlan({ plans }: PieceView) {
@@ -18,7 +18,7 @@ export function openPlan({ plans }: PieceView) {
   return last?.state === "proposed" ? last : undefined;
 }
 
-export type Proposal = Proposed & Named & { needs: string[] };
+export type Proposal = Proposed & TaskRef & { needs: string[] };
 
 /** The tasks of that plan, numbered on from those that exist. */
 export const proposalsOf = (piece: PieceView): Proposal[] =>
@@ -43,7 +43,7 @@ export const VERDICTS: Record<VerdictOutcome, string> = {
 export const lastOpinion = (task: TaskView) => task.reviews.at(-1)?.opinion ?? null;
 
 /** One that was given before the latest work says nothing of the piece as it is now. */
-export const presentVerdict = ({ verdict }: { verdict: Verdict | null }) =>
+export const currentVerdict = ({ verdict }: { verdict: Verdict | null }) =>
   verdict && !verdict.outdated ? verdict : null;
 
 export const degradedReviews = ({ tasks }: PieceView) =>
@@ -51,14 +51,14 @@ export const degradedReviews = ({ tasks }: PieceView) =>
 
 /** Green only if all is done, and nobody who judged it has a doubt. */
 export function readyTone(piece: PieceView): Tone {
-  const isJudgedReady = (presentVerdict(piece)?.outcome ?? "ready") === "ready";
+  const isJudgedReady = (currentVerdict(piece)?.outcome ?? "ready") === "ready";
   return piece.succeeded && isJudgedReady && degradedReviews(piece) === 0 ? "ok" : "wait";
 }
 
-export const commentPlace = ({ path, line }: Comment) =>
+export const commentLocation = ({ path, line }: Comment) =>
   path && (line === null ? path : `${path}:${line}`);
 
-export function conclusionWords({ conclusion }: PieceView): string {
+export function conclusionLabel({ conclusion }: PieceView): string {
   switch (conclusion?.how) {
     case "merged":
       return `Merged into ${conclusion.into}`;

@@ -1,12 +1,12 @@
 // How tasks and attempts are put in words.
 
 import type { Action, AttemptView, PieceView, TaskState, TaskView } from "../shell";
-import { count, listed } from "./format";
+import { count, formatList } from "./format";
 
 /** A task, or one that is only proposed. */
-export type Named = Pick<TaskView, "id" | "position" | "title">;
+export type TaskRef = Pick<TaskView, "id" | "position" | "title">;
 
-export const taskName = (task: Omit<Named, "id">) => `${task.position} ${task.title}`;
+export const taskName = (task: Omit<TaskRef, "id">) => `${task.position} ${task.title}`;
 
 export const isLive = ({ state }: TaskView) =>
   state === "running" || state === "reviewing" || state === "landing";
@@ -15,7 +15,7 @@ export const isLive = ({ state }: TaskView) =>
 export const taskWithId = ({ tasks, judge }: PieceView, id: string | null | undefined) =>
   judge && judge.id === id ? judge : tasks.find((task) => task.id === id);
 
-export const isSettled = ({ state }: PieceView) => state === "review" || state === "done";
+export const isFinished = ({ state }: PieceView) => state === "review" || state === "done";
 
 export const needsPerson = (task: TaskView) =>
   task.state === "failed" || task.state === "blocked" || task.state === "stopped";
@@ -32,9 +32,9 @@ export const decisionsOf = (task: TaskView) => [
 ];
 
 export const tasksNumbered = (positions: number[]) =>
-  `${positions.length === 1 ? "Task" : "Tasks"} ${listed(positions)}`;
+  `${positions.length === 1 ? "Task" : "Tasks"} ${formatList(positions)}`;
 
-export function tasksWithIds<T extends Named>(tasks: T[], ids: string[]): T[] {
+export function tasksWithIds<T extends TaskRef>(tasks: T[], ids: string[]): T[] {
   const wanted = new Set(ids);
   return tasks.filter((task) => wanted.has(task.id));
 }
@@ -42,7 +42,7 @@ export function tasksWithIds<T extends Named>(tasks: T[], ids: string[]): T[] {
 export const inState = (tasks: TaskView[], state: TaskState) =>
   tasks.filter((task) => task.state === state);
 
-const TALLY_ORDER: TaskState[] = [
+const STATES_BY_URGENCY: TaskState[] = [
   "failed",
   "blocked",
   "stopped",
@@ -56,8 +56,8 @@ const TALLY_ORDER: TaskState[] = [
 ];
 
 /** The states that occur, the most pressing first. */
-export const tally = (tasks: TaskView[]) =>
-  TALLY_ORDER.map((state) => ({ state, total: inState(tasks, state).length })).filter(
+export const countByState = (tasks: TaskView[]) =>
+  STATES_BY_URGENCY.map((state) => ({ state, total: inState(tasks, state).length })).filter(
     ({ total }) => total > 0,
   );
 
@@ -73,18 +73,18 @@ export function workKept(attempt: AttemptView | undefined): string | null {
 /** The state that an attempt stands for, and a few words on it. */
 export function outcome(task: TaskView, attempt: AttemptView): { state: TaskState; words: string } {
   const isLatest = attempt.number === task.attempts.at(-1)?.number;
-  if (isLatest && isLive(task)) return { state: task.state, words: stateWords(task) };
+  if (isLatest && isLive(task)) return { state: task.state, words: stateLabel(task) };
   if (attempt.failure) {
     const state = isLatest && task.state === "blocked" ? "blocked" : "failed";
     return { state, words: attempt.failure.label ?? "Failed" };
   }
   if (isLatest && (task.state === "done" || needsPerson(task))) {
-    return { state: task.state, words: stateWords(task) };
+    return { state: task.state, words: stateLabel(task) };
   }
   return { state: "stopped", words: "Ended" };
 }
 
-const STATE_WORDS: Record<TaskState, string> = {
+const STATE_LABELS: Record<TaskState, string> = {
   pending: "Pending",
   running: "Running",
   reviewing: "Being reviewed",
@@ -97,8 +97,8 @@ const STATE_WORDS: Record<TaskState, string> = {
   skipped: "Skipped",
 };
 
-export function stateWords(task: TaskView): string {
+export function stateLabel(task: TaskView): string {
   if (task.state === "done" && task.accepted_by_hand) return "Accepted by hand";
   if (task.state === "done" && task.commit) return "Landed";
-  return STATE_WORDS[task.state];
+  return STATE_LABELS[task.state];
 }

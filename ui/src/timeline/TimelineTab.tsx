@@ -6,9 +6,9 @@ import { StateIcon } from "../components/State";
 import { useNow } from "../components/useNow";
 import { VirtualList } from "../components/VirtualList";
 import { pieceKey } from "../engine/queries";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { type Lane, type Stretch, type StretchKind, call } from "../shell";
-import { dotted, duration } from "../text/format";
+import { joinFacts, duration } from "../text/format";
 import { taskName } from "../text/tasks";
 import { type Scale, scaleOf } from "./scale";
 import "./timeline.css";
@@ -35,7 +35,7 @@ const periodOf = ({ from, to }: Stretch, now: number) => {
 };
 
 export function TimelineTab() {
-  const { id } = useShown().piece;
+  const { id } = usePieceContext().piece;
   const timeline = useQuery({
     queryKey: [...pieceKey(id), "timeline"],
     queryFn: () => call("GetTimeline", { piece: id }),
@@ -56,7 +56,7 @@ export function TimelineTab() {
 }
 
 function Chart({ lanes }: { lanes: Lane[] }) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const all = useMemo(() => lanes.flatMap((lane) => lane.stretches), [lanes]);
   const now = useNow(
     all.some((stretch) => stretch.to === null),
@@ -70,7 +70,7 @@ function Chart({ lanes }: { lanes: Lane[] }) {
     return scaleOf({ from, to }, work);
   }, [all, now]);
   const tasks = useMemo(() => new Map(piece.tasks.map((task) => [task.id, task])), [piece.tasks]);
-  const [told, tell] = useState<string | null>(null);
+  const [hoverText, setHoverText] = useState<string | null>(null);
   return (
     <div className="screen timeline">
       <Axis scale={scale} />
@@ -93,14 +93,14 @@ function Chart({ lanes }: { lanes: Lane[] }) {
                 {task ? <StateIcon state={task.state} /> : <span className="state-icon" />}
                 <span className={task ? "clip" : "clip dim"}>{name}</span>
               </div>
-              <Track lane={lane} scale={scale} now={now} tell={tell} />
+              <Track lane={lane} scale={scale} now={now} setHoverText={setHoverText} />
             </div>
           );
         }}
       </VirtualList>
       <div className="row legend">
-        {told ? (
-          <small className="clip">{told}</small>
+        {hoverText ? (
+          <small className="clip">{hoverText}</small>
         ) : (
           <>
             {Object.entries({ ...KINDS, failed: "Failed" }).map(([kind, label]) => (
@@ -129,7 +129,7 @@ function Axis({ scale }: { scale: Scale }) {
   return (
     <div className="lane axis">
       <small className="dim clip">
-        {dotted(`${duration(length)} in all`, scale.folds.length > 0 && "lulls shortened")}
+        {joinFacts(`${duration(length)} in all`, scale.folds.length > 0 && "lulls shortened")}
       </small>
       <div className="track">
         {TICKS.map((share) => (
@@ -146,19 +146,28 @@ function Axis({ scale }: { scale: Scale }) {
   );
 }
 
-type TrackProps = { lane: Lane; scale: Scale; now: number; tell: (words: string | null) => void };
+type TrackProps = {
+  lane: Lane;
+  scale: Scale;
+  now: number;
+  setHoverText: (words: string | null) => void;
+};
 
-function Track({ lane: { task, stretches }, scale, now, tell }: TrackProps) {
-  const { openAgent } = useShown();
+function Track({ lane: { task, stretches }, scale, now, setHoverText }: TrackProps) {
+  const { openAgent } = usePieceContext();
   return (
     <div className="track">
       {scale.folds.map(({ from, left, width }) => (
-        <span key={from} className="lull" style={{ left: percent(left), width: percent(width) }} />
+        <span
+          key={from}
+          className="idle-gap"
+          style={{ left: percent(left), width: percent(width) }}
+        />
       ))}
       {stretches.map((stretch, index) => {
         const { kind, attempt, failed, text } = stretch;
         const { from, to } = periodOf(stretch, now);
-        const words = dotted(
+        const words = joinFacts(
           attempt !== null && `Attempt ${attempt}`,
           KINDS[kind],
           duration(to - from),
@@ -168,15 +177,15 @@ function Track({ lane: { task, stretches }, scale, now, tell }: TrackProps) {
         return (
           <Button
             key={index}
-            look="link"
+            variant="link"
             className={`stretch stretch-${kind} ${failed ? "stretch-failed" : ""}`}
             style={{ left: percent(left), width: percent(scale.share(to) - left) }}
             aria-label={words}
             title={words}
-            onPointerEnter={() => tell(words)}
-            onPointerLeave={() => tell(null)}
-            onFocus={() => tell(words)}
-            onBlur={() => tell(null)}
+            onPointerEnter={() => setHoverText(words)}
+            onPointerLeave={() => setHoverText(null)}
+            onFocus={() => setHoverText(words)}
+            onBlur={() => setHoverText(null)}
             onClick={() => task !== null && attempt !== null && openAgent({ task, attempt })}
           />
         );

@@ -3,40 +3,40 @@
 type Period = { from: number; to: number };
 
 /** A time with no work, drawn shorter than it was. `left` and `width` are shares of the whole. */
-export type Fold = Period & { left: number; width: number };
+export type CollapsedGap = Period & { left: number; width: number };
 
 export type Scale = {
   /** From 0 to 1. */
   share: (time: number) => number;
   time: (share: number) => number;
-  folds: Fold[];
+  folds: CollapsedGap[];
 };
 
 /** The widest that a time with no work is drawn, as a share of all the time with some. */
-const WIDEST_LULL = 0.25;
+const MAX_GAP_SHARE = 0.25;
 /** A shorter one is never folded. */
-const SHORTEST_FOLD_MS = 60_000;
+const MIN_COLLAPSED_MS = 60_000;
 
 export function scaleOf({ from, to }: Period, work: Period[]): Scale {
-  const lulls: Period[] = [];
+  const gaps: Period[] = [];
   let reached = from;
   for (const busy of [...work.toSorted((a, b) => a.from - b.from), { from: to, to }]) {
-    if (busy.from > reached) lulls.push({ from: reached, to: busy.from });
+    if (busy.from > reached) gaps.push({ from: reached, to: busy.from });
     reached = Math.max(reached, busy.to);
   }
   const length = (period: Period) => period.to - period.from;
-  const worked = to - from - lulls.reduce((sum, lull) => sum + length(lull), 0);
-  const widest = Math.max(1, worked * WIDEST_LULL);
-  const folded = lulls.filter((lull) => length(lull) > Math.max(widest, SHORTEST_FOLD_MS));
+  const worked = to - from - gaps.reduce((sum, gap) => sum + length(gap), 0);
+  const widest = Math.max(1, worked * MAX_GAP_SHARE);
+  const collapsed = gaps.filter((gap) => length(gap) > Math.max(widest, MIN_COLLAPSED_MS));
 
   const [times, places] = [[from], [0]];
   const extend = (time: number, by: number) => {
     places.push((places.at(-1) ?? 0) + by);
     times.push(time);
   };
-  for (const lull of folded) {
-    extend(lull.from, lull.from - (times.at(-1) ?? from));
-    extend(lull.to, widest);
+  for (const gap of collapsed) {
+    extend(gap.from, gap.from - (times.at(-1) ?? from));
+    extend(gap.to, widest);
   }
   extend(to, to - (times.at(-1) ?? from));
   const shares = places.map((place) => place / (places.at(-1) || 1));
@@ -44,9 +44,9 @@ export function scaleOf({ from, to }: Period, work: Period[]): Scale {
   return {
     share,
     time: (at) => interpolated(at, shares, times),
-    folds: folded.map((lull) => {
-      const left = share(lull.from);
-      return { ...lull, left, width: share(lull.to) - left };
+    folds: collapsed.map((gap) => {
+      const left = share(gap.from);
+      return { ...gap, left, width: share(gap.to) - left };
     }),
   };
 }

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { ChevronLeft } from "lucide-react";
 import { useMemo } from "react";
-import { Tools } from "../agent/Tools";
+import { Toolbar } from "../agent/Toolbar";
 import { useViewer } from "../agent/useViewer";
 import { Viewer } from "../agent/Viewer";
 import { Button } from "../components/Button";
@@ -22,7 +22,7 @@ export function FileView({ path, open }: Props) {
   return (
     <div className="screen">
       <header className="row agent-header">
-        <Button look="quiet" className="dim crumb" autoFocus onClick={() => open()}>
+        <Button variant="quiet" className="dim crumb" autoFocus onClick={() => open()}>
           <ChevronLeft size={14} />
           Transcripts
         </Button>
@@ -49,7 +49,7 @@ function Opened({ path, open }: Props) {
         <code className="dim clip" title={path}>
           {fileName(path)}
         </code>
-        <Tools viewer={viewer} />
+        <Toolbar viewer={viewer} />
       </div>
       <Viewer viewer={viewer} label="Transcript" />
     </>

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { Button } from "../components/Button";
 import { Empty, Loaded } from "../components/Loaded";
 import { PathForm } from "../components/PathForm";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import { VirtualList } from "../components/VirtualList";
 import { type Conversation, type SavedTranscripts, call, desktop } from "../shell";
 import { factsOf, fileName } from "./facts";
@@ -14,7 +14,7 @@ type Props = { open: (file: string) => void };
 
 /** The conversations in the CLIs' own folders, and the way to any other file. */
 export function SavedList({ open }: Props) {
-  const [words, setWords] = useKept("transcript-words", () => "");
+  const [words, setWords] = useRetainedState("transcript-words", () => "");
   const [most, setMost] = useState(AT_A_TIME);
   const saved = useQuery({
     queryKey: ["saved-transcripts", words, most],
@@ -80,7 +80,7 @@ export function SavedList({ open }: Props) {
 function SavedRow({ conversation, open }: Props & { conversation: Conversation }) {
   const { path, title, folder } = conversation;
   return (
-    <Button look="quiet" className="saved" title={path} onClick={() => open(path)}>
+    <Button variant="quiet" className="saved" title={path} onClick={() => open(path)}>
       <span className="clip">{title ?? fileName(path)}</span>
       <small className="row dim">
         <span className="clip mono">{folder}</span>

@@ -1,5 +1,5 @@
 import type { Conversation } from "../shell";
-import { bytes, dotted } from "../text/format";
+import { bytes, joinFacts } from "../text/format";
 
 const WHEN = new Intl.DateTimeFormat("en", {
   dateStyle: "medium",
@@ -10,7 +10,7 @@ const WHEN = new Intl.DateTimeFormat("en", {
 export const fileName = (path: string) => path.split(/[/\\]/).at(-1) ?? path;
 
 export const factsOf = (conversation: Conversation) =>
-  dotted(
+  joinFacts(
     conversation.agent_label,
     WHEN.format(Date.parse(conversation.modified_at)),
     bytes(conversation.bytes),

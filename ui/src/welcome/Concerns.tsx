@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Banner, RefusalBanner, Sentence } from "../components/Banner";
+import { Banner, RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import type { ProjectId } from "../shell";
 import { readinessQuery } from "./readiness";
@@ -18,17 +18,17 @@ export function Concerns({ project }: { project: ProjectId }) {
       <RefusalBanner error={error} actions={again} />
       {faults.map(({ name, level, detail }) => (
         <Banner key={name} tone={level === "error" ? "bad" : "wait"} title={name} actions={again}>
-          <Sentence text={detail} />
+          <TextWithCode text={detail} />
         </Banner>
       ))}
       {data?.concerns.map(({ level, cause, fix }) => (
         <Banner
           key={cause}
           tone={level === "error" ? "bad" : "wait"}
-          title={<Sentence text={cause} />}
+          title={<TextWithCode text={cause} />}
           actions={again}
         >
-          <Sentence text={fix} />
+          <TextWithCode text={fix} />
         </Banner>
       ))}
     </div>

@@ -1,6 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import icon from "../../../icons/icon.svg";
-import type { Go } from "../app/place";
+import type { Navigate } from "../app/route";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
@@ -12,18 +12,19 @@ import { call, desktop } from "../shell";
 import { readinessQuery } from "./readiness";
 import "./welcome.css";
 
-export function Welcome({ go }: { go: Go }) {
+export function Welcome({ navigate }: { navigate: Navigate }) {
   const open = useMutation({
-    mutationFn: async (path: string) => call("OpenProject", { path: await desktop.resolvePath(path, null) }),
+    mutationFn: async (path: string) =>
+      call("OpenProject", { path: await desktop.resolvePath(path, null) }),
     onSuccess: async ({ id, pieces }) => {
       await refreshEverything();
       const piece = pieces.at(-1)?.id;
-      go(piece === undefined ? { view: "editor", project: id } : { view: "piece", piece });
+      navigate(piece === undefined ? { view: "editor", project: id } : { view: "piece", piece });
     },
   });
   const sample = useMutation({
     mutationFn: () => call("StartSample"),
-    onSuccess: ({ id }) => go({ view: "piece", piece: id }),
+    onSuccess: ({ id }) => navigate({ view: "piece", piece: id }),
   });
   const readiness = useQuery(readinessQuery(null));
   return (
@@ -69,7 +70,7 @@ export function Welcome({ go }: { go: Go }) {
           <div className="row">
             <h2>What is ready on this machine</h2>
             <Button
-              look="link"
+              variant="link"
               className="end"
               disabled={readiness.isFetching}
               onClick={() => readiness.refetch()}

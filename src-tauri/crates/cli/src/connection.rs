@@ -17,10 +17,10 @@ use reprise_host::{
 use crate::output;
 
 /// How long an engine may take to come or go, on a loaded machine with a database to migrate.
-const PATIENCE: Duration = Duration::from_secs(60);
-const LOOK_AGAIN: Duration = Duration::from_millis(10);
-const STOP_AGAIN: Duration = Duration::from_millis(200);
-const MOST_RESTARTS_IN_A_CALL: u32 = 5;
+const ENGINE_TIMEOUT: Duration = Duration::from_secs(60);
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+const STOP_RETRY_INTERVAL: Duration = Duration::from_millis(200);
+const MAX_RESTARTS_IN_A_CALL: u32 = 5;
 
 pub struct Connection {
     pub folder: DataFolder,
@@ -29,7 +29,7 @@ pub struct Connection {
     /// As it was when this command began. An upgrade may replace or remove it meanwhile.
     program: Option<(PathBuf, Build)>,
     /// An older engine is looked for once, so a command that follows never starts a contest.
-    upgraded: OnceLock<Result<(), Refusal>>,
+    upgrade_result: OnceLock<Result<(), Refusal>>,
 }
 
 impl Connection {
@@ -46,12 +46,12 @@ impl Connection {
             Client::with_connector(move || socket_folder.connect(), environment::current());
         let program = std::env::current_exe().ok();
         let program = program.and_then(|path| Some((path.clone(), Build::of(&path).ok()?)));
-        Ok(Self { client, folder, json, program, upgraded: OnceLock::new() })
+        Ok(Self { client, folder, json, program, upgrade_result: OnceLock::new() })
     }
 
     /// For a request that is safe to repeat, should the engine go away before it answers.
     pub fn call<C: Call + Clone>(&self, call: C) -> Result<C::Reply, Refusal> {
-        self.through_restarts(|| self.client.call(call.clone()))
+        self.with_restarts(|| self.client.call(call.clone()))
     }
 
     pub fn call_once<C: Call>(&self, call: C) -> Result<C::Reply, Refusal> {
@@ -60,7 +60,7 @@ impl Connection {
     }
 
     pub fn watch(&self) -> Result<Feed, Refusal> {
-        self.through_restarts(|| self.client.watch())
+        self.with_restarts(|| self.client.watch())
     }
 
     pub fn running(&self) -> Result<Option<EngineView>, Refusal> {
@@ -78,29 +78,31 @@ impl Connection {
 
     /// Only the holder of the handover starts one, so an older client cannot slip its own in.
     fn await_engine(&self, mut handover: Option<Handover>) -> Result<EngineView, Refusal> {
-        let deadline = Instant::now() + PATIENCE;
-        let mut ours: Option<Child> = None;
+        let deadline = Instant::now() + ENGINE_TIMEOUT;
+        let mut spawned: Option<Child> = None;
         while Instant::now() < deadline {
             if let Some(engine) = self.running()? {
-                if let Some(child) = ours {
-                    self.greet(&engine, child);
+                if let Some(child) = spawned {
+                    self.on_engine_started(&engine, child);
                 }
                 return Ok(engine);
             }
-            match ours.as_mut().map(Child::try_wait).transpose().map_err(cannot_start)? {
+            match spawned.as_mut().map(Child::try_wait).transpose().map_err(cannot_start)? {
                 // An engine that holds the lock and does not answer is just coming or going.
-                None if !EngineLock::is_held(&self.folder) && self.take(&mut handover)? => {
-                    ours = Some(self.spawn()?);
+                None if !EngineLock::is_held(&self.folder)
+                    && self.take_handover(&mut handover)? =>
+                {
+                    spawned = Some(self.spawn()?);
                 }
-                Some(Some(status)) if status.success() => ours = None,
-                Some(Some(status)) => return Err(last_words(ours, status)),
-                None | Some(None) => thread::sleep(LOOK_AGAIN),
+                Some(Some(status)) if status.success() => spawned = None,
+                Some(Some(status)) => return Err(startup_refusal(spawned, status)),
+                None | Some(None) => thread::sleep(POLL_INTERVAL),
             }
         }
         Err(self.unresponsive("did not answer"))
     }
 
-    fn take(&self, handover: &mut Option<Handover>) -> Result<bool, Refusal> {
+    fn take_handover(&self, handover: &mut Option<Handover>) -> Result<bool, Refusal> {
         if handover.is_none() {
             *handover = Handover::take_if_free(&self.folder).map_err(cannot_start)?;
         }
@@ -113,19 +115,19 @@ impl Connection {
         let is_older =
             || EngineLock::holder_build(&self.folder).is_some_and(|its| build.is_newer_than(&its));
         let replace = || {
-            let (deadline, mut handover) = (Instant::now() + PATIENCE, None);
+            let (deadline, mut handover) = (Instant::now() + ENGINE_TIMEOUT, None);
             while is_older() {
                 if Instant::now() > deadline {
                     return Err(self.unresponsive("did not make way for a newer one"));
                 }
-                if self.take(&mut handover)? && is_older() {
+                if self.take_handover(&mut handover)? && is_older() {
                     self.ask_to_stop();
                 }
-                EngineLock::wait_until_free(&self.folder, STOP_AGAIN);
+                EngineLock::wait_until_free(&self.folder, STOP_RETRY_INTERVAL);
             }
             handover.map_or(Ok(()), |handover| self.await_engine(Some(handover)).map(drop))
         };
-        self.upgraded.get_or_init(replace).clone()
+        self.upgrade_result.get_or_init(replace).clone()
     }
 
     /// It may end before it answers. The lock tells whether it did.
@@ -146,7 +148,7 @@ impl Connection {
         if self.folder.is_within_launch(std::process::id(), &[]) {
             return Err(Refusal::within_launch());
         }
-        let deadline = Instant::now() + PATIENCE;
+        let deadline = Instant::now() + ENGINE_TIMEOUT;
         let mut stopped = None;
         while EngineLock::is_held(&self.folder) {
             if let Ok(Some(engine)) = self.running()
@@ -156,7 +158,7 @@ impl Connection {
                 break;
             }
             self.ask_to_stop();
-            if EngineLock::wait_until_free(&self.folder, STOP_AGAIN) {
+            if EngineLock::wait_until_free(&self.folder, STOP_RETRY_INTERVAL) {
                 break;
             }
             if Instant::now() > deadline {
@@ -166,9 +168,9 @@ impl Connection {
         Ok(stopped)
     }
 
-    fn through_restarts<T>(&self, ask: impl Fn() -> Result<T, Refusal>) -> Result<T, Refusal> {
+    fn with_restarts<T>(&self, ask: impl Fn() -> Result<T, Refusal>) -> Result<T, Refusal> {
         self.replace_older()?;
-        for _ in 0..MOST_RESTARTS_IN_A_CALL {
+        for _ in 0..MAX_RESTARTS_IN_A_CALL {
             match ask() {
                 Err(refusal) if refusal.code == Code::EngineUnavailable => self.start()?,
                 answer => return answer,
@@ -188,19 +190,19 @@ impl Connection {
         spawn_detached(&program, &["engine", "serve"], &environment).map_err(cannot_start)
     }
 
-    fn greet(&self, engine: &EngineView, mut child: Child) {
+    fn on_engine_started(&self, engine: &EngineView, mut child: Child) {
         if engine.pid == child.id() && engine.predecessor_died {
             output::notice("The last engine died. A new one has taken over.", self.json);
         }
         // While this command lasts, the engine must neither block on its stderr nor stay a zombie.
         thread::spawn(move || {
-            child.stderr.take().map(|mut stderr| io::copy(&mut stderr, &mut io::sink()));
+            child.stderr.take_handover().map(|mut stderr| io::copy(&mut stderr, &mut io::sink()));
             child.wait()
         });
     }
 
     fn unresponsive(&self, what: &str) -> Refusal {
-        let message = format!("The engine {what} within {} s.", PATIENCE.as_secs());
+        let message = format!("The engine {what} within {} s.", ENGINE_TIMEOUT.as_secs());
         Refusal::new(Code::EngineUnavailable, message).hint(format!(
             "Its log is in {}. End the `reprise engine serve` process and try again; agents go on.",
             self.folder.root().display()
@@ -214,11 +216,11 @@ fn cannot_start(error: io::Error) -> Refusal {
 }
 
 /// An engine that cannot serve prints its refusal as JSON.
-fn last_words(child: Option<Child>, status: std::process::ExitStatus) -> Refusal {
-    let mut said = String::new();
-    child.and_then(|child| child.stderr).map(|mut stderr| stderr.read_to_string(&mut said));
-    said.lines().rev().find_map(|line| serde_json::from_str(line).ok()).unwrap_or_else(|| {
-        let message = format!("The engine ended as it started ({status}).\n{said}");
+fn startup_refusal(child: Option<Child>, status: std::process::ExitStatus) -> Refusal {
+    let mut printed = String::new();
+    child.and_then(|child| child.stderr).map(|mut stderr| stderr.read_to_string(&mut printed));
+    printed.lines().rev().find_map(|line| serde_json::from_str(line).ok()).unwrap_or_else(|| {
+        let message = format!("The engine ended as it started ({status}).\n{printed}");
         Refusal::new(Code::EngineUnavailable, message.trim_end())
             .hint("Try again. `reprise engine serve` runs it in the foreground.")
     })

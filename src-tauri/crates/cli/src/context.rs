@@ -11,7 +11,7 @@ use reprise_core::{Code, PieceId, ProjectId, Refusal, SettingChange};
 use serde::Serialize;
 
 use crate::connection::Connection;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::output;
 
 pub struct Context {
@@ -65,7 +65,11 @@ impl Context {
     }
 
     /// Prints a command's result, for scripts or for people.
-    pub fn print(&self, json: &impl Serialize, lines: impl FnOnce() -> Vec<String>) -> Outcome {
+    pub fn print(
+        &self,
+        json: &impl Serialize,
+        lines: impl FnOnce() -> Vec<String>,
+    ) -> CommandResult {
         if self.json { output::json(json) } else { output::lines(lines()) }?;
         Ok(ExitCode::SUCCESS)
     }

@@ -13,7 +13,7 @@ pub const TIMED_OUT: u8 = 3;
 /// What a shell reports for a program that SIGPIPE ended.
 pub const OUTPUT_CLOSED: u8 = 141;
 
-pub type Outcome<T = ExitCode> = Result<T, Abort>;
+pub type CommandResult<T = ExitCode> = Result<T, Abort>;
 
 #[derive(Debug)]
 pub enum Abort {
@@ -29,7 +29,7 @@ impl From<Refusal> for Abort {
 }
 
 /// Prints help if that is what was asked for, and makes any other error a refusal.
-pub fn after_parse_error(error: &clap::Error, json: bool) -> Outcome {
+pub fn after_parse_error(error: &clap::Error, json: bool) -> CommandResult {
     let bare = error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
     if !error.use_stderr() || (bare && !json) {
         error.print().map_err(|_| Abort::OutputClosed)?;

@@ -6,11 +6,11 @@ use console::{Style, style};
 use reprise_core::{Code, Refusal};
 use serde::Serialize;
 
-use crate::exit::{Abort, Outcome};
+use crate::exit::{Abort, CommandResult};
 use crate::{safe_text, show};
 
 /// Prints lines that are already safe for a terminal.
-pub fn lines(lines: impl IntoIterator<Item = String>) -> Outcome<()> {
+pub fn lines(lines: impl IntoIterator<Item = String>) -> CommandResult<()> {
     let mut stdout = io::BufWriter::new(io::stdout().lock());
     let written = lines.into_iter().try_for_each(|line| writeln!(stdout, "{line}"));
     written.and_then(|()| stdout.flush()).map_err(|error| match error.kind() {
@@ -21,7 +21,7 @@ pub fn lines(lines: impl IntoIterator<Item = String>) -> Outcome<()> {
     })
 }
 
-pub fn json(value: &impl Serialize) -> Outcome<()> {
+pub fn json(value: &impl Serialize) -> CommandResult<()> {
     lines([json_line(value)])
 }
 
@@ -53,7 +53,7 @@ pub fn confirm(effect: &str, question: &str) -> Result<(), Refusal> {
         return Err(Refusal::new(Code::NeedsConfirmation, effect)
             .hint("Nothing was changed. Repeat the command with --yes to go ahead."));
     }
-    show::hanging(effect).for_each(|line| to_stderr(&line));
+    show::hanging_indent(effect).for_each(|line| to_stderr(&line));
     let question = style(safe_text::line(question)).for_stderr().bold();
     let mut answer = String::new();
     let asked = write!(io::stderr(), "{question} [y/N] ");
@@ -65,9 +65,9 @@ pub fn confirm(effect: &str, question: &str) -> Result<(), Refusal> {
         .hint("Answer `y`, or pass --yes, to go ahead."))
 }
 
-fn labelled(label: &str, look: Style, text: &str) {
+fn labelled(label: &str, text_style: Style, text: &str) {
     let text = safe_text::lines(text).collect::<Vec<_>>().join("\n       ");
-    to_stderr(&format!("{} {text}", look.for_stderr().bold().apply_to(label)));
+    to_stderr(&format!("{} {text}", text_style.for_stderr().bold().apply_to(label)));
 }
 
 fn to_stderr(line: &str) {

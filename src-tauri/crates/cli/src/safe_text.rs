@@ -14,8 +14,8 @@ pub fn lines(text: &str) -> impl Iterator<Item = String> {
 
 /// All of `text` on one line.
 pub fn line(text: &str) -> String {
-    let filled = lines(text).filter(|line| !line.trim().is_empty());
-    filled.collect::<Vec<_>>().join(" ").replace('\t', " ")
+    let non_empty = lines(text).filter(|line| !line.trim().is_empty());
+    non_empty.collect::<Vec<_>>().join(" ").replace('\t', " ")
 }
 
 /// JSON lets DEL, C1 controls and bidirectional overrides stand. Escaping them changes no value.

@@ -20,11 +20,11 @@ use crate::handle::{Caller, Handle};
 use crate::{concealing, requests};
 
 /// Room for the largest piece file, with its escapes.
-const LARGEST_REQUEST_BYTES: u64 = 64 << 20;
+const MAX_REQUEST_BYTES: u64 = 64 << 20;
 /// For a whole request to arrive, and for a client to take any more of its answer.
-const PATIENCE: Duration = Duration::from_secs(30);
+const IO_TIMEOUT: Duration = Duration::from_secs(30);
 /// A parser's complaint quotes the request.
-const LONGEST_COMPLAINT_CHARS: usize = 300;
+const MAX_PARSE_ERROR_CHARS: usize = 300;
 
 pub struct Server(Runtime);
 
@@ -47,7 +47,9 @@ pub fn listen(
     runtime.spawn(async move {
         loop {
             match listener.accept().await {
-                Ok(stream) => drop(tokio::spawn(attend(stream, handle.clone(), feed.clone()))),
+                Ok(stream) => {
+                    drop(tokio::spawn(serve_client(stream, handle.clone(), feed.clone())))
+                }
                 Err(error) => {
                     tracing::warn!(%error, "a client could not be accepted");
                     tokio::time::sleep(Duration::from_millis(100)).await;
@@ -93,28 +95,28 @@ fn interruption() -> io::Result<impl Future<Output = ()>> {
 }
 
 /// Keeps the engine from exiting as idle.
-struct Presence(Handle);
+struct ClientGuard(Handle);
 
-impl Presence {
+impl ClientGuard {
     fn begin(handle: &Handle) -> Self {
         handle.tell(|engine| engine.clients += 1);
         Self(handle.clone())
     }
 }
 
-impl Drop for Presence {
+impl Drop for ClientGuard {
     fn drop(&mut self) {
         self.0.tell(|engine| engine.clients -= 1);
     }
 }
 
-async fn attend(stream: Stream, handle: Handle, feed: broadcast::Sender<Change>) {
-    if let Err(error) = converse(&stream, &handle, &feed).await {
+async fn serve_client(stream: Stream, handle: Handle, feed: broadcast::Sender<Change>) {
+    if let Err(error) = exchange(&stream, &handle, &feed).await {
         tracing::debug!(%error, "a client went away");
     }
 }
 
-async fn converse(
+async fn exchange(
     stream: &Stream,
     handle: &Handle,
     feed: &broadcast::Sender<Change>,
@@ -130,7 +132,7 @@ async fn converse(
     {
         return refuse(stream, Refusal::within_launch()).await;
     }
-    let presence = Presence::begin(handle);
+    let guard = ClientGuard::begin(handle);
     concealing::learn_from(&envelope.environment);
     // Before the reply, so that the client misses nothing after it.
     let watch = matches!(envelope.request, Request::Watch(_)).then(|| feed.subscribe());
@@ -139,13 +141,13 @@ async fn converse(
         let fault = Refusal::new(Code::Internal, "A fault in Reprise ended this request.");
         return refuse(stream, fault.hint("The engine's log has the details.")).await;
     };
-    let watch = watch.zip(Some(presence));
+    let watch = watch.zip(Some(guard));
     let sent = send(stream, answer?).await;
     if stops {
         handle.tell(|engine| engine.ending = Some(Ok(Ending::Asked)));
     }
     match watch {
-        Some((changes, _presence)) if sent.is_ok() => relay(stream, changes).await,
+        Some((changes, _guard)) if sent.is_ok() => forward_changes(stream, changes).await,
         _ => sent,
     }
 }
@@ -178,7 +180,7 @@ async fn answer(
 
 async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
     let unreadable = |cause: String| {
-        let cause: String = cause.chars().take(LONGEST_COMPLAINT_CHARS).collect();
+        let cause: String = cause.chars().take(MAX_PARSE_ERROR_CHARS).collect();
         Refusal::new(Code::BadUsage, format!("The engine cannot read this request: {cause}."))
             .hint("If Reprise was updated, run `reprise engine stop` and try again. Agents go on meanwhile.")
     };
@@ -189,12 +191,12 @@ async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
         ));
     }
     let mut line = Vec::new();
-    let mut reader = BufReader::new(stream.take(LARGEST_REQUEST_BYTES + 1));
-    let Ok(length) = timeout(PATIENCE, reader.read_until(b'\n', &mut line)).await else {
-        return Ok(Err(unreadable(format!("it did not arrive within {} s", PATIENCE.as_secs()))));
+    let mut reader = BufReader::new(stream.take(MAX_REQUEST_BYTES + 1));
+    let Ok(length) = timeout(IO_TIMEOUT, reader.read_until(b'\n', &mut line)).await else {
+        return Ok(Err(unreadable(format!("it did not arrive within {} s", IO_TIMEOUT.as_secs()))));
     };
-    if length? as u64 > LARGEST_REQUEST_BYTES {
-        let message = format!("The request is larger than {} MiB.", LARGEST_REQUEST_BYTES >> 20);
+    if length? as u64 > MAX_REQUEST_BYTES {
+        let message = format!("The request is larger than {} MiB.", MAX_REQUEST_BYTES >> 20);
         return Ok(Err(
             Refusal::new(Code::BadUsage, message).hint("Split the piece, or shorten its briefs.")
         ));
@@ -210,10 +212,13 @@ async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
 async fn refuse(mut stream: &Stream, refusal: Refusal) -> io::Result<()> {
     send(stream, serde_json::to_vec(&Err::<(), _>(refusal))?).await?;
     // A client that is still writing would otherwise get a broken pipe, and never this answer.
-    timeout(PATIENCE, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await?.map(drop)
+    timeout(IO_TIMEOUT, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await?.map(drop)
 }
 
-async fn relay(mut stream: &Stream, mut changes: broadcast::Receiver<Change>) -> io::Result<()> {
+async fn forward_changes(
+    mut stream: &Stream,
+    mut changes: broadcast::Receiver<Change>,
+) -> io::Result<()> {
     loop {
         let change = tokio::select! {
             _ = stream.read_u8() => return Ok(()),
@@ -230,7 +235,7 @@ async fn relay(mut stream: &Stream, mut changes: broadcast::Receiver<Change>) ->
 async fn send(mut stream: &Stream, mut line: Vec<u8>) -> io::Result<()> {
     line.push(b'\n');
     for part in line.chunks(64 << 10) {
-        timeout(PATIENCE, stream.write_all(part)).await??;
+        timeout(IO_TIMEOUT, stream.write_all(part)).await??;
     }
     Ok(())
 }

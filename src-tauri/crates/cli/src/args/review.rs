@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 
-use super::{Following, PieceName};
+use super::{FollowArgs, PieceName};
 
 #[derive(Debug, Subcommand)]
 pub enum ReviewCommands {
@@ -94,7 +94,7 @@ pub struct SyncArgs {
     #[arg(long)]
     pub keep_extras: bool,
     #[command(flatten)]
-    pub following: Following,
+    pub following: FollowArgs,
 }
 
 #[derive(Debug, Args)]

@@ -44,7 +44,7 @@ pub enum RunCommands {
         /// The piece file, in TOML
         file: PathBuf,
         #[command(flatten)]
-        following: Following,
+        following: FollowArgs,
     },
     /// Have an agent plan a piece from a goal, and follow it until the plan waits for you
     ///
@@ -68,14 +68,14 @@ pub enum RunCommands {
         #[arg(long, short, value_name = "TEXT", allow_hyphen_values = true)]
         message: Option<String>,
         #[command(flatten)]
-        following: Following,
+        following: FollowArgs,
     },
     Import(ImportArgs),
     /// Play the sample piece in a scratch repository
     ///
     /// It needs no account. A scripted agent goes through the real engine and git, and meets a
     /// crash, a temporary error and a content filter. Exit codes are those of `run`.
-    Demo(Following),
+    Demo(FollowArgs),
     /// Start a draft
     ///
     /// It says who pays, and returns once the piece has started. `reprise wait` follows it.
@@ -110,11 +110,11 @@ pub struct PlanArgs {
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
     #[command(flatten)]
-    pub following: Following,
+    pub following: FollowArgs,
 }
 
 #[derive(Debug, Args)]
-pub struct Following {
+pub struct FollowArgs {
     /// Return once the piece has started
     #[arg(long, conflicts_with_all = ["stop_on_exit", "timeout"])]
     pub detach: bool,

@@ -8,10 +8,10 @@ use serde_json::json;
 
 use crate::args::CleanArgs;
 use crate::context::{Context, task_of};
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::show;
 
-pub fn clean(context: &Context, args: &CleanArgs) -> Outcome {
+pub fn clean(context: &Context, args: &CleanArgs) -> CommandResult {
     let disk = disk_use(context, args)?;
     let chosen: Vec<_> = match &args.piece {
         Some(piece) => of_piece(context, &disk, piece, args.task.as_deref())?,
@@ -25,7 +25,7 @@ pub fn clean(context: &Context, args: &CleanArgs) -> Outcome {
     let mut cleaned = Vec::new();
     if !free.is_empty() {
         let question = format!("Remove {}?", show::counted(free.len(), "worktree"));
-        context.confirm(&show::effect::of_clean(&free), &question)?;
+        context.confirm(&show::confirmation::for_clean(&free), &question)?;
         let paths = free.iter().map(|worktree| worktree.path.clone()).collect();
         cleaned = context.engine.call_once(Clean { paths })?;
     }

@@ -6,10 +6,10 @@ use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 
 use crate::args::Cli;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::output;
 
-pub fn print(shell: Shell) -> Outcome {
+pub fn print(shell: Shell) -> CommandResult {
     output::lines(script(shell).lines().map(str::to_owned))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -9,10 +9,10 @@ use serde_json::json;
 
 use crate::args::ConfigArgs;
 use crate::context::Context;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::{output, show};
 
-pub fn configure(context: &Context, args: ConfigArgs) -> Outcome {
+pub fn configure(context: &Context, args: ConfigArgs) -> CommandResult {
     let mut words = args.piece.into_iter().chain(args.changes);
     let piece = if args.project || args.app { None } else { words.next() };
     let changes = words.map(|word| change(&word)).collect::<Result<Vec<_>, _>>()?;

@@ -6,26 +6,29 @@ use reprise_api::EngineView;
 use reprise_host::DataFolder;
 
 use crate::context::Context;
-use crate::exit::{self, Outcome};
+use crate::exit::{self, CommandResult};
 use crate::{output, safe_text, show};
 
-pub fn start(context: &Context) -> Outcome {
+pub fn start(context: &Context) -> CommandResult {
     running(context, &context.engine.start()?)
 }
 
-pub fn status(context: &Context) -> Outcome {
+pub fn status(context: &Context) -> CommandResult {
     match context.engine.running()? {
         Some(engine) => running(context, &engine),
-        None => absent(context, "No engine runs. Any command that needs one starts it.".into()),
+        None => print_not_running(
+            context,
+            "No engine runs. Any command that needs one starts it.".into(),
+        ),
     }
 }
 
-pub fn stop(context: &Context) -> Outcome {
-    let words = match context.engine.stop()? {
+pub fn stop(context: &Context) -> CommandResult {
+    let message = match context.engine.stop()? {
         Some(pid) => format!("The engine (pid {pid}) has stopped. Any running agents go on."),
         None => "No engine runs.".into(),
     };
-    absent(context, words)
+    print_not_running(context, message)
 }
 
 /// A refusal is always JSON here, since the client that started this process passes it on.
@@ -39,7 +42,7 @@ pub fn serve() -> ExitCode {
     }
 }
 
-fn running(context: &Context, engine: &EngineView) -> Outcome {
+fn running(context: &Context, engine: &EngineView) -> CommandResult {
     if context.json {
         output::json(engine)?;
     } else {
@@ -53,12 +56,12 @@ fn running(context: &Context, engine: &EngineView) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-fn absent(context: &Context, words: String) -> Outcome {
+fn print_not_running(context: &Context, message: String) -> CommandResult {
     if context.json {
         let folder = context.engine.folder.root().to_string_lossy();
         output::json(&serde_json::json!({ "pid": null, "data_folder": folder }))?;
     } else {
-        output::lines([words])?;
+        output::lines([message])?;
     }
     Ok(ExitCode::SUCCESS)
 }

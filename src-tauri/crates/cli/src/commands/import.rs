@@ -8,10 +8,10 @@ use serde_json::json;
 use super::suggestions;
 use crate::args::ImportArgs;
 use crate::context::Context;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::{output, safe_text, show};
 
-pub fn run(context: &Context, args: ImportArgs) -> Outcome {
+pub fn run(context: &Context, args: ImportArgs) -> CommandResult {
     // Read here and not by the engine, which cannot see our /dev/stdin.
     let mut imported = reprise_plans::import(&args.file, args.tag.as_deref())?;
     if let Some(name) = args.name {
@@ -73,9 +73,9 @@ fn report(Imported { format, spec, dropped, assumed, tags }: &Imported) -> Vec<S
         if !notes.is_empty() {
             lines.extend([String::new(), heading.to_owned()]);
             lines.extend(
-                notes
-                    .iter()
-                    .flat_map(|note| show::hanging(&format!("- {note}")).collect::<Vec<_>>()),
+                notes.iter().flat_map(|note| {
+                    show::hanging_indent(&format!("- {note}")).collect::<Vec<_>>()
+                }),
             );
         }
     }

@@ -7,11 +7,11 @@ use reprise_core::PieceState;
 use serde_json::json;
 
 use crate::context::Context;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::follow::{Changes, EventLog};
 use crate::{output, show};
 
-pub fn status(context: &Context, name: &str, frontier: bool) -> Outcome {
+pub fn status(context: &Context, name: &str, frontier: bool) -> CommandResult {
     let piece = context.engine.call(GetPiece { piece: context.piece(name)? })?;
     context.print(&piece, || match frontier {
         true => show::piece::frontier(&piece),
@@ -19,23 +19,23 @@ pub fn status(context: &Context, name: &str, frontier: bool) -> Outcome {
     })
 }
 
-pub fn analyze(context: &Context, name: &str) -> Outcome {
+pub fn analyze(context: &Context, name: &str) -> CommandResult {
     let piece = context.engine.call(GetPiece { piece: context.piece(name)? })?;
     let analysis = context.engine.call(Analyze { piece: piece.id })?;
     context.print(&analysis, || show::breaker::analysis(&analysis, &context.commands(&piece)))
 }
 
-pub fn timeline(context: &Context, name: &str) -> Outcome {
+pub fn timeline(context: &Context, name: &str) -> CommandResult {
     let timeline = context.engine.call(GetTimeline { piece: context.piece(name)? })?;
     context.print(&timeline, || show::timeline::lanes(&timeline))
 }
 
-pub fn list(context: &Context) -> Outcome {
+pub fn list(context: &Context) -> CommandResult {
     let project = context.project()?;
     context.print(&project, || show::project::pieces(&project))
 }
 
-pub fn frontiers(context: &Context) -> Outcome {
+pub fn frontiers(context: &Context) -> CommandResult {
     let project = context.project()?;
     let unfinished = project
         .pieces
@@ -47,19 +47,19 @@ pub fn frontiers(context: &Context) -> Outcome {
     context.print(&json, || show::project::frontiers(&pieces))
 }
 
-pub fn agents(context: &Context) -> Outcome {
+pub fn agents(context: &Context) -> CommandResult {
     let agents = context.engine.call(GetAgents)?;
     context.print(&json!({ "agents": agents }), || show::health::agents(&agents))
 }
 
-pub fn models(context: &Context, apply: bool) -> Outcome {
+pub fn models(context: &Context, apply: bool) -> CommandResult {
     let advice =
         context.engine.call_once(GetModelAdvice { project: context.project()?.id, apply })?;
     let json = json!({ "advice": advice, "applied": apply });
     context.print(&json, || show::models::advice(&advice, apply))
 }
 
-pub fn events(context: &Context, name: Option<&str>, follow: bool) -> Outcome {
+pub fn events(context: &Context, name: Option<&str>, follow: bool) -> CommandResult {
     let project = context.project()?.id;
     let piece = name.map(|name| context.piece_in(project, name)).transpose()?;
     let mut changes = follow.then(|| Changes::open(&context.engine)).transpose()?;
@@ -78,7 +78,7 @@ pub fn events(context: &Context, name: Option<&str>, follow: bool) -> Outcome {
     }
 }
 
-pub fn export(context: &Context, name: &str) -> Outcome {
+pub fn export(context: &Context, name: &str) -> CommandResult {
     let toml = context.engine.call(ExportPiece { piece: context.piece(name)? })?;
     // An export spells every control character as an escape, so it is safe as it is.
     let lines = || toml.lines().map(str::to_owned).collect();

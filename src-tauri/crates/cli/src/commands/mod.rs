@@ -1,10 +1,10 @@
 //! One file for each group of commands.
 
+mod awaited;
 mod billing;
 mod clean;
 mod completions;
 mod config;
-mod converse;
 mod edit;
 mod engine;
 mod import;
@@ -27,27 +27,27 @@ use crate::args::{
 };
 use crate::connection::Connection;
 use crate::context::Context;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 
-pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> Outcome {
+pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> CommandResult {
     // Not built up front: a launch has only its own folder, and may have no data folder.
     let context = || Connection::new(json).map(|engine| Context { engine, json, yes, repo });
     match command {
         // Before any context, so that even a refusal to find the data folder is JSON.
         Command::Upkeep(UpkeepCommands::Engine(EngineCommand::Serve)) => Ok(engine::serve()),
         Command::Upkeep(UpkeepCommands::Completions { shell }) => completions::print(shell),
-        Command::Run(command) => to_run(context()?, command),
-        Command::Look(command) => to_look(&context()?, command),
-        Command::Piece(command) => on_piece(&context()?, command),
-        Command::Task(command) => on_task(&context()?, command),
+        Command::Run(command) => run_command(context()?, command),
+        Command::Look(command) => look_command(&context()?, command),
+        Command::Piece(command) => piece_command(&context()?, command),
+        Command::Task(command) => task_command(&context()?, command),
         Command::Review(command) => review::run(&context()?, command),
-        Command::Upkeep(command) => for_upkeep(&context()?, command),
+        Command::Upkeep(command) => upkeep_command(&context()?, command),
         Command::Agent(AgentCommands::Report(command)) => report::record(command, json),
         Command::ScriptedAgent { arguments } => Ok(reprise_agents::run_scripted(&arguments)),
     }
 }
 
-fn to_run(context: Context, command: RunCommands) -> Outcome {
+fn run_command(context: Context, command: RunCommands) -> CommandResult {
     match command {
         RunCommands::Run { file, following } => run::run(&context, &file, &following),
         RunCommands::Plan(args) => plan::plan(&context, args),
@@ -61,7 +61,7 @@ fn to_run(context: Context, command: RunCommands) -> Outcome {
     }
 }
 
-fn to_look(context: &Context, command: LookCommands) -> Outcome {
+fn look_command(context: &Context, command: LookCommands) -> CommandResult {
     use LookCommands::*;
     match command {
         Status { piece: Some(piece), frontier } => look::status(context, &piece, frontier),
@@ -79,7 +79,7 @@ fn to_look(context: &Context, command: LookCommands) -> Outcome {
     }
 }
 
-fn on_piece(context: &Context, command: PieceCommands) -> Outcome {
+fn piece_command(context: &Context, command: PieceCommands) -> CommandResult {
     use PieceCommands::*;
     match command {
         Pause(piece) => steer::piece(context, &piece.name, PieceAction::Pause),
@@ -96,12 +96,12 @@ fn on_piece(context: &Context, command: PieceCommands) -> Outcome {
     }
 }
 
-fn on_task(context: &Context, command: TaskCommands) -> Outcome {
+fn task_command(context: &Context, command: TaskCommands) -> CommandResult {
     use TaskCommands::*;
     let (task, command) = match command {
-        Nudge { task, text } => return converse::nudge(context, &task, &text),
-        Diagnose(task) => return converse::diagnose(context, &task),
-        TakeOver(task) => return converse::take_over(context, &task),
+        Nudge { task, text } => return awaited::nudge(context, &task, &text),
+        Diagnose(task) => return awaited::diagnose(context, &task),
+        TakeOver(task) => return awaited::take_over(context, &task),
         Retry(args) => return steer::retry(context, args),
         WrapUp(task) => (task, TaskCommand::WrapUp),
         Unblock { task, message, rebase } => (task, TaskCommand::Unblock { message, rebase }),
@@ -117,7 +117,7 @@ fn on_task(context: &Context, command: TaskCommands) -> Outcome {
     steer::task(context, &task, command)
 }
 
-fn for_upkeep(context: &Context, command: UpkeepCommands) -> Outcome {
+fn upkeep_command(context: &Context, command: UpkeepCommands) -> CommandResult {
     use UpkeepCommands::*;
     match command {
         Doctor { fix } => upkeep::doctor(context, fix),

@@ -5,10 +5,10 @@ use serde_json::json;
 
 use crate::args::MorningArgs;
 use crate::context::Context;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::show;
 
-pub fn run(context: &Context, args: MorningArgs) -> Outcome {
+pub fn run(context: &Context, args: MorningArgs) -> CommandResult {
     let reading = if context.json { Reading::Peek } else { Reading::Look };
     let away = context.engine.call(GetWhileAway { reading })?;
     let needs = context.engine.call(GetNeedsYou {})?;

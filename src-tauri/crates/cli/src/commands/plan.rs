@@ -5,15 +5,15 @@ use reprise_core::flow::{Scope, Value};
 use reprise_core::spec::{PieceSpec, name_for};
 use reprise_core::{Code, Refusal};
 
-use super::run::{Aim, follow, listen};
+use super::run::{SuccessRule, follow, subscribe};
 use super::{billing, config, suggestions};
-use crate::args::{Following, PlanArgs};
+use crate::args::{FollowArgs, PlanArgs};
 use crate::context::Context;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::follow::EventLog;
 use crate::output;
 
-pub fn plan(context: &Context, args: PlanArgs) -> Outcome {
+pub fn plan(context: &Context, args: PlanArgs) -> CommandResult {
     let spec_file = args.spec.as_deref().map(reprise_plans::read_spec_file).transpose()?;
     let goal = args.goal.filter(|goal| !goal.trim().is_empty());
     // A goal may start with dashes, so a mistyped option gets this far.
@@ -44,7 +44,7 @@ pub fn plan(context: &Context, args: PlanArgs) -> Outcome {
     for line in suggestions::adopt(context, &project, &mut spec)? {
         output::notice(&line, context.json);
     }
-    let changes = listen(context, &args.following)?;
+    let changes = subscribe(context, &args.following)?;
     billing::announce_for(context, &spec, SettingsOf::Project(project.id))?;
     let started = context.start(RunPiece { project: project.id, spec });
     let piece = started.map_err(|refusal| match refusal.code {
@@ -54,19 +54,19 @@ pub fn plan(context: &Context, args: PlanArgs) -> Outcome {
         _ => refusal,
     })?;
     let log = EventLog::new(project.id, Some(piece.id));
-    follow(context, changes, log, piece, &args.following, Aim::Plan)
+    follow(context, changes, log, piece, &args.following, SuccessRule::Plan)
 }
 
 pub fn replan(
     context: &Context,
     name: &str,
     feedback: Option<String>,
-    following: &Following,
-) -> Outcome {
+    following: &FollowArgs,
+) -> CommandResult {
     let project = context.project()?.id;
     let piece = context.piece_in(project, name)?;
-    let changes = listen(context, following)?;
+    let changes = subscribe(context, following)?;
     let log = EventLog::from_now(&context.engine, project, piece)?;
     let view = context.engine.call_once(Replan { piece, feedback })?;
-    follow(context, changes, log, view, following, Aim::Plan)
+    follow(context, changes, log, view, following, SuccessRule::Plan)
 }

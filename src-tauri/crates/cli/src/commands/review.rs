@@ -10,15 +10,15 @@ use reprise_core::diff::{DiffFile, FileContent, MergeMethod};
 use reprise_core::{Code, Comment, PieceAction, PieceId, Refusal, counted};
 use serde_json::json;
 
-use super::run::{Aim, follow, listen};
+use super::run::{SuccessRule, follow, subscribe};
 use super::{billing, steer};
 use crate::args::{FollowUpArgs, MergeArgs, PrArgs, ReviewArgs, ReviewCommands, SyncArgs};
 use crate::context::Context;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::follow::EventLog;
 use crate::{output, show};
 
-pub fn run(context: &Context, command: ReviewCommands) -> Outcome {
+pub fn run(context: &Context, command: ReviewCommands) -> CommandResult {
     match command {
         ReviewCommands::Review(args) => review(context, args),
         ReviewCommands::FollowUp(args) => follow_up(context, args),
@@ -29,7 +29,7 @@ pub fn run(context: &Context, command: ReviewCommands) -> Outcome {
     }
 }
 
-fn review(context: &Context, args: ReviewArgs) -> Outcome {
+fn review(context: &Context, args: ReviewArgs) -> CommandResult {
     if args.verdict {
         return steer::piece(context, &args.piece.name, PieceAction::AskForVerdict);
     }
@@ -46,7 +46,12 @@ fn review(context: &Context, args: ReviewArgs) -> Outcome {
 }
 
 /// A file at a time, so that a large diff is never held whole.
-fn patches(context: &Context, piece: PieceId, files: &[DiffFile], paths: &[String]) -> Outcome {
+fn patches(
+    context: &Context,
+    piece: PieceId,
+    files: &[DiffFile],
+    paths: &[String],
+) -> CommandResult {
     let is_under = |file: &DiffFile, path: &str| {
         std::path::Path::new(&file.path).starts_with(path.trim_start_matches("./"))
     };
@@ -67,7 +72,7 @@ fn patches(context: &Context, piece: PieceId, files: &[DiffFile], paths: &[Strin
     Ok(ExitCode::SUCCESS)
 }
 
-fn follow_up(context: &Context, args: FollowUpArgs) -> Outcome {
+fn follow_up(context: &Context, args: FollowUpArgs) -> CommandResult {
     let piece = context.piece(&args.piece.name)?;
     let comment = match args.finding {
         Some(number) => finding(context, piece, number)?,
@@ -88,23 +93,23 @@ fn finding(context: &Context, piece: PieceId, number: usize) -> Result<Comment, 
     })
 }
 
-fn sync(context: &Context, args: SyncArgs) -> Outcome {
+fn sync(context: &Context, args: SyncArgs) -> CommandResult {
     let SyncArgs { piece, from, into, keep_extras, following } = args;
     let project = context.project()?.id;
     let piece = context.piece_in(project, &piece.name)?;
-    let changes = listen(context, &following)?;
+    let changes = subscribe(context, &following)?;
     let log = EventLog::from_now(&context.engine, project, piece)?;
     let synced = context.engine.call_once(SyncPiece { piece, from, into, keep_extras })?;
     if synced.task.is_some() {
         // A conflict goes to an agent.
         billing::announce(context, synced.piece.billing.as_deref());
-        return follow(context, changes, log, synced.piece, &following, Aim::Success);
+        return follow(context, changes, log, synced.piece, &following, SuccessRule::Success);
     }
     let text = format!("The piece has all of {} already. No task was added.", synced.base);
     context.print(&synced.piece, || show::sentence(&text))
 }
 
-fn merge(context: &Context, args: MergeArgs) -> Outcome {
+fn merge(context: &Context, args: MergeArgs) -> CommandResult {
     let piece = context.piece(&args.piece.name)?;
     let methods = [
         (args.squash, MergeMethod::Squash),
@@ -118,13 +123,13 @@ fn merge(context: &Context, args: MergeArgs) -> Outcome {
     }
     let (seen, no_gate) = (None, args.no_gate);
     let call = MergePiece { piece, method, into, message, seen, with_extras: false, no_gate };
-    let merged = confirming(context, "Merge that too?", |with_extras| {
-        concluding(context, piece, MergePiece { with_extras, ..call.clone() })
+    let merged = confirm_extras(context, "Merge that too?", |with_extras| {
+        conclude(context, piece, MergePiece { with_extras, ..call.clone() })
     })?;
     context.print(&merged, || show::review::merged(&merged))
 }
 
-fn pull_request(context: &Context, args: PrArgs) -> Outcome {
+fn pull_request(context: &Context, args: PrArgs) -> CommandResult {
     let piece = context.piece(&args.piece.name)?;
     if args.print {
         let draft = context.engine.call(DraftPullRequest { piece })?;
@@ -150,8 +155,8 @@ fn pull_request(context: &Context, args: PrArgs) -> Outcome {
     if !args.no_gate {
         announce_gate(context, piece, None, |review| review.gate_before_push);
     }
-    let sent = confirming(context, "Push that too?", |with_extras| {
-        concluding(context, piece, OpenPullRequest { with_extras, ..call.clone() })
+    let sent = confirm_extras(context, "Push that too?", |with_extras| {
+        conclude(context, piece, OpenPullRequest { with_extras, ..call.clone() })
     })?;
     if let Some(problem) = &sent.problem {
         output::notice(problem, context.json);
@@ -159,9 +164,9 @@ fn pull_request(context: &Context, args: PrArgs) -> Outcome {
     context.print(&sent, || show::review::sent(&sent))
 }
 
-fn close(context: &Context, name: &str) -> Outcome {
+fn close(context: &Context, name: &str) -> CommandResult {
     let piece = context.piece(name)?;
-    let view = concluding(context, piece, ActOnPiece { piece, action: PieceAction::Close })?;
+    let view = conclude(context, piece, ActOnPiece { piece, action: PieceAction::Close })?;
     context.print(&view, || show::piece::after_action(&view, None, &context.commands(&view)))
 }
 
@@ -170,18 +175,18 @@ fn announce_gate(
     context: &Context,
     piece: PieceId,
     into: Option<String>,
-    owed: fn(ReviewView) -> Option<String>,
+    pending_gate: fn(ReviewView) -> Option<String>,
 ) {
     let review =
         context.engine.call(GetReview { piece, scope: DiffScope::Piece, into, remote: None });
-    if let Some(gate) = review.ok().filter(|it| it.state.is_finished()).and_then(owed) {
+    if let Some(gate) = review.ok().filter(|it| it.state.is_finished()).and_then(pending_gate) {
         let text = format!("These files have not passed the gate, so `{gate}` runs first.");
         output::notice(&text, context.json);
     }
 }
 
 /// `send` is told whether the extras are agreed to. The engine names them when it refuses.
-fn confirming<T>(
+fn confirm_extras<T>(
     context: &Context,
     question: &str,
     send: impl Fn(bool) -> Result<T, Refusal>,
@@ -199,12 +204,12 @@ fn confirming<T>(
 }
 
 /// Takes the piece out of Review, and says so if that cuts its verdict short.
-fn concluding<C: Call>(context: &Context, piece: PieceId, call: C) -> Result<C::Reply, Refusal> {
+fn conclude<C: Call>(context: &Context, piece: PieceId, call: C) -> Result<C::Reply, Refusal> {
     let read = || context.engine.call(GetPiece { piece });
-    let was_being_judged = read()?.being_judged;
+    let had_pending_verdict = read()?.being_judged;
     let reply = context.engine.call_once(call)?;
     let lacks_verdict = |view: PieceView| view.conclusion.is_some() && view.verdict.is_none();
-    if was_being_judged && read().is_ok_and(lacks_verdict) {
+    if had_pending_verdict && read().is_ok_and(lacks_verdict) {
         output::notice("The verdict was not in yet, and is stopped.", context.json);
     }
     Ok(reply)

@@ -8,28 +8,28 @@ use reprise_api::{ActOnPiece, EventView, GetPiece, PieceView, RunPiece, Settings
 use reprise_core::{PieceAction, PieceState, Trigger};
 
 use super::billing;
-use crate::args::Following;
+use crate::args::FollowArgs;
 use crate::context::Context;
-use crate::exit::{self, Outcome};
-use crate::follow::{Changes, EventLog, Parting, until_rest};
+use crate::exit::{self, CommandResult};
+use crate::follow::{Changes, EventLog, FollowEnd, follow_until_rest};
 use crate::{output, safe_text, show};
 
 /// How long --stop-on-exit stays to see the agents go. The stop is stored either way.
-const STOP_PATIENCE: Duration = Duration::from_secs(30);
+const STOP_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// What makes a follower exit 0.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Aim {
+pub enum SuccessRule {
     Success,
     /// Or a plan that waits for approval.
     Plan,
 }
 
-pub fn run(context: &Context, file: &Path, following: &Following) -> Outcome {
+pub fn run(context: &Context, file: &Path, following: &FollowArgs) -> CommandResult {
     // Read here and not by the engine, which cannot see our /dev/stdin.
     let spec = reprise_plans::read(file)?;
     let project = context.project()?;
-    let changes = listen(context, following)?;
+    let changes = subscribe(context, following)?;
     let earlier = project.pieces.iter().find(|piece| piece.name == spec.name);
     let is_start = earlier.is_none_or(|piece| piece.state == PieceState::Draft);
     if is_start {
@@ -45,11 +45,11 @@ pub fn run(context: &Context, file: &Path, following: &Following) -> Outcome {
         billing::announce(context, piece.billing.as_deref());
     }
     let log = log.unwrap_or_else(|| EventLog::new(project.id, Some(piece.id)));
-    follow(context, changes, log, piece, following, Aim::Success)
+    follow(context, changes, log, piece, following, SuccessRule::Success)
 }
 
-pub fn demo(mut context: Context, following: &Following) -> Outcome {
-    let changes = listen(&context, following)?;
+pub fn demo(mut context: Context, following: &FollowArgs) -> CommandResult {
+    let changes = subscribe(&context, following)?;
     let piece = context.engine.call_once(StartSample)?;
     context.repo = Some(piece.repo.clone().into());
     if !context.json {
@@ -60,7 +60,7 @@ pub fn demo(mut context: Context, following: &Following) -> Outcome {
         ])?;
     }
     let (id, log) = (piece.id, EventLog::new(piece.project, Some(piece.id)));
-    let code = follow(&context, changes, log, piece, following, Aim::Success)?;
+    let code = follow(&context, changes, log, piece, following, SuccessRule::Success)?;
     if !context.json && context.engine.call(GetPiece { piece: id })?.state == PieceState::Halted {
         let text = "These failures are part of the sample. Paste the commands above to finish it.";
         output::lines([vec![String::new()], show::sentence(text)].concat())?;
@@ -68,11 +68,11 @@ pub fn demo(mut context: Context, following: &Following) -> Outcome {
     Ok(code)
 }
 
-pub fn wait(context: &Context, name: &str, timeout: Option<Duration>) -> Outcome {
-    let following = Following { detach: false, stop_on_exit: false, timeout };
+pub fn wait(context: &Context, name: &str, timeout: Option<Duration>) -> CommandResult {
+    let following = FollowArgs { detach: false, stop_on_exit: false, timeout };
     let project = context.project()?.id;
     let piece = context.piece_in(project, name)?;
-    let changes = listen(context, &following)?;
+    let changes = subscribe(context, &following)?;
     let log = EventLog::from_now(&context.engine, project, piece)?;
     follow(
         context,
@@ -80,14 +80,14 @@ pub fn wait(context: &Context, name: &str, timeout: Option<Duration>) -> Outcome
         log,
         context.engine.call(GetPiece { piece })?,
         &following,
-        Aim::Success,
+        SuccessRule::Success,
     )
 }
 
 /// Called before the piece is started or read, so that no change and no signal is missed.
-pub fn listen(context: &Context, following: &Following) -> Outcome<Changes> {
+pub fn subscribe(context: &Context, following: &FollowArgs) -> CommandResult<Changes> {
     let changes = Changes::open(&context.engine)?;
-    changes.hear_signals(following.stop_on_exit)?;
+    changes.catch_signals(following.stop_on_exit)?;
     Ok(changes)
 }
 
@@ -96,30 +96,30 @@ pub fn follow(
     mut changes: Changes,
     mut log: EventLog,
     piece: PieceView,
-    following: &Following,
-    aim: Aim,
-) -> Outcome {
+    following: &FollowArgs,
+    success_rule: SuccessRule,
+) -> CommandResult {
     if following.detach {
-        warn_of_start(context, &piece)?;
+        print_start_warnings(context, &piece)?;
         // A person has just been told who pays.
         let billing = piece.billing.clone().filter(|_| context.json);
         return report(context, &PieceView { billing, ..piece }, ExitCode::SUCCESS);
     }
     let id = piece.id;
     let deadline = following.timeout.map(|timeout| Instant::now() + timeout);
-    let (why, code) = match until_rest(context, &mut changes, &mut log, piece, deadline) {
-        Ok(Parting::AtRest(piece)) => {
+    let (why, code) = match follow_until_rest(context, &mut changes, &mut log, piece, deadline) {
+        Ok(FollowEnd::AtRest(piece)) => {
             let has_plan =
                 piece.checkpoint.as_ref().is_some_and(|it| it.trigger == Trigger::PlanningComplete);
-            let code = if piece.succeeded || (aim == Aim::Plan && has_plan) {
+            let code = if piece.succeeded || (success_rule == SuccessRule::Plan && has_plan) {
                 0
             } else {
                 exit::UNFINISHED
             };
             return report(context, &piece, code.into());
         }
-        Ok(Parting::TimedOut) => ("The time is up", Ok(exit::TIMED_OUT)),
-        Ok(Parting::Signalled { exit_code }) => ("Interrupted", Ok(exit_code)),
+        Ok(FollowEnd::TimedOut) => ("The time is up", Ok(exit::TIMED_OUT)),
+        Ok(FollowEnd::Signalled { exit_code }) => ("Interrupted", Ok(exit_code)),
         Err(abort) if following.stop_on_exit => ("Following failed", Err(abort)),
         Err(abort) => return Err(abort),
     };
@@ -134,12 +134,12 @@ pub fn follow(
     let piece = context.engine.call(ActOnPiece { piece: id, action: PieceAction::Stop })?;
     let code = code?;
     output::notice(&format!("{why}: stopping the piece. Its work is kept."), context.json);
-    until_rest(context, &mut changes, &mut log, piece, Some(Instant::now() + STOP_PATIENCE))?;
+    follow_until_rest(context, &mut changes, &mut log, piece, Some(Instant::now() + STOP_TIMEOUT))?;
     report(context, &context.engine.call(GetPiece { piece: id })?, code.into())
 }
 
 /// Whoever does not follow a piece is about to walk away, and would miss these.
-pub fn warn_of_start(context: &Context, piece: &PieceView) -> Outcome<()> {
+pub fn print_start_warnings(context: &Context, piece: &PieceView) -> CommandResult<()> {
     EventLog::new(piece.project, Some(piece.id)).catch_up(&context.engine, |events| {
         let is_warning = |event: &&EventView| {
             matches!(
@@ -155,7 +155,7 @@ pub fn warn_of_start(context: &Context, piece: &PieceView) -> Outcome<()> {
     })
 }
 
-fn report(context: &Context, piece: &PieceView, code: ExitCode) -> Outcome {
+fn report(context: &Context, piece: &PieceView, code: ExitCode) -> CommandResult {
     context.print(piece, || show::piece::status(piece, &context.commands(piece)))?;
     Ok(code)
 }

@@ -6,32 +6,35 @@ use reprise_core::{Action, PieceAction, PieceId, Refusal, TaskCommand};
 use super::{billing, run};
 use crate::args::{PieceOrTask, RetryArgs, TaskName};
 use crate::context::{Context, or_unknown_option};
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::show;
 
-pub fn piece(context: &Context, name: &str, action: PieceAction) -> Outcome {
+pub fn piece(context: &Context, name: &str, action: PieceAction) -> CommandResult {
     let piece = context.piece(name)?;
-    prepare(context, piece, action)?;
+    before_piece_action(context, piece, action)?;
     let view = context.engine.call_once(ActOnPiece { piece, action })?;
     if action == PieceAction::Start {
-        run::warn_of_start(context, &view)?;
+        run::print_start_warnings(context, &view)?;
     }
     context.print(&view, || show::piece::after_action(&view, None, &context.commands(&view)))
 }
 
-pub fn task(context: &Context, name: &TaskName, command: TaskCommand) -> Outcome {
+pub fn task(context: &Context, name: &TaskName, command: TaskCommand) -> CommandResult {
     let action = command.action();
     let view = act(context, name, command)?;
     context.print(&view, || {
         let outcome = show::piece::after_action(&view, Some(&name.id), &context.commands(&view));
-        let is_sound = |task: &&TaskView| task.id == name.id && task.stage.is_none();
-        let Some(task) = view.tasks.iter().find(is_sound).filter(|_| action == Action::Recover)
+        let is_recovered = |task: &&TaskView| task.id == name.id && task.stage.is_none();
+        let Some(task) = view.tasks.iter().find(is_recovered).filter(|_| action == Action::Recover)
         else {
             return outcome;
         };
         let place =
             task.worktree.as_ref().map(|path| format!(" Its worktree is in place at `{path}`."));
-        show::led_by(&format!("Task `{}` is sound.{}", task.id, place.unwrap_or_default()), outcome)
+        show::with_heading(
+            &format!("Task `{}` is sound.{}", task.id, place.unwrap_or_default()),
+            outcome,
+        )
     })
 }
 
@@ -42,7 +45,7 @@ pub fn act(context: &Context, name: &TaskName, command: TaskCommand) -> Result<P
     view.map_err(|refusal| or_unknown_option(refusal, &name.id))
 }
 
-pub fn stop(context: &Context, target: PieceOrTask, force: bool) -> Outcome {
+pub fn stop(context: &Context, target: PieceOrTask, force: bool) -> CommandResult {
     let (action, command) = match force {
         true => (PieceAction::ForceQuit, TaskCommand::ForceQuit),
         false => (PieceAction::Stop, TaskCommand::Stop),
@@ -53,7 +56,7 @@ pub fn stop(context: &Context, target: PieceOrTask, force: bool) -> Outcome {
     }
 }
 
-pub fn retry(context: &Context, args: RetryArgs) -> Outcome {
+pub fn retry(context: &Context, args: RetryArgs) -> CommandResult {
     let Some(id) = args.task else {
         return piece(context, &args.piece.name, PieceAction::RetryAllFailed);
     };
@@ -97,7 +100,11 @@ fn confirm_task(
 }
 
 /// Says who pays before a start, and asks before a reset, if the piece offers that action.
-fn prepare(context: &Context, piece: PieceId, action: PieceAction) -> Result<(), Refusal> {
+fn before_piece_action(
+    context: &Context,
+    piece: PieceId,
+    action: PieceAction,
+) -> Result<(), Refusal> {
     if !matches!(action, PieceAction::Start | PieceAction::Reset) {
         return Ok(());
     }
@@ -105,7 +112,8 @@ fn prepare(context: &Context, piece: PieceId, action: PieceAction) -> Result<(),
     match action {
         _ if !view.actions.contains(&action) => {}
         PieceAction::Reset => {
-            context.confirm(&show::effect::of_reset(&view), &format!("Reset {}?", view.name))?;
+            context
+                .confirm(&show::confirmation::for_reset(&view), &format!("Reset {}?", view.name))?;
         }
         _ => billing::announce(context, view.billing.as_deref()),
     }

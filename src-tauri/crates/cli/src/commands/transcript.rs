@@ -14,18 +14,18 @@ use serde_json::json;
 
 use crate::args::{TranscriptArgs, TranscriptsArgs};
 use crate::context::{Context, absolute, or_unknown_option};
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::follow::Changes;
 use crate::{output, safe_text, show};
 
 /// Nothing tells of a write to a file that Reprise did not launch.
-const LOOK_AGAIN: Duration = Duration::from_millis(500);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-pub fn print(context: &Context, args: TranscriptArgs) -> Outcome {
+pub fn print(context: &Context, args: TranscriptArgs) -> CommandResult {
     let (engine, filter) = (&context.engine, args.only.unwrap_or_default());
     let mut changes = None;
     let source = match &args.file {
-        Some(file) => TranscriptSource::File { path: usable(file)? },
+        Some(file) => TranscriptSource::File { path: absolute_file(file)? },
         None => {
             let piece = context.piece(args.piece.as_deref().unwrap_or_default())?;
             let task = args.task.unwrap_or_default();
@@ -43,7 +43,7 @@ pub fn print(context: &Context, args: TranscriptArgs) -> Outcome {
             (Some(changes), TranscriptSource::Attempt { piece, .. }) => {
                 while !changes.next(engine, Some(*piece), None)?.is_any() {}
             }
-            _ => thread::sleep(LOOK_AGAIN),
+            _ => thread::sleep(POLL_INTERVAL),
         }
         Ok(())
     };
@@ -54,14 +54,14 @@ pub fn print(context: &Context, args: TranscriptArgs) -> Outcome {
     }
 }
 
-fn usable(path: &Path) -> Result<String, Refusal> {
+fn absolute_file(path: &Path) -> Result<String, Refusal> {
     absolute(path).map_err(|cause| {
         Refusal::new(Code::BadUsage, format!("That file cannot be used: {cause}."))
             .hint("Name another.")
     })
 }
 
-fn of_source(refusal: Refusal, source: &TranscriptSource) -> Refusal {
+fn explain_refusal(refusal: Refusal, source: &TranscriptSource) -> Refusal {
     match source {
         TranscriptSource::Attempt { task, .. } => or_unknown_option(refusal, task),
         TranscriptSource::File { .. } => refusal,
@@ -73,15 +73,15 @@ fn pages(
     context: &Context,
     source: &TranscriptSource,
     filter: Filter,
-    mut wait: Option<impl FnMut() -> Outcome<()>>,
-) -> Outcome {
+    mut wait: Option<impl FnMut() -> CommandResult<()>>,
+) -> CommandResult {
     // A follower needs every entry, to tell which is the first that may still change.
     let asked = if wait.is_some() { Filter::All } else { filter };
     let mut request = GetTranscript { filter: asked, ..GetTranscript::of(source.clone()) };
     let mut is_found = false;
     loop {
         let page = context.engine.call(request.clone());
-        let mut page = page.map_err(|refusal| of_source(refusal, source))?;
+        let mut page = page.map_err(|refusal| explain_refusal(refusal, source))?;
         let wait = wait.as_mut().filter(|_| page.live && (!page.more || page.unsettled.is_some()));
         let unsettled = page.unsettled.filter(|_| wait.is_some());
         request.seek = Seek::After(unsettled.clone().unwrap_or(page.next));
@@ -102,12 +102,12 @@ fn pages(
         }
     }
     if !is_found {
-        output::notice(&format!("The transcript has no {}.", sort(filter)), context.json);
+        output::notice(&format!("The transcript has no {}.", filter_noun(filter)), context.json);
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn sort(filter: Filter) -> &'static str {
+fn filter_noun(filter: Filter) -> &'static str {
     match filter {
         Filter::All => "entries",
         Filter::Messages => "messages",
@@ -118,7 +118,12 @@ fn sort(filter: Filter) -> &'static str {
     }
 }
 
-fn search(context: &Context, source: &TranscriptSource, filter: Filter, text: String) -> Outcome {
+fn search(
+    context: &Context,
+    source: &TranscriptSource,
+    filter: Filter,
+    text: String,
+) -> CommandResult {
     let (mut next, mut is_found) = (Some(Seek::Start), false);
     while let Some(seek) = next {
         let request = SearchTranscript {
@@ -128,7 +133,8 @@ fn search(context: &Context, source: &TranscriptSource, filter: Filter, text: St
             text: text.clone(),
             most: 200,
         };
-        let found = context.engine.call(request).map_err(|refusal| of_source(refusal, source))?;
+        let found =
+            context.engine.call(request).map_err(|refusal| explain_refusal(refusal, source))?;
         if context.json {
             output::lines(found.hits.iter().map(|hit| json_line(&hit.entry)))?;
         } else {
@@ -138,25 +144,31 @@ fn search(context: &Context, source: &TranscriptSource, filter: Filter, text: St
         next = found.next;
     }
     if !is_found {
-        let among = (filter != Filter::All).then(|| format!(" among the {}", sort(filter)));
-        let told = format!("No entry{} has `{text}`.", among.unwrap_or_default());
-        output::notice(&told, context.json);
+        let among = (filter != Filter::All).then(|| format!(" among the {}", filter_noun(filter)));
+        let message = format!("No entry{} has `{text}`.", among.unwrap_or_default());
+        output::notice(&message, context.json);
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn export(context: &Context, source: &TranscriptSource, filter: Filter, to: &Path) -> Outcome {
+fn export(
+    context: &Context,
+    source: &TranscriptSource,
+    filter: Filter,
+    to: &Path,
+) -> CommandResult {
     if to.is_file() {
         context.confirm(&format!("`{}` will be replaced.", to.display()), "Replace it?")?;
     }
-    let request = ExportTranscript { source: source.clone(), filter, to: usable(to)? };
-    let exported = context.engine.call(request).map_err(|refusal| of_source(refusal, source))?;
+    let request = ExportTranscript { source: source.clone(), filter, to: absolute_file(to)? };
+    let exported =
+        context.engine.call(request).map_err(|refusal| explain_refusal(refusal, source))?;
     let noun = if exported.entries == 1 { "entry" } else { "entries" };
-    let told = format!("Wrote {} {noun} to {}", exported.entries, exported.path);
-    context.print(&exported, || vec![safe_text::line(&told)])
+    let message = format!("Wrote {} {noun} to {}", exported.entries, exported.path);
+    context.print(&exported, || vec![safe_text::line(&message)])
 }
 
-pub fn list(context: &Context, args: TranscriptsArgs) -> Outcome {
+pub fn list(context: &Context, args: TranscriptsArgs) -> CommandResult {
     let request = ListTranscripts { words: args.words.join(" "), most: args.limit, file: None };
     let saved = context.engine.call(request)?;
     context.print(&saved, || {
@@ -178,7 +190,7 @@ fn latest_attempt(
     piece: PieceId,
     id: &str,
     mut changes: Option<&mut Changes>,
-) -> Outcome<Option<u32>> {
+) -> CommandResult<Option<u32>> {
     use TaskState::{Pending, Running, Waiting};
 
     loop {
@@ -195,7 +207,7 @@ fn latest_attempt(
     }
 }
 
-fn print_entries(context: &Context, entries: &[Entry]) -> Outcome<()> {
+fn print_entries(context: &Context, entries: &[Entry]) -> CommandResult<()> {
     if context.json {
         output::lines(entries.iter().map(json_line))
     } else {

@@ -10,10 +10,10 @@ use reprise_host::environment;
 use serde_json::json;
 
 use crate::context::{Context, absolute};
-use crate::exit::{self, Outcome};
+use crate::exit::{self, CommandResult};
 use crate::show;
 
-pub fn doctor(context: &Context, fix: bool) -> Outcome {
+pub fn doctor(context: &Context, fix: bool) -> CommandResult {
     let health = reprise_engine::doctor(&context.engine.folder, &environment::current(), fix)?;
     context.print(&health, || show::health::report(&health))?;
     let open = health.findings.iter().filter(|finding| !finding.fixed).map(|finding| finding.level);
@@ -22,7 +22,7 @@ pub fn doctor(context: &Context, fix: bool) -> Outcome {
     Ok(if has_error { exit::UNRESOLVED.into() } else { ExitCode::SUCCESS })
 }
 
-pub fn restore(context: &Context, snapshot: &str, folder: &Path) -> Outcome {
+pub fn restore(context: &Context, snapshot: &str, folder: &Path) -> CommandResult {
     let folder = absolute(folder).map_err(|cause| {
         Refusal::new(Code::BadUsage, format!("The folder cannot be used: {cause}."))
             .hint("Name another.")
@@ -35,11 +35,11 @@ pub fn restore(context: &Context, snapshot: &str, folder: &Path) -> Outcome {
     })
 }
 
-pub fn delete(context: &Context, name: &str) -> Outcome {
+pub fn delete(context: &Context, name: &str) -> CommandResult {
     let piece = context.engine.call(GetPiece { piece: context.piece(name)? })?;
     // A piece at work is not asked about: the engine's refusal says more.
     if piece.at_rest {
-        context.confirm(&show::effect::of_delete(&piece), &format!("Delete {name}?"))?;
+        context.confirm(&show::confirmation::for_delete(&piece), &format!("Delete {name}?"))?;
     }
     context.engine.call_once(DeletePiece { piece: piece.id })?;
     let branch = piece.started_at.map(|_| &piece.branch);

@@ -11,9 +11,9 @@ use super::signals;
 use crate::connection::Connection;
 
 /// Changes come in bursts, and one reading serves a whole burst.
-const BURST: Duration = Duration::from_millis(20);
+const BATCH_DELAY: Duration = Duration::from_millis(20);
 
-enum Wake {
+enum Wakeup {
     Changed(Change),
     EngineGone,
     Signalled { exit_code: u8 },
@@ -21,37 +21,37 @@ enum Wake {
 
 /// What happened since the last look.
 #[derive(Default)]
-pub struct News {
+pub struct Updates {
     pub events: bool,
     pub transcript: bool,
-    pub may_rest: bool,
+    pub may_be_at_rest: bool,
     pub signal_exit_code: Option<u8>,
 }
 
-impl News {
+impl Updates {
     pub fn is_any(&self) -> bool {
         self.events || self.transcript
     }
 }
 
 pub struct Changes {
-    sender: Sender<Wake>,
-    wakes: Receiver<Wake>,
+    sender: Sender<Wakeup>,
+    wakeups: Receiver<Wakeup>,
 }
 
 impl Changes {
     pub fn open(engine: &Connection) -> Result<Self, Refusal> {
-        let (sender, wakes) = channel();
-        let changes = Self { sender, wakes };
+        let (sender, wakeups) = channel();
+        let changes = Self { sender, wakeups };
         changes.watch(engine)?;
         Ok(changes)
     }
 
     /// Makes Ctrl-C news, and with `termination` also the signals that ask a process to end.
-    pub fn hear_signals(&self, termination: bool) -> Result<(), Refusal> {
+    pub fn catch_signals(&self, termination: bool) -> Result<(), Refusal> {
         let sender = self.sender.clone();
-        let tell = move |exit_code| drop(sender.send(Wake::Signalled { exit_code }));
-        signals::on_first(termination, tell).map_err(|error| {
+        let notify = move |exit_code| drop(sender.send(Wakeup::Signalled { exit_code }));
+        signals::on_first(termination, notify).map_err(|error| {
             Refusal::new(Code::Internal, format!("Signals cannot be handled: {error}."))
                 .hint("Check the limit on open files, and try again.")
         })
@@ -63,40 +63,44 @@ impl Changes {
         engine: &Connection,
         piece: Option<PieceId>,
         deadline: Option<Instant>,
-    ) -> Result<News, Refusal> {
-        let patience = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-        let mut news = News::default();
-        let Ok(first) = self.wakes.recv_timeout(patience.unwrap_or(Duration::MAX)) else {
-            return Ok(news);
+    ) -> Result<Updates, Refusal> {
+        let timeout = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+        let mut updates = Updates::default();
+        let Ok(first) = self.wakeups.recv_timeout(timeout.unwrap_or(Duration::MAX)) else {
+            return Ok(updates);
         };
-        thread::sleep(BURST);
+        thread::sleep(BATCH_DELAY);
         let concerns = |changed| piece.is_none_or(|piece| piece == changed);
-        for wake in [first].into_iter().chain(self.wakes.try_iter()) {
-            match wake {
-                Wake::Changed(Change::Piece { piece, at_rest }) if concerns(piece) => {
-                    news.events = true;
-                    news.may_rest |= at_rest;
+        for wakeup in [first].into_iter().chain(self.wakeups.try_iter()) {
+            match wakeup {
+                Wakeup::Changed(Change::Piece { piece, at_rest }) if concerns(piece) => {
+                    updates.events = true;
+                    updates.may_be_at_rest |= at_rest;
                 }
-                Wake::Changed(Change::Transcript { piece, .. }) if concerns(piece) => {
-                    news.transcript = true;
+                Wakeup::Changed(Change::Transcript { piece, .. }) if concerns(piece) => {
+                    updates.transcript = true;
                 }
-                Wake::Changed(Change::Piece { .. } | Change::Transcript { .. }) => {}
-                Wake::Changed(Change::Everything) => (news.events, news.may_rest) = (true, true),
-                Wake::EngineGone => {
+                Wakeup::Changed(Change::Piece { .. } | Change::Transcript { .. }) => {}
+                Wakeup::Changed(Change::Everything) => {
+                    (updates.events, updates.may_be_at_rest) = (true, true)
+                }
+                Wakeup::EngineGone => {
                     self.watch(engine)?;
-                    (news.events, news.may_rest) = (true, true);
+                    (updates.events, updates.may_be_at_rest) = (true, true);
                 }
-                Wake::Signalled { exit_code } => news.signal_exit_code = Some(exit_code),
+                Wakeup::Signalled { exit_code } => updates.signal_exit_code = Some(exit_code),
             }
         }
-        Ok(news)
+        Ok(updates)
     }
 
     fn watch(&self, engine: &Connection) -> Result<(), Refusal> {
         let feed = engine.watch()?;
         let sender = self.sender.clone();
         thread::spawn(move || {
-            feed.map(Wake::Changed).chain([Wake::EngineGone]).all(|wake| sender.send(wake).is_ok())
+            feed.map(Wakeup::Changed)
+                .chain([Wakeup::EngineGone])
+                .all(|wakeup| sender.send(wakeup).is_ok())
         });
         Ok(())
     }

@@ -4,7 +4,7 @@ use reprise_api::{EventView, GetEvents};
 use reprise_core::{PieceId, ProjectId};
 
 use crate::connection::Connection;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 
 pub struct EventLog(GetEvents);
 
@@ -13,7 +13,11 @@ impl EventLog {
         Self(GetEvents { project, piece, after: 0 })
     }
 
-    pub fn from_now(engine: &Connection, project: ProjectId, piece: PieceId) -> Outcome<Self> {
+    pub fn from_now(
+        engine: &Connection,
+        project: ProjectId,
+        piece: PieceId,
+    ) -> CommandResult<Self> {
         let mut log = Self::new(project, Some(piece));
         log.catch_up(engine, |_| Ok(()))?;
         Ok(log)
@@ -22,8 +26,8 @@ impl EventLog {
     pub fn catch_up(
         &mut self,
         engine: &Connection,
-        mut take: impl FnMut(&[EventView]) -> Outcome<()>,
-    ) -> Outcome<()> {
+        mut take: impl FnMut(&[EventView]) -> CommandResult<()>,
+    ) -> CommandResult<()> {
         loop {
             let events = engine.call(self.0.clone())?;
             self.0.after = events.last().map_or(self.0.after, |event| event.seq);

@@ -13,25 +13,25 @@ use reprise_api::{GetPiece, PieceView};
 
 use self::progress::Progress;
 use crate::context::Context;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::{output, show};
 
-const REDRAW: Duration = Duration::from_millis(250);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(250);
 
-pub enum Parting {
+pub enum FollowEnd {
     AtRest(Box<PieceView>),
     TimedOut,
     Signalled { exit_code: u8 },
 }
 
 /// `changes` was opened before `piece` was read.
-pub fn until_rest(
+pub fn follow_until_rest(
     context: &Context,
     changes: &mut Changes,
     log: &mut EventLog,
     mut piece: PieceView,
     deadline: Option<Instant>,
-) -> Outcome<Parting> {
+) -> CommandResult<FollowEnd> {
     let engine = &context.engine;
     let progress = Progress::on_terminal().filter(|_| !context.json);
     let mut new_events = true;
@@ -48,28 +48,28 @@ pub fn until_rest(
             })?;
         }
         if piece.at_rest {
-            return Ok(Parting::AtRest(Box::new(piece)));
+            return Ok(FollowEnd::AtRest(Box::new(piece)));
         }
         if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return Ok(Parting::TimedOut);
+            return Ok(FollowEnd::TimedOut);
         }
         let redraw = progress.as_ref().map(|progress| {
             progress.draw(&piece);
-            Instant::now() + REDRAW
+            Instant::now() + REDRAW_INTERVAL
         });
-        let news =
+        let updates =
             changes.next(engine, Some(piece.id), redraw.into_iter().chain(deadline).min())?;
-        if let Some(exit_code) = news.signal_exit_code {
-            return Ok(Parting::Signalled { exit_code });
+        if let Some(exit_code) = updates.signal_exit_code {
+            return Ok(FollowEnd::Signalled { exit_code });
         }
-        new_events = news.events;
-        outdated |= news.is_any();
+        new_events = updates.events;
+        outdated |= updates.is_any();
         let started = Instant::now();
-        if news.may_rest || (progress.is_some() && outdated && started >= next_refresh) {
+        if updates.may_be_at_rest || (progress.is_some() && outdated && started >= next_refresh) {
             piece = engine.call(GetPiece { piece: piece.id })?;
             (outdated, new_events) = (false, true);
             // A view of 20,000 tasks is dear, so reading it takes a tenth of the time at most.
-            next_refresh = started + REDRAW.max(started.elapsed() * 10);
+            next_refresh = started + REDRAW_INTERVAL.max(started.elapsed() * 10);
         }
     }
 }

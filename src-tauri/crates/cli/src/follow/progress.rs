@@ -10,7 +10,7 @@ use reprise_core::TaskState;
 
 use crate::{safe_text, show};
 
-const MOST_ROWS: usize = 12;
+const MAX_ROWS: usize = 12;
 const BAR_WIDTH: usize = 16;
 
 pub struct Progress {
@@ -26,10 +26,11 @@ impl Progress {
             return None;
         }
         let target = ProgressDrawTarget::term(terminal.clone(), 20);
-        let look = ProgressStyle::with_template("{msg}").expect("the template is well formed");
+        let text_style =
+            ProgressStyle::with_template("{msg}").expect("the template is well formed");
         Some(Self {
             terminal,
-            region: ProgressBar::with_draw_target(None, target).with_style(look),
+            region: ProgressBar::with_draw_target(None, target).with_style(text_style),
             printed: Cell::new(false),
         })
     }
@@ -71,8 +72,8 @@ fn lines(piece: &PieceView, height: usize, width: usize) -> Vec<String> {
     let shown = [Running, Reviewing, Landing, Waiting, Failed, Blocked, Stopped];
     let tasks: Vec<_> = shown.into_iter().flat_map(in_state).collect();
     let now = SystemTime::now().into();
-    let limits = show::limits::in_brief(piece, now);
-    let room = height.saturating_sub(4 + limits.len()).min(MOST_ROWS);
+    let limits = show::limits::summary_lines(piece, now);
+    let room = height.saturating_sub(4 + limits.len()).min(MAX_ROWS);
     let filled = in_state(Done).count() * BAR_WIDTH / piece.tasks.len().max(1);
     let (done, rest) = ("━".repeat(filled), "─".repeat(BAR_WIDTH - filled));
 

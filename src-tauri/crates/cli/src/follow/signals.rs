@@ -8,11 +8,11 @@ use std::{io, process, thread};
 type Listener = Box<dyn FnMut(&mut Context<'_>) -> Poll<u8> + Send>;
 
 /// Calls `tell` for the first signal. A second Ctrl-C ends the process at once.
-pub fn on_first(termination: bool, tell: impl FnOnce(u8) + Send + 'static) -> io::Result<()> {
+pub fn on_first(termination: bool, notify: impl FnOnce(u8) + Send + 'static) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
     let mut listeners = runtime.block_on(async { listeners(termination) })?;
     thread::spawn(move || {
-        tell(runtime.block_on(poll_fn(|context| {
+        notify(runtime.block_on(poll_fn(|context| {
             let mut polls = listeners.iter_mut().map(|listener| listener(context));
             polls.find(Poll::is_ready).unwrap_or(Poll::Pending)
         })));

@@ -8,12 +8,12 @@ use reprise_core::{Cluster, Exhibit};
 use super::{dim, paragraphs, table, wrapped};
 use crate::safe_text;
 
-const MOST_CLUSTERS: usize = 20;
-const MOST_EXHIBITS: usize = 10;
+const MAX_CLUSTERS: usize = 20;
+const MAX_EXHIBITS: usize = 10;
 const TEXT_CHARS: usize = 300;
 
 pub fn analysis(analysis: &Analysis, commands: &Commands<'_>) -> Vec<String> {
-    let standing = match (analysis.tripped, analysis.enabled) {
+    let status = match (analysis.tripped, analysis.enabled) {
         (true, _) => style("The circuit breaker is tripped.").red().bold().to_string(),
         (false, true) => "The circuit breaker is not tripped.".to_owned(),
         (false, false) => "The circuit breaker is off. Evidence is still kept.".to_owned(),
@@ -27,8 +27,8 @@ pub fn analysis(analysis: &Analysis, commands: &Commands<'_>) -> Vec<String> {
     };
     let heading = ["PATTERN", "STANDING", "POINTS TO"].map(dim);
     let patterns = table([heading].into_iter().chain(analysis.patterns.iter().map(row)));
-    let clusters = analysis.clusters.iter().take(MOST_CLUSTERS).map(|it| cluster(it, commands));
-    paragraphs([vec![standing], patterns].into_iter().chain(clusters))
+    let clusters = analysis.clusters.iter().take(MAX_CLUSTERS).map(|it| cluster(it, commands));
+    paragraphs([vec![status], patterns].into_iter().chain(clusters))
 }
 
 pub fn cluster(cluster: &Cluster, commands: &Commands<'_>) -> Vec<String> {
@@ -50,7 +50,7 @@ pub fn cluster(cluster: &Cluster, commands: &Commands<'_>) -> Vec<String> {
         .concat()
     };
     let more =
-        (cluster.evidence.len() > MOST_EXHIBITS).then(|| dim("  and more, which --json lists"));
-    let exhibits = cluster.evidence.iter().take(MOST_EXHIBITS).flat_map(exhibit);
+        (cluster.evidence.len() > MAX_EXHIBITS).then(|| dim("  and more, which --json lists"));
+    let exhibits = cluster.evidence.iter().take(MAX_EXHIBITS).flat_map(exhibit);
     [title].into_iter().chain(exhibits).chain(more).collect()
 }

@@ -4,12 +4,12 @@ use console::style;
 use reprise_api::{Commands, RefusedView, SettingsOf, TaskView, quote};
 use reprise_core::{Action, Diagnosis, FailureKind, TaskState};
 
-use super::task::look_of;
-use super::{dim, offers, prose, sentence, warning, wrapped};
+use super::task::mark_and_style;
+use super::{command_list, dim, prose, sentence, warning, wrapped};
 use crate::safe_text;
 
 /// What happened to it, if it waits for a person.
-pub fn predicament(task: &TaskView) -> Option<&'static str> {
+pub fn why_it_needs_user(task: &TaskView) -> Option<&'static str> {
     match task.state {
         TaskState::Failed => Some("failed"),
         TaskState::Blocked => Some("is blocked"),
@@ -21,14 +21,14 @@ pub fn predicament(task: &TaskView) -> Option<&'static str> {
 
 /// Empty if there is nothing to say beyond its row.
 pub fn card(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
-    let Some(verb) = predicament(task) else {
-        return concern(task, commands);
+    let Some(verb) = why_it_needs_user(task) else {
+        return warning_card(task, commands);
     };
-    let (mark, look) = look_of(task.state);
+    let (mark, text_style) = mark_and_style(task.state);
     let label = task.failure.as_ref().and_then(|failure| failure.label.as_deref());
-    let label = label.map(|label| format!(": {}", look.apply_to(label))).unwrap_or_default();
+    let label = label.map(|label| format!(": {}", text_style.apply_to(label))).unwrap_or_default();
     let id = style(safe_text::line(&task.id)).bold();
-    let mut lines = vec![format!("{} {id} {verb}{label}", look.apply_to(mark))];
+    let mut lines = vec![format!("{} {id} {verb}{label}", text_style.apply_to(mark))];
     lines.extend(reason(task));
     lines.extend(task.mishap.iter().flat_map(|mishap| prose(mishap)));
     let handoff = task.attempts.last().and_then(|attempt| attempt.handoff.as_ref());
@@ -44,9 +44,10 @@ pub fn card(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
     let advised = task.diagnosis.as_ref().map(|diagnosis| diagnosis.action);
     shown
         .extend(advised.filter(|action| task.actions.get(1..).is_some_and(|a| a.contains(action))));
-    let mut to_type: Vec<_> = shown.iter().map(|action| offer(task, *action, commands)).collect();
+    let mut next_commands: Vec<_> =
+        shown.iter().map(|action| labelled_command(task, *action, commands)).collect();
     if let Some(worktree) = task.worktree.as_ref().filter(|_| !task.unapproved.is_empty()) {
-        to_type.push(("Its worktree", safe_text::line(worktree)));
+        next_commands.push(("Its worktree", safe_text::line(worktree)));
     }
     if let Some(RefusedView { item, of, allow }) = &task.refused {
         lines.extend(prose(&format!("The sandbox kept it from {item}.")));
@@ -55,14 +56,15 @@ pub fn card(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
             SettingsOf::Piece(_) => commands.spell("config", &[&setting], ""),
             _ => commands.on_project(&format!("config --project {}", quote(&setting))),
         };
-        to_type.insert(0, ("First allow it", command));
-    } else if is(task, FailureKind::Permission) {
-        to_type.insert(0, ("First allow it", commands.spell("config", &["allow=THE COMMAND"], "")));
+        next_commands.insert(0, ("First allow it", command));
+    } else if failed_with(task, FailureKind::Permission) {
+        next_commands
+            .insert(0, ("First allow it", commands.spell("config", &["allow=THE COMMAND"], "")));
     }
     if !task.attempts.is_empty() {
-        to_type.push(("Transcript", commands.on_task("transcript", &task.id)));
+        next_commands.push(("Transcript", commands.on_task("transcript", &task.id)));
     }
-    lines.extend(offers("  ", to_type));
+    lines.extend(command_list("  ", next_commands));
     let further = task.further_actions.iter();
     let further = further.filter(|action| matches!(action, Action::Ack | Action::TakeOver));
     let others = task.actions.iter().chain(further).filter(|action| !shown.contains(action));
@@ -77,7 +79,7 @@ pub fn diagnosis(task: &TaskView, diagnosis: &Diagnosis, commands: &Commands<'_>
     let id = style(safe_text::line(&task.id)).bold();
     let mut lines = vec![format!("{id}: {} is recommended", diagnosis.action.label())];
     lines.extend(prose(&diagnosis.explanation));
-    lines.extend(offers("  ", [offer(task, diagnosis.action, commands)]));
+    lines.extend(command_list("  ", [labelled_command(task, diagnosis.action, commands)]));
     lines
 }
 
@@ -89,14 +91,15 @@ pub fn taken_over(task: &TaskView, command: &str, commands: &Commands<'_>) -> Ve
         (Action::Continue, "Or give it back to the agent"),
     ];
     let ways_back = ways_back.into_iter().filter(|(action, _)| task.actions.contains(action));
-    let ways_back = ways_back.map(|(action, label)| (label, offer(task, action, commands).1));
+    let ways_back =
+        ways_back.map(|(action, label)| (label, labelled_command(task, action, commands).1));
     lines.push(String::new());
-    lines.extend(offers("", ways_back));
+    lines.extend(command_list("", ways_back));
     lines
 }
 
 /// For a task that is still at work.
-fn concern(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
+fn warning_card(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
     let (what, why) = match &task.warning {
         _ if task.actions == [Action::ForceQuit] => {
             ("ignores the request to stop", "Reprise kills no agent unless you say so.")
@@ -104,27 +107,31 @@ fn concern(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
         Some(signs) => ("may be going in circles", signs.as_str()),
         None => return Vec::new(),
     };
-    let to_type = task.actions.iter().map(|action| offer(task, *action, commands));
-    [warning(&format!("{} {what}", task.id), why), offers("  ", to_type)].concat()
+    let next_commands = task.actions.iter().map(|action| labelled_command(task, *action, commands));
+    [warning(&format!("{} {what}", task.id), why), command_list("  ", next_commands)].concat()
 }
 
-fn is(task: &TaskView, kind: FailureKind) -> bool {
+fn failed_with(task: &TaskView, kind: FailureKind) -> bool {
     task.failure.as_ref().is_some_and(|failure| failure.kind == Some(kind))
 }
 
 fn reason(task: &TaskView) -> Vec<String> {
     let reason = task.failure.as_ref().map_or("", |failure| &failure.reason);
-    if !is(task, FailureKind::Question) {
+    if !failed_with(task, FailureKind::Question) {
         return prose(reason).collect();
     }
     let question = |line| wrapped(&format!("  {} {line}", style("?").yellow()), "    ");
     safe_text::lines(reason).filter(|line| !line.trim().is_empty()).flat_map(question).collect()
 }
 
-fn offer(task: &TaskView, action: Action, commands: &Commands<'_>) -> (&'static str, String) {
+fn labelled_command(
+    task: &TaskView,
+    action: Action,
+    commands: &Commands<'_>,
+) -> (&'static str, String) {
     let (name, id) = (action.command(), &task.id);
     let command = match action {
-        Action::Unblock if is(task, FailureKind::Question) => {
+        Action::Unblock if failed_with(task, FailureKind::Question) => {
             commands.spell(name, &[id], " -m 'YOUR ANSWER'")
         }
         Action::Nudge => commands.spell(name, &[id, "YOUR NOTE"], ""),

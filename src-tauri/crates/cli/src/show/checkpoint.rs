@@ -5,10 +5,10 @@ use reprise_api::{CheckpointView, Commands, PieceView};
 use reprise_core::text::headline;
 use reprise_core::{PlanState, Proposed, SprintState, TaskLine, Verdict, VerdictOutcome};
 
-use super::{about_task, breaker, counted, dim, paragraphs, prose, table, warning, wrapped};
+use super::{breaker, counted, dim, paragraphs, prose, table, task_item, warning, wrapped};
 use crate::safe_text;
 
-const MOST_LINES: usize = 20;
+const MAX_LINES: usize = 20;
 const BRIEF_CHARS: usize = 100;
 
 /// "spec ✓ → plan ✓ → [build] → integrate", for a piece of several phases.
@@ -51,11 +51,11 @@ fn list(title: &str, items: &[TaskLine]) -> Vec<String> {
             "" => &line.title,
             text => text,
         };
-        about_task(&line.task, text)
+        task_item(&line.task, text)
     };
     let title = (!items.is_empty()).then(|| format!("{title}:"));
-    let more = (items.len() > MOST_LINES).then(|| dim("  and more, which --json lists"));
-    title.into_iter().chain(items.iter().take(MOST_LINES).flat_map(item)).chain(more).collect()
+    let more = (items.len() > MAX_LINES).then(|| dim("  and more, which --json lists"));
+    title.into_iter().chain(items.iter().take(MAX_LINES).flat_map(item)).chain(more).collect()
 }
 
 fn plan(piece: &PieceView) -> Vec<String> {

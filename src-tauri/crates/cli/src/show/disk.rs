@@ -4,9 +4,10 @@ use console::style;
 use indicatif::HumanBytes;
 use reprise_api::{Cleaned, DiskUse, WorktreeUse};
 
-use super::{counted, dim, offers, paragraphs, prose, table};
+use super::{command_list, counted, dim, paragraphs, prose, table};
 use crate::safe_text;
 
+/// `indicatif` is already here for the progress lines, so sizes need no crate of their own.
 pub fn size(bytes: u64) -> String {
     HumanBytes(bytes).to_string()
 }
@@ -42,7 +43,10 @@ pub fn usage(disk: &DiskUse) -> Vec<String> {
             ("By path", "--path PATH..."),
             ("All not in use", "--all"),
         ];
-        choices.extend(offers("  ", ways.map(|(way, how)| (way, format!("reprise clean {how}")))));
+        choices.extend(command_list(
+            "  ",
+            ways.map(|(way, how)| (way, format!("reprise clean {how}"))),
+        ));
     }
     paragraphs([table(disk.worktrees.iter().map(row)), vec![totals], choices])
 }
@@ -70,5 +74,5 @@ pub fn cleaned(cleaned: &[Cleaned], before: &DiskUse) -> Vec<String> {
     let way_back = cleaned.iter().any(|worktree| worktree.snapshot.is_some());
     let way_back =
         way_back.then(|| ("To see one again", "reprise restore SNAPSHOT DIR".to_owned()));
-    paragraphs([lines, offers("", way_back)])
+    paragraphs([lines, command_list("", way_back)])
 }

@@ -3,7 +3,7 @@
 use console::style;
 use reprise_api::EventView;
 
-use super::{date_and_time, dim, local, look_of, wrapped};
+use super::{date_and_time, dim, local, mark_and_style, wrapped};
 use crate::safe_text;
 
 /// For a log, which may be read days later.
@@ -22,7 +22,12 @@ fn line(event: &EventView, time: &str, with_piece: bool) -> String {
         Some(task) => task,
         None => &event.piece,
     };
-    let (mark, look) = look_of(event.level);
+    let (mark, text_style) = mark_and_style(event.level);
     let subject = style(safe_text::line(subject)).bold();
-    format!("{} {} {subject}: {}", dim(time), look.apply_to(mark), safe_text::line(&event.text))
+    format!(
+        "{} {} {subject}: {}",
+        dim(time),
+        text_style.apply_to(mark),
+        safe_text::line(&event.text)
+    )
 }

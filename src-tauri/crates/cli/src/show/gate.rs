@@ -3,7 +3,7 @@
 use reprise_api::{Commands, PieceView};
 use reprise_core::{BaseCheck, FinalCheck, GateActivity};
 
-use super::{counted, names, offers, sentence, warning};
+use super::{command_list, counted, names, sentence, warning};
 
 pub fn activity(piece: &PieceView) -> Vec<String> {
     sentence(&match &piece.gating {
@@ -39,7 +39,7 @@ pub fn red_tip(piece: &PieceView, commands: &Commands<'_>) -> Vec<String> {
             let tasks = counted(red.holds_up as usize, "task");
             let title = format!("{} fails the gate, which holds up {tasks}", red.name);
             let sync = red.may_sync.then(|| ("Update from Base", commands.on_piece("sync")));
-            [warning(&title, &red.reason), offers("  ", sync)].concat()
+            [warning(&title, &red.reason), command_list("  ", sync)].concat()
         }
         (None, Some(BaseCheck::Failed { reason })) if piece.final_check.is_none() => {
             warning("The base fails its check, before any task has touched it", reason)

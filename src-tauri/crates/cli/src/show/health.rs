@@ -7,33 +7,37 @@ use reprise_api::{Finding, Health, HostCheck, LiveAgent};
 use reprise_core::Time;
 use reprise_core::transcript::Level;
 
-use super::{counted, dim, duration, look_of, paragraphs, table, wrapped};
+use super::{counted, dim, duration, mark_and_style, paragraphs, table, wrapped};
 use crate::safe_text;
 
 pub fn report(health: &Health) -> Vec<String> {
     let open = health.findings.iter().filter(|finding| !finding.fixed).count();
     let is_ready = |check: &HostCheck| matches!(check.level, Level::Info | Level::Success);
-    let verdict = match open {
+    let conclusion = match open {
         0 if health.checks.iter().all(is_ready) => "Nothing needs you.".to_owned(),
         0 => "Nothing else needs you.".to_owned(),
         count => format!("{} to look at.", counted(count, "finding")),
     };
     let findings = health.findings.iter().map(finding);
-    paragraphs([checks(&health.checks)].into_iter().chain(findings).chain([vec![verdict]]))
+    paragraphs([checks(&health.checks)].into_iter().chain(findings).chain([vec![conclusion]]))
 }
 
 fn checks(checks: &[HostCheck]) -> Vec<String> {
     let width = checks.iter().map(|check| check.name.chars().count()).max().unwrap_or_default();
     let lines = |check: &HostCheck| {
-        let (mark, look) = look_of(check.level);
+        let (mark, text_style) = mark_and_style(check.level);
         let (name, detail) = (safe_text::line(&check.name), safe_text::line(&check.detail));
-        wrapped(&format!("{} {name:width$}  {detail}", look.apply_to(mark)), &" ".repeat(width + 4))
+        wrapped(
+            &format!("{} {name:width$}  {detail}", text_style.apply_to(mark)),
+            &" ".repeat(width + 4),
+        )
     };
     checks.iter().flat_map(lines).collect()
 }
 
 fn finding(finding: &Finding) -> Vec<String> {
-    let (mark, look) = look_of(if finding.fixed { Level::Success } else { finding.level });
+    let (mark, text_style) =
+        mark_and_style(if finding.fixed { Level::Success } else { finding.level });
     let subject = match (&finding.piece, &finding.task) {
         (Some(piece), Some(task)) => format!("{piece}/{task}:"),
         (Some(piece), None) => format!("{piece}:"),
@@ -43,7 +47,7 @@ fn finding(finding: &Finding) -> Vec<String> {
     let space = if finding.piece.is_some() { " " } else { "" };
     let fixed = if finding.fixed { " (auto-fixed)" } else { "" };
     let mut lines =
-        wrapped(&format!("{} {subject}{space}{text}{fixed}", look.apply_to(mark)), "  ");
+        wrapped(&format!("{} {subject}{space}{text}{fixed}", text_style.apply_to(mark)), "  ");
     if !finding.fixed {
         lines.push(format!("  {}", style(safe_text::line(&finding.command)).cyan()));
     }

@@ -3,7 +3,7 @@
 use reprise_api::{Commands, HoldView, PieceView};
 use reprise_core::{Time, UsageWindow};
 
-use super::{clock, counted, dim, duration, offers, sentence, warning};
+use super::{command_list, counted, dim, duration, sentence, time_of_day, warning};
 
 pub fn cost(piece: &PieceView) -> Option<String> {
     let spent = in_cents(piece.cost_usd);
@@ -18,13 +18,13 @@ pub fn raise_cap(commands: &Commands<'_>) -> String {
 }
 
 /// A line for each thing that slows the piece down.
-pub fn in_brief(piece: &PieceView, now: Time) -> Vec<String> {
+pub fn summary_lines(piece: &PieceView, now: Time) -> Vec<String> {
     let hold = |hold: &HoldView| match hold.until.filter(|_| !hold.probing) {
-        Some(until) => format!("{}, until {}.", hold.title, clock(until, now)),
+        Some(until) => format!("{}, until {}.", hold.title, time_of_day(until, now)),
         None => format!("{}.", hold.title),
     };
     let holds = piece.holds.iter().map(hold);
-    piece.pause_reason.iter().cloned().chain(holds).chain(governor(piece)).collect()
+    piece.pause_reason.iter().cloned().chain(holds).chain(throttle_notice(piece)).collect()
 }
 
 pub fn pause(piece: &PieceView) -> Vec<String> {
@@ -33,14 +33,18 @@ pub fn pause(piece: &PieceView) -> Vec<String> {
 
 pub fn hold(hold: &HoldView, commands: &Commands<'_>, now: Time) -> Vec<String> {
     let next_check = hold.until.filter(|_| !hold.probing).map(|until| {
-        format!("The next check is at {}, in {}.\n", clock(until, now), duration(until.since(now)))
+        format!(
+            "The next check is at {}, in {}.\n",
+            time_of_day(until, now),
+            duration(until.since(now))
+        )
     });
     let text = format!("{}\n{}{}", hold.reason, next_check.unwrap_or_default(), hold.fix);
     let mut lines = warning(&hold.title, &text);
     if hold.probing {
         lines.push(dim("  One task has gone ahead to check."));
     } else {
-        lines.extend(offers("  ", [("Check Again", commands.on_piece("resume"))]));
+        lines.extend(command_list("  ", [("Check Again", commands.on_piece("resume"))]));
     }
     lines
 }
@@ -52,7 +56,7 @@ pub fn account(piece: &PieceView, now: Time) -> Vec<String> {
     billing
         .into_iter()
         .chain(usage)
-        .chain(governor(piece))
+        .chain(throttle_notice(piece))
         .flat_map(|line| sentence(&line))
         .collect()
 }
@@ -61,12 +65,12 @@ fn usage(window: &UsageWindow, now: Time) -> Option<String> {
     let used = format!("{}% of the {} usage window is gone.", window.used_percent, window.name);
     match window.resets_at {
         Some(reset) if reset <= now => None,
-        Some(reset) => Some(format!("{used} It resets at {}.", clock(reset, now))),
+        Some(reset) => Some(format!("{used} It resets at {}.", time_of_day(reset, now))),
         None => Some(used),
     }
 }
 
-fn governor(piece: &PieceView) -> Option<String> {
+fn throttle_notice(piece: &PieceView) -> Option<String> {
     let limit = counted(piece.throttled_to.filter(|_| !piece.at_rest)? as usize, "agent");
     Some(format!("After a rate limit, at most {limit} at once. That grows back by itself."))
 }

@@ -3,8 +3,8 @@
 pub mod breaker;
 pub mod card;
 pub mod checkpoint;
+pub mod confirmation;
 pub mod disk;
-pub mod effect;
 pub mod event;
 mod gate;
 pub mod health;
@@ -31,14 +31,14 @@ use textwrap::{Options, WordSplitter};
 use crate::safe_text;
 
 /// A cell wider than this pushes its own row along, and not the whole column.
-const WIDEST_COLUMN: usize = 36;
-const MOST_NAMES: usize = 20;
+const MAX_COLUMN_WIDTH: usize = 36;
+const MAX_NAMES: usize = 20;
 
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
     let rows: Vec<_> = rows.into_iter().collect();
     let widths: [usize; N] = std::array::from_fn(|column| {
         let widths = rows.iter().map(|row| measure_text_width(&row[column]));
-        widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or_default()
+        widths.filter(|width| *width <= MAX_COLUMN_WIDTH).max().unwrap_or_default()
     });
     let pad = |(cell, width): (&String, usize)| {
         format!("{cell}{}", " ".repeat(width.saturating_sub(measure_text_width(cell)) + 2))
@@ -48,8 +48,8 @@ pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec
 }
 
 pub fn names<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
-    let more = names.len().saturating_sub(MOST_NAMES);
-    let quoted = names.take(MOST_NAMES).map(|name| format!("`{}`", safe_text::line(name)));
+    let more = names.len().saturating_sub(MAX_NAMES);
+    let quoted = names.take(MAX_NAMES).map(|name| format!("`{}`", safe_text::line(name)));
     let listed = quoted.collect::<Vec<_>>().join(", ");
     if more == 0 { listed } else { format!("{listed} and {more} more") }
 }
@@ -59,22 +59,22 @@ pub fn sentence(text: &str) -> Vec<String> {
 }
 
 /// Each line of `text`, with its further parts indented.
-pub fn hanging(text: &str) -> impl Iterator<Item = String> {
+pub fn hanging_indent(text: &str) -> impl Iterator<Item = String> {
     safe_text::lines(text).flat_map(|line| wrapped(&line, "  "))
 }
 
 /// Says what was done, above how things now stand.
-pub fn led_by(text: &str, lines: Vec<String>) -> Vec<String> {
+pub fn with_heading(text: &str, lines: Vec<String>) -> Vec<String> {
     paragraphs([sentence(text), lines])
 }
 
 fn paragraphs(paragraphs: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
-    let filled = paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty());
-    filled.collect::<Vec<_>>().join(&String::new())
+    let non_empty = paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty());
+    non_empty.collect::<Vec<_>>().join(&String::new())
 }
 
 /// An item of a list: a task's id, and something that it has to say.
-fn about_task(id: &str, text: &str) -> Vec<String> {
+fn task_item(id: &str, text: &str) -> Vec<String> {
     let id = style(safe_text::line(id)).bold();
     wrapped(&format!("  {id}: {}", safe_text::line(text)), "    ")
 }
@@ -85,7 +85,7 @@ fn warning(title: &str, text: &str) -> Vec<String> {
 }
 
 /// The time of day, and the day too unless it is today.
-fn clock(time: Time, now: Time) -> String {
+fn time_of_day(time: Time, now: Time) -> String {
     let is_today = local(time, "%F") == local(now, "%F");
     local(time, if is_today { "%H:%M" } else { "%H:%M on %a %-d %b" })
 }
@@ -135,13 +135,16 @@ fn indented(indent: &str, text: &str) -> impl Iterator<Item = String> {
 }
 
 /// Commands to type, each after what it is for.
-fn offers<'a>(indent: &str, offers: impl IntoIterator<Item = (&'a str, String)>) -> Vec<String> {
+fn command_list<'a>(
+    indent: &str,
+    command_list: impl IntoIterator<Item = (&'a str, String)>,
+) -> Vec<String> {
     let row = |(label, command)| [format!("{indent}{label}:"), style(command).cyan().to_string()];
-    table(offers.into_iter().map(row))
+    table(command_list.into_iter().map(row))
 }
 
 /// Colour never stands alone, so each level has a mark too.
-fn look_of(level: Level) -> (&'static str, Style) {
+fn mark_and_style(level: Level) -> (&'static str, Style) {
     match level {
         Level::Info => ("·", Style::new()),
         Level::Success => ("✓", Style::new().green()),

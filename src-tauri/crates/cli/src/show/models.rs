@@ -3,7 +3,7 @@
 use console::style;
 use reprise_core::ModelAdvice;
 
-use super::{counted, names, offers, paragraphs, prose, sentence};
+use super::{command_list, counted, names, paragraphs, prose, sentence};
 use crate::safe_text;
 
 pub fn advice(advice: &[ModelAdvice], applied: bool) -> Vec<String> {
@@ -14,7 +14,7 @@ pub fn advice(advice: &[ModelAdvice], applied: bool) -> Vec<String> {
         );
     }
     let can_apply = !applied && advice.iter().any(|group| !group.applies_to.is_empty());
-    let apply = offers("", can_apply.then(|| ("Apply", "reprise models --apply".to_owned())));
+    let apply = command_list("", can_apply.then(|| ("Apply", "reprise models --apply".to_owned())));
     paragraphs(advice.iter().map(|one| group(one, applied)).chain([apply]))
 }
 
@@ -33,7 +33,7 @@ fn group(advice: &ModelAdvice, applied: bool) -> Vec<String> {
         listed(landed),
         counted(advice.clean_landings as usize, "task"),
     );
-    let (verdict, effect) = match (advice.recommended, applies_to.is_empty(), applied) {
+    let (conclusion, effect) = match (advice.recommended, applies_to.is_empty(), applied) {
         (false, ..) => (style("too little evidence".to_owned()).dim(), String::new()),
         (true, nothing_fits, applied) => {
             let effect = match (nothing_fits, applied) {
@@ -45,7 +45,7 @@ fn group(advice: &ModelAdvice, applied: bool) -> Vec<String> {
         }
     };
     let title = style(safe_text::line(&format!("{area}, {brief_size} briefs"))).bold();
-    [format!("{title}: {verdict}")]
+    [format!("{title}: {conclusion}")]
         .into_iter()
         .chain(prose(&evidence))
         .chain(prose(&effect))

@@ -8,12 +8,13 @@ use reprise_core::attention::{Lead, Mended};
 use reprise_core::{TaskLine, Time};
 
 use super::{
-    card, clock, counted, dim, limits, names, offers, paragraphs, sentence, warning, wrapped,
+    card, command_list, counted, dim, limits, names, paragraphs, sentence, time_of_day, warning,
+    wrapped,
 };
 use crate::actions::piece_command;
 use crate::safe_text;
 
-const MOST_LINES: usize = 8;
+const MAX_LINES: usize = 8;
 
 /// What needs a person comes last, where a terminal leaves it in sight.
 pub fn morning(away: &WhileAway, needs: &NeedsYou) -> Vec<String> {
@@ -23,16 +24,16 @@ pub fn morning(away: &WhileAway, needs: &NeedsYou) -> Vec<String> {
         count => style(format!("Needs you ({count})")).bold().to_string(),
     };
     let report = [totals(away, now)].into_iter().chain(away.pieces.iter().map(news));
-    let holds = needs.holds.iter().map(|hold| held(hold, now));
-    let needy = needs.pieces.iter().map(needy);
-    paragraphs(report.chain([vec![heading]]).chain(holds).chain(needy))
+    let holds = needs.holds.iter().map(|hold| provider_hold(hold, now));
+    let piece_needs = needs.pieces.iter().map(piece_needs);
+    paragraphs(report.chain([vec![heading]]).chain(holds).chain(piece_needs))
 }
 
 fn totals(away: &WhileAway, now: Time) -> Vec<String> {
     if away.pieces.is_empty() {
         return Vec::new();
     }
-    let since = away.since.map(|since| format!(", since {}", clock(since, now)));
+    let since = away.since.map(|since| format!(", since {}", time_of_day(since, now)));
     let (landed, recovered) = (counted(away.landed_count as usize, "task"), away.recovered_count);
     let totals =
         format!("{landed} landed, {recovered} recovered without you{}.", cost(away.cost_usd));
@@ -51,30 +52,30 @@ fn name(PlacedPiece { project, summary, .. }: &PlacedPiece, more: &str) -> Strin
 }
 
 fn news(PieceNews { piece, news }: &PieceNews) -> Vec<String> {
-    let told = |TaskLine { task, text, .. }: &TaskLine| match text.is_empty() {
+    let task_line = |TaskLine { task, text, .. }: &TaskLine| match text.is_empty() {
         true => task.clone(),
         false => format!("{task}: {text}"),
     };
-    let mended = |Mended { task, cause, how, times, .. }: &Mended| {
+    let recovery_line = |Mended { task, cause, how, times, .. }: &Mended| {
         let task = task.as_ref().map(|task| format!("{task}: ")).unwrap_or_default();
         let times = if *times > 1 { format!(" ×{times}") } else { String::new() };
         format!("{task}{cause} → {how}{times}")
     };
     let lists = [
-        list("Landed", news.landed.iter().map(told), news.landed_count as usize),
-        list("Recovered", news.recovered.iter().map(mended), news.recovered.len()),
-        list("Decided", news.decisions.iter().map(told), news.decisions.len()),
+        list("Landed", news.landed.iter().map(task_line), news.landed_count as usize),
+        list("Recovered", news.recovered.iter().map(recovery_line), news.recovered.len()),
+        list("Decided", news.decisions.iter().map(task_line), news.decisions.len()),
     ];
     [vec![name(piece, &cost(news.cost_usd))], lists.concat()].concat()
 }
 
 fn list(verb: &str, lines: impl Iterator<Item = String>, count: usize) -> Vec<String> {
-    let more = (count > MOST_LINES).then(|| format!("and {} more", count - MOST_LINES));
+    let more = (count > MAX_LINES).then(|| format!("and {} more", count - MAX_LINES));
     let row = |(index, line): (usize, String)| {
         let verb = if index == 0 { verb } else { "" };
         wrapped(&format!("  {verb:<11}{}", safe_text::line(&line)), &" ".repeat(15))
     };
-    lines.take(MOST_LINES).chain(more).enumerate().flat_map(row).collect()
+    lines.take(MAX_LINES).chain(more).enumerate().flat_map(row).collect()
 }
 
 /// The list spans all projects, so each command names its own.
@@ -82,7 +83,7 @@ fn commands_for(piece: &PlacedPiece) -> Commands<'_> {
     Commands { piece: &piece.summary.name, repo: Some(&piece.repo) }
 }
 
-fn held(HeldProvider { need, pieces }: &HeldProvider, now: Time) -> Vec<String> {
+fn provider_hold(HeldProvider { need, pieces }: &HeldProvider, now: Time) -> Vec<String> {
     let (Some(hold), Some(first)) = (&need.hold, pieces.first()) else { return Vec::new() };
     let held_up = names(pieces.iter().map(|piece| piece.summary.name.as_str()));
     let heading =
@@ -90,12 +91,15 @@ fn held(HeldProvider { need, pieces }: &HeldProvider, now: Time) -> Vec<String> 
     [vec![heading], limits::hold(hold, &commands_for(first), now)].concat()
 }
 
-fn needy(NeedyPiece { piece, needs, unlisted }: &NeedyPiece) -> Vec<String> {
+fn piece_needs(NeedyPiece { piece, needs, unlisted }: &NeedyPiece) -> Vec<String> {
     let commands = commands_for(piece);
     let mut lines = vec![name(piece, "")];
     lines.extend(needs.iter().flat_map(|it| need(it, &commands)));
     if *unlisted > 0 {
-        lines.extend(offers("", [(&*format!("{unlisted} more"), commands.on_piece("status"))]));
+        lines.extend(command_list(
+            "",
+            [(&*format!("{unlisted} more"), commands.on_piece("status"))],
+        ));
     }
     lines
 }
@@ -114,5 +118,6 @@ fn need(need: &NeedView, commands: &Commands<'_>) -> Vec<String> {
         Lead::OpenReview => commands.on_piece("review"),
     };
     let plan = list("Plan", need.proposed.iter().cloned(), need.proposed.len());
-    [warning(&need.title, &need.reason), plan, offers("  ", [(&*need.button, command)])].concat()
+    [warning(&need.title, &need.reason), plan, command_list("  ", [(&*need.button, command)])]
+        .concat()
 }

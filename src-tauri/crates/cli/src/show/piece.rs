@@ -7,15 +7,15 @@ use reprise_api::{Commands, PieceView, TaskView};
 use reprise_core::{Action, Conclusion, PieceAction, PieceState, TaskState, Time};
 
 use super::{
-    about_task, card, checkpoint, dim, duration, gate, limits, names, offers, paragraphs, table,
-    task,
+    card, checkpoint, command_list, dim, duration, gate, limits, names, paragraphs, table, task,
+    task_item,
 };
 use crate::actions::piece_command;
 use crate::safe_text;
 
-const MOST_ROWS: usize = 50;
-const MOST_CARDS: usize = 20;
-const MOST_NOTES: usize = 20;
+const MAX_ROWS: usize = 50;
+const MAX_CARDS: usize = 20;
+const MAX_NOTES: usize = 20;
 
 pub fn status(piece: &PieceView, commands: &Commands<'_>) -> Vec<String> {
     let now = SystemTime::now().into();
@@ -29,7 +29,7 @@ pub fn status(piece: &PieceView, commands: &Commands<'_>) -> Vec<String> {
         gate::final_check(piece.final_check.as_ref()),
     ];
     parts.extend(piece.holds.iter().map(|hold| limits::hold(hold, commands, now)));
-    parts.extend(most_pressing(piece, MOST_CARDS).map(|view| card::card(view, commands)));
+    parts.extend(most_urgent(piece, MAX_CARDS).map(|view| card::card(view, commands)));
     parts.extend([
         notes("Nudges in the inbox", piece, |view| view.inbox.iter().collect()),
         match &piece.checkpoint {
@@ -39,8 +39,8 @@ pub fn status(piece: &PieceView, commands: &Commands<'_>) -> Vec<String> {
             }),
         },
         piece.verdict.as_ref().map(checkpoint::verdict).unwrap_or_default(),
-        findings(piece, now),
-        offers("", next_steps(piece, commands)),
+        closing_lines(piece, now),
+        command_list("", next_steps(piece, commands)),
     ]);
     paragraphs(parts)
 }
@@ -63,12 +63,12 @@ pub fn after_action(piece: &PieceView, id: Option<&str>, commands: &Commands<'_>
     let now = SystemTime::now().into();
     let acted_on = piece.tasks.iter().filter(|view| Some(view.id.as_str()) == id);
     let row = table(acted_on.map(|view| task::row(view, now)));
-    let is_deaf =
+    let ignores_stop =
         |view: &&TaskView| view.actions == [Action::ForceQuit] && id.is_none_or(|id| id == view.id);
-    let deaf = most_pressing(piece, MOST_CARDS).filter(is_deaf);
-    let concerns = deaf.flat_map(|view| card::card(view, commands)).collect();
-    let next = offers("", next_steps(piece, commands));
-    [vec![headline(piece, now)], limits::pause(piece), row, concerns, next].concat()
+    let ignoring_stop = most_urgent(piece, MAX_CARDS).filter(ignores_stop);
+    let cards = ignoring_stop.flat_map(|view| card::card(view, commands)).collect();
+    let next = command_list("", next_steps(piece, commands));
+    [vec![headline(piece, now)], limits::pause(piece), row, cards, next].concat()
 }
 
 pub fn headline(piece: &PieceView, now: Time) -> String {
@@ -88,18 +88,18 @@ pub fn headline(piece: &PieceView, now: Time) -> String {
 }
 
 pub fn state(state: PieceState) -> String {
-    let look = match state {
+    let text_style = match state {
         PieceState::Draft => Style::new().dim(),
         PieceState::Paused | PieceState::Checkpoint => Style::new().yellow(),
         PieceState::Running => Style::new().blue(),
         PieceState::Halted => Style::new().red(),
         PieceState::Review | PieceState::Done => Style::new().green(),
     };
-    look.apply_to(state.name()).to_string()
+    text_style.apply_to(state.name()).to_string()
 }
 
 /// At most `count` tasks, in file order, so that a huge piece still fits a few screens.
-fn most_pressing(piece: &PieceView, count: usize) -> impl Iterator<Item = &TaskView> {
+fn most_urgent(piece: &PieceView, count: usize) -> impl Iterator<Item = &TaskView> {
     let mut tasks: Vec<_> = piece.tasks.iter().collect();
     tasks.sort_by_key(|view| match view.state {
         TaskState::Failed | TaskState::Blocked => 0,
@@ -114,9 +114,9 @@ fn most_pressing(piece: &PieceView, count: usize) -> impl Iterator<Item = &TaskV
 }
 
 fn rows(piece: &PieceView, now: Time) -> Vec<String> {
-    let mut lines = table(most_pressing(piece, MOST_ROWS).map(|view| task::row(view, now)));
-    if piece.tasks.len() > MOST_ROWS {
-        let more = piece.tasks.len() - MOST_ROWS;
+    let mut lines = table(most_urgent(piece, MAX_ROWS).map(|view| task::row(view, now)));
+    if piece.tasks.len() > MAX_ROWS {
+        let more = piece.tasks.len() - MAX_ROWS;
         lines.push(dim(&format!("  and {more} more, which --json lists")));
     }
     lines
@@ -131,19 +131,19 @@ fn notes(title: &str, piece: &PieceView, of: fn(&TaskView) -> Vec<&String>) -> V
         return Vec::new();
     }
     let mut lines = vec![format!("{title}:")];
-    for (view, note) in all.iter().take(MOST_NOTES) {
-        lines.extend(about_task(&view.id, note));
+    for (view, note) in all.iter().take(MAX_NOTES) {
+        lines.extend(task_item(&view.id, note));
     }
-    if all.len() > MOST_NOTES {
-        lines.push(dim(&format!("  and {} more, which --json lists", all.len() - MOST_NOTES)));
+    if all.len() > MAX_NOTES {
+        lines.push(dim(&format!("  and {} more, which --json lists", all.len() - MAX_NOTES)));
     }
     lines
 }
 
-fn findings(piece: &PieceView, now: Time) -> Vec<String> {
+fn closing_lines(piece: &PieceView, now: Time) -> Vec<String> {
     let mut lines = Vec::new();
-    let waiting = piece.tasks.iter().filter(|view| card::predicament(view).is_some()).count();
-    if waiting > MOST_CARDS {
+    let waiting = piece.tasks.iter().filter(|view| card::why_it_needs_user(view).is_some()).count();
+    if waiting > MAX_CARDS {
         lines.push(format!("{waiting} tasks need you in all. --json gives each one's reason."));
     }
     let by_hand = piece.tasks.iter().filter(|task| task.accepted_by_hand);
@@ -210,9 +210,9 @@ fn next_steps<'a>(piece: &'a PieceView, commands: &Commands<'_>) -> Vec<(&'a str
     };
     steps.extend(piece.actions.iter().filter_map(step));
     if piece.state == PieceState::Review && piece.tasks.iter().any(|task| task.commit.is_some()) {
-        let ways_on =
+        let choices =
             [("Review it", "review"), ("Merge it", "merge"), ("Open a pull request", "pr")];
-        steps.extend(ways_on.map(|(label, name)| (label, commands.on_piece(name))));
+        steps.extend(choices.map(|(label, name)| (label, commands.on_piece(name))));
     }
     steps
 }

@@ -10,7 +10,7 @@ use reprise_core::text::escaped;
 use reprise_core::{FinalCheck, PieceState, TaskLine};
 
 use super::{
-    about_task, checkpoint, counted, dim, gate, limits, offers, paragraphs, sentence, table,
+    checkpoint, command_list, counted, dim, gate, limits, paragraphs, sentence, table, task_item,
 };
 use crate::safe_text;
 
@@ -23,7 +23,7 @@ pub fn summary(
     if let Some(task) = task {
         return files(&format!("Task `{task}` landed changes to"), &review.files);
     }
-    let said = |line: &TaskLine| (line.task.clone(), line.text.clone());
+    let item_of = |line: &TaskLine| (line.task.clone(), line.text.clone());
     let holes = review.holes.iter();
     let holes = holes.map(|it| (it.line.task.clone(), format!("{}. {}", it.label, it.line.text)));
     let opinions = piece.tasks.iter().filter_map(|task| {
@@ -40,10 +40,10 @@ pub fn summary(
         review.merge.as_ref().map(extras).unwrap_or_default(),
         files(lead(review), &review.files),
         list("Holes", holes),
-        list("Check these", review.cautions.iter().map(said)),
-        list("Needed no change", review.unchanged.iter().map(said)),
-        list("Decisions that agents made", review.decisions.iter().map(said)),
-        list("Anomalies", review.anomalies.iter().map(said)),
+        list("Check these", review.cautions.iter().map(item_of)),
+        list("Needed no change", review.unchanged.iter().map(item_of)),
+        list("Decisions that agents made", review.decisions.iter().map(item_of)),
+        list("Anomalies", review.anomalies.iter().map(item_of)),
         list("What reviewers said", opinions),
         verdict,
         next_steps(review, commands),
@@ -64,7 +64,7 @@ fn extras(merge: &MergeView) -> Vec<String> {
 }
 
 fn target(merge: &MergeView) -> String {
-    let standing = match &merge.conflicts[..] {
+    let status = match &merge.conflicts[..] {
         _ if merge.is_merged => ", which has all of it".to_owned(),
         [] => String::new(),
         [path] => format!(", which conflicts in {path}"),
@@ -75,7 +75,7 @@ fn target(merge: &MergeView) -> String {
             )
         }
     };
-    format!("{}{standing}", merge.into)
+    format!("{}{status}", merge.into)
 }
 
 fn facts(review: &ReviewView) -> Vec<String> {
@@ -101,11 +101,14 @@ fn facts(review: &ReviewView) -> Vec<String> {
         behind if behind == 0 || review.state == PieceState::Done => review.base.clone(),
         behind => format!("{}, {} ahead", review.base, counted(behind as usize, "commit")),
     };
+    let adds_to_base_row = |merge: &&MergeView| {
+        merge.into != review.base || merge.is_merged || !merge.conflicts.is_empty()
+    };
     let rows = [
         ("Piece", Some(format!("{} ({})", review.name, review.state.name()))),
         ("Branch", Some(review.branch.clone())),
         ("Base", Some(base)),
-        ("Target", review.merge.as_ref().map(target).filter(|target| *target != review.base)),
+        ("Target", review.merge.as_ref().filter(adds_to_base_row).map(target)),
         ("Last gate", Some(gate)),
         ("Fresh clone", fresh_clone.map(str::to_owned)),
         ("Sent on", review.gate_skipped.then(|| "Without the gate".to_owned())),
@@ -150,7 +153,7 @@ fn visible(text: &str) -> String {
 }
 
 fn list(title: &str, items: impl Iterator<Item = (String, String)>) -> Vec<String> {
-    let item = |(task, text): (String, String)| about_task(&task, &text);
+    let item = |(task, text): (String, String)| task_item(&task, &text);
     let lines: Vec<_> = items.flat_map(item).collect();
     (!lines.is_empty()).then(|| format!("{title}:")).into_iter().chain(lines).collect()
 }
@@ -185,7 +188,10 @@ fn next_steps(review: &ReviewView, commands: &Commands<'_>) -> Vec<String> {
         (is_due && has_files, "Open a pull request", into("pr", other.filter(|_| is_local))),
         (is_due, "Close it", commands.on_piece("close")),
     ];
-    offers("", steps.into_iter().filter(|step| step.0).map(|(_, label, command)| (label, command)))
+    command_list(
+        "",
+        steps.into_iter().filter(|step| step.0).map(|(_, label, command)| (label, command)),
+    )
 }
 
 pub fn patch(file: &DiffFile, patch: &Patch) -> Vec<String> {
@@ -193,14 +199,14 @@ pub fn patch(file: &DiffFile, patch: &Patch) -> Vec<String> {
     let mode = modes.map(|(old, new)| format!("{}: mode {} → {}", path(file), old.mode, new.mode));
     let unshown = file.content.label().map(|label| format!("{}: {label}", path(file)));
     let paint = |(at, line): (usize, String)| {
-        let look = match line.as_bytes().first() {
+        let text_style = match line.as_bytes().first() {
             _ if at < 2 => Style::new().bold(),
             Some(b'+') => Style::new().green(),
             Some(b'-') => Style::new().red(),
             Some(b'@') => Style::new().cyan(),
             _ => Style::new(),
         };
-        look.apply_to(visible(&line)).to_string()
+        text_style.apply_to(visible(&line)).to_string()
     };
     let lines = patch.unified(file).enumerate().map(paint);
     mode.into_iter().chain(lines).chain(unshown).collect()

@@ -9,7 +9,7 @@ use reprise_core::{Recovery, TaskState, Time};
 use super::{counted, dim, duration};
 use crate::safe_text;
 
-pub(super) fn look_of(state: TaskState) -> (&'static str, Style) {
+pub(super) fn mark_and_style(state: TaskState) -> (&'static str, Style) {
     match state {
         TaskState::Pending => ("○", Style::new().dim()),
         TaskState::Running | TaskState::Reviewing | TaskState::Landing => {
@@ -56,12 +56,12 @@ pub fn frontier_row(task: &TaskView, now: Time) -> Option<[String; 4]> {
 }
 
 fn cells(task: &TaskView, details: String) -> [String; 4] {
-    let (mark, look) = look_of(task.state);
+    let (mark, text_style) = mark_and_style(task.state);
     [
         // Stages speak of other tasks by their positions.
         dim(&format!("{:>2}", task.position)),
-        format!("{} {}", look.apply_to(mark), safe_text::line(&task.id)),
-        look.apply_to(task.state.name()).to_string(),
+        format!("{} {}", text_style.apply_to(mark), safe_text::line(&task.id)),
+        text_style.apply_to(task.state.name()).to_string(),
         details,
     ]
 }

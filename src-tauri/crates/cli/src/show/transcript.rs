@@ -7,7 +7,7 @@ use reprise_core::transcript::{
     Conversation, DiffLine, Entry, EntryBody, Form, Hit, LineChange, ToolCall, ToolResult,
 };
 
-use super::{dim, indented, look_of, prose, wrapped};
+use super::{dim, indented, mark_and_style, prose, wrapped};
 use crate::safe_text;
 
 /// Ends with an empty line. A subagent's entries are indented.
@@ -23,11 +23,11 @@ pub fn entry(entry: &Entry) -> Vec<String> {
         EntryBody::Unknown { text } => message("Unreadable line", text, Style::new().dim()),
         EntryBody::Tool { call, result } => tool(call, result.as_ref()),
         EntryBody::Notice { level, text } => {
-            let (mark, look) = look_of(*level);
+            let (mark, text_style) = mark_and_style(*level);
             let marks = [mark].into_iter().chain(std::iter::repeat(" "));
             let marked = |(mark, line)| wrapped(&format!("{mark} {line}"), "  ");
             let lines = marks.zip(safe_text::lines(text)).flat_map(marked);
-            lines.map(|line| look.apply_to(line).to_string()).collect()
+            lines.map(|line| text_style.apply_to(line).to_string()).collect()
         }
     };
     if entry.cut {
@@ -68,9 +68,9 @@ pub fn conversation(conversation: &Conversation) -> [String; 4] {
     ]
 }
 
-fn message(speaker: &str, text: &str, look: Style) -> Vec<String> {
-    let heading = look.clone().bold().apply_to(speaker).to_string();
-    let body = prose(text).map(|line| look.apply_to(line).to_string());
+fn message(speaker: &str, text: &str, text_style: Style) -> Vec<String> {
+    let heading = text_style.clone().bold().apply_to(speaker).to_string();
+    let body = prose(text).map(|line| text_style.apply_to(line).to_string());
     [heading].into_iter().chain(body).collect()
 }
 
@@ -94,12 +94,12 @@ fn tool(call: &ToolCall, result: Option<&ToolResult>) -> Vec<String> {
 }
 
 fn diff_line(line: &DiffLine) -> String {
-    let (sign, look) = match line.change {
+    let (sign, text_style) = match line.change {
         LineChange::Same => (' ', Style::new()),
         LineChange::Added => ('+', Style::new().green()),
         LineChange::Removed => ('-', Style::new().red()),
         LineChange::Gap => ('⋮', Style::new().dim()),
     };
     let text: String = safe_text::lines(&line.text).collect();
-    look.apply_to(format!("  {sign} {text}")).to_string()
+    text_style.apply_to(format!("  {sign} {text}")).to_string()
 }

@@ -1,14 +1,14 @@
 // What is asked before an action that reaches further than its button says.
 
-import type { Question } from "../components/Confirm";
+import type { Confirmation } from "../components/Confirm";
 import type { Action, PieceAction, PieceView, TaskView } from "../shell";
-import { capitalized, count, listed } from "../text/format";
+import { capitalized, count, formatList } from "../text/format";
 import { openPlan } from "../text/sprints";
-import { isLive, type Named, taskName, taskWithId } from "../text/tasks";
+import { isLive, type TaskRef, taskName, taskWithId } from "../text/tasks";
 
-export type Wording = Omit<Question, "onConfirm">;
+export type ConfirmationText = Omit<Confirmation, "onConfirm">;
 
-export function beforeSkip(task: TaskView, dependents: TaskView[]): Wording | null {
+export function beforeSkip(task: TaskView, dependents: TaskView[]): ConfirmationText | null {
   if (dependents.length === 0) return null;
   return {
     title: `Skip Task ${task.position}?`,
@@ -21,7 +21,7 @@ export function beforeSkip(task: TaskView, dependents: TaskView[]): Wording | nu
 const FORCE_QUIT =
   "killed at once, with no chance to finish a write or a git command. Whatever is on disk is kept, and waits for you.";
 
-export function beforeTaskAction(task: TaskView, action: Action): Wording | null {
+export function beforeTaskAction(task: TaskView, action: Action): ConfirmationText | null {
   switch (action) {
     case "again":
       return {
@@ -55,7 +55,7 @@ export function beforeTaskAction(task: TaskView, action: Action): Wording | null
   }
 }
 
-export const beforeRemove = (piece: PieceView, task: Named): Wording => ({
+export const beforeRemove = (piece: PieceView, task: TaskRef): ConfirmationText => ({
   title: `Remove Task ${task.position}?`,
   text: taskWithId(piece, task.id)
     ? `“${task.title}” is taken out of the piece, with its brief. Skip would keep it for later.`
@@ -63,7 +63,7 @@ export const beforeRemove = (piece: PieceView, task: Named): Wording => ({
   confirm: "Remove Task",
 });
 
-export function beforeDelete({ name, branch, tasks, started_at }: PieceView): Wording {
+export function beforeDelete({ name, branch, tasks, started_at }: PieceView): ConfirmationText {
   const worktrees = tasks.filter((task) => task.worktree).length;
   const ofWorktrees =
     worktrees > 0 ? `, and its ${count(worktrees, "worktree")} after a snapshot` : "";
@@ -78,7 +78,7 @@ export function beforeDelete({ name, branch, tasks, started_at }: PieceView): Wo
   };
 }
 
-export function beforePieceAction(piece: PieceView, action: PieceAction): Wording | null {
+export function beforePieceAction(piece: PieceView, action: PieceAction): ConfirmationText | null {
   if (action === "reset") {
     const isPlanned = piece.phases[0] !== "build";
     const tasksThatGo = isPlanned
@@ -124,7 +124,7 @@ export function beforePieceAction(piece: PieceView, action: PieceAction): Wordin
 const isUnfinished = ({ state }: TaskView) =>
   state !== "done" && state !== "skipped" && state !== "failed";
 
-function beforeAdvance(piece: PieceView): Wording | null {
+function beforeAdvance(piece: PieceView): ConfirmationText | null {
   const unfinished = piece.tasks.filter(isUnfinished);
   const later = piece.phases.slice(
     piece.phases.indexOf(piece.sprints.at(-1)?.phase ?? "build") + 1,
@@ -135,7 +135,7 @@ function beforeAdvance(piece: PieceView): Wording | null {
     unfinished.length > 0 &&
       `${stopped}${count(unfinished.length, "unfinished task")} ${verb} skipped. Any work so far is kept, but does not land.`,
     openPlan(piece) && "The plan that waits is dropped.",
-    later.length > 0 && `It leaves out ${listed(later.map(capitalized))}.`,
+    later.length > 0 && `It leaves out ${formatList(later.map(capitalized))}.`,
   ].filter(Boolean);
   if (losses.length === 0) return null;
   return {

@@ -3,16 +3,16 @@
 import type { Entry, Page, Seek } from "../shell";
 
 /** Pages in order, with nothing between them. There is at least one. */
-export type Reading = { pages: Page[]; entries: Entry[]; first: Page; last: Page };
+export type LoadedPages = { pages: Page[]; entries: Entry[]; first: Page; last: Page };
 
 type ReadPage = (seek: Seek) => Promise<Page>;
 
 /** A page has at most 200 entries or 1 MB. */
-export const MOST_PAGES = 8;
+export const MAX_PAGES = 8;
 /** A page this short does not fill the window, so the next is read with it. */
 const FEW_ENTRIES = 60;
 
-function readingOf(pages: Page[]): Reading {
+function fromPages(pages: Page[]): LoadedPages {
   const [first, last] = [pages[0] as Page, pages.at(-1) as Page];
   return { pages, entries: pages.flatMap((page) => page.entries), first, last };
 }
@@ -43,31 +43,31 @@ function merged(pages: Page[]): Page[] {
 }
 
 const withLater = (pages: Page[], page: Page) =>
-  readingOf(merged([...pages, page]).slice(-MOST_PAGES));
+  fromPages(merged([...pages, page]).slice(-MAX_PAGES));
 
-export const readLater = async ({ pages, last }: Reading, read: ReadPage) =>
+export const readLater = async ({ pages, last }: LoadedPages, read: ReadPage) =>
   withLater(pages, await read({ after: last.next }));
 
-export const readEarlier = async ({ pages, first }: Reading, read: ReadPage) =>
-  readingOf(merged([await read({ before: first.previous }), ...pages]).slice(0, MOST_PAGES));
+export const readEarlier = async ({ pages, first }: LoadedPages, read: ReadPage) =>
+  fromPages(merged([await read({ before: first.previous }), ...pages]).slice(0, MAX_PAGES));
 
 /** Starts afresh, with what lies before the place too if it is in the middle. */
-export async function readAt(seek: Seek, read: ReadPage): Promise<Reading> {
-  const reading = readingOf([await read(seek)]);
-  const lacksBefore = seek !== "end" || reading.entries.length < FEW_ENTRIES;
-  return reading.first.earlier && lacksBefore ? readEarlier(reading, read) : reading;
+export async function readAt(seek: Seek, read: ReadPage): Promise<LoadedPages> {
+  const loaded = fromPages([await read(seek)]);
+  const lacksBefore = seek !== "end" || loaded.entries.length < FEW_ENTRIES;
+  return loaded.first.earlier && lacksBefore ? readEarlier(loaded, read) : loaded;
 }
 
 /** Reads again what may have changed and, if the end was reached before, what is new. */
-export async function refresh(before: Reading, read: ReadPage): Promise<Reading> {
+export async function refresh(before: LoadedPages, read: ReadPage): Promise<LoadedPages> {
   const unsettled = before.pages.findIndex((page) => page.unsettled !== null);
   if (unsettled < 0 && before.last.more) return before;
   const stale = unsettled < 0 ? [] : before.pages.slice(unsettled);
   const kept = before.pages.slice(0, before.pages.length - stale.length);
-  let reading = withLater(kept, await read({ after: stale[0]?.previous ?? before.last.next }));
-  const mostReads = before.last.more ? stale.length : MOST_PAGES;
-  for (let reads = 1; reading.last.more && reads < mostReads; reads++) {
-    reading = await readLater(reading, read);
+  let loaded = withLater(kept, await read({ after: stale[0]?.previous ?? before.last.next }));
+  const mostReads = before.last.more ? stale.length : MAX_PAGES;
+  for (let reads = 1; loaded.last.more && reads < mostReads; reads++) {
+    loaded = await readLater(loaded, read);
   }
-  return reading;
+  return loaded;
 }

@@ -1,7 +1,7 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "../components/Button";
 import { type Span, terminalLines } from "./terminal";
-import { holds } from "./useHighlight";
+import { containsMatch } from "./useHighlight";
 
 /** A line of megabytes would fill many screens. */
 const LONG_LINE = 2000;
@@ -10,18 +10,24 @@ type Props<T> = {
   lines: T[];
   textOf: (line: T) => string;
   /** Nothing is left out that holds this. */
-  sought: string | undefined;
+  searchText: string | undefined;
   /** How many lines show of a long text's start, and of its end, where a failure usually is. */
   ends: [number, number];
   children: (line: T) => ReactNode;
 };
 
-export function Lines<T>({ lines, textOf, sought, ends: [first, last], children }: Props<T>) {
+export function TruncatedLines<T>({
+  lines,
+  textOf,
+  searchText,
+  ends: [first, last],
+  children,
+}: Props<T>) {
   const [whole, setWhole] = useState(false);
-  const isSought = (line: T) => holds(textOf(line), sought);
+  const isMatch = (line: T) => containsMatch(textOf(line), searchText);
   const show = (some: T[]) =>
     some.map((line, index) =>
-      !whole && textOf(line).length > LONG_LINE && !isSought(line) ? (
+      !whole && textOf(line).length > LONG_LINE && !isMatch(line) ? (
         <div key={index}>
           <span>{textOf(line).slice(0, LONG_LINE / 4)}</span>
           {more(`${textOf(line).length - LONG_LINE / 4} more characters`)}
@@ -31,12 +37,12 @@ export function Lines<T>({ lines, textOf, sought, ends: [first, last], children 
       ),
     );
   const more = (words: string) => (
-    <Button look="link" onClick={() => setWhole(true)}>
+    <Button variant="link" onClick={() => setWhole(true)}>
       … {words}
     </Button>
   );
   const hidden = lines.slice(first, -last);
-  if (whole || hidden.length < 4 || hidden.some(isSought)) {
+  if (whole || hidden.length < 4 || hidden.some(isMatch)) {
     return <div className="tool-lines">{show(lines)}</div>;
   }
   return (
@@ -50,12 +56,12 @@ export function Lines<T>({ lines, textOf, sought, ends: [first, last], children 
 
 const textOf = (spans: Span[]) => spans.map((span) => span.text).join("");
 
-type OutputProps = { text: string; sought: string | undefined; className?: string };
+type OutputProps = { text: string; searchText: string | undefined; className?: string };
 
-export function Output({ text, sought, className }: OutputProps) {
+export function Output({ text, searchText, className }: OutputProps) {
   const lines = useMemo(() => terminalLines(text), [text]);
   return (
-    <Lines lines={lines} textOf={textOf} sought={sought} ends={[6, 12]}>
+    <TruncatedLines lines={lines} textOf={textOf} searchText={searchText} ends={[6, 12]}>
       {(spans) => (
         <span className={className}>
           {spans.map(({ text, classes }, index) => (
@@ -65,6 +71,6 @@ export function Output({ text, sought, className }: OutputProps) {
           ))}
         </span>
       )}
-    </Lines>
+    </TruncatedLines>
   );
 }

@@ -3,7 +3,7 @@ import { memo, type PointerEvent } from "react";
 import type { Tone } from "../components/State";
 import type { Layout, Size } from "./layout";
 
-const ROOM: Size = { width: 150, height: 110 };
+const MINIMAP_SIZE: Size = { width: 150, height: 110 };
 
 type Props = {
   layout: Layout;
@@ -14,7 +14,7 @@ type Props = {
 };
 
 /** All of a large graph, with the part that is in sight. The keyboard has Tab and the list instead. */
-export function Overview({ layout, tones, viewport: { x, y, zoom }, pane, moveTo }: Props) {
+export function Minimap({ layout, tones, viewport: { x, y, zoom }, pane, moveTo }: Props) {
   const { width, height } = layout.size;
   const centre = ({ buttons, clientX, clientY, currentTarget }: PointerEvent) => {
     if (buttons !== 1) return;
@@ -25,7 +25,7 @@ export function Overview({ layout, tones, viewport: { x, y, zoom }, pane, moveTo
       zoom,
     });
   };
-  const sight = {
+  const visibleArea = {
     x: -x / zoom,
     y: -y / zoom,
     width: pane.width / zoom,
@@ -35,14 +35,14 @@ export function Overview({ layout, tones, viewport: { x, y, zoom }, pane, moveTo
     <Panel position="bottom-right" className="graph-overview">
       <svg
         aria-hidden
-        {...ROOM}
+        {...MINIMAP_SIZE}
         viewBox={`0 0 ${width} ${height}`}
         preserveAspectRatio="none"
         onPointerDown={centre}
         onPointerMove={centre}
       >
         <Marks layout={layout} tones={tones} />
-        <rect className="sight" {...sight} />
+        <rect className="visible-area" {...visibleArea} />
       </svg>
     </Panel>
   );

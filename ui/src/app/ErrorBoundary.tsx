@@ -3,19 +3,19 @@ import { Button } from "../components/Button";
 import { Empty } from "../components/Loaded";
 
 /** A view that throws takes only itself down. */
-export class FaultBoundary extends Component<{ children: ReactNode }, { fault: string | null }> {
-  override state = { fault: null };
+export class ErrorBoundary extends Component<{ children: ReactNode }, { error: string | null }> {
+  override state = { error: null };
 
   static getDerivedStateFromError(error: unknown) {
-    return { fault: String(error) };
+    return { error: String(error) };
   }
 
   override render() {
-    if (this.state.fault === null) return this.props.children;
+    if (this.state.error === null) return this.props.children;
     return (
       <Empty title="This view could not be shown">
         <p>The work itself goes on.</p>
-        <code>{this.state.fault}</code>
+        <code>{this.state.error}</code>
         <Button onClick={() => location.reload()}>Reload the Window</Button>
       </Empty>
     );

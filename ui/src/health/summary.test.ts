@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { Finding, Level } from "../shell";
-import { verdictOf } from "./verdict";
+import { healthSummary } from "./summary";
 
 const about = { code: "", piece_id: null, piece: null, task: null, text: "", command: "" };
 const finding = (level: Level, fixed = false): Finding => ({
@@ -12,12 +12,12 @@ const finding = (level: Level, fixed = false): Finding => ({
 
 test("what is fixed, or only worth knowing, is not counted", () => {
   const findings = [finding("error", true), finding("info")];
-  expect(verdictOf({ checks: [], findings })).toEqual({ level: "success", open: 0 });
+  expect(healthSummary({ checks: [], findings })).toEqual({ level: "success", open: 0 });
 });
 
 test("the gravest of the checks and the findings sets the level", () => {
   const checks = [{ name: "Git", level: "error" as const, detail: "It is not on PATH." }];
   const findings = [finding("warning"), finding("warning")];
-  expect(verdictOf({ checks: [], findings })).toEqual({ level: "warning", open: 2 });
-  expect(verdictOf({ checks, findings })).toEqual({ level: "error", open: 2 });
+  expect(healthSummary({ checks: [], findings })).toEqual({ level: "warning", open: 2 });
+  expect(healthSummary({ checks, findings })).toEqual({ level: "error", open: 2 });
 });

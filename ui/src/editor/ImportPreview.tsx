@@ -1,13 +1,13 @@
 import { ArrowLeft } from "lucide-react";
 import { type ReactNode, useMemo, useState } from "react";
-import { Sentence } from "../components/Banner";
+import { TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Select } from "../components/Dropdown";
 import { Empty } from "../components/Loaded";
 import type { PieceSpec, PlanPreview, TaskSpec } from "../shell";
-import { capitalized, count, dotted, listed } from "../text/format";
-import { bound } from "./draft";
-import { gist, type Planned } from "./PlanCard";
+import { capitalized, count, joinFacts, formatList } from "../text/format";
+import { fieldBinder } from "./draft";
+import { excerpt, type PlannedTask } from "./PlanCard";
 import { PlanGraph } from "./PlanGraph";
 
 type Props = {
@@ -18,7 +18,7 @@ type Props = {
   children: ReactNode;
 };
 
-export function Preview(props: Props) {
+export function ImportPreview(props: Props) {
   const { tasks } = props.preview.spec;
   const [selected, select] = useState<string | null>(null);
   const planned = useMemo(() => tasks.map(asPlanned), [tasks]);
@@ -39,10 +39,13 @@ export function Preview(props: Props) {
   );
 }
 
-function asPlanned({ id, title, brief, command, done, needs }: TaskSpec, index: number): Planned {
+function asPlanned(
+  { id, title, brief, command, done, needs }: TaskSpec,
+  index: number,
+): PlannedTask {
   // What was dropped or assumed names tasks by their ids.
   const otherId = title !== null && id !== String(index + 1) && `id ${id}`;
-  const text = dotted(otherId, command ?? gist(title ?? id, brief ?? ""));
+  const text = joinFacts(otherId, command ?? excerpt(title ?? id, brief ?? ""));
   const isCommand = command !== null;
   return { id, position: index + 1, title: title ?? id, text, isCommand, done, needs };
 }
@@ -52,13 +55,13 @@ function Summary({ preview, onChange, onTag, children }: Props) {
   const done = spec.tasks.filter((task) => task.done).length;
   const { setup: _setup, gate: _gate, ...flow } = spec.flow;
   const facts = Object.entries({ base: spec.base, spec: spec.spec_file?.name, ...flow });
-  const bind = bound(spec, onChange);
+  const bind = fieldBinder(spec, onChange);
   return (
     <>
       <div>
         <h2>{capitalized(format)}</h2>
         <p className="dim">
-          {dotted(count(spec.tasks.length, "task"), done > 0 && `${done} done`)}
+          {joinFacts(count(spec.tasks.length, "task"), done > 0 && `${done} done`)}
         </p>
       </div>
       {tags.length > 1 && (
@@ -92,12 +95,12 @@ function Task({ task, onBack }: { task: TaskSpec; onBack: () => void }) {
   return (
     <>
       <div>
-        <Button look="link" onClick={onBack}>
+        <Button variant="link" onClick={onBack}>
           <ArrowLeft size={12} /> The whole plan
         </Button>
         <h2 className="prose">{title ?? task.id}</h2>
       </div>
-      <Facts facts={Object.entries({ ...rest, needs: listed(needs) })} />
+      <Facts facts={Object.entries({ ...rest, needs: formatList(needs) })} />
       <p className={`prose ${command ? "mono" : ""}`}>{command ?? brief}</p>
     </>
   );
@@ -130,7 +133,7 @@ function Notes({ title, notes }: { title: string; notes: string[] }) {
           const [cause = "", ...subjects] = note.split(": ");
           return (
             <li key={note}>
-              <Sentence text={cause} />
+              <TextWithCode text={cause} />
               {subjects.length > 0 && <span className="dim">: {subjects.join(": ")}</span>}
             </li>
           );

@@ -1,6 +1,13 @@
 import { expect, test } from "vitest";
 import type { Entry, Page, Seek } from "../shell";
-import { MOST_PAGES, type Reading, readAt, readEarlier, readLater, refresh } from "./reading";
+import {
+  MAX_PAGES,
+  type LoadedPages,
+  readAt,
+  readEarlier,
+  readLater,
+  refresh,
+} from "./loadedPages";
 
 const PAGE = 200;
 
@@ -32,7 +39,7 @@ const pagesOf =
   };
 
 const numbers = (length: number) => Array.from({ length }, (_, n) => `${n}`);
-const textsOf = ({ entries }: Reading) => entries.map((entry) => "text" in entry && entry.text);
+const textsOf = ({ entries }: LoadedPages) => entries.map((entry) => "text" in entry && entry.text);
 
 test("a follower replaces what was unsettled, and takes in what came between", async () => {
   const texts = ["a", "b…", "note"];
@@ -45,21 +52,21 @@ test("a follower replaces what was unsettled, and takes in what came between", a
 test("reading on in either direction keeps a bounded stretch with no hole", async () => {
   const texts = numbers(5000);
   const read = pagesOf(texts);
-  let reading = await readAt("start", read);
-  while (reading.last.more) reading = await readLater(reading, read);
-  expect(textsOf(reading)).toEqual(texts.slice(-MOST_PAGES * PAGE));
-  while (reading.first.earlier) reading = await readEarlier(reading, read);
-  expect(textsOf(reading)).toEqual(texts.slice(0, MOST_PAGES * PAGE));
-  expect(await refresh(reading, read)).toBe(reading);
+  let loaded = await readAt("start", read);
+  while (loaded.last.more) loaded = await readLater(loaded, read);
+  expect(textsOf(loaded)).toEqual(texts.slice(-MAX_PAGES * PAGE));
+  while (loaded.first.earlier) loaded = await readEarlier(loaded, read);
+  expect(textsOf(loaded)).toEqual(texts.slice(0, MAX_PAGES * PAGE));
+  expect(await refresh(loaded, read)).toBe(loaded);
 });
 
 test("entries that come one by one do not push out what is being read", async () => {
   const texts = numbers(300);
   const read = pagesOf(texts);
-  let reading = await readAt({ after: "150" }, read);
+  let loaded = await readAt({ after: "150" }, read);
   for (let n = 0; n < 50; n++) {
     texts.push("new");
-    reading = await refresh(reading, read);
+    loaded = await refresh(loaded, read);
   }
-  expect(textsOf(reading)).toEqual(texts);
+  expect(textsOf(loaded)).toEqual(texts);
 });

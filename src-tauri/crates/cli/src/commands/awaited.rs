@@ -10,12 +10,12 @@ use serde::Serialize;
 use super::steer::act;
 use crate::args::TaskName;
 use crate::context::{Context, task_of};
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::follow::Changes;
 use crate::{output, show};
 
 /// An agent reads a note between two tool calls, and one call can take minutes.
-const RECEIPT_PATIENCE: Duration = Duration::from_secs(5);
+const RECEIPT_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Serialize)]
 struct Nudged<'a> {
@@ -24,17 +24,17 @@ struct Nudged<'a> {
     piece: &'a PieceView,
 }
 
-pub fn nudge(context: &Context, name: &TaskName, text: &str) -> Outcome {
+pub fn nudge(context: &Context, name: &TaskName, text: &str) -> CommandResult {
     let is_unread = |task: &TaskView| task.inbox.iter().any(|note| note == text);
     let is_listening =
         |task: &TaskView| task.pid.is_some() && task.agent.is_some_and(Agent::takes_notes);
     let view = act(context, name, TaskCommand::Nudge { text: text.to_owned() })?;
-    let deadline = Some(Instant::now() + RECEIPT_PATIENCE);
+    let deadline = Some(Instant::now() + RECEIPT_TIMEOUT);
     let view = wait_while(context, view, &name.id, deadline, |task| {
         is_unread(task) && is_listening(task)
     })?;
     let task = task_of(&view, &name.id)?;
-    let words = match (is_unread(task), is_listening(task)) {
+    let message = match (is_unread(task), is_listening(task)) {
         (false, _) => "Your nudge has reached the agent.",
         (true, true) => {
             "Your nudge waits in the inbox. The agent reads it after its current step, \
@@ -42,18 +42,18 @@ pub fn nudge(context: &Context, name: &TaskName, text: &str) -> Outcome {
         }
         (true, false) => "Your nudge waits in the inbox, for the task's next launch.",
     };
-    context.print(&Nudged { received: !is_unread(task), piece: &view }, || show::sentence(words))
+    context.print(&Nudged { received: !is_unread(task), piece: &view }, || show::sentence(message))
 }
 
-pub fn diagnose(context: &Context, name: &TaskName) -> Outcome {
+pub fn diagnose(context: &Context, name: &TaskName) -> CommandResult {
     let view = act(context, name, TaskCommand::Diagnose)?;
     let waiting = "A read-only agent is studying the evidence. Ctrl-C only stops the waiting.";
     output::notice(waiting, context.json);
-    let is_studied = |task: &TaskView| {
+    let is_being_diagnosed = |task: &TaskView| {
         matches!(task.state, TaskState::Failed | TaskState::Blocked)
             && !task.actions.contains(&Action::Diagnose)
     };
-    let view = wait_while(context, view, &name.id, None, is_studied)?;
+    let view = wait_while(context, view, &name.id, None, is_being_diagnosed)?;
     let task = task_of(&view, &name.id)?;
     let refusal = match (&task.mishap, &task.diagnosis) {
         (None, Some(diagnosis)) => {
@@ -70,7 +70,7 @@ pub fn diagnose(context: &Context, name: &TaskName) -> Outcome {
     Err(refusal.into())
 }
 
-pub fn take_over(context: &Context, name: &TaskName) -> Outcome {
+pub fn take_over(context: &Context, name: &TaskName) -> CommandResult {
     let view = act(context, name, TaskCommand::TakeOver)?;
     let (task, commands) = (task_of(&view, &name.id)?, context.commands(&view));
     let refusal = match (&task.take_over, task.state) {
@@ -97,10 +97,11 @@ fn wait_while(
     mut view: PieceView,
     id: &str,
     deadline: Option<Instant>,
-    goes_on: impl Fn(&TaskView) -> bool,
+    condition: impl Fn(&TaskView) -> bool,
 ) -> Result<PieceView, Refusal> {
     let mut changes: Option<Changes> = None;
-    while goes_on(task_of(&view, id)?) && deadline.is_none_or(|deadline| Instant::now() < deadline)
+    while condition(task_of(&view, id)?)
+        && deadline.is_none_or(|deadline| Instant::now() < deadline)
     {
         match &mut changes {
             // The view is read anew once the feed is open, so that no change falls between.

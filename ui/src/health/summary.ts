@@ -3,7 +3,7 @@ import type { Health, Level } from "../shell";
 const TROUBLE: Level[] = ["error", "warning"];
 
 /** The gravest level that still stands, and how many findings ask for a person. */
-export function verdictOf({ checks, findings }: Health): { level: Level; open: number } {
+export function healthSummary({ checks, findings }: Health): { level: Level; open: number } {
   const open = findings.filter(({ fixed, level }) => !fixed && TROUBLE.includes(level));
   const levels = [...checks, ...open].map(({ level }) => level);
   return { level: TROUBLE.find((level) => levels.includes(level)) ?? "success", open: open.length };

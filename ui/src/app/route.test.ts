@@ -2,7 +2,7 @@
 
 import { beforeEach, expect, test } from "vitest";
 import type { Overview, PieceSummary } from "../shell";
-import { neighbour, remember, startingPlace } from "./place";
+import { neighbour, rememberRoute, startingRoute } from "./route";
 
 const piece = (id: number): PieceSummary => ({
   id,
@@ -24,20 +24,20 @@ const overview = (...ids: number[]): Overview => ({
 beforeEach(() => localStorage.clear());
 
 test("the window opens on the last piece, or on the newest if that one is gone", () => {
-  remember({ view: "piece", piece: 2 });
-  remember({ view: "welcome" });
-  expect(startingPlace(overview(1, 2, 3), false)).toEqual({ view: "piece", piece: 2 });
-  expect(startingPlace(overview(3, 1), false)).toEqual({ view: "piece", piece: 3 });
+  rememberRoute({ view: "piece", piece: 2 });
+  rememberRoute({ view: "welcome" });
+  expect(startingRoute(overview(1, 2, 3), false)).toEqual({ view: "piece", piece: 2 });
+  expect(startingRoute(overview(3, 1), false)).toEqual({ view: "piece", piece: 3 });
 });
 
 test("with no piece it opens on the way to make one", () => {
-  expect(startingPlace(overview(), false)).toEqual({ view: "editor", project: 7 });
-  expect(startingPlace({ projects: [] }, false)).toEqual({ view: "welcome" });
+  expect(startingRoute(overview(), false)).toEqual({ view: "editor", project: 7 });
+  expect(startingRoute({ projects: [] }, false)).toEqual({ view: "welcome" });
 });
 
 test("news comes before the last piece", () => {
-  remember({ view: "piece", piece: 2 });
-  expect(startingPlace(overview(2), true)).toEqual({ view: "needs-you" });
+  rememberRoute({ view: "piece", piece: 2 });
+  expect(startingRoute(overview(2), true)).toEqual({ view: "needs-you" });
 });
 
 test("stepping through the pieces goes round, and starts at either end", () => {

@@ -1,14 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { RefusalBanner, Sentence } from "../components/Banner";
+import { RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
 import { refreshPiece } from "../engine/feed";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { type Comment, call } from "../shell";
 
 export function useFollowUp() {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   return useMutation({
     mutationFn: (comment: Comment) =>
       call("AddFollowUp", { piece: piece.id, comment }).finally(() => refreshPiece(piece.id)),
@@ -18,8 +18,8 @@ export function useFollowUp() {
 type Props = { finding: Comment; followUp?: string | null; place?: ReactNode };
 
 /** `followUp` is the id of the task that was made of it. */
-export function Finding({ finding, followUp, place }: Props) {
-  const { piece } = useShown();
+export function ReviewFinding({ finding, followUp, place }: Props) {
+  const { piece } = usePieceContext();
   const add = useFollowUp();
   const id = followUp ?? add.data?.tasks.at(-1)?.id;
   const task = piece.tasks.find((it) => it.id === id);
@@ -29,7 +29,7 @@ export function Finding({ finding, followUp, place }: Props) {
         <div className="grow">
           {place}
           <p className="prose">
-            <Sentence text={finding.text} />
+            <TextWithCode text={finding.text} />
           </p>
         </div>
         {task ? (

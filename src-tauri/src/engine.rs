@@ -12,12 +12,15 @@ use tauri_plugin_shell::ShellExt;
 
 /// Reading the environment may run the login shell, so nothing here suits the main thread.
 #[derive(Default)]
-pub struct Link {
+pub struct DesktopEnvironment {
     environment: OnceLock<Environment>,
 }
 
 pub fn environment(app: &AppHandle) -> &Environment {
-    app.state::<Link>().inner().environment.get_or_init(reprise_host::environment::of_desktop)
+    app.state::<DesktopEnvironment>()
+        .inner()
+        .environment
+        .get_or_init(reprise_host::environment::of_desktop)
 }
 
 pub fn client(app: &AppHandle) -> Result<Client, Refusal> {
@@ -39,8 +42,8 @@ pub fn start_engine(app: &AppHandle) -> Result<(), Refusal> {
 
 /// It goes through the command, which needs neither an engine nor a sound database.
 pub async fn doctor(app: AppHandle, fix: bool) -> Result<Health, Refusal> {
-    let words: &[&str] = if fix { &["doctor", "--fix"] } else { &["doctor"] };
-    off_the_main_thread(move || run_reprise(&app, words)).await
+    let arguments: &[&str] = if fix { &["doctor", "--fix"] } else { &["doctor"] };
+    off_the_main_thread(move || run_reprise(&app, arguments)).await
 }
 
 pub async fn off_the_main_thread<T: Send + 'static>(
@@ -52,14 +55,14 @@ pub async fn off_the_main_thread<T: Send + 'static>(
 }
 
 /// What it prints counts, whatever its status: `doctor` exits 1 when it has found an error.
-fn run_reprise<T: DeserializeOwned>(app: &AppHandle, words: &[&str]) -> Result<T, Refusal> {
-    let line = format!("`reprise {}`", words.join(" "));
+fn run_reprise<T: DeserializeOwned>(app: &AppHandle, arguments: &[&str]) -> Result<T, Refusal> {
+    let line = format!("`reprise {}`", arguments.join(" "));
     let failed =
         |cause: String| Refusal::new(Code::EngineUnavailable, format!("{line} failed: {cause}."));
     let program = std::env::current_exe()
         .map_err(|error| failed(error.to_string()))?
         .with_file_name(format!("reprise{}", std::env::consts::EXE_SUFFIX));
-    let command = app.shell().command(&program).args(words).arg("--json");
+    let command = app.shell().command(&program).args(arguments).arg("--json");
     let command = command.env_clear().envs(&environment(app).0);
     // The login shell may name another data folder than the one that this window looks in.
     let command = command.env("REPRISE_HOME", DataFolder::locate()?.root());

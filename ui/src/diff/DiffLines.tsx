@@ -7,23 +7,32 @@ import { useColours } from "./useColours";
 const ROW_HEIGHT = 19;
 const SIGNS = { added: "+", removed: "−", kept: "" };
 /** They would hide text, or turn it round. */
-const UNSEEN = /[\u200b\u202a-\u202e\u2066-\u2069]|(?![\t\r])\p{Cc}/gu;
+const INVISIBLE_CHARS = /[\u200b\u202a-\u202e\u2066-\u2069]|(?![\t\r])\p{Cc}/gu;
 
 /** What a reviewer may do with a line, and what shows beneath one. */
-export type Margin = { comment: (line: PatchLine) => void; below: (line: PatchLine) => ReactNode };
+export type Commenting = {
+  comment: (line: PatchLine) => void;
+  below: (line: PatchLine) => ReactNode;
+};
 
-type Props = { path: string; patch: Patch; layout: Layout; goal?: number; margin?: Margin };
+type Props = {
+  path: string;
+  patch: Patch;
+  layout: Layout;
+  targetLine?: number;
+  commenting?: Commenting;
+};
 
 const linesOf = (row: Row | undefined) =>
   row && "cells" in row ? [...new Set(row.cells.flatMap((cell) => cell?.line ?? []))] : [];
 
 /** `goal` is a line of the new version to scroll to. */
-export function Lines({ path, patch, layout, goal, margin }: Props) {
+export function DiffLines({ path, patch, layout, targetLine, commenting }: Props) {
   const rows = useMemo(() => rowsOf(patch, layout), [patch, layout]);
   const colours = useColours(path, patch);
   const scroller = useRef<HTMLElement>(null);
   const [cursor, setCursor] = useState(() =>
-    rows.findIndex((row) => linesOf(row).some((line) => line.new === goal)),
+    rows.findIndex((row) => linesOf(row).some((line) => line.new === targetLine)),
   );
   const list = useVirtualizer({
     count: rows.length,
@@ -35,13 +44,13 @@ export function Lines({ path, patch, layout, goal, margin }: Props) {
     if (cursor >= 0) list.scrollToIndex(cursor);
   }, [cursor, list]);
 
-  const steer = (event: KeyboardEvent) => {
-    if (!margin || event.target !== event.currentTarget) return;
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (!commenting || event.target !== event.currentTarget) return;
     const [line, step] = [linesOf(rows[cursor]).at(-1), { ArrowDown: 1, ArrowUp: -1 }[event.key]];
     const { startIndex = 0, endIndex = 0 } = list.range ?? {};
     const from = cursor < startIndex || cursor > endIndex ? startIndex : cursor;
     if (step) setCursor(Math.min(Math.max(from + step, 0), rows.length - 1));
-    else if (event.key === "Enter" && line) margin.comment(line);
+    else if (event.key === "Enter" && line) commenting.comment(line);
     else return;
     event.preventDefault();
   };
@@ -51,10 +60,10 @@ export function Lines({ path, patch, layout, goal, margin }: Props) {
       ref={scroller}
       className={`scroller lines mono ${layout}-lines`}
       aria-label={`Changes to ${path}`}
-      aria-description={margin && "The arrow keys choose a line, and Enter comments on it."}
+      aria-description={commenting && "The arrow keys choose a line, and Enter comments on it."}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
       tabIndex={0}
-      onKeyDown={steer}
+      onKeyDown={onKeyDown}
     >
       <div className="virtual" style={{ height: list.getTotalSize() }}>
         {list.getVirtualItems().map(({ index, start }) => {
@@ -64,7 +73,7 @@ export function Lines({ path, patch, layout, goal, margin }: Props) {
               cell={cell}
               numbers={layout === "unified" ? ["old", "new"] : [at === 0 ? "old" : "new"]}
               tokens={cell && colours.get(cell.line)}
-              comment={margin?.comment}
+              comment={commenting?.comment}
             />
           );
           return (
@@ -80,7 +89,7 @@ export function Lines({ path, patch, layout, goal, margin }: Props) {
                 )}
               </div>
               {linesOf(row).map((line) => (
-                <div key={`${line.old}/${line.new}`}>{margin?.below(line)}</div>
+                <div key={`${line.old}/${line.new}`}>{commenting?.below(line)}</div>
               ))}
             </div>
           );
@@ -94,14 +103,14 @@ type SideProps = {
   cell: Cell | undefined;
   numbers: ("old" | "new")[];
   tokens: Token[] | undefined;
-  comment: Margin["comment"] | undefined;
+  comment: Commenting["comment"] | undefined;
 };
 
-const spelled = (unseen: string) =>
-  `‹U+${unseen.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`;
+const spelled = (character: string) =>
+  `‹U+${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}›`;
 
 function Side({ cell, numbers, tokens, comment }: SideProps) {
-  if (!cell) return <div className="side vacant" />;
+  if (!cell) return <div className="side no-line" />;
   const { line, changed } = cell;
   const kind = kindOf(line);
   const gutter = numbers.map((side) => <span key={side} data-number={line[side]} />);
@@ -130,7 +139,7 @@ function Side({ cell, numbers, tokens, comment }: SideProps) {
             className={part.isChanged ? "changed" : undefined}
             style={part.isChanged ? undefined : { color: part.color }}
           >
-            {part.text.replace(UNSEEN, spelled)}
+            {part.text.replace(INVISIBLE_CHARS, spelled)}
           </span>
         ))}
         {kind !== "kept" && line.text.endsWith("\r") && <i className="aside">CR</i>}

@@ -1,40 +1,40 @@
 import type { Overview, PieceId, ProjectId } from "../shell";
 
 /** With no `attempt`, Agent View keeps to the latest one. */
-export type AgentPlace = { task: string; attempt?: number };
+export type AgentRoute = { task: string; attempt?: number };
 
 export type Tab = "graph" | "tasks" | "timeline" | "events" | "review";
 
-export type Place =
+export type Route =
   | { view: "welcome" }
   | { view: "needs-you" }
   | { view: "health" }
   | { view: "transcripts"; file?: string }
   | { view: "settings"; project?: ProjectId }
   | { view: "editor"; project: ProjectId; draft?: PieceId }
-  | { view: "piece"; piece: PieceId; agent?: AgentPlace; tab?: Tab; task?: string };
+  | { view: "piece"; piece: PieceId; agent?: AgentRoute; tab?: Tab; task?: string };
 
-export type Go = (place: Place) => void;
+export type Navigate = (route: Route) => void;
 
 const LAST_PIECE = "last-piece";
 
-export function remember(place: Place) {
-  if (place.view === "piece") localStorage.setItem(LAST_PIECE, String(place.piece));
+export function rememberRoute(route: Route) {
+  if (route.view === "piece") localStorage.setItem(LAST_PIECE, String(route.piece));
 }
 
 export const piecesOf = ({ projects }: Overview) => projects.flatMap((project) => project.pieces);
 
 /** What is new; or else the piece that was open last, the newest, or the way to make one. */
-export function startingPlace(overview: Overview, hasNews: boolean): Place {
+export function startingRoute(overview: Overview, hasNews: boolean): Route {
   if (hasNews) return { view: "needs-you" };
   const ids = piecesOf(overview).map((piece) => piece.id);
   const last = ids.find((id) => String(id) === localStorage.getItem(LAST_PIECE));
   if (ids.length > 0) return { view: "piece", piece: last ?? Math.max(...ids) };
-  return newPiecePlace(overview, null);
+  return newPieceRoute(overview, null);
 }
 
 /** In the project on show; or else in that of the newest piece, or in the first. */
-export function newPiecePlace(overview: Overview, from: Place | null): Place {
+export function newPieceRoute(overview: Overview, from: Route | null): Route {
   const newest = Math.max(...piecesOf(overview).map(({ id }) => id));
   const piece = from?.view === "piece" ? from.piece : newest;
   const project =
@@ -45,7 +45,7 @@ export function newPiecePlace(overview: Overview, from: Place | null): Place {
 }
 
 /** The next piece in the sidebar, or with -1 the one before. */
-export function neighbour(overview: Overview, from: Place | null, step: 1 | -1): Place | null {
+export function neighbour(overview: Overview, from: Route | null, step: 1 | -1): Route | null {
   const pieces = piecesOf(overview);
   const at = pieces.findIndex(({ id }) => from?.view === "piece" && id === from.piece);
   const next = pieces.at(at < 0 ? Math.min(step, 0) : (at + step) % pieces.length);

@@ -4,15 +4,21 @@ import { useMutation } from "@tanstack/react-query";
 import { Banner, RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Chip, type Tone } from "../components/State";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import { FinalCheckBanner } from "../piece/GateBanners";
-import { type FinalCheck, type GateRun, type PullRequest, type ReviewView, desktop } from "../shell";
+import {
+  type FinalCheck,
+  type GateRun,
+  type PullRequest,
+  type ReviewView,
+  desktop,
+} from "../shell";
 import { count, spending } from "../text/format";
-import { conclusionWords, readyTone } from "../text/sprints";
+import { conclusionLabel, readyTone } from "../text/sprints";
 import { inState } from "../text/tasks";
 
-export function Standing({ review }: { review: ReviewView }) {
-  const { piece } = useShown();
+export function ReviewStatus({ review }: { review: ReviewView }) {
+  const { piece } = usePieceContext();
   const { state, conclusion } = piece;
   if (state === "review" && (review.final_check?.state ?? "passed") !== "passed") {
     return <FinalCheckBanner check={review.final_check} />;
@@ -40,7 +46,7 @@ export function Standing({ review }: { review: ReviewView }) {
   if (conclusion?.how === "sent") return <Pushed {...conclusion.pull_request} />;
   const isClosed = conclusion?.how === "closed";
   return (
-    <Banner tone={isClosed ? "dim" : "ok"} title={conclusionWords(piece)}>
+    <Banner tone={isClosed ? "dim" : "ok"} title={conclusionLabel(piece)}>
       Its branch stays. A comment on a line reopens the piece.
     </Banner>
   );
@@ -64,7 +70,7 @@ function Pushed({ remote, target, url, opened }: PullRequest) {
 }
 
 export function Facts({ review }: { review: ReviewView }) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const isBehind = review.behind > 0 && piece.conclusion?.how !== "merged";
   return (
     <dl className="review-facts">
@@ -119,14 +125,14 @@ export function Facts({ review }: { review: ReviewView }) {
   );
 }
 
-const GATE_LOOKS: Record<GateRun["outcome"], [Tone, string]> = {
+const GATE_STYLES: Record<GateRun["outcome"], [Tone, string]> = {
   passed: ["ok", "Passed"],
   failed: ["bad", "Failed"],
   running: ["go", "Running"],
   unfinished: ["wait", "Did not finish"],
 };
 
-const CHECK_LOOKS: Record<FinalCheck["state"], [Tone, string]> = {
+const CHECK_STYLES: Record<FinalCheck["state"], [Tone, string]> = {
   passed: ["ok", "Passes the gate"],
   failed: ["bad", "Fails the gate"],
   due: ["wait", "Not checked yet"],
@@ -134,7 +140,7 @@ const CHECK_LOOKS: Record<FinalCheck["state"], [Tone, string]> = {
 };
 
 function FreshClone({ check }: { check: FinalCheck }) {
-  const [tone, words] = CHECK_LOOKS[check.state];
+  const [tone, words] = CHECK_STYLES[check.state];
   return <Chip tone={tone}>{words}</Chip>;
 }
 
@@ -146,9 +152,9 @@ function Gate({
   covers_tip,
   check,
 }: GateRun & { check: FinalCheck | null }) {
-  const { piece, openAgent } = useShown();
+  const { piece, openAgent } = usePieceContext();
   const isStale = outcome === "passed" && !covers_tip;
-  const [tone, words] = GATE_LOOKS[outcome];
+  const [tone, words] = GATE_STYLES[outcome];
   const where = check && check.state !== "passed" ? "beside earlier output" : "on another commit";
   const position = piece.tasks.find(({ id }) => id === task)?.position;
   return (
@@ -157,7 +163,7 @@ function Gate({
       <code className="clip" title={command}>
         {command}
       </code>
-      <Button look="link" onClick={() => openAgent({ task, attempt })}>
+      <Button variant="link" onClick={() => openAgent({ task, attempt })}>
         {`Output, in task ${position}`}
       </Button>
     </>

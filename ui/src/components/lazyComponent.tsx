@@ -5,26 +5,26 @@ import { Loading } from "./Loaded";
  * A component whose code is loaded when it first shows, or by `preload`. React's own `lazy` would
  * hold it back until its fallback has shown for 300 ms.
  */
-export function onDemand<P extends object>(
+export function lazyComponent<P extends object>(
   load: () => Promise<ComponentType<P>>,
-  meanwhile: ReactNode = <Loading what="the view" />,
+  fallback: ReactNode = <Loading what="the view" />,
 ) {
   let Loaded: ComponentType<P> | undefined;
   const preload = async () => {
     Loaded = await load();
   };
   function OnDemand(props: P) {
-    const [outcome, setOutcome] = useState<{ fault?: unknown }>();
-    const isDue = !Loaded;
+    const [outcome, setOutcome] = useState<{ error?: unknown }>();
+    const needsLoading = !Loaded;
     useEffect(() => {
-      if (isDue)
+      if (needsLoading)
         preload().then(
           () => setOutcome({}),
-          (fault) => setOutcome({ fault }),
+          (error) => setOutcome({ error }),
         );
-    }, [isDue]);
-    if (outcome?.fault) throw outcome.fault;
-    return Loaded ? <Loaded {...props} /> : meanwhile;
+    }, [needsLoading]);
+    if (outcome?.error) throw outcome.error;
+    return Loaded ? <Loaded {...props} /> : fallback;
   }
   return Object.assign(OnDemand, { preload });
 }

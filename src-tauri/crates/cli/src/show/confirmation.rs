@@ -6,7 +6,7 @@ use reprise_core::SprintPhase;
 use super::disk::{owner, size};
 use super::{counted, names};
 
-pub fn of_reset(piece: &PieceView) -> String {
+pub fn for_reset(piece: &PieceView) -> String {
     let PieceView { name, branch, .. } = piece;
     let tasks = counted(piece.tasks.len(), "task");
     let (goes, stays) = match piece.phases.first() < Some(&SprintPhase::Build) {
@@ -21,7 +21,7 @@ pub fn of_reset(piece: &PieceView) -> String {
     )
 }
 
-pub fn of_delete(piece: &PieceView) -> String {
+pub fn for_delete(piece: &PieceView) -> String {
     let PieceView { name, branch, .. } = piece;
     let tasks = counted(piece.tasks.len(), "task");
     if piece.started_at.is_none() {
@@ -43,7 +43,7 @@ pub fn of_delete(piece: &PieceView) -> String {
     )
 }
 
-pub fn of_clean(worktrees: &[&WorktreeUse]) -> String {
+pub fn for_clean(worktrees: &[&WorktreeUse]) -> String {
     let owners: Vec<_> = worktrees.iter().map(|worktree| owner(worktree)).collect();
     format!(
         "Cleaning frees {}.\n\

@@ -20,19 +20,19 @@ export const FILTERS: Record<Filter, string> = {
 };
 
 /** Search, the filter and the rest, for one row above a viewer. */
-export function Tools({ viewer }: { viewer: ViewerState }) {
-  const { text, setText, filter, finder, pages, exporting } = viewer;
+export function Toolbar({ viewer }: { viewer: ViewerState }) {
+  const { text, setText, filter, search, pages, exporting } = viewer;
   const field = useRef<HTMLInputElement>(null);
   const findsErrors = filter === "all" || filter === "errors";
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     if (document.querySelector("[role=dialog]")) return;
     const key = event.ctrlKey || event.metaKey ? `Ctrl+${event.key.toLowerCase()}` : event.key;
-    const way = event.shiftKey ? "previous" : "next";
+    const direction = event.shiftKey ? "previous" : "next";
     if (key === "Ctrl+f") {
       field.current?.focus();
       field.current?.select();
-    } else if (key === "Ctrl+g") finder.find(way);
-    else if (key === "F8" && findsErrors) finder.findError(way);
+    } else if (key === "Ctrl+g") search.find(direction);
+    else if (key === "F8" && findsErrors) search.findError(direction);
     else return;
     event.preventDefault();
   });
@@ -52,21 +52,21 @@ export function Tools({ viewer }: { viewer: ViewerState }) {
           value={text}
           onChange={(event) => setText(event.target.value)}
           onKeyDown={(event) => {
-            if (event.key === "Enter") finder.find(event.shiftKey ? "previous" : "next");
+            if (event.key === "Enter") search.find(event.shiftKey ? "previous" : "next");
             if (event.key === "Escape") setText("");
           }}
         />
         <small className="dim whole figures" role="status">
-          {finder.words}
+          {search.words}
         </small>
         {text &&
-          STEPS.map(([way, label, Icon]) => (
+          STEPS.map(([direction, label, Icon]) => (
             <Button
-              key={way}
-              look="quiet"
+              key={direction}
+              variant="quiet"
               className="more"
               aria-label={label}
-              onClick={() => finder.find(way)}
+              onClick={() => search.find(direction)}
             >
               <Icon size={13} />
             </Button>
@@ -77,7 +77,7 @@ export function Tools({ viewer }: { viewer: ViewerState }) {
         className="next-error"
         disabled={!findsErrors}
         title={findsErrors ? "F8, or Shift+F8 for the one before" : "The filter may hide errors"}
-        onClick={() => finder.findError("next")}
+        onClick={() => search.findError("next")}
       >
         Next error
       </Button>

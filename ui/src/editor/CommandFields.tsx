@@ -7,7 +7,7 @@ const COMMANDS = [
 
 // A command is read whole before it runs, so its field grows with it.
 const ROW_CHARACTERS = 32;
-const MOST_ROWS = 8;
+const MAX_ROWS = 8;
 
 type Props = {
   flow: Record<string, Value | null>;
@@ -15,11 +15,11 @@ type Props = {
   set: (changed: Layer) => void;
 };
 
-export const gateInWords = ({ gate }: Props["flow"]) =>
+export const gateLabel = ({ gate }: Props["flow"]) =>
   String(gate ?? "").trim() ? `Gate: ${gate}` : "No gate: work lands unchecked";
 
 /** The two shell commands of a piece, in sight before they first run. */
-export function Commands({ flow, suggested, set }: Props) {
+export function CommandFields({ flow, suggested, set }: Props) {
   return (
     <div className="halves">
       {COMMANDS.map(({ key, label, help }) => {
@@ -29,7 +29,7 @@ export function Commands({ flow, suggested, set }: Props) {
             <span>{label}</span>
             <textarea
               className="mono"
-              rows={Math.min(Math.ceil(value.length / ROW_CHARACTERS) || 1, MOST_ROWS)}
+              rows={Math.min(Math.ceil(value.length / ROW_CHARACTERS) || 1, MAX_ROWS)}
               placeholder="None"
               spellCheck={false}
               value={value}
