@@ -43,7 +43,8 @@ fn build_ui() -> Result<(), String> {
         .map_err(|error| format!("Cannot date {BUILT}: {error}."))
 }
 
-/// A build for two targets runs this script twice at once, and Vite refuses that.
+/// Takes a lock, because a build for two targets runs this script twice at once, and Vite refuses
+/// to run twice.
 fn lock_ui_build() -> std::io::Result<File> {
     fs::create_dir_all("gen")?;
     let file = File::create(BUILD_LOCK)?;

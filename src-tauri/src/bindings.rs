@@ -1,4 +1,5 @@
-//! All that the UI can call, hear or name, from which its TypeScript bindings are generated.
+//! The commands, events, types and constants that the UI can use. Its TypeScript bindings are
+//! generated from these.
 
 use reprise_api::{GetEvents, Signatures};
 use reprise_core::flow::Policy;
@@ -29,7 +30,7 @@ const ACTIONS: [Action; 17] = [
     Action::Diagnose,
 ];
 const POLICIES: [Policy; 3] = [Policy::Halt, Policy::SkipDependents, Policy::AutoRetry];
-/// What "If this task fails" offers, in its order.
+/// The failure kinds that "If this task fails" offers, in the order shown.
 const PREVIEWED_KINDS: [FailureKind; 8] = [
     FailureKind::Crashed,
     FailureKind::GateFailed,
@@ -73,7 +74,7 @@ pub fn builder() -> Builder<tauri::Wry> {
         .disable_serde_phases()
 }
 
-/// Each word's label, by its name on the wire.
+/// Maps each variant's JSON name to its label.
 fn labels<T: Copy + Serialize>(words: &[T], label: fn(T) -> &'static str) -> Value {
     let entry = |word: &T| Some((json!(word).as_str()?.to_owned(), label(*word).into()));
     let mut labels: Map<_, _> = words.iter().filter_map(entry).collect();

@@ -1,4 +1,5 @@
-//! Closing the window: to the tray where there is one, and never before saying that work goes on.
+//! Closing the window. It goes to the tray if there is one. The first time, the UI says beforehand
+//! that the work goes on.
 
 use std::fs;
 
@@ -11,12 +12,14 @@ use tauri_specta::Event;
 
 use crate::{instance, tray, watcher};
 
-/// Not whether it was visible: one that was closed to the tray must open in sight.
+/// What is saved of the window's state. Visibility is left out, so that a window that was closed to
+/// the tray opens visible.
 const SAVED_STATE: StateFlags =
     StateFlags::SIZE.union(StateFlags::POSITION).union(StateFlags::MAXIMIZED);
 const NOTICE_SHOWN_FILE: &str = "said-that-work-goes-on";
 
-/// As an event, it asks the UI to say that work goes on, and then to call `leave`.
+/// What closing the window does. As an event, it asks the UI to say that work goes on, and then to
+/// call `finish_closing`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, Type, Event)]
 #[serde(rename_all = "snake_case")]
 pub enum CloseAction {
@@ -48,7 +51,8 @@ pub fn request_close(app: &AppHandle, action: CloseAction) {
     }
 }
 
-/// Noted before it is said, so that a page that hangs cannot keep the window open.
+/// Whether the notice has yet to be shown. It is recorded as shown beforehand, so that a page that
+/// hangs cannot keep the window open.
 fn is_first_time(app: &AppHandle) -> bool {
     app.path().app_config_dir().is_ok_and(|folder| {
         fs::create_dir_all(&folder)
@@ -60,7 +64,8 @@ fn is_first_time(app: &AppHandle) -> bool {
 #[tauri::command]
 #[specta::specta]
 pub fn finish_closing(app: AppHandle, action: CloseAction) {
-    // From the tray, a logout may end the app without a word.
+    // The state is saved now, because a logout may end the app without warning while it is in the
+    // tray.
     if let Err(error) = app.save_window_state(SAVED_STATE) {
         eprintln!("The window's size and place were not saved: {error}");
     }
@@ -70,8 +75,8 @@ pub fn finish_closing(app: AppHandle, action: CloseAction) {
     }
 }
 
-/// Skips the libraries' destructors. Xlib's frees a lock that Tauri's key-reading thread still takes,
-/// so releasing the keys that quit the app could crash it.
+/// Exits without running the libraries' destructors. Xlib's destructor frees a lock that Tauri's
+/// keyboard thread still uses, so releasing the keys that quit the app could crash it.
 #[cfg(target_os = "linux")]
 pub fn end_process(code: i32) -> ! {
     // SAFETY: it touches no memory, and the event loop has saved all that is to be saved.

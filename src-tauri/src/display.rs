@@ -1,4 +1,4 @@
-//! Refusing in words where no window can open.
+//! Gives a readable refusal where no window can open.
 
 use reprise_core::{Code, Refusal};
 

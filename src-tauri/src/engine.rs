@@ -1,4 +1,4 @@
-//! The way to the engine: calling it, and running `reprise` for what needs no engine.
+//! Access to the engine: sending it requests, and running `reprise` for what needs no engine.
 
 use std::sync::OnceLock;
 
@@ -10,7 +10,8 @@ use tauri::async_runtime::{block_on, spawn_blocking};
 use tauri::{AppHandle, Manager};
 use tauri_plugin_shell::ShellExt;
 
-/// Reading the environment may run the login shell, so nothing here suits the main thread.
+/// The user's environment, read on first use. That may run the login shell, so it must not happen
+/// on the main thread.
 #[derive(Default)]
 pub struct DesktopEnvironment {
     environment: OnceLock<Environment>,
@@ -40,7 +41,7 @@ pub fn start_engine(app: &AppHandle) -> Result<(), Refusal> {
     run_reprise::<IgnoredAny>(app, &["engine", "start"]).map(drop)
 }
 
-/// It goes through the command, which needs neither an engine nor a sound database.
+/// Runs `reprise doctor`, which needs neither an engine nor an intact database.
 pub async fn doctor(app: AppHandle, fix: bool) -> Result<Health, Refusal> {
     let arguments: &[&str] = if fix { &["doctor", "--fix"] } else { &["doctor"] };
     off_the_main_thread(move || run_reprise(&app, arguments)).await
@@ -54,7 +55,8 @@ pub async fn off_the_main_thread<T: Send + 'static>(
     })?
 }
 
-/// What it prints counts, whatever its status: `doctor` exits 1 when it has found an error.
+/// Runs `reprise` and parses its JSON. The exit status is ignored, because `doctor` exits 1 when it
+/// has found an error.
 fn run_reprise<T: DeserializeOwned>(app: &AppHandle, arguments: &[&str]) -> Result<T, Refusal> {
     let line = format!("`reprise {}`", arguments.join(" "));
     let failed =
@@ -64,7 +66,7 @@ fn run_reprise<T: DeserializeOwned>(app: &AppHandle, arguments: &[&str]) -> Resu
         .with_file_name(format!("reprise{}", std::env::consts::EXE_SUFFIX));
     let command = app.shell().command(&program).args(arguments).arg("--json");
     let command = command.env_clear().envs(&environment(app).0);
-    // The login shell may name another data folder than the one that this window looks in.
+    // The login shell may name a different data folder from the one that this window uses.
     let command = command.env("REPRISE_HOME", DataFolder::locate()?.root());
     let output = block_on(command.output()).map_err(|error| {
         failed(format!("{}: {error}", program.display())).hint(

@@ -1,4 +1,4 @@
-//! Drawing the window without the GPU: where there is none, or its driver leaves the window blank.
+//! Turns off GPU rendering where there is no GPU, or where its driver leaves the window blank.
 
 use std::env;
 use std::path::Path;
@@ -8,10 +8,11 @@ const VARIABLE: &str = "REPRISE_SAFE_GRAPHICS";
 
 /// Without a GPU, WebKit emulates one, which doubles the processor time and memory of its page.
 const NO_COMPOSITING: (&str, &str) = ("WEBKIT_DISABLE_COMPOSITING_MODE", "1");
-/// Those of Mesa's drivers, of NVIDIA's, and of WSL.
+/// The device files of Mesa's drivers, NVIDIA's drivers and WSL.
 const GPU_DEVICES: [&str; 3] = ["/dev/dri", "/dev/nvidiactl", "/dev/dxg"];
 
-/// What turns the GPU off in each system's web view. That of macOS has no such switch.
+/// The variables that turn the GPU off in each system's web view. The one on macOS has no such
+/// switch.
 const SETTINGS: &[(&str, &str)] = if cfg!(target_os = "linux") {
     &[("WEBKIT_DISABLE_DMABUF_RENDERER", "1"), NO_COMPOSITING, ("__NV_DISABLE_EXPLICIT_SYNC", "1")]
 } else if cfg!(windows) {
@@ -20,7 +21,8 @@ const SETTINGS: &[(&str, &str)] = if cfg!(target_os = "linux") {
     &[]
 };
 
-/// Safe graphics follows the flag or the variable. A setting that the user has made stands.
+/// Turns safe graphics on if the flag or the variable asks for it. A web view variable that the
+/// user has set is left as it is.
 ///
 /// # Safety
 /// No other thread has started.

@@ -6,8 +6,8 @@ use reprise_host::DataFolder;
 use tauri::plugin::TauriPlugin;
 use tauri::{AppHandle, Config, Manager, RunEvent, WebviewWindow, Wry};
 
-/// Instances find each other by the app's identifier, so a chosen data folder gets one of its own.
-/// That also keeps its window's size and its web storage apart.
+/// Instances find each other by the app's identifier, so a custom data folder gets its own
+/// identifier. That also gives it its own window size and web storage.
 pub fn single(config: &mut Config) -> TauriPlugin<Wry> {
     // A data folder that cannot be used is reported in the window.
     let folder = DataFolder::locate().map_or(0, |folder| fingerprint(folder.root()));
@@ -31,11 +31,11 @@ pub fn window(app: &AppHandle) -> Option<WebviewWindow> {
 
 pub fn bring_forward(app: &AppHandle) {
     let Some(window) = window(app) else { return };
-    // A desktop may refuse any of these, and the others still help.
+    // A desktop may refuse any of these calls, and the others still help.
     let _ = (window.show(), window.unminimize(), window.set_focus());
 }
 
-/// A click on the icon in the Dock.
+/// Brings the window forward on a click on the icon in the Dock.
 #[cfg(target_os = "macos")]
 pub fn on_run_event(app: &AppHandle, event: RunEvent) {
     if let RunEvent::Reopen { .. } = event {

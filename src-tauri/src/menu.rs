@@ -1,4 +1,4 @@
-//! The menu bar. Most of its commands are the UI's to carry out.
+//! The menu bar. The UI carries out most of its commands.
 
 use serde::Serialize;
 use specta::Type;
@@ -13,7 +13,8 @@ pub const SHOW: &str = "show";
 pub const QUIT: &str = "quit";
 const CLOSE: &str = "close";
 
-/// The web view hears the same keys, so each of these must bear being done twice.
+/// A command that the UI carries out. The web view receives the same keys as the menu, so each
+/// command must be safe to run twice.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Type, Event)]
 #[serde(rename_all = "snake_case")]
 pub enum MenuCommand {
@@ -27,7 +28,7 @@ pub enum MenuCommand {
     Shortcuts,
 }
 
-/// Each with its label, and its key after Ctrl or Command.
+/// Each command with its label, and the key that is pressed with Ctrl or Command.
 pub const COMMANDS: [(MenuCommand, &str, &str); 8] = [
     (MenuCommand::Palette, "Search or Run", "K"),
     (MenuCommand::NeedsYou, "Needs You", "1"),
@@ -65,7 +66,7 @@ pub fn bar(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
         vec![
             own.services().separator().hide().hide_others().show_all().separator().item(&quit),
             file.item(&close),
-            // Without these, the keys for them do nothing in a web view there.
+            // On macOS, the editing shortcuts do nothing in a web view unless these items exist.
             menu("Edit").undo().redo().separator().cut().copy().paste().select_all(),
             go,
             menu("Window").minimize().maximize().fullscreen(),
@@ -79,7 +80,7 @@ pub fn bar(app: &AppHandle) -> tauri::Result<Menu<Wry>> {
     Ok(bar)
 }
 
-/// From the menu bar or from the tray's menu.
+/// Handles a choice from the menu bar or from the tray's menu.
 pub fn on_menu_event(app: &AppHandle, event: MenuEvent) {
     match event.id().as_ref() {
         CLOSE => closing::close(app),

@@ -1,4 +1,4 @@
-//! Keeps the tray's count, and sends one notification when something newly needs a person.
+//! Updates the tray's count, and sends one notification when something new needs the user.
 
 use std::sync::mpsc::{self, SyncSender};
 use std::thread;
@@ -11,15 +11,16 @@ use tauri_plugin_notification::NotificationExt;
 
 use crate::{engine, instance, tray};
 
-/// Tasks that fail together make one notification.
+/// Waiting this long lets tasks that fail together share one notification.
 const BATCH_DELAY: Duration = Duration::from_secs(1);
 const LINE_CHARS: usize = 140;
 
 struct Notifier(SyncSender<()>);
 
-/// Before there is a notifier this does nothing, since one begins with a look.
+/// Has the notifier read the needs again. Before the notifier exists this does nothing, since it
+/// reads them when it starts.
 pub fn refresh(app: &AppHandle) {
-    // If the channel is full, a look is due already.
+    // If the channel is full, a refresh is already pending.
     let _ = app.try_state::<Notifier>().map(|notifier| notifier.0.try_send(()));
 }
 
@@ -38,7 +39,8 @@ pub fn spawn(app: AppHandle) {
             if known.as_ref().map_or(0, |known| known.count) != needs.count {
                 tray::show_count(&app, needs.count);
             }
-            // What was there when the window opened is on its first screen.
+            // The first reading sends no notification, since the window's first screen shows those
+            // needs.
             let news = known.and_then(|known| notification_text(&known, &needs));
             if let Some((title, body)) = news.filter(|_| !is_window_focused(&app)) {
                 let _ = app.notification().builder().title(title).body(defuse_markup(&body)).show();
@@ -54,7 +56,8 @@ fn is_window_focused(app: &AppHandle) -> bool {
     })
 }
 
-/// Linux's notification servers read markup in the body, and this may be an agent's text.
+/// Replaces angle brackets. Linux's notification servers interpret markup in the body, which may be
+/// an agent's text.
 fn defuse_markup(body: &str) -> String {
     if cfg!(target_os = "linux") {
         body.replace('<', "‹").replace('>', "›")
@@ -63,11 +66,12 @@ fn defuse_markup(body: &str) -> String {
     }
 }
 
-/// The title and the body.
+/// Returns the title and body of a notification, if any need is new.
 fn notification_text(before: &NeedsYou, now: &NeedsYou) -> Option<(String, String)> {
     let is_new = |(piece, need): &(&NeedyPiece, &NeedView)| {
         let id = piece.piece.summary.id;
-        // It may have been among those that were not listed.
+        // If the piece's earlier list was cut short, this need may have been among the unlisted
+        // ones.
         let was_cut = |it: &NeedyPiece| it.piece.summary.id == id && it.unlisted > 0;
         let lists = |it: &NeedyPiece| it.needs.iter().any(|known| known.key == need.key);
         need.is_news && !before.pieces.iter().any(|it| was_cut(it) || lists(it))

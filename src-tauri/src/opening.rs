@@ -1,4 +1,4 @@
-//! A piece's work outside the window: in an editor, in a terminal, and as a file.
+//! Opens a task's worktree in an editor or a terminal, and saves a piece as a file.
 
 use std::path::Path;
 use std::sync::mpsc;
@@ -14,7 +14,7 @@ use tauri::AppHandle;
 use crate::engine::{call, environment, off_the_main_thread};
 use crate::paths::pick_destination;
 
-/// A program that has not failed by then has opened.
+/// A program that has not failed within this time is taken to have opened.
 const STARTUP_GRACE: Duration = Duration::from_millis(1500);
 
 const EDITORS: &[&str] = &["code", "cursor", "zed", "codium", "subl", "idea", "kate"];
@@ -71,7 +71,8 @@ impl Tool {
         }
     }
 
-    /// The folder is an argument of the shell and no part of its script, so any name stays text.
+    /// Runs the tool in `folder`. The folder is passed to the shell as an argument, not in the
+    /// script, so that no name can run as code.
     fn open(
         self,
         chosen: Option<String>,
@@ -106,7 +107,7 @@ impl Tool {
     }
 }
 
-/// The web view names a task, and never a folder or a program.
+/// Opens a task's worktree. The web view names only the task, never a folder or a program.
 async fn open(app: AppHandle, tool: Tool, piece: PieceId, task: String) -> Result<(), Refusal> {
     let tasks = call(app.clone(), GetPiece { piece }).await?.tasks;
     let worktree = tasks.into_iter().find(|it| it.id == task).and_then(|it| it.worktree);
@@ -134,7 +135,8 @@ pub async fn open_in_terminal(app: AppHandle, piece: PieceId, task: String) -> R
     open(app, Tool::Terminal, piece, task).await
 }
 
-/// Asks where to save the piece's file, and gives that path, or none if the person thought again.
+/// Asks where to save the piece file, and saves it. Returns the path, or none if the user
+/// cancelled.
 #[tauri::command]
 #[specta::specta]
 pub async fn save_piece_file(

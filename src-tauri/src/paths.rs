@@ -1,4 +1,4 @@
-//! Paths that a person picks or types.
+//! Paths that the user picks or types.
 
 use std::path::{Path, PathBuf};
 
@@ -37,14 +37,14 @@ pub async fn pick_destination(
     Some(spawn_blocking(|| picker.blocking_save_file()).await.ok()??.to_string())
 }
 
-/// A path as typed, made absolute. A relative one starts at `folder`, or else at the home folder.
+/// Makes a typed path absolute. A relative one starts at `folder`, or else at the home folder.
 #[tauri::command]
 #[specta::specta]
 pub fn resolve_path(path: String, folder: Option<String>) -> String {
     resolve(&path, folder.as_deref().map(Path::new))
 }
 
-/// A path as typed, made absolute: `~` is the home folder, and a relative one starts at `from`.
+/// Makes a typed path absolute. `~` is the home folder, and a relative path starts at `from`.
 pub fn resolve(typed: &str, from: Option<&Path>) -> String {
     let home = std::env::home_dir().unwrap_or_default();
     let path = match Path::new(typed).strip_prefix("~") {

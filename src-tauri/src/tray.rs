@@ -1,4 +1,4 @@
-//! The tray icon, with the count of what needs a person. A desktop may have no tray.
+//! The tray icon, with the count of what needs the user. A desktop may have no tray.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
@@ -15,7 +15,8 @@ use crate::instance;
 use crate::menu::{MenuCommand, QUIT, SHOW};
 
 const DOT: [u8; 4] = [0xe5, 0x48, 0x4d, 0xff];
-/// Adding it holds up the main thread, which the web view needs for its first paint.
+/// The icon is added late, because adding it blocks the main thread, which the web view needs for
+/// its first paint.
 const ADD_DELAY: Duration = Duration::from_secs(1);
 
 static ADDING: Once = Once::new();
@@ -29,13 +30,13 @@ struct Tray {
 pub fn add_soon(app: AppHandle) {
     thread::spawn(move || {
         thread::sleep(ADD_DELAY);
-        // It fails only if the app is ending.
+        // This fails only if the app is ending.
         let _ = app.clone().run_on_main_thread(move || add(&app));
     });
 }
 
 fn add(app: &AppHandle) {
-    // On Linux the library is loaded on first use, with a panic if it is not installed.
+    // On Linux the tray library is loaded on first use, and panics if it is not installed.
     ADDING.call_once(|| match catch_unwind(AssertUnwindSafe(|| build(app))) {
         Ok(Ok(tray)) => {
             app.manage(tray);
@@ -60,7 +61,7 @@ pub fn show_count(app: &AppHandle, count: u32) {
     draw_count(app, count);
 }
 
-/// Each desktop shows some of these, and refuses others.
+/// Shows the count in several ways, since each desktop supports only some of them.
 fn draw_count(app: &AppHandle, count: u32) {
     let badge = (count > 0).then_some(i64::from(count));
     let _ = instance::window(app).map(|window| window.set_badge_count(badge));
@@ -75,7 +76,7 @@ fn count_label(count: u32) -> String {
     if count == 0 { "Nothing Needs You".to_owned() } else { format!("Needs You ({count})") }
 }
 
-/// The app's icon, with a dot in its corner while something needs a person.
+/// The app's icon, with a dot in its corner while something needs the user.
 fn icon_image(app: &AppHandle, count: u32) -> Option<Image<'static>> {
     let icon = app.default_window_icon()?;
     let (width, mut pixels) = (icon.width(), icon.rgba().to_vec());
@@ -89,13 +90,14 @@ fn icon_image(app: &AppHandle, count: u32) -> Option<Image<'static>> {
     Some(Image::new_owned(pixels, width, icon.height()))
 }
 
-/// Whether a hidden window could be brought back from it. If it is still due, it is added now.
+/// Whether a hidden window could be brought back from the tray. The icon is added now if it has not
+/// been yet.
 pub fn is_usable(app: &AppHandle) -> bool {
     add(app);
     app.try_state::<Tray>().is_some() && desktop_shows_trays()
 }
 
-/// Plain GNOME takes the icon and shows it nowhere.
+/// Asks whether anything displays tray icons. Plain GNOME accepts the icon but shows it nowhere.
 #[cfg(target_os = "linux")]
 fn desktop_shows_trays() -> bool {
     use gtk::gio::{self, BusType, Cancellable, DBusCallFlags};

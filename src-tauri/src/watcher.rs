@@ -1,4 +1,4 @@
-//! Keeps a feed open to the engine, and passes its changes and its comings and goings to the UI.
+//! Keeps a feed open to the engine, and passes its changes and the connection's state to the UI.
 
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread::{self, Thread};
@@ -26,14 +26,15 @@ pub enum Connection {
     #[default]
     Connecting,
     Connected {
-        /// This window had to start the engine, and the one before it had ended without saying so.
+        /// This window had to start the engine, and the previous engine had ended without recording
+        /// a shutdown.
         predecessor_died: bool,
     },
-    /// The last try failed. Another follows by itself.
+    /// The last attempt to connect failed. Another follows automatically.
     Unreachable { refusal: Refusal },
 }
 
-/// For a page that starts listening after the event.
+/// The current state, for a page that starts listening after the event was sent.
 #[derive(Default)]
 pub struct LatestConnection(Mutex<Connection>);
 
@@ -46,7 +47,7 @@ impl LatestConnection {
 pub struct Watcher(Thread);
 
 impl Watcher {
-    /// Ends the pause between two tries to reach the engine.
+    /// Tries to connect now, without waiting for the retry delay.
     pub fn try_now(&self) {
         self.0.unpark();
     }
@@ -78,7 +79,8 @@ pub fn spawn(app: AppHandle) -> Watcher {
 fn connect(app: &AppHandle) -> Result<(Feed, bool), Refusal> {
     let client = engine::client(app)?;
     let was_up = client.call(GetEngine).is_ok();
-    // Starting also replaces an older engine. If that fails, one that answers will do.
+    // Starting also replaces an older engine. If that fails, the window uses the engine that was
+    // already running.
     if let Err(refusal) = engine::start_engine(app)
         && !was_up
     {
@@ -87,7 +89,7 @@ fn connect(app: &AppHandle) -> Result<(Feed, bool), Refusal> {
     Ok((client.watch()?, !was_up && client.call(GetEngine)?.predecessor_died))
 }
 
-/// Returns when the engine ends.
+/// Passes the feed's changes to the UI in batches, until the engine ends.
 fn forward(app: &AppHandle, mut feed: Feed) {
     let (sender, changes) = mpsc::channel();
     thread::spawn(move || feed.try_for_each(|change| sender.send(change)));

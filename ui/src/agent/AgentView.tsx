@@ -50,7 +50,7 @@ function Header({ task, attempt }: Props) {
         variant="quiet"
         className="dim crumb"
         title="Back to the piece"
-        // The button that led here is gone, so the keyboard would start from nowhere.
+        // The button that opened this view is gone, so the keyboard focus needs a new place.
         autoFocus
         onClick={() => openAgent(undefined)}
       >

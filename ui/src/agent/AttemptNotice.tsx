@@ -7,7 +7,7 @@ import { isLive, outcome } from "../text/tasks";
 
 type Props = { task: TaskView; attempt: AttemptView; isLatest: boolean };
 
-/** How the attempt ended and, on the latest one, the way on. */
+/** Says how the attempt ended and, for the latest attempt, what the user can do next. */
 export function AttemptNotice({ task, attempt, isLatest }: Props) {
   if (isLatest && isLive(task)) return null;
   const failure = (isLatest ? task.failure : null) ?? attempt.failure;

@@ -12,7 +12,7 @@ import { FilterChoice } from "./Toolbar";
 import { useAttemptViewer } from "./useViewer";
 import { Viewer } from "./Viewer";
 
-/** Two attempts side by side: at first the one on show and the one before it. */
+/** Shows two attempts side by side, starting with the current one and the one before it. */
 export function Comparison({ task, attempt }: { task: TaskView; attempt: AttemptView }) {
   if (task.attempts.length < 2) {
     return (

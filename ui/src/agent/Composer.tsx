@@ -21,7 +21,10 @@ function messageActionOf(task: TaskView): MessageAction | null {
   return task.notice === "stopped" ? "continue" : null;
 }
 
-/** The foot of the latest attempt: what the task is doing, and the way to speak to it. */
+/**
+ * The footer of the latest attempt. It shows what the task is doing, and a box to message the
+ * agent.
+ */
 export function Composer({ task }: { task: TaskView }) {
   const [nudged, setNudged] = useState(false);
   const [action, live] = [messageActionOf(task), isLive(task)];

@@ -18,7 +18,7 @@ const TONES: Record<Level, string> = { info: "dim", success: "ok", warning: "wai
 type Props = FoldProps & {
   row: Row;
   live: boolean;
-  /** For the entry that a search has just found. */
+  /** Set for the entry that a search has just found. */
   found: { text: string; excerpt: string | null } | null;
   inspect: (inspected: Inspected) => void;
   openFile: ((path: string) => void) | undefined;
@@ -149,7 +149,7 @@ function unknownTitle(line: string): string {
     const { type } = JSON.parse(line);
     if (typeof type === "string") return `A record of an unknown sort: ${type.slice(0, 60)}`;
   } catch {
-    // It is torn, or no JSON at all.
+    // The line is incomplete, or is not JSON.
   }
   return "A line that could not be read";
 }

@@ -8,13 +8,16 @@ const DRAGGING_MS = 120;
 type Props = {
   pages: Pager;
   live: boolean;
-  /** In thousandths. Null if all is in memory, when the scroll bar tells the same. */
+  /**
+   * The position in thousandths. Null if the whole transcript is loaded, since the scroll bar then
+   * shows it.
+   */
   share: number | null;
   atStart: boolean;
   atEnd: boolean;
 };
 
-/** Where in the transcript the reader is, and the ways to its ends. */
+/** Shows the reader's position in the transcript, with buttons to go to its start and end. */
 export function Position({ pages, live, share, atStart, atEnd }: Props) {
   const [dragged, setDragged] = useState<number | null>(null);
   useEffect(() => {

@@ -23,7 +23,7 @@ function indented(lines: string): string {
   return lines.trimEnd().split("\n").map(indent).join("\n\n");
 }
 
-/** All of an entry, or the lines behind it. Only one part is in memory at a time. */
+/** Shows an entry's full text, or its raw lines. Only one part is in memory at a time. */
 export function RawDialog({ source, entry, json, onClose }: Props) {
   const [part, setPart] = useState(0);
   const query = useQuery({

@@ -67,7 +67,8 @@ function Text({ call, result, searchText }: BodyProps) {
 
 function Prose({ call, result, calls, isPromptBelow, searchText, openFile }: BodyProps) {
   const { output = "", is_error = false, transcript = null } = result ?? {};
-  // A subagent's own entries follow below, from its prompt to its report.
+  // A subagent's report is shown here only if its own entries, from prompt to report, do not follow
+  // below.
   const hasReport = call.form === "subagent" && calls === 0;
   return (
     <>
@@ -96,7 +97,8 @@ function Outcome({ call, result, calls, live }: Call) {
   if (!result) {
     return <small className={live ? "end go" : "end dim"}>{live ? "running…" : "no result"}</small>;
   }
-  // Reprise's own commands have their output so far as a result, and a status only at their end.
+  // Reprise's own commands have a result while they run, with the output so far. They get an exit
+  // code only when they end.
   if (live && OWN_COMMANDS.includes(call.name) && result.exit_code === null && !result.is_error) {
     return <small className="end go">running…</small>;
   }

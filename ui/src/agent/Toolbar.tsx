@@ -19,7 +19,7 @@ export const FILTERS: Record<Filter, string> = {
   errors: "Errors",
 };
 
-/** Search, the filter and the rest, for one row above a viewer. */
+/** The row above a viewer, with search, the filter and a menu. */
 export function Toolbar({ viewer }: { viewer: ViewerState }) {
   const { text, setText, filter, search, pages, exporting } = viewer;
   const field = useRef<HTMLInputElement>(null);

@@ -50,7 +50,8 @@ export function Transcript({ viewer, loaded, label, inspect }: Props) {
     overscan: 8,
     paddingStart: 8,
     paddingEnd: 12,
-    // Keeps what is in sight in place as pages come and go. Following is done below.
+    // This keeps the visible rows in place as pages are loaded and dropped. Following the end is
+    // handled below.
     anchorTo: "end",
     scrollEndThreshold: -1,
   });
@@ -76,7 +77,8 @@ export function Transcript({ viewer, loaded, label, inspect }: Props) {
     const element = scroller.current as HTMLElement;
     if (error) return;
     const [isHigh, isLow] = [element.scrollTop < READ_AHEAD, below(element) < READ_AHEAD];
-    // With many pages folded away both ends are near, and only one of them may grow.
+    // When many entries are folded, both ends are near at once. Loading at both would never stop,
+    // so only one end grows.
     const only =
       isHigh && isLow && loaded.pages.length >= MAX_PAGES ? scrollDirection.current : null;
     if (isHigh && earlier && only !== "down") pages.earlier();
@@ -94,7 +96,7 @@ export function Transcript({ viewer, loaded, label, inspect }: Props) {
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.key !== "Home" && event.key !== "End") return;
     event.preventDefault();
-    // The row that has the focus is about to go.
+    // The focused row is about to be removed.
     scroller.current?.focus();
     void pages.go(event.key === "Home" ? "start" : "end");
   };

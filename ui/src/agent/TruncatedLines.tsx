@@ -3,15 +3,18 @@ import { Button } from "../components/Button";
 import { type Span, terminalLines } from "./terminal";
 import { containsMatch } from "./useHighlight";
 
-/** A line of megabytes would fill many screens. */
+/** Longer lines are cut, since a line of megabytes would fill many screens. */
 const LONG_LINE = 2000;
 
 type Props<T> = {
   lines: T[];
   textOf: (line: T) => string;
-  /** Nothing is left out that holds this. */
+  /** A line that contains this text is never hidden. */
   searchText: string | undefined;
-  /** How many lines show of a long text's start, and of its end, where a failure usually is. */
+  /**
+   * How many lines to show from the start of a long text, and from its end, where a failure usually
+   * is.
+   */
   ends: [number, number];
   children: (line: T) => ReactNode;
 };

@@ -9,7 +9,7 @@ import type { ViewerState } from "./useViewer";
 import "./agent.css";
 import "./viewer.css";
 
-/** A transcript in any state: loading, refused, empty or on show. */
+/** Shows a transcript in any state: loading, refused, empty or loaded. */
 export function Viewer({ viewer, label }: { viewer: ViewerState; label: string }) {
   const { loaded, error, search, exporting, pages } = viewer;
   const [inspected, inspect] = useState<Inspected | null>(null);

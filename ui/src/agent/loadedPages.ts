@@ -1,8 +1,9 @@
-// The stretch of a transcript that is in memory. It grows at either end and drops from the other.
+// The part of a transcript that is in memory. As it grows at one end, it drops pages from the
+// other.
 
 import type { Entry, Page, Seek } from "../shell";
 
-/** Pages in order, with nothing between them. There is at least one. */
+/** Consecutive pages, in order. There is at least one. */
 export type LoadedPages = { pages: Page[]; entries: Entry[]; first: Page; last: Page };
 
 type ReadPage = (seek: Seek) => Promise<Page>;
@@ -25,7 +26,10 @@ const size = (entry: Entry) =>
 const isSmall = ({ entries }: Page) =>
   entries.length < 100 && entries.reduce((sum, entry) => sum + size(entry), 0) < 500_000;
 
-/** Following and filtering give many small pages, which must not push out the full ones. */
+/**
+ * Merges neighbouring small pages. Following and filtering give many of them, which must not push
+ * out the full ones.
+ */
 function merged(pages: Page[]): Page[] {
   const kept: Page[] = [];
   for (const page of pages) {
@@ -51,14 +55,19 @@ export const readLater = async ({ pages, last }: LoadedPages, read: ReadPage) =>
 export const readEarlier = async ({ pages, first }: LoadedPages, read: ReadPage) =>
   fromPages(merged([await read({ before: first.previous }), ...pages]).slice(0, MAX_PAGES));
 
-/** Starts afresh, with what lies before the place too if it is in the middle. */
+/**
+ * Loads a new set of pages at `seek`. In the middle of the transcript, it also loads the page
+ * before.
+ */
 export async function readAt(seek: Seek, read: ReadPage): Promise<LoadedPages> {
   const loaded = fromPages([await read(seek)]);
   const lacksBefore = seek !== "end" || loaded.entries.length < FEW_ENTRIES;
   return loaded.first.earlier && lacksBefore ? readEarlier(loaded, read) : loaded;
 }
 
-/** Reads again what may have changed and, if the end was reached before, what is new. */
+/**
+ * Reloads the pages that may have changed. If the end had been reached, it also loads what is new.
+ */
 export async function refresh(before: LoadedPages, read: ReadPage): Promise<LoadedPages> {
   const unsettled = before.pages.findIndex((page) => page.unsettled !== null);
   if (unsettled < 0 && before.last.more) return before;

@@ -4,13 +4,13 @@ import type { Entry } from "../shell";
 
 export type Row = {
   entry: Entry;
-  /** The ids of the calls that it is nested in, outermost first. */
+  /** The ids of the calls that this entry is nested in, outermost first. */
   within: string[];
-  /** How many calls its own subagent made. */
+  /** How many calls this entry's subagent made. */
   calls: number;
-  /** Its subagent's entries repeat its prompt. */
+  /** The subagent's entries repeat this call's prompt. */
   isPromptBelow: boolean;
-  /** The time since the entry before it ended, if the file tells. */
+  /** The time since the previous entry ended, if the file has timestamps. */
   afterMs: number | null;
 };
 
@@ -28,7 +28,8 @@ export function rowsOf(entries: Entry[]): Row[] {
   const roots: Branch[] = [];
   const calls = new Map<string | null, Branch>();
   const subagents: Branch[] = [];
-  // Where a file does not name the call, it is the one whose prompt the subagent was last told.
+  // Some files do not name the parent call. It is then the call whose prompt a subagent received
+  // last.
   let currentSubagent: Branch | undefined;
   for (const entry of entries) {
     const branch = { entry, children: [] };
@@ -65,7 +66,10 @@ export const isError = (entry: Entry) =>
   (entry.kind === "tool" && entry.result?.is_error === true) ||
   (entry.kind === "notice" && entry.level === "error");
 
-/** Edits, commands, answers and errors are what a reader came for. The rest starts folded. */
+/**
+ * Edits, commands, answers and errors start open, since they are what a reader looks for. The rest
+ * starts folded.
+ */
 export function isOpen(entry: Entry, folds: Folds): boolean {
   const byDefault =
     entry.kind === "tool" &&
@@ -81,7 +85,7 @@ export function visibleRows(rows: Row[], folds: Folds): Row[] {
   return rows.filter((row) => row.within.every((id) => opened.has(id)));
 }
 
-/** The folds with this entry open, and every call around it. */
+/** Returns the folds with this entry and all the calls that contain it open. */
 export function unfolded(rows: Row[], folds: Folds, id: string): Folds {
   const path = [...(rows.find((row) => row.entry.id === id)?.within ?? []), id];
   return new Map([...folds, ...path.map((id) => [id, true] as const)]);

@@ -5,6 +5,10 @@ import Anser from "anser";
 export type Span = { text: string; classes: string };
 
 const ESC = "\x1b";
+/**
+ * Matches control characters and every escape sequence except a colour. The `ansi-regex` package
+ * does not fit: it misses control characters and the unfinished sequences at the end of live output.
+ */
 const OTHER_ESCAPES = new RegExp(
   [
     `${ESC}[\\]PX^_][^\x07${ESC}\n]*(?:\x07|${ESC}\\\\)?`,
@@ -15,10 +19,12 @@ const OTHER_ESCAPES = new RegExp(
   "g",
 );
 
-/** By the bits red, green and blue. */
+/** The colour names, indexed by a bit each for red, green and blue. */
 const HUES = ["", "red", "green", "yellow", "blue", "magenta", "cyan", ""];
 
-/** Any colour shows as the nearest of the window's own, which can be read in light and dark. */
+/**
+ * Maps any colour to the nearest of the window's own, which are readable in light and dark mode.
+ */
 function colourClass(name: string, exact: string | null): string {
   const cube = Number(name.split("palette-")[1]) - 16;
   const inCube = cube < 216 ? [Math.floor(cube / 36), Math.floor(cube / 6) % 6, cube % 6] : null;

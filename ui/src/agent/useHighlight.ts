@@ -2,7 +2,10 @@ import { type RefObject, useEffect, useRef } from "react";
 
 const NAME = "found";
 const MAX_MARKS = 500;
-/** A row is measured after it is drawn, and the list then moves once more. */
+/**
+ * How long to wait before scrolling to a match. A row is measured after it is drawn, and the list
+ * then moves once more.
+ */
 const FRAMES_TO_SETTLE = 4;
 
 const patternOf = (text: string) => new RegExp(text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"), "giu");
@@ -10,7 +13,10 @@ const patternOf = (text: string) => new RegExp(text.replace(/[$()*+.?[\\\]^{|}]/
 export const containsMatch = (text: string, searchText: string | undefined) =>
   Boolean(searchText && patternOf(searchText).test(text));
 
-/** A match may run over several nodes, as over a change of colour. */
+/**
+ * Finds the matches of `text`. One match may span several nodes, as when the colour changes within
+ * it.
+ */
 function rangesIn(root: Element, text: string): Range[] {
   const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
   const nodes: { node: Node; start: number }[] = [];
@@ -31,7 +37,10 @@ function rangesIn(root: Element, text: string): Range[] {
   });
 }
 
-/** Marks `text` wherever it shows, and brings it into sight within a tall entry that is aimed at. */
+/**
+ * Highlights `text` wherever it shows, and scrolls to it if it is out of view within a tall current
+ * entry.
+ */
 export function useHighlight(
   scroller: RefObject<HTMLElement | null>,
   text: string,

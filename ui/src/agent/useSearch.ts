@@ -8,10 +8,13 @@ const DEBOUNCE_MS = 200;
 type Direction = "next" | "previous";
 type Query = { text: string; filter: Filter };
 
-/** What was found last, and the other hits of its line. */
+/** The hit that was found last, with the other hits of its line. */
 type CurrentHit = Query & { hit: Hit; line: Hit[] };
 
-/** A search of the whole transcript. A newer one ends an older one between two stretches. */
+/**
+ * Searches the whole transcript in batches. A new search cancels the previous one between two
+ * batches.
+ */
 export function useSearch(source: TranscriptSource, query: Query, onHit: (hit: Hit) => void) {
   const { text, filter } = query;
   const [current, setCurrent] = useState<CurrentHit | null>(null);
@@ -28,7 +31,7 @@ export function useSearch(source: TranscriptSource, query: Query, onHit: (hit: H
     }
   }
 
-  /** Goes on from the last hit, and round the end. */
+  /** Moves to the next or previous hit, and wraps around at the end. */
   async function step(wanted: Query, direction: Direction, last: CurrentHit | null) {
     const token = {};
     latest.current = token;

@@ -4,10 +4,16 @@ import { serially } from "../engine/serially";
 import { type Change, type Filter, type Seek, call, type TranscriptSource } from "../shell";
 import { type LoadedPages, readAt, readEarlier, readLater, refresh } from "./loadedPages";
 
-/** Nothing tells of a write to a file that Reprise did not launch. */
+/**
+ * How often a file is read again. The engine reports no changes for a file that Reprise did not
+ * launch.
+ */
 const POLL_INTERVAL_MS = 1500;
 
-/** Where the list is to go. Each is a new object, so going to the same place again works. */
+/**
+ * Where the list should scroll to. Each target is a new object, so that going to the same place
+ * again works.
+ */
 export type ScrollTarget = { at: "start" | "end" } | { at: "entry"; id: string };
 
 type State = { loaded: LoadedPages | null; scrollTarget: ScrollTarget; error: unknown };
@@ -20,7 +26,10 @@ function concerns(change: Change, source: TranscriptSource) {
   return change.type !== "transcript" || change.task === source.task;
 }
 
-/** Its requests take turns, so each starts from what the one before has left. */
+/**
+ * Loads pages. Its operations run one at a time, so each starts from the result of the previous
+ * one.
+ */
 function pager(source: TranscriptSource, filter: Filter, show: (state: State) => void) {
   const read = (seek: Seek) => call("GetTranscript", { source, seek, filter });
   let state = NOT_READ;
@@ -78,7 +87,7 @@ function pager(source: TranscriptSource, filter: Filter, show: (state: State) =>
 
 export type Pager = ReturnType<typeof pager>;
 
-/** A late answer to a pager that has been replaced is dropped. */
+/** The pagers that are in use. A late reply to one that has been replaced is dropped. */
 const activePagers = new WeakSet<Pager>();
 
 /** `source` must keep its identity between renders. */

@@ -14,15 +14,17 @@ import { useSearch } from "./useSearch";
 import { useTranscript } from "./useTranscript";
 
 type Options = {
-  /** Suggested for an export. */
+  /** The file name that an export suggests. */
   name: string;
   opensAt: "start" | "end";
-  /** Whether an agent is at work, where more is known of that than the file tells. */
+  /** Whether an agent is working, if the caller knows that better than the file does. */
   live?: boolean;
   openFile?: (path: string) => void;
 };
 
-/** All that the list and its tools share. `source` must keep its identity between renders. */
+/**
+ * The state that the list and its toolbar share. `source` must keep its identity between renders.
+ */
 export function useViewer(source: TranscriptSource, { name, opensAt, live, openFile }: Options) {
   const [text, setText] = useState("");
   const [filter, setFilter] = useState<Filter>("all");

@@ -33,7 +33,8 @@ export function App({ firstRoute }: { firstRoute: Route | null }) {
   const { run, overlay, closeOverlay } = useCommands(overview.data ?? NO_PROJECTS, route, navigate);
   const main = useRef<HTMLElement>(null);
   const screen = screenKey(route);
-  // The next Tab goes into the screen that was asked for, and not on through the sidebar.
+  // Focus moves to the new screen, so that the next Tab goes into it and not on through the
+  // sidebar.
   useEffect(() => {
     if (screen && !main.current?.contains(document.activeElement)) main.current?.focus();
   }, [screen]);
@@ -83,7 +84,7 @@ export function App({ firstRoute }: { firstRoute: Route | null }) {
   );
 }
 
-/** A screen starts afresh when this changes. All the views of one piece share theirs. */
+/** A screen is remounted when this key changes. All the views of one piece share a key. */
 const screenKey = (route: Route | null) =>
   route && JSON.stringify({ ...route, agent: undefined, tab: undefined, task: undefined });
 

@@ -9,7 +9,7 @@ const AFTERWARDS: Record<CloseAction, string> = {
   quit: "There are no notifications meanwhile. Open Reprise again to see what happened.",
 };
 
-/** Said once, the first time that the window is closed. */
+/** Says that the work goes on. It is shown only the first time that the window is closed. */
 export function CloseNotice() {
   const [action, setAction] = useState<CloseAction | null>(null);
   useEffect(() => onCloseRequested(setAction), []);

@@ -2,7 +2,7 @@ import { Component, type ReactNode } from "react";
 import { Button } from "../components/Button";
 import { Empty } from "../components/Loaded";
 
-/** A view that throws takes only itself down. */
+/** Catches an error in a view, so that the rest of the window keeps working. */
 export class ErrorBoundary extends Component<{ children: ReactNode }, { error: string | null }> {
   override state = { error: null };
 

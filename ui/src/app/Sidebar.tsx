@@ -52,7 +52,10 @@ export function Sidebar({ overview, route, navigate, openPalette }: Props) {
   );
 }
 
-/** The mark lies over the button and describes it, so that the button's name stays the same. */
+/**
+ * A button with a badge. The badge lies over the button as its description, so that the button's
+ * accessible name does not change.
+ */
 function BadgedButton({
   label,
   children,

@@ -9,12 +9,13 @@ const TIMEOUT_MS = 400;
 const READ_AGAIN_MS = 200;
 
 /**
- * Reads what the first screen shows, so that it is drawn once and whole. Gives null if the engine
- * is not there yet, or is slow: the window then opens without, and catches up.
+ * Loads the first screen's data, so that the screen is drawn once and complete. Returns null if the
+ * engine is not up yet, or is slow. The window then opens without the data, and catches up.
  */
 export function readFirstScreen(): Promise<Route | null> {
   const tooLate = new Promise<null>((resolve) => setTimeout(resolve, TIMEOUT_MS, null));
-  // Text that is laid out before its font has come is laid out twice.
+  // The font is awaited too, since text that is laid out before its font has loaded is laid out
+  // twice.
   const ready = Promise.all([read(), document.fonts.load('1em "Inter Variable"')]);
   return Promise.race([
     ready.then(
@@ -39,12 +40,14 @@ async function read(): Promise<Route | null> {
       queryClient.prefetchQuery({ ...pieceQuery(piece.id), initialData: piece }),
     ),
   ]);
-  // They were read before the feed was heard, and may have missed a change.
+  // The data was read before the subscription began, so it may have missed a change.
   setTimeout(refreshEverything, READ_AGAIN_MS);
   return route;
 }
 
-/** It goes past the cache, where the feed's start would cancel it. */
+/**
+ * Reads the data directly, since the start of the subscription would cancel a query in the cache.
+ */
 async function readAhead() {
   const [overview, needs, away] = await Promise.all([
     call("GetOverview"),

@@ -1,6 +1,6 @@
 import type { Overview, PieceId, ProjectId } from "../shell";
 
-/** With no `attempt`, Agent View keeps to the latest one. */
+/** With no `attempt`, Agent View follows the latest one. */
 export type AgentRoute = { task: string; attempt?: number };
 
 export type Tab = "graph" | "tasks" | "timeline" | "events" | "review";
@@ -24,7 +24,10 @@ export function rememberRoute(route: Route) {
 
 export const piecesOf = ({ projects }: Overview) => projects.flatMap((project) => project.pieces);
 
-/** What is new; or else the piece that was open last, the newest, or the way to make one. */
+/**
+ * Where the window opens: on Needs You if there is news, or else on the piece that was open last,
+ * the newest piece, or the editor for a new one.
+ */
 export function startingRoute(overview: Overview, hasNews: boolean): Route {
   if (hasNews) return { view: "needs-you" };
   const ids = piecesOf(overview).map((piece) => piece.id);
@@ -33,7 +36,10 @@ export function startingRoute(overview: Overview, hasNews: boolean): Route {
   return newPieceRoute(overview, null);
 }
 
-/** In the project on show; or else in that of the newest piece, or in the first. */
+/**
+ * The editor for a new piece, in the current project, or else the newest piece's project, or else
+ * the first.
+ */
 export function newPieceRoute(overview: Overview, from: Route | null): Route {
   const newest = Math.max(...piecesOf(overview).map(({ id }) => id));
   const piece = from?.view === "piece" ? from.piece : newest;

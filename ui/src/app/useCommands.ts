@@ -1,4 +1,4 @@
-// The commands of the menu bar, by menu or by key.
+// Runs the menu bar's commands, whether they come from the menu or the keyboard.
 
 import { useEffect, useEffectEvent, useState } from "react";
 import { hasCommandKey } from "../palette/keys";
@@ -24,7 +24,8 @@ export function useCommands(overview: Overview, route: Route | null, navigate: N
     setOverlay(null);
     navigate(routes[command]);
   };
-  // Leaving a dialog by a slip of the finger would lose what was typed in it.
+  // Commands are ignored while a dialog is open, since leaving it by accident would lose what was
+  // typed.
   const onCommand = useEffectEvent((command: MenuCommand) => isDialogOpen() || run(command));
   const onKeyDown = useEffectEvent((event: KeyboardEvent) => {
     const named = MENU_COMMANDS.find(([, , key]) => key === event.key.toUpperCase());

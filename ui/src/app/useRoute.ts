@@ -3,10 +3,10 @@ import { hasNews } from "../morning/queries";
 import type { Overview } from "../shell";
 import { type Navigate, type Route, rememberRoute, startingRoute } from "./route";
 
-/** A window that was out of sight for this long is opened anew, as far as its user can tell. */
+/** After the window has been hidden for this long, showing it counts as opening it again. */
 const LONG_HIDDEN_MS = 15 * 60_000;
 
-/** The place is null until the projects are known, or the operator goes somewhere. */
+/** The route is null until the projects are loaded or the user navigates. */
 export function useRoute(
   overview: Overview | undefined,
   first: Route | null,

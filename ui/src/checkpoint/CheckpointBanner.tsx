@@ -6,7 +6,10 @@ import { count } from "../text/format";
 
 type Props = { checkpoint: CheckpointView; showSummary: (() => void) | null };
 
-/** Its step is on the action bar, and its summary in the inspector. */
+/**
+ * The banner of an open checkpoint. Its action is on the action bar, and its summary is in the
+ * inspector.
+ */
 export function CheckpointBanner({ checkpoint, showSummary }: Props) {
   const { trigger, title, reason, behind } = checkpoint;
   const { setForm } = usePieceContext().actions;

@@ -3,7 +3,7 @@ import type { CheckpointView, TaskLine } from "../shell";
 import { dollars, weekdayAndTime } from "../text/format";
 import { TaskLines } from "./TaskLines";
 
-/** The most urgent first. */
+/** The checkpoint's summary, with the most urgent part first. */
 export function CheckpointSummary({ checkpoint }: { checkpoint: CheckpointView }) {
   const { blocked, anomalies, decisions, landed, landed_count, cost_usd } = checkpoint.summary;
   return (

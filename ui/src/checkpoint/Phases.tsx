@@ -13,7 +13,7 @@ const STYLES = {
 
 const UNOPENED = { state: "pending", words: "not opened" } as const;
 
-/** Each phase, with the state of its latest sprint. A piece that is only built has none to show. */
+/** Shows each phase with the state of its latest sprint, unless the piece has only one phase. */
 export function Phases({ piece: { phases, sprints } }: { piece: PieceView }) {
   if (phases.length < 2) return null;
   const present = sprints.at(-1)?.phase ?? phases[0];

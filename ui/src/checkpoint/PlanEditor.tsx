@@ -9,7 +9,10 @@ import { GraphEditor } from "../editor/GraphEditor";
 import { openPlan } from "../text/sprints";
 import "./checkpoint.css";
 
-/** Escape keeps what was typed for the next time, as long as the plan stays the same. */
+/**
+ * Edits the proposed plan. Closing it with Escape keeps the edits for next time, unless the plan
+ * changes.
+ */
 export function PlanEditor({ piece, actions, onClose }: PieceDialogProps) {
   const plan = openPlan(piece);
   const proposed = plan?.tasks.map(({ task }) => task) ?? [];

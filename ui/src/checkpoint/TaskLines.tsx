@@ -8,7 +8,7 @@ const MAX_UNASKED = 5;
 
 type Props = { lines: (TaskLine & { acknowledged?: boolean })[]; open: (line: TaskLine) => void };
 
-/** Each leads to the transcript that tells more. */
+/** A list of notes about tasks, each with a link to its transcript. */
 export function TaskLines({ lines, open }: Props) {
   const [isWhole, setWhole] = useState(false);
   const shown = isWhole ? lines : lines.slice(0, MAX_UNASKED);

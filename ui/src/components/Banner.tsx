@@ -34,7 +34,7 @@ export function Banner({ tone, title, label, actions, children }: Props) {
   );
 }
 
-/** The engine's sentences mark names and commands with backticks. */
+/** Renders text in backticks as code. The engine's sentences mark names and commands that way. */
 export function TextWithCode({ text }: { text: string }) {
   let offset = 0;
   return text.split(/(`[^`\n]+`)/).map((part, index) => {

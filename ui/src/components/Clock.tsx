@@ -3,7 +3,9 @@ import { useNow } from "./useNow";
 
 type Period = { started_at: string; ended_at: string | null; idle_seconds?: number };
 
-/** The periods' total length, less the time that they lay idle. It counts on while one is open. */
+/**
+ * Shows the periods' total length, minus their idle time. It keeps counting while a period is open.
+ */
 export function Elapsed({ over }: { over: Period[] }) {
   const now = useNow(over.some((period) => period.ended_at === null));
   const length = ({ started_at, ended_at, idle_seconds = 0 }: Period) =>

@@ -2,7 +2,7 @@ import { useRef } from "react";
 import { Button } from "./Button";
 import { useCopy } from "./useCopy";
 
-/** A shell command to copy. Where the clipboard refuses, it is selected instead. */
+/** A shell command with a Copy button. If the clipboard refuses, the text is selected instead. */
 export function Command({ text }: { text: string }) {
   const code = useRef<HTMLElement>(null);
   const copy = useCopy();

@@ -5,10 +5,10 @@ import { Button } from "./Button";
 export type Confirmation = {
   title: string;
   text: string;
-  /** For what removes something. */
+  /** For an action that removes something: what is removed. `stays` says what is kept. */
   goes?: string;
   stays?: string;
-  /** The names of what the answer affects. */
+  /** The names of the things that the action affects. */
   affected?: string[];
   confirm: string;
   onConfirm: () => void;

@@ -8,7 +8,10 @@ import { Modal } from "./Modal";
 type Props = {
   title: string;
   text?: ReactNode;
-  /** Without one, the dialog only shows. A refusal appears in it, and what was typed stays. */
+  /**
+   * Without this, the dialog is read-only. If `run` is refused, the refusal shows in the dialog,
+   * and the input stays.
+   */
   submit?: { label: string; disabled?: boolean; run: () => Promise<unknown> } | false;
   onClose: () => void;
   children?: ReactNode;
@@ -18,7 +21,7 @@ export function FormDialog({ title, text, submit, onClose, children }: Props) {
   const request = useMutation({ mutationFn: (run: () => Promise<unknown>) => run() });
   const ready = submit && !submit.disabled && !request.isPending;
   const buttons = useRef<HTMLDivElement>(null);
-  // In a small window a refusal would appear below what is in sight.
+  // This scrolls to a refusal, which in a small window would appear out of view.
   useEffect(() => {
     if (request.error) buttons.current?.scrollIntoView({ block: "nearest" });
   }, [request.error]);

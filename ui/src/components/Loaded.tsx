@@ -22,7 +22,10 @@ export function Loading({ what }: { what: string }) {
 
 type Props<T> = { query: UseQueryResult<T>; what: string; children: (data: T) => ReactNode };
 
-/** What was read last stays on show through a failed reading, as when the engine restarts. */
+/**
+ * Renders a query's data, or its loading or error state. The last data stays visible if a reload
+ * fails, as when the engine restarts.
+ */
 export function Loaded<T>({ query, what, children }: Props<T>) {
   if (query.data !== undefined) return children(query.data);
   if (!query.isError) return <Loading what={what} />;

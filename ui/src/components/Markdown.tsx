@@ -43,7 +43,7 @@ const COMPONENTS: Components = {
   img: ({ src, alt }) => <Link href={src}>[image{alt && `: ${alt}`}]</Link>,
 };
 
-/** What an agent wrote is text: HTML shows as written, and no image is fetched. */
+/** Renders an agent's Markdown safely: HTML shows as text, and no image is fetched. */
 export const Markdown = memo(({ text }: { text: string }) => (
   <div className="markdown">
     <ReactMarkdown remarkPlugins={[remarkGfm]} components={COMPONENTS}>

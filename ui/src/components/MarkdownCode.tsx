@@ -1,10 +1,10 @@
 import { useEffect, useState } from "react";
 import type { ThemedToken } from "shiki/core";
 
-/** Highlighting holds up the window, and a block this long is seldom read. */
+/** Longer blocks stay plain. Highlighting blocks the window, and they are seldom read. */
 const LONGEST = 20_000;
 
-/** It shows as plain text at once, and in colour when its grammar has loaded. */
+/** A code block. It shows as plain text at once, and in colour when its grammar has loaded. */
 export function MarkdownCode({ language, code }: { language: string; code: string }) {
   const [coloured, setColoured] = useState<{ code: string; lines: ThemedToken[][] } | null>(null);
   useEffect(() => {
@@ -13,7 +13,7 @@ export function MarkdownCode({ language, code }: { language: string; code: strin
     import("./highlighter")
       .then(({ tokenizerOf }) => tokenizerOf(language))
       .then((read) => isShown && read && setColoured({ code, lines: read(code).tokens }))
-      // Plain text is all that is lost.
+      // If highlighting fails, the code stays plain.
       .catch(() => {});
     return () => {
       isShown = false;

@@ -2,7 +2,7 @@ import { Dialog } from "@base-ui/react/dialog";
 
 type Props = Dialog.Popup.Props & {
   className: string;
-  /** A click beside it then does not close it, since that would lose what was typed. */
+  /** If set, a click outside does not close the dialog, since that would lose what was typed. */
   holdsInput?: boolean;
   onClose: () => void;
 };

@@ -6,9 +6,9 @@ type Props = {
   placeholder?: string;
   path: string;
   onType: (path: string) => void;
-  /** Gives null if the person thinks again. */
+  /** Opens the picker, and gives null if the user cancels. */
   pick: () => Promise<string | null>;
-  /** Without it, a picked path counts as typed. */
+  /** Without this, a picked path goes to `onType`. */
   onPick?: (path: string) => void;
   children?: ReactNode;
 };

@@ -12,7 +12,10 @@ type Props = {
   onSubmit: (path: string) => void;
 };
 
-/** A picked path is submitted at once. Submitting none opens the picker. */
+/**
+ * A form for one path. A picked path is submitted at once, and submitting an empty one opens the
+ * picker.
+ */
 export function PathForm({ submit, lead, busy, onSubmit, ...field }: Props) {
   const [path, setPath] = useState("");
   const take = (picked: string | null) => {

@@ -5,7 +5,7 @@ import { asRefusal, call } from "../shell";
 import { Button } from "./Button";
 import { Confirm } from "./Confirm";
 
-/** The way on from a start that was refused for want of a sandbox. */
+/** Offers to turn the sandbox off, after a start was refused because none is available. */
 export function SandboxOff() {
   const [isAsking, setAsking] = useState(false);
   const turnOff = useMutation({

@@ -9,7 +9,7 @@ type Props = {
   min: number;
   max: number;
   disabled?: boolean;
-  /** `value` shows again once this settles, so a refused change is undone. */
+  /** The field shows `value` again once this has finished, so a refused change is undone. */
   onCommit: (value: number) => unknown;
 };
 

@@ -1,5 +1,5 @@
-// Loaded with the first block of code or patch. It needs neither WebAssembly nor an inline style
-// sheet, which the content security policy forbids.
+// The syntax highlighter, loaded with the first code block or patch. It uses neither WebAssembly
+// nor an inline style sheet, both of which the content security policy forbids.
 
 import { createCssVariablesTheme, createHighlighterCoreSync, type GrammarState } from "shiki/core";
 import { createJavaScriptRegexEngine } from "shiki/engine/javascript";

@@ -1,6 +1,9 @@
 import { useEffect, useState } from "react";
 
-/** Clocks tick on the same beat, so that the window wakes and is drawn once for them all. */
+/**
+ * The current time, updated while `ticking`. All clocks tick at the same moments, so that the
+ * window wakes and redraws once for all of them.
+ */
 export function useNow(ticking: boolean, everyMs = 1000): number {
   const [ticks, setTicks] = useState(0);
   useEffect(() => {

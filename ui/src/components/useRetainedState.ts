@@ -2,7 +2,7 @@ import { useState } from "react";
 
 const kept = new Map<string, unknown>();
 
-/** State that outlives its view, so that looking elsewhere loses nothing that was typed. */
+/** State that outlives its component, so that navigating away loses nothing that was typed. */
 export function useRetainedState<T>(key: string, initial: () => T) {
   const [value, setValue] = useState(() => (kept.has(key) ? (kept.get(key) as T) : initial()));
   const keep = (next: T) => {

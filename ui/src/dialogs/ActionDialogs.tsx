@@ -18,10 +18,10 @@ const PlanEditor = lazyComponent(
   null,
 );
 
-/** `go` is for the links that lead out of a dialog. */
+/** `navigate` is for the links that lead out of a dialog. */
 type Props = { piece: PieceView; actions: Actions; navigate?: Navigate };
 
-/** Whatever an action asks before it is sent. */
+/** The confirmation or form that an action shows before it is sent. */
 export function ActionDialogs(props: Props) {
   const { confirmation, closeConfirmation } = props.actions;
   if (confirmation) return <Confirm confirmation={confirmation} onClose={closeConfirmation} />;

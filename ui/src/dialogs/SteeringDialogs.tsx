@@ -1,4 +1,4 @@
-// The actions on a task that take the operator's words, or give some back.
+// Dialogs for the task actions that take text from the user, or show a command to run.
 
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";

@@ -12,7 +12,7 @@ import type { PieceDialogProps } from "./props";
 
 type Props = PieceDialogProps & { task?: TaskRef };
 
-/** Edits a pending or a proposed task, or with none, adds one. */
+/** Edits a pending or proposed task. Without `task`, it adds one. */
 export function TaskDialog(props: Props) {
   const spec = useQuery(specQuery(props.piece.id));
   if (spec.data) return <Fields {...props} spec={spec.data} />;

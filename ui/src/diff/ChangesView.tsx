@@ -9,7 +9,10 @@ import "./diff.css";
 
 type Props = { piece: PieceView; task: string | null; attempt: number | null };
 
-/** What an attempt's snapshot holds, or with no task, what has landed on the piece's branch. */
+/**
+ * Shows the changes in an attempt's snapshot. With no task, it shows what has landed on the piece's
+ * branch.
+ */
 export function ChangesView({ piece, task, attempt }: Props) {
   const [path, setPath] = useState<string>();
   const scope: DiffScope = task === null ? { of: "piece" } : { of: "attempt", task, attempt };

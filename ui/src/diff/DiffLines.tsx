@@ -6,10 +6,10 @@ import { useColours } from "./useColours";
 
 const ROW_HEIGHT = 19;
 const SIGNS = { added: "+", removed: "−", kept: "" };
-/** They would hide text, or turn it round. */
+/** These characters would hide or reverse text, so they are shown as their code points. */
 const INVISIBLE_CHARS = /[\u200b\u202a-\u202e\u2066-\u2069]|(?![\t\r])\p{Cc}/gu;
 
-/** What a reviewer may do with a line, and what shows beneath one. */
+/** How to start a comment on a line, and what to show beneath a line. */
 export type Commenting = {
   comment: (line: PatchLine) => void;
   below: (line: PatchLine) => ReactNode;
@@ -26,7 +26,7 @@ type Props = {
 const linesOf = (row: Row | undefined) =>
   row && "cells" in row ? [...new Set(row.cells.flatMap((cell) => cell?.line ?? []))] : [];
 
-/** `goal` is a line of the new version to scroll to. */
+/** `targetLine` is a line of the new version to scroll to. */
 export function DiffLines({ path, patch, layout, targetLine, commenting }: Props) {
   const rows = useMemo(() => rowsOf(patch, layout), [patch, layout]);
   const colours = useColours(path, patch);

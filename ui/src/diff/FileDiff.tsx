@@ -25,7 +25,7 @@ type Props = {
   file: DiffFile;
   targetLine?: number;
   commenting?: Commenting;
-  /** Stands between the heading and the lines. */
+  /** Shown between the heading and the lines. */
   children?: ReactNode;
 };
 
@@ -33,7 +33,7 @@ export function FileDiff({ piece, file, targetLine, commenting, children }: Prop
   const [layout, setLayout] = useState<Layout>(() =>
     localStorage.getItem(LAYOUT) === "split" ? "split" : "unified",
   );
-  // A line that is gone to may lie outside every hunk.
+  // The whole file is shown if there is a target line, since that may lie outside every hunk.
   const [whole, setWhole] = useState(targetLine !== undefined);
   const hasLines = file.content === "text" && file.added + file.removed > 0;
   const hasSides = hasLines && file.old !== null && file.new !== null;

@@ -6,12 +6,14 @@ import type { Token } from "./rows";
 
 const LINES_AT_ONCE = 60;
 
-/** From the top, a few lines at a time, so that the window stays responsive. */
+/**
+ * Highlights the patch from the top, a few lines at a time, so that the window stays responsive.
+ */
 export async function* highlight(path: string, patch: Patch) {
   const tokenize = await tokenizerOf(languageOf(path));
   if (!tokenize) return;
   for (const hunk of patch.hunks) {
-    // Each side is read as the program that it is.
+    // The old and the new side are each tokenized as a program of their own.
     const states: Partial<Record<"old" | "new", GrammarState>> = {};
     for (let at = 0; at < hunk.lines.length; at += LINES_AT_ONCE) {
       const coloured = new Map<PatchLine, Token[]>();

@@ -1,4 +1,7 @@
-/** The grammars of the file endings and names that are not read as the language of that name. */
+/**
+ * Maps a grammar to the file extensions and names that use it. Any other extension is taken as a
+ * grammar's name.
+ */
 const GRAMMARS: Record<string, string> = {
   c: "h cc cpp cxx hpp",
   elixir: "ex exs",

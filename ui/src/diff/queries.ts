@@ -2,8 +2,9 @@ import { queryOptions } from "@tanstack/react-query";
 import { type DiffFile, type DiffScope, type GetReview, type PieceId, call } from "../shell";
 
 /**
- * Reading a diff is slow, so it is keyed by `version`, which differs whenever the record says that
- * it may. It is also read on sight, since a person may have moved a branch with git.
+ * Reading a diff is slow, so it is keyed by `version`, which changes whenever the piece's record
+ * suggests a new diff. It is also refetched on mount, since the user may have moved a branch with
+ * git.
  */
 export const reviewQuery = (
   piece: PieceId,

@@ -1,4 +1,4 @@
-// A patch as the rows that are drawn.
+// Turns a patch into the rows that are drawn.
 
 import type { Patch, PatchLine } from "../shell";
 
@@ -8,7 +8,7 @@ export type Span = readonly [from: number, to: number];
 /** `changed` is the part that differs from the line that it replaces, or is replaced by. */
 export type Cell = { line: PatchLine; changed?: Span };
 
-/** Side by side there are two cells, one of which may be empty. */
+/** In the split layout a row has two cells, one of which may be empty. */
 export type Row = { header: string } | { cells: (Cell | undefined)[] };
 
 export const kindOf = (line: PatchLine) =>
@@ -45,7 +45,10 @@ export function rowsOf({ hunks }: Patch, layout: Layout): Row[] {
 
 const WORDS = /[\p{L}\p{N}_]+|./gsu;
 
-/** Marks what lies between the words that both lines begin and end with, unless that is most. */
+/**
+ * Marks the part of two lines between their common first and last words, unless that is most of the
+ * line.
+ */
 function mark(old: Cell, next: Cell | undefined) {
   if (!next) return;
   const before = old.line.text.match(WORDS) ?? [];

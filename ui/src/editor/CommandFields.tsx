@@ -5,7 +5,7 @@ const COMMANDS = [
   { key: "gate", label: "Gate", help: "Work lands only if it passes." },
 ] as const;
 
-// A command is read whole before it runs, so its field grows with it.
+// The field grows with its command, so that the user can read all of it before it runs.
 const ROW_CHARACTERS = 32;
 const MAX_ROWS = 8;
 
@@ -18,7 +18,7 @@ type Props = {
 export const gateLabel = ({ gate }: Props["flow"]) =>
   String(gate ?? "").trim() ? `Gate: ${gate}` : "No gate: work lands unchecked";
 
-/** The two shell commands of a piece, in sight before they first run. */
+/** The fields for a piece's setup and gate, so that the user sees both before they first run. */
 export function CommandFields({ flow, suggested, set }: Props) {
   return (
     <div className="halves">

@@ -45,7 +45,7 @@ export function FromGoal({ project, navigate }: { project: ProjectView; navigate
       navigate({ view: "piece", piece });
     },
   });
-  // Nothing starts before the user could see who pays and which commands will run.
+  // Planning is disabled until the form shows who pays and which commands will run.
   const canPlan =
     Boolean(spec.goal?.trim() || path.trim()) && !plan.isPending && !inherited.isPending;
   const payer = inherited.readiness?.payer;
@@ -115,7 +115,10 @@ export function FromGoal({ project, navigate }: { project: ProjectView; navigate
   );
 }
 
-/** The form still holds everything, and a draft left behind would take its name. */
+/**
+ * Starts the draft, and deletes it if the start is refused. The form still has all the input, and a
+ * leftover draft would take its name.
+ */
 async function startOrForget(piece: PieceId) {
   try {
     await call("ActOnPiece", { piece, action: "start" });

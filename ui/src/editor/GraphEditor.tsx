@@ -23,14 +23,15 @@ import "./editor.css";
 type Props = {
   tasks: TaskSpec[];
   onChange: (tasks: TaskSpec[]) => void;
-  /** The ids of existing tasks that these may need, and are numbered on from. */
+  /** The ids of existing tasks. The edited tasks may need them, and are numbered after them. */
   others?: string[];
 };
 
 const textOf = (task: TaskForm) => (task.runs === "command" ? task.command : task.brief);
 
 export function GraphEditor({ tasks, onChange, others = [] }: Props) {
-  // The form knows more than the tasks do, such as which ids still follow their titles.
+  // The form is cached because it holds more than the tasks do, such as which ids still follow
+  // their titles.
   const [cached, setCached] = useState(() => ({ tasks, form: formOf({ tasks }) }));
   const isCacheCurrent =
     cached.tasks === tasks || JSON.stringify(cached.tasks) === JSON.stringify(tasks);
@@ -45,7 +46,8 @@ export function GraphEditor({ tasks, onChange, others = [] }: Props) {
     form.tasks.findIndex(({ key }) => key === chosen.key),
   );
   const task = form.tasks[at];
-  // A cycle concerns every task in it. A blank task says enough on its card.
+  // A cycle is shown whichever task is selected. A blank task's fault is not, since its card
+  // already says so.
   const own = task && textOf(task).trim() ? faults.get(at) : undefined;
   const fault = own ?? [...faults.values()].find(({ key }) => key === "needs");
 

@@ -43,7 +43,7 @@ function asPlanned(
   { id, title, brief, command, done, needs }: TaskSpec,
   index: number,
 ): PlannedTask {
-  // What was dropped or assumed names tasks by their ids.
+  // The id is shown because the lists of what was dropped or assumed name tasks by it.
   const otherId = title !== null && id !== String(index + 1) && `id ${id}`;
   const text = joinFacts(otherId, command ?? excerpt(title ?? id, brief ?? ""));
   const isCommand = command !== null;
@@ -106,7 +106,7 @@ function Task({ task, onBack }: { task: TaskSpec; onBack: () => void }) {
   );
 }
 
-/** Keys of the piece file, but for those that are not set. */
+/** Lists the piece-file keys that are set, with their values. */
 function Facts({ facts }: { facts: [string, unknown][] }) {
   const written = facts.map(([key, value]) => [key, [value].flat().join(", ")] as const);
   const shown = written.filter(([key, value]) => value && !(key === "done" && value === "false"));

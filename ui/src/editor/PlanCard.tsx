@@ -44,7 +44,7 @@ export function PlanCard({ task, selected, onSelect }: Props) {
   );
 }
 
-/** What a card has room for, past a label or a line that repeats the title. */
+/** Picks a line of the text for a card, skipping labels and lines that repeat the title. */
 export function excerpt(title: string, text: string): string {
   const lines = text.slice(0, 600).split("\n");
   const start = title.slice(0, 30);

@@ -26,14 +26,14 @@ type Props = {
   tasks: PlannedTask[];
   selected: string | null;
   onSelect: (id: string) => void;
-  /** Without it, the graph is only shown. */
+  /** Without this, the graph is read-only. */
   onRewire?: (removed: Need | null, added: Need | null) => void;
 };
 type CardNode = Node<ComponentProps<typeof PlanCard>>;
 type NeedEdge = Edge<{ path?: string; cut?: { label: string; run: () => void } }>;
 
 const CARD = { width: 184, height: 76 };
-/** Past these, a picture says less than a list, and takes too long to lay out. */
+/** A larger plan is listed instead, since its graph would be unreadable and slow to lay out. */
 const [MAX_TASKS, MAX_NEEDS] = [300, 1200];
 
 const NODE_TYPES = {
@@ -69,7 +69,10 @@ const EDGE_TYPES = {
   },
 };
 
-/** A need that closes a cycle has no lane in the layout. It goes back over the cards. */
+/**
+ * The path of an edge that closes a cycle. The layout has no lane for it, so it runs back above the
+ * cards.
+ */
 function backwards(edge: EdgeProps<NeedEdge>): string {
   const centerY = Math.min(edge.sourceY, edge.targetY) - CARD.height / 2 - 10;
   return getSmoothStepPath({ ...edge, centerY, offset: 8, borderRadius: 8 })[0];
@@ -90,7 +93,7 @@ export function PlanGraph(props: Props) {
 }
 
 function Drawn({ tasks, selected, onSelect, onRewire }: Props) {
-  // As text, so that typing does not lay the graph out again.
+  // The shape is compared as a string, so that typing does not lay the graph out again.
   const shape = JSON.stringify(tasks.map(({ id, needs }) => ({ id, needs, ...CARD })));
   const layout = useMemo(() => layOut(withoutCycles(JSON.parse(shape))), [shape]);
   const wasMoved = useRef(false);

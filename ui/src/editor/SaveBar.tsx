@@ -7,7 +7,7 @@ import { type PieceId, type SaveDraft, call } from "../shell";
 
 type Props = {
   draft: SaveDraft;
-  /** What the piece would run with, where the form has settled that. */
+  /** A summary of what the piece would run with, if the form knows that. */
   terms?: string;
   onSaved: (piece: PieceId) => void;
   children?: ReactNode;

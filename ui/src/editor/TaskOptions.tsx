@@ -6,7 +6,7 @@ const AGENTS = { claude: "Claude Code", codex: "Codex" } satisfies Partial<Recor
 
 type Props = { task: TaskForm; id: string; renames: boolean; onChange: (task: TaskForm) => void };
 
-/** The keys that most tasks leave alone. */
+/** The fields for a task's less common keys. */
 export function TaskOptions({ task, id, renames, onChange }: Props) {
   const { options } = task;
   const isCommand = task.runs === "command";

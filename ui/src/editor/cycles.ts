@@ -12,7 +12,7 @@ export function withoutCycles<T extends WithNeeds>(tasks: T[]): T[] {
     kept.set(id, task.needs.filter(visit));
     return true;
   };
-  // From the end, so that the need left out is the one that points down the list.
+  // Tasks are visited from the end, so that the need that is dropped is the one on a later task.
   for (const { id } of tasks.toReversed()) visit(id);
   return tasks.map((task) => ({ ...task, needs: kept.get(task.id) ?? [] }));
 }

@@ -1,4 +1,4 @@
-// A piece's own fields, as every way of making one edits them.
+// Helpers for the piece's own fields, shared by the three ways to create a piece.
 
 import type { PieceSpec } from "../shell";
 
@@ -11,7 +11,7 @@ export const BLANK_PIECE: PieceSpec = {
   spec_file: null,
 };
 
-/** The props that tie a field to a key of the piece. */
+/** Returns a function that gives the props to bind an input to a key of the piece. */
 export const fieldBinder =
   (spec: PieceSpec, set: (spec: PieceSpec) => void) => (key: "name" | "goal" | "base") => ({
     value: spec[key] ?? "",

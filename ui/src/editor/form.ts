@@ -1,11 +1,11 @@
-// A piece as the form holds it, and the way to and from its spec.
+// The form's model of a piece, and its conversion to and from a spec.
 
 import type { PieceSpec, TaskSpec } from "../shell";
 
 export type TaskForm = {
-  /** Stable while the title, and so the id, is still being typed. */
+  /** Identifies the task while its title, and so its id, is still being typed. */
   key: number;
-  /** Empty for an id that follows the title. */
+  /** Empty if the id is derived from the title. */
   id: string;
   title: string;
   runs: "agent" | "command";
@@ -85,7 +85,7 @@ function unused(stem: string, taken: ReadonlySet<string>): string {
   return name;
 }
 
-/** Each task's id, by its key: the one that it was given, or one made from its title. */
+/** Maps each task's key to its id, which is either the one given or one derived from its title. */
 export function idsOf(tasks: TaskForm[], others: string[] = []): Map<number, string> {
   const taken = new Set([...others, ...tasks.map((task) => task.id)]);
   const derive = (title: string, position: number) => {

@@ -3,20 +3,21 @@ import { call, type TaskFault, type TaskSpec } from "../shell";
 
 const DEBOUNCE_MS = 200;
 
-/** What a card says of a fault, by the key that it is in. */
+/** The label that a card shows for a fault, by the key whose value is wrong. */
 export const FAULT_LABELS: Record<string, string> = {
   needs: "Check what it needs",
   touches: "Check its globs",
 };
 
-/** The engine's verdict on each task, by its index. */
+/** Has the engine check the tasks, and returns each task's fault by the task's index. */
 export function useFaults(tasks: TaskSpec[], others: string[]) {
   const [faults, setFaults] = useState<TaskFault[]>([]);
   const requestJson = JSON.stringify({ tasks, others });
   useEffect(() => {
     let isLatest = true;
     const check = async () => {
-      // Saving checks again, and reports an engine that does not answer.
+      // A failed check is ignored. Saving checks again, and reports it if the engine does not
+      // answer.
       const found = await call("CheckSpec", JSON.parse(requestJson)).catch(() => null);
       if (isLatest) setFaults(found?.faults ?? []);
     };

@@ -1,7 +1,10 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import { onFileDrop } from "../shell";
 
-/** Hands over the path of a file that is dropped on the window. True while one is held over it. */
+/**
+ * Calls `onDrop` with the path of a file that is dropped on the window. Returns true while one is
+ * dragged over it.
+ */
 export function useFileDrop(onDrop: (path: string) => void): boolean {
   const [isOver, setOver] = useState(false);
   const dropped = useEffectEvent(onDrop);

@@ -1,4 +1,4 @@
-// Turns the engine's change feed into fresh readings.
+// Refetches the queries that the engine's changes make stale.
 
 import type { QueryFilters, QueryKey } from "@tanstack/react-query";
 import { useSyncExternalStore } from "react";
@@ -19,7 +19,7 @@ const refetchStale = serially(async () => {
     (queryKey): QueryFilters => ({ queryKey, predicate: (query) => !query.meta?.slow }),
   );
   staleKeys.clear();
-  // A reading that began before the change may not hold it.
+  // A fetch that began before the change may not include it, so it is cancelled.
   await Promise.all(filters.map((filter) => queryClient.cancelQueries(filter)));
   await Promise.all(filters.map((filter) => queryClient.invalidateQueries(filter)));
 });
@@ -47,7 +47,10 @@ function catchUp(change: Change): Promise<void> {
   return refetchStale();
 }
 
-/** Agents print all night. An open transcript hears of it at once, and the cards can wait. */
+/**
+ * Agents print constantly, so refetches for transcript changes are throttled. An open transcript
+ * still hears of each change at once.
+ */
 function onChanges(changes: Change[]) {
   markStale(changes);
   if (changes.some(({ type }) => type !== "transcript")) return void refetchStale();
@@ -64,7 +67,10 @@ export const refreshPiece = (piece: PieceId) => catchUp({ type: "piece", piece, 
 
 export const refreshEverything = () => catchUp({ type: "everything" });
 
-/** Resolves once no change can be missed, and no reading of an earlier time is under way. */
+/**
+ * Subscribes to the engine. Resolves once no change can be missed, and no earlier fetch is still
+ * running.
+ */
 export async function followEngine(): Promise<Connection> {
   await watchEngine((next) => {
     connection = next;

@@ -9,7 +9,8 @@ import {
   desktop,
 } from "../shell";
 
-// The engine says when something changed, so nothing goes stale by the clock or the network.
+// The engine says when something has changed, so no query goes stale with time or the network's
+// state.
 export const queryClient = new QueryClient({
   defaultOptions: {
     queries: { staleTime: Number.POSITIVE_INFINITY, retry: false, networkMode: "always" },
@@ -17,10 +18,10 @@ export const queryClient = new QueryClient({
   },
 });
 
-/** Whatever is read under this key is read again when any piece changes. */
+/** Queries under this key are refetched when any piece changes. */
 export const OVERVIEW_KEY = ["overview"];
 
-/** Whatever is read under this key is read again when the piece changes. */
+/** Queries under this key are refetched when the piece changes. */
 export const pieceKey = (piece: PieceId) => ["piece", piece];
 
 export const overviewQuery = queryOptions({
@@ -54,7 +55,9 @@ export const dependentsQuery = (piece: PieceId, task: string) =>
     queryFn: () => call("GetDependents", { piece, task }),
   });
 
-/** Reading a diff is slow, so it is keyed by `version`, which differs whenever the diff may. */
+/**
+ * Reading a diff is slow, so it is keyed by `version`, which changes whenever the diff may have.
+ */
 export const changesQuery = (
   piece: PieceId,
   task: string | null,
@@ -97,7 +100,10 @@ export const agentsQuery = queryOptions({
   gcTime: 0,
 });
 
-/** Such a reading would hold the feed up, so the feed leaves it alone. It is made anew on sight. */
+/**
+ * Options for a slow query. The feed never refetches it, since that would delay the others. It is
+ * refetched on mount.
+ */
 export const SLOW = { meta: { slow: true }, staleTime: 0, refetchOnWindowFocus: false };
 
 export const healthQuery = queryOptions({

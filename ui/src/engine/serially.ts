@@ -1,6 +1,6 @@
 /**
  * Runs `job` one at a time. Calls made during a run share one further run, so a steady stream of
- * changes neither piles up readings nor starves them.
+ * changes neither piles up fetches nor starves them.
  */
 export function serially(job: () => Promise<void>): () => Promise<void> {
   let running: Promise<void> = Promise.resolve();

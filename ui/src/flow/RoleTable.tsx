@@ -9,7 +9,7 @@ type Role = { name: string; agent: Field; model: Field };
 
 const PROMPTS = "A project can also give a role its own prompt, in `.reprise/prompts`.";
 
-/** Each pair of settings `ROLE_agent` and `ROLE_model`. */
+/** Finds the roles, each of which is a pair of settings `ROLE_agent` and `ROLE_model`. */
 export const rolesOf = (fields: Field[]): Role[] =>
   fields.flatMap((agent) => {
     const role = agent.key.match(/^(.+)_agent$/)?.[1];

@@ -11,7 +11,7 @@ type Props = {
   set: SetValue;
   /** The key of a setting in the section that is open at first. */
   openAt?: string;
-  /** Follows the failure policy. */
+  /** Shown below the failure policy. */
   preview?: ReactNode;
 };
 

@@ -7,7 +7,7 @@ import { asText, type Field, type SetValue } from "./edits";
 export type ControlProps = {
   setting: Field;
   set: SetValue;
-  /** What stands for no value. */
+  /** The text that is shown when there is no value. */
   unset?: string;
 };
 
@@ -21,7 +21,7 @@ export function SettingControl({ setting, set, unset }: ControlProps) {
   const typed = {
     ...common,
     value: asText(value),
-    // Empty text turns an inherited value off. With none to turn off, it is no value at all.
+    // Empty text overrides an inherited value. If nothing is inherited, it unsets the key.
     onChange: ({ target }: { target: { value: string } }) =>
       set(key, target.value === "" && inherited === null ? null : target.value),
   };

@@ -42,7 +42,7 @@ export function SettingField(props: ControlProps) {
   );
 }
 
-/** Where the value comes from, and the way back to the one behind it. */
+/** Shows which scope the value comes from, with a button to use the inherited value. */
 export function Source({ setting, set }: ControlProps) {
   return (
     <small className="dim end">

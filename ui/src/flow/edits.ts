@@ -1,4 +1,4 @@
-// Unsaved changes, over the engine's view of the settings.
+// Applies unsaved edits on top of the engine's view of the settings.
 
 import type { Scope, SettingChange, SettingsView, SettingView, Value } from "../shell";
 
@@ -7,13 +7,16 @@ export type Edits = Readonly<Record<string, Value | null>>;
 
 export type SetValue = (key: string, value: Value | null) => void;
 
-/** A setting as it would be once saved. It is `own` if the scope on show sets it. */
+/** A setting as it would be once saved. It is `own` if the scope that is being edited sets it. */
 export type Field = SettingView & { own: boolean; locked: boolean };
 
 export const changesOf = (edits: Edits): SettingChange[] =>
   Object.entries(edits).map(([key, value]) => ({ key, value }));
 
-/** Those that can be saved now: the piece may have started since they were typed. */
+/**
+ * Keeps the edits that can be saved now. The piece may have started, and locked some, since they
+ * were typed.
+ */
 export function allowed(edits: Edits, { locked, settings }: SettingsView): Edits {
   const isOpen = (key: string) => !locked || settings.some((one) => one.key === key && one.live);
   return Object.fromEntries(Object.entries(edits).filter(([key]) => isOpen(key)));

@@ -11,7 +11,9 @@ const queryOf = (of: SettingsOf) => ({
   gcTime: 0,
 });
 
-/** One scope's settings with `typed` laid over them, and the way to save that. */
+/**
+ * Returns one scope's settings with the edits in `typed` applied, and a mutation that saves them.
+ */
 export function useSettings(of: SettingsOf, typed: Edits, setTyped: (edits: Edits) => void) {
   const query = useQuery(queryOf(of));
   const edits = query.data ? allowed(typed, query.data) : {};

@@ -21,13 +21,19 @@ const MAX_WITHOUT_MINIMAP = 30;
 type Props<N extends Node, E extends Edge> = ReactFlowProps<N, E> & {
   layout: Layout;
   selected: string | null;
-  /** The card that is kept in sight while none is selected. */
+  /** The card that is kept in view while none is selected. */
   mostUrgent?: string;
-  /** Each card's colour in the overview. Only work that goes on has them, and can be followed. */
+  /**
+   * Each card's colour in the minimap. Only the graph of a real piece has these, and only it can
+   * follow the work.
+   */
   tones?: Map<string, Tone>;
 };
 
-/** The view fits the cards until a person moves it, and brings a newly selected one into sight. */
+/**
+ * The view fits the cards until the user moves it. It always scrolls a newly selected card into
+ * view.
+ */
 export function Canvas<N extends Node, E extends Edge>(props: Props<N, E>) {
   const { layout, selected, mostUrgent, tones, children, ...flow } = props;
   const [pane, paneSize] = usePaneSize();
@@ -45,7 +51,7 @@ export function Canvas<N extends Node, E extends Edge>(props: Props<N, E>) {
     if (!isSame(next, viewport)) setMoved(next);
   };
   const onUserMove: OnMove = (event, next) => {
-    // The library reports our own moves too, with no real event behind them.
+    // React Flow also reports the moves that we make, but without a real event.
     if (event instanceof UIEvent) moveTo(next);
   };
   const revealFocused = ({ target }: FocusEvent) => {

@@ -24,7 +24,9 @@ function words(activity: GateActivity): string {
   }
 }
 
-/** It floats over the graph, so that no card moves when a run begins. */
+/**
+ * Says what the gate is doing. It floats over the graph, so that no card moves when a run begins.
+ */
 export function GateStatus() {
   const { gating } = usePieceContext().piece;
   if (!gating) return null;

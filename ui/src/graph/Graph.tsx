@@ -14,7 +14,7 @@ import { toneOf } from "../components/State";
 import { usePieceContext } from "../piece/context";
 import type { TaskView } from "../shell";
 import { type Proposal, proposalsOf } from "../text/sprints";
-import { isLive, needsPerson } from "../text/tasks";
+import { isLive, needsUser } from "../text/tasks";
 import { Canvas } from "./Canvas";
 import { GateStatus } from "./GateStatus";
 import { type Card, layOut, type Size } from "./layout";
@@ -44,7 +44,8 @@ export function Graph() {
 
   const tasks = useMemo(() => [...piece.tasks, ...proposalsOf(piece)], [piece]);
   const parents = useMemo(() => drawnParents(tasks), [tasks]);
-  // As text, so that a change of state that moves nothing does not lay the graph out again.
+  // The shape is compared as a string, so that a change of state that moves nothing does not lay
+  // the graph out again.
   const shape = useMemo(() => {
     const card = ({ id, needs }: (typeof tasks)[number]): Card => {
       const parent = parents.get(id);
@@ -82,12 +83,13 @@ export function Graph() {
   );
 
   const mostUrgent =
-    piece.tasks.find(needsPerson) ?? tasks[piece.tasks.length] ?? piece.tasks.find(isLive);
+    piece.tasks.find(needsUser) ?? tasks[piece.tasks.length] ?? piece.tasks.find(isLive);
 
-  // It must stay the same while the view moves, or every card would be drawn again each frame.
+  // This callback must be stable while the view moves, or every card would be redrawn on each
+  // frame.
   const selectClicked = useCallback(
     ({ target }: MouseEvent, node: TaskNode) => {
-      // A button, or an item of a card's menu, has a purpose of its own.
+      // A click on a button or a menu item does its own job, and does not select the card.
       if (!(target as Element).closest("button")) select(node.id);
     },
     [select],

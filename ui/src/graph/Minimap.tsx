@@ -13,7 +13,10 @@ type Props = {
   moveTo: (viewport: Viewport) => void;
 };
 
-/** All of a large graph, with the part that is in sight. The keyboard has Tab and the list instead. */
+/**
+ * A minimap of a large graph, which marks the visible part. Keyboard users have Tab and the task
+ * list instead.
+ */
 export function Minimap({ layout, tones, viewport: { x, y, zoom }, pane, moveTo }: Props) {
   const { width, height } = layout.size;
   const centre = ({ buttons, clientX, clientY, currentTarget }: PointerEvent) => {

@@ -9,10 +9,10 @@ import { OpenAgentView, TaskFigures, TaskStatus } from "../piece/TaskParts";
 import { ReviewMark } from "../piece/TaskReviews";
 import type { Action, TaskView } from "../shell";
 import { joinFacts } from "../text/format";
-import { isLive, needsPerson, recovered, stateLabel, taskName, workKept } from "../text/tasks";
+import { isLive, needsUser, recovered, stateLabel, taskName, workKept } from "../text/tasks";
 import { CardTitle } from "./CardTitle";
 
-/** So many fit in one row. The rest are links. */
+/** This many buttons fit in one row. The other actions are shown as links. */
 const MAX_BUTTONS = 4;
 
 const STAYS = "It stays as it is until you choose a way on.";
@@ -21,7 +21,7 @@ const WRAPPED_UP = `It left a handoff note. ${STAYS}`;
 export function TaskCard({ task }: { task: TaskView }) {
   const { piece, selected } = usePieceContext();
   const isGated = piece.gating?.of === "batch" && piece.gating.tasks.includes(task.id);
-  const open = needsPerson(task);
+  const open = needsUser(task);
   return (
     <article
       className={`card nopan card-${task.state} ${open ? "card-open" : ""} ${isGated ? "card-gated" : ""}`}

@@ -11,7 +11,7 @@ type Props = {
   pane: Size;
   viewport: Viewport;
   moveTo: (viewport: Viewport) => void;
-  /** With it, the last button goes back to following the work. */
+  /** If this is set, the last button goes back to following the work. */
   follow?: () => void;
 };
 

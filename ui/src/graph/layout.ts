@@ -14,7 +14,10 @@ const MAX_LOOSE_IN_A_COLUMN = 10;
 
 type Column = { left: number; right: number };
 
-/** A task's column is the first in which it could start, so tasks that run together stand together. */
+/**
+ * Gives each task's column, which is the first in which it could start. Tasks that run together
+ * then line up.
+ */
 function depths(cards: Card[]): (id: string) => number {
   const needs = new Map(cards.map((card) => [card.id, card.needs]));
   const known = new Map<string, number>();
@@ -35,7 +38,9 @@ export function layOut(cards: Card[]): Layout {
   return withGrid(linked.length > 0 ? inColumns(linked) : empty, loose);
 }
 
-/** Adds cards that have no edges below the rest, in rows about as wide as a screen is to its height. */
+/**
+ * Adds the cards that have no edges below the rest, in a grid of roughly a screen's proportions.
+ */
 function withGrid({ boxes, links, size }: Layout, cards: Card[]): Layout {
   const perRow = Math.ceil(Math.sqrt(cards.length / 2));
   let { width, height } = size;

@@ -1,8 +1,8 @@
 type WithParent = { id: string; needs: string[]; parent: string | null };
 
 /**
- * For each task that is drawn with an edge from the task that proposed it, that parent. A child
- * that needs its parent or a sibling hangs from it already.
+ * Maps each task that gets an edge from the task that proposed it to that parent. A child that
+ * needs its parent or a sibling is already connected, and gets none.
  */
 export function drawnParents(tasks: WithParent[]): Map<string, string> {
   const byId = new Map(tasks.map((task) => [task.id, task]));

@@ -2,13 +2,16 @@ import type { Viewport } from "@xyflow/react";
 import type { Box, Size } from "./layout";
 
 const MARGIN = 20;
-/** A card that is brought into sight stays clear of the zoom buttons. */
+/** A card that is scrolled into view stays clear of the zoom buttons. */
 const BOTTOM_MARGIN = 48;
 export const [MIN_ZOOM, MAX_ZOOM] = [0.1, 1.5];
 /** Smaller than this, text is hard to read. A larger graph is panned instead. */
 export const READABLE_ZOOM = 0.85;
 
-/** As much of the graph as stays readable, centred if it fits, and always with `focus` in sight. */
+/**
+ * Shows as much of the graph as stays readable, centred if it fits, and always with `focus` in
+ * view.
+ */
 export function fitted(
   graph: Size,
   pane: Size,
@@ -23,7 +26,10 @@ export function fitted(
   return focus ? revealing(viewport, pane, focus) : viewport;
 }
 
-/** The least move that brings `box` into sight. If it cannot fit, its top left corner shows. */
+/**
+ * Moves the viewport as little as possible to show `box`. If the box cannot fit, its top left
+ * corner shows.
+ */
 export function revealing({ x, y, zoom }: Viewport, pane: Size, box: Box): Viewport {
   const along = (offset: number, start: number, length: number, end: number) =>
     Math.round(Math.max(MARGIN - start * zoom, Math.min(offset, end - (start + length) * zoom)));
@@ -34,7 +40,7 @@ export function revealing({ x, y, zoom }: Viewport, pane: Size, box: Box): Viewp
   };
 }
 
-/** Nearer or farther by `step`, about the middle of the pane. */
+/** Zooms by the factor `step`, about the middle of the pane. */
 export function zoomed(from: Viewport, pane: Size, step: number): Viewport {
   const zoom = Math.max(MIN_ZOOM, Math.min(MAX_ZOOM, from.zoom * step));
   const about = (middle: number, at: number) => middle - ((middle - at) * zoom) / from.zoom;

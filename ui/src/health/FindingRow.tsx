@@ -76,7 +76,9 @@ function OnPiece({ id, ...target }: Target & { id: PieceId }) {
   return piece && <Act piece={piece} {...target} />;
 }
 
-/** It asks what the same button on the piece's own screen would. */
+/**
+ * The remedy's button. It asks for the same confirmation as that button on the piece's own screen.
+ */
 function Act({ piece, task: id, remedy }: Target & { piece: PieceView }) {
   const actions = useActions(piece, () => {
     void queryClient.invalidateQueries(diskQuery);

@@ -21,7 +21,7 @@ export function HealthScreen({ navigate }: { navigate: Navigate }) {
   const disk = useQuery({ ...diskQuery, enabled: connected });
   const diskSection = useRef<HTMLElement>(null);
   const [chosen, choose] = useState<string[]>([]);
-  /** Kept here, since the next check no longer finds them. */
+  /** Fixed findings are kept here, since the next check no longer reports them. */
   const [fixed, setFixed] = useState<Finding[]>([]);
   const fix = useMutation({
     mutationFn: () => desktop.getHealth(true),

@@ -2,7 +2,7 @@ import type { Health, Level } from "../shell";
 
 const TROUBLE: Level[] = ["error", "warning"];
 
-/** The gravest level that still stands, and how many findings ask for a person. */
+/** Returns the most severe level that is unresolved, and how many findings need the user. */
 export function healthSummary({ checks, findings }: Health): { level: Level; open: number } {
   const open = findings.filter(({ fixed, level }) => !fixed && TROUBLE.includes(level));
   const levels = [...checks, ...open].map(({ level }) => level);

@@ -4,7 +4,7 @@ import { useConnection } from "../engine/feed";
 import { healthQuery, queryClient } from "../engine/queries";
 import type { Overview } from "../shell";
 
-/** A check runs git and each agent CLI, so a burst of changes gets one. */
+/** A check runs git and each agent CLI, so a burst of changes triggers only one. */
 const DEBOUNCE_MS = 2000;
 const INTERVAL_MS = 5 * 60_000;
 
@@ -19,7 +19,10 @@ function onVisibilityChange(listener: () => void) {
   return () => document.removeEventListener("visibilitychange", listener);
 }
 
-/** The latest check. While it can be seen, another follows a change in a piece or the engine. */
+/**
+ * Returns the latest health check. While the window is visible, it checks again after a piece or
+ * the engine changes.
+ */
 export function useWatchedHealth(overview: Overview | undefined) {
   const pieces = overview?.projects.flatMap((project) => project.pieces) ?? [];
   const stateKey = [

@@ -5,7 +5,7 @@ import { usePieceContext } from "../piece/context";
 import { useMessage } from "../piece/message";
 import type { TaskView } from "../shell";
 
-/** `children` follow its button. */
+/** A box to answer a task's question. `children` are shown after its button. */
 export function AnswerBox({ task, children }: { task: TaskView; children: ReactNode }) {
   const { piece, actions } = usePieceContext();
   const [text, setText, forget] = useMessage(piece, task);

@@ -9,7 +9,7 @@ import { NeedCard } from "./NeedCard";
 
 type Props = { held: HeldProvider; through: PieceId; navigate: Navigate };
 
-/** A hold concerns all pieces. Its check is sent `through` one of those that it holds up. */
+/** A hold applies to all pieces. Its action is sent `through` one of the pieces that it delays. */
 export function ProviderHold({ held: { need, pieces }, through, navigate }: Props) {
   const names = pieces.map(({ name }) => name).join(", ");
   return (

@@ -9,10 +9,13 @@ import type { PieceNews } from "../shell";
 import { dollars, joinFacts, weekdayAndTime } from "../text/format";
 import { awayQuery, readAway } from "./queries";
 
-/** From here on it has a column of its own, and room for its details. */
+/** From this width, the report has its own column, with room for its details. */
 const WIDE = matchMedia("(min-width: 1200px)");
 const LINES_AT_FIRST = 5;
-/** These fill the window, and the rest need not hold up its first paint. */
+/**
+ * This many pieces fill the window. The rest are rendered later, so as not to delay the first
+ * paint.
+ */
 const PIECES_AT_FIRST = 8;
 
 function onWidthChange(listener: () => void) {

@@ -1,4 +1,4 @@
-// The keyboard's way through the cards of Needs You.
+// Keyboard navigation between the cards of Needs You.
 
 import { type KeyboardEvent, useEffect, useRef } from "react";
 
@@ -8,8 +8,9 @@ const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 const cardsIn = (list: Element | null) => [...(list?.querySelectorAll<HTMLElement>(CARD) ?? [])];
 
 /**
- * Whenever the focus has nowhere to be, as when its card is dealt with, the card in that place gets
- * it. Never that card's button: a second Enter must not press what no one has read.
+ * When the focus is lost, as when its card has been dealt with, the card now in that position gets
+ * it. The card's button never does, so that a second Enter cannot press something that the user has
+ * not read.
  */
 export function useCardFocus() {
   const ref = useRef<HTMLElement>(null);

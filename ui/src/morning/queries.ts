@@ -10,7 +10,7 @@ export const needsQuery = queryOptions({
 export const awayQuery = queryOptions({
   queryKey: [...OVERVIEW_KEY, "away"],
   queryFn: () => call("GetWhileAway", { reading: "peek" }),
-  // Only long enough for a reading that is made ahead of its screen.
+  // This is just long enough to keep data that is fetched ahead of its screen.
   gcTime: 1000,
 });
 

@@ -4,14 +4,17 @@ import { readAway } from "./queries";
 const MIN_INTERVAL_MS = 60_000;
 const USER_INPUT_EVENTS = ["keydown", "pointerdown", "wheel"];
 
-/** Tells the engine that a person is looking. A screen that is left open overnight is no look. */
+/**
+ * Tells the engine when the user is looking at the report. That takes input, since a screen may be
+ * left open overnight.
+ */
 export function useLook() {
   useEffect(() => {
     let last = 0;
     const look = () => {
       if (Math.abs(Date.now() - last) < MIN_INTERVAL_MS) return;
       last = Date.now();
-      // A look that is lost only makes the next report reach further back.
+      // If this fails, the next report only reaches further back.
       readAway("look").catch(() => {});
     };
     look();

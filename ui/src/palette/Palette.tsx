@@ -26,7 +26,10 @@ type Props = {
   run: (command: MenuCommand) => void;
 };
 
-/** It stays while it is closed, since an action that it began may still ask, or be refused. */
+/**
+ * The command palette. It stays mounted while closed, since an action that it began may still need
+ * a confirmation, or be refused.
+ */
 export function Palette({ open, onClose, overview, place, navigate, run }: Props) {
   const here = place?.view === "piece" ? place : null;
   const searched = piecesOf(overview).filter(

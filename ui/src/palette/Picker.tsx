@@ -19,7 +19,7 @@ const reveal = (option: HTMLElement | null) => option?.scrollIntoView({ block: "
 
 export function Picker({ entries, searchOnly, onClose }: Props) {
   const [typed, setTyped] = useState("");
-  // By name, since the list changes under it as the work goes on.
+  // The active entry is tracked by name, since the list changes as the work goes on.
   const [activeName, setActiveName] = useState<string | null>(null);
   const found = matching(typed.trim() ? [...entries, ...searchOnly] : entries, typed);
   const shown = [...new Map(found.map((entry) => [nameOf(entry), entry]))];

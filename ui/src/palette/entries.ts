@@ -12,7 +12,7 @@ import {
 } from "../shell";
 import { pieceActionLabel } from "../text/actions";
 import { capitalized, joinFacts } from "../text/format";
-import { needsPerson, taskName } from "../text/tasks";
+import { needsUser, taskName } from "../text/tasks";
 import { shortcutLabel } from "./keys";
 
 export type PaletteEntry = { label: string; detail?: string; keys?: string; run: () => void };
@@ -49,7 +49,10 @@ export const taskEntries = (piece: PieceView, navigate: Navigate): PaletteEntry[
     run: () => navigate({ view: "piece", piece: piece.id, task: task.id }),
   }));
 
-/** With no task selected, those of the tasks that wait for a person follow the piece's own. */
+/**
+ * Lists the actions of the selected task, then those of the piece, then the leading one of each
+ * other task that waits for the user.
+ */
 export function actionEntries(
   context: PieceContextValue,
   selected: TaskView | undefined,
@@ -57,7 +60,7 @@ export function actionEntries(
 ): PaletteEntry[] {
   const { piece, actions } = context;
   const ofPiece = (label: string, run: () => void) => ({ label, detail: piece.name, run });
-  const waiting = piece.tasks.filter((task) => task !== selected && needsPerson(task));
+  const waiting = piece.tasks.filter((task) => task !== selected && needsUser(task));
   const canAdd = piece.state !== "done";
   return [
     ...(selected ? taskActions(context, selected) : []),
@@ -82,7 +85,10 @@ function taskActions({ actions, openAgent }: PieceContextValue, task: TaskView):
   return task.attempts.length > 0 ? [...offered, view] : offered;
 }
 
-/** Those that hold every word: first where the label is it, then begins with it, then holds it. */
+/**
+ * Returns the entries that contain every typed word. Labels that equal the text come first, then
+ * those that start with it, then those that contain it.
+ */
 export function matching(entries: PaletteEntry[], typed: string): PaletteEntry[] {
   const phrase = typed.trim().toLowerCase();
   const words = phrase.split(/\s+/);

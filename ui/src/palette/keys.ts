@@ -1,6 +1,6 @@
 const IS_MAC = navigator.userAgent.includes("Mac");
 
-/** Held with Command on a Mac, and with Ctrl elsewhere. */
+/** Whether Command is held on a Mac, or Ctrl elsewhere. */
 export const hasCommandKey = (event: { ctrlKey: boolean; metaKey: boolean }) =>
   IS_MAC ? event.metaKey : event.ctrlKey;
 

@@ -11,7 +11,7 @@ import { PieceActionButton } from "./PieceActionButton";
 import { ActionRefusal } from "./PieceBanners";
 import { MENU_ONLY_ACTIONS } from "./PieceMenu";
 
-/** `without` names the actions that the tab on show offers by itself. */
+/** `without` names the actions to leave out, because the current tab offers them itself. */
 export function ActionBar({ without }: { without: PieceAction[] }) {
   const { piece, edit } = usePieceContext();
   const stepIsReview = piece.checkpoint?.button === PIECE_ACTION_LABELS.advance;

@@ -22,7 +22,7 @@ export function RedTipBanner() {
   const failure = piece.base_check?.state === "failed" && piece.base_check.reason;
   const [dismissed, dismiss] = useRetainedState(`base-failure/${piece.id}`, () => "");
   if (piece.red_tip) return <HeldUp {...piece.red_tip} />;
-  // Once work has landed, the base no longer says how the branch fares.
+  // Once work has landed, the base's result no longer says anything about the branch.
   if (!failure || piece.succeeded || piece.final_check || failure === dismissed) return null;
   return (
     <Banner
@@ -69,7 +69,7 @@ function HeldUp({ name, reason, holds_up, may_sync }: RedTipView) {
 
 type Props = { check: FinalCheck | null; actions?: ReactNode };
 
-/** It shows nothing for a result that has passed. */
+/** Shows the check of a fresh clone, unless it has passed. */
 export function FinalCheckBanner({ check, actions }: Props) {
   switch (check?.state) {
     case "failed":

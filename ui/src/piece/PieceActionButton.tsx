@@ -3,7 +3,10 @@ import type { PieceAction } from "../shell";
 import { PIECE_ACTION_HELP, pieceActionLabel } from "../text/actions";
 import { usePieceContext } from "./context";
 
-/** Only these take the accent: the window never urges holding work back or giving it up. */
+/**
+ * Only these actions get the accent colour, since the window never urges the user to hold work back
+ * or give it up.
+ */
 const FORWARD_ACTIONS: PieceAction[] = ["start", "retry-all-failed", "resume"];
 
 export function PieceActionButton({

@@ -17,7 +17,7 @@ import { FinalCheckBanner, RedTipBanner } from "./GateBanners";
 import { ActionButton } from "./TaskActions";
 import { OpenAgentView } from "./TaskParts";
 
-/** Each is null while what it leads to is on show. */
+/** Each callback is null while the view that it opens is already shown. */
 type Props = { openReview: (() => void) | null; showSummary: (() => void) | null };
 
 export function PieceBanners({ openReview, showSummary }: Props) {
@@ -107,7 +107,7 @@ function PendingVerdict({ judge }: { judge: TaskView }) {
   );
 }
 
-/** One with an end is a wait, and asks nothing of anyone. */
+/** A provider's hold. One with an end time is only a wait, and needs nothing from the user. */
 function Hold({ hold: { title, reason, fix, until, probing } }: { hold: HoldView }) {
   const { actions } = usePieceContext();
   return (

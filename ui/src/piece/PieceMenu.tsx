@@ -3,10 +3,10 @@ import type { PieceAction } from "../shell";
 import { PIECE_ACTION_HELP, PIECE_ACTION_LABELS } from "../text/actions";
 import { usePieceContext } from "./context";
 
-/** Kept away from the buttons that are pressed every day. */
+/** These actions are only in the menu, away from the buttons that are pressed every day. */
 export const MENU_ONLY_ACTIONS: PieceAction[] = ["close", "reset"];
 
-/** What is done to a piece too seldom for its action bar. */
+/** The menu of the piece's actions that are too rare for its action bar. */
 export function PieceMenu() {
   const { piece, actions, configure, leave } = usePieceContext();
   return (

@@ -15,14 +15,17 @@ const FlowSheet = lazyComponent(async () => (await import("../flow/FlowSheet")).
 type Props = {
   piece: PieceView;
   navigate: Navigate;
-  /** Without one, to select a task is to go to it on the piece's screen. */
+  /** Without this, selecting a task navigates to it on the piece's screen. */
   selection?: Pick<PieceContextValue, "selected" | "select">;
-  /** Awaited after each action, to read again whatever else it may have changed. */
+  /** Awaited after each action, to refetch anything else that it may have changed. */
   afterwards?: () => Promise<unknown>;
   children: ReactNode;
 };
 
-/** Within it, a piece's buttons and dialogs work on any screen. `ActionRefusal` shows a refusal. */
+/**
+ * Provides the context that a piece's buttons and dialogs need, on any screen. Put an
+ * `ActionRefusal` inside to show refusals.
+ */
 export function PieceScope({ piece, navigate, selection, afterwards, children }: Props) {
   const [configuring, setConfiguring] = useState<string | null>(null);
   const actions = useActions(piece, afterwards);

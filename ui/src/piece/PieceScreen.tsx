@@ -26,7 +26,7 @@ const TimelineTab = lazyComponent(
   async () => (await import("../timeline/TimelineTab")).TimelineTab,
 );
 
-/** Past this, a drawing is slow to lay out and tells less than the list does. */
+/** With more tasks than this, a graph is slow to lay out and less useful than the list. */
 const MAX_DRAWN = 300;
 const TABS: Tab[] = ["graph", "tasks", "timeline", "events", "review"];
 
@@ -52,7 +52,7 @@ const isDrawable = (piece: PieceView) =>
   piece.tasks.length + (openPlan(piece)?.tasks.length ?? 0) <= MAX_DRAWN;
 
 function Piece({ piece, agent, task, tab: asked, navigate }: Navigation & { piece: PieceView }) {
-  // Chosen once, so that the tab does not change under the operator when the piece moves on.
+  // This is read once, so that the tab does not switch by itself when the piece finishes.
   const [wasFinished] = useState(() => isFinished(piece));
   const tasksTab = isDrawable(piece) ? "graph" : "tasks";
   const tab = asked ?? (wasFinished && !task ? "review" : tasksTab);
@@ -65,7 +65,7 @@ function Piece({ piece, agent, task, tab: asked, navigate }: Navigation & { piec
   return (
     <PieceScope
       piece={piece}
-      // The way back from Agent View leads to the same tab and task.
+      // The tab and task are kept in the route, so that going back from Agent View returns to them.
       navigate={(route) => navigate(route.view === "piece" ? { ...here, ...route } : route)}
       selection={{ selected: task ?? null, select }}
     >

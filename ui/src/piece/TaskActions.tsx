@@ -3,15 +3,18 @@
 import { Button } from "../components/Button";
 import { ACTION_LABELS, type Action, type TaskView } from "../shell";
 import { ACTION_HELP } from "../text/actions";
-import { needsPerson } from "../text/tasks";
+import { needsUser } from "../text/tasks";
 import { usePieceContext } from "./context";
 
 type ButtonProps = { task: TaskView; action: Action; variant?: "plain" | "lead" | "link" };
 
-/** By itself it takes the accent only where it is the way on for a task that waits for one. */
+/**
+ * By default, the button gets the accent colour only if it is the leading action of a task that
+ * waits for the user.
+ */
 export function ActionButton({ task, action, variant }: ButtonProps) {
   const { busy, press } = usePieceContext().actions;
-  const leads = action === task.actions[0] && action !== "stop" && needsPerson(task);
+  const leads = action === task.actions[0] && action !== "stop" && needsUser(task);
   return (
     <Button
       variant={variant ?? (leads ? "lead" : "plain")}

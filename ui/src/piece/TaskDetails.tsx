@@ -7,7 +7,7 @@ import { lazyComponent } from "../components/lazyComponent";
 import { changesQuery, dependentsQuery } from "../engine/queries";
 import { type AttemptView, desktop, type TaskView } from "../shell";
 import { capitalized } from "../text/format";
-import { decisionsOf, isLive, needsPerson, taskName, tasksWithIds } from "../text/tasks";
+import { decisionsOf, isLive, needsUser, taskName, tasksWithIds } from "../text/tasks";
 import { usePieceContext } from "./context";
 import { InspectorTitle, MAX_LISTED, Related } from "./InspectorParts";
 import { AllActions } from "./TaskMenus";
@@ -58,7 +58,7 @@ export function TaskDetails({ task }: { task: TaskView }) {
       ))}
       {snapshotted && <WorkKept task={task} attempt={snapshotted} />}
       <Related heading="Needs" tasks={tasksWithIds(piece.tasks, task.needs)} />
-      {needsPerson(task) && <HoldsUp task={task} />}
+      {needsUser(task) && <HoldsUp task={task} />}
       <Related heading="Proposed by" tasks={piece.tasks.filter(({ id }) => id === task.parent)} />
       <Related heading="Proposed" tasks={piece.tasks.filter(({ parent }) => parent === task.id)} />
     </>

@@ -1,4 +1,5 @@
-// A task's menus. They are apart from its buttons, so that the first screen need not wait for them.
+// A task's menus. They are in a separate file from its buttons, so that the first screen need not
+// load them.
 
 import { Fragment } from "react";
 import { Button } from "../components/Button";
@@ -19,7 +20,7 @@ export function ActionItems({ task, only }: { task: TaskView; only: Action[] }) 
   ));
 }
 
-/** All that can be done to the task, with what is rare in a menu. */
+/** Shows all of the task's actions, with the rare ones in a menu. */
 export function AllActions({ task }: { task: TaskView }) {
   const { actions } = usePieceContext();
   const canRetry = task.actions.includes("retry") && task.attempts.length > 0;

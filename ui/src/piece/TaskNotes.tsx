@@ -5,7 +5,7 @@ import { Button } from "../components/Button";
 import { Elapsed } from "../components/Clock";
 import type { RefusedView, TaskView } from "../shell";
 import { count } from "../text/format";
-import { accepts, needsPerson } from "../text/tasks";
+import { accepts, needsUser } from "../text/tasks";
 import { usePieceContext } from "./context";
 import { ActionButton } from "./TaskActions";
 
@@ -39,7 +39,7 @@ export function InboxCount({ task: { inbox } }: { task: TaskView }) {
 /** How a diagnosis or a recovery is going, and what came of it. */
 export function RecoveryNotes({ task }: { task: TaskView }) {
   const { stage, failure, mishap, diagnosis } = task;
-  const waits = needsPerson(task);
+  const waits = needsUser(task);
   return (
     <>
       {waits && failure && stage && (

@@ -6,10 +6,12 @@ import { Countdown, Elapsed } from "../components/Clock";
 import { StateIcon } from "../components/State";
 import type { AttemptView, TaskView } from "../shell";
 import { dollars, joinFacts } from "../text/format";
-import { needsPerson, outcome, stateLabel } from "../text/tasks";
+import { needsUser, outcome, stateLabel } from "../text/tasks";
 import { usePieceContext } from "./context";
 
-/** Opening the latest attempt keeps to the latest, so that a retry is followed. */
+/**
+ * The route to an attempt. For the latest one it has no number, so that the view follows a retry.
+ */
 export const attemptRoute = (task: TaskView, { number }: AttemptView): AgentRoute => ({
   task: task.id,
   attempt: number === task.attempts.at(-1)?.number ? undefined : number,
@@ -55,7 +57,7 @@ export function AttemptLine({ task, attempt, prefix = "" }: LineProps) {
   );
 }
 
-/** What it is doing or waiting for. */
+/** Says what the task is doing or waiting for. */
 export function TaskStatus({ task }: { task: TaskView }) {
   if (task.state === "waiting") {
     const until = task.waiting_until;
@@ -73,11 +75,11 @@ export function TaskStatus({ task }: { task: TaskView }) {
       </>
     );
   }
-  if (needsPerson(task)) return task.failure?.label ?? stateLabel(task);
+  if (needsUser(task)) return task.failure?.label ?? stateLabel(task);
   return task.stage ?? stateLabel(task);
 }
 
-/** What it has taken so far. */
+/** Shows the time, cost and retries that the task has taken so far. */
 export function TaskFigures({ task }: { task: TaskView }) {
   if (task.attempts.length === 0) return null;
   const retries = `${task.retries} ${task.retries === 1 ? "retry" : "retries"}`;

@@ -8,7 +8,7 @@ import { dollars, joinFacts } from "../text/format";
 import { commentLocation, lastOpinion, OPINIONS } from "../text/sprints";
 import { usePieceContext } from "./context";
 
-/** For the card of a task that is done. */
+/** The review's result, for the card of a task that is done. */
 export function ReviewMark({ task }: { task: TaskView }) {
   const opinion = lastOpinion(task);
   if (task.state !== "done" || !opinion || opinion.outcome === "bounced") return null;

@@ -1,4 +1,4 @@
-// What is asked before an action that reaches further than its button says.
+// The confirmations for actions that do more than their button says.
 
 import type { Confirmation } from "../components/Confirm";
 import type { Action, PieceAction, PieceView, TaskView } from "../shell";

@@ -3,7 +3,7 @@ import type { AgentRoute } from "../app/route";
 import type { PieceView } from "../shell";
 import type { Actions } from "./useActions";
 
-/** The piece on show, and what any part of its screen can do. */
+/** The current piece, and the operations that any part of its screen can use. */
 export type PieceContextValue = {
   piece: PieceView;
   actions: Actions;
@@ -13,7 +13,7 @@ export type PieceContextValue = {
   /** Opens Flow Configuration at the section that holds this setting. */
   configure: (key: string) => void;
   edit: () => void;
-  /** Goes elsewhere, once the piece has been deleted. */
+  /** Navigates away, once the piece has been deleted. */
   leave: () => void;
 };
 

@@ -25,7 +25,7 @@ import {
 
 export type Actions = ReturnType<typeof useActions>;
 
-/** A dialog that asks for more than a yes. */
+/** A dialog that asks for input, and not only for a confirmation. */
 export type Form =
   | {
       kind: "unblock" | "nudge" | "take-over" | "retry-with" | "edit" | "edit-proposal";
@@ -41,7 +41,7 @@ export const RETRY = { action: "retry", fresh: false, agent: null, model: null }
 
 type Operation = () => Promise<unknown>;
 
-/** Sends the operator's actions, asking first where one reaches far, and keeps the last refusal. */
+/** Sends the user's actions, asks first where one has wide effects, and keeps the last refusal. */
 export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>) {
   const [confirmation, setConfirmation] = useState<Confirmation | null>(null);
   const [form, setForm] = useState<Form | null>(null);
@@ -75,7 +75,7 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
       );
     });
 
-  /** What the action's button does. */
+  /** Does what a click on the action's button should do. */
   const press = (task: TaskView, action: Action) => {
     switch (action) {
       case "unblock":
@@ -108,11 +108,13 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
       confirmThen(beforeDelete(piece), () =>
         thenRefresh(call("DeletePiece", { piece: piece.id }).then(leave)),
       ),
-    /** For a setting that can change while the piece runs. */
+    /** Changes a setting that can change while the piece runs. */
     setLive: (key: string, value: Value, of: SettingsOf = { scope: "piece", id: piece.id }) =>
       send(() => thenRefresh(call("Configure", { of, changes: [{ key, value }] }))),
     replan: (feedback: string | null) => thenRefresh(call("Replan", { piece: piece.id, feedback })),
-    /** For any other request whose refusal should show with those of the actions. */
+    /**
+     * Sends any other request, so that its refusal shows in the same place as those of the actions.
+     */
     send,
     busy: request.isPending,
     refusal: request.error,

@@ -1,4 +1,4 @@
-// Commits that are not the piece's own, and that would go along to the target.
+// Warns of extras: commits that are not the piece's own, but would reach the target with it.
 
 import type { ReactNode } from "react";
 import { Banner } from "../components/Banner";

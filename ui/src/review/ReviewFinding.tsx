@@ -17,7 +17,7 @@ export function useFollowUp() {
 
 type Props = { finding: Comment; followUp?: string | null; place?: ReactNode };
 
-/** `followUp` is the id of the task that was made of it. */
+/** `followUp` is the id of the task that was created from the finding. */
 export function ReviewFinding({ finding, followUp, place }: Props) {
   const { piece } = usePieceContext();
   const add = useFollowUp();

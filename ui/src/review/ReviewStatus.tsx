@@ -1,4 +1,4 @@
-// The top of the summary: where the piece stands, and the facts to weigh it by.
+// The top of Review's summary: the piece's status, and the main facts about its result.
 
 import { useMutation } from "@tanstack/react-query";
 import { Banner, RefusalBanner } from "../components/Banner";

@@ -17,10 +17,13 @@ import { Summary } from "./Summary";
 import "../diff/diff.css";
 import "./review.css";
 
-/** With no `path` the summary shows, and with no `task` the files of the whole piece. */
+/**
+ * What Review shows. With no `path` it shows the summary, and with no `task` it lists the whole
+ * piece's files.
+ */
 export type ReviewSelection = { task?: string; path?: string; line?: number };
 
-/** Differs whenever the engine would tell Review something new. */
+/** A value that changes whenever the review may have changed. */
 const versionOf = (piece: PieceView) => [
   piece.state,
   piece.verdict,

@@ -12,7 +12,7 @@ type LineComment = { at: string; text: string; followUp?: string };
 
 const lineKey = (line: PatchLine) => (line.new === null ? `-${line.old}` : `+${line.new}`);
 
-/** A removed line has no number in the work, so the comment quotes it. */
+/** A removed line has no number in the new version, so the comment quotes it. */
 const commentOn = (path: string, line: PatchLine, text: string): Comment =>
   line.new === null
     ? {
@@ -93,7 +93,7 @@ export function ReviewedFile({ review, file, targetLine }: Props) {
 type FormProps = {
   text: string;
   comment: Comment;
-  /** Only while it is to take the focus, since scrolling draws it anew. */
+  /** Set only while the form should take the focus, since scrolling remounts it. */
   onFocusTaken: (() => void) | undefined;
   onChange: (change: Partial<LineComment>) => void;
   onCancel: () => void;

@@ -20,7 +20,9 @@ export function Caveats({ review }: { review: ReviewView }) {
   return caveats && <Banner tone="wait" title={caveats} />;
 }
 
-/** The review against the target that a dialog names, which may not be the one that the tab shows. */
+/**
+ * Fetches the review against the dialog's target, which may differ from the one that the tab shows.
+ */
 export function useReviewInto(review: ReviewView, into: string, remote: string | null = null) {
   const { piece } = usePieceContext();
   return useQuery({
@@ -30,7 +32,10 @@ export function useReviewInto(review: ReviewView, into: string, remote: string |
   });
 }
 
-/** An agreement holds only for the extras that it was given for. */
+/**
+ * Asks the user to agree to the extras. An agreement is valid only for the extras that it was given
+ * for.
+ */
 export function useExtrasAgreement(
   merge: MergeView | null | undefined,
   carriesExtras: boolean,
@@ -61,7 +66,10 @@ export function useExtrasAgreement(
   };
 }
 
-/** `gate` is the one that is owed, if any. Closing the dialog stops it, so that nothing is sent on. */
+/**
+ * `gate` is the gate that must run first, if any. Closing the dialog stops it, so that nothing is
+ * merged or pushed.
+ */
 export function usePendingGate(gate: string | null | undefined, onClose: () => void) {
   const { piece } = usePieceContext();
   const [skips, setSkips] = useState(false);

@@ -7,7 +7,7 @@ export const desktop: Omit<typeof commands, "call" | "getConnection"> = commands
 
 type FileDrop = { type: "over" } | { type: "leave" } | { type: "drop"; paths: string[] };
 
-/** Files that are dragged onto the window. Returns the way to stop listening. */
+/** Listens for files that are dragged onto the window. Returns a function that stops listening. */
 export function onFileDrop(handler: (event: FileDrop) => void): () => void {
   return stoppable(
     // biome-ignore lint/style/noRestrictedImports: this is the one place that may
@@ -22,7 +22,10 @@ export function onFileDrop(handler: (event: FileDrop) => void): () => void {
 export const onMenuCommand = (handler: (command: MenuCommand) => void) =>
   stoppable(events.menuCommand.listen(({ payload }) => handler(payload)));
 
-/** The first time that the window is closed. It stays open until `desktop.finishClosing`. */
+/**
+ * Fires the first time that the window is closed. The window stays open until
+ * `desktop.finishClosing` is called.
+ */
 export const onCloseRequested = (handler: (how: CloseAction) => void) =>
   stoppable(events.closeAction.listen(({ payload }) => handler(payload)));
 

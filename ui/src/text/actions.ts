@@ -42,7 +42,7 @@ export const PIECE_ACTION_LABELS: Record<PieceAction, string> = {
   reset: "Reset",
 };
 
-/** The words on the action's button, for this piece as it is now. */
+/** The label of the action's button, for the piece's current state. */
 export function pieceActionLabel(piece: PieceView, action: PieceAction): string {
   if (action === piece.checkpoint?.action) return piece.checkpoint.button;
   const [label, failed] = [PIECE_ACTION_LABELS[action], inState(piece.tasks, "failed").length];
@@ -52,7 +52,7 @@ export function pieceActionLabel(piece: PieceView, action: PieceAction): string 
   return label;
 }
 
-/** For those that are easy to mistake for one another. */
+/** Help for the actions that are easy to mistake for one another. */
 export const PIECE_ACTION_HELP: Partial<Record<PieceAction, string>> = {
   pause: "Nothing new starts, and running agents finish",
   drain: "Running tasks finish and land, nothing starts or is retried, and then it pauses",

@@ -2,11 +2,11 @@ import type { UsageWindow } from "../shell";
 
 export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
-/** Joins the parts that have something to say. */
+/** Joins the non-empty parts with middle dots. */
 export const joinFacts = (...parts: (string | false | null | undefined)[]) =>
   parts.filter(Boolean).join(" · ");
 
-/** Null for nothing spent, so that a command shows no price. */
+/** Formats a cost. Returns null for zero, so that a command task shows no price. */
 export function dollars(usd: number): string | null {
   if (usd <= 0) return null;
   return usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`;
@@ -23,7 +23,10 @@ const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 
 const two = (n: number) => String(n % 60).padStart(2, "0");
 
-/** "Fri 07:05". The first screen shows one, and would wait for `Intl` to load its tables. */
+/**
+ * Formats a time as "Fri 07:05". It avoids `Intl`, because the first screen would wait for its
+ * tables to load.
+ */
 export function weekdayAndTime(time: string): string {
   const date = new Date(time);
   return `${WEEKDAYS[date.getDay()]} ${two(date.getHours())}:${two(date.getMinutes())}`;

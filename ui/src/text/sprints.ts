@@ -1,4 +1,4 @@
-// How sprints, plans and opinions are put in words.
+// Labels and helpers for sprints, plans and reviewers' opinions.
 
 import type { Tone } from "../components/State";
 import type {
@@ -20,7 +20,7 @@ export function openPlan({ plans }: PieceView) {
 
 export type Proposal = Proposed & TaskRef & { needs: string[] };
 
-/** The tasks of that plan, numbered on from those that exist. */
+/** The tasks of the plan that waits for approval, numbered after the existing tasks. */
 export const proposalsOf = (piece: PieceView): Proposal[] =>
   (openPlan(piece)?.tasks ?? []).map((proposed, index) => {
     const { id, title, needs } = proposed.task;
@@ -42,14 +42,17 @@ export const VERDICTS: Record<VerdictOutcome, string> = {
 
 export const lastOpinion = (task: TaskView) => task.reviews.at(-1)?.opinion ?? null;
 
-/** One that was given before the latest work says nothing of the piece as it is now. */
+/** The verdict, unless there has been more work since it was given. */
 export const currentVerdict = ({ verdict }: { verdict: Verdict | null }) =>
   verdict && !verdict.outdated ? verdict : null;
 
 export const degradedReviews = ({ tasks }: PieceView) =>
   tasks.filter((task) => lastOpinion(task)?.outcome === "degraded").length;
 
-/** Green only if all is done, and nobody who judged it has a doubt. */
+/**
+ * The tone is green only if every task is done, and neither the verdict nor a degraded review
+ * raises a doubt.
+ */
 export function readyTone(piece: PieceView): Tone {
   const isJudgedReady = (currentVerdict(piece)?.outcome ?? "ready") === "ready";
   return piece.succeeded && isJudgedReady && degradedReviews(piece) === 0 ? "ok" : "wait";

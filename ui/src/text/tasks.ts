@@ -1,4 +1,4 @@
-// How tasks and attempts are put in words.
+// Labels and helpers for tasks and attempts.
 
 import type { Action, AttemptView, PieceView, TaskState, TaskView } from "../shell";
 import { count, formatList } from "./format";
@@ -11,19 +11,19 @@ export const taskName = (task: Omit<TaskRef, "id">) => `${task.position} ${task.
 export const isLive = ({ state }: TaskView) =>
   state === "running" || state === "reviewing" || state === "landing";
 
-/** Also finds the unlisted task that gives the verdict. */
+/** Finds a task by its id, including the unlisted task that gives the verdict. */
 export const taskWithId = ({ tasks, judge }: PieceView, id: string | null | undefined) =>
   judge && judge.id === id ? judge : tasks.find((task) => task.id === id);
 
 export const isFinished = ({ state }: PieceView) => state === "review" || state === "done";
 
-export const needsPerson = (task: TaskView) =>
+export const needsUser = (task: TaskView) =>
   task.state === "failed" || task.state === "blocked" || task.state === "stopped";
 
 export const accepts = (task: TaskView, action: Action) =>
   task.actions.includes(action) || task.further_actions.includes(action);
 
-/** "gate repaired ×1", or empty if the engine had nothing to deal with. */
+/** Lists the task's automatic recoveries, as "gate repaired ×1". It is empty if there were none. */
 export const recovered = (task: TaskView) =>
   task.recoveries.map(({ label, count }) => `${label}\u00a0×${count}`).join(", ");
 
@@ -55,7 +55,7 @@ const STATES_BY_URGENCY: TaskState[] = [
   "done",
 ];
 
-/** The states that occur, the most pressing first. */
+/** Counts the tasks in each state that occurs, the most urgent state first. */
 export const countByState = (tasks: TaskView[]) =>
   STATES_BY_URGENCY.map((state) => ({ state, total: inState(tasks, state).length })).filter(
     ({ total }) => total > 0,
@@ -70,7 +70,7 @@ export function workKept(attempt: AttemptView | undefined): string | null {
   return parts.length > 0 ? `${parts.join(", ")} kept` : "No changes";
 }
 
-/** The state that an attempt stands for, and a few words on it. */
+/** Returns the task state whose icon an attempt shows, and a short label. */
 export function outcome(task: TaskView, attempt: AttemptView): { state: TaskState; words: string } {
   const isLatest = attempt.number === task.attempts.at(-1)?.number;
   if (isLatest && isLive(task)) return { state: task.state, words: stateLabel(task) };
@@ -78,7 +78,7 @@ export function outcome(task: TaskView, attempt: AttemptView): { state: TaskStat
     const state = isLatest && task.state === "blocked" ? "blocked" : "failed";
     return { state, words: attempt.failure.label ?? "Failed" };
   }
-  if (isLatest && (task.state === "done" || needsPerson(task))) {
+  if (isLatest && (task.state === "done" || needsUser(task))) {
     return { state: task.state, words: stateLabel(task) };
   }
   return { state: "stopped", words: "Ended" };

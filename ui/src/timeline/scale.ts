@@ -1,20 +1,23 @@
-// Where a moment lies on the timeline. A night of waiting must not crush ten minutes of work.
+// Maps times to positions on the timeline. Long idle gaps are shortened, so that a night of waiting
+// leaves room for ten minutes of work.
 
 type Period = { from: number; to: number };
 
-/** A time with no work, drawn shorter than it was. `left` and `width` are shares of the whole. */
+/**
+ * An idle gap that is drawn shorter than it was. `left` and `width` are shares of the full width.
+ */
 export type CollapsedGap = Period & { left: number; width: number };
 
 export type Scale = {
-  /** From 0 to 1. */
+  /** Maps a time to its position, from 0 to 1. */
   share: (time: number) => number;
   time: (share: number) => number;
   folds: CollapsedGap[];
 };
 
-/** The widest that a time with no work is drawn, as a share of all the time with some. */
+/** The greatest width of an idle gap, as a share of all the time with work. */
 const MAX_GAP_SHARE = 0.25;
-/** A shorter one is never folded. */
+/** A shorter gap is never collapsed. */
 const MIN_COLLAPSED_MS = 60_000;
 
 export function scaleOf({ from, to }: Period, work: Period[]): Scale {

@@ -12,7 +12,7 @@ const AT_A_TIME = 200;
 
 type Props = { open: (file: string) => void };
 
-/** The conversations in the CLIs' own folders, and the way to any other file. */
+/** Lists the conversations in the agent CLIs' own folders, with a form to open any other file. */
 export function SavedList({ open }: Props) {
   const [words, setWords] = useRetainedState("transcript-words", () => "");
   const [most, setMost] = useState(AT_A_TIME);

@@ -4,7 +4,7 @@ import { Button } from "../components/Button";
 import type { ProjectId } from "../shell";
 import { readinessQuery } from "./readiness";
 
-/** What would keep a piece from starting in this project, or trouble it later. */
+/** Shows what would keep a piece from starting in this project, or cause trouble later. */
 export function Concerns({ project }: { project: ProjectId }) {
   const { data, error, isFetching, refetch } = useQuery(readinessQuery(project));
   const again = (

@@ -1,11 +1,11 @@
-//! `reprise` commands for the operator to paste into a shell.
+//! Builds `reprise` command lines for the user to paste into a shell.
 
 use reprise_core::text::escaped;
 
-/// Spells commands about one piece.
+/// Builds the command lines that act on one piece.
 pub struct Commands<'a> {
     pub piece: &'a str,
-    /// Set if the current folder does not lead to the piece's project.
+    /// The value for `--repo`. It is set if the current folder is not in the piece's project.
     pub repo: Option<&'a str>,
 }
 
@@ -19,7 +19,7 @@ impl Commands<'_> {
         self.spell(command, &[task], "")
     }
 
-    /// For a command that names no piece.
+    /// Builds a command that names no piece.
     pub fn on_project(&self, command: &str) -> String {
         format!("reprise {command}{}", self.repo_option())
     }
@@ -28,7 +28,8 @@ impl Commands<'_> {
         self.repo.map(|repo| format!(" --repo {}", quote(repo))).unwrap_or_default()
     }
 
-    /// `words` follow the piece's name. `options` are as typed, each after a space.
+    /// Builds a command in which `words` follow the piece's name. `options` are added unquoted, so
+    /// each must start with a space.
     pub fn spell(&self, command: &str, words: &[&str], options: &str) -> String {
         let names = [&[self.piece], words].concat();
         let repo = self.repo_option();
@@ -50,7 +51,7 @@ pub fn quote(word: &str) -> String {
     if !word.is_empty() && !word.starts_with('=') && word.chars().all(is_plain) {
         return word.to_owned();
     }
-    // A character that must not be printed is spelled as its bytes, between two quoted parts.
+    // A character that must not be printed is written as its bytes, between two quoted parts.
     escaped(&format!("'{}'", word.replace('\'', r"'\''")), |c| {
         let bytes: String = c.to_string().bytes().map(|byte| format!("\\x{byte:02x}")).collect();
         format!("'$'{bytes}''")

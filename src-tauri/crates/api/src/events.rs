@@ -19,11 +19,13 @@ pub struct EventView {
     pub text: String,
 }
 
-/// Tells a watching client what to read again. It carries no state, so none can be missed.
+/// Tells a watching client what to read again. A change carries no state, so a client that misses
+/// one loses no data.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Change {
-    /// The piece's view, events or settings. `at_rest` saves a follower from reading the view.
+    /// The piece's view, events or settings changed. `at_rest` is included so that a follower need
+    /// not read the view to learn it.
     Piece { piece: PieceId, at_rest: bool },
     /// A live transcript grew, and the task's stage may have changed with it.
     Transcript { piece: PieceId, task: String },

@@ -9,7 +9,7 @@ use specta::Type;
 pub struct Health {
     /// The host's readiness: git, each agent CLI and its login, who pays, the disk, the database, the engine.
     pub checks: Vec<HostCheck>,
-    /// The gravest first.
+    /// The most severe come first.
     pub findings: Vec<Finding>,
 }
 
@@ -29,22 +29,22 @@ pub struct Finding {
     pub piece: Option<String>,
     pub task: Option<String>,
     pub text: String,
-    /// The exact shell command that resolves it.
+    /// The exact shell command that resolves the finding.
     pub command: String,
-    /// The button that does the same, where there is one.
+    /// The button that does the same as `command`, if there is one.
     pub remedy: Option<Remedy>,
-    /// It has been put right already.
+    /// The problem has already been fixed.
     pub fixed: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Remedy {
-    /// On the finding's task.
+    /// An action on the finding's task.
     Task { action: Action },
-    /// On the finding's piece.
+    /// An action on the finding's piece.
     Piece { action: PieceAction },
-    /// `reprise doctor --fix`.
+    /// Run `reprise doctor --fix`.
     Fix,
     /// Choose worktrees to remove.
     Clean,
@@ -55,9 +55,9 @@ pub struct LiveAgent {
     pub piece_id: PieceId,
     pub piece: String,
     pub repo: String,
-    /// `None` for the check of the base.
+    /// `None` if this launch checks the base.
     pub task: Option<String>,
-    /// "Claude Code", "Shell command", "Setup", "Gate", "Diagnosis".
+    /// What is running: "Claude Code", "Shell command", "Setup", "Gate" or "Diagnosis".
     pub label: String,
     pub pid: u32,
     pub started_at: Option<Time>,
@@ -77,22 +77,22 @@ pub struct DiskUse {
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct WorktreeUse {
     pub path: String,
-    /// `None` for one that no piece knows, as after a reset.
+    /// `None` if the worktree belongs to no piece, as after a reset.
     pub piece: Option<String>,
     pub task: Option<String>,
     #[specta(type = u32)]
     pub bytes: u64,
-    /// A few words on whose it is: "failed", "left from before a reset".
+    /// A few words on why the worktree exists: "failed", "left from before a reset".
     pub note: String,
-    /// False while its task is at work in it.
+    /// False while a task is working in the worktree.
     pub removable: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Cleaned {
     pub path: String,
-    /// What it held. `None` if it held nothing that had not landed.
+    /// The snapshot of the worktree's contents. `None` if all of its work had landed.
     pub snapshot: Option<String>,
-    /// Why it was not removed.
+    /// The reason, if the worktree was not removed.
     pub kept: Option<String>,
 }

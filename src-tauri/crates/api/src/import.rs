@@ -7,28 +7,28 @@ use specta::Type;
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct PlanPreview {
-    /// What the file was taken for: "Kiro plan", "piece file".
+    /// The format that was detected: "Kiro plan", "piece file".
     pub format: String,
     pub spec: PieceSpec,
-    /// What the file says and the piece does not, a sentence for each cause.
+    /// What the file contains but the piece leaves out, with one sentence for each cause.
     pub dropped: Vec<String>,
-    /// What the piece says and the file does not.
+    /// What the piece contains but the file did not specify.
     pub assumed: Vec<String>,
-    /// Task Master's tags, the one that was read first.
+    /// The tags of a Task Master file. The one that was read comes first.
     pub tags: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct SpecCheck {
-    /// The first of each task, and then the first of the graph.
+    /// The first fault of each task, followed by the first fault of the graph.
     pub faults: Vec<TaskFault>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct TaskFault {
-    /// Its index, from 0.
+    /// The task's index, from 0.
     pub task: u32,
-    /// The key of the task that is at fault.
+    /// The piece-file key, such as `needs`, whose value is wrong.
     pub key: String,
     pub refusal: Refusal,
 }

@@ -1,6 +1,7 @@
 //! What passes between the engine and its clients: requests, views and events, and the client.
 //!
-//! A view holds all that a client needs to show, decided already. Its JSON is a contract with scripts.
+//! A view holds all that a client needs to show, so that the client decides nothing itself. The
+//! JSON of a view is a contract with scripts.
 
 mod client;
 mod command_line;

@@ -1,4 +1,5 @@
-//! What needs a person, what happened meanwhile, and what is ready.
+//! Views of what needs the user, what happened while they were away, and whether a project is
+//! ready.
 
 use reprise_core::Time;
 use reprise_core::attention::{Lead, NeedKind, News};
@@ -11,17 +12,17 @@ use crate::{HoldView, HostCheck, PieceSummary, TaskView};
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct NeedsYou {
-    /// With those that are not listed.
+    /// The number of needs, including those that are not listed.
     pub count: u32,
-    /// These come before any piece's own needs.
+    /// Providers that are on hold. They are shown before any piece's own needs.
     pub holds: Vec<HeldProvider>,
     /// The most urgent first.
     pub pieces: Vec<NeedyPiece>,
-    /// The app setting.
+    /// The value of the app's `notifications` setting.
     pub notifications: bool,
 }
 
-/// A piece, and where it is.
+/// A piece's summary, with the project that it belongs to.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct PlacedPiece {
     pub project: String,
@@ -34,29 +35,30 @@ pub struct PlacedPiece {
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct HeldProvider {
     pub need: NeedView,
-    /// Those that it holds up, at least one. The need's action on any of them lifts it for all.
+    /// The pieces that the hold delays, of which there is at least one. Taking the need's action on
+    /// any of them lifts the hold for all.
     pub pieces: Vec<PlacedPiece>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct NeedyPiece {
     pub piece: PlacedPiece,
-    /// The 20 most urgent at most.
+    /// The piece's most urgent needs, at most 20.
     pub needs: Vec<NeedView>,
     pub unlisted: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct NeedView {
-    /// The same for as long as this need lasts, and another if the task fails anew.
+    /// Identifies this need for as long as it lasts. A task that fails again gets a new key.
     pub key: String,
     pub kind: NeedKind,
     pub title: String,
     pub reason: String,
     pub lead: Lead,
-    /// The words on the leading button.
+    /// The label of the leading button.
     pub button: String,
-    /// False for what a person brought about themselves.
+    /// False if the user caused this themselves, so that it needs no notification.
     pub is_news: bool,
     pub task: Option<TaskView>,
     /// How many tasks cannot run until this one is done.
@@ -69,23 +71,23 @@ pub struct NeedView {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum Reading {
-    /// No one need be there, so it changes nothing.
+    /// Only read the report. This changes nothing, since the user may not be there.
     Peek,
-    /// A person has it before them. After their next absence, the report begins here.
+    /// The user is looking at the report. After their next absence, it will start from this moment.
     Look,
-    /// The report begins here at once.
+    /// Clear the report, so that it starts from this moment at once.
     Dismiss,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct WhileAway {
-    /// `None` if no one had looked before.
+    /// When the report starts. `None` if the user has never looked at it.
     pub since: Option<Time>,
-    /// Some of it happened after the latest look.
+    /// Part of the report happened after the user last looked.
     pub unseen: bool,
     pub landed_count: u32,
     pub recovered_count: u32,
-    /// The CLIs' own estimate.
+    /// The cost, as the agent CLIs estimate it.
     #[specta(type = u32)]
     pub cost_usd: f64,
     /// The newest first.
@@ -101,13 +103,14 @@ pub struct PieceNews {
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct ProjectReadiness {
-    /// Git, each agent CLI, who pays for it, and the disk.
+    /// The checks of git, each agent CLI, who pays for it, and the disk.
     pub checks: Vec<HostCheck>,
     /// Who would pay for the default agent.
     pub payer: Option<String>,
-    /// About the repository. An error refuses a start.
+    /// Problems with the repository. A piece cannot start while one of them is an error.
     pub concerns: Vec<ConcernView>,
-    /// `None` also where the settings give one already, even an empty one.
+    /// A suggested command. This and `gate` are `None` if there is no suggestion, or if the
+    /// settings already give a command, even an empty one.
     pub setup: Option<Suggestion>,
     pub gate: Option<Suggestion>,
 }

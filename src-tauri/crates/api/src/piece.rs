@@ -16,7 +16,7 @@ pub struct EngineView {
     pub version: String,
     pub started_at: Time,
     pub data_folder: String,
-    /// The engine before this one ended without saying so.
+    /// The previous engine ended without recording a shutdown.
     pub predecessor_died: bool,
 }
 
@@ -41,13 +41,13 @@ pub struct PieceSummary {
     pub at_rest: bool,
     pub done: u32,
     pub total: u32,
-    /// Tasks that wait for a person, and a checkpoint.
+    /// The number of tasks that wait for the user, plus one if a checkpoint is open.
     pub needs_you: u32,
-    /// A fresh clone of its result fails the gate.
+    /// A fresh clone of the piece's result fails the gate.
     pub fails_gate: bool,
     /// The most urgent of its open checkpoints.
     pub checkpoint: Option<Trigger>,
-    /// That of its present sprint. `None` in a draft.
+    /// The phase of the current sprint. `None` in a draft.
     pub phase: Option<SprintPhase>,
 }
 
@@ -60,59 +60,61 @@ pub struct PieceView {
     pub name: String,
     pub goal: Option<String>,
     pub state: PieceState,
-    /// Not running, and nothing of it is alive or being judged.
+    /// The piece is not running, has no live process, and no verdict is under way.
     pub at_rest: bool,
-    /// In `review` or `done`, with every task done and a result that has passed its gate.
+    /// The piece is in `review` or `done`, every task is done, and the result has passed its gate.
     pub succeeded: bool,
     pub branch: String,
     /// The base's name, or its commit if it has none. `None` in a draft that names none.
     pub base: Option<String>,
-    /// The CLIs' own estimate.
+    /// The cost, as the agent CLIs estimate it.
     #[specta(type = u32)]
     pub cost_usd: f64,
     pub checkpoint: Option<CheckpointView>,
     pub verdict: Option<Verdict>,
-    /// An agent is at work on the verdict, or about to be.
+    /// An agent is working on the verdict, or is about to.
     pub being_judged: bool,
-    /// The unlisted task that gives the verdict, for its transcripts and its Stop.
+    /// The unlisted task that gives the verdict. Clients need it to show its transcripts and to
+    /// stop it.
     pub judge: Option<TaskView>,
-    /// The name of the spec file that it came with.
+    /// The name of the spec file that the piece was created with.
     pub spec_file: Option<String>,
-    /// Those that it moves through.
+    /// The phases that the piece goes through.
     pub phases: Vec<SprintPhase>,
     /// Oldest first.
     pub sprints: Vec<SprintView>,
     /// Oldest first. The last waits for approval if it is `proposed`.
     pub plans: Vec<Plan>,
     pub auto_resume: bool,
-    /// After this time nothing starts. `None` once it has passed.
+    /// Nothing starts after this time. `None` once it has passed.
     pub deadline: Option<Time>,
-    /// Why it is `done`.
+    /// How the piece came to be `done`.
     pub conclusion: Option<Conclusion>,
     pub pull_request: Option<PullRequest>,
-    /// Holds, and waits that end by themselves.
+    /// The providers on hold, including waits that end by themselves.
     pub holds: Vec<HoldView>,
     /// Why nothing new starts, while it is paused or draining.
     pub pause_reason: Option<String>,
     /// The piece's spending cap.
     #[specta(type = Option<u32>)]
     pub budget_usd: Option<f64>,
-    /// How much of a subscription's usage window is gone.
+    /// How much of a subscription's usage window has been used.
     pub usage: Option<UsageWindow>,
-    /// The agents at once that the governor allows after a rate limit.
+    /// How many agents may run at once, while that is lowered after a rate limit.
     pub throttled_to: Option<u32>,
     pub base_check: Option<BaseCheck>,
-    /// What the gate is at work on.
+    /// What the gate is checking now.
     pub gating: Option<GateActivity>,
-    /// The check from nothing before Review. `None` with no gate, or until something lands.
+    /// The check of a fresh clone before Review. `None` if there is no gate, or nothing has landed
+    /// yet.
     pub final_check: Option<FinalCheck>,
     /// Set while tasks wait because the branch fails the gate without their work.
     pub red_tip: Option<RedTipView>,
-    /// It was merged or pushed with `--no-gate`.
+    /// The piece was merged or pushed with `--no-gate`.
     pub gate_skipped: bool,
     /// The tasks whose landed work the branch no longer has.
     pub missing_work: Vec<String>,
-    /// The leading one first.
+    /// The actions that the piece offers, the leading one first.
     pub actions: Vec<PieceAction>,
     /// The scripted agent plays this piece.
     pub scripted: bool,
@@ -120,15 +122,16 @@ pub struct PieceView {
     pub max_retries: u32,
     pub parallel: u32,
     pub gate: Option<String>,
-    /// Who pays. For a draft, who would if the asking client started it.
+    /// Who pays. For a draft, this is who would pay if the requesting client started it.
     pub billing: Option<String>,
     pub started_at: Option<Time>,
-    /// When it last came to rest. `None` while it works.
+    /// When the piece last came to rest. `None` while it is working.
     pub rested_at: Option<Time>,
     pub tasks: Vec<TaskView>,
 }
 
-/// No new agent of this provider starts until a probe gets through. `resume` sends one.
+/// A provider on hold. None of its agents starts until one trial launch, the probe, succeeds.
+/// `resume` sends a probe.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct HoldView {
     pub provider: Agent,
@@ -137,16 +140,16 @@ pub struct HoldView {
     pub reason: String,
     pub fix: String,
     pub probing: bool,
-    /// For a wait: when a probe goes by itself. `None` if it waits for a person.
+    /// When a probe will be sent automatically. `None` if the hold waits for the user.
     pub until: Option<Time>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct RedTipView {
-    /// What is red, as the subject of a sentence: "The base `main`".
+    /// What fails the gate, worded as the subject of a sentence: "The base `main`".
     pub name: String,
     pub reason: String,
-    /// How many tasks go on once it passes.
+    /// How many tasks can continue once the gate passes.
     pub holds_up: u32,
     pub may_sync: bool,
 }

@@ -8,7 +8,7 @@ use specta::Type;
 
 use crate::PieceView;
 
-/// Whose changes `files` lists.
+/// Selects the changes that `ReviewView::files` lists.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 #[serde(tag = "of", rename_all = "snake_case")]
 pub enum DiffScope {
@@ -17,7 +17,7 @@ pub enum DiffScope {
     Task {
         task: String,
     },
-    /// What the attempt's snapshot holds. `None` is the latest that has one.
+    /// What the attempt's snapshot holds. `None` means the latest attempt that has a snapshot.
     Attempt {
         task: String,
         attempt: Option<u32>,
@@ -32,7 +32,7 @@ pub struct ReviewView {
     pub base: String,
     /// The commit that the branch is at.
     pub tip: String,
-    /// The branch that the base stands for. `None` for a tag or a commit.
+    /// The branch that the base refers to. `None` if the base is a tag or a commit.
     pub target: Option<String>,
     /// The user's local branches, the latest first.
     pub branches: Vec<String>,
@@ -47,11 +47,11 @@ pub struct ReviewView {
     pub files: Vec<DiffFile>,
     /// `None` if no gate has run.
     pub gate: Option<GateRun>,
-    /// How a fresh clone of the tip fares. `None` if that is not known.
+    /// The result of gating a fresh clone of the tip. `None` if it is not known.
     pub final_check: Option<FinalCheck>,
     /// The gate that a pull request would run first.
     pub gate_before_push: Option<String>,
-    /// It was merged or pushed with `--no-gate`.
+    /// The piece was merged or pushed with `--no-gate`.
     pub gate_skipped: bool,
     /// Some task has run with the sandbox off.
     pub ran_unsandboxed: bool,
@@ -66,25 +66,25 @@ pub struct ReviewView {
     pub anomalies: Vec<TaskLine>,
     pub verdict: Option<Verdict>,
     pub being_judged: bool,
-    /// For each of the verdict's findings, the task that was made of it.
+    /// For each of the verdict's findings, the id of its follow-up task, if it has one.
     pub follow_ups: Vec<Option<String>>,
     pub pull_request: Option<PullRequest>,
 }
 
-/// `ReviewView::files` is what this merge would add to its target.
+/// What a merge would do. `ReviewView::files` then lists what the merge would add to its target.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct MergeView {
     pub into: String,
-    /// The one that is used if none is named.
+    /// The method that is used if the request names none.
     pub method: MergeMethod,
     /// The target holds earlier work of the piece as a squash, and `files` is what is new since.
     pub since_squash: bool,
     /// The piece is merged, so `files` is what it has added.
     pub is_merged: bool,
-    /// For these paths, `files` has the piece's side.
+    /// The paths that conflict. For these, `files` shows the piece's side.
     pub conflicts: Vec<String>,
     pub extras: Option<Extras>,
-    /// The gate that it would run first, since the merged files have not passed it.
+    /// The gate that the merge would run first, because the merged files have not passed it.
     pub gate: Option<String>,
 }
 
@@ -93,10 +93,10 @@ pub struct MergeView {
 pub struct GateRun {
     pub command: String,
     pub outcome: GateOutcome,
-    /// The transcript of this attempt holds its output.
+    /// The task and attempt whose transcript holds the gate's output.
     pub task: String,
     pub attempt: u32,
-    /// It passed on the very commit that the branch is at.
+    /// The gate passed on exactly the commit that the branch is at.
     pub covers_tip: bool,
 }
 
@@ -106,14 +106,14 @@ pub enum GateOutcome {
     Running,
     Passed,
     Failed,
-    /// It was stopped, or its result was lost.
+    /// The run was stopped, or its result was lost.
     Unfinished,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Synced {
     pub base: String,
-    /// The task that merges it. `None` if the branch has all of it already.
+    /// The task that merges the base. `None` if the branch already has all of it.
     pub task: Option<String>,
     pub piece: PieceView,
 }
@@ -122,7 +122,7 @@ pub struct Synced {
 pub struct Merged {
     pub into: String,
     pub method: MergeMethod,
-    /// Where that branch now stands. `None` if it held the work already.
+    /// The target's new tip. `None` if the target already had the work.
     pub commit: Option<String>,
     pub piece: PieceView,
 }
@@ -131,7 +131,7 @@ pub struct Merged {
 pub struct PullRequestDraft {
     pub title: String,
     pub body: String,
-    /// `None` if a person has to name one.
+    /// The target branch. `None` if the user has to name one.
     pub target: Option<String>,
     /// The default comes first.
     pub remotes: Vec<RemoteView>,
@@ -140,20 +140,21 @@ pub struct PullRequestDraft {
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct RemoteView {
     pub name: String,
-    /// Its web site.
+    /// The address of the repository's web page.
     pub url: Option<String>,
-    /// `gh` or `glab`, if one is installed that may serve it.
+    /// `gh` or `glab`, if one is installed that may work with this remote.
     pub program: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Sent {
     pub pull_request: PullRequest,
-    /// It was open already.
+    /// The pull request was already open.
     pub updated: bool,
-    /// If it is still to be opened: the compare page, with the title and body filled in.
+    /// The compare page, with the title and body filled in, if the pull request still has to be
+    /// opened there.
     pub page: Option<String>,
-    /// What `gh` or `glab` could not do. The branch is pushed all the same.
+    /// What `gh` or `glab` could not do. The branch has been pushed even so.
     pub problem: Option<String>,
     pub piece: PieceView,
 }

@@ -6,9 +6,9 @@ use specta::Type;
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct SettingsView {
-    /// Why only `live` settings can change now.
+    /// If set, only `live` settings can change now, and this says why.
     pub locked: Option<String>,
-    /// In the sheet's order.
+    /// In the order in which Flow Configuration shows them.
     pub settings: Vec<SettingView>,
 }
 
@@ -21,7 +21,7 @@ pub struct SettingView {
     pub control: Control,
     pub value: Option<Value>,
     pub source: Scope,
-    /// What unsetting it here would give.
+    /// The value that would apply if the setting were unset in this scope.
     pub inherited: Option<Value>,
     pub inherited_source: Scope,
     pub live: bool,

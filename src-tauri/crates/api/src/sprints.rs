@@ -9,10 +9,10 @@ use specta::Type;
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Analysis {
-    /// The `breaker` setting. Evidence is kept either way.
+    /// The value of the `breaker` setting. Evidence is kept even while it is off.
     pub enabled: bool,
     pub tripped: bool,
-    /// All six.
+    /// All six patterns.
     pub patterns: Vec<PatternView>,
     /// The tripped ones first, and then those nearest to tripping.
     pub clusters: Vec<Cluster>,
@@ -23,7 +23,7 @@ pub struct PatternView {
     pub pattern: Pattern,
     pub label: String,
     pub points_to: String,
-    /// That of its largest cluster.
+    /// The count of the pattern's largest cluster.
     pub count: u32,
     pub threshold: u32,
 }
@@ -45,12 +45,12 @@ pub struct CheckpointView {
     pub title: String,
     pub reason: String,
     pub at: Time,
-    /// What passes it, and the words on that button. `resume` does the same.
+    /// The action that passes the checkpoint, as `resume` also does. `button` is its label.
     pub action: PieceAction,
     pub button: String,
-    /// Nothing starts while it waits. If false, only the creation of tasks waits.
+    /// Nothing starts while the checkpoint is open. If false, only the creation of tasks waits.
     pub stops_starts: bool,
-    /// The other open ones, which come next.
+    /// The other open checkpoints, which come after this one.
     pub behind: Vec<Trigger>,
     pub summary: Summary,
     /// The clusters that the breaker is tripped on.
@@ -60,11 +60,11 @@ pub struct CheckpointView {
 /// One reviewer's conversation about a task's change.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct TaskReview {
-    /// The attempt whose transcript holds it.
+    /// The attempt whose transcript holds the review.
     pub attempt: u32,
     pub agent: Agent,
     pub model: Option<String>,
-    /// `None` while it is under way, or if it was given up.
+    /// `None` while the review is under way, or if it was abandoned.
     pub opinion: Option<Opinion>,
     #[specta(type = u32)]
     pub cost_usd: f64,

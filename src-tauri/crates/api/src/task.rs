@@ -12,7 +12,7 @@ use crate::TaskReview;
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct TaskView {
     pub id: String,
-    /// From 1, in file order.
+    /// The task's number in file order, from 1.
     pub position: u32,
     pub title: String,
     /// Shortened if it is very long.
@@ -30,12 +30,12 @@ pub struct TaskView {
     /// Oldest first.
     pub reviews: Vec<TaskReview>,
     pub worktree: Option<String>,
-    /// The live agent's.
+    /// The process id of the live agent.
     pub pid: Option<u32>,
-    /// It has had no output for `stall_after`: since `silent_since`.
+    /// The agent has printed nothing for at least `stall_after`. `silent_since` says since when.
     pub stalled: bool,
     pub silent_since: Option<Time>,
-    /// Weak signs that it is going in circles.
+    /// Weak signs that the agent is in a loop.
     pub warning: Option<String>,
     /// For an unfinished task: why it did or did not start.
     pub frontier: Option<String>,
@@ -43,34 +43,34 @@ pub struct TaskView {
     pub waiting_until: Option<Time>,
     /// Why it is failed or blocked, or why it waits for a retry.
     pub failure: Option<FailureView>,
-    /// The leading one first.
+    /// The actions that the task offers, the leading one first.
     pub actions: Vec<Action>,
-    /// What it accepts besides, for a menu, the composer or Health.
+    /// Other actions that the task accepts, which a menu, the composer or Health offers.
     pub further_actions: Vec<Action>,
-    /// It is pending, so it can be edited or removed.
+    /// The task is pending, so it can be edited or removed.
     pub editable: bool,
-    /// What the engine has dealt with by itself, by cause.
+    /// The failures that the engine has recovered from by itself, grouped by cause.
     pub recoveries: Vec<Recovery>,
     /// Nudges that have not reached the agent yet.
     pub inbox: Vec<String>,
     /// The protected paths that Approve would accept.
     pub unapproved: Vec<String>,
-    /// A person has looked at its block and cannot resolve it yet.
+    /// The user has seen the task's block, and cannot resolve it yet.
     pub acknowledged: bool,
-    /// What the sandbox refused it, while it waits for a person.
+    /// What the sandbox denied the task. It is set while the task waits for the user.
     pub refused: Option<RefusedView>,
     pub diagnosis: Option<Diagnosis>,
     /// Why the last Recover, Diagnose or clean did not work.
     pub mishap: Option<String>,
-    /// While it is stopped: the shell command that opens its conversation, or at least its worktree.
+    /// For a stopped task: the shell command that opens its conversation, or at least its worktree.
     pub take_over: Option<String>,
-    /// For Agent View, on the latest attempt.
+    /// The notice that Agent View shows on the latest attempt.
     pub notice: Option<Notice>,
-    /// Send it back with an action, so that one from a stale view is refused.
+    /// A client sends this back with an action, so that an action from a stale view is refused.
     pub revision: u32,
-    /// Automatic retries since a person last stepped in.
+    /// The number of automatic retries since the user last stepped in.
     pub retries: u32,
-    /// Done by Mark Completed, without the gate.
+    /// The task was finished with Mark Completed, without the gate.
     pub accepted_by_hand: bool,
     /// The piece's tip after this task landed. `None` if it landed no commit.
     pub commit: Option<String>,
@@ -89,22 +89,24 @@ pub struct AttemptView {
     pub model: Option<String>,
     pub started_at: Time,
     pub ended_at: Option<Time>,
-    /// The part of that time in which it lay ended, before it was continued.
+    /// The time between `started_at` and `ended_at` in which the attempt had ended and was waiting
+    /// to be continued.
     pub idle_seconds: u32,
     pub turns: u32,
-    /// From a CLI that reports no cost.
+    /// The tokens used, if the agent CLI reports no cost.
     #[specta(type = u32)]
     pub tokens: u64,
     #[specta(type = u32)]
     pub cost_usd: f64,
     pub snapshot: Option<String>,
-    /// What the snapshot holds: the task's commits, and files with uncommitted changes.
+    /// The number of the task's commits in the snapshot. `edits` counts its files with uncommitted
+    /// changes.
     pub commits: u32,
     pub edits: u32,
     pub failure: Option<FailureView>,
-    /// The agent's closing words.
+    /// The agent's final message.
     pub summary: Option<String>,
-    /// The note that it left for the next conversation.
+    /// The note that the agent left for the next conversation.
     pub handoff: Option<String>,
     /// The defaults that the agent reported choosing.
     pub decisions: Vec<String>,
@@ -120,10 +122,10 @@ pub struct FailureView {
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct RefusedView {
-    /// A path, or a variable as `$NAME`.
+    /// The path that was denied, or the variable as `$NAME`.
     pub item: String,
-    /// Whose `allow` is in force: the project's, unless the piece has its own.
+    /// The scope whose `allow` setting applies: the project, unless the piece sets its own.
     pub of: reprise_core::SettingsOf,
-    /// That setting with the item added.
+    /// The value of that setting with the item added.
     pub allow: Vec<String>,
 }

@@ -6,13 +6,15 @@ use specta::Type;
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Timeline {
-    /// The piece's own first, and then its tasks in their order. One with nothing to show is left out.
+    /// The piece's own lanes come first, and then those of its tasks in order. An empty lane is
+    /// left out.
     pub lanes: Vec<Lane>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct Lane {
-    /// `None` for the piece's two: its pauses, checkpoints and waits for a provider, and the runs of its gate.
+    /// `None` for the piece's own two lanes. One has its pauses, checkpoints and waits for a
+    /// provider, and the other has the runs of its gate.
     pub task: Option<String>,
     pub title: String,
     /// Oldest first.
@@ -23,27 +25,27 @@ pub struct Lane {
 pub struct Stretch {
     pub kind: StretchKind,
     pub from: Time,
-    /// `None` while it lasts.
+    /// `None` while the stretch is still going on.
     pub to: Option<Time>,
-    /// The attempt whose transcript tells of it.
+    /// The attempt whose transcript covers this stretch.
     pub attempt: Option<u32>,
-    /// Work, a gate or a review that ended in a failure.
+    /// The work, gate or review ended in a failure.
     pub failed: bool,
-    /// How the work ended, or why it waits.
+    /// How the work ended, or the reason for the wait.
     pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum StretchKind {
-    /// The agent or the command.
+    /// The task's agent or command is running.
     Work,
     /// A task's wait in the landing queue with its gate, or one run of the gate.
     Gate,
     /// A reviewer, or the verdict.
     Review,
-    /// It ends by itself.
+    /// A wait that ends by itself.
     Wait,
-    /// It ends when a person acts.
+    /// A wait that ends when the user acts.
     NeedsYou,
 }

@@ -12,7 +12,7 @@ pub enum TranscriptSource {
     Attempt {
         piece: PieceId,
         task: String,
-        /// From 1. `None` is the latest.
+        /// Attempts are numbered from 1. `None` means the latest.
         attempt: Option<u32>,
     },
     /// Any saved conversation or stream, by its absolute path.
@@ -31,6 +31,6 @@ pub struct SavedTranscripts {
     pub conversations: Vec<Conversation>,
     /// There are older ones too.
     pub more: bool,
-    /// Where they were looked for.
+    /// The folders that were searched.
     pub folders: Vec<String>,
 }

@@ -34,7 +34,8 @@ mod tests {
     use super::*;
     use crate::args::Cli;
 
-    /// From serde's own list of the names that it expects, so that no new action is left out.
+    /// Lists every variant, from the names in serde's error, so that a new action cannot be left
+    /// out.
     fn every<T: DeserializeOwned>() -> Vec<T> {
         let expected = serde_json::from_value::<T>("?".into()).err().unwrap().to_string();
         let names = expected.split('`').skip(3).step_by(2);

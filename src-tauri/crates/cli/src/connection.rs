@@ -1,4 +1,5 @@
-//! The way to the engine, which is started whenever none answers, and replaced if it is older.
+//! The connection to the engine. It starts an engine if none answers, and replaces one of an older
+//! build.
 
 use std::io::{self, Read};
 use std::path::PathBuf;
@@ -16,7 +17,7 @@ use reprise_host::{
 
 use crate::output;
 
-/// How long an engine may take to come or go, on a loaded machine with a database to migrate.
+/// How long an engine may take to start or stop, on a loaded machine with a database to migrate.
 const ENGINE_TIMEOUT: Duration = Duration::from_secs(60);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const STOP_RETRY_INTERVAL: Duration = Duration::from_millis(200);
@@ -26,16 +27,19 @@ pub struct Connection {
     pub folder: DataFolder,
     client: Client,
     json: bool,
-    /// As it was when this command began. An upgrade may replace or remove it meanwhile.
+    /// This program's path and build when the command began. An upgrade may replace or remove the
+    /// file later.
     program: Option<(PathBuf, Build)>,
-    /// An older engine is looked for once, so a command that follows never starts a contest.
+    /// The result of replacing an older engine. That is tried only once, so that a long-running
+    /// command never fights another client over the engine.
     upgrade_result: OnceLock<Result<(), Refusal>>,
 }
 
 impl Connection {
     pub fn new(json: bool) -> Result<Self, Refusal> {
         let folder = DataFolder::locate()?;
-        // There the data folder seems empty, and a new engine would be started for it.
+        // Within a sandbox the data folder looks empty, so this command would start a second engine
+        // for it.
         let launch = std::env::var_os(LAUNCH_VARIABLE)
             .filter(|_| std::env::var_os(SANDBOX_VARIABLE).is_some());
         if launch.is_some_and(|launch| PathBuf::from(launch).starts_with(folder.launches())) {
@@ -49,7 +53,8 @@ impl Connection {
         Ok(Self { client, folder, json, program, upgrade_result: OnceLock::new() })
     }
 
-    /// For a request that is safe to repeat, should the engine go away before it answers.
+    /// Sends a request that is safe to repeat, and repeats it if the engine goes away before it
+    /// answers.
     pub fn call<C: Call + Clone>(&self, call: C) -> Result<C::Reply, Refusal> {
         self.with_restarts(|| self.client.call(call.clone()))
     }
@@ -76,7 +81,8 @@ impl Connection {
         self.await_engine(None)
     }
 
-    /// Only the holder of the handover starts one, so an older client cannot slip its own in.
+    /// Waits for an engine, and starts one if needed. Only the client that holds the handover lock
+    /// starts one, so that an older client cannot start its own during an upgrade.
     fn await_engine(&self, mut handover: Option<Handover>) -> Result<EngineView, Refusal> {
         let deadline = Instant::now() + ENGINE_TIMEOUT;
         let mut spawned: Option<Child> = None;
@@ -88,7 +94,7 @@ impl Connection {
                 return Ok(engine);
             }
             match spawned.as_mut().map(Child::try_wait).transpose().map_err(cannot_start)? {
-                // An engine that holds the lock and does not answer is just coming or going.
+                // An engine that holds the lock and does not answer is starting or stopping.
                 None if !EngineLock::is_held(&self.folder)
                     && self.take_handover(&mut handover)? =>
                 {
@@ -109,7 +115,8 @@ impl Connection {
         Ok(handover.is_some())
     }
 
-    /// Agents go on under their keepers, and the new engine adopts them.
+    /// Replaces a running engine of an older build. Agents keep running under their keepers, and
+    /// the new engine adopts them.
     fn replace_older(&self) -> Result<(), Refusal> {
         let Some((_, build)) = &self.program else { return Ok(()) };
         let is_older =
@@ -130,9 +137,11 @@ impl Connection {
         self.upgrade_result.get_or_init(replace).clone()
     }
 
-    /// It may end before it answers. The lock tells whether it did.
+    /// Asks the engine to stop. It may end before it answers, so the caller checks the lock to see
+    /// whether it did.
     fn ask_to_stop(&self) {
-        // One that answers and does not understand is of another release.
+        // An engine that answers but does not understand is of another release, so it gets a
+        // signal.
         if self
             .client
             .call(StopEngine)
@@ -142,9 +151,10 @@ impl Connection {
         }
     }
 
-    /// Returns the pid of the engine that ran, if one answered, once it is gone.
+    /// Stops the engine and waits until it is gone. Returns its pid, if one answered.
     pub fn stop(&self) -> Result<Option<u32>, Refusal> {
-        // A stop is a signal, which the engine cannot refuse.
+        // This is checked here because a stop can fall back on a signal, which the engine cannot
+        // refuse.
         if self.folder.is_within_launch(std::process::id(), &[]) {
             return Err(Refusal::within_launch());
         }
@@ -154,7 +164,7 @@ impl Connection {
             if let Ok(Some(engine)) = self.running()
                 && *stopped.get_or_insert(engine.pid) != engine.pid
             {
-                // Another client has started the next one already.
+                // Another client has already started the next engine.
                 break;
             }
             self.ask_to_stop();
@@ -185,7 +195,7 @@ impl Connection {
             _ => self.folder.binary(),
         };
         let mut environment = environment::current();
-        // The engine has another current folder, and must find the same data folder.
+        // The engine runs in another working directory, and must find the same data folder.
         environment.set("REPRISE_HOME", self.folder.root().to_string_lossy());
         spawn_detached(&program, &["engine", "serve"], &environment).map_err(cannot_start)
     }
@@ -215,7 +225,7 @@ fn cannot_start(error: io::Error) -> Refusal {
         .hint("Check that the `reprise` program is still in its place, and try again.")
 }
 
-/// An engine that cannot serve prints its refusal as JSON.
+/// Finds out why an engine ended at start-up. One that cannot serve prints its refusal as JSON.
 fn startup_refusal(child: Option<Child>, status: std::process::ExitStatus) -> Refusal {
     let mut printed = String::new();
     child.and_then(|child| child.stderr).map(|mut stderr| stderr.read_to_string(&mut printed));

@@ -18,7 +18,7 @@ pub struct Context {
     pub engine: Connection,
     pub json: bool,
     pub yes: bool,
-    /// `None` is the current folder.
+    /// The value of `--repo`. `None` means the current folder.
     pub repo: Option<PathBuf>,
 }
 
@@ -49,7 +49,8 @@ impl Context {
         if self.yes { Ok(()) } else { output::confirm(effect, question) }
     }
 
-    /// Windows has no sandbox, so the first start asks. Only a person can agree, not `--yes`.
+    /// Sends a request that starts a piece. Windows has no sandbox, so the first start there asks
+    /// whether to run without one. The user must answer; `--yes` does not count.
     pub fn start<C: Call + Clone>(&self, call: C) -> Result<C::Reply, Refusal> {
         match self.engine.call(call.clone()) {
             Err(refusal) if cfg!(windows) && refusal.code == Code::NoSandbox => {
@@ -75,7 +76,8 @@ impl Context {
     }
 }
 
-/// The engine has another current folder. The error is a cause, to put in a sentence.
+/// Makes a path absolute, since the engine runs in another working directory. The error is a clause
+/// to put in a sentence.
 pub fn absolute(path: &Path) -> Result<String, String> {
     let path = std::path::absolute(path).map_err(|error| error.to_string())?.into_os_string();
     path.into_string().map_err(|path| format!("its path {} is not UTF-8", path.display()))
@@ -96,7 +98,8 @@ pub fn unknown_task<'a>(piece: &str, id: &str, known: impl Iterator<Item = &'a s
     or_unknown_option(Refusal::unknown_task(piece, id, known), id)
 }
 
-/// A name may start with dashes, so a mistyped option shows only when nothing has that name.
+/// Turns the refusal of an unknown name that starts with `--` into one about an unknown option.
+/// Names may start with dashes, so clap cannot catch a mistyped option.
 pub fn or_unknown_option(refusal: Refusal, name: &str) -> Refusal {
     if !name.starts_with("--") || !matches!(refusal.code, Code::UnknownPiece | Code::UnknownTask) {
         return refusal;

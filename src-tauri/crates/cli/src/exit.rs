@@ -6,7 +6,7 @@ use clap::error::ErrorKind;
 use reprise_core::{Code, Refusal};
 
 pub const UNFINISHED: u8 = 1;
-/// `doctor` leaves an error.
+/// `doctor` found an error that is still unresolved.
 pub const UNRESOLVED: u8 = 1;
 pub const REFUSED: u8 = 2;
 pub const TIMED_OUT: u8 = 3;
@@ -18,7 +18,7 @@ pub type CommandResult<T = ExitCode> = Result<T, Abort>;
 #[derive(Debug)]
 pub enum Abort {
     Refused(Refusal),
-    /// The reader of our output has gone, as `head` does.
+    /// The program that reads our output has closed the pipe, as `head` does.
     OutputClosed,
 }
 

@@ -24,7 +24,7 @@ use crate::args::Cli;
 use crate::exit::Abort;
 
 pub fn main() -> ExitCode {
-    // Every launch waits for its keeper, which has no use for the parser.
+    // These internal commands skip clap, because every launch waits for them to start.
     match &Vec::from_iter(std::env::args_os().skip(1))[..] {
         [verb, folder] if verb == "keeper" => return reprise_host::run_keeper(folder.as_ref()),
         [verb, stage @ ..] if verb == "sandbox" && stage.len() > 1 => {

@@ -71,6 +71,6 @@ fn labelled(label: &str, text_style: Style, text: &str) {
 }
 
 fn to_stderr(line: &str) {
-    // With stderr closed there is nowhere left to say so.
+    // If stderr is closed, there is nowhere to report the error.
     let _ = writeln!(io::stderr(), "{line}");
 }

@@ -1,11 +1,11 @@
-//! Other people's text, made harmless for a terminal.
+//! Makes untrusted text safe to print to a terminal.
 
 use anstream::adapter::strip_str;
 use reprise_core::text::{escaped, steers_a_terminal};
 
 /// The lines of `text`, without escape sequences. Tabs stay.
 pub fn lines(text: &str) -> impl Iterator<Item = String> {
-    // Line by line, so that a sequence that never ends hides little.
+    // Escapes are stripped line by line, so that an unterminated sequence hides at most one line.
     text.trim_end().lines().flat_map(|line| line.trim_end_matches('\r').split('\r')).map(|line| {
         let mark = |c| if c != '\t' && steers_a_terminal(c) { '\u{fffd}' } else { c };
         strip_str(line).flat_map(str::chars).map(mark).collect()
@@ -18,7 +18,8 @@ pub fn line(text: &str) -> String {
     non_empty.collect::<Vec<_>>().join(" ").replace('\t', " ")
 }
 
-/// JSON lets DEL, C1 controls and bidirectional overrides stand. Escaping them changes no value.
+/// Escapes DEL, C1 controls and bidirectional overrides, which JSON allows unescaped. No value
+/// changes.
 pub fn json(compact: &str) -> String {
     escaped(compact, |c| format!("\\u{:04x}", u32::from(c)))
 }

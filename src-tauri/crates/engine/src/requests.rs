@@ -138,7 +138,7 @@ pub fn view(handle: &Handle, piece: PieceId) -> Result<PieceView, Refusal> {
     handle.ask(move |engine| engine.piece_view(piece))
 }
 
-/// A draft shows who would pay if this client started it.
+/// Returns the piece's view. For a draft, it adds who would pay if this client started it.
 fn view_for(
     handle: &Handle,
     piece: PieceId,

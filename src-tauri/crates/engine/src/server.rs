@@ -1,5 +1,6 @@
-//! The socket: one request a connection, one line each way. A slow client holds up only itself,
-//! and counts as a client only while it is being answered or watches.
+//! The socket server. Each connection carries one request and one reply, of one line each. A slow
+//! client delays only itself, and keeps the engine from exiting as idle only while it is being
+//! answered or is watching.
 
 use std::io;
 use std::time::Duration;
@@ -19,16 +20,17 @@ use crate::engine::Ending;
 use crate::handle::{Caller, Handle};
 use crate::{concealing, requests};
 
-/// Room for the largest piece file, with its escapes.
+/// This leaves room for the largest piece file once it is escaped as JSON.
 const MAX_REQUEST_BYTES: u64 = 64 << 20;
-/// For a whole request to arrive, and for a client to take any more of its answer.
+/// How long a whole request may take to arrive, and how long a client may pause in reading its
+/// reply.
 const IO_TIMEOUT: Duration = Duration::from_secs(30);
-/// A parser's complaint quotes the request.
+/// A parse error is cut short, because it quotes the request.
 const MAX_PARSE_ERROR_CHARS: usize = 300;
 
 pub struct Server(Runtime);
 
-/// The caller holds the engine's lock.
+/// Starts the server. The caller must hold the engine's lock.
 pub fn listen(
     folder: &DataFolder,
     handle: Handle,
@@ -94,7 +96,7 @@ fn interruption() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// Keeps the engine from exiting as idle.
+/// Counts as a client until it is dropped, which keeps the engine from exiting as idle.
 struct ClientGuard(Handle);
 
 impl ClientGuard {
@@ -134,7 +136,7 @@ async fn exchange(
     }
     let guard = ClientGuard::begin(handle);
     concealing::learn_from(&envelope.environment);
-    // Before the reply, so that the client misses nothing after it.
+    // The subscription is made before the reply is sent, so that the client misses no later change.
     let watch = matches!(envelope.request, Request::Watch(_)).then(|| feed.subscribe());
     let stops = matches!(envelope.request, Request::StopEngine(_));
     let Ok(answer) = answer(stream, handle, envelope).await else {
@@ -162,7 +164,8 @@ fn is_within_launch(handle: &Handle, pid: u32) -> bool {
     live.is_ok_and(|(folder, launches)| folder.is_within_launch(pid, &launches))
 }
 
-/// A request runs to its end even if its client hangs up, but it can find that out.
+/// Runs the handler. It runs to its end even if the client hangs up, but `Caller` lets it find that
+/// out.
 async fn answer(
     mut stream: &Stream,
     handle: &Handle,
@@ -201,7 +204,7 @@ async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
             Refusal::new(Code::BadUsage, message).hint("Split the piece, or shorten its briefs.")
         ));
     }
-    // Parsing megabytes would hold up every other client's socket.
+    // Parsing runs on another thread, since a request of megabytes would block every other client.
     let parsed = spawn_blocking(move || Envelope::parse(&line)).await?;
     Ok(parsed.map_err(|error| match error {
         EnvelopeError::OtherVersion(refusal) => refusal,
@@ -211,7 +214,8 @@ async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
 
 async fn refuse(mut stream: &Stream, refusal: Refusal) -> io::Result<()> {
     send(stream, serde_json::to_vec(&Err::<(), _>(refusal))?).await?;
-    // A client that is still writing would otherwise get a broken pipe, and never this answer.
+    // The rest of the request is drained. A client that is still writing would otherwise get a
+    // broken pipe, and never read the refusal.
     timeout(IO_TIMEOUT, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await?.map(drop)
 }
 

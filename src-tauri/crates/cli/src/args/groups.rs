@@ -1,4 +1,4 @@
-//! The commands under headings, which clap has only for options.
+//! Groups the commands under headings in `--help`. Clap has headings only for options.
 
 use clap::{Command, CommandFactory, Subcommand};
 
@@ -7,7 +7,7 @@ use super::{
     UpkeepCommands,
 };
 
-/// Each heading, with a command that holds the group as its subcommands.
+/// Returns each heading, with a command whose subcommands are that group.
 pub fn groups() -> [(&'static str, Command); 7] {
     fn group<S: Subcommand>() -> Command {
         S::augment_subcommands(Command::new("reprise"))

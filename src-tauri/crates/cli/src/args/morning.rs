@@ -1,4 +1,4 @@
-//! What needs a person.
+//! The arguments of `needs-you`.
 
 use clap::Args;
 

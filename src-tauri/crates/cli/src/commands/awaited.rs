@@ -104,7 +104,7 @@ fn wait_while(
         && deadline.is_none_or(|deadline| Instant::now() < deadline)
     {
         match &mut changes {
-            // The view is read anew once the feed is open, so that no change falls between.
+            // The view is read again once the feed is open, so that no change is missed in between.
             None => changes = Some(Changes::open(&context.engine)?),
             Some(changes) => {
                 if !changes.next(&context.engine, Some(view.id), deadline)?.events {

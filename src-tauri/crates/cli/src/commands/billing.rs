@@ -9,7 +9,8 @@ use super::suggestions::settings_for;
 use crate::context::Context;
 use crate::output;
 
-/// For a piece that is about to start in this environment, and falls back on the settings `of`.
+/// Says who will pay for a piece that is about to start in this environment. The piece inherits the
+/// settings of the scope `of`.
 pub fn announce_for(context: &Context, spec: &PieceSpec, of: SettingsOf) -> Result<(), Refusal> {
     let (flow, environment) = (settings_for(context, spec, of)?.flow(), environment::current());
     for agent in spec.agents(&flow) {

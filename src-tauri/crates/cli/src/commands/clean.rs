@@ -37,8 +37,8 @@ pub fn clean(context: &Context, args: &CleanArgs) -> CommandResult {
     context.print(&json!({ "cleaned": cleaned }), || show::disk::cleaned(&cleaned, &disk))
 }
 
-/// A path names its worktree wherever it is typed. The other choices are within the project, if
-/// the current folder is in one.
+/// Lists the worktrees to choose from. `--path` can name one of any project. The other choices
+/// cover only the current folder's project, if there is one.
 fn disk_use(context: &Context, args: &CleanArgs) -> Result<DiskUse, Refusal> {
     let may_be_outside = args.piece.is_none() && context.repo.is_none();
     let project = match args.paths.is_empty().then(|| context.project()).transpose() {
@@ -86,7 +86,8 @@ fn at_paths<'a>(
     Ok(chosen)
 }
 
-/// What was asked for by name is refused, where a wider choice only passes it over.
+/// Refuses a worktree that is in use. This is for one that the user named; a wider choice only
+/// skips it.
 fn removable(worktree: &WorktreeUse) -> Result<&WorktreeUse, Refusal> {
     Some(worktree).filter(|worktree| worktree.removable).ok_or_else(|| {
         let message = format!("The worktree of {} is in use.", show::disk::owner(worktree));

@@ -20,7 +20,8 @@ fn script(shell: Shell) -> String {
     String::from_utf8_lossy(&script).into_owned()
 }
 
-/// clap_complete would offer hidden commands too, and clap can remove none.
+/// Copies the command without its hidden subcommands. clap_complete would offer those too, and clap
+/// cannot remove one.
 fn visible(command: &Command) -> Command {
     if !command.has_subcommands() {
         return command.clone();

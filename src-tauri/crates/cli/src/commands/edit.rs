@@ -69,7 +69,7 @@ fn changed(mut task: TaskSpec, fields: TaskFields, spec: &PieceSpec) -> Result<T
     })
 }
 
-/// A comma parts ids, unless it is part of one.
+/// Splits the word at commas, unless the whole word is the id of a task.
 fn ids_in(word: &str, spec: &PieceSpec) -> Vec<String> {
     if spec.tasks.iter().any(|task| task.id == word) {
         return vec![word.to_owned()];

@@ -12,7 +12,7 @@ use crate::exit::CommandResult;
 use crate::{output, safe_text, show};
 
 pub fn run(context: &Context, args: ImportArgs) -> CommandResult {
-    // Read here and not by the engine, which cannot see our /dev/stdin.
+    // The file is read here, because the engine cannot see this process's /dev/stdin.
     let mut imported = reprise_plans::import(&args.file, args.tag.as_deref())?;
     if let Some(name) = args.name {
         imported.spec.name = name;
@@ -29,7 +29,7 @@ pub fn run(context: &Context, args: ImportArgs) -> CommandResult {
         let toml = reprise_plans::export(&spec);
         (json["name"], json["tasks"], json["toml"]) =
             (json!(spec.name), json!(spec.tasks), json!(toml));
-        // An export spells every control character as an escape, so it is safe as it is.
+        // An export escapes every control character, so it is safe to print as it is.
         return context.print(&json, || toml.lines().map(str::to_owned).collect());
     }
 

@@ -80,7 +80,7 @@ pub fn events(context: &Context, name: Option<&str>, follow: bool) -> CommandRes
 
 pub fn export(context: &Context, name: &str) -> CommandResult {
     let toml = context.engine.call(ExportPiece { piece: context.piece(name)? })?;
-    // An export spells every control character as an escape, so it is safe as it is.
+    // An export escapes every control character, so it is safe to print as it is.
     let lines = || toml.lines().map(str::to_owned).collect();
     context.print(&json!({ "name": name, "toml": toml }), lines)
 }

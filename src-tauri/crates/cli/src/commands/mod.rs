@@ -30,10 +30,12 @@ use crate::context::Context;
 use crate::exit::CommandResult;
 
 pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> CommandResult {
-    // Not built up front: a launch has only its own folder, and may have no data folder.
+    // The context is built on demand, because a command within a launch has only the launch's
+    // folder, and may have no data folder.
     let context = || Connection::new(json).map(|engine| Context { engine, json, yes, repo });
     match command {
-        // Before any context, so that even a refusal to find the data folder is JSON.
+        // `serve` builds no context, so that even its failure to find the data folder is printed as
+        // JSON.
         Command::Upkeep(UpkeepCommands::Engine(EngineCommand::Serve)) => Ok(engine::serve()),
         Command::Upkeep(UpkeepCommands::Completions { shell }) => completions::print(shell),
         Command::Run(command) => run_command(context()?, command),

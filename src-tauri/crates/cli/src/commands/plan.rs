@@ -32,7 +32,7 @@ pub fn plan(context: &Context, args: PlanArgs) -> CommandResult {
     let mut spec = PieceSpec { name, goal, base: args.base, spec_file, ..PieceSpec::default() };
     for word in &args.set {
         let change = config::change(word)?;
-        // With nothing after the sign, these two mean none, and so no suggestion either.
+        // `setup=` and `gate=` mean no command at all, so none is suggested either.
         let none = ["setup", "gate"].contains(&&*change.key).then(|| Value::Text(String::new()));
         change
             .value

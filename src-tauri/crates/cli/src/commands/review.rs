@@ -45,7 +45,7 @@ fn review(context: &Context, args: ReviewArgs) -> CommandResult {
         .print(&review, || show::review::summary(&review, &view, args.task.as_deref(), &commands))
 }
 
-/// A file at a time, so that a large diff is never held whole.
+/// Prints one file at a time, so that a large diff is never all in memory.
 fn patches(
     context: &Context,
     piece: PieceId,
@@ -101,7 +101,7 @@ fn sync(context: &Context, args: SyncArgs) -> CommandResult {
     let log = EventLog::from_now(&context.engine, project, piece)?;
     let synced = context.engine.call_once(SyncPiece { piece, from, into, keep_extras })?;
     if synced.task.is_some() {
-        // A conflict goes to an agent.
+        // A conflict would start an agent, which someone pays for.
         billing::announce(context, synced.piece.billing.as_deref());
         return follow(context, changes, log, synced.piece, &following, SuccessRule::Success);
     }
@@ -170,7 +170,8 @@ fn close(context: &Context, name: &str) -> CommandResult {
     context.print(&view, || show::piece::after_action(&view, None, &context.commands(&view)))
 }
 
-/// A gate may take long, so a person is told of it. The request itself reports any refusal.
+/// Tells the user if a gate will run first, since it may take long. A refusal is ignored here,
+/// because the request that follows reports it.
 fn announce_gate(
     context: &Context,
     piece: PieceId,
@@ -185,7 +186,8 @@ fn announce_gate(
     }
 }
 
-/// `send` is told whether the extras are agreed to. The engine names them when it refuses.
+/// Calls `send` without agreeing to extras. If the engine refuses and names them, this asks the
+/// user and sends again with the agreement.
 fn confirm_extras<T>(
     context: &Context,
     question: &str,
@@ -203,7 +205,8 @@ fn confirm_extras<T>(
     }
 }
 
-/// Takes the piece out of Review, and says so if that cuts its verdict short.
+/// Sends a request that takes the piece out of Review, and tells the user if that stopped its
+/// verdict.
 fn conclude<C: Call>(context: &Context, piece: PieceId, call: C) -> Result<C::Reply, Refusal> {
     let read = || context.engine.call(GetPiece { piece });
     let had_pending_verdict = read()?.being_judged;

@@ -14,19 +14,20 @@ use crate::exit::{self, CommandResult};
 use crate::follow::{Changes, EventLog, FollowEnd, follow_until_rest};
 use crate::{output, safe_text, show};
 
-/// How long --stop-on-exit stays to see the agents go. The stop is stored either way.
+/// How long --stop-on-exit waits for the agents to end. The stop is stored even if they take
+/// longer.
 const STOP_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// What makes a follower exit 0.
+/// When a command that follows a piece exits 0.
 #[derive(Clone, Copy, PartialEq)]
 pub enum SuccessRule {
     Success,
-    /// Or a plan that waits for approval.
+    /// Also when a plan waits for approval.
     Plan,
 }
 
 pub fn run(context: &Context, file: &Path, following: &FollowArgs) -> CommandResult {
-    // Read here and not by the engine, which cannot see our /dev/stdin.
+    // The file is read here, because the engine cannot see this process's /dev/stdin.
     let spec = reprise_plans::read(file)?;
     let project = context.project()?;
     let changes = subscribe(context, following)?;
@@ -84,7 +85,8 @@ pub fn wait(context: &Context, name: &str, timeout: Option<Duration>) -> Command
     )
 }
 
-/// Called before the piece is started or read, so that no change and no signal is missed.
+/// Subscribes to changes and signals. Call it before the piece is started or read, so that none is
+/// missed.
 pub fn subscribe(context: &Context, following: &FollowArgs) -> CommandResult<Changes> {
     let changes = Changes::open(&context.engine)?;
     changes.catch_signals(following.stop_on_exit)?;
@@ -101,7 +103,7 @@ pub fn follow(
 ) -> CommandResult {
     if following.detach {
         print_start_warnings(context, &piece)?;
-        // A person has just been told who pays.
+        // Outside JSON, who pays has just been printed, so it is not repeated.
         let billing = piece.billing.clone().filter(|_| context.json);
         return report(context, &PieceView { billing, ..piece }, ExitCode::SUCCESS);
     }
@@ -138,7 +140,8 @@ pub fn follow(
     report(context, &context.engine.call(GetPiece { piece: id })?, code.into())
 }
 
-/// Whoever does not follow a piece is about to walk away, and would miss these.
+/// Prints the warnings from the piece's start. A user who does not follow the piece would otherwise
+/// miss them.
 pub fn print_start_warnings(context: &Context, piece: &PieceView) -> CommandResult<()> {
     EventLog::new(piece.project, Some(piece.id)).catch_up(&context.engine, |events| {
         let is_warning = |event: &&EventView| {

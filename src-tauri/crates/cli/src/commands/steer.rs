@@ -65,8 +65,9 @@ pub fn retry(context: &Context, args: RetryArgs) -> CommandResult {
     task(context, &TaskName { piece: args.piece.name, id }, command)
 }
 
-/// Returns the revision that was confirmed, so that a task that changes meanwhile is left alone.
-/// An action that is not offered is not asked about: the engine's refusal says more.
+/// Asks before `again` and `skip`. Returns the revision that was confirmed, so that the engine
+/// refuses if the task has changed meanwhile. It does not ask about an action that is not offered,
+/// since the engine's refusal explains more.
 fn confirm_task(
     context: &Context,
     piece: PieceId,

@@ -8,7 +8,7 @@ use reprise_host::environment;
 
 use crate::context::Context;
 
-/// The piece's own, and else the settings `of`.
+/// Resolves the piece's own settings on top of those of the scope `of`.
 pub fn settings_for(
     context: &Context,
     spec: &PieceSpec,
@@ -20,7 +20,8 @@ pub fn settings_for(
     Ok(Resolved::from_layers(&layers))
 }
 
-/// Gives the piece the suggested `setup` and `gate` where none is set. The lines show both.
+/// Gives the piece the suggested `setup` and `gate` where none is set. Returns lines that show both
+/// commands.
 pub fn adopt(
     context: &Context,
     project: &ProjectView,

@@ -18,7 +18,8 @@ use crate::exit::CommandResult;
 use crate::follow::Changes;
 use crate::{output, safe_text, show};
 
-/// Nothing tells of a write to a file that Reprise did not launch.
+/// How often a followed file is read again. The engine reports no changes for a file that Reprise
+/// did not launch.
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub fn print(context: &Context, args: TranscriptArgs) -> CommandResult {
@@ -30,7 +31,8 @@ pub fn print(context: &Context, args: TranscriptArgs) -> CommandResult {
             let piece = context.piece(args.piece.as_deref().unwrap_or_default())?;
             let task = args.task.unwrap_or_default();
             changes = args.follow.then(|| Changes::open(engine)).transpose()?;
-            // Fixed first, since a cursor means nothing in the attempt that a retry may start.
+            // The attempt is chosen once, because a cursor would be invalid in a new attempt that a
+            // retry starts.
             let attempt = match args.attempt {
                 None => latest_attempt(context, piece, &task, changes.as_mut())?,
                 chosen => chosen,
@@ -68,7 +70,8 @@ fn explain_refusal(refusal: Refusal, source: &TranscriptSource) -> Refusal {
     }
 }
 
-/// With a way to `wait` for more, it goes on until the transcript has ended.
+/// Prints the transcript page by page. If `wait` is given, it follows until the transcript has
+/// ended.
 fn pages(
     context: &Context,
     source: &TranscriptSource,
@@ -85,7 +88,7 @@ fn pages(
         let wait = wait.as_mut().filter(|_| page.live && (!page.more || page.unsettled.is_some()));
         let unsettled = page.unsettled.filter(|_| wait.is_some());
         request.seek = Seek::After(unsettled.clone().unwrap_or(page.next));
-        // What is printed cannot be replaced, so entries that may still change wait their turn.
+        // Printed text cannot be replaced, so entries that may still change are held back.
         if unsettled.is_some()
             && let Some(first) = context.engine.call(request.clone())?.entries.first()
             && let Some(settled) = page.entries.iter().position(|entry| entry.id == first.id)
@@ -184,7 +187,8 @@ pub fn list(context: &Context, args: TranscriptsArgs) -> CommandResult {
     })
 }
 
-/// With `changes`, it waits for the first attempt as long as one may come.
+/// Returns the number of the task's latest attempt. If `changes` is given, it waits for the first
+/// attempt for as long as one may still start.
 fn latest_attempt(
     context: &Context,
     piece: PieceId,
@@ -215,7 +219,8 @@ fn print_entries(context: &Context, entries: &[Entry]) -> CommandResult<()> {
     }
 }
 
-/// Scripts know six kinds, so what the window folds as context is a notice with a title.
+/// The JSON for scripts has six kinds of entry and no `context`, so a context entry is printed as a
+/// notice with a title.
 fn json_line(entry: &Entry) -> String {
     let mut line = json!(entry);
     if matches!(entry.body, EntryBody::Context { .. }) {

@@ -37,7 +37,8 @@ pub fn restore(context: &Context, snapshot: &str, folder: &Path) -> CommandResul
 
 pub fn delete(context: &Context, name: &str) -> CommandResult {
     let piece = context.engine.call(GetPiece { piece: context.piece(name)? })?;
-    // A piece at work is not asked about: the engine's refusal says more.
+    // There is no confirmation for a piece that is working, since the engine's refusal explains
+    // more.
     if piece.at_rest {
         context.confirm(&show::confirmation::for_delete(&piece), &format!("Delete {name}?"))?;
     }

@@ -1,4 +1,4 @@
-//! Waiting for something to read again, across engine restarts.
+//! Waits for the engine's changes, and reconnects if the engine restarts.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
@@ -10,7 +10,7 @@ use reprise_core::{Code, PieceId, Refusal};
 use super::signals;
 use crate::connection::Connection;
 
-/// Changes come in bursts, and one reading serves a whole burst.
+/// Changes come in bursts. Waiting this long lets one read cover a whole burst.
 const BATCH_DELAY: Duration = Duration::from_millis(20);
 
 enum Wakeup {
@@ -19,7 +19,7 @@ enum Wakeup {
     Signalled { exit_code: u8 },
 }
 
-/// What happened since the last look.
+/// What changed since the last call of `Changes::next`.
 #[derive(Default)]
 pub struct Updates {
     pub events: bool,
@@ -47,7 +47,8 @@ impl Changes {
         Ok(changes)
     }
 
-    /// Makes Ctrl-C news, and with `termination` also the signals that ask a process to end.
+    /// Reports Ctrl-C as an update. With `termination`, it also reports the signals that ask a
+    /// process to end.
     pub fn catch_signals(&self, termination: bool) -> Result<(), Refusal> {
         let sender = self.sender.clone();
         let notify = move |exit_code| drop(sender.send(Wakeup::Signalled { exit_code }));
@@ -57,7 +58,8 @@ impl Changes {
         })
     }
 
-    /// Waits for any change, or until `deadline`, and keeps what concerns `piece`. `None` is all.
+    /// Waits for any change, or until `deadline`. Only changes to `piece` are reported, or to all
+    /// pieces if it is `None`.
     pub fn next(
         &mut self,
         engine: &Connection,

@@ -1,4 +1,4 @@
-//! Staying with a piece while it works.
+//! Follows a piece until it is at rest.
 
 mod changes;
 mod event_log;
@@ -24,7 +24,7 @@ pub enum FollowEnd {
     Signalled { exit_code: u8 },
 }
 
-/// `changes` was opened before `piece` was read.
+/// The caller must open `changes` before it reads `piece`, so that no change is missed.
 pub fn follow_until_rest(
     context: &Context,
     changes: &mut Changes,
@@ -68,7 +68,7 @@ pub fn follow_until_rest(
         if updates.may_be_at_rest || (progress.is_some() && outdated && started >= next_refresh) {
             piece = engine.call(GetPiece { piece: piece.id })?;
             (outdated, new_events) = (false, true);
-            // A view of 20,000 tasks is dear, so reading it takes a tenth of the time at most.
+            // A view of 20,000 tasks is slow to read, so reading is limited to a tenth of the time.
             next_refresh = started + REDRAW_INTERVAL.max(started.elapsed() * 10);
         }
     }

@@ -77,7 +77,8 @@ fn lines(piece: &PieceView, height: usize, width: usize) -> Vec<String> {
     let filled = in_state(Done).count() * BAR_WIDTH / piece.tasks.len().max(1);
     let (done, rest) = ("━".repeat(filled), "─".repeat(BAR_WIDTH - filled));
 
-    // An echoed `^C` shifts the region by a line, and then this is the one that is left behind.
+    // An echoed `^C` shifts the region by a line, and leaves its first line behind. So the first
+    // line is blank.
     let mut lines = vec![String::new()];
     lines.extend(show::table(tasks.iter().take(room).map(|task| show::task::row(task, now))));
     if tasks.len() > room {

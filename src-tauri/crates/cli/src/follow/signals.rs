@@ -4,10 +4,10 @@ use std::future::poll_fn;
 use std::task::{Context, Poll};
 use std::{io, process, thread};
 
-/// Gives the exit code that a shell would report, when its signal has come.
+/// A poll function that gives a shell's exit code for its signal, once that signal has arrived.
 type Listener = Box<dyn FnMut(&mut Context<'_>) -> Poll<u8> + Send>;
 
-/// Calls `tell` for the first signal. A second Ctrl-C ends the process at once.
+/// Calls `notify` for the first signal. After that, Ctrl-C ends the process at once.
 pub fn on_first(termination: bool, notify: impl FnOnce(u8) + Send + 'static) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
     let mut listeners = runtime.block_on(async { listeners(termination) })?;
@@ -16,13 +16,14 @@ pub fn on_first(termination: bool, notify: impl FnOnce(u8) + Send + 'static) -> 
             let mut polls = listeners.iter_mut().map(|listener| listener(context));
             polls.find(Poll::is_ready).unwrap_or(Poll::Pending)
         })));
-        // Ctrl-C alone: a closing terminal sends several hangups, which must not cut a stop short.
+        // Only Ctrl-C does that. A closing terminal sends several hangups, which must not interrupt
+        // a stop.
         process::exit(runtime.block_on(poll_fn(&mut listeners[0])).into())
     });
     Ok(())
 }
 
-/// Ctrl-C comes first.
+/// The first listener is for Ctrl-C.
 #[cfg(unix)]
 fn listeners(termination: bool) -> io::Result<Vec<Listener>> {
     use tokio::signal::unix::{SignalKind, signal};
@@ -36,7 +37,7 @@ fn listeners(termination: bool) -> io::Result<Vec<Listener>> {
     kinds[..if termination { kinds.len() } else { 1 }].iter().map(listen).collect()
 }
 
-/// Ctrl-C comes first.
+/// The first listener is for Ctrl-C.
 #[cfg(windows)]
 fn listeners(termination: bool) -> io::Result<Vec<Listener>> {
     use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};

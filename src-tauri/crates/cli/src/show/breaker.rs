@@ -1,4 +1,4 @@
-//! The circuit breaker's standing and its evidence.
+//! The circuit breaker's state and its evidence.
 
 use console::style;
 use reprise_api::{Analysis, Commands, PatternView};

@@ -1,4 +1,4 @@
-//! A task that needs a person, or is worth a look: what happened, and what to type.
+//! The card of a task that needs the user or has a warning: what happened, and what to type.
 
 use console::style;
 use reprise_api::{Commands, RefusedView, SettingsOf, TaskView, quote};
@@ -8,18 +8,19 @@ use super::task::mark_and_style;
 use super::{command_list, dim, prose, sentence, warning, wrapped};
 use crate::safe_text;
 
-/// What happened to it, if it waits for a person.
+/// What happened to the task, as a verb phrase, if it waits for the user.
 pub fn why_it_needs_user(task: &TaskView) -> Option<&'static str> {
     match task.state {
         TaskState::Failed => Some("failed"),
         TaskState::Blocked => Some("is blocked"),
-        // One with a stage starts on resume, or is being recovered.
+        // A stopped task that has a stage needs nothing: it starts on resume, or is being
+        // recovered.
         TaskState::Stopped if task.stage.is_none() => Some("was stopped"),
         _ => None,
     }
 }
 
-/// Empty if there is nothing to say beyond its row.
+/// Returns no lines if there is nothing to add to the task's row.
 pub fn card(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
     let Some(verb) = why_it_needs_user(task) else {
         return warning_card(task, commands);
@@ -98,7 +99,7 @@ pub fn taken_over(task: &TaskView, command: &str, commands: &Commands<'_>) -> Ve
     lines
 }
 
-/// For a task that is still at work.
+/// The card of a task that is still working, but ignores a stop or may be in a loop.
 fn warning_card(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
     let (what, why) = match &task.warning {
         _ if task.actions == [Action::ForceQuit] => {

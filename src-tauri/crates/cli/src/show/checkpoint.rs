@@ -11,7 +11,7 @@ use crate::safe_text;
 const MAX_LINES: usize = 20;
 const BRIEF_CHARS: usize = 100;
 
-/// "spec ✓ → plan ✓ → [build] → integrate", for a piece of several phases.
+/// The phases as "spec ✓ → plan ✓ → [build] → integrate". `None` if the piece has only one.
 pub fn phases(piece: &PieceView) -> Option<String> {
     let present = piece.sprints.last().filter(|_| piece.started_at.is_some());
     let step = |phase: &reprise_core::SprintPhase| match present {
@@ -24,7 +24,8 @@ pub fn phases(piece: &PieceView) -> Option<String> {
     (piece.phases.len() > 1).then(|| piece.phases.iter().map(step).collect::<Vec<_>>().join(" → "))
 }
 
-/// Blocked and failed tasks have cards of their own, above this.
+/// The checkpoint's report. It leaves out blocked and failed tasks, whose cards are printed above
+/// it.
 pub fn report(
     piece: &PieceView,
     checkpoint: &CheckpointView,

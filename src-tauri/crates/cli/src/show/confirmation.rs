@@ -1,4 +1,4 @@
-//! What a confirmation says first: what goes, and what stays.
+//! The text before a confirmation, which says what is removed and what is kept.
 
 use reprise_api::{PieceView, WorktreeUse};
 use reprise_core::SprintPhase;

@@ -12,7 +12,7 @@ pub fn size(bytes: u64) -> String {
     HumanBytes(bytes).to_string()
 }
 
-/// Its piece and task, or its path if it has none.
+/// Names a worktree by its piece and task, or by its path if it has none.
 pub fn owner(worktree: &WorktreeUse) -> String {
     match (&worktree.piece, &worktree.task) {
         (Some(piece), Some(task)) => format!("{piece}/{task}"),
@@ -51,7 +51,7 @@ pub fn usage(disk: &DiskUse) -> Vec<String> {
     paragraphs([table(disk.worktrees.iter().map(row)), vec![totals], choices])
 }
 
-/// `before` is the disk use that they were chosen from.
+/// `before` is the listing from which the worktrees were chosen.
 pub fn cleaned(cleaned: &[Cleaned], before: &DiskUse) -> Vec<String> {
     if cleaned.is_empty() {
         return vec!["There is no worktree to remove.".to_owned()];

@@ -6,7 +6,7 @@ use reprise_api::EventView;
 use super::{date_and_time, dim, local, mark_and_style, wrapped};
 use crate::safe_text;
 
-/// For a log, which may be read days later.
+/// Formats an event with its date, for a log that may be read days later.
 pub fn record(event: &EventView, with_piece: bool) -> String {
     line(event, &date_and_time(event.at), with_piece)
 }

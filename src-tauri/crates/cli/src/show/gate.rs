@@ -1,4 +1,4 @@
-//! What the gate is at work on, and what it has found wrong with the piece's branch.
+//! What the gate is checking, and what it has found wrong with the piece's branch.
 
 use reprise_api::{Commands, PieceView};
 use reprise_core::{BaseCheck, FinalCheck, GateActivity};

@@ -75,7 +75,7 @@ fn throttle_notice(piece: &PieceView) -> Option<String> {
     Some(format!("After a rate limit, at most {limit} at once. That grows back by itself."))
 }
 
-/// Whatever was spent shows as a cent at least.
+/// Raises any cost above zero to at least one cent, so that it never shows as $0.00.
 pub fn in_cents(usd: f64) -> f64 {
     if usd > 0.0 { usd.max(0.01) } else { 0.0 }
 }

@@ -1,4 +1,4 @@
-//! Views as lines for people. Every line that leaves here is safe for a terminal.
+//! Formats views as lines of text. Every line that this module returns is safe for a terminal.
 
 pub mod breaker;
 pub mod card;
@@ -30,7 +30,7 @@ use textwrap::{Options, WordSplitter};
 
 use crate::safe_text;
 
-/// A cell wider than this pushes its own row along, and not the whole column.
+/// A wider cell shifts the rest of its own row, and does not widen the whole column.
 const MAX_COLUMN_WIDTH: usize = 36;
 const MAX_NAMES: usize = 20;
 
@@ -58,12 +58,12 @@ pub fn sentence(text: &str) -> Vec<String> {
     wrapped(&safe_text::line(text), "")
 }
 
-/// Each line of `text`, with its further parts indented.
+/// Wraps each line of `text`, and indents its continuation lines.
 pub fn hanging_indent(text: &str) -> impl Iterator<Item = String> {
     safe_text::lines(text).flat_map(|line| wrapped(&line, "  "))
 }
 
-/// Says what was done, above how things now stand.
+/// Puts a sentence, which says what was done, above `lines`.
 pub fn with_heading(text: &str, lines: Vec<String>) -> Vec<String> {
     paragraphs([sentence(text), lines])
 }
@@ -73,7 +73,7 @@ fn paragraphs(paragraphs: impl IntoIterator<Item = Vec<String>>) -> Vec<String> 
     non_empty.collect::<Vec<_>>().join(&String::new())
 }
 
-/// An item of a list: a task's id, and something that it has to say.
+/// A list item with a task's id and a text about that task.
 fn task_item(id: &str, text: &str) -> Vec<String> {
     let id = style(safe_text::line(id)).bold();
     wrapped(&format!("  {id}: {}", safe_text::line(text)), "    ")
@@ -106,8 +106,8 @@ fn dim(text: &str) -> String {
     if text.is_empty() { String::new() } else { style(safe_text::line(text)).dim().to_string() }
 }
 
-/// On a terminal, breaks a line between words and starts its further parts with `indent`.
-/// A `command` stays whole, so that it can be copied.
+/// On a terminal, wraps a line between words and starts each continuation with `indent`. Text in
+/// backticks is never broken, so that a command can be copied.
 fn wrapped(line: &str, indent: &str) -> Vec<String> {
     let Some((_, width)) = Term::stdout().size_checked() else {
         return vec![line.to_owned()];
@@ -116,7 +116,8 @@ fn wrapped(line: &str, indent: &str) -> Vec<String> {
         .subsequent_indent(indent)
         .word_splitter(WordSplitter::NoHyphenation)
         .break_words(false);
-    // Spaces between backticks are hidden as a character that safe text never holds.
+    // To keep them from breaking, spaces between backticks are swapped for a character that safe
+    // text never contains.
     let spans = line.split('`').enumerate();
     let glue = |(index, span): (usize, &str)| match index % 2 {
         0 => span.to_owned(),
@@ -134,7 +135,7 @@ fn indented(indent: &str, text: &str) -> impl Iterator<Item = String> {
     safe_text::lines(text).map(move |line| format!("{indent}{line}").trim_end().to_owned())
 }
 
-/// Commands to type, each after what it is for.
+/// A table of commands to type, each after its label.
 fn command_list<'a>(
     indent: &str,
     command_list: impl IntoIterator<Item = (&'a str, String)>,
@@ -143,7 +144,7 @@ fn command_list<'a>(
     table(command_list.into_iter().map(row))
 }
 
-/// Colour never stands alone, so each level has a mark too.
+/// Each level has a mark as well as a colour, so that colour is never the only sign.
 fn mark_and_style(level: Level) -> (&'static str, Style) {
     match level {
         Level::Info => ("·", Style::new()),

@@ -1,4 +1,4 @@
-//! What the changes of model in a project say.
+//! Model advice, which comes from the changes of model in a project.
 
 use console::style;
 use reprise_core::ModelAdvice;

@@ -16,7 +16,7 @@ use crate::safe_text;
 
 const MAX_LINES: usize = 8;
 
-/// What needs a person comes last, where a terminal leaves it in sight.
+/// What needs the user is printed last, so that it stays on the screen.
 pub fn morning(away: &WhileAway, needs: &NeedsYou) -> Vec<String> {
     let now = Time(jiff::Timestamp::now());
     let heading = match needs.count {
@@ -78,7 +78,7 @@ fn list(verb: &str, lines: impl Iterator<Item = String>, count: usize) -> Vec<St
     lines.take(MAX_LINES).chain(more).enumerate().flat_map(row).collect()
 }
 
-/// The list spans all projects, so each command names its own.
+/// The list spans all projects, so each command gets `--repo`.
 fn commands_for(piece: &PlacedPiece) -> Commands<'_> {
     Commands { piece: &piece.summary.name, repo: Some(&piece.repo) }
 }

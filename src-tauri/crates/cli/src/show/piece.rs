@@ -55,7 +55,7 @@ pub fn frontier(piece: &PieceView) -> Vec<String> {
     paragraphs([[vec![headline(piece, now)], limits::pause(piece)].concat(), rows])
 }
 
-/// A few lines on where an action left things.
+/// A few lines on the piece's state after an action.
 pub fn after_action(piece: &PieceView, id: Option<&str>, commands: &Commands<'_>) -> Vec<String> {
     if piece.at_rest {
         return status(piece, commands);
@@ -98,7 +98,8 @@ pub fn state(state: PieceState) -> String {
     text_style.apply_to(state.name()).to_string()
 }
 
-/// At most `count` tasks, in file order, so that a huge piece still fits a few screens.
+/// Picks the `count` most urgent tasks and returns them in file order, so that a huge piece still
+/// fits on a few screens.
 fn most_urgent(piece: &PieceView, count: usize) -> impl Iterator<Item = &TaskView> {
     let mut tasks: Vec<_> = piece.tasks.iter().collect();
     tasks.sort_by_key(|view| match view.state {
@@ -122,7 +123,7 @@ fn rows(piece: &PieceView, now: Time) -> Vec<String> {
     lines
 }
 
-/// A titled list of what tasks have to say.
+/// A titled list of the notes that `of` finds in each task.
 fn notes(title: &str, piece: &PieceView, of: fn(&TaskView) -> Vec<&String>) -> Vec<String> {
     let all =
         piece.tasks.iter().flat_map(|view| of(view).into_iter().map(move |note| (view, note)));
@@ -199,10 +200,10 @@ fn next_steps<'a>(piece: &'a PieceView, commands: &Commands<'_>) -> Vec<(&'a str
             PieceAction::Start => "Start",
             PieceAction::Resume if !piece.missing_work.is_empty() => "Land Again",
             PieceAction::CheckAgain => "Check Again",
-            // A hold carries the same command, as Check Again.
+            // This is left out while a hold shows the same command as Check Again.
             PieceAction::Resume if piece.pause_reason.is_some() || !awaits_check => "Resume",
             PieceAction::Advance if piece.state != PieceState::Checkpoint => "Continue to Review",
-            // A lone failure carries its own command.
+            // A single failed task already shows its own retry command.
             PieceAction::RetryAllFailed if failed > 1 => "Retry All Failed",
             _ => return None,
         };

@@ -147,7 +147,7 @@ fn path(file: &DiffFile) -> String {
     visible(&format!("{from}{}", file.path))
 }
 
-/// In code under review, a control character is shown and not dropped.
+/// Escapes control characters. In code under review they must be shown, not dropped.
 fn visible(text: &str) -> String {
     escaped(text, |c| if c == '\t' { c.into() } else { c.escape_debug().to_string() })
 }

@@ -58,7 +58,7 @@ pub fn frontier_row(task: &TaskView, now: Time) -> Option<[String; 4]> {
 fn cells(task: &TaskView, details: String) -> [String; 4] {
     let (mark, text_style) = mark_and_style(task.state);
     [
-        // Stages speak of other tasks by their positions.
+        // The position is shown because stages refer to other tasks by it.
         dim(&format!("{:>2}", task.position)),
         format!("{} {}", text_style.apply_to(mark), safe_text::line(&task.id)),
         text_style.apply_to(task.state.name()).to_string(),

@@ -10,7 +10,7 @@ use reprise_core::transcript::{
 use super::{dim, indented, mark_and_style, prose, wrapped};
 use crate::safe_text;
 
-/// Ends with an empty line. A subagent's entries are indented.
+/// Formats an entry, followed by an empty line. A subagent's entries are indented.
 pub fn entry(entry: &Entry) -> Vec<String> {
     let mut lines = match &entry.body {
         EntryBody::User { text, brief: true } => message("Brief", text, Style::new()),
