@@ -10,11 +10,11 @@ import { App } from "./app/App";
 import { readFirstScreen } from "./app/firstScreen";
 import { queryClient } from "./engine/queries";
 
-void readFirstScreen().then((place) =>
+void readFirstScreen().then((route) =>
   createRoot(document.getElementById("root") as HTMLElement).render(
     <StrictMode>
       <QueryClientProvider client={queryClient}>
-        <App firstPlace={place} />
+        <App firstRoute={route} />
       </QueryClientProvider>
     </StrictMode>,
   ),

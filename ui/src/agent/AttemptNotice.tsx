@@ -1,4 +1,4 @@
-import { Banner, TextWithCode } from "../components/Banner";
+import { Banner, Paragraph } from "../components/Banner";
 import { Countdown } from "../components/Clock";
 import { toneOf } from "../components/State";
 import { ActionButton } from "../piece/TaskActions";
@@ -12,11 +12,7 @@ export function AttemptNotice({ task, attempt, isLatest }: Props) {
   if (isLatest && isLive(task)) return null;
   const failure = (isLatest ? task.failure : null) ?? attempt.failure;
   const common = { tone: failure ? "bad" : "dim", label: failure?.label } as const;
-  const reason = failure && (
-    <p className="prose">
-      <TextWithCode text={failure.reason} />
-    </p>
-  );
+  const reason = failure && <Paragraph text={failure.reason} />;
   const offer = (action: Action) =>
     task.actions.includes(action) && <ActionButton task={task} action={action} variant="lead" />;
   if (isLatest && task.state === "blocked") {

@@ -5,7 +5,7 @@ import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
 import { Modal } from "../components/Modal";
 import { useCopy } from "../components/useCopy";
-import { type Entry, call, type TranscriptSource } from "../shell";
+import { call, type Entry, type TranscriptSource } from "../shell";
 import { withoutEscapes } from "./terminal";
 
 export type Inspected = { entry: Entry; json: boolean };

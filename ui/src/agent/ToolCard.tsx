@@ -2,10 +2,10 @@ import { Button } from "../components/Button";
 import { LineCounts } from "../components/Files";
 import { Markdown } from "../components/Markdown";
 import type { DiffLine, ToolCall, ToolResult } from "../shell";
-import { count, joinFacts, duration } from "../text/format";
+import { count, duration, joinFacts } from "../text/format";
 import { Fold, type FoldProps } from "./Fold";
-import { TruncatedLines, Output } from "./TruncatedLines";
 import { OWN_COMMANDS } from "./rows";
+import { Output, TruncatedLines } from "./TruncatedLines";
 import { containsMatch } from "./useHighlight";
 
 export const SIGNS = { same: " ", added: "+", removed: "-", gap: "@@ " };

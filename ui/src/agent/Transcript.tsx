@@ -1,9 +1,9 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { type KeyboardEvent, useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { EntryRow } from "./EntryRow";
+import { type LoadedPages, MAX_PAGES } from "./loadedPages";
 import { Position } from "./Position";
 import type { Inspected } from "./RawDialog";
-import { MAX_PAGES, type LoadedPages } from "./loadedPages";
 import { type Folds, isOpen, type Row, rowsOf, unfolded, visibleRows } from "./rows";
 import { useHighlight } from "./useHighlight";
 import type { ScrollTarget } from "./useTranscript";

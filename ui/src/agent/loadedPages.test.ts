@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import type { Entry, Page, Seek } from "../shell";
 import {
-  MAX_PAGES,
   type LoadedPages,
+  MAX_PAGES,
   readAt,
   readEarlier,
   readLater,

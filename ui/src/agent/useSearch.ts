@@ -1,5 +1,12 @@
 import { useEffect, useRef, useState } from "react";
-import { type Filter, type Hit, type Seek, call, type TranscriptSource } from "../shell";
+import {
+  call,
+  type Filter,
+  type Found,
+  type Hit,
+  type Seek,
+  type TranscriptSource,
+} from "../shell";
 
 const MAX_COUNTED = 500;
 const COUNTED_AT_A_TIME = 100;
@@ -25,7 +32,7 @@ export function useSearch(source: TranscriptSource, query: Query, onHit: (hit: H
 
   async function* batches({ text, filter }: Query, from: Seek, most: number) {
     for (let seek: Seek | null = from; seek; ) {
-      const found = await call("SearchTranscript", { source, seek, filter, text, most });
+      const found: Found = await call("SearchTranscript", { source, seek, filter, text, most });
       seek = found.next;
       yield found.hits;
     }

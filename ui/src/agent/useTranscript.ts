@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useState } from "react";
 import { onChange } from "../engine/feed";
 import { serially } from "../engine/serially";
-import { type Change, type Filter, type Seek, call, type TranscriptSource } from "../shell";
+import { type Change, call, type Filter, type Seek, type TranscriptSource } from "../shell";
 import { type LoadedPages, readAt, readEarlier, readLater, refresh } from "./loadedPages";
 
 /**

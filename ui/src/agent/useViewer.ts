@@ -2,10 +2,10 @@ import { useMutation } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import {
   type AttemptView,
-  type Filter,
-  type PieceView,
   call,
   desktop,
+  type Filter,
+  type PieceView,
   type TaskView,
   type TranscriptSource,
 } from "../shell";

@@ -6,6 +6,7 @@ import { overviewQuery } from "../engine/queries";
 import { MorningScreen } from "../morning/MorningScreen";
 import type { Overview } from "../shell";
 import { Welcome } from "../welcome/Welcome";
+import { CloseNotice } from "./CloseNotice";
 import { EngineBanner } from "./EngineBanner";
 import { ErrorBoundary } from "./ErrorBoundary";
 import type { Navigate, Route } from "./route";
@@ -21,7 +22,6 @@ import {
 } from "./screens";
 import { useCommands } from "./useCommands";
 import { useRoute } from "./useRoute";
-import { CloseNotice } from "./CloseNotice";
 import "./app.css";
 
 const NO_PROJECTS: Overview = { projects: [] };

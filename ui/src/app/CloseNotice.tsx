@@ -1,6 +1,6 @@
 import { useEffect, useState } from "react";
 import { lazyComponent } from "../components/lazyComponent";
-import { type CloseAction, onCloseRequested, desktop } from "../shell";
+import { type CloseAction, desktop, onCloseRequested } from "../shell";
 
 const Confirm = lazyComponent(async () => (await import("../components/Confirm")).Confirm, null);
 

@@ -3,7 +3,8 @@ import type { Overview, PieceId, ProjectId } from "../shell";
 /** With no `attempt`, Agent View follows the latest one. */
 export type AgentRoute = { task: string; attempt?: number };
 
-export type Tab = "graph" | "tasks" | "timeline" | "events" | "review";
+export const TABS = ["graph", "tasks", "timeline", "events", "review"] as const;
+export type Tab = (typeof TABS)[number];
 
 export type Route =
   | { view: "welcome" }

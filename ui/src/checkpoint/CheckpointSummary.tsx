@@ -1,3 +1,4 @@
+import { Fact } from "../components/Fact";
 import { usePieceContext } from "../piece/context";
 import type { CheckpointView, TaskLine } from "../shell";
 import { dollars, weekdayAndTime } from "../text/format";
@@ -21,20 +22,9 @@ export function CheckpointSummary({ checkpoint }: { checkpoint: CheckpointView }
       <Part heading="Landed" lines={landed.toReversed()} total={landed_count} />
       <h3>So far</h3>
       <dl className="facts">
-        {landed_count === 0 && (
-          <div>
-            <dt>Landed</dt>
-            <dd>Nothing yet</dd>
-          </div>
-        )}
-        <div>
-          <dt>Cost, as an estimate</dt>
-          <dd>{dollars(cost_usd) ?? "$0.00"}</dd>
-        </div>
-        <div>
-          <dt>Waiting since</dt>
-          <dd>{weekdayAndTime(checkpoint.at)}</dd>
-        </div>
+        {landed_count === 0 && <Fact name="Landed">Nothing yet</Fact>}
+        <Fact name="Cost, as an estimate">{dollars(cost_usd) ?? "$0.00"}</Fact>
+        <Fact name="Waiting since">{weekdayAndTime(checkpoint.at)}</Fact>
       </dl>
     </section>
   );

@@ -1,6 +1,7 @@
 // A task of the plan that waits for approval: on the graph, and in the inspector.
 
 import { Button } from "../components/Button";
+import { Fact } from "../components/Fact";
 import { StateIcon } from "../components/State";
 import { CardTitle } from "../graph/CardTitle";
 import { usePieceContext } from "../piece/context";
@@ -60,10 +61,9 @@ export function ProposalDetails({ proposal }: { proposal: Proposal }) {
         {facts.map(
           ([name, value]) =>
             value && (
-              <div key={name}>
-                <dt>{name}</dt>
-                <dd>{value}</dd>
-              </div>
+              <Fact key={name} name={name}>
+                {value}
+              </Fact>
             ),
         )}
       </dl>

@@ -43,6 +43,14 @@ export function TextWithCode({ text }: { text: string }) {
   });
 }
 
+export function Paragraph({ text, className = "prose" }: { text: string; className?: string }) {
+  return (
+    <p className={className}>
+      <TextWithCode text={text} />
+    </p>
+  );
+}
+
 export function RefusalBanner({ error, actions }: { error: unknown; actions?: ReactNode }) {
   if (!error) return null;
   const { code, message, hint } = asRefusal(error);

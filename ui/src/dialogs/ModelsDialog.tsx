@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Banner } from "../components/Banner";
+import { Fact } from "../components/Fact";
 import { FormDialog } from "../components/FormDialog";
 import { Loaded } from "../components/Loaded";
 import { Chip } from "../components/State";
 import { adviceQuery } from "../engine/queries";
-import { type ModelAdvice, call } from "../shell";
+import { call, type ModelAdvice } from "../shell";
 import { capitalized, count, formatList } from "../text/format";
 import type { PieceDialogProps } from "./props";
 
@@ -61,20 +62,9 @@ function Advice({ advice }: { advice: ModelAdvice }) {
           <dt>Changed from {from ?? "the CLI's choice"}</dt>
           <dd>{formatList(changed)}</dd>
         </div>
-        <div>
-          <dt>Landed after the change</dt>
-          <dd>{`${landed.length} of ${changed.length}`}</dd>
-        </div>
-        <div>
-          <dt>Landed first time on the old model</dt>
-          <dd>{clean_landings}</dd>
-        </div>
-        {applies_to.length > 0 && (
-          <div>
-            <dt>Would apply to</dt>
-            <dd>{formatList(applies_to)}</dd>
-          </div>
-        )}
+        <Fact name="Landed after the change">{`${landed.length} of ${changed.length}`}</Fact>
+        <Fact name="Landed first time on the old model">{clean_landings}</Fact>
+        {applies_to.length > 0 && <Fact name="Would apply to">{formatList(applies_to)}</Fact>}
       </dl>
     </div>
   );

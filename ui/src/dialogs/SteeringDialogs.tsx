@@ -2,7 +2,7 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { TextWithCode } from "../components/Banner";
+import { Paragraph } from "../components/Banner";
 import { Command } from "../components/Command";
 import { Select } from "../components/Dropdown";
 import { FormDialog } from "../components/FormDialog";
@@ -33,9 +33,10 @@ export function UnblockDialog({ piece, task, actions, onClose }: TaskDialogProps
       submit={{ label: "Unblock", run }}
       onClose={onClose}
     >
-      <p className="quoted prose">
-        <TextWithCode text={task.failure?.reason ?? "It is no longer blocked."} />
-      </p>
+      <Paragraph
+        className="quoted prose"
+        text={task.failure?.reason ?? "It is no longer blocked."}
+      />
       <label className="field">
         <span>{isQuestion ? "Your answer" : "What you changed"}</span>
         <textarea

@@ -4,7 +4,7 @@ import { Button } from "../components/Button";
 import { Empty, Loaded } from "../components/Loaded";
 import type { DiffFile, PieceId } from "../shell";
 import { bytes, count, joinFacts } from "../text/format";
-import { DiffLines, type Commenting } from "./DiffLines";
+import { type Commenting, DiffLines } from "./DiffLines";
 import { patchQuery } from "./queries";
 import type { Layout } from "./rows";
 

@@ -1,5 +1,5 @@
 import { queryOptions } from "@tanstack/react-query";
-import { type DiffFile, type DiffScope, type GetReview, type PieceId, call } from "../shell";
+import { call, type DiffFile, type DiffScope, type GetReview, type PieceId } from "../shell";
 
 /**
  * Reading a diff is slow, so it is keyed by `version`, which changes whenever the piece's record

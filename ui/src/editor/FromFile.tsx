@@ -7,12 +7,12 @@ import { Loading } from "../components/Loaded";
 import { PathField } from "../components/PathField";
 import { useRetainedState } from "../components/useRetainedState";
 import {
+  call,
+  desktop,
   type PieceSpec,
   type PlanPreview,
   type ProjectView,
   type ReadPlanFile,
-  call,
-  desktop,
 } from "../shell";
 import { CommandFields, gateLabel } from "./CommandFields";
 import { trimmed } from "./draft";

@@ -5,7 +5,7 @@ import { Button } from "../components/Button";
 import { PathField } from "../components/PathField";
 import { useRetainedState } from "../components/useRetainedState";
 import { refreshPiece } from "../engine/feed";
-import { type Layer, type PieceId, type ProjectView, call, desktop } from "../shell";
+import { call, desktop, type Layer, type PieceId, type ProjectView } from "../shell";
 import { joinFacts } from "../text/format";
 import { Concerns } from "../welcome/Concerns";
 import { CommandFields, gateLabel } from "./CommandFields";

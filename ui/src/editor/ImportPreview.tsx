@@ -5,7 +5,7 @@ import { Button } from "../components/Button";
 import { Select } from "../components/Dropdown";
 import { Empty } from "../components/Loaded";
 import type { PieceSpec, PlanPreview, TaskSpec } from "../shell";
-import { capitalized, count, joinFacts, formatList } from "../text/format";
+import { capitalized, count, formatList, joinFacts } from "../text/format";
 import { fieldBinder } from "./draft";
 import { excerpt, type PlannedTask } from "./PlanCard";
 import { PlanGraph } from "./PlanGraph";

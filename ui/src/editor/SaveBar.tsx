@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { refreshPiece } from "../engine/feed";
-import { type PieceId, type SaveDraft, call } from "../shell";
+import { call, type PieceId, type SaveDraft } from "../shell";
 
 type Props = {
   draft: SaveDraft;

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { type Layer, type ProjectId, call, type Value } from "../shell";
+import { call, type Layer, type ProjectId, type Value } from "../shell";
 import { readinessQuery } from "../welcome/readiness";
 
 /** What a new piece of this project would start with, before the user changes anything. */

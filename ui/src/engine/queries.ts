@@ -1,12 +1,12 @@
 import { QueryClient, queryOptions } from "@tanstack/react-query";
 import {
+  call,
+  desktop,
   EVENTS_PER_PAGE,
   type EventView,
   type PieceId,
   type PieceView,
   type ProjectId,
-  call,
-  desktop,
 } from "../shell";
 
 // The engine says when something has changed, so no query goes stale with time or the network's

@@ -6,11 +6,11 @@ import { Loaded } from "../components/Loaded";
 import { Chip } from "../components/State";
 import { usePieceContext } from "../piece/context";
 import {
+  call,
   type FailureKind,
   PREVIEWED_KINDS,
   type Preview,
   type SettingChange,
-  call,
 } from "../shell";
 import { taskName, tasksNumbered } from "../text/tasks";
 

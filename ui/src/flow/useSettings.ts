@@ -1,7 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { refreshEverything } from "../engine/feed";
 import { settingsQuery } from "../engine/queries";
-import { type SettingsOf, call } from "../shell";
+import { call, type SettingsOf } from "../shell";
 import { allowed, changesOf, type Edits, fieldsOf, type SetValue } from "./edits";
 
 const queryOf = (of: SettingsOf) => ({

@@ -11,7 +11,7 @@ import type { Tone } from "../components/State";
 import type { Layout } from "./layout";
 import { Minimap } from "./Minimap";
 import { usePaneSize } from "./usePaneSize";
-import { fitted, isSame, MIN_ZOOM, MAX_ZOOM, revealing } from "./viewport";
+import { fitted, isSame, MAX_ZOOM, MIN_ZOOM, revealing } from "./viewport";
 import { ZoomButtons } from "./ZoomButtons";
 import "@xyflow/react/base.css";
 import "./graph.css";

@@ -4,7 +4,7 @@ import { Chip, StateIcon, toneOf } from "../components/State";
 import { usePieceContext } from "../piece/context";
 import { ActionButton, ActionButtons } from "../piece/TaskActions";
 import { ActionItems, PreviousAttempts } from "../piece/TaskMenus";
-import { RecoveryNotes, InboxCount, WarningSigns } from "../piece/TaskNotes";
+import { InboxCount, RecoveryNotes, WarningSigns } from "../piece/TaskNotes";
 import { OpenAgentView, TaskFigures, TaskStatus } from "../piece/TaskParts";
 import { ReviewMark } from "../piece/TaskReviews";
 import type { Action, TaskView } from "../shell";

@@ -4,7 +4,7 @@ import { Banner, RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Confirm } from "../components/Confirm";
 import { Loaded } from "../components/Loaded";
-import { type Cleaned, type DiskUse, call, type WorktreeUse } from "../shell";
+import { type Cleaned, call, type DiskUse, type WorktreeUse } from "../shell";
 import { bytes, count } from "../text/format";
 import { recheck } from "./useHealth";
 

@@ -53,7 +53,7 @@ export function FindingRow({ finding, remedies, navigate }: Props) {
   );
 }
 
-function RemedyButton({ finding, remedies }: Omit<Props, "go">) {
+function RemedyButton({ finding, remedies }: Omit<Props, "navigate">) {
   const { remedy, piece_id, task } = finding;
   if (remedy?.type === "fix") {
     return (

@@ -1,8 +1,8 @@
 import { Chip, LevelIcon } from "../components/State";
 import type { Overview } from "../shell";
 import { count } from "../text/format";
-import { useWatchedHealth } from "./useHealth";
 import { healthSummary } from "./summary";
+import { useWatchedHealth } from "./useHealth";
 
 export function HealthMark({ overview }: { overview: Overview | undefined }) {
   const health = useWatchedHealth(overview);

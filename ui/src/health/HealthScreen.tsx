@@ -6,7 +6,7 @@ import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
 import { useConnection } from "../engine/feed";
 import { diskQuery, healthQuery, queryClient } from "../engine/queries";
-import { type Finding, desktop } from "../shell";
+import { desktop, type Finding } from "../shell";
 import { Checks } from "./Checks";
 import { DiskSection } from "./DiskSection";
 import { FindingRow, keyOf, type Remedies } from "./FindingRow";

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { OVERVIEW_KEY, queryClient } from "../engine/queries";
-import { type NeedsYou, type Reading, call, type WhileAway } from "../shell";
+import { call, type NeedsYou, type Reading, type WhileAway } from "../shell";
 
 export const needsQuery = queryOptions({
   queryKey: [...OVERVIEW_KEY, "needs"],

@@ -1,6 +1,6 @@
 import { useQueries } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { type Navigate, type Route, piecesOf } from "../app/route";
+import { type Navigate, piecesOf, type Route } from "../app/route";
 import { RefusalBanner } from "../components/Banner";
 import { FormDialog } from "../components/FormDialog";
 import { pieceQuery } from "../engine/queries";
@@ -21,7 +21,7 @@ type Props = {
   open: boolean;
   onClose: () => void;
   overview: Overview;
-  place: Route | null;
+  route: Route | null;
   navigate: Navigate;
   run: (command: MenuCommand) => void;
 };
@@ -30,8 +30,8 @@ type Props = {
  * The command palette. It stays mounted while closed, since an action that it began may still need
  * a confirmation, or be refused.
  */
-export function Palette({ open, onClose, overview, place, navigate, run }: Props) {
-  const here = place?.view === "piece" ? place : null;
+export function Palette({ open, onClose, overview, route, navigate, run }: Props) {
+  const here = route?.view === "piece" ? route : null;
   const searched = piecesOf(overview).filter(
     ({ id, state }) => id === here?.piece || (open && state !== "done"),
   );

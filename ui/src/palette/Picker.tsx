@@ -2,7 +2,7 @@ import { Search } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { Button } from "../components/Button";
 import { Modal } from "../components/Modal";
-import { type PaletteEntry, matching } from "./entries";
+import { matching, type PaletteEntry } from "./entries";
 import "./palette.css";
 
 type Props = {

@@ -1,3 +1,4 @@
+import { Fact } from "../components/Fact";
 import { FormDialog } from "../components/FormDialog";
 import { MENU_COMMANDS } from "../shell";
 import { ALT, shortcutLabel } from "./keys";
@@ -30,12 +31,9 @@ export function Shortcuts({ onClose }: { onClose: () => void }) {
             <h3>{heading}</h3>
             <dl className="facts">
               {shortcuts.map(([what, keys]) => (
-                <div key={what}>
-                  <dt>{what}</dt>
-                  <dd>
-                    <kbd>{keys}</kbd>
-                  </dd>
-                </div>
+                <Fact key={what} name={what}>
+                  <kbd>{keys}</kbd>
+                </Fact>
               ))}
             </dl>
           </section>

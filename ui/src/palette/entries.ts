@@ -1,6 +1,6 @@
 // What the palette offers, and how typed words narrow it down.
 
-import type { Navigate, Tab } from "../app/route";
+import { type Navigate, TABS } from "../app/route";
 import type { PieceContextValue } from "../piece/context";
 import {
   ACTION_LABELS,
@@ -17,7 +17,6 @@ import { shortcutLabel } from "./keys";
 
 export type PaletteEntry = { label: string; detail?: string; keys?: string; run: () => void };
 
-const TABS: Tab[] = ["graph", "tasks", "timeline", "events", "review"];
 const MAX_SHOWN = 50;
 
 export const commandEntries = (run: (command: MenuCommand) => void): PaletteEntry[] =>

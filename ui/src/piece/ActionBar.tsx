@@ -5,7 +5,7 @@ import { settingsQuery } from "../engine/queries";
 import type { PieceAction } from "../shell";
 import { PIECE_ACTION_LABELS } from "../text/actions";
 import { joinFacts } from "../text/format";
-import { isFinished, countByState } from "../text/tasks";
+import { countByState, isFinished } from "../text/tasks";
 import { usePieceContext } from "./context";
 import { PieceActionButton } from "./PieceActionButton";
 import { ActionRefusal } from "./PieceBanners";

@@ -2,20 +2,12 @@
 
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Banner, RefusalBanner, TextWithCode } from "../components/Banner";
+import { Banner, Paragraph, RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { useRetainedState } from "../components/useRetainedState";
-import { type FinalCheck, type RedTipView, call } from "../shell";
+import { call, type FinalCheck, type RedTipView } from "../shell";
 import { count } from "../text/format";
 import { usePieceContext } from "./context";
-
-function Reason({ text }: { text: string }) {
-  return (
-    <p className="prose">
-      <TextWithCode text={text} />
-    </p>
-  );
-}
 
 export function RedTipBanner() {
   const { piece } = usePieceContext();
@@ -31,7 +23,7 @@ export function RedTipBanner() {
       actions={<Button onClick={() => dismiss(failure)}>Dismiss</Button>}
     >
       <p>Nothing is held up. Unless a task is there to fix this, check the setup and the gate.</p>
-      <Reason text={failure} />
+      <Paragraph text={failure} />
     </Banner>
   );
 }
@@ -60,7 +52,7 @@ function HeldUp({ name, reason, holds_up, may_sync }: RedTipView) {
             ? `The piece has all of ${sync.data.base} already. Commit the fix there first.`
             : "They spend nothing, and go on by themselves once the gate passes there."}
         </p>
-        <Reason text={reason} />
+        <Paragraph text={reason} />
       </Banner>
       <RefusalBanner error={sync.error} />
     </>
@@ -75,7 +67,7 @@ export function FinalCheckBanner({ check, actions }: Props) {
     case "failed":
       return (
         <Banner tone="bad" title="A fresh clone fails the gate" actions={actions}>
-          <Reason text={check.reason} />
+          <Paragraph text={check.reason} />
         </Banner>
       );
     case "stopped":

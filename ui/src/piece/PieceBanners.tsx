@@ -6,8 +6,8 @@ import type { HoldView, TaskView } from "../shell";
 import { count, weekdayAndTime } from "../text/format";
 import {
   conclusionLabel,
-  degradedReviews,
   currentVerdict,
+  degradedReviews,
   readyTone,
   VERDICTS,
 } from "../text/sprints";

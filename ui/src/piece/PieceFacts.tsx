@@ -1,5 +1,6 @@
 import { Button } from "../components/Button";
 import { Countdown } from "../components/Clock";
+import { Fact } from "../components/Fact";
 import { POLICY_LABELS } from "../shell";
 import { cap, count, joinFacts, usageLabel, weekdayAndTime } from "../text/format";
 import { isFinished } from "../text/tasks";
@@ -12,57 +13,39 @@ export function PieceFacts() {
     <>
       <h3>Piece</h3>
       <dl className="facts">
-        <div>
-          <dt>On failure</dt>
-          <dd>
-            {POLICY_LABELS[piece.on_failure]}
-            {piece.on_failure === "auto-retry" && `, up to ${piece.max_retries}`}
-          </dd>
-        </div>
-        <div>
-          <dt>Gate</dt>
-          <dd>{piece.gate === null ? "None" : <code>{piece.gate}</code>}</dd>
-        </div>
+        <Fact name="On failure">
+          {POLICY_LABELS[piece.on_failure]}
+          {piece.on_failure === "auto-retry" && `, up to ${piece.max_retries}`}
+        </Fact>
+        <Fact name="Gate">{piece.gate === null ? "None" : <code>{piece.gate}</code>}</Fact>
         {(piece.billing || piece.scripted) && (
-          <div>
-            <dt>Billing</dt>
-            <dd>{piece.billing ?? "None: it is scripted"}</dd>
-          </div>
+          <Fact name="Billing">{piece.billing ?? "None: it is scripted"}</Fact>
         )}
         {piece.billing && (
-          <div>
-            <dt>Spending cap</dt>
-            <dd>
-              <Button
-                variant="link"
-                title="Change the caps"
-                onClick={() => configure("piece_budget_usd")}
-              >
-                {piece.budget_usd === null ? "Set a cap" : cap(piece.budget_usd)}
-              </Button>
-            </dd>
-          </div>
+          <Fact name="Spending cap">
+            <Button
+              variant="link"
+              title="Change the caps"
+              onClick={() => configure("piece_budget_usd")}
+            >
+              {piece.budget_usd === null ? "Set a cap" : cap(piece.budget_usd)}
+            </Button>
+          </Fact>
         )}
         {piece.spec_file && (
-          <div>
-            <dt>Spec file</dt>
-            <dd>
-              <code>{piece.spec_file}</code>
-            </dd>
-          </div>
+          <Fact name="Spec file">
+            <code>{piece.spec_file}</code>
+          </Fact>
         )}
         {piece.plans.length > 0 && (
-          <div>
-            <dt>Plans</dt>
-            <dd>
-              <Button variant="link" onClick={() => actions.setForm({ kind: "plans" })}>
-                {joinFacts(
-                  count(piece.plans.length, "plan"),
-                  superseded > 0 && `${superseded} superseded`,
-                )}
-              </Button>
-            </dd>
-          </div>
+          <Fact name="Plans">
+            <Button variant="link" onClick={() => actions.setForm({ kind: "plans" })}>
+              {joinFacts(
+                count(piece.plans.length, "plan"),
+                superseded > 0 && `${superseded} superseded`,
+              )}
+            </Button>
+          </Fact>
         )}
         {piece.deadline && !isFinished(piece) && (
           <div>
@@ -72,12 +55,7 @@ export function PieceFacts() {
             </dd>
           </div>
         )}
-        {piece.usage && (
-          <div>
-            <dt>Usage</dt>
-            <dd>{usageLabel(piece.usage)}</dd>
-          </div>
-        )}
+        {piece.usage && <Fact name="Usage">{usageLabel(piece.usage)}</Fact>}
       </dl>
       <div className="row buttons halves">
         <Button onClick={() => configure("on_failure")}>Configure Piece</Button>

@@ -2,7 +2,7 @@ import { ArrowRight } from "lucide-react";
 import { Elapsed } from "../components/Clock";
 import { Chip, ScriptedChip, StateIcon, toneOf } from "../components/State";
 import type { PieceView } from "../shell";
-import { capitalized, count, spending, usageShare, usageLabel } from "../text/format";
+import { capitalized, count, spending, usageLabel, usageShare } from "../text/format";
 import { inState } from "../text/tasks";
 import { PieceMenu } from "./PieceMenu";
 

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { Navigate } from "../app/route";
 import { lazyComponent } from "../components/lazyComponent";
 import type { PieceView } from "../shell";
-import { type PieceContextValue, PieceContext } from "./context";
+import { PieceContext, type PieceContextValue } from "./context";
 import { useActions } from "./useActions";
 import "./piece.css";
 

@@ -1,7 +1,7 @@
 import { Tabs } from "@base-ui/react/tabs";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import type { AgentRoute, Navigate, Tab } from "../app/route";
+import { type AgentRoute, type Navigate, TABS, type Tab } from "../app/route";
 import { Phases } from "../checkpoint/Phases";
 import { Button } from "../components/Button";
 import { Empty, Loaded } from "../components/Loaded";
@@ -28,7 +28,6 @@ const TimelineTab = lazyComponent(
 
 /** With more tasks than this, a graph is slow to lay out and less useful than the list. */
 const MAX_DRAWN = 300;
-const TABS: Tab[] = ["graph", "tasks", "timeline", "events", "review"];
 
 type Navigation = { agent?: AgentRoute; tab?: Tab; task?: string; navigate: Navigate };
 

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { TextWithCode } from "../components/Banner";
+import { Paragraph } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Files } from "../components/Files";
 import { Loaded } from "../components/Loaded";
@@ -11,8 +11,8 @@ import { decisionsOf, isLive, needsUser, taskName, tasksWithIds } from "../text/
 import { usePieceContext } from "./context";
 import { InspectorTitle, MAX_LISTED, Related } from "./InspectorParts";
 import { AllActions } from "./TaskMenus";
-import { RecoveryNotes, Notes, WarningSigns } from "./TaskNotes";
-import { AttemptLine, OpenAgentView, attemptRoute, RestoreLink, TaskStatus } from "./TaskParts";
+import { Notes, RecoveryNotes, WarningSigns } from "./TaskNotes";
+import { AttemptLine, attemptRoute, OpenAgentView, RestoreLink, TaskStatus } from "./TaskParts";
 import { Reviews } from "./TaskReviews";
 
 const Markdown = lazyComponent(async () => (await import("../components/Markdown")).Markdown, null);
@@ -35,9 +35,7 @@ export function TaskDetails({ task }: { task: TaskView }) {
       {task.failure && (
         <>
           <h3>Cause</h3>
-          <p className="prose brief">
-            <TextWithCode text={task.failure.reason} />
-          </p>
+          <Paragraph className="prose brief" text={task.failure.reason} />
         </>
       )}
       <Reviews task={task} />

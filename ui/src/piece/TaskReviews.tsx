@@ -1,6 +1,6 @@
 // What a task's reviewers have said.
 
-import { TextWithCode } from "../components/Banner";
+import { Paragraph, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Chip } from "../components/State";
 import type { TaskView } from "../shell";
@@ -48,11 +48,7 @@ export function Reviews({ task }: { task: TaskView }) {
                   Read
                 </Button>
               </div>
-              {opinion?.summary && (
-                <p className="prose">
-                  <TextWithCode text={opinion.summary} />
-                </p>
-              )}
+              {opinion?.summary && <Paragraph text={opinion.summary} />}
               {opinion?.findings.map((finding) => (
                 <p key={`${commentLocation(finding)}/${finding.text}`} className="prose dim">
                   {finding.path && <code className="plain">{commentLocation(finding)} </code>}

@@ -7,7 +7,7 @@ import { VirtualList } from "../components/VirtualList";
 import type { TaskView } from "../shell";
 import { capitalized } from "../text/format";
 import { lastOpinion, type Proposal, proposalsOf } from "../text/sprints";
-import { recovered, countByState, taskName } from "../text/tasks";
+import { countByState, recovered, taskName } from "../text/tasks";
 import { usePieceContext } from "./context";
 import { TaskFigures, TaskStatus } from "./TaskParts";
 

@@ -4,10 +4,10 @@ import type { Confirmation } from "../components/Confirm";
 import { refreshPiece } from "../engine/feed";
 import {
   type Action,
+  call,
   type PieceAction,
   type PieceView,
   type SettingsOf,
-  call,
   type TaskCommand,
   type TaskEdit,
   type TaskView,

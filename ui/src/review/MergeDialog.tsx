@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { FormDialog } from "../components/FormDialog";
 import { usePieceContext } from "../piece/context";
-import { type MergeMethod, type ReviewView, call } from "../shell";
+import { call, type MergeMethod, type ReviewView } from "../shell";
 import {
   Additions,
   BranchField,

@@ -5,7 +5,7 @@ import { Select } from "../components/Dropdown";
 import { FormDialog } from "../components/FormDialog";
 import { useRetainedState } from "../components/useRetainedState";
 import { usePieceContext } from "../piece/context";
-import { type PullRequestDraft, type ReviewView, type Sent, call } from "../shell";
+import { call, type PullRequestDraft, type ReviewView, type Sent } from "../shell";
 import {
   Additions,
   BranchField,

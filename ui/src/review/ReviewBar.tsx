@@ -7,7 +7,7 @@ import { LineCounts } from "../components/Files";
 import { Chip } from "../components/State";
 import { refreshPiece } from "../engine/feed";
 import { usePieceContext } from "../piece/context";
-import { type ReviewView, type Sent, call, desktop } from "../shell";
+import { call, desktop, type ReviewView, type Sent } from "../shell";
 import { count } from "../text/format";
 import { conclusionLabel } from "../text/sprints";
 import { isFinished } from "../text/tasks";

@@ -1,6 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { RefusalBanner, TextWithCode } from "../components/Banner";
+import { Paragraph, RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
 import { refreshPiece } from "../engine/feed";
@@ -28,9 +28,7 @@ export function ReviewFinding({ finding, followUp, place }: Props) {
       <div className="row top">
         <div className="grow">
           {place}
-          <p className="prose">
-            <TextWithCode text={finding.text} />
-          </p>
+          <Paragraph text={finding.text} />
         </div>
         {task ? (
           <small className="row whole dim">

@@ -7,11 +7,11 @@ import { Chip, type Tone } from "../components/State";
 import { usePieceContext } from "../piece/context";
 import { FinalCheckBanner } from "../piece/GateBanners";
 import {
+  desktop,
   type FinalCheck,
   type GateRun,
   type PullRequest,
   type ReviewView,
-  desktop,
 } from "../shell";
 import { count, spending } from "../text/format";
 import { conclusionLabel, readyTone } from "../text/sprints";

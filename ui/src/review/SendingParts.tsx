@@ -5,7 +5,7 @@ import { useId, useState } from "react";
 import { Banner } from "../components/Banner";
 import { reviewQuery } from "../diff/queries";
 import { usePieceContext } from "../piece/context";
-import { type MergeView, type ReviewView, call } from "../shell";
+import { call, type MergeView, type ReviewView } from "../shell";
 import { count, joinFacts } from "../text/format";
 import { currentVerdict } from "../text/sprints";
 import { ExtrasBanner } from "./Extras";

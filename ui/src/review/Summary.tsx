@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { TextWithCode } from "../components/Banner";
+import { Paragraph, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Chip, StateIcon, type Tone } from "../components/State";
 import { usePieceContext } from "../piece/context";
@@ -7,8 +7,8 @@ import { ActionButton, ActionButtons } from "../piece/TaskActions";
 import type { Hole, ReviewOutcome, ReviewView, TaskLine, TaskView } from "../shell";
 import { count, joinFacts } from "../text/format";
 import { recovered, taskName } from "../text/tasks";
-import type { ReviewSelection } from "./ReviewTab";
 import { Facts, ReviewStatus } from "./ReviewStatus";
+import type { ReviewSelection } from "./ReviewTab";
 import { Findings, VerdictSection } from "./VerdictSection";
 
 const MAX_ITEMS = 200;
@@ -90,9 +90,7 @@ function Report({ line }: { line: TaskLine }) {
   const { name } = useTask(line);
   return (
     <>
-      <p className="prose">
-        <TextWithCode text={line.text} />
-      </p>
+      <Paragraph text={line.text} />
       <div className="row">
         <small className="dim clip">{name}</small>
         <Transcript {...line} />
@@ -113,9 +111,7 @@ function HoleRow({ hole }: { hole: Hole }) {
         <Transcript {...hole} />
         {task && <ActionButtons task={task} />}
       </div>
-      <p className="dim clamp">
-        <TextWithCode text={hole.text} />
-      </p>
+      <Paragraph className="dim clamp" text={hole.text} />
     </>
   );
 }
@@ -142,11 +138,7 @@ function DoneTask({ task, ...reviewProps }: ReviewProps & { task: TaskView }) {
           <ActionButton task={task} action="again" variant="link" />
         )}
       </div>
-      {closing && (
-        <p className="dim clamp">
-          <TextWithCode text={closing} />
-        </p>
-      )}
+      {closing && <Paragraph className="dim clamp" text={closing} />}
       {opinion && tone && (
         <div className="opinion">
           <Chip tone={tone}>

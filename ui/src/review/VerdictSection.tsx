@@ -1,4 +1,4 @@
-import { TextWithCode } from "../components/Banner";
+import { Paragraph } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Chip, type Tone } from "../components/State";
 import { usePieceContext } from "../piece/context";
@@ -52,11 +52,7 @@ export function VerdictSection(reviewProps: ReviewProps) {
               <Button onClick={() => actions.onPiece("ask-for-verdict")}>Ask for a Verdict</Button>
             )}
           </div>
-          {verdict && (
-            <p className="prose verdict-words">
-              <TextWithCode text={verdict.summary} />
-            </p>
-          )}
+          {verdict && <Paragraph className="prose verdict-words" text={verdict.summary} />}
           <Findings findings={verdict?.findings ?? []} followUps={follow_ups} {...reviewProps} />
         </div>
       </div>

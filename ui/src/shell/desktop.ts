@@ -1,6 +1,6 @@
 // What the desktop app does by itself, without the engine: pickers, links, the menu and closing.
 
-import { commands, events, type CloseAction, type MenuCommand } from "./bindings";
+import { type CloseAction, commands, events, type MenuCommand } from "./bindings";
 
 /** The desktop shell's own commands. Each rejects with a `Refusal`. */
 export const desktop: Omit<typeof commands, "call" | "getConnection"> = commands;

@@ -5,7 +5,7 @@ import { Empty, Loaded } from "../components/Loaded";
 import { PathForm } from "../components/PathForm";
 import { useRetainedState } from "../components/useRetainedState";
 import { VirtualList } from "../components/VirtualList";
-import { type Conversation, type SavedTranscripts, call, desktop } from "../shell";
+import { type Conversation, call, desktop, type SavedTranscripts } from "../shell";
 import { factsOf, fileName } from "./facts";
 
 const AT_A_TIME = 200;

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { SLOW } from "../engine/queries";
-import { type ProjectId, call } from "../shell";
+import { call, type ProjectId } from "../shell";
 
 export const readinessQuery = (project: ProjectId | null) =>
   queryOptions({
