@@ -9,7 +9,7 @@ export type PieceContextValue = {
   actions: Actions;
   selected: string | null;
   select: (task: string | null) => void;
-  openAgent: (place: AgentRoute | undefined) => void;
+  openAgent: (route: AgentRoute | undefined) => void;
   /** Opens Flow Configuration at the section that holds this setting. */
   configure: (key: string) => void;
   edit: () => void;

@@ -15,10 +15,10 @@ export function useFollowUp() {
   });
 }
 
-type Props = { finding: Comment; followUp?: string | null; place?: ReactNode };
+type Props = { finding: Comment; followUp?: string | null; location?: ReactNode };
 
 /** `followUp` is the id of the task that was created from the finding. */
-export function ReviewFinding({ finding, followUp, place }: Props) {
+export function ReviewFinding({ finding, followUp, location }: Props) {
   const { piece } = usePieceContext();
   const add = useFollowUp();
   const id = followUp ?? add.data?.tasks.at(-1)?.id;
@@ -27,7 +27,7 @@ export function ReviewFinding({ finding, followUp, place }: Props) {
     <>
       <div className="row top">
         <div className="grow">
-          {place}
+          {location}
           <Paragraph text={finding.text} />
         </div>
         {task ? (

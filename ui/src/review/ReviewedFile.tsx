@@ -38,7 +38,7 @@ export function ReviewedFile({ review, file, targetLine }: Props) {
             <ReviewFinding
               finding={finding}
               followUp={review.follow_ups[index]}
-              place={<small className="dim">From the verdict</small>}
+              location={<small className="dim">From the verdict</small>}
             />
           </div>
         ),

@@ -86,7 +86,7 @@ export function Findings({ findings, followUps, review, select }: Props) {
           <ReviewFinding
             finding={finding}
             followUp={followUps?.[index]}
-            place={locationOf(finding)}
+            location={locationOf(finding)}
           />
         </li>
       ))}

@@ -206,7 +206,7 @@ impl Connection {
         }
         // While this command lasts, the engine must neither block on its stderr nor stay a zombie.
         thread::spawn(move || {
-            child.stderr.take_handover().map(|mut stderr| io::copy(&mut stderr, &mut io::sink()));
+            child.stderr.take().map(|mut stderr| io::copy(&mut stderr, &mut io::sink()));
             child.wait()
         });
     }
