@@ -5,70 +5,32 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 
 /** Commands */
 export const commands = {
+	call: (request: AnyRequest) => __TAURI_INVOKE<AnyReply>("call", { request }),
 	getConnection: () => __TAURI_INVOKE<Connection>("get_connection"),
-	getOverview: () => __TAURI_INVOKE<Overview>("get_overview"),
-	openProject: (path: string) => __TAURI_INVOKE<ProjectView>("open_project", { path }),
-	startSample: () => __TAURI_INVOKE<PieceView>("start_sample"),
-	getPiece: (request: GetPiece) => __TAURI_INVOKE<PieceView>("get_piece", { request }),
-	saveDraft: (request: SaveDraft) => __TAURI_INVOKE<PieceView>("save_draft", { request }),
-	getSpec: (request: GetSpec) => __TAURI_INVOKE<PieceSpec>("get_spec", { request }),
-	actOnPiece: (request: ActOnPiece) => __TAURI_INVOKE<PieceView>("act_on_piece", { request }),
-	actOnTask: (request: ActOnTask) => __TAURI_INVOKE<PieceView>("act_on_task", { request }),
-	getDependents: (request: GetDependents) => __TAURI_INVOKE<string[]>("get_dependents", { request }),
-	configure: (request: Configure) => __TAURI_INVOKE<SettingsView>("configure", { request }),
-	previewFailure: (request: PreviewFailure) => __TAURI_INVOKE<Preview>("preview_failure", { request }),
-	getTranscript: (request: GetTranscript) => __TAURI_INVOKE<Page>("get_transcript", { request }),
-	getChanges: (request: GetChanges) => __TAURI_INVOKE<FileChange[]>("get_changes", { request }),
-	getEvents: (request: GetEvents) => __TAURI_INVOKE<EventView[]>("get_events", { request }),
-	editTasks: (request: EditTasks) => __TAURI_INVOKE<PieceView>("edit_tasks", { request }),
-	deletePiece: (request: DeletePiece) => __TAURI_INVOKE<null>("delete_piece", { request }),
-	/**  Gives the folder's absolute path. */
-	restoreSnapshot: (request: RestoreSnapshot) => __TAURI_INVOKE<string>("restore_snapshot", { request }),
-	getModelAdvice: (request: GetModelAdvice) => __TAURI_INVOKE<ModelAdvice[]>("get_model_advice", { request }),
+	/**  Runs `reprise doctor`. This is not a request, because it must work when no engine can start. */
 	getHealth: (fix: boolean) => __TAURI_INVOKE<Health>("get_health", { fix }),
-	getAgents: () => __TAURI_INVOKE<LiveAgent[]>("get_agents"),
-	getDiskUse: (request: GetDiskUse) => __TAURI_INVOKE<DiskUse>("get_disk_use", { request }),
-	clean: (request: Clean) => __TAURI_INVOKE<Cleaned[]>("clean", { request }),
-	replan: (request: Replan) => __TAURI_INVOKE<PieceView>("replan", { request }),
-	analyze: (request: Analyze) => __TAURI_INVOKE<Analysis>("analyze", { request }),
-	exportPiece: (request: ExportPiece) => __TAURI_INVOKE<string>("export_piece", { request }),
-	searchTranscript: (request: SearchTranscript) => __TAURI_INVOKE<Found>("search_transcript", { request }),
-	getRawEntry: (request: GetRawEntry) => __TAURI_INVOKE<Portion>("get_raw_entry", { request }),
-	exportTranscript: (request: ExportTranscript) => __TAURI_INVOKE<Exported>("export_transcript", { request }),
-	listTranscripts: (request: ListTranscripts) => __TAURI_INVOKE<SavedTranscripts>("list_transcripts", { request }),
-	getReview: (request: GetReview) => __TAURI_INVOKE<ReviewView>("get_review", { request }),
-	getPatch: (request: GetPatch) => __TAURI_INVOKE<Patch>("get_patch", { request }),
-	addFollowUp: (request: AddFollowUp) => __TAURI_INVOKE<PieceView>("add_follow_up", { request }),
-	syncPiece: (request: SyncPiece) => __TAURI_INVOKE<Synced>("sync_piece", { request }),
-	mergePiece: (request: MergePiece) => __TAURI_INVOKE<Merged>("merge_piece", { request }),
-	draftPullRequest: (request: DraftPullRequest) => __TAURI_INVOKE<PullRequestDraft>("draft_pull_request", { request }),
-	openPullRequest: (request: OpenPullRequest) => __TAURI_INVOKE<Sent>("open_pull_request", { request }),
-	readPlanFile: (request: ReadPlanFile) => __TAURI_INVOKE<PlanPreview>("read_plan_file", { request }),
-	readSpecFile: (request: ReadSpecFile) => __TAURI_INVOKE<SpecFile>("read_spec_file", { request }),
-	checkSpec: (request: CheckSpec) => __TAURI_INVOKE<SpecCheck>("check_spec", { request }),
-	getNeedsYou: (request: GetNeedsYou) => __TAURI_INVOKE<NeedsYou>("get_needs_you", { request }),
-	getWhileAway: (request: GetWhileAway) => __TAURI_INVOKE<WhileAway>("get_while_away", { request }),
-	getReadiness: (request: GetReadiness) => __TAURI_INVOKE<ProjectReadiness>("get_readiness", { request }),
-	getTimeline: (request: GetTimeline) => __TAURI_INVOKE<Timeline>("get_timeline", { request }),
-	/**  A path as typed, made absolute. A relative one starts at `folder`, or else at the home folder. */
+	/**  Makes a typed path absolute. A relative one starts at `folder`, or else at the home folder. */
 	resolvePath: (path: string, folder: string | null) => __TAURI_INVOKE<string>("resolve_path", { path, folder }),
 	openInEditor: (piece: PieceId, task: string) => __TAURI_INVOKE<null>("open_in_editor", { piece, task }),
 	openInTerminal: (piece: PieceId, task: string) => __TAURI_INVOKE<null>("open_in_terminal", { piece, task }),
-	/**  Asks where to save the piece's file, and gives that path, or none if the person thought again. */
+	/**
+	 *  Asks where to save the piece file, and saves it. Returns the path, or none if the user
+	 *  cancelled.
+	 */
 	savePieceFile: (piece: PieceId, name: string) => __TAURI_INVOKE<string | null>("save_piece_file", { piece, name }),
 	pickFile: (title: string, folder: string | null) => __TAURI_INVOKE<string | null>("pick_file", { title, folder }),
 	/**  Asks where to save a file, suggesting `name`. */
 	pickDestination: (title: string, name: string) => __TAURI_INVOKE<string | null>("pick_destination", { title, name }),
 	pickFolder: (title: string) => __TAURI_INVOKE<string | null>("pick_folder", { title }),
 	openLink: (url: string) => __TAURI_INVOKE<null>("open_link", { url }),
-	leave: (how: Leaving) => __TAURI_INVOKE<void>("leave", { how }),
+	finishClosing: (action: CloseAction) => __TAURI_INVOKE<void>("finish_closing", { action }),
 };
 
 /** Events */
 export const events = {
 	changes: makeEvent<Changes, Changes>("changes"),
+	closeAction: makeEvent<CloseAction, CloseAction>("close-action"),
 	connection: makeEvent<Connection, Connection>("connection"),
-	leaving: makeEvent<Leaving, Leaving>("leaving"),
 	menuCommand: makeEvent<MenuCommand, MenuCommand>("menu-command"),
 };
 
@@ -93,14 +55,14 @@ export type ActOnTask = {
 	piece: PieceId,
 	task: string,
 	command: TaskCommand,
-	/**  The task's `revision` in the view that the operator acted on. A stale one is refused. */
+	/**  The task's `revision` in the view that the user acted on. A stale one is refused. */
 	seen: number | null,
 };
 
 /**  What a task offers. Each is serialised as the name of its command. */
 export type Action = "continue" | "retry" | "try-again" | "skip" | "complete" | "again" | "stop" | "force-quit" | "nudge" | "wrap-up" | "unblock" | "approve" | "recover" | "ack" | "land" | "take-over" | "diagnose";
 
-/**  Makes a task of a comment or a finding, which reopens the piece. */
+/**  Turns a comment or a finding into a task, which reopens the piece. */
 export type AddFollowUp = {
 	piece: PieceId,
 	comment: Comment,
@@ -112,19 +74,25 @@ export type Agent = "claude" | "codex" |
 "scripted";
 
 export type Analysis = {
-	/**  The `breaker` setting. Evidence is kept either way. */
+	/**  The value of the `breaker` setting. Evidence is kept even while it is off. */
 	enabled: boolean,
 	tripped: boolean,
-	/**  All six. */
+	/**  All six patterns. */
 	patterns: PatternView[],
 	/**  The tripped ones first, and then those nearest to tripping. */
 	clusters: Cluster[],
 };
 
-/**  Where the circuit breaker stands. */
+/**  Returns the state of the circuit breaker, with its evidence. */
 export type Analyze = {
 	piece: PieceId,
 };
+
+/**  Any reply, passed on as the engine wrote it. */
+export type AnyReply = unknown;
+
+/**  Any request. The UI's `call` gets the exact types from `Signatures`. */
+export type AnyRequest = unknown;
 
 export type AttemptView = {
 	number: number,
@@ -134,20 +102,26 @@ export type AttemptView = {
 	model: string | null,
 	started_at: Time,
 	ended_at: Time | null,
-	/**  The part of that time in which it lay ended, before it was continued. */
+	/**
+	 *  The time between `started_at` and `ended_at` in which the attempt had ended and was waiting
+	 *  to be continued.
+	 */
 	idle_seconds: number,
 	turns: number,
-	/**  From a CLI that reports no cost. */
+	/**  The tokens used, if the agent CLI reports no cost. */
 	tokens: number,
 	cost_usd: number,
 	snapshot: string | null,
-	/**  What the snapshot holds: the task's commits, and files with uncommitted changes. */
+	/**
+	 *  The number of the task's commits in the snapshot. `edits` counts its files with uncommitted
+	 *  changes.
+	 */
 	commits: number,
 	edits: number,
 	failure: FailureView | null,
-	/**  The agent's closing words. */
+	/**  The agent's final message. */
 	summary: string | null,
-	/**  The note that it left for the next conversation. */
+	/**  The note that the agent left for the next conversation. */
 	handoff: string | null,
 	/**  The defaults that the agent reported choosing. */
 	decisions: string[],
@@ -158,9 +132,15 @@ export type BaseCheck = { state: "running" } | { state: "passed" } | { state: "f
 /**  The piece came to rest first. */
 { state: "abandoned" };
 
-/**  Tells a watching client what to read again. It carries no state, so none can be missed. */
+/**
+ *  Tells a watching client what to read again. A change carries no state, so a client that misses
+ *  one loses no data.
+ */
 export type Change = 
-/**  The piece's view, events or settings. `at_rest` saves a follower from reading the view. */
+/**
+ *  The piece's view, events or settings changed. `at_rest` is included so that a follower need
+ *  not read the view to learn it.
+ */
 { type: "piece"; piece: PieceId; at_rest: boolean } | 
 /**  A live transcript grew, and the task's stage may have changed with it. */
 { type: "transcript"; piece: PieceId; task: string } | 
@@ -169,10 +149,10 @@ export type Change =
 
 export type Changes = Change[];
 
-/**  What saving these tasks would be refused for. */
+/**  Lists the faults for which these tasks would be refused if they were saved. */
 export type CheckSpec = {
 	tasks: TaskSpec[],
-	/**  The ids of existing tasks that these may need. */
+	/**  The ids of existing tasks, which these tasks may need. */
 	others: string[],
 };
 
@@ -182,12 +162,12 @@ export type CheckpointView = {
 	title: string,
 	reason: string,
 	at: Time,
-	/**  What passes it, and the words on that button. `resume` does the same. */
+	/**  The action that passes the checkpoint, as `resume` also does. `button` is its label. */
 	action: PieceAction,
 	button: string,
-	/**  Nothing starts while it waits. If false, only the creation of tasks waits. */
+	/**  Nothing starts while the checkpoint is open. If false, only the creation of tasks waits. */
 	stops_starts: boolean,
-	/**  The other open ones, which come next. */
+	/**  The other open checkpoints, which come after this one. */
 	behind: Trigger[],
 	summary: Summary,
 	/**  The clusters that the breaker is tripped on. */
@@ -207,11 +187,17 @@ export type Clean = {
 
 export type Cleaned = {
 	path: string,
-	/**  What it held. `None` if it held nothing that had not landed. */
+	/**  The snapshot of the worktree's contents. `None` if all of its work had landed. */
 	snapshot: string | null,
-	/**  Why it was not removed. */
+	/**  The reason, if the worktree was not removed. */
 	kept: string | null,
 };
+
+/**
+ *  What closing the window does. As an event, it asks the UI to say that work goes on, and then to
+ *  call `finish_closing`.
+ */
+export type CloseAction = "to_tray" | "quit";
 
 /**  Where one cluster stands. */
 export type Cluster = {
@@ -250,17 +236,20 @@ export type ConcernView = {
 /**  How a piece left Review. */
 export type Conclusion = { how: "merged"; into: string } | { how: "sent"; pull_request: PullRequest } | { how: "closed" };
 
-/**  Applies all the changes or none. With no changes it only reads. */
+/**  Applies all the changes or none of them, and returns the settings. */
 export type Configure = {
 	of: SettingsOf,
 	changes: SettingChange[],
 };
 
 export type Connection = { state: "connecting" } | { state: "connected"; 
-/**  This window had to start the engine, and the one before it had ended without saying so. */
+/**
+ *  This window had to start the engine, and the previous engine had ended without recording
+ *  a shutdown.
+ */
 predecessor_died: boolean } | 
-/**  The last try failed. Another follows by itself. */
-{ state: "away"; refusal: Refusal };
+/**  The last attempt to connect failed. Another follows automatically. */
+{ state: "unreachable"; refusal: Refusal };
 
 export type Control = { type: "flag" } | { type: "whole"; min: number; max: number } | { type: "choice"; choices: ChoiceView[] } | 
 /**  One line, such as a duration or a model's name. */
@@ -286,8 +275,8 @@ export type Conversation = {
 export type Cursor = string;
 
 /**
- *  Forgets a piece at rest, with its events and transcripts. Its worktrees are snapshotted and
- *  removed; its branches and snapshots stay.
+ *  Deletes a piece that is at rest, with its events and transcripts. Its worktrees are
+ *  snapshotted and removed. Its branches and snapshots stay.
  */
 export type DeletePiece = {
 	piece: PieceId,
@@ -318,11 +307,11 @@ export type DiffLine = {
 	text: string,
 };
 
-/**  Whose changes `files` lists. */
+/**  Selects the changes that `ReviewView::files` lists. */
 export type DiffScope = { of: "piece" } | 
 /**  What the task landed. */
 { of: "task"; task: string } | 
-/**  What the attempt's snapshot holds. `None` is the latest that has one. */
+/**  What the attempt's snapshot holds. `None` means the latest attempt that has a snapshot. */
 { of: "attempt"; task: string; attempt: number | null };
 
 export type DiskUse = {
@@ -331,7 +320,7 @@ export type DiskUse = {
 	free_bytes: number,
 };
 
-/**  Says what `OpenPullRequest` would send. It changes nothing, and uses no network. */
+/**  Says what `OpenPullRequest` would send. It uses no network. */
 export type DraftPullRequest = {
 	piece: PieceId,
 };
@@ -339,6 +328,15 @@ export type DraftPullRequest = {
 export type EditTasks = {
 	piece: PieceId,
 	edit: TaskEdit,
+};
+
+export type EngineView = {
+	pid: number,
+	version: string,
+	started_at: Time,
+	data_folder: string,
+	/**  The previous engine ended without recording a shutdown. */
+	predecessor_died: boolean,
 };
 
 export type Entry = {
@@ -387,7 +385,7 @@ export type Exhibit = {
 	acknowledged: boolean,
 };
 
-/**  The piece as a piece file. */
+/**  Returns the piece as the text of a piece file. */
 export type ExportPiece = {
 	piece: PieceId,
 };
@@ -395,7 +393,7 @@ export type ExportPiece = {
 export type ExportTranscript = {
 	source: TranscriptSource,
 	filter: Filter,
-	/**  The absolute path of a Markdown file. One that is there is replaced. */
+	/**  The absolute path of the Markdown file to write. An existing file is replaced. */
 	to: string,
 };
 
@@ -460,6 +458,11 @@ export type FinalCheck =
 /**  It runs once every task is settled. */
 { state: "due" } | { state: "passed" } | { state: "failed"; reason: string } | { state: "stopped" };
 
+export type FindPiece = {
+	project: ProjectId,
+	name: string,
+};
+
 export type Finding = {
 	/**  A stable name, such as `worktree_missing`. */
 	code: string,
@@ -468,11 +471,11 @@ export type Finding = {
 	piece: string | null,
 	task: string | null,
 	text: string,
-	/**  The exact shell command that resolves it. */
+	/**  The exact shell command that resolves the finding. */
 	command: string,
-	/**  The button that does the same, where there is one. */
+	/**  The button that does the same as `command`, if there is one. */
 	remedy: Remedy | null,
-	/**  It has been put right already. */
+	/**  The problem has already been fixed. */
 	fixed: boolean,
 };
 
@@ -499,65 +502,76 @@ export type GateActivity = { of: "base" } | { of: "tip" } | { of: "batch"; tasks
 suspects: string[] } | { of: "final" } | { of: "request" };
 
 export type GateOutcome = "running" | "passed" | "failed" | 
-/**  It was stopped, or its result was lost. */
+/**  The run was stopped, or its result was lost. */
 "unfinished";
 
 /**  The last run of a gate on a task's work. */
 export type GateRun = {
 	command: string,
 	outcome: GateOutcome,
-	/**  The transcript of this attempt holds its output. */
+	/**  The task and attempt whose transcript holds the gate's output. */
 	task: string,
 	attempt: number,
-	/**  It passed on the very commit that the branch is at. */
+	/**  The gate passed on exactly the commit that the branch is at. */
 	covers_tip: boolean,
 };
 
-/**  The files that an attempt's snapshot changed, or with no task, those that the piece's branch did. */
+/**  Lists the live launches of all projects. */
+export type GetAgents = null;
+
+/**
+ *  Lists the files that an attempt's snapshot changed. With no task, it lists those that the
+ *  piece's branch changed.
+ */
 export type GetChanges = {
 	piece: PieceId,
 	task: string | null,
-	/**  From 1. `None` is the latest that has a snapshot. */
+	/**  Attempts are numbered from 1. `None` means the latest one that has a snapshot. */
 	attempt: number | null,
 };
 
-/**  The ids of the other tasks that skipping this one would skip. */
+/**  Returns the ids of the other tasks that skipping this one would skip. */
 export type GetDependents = {
 	piece: PieceId,
 	task: string,
 };
 
-/**  The worktrees of one project, or of all, with their sizes. */
+/**  Lists the worktrees of one project, or of all, with their sizes. */
 export type GetDiskUse = {
 	project: ProjectId | null,
 };
 
-/**  Stored events, oldest first, at most [`GetEvents::LIMIT`] of them. */
+export type GetEngine = null;
+
+/**  Returns stored events, oldest first, and at most [`GetEvents::LIMIT`] of them. */
 export type GetEvents = {
 	project: ProjectId,
 	piece: PieceId | null,
-	/**  Only those with a greater `seq`. */
+	/**  Only events with a greater `seq` are returned. */
 	after: number,
 };
 
-/**  With `apply`, also sets each recommended model on the pending tasks that it fits. */
 export type GetModelAdvice = {
 	project: ProjectId,
+	/**  Also set each recommended model on the pending tasks that it fits. */
 	apply: boolean,
 };
 
-/**  In all projects. */
+/**  Lists what needs the user, in all projects. */
 export type GetNeedsYou = Record<string, never>;
+
+export type GetOverview = null;
 
 /**  Compares two versions of a file, each named by its `object`. */
 export type GetPatch = {
 	piece: PieceId,
 	old: string | null,
 	new: string | null,
-	/**  With every unchanged line. */
+	/**  Include every unchanged line. */
 	whole: boolean,
 };
 
+/**  The view of a draft says who would pay if this client started it. */
 export type GetPiece = {
 	piece: PieceId,
 };
@@ -565,13 +579,16 @@ export type GetPiece = {
 export type GetRawEntry = {
 	source: TranscriptSource,
 	entry: string,
-	/**  The lines of the file, rather than the entry's whole text. */
+	/**  Return the entry's lines in the file, and not its full text. */
 	json: boolean,
-	/**  From 0. */
+	/**  A long entry comes in parts, which are numbered from 0. */
 	part: number,
 };
 
-/**  It runs git and each CLI, so it is slow. With no project it checks the machine alone. */
+/**
+ *  Checks that the machine, and the project if one is given, can run a piece. This is slow,
+ *  since it runs git and each agent CLI.
+ */
 export type GetReadiness = {
 	project: ProjectId | null,
 };
@@ -579,9 +596,9 @@ export type GetReadiness = {
 export type GetReview = {
 	piece: PieceId,
 	scope: DiffScope,
-	/**  The branch to compare the piece with. `None` is the one that its base stands for. */
+	/**  The branch to compare the piece with. `None` means the branch of its base. */
 	into?: string | null,
-	/**  For a pull request, whose target is that branch as it was last fetched from this remote. */
+	/**  For a pull request: compare with that branch as it was last fetched from this remote. */
 	remote?: string | null,
 };
 
@@ -606,13 +623,16 @@ export type GetWhileAway = {
 export type Health = {
 	/**  The host's readiness: git, each agent CLI and its login, who pays, the disk, the database, the engine. */
 	checks: HostCheck[],
-	/**  The gravest first. */
+	/**  The most severe come first. */
 	findings: Finding[],
 };
 
 export type HeldProvider = {
 	need: NeedView,
-	/**  Those that it holds up, at least one. The need's action on any of them lifts it for all. */
+	/**
+	 *  The pieces that the hold delays, of which there is at least one. Taking the need's action on
+	 *  any of them lifts the hold for all.
+	 */
 	pieces: PlacedPiece[],
 };
 
@@ -625,7 +645,10 @@ export type Hit = {
 	excerpt: string | null,
 };
 
-/**  No new agent of this provider starts until a probe gets through. `resume` sends one. */
+/**
+ *  A provider on hold. None of its agents starts until one trial launch, the probe, succeeds.
+ *  `resume` sends a probe.
+ */
 export type HoldView = {
 	provider: Agent,
 	kind: FailureKind | null,
@@ -633,7 +656,7 @@ export type HoldView = {
 	reason: string,
 	fix: string,
 	probing: boolean,
-	/**  For a wait: when a probe goes by itself. `None` if it waits for a person. */
+	/**  When a probe will be sent automatically. `None` if the hold waits for the user. */
 	until: Time | null,
 };
 
@@ -660,7 +683,10 @@ export type Hunk = {
 };
 
 export type Lane = {
-	/**  `None` for the piece's two: its pauses, checkpoints and waits for a provider, and the runs of its gate. */
+	/**
+	 *  `None` for the piece's own two lanes. One has its pauses, checkpoints and waits for a
+	 *  provider, and the other has the runs of its gate.
+	 */
 	task: string | null,
 	title: string,
 	/**  Oldest first. */
@@ -673,20 +699,18 @@ export type Layer = { [key in string]: Value };
 /**  What the leading button does. */
 export type Lead = { type: "task"; action: Action } | { type: "piece"; action: PieceAction } | { type: "raise_budget" } | { type: "open_review" };
 
-/**  As an event, it asks the UI to say that work goes on, and then to call `leave`. */
-export type Leaving = "to_tray" | "quit";
-
 export type Level = "info" | "success" | "warning" | "error";
 
 export type LineChange = "same" | "added" | "removed" | 
 /**  Lines are left out here. The text names the file that follows, if that is another. */
 "gap";
 
+/**  Lists the conversations that the agent CLIs have saved in their own folders. */
 export type ListTranscripts = {
-	/**  Only those with each of these words in their title, folder, path or CLI's name. */
+	/**  Each of these words must be in a conversation's title, folder, path or CLI's name. */
 	words: string,
 	most: number,
-	/**  Tell of this file alone, wherever it is. */
+	/**  List only this file, which may be in any folder. */
 	file: string | null,
 };
 
@@ -694,9 +718,9 @@ export type LiveAgent = {
 	piece_id: PieceId,
 	piece: string,
 	repo: string,
-	/**  `None` for the check of the base. */
+	/**  `None` if this launch checks the base. */
 	task: string | null,
-	/**  "Claude Code", "Shell command", "Setup", "Gate", "Diagnosis". */
+	/**  What is running: "Claude Code", "Shell command", "Setup", "Gate" or "Diagnosis". */
 	label: string,
 	pid: number,
 	started_at: Time | null,
@@ -713,46 +737,52 @@ export type Mended = {
 	times: number,
 };
 
-/**  The web view hears the same keys, so each of these must bear being done twice. */
+/**
+ *  A command that the UI carries out. The web view receives the same keys as the menu, so each
+ *  command must be safe to run twice.
+ */
 export type MenuCommand = "palette" | "needs_you" | "transcripts" | "health" | "new_piece" | "open_repository" | "settings" | "shortcuts";
 
 export type MergeMethod = "merge" | "squash" | "fast_forward";
 
 export type MergePiece = {
 	piece: PieceId,
-	/**  `None` is `MergeView::method`. */
+	/**  `None` means `MergeView::method`. */
 	method: MergeMethod | null,
-	/**  `None` is the base. */
+	/**  `None` means the base. */
 	into: string | null,
 	message: string | null,
 	/**  The tip that was reviewed. If the branch has moved since, the merge is refused. */
 	seen: string | null,
-	/**  A person has agreed to the extras. Without that, a merge that carries any is refused. */
+	/**
+	 *  The user has agreed to the extras, which are commits that are not the piece's own.
+	 *  Without that, a merge that carries any is refused.
+	 */
 	with_extras: boolean,
-	/**  A gate that is owed is skipped, and that is recorded. */
+	/**  Skip the gate that would run first, and record that it was skipped. */
 	no_gate?: boolean,
 };
 
-/**  `ReviewView::files` is what this merge would add to its target. */
+/**  What a merge would do. `ReviewView::files` then lists what the merge would add to its target. */
 export type MergeView = {
 	into: string,
-	/**  The one that is used if none is named. */
+	/**  The method that is used if the request names none. */
 	method: MergeMethod,
 	/**  The target holds earlier work of the piece as a squash, and `files` is what is new since. */
 	since_squash: boolean,
 	/**  The piece is merged, so `files` is what it has added. */
 	is_merged: boolean,
-	/**  For these paths, `files` has the piece's side. */
+	/**  The paths that conflict. For these, `files` shows the piece's side. */
 	conflicts: string[],
 	extras: Extras | null,
-	/**  The gate that it would run first, since the merged files have not passed it. */
+	/**  The gate that the merge would run first, because the merged files have not passed it. */
 	gate: string | null,
 };
 
 export type Merged = {
 	into: string,
 	method: MergeMethod,
-	/**  Where that branch now stands. `None` if it held the work already. */
+	/**  The target's new tip. `None` if the target already had the work. */
 	commit: string | null,
 	piece: PieceView,
 };
@@ -782,15 +812,15 @@ export type NeedKind = "hold" | "pause" | "breaker" | "question" | "block" | "fa
 "stuck" | "checkpoint" | "stopped" | "review";
 
 export type NeedView = {
-	/**  The same for as long as this need lasts, and another if the task fails anew. */
+	/**  Identifies this need for as long as it lasts. A task that fails again gets a new key. */
 	key: string,
 	kind: NeedKind,
 	title: string,
 	reason: string,
 	lead: Lead,
-	/**  The words on the leading button. */
+	/**  The label of the leading button. */
 	button: string,
-	/**  False for what a person brought about themselves. */
+	/**  False if the user caused this themselves, so that it needs no notification. */
 	is_news: boolean,
 	task: TaskView | null,
 	/**  How many tasks cannot run until this one is done. */
@@ -801,19 +831,19 @@ export type NeedView = {
 };
 
 export type NeedsYou = {
-	/**  With those that are not listed. */
+	/**  The number of needs, including those that are not listed. */
 	count: number,
-	/**  These come before any piece's own needs. */
+	/**  Providers that are on hold. They are shown before any piece's own needs. */
 	holds: HeldProvider[],
 	/**  The most urgent first. */
 	pieces: NeedyPiece[],
-	/**  The app setting. */
+	/**  The value of the app's `notifications` setting. */
 	notifications: boolean,
 };
 
 export type NeedyPiece = {
 	piece: PlacedPiece,
-	/**  The 20 most urgent at most. */
+	/**  The piece's most urgent needs, at most 20. */
 	needs: NeedView[],
 	unlisted: number,
 };
@@ -840,9 +870,15 @@ export type Notice =
 /**  There is no conversation to continue, so Retry is the way on. */
 "no_conversation";
 
+/**  Finds the repository that holds `path`, and makes it a project if it is not one yet. */
+export type OpenProject = {
+	path: string,
+};
+
 /**
- *  Pushes the branch, and opens its pull request unless one is open. What is `None` is taken from
- *  the draft for a new one, and left as it is in an open one.
+ *  Pushes the branch, and opens its pull request unless one is open. A field that is `None` is
+ *  taken from the draft for a new pull request, and left as it is in an open one. The last
+ *  three fields are as in `MergePiece`.
  */
 export type OpenPullRequest = {
 	piece: PieceId,
@@ -851,10 +887,8 @@ export type OpenPullRequest = {
 	title: string | null,
 	body: string | null,
 	draft: boolean,
-	/**  As in `MergePiece`. */
 	seen: string | null,
 	with_extras: boolean,
-	/**  A gate that is owed is skipped, and that is recorded. */
 	no_gate?: boolean,
 };
 
@@ -908,13 +942,19 @@ export type PatchLine = {
 	unterminated: boolean,
 };
 
+/**
+ *  Runs the periodic health checks now, repairs what is safe to repair, and returns the
+ *  findings. `doctor --fix` sends it if an engine is running.
+ */
+export type Patrol = null;
+
 export type Pattern = "retry_cluster" | "workaround_pattern" | "debt_accumulation" | "assumption_cascade" | "spec_gap_cluster" | "external_service_outage";
 
 export type PatternView = {
 	pattern: Pattern,
 	label: string,
 	points_to: string,
-	/**  That of its largest cluster. */
+	/**  The count of the pattern's largest cluster. */
 	count: number,
 	threshold: number,
 };
@@ -971,13 +1011,13 @@ export type PieceSummary = {
 	at_rest: boolean,
 	done: number,
 	total: number,
-	/**  Tasks that wait for a person, and a checkpoint. */
+	/**  The number of tasks that wait for the user, plus one if a checkpoint is open. */
 	needs_you: number,
-	/**  A fresh clone of its result fails the gate. */
+	/**  A fresh clone of the piece's result fails the gate. */
 	fails_gate: boolean,
 	/**  The most urgent of its open checkpoints. */
 	checkpoint: Trigger | null,
-	/**  That of its present sprint. `None` in a draft. */
+	/**  The phase of the current sprint. `None` in a draft. */
 	phase: SprintPhase | null,
 };
 
@@ -989,57 +1029,63 @@ export type PieceView = {
 	name: string,
 	goal: string | null,
 	state: PieceState,
-	/**  Not running, and nothing of it is alive or being judged. */
+	/**  The piece is not running, has no live process, and no verdict is under way. */
 	at_rest: boolean,
-	/**  In `review` or `done`, with every task done and a result that has passed its gate. */
+	/**  The piece is in `review` or `done`, every task is done, and the result has passed its gate. */
 	succeeded: boolean,
 	branch: string,
 	/**  The base's name, or its commit if it has none. `None` in a draft that names none. */
 	base: string | null,
-	/**  The CLIs' own estimate. */
+	/**  The cost, as the agent CLIs estimate it. */
 	cost_usd: number,
 	checkpoint: CheckpointView | null,
 	verdict: Verdict | null,
-	/**  An agent is at work on the verdict, or about to be. */
+	/**  An agent is working on the verdict, or is about to. */
 	being_judged: boolean,
-	/**  The unlisted task that gives the verdict, for its transcripts and its Stop. */
+	/**
+	 *  The unlisted task that gives the verdict. Clients need it to show its transcripts and to
+	 *  stop it.
+	 */
 	judge: TaskView | null,
-	/**  The name of the spec file that it came with. */
+	/**  The name of the spec file that the piece was created with. */
 	spec_file: string | null,
-	/**  Those that it moves through. */
+	/**  The phases that the piece goes through. */
 	phases: SprintPhase[],
 	/**  Oldest first. */
 	sprints: SprintView[],
 	/**  Oldest first. The last waits for approval if it is `proposed`. */
 	plans: Plan[],
 	auto_resume: boolean,
-	/**  After this time nothing starts. `None` once it has passed. */
+	/**  Nothing starts after this time. `None` once it has passed. */
 	deadline: Time | null,
-	/**  Why it is `done`. */
+	/**  How the piece came to be `done`. */
 	conclusion: Conclusion | null,
 	pull_request: PullRequest | null,
-	/**  Holds, and waits that end by themselves. */
+	/**  The providers on hold, including waits that end by themselves. */
 	holds: HoldView[],
 	/**  Why nothing new starts, while it is paused or draining. */
 	pause_reason: string | null,
 	/**  The piece's spending cap. */
 	budget_usd: number | null,
-	/**  How much of a subscription's usage window is gone. */
+	/**  How much of a subscription's usage window has been used. */
 	usage: UsageWindow | null,
-	/**  The agents at once that the governor allows after a rate limit. */
+	/**  How many agents may run at once, while that is lowered after a rate limit. */
 	throttled_to: number | null,
 	base_check: BaseCheck | null,
-	/**  What the gate is at work on. */
+	/**  What the gate is checking now. */
 	gating: GateActivity | null,
-	/**  The check from nothing before Review. `None` with no gate, or until something lands. */
+	/**
+	 *  The check of a fresh clone before Review. `None` if there is no gate, or nothing has landed
+	 *  yet.
+	 */
 	final_check: FinalCheck | null,
 	/**  Set while tasks wait because the branch fails the gate without their work. */
 	red_tip: RedTipView | null,
-	/**  It was merged or pushed with `--no-gate`. */
+	/**  The piece was merged or pushed with `--no-gate`. */
 	gate_skipped: boolean,
 	/**  The tasks whose landed work the branch no longer has. */
 	missing_work: string[],
-	/**  The leading one first. */
+	/**  The actions that the piece offers, the leading one first. */
 	actions: PieceAction[],
 	/**  The scripted agent plays this piece. */
 	scripted: boolean,
@@ -1047,15 +1093,15 @@ export type PieceView = {
 	max_retries: number,
 	parallel: number,
 	gate: string | null,
-	/**  Who pays. For a draft, who would if the asking client started it. */
+	/**  Who pays. For a draft, this is who would pay if the requesting client started it. */
 	billing: string | null,
 	started_at: Time | null,
-	/**  When it last came to rest. `None` while it works. */
+	/**  When the piece last came to rest. `None` while it is working. */
 	rested_at: Time | null,
 	tasks: TaskView[],
 };
 
-/**  A piece, and where it is. */
+/**  A piece's summary, with the project that it belongs to. */
 export type PlacedPiece = {
 	project: string,
 	/**  The project's folder. */
@@ -1074,14 +1120,14 @@ export type Plan = {
 };
 
 export type PlanPreview = {
-	/**  What the file was taken for: "Kiro plan", "piece file". */
+	/**  The format that was detected: "Kiro plan", "piece file". */
 	format: string,
 	spec: PieceSpec,
-	/**  What the file says and the piece does not, a sentence for each cause. */
+	/**  What the file contains but the piece leaves out, with one sentence for each cause. */
 	dropped: string[],
-	/**  What the piece says and the file does not. */
+	/**  What the piece contains but the file did not specify. */
 	assumed: string[],
-	/**  Task Master's tags, the one that was read first. */
+	/**  The tags of a Task Master file. The one that was read comes first. */
 	tags: string[],
 };
 
@@ -1113,7 +1159,10 @@ export type Preview = {
 	landed: number[],
 };
 
-/**  "If this task fails", under the piece's settings with `changes` applied but not stored. */
+/**
+ *  Says what would happen if this task failed, under the piece's settings with `changes`
+ *  applied. The changes are not stored.
+ */
 export type PreviewFailure = {
 	piece: PieceId,
 	task: string,
@@ -1124,13 +1173,16 @@ export type PreviewFailure = {
 export type ProjectId = number;
 
 export type ProjectReadiness = {
-	/**  Git, each agent CLI, who pays for it, and the disk. */
+	/**  The checks of git, each agent CLI, who pays for it, and the disk. */
 	checks: HostCheck[],
 	/**  Who would pay for the default agent. */
 	payer: string | null,
-	/**  About the repository. An error refuses a start. */
+	/**  Problems with the repository. A piece cannot start while one of them is an error. */
 	concerns: ConcernView[],
-	/**  `None` also where the settings give one already, even an empty one. */
+	/**
+	 *  A suggested command. This and `gate` are `None` if there is no suggestion, or if the
+	 *  settings already give a command, even an empty one.
+	 */
 	setup: Suggestion | null,
 	gate: Suggestion | null,
 };
@@ -1162,7 +1214,7 @@ export type PullRequest = {
 export type PullRequestDraft = {
 	title: string,
 	body: string,
-	/**  `None` if a person has to name one. */
+	/**  The target branch. `None` if the user has to name one. */
 	target: string | null,
 	/**  The default comes first. */
 	remotes: RemoteView[],
@@ -1170,23 +1222,23 @@ export type PullRequestDraft = {
 
 /**  Reads another tool's plan, or a piece file. Nothing is stored. */
 export type ReadPlanFile = {
-	/**  Absolute. */
+	/**  An absolute path. */
 	path: string,
-	/**  Which of Task Master's tags. */
+	/**  The tag to read, in a Task Master file. */
 	tag: string | null,
 };
 
+/**  Reads a spec file, given by its absolute path. */
 export type ReadSpecFile = {
-	/**  Absolute. */
 	path: string,
 };
 
 export type Reading = 
-/**  No one need be there, so it changes nothing. */
+/**  Only read the report. This changes nothing, since the user may not be there. */
 "peek" | 
-/**  A person has it before them. After their next absence, the report begins here. */
+/**  The user is looking at the report. After their next absence, it will start from this moment. */
 "look" | 
-/**  The report begins here at once. */
+/**  Clear the report, so that it starts from this moment at once. */
 "dismiss";
 
 /**  How often the engine has dealt with one cause by itself. */
@@ -1200,10 +1252,10 @@ export type Recovery = {
 };
 
 export type RedTipView = {
-	/**  What is red, as the subject of a sentence: "The base `main`". */
+	/**  What fails the gate, worded as the subject of a sentence: "The base `main`". */
 	name: string,
 	reason: string,
-	/**  How many tasks go on once it passes. */
+	/**  How many tasks can continue once the gate passes. */
 	holds_up: number,
 	may_sync: boolean,
 };
@@ -1219,39 +1271,39 @@ export type Refusal = {
 };
 
 export type RefusedView = {
-	/**  A path, or a variable as `$NAME`. */
+	/**  The path that was denied, or the variable as `$NAME`. */
 	item: string,
-	/**  Whose `allow` is in force: the project's, unless the piece has its own. */
+	/**  The scope whose `allow` setting applies: the project, unless the piece sets its own. */
 	of: SettingsOf,
-	/**  That setting with the item added. */
+	/**  The value of that setting with the item added. */
 	allow: string[],
 };
 
 export type Remedy = 
-/**  On the finding's task. */
+/**  An action on the finding's task. */
 { type: "task"; action: Action } | 
-/**  On the finding's piece. */
+/**  An action on the finding's piece. */
 { type: "piece"; action: PieceAction } | 
-/**  `reprise doctor --fix`. */
+/**  Run `reprise doctor --fix`. */
 { type: "fix" } | 
 /**  Choose worktrees to remove. */
 { type: "clean" };
 
 export type RemoteView = {
 	name: string,
-	/**  Its web site. */
+	/**  The address of the repository's web page. */
 	url: string | null,
-	/**  `gh` or `glab`, if one is installed that may serve it. */
+	/**  `gh` or `glab`, if one is installed that may work with this remote. */
 	program: string | null,
 };
 
-/**  Supersedes the plan that waits for approval, and has its authors propose another. */
+/**  Supersedes the plan that waits for approval, and has its planners propose another. */
 export type Replan = {
 	piece: PieceId,
 	feedback: string | null,
 };
 
-/**  Checks a snapshot out into a new folder. The path is absolute. */
+/**  Checks a snapshot out into a new folder, given by its absolute path. */
 export type RestoreSnapshot = {
 	project: ProjectId,
 	snapshot: string,
@@ -1269,7 +1321,7 @@ export type ReviewView = {
 	base: string,
 	/**  The commit that the branch is at. */
 	tip: string,
-	/**  The branch that the base stands for. `None` for a tag or a commit. */
+	/**  The branch that the base refers to. `None` if the base is a tag or a commit. */
 	target: string | null,
 	/**  The user's local branches, the latest first. */
 	branches: string[],
@@ -1284,11 +1336,11 @@ export type ReviewView = {
 	files: DiffFile[],
 	/**  `None` if no gate has run. */
 	gate: GateRun | null,
-	/**  How a fresh clone of the tip fares. `None` if that is not known. */
+	/**  The result of gating a fresh clone of the tip. `None` if it is not known. */
 	final_check: FinalCheck | null,
 	/**  The gate that a pull request would run first. */
 	gate_before_push: string | null,
-	/**  It was merged or pushed with `--no-gate`. */
+	/**  The piece was merged or pushed with `--no-gate`. */
 	gate_skipped: boolean,
 	/**  Some task has run with the sandbox off. */
 	ran_unsandboxed: boolean,
@@ -1302,12 +1354,21 @@ export type ReviewView = {
 	anomalies: TaskLine[],
 	verdict: Verdict | null,
 	being_judged: boolean,
-	/**  For each of the verdict's findings, the task that was made of it. */
+	/**  For each of the verdict's findings, the id of its follow-up task, if it has one. */
 	follow_ups: (string | null)[],
 	pull_request: PullRequest | null,
 };
 
-/**  Makes a draft, or replaces the draft `replace`. */
+/**
+ *  Creates and starts the piece. If one of that name exists, this applies new tasks and edits
+ *  to pending ones, and refuses any other difference.
+ */
+export type RunPiece = {
+	project: ProjectId,
+	spec: PieceSpec,
+};
+
+/**  Creates a draft, or replaces the draft that `replace` names. */
 export type SaveDraft = {
 	project: ProjectId,
 	spec: PieceSpec,
@@ -1319,7 +1380,7 @@ export type SavedTranscripts = {
 	conversations: Conversation[],
 	/**  There are older ones too. */
 	more: boolean,
-	/**  Where they were looked for. */
+	/**  The folders that were searched. */
 	folders: string[],
 };
 
@@ -1330,9 +1391,9 @@ export type SearchTranscript = {
 	source: TranscriptSource,
 	seek: Seek,
 	filter: Filter,
-	/**  Found in any case. With none, every entry that the filter admits is a hit. */
+	/**  Case is ignored. If this is empty, every entry that passes the filter is a hit. */
 	text: string,
-	/**  The search pauses after the line that brings it this many hits. */
+	/**  The search pauses at the end of the line on which it reaches this many hits. */
 	most: number,
 };
 
@@ -1345,11 +1406,14 @@ export type Seek = "start" |
 
 export type Sent = {
 	pull_request: PullRequest,
-	/**  It was open already. */
+	/**  The pull request was already open. */
 	updated: boolean,
-	/**  If it is still to be opened: the compare page, with the title and body filled in. */
+	/**
+	 *  The compare page, with the title and body filled in, if the pull request still has to be
+	 *  opened there.
+	 */
 	page: string | null,
-	/**  What `gh` or `glab` could not do. The branch is pushed all the same. */
+	/**  What `gh` or `glab` could not do. The branch has been pushed even so. */
 	problem: string | null,
 	piece: PieceView,
 };
@@ -1368,7 +1432,7 @@ export type SettingView = {
 	control: Control,
 	value: Value | null,
 	source: Scope,
-	/**  What unsetting it here would give. */
+	/**  The value that would apply if the setting were unset in this scope. */
 	inherited: Value | null,
 	inherited_source: Scope,
 	live: boolean,
@@ -1377,14 +1441,69 @@ export type SettingView = {
 export type SettingsOf = { scope: "piece"; id: PieceId } | { scope: "project"; id: ProjectId } | { scope: "app" };
 
 export type SettingsView = {
-	/**  Why only `live` settings can change now. */
+	/**  If set, only `live` settings can change now, and this says why. */
 	locked: string | null,
-	/**  In the sheet's order. */
+	/**  In the order in which Flow Configuration shows them. */
 	settings: SettingView[],
 };
 
+/**
+ *  The types of each request and its reply, by the request's name. It exists to be
+ *  exported to TypeScript, where it gives `call` its types.
+ */
+export type Signatures = {
+	GetEngine: [GetEngine, EngineView],
+	StopEngine: [StopEngine, null],
+	Watch: [Watch, null],
+	GetOverview: [GetOverview, Overview],
+	OpenProject: [OpenProject, ProjectView],
+	FindPiece: [FindPiece, PieceId],
+	GetPiece: [GetPiece, PieceView],
+	SaveDraft: [SaveDraft, PieceView],
+	RunPiece: [RunPiece, PieceView],
+	StartSample: [StartSample, PieceView],
+	GetSpec: [GetSpec, PieceSpec],
+	ExportPiece: [ExportPiece, string],
+	DeletePiece: [DeletePiece, null],
+	GetEvents: [GetEvents, EventView[]],
+	GetTimeline: [GetTimeline, Timeline],
+	ActOnPiece: [ActOnPiece, PieceView],
+	ActOnTask: [ActOnTask, PieceView],
+	GetDependents: [GetDependents, string[]],
+	EditTasks: [EditTasks, PieceView],
+	Replan: [Replan, PieceView],
+	Analyze: [Analyze, Analysis],
+	Configure: [Configure, SettingsView],
+	PreviewFailure: [PreviewFailure, Preview],
+	GetModelAdvice: [GetModelAdvice, ModelAdvice[]],
+	ReadPlanFile: [ReadPlanFile, PlanPreview],
+	ReadSpecFile: [ReadSpecFile, SpecFile],
+	CheckSpec: [CheckSpec, SpecCheck],
+	GetTranscript: [GetTranscript, Page],
+	SearchTranscript: [SearchTranscript, Found],
+	GetRawEntry: [GetRawEntry, Portion],
+	ExportTranscript: [ExportTranscript, Exported],
+	ListTranscripts: [ListTranscripts, SavedTranscripts],
+	GetChanges: [GetChanges, FileChange[]],
+	GetReview: [GetReview, ReviewView],
+	GetPatch: [GetPatch, Patch],
+	AddFollowUp: [AddFollowUp, PieceView],
+	SyncPiece: [SyncPiece, Synced],
+	MergePiece: [MergePiece, Merged],
+	DraftPullRequest: [DraftPullRequest, PullRequestDraft],
+	OpenPullRequest: [OpenPullRequest, Sent],
+	GetNeedsYou: [GetNeedsYou, NeedsYou],
+	GetWhileAway: [GetWhileAway, WhileAway],
+	GetReadiness: [GetReadiness, ProjectReadiness],
+	GetAgents: [GetAgents, LiveAgent[]],
+	Patrol: [Patrol, Finding[]],
+	GetDiskUse: [GetDiskUse, DiskUse],
+	Clean: [Clean, Cleaned[]],
+	RestoreSnapshot: [RestoreSnapshot, null],
+};
+
 export type SpecCheck = {
-	/**  The first of each task, and then the first of the graph. */
+	/**  The first fault of each task, followed by the first fault of the graph. */
 	faults: TaskFault[],
 };
 
@@ -1409,29 +1528,35 @@ export type SprintView = {
 	archived: boolean,
 };
 
+/**  Makes a scratch repository with the sample piece, and starts it. */
+export type StartSample = null;
+
+/**  Ends the engine. Agents keep running. */
+export type StopEngine = null;
+
 export type Stretch = {
 	kind: StretchKind,
 	from: Time,
-	/**  `None` while it lasts. */
+	/**  `None` while the stretch is still going on. */
 	to: Time | null,
-	/**  The attempt whose transcript tells of it. */
+	/**  The attempt whose transcript covers this stretch. */
 	attempt: number | null,
-	/**  Work, a gate or a review that ended in a failure. */
+	/**  The work, gate or review ended in a failure. */
 	failed: boolean,
-	/**  How the work ended, or why it waits. */
+	/**  How the work ended, or the reason for the wait. */
 	text: string,
 };
 
 export type StretchKind = 
-/**  The agent or the command. */
+/**  The task's agent or command is running. */
 "work" | 
 /**  A task's wait in the landing queue with its gate, or one run of the gate. */
 "gate" | 
 /**  A reviewer, or the verdict. */
 "review" | 
-/**  It ends by itself. */
+/**  A wait that ends by itself. */
 "wait" | 
-/**  It ends when a person acts. */
+/**  A wait that ends when the user acts. */
 "needs_you";
 
 export type Suggestion = {
@@ -1452,20 +1577,20 @@ export type Summary = {
 	cost_usd: number,
 };
 
-/**  Update from Base. */
+/**  Merges the base into the piece's branch. The window calls this Update from Base. */
 export type SyncPiece = {
 	piece: PieceId,
 	/**  A branch or commit to bring in, in place of the base. */
 	from: string | null,
 	/**  Another target to bring in. The changes of the base that it lacks are dropped. */
 	into?: string | null,
-	/**  The changes of commits that the base has lost stay. */
+	/**  Keep the changes of commits that the base no longer has. */
 	keep_extras?: boolean,
 };
 
 export type Synced = {
 	base: string,
-	/**  The task that merges it. `None` if the branch has all of it already. */
+	/**  The task that merges the base. `None` if the branch already has all of it. */
 	task: string | null,
 	piece: PieceView,
 };
@@ -1481,9 +1606,9 @@ export type TaskEdit = { edit: "add"; task: TaskSpec } |
 { edit: "plan"; tasks: TaskSpec[] };
 
 export type TaskFault = {
-	/**  Its index, from 0. */
+	/**  The task's index, from 0. */
 	task: number,
-	/**  The key of the task that is at fault. */
+	/**  The piece-file key, such as `needs`, whose value is wrong. */
 	key: string,
 	refusal: Refusal,
 };
@@ -1499,11 +1624,11 @@ export type TaskLine = {
 
 /**  One reviewer's conversation about a task's change. */
 export type TaskReview = {
-	/**  The attempt whose transcript holds it. */
+	/**  The attempt whose transcript holds the review. */
 	attempt: number,
 	agent: Agent,
 	model: string | null,
-	/**  `None` while it is under way, or if it was given up. */
+	/**  `None` while the review is under way, or if it was abandoned. */
 	opinion: Opinion | null,
 	cost_usd: number,
 };
@@ -1529,7 +1654,7 @@ export type TaskState = "pending" | "running" | "reviewing" | "landing" | "waiti
 
 export type TaskView = {
 	id: string,
-	/**  From 1, in file order. */
+	/**  The task's number in file order, from 1. */
 	position: number,
 	title: string,
 	/**  Shortened if it is very long. */
@@ -1547,12 +1672,12 @@ export type TaskView = {
 	/**  Oldest first. */
 	reviews: TaskReview[],
 	worktree: string | null,
-	/**  The live agent's. */
+	/**  The process id of the live agent. */
 	pid: number | null,
-	/**  It has had no output for `stall_after`: since `silent_since`. */
+	/**  The agent has printed nothing for at least `stall_after`. `silent_since` says since when. */
 	stalled: boolean,
 	silent_since: Time | null,
-	/**  Weak signs that it is going in circles. */
+	/**  Weak signs that the agent is in a loop. */
 	warning: string | null,
 	/**  For an unfinished task: why it did or did not start. */
 	frontier: string | null,
@@ -1560,34 +1685,34 @@ export type TaskView = {
 	waiting_until: Time | null,
 	/**  Why it is failed or blocked, or why it waits for a retry. */
 	failure: FailureView | null,
-	/**  The leading one first. */
+	/**  The actions that the task offers, the leading one first. */
 	actions: Action[],
-	/**  What it accepts besides, for a menu, the composer or Health. */
+	/**  Other actions that the task accepts, which a menu, the composer or Health offers. */
 	further_actions: Action[],
-	/**  It is pending, so it can be edited or removed. */
+	/**  The task is pending, so it can be edited or removed. */
 	editable: boolean,
-	/**  What the engine has dealt with by itself, by cause. */
+	/**  The failures that the engine has recovered from by itself, grouped by cause. */
 	recoveries: Recovery[],
 	/**  Nudges that have not reached the agent yet. */
 	inbox: string[],
 	/**  The protected paths that Approve would accept. */
 	unapproved: string[],
-	/**  A person has looked at its block and cannot resolve it yet. */
+	/**  The user has seen the task's block, and cannot resolve it yet. */
 	acknowledged: boolean,
-	/**  What the sandbox refused it, while it waits for a person. */
+	/**  What the sandbox denied the task. It is set while the task waits for the user. */
 	refused: RefusedView | null,
 	diagnosis: Diagnosis | null,
 	/**  Why the last Recover, Diagnose or clean did not work. */
 	mishap: string | null,
-	/**  While it is stopped: the shell command that opens its conversation, or at least its worktree. */
+	/**  For a stopped task: the shell command that opens its conversation, or at least its worktree. */
 	take_over: string | null,
-	/**  For Agent View, on the latest attempt. */
+	/**  The notice that Agent View shows on the latest attempt. */
 	notice: Notice | null,
-	/**  Send it back with an action, so that one from a stale view is refused. */
+	/**  A client sends this back with an action, so that an action from a stale view is refused. */
 	revision: number,
-	/**  Automatic retries since a person last stepped in. */
+	/**  The number of automatic retries since the user last stepped in. */
 	retries: number,
-	/**  Done by Mark Completed, without the gate. */
+	/**  The task was finished with Mark Completed, without the gate. */
 	accepted_by_hand: boolean,
 	/**  The piece's tip after this task landed. `None` if it landed no commit. */
 	commit: string | null,
@@ -1600,7 +1725,10 @@ export type TaskView = {
 export type Time = string;
 
 export type Timeline = {
-	/**  The piece's own first, and then its tasks in their order. One with nothing to show is left out. */
+	/**
+	 *  The piece's own lanes come first, and then those of its tasks in order. An empty lane is
+	 *  left out.
+	 */
 	lanes: Lane[],
 };
 
@@ -1628,7 +1756,7 @@ export type ToolResult = {
 };
 
 export type TranscriptSource = { of: "attempt"; piece: PieceId; task: string; 
-/**  From 1. `None` is the latest. */
+/**  Attempts are numbered from 1. `None` means the latest. */
 attempt: number | null } | 
 /**  Any saved conversation or stream, by its absolute path. */
 { of: "file"; path: string };
@@ -1659,14 +1787,17 @@ export type VerdictOutcome = "ready" | "ready_with_gaps" | "not_ready" |
 /**  None was given. */
 "degraded";
 
+/**  Subscribes to changes. After the reply, the connection carries one [`Change`] a line. */
+export type Watch = null;
+
 export type WhileAway = {
-	/**  `None` if no one had looked before. */
+	/**  When the report starts. `None` if the user has never looked at it. */
 	since: Time | null,
-	/**  Some of it happened after the latest look. */
+	/**  Part of the report happened after the user last looked. */
 	unseen: boolean,
 	landed_count: number,
 	recovered_count: number,
-	/**  The CLIs' own estimate. */
+	/**  The cost, as the agent CLIs estimate it. */
 	cost_usd: number,
 	/**  The newest first. */
 	pieces: PieceNews[],
@@ -1674,13 +1805,13 @@ export type WhileAway = {
 
 export type WorktreeUse = {
 	path: string,
-	/**  `None` for one that no piece knows, as after a reset. */
+	/**  `None` if the worktree belongs to no piece, as after a reset. */
 	piece: string | null,
 	task: string | null,
 	bytes: number,
-	/**  A few words on whose it is: "failed", "left from before a reset". */
+	/**  A few words on why the worktree exists: "failed", "left from before a reset". */
 	note: string,
-	/**  False while its task is at work in it. */
+	/**  False while a task is working in the worktree. */
 	removable: boolean,
 };
 
