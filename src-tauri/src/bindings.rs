@@ -1,6 +1,7 @@
-//! All that the UI can call, hear or name, from which its TypeScript bindings are generated.
+//! The commands, events, types and constants that the UI can use. Its TypeScript bindings are
+//! generated from these.
 
-use reprise_api::GetEvents;
+use reprise_api::{GetEvents, Signatures};
 use reprise_core::flow::Policy;
 use reprise_core::{Action, FailureKind};
 use serde::Serialize;
@@ -29,7 +30,7 @@ const ACTIONS: [Action; 17] = [
     Action::Diagnose,
 ];
 const POLICIES: [Policy; 3] = [Policy::Halt, Policy::SkipDependents, Policy::AutoRetry];
-/// What "If this task fails" offers, in its order.
+/// The failure kinds that "If this task fails" offers, in the order shown.
 const PREVIEWED_KINDS: [FailureKind; 8] = [
     FailureKind::Crashed,
     FailureKind::GateFailed,
@@ -44,50 +45,9 @@ const PREVIEWED_KINDS: [FailureKind; 8] = [
 pub fn builder() -> Builder<tauri::Wry> {
     Builder::new()
         .commands(collect_commands![
+            commands::call,
             commands::get_connection,
-            commands::get_overview,
-            commands::open_project,
-            commands::start_sample,
-            commands::get_piece,
-            commands::save_draft,
-            commands::get_spec,
-            commands::act_on_piece,
-            commands::act_on_task,
-            commands::get_dependents,
-            commands::configure,
-            commands::preview_failure,
-            commands::get_transcript,
-            commands::get_changes,
-            commands::get_events,
-            commands::edit_tasks,
-            commands::delete_piece,
-            commands::restore_snapshot,
-            commands::get_model_advice,
             commands::get_health,
-            commands::get_agents,
-            commands::get_disk_use,
-            commands::clean,
-            commands::replan,
-            commands::analyze,
-            commands::export_piece,
-            commands::search_transcript,
-            commands::get_raw_entry,
-            commands::export_transcript,
-            commands::list_transcripts,
-            commands::get_review,
-            commands::get_patch,
-            commands::add_follow_up,
-            commands::sync_piece,
-            commands::merge_piece,
-            commands::draft_pull_request,
-            commands::open_pull_request,
-            commands::read_plan_file,
-            commands::read_spec_file,
-            commands::check_spec,
-            commands::get_needs_you,
-            commands::get_while_away,
-            commands::get_readiness,
-            commands::get_timeline,
             paths::resolve_path,
             opening::open_in_editor,
             opening::open_in_terminal,
@@ -96,14 +56,15 @@ pub fn builder() -> Builder<tauri::Wry> {
             paths::pick_destination,
             paths::pick_folder,
             navigation::open_link,
-            closing::leave,
+            closing::finish_closing,
         ])
         .events(collect_events![
             watcher::Changes,
             watcher::Connection,
             menu::MenuCommand,
-            closing::Leaving
+            closing::CloseAction
         ])
+        .typ::<Signatures>()
         .constant("MENU_COMMANDS", menu::COMMANDS)
         .constant("ACTION_LABELS", labels(&ACTIONS, Action::label))
         .constant("POLICY_LABELS", labels(&POLICIES, Policy::label))
@@ -113,7 +74,7 @@ pub fn builder() -> Builder<tauri::Wry> {
         .disable_serde_phases()
 }
 
-/// Each word's label, by its name on the wire.
+/// Maps each variant's JSON name to its label.
 fn labels<T: Copy + Serialize>(words: &[T], label: fn(T) -> &'static str) -> Value {
     let entry = |word: &T| Some((json!(word).as_str()?.to_owned(), label(*word).into()));
     let mut labels: Map<_, _> = words.iter().filter_map(entry).collect();

@@ -1,4 +1,4 @@
-//! Keeps the tray's count, and sends one notification when something newly needs a person.
+//! Updates the tray's count, and sends one notification when something new needs the user.
 
 use std::sync::mpsc::{self, SyncSender};
 use std::thread;
@@ -9,53 +9,56 @@ use reprise_core::text::headline;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
 
-use crate::{instance, link, tray};
+use crate::{engine, instance, tray};
 
-/// Tasks that fail together make one notification.
-const GATHER_FOR: Duration = Duration::from_secs(1);
+/// Waiting this long lets tasks that fail together share one notification.
+const BATCH_DELAY: Duration = Duration::from_secs(1);
 const LINE_CHARS: usize = 140;
 
 struct Notifier(SyncSender<()>);
 
-/// Before there is a notifier this does nothing, since one begins with a look.
-pub fn look_again(app: &AppHandle) {
-    // If the channel is full, a look is due already.
+/// Has the notifier read the needs again. Before the notifier exists this does nothing, since it
+/// reads them when it starts.
+pub fn refresh(app: &AppHandle) {
+    // If the channel is full, a refresh is already pending.
     let _ = app.try_state::<Notifier>().map(|notifier| notifier.0.try_send(()));
 }
 
 pub fn spawn(app: AppHandle) {
     let (sender, due) = mpsc::sync_channel(1);
     app.manage(Notifier(sender));
-    look_again(&app);
+    refresh(&app);
     thread::spawn(move || {
         let mut known: Option<NeedsYou> = None;
         for () in due {
             if known.is_some() {
-                thread::sleep(GATHER_FOR);
+                thread::sleep(BATCH_DELAY);
             }
-            let asked = link::client(&app).and_then(|client| client.call(GetNeedsYou {}));
+            let asked = engine::client(&app).and_then(|client| client.call(GetNeedsYou {}));
             let Ok(needs) = asked else { continue };
             if known.as_ref().map_or(0, |known| known.count) != needs.count {
                 tray::show_count(&app, needs.count);
             }
-            // What was there when the window opened is on its first screen.
-            let news = known.and_then(|known| announcement(&known, &needs));
-            if let Some((title, body)) = news.filter(|_| !is_watched(&app)) {
-                let _ = app.notification().builder().title(title).body(inert(&body)).show();
+            // The first reading sends no notification, since the window's first screen shows those
+            // needs.
+            let news = known.and_then(|known| notification_text(&known, &needs));
+            if let Some((title, body)) = news.filter(|_| !is_window_focused(&app)) {
+                let _ = app.notification().builder().title(title).body(defuse_markup(&body)).show();
             }
             known = Some(needs);
         }
     });
 }
 
-fn is_watched(app: &AppHandle) -> bool {
+fn is_window_focused(app: &AppHandle) -> bool {
     instance::window(app).is_some_and(|window| {
         window.is_visible().unwrap_or(false) && window.is_focused().unwrap_or(false)
     })
 }
 
-/// Linux's notification servers read markup in the body, and this may be an agent's text.
-fn inert(body: &str) -> String {
+/// Replaces angle brackets. Linux's notification servers interpret markup in the body, which may be
+/// an agent's text.
+fn defuse_markup(body: &str) -> String {
     if cfg!(target_os = "linux") {
         body.replace('<', "‹").replace('>', "›")
     } else {
@@ -63,11 +66,12 @@ fn inert(body: &str) -> String {
     }
 }
 
-/// The title and the body.
-fn announcement(before: &NeedsYou, now: &NeedsYou) -> Option<(String, String)> {
+/// Returns the title and body of a notification, if any need is new.
+fn notification_text(before: &NeedsYou, now: &NeedsYou) -> Option<(String, String)> {
     let is_new = |(piece, need): &(&NeedyPiece, &NeedView)| {
         let id = piece.piece.summary.id;
-        // It may have been among those that were not listed.
+        // If the piece's earlier list was cut short, this need may have been among the unlisted
+        // ones.
         let was_cut = |it: &NeedyPiece| it.piece.summary.id == id && it.unlisted > 0;
         let lists = |it: &NeedyPiece| it.needs.iter().any(|known| known.key == need.key);
         need.is_news && !before.pieces.iter().any(|it| was_cut(it) || lists(it))

@@ -1,4 +1,4 @@
-//! A piece's work outside the window: in an editor, in a terminal, and as a file.
+//! Opens a task's worktree in an editor or a terminal, and saves a piece as a file.
 
 use std::path::Path;
 use std::sync::mpsc;
@@ -11,11 +11,11 @@ use reprise_host::environment::find_program;
 use reprise_host::{shell_command, spawn_detached};
 use tauri::AppHandle;
 
-use crate::link::{call, environment, off_the_main_thread};
+use crate::engine::{call, environment, off_the_main_thread};
 use crate::paths::pick_destination;
 
-/// A program that has not failed by then has opened.
-const TIME_TO_FAIL: Duration = Duration::from_millis(1500);
+/// A program that has not failed within this time is taken to have opened.
+const STARTUP_GRACE: Duration = Duration::from_millis(1500);
 
 const EDITORS: &[&str] = &["code", "cursor", "zed", "codium", "subl", "idea", "kate"];
 /// On macOS an editor is often installed without its command.
@@ -71,7 +71,8 @@ impl Tool {
         }
     }
 
-    /// The folder is an argument of the shell and no part of its script, so any name stays text.
+    /// Runs the tool in `folder`. The folder is passed to the shell as an argument, not in the
+    /// script, so that no name can run as code.
     fn open(
         self,
         chosen: Option<String>,
@@ -88,13 +89,14 @@ impl Tool {
         let failed = |cause: &str| refusal(format!("`{command}` failed: {cause}."));
         let argument = if matches!(self, Self::Editor) { " \"$1\"" } else { "" };
         let script = format!("cd -- \"$1\" || exit\n{command}{argument}");
-        let (shell, words) = shell_command(&script, environment);
-        let words: Vec<_> = words.iter().map(String::as_str).chain(["sh", folder]).collect();
-        let child = spawn_detached(&shell, &words, environment)
+        let (shell, arguments) = shell_command(&script, environment);
+        let arguments: Vec<_> =
+            arguments.iter().map(String::as_str).chain(["sh", folder]).collect();
+        let child = spawn_detached(&shell, &arguments, environment)
             .map_err(|error| failed(&error.to_string()))?;
         let (ended, ending) = mpsc::channel();
         thread::spawn(move || ended.send(child.wait_with_output()));
-        match ending.recv_timeout(TIME_TO_FAIL) {
+        match ending.recv_timeout(STARTUP_GRACE) {
             Ok(Ok(output)) if !output.status.success() => {
                 let (printed, status) = (String::from_utf8_lossy(&output.stderr), output.status);
                 let last = printed.trim().trim_end_matches('.').lines().last();
@@ -105,7 +107,7 @@ impl Tool {
     }
 }
 
-/// The web view names a task, and never a folder or a program.
+/// Opens a task's worktree. The web view names only the task, never a folder or a program.
 async fn open(app: AppHandle, tool: Tool, piece: PieceId, task: String) -> Result<(), Refusal> {
     let tasks = call(app.clone(), GetPiece { piece }).await?.tasks;
     let worktree = tasks.into_iter().find(|it| it.id == task).and_then(|it| it.worktree);
@@ -133,7 +135,8 @@ pub async fn open_in_terminal(app: AppHandle, piece: PieceId, task: String) -> R
     open(app, Tool::Terminal, piece, task).await
 }
 
-/// Asks where to save the piece's file, and gives that path, or none if the person thought again.
+/// Asks where to save the piece file, and saves it. Returns the path, or none if the user
+/// cancelled.
 #[tauri::command]
 #[specta::specta]
 pub async fn save_piece_file(

@@ -1,4 +1,4 @@
-//! The tray icon, with the count of what needs a person. A desktop may have no tray.
+//! The tray icon, with the count of what needs the user. A desktop may have no tray.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
@@ -15,8 +15,9 @@ use crate::instance;
 use crate::menu::{MenuCommand, QUIT, SHOW};
 
 const DOT: [u8; 4] = [0xe5, 0x48, 0x4d, 0xff];
-/// Adding it holds up the main thread, which the web view needs for its first paint.
-const ADDED_AFTER: Duration = Duration::from_secs(1);
+/// The icon is added late, because adding it blocks the main thread, which the web view needs for
+/// its first paint.
+const ADD_DELAY: Duration = Duration::from_secs(1);
 
 static ADDING: Once = Once::new();
 static COUNT: AtomicU32 = AtomicU32::new(0);
@@ -28,14 +29,14 @@ struct Tray {
 
 pub fn add_soon(app: AppHandle) {
     thread::spawn(move || {
-        thread::sleep(ADDED_AFTER);
-        // It fails only if the app is ending.
+        thread::sleep(ADD_DELAY);
+        // This fails only if the app is ending.
         let _ = app.clone().run_on_main_thread(move || add(&app));
     });
 }
 
 fn add(app: &AppHandle) {
-    // On Linux the library is loaded on first use, with a panic if it is not installed.
+    // On Linux the tray library is loaded on first use, and panics if it is not installed.
     ADDING.call_once(|| match catch_unwind(AssertUnwindSafe(|| build(app))) {
         Ok(Ok(tray)) => {
             app.manage(tray);
@@ -47,11 +48,11 @@ fn add(app: &AppHandle) {
 
 fn build(app: &AppHandle) -> tauri::Result<Tray> {
     let needs_you =
-        MenuItem::with_id(app, MenuCommand::NeedsYou.id(), words(0), true, None::<&str>)?;
+        MenuItem::with_id(app, MenuCommand::NeedsYou.id(), count_label(0), true, None::<&str>)?;
     let menu = MenuBuilder::new(app).item(&needs_you).text(SHOW, "Open Reprise").separator();
     let menu = menu.text(QUIT, "Quit Reprise").build()?;
     let builder = TrayIconBuilder::new().menu(&menu).temp_dir_path(app.path().app_cache_dir()?);
-    let builder = picture(app, 0).into_iter().fold(builder, TrayIconBuilder::icon);
+    let builder = icon_image(app, 0).into_iter().fold(builder, TrayIconBuilder::icon);
     Ok(Tray { icon: builder.tooltip("Reprise").build(app)?, needs_you })
 }
 
@@ -60,23 +61,23 @@ pub fn show_count(app: &AppHandle, count: u32) {
     draw_count(app, count);
 }
 
-/// Each desktop shows some of these, and refuses others.
+/// Shows the count in several ways, since each desktop supports only some of them.
 fn draw_count(app: &AppHandle, count: u32) {
     let badge = (count > 0).then_some(i64::from(count));
     let _ = instance::window(app).map(|window| window.set_badge_count(badge));
     let Some(tray) = app.try_state::<Tray>() else { return };
-    let _ = tray.icon.set_icon(picture(app, count));
+    let _ = tray.icon.set_icon(icon_image(app, count));
     let _ = tray.icon.set_title(Some(badge.map(|count| count.to_string()).unwrap_or_default()));
-    let _ = tray.icon.set_tooltip(Some(format!("Reprise: {}", words(count))));
-    let _ = tray.needs_you.set_text(words(count));
+    let _ = tray.icon.set_tooltip(Some(format!("Reprise: {}", count_label(count))));
+    let _ = tray.needs_you.set_text(count_label(count));
 }
 
-fn words(count: u32) -> String {
+fn count_label(count: u32) -> String {
     if count == 0 { "Nothing Needs You".to_owned() } else { format!("Needs You ({count})") }
 }
 
-/// The app's icon, with a dot in its corner while something needs a person.
-fn picture(app: &AppHandle, count: u32) -> Option<Image<'static>> {
+/// The app's icon, with a dot in its corner while something needs the user.
+fn icon_image(app: &AppHandle, count: u32) -> Option<Image<'static>> {
     let icon = app.default_window_icon()?;
     let (width, mut pixels) = (icon.width(), icon.rgba().to_vec());
     let radius = width / 4;
@@ -89,25 +90,26 @@ fn picture(app: &AppHandle, count: u32) -> Option<Image<'static>> {
     Some(Image::new_owned(pixels, width, icon.height()))
 }
 
-/// Whether a hidden window could be brought back from it. If it is still due, it is added now.
-pub fn is_in_sight(app: &AppHandle) -> bool {
+/// Whether a hidden window could be brought back from the tray. The icon is added now if it has not
+/// been yet.
+pub fn is_usable(app: &AppHandle) -> bool {
     add(app);
     app.try_state::<Tray>().is_some() && desktop_shows_trays()
 }
 
-/// Plain GNOME takes the icon and shows it nowhere.
+/// Asks whether anything displays tray icons. Plain GNOME accepts the icon but shows it nowhere.
 #[cfg(target_os = "linux")]
 fn desktop_shows_trays() -> bool {
     use gtk::gio::{self, BusType, Cancellable, DBusCallFlags};
     use gtk::prelude::ToVariant;
 
     const BUS: &str = "org.freedesktop.DBus";
-    const PATIENCE_MS: i32 = 2000;
+    const TIMEOUT_MS: i32 = 2000;
     let name = ("org.kde.StatusNotifierWatcher",).to_variant();
     let reply = gio::bus_get_sync(BusType::Session, Cancellable::NONE).and_then(|bus| {
         let (path, method) = ("/org/freedesktop/DBus", "NameHasOwner");
         let (flags, never) = (DBusCallFlags::NONE, Cancellable::NONE);
-        bus.call_sync(Some(BUS), path, BUS, method, Some(&name), None, flags, PATIENCE_MS, never)
+        bus.call_sync(Some(BUS), path, BUS, method, Some(&name), None, flags, TIMEOUT_MS, never)
     });
     reply.is_ok_and(|reply| reply.get() == Some((true,)))
 }

@@ -1,4 +1,4 @@
-//! Keeps a feed open to the engine, and passes its changes and its comings and goings to the UI.
+//! Keeps a feed open to the engine, and passes its changes and the connection's state to the UI.
 
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::thread::{self, Thread};
@@ -11,11 +11,11 @@ use specta::Type;
 use tauri::{AppHandle, Manager};
 use tauri_specta::Event;
 
-use crate::{link, notifier};
+use crate::{engine, notifier};
 
-const BATCH_EVERY: Duration = Duration::from_millis(60);
-const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(8);
+const BATCH_INTERVAL: Duration = Duration::from_millis(60);
+const FIRST_RETRY_DELAY: Duration = Duration::from_millis(500);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Debug, Serialize, Type, Event)]
 pub struct Changes(Vec<Change>);
@@ -26,14 +26,15 @@ pub enum Connection {
     #[default]
     Connecting,
     Connected {
-        /// This window had to start the engine, and the one before it had ended without saying so.
+        /// This window had to start the engine, and the previous engine had ended without recording
+        /// a shutdown.
         predecessor_died: bool,
     },
-    /// The last try failed. Another follows by itself.
-    Away { refusal: Refusal },
+    /// The last attempt to connect failed. Another follows automatically.
+    Unreachable { refusal: Refusal },
 }
 
-/// For a page that starts listening after the event.
+/// The current state, for a page that starts listening after the event was sent.
 #[derive(Default)]
 pub struct LatestConnection(Mutex<Connection>);
 
@@ -46,7 +47,7 @@ impl LatestConnection {
 pub struct Watcher(Thread);
 
 impl Watcher {
-    /// Ends the pause between two tries to reach the engine.
+    /// Tries to connect now, without waiting for the retry delay.
     pub fn try_now(&self) {
         self.0.unpark();
     }
@@ -54,32 +55,33 @@ impl Watcher {
 
 pub fn spawn(app: AppHandle) -> Watcher {
     let watching = thread::spawn(move || {
-        let mut pause = FIRST_PAUSE;
+        let mut delay = FIRST_RETRY_DELAY;
         loop {
             match connect(&app) {
                 Ok((feed, predecessor_died)) => {
-                    announce(&app, Connection::Connected { predecessor_died });
-                    notifier::look_again(&app);
+                    set_connection(&app, Connection::Connected { predecessor_died });
+                    notifier::refresh(&app);
                     forward(&app, feed);
-                    announce(&app, Connection::Connecting);
-                    pause = FIRST_PAUSE;
+                    set_connection(&app, Connection::Connecting);
+                    delay = FIRST_RETRY_DELAY;
                 }
                 Err(refusal) => {
-                    announce(&app, Connection::Away { refusal });
-                    pause = LONGEST_PAUSE.min(pause * 2);
+                    set_connection(&app, Connection::Unreachable { refusal });
+                    delay = MAX_RETRY_DELAY.min(delay * 2);
                 }
             }
-            thread::park_timeout(pause);
+            thread::park_timeout(delay);
         }
     });
     Watcher(watching.thread().clone())
 }
 
 fn connect(app: &AppHandle) -> Result<(Feed, bool), Refusal> {
-    let client = link::client(app)?;
+    let client = engine::client(app)?;
     let was_up = client.call(GetEngine).is_ok();
-    // Starting also replaces an older engine. If that fails, one that answers will do.
-    if let Err(refusal) = link::start_engine(app)
+    // Starting also replaces an older engine. If that fails, the window uses the engine that was
+    // already running.
+    if let Err(refusal) = engine::start_engine(app)
         && !was_up
     {
         return Err(refusal);
@@ -87,27 +89,27 @@ fn connect(app: &AppHandle) -> Result<(Feed, bool), Refusal> {
     Ok((client.watch()?, !was_up && client.call(GetEngine)?.predecessor_died))
 }
 
-/// Returns when the engine ends.
+/// Passes the feed's changes to the UI in batches, until the engine ends.
 fn forward(app: &AppHandle, mut feed: Feed) {
     let (sender, changes) = mpsc::channel();
     thread::spawn(move || feed.try_for_each(|change| sender.send(change)));
     while let Ok(first) = changes.recv() {
         let batch: Vec<_> = [first].into_iter().chain(changes.try_iter()).collect();
         if batch.iter().any(|change| !matches!(change, Change::Transcript { .. })) {
-            notifier::look_again(app);
+            notifier::refresh(app);
         }
-        tell(app, &Changes(batch));
-        thread::sleep(BATCH_EVERY);
+        emit(app, &Changes(batch));
+        thread::sleep(BATCH_INTERVAL);
     }
 }
 
-fn announce(app: &AppHandle, connection: Connection) {
+fn set_connection(app: &AppHandle, connection: Connection) {
     let latest = app.state::<LatestConnection>();
     *latest.0.lock().unwrap_or_else(PoisonError::into_inner) = connection.clone();
-    tell(app, &connection);
+    emit(app, &connection);
 }
 
-pub fn tell(app: &AppHandle, event: &(impl Event + Serialize + Clone)) {
+pub fn emit(app: &AppHandle, event: &(impl Event + Serialize + Clone)) {
     if let Err(error) = event.emit(app) {
         eprintln!("The window missed an update: {error}");
     }

@@ -1,4 +1,4 @@
-import { Banner, Sentence } from "../components/Banner";
+import { Banner, Paragraph } from "../components/Banner";
 import { Countdown } from "../components/Clock";
 import { toneOf } from "../components/State";
 import { ActionButton } from "../piece/TaskActions";
@@ -7,18 +7,14 @@ import { isLive, outcome } from "../text/tasks";
 
 type Props = { task: TaskView; attempt: AttemptView; isLatest: boolean };
 
-/** How the attempt ended and, on the latest one, the way on. */
+/** Says how the attempt ended and, for the latest attempt, what the user can do next. */
 export function AttemptNotice({ task, attempt, isLatest }: Props) {
   if (isLatest && isLive(task)) return null;
   const failure = (isLatest ? task.failure : null) ?? attempt.failure;
   const common = { tone: failure ? "bad" : "dim", label: failure?.label } as const;
-  const reason = failure && (
-    <p className="prose">
-      <Sentence text={failure.reason} />
-    </p>
-  );
+  const reason = failure && <Paragraph text={failure.reason} />;
   const offer = (action: Action) =>
-    task.actions.includes(action) && <ActionButton task={task} action={action} look="lead" />;
+    task.actions.includes(action) && <ActionButton task={task} action={action} variant="lead" />;
   if (isLatest && task.state === "blocked") {
     return (
       <Banner

@@ -8,13 +8,16 @@ const DRAGGING_MS = 120;
 type Props = {
   pages: Pager;
   live: boolean;
-  /** In thousandths. Null if all is in memory, when the scroll bar tells the same. */
+  /**
+   * The position in thousandths. Null if the whole transcript is loaded, since the scroll bar then
+   * shows it.
+   */
   share: number | null;
   atStart: boolean;
   atEnd: boolean;
 };
 
-/** Where in the transcript the reader is, and the ways to its ends. */
+/** Shows the reader's position in the transcript, with buttons to go to its start and end. */
 export function Position({ pages, live, share, atStart, atEnd }: Props) {
   const [dragged, setDragged] = useState<number | null>(null);
   useEffect(() => {
@@ -42,7 +45,7 @@ export function Position({ pages, live, share, atStart, atEnd }: Props) {
   const percent = `${Math.round(shown / 10)}%`;
   return (
     <div className="row position">
-      <Button look="link" disabled={atStart} onClick={() => pages.go("start")}>
+      <Button variant="link" disabled={atStart} onClick={() => pages.go("start")}>
         <ArrowUp size={13} />
         To the Start
       </Button>
@@ -56,7 +59,7 @@ export function Position({ pages, live, share, atStart, atEnd }: Props) {
         onChange={(event) => setDragged(event.target.valueAsNumber)}
       />
       <small className="dim figures whole">{percent}</small>
-      <Button look="link" disabled={atEnd} onClick={() => pages.go("end")}>
+      <Button variant="link" disabled={atEnd} onClick={() => pages.go("end")}>
         {toEnd}
       </Button>
     </div>

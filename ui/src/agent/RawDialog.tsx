@@ -5,7 +5,7 @@ import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
 import { Modal } from "../components/Modal";
 import { useCopy } from "../components/useCopy";
-import { type Entry, shell, type TranscriptSource } from "../shell";
+import { call, type Entry, type TranscriptSource } from "../shell";
 import { withoutEscapes } from "./terminal";
 
 export type Inspected = { entry: Entry; json: boolean };
@@ -23,13 +23,13 @@ function indented(lines: string): string {
   return lines.trimEnd().split("\n").map(indent).join("\n\n");
 }
 
-/** All of an entry, or the lines behind it. Only one part is in memory at a time. */
+/** Shows an entry's full text, or its raw lines. Only one part is in memory at a time. */
 export function RawDialog({ source, entry, json, onClose }: Props) {
   const [part, setPart] = useState(0);
   const query = useQuery({
     queryKey: ["raw-entry", source, entry.id, json, part],
     queryFn: async () => {
-      const { text, parts } = await shell.getRawEntry({ source, entry: entry.id, json, part });
+      const { text, parts } = await call("GetRawEntry", { source, entry: entry.id, json, part });
       return { parts, text: json ? indented(text) : withoutEscapes(text) };
     },
     placeholderData: keepPreviousData,

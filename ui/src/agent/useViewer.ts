@@ -2,49 +2,52 @@ import { useMutation } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import {
   type AttemptView,
+  call,
+  desktop,
   type Filter,
   type PieceView,
-  shell,
   type TaskView,
   type TranscriptSource,
 } from "../shell";
 import { isLive } from "../text/tasks";
-import { useFinder } from "./useFinder";
+import { useSearch } from "./useSearch";
 import { useTranscript } from "./useTranscript";
 
 type Options = {
-  /** Suggested for an export. */
+  /** The file name that an export suggests. */
   name: string;
   opensAt: "start" | "end";
-  /** Whether an agent is at work, where more is known of that than the file tells. */
+  /** Whether an agent is working, if the caller knows that better than the file does. */
   live?: boolean;
   openFile?: (path: string) => void;
 };
 
-/** All that the list and its tools share. `source` must keep its identity between renders. */
+/**
+ * The state that the list and its toolbar share. `source` must keep its identity between renders.
+ */
 export function useViewer(source: TranscriptSource, { name, opensAt, live, openFile }: Options) {
   const [text, setText] = useState("");
   const [filter, setFilter] = useState<Filter>("all");
   const transcript = useTranscript(source, filter, opensAt);
-  const finder = useFinder(source, { text, filter }, ({ entry }) => {
+  const search = useSearch(source, { text, filter }, ({ entry }) => {
     void transcript.pages.goToEntry(entry.id);
   });
   const exporting = useMutation({
     mutationFn: async () => {
-      const to = await shell.pickDestination("Export the transcript", `${name}.md`);
-      return to === null ? null : shell.exportTranscript({ source, filter, to });
+      const to = await desktop.pickDestination("Export the transcript", `${name}.md`);
+      return to === null ? null : call("ExportTranscript", { source, filter, to });
     },
   });
   return {
     ...transcript,
     source,
-    live: live ?? transcript.reading?.last.live ?? false,
+    live: live ?? transcript.loaded?.last.live ?? false,
     openFile,
     text,
     setText,
     filter,
     setFilter,
-    finder,
+    search,
     exporting,
   };
 }

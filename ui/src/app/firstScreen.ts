@@ -1,32 +1,33 @@
 import { followEngine, refreshEverything } from "../engine/feed";
 import { overviewQuery, pieceQuery, queryClient } from "../engine/queries";
 import { awayQuery, isNews, needsQuery } from "../morning/queries";
-import { shell } from "../shell";
-import { type Place, startingPlace } from "./place";
+import { call } from "../shell";
+import { type Route, startingRoute } from "./route";
 import { PieceScreen } from "./screens";
 
-const PATIENCE_MS = 400;
+const TIMEOUT_MS = 400;
 const READ_AGAIN_MS = 200;
 
 /**
- * Reads what the first screen shows, so that it is drawn once and whole. Gives null if the engine
- * is not there yet, or is slow: the window then opens without, and catches up.
+ * Loads the first screen's data, so that the screen is drawn once and complete. Returns null if the
+ * engine is not up yet, or is slow. The window then opens without the data, and catches up.
  */
-export function readFirstScreen(): Promise<Place | null> {
-  const tooLate = new Promise<null>((resolve) => setTimeout(resolve, PATIENCE_MS, null));
-  // Text that is laid out before its font has come is laid out twice.
+export function readFirstScreen(): Promise<Route | null> {
+  const tooLate = new Promise<null>((resolve) => setTimeout(resolve, TIMEOUT_MS, null));
+  // The font is awaited too, since text that is laid out before its font has loaded is laid out
+  // twice.
   const ready = Promise.all([read(), document.fonts.load('1em "Inter Variable"')]);
   return Promise.race([
     ready.then(
-      ([place]) => place,
+      ([route]) => route,
       () => null,
     ),
     tooLate,
   ]);
 }
 
-async function read(): Promise<Place | null> {
-  const [{ state }, { place, overview, needs, away, pieces }] = await Promise.all([
+async function read(): Promise<Route | null> {
+  const [{ state }, { route, overview, needs, away, pieces }] = await Promise.all([
     followEngine(),
     readAhead(),
   ]);
@@ -39,23 +40,25 @@ async function read(): Promise<Place | null> {
       queryClient.prefetchQuery({ ...pieceQuery(piece.id), initialData: piece }),
     ),
   ]);
-  // They were read before the feed was heard, and may have missed a change.
+  // The data was read before the subscription began, so it may have missed a change.
   setTimeout(refreshEverything, READ_AGAIN_MS);
-  return place;
+  return route;
 }
 
-/** It goes past the cache, where the feed's start would cancel it. */
+/**
+ * Reads the data directly, since the start of the subscription would cancel a query in the cache.
+ */
 async function readAhead() {
   const [overview, needs, away] = await Promise.all([
-    shell.getOverview(),
-    shell.getNeedsYou({}),
-    shell.getWhileAway({ reading: "peek" }),
+    call("GetOverview"),
+    call("GetNeedsYou", {}),
+    call("GetWhileAway", { reading: "peek" }),
   ]);
-  const place = startingPlace(overview, isNews(needs, away));
-  const ids = place.view === "piece" ? [place.piece] : needs.pieces.map(({ piece }) => piece.id);
+  const route = startingRoute(overview, isNews(needs, away));
+  const ids = route.view === "piece" ? [route.piece] : needs.pieces.map(({ piece }) => piece.id);
   const [pieces] = await Promise.all([
-    Promise.all(ids.map((piece) => shell.getPiece({ piece }))),
-    place.view === "piece" && PieceScreen.preload(),
+    Promise.all(ids.map((piece) => call("GetPiece", { piece }))),
+    route.view === "piece" && PieceScreen.preload(),
   ]);
-  return { place, overview, needs, away, pieces };
+  return { route, overview, needs, away, pieces };
 }

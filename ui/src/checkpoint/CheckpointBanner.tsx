@@ -1,15 +1,18 @@
-import { Banner, Sentence } from "../components/Banner";
+import { Banner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import type { CheckpointView } from "../shell";
 import { count } from "../text/format";
 
 type Props = { checkpoint: CheckpointView; showSummary: (() => void) | null };
 
-/** Its step is on the action bar, and its summary in the inspector. */
+/**
+ * The banner of an open checkpoint. Its action is on the action bar, and its summary is in the
+ * inspector.
+ */
 export function CheckpointBanner({ checkpoint, showSummary }: Props) {
   const { trigger, title, reason, behind } = checkpoint;
-  const { setForm } = useShown().actions;
+  const { setForm } = usePieceContext().actions;
   return (
     <Banner
       tone={trigger === "circuit_breaker" ? "bad" : "wait"}
@@ -30,7 +33,7 @@ export function CheckpointBanner({ checkpoint, showSummary }: Props) {
         </>
       }
     >
-      <Sentence text={reason} />
+      <TextWithCode text={reason} />
     </Banner>
   );
 }

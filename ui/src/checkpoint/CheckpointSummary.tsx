@@ -1,9 +1,10 @@
-import { useShown } from "../piece/context";
+import { Fact } from "../components/Fact";
+import { usePieceContext } from "../piece/context";
 import type { CheckpointView, TaskLine } from "../shell";
-import { dollars, when } from "../text/format";
+import { dollars, weekdayAndTime } from "../text/format";
 import { TaskLines } from "./TaskLines";
 
-/** The most urgent first. */
+/** The checkpoint's summary, with the most urgent part first. */
 export function CheckpointSummary({ checkpoint }: { checkpoint: CheckpointView }) {
   const { blocked, anomalies, decisions, landed, landed_count, cost_usd } = checkpoint.summary;
   return (
@@ -21,20 +22,9 @@ export function CheckpointSummary({ checkpoint }: { checkpoint: CheckpointView }
       <Part heading="Landed" lines={landed.toReversed()} total={landed_count} />
       <h3>So far</h3>
       <dl className="facts">
-        {landed_count === 0 && (
-          <div>
-            <dt>Landed</dt>
-            <dd>Nothing yet</dd>
-          </div>
-        )}
-        <div>
-          <dt>Cost, as an estimate</dt>
-          <dd>{dollars(cost_usd) ?? "$0.00"}</dd>
-        </div>
-        <div>
-          <dt>Waiting since</dt>
-          <dd>{when(checkpoint.at)}</dd>
-        </div>
+        {landed_count === 0 && <Fact name="Landed">Nothing yet</Fact>}
+        <Fact name="Cost, as an estimate">{dollars(cost_usd) ?? "$0.00"}</Fact>
+        <Fact name="Waiting since">{weekdayAndTime(checkpoint.at)}</Fact>
       </dl>
     </section>
   );
@@ -43,7 +33,7 @@ export function CheckpointSummary({ checkpoint }: { checkpoint: CheckpointView }
 type PartProps = { heading: string; lines: TaskLine[]; total?: number };
 
 function Part({ heading, lines, total = lines.length }: PartProps) {
-  const { openAgent, select } = useShown();
+  const { openAgent, select } = usePieceContext();
   if (total === 0) return null;
   return (
     <>

@@ -34,13 +34,21 @@ export function Banner({ tone, title, label, actions, children }: Props) {
   );
 }
 
-/** The engine's sentences mark names and commands with backticks. */
-export function Sentence({ text }: { text: string }) {
+/** Renders text in backticks as code. The engine's sentences mark names and commands that way. */
+export function TextWithCode({ text }: { text: string }) {
   let offset = 0;
   return text.split(/(`[^`\n]+`)/).map((part, index) => {
     offset += part.length;
     return index % 2 === 1 ? <code key={offset}>{part.slice(1, -1)}</code> : part;
   });
+}
+
+export function Paragraph({ text, className = "prose" }: { text: string; className?: string }) {
+  return (
+    <p className={className}>
+      <TextWithCode text={text} />
+    </p>
+  );
 }
 
 export function RefusalBanner({ error, actions }: { error: unknown; actions?: ReactNode }) {
@@ -50,7 +58,7 @@ export function RefusalBanner({ error, actions }: { error: unknown; actions?: Re
   return (
     <Banner
       tone="bad"
-      title={<Sentence text={title} />}
+      title={<TextWithCode text={title} />}
       actions={
         code === "no_sandbox" ? (
           <>
@@ -64,7 +72,7 @@ export function RefusalBanner({ error, actions }: { error: unknown; actions?: Re
     >
       {(hint || details.length > 0) && (
         <p className="prose">
-          <Sentence text={[hint ?? [], details].flat().join("\n")} />
+          <TextWithCode text={[hint ?? [], details].flat().join("\n")} />
         </p>
       )}
     </Banner>

@@ -1,20 +1,20 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import { refreshEverything } from "../engine/feed";
-import { asRefusal, shell } from "../shell";
+import { asRefusal, call } from "../shell";
 import { Button } from "./Button";
 import { Confirm } from "./Confirm";
 
-/** The way on from a start that was refused for want of a sandbox. */
+/** Offers to turn the sandbox off, after a start was refused because none is available. */
 export function SandboxOff() {
   const [isAsking, setAsking] = useState(false);
   const turnOff = useMutation({
     mutationFn: () =>
-      shell.configure({ of: { scope: "app" }, changes: [{ key: "sandbox", value: "off" }] }),
+      call("Configure", { of: { scope: "app" }, changes: [{ key: "sandbox", value: "off" }] }),
     onSuccess: refreshEverything,
   });
   if (turnOff.isSuccess) return <span>The sandbox is off. Start again.</span>;
-  const question = {
+  const confirmation = {
     title: "Run Without a Sandbox?",
     text: "Tasks will be able to read, change and delete whatever you can, your keys and your other projects included. This holds for all pieces, until you change it in Settings.",
     confirm: "Turn Sandbox Off",
@@ -24,7 +24,7 @@ export function SandboxOff() {
     <>
       {turnOff.isError && <span className="bad">{asRefusal(turnOff.error).message}</span>}
       <Button onClick={() => setAsking(true)}>Run Without One…</Button>
-      {isAsking && <Confirm question={question} onClose={() => setAsking(false)} />}
+      {isAsking && <Confirm confirmation={confirmation} onClose={() => setAsking(false)} />}
     </>
   );
 }

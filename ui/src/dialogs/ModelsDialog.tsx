@@ -1,12 +1,13 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Banner } from "../components/Banner";
+import { Fact } from "../components/Fact";
 import { FormDialog } from "../components/FormDialog";
 import { Loaded } from "../components/Loaded";
 import { Chip } from "../components/State";
 import { adviceQuery } from "../engine/queries";
-import { type ModelAdvice, shell } from "../shell";
-import { capitalized, count, listed } from "../text/format";
+import { call, type ModelAdvice } from "../shell";
+import { capitalized, count, formatList } from "../text/format";
 import type { PieceDialogProps } from "./props";
 
 const fitting = (advice: ModelAdvice[]) => new Set(advice.flatMap((one) => one.applies_to)).size;
@@ -16,7 +17,7 @@ export function ModelsDialog({ piece: { project }, onClose }: PieceDialogProps) 
   const [applied, setApplied] = useState(0);
   const pending = fitting(advice.data ?? []);
   const run = async () => {
-    setApplied(fitting(await shell.getModelAdvice({ project, apply: true })));
+    setApplied(fitting(await call("GetModelAdvice", { project, apply: true })));
     await advice.refetch();
   };
   return (
@@ -59,22 +60,11 @@ function Advice({ advice }: { advice: ModelAdvice }) {
       <dl className="facts">
         <div>
           <dt>Changed from {from ?? "the CLI's choice"}</dt>
-          <dd>{listed(changed)}</dd>
+          <dd>{formatList(changed)}</dd>
         </div>
-        <div>
-          <dt>Landed after the change</dt>
-          <dd>{`${landed.length} of ${changed.length}`}</dd>
-        </div>
-        <div>
-          <dt>Landed first time on the old model</dt>
-          <dd>{clean_landings}</dd>
-        </div>
-        {applies_to.length > 0 && (
-          <div>
-            <dt>Would apply to</dt>
-            <dd>{listed(applies_to)}</dd>
-          </div>
-        )}
+        <Fact name="Landed after the change">{`${landed.length} of ${changed.length}`}</Fact>
+        <Fact name="Landed first time on the old model">{clean_landings}</Fact>
+        {applies_to.length > 0 && <Fact name="Would apply to">{formatList(applies_to)}</Fact>}
       </dl>
     </div>
   );

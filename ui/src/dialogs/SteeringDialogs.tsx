@@ -1,8 +1,8 @@
-// The actions on a task that take the operator's words, or give some back.
+// Dialogs for the task actions that take text from the user, or show a command to run.
 
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
-import { Sentence } from "../components/Banner";
+import { Paragraph } from "../components/Banner";
 import { Command } from "../components/Command";
 import { Select } from "../components/Dropdown";
 import { FormDialog } from "../components/FormDialog";
@@ -33,9 +33,10 @@ export function UnblockDialog({ piece, task, actions, onClose }: TaskDialogProps
       submit={{ label: "Unblock", run }}
       onClose={onClose}
     >
-      <p className="quoted prose">
-        <Sentence text={task.failure?.reason ?? "It is no longer blocked."} />
-      </p>
+      <Paragraph
+        className="quoted prose"
+        text={task.failure?.reason ?? "It is no longer blocked."}
+      />
       <label className="field">
         <span>{isQuestion ? "Your answer" : "What you changed"}</span>
         <textarea

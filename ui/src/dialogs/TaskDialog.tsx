@@ -7,12 +7,12 @@ import { TaskFields } from "../editor/TaskFields";
 import { specQuery } from "../engine/queries";
 import type { PieceSpec } from "../shell";
 import { openPlan, proposalsOf } from "../text/sprints";
-import type { Named } from "../text/tasks";
+import type { TaskRef } from "../text/tasks";
 import type { PieceDialogProps } from "./props";
 
-type Props = PieceDialogProps & { task?: Named };
+type Props = PieceDialogProps & { task?: TaskRef };
 
-/** Edits a pending or a proposed task, or with none, adds one. */
+/** Edits a pending or proposed task. Without `task`, it adds one. */
 export function TaskDialog(props: Props) {
   const spec = useQuery(specQuery(props.piece.id));
   if (spec.data) return <Fields {...props} spec={spec.data} />;

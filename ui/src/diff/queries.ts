@@ -1,9 +1,10 @@
 import { queryOptions } from "@tanstack/react-query";
-import { type DiffFile, type DiffScope, type GetReview, type PieceId, shell } from "../shell";
+import { call, type DiffFile, type DiffScope, type GetReview, type PieceId } from "../shell";
 
 /**
- * Reading a diff is slow, so it is keyed by `version`, which differs whenever the record says that
- * it may. It is also read on sight, since a person may have moved a branch with git.
+ * Reading a diff is slow, so it is keyed by `version`, which changes whenever the piece's record
+ * suggests a new diff. It is also refetched on mount, since the user may have moved a branch with
+ * git.
  */
 export const reviewQuery = (
   piece: PieceId,
@@ -13,7 +14,7 @@ export const reviewQuery = (
 ) =>
   queryOptions({
     queryKey: ["review", piece, scope, version, target],
-    queryFn: () => shell.getReview({ piece, scope, ...target }),
+    queryFn: () => call("GetReview", { piece, scope, ...target }),
     staleTime: 0,
     gcTime: 10_000,
   });
@@ -22,7 +23,7 @@ export function patchQuery(piece: PieceId, file: DiffFile, whole: boolean) {
   const request = { piece, old: file.old?.object ?? null, new: file.new?.object ?? null, whole };
   return queryOptions({
     queryKey: ["patch", request],
-    queryFn: () => shell.getPatch(request),
+    queryFn: () => call("GetPatch", request),
     gcTime: 30_000,
   });
 }

@@ -17,24 +17,24 @@ import { VirtualList } from "../components/VirtualList";
 import { Canvas } from "../graph/Canvas";
 import { layOut } from "../graph/layout";
 import { withoutCycles } from "./cycles";
-import { PlanCard, type Planned } from "./PlanCard";
+import { PlanCard, type PlannedTask } from "./PlanCard";
 
 /** `target` needs `source`. */
 export type Need = Pick<Connection, "source" | "target">;
 
 type Props = {
-  tasks: Planned[];
+  tasks: PlannedTask[];
   selected: string | null;
   onSelect: (id: string) => void;
-  /** Without it, the graph is only shown. */
+  /** Without this, the graph is read-only. */
   onRewire?: (removed: Need | null, added: Need | null) => void;
 };
 type CardNode = Node<ComponentProps<typeof PlanCard>>;
 type NeedEdge = Edge<{ path?: string; cut?: { label: string; run: () => void } }>;
 
 const CARD = { width: 184, height: 76 };
-/** Past these, a picture says less than a list, and takes too long to lay out. */
-const [MOST_TASKS, MOST_NEEDS] = [300, 1200];
+/** A larger plan is listed instead, since its graph would be unreadable and slow to lay out. */
+const [MAX_TASKS, MAX_NEEDS] = [300, 1200];
 
 const NODE_TYPES = {
   task: ({ data, isConnectable }: NodeProps<CardNode>) => (
@@ -69,7 +69,10 @@ const EDGE_TYPES = {
   },
 };
 
-/** A need that closes a cycle has no lane in the layout. It goes back over the cards. */
+/**
+ * The path of an edge that closes a cycle. The layout has no lane for it, so it runs back above the
+ * cards.
+ */
 function backwards(edge: EdgeProps<NeedEdge>): string {
   const centerY = Math.min(edge.sourceY, edge.targetY) - CARD.height / 2 - 10;
   return getSmoothStepPath({ ...edge, centerY, offset: 8, borderRadius: 8 })[0];
@@ -78,7 +81,7 @@ function backwards(edge: EdgeProps<NeedEdge>): string {
 export function PlanGraph(props: Props) {
   const { tasks, selected, onSelect } = props;
   const needs = tasks.reduce((sum, task) => sum + task.needs.length, 0);
-  if (tasks.length <= MOST_TASKS && needs <= MOST_NEEDS) return <Drawn {...props} />;
+  if (tasks.length <= MAX_TASKS && needs <= MAX_NEEDS) return <Drawn {...props} />;
   return (
     <div className="screen plan-list">
       <p className="toolbar dim">This plan is too large to draw, so its tasks are listed.</p>
@@ -90,7 +93,7 @@ export function PlanGraph(props: Props) {
 }
 
 function Drawn({ tasks, selected, onSelect, onRewire }: Props) {
-  // As text, so that typing does not lay the graph out again.
+  // The shape is compared as a string, so that typing does not lay the graph out again.
   const shape = JSON.stringify(tasks.map(({ id, needs }) => ({ id, needs, ...CARD })));
   const layout = useMemo(() => layOut(withoutCycles(JSON.parse(shape))), [shape]);
   const wasMoved = useRef(false);

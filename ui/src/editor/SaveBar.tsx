@@ -3,11 +3,11 @@ import type { ReactNode } from "react";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { refreshPiece } from "../engine/feed";
-import { type PieceId, type SaveDraft, shell } from "../shell";
+import { call, type PieceId, type SaveDraft } from "../shell";
 
 type Props = {
   draft: SaveDraft;
-  /** What the piece would run with, where the form has settled that. */
+  /** A summary of what the piece would run with, if the form knows that. */
   terms?: string;
   onSaved: (piece: PieceId) => void;
   children?: ReactNode;
@@ -15,7 +15,7 @@ type Props = {
 
 export function SaveBar({ draft, terms, onSaved, children }: Props) {
   const save = useMutation({
-    mutationFn: (draft: SaveDraft) => shell.saveDraft(draft),
+    mutationFn: (draft: SaveDraft) => call("SaveDraft", draft),
     onSuccess: async ({ id }) => {
       await refreshPiece(id);
       onSaved(id);
@@ -32,7 +32,7 @@ export function SaveBar({ draft, terms, onSaved, children }: Props) {
           Nothing runs yet. {terms ?? "Next you can set a gate, and start it."}
         </span>
         {children}
-        <Button look="lead" disabled={save.isPending} onClick={() => save.mutate(draft)}>
+        <Button variant="lead" disabled={save.isPending} onClick={() => save.mutate(draft)}>
           Save Draft
         </Button>
       </footer>

@@ -1,7 +1,7 @@
-type Needy = { id: string; needs: string[] };
+type WithNeeds = { id: string; needs: string[] };
 
 /** The same tasks, without the needs that close a cycle or name no task, so that they can be laid out. */
-export function withoutCycles<T extends Needy>(tasks: T[]): T[] {
+export function withoutCycles<T extends WithNeeds>(tasks: T[]): T[] {
   const byId = new Map(tasks.map((task) => [task.id, task]));
   const kept = new Map<string, string[]>();
   const entered = new Set<string>();
@@ -12,7 +12,7 @@ export function withoutCycles<T extends Needy>(tasks: T[]): T[] {
     kept.set(id, task.needs.filter(visit));
     return true;
   };
-  // From the end, so that the need left out is the one that points down the list.
+  // Tasks are visited from the end, so that the need that is dropped is the one on a later task.
   for (const { id } of tasks.toReversed()) visit(id);
   return tasks.map((task) => ({ ...task, needs: kept.get(task.id) ?? [] }));
 }

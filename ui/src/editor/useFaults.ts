@@ -1,30 +1,31 @@
 import { useEffect, useState } from "react";
-import { shell, type TaskFault, type TaskSpec } from "../shell";
+import { call, type TaskFault, type TaskSpec } from "../shell";
 
-const PAUSE_IN_TYPING_MS = 200;
+const DEBOUNCE_MS = 200;
 
-/** What a card says of a fault, by the key that it is in. */
+/** The label that a card shows for a fault, by the key whose value is wrong. */
 export const FAULT_LABELS: Record<string, string> = {
   needs: "Check what it needs",
   touches: "Check its globs",
 };
 
-/** The engine's verdict on each task, by its index. */
+/** Has the engine check the tasks, and returns each task's fault by the task's index. */
 export function useFaults(tasks: TaskSpec[], others: string[]) {
   const [faults, setFaults] = useState<TaskFault[]>([]);
-  const question = JSON.stringify({ tasks, others });
+  const requestJson = JSON.stringify({ tasks, others });
   useEffect(() => {
     let isLatest = true;
     const check = async () => {
-      // Saving checks again, and reports an engine that does not answer.
-      const found = await shell.checkSpec(JSON.parse(question)).catch(() => null);
+      // A failed check is ignored. Saving checks again, and reports it if the engine does not
+      // answer.
+      const found = await call("CheckSpec", JSON.parse(requestJson)).catch(() => null);
       if (isLatest) setFaults(found?.faults ?? []);
     };
-    const timer = setTimeout(check, PAUSE_IN_TYPING_MS);
+    const timer = setTimeout(check, DEBOUNCE_MS);
     return () => {
       isLatest = false;
       clearTimeout(timer);
     };
-  }, [question]);
+  }, [requestJson]);
   return new Map(faults.map((fault) => [fault.task, fault]));
 }

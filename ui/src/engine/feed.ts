@@ -1,4 +1,4 @@
-// Turns the engine's change feed into fresh readings.
+// Refetches the queries that the engine's changes make stale.
 
 import type { QueryFilters, QueryKey } from "@tanstack/react-query";
 import { useSyncExternalStore } from "react";
@@ -6,20 +6,20 @@ import { type Change, type Connection, type PieceId, watchEngine } from "../shel
 import { agentsQuery, OVERVIEW_KEY, pieceKey, pieceQuery, queryClient } from "./queries";
 import { serially } from "./serially";
 
-const OUTPUT_EVERY_MS = 1000;
+const TRANSCRIPT_THROTTLE_MS = 1000;
 
 const staleKeys = new Map<string, QueryKey>();
 const changeListeners = new Set<(change: Change) => void>();
 const connectionListeners = new Set<() => void>();
 let connection: Connection = { state: "connecting" };
-let isOutputNoted = false;
+let isRefetchScheduled = false;
 
-const readStale = serially(async () => {
+const refetchStale = serially(async () => {
   const filters = [...staleKeys.values()].map(
     (queryKey): QueryFilters => ({ queryKey, predicate: (query) => !query.meta?.slow }),
   );
   staleKeys.clear();
-  // A reading that began before the change may not hold it.
+  // A fetch that began before the change may not include it, so it is cancelled.
   await Promise.all(filters.map((filter) => queryClient.cancelQueries(filter)));
   await Promise.all(filters.map((filter) => queryClient.invalidateQueries(filter)));
 });
@@ -35,7 +35,7 @@ function keysOf(change: Change): QueryKey[] {
   }
 }
 
-function note(changes: Change[]) {
+function markStale(changes: Change[]) {
   for (const change of changes) {
     for (const key of keysOf(change)) staleKeys.set(JSON.stringify(key), key);
     for (const listener of changeListeners) listener(change);
@@ -43,20 +43,23 @@ function note(changes: Change[]) {
 }
 
 function catchUp(change: Change): Promise<void> {
-  note([change]);
-  return readStale();
+  markStale([change]);
+  return refetchStale();
 }
 
-/** Agents print all night. An open transcript hears of it at once, and the cards can wait. */
-function hear(changes: Change[]) {
-  note(changes);
-  if (changes.some(({ type }) => type !== "transcript")) return void readStale();
-  if (isOutputNoted) return;
-  isOutputNoted = true;
+/**
+ * Agents print constantly, so refetches for transcript changes are throttled. An open transcript
+ * still hears of each change at once.
+ */
+function onChanges(changes: Change[]) {
+  markStale(changes);
+  if (changes.some(({ type }) => type !== "transcript")) return void refetchStale();
+  if (isRefetchScheduled) return;
+  isRefetchScheduled = true;
   setTimeout(() => {
-    isOutputNoted = false;
-    void readStale();
-  }, OUTPUT_EVERY_MS);
+    isRefetchScheduled = false;
+    void refetchStale();
+  }, TRANSCRIPT_THROTTLE_MS);
 }
 
 /** Resolves once the window shows the piece as it is now. */
@@ -64,14 +67,17 @@ export const refreshPiece = (piece: PieceId) => catchUp({ type: "piece", piece, 
 
 export const refreshEverything = () => catchUp({ type: "everything" });
 
-/** Resolves once no change can be missed, and no reading of an earlier time is under way. */
+/**
+ * Subscribes to the engine. Resolves once no change can be missed, and no earlier fetch is still
+ * running.
+ */
 export async function followEngine(): Promise<Connection> {
   await watchEngine((next) => {
     connection = next;
     for (const listener of connectionListeners) listener();
     if (next.state === "connected") void refreshEverything();
-  }, hear);
-  await readStale();
+  }, onChanges);
+  await refetchStale();
   return connection;
 }
 

@@ -1,14 +1,16 @@
 import { QueryClient, queryOptions } from "@tanstack/react-query";
 import {
+  call,
+  desktop,
   EVENTS_PER_PAGE,
   type EventView,
   type PieceId,
   type PieceView,
   type ProjectId,
-  shell,
 } from "../shell";
 
-// The engine says when something changed, so nothing goes stale by the clock or the network.
+// The engine says when something has changed, so no query goes stale with time or the network's
+// state.
 export const queryClient = new QueryClient({
   defaultOptions: {
     queries: { staleTime: Number.POSITIVE_INFINITY, retry: false, networkMode: "always" },
@@ -16,44 +18,46 @@ export const queryClient = new QueryClient({
   },
 });
 
-/** Whatever is read under this key is read again when any piece changes. */
+/** Queries under this key are refetched when any piece changes. */
 export const OVERVIEW_KEY = ["overview"];
 
-/** Whatever is read under this key is read again when the piece changes. */
+/** Queries under this key are refetched when the piece changes. */
 export const pieceKey = (piece: PieceId) => ["piece", piece];
 
 export const overviewQuery = queryOptions({
   queryKey: OVERVIEW_KEY,
-  queryFn: () => shell.getOverview(),
+  queryFn: () => call("GetOverview"),
 });
 
 export const pieceQuery = (piece: PieceId) =>
   queryOptions({
     queryKey: [...pieceKey(piece), "view"],
-    queryFn: () => shell.getPiece({ piece }),
+    queryFn: () => call("GetPiece", { piece }),
   });
 
 export const specQuery = (piece: PieceId) =>
   queryOptions({
     queryKey: [...pieceKey(piece), "spec"],
-    queryFn: () => shell.getSpec({ piece }),
+    queryFn: () => call("GetSpec", { piece }),
     gcTime: 0,
   });
 
 export const settingsQuery = (piece: PieceId) =>
   queryOptions({
     queryKey: [...pieceKey(piece), "settings"],
-    queryFn: () => shell.configure({ of: { scope: "piece", id: piece }, changes: [] }),
+    queryFn: () => call("Configure", { of: { scope: "piece", id: piece }, changes: [] }),
     gcTime: 0,
   });
 
 export const dependentsQuery = (piece: PieceId, task: string) =>
   queryOptions({
     queryKey: [...pieceKey(piece), "dependents", task],
-    queryFn: () => shell.getDependents({ piece, task }),
+    queryFn: () => call("GetDependents", { piece, task }),
   });
 
-/** Reading a diff is slow, so it is keyed by `version`, which differs whenever the diff may. */
+/**
+ * Reading a diff is slow, so it is keyed by `version`, which changes whenever the diff may have.
+ */
 export const changesQuery = (
   piece: PieceId,
   task: string | null,
@@ -62,7 +66,7 @@ export const changesQuery = (
 ) =>
   queryOptions({
     queryKey: ["changes", piece, task, attempt, version],
-    queryFn: () => shell.getChanges({ piece, task, attempt }),
+    queryFn: () => call("GetChanges", { piece, task, attempt }),
   });
 
 export const eventsQuery = ({ id, project }: PieceView) =>
@@ -71,7 +75,11 @@ export const eventsQuery = ({ id, project }: PieceView) =>
     queryFn: async ({ queryKey }) => {
       let events = queryClient.getQueryData<EventView[]>(queryKey) ?? [];
       for (;;) {
-        const page = await shell.getEvents({ project, piece: id, after: events.at(-1)?.seq ?? 0 });
+        const page = await call("GetEvents", {
+          project,
+          piece: id,
+          after: events.at(-1)?.seq ?? 0,
+        });
         events = events.concat(page);
         if (page.length < EVENTS_PER_PAGE) return events;
       }
@@ -82,27 +90,30 @@ export const eventsQuery = ({ id, project }: PieceView) =>
 export const adviceQuery = (project: ProjectId) =>
   queryOptions({
     queryKey: ["advice", project],
-    queryFn: () => shell.getModelAdvice({ project, apply: false }),
+    queryFn: () => call("GetModelAdvice", { project, apply: false }),
     gcTime: 0,
   });
 
 export const agentsQuery = queryOptions({
   queryKey: ["agents"],
-  queryFn: () => shell.getAgents(),
+  queryFn: () => call("GetAgents"),
   gcTime: 0,
 });
 
-/** Such a reading would hold the feed up, so the feed leaves it alone. It is made anew on sight. */
+/**
+ * Options for a slow query. The feed never refetches it, since that would delay the others. It is
+ * refetched on mount.
+ */
 export const SLOW = { meta: { slow: true }, staleTime: 0, refetchOnWindowFocus: false };
 
 export const healthQuery = queryOptions({
   queryKey: ["health"],
-  queryFn: () => shell.getHealth(false),
+  queryFn: () => desktop.getHealth(false),
   ...SLOW,
 });
 
 export const diskQuery = queryOptions({
   queryKey: ["disk"],
-  queryFn: () => shell.getDiskUse({ project: null }),
+  queryFn: () => call("GetDiskUse", { project: null }),
   ...SLOW,
 });

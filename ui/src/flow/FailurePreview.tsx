@@ -4,18 +4,18 @@ import { Fragment, useState } from "react";
 import { Select } from "../components/Dropdown";
 import { Loaded } from "../components/Loaded";
 import { Chip } from "../components/State";
-import { useShown } from "../piece/context";
+import { usePieceContext } from "../piece/context";
 import {
+  call,
   type FailureKind,
   PREVIEWED_KINDS,
   type Preview,
   type SettingChange,
-  shell,
 } from "../shell";
 import { taskName, tasksNumbered } from "../text/tasks";
 
 export function FailurePreview({ changes }: { changes: SettingChange[] }) {
-  const { piece, selected } = useShown();
+  const { piece, selected } = usePieceContext();
   const [task, setTask] = useState(
     (piece.tasks.find(({ id }) => id === selected) ?? piece.tasks[0])?.id ?? "",
   );
@@ -23,7 +23,7 @@ export function FailurePreview({ changes }: { changes: SettingChange[] }) {
   const request = { piece: piece.id, task, kind, changes };
   const preview = useQuery({
     queryKey: ["preview", request],
-    queryFn: () => shell.previewFailure(request),
+    queryFn: () => call("PreviewFailure", request),
     placeholderData: keepPreviousData,
     gcTime: 0,
     enabled: piece.tasks.length > 0,

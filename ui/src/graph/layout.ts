@@ -10,11 +10,14 @@ export type Layout = { boxes: Map<string, Box>; links: Link[]; size: Size };
 
 const COLUMN_GAP = 40;
 const ROW_GAP = 20;
-const MOST_LOOSE_IN_A_COLUMN = 10;
+const MAX_LOOSE_IN_A_COLUMN = 10;
 
 type Column = { left: number; right: number };
 
-/** A task's column is the first in which it could start, so tasks that run together stand together. */
+/**
+ * Gives each task's column, which is the first in which it could start. Tasks that run together
+ * then line up.
+ */
 function depths(cards: Card[]): (id: string) => number {
   const needs = new Map(cards.map((card) => [card.id, card.needs]));
   const known = new Map<string, number>();
@@ -29,13 +32,15 @@ export function layOut(cards: Card[]): Layout {
   const needed = new Set(cards.flatMap((card) => card.needs));
   const isLinked = ({ id, needs }: Card) => needs.length > 0 || needed.has(id);
   const loose = cards.filter((card) => !isLinked(card));
-  if (loose.length <= MOST_LOOSE_IN_A_COLUMN) return inColumns(cards);
+  if (loose.length <= MAX_LOOSE_IN_A_COLUMN) return inColumns(cards);
   const linked = cards.filter(isLinked);
   const empty = { boxes: new Map(), links: [], size: { width: 0, height: 0 } };
   return withGrid(linked.length > 0 ? inColumns(linked) : empty, loose);
 }
 
-/** Adds cards that have no edges below the rest, in rows about as wide as a screen is to its height. */
+/**
+ * Adds the cards that have no edges below the rest, in a grid of roughly a screen's proportions.
+ */
 function withGrid({ boxes, links, size }: Layout, cards: Card[]): Layout {
   const perRow = Math.ceil(Math.sqrt(cards.length / 2));
   let { width, height } = size;

@@ -1,4 +1,4 @@
-// The keyboard's way through the cards of Needs You.
+// Keyboard navigation between the cards of Needs You.
 
 import { type KeyboardEvent, useEffect, useRef } from "react";
 
@@ -8,37 +8,38 @@ const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 const cardsIn = (list: Element | null) => [...(list?.querySelectorAll<HTMLElement>(CARD) ?? [])];
 
 /**
- * Whenever the focus has nowhere to be, as when its card is dealt with, the card in that place gets
- * it. Never that card's button: a second Enter must not press what no one has read.
+ * When the focus is lost, as when its card has been dealt with, the card now in that position gets
+ * it. The card's button never does, so that a second Enter cannot press something that the user has
+ * not read.
  */
 export function useCardFocus() {
   const ref = useRef<HTMLElement>(null);
-  const place = useRef(0);
-  const placeOf = (target: Element) =>
+  const focusedIndex = useRef(0);
+  const cardIndexOf = (target: Element) =>
     cardsIn(ref.current).findIndex((card) => card.contains(target));
 
   useEffect(() => {
-    const pickUp = () => {
+    const restoreFocus = () => {
       if (!document.activeElement?.matches("body, main")) return;
       const cards = cardsIn(ref.current);
-      cards[Math.min(place.current, cards.length - 1)]?.focus({ preventScroll: true });
+      cards[Math.min(focusedIndex.current, cards.length - 1)]?.focus({ preventScroll: true });
     };
-    const changes = new MutationObserver(pickUp);
+    const changes = new MutationObserver(restoreFocus);
     if (ref.current) changes.observe(ref.current, { childList: true, subtree: true });
-    pickUp();
+    restoreFocus();
     return () => changes.disconnect();
   }, []);
 
   return {
     ref,
     onFocus: ({ target }: { target: Element }) => {
-      if (placeOf(target) >= 0) place.current = placeOf(target);
+      if (cardIndexOf(target) >= 0) focusedIndex.current = cardIndexOf(target);
     },
     onKeyDown: (event: KeyboardEvent) => {
       const [target, step] = [event.target as Element, STEPS[event.key]];
       const isTaken = event.altKey || event.defaultPrevented || target.matches("textarea");
-      if (!step || isTaken || placeOf(target) < 0) return;
-      const next = cardsIn(ref.current)[placeOf(target) + step];
+      if (!step || isTaken || cardIndexOf(target) < 0) return;
+      const next = cardsIn(ref.current)[cardIndexOf(target) + step];
       if (!next) return;
       event.preventDefault();
       next.focus();

@@ -2,27 +2,19 @@
 
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { Banner, RefusalBanner, Sentence } from "../components/Banner";
+import { Banner, Paragraph, RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
-import { useKept } from "../components/useKept";
-import { type FinalCheck, type RedTipView, shell } from "../shell";
+import { useRetainedState } from "../components/useRetainedState";
+import { call, type FinalCheck, type RedTipView } from "../shell";
 import { count } from "../text/format";
-import { useShown } from "./context";
-
-function Reason({ text }: { text: string }) {
-  return (
-    <p className="prose">
-      <Sentence text={text} />
-    </p>
-  );
-}
+import { usePieceContext } from "./context";
 
 export function RedTipBanner() {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   const failure = piece.base_check?.state === "failed" && piece.base_check.reason;
-  const [dismissed, dismiss] = useKept(`base-failure/${piece.id}`, () => "");
+  const [dismissed, dismiss] = useRetainedState(`base-failure/${piece.id}`, () => "");
   if (piece.red_tip) return <HeldUp {...piece.red_tip} />;
-  // Once work has landed, the base no longer says how the branch fares.
+  // Once work has landed, the base's result no longer says anything about the branch.
   if (!failure || piece.succeeded || piece.final_check || failure === dismissed) return null;
   return (
     <Banner
@@ -31,19 +23,21 @@ export function RedTipBanner() {
       actions={<Button onClick={() => dismiss(failure)}>Dismiss</Button>}
     >
       <p>Nothing is held up. Unless a task is there to fix this, check the setup and the gate.</p>
-      <Reason text={failure} />
+      <Paragraph text={failure} />
     </Banner>
   );
 }
 
 function HeldUp({ name, reason, holds_up, may_sync }: RedTipView) {
-  const { piece } = useShown();
-  const sync = useMutation({ mutationFn: () => shell.syncPiece({ piece: piece.id, from: null }) });
+  const { piece } = usePieceContext();
+  const sync = useMutation({
+    mutationFn: () => call("SyncPiece", { piece: piece.id, from: null }),
+  });
   return (
     <>
       <Banner
         tone={piece.at_rest ? "bad" : "wait"}
-        title={<Sentence text={`${name} fails the gate`} />}
+        title={<TextWithCode text={`${name} fails the gate`} />}
         label={`holds up ${count(holds_up, "task")}`}
         actions={
           may_sync && (
@@ -58,7 +52,7 @@ function HeldUp({ name, reason, holds_up, may_sync }: RedTipView) {
             ? `The piece has all of ${sync.data.base} already. Commit the fix there first.`
             : "They spend nothing, and go on by themselves once the gate passes there."}
         </p>
-        <Reason text={reason} />
+        <Paragraph text={reason} />
       </Banner>
       <RefusalBanner error={sync.error} />
     </>
@@ -67,13 +61,13 @@ function HeldUp({ name, reason, holds_up, may_sync }: RedTipView) {
 
 type Props = { check: FinalCheck | null; actions?: ReactNode };
 
-/** It shows nothing for a result that has passed. */
+/** Shows the check of a fresh clone, unless it has passed. */
 export function FinalCheckBanner({ check, actions }: Props) {
   switch (check?.state) {
     case "failed":
       return (
         <Banner tone="bad" title="A fresh clone fails the gate" actions={actions}>
-          <Reason text={check.reason} />
+          <Paragraph text={check.reason} />
         </Banner>
       );
     case "stopped":

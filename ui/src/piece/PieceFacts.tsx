@@ -1,83 +1,61 @@
 import { Button } from "../components/Button";
 import { Countdown } from "../components/Clock";
+import { Fact } from "../components/Fact";
 import { POLICY_LABELS } from "../shell";
-import { cap, count, dotted, usageWords, when } from "../text/format";
-import { isSettled } from "../text/tasks";
-import { useShown } from "./context";
+import { cap, count, joinFacts, usageLabel, weekdayAndTime } from "../text/format";
+import { isFinished } from "../text/tasks";
+import { usePieceContext } from "./context";
 
 export function PieceFacts() {
-  const { piece, actions, configure } = useShown();
+  const { piece, actions, configure } = usePieceContext();
   const superseded = piece.plans.filter(({ state }) => state === "superseded").length;
   return (
     <>
       <h3>Piece</h3>
       <dl className="facts">
-        <div>
-          <dt>On failure</dt>
-          <dd>
-            {POLICY_LABELS[piece.on_failure]}
-            {piece.on_failure === "auto-retry" && `, up to ${piece.max_retries}`}
-          </dd>
-        </div>
-        <div>
-          <dt>Gate</dt>
-          <dd>{piece.gate === null ? "None" : <code>{piece.gate}</code>}</dd>
-        </div>
+        <Fact name="On failure">
+          {POLICY_LABELS[piece.on_failure]}
+          {piece.on_failure === "auto-retry" && `, up to ${piece.max_retries}`}
+        </Fact>
+        <Fact name="Gate">{piece.gate === null ? "None" : <code>{piece.gate}</code>}</Fact>
         {(piece.billing || piece.scripted) && (
-          <div>
-            <dt>Billing</dt>
-            <dd>{piece.billing ?? "None: it is scripted"}</dd>
-          </div>
+          <Fact name="Billing">{piece.billing ?? "None: it is scripted"}</Fact>
         )}
         {piece.billing && (
-          <div>
-            <dt>Spending cap</dt>
-            <dd>
-              <Button
-                look="link"
-                title="Change the caps"
-                onClick={() => configure("piece_budget_usd")}
-              >
-                {piece.budget_usd === null ? "Set a cap" : cap(piece.budget_usd)}
-              </Button>
-            </dd>
-          </div>
+          <Fact name="Spending cap">
+            <Button
+              variant="link"
+              title="Change the caps"
+              onClick={() => configure("piece_budget_usd")}
+            >
+              {piece.budget_usd === null ? "Set a cap" : cap(piece.budget_usd)}
+            </Button>
+          </Fact>
         )}
         {piece.spec_file && (
-          <div>
-            <dt>Spec file</dt>
-            <dd>
-              <code>{piece.spec_file}</code>
-            </dd>
-          </div>
+          <Fact name="Spec file">
+            <code>{piece.spec_file}</code>
+          </Fact>
         )}
         {piece.plans.length > 0 && (
-          <div>
-            <dt>Plans</dt>
-            <dd>
-              <Button look="link" onClick={() => actions.setForm({ kind: "plans" })}>
-                {dotted(
-                  count(piece.plans.length, "plan"),
-                  superseded > 0 && `${superseded} superseded`,
-                )}
-              </Button>
-            </dd>
-          </div>
+          <Fact name="Plans">
+            <Button variant="link" onClick={() => actions.setForm({ kind: "plans" })}>
+              {joinFacts(
+                count(piece.plans.length, "plan"),
+                superseded > 0 && `${superseded} superseded`,
+              )}
+            </Button>
+          </Fact>
         )}
-        {piece.deadline && !isSettled(piece) && (
+        {piece.deadline && !isFinished(piece) && (
           <div>
             <dt>Deadline</dt>
             <dd title="Nothing starts after this time">
-              {when(piece.deadline)} · in <Countdown until={piece.deadline} />
+              {weekdayAndTime(piece.deadline)} · in <Countdown until={piece.deadline} />
             </dd>
           </div>
         )}
-        {piece.usage && (
-          <div>
-            <dt>Usage</dt>
-            <dd>{usageWords(piece.usage)}</dd>
-          </div>
-        )}
+        {piece.usage && <Fact name="Usage">{usageLabel(piece.usage)}</Fact>}
       </dl>
       <div className="row buttons halves">
         <Button onClick={() => configure("on_failure")}>Configure Piece</Button>

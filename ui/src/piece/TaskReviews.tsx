@@ -1,14 +1,14 @@
 // What a task's reviewers have said.
 
-import { Sentence } from "../components/Banner";
+import { Paragraph, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Chip } from "../components/State";
 import type { TaskView } from "../shell";
-import { dollars, dotted } from "../text/format";
-import { commentPlace, lastOpinion, OPINIONS } from "../text/sprints";
-import { useShown } from "./context";
+import { dollars, joinFacts } from "../text/format";
+import { commentLocation, lastOpinion, OPINIONS } from "../text/sprints";
+import { usePieceContext } from "./context";
 
-/** For the card of a task that is done. */
+/** The review's result, for the card of a task that is done. */
 export function ReviewMark({ task }: { task: TaskView }) {
   const opinion = lastOpinion(task);
   if (task.state !== "done" || !opinion || opinion.outcome === "bounced") return null;
@@ -22,7 +22,7 @@ export function ReviewMark({ task }: { task: TaskView }) {
 
 /** Newest first. */
 export function Reviews({ task }: { task: TaskView }) {
-  const { openAgent } = useShown();
+  const { openAgent } = usePieceContext();
   if (task.reviews.length === 0) return null;
   const numbered = task.reviews.map((review, index) => ({ ...review, number: index + 1 }));
   return (
@@ -35,12 +35,12 @@ export function Reviews({ task }: { task: TaskView }) {
             ? OPINIONS[opinion.outcome]
             : ({ label: isUnderWay ? "Under way" : "No answer", tone: "dim" } as const);
           return (
-            <li key={number} className="standing">
+            <li key={number} className="status-block">
               <div className="row">
                 <Chip tone={tone}>{label}</Chip>
-                <small className="dim clip">{dotted(model, dollars(cost_usd))}</small>
+                <small className="dim clip">{joinFacts(model, dollars(cost_usd))}</small>
                 <Button
-                  look="link"
+                  variant="link"
                   className="end"
                   aria-label={`Read review ${number}`}
                   onClick={() => openAgent({ task: task.id, attempt })}
@@ -48,15 +48,11 @@ export function Reviews({ task }: { task: TaskView }) {
                   Read
                 </Button>
               </div>
-              {opinion?.summary && (
-                <p className="prose">
-                  <Sentence text={opinion.summary} />
-                </p>
-              )}
+              {opinion?.summary && <Paragraph text={opinion.summary} />}
               {opinion?.findings.map((finding) => (
-                <p key={`${commentPlace(finding)}/${finding.text}`} className="prose dim">
-                  {finding.path && <code className="plain">{commentPlace(finding)} </code>}
-                  <Sentence text={finding.text} />
+                <p key={`${commentLocation(finding)}/${finding.text}`} className="prose dim">
+                  {finding.path && <code className="plain">{commentLocation(finding)} </code>}
+                  <TextWithCode text={finding.text} />
                 </p>
               ))}
             </li>

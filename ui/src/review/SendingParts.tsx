@@ -4,25 +4,27 @@ import { useQuery } from "@tanstack/react-query";
 import { useId, useState } from "react";
 import { Banner } from "../components/Banner";
 import { reviewQuery } from "../diff/queries";
-import { useShown } from "../piece/context";
-import { type MergeView, type ReviewView, shell } from "../shell";
-import { count, dotted } from "../text/format";
-import { presentVerdict } from "../text/sprints";
+import { usePieceContext } from "../piece/context";
+import { call, type MergeView, type ReviewView } from "../shell";
+import { count, joinFacts } from "../text/format";
+import { currentVerdict } from "../text/sprints";
 import { ExtrasBanner } from "./Extras";
 
 export function Caveats({ review }: { review: ReviewView }) {
-  const caveats = dotted(
+  const caveats = joinFacts(
     review.being_judged && "The verdict is not in yet, and this stops it",
-    presentVerdict(review)?.outcome === "not_ready" && "The verdict is Not ready",
+    currentVerdict(review)?.outcome === "not_ready" && "The verdict is Not ready",
     review.holes.length > 0 && `It has ${count(review.holes.length, "hole")}`,
     review.final_check?.state === "failed" && "A fresh clone fails the gate",
   );
   return caveats && <Banner tone="wait" title={caveats} />;
 }
 
-/** The review against the target that a dialog names, which may not be the one that the tab shows. */
+/**
+ * Fetches the review against the dialog's target, which may differ from the one that the tab shows.
+ */
 export function useReviewInto(review: ReviewView, into: string, remote: string | null = null) {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   return useQuery({
     ...reviewQuery(piece.id, { of: "piece" }, review.tip, { into, remote }),
     enabled: into !== "",
@@ -30,15 +32,22 @@ export function useReviewInto(review: ReviewView, into: string, remote: string |
   });
 }
 
-/** An agreement holds only for the extras that it was given for. */
-export function useAgreement(merge: MergeView | null | undefined, isCarried: boolean, ask: string) {
+/**
+ * Asks the user to agree to the extras. An agreement is valid only for the extras that it was given
+ * for.
+ */
+export function useExtrasAgreement(
+  merge: MergeView | null | undefined,
+  carriesExtras: boolean,
+  ask: string,
+) {
   const [agreedTo, agree] = useState<string | null>(null);
   const subject = JSON.stringify([merge?.into, merge?.extras]);
   const isAgreed = agreedTo === subject;
-  const question = merge?.extras && (
+  const extrasPrompt = merge?.extras && (
     <>
       <ExtrasBanner extras={merge.extras} into={merge.into} />
-      {isCarried && (
+      {carriesExtras && (
         <label className="row">
           <input
             type="checkbox"
@@ -50,16 +59,23 @@ export function useAgreement(merge: MergeView | null | undefined, isCarried: boo
       )}
     </>
   );
-  return { question, isAgreed, isOwed: Boolean(merge?.extras) && isCarried && !isAgreed };
+  return {
+    extrasPrompt,
+    isAgreed,
+    needsAgreement: Boolean(merge?.extras) && carriesExtras && !isAgreed,
+  };
 }
 
-/** `gate` is the one that is owed, if any. Closing the dialog stops it, so that nothing is sent on. */
-export function useLastGate(gate: string | null | undefined, onClose: () => void) {
-  const { piece } = useShown();
+/**
+ * `gate` is the gate that must run first, if any. Closing the dialog stops it, so that nothing is
+ * merged or pushed.
+ */
+export function usePendingGate(gate: string | null | undefined, onClose: () => void) {
+  const { piece } = usePieceContext();
   const [skips, setSkips] = useState(false);
   const isRunning = piece.gating?.of === "request";
   const cancel = () => {
-    if (isRunning) void shell.actOnPiece({ piece: piece.id, action: "stop" });
+    if (isRunning) void call("ActOnPiece", { piece: piece.id, action: "stop" });
     onClose();
   };
   const choice = gate && (

@@ -2,11 +2,11 @@ import type { UsageWindow } from "../shell";
 
 export const count = (n: number, noun: string) => `${n} ${noun}${n === 1 ? "" : "s"}`;
 
-/** Joins the parts that have something to say. */
-export const dotted = (...parts: (string | false | null | undefined)[]) =>
+/** Joins the non-empty parts with middle dots. */
+export const joinFacts = (...parts: (string | false | null | undefined)[]) =>
   parts.filter(Boolean).join(" · ");
 
-/** Null for nothing spent, so that a command shows no price. */
+/** Formats a cost. Returns null for zero, so that a command task shows no price. */
 export function dollars(usd: number): string | null {
   if (usd <= 0) return null;
   return usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`;
@@ -23,8 +23,11 @@ const WEEKDAYS = ["Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"];
 
 const two = (n: number) => String(n % 60).padStart(2, "0");
 
-/** "Fri 07:05". The first screen shows one, and would wait for `Intl` to load its tables. */
-export function when(time: string): string {
+/**
+ * Formats a time as "Fri 07:05". It avoids `Intl`, because the first screen would wait for its
+ * tables to load.
+ */
+export function weekdayAndTime(time: string): string {
   const date = new Date(time);
   return `${WEEKDAYS[date.getDay()]} ${two(date.getHours())}:${two(date.getMinutes())}`;
 }
@@ -32,8 +35,8 @@ export function when(time: string): string {
 export const usageShare = ({ name, used_percent }: UsageWindow) =>
   `${used_percent}% of the ${name} window`;
 
-export const usageWords = (usage: UsageWindow) =>
-  usageShare(usage) + (usage.resets_at ? `, until ${when(usage.resets_at)}` : "");
+export const usageLabel = (usage: UsageWindow) =>
+  usageShare(usage) + (usage.resets_at ? `, until ${weekdayAndTime(usage.resets_at)}` : "");
 
 const UNITS = ["B", "KiB", "MiB", "GiB", "TiB"];
 
@@ -61,7 +64,7 @@ export function countdown(ms: number): string {
 }
 
 /** "4, 5 and 6", with a long list cut short. */
-export function listed(items: readonly (string | number)[], most = 8): string {
+export function formatList(items: readonly (string | number)[], most = 8): string {
   const shown =
     items.length > most ? [...items.slice(0, most - 1), `${items.length - most + 1} more`] : items;
   return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} and ${shown.at(-1)}`;

@@ -1,4 +1,4 @@
-// How sprints, plans and opinions are put in words.
+// Labels and helpers for sprints, plans and reviewers' opinions.
 
 import type { Tone } from "../components/State";
 import type {
@@ -10,7 +10,7 @@ import type {
   Verdict,
   VerdictOutcome,
 } from "../shell";
-import type { Named } from "./tasks";
+import type { TaskRef } from "./tasks";
 
 /** The plan that waits for approval. */
 export function openPlan({ plans }: PieceView) {
@@ -18,9 +18,9 @@ export function openPlan({ plans }: PieceView) {
   return last?.state === "proposed" ? last : undefined;
 }
 
-export type Proposal = Proposed & Named & { needs: string[] };
+export type Proposal = Proposed & TaskRef & { needs: string[] };
 
-/** The tasks of that plan, numbered on from those that exist. */
+/** The tasks of the plan that waits for approval, numbered after the existing tasks. */
 export const proposalsOf = (piece: PieceView): Proposal[] =>
   (openPlan(piece)?.tasks ?? []).map((proposed, index) => {
     const { id, title, needs } = proposed.task;
@@ -42,23 +42,26 @@ export const VERDICTS: Record<VerdictOutcome, string> = {
 
 export const lastOpinion = (task: TaskView) => task.reviews.at(-1)?.opinion ?? null;
 
-/** One that was given before the latest work says nothing of the piece as it is now. */
-export const presentVerdict = ({ verdict }: { verdict: Verdict | null }) =>
+/** The verdict, unless there has been more work since it was given. */
+export const currentVerdict = ({ verdict }: { verdict: Verdict | null }) =>
   verdict && !verdict.outdated ? verdict : null;
 
 export const degradedReviews = ({ tasks }: PieceView) =>
   tasks.filter((task) => lastOpinion(task)?.outcome === "degraded").length;
 
-/** Green only if all is done, and nobody who judged it has a doubt. */
+/**
+ * The tone is green only if every task is done, and neither the verdict nor a degraded review
+ * raises a doubt.
+ */
 export function readyTone(piece: PieceView): Tone {
-  const isJudgedReady = (presentVerdict(piece)?.outcome ?? "ready") === "ready";
+  const isJudgedReady = (currentVerdict(piece)?.outcome ?? "ready") === "ready";
   return piece.succeeded && isJudgedReady && degradedReviews(piece) === 0 ? "ok" : "wait";
 }
 
-export const commentPlace = ({ path, line }: Comment) =>
+export const commentLocation = ({ path, line }: Comment) =>
   path && (line === null ? path : `${path}:${line}`);
 
-export function conclusionWords({ conclusion }: PieceView): string {
+export function conclusionLabel({ conclusion }: PieceView): string {
   switch (conclusion?.how) {
     case "merged":
       return `Merged into ${conclusion.into}`;

@@ -1,29 +1,29 @@
-// How tasks and attempts are put in words.
+// Labels and helpers for tasks and attempts.
 
 import type { Action, AttemptView, PieceView, TaskState, TaskView } from "../shell";
-import { count, listed } from "./format";
+import { count, formatList } from "./format";
 
 /** A task, or one that is only proposed. */
-export type Named = Pick<TaskView, "id" | "position" | "title">;
+export type TaskRef = Pick<TaskView, "id" | "position" | "title">;
 
-export const taskName = (task: Omit<Named, "id">) => `${task.position} ${task.title}`;
+export const taskName = (task: Omit<TaskRef, "id">) => `${task.position} ${task.title}`;
 
 export const isLive = ({ state }: TaskView) =>
   state === "running" || state === "reviewing" || state === "landing";
 
-/** Also finds the unlisted task that gives the verdict. */
+/** Finds a task by its id, including the unlisted task that gives the verdict. */
 export const taskWithId = ({ tasks, judge }: PieceView, id: string | null | undefined) =>
   judge && judge.id === id ? judge : tasks.find((task) => task.id === id);
 
-export const isSettled = ({ state }: PieceView) => state === "review" || state === "done";
+export const isFinished = ({ state }: PieceView) => state === "review" || state === "done";
 
-export const needsPerson = (task: TaskView) =>
+export const needsUser = (task: TaskView) =>
   task.state === "failed" || task.state === "blocked" || task.state === "stopped";
 
 export const accepts = (task: TaskView, action: Action) =>
   task.actions.includes(action) || task.further_actions.includes(action);
 
-/** "gate repaired ×1", or empty if the engine had nothing to deal with. */
+/** Lists the task's automatic recoveries, as "gate repaired ×1". It is empty if there were none. */
 export const recovered = (task: TaskView) =>
   task.recoveries.map(({ label, count }) => `${label}\u00a0×${count}`).join(", ");
 
@@ -32,9 +32,9 @@ export const decisionsOf = (task: TaskView) => [
 ];
 
 export const tasksNumbered = (positions: number[]) =>
-  `${positions.length === 1 ? "Task" : "Tasks"} ${listed(positions)}`;
+  `${positions.length === 1 ? "Task" : "Tasks"} ${formatList(positions)}`;
 
-export function tasksWithIds<T extends Named>(tasks: T[], ids: string[]): T[] {
+export function tasksWithIds<T extends TaskRef>(tasks: T[], ids: string[]): T[] {
   const wanted = new Set(ids);
   return tasks.filter((task) => wanted.has(task.id));
 }
@@ -42,7 +42,7 @@ export function tasksWithIds<T extends Named>(tasks: T[], ids: string[]): T[] {
 export const inState = (tasks: TaskView[], state: TaskState) =>
   tasks.filter((task) => task.state === state);
 
-const TALLY_ORDER: TaskState[] = [
+const STATES_BY_URGENCY: TaskState[] = [
   "failed",
   "blocked",
   "stopped",
@@ -55,9 +55,9 @@ const TALLY_ORDER: TaskState[] = [
   "done",
 ];
 
-/** The states that occur, the most pressing first. */
-export const tally = (tasks: TaskView[]) =>
-  TALLY_ORDER.map((state) => ({ state, total: inState(tasks, state).length })).filter(
+/** Counts the tasks in each state that occurs, the most urgent state first. */
+export const countByState = (tasks: TaskView[]) =>
+  STATES_BY_URGENCY.map((state) => ({ state, total: inState(tasks, state).length })).filter(
     ({ total }) => total > 0,
   );
 
@@ -70,21 +70,21 @@ export function workKept(attempt: AttemptView | undefined): string | null {
   return parts.length > 0 ? `${parts.join(", ")} kept` : "No changes";
 }
 
-/** The state that an attempt stands for, and a few words on it. */
+/** Returns the task state whose icon an attempt shows, and a short label. */
 export function outcome(task: TaskView, attempt: AttemptView): { state: TaskState; words: string } {
   const isLatest = attempt.number === task.attempts.at(-1)?.number;
-  if (isLatest && isLive(task)) return { state: task.state, words: stateWords(task) };
+  if (isLatest && isLive(task)) return { state: task.state, words: stateLabel(task) };
   if (attempt.failure) {
     const state = isLatest && task.state === "blocked" ? "blocked" : "failed";
     return { state, words: attempt.failure.label ?? "Failed" };
   }
-  if (isLatest && (task.state === "done" || needsPerson(task))) {
-    return { state: task.state, words: stateWords(task) };
+  if (isLatest && (task.state === "done" || needsUser(task))) {
+    return { state: task.state, words: stateLabel(task) };
   }
   return { state: "stopped", words: "Ended" };
 }
 
-const STATE_WORDS: Record<TaskState, string> = {
+const STATE_LABELS: Record<TaskState, string> = {
   pending: "Pending",
   running: "Running",
   reviewing: "Being reviewed",
@@ -97,8 +97,8 @@ const STATE_WORDS: Record<TaskState, string> = {
   skipped: "Skipped",
 };
 
-export function stateWords(task: TaskView): string {
+export function stateLabel(task: TaskView): string {
   if (task.state === "done" && task.accepted_by_hand) return "Accepted by hand";
   if (task.state === "done" && task.commit) return "Landed";
-  return STATE_WORDS[task.state];
+  return STATE_LABELS[task.state];
 }

@@ -3,22 +3,22 @@ import { useState } from "react";
 import { Button } from "../components/Button";
 import { Empty, Loaded } from "../components/Loaded";
 import { PathForm } from "../components/PathForm";
-import { useKept } from "../components/useKept";
+import { useRetainedState } from "../components/useRetainedState";
 import { VirtualList } from "../components/VirtualList";
-import { type Conversation, type SavedTranscripts, shell } from "../shell";
+import { type Conversation, call, desktop, type SavedTranscripts } from "../shell";
 import { factsOf, fileName } from "./facts";
 
 const AT_A_TIME = 200;
 
 type Props = { open: (file: string) => void };
 
-/** The conversations in the CLIs' own folders, and the way to any other file. */
+/** Lists the conversations in the agent CLIs' own folders, with a form to open any other file. */
 export function SavedList({ open }: Props) {
-  const [words, setWords] = useKept("transcript-words", () => "");
+  const [words, setWords] = useRetainedState("transcript-words", () => "");
   const [most, setMost] = useState(AT_A_TIME);
   const saved = useQuery({
     queryKey: ["saved-transcripts", words, most],
-    queryFn: () => shell.listTranscripts({ words, most, file: null }),
+    queryFn: () => call("ListTranscripts", { words, most, file: null }),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
@@ -43,7 +43,7 @@ export function SavedList({ open }: Props) {
           placeholder="/path/to/any.jsonl"
           submit="Open"
           busy={false}
-          pick={() => shell.pickFile("Open a transcript", null)}
+          pick={() => desktop.pickFile("Open a transcript", null)}
           onSubmit={open}
         />
       </div>
@@ -80,7 +80,7 @@ export function SavedList({ open }: Props) {
 function SavedRow({ conversation, open }: Props & { conversation: Conversation }) {
   const { path, title, folder } = conversation;
   return (
-    <Button look="quiet" className="saved" title={path} onClick={() => open(path)}>
+    <Button variant="quiet" className="saved" title={path} onClick={() => open(path)}>
       <span className="clip">{title ?? fileName(path)}</span>
       <small className="row dim">
         <span className="clip mono">{folder}</span>

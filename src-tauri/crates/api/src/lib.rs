@@ -1,6 +1,7 @@
 //! What passes between the engine and its clients: requests, views and events, and the client.
 //!
-//! A view holds all that a client needs to show, decided already. Its JSON is a contract with scripts.
+//! A view holds all that a client needs to show, so that the client decides nothing itself. The
+//! JSON of a view is a contract with scripts.
 
 mod client;
 mod command_line;
@@ -9,6 +10,7 @@ mod health;
 mod import;
 mod morning;
 mod piece;
+mod protocol;
 mod request;
 mod review;
 mod settings;
@@ -24,6 +26,7 @@ pub use health::*;
 pub use import::*;
 pub use morning::*;
 pub use piece::*;
+pub use protocol::{Call, Envelope, EnvelopeError, PROTOCOL_VERSION};
 pub use request::*;
 pub use review::*;
 pub use settings::*;

@@ -1,12 +1,13 @@
-//! The socket: one request a connection, one line each way. A slow client holds up only itself,
-//! and counts as a client only while it is being answered or watches.
+//! The socket server. Each connection carries one request and one reply, of one line each. A slow
+//! client delays only itself, and keeps the engine from exiting as idle only while it is being
+//! answered or is watching.
 
 use std::io;
 use std::time::Duration;
 
 use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
-use reprise_api::{Change, Envelope, Request};
+use reprise_api::{Change, Envelope, EnvelopeError, Request};
 use reprise_core::{Code, Refusal};
 use reprise_host::{DataFolder, leads_to_this_user, peer_process};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -19,16 +20,17 @@ use crate::engine::Ending;
 use crate::handle::{Caller, Handle};
 use crate::{concealing, requests};
 
-/// Room for the largest piece file, with its escapes.
-const LARGEST_REQUEST_BYTES: u64 = 64 << 20;
-/// For a whole request to arrive, and for a client to take any more of its answer.
-const PATIENCE: Duration = Duration::from_secs(30);
-/// A parser's complaint quotes the request.
-const LONGEST_COMPLAINT_CHARS: usize = 300;
+/// This leaves room for the largest piece file once it is escaped as JSON.
+const MAX_REQUEST_BYTES: u64 = 64 << 20;
+/// How long a whole request may take to arrive, and how long a client may pause in reading its
+/// reply.
+const IO_TIMEOUT: Duration = Duration::from_secs(30);
+/// A parse error is cut short, because it quotes the request.
+const MAX_PARSE_ERROR_CHARS: usize = 300;
 
 pub struct Server(Runtime);
 
-/// The caller holds the engine's lock.
+/// Starts the server. The caller must hold the engine's lock.
 pub fn listen(
     folder: &DataFolder,
     handle: Handle,
@@ -47,7 +49,9 @@ pub fn listen(
     runtime.spawn(async move {
         loop {
             match listener.accept().await {
-                Ok(stream) => drop(tokio::spawn(attend(stream, handle.clone(), feed.clone()))),
+                Ok(stream) => {
+                    drop(tokio::spawn(serve_client(stream, handle.clone(), feed.clone())))
+                }
                 Err(error) => {
                     tracing::warn!(%error, "a client could not be accepted");
                     tokio::time::sleep(Duration::from_millis(100)).await;
@@ -92,29 +96,29 @@ fn interruption() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// Keeps the engine from exiting as idle.
-struct Presence(Handle);
+/// Counts as a client until it is dropped, which keeps the engine from exiting as idle.
+struct ClientGuard(Handle);
 
-impl Presence {
+impl ClientGuard {
     fn begin(handle: &Handle) -> Self {
         handle.tell(|engine| engine.clients += 1);
         Self(handle.clone())
     }
 }
 
-impl Drop for Presence {
+impl Drop for ClientGuard {
     fn drop(&mut self) {
         self.0.tell(|engine| engine.clients -= 1);
     }
 }
 
-async fn attend(stream: Stream, handle: Handle, feed: broadcast::Sender<Change>) {
-    if let Err(error) = converse(&stream, &handle, &feed).await {
+async fn serve_client(stream: Stream, handle: Handle, feed: broadcast::Sender<Change>) {
+    if let Err(error) = exchange(&stream, &handle, &feed).await {
         tracing::debug!(%error, "a client went away");
     }
 }
 
-async fn converse(
+async fn exchange(
     stream: &Stream,
     handle: &Handle,
     feed: &broadcast::Sender<Change>,
@@ -124,28 +128,28 @@ async fn converse(
         Err(refusal) => return refuse(stream, refusal).await,
     };
     let (engine, peer) =
-        (handle.clone(), peer_process(stream).filter(|_| !envelope.request.only_reads()));
+        (handle.clone(), peer_process(stream).filter(|_| envelope.request.writes()));
     if let Some(pid) = peer
         && spawn_blocking(move || is_within_launch(&engine, pid)).await?
     {
         return refuse(stream, Refusal::within_launch()).await;
     }
-    let presence = Presence::begin(handle);
+    let guard = ClientGuard::begin(handle);
     concealing::learn_from(&envelope.environment);
-    // Before the reply, so that the client misses nothing after it.
+    // The subscription is made before the reply is sent, so that the client misses no later change.
     let watch = matches!(envelope.request, Request::Watch(_)).then(|| feed.subscribe());
     let stops = matches!(envelope.request, Request::StopEngine(_));
     let Ok(answer) = answer(stream, handle, envelope).await else {
         let fault = Refusal::new(Code::Internal, "A fault in Reprise ended this request.");
         return refuse(stream, fault.hint("The engine's log has the details.")).await;
     };
-    let watch = watch.zip(Some(presence));
+    let watch = watch.zip(Some(guard));
     let sent = send(stream, answer?).await;
     if stops {
         handle.tell(|engine| engine.ending = Some(Ok(Ending::Asked)));
     }
     match watch {
-        Some((changes, _presence)) if sent.is_ok() => relay(stream, changes).await,
+        Some((changes, _guard)) if sent.is_ok() => forward_changes(stream, changes).await,
         _ => sent,
     }
 }
@@ -160,7 +164,8 @@ fn is_within_launch(handle: &Handle, pid: u32) -> bool {
     live.is_ok_and(|(folder, launches)| folder.is_within_launch(pid, &launches))
 }
 
-/// A request runs to its end even if its client hangs up, but it can find that out.
+/// Runs the handler. It runs to its end even if the client hangs up, but `Caller` lets it find that
+/// out.
 async fn answer(
     mut stream: &Stream,
     handle: &Handle,
@@ -168,7 +173,7 @@ async fn answer(
 ) -> Result<serde_json::Result<Vec<u8>>, JoinError> {
     let caller = Caller::default();
     let (engine, asker) = (handle.clone(), caller.clone());
-    let mut answer = spawn_blocking(move || requests::answer(&engine, &asker, envelope));
+    let mut answer = spawn_blocking(move || requests::answer(engine, asker, envelope));
     tokio::select! {
         answer = &mut answer => return answer,
         _ = stream.read_u8() => caller.leave(handle),
@@ -178,7 +183,7 @@ async fn answer(
 
 async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
     let unreadable = |cause: String| {
-        let cause: String = cause.chars().take(LONGEST_COMPLAINT_CHARS).collect();
+        let cause: String = cause.chars().take(MAX_PARSE_ERROR_CHARS).collect();
         Refusal::new(Code::BadUsage, format!("The engine cannot read this request: {cause}."))
             .hint("If Reprise was updated, run `reprise engine stop` and try again. Agents go on meanwhile.")
     };
@@ -189,28 +194,35 @@ async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
         ));
     }
     let mut line = Vec::new();
-    let mut reader = BufReader::new(stream.take(LARGEST_REQUEST_BYTES + 1));
-    let Ok(length) = timeout(PATIENCE, reader.read_until(b'\n', &mut line)).await else {
-        return Ok(Err(unreadable(format!("it did not arrive within {} s", PATIENCE.as_secs()))));
+    let mut reader = BufReader::new(stream.take(MAX_REQUEST_BYTES + 1));
+    let Ok(length) = timeout(IO_TIMEOUT, reader.read_until(b'\n', &mut line)).await else {
+        return Ok(Err(unreadable(format!("it did not arrive within {} s", IO_TIMEOUT.as_secs()))));
     };
-    if length? as u64 > LARGEST_REQUEST_BYTES {
-        let message = format!("The request is larger than {} MiB.", LARGEST_REQUEST_BYTES >> 20);
+    if length? as u64 > MAX_REQUEST_BYTES {
+        let message = format!("The request is larger than {} MiB.", MAX_REQUEST_BYTES >> 20);
         return Ok(Err(
             Refusal::new(Code::BadUsage, message).hint("Split the piece, or shorten its briefs.")
         ));
     }
-    // Parsing megabytes would hold up every other client's socket.
-    let parsed = spawn_blocking(move || serde_json::from_slice(&line)).await?;
-    Ok(parsed.map_err(|error| unreadable(error.to_string())))
+    // Parsing runs on another thread, since a request of megabytes would block every other client.
+    let parsed = spawn_blocking(move || Envelope::parse(&line)).await?;
+    Ok(parsed.map_err(|error| match error {
+        EnvelopeError::OtherVersion(refusal) => refusal,
+        EnvelopeError::Malformed(error) => unreadable(error.to_string()),
+    }))
 }
 
 async fn refuse(mut stream: &Stream, refusal: Refusal) -> io::Result<()> {
     send(stream, serde_json::to_vec(&Err::<(), _>(refusal))?).await?;
-    // A client that is still writing would otherwise get a broken pipe, and never this answer.
-    timeout(PATIENCE, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await?.map(drop)
+    // The rest of the request is drained. A client that is still writing would otherwise get a
+    // broken pipe, and never read the refusal.
+    timeout(IO_TIMEOUT, tokio::io::copy(&mut stream, &mut tokio::io::sink())).await?.map(drop)
 }
 
-async fn relay(mut stream: &Stream, mut changes: broadcast::Receiver<Change>) -> io::Result<()> {
+async fn forward_changes(
+    mut stream: &Stream,
+    mut changes: broadcast::Receiver<Change>,
+) -> io::Result<()> {
     loop {
         let change = tokio::select! {
             _ = stream.read_u8() => return Ok(()),
@@ -227,7 +239,7 @@ async fn relay(mut stream: &Stream, mut changes: broadcast::Receiver<Change>) ->
 async fn send(mut stream: &Stream, mut line: Vec<u8>) -> io::Result<()> {
     line.push(b'\n');
     for part in line.chunks(64 << 10) {
-        timeout(PATIENCE, stream.write_all(part)).await??;
+        timeout(IO_TIMEOUT, stream.write_all(part)).await??;
     }
     Ok(())
 }

@@ -6,10 +6,10 @@ use clap::{Command, CommandFactory};
 use clap_complete::Shell;
 
 use crate::args::Cli;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::output;
 
-pub fn print(shell: Shell) -> Outcome {
+pub fn print(shell: Shell) -> CommandResult {
     output::lines(script(shell).lines().map(str::to_owned))?;
     Ok(ExitCode::SUCCESS)
 }
@@ -20,7 +20,8 @@ fn script(shell: Shell) -> String {
     String::from_utf8_lossy(&script).into_owned()
 }
 
-/// clap_complete would offer hidden commands too, and clap can remove none.
+/// Copies the command without its hidden subcommands. clap_complete would offer those too, and clap
+/// cannot remove one.
 fn visible(command: &Command) -> Command {
     if !command.has_subcommands() {
         return command.clone();

@@ -8,11 +8,11 @@ use serde_json::json;
 use super::suggestions;
 use crate::args::ImportArgs;
 use crate::context::Context;
-use crate::exit::Outcome;
+use crate::exit::CommandResult;
 use crate::{output, safe_text, show};
 
-pub fn run(context: &Context, args: ImportArgs) -> Outcome {
-    // Read here and not by the engine, which cannot see our /dev/stdin.
+pub fn run(context: &Context, args: ImportArgs) -> CommandResult {
+    // The file is read here, because the engine cannot see this process's /dev/stdin.
     let mut imported = reprise_plans::import(&args.file, args.tag.as_deref())?;
     if let Some(name) = args.name {
         imported.spec.name = name;
@@ -29,7 +29,7 @@ pub fn run(context: &Context, args: ImportArgs) -> Outcome {
         let toml = reprise_plans::export(&spec);
         (json["name"], json["tasks"], json["toml"]) =
             (json!(spec.name), json!(spec.tasks), json!(toml));
-        // An export spells every control character as an escape, so it is safe as it is.
+        // An export escapes every control character, so it is safe to print as it is.
         return context.print(&json, || toml.lines().map(str::to_owned).collect());
     }
 
@@ -73,9 +73,9 @@ fn report(Imported { format, spec, dropped, assumed, tags }: &Imported) -> Vec<S
         if !notes.is_empty() {
             lines.extend([String::new(), heading.to_owned()]);
             lines.extend(
-                notes
-                    .iter()
-                    .flat_map(|note| show::hanging(&format!("- {note}")).collect::<Vec<_>>()),
+                notes.iter().flat_map(|note| {
+                    show::hanging_indent(&format!("- {note}")).collect::<Vec<_>>()
+                }),
             );
         }
     }

@@ -5,13 +5,13 @@ use reprise_api::{CheckpointView, Commands, PieceView};
 use reprise_core::text::headline;
 use reprise_core::{PlanState, Proposed, SprintState, TaskLine, Verdict, VerdictOutcome};
 
-use super::{about_task, breaker, counted, dim, paragraphs, prose, table, warning, wrapped};
+use super::{breaker, counted, dim, paragraphs, prose, table, task_item, warning, wrapped};
 use crate::safe_text;
 
-const MOST_LINES: usize = 20;
+const MAX_LINES: usize = 20;
 const BRIEF_CHARS: usize = 100;
 
-/// "spec ✓ → plan ✓ → [build] → integrate", for a piece of several phases.
+/// The phases as "spec ✓ → plan ✓ → [build] → integrate". `None` if the piece has only one.
 pub fn phases(piece: &PieceView) -> Option<String> {
     let present = piece.sprints.last().filter(|_| piece.started_at.is_some());
     let step = |phase: &reprise_core::SprintPhase| match present {
@@ -24,7 +24,8 @@ pub fn phases(piece: &PieceView) -> Option<String> {
     (piece.phases.len() > 1).then(|| piece.phases.iter().map(step).collect::<Vec<_>>().join(" → "))
 }
 
-/// Blocked and failed tasks have cards of their own, above this.
+/// The checkpoint's report. It leaves out blocked and failed tasks, whose cards are printed above
+/// it.
 pub fn report(
     piece: &PieceView,
     checkpoint: &CheckpointView,
@@ -51,11 +52,11 @@ fn list(title: &str, items: &[TaskLine]) -> Vec<String> {
             "" => &line.title,
             text => text,
         };
-        about_task(&line.task, text)
+        task_item(&line.task, text)
     };
     let title = (!items.is_empty()).then(|| format!("{title}:"));
-    let more = (items.len() > MOST_LINES).then(|| dim("  and more, which --json lists"));
-    title.into_iter().chain(items.iter().take(MOST_LINES).flat_map(item)).chain(more).collect()
+    let more = (items.len() > MAX_LINES).then(|| dim("  and more, which --json lists"));
+    title.into_iter().chain(items.iter().take(MAX_LINES).flat_map(item)).chain(more).collect()
 }
 
 fn plan(piece: &PieceView) -> Vec<String> {

@@ -4,14 +4,15 @@ use console::style;
 use indicatif::HumanBytes;
 use reprise_api::{Cleaned, DiskUse, WorktreeUse};
 
-use super::{counted, dim, offers, paragraphs, prose, table};
+use super::{command_list, counted, dim, paragraphs, prose, table};
 use crate::safe_text;
 
+/// `indicatif` is already here for the progress lines, so sizes need no crate of their own.
 pub fn size(bytes: u64) -> String {
     HumanBytes(bytes).to_string()
 }
 
-/// Its piece and task, or its path if it has none.
+/// Names a worktree by its piece and task, or by its path if it has none.
 pub fn owner(worktree: &WorktreeUse) -> String {
     match (&worktree.piece, &worktree.task) {
         (Some(piece), Some(task)) => format!("{piece}/{task}"),
@@ -42,12 +43,15 @@ pub fn usage(disk: &DiskUse) -> Vec<String> {
             ("By path", "--path PATH..."),
             ("All not in use", "--all"),
         ];
-        choices.extend(offers("  ", ways.map(|(way, how)| (way, format!("reprise clean {how}")))));
+        choices.extend(command_list(
+            "  ",
+            ways.map(|(way, how)| (way, format!("reprise clean {how}"))),
+        ));
     }
     paragraphs([table(disk.worktrees.iter().map(row)), vec![totals], choices])
 }
 
-/// `before` is the disk use that they were chosen from.
+/// `before` is the listing from which the worktrees were chosen.
 pub fn cleaned(cleaned: &[Cleaned], before: &DiskUse) -> Vec<String> {
     if cleaned.is_empty() {
         return vec!["There is no worktree to remove.".to_owned()];
@@ -70,5 +74,5 @@ pub fn cleaned(cleaned: &[Cleaned], before: &DiskUse) -> Vec<String> {
     let way_back = cleaned.iter().any(|worktree| worktree.snapshot.is_some());
     let way_back =
         way_back.then(|| ("To see one again", "reprise restore SNAPSHOT DIR".to_owned()));
-    paragraphs([lines, offers("", way_back)])
+    paragraphs([lines, command_list("", way_back)])
 }

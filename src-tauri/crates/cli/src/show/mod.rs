@@ -1,10 +1,10 @@
-//! Views as lines for people. Every line that leaves here is safe for a terminal.
+//! Formats views as lines of text. Every line that this module returns is safe for a terminal.
 
 pub mod breaker;
 pub mod card;
 pub mod checkpoint;
+pub mod confirmation;
 pub mod disk;
-pub mod effect;
 pub mod event;
 mod gate;
 pub mod health;
@@ -30,15 +30,15 @@ use textwrap::{Options, WordSplitter};
 
 use crate::safe_text;
 
-/// A cell wider than this pushes its own row along, and not the whole column.
-const WIDEST_COLUMN: usize = 36;
-const MOST_NAMES: usize = 20;
+/// A wider cell shifts the rest of its own row, and does not widen the whole column.
+const MAX_COLUMN_WIDTH: usize = 36;
+const MAX_NAMES: usize = 20;
 
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
     let rows: Vec<_> = rows.into_iter().collect();
     let widths: [usize; N] = std::array::from_fn(|column| {
         let widths = rows.iter().map(|row| measure_text_width(&row[column]));
-        widths.filter(|width| *width <= WIDEST_COLUMN).max().unwrap_or_default()
+        widths.filter(|width| *width <= MAX_COLUMN_WIDTH).max().unwrap_or_default()
     });
     let pad = |(cell, width): (&String, usize)| {
         format!("{cell}{}", " ".repeat(width.saturating_sub(measure_text_width(cell)) + 2))
@@ -48,8 +48,8 @@ pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec
 }
 
 pub fn names<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
-    let more = names.len().saturating_sub(MOST_NAMES);
-    let quoted = names.take(MOST_NAMES).map(|name| format!("`{}`", safe_text::line(name)));
+    let more = names.len().saturating_sub(MAX_NAMES);
+    let quoted = names.take(MAX_NAMES).map(|name| format!("`{}`", safe_text::line(name)));
     let listed = quoted.collect::<Vec<_>>().join(", ");
     if more == 0 { listed } else { format!("{listed} and {more} more") }
 }
@@ -58,23 +58,23 @@ pub fn sentence(text: &str) -> Vec<String> {
     wrapped(&safe_text::line(text), "")
 }
 
-/// Each line of `text`, with its further parts indented.
-pub fn hanging(text: &str) -> impl Iterator<Item = String> {
+/// Wraps each line of `text`, and indents its continuation lines.
+pub fn hanging_indent(text: &str) -> impl Iterator<Item = String> {
     safe_text::lines(text).flat_map(|line| wrapped(&line, "  "))
 }
 
-/// Says what was done, above how things now stand.
-pub fn led_by(text: &str, lines: Vec<String>) -> Vec<String> {
+/// Puts a sentence, which says what was done, above `lines`.
+pub fn with_heading(text: &str, lines: Vec<String>) -> Vec<String> {
     paragraphs([sentence(text), lines])
 }
 
 fn paragraphs(paragraphs: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
-    let filled = paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty());
-    filled.collect::<Vec<_>>().join(&String::new())
+    let non_empty = paragraphs.into_iter().filter(|paragraph| !paragraph.is_empty());
+    non_empty.collect::<Vec<_>>().join(&String::new())
 }
 
-/// An item of a list: a task's id, and something that it has to say.
-fn about_task(id: &str, text: &str) -> Vec<String> {
+/// A list item with a task's id and a text about that task.
+fn task_item(id: &str, text: &str) -> Vec<String> {
     let id = style(safe_text::line(id)).bold();
     wrapped(&format!("  {id}: {}", safe_text::line(text)), "    ")
 }
@@ -85,7 +85,7 @@ fn warning(title: &str, text: &str) -> Vec<String> {
 }
 
 /// The time of day, and the day too unless it is today.
-fn clock(time: Time, now: Time) -> String {
+fn time_of_day(time: Time, now: Time) -> String {
     let is_today = local(time, "%F") == local(now, "%F");
     local(time, if is_today { "%H:%M" } else { "%H:%M on %a %-d %b" })
 }
@@ -106,8 +106,8 @@ fn dim(text: &str) -> String {
     if text.is_empty() { String::new() } else { style(safe_text::line(text)).dim().to_string() }
 }
 
-/// On a terminal, breaks a line between words and starts its further parts with `indent`.
-/// A `command` stays whole, so that it can be copied.
+/// On a terminal, wraps a line between words and starts each continuation with `indent`. Text in
+/// backticks is never broken, so that a command can be copied.
 fn wrapped(line: &str, indent: &str) -> Vec<String> {
     let Some((_, width)) = Term::stdout().size_checked() else {
         return vec![line.to_owned()];
@@ -116,7 +116,8 @@ fn wrapped(line: &str, indent: &str) -> Vec<String> {
         .subsequent_indent(indent)
         .word_splitter(WordSplitter::NoHyphenation)
         .break_words(false);
-    // Spaces between backticks are hidden as a character that safe text never holds.
+    // To keep them from breaking, spaces between backticks are swapped for a character that safe
+    // text never contains.
     let spans = line.split('`').enumerate();
     let glue = |(index, span): (usize, &str)| match index % 2 {
         0 => span.to_owned(),
@@ -134,14 +135,17 @@ fn indented(indent: &str, text: &str) -> impl Iterator<Item = String> {
     safe_text::lines(text).map(move |line| format!("{indent}{line}").trim_end().to_owned())
 }
 
-/// Commands to type, each after what it is for.
-fn offers<'a>(indent: &str, offers: impl IntoIterator<Item = (&'a str, String)>) -> Vec<String> {
+/// A table of commands to type, each after its label.
+fn command_list<'a>(
+    indent: &str,
+    command_list: impl IntoIterator<Item = (&'a str, String)>,
+) -> Vec<String> {
     let row = |(label, command)| [format!("{indent}{label}:"), style(command).cyan().to_string()];
-    table(offers.into_iter().map(row))
+    table(command_list.into_iter().map(row))
 }
 
-/// Colour never stands alone, so each level has a mark too.
-fn look_of(level: Level) -> (&'static str, Style) {
+/// Each level has a mark as well as a colour, so that colour is never the only sign.
+fn mark_and_style(level: Level) -> (&'static str, Style) {
     match level {
         Level::Info => ("·", Style::new()),
         Level::Success => ("✓", Style::new().green()),

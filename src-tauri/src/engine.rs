@@ -1,4 +1,4 @@
-//! The way to the engine: calling it, and running `reprise` for what needs no engine.
+//! Access to the engine: sending it requests, and running `reprise` for what needs no engine.
 
 use std::sync::OnceLock;
 
@@ -10,18 +10,23 @@ use tauri::async_runtime::{block_on, spawn_blocking};
 use tauri::{AppHandle, Manager};
 use tauri_plugin_shell::ShellExt;
 
-/// Reading the environment may run the login shell, so nothing here suits the main thread.
+/// The user's environment, read on first use. That may run the login shell, so it must not happen
+/// on the main thread.
 #[derive(Default)]
-pub struct Link {
+pub struct DesktopEnvironment {
     environment: OnceLock<Environment>,
 }
 
 pub fn environment(app: &AppHandle) -> &Environment {
-    app.state::<Link>().inner().environment.get_or_init(reprise_host::environment::of_desktop)
+    app.state::<DesktopEnvironment>()
+        .inner()
+        .environment
+        .get_or_init(reprise_host::environment::of_desktop)
 }
 
 pub fn client(app: &AppHandle) -> Result<Client, Refusal> {
-    Ok(Client::new(DataFolder::locate()?, environment(app).clone()))
+    let folder = DataFolder::locate()?;
+    Ok(Client::with_connector(move || folder.connect(), environment(app).clone()))
 }
 
 pub async fn call<C>(app: AppHandle, request: C) -> Result<C::Reply, Refusal>
@@ -36,10 +41,10 @@ pub fn start_engine(app: &AppHandle) -> Result<(), Refusal> {
     run_reprise::<IgnoredAny>(app, &["engine", "start"]).map(drop)
 }
 
-/// It goes through the command, which needs neither an engine nor a sound database.
+/// Runs `reprise doctor`, which needs neither an engine nor an intact database.
 pub async fn doctor(app: AppHandle, fix: bool) -> Result<Health, Refusal> {
-    let words: &[&str] = if fix { &["doctor", "--fix"] } else { &["doctor"] };
-    off_the_main_thread(move || run_reprise(&app, words)).await
+    let arguments: &[&str] = if fix { &["doctor", "--fix"] } else { &["doctor"] };
+    off_the_main_thread(move || run_reprise(&app, arguments)).await
 }
 
 pub async fn off_the_main_thread<T: Send + 'static>(
@@ -50,17 +55,18 @@ pub async fn off_the_main_thread<T: Send + 'static>(
     })?
 }
 
-/// What it prints counts, whatever its status: `doctor` exits 1 when it has found an error.
-fn run_reprise<T: DeserializeOwned>(app: &AppHandle, words: &[&str]) -> Result<T, Refusal> {
-    let line = format!("`reprise {}`", words.join(" "));
+/// Runs `reprise` and parses its JSON. The exit status is ignored, because `doctor` exits 1 when it
+/// has found an error.
+fn run_reprise<T: DeserializeOwned>(app: &AppHandle, arguments: &[&str]) -> Result<T, Refusal> {
+    let line = format!("`reprise {}`", arguments.join(" "));
     let failed =
         |cause: String| Refusal::new(Code::EngineUnavailable, format!("{line} failed: {cause}."));
     let program = std::env::current_exe()
         .map_err(|error| failed(error.to_string()))?
         .with_file_name(format!("reprise{}", std::env::consts::EXE_SUFFIX));
-    let command = app.shell().command(&program).args(words).arg("--json");
+    let command = app.shell().command(&program).args(arguments).arg("--json");
     let command = command.env_clear().envs(&environment(app).0);
-    // The login shell may name another data folder than the one that this window looks in.
+    // The login shell may name a different data folder from the one that this window uses.
     let command = command.env("REPRISE_HOME", DataFolder::locate()?.root());
     let output = block_on(command.output()).map_err(|error| {
         failed(format!("{}: {error}", program.display())).hint(

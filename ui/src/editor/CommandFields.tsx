@@ -5,9 +5,9 @@ const COMMANDS = [
   { key: "gate", label: "Gate", help: "Work lands only if it passes." },
 ] as const;
 
-// A command is read whole before it runs, so its field grows with it.
+// The field grows with its command, so that the user can read all of it before it runs.
 const ROW_CHARACTERS = 32;
-const MOST_ROWS = 8;
+const MAX_ROWS = 8;
 
 type Props = {
   flow: Record<string, Value | null>;
@@ -15,11 +15,11 @@ type Props = {
   set: (changed: Layer) => void;
 };
 
-export const gateInWords = ({ gate }: Props["flow"]) =>
+export const gateLabel = ({ gate }: Props["flow"]) =>
   String(gate ?? "").trim() ? `Gate: ${gate}` : "No gate: work lands unchecked";
 
-/** The two shell commands of a piece, in sight before they first run. */
-export function Commands({ flow, suggested, set }: Props) {
+/** The fields for a piece's setup and gate, so that the user sees both before they first run. */
+export function CommandFields({ flow, suggested, set }: Props) {
   return (
     <div className="halves">
       {COMMANDS.map(({ key, label, help }) => {
@@ -29,7 +29,7 @@ export function Commands({ flow, suggested, set }: Props) {
             <span>{label}</span>
             <textarea
               className="mono"
-              rows={Math.min(Math.ceil(value.length / ROW_CHARACTERS) || 1, MOST_ROWS)}
+              rows={Math.min(Math.ceil(value.length / ROW_CHARACTERS) || 1, MAX_ROWS)}
               placeholder="None"
               spellCheck={false}
               value={value}

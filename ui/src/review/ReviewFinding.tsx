@@ -1,25 +1,25 @@
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { RefusalBanner, Sentence } from "../components/Banner";
+import { Paragraph, RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { StateIcon } from "../components/State";
 import { refreshPiece } from "../engine/feed";
-import { useShown } from "../piece/context";
-import { type Comment, shell } from "../shell";
+import { usePieceContext } from "../piece/context";
+import { type Comment, call } from "../shell";
 
 export function useFollowUp() {
-  const { piece } = useShown();
+  const { piece } = usePieceContext();
   return useMutation({
     mutationFn: (comment: Comment) =>
-      shell.addFollowUp({ piece: piece.id, comment }).finally(() => refreshPiece(piece.id)),
+      call("AddFollowUp", { piece: piece.id, comment }).finally(() => refreshPiece(piece.id)),
   });
 }
 
-type Props = { finding: Comment; followUp?: string | null; place?: ReactNode };
+type Props = { finding: Comment; followUp?: string | null; location?: ReactNode };
 
-/** `followUp` is the id of the task that was made of it. */
-export function Finding({ finding, followUp, place }: Props) {
-  const { piece } = useShown();
+/** `followUp` is the id of the task that was created from the finding. */
+export function ReviewFinding({ finding, followUp, location }: Props) {
+  const { piece } = usePieceContext();
   const add = useFollowUp();
   const id = followUp ?? add.data?.tasks.at(-1)?.id;
   const task = piece.tasks.find((it) => it.id === id);
@@ -27,10 +27,8 @@ export function Finding({ finding, followUp, place }: Props) {
     <>
       <div className="row top">
         <div className="grow">
-          {place}
-          <p className="prose">
-            <Sentence text={finding.text} />
-          </p>
+          {location}
+          <Paragraph text={finding.text} />
         </div>
         {task ? (
           <small className="row whole dim">
