@@ -12,7 +12,7 @@ use crate::{
 #[serde(transparent)]
 pub struct JobId(pub u32);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct JobRef {
     pub piece: PieceId,
     /// `None` for the piece's own job.
@@ -154,7 +154,7 @@ pub struct HandoffOrder {
     pub by_operator: bool,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[expect(
     clippy::large_enum_variant,
     reason = "one passes for each step of a task, and none is kept"
@@ -221,7 +221,7 @@ pub enum Report {
 }
 
 /// A fact about a job's live process that affects a decision. Each may arrive more than once.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Sign {
     Spawned {
         pid: Option<u32>,

@@ -70,7 +70,7 @@ pub enum StopReason {
 }
 
 /// An adapter's reading of an agent launch that has ended.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ending {
     pub outcome: Outcome,
     /// The id to resume with, if this launch showed that a conversation exists.
@@ -136,7 +136,7 @@ impl Ending {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
     /// The agent says that it is done. That is no proof.
     Finished {

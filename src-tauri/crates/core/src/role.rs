@@ -49,7 +49,7 @@ impl Origin {
 }
 
 /// What a task's next or present launch is asked to do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Duty {
     /// Do the work of this phase, and propose the tasks of another if there is one.
     Work {

@@ -1,5 +1,7 @@
 //! What must not land without a person's approval, whichever commit holds it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::ChangedPath;
 
 pub const LARGEST_FILE_BYTES: u64 = 10_000_000;
@@ -18,7 +20,7 @@ const DEPENDENCY_MARKERS: [&str; 2] = ["pyvenv.cfg", ".rustc_info.json"];
 const TEMPLATE_WORDS: [&str; 7] =
     ["example", "sample", "template", "dist", "defaults", "schema", "tpl"];
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suspect {
     /// An approval holds for this content alone. A folder has no object.
     pub file: ChangedPath,
