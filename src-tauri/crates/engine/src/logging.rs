@@ -21,6 +21,8 @@ pub fn init(folder: &DataFolder) {
     std::panic::set_hook(Box::new(|panic| tracing::error!(%panic, "panicked")));
 }
 
+/// Rotates the log by hand. `file-rotate` puts the number last, as in `engine.log.1`, so it would
+/// neither keep the `.log` extension nor delete the `engine.1.log` files that users have already.
 struct Log {
     folder: PathBuf,
 }
@@ -32,7 +34,7 @@ impl Log {
 }
 
 impl Write for Log {
-    /// Gets one whole line a call. Lines are rare, so the file is opened for each.
+    /// Each call writes one whole line. Lines are rare, so the file is opened anew for each.
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         if fs::metadata(self.file(0)).is_ok_and(|file| file.len() >= LARGEST_BYTES) {
             for age in (0..OLDER_FILES_KEPT).rev() {
