@@ -8,7 +8,6 @@ mod awake;
 mod concealing;
 mod engine;
 mod environments;
-mod gating;
 mod handle;
 mod health;
 mod housekeeping;

@@ -6,8 +6,8 @@ use reprise_core::{Code, Conclusion, Environment, Input, Refusal};
 use reprise_git::review::{Dropping, MergeOrder, MergePreview};
 
 use super::branch::{Branch, Claim, Target, conclude};
+use super::last_gate::LastGate;
 use super::wording;
-use crate::gating::LastGate;
 use crate::handle::{Caller, Handle};
 
 pub fn add_follow_up(

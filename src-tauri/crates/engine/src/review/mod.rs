@@ -2,6 +2,7 @@
 
 mod branch;
 mod gate;
+mod last_gate;
 mod merging;
 mod pull_request;
 mod reading;

@@ -7,8 +7,8 @@ use reprise_git::review::{Forge, Proposal, Site};
 use reprise_host::environment::find_program;
 
 use super::branch::{Branch, Claim, conclude};
+use super::last_gate::LastGate;
 use super::wording;
-use crate::gating::LastGate;
 use crate::handle::{Caller, Handle};
 
 /// GitHub's limits, which are the tighter ones.

@@ -7,7 +7,7 @@ use reprise_git::review::is_reprise_branch;
 
 use super::branch::{Branch, Target};
 use super::gate::LastRun;
-use crate::gating::Passes;
+use super::last_gate::Passes;
 use crate::handle::Handle;
 use crate::places::Places;
 

@@ -7,7 +7,7 @@ use reprise_git::Repo;
 
 use crate::handle::{Caller, Handle};
 
-/// The piece's gate, and the commits of which a fresh clone is known to pass it.
+/// The piece's gate, and the commits that are known to pass it in a fresh clone.
 pub struct Passes {
     pub gate: Option<String>,
     commits: Vec<String>,
@@ -20,14 +20,14 @@ impl Passes {
         Self { commits: passed.map(str::to_owned).collect(), gate }
     }
 
-    /// The gate that the files of this commit or tree have yet to pass.
+    /// Returns the gate, unless the files of this commit or tree have passed it already.
     pub fn gate_owed(&self, repo: &Repo, files: &str) -> Option<&str> {
         let has_passed = || self.commits.iter().any(|passed| repo.have_same_files(passed, files));
         self.gate.as_deref().filter(|_| !has_passed())
     }
 }
 
-/// The gate that stands between a piece and a merge or a push.
+/// The run of the gate that must pass before a piece is merged or pushed.
 pub struct LastGate<'a> {
     pub handle: &'a Handle,
     pub caller: &'a Caller,
@@ -36,14 +36,16 @@ pub struct LastGate<'a> {
     pub may_skip: bool,
     /// What is gated, as the subject of a sentence.
     pub subject: &'a str,
+    /// What the hint tells the user to do if the gate fails.
     pub fix: &'a str,
 }
 
 impl LastGate<'_> {
-    /// Returns once a fresh clone of `commit` is known to pass. True if that was skipped instead.
+    /// Waits until `commit` is known to pass in a fresh clone. Returns true if the gate was owed
+    /// and the user skipped it.
     pub fn pass(&self, repo: &Repo, commit: &str) -> Result<bool, Refusal> {
         let (handle, piece) = (self.handle, self.piece);
-        // A check that is under way may be of this very tree.
+        // A run that is under way may be gating the same files, which would make another needless.
         if !self.may_skip {
             self.wait_until_idle()?;
         }
@@ -56,7 +58,7 @@ impl LastGate<'_> {
         self.wait_until_idle().inspect_err(|_| drop(self.request(None)))?;
         let result = handle.ask(move |engine| {
             let piece = engine.world.piece(piece)?;
-            // A task that was added meanwhile has reopened it.
+            // A task that was added during the wait has taken the piece out of Review.
             piece.check_reviewed("sent on")?;
             Ok(piece.record().gating.requested.clone())
         })?;
@@ -77,7 +79,8 @@ impl LastGate<'_> {
         self.handle.ask(move |engine| engine.apply(input, Some(&environment)))
     }
 
-    /// `setup_timeout` and `gate_timeout` bound the wait. A caller that leaves wants nothing changed.
+    /// The wait needs no limit of its own, because `setup_timeout` and `gate_timeout` bound it. It
+    /// fails if the client disconnects, because that client no longer wants the merge or the push.
     fn wait_until_idle(&self) -> Result<(), Refusal> {
         let (piece, caller) = (self.piece, self.caller.clone());
         self.handle.wait_until(Duration::MAX, move |world| {
