@@ -1,34 +1,16 @@
-//! The secrets that this engine has seen, in any client's environment or any piece's included files.
+//! Conceals known secrets in replies and exports that quote a launch's own files.
 
 use std::io::{self, Write};
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
-use reprise_core::Environment;
-use reprise_core::secrets::Secrets;
+pub use reprise_workspace::concealing::{known, learn_from};
 
-static KNOWN: RwLock<Secrets> = RwLock::new(Secrets::new());
-
-pub fn known() -> RwLockReadGuard<'static, Secrets> {
-    KNOWN.read().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub fn learn(secrets: &Secrets) {
-    KNOWN.write().unwrap_or_else(PoisonError::into_inner).extend(secrets);
-}
-
-pub fn learn_from(environment: &Environment) {
-    let variables = environment.0.iter().map(|(name, value)| (&**name, &**value));
-    KNOWN.write().unwrap_or_else(PoisonError::into_inner).learn(variables);
-}
-
-/// For a reply that quotes a launch's own files.
 pub fn in_json(reply: Vec<u8>) -> serde_json::Result<Vec<u8>> {
     let mut value = serde_json::from_slice(&reply)?;
     known().conceal_json(&mut value);
     serde_json::to_vec(&value)
 }
 
-/// It holds back each line until it is whole, so it has to be flushed.
+/// A writer that conceals secrets. It holds back each line until it is whole, so it has to be flushed.
 pub struct Concealing<W>(pub W, pub Vec<u8>);
 
 impl<W: Write> Write for Concealing<W> {

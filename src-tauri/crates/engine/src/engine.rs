@@ -1,7 +1,7 @@
 //! The loop: apply an input, store what changed, then act on it.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -12,15 +12,13 @@ use reprise_core::{
 };
 use reprise_host::{Build, DataFolder, EngineLock, environment};
 use reprise_store::{Error, Store};
+use reprise_workspace::{Order, Workspace};
 use tokio::sync::broadcast;
 
 use crate::awake::Wakefulness;
-use crate::handle::{Errand, Handle, Waiter};
+use crate::handle::{Handle, Message, Waiter};
 use crate::health::{self, RoutineBackups};
-use crate::jobs::Stagger;
-use crate::sandbox::SandboxCache;
-use crate::spares::Shelves;
-use crate::tails::Tails;
+use crate::jobs::{self, JobState, SpareCounts};
 use crate::{concealing, environments};
 
 const IDLE_EXIT: Duration = Duration::from_secs(60);
@@ -38,23 +36,17 @@ pub struct Engine {
     pub about: EngineView,
     pub handle: Handle,
     pub feed: broadcast::Sender<Change>,
-    pub tails: Tails,
-    pub stagger: Stagger,
-    pub shelves: Shelves,
-    /// What a job saw of its worktree, for as long as its report is being applied.
-    pub glance: Option<(JobRef, reprise_git::Glance)>,
-    /// The `reprise` that keepers run, and that launches find on their PATH.
-    pub binary: PathBuf,
+    pub workspace: Arc<Workspace>,
+    pub jobs: JobState,
+    pub spares: SpareCounts,
     /// That of the client that started this engine. It serves pieces that have none of their own.
     pub own_environment: Environment,
     /// As each piece's client gave it to this engine.
     pub environments: HashMap<PieceId, Environment>,
     /// As an earlier engine stored it, with such secrets as could be had again.
     pub restored_environments: HashMap<PieceId, Environment>,
-    pub sandbox_cache: SandboxCache,
+    /// The jobs that have been started, and whose final report is not stored yet.
     pub running: HashSet<JobRef>,
-    /// Carries a stop to the git commands of each running job.
-    pub interrupts: HashMap<JobRef, reprise_git::Interrupt>,
     /// What each live agent is doing. Not worth storing.
     pub stages: HashMap<JobRef, String>,
     pub waiters: Vec<Waiter>,
@@ -73,7 +65,7 @@ impl Engine {
     pub fn open(
         folder: DataFolder,
         lock: &EngineLock,
-    ) -> Result<(Self, Receiver<Errand>), Refusal> {
+    ) -> Result<(Self, Receiver<Message>), Refusal> {
         let own_environment = environment::current();
         concealing::learn_from(&own_environment);
         let store = Store::open(&folder.database())?;
@@ -87,6 +79,11 @@ impl Engine {
         folder.prune_programs(&build);
         folder.lay_ballast();
         let (handle, inbox) = Handle::new();
+        let (workspace, updates) = Workspace::open(folder.clone(), binary);
+        let to_inbox = handle.clone();
+        std::thread::spawn(move || {
+            updates.iter().for_each(|it| to_inbox.send(Message::Workspace(it)))
+        });
         let engine = Self {
             backups: RoutineBackups::start(folder.clone(), &world),
             world,
@@ -100,19 +97,15 @@ impl Engine {
                 predecessor_died: lock.predecessor_died(),
             },
             folder,
-            tails: Tails::start(handle.clone()),
-            stagger: Stagger::default(),
-            shelves: Shelves::default(),
-            glance: None,
+            workspace,
+            jobs: JobState::default(),
+            spares: SpareCounts::default(),
             handle,
             feed: broadcast::channel(1024).0,
-            binary,
             own_environment,
             environments: HashMap::new(),
             restored_environments: HashMap::new(),
-            sandbox_cache: SandboxCache::default(),
             running: HashSet::new(),
-            interrupts: HashMap::new(),
             stages: HashMap::new(),
             waiters: Vec::new(),
             clients: 0,
@@ -121,7 +114,7 @@ impl Engine {
         Ok((engine, inbox))
     }
 
-    pub fn run(mut self, inbox: Receiver<Errand>, lock: &EngineLock) -> Result<Ending, Refusal> {
+    pub fn run(mut self, inbox: Receiver<Message>, lock: &EngineLock) -> Result<Ending, Refusal> {
         let idle_exit = self.span("REPRISE_IDLE_EXIT", IDLE_EXIT);
         let mut wakefulness = Wakefulness::default();
         self.restore_environments();
@@ -129,33 +122,42 @@ impl Engine {
             self.finish_migration();
         }
         self.announce_takeover(lock, &self.build.clone());
-        self.discard_earlier_spares(&self.own_environment);
+        self.workspace.send(Order::DiscardOldSpares { environment: self.own_environment.clone() });
         self.carry_out(self.world.pending_effects());
         health::start_patrol(&self);
         let mut idle_since = Instant::now();
         loop {
             let until_deadline = self.pass_time();
             wakefulness.follow(&self.world, &self.own_environment);
-            self.tend_spares();
+            jobs::after_turn(&mut self);
             self.waiters.retain(|waiter| !waiter(&self.world));
             if let Some(ending) = self.ending.take() {
                 return ending;
             }
-            let is_idle = self.clients == 0 && !self.world.has_work() && self.shelves.is_empty();
+            let is_idle = self.clients == 0 && !self.world.has_work() && self.spares.is_empty();
             let wait = if is_idle {
                 Some(idle_exit.saturating_sub(idle_since.elapsed()))
             } else {
                 until_deadline
             };
             match wait.map_or_else(|| inbox.recv().ok(), |wait| inbox.recv_timeout(wait).ok()) {
-                Some(errand) => errand(&mut self),
+                Some(message) => self.receive(message),
                 None if is_idle => return Ok(Ending::Idle),
                 None => {}
             }
-            // The patrol's errands are no reason to stay.
+            // The patrol's messages do not keep an idle engine alive.
             if !is_idle {
                 idle_since = Instant::now();
             }
+        }
+    }
+
+    fn receive(&mut self, message: Message) {
+        match message {
+            Message::Workspace(update) => jobs::receive(self, update),
+            Message::JobFinished { job, report } => jobs::store_report(self, job, *report),
+            Message::RetryReports => jobs::retry_reports(self),
+            Message::Call(call) => call(self),
         }
     }
 
@@ -242,7 +244,7 @@ impl Engine {
         let Ok(piece) = self.world.piece(id) else { return };
         let flow = self.world.launch_flow(piece);
         let accounts_in = |environment| -> BTreeMap<_, _> {
-            let account = |agent| Some((agent, crate::jobs::account(agent, &flow, environment)?));
+            let account = |agent| Some((agent, jobs::account(agent, &flow, environment)?));
             piece.agents(&flow).into_iter().filter_map(account).collect()
         };
         let mut accounts = accounts_in(offered);
@@ -258,7 +260,7 @@ impl Engine {
             if self.environments.insert(id, offered.clone()).as_ref() != Some(offered) {
                 environments::store(&self.folder, piece.record(), offered);
             }
-            self.sandbox_cache.forget(id);
+            self.workspace.send(Order::ClearCache(id));
         }
         if accounts != piece.record().accounts
             && let Ok(changes) = self.apply_and_store(Input::Accounts { piece: id, accounts })
@@ -282,10 +284,10 @@ impl Engine {
     fn carry_out(&mut self, effects: Vec<Effect>) {
         for effect in effects {
             match effect {
-                Effect::Run(job) => self.run_job(job),
-                Effect::Stop(job) => self.stop_job(&job),
-                Effect::Kill(job) => self.kill_job(&job),
-                Effect::Post(job) => self.post_notes(&job),
+                Effect::Run(job) => jobs::run(self, job),
+                Effect::Stop(job) => jobs::stop(self, job),
+                Effect::Kill(job) => jobs::kill(self, job),
+                Effect::Post(job) => jobs::send_notes(self, &job),
             }
         }
     }

@@ -5,35 +5,51 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
-use reprise_core::{Code, Refusal, World};
+use reprise_core::{Code, JobRef, Refusal, Report, World};
+use reprise_workspace::Update;
 
 use crate::engine::Engine;
 
-pub type Errand = Box<dyn FnOnce(&mut Engine) + Send>;
+/// What the loop's inbox holds.
+pub enum Message {
+    Workspace(Update),
+    /// A job's final report, once the checks that must come before it are done.
+    JobFinished {
+        job: JobRef,
+        report: Box<Report>,
+    },
+    /// It is time to try again the reports that could not be stored.
+    RetryReports,
+    Call(Box<dyn FnOnce(&mut Engine) + Send>),
+}
 
 /// Asked after every change, until it says that it is satisfied.
 pub type Waiter = Box<dyn Fn(&World) -> bool + Send>;
 
 #[derive(Clone)]
-pub struct Handle(Sender<Errand>);
+pub struct Handle(Sender<Message>);
 
 impl Handle {
-    pub fn new() -> (Self, Receiver<Errand>) {
+    pub fn new() -> (Self, Receiver<Message>) {
         let (sender, inbox) = mpsc::channel();
         (Self(sender), inbox)
     }
 
-    /// Dropped if the engine is ending: the next one finds the same work in the database.
-    pub fn tell(&self, errand: impl FnOnce(&mut Engine) + Send + 'static) {
-        let _ = self.0.send(Box::new(errand));
+    /// The message is dropped if the engine is ending. The next one finds the same work in the database.
+    pub fn send(&self, message: Message) {
+        let _ = self.0.send(message);
+    }
+
+    pub fn tell(&self, call: impl FnOnce(&mut Engine) + Send + 'static) {
+        self.send(Message::Call(Box::new(call)));
     }
 
     pub fn ask<T: Send + 'static>(
         &self,
-        errand: impl FnOnce(&mut Engine) -> Result<T, Refusal> + Send + 'static,
+        call: impl FnOnce(&mut Engine) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let (reply, answer) = mpsc::channel();
-        self.tell(move |engine| drop(reply.send(errand(engine))));
+        self.tell(move |engine| drop(reply.send(call(engine))));
         answer.recv().unwrap_or_else(|_| {
             Err(Refusal::new(Code::EngineUnavailable, "The engine is ending.").hint("Try again."))
         })

@@ -1,7 +1,7 @@
 //! The loop that joins the parts, and the socket server.
 //!
-//! One thread owns the world and the database. Requests and jobs run on other threads, and reach
-//! it only through a [`Handle`](handle::Handle), so nothing slow ever holds it up.
+//! One thread owns the world and the database. Requests and the workspace's jobs run on other threads,
+//! and reach it only through a [`Handle`](handle::Handle), so nothing slow ever holds it up.
 
 mod acting;
 mod awake;
@@ -18,14 +18,10 @@ mod logging;
 mod morning;
 mod places;
 mod projects;
-mod relocation;
 mod requests;
 mod review;
-mod sandbox;
 mod server;
-mod spares;
 mod starting;
-mod tails;
 mod timeline;
 mod transcripts;
 mod upgrade;

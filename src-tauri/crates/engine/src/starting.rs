@@ -15,7 +15,7 @@ use reprise_git::{Base, Concern, Repo};
 
 use crate::handle::Handle;
 use crate::places::{numbered_branches, piece_branch};
-use crate::{projects, relocation, sandbox};
+use crate::{jobs, projects};
 
 const NO_GATE: &str = "This piece has no gate, so its work lands unchecked. Set `gate` to the command that runs your tests.";
 
@@ -66,7 +66,7 @@ pub fn run(
         let gates = spec.tasks.iter().filter_map(|task| task.gate.clone());
         check_commands(handle, project, commands.chain(gates).collect(), &environment)?;
         if own("sandbox").is_none_or(|value| value.to_string() != "off") {
-            sandbox::check_start(handle, project, &environment)?;
+            check_sandbox(handle, project, &environment)?;
         }
         let opened = open_branch(handle, project, &spec.name, branch, &spec.base, &environment)?;
         let piece = save_draft(handle, project, spec, None)?;
@@ -120,7 +120,7 @@ pub fn sample(handle: &Handle, environment: Environment) -> Result<PieceId, Refu
     let project = projects::open(handle, &folder, environment.clone())?;
     let mut spec = reprise_plans::parse(sample::PIECE_FILE, "sample")?;
     // It runs only Reprise's own script, so it may do without.
-    if sandbox::check_start(handle, project.id, &environment).is_err() {
+    if check_sandbox(handle, project.id, &environment).is_err() {
         spec.flow.set(Scope::Piece, "sandbox", &Value::Text("off".into()))?;
     }
     run(handle, project.id, spec, environment)
@@ -142,7 +142,7 @@ fn start_draft(handle: &Handle, piece: PieceId, environment: Environment) -> Res
     let PieceRecord { project, name, branch, base, .. } = record;
     check_commands(handle, project, commands, &environment)?;
     if is_sandboxed {
-        sandbox::check_start(handle, project, &environment)?;
+        check_sandbox(handle, project, &environment)?;
     }
     let opened = open_branch(handle, project, &name, branch, &base, &environment)?;
     begin(handle, piece, opened, environment)
@@ -156,7 +156,9 @@ fn check_commands(
 ) -> Result<(), Refusal> {
     let path = handle.ask(move |engine| Ok(engine.world.project(project)?.path.clone()))?;
     let repo = Repo::at(Path::new(&path), environment.clone());
-    commands.iter().try_for_each(|command| relocation::check_command(&repo, command, environment))
+    commands
+        .iter()
+        .try_for_each(|command| reprise_workspace::check_command(&repo, command, environment))
 }
 
 /// A piece's branch, ready for the start.
@@ -224,8 +226,26 @@ fn begin(
             engine.apply(Input::Observe { piece, observation }, None)
         })
     })?;
-    sandbox::notices(handle, piece)?.into_iter().try_for_each(|text| {
+    let (sandboxes, agents) = handle.ask(move |engine| {
+        let piece = engine.world.piece(piece)?;
+        Ok((engine.sandboxes(piece)?, piece.agents(piece.flow())))
+    })?;
+    sandboxes.notices(agents).into_iter().try_for_each(|text| {
         let observation = Observation::Remark { kind: "sandbox_notice", text };
         handle.ask(move |engine| engine.apply(Input::Observe { piece, observation }, None))
     })
+}
+
+fn check_sandbox(
+    handle: &Handle,
+    project: ProjectId,
+    environment: &Environment,
+) -> Result<(), Refusal> {
+    let environment = environment.clone();
+    let sandboxes = handle.ask(move |engine| {
+        let settings =
+            jobs::sandbox_settings(&engine.world, project, &Flow::default(), environment)?;
+        Ok(engine.workspace.sandboxes(None, settings))
+    })?;
+    sandboxes.check_start()
 }

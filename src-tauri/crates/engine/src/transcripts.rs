@@ -1,6 +1,5 @@
 //! Reading and searching the transcript of an attempt or of any file.
 
-mod attempt;
 mod export;
 mod saved;
 
@@ -8,7 +7,6 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-pub use attempt::parts;
 pub use export::export_transcript;
 use reprise_agents::transcript::{self, Part};
 use reprise_api::{
@@ -45,9 +43,9 @@ fn open(handle: &Handle, source: TranscriptSource) -> Result<Transcript, Refusal
         let attempt = task.attempt(attempt)?.clone();
         Ok((title, attempt, Places::of(piece, &engine.folder), under_way, engine.sandboxes(piece)?))
     })?;
-    // A new engine has yet to learn those of the included files.
+    // After a restart, the secrets in the piece's included files have yet to be learned.
     sandboxes.secrets();
-    let parts = parts(&attempt, &places, &under_way);
+    let parts = reprise_workspace::transcript_parts(&attempt, &places, &under_way);
     Ok(Transcript { title, parts, live: attempt.ended_at.is_none() })
 }
 
@@ -61,7 +59,7 @@ fn open_file(path: &Path) -> Result<Transcript, Refusal> {
     })
 }
 
-/// The engine's current folder is nobody's.
+/// Refuses a relative path, since the engine does not run in its client's folder.
 fn absolute(path: &str) -> Result<&Path, Refusal> {
     Some(Path::new(path)).filter(|path| path.is_absolute()).ok_or_else(|| {
         Refusal::new(Code::BadUsage, format!("`{path}` is not a full path."))

@@ -78,7 +78,7 @@ impl Engine {
 
     fn take_up(&mut self, job: JobRef) -> Option<Finding> {
         let subject = Subject::of(&self.world, self.world.piece(job.piece).ok()?);
-        self.run_job(job.clone());
+        crate::jobs::run(self, job.clone());
         let text = "It was on record as under way, and nothing was attending to it.";
         let seen = Seen::new("process_missing", Level::Error, text);
         if !self.running.contains(&job) {

@@ -50,7 +50,7 @@ pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
         )),
     };
     if let (Ok(_), Ok(data)) = (&removed, handle.ask(|engine| Ok(engine.folder.clone()))) {
-        crate::sandbox::forget(&data, path);
+        reprise_workspace::delete_own_folder(&data, path);
     }
     let (snapshot, kept) = match removed {
         Ok(snapshot) => (snapshot.filter(|s| s.commits + s.edits > 0).map(|s| s.reference), None),

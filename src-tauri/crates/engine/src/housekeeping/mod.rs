@@ -12,6 +12,8 @@ use reprise_git::Repo;
 
 pub use self::clean::clean;
 pub use self::inventory::disk_use;
+use reprise_workspace::Order;
+
 use self::inventory::{Inventory, Owner};
 use crate::handle::Handle;
 use crate::places::{Places, SNAPSHOTS, numbered_branches};
@@ -64,7 +66,7 @@ pub fn delete(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
     let data = handle.ask(move |engine| {
         engine.apply(Input::Delete { piece }, None)?;
         engine.environments.remove(&piece);
-        engine.sandbox_cache.forget(piece);
+        engine.workspace.send(Order::ClearCache(piece));
         crate::environments::forget(&engine.folder, &stored);
         Ok(engine.folder.clone())
     })?;

@@ -1,0 +1,72 @@
+//! Runs `setup` or the gate: a shell command with a timeout, which passes or fails.
+
+use std::time::Duration;
+
+use reprise_core::flow::Flow;
+use reprise_core::{ExitStatus, Failure, FailureKind, Report, Span, StopReason};
+use reprise_host::LaunchSpec;
+
+use super::runner::{LaunchKind, Runner};
+use crate::monitor::Monitored;
+
+pub struct Check<'a> {
+    name: &'static str,
+    kind: FailureKind,
+    pub command: &'a str,
+    timeout: Duration,
+    timeout_key: &'static str,
+}
+
+impl<'a> Check<'a> {
+    pub fn setup(flow: &'a Flow) -> Option<Self> {
+        Some(Self {
+            name: "Setup",
+            kind: FailureKind::SetupFailed,
+            command: flow.setup.as_deref()?,
+            timeout: flow.setup_timeout.0,
+            timeout_key: "setup_timeout",
+        })
+    }
+
+    pub fn gate(command: &'a str, flow: &Flow) -> Self {
+        Self {
+            name: "The gate",
+            kind: FailureKind::GateFailed,
+            command,
+            timeout: flow.gate_timeout.0,
+            timeout_key: "gate_timeout",
+        }
+    }
+
+    pub fn run(&self, runner: &Runner) -> Result<Report, Failure> {
+        let is_gate = self.kind == FailureKind::GateFailed;
+        let command = match runner.relocation(&runner.folder) {
+            Some(relocation) => {
+                if is_gate {
+                    relocation.check_own_environment()?;
+                }
+                relocation.command(self.command)?
+            }
+            None => self.command.to_owned(),
+        };
+        let spec = LaunchSpec {
+            label: self.command.to_owned(),
+            merge_output: true,
+            timeout: Some(self.timeout),
+            may_kill: true,
+            ..runner.shell(&command, &runner.folder)
+        };
+        runner.start(spec, if is_gate { LaunchKind::Command } else { LaunchKind::Setup })?;
+        let exit = runner.wait(Monitored::Check)?;
+        let (name, key, limit) = (self.name, self.timeout_key, Span(self.timeout).in_words());
+        let subject = match exit.stopped_for {
+            Some(StopReason::Timeout) => format!("{name}, which `{key}` limits to {limit},"),
+            _ => name.to_owned(),
+        };
+        match reprise_agents::check_failure(&subject, &exit, &runner.launch.stdout_path()) {
+            _ if exit.status == ExitStatus::Unknown => Ok(Report::Interrupted),
+            Some(reason) => Err(Failure::new(self.kind, reason)),
+            None => Ok(Report::Succeeded),
+        }
+    }
+}

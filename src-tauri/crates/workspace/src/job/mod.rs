@@ -1,0 +1,73 @@
+//! Carries out one job, on its own thread.
+//!
+//! The job may have been begun before a restart of the engine. Launches and git steps can both be
+//! repeated without effect, so adopting a live keeper or reading its exit record is the ordinary path.
+
+mod agent;
+mod check;
+mod diagnosis;
+mod gate;
+mod handoff;
+mod prepare;
+mod runner;
+mod task;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::mpsc::Receiver;
+
+use reprise_core::{Failure, JobRef, Report};
+use reprise_git::Interrupt;
+
+use self::runner::{Checkout, Runner};
+use crate::order::{JobOrder, JobOwner};
+use crate::places::Places;
+use crate::update::Update;
+use crate::workspace::Workspace;
+
+/// Returns the job's final report, even if the job panics.
+pub fn run(
+    workspace: &Workspace,
+    order: &JobOrder,
+    interrupt: Interrupt,
+    answers: Receiver<bool>,
+) -> Report {
+    let sandboxes = workspace.sandboxes(Some(order.reference.piece), order.sandbox.clone());
+    let repo = sandboxes.repo().with_interrupt(interrupt);
+    let places = Places::of(order.names.clone(), &workspace.data);
+    let runner = |checkout, folder| {
+        Runner::new(workspace, order, &places, &sandboxes, answers, checkout, folder)
+    };
+    match &order.owner {
+        JobOwner::Task(task) => {
+            let worktree = task::worktree(workspace, order, task, &places, &repo);
+            let runner = runner(Checkout::Task(&worktree), places.worktree(&task.name));
+            let report = report_of(|| task::run(runner, &repo, &worktree, task));
+            for text in worktree.take_remarks() {
+                workspace
+                    .outbox
+                    .send(Update::WorktreeRemark { job: order.reference.clone(), text });
+            }
+            report
+        }
+        JobOwner::Gate(gate) => {
+            let checkout = repo.gate_checkout(&places.gate_checkout());
+            let runner = runner(Checkout::Gate(&checkout), places.gate_checkout());
+            report_of(|| gate::run(runner, &repo, &checkout, gate))
+        }
+    }
+}
+
+fn report_of(job: impl FnOnce() -> Result<Report, Failure>) -> Report {
+    let result = catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|_| Err(internal_fault()));
+    result.unwrap_or_else(Report::Failed)
+}
+
+/// The failure of a job that panicked, or whose order made no sense.
+pub fn internal_fault() -> Failure {
+    Failure::unexplained("A fault in Reprise ended this step. The engine's log has the details.")
+}
+
+fn unsuited_order(job: &JobRef) -> Failure {
+    tracing::error!(?job, "an order lacks the facts that its work needs");
+    internal_fault()
+}

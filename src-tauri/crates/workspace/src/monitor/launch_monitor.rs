@@ -1,0 +1,257 @@
+//! Reads one live launch's output, reports its signs, and stops it when it passes a limit.
+
+use std::sync::mpsc::RecvTimeoutError;
+use std::time::{Duration, Instant};
+
+use reprise_agents::{Signs, Watcher};
+use reprise_core::{AgentReport, JobRef, LiveSigns, Sign, StopReason, WRAP_UP_CALLS};
+use reprise_git::Worktree;
+use reprise_host::{Launch, Utterance};
+
+use super::Monitored;
+use super::file_watcher::FileChanges;
+use super::liveness::LivenessProbe;
+use crate::order::JobOrder;
+use crate::update::{Outbox, Update};
+
+/// How long a CLI may stay alive after its result.
+const LINGER_GRACE: Duration = Duration::from_secs(10);
+/// The wait after a change, so that lines which are written together are read together.
+const DEBOUNCE: Duration = Duration::from_millis(10);
+/// The shortest time between two reads of output that keeps coming.
+const READ_INTERVAL: Duration = Duration::from_millis(100);
+/// How often a launch is read if the OS does not announce its changes.
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
+/// How often spending is reported if it has no cap. Each report is a write to the database, and
+/// the figure then only shows on a card.
+const SPENT_INTERVAL: Duration = Duration::from_secs(60);
+const CAPPED_SPENT_INTERVAL: Duration = Duration::from_millis(500);
+const STAGE_CHARACTERS: usize = 200;
+
+pub struct LaunchMonitor<'a> {
+    outbox: &'a Outbox,
+    job: &'a JobRef,
+    launch: &'a Launch,
+    /// Parses an agent's output. Other launches have none.
+    reader: Option<(Watcher, &'a Worktree)>,
+    liveness: Option<LivenessProbe<'a>>,
+    /// How far the launch has been read.
+    read_to: Option<Utterance>,
+    /// What the agent's output has shown so far.
+    signs: Signs,
+    /// The signs that have been reported, before a restart too.
+    reported: LiveSigns,
+    /// The decisions and anomalies that have been reported.
+    forwarded: Vec<AgentReport>,
+    next_spent: Instant,
+    spent_interval: Duration,
+    allows_overage: bool,
+    /// When a CLI that has given its result is to be stopped.
+    lingers_at: Option<Instant>,
+}
+
+impl<'a> LaunchMonitor<'a> {
+    pub fn new(
+        outbox: &'a Outbox,
+        order: &'a JobOrder,
+        launch: &'a Launch,
+        monitored: Monitored<'a>,
+    ) -> Self {
+        let (reader, is_capped) = match monitored {
+            Monitored::Agent { agent, worktree, expects_changes, is_capped } => {
+                let watcher = Watcher::new(agent, launch.stdout_path(), expects_changes);
+                (Some((watcher, worktree)), is_capped)
+            }
+            Monitored::Command | Monitored::Check => (None, false),
+        };
+        let (reported, worktree) = (order.job.signs.clone(), reader.as_ref().map(|it| it.1));
+        let liveness = (!matches!(monitored, Monitored::Check)).then(|| {
+            LivenessProbe::new(launch, order.flow.stall_after.0, worktree, reported.silent_since)
+        });
+        Self {
+            outbox,
+            job: &order.reference,
+            launch,
+            reader,
+            liveness,
+            read_to: None,
+            signs: Signs::default(),
+            reported,
+            forwarded: Vec::new(),
+            next_spent: Instant::now(),
+            spent_interval: if is_capped { CAPPED_SPENT_INTERVAL } else { SPENT_INTERVAL },
+            allows_overage: order.flow.overage,
+            lingers_at: None,
+        }
+    }
+
+    /// Runs until `changes` is disconnected, which means that the launch has ended.
+    pub fn run(mut self, changes: FileChanges) {
+        let (mut looked, mut due) = (Instant::now(), Some(Instant::now()));
+        loop {
+            let patience = due.map_or(Duration::MAX, |due| due.duration_since(Instant::now()));
+            match changes.receiver.recv_timeout(patience) {
+                Ok(()) => {
+                    let soon = (looked + READ_INTERVAL).max(Instant::now() + DEBOUNCE);
+                    due = due.into_iter().chain([soon]).min();
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => break,
+            }
+            if due.is_some_and(|due| due <= Instant::now()) {
+                self.look();
+                looked = Instant::now();
+                let poll = (!changes.are_complete).then(|| looked + POLL_INTERVAL);
+                due = self.next_timer().into_iter().chain(poll).min();
+            }
+        }
+        self.read();
+    }
+
+    fn next_timer(&self) -> Option<Instant> {
+        let spent = self.has_spent_more().then_some(self.next_spent);
+        [self.lingers_at, spent, self.liveness.as_ref().map(LivenessProbe::due)]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    fn look(&mut self) {
+        let (output, now) = (self.read(), Instant::now());
+        if self.lingers_at.take_if(|at| *at <= now).is_some() {
+            self.stop(StopReason::Lingering);
+        }
+        if self.has_spent_more() && self.next_spent <= now {
+            self.next_spent = now + self.spent_interval;
+            self.report_spending();
+        }
+        if let Some(liveness) = &mut self.liveness {
+            liveness.sample_if_due(
+                self.launch,
+                output,
+                self.signs.tool_running || self.signs.finished,
+            );
+            let since = liveness.silent_since();
+            if std::mem::replace(&mut self.reported.silent_since, since) != since {
+                self.report(Sign::Silent { since });
+            }
+        }
+        if !self.reported.ignores_stop && self.launch.ignores_stop() {
+            self.reported.ignores_stop = true;
+            self.report(Sign::IgnoresStop);
+        }
+    }
+
+    fn has_spent_more(&self) -> bool {
+        self.signs.spent_usd > self.reported.spent_usd
+            || self.signs.tokens > self.reported.spent_tokens
+    }
+
+    fn report_spending(&mut self) {
+        let Signs { spent_usd: usd, tokens, .. } = self.signs;
+        if usd > std::mem::replace(&mut self.reported.spent_usd, usd) {
+            self.report(Sign::Spent { usd });
+        }
+        if tokens > std::mem::replace(&mut self.reported.spent_tokens, tokens) {
+            self.report(Sign::Counted { tokens });
+        }
+    }
+
+    fn read(&mut self) -> Utterance {
+        let output = self.launch.utterance();
+        // A CLI may also write outside the launch's folder, so its reader runs even without new output.
+        if let Some((watcher, worktree)) = &mut self.reader {
+            let signs = watcher.advance(&mut || worktree.fingerprint());
+            let before = std::mem::replace(&mut self.signs, signs);
+            self.enforce_limits(&before);
+            self.report_changes(&before);
+        }
+        if self.read_to.replace(output) != Some(output) {
+            let reports = self.launch.reports();
+            self.report_output(&reports);
+            self.forward(reports);
+        }
+        output
+    }
+
+    fn enforce_limits(&mut self, before: &Signs) {
+        let lingers_at = self.lingers_at.unwrap_or(Instant::now() + LINGER_GRACE);
+        self.lingers_at = self.signs.finished.then_some(lingers_at);
+        if self.signs.finished && !before.finished {
+            // This tells the keeper of the result. If it fails, the keeper finds it a little later.
+            let _ = self.launch.point_out_output();
+        }
+        let is_spent = |signs: &Signs| signs.wrap_up_calls > Some(WRAP_UP_CALLS);
+        if is_spent(&self.signs) && !is_spent(before) {
+            self.stop(StopReason::WrapUpSpent);
+        } else if self.signs.out_of_turns && !before.out_of_turns {
+            self.stop(StopReason::TurnsSpent);
+        } else if self.signs.used_overage && !before.used_overage && !self.allows_overage {
+            self.stop(StopReason::Overage);
+        }
+    }
+
+    fn report_changes(&mut self, before: &Signs) {
+        // `Answered` lets the agent's other tasks go on, which a reply that cost overage must not do.
+        let is_paid = self.signs.used_overage && !self.allows_overage;
+        if self.signs.answered && !before.answered && !is_paid {
+            self.report(Sign::Answered);
+        }
+        for note in self.signs.received.iter().filter(|note| !before.received.contains(note)) {
+            self.report(Sign::Received(*note));
+        }
+        if self.signs.warning != self.reported.warning {
+            self.reported.warning.clone_from(&self.signs.warning);
+            self.report(Sign::Warning(self.signs.warning.clone()));
+        }
+        if let (None, Some(seen)) = (&before.looping, &self.signs.looping) {
+            self.report(Sign::Looping { seen: seen.clone() });
+        }
+    }
+
+    /// The stage that the launch has reported wins over one that is guessed from its latest tool call.
+    fn report_output(&self, reports: &[AgentReport]) {
+        let reported = reports.iter().find_map(|report| match report {
+            AgentReport::Stage { text } => {
+                // Secrets are concealed first, since one that is cut short would not be recognised.
+                let mut text = text.clone();
+                crate::concealing::known().conceal(&mut text);
+                Some(one_line(&text))
+            }
+            _ => None,
+        });
+        let stage = reported.or_else(|| self.signs.stage.clone());
+        self.outbox.send(Update::Output { job: self.job.clone(), stage });
+    }
+
+    /// Reports decisions and anomalies at once, since the circuit breaker must not wait for the
+    /// launch to end.
+    fn forward(&mut self, reports: Vec<AgentReport>) {
+        for report in reports {
+            if matches!(report, AgentReport::Decision { .. } | AgentReport::Anomaly { .. })
+                && !self.forwarded.contains(&report)
+            {
+                self.forwarded.push(report.clone());
+                self.report(Sign::Reported(report));
+            }
+        }
+    }
+
+    fn report(&self, sign: Sign) {
+        self.outbox.sign(self.job, sign);
+    }
+
+    fn stop(&self, reason: StopReason) {
+        if let Err(error) = self.launch.stop(reason) {
+            tracing::error!(%error, job = ?self.job, ?reason, "a launch could not be stopped");
+        }
+    }
+}
+
+fn one_line(text: &str) -> String {
+    let line = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.char_indices().nth(STAGE_CHARACTERS) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}

@@ -1,0 +1,76 @@
+//! Samples a launch's signs of life for the core's [`Vigil`], and stops an agent that has stalled.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use reprise_core::{Pulse, Time, Vigil};
+use reprise_git::Worktree;
+use reprise_host::{Launch, Utterance};
+
+/// A file's modification time is less precise than the clock, so comparisons allow this much.
+const FILE_TIME_SLACK: Duration = Duration::from_secs(1);
+
+pub struct LivenessProbe<'a> {
+    vigil: Vigil,
+    /// The agent's worktree. It is `None` for a command, which is flagged but never stopped.
+    worktree: Option<&'a Worktree>,
+    began: Instant,
+    due: Instant,
+    output: Utterance,
+    fingerprint: Option<u64>,
+}
+
+impl<'a> LivenessProbe<'a> {
+    /// `silent_since` is a flag that was raised before a restart. It stays unless there has been
+    /// output since.
+    pub fn new(
+        launch: &Launch,
+        stall_after: Duration,
+        worktree: Option<&'a Worktree>,
+        silent_since: Option<Time>,
+    ) -> Self {
+        let (began, output) = (Instant::now(), launch.utterance());
+        let still_holds =
+            |since: &Time| output.at.is_none_or(|at| Time::from(at) <= since.plus(FILE_TIME_SLACK));
+        let first = Pulse { wall: SystemTime::now().into(), ..Pulse::default() };
+        let vigil = Vigil::new(stall_after, first, silent_since.filter(still_holds));
+        Self { due: began + vigil.interval(), vigil, worktree, began, output, fingerprint: None }
+    }
+
+    pub fn due(&self) -> Instant {
+        self.due
+    }
+
+    pub fn silent_since(&self) -> Option<Time> {
+        self.vigil.silent_since()
+    }
+
+    /// `output` is how far the launch has been read. `is_excused` is true if what was read
+    /// explains a silence, because the agent waits for a tool or has finished.
+    pub fn sample_if_due(&mut self, launch: &Launch, output: Utterance, is_excused: bool) {
+        let (now, spoke) = (Instant::now(), output != self.output);
+        let ends_a_flag = spoke && self.silent_since().is_some();
+        if now < self.due && !ends_a_flag {
+            return;
+        }
+        (self.output, self.due) = (output, now + self.vigil.interval());
+        let wall = SystemTime::now().into();
+        let looks_closely =
+            self.worktree.is_some() && !is_excused && self.vigil.wants_close_look(spoke);
+        let tree = looks_closely.then(|| launch.tree()).flatten();
+        let has_tool = is_excused || tree.is_some_and(|tree| tree.has_tool);
+        // Git is asked only when its answer could matter.
+        let wrote = !spoke && !has_tool && tree.is_some() && self.has_written();
+        let (steady, cpu) = (now - self.began, tree.map(|tree| tree.cpu));
+        self.vigil.observe(Pulse { steady, wall, spoke, wrote, cpu, has_tool });
+        if self.vigil.is_stalled()
+            && let Err(error) = launch.stop_if_stalled(self.output)
+        {
+            tracing::error!(%error, pid = launch.pid(), "a stalled agent could not be stopped");
+        }
+    }
+
+    fn has_written(&mut self) -> bool {
+        let now = self.worktree.and_then(Worktree::fingerprint);
+        now.is_some_and(|(now, _)| self.fingerprint.replace(now).is_some_and(|last| last != now))
+    }
+}

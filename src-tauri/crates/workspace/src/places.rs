@@ -1,0 +1,146 @@
+//! Where a piece's branches, refs, worktrees and launch folders are.
+//!
+//! Stored pieces are found again by these names, so they must never change.
+
+use std::path::{Path, PathBuf};
+
+use reprise_core::{JobId, Piece, PieceRecord, Task};
+use reprise_git::{Repo, Worktree, slug};
+use reprise_host::{DataFolder, Launch};
+use serde::{Deserialize, Serialize};
+
+/// How much of a task's id goes into its name. Windows needs worktree paths to be short.
+const FOLDER_NAME_CHARS: usize = 24;
+
+pub const GATE_CHECKOUT: &str = "gate";
+pub const SNAPSHOTS: &str = "refs/reprise/snapshots/";
+
+/// What a piece's folders and refs are named after.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PieceNames {
+    pub name: String,
+    /// Tells the piece's folders and refs from those of any other piece with the same name.
+    pub token: String,
+    pub branch: String,
+}
+
+impl From<&Piece> for PieceNames {
+    fn from(piece: &Piece) -> Self {
+        let PieceRecord { name, token, branch, .. } = piece.record();
+        Self { name: name.clone(), token: token.clone(), branch: branch.clone() }
+    }
+}
+
+/// The last part of the names of a task's worktree, branch and refs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TaskName(String);
+
+impl TaskName {
+    pub fn new(serial: u32, id: &str) -> Self {
+        let start: String = id.chars().take(FOLDER_NAME_CHARS).collect();
+        Self(format!("{serial}-{}", slug(&start)))
+    }
+}
+
+impl From<&Task> for TaskName {
+    fn from(task: &Task) -> Self {
+        Self::new(task.progress.serial, &task.spec.id)
+    }
+}
+
+impl From<&Self> for TaskName {
+    fn from(name: &Self) -> Self {
+        name.clone()
+    }
+}
+
+/// Names a job's launch in whichever data folder holds it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LaunchRef {
+    /// The piece's [token](PieceNames::token).
+    pub token: String,
+    pub job: JobId,
+}
+
+impl LaunchRef {
+    pub fn locate(&self, folder: &DataFolder) -> Launch {
+        launch_in(&folder.launches().join(&self.token), self.job)
+    }
+}
+
+#[derive(Clone)]
+pub struct Places {
+    launches: PathBuf,
+    worktrees: PathBuf,
+    ref_name: String,
+    piece_branch: String,
+}
+
+impl Places {
+    pub fn of(piece: impl Into<PieceNames>, folder: &DataFolder) -> Self {
+        let PieceNames { name, token, branch } = piece.into();
+        Self {
+            launches: folder.launches().join(&token),
+            worktrees: folder.worktrees_of(&token),
+            ref_name: format!("{}-{token}", slug(&name)),
+            piece_branch: branch,
+        }
+    }
+
+    /// The folder that holds the piece's launch folders. Each one's name begins with its job's id.
+    pub fn launches(&self) -> &Path {
+        &self.launches
+    }
+
+    /// The folder that holds the tasks' worktrees and the gate's checkout.
+    pub fn worktrees(&self) -> &Path {
+        &self.worktrees
+    }
+
+    pub fn launch(&self, job: JobId) -> Launch {
+        launch_in(&self.launches, job)
+    }
+
+    pub fn worktree(&self, task: impl Into<TaskName>) -> PathBuf {
+        self.worktrees.join(task.into().0)
+    }
+
+    pub fn task_worktree(&self, repo: &Repo, task: impl Into<TaskName>) -> Worktree {
+        let task: TaskName = task.into();
+        repo.worktree(&self.worktree(&task), &self.task_branch(&task), &self.piece_branch)
+    }
+
+    pub fn gate_checkout(&self) -> PathBuf {
+        self.worktrees.join(GATE_CHECKOUT)
+    }
+
+    /// A task's branch is not under `reprise/<name>/`, since git cannot have a branch and a folder of one name.
+    pub fn task_branch(&self, task: impl Into<TaskName>) -> String {
+        self.task_branch_prefix() + &task.into().0
+    }
+
+    pub fn task_branch_prefix(&self) -> String {
+        format!("reprise-task/{}/", self.ref_name)
+    }
+
+    pub fn snapshot(&self, task: impl Into<TaskName>, job: JobId) -> String {
+        format!("{}{}/{}", self.snapshot_prefix(), task.into().0, job.0)
+    }
+
+    pub fn snapshot_prefix(&self) -> String {
+        format!("{SNAPSHOTS}{}/", self.ref_name)
+    }
+
+    /// The ref that points to the commit that the task last landed.
+    pub fn landed(&self, task: impl Into<TaskName>) -> String {
+        self.landed_prefix() + &task.into().0
+    }
+
+    pub fn landed_prefix(&self) -> String {
+        format!("refs/reprise/landed/{}/", self.ref_name)
+    }
+}
+
+fn launch_in(launches: &Path, job: JobId) -> Launch {
+    Launch::at(launches.join(job.0.to_string()))
+}

@@ -1,0 +1,72 @@
+//! The updates that a workspace sends back.
+
+use std::sync::mpsc::Sender;
+
+use reprise_core::{Input, JobRef, PieceId, Refusal, Report, Sign};
+use serde::{Deserialize, Serialize};
+
+use crate::concealing;
+
+/// A job's updates arrive in the order in which they happened, and its final report is the last.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Update {
+    /// A `Report::Sign` is an observation of a live launch. Any other report is the job's result.
+    Report { job: JobRef, report: Box<Report> },
+    /// The job's launch has written more. `stage` says what it is doing, if that is known.
+    Output { job: JobRef, stage: Option<String> },
+    /// Something happened to the task's worktree that a person should know of.
+    WorktreeRemark { job: JobRef, text: String },
+    /// One of the project's prompt templates is faulty, so the built-in one was used.
+    PromptIgnored { piece: PieceId, fault: Refusal },
+    /// Asks whether a task may still launch, since its piece may have been paused after the order.
+    /// The job waits for an [`Answer`](crate::Order::Answer).
+    MayLaunch(JobRef),
+    /// Asks for an [`Answer`](crate::Order::Answer) as soon as no task of the piece is starting, so
+    /// that the removal of a worktree does not slow one down. The job waits for it only briefly.
+    MayTidy(JobRef),
+    /// How many spare worktrees the piece has, after a task may have taken one.
+    SpareCount { piece: PieceId, ready: usize },
+    /// The piece's `MakeSpare` or `DiscardSpare` is over.
+    SpareOrderDone { piece: PieceId, ready: usize, succeeded: bool },
+}
+
+/// The one way out of a workspace. It conceals secrets, since the receiver may be a process that
+/// has never seen them.
+pub struct Outbox(pub Sender<Update>);
+
+impl Outbox {
+    /// An update that nobody receives is dropped. The next engine orders the same job again.
+    pub fn send(&self, mut update: Update) {
+        match &mut update {
+            Update::Report { job, report } => conceal_report(job, report),
+            Update::Output { stage: Some(text), .. }
+            | Update::WorktreeRemark { text, .. }
+            | Update::PromptIgnored { fault: Refusal { message: text, .. }, .. } => {
+                concealing::known().conceal(text);
+            }
+            Update::Output { stage: None, .. }
+            | Update::MayLaunch(_)
+            | Update::MayTidy(_)
+            | Update::SpareCount { .. }
+            | Update::SpareOrderDone { .. } => {}
+        }
+        let _ = self.0.send(update);
+    }
+
+    pub fn report(&self, job: &JobRef, report: Report) {
+        self.send(Update::Report { job: job.clone(), report: Box::new(report) });
+    }
+
+    pub fn sign(&self, job: &JobRef, sign: Sign) {
+        self.report(job, Report::Sign(sign));
+    }
+}
+
+/// The core lists the texts of a report only for `Input::conceal`.
+fn conceal_report(job: &JobRef, report: &mut Report) {
+    let mut input = Input::Report { job: job.clone(), report: report.clone() };
+    input.conceal(&concealing::known());
+    if let Input::Report { report: concealed, .. } = input {
+        *report = concealed;
+    }
+}
