@@ -1,5 +1,7 @@
 //! What must not land without a person's approval, whichever commit holds it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::ChangedPath;
 
 pub const LARGEST_FILE_BYTES: u64 = 10_000_000;
