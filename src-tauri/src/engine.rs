@@ -26,7 +26,7 @@ pub fn environment(app: &AppHandle) -> &Environment {
 
 pub fn client(app: &AppHandle) -> Result<Client, Refusal> {
     let folder = DataFolder::locate()?;
-    Ok(Client::with_connector(move || folder.connect(), environment(app).clone()))
+    Ok(Client::new(move || folder.connect(), environment(app).clone()))
 }
 
 pub async fn call<C>(app: AppHandle, request: C) -> Result<C::Reply, Refusal>

@@ -50,7 +50,7 @@ pub fn rows() -> Vec<Row> {
 fn start_engine(sandbox: &Sandbox) -> Client {
     sandbox.reprise(&["engine", "start"]).success();
     let folder = DataFolder::at(&sandbox.data()).unwrap();
-    Client::with_connector(move || folder.connect(), Environment(sandbox.env().clone()))
+    Client::new(move || folder.connect(), Environment(sandbox.env().clone()))
 }
 
 fn source(file: &Path) -> TranscriptSource {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use reprise_api::{Client, GetEvents, GetOverview, GetPiece, GetTranscript, PieceView};
 use reprise_core::{Environment, FailureKind, PieceId};
-use reprise_host::{DataFolder, Life};
+use reprise_host::{DataFolder, Liveness};
 use reprise_store::Store;
 use reprise_testkit::{Run, Sandbox};
 
@@ -44,7 +44,7 @@ fn an_engine_serves_all_that_format_1_holds() {
     let sandbox = with_format_1();
     sandbox.reprise(&["engine", "start"]).success();
     let folder = DataFolder::at(&sandbox.data()).unwrap();
-    let client = Client::with_connector(move || folder.connect(), Environment::default());
+    let client = Client::new(move || folder.connect(), Environment::default());
     let view = |id| client.call(GetPiece { piece: PieceId(id) }).unwrap();
     let pieces: Vec<_> = (1..=7).map(view).collect();
     // Whether the wait of `paused` is over depends on today's date.
@@ -68,8 +68,8 @@ fn an_engine_serves_all_that_format_1_holds() {
     assert_says(transcript(7, "rows", None), &["User", "Assistant", "Tool"]);
     let projects = client.call(GetOverview).unwrap().projects;
     let events = client.call(GetEvents { project: projects[0].id, piece: None, after: 0 }).unwrap();
-    assert_eq!((projects.len(), events[0].kind.as_str()), (2, "piece_started"));
-    assert!(events.iter().any(|event| event.kind == "provider_held"));
+    assert_eq!((projects.len(), events[0].kind.name()), (2, "piece_started"));
+    assert!(events.iter().any(|event| event.kind.name() == "provider_held"));
 }
 
 #[test]
@@ -89,5 +89,5 @@ fn the_launches_of_format_1_are_read_as_they_were_left() {
         folders.map(|folder| reprise_host::Launch::at(folder.unwrap().path())).collect();
     assert!(launches.iter().all(|launch| launch.label().is_some() && launch.pid().is_some()));
     let open: Vec<_> = launches.iter().filter(|launch| launch.exit().is_none()).collect();
-    assert!(matches!(open[..], [launch] if matches!(launch.life(), Life::Vanished { .. })));
+    assert!(matches!(open[..], [launch] if matches!(launch.liveness(), Liveness::Vanished { .. })));
 }

@@ -123,7 +123,7 @@ fn a_low_disk_is_a_finding_that_cleaning_resolves_and_no_excuse_for_a_failure() 
         let sandbox = with_data_on(disk);
         sandbox.commit(".gitignore", "build\n");
         sandbox.reprise(&["engine", "start"]).success();
-        let mib = reprise_host::Room::at(disk).unwrap().free_bytes / (1 << 20) - 35;
+        let mib = reprise_host::DiskSpace::at(disk).unwrap().free_bytes / (1 << 20) - 35;
         sandbox
             .run("p", &piece(&[&format!("a: head -c {mib}M /dev/zero > build; false")]))
             .exits(1);

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use reprise_host::Life;
+use reprise_host::Liveness;
 use reprise_testkit::{Background, is_running, keeper_of, signal};
 use serde_json::Value;
 
@@ -40,7 +40,7 @@ fn a_task_with_no_process_is_found_and_a_stranger_with_its_pid_is_left_alone() {
         for pid in [keeper_of(&launch), launch.pid().unwrap()] {
             signal(pid, "KILL");
         }
-        sandbox.wait_until("it is gone", || matches!(launch.life(), Life::Vanished { .. }));
+        sandbox.wait_until("it is gone", || matches!(launch.liveness(), Liveness::Vanished { .. }));
     }
     let stranger = Background::of(sandbox.command("sleep").arg("600"));
     let record = sandbox.launches()[0].path().join(if cfg!(target_os = "linux") {

@@ -94,8 +94,7 @@ fn a_draft_from_the_window_says_how_to_start_it() {
     let sandbox = Sandbox::new();
     sandbox.reprise(&["engine", "start"]).success();
     let folder = DataFolder::at(&sandbox.data()).unwrap();
-    let window =
-        Client::with_connector(move || folder.connect(), Environment(sandbox.env().clone()));
+    let window = Client::new(move || folder.connect(), Environment(sandbox.env().clone()));
     let path = sandbox.repo().display().to_string();
     let project = window.call(OpenProject { path }).unwrap().id;
     let spec = reprise_plans::parse(LANDS, "p").unwrap();

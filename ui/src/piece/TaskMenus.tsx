@@ -23,15 +23,12 @@ export function ActionItems({ task, only }: { task: TaskView; only: Action[] }) 
 /** Shows all of the task's actions, with the rare ones in a menu. */
 export function AllActions({ task }: { task: TaskView }) {
   const { actions } = usePieceContext();
-  const canRetry = task.actions.includes("retry") && task.attempts.length > 0;
-  const canChangeModel = canRetry && task.agent !== null && task.agent !== "scripted";
-  const canRemove = task.editable && task.attempts.length === 0;
   return (
     <div className="row buttons">
       {task.actions.map((action) => (
         <Fragment key={action}>
           <ActionButton task={task} action={action} />
-          {action === "retry" && canRetry && (
+          {action === "retry" && task.offers_fresh_retry && (
             <Button
               disabled={actions.busy}
               title="Keeps a snapshot of the work so far, and starts over from the piece's branch"
@@ -45,10 +42,10 @@ export function AllActions({ task }: { task: TaskView }) {
       {task.editable && (
         <Button onClick={() => actions.setForm({ kind: "edit", task: task.id })}>Edit</Button>
       )}
-      {(task.further_actions.length > 0 || canChangeModel || canRemove) && (
+      {(task.further_actions.length > 0 || task.offers_other_agent || task.removable) && (
         <Dropdown label="More">
           <ActionItems task={task} only={task.further_actions} />
-          {canChangeModel && (
+          {task.offers_other_agent && (
             <DropdownItem
               help="A new attempt, by an agent or a model that you name"
               onClick={() => actions.setForm({ kind: "retry-with", task: task.id })}
@@ -56,7 +53,7 @@ export function AllActions({ task }: { task: TaskView }) {
               Retry with Another Agent or Model
             </DropdownItem>
           )}
-          {canRemove && (
+          {task.removable && (
             <DropdownItem help="Takes it out of the piece" onClick={() => actions.removeTask(task)}>
               Remove
             </DropdownItem>

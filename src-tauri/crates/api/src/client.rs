@@ -22,15 +22,11 @@ pub struct Client {
 impl Client {
     /// `connect` opens a new connection to the engine. `environment` is sent only with the
     /// requests that need it.
-    pub fn with_connector<S: Read + Write + Send + 'static>(
+    pub fn new<S: Read + Write + Send + 'static>(
         connect: impl Fn() -> io::Result<S> + Send + Sync + 'static,
         environment: Environment,
     ) -> Self {
         Self { connect: Box::new(move || Ok(Box::new(connect()?))), environment }
-    }
-
-    pub fn new(folder: reprise_host::DataFolder, environment: Environment) -> Self {
-        Self::with_connector(move || folder.connect(), environment)
     }
 
     pub fn call<C: Call>(&self, call: C) -> Result<C::Reply, Refusal> {

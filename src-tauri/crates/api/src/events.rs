@@ -13,7 +13,7 @@ pub struct EventView {
     pub piece: String,
     pub task: Option<String>,
     /// A stable name, such as `task_failed`.
-    pub kind: String,
+    pub kind: reprise_core::EventKind,
     pub level: Level,
     /// A sentence that does not repeat the piece's name or the task's id.
     pub text: String,

@@ -50,6 +50,8 @@ pub struct CheckpointView {
     pub button: String,
     /// Nothing starts while the checkpoint is open. If false, only the creation of tasks waits.
     pub stops_starts: bool,
+    /// `action` takes the piece to Review.
+    pub leads_to_review: bool,
     /// The other open checkpoints, which come after this one.
     pub behind: Vec<Trigger>,
     pub summary: Summary,

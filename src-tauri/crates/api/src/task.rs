@@ -47,8 +47,14 @@ pub struct TaskView {
     pub actions: Vec<Action>,
     /// Other actions that the task accepts, which a menu, the composer or Health offers.
     pub further_actions: Vec<Action>,
-    /// The task is pending, so it can be edited or removed.
+    /// The task is pending, so it can be edited.
     pub editable: bool,
+    /// The task is pending and has no attempt, so it can be removed.
+    pub removable: bool,
+    /// Retry Fresh is offered beside Retry.
+    pub offers_fresh_retry: bool,
+    /// A retry with another agent or model is offered.
+    pub offers_other_agent: bool,
     /// The failures that the engine has recovered from by itself, grouped by cause.
     pub recoveries: Vec<Recovery>,
     /// Nudges that have not reached the agent yet.

@@ -12,7 +12,7 @@ use reprise_api::{Call, Client, EngineView, Feed, GetEngine, StopEngine};
 use reprise_core::{Code, Refusal};
 use reprise_host::sandbox::SANDBOX_VARIABLE;
 use reprise_host::{
-    Build, DataFolder, EngineLock, Handover, LAUNCH_VARIABLE, environment, spawn_detached,
+    Build, DataFolder, EngineLock, EngineStartLock, LAUNCH_VARIABLE, environment, spawn_detached,
 };
 
 use crate::output;
@@ -46,8 +46,7 @@ impl Connection {
             return Err(Refusal::within_launch());
         }
         let socket_folder = folder.clone();
-        let client =
-            Client::with_connector(move || socket_folder.connect(), environment::current());
+        let client = Client::new(move || socket_folder.connect(), environment::current());
         let program = std::env::current_exe().ok();
         let program = program.and_then(|path| Some((path.clone(), Build::of(&path).ok()?)));
         Ok(Self { client, folder, json, program, upgrade_result: OnceLock::new() })
@@ -83,7 +82,7 @@ impl Connection {
 
     /// Waits for an engine, and starts one if needed. Only the client that holds the handover lock
     /// starts one, so that an older client cannot start its own during an upgrade.
-    fn await_engine(&self, mut handover: Option<Handover>) -> Result<EngineView, Refusal> {
+    fn await_engine(&self, mut handover: Option<EngineStartLock>) -> Result<EngineView, Refusal> {
         let deadline = Instant::now() + ENGINE_TIMEOUT;
         let mut spawned: Option<Child> = None;
         while Instant::now() < deadline {
@@ -108,9 +107,9 @@ impl Connection {
         Err(self.unresponsive("did not answer"))
     }
 
-    fn take_handover(&self, handover: &mut Option<Handover>) -> Result<bool, Refusal> {
+    fn take_handover(&self, handover: &mut Option<EngineStartLock>) -> Result<bool, Refusal> {
         if handover.is_none() {
-            *handover = Handover::take_if_free(&self.folder).map_err(cannot_start)?;
+            *handover = EngineStartLock::take_if_free(&self.folder).map_err(cannot_start)?;
         }
         Ok(handover.is_some())
     }
@@ -191,7 +190,7 @@ impl Connection {
 
     fn spawn(&self) -> Result<Child, Refusal> {
         let program = match &self.program {
-            Some((installed, _)) if installed.exists() => self.folder.keep_program(installed),
+            Some((installed, _)) if installed.exists() => self.folder.private_copy_of(installed),
             _ => self.folder.binary(),
         };
         let mut environment = environment::current();

@@ -10,14 +10,7 @@ impl Input {
     /// Text that a person typed is left as it is.
     pub fn conceal(&mut self, secrets: &Secrets) {
         let texts = match self {
-            Self::Report { report: JobReport::Update(sign), .. } => sign.texts(),
-            Self::Report { report: JobReport::Failed(failure), .. } => failure.texts(),
-            Self::Report { report: JobReport::Finished(result), .. } => {
-                if let JobResult::Launch(LaunchResult::Ended { ending, .. }) = result {
-                    ending.answer.iter_mut().for_each(|answer| secrets.conceal_json(answer));
-                }
-                result.texts()
-            }
+            Self::Report { report, .. } => return report.conceal(secrets),
             Self::Observe { observation, .. } => match observation {
                 Observation::Remark(event) => event.observed_text().into_iter().collect(),
                 Observation::AutoFixed { text, .. } => vec![text],
@@ -28,6 +21,20 @@ impl Input {
                 _ => Vec::new(),
             },
             _ => Vec::new(),
+        };
+        texts.into_iter().for_each(|text| secrets.conceal(text));
+    }
+}
+
+impl JobReport {
+    pub fn conceal(&mut self, secrets: &Secrets) {
+        if let Self::Finished(JobResult::Launch(LaunchResult::Ended { ending, .. })) = self {
+            ending.answer.iter_mut().for_each(|answer| secrets.conceal_json(answer));
+        }
+        let texts = match self {
+            Self::Update(update) => update.texts(),
+            Self::Failed(failure) => failure.texts(),
+            Self::Finished(result) => result.texts(),
         };
         texts.into_iter().for_each(|text| secrets.conceal(text));
     }

@@ -20,7 +20,7 @@ pub struct Now {
     pub entropy: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, strum::IntoStaticStr)]
 pub enum Input {
     /// Nothing but time. [`crate::World::next_deadline`] says when one is due.
     Tick,

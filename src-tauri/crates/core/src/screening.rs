@@ -20,7 +20,7 @@ const DEPENDENCY_MARKERS: [&str; 2] = ["pyvenv.cfg", ".rustc_info.json"];
 const TEMPLATE_WORDS: [&str; 7] =
     ["example", "sample", "template", "dist", "defaults", "schema", "tpl"];
 
-#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suspect {
     /// An approval holds for this content alone. A folder has no object.
     pub file: ChangedPath,

@@ -122,7 +122,7 @@ impl World {
                 self.as_operator(piece, now, |transition| transition.sync(&base, commit))?
             }
             Input::Conclude { piece, conclusion, skipped_gate } => {
-                self.transition(piece, now)?.conclude(conclusion, skipped_gate)
+                self.transition(piece, now)?.conclude_if_finished(conclusion, skipped_gate)
             }
             Input::Check { piece, commit } => self.as_operator(piece, now, |transition| {
                 transition.request_check(commit);

@@ -9,8 +9,7 @@ use reprise_core::{
 };
 
 use crate::handle::Handle;
-use crate::requests::view;
-use crate::{housekeeping, starting};
+use crate::{housekeeping, starting, views};
 
 const STOP_PATIENCE: Duration = Duration::from_secs(3);
 /// Long enough for every signal of a graceful stop, since two processes must not share a conversation.
@@ -27,12 +26,12 @@ pub fn on_piece(
             PieceAction::Start => starting::start(handle, piece, environment)?,
             _ => housekeeping::reset(handle, piece)?,
         }
-        return view(handle, piece);
+        return views::of_piece(handle, piece);
     };
     if matches!(command, PieceCommand::Resume | PieceCommand::CheckAgain) {
         ask_who_pays(handle, piece, &environment)?;
     }
-    handle.ask(move |engine| engine.apply(Input::Steer { piece, command }, Some(&environment)))?;
+    handle.apply_from(&environment, piece, Input::Steer { piece, command })?;
     if matches!(
         command,
         PieceCommand::Stop | PieceCommand::ForceQuit | PieceCommand::Advance | PieceCommand::Close
@@ -42,8 +41,8 @@ pub fn on_piece(
             // A verdict may follow Continue to Review, and that is not waited for.
             let is_judged = |piece: &Piece| {
                 command == PieceCommand::Advance
-                    && piece.is_being_judged()
-                    && piece.listed().iter().all(has_stopped)
+                    && piece.is_verdict_pending()
+                    && piece.tasks().iter().all(has_stopped)
             };
             world.piece(piece).is_ok_and(|piece| piece.is_at_rest() || is_judged(piece))
         });
@@ -52,24 +51,26 @@ pub fn on_piece(
         // A launch that was just ordered either shows as running or is put back.
         let is_settled = |task: &Task| task.live_launch().is_none_or(|job| job.pid.is_some());
         handle.wait_until(STOP_PATIENCE, move |world| {
-            world.piece(piece).is_ok_and(|piece| piece.tasks().iter().all(is_settled))
+            world.piece(piece).is_ok_and(|piece| piece.all_tasks().all(is_settled))
         });
     }
-    view(handle, piece)
+    views::of_piece(handle, piece)
 }
 
-/// For a request that names the payer, so that the loop has the CLIs' own answers at hand.
+/// For a request that names the payer, so that the accounts get the names that the CLIs give them.
 pub fn ask_who_pays(
     handle: &Handle,
     piece: PieceId,
     environment: &Environment,
 ) -> Result<(), Refusal> {
-    let (agents, flow) = handle.ask(move |engine| {
-        let piece = engine.world.piece(piece)?;
-        let flow = engine.world.flow_in_force(piece);
+    let (agents, flow) = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
+        let flow = state.world.flow_in_force(piece);
         Ok((piece.agents(&flow), flow))
     })?;
-    agents.into_iter().for_each(|agent| drop(crate::jobs::ask_who_pays(agent, &flow, environment)));
+    agents
+        .into_iter()
+        .for_each(|agent| drop(reprise_workspace::ask_who_pays(agent, &flow, environment)));
     Ok(())
 }
 
@@ -80,17 +81,15 @@ pub fn on_task(
 ) -> Result<PieceView, Refusal> {
     let ActOnTask { piece, task, command, seen } = call;
     let (action, id) = (command.action(), task.clone());
-    handle.ask(move |engine| {
-        engine.apply(Input::Act { piece, task, command, seen }, Some(&environment))
-    })?;
+    handle.apply_from(&environment, piece, Input::Act { piece, task, command, seen })?;
     let patience = match action {
         Action::Stop | Action::ForceQuit => STOP_PATIENCE,
         Action::TakeOver => TAKE_OVER_PATIENCE,
         Action::Complete | Action::Recover => GIT_PATIENCE,
-        _ => return view(handle, piece),
+        _ => return views::of_piece(handle, piece),
     };
     wait_for_job(handle, piece, &id, patience);
-    let view = view(handle, piece)?;
+    let view = views::of_piece(handle, piece)?;
     let refusal =
         view.tasks.iter().find(|task| task.id == id).and_then(|task| late_refusal(action, task));
     refusal.map_or(Ok(view), Err)
@@ -98,10 +97,8 @@ pub fn on_task(
 
 /// Returns when the task has no job, or when patience runs out.
 pub fn wait_for_job(handle: &Handle, piece: PieceId, id: &str, patience: Duration) {
-    let id = id.to_owned();
-    handle.wait_until(patience, move |world| {
-        let task: Option<&Task> =
-            world.piece(piece).ok().and_then(|piece| piece.tasks().get(piece.find(&id).ok()?));
+    handle.wait_until(patience, |world| {
+        let task = world.piece(piece).ok().and_then(|piece| Some(piece.task(piece.find(id).ok()?)));
         task.is_none_or(|task| task.progress.job.is_none())
     });
 }

@@ -1,22 +1,23 @@
 //! Asks the OS not to idle-sleep while a piece is running.
 
 use reprise_core::{Environment, PieceState, World};
-use reprise_host::Awake;
+use reprise_host::SleepInhibitor;
 
 #[derive(Default)]
 pub struct Wakefulness {
     /// It stays set after a refusal, so that the OS is asked once and not at every change.
     is_wanted: bool,
-    awake: Option<Awake>,
+    awake: Option<SleepInhibitor>,
 }
 
 impl Wakefulness {
     pub fn follow(&mut self, world: &World, environment: &Environment) {
-        let is_wanted = world.pieces().any(|piece| piece.record().state == PieceState::Running);
+        let is_wanted =
+            world.live_pieces().any(|piece| piece.record().state == PieceState::Running);
         if std::mem::replace(&mut self.is_wanted, is_wanted) == is_wanted {
             return;
         }
-        self.awake = is_wanted.then(|| Awake::keep(environment)).and_then(|asked| {
+        self.awake = is_wanted.then(|| SleepInhibitor::start(environment)).and_then(|asked| {
             asked.inspect_err(|error| tracing::info!(%error, "the machine may sleep")).ok()
         });
     }

@@ -1,71 +1,49 @@
-//! The loop: apply an input, store what changed, then act on it.
+//! The loop: take a message, apply its input, store what changed, and then act on it.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
+use parking_lot::RwLock;
 use reprise_api::{Change, EngineView};
-use reprise_core::{
-    Changes, Effect, Environment, Input, JobRef, Now, PieceCommand, PieceId, Refusal, Span, Time,
-    World,
-};
+use reprise_core::{Changes, Code, Effect, Input, JobRef, JobReport, Refusal, Span, Time, World};
 use reprise_host::{Build, DataFolder, EngineLock, environment};
 use reprise_store::{Error, Store};
-use reprise_workspace::{Order, Workspace};
+use reprise_workspace::{Order, Update, Workspace};
 use tokio::sync::broadcast;
 
 use crate::awake::Wakefulness;
-use crate::handle::{Handle, Message, Waiter};
+use crate::clock::{now, wall_clock};
+use crate::handle::{Handle, STORAGE_RETRY};
 use crate::health::{self, RoutineBackups};
-use crate::jobs::{self, JobState, SpareCounts};
-use crate::{concealing, environments};
+use crate::jobs::Jobs;
+use crate::message::{Client, ExitReason, Message};
+use crate::state::State;
+use crate::{concealing, environments, upgrade};
 
 const IDLE_EXIT: Duration = Duration::from_secs(60);
+const PATROL_EVERY: Duration = Duration::from_secs(2 * 60);
 /// A wait does not count the time that the machine sleeps, so the wall clock is read this often.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
-pub const STORAGE_RETRY: Duration = Duration::from_secs(2);
 
+/// The parts of the engine that only its loop touches.
 pub struct Engine {
-    pub world: World,
-    /// Before the store, which is closed last and so folds its log into the database.
-    backups: RoutineBackups,
-    pub store: Store,
-    build: Build,
-    pub folder: DataFolder,
-    pub about: EngineView,
     pub handle: Handle,
     pub feed: broadcast::Sender<Change>,
-    pub workspace: Arc<Workspace>,
-    pub jobs: JobState,
-    pub spares: SpareCounts,
-    /// That of the client that started this engine. It serves pieces that have none of their own.
-    pub own_environment: Environment,
-    /// As each piece's client gave it to this engine.
-    pub environments: HashMap<PieceId, Environment>,
-    /// As an earlier engine stored it, with such secrets as could be had again.
-    pub restored_environments: HashMap<PieceId, Environment>,
-    /// The jobs that have been started, and whose final report is not stored yet.
-    pub running: HashSet<JobRef>,
-    /// What each live agent is doing. Not worth storing.
-    pub stages: HashMap<JobRef, String>,
-    pub waiters: Vec<Waiter>,
-    pub clients: usize,
-    pub ending: Option<Result<Ending, Refusal>>,
-}
-
-#[derive(Debug)]
-pub enum Ending {
-    Idle,
-    Asked,
-    Interrupted,
+    inbox: Receiver<Message>,
+    state: Arc<RwLock<State>>,
+    /// This is dropped before the store, which is closed last and so folds its log into the database.
+    backups: RoutineBackups,
+    store: Store,
+    build: Build,
+    jobs: Jobs,
+    clients: usize,
+    exit: Option<Result<ExitReason, Refusal>>,
 }
 
 impl Engine {
-    pub fn open(
-        folder: DataFolder,
-        lock: &EngineLock,
-    ) -> Result<(Self, Receiver<Message>), Refusal> {
+    pub fn open(folder: DataFolder, lock: &EngineLock) -> Result<Self, Refusal> {
         let own_environment = environment::current();
         concealing::learn_from(&own_environment);
         let store = Store::open(&folder.database())?;
@@ -77,228 +55,224 @@ impl Engine {
         let (build, binary) =
             install().map_err(crate::cannot("link its own program into the data folder"))?;
         folder.prune_programs(&build);
-        folder.lay_ballast();
-        let (handle, inbox) = Handle::new();
+        folder.reserve_space();
         let (workspace, updates) = Workspace::open(folder.clone(), binary);
-        let to_inbox = handle.clone();
-        std::thread::spawn(move || {
-            updates.iter().for_each(|it| to_inbox.send(Message::Workspace(it)))
-        });
-        let engine = Self {
-            backups: RoutineBackups::start(folder.clone(), &world),
+        let backups = RoutineBackups::start(folder.clone(), &world);
+        let about = EngineView {
+            pid: std::process::id(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            started_at: wall_clock(),
+            data_folder: folder.root().display().to_string(),
+            predecessor_died: lock.predecessor_died(),
+        };
+        let state = Arc::new(RwLock::new(State {
             world,
-            store,
-            build,
-            about: EngineView {
-                pid: std::process::id(),
-                version: env!("CARGO_PKG_VERSION").to_owned(),
-                started_at: wall_clock(),
-                data_folder: folder.root().display().to_string(),
-                predecessor_died: lock.predecessor_died(),
-            },
             folder,
+            about,
             workspace,
-            jobs: JobState::default(),
-            spares: SpareCounts::default(),
-            handle,
-            feed: broadcast::channel(1024).0,
             own_environment,
             environments: HashMap::new(),
             restored_environments: HashMap::new(),
             running: HashSet::new(),
             stages: HashMap::new(),
-            waiters: Vec::new(),
-            clients: 0,
-            ending: None,
-        };
-        Ok((engine, inbox))
+        }));
+        let (handle, inbox) = Handle::new(state.clone());
+        let sender = handle.clone();
+        std::thread::spawn(move || {
+            updates.iter().for_each(|it| sender.send(Message::Workspace(it)))
+        });
+        let (feed, jobs) = (broadcast::channel(1024).0, Jobs::new(handle.clone()));
+        Ok(Self { handle, feed, inbox, state, backups, store, build, jobs, clients: 0, exit: None })
     }
 
-    pub fn run(mut self, inbox: Receiver<Message>, lock: &EngineLock) -> Result<Ending, Refusal> {
-        let idle_exit = self.span("REPRISE_IDLE_EXIT", IDLE_EXIT);
-        let mut wakefulness = Wakefulness::default();
-        self.restore_environments();
+    /// Takes up the work that an earlier engine left. This comes before any request is answered.
+    pub fn take_over(&mut self, lock: &EngineLock) {
+        let state = self.state.clone();
+        let state = &mut *state.write();
+        let missing_variables = environments::restore(state);
         if self.store.was_migrated() {
-            self.finish_migration();
+            upgrade::end_dropped_jobs(state);
+            self.apply_unanswered(state, [Input::Tick]);
         }
-        self.announce_takeover(lock, &self.build.clone());
-        self.workspace.send(Order::DiscardOldSpares { environment: self.own_environment.clone() });
-        self.carry_out(self.world.pending_effects());
-        health::start_patrol(&self);
-        let mut idle_since = Instant::now();
+        let remarks = health::takeover_remarks(state, lock, &self.build);
+        self.apply_unanswered(state, remarks.into_iter().chain(missing_variables));
+        state
+            .workspace
+            .send(Order::DiscardOldSpares { environment: state.own_environment.clone() });
+        for effect in state.world.pending_effects() {
+            self.jobs.carry_out(state, effect);
+        }
+    }
+
+    pub fn run(mut self) -> Result<ExitReason, Refusal> {
+        let (shared, mut wakefulness) = (self.state.clone(), Wakefulness::default());
+        let span = |variable, default| {
+            let given = shared.read().own_environment.get(variable).map(str::parse::<Span>);
+            given.and_then(Result::ok).map_or(default, |span| span.0)
+        };
+        let idle_exit = span("REPRISE_IDLE_EXIT", IDLE_EXIT);
+        health::start_patrol(self.handle.clone(), span("REPRISE_PATROL_EVERY", PATROL_EVERY));
+        let (mut idle_since, mut message) = (Instant::now(), None);
         loop {
-            let until_deadline = self.pass_time();
-            wakefulness.follow(&self.world, &self.own_environment);
-            jobs::after_turn(&mut self);
-            self.waiters.retain(|waiter| !waiter(&self.world));
-            if let Some(ending) = self.ending.take() {
-                return ending;
+            let mut state = shared.write();
+            if let Some(message) = message {
+                self.receive(&mut state, message);
             }
-            let is_idle = self.clients == 0 && !self.world.has_work() && self.spares.is_empty();
+            let until_deadline = self.pass_time(&mut state);
+            wakefulness.follow(&state.world, &state.own_environment);
+            self.jobs.after_turn(&state);
+            let is_idle = self.clients == 0 && !state.world.has_work() && self.jobs.is_idle();
+            drop(state);
+            if let Some(exit) = self.exit.take() {
+                return exit;
+            }
             let wait = if is_idle {
                 Some(idle_exit.saturating_sub(idle_since.elapsed()))
             } else {
                 until_deadline
             };
-            match wait.map_or_else(|| inbox.recv().ok(), |wait| inbox.recv_timeout(wait).ok()) {
-                Some(message) => self.receive(message),
-                None if is_idle => return Ok(Ending::Idle),
-                None => {}
-            }
-            // The patrol's messages do not keep an idle engine alive.
-            if !is_idle {
-                idle_since = Instant::now();
+            message = self.inbox.recv_timeout(wait.unwrap_or(Duration::MAX)).ok();
+            match message {
+                None if is_idle => return Ok(ExitReason::Idle),
+                // The patrol's messages do not keep an idle engine alive.
+                _ if is_idle => {}
+                _ => idle_since = Instant::now(),
             }
         }
     }
 
-    fn receive(&mut self, message: Message) {
+    fn receive(&mut self, state: &mut State, message: Message) {
+        tracing::debug!(%message, "received");
         match message {
-            Message::Workspace(update) => jobs::receive(self, update),
-            Message::JobFinished { job, report } => jobs::store_report(self, job, *report),
-            Message::RetryReports => jobs::retry_reports(self),
-            Message::Call(call) => call(self),
+            Message::Apply { inputs, client, reply } => {
+                let apply = |input| self.apply(state, input, client.as_ref());
+                let jobs = inputs.into_iter().map(apply).collect::<Result<Vec<_>, _>>();
+                let _ = reply.send(jobs.map(|jobs| jobs.concat()));
+            }
+            Message::Workspace(Update::Report { job, report }) if !report.is_final() => {
+                self.store_report(state, job, *report)
+            }
+            Message::Workspace(update) => {
+                if let Update::Output { job: JobRef { piece, task: Some(task), .. }, .. } = &update
+                {
+                    self.publish(Change::Transcript { piece: *piece, task: task.clone() });
+                }
+                let remark = self.jobs.receive(state, update);
+                self.apply_unanswered(state, remark);
+            }
+            Message::JobFinished { job, report } => self.store_report(state, job, *report),
+            Message::RetryReports => {
+                for (job, report) in self.jobs.take_unstored() {
+                    self.store_report(state, job, report);
+                }
+            }
+            Message::RestartDroppedJobs { reply } => {
+                drop(reply.send(self.jobs.restart_dropped(state)))
+            }
+            Message::ClientConnected => self.clients += 1,
+            Message::ClientLeft => self.clients -= 1,
+            Message::Exit(reason) => self.exit = Some(Ok(reason)),
         }
-    }
-
-    /// A length of time that a variable may override.
-    pub fn span(&self, variable: &str, default: Duration) -> Duration {
-        let given = self.own_environment.get(variable).and_then(|text| text.parse::<Span>().ok());
-        given.map_or(default, |span| span.0)
     }
 
     /// Lets the core act on a deadline that has come. Returns how long to wait for the next.
-    fn pass_time(&mut self) -> Option<Duration> {
-        if self.world.next_deadline()? <= wall_clock() && self.apply(Input::Tick, None).is_err() {
+    fn pass_time(&mut self, state: &mut State) -> Option<Duration> {
+        if state.world.next_deadline()? <= wall_clock()
+            && self.apply(state, Input::Tick, None).is_err()
+        {
             return Some(STORAGE_RETRY);
         }
         // The clock is read in whole milliseconds, so a shorter wait would spin.
-        Some(
-            self.world
-                .next_deadline()?
-                .since(wall_clock())
-                .clamp(Duration::from_millis(1), LONGEST_WAIT),
-        )
+        let wait = state.world.next_deadline()?.since(wall_clock());
+        Some(wait.clamp(Duration::from_millis(1), LONGEST_WAIT))
     }
 
-    /// Returns once the change is on disk. `client` is the environment of whoever asked.
-    pub fn apply(&mut self, input: Input, client: Option<&Environment>) -> Result<(), Refusal> {
-        let names_payer = matches!(
-            input,
-            Input::Start { .. }
-                | Input::Steer { command: PieceCommand::Resume | PieceCommand::CheckAgain, .. }
-        );
-        let changes = self.apply_and_store(input)?;
-        for changed in changes.pieces.iter().filter(|changed| changed.takes_environment) {
-            if let Some(environment) = client {
-                self.take_environment(changed.piece, environment, names_payer);
-            }
+    /// A report that cannot be stored, as on a full disk, is tried again until it can be. The job's
+    /// later reports wait behind it.
+    fn store_report(&mut self, state: &mut State, job: JobRef, report: JobReport) {
+        let must_wait = self.jobs.has_unstored(&job) || {
+            let input = Input::Report { job: job.clone(), report: report.clone() };
+            self.apply(state, input, None).is_err_and(|refusal| refusal.code == Code::Storage)
+        };
+        if must_wait {
+            self.jobs.store_later(job, report);
+        } else if report.is_final() {
+            self.jobs.forget(state, &job);
         }
-        self.carry_out(changes.effects);
-        Ok(())
     }
 
-    fn apply_and_store(&mut self, mut input: Input) -> Result<Changes, Refusal> {
+    /// For inputs that nobody waits for. The work goes on even if they cannot be stored.
+    fn apply_unanswered(&mut self, state: &mut State, inputs: impl IntoIterator<Item = Input>) {
+        inputs.into_iter().for_each(|input| drop(self.apply(state, input, None)));
+    }
+
+    /// Returns the jobs that the input ordered, once its changes are on disk.
+    fn apply(
+        &mut self,
+        state: &mut State,
+        mut input: Input,
+        client: Option<&Client>,
+    ) -> Result<Vec<JobRef>, Refusal> {
         input.conceal(&concealing::known());
-        let now = now();
-        let changes = self.world.apply(now, input)?;
-        if let Err(error) = self.save(&changes, now.wall) {
-            tracing::error!(%error, "a change could not be stored");
-            let is_damaged = matches!(error, Error::Damaged(_));
-            let refusal = Refusal::from(error);
-            // What is not on disk has not happened.
-            match load(&self.store) {
-                Ok(world) if !is_damaged => self.world = world,
-                Ok(_) => self.ending = Some(Err(refusal.clone())),
-                Err(error) => self.ending = Some(Err(error.into())),
-            }
-            return Err(refusal);
+        if let Some(Client { accounts, .. }) = client {
+            input = Input::FromClient { input: Box::new(input), accounts: accounts.clone() };
         }
-        self.backups.note(&self.world, &changes);
-        if changes.surroundings || changes.providers || !changes.deleted.is_empty() {
+        let now = now();
+        let changes = state.world.apply(now, input)?;
+        self.save(state, &changes, now.wall)?;
+        environments::follow(state, &changes, client.map(|client| &client.environment));
+        self.announce(&state.world, &changes);
+        let mut jobs = Vec::new();
+        for effect in changes.effects {
+            if let Effect::Run(job) = &effect {
+                jobs.push(job.clone());
+            }
+            self.jobs.carry_out(state, effect);
+        }
+        Ok(jobs)
+    }
+
+    /// What is not on disk has not happened, so after an error the world is read back.
+    fn save(&mut self, state: &mut State, changes: &Changes, at: Time) -> Result<(), Refusal> {
+        let mut saved = self.store.save(&state.world, changes, at);
+        if saved.as_ref().is_err_and(|error| matches!(error, Error::Full) || state.folder.is_full())
+        {
+            // The reserved space makes room for this change, and for the pause that follows it.
+            state.folder.free_reserved_space();
+            saved = self.store.save(&state.world, changes, at).inspect(|()| {
+                let (inputs, reply) =
+                    (health::full_disk_pauses(state, None), std::sync::mpsc::channel().0);
+                self.handle.send(Message::Apply { inputs, client: None, reply });
+            });
+        }
+        let Err(error) = saved else { return Ok(()) };
+        tracing::error!(%error, "a change could not be stored");
+        let is_damaged = matches!(error, Error::Damaged(_));
+        let refusal = Refusal::from(error);
+        match load(&self.store) {
+            Ok(world) if !is_damaged => state.world = world,
+            Ok(_) => self.exit = Some(Err(refusal.clone())),
+            Err(error) => self.exit = Some(Err(error.into())),
+        }
+        Err(refusal)
+    }
+
+    /// Tells the backups, the clients that watch and the requests that wait.
+    fn announce(&mut self, world: &World, changes: &Changes) {
+        self.backups.note(world, changes);
+        if changes.app_or_projects || changes.providers || !changes.deleted.is_empty() {
             self.publish(Change::Everything);
         }
-        for changed in &changes.pieces {
-            let at_rest = self.world.piece(changed.piece)?.is_at_rest();
-            self.publish(Change::Piece { piece: changed.piece, at_rest });
+        for piece in changes.pieces.keys().filter_map(|id| world.piece(*id).ok()) {
+            self.publish(Change::Piece { piece: piece.record().id, at_rest: piece.is_at_rest() });
         }
-        Ok(changes)
+        self.handle.wake_waiters();
     }
 
-    /// On a full disk the ballast makes room for this change, and for the pause that follows it.
-    fn save(&mut self, changes: &Changes, at: Time) -> Result<(), Error> {
-        match self.store.save(&self.world, changes, at) {
-            Err(error) if matches!(error, Error::Full) || self.folder.is_full() => {
-                self.folder.drop_ballast();
-                self.store.save(&self.world, changes, at)?;
-                self.handle.tell(|engine| drop(engine.pause_for_room(None)));
-                Ok(())
-            }
-            saved => saved,
-        }
-    }
-
-    /// Only a start, a resume or a probe of a hold may change who pays. For any other action, an
-    /// environment with another account is left with its client.
-    fn take_environment(&mut self, id: PieceId, offered: &Environment, names_payer: bool) {
-        let Ok(piece) = self.world.piece(id) else { return };
-        let flow = self.world.launch_flow(piece);
-        let accounts_in = |environment| -> BTreeMap<_, _> {
-            let account = |agent| Some((agent, jobs::account(agent, &flow, environment)?));
-            piece.agents(&flow).into_iter().filter_map(account).collect()
-        };
-        let mut accounts = accounts_in(offered);
-        let earlier =
-            self.environments.get(&id).map_or(piece.record().accounts.clone(), accounts_in);
-        let changes_payer = earlier.iter().any(|(agent, account)| {
-            !self.world.holds().contains_key(agent)
-                && accounts.get(agent).is_some_and(|new| new.fingerprint != account.fingerprint)
-        });
-        if changes_payer && !names_payer {
-            accounts = earlier;
-        } else {
-            if self.environments.insert(id, offered.clone()).as_ref() != Some(offered) {
-                environments::store(&self.folder, piece.record(), offered);
-            }
-            self.workspace.send(Order::ClearCache(id));
-        }
-        if accounts != piece.record().accounts
-            && let Ok(changes) = self.apply_and_store(Input::Accounts { piece: id, accounts })
-        {
-            self.carry_out(changes.effects);
-        }
-    }
-
-    pub fn environment(&self, piece: PieceId) -> &Environment {
-        self.environments
-            .get(&piece)
-            .or(self.restored_environments.get(&piece))
-            .unwrap_or(&self.own_environment)
-    }
-
-    pub fn publish(&self, change: Change) {
-        // It fails only if no one watches.
+    fn publish(&self, change: Change) {
+        // This fails only if no client watches.
         let _ = self.feed.send(change);
     }
-
-    fn carry_out(&mut self, effects: Vec<Effect>) {
-        for effect in effects {
-            match effect {
-                Effect::Run(job) => jobs::run(self, job),
-                Effect::Stop(job) => jobs::stop(self, job),
-                Effect::Kill(job) => jobs::kill(self, job),
-                Effect::Post(job) => jobs::send_notes(self, &job),
-            }
-        }
-    }
-}
-
-pub fn now() -> Now {
-    Now { wall: wall_clock(), entropy: fastrand::u64(..) }
-}
-
-fn wall_clock() -> Time {
-    SystemTime::now().into()
 }
 
 fn load(store: &Store) -> Result<World, Error> {

@@ -7,12 +7,15 @@ use std::fs;
 use std::path::PathBuf;
 
 use reprise_core::secrets::is_secret;
-use reprise_core::{Environment, Input, Observation, PieceRecord, PieceState, reach};
+use reprise_core::{
+    Changes, Environment, Event, Input, Observation, PieceRecord, PieceState, reach,
+};
 use reprise_host::DataFolder;
+use reprise_workspace::Order;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::engine::Engine;
+use crate::state::State;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -20,7 +23,23 @@ struct Stored {
     checksums: BTreeMap<String, u32>,
 }
 
-pub fn store(folder: &DataFolder, record: &PieceRecord, environment: &Environment) {
+/// Gives a piece the client's environment where the core has said so, and drops those of deleted pieces.
+pub fn follow(state: &mut State, changes: &Changes, client: Option<&Environment>) {
+    for id in &changes.deleted {
+        state.environments.remove(id);
+        state.workspace.send(Order::ClearCache(*id));
+    }
+    let Some(offered) = client else { return };
+    for (&id, _) in changes.pieces.iter().filter(|(_, changed)| changed.takes_environment) {
+        let is_new = state.environments.insert(id, offered.clone()).as_ref() != Some(offered);
+        if is_new && let Ok(piece) = state.world.piece(id) {
+            store(&state.folder, piece.record(), offered);
+        }
+        state.workspace.send(Order::ClearCache(id));
+    }
+}
+
+fn store(folder: &DataFolder, record: &PieceRecord, environment: &Environment) {
     let (secret, plain) = environment
         .0
         .clone()
@@ -38,41 +57,37 @@ pub fn forget(folder: &DataFolder, record: &PieceRecord) {
     let _ = fs::remove_file(file(folder, record));
 }
 
-impl Engine {
-    pub fn restore_environments(&mut self) {
-        let mut remarks = Vec::new();
-        for piece in self.world.pieces().filter(|piece| piece.record().state != PieceState::Done) {
-            let record = piece.record();
-            let stored = fs::read(file(&self.folder, record))
-                .ok()
-                .and_then(|it| serde_json::from_slice(&it).ok());
-            let Some(Stored { mut plain, checksums }) = stored else { continue };
-            // The sockets of the desktop and of the key agents are new after a login.
-            let is_current = |(name, value): &(&String, &String)| {
-                reach::is_session_variable(name)
-                    || checksums.get(*name) == Some(&checksum(record, value))
-            };
-            self.own_environment
-                .0
-                .iter()
-                .filter(is_current)
-                .for_each(|(name, value)| plain.set(name, value));
-            let is_allowed = |name: &&String| piece.flow().allow.contains(&format!("${name}"));
-            let lacking =
-                checksums.keys().filter(|name| plain.get(name).is_none() && !piece.is_at_rest());
-            remarks.extend(lacking.filter(is_allowed).map(|name| (record.id, name.clone())));
-            self.restored_environments.insert(record.id, plain);
-        }
-        for (piece, name) in remarks {
-            let text = format!(
-                "The engine was restarted without this piece's `{name}`. Resume it from a shell that has it."
-            );
-            let observation = Observation::Remark { kind: "variable_missing", text };
-            self.handle.tell(move |engine| {
-                drop(engine.apply(Input::Observe { piece, observation }, None))
-            });
-        }
+/// Returns a remark for each allowed variable that a piece at work now lacks.
+pub fn restore(state: &mut State) -> Vec<Input> {
+    let mut remarks = Vec::new();
+    for piece in state.world.pieces().filter(|piece| piece.record().state != PieceState::Done) {
+        let record = piece.record();
+        let stored = fs::read(file(&state.folder, record))
+            .ok()
+            .and_then(|it| serde_json::from_slice(&it).ok());
+        let Some(Stored { mut plain, checksums }) = stored else { continue };
+        // The sockets of the desktop and of the key agents are new after a login.
+        let is_current = |(name, value): &(&String, &String)| {
+            reach::is_session_variable(name)
+                || checksums.get(*name) == Some(&checksum(record, value))
+        };
+        state
+            .own_environment
+            .0
+            .iter()
+            .filter(is_current)
+            .for_each(|(name, value)| plain.set(name, value));
+        let is_allowed = |name: &&String| piece.flow().allow.contains(&format!("${name}"));
+        let lacking =
+            checksums.keys().filter(|name| plain.get(name).is_none() && !piece.is_at_rest());
+        remarks.extend(lacking.filter(is_allowed).map(|name| (record.id, name.clone())));
+        state.restored_environments.insert(record.id, plain);
     }
+    let remark = |(piece, name)| Input::Observe {
+        piece,
+        observation: Observation::Remark(Event::VariableMissing { name }),
+    };
+    remarks.into_iter().map(remark).collect()
 }
 
 fn file(folder: &DataFolder, record: &PieceRecord) -> PathBuf {

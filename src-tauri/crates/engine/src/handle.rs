@@ -1,70 +1,133 @@
-//! How other threads reach the loop.
+//! How other threads reach the engine: they read its state, and send messages to change it.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use reprise_core::{Code, JobRef, Refusal, Report, World};
-use reprise_workspace::Update;
+use parking_lot::{Condvar, Mutex, RwLock};
+use reprise_core::flow::Agent;
+use reprise_core::{
+    Accounts, ClientAccounts, Code, Environment, Input, JobRef, Observation, PieceId, Refusal,
+    World,
+};
+use reprise_host::DataFolder;
+use reprise_store::Store;
 
-use crate::engine::Engine;
+use crate::message::{Client, Message};
+use crate::state::State;
 
-/// What the loop's inbox holds.
-pub enum Message {
-    Workspace(Update),
-    /// A job's final report, once the checks that must come before it are done.
-    JobFinished {
-        job: JobRef,
-        report: Box<Report>,
-    },
-    /// It is time to try again the reports that could not be stored.
-    RetryReports,
-    Call(Box<dyn FnOnce(&mut Engine) + Send>),
-}
-
-/// Asked after every change, until it says that it is satisfied.
-pub type Waiter = Box<dyn Fn(&World) -> bool + Send>;
+/// How long to wait before trying again to store something, as on a full disk.
+pub const STORAGE_RETRY: Duration = Duration::from_secs(2);
 
 #[derive(Clone)]
-pub struct Handle(Sender<Message>);
+pub struct Handle {
+    pub folder: DataFolder,
+    inbox: Sender<Message>,
+    state: Arc<RwLock<State>>,
+    /// This counts the times that those who wait for a condition were told to look again.
+    wakeups: Arc<(Mutex<u64>, Condvar)>,
+}
 
 impl Handle {
-    pub fn new() -> (Self, Receiver<Message>) {
-        let (sender, inbox) = mpsc::channel();
-        (Self(sender), inbox)
+    pub fn new(state: Arc<RwLock<State>>) -> (Self, Receiver<Message>) {
+        let ((inbox, messages), folder) = (mpsc::channel(), state.read().folder.clone());
+        (Self { folder, inbox, state, wakeups: Arc::default() }, messages)
+    }
+
+    /// Runs a query on the caller's thread, so one that panics ends only its own request. The loop
+    /// waits for it, so it must do no I/O and must not use this handle.
+    pub fn read<T>(&self, query: impl FnOnce(&State) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        query(&self.state.read())
+    }
+
+    /// Opens the database for reading events or making a backup, neither of which needs the loop.
+    pub fn store(&self) -> Result<Store, Refusal> {
+        Ok(Store::read_only(&self.folder.database())?)
     }
 
     /// The message is dropped if the engine is ending. The next one finds the same work in the database.
     pub fn send(&self, message: Message) {
-        let _ = self.0.send(message);
+        let _ = self.inbox.send(message);
     }
 
-    pub fn tell(&self, call: impl FnOnce(&mut Engine) + Send + 'static) {
-        self.send(Message::Call(Box::new(call)));
-    }
-
-    pub fn ask<T: Send + 'static>(
-        &self,
-        call: impl FnOnce(&mut Engine) -> Result<T, Refusal> + Send + 'static,
-    ) -> Result<T, Refusal> {
+    /// Sends a message, and waits for the loop's reply.
+    pub fn ask<T>(&self, message: impl FnOnce(Sender<T>) -> Message) -> Result<T, Refusal> {
         let (reply, answer) = mpsc::channel();
-        self.tell(move |engine| drop(reply.send(call(engine))));
-        answer.recv().unwrap_or_else(|_| {
-            Err(Refusal::new(Code::EngineUnavailable, "The engine is ending.").hint("Try again."))
+        self.send(message(reply));
+        answer.recv().map_err(|_| {
+            Refusal::new(Code::EngineUnavailable, "The engine is ending.").hint("Try again.")
+        })
+    }
+
+    /// Returns once the change is on disk.
+    pub fn apply(&self, input: Input) -> Result<(), Refusal> {
+        self.apply_all(vec![input], None).map(drop)
+    }
+
+    pub fn observe(&self, piece: PieceId, observation: Observation) -> Result<(), Refusal> {
+        self.apply(Input::Observe { piece, observation })
+    }
+
+    /// For a client's input, which may lead `piece` to take that client's environment.
+    pub fn apply_from(
+        &self,
+        environment: &Environment,
+        piece: PieceId,
+        input: Input,
+    ) -> Result<(), Refusal> {
+        self.apply_all(vec![input], Some(self.client(environment, piece)?)).map(drop)
+    }
+
+    /// Stops at the first input that is refused. Returns the jobs that the inputs ordered.
+    pub fn apply_all(
+        &self,
+        inputs: Vec<Input>,
+        client: Option<Client>,
+    ) -> Result<Vec<JobRef>, Refusal> {
+        self.ask(|reply| Message::Apply { inputs, client, reply })?
+    }
+
+    /// Finds out who would pay. That reads the CLIs' files, so it is done here and not on the loop.
+    pub fn client(&self, environment: &Environment, piece: PieceId) -> Result<Client, Refusal> {
+        let (flow, current) = self.read(|state| {
+            let flow = state.world.next_launch_flow(state.world.piece(piece)?);
+            Ok((flow, state.environments.get(&piece).cloned()))
+        })?;
+        let accounts_in = |environment: &Environment| -> Accounts {
+            let of = |agent| Some((agent, reprise_workspace::account(agent, &flow, environment)?));
+            Agent::ALL.into_iter().filter_map(of).collect()
+        };
+        let (offered, current) = (accounts_in(environment), current.as_ref().map(accounts_in));
+        Ok(Client {
+            environment: environment.clone(),
+            accounts: ClientAccounts { offered, current },
         })
     }
 
     /// Returns when the condition holds, or when patience runs out.
-    pub fn wait_until(
-        &self,
-        patience: Duration,
-        condition: impl Fn(&World) -> bool + Send + 'static,
-    ) {
-        let (reply, answer) = mpsc::channel();
-        let waiter = move |world: &World| condition(world).then(|| reply.send(())).is_some();
-        self.tell(move |engine| engine.waiters.push(Box::new(waiter)));
-        let _ = answer.recv_timeout(patience);
+    pub fn wait_until(&self, patience: Duration, condition: impl Fn(&World) -> bool) {
+        let (deadline, (count, woken)) = (Instant::now().checked_add(patience), &*self.wakeups);
+        loop {
+            let seen = *count.lock();
+            if condition(&self.state.read().world) {
+                return;
+            }
+            let (mut count, is_unchanged) = (count.lock(), |count: &mut u64| *count == seen);
+            match deadline {
+                Some(at) if woken.wait_while_until(&mut count, is_unchanged, at).timed_out() => {
+                    return;
+                }
+                Some(at) if at <= Instant::now() => return,
+                Some(_) => {}
+                None => woken.wait_while(&mut count, is_unchanged),
+            }
+        }
+    }
+
+    pub fn wake_waiters(&self) {
+        *self.wakeups.0.lock() += 1;
+        self.wakeups.1.notify_all();
     }
 }
 
@@ -77,9 +140,8 @@ impl Caller {
         self.0.load(Ordering::SeqCst)
     }
 
-    /// The empty message makes the loop ask its waiters again.
     pub fn leave(&self, handle: &Handle) {
         self.0.store(true, Ordering::SeqCst);
-        handle.tell(|_| {});
+        handle.wake_waiters();
     }
 }

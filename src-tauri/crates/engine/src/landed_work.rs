@@ -1,10 +1,10 @@
 //! Tells the core when a piece's branch has lost work that landed on it, or has it back.
 
-use reprise_core::{Failure, Input, Observation, Piece, PieceId, PieceState, Task};
+use reprise_core::{Failure, Landed, Observation, Piece, PieceId, PieceState, Task};
 use reprise_git::{LandedWork, Repo};
 
-use crate::engine::Engine;
 use crate::handle::Handle;
+use crate::state::State;
 
 /// What a look at the branch needs. Taking it costs the same for a piece of any size.
 pub struct BranchCheck {
@@ -17,12 +17,12 @@ pub struct BranchCheck {
 
 impl BranchCheck {
     /// `None` if nothing has landed, or if the branch is the user's to delete.
-    pub fn of(engine: &Engine, piece: &Piece) -> Option<Self> {
+    pub fn of(state: &State, piece: &Piece) -> Option<Self> {
         let record = piece.record();
         Some(Self {
             landed_tip: record.landed_tip.clone().filter(|_| record.state != PieceState::Done)?,
             piece: record.id,
-            repo: engine.repo(piece).ok()?,
+            repo: state.repo(piece).ok()?,
             branch: record.branch.clone(),
             is_missing_work: record.missing.is_some(),
         })
@@ -35,8 +35,7 @@ impl BranchCheck {
             Ok(tasks) if tasks.is_empty() && !self.is_missing_work => {}
             Ok(tasks) => {
                 let observation = Observation::WorkMissing { landed_tip: self.landed_tip, tasks };
-                let _ = handle
-                    .ask(move |engine| engine.apply(Input::Observe { piece, observation }, None));
+                let _ = handle.observe(piece, observation);
             }
             Err(failure) => tracing::debug!(%failure, "the piece's branch could not be looked at"),
         }
@@ -47,25 +46,23 @@ impl BranchCheck {
         if self.repo.descends_from(&tip, &self.landed_tip)? && !self.is_missing_work {
             return Ok(Vec::new());
         }
-        let landed = handle.ask(move |engine| Ok(of(engine.world.piece(piece)?)));
+        let landed = handle.read(|state| Ok(of(state.world.piece(piece)?)));
         landed.map_or(Ok(Vec::new()), |all| self.repo.missing_work(&tip, &self.landed_tip, &all))
     }
 }
 
 /// For a request whose answer vouches for the branch.
 pub fn check(handle: &Handle, piece: PieceId) {
-    let check = handle.ask(move |engine| Ok(BranchCheck::of(engine, engine.world.piece(piece)?)));
+    let check = handle.read(|state| Ok(BranchCheck::of(state, state.world.piece(piece)?)));
     check.into_iter().flatten().for_each(|check| check.run(handle));
 }
 
 /// A merge holds no work of its own, and a person who rebases the branch drops it.
 pub fn of(piece: &Piece) -> Vec<LandedWork> {
     let work = |task: &Task| {
-        Some(LandedWork {
-            commit: task.progress.landed.clone().filter(|_| task.merges().is_none())?,
-            before: task.progress.landing.as_ref().map(|landing| landing.before.clone()),
-            task: task.spec.id.clone(),
-        })
+        let Landed { commit, before, .. } =
+            task.progress.landed.clone().filter(|_| task.merges().is_none())?;
+        Some(LandedWork { commit, before, task: task.spec.id.clone() })
     };
-    piece.listed().iter().filter_map(work).collect()
+    piece.tasks().iter().filter_map(work).collect()
 }

@@ -1,13 +1,16 @@
 //! The loop that joins the parts, and the socket server.
 //!
-//! One thread owns the world and the database. Requests and the workspace's jobs run on other threads,
-//! and reach it only through a [`Handle`](handle::Handle), so nothing slow ever holds it up.
+//! One thread changes the world and writes the database, and only in answer to a
+//! [`Message`](message::Message). Requests and jobs run on other threads. Through a
+//! [`Handle`](handle::Handle) they read the [`State`](state::State) and send messages.
 
 mod acting;
 mod awake;
+mod clock;
 mod concealing;
 mod engine;
 mod environments;
+mod events;
 mod handle;
 mod health;
 mod housekeeping;
@@ -15,6 +18,7 @@ mod import;
 mod jobs;
 mod landed_work;
 mod logging;
+mod message;
 mod morning;
 mod places;
 mod projects;
@@ -22,51 +26,53 @@ mod requests;
 mod review;
 mod server;
 mod starting;
-mod timeline;
+mod state;
 mod transcripts;
 mod upgrade;
 mod views;
 
 use reprise_core::{Code, Refusal};
-use reprise_host::{DataFolder, Departure, EngineLock};
+use reprise_host::{DataFolder, EngineExit, EngineLock};
+pub use reprise_workspace::{account, ask_who_pays};
 
-use crate::engine::{Ending, Engine};
+use crate::engine::Engine;
 pub use crate::health::doctor;
-pub use crate::jobs::{account, ask_who_pays};
+use crate::message::ExitReason;
 pub use crate::morning::suggested;
 
 /// Runs an engine until it is stopped or idle. Returns at once if the folder has one already.
 pub fn serve(folder: DataFolder) -> Result<(), Refusal> {
     if folder.is_full() {
-        folder.drop_ballast();
+        folder.free_reserved_space();
     }
     let Some(lock) = EngineLock::acquire(&folder).map_err(cannot("lock its data folder"))? else {
         return Ok(());
     };
     logging::init(&folder);
-    let opened = Engine::open(folder.clone(), &lock).and_then(|(engine, inbox)| {
+    let opened = Engine::open(folder.clone(), &lock).and_then(|mut engine| {
+        engine.take_over(&lock);
         let server = server::listen(&folder, engine.handle.clone(), engine.feed.clone());
-        Ok((engine, inbox, server.map_err(cannot("open its socket"))?))
+        Ok((engine, server.map_err(cannot("open its socket"))?))
     });
-    let (engine, inbox, server) = match opened {
+    let (engine, server) = match opened {
         Ok(opened) => opened,
         Err(refusal) => {
             tracing::error!(%refusal, "the engine cannot start");
-            lock.hand_back();
+            lock.release_unused();
             return Err(refusal);
         }
     };
     tracing::info!(pid = std::process::id(), predecessor = ?lock.predecessor(), "engine started");
-    let ending = engine.run(inbox, &lock);
+    let exit = engine.run();
     server.close();
-    tracing::info!(?ending, "engine ended");
-    if matches!(ending, Ok(Ending::Idle)) {
+    tracing::info!(?exit, "engine ended");
+    if matches!(exit, Ok(ExitReason::Idle)) {
         // No launch is left to use these copies, and the user may log out.
         let _ = std::fs::remove_dir_all(folder.logins());
     }
-    lock.leave(match ending? {
-        Ending::Interrupted => Departure::Interrupted,
-        Ending::Idle | Ending::Asked => Departure::Orderly,
+    lock.release_as(match exit? {
+        ExitReason::Interrupted => EngineExit::Interrupted,
+        ExitReason::Idle | ExitReason::Asked => EngineExit::Orderly,
     });
     Ok(())
 }

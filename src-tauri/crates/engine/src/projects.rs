@@ -23,22 +23,21 @@ pub fn open(
         .hint("Rename that folder.")
     })?;
     follow_move(handle, &repo, &path)?;
-    handle.ask(move |engine| {
-        engine.apply(Input::AddProject { path: path.clone() }, None)?;
-        let project = engine.world.projects().find(|project| project.path == path);
-        Ok(engine.project_view(project.expect("the project was just added")))
+    handle.apply(Input::AddProject { path: path.clone() })?;
+    handle.read(|state| {
+        let project = state.world.projects().find(|project| project.path == path);
+        Ok(crate::views::project_view(state, project.expect("the project was just added")))
     })
 }
 
 /// A project whose folder is gone is this one, if this one has the marks of its pieces' branches.
 fn follow_move(handle: &Handle, repo: &Repo, path: &str) -> Result<(), Refusal> {
-    let new_path = path.to_owned();
-    let started = handle.ask(move |engine| {
-        let world = &engine.world;
-        let is_new = world.projects().all(|project| project.path != new_path);
+    let started = handle.read(|state| {
+        let world = &state.world;
+        let is_new = world.projects().all(|project| project.path != path);
         let pieces = world.pieces().filter(|piece| is_new && piece.record().start.is_some());
         let pieces = pieces.map(|piece| {
-            let (record, places) = (piece.record(), Places::of(piece, &engine.folder));
+            let (record, places) = (piece.record(), Places::of(piece, &state.folder));
             Ok((world.project(record.project)?.path.clone(), record.clone(), places))
         });
         pieces.collect::<Result<Vec<_>, Refusal>>()
@@ -56,8 +55,8 @@ fn follow_move(handle: &Handle, repo: &Repo, path: &str) -> Result<(), Refusal> 
             }
         }
         let text = format!("Its repository was moved from {old_path} to {path}.");
-        let observation = Observation::Mended { task: None, text };
+        let observation = Observation::AutoFixed { task: None, text };
         inputs.push(Input::Observe { piece: record.id, observation });
     }
-    handle.ask(move |engine| inputs.into_iter().try_for_each(|input| engine.apply(input, None)))
+    handle.apply_all(inputs, None).map(drop)
 }

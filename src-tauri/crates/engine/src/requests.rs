@@ -3,15 +3,15 @@
 use std::path::Path;
 
 use reprise_api::{
-    Configure, EditTasks, Envelope, EventView, GetEvents, GetModelAdvice, GetPiece, GetReview,
-    Handlers, MergePiece, OpenPullRequest, PieceView, Replan, Request, SettingsView,
+    Configure, EditTasks, Envelope, GetModelAdvice, GetPiece, GetReview, Handlers, MergePiece,
+    OpenPullRequest, Replan, Request, SettingsView,
 };
-use reprise_core::{Environment, Input, PieceId, Refusal};
+use reprise_core::{Input, Refusal};
 
 use crate::handle::{Caller, Handle};
 use crate::{
-    acting, health, housekeeping, import, landed_work, morning, projects, review, starting,
-    timeline, transcripts, views,
+    acting, events, health, housekeeping, import, landed_work, morning, projects, review, starting,
+    transcripts, views,
 };
 
 /// What every handler gets besides its request.
@@ -39,68 +39,65 @@ pub fn answer(handle: Handle, caller: Caller, envelope: Envelope) -> serde_json:
 }
 
 const HANDLERS: Handlers<Context> = Handlers {
-    GetEngine: |cx, _| cx.handle.ask(|engine| Ok(engine.about.clone())),
+    GetEngine: |cx, _| cx.handle.read(|state| Ok(state.about.clone())),
     // The server carries out these two itself, after it has sent the reply.
     StopEngine: |_, _| Ok(()),
     Watch: |_, _| Ok(()),
 
-    GetOverview: |cx, _| cx.handle.ask(|engine| Ok(engine.overview())),
+    GetOverview: |cx, _| cx.handle.read(|state| Ok(views::overview(state))),
     OpenProject: |cx, call, env| projects::open(&cx.handle, Path::new(&call.path), env),
     FindPiece: |cx, call| {
-        cx.handle
-            .ask(move |engine| Ok(engine.world.piece_named(call.project, &call.name)?.record().id))
+        cx.handle.read(|state| Ok(state.world.piece_named(call.project, &call.name)?.record().id))
     },
-    GetPiece: |cx, call, env| view_for(&cx.handle, call.piece, &env),
+    GetPiece: |cx, call, env| views::of_piece_for(&cx.handle, call.piece, &env),
     SaveDraft: |cx, call, env| {
         let draft = starting::save_draft(&cx.handle, call.project, call.spec, call.replace)?;
-        view_for(&cx.handle, draft, &env)
+        views::of_piece_for(&cx.handle, draft, &env)
     },
     RunPiece: |cx, call, env| {
-        view(&cx.handle, starting::run(&cx.handle, call.project, call.spec, env)?)
+        views::of_piece(&cx.handle, starting::run(&cx.handle, call.project, call.spec, env)?)
     },
-    StartSample: |cx, _, env| view(&cx.handle, starting::sample(&cx.handle, env)?),
-    GetSpec: |cx, call| cx.handle.ask(move |engine| Ok(engine.world.piece(call.piece)?.spec())),
+    StartSample: |cx, _, env| views::of_piece(&cx.handle, starting::sample(&cx.handle, env)?),
+    GetSpec: |cx, call| cx.handle.read(|state| Ok(state.world.piece(call.piece)?.spec())),
     ExportPiece: |cx, call| {
-        let spec = cx.handle.ask(move |engine| Ok(engine.world.piece(call.piece)?.exported()))?;
+        let spec = cx.handle.read(|state| Ok(state.world.piece(call.piece)?.exported()))?;
         Ok(reprise_plans::export(&spec))
     },
     DeletePiece: |cx, call| housekeeping::delete(&cx.handle, call.piece),
-    GetEvents: |cx, call| events(&cx.handle, call),
-    GetTimeline: |cx, call| timeline::of(&cx.handle, call.piece),
+    GetEvents: |cx, call| events::page(&cx.handle, call),
+    GetTimeline: |cx, call| events::timeline(&cx.handle, call.piece),
 
     ActOnPiece: |cx, call, env| acting::on_piece(&cx.handle, call, env),
     ActOnTask: |cx, call, env| acting::on_task(&cx.handle, call, env),
     GetDependents: |cx, call| {
-        cx.handle.ask(move |engine| {
-            let piece = engine.world.piece(call.piece)?;
+        cx.handle.read(|state| {
+            let piece = state.world.piece(call.piece)?;
             let dependents = piece.dependents_to_skip(piece.find(&call.task)?);
-            Ok(dependents.into_iter().map(|at| piece.tasks()[at].spec.id.clone()).collect())
+            Ok(dependents.into_iter().map(|at| piece.task(at).spec.id.clone()).collect())
         })
     },
     EditTasks: |cx, EditTasks { piece, edit }, env| {
-        cx.handle.ask(move |engine| engine.apply(Input::Edit { piece, edit }, Some(&env)))?;
-        view(&cx.handle, piece)
+        cx.handle.apply_from(&env, piece, Input::Edit { piece, edit })?;
+        views::of_piece(&cx.handle, piece)
     },
     Replan: |cx, Replan { piece, feedback }, env| {
-        cx.handle.ask(move |engine| engine.apply(Input::Replan { piece, feedback }, Some(&env)))?;
-        view(&cx.handle, piece)
+        cx.handle.apply_from(&env, piece, Input::Replan { piece, feedback })?;
+        views::of_piece(&cx.handle, piece)
     },
-    Analyze: |cx, call| cx.handle.ask(move |engine| engine.analysis(call.piece)),
+    Analyze: |cx, call| cx.handle.read(|state| views::analysis(state, call.piece)),
 
     Configure: |cx, call| configure(&cx.handle, call),
     PreviewFailure: |cx, call| {
         cx.handle
-            .ask(move |engine| engine.world.rehearsal(call.piece, &call.task, &call.changes))?
+            .read(|state| state.world.preview_piece(call.piece, &call.task, &call.changes))?
             .preview(call.kind)
     },
     GetModelAdvice: |cx, GetModelAdvice { project, apply }| {
-        cx.handle.ask(move |engine| {
-            let advice = engine.world.model_advice(project);
-            if apply {
-                engine.apply(Input::ApplyModelAdvice { project }, None)?;
-            }
-            Ok(advice)
-        })
+        let advice = cx.handle.read(|state| Ok(state.world.model_advice(project)))?;
+        if apply {
+            cx.handle.apply(Input::ApplyModelAdvice { project })?;
+        }
+        Ok(advice)
     },
 
     ReadPlanFile: |_, call| import::read_plan_file(call),
@@ -123,62 +120,21 @@ const HANDLERS: Handlers<Context> = Handlers {
     DraftPullRequest: |cx, call, env| review::draft_pull_request(&cx.handle, call, env),
     OpenPullRequest: |cx, call, env| review::open_pull_request(&cx.handle, &cx.caller, call, env),
 
-    GetNeedsYou: |cx, _| cx.handle.ask(|engine| engine.needs_you()),
-    GetWhileAway: |cx, call| cx.handle.ask(move |engine| engine.while_away(call.reading)),
+    GetNeedsYou: |cx, _| cx.handle.read(morning::needs_you),
+    GetWhileAway: |cx, call| morning::while_away(&cx.handle, call.reading),
 
     GetReadiness: |cx, call, env| morning::get_readiness(&cx.handle, call, env),
-    GetAgents: |cx, _| cx.handle.ask(|engine| Ok(engine.live_agents())),
+    GetAgents: |cx, _| views::live_agents(&cx.handle),
     Patrol: |cx, _| health::patrol_now(&cx.handle),
     GetDiskUse: |cx, call| housekeeping::disk_use(&cx.handle, call.project),
     Clean: |cx, call, env| housekeeping::clean(&cx.handle, call.paths, env),
     RestoreSnapshot: |cx, call, env| housekeeping::restore(&cx.handle, call, env),
 };
 
-pub fn view(handle: &Handle, piece: PieceId) -> Result<PieceView, Refusal> {
-    handle.ask(move |engine| engine.piece_view(piece))
-}
-
-/// Returns the piece's view. For a draft, it adds who would pay if this client started it.
-fn view_for(
-    handle: &Handle,
-    piece: PieceId,
-    environment: &Environment,
-) -> Result<PieceView, Refusal> {
-    let (mut view, draft) = handle.ask(move |engine| {
-        let (view, found) = (engine.piece_view(piece)?, engine.world.piece(piece)?);
-        let flow = view.started_at.is_none().then(|| engine.world.flow_in_force(found));
-        Ok((view, flow.map(|flow| (found.agents(&flow), flow))))
-    })?;
-    if let Some((agents, flow)) = draft {
-        let account = |agent| crate::jobs::account(agent, &flow, environment);
-        view.billing = views::payers(agents.into_iter().filter_map(account).map(|it| it.label));
-    }
-    Ok(view)
-}
-
 fn configure(
     handle: &Handle,
     Configure { of, changes }: Configure,
 ) -> Result<SettingsView, Refusal> {
-    handle.ask(move |engine| {
-        engine.apply(Input::Configure { of, changes }, None)?;
-        engine.settings_view(of)
-    })
-}
-
-fn events(handle: &Handle, call: GetEvents) -> Result<Vec<EventView>, Refusal> {
-    let events = handle.ask(move |engine| {
-        Ok(engine.store.events(call.project, call.piece, call.after, GetEvents::LIMIT)?)
-    })?;
-    let view = |event: reprise_store::StoredEvent| EventView {
-        seq: event.seq,
-        at: event.at,
-        piece_id: event.piece,
-        piece: event.piece_name,
-        task: event.task,
-        kind: event.kind,
-        level: event.level,
-        text: event.text,
-    };
-    Ok(events.into_iter().map(view).collect())
+    handle.apply(Input::Configure { of, changes })?;
+    handle.read(|state| views::settings_view(state, of))
 }

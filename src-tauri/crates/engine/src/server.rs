@@ -9,15 +9,15 @@ use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
 use reprise_api::{Change, Envelope, EnvelopeError, Request};
 use reprise_core::{Code, Refusal};
-use reprise_host::{DataFolder, leads_to_this_user, peer_process};
+use reprise_host::{DataFolder, peer_is_this_user, peer_process};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::runtime::Runtime;
 use tokio::sync::broadcast::{self, error::RecvError};
 use tokio::task::{JoinError, spawn_blocking};
 use tokio::time::timeout;
 
-use crate::engine::Ending;
 use crate::handle::{Caller, Handle};
+use crate::message::{ExitReason, Message};
 use crate::{concealing, requests};
 
 /// This leaves room for the largest piece file once it is escaped as JSON.
@@ -44,7 +44,7 @@ pub fn listen(
     let on_signal = handle.clone();
     runtime.spawn(async move {
         interrupted.await;
-        on_signal.tell(|engine| engine.ending = Some(Ok(Ending::Interrupted)));
+        on_signal.send(Message::Exit(ExitReason::Interrupted));
     });
     runtime.spawn(async move {
         loop {
@@ -101,14 +101,14 @@ struct ClientGuard(Handle);
 
 impl ClientGuard {
     fn begin(handle: &Handle) -> Self {
-        handle.tell(|engine| engine.clients += 1);
+        handle.send(Message::ClientConnected);
         Self(handle.clone())
     }
 }
 
 impl Drop for ClientGuard {
     fn drop(&mut self) {
-        self.0.tell(|engine| engine.clients -= 1);
+        self.0.send(Message::ClientLeft);
     }
 }
 
@@ -146,7 +146,7 @@ async fn exchange(
     let watch = watch.zip(Some(guard));
     let sent = send(stream, answer?).await;
     if stops {
-        handle.tell(|engine| engine.ending = Some(Ok(Ending::Asked)));
+        handle.send(Message::Exit(ExitReason::Asked));
     }
     match watch {
         Some((changes, _guard)) if sent.is_ok() => forward_changes(stream, changes).await,
@@ -155,13 +155,9 @@ async fn exchange(
 }
 
 fn is_within_launch(handle: &Handle, pid: u32) -> bool {
-    let live = handle.ask(|engine| {
-        Ok((
-            engine.folder.clone(),
-            Vec::from_iter(engine.running.iter().flat_map(|job| engine.launches(job))),
-        ))
-    });
-    live.is_ok_and(|(folder, launches)| folder.is_within_launch(pid, &launches))
+    let live = handle
+        .read(|state| Ok(Vec::from_iter(state.running.iter().filter_map(|job| state.launch(job)))));
+    live.is_ok_and(|launches| handle.folder.is_within_launch(pid, &launches))
 }
 
 /// Runs the handler. It runs to its end even if the client hangs up, but `Caller` lets it find that
@@ -187,7 +183,7 @@ async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
         Refusal::new(Code::BadUsage, format!("The engine cannot read this request: {cause}."))
             .hint("If Reprise was updated, run `reprise engine stop` and try again. Agents go on meanwhile.")
     };
-    if !leads_to_this_user(stream)? {
+    if !peer_is_this_user(stream)? {
         let refusal = Refusal::new(Code::BadUsage, "This engine belongs to another user.");
         return Ok(Err(
             refusal.hint("Run Reprise as that user, or set REPRISE_HOME to a folder of your own.")

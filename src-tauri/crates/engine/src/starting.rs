@@ -8,16 +8,14 @@ use reprise_agents::{Templates, sample};
 use reprise_core::flow::{Flow, Scope, Value};
 use reprise_core::spec::{PieceSpec, name_for};
 use reprise_core::{
-    Code, Environment, Input, Observation, PieceId, PieceRecord, PieceState, ProjectId, Refusal,
-    SettingsOf,
+    Code, Environment, Event, Input, Observation, PieceId, PieceRecord, PieceState, ProjectId,
+    Refusal, SettingsOf,
 };
 use reprise_git::{Base, Concern, Repo};
 
 use crate::handle::Handle;
 use crate::places::{numbered_branches, piece_branch};
-use crate::{jobs, projects};
-
-const NO_GATE: &str = "This piece has no gate, so its work lands unchecked. Set `gate` to the command that runs your tests.";
+use crate::projects;
 
 /// Held from the look at a piece to its start, so that two clients running one file share one piece.
 static STARTING: Mutex<()> = Mutex::new(());
@@ -28,15 +26,15 @@ pub fn save_draft(
     mut spec: PieceSpec,
     replace: Option<PieceId>,
 ) -> Result<PieceId, Refusal> {
-    handle.ask(move |engine| {
-        if spec.name.is_empty() && spec.tasks.is_empty() {
-            let is_taken = |name: &str| engine.world.piece_named(project, name).is_ok();
-            spec.name = name_for(spec.goal.as_deref(), spec.spec_file.as_ref(), is_taken);
-        }
-        let (name, branch) = (spec.name.clone(), piece_branch(&spec.name));
-        engine.apply(Input::SaveDraft { project, spec, branch, replace }, None)?;
-        Ok(engine.world.piece_named(project, &name)?.record().id)
-    })
+    if spec.name.is_empty() && spec.tasks.is_empty() {
+        spec.name = handle.read(|state| {
+            let is_taken = |name: &str| state.world.piece_named(project, name).is_ok();
+            Ok(name_for(spec.goal.as_deref(), spec.spec_file.as_ref(), is_taken))
+        })?;
+    }
+    let (name, branch) = (spec.name.clone(), piece_branch(&spec.name));
+    handle.apply(Input::SaveDraft { project, spec, branch, replace })?;
+    handle.read(|state| Ok(state.world.piece_named(project, &name)?.record().id))
 }
 
 pub fn start(handle: &Handle, piece: PieceId, environment: Environment) -> Result<(), Refusal> {
@@ -52,15 +50,13 @@ pub fn run(
 ) -> Result<PieceId, Refusal> {
     let spec = spec.checked()?;
     let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
-    let (name, branch) = (spec.name.clone(), piece_branch(&spec.name));
-    let claimed = branch.clone();
-    let known = handle.ask(move |engine| match engine.world.piece_named(project, &name) {
+    let (name, branch) = (&spec.name, piece_branch(&spec.name));
+    let known = handle.read(|state| match state.world.piece_named(project, name) {
         Ok(piece) => Ok(Some((piece.record().id, piece.record().state))),
-        Err(_) => engine.world.check_unclaimed(project, &name, &claimed, None).map(|()| None),
+        Err(_) => state.world.check_unclaimed(project, name, &branch, None).map(|()| None),
     })?;
     let Some((piece, state)) = known else {
-        let settings =
-            handle.ask(move |engine| engine.world.settings(SettingsOf::Project(project)))?;
+        let settings = handle.read(|state| state.world.settings(SettingsOf::Project(project)))?;
         let own = |key| spec.flow.0.get(key).or(settings.get(key).map(|(value, _)| value));
         let commands = ["setup", "gate"].into_iter().filter_map(own).map(ToString::to_string);
         let gates = spec.tasks.iter().filter_map(|task| task.gate.clone());
@@ -75,8 +71,7 @@ pub fn run(
     if state != PieceState::Draft {
         check_branch_exists(handle, piece)?;
     }
-    let client = environment.clone();
-    handle.ask(move |engine| engine.apply(Input::Amend { piece, spec }, Some(&client)))?;
+    handle.apply_from(&environment, piece, Input::Amend { piece, spec })?;
     if state == PieceState::Draft {
         start_draft(handle, piece, environment)?;
     }
@@ -85,9 +80,9 @@ pub fn run(
 
 /// Without it, as in a new clone at the same path, the piece's record would vouch for work that is not there.
 fn check_branch_exists(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
-    let (repo, record) = handle.ask(move |engine| {
-        let piece = engine.world.piece(piece)?;
-        Ok((engine.repo(piece)?, piece.record().clone()))
+    let (repo, record) = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
+        Ok((state.repo(piece)?, piece.record().clone()))
     })?;
     if repo.commit_named(&format!("refs/heads/{}", record.branch)) != Ok(None) {
         return Ok(());
@@ -101,7 +96,7 @@ fn check_branch_exists(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
 }
 
 pub fn sample(handle: &Handle, environment: Environment) -> Result<PieceId, Refusal> {
-    let samples = handle.ask(|engine| Ok(engine.folder.samples()))?;
+    let samples = handle.folder.samples();
     let cannot = crate::cannot("make a folder for the sample");
     std::fs::create_dir_all(&samples).map_err(&cannot)?;
     let mut number = 1;
@@ -127,19 +122,20 @@ pub fn sample(handle: &Handle, environment: Environment) -> Result<PieceId, Refu
 }
 
 fn start_draft(handle: &Handle, piece: PieceId, environment: Environment) -> Result<(), Refusal> {
-    let (record, commands, is_sandboxed) = handle.ask(move |engine| {
-        let piece = engine.world.piece(piece)?;
+    let (record, base, commands, is_sandboxed) = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
         piece.check_startable()?;
-        let flow = engine.world.flow_in_force(piece);
+        let flow = state.world.flow_in_force(piece);
         let (is_sandboxed, Flow { setup, gate, .. }) = (flow.is_sandboxed(), flow);
-        let gates = piece.listed().iter().filter_map(|task| task.spec.gate.clone());
+        let gates = piece.tasks().iter().filter_map(|task| task.spec.gate.clone());
         Ok((
             piece.record().clone(),
+            piece.definition().base.clone(),
             setup.into_iter().chain(gate).chain(gates).collect(),
             is_sandboxed,
         ))
     })?;
-    let PieceRecord { project, name, branch, base, .. } = record;
+    let PieceRecord { project, name, branch, .. } = record;
     check_commands(handle, project, commands, &environment)?;
     if is_sandboxed {
         check_sandbox(handle, project, &environment)?;
@@ -154,7 +150,7 @@ fn check_commands(
     commands: BTreeSet<String>,
     environment: &Environment,
 ) -> Result<(), Refusal> {
-    let path = handle.ask(move |engine| Ok(engine.world.project(project)?.path.clone()))?;
+    let path = handle.read(|state| Ok(state.world.project(project)?.path.clone()))?;
     let repo = Repo::at(Path::new(&path), environment.clone());
     commands
         .iter()
@@ -178,11 +174,10 @@ fn open_branch(
     base: &Option<String>,
     environment: &Environment,
 ) -> Result<Opened, Refusal> {
-    let own_name = name.to_owned();
-    let (path, claimed) = handle.ask(move |engine| {
-        let others = engine.world.pieces_of(project).filter(|p| p.record().name != own_name);
+    let (path, claimed) = handle.read(|state| {
+        let others = state.world.pieces_of(project).filter(|p| p.record().name != name);
         let claimed: Vec<_> = others.map(|piece| piece.record().branch.clone()).collect();
-        Ok((engine.world.project(project)?.path.clone(), claimed))
+        Ok((state.world.project(project)?.path.clone(), claimed))
     })?;
     Templates::of_project(Path::new(&path)).1.into_iter().try_for_each(Err)?;
     let repo = Repo::discover(Path::new(&path), environment.clone())?;
@@ -212,28 +207,24 @@ fn begin(
 ) -> Result<(), Refusal> {
     let input = Input::Start { piece, branch, base_name: base.name, base_commit: base.commit };
     crate::acting::ask_who_pays(handle, piece, &environment)?;
-    handle.ask(move |engine| {
-        engine.apply(input, Some(&environment))?;
-        let started = engine.world.piece(piece)?;
-        if started.flow().setup.is_some() {
-            warnings.retain(|warning| warning.code != Concern::NOT_INCLUDED);
-        }
-        let no_gate = (!started.has_gate()).then(|| ("no_gate", NO_GATE.to_owned()));
-        let warnings =
-            warnings.iter().map(|it| ("repository_warning", format!("{} {}", it.cause, it.fix)));
-        warnings.chain(no_gate).try_for_each(|(kind, text)| {
-            let observation = Observation::Remark { kind, text };
-            engine.apply(Input::Observe { piece, observation }, None)
-        })
+    let (has_setup, has_gate) = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
+        let flow = state.world.flow_in_force(piece);
+        Ok((flow.setup.is_some(), piece.has_gate(&flow)))
     })?;
-    let (sandboxes, agents) = handle.ask(move |engine| {
-        let piece = engine.world.piece(piece)?;
-        Ok((engine.sandboxes(piece)?, piece.agents(piece.flow())))
+    warnings.retain(|warning| !has_setup || warning.code != Concern::NOT_INCLUDED);
+    let warnings =
+        warnings.iter().map(|it| Event::RepositoryWarning(format!("{} {}", it.cause, it.fix)));
+    let remark = |event| Input::Observe { piece, observation: Observation::Remark(event) };
+    let remarks = warnings.chain((!has_gate).then_some(Event::NoGate)).map(remark);
+    let inputs = std::iter::once(input).chain(remarks).collect();
+    handle.apply_all(inputs, Some(handle.client(&environment, piece)?))?;
+    let (sandboxes, agents) = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
+        Ok((state.sandboxes(piece)?, piece.agents(piece.flow())))
     })?;
-    sandboxes.notices(agents).into_iter().try_for_each(|text| {
-        let observation = Observation::Remark { kind: "sandbox_notice", text };
-        handle.ask(move |engine| engine.apply(Input::Observe { piece, observation }, None))
-    })
+    let mut notices = sandboxes.notices(agents).into_iter().map(Event::SandboxNotice);
+    notices.try_for_each(|notice| handle.apply(remark(notice)))
 }
 
 fn check_sandbox(
@@ -242,10 +233,9 @@ fn check_sandbox(
     environment: &Environment,
 ) -> Result<(), Refusal> {
     let environment = environment.clone();
-    let sandboxes = handle.ask(move |engine| {
-        let settings =
-            jobs::sandbox_settings(&engine.world, project, &Flow::default(), environment)?;
-        Ok(engine.workspace.sandboxes(None, settings))
+    let sandboxes = handle.read(|state| {
+        let settings = state.sandbox_settings(project, &Flow::default(), environment)?;
+        Ok(state.workspace.sandboxes(None, settings))
     })?;
     sandboxes.check_start()
 }

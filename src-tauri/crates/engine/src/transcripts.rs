@@ -33,15 +33,15 @@ fn open(handle: &Handle, source: TranscriptSource) -> Result<Transcript, Refusal
         TranscriptSource::Attempt { piece, task, attempt } => (piece, task, attempt),
         TranscriptSource::File { path } => return open_file(absolute(&path)?),
     };
-    let (title, attempt, places, under_way, sandboxes) = handle.ask(move |engine| {
-        let piece = engine.world.piece(piece)?;
-        let task = &piece.tasks()[piece.find(&task)?];
+    let (title, attempt, places, under_way, sandboxes) = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
+        let task = piece.task(piece.find(&task)?);
         let jobs = [&task.progress.job, &piece.record().gating.job];
         let under_way = Vec::from_iter(jobs.into_iter().flatten().map(|job| job.id));
         let number = attempt.map_or(task.attempts.len(), |number| number as usize);
         let title = format!("{}, attempt {number}", task.spec.title());
         let attempt = task.attempt(attempt)?.clone();
-        Ok((title, attempt, Places::of(piece, &engine.folder), under_way, engine.sandboxes(piece)?))
+        Ok((title, attempt, Places::of(piece, &state.folder), under_way, state.sandboxes(piece)?))
     })?;
     // After a restart, the secrets in the piece's included files have yet to be learned.
     sandboxes.secrets();

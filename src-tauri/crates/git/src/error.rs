@@ -123,7 +123,11 @@ impl From<GitError> for Refusal {
 pub fn could_not(action: &str, path: &Path) -> impl FnOnce(io::Error) -> Failure {
     move |error| {
         let lead = format!("Could not {action} {}", path.display());
-        Failure::quoting(Some(FailureKind::HostBlock), &lead, Some(Quote::Message(format!("{error}."))))
+        Failure::quoting(
+            Some(FailureKind::HostBlock),
+            &lead,
+            Some(Quote::Message(format!("{error}."))),
+        )
     }
 }
 

@@ -77,7 +77,8 @@ impl Store {
         Ok(Self { connection, path: path.to_owned(), was_migrated: false })
     }
 
-    fn read_only(path: &Path) -> Result<Self, Error> {
+    /// A second connection to the database of a running engine, which has examined it already.
+    pub fn read_only(path: &Path) -> Result<Self, Error> {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         Ok(Self {
             connection: Connection::open_with_flags(path, flags)?,

@@ -103,7 +103,12 @@ fn an_event_keeps_its_cause_and_its_remedy() {
         ("task_failed", "Process crashed: It died: why", "Process crashed", None),
         ("task_failed", "It went wrong.", "It went wrong.", None),
         ("task_waiting", "Rate limited: No.\nIt waits for the provider.", "Rate limited", None),
-        ("task_recovering", "Stalled: Hm.\nResume, 1 of 2. No retry is spent.", "Stalled", Some(Remedy::Resume)),
+        (
+            "task_recovering",
+            "Stalled: Hm.\nResume, 1 of 2. No retry is spent.",
+            "Stalled",
+            Some(Remedy::Resume),
+        ),
         (
             "task_recovering",
             "Turn error · temporary: 500\nResume after a backoff, 2 of 5. No retry is spent.",
@@ -119,7 +124,8 @@ fn an_event_keeps_its_cause_and_its_remedy() {
     ] {
         let store = migrated(|db| {
             insert(db, &first_world());
-            let event = "INSERT INTO events SELECT NULL, 0, min(id), 'a', ?, 'error', ? FROM pieces";
+            let event =
+                "INSERT INTO events SELECT NULL, 0, min(id), 'a', ?, 'error', ? FROM pieces";
             db.execute(event, (kind, text)).unwrap();
         });
         let entry = store.events(reprise_core::ProjectId(1), None, 0, 1).unwrap().remove(0).entry;

@@ -65,11 +65,11 @@ pub fn check_billing(agent: Agent, flow: &Flow, environment: &Environment) -> Re
 pub fn account(agent: Agent, flow: &Flow, environment: &Environment) -> Option<Account> {
     let mut account = reprise_agents::account(agent, flow.billing, environment)?;
     if let Some(payer) = last_answer(agent, flow, environment) {
-        let remark = account.label.find(" (").map_or("", |at| &account.label[at..]);
-        account.label = format!("{}{remark}", payer.label);
+        account.label = payer.label;
     }
     if environment::find_program(reprise_agents::program(agent, flow), environment).is_none() {
         account.label = format!("None, since {} was not found", agent.label());
+        account.withheld = None;
     }
     Some(account)
 }
@@ -81,11 +81,5 @@ pub fn change_since(
     flow: &Flow,
     environment: &Environment,
 ) -> Option<String> {
-    let now = account(agent, flow, environment)?;
-    (now.fingerprint != earlier.fingerprint).then(|| {
-        format!(
-            "The engine was restarted in an environment where another account would pay. Before: {}. Now: {}.",
-            earlier.label, now.label
-        )
-    })
+    earlier.objection_to(&account(agent, flow, environment)?)
 }

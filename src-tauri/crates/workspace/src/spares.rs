@@ -9,7 +9,7 @@ use std::thread;
 
 use reprise_core::{Environment, PieceId};
 use reprise_git::{Interrupt, Repo, Spares};
-use reprise_host::{DataFolder, Room};
+use reprise_host::{DataFolder, DiskSpace};
 
 use crate::order::SandboxSettings;
 use crate::update::Update;
@@ -81,7 +81,7 @@ fn try_to_make(
     data: &DataFolder,
     environment: &Environment,
 ) -> bool {
-    let is_short_of_room = || Room::at(data.root()).is_some_and(Room::is_low);
+    let is_short_of_room = || DiskSpace::at(data.root()).is_some_and(DiskSpace::is_low);
     if is_short_of_room() {
         return false;
     }

@@ -26,7 +26,7 @@ impl StartLimiter {
     }
 
     fn reserve(&self, agent: Agent, now: Instant) -> Instant {
-        if agent == Agent::Scripted {
+        if !reprise_agents::Profile::of(agent).uses_model() {
             return now;
         }
         let mut next = lock(&self.0);

@@ -2,16 +2,16 @@
 
 use std::sync::mpsc::Sender;
 
-use reprise_core::{Input, JobRef, PieceId, Refusal, Report, Sign};
+use reprise_core::{JobRef, JobReport, JobUpdate, PieceId, Refusal};
 use serde::{Deserialize, Serialize};
 
 use crate::concealing;
 
 /// A job's updates arrive in the order in which they happened, and its final report is the last.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, strum::IntoStaticStr)]
 pub enum Update {
-    /// A `Report::Sign` is an observation of a live launch. Any other report is the job's result.
-    Report { job: JobRef, report: Box<Report> },
+    /// A `JobReport::Update` is an observation of a live launch. Any other report is the job's result.
+    Report { job: JobRef, report: Box<JobReport> },
     /// The job's launch has written more. `stage` says what it is doing, if that is known.
     Output { job: JobRef, stage: Option<String> },
     /// Something happened to the task's worktree that a person should know of.
@@ -38,7 +38,7 @@ impl Outbox {
     /// An update that nobody receives is dropped. The next engine orders the same job again.
     pub fn send(&self, mut update: Update) {
         match &mut update {
-            Update::Report { job, report } => conceal_report(job, report),
+            Update::Report { report, .. } => report.conceal(&concealing::known()),
             Update::Output { stage: Some(text), .. }
             | Update::WorktreeRemark { text, .. }
             | Update::PromptIgnored { fault: Refusal { message: text, .. }, .. } => {
@@ -53,20 +53,11 @@ impl Outbox {
         let _ = self.0.send(update);
     }
 
-    pub fn report(&self, job: &JobRef, report: Report) {
+    pub fn report(&self, job: &JobRef, report: JobReport) {
         self.send(Update::Report { job: job.clone(), report: Box::new(report) });
     }
 
-    pub fn sign(&self, job: &JobRef, sign: Sign) {
-        self.report(job, Report::Sign(sign));
-    }
-}
-
-/// The core lists the texts of a report only for `Input::conceal`.
-fn conceal_report(job: &JobRef, report: &mut Report) {
-    let mut input = Input::Report { job: job.clone(), report: report.clone() };
-    input.conceal(&concealing::known());
-    if let Input::Report { report: concealed, .. } = input {
-        *report = concealed;
+    pub fn update(&self, job: &JobRef, update: JobUpdate) {
+        self.report(job, JobReport::Update(update));
     }
 }

@@ -127,7 +127,7 @@ fn send_notes(launch: &Launch, agent: Agent, notes: &[Note], checkout: &Path) {
     let (templates, _faults) = Templates::of_project(checkout);
     for note in notes {
         let line = reprise_agents::note_line(agent, note, &templates);
-        if let Some(Err(error)) = line.map(|line| launch.post(note.id, &line)) {
+        if let Some(Err(error)) = line.map(|line| launch.send_note(note.id, &line)) {
             tracing::warn!(%error, launch = %launch.folder().display(), "a note could not be posted");
         }
     }

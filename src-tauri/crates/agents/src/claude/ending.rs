@@ -3,9 +3,7 @@
 
 use std::path::Path;
 
-use reprise_core::{
-    Exit, ExitStatus, FailureKind, LaunchEnding, Outcome, StopReason, Time,
-};
+use reprise_core::{Exit, ExitStatus, FailureKind, LaunchEnding, Outcome, StopReason, Time};
 use serde_json::Value;
 
 use super::limits;

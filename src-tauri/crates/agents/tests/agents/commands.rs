@@ -37,7 +37,7 @@ fn a_failed_command_gives_its_status_and_the_end_of_stderr() {
     ] {
         let output = Output::of(stdout, stderr);
         let ending = classify_command(&code(3), &output.stdout, &output.stderr);
-        assert_eq!(reason(&ending.outcome), Some(expected));
+        assert_eq!(reason(&ending.outcome).as_deref(), Some(expected));
     }
 }
 

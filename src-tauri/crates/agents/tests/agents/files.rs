@@ -8,7 +8,7 @@ use reprise_agents::OutputWatcher;
 use reprise_agents::transcript::{Part, read};
 use reprise_core::flow::Agent;
 use reprise_core::transcript::{Cursor, Entry, Filter, Page, Seek};
-use reprise_core::{Exit, ExitStatus, Failure, LaunchEnding, Outcome};
+use reprise_core::{Exit, ExitStatus, LaunchEnding, Outcome};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -145,10 +145,9 @@ pub fn follow(
 pub fn print_start_warnings(context: &Context, piece: &PieceView) -> CommandResult<()> {
     EventLog::new(piece.project, Some(piece.id)).catch_up(&context.engine, |events| {
         let is_warning = |event: &&EventView| {
-            matches!(
-                event.kind.as_str(),
-                "repository_warning" | "no_gate" | "cap_uncounted" | "sandbox_notice"
-            ) && Some(event.at) >= piece.started_at
+            use reprise_core::EventKind::{CapUncounted, NoGate, RepositoryWarning, SandboxNotice};
+            matches!(event.kind, RepositoryWarning | NoGate | CapUncounted | SandboxNotice)
+                && Some(event.at) >= piece.started_at
         };
         events
             .iter()

@@ -3,7 +3,7 @@
 use console::style;
 use reprise_api::{Analysis, Commands, PatternView};
 use reprise_core::text::headline;
-use reprise_core::{Cluster, Exhibit};
+use reprise_core::{Cluster, EvidenceItem};
 
 use super::{dim, paragraphs, table, wrapped};
 use crate::safe_text;
@@ -34,7 +34,7 @@ pub fn analysis(analysis: &Analysis, commands: &Commands<'_>) -> Vec<String> {
 pub fn cluster(cluster: &Cluster, commands: &Commands<'_>) -> Vec<String> {
     let Cluster { pattern, label, count, threshold, .. } = cluster;
     let title = format!("{} ({}, {count} of {threshold})", style(label).bold(), pattern.name());
-    let exhibit = |exhibit: &Exhibit| {
+    let exhibit = |exhibit: &EvidenceItem| {
         let id = style(safe_text::line(&exhibit.task)).bold();
         let text = safe_text::line(&headline(&exhibit.text.replace('\n', " "), TEXT_CHARS));
         let seen = if exhibit.acknowledged { dim(" (acknowledged)") } else { String::new() };

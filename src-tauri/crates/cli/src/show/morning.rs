@@ -4,7 +4,7 @@ use console::style;
 use reprise_api::{
     Commands, HeldProvider, NeedView, NeedsYou, NeedyPiece, PieceNews, PlacedPiece, WhileAway,
 };
-use reprise_core::attention::{Lead, Mended};
+use reprise_core::attention::{AutoRecovery, Lead};
 use reprise_core::{TaskLine, Time};
 
 use super::{
@@ -56,7 +56,7 @@ fn news(PieceNews { piece, news }: &PieceNews) -> Vec<String> {
         true => task.clone(),
         false => format!("{task}: {text}"),
     };
-    let recovery_line = |Mended { task, cause, how, times, .. }: &Mended| {
+    let recovery_line = |AutoRecovery { task, cause, how, times, .. }: &AutoRecovery| {
         let task = task.as_ref().map(|task| format!("{task}: ")).unwrap_or_default();
         let times = if *times > 1 { format!(" ×{times}") } else { String::new() };
         format!("{task}{cause} → {how}{times}")

@@ -23,7 +23,7 @@ pub(crate) const NOT_ITS_WORK: &str = "It made no call that could write, so the 
 #[derive(Clone, Debug, PartialEq, EnumDiscriminants)]
 #[strum_discriminants(
     name(EventKind),
-    derive(Serialize, Deserialize, strum::IntoStaticStr),
+    derive(Serialize, Deserialize, specta::Type, strum::IntoStaticStr),
     serde(rename_all = "snake_case"),
     strum(serialize_all = "snake_case")
 )]

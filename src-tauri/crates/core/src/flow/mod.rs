@@ -39,7 +39,7 @@ pub struct Flow {
     pub overage: bool,
     pub max_turns: u32,
     /// The settings `NAME_path`, by the agent whose program they name.
-    #[serde(skip)]
+    #[serde(default)]
     pub programs: BTreeMap<Agent, String>,
     pub setup: Option<String>,
     pub setup_timeout: Span,
@@ -100,7 +100,7 @@ impl Policy {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Permissions {
     Edits,

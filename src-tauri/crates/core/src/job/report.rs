@@ -15,6 +15,12 @@ pub enum JobReport {
     Failed(Failure),
 }
 
+impl JobReport {
+    pub fn is_final(&self) -> bool {
+        !matches!(self, Self::Update(_))
+    }
+}
+
 /// How a job that may run `setup` or the gate ended, if it did not fail.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Completion {

@@ -119,6 +119,16 @@ pub struct Stacked {
 }
 
 impl Work {
+    /// Whether it may start a process under a keeper. The other jobs only run git.
+    pub fn may_launch(&self) -> bool {
+        use Work::*;
+        match self {
+            Prepare(_) | Launch(_) | Setup | Gate | Recover | Diagnose => true,
+            Handoff(_) | Merge(_) | Seal(_) | Rebase | Land(_) | Tidy(_) | Clean | CheckOut
+            | RemoveCheckout => false,
+        }
+    }
+
     /// It is done beside a task that rests, which cannot start until it is over.
     pub fn is_side_job(&self) -> bool {
         matches!(self, Self::Tidy(_) | Self::Clean | Self::Recover | Self::Diagnose)

@@ -91,9 +91,9 @@ impl Piece {
     }
 
     /// Whether anything checks the piece's work. Tasks that are yet to be planned get the flow's gate.
-    pub fn has_gate(&self) -> bool {
-        (self.record.lifecycle.planned && self.flow.gate.is_some())
-            || self.tasks.iter().any(|task| task.gate(&self.flow).is_some())
+    pub fn has_gate(&self, flow: &Flow) -> bool {
+        (self.record.lifecycle.planned && flow.gate.is_some())
+            || self.tasks.iter().any(|task| task.gate(flow).is_some())
     }
 
     pub(crate) fn unknown_task(&self, id: &str) -> Refusal {

@@ -41,10 +41,16 @@ impl Piece {
             Trigger::SprintComplete => "Complete Sprint (1 of 2)",
             Trigger::ManyToOneReady => "Open Integrate (2 of 2)",
             Trigger::CircuitBreaker => "Acknowledge and Resume",
-            _ if self.has_no_work_left() => "Continue to Review",
+            _ if self.checkpoint_leads_to_review() => "Continue to Review",
             _ if self.would_complete_sprint() => "Complete Sprint (1 of 2)",
             _ => "Resume",
         })
+    }
+
+    /// Whether that step takes the piece to Review, so that no second button need offer to.
+    pub fn checkpoint_leads_to_review(&self) -> bool {
+        let trigger = self.checkpoint().map(|checkpoint| checkpoint.trigger);
+        matches!(trigger, Some(Trigger::Deadline | Trigger::Manual)) && self.has_no_work_left()
     }
 
     fn would_complete_sprint(&self) -> bool {

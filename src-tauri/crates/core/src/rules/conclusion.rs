@@ -172,7 +172,14 @@ impl Transition<'_> {
         self.launch(at, cue);
     }
 
-    pub(crate) fn conclude(&mut self, conclusion: Conclusion, skipped_gate: bool) {
+    /// A piece that was reopened meanwhile goes on, since its new work is not in what was sent.
+    pub(crate) fn conclude_if_finished(&mut self, conclusion: Conclusion, skipped_gate: bool) {
+        if self.piece.is_finished() {
+            self.conclude(conclusion, skipped_gate);
+        }
+    }
+
+    fn conclude(&mut self, conclusion: Conclusion, skipped_gate: bool) {
         if skipped_gate {
             self.log(Event::GateSkipped);
         }

@@ -75,6 +75,11 @@ impl World {
         Flow { programs: self.app_flow().programs, ..piece.flow().clone() }
     }
 
+    /// As [`Self::launch_flow`], with the settings that the piece would take if it were set going now.
+    pub fn next_launch_flow(&self, piece: &Piece) -> Flow {
+        Flow { programs: self.app_flow().programs, ..self.flow_in_force(piece) }
+    }
+
     /// The scope's layer with the changes applied, and the settings that would follow. Nothing is kept.
     pub(crate) fn try_changes(
         &self,

@@ -1,7 +1,7 @@
 //! What waits for a person: holds, parked tasks and stranded pieces.
 
 use reprise_core::transcript::Level;
-use reprise_core::{Fate, Holds, Pause, Phase, Piece, PieceState, Trigger, World};
+use reprise_core::{Fate, Holds, Pause, Piece, PieceState, TaskKey, TaskStatus, Trigger, World};
 
 use super::finding::{Seen, Subject};
 
@@ -11,7 +11,7 @@ pub fn awaiting_a_person(world: &World) -> Vec<Seen> {
         let subject = Subject::of(world, piece);
         let parked = |at| parked_task(piece, at, &subject, world.holds());
         let mut seen = holds(piece, &subject, world.holds());
-        seen.extend((0..piece.listed().len()).filter_map(parked));
+        seen.extend(piece.keys().filter_map(parked));
         seen.extend(stranded(piece, &subject, world.holds(), !seen.is_empty()));
         all.extend(seen);
     }
@@ -21,7 +21,7 @@ pub fn awaiting_a_person(world: &World) -> Vec<Seen> {
 fn holds(piece: &Piece, subject: &Subject, holds: &Holds) -> Vec<Seen> {
     let unprobed = piece.holds(holds).into_iter().filter(|(_, hold)| hold.probe.is_none());
     let seen = unprobed.map(|(agent, hold)| {
-        let title = format!("{}. {}", hold.title(agent), hold.cause.reason);
+        let title = format!("{}. {}", hold.title(agent), hold.cause.reason());
         match hold.until {
             Some(_) => {
                 Seen::new("provider_waiting", Level::Info, format!("{title} It goes on by itself."))
@@ -35,21 +35,21 @@ fn holds(piece: &Piece, subject: &Subject, holds: &Holds) -> Vec<Seen> {
     seen.map(|seen| seen.resume(subject)).collect()
 }
 
-fn parked_task(piece: &Piece, at: usize, subject: &Subject, holds: &Holds) -> Option<Seen> {
-    let task = &piece.tasks()[at];
-    let (code, level, text) = match task.phase() {
+fn parked_task(piece: &Piece, at: TaskKey, subject: &Subject, holds: &Holds) -> Option<Seen> {
+    let task = piece.task(at);
+    let (code, level, text) = match task.status() {
         _ if task.ignores_stop() => {
             ("stop_ignored", Level::Error, "It ignores the request to stop.".to_owned())
         }
         _ if task.progress.job.is_some() => return None,
-        Phase::Failed { failure, fate: Fate::AwaitsPerson } => {
-            ("task_failed", Level::Warning, format!("It failed. {}", failure.reason))
+        TaskStatus::Failed { failure, fate: Fate::AwaitsPerson, .. } => {
+            ("task_failed", Level::Warning, format!("It failed. {}", failure.reason()))
         }
-        Phase::Blocked(block) => {
-            let level = if task.progress.acknowledged { Level::Info } else { Level::Warning };
-            ("task_blocked", level, format!("It is blocked. {}", block.failure.reason))
+        TaskStatus::Blocked(block) => {
+            let level = if block.acknowledged { Level::Info } else { Level::Warning };
+            ("task_blocked", level, format!("It is blocked. {}", block.failure.reason()))
         }
-        Phase::Stopped { unstarted: None } => {
+        TaskStatus::Stopped { unstarted: None } => {
             ("task_stopped", Level::Warning, "It is stopped.".to_owned())
         }
         _ => return None,

@@ -35,7 +35,7 @@ impl RoutineBackups {
     /// One is owed when a piece starts, comes to rest or is deleted, and now and then in between.
     pub fn note(&mut self, world: &World, changes: &Changes) {
         let mut is_owed = !changes.deleted.is_empty() || self.last_wish.elapsed() > WHILE_RUNNING;
-        for id in changes.pieces.iter().map(|changed| changed.piece) {
+        for id in changes.pieces.keys().copied() {
             let is_at_work = world.piece(id).is_ok_and(|piece| !piece.is_at_rest());
             is_owed |= if is_at_work { self.at_work.insert(id) } else { self.at_work.remove(&id) };
         }
@@ -63,7 +63,7 @@ fn work(folder: &DataFolder, wishes: &Receiver<()>) {
             .checked_duration_since(Instant::now())
             .is_some_and(|left| wishes.recv_timeout(left).is_ok())
         {}
-        folder.lay_ballast();
+        folder.reserve_space();
         let size = std::fs::metadata(folder.database()).map_or(0, |file| file.len());
         if !folder.has_room_for(size) {
             tracing::warn!("there is no room for a backup");

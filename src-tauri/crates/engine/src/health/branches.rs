@@ -48,7 +48,7 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
         && *head != start.base_commit
         && repo.has_merged(
             base,
-            record.course.synced.as_ref().unwrap_or(&start.base_commit),
+            record.lifecycle.synced.as_ref().unwrap_or(&start.base_commit),
             head,
         )?
         && !lacks_work
@@ -99,7 +99,7 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
 }
 
 fn candidates(piece: &PieceSketch, round: Round) -> Vec<&TaskSketch> {
-    let may_hold_work = |task: &&TaskSketch| task.progress.is_parked() && task.progress.has_work;
+    let may_hold_work = |task: &&TaskSketch| task.progress.is_parked() && task.progress.has_work();
     let mut tasks: Vec<_> = piece.tasks.iter().filter(may_hold_work).collect();
     if round == Round::Routine {
         // One that was reported is always drawn, or it would be reported again.
@@ -121,10 +121,10 @@ fn merged_task(
     base: Option<&str>,
 ) -> Result<Option<Seen>, Failure> {
     let (repo, subject) = (&piece.repo, &piece.subject);
-    let Some(saved) = &task.progress.saved else { return Ok(None) };
+    let Some(saved) = task.progress.saved() else { return Ok(None) };
     let Some(work) = task.worktree.committed_work(saved)? else { return Ok(None) };
     let is_anothers = piece.landed.iter().any(|landed| landed.commit == work.head);
-    if is_anothers || task.worktree.went_around_gate() {
+    if is_anothers || task.worktree.bypassed_gate() {
         return Ok(None);
     }
     if repo.has_merged(tip, &work.base, &work.head)? {

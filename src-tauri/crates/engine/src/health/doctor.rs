@@ -15,7 +15,7 @@ use super::readiness::{self, check};
 use super::sketch::Sketch;
 use super::survey::{Records, Round, survey};
 use super::{attention, processes, repositories, restoring};
-use crate::engine::now;
+use crate::clock::now;
 
 /// For an engine that is just coming or going.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -133,15 +133,16 @@ fn mend(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, 
         other => other.map(|_| false)?,
     };
     if folder.is_full() {
-        folder.drop_ballast();
+        folder.free_reserved_space();
     }
-    let (client, began) = (Client::new(folder.clone(), environment.clone()), Instant::now());
+    let (socket, began) = (folder.clone(), Instant::now());
+    let client = Client::new(move || socket.connect(), environment.clone());
     loop {
         if let Some(lock) =
             EngineLock::acquire(folder).map_err(crate::cannot("lock its data folder"))?
         {
             let findings = mend_alone(folder, environment);
-            lock.hand_back();
+            lock.release_unused();
             return findings;
         }
         // An engine must not go on writing to a file that is about to be set aside.

@@ -5,7 +5,7 @@ use std::path::Path;
 use reprise_api::{Commands, Finding, Remedy, quote};
 use reprise_core::transcript::Level;
 use reprise_core::{Action, Observation, Piece, PieceAction, PieceId, World};
-use reprise_host::{Launch, Marked};
+use reprise_host::{Launch, LaunchProcesses};
 
 /// A finding, and what Reprise can do about it by itself.
 pub struct Seen {
@@ -15,9 +15,9 @@ pub struct Seen {
 
 pub enum Mend {
     Observe(Observation),
-    EndLeftovers(Marked),
+    EndLeftovers(LaunchProcesses),
     /// What these two end may be an agent at work, so they wait for `doctor --fix`.
-    EndUnknown(Marked),
+    EndUnknown(LaunchProcesses),
     StopUnknown(Launch),
 }
 

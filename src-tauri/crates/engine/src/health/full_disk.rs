@@ -2,44 +2,53 @@
 
 use std::path::{Path, PathBuf};
 
-use reprise_core::{Code, Failure, Input, JobRef, Observation, Outcome, Piece, Refusal, Report};
-use reprise_host::Room;
+use reprise_core::{
+    Code, Completion, Failure, Input, JobRef, JobReport, JobResult, LaunchResult, Observation,
+    Outcome, Piece,
+};
+use reprise_host::DiskSpace;
 
-use crate::engine::{Engine, STORAGE_RETRY};
-use crate::handle::Handle;
+use crate::handle::{Handle, STORAGE_RETRY};
+use crate::state::State;
 
 const COMPLAINTS: [&str; 3] =
     ["no space left on device", "quota exceeded", "not enough space on the disk"];
 
 /// Returns once the pause is stored, so that the core hears of it before the report.
-pub fn pause_if_disk_is_to_blame(handle: &Handle, job: &JobRef, report: &Report) {
+pub fn pause_if_disk_is_to_blame(handle: &Handle, job: &JobRef, report: &JobReport) {
+    use JobResult::{Gate, Launch, Prepare, Recover, Setup};
     let failure = match report {
-        Report::Failed(failure) => Some(failure),
-        Report::Ended { ending, .. } => match &ending.outcome {
+        JobReport::Failed(failure) => Some(failure),
+        JobReport::Finished(Launch(LaunchResult::Ended { ending, .. })) => match &ending.outcome {
             Outcome::Failed(failure) => Some(failure),
             _ => return,
         },
-        Report::Interrupted => None,
+        JobReport::Finished(Prepare(how) | Recover(how) | Setup(how) | Gate(how))
+            if *how == Completion::Interrupted =>
+        {
+            None
+        }
         _ => return,
     };
-    let piece = job.piece;
-    let places = handle.ask(move |engine| {
-        let project = engine.world.project(engine.world.piece(piece)?.record().project)?;
-        Ok((engine.folder.clone(), PathBuf::from(&project.path)))
+    let repo = handle.read(|state| {
+        Ok(PathBuf::from(
+            &state.world.project(state.world.piece(job.piece)?.record().project)?.path,
+        ))
     });
-    let Ok((folder, repo)) = places else { return };
+    let (Ok(repo), folder) = (repo, &handle.folder) else { return };
     // A program that met a full disk may have removed much since. Its word alone is no proof.
-    let is_short = |room: Room| room.is_full() || (room.is_low() && failure.is_some_and(complains));
-    let full_repo = if folder.is_full() || Room::at(folder.root()).is_some_and(is_short) {
+    let is_short =
+        |room: DiskSpace| room.is_full() || (room.is_low() && failure.is_some_and(complains));
+    let full_repo = if folder.is_full() || DiskSpace::at(folder.root()).is_some_and(is_short) {
         None
-    } else if Room::at(&repo).is_some_and(is_short) {
+    } else if DiskSpace::at(&repo).is_some_and(is_short) {
         Some(repo)
     } else {
         return;
     };
     loop {
-        let repo = full_repo.clone();
-        match handle.ask(move |engine| engine.pause_for_room(repo.as_deref())) {
+        let pauses = handle.read(|state| Ok(full_disk_pauses(state, full_repo.as_deref())));
+        match pauses.and_then(|inputs| handle.apply_all(inputs, None)) {
             Err(refusal) if refusal.code == Code::Storage => std::thread::sleep(STORAGE_RETRY),
             _ => return,
         }
@@ -47,25 +56,22 @@ pub fn pause_if_disk_is_to_blame(handle: &Handle, job: &JobRef, report: &Report)
 }
 
 fn complains(failure: &Failure) -> bool {
-    let reason = failure.reason.to_lowercase();
+    let reason = failure.reason().to_lowercase();
     COMPLAINTS.iter().any(|words| reason.contains(words))
 }
 
-impl Engine {
-    /// Pauses the pieces at work in `repo`, or all of them if it is the data folder that is full.
-    pub fn pause_for_room(&mut self, repo: Option<&Path>) -> Result<(), Refusal> {
-        let cause =
-            format!("there is no room left for {}.", repo.unwrap_or(self.folder.root()).display());
-        let is_touched = |piece: &&Piece| {
-            let project = self.world.project(piece.record().project);
-            piece.is_locked()
-                && repo.is_none_or(|repo| project.is_ok_and(|project| repo == &project.path))
-        };
-        let pieces: Vec<_> =
-            self.world.pieces().filter(is_touched).map(|piece| piece.record().id).collect();
-        pieces.into_iter().try_for_each(|piece| {
-            let observation = Observation::DiskFull { cause: cause.clone() };
-            self.apply(Input::Observe { piece, observation }, None)
-        })
-    }
+/// The inputs that pause the pieces at work in `repo`, or all of them if the data folder is full.
+pub fn full_disk_pauses(state: &State, repo: Option<&Path>) -> Vec<Input> {
+    let cause =
+        format!("there is no room left for {}.", repo.unwrap_or(state.folder.root()).display());
+    let is_affected = |piece: &&Piece| {
+        let project = state.world.project(piece.record().project);
+        piece.is_locked()
+            && repo.is_none_or(|repo| project.is_ok_and(|project| repo == &project.path))
+    };
+    let pause = |piece: &Piece| Input::Observe {
+        piece: piece.record().id,
+        observation: Observation::DiskFull { cause: cause.clone() },
+    };
+    state.world.live_pieces().filter(is_affected).map(pause).collect()
 }

@@ -23,9 +23,10 @@ use std::path::{Path, PathBuf};
 
 pub use self::backups::RoutineBackups;
 pub use self::doctor::doctor;
-pub use self::full_disk::pause_if_disk_is_to_blame;
+pub use self::full_disk::{full_disk_pauses, pause_if_disk_is_to_blame};
 pub use self::patrol::{patrol_now, start_patrol};
 pub use self::processes::{live_launches, stop_all};
+pub use self::takeover::takeover_remarks;
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())

@@ -5,8 +5,8 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use reprise_core::transcript::Level;
-use reprise_core::{Action, Pause, Phase};
-use reprise_host::{DataFolder, Launch, Life, Marked};
+use reprise_core::{Action, Pause, TaskStatus};
+use reprise_host::{DataFolder, Launch, LaunchProcesses, Liveness};
 
 use super::finding::{Mend, Seen};
 use super::sketch::{PieceSketch, Sketch, TaskSketch};
@@ -18,7 +18,7 @@ const STOP_PATIENCE: Duration = Duration::from_secs(15);
 
 pub struct Census {
     launches: Vec<Launch>,
-    marked: Vec<Marked>,
+    marked: Vec<LaunchProcesses>,
 }
 
 /// A routine round finds launches by their processes, since there may be 100,000 folders.
@@ -34,7 +34,7 @@ pub fn census(folder: &DataFolder, round: Round) -> Census {
 
 pub fn live_launches(folder: &DataFolder) -> Vec<Launch> {
     let all = entries(&folder.launches()).flat_map(|piece| entries(&piece)).map(Launch::at);
-    all.filter(|launch| matches!(launch.life(), Life::Alive { .. })).collect()
+    all.filter(|launch| matches!(launch.liveness(), Liveness::Alive { .. })).collect()
 }
 
 /// A job is stored before its launch starts, and until after it has ended.
@@ -49,17 +49,17 @@ pub fn unaccounted(Census { launches, marked }: Census, sketch: &Sketch) -> Vec<
     };
     let mut seen = Vec::new();
     for launch in launches.into_iter().filter(|launch| !is_known(launch)) {
-        if let Life::Alive { pid } = launch.life() {
+        if let Liveness::Alive { pid } = launch.liveness() {
             seen.push(with_owner(unknown_launch(launch.clone(), pid), &launch));
         }
     }
     for marked in marked {
         let (launch, pids) = (marked.launch.clone(), marked.live_pids());
-        let mend = match launch.life() {
+        let mend = match launch.liveness() {
             _ if pids.is_empty() => continue,
             // Its keeper ends what it left before writing the record, so look once more.
-            Life::Ended if !marked.live_pids().is_empty() => Mend::EndLeftovers(marked),
-            Life::Unstarted | Life::Vanished { .. } if !is_known(&launch) => {
+            Liveness::Ended if !marked.live_pids().is_empty() => Mend::EndLeftovers(marked),
+            Liveness::Unstarted | Liveness::Vanished { .. } if !is_known(&launch) => {
                 Mend::EndUnknown(marked)
             }
             _ => continue,
@@ -108,9 +108,9 @@ pub fn stop_all(launches: Vec<Launch>) -> Vec<Launch> {
 /// Nothing would ever move such a task on.
 pub fn jobless_tasks(piece: &PieceSketch) -> Vec<Seen> {
     let waits_for_room = matches!(piece.record.pause, Some(Pause::DiskFull(_)));
-    let owes_job = |task: &&TaskSketch| match task.progress.phase {
-        Phase::Working { .. } => true,
-        Phase::Landing { ticket: None, .. } => !waits_for_room,
+    let owes_job = |task: &&TaskSketch| match task.progress.status {
+        TaskStatus::Working { .. } => true,
+        TaskStatus::Landing { place: None, .. } => !waits_for_room,
         _ => false,
     };
     let broken = |task: &TaskSketch| {
@@ -124,7 +124,9 @@ pub fn jobless_tasks(piece: &PieceSketch) -> Vec<Seen> {
 /// For when no engine runs. One that does settles all of these by itself, and at once.
 pub fn unattended(piece: &PieceSketch) -> Vec<Seen> {
     let gone = |task: &TaskSketch| {
-        let Life::Vanished { stranger } = piece.places.launch(task.job()?).life() else {
+        let Liveness::Vanished { reused_pid: stranger } =
+            piece.places.launch(task.job()?).liveness()
+        else {
             return None;
         };
         let (code, text) = match stranger {

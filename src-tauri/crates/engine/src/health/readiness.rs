@@ -10,7 +10,7 @@ use reprise_api::HostCheck;
 use reprise_core::Environment;
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::transcript::Level;
-use reprise_host::{DataFolder, Room, environment};
+use reprise_host::{DataFolder, DiskSpace, environment};
 
 const OLDEST_GIT: (u32, u32) = (2, 34);
 const VERSION_PATIENCE: Duration = Duration::from_secs(10);
@@ -21,10 +21,11 @@ pub fn check(name: &str, level: Level, detail: impl Into<String>) -> HostCheck {
 
 pub fn of_machine(folder: &DataFolder, flow: &Flow, environment: &Environment) -> Vec<HostCheck> {
     let mut checks = vec![git(environment)];
-    for (cli, billing) in [(Agent::Claude, "Billing"), (Agent::Codex, "Codex billing")] {
-        checks.extend(agent(cli, billing, flow, environment));
+    for profile in reprise_agents::Profile::ALL {
+        let of_agent = |billing| agent(profile.agent, billing, flow, environment);
+        checks.extend(profile.billing_check().into_iter().flat_map(of_agent));
     }
-    checks.extend(Room::at(folder.root()).map(|room| {
+    checks.extend(DiskSpace::at(folder.root()).map(|room| {
         let level = if room.is_low() { Level::Warning } else { Level::Success };
         check(
             "Disk",
@@ -65,12 +66,13 @@ fn agent(agent: Agent, billing: &str, flow: &Flow, environment: &Environment) ->
         Ok(said) => check(label, Level::Success, format!("{said}, at {}", program.display())),
         Err(trouble) => check(label, trouble_level, trouble),
     };
-    let payer = reprise_agents::account(agent, flow.billing, environment).map(|account| {
-        if account.label.starts_with("No ") {
+    let payer = reprise_agents::account_status(agent, flow.billing, environment).map(|status| {
+        let (is_missing, account) = (status.is_missing, reprise_core::Account::from(status));
+        if is_missing {
             let fix = reprise_agents::hold_fix(agent, Some(reprise_core::FailureKind::TurnAuth));
-            check(billing, trouble_level, format!("{}. {fix}", account.label))
+            check(billing, trouble_level, format!("{account}. {fix}"))
         } else {
-            check(billing, Level::Success, account.label)
+            check(billing, Level::Success, account.to_string())
         }
     });
     [cli].into_iter().chain(payer).collect()

@@ -11,12 +11,17 @@ use super::readiness::check;
 pub fn in_use(world: &World, environment: &Environment) -> Vec<HostCheck> {
     let of_project = |project: &Project| {
         let is_open = |piece: &&Piece| piece.record().state != PieceState::Done;
-        let record = world.pieces_of(project.id).filter(is_open).last()?.record();
-        let base = record.start.as_ref().map(|start| &start.base_commit).or(record.base.as_ref());
+        let piece = world.pieces_of(project.id).filter(is_open).last()?;
+        let base = piece
+            .record()
+            .start
+            .as_ref()
+            .map(|start| &start.base_commit)
+            .or(piece.definition().base.as_ref());
         // One that is gone is a finding already.
         let root = Path::new(&project.path);
-        let repo = Some(Repo::at(root, environment.clone())).filter(Repo::is_in_place)?;
-        let concerns = repo.standing_concerns(base.map(String::as_str));
+        let repo = Some(Repo::at(root, environment.clone())).filter(Repo::is_present)?;
+        let concerns = repo.persistent_concerns(base.map(String::as_str));
         let texts = concerns.iter().map(|concern| format!("{} {}", concern.cause, concern.fix));
         let name = root.file_name().unwrap_or(root.as_os_str()).display();
         let detail = Vec::from_iter(texts).join(" ");

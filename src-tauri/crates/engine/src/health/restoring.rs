@@ -5,9 +5,7 @@ use std::path::Path;
 
 use reprise_api::Finding;
 use reprise_core::transcript::Level;
-use reprise_core::{
-    Environment, Input, JobId, Observation, Piece, PieceId, Refusal, Step, Task, World,
-};
+use reprise_core::{Environment, Input, JobId, Observation, Piece, PieceId, Refusal, Task, World};
 use reprise_git::Repo;
 use reprise_host::DataFolder;
 use reprise_store::Restoration;
@@ -92,7 +90,7 @@ fn catch_up(
     let refs = refs.unwrap_or_default();
 
     let (mut landed, mut begun) = (BTreeMap::new(), BTreeSet::new());
-    for task in piece.listed() {
+    for task in piece.tasks() {
         let id = task.spec.id.clone();
         let has_traces = places.worktree(task).exists()
             || refs.contains_key(&format!("refs/heads/{}", places.task_branch(task)));
@@ -114,9 +112,6 @@ fn catch_up(
     })
 }
 
-/// A landing is noted in its attempt, with the start of the commit's id.
 fn has_landed_before(task: &Task, commit: &str) -> bool {
-    let short = format!("{commit:.8}");
-    let mut steps = task.attempts.iter().flat_map(|attempt| &attempt.steps);
-    steps.any(|step| matches!(step, Step::Note { text, .. } if text.contains(&short)))
+    task.attempts.iter().any(|attempt| attempt.landed.as_deref() == Some(commit))
 }

@@ -88,7 +88,7 @@ impl PieceSketch {
             let has_begun = !task.is_done() && !task.attempts.is_empty();
             has_begun || task.progress.has_worktree || task.progress.job.is_some()
         };
-        let mut tasks: Vec<_> = piece.tasks().iter().filter(matters).map(sketch).collect();
+        let mut tasks: Vec<_> = piece.all_tasks().filter(matters).map(sketch).collect();
         tasks.sort_by(|a, b| a.id.cmp(&b.id));
         let landed = landed_work::of(piece);
         let (record, is_at_rest) = (piece.record().clone(), piece.is_at_rest());
@@ -111,7 +111,7 @@ impl TaskSketch {
     }
 
     /// Its worktree holds nobody's work, and is made anew for each verdict.
-    pub fn is_judge(&self) -> bool {
-        self.progress.origin.role == Role::Judge
+    pub fn is_verdict(&self) -> bool {
+        self.progress.origin.role == Role::Verdict
     }
 }

@@ -9,8 +9,8 @@ use std::path::Path;
 
 use reprise_api::{Finding, Remedy};
 use reprise_core::transcript::Level;
-use reprise_core::{Observation, PieceId, Refusal, Sighting};
-use reprise_host::{DataFolder, Room};
+use reprise_core::{Observation, PatrolFinding, PieceId, Refusal};
+use reprise_host::{DataFolder, DiskSpace};
 
 use super::finding::{Mend, Seen, key, quote_path};
 use super::sketch::{PieceSketch, Sketch};
@@ -63,7 +63,7 @@ pub fn survey(
 
 fn check_piece(folder: &DataFolder, piece: &PieceSketch, round: Round) -> Vec<Seen> {
     let mut seen = processes::jobless_tasks(piece);
-    if piece.repo.is_in_place() {
+    if piece.repo.is_present() {
         seen.extend(worktrees::check(folder, piece));
         match branches::check(piece, round) {
             Ok(found) => seen.extend(found),
@@ -77,7 +77,7 @@ fn check_piece(folder: &DataFolder, piece: &PieceSketch, round: Round) -> Vec<Se
 
 fn low_disks(folder: &DataFolder, sketch: &Sketch) -> Vec<Seen> {
     let low = |path: &Path| {
-        let room = Room::at(path).filter(|room| room.is_low())?;
+        let room = DiskSpace::at(path).filter(|room| room.is_low())?;
         let text =
             format!("Only {} is free on the disk of {}.", room.free_in_words(), path.display());
         let level = if room.is_full() { Level::Error } else { Level::Warning };
@@ -116,24 +116,24 @@ fn mend(Seen { mut finding, mend }: Seen, records: &mut dyn Records, round: Roun
         _ => false,
     };
     if has_ended {
-        observe(Observation::Mended { task: None, text: format!("{} Ended.", finding.text) });
+        observe(Observation::AutoFixed { task: None, text: format!("{} Ended.", finding.text) });
     }
     finding.fixed = has_ended;
     finding
 }
 
 fn report_once(findings: &[Finding], sketch: &Sketch, records: &mut dyn Records) {
-    let mut of_piece = BTreeMap::<_, BTreeMap<String, Sighting>>::new();
+    let mut of_piece = BTreeMap::<_, BTreeMap<String, PatrolFinding>>::new();
     for finding in findings.iter().filter(|finding| !finding.fixed) {
         let key = key(&finding.code, finding.task.as_deref());
         let text = format!("{} To resolve it: {}", finding.text, finding.command);
-        let sighting = Sighting { key: key.clone(), task: finding.task.clone(), text };
-        of_piece.entry(finding.piece_id).or_default().insert(key, sighting);
+        let found = PatrolFinding { key: key.clone(), task: finding.task.clone(), text };
+        of_piece.entry(finding.piece_id).or_default().insert(key, found);
     }
     for piece in &sketch.0 {
-        let sightings = of_piece.remove(&Some(piece.record.id)).unwrap_or_default();
-        if sightings.keys().cloned().collect::<BTreeSet<_>>() != piece.record.reported {
-            let findings = Observation::Findings(sightings.into_values().collect());
+        let findings = of_piece.remove(&Some(piece.record.id)).unwrap_or_default();
+        if findings.keys().cloned().collect::<BTreeSet<_>>() != piece.record.reported {
+            let findings = Observation::Findings(findings.into_values().collect());
             // The piece may have been deleted meanwhile.
             let _ = records.observe(piece.record.id, findings);
         }

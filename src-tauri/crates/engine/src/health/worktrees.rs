@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use reprise_api::Remedy;
 use reprise_core::transcript::Level;
-use reprise_core::{Action, Phase, PieceState, Work};
+use reprise_core::{Action, PieceState, TaskStatus, Work};
 use reprise_host::DataFolder;
 
 use super::entries;
@@ -34,7 +34,7 @@ pub fn unclaimed(folder: &DataFolder, paths: Vec<PathBuf>, sketch: &Sketch) -> V
                 format!("reprise clean --path {}", quote_path(&path)),
                 Some(Remedy::Clean),
             )
-        } else if path.file_name()?.to_string_lossy().starts_with(reprise_git::SET_ASIDE) {
+        } else if path.file_name()?.to_string_lossy().starts_with(reprise_git::SET_ASIDE_PREFIX) {
             let text = format!("{} holds what no snapshot could. Look it over.", path.display());
             Seen::new("folder_kept", Level::Info, text).resolved_by(set_aside(folder, &path), None)
         } else {
@@ -53,22 +53,23 @@ pub fn check(folder: &DataFolder, piece: &PieceSketch) -> Vec<Seen> {
 }
 
 fn check_task(folder: &DataFolder, piece: &PieceSketch, task: &TaskSketch) -> Option<Seen> {
-    let (subject, path, phase) = (&piece.subject, task.path.display(), &task.progress.phase);
+    let (subject, path, phase) = (&piece.subject, task.path.display(), &task.progress.status);
     // Any other job may be making or removing the worktree.
     let is_running = match &task.progress.job {
         Some(job) if matches!(job.work, Work::Launch(_)) => true,
-        None if !matches!(phase, Phase::Working { .. } | Phase::Landing { .. }) => false,
+        None if !matches!(phase, TaskStatus::Working { .. } | TaskStatus::Landing { .. }) => false,
         _ => return None,
     };
-    if task.is_judge() {
-        let is_left = !is_running && !matches!(phase, Phase::Pending(_) | Phase::Backoff { .. });
+    if task.is_verdict() {
+        let is_left =
+            !is_running && !matches!(phase, TaskStatus::Pending(_) | TaskStatus::Backoff { .. });
         let text = format!("The verdict's worktree at {path} is no longer needed.");
         let clean = format!("reprise clean --path {}", quote_path(&task.path));
         let seen = Seen::new("worktree_stale", Level::Info, text).about(subject, None);
         return (is_left && task.worktree.exists())
             .then(|| seen.resolved_by(clean, Some(Remedy::Clean)));
     }
-    if matches!(phase, Phase::Done { .. }) || piece.record.state == PieceState::Done {
+    if matches!(phase, TaskStatus::Done { .. }) || piece.record.state == PieceState::Done {
         let text = format!(
             "Its worktree at {path} is no longer needed, and may hold work that has not landed."
         );
@@ -76,7 +77,7 @@ fn check_task(folder: &DataFolder, piece: &PieceSketch, task: &TaskSketch) -> Op
         let clean = subject.command("clean", &[&task.id]);
         return task.worktree.exists().then(|| seen.resolved_by(clean, Some(Remedy::Clean)));
     }
-    if task.worktree.exists() || matches!(phase, Phase::Skipped { .. }) {
+    if task.worktree.exists() || matches!(phase, TaskStatus::Skipped { .. }) {
         return None;
     }
     let is_in_the_way = task.path.is_file() || entries(&task.path).next().is_some();

@@ -40,7 +40,7 @@ pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
         (Owner::Task { piece, id, .. }, Some((_, repo))) => of_task(handle, repo, *piece, id),
         _ if folder.in_use => Err(format!("Something is at work in {}.", path.display())),
         (Owner::Gate, Some((_, repo))) => {
-            repo.gate_checkout(path).remove().map(|()| None).map_err(|failure| failure.reason)
+            repo.gate_checkout(path).remove().map(|()| None).map_err(|failure| failure.reason())
         }
         (Owner::Nobody, Some((_, repo))) => of_nobody(repo, path),
         _ => Err(format!(
@@ -49,8 +49,8 @@ pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
             path.display()
         )),
     };
-    if let (Ok(_), Ok(data)) = (&removed, handle.ask(|engine| Ok(engine.folder.clone()))) {
-        reprise_workspace::delete_own_folder(&data, path);
+    if removed.is_ok() {
+        reprise_workspace::delete_own_folder(&handle.folder, path);
     }
     let (snapshot, kept) = match removed {
         Ok(snapshot) => (snapshot.filter(|s| s.commits + s.edits > 0).map(|s| s.reference), None),
@@ -66,32 +66,28 @@ fn of_task(
     piece: PieceId,
     id: &str,
 ) -> Result<Option<Snapshot>, String> {
-    let task = id.to_owned();
-    let begun = handle.ask(move |engine| {
-        engine.apply(Input::Clean { piece, task: task.clone() }, None)?;
-        let piece = engine.world.piece(piece)?;
-        let task = &piece.tasks()[piece.find(&task)?];
-        let job = task.progress.job.as_ref().expect("the clean was just ordered");
-        Ok((job.id, Places::of(piece, &engine.folder).snapshot(task, job.id)))
-    });
-    let (job, reference) = begun.map_err(|refusal| refusal.message)?;
-    wait_for_job(handle, piece, id, PATIENCE);
-
-    let task = id.to_owned();
-    let progress = handle.ask(move |engine| {
-        let piece = engine.world.piece(piece)?;
-        Ok(piece.tasks()[piece.find(&task)?].progress.clone())
-    });
-    let progress = progress.map_err(|refusal| refusal.message)?;
+    let clean = || {
+        let jobs = handle.apply_all(vec![Input::Clean { piece, task: id.to_owned() }], None)?;
+        let job = jobs.iter().find(|job| job.piece == piece && job.task.as_deref() == Some(id));
+        let job = job.expect("the clean was just ordered").id;
+        wait_for_job(handle, piece, id, PATIENCE);
+        handle.read(|state| {
+            let piece = state.world.piece(piece)?;
+            let task = piece.task(piece.find(id)?);
+            Ok((job, Places::of(piece, &state.folder).snapshot(task, job), task.progress.clone()))
+        })
+    };
+    let (job, reference, progress) = clean().map_err(|refusal: Refusal| refusal.message)?;
     if progress.job.is_some_and(|current| current.id == job) {
         return Err(format!("The worktree of task `{id}` is still being removed."));
     }
-    progress.mishap.map_or_else(|| Ok(repo.stored_snapshot(&reference)), Err)
+    progress.last_error.map_or_else(|| Ok(repo.stored_snapshot(&reference)), Err)
 }
 
 fn of_nobody(repo: &Repo, path: &Path) -> Result<Option<Snapshot>, String> {
     let reference = stray_snapshot(path, Time::from(SystemTime::now()));
-    let snapshot = repo.stray_worktree(path).clean(&reference).map_err(|failure| failure.reason)?;
+    let snapshot =
+        repo.worktree_without_task(path).clean(&reference).map_err(|failure| failure.reason())?;
     let _ = path.parent().map(fs::remove_dir);
     Ok(snapshot)
 }

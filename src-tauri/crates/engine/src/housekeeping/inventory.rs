@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use reprise_api::{DiskUse, WorktreeUse};
 use reprise_core::{Environment, PieceId, ProjectId, Refusal};
-use reprise_git::{Repo, SET_ASIDE};
-use reprise_host::{DataFolder, Launch, Life, Room};
+use reprise_git::{Repo, SET_ASIDE_PREFIX};
+use reprise_host::{DataFolder, DiskSpace, Launch, Liveness};
 
-use crate::engine::Engine;
 use crate::handle::Handle;
 use crate::places::{GATE_CHECKOUT, Places};
+use crate::state::State;
 
 pub struct Inventory {
     pub folders: Vec<Folder>,
@@ -44,7 +44,7 @@ pub enum Owner {
 impl Inventory {
     pub fn take(handle: &Handle, environment: &Environment) -> Result<Self, Refusal> {
         // The disk first, so that a worktree which is made meanwhile is never taken for nobody's.
-        let data = handle.ask(|engine| Ok(engine.folder.clone()))?;
+        let data = handle.folder.clone();
         let mut paths: Vec<_> = data
             .worktree_roots()
             .iter()
@@ -52,14 +52,13 @@ impl Inventory {
             .flat_map(|f| folders_in(&f))
             .collect();
         paths.sort();
-        let environment = environment.clone();
-        let (mut known, projects, launches) = handle.ask(move |engine| {
+        let (mut known, projects, launches) = handle.read(|state| {
             let open = |path: &str| Repo::at(Path::new(path), environment.clone());
-            let projects: Vec<_> = engine.world.projects().map(|p| (p.id, open(&p.path))).collect();
-            let launches = engine.world.pieces().map(|piece| {
-                (piece.record().project, Places::of(piece, &engine.folder).launches().to_owned())
+            let projects: Vec<_> = state.world.projects().map(|p| (p.id, open(&p.path))).collect();
+            let launches = state.world.pieces().map(|piece| {
+                (piece.record().project, Places::of(piece, &state.folder).launches().to_owned())
             });
-            Ok((known_folders(engine, &projects), projects, launches.collect()))
+            Ok((known_folders(state, &projects), projects, launches.collect()))
         })?;
         let folder = |path: PathBuf| {
             known.remove(&path).unwrap_or_else(|| unknown_folder(path, &data, &projects))
@@ -68,22 +67,23 @@ impl Inventory {
     }
 }
 
-fn known_folders(engine: &Engine, projects: &[(ProjectId, Repo)]) -> HashMap<PathBuf, Folder> {
+fn known_folders(state: &State, projects: &[(ProjectId, Repo)]) -> HashMap<PathBuf, Folder> {
     let mut known = HashMap::new();
-    for piece in engine.world.pieces() {
-        let (record, places) = (piece.record(), Places::of(piece, &engine.folder));
+    for piece in state.world.pieces() {
+        let (record, places) = (piece.record(), Places::of(piece, &state.folder));
         let mut add = |path: PathBuf, owner, in_use| {
             let project = projects.iter().find(|(id, _)| *id == record.project).cloned();
             let piece = Some(record.name.clone());
             known.insert(path.clone(), Folder { path, owner, project, piece, in_use });
         };
         add(places.gate_checkout(), Owner::Gate, !record.gating.is_idle());
-        for (at, task) in piece.tasks().iter().enumerate() {
-            let state = match task.is_judge() {
+        for at in piece.keys().chain(piece.verdict_key()) {
+            let task = piece.task(at);
+            let note = match task.is_verdict() {
                 true => "what the verdict was given on",
-                false => piece.task_state(at, engine.world.holds()).name(),
+                false => piece.task_state(at, state.world.holds()).name(),
             };
-            let owner = Owner::Task { piece: record.id, id: task.spec.id.clone(), state };
+            let owner = Owner::Task { piece: record.id, id: task.spec.id.clone(), state: note };
             add(places.worktree(task), owner, !piece.is_cleanable(at));
         }
     }
@@ -95,11 +95,11 @@ fn unknown_folder(path: PathBuf, data: &DataFolder, projects: &[(ProjectId, Repo
     let token = path.parent().and_then(Path::file_name).unwrap_or_default();
     let owner = match &*name {
         GATE_CHECKOUT => Owner::Gate,
-        name if name.starts_with(SET_ASIDE) => Owner::SetAside,
+        name if name.starts_with(SET_ASIDE_PREFIX) => Owner::SetAside,
         _ => Owner::Nobody,
     };
     // A database from a backup may not know a piece whose agents still run.
-    let is_alive = |launch| matches!(Launch::at(launch).life(), Life::Alive { .. });
+    let is_alive = |launch| matches!(Launch::at(launch).liveness(), Liveness::Alive { .. });
     Folder {
         owner,
         project: projects.iter().find(|(_, repo)| repo.owns(&path)).cloned(),
@@ -122,7 +122,7 @@ pub fn disk_use(handle: &Handle, project: Option<ProjectId>) -> Result<DiskUse, 
     Ok(DiskUse {
         worktrees: folders.into_iter().filter(is_asked_for).map(view).collect(),
         transcript_bytes,
-        free_bytes: Room::at(data.root()).map_or(0, |room| room.free_bytes),
+        free_bytes: DiskSpace::at(data.root()).map_or(0, |room| room.free_bytes),
     })
 }
 

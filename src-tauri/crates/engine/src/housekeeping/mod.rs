@@ -12,33 +12,29 @@ use reprise_git::Repo;
 
 pub use self::clean::clean;
 pub use self::inventory::disk_use;
-use reprise_workspace::Order;
 
 use self::inventory::{Inventory, Owner};
 use crate::handle::Handle;
 use crate::places::{Places, SNAPSHOTS, numbered_branches};
 
 pub fn reset(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
-    let (record, repo, places) = handle.ask(move |engine| {
-        let piece = engine.world.piece(piece)?;
+    let (record, repo, places) = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
         piece.check_resettable()?;
-        Ok((piece.record().clone(), engine.repo(piece)?, Places::of(piece, &engine.folder)))
+        Ok((piece.record().clone(), state.repo(piece)?, Places::of(piece, &state.folder)))
     })?;
     let mut names = numbered_branches(&record.name, record.resets + 2);
     let is_free = |branch: &String| {
-        let (project, name, wanted) = (record.project, record.name.clone(), branch.clone());
-        let claimed = handle.ask(move |engine| {
-            Ok(engine.world.check_unclaimed(project, &name, &wanted, Some(piece)).is_err())
+        let unclaimed = handle.read(|state| {
+            state.world.check_unclaimed(record.project, &record.name, branch, Some(piece))
         });
+        let is_claimed = unclaimed.is_err_and(|refusal| refusal.code == Code::NameTaken);
         // The start looks again, so a repository that cannot be asked now is no obstacle.
-        *branch != record.branch && claimed != Ok(true) && repo.has_branch(branch) != Ok(true)
+        *branch != record.branch && !is_claimed && repo.has_branch(branch) != Ok(true)
     };
     let branch = names.find(is_free).expect("the numbers outlast the branches");
-    handle.ask(move |engine| {
-        engine.world.piece(piece)?.check_resettable()?;
-        engine.store.back_up("reset")?;
-        engine.apply(Input::Reset { piece, branch }, None)
-    })?;
+    handle.store()?.back_up("reset")?;
+    handle.apply(Input::Reset { piece, branch })?;
     retire(&repo, &record.branch);
     if let Err(failure) = repo.gate_checkout(&places.gate_checkout()).remove() {
         tracing::warn!(%failure, "the gate's checkout stays");
@@ -47,11 +43,11 @@ pub fn reset(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
 }
 
 pub fn delete(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
-    let (record, places, repo, environment) = handle.ask(move |engine| {
-        let found = engine.world.piece(piece)?;
+    let (record, places, repo, environment) = handle.read(|state| {
+        let found = state.world.piece(piece)?;
         found.check_at_rest("deleted")?;
-        let (places, repo) = (Places::of(found, &engine.folder), engine.repo(found)?);
-        Ok((found.record().clone(), places, repo, engine.environment(piece).clone()))
+        let (places, repo) = (Places::of(found, &state.folder), state.repo(found)?);
+        Ok((found.record().clone(), places, repo, state.environment(piece).clone()))
     })?;
     let inventory = Inventory::take(handle, &environment)?;
     let own = inventory.folders.iter().filter(|folder| folder.path.starts_with(places.worktrees()));
@@ -62,15 +58,9 @@ pub fn delete(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
                 .hint("Put that right, and delete the piece again."));
         }
     }
-    let stored = record.clone();
-    let data = handle.ask(move |engine| {
-        engine.apply(Input::Delete { piece }, None)?;
-        engine.environments.remove(&piece);
-        engine.workspace.send(Order::ClearCache(piece));
-        crate::environments::forget(&engine.folder, &stored);
-        Ok(engine.folder.clone())
-    })?;
-    let _ = reprise_git::delete_all(&data.sandboxes().join(&record.token));
+    handle.apply(Input::Delete { piece })?;
+    crate::environments::forget(&handle.folder, &record);
+    let _ = reprise_git::delete_all(&handle.folder.sandboxes().join(&record.token));
     if record.start.is_some() {
         retire(&repo, &record.branch);
     }
@@ -89,7 +79,7 @@ pub fn restore(
     RestoreSnapshot { project, snapshot, folder }: RestoreSnapshot,
     environment: Environment,
 ) -> Result<(), Refusal> {
-    let root = handle.ask(move |engine| Ok(engine.world.project(project)?.path.clone()))?;
+    let root = handle.read(|state| Ok(state.world.project(project)?.path.clone()))?;
     let repo = Repo::at(Path::new(&root), environment);
     let known = repo.refs_under("refs/reprise/")?;
     let names = |reference: &&String| {

@@ -2,17 +2,17 @@
 
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::text::{headline, shortened};
-use reprise_core::{Account, Action, AgentReport, Duty, JobId, Piece, Step, Task, Work};
+use reprise_core::{Account, Action, AgentReport, Duty, JobId, Piece, Step, Task, TaskKey, Work};
 use reprise_workspace::{Briefing, DiagnosisBriefing, LaunchBriefing, PromptContext};
 
-use crate::engine::Engine;
 use crate::places::Places;
+use crate::state::State;
 
 const MOST_LINES: usize = 500;
 const LINE_CHARS: usize = 300;
 
-pub fn of(engine: &Engine, piece: &Piece, at: usize, work: &Work, flow: &Flow) -> Briefing {
-    let task = &piece.tasks()[at];
+pub fn of(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flow) -> Briefing {
+    let task = piece.task(at);
     match work {
         Work::Launch(_) => {
             let agent = task.agent(flow);
@@ -20,21 +20,21 @@ pub fn of(engine: &Engine, piece: &Piece, at: usize, work: &Work, flow: &Flow) -
                 agent,
                 model: task.present_model().map(str::to_owned),
                 duty: piece.duty(at),
-                earlier_account: agent.and_then(|agent| earlier_account(engine, piece, agent)),
+                earlier_account: agent.and_then(|agent| earlier_account(state, piece, agent)),
                 gate: task.gate(flow).map(str::to_owned),
                 last_gate: last_gate(task),
-                context: prompt_context(piece, at, &Places::of(piece, &engine.folder)),
+                context: prompt_context(piece, at, &Places::of(piece, &state.folder)),
             }))
         }
         Work::Handoff(_) => Briefing::Handoff(task.attempts.last().cloned().map(Box::new)),
         Work::Diagnose => {
             let agent = piece.diagnoser(at);
-            let mut actions = piece.phase_actions(at, engine.world.holds());
+            let mut actions = piece.status_actions(at, state.world.holds());
             actions.retain(|action| *action != Action::Diagnose);
             Briefing::Diagnosis(Box::new(DiagnosisBriefing {
                 agent,
                 model: if task.runs_command() { flow.model.clone() } else { task.model(flow) },
-                earlier_account: earlier_account(engine, piece, agent),
+                earlier_account: earlier_account(state, piece, agent),
                 last_gate: last_gate(task),
                 failure: task.failure().cloned(),
                 attempts: task.attempts.clone(),
@@ -46,9 +46,9 @@ pub fn of(engine: &Engine, piece: &Piece, at: usize, work: &Work, flow: &Flow) -
 }
 
 /// Returns who paid under an earlier engine, unless a client has given this one the piece's variables.
-fn earlier_account(engine: &Engine, piece: &Piece, agent: Agent) -> Option<Account> {
+fn earlier_account(state: &State, piece: &Piece, agent: Agent) -> Option<Account> {
     let record = piece.record();
-    record.accounts.get(&agent).filter(|_| !engine.environments.contains_key(&record.id)).cloned()
+    record.accounts.get(&agent).filter(|_| !state.environments.contains_key(&record.id)).cloned()
 }
 
 /// Returns the task's last run of the gate, unless an agent has worked since and made it outdated.
@@ -62,18 +62,17 @@ fn last_gate(task: &Task) -> Option<JobId> {
     }
 }
 
-fn prompt_context(piece: &Piece, at: usize, places: &Places) -> PromptContext {
-    let (record, task) = (piece.record(), &piece.tasks()[at]);
-    let parent = |task: &&Task| {
-        Some(&piece.tasks()[piece.find(task.progress.origin.parent.as_ref()?).ok()?])
-    };
+fn prompt_context(piece: &Piece, at: TaskKey, places: &Places) -> PromptContext {
+    let (record, task) = (piece.record(), piece.task(at));
+    let parent =
+        |task: &&Task| Some(piece.task(piece.find(task.progress.origin.parent.as_ref()?).ok()?));
     let mut ancestors: Vec<_> = std::iter::successors(parent(&task), parent).map(output).collect();
     ancestors.reverse();
     let closing_words =
         |need: &Task| (need.spec.title().to_owned(), need.closing_words().to_owned());
     let mut context = PromptContext {
-        goal: record.goal.clone(),
-        spec_file: record.spec_file.clone(),
+        goal: piece.definition().goal.clone(),
+        spec_file: piece.definition().spec_file.clone(),
         needs: piece.needs(at).map(closing_words).collect(),
         ancestors,
         red_tip: piece.red_tip().map(|red| (piece.red_tip_name(), red.job)),
@@ -88,8 +87,8 @@ fn prompt_context(piece: &Piece, at: usize, places: &Places) -> PromptContext {
             context.proposal = task.progress.proposal.clone();
             context.diff_range = Some((branch, format!("refs/heads/{}", places.task_branch(task))));
         }
-        Duty::Judge => {
-            context.tasks = bounded(piece.listed().iter().map(task_line));
+        Duty::Verdict => {
+            context.tasks = bounded(piece.tasks().iter().map(task_line));
             context.holes = bounded(piece.holes().into_iter().map(|hole| {
                 let text = headline(&hole.line.text, LINE_CHARS);
                 format!("- {}: {}. {text}", hole.label, hole.line.title)
@@ -107,7 +106,7 @@ fn output(task: &Task) -> (String, String) {
             text += &format!("\n\nIt decided: {decision}");
         }
     }
-    if let Some(commit) = &task.progress.landed {
+    if let Some(reprise_core::Landed { commit, .. }) = &task.progress.landed {
         text += &format!("\n\nIts work ends in commit {commit}.");
     }
     (task.spec.title().to_owned(), text)

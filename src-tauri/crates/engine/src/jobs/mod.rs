@@ -4,26 +4,27 @@ mod briefing;
 mod landing;
 mod orders;
 mod spares;
-mod updates;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::thread;
 
-use reprise_core::{JobRef, Piece, Refusal, Report, Work};
-use reprise_git::{Interrupt, Repo};
-use reprise_host::Launch;
-use reprise_workspace::{Order, Sandboxes};
-pub use reprise_workspace::{account, ask_who_pays};
+use reprise_core::{
+    Effect, Event, Input, JobRef, JobReport, Observation, Piece, Refusal, Work, World,
+};
+use reprise_git::Interrupt;
+use reprise_workspace::{Order, Update};
 
-pub use self::orders::sandbox_settings;
-pub use self::spares::SpareCounts;
-pub use self::updates::{receive, retry_reports, store_report};
-use crate::engine::Engine;
+use self::spares::SpareCounts;
+use crate::handle::{Handle, STORAGE_RETRY};
+use crate::health;
 use crate::landed_work::BranchCheck;
+use crate::message::Message;
+use crate::state::State;
 
-/// What the engine keeps in memory about its running jobs.
-#[derive(Default)]
-pub struct JobState {
+/// What the loop keeps in memory about its running jobs.
+pub struct Jobs {
+    handle: Handle,
+    spares: SpareCounts,
     /// The check of the piece's branch that must come before a job's final report.
     branch_checks: HashMap<JobRef, BranchCheck>,
     /// Carries a stop to the git commands of each landing.
@@ -31,80 +32,150 @@ pub struct JobState {
     /// The jobs that wait to remove a worktree until no task of their piece is starting.
     waiting_to_tidy: Vec<JobRef>,
     /// The reports that could not be stored yet, as on a full disk, oldest first.
-    unstored: Vec<(JobRef, Report)>,
+    unstored: Vec<(JobRef, JobReport)>,
 }
 
-/// Starts a job, unless it is running already.
-pub fn run(engine: &mut Engine, job: JobRef) {
-    if engine.running.contains(&job) || start(engine, &job).is_none() {
-        return;
-    }
-    if let Some(check) = branch_check(engine, &job) {
-        engine.jobs.branch_checks.insert(job.clone(), check);
-    }
-    engine.running.insert(job);
-}
-
-/// Returns `None` if the world no longer has the job, its task or its project.
-fn start(engine: &mut Engine, job: &JobRef) -> Option<()> {
-    if let Work::Land { tip, commit } = &engine.world.job(job)?.work {
-        let interrupt = landing::start(engine, job, tip, commit)?;
-        engine.jobs.landings.insert(job.clone(), interrupt);
-    } else {
-        engine.workspace.send(Order::Run(Box::new(orders::job_order(engine, job)?)));
-    }
-    Some(())
-}
-
-/// The reports of these jobs let work build on the branch's tip, or call a task done. So the core
-/// must first hear whether the branch has lost landed work.
-fn branch_check(engine: &Engine, job: &JobRef) -> Option<BranchCheck> {
-    match engine.world.job(job)?.work {
-        Work::Prepare(_) | Work::Seal { .. } | Work::Rebase | Work::CheckOut => {
-            BranchCheck::of(engine, engine.world.piece(job.piece).ok()?)
+impl Jobs {
+    pub fn new(handle: Handle) -> Self {
+        Self {
+            handle,
+            spares: SpareCounts::default(),
+            branch_checks: HashMap::new(),
+            landings: HashMap::new(),
+            waiting_to_tidy: Vec::new(),
+            unstored: Vec::new(),
         }
-        _ => None,
+    }
+
+    /// Whether no spare worktree is left to make or remove.
+    pub fn is_idle(&self) -> bool {
+        self.spares.is_empty()
+    }
+
+    pub fn carry_out(&mut self, state: &mut State, effect: Effect) {
+        if let Effect::Stop(job) | Effect::Kill(job) = &effect {
+            self.landings.get(job).inspect(|landing| landing.raise());
+        }
+        let order = match effect {
+            Effect::Run(job) => return self.start(state, job).unwrap_or_default(),
+            Effect::Stop(job) => Some(Order::Stop { launch: state.launch_ref(&job), job }),
+            Effect::Kill(job) => Some(Order::Kill { launch: state.launch_ref(&job), job }),
+            Effect::SendNotes(job) => orders::notes_order(state, &job),
+        };
+        order.into_iter().for_each(|order| state.workspace.send(order));
+    }
+
+    /// Returns `None` if the job is running already, or if the world no longer has all that it needs.
+    fn start(&mut self, state: &mut State, job: JobRef) -> Option<()> {
+        let work = &state.world.job(&job).filter(|_| !state.running.contains(&job))?.work;
+        if let Work::Land(order) = work {
+            self.landings
+                .insert(job.clone(), landing::start(&self.handle, state, &job, order.clone())?);
+        } else {
+            state.workspace.send(Order::Run(Box::new(orders::job_order(state, &job)?)));
+        }
+        // The reports of these jobs let work build on the branch's tip, or call a task done. So the
+        // core must first hear whether the branch has lost landed work.
+        if matches!(work, Work::Prepare(_) | Work::Seal(_) | Work::Rebase | Work::CheckOut) {
+            let check = state.world.piece(job.piece).ok().and_then(|it| BranchCheck::of(state, it));
+            self.branch_checks.extend(check.map(|check| (job.clone(), check)));
+        }
+        state.running.insert(job);
+        Some(())
+    }
+
+    /// A stored job that nothing carries out would leave its task running for good. Returns each
+    /// such job, and whether it could be started.
+    pub fn restart_dropped(&mut self, state: &mut State) -> Vec<(JobRef, bool)> {
+        let effects = state.world.pending_effects();
+        let dropped = |effect| match effect {
+            Effect::Run(job) if !state.running.contains(&job) => {
+                Some((job.clone(), self.start(state, job).is_some()))
+            }
+            _ => None,
+        };
+        effects.into_iter().filter_map(dropped).collect()
+    }
+
+    /// Returns an input for the core, if the update calls for one at once.
+    pub fn receive(&mut self, state: &mut State, update: Update) -> Option<Input> {
+        let remark =
+            |piece, event| Some(Input::Observe { piece, observation: Observation::Remark(event) });
+        match update {
+            Update::Report { job, report } => self.check_before_report(job, report),
+            Update::Output { job, stage } => state.stages.extend(stage.map(|stage| (job, stage))),
+            Update::WorktreeRemark { job, text } => {
+                let text = format!("Task `{}`: {text}", job.task.unwrap_or_default());
+                tracing::info!(text, "a remark on a worktree");
+                return remark(job.piece, Event::WorktreeRemark(text));
+            }
+            Update::PromptIgnored { piece, fault: Refusal { message, hint, .. } } => {
+                let text = format!("{message} It is left out. {}", hint.unwrap_or_default());
+                return remark(piece, Event::PromptIgnored(text));
+            }
+            Update::MayLaunch(job) => {
+                let may_go_on = !is_held_back(&state.world, &job);
+                state.workspace.send(Order::Answer { job, may_go_on });
+            }
+            Update::MayTidy(job) => self.waiting_to_tidy.push(job),
+            Update::SpareCount { piece, ready } => self.spares.set_ready(piece, ready),
+            Update::SpareOrderDone { piece, ready, succeeded } => {
+                self.spares.end_order(piece, ready, succeeded)
+            }
+        }
+        None
+    }
+
+    /// Tells the core of lost work or a full disk before it gets the job's final report, so that it
+    /// does not blame the task. Both checks read the disk, so they run off the loop.
+    fn check_before_report(&mut self, job: JobRef, report: Box<JobReport>) {
+        let (handle, branch_check) = (self.handle.clone(), self.branch_checks.remove(&job));
+        thread::spawn(move || {
+            branch_check.into_iter().for_each(|check| check.run(&handle));
+            health::pause_if_disk_is_to_blame(&handle, &job, &report);
+            handle.send(Message::JobFinished { job, report });
+        });
+    }
+
+    pub fn has_unstored(&self, job: &JobRef) -> bool {
+        self.unstored.iter().any(|(earlier, _)| earlier == job)
+    }
+
+    pub fn store_later(&mut self, job: JobRef, report: JobReport) {
+        if self.unstored.is_empty() {
+            let handle = self.handle.clone();
+            thread::spawn(move || {
+                thread::sleep(STORAGE_RETRY);
+                handle.send(Message::RetryReports);
+            });
+        }
+        self.unstored.push((job, report));
+    }
+
+    pub fn take_unstored(&mut self) -> Vec<(JobRef, JobReport)> {
+        std::mem::take(&mut self.unstored)
+    }
+
+    /// The job's final report is stored.
+    pub fn forget(&mut self, state: &mut State, job: &JobRef) {
+        state.running.remove(job);
+        state.stages.remove(job);
+        self.landings.remove(job);
+    }
+
+    /// Sends the orders that follow from the state of the world rather than from an effect.
+    pub fn after_turn(&mut self, state: &State) {
+        self.spares.adjust(state);
+        let may_tidy =
+            |job: &mut JobRef| !state.world.piece(job.piece).is_ok_and(Piece::is_starting_task);
+        for job in self.waiting_to_tidy.extract_if(.., may_tidy) {
+            state.workspace.send(Order::Answer { job, may_go_on: true });
+        }
     }
 }
 
-pub fn stop(engine: &Engine, job: JobRef) {
-    engine.jobs.landings.get(&job).inspect(|landing| landing.raise());
-    engine.workspace.send(Order::Stop { launch: orders::launch_of(&engine.world, &job), job });
-}
-
-pub fn kill(engine: &Engine, job: JobRef) {
-    engine.jobs.landings.get(&job).inspect(|landing| landing.raise());
-    engine.workspace.send(Order::Kill { launch: orders::launch_of(&engine.world, &job), job });
-}
-
-pub fn send_notes(engine: &Engine, job: &JobRef) {
-    if let Some(order) = orders::notes_order(&engine.world, job) {
-        engine.workspace.send(order);
-    }
-}
-
-/// Sends the orders that follow from the state of the world rather than from an effect.
-pub fn after_turn(engine: &mut Engine) {
-    spares::adjust(engine);
-    let Engine { world, workspace, jobs, .. } = engine;
-    let may_tidy = |job: &mut JobRef| !world.piece(job.piece).is_ok_and(Piece::is_starting_task);
-    for job in jobs.waiting_to_tidy.extract_if(.., may_tidy) {
-        workspace.send(Order::Answer { job, may_go_on: true });
-    }
-}
-
-/// These use the workspace's files directly, so they need it to be on the engine's own disk.
-impl Engine {
-    /// Returns the launch that the job has run or may run, if its kind of work has one.
-    pub fn launches(&self, job: &JobRef) -> Vec<Launch> {
-        Vec::from_iter(orders::launch_of(&self.world, job).map(|it| it.locate(&self.folder)))
-    }
-
-    pub fn sandboxes(&self, piece: &Piece) -> Result<Arc<Sandboxes>, Refusal> {
-        Ok(self.workspace.sandboxes(Some(piece.record().id), orders::sandbox_of(self, piece)?))
-    }
-
-    pub fn repo(&self, piece: &Piece) -> Result<Repo, Refusal> {
-        Ok(self.sandboxes(piece)?.repo())
-    }
+/// Whether a pause or a checkpoint keeps the job's task from launching.
+fn is_held_back(world: &World, job: &JobRef) -> bool {
+    let (Ok(piece), Some(id)) = (world.piece(job.piece), &job.task) else { return false };
+    world.job(job).is_some() && piece.find(id).is_ok_and(|at| !piece.may_start(at))
 }

@@ -1,20 +1,18 @@
 //! Builds the workspace's orders from the world.
 
 use reprise_core::flow::Flow;
-use reprise_core::{Environment, JobRef, Member, Piece, ProjectId, Refusal, Work, World};
-use reprise_workspace::{
-    GateFacts, JobOrder, JobOwner, LaunchRef, Order, SandboxSettings, TaskFacts, TaskName,
-};
+use reprise_core::{JobRef, Member, Piece, TaskKey, Work};
+use reprise_workspace::{GateFacts, JobOrder, JobOwner, Order, TaskFacts, TaskName};
 
 use super::briefing;
-use crate::engine::Engine;
+use crate::state::State;
 
-pub fn job_order(engine: &Engine, reference: &JobRef) -> Option<JobOrder> {
-    let (piece, job) = (engine.world.piece(reference.piece).ok()?, engine.world.job(reference)?);
-    let flow = engine.world.launch_flow(piece);
+pub fn job_order(state: &State, reference: &JobRef) -> Option<JobOrder> {
+    let (piece, job) = (state.world.piece(reference.piece).ok()?, state.world.job(reference)?);
+    let flow = state.world.launch_flow(piece);
     let owner = match &reference.task {
         Some(id) => {
-            JobOwner::Task(task_facts(engine, piece, piece.find(id).ok()?, &job.work, &flow))
+            JobOwner::Task(task_facts(state, piece, piece.find(id).ok()?, &job.work, &flow))
         }
         None => JobOwner::Gate(gate_facts(piece)?),
     };
@@ -23,30 +21,30 @@ pub fn job_order(engine: &Engine, reference: &JobRef) -> Option<JobOrder> {
         job: job.clone(),
         names: piece.into(),
         flow,
-        sandbox: sandbox_of(engine, piece).ok()?,
+        sandbox: state.sandbox_of(piece).ok()?,
         owner,
     })
 }
 
-fn task_facts(engine: &Engine, piece: &Piece, at: usize, work: &Work, flow: &Flow) -> TaskFacts {
-    let task = &piece.tasks()[at];
+fn task_facts(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flow) -> TaskFacts {
+    let task = piece.task(at);
     TaskFacts {
         name: task.into(),
         spec: task.spec.clone(),
         attempt_count: task.attempts.len(),
-        saved: task.progress.saved.clone(),
-        has_work: task.progress.has_work,
-        is_verdict: task.is_judge(),
+        saved: task.progress.saved().map(str::to_owned),
+        has_work: task.progress.has_work(),
+        is_verdict: task.is_verdict(),
         leftovers: piece.leftovers(at),
         merges: task.merges().map(str::to_owned),
-        briefing: briefing::of(engine, piece, at, work, flow),
+        briefing: briefing::of(state, piece, at, work, flow),
     }
 }
 
 fn gate_facts(piece: &Piece) -> Option<GateFacts> {
     let gating = &piece.record().gating;
     let members = gating.batch().map_or(&[][..], |batch| &batch.members);
-    let task = |member: &Member| Some(&piece.tasks()[piece.find(&member.task).ok()?]);
+    let task = |member: &Member| Some(piece.task(piece.find(&member.task).ok()?));
     let lone_task = match members {
         [lone] => Some((lone.task.clone(), task(lone)?.attempts.len())),
         _ => None,
@@ -56,59 +54,13 @@ fn gate_facts(piece: &Piece) -> Option<GateFacts> {
     Some(GateFacts { run: gating.run.clone(), lone_task, stack })
 }
 
-pub fn notes_order(world: &World, job: &JobRef) -> Option<Order> {
-    let piece = world.piece(job.piece).ok()?;
-    let task = &piece.tasks()[piece.find(job.task.as_ref()?).ok()?];
+pub fn notes_order(state: &State, job: &JobRef) -> Option<Order> {
+    let piece = state.world.piece(job.piece).ok()?;
+    let task = piece.task(piece.find(job.task.as_ref()?).ok()?);
     Some(Order::SendNotes {
-        launch: launch_of(world, job)?,
+        launch: state.launch_ref(job)?,
         agent: task.agent(piece.flow())?,
-        notes: piece.notes_to_post(job).into_iter().cloned().collect(),
-        checkout: world.project(piece.record().project).ok()?.path.clone().into(),
-    })
-}
-
-/// Returns `None` for a job that only runs git, and for one that is over.
-pub fn launch_of(world: &World, job: &JobRef) -> Option<LaunchRef> {
-    match world.job(job)?.work {
-        Work::Prepare(_)
-        | Work::Launch(_)
-        | Work::Setup
-        | Work::Gate
-        | Work::Recover
-        | Work::Diagnose => Some(LaunchRef {
-            token: world.piece(job.piece).ok()?.record().token.clone(),
-            job: job.id,
-        }),
-        Work::Handoff(_)
-        | Work::Merge { .. }
-        | Work::Seal { .. }
-        | Work::Rebase
-        | Work::Land { .. }
-        | Work::Tidy(_)
-        | Work::CheckOut
-        | Work::RemoveCheckout
-        | Work::Clean => None,
-    }
-}
-
-pub fn sandbox_of(engine: &Engine, piece: &Piece) -> Result<SandboxSettings, Refusal> {
-    let environment = engine.environment(piece.record().id).clone();
-    sandbox_settings(&engine.world, piece.record().project, piece.flow(), environment)
-}
-
-pub fn sandbox_settings(
-    world: &World,
-    project: ProjectId,
-    flow: &Flow,
-    environment: Environment,
-) -> Result<SandboxSettings, Refusal> {
-    let others = world.projects().filter(|other| other.id != project);
-    Ok(SandboxSettings {
-        is_on: flow.is_sandboxed(),
-        allow: flow.allow.clone(),
-        environment,
-        project,
-        checkout: world.project(project)?.path.clone().into(),
-        other_projects: others.map(|other| other.path.clone().into()).collect(),
+        notes: piece.notes_to_send(job).into_iter().cloned().collect(),
+        checkout: state.world.project(piece.record().project).ok()?.path.clone().into(),
     })
 }

@@ -5,8 +5,7 @@ use std::collections::HashMap;
 use reprise_core::{PieceId, World};
 use reprise_workspace::Order;
 
-use super::orders;
-use crate::engine::Engine;
+use crate::state::State;
 
 /// What the workspace last said of each piece's spares. None of this is stored.
 #[derive(Default)]
@@ -38,42 +37,43 @@ impl SpareCounts {
     fn total(&self) -> usize {
         self.0.values().map(|count| count.ready + usize::from(count.is_busy)).sum()
     }
-}
 
-pub fn adjust(engine: &mut Engine) {
-    for piece in engine.world.pieces().filter(|piece| *piece.spare_worktrees().start() > 0) {
-        engine.spares.0.entry(piece.record().id).or_default();
-    }
-    for id in Vec::from_iter(engine.spares.0.keys().copied()) {
-        adjust_piece(engine, id);
-    }
-}
-
-fn adjust_piece(engine: &mut Engine, id: PieceId) {
-    let (piece, count) = (engine.world.piece(id).ok(), engine.spares.0[&id]);
-    // A task that is starting may be about to take a spare.
-    if piece.is_some_and(|piece| piece.is_starting_task()) {
-        return;
-    }
-    let (fewest, most) = piece.map_or((0, 0), |piece| piece.spare_worktrees().into_inner());
-    if count.is_busy {
-        if most == 0 {
-            engine.workspace.send(Order::CancelSpare(id));
+    pub fn adjust(&mut self, state: &State) {
+        for piece in state.world.live_pieces().filter(|piece| *piece.spare_worktrees().start() > 0)
+        {
+            self.0.entry(piece.record().id).or_default();
         }
-    } else if count.ready > most {
-        let environment = engine.environment(id).clone();
-        engine.workspace.send(Order::DiscardSpare { piece: id, environment });
-        engine.spares.0.insert(id, SpareCount { ready: count.ready - 1, is_busy: true, ..count });
-    } else if most == 0 {
-        engine.spares.0.remove(&id);
-    } else if count.ready < fewest
-        && !count.has_failed
-        && engine.spares.total() < World::MOST_SPARE_WORKTREES
-        && let Some(piece) = piece
-        && let Ok(sandbox) = orders::sandbox_of(engine, piece)
-    {
-        let branch = piece.record().branch.clone();
-        engine.workspace.send(Order::MakeSpare { piece: id, branch, sandbox });
-        engine.spares.0.insert(id, SpareCount { is_busy: true, ..count });
+        for id in Vec::from_iter(self.0.keys().copied()) {
+            self.adjust_piece(state, id);
+        }
+    }
+
+    fn adjust_piece(&mut self, state: &State, id: PieceId) {
+        let (piece, count) = (state.world.piece(id).ok(), self.0[&id]);
+        // A task that is starting may be about to take a spare.
+        if piece.is_some_and(|piece| piece.is_starting_task()) {
+            return;
+        }
+        let (fewest, most) = piece.map_or((0, 0), |piece| piece.spare_worktrees().into_inner());
+        if count.is_busy {
+            if most == 0 {
+                state.workspace.send(Order::CancelSpare(id));
+            }
+        } else if count.ready > most {
+            let environment = state.environment(id).clone();
+            state.workspace.send(Order::DiscardSpare { piece: id, environment });
+            self.0.insert(id, SpareCount { ready: count.ready - 1, is_busy: true, ..count });
+        } else if most == 0 {
+            self.0.remove(&id);
+        } else if count.ready < fewest
+            && !count.has_failed
+            && self.total() < World::MOST_SPARE_WORKTREES
+            && let Some(piece) = piece
+            && let Ok(sandbox) = state.sandbox_of(piece)
+        {
+            let branch = piece.record().branch.clone();
+            state.workspace.send(Order::MakeSpare { piece: id, branch, sandbox });
+            self.0.insert(id, SpareCount { is_busy: true, ..count });
+        }
     }
 }

@@ -8,17 +8,17 @@ use reprise_git::{Concern, Repo};
 
 use super::suggestions::suggested;
 use crate::handle::Handle;
-use crate::{health, jobs};
+use crate::health;
 
 pub fn get_readiness(
     handle: &Handle,
     GetReadiness { project }: GetReadiness,
     environment: Environment,
 ) -> Result<ProjectReadiness, Refusal> {
-    let (folder, settings, path) = handle.ask(move |engine| {
-        let path = project.map(|id| engine.world.project(id).map(|project| project.path.clone()));
-        let settings = engine.world.settings(project.map_or(SettingsOf::App, SettingsOf::Project));
-        Ok((engine.folder.clone(), settings?, path.transpose()?))
+    let (settings, path) = handle.read(|state| {
+        let path = project.map(|id| state.world.project(id).map(|project| project.path.clone()));
+        let settings = state.world.settings(project.map_or(SettingsOf::App, SettingsOf::Project));
+        Ok((settings?, path.transpose()?))
     })?;
     let flow = settings.flow();
     let repo =
@@ -27,11 +27,12 @@ pub fn get_readiness(
         repo.as_ref().map(|repo| suggested(repo.root(), None, &settings, &environment));
     let suggestions = suggestions.unwrap_or_default();
     // The whole preflight may bring up a signing key's dialog, so it waits for the start.
-    let concerns = repo.iter().flat_map(|repo| repo.standing_concerns(None));
+    let concerns = repo.iter().flat_map(|repo| repo.persistent_concerns(None));
     let concerns = concerns.filter(|it| it.code != Concern::NOT_INCLUDED || flow.setup.is_none());
     Ok(ProjectReadiness {
-        checks: health::readiness::of_machine(&folder, &flow, &environment),
-        payer: jobs::account(flow.agent, &flow, &environment).map(|account| account.label),
+        checks: health::readiness::of_machine(&handle.folder, &flow, &environment),
+        payer: reprise_workspace::account(flow.agent, &flow, &environment)
+            .map(|account| account.to_string()),
         concerns: concerns.map(concern_view).collect(),
         setup: suggestions.setup,
         gate: suggestions.gate,

@@ -6,10 +6,10 @@ use std::sync::{Mutex, PoisonError};
 use reprise_api::PieceView;
 use reprise_core::{Code, Conclusion, Environment, Input, Piece, PieceId, Refusal, Role};
 use reprise_git::Repo;
-use reprise_git::review::{Lineage, is_reprise_branch};
+use reprise_git::review::{PieceHistory, is_reprise_branch};
 
-use crate::engine::Engine;
 use crate::handle::Handle;
+use crate::state::State;
 
 pub struct Branch {
     pub repo: Repo,
@@ -31,29 +31,33 @@ pub struct Target {
 
 impl Branch {
     /// Git gets the asking client's environment, whose keys and agents are the fresh ones.
-    pub fn of(engine: &Engine, piece: &Piece, environment: Environment) -> Result<Self, Refusal> {
+    pub fn of(state: &State, piece: &Piece, environment: Environment) -> Result<Self, Refusal> {
         let record = piece.record();
         let (Some(start), Some(base_commit)) = (&record.start, piece.base_commit()) else {
             let message = format!("The piece `{}` is a draft, so it has no branch.", record.name);
             return Err(Refusal::new(Code::NotOffered, message).hint("Start it first."));
         };
-        let synced = piece.listed().iter().filter_map(|task| match &task.progress.origin.role {
+        let synced = piece.tasks().iter().filter_map(|task| match &task.progress.origin.role {
             Role::Sync { commit } if task.progress.landed.is_some() => Some(commit.clone()),
             _ => None,
         });
         Ok(Self {
             synced: synced.collect(),
-            repo: Repo::at(engine.repo(piece)?.root(), environment),
+            repo: Repo::at(state.repo(piece)?.root(), environment),
             name: record.branch.clone(),
             base_name: start.base_name.clone(),
             base_commit: base_commit.to_owned(),
             start_commit: start.base_commit.clone(),
-            landed: piece.listed().iter().filter_map(|task| task.progress.landed.clone()).collect(),
+            landed: piece
+                .tasks()
+                .iter()
+                .filter_map(|task| Some(task.progress.landed.clone()?.commit))
+                .collect(),
         })
     }
 
-    pub fn lineage<'a>(&'a self, tip: &'a str) -> Lineage<'a> {
-        Lineage {
+    pub fn lineage<'a>(&'a self, tip: &'a str) -> PieceHistory<'a> {
+        PieceHistory {
             branch: &self.name,
             tip,
             base: &self.base_name,
@@ -90,7 +94,7 @@ impl Branch {
 
     fn first_of(&self, names: impl IntoIterator<Item = String>) -> Result<Option<Target>, Refusal> {
         for name in names {
-            if let Some(commit) = self.repo.named(&name)? {
+            if let Some(commit) = self.repo.resolve(&name)? {
                 return Ok(Some(Target { name, commit }));
             }
         }
@@ -98,7 +102,7 @@ impl Branch {
     }
 
     pub fn tip(&self) -> Result<String, Refusal> {
-        self.repo.named(&self.name)?.ok_or_else(|| {
+        self.repo.resolve(&self.name)?.ok_or_else(|| {
             Refusal::new(Code::RepositoryNotReady, format!("The branch {} is gone.", self.name))
                 .hint("`reprise doctor` says how to bring it back.")
         })
@@ -127,7 +131,7 @@ impl Branch {
     }
 
     pub fn fork_point(&self, tip: &str) -> Result<String, Refusal> {
-        let base = self.repo.named(&self.base_name)?;
+        let base = self.repo.resolve(&self.base_name)?;
         self.repo.fork_point(&self.base_commit, base.as_deref(), tip)
     }
 
@@ -138,7 +142,7 @@ impl Branch {
             |tip: String| self.repo.commits_behind(&tip, commit).is_ok_and(|it| it == 0);
         if name == self.base_name
             || self.repo.branch_of_base(name)?.as_ref() == Some(&base)
-            || self.repo.named(&base)?.is_some_and(is_in_base)
+            || self.repo.resolve(&base)?.is_some_and(is_in_base)
         {
             return Ok(());
         }
@@ -161,7 +165,7 @@ impl Branch {
     /// A comment may be on any file of the piece, also one that it has deleted.
     pub fn check_path(&self, path: &str) -> Result<(), Refusal> {
         let tip = self.last_tip()?;
-        if self.repo.knows_path(&self.start_commit, &tip, path) {
+        if self.repo.ever_had_path(&self.start_commit, &tip, path) {
             return Ok(());
         }
         let changed = self.repo.diff_files(&self.fork_point(&tip)?, &tip)?;
@@ -176,19 +180,14 @@ impl Branch {
     }
 }
 
-/// A piece that was reopened meanwhile goes on, since its new work is not in what was sent.
 pub fn conclude(
     handle: &Handle,
     piece: PieceId,
     conclusion: Conclusion,
     skipped_gate: bool,
 ) -> Result<PieceView, Refusal> {
-    handle.ask(move |engine| {
-        if engine.world.piece(piece)?.check_reviewed("concluded").is_ok() {
-            engine.apply(Input::Conclude { piece, conclusion, skipped_gate }, None)?;
-        }
-        engine.piece_view(piece)
-    })
+    handle.apply(Input::Conclude { piece, conclusion, skipped_gate })?;
+    crate::views::of_piece(handle, piece)
 }
 
 /// While it is held, no second client merges or pushes the same branch.

@@ -49,15 +49,15 @@ impl LastGate<'_> {
         if !self.may_skip {
             self.wait_until_idle()?;
         }
-        let passes = handle.ask(move |it| Ok(Passes::of(&it.world, it.world.piece(piece)?)))?;
+        let passes = handle.read(|it| Ok(Passes::of(&it.world, it.world.piece(piece)?)))?;
         let is_owed = passes.gate_owed(repo, commit).is_some();
         if !is_owed || self.may_skip {
             return Ok(is_owed);
         }
         self.request(Some(commit))?;
         self.wait_until_idle().inspect_err(|_| drop(self.request(None)))?;
-        let result = handle.ask(move |engine| {
-            let piece = engine.world.piece(piece)?;
+        let result = handle.read(|state| {
+            let piece = state.world.piece(piece)?;
             // A task that was added during the wait has taken the piece out of Review.
             piece.check_reviewed("sent on")?;
             Ok(piece.record().gating.requested.clone())
@@ -75,8 +75,7 @@ impl LastGate<'_> {
 
     fn request(&self, commit: Option<&str>) -> Result<(), Refusal> {
         let input = Input::Check { piece: self.piece, commit: commit.map(str::to_owned) };
-        let environment = self.environment.clone();
-        self.handle.ask(move |engine| engine.apply(input, Some(&environment)))
+        self.handle.apply_from(self.environment, self.piece, input)
     }
 
     /// The wait needs no limit of its own, because `setup_timeout` and `gate_timeout` bound it. It

@@ -3,12 +3,13 @@
 use reprise_api::{AddFollowUp, MergePiece, Merged, PieceView, SyncPiece, Synced};
 use reprise_core::diff::MergeMethod;
 use reprise_core::{Code, Conclusion, Environment, Input, Refusal};
-use reprise_git::review::{Dropping, MergeOrder, MergePreview};
+use reprise_git::review::{DropExtras, MergeParams, MergePreview};
 
 use super::branch::{Branch, Claim, Target, conclude};
 use super::last_gate::LastGate;
 use super::wording;
 use crate::handle::{Caller, Handle};
+use crate::views;
 
 pub fn add_follow_up(
     handle: &Handle,
@@ -16,22 +17,19 @@ pub fn add_follow_up(
     environment: Environment,
 ) -> Result<PieceView, Refusal> {
     if let Some(path) = &comment.path {
-        let (comment, for_git) = (comment.clone(), environment.clone());
-        let (branch, is_finding) = handle.ask(move |engine| {
-            let piece = engine.world.piece(piece)?;
-            let verdict = piece.record().course.verdict.as_ref();
+        let (branch, is_finding) = handle.read(|state| {
+            let piece = state.world.piece(piece)?;
+            let verdict = piece.record().lifecycle.verdict.as_ref();
             let is_finding = verdict.is_some_and(|verdict| verdict.findings.contains(&comment));
-            Ok((Branch::of(engine, piece, for_git)?, is_finding))
+            Ok((Branch::of(state, piece, environment.clone())?, is_finding))
         })?;
         // A finding may be that a file is missing.
         if !is_finding {
             branch.check_path(path)?;
         }
     }
-    handle.ask(move |engine| {
-        engine.apply(Input::FollowUp { piece, comment }, Some(&environment))?;
-        engine.piece_view(piece)
-    })
+    handle.apply_from(&environment, piece, Input::FollowUp { piece, comment })?;
+    views::of_piece(handle, piece)
 }
 
 pub fn sync_piece(
@@ -39,16 +37,15 @@ pub fn sync_piece(
     SyncPiece { piece, from, into, keep_extras }: SyncPiece,
     environment: Environment,
 ) -> Result<Synced, Refusal> {
-    let for_git = environment.clone();
-    let branch = handle.ask(move |engine| {
-        let piece = engine.world.piece(piece)?;
+    let branch = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
         piece.check_may_sync()?;
-        Branch::of(engine, piece, for_git)
+        Branch::of(state, piece, environment.clone())
     })?;
     let dropping = match &into {
-        _ if keep_extras => Dropping::Nothing,
-        Some(_) => Dropping::All,
-        None => Dropping::Lost,
+        _ if keep_extras => DropExtras::Nothing,
+        Some(_) => DropExtras::All,
+        None => DropExtras::Lost,
     };
     let Target { name: base, commit } = match into {
         Some(into) => branch.target(&into)?,
@@ -56,20 +53,22 @@ pub fn sync_piece(
     };
     let tip = branch.tip()?;
     let commit = branch.repo.prepare_sync(&branch.lineage(&tip), &base, &commit, dropping)?;
-    handle.ask(move |engine| {
-        let has_moved = commit.is_some();
-        if let Some(commit) = commit {
-            engine.apply(Input::Sync { piece, base: base.clone(), commit }, Some(&environment))?;
-        }
-        let piece = engine.piece_view(piece)?;
-        let task = piece.tasks.last().filter(|_| has_moved).map(|task| task.id.clone());
-        Ok(Synced { base, task, piece })
-    })
+    let has_moved = commit.is_some();
+    if let Some(commit) = commit {
+        handle.apply_from(
+            &environment,
+            piece,
+            Input::Sync { piece, base: base.clone(), commit },
+        )?;
+    }
+    let piece = views::of_piece(handle, piece)?;
+    let task = piece.tasks.last().filter(|_| has_moved).map(|task| task.id.clone());
+    Ok(Synced { base, task, piece })
 }
 
 fn base_to_bring(branch: &Branch, from: Option<String>) -> Result<Target, Refusal> {
     let name = from.unwrap_or_else(|| branch.base_name.clone());
-    let commit = branch.repo.named(&name)?.ok_or_else(|| {
+    let commit = branch.repo.resolve(&name)?.ok_or_else(|| {
         Refusal::new(Code::RepositoryNotReady, format!("`{name}` is no branch or commit here."))
             .hint("Fetch it first, or name another with `reprise sync --from BRANCH`.")
     })?;
@@ -119,10 +118,10 @@ impl Merge {
         environment: &Environment,
     ) -> Result<Self, Refusal> {
         let (piece, environment) = (call.piece, environment.clone());
-        let branch = handle.ask(move |engine| {
-            let piece = engine.world.piece(piece)?;
+        let branch = handle.read(|state| {
+            let piece = state.world.piece(piece)?;
             piece.check_reviewed("merged")?;
-            Branch::of(engine, piece, environment)
+            Branch::of(state, piece, environment)
         })?;
         let (_claim, repo) = (Claim::on(&branch)?, &branch.repo);
         let tip = branch.reviewed_tip(call.seen.as_deref())?;
@@ -139,14 +138,14 @@ impl Merge {
         let message = match call.message.clone().filter(|message| !message.trim().is_empty()) {
             Some(message) => message,
             None => {
-                handle.ask(move |it| Ok(wording::commit_message(it.world.piece(piece)?, method)))?
+                handle.read(|it| Ok(wording::commit_message(it.world.piece(piece)?, method)))?
             }
         };
         Ok(Self { branch, _claim, tip, into, method, message, preview })
     }
 
-    fn order(&self) -> MergeOrder<'_> {
-        MergeOrder {
+    fn order(&self) -> MergeParams<'_> {
+        MergeParams {
             branch: &self.branch.name,
             tip: &self.tip,
             into: &self.into.name,

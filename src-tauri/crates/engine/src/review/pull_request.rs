@@ -3,7 +3,7 @@
 use reprise_api::{DraftPullRequest, OpenPullRequest, PullRequestDraft, RemoteView, Sent};
 use reprise_core::{Code, Conclusion, Environment, PieceId, PullRequest, Refusal};
 use reprise_git::Repo;
-use reprise_git::review::{Forge, Proposal, Site};
+use reprise_git::review::{Forge, HostedRepo, PullRequestParams};
 use reprise_host::environment::find_program;
 
 use super::branch::{Branch, Claim, conclude};
@@ -29,19 +29,19 @@ fn prepare(
     piece: PieceId,
     environment: &Environment,
 ) -> Result<(Branch, PullRequestDraft, Option<PullRequest>), Refusal> {
-    let for_git = environment.clone();
-    let (branch, title, body, earlier) = handle.ask(move |engine| {
-        let piece = engine.world.piece(piece)?;
+    let (branch, title, body, earlier) = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
         piece.check_reviewed("sent as a pull request")?;
-        let earlier = piece.record().course.pull_request.clone();
-        let branch = Branch::of(engine, piece, for_git)?;
+        let earlier = piece.record().lifecycle.pull_request.clone();
+        let branch = Branch::of(state, piece, environment.clone())?;
         Ok((branch, wording::title(piece), wording::body(piece), earlier))
     })?;
     let mut remotes = Vec::new();
     for name in branch.repo.remotes()? {
-        let site = branch.repo.site(&name)?;
-        let program = forges(site.as_ref(), environment).next().map(|it| it.program().to_owned());
-        remotes.push(RemoteView { name, url: site.as_ref().map(Site::url), program });
+        let hosted_repo = branch.repo.hosted_repo(&name)?;
+        let program =
+            forges(hosted_repo.as_ref(), environment).next().map(|it| it.program().to_owned());
+        remotes.push(RemoteView { name, url: hosted_repo.as_ref().map(HostedRepo::url), program });
     }
     remotes.sort_by_key(|remote| earlier.as_ref().is_some_and(|it| it.remote != remote.name));
     let target = earlier.as_ref().map(|earlier| earlier.target.clone());
@@ -50,8 +50,11 @@ fn prepare(
 }
 
 /// Those that are installed. A host whose name does not tell may be of either kind.
-fn forges(site: Option<&Site>, environment: &Environment) -> impl Iterator<Item = Forge> {
-    let known = site.and_then(Site::forge);
+fn forges(
+    hosted_repo: Option<&HostedRepo>,
+    environment: &Environment,
+) -> impl Iterator<Item = Forge> {
+    let known = hosted_repo.and_then(HostedRepo::forge);
     let fitting = Forge::ALL.into_iter().filter(move |it| known.is_none_or(|known| known == *it));
     fitting.filter(|forge| find_program(forge.program(), environment).is_some())
 }
@@ -68,9 +71,9 @@ pub fn open_pull_request(
     let target = call.target.clone().or(draft.target);
     let target = target.ok_or_else(|| branch.needs_target())?;
     let remote = choose_remote(call.remote.as_deref(), &draft.remotes)?;
-    let site = repo.site(&remote)?;
-    let proposal = Proposal {
-        site: site.as_ref(),
+    let hosted_repo = repo.hosted_repo(&remote)?;
+    let proposal = PullRequestParams {
+        hosted_repo: hosted_repo.as_ref(),
         branch: &branch.name,
         target: &target,
         title: call.title.as_ref().unwrap_or(&draft.title),
@@ -96,14 +99,16 @@ pub fn open_pull_request(
     branch.reviewed_tip(Some(&tip))?;
     let noted = wording::with_skipped_gate(proposal.body);
     let is_noted = skipped_gate && proposal.body == draft.body;
-    let proposal = Proposal { body: if is_noted { &noted } else { proposal.body }, ..proposal };
+    let proposal =
+        PullRequestParams { body: if is_noted { &noted } else { proposal.body }, ..proposal };
     repo.push(&remote, &branch.name)?;
 
     let earlier = earlier.filter(|earlier| earlier.opened && earlier.remote == remote);
-    let url = site.as_ref().map(|site| site.compare_page(&branch.name, &target));
+    let url =
+        hosted_repo.as_ref().map(|hosted_repo| hosted_repo.compare_page(&branch.name, &target));
     let pushed = PullRequest { remote, target: target.clone(), url, opened: false };
     let mut outcome = Outcome::of(earlier.as_ref(), &pushed);
-    for forge in forges(site.as_ref(), &environment) {
+    for forge in forges(hosted_repo.as_ref(), &environment) {
         let tried = propose(forge, repo, &proposal, &call, earlier.as_ref(), &pushed);
         if tried.pull_request.opened || outcome.problem.is_none() {
             outcome = tried;
@@ -113,7 +118,10 @@ pub fn open_pull_request(
         }
     }
     let Outcome { pull_request, updated, problem } = outcome;
-    let page = site.as_ref().filter(|_| !pull_request.opened).map(|it| it.filled_page(&proposal));
+    let page = hosted_repo
+        .as_ref()
+        .filter(|_| !pull_request.opened)
+        .map(|it| it.prefilled_page(&proposal));
     let conclusion = Conclusion::Sent { pull_request: pull_request.clone() };
     let piece = conclude(handle, call.piece, conclusion, skipped_gate)?;
     Ok(Sent { pull_request, updated, page, problem, piece })
@@ -136,7 +144,7 @@ impl Outcome {
 fn propose(
     forge: Forge,
     repo: &Repo,
-    proposal: &Proposal<'_>,
+    proposal: &PullRequestParams<'_>,
     call: &OpenPullRequest,
     earlier: Option<&PullRequest>,
     pushed: &PullRequest,
@@ -173,8 +181,8 @@ fn choose_remote(named: Option<&str>, remotes: &[RemoteView]) -> Result<String, 
     }
 }
 
-fn check(repo: &Repo, proposal: &Proposal<'_>) -> Result<(), Refusal> {
-    let Proposal { branch, target, title, body, .. } = *proposal;
+fn check(repo: &Repo, proposal: &PullRequestParams<'_>) -> Result<(), Refusal> {
+    let PullRequestParams { branch, target, title, body, .. } = *proposal;
     let fault = if title.trim().is_empty() || title.contains(['\n', '\0']) {
         "The title must be one line of text.".to_owned()
     } else if title.chars().count() > MOST_TITLE_CHARS {

@@ -2,7 +2,7 @@
 
 use reprise_api::{DiffScope, GetChanges, GetPatch, GetReview, MergeView, Patch, ReviewView};
 use reprise_core::diff::DiffFile;
-use reprise_core::{Conclusion, Environment, FileChange, FinalCheck, Piece, Refusal};
+use reprise_core::{Conclusion, Environment, FileChange, FinalCheck, Landed, Piece, Refusal};
 use reprise_git::review::is_reprise_branch;
 
 use super::branch::{Branch, Target};
@@ -25,15 +25,16 @@ impl Extent {
         Ok(match scope {
             DiffScope::Piece => Self::Branch,
             DiffScope::Task { task } => {
-                let progress = &piece.tasks()[piece.find(task)?].progress;
-                match (progress.landed.clone(), &progress.landing) {
-                    (Some(end), Some(landing)) => Self::Between([landing.before.clone(), end]),
-                    (Some(end), None) => Self::Landed(end),
-                    (None, _) => Self::Nothing,
+                match piece.task(piece.find(task)?).progress.landed.clone() {
+                    Some(Landed { commit, before: Some(before), .. }) => {
+                        Self::Between([before, commit])
+                    }
+                    Some(Landed { commit, before: None, .. }) => Self::Landed(commit),
+                    None => Self::Nothing,
                 }
             }
             DiffScope::Attempt { task, attempt } => {
-                let task = &piece.tasks()[piece.find(task)?];
+                let task = piece.task(piece.find(task)?);
                 let snapshot = match attempt {
                     Some(_) => task.attempt(*attempt)?.snapshot.as_ref(),
                     None => task.attempts.iter().rev().find_map(|it| it.snapshot.as_ref()),
@@ -64,9 +65,9 @@ impl Extent {
 pub fn changes(handle: &Handle, call: GetChanges) -> Result<Vec<FileChange>, Refusal> {
     let GetChanges { piece: id, task, attempt } = call;
     let scope = task.map_or(DiffScope::Piece, |task| DiffScope::Attempt { task, attempt });
-    let (branch, extent) = handle.ask(move |engine| {
-        let piece = engine.world.piece(id)?;
-        let branch = || Branch::of(engine, piece, engine.environment(id).clone());
+    let (branch, extent) = handle.read(|state| {
+        let piece = state.world.piece(id)?;
+        let branch = || Branch::of(state, piece, state.environment(id).clone());
         let branch = piece.record().start.is_some().then(branch).transpose()?;
         Ok((branch, Extent::of(piece, &scope)?))
     })?;
@@ -80,19 +81,19 @@ pub fn get_review(
     environment: Environment,
 ) -> Result<ReviewView, Refusal> {
     let GetReview { piece, scope, into, remote } = call;
-    let (branch, extent, gate, passes, view, conclusion) = handle.ask(move |engine| {
-        let piece = engine.world.piece(piece)?;
-        let branch = Branch::of(engine, piece, environment)?;
-        let gate = LastRun::of(piece, &Places::of(piece, &engine.folder));
-        let passes = Passes::of(&engine.world, piece);
+    let (branch, extent, gate, passes, view, conclusion) = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
+        let branch = Branch::of(state, piece, environment)?;
+        let gate = LastRun::of(piece, &Places::of(piece, &state.folder));
+        let passes = Passes::of(&state.world, piece);
         let view = from_record(piece, &branch);
-        let conclusion = piece.record().course.conclusion.clone();
+        let conclusion = piece.record().lifecycle.conclusion.clone().map(|it| it.how);
         Ok((branch, Extent::of(piece, &scope)?, gate, passes, view, conclusion))
     })?;
     let (repo, tip) = (&branch.repo, branch.last_tip());
     // An attempt's snapshot outlasts the branch.
     let tip = if matches!(extent, Extent::Branch) { tip? } else { tip.unwrap_or_default() };
-    let base = repo.named(&branch.base_name)?.filter(|_| !tip.is_empty());
+    let base = repo.resolve(&branch.base_name)?.filter(|_| !tip.is_empty());
     let (merge, range, files) = if matches!(extent, Extent::Branch) {
         let target = match (into, remote) {
             (Some(into), Some(remote)) => branch.target_on(&remote, &into)?,
@@ -161,8 +162,8 @@ fn additions(
 
 /// Without what only git can tell.
 fn from_record(piece: &Piece, branch: &Branch) -> ReviewView {
-    let (record, course) = (piece.record(), &piece.record().course);
-    let findings = course.verdict.iter().flat_map(|verdict| &verdict.findings);
+    let (record, lifecycle) = (piece.record(), &piece.record().lifecycle);
+    let findings = lifecycle.verdict.iter().flat_map(|verdict| &verdict.findings);
     let follow_up = |finding| piece.follow_up_of(finding).map(|task| task.spec.id.clone());
     ReviewView {
         name: record.name.clone(),
@@ -188,10 +189,10 @@ fn from_record(piece: &Piece, branch: &Branch) -> ReviewView {
         holes: piece.holes(),
         decisions: piece.decisions().collect(),
         anomalies: piece.anomalies().collect(),
-        verdict: course.verdict.clone(),
-        being_judged: piece.is_being_judged(),
+        verdict: lifecycle.verdict.clone(),
+        being_judged: piece.is_verdict_pending(),
         follow_ups: findings.map(follow_up).collect(),
-        pull_request: course.pull_request.clone(),
+        pull_request: lifecycle.pull_request.clone(),
     }
 }
 
@@ -200,7 +201,6 @@ pub fn get_patch(
     GetPatch { piece, old, new, whole }: GetPatch,
     environment: Environment,
 ) -> Result<Patch, Refusal> {
-    let branch =
-        handle.ask(move |engine| Branch::of(engine, engine.world.piece(piece)?, environment))?;
+    let branch = handle.read(|state| Branch::of(state, state.world.piece(piece)?, environment))?;
     branch.repo.patch(old.as_deref(), new.as_deref(), whole)
 }

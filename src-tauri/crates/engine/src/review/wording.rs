@@ -24,7 +24,7 @@ pub fn body(piece: &Piece) -> String {
     let holes = piece.holes().into_iter();
     let holes =
         holes.map(|hole| format!("{}: {}. {}", hole.label, hole.line.title, hole.line.text));
-    let verdict = piece.record().course.verdict.as_ref();
+    let verdict = piece.record().lifecycle.verdict.as_ref();
     let verdict = verdict.filter(|it| !it.outdated && it.outcome != VerdictOutcome::Degraded).map(
         |verdict| {
             let findings = list(verdict.findings.iter().map(ToString::to_string));
@@ -57,13 +57,13 @@ pub fn commit_message(piece: &Piece, method: MergeMethod) -> String {
 }
 
 fn goal(piece: &Piece) -> &str {
-    piece.record().goal.as_deref().unwrap_or_default().trim()
+    piece.definition().goal.as_deref().unwrap_or_default().trim()
 }
 
 /// Those that built something. Planning and Update from Base are no news to a reader.
 fn tasks(piece: &Piece) -> String {
     let has_built = |task: &&Task| task.builds() && task.is_done();
-    list(piece.listed().iter().filter(has_built).map(|task| task.spec.title().to_owned()))
+    list(piece.tasks().iter().filter(has_built).map(|task| task.spec.title().to_owned()))
 }
 
 fn list(items: impl Iterator<Item = String>) -> String {

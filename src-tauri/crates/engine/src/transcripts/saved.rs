@@ -1,6 +1,6 @@
 //! Listing the conversations that the CLIs have saved.
 
-use reprise_agents::transcript::{self, Shelf};
+use reprise_agents::transcript::{self, SavedConversations};
 use reprise_api::{ListTranscripts, SavedTranscripts};
 use reprise_core::transcript::Conversation;
 use reprise_core::{Environment, Refusal};
@@ -15,7 +15,7 @@ pub fn list_transcripts(
         let conversations = vec![transcript::describe(absolute(&file)?)?];
         return Ok(SavedTranscripts { conversations, more: false, folders: Vec::new() });
     }
-    let shelf = Shelf::find(environment);
+    let shelf = SavedConversations::find(environment);
     let words = words.to_lowercase();
     let is_wanted = |Conversation { path, agent_label, title, folder, .. }: &Conversation| {
         let known = [Some(path), Some(agent_label), title.as_ref(), folder.as_ref()];

@@ -4,38 +4,35 @@ use reprise_api::{ChoiceView, Control, SettingView, SettingsView};
 use reprise_core::flow::{Choice, SETTINGS, Scope, Setting, Shape, Value};
 use reprise_core::{Refusal, SettingsOf};
 
-use crate::engine::Engine;
+use crate::state::State;
 
-impl Engine {
-    pub fn settings_view(&self, of: SettingsOf) -> Result<SettingsView, Refusal> {
-        let (own, above) = (self.world.settings(of)?, self.world.inherited_settings(of)?);
-        let view = |setting: &Setting| {
-            let split = |entry: Option<&(Value, Scope)>| {
-                entry.cloned().map_or((None, Scope::Default), |(value, scope)| (Some(value), scope))
-            };
-            let ((value, source), (inherited, inherited_source)) =
-                (split(own.get(setting.key)), split(above.get(setting.key)));
-            SettingView {
-                key: setting.key.to_owned(),
-                section: setting.section.label().to_owned(),
-                label: setting.label.to_owned(),
-                help: setting.help.to_owned(),
-                control: control(setting.shape, value.as_ref()),
-                value,
-                source,
-                inherited,
-                inherited_source,
-                live: setting.live,
-            }
+pub fn settings_view(state: &State, of: SettingsOf) -> Result<SettingsView, Refusal> {
+    let (own, above) = (state.world.settings(of)?, state.world.inherited_settings(of)?);
+    let view = |setting: &Setting| {
+        let split = |entry: Option<&(Value, Scope)>| {
+            entry.cloned().map_or((None, Scope::Default), |(value, scope)| (Some(value), scope))
         };
-        let locked = match of {
-            SettingsOf::Piece(piece) => self.world.piece(piece)?.lock_reason().map(str::to_owned),
-            SettingsOf::Project(_) | SettingsOf::App => None,
-        };
-        let settings =
-            SETTINGS.iter().filter(|setting| !setting.app_only || of.scope() == Scope::App);
-        Ok(SettingsView { locked, settings: settings.map(view).collect() })
-    }
+        let ((value, source), (inherited, inherited_source)) =
+            (split(own.get(setting.key)), split(above.get(setting.key)));
+        SettingView {
+            key: setting.key.to_owned(),
+            section: setting.section.label().to_owned(),
+            label: setting.label.to_owned(),
+            help: setting.help.to_owned(),
+            control: control(setting.shape, value.as_ref()),
+            value,
+            source,
+            inherited,
+            inherited_source,
+            live: setting.live,
+        }
+    };
+    let locked = match of {
+        SettingsOf::Piece(piece) => state.world.piece(piece)?.lock_reason().map(str::to_owned),
+        SettingsOf::Project(_) | SettingsOf::App => None,
+    };
+    let settings = SETTINGS.iter().filter(|setting| !setting.app_only || of.scope() == Scope::App);
+    Ok(SettingsView { locked, settings: settings.map(view).collect() })
 }
 
 fn control(shape: Shape, value: Option<&Value>) -> Control {

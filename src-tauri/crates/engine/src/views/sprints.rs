@@ -1,48 +1,46 @@
 //! Sprints, checkpoints, reviews and the circuit breaker's standing.
 
 use reprise_api::{Analysis, CheckpointView, PatternView, SprintView, TaskReview};
-use reprise_core::{Course, Pattern, Piece, PieceId, Refusal, Review, Sprint, Trigger};
+use reprise_core::{Lifecycle, Pattern, Piece, PieceId, Refusal, Review, Sprint, Trigger};
 
-use crate::engine::Engine;
+use crate::state::State;
 
-impl Engine {
-    pub fn analysis(&self, id: PieceId) -> Result<Analysis, Refusal> {
-        let piece = self.world.piece(id)?;
-        let clusters = piece.standing();
-        let view = |pattern: Pattern| PatternView {
-            pattern,
-            label: pattern.label().to_owned(),
-            points_to: pattern.points_to().to_owned(),
-            count: clusters
-                .iter()
-                .filter(|it| it.pattern == pattern)
-                .map(|it| it.count)
-                .max()
-                .unwrap_or(0),
-            threshold: pattern.threshold(),
-        };
-        Ok(Analysis {
-            enabled: self.world.flow_in_force(piece).breaker,
-            tripped: piece.record().course.waits_at(Trigger::CircuitBreaker),
-            patterns: Pattern::ALL.map(view).into(),
-            clusters,
-        })
-    }
+pub fn analysis(state: &State, id: PieceId) -> Result<Analysis, Refusal> {
+    let piece = state.world.piece(id)?;
+    let clusters = piece.evidence_clusters();
+    let view = |pattern: Pattern| PatternView {
+        pattern,
+        label: pattern.label().to_owned(),
+        points_to: pattern.points_to().to_owned(),
+        count: clusters
+            .iter()
+            .filter(|it| it.pattern == pattern)
+            .map(|it| it.count)
+            .max()
+            .unwrap_or(0),
+        threshold: pattern.threshold(),
+    };
+    Ok(Analysis {
+        enabled: state.world.flow_in_force(piece).breaker,
+        tripped: piece.record().lifecycle.waits_at(Trigger::CircuitBreaker),
+        patterns: Pattern::ALL.map(view).into(),
+        clusters,
+    })
 }
 
-pub fn sprint_views(course: &Course) -> Vec<SprintView> {
+pub fn sprint_views(lifecycle: &Lifecycle) -> Vec<SprintView> {
     let view = |(at, sprint): (usize, &Sprint)| SprintView {
         phase: sprint.phase,
-        state: course.state_of(sprint),
+        state: lifecycle.state_of(sprint),
         started_at: sprint.started_at,
-        ended_at: sprint.ended_at,
-        archived: at + 1 < course.sprints.len(),
+        ended_at: sprint.end.map(|end| end.at),
+        archived: at + 1 < lifecycle.sprints.len(),
     };
-    course.sprints.iter().enumerate().map(view).collect()
+    lifecycle.sprints.iter().enumerate().map(view).collect()
 }
 
 pub fn checkpoint_view(piece: &Piece) -> Option<CheckpointView> {
-    let (first, behind) = piece.record().course.checkpoints.split_first()?;
+    let (first, behind) = piece.record().lifecycle.checkpoints.split_first()?;
     Some(CheckpointView {
         trigger: first.trigger,
         title: first.trigger.title().to_owned(),
@@ -50,10 +48,11 @@ pub fn checkpoint_view(piece: &Piece) -> Option<CheckpointView> {
         at: first.at,
         action: piece.checkpoint_action()?,
         button: piece.checkpoint_button()?.to_owned(),
+        leads_to_review: piece.checkpoint_leads_to_review(),
         stops_starts: first.trigger.stops_starts(),
         behind: behind.iter().map(|checkpoint| checkpoint.trigger).collect(),
         summary: piece.summary(),
-        breaker: piece.standing().into_iter().filter(|cluster| cluster.tripped).collect(),
+        breaker: piece.evidence_clusters().into_iter().filter(|cluster| cluster.tripped).collect(),
     })
 }
 

@@ -14,7 +14,10 @@ fn a_failing_hook_blocks_with_the_end_of_its_output() {
     let task = project.task("task");
     task.sh("echo two > a.txt");
     let failure = task.finish().unwrap_err();
-    assert!(failure.is(HostBlock) && failure.reason().ends_with("a.txt: not formatted"), "{failure}");
+    assert!(
+        failure.is(HostBlock) && failure.reason().ends_with("a.txt: not formatted"),
+        "{failure}"
+    );
     assert!(failure.reason().len() < 800);
 
     project.hook("pre-commit", "echo formatted > a.txt; git add a.txt");

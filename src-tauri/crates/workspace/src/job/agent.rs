@@ -6,7 +6,8 @@ use std::time::Duration;
 use reprise_agents::{Assignment, Background, Invocation, RedBase};
 use reprise_core::flow::Agent;
 use reprise_core::{
-    Cue, Ending, Exit, Failure, FailureKind, JobId, LaunchOrder, Outcome, Report, StopReason,
+    Cue, Exit, Failure, FailureKind, JobId, LaunchEnding, LaunchOrder, LaunchResult, Outcome,
+    StopReason,
 };
 use reprise_git::{Repo, Worktree};
 use reprise_host::{Launch, LaunchSpec, environment};
@@ -32,14 +33,14 @@ pub struct TaskLaunch<'a> {
 
 impl TaskLaunch<'_> {
     /// `snapshot` is the name for the snapshot of what the launch leaves.
-    pub fn run(&self, runner: &mut Runner, snapshot: &str) -> Result<Report, Failure> {
+    pub fn run(&self, runner: &mut Runner, snapshot: &str) -> Result<LaunchResult, Failure> {
         let LaunchBriefing { agent, duty, earlier_account, .. } = self.briefing;
         let flow = &runner.order.flow;
         if !runner.launch.is_started() {
             if let Some(reason) = agent.and_then(|agent| {
                 accounts::change_since(earlier_account.as_ref()?, agent, flow, &runner.environment)
             }) {
-                return Ok(Report::AccountChanged { reason });
+                return Ok(LaunchResult::AccountChanged { reason });
             }
             let background = self.background(runner)?;
             match self.launch_spec(runner, &background) {
@@ -48,12 +49,12 @@ impl TaskLaunch<'_> {
                 }
                 Err(reason) => {
                     let outcome = Outcome::Unavailable { reason };
-                    let ending = Ending { wrote_nothing: true, ..Ending::of(outcome) };
-                    return Ok(Report::Ended { ending, snapshot: None });
+                    let ending = LaunchEnding { wrote_nothing: true, ..LaunchEnding::of(outcome) };
+                    return Ok(LaunchResult::Ended { ending, snapshot: None });
                 }
             }
             if !runner.launch.is_started() {
-                return Ok(Report::Interrupted);
+                return Ok(LaunchResult::HeldBack);
             }
         }
         let exit = runner.wait(agent.map_or(Monitored::Command, |agent| Monitored::Agent {
@@ -69,8 +70,8 @@ impl TaskLaunch<'_> {
         {
             tracing::warn!(%error, "a conversation stays in its sandbox");
         }
-        Ok(Report::Ended {
-            ending: Ending { reports: runner.launch.reports(), ..ending },
+        Ok(LaunchResult::Ended {
+            ending: LaunchEnding { reports: runner.launch.reports(), ..ending },
             snapshot,
         })
     }
@@ -152,7 +153,7 @@ impl TaskLaunch<'_> {
     }
 }
 
-fn ending_of(launch: &Launch, agent: Option<Agent>, exit: &Exit) -> Ending {
+fn ending_of(launch: &Launch, agent: Option<Agent>, exit: &Exit) -> LaunchEnding {
     let (stdout, stderr) = (launch.stdout_path(), launch.stderr_path());
     let mut ending = match agent {
         Some(agent) => reprise_agents::classify(agent, exit, &stdout, &stderr),
@@ -204,5 +205,5 @@ pub fn spec_of(
 
 /// Returns the lines that matter of what the gate printed in this job.
 pub fn gate_output(runner: &Runner, job: JobId) -> Option<String> {
-    reprise_agents::evidence(&runner.places.launch(job).stdout_path())
+    reprise_agents::output_excerpt(&runner.places.launch(job).stdout_path())
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use reprise_core::flow::Flow;
-use reprise_core::{ExitStatus, Failure, FailureKind, Report, Span, StopReason};
+use reprise_core::{Completion, ExitStatus, Failure, FailureKind, Span, StopReason};
 use reprise_host::LaunchSpec;
 
 use super::runner::{LaunchKind, Runner};
@@ -38,7 +38,7 @@ impl<'a> Check<'a> {
         }
     }
 
-    pub fn run(&self, runner: &Runner) -> Result<Report, Failure> {
+    pub fn run(&self, runner: &Runner) -> Result<Completion, Failure> {
         let is_gate = self.kind == FailureKind::GateFailed;
         let command = match runner.relocation(&runner.folder) {
             Some(relocation) => {
@@ -63,10 +63,15 @@ impl<'a> Check<'a> {
             Some(StopReason::Timeout) => format!("{name}, which `{key}` limits to {limit},"),
             _ => name.to_owned(),
         };
-        match reprise_agents::check_failure(&subject, &exit, &runner.launch.stdout_path()) {
-            _ if exit.status == ExitStatus::Unknown => Ok(Report::Interrupted),
-            Some(reason) => Err(Failure::new(self.kind, reason)),
-            None => Ok(Report::Succeeded),
+        match reprise_agents::check_failure(
+            self.kind,
+            &subject,
+            &exit,
+            &runner.launch.stdout_path(),
+        ) {
+            _ if exit.status == ExitStatus::Unknown => Ok(Completion::Interrupted),
+            Some(failure) => Err(failure),
+            None => Ok(Completion::Done),
         }
     }
 }

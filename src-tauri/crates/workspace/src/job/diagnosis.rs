@@ -1,8 +1,8 @@
 //! Diagnose: a read-only agent studies the evidence and recommends an action.
 
-use reprise_agents::{Case, transcript};
+use reprise_agents::{DiagnosisRequest, transcript};
 use reprise_core::spec::TaskSpec;
-use reprise_core::{Failure, Outcome, Report};
+use reprise_core::{Diagnosed, Failure, Outcome};
 use reprise_git::Worktree;
 use reprise_host::LaunchSpec;
 
@@ -18,7 +18,7 @@ pub fn run(
     worktree: &Worktree,
     task: &TaskSpec,
     briefing: &DiagnosisBriefing,
-) -> Result<Report, Failure> {
+) -> Result<Diagnosed, Failure> {
     let agent = briefing.agent;
     if !runner.launch.is_started() {
         let spec = launch_spec(runner, task, briefing).map_err(Failure::unexplained)?;
@@ -34,12 +34,13 @@ pub fn run(
     let ending = reprise_agents::classify(agent, &exit, &stdout, &stderr);
     let advice = match ending.outcome {
         Outcome::Finished { .. } => reprise_agents::diagnosis(ending.answer, &briefing.actions),
-        Outcome::Failed(Failure { reason, .. }) | Outcome::Unavailable { reason } => Err(reason),
+        Outcome::Failed(failure) => Err(failure.reason()),
+        Outcome::Unavailable { reason } => Err(reason),
         Outcome::Stopped | Outcome::TimedOut | Outcome::ConversationUnknown => {
             Err("It was stopped.".into())
         }
     };
-    Ok(Report::Diagnosed { advice, cost_usd: ending.cost_usd.unwrap_or(ending.estimated_usd) })
+    Ok(Diagnosed { advice, cost_usd: ending.cost_usd.unwrap_or(ending.estimated_usd) })
 }
 
 fn launch_spec(
@@ -56,7 +57,7 @@ fn launch_spec(
     let parts = briefing.attempts.last().map(|it| transcript_parts(it, runner.places, &[]));
     let recap = transcript::recap(&parts.unwrap_or_default()).unwrap_or_default();
     let gate_output = briefing.last_gate.and_then(|job| gate_output(runner, job));
-    let case = Case {
+    let case = DiagnosisRequest {
         task,
         failure: briefing.failure.as_ref(),
         attempts: &briefing.attempts,

@@ -1,8 +1,8 @@
 //! Looks at what a conversation left, and chooses or writes the note for the next one.
 
-use reprise_agents::{Leavings, Watcher, transcript};
+use reprise_agents::{HandoffFacts, OutputWatcher, transcript};
 use reprise_core::flow::Agent;
-use reprise_core::{Attempt, Failure, HandoffOrder, Report, Step, StopReason, WRAP_UP_CALLS};
+use reprise_core::{Attempt, Failure, HandedOff, HandoffOrder, Step, StopReason, WRAP_UP_CALLS};
 use reprise_git::Worktree;
 use reprise_host::Launch;
 
@@ -17,24 +17,24 @@ pub fn run(
     worktree: &Worktree,
     order: &HandoffOrder,
     attempt: Option<&Attempt>,
-) -> Result<Report, Failure> {
-    let survey = worktree.survey(order.commit_since)?;
+) -> Result<HandedOff, Failure> {
+    let summary = worktree.work_summary(order.commit_since)?;
     let launch = attempt.and_then(|attempt| last_launch(attempt, runner.places));
     let shortfall = order.commit_since.and_then(|_| {
         let ran_out = launch.is_some_and(|(agent, launch)| ran_out_of_calls(agent, &launch));
-        shortfall(ran_out, survey.real_commit.is_some())
+        shortfall(ran_out, summary.real_commit.is_some())
     });
     let agents_note = order.words.clone().filter(|it| shortfall.is_none() && !it.trim().is_empty());
     let note = agents_note.unwrap_or_else(|| {
         let parts = attempt.map(|attempt| transcript_parts(attempt, runner.places, &[]));
         let recap = transcript::recap(&parts.unwrap_or_default()).unwrap_or_default();
-        runner.templates().handoff_note(Leavings {
-            commits: &listed(&survey.commits),
-            parked: &listed(&survey.parked),
+        runner.templates().handoff_note(HandoffFacts {
+            commits: &listed(&summary.commits),
+            parked: &listed(&summary.uncommitted),
             last_words: recap.last_words.as_deref().unwrap_or("None."),
         })
     });
-    Ok(Report::HandedOff { note, shortfall })
+    Ok(HandedOff { note, shortfall })
 }
 
 fn last_launch(attempt: &Attempt, places: &Places) -> Option<(Agent, Launch)> {
@@ -47,7 +47,7 @@ fn last_launch(attempt: &Attempt, places: &Places) -> Option<(Agent, Launch)> {
 /// Returns whether a wrap-up used more tool calls than it may. The output is checked too, because
 /// the agent may have ended before a stop could reach it, as when no engine was running.
 fn ran_out_of_calls(agent: Agent, launch: &Launch) -> bool {
-    let signs = || Watcher::new(agent, launch.stdout_path(), false).advance(&mut || None);
+    let signs = || OutputWatcher::new(agent, launch.stdout_path(), false).advance(&mut || None);
     launch.exit().is_some_and(|exit| exit.stopped_for == Some(StopReason::WrapUpSpent))
         || signs().wrap_up_calls.is_some_and(|calls| calls > WRAP_UP_CALLS)
 }

@@ -11,14 +11,16 @@ mod handoff;
 mod prepare;
 mod runner;
 mod task;
+mod worker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::Receiver;
 
-use reprise_core::{Failure, JobRef, Report};
+use reprise_core::{Failure, JobReport};
 use reprise_git::Interrupt;
 
 use self::runner::{Checkout, Runner};
+use self::worker::{JobWorker, Owner};
 use crate::order::{JobOrder, JobOwner};
 use crate::places::Places;
 use crate::update::Update;
@@ -30,7 +32,7 @@ pub fn run(
     order: &JobOrder,
     interrupt: Interrupt,
     answers: Receiver<bool>,
-) -> Report {
+) -> JobReport {
     let sandboxes = workspace.sandboxes(Some(order.reference.piece), order.sandbox.clone());
     let repo = sandboxes.repo().with_interrupt(interrupt);
     let places = Places::of(order.names.clone(), &workspace.data);
@@ -40,8 +42,10 @@ pub fn run(
     match &order.owner {
         JobOwner::Task(task) => {
             let worktree = task::worktree(workspace, order, task, &places, &repo);
-            let runner = runner(Checkout::Task(&worktree), places.worktree(&task.name));
-            let report = report_of(|| task::run(runner, &repo, &worktree, task));
+            let mut runner = runner(Checkout::Task(&worktree), places.worktree(&task.name));
+            runner.set_task(&task.spec.id, task.attempt_count);
+            let report =
+                perform(JobWorker { runner, repo: &repo, owner: Owner::Task(task, &worktree) });
             for text in worktree.take_remarks() {
                 workspace
                     .outbox
@@ -51,23 +55,22 @@ pub fn run(
         }
         JobOwner::Gate(gate) => {
             let checkout = repo.gate_checkout(&places.gate_checkout());
-            let runner = runner(Checkout::Gate(&checkout), places.gate_checkout());
-            report_of(|| gate::run(runner, &repo, &checkout, gate))
+            let mut runner = runner(Checkout::Gate(&checkout), places.gate_checkout());
+            if let Some((id, attempt)) = &gate.lone_task {
+                runner.set_task(id, *attempt);
+            }
+            perform(JobWorker { runner, repo: &repo, owner: Owner::Gate(gate, &checkout) })
         }
     }
 }
 
-fn report_of(job: impl FnOnce() -> Result<Report, Failure>) -> Report {
-    let result = catch_unwind(AssertUnwindSafe(job)).unwrap_or_else(|_| Err(internal_fault()));
-    result.unwrap_or_else(Report::Failed)
+fn perform(mut worker: JobWorker) -> JobReport {
+    let work = worker.runner.order.job.work.clone();
+    let report = catch_unwind(AssertUnwindSafe(|| work.perform(&mut worker)));
+    report.unwrap_or_else(|_| JobReport::Failed(internal_fault()))
 }
 
 /// The failure of a job that panicked, or whose order made no sense.
 pub fn internal_fault() -> Failure {
     Failure::unexplained("A fault in Reprise ended this step. The engine's log has the details.")
-}
-
-fn unsuited_order(job: &JobRef) -> Failure {
-    tracing::error!(?job, "an order lacks the facts that its work needs");
-    internal_fault()
 }

@@ -1,6 +1,6 @@
 //! Makes a task's worktree ready: for a launch, or for a person who recovers it.
 
-use reprise_core::{Failure, FailureKind, Next, Report, StopReason};
+use reprise_core::{Completion, Failure, FailureKind, Next, StopReason};
 use reprise_git::Worktree;
 
 use super::check::Check;
@@ -17,14 +17,14 @@ pub struct WorktreeSetup<'a> {
 }
 
 impl WorktreeSetup<'_> {
-    pub fn for_launch(self, next: &Next) -> Result<Report, Failure> {
+    pub fn for_launch(self, next: &Next) -> Result<Completion, Failure> {
         if next.fresh && !self.runner.launch.is_started() {
             self.worktree.start_over(self.snapshot)?;
             self.runner.sandboxes.delete_own_folder(&self.runner.folder);
         }
         let worktree = self.worktree;
         // A second run of `setup` may have begun before a restart, and may still be running.
-        if let Some(setup) = self.setup.as_ref().filter(|_| worktree.is_setting_up_again()) {
+        if let Some(setup) = self.setup.as_ref().filter(|_| worktree.is_rerunning_setup()) {
             return self.set_up_again(setup);
         }
         // A job has one launch, so `setup` runs once. The worktree must not move after that has begun.
@@ -32,8 +32,8 @@ impl WorktreeSetup<'_> {
         let is_owed = self.ensure()?;
         if is_owed && rebases {
             worktree.postpone_setup()?;
-        } else if is_owed && self.set_up()? == Report::Interrupted {
-            return Ok(Report::Interrupted);
+        } else if is_owed && self.set_up()? == Completion::Interrupted {
+            return Ok(Completion::Interrupted);
         }
         worktree.before_launch()?;
         if rebases {
@@ -41,19 +41,19 @@ impl WorktreeSetup<'_> {
         }
         match &self.setup {
             Some(setup)
-                if (!is_owed || rebases) && worktree.begin_setup_again(setup.command)? =>
+                if (!is_owed || rebases) && worktree.begin_setup_rerun(setup.command)? =>
             {
                 self.set_up_again(setup)
             }
-            _ => Ok(Report::Succeeded),
+            _ => Ok(Completion::Done),
         }
     }
 
-    pub fn recover(self) -> Result<Report, Failure> {
-        if self.ensure()? && self.set_up()? == Report::Interrupted {
-            return Ok(Report::Interrupted);
+    pub fn recover(self) -> Result<Completion, Failure> {
+        if self.ensure()? && self.set_up()? == Completion::Interrupted {
+            return Ok(Completion::Interrupted);
         }
-        self.worktree.make_sound(self.snapshot).map(|()| Report::Succeeded)
+        self.worktree.recover(self.snapshot).map(|()| Completion::Done)
     }
 
     /// Makes the worktree if it is missing. Returns whether `setup` has yet to run in it.
@@ -71,21 +71,21 @@ impl WorktreeSetup<'_> {
         is_owed
     }
 
-    fn set_up(&self) -> Result<Report, Failure> {
-        let Some(setup) = &self.setup else { return Ok(Report::Succeeded) };
+    fn set_up(&self) -> Result<Completion, Failure> {
+        let Some(setup) = &self.setup else { return Ok(Completion::Done) };
         let report = setup.run(self.runner).inspect_err(|_| {
             // An error in recording is dropped, because the failure of `setup` is the one to report.
             let _ = self.worktree.record_failed_setup();
         })?;
-        if report != Report::Interrupted {
+        if report != Completion::Interrupted {
             self.worktree.record_setup()?;
         }
         Ok(report)
     }
 
-    fn set_up_again(&self, setup: &Check) -> Result<Report, Failure> {
+    fn set_up_again(&self, setup: &Check) -> Result<Completion, Failure> {
         let outcome = setup.run(self.runner);
-        let holds_work = self.worktree.end_setup_again(matches!(outcome, Ok(Report::Succeeded)))?;
+        let holds_work = self.worktree.end_setup_rerun(matches!(outcome, Ok(Completion::Done)))?;
         let stopped_for = self.runner.launch.exit().and_then(|exit| exit.stopped_for);
         match outcome {
             // The work itself may be what breaks `setup`, and only a launch can repair that.
@@ -95,7 +95,7 @@ impl WorktreeSetup<'_> {
                     && stopped_for != Some(StopReason::Operator) =>
             {
                 self.worktree.remark_on_failed_setup(&failure);
-                Ok(Report::Succeeded)
+                Ok(Completion::Done)
             }
             outcome => outcome,
         }

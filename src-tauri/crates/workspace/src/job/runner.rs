@@ -5,9 +5,9 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use reprise_agents::{Templates, Whereabouts};
+use reprise_agents::{LaunchFolders, Templates};
 use reprise_core::flow::Agent;
-use reprise_core::{Environment, Exit, ExitStatus, Failure, FailureKind, Sign, Work};
+use reprise_core::{Environment, Exit, ExitStatus, Failure, FailureKind, JobUpdate, Work};
 use reprise_git::{GateCheckout, PrivateGit, Repo, Worktree};
 use reprise_host::sandbox::Sandbox;
 use reprise_host::{Launch, LaunchSpec, environment};
@@ -150,7 +150,9 @@ impl<'a> Runner<'a> {
     /// Monitors the launch until it has ended.
     pub fn wait(&self, monitored: Monitored) -> Result<Exit, Failure> {
         if let Some(pid) = self.launch.pid() {
-            self.workspace.outbox.sign(&self.order.reference, Sign::Spawned { pid: Some(pid) });
+            self.workspace
+                .outbox
+                .update(&self.order.reference, JobUpdate::Spawned { pid: Some(pid) });
         }
         let is_agent = matches!(monitored, Monitored::Agent { .. });
         // The secrets must be known before any of the launch's output is passed on.
@@ -202,11 +204,12 @@ impl<'a> Runner<'a> {
         let is_ready = |git: &&PrivateGit| launch.label().is_some() && git.folder().exists();
         git.iter().filter(|git| !is_ready(git)).try_for_each(PrivateGit::create)?;
 
-        let whereabouts = Whereabouts { folder: &spec.cwd, launch_folder: launch.folder() };
+        let launch_folders = LaunchFolders { folder: &spec.cwd, launch_folder: launch.folder() };
         let mut needs;
         let workload = match kind {
             LaunchKind::Agent(agent) => {
-                needs = reprise_agents::needs_at(agent, environment, self.repo.root(), whereabouts);
+                needs =
+                    reprise_agents::needs_at(agent, environment, self.repo.root(), launch_folders);
                 needs.reads.push(spec.program.clone());
                 Workload::Agent(&needs)
             }
@@ -238,7 +241,7 @@ impl<'a> Runner<'a> {
         }
         let may_have_failed = is_agent || exit.status != ExitStatus::Code(0);
         if may_have_failed && let Some(item) = refused_in(&self.launch, self.sandboxes) {
-            self.workspace.outbox.sign(&self.order.reference, Sign::Refused(item));
+            self.workspace.outbox.update(&self.order.reference, JobUpdate::Refused(item));
         }
     }
 }

@@ -3,10 +3,10 @@
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
-use reprise_agents::{Signs, Watcher};
-use reprise_core::{AgentReport, JobRef, LiveSigns, Sign, StopReason, WRAP_UP_CALLS};
+use reprise_agents::{LiveStatus, OutputWatcher};
+use reprise_core::{AgentReport, JobRef, JobUpdate, LiveStats, StopReason, WRAP_UP_CALLS};
 use reprise_git::Worktree;
-use reprise_host::{Launch, Utterance};
+use reprise_host::{Launch, OutputStamp};
 
 use super::Monitored;
 use super::file_watcher::FileChanges;
@@ -33,14 +33,14 @@ pub struct LaunchMonitor<'a> {
     job: &'a JobRef,
     launch: &'a Launch,
     /// Parses an agent's output. Other launches have none.
-    reader: Option<(Watcher, &'a Worktree)>,
+    reader: Option<(OutputWatcher, &'a Worktree)>,
     liveness: Option<LivenessProbe<'a>>,
     /// How far the launch has been read.
-    read_to: Option<Utterance>,
+    read_to: Option<OutputStamp>,
     /// What the agent's output has shown so far.
-    signs: Signs,
+    status: LiveStatus,
     /// The signs that have been reported, before a restart too.
-    reported: LiveSigns,
+    reported: LiveStats,
     /// The decisions and anomalies that have been reported.
     forwarded: Vec<AgentReport>,
     next_spent: Instant,
@@ -59,12 +59,12 @@ impl<'a> LaunchMonitor<'a> {
     ) -> Self {
         let (reader, is_capped) = match monitored {
             Monitored::Agent { agent, worktree, expects_changes, is_capped } => {
-                let watcher = Watcher::new(agent, launch.stdout_path(), expects_changes);
+                let watcher = OutputWatcher::new(agent, launch.stdout_path(), expects_changes);
                 (Some((watcher, worktree)), is_capped)
             }
             Monitored::Command | Monitored::Check => (None, false),
         };
-        let (reported, worktree) = (order.job.signs.clone(), reader.as_ref().map(|it| it.1));
+        let (reported, worktree) = (order.job.stats.clone(), reader.as_ref().map(|it| it.1));
         let liveness = (!matches!(monitored, Monitored::Check)).then(|| {
             LivenessProbe::new(launch, order.flow.stall_after.0, worktree, reported.silent_since)
         });
@@ -75,7 +75,7 @@ impl<'a> LaunchMonitor<'a> {
             reader,
             liveness,
             read_to: None,
-            signs: Signs::default(),
+            status: LiveStatus::default(),
             reported,
             forwarded: Vec::new(),
             next_spent: Instant::now(),
@@ -129,40 +129,40 @@ impl<'a> LaunchMonitor<'a> {
             liveness.sample_if_due(
                 self.launch,
                 output,
-                self.signs.tool_running || self.signs.finished,
+                self.status.tool_running || self.status.finished,
             );
             let since = liveness.silent_since();
             if std::mem::replace(&mut self.reported.silent_since, since) != since {
-                self.report(Sign::Silent { since });
+                self.report(JobUpdate::Silent { since });
             }
         }
         if !self.reported.ignores_stop && self.launch.ignores_stop() {
             self.reported.ignores_stop = true;
-            self.report(Sign::IgnoresStop);
+            self.report(JobUpdate::IgnoresStop);
         }
     }
 
     fn has_spent_more(&self) -> bool {
-        self.signs.spent_usd > self.reported.spent_usd
-            || self.signs.tokens > self.reported.spent_tokens
+        self.status.spent_usd > self.reported.spent_usd
+            || self.status.tokens > self.reported.spent_tokens
     }
 
     fn report_spending(&mut self) {
-        let Signs { spent_usd: usd, tokens, .. } = self.signs;
+        let LiveStatus { spent_usd: usd, tokens, .. } = self.status;
         if usd > std::mem::replace(&mut self.reported.spent_usd, usd) {
-            self.report(Sign::Spent { usd });
+            self.report(JobUpdate::Spent { usd });
         }
         if tokens > std::mem::replace(&mut self.reported.spent_tokens, tokens) {
-            self.report(Sign::Counted { tokens });
+            self.report(JobUpdate::Counted { tokens });
         }
     }
 
-    fn read(&mut self) -> Utterance {
-        let output = self.launch.utterance();
+    fn read(&mut self) -> OutputStamp {
+        let output = self.launch.output_stamp();
         // A CLI may also write outside the launch's folder, so its reader runs even without new output.
         if let Some((watcher, worktree)) = &mut self.reader {
             let signs = watcher.advance(&mut || worktree.fingerprint());
-            let before = std::mem::replace(&mut self.signs, signs);
+            let before = std::mem::replace(&mut self.status, signs);
             self.enforce_limits(&before);
             self.report_changes(&before);
         }
@@ -174,38 +174,38 @@ impl<'a> LaunchMonitor<'a> {
         output
     }
 
-    fn enforce_limits(&mut self, before: &Signs) {
+    fn enforce_limits(&mut self, before: &LiveStatus) {
         let lingers_at = self.lingers_at.unwrap_or(Instant::now() + LINGER_GRACE);
-        self.lingers_at = self.signs.finished.then_some(lingers_at);
-        if self.signs.finished && !before.finished {
+        self.lingers_at = self.status.finished.then_some(lingers_at);
+        if self.status.finished && !before.finished {
             // This tells the keeper of the result. If it fails, the keeper finds it a little later.
-            let _ = self.launch.point_out_output();
+            let _ = self.launch.recheck_stdout();
         }
-        let is_spent = |signs: &Signs| signs.wrap_up_calls > Some(WRAP_UP_CALLS);
-        if is_spent(&self.signs) && !is_spent(before) {
+        let is_spent = |signs: &LiveStatus| signs.wrap_up_calls > Some(WRAP_UP_CALLS);
+        if is_spent(&self.status) && !is_spent(before) {
             self.stop(StopReason::WrapUpSpent);
-        } else if self.signs.out_of_turns && !before.out_of_turns {
+        } else if self.status.out_of_turns && !before.out_of_turns {
             self.stop(StopReason::TurnsSpent);
-        } else if self.signs.used_overage && !before.used_overage && !self.allows_overage {
+        } else if self.status.used_overage && !before.used_overage && !self.allows_overage {
             self.stop(StopReason::Overage);
         }
     }
 
-    fn report_changes(&mut self, before: &Signs) {
+    fn report_changes(&mut self, before: &LiveStatus) {
         // `Answered` lets the agent's other tasks go on, which a reply that cost overage must not do.
-        let is_paid = self.signs.used_overage && !self.allows_overage;
-        if self.signs.answered && !before.answered && !is_paid {
-            self.report(Sign::Answered);
+        let is_paid = self.status.used_overage && !self.allows_overage;
+        if self.status.answered && !before.answered && !is_paid {
+            self.report(JobUpdate::Answered);
         }
-        for note in self.signs.received.iter().filter(|note| !before.received.contains(note)) {
-            self.report(Sign::Received(*note));
+        for note in self.status.received.iter().filter(|note| !before.received.contains(note)) {
+            self.report(JobUpdate::Received(*note));
         }
-        if self.signs.warning != self.reported.warning {
-            self.reported.warning.clone_from(&self.signs.warning);
-            self.report(Sign::Warning(self.signs.warning.clone()));
+        if self.status.warning != self.reported.warning {
+            self.reported.warning.clone_from(&self.status.warning);
+            self.report(JobUpdate::Warning(self.status.warning.clone()));
         }
-        if let (None, Some(seen)) = (&before.looping, &self.signs.looping) {
-            self.report(Sign::Looping { seen: seen.clone() });
+        if let (None, Some(seen)) = (&before.looping, &self.status.looping) {
+            self.report(JobUpdate::Looping { seen: seen.clone() });
         }
     }
 
@@ -220,7 +220,7 @@ impl<'a> LaunchMonitor<'a> {
             }
             _ => None,
         });
-        let stage = reported.or_else(|| self.signs.stage.clone());
+        let stage = reported.or_else(|| self.status.stage.clone());
         self.outbox.send(Update::Output { job: self.job.clone(), stage });
     }
 
@@ -232,13 +232,13 @@ impl<'a> LaunchMonitor<'a> {
                 && !self.forwarded.contains(&report)
             {
                 self.forwarded.push(report.clone());
-                self.report(Sign::Reported(report));
+                self.report(JobUpdate::Reported(report));
             }
         }
     }
 
-    fn report(&self, sign: Sign) {
-        self.outbox.sign(self.job, sign);
+    fn report(&self, sign: JobUpdate) {
+        self.outbox.update(self.job, sign);
     }
 
     fn stop(&self, reason: StopReason) {

@@ -1,21 +1,21 @@
-//! Samples a launch's signs of life for the core's [`Vigil`], and stops an agent that has stalled.
+//! Samples a launch's signs of life for the core's [`StallDetector`], and stops an agent that has stalled.
 
 use std::time::{Duration, Instant, SystemTime};
 
-use reprise_core::{Pulse, Time, Vigil};
+use reprise_core::{ActivitySample, StallDetector, Time};
 use reprise_git::Worktree;
-use reprise_host::{Launch, Utterance};
+use reprise_host::{Launch, OutputStamp};
 
 /// A file's modification time is less precise than the clock, so comparisons allow this much.
 const FILE_TIME_SLACK: Duration = Duration::from_secs(1);
 
 pub struct LivenessProbe<'a> {
-    vigil: Vigil,
+    vigil: StallDetector,
     /// The agent's worktree. It is `None` for a command, which is flagged but never stopped.
     worktree: Option<&'a Worktree>,
     began: Instant,
     due: Instant,
-    output: Utterance,
+    output: OutputStamp,
     fingerprint: Option<u64>,
 }
 
@@ -28,11 +28,11 @@ impl<'a> LivenessProbe<'a> {
         worktree: Option<&'a Worktree>,
         silent_since: Option<Time>,
     ) -> Self {
-        let (began, output) = (Instant::now(), launch.utterance());
+        let (began, output) = (Instant::now(), launch.output_stamp());
         let still_holds =
             |since: &Time| output.at.is_none_or(|at| Time::from(at) <= since.plus(FILE_TIME_SLACK));
-        let first = Pulse { wall: SystemTime::now().into(), ..Pulse::default() };
-        let vigil = Vigil::new(stall_after, first, silent_since.filter(still_holds));
+        let first = ActivitySample { wall: SystemTime::now().into(), ..ActivitySample::default() };
+        let vigil = StallDetector::new(stall_after, first, silent_since.filter(still_holds));
         Self { due: began + vigil.interval(), vigil, worktree, began, output, fingerprint: None }
     }
 
@@ -46,7 +46,7 @@ impl<'a> LivenessProbe<'a> {
 
     /// `output` is how far the launch has been read. `is_excused` is true if what was read
     /// explains a silence, because the agent waits for a tool or has finished.
-    pub fn sample_if_due(&mut self, launch: &Launch, output: Utterance, is_excused: bool) {
+    pub fn sample_if_due(&mut self, launch: &Launch, output: OutputStamp, is_excused: bool) {
         let (now, spoke) = (Instant::now(), output != self.output);
         let ends_a_flag = spoke && self.silent_since().is_some();
         if now < self.due && !ends_a_flag {
@@ -61,7 +61,7 @@ impl<'a> LivenessProbe<'a> {
         // Git is asked only when its answer could matter.
         let wrote = !spoke && !has_tool && tree.is_some() && self.has_written();
         let (steady, cpu) = (now - self.began, tree.map(|tree| tree.cpu));
-        self.vigil.observe(Pulse { steady, wall, spoke, wrote, cpu, has_tool });
+        self.vigil.observe(ActivitySample { steady, wall, spoke, wrote, cpu, has_tool });
         if self.vigil.is_stalled()
             && let Err(error) = launch.stop_if_stalled(self.output)
         {

@@ -7,7 +7,7 @@ use std::{env, fs};
 use reprise_core::relocation::Moves;
 use reprise_core::{Environment, Failure};
 use reprise_host::environment::python::environment_of;
-use reprise_host::environment::{prepend_to, stand_in};
+use reprise_host::environment::{prepend_to, redirect};
 
 use super::{Relocation, not_separated};
 
@@ -26,7 +26,7 @@ impl Relocation<'_> {
                     let Some(target) = self.counterpart_of_link(&link)? else { continue };
                     let name = link.strip_prefix(folder).unwrap_or(&link);
                     if !folders[..at].iter().any(|earlier| earlier.join(name).exists()) {
-                        stand_in(&shadow.join(name), &target, variable == "PATH")
+                        redirect(&shadow.join(name), &target, variable == "PATH")
                             .map_err(not_separated)?;
                         prepend_to(environment, variable, &shadow);
                     }

@@ -43,7 +43,7 @@ impl<'a> Relocation<'a> {
         given: &'a Environment,
         sandboxes: &'a Sandboxes,
     ) -> Option<Self> {
-        let folder = repo.folder_beside(worktree)?;
+        let folder = repo.environment_folder(worktree)?;
         Some(Self {
             repo,
             sources: repo.sources(),
@@ -84,7 +84,7 @@ impl<'a> Relocation<'a> {
 
     fn moved(&self, path: &Path, moves: Moves) -> Option<PathBuf> {
         // The data folder may be inside the checkout, and paths into it must stay as they are.
-        let place = self.sources.place_of(path, moves).filter(|_| !self.is_ours(path))?;
+        let place = self.sources.path_to_relocate(path, moves).filter(|_| !self.is_ours(path))?;
         Some(self.worktree.components().chain(place.components()).collect())
     }
 

@@ -49,6 +49,6 @@ fn workspace_link(repo: &Repo, path: &Path) -> Option<PathBuf> {
     let links = if is_program { vec![path.to_owned()] } else { links_in(packages) };
     links.into_iter().find(|link| {
         fs::canonicalize(link)
-            .is_ok_and(|target| sources.place_of(&target, Moves::Sources).is_some())
+            .is_ok_and(|target| sources.path_to_relocate(&target, Moves::Sources).is_some())
     })
 }

@@ -10,7 +10,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use reprise_agents::Needs;
+use reprise_agents::SandboxNeeds;
 use reprise_core::secrets::{Secrets, assignments};
 use reprise_core::{Environment, Failure, FailureKind, reach};
 use reprise_git::{Confine, Driver, PrivateGit, Repo, delete_all};
@@ -28,7 +28,7 @@ const HAS_OWN: bool = cfg!(target_os = "linux");
 /// What is to run in a sandbox, which decides the credentials that it keeps.
 #[derive(Clone, Copy)]
 pub enum Workload<'a> {
-    Agent(&'a Needs),
+    Agent(&'a SandboxNeeds),
     Setup,
     /// A command, the gate, a hook or a filter.
     Other,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use reprise_agents::Needs;
+use reprise_agents::SandboxNeeds;
 use reprise_core::{Environment, reach};
 use reprise_git::{GitFolders, PrivateGit};
 use reprise_host::sandbox::{Access, Layer, Login, Mount, Sandbox};
@@ -172,7 +172,7 @@ impl Sandboxes {
         mounts.add(admin.join("modules"), Access::Write);
         if let Some(beside) = self
             .plain_repo(&self.settings.checkout)
-            .folder_beside(location.folder)
+            .environment_folder(location.folder)
             .filter(|it| it.exists())
         {
             mounts.add(&beside, Access::Read);
@@ -203,11 +203,16 @@ impl Sandboxes {
     fn agent_mounts(
         &self,
         mounts: &mut Mounts,
-        needs: &Needs,
+        needs: &SandboxNeeds,
         environment: &mut Environment,
     ) -> io::Result<Option<Login>> {
         for path in needs.reads.iter().filter(|path| path.exists()) {
             mounts.show(path);
+            // A CLI on PATH is often a link into a package, which may lie in a temporary folder too.
+            if let Some(real) = fs::canonicalize(path).ok().filter(|real| real != path) {
+                let packages = real.ancestors().filter(|it| it.ends_with("node_modules")).last();
+                mounts.show(packages.unwrap_or(&real));
+            }
         }
         for conversations in &needs.conversations {
             mounts

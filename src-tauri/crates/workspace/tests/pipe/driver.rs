@@ -7,10 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 
 use reprise_core::flow::{Flow, Leftovers};
 use reprise_core::spec::TaskSpec;
-use reprise_core::{
-    Cue, Duty, Environment, Job, JobId, JobRef, LaunchOrder, LiveSigns, Next, PieceId, ProjectId,
-    Report, Work,
-};
+use reprise_core::*;
 use reprise_testkit::{PATIENCE, Sandbox};
 use reprise_workspace::{
     Briefing, JobOrder, JobOwner, LaunchBriefing, Order, PieceNames, PromptContext,
@@ -76,21 +73,26 @@ impl<'a> Driver<'a> {
     }
 
     /// Waits for the final report of the job that is running.
-    pub fn result(&mut self) -> Report {
+    pub fn result(&mut self) -> JobReport {
         self.wait_for(|update| match update {
-            Update::Report { report, .. } if !matches!(*report, Report::Sign(_)) => Some(*report),
+            Update::Report { report, .. } if !matches!(*report, JobReport::Update(_)) => {
+                Some(*report)
+            }
             _ => None,
         })
     }
 
-    pub fn run(&mut self, id: u32, work: Work) -> Report {
+    pub fn run(&mut self, id: u32, work: Work) -> JobReport {
         self.order_job(id, work, None, Briefing::None);
         self.result()
     }
 
     pub fn prepare(&mut self, id: u32) {
         let next = Next { cue: Cue::Begin, same_attempt: false, fresh: false, rebase: false };
-        assert_eq!(self.run(id, Work::Prepare(next)), Report::Succeeded);
+        assert_eq!(
+            self.run(id, Work::Prepare(next)),
+            JobReport::Finished(JobResult::Prepare(Completion::Done))
+        );
     }
 
     /// Orders the launch of a command, and does not wait for it.
@@ -128,10 +130,10 @@ impl<'a> Driver<'a> {
     }
 
     fn order_job(&mut self, id: u32, work: Work, command: Option<String>, briefing: Briefing) {
-        let signs = LiveSigns::default();
+        let stats = LiveStats::default();
         let order = JobOrder {
             reference: job_ref(id),
-            job: Job { id: JobId(id), work, pid: None, stop: None, force: false, signs },
+            job: Job { id: JobId(id), work, pid: None, stop: None, force: false, stats },
             names: PieceNames {
                 name: "p".into(),
                 token: TOKEN.into(),

@@ -1,7 +1,7 @@
 //! What a workspace does on orders alone, as the repository and its updates show it.
 
 use libtest_mimic::Trial;
-use reprise_core::{JobId, Outcome, Report, Sign, Snapshot, Work};
+use reprise_core::*;
 use reprise_testkit::{Sandbox, is_running};
 use reprise_workspace::{LaunchRef, Order, Update};
 
@@ -46,8 +46,10 @@ fn a_command_is_prepared_run_in_its_sandbox_and_sealed() {
     assert_eq!((snapshot.commits, snapshot.edits), (1, 1));
     assert!(!(cfg!(target_os = "linux") && outside.exists()), "the command was not confined");
 
-    let sealed = driver.run(3, Work::Seal { denied: Vec::new() });
-    let Report::Sealed { changed, .. } = sealed else { panic!("{sealed:?}") };
+    let sealed = driver.run(3, Work::Seal(SealOrder { denied: Vec::new() }));
+    let JobReport::Finished(JobResult::Seal(Sealed { changed, .. })) = sealed else {
+        panic!("{sealed:?}")
+    };
     assert_eq!(Vec::from_iter(changed.iter().map(|it| &it.path)), ["committed.txt", "left.txt"]);
     assert_eq!(sandbox.file_at(TASK_BRANCH, "committed.txt").as_deref(), Some("one"));
     assert_eq!(sandbox.file_at(TASK_BRANCH, "left.txt").as_deref(), Some("two"));
@@ -96,7 +98,7 @@ fn a_launch_does_not_start_if_the_answer_is_no() {
     driver.prepare(1);
     driver.may_launch = false;
     driver.launch(2, "mark a");
-    assert_eq!(driver.result(), Report::Interrupted);
+    assert_eq!(driver.result(), JobReport::Finished(JobResult::Launch(LaunchResult::HeldBack)));
     assert!(sandbox.marks("a").is_empty());
 }
 
@@ -136,16 +138,19 @@ fn a_worktree_is_made_from_a_spare() {
 fn spawned(driver: &mut Driver) -> u32 {
     driver.wait_for(|update| match update {
         Update::Report { report, .. } => match *report {
-            Report::Sign(Sign::Spawned { pid }) => pid,
+            JobReport::Update(JobUpdate::Spawned { pid }) => pid,
             other => panic!("{other:?}"),
         },
         _ => None,
     })
 }
 
-fn ending(report: Report) -> (Outcome, Snapshot) {
+fn ending(report: JobReport) -> (Outcome, Snapshot) {
     match report {
-        Report::Ended { ending, snapshot: Some(snapshot) } => (ending.outcome, snapshot),
+        JobReport::Finished(JobResult::Launch(LaunchResult::Ended {
+            ending,
+            snapshot: Some(snapshot),
+        })) => (ending.outcome, snapshot),
         other => panic!("{other:?}"),
     }
 }

@@ -50,7 +50,10 @@ fn errors_that_no_recording_has_get_their_kind() {
 fn a_turn_that_completes_without_the_model_fails_and_leaves_nothing_to_resume() {
     let complaint = json!({"type": "item.completed", "item": {"type": "error", "message": "No."}});
     let ending = launched(&[complaint, json!({"type": "turn.completed"})]).classify(&code(0));
-    assert_eq!(reason(&ending.outcome), Some("Codex ended with no reply from the model: No."));
+    assert_eq!(
+        reason(&ending.outcome).as_deref(),
+        Some("Codex ended with no reply from the model: No.")
+    );
     assert_eq!(ending.conversation, None);
 }
 
