@@ -68,7 +68,7 @@ export type AddFollowUp = {
 	comment: Comment,
 };
 
-/**  An agent that takes a brief. Each is its own provider: holds apply to all of its tasks. */
+/**  An agent that takes a brief. Each is its own provider, so a hold applies to all of its tasks. */
 export type Agent = "claude" | "codex" | 
 /**  Plays the sample piece from a script, with no model behind it. */
 "scripted";
@@ -127,6 +127,15 @@ export type AttemptView = {
 	decisions: string[],
 };
 
+/**  Trouble that the engine dealt with by itself. */
+export type AutoRecovery = {
+	task: string | null,
+	title: string | null,
+	cause: string,
+	how: string,
+	times: number,
+};
+
 /**  The run of `setup` and the gate on the untouched base. */
 export type BaseCheck = { state: "running" } | { state: "passed" } | { state: "failed"; reason: string } | 
 /**  The piece came to rest first. */
@@ -167,6 +176,8 @@ export type CheckpointView = {
 	button: string,
 	/**  Nothing starts while the checkpoint is open. If false, only the creation of tasks waits. */
 	stops_starts: boolean,
+	/**  `action` takes the piece to Review. */
+	leads_to_review: boolean,
 	/**  The other open checkpoints, which come after this one. */
 	behind: Trigger[],
 	summary: Summary,
@@ -211,7 +222,7 @@ export type Cluster = {
 	threshold: number,
 	/**  The breaker is tripped on it now. */
 	tripped: boolean,
-	evidence: Exhibit[],
+	evidence: EvidenceItem[],
 };
 
 /**  Stable names for scripts and clients, which never match on a message. */
@@ -362,6 +373,10 @@ brief: boolean } | { kind: "assistant"; text: string } | { kind: "thinking"; tex
 /**  A line that is torn or of no known type. */
 { kind: "unknown"; text: string };
 
+export type EventKind = "piece_started" | "piece_running" | "piece_draining" | "piece_paused" | "piece_halted" | "piece_review" | "piece_done" | "piece_advanced" | "piece_amended" | "piece_reset" | "piece_merged" | "piece_sent" | "piece_closed" | "settings_changed" | "account_changed" | "cap_uncounted" | "sprint_opened" | "sprint_completed" | "checkpoint_reached" | "checkpoint_passed" | "breaker_tripped" | "tasks_proposed" | "plan_edited" | "plan_approved" | "plan_superseded" | "task_added" | "task_edited" | "task_removed" | "task_started" | "task_resumed" | "task_silent" | "task_interrupted" | "task_failed" | "task_blocked" | "task_recovering" | "task_waiting" | "task_awaiting_green" | "task_released" | "task_unchanged" | "task_landing" | "task_done" | "task_skipped" | "task_revived" | "retry_scheduled" | "job_repeated" | "conversation_lost" | "loop_warning" | "wrap_up_started" | "changes_left_out" | "decision" | "anomaly" | "task_continued" | "task_retried" | "task_reset" | "task_accepted" | "task_handed_back" | "task_again" | "task_acknowledged" | "task_approved" | "task_unblocked" | "task_stopping" | "task_stopped" | "task_force_quit" | "stop_ignored" | "agent_chosen" | "model_chosen" | "nudge_sent" | "nudge_received" | "nudge_late" | "task_recovered" | "task_diagnosed" | 
+/**  Recover, Diagnose, a clean or a wrap-up's note did not work. */
+"task_mishap" | "worktree_kept" | "worktree_cleaned" | "review_started" | "review_resumed" | "review_approved" | "review_degraded" | "verdict_started" | "verdict_given" | "verdict_degraded" | "verdict_stopped" | "gate_started" | "gate_passed" | "gate_failed" | "gate_stopped" | "gate_rerun" | "gate_flaky" | "gate_skipped" | "base_passed" | "base_failed" | "tip_moved" | "sync_conflict" | "work_missing" | "work_restored" | "provider_waiting" | "provider_held" | "provider_probed" | "provider_released" | "provider_throttled" | "patrol_found" | "patrol_fixed" | "no_gate" | "variable_missing" | "engine_took_over" | "prompt_ignored" | "repository_warning" | "sandbox_notice" | "worktree_remark";
+
 export type EventView = {
 	seq: number,
 	at: Time,
@@ -369,14 +384,14 @@ export type EventView = {
 	piece: string,
 	task: string | null,
 	/**  A stable name, such as `task_failed`. */
-	kind: string,
+	kind: EventKind,
 	level: Level,
 	/**  A sentence that does not repeat the piece's name or the task's id. */
 	text: string,
 };
 
 /**  A piece of evidence, with the transcript that holds it. */
-export type Exhibit = {
+export type EvidenceItem = {
 	task: string,
 	title: string,
 	attempt: number,
@@ -683,10 +698,7 @@ export type Hunk = {
 };
 
 export type Lane = {
-	/**
-	 *  `None` for the piece's own two lanes. One has its pauses, checkpoints and waits for a
-	 *  provider, and the other has the runs of its gate.
-	 */
+	/**  `None` for the piece's two: its pauses, checkpoints and waits for a provider, and the runs of its gate. */
 	task: string | null,
 	title: string,
 	/**  Oldest first. */
@@ -726,15 +738,6 @@ export type LiveAgent = {
 	started_at: Time | null,
 	stage: string | null,
 	stalled: boolean,
-};
-
-/**  Trouble that the engine dealt with by itself. */
-export type Mended = {
-	task: string | null,
-	title: string | null,
-	cause: string,
-	how: string,
-	times: number,
 };
 
 /**
@@ -853,7 +856,7 @@ export type News = {
 	/**  Each with the first line of its closing words. */
 	landed: TaskLine[],
 	landed_count: number,
-	recovered: Mended[],
+	recovered: AutoRecovery[],
 	/**  How many times something was put right. */
 	recovered_count: number,
 	/**  The defaults that the agents of the landed tasks chose. */
@@ -1241,10 +1244,10 @@ export type Reading =
 /**  Clear the report, so that it starts from this moment at once. */
 "dismiss";
 
-/**  How often the engine has dealt with one cause by itself. */
+/**  How often the engine has dealt with one kind of failure by itself. */
 export type Recovery = {
 	kind: FailureKind,
-	/**  For a card: "gate repaired", "resumed after a stall". */
+	/**  What a card says, such as "gate repaired" or "resumed after a stall". */
 	label: string,
 	count: number,
 	/**  `None` where the provider's limits bound it instead. */
@@ -1537,26 +1540,26 @@ export type StopEngine = null;
 export type Stretch = {
 	kind: StretchKind,
 	from: Time,
-	/**  `None` while the stretch is still going on. */
+	/**  `None` while it lasts. */
 	to: Time | null,
-	/**  The attempt whose transcript covers this stretch. */
+	/**  The attempt whose transcript tells of it. */
 	attempt: number | null,
-	/**  The work, gate or review ended in a failure. */
+	/**  Work, a gate or a review that ended in a failure. */
 	failed: boolean,
-	/**  How the work ended, or the reason for the wait. */
+	/**  How the work ended, or why it waits. */
 	text: string,
 };
 
 export type StretchKind = 
-/**  The task's agent or command is running. */
+/**  The agent or the command. */
 "work" | 
 /**  A task's wait in the landing queue with its gate, or one run of the gate. */
 "gate" | 
 /**  A reviewer, or the verdict. */
 "review" | 
-/**  A wait that ends by itself. */
+/**  It ends by itself. */
 "wait" | 
-/**  A wait that ends when the user acts. */
+/**  It ends when a person acts. */
 "needs_you";
 
 export type Suggestion = {
@@ -1689,8 +1692,14 @@ export type TaskView = {
 	actions: Action[],
 	/**  Other actions that the task accepts, which a menu, the composer or Health offers. */
 	further_actions: Action[],
-	/**  The task is pending, so it can be edited or removed. */
+	/**  The task is pending, so it can be edited. */
 	editable: boolean,
+	/**  The task is pending and has no attempt, so it can be removed. */
+	removable: boolean,
+	/**  Retry Fresh is offered beside Retry. */
+	offers_fresh_retry: boolean,
+	/**  A retry with another agent or model is offered. */
+	offers_other_agent: boolean,
 	/**  The failures that the engine has recovered from by itself, grouped by cause. */
 	recoveries: Recovery[],
 	/**  Nudges that have not reached the agent yet. */
@@ -1725,10 +1734,7 @@ export type TaskView = {
 export type Time = string;
 
 export type Timeline = {
-	/**
-	 *  The piece's own lanes come first, and then those of its tasks in order. An empty lane is
-	 *  left out.
-	 */
+	/**  The piece's own first, and then its tasks in their order. One with nothing to show is left out. */
 	lanes: Lane[],
 };
 
