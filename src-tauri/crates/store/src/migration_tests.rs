@@ -63,6 +63,16 @@ fn shown(world: &World, piece: &Piece) -> Value {
     })
 }
 
+/// Format 1 kept a diagnosis after its task had moved on, where no card showed it.
+fn without_stale_diagnoses(mut shown: Value) -> Value {
+    for task in shown["tasks"].as_array_mut().unwrap() {
+        if task["state"] != "failed" && task["state"] != "blocked" {
+            task["diagnosis"] = Value::Null;
+        }
+    }
+    shown
+}
+
 #[test]
 fn a_world_of_format_1_shows_what_it_did() {
     for line in WORLDS.lines() {
@@ -71,7 +81,7 @@ fn a_world_of_format_1_shows_what_it_did() {
         let pieces = stored["pieces"].as_array().unwrap();
         assert_eq!(world.pieces().count(), pieces.len());
         for (piece, stored) in world.pieces().zip(pieces) {
-            assert_eq!(shown(&world, piece), stored["shown"]);
+            assert_eq!(shown(&world, piece), without_stale_diagnoses(stored["shown"].clone()));
         }
     }
 }

@@ -4,7 +4,7 @@ use reprise_agents::{
 };
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::{
-    Action, Cue, Duty, Environment, Failure, FailureKind, Note, NoteKind, SprintPhase,
+    Action, Cue, Duty, Environment, Failure, FailureKind, Note, NoteKind, Quote, SprintPhase,
 };
 
 use crate::invocations::{assignment, prompt_of};
@@ -104,8 +104,8 @@ fn a_repair_round_gets_the_end_of_the_gates_output() {
     assert!((8000..8300).contains(&excerpt.len()) && excerpt.ends_with("noise\nFAILED"));
 
     let flow = Flow { gate: Some("cargo test".into()), ..Flow::default() };
-    let reason = "The gate exited with status 1. Its output ends:\nthe last lines";
-    let cue = go_on(Some(Failure::new(FailureKind::GateFailed, reason)), None);
+    let (lead, quote) = ("The gate exited with status 1", Quote::LastLines("the last lines".into()));
+    let cue = go_on(Some(Failure::quoting(Some(FailureKind::GateFailed), lead, Some(quote))), None);
     let gate_output = Some("(the last 8 KB)");
     let repair = Assignment { cue: &cue, resume: Some("c1"), gate_output, ..assignment(&flow) };
     insta::assert_snapshot!(prompt_of(&repair));

@@ -8,7 +8,7 @@ pub enum AgentCommands {
     ///
     /// It writes to the launch's folder, so it works with no engine running.
     #[command(subcommand)]
-    JobReport(ReportCommand),
+    Report(ReportCommand),
 }
 
 #[derive(Debug, Subcommand)]

@@ -16,7 +16,7 @@ pub fn announce_for(context: &Context, spec: &PieceSpec, of: SettingsOf) -> Resu
     for agent in spec.agents(&flow) {
         reprise_engine::ask_who_pays(agent, &flow, &environment);
         let account = reprise_engine::account(agent, &flow, &environment);
-        announce(context, account.as_ref().map(|account| account.label.as_str()));
+        announce(context, account.map(|account| account.to_string()).as_deref());
     }
     Ok(())
 }

@@ -44,7 +44,7 @@ pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> CommandResult {
         Command::Task(command) => task_command(&context()?, command),
         Command::Review(command) => review::run(&context()?, command),
         Command::Upkeep(command) => upkeep_command(&context()?, command),
-        Command::Agent(AgentCommands::JobReport(command)) => report::record(command, json),
+        Command::Agent(AgentCommands::Report(command)) => report::record(command, json),
         Command::ScriptedAgent { arguments } => Ok(reprise_agents::run_scripted(&arguments)),
     }
 }
