@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use reprise_api::{ActOnPiece, ActOnTask, PieceView, TaskView};
 use reprise_core::{
-    Action, Code, Environment, FailureKind, Input, Piece, PieceAction, PieceCommand, PieceId,
-    Refusal, Task, TaskState,
+    Action, Code, Environment, FailureKind, Input, Piece, PieceAction, PieceCommand, Refusal, Task,
+    TaskState,
 };
 
 use crate::handle::Handle;
@@ -29,7 +29,7 @@ pub fn on_piece(
         return views::of_piece(handle, piece);
     };
     if matches!(command, PieceCommand::Resume | PieceCommand::CheckAgain) {
-        ask_who_pays(handle, piece, &environment)?;
+        starting::ask_who_pays(handle, piece, &environment)?;
     }
     handle.apply_from(&environment, piece, Input::Steer { piece, command })?;
     if matches!(
@@ -57,23 +57,6 @@ pub fn on_piece(
     views::of_piece(handle, piece)
 }
 
-/// For a request that names the payer, so that the accounts get the names that the CLIs give them.
-pub fn ask_who_pays(
-    handle: &Handle,
-    piece: PieceId,
-    environment: &Environment,
-) -> Result<(), Refusal> {
-    let (agents, flow) = handle.read(|state| {
-        let piece = state.world.piece(piece)?;
-        let flow = state.world.flow_in_force(piece);
-        Ok((piece.agents(&flow), flow))
-    })?;
-    agents
-        .into_iter()
-        .for_each(|agent| drop(reprise_workspace::ask_who_pays(agent, &flow, environment)));
-    Ok(())
-}
-
 pub fn on_task(
     handle: &Handle,
     call: ActOnTask,
@@ -88,19 +71,11 @@ pub fn on_task(
         Action::Complete | Action::Recover => GIT_PATIENCE,
         _ => return views::of_piece(handle, piece),
     };
-    wait_for_job(handle, piece, &id, patience);
+    handle.wait_for_job(piece, &id, patience);
     let view = views::of_piece(handle, piece)?;
     let refusal =
         view.tasks.iter().find(|task| task.id == id).and_then(|task| late_refusal(action, task));
     refusal.map_or(Ok(view), Err)
-}
-
-/// Returns when the task has no job, or when patience runs out.
-pub fn wait_for_job(handle: &Handle, piece: PieceId, id: &str, patience: Duration) {
-    handle.wait_until(patience, |world| {
-        let task = world.piece(piece).ok().and_then(|piece| Some(piece.task(piece.find(id).ok()?)));
-        task.is_none_or(|task| task.progress.job.is_none())
-    });
 }
 
 /// What only git could tell, once the action was under way.

@@ -125,6 +125,15 @@ impl Handle {
         }
     }
 
+    /// Returns when the task has no job, or when patience runs out.
+    pub fn wait_for_job(&self, piece: PieceId, id: &str, patience: Duration) {
+        self.wait_until(patience, |world| {
+            let task =
+                world.piece(piece).ok().and_then(|piece| Some(piece.task(piece.find(id).ok()?)));
+            task.is_none_or(|task| task.progress.job.is_none())
+        });
+    }
+
     pub fn wake_waiters(&self) {
         *self.wakeups.0.lock() += 1;
         self.wakeups.1.notify_all();

@@ -206,7 +206,7 @@ fn begin(
     environment: Environment,
 ) -> Result<(), Refusal> {
     let input = Input::Start { piece, branch, base_name: base.name, base_commit: base.commit };
-    crate::acting::ask_who_pays(handle, piece, &environment)?;
+    ask_who_pays(handle, piece, &environment)?;
     let (has_setup, has_gate) = handle.read(|state| {
         let piece = state.world.piece(piece)?;
         let flow = state.world.flow_in_force(piece);
@@ -238,4 +238,21 @@ fn check_sandbox(
         Ok(state.workspace.sandboxes(None, settings))
     })?;
     sandboxes.check_start()
+}
+
+/// For a request that names the payer, so that the accounts get the names that the CLIs give them.
+pub fn ask_who_pays(
+    handle: &Handle,
+    piece: PieceId,
+    environment: &Environment,
+) -> Result<(), Refusal> {
+    let (agents, flow) = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
+        let flow = state.world.flow_in_force(piece);
+        Ok((piece.agents(&flow), flow))
+    })?;
+    agents
+        .into_iter()
+        .for_each(|agent| drop(reprise_workspace::ask_who_pays(agent, &flow, environment)));
+    Ok(())
 }

@@ -4,8 +4,8 @@ use reprise_core::transcript::Level;
 use reprise_core::{Action, Failure, Observation, PieceState, Start};
 
 use super::finding::{Mend, Seen, key};
+use super::mode::Round;
 use super::sketch::{PieceSketch, TaskSketch};
-use super::survey::Round;
 
 /// Each costs several git commands. A routine round draws so many, and the next draws others.
 const TASKS_A_ROUND: usize = 32;

@@ -5,53 +5,22 @@ use std::time::{Duration, Instant};
 
 use reprise_api::{Client, Finding, Health, Patrol, StopEngine};
 use reprise_core::transcript::Level;
-use reprise_core::{Code, Environment, Input, Observation, PieceId, Refusal, World, counted};
+use reprise_core::{Code, Environment, Refusal, World, counted};
 use reprise_host::{DataFolder, EngineLock};
 use reprise_store::{Backups, Error, Store};
 
 use super::branches::REPOSITORY_MISSING;
 use super::finding::Seen;
+use super::mode::Round;
+use super::offline::{Stored, read};
 use super::readiness::{self, check};
 use super::sketch::Sketch;
-use super::survey::{Records, Round, survey};
+use super::survey::{Records, survey};
 use super::{attention, processes, repositories, restoring};
-use crate::clock::now;
 
 /// For an engine that is just coming or going.
 const PATIENCE: Duration = Duration::from_secs(60);
 const LOOK_AGAIN: Duration = Duration::from_millis(100);
-
-/// The database, with no engine in between.
-pub struct Stored<'a> {
-    pub folder: &'a DataFolder,
-    pub environment: &'a Environment,
-    pub store: Option<&'a mut Store>,
-    pub world: World,
-}
-
-impl Stored<'_> {
-    pub fn apply(&mut self, input: Input) -> Result<(), Refusal> {
-        let now = now();
-        // The effects follow from what is stored, so the next engine carries them out.
-        let changes = self.world.apply(now, input)?;
-        let saved = self.store.as_mut().map(|store| store.save(&self.world, &changes, now.wall));
-        Ok(saved.unwrap_or(Ok(()))?)
-    }
-}
-
-impl Records for Stored<'_> {
-    /// Where another process may be writing, each sketch is of the database as it is then.
-    fn sketch(&mut self) -> Result<Sketch, Refusal> {
-        if self.store.is_none() {
-            self.world = read(self.folder)?;
-        }
-        Ok(Sketch::of(&self.world, self.folder, |_| self.environment))
-    }
-
-    fn observe(&mut self, piece: PieceId, observation: Observation) -> Result<(), Refusal> {
-        self.apply(Input::Observe { piece, observation })
-    }
-}
 
 /// Changes nothing unless `fix` is set.
 pub fn doctor(
@@ -121,10 +90,6 @@ fn not_overshadowed(waiting: Vec<Seen>, faults: &[Finding]) -> Vec<Finding> {
             .all(|task| !troubled.contains(&(found.piece_id, task)))
     };
     waiting.into_iter().map(|seen| seen.finding).filter(is_clear).collect()
-}
-
-fn read(folder: &DataFolder) -> Result<World, Error> {
-    Store::read(&folder.database())?.map_or_else(|| Ok(World::default()), |store| store.load())
 }
 
 fn mend(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, Refusal> {

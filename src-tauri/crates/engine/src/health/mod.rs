@@ -9,6 +9,8 @@ mod branches;
 mod doctor;
 mod finding;
 mod full_disk;
+mod mode;
+mod offline;
 mod patrol;
 mod processes;
 pub mod readiness;

@@ -9,8 +9,9 @@ use reprise_core::transcript::Level;
 use reprise_core::{Action, JobRef, Observation, PieceId, Refusal};
 
 use super::finding::{Seen, Subject};
+use super::mode::Round;
 use super::sketch::Sketch;
-use super::survey::{Records, Round, survey};
+use super::survey::{Records, survey};
 use crate::handle::Handle;
 use crate::landed_work::BranchCheck;
 use crate::message::Message;

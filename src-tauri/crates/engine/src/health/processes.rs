@@ -9,8 +9,8 @@ use reprise_core::{Action, Pause, TaskStatus};
 use reprise_host::{DataFolder, Launch, LaunchProcesses, Liveness};
 
 use super::finding::{Mend, Seen};
+use super::mode::Round;
 use super::sketch::{PieceSketch, Sketch, TaskSketch};
-use super::survey::Round;
 use super::{entries, job_of};
 
 /// Long enough for every signal of a graceful stop.

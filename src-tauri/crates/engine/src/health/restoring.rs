@@ -10,8 +10,8 @@ use reprise_git::Repo;
 use reprise_host::DataFolder;
 use reprise_store::Restoration;
 
-use super::doctor::Stored;
 use super::finding::{Seen, Subject};
+use super::offline::Stored;
 use super::{entries, job_of, processes};
 use crate::places::Places;
 

@@ -13,6 +13,7 @@ use reprise_core::{Observation, PatrolFinding, PieceId, Refusal};
 use reprise_host::{DataFolder, DiskSpace};
 
 use super::finding::{Mend, Seen, key, quote_path};
+use super::mode::Round;
 use super::sketch::{PieceSketch, Sketch};
 use super::{branches, processes, worktrees};
 
@@ -20,16 +21,6 @@ use super::{branches, processes, worktrees};
 pub trait Records {
     fn sketch(&mut self) -> Result<Sketch, Refusal>;
     fn observe(&mut self, piece: PieceId, observation: Observation) -> Result<(), Refusal>;
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Round {
-    /// The patrol's own: bounded in cost, and it mends only what is safe.
-    Routine,
-    /// `doctor`, which changes nothing.
-    Look,
-    /// `doctor --fix`.
-    Fix,
 }
 
 pub fn survey(

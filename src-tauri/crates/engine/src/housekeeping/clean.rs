@@ -9,7 +9,6 @@ use reprise_core::{Code, Environment, Input, PieceId, Refusal, Snapshot, Time};
 use reprise_git::Repo;
 
 use super::inventory::{Folder, Inventory, Owner};
-use crate::acting::wait_for_job;
 use crate::handle::Handle;
 use crate::places::{Places, stray_snapshot};
 
@@ -70,7 +69,7 @@ fn of_task(
         let jobs = handle.apply_all(vec![Input::Clean { piece, task: id.to_owned() }], None)?;
         let job = jobs.iter().find(|job| job.piece == piece && job.task.as_deref() == Some(id));
         let job = job.expect("the clean was just ordered").id;
-        wait_for_job(handle, piece, id, PATIENCE);
+        handle.wait_for_job(piece, id, PATIENCE);
         handle.read(|state| {
             let piece = state.world.piece(piece)?;
             let task = piece.task(piece.find(id)?);

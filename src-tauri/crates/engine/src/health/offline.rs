@@ -1,0 +1,45 @@
+//! Reads and changes the stored world without going through an engine.
+
+use reprise_core::{Environment, Input, Observation, PieceId, Refusal, World};
+use reprise_host::DataFolder;
+use reprise_store::{Error, Store};
+
+use super::sketch::Sketch;
+use super::survey::Records;
+use crate::clock::now;
+
+/// The database, with no engine in between.
+pub struct Stored<'a> {
+    pub folder: &'a DataFolder,
+    pub environment: &'a Environment,
+    pub store: Option<&'a mut Store>,
+    pub world: World,
+}
+
+impl Stored<'_> {
+    pub fn apply(&mut self, input: Input) -> Result<(), Refusal> {
+        let now = now();
+        // The effects follow from what is stored, so the next engine carries them out.
+        let changes = self.world.apply(now, input)?;
+        let saved = self.store.as_mut().map(|store| store.save(&self.world, &changes, now.wall));
+        Ok(saved.unwrap_or(Ok(()))?)
+    }
+}
+
+impl Records for Stored<'_> {
+    /// Where another process may be writing, each sketch is of the database as it is then.
+    fn sketch(&mut self) -> Result<Sketch, Refusal> {
+        if self.store.is_none() {
+            self.world = read(self.folder)?;
+        }
+        Ok(Sketch::of(&self.world, self.folder, |_| self.environment))
+    }
+
+    fn observe(&mut self, piece: PieceId, observation: Observation) -> Result<(), Refusal> {
+        self.apply(Input::Observe { piece, observation })
+    }
+}
+
+pub fn read(folder: &DataFolder) -> Result<World, Error> {
+    Store::read(&folder.database())?.map_or_else(|| Ok(World::default()), |store| store.load())
+}
