@@ -36,7 +36,7 @@ pub fn on_piece(
         command,
         PieceCommand::Stop | PieceCommand::ForceQuit | PieceCommand::Advance | PieceCommand::Close
     ) {
-        handle.wait_until(STOP_PATIENCE, move |world| {
+        handle.wait_until(STOP_PATIENCE, |world| {
             let has_stopped = |task: &Task| task.progress.job.is_none();
             // A verdict may follow Continue to Review, and that is not waited for.
             let is_judged = |piece: &Piece| {
@@ -50,7 +50,7 @@ pub fn on_piece(
     if matches!(command, PieceCommand::Pause | PieceCommand::Drain | PieceCommand::Checkpoint) {
         // A launch that was just ordered either shows as running or is put back.
         let is_settled = |task: &Task| task.live_launch().is_none_or(|job| job.pid.is_some());
-        handle.wait_until(STOP_PATIENCE, move |world| {
+        handle.wait_until(STOP_PATIENCE, |world| {
             world.piece(piece).is_ok_and(|piece| piece.all_tasks().all(is_settled))
         });
     }

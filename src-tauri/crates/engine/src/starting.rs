@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use reprise_agents::{Templates, sample};
 use reprise_core::flow::{Flow, Scope, Value};
 use reprise_core::spec::{PieceSpec, name_for};
@@ -38,7 +38,7 @@ pub fn save_draft(
 }
 
 pub fn start(handle: &Handle, piece: PieceId, environment: Environment) -> Result<(), Refusal> {
-    let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _alone = STARTING.lock();
     start_draft(handle, piece, environment)
 }
 
@@ -49,7 +49,7 @@ pub fn run(
     environment: Environment,
 ) -> Result<PieceId, Refusal> {
     let spec = spec.checked()?;
-    let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _alone = STARTING.lock();
     let (name, branch) = (&spec.name, piece_branch(&spec.name));
     let known = handle.read(|state| match state.world.piece_named(project, name) {
         Ok(piece) => Ok(Some((piece.record().id, piece.record().state))),
@@ -232,9 +232,8 @@ fn check_sandbox(
     project: ProjectId,
     environment: &Environment,
 ) -> Result<(), Refusal> {
-    let environment = environment.clone();
     let sandboxes = handle.read(|state| {
-        let settings = state.sandbox_settings(project, &Flow::default(), environment)?;
+        let settings = state.sandbox_settings(project, &Flow::default(), environment.clone())?;
         Ok(state.workspace.sandboxes(None, settings))
     })?;
     sandboxes.check_start()

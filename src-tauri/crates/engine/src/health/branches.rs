@@ -34,10 +34,7 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
     let base = base.filter(|base| *base != start.base_commit);
 
     // Merging a branch and deleting it often go together.
-    let head = match &tip {
-        Some(tip) => Some(tip.clone()),
-        None => record.landed_tip.clone(),
-    };
+    let head = tip.clone().or_else(|| record.landed_tip.clone());
     let lacks_work = match head.as_ref().zip(record.landed_tip.as_ref()) {
         Some((head, last)) if record.missing.is_some() || !repo.descends_from(head, last)? => {
             !repo.missing_work(head, last, &piece.landed)?.is_empty()

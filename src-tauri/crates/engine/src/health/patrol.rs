@@ -1,9 +1,9 @@
 //! The engine's patrol: at start, on a timer and on request, each time off the loop.
 
 use std::collections::HashSet;
-use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use reprise_api::Finding;
 use reprise_core::transcript::Level;
 use reprise_core::{Action, JobRef, Observation, PieceId, Refusal};
@@ -19,7 +19,7 @@ use crate::message::Message;
 /// Two rounds at once would mend, and tell of, the same thing twice.
 static PATROLLING: Mutex<()> = Mutex::new(());
 
-impl Records for Handle {
+impl Records for &Handle {
     fn sketch(&mut self) -> Result<Sketch, Refusal> {
         self.read(|state| {
             Ok(Sketch::of(&state.world, &state.folder, |piece| state.environment(piece)))
@@ -51,7 +51,7 @@ pub fn patrol_now(handle: &Handle) -> Result<Vec<Finding>, Refusal> {
 }
 
 fn patrol(handle: &Handle, round: Round) -> Result<Vec<Finding>, Refusal> {
-    let _alone = PATROLLING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _alone = PATROLLING.lock();
     let (folder, dropped) =
         (&handle.folder, handle.ask(|reply| Message::RestartDroppedJobs { reply })?);
     let mut findings = Vec::from_iter(
@@ -62,7 +62,7 @@ fn patrol(handle: &Handle, round: Round) -> Result<Vec<Finding>, Refusal> {
         Ok(Vec::from_iter(state.world.pieces().filter_map(|piece| BranchCheck::of(state, piece))))
     })?;
     checks.into_iter().for_each(|check| check.run(handle));
-    findings.extend(survey(folder, &mut handle.clone(), round)?);
+    findings.extend(survey(folder, &mut &*handle, round)?);
     Ok(findings)
 }
 

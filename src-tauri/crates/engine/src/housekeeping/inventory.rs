@@ -15,7 +15,6 @@ use crate::state::State;
 
 pub struct Inventory {
     pub folders: Vec<Folder>,
-    data: DataFolder,
     launches: Vec<(ProjectId, PathBuf)>,
 }
 
@@ -44,7 +43,7 @@ pub enum Owner {
 impl Inventory {
     pub fn take(handle: &Handle, environment: &Environment) -> Result<Self, Refusal> {
         // The disk first, so that a worktree which is made meanwhile is never taken for nobody's.
-        let data = handle.folder.clone();
+        let data = &handle.folder;
         let mut paths: Vec<_> = data
             .worktree_roots()
             .iter()
@@ -61,9 +60,9 @@ impl Inventory {
             Ok((known_folders(state, &projects), projects, launches.collect()))
         })?;
         let folder = |path: PathBuf| {
-            known.remove(&path).unwrap_or_else(|| unknown_folder(path, &data, &projects))
+            known.remove(&path).unwrap_or_else(|| unknown_folder(path, data, &projects))
         };
-        Ok(Self { folders: paths.into_iter().map(folder).collect(), data, launches })
+        Ok(Self { folders: paths.into_iter().map(folder).collect(), launches })
     }
 }
 
@@ -111,18 +110,18 @@ fn unknown_folder(path: PathBuf, data: &DataFolder, projects: &[(ProjectId, Repo
 
 pub fn disk_use(handle: &Handle, project: Option<ProjectId>) -> Result<DiskUse, Refusal> {
     // No git is run, so none of an environment is needed.
-    let Inventory { folders, data, launches } = Inventory::take(handle, &Environment::default())?;
+    let Inventory { folders, launches } = Inventory::take(handle, &Environment::default())?;
     let is_asked_for = |folder: &Folder| {
         project.zip(folder.project.as_ref()).is_none_or(|(asked, (own, _))| asked == *own)
     };
     let transcript_bytes = match project {
-        None => weigh(&data.launches()),
+        None => weigh(&handle.folder.launches()),
         Some(id) => launches.iter().filter(|(own, _)| *own == id).map(|(_, f)| weigh(f)).sum(),
     };
     Ok(DiskUse {
         worktrees: folders.into_iter().filter(is_asked_for).map(view).collect(),
         transcript_bytes,
-        free_bytes: DiskSpace::at(data.root()).map_or(0, |room| room.free_bytes),
+        free_bytes: DiskSpace::at(handle.folder.root()).map_or(0, |room| room.free_bytes),
     })
 }
 

@@ -13,11 +13,13 @@ pub use self::needs::needs_you;
 pub use self::readiness::get_readiness;
 pub use self::suggestions::suggested;
 use crate::state::State;
+use crate::views;
 
 fn placed(state: &State, piece: &Piece) -> Result<PlacedPiece, Refusal> {
-    let record = piece.record();
-    let project = crate::views::project_view(state, state.world.project(record.project)?);
-    let summary = project.pieces.into_iter().find(|summary| summary.id == record.id);
-    let summary = summary.expect("a piece is in its project");
-    Ok(PlacedPiece { project: project.name, repo: project.path, summary })
+    let project = state.world.project(piece.record().project)?;
+    Ok(PlacedPiece {
+        project: views::project_name(project),
+        repo: project.path.clone(),
+        summary: views::summary(piece),
+    })
 }

@@ -1,8 +1,8 @@
 //! A piece's branch and its base, as they stand in the repository.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use reprise_api::PieceView;
 use reprise_core::{Code, Conclusion, Environment, Input, Piece, PieceId, Refusal, Role};
 use reprise_git::Repo;
@@ -198,7 +198,7 @@ static CLAIMED: Mutex<Vec<(PathBuf, String)>> = Mutex::new(Vec::new());
 impl Claim {
     pub fn on(branch: &Branch) -> Result<Self, Refusal> {
         let key = (branch.repo.root().to_owned(), branch.name.clone());
-        let mut claimed = CLAIMED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut claimed = CLAIMED.lock();
         if claimed.contains(&key) {
             let message = format!("{} is being merged or pushed already.", branch.name);
             return Err(Refusal::new(Code::NotAtRest, message).hint("Wait until that is over."));
@@ -210,6 +210,6 @@ impl Claim {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        CLAIMED.lock().unwrap_or_else(PoisonError::into_inner).retain(|key| *key != self.0);
+        CLAIMED.lock().retain(|key| *key != self.0);
     }
 }

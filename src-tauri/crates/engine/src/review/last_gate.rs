@@ -81,11 +81,11 @@ impl LastGate<'_> {
     /// The wait needs no limit of its own, because `setup_timeout` and `gate_timeout` bound it. It
     /// fails if the client disconnects, because that client no longer wants the merge or the push.
     fn wait_until_idle(&self) -> Result<(), Refusal> {
-        let (piece, caller) = (self.piece, self.caller.clone());
-        self.handle.wait_until(Duration::MAX, move |world| {
+        let Self { piece, caller, .. } = *self;
+        self.handle.wait_until(Duration::MAX, |world| {
             caller.has_left() || world.piece(piece).map_or(true, |it| it.record().gating.is_idle())
         });
-        if self.caller.has_left() { Err(stopped()) } else { Ok(()) }
+        if caller.has_left() { Err(stopped()) } else { Ok(()) }
     }
 }
 

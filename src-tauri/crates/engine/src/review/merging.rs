@@ -117,11 +117,11 @@ impl Merge {
         call: &MergePiece,
         environment: &Environment,
     ) -> Result<Self, Refusal> {
-        let (piece, environment) = (call.piece, environment.clone());
+        let piece = call.piece;
         let branch = handle.read(|state| {
             let piece = state.world.piece(piece)?;
             piece.check_reviewed("merged")?;
-            Branch::of(state, piece, environment)
+            Branch::of(state, piece, environment.clone())
         })?;
         let (_claim, repo) = (Claim::on(&branch)?, &branch.repo);
         let tip = branch.reviewed_tip(call.seen.as_deref())?;

@@ -25,16 +25,20 @@ pub fn overview(state: &State) -> Overview {
 }
 
 pub fn project_view(state: &State, project: &Project) -> ProjectView {
-    let folder = Path::new(&project.path).file_name();
     ProjectView {
         id: project.id,
-        name: folder.map_or(project.path.clone(), |name| name.display().to_string()),
+        name: project_name(project),
         path: project.path.clone(),
         pieces: state.world.pieces_of(project.id).map(summary).collect(),
     }
 }
 
-fn summary(piece: &Piece) -> PieceSummary {
+pub fn project_name(project: &Project) -> String {
+    let folder = Path::new(&project.path).file_name();
+    folder.map_or(project.path.clone(), |name| name.display().to_string())
+}
+
+pub fn summary(piece: &Piece) -> PieceSummary {
     let record = piece.record();
     PieceSummary {
         id: record.id,
