@@ -1,4 +1,5 @@
-//! The operator's actions. Each is stored at once; the reply may wait a little to show its effect.
+//! The user's actions on pieces and tasks. Each is stored at once, but its reply may wait a little
+//! so that it shows the effect.
 
 use std::time::Duration;
 
@@ -12,7 +13,8 @@ use crate::handle::Handle;
 use crate::{housekeeping, starting, views};
 
 const STOP_PATIENCE: Duration = Duration::from_secs(3);
-/// Long enough for every signal of a graceful stop, since two processes must not share a conversation.
+/// This allows for every signal of a graceful stop, since two processes must not share a
+/// conversation.
 const TAKE_OVER_PATIENCE: Duration = Duration::from_secs(20);
 const GIT_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -38,7 +40,7 @@ pub fn on_piece(
     ) {
         handle.wait_until(STOP_PATIENCE, |world| {
             let has_stopped = |task: &Task| task.progress.job.is_none();
-            // A verdict may follow Continue to Review, and that is not waited for.
+            // Continue to Review may start a verdict, which the reply does not wait for.
             let is_judged = |piece: &Piece| {
                 command == PieceCommand::Advance
                     && piece.is_verdict_pending()
@@ -48,7 +50,7 @@ pub fn on_piece(
         });
     }
     if matches!(command, PieceCommand::Pause | PieceCommand::Drain | PieceCommand::Checkpoint) {
-        // A launch that was just ordered either shows as running or is put back.
+        // The reply waits until each launch that was just ordered is either running or put back.
         let is_settled = |task: &Task| task.live_launch().is_none_or(|job| job.pid.is_some());
         handle.wait_until(STOP_PATIENCE, |world| {
             world.piece(piece).is_ok_and(|piece| piece.all_tasks().all(is_settled))
@@ -78,7 +80,7 @@ pub fn on_task(
     refusal.map_or(Ok(view), Err)
 }
 
-/// What only git could tell, once the action was under way.
+/// Returns the refusal of an action that was accepted, but that git then could not carry out.
 fn late_refusal(action: Action, task: &TaskView) -> Option<Refusal> {
     match action {
         Action::Complete if matches!(task.state, TaskState::Failed | TaskState::Blocked) => {

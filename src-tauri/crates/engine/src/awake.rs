@@ -5,7 +5,7 @@ use reprise_host::SleepInhibitor;
 
 #[derive(Default)]
 pub struct Wakefulness {
-    /// It stays set after a refusal, so that the OS is asked once and not at every change.
+    /// This stays set if the OS refuses, so that the OS is asked once and not at every change.
     is_wanted: bool,
     awake: Option<SleepInhibitor>,
 }

@@ -10,7 +10,8 @@ pub fn in_json(reply: Vec<u8>) -> serde_json::Result<Vec<u8>> {
     serde_json::to_vec(&value)
 }
 
-/// A writer that conceals secrets. It holds back each line until it is whole, so it has to be flushed.
+/// A writer that conceals secrets. It buffers each line until it is complete, so it must be
+/// flushed.
 pub struct Concealing<W>(pub W, pub Vec<u8>);
 
 impl<W: Write> Write for Concealing<W> {

@@ -24,7 +24,8 @@ use crate::{concealing, environments, upgrade};
 
 const IDLE_EXIT: Duration = Duration::from_secs(60);
 const PATROL_EVERY: Duration = Duration::from_secs(2 * 60);
-/// A wait does not count the time that the machine sleeps, so the wall clock is read this often.
+/// The wall clock is read at least this often, because a wait does not count the time that the
+/// machine sleeps.
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// The parts of the engine that only its loop touches.
@@ -33,7 +34,8 @@ pub struct Engine {
     pub feed: broadcast::Sender<Change>,
     inbox: Receiver<Message>,
     state: Arc<RwLock<State>>,
-    /// This is dropped before the store, which is closed last and so folds its log into the database.
+    /// This is dropped before `store`, because only the last connection to close writes SQLite's
+    /// log into the database.
     backups: RoutineBackups,
     store: Store,
     build: Build,
@@ -85,7 +87,7 @@ impl Engine {
         Ok(Self { handle, feed, inbox, state, backups, store, build, jobs, clients: 0, exit: None })
     }
 
-    /// Takes up the work that an earlier engine left. This comes before any request is answered.
+    /// Resumes the work that an earlier engine left. It must run before any request is answered.
     pub fn take_over(&mut self, lock: &EngineLock) {
         let state = self.state.clone();
         let state = &mut *state.write();
@@ -175,7 +177,7 @@ impl Engine {
         }
     }
 
-    /// Lets the core act on a deadline that has come. Returns how long to wait for the next.
+    /// Sends the core a tick if a deadline has passed. Returns how long to wait for the next one.
     fn pass_time(&mut self, state: &mut State) -> Option<Duration> {
         if state.world.next_deadline()? <= wall_clock()
             && self.apply(state, Input::Tick, None).is_err()
@@ -201,7 +203,8 @@ impl Engine {
         }
     }
 
-    /// For inputs that nobody waits for. The work goes on even if they cannot be stored.
+    /// Applies inputs that no caller waits for. Errors are ignored, so that the work goes on even
+    /// if the inputs cannot be stored.
     fn apply_unanswered(&mut self, state: &mut State, inputs: impl IntoIterator<Item = Input>) {
         inputs.into_iter().for_each(|input| drop(self.apply(state, input, None)));
     }
@@ -232,7 +235,8 @@ impl Engine {
         Ok(jobs)
     }
 
-    /// What is not on disk has not happened, so after an error the world is read back.
+    /// Stores the changes. After an error the world is reloaded from the database, so that memory
+    /// never holds a change that is not on disk.
     fn save(&mut self, state: &mut State, changes: &Changes, at: Time) -> Result<(), Refusal> {
         let mut saved = self.store.save(&state.world, changes, at);
         if saved.as_ref().is_err_and(|error| matches!(error, Error::Full) || state.folder.is_full())
@@ -257,7 +261,7 @@ impl Engine {
         Err(refusal)
     }
 
-    /// Tells the backups, the clients that watch and the requests that wait.
+    /// Announces a stored change to the backups, the watching clients and the waiting requests.
     fn announce(&mut self, world: &World, changes: &Changes) {
         self.backups.note(world, changes);
         if changes.app_or_projects || changes.providers || !changes.deleted.is_empty() {

@@ -1,6 +1,8 @@
-//! Keeps a piece's variables through a restart of the engine, which any client may cause.
+//! Keeps a piece's environment across a restart of the engine. The next engine may be started by
+//! any client, with other variables.
 //!
-//! No secret is stored. One comes back only if the new engine's environment has the same value.
+//! Secrets are not stored. A secret is restored only if the new engine's environment has the same
+//! value for it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -57,7 +59,8 @@ pub fn forget(folder: &DataFolder, record: &PieceRecord) {
     let _ = fs::remove_file(file(folder, record));
 }
 
-/// Returns a remark for each allowed variable that a piece at work now lacks.
+/// Restores the stored environments. Returns a remark for each allowed variable that a working
+/// piece now lacks.
 pub fn restore(state: &mut State) -> Vec<Input> {
     let mut remarks = Vec::new();
     for piece in state.world.pieces().filter(|piece| piece.record().state != PieceState::Done) {
@@ -66,7 +69,8 @@ pub fn restore(state: &mut State) -> Vec<Input> {
             .ok()
             .and_then(|it| serde_json::from_slice(&it).ok());
         let Some(Stored { mut plain, checksums }) = stored else { continue };
-        // The sockets of the desktop and of the key agents are new after a login.
+        // Session variables are taken from this engine, because the sockets of the desktop and of
+        // the key agents change with each login.
         let is_current = |(name, value): &(&String, &String)| {
             reach::is_session_variable(name)
                 || checksums.get(*name) == Some(&checksum(record, value))
@@ -94,7 +98,7 @@ fn file(folder: &DataFolder, record: &PieceRecord) -> PathBuf {
     folder.environments().join(format!("{}.json", record.token))
 }
 
-/// It is long enough to tell two values apart, and too short to confirm a guess at one.
+/// The checksum is long enough to tell two values apart, but too short to confirm a guess at one.
 fn checksum(record: &PieceRecord, value: &str) -> u32 {
     let hash = Sha256::digest(format!("{} {value}", record.token));
     u32::from_be_bytes([0, hash[0], hash[1], hash[2]])

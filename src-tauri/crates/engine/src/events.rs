@@ -1,4 +1,4 @@
-//! Requests that read a piece's events, each on a connection of its own.
+//! Requests that read a piece's events. Each opens its own database connection.
 
 use reprise_api::{EventView, GetEvents};
 use reprise_core::timeline::{Timeline, Tracks};

@@ -25,7 +25,7 @@ pub struct Handle {
     pub folder: DataFolder,
     inbox: Sender<Message>,
     state: Arc<RwLock<State>>,
-    /// This counts the times that those who wait for a condition were told to look again.
+    /// This counts the calls of `wake_waiters`, so that a waiting thread misses none.
     wakeups: Arc<(Mutex<u64>, Condvar)>,
 }
 
@@ -46,7 +46,8 @@ impl Handle {
         Ok(Store::read_only(&self.folder.database())?)
     }
 
-    /// The message is dropped if the engine is ending. The next one finds the same work in the database.
+    /// Sends a message without waiting. It is dropped if the engine is ending, and the next engine
+    /// then finds the same work in the database.
     pub fn send(&self, message: Message) {
         let _ = self.inbox.send(message);
     }
@@ -60,7 +61,7 @@ impl Handle {
         })
     }
 
-    /// Returns once the change is on disk.
+    /// Applies an input, and returns once the change is on disk.
     pub fn apply(&self, input: Input) -> Result<(), Refusal> {
         self.apply_all(vec![input], None).map(drop)
     }
@@ -69,7 +70,7 @@ impl Handle {
         self.apply(Input::Observe { piece, observation })
     }
 
-    /// For a client's input, which may lead `piece` to take that client's environment.
+    /// Applies a client's input, which may make `piece` take that client's environment.
     pub fn apply_from(
         &self,
         environment: &Environment,
@@ -79,7 +80,8 @@ impl Handle {
         self.apply_all(vec![input], Some(self.client(environment, piece)?)).map(drop)
     }
 
-    /// Stops at the first input that is refused. Returns the jobs that the inputs ordered.
+    /// Applies the inputs in order, and stops at the first that is refused. Returns the jobs that
+    /// they ordered.
     pub fn apply_all(
         &self,
         inputs: Vec<Input>,
@@ -88,7 +90,8 @@ impl Handle {
         self.ask(|reply| Message::Apply { inputs, client, reply })?
     }
 
-    /// Finds out who would pay. That reads the CLIs' files, so it is done here and not on the loop.
+    /// Looks up the accounts that would pay. That reads the CLIs' files, so it is done here and not
+    /// on the loop.
     pub fn client(&self, environment: &Environment, piece: PieceId) -> Result<Client, Refusal> {
         let (flow, current) = self.read(|state| {
             let flow = state.world.next_launch_flow(state.world.piece(piece)?);
@@ -105,7 +108,7 @@ impl Handle {
         })
     }
 
-    /// Returns when the condition holds, or when patience runs out.
+    /// Waits until the condition holds or the timeout passes.
     pub fn wait_until(&self, patience: Duration, condition: impl Fn(&World) -> bool) {
         let (deadline, (count, woken)) = (Instant::now().checked_add(patience), &*self.wakeups);
         loop {
@@ -125,7 +128,7 @@ impl Handle {
         }
     }
 
-    /// Returns when the task has no job, or when patience runs out.
+    /// Waits until the task has no job or the timeout passes.
     pub fn wait_for_job(&self, piece: PieceId, id: &str, patience: Duration) {
         self.wait_until(patience, |world| {
             let task =

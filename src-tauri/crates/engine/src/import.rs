@@ -1,4 +1,4 @@
-//! Plans from other tools, and checking a piece as it is edited.
+//! Reads other tools' plans, and checks a piece as it is edited.
 
 use reprise_api::{CheckSpec, PlanPreview, ReadPlanFile, SpecCheck, TaskFault};
 use reprise_core::Refusal;

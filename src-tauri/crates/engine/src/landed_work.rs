@@ -6,7 +6,7 @@ use reprise_git::{LandedWork, Repo};
 use crate::handle::Handle;
 use crate::state::State;
 
-/// What a look at the branch needs. Taking it costs the same for a piece of any size.
+/// The data needed to check a piece's branch. Copying it costs the same for a piece of any size.
 pub struct BranchCheck {
     piece: PieceId,
     repo: Repo,
@@ -16,7 +16,8 @@ pub struct BranchCheck {
 }
 
 impl BranchCheck {
-    /// `None` if nothing has landed, or if the branch is the user's to delete.
+    /// Returns `None` if nothing has landed, or if the piece is done and the user may delete its
+    /// branch.
     pub fn of(state: &State, piece: &Piece) -> Option<Self> {
         let record = piece.record();
         Some(Self {
@@ -28,7 +29,8 @@ impl BranchCheck {
         })
     }
 
-    /// Returns once the core has heard. What git cannot tell is named by whatever needs the branch next.
+    /// Checks the branch, and returns once the core has the result. A git error is only logged,
+    /// because the next job that needs the branch reports it.
     pub fn run(self, handle: &Handle) {
         let piece = self.piece;
         match self.missing(handle) {
@@ -51,13 +53,14 @@ impl BranchCheck {
     }
 }
 
-/// For a request whose answer vouches for the branch.
+/// Checks the branch before a request whose reply implies that the landed work is on it.
 pub fn check(handle: &Handle, piece: PieceId) {
     let check = handle.read(|state| Ok(BranchCheck::of(state, state.world.piece(piece)?)));
     check.into_iter().flatten().for_each(|check| check.run(handle));
 }
 
-/// A merge holds no work of its own, and a person who rebases the branch drops it.
+/// Lists the work that has landed. Merges are left out, because they hold no work of their own and
+/// a rebase drops them.
 pub fn of(piece: &Piece) -> Vec<LandedWork> {
     let work = |task: &Task| {
         let Landed { commit, before, .. } =

@@ -15,7 +15,7 @@ const OLDER_FILES_KEPT: u32 = 4;
 
 pub fn init(folder: &DataFolder) {
     let log = Mutex::new(Log { folder: folder.logs() });
-    // Nobody may be reading stderr, and printing to it would then panic.
+    // The logger's own errors are not printed, because printing panics if stderr is closed.
     let builder = tracing_subscriber::fmt().with_ansi(false).log_internal_errors(false);
     let _ = builder.with_writer(log).try_init();
     std::panic::set_hook(Box::new(|panic| tracing::error!(%panic, "panicked")));

@@ -6,7 +6,8 @@ use reprise_core::{ClientAccounts, Environment, Input, JobRef, JobReport, Refusa
 use reprise_workspace::Update;
 
 pub enum Message {
-    /// Inputs for the core, with no other in between. The reply names the jobs that they ordered.
+    /// Inputs that the core gets in a row, with no other in between. The reply names the jobs that
+    /// they ordered.
     Apply {
         inputs: Vec<Input>,
         client: Option<Client>,
@@ -42,7 +43,7 @@ pub enum ExitReason {
     Interrupted,
 }
 
-/// The log gets names alone, since the contents may hold secrets that are not concealed yet.
+/// Only names are logged, since the contents may hold secrets that are not concealed yet.
 impl std::fmt::Display for Message {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {

@@ -1,4 +1,4 @@
-//! Making a repository a project, and knowing one again that has been moved.
+//! Adds a repository as a project, and recognises a project whose repository has moved.
 
 use std::path::Path;
 
@@ -30,7 +30,8 @@ pub fn open(
     })
 }
 
-/// A project whose folder is gone is this one, if this one has the marks of its pieces' branches.
+/// Moves a project to `path` if its old folder is gone and this repository has the refs that mark
+/// its pieces' branches.
 fn follow_move(handle: &Handle, repo: &Repo, path: &str) -> Result<(), Refusal> {
     let started = handle.read(|state| {
         let world = &state.world;

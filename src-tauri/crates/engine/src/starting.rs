@@ -1,4 +1,5 @@
-//! From a spec to a running piece. Git is asked first, so a refusal leaves nothing behind.
+//! Turns a spec into a running piece. The git checks come first, so a refusal leaves nothing
+//! behind.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -17,7 +18,8 @@ use crate::handle::Handle;
 use crate::places::{numbered_branches, piece_branch};
 use crate::projects;
 
-/// Held from the look at a piece to its start, so that two clients running one file share one piece.
+/// This is held from looking a piece up until it has started, so that two clients that run one file
+/// share one piece.
 static STARTING: Mutex<()> = Mutex::new(());
 
 pub fn save_draft(
@@ -78,7 +80,8 @@ pub fn run(
     Ok(piece)
 }
 
-/// Without it, as in a new clone at the same path, the piece's record would vouch for work that is not there.
+/// Refuses if the branch is gone, as in a new clone at the same path. The piece's record would
+/// otherwise claim work that is not there.
 fn check_branch_exists(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
     let (repo, record) = handle.read(|state| {
         let piece = state.world.piece(piece)?;
@@ -114,7 +117,7 @@ pub fn sample(handle: &Handle, environment: Environment) -> Result<PieceId, Refu
     Repo::create(&folder, sample::FILES, environment.clone())?;
     let project = projects::open(handle, &folder, environment.clone())?;
     let mut spec = reprise_plans::parse(sample::PIECE_FILE, "sample")?;
-    // It runs only Reprise's own script, so it may do without.
+    // The sample runs only Reprise's own script, so it may run without a sandbox.
     if check_sandbox(handle, project.id, &environment).is_err() {
         spec.flow.set(Scope::Piece, "sandbox", &Value::Text("off".into()))?;
     }
@@ -239,7 +242,7 @@ fn check_sandbox(
     sandboxes.check_start()
 }
 
-/// For a request that names the payer, so that the accounts get the names that the CLIs give them.
+/// Asks each agent's CLI who pays, so that the reply names the accounts as the CLIs do.
 pub fn ask_who_pays(
     handle: &Handle,
     piece: PieceId,

@@ -20,7 +20,8 @@ pub struct State {
     pub own_environment: Environment,
     /// Each piece's environment, as a client gave it to this engine.
     pub environments: HashMap<PieceId, Environment>,
-    /// Each piece's environment as an earlier engine stored it, with the secrets that could be had again.
+    /// Each piece's environment as an earlier engine stored it, with the secrets that could be
+    /// recovered.
     pub restored_environments: HashMap<PieceId, Environment>,
     /// The jobs that have been started, and whose final report is not stored yet.
     pub running: HashSet<JobRef>,

@@ -4,8 +4,8 @@ use crate::health;
 use crate::places::Places;
 use crate::state::State;
 
-/// A migration drops the jobs that this version does another way, such as format 1's gates in
-/// the tasks' worktrees. Their processes must not run beside the jobs that replace them.
+/// Ends the processes of the jobs that a migration dropped, so that they do not run beside the jobs
+/// that replace them. Format 1's gates, which ran in the tasks' worktrees, are such jobs.
 pub fn end_dropped_jobs(state: &State) {
     let jobs = state.world.pending_effects().into_iter().filter_map(|effect| match effect {
         reprise_core::Effect::Run(job) => Some(job),

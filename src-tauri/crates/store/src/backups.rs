@@ -11,7 +11,7 @@ const ROUTINE: &str = "routine";
 pub const BEFORE_MIGRATION: &str = "format-";
 const LABEL_CHARS: usize = 60;
 
-/// Each kind is rotated by itself, so that no number of one kind pushes out another.
+/// Each kind is rotated separately, so that many backups of one kind never push out another kind.
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
     Routine,
@@ -62,8 +62,8 @@ impl Backups {
         Self { database: database.to_owned(), folder: database.with_file_name("backups") }
     }
 
-    /// Reads through a connection of its own, so the engine goes on writing meanwhile. The copy
-    /// must load, or else damage would rotate the sound ones away.
+    /// Makes a routine backup through its own connection, so that the engine can go on writing. The
+    /// copy must load, or damaged copies would replace the sound ones.
     pub fn add_routine(&self) -> Result<PathBuf, Error> {
         let loads = |copy: &Path| Store::read_only(copy)?.load().map(drop);
         self.add(&Store::read_only(&self.database)?, ROUTINE, loads)
@@ -83,7 +83,7 @@ impl Backups {
         let (kind, number) =
             (Kind::of(label), self.list().first().map_or(1, |last| last.number + 1));
         let path = self.folder.join(format!("{number:06}-{label}.db"));
-        // One name for each kind, so that what a crash leaves is replaced by the next.
+        // Each kind has one temporary name, so that the next backup replaces what a crash left.
         let draft = self.folder.join(format!("{}.partial", kind as u8));
         let write = || {
             files::remove_database(&draft);

@@ -1,4 +1,4 @@
-//! The core's types as columns.
+//! Wrappers that store the core's types in columns.
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 use serde::Serialize;
@@ -18,7 +18,7 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
     }
 }
 
-/// A plain enum, by its bare name.
+/// An enum without payloads, stored as its variant's name.
 pub struct Word<T>(pub T);
 
 impl<T: Serialize> ToSql for Word<T> {

@@ -1,4 +1,4 @@
-//! Reading the audit trail.
+//! Reads the stored events.
 
 use reprise_core::{EventKind, LogEntry, PieceId, ProjectId, StoredEvent, Time};
 use rusqlite::Row;
@@ -10,7 +10,7 @@ const SELECT: &str = "SELECT seq, at_unix_ms, piece, name, task, kind, level, te
     FROM events JOIN pieces ON pieces.id = piece";
 
 impl Store {
-    /// Oldest first: those of one piece, or else of the whole project.
+    /// Returns the events of one piece, or else of the whole project, oldest first.
     pub fn events(
         &self,
         project: ProjectId,
@@ -23,7 +23,7 @@ impl Store {
         Ok(self.rows(&query, (id, after, limit as u32), event)?)
     }
 
-    /// Of all projects, oldest first.
+    /// Returns the events of these kinds in all projects, oldest first.
     pub fn events_of_kinds(
         &self,
         kinds: &[EventKind],
@@ -34,7 +34,7 @@ impl Store {
         Ok(self.rows(&query, (after, Json(kinds)), event)?)
     }
 
-    /// The number that the latest event was given, even if its piece has been deleted since.
+    /// Returns the latest event's number, even if its piece has been deleted since.
     pub fn last_event(&self) -> Result<u32, Error> {
         let query = "SELECT seq FROM sqlite_sequence WHERE name = 'events'";
         Ok(self.rows(query, (), |row| row.get(0))?.pop().unwrap_or(0))

@@ -1,10 +1,10 @@
-//! Telling a sound database from a newer or a damaged one, without changing it.
+//! Checks whether a database is sound, newer or damaged, without changing it.
 
 use std::path::Path;
 
 use crate::{Backups, Error, Store, files};
 
-/// Each query counts the rows that break a rule without which loading would lose something.
+/// Each query counts the rows that break a rule. Loading such a database would lose data.
 const RULES: [(&str, &str); 4] = [
     ("SELECT count(*) FROM pragma_foreign_key_check", "a row belongs to one that is missing"),
     (
@@ -18,7 +18,7 @@ const RULES: [(&str, &str); 4] = [
     ("SELECT count(*) FROM events WHERE 0", "its events are missing"),
 ];
 
-/// A read-only connection, or `None` if there never was a database.
+/// Returns a read-only connection, or `None` if there never was a database.
 pub fn examine(path: &Path, known: usize) -> Result<Option<Store>, Error> {
     let nothing = |state: &str| {
         if Backups::of(path).newest_first().is_empty() {

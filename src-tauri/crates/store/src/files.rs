@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// The database comes last, so that a removal cut short never leaves it with another's log.
+/// Returns the paths of a database's files. The database comes last, so that an interrupted removal
+/// never leaves an old log for a new database to pick up.
 pub fn with_companions(database: &Path) -> [PathBuf; 4] {
     ["-journal", "-wal", "-shm", ""].map(|suffix| beside(database, suffix))
 }
@@ -22,9 +23,9 @@ pub fn length(path: &Path) -> io::Result<Option<u64>> {
     }
 }
 
-/// SQLite gives the files that it makes later the mode of the database.
+/// Makes the files private. SQLite gives the database's mode to the files that it creates later.
 pub fn make_database_private(database: &Path) -> io::Result<()> {
-    // Closing a file that SQLite has open would drop this process's locks on it.
+    // An existing file is not opened, because closing it would drop SQLite's locks on it.
     if !database.exists() {
         File::create_new(database)?;
     }
@@ -41,7 +42,7 @@ pub fn remove_database(database: &Path) {
     with_companions(database).iter().for_each(|path| drop(fs::remove_file(path)));
 }
 
-/// Puts a finished file in its place, so that it outlasts a power cut.
+/// Syncs a finished file and renames it into place, so that it survives a power cut.
 pub fn put_in_place(draft: &Path, path: &Path) -> io::Result<()> {
     File::options().write(true).open(draft)?.sync_all()?;
     fs::rename(draft, path)?;
@@ -55,7 +56,7 @@ fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(mode))
 }
 
-/// A file inherits the access list of the user's profile.
+/// On Windows, a file inherits the access list of the user's profile.
 #[cfg(windows)]
 fn set_mode(_: &Path, _: u32) -> io::Result<()> {
     Ok(())

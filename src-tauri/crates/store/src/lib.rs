@@ -22,7 +22,7 @@ pub use backups::Backups;
 pub use error::Error;
 pub use restore::Restoration;
 
-/// Append only: a released migration never changes.
+/// Only append to this list, because a released migration must never change.
 const MIGRATIONS: &[M] = &[
     M::up(include_str!("../migrations/001-first.sql")),
     M::up(include_str!("../migrations/002-format-2.sql")),
@@ -35,12 +35,14 @@ pub struct Store {
 }
 
 impl Store {
-    /// Makes the database if there never was one, and migrates it after a backup.
+    /// Opens the database, and creates it if there never was one. An older format is backed up and
+    /// then migrated.
     pub fn open(path: &Path) -> Result<Self, Error> {
         Self::open_with(path, MIGRATIONS)
     }
 
-    /// Changes nothing, and may be used beside a live engine. `None` if there never was one.
+    /// Opens the database without changing it, which is safe beside a live engine. Returns `None`
+    /// if there never was one.
     pub fn read(path: &Path) -> Result<Option<Self>, Error> {
         examine::examine(path, MIGRATIONS.len())?.map(Self::in_latest_format).transpose()
     }
@@ -57,7 +59,7 @@ impl Store {
         Ok(Self { was_migrated, ..Self::writable(path, migrations)? })
     }
 
-    /// It was in an older format when it was opened.
+    /// Whether the database was in an older format when it was opened.
     pub fn was_migrated(&self) -> bool {
         self.was_migrated
     }
@@ -77,7 +79,7 @@ impl Store {
         Ok(Self { connection, path: path.to_owned(), was_migrated: false })
     }
 
-    /// A second connection to the database of a running engine, which has examined it already.
+    /// Opens a second connection without checks, for a database that a running engine has examined.
     pub fn read_only(path: &Path) -> Result<Self, Error> {
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         Ok(Self {
@@ -93,14 +95,14 @@ impl Store {
         Ok(format as usize)
     }
 
-    /// An older one is migrated in memory, since only an engine may change the file.
+    /// Migrates an older database in memory, since only an engine may change the file.
     fn in_latest_format(self) -> Result<Self, Error> {
         if self.format()? == MIGRATIONS.len() { Ok(self) } else { self.migrated_copy(MIGRATIONS) }
     }
 
     fn migrated_copy(self, migrations: &[M]) -> Result<Self, Error> {
         let mut connection = Connection::open_in_memory()?;
-        // A source that is locked is no error either, and would leave the copy empty.
+        // SQLite gives no error for a locked source, and would leave the copy empty.
         if Backup::new(&self.connection, &mut connection)?.step(-1)? != StepResult::Done {
             return Err(Error::InUse);
         }
@@ -109,8 +111,8 @@ impl Store {
     }
 }
 
-/// Changing a table means dropping the old one, which with foreign keys on would delete every row
-/// that refers to it. So they are checked after each migration instead.
+/// Migrates with foreign keys off, and checks them after each migration. Changing a table means
+/// dropping the old one, which would otherwise delete every row that refers to it.
 fn migrate(connection: &mut Connection, migrations: &[M]) -> Result<(), Error> {
     connection.pragma_update(None, "foreign_keys", false)?;
     let checked = migrations.iter().cloned().map(M::foreign_key_check);

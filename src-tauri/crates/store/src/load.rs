@@ -1,4 +1,4 @@
-//! Reading the whole world back.
+//! Loads the whole world from the database.
 
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ impl Store {
     }
 
     fn world(&self) -> Result<World, Error> {
-        // A reader beside a live engine must see one moment.
+        // The transaction gives a consistent view while a live engine writes.
         let _moment = self.connection.unchecked_transaction()?;
         let (app, last_piece, providers) = self.connection.query_row(
             "SELECT overrides, last_piece, providers FROM app",

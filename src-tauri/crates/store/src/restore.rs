@@ -1,4 +1,4 @@
-//! Replacing a damaged database. The new one is made ready aside, and then takes its place.
+//! Replaces a damaged database. The new one is prepared in another file, and then renamed.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,10 +7,11 @@ use reprise_core::PieceId;
 
 use crate::{Backups, Error, MIGRATIONS, Store, files};
 
-/// Until it is finished, the damaged database is as it was. The caller holds the engine's lock.
+/// A restore in progress. The damaged database is untouched until `finish`. The caller must hold
+/// the engine's lock.
 pub struct Restoration {
     pub store: Store,
-    /// `None` if there is no sound backup, so that it starts empty.
+    /// This is `None` if there is no sound backup, and the new database then starts empty.
     pub backup: Option<PathBuf>,
     database: PathBuf,
 }
@@ -44,7 +45,8 @@ impl Restoration {
     /// Returns the folder that now holds the damaged database and its log.
     pub fn finish(self) -> Result<PathBuf, Error> {
         let Store { connection, path: draft, .. } = self.store;
-        // Unlike closing, this tells if the log cannot be written into the file.
+        // An explicit checkpoint reports when the log cannot be written into the file. Closing does
+        // not.
         if connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))? {
             return Err(Error::InUse);
         }
@@ -52,7 +54,8 @@ impl Restoration {
         let name = |number: u32| draft.with_file_name(format!("damaged-{number}"));
         let aside = name((1..).find(|number| !name(*number).exists()).unwrap_or_default());
         files::create_private_folder(&aside)?;
-        // The database goes first. Without its log it might pass for sound, and be out of date.
+        // The database is moved first. Left without its log, it could look sound but be out of
+        // date.
         for file in files::with_companions(&self.database).iter().rev().filter(|file| file.exists())
         {
             fs::rename(file, aside.join(file.file_name().unwrap_or_default()))?;
@@ -62,7 +65,8 @@ impl Restoration {
     }
 }
 
-/// Any other error says nothing about the backup, and must not make an older one be taken.
+/// Returns false for a damaged or newer backup. Any other error is passed on, because it says
+/// nothing about the backup and must not cause an older one to be used.
 fn is_sound(backup: &Path) -> Result<bool, Error> {
     match Store::read(backup).and_then(|store| store.map(|store| store.load()).transpose()) {
         Ok(world) => Ok(world.is_some()),

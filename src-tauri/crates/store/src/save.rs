@@ -1,4 +1,4 @@
-//! Writing what one input changed, with its events, in one transaction.
+//! Writes what one input changed, with its events, in one transaction.
 
 use reprise_core::{Changes, Piece, PieceChanges, TaskChange, TaskKey, Time, World};
 use rusqlite::{Params, Transaction};

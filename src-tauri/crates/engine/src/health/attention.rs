@@ -1,4 +1,4 @@
-//! What waits for a person: holds, parked tasks and stranded pieces.
+//! Reports what waits for a person: holds, parked tasks and stranded pieces.
 
 use reprise_core::transcript::Level;
 use reprise_core::{Fate, Holds, Pause, Piece, PieceState, TaskKey, TaskStatus, Trigger, World};
@@ -58,7 +58,8 @@ fn parked_task(piece: &Piece, at: TaskKey, subject: &Subject, holds: &Holds) -> 
     Some(Seen::new(code, level, text).task_action(subject, &task.spec.id, leading))
 }
 
-/// A halt that a hold or a parked task explains is no finding of its own.
+/// Reports a piece that will not go on by itself. A halt is left out if a hold or a parked task
+/// already explains it.
 fn stranded(piece: &Piece, subject: &Subject, holds: &Holds, is_explained: bool) -> Option<Seen> {
     use reprise_core::PieceAction::{Advance, Resume};
     let record = piece.record();

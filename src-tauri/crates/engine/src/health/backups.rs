@@ -9,12 +9,12 @@ use reprise_core::{Changes, PieceId, World};
 use reprise_host::DataFolder;
 use reprise_store::Backups;
 
-/// Changes come in bursts, and one backup serves a whole burst.
+/// A backup waits this long, so that one backup covers a whole burst of changes.
 const DELAY: Duration = Duration::from_secs(1);
 const LEAST_GAP: Duration = Duration::from_secs(10);
 const WHILE_RUNNING: Duration = Duration::from_secs(15 * 60);
 
-/// Dropping it waits for the backup that is owed, if any.
+/// The thread that makes backups. Dropping this waits for any backup that is due.
 pub struct RoutineBackups {
     at_work: HashSet<PieceId>,
     last_wish: Instant,
@@ -32,7 +32,8 @@ impl RoutineBackups {
         }
     }
 
-    /// One is owed when a piece starts, comes to rest or is deleted, and now and then in between.
+    /// Requests a backup when a piece starts, comes to rest or is deleted, and at intervals in
+    /// between.
     pub fn note(&mut self, world: &World, changes: &Changes) {
         let mut is_owed = !changes.deleted.is_empty() || self.last_wish.elapsed() > WHILE_RUNNING;
         for id in changes.pieces.keys().copied() {

@@ -1,4 +1,4 @@
-//! What has become of a piece's repository and branch, and work that was merged by hand.
+//! Checks a piece's repository and branch, and detects work that was merged by hand.
 
 use reprise_core::transcript::Level;
 use reprise_core::{Action, Failure, Observation, PieceState, Start};
@@ -7,7 +7,8 @@ use super::finding::{Mend, Seen, key};
 use super::mode::Round;
 use super::sketch::{PieceSketch, TaskSketch};
 
-/// Each costs several git commands. A routine round draws so many, and the next draws others.
+/// A routine patrol checks a random sample of this many tasks, because each costs several git
+/// commands.
 const TASKS_A_ROUND: usize = 32;
 pub const REPOSITORY_MISSING: &str = "repository_missing";
 const MERGED_INTO_BASE: &str = "merged_into_base";
@@ -33,7 +34,7 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
         if may_be_merged || !tasks.is_empty() { repo.base_commit(&start.base_name)? } else { None };
     let base = base.filter(|base| *base != start.base_commit);
 
-    // Merging a branch and deleting it often go together.
+    // The last landed commit stands in for a missing branch, which is often deleted after a merge.
     let head = tip.clone().or_else(|| record.landed_tip.clone());
     let lacks_work = match head.as_ref().zip(record.landed_tip.as_ref()) {
         Some((head, last)) if record.missing.is_some() || !repo.descends_from(head, last)? => {
@@ -77,7 +78,8 @@ pub fn check(piece: &PieceSketch, round: Round) -> Result<Vec<Seen>, Failure> {
     if let Some(landed) = record.landed_tip.as_ref().filter(|_| lacks_work) {
         let text =
             format!("Its branch {} was moved, and lacks work that had landed.", record.branch);
-        // Moving it forward again loses nothing, and otherwise the work has to be merged.
+        // If the branch was only rewound, moving it forward loses nothing. Otherwise the work has
+        // to be merged.
         let command = match repo.descends_from(landed, &tip)? {
             true => piece.subject.git("branch --force", &[&record.branch, landed]),
             false => piece.subject.command("resume", &[]),
@@ -99,7 +101,8 @@ fn candidates(piece: &PieceSketch, round: Round) -> Vec<&TaskSketch> {
     let may_hold_work = |task: &&TaskSketch| task.progress.is_parked() && task.progress.has_work();
     let mut tasks: Vec<_> = piece.tasks.iter().filter(may_hold_work).collect();
     if round == Round::Routine {
-        // One that was reported is always drawn, or it would be reported again.
+        // A task that was reported is always in the sample. Otherwise its finding would be cleared,
+        // and later reported again.
         let is_reported = |task: &TaskSketch| {
             piece.record.reported.contains(&key(MERGED_INTO_BASE, Some(&task.id)))
         };

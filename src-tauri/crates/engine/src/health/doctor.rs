@@ -1,4 +1,5 @@
-//! `reprise doctor`: the patrol's checks and more, with or without an engine. It never starts one.
+//! `reprise doctor` runs the patrol's checks and more. It works with or without an engine, and
+//! never starts one.
 
 use std::collections::HashSet;
 use std::time::{Duration, Instant};
@@ -18,11 +19,11 @@ use super::sketch::Sketch;
 use super::survey::{Records, survey};
 use super::{attention, processes, repositories, restoring};
 
-/// For an engine that is just coming or going.
+/// How long to wait for an engine that is starting or exiting.
 const PATIENCE: Duration = Duration::from_secs(60);
 const LOOK_AGAIN: Duration = Duration::from_millis(100);
 
-/// Changes nothing unless `fix` is set.
+/// Runs every check. It changes nothing unless `fix` is set.
 pub fn doctor(
     folder: &DataFolder,
     environment: &Environment,
@@ -74,7 +75,8 @@ pub fn doctor(
     Ok(Health { checks, findings })
 }
 
-/// What is wrong with a task or its repository comes before the action that it would lead with.
+/// Drops each waiting item whose task or repository has a fault, because the fault must be resolved
+/// before the usual action helps.
 fn not_overshadowed(waiting: Vec<Seen>, faults: &[Finding]) -> Vec<Finding> {
     let overshadows = |fault: &&Finding| {
         !fault.fixed && (fault.task.is_some() || fault.code == REPOSITORY_MISSING)
@@ -128,7 +130,7 @@ fn mend(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, 
     }
 }
 
-/// The caller holds the engine's lock.
+/// Repairs the data folder when no engine runs. The caller must hold the engine's lock.
 fn mend_alone(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, Refusal> {
     let open = || Store::open(&folder.database()).and_then(|store| Ok((store.load()?, store)));
     let mut findings = Vec::new();

@@ -1,4 +1,4 @@
-//! What was found, with the command that resolves it.
+//! Builds findings, each with the command that resolves it.
 
 use std::path::Path;
 
@@ -7,7 +7,7 @@ use reprise_core::transcript::Level;
 use reprise_core::{Action, Observation, Piece, PieceAction, PieceId, World};
 use reprise_host::{Launch, LaunchProcesses};
 
-/// A finding, and what Reprise can do about it by itself.
+/// A finding, with the repair that Reprise can make by itself, if there is one.
 pub struct Seen {
     pub finding: Finding,
     pub mend: Option<Mend>,
@@ -16,7 +16,7 @@ pub struct Seen {
 pub enum Mend {
     Observe(Observation),
     EndLeftovers(LaunchProcesses),
-    /// What these two end may be an agent at work, so they wait for `doctor --fix`.
+    /// This repair and the next may end a working agent, so only `doctor --fix` makes them.
     EndUnknown(LaunchProcesses),
     StopUnknown(Launch),
 }
@@ -36,7 +36,7 @@ impl Subject {
         Self { id: record.id, name: record.name.clone(), repo: repo.unwrap_or_default() }
     }
 
-    /// `words` follow the piece's name.
+    /// Builds a `reprise` command in which `words` follow the piece's name.
     pub fn command(&self, verb: &str, words: &[&str]) -> String {
         Commands { piece: &self.name, repo: Some(&self.repo) }.spell(verb, words, "")
     }
@@ -48,7 +48,7 @@ impl Subject {
 }
 
 impl Seen {
-    /// Until it is told otherwise, `doctor --fix` is what resolves it.
+    /// The resolving command is `doctor --fix`, unless `resolved_by` sets another.
     pub fn new(code: &str, level: Level, text: impl Into<String>) -> Self {
         let finding = Finding {
             code: code.to_owned(),
@@ -91,7 +91,7 @@ impl Seen {
     }
 }
 
-/// The same on every patrol that finds the same thing.
+/// Returns a key that identifies a finding from one patrol to the next.
 pub fn key(code: &str, task: Option<&str>) -> String {
     task.map_or_else(|| code.to_owned(), |task| format!("{code} {task}"))
 }

@@ -1,4 +1,4 @@
-//! A full disk pauses the pieces that it touches, before any task is blamed for it.
+//! Pauses the pieces that a full disk affects, before any task is blamed for it.
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ use crate::state::State;
 const COMPLAINTS: [&str; 3] =
     ["no space left on device", "quota exceeded", "not enough space on the disk"];
 
-/// Returns once the pause is stored, so that the core hears of it before the report.
+/// Returns only when any pause is stored, so that the core gets the pause before the report.
 pub fn pause_if_disk_is_to_blame(handle: &Handle, job: &JobRef, report: &JobReport) {
     use JobResult::{Gate, Launch, Prepare, Recover, Setup};
     let failure = match report {
@@ -36,7 +36,8 @@ pub fn pause_if_disk_is_to_blame(handle: &Handle, job: &JobRef, report: &JobRepo
         ))
     });
     let (Ok(repo), folder) = (repo, &handle.folder) else { return };
-    // A program that met a full disk may have removed much since. Its word alone is no proof.
+    // A program that hit a full disk may have freed space since, so low space counts if the program
+    // reported a full disk. Its message alone is not proof.
     let is_short =
         |room: DiskSpace| room.is_full() || (room.is_low() && failure.is_some_and(complains));
     let full_repo = if folder.is_full() || DiskSpace::at(folder.root()).is_some_and(is_short) {
@@ -60,7 +61,8 @@ fn complains(failure: &Failure) -> bool {
     COMPLAINTS.iter().any(|words| reason.contains(words))
 }
 
-/// The inputs that pause the pieces at work in `repo`, or all of them if the data folder is full.
+/// Returns the inputs that pause the working pieces of `repo`. `None` means that the data folder is
+/// full, which pauses them all.
 pub fn full_disk_pauses(state: &State, repo: Option<&Path>) -> Vec<Input> {
     let cause =
         format!("there is no room left for {}.", repo.unwrap_or(state.folder.root()).display());

@@ -1,7 +1,8 @@
-//! Keeping the data folder sound: the patrol and `doctor`, backups, and a full disk.
+//! Keeps the data folder healthy: the patrol, `doctor`, backups, and handling a full disk.
 //!
-//! The patrol and `doctor` run the same checks, in `survey`. Those read a [`Sketch`](sketch::Sketch)
-//! and never the world itself, so they need no engine and hold up none.
+//! The patrol and `doctor` run the same checks, in `checks`. These read a
+//! [`WorldInfo`](world_info::WorldInfo) and never the world itself, so they neither need an engine
+//! nor block one.
 
 mod attention;
 mod backups;
@@ -34,7 +35,7 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
-/// The id of the job that a launch's folder is named after.
+/// Returns the id of the job that a launch's folder is named after.
 fn job_of(launch: &Path) -> Option<reprise_core::JobId> {
     launch.file_name()?.to_str()?.split('-').next()?.parse().ok().map(reprise_core::JobId)
 }

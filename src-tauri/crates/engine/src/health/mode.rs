@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Round {
-    /// The patrol's own: bounded in cost, and it mends only what is safe.
+    /// The timed patrol, which has a bounded cost and makes only safe repairs.
     Routine,
     /// `doctor`, which changes nothing.
     Look,

@@ -8,7 +8,7 @@ use super::sketch::Sketch;
 use super::survey::Records;
 use crate::clock::now;
 
-/// The database, with no engine in between.
+/// The world as loaded straight from the database. `store` is `None` if it is only being read.
 pub struct Stored<'a> {
     pub folder: &'a DataFolder,
     pub environment: &'a Environment,
@@ -27,7 +27,8 @@ impl Stored<'_> {
 }
 
 impl Records for Stored<'_> {
-    /// Where another process may be writing, each sketch is of the database as it is then.
+    /// Without a writable store the world is reloaded each time, because an engine may be changing
+    /// it.
     fn sketch(&mut self) -> Result<Sketch, Refusal> {
         if self.store.is_none() {
             self.world = read(self.folder)?;

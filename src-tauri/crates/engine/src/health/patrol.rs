@@ -1,4 +1,4 @@
-//! The engine's patrol: at start, on a timer and on request, each time off the loop.
+//! The patrol runs the health checks at start, on a timer and on request, always off the loop.
 
 use std::collections::HashSet;
 use std::time::Duration;
@@ -16,7 +16,7 @@ use crate::handle::Handle;
 use crate::landed_work::BranchCheck;
 use crate::message::Message;
 
-/// Two rounds at once would mend, and tell of, the same thing twice.
+/// Only one patrol runs at a time, since two would repair and report the same problem twice.
 static PATROLLING: Mutex<()> = Mutex::new(());
 
 impl Records for &Handle {
@@ -36,7 +36,7 @@ pub fn start_patrol(handle: Handle, every: Duration) {
         let mut logged = HashSet::new();
         loop {
             let findings = patrol(&handle, Round::Routine).unwrap_or_default();
-            // What concerns no piece has no events to go into.
+            // Events belong to pieces, so a finding without a piece goes to the log.
             let homeless = findings.into_iter().filter(|finding| finding.piece_id.is_none());
             for finding in homeless.filter(|finding| logged.insert(finding.code.clone())) {
                 tracing::warn!(finding.text, finding.command, finding.fixed, "the patrol found");

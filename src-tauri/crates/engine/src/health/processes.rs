@@ -1,4 +1,4 @@
-//! Processes that the records do not account for, and records that no process does.
+//! Finds processes that have no stored job, and stored jobs that have no process.
 
 use std::collections::BTreeMap;
 use std::sync::mpsc;
@@ -13,7 +13,7 @@ use super::mode::Round;
 use super::sketch::{PieceSketch, Sketch, TaskSketch};
 use super::{entries, job_of};
 
-/// Long enough for every signal of a graceful stop.
+/// This allows for every signal of a graceful stop.
 const STOP_PATIENCE: Duration = Duration::from_secs(15);
 
 pub struct Census {
@@ -21,7 +21,8 @@ pub struct Census {
     marked: Vec<LaunchProcesses>,
 }
 
-/// A routine round finds launches by their processes, since there may be 100,000 folders.
+/// Lists the launches and their processes. A routine patrol finds launches by their processes
+/// alone, since there may be 100,000 launch folders.
 pub fn census(folder: &DataFolder, round: Round) -> Census {
     let marked = folder.marked_processes();
     let launches = if round == Round::Routine {
@@ -37,7 +38,8 @@ pub fn live_launches(folder: &DataFolder) -> Vec<Launch> {
     all.filter(|launch| matches!(launch.liveness(), Liveness::Alive { .. })).collect()
 }
 
-/// A job is stored before its launch starts, and until after it has ended.
+/// Reports the launches and processes that belong to no job. This cannot race with a job, which is
+/// stored from before its launch starts until after it has ended.
 pub fn unaccounted(Census { launches, marked }: Census, sketch: &Sketch) -> Vec<Seen> {
     let is_known = |launch: &Launch| {
         let owned = sketch.owner(launch.path()).zip(job_of(launch.path()));
@@ -57,7 +59,8 @@ pub fn unaccounted(Census { launches, marked }: Census, sketch: &Sketch) -> Vec<
         let (launch, pids) = (marked.launch.clone(), marked.live_pids());
         let mend = match launch.liveness() {
             _ if pids.is_empty() => continue,
-            // Its keeper ends what it left before writing the record, so look once more.
+            // The keeper kills leftover processes before it records the exit, so they are listed
+            // again now that the exit has been read.
             Liveness::Ended if !marked.live_pids().is_empty() => Mend::EndLeftovers(marked),
             Liveness::Unstarted | Liveness::Vanished { .. } if !is_known(&launch) => {
                 Mend::EndUnknown(marked)
@@ -85,13 +88,13 @@ fn unknown_launch(launch: Launch, pid: u32) -> Seen {
         .resolved_by(format!("{kill} {pid}"), None)
 }
 
-/// Stops them gracefully, and returns those that have not ended.
+/// Stops the launches gracefully, and returns those that have not ended.
 pub fn stop_all(launches: Vec<Launch>) -> Vec<Launch> {
     let (sender, ended) = mpsc::channel();
     let mut left: BTreeMap<_, _> = launches.into_iter().enumerate().collect();
     for (at, launch) in left.clone() {
         let sender = sender.clone();
-        // Where the keeper has died, it is the waiting that sends the signals.
+        // If the keeper has died, `wait` sends the signals in its place.
         std::thread::spawn(move || {
             let exit = launch.stop(reprise_core::StopReason::Operator).and_then(|()| launch.wait());
             exit.map(|_| sender.send(at))
@@ -105,7 +108,7 @@ pub fn stop_all(launches: Vec<Launch>) -> Vec<Launch> {
     left.into_values().collect()
 }
 
-/// Nothing would ever move such a task on.
+/// Reports the tasks that are under way without a job, since nothing would ever move them on.
 pub fn jobless_tasks(piece: &PieceSketch) -> Vec<Seen> {
     let waits_for_room = matches!(piece.record.pause, Some(Pause::DiskFull(_)));
     let owes_job = |task: &&TaskSketch| match task.progress.status {
@@ -121,7 +124,8 @@ pub fn jobless_tasks(piece: &PieceSketch) -> Vec<Seen> {
     piece.tasks.iter().filter(|task| task.job().is_none()).filter(owes_job).map(broken).collect()
 }
 
-/// For when no engine runs. One that does settles all of these by itself, and at once.
+/// Reports the work that nothing supervises while no engine runs. A running engine resolves all of
+/// these at once.
 pub fn unattended(piece: &PieceSketch) -> Vec<Seen> {
     let gone = |task: &TaskSketch| {
         let Liveness::Vanished { reused_pid: stranger } =

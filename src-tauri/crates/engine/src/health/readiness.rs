@@ -1,4 +1,4 @@
-//! Whether this machine can run a piece: git, the agent CLIs, who pays, and the disk.
+//! Checks whether this machine can run a piece: git, the agent CLIs, who pays, and the disk.
 
 use std::io::Read;
 use std::path::Path;
@@ -53,8 +53,8 @@ fn git(environment: &Environment) -> HostCheck {
     }
 }
 
-/// Shell commands need no agent, so a missing one is no error, and one that is not the chosen
-/// `agent` is not even a warning.
+/// Checks an agent's CLI and its login. A missing CLI is no error, because shell commands need
+/// none. It is a warning only for the agent that the settings choose.
 fn agent(agent: Agent, billing: &str, flow: &Flow, environment: &Environment) -> Vec<HostCheck> {
     let label = agent.label();
     let name = reprise_agents::program(agent, flow);
@@ -78,7 +78,7 @@ fn agent(agent: Agent, billing: &str, flow: &Flow, environment: &Environment) ->
     [cli].into_iter().chain(payer).collect()
 }
 
-/// The first line that it prints, or else what went wrong.
+/// Returns the first line that `program --version` prints, or what went wrong.
 fn version_of(program: &Path, environment: &Environment) -> Result<String, String> {
     let trouble = |what: &str| format!("`{} --version` {what}.", program.display());
     let mut command = Command::new(program);

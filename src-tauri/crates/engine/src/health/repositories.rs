@@ -1,4 +1,4 @@
-//! What the check before the start says of each repository that has work under way or planned.
+//! Runs the check that precedes a start on each repository that has work under way or planned.
 
 use std::path::Path;
 
@@ -18,7 +18,7 @@ pub fn in_use(world: &World, environment: &Environment) -> Vec<HostCheck> {
             .as_ref()
             .map(|start| &start.base_commit)
             .or(piece.definition().base.as_ref());
-        // One that is gone is a finding already.
+        // A missing repository is skipped, because another check reports it.
         let root = Path::new(&project.path);
         let repo = Some(Repo::at(root, environment.clone())).filter(Repo::is_present)?;
         let concerns = repo.persistent_concerns(base.map(String::as_str));

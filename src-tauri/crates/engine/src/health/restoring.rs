@@ -1,4 +1,5 @@
-//! Putting a backup in a damaged database's place, and catching it up with git and the launch folders.
+//! Replaces a damaged database with a backup, and brings that up to date from git and the launch
+//! folders.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -25,7 +26,7 @@ pub fn restore(
 ) -> Result<Finding, Refusal> {
     let mut restoration = Restoration::begin(&folder.database())?;
     restoration.reserve_ids_up_to(last_piece_on_disk(folder))?;
-    // No job of the backup is taken up again, so none of these would be known.
+    // The backup's jobs are not resumed, so every live launch would be unknown and is stopped.
     let live = processes::live_launches(folder);
     let stopped = live.len() - processes::stop_all(live).len();
 
@@ -73,7 +74,8 @@ fn catch_up(
 ) -> Option<Input> {
     let (record, places) = (piece.record(), Places::of(piece, folder));
     if record.start.is_none() {
-        // It was started after the backup. Saved anew, it gets other folders than that start had.
+        // A draft that has folders was started after the backup. Saving it again gives it new
+        // folders, so that it does not reuse those.
         return (places.launches().exists() || places.worktrees().exists()).then(|| {
             Input::SaveDraft {
                 project: record.project,

@@ -1,4 +1,4 @@
-//! The little that the checks need of the world, copied so that they can take their time.
+//! A copy of what the checks need from the world, so that slow checks do not block the engine.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -24,7 +24,7 @@ pub struct PieceSketch {
     pub repo: Repo,
     pub places: Places,
     pub is_at_rest: bool,
-    /// Only those that are under way, or may have a worktree.
+    /// The tasks that are under way or may have a worktree, sorted by id.
     pub tasks: Vec<TaskSketch>,
     pub landed: Vec<LandedWork>,
 }
@@ -34,11 +34,11 @@ pub struct TaskSketch {
     pub progress: Progress,
     pub path: PathBuf,
     pub worktree: Worktree,
-    /// The commit of the piece's branch beneath its latest snapshot.
+    /// The commit of the piece's branch on which the task's latest snapshot is based.
     pub base: Option<String>,
 }
 
-/// Differs once anything has happened that could outdate a finding.
+/// A value that changes whenever something happens that could make a finding out of date.
 type Stamp<'a> = (&'a str, &'a str, Option<PieceState>, Option<(u32, Option<JobId>, bool)>);
 
 impl Sketch {
@@ -53,7 +53,7 @@ impl Sketch {
         Self(started.map(sketch).collect())
     }
 
-    /// The piece whose launches or worktrees are in the parent of `path`.
+    /// Returns the piece that owns the launch or worktree at `path`.
     pub fn owner(&self, path: &Path) -> Option<&PieceSketch> {
         let token = path.parent()?.file_name()?;
         self.0.iter().find(|piece| *piece.record.token == *token)
@@ -110,7 +110,7 @@ impl TaskSketch {
         self.progress.job.as_ref().map(|job| job.id)
     }
 
-    /// Its worktree holds nobody's work, and is made anew for each verdict.
+    /// The verdict's worktree holds no work, and is recreated for each verdict.
     pub fn is_verdict(&self) -> bool {
         self.progress.origin.role == Role::Verdict
     }

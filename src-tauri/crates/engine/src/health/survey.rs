@@ -1,8 +1,8 @@
-//! One round of all the checks, and the mending of what they find.
+//! Runs all the checks once, and repairs what they find.
 //!
-//! No check may mistake a task that is just starting or ending for a fault. So folders and processes
-//! are listed before the records are read and looked at again after, and what git says of a task
-//! counts only if a second reading shows that the task stood still meanwhile.
+//! No check may mistake a task that is just starting or ending for a fault. So folders and
+//! processes are listed before the world is read, and checked again afterwards. A finding from git
+//! counts only if a second read shows that the task did not change meanwhile.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -17,7 +17,8 @@ use super::mode::Round;
 use super::sketch::{PieceSketch, Sketch};
 use super::{branches, processes, worktrees};
 
-/// The engine's world, or the database where no engine runs.
+/// Where the checks read the world and record their findings: the engine, or the database if no
+/// engine runs.
 pub trait Records {
     fn sketch(&mut self) -> Result<Sketch, Refusal>;
     fn observe(&mut self, piece: PieceId, observation: Observation) -> Result<(), Refusal>;
@@ -113,6 +114,7 @@ fn mend(Seen { mut finding, mend }: Seen, records: &mut dyn Records, round: Roun
     finding
 }
 
+/// Tells the core of a piece's unresolved findings, if they differ from those last reported.
 fn report_once(findings: &[Finding], sketch: &Sketch, records: &mut dyn Records) {
     let mut of_piece = BTreeMap::<_, BTreeMap<String, PatrolFinding>>::new();
     for finding in findings.iter().filter(|finding| !finding.fixed) {

@@ -1,4 +1,4 @@
-//! Telling each piece that is at work that another engine attends to it now.
+//! Adds an event to each working piece when a new engine takes over.
 
 use std::collections::BTreeMap;
 

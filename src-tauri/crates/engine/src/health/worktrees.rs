@@ -1,4 +1,4 @@
-//! Worktrees that are missing, stale or foreign. None is ever removed from here.
+//! Finds worktrees that are missing, stale or foreign. This module never removes one.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -21,7 +21,7 @@ pub fn list(folder: &DataFolder) -> Vec<PathBuf> {
         .collect()
 }
 
-/// Those of `paths` that belong to no task, and are still there.
+/// Reports the `paths` that belong to no task and still exist.
 pub fn unclaimed(folder: &DataFolder, paths: Vec<PathBuf>, sketch: &Sketch) -> Vec<Seen> {
     let of_tasks = sketch.0.iter().flat_map(|piece| &piece.tasks).map(|task| task.path.clone());
     let checking = sketch.0.iter().filter(|piece| piece.record.gating.has_checkout);
@@ -54,7 +54,7 @@ pub fn check(folder: &DataFolder, piece: &PieceSketch) -> Vec<Seen> {
 
 fn check_task(folder: &DataFolder, piece: &PieceSketch, task: &TaskSketch) -> Option<Seen> {
     let (subject, path, phase) = (&piece.subject, task.path.display(), &task.progress.status);
-    // Any other job may be making or removing the worktree.
+    // A job other than a launch may be making or removing the worktree, so its task is skipped.
     let is_running = match &task.progress.job {
         Some(job) if matches!(job.work, Work::Launch(_)) => true,
         None if !matches!(phase, TaskStatus::Working { .. } | TaskStatus::Landing { .. }) => false,

@@ -14,7 +14,7 @@ use crate::places::{Places, stray_snapshot};
 
 const PATIENCE: Duration = Duration::from_secs(30 * 60);
 
-/// One path that is not Reprise's own refuses them all.
+/// Removes the worktrees at `paths`. If any path is not one of Reprise's own, none is removed.
 pub fn clean(
     handle: &Handle,
     paths: Vec<String>,
@@ -58,7 +58,7 @@ pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
     Cleaned { path: path.display().to_string(), snapshot, kept }
 }
 
-/// As a job of the task's, so that nothing starts in the worktree meanwhile.
+/// Removes a task's worktree in a job of that task, so that nothing starts in it meanwhile.
 fn of_task(
     handle: &Handle,
     repo: &Repo,

@@ -1,4 +1,4 @@
-//! The worktrees that are in the data folder, whose they are, and what they weigh.
+//! Lists the worktrees in the data folder, with their owners and sizes.
 
 use std::collections::HashMap;
 use std::fs;
@@ -35,14 +35,15 @@ pub enum Owner {
         state: &'static str,
     },
     Gate,
-    /// What no snapshot could hold.
+    /// Files that were set aside because no snapshot could hold them.
     SetAside,
     Nobody,
 }
 
 impl Inventory {
     pub fn take(handle: &Handle, environment: &Environment) -> Result<Self, Refusal> {
-        // The disk first, so that a worktree which is made meanwhile is never taken for nobody's.
+        // The disk is read before the world, so that a worktree that is made in between is never
+        // taken for an orphan.
         let data = &handle.folder;
         let mut paths: Vec<_> = data
             .worktree_roots()
@@ -109,7 +110,7 @@ fn unknown_folder(path: PathBuf, data: &DataFolder, projects: &[(ProjectId, Repo
 }
 
 pub fn disk_use(handle: &Handle, project: Option<ProjectId>) -> Result<DiskUse, Refusal> {
-    // No git is run, so none of an environment is needed.
+    // No git command runs, so an empty environment is enough.
     let Inventory { folders, launches } = Inventory::take(handle, &Environment::default())?;
     let is_asked_for = |folder: &Folder| {
         project.zip(folder.project.as_ref()).is_none_or(|(asked, (own, _))| asked == *own)
@@ -143,13 +144,13 @@ fn view(folder: Folder) -> WorktreeUse {
     }
 }
 
-/// Links are left out.
+/// Lists the subfolders, without symbolic links.
 fn folders_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|e| e.path())
 }
 
-/// Follows no link.
+/// Returns the size of the files under `root`, without following symbolic links.
 fn weigh(root: &Path) -> u64 {
     let (mut bytes, mut unseen) = (0, vec![root.to_owned()]);
     while let Some(folder) = unseen.pop() {

@@ -1,4 +1,4 @@
-//! Removing and bringing back: `clean`, `restore`, `reset` and `delete`.
+//! The commands that remove or restore work: `clean`, `restore`, `reset` and `delete`.
 
 mod clean;
 mod inventory;
@@ -29,7 +29,7 @@ pub fn reset(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
             state.world.check_unclaimed(record.project, &record.name, branch, Some(piece))
         });
         let is_claimed = unclaimed.is_err_and(|refusal| refusal.code == Code::NameTaken);
-        // The start looks again, so a repository that cannot be asked now is no obstacle.
+        // A name counts as free if git cannot be asked now, because the start checks it again.
         *branch != record.branch && !is_claimed && repo.has_branch(branch) != Ok(true)
     };
     let branch = names.find(is_free).expect("the numbers outlast the branches");
@@ -92,7 +92,8 @@ pub fn restore(
     repo.check_out_snapshot(reference, Path::new(&folder))
 }
 
-/// If this fails, the worst that follows is that a later piece takes a branch with nothing on it.
+/// Marks the branch as retired. A failure is only logged, since at worst a later piece reuses an
+/// empty branch.
 fn retire(repo: &Repo, branch: &str) {
     if let Err(refusal) = repo.retire_branch(branch) {
         tracing::warn!(%refusal, branch, "the branch was not marked as retired");

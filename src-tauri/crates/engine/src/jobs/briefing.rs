@@ -1,4 +1,4 @@
-//! Gathers from the world what an agent is to be told: of its task, its piece, and what it judges.
+//! Gathers what an agent is told about its task, its piece and the work that it reviews.
 
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::text::{headline, shortened};
@@ -45,7 +45,8 @@ pub fn of(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flow) -
     }
 }
 
-/// Returns who paid under an earlier engine, unless a client has given this one the piece's variables.
+/// Returns the account that paid under an earlier engine, unless a client has since given this
+/// engine the piece's environment.
 fn earlier_account(state: &State, piece: &Piece, agent: Agent) -> Option<Account> {
     let record = piece.record();
     record.accounts.get(&agent).filter(|_| !state.environments.contains_key(&record.id)).cloned()

@@ -84,8 +84,8 @@ impl Jobs {
         Some(())
     }
 
-    /// A stored job that nothing carries out would leave its task running for good. Returns each
-    /// such job, and whether it could be started.
+    /// Starts each stored job that is not running, since its task would otherwise never end.
+    /// Returns each such job, and whether it could be started.
     pub fn restart_dropped(&mut self, state: &mut State) -> Vec<(JobRef, bool)> {
         let effects = state.world.pending_effects();
         let dropped = |effect| match effect {
@@ -156,7 +156,7 @@ impl Jobs {
         std::mem::take(&mut self.unstored)
     }
 
-    /// The job's final report is stored.
+    /// Drops what is kept in memory about a job, once its final report is stored.
     pub fn forget(&mut self, state: &mut State, job: &JobRef) {
         state.running.remove(job);
         state.stages.remove(job);

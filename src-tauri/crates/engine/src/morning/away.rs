@@ -1,4 +1,4 @@
-//! While you were away, and the record of when a person last looked.
+//! The While You Were Away report, and the record of when the user last looked at it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -31,7 +31,7 @@ pub fn while_away(handle: &Handle, reading: Reading) -> Result<WhileAway, Refusa
         Reading::Look => earlier.after_look(now, mark),
         Reading::Dismiss => Looks::dismissed(mark),
     };
-    // A full disk is just when a person needs the report.
+    // A failed write is only logged, because the user needs the report most when the disk is full.
     if reading != Reading::Peek
         && let Err(error) = write(&file, &looks)
     {
@@ -64,7 +64,7 @@ pub fn while_away(handle: &Handle, reading: Reading) -> Result<WhileAway, Refusa
     })
 }
 
-/// Without the record, the report only reaches further back.
+/// A missing or unreadable record is harmless: the report then reaches further back.
 fn read(file: &Path) -> Option<Looks> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
 }

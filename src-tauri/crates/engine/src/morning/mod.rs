@@ -1,4 +1,5 @@
-//! What needs a person, what happened meanwhile, and what is ready.
+//! The morning report and the first-run checks: what needs a person, what happened meanwhile, and
+//! what is ready.
 
 mod away;
 mod needs;

@@ -26,7 +26,7 @@ pub fn get_readiness(
     let suggestions =
         repo.as_ref().map(|repo| suggested(repo.root(), None, &settings, &environment));
     let suggestions = suggestions.unwrap_or_default();
-    // The whole preflight may bring up a signing key's dialog, so it waits for the start.
+    // The full preflight check may open a signing key's dialog, so it runs only at the start.
     let concerns = repo.iter().flat_map(|repo| repo.persistent_concerns(None));
     let concerns = concerns.filter(|it| it.code != Concern::NOT_INCLUDED || flow.setup.is_none());
     Ok(ProjectReadiness {

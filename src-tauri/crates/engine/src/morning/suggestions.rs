@@ -8,7 +8,8 @@ use reprise_core::suggestions::{Repository, Suggestions};
 use reprise_git::Repo;
 use reprise_host::environment::find_program;
 
-/// They follow from the base's files, since a worktree lacks those that only the checkout has.
+/// The suggestions come from the base's files, since a worktree lacks files that only the checkout
+/// has.
 pub fn suggested(
     root: &Path,
     base: Option<&str>,

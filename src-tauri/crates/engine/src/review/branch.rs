@@ -15,7 +15,7 @@ pub struct Branch {
     pub repo: Repo,
     pub name: String,
     pub base_name: String,
-    /// The commit of the base that it was made from, or last updated to.
+    /// The commit of the base that the branch was made from, or last updated to.
     pub base_commit: String,
     pub start_commit: String,
     pub landed: Vec<String>,
@@ -23,14 +23,14 @@ pub struct Branch {
     synced: Vec<String>,
 }
 
-/// What a piece is compared with.
+/// The branch or commit that a piece is compared with.
 pub struct Target {
     pub name: String,
     pub commit: String,
 }
 
 impl Branch {
-    /// Git gets the asking client's environment, whose keys and agents are the fresh ones.
+    /// Git gets the requesting client's environment, because its keys and key agents are current.
     pub fn of(state: &State, piece: &Piece, environment: Environment) -> Result<Self, Refusal> {
         let record = piece.record();
         let (Some(start), Some(base_commit)) = (&record.start, piece.base_commit()) else {
@@ -67,7 +67,8 @@ impl Branch {
         }
     }
 
-    /// The branch that `merge` would take, or the base itself if there is no such branch.
+    /// Returns the branch that `merge` would merge into, or the base itself if there is no such
+    /// branch.
     pub fn default_target(&self) -> Result<Target, Refusal> {
         let names = self.repo.branch_of_base(&self.base_name)?;
         let found = self.first_of(names.into_iter().chain([self.base_name.clone()]))?;
@@ -85,8 +86,8 @@ impl Branch {
         Err(refusal.suggest(name, known.iter().map(String::as_str), "Fetch it, or name another."))
     }
 
-    /// A pull request goes into the remote's branch. If that was never fetched, the local one is
-    /// the best guess, and else the base.
+    /// Returns a pull request's target, which is the remote's branch. If that was never fetched, it
+    /// falls back on the local branch, and then on the base.
     pub fn target_on(&self, remote: &str, name: &str) -> Result<Target, Refusal> {
         let found = self.first_of([format!("{remote}/{name}"), name.to_owned()])?;
         found.map_or_else(|| self.default_target(), Ok)
@@ -108,14 +109,16 @@ impl Branch {
         })
     }
 
-    /// Merging a branch and deleting it often go together, and its diff is still worth showing.
+    /// Returns the tip, or the last landed commit if the branch is gone. A branch is often deleted
+    /// after a merge, and its diff is still worth showing.
     pub fn last_tip(&self) -> Result<String, Refusal> {
         self.tip().or_else(|gone| {
             self.repo.newest_of(self.landed.iter().map(String::as_str)).ok().flatten().ok_or(gone)
         })
     }
 
-    /// The tip, if it has something to send on and is the one that a person has `seen`.
+    /// Returns the tip. It refuses if nothing has landed, or if the tip is not the one that the
+    /// user has `seen`.
     pub fn reviewed_tip(&self, seen: Option<&str>) -> Result<String, Refusal> {
         let tip = self.tip()?;
         if seen.is_some_and(|seen| seen != tip) {
@@ -135,7 +138,7 @@ impl Branch {
         self.repo.fork_point(&self.base_commit, base.as_deref(), tip)
     }
 
-    /// What Update from Base brings must be the base's, here or on a remote.
+    /// Checks that Update from Base would bring only commits of the base, here or on a remote.
     pub fn check_is_base(&self, name: &str, commit: &str) -> Result<(), Refusal> {
         let Some(base) = self.repo.branch_of_base(&self.base_name)? else { return Ok(()) };
         let is_in_base =
@@ -152,7 +155,8 @@ impl Branch {
         )))
     }
 
-    /// Only its own tasks land on a piece's branch, unless this piece was built on that one.
+    /// Refuses another piece's branch as the target, since only that piece's tasks may land on it.
+    /// The exception is the branch that this piece was built on.
     pub fn check_target(&self, into: Option<&str>) -> Result<(), Refusal> {
         let Some(into) = into.filter(|into| is_reprise_branch(into) && *into != self.base_name)
         else {
@@ -162,7 +166,7 @@ impl Branch {
             .hint("Name a branch of yours with `--into`."))
     }
 
-    /// A comment may be on any file of the piece, also one that it has deleted.
+    /// Checks the path of a comment, which may be any file of the piece, including a deleted one.
     pub fn check_path(&self, path: &str) -> Result<(), Refusal> {
         let tip = self.last_tip()?;
         if self.repo.ever_had_path(&self.start_commit, &tip, path) {
@@ -190,7 +194,7 @@ pub fn conclude(
     crate::views::of_piece(handle, piece)
 }
 
-/// While it is held, no second client merges or pushes the same branch.
+/// A lock that keeps a second client from merging or pushing the same branch.
 pub struct Claim((PathBuf, String));
 
 static CLAIMED: Mutex<Vec<(PathBuf, String)>> = Mutex::new(Vec::new());

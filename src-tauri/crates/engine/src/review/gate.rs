@@ -8,11 +8,13 @@ use reprise_host::Launch;
 use crate::places::Places;
 
 pub struct LastRun {
-    /// The run as the record has it. Its launch's folder may know better, or have been cleaned away.
+    /// The run as the database has it. The launch's folder is more exact, but it may have been
+    /// removed.
     run: GateRun,
     launch: Launch,
     has_failed: bool,
-    /// Where the commits that it let land end, unless the check from nothing is owed or has failed.
+    /// The last commit of each task that this run let land. It is empty if the check in a fresh
+    /// clone is still due or has failed.
     landed: Vec<String>,
 }
 
@@ -52,7 +54,8 @@ impl LastRun {
         Some(Self { run, launch, has_failed, landed: landed.collect() })
     }
 
-    /// `passed` is the gate that a fresh clone of `tip` is known to pass.
+    /// Describes the run, and whether it covers `tip`. `passed` is the gate that a fresh clone of
+    /// `tip` is known to pass.
     pub fn seen_from(self, tip: &str, passed: Option<&str>) -> GateRun {
         let outcome = match (self.launch.exit(), self.run.outcome) {
             (Some(Exit { status: ExitStatus::Code(0), stopped_for: None }), _) => {

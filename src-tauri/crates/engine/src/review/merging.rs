@@ -23,7 +23,7 @@ pub fn add_follow_up(
             let is_finding = verdict.is_some_and(|verdict| verdict.findings.contains(&comment));
             Ok((Branch::of(state, piece, environment.clone())?, is_finding))
         })?;
-        // A finding may be that a file is missing.
+        // A verdict's finding is not checked, because it may be about a missing file.
         if !is_finding {
             branch.check_path(path)?;
         }
@@ -100,7 +100,7 @@ pub fn merge_piece(
     Ok(Merged { into: merge.into.name, method: merge.method, commit, piece })
 }
 
-/// A merge that nothing in the request speaks against.
+/// A merge whose request has passed every check.
 struct Merge {
     branch: Branch,
     _claim: Claim,

@@ -1,4 +1,4 @@
-//! Review: the diff, and what is done with the branch. Git runs on the client's thread.
+//! Review shows a piece's diff, and merges or pushes its branch. Git runs on the request's thread.
 
 mod branch;
 mod gate;

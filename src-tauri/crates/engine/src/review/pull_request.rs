@@ -11,7 +11,7 @@ use super::last_gate::LastGate;
 use super::wording;
 use crate::handle::{Caller, Handle};
 
-/// GitHub's limits, which are the tighter ones.
+/// These are GitHub's limits, which are the tightest of the supported forges.
 const MOST_TITLE_CHARS: usize = 255;
 const MOST_BODY_CHARS: usize = 65_536;
 
@@ -23,7 +23,7 @@ pub fn draft_pull_request(
     prepare(handle, call.piece, &environment).map(|(_, draft, _)| draft)
 }
 
-/// Also returns the pull request that was sent before.
+/// Returns the branch, the draft, and the pull request that was sent before, if any.
 fn prepare(
     handle: &Handle,
     piece: PieceId,
@@ -49,7 +49,8 @@ fn prepare(
     Ok((branch, PullRequestDraft { title, body, target, remotes }, earlier))
 }
 
-/// Those that are installed. A host whose name does not tell may be of either kind.
+/// Returns the forges that fit the host and whose CLI is installed. Every forge fits a host whose
+/// name does not show its kind.
 fn forges(
     hosted_repo: Option<&HostedRepo>,
     environment: &Environment,
@@ -134,7 +135,7 @@ struct Outcome {
 }
 
 impl Outcome {
-    /// Of the push alone, which is enough to update a pull request that is open.
+    /// Returns the outcome of the push alone, which is enough to update an open pull request.
     fn of(open: Option<&PullRequest>, pushed: &PullRequest) -> Self {
         let pull_request = open.unwrap_or(pushed).clone();
         Self { pull_request, updated: open.is_some(), problem: None }
@@ -150,7 +151,8 @@ fn propose(
     pushed: &PullRequest,
 ) -> Outcome {
     let opened = |url| PullRequest { url, opened: true, ..pushed.clone() };
-    // The site knows best: the earlier one may be merged, or a person may have opened one by hand.
+    // The forge is asked first, because the earlier pull request may have been merged, or a person
+    // may have opened one by hand.
     let open = match forge.find(repo, proposal) {
         Ok(found) => found.map(|url| opened(Some(url))),
         Err(_) => earlier.cloned(),

@@ -1,4 +1,4 @@
-//! What Review shows.
+//! The read-only requests of Review: its summary, changed files and patches.
 
 use reprise_api::{DiffScope, GetChanges, GetPatch, GetReview, MergeView, Patch, ReviewView};
 use reprise_core::diff::DiffFile;
@@ -11,10 +11,10 @@ use super::last_gate::Passes;
 use crate::handle::Handle;
 use crate::places::Places;
 
-/// The commits to compare, as far as the record tells.
+/// The commits to compare, as far as the database knows them.
 enum Extent {
     Branch,
-    /// The record lacks the commit beneath it, as after a restore from a backup.
+    /// A landed commit whose predecessor is not stored, as after a restore from a backup.
     Landed(String),
     Between([String; 2]),
     Nothing,
@@ -91,7 +91,7 @@ pub fn get_review(
         Ok((branch, Extent::of(piece, &scope)?, gate, passes, view, conclusion))
     })?;
     let (repo, tip) = (&branch.repo, branch.last_tip());
-    // An attempt's snapshot outlasts the branch.
+    // Only the whole piece's diff needs the tip. An attempt's snapshot outlasts the branch.
     let tip = if matches!(extent, Extent::Branch) { tip? } else { tip.unwrap_or_default() };
     let base = repo.resolve(&branch.base_name)?.filter(|_| !tip.is_empty());
     let (merge, range, files) = if matches!(extent, Extent::Branch) {
@@ -128,7 +128,7 @@ pub fn get_review(
     })
 }
 
-/// What a merge would add to `target`. Once the piece is merged, what it added is worth showing.
+/// Returns what a merge would add to `target`, or what it did add if the piece is merged.
 fn additions(
     branch: &Branch,
     tip: &str,
@@ -160,7 +160,7 @@ fn additions(
     Ok((merge, [from, tip.to_owned()], files))
 }
 
-/// Without what only git can tell.
+/// Builds the view from the database, and leaves empty the fields that need git.
 fn from_record(piece: &Piece, branch: &Branch) -> ReviewView {
     let (record, lifecycle) = (piece.record(), &piece.record().lifecycle);
     let findings = lifecycle.verdict.iter().flat_map(|verdict| &verdict.findings);

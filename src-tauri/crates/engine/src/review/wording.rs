@@ -1,4 +1,4 @@
-//! The drafts of a pull request and of a merge's message, drawn from the record by no agent.
+//! Drafts a pull request and a merge's commit message from the piece's record, without an agent.
 
 use reprise_core::diff::MergeMethod;
 use reprise_core::text::{headline, shortened};
@@ -60,7 +60,8 @@ fn goal(piece: &Piece) -> &str {
     piece.definition().goal.as_deref().unwrap_or_default().trim()
 }
 
-/// Those that built something. Planning and Update from Base are no news to a reader.
+/// Lists the finished tasks that built something. Planning and Update from Base would not interest
+/// a reader.
 fn tasks(piece: &Piece) -> String {
     let has_built = |task: &&Task| task.builds() && task.is_done();
     list(piece.tasks().iter().filter(has_built).map(|task| task.spec.title().to_owned()))

@@ -28,7 +28,7 @@ pub fn export_transcript(
     if transcript::recognise(path).is_ok() && !is_export() {
         return Err(refuse(Code::BadUsage, "it is a transcript, which would be lost"));
     }
-    // What was there stays until the export is complete.
+    // The export is written beside the target, so that an existing file stays until it is complete.
     let draft = path.with_added_extension("partial");
     let write = || {
         let mut file = Concealing(BufWriter::new(File::create(&draft)?), Vec::new());

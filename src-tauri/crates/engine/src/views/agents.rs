@@ -1,4 +1,4 @@
-//! Every process that runs under a keeper now.
+//! Lists every process that is running under a keeper.
 
 use reprise_api::LiveAgent;
 use reprise_core::flow::Agent;
@@ -22,7 +22,8 @@ pub fn live_agents(handle: &Handle) -> Result<Vec<LiveAgent>, Refusal> {
     Ok(candidates.into_iter().filter_map(if_alive).collect())
 }
 
-/// The pid is in the launch's folder, which a query may not read.
+/// Builds the view with a pid of 0. The real pid is in the launch's folder, which a query may not
+/// read.
 fn without_pid(state: &State, reference: &JobRef) -> Option<LiveAgent> {
     let (piece, job) = (state.world.piece(reference.piece).ok()?, state.world.job(reference)?);
     // The gate of a batch is listed under its first task.

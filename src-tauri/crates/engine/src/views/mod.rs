@@ -1,4 +1,4 @@
-//! The world as clients see it. The core decides; this only copies.
+//! Builds the views that clients get. They only copy what the core has decided.
 
 mod agents;
 mod piece;

@@ -14,7 +14,7 @@ pub fn of_piece(handle: &Handle, piece: PieceId) -> Result<PieceView, Refusal> {
     handle.read(|state| piece_view(state, piece))
 }
 
-/// As [`of_piece`], and for a draft it adds who would pay if this client started it.
+/// Works like [`of_piece`], but for a draft it adds who would pay if this client started it.
 pub fn of_piece_for(
     handle: &Handle,
     id: PieceId,
@@ -32,7 +32,7 @@ pub fn of_piece_for(
     Ok(view)
 }
 
-/// Who pays, over all the agents of a piece.
+/// Names the accounts that pay for a piece's agents.
 fn payers(accounts: impl Iterator<Item = Account>) -> Option<String> {
     let names = Vec::from_iter(accounts.map(|account| account.to_string()));
     (!names.is_empty()).then(|| names.join(" and "))

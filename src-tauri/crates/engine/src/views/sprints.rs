@@ -1,4 +1,4 @@
-//! Sprints, checkpoints, reviews and the circuit breaker's standing.
+//! The views of sprints, checkpoints, reviews and the circuit breaker.
 
 use reprise_api::{Analysis, CheckpointView, PatternView, SprintView, TaskReview};
 use reprise_core::{Lifecycle, Pattern, Piece, PieceId, Refusal, Review, Sprint, Trigger};

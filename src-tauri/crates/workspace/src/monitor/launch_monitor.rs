@@ -1,4 +1,4 @@
-//! Reads one live launch's output, reports its signs, and stops it when it passes a limit.
+//! Reads one live launch's output, sends job updates, and stops the launch when it passes a limit.
 
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
@@ -39,7 +39,7 @@ pub struct LaunchMonitor<'a> {
     read_to: Option<OutputStamp>,
     /// What the agent's output has shown so far.
     status: LiveStatus,
-    /// The signs that have been reported, before a restart too.
+    /// The status that has been reported, including before a restart.
     reported: LiveStats,
     /// The decisions and anomalies that have been reported.
     forwarded: Vec<AgentReport>,

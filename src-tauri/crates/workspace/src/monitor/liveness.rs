@@ -1,4 +1,5 @@
-//! Samples a launch's signs of life for the core's [`StallDetector`], and stops an agent that has stalled.
+//! Samples a launch's activity for the core's [`StallDetector`], and stops an agent that has
+//! stalled.
 
 use std::time::{Duration, Instant, SystemTime};
 

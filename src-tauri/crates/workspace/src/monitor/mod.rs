@@ -32,7 +32,7 @@ pub enum Monitored<'a> {
     Check,
 }
 
-/// Returns once the launch has ended and its last signs have been sent.
+/// Returns once the launch has ended and its last updates have been sent.
 pub fn wait(
     workspace: &Workspace,
     order: &JobOrder,
