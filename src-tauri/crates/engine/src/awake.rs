@@ -4,20 +4,20 @@ use reprise_core::{Environment, PieceState, World};
 use reprise_host::SleepInhibitor;
 
 #[derive(Default)]
-pub struct Wakefulness {
+pub struct KeepAwake {
     /// This stays set if the OS refuses, so that the OS is asked once and not at every change.
     is_wanted: bool,
-    awake: Option<SleepInhibitor>,
+    inhibitor: Option<SleepInhibitor>,
 }
 
-impl Wakefulness {
-    pub fn follow(&mut self, world: &World, environment: &Environment) {
+impl KeepAwake {
+    pub fn update(&mut self, world: &World, environment: &Environment) {
         let is_wanted =
             world.live_pieces().any(|piece| piece.record().state == PieceState::Running);
         if std::mem::replace(&mut self.is_wanted, is_wanted) == is_wanted {
             return;
         }
-        self.awake = is_wanted.then(|| SleepInhibitor::start(environment)).and_then(|asked| {
+        self.inhibitor = is_wanted.then(|| SleepInhibitor::start(environment)).and_then(|asked| {
             asked.inspect_err(|error| tracing::info!(%error, "the machine may sleep")).ok()
         });
     }

@@ -12,9 +12,9 @@ pub fn in_json(reply: Vec<u8>) -> serde_json::Result<Vec<u8>> {
 
 /// A writer that conceals secrets. It buffers each line until it is complete, so it must be
 /// flushed.
-pub struct Concealing<W>(pub W, pub Vec<u8>);
+pub struct ConcealingWriter<W>(pub W, pub Vec<u8>);
 
-impl<W: Write> Write for Concealing<W> {
+impl<W: Write> Write for ConcealingWriter<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.1.extend(bytes);
         if bytes.ends_with(b"\n") {

@@ -13,7 +13,7 @@ use reprise_store::{Error, Store};
 use reprise_workspace::{Order, Update, Workspace};
 use tokio::sync::broadcast;
 
-use crate::awake::Wakefulness;
+use crate::awake::KeepAwake;
 use crate::clock::{now, wall_clock};
 use crate::handle::{Handle, STORAGE_RETRY};
 use crate::health::{self, RoutineBackups};
@@ -26,7 +26,7 @@ const IDLE_EXIT: Duration = Duration::from_secs(60);
 const PATROL_EVERY: Duration = Duration::from_secs(2 * 60);
 /// The wall clock is read at least this often, because a wait does not count the time that the
 /// machine sleeps.
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+const MAX_WAIT: Duration = Duration::from_secs(30);
 
 /// The parts of the engine that only its loop touches.
 pub struct Engine {
@@ -94,10 +94,10 @@ impl Engine {
         let missing_variables = environments::restore(state);
         if self.store.was_migrated() {
             upgrade::end_dropped_jobs(state);
-            self.apply_unanswered(state, [Input::Tick]);
+            self.apply_best_effort(state, [Input::Tick]);
         }
         let remarks = health::takeover_remarks(state, lock, &self.build);
-        self.apply_unanswered(state, remarks.into_iter().chain(missing_variables));
+        self.apply_best_effort(state, remarks.into_iter().chain(missing_variables));
         state
             .workspace
             .send(Order::DiscardOldSpares { environment: state.own_environment.clone() });
@@ -107,7 +107,7 @@ impl Engine {
     }
 
     pub fn run(mut self) -> Result<ExitReason, Refusal> {
-        let (shared, mut wakefulness) = (self.state.clone(), Wakefulness::default());
+        let (shared, mut keep_awake) = (self.state.clone(), KeepAwake::default());
         let span = |variable, default| {
             let given = shared.read().own_environment.get(variable).map(str::parse::<Span>);
             given.and_then(Result::ok).map_or(default, |span| span.0)
@@ -120,8 +120,8 @@ impl Engine {
             if let Some(message) = message {
                 self.receive(&mut state, message);
             }
-            let until_deadline = self.pass_time(&mut state);
-            wakefulness.follow(&state.world, &state.own_environment);
+            let until_deadline = self.tick_if_due(&mut state);
+            keep_awake.update(&state.world, &state.own_environment);
             self.jobs.after_turn(&state);
             let is_idle = self.clients == 0 && !state.world.has_work() && self.jobs.is_idle();
             drop(state);
@@ -160,7 +160,7 @@ impl Engine {
                     self.publish(Change::Transcript { piece: *piece, task: task.clone() });
                 }
                 let remark = self.jobs.receive(state, update);
-                self.apply_unanswered(state, remark);
+                self.apply_best_effort(state, remark);
             }
             Message::JobFinished { job, report } => self.store_report(state, job, *report),
             Message::RetryReports => {
@@ -178,7 +178,7 @@ impl Engine {
     }
 
     /// Sends the core a tick if a deadline has passed. Returns how long to wait for the next one.
-    fn pass_time(&mut self, state: &mut State) -> Option<Duration> {
+    fn tick_if_due(&mut self, state: &mut State) -> Option<Duration> {
         if state.world.next_deadline()? <= wall_clock()
             && self.apply(state, Input::Tick, None).is_err()
         {
@@ -186,7 +186,7 @@ impl Engine {
         }
         // The clock is read in whole milliseconds, so a shorter wait would spin.
         let wait = state.world.next_deadline()?.since(wall_clock());
-        Some(wait.clamp(Duration::from_millis(1), LONGEST_WAIT))
+        Some(wait.clamp(Duration::from_millis(1), MAX_WAIT))
     }
 
     /// A report that cannot be stored, as on a full disk, is tried again until it can be. The job's
@@ -205,7 +205,7 @@ impl Engine {
 
     /// Applies inputs that no caller waits for. Errors are ignored, so that the work goes on even
     /// if the inputs cannot be stored.
-    fn apply_unanswered(&mut self, state: &mut State, inputs: impl IntoIterator<Item = Input>) {
+    fn apply_best_effort(&mut self, state: &mut State, inputs: impl IntoIterator<Item = Input>) {
         inputs.into_iter().for_each(|input| drop(self.apply(state, input, None)));
     }
 
@@ -223,7 +223,7 @@ impl Engine {
         let now = now();
         let changes = state.world.apply(now, input)?;
         self.save(state, &changes, now.wall)?;
-        environments::follow(state, &changes, client.map(|client| &client.environment));
+        environments::update(state, &changes, client.map(|client| &client.environment));
         self.announce(&state.world, &changes);
         let mut jobs = Vec::new();
         for effect in changes.effects {

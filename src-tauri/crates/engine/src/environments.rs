@@ -20,13 +20,13 @@ use sha2::{Digest, Sha256};
 use crate::state::State;
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredEnvironment {
     plain: Environment,
     checksums: BTreeMap<String, u32>,
 }
 
 /// Gives a piece the client's environment where the core has said so, and drops those of deleted pieces.
-pub fn follow(state: &mut State, changes: &Changes, client: Option<&Environment>) {
+pub fn update(state: &mut State, changes: &Changes, client: Option<&Environment>) {
     for id in &changes.deleted {
         state.environments.remove(id);
         state.workspace.send(Order::ClearCache(*id));
@@ -49,7 +49,7 @@ fn store(folder: &DataFolder, record: &PieceRecord, environment: &Environment) {
         .partition::<BTreeMap<_, _>, _>(|(name, value)| is_secret(name, value));
     let checksums =
         secret.into_iter().map(|(name, value)| (name, checksum(record, &value))).collect();
-    let stored = Stored { plain: Environment(plain), checksums };
+    let stored = StoredEnvironment { plain: Environment(plain), checksums };
     if let Err(error) = reprise_host::write_record(&file(folder, record), &stored) {
         tracing::warn!(%error, "a piece's variables could not be stored");
     }
@@ -68,7 +68,7 @@ pub fn restore(state: &mut State) -> Vec<Input> {
         let stored = fs::read(file(&state.folder, record))
             .ok()
             .and_then(|it| serde_json::from_slice(&it).ok());
-        let Some(Stored { mut plain, checksums }) = stored else { continue };
+        let Some(StoredEnvironment { mut plain, checksums }) = stored else { continue };
         // Session variables are taken from this engine, because the sockets of the desktop and of
         // the key agents change with each login.
         let is_current = |(name, value): &(&String, &String)| {

@@ -109,8 +109,8 @@ impl Handle {
     }
 
     /// Waits until the condition holds or the timeout passes.
-    pub fn wait_until(&self, patience: Duration, condition: impl Fn(&World) -> bool) {
-        let (deadline, (count, woken)) = (Instant::now().checked_add(patience), &*self.wakeups);
+    pub fn wait_until(&self, timeout: Duration, condition: impl Fn(&World) -> bool) {
+        let (deadline, (count, woken)) = (Instant::now().checked_add(timeout), &*self.wakeups);
         loop {
             let seen = *count.lock();
             if condition(&self.state.read().world) {
@@ -129,8 +129,8 @@ impl Handle {
     }
 
     /// Waits until the task has no job or the timeout passes.
-    pub fn wait_for_job(&self, piece: PieceId, id: &str, patience: Duration) {
-        self.wait_until(patience, |world| {
+    pub fn wait_for_job(&self, piece: PieceId, id: &str, timeout: Duration) {
+        self.wait_until(timeout, |world| {
             let task =
                 world.piece(piece).ok().and_then(|piece| Some(piece.task(piece.find(id).ok()?)));
             task.is_none_or(|task| task.progress.job.is_none())

@@ -4,7 +4,7 @@
 //! [`Message`](message::Message). Requests and jobs run on other threads. Through a
 //! [`Handle`](handle::Handle) they read the [`State`](state::State) and send messages.
 
-mod acting;
+mod actions;
 mod awake;
 mod clock;
 mod concealing;

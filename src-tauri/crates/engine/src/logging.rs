@@ -10,7 +10,7 @@ use std::sync::Mutex;
 
 use reprise_host::DataFolder;
 
-const LARGEST_BYTES: u64 = 2 << 20;
+const MAX_BYTES: u64 = 2 << 20;
 const OLDER_FILES_KEPT: u32 = 4;
 
 pub fn init(folder: &DataFolder) {
@@ -36,7 +36,7 @@ impl Log {
 impl Write for Log {
     /// Each call writes one whole line. Lines are rare, so the file is opened anew for each.
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        if fs::metadata(self.file(0)).is_ok_and(|file| file.len() >= LARGEST_BYTES) {
+        if fs::metadata(self.file(0)).is_ok_and(|file| file.len() >= MAX_BYTES) {
             for age in (0..OLDER_FILES_KEPT).rev() {
                 let _ = fs::rename(self.file(age), self.file(age + 1));
             }

@@ -10,8 +10,8 @@ use reprise_core::{Input, Refusal};
 
 use crate::handle::{Caller, Handle};
 use crate::{
-    acting, events, health, housekeeping, import, landed_work, morning, projects, review, starting,
-    transcripts, views,
+    actions, events, health, housekeeping, import, landed_work, morning, projects, review,
+    starting, transcripts, views,
 };
 
 /// What every handler gets besides its request.
@@ -67,8 +67,8 @@ const HANDLERS: Handlers<Context> = Handlers {
     GetEvents: |cx, call| events::page(&cx.handle, call),
     GetTimeline: |cx, call| events::timeline(&cx.handle, call.piece),
 
-    ActOnPiece: |cx, call, env| acting::on_piece(&cx.handle, call, env),
-    ActOnTask: |cx, call, env| acting::on_task(&cx.handle, call, env),
+    ActOnPiece: |cx, call, env| actions::on_piece(&cx.handle, call, env),
+    ActOnTask: |cx, call, env| actions::on_task(&cx.handle, call, env),
     GetDependents: |cx, call| {
         cx.handle.read(|state| {
             let piece = state.world.piece(call.piece)?;

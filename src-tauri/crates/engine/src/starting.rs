@@ -40,7 +40,7 @@ pub fn save_draft(
 }
 
 pub fn start(handle: &Handle, piece: PieceId, environment: Environment) -> Result<(), Refusal> {
-    let _alone = STARTING.lock();
+    let _guard = STARTING.lock();
     start_draft(handle, piece, environment)
 }
 
@@ -51,7 +51,7 @@ pub fn run(
     environment: Environment,
 ) -> Result<PieceId, Refusal> {
     let spec = spec.checked()?;
-    let _alone = STARTING.lock();
+    let _guard = STARTING.lock();
     let (name, branch) = (&spec.name, piece_branch(&spec.name));
     let known = handle.read(|state| match state.world.piece_named(project, name) {
         Ok(piece) => Ok(Some((piece.record().id, piece.record().state))),
@@ -161,7 +161,7 @@ fn check_commands(
 }
 
 /// A piece's branch, ready for the start.
-struct Opened {
+struct OpenedBranch {
     branch: String,
     base: Base,
     warnings: Vec<Concern>,
@@ -176,7 +176,7 @@ fn open_branch(
     wanted: String,
     base: &Option<String>,
     environment: &Environment,
-) -> Result<Opened, Refusal> {
+) -> Result<OpenedBranch, Refusal> {
     let (path, claimed) = handle.read(|state| {
         let others = state.world.pieces_of(project).filter(|p| p.record().name != name);
         let claimed: Vec<_> = others.map(|piece| piece.record().branch.clone()).collect();
@@ -197,7 +197,7 @@ fn open_branch(
             {
                 branch = numbered.next().ok_or(refusal)?;
             }
-            base => return Ok(Opened { branch, base: base?, warnings }),
+            base => return Ok(OpenedBranch { branch, base: base?, warnings }),
         }
     }
 }
@@ -205,7 +205,7 @@ fn open_branch(
 fn begin(
     handle: &Handle,
     piece: PieceId,
-    Opened { branch, base, mut warnings }: Opened,
+    OpenedBranch { branch, base, mut warnings }: OpenedBranch,
     environment: Environment,
 ) -> Result<(), Refusal> {
     let input = Input::Start { piece, branch, base_name: base.name, base_commit: base.commit };

@@ -19,9 +19,9 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
 }
 
 /// An enum without payloads, stored as its variant's name.
-pub struct Word<T>(pub T);
+pub struct EnumName<T>(pub T);
 
-impl<T: Serialize> ToSql for Word<T> {
+impl<T: Serialize> ToSql for EnumName<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
         serde_json::to_value(&self.0)
             .and_then(serde_json::from_value::<String>)
@@ -30,7 +30,7 @@ impl<T: Serialize> ToSql for Word<T> {
     }
 }
 
-impl<T: DeserializeOwned> FromSql for Word<T> {
+impl<T: DeserializeOwned> FromSql for EnumName<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         serde_json::from_value(value.as_str()?.into()).map(Self).map_err(FromSqlError::other)
     }

@@ -3,7 +3,7 @@
 use reprise_core::{EventKind, LogEntry, PieceId, ProjectId, StoredEvent, Time};
 use rusqlite::Row;
 
-use crate::column::{Json, Word};
+use crate::column::{EnumName, Json};
 use crate::{Error, Store};
 
 const SELECT: &str = "SELECT seq, at_unix_ms, piece, name, task, kind, level, text, setback
@@ -49,8 +49,8 @@ fn event(row: &Row) -> rusqlite::Result<StoredEvent> {
         piece_name: row.get(3)?,
         entry: LogEntry {
             task: row.get(4)?,
-            kind: row.get::<_, Word<_>>(5)?.0,
-            level: row.get::<_, Word<_>>(6)?.0,
+            kind: row.get::<_, EnumName<_>>(5)?.0,
+            level: row.get::<_, EnumName<_>>(6)?.0,
             text: row.get(7)?,
             setback: row.get::<_, Option<Json<_>>>(8)?.map(|setback| setback.0),
         },

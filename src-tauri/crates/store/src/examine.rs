@@ -48,11 +48,11 @@ pub fn examine(path: &Path, known: usize) -> Result<Option<Store>, Error> {
 
 impl Store {
     pub(crate) fn check(&self) -> Result<(), Error> {
-        let verdict: String =
+        let result: String =
             self.connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
-        if verdict != "ok" {
-            let verdict = verdict.lines().last().unwrap_or_default();
-            return Err(Error::Damaged(format!("it fails its integrity check ({verdict})")));
+        if result != "ok" {
+            let result = result.lines().last().unwrap_or_default();
+            return Err(Error::Damaged(format!("it fails its integrity check ({result})")));
         }
         for (query, fault) in RULES {
             match self.connection.query_row(query, [], |row| row.get::<_, i64>(0)) {

@@ -22,7 +22,7 @@ impl Store {
 
     fn world(&self) -> Result<World, Error> {
         // The transaction gives a consistent view while a live engine writes.
-        let _moment = self.connection.unchecked_transaction()?;
+        let _transaction = self.connection.unchecked_transaction()?;
         let (app, last_piece, providers) = self.connection.query_row(
             "SELECT overrides, last_piece, providers FROM app",
             [],

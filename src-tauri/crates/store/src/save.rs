@@ -4,7 +4,7 @@ use reprise_core::{Changes, Piece, PieceChanges, TaskChange, TaskKey, Time, Worl
 use rusqlite::{Params, Transaction};
 use serde::Serialize;
 
-use crate::column::{Json, Word};
+use crate::column::{EnumName, Json};
 use crate::{Error, Store};
 
 impl Store {
@@ -74,7 +74,7 @@ impl Writer<'_> {
             self.task(piece, *at, change)?;
         }
         changed.events.iter().try_for_each(|event| {
-            let (kind, level) = (Word(event.kind), Word(event.level));
+            let (kind, level) = (EnumName(event.kind), EnumName(event.level));
             self.run(
                 "INSERT INTO events (at_unix_ms, piece, task, kind, level, text, setback) VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (at.unix_ms(), id, &event.task, kind, level, &event.text, event.setback.as_ref().map(Json)),

@@ -3,39 +3,41 @@
 use reprise_core::transcript::Level;
 use reprise_core::{Fate, Holds, Pause, Piece, PieceState, TaskKey, TaskStatus, Trigger, World};
 
-use super::finding::{Seen, Subject};
+use super::finding::{Problem, Subject};
 
-pub fn awaiting_a_person(world: &World) -> Vec<Seen> {
+pub fn awaiting_a_person(world: &World) -> Vec<Problem> {
     let mut all = Vec::new();
     for piece in world.pieces().filter(|piece| piece.record().state != PieceState::Done) {
         let subject = Subject::of(world, piece);
         let parked = |at| parked_task(piece, at, &subject, world.holds());
-        let mut seen = holds(piece, &subject, world.holds());
-        seen.extend(piece.keys().filter_map(parked));
-        seen.extend(stranded(piece, &subject, world.holds(), !seen.is_empty()));
-        all.extend(seen);
+        let mut problems = holds(piece, &subject, world.holds());
+        problems.extend(piece.keys().filter_map(parked));
+        problems.extend(stranded(piece, &subject, world.holds(), !problems.is_empty()));
+        all.extend(problems);
     }
     all
 }
 
-fn holds(piece: &Piece, subject: &Subject, holds: &Holds) -> Vec<Seen> {
+fn holds(piece: &Piece, subject: &Subject, holds: &Holds) -> Vec<Problem> {
     let unprobed = piece.holds(holds).into_iter().filter(|(_, hold)| hold.probe.is_none());
-    let seen = unprobed.map(|(agent, hold)| {
+    let problems = unprobed.map(|(agent, hold)| {
         let title = format!("{}. {}", hold.title(agent), hold.cause.reason());
         match hold.until {
-            Some(_) => {
-                Seen::new("provider_waiting", Level::Info, format!("{title} It goes on by itself."))
-            }
+            Some(_) => Problem::new(
+                "provider_waiting",
+                Level::Info,
+                format!("{title} It goes on by itself."),
+            ),
             None => {
                 let fix = reprise_agents::hold_fix(agent, hold.cause.kind);
-                Seen::new("provider_held", Level::Error, format!("{title} {fix}"))
+                Problem::new("provider_held", Level::Error, format!("{title} {fix}"))
             }
         }
     });
-    seen.map(|seen| seen.resume(subject)).collect()
+    problems.map(|problem| problem.resume(subject)).collect()
 }
 
-fn parked_task(piece: &Piece, at: TaskKey, subject: &Subject, holds: &Holds) -> Option<Seen> {
+fn parked_task(piece: &Piece, at: TaskKey, subject: &Subject, holds: &Holds) -> Option<Problem> {
     let task = piece.task(at);
     let (code, level, text) = match task.status() {
         _ if task.ignores_stop() => {
@@ -55,12 +57,17 @@ fn parked_task(piece: &Piece, at: TaskKey, subject: &Subject, holds: &Holds) -> 
         _ => return None,
     };
     let leading = *piece.task_actions(at, holds).first()?;
-    Some(Seen::new(code, level, text).task_action(subject, &task.spec.id, leading))
+    Some(Problem::new(code, level, text).task_action(subject, &task.spec.id, leading))
 }
 
 /// Reports a piece that will not go on by itself. A halt is left out if a hold or a parked task
 /// already explains it.
-fn stranded(piece: &Piece, subject: &Subject, holds: &Holds, is_explained: bool) -> Option<Seen> {
+fn stranded(
+    piece: &Piece,
+    subject: &Subject,
+    holds: &Holds,
+    is_explained: bool,
+) -> Option<Problem> {
     use reprise_core::PieceAction::{Advance, Resume};
     let record = piece.record();
     if let Some(pause) = record.pause.as_ref().filter(|_| record.state == PieceState::Paused) {
@@ -69,35 +76,35 @@ fn stranded(piece: &Piece, subject: &Subject, holds: &Holds, is_explained: bool)
             Pause::Restored => Level::Warning,
             _ => Level::Error,
         };
-        let seen = Seen::new("piece_paused", level, pause.reason()).resume(subject);
+        let problem = Problem::new("piece_paused", level, pause.reason()).resume(subject);
         if *pause != Pause::Budget {
-            return Some(seen);
+            return Some(problem);
         }
         let doubled = format!("piece_budget_usd={:.2}", (piece.cost_usd() * 2.0).max(1.0));
         let command =
-            format!("{} && {}", subject.command("config", &[&doubled]), seen.finding.command);
-        return Some(seen.resolved_by(command, None));
+            format!("{} && {}", subject.command("config", &[&doubled]), problem.finding.command);
+        return Some(problem.resolved_by(command, None));
     }
     if let Some((checkpoint, action)) = piece.checkpoint().zip(piece.checkpoint_action()) {
         let trigger = checkpoint.trigger;
         let text = format!("{}. {}", trigger.title(), piece.checkpoint_reason(trigger));
         let level = if trigger == Trigger::CircuitBreaker { Level::Warning } else { Level::Info };
         let remedy = reprise_api::Remedy::Piece { action };
-        let seen = Seen::new("piece_checkpoint", level, text).about(subject, None);
-        return Some(seen.resolved_by(subject.command("resume", &[]), Some(remedy)));
+        let problem = Problem::new("piece_checkpoint", level, text).about(subject, None);
+        return Some(problem.resolved_by(subject.command("resume", &[]), Some(remedy)));
     }
     if record.state != PieceState::Halted || is_explained || !piece.is_at_rest() {
         return None;
     }
-    let seen = Seen::new(
+    let problem = Problem::new(
         "piece_stranded",
         Level::Warning,
         "It is halted, and what is left of it will not start by itself.",
     );
     Some(if piece.actions(holds).contains(&Resume) {
-        seen.resume(subject)
+        problem.resume(subject)
     } else {
         let remedy = reprise_api::Remedy::Piece { action: Advance };
-        seen.about(subject, None).resolved_by(subject.command("advance", &[]), Some(remedy))
+        problem.about(subject, None).resolved_by(subject.command("advance", &[]), Some(remedy))
     })
 }

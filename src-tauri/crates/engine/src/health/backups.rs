@@ -11,58 +11,58 @@ use reprise_store::Backups;
 
 /// A backup waits this long, so that one backup covers a whole burst of changes.
 const DELAY: Duration = Duration::from_secs(1);
-const LEAST_GAP: Duration = Duration::from_secs(10);
+const MIN_INTERVAL: Duration = Duration::from_secs(10);
 const WHILE_RUNNING: Duration = Duration::from_secs(15 * 60);
 
 /// The thread that makes backups. Dropping this waits for any backup that is due.
 pub struct RoutineBackups {
     at_work: HashSet<PieceId>,
-    last_wish: Instant,
+    last_request: Instant,
     worker: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
 impl RoutineBackups {
     pub fn start(folder: DataFolder, world: &World) -> Self {
-        let (sender, wishes) = mpsc::channel();
+        let (sender, requests) = mpsc::channel();
         let at_work = world.pieces().filter(|piece| !piece.is_at_rest());
         Self {
             at_work: at_work.map(|piece| piece.record().id).collect(),
-            last_wish: Instant::now(),
-            worker: Some((sender, std::thread::spawn(move || work(&folder, &wishes)))),
+            last_request: Instant::now(),
+            worker: Some((sender, std::thread::spawn(move || work(&folder, &requests)))),
         }
     }
 
     /// Requests a backup when a piece starts, comes to rest or is deleted, and at intervals in
     /// between.
     pub fn note(&mut self, world: &World, changes: &Changes) {
-        let mut is_owed = !changes.deleted.is_empty() || self.last_wish.elapsed() > WHILE_RUNNING;
+        let mut is_due = !changes.deleted.is_empty() || self.last_request.elapsed() > WHILE_RUNNING;
         for id in changes.pieces.keys().copied() {
             let is_at_work = world.piece(id).is_ok_and(|piece| !piece.is_at_rest());
-            is_owed |= if is_at_work { self.at_work.insert(id) } else { self.at_work.remove(&id) };
+            is_due |= if is_at_work { self.at_work.insert(id) } else { self.at_work.remove(&id) };
         }
-        if let Some((wishes, _)) = self.worker.as_ref().filter(|_| is_owed) {
-            self.last_wish = Instant::now();
-            let _ = wishes.send(());
+        if let Some((requests, _)) = self.worker.as_ref().filter(|_| is_due) {
+            self.last_request = Instant::now();
+            let _ = requests.send(());
         }
     }
 }
 
 impl Drop for RoutineBackups {
     fn drop(&mut self) {
-        if let Some((wishes, worker)) = self.worker.take() {
-            drop(wishes);
+        if let Some((requests, worker)) = self.worker.take() {
+            drop(requests);
             let _ = worker.join();
         }
     }
 }
 
-fn work(folder: &DataFolder, wishes: &Receiver<()>) {
+fn work(folder: &DataFolder, requests: &Receiver<()>) {
     let mut earliest = Instant::now();
-    while wishes.recv().is_ok() {
+    while requests.recv().is_ok() {
         let due = earliest.max(Instant::now() + DELAY);
         while due
             .checked_duration_since(Instant::now())
-            .is_some_and(|left| wishes.recv_timeout(left).is_ok())
+            .is_some_and(|left| requests.recv_timeout(left).is_ok())
         {}
         folder.reserve_space();
         let size = std::fs::metadata(folder.database()).map_or(0, |file| file.len());
@@ -71,6 +71,6 @@ fn work(folder: &DataFolder, wishes: &Receiver<()>) {
         } else if let Err(error) = Backups::of(&folder.database()).add_routine() {
             tracing::error!(%error, "no backup could be made");
         }
-        earliest = Instant::now() + LEAST_GAP;
+        earliest = Instant::now() + MIN_INTERVAL;
     }
 }

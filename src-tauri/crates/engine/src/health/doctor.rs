@@ -11,17 +11,17 @@ use reprise_host::{DataFolder, EngineLock};
 use reprise_store::{Backups, Error, Store};
 
 use super::branches::REPOSITORY_MISSING;
-use super::finding::Seen;
-use super::mode::Round;
-use super::offline::{Stored, read};
+use super::checks::{WorldSource, run_checks};
+use super::finding::Problem;
+use super::mode::CheckMode;
+use super::offline::{OfflineWorld, read};
 use super::readiness::{self, check};
-use super::sketch::Sketch;
-use super::survey::{Records, survey};
+use super::world_info::WorldInfo;
 use super::{attention, processes, repositories, restoring};
 
 /// How long to wait for an engine that is starting or exiting.
-const PATIENCE: Duration = Duration::from_secs(60);
-const LOOK_AGAIN: Duration = Duration::from_millis(100);
+const TIMEOUT: Duration = Duration::from_secs(60);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Runs every check. It changes nothing unless `fix` is set.
 pub fn doctor(
@@ -30,13 +30,13 @@ pub fn doctor(
     fix: bool,
 ) -> Result<Health, Refusal> {
     let had_engine = EngineLock::is_held(folder);
-    let mut reader = Stored { folder, environment, store: None, world: World::default() };
-    let surveyed = if fix {
-        mend(folder, environment).and_then(|findings| reader.sketch().map(|_| findings))
+    let mut reader = OfflineWorld { folder, environment, store: None, world: World::default() };
+    let checked = if fix {
+        repair_all(folder, environment).and_then(|findings| reader.info().map(|_| findings))
     } else {
-        survey(folder, &mut reader, Round::Look)
+        run_checks(folder, &mut reader, CheckMode::ReadOnly)
     };
-    let (mut findings, database) = match surveyed {
+    let (mut findings, database) = match checked {
         Ok(findings) => {
             let backups = Backups::of(&folder.database()).newest_first().len();
 
@@ -50,17 +50,18 @@ pub fn doctor(
             )
         }
         Err(damage) if damage.code == Code::DatabaseDamaged => {
-            let seen = Seen::new("database_damaged", Level::Error, &damage.message);
-            (vec![seen.finding], check("Database", Level::Error, damage.message))
+            let problem = Problem::new("database_damaged", Level::Error, &damage.message);
+            (vec![problem.finding], check("Database", Level::Error, damage.message))
         }
         Err(refusal) => return Err(refusal),
     };
     let (world, engine) = (reader.world, EngineLock::holder(folder));
     if engine.is_none() && (fix || !had_engine) {
-        let sketch = Sketch::of(&world, folder, |_| environment);
-        findings.extend(sketch.0.iter().flat_map(processes::unattended).map(|seen| seen.finding));
+        let info = WorldInfo::of(&world, folder, |_| environment);
+        findings
+            .extend(info.0.iter().flat_map(processes::unsupervised).map(|problem| problem.finding));
     }
-    findings.extend(not_overshadowed(attention::awaiting_a_person(&world), &findings));
+    findings.extend(without_faults(attention::awaiting_a_person(&world), &findings));
     findings.sort_by_key(|found| {
         (found.fixed, found.level != Level::Error, found.level != Level::Warning)
     });
@@ -77,24 +78,22 @@ pub fn doctor(
 
 /// Drops each waiting item whose task or repository has a fault, because the fault must be resolved
 /// before the usual action helps.
-fn not_overshadowed(waiting: Vec<Seen>, faults: &[Finding]) -> Vec<Finding> {
-    let overshadows = |fault: &&Finding| {
+fn without_faults(waiting: Vec<Problem>, faults: &[Finding]) -> Vec<Finding> {
+    let takes_priority = |fault: &&Finding| {
         !fault.fixed && (fault.task.is_some() || fault.code == REPOSITORY_MISSING)
     };
-    let troubled: HashSet<_> = faults
+    let faulty: HashSet<_> = faults
         .iter()
-        .filter(overshadows)
+        .filter(takes_priority)
         .map(|fault| (fault.piece_id, fault.task.clone()))
         .collect();
     let is_clear = |found: &Finding| {
-        [None, found.task.clone()]
-            .into_iter()
-            .all(|task| !troubled.contains(&(found.piece_id, task)))
+        [None, found.task.clone()].into_iter().all(|task| !faulty.contains(&(found.piece_id, task)))
     };
-    waiting.into_iter().map(|seen| seen.finding).filter(is_clear).collect()
+    waiting.into_iter().map(|problem| problem.finding).filter(is_clear).collect()
 }
 
-fn mend(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, Refusal> {
+fn repair_all(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, Refusal> {
     let is_damaged = match read(folder) {
         Err(Error::Damaged(_)) => true,
         other => other.map(|_| false)?,
@@ -108,7 +107,7 @@ fn mend(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, 
         if let Some(lock) =
             EngineLock::acquire(folder).map_err(crate::cannot("lock its data folder"))?
         {
-            let findings = mend_alone(folder, environment);
+            let findings = repair_offline(folder, environment);
             lock.release_unused();
             return findings;
         }
@@ -121,17 +120,17 @@ fn mend(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, 
         match answer {
             Ok(Some(findings)) => return Ok(findings),
             Err(refusal)
-                if refusal.code != Code::EngineUnavailable || began.elapsed() > PATIENCE =>
+                if refusal.code != Code::EngineUnavailable || began.elapsed() > TIMEOUT =>
             {
                 return Err(refusal);
             }
-            _ => std::thread::sleep(LOOK_AGAIN),
+            _ => std::thread::sleep(POLL_INTERVAL),
         }
     }
 }
 
 /// Repairs the data folder when no engine runs. The caller must hold the engine's lock.
-fn mend_alone(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, Refusal> {
+fn repair_offline(folder: &DataFolder, environment: &Environment) -> Result<Vec<Finding>, Refusal> {
     let open = || Store::open(&folder.database()).and_then(|store| Ok((store.load()?, store)));
     let mut findings = Vec::new();
     let (world, mut store) = match open() {
@@ -141,7 +140,7 @@ fn mend_alone(folder: &DataFolder, environment: &Environment) -> Result<Vec<Find
         }
         opened => opened?,
     };
-    let mut records = Stored { folder, environment, store: Some(&mut store), world };
-    findings.extend(survey(folder, &mut records, Round::Fix)?);
+    let mut offline = OfflineWorld { folder, environment, store: Some(&mut store), world };
+    findings.extend(run_checks(folder, &mut offline, CheckMode::Fix)?);
     Ok(findings)
 }

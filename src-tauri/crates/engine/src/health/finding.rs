@@ -8,12 +8,12 @@ use reprise_core::{Action, Observation, Piece, PieceAction, PieceId, World};
 use reprise_host::{Launch, LaunchProcesses};
 
 /// A finding, with the repair that Reprise can make by itself, if there is one.
-pub struct Seen {
+pub struct Problem {
     pub finding: Finding,
-    pub mend: Option<Mend>,
+    pub repair: Option<Repair>,
 }
 
-pub enum Mend {
+pub enum Repair {
     Observe(Observation),
     EndLeftovers(LaunchProcesses),
     /// This repair and the next may end a working agent, so only `doctor --fix` makes them.
@@ -47,7 +47,7 @@ impl Subject {
     }
 }
 
-impl Seen {
+impl Problem {
     /// The resolving command is `doctor --fix`, unless `resolved_by` sets another.
     pub fn new(code: &str, level: Level, text: impl Into<String>) -> Self {
         let finding = Finding {
@@ -61,7 +61,7 @@ impl Seen {
             remedy: Some(Remedy::Fix),
             fixed: false,
         };
-        Self { finding, mend: None }
+        Self { finding, repair: None }
     }
 
     pub fn about(mut self, piece: &Subject, task: Option<&str>) -> Self {
@@ -76,8 +76,8 @@ impl Seen {
         self
     }
 
-    pub fn mended_by(self, mend: Mend) -> Self {
-        Self { mend: Some(mend), ..self }
+    pub fn repaired_by(self, repair: Repair) -> Self {
+        Self { repair: Some(repair), ..self }
     }
 
     pub fn task_action(self, piece: &Subject, task: &str, action: Action) -> Self {

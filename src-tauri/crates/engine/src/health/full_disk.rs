@@ -11,7 +11,7 @@ use reprise_host::DiskSpace;
 use crate::handle::{Handle, STORAGE_RETRY};
 use crate::state::State;
 
-const COMPLAINTS: [&str; 3] =
+const DISK_FULL_MESSAGES: [&str; 3] =
     ["no space left on device", "quota exceeded", "not enough space on the disk"];
 
 /// Returns only when any pause is stored, so that the core gets the pause before the report.
@@ -38,8 +38,9 @@ pub fn pause_if_disk_is_to_blame(handle: &Handle, job: &JobRef, report: &JobRepo
     let (Ok(repo), folder) = (repo, &handle.folder) else { return };
     // A program that hit a full disk may have freed space since, so low space counts if the program
     // reported a full disk. Its message alone is not proof.
-    let is_short =
-        |room: DiskSpace| room.is_full() || (room.is_low() && failure.is_some_and(complains));
+    let is_short = |room: DiskSpace| {
+        room.is_full() || (room.is_low() && failure.is_some_and(mentions_full_disk))
+    };
     let full_repo = if folder.is_full() || DiskSpace::at(folder.root()).is_some_and(is_short) {
         None
     } else if DiskSpace::at(&repo).is_some_and(is_short) {
@@ -56,9 +57,9 @@ pub fn pause_if_disk_is_to_blame(handle: &Handle, job: &JobRef, report: &JobRepo
     }
 }
 
-fn complains(failure: &Failure) -> bool {
+fn mentions_full_disk(failure: &Failure) -> bool {
     let reason = failure.reason().to_lowercase();
-    COMPLAINTS.iter().any(|words| reason.contains(words))
+    DISK_FULL_MESSAGES.iter().any(|words| reason.contains(words))
 }
 
 /// Returns the inputs that pause the working pieces of `repo`. `None` means that the data folder is

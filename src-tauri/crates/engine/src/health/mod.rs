@@ -7,6 +7,7 @@
 mod attention;
 mod backups;
 mod branches;
+mod checks;
 mod doctor;
 mod finding;
 mod full_disk;
@@ -17,10 +18,9 @@ mod processes;
 pub mod readiness;
 mod repositories;
 mod restoring;
-mod sketch;
-mod survey;
 mod takeover;
 mod worktrees;
+mod world_info;
 
 use std::path::{Path, PathBuf};
 

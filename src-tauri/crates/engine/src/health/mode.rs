@@ -1,11 +1,11 @@
 //! How thorough a run of the checks is, and what it may repair.
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Round {
+pub enum CheckMode {
     /// The timed patrol, which has a bounded cost and makes only safe repairs.
     Routine,
     /// `doctor`, which changes nothing.
-    Look,
+    ReadOnly,
     /// `doctor --fix`.
     Fix,
 }

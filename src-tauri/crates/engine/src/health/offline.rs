@@ -4,19 +4,19 @@ use reprise_core::{Environment, Input, Observation, PieceId, Refusal, World};
 use reprise_host::DataFolder;
 use reprise_store::{Error, Store};
 
-use super::sketch::Sketch;
-use super::survey::Records;
+use super::checks::WorldSource;
+use super::world_info::WorldInfo;
 use crate::clock::now;
 
 /// The world as loaded straight from the database. `store` is `None` if it is only being read.
-pub struct Stored<'a> {
+pub struct OfflineWorld<'a> {
     pub folder: &'a DataFolder,
     pub environment: &'a Environment,
     pub store: Option<&'a mut Store>,
     pub world: World,
 }
 
-impl Stored<'_> {
+impl OfflineWorld<'_> {
     pub fn apply(&mut self, input: Input) -> Result<(), Refusal> {
         let now = now();
         // The effects follow from what is stored, so the next engine carries them out.
@@ -26,14 +26,14 @@ impl Stored<'_> {
     }
 }
 
-impl Records for Stored<'_> {
+impl WorldSource for OfflineWorld<'_> {
     /// Without a writable store the world is reloaded each time, because an engine may be changing
     /// it.
-    fn sketch(&mut self) -> Result<Sketch, Refusal> {
+    fn info(&mut self) -> Result<WorldInfo, Refusal> {
         if self.store.is_none() {
             self.world = read(self.folder)?;
         }
-        Ok(Sketch::of(&self.world, self.folder, |_| self.environment))
+        Ok(WorldInfo::of(&self.world, self.folder, |_| self.environment))
     }
 
     fn observe(&mut self, piece: PieceId, observation: Observation) -> Result<(), Refusal> {

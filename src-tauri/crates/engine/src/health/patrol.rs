@@ -8,10 +8,10 @@ use reprise_api::Finding;
 use reprise_core::transcript::Level;
 use reprise_core::{Action, JobRef, Observation, PieceId, Refusal};
 
-use super::finding::{Seen, Subject};
-use super::mode::Round;
-use super::sketch::Sketch;
-use super::survey::{Records, survey};
+use super::checks::{WorldSource, run_checks};
+use super::finding::{Problem, Subject};
+use super::mode::CheckMode;
+use super::world_info::WorldInfo;
 use crate::handle::Handle;
 use crate::landed_work::BranchCheck;
 use crate::message::Message;
@@ -19,10 +19,10 @@ use crate::message::Message;
 /// Only one patrol runs at a time, since two would repair and report the same problem twice.
 static PATROLLING: Mutex<()> = Mutex::new(());
 
-impl Records for &Handle {
-    fn sketch(&mut self) -> Result<Sketch, Refusal> {
+impl WorldSource for &Handle {
+    fn info(&mut self) -> Result<WorldInfo, Refusal> {
         self.read(|state| {
-            Ok(Sketch::of(&state.world, &state.folder, |piece| state.environment(piece)))
+            Ok(WorldInfo::of(&state.world, &state.folder, |piece| state.environment(piece)))
         })
     }
 
@@ -35,10 +35,10 @@ pub fn start_patrol(handle: Handle, every: Duration) {
     std::thread::spawn(move || {
         let mut logged = HashSet::new();
         loop {
-            let findings = patrol(&handle, Round::Routine).unwrap_or_default();
+            let findings = patrol(&handle, CheckMode::Routine).unwrap_or_default();
             // Events belong to pieces, so a finding without a piece goes to the log.
-            let homeless = findings.into_iter().filter(|finding| finding.piece_id.is_none());
-            for finding in homeless.filter(|finding| logged.insert(finding.code.clone())) {
+            let without_piece = findings.into_iter().filter(|finding| finding.piece_id.is_none());
+            for finding in without_piece.filter(|finding| logged.insert(finding.code.clone())) {
                 tracing::warn!(finding.text, finding.command, finding.fixed, "the patrol found");
             }
             std::thread::sleep(every);
@@ -47,11 +47,11 @@ pub fn start_patrol(handle: Handle, every: Duration) {
 }
 
 pub fn patrol_now(handle: &Handle) -> Result<Vec<Finding>, Refusal> {
-    patrol(handle, Round::Fix)
+    patrol(handle, CheckMode::Fix)
 }
 
-fn patrol(handle: &Handle, round: Round) -> Result<Vec<Finding>, Refusal> {
-    let _alone = PATROLLING.lock();
+fn patrol(handle: &Handle, mode: CheckMode) -> Result<Vec<Finding>, Refusal> {
+    let _guard = PATROLLING.lock();
     let (folder, dropped) =
         (&handle.folder, handle.ask(|reply| Message::RestartDroppedJobs { reply })?);
     let mut findings = Vec::from_iter(
@@ -62,7 +62,7 @@ fn patrol(handle: &Handle, round: Round) -> Result<Vec<Finding>, Refusal> {
         Ok(Vec::from_iter(state.world.pieces().filter_map(|piece| BranchCheck::of(state, piece))))
     })?;
     checks.into_iter().for_each(|check| check.run(handle));
-    findings.extend(survey(folder, &mut &*handle, round)?);
+    findings.extend(run_checks(folder, &mut &*handle, mode)?);
     Ok(findings)
 }
 
@@ -70,11 +70,11 @@ fn dropped_job(handle: &Handle, job: JobRef, is_running_now: bool) -> Option<Fin
     let subject =
         handle.read(|state| Ok(Subject::of(&state.world, state.world.piece(job.piece)?))).ok()?;
     let text = "It was on record as under way, and nothing was attending to it.";
-    let seen = Seen::new("process_missing", Level::Error, text);
+    let problem = Problem::new("process_missing", Level::Error, text);
     if !is_running_now {
-        return Some(seen.task_action(&subject, job.task.as_ref()?, Action::Stop).finding);
+        return Some(problem.task_action(&subject, job.task.as_ref()?, Action::Stop).finding);
     }
-    let finding = seen.about(&subject, job.task.as_deref()).finding;
+    let finding = problem.about(&subject, job.task.as_deref()).finding;
     let _ =
         handle.observe(job.piece, Observation::AutoFixed { task: job.task, text: text.to_owned() });
     Some(Finding { fixed: true, ..finding })

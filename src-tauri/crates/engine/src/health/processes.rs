@@ -8,29 +8,29 @@ use reprise_core::transcript::Level;
 use reprise_core::{Action, Pause, TaskStatus};
 use reprise_host::{DataFolder, Launch, LaunchProcesses, Liveness};
 
-use super::finding::{Mend, Seen};
-use super::mode::Round;
-use super::sketch::{PieceSketch, Sketch, TaskSketch};
+use super::finding::{Problem, Repair};
+use super::mode::CheckMode;
+use super::world_info::{PieceInfo, TaskInfo, WorldInfo};
 use super::{entries, job_of};
 
 /// This allows for every signal of a graceful stop.
-const STOP_PATIENCE: Duration = Duration::from_secs(15);
+const STOP_TIMEOUT: Duration = Duration::from_secs(15);
 
-pub struct Census {
+pub struct ProcessList {
     launches: Vec<Launch>,
     marked: Vec<LaunchProcesses>,
 }
 
 /// Lists the launches and their processes. A routine patrol finds launches by their processes
 /// alone, since there may be 100,000 launch folders.
-pub fn census(folder: &DataFolder, round: Round) -> Census {
+pub fn list(folder: &DataFolder, mode: CheckMode) -> ProcessList {
     let marked = folder.marked_processes();
-    let launches = if round == Round::Routine {
+    let launches = if mode == CheckMode::Routine {
         marked.iter().map(|marked| marked.launch.clone()).collect()
     } else {
         live_launches(folder)
     };
-    Census { launches, marked }
+    ProcessList { launches, marked }
 }
 
 pub fn live_launches(folder: &DataFolder) -> Vec<Launch> {
@@ -40,51 +40,54 @@ pub fn live_launches(folder: &DataFolder) -> Vec<Launch> {
 
 /// Reports the launches and processes that belong to no job. This cannot race with a job, which is
 /// stored from before its launch starts until after it has ended.
-pub fn unaccounted(Census { launches, marked }: Census, sketch: &Sketch) -> Vec<Seen> {
+pub fn unaccounted(
+    ProcessList { launches, marked }: ProcessList,
+    info: &WorldInfo,
+) -> Vec<Problem> {
     let is_known = |launch: &Launch| {
-        let owned = sketch.owner(launch.path()).zip(job_of(launch.path()));
+        let owned = info.owner(launch.path()).zip(job_of(launch.path()));
         owned.is_some_and(|(piece, job)| piece.has_job(job))
     };
-    let with_owner = |seen: Seen, launch: &Launch| match sketch.owner(launch.path()) {
-        Some(piece) => seen.about(&piece.subject, None),
-        None => seen,
+    let with_owner = |problem: Problem, launch: &Launch| match info.owner(launch.path()) {
+        Some(piece) => problem.about(&piece.subject, None),
+        None => problem,
     };
-    let mut seen = Vec::new();
+    let mut problems = Vec::new();
     for launch in launches.into_iter().filter(|launch| !is_known(launch)) {
         if let Liveness::Alive { pid } = launch.liveness() {
-            seen.push(with_owner(unknown_launch(launch.clone(), pid), &launch));
+            problems.push(with_owner(unknown_launch(launch.clone(), pid), &launch));
         }
     }
     for marked in marked {
         let (launch, pids) = (marked.launch.clone(), marked.live_pids());
-        let mend = match launch.liveness() {
+        let repair = match launch.liveness() {
             _ if pids.is_empty() => continue,
             // The keeper kills leftover processes before it records the exit, so they are listed
             // again now that the exit has been read.
-            Liveness::Ended if !marked.live_pids().is_empty() => Mend::EndLeftovers(marked),
+            Liveness::Ended if !marked.live_pids().is_empty() => Repair::EndLeftovers(marked),
             Liveness::Unstarted | Liveness::Vanished { .. } if !is_known(&launch) => {
-                Mend::EndUnknown(marked)
+                Repair::EndUnknown(marked)
             }
             _ => continue,
         };
         let pids: Vec<_> = pids.iter().map(u32::to_string).collect();
         let place = launch.path().display();
         let text = format!("The launch in {place} left processes behind: {}.", pids.join(", "));
-        let leak = Seen::new("processes_leaked", Level::Warning, text).mended_by(mend);
-        seen.push(with_owner(leak, &launch));
+        let leak = Problem::new("processes_leaked", Level::Warning, text).repaired_by(repair);
+        problems.push(with_owner(leak, &launch));
     }
-    seen
+    problems
 }
 
-fn unknown_launch(launch: Launch, pid: u32) -> Seen {
+fn unknown_launch(launch: Launch, pid: u32) -> Problem {
     let place = launch.path().display();
     let text = format!("The launch in {place} is alive as process {pid}, and no task knows it.");
     if !launch.was_asked_to_stop() {
-        return Seen::new("launch_unknown", Level::Error, text)
-            .mended_by(Mend::StopUnknown(launch));
+        return Problem::new("launch_unknown", Level::Error, text)
+            .repaired_by(Repair::StopUnknown(launch));
     }
     let kill = if cfg!(windows) { "taskkill /F /T /PID" } else { "kill -KILL" };
-    Seen::new("launch_unknown", Level::Error, format!("{text} It has been asked to stop."))
+    Problem::new("launch_unknown", Level::Error, format!("{text} It has been asked to stop."))
         .resolved_by(format!("{kill} {pid}"), None)
 }
 
@@ -101,7 +104,7 @@ pub fn stop_all(launches: Vec<Launch>) -> Vec<Launch> {
         });
     }
     drop(sender);
-    let deadline = Instant::now() + STOP_PATIENCE;
+    let deadline = Instant::now() + STOP_TIMEOUT;
     while let Ok(at) = ended.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
         left.remove(&at);
     }
@@ -109,31 +112,29 @@ pub fn stop_all(launches: Vec<Launch>) -> Vec<Launch> {
 }
 
 /// Reports the tasks that are under way without a job, since nothing would ever move them on.
-pub fn jobless_tasks(piece: &PieceSketch) -> Vec<Seen> {
+pub fn jobless_tasks(piece: &PieceInfo) -> Vec<Problem> {
     let waits_for_room = matches!(piece.record.pause, Some(Pause::DiskFull(_)));
-    let owes_job = |task: &&TaskSketch| match task.progress.status {
+    let needs_job = |task: &&TaskInfo| match task.progress.status {
         TaskStatus::Working { .. } => true,
         TaskStatus::Landing { place: None, .. } => !waits_for_room,
         _ => false,
     };
-    let broken = |task: &TaskSketch| {
+    let broken = |task: &TaskInfo| {
         let text = "The database has it as under way, but no work is on record for it.";
-        let seen = Seen::new("invariant_broken", Level::Error, text);
-        seen.task_action(&piece.subject, &task.id, Action::Stop)
+        let problem = Problem::new("invariant_broken", Level::Error, text);
+        problem.task_action(&piece.subject, &task.id, Action::Stop)
     };
-    piece.tasks.iter().filter(|task| task.job().is_none()).filter(owes_job).map(broken).collect()
+    piece.tasks.iter().filter(|task| task.job().is_none()).filter(needs_job).map(broken).collect()
 }
 
 /// Reports the work that nothing supervises while no engine runs. A running engine resolves all of
 /// these at once.
-pub fn unattended(piece: &PieceSketch) -> Vec<Seen> {
-    let gone = |task: &TaskSketch| {
-        let Liveness::Vanished { reused_pid: stranger } =
-            piece.places.launch(task.job()?).liveness()
-        else {
+pub fn unsupervised(piece: &PieceInfo) -> Vec<Problem> {
+    let gone = |task: &TaskInfo| {
+        let Liveness::Vanished { reused_pid } = piece.places.launch(task.job()?).liveness() else {
             return None;
         };
-        let (code, text) = match stranger {
+        let (code, text) = match reused_pid {
             None => {
                 ("process_missing", "It is on record as running, but its process is gone.".into())
             }
@@ -144,12 +145,12 @@ pub fn unattended(piece: &PieceSketch) -> Vec<Seen> {
                 ),
             ),
         };
-        Some(Seen::new(code, Level::Error, text).about(&piece.subject, Some(&task.id)))
+        Some(Problem::new(code, Level::Error, text).about(&piece.subject, Some(&task.id)))
     };
     let absent = (!piece.is_at_rest).then(|| {
         let text = "It has work under way, and no engine runs. Nothing lands or starts meanwhile.";
-        Seen::new("engine_absent", Level::Warning, text).about(&piece.subject, None)
+        Problem::new("engine_absent", Level::Warning, text).about(&piece.subject, None)
     });
     let all = piece.tasks.iter().filter_map(gone).chain(absent);
-    all.map(|seen| seen.resolved_by("reprise engine start", None)).collect()
+    all.map(|problem| problem.resolved_by("reprise engine start", None)).collect()
 }

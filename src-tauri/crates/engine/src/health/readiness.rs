@@ -13,7 +13,7 @@ use reprise_core::transcript::Level;
 use reprise_host::{DataFolder, DiskSpace, environment};
 
 const OLDEST_GIT: (u32, u32) = (2, 34);
-const VERSION_PATIENCE: Duration = Duration::from_secs(10);
+const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub fn check(name: &str, level: Level, detail: impl Into<String>) -> HostCheck {
     HostCheck { name: name.to_owned(), level, detail: detail.into() }
@@ -41,15 +41,15 @@ fn git(environment: &Environment) -> HostCheck {
     let Some(program) = environment::find_program("git", environment) else {
         return check("Git", Level::Error, format!("It is not on PATH. {wanted}"));
     };
-    let said = match version_of(&program, environment) {
-        Ok(said) => said,
-        Err(trouble) => return check("Git", Level::Error, trouble),
+    let printed = match version_of(&program, environment) {
+        Ok(printed) => printed,
+        Err(error_text) => return check("Git", Level::Error, error_text),
     };
     let mut numbers =
-        said.split(|c: char| !c.is_ascii_digit()).filter_map(|word| word.parse().ok());
+        printed.split(|c: char| !c.is_ascii_digit()).filter_map(|word| word.parse().ok());
     match numbers.next().zip(numbers.next()) {
-        Some(version) if version >= OLDEST_GIT => check("Git", Level::Success, said),
-        _ => check("Git", Level::Error, format!("{said} is too old. {wanted}")),
+        Some(version) if version >= OLDEST_GIT => check("Git", Level::Success, printed),
+        _ => check("Git", Level::Error, format!("{printed} is too old. {wanted}")),
     }
 }
 
@@ -58,19 +58,19 @@ fn git(environment: &Environment) -> HostCheck {
 fn agent(agent: Agent, billing: &str, flow: &Flow, environment: &Environment) -> Vec<HostCheck> {
     let label = agent.label();
     let name = reprise_agents::program(agent, flow);
-    let trouble_level = if agent == flow.agent { Level::Warning } else { Level::Info };
+    let error_level = if agent == flow.agent { Level::Warning } else { Level::Info };
     let Some(program) = environment::find_program(name, environment) else {
-        return vec![check(label, trouble_level, reprise_agents::missing_cli(agent, name))];
+        return vec![check(label, error_level, reprise_agents::missing_cli(agent, name))];
     };
     let cli = match version_of(&program, environment) {
-        Ok(said) => check(label, Level::Success, format!("{said}, at {}", program.display())),
-        Err(trouble) => check(label, trouble_level, trouble),
+        Ok(printed) => check(label, Level::Success, format!("{printed}, at {}", program.display())),
+        Err(error_text) => check(label, error_level, error_text),
     };
     let payer = reprise_agents::account_status(agent, flow.billing, environment).map(|status| {
         let (is_missing, account) = (status.is_missing, reprise_core::Account::from(status));
         if is_missing {
             let fix = reprise_agents::hold_fix(agent, Some(reprise_core::FailureKind::TurnAuth));
-            check(billing, trouble_level, format!("{account}. {fix}"))
+            check(billing, error_level, format!("{account}. {fix}"))
         } else {
             check(billing, Level::Success, account.to_string())
         }
@@ -80,23 +80,23 @@ fn agent(agent: Agent, billing: &str, flow: &Flow, environment: &Environment) ->
 
 /// Returns the first line that `program --version` prints, or what went wrong.
 fn version_of(program: &Path, environment: &Environment) -> Result<String, String> {
-    let trouble = |what: &str| format!("`{} --version` {what}.", program.display());
+    let error_text = |what: &str| format!("`{} --version` {what}.", program.display());
     let mut command = Command::new(program);
     command.arg("--version").env_clear().envs(&environment.0);
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child =
-        command.spawn().map_err(|error| trouble(&format!("does not start: {error}")))?;
+        command.spawn().map_err(|error| error_text(&format!("does not start: {error}")))?;
     let (sender, output) = mpsc::channel();
     let stdout = child.stdout.take();
     std::thread::spawn(move || {
-        let mut said = String::new();
-        stdout.map(|stdout| stdout.take(4096).read_to_string(&mut said));
-        sender.send(said)
+        let mut printed = String::new();
+        stdout.map(|stdout| stdout.take(4096).read_to_string(&mut printed));
+        sender.send(printed)
     });
-    let said = output.recv_timeout(VERSION_PATIENCE);
+    let printed = output.recv_timeout(VERSION_TIMEOUT);
     let _ = child.kill().and_then(|()| child.wait());
-    let said =
-        said.map_err(|_| trouble(&format!("gave no answer in {} s", VERSION_PATIENCE.as_secs())))?;
-    let line = said.lines().map(str::trim).find(|line| !line.is_empty());
-    line.map(str::to_owned).ok_or_else(|| trouble("prints nothing"))
+    let printed = printed
+        .map_err(|_| error_text(&format!("gave no answer in {} s", VERSION_TIMEOUT.as_secs())))?;
+    let line = printed.lines().map(str::trim).find(|line| !line.is_empty());
+    line.map(str::to_owned).ok_or_else(|| error_text("prints nothing"))
 }

@@ -11,8 +11,8 @@ use reprise_git::Repo;
 use reprise_host::DataFolder;
 use reprise_store::Restoration;
 
-use super::finding::{Seen, Subject};
-use super::offline::Stored;
+use super::finding::{Problem, Subject};
+use super::offline::OfflineWorld;
 use super::{entries, job_of, processes};
 use crate::places::Places;
 
@@ -33,8 +33,9 @@ pub fn restore(
     let world = restoration.store.load()?;
     let inputs: Vec<_> =
         world.pieces().filter_map(|piece| catch_up(&world, piece, folder, environment)).collect();
-    let mut records = Stored { folder, environment, store: Some(&mut restoration.store), world };
-    inputs.into_iter().try_for_each(|input| records.apply(input))?;
+    let mut offline =
+        OfflineWorld { folder, environment, store: Some(&mut restoration.store), world };
+    inputs.into_iter().try_for_each(|input| offline.apply(input))?;
 
     let mut outcome = match &restoration.backup {
         Some(backup) => {
@@ -54,7 +55,7 @@ pub fn restore(
         "The database was damaged: {cause}. It is set aside in {}. {outcome}",
         aside.display()
     );
-    Ok(Finding { fixed: true, ..Seen::new("database_damaged", Level::Warning, text).finding })
+    Ok(Finding { fixed: true, ..Problem::new("database_damaged", Level::Warning, text).finding })
 }
 
 fn last_piece_on_disk(folder: &DataFolder) -> PieceId {

@@ -12,7 +12,7 @@ use super::inventory::{Folder, Inventory, Owner};
 use crate::handle::Handle;
 use crate::places::{Places, stray_snapshot};
 
-const PATIENCE: Duration = Duration::from_secs(30 * 60);
+const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
 /// Removes the worktrees at `paths`. If any path is not one of Reprise's own, none is removed.
 pub fn clean(
@@ -36,12 +36,14 @@ pub fn clean(
 pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
     let path = &folder.path;
     let removed = match (&folder.owner, &folder.project) {
-        (Owner::Task { piece, id, .. }, Some((_, repo))) => of_task(handle, repo, *piece, id),
+        (Owner::Task { piece, id, .. }, Some((_, repo))) => {
+            remove_from_task(handle, repo, *piece, id)
+        }
         _ if folder.in_use => Err(format!("Something is at work in {}.", path.display())),
         (Owner::Gate, Some((_, repo))) => {
             repo.gate_checkout(path).remove().map(|()| None).map_err(|failure| failure.reason())
         }
-        (Owner::Nobody, Some((_, repo))) => of_nobody(repo, path),
+        (Owner::Orphan, Some((_, repo))) => remove_orphan(repo, path),
         _ => Err(format!(
             "{} is no worktree of a repository that Reprise knows, so no snapshot can be taken of \
              it. Delete it yourself if you need nothing in it.",
@@ -59,7 +61,7 @@ pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
 }
 
 /// Removes a task's worktree in a job of that task, so that nothing starts in it meanwhile.
-fn of_task(
+fn remove_from_task(
     handle: &Handle,
     repo: &Repo,
     piece: PieceId,
@@ -69,7 +71,7 @@ fn of_task(
         let jobs = handle.apply_all(vec![Input::Clean { piece, task: id.to_owned() }], None)?;
         let job = jobs.iter().find(|job| job.piece == piece && job.task.as_deref() == Some(id));
         let job = job.expect("the clean was just ordered").id;
-        handle.wait_for_job(piece, id, PATIENCE);
+        handle.wait_for_job(piece, id, TIMEOUT);
         handle.read(|state| {
             let piece = state.world.piece(piece)?;
             let task = piece.task(piece.find(id)?);
@@ -83,7 +85,7 @@ fn of_task(
     progress.last_error.map_or_else(|| Ok(repo.stored_snapshot(&reference)), Err)
 }
 
-fn of_nobody(repo: &Repo, path: &Path) -> Result<Option<Snapshot>, String> {
+fn remove_orphan(repo: &Repo, path: &Path) -> Result<Option<Snapshot>, String> {
     let reference = stray_snapshot(path, Time::from(SystemTime::now()));
     let snapshot =
         repo.worktree_without_task(path).clean(&reference).map_err(|failure| failure.reason())?;

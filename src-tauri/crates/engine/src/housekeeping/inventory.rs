@@ -37,7 +37,7 @@ pub enum Owner {
     Gate,
     /// Files that were set aside because no snapshot could hold them.
     SetAside,
-    Nobody,
+    Orphan,
 }
 
 impl Inventory {
@@ -96,7 +96,7 @@ fn unknown_folder(path: PathBuf, data: &DataFolder, projects: &[(ProjectId, Repo
     let owner = match &*name {
         GATE_CHECKOUT => Owner::Gate,
         name if name.starts_with(SET_ASIDE_PREFIX) => Owner::SetAside,
-        _ => Owner::Nobody,
+        _ => Owner::Orphan,
     };
     // A database from a backup may not know a piece whose agents still run.
     let is_alive = |launch| matches!(Launch::at(launch).liveness(), Liveness::Alive { .. });
@@ -116,8 +116,10 @@ pub fn disk_use(handle: &Handle, project: Option<ProjectId>) -> Result<DiskUse, 
         project.zip(folder.project.as_ref()).is_none_or(|(asked, (own, _))| asked == *own)
     };
     let transcript_bytes = match project {
-        None => weigh(&handle.folder.launches()),
-        Some(id) => launches.iter().filter(|(own, _)| *own == id).map(|(_, f)| weigh(f)).sum(),
+        None => size_in_bytes(&handle.folder.launches()),
+        Some(id) => {
+            launches.iter().filter(|(own, _)| *own == id).map(|(_, f)| size_in_bytes(f)).sum()
+        }
     };
     Ok(DiskUse {
         worktrees: folders.into_iter().filter(is_asked_for).map(view).collect(),
@@ -131,14 +133,14 @@ fn view(folder: Folder) -> WorktreeUse {
         Owner::Task { id, state, .. } => (Some(id), state),
         Owner::Gate => (None, "the gate's checkout"),
         Owner::SetAside => (None, "set aside, and in no snapshot"),
-        Owner::Nobody if folder.project.is_none() => (None, "of no known repository"),
-        Owner::Nobody => (None, "left by a reset piece or a removed task"),
+        Owner::Orphan if folder.project.is_none() => (None, "of no known repository"),
+        Owner::Orphan => (None, "left by a reset piece or a removed task"),
     };
     WorktreeUse {
         path: folder.path.display().to_string(),
         piece: folder.piece,
         task,
-        bytes: weigh(&folder.path),
+        bytes: size_in_bytes(&folder.path),
         note: note.to_owned(),
         removable: !folder.in_use,
     }
@@ -151,12 +153,12 @@ fn folders_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 /// Returns the size of the files under `root`, without following symbolic links.
-fn weigh(root: &Path) -> u64 {
-    let (mut bytes, mut unseen) = (0, vec![root.to_owned()]);
-    while let Some(folder) = unseen.pop() {
+fn size_in_bytes(root: &Path) -> u64 {
+    let (mut bytes, mut unvisited) = (0, vec![root.to_owned()]);
+    while let Some(folder) = unvisited.pop() {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             match entry.metadata() {
-                Ok(found) if found.is_dir() => unseen.push(entry.path()),
+                Ok(found) if found.is_dir() => unvisited.push(entry.path()),
                 found => bytes += found.map_or(0, |found| found.len()),
             }
         }

@@ -8,7 +8,7 @@ use reprise_workspace::{Briefing, DiagnosisBriefing, LaunchBriefing, PromptConte
 use crate::places::Places;
 use crate::state::State;
 
-const MOST_LINES: usize = 500;
+const MAX_LINES: usize = 500;
 const LINE_CHARS: usize = 300;
 
 pub fn of(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flow) -> Briefing {
@@ -121,6 +121,6 @@ fn task_line(task: &Task) -> String {
 }
 
 fn bounded(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
-    let more = lines.len().checked_sub(MOST_LINES).filter(|more| *more > 0);
-    lines.take(MOST_LINES).chain(more.map(|more| format!("- and {more} more"))).collect()
+    let more = lines.len().checked_sub(MAX_LINES).filter(|more| *more > 0);
+    lines.take(MAX_LINES).chain(more.map(|more| format!("- and {more} more"))).collect()
 }

@@ -9,7 +9,7 @@ use reprise_api::{PieceNews, Reading, WhileAway};
 use reprise_core::Refusal;
 use reprise_core::attention::{Looks, NEWSWORTHY};
 
-use super::placed;
+use super::in_project;
 use crate::clock::wall_clock;
 use crate::handle::Handle;
 
@@ -18,21 +18,21 @@ const LOOKS: &str = "looks.json";
 /// This is held while the record of looks is read and written, so that no client's look is lost.
 static LOOKING: Mutex<()> = Mutex::new(());
 
-pub fn while_away(handle: &Handle, reading: Reading) -> Result<WhileAway, Refusal> {
-    let (_alone, store) = (LOOKING.lock(), handle.store()?);
+pub fn while_away(handle: &Handle, access: Reading) -> Result<WhileAway, Refusal> {
+    let (_guard, store) = (LOOKING.lock(), handle.store()?);
     let (file, now, last_event) =
         (handle.folder.root().join(LOOKS), wall_clock(), store.last_event()?);
     let mark = handle.read(|state| Ok(state.world.mark(now, last_event)))?;
     // A record from before the database was restored would hide the events to come.
     let earlier = read(&file).filter(|looks| looks.latest.last_event <= mark.last_event);
     let earlier = earlier.unwrap_or_default();
-    let looks = match reading {
+    let looks = match access {
         Reading::Peek => earlier,
         Reading::Look => earlier.after_look(now, mark),
         Reading::Dismiss => Looks::dismissed(mark),
     };
     // A failed write is only logged, because the user needs the report most when the disk is full.
-    if reading != Reading::Peek
+    if access != Reading::Peek
         && let Err(error) = write(&file, &looks)
     {
         tracing::warn!("{} cannot be written: {error}", file.display());
@@ -48,7 +48,7 @@ pub fn while_away(handle: &Handle, reading: Reading) -> Result<WhileAway, Refusa
         let news = state.world.pieces().filter_map(|piece| {
             let events = by_piece.remove(&piece.record().id).unwrap_or_default();
             let news = piece.news(since, events.into_iter())?;
-            Some(placed(state, piece).map(|piece| PieceNews { piece, news }))
+            Some(in_project(state, piece).map(|piece| PieceNews { piece, news }))
         });
         news.collect::<Result<Vec<_>, _>>()
     })?;

@@ -16,7 +16,7 @@ pub use self::suggestions::suggested;
 use crate::state::State;
 use crate::views;
 
-fn placed(state: &State, piece: &Piece) -> Result<PlacedPiece, Refusal> {
+fn in_project(state: &State, piece: &Piece) -> Result<PlacedPiece, Refusal> {
     let project = state.world.project(piece.record().project)?;
     Ok(PlacedPiece {
         project: views::project_name(project),

@@ -4,26 +4,26 @@ use reprise_api::{HeldProvider, NeedView, NeedsYou, NeedyPiece};
 use reprise_core::attention::{Lead, Need};
 use reprise_core::{Piece, PieceAction, Refusal};
 
-use super::placed;
+use super::in_project;
 use crate::places::Places;
 use crate::state::State;
 use crate::views::hold_view;
 
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
 pub fn needs_you(state: &State) -> Result<NeedsYou, Refusal> {
-    let (held, needy) = (state.world.hold_needs(), state.world.needs());
-    let count = held.len() + needy.iter().map(|(_, needs)| needs.len()).sum::<usize>();
+    let (held, by_piece) = (state.world.hold_needs(), state.world.needs());
+    let count = held.len() + by_piece.iter().map(|(_, needs)| needs.len()).sum::<usize>();
     let holds = held.into_iter().map(|(need, pieces)| {
         let need = need_view(state, pieces[0], need);
-        let pieces = pieces.into_iter().map(|piece| placed(state, piece));
+        let pieces = pieces.into_iter().map(|piece| in_project(state, piece));
         Ok(HeldProvider { need, pieces: pieces.collect::<Result<_, _>>()? })
     });
-    let pieces = needy.into_iter().map(|(piece, needs)| {
-        let unlisted = needs.len().saturating_sub(MOST_LISTED) as u32;
-        let listed = needs.into_iter().take(MOST_LISTED);
+    let pieces = by_piece.into_iter().map(|(piece, needs)| {
+        let unlisted = needs.len().saturating_sub(MAX_LISTED) as u32;
+        let listed = needs.into_iter().take(MAX_LISTED);
         let needs = listed.map(|need| need_view(state, piece, need)).collect();
-        Ok(NeedyPiece { piece: placed(state, piece)?, needs, unlisted })
+        Ok(NeedyPiece { piece: in_project(state, piece)?, needs, unlisted })
     });
     Ok(NeedsYou {
         count: count as u32,

@@ -56,7 +56,7 @@ impl Branch {
         })
     }
 
-    pub fn lineage<'a>(&'a self, tip: &'a str) -> PieceHistory<'a> {
+    pub fn history<'a>(&'a self, tip: &'a str) -> PieceHistory<'a> {
         PieceHistory {
             branch: &self.name,
             tip,
@@ -195,25 +195,25 @@ pub fn conclude(
 }
 
 /// A lock that keeps a second client from merging or pushing the same branch.
-pub struct Claim((PathBuf, String));
+pub struct BranchLock((PathBuf, String));
 
-static CLAIMED: Mutex<Vec<(PathBuf, String)>> = Mutex::new(Vec::new());
+static LOCKED_BRANCHES: Mutex<Vec<(PathBuf, String)>> = Mutex::new(Vec::new());
 
-impl Claim {
-    pub fn on(branch: &Branch) -> Result<Self, Refusal> {
+impl BranchLock {
+    pub fn acquire(branch: &Branch) -> Result<Self, Refusal> {
         let key = (branch.repo.root().to_owned(), branch.name.clone());
-        let mut claimed = CLAIMED.lock();
-        if claimed.contains(&key) {
+        let mut locked = LOCKED_BRANCHES.lock();
+        if locked.contains(&key) {
             let message = format!("{} is being merged or pushed already.", branch.name);
             return Err(Refusal::new(Code::NotAtRest, message).hint("Wait until that is over."));
         }
-        claimed.push(key.clone());
+        locked.push(key.clone());
         Ok(Self(key))
     }
 }
 
-impl Drop for Claim {
+impl Drop for BranchLock {
     fn drop(&mut self) {
-        CLAIMED.lock().retain(|key| *key != self.0);
+        LOCKED_BRANCHES.lock().retain(|key| *key != self.0);
     }
 }

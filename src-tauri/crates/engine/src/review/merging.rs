@@ -5,8 +5,8 @@ use reprise_core::diff::MergeMethod;
 use reprise_core::{Code, Conclusion, Environment, Input, Refusal};
 use reprise_git::review::{DropExtras, MergeParams, MergePreview};
 
-use super::branch::{Branch, Claim, Target, conclude};
-use super::last_gate::LastGate;
+use super::branch::{Branch, BranchLock, Target, conclude};
+use super::review_gate::ReviewGate;
 use super::wording;
 use crate::handle::{Caller, Handle};
 use crate::views;
@@ -49,10 +49,10 @@ pub fn sync_piece(
     };
     let Target { name: base, commit } = match into {
         Some(into) => branch.target(&into)?,
-        None => base_to_bring(&branch, from)?,
+        None => sync_source(&branch, from)?,
     };
     let tip = branch.tip()?;
-    let commit = branch.repo.prepare_sync(&branch.lineage(&tip), &base, &commit, dropping)?;
+    let commit = branch.repo.prepare_sync(&branch.history(&tip), &base, &commit, dropping)?;
     let has_moved = commit.is_some();
     if let Some(commit) = commit {
         handle.apply_from(
@@ -66,7 +66,7 @@ pub fn sync_piece(
     Ok(Synced { base, task, piece })
 }
 
-fn base_to_bring(branch: &Branch, from: Option<String>) -> Result<Target, Refusal> {
+fn sync_source(branch: &Branch, from: Option<String>) -> Result<Target, Refusal> {
     let name = from.unwrap_or_else(|| branch.base_name.clone());
     let commit = branch.repo.resolve(&name)?.ok_or_else(|| {
         Refusal::new(Code::RepositoryNotReady, format!("`{name}` is no branch or commit here."))
@@ -83,7 +83,7 @@ pub fn merge_piece(
     environment: Environment,
 ) -> Result<Merged, Refusal> {
     let merge = Merge::prepare(handle, &call, &environment)?;
-    let gate = LastGate {
+    let gate = ReviewGate {
         handle,
         caller,
         environment: &environment,
@@ -103,7 +103,7 @@ pub fn merge_piece(
 /// A merge whose request has passed every check.
 struct Merge {
     branch: Branch,
-    _claim: Claim,
+    _lock: BranchLock,
     tip: String,
     into: Target,
     method: MergeMethod,
@@ -123,13 +123,13 @@ impl Merge {
             piece.check_reviewed("merged")?;
             Branch::of(state, piece, environment.clone())
         })?;
-        let (_claim, repo) = (Claim::on(&branch)?, &branch.repo);
+        let (_lock, repo) = (BranchLock::acquire(&branch)?, &branch.repo);
         let tip = branch.reviewed_tip(call.seen.as_deref())?;
         branch.check_target(call.into.as_deref())?;
         let name = call.into.clone().or(repo.branch_of_base(&branch.base_name)?);
         let name = name.ok_or_else(|| branch.needs_target())?;
         let into = Target { commit: repo.merge_target(&branch.name, &name)?, name };
-        let preview = repo.preview_merge(&branch.lineage(&tip), &into.commit)?;
+        let preview = repo.preview_merge(&branch.history(&tip), &into.commit)?;
         let method = call.method.unwrap_or_else(|| preview.default_method());
         let carried = preview.extras.as_ref().filter(|extras| extras.are_carried_by(method));
         if let Some(extras) = carried.filter(|_| !call.with_extras) {
@@ -141,7 +141,7 @@ impl Merge {
                 handle.read(|it| Ok(wording::commit_message(it.world.piece(piece)?, method)))?
             }
         };
-        Ok(Self { branch, _claim, tip, into, method, message, preview })
+        Ok(Self { branch, _lock, tip, into, method, message, preview })
     }
 
     fn order(&self) -> MergeParams<'_> {

@@ -6,14 +6,14 @@ use reprise_git::Repo;
 use reprise_git::review::{Forge, HostedRepo, PullRequestParams};
 use reprise_host::environment::find_program;
 
-use super::branch::{Branch, Claim, conclude};
-use super::last_gate::LastGate;
+use super::branch::{Branch, BranchLock, conclude};
+use super::review_gate::ReviewGate;
 use super::wording;
 use crate::handle::{Caller, Handle};
 
 /// These are GitHub's limits, which are the tightest of the supported forges.
-const MOST_TITLE_CHARS: usize = 255;
-const MOST_BODY_CHARS: usize = 65_536;
+const MAX_TITLE_CHARS: usize = 255;
+const MAX_BODY_CHARS: usize = 65_536;
 
 pub fn draft_pull_request(
     handle: &Handle,
@@ -67,7 +67,7 @@ pub fn open_pull_request(
     environment: Environment,
 ) -> Result<Sent, Refusal> {
     let (branch, draft, earlier) = prepare(handle, call.piece, &environment)?;
-    let (_claim, repo) = (Claim::on(&branch)?, &branch.repo);
+    let (_lock, repo) = (BranchLock::acquire(&branch)?, &branch.repo);
     let tip = branch.reviewed_tip(call.seen.as_deref())?;
     let target = call.target.clone().or(draft.target);
     let target = target.ok_or_else(|| branch.needs_target())?;
@@ -83,11 +83,11 @@ pub fn open_pull_request(
     };
     check(repo, &proposal)?;
     let into = branch.target_on(&remote, &target)?;
-    let extras = repo.preview_merge(&branch.lineage(&tip), &into.commit)?.extras;
+    let extras = repo.preview_merge(&branch.history(&tip), &into.commit)?.extras;
     if let Some(extras) = extras.filter(|_| !call.with_extras) {
         return Err(extras.unconfirmed(&into.name));
     }
-    let gate = LastGate {
+    let gate = ReviewGate {
         handle,
         caller,
         environment: &environment,
@@ -187,10 +187,10 @@ fn check(repo: &Repo, proposal: &PullRequestParams<'_>) -> Result<(), Refusal> {
     let PullRequestParams { branch, target, title, body, .. } = *proposal;
     let fault = if title.trim().is_empty() || title.contains(['\n', '\0']) {
         "The title must be one line of text.".to_owned()
-    } else if title.chars().count() > MOST_TITLE_CHARS {
-        format!("The title is longer than {MOST_TITLE_CHARS} characters.")
-    } else if body.chars().count() > MOST_BODY_CHARS {
-        format!("The description is longer than {MOST_BODY_CHARS} characters.")
+    } else if title.chars().count() > MAX_TITLE_CHARS {
+        format!("The title is longer than {MAX_TITLE_CHARS} characters.")
+    } else if body.chars().count() > MAX_BODY_CHARS {
+        format!("The description is longer than {MAX_BODY_CHARS} characters.")
     } else if target == branch || !repo.is_branch_name(target)? {
         format!("`{target}` cannot be the target branch.")
     } else {

@@ -7,7 +7,7 @@ use reprise_core::{Piece, Task, TaskLine, VerdictOutcome};
 const TITLE_CHARS: usize = 72;
 const GOAL_CHARS: usize = 8000;
 const LINE_CHARS: usize = 200;
-const MOST_LINES: usize = 50;
+const MAX_LINES: usize = 50;
 
 pub fn title(piece: &Piece) -> String {
     let line = headline(goal(piece), TITLE_CHARS);
@@ -70,8 +70,8 @@ fn tasks(piece: &Piece) -> String {
 fn list(items: impl Iterator<Item = String>) -> String {
     let mut lines: Vec<_> =
         items.map(|item| format!("- {}", headline(&item, LINE_CHARS))).collect();
-    if lines.len() > MOST_LINES {
-        let more = lines.split_off(MOST_LINES).len();
+    if lines.len() > MAX_LINES {
+        let more = lines.split_off(MAX_LINES).len();
         lines.push(format!("- and {more} more"));
     }
     lines.join("\n")

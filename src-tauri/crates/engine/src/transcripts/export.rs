@@ -8,7 +8,7 @@ use reprise_api::{ExportTranscript, Exported};
 use reprise_core::{Code, Refusal};
 
 use super::{Transcript, absolute, open};
-use crate::concealing::Concealing;
+use crate::concealing::ConcealingWriter;
 use crate::handle::Handle;
 
 pub fn export_transcript(
@@ -31,7 +31,7 @@ pub fn export_transcript(
     // The export is written beside the target, so that an existing file stays until it is complete.
     let draft = path.with_added_extension("partial");
     let write = || {
-        let mut file = Concealing(BufWriter::new(File::create(&draft)?), Vec::new());
+        let mut file = ConcealingWriter(BufWriter::new(File::create(&draft)?), Vec::new());
         let entries = transcript::export(&parts, &title, filter, &mut file)?;
         io::Write::flush(&mut file)?;
         file.0.into_inner()?.sync_all()?;

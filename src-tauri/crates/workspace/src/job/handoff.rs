@@ -47,9 +47,9 @@ fn last_launch(attempt: &Attempt, places: &Places) -> Option<(Agent, Launch)> {
 /// Returns whether a wrap-up used more tool calls than it may. The output is checked too, because
 /// the agent may have ended before a stop could reach it, as when no engine was running.
 fn ran_out_of_calls(agent: Agent, launch: &Launch) -> bool {
-    let signs = || OutputWatcher::new(agent, launch.stdout_path(), false).advance(&mut || None);
+    let status = || OutputWatcher::new(agent, launch.stdout_path(), false).advance(&mut || None);
     launch.exit().is_some_and(|exit| exit.stopped_for == Some(StopReason::WrapUpSpent))
-        || signs().wrap_up_calls.is_some_and(|calls| calls > WRAP_UP_CALLS)
+        || status().wrap_up_calls.is_some_and(|calls| calls > WRAP_UP_CALLS)
 }
 
 fn shortfall(ran_out: bool, has_committed: bool) -> Option<String> {

@@ -161,8 +161,8 @@ impl<'a> LaunchMonitor<'a> {
         let output = self.launch.output_stamp();
         // A CLI may also write outside the launch's folder, so its reader runs even without new output.
         if let Some((watcher, worktree)) = &mut self.reader {
-            let signs = watcher.advance(&mut || worktree.fingerprint());
-            let before = std::mem::replace(&mut self.status, signs);
+            let status = watcher.advance(&mut || worktree.fingerprint());
+            let before = std::mem::replace(&mut self.status, status);
             self.enforce_limits(&before);
             self.report_changes(&before);
         }
@@ -181,7 +181,7 @@ impl<'a> LaunchMonitor<'a> {
             // This tells the keeper of the result. If it fails, the keeper finds it a little later.
             let _ = self.launch.recheck_stdout();
         }
-        let is_spent = |signs: &LiveStatus| signs.wrap_up_calls > Some(WRAP_UP_CALLS);
+        let is_spent = |status: &LiveStatus| status.wrap_up_calls > Some(WRAP_UP_CALLS);
         if is_spent(&self.status) && !is_spent(before) {
             self.stop(StopReason::WrapUpSpent);
         } else if self.status.out_of_turns && !before.out_of_turns {
@@ -237,8 +237,8 @@ impl<'a> LaunchMonitor<'a> {
         }
     }
 
-    fn report(&self, sign: JobUpdate) {
-        self.outbox.update(self.job, sign);
+    fn report(&self, update: JobUpdate) {
+        self.outbox.update(self.job, update);
     }
 
     fn stop(&self, reason: StopReason) {

@@ -11,7 +11,7 @@ use reprise_host::{Launch, OutputStamp};
 const FILE_TIME_SLACK: Duration = Duration::from_secs(1);
 
 pub struct LivenessProbe<'a> {
-    vigil: StallDetector,
+    detector: StallDetector,
     /// The agent's worktree. It is `None` for a command, which is flagged but never stopped.
     worktree: Option<&'a Worktree>,
     began: Instant,
@@ -33,8 +33,15 @@ impl<'a> LivenessProbe<'a> {
         let still_holds =
             |since: &Time| output.at.is_none_or(|at| Time::from(at) <= since.plus(FILE_TIME_SLACK));
         let first = ActivitySample { wall: SystemTime::now().into(), ..ActivitySample::default() };
-        let vigil = StallDetector::new(stall_after, first, silent_since.filter(still_holds));
-        Self { due: began + vigil.interval(), vigil, worktree, began, output, fingerprint: None }
+        let detector = StallDetector::new(stall_after, first, silent_since.filter(still_holds));
+        Self {
+            due: began + detector.interval(),
+            detector,
+            worktree,
+            began,
+            output,
+            fingerprint: None,
+        }
     }
 
     pub fn due(&self) -> Instant {
@@ -42,7 +49,7 @@ impl<'a> LivenessProbe<'a> {
     }
 
     pub fn silent_since(&self) -> Option<Time> {
-        self.vigil.silent_since()
+        self.detector.silent_since()
     }
 
     /// `output` is how far the launch has been read. `is_excused` is true if what was read
@@ -53,17 +60,17 @@ impl<'a> LivenessProbe<'a> {
         if now < self.due && !ends_a_flag {
             return;
         }
-        (self.output, self.due) = (output, now + self.vigil.interval());
+        (self.output, self.due) = (output, now + self.detector.interval());
         let wall = SystemTime::now().into();
         let looks_closely =
-            self.worktree.is_some() && !is_excused && self.vigil.wants_close_look(spoke);
+            self.worktree.is_some() && !is_excused && self.detector.wants_close_look(spoke);
         let tree = looks_closely.then(|| launch.tree()).flatten();
         let has_tool = is_excused || tree.is_some_and(|tree| tree.has_tool);
         // Git is asked only when its answer could matter.
         let wrote = !spoke && !has_tool && tree.is_some() && self.has_written();
         let (steady, cpu) = (now - self.began, tree.map(|tree| tree.cpu));
-        self.vigil.observe(ActivitySample { steady, wall, spoke, wrote, cpu, has_tool });
-        if self.vigil.is_stalled()
+        self.detector.observe(ActivitySample { steady, wall, spoke, wrote, cpu, has_tool });
+        if self.detector.is_stalled()
             && let Err(error) = launch.stop_if_stalled(self.output)
         {
             tracing::error!(%error, pid = launch.pid(), "a stalled agent could not be stopped");

@@ -16,20 +16,20 @@ use crate::places::Places;
 const GIT_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// The pieces that have been started.
-pub struct Sketch(pub Vec<PieceSketch>);
+pub struct WorldInfo(pub Vec<PieceInfo>);
 
-pub struct PieceSketch {
+pub struct PieceInfo {
     pub subject: Subject,
     pub record: PieceRecord,
     pub repo: Repo,
     pub places: Places,
     pub is_at_rest: bool,
     /// The tasks that are under way or may have a worktree, sorted by id.
-    pub tasks: Vec<TaskSketch>,
+    pub tasks: Vec<TaskInfo>,
     pub landed: Vec<LandedWork>,
 }
 
-pub struct TaskSketch {
+pub struct TaskInfo {
     pub id: String,
     pub progress: Progress,
     pub path: PathBuf,
@@ -39,28 +39,28 @@ pub struct TaskSketch {
 }
 
 /// A value that changes whenever something happens that could make a finding out of date.
-type Stamp<'a> = (&'a str, &'a str, Option<PieceState>, Option<(u32, Option<JobId>, bool)>);
+type Fingerprint<'a> = (&'a str, &'a str, Option<PieceState>, Option<(u32, Option<JobId>, bool)>);
 
-impl Sketch {
+impl WorldInfo {
     pub fn of<'a>(
         world: &World,
         folder: &DataFolder,
         environment: impl Fn(PieceId) -> &'a Environment,
     ) -> Self {
         let started = world.pieces().filter(|piece| piece.record().start.is_some());
-        let sketch =
-            |piece: &Piece| PieceSketch::of(world, piece, folder, environment(piece.record().id));
-        Self(started.map(sketch).collect())
+        let info =
+            |piece: &Piece| PieceInfo::of(world, piece, folder, environment(piece.record().id));
+        Self(started.map(info).collect())
     }
 
     /// Returns the piece that owns the launch or worktree at `path`.
-    pub fn owner(&self, path: &Path) -> Option<&PieceSketch> {
+    pub fn owner(&self, path: &Path) -> Option<&PieceInfo> {
         let token = path.parent()?.file_name()?;
         self.0.iter().find(|piece| *piece.record.token == *token)
     }
 
-    pub fn stamp(&self, piece: PieceId, task: Option<&str>) -> Option<Stamp<'_>> {
-        let piece = self.0.iter().find(|sketch| sketch.record.id == piece)?;
+    pub fn fingerprint(&self, piece: PieceId, task: Option<&str>) -> Option<Fingerprint<'_>> {
+        let piece = self.0.iter().find(|info| info.record.id == piece)?;
         let (token, repo) = (piece.record.token.as_str(), piece.subject.repo.as_str());
         let Some(id) = task else { return Some((token, repo, Some(piece.record.state), None)) };
         let task = &piece.tasks[piece.tasks.binary_search_by(|task| (*task.id).cmp(id)).ok()?];
@@ -69,14 +69,14 @@ impl Sketch {
     }
 }
 
-impl PieceSketch {
+impl PieceInfo {
     fn of(world: &World, piece: &Piece, folder: &DataFolder, environment: &Environment) -> Self {
         let (subject, places) = (Subject::of(world, piece), Places::of(piece, folder));
         let repo =
             Repo::at(Path::new(&subject.repo), environment.clone()).with_timeout(GIT_TIMEOUT);
-        let sketch = |task: &Task| {
+        let info = |task: &Task| {
             let snapshot = task.attempts.iter().rev().find_map(|attempt| attempt.snapshot.as_ref());
-            TaskSketch {
+            TaskInfo {
                 id: task.spec.id.clone(),
                 progress: task.progress.clone(),
                 path: places.worktree(task),
@@ -88,7 +88,7 @@ impl PieceSketch {
             let has_begun = !task.is_done() && !task.attempts.is_empty();
             has_begun || task.progress.has_worktree || task.progress.job.is_some()
         };
-        let mut tasks: Vec<_> = piece.all_tasks().filter(matters).map(sketch).collect();
+        let mut tasks: Vec<_> = piece.all_tasks().filter(matters).map(info).collect();
         tasks.sort_by(|a, b| a.id.cmp(&b.id));
         let landed = landed_work::of(piece);
         let (record, is_at_rest) = (piece.record().clone(), piece.is_at_rest());
@@ -105,7 +105,7 @@ impl PieceSketch {
     }
 }
 
-impl TaskSketch {
+impl TaskInfo {
     pub fn job(&self) -> Option<JobId> {
         self.progress.job.as_ref().map(|job| job.id)
     }

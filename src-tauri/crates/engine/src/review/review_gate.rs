@@ -8,12 +8,12 @@ use reprise_git::Repo;
 use crate::handle::{Caller, Handle};
 
 /// The piece's gate, and the commits that are known to pass it in a fresh clone.
-pub struct Passes {
+pub struct GatePasses {
     pub gate: Option<String>,
     commits: Vec<String>,
 }
 
-impl Passes {
+impl GatePasses {
     pub fn of(world: &World, piece: &Piece) -> Self {
         let gate = world.flow_in_force(piece).gate;
         let passed = gate.iter().flat_map(|gate| piece.record().gating.passed_from_nothing(gate));
@@ -21,14 +21,14 @@ impl Passes {
     }
 
     /// Returns the gate, unless the files of this commit or tree have passed it already.
-    pub fn gate_owed(&self, repo: &Repo, files: &str) -> Option<&str> {
+    pub fn gate_to_run(&self, repo: &Repo, files: &str) -> Option<&str> {
         let has_passed = || self.commits.iter().any(|passed| repo.have_same_files(passed, files));
         self.gate.as_deref().filter(|_| !has_passed())
     }
 }
 
 /// The run of the gate that must pass before a piece is merged or pushed.
-pub struct LastGate<'a> {
+pub struct ReviewGate<'a> {
     pub handle: &'a Handle,
     pub caller: &'a Caller,
     pub environment: &'a Environment,
@@ -40,7 +40,7 @@ pub struct LastGate<'a> {
     pub fix: &'a str,
 }
 
-impl LastGate<'_> {
+impl ReviewGate<'_> {
     /// Waits until `commit` is known to pass in a fresh clone. Returns true if the gate was owed
     /// and the user skipped it.
     pub fn pass(&self, repo: &Repo, commit: &str) -> Result<bool, Refusal> {
@@ -49,10 +49,10 @@ impl LastGate<'_> {
         if !self.may_skip {
             self.wait_until_idle()?;
         }
-        let passes = handle.read(|it| Ok(Passes::of(&it.world, it.world.piece(piece)?)))?;
-        let is_owed = passes.gate_owed(repo, commit).is_some();
-        if !is_owed || self.may_skip {
-            return Ok(is_owed);
+        let passes = handle.read(|it| Ok(GatePasses::of(&it.world, it.world.piece(piece)?)))?;
+        let is_due = passes.gate_to_run(repo, commit).is_some();
+        if !is_due || self.may_skip {
+            return Ok(is_due);
         }
         self.request(Some(commit))?;
         self.wait_until_idle().inspect_err(|_| drop(self.request(None)))?;

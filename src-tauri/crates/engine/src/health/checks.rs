@@ -12,97 +12,103 @@ use reprise_core::transcript::Level;
 use reprise_core::{Observation, PatrolFinding, PieceId, Refusal};
 use reprise_host::{DataFolder, DiskSpace};
 
-use super::finding::{Mend, Seen, key, quote_path};
-use super::mode::Round;
-use super::sketch::{PieceSketch, Sketch};
+use super::finding::{Problem, Repair, key, quote_path};
+use super::mode::CheckMode;
+use super::world_info::{PieceInfo, WorldInfo};
 use super::{branches, processes, worktrees};
 
 /// Where the checks read the world and record their findings: the engine, or the database if no
 /// engine runs.
-pub trait Records {
-    fn sketch(&mut self) -> Result<Sketch, Refusal>;
+pub trait WorldSource {
+    fn info(&mut self) -> Result<WorldInfo, Refusal>;
     fn observe(&mut self, piece: PieceId, observation: Observation) -> Result<(), Refusal>;
 }
 
-pub fn survey(
+pub fn run_checks(
     folder: &DataFolder,
-    records: &mut dyn Records,
-    round: Round,
+    source: &mut dyn WorldSource,
+    mode: CheckMode,
 ) -> Result<Vec<Finding>, Refusal> {
-    let (alive, folders) = (processes::census(folder, round), worktrees::list(folder));
-    let before = records.sketch()?;
+    let (alive, folders) = (processes::list(folder, mode), worktrees::list(folder));
+    let before = source.info()?;
     let mut all = processes::unaccounted(alive, &before);
-    all.extend(worktrees::unclaimed(folder, folders, &before));
+    all.extend(worktrees::orphans(folder, folders, &before));
     all.extend(low_disks(folder, &before));
 
-    let of_piece = |piece| check_piece(folder, piece, round);
-    let mut doubtful: Vec<_> = before.0.iter().flat_map(of_piece).collect();
-    if !doubtful.is_empty() {
-        let after = records.sketch()?;
-        doubtful.retain(|Seen { finding, .. }| {
+    let of_piece = |piece| check_piece(folder, piece, mode);
+    let mut unconfirmed: Vec<_> = before.0.iter().flat_map(of_piece).collect();
+    if !unconfirmed.is_empty() {
+        let after = source.info()?;
+        unconfirmed.retain(|Problem { finding, .. }| {
             let (piece, task) = (finding.piece_id, finding.task.as_deref());
-            piece.is_some_and(|piece| before.stamp(piece, task) == after.stamp(piece, task))
+            piece.is_some_and(|piece| {
+                before.fingerprint(piece, task) == after.fingerprint(piece, task)
+            })
         });
     }
-    all.extend(doubtful);
-    if round == Round::Look {
-        return Ok(all.into_iter().map(|seen| seen.finding).collect());
+    all.extend(unconfirmed);
+    if mode == CheckMode::ReadOnly {
+        return Ok(all.into_iter().map(|problem| problem.finding).collect());
     }
-    let findings = all.into_iter().map(|seen| mend(seen, records, round)).collect::<Vec<_>>();
-    report_once(&findings, &before, records);
+    let findings = all.into_iter().map(|problem| repair(problem, source, mode)).collect::<Vec<_>>();
+    report_once(&findings, &before, source);
     Ok(findings)
 }
 
-fn check_piece(folder: &DataFolder, piece: &PieceSketch, round: Round) -> Vec<Seen> {
-    let mut seen = processes::jobless_tasks(piece);
+fn check_piece(folder: &DataFolder, piece: &PieceInfo, mode: CheckMode) -> Vec<Problem> {
+    let mut problems = processes::jobless_tasks(piece);
     if piece.repo.is_present() {
-        seen.extend(worktrees::check(folder, piece));
-        match branches::check(piece, round) {
-            Ok(found) => seen.extend(found),
+        problems.extend(worktrees::check(folder, piece));
+        match branches::check(piece, mode) {
+            Ok(found) => problems.extend(found),
             Err(failure) => tracing::warn!(%failure, "the patrol could not ask git"),
         }
     } else if !piece.is_finished() {
-        seen.push(branches::repository_missing(piece));
+        problems.push(branches::repository_missing(piece));
     }
-    seen
+    problems
 }
 
-fn low_disks(folder: &DataFolder, sketch: &Sketch) -> Vec<Seen> {
+fn low_disks(folder: &DataFolder, info: &WorldInfo) -> Vec<Problem> {
     let low = |path: &Path| {
         let room = DiskSpace::at(path).filter(|room| room.is_low())?;
         let text =
             format!("Only {} is free on the disk of {}.", room.free_in_words(), path.display());
         let level = if room.is_full() { Level::Error } else { Level::Warning };
         Some(
-            Seen::new("disk_low", level, text)
+            Problem::new("disk_low", level, text)
                 .resolved_by("reprise clean --all", Some(Remedy::Clean)),
         )
     };
-    let unfinished = sketch.0.iter().filter(|piece| !piece.is_finished());
-    let mut seen: Vec<_> = unfinished
+    let unfinished = info.0.iter().filter(|piece| !piece.is_finished());
+    let mut problems: Vec<_> = unfinished
         .filter_map(|piece| {
-            let seen = low(folder.root()).or_else(|| low(piece.repo.root()))?;
+            let problem = low(folder.root()).or_else(|| low(piece.repo.root()))?;
             let command =
-                format!("{} --repo {}", seen.finding.command, quote_path(piece.repo.root()));
-            Some(seen.about(&piece.subject, None).resolved_by(command, Some(Remedy::Clean)))
+                format!("{} --repo {}", problem.finding.command, quote_path(piece.repo.root()));
+            Some(problem.about(&piece.subject, None).resolved_by(command, Some(Remedy::Clean)))
         })
         .collect();
-    if seen.is_empty() {
-        seen.extend(low(folder.root()));
+    if problems.is_empty() {
+        problems.extend(low(folder.root()));
     }
-    seen
+    problems
 }
 
-fn mend(Seen { mut finding, mend }: Seen, records: &mut dyn Records, round: Round) -> Finding {
+fn repair(
+    Problem { mut finding, repair }: Problem,
+    source: &mut dyn WorldSource,
+    mode: CheckMode,
+) -> Finding {
     let mut observe =
-        |observation| finding.piece_id.is_some_and(|id| records.observe(id, observation).is_ok());
-    let has_ended = match mend {
-        Some(Mend::Observe(observation)) => {
+        |observation| finding.piece_id.is_some_and(|id| source.observe(id, observation).is_ok());
+    let has_ended = match repair {
+        Some(Repair::Observe(observation)) => {
             return Finding { fixed: observe(observation), ..finding };
         }
-        Some(Mend::EndLeftovers(marked)) => marked.end(),
-        Some(Mend::EndUnknown(marked)) if round == Round::Fix => marked.end(),
-        Some(Mend::StopUnknown(launch)) if round == Round::Fix => {
+        Some(Repair::EndLeftovers(marked)) => marked.end(),
+        Some(Repair::EndUnknown(marked)) if mode == CheckMode::Fix => marked.end(),
+        Some(Repair::StopUnknown(launch)) if mode == CheckMode::Fix => {
             processes::stop_all(vec![launch]).is_empty()
         }
         _ => false,
@@ -115,7 +121,7 @@ fn mend(Seen { mut finding, mend }: Seen, records: &mut dyn Records, round: Roun
 }
 
 /// Tells the core of a piece's unresolved findings, if they differ from those last reported.
-fn report_once(findings: &[Finding], sketch: &Sketch, records: &mut dyn Records) {
+fn report_once(findings: &[Finding], info: &WorldInfo, source: &mut dyn WorldSource) {
     let mut of_piece = BTreeMap::<_, BTreeMap<String, PatrolFinding>>::new();
     for finding in findings.iter().filter(|finding| !finding.fixed) {
         let key = key(&finding.code, finding.task.as_deref());
@@ -123,12 +129,12 @@ fn report_once(findings: &[Finding], sketch: &Sketch, records: &mut dyn Records)
         let found = PatrolFinding { key: key.clone(), task: finding.task.clone(), text };
         of_piece.entry(finding.piece_id).or_default().insert(key, found);
     }
-    for piece in &sketch.0 {
+    for piece in &info.0 {
         let findings = of_piece.remove(&Some(piece.record.id)).unwrap_or_default();
         if findings.keys().cloned().collect::<BTreeSet<_>>() != piece.record.reported {
             let findings = Observation::Findings(findings.into_values().collect());
             // The piece may have been deleted meanwhile.
-            let _ = records.observe(piece.record.id, findings);
+            let _ = source.observe(piece.record.id, findings);
         }
     }
 }

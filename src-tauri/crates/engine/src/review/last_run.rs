@@ -56,7 +56,7 @@ impl LastRun {
 
     /// Describes the run, and whether it covers `tip`. `passed` is the gate that a fresh clone of
     /// `tip` is known to pass.
-    pub fn seen_from(self, tip: &str, passed: Option<&str>) -> GateRun {
+    pub fn view_at(self, tip: &str, passed: Option<&str>) -> GateRun {
         let outcome = match (self.launch.exit(), self.run.outcome) {
             (Some(Exit { status: ExitStatus::Code(0), stopped_for: None }), _) => {
                 GateOutcome::Passed

@@ -6,13 +6,13 @@ use reprise_core::{Conclusion, Environment, FileChange, FinalCheck, Landed, Piec
 use reprise_git::review::is_reprise_branch;
 
 use super::branch::{Branch, Target};
-use super::gate::LastRun;
-use super::last_gate::Passes;
+use super::last_run::LastRun;
+use super::review_gate::GatePasses;
 use crate::handle::Handle;
 use crate::places::Places;
 
 /// The commits to compare, as far as the database knows them.
-enum Extent {
+enum DiffRange {
     Branch,
     /// A landed commit whose predecessor is not stored, as after a restore from a backup.
     Landed(String),
@@ -20,7 +20,7 @@ enum Extent {
     Nothing,
 }
 
-impl Extent {
+impl DiffRange {
     fn of(piece: &Piece, scope: &DiffScope) -> Result<Self, Refusal> {
         Ok(match scope {
             DiffScope::Piece => Self::Branch,
@@ -65,14 +65,14 @@ impl Extent {
 pub fn changes(handle: &Handle, call: GetChanges) -> Result<Vec<FileChange>, Refusal> {
     let GetChanges { piece: id, task, attempt } = call;
     let scope = task.map_or(DiffScope::Piece, |task| DiffScope::Attempt { task, attempt });
-    let (branch, extent) = handle.read(|state| {
+    let (branch, diff_range) = handle.read(|state| {
         let piece = state.world.piece(id)?;
         let branch = || Branch::of(state, piece, state.environment(id).clone());
         let branch = piece.record().start.is_some().then(branch).transpose()?;
-        Ok((branch, Extent::of(piece, &scope)?))
+        Ok((branch, DiffRange::of(piece, &scope)?))
     })?;
     let Some(branch) = branch else { return Ok(Vec::new()) };
-    extent.range(&branch)?.map_or(Ok(Vec::new()), |[from, to]| branch.repo.changes(&from, &to))
+    diff_range.range(&branch)?.map_or(Ok(Vec::new()), |[from, to]| branch.repo.changes(&from, &to))
 }
 
 pub fn get_review(
@@ -81,20 +81,20 @@ pub fn get_review(
     environment: Environment,
 ) -> Result<ReviewView, Refusal> {
     let GetReview { piece, scope, into, remote } = call;
-    let (branch, extent, gate, passes, view, conclusion) = handle.read(|state| {
+    let (branch, diff_range, gate, passes, view, conclusion) = handle.read(|state| {
         let piece = state.world.piece(piece)?;
         let branch = Branch::of(state, piece, environment)?;
         let gate = LastRun::of(piece, &Places::of(piece, &state.folder));
-        let passes = Passes::of(&state.world, piece);
+        let passes = GatePasses::of(&state.world, piece);
         let view = from_record(piece, &branch);
         let conclusion = piece.record().lifecycle.conclusion.clone().map(|it| it.how);
-        Ok((branch, Extent::of(piece, &scope)?, gate, passes, view, conclusion))
+        Ok((branch, DiffRange::of(piece, &scope)?, gate, passes, view, conclusion))
     })?;
     let (repo, tip) = (&branch.repo, branch.last_tip());
     // Only the whole piece's diff needs the tip. An attempt's snapshot outlasts the branch.
-    let tip = if matches!(extent, Extent::Branch) { tip? } else { tip.unwrap_or_default() };
+    let tip = if matches!(diff_range, DiffRange::Branch) { tip? } else { tip.unwrap_or_default() };
     let base = repo.resolve(&branch.base_name)?.filter(|_| !tip.is_empty());
-    let (merge, range, files) = if matches!(extent, Extent::Branch) {
+    let (merge, range, files) = if matches!(diff_range, DiffRange::Branch) {
         let target = match (into, remote) {
             (Some(into), Some(remote)) => branch.target_on(&remote, &into)?,
             (Some(into), None) => branch.target(&into)?,
@@ -103,14 +103,14 @@ pub fn get_review(
         let (merge, range, files) = additions(&branch, &tip, target, conclusion.as_ref(), &passes)?;
         (Some(merge), Some(range), files)
     } else {
-        let range = extent.range(&branch)?;
+        let range = diff_range.range(&branch)?;
         let files = range.as_ref().map(|[from, to]| repo.diff_files(from, to)).transpose()?;
         (None, range, files.unwrap_or_default())
     };
     let (branches, mut remote_branches) =
         (repo.branches()?, repo.versions_of_base(&branch.base_name)?);
     remote_branches.retain(|name| !branches.contains(name) && !is_reprise_branch(name));
-    let is_owed = passes.gate_owed(repo, &tip).is_some();
+    let is_due = passes.gate_to_run(repo, &tip).is_some();
     Ok(ReviewView {
         target: repo.branch_of_base(&branch.base_name)?,
         branches,
@@ -119,10 +119,10 @@ pub fn get_review(
         behind: base.map_or(Ok(0), |base| repo.commits_behind(&tip, &base))?,
         range,
         files,
-        gate: gate.map(|last| last.seen_from(&tip, passes.gate.as_deref().filter(|_| !is_owed))),
+        gate: gate.map(|last| last.view_at(&tip, passes.gate.as_deref().filter(|_| !is_due))),
         // A person may have committed to the branch since the check.
-        final_check: view.final_check.filter(|check| *check != FinalCheck::Passed || !is_owed),
-        gate_before_push: passes.gate.filter(|_| is_owed),
+        final_check: view.final_check.filter(|check| *check != FinalCheck::Passed || !is_due),
+        gate_before_push: passes.gate.filter(|_| is_due),
         tip,
         ..view
     })
@@ -134,17 +134,17 @@ fn additions(
     tip: &str,
     target: Target,
     conclusion: Option<&Conclusion>,
-    passes: &Passes,
+    passes: &GatePasses,
 ) -> Result<(MergeView, [String; 2], Vec<DiffFile>), Refusal> {
     let repo = &branch.repo;
-    let preview = repo.preview_merge(&branch.lineage(tip), &target.commit)?;
+    let preview = repo.preview_merge(&branch.history(tip), &target.commit)?;
     let is_merged = preview.files.is_empty()
         && tip != branch.start_commit
         && (matches!(conclusion, Some(Conclusion::Merged { .. }))
             || repo.commits_behind(&target.commit, tip)? == 0);
     let merged = preview.tree.as_deref().filter(|_| !preview.files.is_empty());
     let merge = MergeView {
-        gate: merged.and_then(|tree| passes.gate_owed(repo, tree)).map(str::to_owned),
+        gate: merged.and_then(|tree| passes.gate_to_run(repo, tree)).map(str::to_owned),
         into: target.name,
         method: preview.default_method(),
         since_squash: preview.was_squashed && !is_merged,

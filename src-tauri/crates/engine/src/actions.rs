@@ -12,11 +12,11 @@ use reprise_core::{
 use crate::handle::Handle;
 use crate::{housekeeping, starting, views};
 
-const STOP_PATIENCE: Duration = Duration::from_secs(3);
+const STOP_TIMEOUT: Duration = Duration::from_secs(3);
 /// This allows for every signal of a graceful stop, since two processes must not share a
 /// conversation.
-const TAKE_OVER_PATIENCE: Duration = Duration::from_secs(20);
-const GIT_PATIENCE: Duration = Duration::from_secs(60);
+const TAKE_OVER_TIMEOUT: Duration = Duration::from_secs(20);
+const GIT_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub fn on_piece(
     handle: &Handle,
@@ -38,21 +38,21 @@ pub fn on_piece(
         command,
         PieceCommand::Stop | PieceCommand::ForceQuit | PieceCommand::Advance | PieceCommand::Close
     ) {
-        handle.wait_until(STOP_PATIENCE, |world| {
+        handle.wait_until(STOP_TIMEOUT, |world| {
             let has_stopped = |task: &Task| task.progress.job.is_none();
             // Continue to Review may start a verdict, which the reply does not wait for.
-            let is_judged = |piece: &Piece| {
+            let awaits_verdict = |piece: &Piece| {
                 command == PieceCommand::Advance
                     && piece.is_verdict_pending()
                     && piece.tasks().iter().all(has_stopped)
             };
-            world.piece(piece).is_ok_and(|piece| piece.is_at_rest() || is_judged(piece))
+            world.piece(piece).is_ok_and(|piece| piece.is_at_rest() || awaits_verdict(piece))
         });
     }
     if matches!(command, PieceCommand::Pause | PieceCommand::Drain | PieceCommand::Checkpoint) {
         // The reply waits until each launch that was just ordered is either running or put back.
         let is_settled = |task: &Task| task.live_launch().is_none_or(|job| job.pid.is_some());
-        handle.wait_until(STOP_PATIENCE, |world| {
+        handle.wait_until(STOP_TIMEOUT, |world| {
             world.piece(piece).is_ok_and(|piece| piece.all_tasks().all(is_settled))
         });
     }
@@ -67,13 +67,13 @@ pub fn on_task(
     let ActOnTask { piece, task, command, seen } = call;
     let (action, id) = (command.action(), task.clone());
     handle.apply_from(&environment, piece, Input::Act { piece, task, command, seen })?;
-    let patience = match action {
-        Action::Stop | Action::ForceQuit => STOP_PATIENCE,
-        Action::TakeOver => TAKE_OVER_PATIENCE,
-        Action::Complete | Action::Recover => GIT_PATIENCE,
+    let timeout = match action {
+        Action::Stop | Action::ForceQuit => STOP_TIMEOUT,
+        Action::TakeOver => TAKE_OVER_TIMEOUT,
+        Action::Complete | Action::Recover => GIT_TIMEOUT,
         _ => return views::of_piece(handle, piece),
     };
-    handle.wait_for_job(piece, &id, patience);
+    handle.wait_for_job(piece, &id, timeout);
     let view = views::of_piece(handle, piece)?;
     let refusal =
         view.tasks.iter().find(|task| task.id == id).and_then(|task| late_refusal(action, task));
