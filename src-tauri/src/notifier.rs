@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 use std::time::Duration;
 
-use reprise_api::{GetNeedsYou, NeedView, NeedsYou, NeedyPiece};
+use reprise_api::{GetNeedsYou, NeedView, NeedsYou, PieceNeeds};
 use reprise_core::text::headline;
 use tauri::{AppHandle, Manager};
 use tauri_plugin_notification::NotificationExt;
@@ -68,12 +68,12 @@ fn defuse_markup(body: &str) -> String {
 
 /// Returns the title and body of a notification, if any need is new.
 fn notification_text(before: &NeedsYou, now: &NeedsYou) -> Option<(String, String)> {
-    let is_new = |(piece, need): &(&NeedyPiece, &NeedView)| {
+    let is_new = |(piece, need): &(&PieceNeeds, &NeedView)| {
         let id = piece.piece.summary.id;
         // If the piece's earlier list was cut short, this need may have been among the unlisted
         // ones.
-        let was_cut = |it: &NeedyPiece| it.piece.summary.id == id && it.unlisted > 0;
-        let lists = |it: &NeedyPiece| it.needs.iter().any(|known| known.key == need.key);
+        let was_cut = |it: &PieceNeeds| it.piece.summary.id == id && it.unlisted > 0;
+        let lists = |it: &PieceNeeds| it.needs.iter().any(|known| known.key == need.key);
         need.is_news && !before.pieces.iter().any(|it| was_cut(it) || lists(it))
     };
     let is_new_hold = |need: &&NeedView| before.holds.iter().all(|it| it.need.key != need.key);

@@ -5,7 +5,7 @@ import { Empty, Loaded } from "../components/Loaded";
 import type { Overview } from "../shell";
 import { count, joinFacts } from "../text/format";
 import { useCardFocus } from "./cardFocus";
-import { PieceNeeds } from "./PieceNeeds";
+import { PieceNeedsCard } from "./PieceNeedsCard";
 import { ProviderHold } from "./ProviderHold";
 import { needsQuery } from "./queries";
 import { useLook } from "./useLook";
@@ -48,8 +48,8 @@ export function MorningScreen({ overview, navigate }: { overview: Overview; navi
                           />
                         ),
                     )}
-                    {pieces.map((needy) => (
-                      <PieceNeeds key={needy.piece.id} needy={needy} navigate={navigate} />
+                    {pieces.map((pieceNeeds) => (
+                      <PieceNeedsCard key={pieceNeeds.piece.id} pieceNeeds={pieceNeeds} navigate={navigate} />
                     ))}
                   </>
                 ) : (

@@ -1,6 +1,6 @@
 import { queryOptions } from "@tanstack/react-query";
 import { OVERVIEW_KEY, queryClient } from "../engine/queries";
-import { call, type NeedsYou, type Reading, type WhileAway } from "../shell";
+import { call, type NeedsYou, type ReportAccess, type WhileAway } from "../shell";
 
 export const needsQuery = queryOptions({
   queryKey: [...OVERVIEW_KEY, "needs"],
@@ -14,7 +14,7 @@ export const awayQuery = queryOptions({
   gcTime: 1000,
 });
 
-export async function readAway(reading: Reading) {
+export async function readAway(reading: ReportAccess) {
   await call("GetWhileAway", { reading });
   await queryClient.invalidateQueries(awayQuery);
 }

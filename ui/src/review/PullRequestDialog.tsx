@@ -5,7 +5,7 @@ import { Select } from "../components/Dropdown";
 import { FormDialog } from "../components/FormDialog";
 import { useRetainedState } from "../components/useRetainedState";
 import { usePieceContext } from "../piece/context";
-import { call, type PullRequestDraft, type ReviewView, type Sent } from "../shell";
+import { call, type PullRequestDraft, type ReviewView, type PullRequestResult } from "../shell";
 import {
   Additions,
   BranchField,
@@ -17,7 +17,7 @@ import {
 
 const TITLE = "Pull Request";
 
-type Props = { review: ReviewView; onSent: (sent: Sent) => void; onClose: () => void };
+type Props = { review: ReviewView; onSent: (sent: PullRequestResult) => void; onClose: () => void };
 
 export function PullRequestDialog(props: Props) {
   const { piece } = usePieceContext();

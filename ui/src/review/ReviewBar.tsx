@@ -7,7 +7,7 @@ import { LineCounts } from "../components/Files";
 import { Chip } from "../components/State";
 import { refreshPiece } from "../engine/feed";
 import { usePieceContext } from "../piece/context";
-import { call, desktop, type ReviewView, type Sent } from "../shell";
+import { call, desktop, type ReviewView, type PullRequestResult } from "../shell";
 import { count } from "../text/format";
 import { conclusionLabel } from "../text/sprints";
 import { isFinished } from "../text/tasks";
@@ -37,7 +37,7 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
     setDialog(null);
     void refresh();
   };
-  const onSent = ({ page, problem }: Sent) => {
+  const onSent = ({ page, problem }: PullRequestResult) => {
     setProblem(problem);
     if (page && !problem) open.mutate(page);
     close();

@@ -632,7 +632,7 @@ export type GetTranscript = {
 };
 
 export type GetWhileAway = {
-	reading: Reading,
+	reading: ReportAccess,
 };
 
 export type Health = {
@@ -648,7 +648,7 @@ export type HeldProvider = {
 	 *  The pieces that the hold delays, of which there is at least one. Taking the need's action on
 	 *  any of them lifts the hold for all.
 	 */
-	pieces: PlacedPiece[],
+	pieces: PieceInProject[],
 };
 
 export type Hit = {
@@ -839,13 +839,13 @@ export type NeedsYou = {
 	/**  Providers that are on hold. They are shown before any piece's own needs. */
 	holds: HeldProvider[],
 	/**  The most urgent first. */
-	pieces: NeedyPiece[],
+	pieces: PieceNeeds[],
 	/**  The value of the app's `notifications` setting. */
 	notifications: boolean,
 };
 
-export type NeedyPiece = {
-	piece: PlacedPiece,
+export type PieceNeeds = {
+	piece: PieceInProject,
 	/**  The piece's most urgent needs, at most 20. */
 	needs: NeedView[],
 	unlisted: number,
@@ -989,7 +989,7 @@ export type PieceAction = "start" | "retry-all-failed" |
 export type PieceId = number;
 
 export type PieceNews = {
-	piece: PlacedPiece,
+	piece: PieceInProject,
 } & News;
 
 export type PieceSpec = {
@@ -1105,7 +1105,7 @@ export type PieceView = {
 };
 
 /**  A piece's summary, with the project that it belongs to. */
-export type PlacedPiece = {
+export type PieceInProject = {
 	project: string,
 	/**  The project's folder. */
 	repo: string,
@@ -1236,7 +1236,7 @@ export type ReadSpecFile = {
 	path: string,
 };
 
-export type Reading = 
+export type ReportAccess = 
 /**  Only read the report. This changes nothing, since the user may not be there. */
 "peek" | 
 /**  The user is looking at the report. After their next absence, it will start from this moment. */
@@ -1407,7 +1407,7 @@ export type Seek = "start" |
 /**  Onwards from so many thousandths of the transcript's bytes. */
 ({ share: number }) & { after?: never; before?: never };
 
-export type Sent = {
+export type PullRequestResult = {
 	pull_request: PullRequest,
 	/**  The pull request was already open. */
 	updated: boolean,
@@ -1494,7 +1494,7 @@ export type Signatures = {
 	SyncPiece: [SyncPiece, Synced],
 	MergePiece: [MergePiece, Merged],
 	DraftPullRequest: [DraftPullRequest, PullRequestDraft],
-	OpenPullRequest: [OpenPullRequest, Sent],
+	OpenPullRequest: [OpenPullRequest, PullRequestResult],
 	GetNeedsYou: [GetNeedsYou, NeedsYou],
 	GetWhileAway: [GetWhileAway, WhileAway],
 	GetReadiness: [GetReadiness, ProjectReadiness],

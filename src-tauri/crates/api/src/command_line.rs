@@ -12,11 +12,11 @@ pub struct Commands<'a> {
 impl Commands<'_> {
     /// `command` may carry flags of its own.
     pub fn on_piece(&self, command: &str) -> String {
-        self.spell(command, &[], "")
+        self.build(command, &[], "")
     }
 
     pub fn on_task(&self, command: &str, task: &str) -> String {
-        self.spell(command, &[task], "")
+        self.build(command, &[task], "")
     }
 
     /// Builds a command that names no piece.
@@ -30,7 +30,7 @@ impl Commands<'_> {
 
     /// Builds a command in which `words` follow the piece's name. `options` are added unquoted, so
     /// each must start with a space.
-    pub fn spell(&self, command: &str, words: &[&str], options: &str) -> String {
+    pub fn build(&self, command: &str, words: &[&str], options: &str) -> String {
         let names = [&[self.piece], words].concat();
         let repo = self.repo_option();
         let like_a_flag = names.iter().any(|name| name.starts_with('-'));

@@ -17,14 +17,14 @@ pub struct NeedsYou {
     /// Providers that are on hold. They are shown before any piece's own needs.
     pub holds: Vec<HeldProvider>,
     /// The most urgent first.
-    pub pieces: Vec<NeedyPiece>,
+    pub pieces: Vec<PieceNeeds>,
     /// The value of the app's `notifications` setting.
     pub notifications: bool,
 }
 
 /// A piece's summary, with the project that it belongs to.
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct PlacedPiece {
+pub struct PieceInProject {
     pub project: String,
     /// The project's folder.
     pub repo: String,
@@ -37,12 +37,12 @@ pub struct HeldProvider {
     pub need: NeedView,
     /// The pieces that the hold delays, of which there is at least one. Taking the need's action on
     /// any of them lifts the hold for all.
-    pub pieces: Vec<PlacedPiece>,
+    pub pieces: Vec<PieceInProject>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct NeedyPiece {
-    pub piece: PlacedPiece,
+pub struct PieceNeeds {
+    pub piece: PieceInProject,
     /// The piece's most urgent needs, at most 20.
     pub needs: Vec<NeedView>,
     pub unlisted: u32,
@@ -70,7 +70,7 @@ pub struct NeedView {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
-pub enum Reading {
+pub enum ReportAccess {
     /// Only read the report. This changes nothing, since the user may not be there.
     Peek,
     /// The user is looking at the report. After their next absence, it will start from this moment.
@@ -96,7 +96,7 @@ pub struct WhileAway {
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
 pub struct PieceNews {
-    pub piece: PlacedPiece,
+    pub piece: PieceInProject,
     #[serde(flatten)]
     pub news: News,
 }

@@ -278,14 +278,14 @@ requests! {
         pub with_extras: bool,
         #[serde(default)]
         pub no_gate: bool,
-    } -> Sent [writes, needs Environment];
+    } -> PullRequestResult [writes, needs Environment];
 
     // Needs You
 
     /// Lists what needs the user, in all projects.
     GetNeedsYou {} -> NeedsYou [reads];
 
-    GetWhileAway { pub reading: Reading } -> WhileAway [reads];
+    GetWhileAway { pub reading: ReportAccess } -> WhileAway [reads];
 
     // Health and upkeep
 

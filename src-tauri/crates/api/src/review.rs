@@ -147,7 +147,7 @@ pub struct RemoteView {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
-pub struct Sent {
+pub struct PullRequestResult {
     pub pull_request: PullRequest,
     /// The pull request was already open.
     pub updated: bool,

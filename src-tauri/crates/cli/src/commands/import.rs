@@ -51,7 +51,7 @@ pub fn run(context: &Context, args: ImportArgs) -> CommandResult {
             String::new(),
             format!("Saved as the draft `{}`. Nothing runs yet.", safe_text::line(&piece.name)),
             format!("  See its tasks  {}", commands.on_piece("status")),
-            format!("  Set its gate   {}", commands.spell("config", &["gate=COMMAND"], "")),
+            format!("  Set its gate   {}", commands.build("config", &["gate=COMMAND"], "")),
             format!("  Start it       {}", commands.on_piece("start")),
         ];
         let gap = (!checks.is_empty()).then(String::new);

@@ -38,7 +38,7 @@ pub fn cluster(cluster: &Cluster, commands: &Commands<'_>) -> Vec<String> {
         let id = style(safe_text::line(&exhibit.task)).bold();
         let text = safe_text::line(&headline(&exhibit.text.replace('\n', " "), TEXT_CHARS));
         let seen = if exhibit.acknowledged { dim(" (acknowledged)") } else { String::new() };
-        let link = commands.spell(
+        let link = commands.build(
             "transcript",
             &[&exhibit.task],
             &format!(" --attempt {}", exhibit.attempt),

@@ -54,13 +54,13 @@ pub fn card(task: &TaskView, commands: &Commands<'_>) -> Vec<String> {
         lines.extend(prose(&format!("The sandbox kept it from {item}.")));
         let setting = format!("allow={}", allow.join(","));
         let command = match of {
-            SettingsOf::Piece(_) => commands.spell("config", &[&setting], ""),
+            SettingsOf::Piece(_) => commands.build("config", &[&setting], ""),
             _ => commands.on_project(&format!("config --project {}", quote(&setting))),
         };
         next_commands.insert(0, ("First allow it", command));
     } else if failed_with(task, FailureKind::Permission) {
         next_commands
-            .insert(0, ("First allow it", commands.spell("config", &["allow=THE COMMAND"], "")));
+            .insert(0, ("First allow it", commands.build("config", &["allow=THE COMMAND"], "")));
     }
     if !task.attempts.is_empty() {
         next_commands.push(("Transcript", commands.on_task("transcript", &task.id)));
@@ -133,9 +133,9 @@ fn labelled_command(
     let (name, id) = (action.command(), &task.id);
     let command = match action {
         Action::Unblock if failed_with(task, FailureKind::Question) => {
-            commands.spell(name, &[id], " -m 'YOUR ANSWER'")
+            commands.build(name, &[id], " -m 'YOUR ANSWER'")
         }
-        Action::Nudge => commands.spell(name, &[id, "YOUR NOTE"], ""),
+        Action::Nudge => commands.build(name, &[id, "YOUR NOTE"], ""),
         _ => commands.on_task(name, id),
     };
     (action.label(), command)

@@ -14,7 +14,7 @@ pub fn cost(piece: &PieceView) -> Option<String> {
 }
 
 pub fn raise_cap(commands: &Commands<'_>) -> String {
-    commands.spell("config", &["piece_budget_usd=DOLLARS"], "")
+    commands.build("config", &["piece_budget_usd=DOLLARS"], "")
 }
 
 /// A line for each thing that slows the piece down.

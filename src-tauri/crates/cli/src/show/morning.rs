@@ -2,7 +2,7 @@
 
 use console::style;
 use reprise_api::{
-    Commands, HeldProvider, NeedView, NeedsYou, NeedyPiece, PieceNews, PlacedPiece, WhileAway,
+    Commands, HeldProvider, NeedView, NeedsYou, PieceInProject, PieceNeeds, PieceNews, WhileAway,
 };
 use reprise_core::attention::{AutoRecovery, Lead};
 use reprise_core::{TaskLine, Time};
@@ -45,7 +45,7 @@ fn cost(usd: f64) -> String {
     if usd > 0.0 { format!(", ${:.2} estimated", limits::in_cents(usd)) } else { String::new() }
 }
 
-fn name(PlacedPiece { project, summary, .. }: &PlacedPiece, more: &str) -> String {
+fn name(PieceInProject { project, summary, .. }: &PieceInProject, more: &str) -> String {
     let (state, done, total) = (summary.state.name(), summary.done, summary.total);
     let facts = dim(&format!("in {project}, {state}, {done} of {total} done{more}"));
     format!("{} {facts}", style(safe_text::line(&summary.name)).bold())
@@ -79,7 +79,7 @@ fn list(verb: &str, lines: impl Iterator<Item = String>, count: usize) -> Vec<St
 }
 
 /// The list spans all projects, so each command gets `--repo`.
-fn commands_for(piece: &PlacedPiece) -> Commands<'_> {
+fn commands_for(piece: &PieceInProject) -> Commands<'_> {
     Commands { piece: &piece.summary.name, repo: Some(&piece.repo) }
 }
 
@@ -91,7 +91,7 @@ fn provider_hold(HeldProvider { need, pieces }: &HeldProvider, now: Time) -> Vec
     [vec![heading], limits::hold(hold, &commands_for(first), now)].concat()
 }
 
-fn piece_needs(NeedyPiece { piece, needs, unlisted }: &NeedyPiece) -> Vec<String> {
+fn piece_needs(PieceNeeds { piece, needs, unlisted }: &PieceNeeds) -> Vec<String> {
     let commands = commands_for(piece);
     let mut lines = vec![name(piece, "")];
     lines.extend(needs.iter().flat_map(|it| need(it, &commands)));

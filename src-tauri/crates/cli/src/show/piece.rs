@@ -182,7 +182,7 @@ fn next_steps<'a>(piece: &'a PieceView, commands: &Commands<'_>) -> Vec<(&'a str
     if let Some(open) = piece.checkpoint.as_ref().filter(|it| piece.actions.contains(&it.action)) {
         steps.push((open.button.as_str(), commands.on_piece("resume")));
         if open.action == PieceAction::ApprovePlan {
-            steps.push(("Replan", commands.spell("replan", &[], " -m 'WHAT TO CHANGE'")));
+            steps.push(("Replan", commands.build("replan", &[], " -m 'WHAT TO CHANGE'")));
             steps.push(("Read its briefs", commands.on_piece("export")));
         }
     }

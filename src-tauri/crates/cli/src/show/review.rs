@@ -2,8 +2,8 @@
 
 use console::{Style, style};
 use reprise_api::{
-    Commands, GateOutcome, MergeView, Merged, Patch, PieceView, PullRequestDraft, ReviewView, Sent,
-    quote,
+    Commands, GateOutcome, MergeView, Merged, Patch, PieceView, PullRequestDraft,
+    PullRequestResult, ReviewView, quote,
 };
 use reprise_core::diff::{DiffFile, FileStatus, MergeMethod};
 use reprise_core::text::escaped;
@@ -168,7 +168,7 @@ fn next_steps(review: &ReviewView, commands: &Commands<'_>) -> Vec<String> {
     let extras = merge.and_then(|it| it.extras.as_ref()).filter(|it| !it.files.is_empty());
     let into = |verb, target: Option<&str>| {
         let option = target.map(|target| format!(" --into {}", quote(target)));
-        commands.spell(verb, &[], &option.unwrap_or_default())
+        commands.build(verb, &[], &option.unwrap_or_default())
     };
     let drop_for = merge.map(|it| &*it.into).filter(|_| extras.is_some_and(|it| !it.lost));
     let is_local = other.is_none_or(|other| review.branches.iter().any(|it| it == other));
@@ -178,10 +178,10 @@ fn next_steps(review: &ReviewView, commands: &Commands<'_>) -> Vec<String> {
         _ => "Merge it",
     };
     let patch = other.map(|it| format!(" --into {}", quote(it))).unwrap_or_default() + " --patch";
-    let patch = commands.spell("review", &[], &patch);
+    let patch = commands.build("review", &[], &patch);
     let steps = [
         (has_files, "Read the diff", patch),
-        (finding.is_some(), "Follow up a finding", commands.spell("follow-up", &[], &follow_up)),
+        (finding.is_some(), "Follow up a finding", commands.build("follow-up", &[], &follow_up)),
         (is_due && extras.is_some(), "Drop those changes", into("sync", drop_for.or(other))),
         (is_due && is_behind, "Update from Base", commands.on_piece("sync")),
         (is_due && has_files && is_local, merging, into("merge", other)),
@@ -226,7 +226,9 @@ pub fn draft(draft: &PullRequestDraft) -> Vec<String> {
     paragraphs([vec![safe_text::line(&draft.title)], safe_text::lines(&draft.body).collect()])
 }
 
-pub fn sent(Sent { pull_request, updated, piece, .. }: &Sent) -> Vec<String> {
+pub fn sent(
+    PullRequestResult { pull_request, updated, piece, .. }: &PullRequestResult,
+) -> Vec<String> {
     let rest = match (pull_request.opened, &pull_request.url) {
         (true, _) if *updated => ", which updates its pull request.",
         (true, _) => ", and opened its pull request.",

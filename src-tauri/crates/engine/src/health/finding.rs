@@ -38,7 +38,7 @@ impl Subject {
 
     /// Builds a `reprise` command in which `words` follow the piece's name.
     pub fn command(&self, verb: &str, words: &[&str]) -> String {
-        Commands { piece: &self.name, repo: Some(&self.repo) }.spell(verb, words, "")
+        Commands { piece: &self.name, repo: Some(&self.repo) }.build(verb, words, "")
     }
 
     pub fn git(&self, verb: &str, words: &[&str]) -> String {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use parking_lot::Mutex;
-use reprise_api::{PieceNews, Reading, WhileAway};
+use reprise_api::{PieceNews, ReportAccess, WhileAway};
 use reprise_core::Refusal;
 use reprise_core::attention::{Looks, NEWSWORTHY};
 
@@ -18,7 +18,7 @@ const LOOKS: &str = "looks.json";
 /// This is held while the record of looks is read and written, so that no client's look is lost.
 static LOOKING: Mutex<()> = Mutex::new(());
 
-pub fn while_away(handle: &Handle, access: Reading) -> Result<WhileAway, Refusal> {
+pub fn while_away(handle: &Handle, access: ReportAccess) -> Result<WhileAway, Refusal> {
     let (_guard, store) = (LOOKING.lock(), handle.store()?);
     let (file, now, last_event) =
         (handle.folder.root().join(LOOKS), wall_clock(), store.last_event()?);
@@ -27,12 +27,12 @@ pub fn while_away(handle: &Handle, access: Reading) -> Result<WhileAway, Refusal
     let earlier = read(&file).filter(|looks| looks.latest.last_event <= mark.last_event);
     let earlier = earlier.unwrap_or_default();
     let looks = match access {
-        Reading::Peek => earlier,
-        Reading::Look => earlier.after_look(now, mark),
-        Reading::Dismiss => Looks::dismissed(mark),
+        ReportAccess::Peek => earlier,
+        ReportAccess::Look => earlier.after_look(now, mark),
+        ReportAccess::Dismiss => Looks::dismissed(mark),
     };
     // A failed write is only logged, because the user needs the report most when the disk is full.
-    if access != Reading::Peek
+    if access != ReportAccess::Peek
         && let Err(error) = write(&file, &looks)
     {
         tracing::warn!("{} cannot be written: {error}", file.display());

@@ -6,7 +6,7 @@ mod needs;
 mod readiness;
 mod suggestions;
 
-use reprise_api::PlacedPiece;
+use reprise_api::PieceInProject;
 use reprise_core::{Piece, Refusal};
 
 pub use self::away::while_away;
@@ -16,9 +16,9 @@ pub use self::suggestions::suggested;
 use crate::state::State;
 use crate::views;
 
-fn in_project(state: &State, piece: &Piece) -> Result<PlacedPiece, Refusal> {
+fn in_project(state: &State, piece: &Piece) -> Result<PieceInProject, Refusal> {
     let project = state.world.project(piece.record().project)?;
-    Ok(PlacedPiece {
+    Ok(PieceInProject {
         project: views::project_name(project),
         repo: project.path.clone(),
         summary: views::summary(piece),

@@ -1,6 +1,6 @@
 //! Needs You, as clients see it.
 
-use reprise_api::{HeldProvider, NeedView, NeedsYou, NeedyPiece};
+use reprise_api::{HeldProvider, NeedView, NeedsYou, PieceNeeds};
 use reprise_core::attention::{Lead, Need};
 use reprise_core::{Piece, PieceAction, Refusal};
 
@@ -23,7 +23,7 @@ pub fn needs_you(state: &State) -> Result<NeedsYou, Refusal> {
         let unlisted = needs.len().saturating_sub(MAX_LISTED) as u32;
         let listed = needs.into_iter().take(MAX_LISTED);
         let needs = listed.map(|need| need_view(state, piece, need)).collect();
-        Ok(NeedyPiece { piece: in_project(state, piece)?, needs, unlisted })
+        Ok(PieceNeeds { piece: in_project(state, piece)?, needs, unlisted })
     });
     Ok(NeedsYou {
         count: count as u32,

@@ -1,6 +1,8 @@
 //! Pushes a piece's branch, and opens or updates its pull request.
 
-use reprise_api::{DraftPullRequest, OpenPullRequest, PullRequestDraft, RemoteView, Sent};
+use reprise_api::{
+    DraftPullRequest, OpenPullRequest, PullRequestDraft, PullRequestResult, RemoteView,
+};
 use reprise_core::{Code, Conclusion, Environment, PieceId, PullRequest, Refusal};
 use reprise_git::Repo;
 use reprise_git::review::{Forge, HostedRepo, PullRequestParams};
@@ -65,7 +67,7 @@ pub fn open_pull_request(
     caller: &Caller,
     call: OpenPullRequest,
     environment: Environment,
-) -> Result<Sent, Refusal> {
+) -> Result<PullRequestResult, Refusal> {
     let (branch, draft, earlier) = prepare(handle, call.piece, &environment)?;
     let (_lock, repo) = (BranchLock::acquire(&branch)?, &branch.repo);
     let tip = branch.reviewed_tip(call.seen.as_deref())?;
@@ -125,7 +127,7 @@ pub fn open_pull_request(
         .map(|it| it.prefilled_page(&proposal));
     let conclusion = Conclusion::Sent { pull_request: pull_request.clone() };
     let piece = conclude(handle, call.piece, conclusion, skipped_gate)?;
-    Ok(Sent { pull_request, updated, page, problem, piece })
+    Ok(PullRequestResult { pull_request, updated, page, problem, piece })
 }
 
 struct Outcome {

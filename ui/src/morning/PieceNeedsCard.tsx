@@ -7,14 +7,14 @@ import { pieceQuery } from "../engine/queries";
 import { PieceActionButton } from "../piece/PieceActionButton";
 import { ActionRefusal } from "../piece/PieceBanners";
 import { PieceScope } from "../piece/PieceScope";
-import type { NeedyPiece } from "../shell";
+import type { PieceNeeds } from "../shell";
 import { joinFacts } from "../text/format";
 import { NeedCard } from "./NeedCard";
 
 /** All that one piece needs, under its name. */
-export function PieceNeeds({ needy, navigate }: { needy: NeedyPiece; navigate: Navigate }) {
-  const { id, name, project, repo, done, total } = needy.piece;
-  const failures = needy.needs.filter(({ kind }) => kind === "failure").length;
+export function PieceNeedsCard({ pieceNeeds, navigate }: { pieceNeeds: PieceNeeds; navigate: Navigate }) {
+  const { id, name, project, repo, done, total } = pieceNeeds.piece;
+  const failures = pieceNeeds.needs.filter(({ kind }) => kind === "failure").length;
   return (
     <Loaded query={useQuery(pieceQuery(id))} what={name}>
       {(piece) => (
@@ -37,12 +37,12 @@ export function PieceNeeds({ needy, navigate }: { needy: NeedyPiece; navigate: N
               {failures > 1 && <PieceActionButton action="retry-all-failed" variant="plain" />}
             </div>
             <ActionRefusal />
-            {needy.needs.map((need) => (
+            {pieceNeeds.needs.map((need) => (
               <NeedCard key={need.key} need={need} navigate={navigate} />
             ))}
-            {needy.unlisted > 0 && (
+            {pieceNeeds.unlisted > 0 && (
               <Button onClick={() => navigate({ view: "piece", piece: id, tab: "tasks" })}>
-                Show {needy.unlisted} More in the Piece
+                Show {pieceNeeds.unlisted} More in the Piece
               </Button>
             )}
           </section>
