@@ -4,7 +4,7 @@ import { TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Select } from "../components/Dropdown";
 import { Empty } from "../components/Loaded";
-import type { PieceSpec, PlanPreview, TaskSpec } from "../shell";
+import type { ImportNote, PieceSpec, PlanPreview, TaskSpec } from "../shell";
 import { capitalized, count, formatList, joinFacts } from "../text/format";
 import { fieldBinder } from "./draft";
 import { excerpt, type PlannedTask } from "./PlanCard";
@@ -51,7 +51,7 @@ function asPlanned(
 }
 
 function Summary({ preview, onChange, onTag, children }: Props) {
-  const { format, spec, dropped, assumed, tags } = preview;
+  const { format, spec, tags } = preview;
   const done = spec.tasks.filter((task) => task.done).length;
   const { setup: _setup, gate: _gate, ...flow } = spec.flow;
   const facts = Object.entries({ base: spec.base, spec: spec.spec_file?.name, ...flow });
@@ -84,8 +84,8 @@ function Summary({ preview, onChange, onTag, children }: Props) {
       </label>
       {children}
       <Facts facts={facts} />
-      <Notes title="Dropped" notes={dropped} />
-      <Notes title="Assumed" notes={assumed} />
+      <Notes title="Dropped" notes={preview.dropped_notes} />
+      <Notes title="Assumed" notes={preview.assumed_notes} />
     </>
   );
 }
@@ -123,21 +123,18 @@ function Facts({ facts }: { facts: [string, unknown][] }) {
   );
 }
 
-function Notes({ title, notes }: { title: string; notes: string[] }) {
+function Notes({ title, notes }: { title: string; notes: ImportNote[] }) {
   if (notes.length === 0) return null;
   return (
     <section aria-label={title}>
       <h3>{title}</h3>
       <ul className="import-notes">
-        {notes.map((note) => {
-          const [cause = "", ...subjects] = note.split(": ");
-          return (
-            <li key={note}>
-              <TextWithCode text={cause} />
-              {subjects.length > 0 && <span className="dim">: {subjects.join(": ")}</span>}
-            </li>
-          );
-        })}
+        {notes.map(({ cause, subjects }) => (
+          <li key={cause}>
+            <TextWithCode text={subjects === null ? `${cause}.` : cause} />
+            {subjects !== null && <span className="dim">: {subjects}.</span>}
+          </li>
+        ))}
       </ul>
     </section>
   );

@@ -35,11 +35,11 @@ export function HealthScreen({ navigate }: { navigate: Navigate }) {
     connected,
     fixing: fix.isPending,
     fix: () => fix.mutate(),
-    clean: ({ piece, task, text }) => {
+    clean: ({ piece, task, path }) => {
       const named = disk.data?.worktrees.filter((one) =>
-        task === null ? text.includes(one.path) : one.piece === piece && one.task === task,
+        task === null ? one.path === path : one.piece === piece && one.task === task,
       );
-      choose(named?.map(({ path }) => path) ?? []);
+      choose(named?.map((one) => one.path) ?? []);
       diskSection.current?.focus();
     },
   };

@@ -8,6 +8,7 @@ const finding = (level: Level, fixed = false): Finding => ({
   level,
   fixed,
   remedy: null,
+  path: null,
 });
 
 test("what is fixed, or only worth knowing, is not counted", () => {

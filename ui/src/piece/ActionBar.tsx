@@ -3,7 +3,6 @@ import { Button } from "../components/Button";
 import { Stepper } from "../components/Stepper";
 import { settingsQuery } from "../engine/queries";
 import type { PieceAction } from "../shell";
-import { PIECE_ACTION_LABELS } from "../text/actions";
 import { joinFacts } from "../text/format";
 import { countByState, isFinished } from "../text/tasks";
 import { usePieceContext } from "./context";
@@ -14,7 +13,7 @@ import { MENU_ONLY_ACTIONS } from "./PieceMenu";
 /** `without` names the actions to leave out, because the current tab offers them itself. */
 export function ActionBar({ without }: { without: PieceAction[] }) {
   const { piece, edit } = usePieceContext();
-  const stepIsReview = piece.checkpoint?.button === PIECE_ACTION_LABELS.advance;
+  const stepIsReview = piece.checkpoint?.leads_to_review;
   const elsewhere = [...MENU_ONLY_ACTIONS, ...without, stepIsReview && "advance"];
   const shown = piece.actions.filter((action) => !elsewhere.includes(action));
   const summary = countByState(piece.tasks).map(({ state, total }) => `${total} ${state}`);

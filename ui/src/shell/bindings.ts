@@ -490,6 +490,7 @@ export type Finding = {
 	command: string,
 	/**  The button that does the same as `command`, if there is one. */
 	remedy: Remedy | null,
+	path: string | null,
 	/**  The problem has already been fixed. */
 	fixed: boolean,
 };
@@ -1122,6 +1123,11 @@ export type Plan = {
 	feedback: string | null,
 };
 
+export type ImportNote = {
+	cause: string,
+	subjects: string | null,
+};
+
 export type PlanPreview = {
 	/**  The format that was detected: "Kiro plan", "piece file". */
 	format: string,
@@ -1130,6 +1136,8 @@ export type PlanPreview = {
 	dropped: string[],
 	/**  What the piece contains but the file did not specify. */
 	assumed: string[],
+	dropped_notes: ImportNote[],
+	assumed_notes: ImportNote[],
 	/**  The tags of a Task Master file. The one that was read comes first. */
 	tags: string[],
 };

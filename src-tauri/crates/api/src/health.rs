@@ -28,6 +28,8 @@ pub struct Finding {
     pub piece_id: Option<PieceId>,
     pub piece: Option<String>,
     pub task: Option<String>,
+    /// The worktree that `Remedy::Clean` should remove, if the finding has no task to identify it.
+    pub path: Option<String>,
     pub text: String,
     /// The exact shell command that resolves the finding.
     pub command: String,

@@ -14,8 +14,19 @@ pub struct PlanPreview {
     pub dropped: Vec<String>,
     /// What the piece contains but the file did not specify.
     pub assumed: Vec<String>,
+    /// The parts of each sentence in `dropped`.
+    pub dropped_notes: Vec<ImportNote>,
+    /// The parts of each sentence in `assumed`.
+    pub assumed_notes: Vec<ImportNote>,
     /// The tags of a Task Master file. The one that was read comes first.
     pub tags: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct ImportNote {
+    pub cause: String,
+    /// What the cause applies to. `None` means the whole plan.
+    pub subjects: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]

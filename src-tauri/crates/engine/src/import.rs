@@ -1,14 +1,24 @@
 //! Reads other tools' plans, and checks a piece as it is edited.
 
-use reprise_api::{CheckSpec, PlanPreview, ReadPlanFile, SpecCheck, TaskFault};
+use reprise_api::{CheckSpec, ImportNote, PlanPreview, ReadPlanFile, SpecCheck, TaskFault};
 use reprise_core::Refusal;
 use reprise_core::spec::{Flaw, Place, flaws_of};
-use reprise_plans::Imported;
+use reprise_plans::{Imported, Note};
 
 pub fn read_plan_file(call: ReadPlanFile) -> Result<PlanPreview, Refusal> {
     let Imported { format, spec, dropped, assumed, tags } =
         reprise_plans::import(call.path.as_ref(), call.tag.as_deref())?;
-    Ok(PlanPreview { format: format.label().to_owned(), spec, dropped, assumed, tags })
+    let parts =
+        |note: &Note| ImportNote { cause: note.cause.into(), subjects: note.subjects.clone() };
+    Ok(PlanPreview {
+        format: format.label().to_owned(),
+        spec,
+        dropped: dropped.iter().map(Note::to_string).collect(),
+        assumed: assumed.iter().map(Note::to_string).collect(),
+        dropped_notes: dropped.iter().map(parts).collect(),
+        assumed_notes: assumed.iter().map(parts).collect(),
+        tags,
+    })
 }
 
 pub fn check_spec(CheckSpec { tasks, others }: CheckSpec) -> SpecCheck {

@@ -17,7 +17,7 @@ use std::path::Path;
 
 use error::FileError;
 pub use export::export;
-pub use import::{Format, Imported};
+pub use import::{Format, Imported, Note};
 use reprise_core::Refusal;
 use reprise_core::spec::PieceSpec;
 pub use spec_file::read_spec_file;

@@ -20,6 +20,8 @@ pub fn run(context: &Context, args: ImportArgs) -> CommandResult {
     }
     let report = report(&imported);
     let Imported { format, mut spec, dropped, assumed, tags } = imported;
+    let [dropped, assumed] =
+        [dropped, assumed].map(|notes| Vec::from_iter(notes.iter().map(ToString::to_string)));
     let mut json =
         json!({ "format": format, "dropped": dropped, "assumed": assumed, "tags": tags });
     if args.print {

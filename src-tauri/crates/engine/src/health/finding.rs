@@ -56,6 +56,7 @@ impl Problem {
             piece_id: None,
             piece: None,
             task: None,
+            path: None,
             text: text.into(),
             command: "reprise doctor --fix".to_owned(),
             remedy: Some(Remedy::Fix),
@@ -74,6 +75,12 @@ impl Problem {
     pub fn resolved_by(mut self, command: impl Into<String>, remedy: Option<Remedy>) -> Self {
         (self.finding.command, self.finding.remedy) = (command.into(), remedy);
         self
+    }
+
+    /// Makes removing the worktree at `path` the remedy.
+    pub fn clean_path(mut self, path: &Path) -> Self {
+        self.finding.path = Some(path.display().to_string());
+        self.resolved_by(format!("reprise clean --path {}", quote_path(path)), Some(Remedy::Clean))
     }
 
     pub fn repaired_by(self, repair: Repair) -> Self {

@@ -30,10 +30,7 @@ pub fn orphans(folder: &DataFolder, paths: Vec<PathBuf>, info: &WorldInfo) -> Ve
     let classify = |path: PathBuf| {
         let problem = if reprise_git::is_linked_worktree(&path) {
             let text = format!("The worktree at {} belongs to no task.", path.display());
-            Problem::new("worktree_stale", Level::Warning, text).resolved_by(
-                format!("reprise clean --path {}", quote_path(&path)),
-                Some(Remedy::Clean),
-            )
+            Problem::new("worktree_stale", Level::Warning, text).clean_path(&path)
         } else if path.file_name()?.to_string_lossy().starts_with(reprise_git::SET_ASIDE_PREFIX) {
             let text = format!("{} holds what no snapshot could. Look it over.", path.display());
             Problem::new("folder_kept", Level::Info, text)
@@ -65,10 +62,8 @@ fn check_task(folder: &DataFolder, piece: &PieceInfo, task: &TaskInfo) -> Option
         let is_left =
             !is_running && !matches!(status, TaskStatus::Pending(_) | TaskStatus::Backoff { .. });
         let text = format!("The verdict's worktree at {path} is no longer needed.");
-        let clean = format!("reprise clean --path {}", quote_path(&task.path));
         let problem = Problem::new("worktree_stale", Level::Info, text).about(subject, None);
-        return (is_left && task.worktree.exists())
-            .then(|| problem.resolved_by(clean, Some(Remedy::Clean)));
+        return (is_left && task.worktree.exists()).then(|| problem.clean_path(&task.path));
     }
     if matches!(status, TaskStatus::Done { .. }) || piece.record.state == PieceState::Done {
         let text = format!(

@@ -11,6 +11,7 @@ use std::path::Path;
 use reprise_core::spec::PieceSpec;
 use serde::Serialize;
 
+pub use self::notes::Note;
 use self::plan::Plan;
 use crate::error::FileError;
 use crate::piece;
@@ -46,10 +47,10 @@ impl Format {
 pub struct Imported {
     pub format: Format,
     pub spec: PieceSpec,
-    /// What the file says and the piece does not, a sentence for each cause.
-    pub dropped: Vec<String>,
+    /// What the file says and the piece does not, a note for each cause.
+    pub dropped: Vec<Note>,
     /// What the piece says and the file does not.
-    pub assumed: Vec<String>,
+    pub assumed: Vec<Note>,
     /// Task Master's tags that have tasks, the imported one first.
     pub tags: Vec<String>,
 }

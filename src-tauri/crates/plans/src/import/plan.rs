@@ -125,7 +125,7 @@ impl<'a> Plan<'a> {
     pub(super) fn finish(mut self, default_name: String) -> Result<Imported, FileError> {
         if self.tasks.is_empty() {
             let cause = format!("This {} has no task to import.", self.format.label());
-            let why = self.dropped.sentences().join(" ");
+            let why = self.dropped.finish().join(" ");
             let fix = if why.is_empty() { why } else { format!(" These are left out. {why}") };
             return Err(FileError::new(cause, format!("Add a task to it.{fix}")));
         }
@@ -140,7 +140,7 @@ impl<'a> Plan<'a> {
             Place::Task { index, .. } => FileError::from(flaw.refusal).on(file, sources[index]),
             _ => flaw.refusal.into(),
         })?;
-        let (dropped, assumed) = (self.dropped.sentences(), self.assumed.sentences());
+        let (dropped, assumed) = (self.dropped.finish(), self.assumed.finish());
         Ok(Imported { format, spec, dropped, assumed, tags })
     }
 

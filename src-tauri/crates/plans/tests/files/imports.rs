@@ -9,7 +9,8 @@ fn brief(imported: &Imported, index: usize) -> &str {
 }
 
 #[track_caller]
-fn check_notes(notes: &[String], endings: &[&str]) {
+fn check_notes(notes: &[impl ToString], endings: &[&str]) {
+    let notes = Vec::from_iter(notes.iter().map(ToString::to_string));
     let is_listed = notes.iter().zip(endings).all(|(note, ending)| note.ends_with(ending));
     assert!(is_listed && notes.len() == endings.len(), "{notes:#?}");
 }
