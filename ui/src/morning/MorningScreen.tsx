@@ -49,7 +49,11 @@ export function MorningScreen({ overview, navigate }: { overview: Overview; navi
                         ),
                     )}
                     {pieces.map((pieceNeeds) => (
-                      <PieceNeedsCard key={pieceNeeds.piece.id} pieceNeeds={pieceNeeds} navigate={navigate} />
+                      <PieceNeedsCard
+                        key={pieceNeeds.piece.id}
+                        pieceNeeds={pieceNeeds}
+                        navigate={navigate}
+                      />
                     ))}
                   </>
                 ) : (

@@ -12,7 +12,13 @@ import { joinFacts } from "../text/format";
 import { NeedCard } from "./NeedCard";
 
 /** All that one piece needs, under its name. */
-export function PieceNeedsCard({ pieceNeeds, navigate }: { pieceNeeds: PieceNeeds; navigate: Navigate }) {
+export function PieceNeedsCard({
+  pieceNeeds,
+  navigate,
+}: {
+  pieceNeeds: PieceNeeds;
+  navigate: Navigate;
+}) {
   const { id, name, project, repo, done, total } = pieceNeeds.piece;
   const failures = pieceNeeds.needs.filter(({ kind }) => kind === "failure").length;
   return (

@@ -5,7 +5,7 @@ import { Select } from "../components/Dropdown";
 import { FormDialog } from "../components/FormDialog";
 import { useRetainedState } from "../components/useRetainedState";
 import { usePieceContext } from "../piece/context";
-import { call, type PullRequestDraft, type ReviewView, type PullRequestResult } from "../shell";
+import { call, type PullRequestDraft, type PullRequestResult, type ReviewView } from "../shell";
 import {
   Additions,
   BranchField,

@@ -7,7 +7,7 @@ import { LineCounts } from "../components/Files";
 import { Chip } from "../components/State";
 import { refreshPiece } from "../engine/feed";
 import { usePieceContext } from "../piece/context";
-import { call, desktop, type ReviewView, type PullRequestResult } from "../shell";
+import { call, desktop, type PullRequestResult, type ReviewView } from "../shell";
 import { count } from "../text/format";
 import { conclusionLabel } from "../text/sprints";
 import { isFinished } from "../text/tasks";

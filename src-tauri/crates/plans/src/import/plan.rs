@@ -125,7 +125,8 @@ impl<'a> Plan<'a> {
     pub(super) fn finish(mut self, default_name: String) -> Result<Imported, FileError> {
         if self.tasks.is_empty() {
             let cause = format!("This {} has no task to import.", self.format.label());
-            let why = self.dropped.finish().join(" ");
+            let why =
+                Vec::from_iter(self.dropped.finish().iter().map(ToString::to_string)).join(" ");
             let fix = if why.is_empty() { why } else { format!(" These are left out. {why}") };
             return Err(FileError::new(cause, format!("Add a task to it.{fix}")));
         }
