@@ -13,7 +13,7 @@ use reprise_store::{Error, Store};
 use reprise_workspace::{Order, Update, Workspace};
 use tokio::sync::broadcast;
 
-use crate::awake::Wakefulness;
+use crate::awake::KeepAwake;
 use crate::clock::{now, wall_clock};
 use crate::handle::{Handle, STORAGE_RETRY};
 use crate::health::{self, RoutineBackups};
@@ -24,8 +24,9 @@ use crate::{concealing, environments, upgrade};
 
 const IDLE_EXIT: Duration = Duration::from_secs(60);
 const PATROL_EVERY: Duration = Duration::from_secs(2 * 60);
-/// A wait does not count the time that the machine sleeps, so the wall clock is read this often.
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// The wall clock is read at least this often, because a wait does not count the time that the
+/// machine sleeps.
+const MAX_WAIT: Duration = Duration::from_secs(30);
 
 /// The parts of the engine that only its loop touches.
 pub struct Engine {
@@ -33,7 +34,8 @@ pub struct Engine {
     pub feed: broadcast::Sender<Change>,
     inbox: Receiver<Message>,
     state: Arc<RwLock<State>>,
-    /// This is dropped before the store, which is closed last and so folds its log into the database.
+    /// This is dropped before `store`, because only the last connection to close writes SQLite's
+    /// log into the database.
     backups: RoutineBackups,
     store: Store,
     build: Build,
@@ -85,17 +87,17 @@ impl Engine {
         Ok(Self { handle, feed, inbox, state, backups, store, build, jobs, clients: 0, exit: None })
     }
 
-    /// Takes up the work that an earlier engine left. This comes before any request is answered.
+    /// Resumes the work that an earlier engine left. It must run before any request is answered.
     pub fn take_over(&mut self, lock: &EngineLock) {
         let state = self.state.clone();
         let state = &mut *state.write();
         let missing_variables = environments::restore(state);
         if self.store.was_migrated() {
             upgrade::end_dropped_jobs(state);
-            self.apply_unanswered(state, [Input::Tick]);
+            self.apply_best_effort(state, [Input::Tick]);
         }
         let remarks = health::takeover_remarks(state, lock, &self.build);
-        self.apply_unanswered(state, remarks.into_iter().chain(missing_variables));
+        self.apply_best_effort(state, remarks.into_iter().chain(missing_variables));
         state
             .workspace
             .send(Order::DiscardOldSpares { environment: state.own_environment.clone() });
@@ -105,7 +107,7 @@ impl Engine {
     }
 
     pub fn run(mut self) -> Result<ExitReason, Refusal> {
-        let (shared, mut wakefulness) = (self.state.clone(), Wakefulness::default());
+        let (shared, mut keep_awake) = (self.state.clone(), KeepAwake::default());
         let span = |variable, default| {
             let given = shared.read().own_environment.get(variable).map(str::parse::<Span>);
             given.and_then(Result::ok).map_or(default, |span| span.0)
@@ -118,8 +120,8 @@ impl Engine {
             if let Some(message) = message {
                 self.receive(&mut state, message);
             }
-            let until_deadline = self.pass_time(&mut state);
-            wakefulness.follow(&state.world, &state.own_environment);
+            let until_deadline = self.tick_if_due(&mut state);
+            keep_awake.update(&state.world, &state.own_environment);
             self.jobs.after_turn(&state);
             let is_idle = self.clients == 0 && !state.world.has_work() && self.jobs.is_idle();
             drop(state);
@@ -158,7 +160,7 @@ impl Engine {
                     self.publish(Change::Transcript { piece: *piece, task: task.clone() });
                 }
                 let remark = self.jobs.receive(state, update);
-                self.apply_unanswered(state, remark);
+                self.apply_best_effort(state, remark);
             }
             Message::JobFinished { job, report } => self.store_report(state, job, *report),
             Message::RetryReports => {
@@ -175,8 +177,8 @@ impl Engine {
         }
     }
 
-    /// Lets the core act on a deadline that has come. Returns how long to wait for the next.
-    fn pass_time(&mut self, state: &mut State) -> Option<Duration> {
+    /// Sends the core a tick if a deadline has passed. Returns how long to wait for the next one.
+    fn tick_if_due(&mut self, state: &mut State) -> Option<Duration> {
         if state.world.next_deadline()? <= wall_clock()
             && self.apply(state, Input::Tick, None).is_err()
         {
@@ -184,7 +186,7 @@ impl Engine {
         }
         // The clock is read in whole milliseconds, so a shorter wait would spin.
         let wait = state.world.next_deadline()?.since(wall_clock());
-        Some(wait.clamp(Duration::from_millis(1), LONGEST_WAIT))
+        Some(wait.clamp(Duration::from_millis(1), MAX_WAIT))
     }
 
     /// A report that cannot be stored, as on a full disk, is tried again until it can be. The job's
@@ -201,8 +203,9 @@ impl Engine {
         }
     }
 
-    /// For inputs that nobody waits for. The work goes on even if they cannot be stored.
-    fn apply_unanswered(&mut self, state: &mut State, inputs: impl IntoIterator<Item = Input>) {
+    /// Applies inputs that no caller waits for. Errors are ignored, so that the work goes on even
+    /// if the inputs cannot be stored.
+    fn apply_best_effort(&mut self, state: &mut State, inputs: impl IntoIterator<Item = Input>) {
         inputs.into_iter().for_each(|input| drop(self.apply(state, input, None)));
     }
 
@@ -220,7 +223,7 @@ impl Engine {
         let now = now();
         let changes = state.world.apply(now, input)?;
         self.save(state, &changes, now.wall)?;
-        environments::follow(state, &changes, client.map(|client| &client.environment));
+        environments::update(state, &changes, client.map(|client| &client.environment));
         self.announce(&state.world, &changes);
         let mut jobs = Vec::new();
         for effect in changes.effects {
@@ -232,7 +235,8 @@ impl Engine {
         Ok(jobs)
     }
 
-    /// What is not on disk has not happened, so after an error the world is read back.
+    /// Stores the changes. After an error the world is reloaded from the database, so that memory
+    /// never holds a change that is not on disk.
     fn save(&mut self, state: &mut State, changes: &Changes, at: Time) -> Result<(), Refusal> {
         let mut saved = self.store.save(&state.world, changes, at);
         if saved.as_ref().is_err_and(|error| matches!(error, Error::Full) || state.folder.is_full())
@@ -257,7 +261,7 @@ impl Engine {
         Err(refusal)
     }
 
-    /// Tells the backups, the clients that watch and the requests that wait.
+    /// Announces a stored change to the backups, the watching clients and the waiting requests.
     fn announce(&mut self, world: &World, changes: &Changes) {
         self.backups.note(world, changes);
         if changes.app_or_projects || changes.providers || !changes.deleted.is_empty() {

@@ -1,6 +1,8 @@
-//! Keeps a piece's variables through a restart of the engine, which any client may cause.
+//! Keeps a piece's environment across a restart of the engine. The next engine may be started by
+//! any client, with other variables.
 //!
-//! No secret is stored. One comes back only if the new engine's environment has the same value.
+//! Secrets are not stored. A secret is restored only if the new engine's environment has the same
+//! value for it.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -18,13 +20,13 @@ use sha2::{Digest, Sha256};
 use crate::state::State;
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredEnvironment {
     plain: Environment,
     checksums: BTreeMap<String, u32>,
 }
 
 /// Gives a piece the client's environment where the core has said so, and drops those of deleted pieces.
-pub fn follow(state: &mut State, changes: &Changes, client: Option<&Environment>) {
+pub fn update(state: &mut State, changes: &Changes, client: Option<&Environment>) {
     for id in &changes.deleted {
         state.environments.remove(id);
         state.workspace.send(Order::ClearCache(*id));
@@ -47,7 +49,7 @@ fn store(folder: &DataFolder, record: &PieceRecord, environment: &Environment) {
         .partition::<BTreeMap<_, _>, _>(|(name, value)| is_secret(name, value));
     let checksums =
         secret.into_iter().map(|(name, value)| (name, checksum(record, &value))).collect();
-    let stored = Stored { plain: Environment(plain), checksums };
+    let stored = StoredEnvironment { plain: Environment(plain), checksums };
     if let Err(error) = reprise_host::write_record(&file(folder, record), &stored) {
         tracing::warn!(%error, "a piece's variables could not be stored");
     }
@@ -57,7 +59,8 @@ pub fn forget(folder: &DataFolder, record: &PieceRecord) {
     let _ = fs::remove_file(file(folder, record));
 }
 
-/// Returns a remark for each allowed variable that a piece at work now lacks.
+/// Restores the stored environments. Returns a remark for each allowed variable that a working
+/// piece now lacks.
 pub fn restore(state: &mut State) -> Vec<Input> {
     let mut remarks = Vec::new();
     for piece in state.world.pieces().filter(|piece| piece.record().state != PieceState::Done) {
@@ -65,8 +68,9 @@ pub fn restore(state: &mut State) -> Vec<Input> {
         let stored = fs::read(file(&state.folder, record))
             .ok()
             .and_then(|it| serde_json::from_slice(&it).ok());
-        let Some(Stored { mut plain, checksums }) = stored else { continue };
-        // The sockets of the desktop and of the key agents are new after a login.
+        let Some(StoredEnvironment { mut plain, checksums }) = stored else { continue };
+        // Session variables are taken from this engine, because the sockets of the desktop and of
+        // the key agents change with each login.
         let is_current = |(name, value): &(&String, &String)| {
             reach::is_session_variable(name)
                 || checksums.get(*name) == Some(&checksum(record, value))
@@ -94,7 +98,7 @@ fn file(folder: &DataFolder, record: &PieceRecord) -> PathBuf {
     folder.environments().join(format!("{}.json", record.token))
 }
 
-/// It is long enough to tell two values apart, and too short to confirm a guess at one.
+/// The checksum is long enough to tell two values apart, but too short to confirm a guess at one.
 fn checksum(record: &PieceRecord, value: &str) -> u32 {
     let hash = Sha256::digest(format!("{} {value}", record.token));
     u32::from_be_bytes([0, hash[0], hash[1], hash[2]])

@@ -1,9 +1,10 @@
-//! From a spec to a running piece. Git is asked first, so a refusal leaves nothing behind.
+//! Turns a spec into a running piece. The git checks come first, so a refusal leaves nothing
+//! behind.
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use reprise_agents::{Templates, sample};
 use reprise_core::flow::{Flow, Scope, Value};
 use reprise_core::spec::{PieceSpec, name_for};
@@ -17,7 +18,8 @@ use crate::handle::Handle;
 use crate::places::{numbered_branches, piece_branch};
 use crate::projects;
 
-/// Held from the look at a piece to its start, so that two clients running one file share one piece.
+/// This is held from looking a piece up until it has started, so that two clients that run one file
+/// share one piece.
 static STARTING: Mutex<()> = Mutex::new(());
 
 pub fn save_draft(
@@ -38,7 +40,7 @@ pub fn save_draft(
 }
 
 pub fn start(handle: &Handle, piece: PieceId, environment: Environment) -> Result<(), Refusal> {
-    let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _guard = STARTING.lock();
     start_draft(handle, piece, environment)
 }
 
@@ -49,7 +51,7 @@ pub fn run(
     environment: Environment,
 ) -> Result<PieceId, Refusal> {
     let spec = spec.checked()?;
-    let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _guard = STARTING.lock();
     let (name, branch) = (&spec.name, piece_branch(&spec.name));
     let known = handle.read(|state| match state.world.piece_named(project, name) {
         Ok(piece) => Ok(Some((piece.record().id, piece.record().state))),
@@ -78,7 +80,8 @@ pub fn run(
     Ok(piece)
 }
 
-/// Without it, as in a new clone at the same path, the piece's record would vouch for work that is not there.
+/// Refuses if the branch is gone, as in a new clone at the same path. The piece's record would
+/// otherwise claim work that is not there.
 fn check_branch_exists(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
     let (repo, record) = handle.read(|state| {
         let piece = state.world.piece(piece)?;
@@ -114,7 +117,7 @@ pub fn sample(handle: &Handle, environment: Environment) -> Result<PieceId, Refu
     Repo::create(&folder, sample::FILES, environment.clone())?;
     let project = projects::open(handle, &folder, environment.clone())?;
     let mut spec = reprise_plans::parse(sample::PIECE_FILE, "sample")?;
-    // It runs only Reprise's own script, so it may do without.
+    // The sample runs only Reprise's own script, so it may run without a sandbox.
     if check_sandbox(handle, project.id, &environment).is_err() {
         spec.flow.set(Scope::Piece, "sandbox", &Value::Text("off".into()))?;
     }
@@ -158,7 +161,7 @@ fn check_commands(
 }
 
 /// A piece's branch, ready for the start.
-struct Opened {
+struct OpenedBranch {
     branch: String,
     base: Base,
     warnings: Vec<Concern>,
@@ -173,7 +176,7 @@ fn open_branch(
     wanted: String,
     base: &Option<String>,
     environment: &Environment,
-) -> Result<Opened, Refusal> {
+) -> Result<OpenedBranch, Refusal> {
     let (path, claimed) = handle.read(|state| {
         let others = state.world.pieces_of(project).filter(|p| p.record().name != name);
         let claimed: Vec<_> = others.map(|piece| piece.record().branch.clone()).collect();
@@ -194,7 +197,7 @@ fn open_branch(
             {
                 branch = numbered.next().ok_or(refusal)?;
             }
-            base => return Ok(Opened { branch, base: base?, warnings }),
+            base => return Ok(OpenedBranch { branch, base: base?, warnings }),
         }
     }
 }
@@ -202,11 +205,11 @@ fn open_branch(
 fn begin(
     handle: &Handle,
     piece: PieceId,
-    Opened { branch, base, mut warnings }: Opened,
+    OpenedBranch { branch, base, mut warnings }: OpenedBranch,
     environment: Environment,
 ) -> Result<(), Refusal> {
     let input = Input::Start { piece, branch, base_name: base.name, base_commit: base.commit };
-    crate::acting::ask_who_pays(handle, piece, &environment)?;
+    ask_who_pays(handle, piece, &environment)?;
     let (has_setup, has_gate) = handle.read(|state| {
         let piece = state.world.piece(piece)?;
         let flow = state.world.flow_in_force(piece);
@@ -232,10 +235,26 @@ fn check_sandbox(
     project: ProjectId,
     environment: &Environment,
 ) -> Result<(), Refusal> {
-    let environment = environment.clone();
     let sandboxes = handle.read(|state| {
-        let settings = state.sandbox_settings(project, &Flow::default(), environment)?;
+        let settings = state.sandbox_settings(project, &Flow::default(), environment.clone())?;
         Ok(state.workspace.sandboxes(None, settings))
     })?;
     sandboxes.check_start()
+}
+
+/// Asks each agent's CLI who pays, so that the reply names the accounts as the CLIs do.
+pub fn ask_who_pays(
+    handle: &Handle,
+    piece: PieceId,
+    environment: &Environment,
+) -> Result<(), Refusal> {
+    let (agents, flow) = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
+        let flow = state.world.flow_in_force(piece);
+        Ok((piece.agents(&flow), flow))
+    })?;
+    agents
+        .into_iter()
+        .for_each(|agent| drop(reprise_workspace::ask_who_pays(agent, &flow, environment)));
+    Ok(())
 }

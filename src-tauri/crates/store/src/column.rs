@@ -1,4 +1,4 @@
-//! The core's types as columns.
+//! Wrappers that store the core's types in columns.
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 use serde::Serialize;
@@ -18,10 +18,10 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
     }
 }
 
-/// A plain enum, by its bare name.
-pub struct Word<T>(pub T);
+/// An enum without payloads, stored as its variant's name.
+pub struct EnumName<T>(pub T);
 
-impl<T: Serialize> ToSql for Word<T> {
+impl<T: Serialize> ToSql for EnumName<T> {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
         serde_json::to_value(&self.0)
             .and_then(serde_json::from_value::<String>)
@@ -30,7 +30,7 @@ impl<T: Serialize> ToSql for Word<T> {
     }
 }
 
-impl<T: DeserializeOwned> FromSql for Word<T> {
+impl<T: DeserializeOwned> FromSql for EnumName<T> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         serde_json::from_value(value.as_str()?.into()).map(Self).map_err(FromSqlError::other)
     }

@@ -1,16 +1,16 @@
-//! Reading the audit trail.
+//! Reads the stored events.
 
 use reprise_core::{EventKind, LogEntry, PieceId, ProjectId, StoredEvent, Time};
 use rusqlite::Row;
 
-use crate::column::{Json, Word};
+use crate::column::{EnumName, Json};
 use crate::{Error, Store};
 
 const SELECT: &str = "SELECT seq, at_unix_ms, piece, name, task, kind, level, text, setback
     FROM events JOIN pieces ON pieces.id = piece";
 
 impl Store {
-    /// Oldest first: those of one piece, or else of the whole project.
+    /// Returns the events of one piece, or else of the whole project, oldest first.
     pub fn events(
         &self,
         project: ProjectId,
@@ -23,7 +23,7 @@ impl Store {
         Ok(self.rows(&query, (id, after, limit as u32), event)?)
     }
 
-    /// Of all projects, oldest first.
+    /// Returns the events of these kinds in all projects, oldest first.
     pub fn events_of_kinds(
         &self,
         kinds: &[EventKind],
@@ -34,7 +34,7 @@ impl Store {
         Ok(self.rows(&query, (after, Json(kinds)), event)?)
     }
 
-    /// The number that the latest event was given, even if its piece has been deleted since.
+    /// Returns the latest event's number, even if its piece has been deleted since.
     pub fn last_event(&self) -> Result<u32, Error> {
         let query = "SELECT seq FROM sqlite_sequence WHERE name = 'events'";
         Ok(self.rows(query, (), |row| row.get(0))?.pop().unwrap_or(0))
@@ -49,8 +49,8 @@ fn event(row: &Row) -> rusqlite::Result<StoredEvent> {
         piece_name: row.get(3)?,
         entry: LogEntry {
             task: row.get(4)?,
-            kind: row.get::<_, Word<_>>(5)?.0,
-            level: row.get::<_, Word<_>>(6)?.0,
+            kind: row.get::<_, EnumName<_>>(5)?.0,
+            level: row.get::<_, EnumName<_>>(6)?.0,
             text: row.get(7)?,
             setback: row.get::<_, Option<Json<_>>>(8)?.map(|setback| setback.0),
         },

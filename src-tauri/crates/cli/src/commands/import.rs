@@ -20,6 +20,8 @@ pub fn run(context: &Context, args: ImportArgs) -> CommandResult {
     }
     let report = report(&imported);
     let Imported { format, mut spec, dropped, assumed, tags } = imported;
+    let [dropped, assumed] =
+        [dropped, assumed].map(|notes| Vec::from_iter(notes.iter().map(ToString::to_string)));
     let mut json =
         json!({ "format": format, "dropped": dropped, "assumed": assumed, "tags": tags });
     if args.print {
@@ -51,7 +53,7 @@ pub fn run(context: &Context, args: ImportArgs) -> CommandResult {
             String::new(),
             format!("Saved as the draft `{}`. Nothing runs yet.", safe_text::line(&piece.name)),
             format!("  See its tasks  {}", commands.on_piece("status")),
-            format!("  Set its gate   {}", commands.spell("config", &["gate=COMMAND"], "")),
+            format!("  Set its gate   {}", commands.build("config", &["gate=COMMAND"], "")),
             format!("  Start it       {}", commands.on_piece("start")),
         ];
         let gap = (!checks.is_empty()).then(String::new);

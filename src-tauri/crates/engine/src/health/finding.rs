@@ -1,4 +1,4 @@
-//! What was found, with the command that resolves it.
+//! Builds findings, each with the command that resolves it.
 
 use std::path::Path;
 
@@ -7,16 +7,16 @@ use reprise_core::transcript::Level;
 use reprise_core::{Action, Observation, Piece, PieceAction, PieceId, World};
 use reprise_host::{Launch, LaunchProcesses};
 
-/// A finding, and what Reprise can do about it by itself.
-pub struct Seen {
+/// A finding, with the repair that Reprise can make by itself, if there is one.
+pub struct Problem {
     pub finding: Finding,
-    pub mend: Option<Mend>,
+    pub repair: Option<Repair>,
 }
 
-pub enum Mend {
+pub enum Repair {
     Observe(Observation),
     EndLeftovers(LaunchProcesses),
-    /// What these two end may be an agent at work, so they wait for `doctor --fix`.
+    /// This repair and the next may end a working agent, so only `doctor --fix` makes them.
     EndUnknown(LaunchProcesses),
     StopUnknown(Launch),
 }
@@ -36,9 +36,9 @@ impl Subject {
         Self { id: record.id, name: record.name.clone(), repo: repo.unwrap_or_default() }
     }
 
-    /// `words` follow the piece's name.
+    /// Builds a `reprise` command in which `words` follow the piece's name.
     pub fn command(&self, verb: &str, words: &[&str]) -> String {
-        Commands { piece: &self.name, repo: Some(&self.repo) }.spell(verb, words, "")
+        Commands { piece: &self.name, repo: Some(&self.repo) }.build(verb, words, "")
     }
 
     pub fn git(&self, verb: &str, words: &[&str]) -> String {
@@ -47,8 +47,8 @@ impl Subject {
     }
 }
 
-impl Seen {
-    /// Until it is told otherwise, `doctor --fix` is what resolves it.
+impl Problem {
+    /// The resolving command is `doctor --fix`, unless `resolved_by` sets another.
     pub fn new(code: &str, level: Level, text: impl Into<String>) -> Self {
         let finding = Finding {
             code: code.to_owned(),
@@ -56,12 +56,13 @@ impl Seen {
             piece_id: None,
             piece: None,
             task: None,
+            path: None,
             text: text.into(),
             command: "reprise doctor --fix".to_owned(),
             remedy: Some(Remedy::Fix),
             fixed: false,
         };
-        Self { finding, mend: None }
+        Self { finding, repair: None }
     }
 
     pub fn about(mut self, piece: &Subject, task: Option<&str>) -> Self {
@@ -76,8 +77,14 @@ impl Seen {
         self
     }
 
-    pub fn mended_by(self, mend: Mend) -> Self {
-        Self { mend: Some(mend), ..self }
+    /// Makes removing the worktree at `path` the remedy.
+    pub fn clean_path(mut self, path: &Path) -> Self {
+        self.finding.path = Some(path.display().to_string());
+        self.resolved_by(format!("reprise clean --path {}", quote_path(path)), Some(Remedy::Clean))
+    }
+
+    pub fn repaired_by(self, repair: Repair) -> Self {
+        Self { repair: Some(repair), ..self }
     }
 
     pub fn task_action(self, piece: &Subject, task: &str, action: Action) -> Self {
@@ -91,7 +98,7 @@ impl Seen {
     }
 }
 
-/// The same on every patrol that finds the same thing.
+/// Returns a key that identifies a finding from one patrol to the next.
 pub fn key(code: &str, task: Option<&str>) -> String {
     task.map_or_else(|| code.to_owned(), |task| format!("{code} {task}"))
 }

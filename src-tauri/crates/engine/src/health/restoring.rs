@@ -1,4 +1,5 @@
-//! Putting a backup in a damaged database's place, and catching it up with git and the launch folders.
+//! Replaces a damaged database with a backup, and brings that up to date from git and the launch
+//! folders.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
@@ -10,8 +11,8 @@ use reprise_git::Repo;
 use reprise_host::DataFolder;
 use reprise_store::Restoration;
 
-use super::doctor::Stored;
-use super::finding::{Seen, Subject};
+use super::finding::{Problem, Subject};
+use super::offline::OfflineWorld;
 use super::{entries, job_of, processes};
 use crate::places::Places;
 
@@ -25,15 +26,16 @@ pub fn restore(
 ) -> Result<Finding, Refusal> {
     let mut restoration = Restoration::begin(&folder.database())?;
     restoration.reserve_ids_up_to(last_piece_on_disk(folder))?;
-    // No job of the backup is taken up again, so none of these would be known.
+    // The backup's jobs are not resumed, so every live launch would be unknown and is stopped.
     let live = processes::live_launches(folder);
     let stopped = live.len() - processes::stop_all(live).len();
 
     let world = restoration.store.load()?;
     let inputs: Vec<_> =
         world.pieces().filter_map(|piece| catch_up(&world, piece, folder, environment)).collect();
-    let mut records = Stored { folder, environment, store: Some(&mut restoration.store), world };
-    inputs.into_iter().try_for_each(|input| records.apply(input))?;
+    let mut offline =
+        OfflineWorld { folder, environment, store: Some(&mut restoration.store), world };
+    inputs.into_iter().try_for_each(|input| offline.apply(input))?;
 
     let mut outcome = match &restoration.backup {
         Some(backup) => {
@@ -53,7 +55,7 @@ pub fn restore(
         "The database was damaged: {cause}. It is set aside in {}. {outcome}",
         aside.display()
     );
-    Ok(Finding { fixed: true, ..Seen::new("database_damaged", Level::Warning, text).finding })
+    Ok(Finding { fixed: true, ..Problem::new("database_damaged", Level::Warning, text).finding })
 }
 
 fn last_piece_on_disk(folder: &DataFolder) -> PieceId {
@@ -73,7 +75,8 @@ fn catch_up(
 ) -> Option<Input> {
     let (record, places) = (piece.record(), Places::of(piece, folder));
     if record.start.is_none() {
-        // It was started after the backup. Saved anew, it gets other folders than that start had.
+        // A draft that has folders was started after the backup. Saving it again gives it new
+        // folders, so that it does not reuse those.
         return (places.launches().exists() || places.worktrees().exists()).then(|| {
             Input::SaveDraft {
                 project: record.project,

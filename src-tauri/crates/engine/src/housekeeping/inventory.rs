@@ -1,4 +1,4 @@
-//! The worktrees that are in the data folder, whose they are, and what they weigh.
+//! Lists the worktrees in the data folder, with their owners and sizes.
 
 use std::collections::HashMap;
 use std::fs;
@@ -15,7 +15,6 @@ use crate::state::State;
 
 pub struct Inventory {
     pub folders: Vec<Folder>,
-    data: DataFolder,
     launches: Vec<(ProjectId, PathBuf)>,
 }
 
@@ -36,15 +35,16 @@ pub enum Owner {
         state: &'static str,
     },
     Gate,
-    /// What no snapshot could hold.
+    /// Files that were set aside because no snapshot could hold them.
     SetAside,
-    Nobody,
+    Orphan,
 }
 
 impl Inventory {
     pub fn take(handle: &Handle, environment: &Environment) -> Result<Self, Refusal> {
-        // The disk first, so that a worktree which is made meanwhile is never taken for nobody's.
-        let data = handle.folder.clone();
+        // The disk is read before the world, so that a worktree that is made in between is never
+        // taken for an orphan.
+        let data = &handle.folder;
         let mut paths: Vec<_> = data
             .worktree_roots()
             .iter()
@@ -61,9 +61,9 @@ impl Inventory {
             Ok((known_folders(state, &projects), projects, launches.collect()))
         })?;
         let folder = |path: PathBuf| {
-            known.remove(&path).unwrap_or_else(|| unknown_folder(path, &data, &projects))
+            known.remove(&path).unwrap_or_else(|| unknown_folder(path, data, &projects))
         };
-        Ok(Self { folders: paths.into_iter().map(folder).collect(), data, launches })
+        Ok(Self { folders: paths.into_iter().map(folder).collect(), launches })
     }
 }
 
@@ -96,7 +96,7 @@ fn unknown_folder(path: PathBuf, data: &DataFolder, projects: &[(ProjectId, Repo
     let owner = match &*name {
         GATE_CHECKOUT => Owner::Gate,
         name if name.starts_with(SET_ASIDE_PREFIX) => Owner::SetAside,
-        _ => Owner::Nobody,
+        _ => Owner::Orphan,
     };
     // A database from a backup may not know a piece whose agents still run.
     let is_alive = |launch| matches!(Launch::at(launch).liveness(), Liveness::Alive { .. });
@@ -110,19 +110,21 @@ fn unknown_folder(path: PathBuf, data: &DataFolder, projects: &[(ProjectId, Repo
 }
 
 pub fn disk_use(handle: &Handle, project: Option<ProjectId>) -> Result<DiskUse, Refusal> {
-    // No git is run, so none of an environment is needed.
-    let Inventory { folders, data, launches } = Inventory::take(handle, &Environment::default())?;
+    // No git command runs, so an empty environment is enough.
+    let Inventory { folders, launches } = Inventory::take(handle, &Environment::default())?;
     let is_asked_for = |folder: &Folder| {
         project.zip(folder.project.as_ref()).is_none_or(|(asked, (own, _))| asked == *own)
     };
     let transcript_bytes = match project {
-        None => weigh(&data.launches()),
-        Some(id) => launches.iter().filter(|(own, _)| *own == id).map(|(_, f)| weigh(f)).sum(),
+        None => size_in_bytes(&handle.folder.launches()),
+        Some(id) => {
+            launches.iter().filter(|(own, _)| *own == id).map(|(_, f)| size_in_bytes(f)).sum()
+        }
     };
     Ok(DiskUse {
         worktrees: folders.into_iter().filter(is_asked_for).map(view).collect(),
         transcript_bytes,
-        free_bytes: DiskSpace::at(data.root()).map_or(0, |room| room.free_bytes),
+        free_bytes: DiskSpace::at(handle.folder.root()).map_or(0, |room| room.free_bytes),
     })
 }
 
@@ -131,32 +133,32 @@ fn view(folder: Folder) -> WorktreeUse {
         Owner::Task { id, state, .. } => (Some(id), state),
         Owner::Gate => (None, "the gate's checkout"),
         Owner::SetAside => (None, "set aside, and in no snapshot"),
-        Owner::Nobody if folder.project.is_none() => (None, "of no known repository"),
-        Owner::Nobody => (None, "left by a reset piece or a removed task"),
+        Owner::Orphan if folder.project.is_none() => (None, "of no known repository"),
+        Owner::Orphan => (None, "left by a reset piece or a removed task"),
     };
     WorktreeUse {
         path: folder.path.display().to_string(),
         piece: folder.piece,
         task,
-        bytes: weigh(&folder.path),
+        bytes: size_in_bytes(&folder.path),
         note: note.to_owned(),
         removable: !folder.in_use,
     }
 }
 
-/// Links are left out.
+/// Lists the subfolders, without symbolic links.
 fn folders_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|e| e.path())
 }
 
-/// Follows no link.
-fn weigh(root: &Path) -> u64 {
-    let (mut bytes, mut unseen) = (0, vec![root.to_owned()]);
-    while let Some(folder) = unseen.pop() {
+/// Returns the size of the files under `root`, without following symbolic links.
+fn size_in_bytes(root: &Path) -> u64 {
+    let (mut bytes, mut unvisited) = (0, vec![root.to_owned()]);
+    while let Some(folder) = unvisited.pop() {
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             match entry.metadata() {
-                Ok(found) if found.is_dir() => unseen.push(entry.path()),
+                Ok(found) if found.is_dir() => unvisited.push(entry.path()),
                 found => bytes += found.map_or(0, |found| found.len()),
             }
         }

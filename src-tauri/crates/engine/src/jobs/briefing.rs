@@ -1,4 +1,4 @@
-//! Gathers from the world what an agent is to be told: of its task, its piece, and what it judges.
+//! Gathers what an agent is told about its task, its piece and the work that it reviews.
 
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::text::{headline, shortened};
@@ -8,7 +8,7 @@ use reprise_workspace::{Briefing, DiagnosisBriefing, LaunchBriefing, PromptConte
 use crate::places::Places;
 use crate::state::State;
 
-const MOST_LINES: usize = 500;
+const MAX_LINES: usize = 500;
 const LINE_CHARS: usize = 300;
 
 pub fn of(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flow) -> Briefing {
@@ -45,7 +45,8 @@ pub fn of(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flow) -
     }
 }
 
-/// Returns who paid under an earlier engine, unless a client has given this one the piece's variables.
+/// Returns the account that paid under an earlier engine, unless a client has since given this
+/// engine the piece's environment.
 fn earlier_account(state: &State, piece: &Piece, agent: Agent) -> Option<Account> {
     let record = piece.record();
     record.accounts.get(&agent).filter(|_| !state.environments.contains_key(&record.id)).cloned()
@@ -120,6 +121,6 @@ fn task_line(task: &Task) -> String {
 }
 
 fn bounded(lines: impl ExactSizeIterator<Item = String>) -> Vec<String> {
-    let more = lines.len().checked_sub(MOST_LINES).filter(|more| *more > 0);
-    lines.take(MOST_LINES).chain(more.map(|more| format!("- and {more} more"))).collect()
+    let more = lines.len().checked_sub(MAX_LINES).filter(|more| *more > 0);
+    lines.take(MAX_LINES).chain(more.map(|more| format!("- and {more} more"))).collect()
 }

@@ -1,15 +1,15 @@
-//! While you were away, and the record of when a person last looked.
+//! The While You Were Away report, and the record of when the user last looked at it.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
 use parking_lot::Mutex;
-use reprise_api::{PieceNews, Reading, WhileAway};
+use reprise_api::{PieceNews, ReportAccess, WhileAway};
 use reprise_core::Refusal;
 use reprise_core::attention::{Looks, NEWSWORTHY};
 
-use super::placed;
+use super::in_project;
 use crate::clock::wall_clock;
 use crate::handle::Handle;
 
@@ -18,21 +18,21 @@ const LOOKS: &str = "looks.json";
 /// This is held while the record of looks is read and written, so that no client's look is lost.
 static LOOKING: Mutex<()> = Mutex::new(());
 
-pub fn while_away(handle: &Handle, reading: Reading) -> Result<WhileAway, Refusal> {
-    let (_alone, store) = (LOOKING.lock(), handle.store()?);
+pub fn while_away(handle: &Handle, access: ReportAccess) -> Result<WhileAway, Refusal> {
+    let (_guard, store) = (LOOKING.lock(), handle.store()?);
     let (file, now, last_event) =
         (handle.folder.root().join(LOOKS), wall_clock(), store.last_event()?);
     let mark = handle.read(|state| Ok(state.world.mark(now, last_event)))?;
     // A record from before the database was restored would hide the events to come.
     let earlier = read(&file).filter(|looks| looks.latest.last_event <= mark.last_event);
     let earlier = earlier.unwrap_or_default();
-    let looks = match reading {
-        Reading::Peek => earlier,
-        Reading::Look => earlier.after_look(now, mark),
-        Reading::Dismiss => Looks::dismissed(mark),
+    let looks = match access {
+        ReportAccess::Peek => earlier,
+        ReportAccess::Look => earlier.after_look(now, mark),
+        ReportAccess::Dismiss => Looks::dismissed(mark),
     };
-    // A full disk is just when a person needs the report.
-    if reading != Reading::Peek
+    // A failed write is only logged, because the user needs the report most when the disk is full.
+    if access != ReportAccess::Peek
         && let Err(error) = write(&file, &looks)
     {
         tracing::warn!("{} cannot be written: {error}", file.display());
@@ -48,7 +48,7 @@ pub fn while_away(handle: &Handle, reading: Reading) -> Result<WhileAway, Refusa
         let news = state.world.pieces().filter_map(|piece| {
             let events = by_piece.remove(&piece.record().id).unwrap_or_default();
             let news = piece.news(since, events.into_iter())?;
-            Some(placed(state, piece).map(|piece| PieceNews { piece, news }))
+            Some(in_project(state, piece).map(|piece| PieceNews { piece, news }))
         });
         news.collect::<Result<Vec<_>, _>>()
     })?;
@@ -64,7 +64,7 @@ pub fn while_away(handle: &Handle, reading: Reading) -> Result<WhileAway, Refusa
     })
 }
 
-/// Without the record, the report only reaches further back.
+/// A missing or unreadable record is harmless: the report then reaches further back.
 fn read(file: &Path) -> Option<Looks> {
     serde_json::from_slice(&fs::read(file).ok()?).ok()
 }

@@ -1,11 +1,12 @@
-//! What needs a person, what happened meanwhile, and what is ready.
+//! The morning report and the first-run checks: what needs a person, what happened meanwhile, and
+//! what is ready.
 
 mod away;
 mod needs;
 mod readiness;
 mod suggestions;
 
-use reprise_api::PlacedPiece;
+use reprise_api::PieceInProject;
 use reprise_core::{Piece, Refusal};
 
 pub use self::away::while_away;
@@ -13,11 +14,13 @@ pub use self::needs::needs_you;
 pub use self::readiness::get_readiness;
 pub use self::suggestions::suggested;
 use crate::state::State;
+use crate::views;
 
-fn placed(state: &State, piece: &Piece) -> Result<PlacedPiece, Refusal> {
-    let record = piece.record();
-    let project = crate::views::project_view(state, state.world.project(record.project)?);
-    let summary = project.pieces.into_iter().find(|summary| summary.id == record.id);
-    let summary = summary.expect("a piece is in its project");
-    Ok(PlacedPiece { project: project.name, repo: project.path, summary })
+fn in_project(state: &State, piece: &Piece) -> Result<PieceInProject, Refusal> {
+    let project = state.world.project(piece.record().project)?;
+    Ok(PieceInProject {
+        project: views::project_name(project),
+        repo: project.path.clone(),
+        summary: views::summary(piece),
+    })
 }

@@ -1,19 +1,21 @@
 //! Pushes a piece's branch, and opens or updates its pull request.
 
-use reprise_api::{DraftPullRequest, OpenPullRequest, PullRequestDraft, RemoteView, Sent};
+use reprise_api::{
+    DraftPullRequest, OpenPullRequest, PullRequestDraft, PullRequestResult, RemoteView,
+};
 use reprise_core::{Code, Conclusion, Environment, PieceId, PullRequest, Refusal};
 use reprise_git::Repo;
 use reprise_git::review::{Forge, HostedRepo, PullRequestParams};
 use reprise_host::environment::find_program;
 
-use super::branch::{Branch, Claim, conclude};
-use super::last_gate::LastGate;
+use super::branch::{Branch, BranchLock, conclude};
+use super::review_gate::ReviewGate;
 use super::wording;
 use crate::handle::{Caller, Handle};
 
-/// GitHub's limits, which are the tighter ones.
-const MOST_TITLE_CHARS: usize = 255;
-const MOST_BODY_CHARS: usize = 65_536;
+/// These are GitHub's limits, which are the tightest of the supported forges.
+const MAX_TITLE_CHARS: usize = 255;
+const MAX_BODY_CHARS: usize = 65_536;
 
 pub fn draft_pull_request(
     handle: &Handle,
@@ -23,7 +25,7 @@ pub fn draft_pull_request(
     prepare(handle, call.piece, &environment).map(|(_, draft, _)| draft)
 }
 
-/// Also returns the pull request that was sent before.
+/// Returns the branch, the draft, and the pull request that was sent before, if any.
 fn prepare(
     handle: &Handle,
     piece: PieceId,
@@ -49,7 +51,8 @@ fn prepare(
     Ok((branch, PullRequestDraft { title, body, target, remotes }, earlier))
 }
 
-/// Those that are installed. A host whose name does not tell may be of either kind.
+/// Returns the forges that fit the host and whose CLI is installed. Every forge fits a host whose
+/// name does not show its kind.
 fn forges(
     hosted_repo: Option<&HostedRepo>,
     environment: &Environment,
@@ -64,9 +67,9 @@ pub fn open_pull_request(
     caller: &Caller,
     call: OpenPullRequest,
     environment: Environment,
-) -> Result<Sent, Refusal> {
+) -> Result<PullRequestResult, Refusal> {
     let (branch, draft, earlier) = prepare(handle, call.piece, &environment)?;
-    let (_claim, repo) = (Claim::on(&branch)?, &branch.repo);
+    let (_lock, repo) = (BranchLock::acquire(&branch)?, &branch.repo);
     let tip = branch.reviewed_tip(call.seen.as_deref())?;
     let target = call.target.clone().or(draft.target);
     let target = target.ok_or_else(|| branch.needs_target())?;
@@ -82,11 +85,11 @@ pub fn open_pull_request(
     };
     check(repo, &proposal)?;
     let into = branch.target_on(&remote, &target)?;
-    let extras = repo.preview_merge(&branch.lineage(&tip), &into.commit)?.extras;
+    let extras = repo.preview_merge(&branch.history(&tip), &into.commit)?.extras;
     if let Some(extras) = extras.filter(|_| !call.with_extras) {
         return Err(extras.unconfirmed(&into.name));
     }
-    let gate = LastGate {
+    let gate = ReviewGate {
         handle,
         caller,
         environment: &environment,
@@ -124,7 +127,7 @@ pub fn open_pull_request(
         .map(|it| it.prefilled_page(&proposal));
     let conclusion = Conclusion::Sent { pull_request: pull_request.clone() };
     let piece = conclude(handle, call.piece, conclusion, skipped_gate)?;
-    Ok(Sent { pull_request, updated, page, problem, piece })
+    Ok(PullRequestResult { pull_request, updated, page, problem, piece })
 }
 
 struct Outcome {
@@ -134,7 +137,7 @@ struct Outcome {
 }
 
 impl Outcome {
-    /// Of the push alone, which is enough to update a pull request that is open.
+    /// Returns the outcome of the push alone, which is enough to update an open pull request.
     fn of(open: Option<&PullRequest>, pushed: &PullRequest) -> Self {
         let pull_request = open.unwrap_or(pushed).clone();
         Self { pull_request, updated: open.is_some(), problem: None }
@@ -150,7 +153,8 @@ fn propose(
     pushed: &PullRequest,
 ) -> Outcome {
     let opened = |url| PullRequest { url, opened: true, ..pushed.clone() };
-    // The site knows best: the earlier one may be merged, or a person may have opened one by hand.
+    // The forge is asked first, because the earlier pull request may have been merged, or a person
+    // may have opened one by hand.
     let open = match forge.find(repo, proposal) {
         Ok(found) => found.map(|url| opened(Some(url))),
         Err(_) => earlier.cloned(),
@@ -185,10 +189,10 @@ fn check(repo: &Repo, proposal: &PullRequestParams<'_>) -> Result<(), Refusal> {
     let PullRequestParams { branch, target, title, body, .. } = *proposal;
     let fault = if title.trim().is_empty() || title.contains(['\n', '\0']) {
         "The title must be one line of text.".to_owned()
-    } else if title.chars().count() > MOST_TITLE_CHARS {
-        format!("The title is longer than {MOST_TITLE_CHARS} characters.")
-    } else if body.chars().count() > MOST_BODY_CHARS {
-        format!("The description is longer than {MOST_BODY_CHARS} characters.")
+    } else if title.chars().count() > MAX_TITLE_CHARS {
+        format!("The title is longer than {MAX_TITLE_CHARS} characters.")
+    } else if body.chars().count() > MAX_BODY_CHARS {
+        format!("The description is longer than {MAX_BODY_CHARS} characters.")
     } else if target == branch || !repo.is_branch_name(target)? {
         format!("`{target}` cannot be the target branch.")
     } else {

@@ -1,4 +1,4 @@
-//! The drafts of a pull request and of a merge's message, drawn from the record by no agent.
+//! Drafts a pull request and a merge's commit message from the piece's record, without an agent.
 
 use reprise_core::diff::MergeMethod;
 use reprise_core::text::{headline, shortened};
@@ -7,7 +7,7 @@ use reprise_core::{Piece, Task, TaskLine, VerdictOutcome};
 const TITLE_CHARS: usize = 72;
 const GOAL_CHARS: usize = 8000;
 const LINE_CHARS: usize = 200;
-const MOST_LINES: usize = 50;
+const MAX_LINES: usize = 50;
 
 pub fn title(piece: &Piece) -> String {
     let line = headline(goal(piece), TITLE_CHARS);
@@ -60,7 +60,8 @@ fn goal(piece: &Piece) -> &str {
     piece.definition().goal.as_deref().unwrap_or_default().trim()
 }
 
-/// Those that built something. Planning and Update from Base are no news to a reader.
+/// Lists the finished tasks that built something. Planning and Update from Base would not interest
+/// a reader.
 fn tasks(piece: &Piece) -> String {
     let has_built = |task: &&Task| task.builds() && task.is_done();
     list(piece.tasks().iter().filter(has_built).map(|task| task.spec.title().to_owned()))
@@ -69,8 +70,8 @@ fn tasks(piece: &Piece) -> String {
 fn list(items: impl Iterator<Item = String>) -> String {
     let mut lines: Vec<_> =
         items.map(|item| format!("- {}", headline(&item, LINE_CHARS))).collect();
-    if lines.len() > MOST_LINES {
-        let more = lines.split_off(MOST_LINES).len();
+    if lines.len() > MAX_LINES {
+        let more = lines.split_off(MAX_LINES).len();
         lines.push(format!("- and {more} more"));
     }
     lines.join("\n")

@@ -1,4 +1,4 @@
-//! The world as clients see it. The core decides; this only copies.
+//! Builds the views that clients get. They only copy what the core has decided.
 
 mod agents;
 mod piece;
@@ -25,16 +25,20 @@ pub fn overview(state: &State) -> Overview {
 }
 
 pub fn project_view(state: &State, project: &Project) -> ProjectView {
-    let folder = Path::new(&project.path).file_name();
     ProjectView {
         id: project.id,
-        name: folder.map_or(project.path.clone(), |name| name.display().to_string()),
+        name: project_name(project),
         path: project.path.clone(),
         pieces: state.world.pieces_of(project.id).map(summary).collect(),
     }
 }
 
-fn summary(piece: &Piece) -> PieceSummary {
+pub fn project_name(project: &Project) -> String {
+    let folder = Path::new(&project.path).file_name();
+    folder.map_or(project.path.clone(), |name| name.display().to_string())
+}
+
+pub fn summary(piece: &Piece) -> PieceSummary {
     let record = piece.record();
     PieceSummary {
         id: record.id,

@@ -1,20 +1,22 @@
-//! The operator's actions. Each is stored at once; the reply may wait a little to show its effect.
+//! The user's actions on pieces and tasks. Each is stored at once, but its reply may wait a little
+//! so that it shows the effect.
 
 use std::time::Duration;
 
 use reprise_api::{ActOnPiece, ActOnTask, PieceView, TaskView};
 use reprise_core::{
-    Action, Code, Environment, FailureKind, Input, Piece, PieceAction, PieceCommand, PieceId,
-    Refusal, Task, TaskState,
+    Action, Code, Environment, FailureKind, Input, Piece, PieceAction, PieceCommand, Refusal, Task,
+    TaskState,
 };
 
 use crate::handle::Handle;
 use crate::{housekeeping, starting, views};
 
-const STOP_PATIENCE: Duration = Duration::from_secs(3);
-/// Long enough for every signal of a graceful stop, since two processes must not share a conversation.
-const TAKE_OVER_PATIENCE: Duration = Duration::from_secs(20);
-const GIT_PATIENCE: Duration = Duration::from_secs(60);
+const STOP_TIMEOUT: Duration = Duration::from_secs(3);
+/// This allows for every signal of a graceful stop, since two processes must not share a
+/// conversation.
+const TAKE_OVER_TIMEOUT: Duration = Duration::from_secs(20);
+const GIT_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub fn on_piece(
     handle: &Handle,
@@ -29,49 +31,32 @@ pub fn on_piece(
         return views::of_piece(handle, piece);
     };
     if matches!(command, PieceCommand::Resume | PieceCommand::CheckAgain) {
-        ask_who_pays(handle, piece, &environment)?;
+        starting::ask_who_pays(handle, piece, &environment)?;
     }
     handle.apply_from(&environment, piece, Input::Steer { piece, command })?;
     if matches!(
         command,
         PieceCommand::Stop | PieceCommand::ForceQuit | PieceCommand::Advance | PieceCommand::Close
     ) {
-        handle.wait_until(STOP_PATIENCE, move |world| {
+        handle.wait_until(STOP_TIMEOUT, |world| {
             let has_stopped = |task: &Task| task.progress.job.is_none();
-            // A verdict may follow Continue to Review, and that is not waited for.
-            let is_judged = |piece: &Piece| {
+            // Continue to Review may start a verdict, which the reply does not wait for.
+            let awaits_verdict = |piece: &Piece| {
                 command == PieceCommand::Advance
                     && piece.is_verdict_pending()
                     && piece.tasks().iter().all(has_stopped)
             };
-            world.piece(piece).is_ok_and(|piece| piece.is_at_rest() || is_judged(piece))
+            world.piece(piece).is_ok_and(|piece| piece.is_at_rest() || awaits_verdict(piece))
         });
     }
     if matches!(command, PieceCommand::Pause | PieceCommand::Drain | PieceCommand::Checkpoint) {
-        // A launch that was just ordered either shows as running or is put back.
+        // The reply waits until each launch that was just ordered is either running or put back.
         let is_settled = |task: &Task| task.live_launch().is_none_or(|job| job.pid.is_some());
-        handle.wait_until(STOP_PATIENCE, move |world| {
+        handle.wait_until(STOP_TIMEOUT, |world| {
             world.piece(piece).is_ok_and(|piece| piece.all_tasks().all(is_settled))
         });
     }
     views::of_piece(handle, piece)
-}
-
-/// For a request that names the payer, so that the accounts get the names that the CLIs give them.
-pub fn ask_who_pays(
-    handle: &Handle,
-    piece: PieceId,
-    environment: &Environment,
-) -> Result<(), Refusal> {
-    let (agents, flow) = handle.read(|state| {
-        let piece = state.world.piece(piece)?;
-        let flow = state.world.flow_in_force(piece);
-        Ok((piece.agents(&flow), flow))
-    })?;
-    agents
-        .into_iter()
-        .for_each(|agent| drop(reprise_workspace::ask_who_pays(agent, &flow, environment)));
-    Ok(())
 }
 
 pub fn on_task(
@@ -82,28 +67,20 @@ pub fn on_task(
     let ActOnTask { piece, task, command, seen } = call;
     let (action, id) = (command.action(), task.clone());
     handle.apply_from(&environment, piece, Input::Act { piece, task, command, seen })?;
-    let patience = match action {
-        Action::Stop | Action::ForceQuit => STOP_PATIENCE,
-        Action::TakeOver => TAKE_OVER_PATIENCE,
-        Action::Complete | Action::Recover => GIT_PATIENCE,
+    let timeout = match action {
+        Action::Stop | Action::ForceQuit => STOP_TIMEOUT,
+        Action::TakeOver => TAKE_OVER_TIMEOUT,
+        Action::Complete | Action::Recover => GIT_TIMEOUT,
         _ => return views::of_piece(handle, piece),
     };
-    wait_for_job(handle, piece, &id, patience);
+    handle.wait_for_job(piece, &id, timeout);
     let view = views::of_piece(handle, piece)?;
     let refusal =
         view.tasks.iter().find(|task| task.id == id).and_then(|task| late_refusal(action, task));
     refusal.map_or(Ok(view), Err)
 }
 
-/// Returns when the task has no job, or when patience runs out.
-pub fn wait_for_job(handle: &Handle, piece: PieceId, id: &str, patience: Duration) {
-    handle.wait_until(patience, |world| {
-        let task = world.piece(piece).ok().and_then(|piece| Some(piece.task(piece.find(id).ok()?)));
-        task.is_none_or(|task| task.progress.job.is_none())
-    });
-}
-
-/// What only git could tell, once the action was under way.
+/// Returns the refusal of an action that was accepted, but that git then could not carry out.
 fn late_refusal(action: Action, task: &TaskView) -> Option<Refusal> {
     match action {
         Action::Complete if matches!(task.state, TaskState::Failed | TaskState::Blocked) => {
