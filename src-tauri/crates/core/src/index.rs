@@ -178,10 +178,6 @@ impl Index {
         }
     }
 
-    pub fn first_ready_for(&self, provider: Agent) -> Option<TaskKey> {
-        self.ready.get(&Some(provider))?.first().copied()
-    }
-
     pub fn is_ready(&self, at: TaskKey) -> bool {
         self.ready.values().any(|lane| lane.contains(&at))
     }

@@ -138,6 +138,8 @@ impl Transition<'_> {
             matches!(task.status(), TaskStatus::Working { .. })
                 && !task.runs_command()
                 && task.live_launch().is_some_and(|job| job.stop.is_none())
+// The restorer would only be started again.
+&& !self.piece.may_restore(*at)
         };
         for at in self.piece.index.active.iter().copied().filter(is_spending).collect::<Vec<_>>() {
             self.stop(at, AfterStop::Requeued);

@@ -41,7 +41,8 @@ impl Piece {
 
     /// The one of them that is ahead of this queued task, in a file that it changes.
     pub(super) fn awaited_resolver(&self, at: TaskKey, resolvers: &[TaskKey]) -> Option<TaskKey> {
-        let place = self.task(at).progress.place()?;
+        // No resolver can land before the missing work is back, so the restorer waits for none.
+        let place = self.task(at).progress.place().filter(|_| !self.is_restorer(at))?;
         resolvers.iter().copied().find(|resolver| {
             self.task(*resolver).progress.resolving.as_ref().is_some_and(|claim| {
                 claim.ticket < place.ticket

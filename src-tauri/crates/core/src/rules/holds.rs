@@ -2,9 +2,23 @@
 
 use super::Transition;
 use crate::failure::Source;
+use crate::flow::Agent;
+use crate::piece::Piece;
 use crate::provider::{Hold, Throttle};
 use crate::task::{Fate, TaskStatus};
 use crate::{Event, Failure, FailureKind, LaunchEnding, Outcome, TaskKey, Time};
+
+impl Piece {
+    /// The provider's ready task that is next in line. While work is missing, that can only be the
+    /// task that lands it again.
+    pub(super) fn next_in_line(&self, provider: Agent) -> Option<TaskKey> {
+        let ready = self.index.ready.get(&Some(provider))?;
+        match self.record.missing {
+            Some(_) => self.restorer().filter(|at| ready.contains(at)),
+            None => ready.first().copied(),
+        }
+    }
+}
 
 impl Transition<'_> {
     /// The task met an error that all of its provider's tasks would meet. The policy is not asked.
@@ -80,9 +94,8 @@ impl Transition<'_> {
             .holds
             .iter()
             .filter(|(_, hold)| hold.until.is_some_and(|until| until <= self.now.wall));
-        for at in due
-            .filter_map(|(provider, _)| self.piece.index.first_ready_for(*provider))
-            .collect::<Vec<_>>()
+        for at in
+            due.filter_map(|(provider, _)| self.piece.next_in_line(*provider)).collect::<Vec<_>>()
         {
             self.let_through(at);
         }
@@ -106,13 +119,10 @@ impl Transition<'_> {
             if let Some(at) = caught {
                 self.release(at);
             }
-            // While work is missing, only the task that lands it again may start.
-            let restorer = self.piece.restorer().filter(|at| self.provider(*at) == Some(provider));
-            if let Some(at) = restorer
-                .or(caught)
-                .filter(|at| self.piece.index.is_ready(*at))
-                .or(self.piece.index.first_ready_for(provider))
-            {
+            let can_go = |at: &TaskKey| {
+                self.piece.record.missing.is_none() && self.piece.index.is_ready(*at)
+            };
+            if let Some(at) = caught.filter(can_go).or(self.piece.next_in_line(provider)) {
                 self.send_probe(at);
             }
         }

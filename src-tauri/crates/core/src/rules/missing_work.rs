@@ -12,6 +12,11 @@ impl Piece {
         self.restorer() == Some(at)
     }
 
+    /// The restorer starts past any checkpoint, because nothing else can go on before it has landed.
+    pub(super) fn may_restore(&self, at: TaskKey) -> bool {
+        self.is_restorer(at) && !self.is_disk_full() && !self.has_spent_its_cap()
+    }
+
     pub(super) fn restorer(&self) -> Option<TaskKey> {
         self.index.position(self.record.missing.as_ref()?.restorer.as_ref()?)
     }

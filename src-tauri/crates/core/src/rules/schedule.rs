@@ -123,8 +123,8 @@ impl Piece {
                 && !self.is_stopped_at_checkpoint()
                 && !self.has_spent_its_cap()
         };
-        let restores = || self.is_restorer(at) && !self.is_disk_full() && !self.has_spent_its_cap();
-        !self.is_held_back() || (self.task(at).is_in_review() && drains()) || restores()
+
+        !self.is_held_back() || (self.task(at).is_in_review() && drains()) || self.may_restore(at)
     }
 
     /// Some ready task will start without a person's help.

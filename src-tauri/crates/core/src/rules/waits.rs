@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Transition, backoff};
 use crate::provider::{SETTLING, Throttle};
 use crate::task::TaskStatus;
-use crate::{Event, Failure, FailureKind, Span, TaskKey, Time, World};
+use crate::{Event, Failure, FailureKind, Piece, Span, TaskKey, Time, World};
 
 /// However short `backoff` is, nothing that may go on for ever repeats faster.
 const SHORTEST_PROBE_BACKOFF: Duration = Duration::from_secs(1);
@@ -28,10 +28,13 @@ impl World {
             (*provider, climate.throttle.map(|throttle| throttle.grows_at))
         });
         probes.chain(growth).filter_map(|(provider, deadline)| {
-            let mut going = self
-                .live_pieces()
-                .filter(|piece| piece.record.start.is_some() && !piece.is_held_back());
-            deadline.filter(|_| going.any(|piece| piece.index.first_ready_for(provider).is_some()))
+            let mut started = self.live_pieces().filter(|piece| piece.record.start.is_some());
+            let waits = |piece: &Piece| {
+                piece
+                    .next_in_line(provider)
+                    .is_some_and(|at| !piece.is_held_back() || piece.may_restore(at))
+            };
+            deadline.filter(|_| started.any(waits))
         })
     }
 }

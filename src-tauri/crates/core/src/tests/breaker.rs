@@ -25,7 +25,7 @@ impl Scene {
         self.anomaly(id, kind, &format!("Pool {number}"))
     }
 
-    fn anomaly(self, id: &str, kind: &str, key: &str) -> Self {
+    pub(super) fn anomaly(self, id: &str, kind: &str, key: &str) -> Self {
         let report =
             AgentReport::Anomaly { kind: kind.into(), key: key.into(), text: "Met.".into() };
         self.sign(id, JobUpdate::Reported(report.clone())).sign(id, JobUpdate::Reported(report))

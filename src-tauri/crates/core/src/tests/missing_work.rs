@@ -1,7 +1,7 @@
 use super::*;
 
 impl Scene {
-    fn lose(self, tasks: &[&str]) -> Self {
+    pub(super) fn lose(self, tasks: &[&str]) -> Self {
         let landed_tip = self.piece().record().landed_tip.clone().unwrap();
         let tasks = tasks.iter().map(|id| id.to_string()).collect();
         self.observe(Observation::WorkMissing { landed_tip, tasks })

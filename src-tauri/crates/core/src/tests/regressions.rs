@@ -127,3 +127,34 @@ fn a_clock_that_is_set_back_does_not_deafen_the_governor() {
     let providers = scene.fail("b", RateLimited).world.providers().clone();
     assert_eq!(providers.concurrency(crate::flow::Agent::Claude), Some(1));
 }
+
+fn conflict_in_merge() -> JobReport {
+    JobReport::Finished(JobResult::Merge(Merged { conflicts: vec!["a.rs".into()] }))
+}
+
+#[test]
+fn missing_work_does_not_wait_for_a_conflict_resolver() {
+    let (failure, paths) = (Failure::new(Conflict, "It conflicts."), vec![String::new()]);
+    let conflict = RebaseResult::Conflicted { failure, base: "base".into(), paths };
+    let scene = piece("a, b").start().finish("a").manual("rebase").finish("b");
+    let scene = scene.report("b", JobReport::Finished(JobResult::Rebase(conflict)));
+    scene.lose(&["a"]).steer(PieceCommand::Resume).doing("land-again", "rebase");
+}
+
+#[test]
+fn missing_work_is_the_probe_when_its_providers_wait_ends() {
+    let scene = piece("a, b -> c").manual("merge").start().finish_all("a b");
+    let scene = scene.fail("c", UsageLimit).wait(1800).sign("c", JobUpdate::Answered).lose(&["b"]);
+    let scene = scene.steer(PieceCommand::Resume).report("land-again", conflict_in_merge());
+    let scene = scene.fail("c", UsageLimit).fail("land-again", UsageLimit);
+    assert!(scene.world.next_deadline().is_some());
+    scene.wait(1800).doing("land-again", "launch");
+}
+
+#[test]
+fn the_breaker_does_not_interrupt_the_landing_of_missing_work() {
+    let scene = piece("a, b, c -> d").manual("merge").start().finish("a");
+    let scene = scene.anomaly("b", "outage", "pay").anomaly("c", "outage", "pay").lose(&["a"]);
+    let scene = scene.steer(PieceCommand::Resume).report("land-again", conflict_in_merge());
+    assert!(scene.job("b").stop.is_some() && scene.job("land-again").stop.is_none());
+}
