@@ -105,7 +105,7 @@ impl Transition<'_> {
     }
 
     /// A task that now needs one that was left out is left out with it.
-    fn skip_what_cannot_run(&mut self, changed: &[TaskKey]) {
+    pub(super) fn skip_what_cannot_run(&mut self, changed: &[TaskKey]) {
         let is_left_out = |need: &Task| {
             matches!(
                 need.status(),

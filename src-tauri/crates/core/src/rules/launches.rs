@@ -27,6 +27,11 @@ impl Transition<'_> {
     }
 
     pub(super) fn launch(&mut self, at: TaskKey, cue: Cue) {
+        // A need may have been given up or set to run again while the worktree was prepared.
+        if self.piece.index.has_unmet_needs(at) && !self.task(at).is_in_review() {
+            self.rest(at, TaskStatus::Pending(Next { rebase: true, ..Next::launch(cue) }));
+            return self.skip_what_cannot_run(&[at]);
+        }
         if !self.piece.may_start(at) || self.piece.hold_on(at, &self.providers.holds).is_some() {
             return self.put_back(at, cue);
         }

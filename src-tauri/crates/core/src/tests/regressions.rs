@@ -158,3 +158,9 @@ fn the_breaker_does_not_interrupt_the_landing_of_missing_work() {
     let scene = scene.steer(PieceCommand::Resume).report("land-again", conflict_in_merge());
     assert!(scene.job("b").stop.is_some() && scene.job("land-again").stop.is_none());
 }
+
+#[test]
+fn a_task_is_not_launched_if_its_need_is_given_up_while_it_is_prepared() {
+    let scene = piece("a -> b").start().manual("prepare").finish("a").lose(&["a"]);
+    scene.act("a", TaskCommand::Skip).succeed("b").expect("review: a skipped, b skipped");
+}
