@@ -38,12 +38,14 @@ impl Transition<'_> {
         let first = members.first().and_then(|first| self.task(*first).progress.job.as_ref());
         let is_moving = first.is_some_and(|job| matches!(job.work, Work::Land(_)));
         let place = members.iter().position(|member| *member == at).filter(|_| is_moving);
-        if let Some(place) = place
+        if let (Some(place), Some(batch)) = (place, self.piece.record.gating.batch())
+            && batch.members[place]
+                .stop
+                .as_ref()
+                .is_none_or(|earlier| earlier.rank() < after.rank())
             && let Some(batch) = self.piece.edit().gating.batch_mut()
         {
-            let stop = &mut batch.members[place].stop;
-            stop.take_if(|earlier| earlier.rank() < after.rank());
-            stop.get_or_insert(after.clone());
+            batch.members[place].stop = Some(after.clone());
         }
         place.is_some()
     }

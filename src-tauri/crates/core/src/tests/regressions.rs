@@ -164,3 +164,12 @@ fn a_task_is_not_launched_if_its_need_is_given_up_while_it_is_prepared() {
     let scene = piece("a -> b").start().manual("prepare").finish("a").lose(&["a"]);
     scene.act("a", TaskCommand::Skip).succeed("b").expect("review: a skipped, b skipped");
 }
+
+#[test]
+fn a_second_stop_changes_nothing_while_a_batch_moves_the_branch() {
+    let scene = piece("a, b, c").set("gate", "check").manual("gate").start().finish_all("a b c");
+    let mut scene = scene.green().gating("b c").manual("land").green().act("c", TaskCommand::Stop);
+    let stop =
+        Input::Act { piece: scene.id, task: "c".into(), command: TaskCommand::Stop, seen: None };
+    assert!(scene.world.apply(scene.now, stop).unwrap().pieces.is_empty());
+}
