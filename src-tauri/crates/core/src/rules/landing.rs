@@ -156,10 +156,7 @@ impl Transition<'_> {
         }
         let landed = landed.or(self.task(at).progress.landed.clone());
         let commit = landed.as_ref().map(|landed| landed.commit.clone());
-        self.piece.update(at, |task| {
-            task.progress.landed = landed;
-            task.withdraw_failure();
-        });
+        self.piece.update(at, |task| task.progress.landed = landed);
         self.rest(at, TaskStatus::Done { commit, by_hand });
         self.collect_proposal(at);
         self.piece.update(at, |task| task.progress.unlanded = None);

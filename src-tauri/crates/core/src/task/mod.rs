@@ -255,6 +255,9 @@ impl Task {
             self.progress.resolving = None;
         }
         self.progress.status = status;
+        if self.is_done() {
+            self.withdraw_failure();
+        }
         self.progress.job.take_if(|job| !job.work.is_side_job());
         self.progress.revision += 1;
         self.with_attempt(|attempt| attempt.ended_at = attempt.ended_at.or(Some(now)));

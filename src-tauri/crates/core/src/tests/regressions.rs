@@ -173,3 +173,11 @@ fn a_second_stop_changes_nothing_while_a_batch_moves_the_branch() {
         Input::Act { piece: scene.id, task: "c".into(), command: TaskCommand::Stop, seen: None };
     assert!(scene.world.apply(scene.now, stop).unwrap().pieces.is_empty());
 }
+
+#[test]
+fn skipping_a_failed_run_again_withdraws_its_evidence() {
+    let scene = piece("a").plain().start().finish("a").act("a", TaskCommand::Again);
+    let scene = scene.end("a", Outcome::Failed(failure_saying(None, "boom")));
+    assert_eq!(scene.piece().evidence_clusters().len(), 1);
+    assert!(scene.act("a", TaskCommand::Skip).piece().evidence_clusters().is_empty());
+}
