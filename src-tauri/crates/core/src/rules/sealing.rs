@@ -31,9 +31,11 @@ impl Task {
         }
     }
 
-    /// The merge of the base is the engine's own work, and needs no call of an agent's.
+    /// Whether the attempts show that no agent wrote anything. A merge of the base needs no agent,
+    /// and a task that was restored from a backup may have work but no attempt.
     fn wrote_nothing(&self) -> bool {
         !matches!(self.progress.origin.role, Role::Sync { .. })
+            && !self.attempts.is_empty()
             && !self.attempts.iter().any(Attempt::may_have_written)
     }
 

@@ -181,3 +181,12 @@ fn skipping_a_failed_run_again_withdraws_its_evidence() {
     assert_eq!(scene.piece().evidence_clusters().len(), 1);
     assert!(scene.act("a", TaskCommand::Skip).piece().evidence_clusters().is_empty());
 }
+
+#[test]
+fn reviewed_work_lands_though_a_backup_lacks_its_attempt() {
+    let scene = piece("a, b").set("parallel", "1").set("review", "true").start();
+    let (landed, begun) = (Default::default(), ["b".to_owned()].into());
+    let scene = scene.observe(Observation::Restored { last_job: JobId(9), landed, begun });
+    let scene = scene.steer(PieceCommand::Resume).act("b", TaskCommand::Land);
+    assert!(scene.end("b", Outcome::TimedOut).task("b").progress.landed.is_some());
+}
