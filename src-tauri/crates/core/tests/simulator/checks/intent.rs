@@ -95,6 +95,14 @@ impl Ledger {
         let stops = matches!(command, Stop | ForceQuit | Advance | Close);
         match command {
             Pause | Drain => assert!(piece.record().pause.is_some(), "A pause was not taken."),
+            // A person who asks for the final check again also asks for the repair that may follow.
+            CheckAgain
+                if piece.final_check() == Some(&FinalCheck::Due)
+                    && step.before.pieces[&id].record.gating.final_check
+                        != Some(FinalCheck::Due) =>
+            {
+                self.piece(id).is_stopped &= piece.record().lifecycle.cut_short
+            }
             CheckAgain | Checkpoint | AskForVerdict => {}
             Close if step.before.pieces[&id].record.state == PieceState::Done => return,
             Advance
