@@ -77,9 +77,7 @@ impl Transition<'_> {
         self.open_sprint(first);
         if self.piece.record.lifecycle.planned {
             let (title, brief) = match first {
-                SprintPhase::Spec => {
-                    ("Write the spec", "Transition the goal into a specification.")
-                }
+                SprintPhase::Spec => ("Write the spec", "Turn the goal into a specification."),
                 SprintPhase::Architecture => {
                     ("Design the architecture", "Design how the goal is to be built.")
                 }
