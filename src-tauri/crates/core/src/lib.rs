@@ -15,6 +15,7 @@ pub mod diff;
 mod event;
 mod extras;
 mod failure;
+mod fake_worker;
 pub mod flow;
 mod gating;
 mod ids;

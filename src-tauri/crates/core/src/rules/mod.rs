@@ -2,6 +2,7 @@
 
 mod actions;
 mod asides;
+mod base_check;
 mod batches;
 mod blocks;
 mod breaker;
@@ -13,6 +14,7 @@ mod conflicts;
 mod drafts;
 mod edits;
 mod final_check;
+mod gate_turns;
 mod holds;
 mod landing;
 mod launches;
