@@ -61,7 +61,12 @@ impl Input {
 impl Piece {
     /// Decides whether the piece takes the client's environment. It does not if another account would
     /// then pay unasked. An account that is on hold may be replaced, since that may be the fix.
-    pub(crate) fn settle_payers(&mut self, client: ClientAccounts, is_chosen: bool, holds: &Holds) {
+    pub(crate) fn choose_accounts(
+        &mut self,
+        client: ClientAccounts,
+        is_chosen: bool,
+        holds: &Holds,
+    ) {
         let used = self.agents(self.flow());
         let of_used = |mut accounts: Accounts| {
             accounts.retain(|agent, _| used.contains(agent));

@@ -48,7 +48,7 @@ fn list(items: Value) -> Value {
 }
 
 pub(crate) fn summary(answer: &Value) -> Option<String> {
-    filled(&answer["summary"]).map(|text| shortened(&text, SUMMARY_CHARS))
+    non_blank(&answer["summary"]).map(|text| shortened(&text, SUMMARY_CHARS))
 }
 
 /// Only these keys are taken: a planner gives no task a command, and turns off no gate.
@@ -59,9 +59,9 @@ pub(crate) fn proposal(answer: &Value) -> Result<Vec<TaskSpec>, String> {
     }
     let texts = |list: &Value| list.as_array().into_iter().flatten().filter_map(filled).collect();
     let task = |task: &Value| TaskSpec {
-        id: filled(&task["id"]).unwrap_or_default(),
-        title: filled(&task["title"]),
-        brief: filled(&task["brief"]),
+        id: non_blank(&task["id"]).unwrap_or_default(),
+        title: non_blank(&task["title"]),
+        brief: non_blank(&task["brief"]),
         needs: texts(&task["needs"]),
         touches: texts(&task["touches"]),
         ..TaskSpec::default()
@@ -92,8 +92,8 @@ fn findings(answer: &Value) -> Vec<Comment> {
     let finding = |finding: &Value| {
         let line = finding["line"].as_u64().and_then(|line| u32::try_from(line).ok());
         Some(Comment {
-            text: shortened(&filled(&finding["text"])?, FINDING_CHARS),
-            path: filled(&finding["path"]).map(|path| shortened(&path, FINDING_CHARS)),
+            text: shortened(&non_blank(&finding["text"])?, FINDING_CHARS),
+            path: non_blank(&finding["path"]).map(|path| shortened(&path, FINDING_CHARS)),
             line: line.filter(|line| *line > 0),
         })
     };
@@ -101,6 +101,6 @@ fn findings(answer: &Value) -> Vec<Comment> {
     all.filter_map(finding).take(MOST_FINDINGS).collect()
 }
 
-fn filled(value: &Value) -> Option<String> {
+fn non_blank(value: &Value) -> Option<String> {
     Some(value.as_str()?.trim().replace('\0', "")).filter(|text| !text.is_empty())
 }

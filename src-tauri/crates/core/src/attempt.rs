@@ -126,7 +126,7 @@ impl Attempt {
         }
     }
 
-    pub(crate) fn take_closing_words(&mut self, words: &str) {
+    pub(crate) fn record_closing_words(&mut self, words: &str) {
         self.summary = match (&self.summary_before_repair, words) {
             (earlier, "") => earlier.clone(),
             (Some(earlier), _) => Some(format!("{earlier}\n\nAfter a repair: {words}")),

@@ -5,23 +5,23 @@ use crate::{ChangedPath, Failure, LaunchEnding, Next, Outcome, PieceRecord, Worl
 
 impl World {
     /// What the job reports when git and the gate give no trouble.
-    pub(crate) fn smooth_report(&self, job: &JobRef, outcome: Outcome) -> Option<JobReport> {
+    pub(crate) fn successful_report(&self, job: &JobRef, outcome: Outcome) -> Option<JobReport> {
         let record = &self.piece(job.piece).ok()?.record;
         let tip = record.landed_tip.as_ref().unwrap_or(&record.start.as_ref()?.base_commit);
-        let mut worker = SmoothWorker { record, tip, job: job.id, outcome };
+        let mut worker = FakeWorker { record, tip, job: job.id, outcome };
         Some(self.job(job)?.work.clone().perform(&mut worker))
     }
 }
 
 /// A stand-in for a workspace, in which every job goes well and a launch ends with `outcome`.
-struct SmoothWorker<'a> {
+struct FakeWorker<'a> {
     record: &'a PieceRecord,
     tip: &'a str,
     job: JobId,
     outcome: Outcome,
 }
 
-impl Worker for SmoothWorker<'_> {
+impl Worker for FakeWorker<'_> {
     fn prepare(&mut self, _: Next) -> Result<Completion, Failure> {
         Ok(Completion::Done)
     }

@@ -9,7 +9,7 @@ use crate::{Signature, TaskKey, Time};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Index {
-    positions: HashMap<String, TaskKey>,
+    keys: HashMap<String, TaskKey>,
     /// The edges of each listed task, by its position.
     edges: Vec<Edges>,
     /// Pending tasks whose needs are done, by who runs them. `None` is the shell.
@@ -24,7 +24,7 @@ pub(crate) struct Index {
     pub awaiting_green: BTreeSet<TaskKey>,
     pub failed_on_red: BTreeSet<TaskKey>,
     pub resolving: BTreeSet<TaskKey>,
-    pub caught: BTreeSet<TaskKey>,
+    pub on_hold: BTreeSet<TaskKey>,
     pub working: usize,
     pub working_for: BTreeMap<Option<Agent>, usize>,
     /// Stopped with their piece before their turn.
@@ -39,7 +39,7 @@ pub(crate) struct Index {
     /// With their reviewer, and not failed.
     pub in_review: BTreeSet<TaskKey>,
     /// The tasks that hold each kind of evidence that is not acknowledged.
-    pub witnesses: BTreeMap<Signature, BTreeSet<TaskKey>>,
+    pub tasks_with_evidence: BTreeMap<Signature, BTreeSet<TaskKey>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -65,8 +65,8 @@ impl Index {
         }
         let listed = (0..).map(TaskKey::Listed).zip(tasks);
         for (at, task) in listed.chain(verdict_task.map(|task| (TaskKey::Verdict, task))) {
-            index.positions.insert(task.spec.id.clone(), at);
-            index.file(at, task, flow, true);
+            index.keys.insert(task.spec.id.clone(), at);
+            index.register(at, task, flow, true);
         }
         index
     }
@@ -88,45 +88,51 @@ impl Index {
         self.edges(at).is_some_and(|edges| edges.unmet > 0)
     }
 
-    pub fn position(&self, id: &str) -> Option<TaskKey> {
-        self.positions.get(id).copied()
+    pub fn key_of(&self, id: &str) -> Option<TaskKey> {
+        self.keys.get(id).copied()
     }
 
     /// Enters the task wherever it belongs, or with `present` false takes it out again.
-    pub fn file(&mut self, at: TaskKey, task: &Task, flow: &Flow, present: bool) {
+    pub fn register(&mut self, at: TaskKey, task: &Task, flow: &Flow, present: bool) {
         let count = |total: &mut usize| *total = if present { *total + 1 } else { *total - 1 };
         if task.progress.job.is_some() {
-            mark(&mut self.busy, at, present);
+            set_member(&mut self.busy, at, present);
         }
         let cost = (task.cost_usd() * 1e6).round() as i64;
         self.cost_microdollars += if present { cost } else { -cost };
         for evidence in task.progress.evidence.iter().filter(|it| !it.acknowledged) {
-            mark(self.witnesses.entry(evidence.signature.clone()).or_default(), at, present);
+            set_member(
+                self.tasks_with_evidence.entry(evidence.signature.clone()).or_default(),
+                at,
+                present,
+            );
         }
         if task.is_in_review() && !matches!(task.status(), TaskStatus::Failed { .. }) {
-            mark(&mut self.in_review, at, present);
+            set_member(&mut self.in_review, at, present);
         }
         if task.progress.resolving.is_some() {
-            mark(&mut self.resolving, at, present);
+            set_member(&mut self.resolving, at, present);
         }
         match task.status() {
-            TaskStatus::AwaitingGreen { .. } => mark(&mut self.awaiting_green, at, present),
+            TaskStatus::AwaitingGreen { .. } => set_member(&mut self.awaiting_green, at, present),
             TaskStatus::Pending(_) if task.progress.job.is_some() => {}
             // Work that is done can be reviewed, even while a task that it needs is run again.
             TaskStatus::Pending(_) if self.has_unmet_needs(at) && !task.is_in_review() => {}
             TaskStatus::Pending(_) => {
-                mark(self.ready.entry(task.agent(flow)).or_default(), at, present)
+                set_member(self.ready.entry(task.agent(flow)).or_default(), at, present)
             }
-            TaskStatus::Backoff { until, .. } => mark(&mut self.timers, (*until, at), present),
+            TaskStatus::Backoff { until, .. } => {
+                set_member(&mut self.timers, (*until, at), present)
+            }
             TaskStatus::Working { .. } => {
-                mark(&mut self.active, at, present);
+                set_member(&mut self.active, at, present);
                 count(&mut self.working);
                 count(self.working_for.entry(task.agent(flow)).or_default());
             }
             TaskStatus::Landing { place, .. } => {
-                mark(&mut self.active, at, present);
+                set_member(&mut self.active, at, present);
                 if let Some(place) = place {
-                    mark(&mut self.queue, (place.ticket, at), present);
+                    set_member(&mut self.queue, (place.ticket, at), present);
                 }
             }
             _ => {}
@@ -142,21 +148,23 @@ impl Index {
         match task.status() {
             TaskStatus::Pending(_) if task.attempts.is_empty() => count(&mut self.untouched),
             TaskStatus::Failed { fate, on_red_tip, .. } => {
-                mark(&mut self.failed, at, present);
+                set_member(&mut self.failed, at, present);
                 count(if *fate == Fate::PassedOver {
                     &mut self.settled
                 } else {
                     &mut self.needs_you
                 });
                 if *on_red_tip {
-                    mark(&mut self.failed_on_red, at, present);
+                    set_member(&mut self.failed_on_red, at, present);
                 }
                 if *fate == Fate::OnHold {
-                    mark(&mut self.caught, at, present);
+                    set_member(&mut self.on_hold, at, present);
                 }
             }
             TaskStatus::Blocked(block) if block.acknowledged => {}
-            TaskStatus::Stopped { unstarted: Some(_) } => mark(&mut self.unstarted, at, present),
+            TaskStatus::Stopped { unstarted: Some(_) } => {
+                set_member(&mut self.unstarted, at, present)
+            }
             TaskStatus::Blocked(_) | TaskStatus::Stopped { .. } => count(&mut self.needs_you),
             TaskStatus::Done { .. } => {
                 count(&mut self.done);
@@ -171,10 +179,10 @@ impl Index {
     pub fn update_dependents(&mut self, at: TaskKey, is_done: bool, tasks: &[Task], flow: &Flow) {
         for dependent in self.dependents(at).to_vec() {
             let TaskKey::Listed(position) = dependent else { continue };
-            self.file(dependent, &tasks[position], flow, false);
+            self.register(dependent, &tasks[position], flow, false);
             let unmet = &mut self.edges[position].unmet;
             *unmet = if is_done { *unmet - 1 } else { *unmet + 1 };
-            self.file(dependent, &tasks[position], flow, true);
+            self.register(dependent, &tasks[position], flow, true);
         }
     }
 
@@ -183,7 +191,7 @@ impl Index {
     }
 }
 
-fn mark<T: Ord>(set: &mut BTreeSet<T>, item: T, present: bool) {
+fn set_member<T: Ord>(set: &mut BTreeSet<T>, item: T, present: bool) {
     if present {
         set.insert(item);
     } else {

@@ -137,7 +137,8 @@ impl World {
                     Outcome::Finished { summary: String::new(), denied: Vec::new() }
                 };
                 inputs.extend(
-                    self.smooth_report(&job, outcome).map(|report| Input::Report { job, report }),
+                    self.successful_report(&job, outcome)
+                        .map(|report| Input::Report { job, report }),
                 );
             }
             if let Some(deadline) = self.next_deadline().filter(|_| inputs.is_empty()) {

@@ -78,7 +78,7 @@ impl Hold {
 
     pub(crate) fn probe_in(&self, piece: &Piece) -> Option<TaskKey> {
         let probe = self.probe.as_ref().filter(|probe| probe.piece == piece.record.id)?;
-        piece.index.position(&probe.task)
+        piece.index.key_of(&probe.task)
     }
 }
 
@@ -88,23 +88,23 @@ impl Providers {
         Some(self.states.get(&provider)?.throttle?.limit)
     }
 
-    pub(crate) fn climate(&mut self, provider: Agent) -> &mut ProviderState {
+    pub(crate) fn state_mut(&mut self, provider: Agent) -> &mut ProviderState {
         self.states.entry(provider).or_default()
     }
 
-    pub(crate) fn ease_throttles(&mut self, now: Time, max_agents: usize) {
-        for (provider, climate) in &mut self.states {
+    pub(crate) fn relax_throttles(&mut self, now: Time, max_agents: usize) {
+        for (provider, state) in &mut self.states {
             // Time in a pause for a rate limit is not quiet time.
             let is_paused = self
                 .holds
                 .get(provider)
                 .is_some_and(|hold| hold.cause.is(FailureKind::RateLimited));
             while let Some(throttle) =
-                climate.throttle.as_mut().filter(|throttle| throttle.grows_at <= now && !is_paused)
+                state.throttle.as_mut().filter(|throttle| throttle.grows_at <= now && !is_paused)
             {
                 throttle.limit += 1;
                 throttle.grows_at = throttle.grows_at.plus(QUIET);
-                climate.throttle.take_if(|throttle| throttle.limit as usize >= max_agents);
+                state.throttle.take_if(|throttle| throttle.limit as usize >= max_agents);
             }
         }
     }
@@ -126,7 +126,7 @@ impl Piece {
     /// The holds that matter to its unfinished tasks.
     pub fn holds<'a>(&self, holds: &'a Holds) -> Vec<(Agent, &'a Hold)> {
         let uses = |provider: Agent| {
-            let mut involved = self.index.caught.iter().chain(&self.index.active);
+            let mut involved = self.index.on_hold.iter().chain(&self.index.active);
             self.index.first_ready_for(provider).is_some()
                 || involved.any(|at| self.task(*at).agent(self.flow()) == Some(provider))
         };

@@ -63,27 +63,27 @@ impl StallDetector {
         silent + self.interval() >= self.stall_after / 8
     }
 
-    pub fn observe(&mut self, pulse: ActivitySample) {
-        let last = std::mem::replace(&mut self.last, pulse);
-        let mut awake = pulse.steady.saturating_sub(last.steady);
+    pub fn observe(&mut self, sample: ActivitySample) {
+        let last = std::mem::replace(&mut self.last, sample);
+        let mut awake = sample.steady.saturating_sub(last.steady);
         // The steady clock stands still in a sleep on some systems, and runs on in others.
-        if pulse.wall.since(last.wall) > awake + SLACK || awake > self.interval() * 2 + SLACK {
+        if sample.wall.since(last.wall) > awake + SLACK || awake > self.interval() * 2 + SLACK {
             (awake, self.grace) = (Duration::ZERO, self.stall_after.min(LONGEST_GRACE));
         }
         // The total falls when a process ends, which is a sign of life too.
-        let is_busy = last.cpu.zip(pulse.cpu).is_none_or(|(before, now)| {
+        let is_busy = last.cpu.zip(sample.cpu).is_none_or(|(before, now)| {
             now.abs_diff(before) > awake.max(self.interval()).mul_f64(BUSY_SHARE_OF_A_CORE)
         });
         self.grace = self.grace.saturating_sub(awake);
         (self.silent, self.quiet) = (self.silent + awake, self.quiet + awake);
-        if pulse.spoke || pulse.wrote || is_busy {
+        if sample.spoke || sample.wrote || is_busy {
             self.quiet = Duration::ZERO;
         }
-        if pulse.spoke {
+        if sample.spoke {
             (self.silent, self.silent_since) = (Duration::ZERO, None);
         }
         if self.silent_since.is_none() && self.has_lasted(self.silent) {
-            let since = pulse.wall.unix_ms() - self.silent.as_millis() as i64;
+            let since = sample.wall.unix_ms() - self.silent.as_millis() as i64;
             self.silent_since = Some(Time::from_unix_ms(since));
         }
     }
@@ -111,10 +111,10 @@ mod tests {
 
     /// Each letter is what happened in one interval. The answer has a letter for each:
     /// `-` for nothing amiss, `f` for flagged, and `S` for stalled too.
-    fn play(vigil: &mut StallDetector, history: &str) -> String {
+    fn play(detector: &mut StallDetector, history: &str) -> String {
         let verdict = |event| {
-            let interval = vigil.interval();
-            let ActivitySample { steady, wall, cpu, .. } = vigil.last;
+            let interval = detector.interval();
+            let ActivitySample { steady, wall, cpu, .. } = detector.last;
             let used = |share| Some(cpu.unwrap_or_default() + interval.mul_f64(share));
             let shifted = |ms| Time::from_unix_ms(wall.plus(interval).unix_ms() + ms);
             let idle = ActivitySample {
@@ -124,7 +124,7 @@ mod tests {
                 ..ActivitySample::default()
             };
             let hours_on = steady + Duration::from_secs(8 * 3600);
-            vigil.observe(match event {
+            detector.observe(match event {
                 '.' => idle,
                 'o' => ActivitySample { spoke: true, ..idle },
                 'c' => ActivitySample { wrote: true, ..idle },
@@ -138,7 +138,7 @@ mod tests {
                 '<' => ActivitySample { wall: shifted(-HOUR_MS), ..idle },
                 other => panic!("`{other}` is no event"),
             });
-            match (vigil.silent_since(), vigil.is_stalled()) {
+            match (detector.silent_since(), detector.is_stalled()) {
                 (None, false) => '-',
                 (Some(_), false) => 'f',
                 (Some(_), true) => 'S',
@@ -148,7 +148,7 @@ mod tests {
         history.chars().map(verdict).collect()
     }
 
-    fn vigil(seconds: u64, silent_since: Option<Time>) -> StallDetector {
+    fn detector(seconds: u64, silent_since: Option<Time>) -> StallDetector {
         let wall = Time::from_unix_ms(1000 * HOUR_MS);
         let first = ActivitySample { wall, cpu: Some(Duration::ZERO), ..ActivitySample::default() };
         StallDetector::new(Duration::from_secs(seconds), first, silent_since)
@@ -175,29 +175,29 @@ mod tests {
             ("the clock set back", "o<<.o", "-----"),
             ("the clock set back in a real stall", ".<..", "---S"),
         ] {
-            assert_eq!(play(&mut vigil(60, None), history), verdicts, "{case}");
+            assert_eq!(play(&mut detector(60, None), history), verdicts, "{case}");
         }
     }
 
     #[test]
     fn short_and_long_limits_are_both_kept() {
-        assert_eq!(play(&mut vigil(2, None), ".o..z.."), "---SffS");
-        assert_eq!(play(&mut vigil(900, None), &".".repeat(60)), "-".repeat(59) + "S");
-        assert_eq!(play(&mut vigil(0, None), "oo."), "--S");
+        assert_eq!(play(&mut detector(2, None), ".o..z.."), "---SffS");
+        assert_eq!(play(&mut detector(900, None), &".".repeat(60)), "-".repeat(59) + "S");
+        assert_eq!(play(&mut detector(0, None), "oo."), "--S");
     }
 
     #[test]
     fn the_grace_after_a_sleep_is_two_minutes_at_most() {
         let history = ".".repeat(59) + "z........";
-        assert_eq!(play(&mut vigil(900, None), &history), "-".repeat(67) + "S");
+        assert_eq!(play(&mut detector(900, None), &history), "-".repeat(67) + "S");
     }
 
     #[test]
     fn the_age_of_a_silence_is_its_awake_time_whatever_the_clock_did() {
         for history in ["o....", "o.<..", "oz...."] {
-            let mut vigil = vigil(60, None);
-            play(&mut vigil, history);
-            let age = vigil.last.wall.since(vigil.silent_since().unwrap());
+            let mut detector = detector(60, None);
+            play(&mut detector, history);
+            let age = detector.last.wall.since(detector.silent_since().unwrap());
             assert_eq!(age, Duration::from_secs(60), "{history}");
         }
     }
@@ -205,19 +205,19 @@ mod tests {
     #[test]
     fn an_earlier_engines_flag_stays_but_hastens_nothing() {
         let since = Some(Time::from_unix_ms(HOUR_MS));
-        let mut vigil = vigil(60, since);
-        assert_eq!(play(&mut vigil, "...."), "fffS");
-        assert_eq!(vigil.silent_since(), since);
-        assert_eq!(play(&mut vigil, "o"), "-");
+        let mut detector = detector(60, since);
+        assert_eq!(play(&mut detector, "...."), "fffS");
+        assert_eq!(detector.silent_since(), since);
+        assert_eq!(play(&mut detector, "o"), "-");
     }
 
     #[test]
     fn a_close_look_begins_in_the_first_eighth_of_a_silence() {
-        let mut vigil =
+        let mut detector =
             StallDetector::new(Duration::from_secs(15 * 60), ActivitySample::default(), None);
-        play(&mut vigil, "o??????");
-        assert!(!vigil.wants_close_look(false));
-        play(&mut vigil, "?");
-        assert!(vigil.wants_close_look(false) && !vigil.wants_close_look(true));
+        play(&mut detector, "o??????");
+        assert!(!detector.wants_close_look(false));
+        play(&mut detector, "?");
+        assert!(detector.wants_close_look(false) && !detector.wants_close_look(true));
     }
 }

@@ -156,7 +156,7 @@ impl Piece {
         let lifecycle = &self.record.lifecycle;
         let dropped = self.planning().plans.iter().filter(|plan| plan.state == PlanState::Dropped);
         let of_plans = dropped.filter_map(|plan| {
-            let author = self.task(self.index.position(plan.authors.last()?)?);
+            let author = self.task(self.index.key_of(plan.authors.last()?)?);
             let titles: Vec<_> = plan.tasks.iter().map(|it| it.task.title()).collect();
             let text = format!(
                 "What it proposed was never made: {}.",

@@ -80,7 +80,7 @@ impl World {
         if let Some(accounts) = client {
             self.each_live(now, |transition| {
                 if transition.piece.journal.takes_environment {
-                    transition.piece.settle_payers(
+                    transition.piece.choose_accounts(
                         accounts.clone(),
                         chooses_payer,
                         &transition.providers.holds,
@@ -305,7 +305,7 @@ impl Piece {
 
     pub(crate) fn job(&self, job: &JobRef) -> Option<&Job> {
         let current = match &job.task {
-            Some(id) => &self.task(self.index.position(id)?).progress.job,
+            Some(id) => &self.task(self.index.key_of(id)?).progress.job,
             None => &self.record.gating.job,
         };
         current.as_ref().filter(|current| current.id == job.id)

@@ -61,11 +61,11 @@ impl Piece {
         events: impl Iterator<Item = &'a LogEntry>,
     ) -> Option<News> {
         let mut landed = BTreeSet::new();
-        let mut mended = BTreeMap::<Option<TaskKey>, Vec<AutoRecovery>>::new();
+        let mut log_auto_fix = BTreeMap::<Option<TaskKey>, Vec<AutoRecovery>>::new();
         let mut last_failures = BTreeMap::new();
         for event in events {
             use EventKind::*;
-            let at = event.task.as_ref().and_then(|id| self.index.position(id));
+            let at = event.task.as_ref().and_then(|id| self.index.key_of(id));
             let setback = event.setback.as_ref();
             let cause = setback.map_or("Failed", |setback| &setback.cause);
             let (cause, how) = match event.kind {
@@ -79,7 +79,7 @@ impl Piece {
                 }
                 // A person stepped in, so what the engine tried before was not enough.
                 TaskRetried | TaskContinued | TaskAccepted | TaskHandedBack => {
-                    mended.remove(&at);
+                    log_auto_fix.remove(&at);
                     continue;
                 }
                 RetryScheduled => (last_failures.remove(&at).unwrap_or(cause), "Retried"),
@@ -94,20 +94,19 @@ impl Piece {
             };
             let (cause, how) = (cause.to_owned(), headline(how, LINE_CHARS));
             let task = at.map(|at| self.task(at));
-            count_in(mended.entry(at).or_default(), task, cause, how);
+            count_in(log_auto_fix.entry(at).or_default(), task, cause, how);
         }
-        mended.retain(|at, _| at.is_none_or(|at| !is_failed_or_skipped(self.task(at))));
-        let recovered: Vec<_> = mended.into_values().flatten().collect();
+        log_auto_fix.retain(|at, _| at.is_none_or(|at| !is_failed_or_skipped(self.task(at))));
+        let recovered: Vec<_> = log_auto_fix.into_values().flatten().collect();
 
         let before = since.costs.get(&self.record.token).copied().unwrap_or(0.0);
         let cost_usd = (self.cost_usd() - before).max(0.0);
-        let has_landed = |line: &TaskLine| {
-            self.index.position(&line.task).is_some_and(|at| landed.contains(&at))
-        };
+        let has_landed =
+            |line: &TaskLine| self.index.key_of(&line.task).is_some_and(|at| landed.contains(&at));
         (!landed.is_empty() || !recovered.is_empty() || cost_usd >= 0.005).then(|| News {
             landed: last_of(landed.iter().map(|at| self.task(*at).closing_line()).collect()),
             landed_count: landed.len() as u32,
-            recovered_count: recovered.iter().map(|mended| mended.times).sum(),
+            recovered_count: recovered.iter().map(|log_auto_fix| log_auto_fix.times).sum(),
             recovered: last_of(recovered),
             decisions: last_of(self.decisions().filter(has_landed).collect()),
             cost_usd,

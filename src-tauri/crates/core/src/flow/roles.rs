@@ -37,7 +37,7 @@ impl Roles {
         }
     }
 
-    pub(crate) fn doer(&self, phase: SprintPhase) -> RoleChoice<'_> {
+    pub(crate) fn worker(&self, phase: SprintPhase) -> RoleChoice<'_> {
         self.named(phase.name())
     }
 
@@ -45,14 +45,17 @@ impl Roles {
         [self.named(&format!("{}_reviewer", phase.name())), self.named("reviewer")]
     }
 
-    pub(crate) fn judge(&self) -> [RoleChoice<'_>; 2] {
+    pub(crate) fn verdict(&self) -> [RoleChoice<'_>; 2] {
         [self.named("verdict"), self.named("reviewer")]
     }
 }
 
 impl Flow {
     /// The nearest layer wins. A model belongs to its agent, so it is not handed to another.
-    pub(crate) fn cast<'a>(&'a self, nearest_first: &[RoleChoice<'a>]) -> (Agent, Option<&'a str>) {
+    pub(crate) fn resolve_agent<'a>(
+        &'a self,
+        nearest_first: &[RoleChoice<'a>],
+    ) -> (Agent, Option<&'a str>) {
         let over = |(agent, model), layer: &RoleChoice<'a>| {
             let inherited = if layer.agent.is_none_or(|own| own == agent) { model } else { None };
             (layer.agent.unwrap_or(agent), layer.model.or(inherited))

@@ -1,6 +1,6 @@
 //! A piece in memory, and the questions that can be asked of it.
 
-mod changing;
+mod mutation;
 mod record;
 
 pub use self::record::{Definition, Pause, PieceRecord, PieceSettings, Start, StoredPiece};
@@ -86,8 +86,8 @@ impl Piece {
 
     /// People may type `verdict` for the verdict's task, unless a task has that id.
     pub fn find(&self, id: &str) -> Result<TaskKey, Refusal> {
-        let verdict = || self.index.position(VERDICT_TASK).filter(|_| id == "verdict");
-        self.index.position(id).or_else(verdict).ok_or_else(|| self.unknown_task(id))
+        let verdict = || self.index.key_of(VERDICT_TASK).filter(|_| id == "verdict");
+        self.index.key_of(id).or_else(verdict).ok_or_else(|| self.unknown_task(id))
     }
 
     /// Whether anything checks the piece's work. Tasks that are yet to be planned get the flow's gate.

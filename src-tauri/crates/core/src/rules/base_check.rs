@@ -26,7 +26,7 @@ impl Transition<'_> {
         }
     }
 
-    pub(super) fn bound_base_check(&mut self) {
+    pub(super) fn set_base_check_deadline(&mut self) {
         let (record, index) = (&self.piece.record, &self.piece.index);
         let is_stopping = record.gating.job.as_ref().is_some_and(|job| job.stop.is_some());
         let outlasts =
@@ -35,14 +35,14 @@ impl Transition<'_> {
             self.piece.awaits_final_check()
                 || self.piece.next_batch(&self.providers.holds).is_some()
         };
-        let is_in_the_way = record.base_check == Some(BaseCheck::Running)
+        let is_blocking = record.base_check == Some(BaseCheck::Running)
             && !is_stopping
             && (outlasts || holds_up());
         match record.gating.base_deadline {
-            None if is_in_the_way => {
+            None if is_blocking => {
                 self.piece.edit().gating.base_deadline = Some(self.now.wall.plus(BASE_CHECK_GRACE))
             }
-            Some(_) if !is_in_the_way => self.piece.edit().gating.base_deadline = None,
+            Some(_) if !is_blocking => self.piece.edit().gating.base_deadline = None,
             _ => {}
         }
     }

@@ -8,17 +8,17 @@ use crate::{Batch, Event, Failure, FailureKind, GateSubject, LandOrder, Suspects
 
 impl Transition<'_> {
     /// The positions of the batch's tasks that are still in the queue.
-    pub(super) fn members(&self) -> Vec<TaskKey> {
-        self.piece.record.gating.batch().map(|batch| self.positions(batch)).unwrap_or_default()
+    pub(super) fn batch_members(&self) -> Vec<TaskKey> {
+        self.piece.record.gating.batch().map(|batch| self.batch_keys(batch)).unwrap_or_default()
     }
 
-    fn positions(&self, batch: &Batch) -> Vec<TaskKey> {
-        batch.members.iter().filter_map(|it| self.piece.ticket_holder(it.ticket)).collect()
+    fn batch_keys(&self, batch: &Batch) -> Vec<TaskKey> {
+        batch.members.iter().filter_map(|it| self.piece.task_with_ticket(it.ticket)).collect()
     }
 
     /// All its tasks are in the queue, and something is being done for them.
     pub(super) fn is_intact(&self, batch: &Batch) -> bool {
-        let (members, record) = (self.positions(batch), &self.piece.record);
+        let (members, record) = (self.batch_keys(batch), &self.piece.record);
         let first = members.first().and_then(|at| self.task(*at).progress.job.as_ref());
         let may_land =
             record.missing.is_none() || members.iter().all(|at| self.piece.is_restorer(*at));
@@ -33,28 +33,28 @@ impl Transition<'_> {
     }
 
     pub(super) fn begin_batch(&mut self) {
-        match self.members().first() {
+        match self.batch_members().first() {
             Some(&first) if self.task(first).has_commits_to_land() => {
-                self.piece.assign(first, Work::Rebase)
+                self.piece.assign_job(first, Work::Rebase)
             }
-            _ => self.order(Work::CheckOut),
+            _ => self.start_gate_job(Work::CheckOut),
         }
     }
 
     /// A task whose batch was given up meanwhile just waits for the next.
     pub(super) fn rebased_for_batch(&mut self, at: TaskKey, LandOrder { tip, commit }: LandOrder) {
         self.piece.update(at, |task| task.progress.job = None);
-        if self.members().first() == Some(&at)
+        if self.batch_members().first() == Some(&at)
             && let Some(run) = &mut self.piece.edit().gating.run
         {
             (run.tip, run.commit) = (Some(tip), Some(commit));
-            self.order(Work::CheckOut);
+            self.start_gate_job(Work::CheckOut);
         }
     }
 
     /// `stacked` has the end of each later task's commits. One that did not go on top leaves the
     /// batch, and meets its conflict when it is first in a batch.
-    pub(super) fn take_stack(&mut self, stacked: Vec<Option<String>>) {
+    pub(super) fn record_stack(&mut self, stacked: Vec<Option<String>>) {
         let gating = &mut self.piece.edit().gating;
         let Some(run) = gating.run.clone() else { return };
         let is_known = gating.suspects.as_ref().is_some_and(|it| Some(&it.tip) == run.tip.as_ref())
@@ -69,8 +69,8 @@ impl Transition<'_> {
         gating.suspects.take_if(|_| !is_known);
     }
 
-    pub(super) fn announce_batch(&mut self) {
-        let members = self.members();
+    pub(super) fn log_batch_start(&mut self) {
+        let members = self.batch_members();
         let event = Event::GateStarted(self.subject_of(&members));
         if members.len() > 1 {
             members.into_iter().for_each(|at| self.piece.note(at, &event));
@@ -83,10 +83,10 @@ impl Transition<'_> {
     }
 
     /// Gives the process its place in the transcript of each task of the batch, once.
-    pub(super) fn enter_batch_step(&mut self, job: &Job) {
+    pub(super) fn record_batch_step(&mut self, job: &Job) {
         let step =
             if job.work == Work::Setup { Step::GateSetup(job.id) } else { Step::Gate(job.id) };
-        for at in self.members() {
+        for at in self.batch_members() {
             if self.task(at).attempts.last().is_some_and(|it| !it.steps.contains(&step)) {
                 self.piece.update(at, |task| task.with_attempt(|it| it.steps.push(step.clone())));
             }
@@ -95,12 +95,12 @@ impl Transition<'_> {
 
     /// The run lasts until the branch has moved.
     pub(super) fn batch_passed(&mut self) {
-        let (members, run) = (self.members(), self.piece.record.gating.run.clone());
+        let (members, run) = (self.batch_members(), self.piece.record.gating.run.clone());
         self.log(Event::GatePassed(self.subject_of(&members)));
         if let (Some(&first), Some(run)) = (members.first(), run)
             && let (Some(tip), Some(commit)) = (run.tip, run.commit)
         {
-            self.piece.assign(first, Work::Land(LandOrder { tip, commit }));
+            self.piece.assign_job(first, Work::Land(LandOrder { tip, commit }));
         }
     }
 
@@ -111,7 +111,7 @@ impl Transition<'_> {
         gate: &str,
         failure: Failure,
     ) {
-        let members = self.positions(batch);
+        let members = self.batch_keys(batch);
         self.log(Event::GateFailed {
             subject: self.subject_of(&members),
             reason: failure.reason(),
@@ -131,9 +131,9 @@ impl Transition<'_> {
             [at] if is_pieces && self.piece.red_tip().is_some() => {
                 return self.fail_on_red_tip(at, failure);
             }
-            [at] if batch.is_second_run && !is_unknown => return self.blame(at, failure),
+            [at] if batch.is_second_run && !is_unknown => return self.fail_for_gate(at, failure),
             [at] => {
-                self.announce(at, Event::GateRerun);
+                self.log_and_note(at, Event::GateRerun);
             }
             _ => {
                 let text = "The batch failed. Its tasks are gated in halves, to find the cause.";
@@ -146,7 +146,7 @@ impl Transition<'_> {
         self.piece.edit().gating.suspects = Some(Suspects { tickets, tip });
     }
 
-    pub(super) fn blame(&mut self, at: TaskKey, failure: Failure) {
+    pub(super) fn fail_for_gate(&mut self, at: TaskKey, failure: Failure) {
         self.piece.update(at, |task| task.progress.resolving = None);
         self.fail(at, failure);
     }
@@ -165,7 +165,8 @@ impl Transition<'_> {
     pub(super) fn forget_stale_suspects(&mut self) {
         let piece = &*self.piece;
         let Some(suspects) = &piece.record.gating.suspects else { return };
-        let gates = suspects.tickets.iter().map(|it| piece.gate_to_pass(piece.ticket_holder(*it)?));
+        let gates =
+            suspects.tickets.iter().map(|it| piece.gate_to_pass(piece.task_with_ticket(*it)?));
         let red = piece.red_tip().map(|red| &*red.gate);
         if piece.record.missing.is_some() || gates.into_iter().any(|it| it.is_none() || it == red) {
             self.piece.edit().gating.suspects = None;

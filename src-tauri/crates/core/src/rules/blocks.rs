@@ -40,9 +40,9 @@ impl Transition<'_> {
         self.drop_wrap_up(at);
         self.record_failure(at, Event::TaskBlocked, &failure);
         // Denied calls kept the work from being done, so there is nothing to go on landing.
-        let landing = self.lander(at).filter(|_| !failure.is(FailureKind::Permission));
+        let landing = self.landed_by(at).filter(|_| !failure.is(FailureKind::Permission));
         let block = Block { failure, landing, protected, acknowledged: false, diagnosis: None };
-        self.rest(at, TaskStatus::Blocked(block));
+        self.set_status(at, TaskStatus::Blocked(block));
     }
 
     pub(super) fn block_for_approval(&mut self, at: TaskKey, protected: Vec<ChangedPath>) {
@@ -70,7 +70,7 @@ impl Transition<'_> {
             .then(|| format!("There are {} more.", suspects.len() - SUSPECTS_NAMED));
         let failure =
             Failure::new(FailureKind::SuspectFiles, Vec::from_iter(named.chain(more)).join("\n"));
-        if self.lander(at) != Some(LandedBy::Agent) || !self.first_step(at, &failure) {
+        if self.landed_by(at) != Some(LandedBy::Agent) || !self.first_step(at, &failure) {
             self.block(at, failure, suspects.into_iter().map(|suspect| suspect.file).collect());
         }
         true
@@ -79,11 +79,11 @@ impl Transition<'_> {
     pub(super) fn approve(&mut self, at: TaskKey) {
         let TaskStatus::Blocked(block) = self.task(at).status().clone() else { return };
         let suspect_files = block.failure.is(FailureKind::SuspectFiles);
-        self.announce(at, Event::TaskApproved { suspect_files });
+        self.log_and_note(at, Event::TaskApproved { suspect_files });
         self.piece.update(at, |task| task.progress.approved.extend(block.protected));
         // A Mark Completed that the block refused is not carried out after all.
         let by = block.landing.filter(|by| *by != LandedBy::Hand).unwrap_or(LandedBy::Operator);
-        self.go_on_landing(at, by);
+        self.resume_landing(at, by);
     }
 
     pub(super) fn unblock(&mut self, at: TaskKey, message: Option<String>, rebase: bool) {
@@ -91,17 +91,17 @@ impl Transition<'_> {
         self.log_task(at, Event::TaskUnblocked);
         match block.landing {
             Some(by) if message.is_none() && block.failure.is(FailureKind::HostBlock) => {
-                self.go_on_landing(at, by)
+                self.resume_landing(at, by)
             }
-            _ => self.set_going(
+            _ => self.restart_task(
                 at,
                 Next { rebase, ..self.task(at).next_launch(Some(block.failure), message) },
             ),
         }
     }
 
-    pub(super) fn go_on_landing(&mut self, at: TaskKey, by: LandedBy) {
-        self.take_up();
+    pub(super) fn resume_landing(&mut self, at: TaskKey, by: LandedBy) {
+        self.activate_piece();
         if by != LandedBy::Hand {
             self.piece
                 .update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));

@@ -15,10 +15,10 @@ const EVIDENCE_CHARS: usize = 1000;
 impl Piece {
     /// Every cluster of evidence, the tripped ones first and then those nearest to tripping.
     pub fn evidence_clusters(&self) -> Vec<Cluster> {
-        let mut exhibits: BTreeMap<&Signature, Vec<EvidenceItem>> = BTreeMap::new();
+        let mut items: BTreeMap<&Signature, Vec<EvidenceItem>> = BTreeMap::new();
         for task in self.tasks() {
             for evidence in &task.progress.evidence {
-                exhibits.entry(&evidence.signature).or_default().push(EvidenceItem {
+                items.entry(&evidence.signature).or_default().push(EvidenceItem {
                     task: task.spec.id.clone(),
                     title: task.spec.title().to_owned(),
                     attempt: evidence.attempt,
@@ -33,25 +33,27 @@ impl Piece {
             label: signature.pattern.label().to_owned(),
             points_to: signature.pattern.points_to().to_owned(),
             key: signature.key.clone(),
-            count: self.weight(signature),
+            count: self.evidence_count(signature),
             threshold: signature.pattern.threshold(),
             tripped: self.record.lifecycle.tripped.contains(signature),
             evidence,
         };
-        let mut clusters: Vec<_> = exhibits.into_iter().map(cluster).collect();
+        let mut clusters: Vec<_> = items.into_iter().map(cluster).collect();
         clusters.sort_by_key(|it| (!it.tripped, it.threshold.saturating_sub(it.count)));
         clusters
     }
 
-    fn weight(&self, signature: &Signature) -> u32 {
-        let Some(witnesses) = self.index.witnesses.get(signature) else { return 0 };
+    fn evidence_count(&self, signature: &Signature) -> u32 {
+        let Some(tasks_with_evidence) = self.index.tasks_with_evidence.get(signature) else {
+            return 0;
+        };
         let reports = |at: &TaskKey| {
             let evidence = self.task(*at).progress.evidence.iter();
             evidence.filter(|it| !it.acknowledged && it.signature == *signature).count()
         };
         match signature.pattern.counts_reports() {
-            true => witnesses.iter().map(reports).sum::<usize>() as u32,
-            false => witnesses.len() as u32,
+            true => tasks_with_evidence.iter().map(reports).sum::<usize>() as u32,
+            false => tasks_with_evidence.len() as u32,
         }
     }
 
@@ -65,7 +67,7 @@ impl Piece {
 
 impl Transition<'_> {
     /// A report may be heard while its launch is live, again after a restart, and at the end.
-    pub(super) fn take_report(&mut self, at: TaskKey, report: &AgentReport) {
+    pub(super) fn record_report(&mut self, at: TaskKey, report: &AgentReport) {
         let event = match report.clone() {
             AgentReport::Decision { text } => Event::Decision { text },
             AgentReport::Anomaly { kind, key, text } => Event::Anomaly { kind, key, text },
@@ -82,20 +84,20 @@ impl Transition<'_> {
         if let AgentReport::Anomaly { kind, key, text } = report
             && let Some(pattern) = Pattern::of_anomaly(kind).filter(|_| is_new)
         {
-            self.weigh(at, pattern, key, text);
+            self.add_evidence(at, pattern, key, text);
         }
     }
 
     /// Only for a failure that the policy will not retry.
-    pub(super) fn weigh_failure(&mut self, at: TaskKey, failure: &Failure) {
+    pub(super) fn add_failure_evidence(&mut self, at: TaskKey, failure: &Failure) {
         if let Some(error) = failure.error_text() {
             self.piece.update(at, |task| task.withdraw_failure());
-            self.weigh(at, Pattern::RetryCluster, error, &failure.to_string());
+            self.add_evidence(at, Pattern::RetryCluster, error, &failure.to_string());
         }
     }
 
     /// Only new evidence trips it, so work that is added later is not stopped on sight.
-    fn weigh(&mut self, at: TaskKey, pattern: Pattern, key: &str, text: &str) {
+    fn add_evidence(&mut self, at: TaskKey, pattern: Pattern, key: &str, text: &str) {
         let task = self.task(at);
         let signature = Signature::new(pattern, key, &task.spec.id);
         let evidence = Evidence {
@@ -109,11 +111,11 @@ impl Transition<'_> {
         let piece = &*self.piece;
         if piece.flow().breaker
             && piece.has_work_to_hold_back()
-            && piece.weight(&signature) >= pattern.threshold()
+            && piece.evidence_count(&signature) >= pattern.threshold()
             && !piece.record.lifecycle.tripped.contains(&signature)
         {
             self.piece.edit().lifecycle.tripped.push(signature);
-            self.raise(Trigger::CircuitBreaker);
+            self.raise_checkpoint(Trigger::CircuitBreaker);
         }
     }
 
@@ -125,7 +127,9 @@ impl Transition<'_> {
 
     pub(super) fn acknowledge_evidence(&mut self) {
         for signature in std::mem::take(&mut self.piece.edit().lifecycle.tripped) {
-            for at in self.piece.index.witnesses.get(&signature).cloned().unwrap_or_default() {
+            for at in
+                self.piece.index.tasks_with_evidence.get(&signature).cloned().unwrap_or_default()
+            {
                 self.piece.update(at, |task| {
                     let evidence = task.progress.evidence.iter_mut();
                     evidence

@@ -34,12 +34,12 @@ impl Piece {
     /// The cap is reached, and an agent would spend more.
     fn is_over_budget(&self, cap_usd: Option<f64>) -> bool {
         let index = &self.index;
-        let is_agents = |at: TaskKey| !self.task(at).runs_command();
+        let is_agent_task = |at: TaskKey| !self.task(at).runs_command();
         cap_usd.is_some_and(|cap| self.cost_usd() >= cap)
             && !self.is_settled()
             && (index.working_for.iter().any(|(agent, count)| agent.is_some() && *count > 0)
                 || index.ready.iter().any(|(agent, lane)| agent.is_some() && !lane.is_empty())
-                || index.timers.iter().any(|(_, at)| is_agents(*at)))
+                || index.timers.iter().any(|(_, at)| is_agent_task(*at)))
     }
 }
 
@@ -111,7 +111,7 @@ impl Transition<'_> {
     }
 
     /// The CLI stopped at an allowance that was the piece's, or taken from a cap that has changed since.
-    pub(super) fn was_not_its_cap(&mut self, allowance: Option<Allowance>) -> bool {
+    pub(super) fn stopped_at_other_cap(&mut self, allowance: Option<Allowance>) -> bool {
         let (Some(allowance), flow) = (allowance, self.piece.flow()) else { return false };
         let cap_now = if allowance.of_piece { flow.piece_budget_usd } else { flow.task_budget_usd };
         let has_changed = cap_now != Some(allowance.cap_usd);

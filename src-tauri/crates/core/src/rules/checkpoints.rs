@@ -90,7 +90,7 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    pub(super) fn raise(&mut self, trigger: Trigger) {
+    pub(super) fn raise_checkpoint(&mut self, trigger: Trigger) {
         if self.piece.record.lifecycle.waits_at(trigger) {
             return;
         }
@@ -118,7 +118,7 @@ impl Transition<'_> {
             let message = format!("The piece `{}` has no work left.", self.piece.record.name);
             return Err(Refusal::new(Code::NotOffered, message).hint("Review it instead."));
         }
-        self.raise(Trigger::Manual);
+        self.raise_checkpoint(Trigger::Manual);
         Ok(())
     }
 
@@ -179,7 +179,7 @@ impl Transition<'_> {
             let is_going = record.state == PieceState::Running || record.goes_on;
             self.piece.edit().lifecycle.deadline.iter_mut().for_each(|deadline| deadline.at = None);
             if is_going && !self.piece.has_no_work_left() {
-                self.raise(Trigger::Deadline);
+                self.raise_checkpoint(Trigger::Deadline);
             }
         }
     }

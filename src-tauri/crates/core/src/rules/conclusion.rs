@@ -18,7 +18,7 @@ impl Piece {
     pub fn check_reviewed(&self, verb: &str) -> Result<(), Refusal> {
         let hint = match self.record.state {
             PieceState::Review | PieceState::Done => return Ok(()),
-            PieceState::Draft => return Err(self.still_a_draft()),
+            PieceState::Draft => return Err(self.draft_refusal()),
             PieceState::Running => "Wait until it reaches Review, or go there with `advance`.",
             PieceState::Halted => "Settle its tasks, or go on to Review with `advance`.",
             PieceState::Paused | PieceState::Checkpoint => {
@@ -67,7 +67,7 @@ impl Piece {
                 .is_some_and(|it| it.how == Conclusion::Closed)
     }
 
-    pub(super) fn closed_already(&self) -> Refusal {
+    pub(super) fn closed_refusal(&self) -> Refusal {
         Refusal::new(Code::NotOffered, format!("The piece `{}` is closed.", self.record.name))
             .hint("A new task reopens it: use `follow-up` or `add`.")
     }
@@ -100,7 +100,7 @@ impl Transition<'_> {
     /// The same comment makes no second task while its first is unfinished.
     pub(crate) fn follow_up(&mut self, comment: &Comment) -> Result<(), Refusal> {
         if self.piece.record.start.is_none() {
-            return Err(self.piece.still_a_draft());
+            return Err(self.piece.draft_refusal());
         }
         if comment.text.trim().is_empty() {
             return Err(Refusal::new(Code::BadUsage, "The comment is empty.")
@@ -118,7 +118,7 @@ impl Transition<'_> {
         check_tasks(std::slice::from_ref(&task), |_| false)?;
         let origin = Origin::generated(Role::Doer(SprintPhase::Build));
         self.add_requested(task, Origin { comment: Some(comment.trimmed()), ..origin });
-        self.take_up();
+        self.activate_piece();
         Ok(())
     }
 
@@ -138,7 +138,7 @@ impl Transition<'_> {
             ..TaskSpec::default()
         };
         self.add_requested(task, Origin::generated(Role::Sync { commit }));
-        self.take_up();
+        self.activate_piece();
         Ok(())
     }
 
@@ -146,7 +146,7 @@ impl Transition<'_> {
     pub(super) fn add_requested(&mut self, task: TaskSpec, origin: Origin) {
         let purpose = Addition::Requested { title: task.title().to_owned() };
         self.log(Event::TaskAdded { id: task.id.clone(), purpose });
-        self.append(vec![(task, origin)]);
+        self.append_tasks(vec![(task, origin)]);
     }
 
     /// Whether the task has first to merge the base. One that is resumed has done so.
@@ -156,7 +156,7 @@ impl Transition<'_> {
         let merges = !task.is_in_review() && task.conversation().is_none();
         if merges {
             self.piece.update(at, |task| task.progress.mark_worked_in());
-            self.piece.assign(at, Work::Merge(MergeOrder { commit, cue: next.cue.clone() }));
+            self.piece.assign_job(at, Work::Merge(MergeOrder { commit, cue: next.cue.clone() }));
         }
         merges
     }
@@ -167,7 +167,7 @@ impl Transition<'_> {
             return self.begin_landing(at, Vec::new(), LandedBy::Operator);
         }
         if !conflicts.is_empty() {
-            self.announce(at, Event::SyncConflict { paths: conflicts });
+            self.log_and_note(at, Event::SyncConflict { paths: conflicts });
         }
         self.launch(at, cue);
     }
@@ -206,7 +206,7 @@ impl Transition<'_> {
             self.piece.check_at_rest("closed")?;
         }
         self.piece.edit().lifecycle.abort_sprint(self.now.wall);
-        self.leave_the_rest();
+        self.skip_remaining_work();
         self.conclude(Conclusion::Closed, false);
         Ok(())
     }

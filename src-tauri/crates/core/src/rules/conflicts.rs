@@ -32,7 +32,7 @@ impl Piece {
             self.index.is_ready(at)
                 && self.may_start(at)
                 && self.hold_on(at, holds).is_none()
-                && self.rival(at).is_none()
+                && self.overlapping_task(at).is_none()
                 && self.flow().parallel > 1
         };
         let resolving = self.index.resolving.iter().copied();
@@ -71,7 +71,7 @@ impl Transition<'_> {
         if !is_free {
             return self.fail(at, failure);
         }
-        self.announce(
+        self.log_and_note(
             at,
             Event::TaskRecovering {
                 failure: failure.clone(),
@@ -80,6 +80,6 @@ impl Transition<'_> {
             },
         );
         self.piece.update(at, |task| task.with_attempt(|it| it.failure = Some(failure.clone())));
-        self.rest(at, TaskStatus::Pending(self.task(at).next_launch(Some(failure), None)));
+        self.set_status(at, TaskStatus::Pending(self.task(at).next_launch(Some(failure), None)));
     }
 }

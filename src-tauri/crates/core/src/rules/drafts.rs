@@ -95,7 +95,7 @@ impl Piece {
 
     pub fn check_resettable(&self) -> Result<(), Refusal> {
         if self.record.start.is_none() {
-            Err(self.still_a_draft())
+            Err(self.draft_refusal())
         } else {
             self.check_at_rest("reset")
         }

@@ -18,14 +18,14 @@ impl Transition<'_> {
             return Err(Refusal::new(Code::PieceDiffers, message).hint(hint));
         }
         let tasks = self.piece.with_generated(spec.tasks);
-        self.piece.check_beside_plans(&tasks)?;
+        self.piece.check_with_proposed(&tasks)?;
         if spec.flow != self.piece.settings().filed_overrides {
             self.piece.edit_settings().filed_overrides = spec.flow;
         }
         let known = self.piece.tasks();
         if !tasks.iter().eq(known.iter().map(|task| &*task.spec)) {
             let new_tasks = tasks.len() - known.len();
-            self.adopt(tasks);
+            self.replace_tasks(tasks);
             self.log(Event::PieceAmended { new_tasks });
         }
         Ok(())
@@ -53,16 +53,16 @@ impl Transition<'_> {
             }
             TaskEdit::Plan { .. } => return Err(self.piece.no_open_plan()),
         };
-        self.piece.check_beside_plans(&tasks)?;
-        self.adopt(tasks);
+        self.piece.check_with_proposed(&tasks)?;
+        self.replace_tasks(tasks);
         self.log(event);
         Ok(())
     }
 
     /// Makes these the piece's listed tasks. Each that it has already keeps its progress.
-    fn adopt(&mut self, specs: Vec<TaskSpec>) {
+    fn replace_tasks(&mut self, specs: Vec<TaskSpec>) {
         let mut serial = self.piece.last_serial();
-        let known = |id: &str| self.piece.index.position(id).map(|at| self.task(at));
+        let known = |id: &str| self.piece.index.key_of(id).map(|at| self.task(at));
         let is_changed = |position: &usize| {
             let spec = &specs[*position];
             known(&spec.id).is_none_or(|old| *old.spec != *spec)
@@ -74,12 +74,12 @@ impl Transition<'_> {
                 return Task::new(spec, serial, Origin::default());
             };
             if *task.spec != spec {
-                let phase = if spec.done {
+                let status = if spec.done {
                     Task::first_status(&spec)
                 } else {
                     TaskStatus::Pending(task.next_attempt())
                 };
-                task.rest(phase, self.now.wall);
+                task.set_status(status, self.now.wall);
                 task.spec = Arc::new(spec);
             }
             task
@@ -87,25 +87,25 @@ impl Transition<'_> {
         let tasks = specs.into_iter().map(adopted).collect();
         self.piece.set_tasks(tasks);
         if self.piece.record.start.is_some() {
-            self.take_up();
-            self.skip_what_cannot_run(&changed);
+            self.activate_piece();
+            self.skip_if_need_is_left_out(&changed);
         } else {
             self.piece.edit().lifecycle.planned = self.piece.tasks().is_empty();
         }
     }
 
     /// Adds tasks that the rules have made, after the listed ones.
-    pub(super) fn append(&mut self, new: Vec<(TaskSpec, Origin)>) {
+    pub(super) fn append_tasks(&mut self, new: Vec<(TaskSpec, Origin)>) {
         let mut tasks = self.piece.tasks().to_vec();
         let added: Vec<_> = (tasks.len()..).take(new.len()).map(TaskKey::Listed).collect();
         let new = new.into_iter().zip(self.piece.last_serial() + 1..);
         tasks.extend(new.map(|((spec, origin), serial)| Task::new(spec, serial, origin)));
         self.piece.set_tasks(tasks);
-        self.skip_what_cannot_run(&added);
+        self.skip_if_need_is_left_out(&added);
     }
 
     /// A task that now needs one that was left out is left out with it.
-    pub(super) fn skip_what_cannot_run(&mut self, changed: &[TaskKey]) {
+    pub(super) fn skip_if_need_is_left_out(&mut self, changed: &[TaskKey]) {
         let is_left_out = |need: &Task| {
             matches!(
                 need.status(),
@@ -150,7 +150,7 @@ impl Piece {
             return filed;
         }
         let (known, new): (Vec<_>, Vec<_>) =
-            filed.into_iter().partition(|task| self.index.position(&task.id).is_some());
+            filed.into_iter().partition(|task| self.index.key_of(&task.id).is_some());
         let mut known: HashMap<_, _> = known.into_iter().map(|it| (it.id.clone(), it)).collect();
         let kept =
             |task: &Task| known.remove(&task.spec.id).unwrap_or_else(|| (*task.spec).clone());
@@ -158,7 +158,7 @@ impl Piece {
     }
 
     /// These as its listed tasks: whole by themselves, and with all that is proposed.
-    fn check_beside_plans(&self, tasks: &[TaskSpec]) -> Result<(), Refusal> {
+    fn check_with_proposed(&self, tasks: &[TaskSpec]) -> Result<(), Refusal> {
         let spec = PieceSpec { tasks: tasks.to_vec(), ..self.authored() }.checked()?;
         if self.record.start.is_some() && tasks.is_empty() {
             return Err(Refusal::new(Code::BadPiece, "The piece would have no tasks.")
@@ -233,7 +233,7 @@ impl Piece {
             return Some(format!("its task `{}` is missing from the file", task.spec.id));
         }
         spec.tasks.iter().find_map(|new| {
-            let at = self.index.position(&new.id)?;
+            let at = self.index.key_of(&new.id)?;
             (!self.is_editable(at) && *self.task(at).spec != *new)
                 .then(|| format!("its task `{}` differs but is no longer pending", new.id))
         })

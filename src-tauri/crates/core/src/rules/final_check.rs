@@ -67,14 +67,14 @@ impl Transition<'_> {
             Some(result) => self.record_tip(result),
             None if has_moved => {
                 gating.tip = None;
-                self.doubt_tip();
+                self.recheck_tip();
             }
             None => {}
         }
     }
 
     /// Continue to Review stops the tasks too, but wants the result checked.
-    pub(super) fn follow_final_check(&mut self) {
+    pub(super) fn stop_final_check_with_piece(&mut self) {
         if self.piece.record.stopped && !self.piece.record.lifecycle.cut_short {
             self.stop_final_check();
         }
@@ -93,12 +93,12 @@ impl Transition<'_> {
             record.stopped &= record.lifecycle.cut_short;
             record.gating.final_check = Some(FinalCheck::Due);
         } else {
-            self.doubt_tip();
+            self.recheck_tip();
         }
     }
 
     pub(super) fn final_checked(&mut self, result: GateResult) {
-        self.announce_result(&result, GateSubject::FreshClone);
+        self.log_gate_result(&result, GateSubject::FreshClone);
         let failure = result.failure.clone();
         self.piece.edit().gating.final_check = Some(
             failure.clone().map_or(FinalCheck::Passed, |reason| FinalCheck::Failed { reason }),
@@ -130,7 +130,7 @@ impl Transition<'_> {
         };
         self.log(Event::TaskAdded { id: task.id.clone(), purpose: Addition::Repair });
         let at = TaskKey::Listed(self.piece.tasks().len());
-        self.append(vec![(task, Origin::generated(Role::Repair))]);
+        self.append_tasks(vec![(task, Origin::generated(Role::Repair))]);
         self.piece.update(at, |task| task.progress.counters.insert(FailureKind::GateFailed, 1));
     }
 }

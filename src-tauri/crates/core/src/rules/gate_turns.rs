@@ -11,7 +11,7 @@ use crate::{BaseCheck, GateActivity, Preparation, Purpose, Run, World};
 
 impl World {
     /// In each project with no run, the piece that has waited longest gets one.
-    pub(super) fn share_gates(&mut self, now: Now) {
+    pub(super) fn assign_gate_turns(&mut self, now: Now) {
         let records = || self.live_pieces().map(Piece::record);
         let mut taken: BTreeSet<_> =
             records().filter(|it| it.gating.run.is_some()).map(|it| it.project).collect();
@@ -59,7 +59,7 @@ impl Piece {
             Purpose::Request => GateActivity::Request,
             Purpose::Batch(batch) => {
                 let tickets = gating.suspects.iter().flat_map(|suspects| &suspects.tickets);
-                let suspects = tickets.filter_map(|ticket| self.ticket_holder(*ticket));
+                let suspects = tickets.filter_map(|ticket| self.task_with_ticket(*ticket));
                 GateActivity::Batch {
                     tasks: batch.members.iter().map(|member| member.task.clone()).collect(),
                     suspects: suspects.map(|at| self.task(at).spec.id.clone()).collect(),
@@ -78,15 +78,15 @@ impl Piece {
 
 impl Transition<'_> {
     /// Ends a run that has lost its point.
-    pub(super) fn follow_run(&mut self) {
+    pub(super) fn cancel_obsolete_run(&mut self) {
         self.forget_stale_suspects();
-        let is_pointless = match self.piece.record.gating.run.as_ref().map(|run| &run.purpose) {
+        let is_obsolete = match self.piece.record.gating.run.as_ref().map(|run| &run.purpose) {
             Some(Purpose::Batch(batch)) => !self.is_intact(batch),
             Some(Purpose::Tip) => !self.piece.record.gating.tip_is_due,
             Some(Purpose::Final) => !self.piece.awaits_final_check(),
             _ => false,
         };
-        if is_pointless {
+        if is_obsolete {
             self.cancel_run();
         }
     }
@@ -109,10 +109,10 @@ impl Transition<'_> {
             Some(_) => {}
             None => return,
         }
-        self.order(Work::CheckOut);
+        self.start_gate_job(Work::CheckOut);
     }
 
-    pub(super) fn order(&mut self, work: Work) {
+    pub(super) fn start_gate_job(&mut self, work: Work) {
         let job = self.piece.new_job(work);
         let gating = &mut self.piece.edit().gating;
         (gating.job, gating.has_checkout) = (Some(job), true);
@@ -150,7 +150,7 @@ impl Transition<'_> {
     }
 
     pub(crate) fn request_check(&mut self, commit: Option<String>) {
-        self.take_settings();
+        self.refresh_settings();
         if self.piece.record.gating.runs_for(&Purpose::Request) {
             self.cancel_run();
         }

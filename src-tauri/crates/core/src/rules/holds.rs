@@ -22,7 +22,7 @@ impl Piece {
 
 impl Transition<'_> {
     /// The task met an error that all of its provider's tasks would meet. The policy is not asked.
-    pub(super) fn catch(&mut self, at: TaskKey, failure: Failure) {
+    pub(super) fn fail_and_hold(&mut self, at: TaskKey, failure: Failure) {
         if at == TaskKey::Verdict {
             self.hold_provider(at, failure.clone(), None);
             return self.degrade_verdict(failure.to_string());
@@ -30,7 +30,7 @@ impl Transition<'_> {
         self.record_failure(at, Event::TaskFailed, &failure);
         let fate = if self.provider(at).is_some() { Fate::OnHold } else { Fate::AwaitsPerson };
         self.hold_provider(at, failure.clone(), None);
-        self.rest(at, TaskStatus::failed(failure, fate));
+        self.set_status(at, TaskStatus::failed(failure, fate));
     }
 
     pub(super) fn hold_of(&self, at: TaskKey) -> Option<&Hold> {
@@ -67,7 +67,7 @@ impl Transition<'_> {
     }
 
     /// Lets this ready task past its provider's hold, unless another is already on its way.
-    fn let_through(&mut self, at: TaskKey) -> bool {
+    fn try_probe(&mut self, at: TaskKey) -> bool {
         let probe = self.piece.task_ref(at);
         let Some(hold) =
             self.provider(at).and_then(|provider| self.providers.holds.get_mut(&provider))
@@ -85,7 +85,7 @@ impl Transition<'_> {
 
     /// A person's probe. The fix may well be in their environment.
     pub(super) fn send_probe(&mut self, at: TaskKey) {
-        self.piece.journal.takes_environment |= self.let_through(at);
+        self.piece.journal.takes_environment |= self.try_probe(at);
     }
 
     pub(super) fn send_due_probes(&mut self) {
@@ -97,7 +97,7 @@ impl Transition<'_> {
         for at in
             due.filter_map(|(provider, _)| self.piece.next_in_line(*provider)).collect::<Vec<_>>()
         {
-            self.let_through(at);
+            self.try_probe(at);
         }
     }
 
@@ -109,29 +109,29 @@ impl Transition<'_> {
             .into_iter()
             .filter(|(_, hold)| hold.probe.is_none());
         for provider in unprobed.map(|(provider, _)| provider).collect::<Vec<_>>() {
-            let caught = self
+            let on_hold = self
                 .piece
                 .index
-                .caught
+                .on_hold
                 .iter()
                 .copied()
                 .find(|at| self.provider(*at) == Some(provider));
-            if let Some(at) = caught {
-                self.release(at);
+            if let Some(at) = on_hold {
+                self.release_from_hold(at);
             }
             let can_go = |at: &TaskKey| {
                 self.piece.record.missing.is_none() && self.piece.index.is_ready(*at)
             };
-            if let Some(at) = caught.filter(can_go).or(self.piece.next_in_line(provider)) {
+            if let Some(at) = on_hold.filter(can_go).or(self.piece.next_in_line(provider)) {
                 self.send_probe(at);
             }
         }
     }
 
-    pub(super) fn assess_provider(&mut self, at: TaskKey, ending: &LaunchEnding) {
+    pub(super) fn update_provider_state(&mut self, at: TaskKey, ending: &LaunchEnding) {
         let Some(provider) = self.provider(at) else { return };
         if let Some(usage) = &ending.usage {
-            self.providers.climate(provider).usage = Some(usage.clone());
+            self.providers.state_mut(provider).usage = Some(usage.clone());
         }
         let cli_was_missing =
             self.hold_of(at).is_some_and(|hold| hold.cause.is(FailureKind::NeverStarted));
@@ -147,10 +147,10 @@ impl Transition<'_> {
     }
 
     pub(super) fn provider_answered(&mut self, at: TaskKey) {
-        if let Some(climate) =
+        if let Some(state) =
             self.provider(at).and_then(|provider| self.providers.states.get_mut(&provider))
         {
-            climate.troubled = None;
+            state.troubled = None;
         }
         self.lift_hold_if_probe(at);
     }
@@ -163,16 +163,16 @@ impl Transition<'_> {
             .remove(&provider)
             .is_some_and(|hold| hold.cause.is(FailureKind::RateLimited))
         {
-            self.providers.climate(provider).throttle =
+            self.providers.state_mut(provider).throttle =
                 Some(Throttle { settles_at: self.now.wall, ..Throttle::at(1, self.now.wall) });
         }
         self.log(Event::ProviderReleased(provider));
     }
 
-    pub(super) fn free_caught_tasks(&mut self) {
+    pub(super) fn release_tasks_on_hold(&mut self) {
         let is_free = |at: &TaskKey| self.hold_of(*at).is_none_or(|hold| hold.until.is_some());
-        for at in self.piece.index.caught.iter().copied().filter(is_free).collect::<Vec<_>>() {
-            self.release(at);
+        for at in self.piece.index.on_hold.iter().copied().filter(is_free).collect::<Vec<_>>() {
+            self.release_from_hold(at);
         }
     }
 
@@ -193,8 +193,8 @@ impl Transition<'_> {
         }
     }
 
-    fn release(&mut self, at: TaskKey) {
+    fn release_from_hold(&mut self, at: TaskKey) {
         let task = self.task(at);
-        self.rest(at, TaskStatus::Pending(task.next_launch(task.failure().cloned(), None)));
+        self.set_status(at, TaskStatus::Pending(task.next_launch(task.failure().cloned(), None)));
     }
 }

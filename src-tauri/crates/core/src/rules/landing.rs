@@ -8,7 +8,7 @@ use crate::{Batch, Event, Failure, Landed, Member, Piece, Role, TaskKey};
 impl Piece {
     /// The tasks that land when `first` moves the branch to `commit`, each with where its commits end.
     pub fn landing_with<'a>(&'a self, first: TaskKey, commit: &'a str) -> Vec<(TaskKey, &'a str)> {
-        let end = |it: &'a Member| Some((self.ticket_holder(it.ticket)?, it.commit.as_deref()?));
+        let end = |it: &'a Member| Some((self.task_with_ticket(it.ticket)?, it.commit.as_deref()?));
         let batch = self.record.gating.batch().map(|batch| batch.members.iter().filter_map(end));
         batch.map_or(vec![(first, commit)], Iterator::collect)
     }
@@ -19,7 +19,7 @@ impl Transition<'_> {
         let may_land = self.piece.record.missing.is_none() || self.piece.is_restorer(at);
         match result {
             RebaseResult::Rebased(order) if may_land && self.piece.gate_to_pass(at).is_none() => {
-                self.piece.assign(at, Work::Land(order))
+                self.piece.assign_job(at, Work::Land(order))
             }
             RebaseResult::Rebased(order) => self.rebased_for_batch(at, order),
             RebaseResult::Conflicted { failure, base, paths } if may_land => {
@@ -34,7 +34,7 @@ impl Transition<'_> {
 
     /// Whether the stop has to wait, because the branch is being moved to a commit with the task's work.
     pub(super) fn defer_stop(&mut self, at: TaskKey, after: &AfterStop) -> bool {
-        let members = self.members();
+        let members = self.batch_members();
         let first = members.first().and_then(|first| self.task(*first).progress.job.as_ref());
         let is_moving = first.is_some_and(|job| matches!(job.work, Work::Land(_)));
         let place = members.iter().position(|member| *member == at).filter(|_| is_moving);
@@ -71,10 +71,10 @@ impl Transition<'_> {
         self.piece.update(first, |task| task.progress.job = None);
         for (at, _, stop) in members {
             match (stop, &result) {
-                (Some(after), _) => self.obey_stop(at, after),
+                (Some(after), _) => self.apply_stop(at, after),
                 (None, Err(failure)) => self.fail(at, failure.clone()),
                 _ => {
-                    self.announce(at, Event::TipMoved);
+                    self.log_and_note(at, Event::TipMoved);
                 }
             }
         }
@@ -91,7 +91,7 @@ impl Transition<'_> {
         let (mut before, first) = (tip.clone(), members[0].0);
         for (at, commit, stop) in members {
             if batch.as_ref().is_some_and(|batch| batch.is_second_run) {
-                self.announce(at, Event::GateFlaky);
+                self.log_and_note(at, Event::GateFlaky);
                 self.piece.update(at, |task| task.progress.cautions.passed_second_run = true);
             }
             let stacked =
@@ -121,12 +121,12 @@ impl Transition<'_> {
         self.tip_landed(result, top != tip);
     }
 
-    pub(super) fn lander(&self, at: TaskKey) -> Option<LandedBy> {
+    pub(super) fn landed_by(&self, at: TaskKey) -> Option<LandedBy> {
         if let TaskStatus::Landing { by, .. } = self.task(at).status() { Some(*by) } else { None }
     }
 
     pub(super) fn is_by_hand(&self, at: TaskKey) -> bool {
-        self.lander(at) == Some(LandedBy::Hand)
+        self.landed_by(at) == Some(LandedBy::Hand)
     }
 
     pub(super) fn finish_empty(&mut self, at: TaskKey) {
@@ -137,8 +137,8 @@ impl Transition<'_> {
     fn finish(&mut self, at: TaskKey, landed: Option<Landed>, stacked: Option<Stacked>) {
         let by_hand = self.is_by_hand(at);
         let commit = landed.as_ref().map(|landed| landed.commit.clone());
-        self.announce(at, Event::TaskDone { commit, by_hand });
-        self.settle_as_done(at, landed, by_hand);
+        self.log_and_note(at, Event::TaskDone { commit, by_hand });
+        self.mark_done(at, landed, by_hand);
         self.piece.update(at, |task| {
             task.with_job(|job| {
                 if let Work::Tidy(landed_as) = &mut job.work {
@@ -148,7 +148,7 @@ impl Transition<'_> {
         });
     }
 
-    pub(super) fn settle_as_done(&mut self, at: TaskKey, landed: Option<Landed>, by_hand: bool) {
+    pub(super) fn mark_done(&mut self, at: TaskKey, landed: Option<Landed>, by_hand: bool) {
         if let (Role::Sync { commit: base }, Some(_)) =
             (&self.task(at).progress.origin.role, &landed)
         {
@@ -157,11 +157,11 @@ impl Transition<'_> {
         let landed = landed.or(self.task(at).progress.landed.clone());
         let commit = landed.as_ref().map(|landed| landed.commit.clone());
         self.piece.update(at, |task| task.progress.landed = landed);
-        self.rest(at, TaskStatus::Done { commit, by_hand });
+        self.set_status(at, TaskStatus::Done { commit, by_hand });
         self.collect_proposal(at);
         self.piece.update(at, |task| task.progress.unlanded = None);
         if self.task(at).progress.has_worktree && self.task(at).progress.job.is_none() {
-            self.piece.assign(at, Work::Tidy(None));
+            self.piece.assign_job(at, Work::Tidy(None));
         }
     }
 }

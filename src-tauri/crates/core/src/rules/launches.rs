@@ -10,7 +10,7 @@ use crate::{
 };
 
 impl Transition<'_> {
-    pub(super) fn enter_worktree(&mut self, at: TaskKey, next: &Next) {
+    pub(super) fn record_worktree(&mut self, at: TaskKey, next: &Next) {
         self.piece.update(at, |task| {
             task.progress.has_worktree = true;
             if next.fresh {
@@ -20,7 +20,7 @@ impl Transition<'_> {
     }
 
     pub(super) fn prepared(&mut self, at: TaskKey, next: Next) {
-        self.enter_worktree(at, &next);
+        self.record_worktree(at, &next);
         if !self.begin_merge(at, &next) {
             self.launch(at, next.cue);
         }
@@ -29,30 +29,30 @@ impl Transition<'_> {
     pub(super) fn launch(&mut self, at: TaskKey, cue: Cue) {
         // A need may have been given up or set to run again while the worktree was prepared.
         if self.piece.index.has_unmet_needs(at) && !self.task(at).is_in_review() {
-            self.rest(at, TaskStatus::Pending(Next { rebase: true, ..Next::launch(cue) }));
-            return self.skip_what_cannot_run(&[at]);
+            self.set_status(at, TaskStatus::Pending(Next { rebase: true, ..Next::launch(cue) }));
+            return self.skip_if_need_is_left_out(&[at]);
         }
         if !self.piece.may_start(at) || self.piece.hold_on(at, &self.providers.holds).is_some() {
-            return self.put_back(at, cue);
+            return self.return_to_pending(at, cue);
         }
         let task = self.task(at);
         let resume = task.conversation().map(str::to_owned);
         let notes = if task.only_reads() { Vec::new() } else { task.progress.inbox.clone() };
         match self.allowance(at, &cue).and_then(|usd| Ok((usd, self.token_allowance(at, &cue)?))) {
             Ok((allowance, tokens)) => {
-                self.carry_over(at, &cue);
+                self.carry_over_reports(at, &cue);
                 if !self.piece.flow().is_sandboxed() {
                     self.piece.edit().ran_unsandboxed = true;
                 }
                 let order = LaunchOrder { cue, resume, notes, allowance, tokens };
-                self.piece.assign(at, Work::Launch(order));
+                self.piece.assign_job(at, Work::Launch(order));
             }
             Err(spent) => self.fail(at, spent),
         }
     }
 
     /// Settles which of the agent's earlier words still hold in the launch that `cue` begins.
-    fn carry_over(&mut self, at: TaskKey, cue: &Cue) {
+    fn carry_over_reports(&mut self, at: TaskKey, cue: &Cue) {
         let task = self.task(at);
         let Cue::Continue { after, message } = cue else { return };
         if task.only_reads() {
@@ -75,8 +75,8 @@ impl Transition<'_> {
     }
 
     /// Nothing was launched after all, so the attempt is not spent.
-    pub(super) fn put_back(&mut self, at: TaskKey, cue: Cue) {
-        self.rest(at, TaskStatus::Pending(Next::launch(cue)));
+    pub(super) fn return_to_pending(&mut self, at: TaskKey, cue: Cue) {
+        self.set_status(at, TaskStatus::Pending(Next::launch(cue)));
     }
 
     /// The task goes on where it was, and nothing is counted against it.
@@ -93,8 +93,8 @@ impl Transition<'_> {
             }
             _ => task.next_launch(None, None),
         };
-        self.announce(at, Event::TaskInterrupted(why));
-        self.rest(at, TaskStatus::Pending(next));
+        self.log_and_note(at, Event::TaskInterrupted(why));
+        self.set_status(at, TaskStatus::Pending(next));
     }
 
     pub(super) fn record_ending(
@@ -104,21 +104,22 @@ impl Transition<'_> {
         ending: &LaunchEnding,
         snapshot: &Option<Snapshot>,
     ) {
-        self.enter_step(at, job);
+        self.record_step(at, job);
         self.piece.update(at, |task| {
             task.with_job(|job| (job.stats.spent_usd, job.stats.spent_tokens) = (0.0, 0));
             task.with_attempt(|attempt| attempt.tokens += ending.tokens);
             if task.is_in_review() {
                 return task.with_review(|review| {
                     ending.charge(&mut review.reported_usd, &mut review.unreported_usd);
-                    ending.name_conversation(&mut review.conversation);
+                    ending.record_conversation(&mut review.conversation);
                 });
             }
-            task.progress.save_in(snapshot.as_ref().map(|snapshot| snapshot.reference.clone()));
+            task.progress
+                .set_snapshot(snapshot.as_ref().map(|snapshot| snapshot.reference.clone()));
             task.progress.review = ReviewState::Unreviewed;
             task.with_attempt(|attempt| {
                 ending.charge(&mut attempt.reported_usd, &mut attempt.unreported_usd);
-                ending.name_conversation(&mut attempt.conversation);
+                ending.record_conversation(&mut attempt.conversation);
                 attempt.turns += ending.turns;
                 attempt.snapshot = snapshot.clone().or(attempt.snapshot.take());
                 attempt.launches_without_writes += usize::from(ending.wrote_nothing);
@@ -129,14 +130,14 @@ impl Transition<'_> {
                     // A structured answer is returned whole each time, so it replaces the last.
                     match ending.answer.as_ref().and_then(answer::summary) {
                         Some(whole) => attempt.summary = Some(whole),
-                        None => attempt.take_closing_words(summary),
+                        None => attempt.record_closing_words(summary),
                     }
                 }
             });
         });
-        ending.reports.iter().for_each(|report| self.take_report(at, report));
-        self.take_receipts(at, job, ending);
-        self.assess_provider(at, ending);
+        ending.reports.iter().for_each(|report| self.record_report(at, report));
+        self.notes_received(at, job, ending);
+        self.update_provider_state(at, ending);
     }
 
     /// The report is acted on once, so that a later launch can still finish the task.
@@ -150,7 +151,7 @@ impl Transition<'_> {
         Some(failure)
     }
 
-    pub(super) fn ended(&mut self, at: TaskKey, order: LaunchOrder, ending: LaunchEnding) {
+    pub(super) fn launch_ended(&mut self, at: TaskKey, order: LaunchOrder, ending: LaunchEnding) {
         match self.piece.duty(at) {
             Duty::Work { .. } => self.work_ended(at, order, ending),
             Duty::Review { .. } => self.review_ended(at, order, ending),
@@ -160,13 +161,13 @@ impl Transition<'_> {
 
     fn work_ended(&mut self, at: TaskKey, order: LaunchOrder, ending: LaunchEnding) {
         // What the agent reported is acted on only once its provider works again.
-        let heeds_reports =
+        let uses_reports =
             !matches!(&ending.outcome, Outcome::Failed(it) if it.handling().then == Then::Hold);
-        let unfinished = heeds_reports.then(|| self.take_unfinished(at)).flatten();
+        let unfinished = uses_reports.then(|| self.take_unfinished(at)).flatten();
         if self.end_wrap_up(at, &ending.outcome) {
             return;
         }
-        if let Some(block) = reported_block(&ending.reports).filter(|_| heeds_reports) {
+        if let Some(block) = reported_block(&ending.reports).filter(|_| uses_reports) {
             return self.block(at, block, Vec::new());
         }
         if let Some(failure) = unfinished {
@@ -176,7 +177,7 @@ impl Transition<'_> {
         match ending.outcome {
             Outcome::Finished { .. } if self.has_unread_nudge(at) => self.read_late_nudge(at),
             Outcome::Finished { denied, .. } => {
-                if self.take_proposal(at, ending.answer.as_ref()) {
+                if self.accept_proposal(at, ending.answer.as_ref()) {
                     self.begin_landing(at, denied, LandedBy::Agent);
                 }
             }
@@ -200,7 +201,8 @@ impl Transition<'_> {
                 self.fail(at, Failure::new(FailureKind::TurnError, reason))
             }
             Outcome::Failed(failure)
-                if failure.is(FailureKind::Budget) && self.was_not_its_cap(order.allowance) =>
+                if failure.is(FailureKind::Budget)
+                    && self.stopped_at_other_cap(order.allowance) =>
             {
                 self.requeue(at, Interruption::SpendingCap);
             }
@@ -211,7 +213,7 @@ impl Transition<'_> {
             }
             Outcome::Failed(failure) => self.fail(at, failure),
             Outcome::Unavailable { reason } => {
-                self.catch(at, Failure::new(FailureKind::NeverStarted, reason))
+                self.fail_and_hold(at, Failure::new(FailureKind::NeverStarted, reason))
             }
             // A stop that the core asked for never gets here, so this one was for lingering.
             Outcome::Stopped | Outcome::TimedOut => {
@@ -220,13 +222,13 @@ impl Transition<'_> {
             }
             // A cold start resumes nothing, so this cannot happen to it and there is no loop.
             Outcome::ConversationUnknown if order.resume.is_some() => {
-                self.announce(at, Event::ConversationLost);
+                self.log_and_note(at, Event::ConversationLost);
                 if let Cue::Continue { after, .. } = &order.cue {
                     self.piece.update(at, |task| {
                         task.with_attempt(|attempt| attempt.failure = after.clone())
                     });
                 }
-                self.rest(at, TaskStatus::Pending(Next::attempt(order.cue)));
+                self.set_status(at, TaskStatus::Pending(Next::attempt(order.cue)));
             }
             Outcome::ConversationUnknown => {
                 self.fail(
@@ -250,7 +252,7 @@ impl LaunchEnding {
         }
     }
 
-    fn name_conversation(&self, known: &mut Option<String>) {
+    fn record_conversation(&self, known: &mut Option<String>) {
         let named = self.conversation.clone().or(known.take());
         *known = named.filter(|_| self.outcome != Outcome::ConversationUnknown);
     }

@@ -18,7 +18,7 @@ impl Piece {
     }
 
     pub(super) fn restorer(&self) -> Option<TaskKey> {
-        self.index.position(self.record.missing.as_ref()?.restorer.as_ref()?)
+        self.index.key_of(self.record.missing.as_ref()?.restorer.as_ref()?)
     }
 
     /// Only the last can be given up, since landing any task's work again brings all that is beneath it.
@@ -64,7 +64,7 @@ impl Transition<'_> {
         self.piece.edit().missing = Some(MissingWork { tasks, ..known });
     }
 
-    pub(super) fn follow_missing_work(&mut self) {
+    pub(super) fn pause_for_missing_work(&mut self) {
         if self.piece.restorer().is_some_and(|at| self.task(at).is_done()) {
             self.work_is_back();
         }
@@ -102,8 +102,8 @@ impl Transition<'_> {
                 && self.task(at).progress.has_worktree
                 && !self.task(at).is_in_review()
             {
-                let phase = TaskStatus::Pending(Next { rebase: true, ..next });
-                self.piece.update(at, |task| task.progress.status = phase);
+                let status = TaskStatus::Pending(Next { rebase: true, ..next });
+                self.piece.update(at, |task| task.progress.status = status);
             }
         }
     }
@@ -111,7 +111,7 @@ impl Transition<'_> {
     /// A merge brings back the very commits that landed, on top of whatever the branch has now.
     pub(super) fn land_again(&mut self) {
         let Some(missing) = self.piece.record.missing.clone() else { return };
-        let last = missing.tasks.last().and_then(|id| self.piece.index.position(id));
+        let last = missing.tasks.last().and_then(|id| self.piece.index.key_of(id));
         let Some(crate::Landed { commit, .. }) =
             last.and_then(|at| self.task(at).progress.landed.clone())
         else {
@@ -159,7 +159,7 @@ impl Transition<'_> {
 
     pub(super) fn give_up_all_missing(&mut self) {
         let missing = self.piece.record.missing.iter().flat_map(|missing| &missing.tasks);
-        for at in missing.filter_map(|id| self.piece.index.position(id)).collect::<Vec<_>>() {
+        for at in missing.filter_map(|id| self.piece.index.key_of(id)).collect::<Vec<_>>() {
             self.give_up_missing(at);
             if self.task(at).is_done() {
                 self.skip(at, false);

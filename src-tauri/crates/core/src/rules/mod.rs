@@ -1,7 +1,5 @@
 //! The rules, one file per topic. Each works on a [`Transition`]: one piece at one moment.
 
-mod actions;
-mod asides;
 mod base_check;
 mod batches;
 mod blocks;
@@ -22,6 +20,7 @@ mod missing_work;
 mod notes;
 mod observations;
 mod offers;
+mod piece_actions;
 mod plan_edits;
 mod planning;
 mod policy;
@@ -33,10 +32,11 @@ mod reviews;
 mod runs;
 mod schedule;
 mod sealing;
+mod side_jobs;
 mod spares;
 mod sprints;
 mod stages;
-mod steering;
+mod task_actions;
 mod touches;
 mod verdicts;
 mod waits;
@@ -78,9 +78,9 @@ impl<'a> Transition<'a> {
         self.piece.task(at)
     }
 
-    fn rest(&mut self, at: TaskKey, phase: TaskStatus) {
+    fn set_status(&mut self, at: TaskKey, status: TaskStatus) {
         let now = self.now.wall;
-        self.piece.update(at, |task| task.rest(phase, now));
+        self.piece.update(at, |task| task.set_status(status, now));
     }
 
     /// Logs an event of the whole piece.
@@ -93,7 +93,7 @@ impl<'a> Transition<'a> {
     }
 
     /// Logs an event of a task, and shows it in the task's transcript too.
-    fn announce(&mut self, at: TaskKey, event: Event) {
+    fn log_and_note(&mut self, at: TaskKey, event: Event) {
         self.piece.note(at, &event);
         self.log_task(at, event);
     }

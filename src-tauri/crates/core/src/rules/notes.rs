@@ -10,7 +10,7 @@ use crate::{Event, Failure, FailureKind, LaunchEnding, Note, NoteKind, Outcome, 
 impl Piece {
     pub fn notes_to_send(&self, reference: &JobRef) -> Vec<&Note> {
         let task =
-            reference.task.as_ref().and_then(|id| self.index.position(id)).map(|at| self.task(at));
+            reference.task.as_ref().and_then(|id| self.index.key_of(id)).map(|at| self.task(at));
         match (task, self.job(reference)) {
             (Some(task), Some(Job { work: Work::Launch(order), pid: Some(_), .. }))
                 if !task.only_reads()
@@ -24,7 +24,7 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    fn post(&mut self, at: TaskKey, kind: NoteKind, text: String) -> Note {
+    fn queue_note(&mut self, at: TaskKey, kind: NoteKind, text: String) -> Note {
         let note = Note { id: self.piece.new_id().0, kind, text };
         self.piece.update(at, |task| task.progress.inbox.push(note.clone()));
         note
@@ -32,10 +32,10 @@ impl Transition<'_> {
 
     pub(super) fn nudge(&mut self, at: TaskKey, text: String) {
         self.log_task(at, Event::NudgeSent);
-        self.post(at, NoteKind::Nudge, text);
+        self.queue_note(at, NoteKind::Nudge, text);
     }
 
-    pub(super) fn take_receipt(&mut self, at: TaskKey, id: u32) {
+    pub(super) fn note_received(&mut self, at: TaskKey, id: u32) {
         let Some(place) = self.task(at).progress.inbox.iter().position(|note| note.id == id) else {
             return;
         };
@@ -44,11 +44,11 @@ impl Transition<'_> {
         }
     }
 
-    pub(super) fn take_receipts(&mut self, at: TaskKey, job: &Job, ending: &LaunchEnding) {
+    pub(super) fn notes_received(&mut self, at: TaskKey, job: &Job, ending: &LaunchEnding) {
         let Work::Launch(order) = &job.work else { return };
         let was_read = ending.answered || matches!(ending.outcome, Outcome::Finished { .. });
         let in_prompt = order.notes.iter().filter(|_| was_read).map(|note| note.id);
-        in_prompt.chain(ending.received.iter().copied()).for_each(|id| self.take_receipt(at, id));
+        in_prompt.chain(ending.received.iter().copied()).for_each(|id| self.note_received(at, id));
     }
 
     pub(super) fn has_unread_nudge(&self, at: TaskKey) -> bool {
@@ -56,8 +56,8 @@ impl Transition<'_> {
     }
 
     pub(super) fn read_late_nudge(&mut self, at: TaskKey) {
-        self.announce(at, Event::NudgeLate);
-        self.rest(at, TaskStatus::Pending(self.task(at).next_launch(None, None)));
+        self.log_and_note(at, Event::NudgeLate);
+        self.set_status(at, TaskStatus::Pending(self.task(at).next_launch(None, None)));
     }
 
     pub(super) fn looping(&mut self, at: TaskKey, seen: String) {
@@ -79,8 +79,11 @@ impl Transition<'_> {
 
     pub(super) fn wrap_up(&mut self, at: TaskKey, seen: String, by_operator: bool) {
         self.log_task(at, Event::WrapUpStarted { seen: seen.clone() });
-        let wrap_up =
-            WrapUp { note: self.post(at, NoteKind::WrapUp, seen), at: self.now.wall, by_operator };
+        let wrap_up = WrapUp {
+            note: self.queue_note(at, NoteKind::WrapUp, seen),
+            at: self.now.wall,
+            by_operator,
+        };
         self.piece.update(at, |task| task.progress.wrap_up = Some(wrap_up));
     }
 
@@ -120,7 +123,7 @@ impl Transition<'_> {
     pub(super) fn deliver_late_wrap_up(&mut self, at: TaskKey) -> bool {
         let is_owed = self.task(at).progress.wrap_up.is_some();
         if is_owed {
-            self.rest(at, TaskStatus::Pending(self.task(at).next_launch(None, None)));
+            self.set_status(at, TaskStatus::Pending(self.task(at).next_launch(None, None)));
         }
         is_owed
     }

@@ -17,12 +17,12 @@ impl Transition<'_> {
         match observation {
             Observation::Remark(event) => self.log(event),
             Observation::AutoFixed { task, text } => {
-                self.mended(task.and_then(|id| self.piece.index.position(&id)), &text)
+                self.log_auto_fix(task.and_then(|id| self.piece.index.key_of(&id)), &text)
             }
             Observation::Findings(findings) => self.report_once(findings),
             Observation::TaskMerged { task, commit } => self.task_merged(&task, commit),
             Observation::Merged { into } if self.piece.record.state == PieceState::Review => {
-                self.mended(None, &format!("Its branch was merged into {into} by hand."));
+                self.log_auto_fix(None, &format!("Its branch was merged into {into} by hand."));
                 self.piece.edit().lifecycle.conclusion =
                     Some(Concluded { how: Conclusion::Merged { into }, skipped_gate: false });
             }
@@ -46,14 +46,14 @@ impl Transition<'_> {
         }
     }
 
-    fn mended(&mut self, at: Option<TaskKey>, text: &str) {
+    fn log_auto_fix(&mut self, at: Option<TaskKey>, text: &str) {
         self.piece.log(at, &Event::PatrolFixed(text.to_owned()));
     }
 
     fn report_once(&mut self, findings: Vec<PatrolFinding>) {
         for finding in &findings {
             if !self.piece.record.reported.contains(&finding.key) {
-                let at = finding.task.as_ref().and_then(|id| self.piece.index.position(id));
+                let at = finding.task.as_ref().and_then(|id| self.piece.index.key_of(id));
                 self.piece.log(at, &Event::PatrolFound(finding.text.clone()));
             }
         }
@@ -65,8 +65,8 @@ impl Transition<'_> {
 
     fn task_merged(&mut self, id: &str, commit: String) {
         let is_parked = |at: &TaskKey| self.task(*at).progress.is_parked();
-        let Some(at) = self.piece.index.position(id).filter(is_parked) else { return };
-        self.mended(Some(at), "Its work was merged by hand, so it is done.");
+        let Some(at) = self.piece.index.key_of(id).filter(is_parked) else { return };
+        self.log_auto_fix(Some(at), "Its work was merged by hand, so it is done.");
         self.found_landed(at, commit, true);
         if !self.piece.record.stopped {
             self.revive_dependents(at);
@@ -75,12 +75,12 @@ impl Transition<'_> {
 
     fn found_landed(&mut self, at: TaskKey, commit: String, by_hand: bool) {
         self.piece.edit().landed_tip.get_or_insert(commit.clone());
-        self.settle_as_done(at, Some(Landed { commit, before: None, by_hand }), by_hand);
+        self.mark_done(at, Some(Landed { commit, before: None, by_hand }), by_hand);
         self.tip_landed(None, true);
     }
 
     /// What fails on a full disk is not the task's fault. It is done again on resume.
-    pub(super) fn put_off_for_disk(&mut self, at: TaskKey) -> bool {
+    pub(super) fn defer_if_disk_full(&mut self, at: TaskKey) -> bool {
         match self.task(at).status() {
             _ if !self.piece.is_disk_full() => return false,
             TaskStatus::Landing { .. } => self.piece.update(at, |task| task.progress.job = None),
@@ -90,13 +90,13 @@ impl Transition<'_> {
     }
 
     /// Seals again what a full disk put off. A task that had joined the queue goes on from there.
-    pub(super) fn resume_put_off_seals(&mut self) {
-        let is_put_off = |at: &TaskKey| {
+    pub(super) fn resume_deferred_seals(&mut self) {
+        let is_deferred = |at: &TaskKey| {
             self.task(*at).progress.job.is_none()
                 && matches!(self.task(*at).status(), TaskStatus::Landing { place: None, .. })
         };
-        for at in self.piece.index.active.iter().copied().filter(is_put_off).collect::<Vec<_>>() {
-            self.piece.assign(at, Work::Seal(SealOrder::default()));
+        for at in self.piece.index.active.iter().copied().filter(is_deferred).collect::<Vec<_>>() {
+            self.piece.assign_job(at, Work::Seal(SealOrder::default()));
         }
     }
 
@@ -137,12 +137,12 @@ impl Transition<'_> {
                 }
             });
             if let Some(commit) = commit.filter(|_| !self.task(at).is_done()) {
-                self.mended(Some(at), "It landed after the backup was made.");
+                self.log_auto_fix(Some(at), "It landed after the backup was made.");
                 self.found_landed(at, commit, false);
                 self.revive_dependents(at);
             } else if was_moving {
-                self.announce(at, Event::TaskStopped(StopCause::RestoredBackup));
-                self.rest(at, TaskStatus::Stopped { unstarted: None });
+                self.log_and_note(at, Event::TaskStopped(StopCause::RestoredBackup));
+                self.set_status(at, TaskStatus::Stopped { unstarted: None });
             }
         }
         if self.piece.has_no_work_left() {

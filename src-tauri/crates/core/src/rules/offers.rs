@@ -104,18 +104,18 @@ impl Piece {
     pub fn further_actions(&self, at: TaskKey, holds: &Holds) -> Vec<Action> {
         use Action::*;
         let (task, offered) = (self.task(at), self.task_actions(at, holds));
-        let (phase, progress) = (task.status(), &task.progress);
+        let (status, progress) = (task.status(), &task.progress);
         let (is_failed, is_blocked) =
-            (matches!(phase, TaskStatus::Failed { .. }), matches!(phase, TaskStatus::Blocked(_)));
+            (matches!(status, TaskStatus::Failed { .. }), matches!(status, TaskStatus::Blocked(_)));
         let is_free = progress.job.is_none();
-        let in_aside = progress.job.as_ref().is_some_and(|job| job.work.is_side_job());
+        let has_side_job = progress.job.as_ref().is_some_and(|job| job.work.is_side_job());
         let accepted = [
             (Continue, is_free && is_failed && task.conversation().is_some()),
             (Unblock, is_free && is_blocked),
-            (Ack, is_free && matches!(phase, TaskStatus::Blocked(block) if !block.acknowledged)),
+            (Ack, is_free && matches!(status, TaskStatus::Blocked(block) if !block.acknowledged)),
             (Land, is_free && (is_failed || is_blocked) && progress.has_work()),
             (Nudge, task.spec.command.is_none() && !task.is_done()),
-            (TakeOver, !in_aside && progress.has_worktree && !task.is_done()),
+            (TakeOver, !has_side_job && progress.has_worktree && !task.is_done()),
             (Recover, is_free && !self.index.active.contains(&at)),
             (Stop, task.ignores_stop()),
             (ForceQuit, offered.contains(&Stop)),
@@ -148,10 +148,10 @@ impl Piece {
 
     pub(super) fn not_offered(&self, at: TaskKey, action: Action, holds: &Holds) -> Refusal {
         if self.record.start.is_none() {
-            return self.still_a_draft();
+            return self.draft_refusal();
         }
         if self.is_closed() {
-            return self.closed_already();
+            return self.closed_refusal();
         }
         let (id, state) = (&self.task(at).spec.id, self.task_state(at, holds));
         let message = match (action, state) {

@@ -17,7 +17,7 @@ impl Piece {
 
     /// The phase that a task which a person adds to the plan belongs to.
     fn planned_phase(&self, author: &str) -> SprintPhase {
-        let phase = self.index.position(author).map(|at| self.task(at).sprint_phase());
+        let phase = self.index.key_of(author).map(|at| self.task(at).sprint_phase());
         let next = self.phases(self.flow()).into_iter().find(|next| Some(*next) > phase);
         next.map_or(SprintPhase::Build, |next| next.min(SprintPhase::Build))
     }

@@ -23,7 +23,7 @@ impl Piece {
     /// `wanted`, or that with the first number that no task has or is to have.
     pub(super) fn free_id(&self, wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
         let is_free = |id: &String| {
-            self.index.position(id).is_none()
+            self.index.key_of(id).is_none()
                 && !is_taken(id)
                 && self.proposed().all(|proposed| proposed.task.id != *id)
         };
@@ -44,7 +44,7 @@ impl Piece {
         if tasks.is_empty() && self.task(at).sprint_phase() != SprintPhase::Integrate {
             return Err("It proposes no task.".into());
         }
-        let exists = |id: &str| self.index.position(id).is_some_and(|at| at != TaskKey::Verdict);
+        let exists = |id: &str| self.index.key_of(id).is_some_and(|at| at != TaskKey::Verdict);
         check_tasks(&tasks, exists).map_err(|flaw| {
             format!("{} {}", flaw.refusal.message, flaw.refusal.hint.unwrap_or_default())
         })?;
@@ -52,7 +52,7 @@ impl Piece {
     }
 
     fn is_child_of(&self, id: &str, parent: &str) -> bool {
-        let made = self.index.position(id).map(|at| &self.task(at).progress.origin.parent);
+        let made = self.index.key_of(id).map(|at| &self.task(at).progress.origin.parent);
         made.is_some_and(|made| made.as_deref() == Some(parent))
             || self.proposed().any(|proposed| proposed.task.id == id && proposed.parent == parent)
     }
@@ -60,7 +60,7 @@ impl Piece {
 
 impl Transition<'_> {
     /// Whether the finish stands. One without the proposal that it owes goes back to its author.
-    pub(super) fn take_proposal(&mut self, at: TaskKey, answer: Option<&Value>) -> bool {
+    pub(super) fn accept_proposal(&mut self, at: TaskKey, answer: Option<&Value>) -> bool {
         if !matches!(self.piece.duty(at), Duty::Work { proposes: Some(_), .. }) {
             return true;
         }
@@ -107,7 +107,7 @@ impl Transition<'_> {
             parent: parent.clone(),
         });
         let proposed: Vec<_> = proposed.collect();
-        self.announce(at, Event::TasksProposed { count: proposed.len() });
+        self.log_and_note(at, Event::TasksProposed { count: proposed.len() });
         self.piece.update(at, |task| task.progress.children.extend(ids));
         self.add_to_plan(parent, proposed);
     }
@@ -128,7 +128,7 @@ impl Transition<'_> {
             plan.authors.push(author);
             plan.tasks.extend(tasks);
         }
-        self.raise(Trigger::PlanningComplete);
+        self.raise_checkpoint(Trigger::PlanningComplete);
     }
 
     pub(super) fn approve_plan(&mut self, by: Approver) {
@@ -160,7 +160,7 @@ impl Transition<'_> {
         let origin = |phase, parent| Origin { parent, ..Origin::generated(Role::Doer(phase)) };
         let due = due.map(|Proposed { task, phase, parent }| (task, origin(phase, Some(parent))));
         let due = due.collect();
-        self.append(due);
+        self.append_tasks(due);
     }
 
     pub(crate) fn replan(&mut self, feedback: Option<String>) -> Result<(), Refusal> {
@@ -170,13 +170,13 @@ impl Transition<'_> {
         };
         self.log(Event::PlanSuperseded);
         for author in &plan.authors {
-            let Some(at) = self.piece.index.position(author) else { continue };
+            let Some(at) = self.piece.index.key_of(author) else { continue };
             let own = plan.tasks.iter().filter(|proposed| proposed.parent == *author);
             let earlier = own.map(|proposed| proposed.task.clone()).collect();
             match &feedback {
                 _ if self.task(at).is_done() => {
                     let cue = Cue::Replan { earlier, feedback: feedback.clone() };
-                    self.set_going(at, Next::attempt(cue));
+                    self.restart_task(at, Next::attempt(cue));
                 }
                 // It is being run again already.
                 Some(feedback) => self.nudge(at, feedback.clone()),

@@ -21,7 +21,7 @@ pub(crate) fn backoff(first: Span, retry: u32, entropy: u64) -> Span {
 impl Transition<'_> {
     /// A block, a hold, the engine's own first step, or else the policy.
     pub(super) fn fail(&mut self, at: TaskKey, failure: Failure) {
-        if self.put_off_for_disk(at) {
+        if self.defer_if_disk_full(at) {
             return;
         }
         let then = failure.handling().then;
@@ -32,7 +32,7 @@ impl Transition<'_> {
             return;
         }
         match self.piece.duty(at) {
-            _ if then == Then::Hold => self.catch(at, failure),
+            _ if then == Then::Hold => self.fail_and_hold(at, failure),
             Duty::Work { .. } => {
                 self.apply_policy(at, self.with_history(at, failure.clone()), &failure)
             }
@@ -53,15 +53,15 @@ impl Transition<'_> {
             _ if self.task(at).progress.origin.role == Role::Repair => self.pass_over(at, failure),
             Policy::AutoRetry if may_retry => return self.retry_later(at, failure),
             Policy::AutoRetry | Policy::Halt => {
-                self.rest(at, TaskStatus::failed(failure, Fate::AwaitsPerson))
+                self.set_status(at, TaskStatus::failed(failure, Fate::AwaitsPerson))
             }
             Policy::SkipDependents => self.pass_over(at, failure),
         }
-        self.weigh_failure(at, cause);
+        self.add_failure_evidence(at, cause);
     }
 
     pub(super) fn pass_over(&mut self, at: TaskKey, failure: Failure) {
-        self.rest(at, TaskStatus::failed(failure, Fate::PassedOver));
+        self.set_status(at, TaskStatus::failed(failure, Fate::PassedOver));
         for dependent in self.piece.dependents_to_skip(at) {
             // What the operator stopped stays stopped, through any policy.
             if !self.task(dependent).is_stopped() {
@@ -76,7 +76,7 @@ impl Transition<'_> {
         event: fn(Failure) -> Event,
         failure: &Failure,
     ) {
-        self.announce(at, event(failure.clone()));
+        self.log_and_note(at, event(failure.clone()));
         // A refused Mark Completed is not what ended the attempt.
         if !self.is_by_hand(at) {
             self.piece.update(at, |task| {
@@ -94,14 +94,14 @@ impl Transition<'_> {
         } else {
             task.next_attempt()
         };
-        self.announce(at, Event::RetryScheduled { number: retry + 1, delay });
+        self.log_and_note(at, Event::RetryScheduled { number: retry + 1, delay });
         self.piece.update(at, |task| {
             task.progress.retries += 1;
             if !next.same_attempt {
                 task.reset_counters_of_attempt();
             }
         });
-        self.rest(
+        self.set_status(
             at,
             TaskStatus::Backoff {
                 until: self.now.wall.plus(delay.0),
@@ -114,28 +114,31 @@ impl Transition<'_> {
 
     pub(super) fn skip(&mut self, at: TaskKey, with_need: bool) {
         if let Some(Landed { commit, by_hand, .. }) = self.task(at).progress.landed.clone() {
-            self.announce(at, Event::TaskSkipped(SkipReason::RunAgain));
-            self.rest(at, TaskStatus::Done { commit: Some(commit), by_hand });
+            self.log_and_note(at, Event::TaskSkipped(SkipReason::RunAgain));
+            self.set_status(at, TaskStatus::Done { commit: Some(commit), by_hand });
             return self.revive_dependents(at);
         }
-        self.announce(
+        self.log_and_note(
             at,
             Event::TaskSkipped(if with_need { SkipReason::UnmetNeed } else { SkipReason::Person }),
         );
-        self.rest(at, TaskStatus::Skipped { with_need });
+        self.set_status(at, TaskStatus::Skipped { with_need });
     }
 
     /// Brings back what was skipped on this task's account, unless another task still holds it.
     pub(super) fn revive_dependents(&mut self, at: TaskKey) {
         let mut candidates = self.piece.index.dependents(at).to_vec();
         while let Some(dependent) = candidates.pop() {
-            let holds_back = |phase: &TaskStatus| {
-                matches!(phase, TaskStatus::Failed { .. } | TaskStatus::Skipped { .. })
+            let holds_back = |status: &TaskStatus| {
+                matches!(status, TaskStatus::Failed { .. } | TaskStatus::Skipped { .. })
             };
             if *self.task(dependent).status() == (TaskStatus::Skipped { with_need: true })
                 && !self.piece.needs(dependent).any(|need| holds_back(need.status()))
             {
-                self.rest(dependent, TaskStatus::Pending(self.task(dependent).next_attempt()));
+                self.set_status(
+                    dependent,
+                    TaskStatus::Pending(self.task(dependent).next_attempt()),
+                );
                 self.log_task(dependent, Event::TaskRevived);
                 candidates.extend(self.piece.index.dependents(dependent));
             }

@@ -27,7 +27,7 @@ impl Piece {
     }
 
     /// The position of the queued task that holds this ticket.
-    pub(crate) fn ticket_holder(&self, ticket: JobId) -> Option<TaskKey> {
+    pub(crate) fn task_with_ticket(&self, ticket: JobId) -> Option<TaskKey> {
         let mut holders =
             self.index.queue.range((ticket, TaskKey::Listed(0))..=(ticket, TaskKey::Verdict));
         holders.next().map(|(_, at)| *at)
@@ -56,10 +56,10 @@ impl Piece {
         let (places, is_second_run) = match &gating.suspects {
             Some(suspects) => {
                 let half = &suspects.tickets[..suspects.tickets.len().div_ceil(2)];
-                let placed = |ticket: &JobId| Some((*ticket, self.ticket_holder(*ticket)?));
+                let placed = |ticket: &JobId| Some((*ticket, self.task_with_ticket(*ticket)?));
                 (half.iter().filter_map(placed).collect(), suspects.tickets.len() == 1)
             }
-            None => (self.gather(first, gated), false),
+            None => (self.fill_batch(first, gated), false),
         };
         let gate = self.gate_to_pass(places.first()?.1).map(str::to_owned);
         let member = |(ticket, at): (JobId, TaskKey)| Member {
@@ -79,7 +79,7 @@ impl Piece {
     }
 
     /// The first task, and those of the rest that can share its gate run.
-    fn gather(
+    fn fill_batch(
         &self,
         first: (JobId, TaskKey),
         rest: impl Iterator<Item = (JobId, TaskKey)>,
@@ -133,7 +133,7 @@ impl Transition<'_> {
         drop(free);
         match next.filter(|_| piece.record.gating.suspects.is_none()) {
             Some((_, at)) if self.task(at).has_commits_to_land() => {
-                self.piece.assign(at, Work::Rebase)
+                self.piece.assign_job(at, Work::Rebase)
             }
             // Its gate was removed while it waited.
             Some((_, at)) => self.finish_empty(at),

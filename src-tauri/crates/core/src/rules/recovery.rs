@@ -35,7 +35,7 @@ impl Piece {
 }
 
 impl Task {
-    pub(super) fn spent(&self, kind: FailureKind) -> u32 {
+    pub(super) fn first_steps_taken(&self, kind: FailureKind) -> u32 {
         self.progress.counters.get(&kind).copied().unwrap_or(0)
     }
 
@@ -49,7 +49,7 @@ impl Task {
 
 impl Transition<'_> {
     pub(super) fn has_first_step(&self, at: TaskKey, kind: FailureKind) -> bool {
-        let is_left = |limit| self.task(at).spent(kind) < limit;
+        let is_left = |limit| self.task(at).first_steps_taken(kind) < limit;
         kind.remedy().is_some_and(|remedy| remedy.limit(self.piece.flow()).is_none_or(is_left))
     }
 
@@ -89,12 +89,12 @@ impl Transition<'_> {
     }
 
     /// Counts the step, and says what is being done about the failure.
-    pub(super) fn spend(&mut self, at: TaskKey, failure: &Failure) {
+    pub(super) fn record_first_step(&mut self, at: TaskKey, failure: &Failure) {
         let Some((kind, remedy)) = failure.kind.and_then(|it| Some((it, it.remedy()?))) else {
             return;
         };
-        let count = self.task(at).spent(kind) + 1;
-        self.announce(at, Event::TaskRecovering { failure: failure.clone(), remedy, count });
+        let count = self.task(at).first_steps_taken(kind) + 1;
+        self.log_and_note(at, Event::TaskRecovering { failure: failure.clone(), remedy, count });
         self.piece.update(at, |task| {
             task.progress.counters.insert(kind, count);
             task.with_attempt(|attempt| attempt.failure = Some(failure.clone()));
@@ -102,12 +102,15 @@ impl Transition<'_> {
     }
 
     pub(super) fn resume_after(&mut self, at: TaskKey, failure: &Failure) {
-        self.spend(at, failure);
-        self.rest(at, TaskStatus::Pending(self.task(at).next_launch(Some(failure.clone()), None)));
+        self.record_first_step(at, failure);
+        self.set_status(
+            at,
+            TaskStatus::Pending(self.task(at).next_launch(Some(failure.clone()), None)),
+        );
     }
 
     pub(super) fn resume_after_backoff(&mut self, at: TaskKey, failure: &Failure) {
-        let earlier = failure.kind.map_or(0, |kind| self.task(at).spent(kind));
+        let earlier = failure.kind.map_or(0, |kind| self.task(at).first_steps_taken(kind));
         let delay = |first| backoff(first, earlier, self.now.entropy).0;
         let until = self.now.wall.plus(if failure.is(FailureKind::RateLimited) {
             // A longer wait would pass for quiet, and the governor would never come to its pause.
@@ -115,30 +118,30 @@ impl Transition<'_> {
         } else {
             delay(self.piece.flow().backoff)
         });
-        self.spend(at, failure);
+        self.record_first_step(at, failure);
         let next = self.task(at).next_launch(Some(failure.clone()), None);
-        self.rest(
+        self.set_status(
             at,
             TaskStatus::Backoff { until, failure: failure.clone(), next, is_retry: false },
         );
     }
 
     /// `setup` was cut short by a shutdown.
-    pub(super) fn repeat(&mut self, at: TaskKey, work: Work) {
+    pub(super) fn repeat_setup(&mut self, at: TaskKey, work: Work) {
         let failure = Failure::new(FailureKind::Lost, "Its setup was cut short.");
         if self.has_first_step(at, FailureKind::Lost) {
-            self.announce(at, Event::JobRepeated { in_gate: false });
+            self.log_and_note(at, Event::JobRepeated { in_gate: false });
             self.piece.update(at, |task| {
                 *task.progress.counters.entry(FailureKind::Lost).or_default() += 1
             });
-            self.piece.assign(at, work);
+            self.piece.assign_job(at, work);
         } else {
             self.fail(at, failure);
         }
     }
 
     pub(super) fn hand_off(&mut self, at: TaskKey, order: HandoffOrder) {
-        self.piece.assign(at, Work::Handoff(order));
+        self.piece.assign_job(at, Work::Handoff(order));
     }
 
     pub(super) fn handed_off(
@@ -156,17 +159,17 @@ impl Transition<'_> {
             task.with_attempt(|attempt| attempt.handoff = Some(note.clone()));
         });
         if by_operator {
-            self.announce(at, Event::TaskStopped(StopCause::WrapUp { shortfall }));
-            return self.rest(at, TaskStatus::Stopped { unstarted: None });
+            self.log_and_note(at, Event::TaskStopped(StopCause::WrapUp { shortfall }));
+            return self.set_status(at, TaskStatus::Stopped { unstarted: None });
         }
         // The settings may have changed while a late wrap-up waited out a pause.
         if cause.kind.is_some_and(|kind| !self.has_first_step(at, kind)) {
             return self.fail(at, cause);
         }
-        self.spend(at, &cause);
+        self.record_first_step(at, &cause);
         self.piece.update(at, Task::reset_counters_of_attempt);
         let rebase = cause.is(FailureKind::TurnCeiling);
-        self.rest(
+        self.set_status(
             at,
             TaskStatus::Pending(Next {
                 rebase,
@@ -177,7 +180,7 @@ impl Transition<'_> {
 
     /// Says in the reason that the first step has been tried.
     pub(super) fn with_history(&self, at: TaskKey, failure: Failure) -> Failure {
-        let spent = failure.kind.map_or(0, |kind| self.task(at).spent(kind));
+        let spent = failure.kind.map_or(0, |kind| self.task(at).first_steps_taken(kind));
         let noun = match failure.kind.and_then(FailureKind::remedy) {
             _ if spent == 0 => return failure,
             Some(Remedy::Repair) => "repair round",

@@ -34,7 +34,7 @@ impl Piece {
     }
 
     pub(crate) fn repairer(&self) -> Option<TaskKey> {
-        self.index.position(self.record.gating.repairer.as_ref()?)
+        self.index.key_of(self.record.gating.repairer.as_ref()?)
     }
 
     /// The failed tasks that the red tip explains and that wait for a person. The first stands for all.
@@ -66,7 +66,7 @@ impl Transition<'_> {
     }
 
     /// The tip has moved without the piece's gate, or a person may have mended what it lacked.
-    pub(super) fn doubt_tip(&mut self) {
+    pub(super) fn recheck_tip(&mut self) {
         if self.piece.flow().gate.is_none() {
             self.release_from_red();
         } else if self.piece.awaits_green() && !self.piece.record.stopped {
@@ -77,19 +77,19 @@ impl Transition<'_> {
     pub(super) fn fail_on_red_tip(&mut self, at: TaskKey, failure: Failure) {
         let task = self.task(at);
         if task.progress.origin.role == Role::Repair {
-            return self.blame(at, failure);
+            return self.fail_for_gate(at, failure);
         }
         let can_repair = task.conversation().is_some();
         let name = self.piece.red_tip_name();
         let failure = failure.after(&format!("{name} fails the gate even without this task."));
         if can_repair && self.piece.repairer() != Some(at) {
-            self.rest(at, TaskStatus::AwaitingGreen { failure });
-            self.follow_repairer();
+            self.set_status(at, TaskStatus::AwaitingGreen { failure });
+            self.assign_repairer();
             if matches!(self.task(at).status(), TaskStatus::AwaitingGreen { .. }) {
-                self.announce(at, Event::TaskAwaitingGreen);
+                self.log_and_note(at, Event::TaskAwaitingGreen);
             }
         } else {
-            self.blame(at, failure);
+            self.fail_for_gate(at, failure);
             self.mark_failed_on_red(at, true);
         }
     }
@@ -104,7 +104,7 @@ impl Transition<'_> {
 
     /// The first waiting task takes over from a repairer that is done or skipped. Where the policy
     /// has passed the repairer over, it passes over those that wait for it too.
-    pub(super) fn follow_repairer(&mut self) {
+    pub(super) fn assign_repairer(&mut self) {
         while let Some(&at) = self.piece.index.awaiting_green.first()
             && !self.piece.is_disk_full()
             && !self.piece.record.gating.tip_is_due
@@ -138,7 +138,7 @@ impl Transition<'_> {
         let released: Vec<_> =
             index.awaiting_green.iter().chain(failed).copied().filter(is_free).collect();
         for at in released {
-            self.announce(at, Event::TaskReleased);
+            self.log_and_note(at, Event::TaskReleased);
             self.piece
                 .update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));
             self.begin_landing(at, Vec::new(), LandedBy::Agent);

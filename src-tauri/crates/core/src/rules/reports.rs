@@ -9,10 +9,10 @@ use crate::{Event, Failure, Interruption, Outcome, Span, StopCause, TaskKey};
 impl Transition<'_> {
     pub(crate) fn report(&mut self, reference: &JobRef, report: JobReport) {
         let Some(job) = self.piece.job(reference).cloned() else { return };
-        let at = reference.task.as_ref().and_then(|id| self.piece.index.position(id));
+        let at = reference.task.as_ref().and_then(|id| self.piece.index.key_of(id));
         let result = match (report, at) {
-            (JobReport::Update(sign), Some(at)) => return self.sign(at, &job, sign),
-            (JobReport::Update(sign), None) => return self.run_sign(&job, sign),
+            (JobReport::Update(update), Some(at)) => return self.job_updated(at, &job, update),
+            (JobReport::Update(update), None) => return self.run_job_updated(&job, update),
             (JobReport::Finished(result), _) => Ok(result),
             (JobReport::Failed(failure), _) => Err(failure),
         };
@@ -41,39 +41,41 @@ impl Transition<'_> {
             Finished::Tidy(_, result) => self.tidied(at, result),
             Finished::Clean(Ok(Cleaned { snapshot })) => self.cleaned(at, snapshot),
             Finished::Clean(Err(failure)) => {
-                self.aside_failed(at, "Its worktree is kept.", &failure.reason())
+                self.side_job_failed(at, "Its worktree is kept.", &failure.reason())
             }
             Finished::Recover(Ok(Completion::Done)) => self.recovered(at),
             Finished::Recover(result) => {
                 let reason = result.err().map_or("It was cut short.".into(), |it| it.reason());
-                self.aside_failed(at, "It could not be recovered.", &reason)
+                self.side_job_failed(at, "It could not be recovered.", &reason)
             }
             Finished::Diagnose(result) => {
                 let failed = |it: Failure| Diagnosed { advice: Err(it.reason()), cost_usd: 0.0 };
                 self.diagnosed(at, result.unwrap_or_else(failed))
             }
 
-            _ if let Some(after) = stop => self.obey_stop(at, after),
+            _ if let Some(after) = stop => self.apply_stop(at, after),
 
             Finished::Prepare(next, Ok(Completion::Done)) => self.prepared(at, next),
             Finished::Prepare(next, Ok(Completion::Interrupted)) => {
-                self.repeat(at, Work::Prepare(next))
+                self.repeat_setup(at, Work::Prepare(next))
             }
             Finished::Merge(order, Ok(Merged { conflicts })) => {
                 self.merged(at, order.cue, conflicts)
             }
             Finished::Launch(order, Ok(LaunchResult::Ended { ending, .. })) => {
-                self.ended(at, order, ending)
+                self.launch_ended(at, order, ending)
             }
-            Finished::Launch(order, Ok(LaunchResult::HeldBack)) => self.put_back(at, order.cue),
+            Finished::Launch(order, Ok(LaunchResult::HeldBack)) => {
+                self.return_to_pending(at, order.cue)
+            }
             Finished::Launch(order, Ok(LaunchResult::AccountChanged { reason })) => {
                 self.hold_provider(at, Failure::unexplained(reason), None);
-                self.put_back(at, order.cue);
+                self.return_to_pending(at, order.cue);
             }
             Finished::Handoff(order, Ok(result)) => self.handed_off(at, order, result),
             Finished::Handoff(order, Err(failure)) if order.by_operator => {
-                self.announce(at, Event::TaskMishap { error: failure.reason() });
-                self.obey_stop(at, AfterStop::Stopped);
+                self.log_and_note(at, Event::TaskMishap { error: failure.reason() });
+                self.apply_stop(at, AfterStop::Stopped);
             }
             Finished::Seal(order, Ok(sealed)) => self.seal_finished(at, &order.denied, sealed),
             Finished::Rebase(Ok(result)) => self.rebased(at, result),
@@ -92,15 +94,15 @@ impl Transition<'_> {
         }
     }
 
-    fn sign(&mut self, at: TaskKey, job: &Job, sign: JobUpdate) {
-        match sign {
+    fn job_updated(&mut self, at: TaskKey, job: &Job, update: JobUpdate) {
+        match update {
             JobUpdate::IgnoresStop => self.flag_ignored_stop(at, job),
             JobUpdate::Spawned { pid } if job.work.is_side_job() => {
                 self.piece.update(at, |task| task.with_job(|job| job.pid = pid))
             }
             _ if job.work.is_side_job() => {}
             JobUpdate::Spawned { pid } => {
-                self.enter_step(at, job);
+                self.record_step(at, job);
                 self.piece.update(at, |task| {
                     if let TaskStatus::Working { spawned } = &mut task.progress.status {
                         *spawned = true;
@@ -110,12 +112,12 @@ impl Transition<'_> {
                 });
             }
             JobUpdate::Answered => self.provider_answered(at),
-            JobUpdate::Received(note) => self.take_receipt(at, note),
+            JobUpdate::Received(note) => self.note_received(at, note),
             JobUpdate::Spent { usd } => {
                 self.piece.update(at, |task| task.with_job(|job| job.stats.spent_usd = usd))
             }
             JobUpdate::Counted { tokens } => self.count_tokens(at, job, tokens),
-            JobUpdate::Reported(report) => self.take_report(at, &report),
+            JobUpdate::Reported(report) => self.record_report(at, &report),
             JobUpdate::Silent { since } => {
                 if let Some(since) = since.filter(|_| job.stats.silent_since.is_none()) {
                     self.log_task(at, Event::TaskSilent(Span(self.now.wall.since(since))));
@@ -143,10 +145,10 @@ impl Transition<'_> {
     }
 
     /// Gives the job's process its place in the transcript, once.
-    pub(super) fn enter_step(&mut self, at: TaskKey, job: &Job) {
+    pub(super) fn record_step(&mut self, at: TaskKey, job: &Job) {
         let step = match &job.work {
             Work::Prepare(next) => {
-                self.enter_worktree(at, next);
+                self.record_worktree(at, next);
                 Step::Setup(job.id)
             }
             Work::Launch(order) => match (self.task(at).review(), order.resume.is_some()) {
@@ -180,7 +182,7 @@ impl Transition<'_> {
         self.piece.update(at, |task| task.with_attempt(|attempt| attempt.steps.push(step)));
     }
 
-    pub(super) fn obey_stop(&mut self, at: TaskKey, after: AfterStop) {
+    pub(super) fn apply_stop(&mut self, at: TaskKey, after: AfterStop) {
         if at == TaskKey::Verdict && after.is_operators() {
             return self.degrade_verdict("It was stopped by you.".into());
         }
@@ -192,8 +194,8 @@ impl Transition<'_> {
             AfterStop::Failed(failure) => self.fail(at, failure),
             AfterStop::Skipped => self.skip(at, false),
             AfterStop::Stopped => {
-                self.announce(at, Event::TaskStopped(StopCause::Person));
-                self.rest(at, TaskStatus::Stopped { unstarted: None });
+                self.log_and_note(at, Event::TaskStopped(StopCause::Person));
+                self.set_status(at, TaskStatus::Stopped { unstarted: None });
             }
         }
     }

@@ -20,19 +20,19 @@ impl Transition<'_> {
     pub(super) fn send_to_reviewer(&mut self, at: TaskKey, changed: &[ChangedPath]) -> bool {
         let review = self.piece.update(at, |task| std::mem::take(&mut task.progress.review));
         let task = self.task(at);
-        let has_matter = match task.progress.origin.role {
+        let needs_review = match task.progress.origin.role {
             // A merge that git made alone holds nothing new.
             Role::Sync { .. } | Role::Restore { .. } => {
                 task.attempts.iter().any(|attempt| attempt.launches() > 0)
             }
             _ => !changed.is_empty() || !task.progress.proposal.is_empty(),
         };
-        let goes = has_matter
+        let goes = needs_review
             && self.piece.reviews_tasks(self.piece.flow())
             && !self.is_by_hand(at)
             && !matches!(review, ReviewState::Approved(approved) if approved == changed);
         if goes {
-            self.rest(at, TaskStatus::Pending(Next::attempt(Cue::Begin)));
+            self.set_status(at, TaskStatus::Pending(Next::attempt(Cue::Begin)));
             self.piece.update(at, |task| {
                 task.progress.review = ReviewState::UnderReview(changed.to_vec())
             });
@@ -58,7 +58,7 @@ impl Transition<'_> {
     pub(super) fn review_ended(&mut self, at: TaskKey, order: LaunchOrder, ending: LaunchEnding) {
         let opinion = ending.answer.as_ref().and_then(answer::opinion);
         match (&ending.outcome, opinion) {
-            (Outcome::Finished { .. }, Some(opinion)) => self.take_opinion(at, opinion),
+            (Outcome::Finished { .. }, Some(opinion)) => self.record_opinion(at, opinion),
             (Outcome::TimedOut, _) => self.degrade_review(at, self.timeout_reason()),
             _ => self.ended_without_result(at, order, ending),
         }
@@ -81,10 +81,10 @@ impl Transition<'_> {
 
     fn degrade_review(&mut self, at: TaskKey, why: String) {
         let outcome = ReviewOutcome::Degraded;
-        self.take_opinion(at, Opinion { outcome, summary: why, findings: Vec::new() });
+        self.record_opinion(at, Opinion { outcome, summary: why, findings: Vec::new() });
     }
 
-    fn take_opinion(&mut self, at: TaskKey, opinion: Opinion) {
+    fn record_opinion(&mut self, at: TaskKey, opinion: Opinion) {
         let Opinion { outcome, summary, findings } = opinion.clone();
         self.piece.update(at, |task| {
             task.progress.review = match std::mem::take(&mut task.progress.review) {
@@ -101,9 +101,11 @@ impl Transition<'_> {
                 return self.fail(at, Failure::new(FailureKind::ReviewRejected, reason.trim()));
             }
             ReviewOutcome::Approved => {
-                self.announce(at, Event::ReviewApproved { summary, findings })
+                self.log_and_note(at, Event::ReviewApproved { summary, findings })
             }
-            ReviewOutcome::Degraded => self.announce(at, Event::ReviewDegraded { why: summary }),
+            ReviewOutcome::Degraded => {
+                self.log_and_note(at, Event::ReviewDegraded { why: summary })
+            }
         }
         if self.has_unread_nudge(at) && self.task(at).conversation().is_some() {
             return self.read_late_nudge(at);

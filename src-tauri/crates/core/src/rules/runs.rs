@@ -7,17 +7,17 @@ use crate::{BaseCheck, Event, Failure, FailureKind, GateResult, GateSubject, Pur
 const MOST_INTERRUPTIONS: u32 = 3;
 
 impl Transition<'_> {
-    pub(super) fn run_sign(&mut self, job: &Job, sign: JobUpdate) {
-        let refused = match sign {
+    pub(super) fn run_job_updated(&mut self, job: &Job, update: JobUpdate) {
+        let refused = match update {
             JobUpdate::Spawned { pid } => {
                 self.piece.edit().gating.job.iter_mut().for_each(|job| job.pid = pid);
-                self.enter_batch_step(job);
+                self.record_batch_step(job);
                 None
             }
             JobUpdate::Refused(item) => Some(item),
             _ => return,
         };
-        for at in self.members() {
+        for at in self.batch_members() {
             if self.task(at).progress.refused != refused {
                 self.piece.update(at, |task| task.progress.refused = refused.clone());
             }
@@ -38,9 +38,9 @@ impl Transition<'_> {
                 run.is_fresh = is_fresh;
                 run.tip.get_or_insert(commit.clone());
                 run.commit = Some(commit);
-                self.take_stack(stacked);
-                self.announce_run();
-                if needs_setup { self.order(Work::Setup) } else { self.run_gate(job) }
+                self.record_stack(stacked);
+                self.log_run_start();
+                if needs_setup { self.start_gate_job(Work::Setup) } else { self.run_gate(job) }
             }
             Finished::Setup(Ok(Done)) => self.run_gate(job),
             Finished::Gate(Ok(Done)) => self.conclude_run(job, None),
@@ -62,28 +62,28 @@ impl Transition<'_> {
 
     fn run_gate(&mut self, last: &Job) {
         match self.piece.record.gating.run.as_ref().and_then(|run| run.gate.as_ref()) {
-            Some(_) => self.order(Work::Gate),
+            Some(_) => self.start_gate_job(Work::Gate),
             None => self.conclude_run(last, None),
         }
     }
 
     /// It starts from the checkout, which the interrupted process may have left in any state.
     fn repeat_run(&mut self) {
-        for at in self.members() {
-            self.announce(at, Event::JobRepeated { in_gate: true });
+        for at in self.batch_members() {
+            self.log_and_note(at, Event::JobRepeated { in_gate: true });
         }
         let gating = &mut self.piece.edit().gating;
         let first = gating.batch().and_then(|batch| batch.members[0].commit.clone());
         if let Some(run) = gating.run.as_mut().filter(|_| first.is_some()) {
             run.commit = first;
         }
-        self.order(Work::CheckOut);
+        self.start_gate_job(Work::CheckOut);
     }
 
-    fn announce_run(&mut self) {
+    fn log_run_start(&mut self) {
         let Some(run) = &self.piece.record.gating.run else { return };
         let subject = match &run.purpose {
-            Purpose::Batch(_) => return self.announce_batch(),
+            Purpose::Batch(_) => return self.log_batch_start(),
             Purpose::Base => GateSubject::Base,
             Purpose::Tip => GateSubject::Tip,
             Purpose::Final => GateSubject::FreshClone,
@@ -104,7 +104,8 @@ impl Transition<'_> {
         if failure.is_some() && self.piece.is_disk_full() {
             return self.abandon_run();
         }
-        let members = self.members().into_iter().map(|at| self.task(at).spec.id.clone()).collect();
+        let members =
+            self.batch_members().into_iter().map(|at| self.task(at).spec.id.clone()).collect();
         let Some(run) = self.piece.record.gating.run.clone() else { return };
         let result = GateResult {
             commit: run.commit.clone().unwrap_or_default(),
@@ -127,17 +128,17 @@ impl Transition<'_> {
             (Purpose::Base, _) => self.base_checked(result),
             (Purpose::Final, _) => self.final_checked(result),
             (Purpose::Tip, _) => {
-                self.announce_result(&result, GateSubject::Tip);
+                self.log_gate_result(&result, GateSubject::Tip);
                 self.record_tip(result);
             }
             _ => {
-                self.announce_result(&result, GateSubject::Request);
+                self.log_gate_result(&result, GateSubject::Request);
                 self.piece.edit().gating.requested = Some(result);
             }
         }
     }
 
-    pub(super) fn announce_result(&mut self, result: &GateResult, subject: GateSubject) {
+    pub(super) fn log_gate_result(&mut self, result: &GateResult, subject: GateSubject) {
         self.log(match result.failure.clone() {
             None => Event::GatePassed(subject),
             Some(reason) => Event::GateFailed { subject, reason },
@@ -148,7 +149,7 @@ impl Transition<'_> {
     pub(super) fn remove_checkout_when_finished(&mut self) {
         let gating = &self.piece.record.gating;
         if gating.has_checkout && gating.is_idle() && self.piece.is_finished() {
-            self.order(Work::RemoveCheckout);
+            self.start_gate_job(Work::RemoveCheckout);
         }
     }
 }

@@ -12,30 +12,30 @@ use crate::{Event, PieceState, TaskKey, World};
 
 impl World {
     pub(crate) fn schedule(&mut self, now: Now) {
-        self.providers.ease_throttles(now.wall, self.max_agents);
+        self.providers.relax_throttles(now.wall, self.max_agents);
         let zone = self.zone.clone();
         self.each_live(now, |transition| {
             transition.end_due_waits();
-            transition.free_caught_tasks();
+            transition.release_tasks_on_hold();
             transition.watch_deadline(&zone);
-            transition.follow_missing_work();
-            transition.follow_repairer();
-            transition.move_on();
-            transition.follow_final_check();
-            transition.follow_verdict();
+            transition.pause_for_missing_work();
+            transition.assign_repairer();
+            transition.advance_sprints();
+            transition.stop_final_check_with_piece();
+            transition.schedule_verdict();
             transition.enforce_breaker();
             transition.keep_stopped();
             transition.enforce_budget();
             transition.drop_stuck_probes();
             transition.give_up_late_base_check();
-            transition.follow_run();
+            transition.cancel_obsolete_run();
             transition.land_ungated();
             transition.ask_for_turn();
         });
-        self.share_gates(now);
+        self.assign_gate_turns(now);
         self.each_live(now, |transition| transition.send_due_probes());
         self.fill_slots(now);
-        self.each_live(now, |transition| transition.settle());
+        self.each_live(now, |transition| transition.update_state());
     }
 
     /// Each free slot goes to the piece that has the fewest, so that none starves another.
@@ -51,7 +51,7 @@ impl World {
                 return;
             };
             if let Ok(mut transition) = self.transition(piece.record.id, now) {
-                transition.begin(at);
+                transition.start_task(at);
             }
         }
     }
@@ -101,7 +101,7 @@ impl Piece {
             .ready
             .iter()
             .filter(|(agent, _)| agent.is_none_or(|agent| !throttled.contains(&agent)));
-        let fits = |at: &TaskKey| self.rival(*at).is_none();
+        let fits = |at: &TaskKey| self.overlapping_task(*at).is_none();
         let first_of_lane = open_lanes.filter_map(|(agent, lane)| {
             match agent.and_then(|agent| holds.get(&agent)) {
                 Some(hold) => hold.probe_in(self).filter(|at| lane.contains(at) && fits(at)),
@@ -138,7 +138,7 @@ impl Piece {
     }
 
     /// A task under way whose `touches` overlap this one's.
-    pub(super) fn rival(&self, at: TaskKey) -> Option<TaskKey> {
+    pub(super) fn overlapping_task(&self, at: TaskKey) -> Option<TaskKey> {
         let globs = |at: TaskKey| &self.task(at).spec.touches;
         if globs(at).is_empty() || self.task(at).is_in_review() {
             return None;
@@ -193,7 +193,7 @@ impl Transition<'_> {
         }
     }
 
-    fn begin(&mut self, at: TaskKey) {
+    fn start_task(&mut self, at: TaskKey) {
         let (task, flow) = (self.task(at), self.piece.flow());
         let TaskStatus::Pending(next) = task.status().clone() else { return };
         let attempt = Attempt {
@@ -211,14 +211,14 @@ impl Transition<'_> {
                 task.attempts.push(attempt);
             }
         });
-        self.piece.assign(at, Work::Prepare(next));
+        self.piece.assign_job(at, Work::Prepare(next));
     }
 
-    fn settle(&mut self) {
+    fn update_state(&mut self) {
         let state = self.piece.derived_state(&self.providers.holds);
         if state != self.piece.record.state {
             self.piece.edit().state = state;
-            self.announce_state(state);
+            self.log_state(state);
         }
         let goes_on = matches!(state, PieceState::Checkpoint | PieceState::Review)
             && !self.piece.is_stopped_at_checkpoint()
@@ -226,7 +226,7 @@ impl Transition<'_> {
         if goes_on != self.piece.record.goes_on {
             self.piece.edit().goes_on = goes_on;
         }
-        self.bound_base_check();
+        self.set_base_check_deadline();
         self.remove_checkout_when_finished();
         let at_rest = self.piece.is_at_rest();
         if at_rest != self.piece.record.rested_at.is_some() {
@@ -234,7 +234,7 @@ impl Transition<'_> {
         }
     }
 
-    fn announce_state(&mut self, state: PieceState) {
+    fn log_state(&mut self, state: PieceState) {
         self.log(match state {
             PieceState::Draft | PieceState::Running => Event::PieceRunning,
             PieceState::Paused => Event::PiecePaused,

@@ -81,7 +81,7 @@ impl Transition<'_> {
             }
         });
         if self.task(at).has_work_to_seal(by) {
-            self.piece.assign(at, Work::Seal(SealOrder { denied }));
+            self.piece.assign_job(at, Work::Seal(SealOrder { denied }));
         } else {
             self.sealed(at, Vec::new(), &denied);
         }
@@ -98,7 +98,7 @@ impl Transition<'_> {
     }
 
     fn sealed(&mut self, at: TaskKey, changed: Vec<ChangedPath>, denied: &[String]) {
-        let (by, empty) = (self.lander(at).unwrap_or(LandedBy::Agent), changed.is_empty());
+        let (by, empty) = (self.landed_by(at).unwrap_or(LandedBy::Agent), changed.is_empty());
         if !empty {
             self.piece.update(at, |task| {
                 task.progress.mark_worked_in();
@@ -118,17 +118,17 @@ impl Transition<'_> {
         } else if !protected.is_empty() {
             self.block_for_approval(at, protected);
         } else if !self.send_to_reviewer(at, &changed) {
-            self.tell_why_nothing_lands(at);
+            self.log_why_nothing_lands(at);
             self.join_queue(at, by, changed);
         }
     }
 
-    fn tell_why_nothing_lands(&mut self, at: TaskKey) {
+    fn log_why_nothing_lands(&mut self, at: TaskKey) {
         if let Some(why) = self.task(at).why_unchanged().filter(|_| !self.is_by_hand(at)) {
-            self.announce(at, Event::TaskUnchanged { why: why.to_owned() });
+            self.log_and_note(at, Event::TaskUnchanged { why: why.to_owned() });
         }
         if self.task(at).holds_others_changes() {
-            self.announce(at, Event::ChangesLeftOut);
+            self.log_and_note(at, Event::ChangesLeftOut);
         }
     }
 }

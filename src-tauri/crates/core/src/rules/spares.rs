@@ -22,7 +22,7 @@ impl Piece {
 
     /// A task has its turn and no process yet. Upkeep that can wait keeps out of its way.
     pub fn is_starting_task(&self) -> bool {
-        let mut phases = self.index.active.iter().map(|at| self.task(*at).status());
-        phases.any(|phase| matches!(phase, TaskStatus::Working { spawned: false }))
+        let mut statuses = self.index.active.iter().map(|at| self.task(*at).status());
+        statuses.any(|status| matches!(status, TaskStatus::Working { spawned: false }))
     }
 }

@@ -87,17 +87,17 @@ impl Transition<'_> {
         }
     }
 
-    pub(super) fn move_on(&mut self) {
+    pub(super) fn advance_sprints(&mut self) {
         loop {
             self.make_approved_tasks();
-            self.follow_tasks();
+            self.update_sprint();
             if !self.pass_checkpoint_unattended() {
                 break;
             }
         }
     }
 
-    fn follow_tasks(&mut self) {
+    fn update_sprint(&mut self) {
         if !self.piece.is_settled() || self.piece.planning().open_plan().is_some() {
             return self.reopen();
         }
@@ -115,9 +115,9 @@ impl Transition<'_> {
             _ if is_interrupted => {}
             None => self.complete_sprint(),
             Some(SprintPhase::Integrate) if self.piece.record.lifecycle.has_open_sprint() => {
-                self.raise(Trigger::SprintComplete)
+                self.raise_checkpoint(Trigger::SprintComplete)
             }
-            Some(SprintPhase::Integrate) => self.raise(Trigger::ManyToOneReady),
+            Some(SprintPhase::Integrate) => self.raise_checkpoint(Trigger::ManyToOneReady),
             Some(next) => {
                 self.open_sprint(next);
                 self.make_approved_tasks();
@@ -165,7 +165,7 @@ impl Transition<'_> {
             may_be_empty: Some(true),
             ..TaskSpec::default()
         };
-        self.append(vec![(task, Origin::generated(Role::Doer(phase)))]);
+        self.append_tasks(vec![(task, Origin::generated(Role::Doer(phase)))]);
     }
 
     fn open_sprint(&mut self, phase: SprintPhase) {

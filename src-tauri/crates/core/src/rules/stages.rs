@@ -114,9 +114,9 @@ impl World {
     fn why_pending(&self, piece: &Piece, at: TaskKey) -> Option<String> {
         let unmet = piece.unmet_needs(at);
         let is_stuck = |need: &TaskKey| {
-            let phase = piece.task(*need).status();
+            let status = piece.task(*need).status();
             matches!(
-                phase,
+                status,
                 TaskStatus::Failed { .. }
                     | TaskStatus::Blocked(_)
                     | TaskStatus::Stopped { .. }
@@ -140,8 +140,8 @@ impl World {
             "Its review starts on resume".to_owned()
         } else if !piece.may_start(at) {
             "Starts on resume".to_owned()
-        } else if let Some(rival) = piece.rival(at) {
-            format!("Touches the same files as task {}", number(rival))
+        } else if let Some(overlapping_task) = piece.overlapping_task(at) {
+            format!("Touches the same files as task {}", number(overlapping_task))
         } else if piece.waits_for_landing() && piece.index.working == 0 {
             "Waits for the task before it to land".to_owned()
         } else if let Some(limit) = governor {

@@ -51,15 +51,15 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    pub(super) fn follow_verdict(&mut self) {
+    pub(super) fn schedule_verdict(&mut self) {
         let lifecycle = &self.piece.record.lifecycle;
-        let is_ripe = self.piece.has_no_work_left()
+        let is_final = self.piece.has_no_work_left()
             && lifecycle.conclusion.is_none()
             && !self.piece.awaits_final_check();
         match self.piece.is_verdict_pending() {
-            true if !is_ripe || lifecycle.verdict_due => self.stop(AT, AfterStop::Skipped),
-            true => self.give_up_if_barred(),
-            false if is_ripe && lifecycle.verdict_due && !self.piece.is_held_back() => {
+            true if !is_final || lifecycle.verdict_due => self.stop(AT, AfterStop::Skipped),
+            true => self.degrade_verdict_if_blocked(),
+            false if is_final && lifecycle.verdict_due && !self.piece.is_held_back() => {
                 let lifecycle = &mut self.piece.edit().lifecycle;
                 (lifecycle.verdict_due, lifecycle.verdict) = (false, None);
                 if self.piece.has_landed() && self.piece.wants_verdict(self.piece.flow()) {
@@ -84,12 +84,12 @@ impl Transition<'_> {
         }
         self.piece.edit().lifecycle.verdict = None;
         self.piece.update(AT, |task| task.progress.counters.clear());
-        self.rest(AT, TaskStatus::Pending(Next { fresh: true, ..Next::attempt(Cue::Begin) }));
-        self.give_up_if_barred();
+        self.set_status(AT, TaskStatus::Pending(Next { fresh: true, ..Next::attempt(Cue::Begin) }));
+        self.degrade_verdict_if_blocked();
     }
 
     /// The finished piece does not wait for a person on the verdict's account.
-    fn give_up_if_barred(&mut self) {
+    fn degrade_verdict_if_blocked(&mut self) {
         let hold = self.piece.hold_on(AT, &self.providers.holds).filter(|it| it.until.is_none());
         let why = match (self.task(AT).status(), hold.zip(self.provider(AT))) {
             (TaskStatus::Working { .. }, _) => return,
@@ -103,7 +103,7 @@ impl Transition<'_> {
     pub(super) fn verdict_ended(&mut self, order: LaunchOrder, ending: LaunchEnding) {
         let verdict = ending.answer.as_ref().and_then(answer::verdict);
         match (&ending.outcome, verdict) {
-            (Outcome::Finished { .. }, Some(verdict)) => self.take_verdict(verdict),
+            (Outcome::Finished { .. }, Some(verdict)) => self.record_verdict(verdict),
             (Outcome::TimedOut, _) => self.degrade_verdict(self.timeout_reason()),
             // A finished piece is not paused at its cap.
             (Outcome::Failed(failure), _) if failure.is(FailureKind::Budget) => {
@@ -115,11 +115,16 @@ impl Transition<'_> {
 
     pub(super) fn degrade_verdict(&mut self, why: String) {
         let outcome = VerdictOutcome::Degraded;
-        self.take_verdict(Verdict { outcome, summary: why, findings: Vec::new(), outdated: false });
+        self.record_verdict(Verdict {
+            outcome,
+            summary: why,
+            findings: Vec::new(),
+            outdated: false,
+        });
     }
 
     /// A verdict is dropped if the work has changed since, or the piece has left Review.
-    fn take_verdict(&mut self, verdict: Verdict) {
+    fn record_verdict(&mut self, verdict: Verdict) {
         let lifecycle = &self.piece.record.lifecycle;
         if !lifecycle.verdict_due && lifecycle.conclusion.is_none() {
             let event = match verdict.outcome {
@@ -130,6 +135,6 @@ impl Transition<'_> {
             self.log(event);
             self.piece.edit().lifecycle.verdict = Some(verdict);
         }
-        self.settle_as_done(AT, None, false);
+        self.mark_done(AT, None, false);
     }
 }

@@ -24,9 +24,8 @@ impl World {
             .map(|(provider, hold)| (*provider, hold.until));
         let states =
             self.providers.states.iter().filter(|(provider, _)| !holds.contains_key(provider));
-        let growth = states.map(|(provider, climate)| {
-            (*provider, climate.throttle.map(|throttle| throttle.grows_at))
-        });
+        let growth = states
+            .map(|(provider, state)| (*provider, state.throttle.map(|throttle| throttle.grows_at)));
         probes.chain(growth).filter_map(|(provider, deadline)| {
             let mut started = self.live_pieces().filter(|piece| piece.record.start.is_some());
             let waits = |piece: &Piece| {
@@ -69,7 +68,7 @@ impl Transition<'_> {
         let task = self.piece.task_ref(at);
         let other = self
             .providers
-            .climate(provider)
+            .state_mut(provider)
             .troubled
             .replace(task.clone())
             .filter(|earlier| *earlier != task);
@@ -82,8 +81,11 @@ impl Transition<'_> {
             self.now.entropy,
         );
         self.wait_until(at, failure, self.now.wall.plus(delay.0));
-        self.announce(at, Event::TaskWaiting(failure.clone()));
-        self.rest(at, TaskStatus::Pending(self.task(at).next_launch(Some(failure.clone()), None)));
+        self.log_and_note(at, Event::TaskWaiting(failure.clone()));
+        self.set_status(
+            at,
+            TaskStatus::Pending(self.task(at).next_launch(Some(failure.clone()), None)),
+        );
         true
     }
 
@@ -114,7 +116,7 @@ impl Transition<'_> {
     /// The governor: halve the provider's concurrency, and at one, pause it.
     pub(super) fn slow_down(&mut self, at: TaskKey, failure: &Failure) {
         let Some(provider) = self.provider(at) else { return };
-        let (now, throttle) = (self.now.wall, self.providers.climate(provider).throttle);
+        let (now, throttle) = (self.now.wall, self.providers.state_mut(provider).throttle);
         let unthrottled = self.piece.flow().parallel.min(self.max_agents as u32);
         let concurrency = throttle.map_or(unthrottled, |throttle| throttle.limit);
         // A clock that was set back must not draw the settling out.
@@ -132,7 +134,7 @@ impl Transition<'_> {
         }
         if !is_settling {
             let limit = concurrency / 2;
-            self.providers.climate(provider).throttle = Some(Throttle::at(limit, now));
+            self.providers.state_mut(provider).throttle = Some(Throttle::at(limit, now));
             self.log(Event::ProviderThrottled { provider, limit });
         }
         self.resume_after_backoff(at, failure);

@@ -107,12 +107,12 @@ fn check_task(index: usize, task: &TaskSpec) -> Result<(), Flaw> {
         return Err(flaw(at(index, "id", None), message, "Choose another."));
     }
     let filled = |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
-    if !filled(&task.brief) && !filled(&task.command) {
+    if !non_blank(&task.brief) && !non_blank(&task.command) {
         let message = format!("Task `{id}` has neither a brief nor a command.");
         let hint = "Give it a `brief` for an agent, or a `command` for the shell.";
         return Err(flaw(at(index, "id", None), message, hint));
     }
-    if task.command.is_some() && !filled(&task.command) {
+    if task.command.is_some() && !non_blank(&task.command) {
         let message = format!("The command of task `{id}` is empty.");
         return Err(flaw(
             at(index, "command", None),

@@ -27,7 +27,7 @@ impl Task {
                 self.attempts.last().filter(|_| self.stays_in_attempt()).and_then(|it| it.agent)
             }
         };
-        Some(resumed.unwrap_or_else(|| self.cast(flow).0))
+        Some(resumed.unwrap_or_else(|| self.resolve_agent(flow).0))
     }
 
     /// Who does its work, whoever may be reviewing that. `None` for a command.
@@ -37,7 +37,7 @@ impl Task {
 
     /// That of its next conversation.
     pub fn model(&self, flow: &Flow) -> Option<String> {
-        self.cast(flow).1.filter(|_| !self.runs_command()).map(str::to_owned)
+        self.resolve_agent(flow).1.filter(|_| !self.runs_command()).map(str::to_owned)
     }
 
     /// That of its present conversation.
@@ -48,20 +48,20 @@ impl Task {
         }
     }
 
-    fn cast<'a>(&'a self, flow: &'a Flow) -> (Agent, Option<&'a str>) {
+    fn resolve_agent<'a>(&'a self, flow: &'a Flow) -> (Agent, Option<&'a str>) {
         let (phase, progress) = (self.sprint_phase(), &self.progress);
         if self.only_reads() {
             let roles = &flow.roles;
-            return flow.cast(&if self.is_verdict() {
-                roles.judge()
+            return flow.resolve_agent(&if self.is_verdict() {
+                roles.verdict()
             } else {
                 roles.reviewer(phase)
             });
         }
-        flow.cast(&[
+        flow.resolve_agent(&[
             RoleChoice { agent: progress.chosen_agent, model: progress.chosen_model.as_deref() },
             RoleChoice { agent: self.spec.agent, model: self.spec.model.as_deref() },
-            flow.roles.doer(phase),
+            flow.roles.worker(phase),
         ])
     }
 

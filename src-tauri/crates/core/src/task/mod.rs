@@ -241,7 +241,7 @@ impl Task {
     }
 
     /// Ends whatever it was doing. What it offers changes, so older views go stale.
-    pub(crate) fn rest(&mut self, status: TaskStatus, now: Time) {
+    pub(crate) fn set_status(&mut self, status: TaskStatus, now: Time) {
         if matches!(
             status,
             TaskStatus::Stopped { .. }

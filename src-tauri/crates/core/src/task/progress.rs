@@ -107,7 +107,7 @@ impl Progress {
     }
 
     /// Without work in the worktree there is nothing to rebuild, so the snapshot is not kept.
-    pub(crate) fn save_in(&mut self, snapshot: Option<String>) {
+    pub(crate) fn set_snapshot(&mut self, snapshot: Option<String>) {
         if let (Some(work), Some(snapshot)) = (&mut self.unlanded, snapshot) {
             work.snapshot = Some(snapshot);
         }

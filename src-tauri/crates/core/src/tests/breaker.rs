@@ -9,7 +9,7 @@ fn night() -> Scene {
 
 impl Scene {
     /// One piece of evidence for the pattern, which differs from task to task as real ones do.
-    fn testify(self, id: &str, pattern: Pattern) -> Self {
+    fn give_evidence(self, id: &str, pattern: Pattern) -> Self {
         let number = self.events.len();
         let kind = match pattern {
             Pattern::RetryCluster => {
@@ -28,7 +28,7 @@ impl Scene {
     pub(super) fn anomaly(self, id: &str, kind: &str, key: &str) -> Self {
         let report =
             AgentReport::Anomaly { kind: kind.into(), key: key.into(), text: "Met.".into() };
-        self.sign(id, JobUpdate::Reported(report.clone())).sign(id, JobUpdate::Reported(report))
+        self.update(id, JobUpdate::Reported(report.clone())).update(id, JobUpdate::Reported(report))
     }
 
     #[track_caller]
@@ -44,7 +44,7 @@ fn each_pattern_trips_at_its_threshold_not_below_it_and_never_twice_on_the_same_
         let (mut scene, mut ids) = (night().start(), ["a", "b", "c", "d", "e", "f"].into_iter());
         for round in 0..2 {
             for id in ids.by_ref().take(threshold) {
-                scene = scene.has_tripped(round).testify(id, pattern);
+                scene = scene.has_tripped(round).give_evidence(id, pattern);
             }
             scene = scene.wait(9999).has_tripped(round + 1).waits_at(Trigger::CircuitBreaker);
             let first = &scene.piece().evidence_clusters()[0];

@@ -31,9 +31,9 @@ fn the_pieces_cap_counts_running_agents_and_interrupts_them_without_failing() {
     let scene = piece("a, b, $c")
         .set("piece_budget_usd", "3")
         .start()
-        .sign("a", JobUpdate::Spent { usd: 2.0 });
+        .update("a", JobUpdate::Spent { usd: 2.0 });
     let scene = scene
-        .sign("b", JobUpdate::Spent { usd: 1.0 })
+        .update("b", JobUpdate::Spent { usd: 1.0 })
         .expect("paused: a running, b running, $c running");
     assert_eq!((scene.job("a").stop.is_some(), scene.job("$c").stop.is_some()), (true, false));
     let mut scene =

@@ -35,7 +35,7 @@ fn only_force_quit_kills() {
     let scene = piece("a")
         .start()
         .act("a", TaskCommand::Stop)
-        .sign("a", JobUpdate::IgnoresStop)
+        .update("a", JobUpdate::IgnoresStop)
         .wait(86_400)
         .offers("a", "force-quit");
     assert!(!kills(&scene));

@@ -166,7 +166,8 @@ fn words_that_came_with_no_work_are_replaced() {
 
 #[test]
 fn mark_completed_seals_a_worktree_that_no_agent_has_been_in() {
-    let scene = piece("a").manual("prepare").start().sign("a", JobUpdate::Spawned { pid: Some(7) });
+    let scene =
+        piece("a").manual("prepare").start().update("a", JobUpdate::Spawned { pid: Some(7) });
     let scene = scene.fail("a", FailureKind::SetupFailed).act("a", TaskCommand::Complete);
     assert!(matches!(
         scene.task("a").status(),

@@ -211,7 +211,7 @@ impl Scene {
                 .pid
                 .is_none()
                 .then_some(JobReport::Update(JobUpdate::Spawned { pid: Some(7) }))?,
-            _ => self.world.smooth_report(&job, finished())?,
+            _ => self.world.successful_report(&job, finished())?,
         };
         Some(Input::Report { job, report })
     }
@@ -265,7 +265,7 @@ impl Scene {
     #[track_caller]
     fn succeed(self, id: &str) -> Self {
         let job = JobRef { piece: self.id, id: self.job(id).id, task: self.job_for(id).unwrap().0 };
-        let report = self.world.smooth_report(&job, finished()).unwrap();
+        let report = self.world.successful_report(&job, finished()).unwrap();
         self.report(id, report)
     }
 
@@ -273,7 +273,7 @@ impl Scene {
     fn green(self) -> Self {
         let id = self.piece().record().gating.job.as_ref().expect("the gate has a job").id;
         let job = JobRef { piece: self.id, task: None, id };
-        let report = self.world.smooth_report(&job, finished()).unwrap();
+        let report = self.world.successful_report(&job, finished()).unwrap();
         self.gate_says(report)
     }
 
@@ -328,8 +328,8 @@ impl Scene {
     }
 
     #[track_caller]
-    fn sign(self, id: &str, sign: JobUpdate) -> Self {
-        self.report(id, JobReport::Update(sign))
+    fn update(self, id: &str, update: JobUpdate) -> Self {
+        self.report(id, JobReport::Update(update))
     }
 
     /// Ends the launch of a conversation with more to tell than its outcome.

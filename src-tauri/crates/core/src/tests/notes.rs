@@ -6,12 +6,12 @@ fn nudge() -> TaskCommand {
 }
 
 fn circling(scene: Scene) -> Scene {
-    scene.sign("a", JobUpdate::Looping { seen: "It read one file 4 times.".into() })
+    scene.update("a", JobUpdate::Looping { seen: "It read one file 4 times.".into() })
 }
 
 fn read(scene: Scene) -> Scene {
     let id = scene.task("a").progress.inbox[0].id;
-    scene.sign("a", JobUpdate::Received(id))
+    scene.update("a", JobUpdate::Received(id))
 }
 
 #[test]

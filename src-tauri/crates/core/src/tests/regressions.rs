@@ -7,7 +7,7 @@ use crate::FailureKind::*;
 fn a_task_is_not_running_between_its_setup_and_its_agent() {
     let scene = piece("a").manual("prepare").manual("launch").start();
     scene
-        .sign("a", JobUpdate::Spawned { pid: Some(7) })
+        .update("a", JobUpdate::Spawned { pid: Some(7) })
         .expect("running: a running")
         .succeed("a")
         .expect("running: a pending");
@@ -30,7 +30,7 @@ fn the_operators_wrap_up_ends_stopped_though_its_handoff_fails() {
 fn the_operators_wrap_up_ends_stopped_though_the_budget_cuts_it_short() {
     let scene = piece("a").set("piece_budget_usd", "1").start().act("a", TaskCommand::WrapUp);
     scene
-        .sign("a", JobUpdate::Spent { usd: 1.0 })
+        .update("a", JobUpdate::Spent { usd: 1.0 })
         .end("a", Outcome::Stopped)
         .expect("paused: a stopped");
 }
@@ -100,7 +100,7 @@ fn a_retry_launches_though_a_diagnosis_spent_the_cap_first() {
 #[test]
 fn a_late_wrap_up_takes_no_first_step_once_ride_out_is_off() {
     let scene =
-        piece("a").manual("seal").start().sign("a", JobUpdate::Looping { seen: "Echo.".into() });
+        piece("a").manual("seal").start().update("a", JobUpdate::Looping { seen: "Echo.".into() });
     let mut scene = scene.steer(PieceCommand::Pause).finish("a").report(
         "a",
         JobReport::Finished(JobResult::Seal(Sealed {
@@ -144,7 +144,8 @@ fn missing_work_does_not_wait_for_a_conflict_resolver() {
 #[test]
 fn missing_work_is_the_probe_when_its_providers_wait_ends() {
     let scene = piece("a, b -> c").manual("merge").start().finish_all("a b");
-    let scene = scene.fail("c", UsageLimit).wait(1800).sign("c", JobUpdate::Answered).lose(&["b"]);
+    let scene =
+        scene.fail("c", UsageLimit).wait(1800).update("c", JobUpdate::Answered).lose(&["b"]);
     let scene = scene.steer(PieceCommand::Resume).report("land-again", conflict_in_merge());
     let scene = scene.fail("c", UsageLimit).fail("land-again", UsageLimit);
     assert!(scene.world.next_deadline().is_some());

@@ -123,9 +123,9 @@ fn each_role_has_its_agent_and_a_model_stays_with_its_agent() {
     };
     let scene = reviewed("a, b").set("model", "opus").with("b", |b| b.agent = Some(Agent::Codex));
     let scene = scene.set("reviewer_agent", "codex").set("build_reviewer_model", "mini").start();
-    assert_eq!(cast(&scene, "a"), (Agent::Claude, Some("opus".into())));
-    assert_eq!(cast(&scene, "b"), (Agent::Codex, None));
-    assert_eq!(cast(&scene.finish("a"), "a"), (Agent::Codex, Some("mini".into())));
+    assert_eq!(resolve_agent(&scene, "a"), (Agent::Claude, Some("opus".into())));
+    assert_eq!(resolve_agent(&scene, "b"), (Agent::Codex, None));
+    assert_eq!(resolve_agent(&scene.finish("a"), "a"), (Agent::Codex, Some("mini".into())));
 }
 
 #[test]
@@ -253,10 +253,10 @@ fn a_cap_in_dollars_that_would_not_count_an_agent_is_named_at_the_start() {
 fn tokens_cap_a_cli_that_reports_no_cost() {
     let scene = piece("a").set("agent", "codex").set("task_budget_tokens", "100").start();
     let spend = |scene: Scene, tokens| {
-        let scene = scene.sign("a", JobUpdate::Counted { tokens: tokens - 1 });
+        let scene = scene.update("a", JobUpdate::Counted { tokens: tokens - 1 });
         assert_eq!(scene.job("a").stop, None);
         scene
-            .sign("a", JobUpdate::Counted { tokens })
+            .update("a", JobUpdate::Counted { tokens })
             .end_with("a", Outcome::Stopped, |it| it.tokens = tokens)
     };
     let scene = spend(spend(scene, 100).launches("a", &[2]), 25).expect("halted: a failed");

@@ -23,7 +23,7 @@ fn temporary_errors_in_two_tasks_are_an_outage_that_spends_no_counter() {
     assert_eq!(scene.piece().recoveries(TaskKey::Listed(0))[0].count, 1);
     scene
         .wait(600)
-        .sign("a", JobUpdate::Answered)
+        .update("a", JobUpdate::Answered)
         .expect("running: a running, b running, c pending");
 }
 
@@ -53,7 +53,7 @@ fn a_usage_limit_is_one_wait_until_the_reset_and_then_one_probe() {
     );
     let scene = scene.wait(1).expect("running: a running, b waiting, c waiting");
     scene
-        .sign("a", JobUpdate::Answered)
+        .update("a", JobUpdate::Answered)
         .expect("running: a running, b running, c pending")
         .launches("a", &[2]);
 }

@@ -137,9 +137,9 @@ impl<'a> History<'a> {
             weather: &self.weather,
             earlier_usd: earlier_usd.unwrap_or(0.0),
         };
-        if let Some(sign) = run.next_sign(&mut moment) {
-            self.coverage.count_variant("sign", &sign);
-            let input = Input::Report { job, report: JobReport::Update(sign) };
+        if let Some(update) = run.next_update(&mut moment) {
+            self.coverage.count_variant("sign", &update);
+            let input = Input::Report { job, report: JobReport::Update(update) };
             if self.dice.u8(..12) == 0 {
                 self.send(input.clone()).unwrap();
             }
@@ -167,8 +167,8 @@ impl<'a> History<'a> {
         use reprise_core::JobUpdate::*;
         let Some((job, report)) = self.dice.choice(&self.delivered).cloned() else { return };
         let signs = [Spawned { pid: Some(7) }, Answered, Looping { seen: "Late.".into() }];
-        let sign = JobReport::Update(pick(&mut self.dice, &signs));
-        let report = if self.dice.bool() { report } else { sign };
+        let update = JobReport::Update(pick(&mut self.dice, &signs));
+        let report = if self.dice.bool() { report } else { update };
         self.coverage.count("event", "late");
         self.send_in_vain(Input::Report { job, report }, "A late report changed something.");
     }

@@ -27,7 +27,7 @@ pub struct Run {
     pub is_new: bool,
     pub has_process: bool,
     pub spawned: bool,
-    pub signs_left: u8,
+    pub updates_left: u8,
     pub answered: bool,
     pub looped: bool,
     pub spent_usd: f64,
@@ -63,7 +63,7 @@ impl Host {
 
     pub fn reboot(&mut self) {
         for run in self.runs.iter_mut().filter(|run| run.spawned) {
-            (run.fault, run.signs_left) = (Some(Fault::Of(FailureKind::Lost)), 0);
+            (run.fault, run.updates_left) = (Some(Fault::Of(FailureKind::Lost)), 0);
             run.is_stubborn = false;
         }
     }
@@ -108,7 +108,7 @@ impl Run {
             is_new: true,
             has_process,
             spawned: false,
-            signs_left: if has_process && one_in(dice, 3) { dice.u8(1..5) } else { 0 },
+            updates_left: if has_process && one_in(dice, 3) { dice.u8(1..5) } else { 0 },
             answered: false,
             looped: false,
             spent_usd: 0.0,
@@ -137,7 +137,7 @@ impl Run {
         matches!(self.work, Work::Launch(_))
     }
 
-    pub fn is_judges(&self) -> bool {
+    pub fn is_verdict(&self) -> bool {
         self.duty == Duty::Verdict
     }
 

@@ -132,15 +132,15 @@ impl History<'_> {
 
     fn act(&mut self, piece: PieceId, at: TaskKey, action: Action, seen: Option<u32>) -> Input {
         let (dice, spec) = (&mut self.dice, &self.world.piece(piece).unwrap().task(at).spec);
-        let is_agents = spec.command.is_none();
-        let message = (is_agents && one_in(dice, 3)).then(|| "Go on.".to_owned());
+        let is_agent_task = spec.command.is_none();
+        let message = (is_agent_task && one_in(dice, 3)).then(|| "Go on.".to_owned());
         let command = match action {
             Action::Continue => TaskCommand::Continue { message },
             Action::Retry => TaskCommand::Retry {
                 fresh: one_in(dice, 4),
-                agent: (is_agents && one_in(dice, 8))
+                agent: (is_agent_task && one_in(dice, 8))
                     .then(|| pick(dice, &[Agent::Claude, Agent::Scripted])),
-                model: (is_agents && one_in(dice, 3)).then(|| "large".into()),
+                model: (is_agent_task && one_in(dice, 3)).then(|| "large".into()),
             },
             Action::TryAgain => TaskCommand::TryAgain,
             Action::Skip => TaskCommand::Skip,

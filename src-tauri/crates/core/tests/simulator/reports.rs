@@ -53,7 +53,7 @@ pub fn is_interrupted(report: &JobReport) -> bool {
 
 impl Run {
     /// `None` when it has nothing more to say but its end.
-    pub fn next_sign(&mut self, moment: &mut Moment) -> Option<JobUpdate> {
+    pub fn next_update(&mut self, moment: &mut Moment) -> Option<JobUpdate> {
         let never_spawns =
             matches!(self.fault, Some(Fault::CliMissing | Fault::AccountChanged | Fault::HeldBack));
         if !self.has_process || self.killed || (!self.spawned && (never_spawns || self.stop_asked))
@@ -73,7 +73,7 @@ impl Run {
             (self.looped, self.answered) = (true, true);
             return Some(JobUpdate::Looping { seen: "The same call, 4 times.".into() });
         }
-        self.signs_left = self.signs_left.checked_sub(1)?;
+        self.updates_left = self.updates_left.checked_sub(1)?;
         let dice = &mut *moment.dice;
         Some(match dice.u8(..8) {
             0..3 if let Some(topic) =

@@ -70,7 +70,7 @@ impl Ledger {
         self.count_blame(step, coverage);
         let Some((run, report)) = step.last_report() else { return };
         let Some((piece, task)) =
-            step.subject(&run.job).filter(|_| run.is_progress() && !run.is_judges())
+            step.subject(&run.job).filter(|_| run.is_progress() && !run.is_verdict())
         else {
             return;
         };

@@ -131,7 +131,7 @@ impl Ledger {
                 }
                 _ if step.action_on(id, &task.spec.id).is_some() => *intent = Intent::None,
                 _ if stops
-                    && let Some(run) = run.filter(|run| run.is_progress() && !run.is_judges()) =>
+                    && let Some(run) = run.filter(|run| run.is_progress() && !run.is_verdict()) =>
                 {
                     assert!(run.stop_asked, "A stop did not reach the job.");
                     *intent = Intent::Stop;
@@ -143,7 +143,7 @@ impl Ledger {
     }
 
     pub(super) fn check_intent(&mut self, step: &Step) {
-        for run in step.new_runs().filter(|run| run.is_progress() && !run.is_judges()) {
+        for run in step.new_runs().filter(|run| run.is_progress() && !run.is_verdict()) {
             let (piece, id) = (run.job.piece, run.job.task.as_deref().unwrap_or_default());
             assert!(!self.piece(piece).is_stopped, "A stopped piece went on by itself.");
             match self.task(piece, id).intent {

@@ -46,10 +46,11 @@ impl Ledger {
                     _ => assert!(!is_at_work, "A task is shown at rest while it is at work."),
                 }
             }
-            let is_at_work =
-                runs.iter().any(|run| run.job.piece == id && run.is_progress() && !run.is_judges());
+            let is_at_work = runs
+                .iter()
+                .any(|run| run.job.piece == id && run.is_progress() && !run.is_verdict());
             let is_settled = piece.tasks().iter().all(Task::is_settled);
-            let is_judged = runs.iter().any(|run| run.job.piece == id && run.is_judges());
+            let is_judged = runs.iter().any(|run| run.job.piece == id && run.is_verdict());
             assert!(
                 !piece.is_at_rest() || !(is_at_work || is_judged),
                 "A piece is at rest while it is at work."

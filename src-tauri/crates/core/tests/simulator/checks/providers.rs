@@ -51,7 +51,7 @@ impl ProviderAccount {
         let Some(hold) = step.before.providers.holds.get(&agent) else { return };
         let got_through = match step.input {
             Input::Report { job, report } if self.probe.as_ref() == Some(job) => match report {
-                JobReport::Update(sign) => *sign == JobUpdate::Answered,
+                JobReport::Update(update) => *update == JobUpdate::Answered,
                 JobReport::Finished(JobResult::Launch(LaunchResult::Ended { ending, .. })) => {
                     ending.answered
                         || (hold.cause.is(NeverStarted) && ending.conversation.is_some())

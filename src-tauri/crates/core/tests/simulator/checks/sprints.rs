@@ -14,7 +14,7 @@ impl Ledger {
             let Some(before) = before.filter(|_| piece.record().start.is_some()) else { continue };
             check_checkpoints(step, before, piece, coverage);
             check_children(before, piece);
-            check_course(before, piece, coverage);
+            check_sprint_order(before, piece, coverage);
         }
         for run in step.new_runs() {
             let Some((piece, task)) = step.subject(&run.job) else { continue };
@@ -138,7 +138,7 @@ fn check_children(before: &Rows, piece: &Piece) {
     assert!(before.planning.backlog.iter().all(is_kept), "An approved task was lost.");
 }
 
-fn check_course(before: &Rows, piece: &Piece, coverage: &mut Coverage) {
+fn check_sprint_order(before: &Rows, piece: &Piece, coverage: &mut Coverage) {
     let (earlier, lifecycle) = (&before.record.lifecycle, &piece.record().lifecycle);
     let (last, past) = lifecycle.sprints.split_last().expect("A started piece has no sprint.");
     assert!(past.iter().all(|it| it.end.is_some()), "Two sprints are open.");

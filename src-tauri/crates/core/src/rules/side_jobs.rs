@@ -14,15 +14,15 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    pub(super) fn begin_aside(&mut self, at: TaskKey, work: Work) {
+    pub(super) fn begin_side_job(&mut self, at: TaskKey, work: Work) {
         self.piece.update(at, |task| task.progress.last_error = None);
-        self.piece.assign(at, work);
+        self.piece.assign_job(at, work);
     }
 
     pub(crate) fn clean(&mut self, id: &str) -> Result<(), Refusal> {
         let at = self.piece.find(id)?;
         if self.piece.record.start.is_none() {
-            return Err(self.piece.still_a_draft());
+            return Err(self.piece.draft_refusal());
         }
         if !self.piece.is_cleanable(at) {
             return Err(Refusal::new(
@@ -31,7 +31,7 @@ impl Transition<'_> {
             )
             .hint("Stop it first."));
         }
-        self.begin_aside(at, Work::Clean);
+        self.begin_side_job(at, Work::Clean);
         Ok(())
     }
 
@@ -43,7 +43,7 @@ impl Transition<'_> {
     }
 
     /// `outcome` says what did not happen, and `reason` why.
-    pub(super) fn aside_failed(&mut self, at: TaskKey, outcome: &str, reason: &str) {
+    pub(super) fn side_job_failed(&mut self, at: TaskKey, outcome: &str, reason: &str) {
         let error = format!("{outcome} {reason}");
         self.piece.update(at, |task| task.progress.last_error = Some(error.clone()));
         self.log_task(at, Event::TaskMishap { error });
@@ -53,17 +53,17 @@ impl Transition<'_> {
         self.log_task(at, Event::WorktreeCleaned { snapshot: snapshot.clone() });
         self.piece.update(at, |task| {
             task.progress.has_worktree = false;
-            task.progress.save_in(snapshot);
+            task.progress.set_snapshot(snapshot);
         });
     }
 
     /// Whether what was recovered is whole is for a person to say, so nothing lands by itself.
     pub(super) fn recovered(&mut self, at: TaskKey) {
-        self.announce(at, Event::TaskRecovered);
+        self.log_and_note(at, Event::TaskRecovered);
         self.piece.update(at, |task| task.progress.has_worktree = true);
         if matches!(self.task(at).status(), TaskStatus::Blocked(block) if block.failure.is(FailureKind::Unverifiable))
         {
-            self.rest(at, TaskStatus::Stopped { unstarted: None });
+            self.set_status(at, TaskStatus::Stopped { unstarted: None });
         }
     }
 
@@ -71,9 +71,9 @@ impl Transition<'_> {
         self.piece.update(at, |task| task.progress.diagnoses_usd += cost_usd);
         let advice = match advice {
             Ok(advice) => advice,
-            Err(reason) => return self.aside_failed(at, "No diagnosis came.", &reason),
+            Err(reason) => return self.side_job_failed(at, "No diagnosis came.", &reason),
         };
-        self.announce(at, Event::TaskDiagnosed(advice.clone()));
+        self.log_and_note(at, Event::TaskDiagnosed(advice.clone()));
         self.piece.update(at, |task| {
             if let TaskStatus::Failed { diagnosis, .. }
             | TaskStatus::Blocked(Block { diagnosis, .. }) = &mut task.progress.status

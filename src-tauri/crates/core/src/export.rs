@@ -53,14 +53,14 @@ impl Piece {
             .collect();
         for phase in self.phases(flow) {
             if self.record.lifecycle.planned || phase != SprintPhase::Build {
-                agents.insert(flow.cast(&[flow.roles.doer(phase)]).0);
+                agents.insert(flow.resolve_agent(&[flow.roles.worker(phase)]).0);
             }
             if self.reviews_tasks(flow) {
-                agents.insert(flow.cast(&flow.roles.reviewer(phase)).0);
+                agents.insert(flow.resolve_agent(&flow.roles.reviewer(phase)).0);
             }
         }
         if flow.verdict.unwrap_or(agents.iter().any(|agent| *agent != Agent::Scripted)) {
-            agents.insert(flow.cast(&flow.roles.judge()).0);
+            agents.insert(flow.resolve_agent(&flow.roles.verdict()).0);
         }
         agents
     }

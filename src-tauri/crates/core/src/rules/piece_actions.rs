@@ -22,7 +22,7 @@ impl Piece {
         .hint("Resume it if it is paused, or act on its tasks."))
     }
 
-    pub(super) fn still_a_draft(&self) -> Refusal {
+    pub(super) fn draft_refusal(&self) -> Refusal {
         Refusal::new(Code::NotOffered, format!("The piece `{}` is a draft.", self.record.name))
             .hint("Start it first.")
     }
@@ -38,7 +38,7 @@ impl Transition<'_> {
     ) -> Result<(), Refusal> {
         self.piece.check_startable()?;
         self.settings_on_resume = Some(settings);
-        self.take_up();
+        self.activate_piece();
         self.piece.edit().branch = branch;
         let record = self.piece.edit();
         record.start = Some(Start { at: self.now.wall, base_name, base_commit });
@@ -56,7 +56,7 @@ impl Transition<'_> {
 
     pub(crate) fn steer(&mut self, command: PieceCommand) -> Result<(), Refusal> {
         if self.piece.record.start.is_none() {
-            return Err(self.piece.still_a_draft());
+            return Err(self.piece.draft_refusal());
         }
         match command {
             PieceCommand::RetryAllFailed => self.retry_all_failed()?,
@@ -76,7 +76,7 @@ impl Transition<'_> {
                 self.resume()?;
             }
             PieceCommand::CheckAgain => {
-                self.take_settings();
+                self.refresh_settings();
                 self.probe_holds();
                 self.check_again();
             }
@@ -84,7 +84,7 @@ impl Transition<'_> {
             PieceCommand::AskForVerdict => {
                 self.piece.check_reviewed("judged")?;
                 if self.piece.may_ask_for_verdict() {
-                    self.take_settings();
+                    self.refresh_settings();
                     self.ask_for_verdict();
                 }
             }
@@ -101,7 +101,7 @@ impl Transition<'_> {
 
     fn retry_all_failed(&mut self) -> Result<(), Refusal> {
         if self.piece.is_closed() {
-            return Err(self.piece.closed_already());
+            return Err(self.piece.closed_refusal());
         }
         if self.piece.index.failed.is_empty() {
             return Err(Refusal::new(
@@ -120,7 +120,7 @@ impl Transition<'_> {
         self.check_budget_left()?;
         // It must not open the sprint that Continue to Review has left out.
         let cut_short = self.piece.record.lifecycle.cut_short;
-        self.take_up();
+        self.activate_piece();
         self.piece.edit().lifecycle.cut_short = cut_short;
         if !self.piece.is_paused() {
             self.pass_checkpoint(Approver::Person);
@@ -128,7 +128,7 @@ impl Transition<'_> {
         self.lift_pause();
         for at in self.piece.index.unstarted.clone() {
             if let TaskStatus::Stopped { unstarted: Some(next) } = self.task(at).status().clone() {
-                self.rest(at, TaskStatus::Pending(next));
+                self.set_status(at, TaskStatus::Pending(next));
             }
         }
         self.land_again();
@@ -141,7 +141,7 @@ impl Transition<'_> {
         self.piece.edit().missing.iter_mut().for_each(|missing| missing.other_pause = None);
         if self.piece.edit().pause.take().is_some() {
             self.piece.journal.takes_environment = true;
-            self.resume_put_off_seals();
+            self.resume_deferred_seals();
         }
     }
 
@@ -155,7 +155,7 @@ impl Transition<'_> {
         let stopping: BTreeSet<_> =
             index.active.iter().chain(&index.busy).chain(timed).copied().collect();
         for at in stopping {
-            self.end_aside(at);
+            self.stop_side_job(at);
             match self.task(at).status() {
                 TaskStatus::Pending(_) | TaskStatus::Backoff { .. } => self.stop_before_turn(at),
                 TaskStatus::Working { .. }
@@ -181,13 +181,13 @@ impl Transition<'_> {
             TaskStatus::Pending(next)
                 if self.task(at).attempts.is_empty() && at != TaskKey::Verdict =>
             {
-                self.rest(at, TaskStatus::Stopped { unstarted: Some(next) })
+                self.set_status(at, TaskStatus::Stopped { unstarted: Some(next) })
             }
-            _ => self.obey_stop(at, AfterStop::Stopped),
+            _ => self.apply_stop(at, AfterStop::Stopped),
         }
     }
 
-    fn end_aside(&mut self, at: TaskKey) {
+    fn stop_side_job(&mut self, at: TaskKey) {
         if self.task(at).progress.job.as_ref().is_some_and(|job| job.work.is_side_job()) {
             self.stop(at, AfterStop::Stopped);
         }
@@ -198,11 +198,11 @@ impl Transition<'_> {
             return;
         }
         self.log(Event::PieceAdvanced);
-        self.leave_the_rest();
+        self.skip_remaining_work();
     }
 
     /// Stops what is live, and leaves out whatever is unfinished or only planned.
-    pub(super) fn leave_the_rest(&mut self) {
+    pub(super) fn skip_remaining_work(&mut self) {
         self.close_plan(PlanState::Dropped, None);
         self.lift_checkpoints(|_| true);
         let record = self.piece.edit();
@@ -218,18 +218,19 @@ impl Transition<'_> {
         self.piece.edit().gating.tip_is_due = false;
         self.give_up_all_missing();
         for at in self.piece.keys() {
-            self.end_aside(at);
+            self.stop_side_job(at);
             match self.task(at).status().clone() {
                 TaskStatus::Done { .. } | TaskStatus::Skipped { .. } => {}
                 TaskStatus::Failed { failure, .. } => {
-                    self.rest(at, TaskStatus::failed(failure, Fate::PassedOver))
+                    self.set_status(at, TaskStatus::failed(failure, Fate::PassedOver))
                 }
                 TaskStatus::Working { .. } | TaskStatus::Landing { .. } => {
                     self.stop(at, AfterStop::Skipped)
                 }
-                phase => self.skip(
+                status => self.skip(
                     at,
-                    matches!(phase, TaskStatus::Pending(_)) && self.piece.index.has_unmet_needs(at),
+                    matches!(status, TaskStatus::Pending(_))
+                        && self.piece.index.has_unmet_needs(at),
                 ),
             }
         }

@@ -14,21 +14,21 @@ impl Transition<'_> {
         seen: Option<u32>,
     ) -> Result<(), Refusal> {
         let at = self.piece.find(id)?;
-        self.admit(at, &command, seen)?;
+        self.check_action(at, &command, seen)?;
         match command {
-            TaskCommand::Continue { message } => self.carry_on(at, filled(message)),
+            TaskCommand::Continue { message } => self.continue_task(at, non_blank(message)),
             TaskCommand::Retry { fresh, agent, model } => {
                 // A plain retry is of what failed, which may be the reviewer. These are the doer's.
                 if fresh || agent.is_some() || model.is_some() {
                     self.piece.update(at, |task| task.progress.leave_review());
                 }
-                self.choose(at, agent, model);
+                self.choose_agent_and_model(at, agent, model);
                 self.retry(at, fresh);
             }
             TaskCommand::TryAgain => {
                 self.log_task(at, Event::TaskReset);
                 self.piece.update(at, |task| task.with_attempt(|attempt| attempt.failure = None));
-                self.rest(at, TaskStatus::Stopped { unstarted: None });
+                self.set_status(at, TaskStatus::Stopped { unstarted: None });
                 self.revive_dependents(at);
             }
             TaskCommand::Skip => {
@@ -45,16 +45,16 @@ impl Transition<'_> {
             }
             TaskCommand::Complete => {
                 self.log_task(at, Event::TaskAccepted);
-                self.go_on_landing(at, LandedBy::Hand);
+                self.resume_landing(at, LandedBy::Hand);
             }
             TaskCommand::Land => {
-                self.announce(at, Event::TaskHandedBack);
-                self.go_on_landing(at, LandedBy::Operator);
+                self.log_and_note(at, Event::TaskHandedBack);
+                self.resume_landing(at, LandedBy::Operator);
                 self.revive_dependents(at);
             }
             TaskCommand::Again => {
                 self.log_task(at, Event::TaskAgain);
-                self.set_going(at, Next::attempt(Cue::Again));
+                self.restart_task(at, Next::attempt(Cue::Again));
             }
             TaskCommand::Stop => self.stop(at, AfterStop::Stopped),
             TaskCommand::ForceQuit => self.force_quit(at),
@@ -65,7 +65,9 @@ impl Transition<'_> {
             }
             TaskCommand::Nudge { text } => self.nudge(at, text),
             TaskCommand::WrapUp => self.wrap_up(at, "The operator asked for it.".into(), true),
-            TaskCommand::Unblock { message, rebase } => self.unblock(at, filled(message), rebase),
+            TaskCommand::Unblock { message, rebase } => {
+                self.unblock(at, non_blank(message), rebase)
+            }
             TaskCommand::Approve => self.approve(at),
             TaskCommand::Ack => {
                 self.log_task(at, Event::TaskAcknowledged);
@@ -78,16 +80,21 @@ impl Transition<'_> {
             // With no work there is nothing to lose, so the task is as sound as it can be.
             TaskCommand::Recover
                 if !self.task(at).progress.has_work() && self.task(at).failure().is_none() => {}
-            TaskCommand::Recover => self.begin_aside(at, Work::Recover),
+            TaskCommand::Recover => self.begin_side_job(at, Work::Recover),
             TaskCommand::Diagnose => {
-                self.take_settings();
-                self.begin_aside(at, Work::Diagnose);
+                self.refresh_settings();
+                self.begin_side_job(at, Work::Diagnose);
             }
         }
         Ok(())
     }
 
-    fn admit(&self, at: TaskKey, command: &TaskCommand, seen: Option<u32>) -> Result<(), Refusal> {
+    fn check_action(
+        &self,
+        at: TaskKey,
+        command: &TaskCommand,
+        seen: Option<u32>,
+    ) -> Result<(), Refusal> {
         let (task, action) = (self.task(at), command.action());
         let id = &task.spec.id;
         // A stop or a nudge is wanted whatever has happened since.
@@ -133,21 +140,21 @@ impl Transition<'_> {
     }
 
     /// The operator sets the piece going.
-    pub(super) fn take_up(&mut self) {
+    pub(super) fn activate_piece(&mut self) {
         let record = self.piece.edit();
         (record.stopped, record.lifecycle.cut_short) = (false, false);
-        self.take_settings();
+        self.refresh_settings();
     }
 
     /// The piece takes the operator's environment, and its settings anew.
-    pub(super) fn take_settings(&mut self) {
+    pub(super) fn refresh_settings(&mut self) {
         if let Some(settings) = self.settings_on_resume.take() {
             self.piece.freeze(settings);
             self.piece.journal.takes_environment = true;
         }
     }
 
-    pub(super) fn set_going(&mut self, at: TaskKey, next: Next) {
+    pub(super) fn restart_task(&mut self, at: TaskKey, next: Next) {
         self.piece.update(at, |task| {
             task.progress.retries = 0;
             task.progress.counters.clear();
@@ -158,12 +165,12 @@ impl Transition<'_> {
     }
 
     fn make_pending(&mut self, at: TaskKey, next: Next) {
-        self.take_up();
-        self.rest(at, TaskStatus::Pending(next));
+        self.activate_piece();
+        self.set_status(at, TaskStatus::Pending(next));
         self.send_probe(at);
     }
 
-    fn carry_on(&mut self, at: TaskKey, message: Option<String>) {
+    fn continue_task(&mut self, at: TaskKey, message: Option<String>) {
         self.log_task(at, Event::TaskContinued);
         let task = self.task(at);
         let resume = |message| task.next_launch(task.failure().cloned(), message);
@@ -175,7 +182,7 @@ impl Transition<'_> {
                     if message.is_some() { resume(message) } else { next.clone() },
                 );
             }
-            _ => self.set_going(at, resume(message)),
+            _ => self.restart_task(at, resume(message)),
         }
     }
 
@@ -186,10 +193,10 @@ impl Transition<'_> {
         let was_filtered = matches!(&next.cue, Cue::Retry { after: Some(after) } if after.is(FailureKind::TurnContentFilter));
         let next =
             Next { fresh, cue: if fresh && !was_filtered { Cue::Begin } else { next.cue }, ..next };
-        self.set_going(at, next);
+        self.restart_task(at, next);
     }
 
-    fn choose(&mut self, at: TaskKey, agent: Option<Agent>, model: Option<String>) {
+    fn choose_agent_and_model(&mut self, at: TaskKey, agent: Option<Agent>, model: Option<String>) {
         if let Some(agent) = agent {
             self.log_task(at, Event::AgentChosen(agent));
             self.piece.update(at, |task| task.progress.chosen_agent = Some(agent));
@@ -204,7 +211,7 @@ impl Transition<'_> {
     pub(super) fn stop(&mut self, at: TaskKey, after: AfterStop) {
         let Some(job) = &self.task(at).progress.job else {
             if !self.defer_stop(at, &after) {
-                self.obey_stop(at, after);
+                self.apply_stop(at, after);
             }
             return;
         };
@@ -220,7 +227,7 @@ impl Transition<'_> {
 
     pub(super) fn force_quit(&mut self, at: TaskKey) {
         let is_news = self.task(at).progress.job.as_ref().is_some_and(|job| !job.force);
-        if self.members().contains(&at) {
+        if self.batch_members().contains(&at) {
             self.kill_gate();
         }
         self.stop(at, AfterStop::Stopped);
@@ -231,6 +238,6 @@ impl Transition<'_> {
     }
 }
 
-fn filled(message: Option<String>) -> Option<String> {
+fn non_blank(message: Option<String>) -> Option<String> {
     message.filter(|text| !text.trim().is_empty())
 }

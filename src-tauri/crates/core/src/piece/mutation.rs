@@ -45,9 +45,9 @@ impl Piece {
             TaskKey::Verdict => self.verdict_task.as_mut().expect("the key names a task"),
         };
         let (was_done, first_attempt) = (task.is_done(), task.attempts.len().saturating_sub(1));
-        self.index.file(at, task, &self.flow, false);
+        self.index.register(at, task, &self.flow, false);
         let result = change(task);
-        self.index.file(at, task, &self.flow, true);
+        self.index.register(at, task, &self.flow, true);
         let is_done = task.is_done();
         if is_done != was_done {
             self.index.update_dependents(at, is_done, &self.tasks, &self.flow);
@@ -110,7 +110,7 @@ impl Piece {
         self.record.last_job
     }
 
-    pub(crate) fn assign(&mut self, at: TaskKey, work: Work) {
+    pub(crate) fn assign_job(&mut self, at: TaskKey, work: Work) {
         let job = self.new_job(work);
         self.update(at, |task| {
             task.progress.job = Some(job);
