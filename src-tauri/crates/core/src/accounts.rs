@@ -15,7 +15,7 @@ pub struct Account {
     pub label: String,
     /// A variable with a key that the client has and that launches are not given.
     pub withheld: Option<String>,
-    /// It differs when the account differs, and reveals no secret.
+    /// A value that differs between accounts and reveals no secret.
     pub fingerprint: String,
 }
 
@@ -27,7 +27,8 @@ impl std::fmt::Display for Account {
 }
 
 impl Account {
-    /// Why a launch may not start, if a restarted engine would have `now` pay in this one's place.
+    /// The reason to refuse a launch if, after a restart, the account `now` would pay instead of
+    /// this one.
     pub fn objection_to(&self, now: &Self) -> Option<String> {
         (now.fingerprint != self.fingerprint).then(|| {
             format!(
@@ -48,7 +49,8 @@ pub struct ClientAccounts {
 }
 
 impl Input {
-    /// Only a start, a resume or a check of a hold says that the client's account should pay.
+    /// Whether the input makes the client's account pay. Only a start, a resume or a check of a
+    /// hold does.
     pub(crate) fn chooses_payer(&self) -> bool {
         matches!(
             self,

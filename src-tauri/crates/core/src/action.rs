@@ -137,7 +137,7 @@ pub enum PieceAction {
     /// Lifts a pause or else passes a checkpoint, sends a probe past any hold or wait, and frees what a
     /// stop caught before it started.
     Resume,
-    /// Only sends that probe.
+    /// Sends a probe past any hold or wait.
     CheckAgain,
     /// Raises a manual checkpoint.
     Checkpoint,
@@ -146,7 +146,7 @@ pub enum PieceAction {
     CompleteSprint,
     OpenNextPhase,
     Proceed,
-    /// For a piece in Review that has none.
+    /// Asks for a verdict on a piece in Review that has none.
     AskForVerdict,
     /// Ends the piece without a merge. Its branch stays.
     Close,

@@ -6,14 +6,14 @@ use crate::spec::TaskSpec;
 use crate::text::shortened;
 use crate::{Comment, Duty, Opinion, ReviewOutcome, Verdict, VerdictOutcome};
 
-/// A plan is stored with its piece's record, and read by a person.
+/// A plan's size is limited, because it is stored with its piece and a person has to read it.
 const MOST_PROPOSED: usize = 500;
 const MOST_FINDINGS: usize = 50;
 const SUMMARY_CHARS: usize = 8000;
 const FINDING_CHARS: usize = 2000;
 
 impl Duty {
-    /// The JSON Schema that its answer must meet. `None` if it owes none.
+    /// The JSON Schema that the launch's answer must meet, or `None` if no answer is required.
     pub fn schema(self) -> Option<Value> {
         let (text, texts) = (json!({"type": "string"}), list(json!({"type": "string"})));
         let judged = |outcomes: &[&str]| {
@@ -51,7 +51,8 @@ pub(crate) fn summary(answer: &Value) -> Option<String> {
     non_blank(&answer["summary"]).map(|text| shortened(&text, SUMMARY_CHARS))
 }
 
-/// Only these keys are taken: a planner gives no task a command, and turns off no gate.
+/// Reads the proposed tasks. Other keys are ignored, so that a planner cannot give a task a command
+/// or turn off a gate.
 pub(crate) fn proposal(answer: &Value) -> Result<Vec<TaskSpec>, String> {
     let tasks = answer["tasks"].as_array().ok_or("It returned no list of tasks.")?;
     if tasks.len() > MOST_PROPOSED {

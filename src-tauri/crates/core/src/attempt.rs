@@ -1,4 +1,4 @@
-//! An attempt: one conversation on a task, with all that it left.
+//! An attempt: one conversation on a task, with its results.
 
 use std::time::Duration;
 
@@ -16,17 +16,18 @@ pub struct Attempt {
     pub model: Option<String>,
     pub started_at: Time,
     pub ended_at: Option<Time>,
-    /// How long it lay ended before it was taken up again, which is not time worked.
+    /// The time between the attempt's end and its reopening, which does not count as work.
     pub idle: Duration,
-    /// Its transcript's parts. They are only ever appended to, since readers hold places in them.
+    /// The parts of the transcript. They are only appended to, since readers hold cursors into
+    /// them.
     pub steps: Vec<Step>,
     pub conversation: Option<String>,
-    /// The CLI's figure for the conversation.
+    /// The conversation's cost, as the CLI reports it.
     pub reported_usd: f64,
     /// An estimate for launches that died before the CLI counted them.
     pub unreported_usd: f64,
     pub turns: u32,
-    /// Counted only where the CLI reports no cost.
+    /// The tokens used, which are counted only if the CLI reports no cost.
     pub tokens: u64,
     pub snapshot: Option<Snapshot>,
     pub failure: Option<Failure>,
@@ -37,13 +38,13 @@ pub struct Attempt {
     pub reports: Vec<AgentReport>,
     /// A person chose its model.
     pub model_chosen: bool,
-    /// Its `unchanged` or `unfinished` report, for as long as that holds.
+    /// The agent's `unchanged` or `unfinished` report, while that still applies.
     pub closing_report: Option<AgentReport>,
     /// The summary as it stood when the latest repair began. The repair's words are added to it.
     pub summary_before_repair: Option<String>,
     /// The launches that are known to have made no call that could write.
     pub launches_without_writes: usize,
-    /// A person sent its worktree to land, so what is in it is work, whoever made it.
+    /// A person sent the worktree to land, so its contents count as work whoever wrote them.
     pub handed_back: bool,
     /// Where the piece's branch stood once this attempt had landed.
     pub landed: Option<String>,

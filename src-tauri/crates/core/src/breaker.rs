@@ -1,4 +1,4 @@
-//! The circuit breaker's evidence: its patterns, and when two pieces of it count as the same.
+//! The circuit breaker's evidence: its patterns, and when two items count as the same.
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -98,11 +98,11 @@ impl Signature {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     pub signature: Signature,
-    /// From 1.
+    /// The attempt's number, from 1.
     pub attempt: u32,
     pub text: String,
     pub at: Time,
-    /// A person resumed past it, so it trips nothing again.
+    /// A person has resumed the piece since, so this cannot trip the breaker again.
     pub acknowledged: bool,
 }
 
@@ -114,7 +114,7 @@ pub struct Cluster {
     pub points_to: String,
     /// What its evidence has in common, normalised. Empty for debt.
     pub key: String,
-    /// Without what has been acknowledged.
+    /// The count, without acknowledged evidence.
     pub count: u32,
     pub threshold: u32,
     /// The breaker is tripped on it now.
@@ -133,8 +133,8 @@ pub struct EvidenceItem {
     pub acknowledged: bool,
 }
 
-/// Without its paths, numbers and ids. Text that is nothing else, such as a key that names one
-/// file, stays as it is: otherwise any two files would be the same.
+/// The text with its paths, numbers and ids masked. Text that has nothing else, such as a file
+/// name, is kept, or any two files would count as the same.
 fn normalised(text: &str, task: &str) -> String {
     let (text, task) = (text.to_lowercase(), task.to_lowercase());
     let is_separator = |c: char| c.is_whitespace() || "\"'`()[]{}<>,;=".contains(c);

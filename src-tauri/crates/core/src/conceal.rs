@@ -1,4 +1,4 @@
-//! The one door through which all that a process said enters the record.
+//! Removes secrets from all that a process printed, before that is stored.
 
 use crate::secrets::Secrets;
 use crate::{

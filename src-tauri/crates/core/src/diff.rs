@@ -6,7 +6,7 @@ use specta::Type;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 pub struct DiffFile {
     pub path: String,
-    /// Only if it was renamed.
+    /// The earlier path, if the file was renamed.
     pub old_path: Option<String>,
     pub status: FileStatus,
     pub content: FileContent,
@@ -40,7 +40,7 @@ pub enum FileContent {
 pub struct FileVersion {
     /// Git's id for its content.
     pub object: String,
-    /// As git writes it: `100644`.
+    /// The file mode as git writes it, such as `100644`.
     pub mode: String,
     #[specta(type = u32)]
     pub bytes: u64,
@@ -66,9 +66,9 @@ pub struct Hunk {
 pub struct PatchLine {
     pub old: Option<u32>,
     pub new: Option<u32>,
-    /// Without its line feed. A very long one is cut, and ends in `…`.
+    /// The line without its line feed. A very long one is cut, and ends in `…`.
     pub text: String,
-    /// It is the file's last, and has no line feed.
+    /// The line is the file's last, and has no line feed.
     pub unterminated: bool,
 }
 
@@ -81,7 +81,7 @@ pub enum MergeMethod {
 }
 
 impl FileContent {
-    /// What stands in place of line counts.
+    /// The label that is shown in place of line counts.
     pub fn label(self) -> Option<&'static str> {
         match self {
             Self::Text => None,

@@ -1,4 +1,4 @@
-//! A piece as a spec again, and the agents that it calls for.
+//! Turns a piece back into a spec, and lists the agents that it uses.
 
 use std::collections::BTreeSet;
 
@@ -7,13 +7,13 @@ use crate::spec::{PieceSpec, TaskSpec};
 use crate::{Piece, SprintPhase, Task};
 
 impl Piece {
-    /// With every task that it lists, and then those that are proposed.
+    /// The spec with every listed task, and then the proposed ones.
     pub fn spec(&self) -> PieceSpec {
         let proposed = self.proposed().map(|proposed| proposed.task.clone());
         self.spec_with(self.tasks().iter().map(|task| (*task.spec).clone()).chain(proposed))
     }
 
-    /// With the tasks that build it, which is what a piece file can say.
+    /// The spec with only the build tasks, since a piece file can hold no others.
     pub fn exported(&self) -> PieceSpec {
         let proposed = self.proposed().filter(|proposed| proposed.phase == SprintPhase::Build);
         let made =
@@ -21,7 +21,7 @@ impl Piece {
         self.spec_with(made.chain(proposed.map(|proposed| proposed.task.clone())))
     }
 
-    /// Without what agents or Review added. A planned piece has only its goal.
+    /// The spec without the tasks that agents or Review added. A planned piece has only its goal.
     pub(crate) fn authored(&self) -> PieceSpec {
         let is_authored =
             |task: &&Task| !task.progress.origin.generated && !self.record.lifecycle.planned;

@@ -30,7 +30,7 @@ pub struct ExtraCommit {
 }
 
 impl Extras {
-    /// A squash carries only files. Every other way carries the commits too.
+    /// Whether merging this way would bring the extras along. A squash brings only their files.
     pub fn are_carried_by(&self, method: MergeMethod) -> bool {
         method != MergeMethod::Squash || !self.files.is_empty()
     }
@@ -70,8 +70,8 @@ fn rest(count: usize) -> Option<String> {
 }
 
 impl MergeMethod {
-    /// A merge commit, unless that would put commits into the target's history that it has done
-    /// without: those of an earlier squash, or extras that change no file.
+    /// The default is a merge commit, unless that would add commits that the target's history has
+    /// left out: those of an earlier squash, or extras that change no file.
     pub fn default_for(was_squashed: bool, extras: Option<&Extras>) -> Self {
         let leaves_extras_out = extras.is_some_and(|it| !it.are_carried_by(Self::Squash));
         if was_squashed || leaves_extras_out { Self::Squash } else { Self::Merge }

@@ -8,7 +8,7 @@ use crate::{ChangedPath, Pause, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Gating {
-    /// A project has at most one, so that its gates never overlap.
+    /// The current run. A project has at most one, so that its gates never overlap.
     pub run: Option<Run>,
     /// The work that is under way in the gate's checkout.
     pub job: Option<Job>,
@@ -18,7 +18,8 @@ pub struct Gating {
     pub base_deadline: Option<Time>,
     pub has_checkout: bool,
     pub suspects: Option<Suspects>,
-    /// The piece's own gate on the tip of its branch. `None` if the tip has moved without that gate.
+    /// The result of the piece's gate on its tip. It is `None` if the tip has moved without that
+    /// gate.
     pub tip: Option<GateResult>,
     /// The tip is to be gated by itself before any more tasks are.
     pub tip_is_due: bool,
@@ -28,13 +29,13 @@ pub struct Gating {
     pub final_check: Option<FinalCheck>,
     /// A commit that a merge or a pull request wants gated.
     pub request: Option<String>,
-    /// The result for the last such commit.
+    /// The result for the last requested commit.
     pub requested: Option<GateResult>,
     /// The last run that came to a result, whatever it was for.
     pub last: Option<GateResult>,
 }
 
-/// One trip through the gate's checkout: check out, `setup` if it is owed, and the gate.
+/// One run of the gate: checking out, `setup` if it is needed, and the gate command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
     pub purpose: Purpose,
@@ -80,7 +81,7 @@ pub struct Batch {
     /// In the order of their commits. The first is rebased in its own worktree, and the others are
     /// put on top of it in the gate's checkout.
     pub members: Vec<Member>,
-    /// Its one task has failed the gate once on this tip.
+    /// The batch is a single task that has already failed the gate once on this tip.
     pub is_second_run: bool,
 }
 
@@ -91,7 +92,8 @@ pub struct Member {
     pub ticket: JobId,
     /// Where its commits end, once they are in place.
     pub commit: Option<String>,
-    /// A stop that came while the branch was being moved, which cannot be taken back.
+    /// A stop that came while the branch was being moved. It waits, since the move cannot be
+    /// undone.
     pub stop: Option<AfterStop>,
 }
 
@@ -99,7 +101,7 @@ pub struct Member {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suspects {
     pub tickets: Vec<JobId>,
-    /// They fail on this commit. On another tip nothing is known of them.
+    /// The commit that they fail on. The result does not carry over to another tip.
     pub tip: String,
 }
 
@@ -117,7 +119,7 @@ pub struct GateResult {
     pub tasks: Vec<String>,
 }
 
-/// The check of the tip from nothing, before Review.
+/// The check of a fresh clone of the tip, before Review.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum FinalCheck {
@@ -152,7 +154,8 @@ pub struct Resolving {
     pub ticket: JobId,
     /// The files that both its work and the tip had changed. Later tasks that change one wait.
     pub paths: Vec<String>,
-    /// The commit that its work built on. Another one at the next conflict shows that it resolved this.
+    /// The commit that the work was based on. A different one at the next conflict shows that this
+    /// conflict was resolved.
     pub base: String,
     /// Its change before the conflict, which needs no second review.
     pub change: Vec<ChangedPath>,
@@ -165,7 +168,7 @@ pub struct MissingWork {
     pub tasks: Vec<String>,
     /// The task that lands it again, once a person has asked for that.
     pub restorer: Option<String>,
-    /// The pause that comes back if the work does, unless a person resumes first.
+    /// The earlier pause, which applies again when the work is back unless a person has resumed.
     pub other_pause: Option<Pause>,
 }
 

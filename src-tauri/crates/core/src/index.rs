@@ -1,4 +1,5 @@
-//! What follows from a piece's tasks, kept up to date so that an event costs only what it touches.
+//! Sets and totals derived from a piece's tasks. They are updated with each change, so that an
+//! event costs only what it touches.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -12,11 +13,11 @@ pub(crate) struct Index {
     keys: HashMap<String, TaskKey>,
     /// The edges of each listed task, by its position.
     edges: Vec<Edges>,
-    /// Pending tasks whose needs are done, by who runs them. `None` is the shell.
+    /// Pending tasks whose needs are done, by their agent. `None` is for commands.
     pub ready: BTreeMap<Option<Agent>, BTreeSet<TaskKey>>,
-    /// Working or landing.
+    /// Tasks that are working or landing.
     pub active: BTreeSet<TaskKey>,
-    /// With a job under way.
+    /// Tasks that have a job.
     pub busy: BTreeSet<TaskKey>,
     pub queue: BTreeSet<(JobId, TaskKey)>,
     pub timers: BTreeSet<(Time, TaskKey)>,
@@ -27,18 +28,18 @@ pub(crate) struct Index {
     pub on_hold: BTreeSet<TaskKey>,
     pub working: usize,
     pub working_for: BTreeMap<Option<Agent>, usize>,
-    /// Stopped with their piece before their turn.
+    /// Tasks that a stop of the piece reached before they started.
     pub unstarted: BTreeSet<TaskKey>,
-    /// Whole numbers, so that adding and taking away leaves no remainder.
+    /// This is an integer, so that adding and subtracting leaves no rounding error.
     pub cost_microdollars: i64,
     pub done: usize,
     pub settled: usize,
     pub needs_you: usize,
-    /// Pending, and never started.
+    /// How many pending tasks have never started.
     pub untouched: usize,
-    /// With their reviewer, and not failed.
+    /// Tasks that are under review and have not failed.
     pub in_review: BTreeSet<TaskKey>,
-    /// The tasks that hold each kind of evidence that is not acknowledged.
+    /// The tasks that have unacknowledged evidence, by its signature.
     pub tasks_with_evidence: BTreeMap<Signature, BTreeSet<TaskKey>>,
 }
 
@@ -92,7 +93,7 @@ impl Index {
         self.keys.get(id).copied()
     }
 
-    /// Enters the task wherever it belongs, or with `present` false takes it out again.
+    /// Adds the task to each set that it belongs in, or removes it if `present` is false.
     pub fn register(&mut self, at: TaskKey, task: &Task, flow: &Flow, present: bool) {
         let count = |total: &mut usize| *total = if present { *total + 1 } else { *total - 1 };
         if task.progress.job.is_some() {
@@ -142,7 +143,7 @@ impl Index {
         }
     }
 
-    /// Enters a listed task in the totals that people see, or takes it out again.
+    /// Adds a listed task to the totals that people see, or removes it.
     fn count(&mut self, at: TaskKey, task: &Task, present: bool) {
         let count = |total: &mut usize| *total = if present { *total + 1 } else { *total - 1 };
         match task.status() {
@@ -175,7 +176,7 @@ impl Index {
         }
     }
 
-    /// The task has just become done, or ceased to be.
+    /// Updates the dependents of a task that has just become done, or ceased to be.
     pub fn update_dependents(&mut self, at: TaskKey, is_done: bool, tasks: &[Task], flow: &Flow) {
         for dependent in self.dependents(at).to_vec() {
             let TaskKey::Listed(position) = dependent else { continue };

@@ -13,7 +13,7 @@ use crate::{
     TaskEdit, Time,
 };
 
-/// The clock and the dice, which the core never touches itself.
+/// The time and a random number. They are inputs, so that the core stays deterministic.
 #[derive(Clone, Copy, Debug)]
 pub struct Now {
     pub wall: Time,
@@ -22,7 +22,7 @@ pub struct Now {
 
 #[derive(Clone, Debug, strum::IntoStaticStr)]
 pub enum Input {
-    /// Nothing but time. [`crate::World::next_deadline`] says when one is due.
+    /// Time has passed. [`crate::World::next_deadline`] says when a tick is due.
     Tick,
     AddProject {
         path: String,
@@ -33,12 +33,12 @@ pub enum Input {
         branch: String,
         replace: Option<PieceId>,
     },
-    /// The piece's file again: new tasks and edits to pending ones apply.
+    /// Applies the piece's file again: its new tasks, and its edits to pending ones.
     Amend {
         piece: PieceId,
         spec: PieceSpec,
     },
-    /// The draft's branch now stands on its base.
+    /// Starts a draft, whose branch the engine has created on the base.
     Start {
         piece: PieceId,
         branch: String,
@@ -69,15 +69,16 @@ pub enum Input {
     Conclude {
         piece: PieceId,
         conclusion: Conclusion,
-        /// The person waived a gate that was owed.
+        /// The person waived a required run of the gate.
         skipped_gate: bool,
     },
-    /// A merge or a pull request wants this commit gated from nothing. `None` withdraws that.
+    /// Gates a fresh clone of this commit, for a merge or a pull request. `None` withdraws the
+    /// request.
     Check {
         piece: PieceId,
         commit: Option<String>,
     },
-    /// Back to `draft`, to start on `branch` next.
+    /// Returns the piece to `draft`. Its next start uses `branch`.
     Reset {
         piece: PieceId,
         branch: String,
@@ -156,14 +157,14 @@ pub enum Observation {
         task: Option<String>,
         text: String,
     },
-    /// All that is wrong with the piece now. Each goes into the events once, for as long as it lasts.
+    /// Every problem that the piece has now. Each is logged once for as long as it lasts.
     Findings(Vec<PatrolFinding>),
     /// All the work of a task that was not under way is on the piece's branch or its base.
     TaskMerged {
         task: String,
         commit: String,
     },
-    /// The piece's branch is in `into`.
+    /// The piece's branch has been merged into `into`.
     Merged {
         into: String,
     },
@@ -182,14 +183,14 @@ pub enum Observation {
         last_job: JobId,
         /// The tasks that have landed, each with its commit.
         landed: BTreeMap<String, String>,
-        /// The others that have a worktree or a branch.
+        /// The other tasks that have a worktree or a branch.
         begun: BTreeSet<String>,
     },
 }
 
 #[derive(Clone, Debug)]
 pub struct PatrolFinding {
-    /// The same on every patrol that finds the same thing.
+    /// An id that is the same each time the patrol finds this problem.
     pub key: String,
     pub task: Option<String>,
     pub text: String,

@@ -1,4 +1,4 @@
-//! What goes into a launch and what comes out: the words that `host`, `agents` and `git` share.
+//! A launch's inputs and results, in types that `host`, `agents` and `git` share.
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -77,7 +77,7 @@ pub struct LaunchEnding {
     pub outcome: Outcome,
     /// The id to resume with, if this launch showed that a conversation exists.
     pub conversation: Option<String>,
-    /// Cumulative over the conversation, as the CLI reports it.
+    /// The cost of the whole conversation so far, as the CLI reports it.
     pub cost_usd: Option<f64>,
     /// Turns in this launch alone.
     pub turns: u32,
@@ -88,7 +88,7 @@ pub struct LaunchEnding {
     /// When a usage limit resets, if the CLI said.
     pub resets_at: Option<Time>,
     pub usage: Option<UsageWindow>,
-    /// The ids of the notes that were posted to the live launch and reached the model.
+    /// The ids of the notes that were sent to the live launch and reached the model.
     pub received: Vec<u32>,
     /// What the agent said through `reprise report`, in order.
     pub reports: Vec<AgentReport>,
@@ -96,11 +96,11 @@ pub struct LaunchEnding {
     pub answer: Option<serde_json::Value>,
     /// Its turn failed because no answer met the schema.
     pub missed_schema: bool,
-    /// This launch's, from a CLI that reports no cost.
+    /// This launch's tokens, if the CLI reports no cost.
     pub tokens: u64,
     /// Its record shows that the agent made no call that could write.
     pub wrote_nothing: bool,
-    /// The subscription's window was spent, and the plan went on at a price.
+    /// The subscription's usage window was spent, and further requests were billed.
     pub used_overage: bool,
 }
 
@@ -125,7 +125,8 @@ impl LaunchEnding {
         }
     }
 
-    /// Even a launch that finished makes the limit known, or the next would pay too.
+    /// Turns billed overage into a usage limit, even if the launch finished, or the next would be
+    /// billed too.
     pub(crate) fn refuse_overage(&mut self, flow: &crate::flow::Flow) {
         if self.used_overage
             && !flow.overage
@@ -140,7 +141,7 @@ impl LaunchEnding {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome {
-    /// The agent says that it is done. That is no proof.
+    /// The agent says that it is done, which has yet to be checked.
     Finished {
         summary: String,
         /// Tool calls that were denied on the way, one line each.
@@ -205,7 +206,7 @@ pub struct ChangedPath {
     pub object: Option<String>,
 }
 
-/// Words for an agent that wait in its task's inbox until they have reached it.
+/// A message for an agent. It stays in the task's inbox until the agent has received it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Note {
     /// Unique in its piece.
@@ -239,7 +240,7 @@ pub enum AgentReport {
 }
 
 impl AgentReport {
-    /// It says how the task ends, so a later one of these takes its place.
+    /// Whether the report says how the task ends. A later such report replaces an earlier one.
     pub fn is_closing(&self) -> bool {
         matches!(self, Self::Unchanged { .. } | Self::Unfinished { .. })
     }

@@ -22,7 +22,7 @@ pub struct ModelAdvice {
     pub to: String,
     /// The tasks whose model was changed so, as "piece/task".
     pub changed: Vec<String>,
-    /// Those of them that then landed.
+    /// The changed tasks that then landed.
     pub landed: Vec<String>,
     /// Tasks of the group that landed on the old model in their first attempt.
     pub clean_landings: u32,

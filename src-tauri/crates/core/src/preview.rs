@@ -1,4 +1,4 @@
-//! "If this task fails": the real rules, played through on a copy of the piece.
+//! The preview "If this task fails", which runs the real rules on a copy of the piece.
 
 use std::collections::VecDeque;
 
@@ -34,7 +34,7 @@ pub struct Preview {
     pub landed: Vec<u32>,
 }
 
-/// A copy of a piece that stands alone, so that playing it through holds up nothing.
+/// A detached copy of a piece, so that a preview does not block the engine's loop.
 pub struct PreviewPiece {
     spec: PieceSpec,
     failing: usize,
@@ -47,7 +47,7 @@ impl PreviewPiece {
         let flow = Resolved::from_layers(&[(Scope::Piece, &spec.flow)]).flow();
         let first =
             first_step_in_words(kind, &flow).filter(|_| spec.tasks[failing].command.is_none());
-        // What is played is the policy, which is asked once the first step has run out.
+        // The preview shows the policy, which applies once the first step has run out.
         spec.flow.0.extend([
             ("ride_out".into(), Value::Flag(false)),
             ("repair_rounds".into(), Value::Whole(0)),
@@ -109,7 +109,8 @@ impl World {
         spec.flow = Layer(
             keys.filter_map(|key| Some((key.to_owned(), settings.get(key)?.0.clone()))).collect(),
         );
-        // What is played is this sprint, with nothing but the failure in its way.
+        // The preview covers this sprint only, with everything off that could stop it but the
+        // failure.
         spec.flow.0.retain(|key, _| !matches!(key.as_str(), "phases" | "deadline"));
         spec.flow.0.insert("protected".into(), Value::List(Vec::new()));
         let checks = ["review", "verdict", "breaker"];

@@ -25,13 +25,13 @@ pub struct Providers {
 /// No new agent of the provider starts until a probe gets through.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hold {
-    /// It has no kind where the account changed after a restart.
+    /// The failure has no kind if the cause is that the account changed after a restart.
     pub cause: Failure,
     /// The one task that may start.
     pub probe: Option<TaskRef>,
-    /// For a wait: when a probe goes by itself. Any other hold waits for a person.
+    /// When a probe is sent automatically. A hold without this waits for a person.
     pub until: Option<Time>,
-    /// The probes that have met the same trouble.
+    /// How many probes have failed with the same kind.
     pub failed_probes: u32,
 }
 

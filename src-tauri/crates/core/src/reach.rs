@@ -50,11 +50,11 @@ pub const REGISTRY_CREDENTIALS: &str = "~/.gem/credentials ~/.netrc ~/.composer/
     $CARGO_HOME/credentials $CARGO_HOME/credentials.toml $XDG_CONFIG_HOME/composer/auth.json \
     $XDG_CONFIG_HOME/pypoetry/auth.toml";
 
-/// Tools need these, so all but `setup` get them without their tokens.
+/// Tools need these files, so every process but `setup` gets them with their tokens removed.
 pub const REGISTRY_SETTINGS: &str = "~/.bundle/config ~/.npmrc ~/.pip/pip.conf ~/.yarnrc.yml \
     $GRADLE_USER_HOME/gradle.properties $XDG_CONFIG_HOME/pip/pip.conf $XDG_CONFIG_HOME/uv/uv.toml";
 
-/// Nothing gets their tokens.
+/// The tokens in these files are removed for every process.
 pub const OTHER_SETTINGS: &str = "~/.bash_profile ~/.bashrc ~/.gitconfig ~/.profile ~/.zprofile ~/.zshenv \
     ~/.zshrc $XDG_CONFIG_HOME/git/config";
 
@@ -66,11 +66,11 @@ pub const CACHES: &str = "$NPM_CONFIG_CACHE/_cacache $PIP_CACHE_DIR $UV_CACHE_DI
 /// A shared cache needs its locks shared too.
 pub const CACHE_LOCKS: &str = "$CARGO_HOME/.package-cache $CARGO_HOME/.package-cache-mutate";
 
-/// They lead to the desktop or to an agent that holds keys.
+/// These variables give access to the desktop or to an agent that holds keys.
 const SESSION_VARIABLES: &str = "DBUS_SESSION_BUS_ADDRESS DISPLAY DOCKER_HOST GPG_AGENT_INFO \
     KUBECONFIG SSH_AGENT_PID SSH_AUTH_SOCK TMUX WAYLAND_DISPLAY XAUTHORITY XDG_RUNTIME_DIR";
 
-/// How the names start that hold a package registry's token.
+/// The prefixes of variables that hold a package registry's token.
 const REGISTRY_VARIABLES: &str = "BUNDLE_ CARGO_REGISTR COMPOSER_AUTH GOPROXY NODE_AUTH_TOKEN NPM_ \
     ORG_GRADLE_PROJECT_ PIP_ POETRY_ UV_ YARN_";
 
@@ -122,7 +122,8 @@ pub fn is_registry_variable(name: &str) -> bool {
     REGISTRY_VARIABLES.split_whitespace().any(|start| name.to_uppercase().starts_with(start))
 }
 
-/// The variables that a task lacks unless it has a claim to one. It needs a proxy's password to reach anything.
+/// The variables that are withheld from a task unless it is allowed them. A proxy's password is
+/// kept, since nothing can be reached without it.
 pub fn withheld<'a>(env: &'a Environment, allow: &'a [String]) -> impl Iterator<Item = &'a str> {
     let is_allowed = |name: &str| allow.iter().any(|item| item.strip_prefix('$') == Some(name));
     let is_needed =
@@ -151,7 +152,7 @@ pub fn mentions(text: &str, name: &str) -> bool {
     text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').any(|word| word == name)
 }
 
-/// What errors in a launch's output show the sandbox to have refused, as an item for `allow`.
+/// Finds what the sandbox refused from the errors in a launch's output, as an item for `allow`.
 pub struct Refusals<'a> {
     pub home: Option<&'a Path>,
     pub hidden: &'a [PathBuf],
@@ -164,7 +165,7 @@ const ABSENCES: [&str; 8] =
     ["not set", "unset", "missing", "required", "unbound", "undefined", "keyerror", "must be set"];
 
 impl Refusals<'_> {
-    /// The last one, since a tool may have got past an earlier one.
+    /// The last refusal, since a tool may have got past an earlier one.
     pub fn last_in(&self, output: &str) -> Option<String> {
         let lines = output
             .rsplit('\n')

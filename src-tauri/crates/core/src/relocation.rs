@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-/// These say where code is found or built, so no entry of theirs may stay in the user's checkout.
+/// These variables say where code is found or built, so none of their paths may stay in the user's
+/// checkout.
 const CODE_PATHS: &str = "PATH PYTHONPATH MYPYPATH NODE_PATH RUBYLIB PERL5LIB CLASSPATH GOPATH GOBIN \
     CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_LIBRARY_PATH DYLD_LIBRARY_PATH \
     PKG_CONFIG_PATH CMAKE_PREFIX_PATH LUA_PATH LUA_CPATH JULIA_LOAD_PATH CARGO_TARGET_DIR";

@@ -13,7 +13,7 @@ pub const VERDICT_TASK: &str = "(verdict)";
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     Doer(SprintPhase),
-    /// Merges this commit of the base. Its agent starts only if there is something to mend.
+    /// Merges this commit of the base. Its agent starts only if there is something to fix.
     Sync {
         commit: String,
     },
@@ -21,7 +21,7 @@ pub enum Role {
     Restore {
         commit: String,
     },
-    /// Mends a result that fails the check from nothing. Its own failure holds up no Review.
+    /// Repairs a result that fails the final check. Its own failure does not hold up Review.
     Repair,
     /// Gives the verdict.
     Verdict,
@@ -80,7 +80,7 @@ pub struct Review {
     pub agent: Agent,
     pub model: Option<String>,
     pub conversation: Option<String>,
-    /// The CLI's figure for the conversation.
+    /// The conversation's cost, as the CLI reports it.
     pub reported_usd: f64,
     /// An estimate for launches that died before the CLI counted them.
     pub unreported_usd: f64,
@@ -116,7 +116,8 @@ pub struct Verdict {
     /// The agent's words, or why the verdict is degraded.
     pub summary: String,
     pub findings: Vec<Comment>,
-    /// There has been more work since. It is kept until that is over, for its other findings.
+    /// More work has been added since. The verdict is kept until that is done, for its other
+    /// findings.
     pub outdated: bool,
 }
 
@@ -126,7 +127,7 @@ pub enum VerdictOutcome {
     Ready,
     ReadyWithGaps,
     NotReady,
-    /// None was given.
+    /// No verdict was given.
     Degraded,
 }
 

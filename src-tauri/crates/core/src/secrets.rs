@@ -3,18 +3,19 @@
 use std::collections::BTreeMap;
 
 const CONCEALED: &str = "[secret]";
-/// A shorter value would garble any text that it was struck from.
+/// Concealing a shorter value would garble ordinary text.
 const SHORTEST_CONCEALED: usize = 8;
 /// A shorter value turns up in a file by chance.
 const SHORTEST_SCREENED: usize = 12;
 
-/// A name is a secret's if one of its words is among these, or ends with one of the next.
+/// A variable is secret if a word of its name is one of these, or ends with an entry of the next
+/// list.
 const WORDS: &str = "AUTH COOKIE CREDS DSN KEY KEYS PASS PAT PWD WEBHOOK";
 const WORD_ENDINGS: &str =
     "APIKEY CREDENTIAL CREDENTIALS EXTRAHEADER PASSPHRASE PASSWD PASSWORD SECRET SECRETS TOKEN";
 const PUBLIC_WORDS: [&str; 2] = ["PUBLIC", "PUBLISHABLE"];
 
-/// How each well-known token starts, how many characters follow at the least, and whose it is.
+/// Each well-known token's prefix, the fewest characters that follow it, and its description.
 const TOKENS: [(&str, usize, &str); 16] = [
     ("AIza", 35, "a Google API key"),
     ("AKIA", 16, "an AWS access key"),
@@ -184,7 +185,7 @@ impl Secrets {
         }
     }
 
-    /// Each that the text holds, with its variable's name.
+    /// The secrets that the text holds, each with its variable's name.
     pub fn found_in<'a>(&'a self, text: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
         let all = self.0.iter().map(|(value, name)| (&**value, &**name));
         all.filter(move |(value, _)| value.len() >= SHORTEST_SCREENED && text.contains(value))

@@ -46,11 +46,11 @@ impl SprintPhase {
 /// The part of a piece's record that sprints, checkpoints and Review keep.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Lifecycle {
-    /// It came with a goal or a spec file, and no tasks.
+    /// The piece came with a goal or a spec file, and no tasks.
     pub planned: bool,
     /// Oldest first. The last is the present one.
     pub sprints: Vec<Sprint>,
-    /// The open ones, the most urgent first.
+    /// The open checkpoints, the most urgent first.
     pub checkpoints: Vec<Checkpoint>,
     pub deadline: Option<Deadline>,
     /// The clusters of evidence that the tripped breaker points to.
@@ -63,7 +63,7 @@ pub struct Lifecycle {
     /// The commit of the base that Update from Base last brought in.
     pub synced: Option<String>,
     pub conclusion: Option<Concluded>,
-    /// It outlasts a reopening, so that a later `pr` updates the same one.
+    /// The pull request is kept when the piece reopens, so that a later `pr` updates the same one.
     pub pull_request: Option<PullRequest>,
 }
 
@@ -210,7 +210,7 @@ impl Trigger {
         }
     }
 
-    /// Nothing starts while it waits. At the others, only the creation of tasks waits.
+    /// Whether no task starts at this checkpoint. At the others, only the creation of tasks waits.
     pub fn stops_starts(self) -> bool {
         !matches!(self, Self::PlanningComplete | Self::ManyToOneReady)
     }
@@ -220,7 +220,8 @@ impl Trigger {
         matches!(self, Self::SprintComplete | Self::ManyToOneReady)
     }
 
-    /// It interrupts the piece, where the others are steps on its way. `auto_resume` passes none.
+    /// Whether the checkpoint interrupts the piece, rather than being a planned step. `auto_resume`
+    /// passes none of these.
     pub(crate) fn interrupts(self) -> bool {
         matches!(self, Self::CircuitBreaker | Self::Deadline | Self::Manual)
     }
@@ -237,7 +238,7 @@ pub struct Deadline {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Concluded {
     pub how: Conclusion,
-    /// The person waived a gate that was owed.
+    /// The person waived a required run of the gate.
     pub skipped_gate: bool,
 }
 

@@ -11,20 +11,21 @@ const LONGEST_GRACE: Duration = Duration::from_secs(120);
 /// CPU time is counted in hundredths of a second, so a shorter interval would show only noise.
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(15);
-/// How far the clocks may stray between two pulses before that counts as a sleep.
+/// How far the clocks may stray between two samples before that counts as a sleep.
 const SLACK: Duration = Duration::from_secs(2);
 
-/// One look at a live launch.
+/// One sample of a live launch's activity.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ActivitySample {
-    /// By a clock that is never set, from any origin.
+    /// The time by a monotonic clock, from any origin.
     pub steady: Duration,
     pub wall: Time,
-    /// It has written output or a report since the last pulse.
+    /// It has written output or a report since the last sample.
     pub spoke: bool,
-    /// Its worktree has a new commit or edit since the last pulse.
+    /// Its worktree has a new commit or edit since the last sample.
     pub wrote: bool,
-    /// What its processes have used so far. `None` if that cannot be seen, so it is only flagged.
+    /// The CPU time of its processes. If that is unknown, the launch can be flagged but not
+    /// stopped.
     pub cpu: Option<Duration>,
     /// A tool, test or build of its own is alive.
     pub has_tool: bool,
@@ -35,29 +36,29 @@ pub struct ActivitySample {
 pub struct StallDetector {
     stall_after: Duration,
     last: ActivitySample,
-    /// Without output.
+    /// The time without output.
     silent: Duration,
-    /// Without any sign of life.
+    /// The time without any sign of life.
     quiet: Duration,
     grace: Duration,
     silent_since: Option<Time>,
 }
 
 impl StallDetector {
-    /// What came before the first pulse is not known, so it counts for nothing. But a flag that an
+    /// Time before the first sample does not count, because nothing is known of it. A flag that an
     /// earlier engine raised stays until there is output.
     pub fn new(stall_after: Duration, first: ActivitySample, silent_since: Option<Time>) -> Self {
         let none = Duration::ZERO;
         Self { stall_after, last: first, silent: none, quiet: none, grace: none, silent_since }
     }
 
-    /// How often to take a pulse.
+    /// How often to take a sample.
     pub fn interval(&self) -> Duration {
         (self.stall_after / 4).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL)
     }
 
-    /// Whether the next pulse should have `cpu`, `wrote` and `has_tool`, which are dear to find out.
-    /// Without them it counts as a sign of life, so a stall is found up to an eighth later.
+    /// Whether the next sample should have `cpu`, `wrote` and `has_tool`, which are slow to read. A
+    /// sample without them counts as a sign of life, so a stall is found up to an eighth later.
     pub fn wants_close_look(&self, spoke: bool) -> bool {
         let silent = if spoke { Duration::ZERO } else { self.silent };
         silent + self.interval() >= self.stall_after / 8
@@ -93,7 +94,8 @@ impl StallDetector {
         self.silent_since
     }
 
-    /// Every sign has been quiet for `stall_after`, and it is not waiting for a tool.
+    /// Whether the launch has shown no sign of life for `stall_after`, and is not waiting for a
+    /// tool.
     pub fn is_stalled(&self) -> bool {
         self.has_lasted(self.quiet) && !self.last.has_tool
     }

@@ -19,7 +19,7 @@ pub struct Summary {
     pub blocked: Vec<TaskLine>,
     pub anomalies: Vec<TaskLine>,
     pub decisions: Vec<TaskLine>,
-    /// The last of them, each with the first line of its closing words.
+    /// The last tasks that landed, each with the first line of its closing words.
     pub landed: Vec<TaskLine>,
     pub landed_count: u32,
     #[specta(type = u32)]

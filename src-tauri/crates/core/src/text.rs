@@ -13,12 +13,12 @@ pub fn shortened(text: &str, characters: usize) -> String {
     }
 }
 
-/// It could move a terminal's cursor, or reorder the text around it.
+/// Whether the character could move a terminal's cursor, or reorder the text around it.
 pub fn steers_a_terminal(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// With each character that steers a terminal spelled another way.
+/// The text with each such character escaped.
 pub fn escaped(text: &str, spell: impl Fn(char) -> String) -> String {
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {

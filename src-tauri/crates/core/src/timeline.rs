@@ -50,9 +50,9 @@ pub enum StretchKind {
     Gate,
     /// A reviewer, or the verdict.
     Review,
-    /// It ends by itself.
+    /// A wait that ends by itself.
     Wait,
-    /// It ends when a person acts.
+    /// A wait that ends when a person acts.
     NeedsYou,
 }
 
@@ -64,7 +64,7 @@ fn task_lane(task: &Task, mut stretches: Vec<Stretch>) -> Lane {
     Lane { task: Some(task.spec.id.clone()), title: task.spec.title().to_owned(), stretches }
 }
 
-/// A timeline in the making, which takes a piece's events oldest first.
+/// Builds a timeline from a piece's events, oldest first.
 #[derive(Default)]
 pub struct Tracks {
     piece: Track,
@@ -175,7 +175,7 @@ impl Track {
         self.0.extend(next.map(begin));
     }
 
-    /// Nothing waits in a piece that is over, whatever was left undone.
+    /// Ends any open wait when the piece is over, even if work was left undone.
     fn until(mut self, end: Option<Time>) -> Vec<Stretch> {
         if let Some(open) = self.0.last_mut().filter(|last| last.to.is_none()) {
             open.to = end.map(|end| end.max(open.from));

@@ -75,7 +75,8 @@ pub struct Page {
     pub live: bool,
 }
 
-/// One stretch of a search. A search of gigabytes takes several, so it can be given up.
+/// One part of a search's results. A search of gigabytes takes several, so that it can be
+/// cancelled.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct Found {
     /// In the order of the search.
@@ -124,7 +125,7 @@ pub struct Entry {
     /// The `call_id` of the subagent call that this entry belongs to. It is empty if the file
     /// says only that the entry is some subagent's.
     pub parent: Option<String>,
-    /// It is of a reviewer's launch, not of the agent that does the task.
+    /// The entry comes from a reviewer's launch, and not from the task's own agent.
     pub reviewer: bool,
     pub at: Option<Time>,
     /// Some text of this entry was too long and is shortened.

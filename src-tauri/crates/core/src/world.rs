@@ -1,4 +1,4 @@
-//! All that the engine knows, and the one door through which it changes.
+//! The engine's whole state, which changes only through [`World::apply`].
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -32,7 +32,7 @@ pub struct World {
     pub(crate) providers: Providers,
     /// No id is given twice, even after a piece is deleted.
     pub(crate) last_piece: PieceId,
-    /// Where a deadline's time of day is meant.
+    /// The time zone in which a deadline's time of day is read.
     pub(crate) zone: TimeZone,
 }
 
@@ -160,7 +160,7 @@ impl World {
         Ok(())
     }
 
-    /// Every job that is stored as under way. An engine that starts carries these out.
+    /// The effects of every stored job. The engine carries these out when it starts.
     pub fn pending_effects(&self) -> Vec<Effect> {
         self.live_pieces()
             .flat_map(|piece| effects(piece, piece.index.busy.iter().copied()))
@@ -176,7 +176,7 @@ impl World {
         self.live_pieces().flat_map(of_piece).flatten().chain(self.provider_deadlines()).min()
     }
 
-    /// A pending timer is work too.
+    /// Whether any piece is at work or any timer is pending.
     pub fn has_work(&self) -> bool {
         self.next_deadline().is_some() || self.live_pieces().any(|piece| !piece.is_at_rest())
     }
@@ -296,7 +296,7 @@ impl World {
 }
 
 impl Piece {
-    /// Nothing can happen to it without an input that names it.
+    /// Whether only an input that names the piece can change it, so that scheduling can skip it.
     fn is_dormant(&self) -> bool {
         let has_deadline =
             self.record.lifecycle.deadline.as_ref().is_some_and(|it| it.at.is_some());

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Time, World};
 
-/// Looks that are closer together than this are one visit, and show one report.
+/// Looks that are closer together than this count as one visit, and show the same report.
 const ABSENCE: Duration = Duration::from_secs(15 * 60);
 
-/// How things stood at one moment.
+/// The state at one moment, which a later report is compared with.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Mark {
     /// `None` before the first look.
@@ -28,7 +28,7 @@ pub struct Looks {
 }
 
 impl Looks {
-    /// Where the report begins for one who looks now.
+    /// Where the report begins if a person looks now.
     pub fn report_begins(&self, now: Time) -> &Mark {
         let is_same_visit = self.latest.at.is_some_and(|at| now.since(at) < ABSENCE);
         if is_same_visit { &self.before_visit } else { &self.latest }

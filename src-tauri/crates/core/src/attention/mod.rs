@@ -1,4 +1,4 @@
-//! The morning's two questions: what needs a person, and what happened while they were away.
+//! What needs a person, and what happened while they were away.
 
 mod looks;
 mod needs;

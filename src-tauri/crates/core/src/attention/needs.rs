@@ -9,7 +9,7 @@ use crate::{
     TaskKey, TaskStatus, Trigger, World, counted,
 };
 
-/// The most urgent first: what holds up every piece, then a whole piece, then a task.
+/// The kinds of need, most urgent first: those that hold up every piece, one piece, or one task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Type)]
 #[serde(rename_all = "snake_case")]
 pub enum NeedKind {
@@ -19,7 +19,7 @@ pub enum NeedKind {
     Question,
     Block,
     Failure,
-    /// It ignores a request to stop.
+    /// A task ignores a request to stop.
     Stuck,
     Checkpoint,
     Stopped,
@@ -38,7 +38,7 @@ pub enum Lead {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Need {
-    /// The same for as long as this need lasts, and another if the task fails anew.
+    /// An id that is stable while this need lasts, and changes if the task fails again.
     pub key: String,
     pub kind: NeedKind,
     pub task: Option<TaskKey>,
@@ -52,7 +52,7 @@ pub struct Need {
 }
 
 impl Need {
-    /// Sets it apart from another need of the same kind in the same piece.
+    /// Distinguishes the need from others of the same kind in the same piece.
     fn about(self, subject: impl std::fmt::Debug) -> Self {
         Self { key: format!("{}/{subject:?}", self.key), ..self }
     }
@@ -155,7 +155,7 @@ impl Piece {
         })
     }
 
-    /// A pause comes first: no checkpoint is passed until that is lifted.
+    /// A paused piece has no such need, because no checkpoint is passed until the pause is lifted.
     fn checkpoint_need(&self) -> Option<Need> {
         let trigger = self.checkpoint().filter(|_| !self.is_paused())?.trigger;
         let kind = match trigger {
@@ -167,7 +167,8 @@ impl Piece {
         Some(Need { is_news: trigger != Trigger::Manual, ..need.about(trigger) })
     }
 
-    /// It waits for the verdict, so that a person is called once, and to all there is to read.
+    /// This need waits for the verdict, so that a person is notified once, when everything is
+    /// ready.
     fn review_need(&self) -> Option<Need> {
         if self.record.state != PieceState::Review
             || self.is_verdict_pending()
@@ -191,7 +192,7 @@ impl Piece {
                 (NeedKind::Stuck, "It ignores the request to stop.".to_owned())
             }
             TaskStatus::Failed { fate: Fate::PassedOver, .. } => return None,
-            // The hold stands for all the tasks that it caught.
+            // The hold's own need covers every task that is on hold.
             TaskStatus::Failed { fate: Fate::OnHold, .. }
                 if task.agent(self.flow()).is_some_and(|agent| holds.contains_key(&agent)) =>
             {

@@ -31,7 +31,7 @@ pub const NEWSWORTHY: [EventKind; 12] = [
 /// Each list holds its last 50 lines at most.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct News {
-    /// Each with the first line of its closing words.
+    /// The tasks that landed, each with the first line of its closing words.
     pub landed: Vec<TaskLine>,
     pub landed_count: u32,
     pub recovered: Vec<AutoRecovery>,
@@ -54,7 +54,8 @@ pub struct AutoRecovery {
 }
 
 impl Piece {
-    /// From its events since the mark, oldest first. `None` if there is nothing to tell.
+    /// Builds the news from the piece's events since the mark, oldest first. It is `None` if there
+    /// is none.
     pub fn news<'a>(
         &self,
         since: &Mark,

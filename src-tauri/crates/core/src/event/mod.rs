@@ -252,7 +252,7 @@ pub enum Addition {
     Written,
     /// Reprise made it for a button that a person pressed.
     Requested { title: String },
-    /// It is to mend a result that fails from a fresh clone.
+    /// The task repairs a result that fails in a fresh clone.
     Repair,
 }
 

@@ -6,7 +6,7 @@ use crate::{Comment, Failure, Pause, Piece, Remedy, Task, Trigger, VerdictOutcom
 
 const TASKS_NAMED: usize = 16;
 
-/// The piece is as it stands when the event happens.
+/// `piece` is the piece at the moment of the event.
 #[rustfmt::skip]
 pub(super) fn of(event: &Event, piece: &Piece, task: Option<&Task>) -> (Level, String) {
     use Event::*;

@@ -98,7 +98,7 @@ impl Failure {
         Some(text.trim()).filter(|text| is_own && !text.is_empty())
     }
 
-    /// The work was finished and did not land, so the launch that follows is a repair.
+    /// Whether finished work failed to land, which makes the next launch a repair.
     pub(crate) fn calls_for_repair(&self) -> bool {
         matches!(self.handling().source, Source::Gate | Source::Change)
     }

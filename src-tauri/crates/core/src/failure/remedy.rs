@@ -40,7 +40,8 @@ impl Remedy {
         }
     }
 
-    /// How often it may be tried. `None` where something else bounds it, such as the provider.
+    /// How often the step may be tried. It is `None` if something else limits it, such as the
+    /// provider.
     pub(crate) fn limit(self, flow: &Flow) -> Option<u32> {
         match self {
             Self::GoOn => Some(3),

@@ -11,7 +11,8 @@ use super::reading::Reader;
 use super::{Agent, Flow, Roles, SETTINGS, Setting, Value};
 use crate::{Code, Refusal};
 
-/// In the order of [`SETTINGS`]. Kept, since reading a default checks it, and checking globs is slow.
+/// The defaults, in the order of [`SETTINGS`]. They are cached because reading a default checks it,
+/// and checking globs is slow.
 static DEFAULTS: LazyLock<Vec<Option<Value>>> =
     LazyLock::new(|| SETTINGS.iter().map(Setting::default_value).collect());
 

@@ -54,7 +54,8 @@ pub struct Flow {
     pub task_budget_usd: Option<f64>,
     pub piece_budget_usd: Option<f64>,
     pub task_budget_tokens: Option<u64>,
-    /// As chosen. [`crate::Piece::phases`] gives those that a piece moves through.
+    /// The phases as they were set. [`crate::Piece::phases`] gives those that a piece moves
+    /// through.
     #[serde(default)]
     pub phases: Vec<SprintPhase>,
     pub review: Option<bool>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{Agent, Flow, Value};
 use crate::SprintPhase;
 
-/// What one layer says of a role. What it leaves out comes from the next.
+/// The agent and model that one layer sets for a role. What it omits comes from the next layer.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct RoleChoice<'a> {
     pub agent: Option<Agent>,
@@ -51,7 +51,8 @@ impl Roles {
 }
 
 impl Flow {
-    /// The nearest layer wins. A model belongs to its agent, so it is not handed to another.
+    /// Picks the agent and model, the nearest layer first. A model that was set for one agent is
+    /// not given to another.
     pub(crate) fn resolve_agent<'a>(
         &'a self,
         nearest_first: &[RoleChoice<'a>],

@@ -56,7 +56,7 @@ pub enum Shape {
     Command,
     List,
     Globs,
-    /// Some of these, in this order.
+    /// A subset of these values, in this order.
     Sequence(&'static [&'static str]),
     /// A time of day, a date and time, or a duration.
     Deadline,

@@ -28,7 +28,7 @@ pub struct Job {
     pub id: JobId,
     pub work: Work,
     pub pid: Option<u32>,
-    /// Set once it has been asked to stop: what the task then becomes.
+    /// What the task becomes when the job ends. It is set once the job has been asked to stop.
     pub stop: Option<AfterStop>,
     /// The operator pressed Force Quit.
     pub force: bool,
@@ -38,7 +38,7 @@ pub struct Job {
 /// What has been seen of a live launch.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LiveStats {
-    /// An estimate by its tokens.
+    /// The cost so far, estimated from the tokens.
     pub spent_usd: f64,
     pub spent_tokens: u64,
     /// Set while it has been without output for `stall_after`.
@@ -51,7 +51,7 @@ pub struct LiveStats {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AfterStop {
-    /// Interrupted, not failed: it resumes warm when the piece does.
+    /// The task has not failed, and resumes its conversation when the piece resumes.
     Requeued,
     Failed(Failure),
     Stopped,
@@ -63,7 +63,7 @@ impl AfterStop {
         matches!(self, Self::Stopped | Self::Skipped)
     }
 
-    /// The operator's intent wins over the engine's, and a skip over a stop.
+    /// Which of two stops wins: a person's over the engine's, and a skip over a stop.
     pub(crate) fn rank(&self) -> u8 {
         match self {
             Self::Requeued | Self::Failed(_) => 0,
@@ -81,6 +81,6 @@ pub enum Effect {
     Stop(JobRef),
     /// End its process at once. Only the operator's Force Quit leads to this.
     Kill(JobRef),
-    /// Pass on to the live launch the notes that came after its prompt. A note is posted only once.
+    /// Send the live launch the notes that came after its prompt. Each note is sent only once.
     SendNotes(JobRef),
 }

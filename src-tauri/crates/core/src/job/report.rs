@@ -53,7 +53,7 @@ pub struct Merged {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HandedOff {
     pub note: String,
-    /// Why a wrap-up did not do what it owed. The note is then written by the engine.
+    /// What a wrap-up failed to do. The engine then writes the note itself.
     pub shortfall: Option<String>,
 }
 
@@ -127,12 +127,12 @@ pub enum JobUpdate {
     },
     /// Weak signs of a loop. `None` when they have passed.
     Warning(Option<String>),
-    /// It is going in circles.
+    /// The agent is in a loop.
     Looping {
         seen: String,
     },
-    /// It has outlived every signal of a graceful stop.
+    /// The process has survived every signal of a graceful stop.
     IgnoresStop,
-    /// Its output shows that the sandbox refused this, which is an item for `allow`.
+    /// The output shows that the sandbox refused this item, which `allow` could open.
     Refused(String),
 }

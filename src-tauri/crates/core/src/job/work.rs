@@ -94,7 +94,7 @@ jobs! {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct MergeOrder {
     pub commit: String,
-    /// The reason for the launch that follows if the merge leaves something to mend.
+    /// The cue for the launch that follows if the merge leaves something to fix.
     pub cue: Cue,
 }
 
@@ -129,7 +129,7 @@ impl Work {
         }
     }
 
-    /// It is done beside a task that rests, which cannot start until it is over.
+    /// Whether the job runs while its task is idle. The task cannot start until the job is over.
     pub fn is_side_job(&self) -> bool {
         matches!(self, Self::Tidy(_) | Self::Clean | Self::Recover | Self::Diagnose)
     }
@@ -139,10 +139,11 @@ impl Work {
 pub struct LaunchOrder {
     pub cue: Cue,
     pub resume: Option<String>,
-    /// The inbox as it stood. These go into the prompt; later ones are posted to the live launch.
+    /// The notes that go into the prompt. Later ones are sent to the live launch.
     pub notes: Vec<Note>,
     pub allowance: Option<Allowance>,
-    /// What it may use, if its CLI reports no cost. The core stops it there.
+    /// The tokens that the launch may use if its CLI reports no cost. The core stops it at that
+    /// number.
     pub tokens: Option<u64>,
 }
 
@@ -150,7 +151,7 @@ pub struct LaunchOrder {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Allowance {
     pub usd: f64,
-    /// It is what the piece had left, rather than the task.
+    /// The amount is what was left of the piece's cap, rather than the task's.
     pub of_piece: bool,
     /// The cap that it was taken from, which may change while the launch runs.
     pub cap_usd: f64,
@@ -159,7 +160,7 @@ pub struct Allowance {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HandoffOrder {
     pub cause: Failure,
-    /// For a wrap-up: a real commit is owed from this time on.
+    /// For a wrap-up, the time after which the agent must have made a real commit.
     pub commit_since: Option<Time>,
     /// The agent's own closing note, if it got to write one.
     pub words: Option<String>,

@@ -21,9 +21,10 @@ pub struct Call {
     /// A [`digest`] of all that decides what the call does.
     pub key: u64,
     pub purpose: Purpose,
-    /// Only the worktree can tell whether it changed a file.
+    /// Only a look at the worktree can show whether the call changed a file.
     pub may_write: bool,
-    /// A subagent made it. Subagents side by side repeat each other, so only its progress counts.
+    /// A subagent made the call. Parallel subagents repeat each other, so it counts only as
+    /// progress.
     pub delegated: bool,
 }
 

@@ -1,5 +1,5 @@
-//! Tells a busy agent that gets nowhere from one that is at work. A false alarm costs more than a
-//! late one, so whatever cannot be verified counts as progress.
+//! Detects an agent that is busy but makes no progress. A false alarm costs more than a late one,
+//! so whatever cannot be verified counts as progress.
 //!
 //! Activity is only recorded as it comes. It is judged as it then stands, so a backlog never
 //! fires on what has passed.
@@ -41,12 +41,12 @@ pub struct Detector {
     turn: Turn,
     fingerprint: Option<u64>,
     has_written: bool,
-    /// Something has happened since the last verdict.
+    /// There has been activity since [`Self::judge`] last ran.
     is_stale: bool,
     verdict: LoopSigns,
 }
 
-/// What has piled up since the last change.
+/// The activity since a file last changed.
 #[derive(Debug, Default)]
 struct Idle {
     compactions: u32,
@@ -60,7 +60,7 @@ struct Idle {
 #[derive(Debug, Default)]
 struct Turn {
     has_called: bool,
-    /// Of the compaction summary, until a call follows it.
+    /// The phrases of the compaction summary, until a call follows it.
     summary_phrases: HashSet<u64>,
     /// How the last turn ended, until anything follows it.
     essay_words: Option<usize>,
@@ -88,7 +88,7 @@ impl Detector {
         }
     }
 
-    /// Whether a signal hangs on how the worktree stands, which is dear to find out.
+    /// Whether a signal depends on the state of the worktree, which is slow to read.
     pub fn needs_tree(&self) -> bool {
         self.is_stale
             && self.verdict.looping.is_none()
@@ -103,7 +103,8 @@ impl Detector {
         !tree.untouched && self.fingerprint != Some(tree.fingerprint)
     }
 
-    /// Without a `tree`, only what needs none is judged. A loop, once seen, stays.
+    /// Without a `tree`, only the signals that need none are checked. A loop stays reported once it
+    /// is seen.
     pub fn judge(&mut self, tree: Option<Tree>) -> &LoopSigns {
         if !std::mem::take(&mut self.is_stale) || self.verdict.looping.is_some() {
             return &self.verdict;
@@ -158,7 +159,7 @@ impl Detector {
         self.recent.push_back((call, digest(output)));
     }
 
-    /// Forgetting makes old things new again, which errs on the safe side.
+    /// Forgetting an item makes it count as progress again, which cannot cause a false alarm.
     fn learn(&mut self, thing: u64) -> bool {
         if self.known.len() >= MOST_REMEMBERED {
             self.known.clear();
@@ -176,7 +177,7 @@ impl Detector {
         self.recent.clear();
     }
 
-    /// A file has changed, and nothing says when.
+    /// Restarts the counts, because a file has changed at an unknown time.
     fn count_from_now(&mut self) {
         let idle = std::mem::take(&mut self.idle);
         let is_current = !idle.may_have_written_since_compaction;
@@ -219,7 +220,7 @@ impl Detector {
         Some(format!("Its turn ended with {words} words, no tool call and no file changed."))
     }
 
-    /// As far as the transcript tells. A command may have written a file all the same.
+    /// These rest on the transcript alone, although a command may have written a file.
     fn weak_signals(&self) -> Vec<&'static str> {
         let Self { idle, expects_changes, .. } = self;
         let signals = [

@@ -109,17 +109,17 @@ impl Piece {
         self.index.done
     }
 
-    /// Tasks that wait for a person, and a checkpoint.
+    /// The number of tasks that wait for a person, plus one for a checkpoint.
     pub fn needs_you_count(&self) -> usize {
         self.tasks_needing_you() + usize::from(self.checkpoint().is_some())
     }
 
-    /// Those that failed on a red tip count as one.
+    /// Tasks that failed because of a red tip count as one.
     pub(crate) fn tasks_needing_you(&self) -> usize {
         self.index.needs_you - self.failed_on_red().len().saturating_sub(1)
     }
 
-    /// Not running, and nothing of it is alive or being judged.
+    /// Whether the piece is not running, and has no job, run of the gate or verdict under way.
     pub fn is_at_rest(&self) -> bool {
         self.record.state != PieceState::Running
             && !self.record.goes_on
@@ -143,7 +143,7 @@ impl Piece {
         matches!(self.record.pause, Some(Pause::DiskFull(_)))
     }
 
-    /// An estimate, which counts running agents too.
+    /// The piece's estimated cost, including running agents.
     pub fn cost_usd(&self) -> f64 {
         self.index.cost_microdollars as f64 / 1e6
     }
@@ -155,7 +155,7 @@ impl Piece {
             && self.is_green()
     }
 
-    /// Only live settings may change.
+    /// Whether the piece is at work, so that only settings marked `live` may change.
     pub fn is_locked(&self) -> bool {
         self.record.state == PieceState::Running
             || self.record.goes_on
@@ -163,7 +163,8 @@ impl Piece {
             || !self.index.active.is_disjoint(&self.index.busy)
     }
 
-    /// A plan was dropped, so the piece is incomplete even if all its tasks are done.
+    /// Whether a plan was dropped, which leaves the piece incomplete even if all its tasks are
+    /// done.
     fn was_cut_short(&self) -> bool {
         let mut plans = self.planning.plans.iter();
         self.record.lifecycle.cut_short && plans.any(|plan| plan.state == crate::PlanState::Dropped)

@@ -1,4 +1,4 @@
-//! The ways to change a piece. Each keeps the index and the journal up to date.
+//! The methods that change a piece. Each keeps the index and the journal up to date.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -104,7 +104,7 @@ impl Piece {
         }
     }
 
-    /// For a job, a note or a place in the landing queue.
+    /// A new id for a job, a note or a place in the landing queue.
     pub(crate) fn new_id(&mut self) -> JobId {
         self.edit().last_job.0 += 1;
         self.record.last_job

@@ -45,12 +45,12 @@ pub struct PieceRecord {
     pub id: PieceId,
     pub project: ProjectId,
     pub name: String,
-    /// It is random, so that the piece's folders and refs never meet those of another data folder.
+    /// A random name, so that the piece's folders and refs never clash with another data folder's.
     pub token: String,
     pub branch: String,
     pub start: Option<Start>,
     pub pause: Option<Pause>,
-    /// A person stopped the whole piece, and has set nothing going since.
+    /// A person stopped the whole piece, and has started nothing since.
     pub stopped: bool,
     pub lifecycle: Lifecycle,
     /// How often the piece has been reset.

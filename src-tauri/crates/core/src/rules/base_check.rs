@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::Transition;
 use crate::{BaseCheck, Event, GateResult, PieceState, Purpose};
 
-/// How long the check of the base may hold up a landing, or outlast the rest of its piece.
+/// How long the check of the base may hold up a landing, or outlast the rest of the piece.
 const BASE_CHECK_GRACE: Duration = Duration::from_secs(5);
 
 impl Transition<'_> {

@@ -7,7 +7,7 @@ use crate::transcript::Level;
 use crate::{Batch, Event, Failure, FailureKind, GateSubject, LandOrder, Suspects, TaskKey};
 
 impl Transition<'_> {
-    /// The positions of the batch's tasks that are still in the queue.
+    /// The batch's tasks that are still in the queue.
     pub(super) fn batch_members(&self) -> Vec<TaskKey> {
         self.piece.record.gating.batch().map(|batch| self.batch_keys(batch)).unwrap_or_default()
     }
@@ -16,7 +16,7 @@ impl Transition<'_> {
         batch.members.iter().filter_map(|it| self.piece.task_with_ticket(it.ticket)).collect()
     }
 
-    /// All its tasks are in the queue, and something is being done for them.
+    /// Whether the batch can go on: all its tasks are still queued, and a job is running for them.
     pub(super) fn is_intact(&self, batch: &Batch) -> bool {
         let (members, record) = (self.batch_keys(batch), &self.piece.record);
         let first = members.first().and_then(|at| self.task(*at).progress.job.as_ref());
@@ -41,7 +41,7 @@ impl Transition<'_> {
         }
     }
 
-    /// A task whose batch was given up meanwhile just waits for the next.
+    /// If the batch was cancelled during the rebase, the task waits for the next one.
     pub(super) fn rebased_for_batch(&mut self, at: TaskKey, LandOrder { tip, commit }: LandOrder) {
         self.piece.update(at, |task| task.progress.job = None);
         if self.batch_members().first() == Some(&at)
@@ -52,8 +52,8 @@ impl Transition<'_> {
         }
     }
 
-    /// `stacked` has the end of each later task's commits. One that did not go on top leaves the
-    /// batch, and meets its conflict when it is first in a batch.
+    /// `stacked` has the last commit of each task after the first. A task that could not be stacked
+    /// leaves the batch, and gets its conflict when it is first in a later one.
     pub(super) fn record_stack(&mut self, stacked: Vec<Option<String>>) {
         let gating = &mut self.piece.edit().gating;
         let Some(run) = gating.run.clone() else { return };
@@ -82,7 +82,7 @@ impl Transition<'_> {
         GateSubject::Batch(members.iter().map(|at| self.task(*at).spec.id.clone()).collect())
     }
 
-    /// Gives the process its place in the transcript of each task of the batch, once.
+    /// Adds the job to the transcript of each task in the batch, once.
     pub(super) fn record_batch_step(&mut self, job: &Job) {
         let step =
             if job.work == Work::Setup { Step::GateSetup(job.id) } else { Step::Gate(job.id) };
@@ -93,7 +93,7 @@ impl Transition<'_> {
         }
     }
 
-    /// The run lasts until the branch has moved.
+    /// Orders the move of the branch. The run stays open until that is done.
     pub(super) fn batch_passed(&mut self) {
         let (members, run) = (self.batch_members(), self.piece.record.gating.run.clone());
         self.log(Event::GatePassed(self.subject_of(&members)));
@@ -118,10 +118,12 @@ impl Transition<'_> {
         });
         self.piece.edit().gating.suspects = None;
         if !failure.is(FailureKind::GateFailed) {
-            // It is the host's trouble. The others meet it in their turn, if it lasts.
+            // The host is at fault, so only the first task fails. The others will too if the fault
+            // lasts.
             return members.into_iter().take(1).for_each(|at| self.fail(at, failure.clone()));
         }
-        // A task's own gate may well fail without its work, so the tip is no excuse there.
+        // A task's own gate may fail without its work, so only the piece's gate is tried on the
+        // tip.
         let is_pieces = self.piece.flow().gate.as_deref() == Some(gate);
         let gating = &mut self.piece.edit().gating;
         gating.tip.take_if(|known| is_pieces && (known.commit != tip || known.gate != gate));
@@ -161,7 +163,8 @@ impl Transition<'_> {
         suspects.take_if(|suspects| suspects.tickets.is_empty());
     }
 
-    /// Without one of them the rest may pass, and a red tip explains their failure.
+    /// Ends a bisection that no longer holds: a suspect has left the queue, work is missing, or a
+    /// red tip explains the failure.
     pub(super) fn forget_stale_suspects(&mut self) {
         let piece = &*self.piece;
         let Some(suspects) = &piece.record.gating.suspects else { return };

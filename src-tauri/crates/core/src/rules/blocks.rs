@@ -12,7 +12,8 @@ const PATHS_NAMED: usize = 5;
 const SUSPECTS_NAMED: usize = 20;
 
 impl Piece {
-    /// An approval holds for the content that was approved, so a later change asks again.
+    /// The protected paths in `changed` that lack approval. An approval covers exact content, so a
+    /// later change needs a new one.
     pub(super) fn unapproved(
         &self,
         at: TaskKey,
@@ -39,7 +40,7 @@ impl Transition<'_> {
     pub(super) fn block(&mut self, at: TaskKey, failure: Failure, protected: Vec<ChangedPath>) {
         self.drop_wrap_up(at);
         self.record_failure(at, Event::TaskBlocked, &failure);
-        // Denied calls kept the work from being done, so there is nothing to go on landing.
+        // Denied calls kept the work from being done, so there is no landing to resume.
         let landing = self.landed_by(at).filter(|_| !failure.is(FailureKind::Permission));
         let block = Block { failure, landing, protected, acknowledged: false, diagnosis: None };
         self.set_status(at, TaskStatus::Blocked(block));
@@ -56,7 +57,8 @@ impl Transition<'_> {
         self.block(at, Failure::new(FailureKind::ProtectedPath, reason), protected);
     }
 
-    /// Whether that has held the work up. Its agent may take them out before a person is asked.
+    /// Returns whether suspect files keep the work from landing. The agent gets a chance to remove
+    /// them before a person is asked.
     pub(super) fn stop_for_suspects(&mut self, at: TaskKey, mut suspects: Vec<Suspect>) -> bool {
         suspects.retain(|suspect| !self.task(at).progress.approved.contains(&suspect.file));
         if suspects.is_empty() {
@@ -81,7 +83,7 @@ impl Transition<'_> {
         let suspect_files = block.failure.is(FailureKind::SuspectFiles);
         self.log_and_note(at, Event::TaskApproved { suspect_files });
         self.piece.update(at, |task| task.progress.approved.extend(block.protected));
-        // A Mark Completed that the block refused is not carried out after all.
+        // Approving does not carry out a blocked Mark Completed. The work goes through the gate.
         let by = block.landing.filter(|by| *by != LandedBy::Hand).unwrap_or(LandedBy::Operator);
         self.resume_landing(at, by);
     }

@@ -1,4 +1,4 @@
-//! The circuit breaker: weighing evidence, tripping, and acknowledging.
+//! The circuit breaker: counting evidence, tripping, and acknowledging.
 
 use std::collections::BTreeMap;
 
@@ -57,7 +57,8 @@ impl Piece {
         }
     }
 
-    /// A task that waits to land may yet spend repair rounds, unless a red tip has it wait anyway.
+    /// Whether tripping would save any work. Queued tasks count because they may spend repair
+    /// rounds, unless a red tip makes them wait anyway.
     fn has_work_to_hold_back(&self) -> bool {
         self.index.untouched > 0
             || self.proposed().next().is_some()
@@ -66,7 +67,8 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    /// A report may be heard while its launch is live, again after a restart, and at the end.
+    /// Records a report once, although it can arrive during the launch, after a restart and at the
+    /// end.
     pub(super) fn record_report(&mut self, at: TaskKey, report: &AgentReport) {
         let event = match report.clone() {
             AgentReport::Decision { text } => Event::Decision { text },
@@ -88,7 +90,7 @@ impl Transition<'_> {
         }
     }
 
-    /// Only for a failure that the policy will not retry.
+    /// Counts a failure as evidence. Call this only for one that the policy will not retry.
     pub(super) fn add_failure_evidence(&mut self, at: TaskKey, failure: &Failure) {
         if let Some(error) = failure.error_text() {
             self.piece.update(at, |task| task.withdraw_failure());
@@ -96,7 +98,7 @@ impl Transition<'_> {
         }
     }
 
-    /// Only new evidence trips it, so work that is added later is not stopped on sight.
+    /// Only new evidence trips the breaker, so that old evidence does not stop tasks added later.
     fn add_evidence(&mut self, at: TaskKey, pattern: Pattern, key: &str, text: &str) {
         let task = self.task(at);
         let signature = Signature::new(pattern, key, &task.spec.id);

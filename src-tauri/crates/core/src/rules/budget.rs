@@ -7,7 +7,7 @@ use crate::piece::{Pause, Piece};
 use crate::task::TaskStatus;
 use crate::{Code, Cue, Failure, FailureKind, Refusal, TaskKey};
 
-/// The share of its cap that a task gets once more, to finish or commit.
+/// The extra share of its cap that a task gets after spending it, to finish or commit.
 const LAST_ALLOWANCE: f64 = 0.25;
 
 impl Flow {
@@ -18,7 +18,7 @@ impl Flow {
 }
 
 impl Piece {
-    /// An agent of the piece that would run past a cap in dollars unseen.
+    /// An agent of the piece that reports no cost, and so would overrun a cap in dollars unnoticed.
     pub(super) fn uncounted_agent(&self, flow: &Flow) -> Option<Agent> {
         let is_capped = flow.task_budget_usd.or(flow.piece_budget_usd).is_some();
         if !is_capped || flow.task_budget_tokens.is_some() {
@@ -31,7 +31,7 @@ impl Piece {
         self.flow().piece_budget_usd.is_some_and(|cap| self.cost_usd() >= cap)
     }
 
-    /// The cap is reached, and an agent would spend more.
+    /// Whether the cap is reached while an agent is running or waiting to run.
     fn is_over_budget(&self, cap_usd: Option<f64>) -> bool {
         let index = &self.index;
         let is_agent_task = |at: TaskKey| !self.task(at).runs_command();
@@ -53,7 +53,8 @@ impl Transition<'_> {
         let is_last = follows_spent_cap(cue);
         let of_task = flow.task_budget_usd.map(|cap_usd| {
             let left = cap_usd - self.task(at).cost_usd();
-            // Diagnoses may have spent the cap before any launch, and no Retry would then be told so.
+            // Diagnoses can spend the cap before any launch. A Retry's cue then names no budget
+            // failure, so it would never get the last allowance.
             let is_last =
                 is_last || self.task(at).attempts.iter().all(|tried| tried.launches() == 0);
             Allowance {
@@ -73,7 +74,8 @@ impl Transition<'_> {
             of_piece: true,
             cap_usd,
         });
-        // A settled piece is not paused at its cap, which a diagnosis may reach as the verdict starts.
+        // A settled piece does not pause at its cap, so the verdict fails instead. A diagnosis can
+        // reach the cap just as the verdict starts.
         if self.piece.is_settled() && self.piece.has_spent_its_cap() {
             let reason = "The piece's cap is spent. `piece_budget_usd` raises it.";
             return Err(Failure::new(FailureKind::Budget, reason));
@@ -97,7 +99,7 @@ impl Transition<'_> {
         }
     }
 
-    /// The cap may have changed since the launch began, so it is asked again.
+    /// Reads the cap from the settings again, because it may have changed since the launch began.
     pub(super) fn count_tokens(&mut self, at: TaskKey, job: &Job, tokens: u64) {
         self.piece.update(at, |task| task.with_job(|job| job.stats.spent_tokens = tokens));
         let (Work::Launch(order), Some(cap)) = (&job.work, self.piece.flow().task_budget_tokens)
@@ -110,7 +112,8 @@ impl Transition<'_> {
         }
     }
 
-    /// The CLI stopped at an allowance that was the piece's, or taken from a cap that has changed since.
+    /// Returns whether the CLI stopped at the piece's cap, or at a cap that has changed since.
+    /// Neither is the task's failure. The piece's cap also pauses the piece.
     pub(super) fn stopped_at_other_cap(&mut self, allowance: Option<Allowance>) -> bool {
         let (Some(allowance), flow) = (allowance, self.piece.flow()) else { return false };
         let cap_now = if allowance.of_piece { flow.piece_budget_usd } else { flow.task_budget_usd };
@@ -131,7 +134,8 @@ impl Transition<'_> {
         self.interrupt_conversations();
     }
 
-    /// For a spent budget or a tripped breaker. They resume warm. Commands, gates and landings run to their end.
+    /// Stops running agents for a spent budget or a tripped breaker. They resume in the same
+    /// conversation later. Commands, gates and landings run to their end.
     pub(super) fn interrupt_conversations(&mut self) {
         let is_spending = |at: &TaskKey| {
             let task = self.task(*at);

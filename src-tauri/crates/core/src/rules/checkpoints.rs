@@ -10,12 +10,12 @@ use crate::{
 };
 
 impl Piece {
-    /// The most urgent of the open ones.
+    /// The most urgent open checkpoint.
     pub fn checkpoint(&self) -> Option<&Checkpoint> {
         self.record.lifecycle.checkpoints.first()
     }
 
-    /// A pause or a checkpoint keeps everything from starting.
+    /// Whether a pause or a checkpoint keeps tasks from starting.
     pub(crate) fn is_held_back(&self) -> bool {
         self.is_paused() || self.is_stopped_at_checkpoint()
     }
@@ -34,7 +34,7 @@ impl Piece {
         })
     }
 
-    /// The words on that step's button.
+    /// The label of the button for [`Self::checkpoint_action`].
     pub fn checkpoint_button(&self) -> Option<&'static str> {
         Some(match self.checkpoint()?.trigger {
             Trigger::PlanningComplete => "Approve Plan",
@@ -47,7 +47,7 @@ impl Piece {
         })
     }
 
-    /// Whether that step takes the piece to Review, so that no second button need offer to.
+    /// Whether passing the checkpoint leads to Review, in which case no second button offers that.
     pub fn checkpoint_leads_to_review(&self) -> bool {
         let trigger = self.checkpoint().map(|checkpoint| checkpoint.trigger);
         matches!(trigger, Some(Trigger::Deadline | Trigger::Manual)) && self.has_no_work_left()
@@ -61,7 +61,7 @@ impl Piece {
             && self.next_phase() == Some(SprintPhase::Integrate)
     }
 
-    /// Why it waits there, and what waits.
+    /// The sentence that says why the piece waits at this checkpoint, and what is held up.
     pub fn checkpoint_reason(&self, trigger: Trigger) -> String {
         let lifecycle = &self.record.lifecycle;
         match trigger {
@@ -122,7 +122,8 @@ impl Transition<'_> {
         Ok(())
     }
 
-    /// A button names its step, so a second press does not take the next.
+    /// Refuses a step that is not the current one, so that a double press passes only one
+    /// checkpoint.
     pub(super) fn check_step(&self, step: PieceAction) -> Result<(), Refusal> {
         if self.piece.checkpoint_action() == Some(step) && !self.piece.is_paused() {
             return Ok(());
@@ -138,7 +139,7 @@ impl Transition<'_> {
             self.log(Event::CheckpointPassed { trigger, by });
         }
         let completes = self.piece.would_complete_sprint();
-        // One press is enough for all that interrupted it.
+        // One press passes every checkpoint that interrupts the piece.
         self.lift_checkpoints(|open| {
             open == trigger || (open.interrupts() && trigger.interrupts())
         });
@@ -153,7 +154,7 @@ impl Transition<'_> {
         }
     }
 
-    /// Whether `auto_resume` has passed one.
+    /// Passes a checkpoint if `auto_resume` allows it, and returns whether it did.
     pub(super) fn pass_checkpoint_unattended(&mut self) -> bool {
         let piece = &*self.piece;
         let passes = piece.flow().auto_resume
@@ -166,7 +167,8 @@ impl Transition<'_> {
         passes
     }
 
-    /// A deadline that passes while the piece is at rest is spent: only a person sets it going again.
+    /// Raises the deadline's checkpoint when it is due. A deadline that passes while the piece is
+    /// at rest is dropped, because only a person can restart the piece anyway.
     pub(super) fn watch_deadline(&mut self, zone: &TimeZone) {
         let (setting, now) = (self.piece.flow().deadline.clone(), self.now.wall);
         let known = self.piece.record.lifecycle.deadline.as_ref();
@@ -185,7 +187,7 @@ impl Transition<'_> {
     }
 }
 
-/// A time of day is the next one to come.
+/// A time of day means its next occurrence.
 fn deadline_at(setting: &str, now: Time, zone: &TimeZone) -> Option<Time> {
     if let Ok(span) = setting.parse::<Span>() {
         return Some(now.plus(span.0));

@@ -30,7 +30,8 @@ impl Piece {
         Err(Refusal::new(Code::NotOffered, message).hint(hint))
     }
 
-    /// A red tip is often mended on the base, so a piece that waits for that need not be in Review.
+    /// A red tip is often fixed on the base, so a piece that is halted by one may update before
+    /// Review.
     pub fn check_may_sync(&self) -> Result<(), Refusal> {
         if self.awaits_green() && self.is_at_rest() && self.record.state == PieceState::Halted {
             return Ok(());
@@ -38,12 +39,12 @@ impl Piece {
         self.check_reviewed("updated from its base")
     }
 
-    /// It was merged or pushed without a gate that was owed.
+    /// Whether the piece was merged or pushed without a required run of the gate.
     pub fn was_gate_skipped(&self) -> bool {
         self.record.lifecycle.conclusion.as_ref().is_some_and(|concluded| concluded.skipped_gate)
     }
 
-    /// The commit of the base that its branch was made from, or last updated to.
+    /// The commit of the base that the piece's branch was made from, or last updated to.
     pub fn base_commit(&self) -> Option<&str> {
         let start = self.record.start.as_ref()?;
         Some(self.record.lifecycle.synced.as_deref().unwrap_or(&start.base_commit))
@@ -56,7 +57,8 @@ impl Piece {
         self.tasks().iter().rfind(is_its)
     }
 
-    /// A person has given it up, so its unfinished tasks offer no way on until it is reopened.
+    /// Whether a person closed the piece. Its unfinished tasks offer no actions until it is
+    /// reopened.
     pub(super) fn is_closed(&self) -> bool {
         self.record.state == PieceState::Done
             && self
@@ -80,7 +82,7 @@ impl Piece {
 }
 
 impl Comment {
-    /// A line means nothing without its file, so two comments that differ only in that are the same.
+    /// The comment in the form that is compared: trimmed, and with no line unless it has a file.
     fn trimmed(&self) -> Self {
         let line = self.line.filter(|_| self.path.is_some());
         Self { text: self.text.trim().to_owned(), path: self.path.clone(), line }
@@ -149,7 +151,8 @@ impl Transition<'_> {
         self.append_tasks(vec![(task, origin)]);
     }
 
-    /// Whether the task has first to merge the base. One that is resumed has done so.
+    /// Orders the merge if the task exists to merge a commit, and returns whether it did. A task
+    /// that resumes a conversation has merged already.
     pub(super) fn begin_merge(&mut self, at: TaskKey, next: &Next) -> bool {
         let task = self.task(at);
         let Some(commit) = task.merges().map(str::to_owned) else { return false };
@@ -161,7 +164,7 @@ impl Transition<'_> {
         merges
     }
 
-    /// A retry after a clean merge is there to mend what the gate found.
+    /// A clean merge lands without an agent, except on a retry, which must fix what the gate found.
     pub(super) fn merged(&mut self, at: TaskKey, cue: Cue, conflicts: Vec<String>) {
         if conflicts.is_empty() && self.task(at).attempts.len() == 1 {
             return self.begin_landing(at, Vec::new(), LandedBy::Operator);

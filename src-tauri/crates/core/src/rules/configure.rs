@@ -99,7 +99,7 @@ impl World {
         Ok((layer, resolved))
     }
 
-    /// Whether a project's or the app's settings changed.
+    /// Applies the changes, and returns whether they were to a project's or the app's settings.
     pub(crate) fn configure(
         &mut self,
         now: Now,

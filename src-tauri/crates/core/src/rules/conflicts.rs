@@ -9,7 +9,7 @@ use crate::task::{Task, TaskStatus};
 use crate::{Event, Failure, Remedy, Resolving, ReviewState, TaskKey};
 
 impl Task {
-    /// The files that its reviewer has to read again after a conflict. None for a whole review.
+    /// The files that the reviewer must read again after a conflict. It is empty for a full review.
     pub fn resolution(&self) -> Vec<String> {
         let (Some(resolving), ReviewState::UnderReview(now)) =
             (&self.progress.resolving, &self.progress.review)
@@ -25,8 +25,8 @@ impl Task {
 }
 
 impl Piece {
-    /// The tasks that keep others waiting. One that cannot start keeps nobody, or a pause or a
-    /// usage limit would leave the queue full for ever.
+    /// The tasks that are resolving a conflict, and that later tasks wait for. One that cannot
+    /// start is left out, or a pause or a usage limit would block the queue for ever.
     pub(super) fn resolvers(&self, holds: &Holds) -> Vec<TaskKey> {
         let can_start = |at: TaskKey| {
             self.index.is_ready(at)
@@ -39,7 +39,8 @@ impl Piece {
         resolving.filter(|at| self.index.active.contains(at) || can_start(*at)).collect()
     }
 
-    /// The one of them that is ahead of this queued task, in a file that it changes.
+    /// The resolver that this queued task waits for: one ahead of it, with a conflict in a file
+    /// that it changes.
     pub(super) fn awaited_resolver(&self, at: TaskKey, resolvers: &[TaskKey]) -> Option<TaskKey> {
         // No resolver can land before the missing work is back, so the restorer waits for none.
         let place = self.task(at).progress.place().filter(|_| !self.is_restorer(at))?;

@@ -60,7 +60,8 @@ impl World {
         Ok(())
     }
 
-    /// The engine has backed the record up. Branches and worktrees stay, under their old names.
+    /// Returns the piece to a draft, after the engine has backed it up. Branches and worktrees keep
+    /// their old names.
     pub(crate) fn reset(&mut self, now: Now, id: PieceId, branch: String) -> Result<(), Refusal> {
         let piece = self.piece(id)?;
         piece.check_resettable()?;

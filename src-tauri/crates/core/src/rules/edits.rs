@@ -59,7 +59,7 @@ impl Transition<'_> {
         Ok(())
     }
 
-    /// Makes these the piece's listed tasks. Each that it has already keeps its progress.
+    /// Replaces the piece's listed tasks. A task that exists already keeps its progress.
     fn replace_tasks(&mut self, specs: Vec<TaskSpec>) {
         let mut serial = self.piece.last_serial();
         let known = |id: &str| self.piece.index.key_of(id).map(|at| self.task(at));
@@ -104,7 +104,7 @@ impl Transition<'_> {
         self.skip_if_need_is_left_out(&added);
     }
 
-    /// A task that now needs one that was left out is left out with it.
+    /// Skips each of these tasks that needs a skipped or passed-over task, and its dependents too.
     pub(super) fn skip_if_need_is_left_out(&mut self, changed: &[TaskKey]) {
         let is_left_out = |need: &Task| {
             matches!(
@@ -142,8 +142,8 @@ impl Piece {
         self.all_tasks().map(|task| task.progress.serial).max().unwrap_or(0)
     }
 
-    /// A file's tasks, with those that no file need name in their places. A proposed task that
-    /// the file repeats, as an export does, stays proposed.
+    /// Merges the file's tasks with the generated ones, which a file need not list. A proposed task
+    /// that the file repeats, as an export does, stays proposed.
     fn with_generated(&self, mut filed: Vec<TaskSpec>) -> Vec<TaskSpec> {
         filed.retain(|task| self.proposed().all(|proposed| proposed.task != *task));
         if self.tasks().iter().all(|task| !task.progress.origin.generated) {
@@ -157,7 +157,7 @@ impl Piece {
         self.tasks().iter().map(kept).chain(new).collect()
     }
 
-    /// These as its listed tasks: whole by themselves, and with all that is proposed.
+    /// Checks that these tasks are valid by themselves, and together with the proposed ones.
     fn check_with_proposed(&self, tasks: &[TaskSpec]) -> Result<(), Refusal> {
         let spec = PieceSpec { tasks: tasks.to_vec(), ..self.authored() }.checked()?;
         if self.record.start.is_some() && tasks.is_empty() {

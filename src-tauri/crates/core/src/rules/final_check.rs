@@ -1,4 +1,4 @@
-//! The check from nothing before Review, and the repair of a result that fails it.
+//! The final check of a fresh clone before Review, and the repair of a result that fails it.
 
 use super::Transition;
 use crate::flow::Agent;
@@ -15,12 +15,12 @@ impl Piece {
         self.record.gating.final_check.as_ref().filter(|_| self.flow().gate.is_some())
     }
 
-    /// Its result has passed from nothing, or has no gate to pass.
+    /// Whether a fresh clone has passed the gate, or there is no gate to pass.
     pub fn is_green(&self) -> bool {
         self.final_check().is_none_or(|check| *check == FinalCheck::Passed)
     }
 
-    /// The check is running, or is next.
+    /// Whether the final check is running or is next to run.
     pub fn awaits_final_check(&self) -> bool {
         self.final_check() == Some(&FinalCheck::Due)
             && self.record.lifecycle.conclusion.is_none()
@@ -73,7 +73,7 @@ impl Transition<'_> {
         }
     }
 
-    /// Continue to Review stops the tasks too, but wants the result checked.
+    /// Stopping the piece stops its final check. Continue to Review stops only the tasks.
     pub(super) fn stop_final_check_with_piece(&mut self) {
         if self.piece.record.stopped && !self.piece.record.lifecycle.cut_short {
             self.stop_final_check();
@@ -86,7 +86,8 @@ impl Transition<'_> {
         }
     }
 
-    /// Resume and Check Again: whatever failed may have been put right outside the repository.
+    /// Repeats a failed check for Resume or Check Again, since the fix may be outside the
+    /// repository.
     pub(super) fn check_again(&mut self) {
         if self.piece.may_check_again() {
             let record = self.piece.edit();
@@ -114,7 +115,7 @@ impl Transition<'_> {
         }
     }
 
-    /// Its first launch is the first repair round.
+    /// Adds the repair task. Its first launch counts as the first repair round.
     fn add_repair(&mut self, reason: &str) {
         let brief = format!(
             "The piece's tasks have landed, but a fresh clone of its branch fails `setup` or the \

@@ -10,7 +10,7 @@ use crate::provider::Holds;
 use crate::{BaseCheck, GateActivity, Preparation, Purpose, Run, World};
 
 impl World {
-    /// In each project with no run, the piece that has waited longest gets one.
+    /// Starts a run in each project that has none, for the piece that has waited longest.
     pub(super) fn assign_gate_turns(&mut self, now: Now) {
         let records = || self.live_pieces().map(Piece::record);
         let mut taken: BTreeSet<_> =
@@ -68,7 +68,7 @@ impl Piece {
         })
     }
 
-    /// The gate is at work on the piece's tasks or its tip, or waits its turn for that.
+    /// Whether a run other than the base check is under way or waiting for its turn.
     pub(crate) fn is_gating(&self) -> bool {
         let gating = &self.record.gating;
         (gating.run.is_some() || gating.waiting_since.is_some())
@@ -77,7 +77,7 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    /// Ends a run that has lost its point.
+    /// Cancels a run whose result is no longer needed.
     pub(super) fn cancel_obsolete_run(&mut self) {
         self.forget_stale_suspects();
         let is_obsolete = match self.piece.record.gating.run.as_ref().map(|run| &run.purpose) {
@@ -118,7 +118,7 @@ impl Transition<'_> {
         (gating.job, gating.has_checkout) = (Some(job), true);
     }
 
-    /// The run ends when its job reports, so that no process of it meets the next one.
+    /// The run ends only when its job reports, so that its processes never overlap the next run's.
     pub(super) fn cancel_run(&mut self) {
         let gating = &self.piece.record.gating;
         if gating.run.is_none() || gating.job.as_ref().is_some_and(|job| job.stop.is_some()) {
@@ -139,7 +139,7 @@ impl Transition<'_> {
         }
     }
 
-    /// A batch ends by itself once its tasks are stopped.
+    /// Cancels every run but a batch, which ends by itself once its tasks are stopped.
     pub(super) fn stop_checks(&mut self) {
         self.stop_base_check();
         let gating = &mut self.piece.edit().gating;

@@ -21,7 +21,8 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    /// The task met an error that all of its provider's tasks would meet. The policy is not asked.
+    /// Fails the task and holds its provider, whose other tasks would meet the same error. The
+    /// policy does not apply.
     pub(super) fn fail_and_hold(&mut self, at: TaskKey, failure: Failure) {
         if at == TaskKey::Verdict {
             self.hold_provider(at, failure.clone(), None);
@@ -41,7 +42,8 @@ impl Transition<'_> {
         self.hold_of(at).is_some_and(|hold| hold.probe_in(self.piece) == Some(at))
     }
 
-    /// With `until` it is a wait, and probes by itself then. The user gets one notice for each cause.
+    /// With `until`, the hold is a wait that sends its own probe at that time. Each cause is logged
+    /// once.
     pub(super) fn hold_provider(&mut self, at: TaskKey, cause: Failure, until: Option<Time>) {
         let Some(provider) = self.provider(at) else { return };
         let is_probe = self.is_probe(at);
@@ -66,7 +68,7 @@ impl Transition<'_> {
         self.providers.holds.insert(provider, hold);
     }
 
-    /// Lets this ready task past its provider's hold, unless another is already on its way.
+    /// Makes this ready task its provider's probe unless there is one, and returns whether it did.
     fn try_probe(&mut self, at: TaskKey) -> bool {
         let probe = self.piece.task_ref(at);
         let Some(hold) =
@@ -83,7 +85,7 @@ impl Transition<'_> {
         goes
     }
 
-    /// A person's probe. The fix may well be in their environment.
+    /// Sends a probe for a person. It takes their environment, because the fix may be there.
     pub(super) fn send_probe(&mut self, at: TaskKey) {
         self.piece.journal.takes_environment |= self.try_probe(at);
     }
@@ -101,7 +103,7 @@ impl Transition<'_> {
         }
     }
 
-    /// Check Again: for each hold, the task that met the error goes ahead, or else the first that waits.
+    /// Sends a probe past each hold: the task that met the error, or else the first that waits.
     pub(super) fn probe_holds(&mut self) {
         let unprobed = self
             .piece
@@ -176,7 +178,7 @@ impl Transition<'_> {
         }
     }
 
-    /// A probe that can no longer go makes room for another.
+    /// Clears a probe that can no longer start, so that another task can be sent.
     pub(super) fn drop_stuck_probes(&mut self) {
         let piece = &*self.piece;
         for (provider, hold) in &mut self.providers.holds {

@@ -25,14 +25,15 @@ impl Transition<'_> {
             RebaseResult::Conflicted { failure, base, paths } if may_land => {
                 self.conflicted(at, failure, base, paths)
             }
-            // The conflict may be only with the absence of the missing work, so the task waits.
+            // The missing work may be the only cause of the conflict, so the task waits for it.
             RebaseResult::Conflicted { .. } => {
                 self.piece.update(at, |task| task.progress.job = None)
             }
         }
     }
 
-    /// Whether the stop has to wait, because the branch is being moved to a commit with the task's work.
+    /// Keeps the stop for later if the branch is being moved to include the task's work, and
+    /// returns whether it did.
     pub(super) fn defer_stop(&mut self, at: TaskKey, after: &AfterStop) -> bool {
         let members = self.batch_members();
         let first = members.first().and_then(|first| self.task(*first).progress.job.as_ref());
@@ -50,7 +51,8 @@ impl Transition<'_> {
         place.is_some()
     }
 
-    /// The move of the branch is the job of a batch's first task, and its report is for them all.
+    /// A batch's first task has the job of moving the branch, and its report applies to every
+    /// member.
     pub(super) fn land_report(
         &mut self,
         first: TaskKey,
@@ -80,7 +82,7 @@ impl Transition<'_> {
         }
     }
 
-    /// What has landed is done, whatever was asked meanwhile.
+    /// Marks the landed tasks as done, even those that were asked to stop meanwhile.
     fn landed(
         &mut self,
         members: Vec<(TaskKey, String, Option<AfterStop>)>,

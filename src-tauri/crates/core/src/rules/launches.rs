@@ -51,7 +51,8 @@ impl Transition<'_> {
         }
     }
 
-    /// Settles which of the agent's earlier words still hold in the launch that `cue` begins.
+    /// Decides which of the agent's earlier summary and reports still apply to the launch with this
+    /// cue.
     fn carry_over_reports(&mut self, at: TaskKey, cue: &Cue) {
         let task = self.task(at);
         let Cue::Continue { after, message } = cue else { return };
@@ -74,12 +75,12 @@ impl Transition<'_> {
         });
     }
 
-    /// Nothing was launched after all, so the attempt is not spent.
+    /// Returns a task that was not launched to `pending`, in the same attempt.
     pub(super) fn return_to_pending(&mut self, at: TaskKey, cue: Cue) {
         self.set_status(at, TaskStatus::Pending(Next::launch(cue)));
     }
 
-    /// The task goes on where it was, and nothing is counted against it.
+    /// Returns an interrupted task to `pending`. It resumes where it was, and spends no retry.
     pub(super) fn requeue(&mut self, at: TaskKey, why: Interruption) {
         let task = self.task(at);
         let job = task.progress.job.as_ref();
@@ -140,7 +141,8 @@ impl Transition<'_> {
         self.update_provider_state(at, ending);
     }
 
-    /// The report is acted on once, so that a later launch can still finish the task.
+    /// Removes the agent's `unfinished` report and returns it as a failure. A later launch can then
+    /// still finish the task.
     fn take_unfinished(&mut self, at: TaskKey) -> Option<Failure> {
         let Some(AgentReport::Unfinished { text }) = &self.task(at).attempts.last()?.closing_report
         else {
@@ -188,7 +190,7 @@ impl Transition<'_> {
         }
     }
 
-    /// The endings that mean the same for a task's own agent, its reviewer and the verdict.
+    /// Handles the endings that are the same for a task's own agent, its reviewer and the verdict.
     pub(super) fn ended_without_result(
         &mut self,
         at: TaskKey,
@@ -215,12 +217,13 @@ impl Transition<'_> {
             Outcome::Unavailable { reason } => {
                 self.fail_and_hold(at, Failure::new(FailureKind::NeverStarted, reason))
             }
-            // A stop that the core asked for never gets here, so this one was for lingering.
+            // A stop that the core asked for never gets here, so the CLI was stopped for not
+            // exiting.
             Outcome::Stopped | Outcome::TimedOut => {
                 let reason = "It was stopped for not exiting after its result, just as it began another turn.";
                 self.fail(at, Failure::unexplained(reason));
             }
-            // A cold start resumes nothing, so this cannot happen to it and there is no loop.
+            // This cannot loop, because the new attempt resumes no conversation.
             Outcome::ConversationUnknown if order.resume.is_some() => {
                 self.log_and_note(at, Event::ConversationLost);
                 if let Cue::Continue { after, .. } = &order.cue {

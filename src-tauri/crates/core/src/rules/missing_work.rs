@@ -21,14 +21,15 @@ impl Piece {
         self.index.key_of(self.record.missing.as_ref()?.restorer.as_ref()?)
     }
 
-    /// Only the last can be given up, since landing any task's work again brings all that is beneath it.
+    /// Only the last missing task can be given up, because landing a task's work again brings back
+    /// all the commits beneath it.
     pub(super) fn may_give_up(&self, at: TaskKey) -> bool {
         let missing = self.record.missing.as_ref();
         missing.is_some_and(|it| it.tasks.last() == Some(&self.task(at).spec.id))
             && !self.is_restoring()
     }
 
-    /// Its provider waits for a person.
+    /// Whether the restorer's provider is on a hold that only a person can lift.
     pub(super) fn is_restorer_held(&self, holds: &Holds) -> bool {
         let hold = self.restorer().and_then(|at| self.awaited_hold(at, holds));
         hold.is_some_and(|hold| hold.until.is_none() && hold.probe.is_none())
@@ -45,7 +46,7 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    /// `tasks` are all whose work the branch lacked while `landed_tip` was the last landing.
+    /// `tasks` are those whose work the branch lacked when `landed_tip` was the last landing.
     pub(super) fn observe_missing(&mut self, landed_tip: String, tasks: Vec<String>) {
         let record = &self.piece.record;
         let known = record.missing.as_ref().map(|missing| &missing.tasks);
@@ -87,7 +88,8 @@ impl Transition<'_> {
         self.end_missing();
     }
 
-    /// A worktree that was made meanwhile stands on the wrong tip.
+    /// Lifts the pause. Pending tasks rebase first, since their worktrees may be based on the wrong
+    /// tip.
     fn end_missing(&mut self) {
         if let Some(at) = self.piece.restorer().filter(|at| self.task(*at).progress.is_parked()) {
             self.skip(at, false);
@@ -108,7 +110,7 @@ impl Transition<'_> {
         }
     }
 
-    /// A merge brings back the very commits that landed, on top of whatever the branch has now.
+    /// Adds or retries the restorer: the task that merges the missing commits onto the present tip.
     pub(super) fn land_again(&mut self) {
         let Some(missing) = self.piece.record.missing.clone() else { return };
         let last = missing.tasks.last().and_then(|id| self.piece.index.key_of(id));
@@ -143,7 +145,7 @@ impl Transition<'_> {
         self.add_requested(task, Origin::generated(Role::Restore { commit }));
     }
 
-    /// A person accepts that the task's work is gone, so it counts as left out.
+    /// Drops the task's missing work at a person's request, so that the task counts as left out.
     pub(super) fn give_up_missing(&mut self, at: TaskKey) {
         let id = self.task(at).spec.id.clone();
         self.piece.update(at, |task| task.progress.landed = None);

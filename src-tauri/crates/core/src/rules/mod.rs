@@ -83,7 +83,7 @@ impl<'a> Transition<'a> {
         self.piece.update(at, |task| task.set_status(status, now));
     }
 
-    /// Logs an event of the whole piece.
+    /// Logs an event that concerns no single task.
     fn log(&mut self, event: Event) {
         self.piece.log(None, &event);
     }

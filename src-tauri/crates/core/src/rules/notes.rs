@@ -1,4 +1,5 @@
-//! Nudges and wrap-ups: words that reach an agent within its turn, or wait for its next launch.
+//! Notes, which are nudges and wrap-ups. One reaches an agent within its turn, or waits for the
+//! next launch.
 
 use super::Transition;
 use crate::failure::Source;
@@ -87,7 +88,8 @@ impl Transition<'_> {
         self.piece.update(at, |task| task.progress.wrap_up = Some(wrap_up));
     }
 
-    /// Whether the launch's end was that of a wrap-up, which never makes a task done.
+    /// Hands off if the launch ended in a wrap-up, and returns whether it did. A wrap-up never
+    /// makes a task done.
     pub(super) fn end_wrap_up(&mut self, at: TaskKey, outcome: &Outcome) -> bool {
         let progress = &self.task(at).progress;
         let Some(WrapUp { note, at: since, by_operator }) = progress.wrap_up.clone() else {
@@ -95,7 +97,7 @@ impl Transition<'_> {
         };
         let was_read = !progress.inbox.contains(&note);
         let words = match outcome {
-            // It finished before it was told. Whether that was a good finish shows at the seal.
+            // The agent finished before the note reached it. Sealing shows whether it did any work.
             Outcome::Finished { .. } if !was_read && !by_operator => return false,
             Outcome::Finished { summary, .. } => Some(summary.clone()).filter(|_| was_read),
             Outcome::Failed(failure)
@@ -119,7 +121,8 @@ impl Transition<'_> {
         true
     }
 
-    /// A loop that showed only as the turn ended gets its wrap-up in a warm resume.
+    /// Resumes the conversation for a wrap-up that came too late in its turn, and returns whether
+    /// one was due.
     pub(super) fn deliver_late_wrap_up(&mut self, at: TaskKey) -> bool {
         let is_owed = self.task(at).progress.wrap_up.is_some();
         if is_owed {

@@ -1,4 +1,4 @@
-//! What follows from what the engine and its patrol see for themselves.
+//! Acts on what the engine and its periodic checks observe.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -79,7 +79,8 @@ impl Transition<'_> {
         self.tip_landed(None, true);
     }
 
-    /// What fails on a full disk is not the task's fault. It is done again on resume.
+    /// A failure on a full disk is not the task's fault, so the job is repeated on resume. Returns
+    /// whether it was deferred.
     pub(super) fn defer_if_disk_full(&mut self, at: TaskKey) -> bool {
         match self.task(at).status() {
             _ if !self.piece.is_disk_full() => return false,
@@ -89,7 +90,7 @@ impl Transition<'_> {
         true
     }
 
-    /// Seals again what a full disk put off. A task that had joined the queue goes on from there.
+    /// Repeats each seal that a full disk deferred. A task that is in the queue already needs none.
     pub(super) fn resume_deferred_seals(&mut self) {
         let is_deferred = |at: &TaskKey| {
             self.task(*at).progress.job.is_none()
@@ -100,7 +101,8 @@ impl Transition<'_> {
         }
     }
 
-    /// Nothing is known of what ran after the backup, so whatever was begun waits for a person.
+    /// Brings a restored record in line with git. What ran after the backup is unknown, so each
+    /// task that had begun is stopped for a person to look at.
     fn reconcile(
         &mut self,
         last_job: JobId,

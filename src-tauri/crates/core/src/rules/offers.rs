@@ -33,12 +33,12 @@ impl Piece {
         self.hold_on(at, holds).filter(|_| self.record.start.is_some() && self.index.is_ready(at))
     }
 
-    /// Who would diagnose the task.
+    /// The agent that would diagnose the task.
     pub fn diagnoser(&self, at: TaskKey) -> Agent {
         self.task(at).agent(self.flow()).unwrap_or(self.flow().agent)
     }
 
-    /// What its card offers, the leading action first.
+    /// The actions on the task's card, the leading one first.
     pub fn task_actions(&self, at: TaskKey, holds: &Holds) -> Vec<Action> {
         match &self.task(at).progress.job {
             _ if self.record.start.is_none() => vec![],
@@ -53,7 +53,7 @@ impl Piece {
         }
     }
 
-    /// What it offers when no aside is in the way, and so what a diagnosis may recommend.
+    /// The actions that the task offers when it has no side job. A diagnosis may recommend these.
     pub fn status_actions(&self, at: TaskKey, holds: &Holds) -> Vec<Action> {
         use Action::*;
         let task = self.task(at);
@@ -100,7 +100,8 @@ impl Piece {
         actions
     }
 
-    /// What it accepts besides: too rare for its card, or the business of the composer or of Health.
+    /// The actions that the task accepts but its card omits, because they are rare or belong to the
+    /// composer or to Health.
     pub fn further_actions(&self, at: TaskKey, holds: &Holds) -> Vec<Action> {
         use Action::*;
         let (task, offered) = (self.task(at), self.task_actions(at, holds));
@@ -195,7 +196,7 @@ impl Piece {
         }
     }
 
-    /// The leading action first.
+    /// The actions that the piece offers, the leading one first.
     pub fn actions(&self, holds: &Holds) -> Vec<PieceAction> {
         use PieceState::{Checkpoint, Draft, Halted, Running};
         let (state, has_failed) = (self.record.state, !self.index.failed.is_empty());

@@ -118,7 +118,7 @@ impl Transition<'_> {
 
     fn resume(&mut self) -> Result<(), Refusal> {
         self.check_budget_left()?;
-        // It must not open the sprint that Continue to Review has left out.
+        // Resuming must not open a sprint that Continue to Review left out.
         let cut_short = self.piece.record.lifecycle.cut_short;
         self.activate_piece();
         self.piece.edit().lifecycle.cut_short = cut_short;
@@ -145,7 +145,7 @@ impl Transition<'_> {
         }
     }
 
-    /// A task that still waits for its needs has nothing to stop, until it becomes ready.
+    /// Stops the piece. A task that waits for its needs is stopped later, when it becomes ready.
     fn stop_all(&mut self) {
         self.piece.edit().stopped = true;
         self.stop_checks();

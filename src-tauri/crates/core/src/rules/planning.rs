@@ -14,13 +14,13 @@ use crate::{
 };
 
 impl Piece {
-    /// The tasks that wait for approval or for their sprint.
+    /// The proposed tasks that wait for approval or for their sprint.
     pub(crate) fn proposed(&self) -> impl Iterator<Item = &Proposed> {
         let planning = self.planning();
         planning.backlog.iter().chain(planning.open_plan().into_iter().flat_map(|plan| &plan.tasks))
     }
 
-    /// `wanted`, or that with the first number that no task has or is to have.
+    /// `wanted`, with a number added if an existing or proposed task has that id.
     pub(super) fn free_id(&self, wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
         let is_free = |id: &String| {
             self.index.key_of(id).is_none()
@@ -59,7 +59,8 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    /// Whether the finish stands. One without the proposal that it owes goes back to its author.
+    /// Stores the task's proposal, and returns whether the task may land. It fails if a required
+    /// proposal is missing or invalid.
     pub(super) fn accept_proposal(&mut self, at: TaskKey, answer: Option<&Value>) -> bool {
         if !matches!(self.piece.duty(at), Duty::Work { proposes: Some(_), .. }) {
             return true;
@@ -72,7 +73,8 @@ impl Transition<'_> {
         proposal.is_ok()
     }
 
-    /// A proposal counts once its author has landed. What the author has proposed before is not made again.
+    /// Adds the proposal of a task that has landed to the plan, without the tasks that it proposed
+    /// before.
     pub(super) fn collect_proposal(&mut self, at: TaskKey) {
         let tasks = self.piece.update(at, |task| std::mem::take(&mut task.progress.proposal));
         let Duty::Work { proposes: Some(phase), .. } = self.piece.duty(at) else { return };
@@ -80,7 +82,7 @@ impl Transition<'_> {
         let mut taken: HashSet<_> = tasks.iter().map(|task| task.id.clone()).collect();
         let (mut ids, mut new) = (HashMap::new(), Vec::new());
         for task in tasks {
-            // Its id may have been numbered then, since another task had it.
+            // An earlier proposal of this task may have been given a numbered id.
             let earlier = self.task(at).progress.children.get(&task.id);
             let id = match earlier.filter(|id| self.piece.is_child_of(id, &parent)) {
                 Some(id) => id.clone(),
@@ -149,7 +151,8 @@ impl Transition<'_> {
         Some(plan.clone())
     }
 
-    /// Taking them from the backlog and making them is one change, so none is made twice.
+    /// Creates the backlog's tasks that are due. They leave the backlog in the same change, so none
+    /// is created twice.
     pub(super) fn make_approved_tasks(&mut self) {
         let present = self.piece.sprint_phase();
         let is_due = |proposed: &Proposed| proposed.phase <= present;
@@ -178,7 +181,7 @@ impl Transition<'_> {
                     let cue = Cue::Replan { earlier, feedback: feedback.clone() };
                     self.restart_task(at, Next::attempt(cue));
                 }
-                // It is being run again already.
+                // The author is already being run again, so it gets the feedback as a nudge.
                 Some(feedback) => self.nudge(at, feedback.clone()),
                 None => {}
             }

@@ -19,7 +19,7 @@ pub(crate) fn backoff(first: Span, retry: u32, entropy: u64) -> Span {
 }
 
 impl Transition<'_> {
-    /// A block, a hold, the engine's own first step, or else the policy.
+    /// Handles a failure with the first that applies: a block, a first step, a hold or the policy.
     pub(super) fn fail(&mut self, at: TaskKey, failure: Failure) {
         if self.defer_if_disk_full(at) {
             return;
@@ -41,7 +41,7 @@ impl Transition<'_> {
         }
     }
 
-    /// `failure` is what the task's card says, and `cause` is what the circuit breaker weighs.
+    /// `failure` is what the task's card says, and `cause` is what the circuit breaker counts.
     pub(super) fn apply_policy(&mut self, at: TaskKey, failure: Failure, cause: &Failure) {
         self.record_failure(at, Event::TaskFailed, &failure);
         let flow = self.piece.flow();
@@ -125,7 +125,8 @@ impl Transition<'_> {
         self.set_status(at, TaskStatus::Skipped { with_need });
     }
 
-    /// Brings back what was skipped on this task's account, unless another task still holds it.
+    /// Makes the tasks that were skipped because of this one pending again, unless another of their
+    /// needs has failed or is skipped.
     pub(super) fn revive_dependents(&mut self, at: TaskKey) {
         let mut candidates = self.piece.index.dependents(at).to_vec();
         while let Some(dependent) = candidates.pop() {

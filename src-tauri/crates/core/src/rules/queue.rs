@@ -26,14 +26,14 @@ impl Piece {
         task.gate(self.flow()).filter(|_| !is_by_hand)
     }
 
-    /// The position of the queued task that holds this ticket.
+    /// The queued task that holds this ticket.
     pub(crate) fn task_with_ticket(&self, ticket: JobId) -> Option<TaskKey> {
         let mut holders =
             self.index.queue.range((ticket, TaskKey::Listed(0))..=(ticket, TaskKey::Verdict));
         holders.next().map(|(_, at)| *at)
     }
 
-    /// Work is on its way from the queue to the branch, so any other would build on a stale tip.
+    /// Whether a landing is under way. A second one would build on a stale tip.
     fn is_landing(&self) -> bool {
         let is_queued = |at: &TaskKey| self.task(*at).progress.place().is_some();
         self.record.gating.batch().is_some() || self.index.busy.iter().any(is_queued)
@@ -69,7 +69,7 @@ impl Piece {
             stop: None,
         };
         let preparation = match &gating.final_check {
-            // A warm checkout has hidden a fault once, and would hide it again.
+            // A warm checkout hid the fault that the final check found, and would hide it again.
             Some(FinalCheck::Failed { .. }) => Preparation::FromNothing,
             _ if is_second_run => Preparation::SetUpAgain,
             _ => Preparation::Warm,
@@ -94,7 +94,7 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    /// With no `changed`, nothing of the worktree lands, and a gate sees only the tip.
+    /// If `changed` is empty, nothing from the worktree lands and the gate runs on the tip alone.
     pub(super) fn join_queue(&mut self, at: TaskKey, by: LandedBy, changed: Vec<ChangedPath>) {
         if changed.is_empty() && !self.has_to_queue(at) {
             return self.finish_empty(at);
@@ -112,7 +112,7 @@ impl Transition<'_> {
         });
     }
 
-    /// Even with no change of its own. A proposal alone is not for the gate to judge.
+    /// Whether a task with no changes must still queue. A task that only proposes needs no gate.
     fn has_to_queue(&self, at: TaskKey) -> bool {
         match self.task(at).progress.origin.role {
             Role::Sync { .. } | Role::Restore { .. } => self.task(at).progress.has_work(),
@@ -121,8 +121,8 @@ impl Transition<'_> {
         }
     }
 
-    /// Work with no gate needs no checkout, so it goes whenever no batch is under way. It waits
-    /// for a bisection or a check of the tip, whose findings hold only as long as the tip stays.
+    /// Lands the next task that has no gate, whenever no batch is under way. It waits for a
+    /// bisection or a check of the tip, because moving the tip would void their results.
     pub(super) fn land_ungated(&mut self) {
         let piece = &*self.piece;
         if piece.record.gating.runs_for(&Purpose::Tip) {

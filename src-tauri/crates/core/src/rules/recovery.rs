@@ -39,7 +39,8 @@ impl Task {
         self.progress.counters.get(&kind).copied().unwrap_or(0)
     }
 
-    /// Where the remedy is itself a new conversation, the count is the task's and stays.
+    /// Resets the counts of first steps, except for those that start a new conversation, which are
+    /// counted for the whole task.
     pub(super) fn reset_counters_of_attempt(&mut self) {
         self.progress
             .counters
@@ -53,7 +54,7 @@ impl Transition<'_> {
         kind.remedy().is_some_and(|remedy| remedy.limit(self.piece.flow()).is_none_or(is_left))
     }
 
-    /// Whether the engine has taken the failure in hand.
+    /// Tries the first step for the failure's kind, and returns whether there was one to try.
     pub(super) fn first_step(&mut self, at: TaskKey, failure: &Failure) -> bool {
         use Remedy::*;
         let Some(kind) = failure.kind.filter(|_| !self.is_by_hand(at)) else { return false };
@@ -88,7 +89,7 @@ impl Transition<'_> {
         true
     }
 
-    /// Counts the step, and says what is being done about the failure.
+    /// Counts the first step and logs it.
     pub(super) fn record_first_step(&mut self, at: TaskKey, failure: &Failure) {
         let Some((kind, remedy)) = failure.kind.and_then(|it| Some((it, it.remedy()?))) else {
             return;
@@ -113,7 +114,8 @@ impl Transition<'_> {
         let earlier = failure.kind.map_or(0, |kind| self.task(at).first_steps_taken(kind));
         let delay = |first| backoff(first, earlier, self.now.entropy).0;
         let until = self.now.wall.plus(if failure.is(FailureKind::RateLimited) {
-            // A longer wait would pass for quiet, and the governor would never come to its pause.
+            // A longer wait would count as quiet time, and the governor would never pause the
+            // provider.
             delay(self.probe_backoff()).min(SETTLING)
         } else {
             delay(self.piece.flow().backoff)
@@ -126,7 +128,7 @@ impl Transition<'_> {
         );
     }
 
-    /// `setup` was cut short by a shutdown.
+    /// Repeats a `setup` that a shutdown cut short.
     pub(super) fn repeat_setup(&mut self, at: TaskKey, work: Work) {
         let failure = Failure::new(FailureKind::Lost, "Its setup was cut short.");
         if self.has_first_step(at, FailureKind::Lost) {
@@ -178,7 +180,7 @@ impl Transition<'_> {
         );
     }
 
-    /// Says in the reason that the first step has been tried.
+    /// Adds to the failure's reason how often the first step was tried.
     pub(super) fn with_history(&self, at: TaskKey, failure: Failure) -> Failure {
         let spent = failure.kind.map_or(0, |kind| self.task(at).first_steps_taken(kind));
         let noun = match failure.kind.and_then(FailureKind::remedy) {

@@ -6,7 +6,7 @@ use crate::task::{Fate, LandedBy, TaskStatus};
 use crate::{Event, Failure, GateResult, Role, TaskKey};
 
 impl Piece {
-    /// The failure of the piece's gate on its tip, if that is the last that is known.
+    /// The last known result of the piece's gate on its tip, if that is a failure.
     pub fn red_tip(&self) -> Option<&GateResult> {
         let tip = self.record.gating.tip.as_ref();
         tip.filter(|tip| tip.failure.is_some() && Some(&tip.gate) == self.flow().gate.as_ref())
@@ -23,12 +23,12 @@ impl Piece {
         }
     }
 
-    /// Some task would go on if the tip turned green.
+    /// Whether some task would go on if the tip passed the gate.
     pub(crate) fn awaits_green(&self) -> bool {
         self.held_up_by_red_tip() > 0
     }
 
-    /// How many tasks would.
+    /// How many tasks would go on if the tip passed the gate.
     pub fn held_up_by_red_tip(&self) -> usize {
         self.index.awaiting_green.len() + self.index.failed_on_red.len()
     }
@@ -37,7 +37,8 @@ impl Piece {
         self.index.key_of(self.record.gating.repairer.as_ref()?)
     }
 
-    /// The failed tasks that the red tip explains and that wait for a person. The first stands for all.
+    /// The tasks that failed because of the red tip and wait for a person. The first one's card
+    /// represents them all.
     pub(crate) fn failed_on_red(&self) -> Vec<TaskKey> {
         let awaits_person = |at: &TaskKey| {
             matches!(self.task(*at).status(), TaskStatus::Failed { fate: Fate::AwaitsPerson, .. })
@@ -65,7 +66,8 @@ impl Transition<'_> {
         }
     }
 
-    /// The tip has moved without the piece's gate, or a person may have mended what it lacked.
+    /// Has the tip gated again, because it moved without the gate or a person may have fixed the
+    /// cause.
     pub(super) fn recheck_tip(&mut self) {
         if self.piece.flow().gate.is_none() {
             self.release_from_red();
@@ -144,7 +146,7 @@ impl Transition<'_> {
             self.begin_landing(at, Vec::new(), LandedBy::Agent);
             self.revive_dependents(at);
         }
-        // One that stays failed is its own card again.
+        // A task that stays failed gets its own card again.
         for at in self.piece.index.failed_on_red.clone() {
             self.mark_failed_on_red(at, false);
         }

@@ -28,7 +28,7 @@ impl Transition<'_> {
         if let Finished::Launch(_, Ok(LaunchResult::Ended { ending, snapshot })) = &mut finished {
             ending.refuse_overage(self.piece.flow());
             self.record_ending(at, job, ending, snapshot);
-            // Only the operator's stop takes back a good finish.
+            // Only a person's stop overrides a launch that finished.
             let has_finished = matches!(ending.outcome, Outcome::Finished { .. });
             stop.take_if(|after| has_finished && !after.is_operators());
         }
@@ -36,7 +36,7 @@ impl Transition<'_> {
             self.piece.update(at, |task| task.progress.job = None);
         }
         match finished {
-            // These change nothing that a stop could take back.
+            // These results apply even if the task was asked to stop.
             Finished::Land(order, result) => self.land_report(at, order, result),
             Finished::Tidy(_, result) => self.tidied(at, result),
             Finished::Clean(Ok(Cleaned { snapshot })) => self.cleaned(at, snapshot),
@@ -86,7 +86,7 @@ impl Transition<'_> {
             | Finished::Seal(_, Err(failure))
             | Finished::Rebase(Err(failure)) => self.fail(at, failure),
 
-            // Only a piece orders these.
+            // These jobs belong to the piece's gate, and never to a task.
             Finished::CheckOut(_)
             | Finished::Setup(_)
             | Finished::Gate(_)
@@ -144,7 +144,7 @@ impl Transition<'_> {
         }
     }
 
-    /// Gives the job's process its place in the transcript, once.
+    /// Adds the job to the task's transcript, once.
     pub(super) fn record_step(&mut self, at: TaskKey, job: &Job) {
         let step = match &job.work {
             Work::Prepare(next) => {

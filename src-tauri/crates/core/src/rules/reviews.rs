@@ -16,7 +16,8 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    /// Whether the change has gone to a reviewer. An approval holds for what was approved, once.
+    /// Sends the change to a reviewer if it needs one, and returns whether it did. An approval
+    /// covers exactly the approved change, and is used once.
     pub(super) fn send_to_reviewer(&mut self, at: TaskKey, changed: &[ChangedPath]) -> bool {
         let review = self.piece.update(at, |task| std::mem::take(&mut task.progress.review));
         let task = self.task(at);
@@ -110,7 +111,7 @@ impl Transition<'_> {
         if self.has_unread_nudge(at) && self.task(at).conversation().is_some() {
             return self.read_late_nudge(at);
         }
-        // Sealed again, so that what lands is what was approved.
+        // The work is sealed again, to check that what lands is what was approved.
         self.begin_landing(at, Vec::new(), LandedBy::Agent);
     }
 }

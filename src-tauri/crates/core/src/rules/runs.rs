@@ -67,7 +67,8 @@ impl Transition<'_> {
         }
     }
 
-    /// It starts from the checkout, which the interrupted process may have left in any state.
+    /// Repeats the run from checking out, since the interrupted process may have left the files in
+    /// any state.
     fn repeat_run(&mut self) {
         for at in self.batch_members() {
             self.log_and_note(at, Event::JobRepeated { in_gate: true });
@@ -145,7 +146,7 @@ impl Transition<'_> {
         });
     }
 
-    /// A piece that may go on keeps its checkout, so that its builds stay warm.
+    /// An unfinished piece keeps its checkout, so that its builds stay warm.
     pub(super) fn remove_checkout_when_finished(&mut self) {
         let gating = &self.piece.record.gating;
         if gating.has_checkout && gating.is_idle() && self.piece.is_finished() {

@@ -111,12 +111,13 @@ impl Piece {
         first_of_lane.min()
     }
 
-    /// One at a time means that each task builds on the work of the one before.
+    /// With `parallel = 1` a task waits for the one before to land, so that it builds on that work.
     pub(super) fn waits_for_landing(&self) -> bool {
         self.flow().parallel == 1 && !self.index.active.is_empty()
     }
 
-    /// No pause or checkpoint is in its way. A drain lets running tasks land, and so be reviewed.
+    /// Whether no pause or checkpoint keeps the task from starting. A drain allows reviews, because
+    /// running tasks need them to land.
     pub fn may_start(&self, at: TaskKey) -> bool {
         let drains = || {
             self.record.pause == Some(Pause::Drain)
@@ -127,7 +128,7 @@ impl Piece {
         !self.is_held_back() || (self.task(at).is_in_review() && drains()) || self.may_restore(at)
     }
 
-    /// Some ready task will start without a person's help.
+    /// Whether some ready task will start without a person's help.
     fn can_start(&self, holds: &Holds) -> bool {
         let will_open = |agent: &Option<Agent>| {
             agent

@@ -1,4 +1,4 @@
-//! From a good finish to the landing queue: whether there is work, and whether it may go on.
+//! From a finished launch to the landing queue: whether there is work, and whether it may land.
 
 use super::Transition;
 use crate::event::NOT_ITS_WORK;
@@ -39,7 +39,7 @@ impl Task {
             && !self.attempts.iter().any(Attempt::may_have_written)
     }
 
-    /// A hook, the agent's CLI or a person has changed the worktree, and the agent has not.
+    /// Whether the worktree was changed only by a hook, the agent's CLI or a person.
     fn holds_others_changes(&self) -> bool {
         let snapshot = self.attempts.last().and_then(|attempt| attempt.snapshot.as_ref());
         self.wrote_nothing() && snapshot.is_some_and(|it| it.commits + it.edits > 0)
@@ -90,7 +90,7 @@ impl Transition<'_> {
     pub(super) fn seal_finished(&mut self, at: TaskKey, denied: &[String], sealed: Sealed) {
         let Sealed { changed, setup_overlaps, suspects } = sealed;
         self.piece.update(at, |task| task.progress.cautions.setup_overlaps = setup_overlaps);
-        // With no change nothing lands, whatever the commits held on the way.
+        // With no net change nothing lands, so suspect files in the commits do not matter.
         let lands_nothing = changed.is_empty() && self.task(at).merges().is_none();
         if lands_nothing || !self.stop_for_suspects(at, suspects) {
             self.sealed(at, changed, denied)

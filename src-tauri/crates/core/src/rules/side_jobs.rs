@@ -1,4 +1,4 @@
-//! Work beside a task that rests: tidying, cleaning, recovering and diagnosing.
+//! Side jobs, which run while a task is idle: tidying, cleaning, recovering and diagnosing.
 
 use super::Transition;
 use crate::job::{Diagnosed, Work};
@@ -7,7 +7,7 @@ use crate::task::TaskStatus;
 use crate::{Block, Code, Event, Failure, FailureKind, Refusal, TaskKey};
 
 impl Piece {
-    /// Nothing of the task is at work in its worktree.
+    /// Whether the worktree may be removed, which it may when no job is using it.
     pub fn is_cleanable(&self, at: TaskKey) -> bool {
         !self.index.active.contains(&at) && self.task(at).progress.job.is_none()
     }
@@ -57,7 +57,7 @@ impl Transition<'_> {
         });
     }
 
-    /// Whether what was recovered is whole is for a person to say, so nothing lands by itself.
+    /// Only a person can say whether recovered work is complete, so it does not land by itself.
     pub(super) fn recovered(&mut self, at: TaskKey) {
         self.log_and_note(at, Event::TaskRecovered);
         self.piece.update(at, |task| task.progress.has_worktree = true);

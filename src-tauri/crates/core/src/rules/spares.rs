@@ -12,7 +12,8 @@ impl World {
 }
 
 impl Piece {
-    /// Fewer are made up for, and more are removed. Each working task may soon set off another.
+    /// The number of spare worktrees to keep. The engine creates or removes some to stay in this
+    /// range. Each working task may soon make another ready.
     pub fn spare_worktrees(&self) -> RangeInclusive<usize> {
         let to_come =
             if self.record.state == PieceState::Running { self.index.untouched } else { 0 };
@@ -20,7 +21,7 @@ impl Piece {
         most.min(self.index.working)..=most
     }
 
-    /// A task has its turn and no process yet. Upkeep that can wait keeps out of its way.
+    /// Whether a task has a slot but no process yet. The engine delays upkeep meanwhile.
     pub fn is_starting_task(&self) -> bool {
         let mut statuses = self.index.active.iter().map(|at| self.task(*at).status());
         statuses.any(|status| matches!(status, TaskStatus::Working { spawned: false }))

@@ -9,7 +9,7 @@ use crate::{
 };
 
 impl Piece {
-    /// The phases that it moves through under these settings.
+    /// The phases that the piece moves through under these settings.
     pub fn phases(&self, flow: &Flow) -> Vec<SprintPhase> {
         use SprintPhase::{Build, Integrate, Plan};
         let (planned, chosen) = (self.record.lifecycle.planned, &flow.phases);
@@ -65,7 +65,7 @@ impl Piece {
         self.tasks().iter().filter(|task| task.builds() && task.is_done())
     }
 
-    /// Every task is settled, and neither a plan nor another sprint is to come.
+    /// Whether every task is settled, with no plan or sprint to come.
     pub(super) fn has_no_work_left(&self) -> bool {
         self.is_settled() && self.planning().open_plan().is_none() && self.next_phase().is_none()
     }
@@ -125,7 +125,7 @@ impl Transition<'_> {
         }
     }
 
-    /// There is work again, so whatever was said of the finished piece no longer holds.
+    /// Reopens a piece that has work again, which voids its verdict and conclusion.
     fn reopen(&mut self) {
         self.lift_checkpoints(Trigger::leads_to_integrate);
         if !self.piece.record.lifecycle.has_open_sprint() {

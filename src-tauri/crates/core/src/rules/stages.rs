@@ -6,7 +6,7 @@ use crate::task::TaskStatus;
 use crate::{TaskKey, Time, World};
 
 impl World {
-    /// `None` where its state says it all.
+    /// What the task is doing, in a few words. It is `None` where the state says enough.
     pub fn stage(&self, piece: &Piece, at: TaskKey) -> Option<String> {
         let task = piece.task(at);
         let job = task.progress.job.as_ref();
@@ -77,7 +77,7 @@ impl World {
         }
     }
 
-    /// For an unfinished task: why it did or did not start.
+    /// Why an unfinished task did or did not start.
     pub fn frontier(&self, piece: &Piece, at: TaskKey) -> Option<String> {
         let task = piece.task(at);
         Some(match task.status() {

@@ -18,7 +18,8 @@ impl Transition<'_> {
         match command {
             TaskCommand::Continue { message } => self.continue_task(at, non_blank(message)),
             TaskCommand::Retry { fresh, agent, model } => {
-                // A plain retry is of what failed, which may be the reviewer. These are the doer's.
+                // A plain retry repeats what failed, which may be the reviewer. These options apply
+                // to the task's own agent, so they end the review.
                 if fresh || agent.is_some() || model.is_some() {
                     self.piece.update(at, |task| task.progress.leave_review());
                 }
@@ -77,7 +78,7 @@ impl Transition<'_> {
                     }
                 });
             }
-            // With no work there is nothing to lose, so the task is as sound as it can be.
+            // A task with no work and no failure has nothing to recover.
             TaskCommand::Recover
                 if !self.task(at).progress.has_work() && self.task(at).failure().is_none() => {}
             TaskCommand::Recover => self.begin_side_job(at, Work::Recover),
@@ -97,7 +98,7 @@ impl Transition<'_> {
     ) -> Result<(), Refusal> {
         let (task, action) = (self.task(at), command.action());
         let id = &task.spec.id;
-        // A stop or a nudge is wanted whatever has happened since.
+        // A stop or a nudge applies even if the task has changed since the person looked.
         if !matches!(action, Action::Stop | Action::ForceQuit | Action::Nudge)
             && seen.is_some_and(|seen| seen != task.progress.revision)
         {
@@ -139,14 +140,14 @@ impl Transition<'_> {
         Ok(())
     }
 
-    /// The operator sets the piece going.
+    /// Clears the piece's stop and refreshes its settings, because a person has asked for work.
     pub(super) fn activate_piece(&mut self) {
         let record = self.piece.edit();
         (record.stopped, record.lifecycle.cut_short) = (false, false);
         self.refresh_settings();
     }
 
-    /// The piece takes the operator's environment, and its settings anew.
+    /// Unless the piece is locked, freezes its current settings and takes the client's environment.
     pub(super) fn refresh_settings(&mut self) {
         if let Some(settings) = self.settings_on_resume.take() {
             self.piece.freeze(settings);
@@ -175,7 +176,7 @@ impl Transition<'_> {
         let task = self.task(at);
         let resume = |message| task.next_launch(task.failure().cloned(), message);
         match task.status() {
-            // Ending a wait is not a new beginning, so the retries that were spent stay spent.
+            // Ending a wait early does not reset the count of retries.
             TaskStatus::Pending(next) | TaskStatus::Backoff { next, .. } => {
                 self.make_pending(
                     at,
@@ -207,7 +208,8 @@ impl Transition<'_> {
         }
     }
 
-    /// A task with a job under way stops when that job reports. An aside just ends.
+    /// Stops the task now, or when its job reports if it has one. Stopping a side job leaves the
+    /// task's status as it is.
     pub(super) fn stop(&mut self, at: TaskKey, after: AfterStop) {
         let Some(job) = &self.task(at).progress.job else {
             if !self.defer_stop(at, &after) {

@@ -1,4 +1,4 @@
-//! Whether two tasks' `touches` could name the same path. In doubt, they could.
+//! Whether two tasks' `touches` could match the same path. Doubtful cases count as overlaps.
 
 const MOST_ALTERNATIVES: usize = 64;
 

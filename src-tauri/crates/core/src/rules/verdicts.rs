@@ -14,7 +14,7 @@ use crate::{
 const AT: TaskKey = TaskKey::Verdict;
 
 impl Piece {
-    /// The key of the verdict's task, once there has been a verdict to give.
+    /// The key of the verdict's task, once a verdict has been asked for.
     pub fn verdict_key(&self) -> Option<TaskKey> {
         self.verdict_task().map(|_| TaskKey::Verdict)
     }
@@ -88,7 +88,8 @@ impl Transition<'_> {
         self.degrade_verdict_if_blocked();
     }
 
-    /// The finished piece does not wait for a person on the verdict's account.
+    /// Gives up the verdict at a hold or a spent budget, so that it never makes a finished piece
+    /// wait for a person.
     fn degrade_verdict_if_blocked(&mut self) {
         let hold = self.piece.hold_on(AT, &self.providers.holds).filter(|it| it.until.is_none());
         let why = match (self.task(AT).status(), hold.zip(self.provider(AT))) {

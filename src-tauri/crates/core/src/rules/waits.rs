@@ -7,15 +7,16 @@ use crate::provider::{SETTLING, Throttle};
 use crate::task::TaskStatus;
 use crate::{Event, Failure, FailureKind, Piece, Span, TaskKey, Time, World};
 
-/// However short `backoff` is, nothing that may go on for ever repeats faster.
+/// The shortest delay for anything that may repeat for ever, however short `backoff` is.
 const SHORTEST_PROBE_BACKOFF: Duration = Duration::from_secs(1);
-/// For a usage limit that names no reset time.
+/// How often to probe a usage limit that names no reset time.
 const BLIND_PROBE_INTERVAL: Duration = Duration::from_secs(30 * 60);
 const FIRST_RATE_PAUSE: Duration = Duration::from_secs(5 * 60);
 const LONGEST_RATE_PAUSE: Duration = Duration::from_secs(60 * 60);
 
 impl World {
-    /// Only a wait that some task is waiting for is work.
+    /// The times at which a wait ends or a throttle eases, for providers that a task is waiting
+    /// for.
     pub(crate) fn provider_deadlines(&self) -> impl Iterator<Item = Time> {
         let holds = &self.providers.holds;
         let probes = holds
@@ -43,13 +44,14 @@ impl Transition<'_> {
         Span(self.piece.flow().backoff.0.max(SHORTEST_PROBE_BACKOFF))
     }
 
-    /// The probes that have met this kind of trouble, this task's launch included.
+    /// How many probes have failed with this kind, counting this task's launch.
     fn failed_probes(&self, at: TaskKey, kind: FailureKind) -> u32 {
         let hold = self.hold_of(at).filter(|hold| hold.cause.is(kind));
         hold.map_or(0, |hold| hold.failed_probes + u32::from(self.is_probe(at)))
     }
 
-    /// Makes the provider wait. A task that was running already changes no wait that there is.
+    /// Makes the provider wait. An existing wait is changed only by its probe, or by a usage limit
+    /// that resets later.
     fn wait_until(&mut self, at: TaskKey, failure: &Failure, until: Time) {
         let may_change = |hold: &crate::Hold| {
             self.is_probe(at)
@@ -62,7 +64,8 @@ impl Transition<'_> {
         }
     }
 
-    /// Temporary errors in two tasks with no success between them are an outage. It spends no counter.
+    /// Returns whether the failure is part of an outage: temporary errors in two tasks with no
+    /// success between them. An outage spends no first step.
     pub(super) fn join_outage(&mut self, at: TaskKey, failure: &Failure) -> bool {
         let Some(provider) = self.provider(at) else { return false };
         let task = self.piece.task_ref(at);
@@ -119,7 +122,7 @@ impl Transition<'_> {
         let (now, throttle) = (self.now.wall, self.providers.state_mut(provider).throttle);
         let unthrottled = self.piece.flow().parallel.min(self.max_agents as u32);
         let concurrency = throttle.map_or(unthrottled, |throttle| throttle.limit);
-        // A clock that was set back must not draw the settling out.
+        // A clock that was set back must not prolong the settling time.
         let is_settling = throttle.is_some_and(|throttle| {
             now < throttle.settles_at && throttle.settles_at <= now.plus(SETTLING)
         });

@@ -9,7 +9,7 @@ use crate::VERDICT_TASK;
 use crate::flow::Scope;
 
 const MAX_BRIEF_BYTES: usize = 1 << 20;
-/// It goes into every prompt of its piece.
+/// This size is limited because the text goes into every prompt of its piece.
 const MAX_SPEC_FILE_BYTES: usize = 256 << 10;
 const MAX_NAME_CHARS: usize = 200;
 
@@ -78,8 +78,8 @@ fn check_graph(tasks: &[TaskSpec], exists: impl Fn(&str) -> bool) -> Result<(), 
     check_acyclic(tasks, &resolve_needs(tasks, &indices, exists)?)
 }
 
-/// For an editor: the first flaw of each task, and then the first of their graph. These tasks may
-/// need the `others`.
+/// The flaws for an editor to show: the first of each task, and then the first of their graph. The
+/// tasks may need the `others`.
 pub fn flaws_of(tasks: &[TaskSpec], others: &[String]) -> Vec<Flaw> {
     let others: HashSet<_> = others.iter().map(String::as_str).collect();
     let own = tasks.iter().enumerate().filter_map(|(index, task)| check_task(index, task).err());

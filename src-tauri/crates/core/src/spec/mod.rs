@@ -25,7 +25,7 @@ pub struct PieceSpec {
     /// Any branch or commit. `None` is whatever the project has checked out at the start.
     pub base: Option<String>,
     pub flow: Layer,
-    /// With none, an agent plans them from the goal or the spec file.
+    /// If there are no tasks, an agent plans them from the goal or the spec file.
     pub tasks: Vec<TaskSpec>,
     #[serde(default)]
     pub spec_file: Option<SpecFile>,

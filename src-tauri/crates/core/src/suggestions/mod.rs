@@ -77,7 +77,7 @@ impl Repository<'_> {
         text.trim_start_matches('\u{feff}').to_owned()
     }
 
-    /// A project that says how it is tested knows best.
+    /// The project's own test command, which is preferred to any guess.
     fn own_entry_point(&self) -> Option<Suggestion> {
         let scripts = ["scripts/test", "script/test"].into_iter().filter(|name| self.has(name));
         let runners = [("justfile", "just test"), ("Makefile", "make test")].into_iter();

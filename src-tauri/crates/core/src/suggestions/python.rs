@@ -25,7 +25,7 @@ struct Project<'a> {
     pyproject: Value,
 }
 
-/// Unless the suggested setup `is_adopted`, the gate cannot count on its `.venv`.
+/// The gate can rely on the suggested setup's `.venv` only if that setup `is_adopted`.
 pub fn suggest(repository: &Repository, is_adopted: bool) -> Option<Python> {
     let manifest = MANIFESTS.into_iter().find(|name| repository.has(name))?;
     let pyproject = repository.text("pyproject.toml").parse::<Table>().unwrap_or_default();
@@ -51,7 +51,7 @@ pub fn suggest(repository: &Repository, is_adopted: bool) -> Option<Python> {
 }
 
 impl Project<'_> {
-    /// Python's arguments for running them. pytest fails where it finds none.
+    /// Python's arguments for running the tests. pytest fails if it finds none.
     fn tests(&self) -> Option<&'static str> {
         let repository = self.repository;
         let mentions_pytest = MANIFESTS.iter().any(|name| repository.text(name).contains("pytest"));
@@ -67,7 +67,7 @@ impl Project<'_> {
         (names.any(is_test) || has_own_pattern()).then_some("-m pytest")
     }
 
-    /// It starts from nothing, so that a dependency which the project has dropped is gone.
+    /// The environment is made afresh, so that a dependency which the project has dropped is gone.
     fn new_environment(&self) -> String {
         let rules = self.repository.text(".gitignore");
         let is_ignored = rules.lines().any(|rule| rule.trim().trim_matches(['/', '*']) == ".venv");

@@ -1,11 +1,11 @@
-//! Whose a task's next or present launch is: which agent and model, in which conversation.
+//! Which agent, model and conversation a task's current or next launch uses.
 
 use super::{Task, TaskStatus};
 use crate::Review;
 use crate::flow::{Agent, Flow, RoleChoice};
 
 impl Task {
-    /// The review whose conversation is the task's present one.
+    /// The review that the task's current conversation belongs to, if any.
     pub fn review(&self) -> Option<&Review> {
         self.progress.reviews.last().filter(|_| self.is_in_review() && self.stays_in_attempt())
     }
@@ -18,7 +18,7 @@ impl Task {
         }
     }
 
-    /// Who works on it next. `None` for a command.
+    /// The agent of the current or next launch. It is `None` for a command.
     pub fn agent(&self, flow: &Flow) -> Option<Agent> {
         let resumed = match self.is_in_review() {
             _ if self.runs_command() => return None,
@@ -30,17 +30,17 @@ impl Task {
         Some(resumed.unwrap_or_else(|| self.resolve_agent(flow).0))
     }
 
-    /// Who does its work, whoever may be reviewing that. `None` for a command.
+    /// The agent that does the task's work, even during a review. It is `None` for a command.
     pub fn doer(&self, flow: &Flow) -> Option<Agent> {
         if self.is_in_review() { self.attempts.last()?.agent } else { self.agent(flow) }
     }
 
-    /// That of its next conversation.
+    /// The model for the task's next conversation.
     pub fn model(&self, flow: &Flow) -> Option<String> {
         self.resolve_agent(flow).1.filter(|_| !self.runs_command()).map(str::to_owned)
     }
 
-    /// That of its present conversation.
+    /// The model of the task's current conversation.
     pub fn present_model(&self) -> Option<&str> {
         match self.review() {
             Some(review) => review.model.as_deref(),

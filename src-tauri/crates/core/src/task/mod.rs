@@ -86,12 +86,12 @@ impl Task {
         self.progress.origin.role == Role::Verdict
     }
 
-    /// It makes part of the result, where others plan, check or merge.
+    /// Whether the task builds part of the result, rather than planning, checking or merging.
     pub fn builds(&self) -> bool {
         self.progress.origin.role == Role::Doer(SprintPhase::Build)
     }
 
-    /// The commit that it is there to merge, if it is such a task.
+    /// The commit that the task exists to merge, if any.
     pub fn merges(&self) -> Option<&str> {
         match &self.progress.origin.role {
             Role::Sync { commit } | Role::Restore { commit } => Some(commit),
@@ -107,12 +107,12 @@ impl Task {
         matches!(self.progress.review, ReviewState::UnderReview(_))
     }
 
-    /// Its launches are a reviewer's or the verdict's, and cannot edit.
+    /// Whether the task's launches are a reviewer's or the verdict's, which cannot edit.
     pub fn only_reads(&self) -> bool {
         self.is_verdict() || self.is_in_review()
     }
 
-    /// Its next or present launch is a shell command.
+    /// Whether the current or next launch is a shell command.
     pub fn runs_command(&self) -> bool {
         self.spec.command.is_some() && !self.is_in_review()
     }
@@ -143,13 +143,13 @@ impl Task {
         }
     }
 
-    /// "Label: reason".
+    /// The failure as "Label: reason".
     pub(crate) fn describe(&self, failure: &Failure) -> String {
         let label = self.label_of(failure);
         label.map_or(failure.reason(), |label| format!("{label}: {}", failure.reason()))
     }
 
-    /// By its number, from 1, or else the latest.
+    /// The attempt with this number, counted from 1, or else the latest.
     pub fn attempt(&self, number: Option<u32>) -> Result<&Attempt, Refusal> {
         let (id, count) = (&self.spec.id, self.attempts.len());
         let number = number.map_or(count, |number| number as usize);
@@ -166,7 +166,7 @@ impl Task {
         })
     }
 
-    /// With an estimate for a live launch.
+    /// The task's total cost, with an estimate for a live launch.
     pub fn cost_usd(&self) -> f64 {
         let live = self.progress.job.as_ref().map_or(0.0, |job| job.stats.spent_usd);
         let reviews = self.progress.reviews.iter().map(Review::cost_usd);
@@ -183,7 +183,7 @@ impl Task {
         self.spec.gate.as_deref().or(flow.gate.as_deref()).filter(|gate| !gate.trim().is_empty())
     }
 
-    /// A new attempt, told of the earlier ones if an agent ran in any.
+    /// A start in a new attempt, whose prompt mentions earlier attempts if an agent ran in any.
     pub(crate) fn next_attempt(&self) -> Next {
         let after =
             self.failure().or(self.attempts.last().and_then(|attempt| attempt.failure.as_ref()));
@@ -191,7 +191,8 @@ impl Task {
         Next::attempt(if has_run { Cue::Retry { after: after.cloned() } } else { Cue::Begin })
     }
 
-    /// A warm resume where the conversation can be replayed, else a cold start in the same worktree.
+    /// A start that resumes the conversation if there is one, and else begins a new one in the same
+    /// worktree.
     pub(crate) fn next_launch(&self, after: Option<Failure>, message: Option<String>) -> Next {
         let same_attempt = self.conversation().is_some();
         if !same_attempt && message.is_none() {
@@ -214,7 +215,7 @@ impl Task {
         }
     }
 
-    /// Its last failure no longer counts toward the breaker.
+    /// Stops the task's last failure from counting toward the breaker.
     pub(crate) fn withdraw_failure(&mut self) {
         let stands =
             |it: &Evidence| it.acknowledged || it.signature.pattern != Pattern::RetryCluster;
@@ -235,12 +236,13 @@ impl Task {
         matches!(self.status(), TaskStatus::Stopped { .. })
     }
 
-    /// Its agent's or command's launch, if one is under way.
+    /// The task's job, if that is a launch.
     pub fn live_launch(&self) -> Option<&Job> {
         self.progress.job.as_ref().filter(|job| matches!(job.work, Work::Launch(_)))
     }
 
-    /// Ends whatever it was doing. What it offers changes, so older views go stale.
+    /// Ends the task's work, except for a side job, and gives it this status. Its actions change,
+    /// so older views become stale.
     pub(crate) fn set_status(&mut self, status: TaskStatus, now: Time) {
         if matches!(
             status,

@@ -113,7 +113,7 @@ impl Progress {
         }
     }
 
-    /// The task's launches are its own again. An approval stays.
+    /// Ends a review that is under way. An approval is kept.
     pub(crate) fn leave_review(&mut self) {
         if let ReviewState::UnderReview(_) = self.review {
             self.review = ReviewState::Unreviewed;
@@ -125,7 +125,7 @@ impl Progress {
         if let TaskStatus::Landing { place, .. } = &self.status { place.as_ref() } else { None }
     }
 
-    /// It waits for a person, who may have taken its work in hand.
+    /// Whether the task waits for a person, who may be working in its worktree.
     pub fn is_parked(&self) -> bool {
         self.job.is_none()
             && matches!(
@@ -140,14 +140,14 @@ impl Progress {
 pub enum TaskStatus {
     /// Waits for its needs, its provider and a free slot.
     Pending(Next),
-    /// `is_retry` if it is the policy's, and not a first step's.
+    /// Waits out a delay. `is_retry` is true for a retry by the policy, and false for a first step.
     Backoff {
         until: Time,
         failure: Failure,
         next: Next,
         is_retry: bool,
     },
-    /// Holds a slot. `spawned` once its present job has a process.
+    /// Holds a slot. `spawned` is true once the current job has a process.
     Working {
         spawned: bool,
     },
@@ -168,7 +168,8 @@ pub enum TaskStatus {
         diagnosis: Option<Diagnosis>,
     },
     Blocked(Block),
-    /// `unstarted` if a stop of the whole piece caught it before its turn. A resume frees those.
+    /// `unstarted` is set if the piece was stopped before the task started. Resume starts such
+    /// tasks.
     Stopped {
         unstarted: Option<Next>,
     },
@@ -176,7 +177,7 @@ pub enum TaskStatus {
         commit: Option<String>,
         by_hand: bool,
     },
-    /// `with_need` if it was left out on another task's account, and returns when that one does.
+    /// `with_need` is true if it was skipped because of a need, and comes back when that task does.
     Skipped {
         with_need: bool,
     },
@@ -209,14 +210,14 @@ pub struct Block {
     pub failure: Failure,
     /// Set if the work was on its way to land, and can go on from there.
     pub landing: Option<LandedBy>,
-    /// What Approve would approve.
+    /// The changes that Approve would allow.
     pub protected: Vec<ChangedPath>,
     /// A person has looked at the block and cannot resolve it yet.
     pub acknowledged: bool,
     pub diagnosis: Option<Diagnosis>,
 }
 
-/// On whose word work lands.
+/// Who decided that the work should land.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum LandedBy {
