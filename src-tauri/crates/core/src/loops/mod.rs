@@ -1,8 +1,8 @@
 //! Detects an agent that is busy but makes no progress. A false alarm costs more than a late one,
 //! so whatever cannot be verified counts as progress.
 //!
-//! Activity is only recorded as it comes. It is judged as it then stands, so a backlog never
-//! fires on what has passed.
+//! Activity is only recorded as it comes. Only the latest state is checked, so a backlog never
+//! raises an alarm for a loop that is over.
 
 mod activity;
 

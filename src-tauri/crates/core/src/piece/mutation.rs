@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::{Piece, PieceRecord, PieceSettings};
 use crate::flow::Resolved;
 use crate::index::Index;
-use crate::{Job, JobId, LiveStats, Planning, Task, TaskChange, TaskKey, TaskStatus, Work};
+use crate::{
+    Attempt, Job, JobId, LiveStats, Planning, Task, TaskChange, TaskKey, TaskStatus, Work,
+};
 
 const NEW_TASK: TaskChange = TaskChange { spec: true, first_attempt: 0 };
 
@@ -54,6 +56,20 @@ impl Piece {
         }
         self.journal.tasks.entry(at).or_insert(TaskChange { spec: false, first_attempt });
         result
+    }
+
+    /// Changes the task's last attempt, if it has one.
+    pub(crate) fn update_attempt(&mut self, at: TaskKey, change: impl FnOnce(&mut Attempt)) {
+        self.update(at, |task| task.with_attempt(change));
+    }
+
+    /// Changes the task's job, if it has one.
+    pub(crate) fn update_job(&mut self, at: TaskKey, change: impl FnOnce(&mut Job)) {
+        self.update(at, |task| task.with_job(change));
+    }
+
+    pub(crate) fn clear_job(&mut self, at: TaskKey) {
+        self.update(at, |task| task.progress.job = None);
     }
 
     /// Replaces the listed tasks. One whose spec is the same `Arc` as before must be unchanged.

@@ -43,7 +43,7 @@ impl Transition<'_> {
 
     /// If the batch was cancelled during the rebase, the task waits for the next one.
     pub(super) fn rebased_for_batch(&mut self, at: TaskKey, LandOrder { tip, commit }: LandOrder) {
-        self.piece.update(at, |task| task.progress.job = None);
+        self.piece.clear_job(at);
         if self.batch_members().first() == Some(&at)
             && let Some(run) = &mut self.piece.edit().gating.run
         {
@@ -88,7 +88,7 @@ impl Transition<'_> {
             if job.work == Work::Setup { Step::GateSetup(job.id) } else { Step::Gate(job.id) };
         for at in self.batch_members() {
             if self.task(at).attempts.last().is_some_and(|it| !it.steps.contains(&step)) {
-                self.piece.update(at, |task| task.with_attempt(|it| it.steps.push(step.clone())));
+                self.piece.update_attempt(at, |it| it.steps.push(step.clone()));
             }
         }
     }

@@ -105,8 +105,7 @@ impl Transition<'_> {
     pub(super) fn resume_landing(&mut self, at: TaskKey, by: LandedBy) {
         self.activate_piece();
         if by != LandedBy::Hand {
-            self.piece
-                .update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));
+            self.piece.update_attempt(at, |attempt| attempt.reopen(self.now.wall));
         }
         self.begin_landing(at, Vec::new(), by);
     }

@@ -81,8 +81,7 @@ impl Transition<'_> {
         }
         let is_new = attempts.iter().all(|attempt| !attempt.reports.contains(report));
         self.log_task(at, event);
-        self.piece
-            .update(at, |task| task.with_attempt(|attempt| attempt.reports.push(report.clone())));
+        self.piece.update_attempt(at, |attempt| attempt.reports.push(report.clone()));
         if let AgentReport::Anomaly { kind, key, text } = report
             && let Some(pattern) = Pattern::of_anomaly(kind).filter(|_| is_new)
         {

@@ -101,7 +101,7 @@ impl Transition<'_> {
 
     /// Reads the cap from the settings again, because it may have changed since the launch began.
     pub(super) fn count_tokens(&mut self, at: TaskKey, job: &Job, tokens: u64) {
-        self.piece.update(at, |task| task.with_job(|job| job.stats.spent_tokens = tokens));
+        self.piece.update_job(at, |job| job.stats.spent_tokens = tokens);
         let (Work::Launch(order), Some(cap)) = (&job.work, self.piece.flow().task_budget_tokens)
         else {
             return;
@@ -135,15 +135,15 @@ impl Transition<'_> {
     }
 
     /// Stops running agents for a spent budget or a tripped breaker. They resume in the same
-    /// conversation later. Commands, gates and landings run to their end.
+    /// conversation later. Commands, gates and landings run to their end. So does the restorer at
+    /// the breaker, since it would only be started again.
     pub(super) fn interrupt_conversations(&mut self) {
         let is_spending = |at: &TaskKey| {
             let task = self.task(*at);
             matches!(task.status(), TaskStatus::Working { .. })
                 && !task.runs_command()
                 && task.live_launch().is_some_and(|job| job.stop.is_none())
-// The restorer would only be started again.
-&& !self.piece.may_restore(*at)
+                && !self.piece.may_restore(*at)
         };
         for at in self.piece.index.active.iter().copied().filter(is_spending).collect::<Vec<_>>() {
             self.stop(at, AfterStop::Requeued);

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Transition;
 use crate::piece::Piece;
 use crate::provider::Holds;
-use crate::task::{Task, TaskStatus};
+use crate::task::Task;
 use crate::{Event, Failure, Remedy, Resolving, ReviewState, TaskKey};
 
 impl Task {
@@ -80,7 +80,7 @@ impl Transition<'_> {
                 count: 0,
             },
         );
-        self.piece.update(at, |task| task.with_attempt(|it| it.failure = Some(failure.clone())));
-        self.set_status(at, TaskStatus::Pending(self.task(at).next_launch(Some(failure), None)));
+        self.piece.update_attempt(at, |it| it.failure = Some(failure.clone()));
+        self.resume_task(at, Some(failure));
     }
 }

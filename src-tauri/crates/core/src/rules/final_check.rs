@@ -1,4 +1,5 @@
-//! The final check of a fresh clone before Review, and the repair of a result that fails it.
+//! The final check before Review, which the manual calls the check from nothing, and the repair of
+//! a result that fails it.
 
 use super::Transition;
 use crate::flow::Agent;

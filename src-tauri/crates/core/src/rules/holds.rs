@@ -196,7 +196,6 @@ impl Transition<'_> {
     }
 
     fn release_from_hold(&mut self, at: TaskKey) {
-        let task = self.task(at);
-        self.set_status(at, TaskStatus::Pending(task.next_launch(task.failure().cloned(), None)));
+        self.resume_task(at, self.task(at).failure().cloned());
     }
 }

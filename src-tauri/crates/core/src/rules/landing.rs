@@ -26,9 +26,7 @@ impl Transition<'_> {
                 self.conflicted(at, failure, base, paths)
             }
             // The missing work may be the only cause of the conflict, so the task waits for it.
-            RebaseResult::Conflicted { .. } => {
-                self.piece.update(at, |task| task.progress.job = None)
-            }
+            RebaseResult::Conflicted { .. } => self.piece.clear_job(at),
         }
     }
 
@@ -70,7 +68,7 @@ impl Transition<'_> {
             return self.landed(members, batch, tip, commit);
         }
         self.piece.edit().gating.suspects = None;
-        self.piece.update(first, |task| task.progress.job = None);
+        self.piece.clear_job(first);
         for (at, _, stop) in members {
             match (stop, &result) {
                 (Some(after), _) => self.apply_stop(at, after),
@@ -104,7 +102,7 @@ impl Transition<'_> {
                 by_hand: self.is_by_hand(at),
             });
             let end = Some(stacked.commit.clone());
-            self.piece.update(at, |task| task.with_attempt(|attempt| attempt.landed = end));
+            self.piece.update_attempt(at, |attempt| attempt.landed = end);
             let is_stacked = at != first && self.task(at).has_commits_to_land();
             self.finish(at, landed, is_stacked.then_some(stacked));
             if stop.is_none() {
@@ -141,12 +139,10 @@ impl Transition<'_> {
         let commit = landed.as_ref().map(|landed| landed.commit.clone());
         self.log_and_note(at, Event::TaskDone { commit, by_hand });
         self.mark_done(at, landed, by_hand);
-        self.piece.update(at, |task| {
-            task.with_job(|job| {
-                if let Work::Tidy(landed_as) = &mut job.work {
-                    *landed_as = stacked;
-                }
-            })
+        self.piece.update_job(at, |job| {
+            if let Work::Tidy(landed_as) = &mut job.work {
+                *landed_as = stacked;
+            }
         });
     }
 

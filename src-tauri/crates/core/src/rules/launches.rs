@@ -62,16 +62,14 @@ impl Transition<'_> {
         let is_repair =
             !task.runs_command() && after.as_ref().is_some_and(Failure::calls_for_repair);
         let summary = task.attempts.iter().rev().find_map(|attempt| attempt.summary.clone());
-        self.piece.update(at, |task| {
-            task.with_attempt(|attempt| {
-                if is_repair {
-                    attempt.summary_before_repair = summary;
-                }
-                // A person may have asked for more than the agent found to be done already.
-                if message.is_some() {
-                    attempt.closing_report = None;
-                }
-            })
+        self.piece.update_attempt(at, |attempt| {
+            if is_repair {
+                attempt.summary_before_repair = summary;
+            }
+            // A person may have asked for more than the agent found to be done already.
+            if message.is_some() {
+                attempt.closing_report = None;
+            }
         });
     }
 
@@ -149,7 +147,7 @@ impl Transition<'_> {
             return None;
         };
         let failure = Failure::new(FailureKind::Unfinished, text);
-        self.piece.update(at, |task| task.with_attempt(|attempt| attempt.closing_report = None));
+        self.piece.update_attempt(at, |attempt| attempt.closing_report = None);
         Some(failure)
     }
 
@@ -227,9 +225,7 @@ impl Transition<'_> {
             Outcome::ConversationUnknown if order.resume.is_some() => {
                 self.log_and_note(at, Event::ConversationLost);
                 if let Cue::Continue { after, .. } = &order.cue {
-                    self.piece.update(at, |task| {
-                        task.with_attempt(|attempt| attempt.failure = after.clone())
-                    });
+                    self.piece.update_attempt(at, |attempt| attempt.failure = after.clone());
                 }
                 self.set_status(at, TaskStatus::Pending(Next::attempt(order.cue)));
             }

@@ -49,7 +49,7 @@ use crate::input::Now;
 use crate::piece::Piece;
 use crate::provider::Providers;
 use crate::task::{Task, TaskStatus};
-use crate::{Event, TaskKey, counted};
+use crate::{Event, Failure, TaskKey, counted};
 
 pub(crate) struct Transition<'a> {
     pub piece: &'a mut Piece,
@@ -81,6 +81,11 @@ impl<'a> Transition<'a> {
     fn set_status(&mut self, at: TaskKey, status: TaskStatus) {
         let now = self.now.wall;
         self.piece.update(at, |task| task.set_status(status, now));
+    }
+
+    /// Makes the task pending, to go on in its conversation if it has one.
+    fn resume_task(&mut self, at: TaskKey, after: Option<Failure>) {
+        self.set_status(at, TaskStatus::Pending(self.task(at).next_launch(after, None)));
     }
 
     /// Logs an event that concerns no single task.

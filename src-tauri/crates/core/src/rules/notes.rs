@@ -5,7 +5,7 @@ use super::Transition;
 use crate::failure::Source;
 use crate::job::{AfterStop, HandoffOrder, Job, JobRef, Work};
 use crate::piece::Piece;
-use crate::task::{TaskStatus, WrapUp};
+use crate::task::WrapUp;
 use crate::{Event, Failure, FailureKind, LaunchEnding, Note, NoteKind, Outcome, TaskKey};
 
 impl Piece {
@@ -58,7 +58,7 @@ impl Transition<'_> {
 
     pub(super) fn read_late_nudge(&mut self, at: TaskKey) {
         self.log_and_note(at, Event::NudgeLate);
-        self.set_status(at, TaskStatus::Pending(self.task(at).next_launch(None, None)));
+        self.resume_task(at, None);
     }
 
     pub(super) fn looping(&mut self, at: TaskKey, seen: String) {
@@ -126,7 +126,7 @@ impl Transition<'_> {
     pub(super) fn deliver_late_wrap_up(&mut self, at: TaskKey) -> bool {
         let is_owed = self.task(at).progress.wrap_up.is_some();
         if is_owed {
-            self.set_status(at, TaskStatus::Pending(self.task(at).next_launch(None, None)));
+            self.resume_task(at, None);
         }
         is_owed
     }

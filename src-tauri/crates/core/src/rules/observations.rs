@@ -84,7 +84,7 @@ impl Transition<'_> {
     pub(super) fn defer_if_disk_full(&mut self, at: TaskKey) -> bool {
         match self.task(at).status() {
             _ if !self.piece.is_disk_full() => return false,
-            TaskStatus::Landing { .. } => self.piece.update(at, |task| task.progress.job = None),
+            TaskStatus::Landing { .. } => self.piece.clear_job(at),
             _ => self.requeue(at, Interruption::FullDisk),
         }
         true
@@ -117,7 +117,7 @@ impl Transition<'_> {
             record.base_check = Some(BaseCheck::Abandoned);
         }
         if let Some(at) = self.piece.verdict_key() {
-            self.piece.update(at, |task| task.progress.job = None);
+            self.piece.clear_job(at);
             if self.piece.is_verdict_pending() {
                 self.degrade_verdict("It was under way when the backup was made.".into());
             }

@@ -79,9 +79,7 @@ impl Transition<'_> {
         self.log_and_note(at, event(failure.clone()));
         // A refused Mark Completed is not what ended the attempt.
         if !self.is_by_hand(at) {
-            self.piece.update(at, |task| {
-                task.with_attempt(|attempt| attempt.failure = Some(failure.clone()))
-            });
+            self.piece.update_attempt(at, |attempt| attempt.failure = Some(failure.clone()));
         }
     }
 

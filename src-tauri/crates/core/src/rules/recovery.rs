@@ -104,10 +104,7 @@ impl Transition<'_> {
 
     pub(super) fn resume_after(&mut self, at: TaskKey, failure: &Failure) {
         self.record_first_step(at, failure);
-        self.set_status(
-            at,
-            TaskStatus::Pending(self.task(at).next_launch(Some(failure.clone()), None)),
-        );
+        self.resume_task(at, Some(failure.clone()));
     }
 
     pub(super) fn resume_after_backoff(&mut self, at: TaskKey, failure: &Failure) {

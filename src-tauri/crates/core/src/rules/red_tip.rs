@@ -141,8 +141,7 @@ impl Transition<'_> {
             index.awaiting_green.iter().chain(failed).copied().filter(is_free).collect();
         for at in released {
             self.log_and_note(at, Event::TaskReleased);
-            self.piece
-                .update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));
+            self.piece.update_attempt(at, |attempt| attempt.reopen(self.now.wall));
             self.begin_landing(at, Vec::new(), LandedBy::Agent);
             self.revive_dependents(at);
         }

@@ -33,7 +33,7 @@ impl Transition<'_> {
             stop.take_if(|after| has_finished && !after.is_operators());
         }
         if job.work.is_side_job() {
-            self.piece.update(at, |task| task.progress.job = None);
+            self.piece.clear_job(at);
         }
         match finished {
             // These results apply even if the task was asked to stop.
@@ -98,7 +98,7 @@ impl Transition<'_> {
         match update {
             JobUpdate::IgnoresStop => self.flag_ignored_stop(at, job),
             JobUpdate::Spawned { pid } if job.work.is_side_job() => {
-                self.piece.update(at, |task| task.with_job(|job| job.pid = pid))
+                self.piece.update_job(at, |job| job.pid = pid)
             }
             _ if job.work.is_side_job() => {}
             JobUpdate::Spawned { pid } => {
@@ -113,22 +113,20 @@ impl Transition<'_> {
             }
             JobUpdate::Answered => self.provider_answered(at),
             JobUpdate::Received(note) => self.note_received(at, note),
-            JobUpdate::Spent { usd } => {
-                self.piece.update(at, |task| task.with_job(|job| job.stats.spent_usd = usd))
-            }
+            JobUpdate::Spent { usd } => self.piece.update_job(at, |job| job.stats.spent_usd = usd),
             JobUpdate::Counted { tokens } => self.count_tokens(at, job, tokens),
             JobUpdate::Reported(report) => self.record_report(at, &report),
             JobUpdate::Silent { since } => {
                 if let Some(since) = since.filter(|_| job.stats.silent_since.is_none()) {
                     self.log_task(at, Event::TaskSilent(Span(self.now.wall.since(since))));
                 }
-                self.piece.update(at, |task| task.with_job(|job| job.stats.silent_since = since));
+                self.piece.update_job(at, |job| job.stats.silent_since = since);
             }
             JobUpdate::Warning(warning) => {
                 if let Some(seen) = warning.as_ref().filter(|_| job.stats.warning.is_none()) {
                     self.log_task(at, Event::LoopWarning { seen: seen.clone() });
                 }
-                self.piece.update(at, |task| task.with_job(|job| job.stats.warning = warning));
+                self.piece.update_job(at, |job| job.stats.warning = warning);
             }
             JobUpdate::Looping { seen } => self.looping(at, seen),
             JobUpdate::Refused(item) => {
@@ -140,7 +138,7 @@ impl Transition<'_> {
     pub(super) fn flag_ignored_stop(&mut self, at: TaskKey, job: &Job) {
         if !job.stats.ignores_stop {
             self.log_task(at, Event::StopIgnored);
-            self.piece.update(at, |task| task.with_job(|job| job.stats.ignores_stop = true));
+            self.piece.update_job(at, |job| job.stats.ignores_stop = true);
         }
     }
 
@@ -179,7 +177,7 @@ impl Transition<'_> {
             }
             _ => {}
         }
-        self.piece.update(at, |task| task.with_attempt(|attempt| attempt.steps.push(step)));
+        self.piece.update_attempt(at, |attempt| attempt.steps.push(step));
     }
 
     pub(super) fn apply_stop(&mut self, at: TaskKey, after: AfterStop) {

@@ -28,7 +28,7 @@ impl Transition<'_> {
             }
             TaskCommand::TryAgain => {
                 self.log_task(at, Event::TaskReset);
-                self.piece.update(at, |task| task.with_attempt(|attempt| attempt.failure = None));
+                self.piece.update_attempt(at, |attempt| attempt.failure = None);
                 self.set_status(at, TaskStatus::Stopped { unstarted: None });
                 self.revive_dependents(at);
             }
@@ -223,7 +223,7 @@ impl Transition<'_> {
             if at != TaskKey::Verdict {
                 self.log_task(at, Event::TaskStopping);
             }
-            self.piece.update(at, |task| task.with_job(|job| job.stop = Some(after)));
+            self.piece.update_job(at, |job| job.stop = Some(after));
         }
     }
 
@@ -235,7 +235,7 @@ impl Transition<'_> {
         self.stop(at, AfterStop::Stopped);
         if is_news {
             self.log_task(at, Event::TaskForceQuit);
-            self.piece.update(at, |task| task.with_job(|job| job.force = true));
+            self.piece.update_job(at, |job| job.force = true);
         }
     }
 }

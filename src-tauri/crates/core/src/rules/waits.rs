@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use super::{Transition, backoff};
 use crate::provider::{SETTLING, Throttle};
-use crate::task::TaskStatus;
 use crate::{Event, Failure, FailureKind, Piece, Span, TaskKey, Time, World};
 
 /// The shortest delay for anything that may repeat for ever, however short `backoff` is.
@@ -85,10 +84,7 @@ impl Transition<'_> {
         );
         self.wait_until(at, failure, self.now.wall.plus(delay.0));
         self.log_and_note(at, Event::TaskWaiting(failure.clone()));
-        self.set_status(
-            at,
-            TaskStatus::Pending(self.task(at).next_launch(Some(failure.clone()), None)),
-        );
+        self.resume_task(at, Some(failure.clone()));
         true
     }
 
