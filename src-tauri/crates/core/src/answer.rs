@@ -58,7 +58,8 @@ pub(crate) fn proposal(answer: &Value) -> Result<Vec<TaskSpec>, String> {
     if tasks.len() > MOST_PROPOSED {
         return Err(format!("It proposes {} tasks, and the most is {MOST_PROPOSED}.", tasks.len()));
     }
-    let texts = |list: &Value| list.as_array().into_iter().flatten().filter_map(filled).collect();
+    let texts =
+        |list: &Value| list.as_array().into_iter().flatten().filter_map(non_blank).collect();
     let task = |task: &Value| TaskSpec {
         id: non_blank(&task["id"]).unwrap_or_default(),
         title: non_blank(&task["title"]),

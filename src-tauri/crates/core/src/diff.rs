@@ -111,7 +111,7 @@ impl Patch {
 
 impl PatchLine {
     fn unified(&self) -> impl Iterator<Item = String> {
-        let update = match (self.old, self.new) {
+        let sign = match (self.old, self.new) {
             (None, _) => '+',
             (_, None) => '-',
             _ => ' ',

@@ -127,7 +127,7 @@ impl Piece {
     pub fn holds<'a>(&self, holds: &'a Holds) -> Vec<(Agent, &'a Hold)> {
         let uses = |provider: Agent| {
             let mut involved = self.index.on_hold.iter().chain(&self.index.active);
-            self.index.first_ready_for(provider).is_some()
+            self.index.ready.get(&Some(provider)).is_some_and(|ready| !ready.is_empty())
                 || involved.any(|at| self.task(*at).agent(self.flow()) == Some(provider))
         };
         holds.iter().map(|(agent, hold)| (*agent, hold)).filter(|(agent, _)| uses(*agent)).collect()

@@ -106,7 +106,8 @@ fn check_task(index: usize, task: &TaskSpec) -> Result<(), Flaw> {
         let message = format!("The id `{id}` is Reprise's own.");
         return Err(flaw(at(index, "id", None), message, "Choose another."));
     }
-    let filled = |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
+    let non_blank =
+        |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
     if !non_blank(&task.brief) && !non_blank(&task.command) {
         let message = format!("Task `{id}` has neither a brief nor a command.");
         let hint = "Give it a `brief` for an agent, or a `command` for the shell.";

@@ -117,15 +117,15 @@ fn a_review_does_not_wait_for_a_need_that_is_run_again() {
 
 #[test]
 fn each_role_has_its_agent_and_a_model_stays_with_its_agent() {
-    let cast = |scene: &Scene, id| {
+    let agent_and_model = |scene: &Scene, id| {
         let (task, flow) = (scene.task(id), scene.piece().flow());
         (task.agent(flow).unwrap(), task.model(flow))
     };
     let scene = reviewed("a, b").set("model", "opus").with("b", |b| b.agent = Some(Agent::Codex));
     let scene = scene.set("reviewer_agent", "codex").set("build_reviewer_model", "mini").start();
-    assert_eq!(resolve_agent(&scene, "a"), (Agent::Claude, Some("opus".into())));
-    assert_eq!(resolve_agent(&scene, "b"), (Agent::Codex, None));
-    assert_eq!(resolve_agent(&scene.finish("a"), "a"), (Agent::Codex, Some("mini".into())));
+    assert_eq!(agent_and_model(&scene, "a"), (Agent::Claude, Some("opus".into())));
+    assert_eq!(agent_and_model(&scene, "b"), (Agent::Codex, None));
+    assert_eq!(agent_and_model(&scene.finish("a"), "a"), (Agent::Codex, Some("mini".into())));
 }
 
 #[test]
