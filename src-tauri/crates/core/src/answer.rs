@@ -6,14 +6,14 @@ use crate::spec::TaskSpec;
 use crate::text::shortened;
 use crate::{Comment, Duty, Opinion, ReviewOutcome, Verdict, VerdictOutcome};
 
-/// A plan is stored with its piece's record, and read by a person.
+/// A plan's size is limited, because it is stored with its piece and a person has to read it.
 const MOST_PROPOSED: usize = 500;
 const MOST_FINDINGS: usize = 50;
 const SUMMARY_CHARS: usize = 8000;
 const FINDING_CHARS: usize = 2000;
 
 impl Duty {
-    /// The JSON Schema that its answer must meet. `None` if it owes none.
+    /// The JSON Schema that the launch's answer must meet, or `None` if no answer is required.
     pub fn schema(self) -> Option<Value> {
         let (text, texts) = (json!({"type": "string"}), list(json!({"type": "string"})));
         let judged = |outcomes: &[&str]| {
@@ -48,20 +48,22 @@ fn list(items: Value) -> Value {
 }
 
 pub(crate) fn summary(answer: &Value) -> Option<String> {
-    filled(&answer["summary"]).map(|text| shortened(&text, SUMMARY_CHARS))
+    non_blank(&answer["summary"]).map(|text| shortened(&text, SUMMARY_CHARS))
 }
 
-/// Only these keys are taken: a planner gives no task a command, and turns off no gate.
+/// Reads the proposed tasks. Other keys are ignored, so that a planner cannot give a task a command
+/// or turn off a gate.
 pub(crate) fn proposal(answer: &Value) -> Result<Vec<TaskSpec>, String> {
     let tasks = answer["tasks"].as_array().ok_or("It returned no list of tasks.")?;
     if tasks.len() > MOST_PROPOSED {
         return Err(format!("It proposes {} tasks, and the most is {MOST_PROPOSED}.", tasks.len()));
     }
-    let texts = |list: &Value| list.as_array().into_iter().flatten().filter_map(filled).collect();
+    let texts =
+        |list: &Value| list.as_array().into_iter().flatten().filter_map(non_blank).collect();
     let task = |task: &Value| TaskSpec {
-        id: filled(&task["id"]).unwrap_or_default(),
-        title: filled(&task["title"]),
-        brief: filled(&task["brief"]),
+        id: non_blank(&task["id"]).unwrap_or_default(),
+        title: non_blank(&task["title"]),
+        brief: non_blank(&task["brief"]),
         needs: texts(&task["needs"]),
         touches: texts(&task["touches"]),
         ..TaskSpec::default()
@@ -92,8 +94,8 @@ fn findings(answer: &Value) -> Vec<Comment> {
     let finding = |finding: &Value| {
         let line = finding["line"].as_u64().and_then(|line| u32::try_from(line).ok());
         Some(Comment {
-            text: shortened(&filled(&finding["text"])?, FINDING_CHARS),
-            path: filled(&finding["path"]).map(|path| shortened(&path, FINDING_CHARS)),
+            text: shortened(&non_blank(&finding["text"])?, FINDING_CHARS),
+            path: non_blank(&finding["path"]).map(|path| shortened(&path, FINDING_CHARS)),
             line: line.filter(|line| *line > 0),
         })
     };
@@ -101,6 +103,6 @@ fn findings(answer: &Value) -> Vec<Comment> {
     all.filter_map(finding).take(MOST_FINDINGS).collect()
 }
 
-fn filled(value: &Value) -> Option<String> {
+fn non_blank(value: &Value) -> Option<String> {
     Some(value.as_str()?.trim().replace('\0', "")).filter(|text| !text.is_empty())
 }

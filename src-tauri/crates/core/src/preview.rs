@@ -1,4 +1,4 @@
-//! "If this task fails": the real rules, played through on a copy of the piece.
+//! The preview "If this task fails", which runs the real rules on a copy of the piece.
 
 use std::collections::VecDeque;
 
@@ -7,12 +7,12 @@ use specta::Type;
 
 use crate::flow::{Layer, Resolved, SETTINGS, Scope, Value};
 use crate::input::{Input, Now, SettingChange, SettingsOf};
-use crate::job::*;
+use crate::job::Effect;
 use crate::rules::{backoff, first_step_in_words};
 use crate::spec::PieceSpec;
 use crate::{
-    ChangedPath, Failure, FailureKind, LaunchEnding, Next, Outcome, PieceId, PieceRecord,
-    PieceState, ProjectId, Refusal, TaskKey, TaskState, Time, World,
+    Failure, FailureKind, Outcome, PieceId, PieceState, ProjectId, Refusal, TaskKey, TaskState,
+    Time, World,
 };
 
 const PROJECT: ProjectId = ProjectId(1);
@@ -34,7 +34,7 @@ pub struct Preview {
     pub landed: Vec<u32>,
 }
 
-/// A copy of a piece that stands alone, so that playing it through holds up nothing.
+/// A detached copy of a piece, so that a preview does not block the engine's loop.
 pub struct PreviewPiece {
     spec: PieceSpec,
     failing: usize,
@@ -47,7 +47,7 @@ impl PreviewPiece {
         let flow = Resolved::from_layers(&[(Scope::Piece, &spec.flow)]).flow();
         let first =
             first_step_in_words(kind, &flow).filter(|_| spec.tasks[failing].command.is_none());
-        // What is played is the policy, which is asked once the first step has run out.
+        // The preview shows the policy, which applies once the first step has run out.
         spec.flow.0.extend([
             ("ride_out".into(), Value::Flag(false)),
             ("repair_rounds".into(), Value::Whole(0)),
@@ -109,7 +109,8 @@ impl World {
         spec.flow = Layer(
             keys.filter_map(|key| Some((key.to_owned(), settings.get(key)?.0.clone()))).collect(),
         );
-        // What is played is this sprint, with nothing but the failure in its way.
+        // The preview covers this sprint only, with everything off that could stop it but the
+        // failure.
         spec.flow.0.retain(|key, _| !matches!(key.as_str(), "phases" | "deadline"));
         spec.flow.0.insert("protected".into(), Value::List(Vec::new()));
         let checks = ["review", "verdict", "breaker"];
@@ -137,7 +138,8 @@ impl World {
                     Outcome::Finished { summary: String::new(), denied: Vec::new() }
                 };
                 inputs.extend(
-                    self.smooth_report(&job, outcome).map(|report| Input::Report { job, report }),
+                    self.successful_report(&job, outcome)
+                        .map(|report| Input::Report { job, report }),
                 );
             }
             if let Some(deadline) = self.next_deadline().filter(|_| inputs.is_empty()) {
@@ -145,94 +147,6 @@ impl World {
                 inputs.push_back(Input::Tick);
             }
         }
-        Ok(())
-    }
-
-    /// What the job reports when git and the gate give no trouble.
-    pub(crate) fn smooth_report(&self, job: &JobRef, outcome: Outcome) -> Option<JobReport> {
-        let record = &self.piece(job.piece).ok()?.record;
-        let tip = record.landed_tip.as_ref().unwrap_or(&record.start.as_ref()?.base_commit);
-        let mut worker = SmoothWorker { record, tip, job: job.id, outcome };
-        Some(self.job(job)?.work.clone().perform(&mut worker))
-    }
-}
-
-/// A stand-in for a workspace, in which every job goes well and a launch ends with `outcome`.
-struct SmoothWorker<'a> {
-    record: &'a PieceRecord,
-    tip: &'a str,
-    job: JobId,
-    outcome: Outcome,
-}
-
-impl Worker for SmoothWorker<'_> {
-    fn prepare(&mut self, _: Next) -> Result<Completion, Failure> {
-        Ok(Completion::Done)
-    }
-
-    fn merge(&mut self, _: MergeOrder) -> Result<Merged, Failure> {
-        Ok(Merged { conflicts: Vec::new() })
-    }
-
-    fn launch(&mut self, _: LaunchOrder) -> Result<LaunchResult, Failure> {
-        Ok(LaunchResult::Ended { ending: LaunchEnding::of(self.outcome.clone()), snapshot: None })
-    }
-
-    fn hand_off(&mut self, _: HandoffOrder) -> Result<HandedOff, Failure> {
-        Ok(HandedOff { note: "A note.".into(), shortfall: None })
-    }
-
-    fn seal(&mut self, _: SealOrder) -> Result<Sealed, Failure> {
-        let changed = vec![ChangedPath { path: String::new(), object: None }];
-        Ok(Sealed { changed, ..Sealed::default() })
-    }
-
-    fn rebase(&mut self) -> Result<RebaseResult, Failure> {
-        let commit = format!("commit {}", self.job.0);
-        Ok(RebaseResult::Rebased(LandOrder { tip: self.tip.to_owned(), commit }))
-    }
-
-    fn land(&mut self, _: LandOrder) -> Result<LandResult, Failure> {
-        Ok(LandResult::Landed)
-    }
-
-    fn tidy(&mut self, _: Option<Stacked>) -> Result<(), Failure> {
-        Ok(())
-    }
-
-    fn clean(&mut self) -> Result<Cleaned, Failure> {
-        Ok(Cleaned { snapshot: None })
-    }
-
-    fn recover(&mut self) -> Result<Completion, Failure> {
-        Ok(Completion::Done)
-    }
-
-    fn diagnose(&mut self) -> Result<Diagnosed, Failure> {
-        Ok(Diagnosed { advice: Err("No agent was asked.".into()), cost_usd: 0.0 })
-    }
-
-    fn check_out(&mut self) -> Result<CheckedOut, Failure> {
-        let gating = &self.record.gating;
-        let commit = gating.run.as_ref().and_then(|run| run.commit.as_deref());
-        let others = 1..gating.batch().map_or(0, |batch| batch.members.len());
-        Ok(CheckedOut {
-            commit: commit.unwrap_or(self.tip).to_owned(),
-            stacked: others.map(|at| Some(format!("commit {}.{at}", self.job.0))).collect(),
-            needs_setup: false,
-            is_fresh: true,
-        })
-    }
-
-    fn set_up(&mut self) -> Result<Completion, Failure> {
-        Ok(Completion::Done)
-    }
-
-    fn gate(&mut self) -> Result<Completion, Failure> {
-        Ok(Completion::Done)
-    }
-
-    fn remove_checkout(&mut self) -> Result<(), Failure> {
         Ok(())
     }
 }

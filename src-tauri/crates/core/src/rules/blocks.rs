@@ -12,7 +12,8 @@ const PATHS_NAMED: usize = 5;
 const SUSPECTS_NAMED: usize = 20;
 
 impl Piece {
-    /// An approval holds for the content that was approved, so a later change asks again.
+    /// The protected paths in `changed` that lack approval. An approval covers exact content, so a
+    /// later change needs a new one.
     pub(super) fn unapproved(
         &self,
         at: TaskKey,
@@ -39,10 +40,10 @@ impl Transition<'_> {
     pub(super) fn block(&mut self, at: TaskKey, failure: Failure, protected: Vec<ChangedPath>) {
         self.drop_wrap_up(at);
         self.record_failure(at, Event::TaskBlocked, &failure);
-        // Denied calls kept the work from being done, so there is nothing to go on landing.
-        let landing = self.lander(at).filter(|_| !failure.is(FailureKind::Permission));
+        // Denied calls kept the work from being done, so there is no landing to resume.
+        let landing = self.landed_by(at).filter(|_| !failure.is(FailureKind::Permission));
         let block = Block { failure, landing, protected, acknowledged: false, diagnosis: None };
-        self.rest(at, TaskStatus::Blocked(block));
+        self.set_status(at, TaskStatus::Blocked(block));
     }
 
     pub(super) fn block_for_approval(&mut self, at: TaskKey, protected: Vec<ChangedPath>) {
@@ -56,7 +57,8 @@ impl Transition<'_> {
         self.block(at, Failure::new(FailureKind::ProtectedPath, reason), protected);
     }
 
-    /// Whether that has held the work up. Its agent may take them out before a person is asked.
+    /// Returns whether suspect files keep the work from landing. The agent gets a chance to remove
+    /// them before a person is asked.
     pub(super) fn stop_for_suspects(&mut self, at: TaskKey, mut suspects: Vec<Suspect>) -> bool {
         suspects.retain(|suspect| !self.task(at).progress.approved.contains(&suspect.file));
         if suspects.is_empty() {
@@ -70,7 +72,7 @@ impl Transition<'_> {
             .then(|| format!("There are {} more.", suspects.len() - SUSPECTS_NAMED));
         let failure =
             Failure::new(FailureKind::SuspectFiles, Vec::from_iter(named.chain(more)).join("\n"));
-        if self.lander(at) != Some(LandedBy::Agent) || !self.first_step(at, &failure) {
+        if self.landed_by(at) != Some(LandedBy::Agent) || !self.first_step(at, &failure) {
             self.block(at, failure, suspects.into_iter().map(|suspect| suspect.file).collect());
         }
         true
@@ -79,11 +81,11 @@ impl Transition<'_> {
     pub(super) fn approve(&mut self, at: TaskKey) {
         let TaskStatus::Blocked(block) = self.task(at).status().clone() else { return };
         let suspect_files = block.failure.is(FailureKind::SuspectFiles);
-        self.announce(at, Event::TaskApproved { suspect_files });
+        self.log_and_note(at, Event::TaskApproved { suspect_files });
         self.piece.update(at, |task| task.progress.approved.extend(block.protected));
-        // A Mark Completed that the block refused is not carried out after all.
+        // Approving does not carry out a blocked Mark Completed. The work goes through the gate.
         let by = block.landing.filter(|by| *by != LandedBy::Hand).unwrap_or(LandedBy::Operator);
-        self.go_on_landing(at, by);
+        self.resume_landing(at, by);
     }
 
     pub(super) fn unblock(&mut self, at: TaskKey, message: Option<String>, rebase: bool) {
@@ -91,20 +93,19 @@ impl Transition<'_> {
         self.log_task(at, Event::TaskUnblocked);
         match block.landing {
             Some(by) if message.is_none() && block.failure.is(FailureKind::HostBlock) => {
-                self.go_on_landing(at, by)
+                self.resume_landing(at, by)
             }
-            _ => self.set_going(
+            _ => self.restart_task(
                 at,
                 Next { rebase, ..self.task(at).next_launch(Some(block.failure), message) },
             ),
         }
     }
 
-    pub(super) fn go_on_landing(&mut self, at: TaskKey, by: LandedBy) {
-        self.take_up();
+    pub(super) fn resume_landing(&mut self, at: TaskKey, by: LandedBy) {
+        self.activate_piece();
         if by != LandedBy::Hand {
-            self.piece
-                .update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));
+            self.piece.update_attempt(at, |attempt| attempt.reopen(self.now.wall));
         }
         self.begin_landing(at, Vec::new(), by);
     }

@@ -18,7 +18,7 @@ impl Piece {
     pub fn check_reviewed(&self, verb: &str) -> Result<(), Refusal> {
         let hint = match self.record.state {
             PieceState::Review | PieceState::Done => return Ok(()),
-            PieceState::Draft => return Err(self.still_a_draft()),
+            PieceState::Draft => return Err(self.draft_refusal()),
             PieceState::Running => "Wait until it reaches Review, or go there with `advance`.",
             PieceState::Halted => "Settle its tasks, or go on to Review with `advance`.",
             PieceState::Paused | PieceState::Checkpoint => {
@@ -30,7 +30,8 @@ impl Piece {
         Err(Refusal::new(Code::NotOffered, message).hint(hint))
     }
 
-    /// A red tip is often mended on the base, so a piece that waits for that need not be in Review.
+    /// A red tip is often fixed on the base, so a piece that is halted by one may update before
+    /// Review.
     pub fn check_may_sync(&self) -> Result<(), Refusal> {
         if self.awaits_green() && self.is_at_rest() && self.record.state == PieceState::Halted {
             return Ok(());
@@ -38,12 +39,12 @@ impl Piece {
         self.check_reviewed("updated from its base")
     }
 
-    /// It was merged or pushed without a gate that was owed.
+    /// Whether the piece was merged or pushed without a required run of the gate.
     pub fn was_gate_skipped(&self) -> bool {
         self.record.lifecycle.conclusion.as_ref().is_some_and(|concluded| concluded.skipped_gate)
     }
 
-    /// The commit of the base that its branch was made from, or last updated to.
+    /// The commit of the base that the piece's branch was made from, or last updated to.
     pub fn base_commit(&self) -> Option<&str> {
         let start = self.record.start.as_ref()?;
         Some(self.record.lifecycle.synced.as_deref().unwrap_or(&start.base_commit))
@@ -56,7 +57,8 @@ impl Piece {
         self.tasks().iter().rfind(is_its)
     }
 
-    /// A person has given it up, so its unfinished tasks offer no way on until it is reopened.
+    /// Whether a person closed the piece. Its unfinished tasks offer no actions until it is
+    /// reopened.
     pub(super) fn is_closed(&self) -> bool {
         self.record.state == PieceState::Done
             && self
@@ -67,7 +69,7 @@ impl Piece {
                 .is_some_and(|it| it.how == Conclusion::Closed)
     }
 
-    pub(super) fn closed_already(&self) -> Refusal {
+    pub(super) fn closed_refusal(&self) -> Refusal {
         Refusal::new(Code::NotOffered, format!("The piece `{}` is closed.", self.record.name))
             .hint("A new task reopens it: use `follow-up` or `add`.")
     }
@@ -80,7 +82,7 @@ impl Piece {
 }
 
 impl Comment {
-    /// A line means nothing without its file, so two comments that differ only in that are the same.
+    /// The comment in the form that is compared: trimmed, and with no line unless it has a file.
     fn trimmed(&self) -> Self {
         let line = self.line.filter(|_| self.path.is_some());
         Self { text: self.text.trim().to_owned(), path: self.path.clone(), line }
@@ -100,7 +102,7 @@ impl Transition<'_> {
     /// The same comment makes no second task while its first is unfinished.
     pub(crate) fn follow_up(&mut self, comment: &Comment) -> Result<(), Refusal> {
         if self.piece.record.start.is_none() {
-            return Err(self.piece.still_a_draft());
+            return Err(self.piece.draft_refusal());
         }
         if comment.text.trim().is_empty() {
             return Err(Refusal::new(Code::BadUsage, "The comment is empty.")
@@ -118,7 +120,7 @@ impl Transition<'_> {
         check_tasks(std::slice::from_ref(&task), |_| false)?;
         let origin = Origin::generated(Role::Doer(SprintPhase::Build));
         self.add_requested(task, Origin { comment: Some(comment.trimmed()), ..origin });
-        self.take_up();
+        self.activate_piece();
         Ok(())
     }
 
@@ -138,7 +140,7 @@ impl Transition<'_> {
             ..TaskSpec::default()
         };
         self.add_requested(task, Origin::generated(Role::Sync { commit }));
-        self.take_up();
+        self.activate_piece();
         Ok(())
     }
 
@@ -146,28 +148,29 @@ impl Transition<'_> {
     pub(super) fn add_requested(&mut self, task: TaskSpec, origin: Origin) {
         let purpose = Addition::Requested { title: task.title().to_owned() };
         self.log(Event::TaskAdded { id: task.id.clone(), purpose });
-        self.append(vec![(task, origin)]);
+        self.append_tasks(vec![(task, origin)]);
     }
 
-    /// Whether the task has first to merge the base. One that is resumed has done so.
+    /// Orders the merge if the task exists to merge a commit, and returns whether it did. A task
+    /// that resumes a conversation has merged already.
     pub(super) fn begin_merge(&mut self, at: TaskKey, next: &Next) -> bool {
         let task = self.task(at);
         let Some(commit) = task.merges().map(str::to_owned) else { return false };
         let merges = !task.is_in_review() && task.conversation().is_none();
         if merges {
             self.piece.update(at, |task| task.progress.mark_worked_in());
-            self.piece.assign(at, Work::Merge(MergeOrder { commit, cue: next.cue.clone() }));
+            self.piece.assign_job(at, Work::Merge(MergeOrder { commit, cue: next.cue.clone() }));
         }
         merges
     }
 
-    /// A retry after a clean merge is there to mend what the gate found.
+    /// A clean merge lands without an agent, except on a retry, which must fix what the gate found.
     pub(super) fn merged(&mut self, at: TaskKey, cue: Cue, conflicts: Vec<String>) {
         if conflicts.is_empty() && self.task(at).attempts.len() == 1 {
             return self.begin_landing(at, Vec::new(), LandedBy::Operator);
         }
         if !conflicts.is_empty() {
-            self.announce(at, Event::SyncConflict { paths: conflicts });
+            self.log_and_note(at, Event::SyncConflict { paths: conflicts });
         }
         self.launch(at, cue);
     }
@@ -206,7 +209,7 @@ impl Transition<'_> {
             self.piece.check_at_rest("closed")?;
         }
         self.piece.edit().lifecycle.abort_sprint(self.now.wall);
-        self.leave_the_rest();
+        self.skip_remaining_work();
         self.conclude(Conclusion::Closed, false);
         Ok(())
     }

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use super::Transition;
 use crate::piece::Piece;
 use crate::provider::Holds;
-use crate::task::{Task, TaskStatus};
+use crate::task::Task;
 use crate::{Event, Failure, Remedy, Resolving, ReviewState, TaskKey};
 
 impl Task {
-    /// The files that its reviewer has to read again after a conflict. None for a whole review.
+    /// The files that the reviewer must read again after a conflict. It is empty for a full review.
     pub fn resolution(&self) -> Vec<String> {
         let (Some(resolving), ReviewState::UnderReview(now)) =
             (&self.progress.resolving, &self.progress.review)
@@ -25,23 +25,25 @@ impl Task {
 }
 
 impl Piece {
-    /// The tasks that keep others waiting. One that cannot start keeps nobody, or a pause or a
-    /// usage limit would leave the queue full for ever.
+    /// The tasks that are resolving a conflict, and that later tasks wait for. One that cannot
+    /// start is left out, or a pause or a usage limit would block the queue for ever.
     pub(super) fn resolvers(&self, holds: &Holds) -> Vec<TaskKey> {
         let can_start = |at: TaskKey| {
             self.index.is_ready(at)
                 && self.may_start(at)
                 && self.hold_on(at, holds).is_none()
-                && self.rival(at).is_none()
+                && self.overlapping_task(at).is_none()
                 && self.flow().parallel > 1
         };
         let resolving = self.index.resolving.iter().copied();
         resolving.filter(|at| self.index.active.contains(at) || can_start(*at)).collect()
     }
 
-    /// The one of them that is ahead of this queued task, in a file that it changes.
+    /// The resolver that this queued task waits for: one ahead of it, with a conflict in a file
+    /// that it changes.
     pub(super) fn awaited_resolver(&self, at: TaskKey, resolvers: &[TaskKey]) -> Option<TaskKey> {
-        let place = self.task(at).progress.place()?;
+        // No resolver can land before the missing work is back, so the restorer waits for none.
+        let place = self.task(at).progress.place().filter(|_| !self.is_restorer(at))?;
         resolvers.iter().copied().find(|resolver| {
             self.task(*resolver).progress.resolving.as_ref().is_some_and(|claim| {
                 claim.ticket < place.ticket
@@ -70,7 +72,7 @@ impl Transition<'_> {
         if !is_free {
             return self.fail(at, failure);
         }
-        self.announce(
+        self.log_and_note(
             at,
             Event::TaskRecovering {
                 failure: failure.clone(),
@@ -78,7 +80,7 @@ impl Transition<'_> {
                 count: 0,
             },
         );
-        self.piece.update(at, |task| task.with_attempt(|it| it.failure = Some(failure.clone())));
-        self.rest(at, TaskStatus::Pending(self.task(at).next_launch(Some(failure), None)));
+        self.piece.update_attempt(at, |it| it.failure = Some(failure.clone()));
+        self.resume_task(at, Some(failure));
     }
 }

@@ -1,4 +1,5 @@
-//! The check from nothing before Review, and the repair of a result that fails it.
+//! The final check before Review, which the manual calls the check from nothing, and the repair of
+//! a result that fails it.
 
 use super::Transition;
 use crate::flow::Agent;
@@ -15,12 +16,12 @@ impl Piece {
         self.record.gating.final_check.as_ref().filter(|_| self.flow().gate.is_some())
     }
 
-    /// Its result has passed from nothing, or has no gate to pass.
+    /// Whether a fresh clone has passed the gate, or there is no gate to pass.
     pub fn is_green(&self) -> bool {
         self.final_check().is_none_or(|check| *check == FinalCheck::Passed)
     }
 
-    /// The check is running, or is next.
+    /// Whether the final check is running or is next to run.
     pub fn awaits_final_check(&self) -> bool {
         self.final_check() == Some(&FinalCheck::Due)
             && self.record.lifecycle.conclusion.is_none()
@@ -67,14 +68,14 @@ impl Transition<'_> {
             Some(result) => self.record_tip(result),
             None if has_moved => {
                 gating.tip = None;
-                self.doubt_tip();
+                self.recheck_tip();
             }
             None => {}
         }
     }
 
-    /// Continue to Review stops the tasks too, but wants the result checked.
-    pub(super) fn follow_final_check(&mut self) {
+    /// Stopping the piece stops its final check. Continue to Review stops only the tasks.
+    pub(super) fn stop_final_check_with_piece(&mut self) {
         if self.piece.record.stopped && !self.piece.record.lifecycle.cut_short {
             self.stop_final_check();
         }
@@ -86,19 +87,20 @@ impl Transition<'_> {
         }
     }
 
-    /// Resume and Check Again: whatever failed may have been put right outside the repository.
+    /// Repeats a failed check for Resume or Check Again, since the fix may be outside the
+    /// repository.
     pub(super) fn check_again(&mut self) {
         if self.piece.may_check_again() {
             let record = self.piece.edit();
             record.stopped &= record.lifecycle.cut_short;
             record.gating.final_check = Some(FinalCheck::Due);
         } else {
-            self.doubt_tip();
+            self.recheck_tip();
         }
     }
 
     pub(super) fn final_checked(&mut self, result: GateResult) {
-        self.announce_result(&result, GateSubject::FreshClone);
+        self.log_gate_result(&result, GateSubject::FreshClone);
         let failure = result.failure.clone();
         self.piece.edit().gating.final_check = Some(
             failure.clone().map_or(FinalCheck::Passed, |reason| FinalCheck::Failed { reason }),
@@ -114,7 +116,7 @@ impl Transition<'_> {
         }
     }
 
-    /// Its first launch is the first repair round.
+    /// Adds the repair task. Its first launch counts as the first repair round.
     fn add_repair(&mut self, reason: &str) {
         let brief = format!(
             "The piece's tasks have landed, but a fresh clone of its branch fails `setup` or the \
@@ -130,7 +132,7 @@ impl Transition<'_> {
         };
         self.log(Event::TaskAdded { id: task.id.clone(), purpose: Addition::Repair });
         let at = TaskKey::Listed(self.piece.tasks().len());
-        self.append(vec![(task, Origin::generated(Role::Repair))]);
+        self.append_tasks(vec![(task, Origin::generated(Role::Repair))]);
         self.piece.update(at, |task| task.progress.counters.insert(FailureKind::GateFailed, 1));
     }
 }

@@ -2,13 +2,28 @@
 
 use super::Transition;
 use crate::failure::Source;
+use crate::flow::Agent;
+use crate::piece::Piece;
 use crate::provider::{Hold, Throttle};
 use crate::task::{Fate, TaskStatus};
 use crate::{Event, Failure, FailureKind, LaunchEnding, Outcome, TaskKey, Time};
 
+impl Piece {
+    /// The provider's ready task that is next in line. While work is missing, that can only be the
+    /// task that lands it again.
+    pub(super) fn next_in_line(&self, provider: Agent) -> Option<TaskKey> {
+        let ready = self.index.ready.get(&Some(provider))?;
+        match self.record.missing {
+            Some(_) => self.restorer().filter(|at| ready.contains(at)),
+            None => ready.first().copied(),
+        }
+    }
+}
+
 impl Transition<'_> {
-    /// The task met an error that all of its provider's tasks would meet. The policy is not asked.
-    pub(super) fn catch(&mut self, at: TaskKey, failure: Failure) {
+    /// Fails the task and holds its provider, whose other tasks would meet the same error. The
+    /// policy does not apply.
+    pub(super) fn fail_and_hold(&mut self, at: TaskKey, failure: Failure) {
         if at == TaskKey::Verdict {
             self.hold_provider(at, failure.clone(), None);
             return self.degrade_verdict(failure.to_string());
@@ -16,7 +31,7 @@ impl Transition<'_> {
         self.record_failure(at, Event::TaskFailed, &failure);
         let fate = if self.provider(at).is_some() { Fate::OnHold } else { Fate::AwaitsPerson };
         self.hold_provider(at, failure.clone(), None);
-        self.rest(at, TaskStatus::failed(failure, fate));
+        self.set_status(at, TaskStatus::failed(failure, fate));
     }
 
     pub(super) fn hold_of(&self, at: TaskKey) -> Option<&Hold> {
@@ -27,7 +42,8 @@ impl Transition<'_> {
         self.hold_of(at).is_some_and(|hold| hold.probe_in(self.piece) == Some(at))
     }
 
-    /// With `until` it is a wait, and probes by itself then. The user gets one notice for each cause.
+    /// With `until`, the hold is a wait that sends its own probe at that time. Each cause is logged
+    /// once.
     pub(super) fn hold_provider(&mut self, at: TaskKey, cause: Failure, until: Option<Time>) {
         let Some(provider) = self.provider(at) else { return };
         let is_probe = self.is_probe(at);
@@ -52,8 +68,8 @@ impl Transition<'_> {
         self.providers.holds.insert(provider, hold);
     }
 
-    /// Lets this ready task past its provider's hold, unless another is already on its way.
-    fn let_through(&mut self, at: TaskKey) -> bool {
+    /// Makes this ready task its provider's probe unless there is one, and returns whether it did.
+    fn try_probe(&mut self, at: TaskKey) -> bool {
         let probe = self.piece.task_ref(at);
         let Some(hold) =
             self.provider(at).and_then(|provider| self.providers.holds.get_mut(&provider))
@@ -69,9 +85,9 @@ impl Transition<'_> {
         goes
     }
 
-    /// A person's probe. The fix may well be in their environment.
+    /// Sends a probe for a person. It takes their environment, because the fix may be there.
     pub(super) fn send_probe(&mut self, at: TaskKey) {
-        self.piece.journal.takes_environment |= self.let_through(at);
+        self.piece.journal.takes_environment |= self.try_probe(at);
     }
 
     pub(super) fn send_due_probes(&mut self) {
@@ -80,15 +96,14 @@ impl Transition<'_> {
             .holds
             .iter()
             .filter(|(_, hold)| hold.until.is_some_and(|until| until <= self.now.wall));
-        for at in due
-            .filter_map(|(provider, _)| self.piece.index.first_ready_for(*provider))
-            .collect::<Vec<_>>()
+        for at in
+            due.filter_map(|(provider, _)| self.piece.next_in_line(*provider)).collect::<Vec<_>>()
         {
-            self.let_through(at);
+            self.try_probe(at);
         }
     }
 
-    /// Check Again: for each hold, the task that met the error goes ahead, or else the first that waits.
+    /// Sends a probe past each hold: the task that met the error, or else the first that waits.
     pub(super) fn probe_holds(&mut self) {
         let unprobed = self
             .piece
@@ -96,32 +111,29 @@ impl Transition<'_> {
             .into_iter()
             .filter(|(_, hold)| hold.probe.is_none());
         for provider in unprobed.map(|(provider, _)| provider).collect::<Vec<_>>() {
-            let caught = self
+            let on_hold = self
                 .piece
                 .index
-                .caught
+                .on_hold
                 .iter()
                 .copied()
                 .find(|at| self.provider(*at) == Some(provider));
-            if let Some(at) = caught {
-                self.release(at);
+            if let Some(at) = on_hold {
+                self.release_from_hold(at);
             }
-            // While work is missing, only the task that lands it again may start.
-            let restorer = self.piece.restorer().filter(|at| self.provider(*at) == Some(provider));
-            if let Some(at) = restorer
-                .or(caught)
-                .filter(|at| self.piece.index.is_ready(*at))
-                .or(self.piece.index.first_ready_for(provider))
-            {
+            let can_go = |at: &TaskKey| {
+                self.piece.record.missing.is_none() && self.piece.index.is_ready(*at)
+            };
+            if let Some(at) = on_hold.filter(can_go).or(self.piece.next_in_line(provider)) {
                 self.send_probe(at);
             }
         }
     }
 
-    pub(super) fn assess_provider(&mut self, at: TaskKey, ending: &LaunchEnding) {
+    pub(super) fn update_provider_state(&mut self, at: TaskKey, ending: &LaunchEnding) {
         let Some(provider) = self.provider(at) else { return };
         if let Some(usage) = &ending.usage {
-            self.providers.climate(provider).usage = Some(usage.clone());
+            self.providers.state_mut(provider).usage = Some(usage.clone());
         }
         let cli_was_missing =
             self.hold_of(at).is_some_and(|hold| hold.cause.is(FailureKind::NeverStarted));
@@ -137,10 +149,10 @@ impl Transition<'_> {
     }
 
     pub(super) fn provider_answered(&mut self, at: TaskKey) {
-        if let Some(climate) =
+        if let Some(state) =
             self.provider(at).and_then(|provider| self.providers.states.get_mut(&provider))
         {
-            climate.troubled = None;
+            state.troubled = None;
         }
         self.lift_hold_if_probe(at);
     }
@@ -153,20 +165,20 @@ impl Transition<'_> {
             .remove(&provider)
             .is_some_and(|hold| hold.cause.is(FailureKind::RateLimited))
         {
-            self.providers.climate(provider).throttle =
+            self.providers.state_mut(provider).throttle =
                 Some(Throttle { settles_at: self.now.wall, ..Throttle::at(1, self.now.wall) });
         }
         self.log(Event::ProviderReleased(provider));
     }
 
-    pub(super) fn free_caught_tasks(&mut self) {
+    pub(super) fn release_tasks_on_hold(&mut self) {
         let is_free = |at: &TaskKey| self.hold_of(*at).is_none_or(|hold| hold.until.is_some());
-        for at in self.piece.index.caught.iter().copied().filter(is_free).collect::<Vec<_>>() {
-            self.release(at);
+        for at in self.piece.index.on_hold.iter().copied().filter(is_free).collect::<Vec<_>>() {
+            self.release_from_hold(at);
         }
     }
 
-    /// A probe that can no longer go makes room for another.
+    /// Clears a probe that can no longer start, so that another task can be sent.
     pub(super) fn drop_stuck_probes(&mut self) {
         let piece = &*self.piece;
         for (provider, hold) in &mut self.providers.holds {
@@ -183,8 +195,7 @@ impl Transition<'_> {
         }
     }
 
-    fn release(&mut self, at: TaskKey) {
-        let task = self.task(at);
-        self.rest(at, TaskStatus::Pending(task.next_launch(task.failure().cloned(), None)));
+    fn release_from_hold(&mut self, at: TaskKey) {
+        self.resume_task(at, self.task(at).failure().cloned());
     }
 }

@@ -1,7 +1,6 @@
 //! The rules, one file per topic. Each works on a [`Transition`]: one piece at one moment.
 
-mod actions;
-mod asides;
+mod base_check;
 mod batches;
 mod blocks;
 mod breaker;
@@ -13,6 +12,7 @@ mod conflicts;
 mod drafts;
 mod edits;
 mod final_check;
+mod gate_turns;
 mod holds;
 mod landing;
 mod launches;
@@ -20,6 +20,7 @@ mod missing_work;
 mod notes;
 mod observations;
 mod offers;
+mod piece_actions;
 mod plan_edits;
 mod planning;
 mod policy;
@@ -31,10 +32,11 @@ mod reviews;
 mod runs;
 mod schedule;
 mod sealing;
+mod side_jobs;
 mod spares;
 mod sprints;
 mod stages;
-mod steering;
+mod task_actions;
 mod touches;
 mod verdicts;
 mod waits;
@@ -47,7 +49,7 @@ use crate::input::Now;
 use crate::piece::Piece;
 use crate::provider::Providers;
 use crate::task::{Task, TaskStatus};
-use crate::{Event, TaskKey, counted};
+use crate::{Event, Failure, TaskKey, counted};
 
 pub(crate) struct Transition<'a> {
     pub piece: &'a mut Piece,
@@ -76,12 +78,17 @@ impl<'a> Transition<'a> {
         self.piece.task(at)
     }
 
-    fn rest(&mut self, at: TaskKey, phase: TaskStatus) {
+    fn set_status(&mut self, at: TaskKey, status: TaskStatus) {
         let now = self.now.wall;
-        self.piece.update(at, |task| task.rest(phase, now));
+        self.piece.update(at, |task| task.set_status(status, now));
     }
 
-    /// Logs an event of the whole piece.
+    /// Makes the task pending, to go on in its conversation if it has one.
+    fn resume_task(&mut self, at: TaskKey, after: Option<Failure>) {
+        self.set_status(at, TaskStatus::Pending(self.task(at).next_launch(after, None)));
+    }
+
+    /// Logs an event that concerns no single task.
     fn log(&mut self, event: Event) {
         self.piece.log(None, &event);
     }
@@ -91,7 +98,7 @@ impl<'a> Transition<'a> {
     }
 
     /// Logs an event of a task, and shows it in the task's transcript too.
-    fn announce(&mut self, at: TaskKey, event: Event) {
+    fn log_and_note(&mut self, at: TaskKey, event: Event) {
         self.piece.note(at, &event);
         self.log_task(at, event);
     }

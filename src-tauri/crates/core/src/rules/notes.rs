@@ -1,16 +1,17 @@
-//! Nudges and wrap-ups: words that reach an agent within its turn, or wait for its next launch.
+//! Notes, which are nudges and wrap-ups. One reaches an agent within its turn, or waits for the
+//! next launch.
 
 use super::Transition;
 use crate::failure::Source;
 use crate::job::{AfterStop, HandoffOrder, Job, JobRef, Work};
 use crate::piece::Piece;
-use crate::task::{TaskStatus, WrapUp};
+use crate::task::WrapUp;
 use crate::{Event, Failure, FailureKind, LaunchEnding, Note, NoteKind, Outcome, TaskKey};
 
 impl Piece {
     pub fn notes_to_send(&self, reference: &JobRef) -> Vec<&Note> {
         let task =
-            reference.task.as_ref().and_then(|id| self.index.position(id)).map(|at| self.task(at));
+            reference.task.as_ref().and_then(|id| self.index.key_of(id)).map(|at| self.task(at));
         match (task, self.job(reference)) {
             (Some(task), Some(Job { work: Work::Launch(order), pid: Some(_), .. }))
                 if !task.only_reads()
@@ -24,7 +25,7 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    fn post(&mut self, at: TaskKey, kind: NoteKind, text: String) -> Note {
+    fn queue_note(&mut self, at: TaskKey, kind: NoteKind, text: String) -> Note {
         let note = Note { id: self.piece.new_id().0, kind, text };
         self.piece.update(at, |task| task.progress.inbox.push(note.clone()));
         note
@@ -32,10 +33,10 @@ impl Transition<'_> {
 
     pub(super) fn nudge(&mut self, at: TaskKey, text: String) {
         self.log_task(at, Event::NudgeSent);
-        self.post(at, NoteKind::Nudge, text);
+        self.queue_note(at, NoteKind::Nudge, text);
     }
 
-    pub(super) fn take_receipt(&mut self, at: TaskKey, id: u32) {
+    pub(super) fn note_received(&mut self, at: TaskKey, id: u32) {
         let Some(place) = self.task(at).progress.inbox.iter().position(|note| note.id == id) else {
             return;
         };
@@ -44,11 +45,11 @@ impl Transition<'_> {
         }
     }
 
-    pub(super) fn take_receipts(&mut self, at: TaskKey, job: &Job, ending: &LaunchEnding) {
+    pub(super) fn notes_received(&mut self, at: TaskKey, job: &Job, ending: &LaunchEnding) {
         let Work::Launch(order) = &job.work else { return };
         let was_read = ending.answered || matches!(ending.outcome, Outcome::Finished { .. });
         let in_prompt = order.notes.iter().filter(|_| was_read).map(|note| note.id);
-        in_prompt.chain(ending.received.iter().copied()).for_each(|id| self.take_receipt(at, id));
+        in_prompt.chain(ending.received.iter().copied()).for_each(|id| self.note_received(at, id));
     }
 
     pub(super) fn has_unread_nudge(&self, at: TaskKey) -> bool {
@@ -56,8 +57,8 @@ impl Transition<'_> {
     }
 
     pub(super) fn read_late_nudge(&mut self, at: TaskKey) {
-        self.announce(at, Event::NudgeLate);
-        self.rest(at, TaskStatus::Pending(self.task(at).next_launch(None, None)));
+        self.log_and_note(at, Event::NudgeLate);
+        self.resume_task(at, None);
     }
 
     pub(super) fn looping(&mut self, at: TaskKey, seen: String) {
@@ -79,12 +80,16 @@ impl Transition<'_> {
 
     pub(super) fn wrap_up(&mut self, at: TaskKey, seen: String, by_operator: bool) {
         self.log_task(at, Event::WrapUpStarted { seen: seen.clone() });
-        let wrap_up =
-            WrapUp { note: self.post(at, NoteKind::WrapUp, seen), at: self.now.wall, by_operator };
+        let wrap_up = WrapUp {
+            note: self.queue_note(at, NoteKind::WrapUp, seen),
+            at: self.now.wall,
+            by_operator,
+        };
         self.piece.update(at, |task| task.progress.wrap_up = Some(wrap_up));
     }
 
-    /// Whether the launch's end was that of a wrap-up, which never makes a task done.
+    /// Hands off if the launch ended in a wrap-up, and returns whether it did. A wrap-up never
+    /// makes a task done.
     pub(super) fn end_wrap_up(&mut self, at: TaskKey, outcome: &Outcome) -> bool {
         let progress = &self.task(at).progress;
         let Some(WrapUp { note, at: since, by_operator }) = progress.wrap_up.clone() else {
@@ -92,7 +97,7 @@ impl Transition<'_> {
         };
         let was_read = !progress.inbox.contains(&note);
         let words = match outcome {
-            // It finished before it was told. Whether that was a good finish shows at the seal.
+            // The agent finished before the note reached it. Sealing shows whether it did any work.
             Outcome::Finished { .. } if !was_read && !by_operator => return false,
             Outcome::Finished { summary, .. } => Some(summary.clone()).filter(|_| was_read),
             Outcome::Failed(failure)
@@ -116,11 +121,12 @@ impl Transition<'_> {
         true
     }
 
-    /// A loop that showed only as the turn ended gets its wrap-up in a warm resume.
+    /// Resumes the conversation for a wrap-up that came too late in its turn, and returns whether
+    /// one was due.
     pub(super) fn deliver_late_wrap_up(&mut self, at: TaskKey) -> bool {
         let is_owed = self.task(at).progress.wrap_up.is_some();
         if is_owed {
-            self.rest(at, TaskStatus::Pending(self.task(at).next_launch(None, None)));
+            self.resume_task(at, None);
         }
         is_owed
     }

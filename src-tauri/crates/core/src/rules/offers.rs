@@ -33,12 +33,12 @@ impl Piece {
         self.hold_on(at, holds).filter(|_| self.record.start.is_some() && self.index.is_ready(at))
     }
 
-    /// Who would diagnose the task.
+    /// The agent that would diagnose the task.
     pub fn diagnoser(&self, at: TaskKey) -> Agent {
         self.task(at).agent(self.flow()).unwrap_or(self.flow().agent)
     }
 
-    /// What its card offers, the leading action first.
+    /// The actions on the task's card, the leading one first.
     pub fn task_actions(&self, at: TaskKey, holds: &Holds) -> Vec<Action> {
         match &self.task(at).progress.job {
             _ if self.record.start.is_none() => vec![],
@@ -53,7 +53,7 @@ impl Piece {
         }
     }
 
-    /// What it offers when no aside is in the way, and so what a diagnosis may recommend.
+    /// The actions that the task offers when it has no side job. A diagnosis may recommend these.
     pub fn status_actions(&self, at: TaskKey, holds: &Holds) -> Vec<Action> {
         use Action::*;
         let task = self.task(at);
@@ -100,22 +100,23 @@ impl Piece {
         actions
     }
 
-    /// What it accepts besides: too rare for its card, or the business of the composer or of Health.
+    /// The actions that the task accepts but its card omits, because they are rare or belong to the
+    /// composer or to Health.
     pub fn further_actions(&self, at: TaskKey, holds: &Holds) -> Vec<Action> {
         use Action::*;
         let (task, offered) = (self.task(at), self.task_actions(at, holds));
-        let (phase, progress) = (task.status(), &task.progress);
+        let (status, progress) = (task.status(), &task.progress);
         let (is_failed, is_blocked) =
-            (matches!(phase, TaskStatus::Failed { .. }), matches!(phase, TaskStatus::Blocked(_)));
+            (matches!(status, TaskStatus::Failed { .. }), matches!(status, TaskStatus::Blocked(_)));
         let is_free = progress.job.is_none();
-        let in_aside = progress.job.as_ref().is_some_and(|job| job.work.is_side_job());
+        let has_side_job = progress.job.as_ref().is_some_and(|job| job.work.is_side_job());
         let accepted = [
             (Continue, is_free && is_failed && task.conversation().is_some()),
             (Unblock, is_free && is_blocked),
-            (Ack, is_free && matches!(phase, TaskStatus::Blocked(block) if !block.acknowledged)),
+            (Ack, is_free && matches!(status, TaskStatus::Blocked(block) if !block.acknowledged)),
             (Land, is_free && (is_failed || is_blocked) && progress.has_work()),
             (Nudge, task.spec.command.is_none() && !task.is_done()),
-            (TakeOver, !in_aside && progress.has_worktree && !task.is_done()),
+            (TakeOver, !has_side_job && progress.has_worktree && !task.is_done()),
             (Recover, is_free && !self.index.active.contains(&at)),
             (Stop, task.ignores_stop()),
             (ForceQuit, offered.contains(&Stop)),
@@ -148,10 +149,10 @@ impl Piece {
 
     pub(super) fn not_offered(&self, at: TaskKey, action: Action, holds: &Holds) -> Refusal {
         if self.record.start.is_none() {
-            return self.still_a_draft();
+            return self.draft_refusal();
         }
         if self.is_closed() {
-            return self.closed_already();
+            return self.closed_refusal();
         }
         let (id, state) = (&self.task(at).spec.id, self.task_state(at, holds));
         let message = match (action, state) {
@@ -195,7 +196,7 @@ impl Piece {
         }
     }
 
-    /// The leading action first.
+    /// The actions that the piece offers, the leading one first.
     pub fn actions(&self, holds: &Holds) -> Vec<PieceAction> {
         use PieceState::{Checkpoint, Draft, Halted, Running};
         let (state, has_failed) = (self.record.state, !self.index.failed.is_empty());

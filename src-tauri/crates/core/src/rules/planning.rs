@@ -14,16 +14,16 @@ use crate::{
 };
 
 impl Piece {
-    /// The tasks that wait for approval or for their sprint.
+    /// The proposed tasks that wait for approval or for their sprint.
     pub(crate) fn proposed(&self) -> impl Iterator<Item = &Proposed> {
         let planning = self.planning();
         planning.backlog.iter().chain(planning.open_plan().into_iter().flat_map(|plan| &plan.tasks))
     }
 
-    /// `wanted`, or that with the first number that no task has or is to have.
+    /// `wanted`, with a number added if an existing or proposed task has that id.
     pub(super) fn free_id(&self, wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
         let is_free = |id: &String| {
-            self.index.position(id).is_none()
+            self.index.key_of(id).is_none()
                 && !is_taken(id)
                 && self.proposed().all(|proposed| proposed.task.id != *id)
         };
@@ -44,7 +44,7 @@ impl Piece {
         if tasks.is_empty() && self.task(at).sprint_phase() != SprintPhase::Integrate {
             return Err("It proposes no task.".into());
         }
-        let exists = |id: &str| self.index.position(id).is_some_and(|at| at != TaskKey::Verdict);
+        let exists = |id: &str| self.index.key_of(id).is_some_and(|at| at != TaskKey::Verdict);
         check_tasks(&tasks, exists).map_err(|flaw| {
             format!("{} {}", flaw.refusal.message, flaw.refusal.hint.unwrap_or_default())
         })?;
@@ -52,15 +52,16 @@ impl Piece {
     }
 
     fn is_child_of(&self, id: &str, parent: &str) -> bool {
-        let made = self.index.position(id).map(|at| &self.task(at).progress.origin.parent);
+        let made = self.index.key_of(id).map(|at| &self.task(at).progress.origin.parent);
         made.is_some_and(|made| made.as_deref() == Some(parent))
             || self.proposed().any(|proposed| proposed.task.id == id && proposed.parent == parent)
     }
 }
 
 impl Transition<'_> {
-    /// Whether the finish stands. One without the proposal that it owes goes back to its author.
-    pub(super) fn take_proposal(&mut self, at: TaskKey, answer: Option<&Value>) -> bool {
+    /// Stores the task's proposal, and returns whether the task may land. It fails if a required
+    /// proposal is missing or invalid.
+    pub(super) fn accept_proposal(&mut self, at: TaskKey, answer: Option<&Value>) -> bool {
         if !matches!(self.piece.duty(at), Duty::Work { proposes: Some(_), .. }) {
             return true;
         }
@@ -72,7 +73,8 @@ impl Transition<'_> {
         proposal.is_ok()
     }
 
-    /// A proposal counts once its author has landed. What the author has proposed before is not made again.
+    /// Adds the proposal of a task that has landed to the plan, without the tasks that it proposed
+    /// before.
     pub(super) fn collect_proposal(&mut self, at: TaskKey) {
         let tasks = self.piece.update(at, |task| std::mem::take(&mut task.progress.proposal));
         let Duty::Work { proposes: Some(phase), .. } = self.piece.duty(at) else { return };
@@ -80,7 +82,7 @@ impl Transition<'_> {
         let mut taken: HashSet<_> = tasks.iter().map(|task| task.id.clone()).collect();
         let (mut ids, mut new) = (HashMap::new(), Vec::new());
         for task in tasks {
-            // Its id may have been numbered then, since another task had it.
+            // An earlier proposal of this task may have been given a numbered id.
             let earlier = self.task(at).progress.children.get(&task.id);
             let id = match earlier.filter(|id| self.piece.is_child_of(id, &parent)) {
                 Some(id) => id.clone(),
@@ -107,7 +109,7 @@ impl Transition<'_> {
             parent: parent.clone(),
         });
         let proposed: Vec<_> = proposed.collect();
-        self.announce(at, Event::TasksProposed { count: proposed.len() });
+        self.log_and_note(at, Event::TasksProposed { count: proposed.len() });
         self.piece.update(at, |task| task.progress.children.extend(ids));
         self.add_to_plan(parent, proposed);
     }
@@ -128,7 +130,7 @@ impl Transition<'_> {
             plan.authors.push(author);
             plan.tasks.extend(tasks);
         }
-        self.raise(Trigger::PlanningComplete);
+        self.raise_checkpoint(Trigger::PlanningComplete);
     }
 
     pub(super) fn approve_plan(&mut self, by: Approver) {
@@ -149,7 +151,8 @@ impl Transition<'_> {
         Some(plan.clone())
     }
 
-    /// Taking them from the backlog and making them is one change, so none is made twice.
+    /// Creates the backlog's tasks that are due. They leave the backlog in the same change, so none
+    /// is created twice.
     pub(super) fn make_approved_tasks(&mut self) {
         let present = self.piece.sprint_phase();
         let is_due = |proposed: &Proposed| proposed.phase <= present;
@@ -160,7 +163,7 @@ impl Transition<'_> {
         let origin = |phase, parent| Origin { parent, ..Origin::generated(Role::Doer(phase)) };
         let due = due.map(|Proposed { task, phase, parent }| (task, origin(phase, Some(parent))));
         let due = due.collect();
-        self.append(due);
+        self.append_tasks(due);
     }
 
     pub(crate) fn replan(&mut self, feedback: Option<String>) -> Result<(), Refusal> {
@@ -170,15 +173,15 @@ impl Transition<'_> {
         };
         self.log(Event::PlanSuperseded);
         for author in &plan.authors {
-            let Some(at) = self.piece.index.position(author) else { continue };
+            let Some(at) = self.piece.index.key_of(author) else { continue };
             let own = plan.tasks.iter().filter(|proposed| proposed.parent == *author);
             let earlier = own.map(|proposed| proposed.task.clone()).collect();
             match &feedback {
                 _ if self.task(at).is_done() => {
                     let cue = Cue::Replan { earlier, feedback: feedback.clone() };
-                    self.set_going(at, Next::attempt(cue));
+                    self.restart_task(at, Next::attempt(cue));
                 }
-                // It is being run again already.
+                // The author is already being run again, so it gets the feedback as a nudge.
                 Some(feedback) => self.nudge(at, feedback.clone()),
                 None => {}
             }

@@ -26,14 +26,14 @@ impl Piece {
         task.gate(self.flow()).filter(|_| !is_by_hand)
     }
 
-    /// The position of the queued task that holds this ticket.
-    pub(crate) fn ticket_holder(&self, ticket: JobId) -> Option<TaskKey> {
+    /// The queued task that holds this ticket.
+    pub(crate) fn task_with_ticket(&self, ticket: JobId) -> Option<TaskKey> {
         let mut holders =
             self.index.queue.range((ticket, TaskKey::Listed(0))..=(ticket, TaskKey::Verdict));
         holders.next().map(|(_, at)| *at)
     }
 
-    /// Work is on its way from the queue to the branch, so any other would build on a stale tip.
+    /// Whether a landing is under way. A second one would build on a stale tip.
     fn is_landing(&self) -> bool {
         let is_queued = |at: &TaskKey| self.task(*at).progress.place().is_some();
         self.record.gating.batch().is_some() || self.index.busy.iter().any(is_queued)
@@ -56,10 +56,10 @@ impl Piece {
         let (places, is_second_run) = match &gating.suspects {
             Some(suspects) => {
                 let half = &suspects.tickets[..suspects.tickets.len().div_ceil(2)];
-                let placed = |ticket: &JobId| Some((*ticket, self.ticket_holder(*ticket)?));
+                let placed = |ticket: &JobId| Some((*ticket, self.task_with_ticket(*ticket)?));
                 (half.iter().filter_map(placed).collect(), suspects.tickets.len() == 1)
             }
-            None => (self.gather(first, gated), false),
+            None => (self.fill_batch(first, gated), false),
         };
         let gate = self.gate_to_pass(places.first()?.1).map(str::to_owned);
         let member = |(ticket, at): (JobId, TaskKey)| Member {
@@ -69,7 +69,7 @@ impl Piece {
             stop: None,
         };
         let preparation = match &gating.final_check {
-            // A warm checkout has hidden a fault once, and would hide it again.
+            // A warm checkout hid the fault that the final check found, and would hide it again.
             Some(FinalCheck::Failed { .. }) => Preparation::FromNothing,
             _ if is_second_run => Preparation::SetUpAgain,
             _ => Preparation::Warm,
@@ -79,7 +79,7 @@ impl Piece {
     }
 
     /// The first task, and those of the rest that can share its gate run.
-    fn gather(
+    fn fill_batch(
         &self,
         first: (JobId, TaskKey),
         rest: impl Iterator<Item = (JobId, TaskKey)>,
@@ -94,7 +94,7 @@ impl Piece {
 }
 
 impl Transition<'_> {
-    /// With no `changed`, nothing of the worktree lands, and a gate sees only the tip.
+    /// If `changed` is empty, nothing from the worktree lands and the gate runs on the tip alone.
     pub(super) fn join_queue(&mut self, at: TaskKey, by: LandedBy, changed: Vec<ChangedPath>) {
         if changed.is_empty() && !self.has_to_queue(at) {
             return self.finish_empty(at);
@@ -112,7 +112,7 @@ impl Transition<'_> {
         });
     }
 
-    /// Even with no change of its own. A proposal alone is not for the gate to judge.
+    /// Whether a task with no changes must still queue. A task that only proposes needs no gate.
     fn has_to_queue(&self, at: TaskKey) -> bool {
         match self.task(at).progress.origin.role {
             Role::Sync { .. } | Role::Restore { .. } => self.task(at).progress.has_work(),
@@ -121,8 +121,8 @@ impl Transition<'_> {
         }
     }
 
-    /// Work with no gate needs no checkout, so it goes whenever no batch is under way. It waits
-    /// for a bisection or a check of the tip, whose findings hold only as long as the tip stays.
+    /// Lands the next task that has no gate, whenever no batch is under way. It waits for a
+    /// bisection or a check of the tip, because moving the tip would void their results.
     pub(super) fn land_ungated(&mut self) {
         let piece = &*self.piece;
         if piece.record.gating.runs_for(&Purpose::Tip) {
@@ -133,7 +133,7 @@ impl Transition<'_> {
         drop(free);
         match next.filter(|_| piece.record.gating.suspects.is_none()) {
             Some((_, at)) if self.task(at).has_commits_to_land() => {
-                self.piece.assign(at, Work::Rebase)
+                self.piece.assign_job(at, Work::Rebase)
             }
             // Its gate was removed while it waited.
             Some((_, at)) => self.finish_empty(at),

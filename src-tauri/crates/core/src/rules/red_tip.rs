@@ -6,7 +6,7 @@ use crate::task::{Fate, LandedBy, TaskStatus};
 use crate::{Event, Failure, GateResult, Role, TaskKey};
 
 impl Piece {
-    /// The failure of the piece's gate on its tip, if that is the last that is known.
+    /// The last known result of the piece's gate on its tip, if that is a failure.
     pub fn red_tip(&self) -> Option<&GateResult> {
         let tip = self.record.gating.tip.as_ref();
         tip.filter(|tip| tip.failure.is_some() && Some(&tip.gate) == self.flow().gate.as_ref())
@@ -23,21 +23,22 @@ impl Piece {
         }
     }
 
-    /// Some task would go on if the tip turned green.
+    /// Whether some task would go on if the tip passed the gate.
     pub(crate) fn awaits_green(&self) -> bool {
         self.held_up_by_red_tip() > 0
     }
 
-    /// How many tasks would.
+    /// How many tasks would go on if the tip passed the gate.
     pub fn held_up_by_red_tip(&self) -> usize {
         self.index.awaiting_green.len() + self.index.failed_on_red.len()
     }
 
     pub(crate) fn repairer(&self) -> Option<TaskKey> {
-        self.index.position(self.record.gating.repairer.as_ref()?)
+        self.index.key_of(self.record.gating.repairer.as_ref()?)
     }
 
-    /// The failed tasks that the red tip explains and that wait for a person. The first stands for all.
+    /// The tasks that failed because of the red tip and wait for a person. The first one's card
+    /// represents them all.
     pub(crate) fn failed_on_red(&self) -> Vec<TaskKey> {
         let awaits_person = |at: &TaskKey| {
             matches!(self.task(*at).status(), TaskStatus::Failed { fate: Fate::AwaitsPerson, .. })
@@ -65,8 +66,9 @@ impl Transition<'_> {
         }
     }
 
-    /// The tip has moved without the piece's gate, or a person may have mended what it lacked.
-    pub(super) fn doubt_tip(&mut self) {
+    /// Has the tip gated again, because it moved without the gate or a person may have fixed the
+    /// cause.
+    pub(super) fn recheck_tip(&mut self) {
         if self.piece.flow().gate.is_none() {
             self.release_from_red();
         } else if self.piece.awaits_green() && !self.piece.record.stopped {
@@ -77,19 +79,19 @@ impl Transition<'_> {
     pub(super) fn fail_on_red_tip(&mut self, at: TaskKey, failure: Failure) {
         let task = self.task(at);
         if task.progress.origin.role == Role::Repair {
-            return self.blame(at, failure);
+            return self.fail_for_gate(at, failure);
         }
         let can_repair = task.conversation().is_some();
         let name = self.piece.red_tip_name();
         let failure = failure.after(&format!("{name} fails the gate even without this task."));
         if can_repair && self.piece.repairer() != Some(at) {
-            self.rest(at, TaskStatus::AwaitingGreen { failure });
-            self.follow_repairer();
+            self.set_status(at, TaskStatus::AwaitingGreen { failure });
+            self.assign_repairer();
             if matches!(self.task(at).status(), TaskStatus::AwaitingGreen { .. }) {
-                self.announce(at, Event::TaskAwaitingGreen);
+                self.log_and_note(at, Event::TaskAwaitingGreen);
             }
         } else {
-            self.blame(at, failure);
+            self.fail_for_gate(at, failure);
             self.mark_failed_on_red(at, true);
         }
     }
@@ -104,7 +106,7 @@ impl Transition<'_> {
 
     /// The first waiting task takes over from a repairer that is done or skipped. Where the policy
     /// has passed the repairer over, it passes over those that wait for it too.
-    pub(super) fn follow_repairer(&mut self) {
+    pub(super) fn assign_repairer(&mut self) {
         while let Some(&at) = self.piece.index.awaiting_green.first()
             && !self.piece.is_disk_full()
             && !self.piece.record.gating.tip_is_due
@@ -138,13 +140,12 @@ impl Transition<'_> {
         let released: Vec<_> =
             index.awaiting_green.iter().chain(failed).copied().filter(is_free).collect();
         for at in released {
-            self.announce(at, Event::TaskReleased);
-            self.piece
-                .update(at, |task| task.with_attempt(|attempt| attempt.reopen(self.now.wall)));
+            self.log_and_note(at, Event::TaskReleased);
+            self.piece.update_attempt(at, |attempt| attempt.reopen(self.now.wall));
             self.begin_landing(at, Vec::new(), LandedBy::Agent);
             self.revive_dependents(at);
         }
-        // One that stays failed is its own card again.
+        // A task that stays failed gets its own card again.
         for at in self.piece.index.failed_on_red.clone() {
             self.mark_failed_on_red(at, false);
         }

@@ -9,10 +9,10 @@ use crate::{Event, Failure, Interruption, Outcome, Span, StopCause, TaskKey};
 impl Transition<'_> {
     pub(crate) fn report(&mut self, reference: &JobRef, report: JobReport) {
         let Some(job) = self.piece.job(reference).cloned() else { return };
-        let at = reference.task.as_ref().and_then(|id| self.piece.index.position(id));
+        let at = reference.task.as_ref().and_then(|id| self.piece.index.key_of(id));
         let result = match (report, at) {
-            (JobReport::Update(sign), Some(at)) => return self.sign(at, &job, sign),
-            (JobReport::Update(sign), None) => return self.run_sign(&job, sign),
+            (JobReport::Update(update), Some(at)) => return self.job_updated(at, &job, update),
+            (JobReport::Update(update), None) => return self.run_job_updated(&job, update),
             (JobReport::Finished(result), _) => Ok(result),
             (JobReport::Failed(failure), _) => Err(failure),
         };
@@ -28,52 +28,54 @@ impl Transition<'_> {
         if let Finished::Launch(_, Ok(LaunchResult::Ended { ending, snapshot })) = &mut finished {
             ending.refuse_overage(self.piece.flow());
             self.record_ending(at, job, ending, snapshot);
-            // Only the operator's stop takes back a good finish.
+            // Only a person's stop overrides a launch that finished.
             let has_finished = matches!(ending.outcome, Outcome::Finished { .. });
             stop.take_if(|after| has_finished && !after.is_operators());
         }
         if job.work.is_side_job() {
-            self.piece.update(at, |task| task.progress.job = None);
+            self.piece.clear_job(at);
         }
         match finished {
-            // These change nothing that a stop could take back.
+            // These results apply even if the task was asked to stop.
             Finished::Land(order, result) => self.land_report(at, order, result),
             Finished::Tidy(_, result) => self.tidied(at, result),
             Finished::Clean(Ok(Cleaned { snapshot })) => self.cleaned(at, snapshot),
             Finished::Clean(Err(failure)) => {
-                self.aside_failed(at, "Its worktree is kept.", &failure.reason())
+                self.side_job_failed(at, "Its worktree is kept.", &failure.reason())
             }
             Finished::Recover(Ok(Completion::Done)) => self.recovered(at),
             Finished::Recover(result) => {
                 let reason = result.err().map_or("It was cut short.".into(), |it| it.reason());
-                self.aside_failed(at, "It could not be recovered.", &reason)
+                self.side_job_failed(at, "It could not be recovered.", &reason)
             }
             Finished::Diagnose(result) => {
                 let failed = |it: Failure| Diagnosed { advice: Err(it.reason()), cost_usd: 0.0 };
                 self.diagnosed(at, result.unwrap_or_else(failed))
             }
 
-            _ if let Some(after) = stop => self.obey_stop(at, after),
+            _ if let Some(after) = stop => self.apply_stop(at, after),
 
             Finished::Prepare(next, Ok(Completion::Done)) => self.prepared(at, next),
             Finished::Prepare(next, Ok(Completion::Interrupted)) => {
-                self.repeat(at, Work::Prepare(next))
+                self.repeat_setup(at, Work::Prepare(next))
             }
             Finished::Merge(order, Ok(Merged { conflicts })) => {
                 self.merged(at, order.cue, conflicts)
             }
             Finished::Launch(order, Ok(LaunchResult::Ended { ending, .. })) => {
-                self.ended(at, order, ending)
+                self.launch_ended(at, order, ending)
             }
-            Finished::Launch(order, Ok(LaunchResult::HeldBack)) => self.put_back(at, order.cue),
+            Finished::Launch(order, Ok(LaunchResult::HeldBack)) => {
+                self.return_to_pending(at, order.cue)
+            }
             Finished::Launch(order, Ok(LaunchResult::AccountChanged { reason })) => {
                 self.hold_provider(at, Failure::unexplained(reason), None);
-                self.put_back(at, order.cue);
+                self.return_to_pending(at, order.cue);
             }
             Finished::Handoff(order, Ok(result)) => self.handed_off(at, order, result),
             Finished::Handoff(order, Err(failure)) if order.by_operator => {
-                self.announce(at, Event::TaskMishap { error: failure.reason() });
-                self.obey_stop(at, AfterStop::Stopped);
+                self.log_and_note(at, Event::TaskMishap { error: failure.reason() });
+                self.apply_stop(at, AfterStop::Stopped);
             }
             Finished::Seal(order, Ok(sealed)) => self.seal_finished(at, &order.denied, sealed),
             Finished::Rebase(Ok(result)) => self.rebased(at, result),
@@ -84,7 +86,7 @@ impl Transition<'_> {
             | Finished::Seal(_, Err(failure))
             | Finished::Rebase(Err(failure)) => self.fail(at, failure),
 
-            // Only a piece orders these.
+            // These jobs belong to the piece's gate, and never to a task.
             Finished::CheckOut(_)
             | Finished::Setup(_)
             | Finished::Gate(_)
@@ -92,15 +94,15 @@ impl Transition<'_> {
         }
     }
 
-    fn sign(&mut self, at: TaskKey, job: &Job, sign: JobUpdate) {
-        match sign {
+    fn job_updated(&mut self, at: TaskKey, job: &Job, update: JobUpdate) {
+        match update {
             JobUpdate::IgnoresStop => self.flag_ignored_stop(at, job),
             JobUpdate::Spawned { pid } if job.work.is_side_job() => {
-                self.piece.update(at, |task| task.with_job(|job| job.pid = pid))
+                self.piece.update_job(at, |job| job.pid = pid)
             }
             _ if job.work.is_side_job() => {}
             JobUpdate::Spawned { pid } => {
-                self.enter_step(at, job);
+                self.record_step(at, job);
                 self.piece.update(at, |task| {
                     if let TaskStatus::Working { spawned } = &mut task.progress.status {
                         *spawned = true;
@@ -110,23 +112,21 @@ impl Transition<'_> {
                 });
             }
             JobUpdate::Answered => self.provider_answered(at),
-            JobUpdate::Received(note) => self.take_receipt(at, note),
-            JobUpdate::Spent { usd } => {
-                self.piece.update(at, |task| task.with_job(|job| job.stats.spent_usd = usd))
-            }
+            JobUpdate::Received(note) => self.note_received(at, note),
+            JobUpdate::Spent { usd } => self.piece.update_job(at, |job| job.stats.spent_usd = usd),
             JobUpdate::Counted { tokens } => self.count_tokens(at, job, tokens),
-            JobUpdate::Reported(report) => self.take_report(at, &report),
+            JobUpdate::Reported(report) => self.record_report(at, &report),
             JobUpdate::Silent { since } => {
                 if let Some(since) = since.filter(|_| job.stats.silent_since.is_none()) {
                     self.log_task(at, Event::TaskSilent(Span(self.now.wall.since(since))));
                 }
-                self.piece.update(at, |task| task.with_job(|job| job.stats.silent_since = since));
+                self.piece.update_job(at, |job| job.stats.silent_since = since);
             }
             JobUpdate::Warning(warning) => {
                 if let Some(seen) = warning.as_ref().filter(|_| job.stats.warning.is_none()) {
                     self.log_task(at, Event::LoopWarning { seen: seen.clone() });
                 }
-                self.piece.update(at, |task| task.with_job(|job| job.stats.warning = warning));
+                self.piece.update_job(at, |job| job.stats.warning = warning);
             }
             JobUpdate::Looping { seen } => self.looping(at, seen),
             JobUpdate::Refused(item) => {
@@ -138,15 +138,15 @@ impl Transition<'_> {
     pub(super) fn flag_ignored_stop(&mut self, at: TaskKey, job: &Job) {
         if !job.stats.ignores_stop {
             self.log_task(at, Event::StopIgnored);
-            self.piece.update(at, |task| task.with_job(|job| job.stats.ignores_stop = true));
+            self.piece.update_job(at, |job| job.stats.ignores_stop = true);
         }
     }
 
-    /// Gives the job's process its place in the transcript, once.
-    pub(super) fn enter_step(&mut self, at: TaskKey, job: &Job) {
+    /// Adds the job to the task's transcript, once.
+    pub(super) fn record_step(&mut self, at: TaskKey, job: &Job) {
         let step = match &job.work {
             Work::Prepare(next) => {
-                self.enter_worktree(at, next);
+                self.record_worktree(at, next);
                 Step::Setup(job.id)
             }
             Work::Launch(order) => match (self.task(at).review(), order.resume.is_some()) {
@@ -177,10 +177,10 @@ impl Transition<'_> {
             }
             _ => {}
         }
-        self.piece.update(at, |task| task.with_attempt(|attempt| attempt.steps.push(step)));
+        self.piece.update_attempt(at, |attempt| attempt.steps.push(step));
     }
 
-    pub(super) fn obey_stop(&mut self, at: TaskKey, after: AfterStop) {
+    pub(super) fn apply_stop(&mut self, at: TaskKey, after: AfterStop) {
         if at == TaskKey::Verdict && after.is_operators() {
             return self.degrade_verdict("It was stopped by you.".into());
         }
@@ -192,8 +192,8 @@ impl Transition<'_> {
             AfterStop::Failed(failure) => self.fail(at, failure),
             AfterStop::Skipped => self.skip(at, false),
             AfterStop::Stopped => {
-                self.announce(at, Event::TaskStopped(StopCause::Person));
-                self.rest(at, TaskStatus::Stopped { unstarted: None });
+                self.log_and_note(at, Event::TaskStopped(StopCause::Person));
+                self.set_status(at, TaskStatus::Stopped { unstarted: None });
             }
         }
     }

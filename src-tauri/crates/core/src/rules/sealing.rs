@@ -1,4 +1,4 @@
-//! From a good finish to the landing queue: whether there is work, and whether it may go on.
+//! From a finished launch to the landing queue: whether there is work, and whether it may land.
 
 use super::Transition;
 use crate::event::NOT_ITS_WORK;
@@ -31,13 +31,15 @@ impl Task {
         }
     }
 
-    /// The merge of the base is the engine's own work, and needs no call of an agent's.
+    /// Whether the attempts show that no agent wrote anything. A merge of the base needs no agent,
+    /// and a task that was restored from a backup may have work but no attempt.
     fn wrote_nothing(&self) -> bool {
         !matches!(self.progress.origin.role, Role::Sync { .. })
+            && !self.attempts.is_empty()
             && !self.attempts.iter().any(Attempt::may_have_written)
     }
 
-    /// A hook, the agent's CLI or a person has changed the worktree, and the agent has not.
+    /// Whether the worktree was changed only by a hook, the agent's CLI or a person.
     fn holds_others_changes(&self) -> bool {
         let snapshot = self.attempts.last().and_then(|attempt| attempt.snapshot.as_ref());
         self.wrote_nothing() && snapshot.is_some_and(|it| it.commits + it.edits > 0)
@@ -79,7 +81,7 @@ impl Transition<'_> {
             }
         });
         if self.task(at).has_work_to_seal(by) {
-            self.piece.assign(at, Work::Seal(SealOrder { denied }));
+            self.piece.assign_job(at, Work::Seal(SealOrder { denied }));
         } else {
             self.sealed(at, Vec::new(), &denied);
         }
@@ -88,7 +90,7 @@ impl Transition<'_> {
     pub(super) fn seal_finished(&mut self, at: TaskKey, denied: &[String], sealed: Sealed) {
         let Sealed { changed, setup_overlaps, suspects } = sealed;
         self.piece.update(at, |task| task.progress.cautions.setup_overlaps = setup_overlaps);
-        // With no change nothing lands, whatever the commits held on the way.
+        // With no net change nothing lands, so suspect files in the commits do not matter.
         let lands_nothing = changed.is_empty() && self.task(at).merges().is_none();
         if lands_nothing || !self.stop_for_suspects(at, suspects) {
             self.sealed(at, changed, denied)
@@ -96,7 +98,7 @@ impl Transition<'_> {
     }
 
     fn sealed(&mut self, at: TaskKey, changed: Vec<ChangedPath>, denied: &[String]) {
-        let (by, empty) = (self.lander(at).unwrap_or(LandedBy::Agent), changed.is_empty());
+        let (by, empty) = (self.landed_by(at).unwrap_or(LandedBy::Agent), changed.is_empty());
         if !empty {
             self.piece.update(at, |task| {
                 task.progress.mark_worked_in();
@@ -116,17 +118,17 @@ impl Transition<'_> {
         } else if !protected.is_empty() {
             self.block_for_approval(at, protected);
         } else if !self.send_to_reviewer(at, &changed) {
-            self.tell_why_nothing_lands(at);
+            self.log_why_nothing_lands(at);
             self.join_queue(at, by, changed);
         }
     }
 
-    fn tell_why_nothing_lands(&mut self, at: TaskKey) {
+    fn log_why_nothing_lands(&mut self, at: TaskKey) {
         if let Some(why) = self.task(at).why_unchanged().filter(|_| !self.is_by_hand(at)) {
-            self.announce(at, Event::TaskUnchanged { why: why.to_owned() });
+            self.log_and_note(at, Event::TaskUnchanged { why: why.to_owned() });
         }
         if self.task(at).holds_others_changes() {
-            self.announce(at, Event::ChangesLeftOut);
+            self.log_and_note(at, Event::ChangesLeftOut);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::{
 };
 
 impl Piece {
-    /// The phases that it moves through under these settings.
+    /// The phases that the piece moves through under these settings.
     pub fn phases(&self, flow: &Flow) -> Vec<SprintPhase> {
         use SprintPhase::{Build, Integrate, Plan};
         let (planned, chosen) = (self.record.lifecycle.planned, &flow.phases);
@@ -65,7 +65,7 @@ impl Piece {
         self.tasks().iter().filter(|task| task.builds() && task.is_done())
     }
 
-    /// Every task is settled, and neither a plan nor another sprint is to come.
+    /// Whether every task is settled, with no plan or sprint to come.
     pub(super) fn has_no_work_left(&self) -> bool {
         self.is_settled() && self.planning().open_plan().is_none() && self.next_phase().is_none()
     }
@@ -77,9 +77,7 @@ impl Transition<'_> {
         self.open_sprint(first);
         if self.piece.record.lifecycle.planned {
             let (title, brief) = match first {
-                SprintPhase::Spec => {
-                    ("Write the spec", "Transition the goal into a specification.")
-                }
+                SprintPhase::Spec => ("Write the spec", "Turn the goal into a specification."),
                 SprintPhase::Architecture => {
                     ("Design the architecture", "Design how the goal is to be built.")
                 }
@@ -89,17 +87,17 @@ impl Transition<'_> {
         }
     }
 
-    pub(super) fn move_on(&mut self) {
+    pub(super) fn advance_sprints(&mut self) {
         loop {
             self.make_approved_tasks();
-            self.follow_tasks();
+            self.update_sprint();
             if !self.pass_checkpoint_unattended() {
                 break;
             }
         }
     }
 
-    fn follow_tasks(&mut self) {
+    fn update_sprint(&mut self) {
         if !self.piece.is_settled() || self.piece.planning().open_plan().is_some() {
             return self.reopen();
         }
@@ -117,9 +115,9 @@ impl Transition<'_> {
             _ if is_interrupted => {}
             None => self.complete_sprint(),
             Some(SprintPhase::Integrate) if self.piece.record.lifecycle.has_open_sprint() => {
-                self.raise(Trigger::SprintComplete)
+                self.raise_checkpoint(Trigger::SprintComplete)
             }
-            Some(SprintPhase::Integrate) => self.raise(Trigger::ManyToOneReady),
+            Some(SprintPhase::Integrate) => self.raise_checkpoint(Trigger::ManyToOneReady),
             Some(next) => {
                 self.open_sprint(next);
                 self.make_approved_tasks();
@@ -127,7 +125,7 @@ impl Transition<'_> {
         }
     }
 
-    /// There is work again, so whatever was said of the finished piece no longer holds.
+    /// Reopens a piece that has work again, which voids its verdict and conclusion.
     fn reopen(&mut self) {
         self.lift_checkpoints(Trigger::leads_to_integrate);
         if !self.piece.record.lifecycle.has_open_sprint() {
@@ -167,7 +165,7 @@ impl Transition<'_> {
             may_be_empty: Some(true),
             ..TaskSpec::default()
         };
-        self.append(vec![(task, Origin::generated(Role::Doer(phase)))]);
+        self.append_tasks(vec![(task, Origin::generated(Role::Doer(phase)))]);
     }
 
     fn open_sprint(&mut self, phase: SprintPhase) {

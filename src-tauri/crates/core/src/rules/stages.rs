@@ -6,7 +6,7 @@ use crate::task::TaskStatus;
 use crate::{TaskKey, Time, World};
 
 impl World {
-    /// `None` where its state says it all.
+    /// What the task is doing, in a few words. It is `None` where the state says enough.
     pub fn stage(&self, piece: &Piece, at: TaskKey) -> Option<String> {
         let task = piece.task(at);
         let job = task.progress.job.as_ref();
@@ -77,7 +77,7 @@ impl World {
         }
     }
 
-    /// For an unfinished task: why it did or did not start.
+    /// Why an unfinished task did or did not start.
     pub fn frontier(&self, piece: &Piece, at: TaskKey) -> Option<String> {
         let task = piece.task(at);
         Some(match task.status() {
@@ -114,9 +114,9 @@ impl World {
     fn why_pending(&self, piece: &Piece, at: TaskKey) -> Option<String> {
         let unmet = piece.unmet_needs(at);
         let is_stuck = |need: &TaskKey| {
-            let phase = piece.task(*need).status();
+            let status = piece.task(*need).status();
             matches!(
-                phase,
+                status,
                 TaskStatus::Failed { .. }
                     | TaskStatus::Blocked(_)
                     | TaskStatus::Stopped { .. }
@@ -140,8 +140,8 @@ impl World {
             "Its review starts on resume".to_owned()
         } else if !piece.may_start(at) {
             "Starts on resume".to_owned()
-        } else if let Some(rival) = piece.rival(at) {
-            format!("Touches the same files as task {}", number(rival))
+        } else if let Some(overlapping_task) = piece.overlapping_task(at) {
+            format!("Touches the same files as task {}", number(overlapping_task))
         } else if piece.waits_for_landing() && piece.index.working == 0 {
             "Waits for the task before it to land".to_owned()
         } else if let Some(limit) = governor {

@@ -4,18 +4,18 @@ use std::time::Duration;
 
 use super::{Transition, backoff};
 use crate::provider::{SETTLING, Throttle};
-use crate::task::TaskStatus;
-use crate::{Event, Failure, FailureKind, Span, TaskKey, Time, World};
+use crate::{Event, Failure, FailureKind, Piece, Span, TaskKey, Time, World};
 
-/// However short `backoff` is, nothing that may go on for ever repeats faster.
+/// The shortest delay for anything that may repeat for ever, however short `backoff` is.
 const SHORTEST_PROBE_BACKOFF: Duration = Duration::from_secs(1);
-/// For a usage limit that names no reset time.
+/// How often to probe a usage limit that names no reset time.
 const BLIND_PROBE_INTERVAL: Duration = Duration::from_secs(30 * 60);
 const FIRST_RATE_PAUSE: Duration = Duration::from_secs(5 * 60);
 const LONGEST_RATE_PAUSE: Duration = Duration::from_secs(60 * 60);
 
 impl World {
-    /// Only a wait that some task is waiting for is work.
+    /// The times at which a wait ends or a throttle eases, for providers that a task is waiting
+    /// for.
     pub(crate) fn provider_deadlines(&self) -> impl Iterator<Item = Time> {
         let holds = &self.providers.holds;
         let probes = holds
@@ -24,14 +24,16 @@ impl World {
             .map(|(provider, hold)| (*provider, hold.until));
         let states =
             self.providers.states.iter().filter(|(provider, _)| !holds.contains_key(provider));
-        let growth = states.map(|(provider, climate)| {
-            (*provider, climate.throttle.map(|throttle| throttle.grows_at))
-        });
+        let growth = states
+            .map(|(provider, state)| (*provider, state.throttle.map(|throttle| throttle.grows_at)));
         probes.chain(growth).filter_map(|(provider, deadline)| {
-            let mut going = self
-                .live_pieces()
-                .filter(|piece| piece.record.start.is_some() && !piece.is_held_back());
-            deadline.filter(|_| going.any(|piece| piece.index.first_ready_for(provider).is_some()))
+            let mut started = self.live_pieces().filter(|piece| piece.record.start.is_some());
+            let waits = |piece: &Piece| {
+                piece
+                    .next_in_line(provider)
+                    .is_some_and(|at| !piece.is_held_back() || piece.may_restore(at))
+            };
+            deadline.filter(|_| started.any(waits))
         })
     }
 }
@@ -41,13 +43,14 @@ impl Transition<'_> {
         Span(self.piece.flow().backoff.0.max(SHORTEST_PROBE_BACKOFF))
     }
 
-    /// The probes that have met this kind of trouble, this task's launch included.
+    /// How many probes have failed with this kind, counting this task's launch.
     fn failed_probes(&self, at: TaskKey, kind: FailureKind) -> u32 {
         let hold = self.hold_of(at).filter(|hold| hold.cause.is(kind));
         hold.map_or(0, |hold| hold.failed_probes + u32::from(self.is_probe(at)))
     }
 
-    /// Makes the provider wait. A task that was running already changes no wait that there is.
+    /// Makes the provider wait. An existing wait is changed only by its probe, or by a usage limit
+    /// that resets later.
     fn wait_until(&mut self, at: TaskKey, failure: &Failure, until: Time) {
         let may_change = |hold: &crate::Hold| {
             self.is_probe(at)
@@ -60,13 +63,14 @@ impl Transition<'_> {
         }
     }
 
-    /// Temporary errors in two tasks with no success between them are an outage. It spends no counter.
+    /// Returns whether the failure is part of an outage: temporary errors in two tasks with no
+    /// success between them. An outage spends no first step.
     pub(super) fn join_outage(&mut self, at: TaskKey, failure: &Failure) -> bool {
         let Some(provider) = self.provider(at) else { return false };
         let task = self.piece.task_ref(at);
         let other = self
             .providers
-            .climate(provider)
+            .state_mut(provider)
             .troubled
             .replace(task.clone())
             .filter(|earlier| *earlier != task);
@@ -79,8 +83,8 @@ impl Transition<'_> {
             self.now.entropy,
         );
         self.wait_until(at, failure, self.now.wall.plus(delay.0));
-        self.announce(at, Event::TaskWaiting(failure.clone()));
-        self.rest(at, TaskStatus::Pending(self.task(at).next_launch(Some(failure.clone()), None)));
+        self.log_and_note(at, Event::TaskWaiting(failure.clone()));
+        self.resume_task(at, Some(failure.clone()));
         true
     }
 
@@ -111,10 +115,10 @@ impl Transition<'_> {
     /// The governor: halve the provider's concurrency, and at one, pause it.
     pub(super) fn slow_down(&mut self, at: TaskKey, failure: &Failure) {
         let Some(provider) = self.provider(at) else { return };
-        let (now, throttle) = (self.now.wall, self.providers.climate(provider).throttle);
+        let (now, throttle) = (self.now.wall, self.providers.state_mut(provider).throttle);
         let unthrottled = self.piece.flow().parallel.min(self.max_agents as u32);
         let concurrency = throttle.map_or(unthrottled, |throttle| throttle.limit);
-        // A clock that was set back must not draw the settling out.
+        // A clock that was set back must not prolong the settling time.
         let is_settling = throttle.is_some_and(|throttle| {
             now < throttle.settles_at && throttle.settles_at <= now.plus(SETTLING)
         });
@@ -129,7 +133,7 @@ impl Transition<'_> {
         }
         if !is_settling {
             let limit = concurrency / 2;
-            self.providers.climate(provider).throttle = Some(Throttle::at(limit, now));
+            self.providers.state_mut(provider).throttle = Some(Throttle::at(limit, now));
             self.log(Event::ProviderThrottled { provider, limit });
         }
         self.resume_after_backoff(at, failure);

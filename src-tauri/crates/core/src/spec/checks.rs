@@ -9,7 +9,7 @@ use crate::VERDICT_TASK;
 use crate::flow::Scope;
 
 const MAX_BRIEF_BYTES: usize = 1 << 20;
-/// It goes into every prompt of its piece.
+/// This size is limited because the text goes into every prompt of its piece.
 const MAX_SPEC_FILE_BYTES: usize = 256 << 10;
 const MAX_NAME_CHARS: usize = 200;
 
@@ -78,8 +78,8 @@ fn check_graph(tasks: &[TaskSpec], exists: impl Fn(&str) -> bool) -> Result<(), 
     check_acyclic(tasks, &resolve_needs(tasks, &indices, exists)?)
 }
 
-/// For an editor: the first flaw of each task, and then the first of their graph. These tasks may
-/// need the `others`.
+/// The flaws for an editor to show: the first of each task, and then the first of their graph. The
+/// tasks may need the `others`.
 pub fn flaws_of(tasks: &[TaskSpec], others: &[String]) -> Vec<Flaw> {
     let others: HashSet<_> = others.iter().map(String::as_str).collect();
     let own = tasks.iter().enumerate().filter_map(|(index, task)| check_task(index, task).err());
@@ -106,13 +106,14 @@ fn check_task(index: usize, task: &TaskSpec) -> Result<(), Flaw> {
         let message = format!("The id `{id}` is Reprise's own.");
         return Err(flaw(at(index, "id", None), message, "Choose another."));
     }
-    let filled = |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
-    if !filled(&task.brief) && !filled(&task.command) {
+    let non_blank =
+        |text: &Option<String>| text.as_ref().is_some_and(|text| !text.trim().is_empty());
+    if !non_blank(&task.brief) && !non_blank(&task.command) {
         let message = format!("Task `{id}` has neither a brief nor a command.");
         let hint = "Give it a `brief` for an agent, or a `command` for the shell.";
         return Err(flaw(at(index, "id", None), message, hint));
     }
-    if task.command.is_some() && !filled(&task.command) {
+    if task.command.is_some() && !non_blank(&task.command) {
         let message = format!("The command of task `{id}` is empty.");
         return Err(flaw(
             at(index, "command", None),

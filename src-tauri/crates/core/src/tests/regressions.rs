@@ -7,7 +7,7 @@ use crate::FailureKind::*;
 fn a_task_is_not_running_between_its_setup_and_its_agent() {
     let scene = piece("a").manual("prepare").manual("launch").start();
     scene
-        .sign("a", JobUpdate::Spawned { pid: Some(7) })
+        .update("a", JobUpdate::Spawned { pid: Some(7) })
         .expect("running: a running")
         .succeed("a")
         .expect("running: a pending");
@@ -30,7 +30,7 @@ fn the_operators_wrap_up_ends_stopped_though_its_handoff_fails() {
 fn the_operators_wrap_up_ends_stopped_though_the_budget_cuts_it_short() {
     let scene = piece("a").set("piece_budget_usd", "1").start().act("a", TaskCommand::WrapUp);
     scene
-        .sign("a", JobUpdate::Spent { usd: 1.0 })
+        .update("a", JobUpdate::Spent { usd: 1.0 })
         .end("a", Outcome::Stopped)
         .expect("paused: a stopped");
 }
@@ -100,7 +100,7 @@ fn a_retry_launches_though_a_diagnosis_spent_the_cap_first() {
 #[test]
 fn a_late_wrap_up_takes_no_first_step_once_ride_out_is_off() {
     let scene =
-        piece("a").manual("seal").start().sign("a", JobUpdate::Looping { seen: "Echo.".into() });
+        piece("a").manual("seal").start().update("a", JobUpdate::Looping { seen: "Echo.".into() });
     let mut scene = scene.steer(PieceCommand::Pause).finish("a").report(
         "a",
         JobReport::Finished(JobResult::Seal(Sealed {
@@ -126,4 +126,68 @@ fn a_clock_that_is_set_back_does_not_deafen_the_governor() {
     scene.now.wall = Time::from_unix_ms(0);
     let providers = scene.fail("b", RateLimited).world.providers().clone();
     assert_eq!(providers.concurrency(crate::flow::Agent::Claude), Some(1));
+}
+
+fn conflict_in_merge() -> JobReport {
+    JobReport::Finished(JobResult::Merge(Merged { conflicts: vec!["a.rs".into()] }))
+}
+
+#[test]
+fn missing_work_does_not_wait_for_a_conflict_resolver() {
+    let (failure, paths) = (Failure::new(Conflict, "It conflicts."), vec![String::new()]);
+    let conflict = RebaseResult::Conflicted { failure, base: "base".into(), paths };
+    let scene = piece("a, b").start().finish("a").manual("rebase").finish("b");
+    let scene = scene.report("b", JobReport::Finished(JobResult::Rebase(conflict)));
+    scene.lose(&["a"]).steer(PieceCommand::Resume).doing("land-again", "rebase");
+}
+
+#[test]
+fn missing_work_is_the_probe_when_its_providers_wait_ends() {
+    let scene = piece("a, b -> c").manual("merge").start().finish_all("a b");
+    let scene =
+        scene.fail("c", UsageLimit).wait(1800).update("c", JobUpdate::Answered).lose(&["b"]);
+    let scene = scene.steer(PieceCommand::Resume).report("land-again", conflict_in_merge());
+    let scene = scene.fail("c", UsageLimit).fail("land-again", UsageLimit);
+    assert!(scene.world.next_deadline().is_some());
+    scene.wait(1800).doing("land-again", "launch");
+}
+
+#[test]
+fn the_breaker_does_not_interrupt_the_landing_of_missing_work() {
+    let scene = piece("a, b, c -> d").manual("merge").start().finish("a");
+    let scene = scene.anomaly("b", "outage", "pay").anomaly("c", "outage", "pay").lose(&["a"]);
+    let scene = scene.steer(PieceCommand::Resume).report("land-again", conflict_in_merge());
+    assert!(scene.job("b").stop.is_some() && scene.job("land-again").stop.is_none());
+}
+
+#[test]
+fn a_task_is_not_launched_if_its_need_is_given_up_while_it_is_prepared() {
+    let scene = piece("a -> b").start().manual("prepare").finish("a").lose(&["a"]);
+    scene.act("a", TaskCommand::Skip).succeed("b").expect("review: a skipped, b skipped");
+}
+
+#[test]
+fn a_second_stop_changes_nothing_while_a_batch_moves_the_branch() {
+    let scene = piece("a, b, c").set("gate", "check").manual("gate").start().finish_all("a b c");
+    let mut scene = scene.green().gating("b c").manual("land").green().act("c", TaskCommand::Stop);
+    let stop =
+        Input::Act { piece: scene.id, task: "c".into(), command: TaskCommand::Stop, seen: None };
+    assert!(scene.world.apply(scene.now, stop).unwrap().pieces.is_empty());
+}
+
+#[test]
+fn skipping_a_failed_run_again_withdraws_its_evidence() {
+    let scene = piece("a").plain().start().finish("a").act("a", TaskCommand::Again);
+    let scene = scene.end("a", Outcome::Failed(failure_saying(None, "boom")));
+    assert_eq!(scene.piece().evidence_clusters().len(), 1);
+    assert!(scene.act("a", TaskCommand::Skip).piece().evidence_clusters().is_empty());
+}
+
+#[test]
+fn reviewed_work_lands_though_a_backup_lacks_its_attempt() {
+    let scene = piece("a, b").set("parallel", "1").set("review", "true").start();
+    let (landed, begun) = (Default::default(), ["b".to_owned()].into());
+    let scene = scene.observe(Observation::Restored { last_job: JobId(9), landed, begun });
+    let scene = scene.steer(PieceCommand::Resume).act("b", TaskCommand::Land);
+    assert!(scene.end("b", Outcome::TimedOut).task("b").progress.landed.is_some());
 }

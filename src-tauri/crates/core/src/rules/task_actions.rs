@@ -14,21 +14,22 @@ impl Transition<'_> {
         seen: Option<u32>,
     ) -> Result<(), Refusal> {
         let at = self.piece.find(id)?;
-        self.admit(at, &command, seen)?;
+        self.check_action(at, &command, seen)?;
         match command {
-            TaskCommand::Continue { message } => self.carry_on(at, filled(message)),
+            TaskCommand::Continue { message } => self.continue_task(at, non_blank(message)),
             TaskCommand::Retry { fresh, agent, model } => {
-                // A plain retry is of what failed, which may be the reviewer. These are the doer's.
+                // A plain retry repeats what failed, which may be the reviewer. These options apply
+                // to the task's own agent, so they end the review.
                 if fresh || agent.is_some() || model.is_some() {
                     self.piece.update(at, |task| task.progress.leave_review());
                 }
-                self.choose(at, agent, model);
+                self.choose_agent_and_model(at, agent, model);
                 self.retry(at, fresh);
             }
             TaskCommand::TryAgain => {
                 self.log_task(at, Event::TaskReset);
-                self.piece.update(at, |task| task.with_attempt(|attempt| attempt.failure = None));
-                self.rest(at, TaskStatus::Stopped { unstarted: None });
+                self.piece.update_attempt(at, |attempt| attempt.failure = None);
+                self.set_status(at, TaskStatus::Stopped { unstarted: None });
                 self.revive_dependents(at);
             }
             TaskCommand::Skip => {
@@ -45,16 +46,16 @@ impl Transition<'_> {
             }
             TaskCommand::Complete => {
                 self.log_task(at, Event::TaskAccepted);
-                self.go_on_landing(at, LandedBy::Hand);
+                self.resume_landing(at, LandedBy::Hand);
             }
             TaskCommand::Land => {
-                self.announce(at, Event::TaskHandedBack);
-                self.go_on_landing(at, LandedBy::Operator);
+                self.log_and_note(at, Event::TaskHandedBack);
+                self.resume_landing(at, LandedBy::Operator);
                 self.revive_dependents(at);
             }
             TaskCommand::Again => {
                 self.log_task(at, Event::TaskAgain);
-                self.set_going(at, Next::attempt(Cue::Again));
+                self.restart_task(at, Next::attempt(Cue::Again));
             }
             TaskCommand::Stop => self.stop(at, AfterStop::Stopped),
             TaskCommand::ForceQuit => self.force_quit(at),
@@ -65,7 +66,9 @@ impl Transition<'_> {
             }
             TaskCommand::Nudge { text } => self.nudge(at, text),
             TaskCommand::WrapUp => self.wrap_up(at, "The operator asked for it.".into(), true),
-            TaskCommand::Unblock { message, rebase } => self.unblock(at, filled(message), rebase),
+            TaskCommand::Unblock { message, rebase } => {
+                self.unblock(at, non_blank(message), rebase)
+            }
             TaskCommand::Approve => self.approve(at),
             TaskCommand::Ack => {
                 self.log_task(at, Event::TaskAcknowledged);
@@ -75,22 +78,27 @@ impl Transition<'_> {
                     }
                 });
             }
-            // With no work there is nothing to lose, so the task is as sound as it can be.
+            // A task with no work and no failure has nothing to recover.
             TaskCommand::Recover
                 if !self.task(at).progress.has_work() && self.task(at).failure().is_none() => {}
-            TaskCommand::Recover => self.begin_aside(at, Work::Recover),
+            TaskCommand::Recover => self.begin_side_job(at, Work::Recover),
             TaskCommand::Diagnose => {
-                self.take_settings();
-                self.begin_aside(at, Work::Diagnose);
+                self.refresh_settings();
+                self.begin_side_job(at, Work::Diagnose);
             }
         }
         Ok(())
     }
 
-    fn admit(&self, at: TaskKey, command: &TaskCommand, seen: Option<u32>) -> Result<(), Refusal> {
+    fn check_action(
+        &self,
+        at: TaskKey,
+        command: &TaskCommand,
+        seen: Option<u32>,
+    ) -> Result<(), Refusal> {
         let (task, action) = (self.task(at), command.action());
         let id = &task.spec.id;
-        // A stop or a nudge is wanted whatever has happened since.
+        // A stop or a nudge applies even if the task has changed since the person looked.
         if !matches!(action, Action::Stop | Action::ForceQuit | Action::Nudge)
             && seen.is_some_and(|seen| seen != task.progress.revision)
         {
@@ -132,22 +140,22 @@ impl Transition<'_> {
         Ok(())
     }
 
-    /// The operator sets the piece going.
-    pub(super) fn take_up(&mut self) {
+    /// Clears the piece's stop and refreshes its settings, because a person has asked for work.
+    pub(super) fn activate_piece(&mut self) {
         let record = self.piece.edit();
         (record.stopped, record.lifecycle.cut_short) = (false, false);
-        self.take_settings();
+        self.refresh_settings();
     }
 
-    /// The piece takes the operator's environment, and its settings anew.
-    pub(super) fn take_settings(&mut self) {
+    /// Unless the piece is locked, freezes its current settings and takes the client's environment.
+    pub(super) fn refresh_settings(&mut self) {
         if let Some(settings) = self.settings_on_resume.take() {
             self.piece.freeze(settings);
             self.piece.journal.takes_environment = true;
         }
     }
 
-    pub(super) fn set_going(&mut self, at: TaskKey, next: Next) {
+    pub(super) fn restart_task(&mut self, at: TaskKey, next: Next) {
         self.piece.update(at, |task| {
             task.progress.retries = 0;
             task.progress.counters.clear();
@@ -158,24 +166,24 @@ impl Transition<'_> {
     }
 
     fn make_pending(&mut self, at: TaskKey, next: Next) {
-        self.take_up();
-        self.rest(at, TaskStatus::Pending(next));
+        self.activate_piece();
+        self.set_status(at, TaskStatus::Pending(next));
         self.send_probe(at);
     }
 
-    fn carry_on(&mut self, at: TaskKey, message: Option<String>) {
+    fn continue_task(&mut self, at: TaskKey, message: Option<String>) {
         self.log_task(at, Event::TaskContinued);
         let task = self.task(at);
         let resume = |message| task.next_launch(task.failure().cloned(), message);
         match task.status() {
-            // Ending a wait is not a new beginning, so the retries that were spent stay spent.
+            // Ending a wait early does not reset the count of retries.
             TaskStatus::Pending(next) | TaskStatus::Backoff { next, .. } => {
                 self.make_pending(
                     at,
                     if message.is_some() { resume(message) } else { next.clone() },
                 );
             }
-            _ => self.set_going(at, resume(message)),
+            _ => self.restart_task(at, resume(message)),
         }
     }
 
@@ -186,10 +194,10 @@ impl Transition<'_> {
         let was_filtered = matches!(&next.cue, Cue::Retry { after: Some(after) } if after.is(FailureKind::TurnContentFilter));
         let next =
             Next { fresh, cue: if fresh && !was_filtered { Cue::Begin } else { next.cue }, ..next };
-        self.set_going(at, next);
+        self.restart_task(at, next);
     }
 
-    fn choose(&mut self, at: TaskKey, agent: Option<Agent>, model: Option<String>) {
+    fn choose_agent_and_model(&mut self, at: TaskKey, agent: Option<Agent>, model: Option<String>) {
         if let Some(agent) = agent {
             self.log_task(at, Event::AgentChosen(agent));
             self.piece.update(at, |task| task.progress.chosen_agent = Some(agent));
@@ -200,11 +208,12 @@ impl Transition<'_> {
         }
     }
 
-    /// A task with a job under way stops when that job reports. An aside just ends.
+    /// Stops the task now, or when its job reports if it has one. Stopping a side job leaves the
+    /// task's status as it is.
     pub(super) fn stop(&mut self, at: TaskKey, after: AfterStop) {
         let Some(job) = &self.task(at).progress.job else {
             if !self.defer_stop(at, &after) {
-                self.obey_stop(at, after);
+                self.apply_stop(at, after);
             }
             return;
         };
@@ -214,23 +223,23 @@ impl Transition<'_> {
             if at != TaskKey::Verdict {
                 self.log_task(at, Event::TaskStopping);
             }
-            self.piece.update(at, |task| task.with_job(|job| job.stop = Some(after)));
+            self.piece.update_job(at, |job| job.stop = Some(after));
         }
     }
 
     pub(super) fn force_quit(&mut self, at: TaskKey) {
         let is_news = self.task(at).progress.job.as_ref().is_some_and(|job| !job.force);
-        if self.members().contains(&at) {
+        if self.batch_members().contains(&at) {
             self.kill_gate();
         }
         self.stop(at, AfterStop::Stopped);
         if is_news {
             self.log_task(at, Event::TaskForceQuit);
-            self.piece.update(at, |task| task.with_job(|job| job.force = true));
+            self.piece.update_job(at, |job| job.force = true);
         }
     }
 }
 
-fn filled(message: Option<String>) -> Option<String> {
+fn non_blank(message: Option<String>) -> Option<String> {
     message.filter(|text| !text.trim().is_empty())
 }

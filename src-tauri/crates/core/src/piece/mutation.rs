@@ -1,4 +1,4 @@
-//! The ways to change a piece. Each keeps the index and the journal up to date.
+//! The methods that change a piece. Each keeps the index and the journal up to date.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -6,7 +6,9 @@ use std::sync::Arc;
 use super::{Piece, PieceRecord, PieceSettings};
 use crate::flow::Resolved;
 use crate::index::Index;
-use crate::{Job, JobId, LiveStats, Planning, Task, TaskChange, TaskKey, TaskStatus, Work};
+use crate::{
+    Attempt, Job, JobId, LiveStats, Planning, Task, TaskChange, TaskKey, TaskStatus, Work,
+};
 
 const NEW_TASK: TaskChange = TaskChange { spec: true, first_attempt: 0 };
 
@@ -45,15 +47,29 @@ impl Piece {
             TaskKey::Verdict => self.verdict_task.as_mut().expect("the key names a task"),
         };
         let (was_done, first_attempt) = (task.is_done(), task.attempts.len().saturating_sub(1));
-        self.index.file(at, task, &self.flow, false);
+        self.index.register(at, task, &self.flow, false);
         let result = change(task);
-        self.index.file(at, task, &self.flow, true);
+        self.index.register(at, task, &self.flow, true);
         let is_done = task.is_done();
         if is_done != was_done {
             self.index.update_dependents(at, is_done, &self.tasks, &self.flow);
         }
         self.journal.tasks.entry(at).or_insert(TaskChange { spec: false, first_attempt });
         result
+    }
+
+    /// Changes the task's last attempt, if it has one.
+    pub(crate) fn update_attempt(&mut self, at: TaskKey, change: impl FnOnce(&mut Attempt)) {
+        self.update(at, |task| task.with_attempt(change));
+    }
+
+    /// Changes the task's job, if it has one.
+    pub(crate) fn update_job(&mut self, at: TaskKey, change: impl FnOnce(&mut Job)) {
+        self.update(at, |task| task.with_job(change));
+    }
+
+    pub(crate) fn clear_job(&mut self, at: TaskKey) {
+        self.update(at, |task| task.progress.job = None);
     }
 
     /// Replaces the listed tasks. One whose spec is the same `Arc` as before must be unchanged.
@@ -104,13 +120,13 @@ impl Piece {
         }
     }
 
-    /// For a job, a note or a place in the landing queue.
+    /// A new id for a job, a note or a place in the landing queue.
     pub(crate) fn new_id(&mut self) -> JobId {
         self.edit().last_job.0 += 1;
         self.record.last_job
     }
 
-    pub(crate) fn assign(&mut self, at: TaskKey, work: Work) {
+    pub(crate) fn assign_job(&mut self, at: TaskKey, work: Work) {
         let job = self.new_job(work);
         self.update(at, |task| {
             task.progress.job = Some(job);
