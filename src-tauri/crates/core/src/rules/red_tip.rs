@@ -84,7 +84,8 @@ impl Transition<'_> {
         let can_repair = task.conversation().is_some();
         let name = self.piece.red_tip_name();
         let failure = failure.after(&format!("{name} fails the gate even without this task."));
-        if can_repair && self.piece.repairer() != Some(at) {
+        // No other task can start or land before the restorer, so it cannot wait for one to repair.
+        if can_repair && self.piece.repairer() != Some(at) && !self.piece.is_restorer(at) {
             self.set_status(at, TaskStatus::AwaitingGreen { failure });
             self.assign_repairer();
             if matches!(self.task(at).status(), TaskStatus::AwaitingGreen { .. }) {

@@ -191,3 +191,17 @@ fn reviewed_work_lands_though_a_backup_lacks_its_attempt() {
     let scene = scene.steer(PieceCommand::Resume).act("b", TaskCommand::Land);
     assert!(scene.end("b", Outcome::TimedOut).task("b").progress.landed.is_some());
 }
+
+#[test]
+fn missing_work_does_not_wait_for_another_task_to_repair_a_red_tip() {
+    let scene = piece("a, b").set("gate", "check").with("a", |a| a.gate = Some(String::new()));
+    let scene = scene.manual("gate").manual("tip").manual("merge").start().finish_all("a b");
+    let scene = scene.red().red().red().doing("b", "launch").lose(&["a"]);
+    assert_eq!(scene.piece().repairer(), scene.piece().find("b").ok());
+    let scene = scene.steer(PieceCommand::Resume).report("land-again", conflict_in_merge());
+    let mut scene = scene.finish("land-again");
+    while scene.piece().gate_activity().is_some() {
+        scene = scene.red();
+    }
+    scene.doing("land-again", "launch");
+}
