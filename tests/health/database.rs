@@ -115,7 +115,7 @@ fn a_task_under_way_with_no_work_on_record_is_found() {
     stop_engine(&sandbox);
     sql(
         &sandbox,
-        r#"UPDATE progress SET record = json_set(record, '$.phase', json('{"working": {"spawned": true}}'))"#,
+        r#"UPDATE progress SET record = json_set(record, '$.status', json('{"working": {"spawned": true}}'))"#,
     );
     resolve(&sandbox, "invariant_broken");
     sandbox.expect_at_rest("p", "halted: a stopped");

@@ -217,7 +217,7 @@ export type Cluster = {
 	points_to: string,
 	/**  What its evidence has in common, normalised. Empty for debt. */
 	key: string,
-	/**  Without what has been acknowledged. */
+	/**  The count, without acknowledged evidence. */
 	count: number,
 	threshold: number,
 	/**  The breaker is tripped on it now. */
@@ -301,7 +301,7 @@ export type Diagnosis = {
 
 export type DiffFile = {
 	path: string,
-	/**  Only if it was renamed. */
+	/**  The earlier path, if the file was renamed. */
 	old_path: string | null,
 	status: FileStatus,
 	content: FileContent,
@@ -358,7 +358,7 @@ export type Entry = {
 	 *  says only that the entry is some subagent's.
 	 */
 	parent: string | null,
-	/**  It is of a reviewer's launch, not of the agent that does the task. */
+	/**  The entry comes from a reviewer's launch, and not from the task's own agent. */
 	reviewer: boolean,
 	at: Time | null,
 	/**  Some text of this entry was too long and is shortened. */
@@ -460,7 +460,7 @@ export type FileStatus = "added" | "modified" | "deleted" | "renamed";
 export type FileVersion = {
 	/**  Git's id for its content. */
 	object: string,
-	/**  As git writes it: `100644`. */
+	/**  The file mode as git writes it, such as `100644`. */
 	mode: string,
 	bytes: number,
 };
@@ -468,7 +468,7 @@ export type FileVersion = {
 /**  Which entries are wanted. */
 export type Filter = "all" | "messages" | "tools" | "commands" | "edits" | "errors";
 
-/**  The check of the tip from nothing, before Review. */
+/**  The check of a fresh clone of the tip, before Review. */
 export type FinalCheck = 
 /**  It runs once every task is settled. */
 { state: "due" } | { state: "passed" } | { state: "failed"; reason: string } | { state: "stopped" };
@@ -485,12 +485,13 @@ export type Finding = {
 	piece_id: PieceId | null,
 	piece: string | null,
 	task: string | null,
+	/**  The worktree that `Remedy::Clean` should remove, if the finding has no task to identify it. */
+	path: string | null,
 	text: string,
 	/**  The exact shell command that resolves the finding. */
 	command: string,
 	/**  The button that does the same as `command`, if there is one. */
 	remedy: Remedy | null,
-	path: string | null,
 	/**  The problem has already been fixed. */
 	fixed: boolean,
 };
@@ -504,7 +505,10 @@ export type Form = "command" | "edit" |
 /**  A structured answer. Its input is Markdown. */
 "answer" | "other";
 
-/**  One stretch of a search. A search of gigabytes takes several, so it can be given up. */
+/**
+ *  One part of a search's results. A search of gigabytes takes several, so that it can be
+ *  cancelled.
+ */
 export type Found = {
 	/**  In the order of the search. */
 	hits: Hit[],
@@ -698,6 +702,12 @@ export type Hunk = {
 	lines: PatchLine[],
 };
 
+export type ImportNote = {
+	cause: string,
+	/**  What the cause applies to. `None` means the whole plan. */
+	subjects: string | null,
+};
+
 export type Lane = {
 	/**  `None` for the piece's two: its pauses, checkpoints and waits for a provider, and the runs of its gate. */
 	task: string | null,
@@ -801,7 +811,7 @@ export type ModelAdvice = {
 	to: string,
 	/**  The tasks whose model was changed so, as "piece/task". */
 	changed: string[],
-	/**  Those of them that then landed. */
+	/**  The changed tasks that then landed. */
 	landed: string[],
 	/**  Tasks of the group that landed on the old model in their first attempt. */
 	clean_landings: number,
@@ -810,9 +820,9 @@ export type ModelAdvice = {
 	applies_to: string[],
 };
 
-/**  The most urgent first: what holds up every piece, then a whole piece, then a task. */
+/**  The kinds of need, most urgent first: those that hold up every piece, one piece, or one task. */
 export type NeedKind = "hold" | "pause" | "breaker" | "question" | "block" | "failure" | 
-/**  It ignores a request to stop. */
+/**  A task ignores a request to stop. */
 "stuck" | "checkpoint" | "stopped" | "review";
 
 export type NeedView = {
@@ -845,16 +855,9 @@ export type NeedsYou = {
 	notifications: boolean,
 };
 
-export type PieceNeeds = {
-	piece: PieceInProject,
-	/**  The piece's most urgent needs, at most 20. */
-	needs: NeedView[],
-	unlisted: number,
-};
-
 /**  Each list holds its last 50 lines at most. */
 export type News = {
-	/**  Each with the first line of its closing words. */
+	/**  The tasks that landed, each with the first line of its closing words. */
 	landed: TaskLine[],
 	landed_count: number,
 	recovered: AutoRecovery[],
@@ -940,9 +943,9 @@ export type Patch = {
 export type PatchLine = {
 	old: number | null,
 	new: number | null,
-	/**  Without its line feed. A very long one is cut, and ends in `…`. */
+	/**  The line without its line feed. A very long one is cut, and ends in `…`. */
 	text: string,
-	/**  It is the file's last, and has no line feed. */
+	/**  The line is the file's last, and has no line feed. */
 	unterminated: boolean,
 };
 
@@ -974,13 +977,13 @@ export type PieceAction = "start" | "retry-all-failed" |
  *  stop caught before it started.
  */
 "resume" | 
-/**  Only sends that probe. */
+/**  Sends a probe past any hold or wait. */
 "check-again" | 
 /**  Raises a manual checkpoint. */
 "checkpoint" | 
 /**  Each of these four passes a checkpoint, and is refused unless that is the one to pass. */
 "approve-plan" | "complete-sprint" | "open-next-phase" | "proceed" | 
-/**  For a piece in Review that has none. */
+/**  Asks for a verdict on a piece in Review that has none. */
 "ask-for-verdict" | 
 /**  Ends the piece without a merge. Its branch stays. */
 "close" | "stop" | "force-quit" | 
@@ -988,6 +991,20 @@ export type PieceAction = "start" | "retry-all-failed" |
 "reset";
 
 export type PieceId = number;
+
+/**  A piece's summary, with the project that it belongs to. */
+export type PieceInProject = {
+	project: string,
+	/**  The project's folder. */
+	repo: string,
+} & PieceSummary;
+
+export type PieceNeeds = {
+	piece: PieceInProject,
+	/**  The piece's most urgent needs, at most 20. */
+	needs: NeedView[],
+	unlisted: number,
+};
 
 export type PieceNews = {
 	piece: PieceInProject,
@@ -999,7 +1016,7 @@ export type PieceSpec = {
 	/**  Any branch or commit. `None` is whatever the project has checked out at the start. */
 	base: string | null,
 	flow: Layer,
-	/**  With none, an agent plans them from the goal or the spec file. */
+	/**  If there are no tasks, an agent plans them from the goal or the spec file. */
 	tasks: TaskSpec[],
 	spec_file?: SpecFile | null,
 };
@@ -1105,13 +1122,6 @@ export type PieceView = {
 	tasks: TaskView[],
 };
 
-/**  A piece's summary, with the project that it belongs to. */
-export type PieceInProject = {
-	project: string,
-	/**  The project's folder. */
-	repo: string,
-} & PieceSummary;
-
 /**  Tasks that agents have proposed, and what became of them. */
 export type Plan = {
 	state: PlanState,
@@ -1123,11 +1133,6 @@ export type Plan = {
 	feedback: string | null,
 };
 
-export type ImportNote = {
-	cause: string,
-	subjects: string | null,
-};
-
 export type PlanPreview = {
 	/**  The format that was detected: "Kiro plan", "piece file". */
 	format: string,
@@ -1136,7 +1141,9 @@ export type PlanPreview = {
 	dropped: string[],
 	/**  What the piece contains but the file did not specify. */
 	assumed: string[],
+	/**  The parts of each sentence in `dropped`. */
 	dropped_notes: ImportNote[],
+	/**  The parts of each sentence in `assumed`. */
 	assumed_notes: ImportNote[],
 	/**  The tags of a Task Master file. The one that was read comes first. */
 	tags: string[],
@@ -1231,6 +1238,20 @@ export type PullRequestDraft = {
 	remotes: RemoteView[],
 };
 
+export type PullRequestResult = {
+	pull_request: PullRequest,
+	/**  The pull request was already open. */
+	updated: boolean,
+	/**
+	 *  The compare page, with the title and body filled in, if the pull request still has to be
+	 *  opened there.
+	 */
+	page: string | null,
+	/**  What `gh` or `glab` could not do. The branch has been pushed even so. */
+	problem: string | null,
+	piece: PieceView,
+};
+
 /**  Reads another tool's plan, or a piece file. Nothing is stored. */
 export type ReadPlanFile = {
 	/**  An absolute path. */
@@ -1243,14 +1264,6 @@ export type ReadPlanFile = {
 export type ReadSpecFile = {
 	path: string,
 };
-
-export type ReportAccess = 
-/**  Only read the report. This changes nothing, since the user may not be there. */
-"peek" | 
-/**  The user is looking at the report. After their next absence, it will start from this moment. */
-"look" | 
-/**  Clear the report, so that it starts from this moment at once. */
-"dismiss";
 
 /**  How often the engine has dealt with one kind of failure by itself. */
 export type Recovery = {
@@ -1313,6 +1326,14 @@ export type Replan = {
 	piece: PieceId,
 	feedback: string | null,
 };
+
+export type ReportAccess = 
+/**  Only read the report. This changes nothing, since the user may not be there. */
+"peek" | 
+/**  The user is looking at the report. After their next absence, it will start from this moment. */
+"look" | 
+/**  Clear the report, so that it starts from this moment at once. */
+"dismiss";
 
 /**  Checks a snapshot out into a new folder, given by its absolute path. */
 export type RestoreSnapshot = {
@@ -1414,20 +1435,6 @@ export type Seek = "start" |
 "end" | ({ after: Cursor }) & { before?: never; share?: never } | ({ before: Cursor }) & { after?: never; share?: never } | 
 /**  Onwards from so many thousandths of the transcript's bytes. */
 ({ share: number }) & { after?: never; before?: never };
-
-export type PullRequestResult = {
-	pull_request: PullRequest,
-	/**  The pull request was already open. */
-	updated: boolean,
-	/**
-	 *  The compare page, with the title and body filled in, if the pull request still has to be
-	 *  opened there.
-	 */
-	page: string | null,
-	/**  What `gh` or `glab` could not do. The branch has been pushed even so. */
-	problem: string | null,
-	piece: PieceView,
-};
 
 /**  A value may be text as typed. `None` unsets the key, so that it falls back. */
 export type SettingChange = {
@@ -1565,9 +1572,9 @@ export type StretchKind =
 "gate" | 
 /**  A reviewer, or the verdict. */
 "review" | 
-/**  It ends by itself. */
+/**  A wait that ends by itself. */
 "wait" | 
-/**  It ends when a person acts. */
+/**  A wait that ends when a person acts. */
 "needs_you";
 
 export type Suggestion = {
@@ -1582,7 +1589,7 @@ export type Summary = {
 	blocked: TaskLine[],
 	anomalies: TaskLine[],
 	decisions: TaskLine[],
-	/**  The last of them, each with the first line of its closing words. */
+	/**  The last tasks that landed, each with the first line of its closing words. */
 	landed: TaskLine[],
 	landed_count: number,
 	cost_usd: number,
@@ -1793,12 +1800,15 @@ export type Verdict = {
 	/**  The agent's words, or why the verdict is degraded. */
 	summary: string,
 	findings: Comment[],
-	/**  There has been more work since. It is kept until that is over, for its other findings. */
+	/**
+	 *  More work has been added since. The verdict is kept until that is done, for its other
+	 *  findings.
+	 */
 	outdated: boolean,
 };
 
 export type VerdictOutcome = "ready" | "ready_with_gaps" | "not_ready" | 
-/**  None was given. */
+/**  No verdict was given. */
 "degraded";
 
 /**  Subscribes to changes. After the reply, the connection carries one [`Change`] a line. */

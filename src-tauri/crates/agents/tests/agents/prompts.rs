@@ -104,7 +104,8 @@ fn a_repair_round_gets_the_end_of_the_gates_output() {
     assert!((8000..8300).contains(&excerpt.len()) && excerpt.ends_with("noise\nFAILED"));
 
     let flow = Flow { gate: Some("cargo test".into()), ..Flow::default() };
-    let (lead, quote) = ("The gate exited with status 1", Quote::LastLines("the last lines".into()));
+    let (lead, quote) =
+        ("The gate exited with status 1", Quote::LastLines("the last lines".into()));
     let cue = go_on(Some(Failure::quoting(Some(FailureKind::GateFailed), lead, Some(quote))), None);
     let gate_output = Some("(the last 8 KB)");
     let repair = Assignment { cue: &cue, resume: Some("c1"), gate_output, ..assignment(&flow) };
