@@ -2,8 +2,8 @@
 //! generated from these.
 
 use reprise_api::{GetEvents, Signatures};
+use reprise_core::Action;
 use reprise_core::flow::Policy;
-use reprise_core::{Action, FailureKind};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 use tauri_specta::{Builder, ErrorHandlingMode, collect_commands, collect_events};
@@ -30,18 +30,6 @@ const ACTIONS: [Action; 17] = [
     Action::Diagnose,
 ];
 const POLICIES: [Policy; 3] = [Policy::Halt, Policy::SkipDependents, Policy::AutoRetry];
-/// The failure kinds that "If this task fails" offers, in the order shown.
-const PREVIEWED_KINDS: [FailureKind; 8] = [
-    FailureKind::Crashed,
-    FailureKind::GateFailed,
-    FailureKind::TurnTemporary,
-    FailureKind::TurnContentFilter,
-    FailureKind::TurnAuth,
-    FailureKind::NoChanges,
-    FailureKind::NeverStarted,
-    FailureKind::SetupFailed,
-];
-
 pub fn builder() -> Builder<tauri::Wry> {
     Builder::new()
         .commands(collect_commands![
@@ -68,7 +56,6 @@ pub fn builder() -> Builder<tauri::Wry> {
         .constant("MENU_COMMANDS", menu::COMMANDS)
         .constant("ACTION_LABELS", labels(&ACTIONS, Action::label))
         .constant("POLICY_LABELS", labels(&POLICIES, Policy::label))
-        .constant("PREVIEWED_KINDS", PREVIEWED_KINDS.map(|kind| (kind, kind.label())))
         .constant("EVENTS_PER_PAGE", GetEvents::LIMIT)
         .error_handling(ErrorHandlingMode::Throw)
         .disable_serde_phases()

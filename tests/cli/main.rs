@@ -28,6 +28,7 @@ mod scheduling;
 mod settings;
 mod spares;
 mod steering;
+mod true_reports;
 mod upkeep;
 mod worktree_files;
 mod worktrees;

@@ -105,15 +105,16 @@ fn a_full_database_stores_the_pause_in_the_room_of_its_ballast() {
     on_small_disk(|disk| {
         let sandbox = with_data_on(disk);
         start(&sandbox);
-        let (filler, ballast) = (fill(disk), sandbox.data().join("run/ballast"));
+        let room = || sandbox.data().join("run/ballast").metadata().map_or(0, |it| it.len());
+        let (whole, filler) = (room(), fill(disk));
         sandbox.reprise(&["config", "p", "parallel=2"]).success();
         sandbox.expect_soon("p", "paused: a done, b running, c pending");
-        assert!(!ballast.exists());
+        assert!(room() < whole);
         sandbox.kill_engine("KILL");
         sandbox.expect_now("p", "paused: a done, b running, c pending");
         sandbox.release("b");
         expect_paused_then_whole(&sandbox, &filler);
-        sandbox.wait_until("the ballast is back", || ballast.exists());
+        sandbox.wait_until("the ballast is back", || room() == whole);
     });
 }
 
@@ -129,5 +130,40 @@ fn a_low_disk_is_a_finding_that_cleaning_resolves_and_no_excuse_for_a_failure() 
             .exits(1);
         sandbox.expect_now("p", "halted: a failed");
         assert_eq!(resolve(&sandbox, "disk_low")["remedy"]["type"], "clean");
+    });
+}
+
+#[test]
+fn a_full_disk_refuses_a_resume_and_still_allows_a_stop_a_clean_and_a_delete() {
+    on_small_disk(|disk| {
+        let sandbox = with_data_on(disk);
+        sandbox.run("old", &piece(&["a: echo work > a; false"])).exits(1);
+        sandbox.start("p", &piece(&["a: hold a; echo a > a", "b: echo b > b; hold b"]));
+        sandbox.wait_for_mark("a", 1);
+        sandbox.wait_for_mark("b", 1);
+        fill(disk);
+        sandbox.release("a");
+        sandbox.wait_until("it is paused", || sandbox.status("p")["state"] == "paused");
+
+        assert_says(sandbox.reprise(&["resume", "p"]).exits(2), &["disk", "full"]);
+        sandbox.reprise(&["stop", "p", "--yes"]).success();
+        assert!(sandbox.reprise(&["wait", "p"]).code < 2);
+        let old = crate::worktree(&sandbox, "old", "a");
+        sandbox.reprise(&["clean", "--yes", "old"]).success();
+        assert!(!old.exists());
+        sandbox.reprise(&["delete", "p", "--yes"]).success();
+        sandbox.reprise(&["status", "p"]).exits(2);
+    });
+}
+
+#[test]
+fn endless_output_is_stopped_before_it_fills_a_small_disk() {
+    on_small_disk(|disk| {
+        let sandbox = with_data_on(disk).with_tool("yes");
+        sandbox.run("p", &piece(&["a: yes"])).exits(1);
+        let task = &sandbox.expect_now("p", "halted: a failed")["tasks"][0];
+        assert_eq!(task["failure"]["kind"], "output_limit", "{task}");
+        assert!(reprise_host::DiskSpace::at(disk).unwrap().free_bytes > 20 << 20);
+        sandbox.reprise(&["delete", "p", "--yes"]).success();
     });
 }

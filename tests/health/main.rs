@@ -7,9 +7,13 @@ mod fixture;
 #[cfg(target_os = "linux")]
 mod full_disk;
 mod merges;
+mod notices;
 mod privacy;
 mod processes;
+#[cfg(target_os = "linux")]
+mod service;
 mod socket;
+mod space;
 mod upgrades;
 mod worktrees;
 

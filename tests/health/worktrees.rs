@@ -111,3 +111,45 @@ fn the_verdicts_worktree_is_never_offered_for_recovery_and_can_be_cleaned_once_i
     assert_says(resolve(&sandbox, "worktree_stale"), &["The verdict's worktree"]);
     sandbox.reprise(&["delete", "p", "--yes"]).success();
 }
+
+#[test]
+fn an_emptied_worktree_is_a_finding_and_its_deletions_never_land() {
+    let sandbox = halted(sandbox());
+    let path = worktree(&sandbox, "p", "b");
+    Run::of(sandbox.command("sh").args(["-c", "rm -rf ./*"]).current_dir(&path)).success();
+    resolve(&sandbox, "worktree_emptied");
+    sandbox.wait_until("its work is back", || path.join("b").exists());
+    sandbox.reprise(&["wait", "p"]);
+
+    sandbox.reprise(&["complete", "p", "b", "--yes"]).success();
+    sandbox.expect_at_rest("p", "review: a done, b done");
+    assert_eq!(sandbox.landed_files("p"), ["README.md", "a", "b"]);
+}
+
+#[test]
+fn a_commit_by_hand_and_the_uncommitted_edits_both_return() {
+    let sandbox = halted(sandbox());
+    let path = worktree(&sandbox, "p", "b");
+    sandbox.write(path.join("by-hand"), "mine");
+    sandbox.git_in(&path, &["add", "by-hand"]);
+    sandbox.git_in(&path, &["commit", "-qm", "By hand"]);
+    fs::remove_dir_all(&path).unwrap();
+
+    resolve(&sandbox, "worktree_missing");
+    sandbox.reprise(&["wait", "p"]);
+    assert_eq!(
+        ["by-hand", "b"].map(|file| fs::read_to_string(path.join(file)).unwrap()),
+        ["mine", "work\n"]
+    );
+}
+
+#[test]
+fn a_repository_that_has_become_bare_is_named() {
+    let sandbox = halted(sandbox());
+    sandbox.git(&["config", "core.bare", "true"]);
+    assert_says(sandbox.reprise(&["doctor"]), &["core.bare"]);
+    assert_says(
+        Run::of(sandbox.reprise_command(&["doctor"]).current_dir(sandbox.root())),
+        &["core.bare"],
+    );
+}

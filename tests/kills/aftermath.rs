@@ -18,7 +18,7 @@ pub struct Harm {
     pub doubled: usize,
     /// Tasks whose file changed in more than one move of the branch.
     pub landed_twice: usize,
-    /// Lines that a task wrote and that did not land, or that its attempt's snapshot lacks.
+    /// Lines of a task's last run that did not land, and of an earlier run that no snapshot has.
     pub lost_lines: usize,
 }
 
@@ -26,6 +26,9 @@ impl Round {
     pub fn aftermath(&self) -> Harm {
         let sandbox = &self.sandbox;
         let all_done: Vec<_> = self.tasks.iter().map(|id| format!("{id} done")).collect();
+        sandbox.wait_until("the last engine is replaced", || {
+            sandbox.engine_pid().is_some() || !self.goes_on()
+        });
         // On a loaded machine, all that is left may take longer than one wait allows.
         sandbox.reprise(&["wait", PIECE, "--timeout", "80s"]);
         let status = sandbox.expect_at_rest(PIECE, &format!("review: {}", all_done.join(", ")));
@@ -53,10 +56,12 @@ impl Round {
             harm.doubled += usize::from(writers.len() > BTreeSet::from_iter(&writers).len());
             let moves = landings.iter().filter(|files| files.contains(&file)).count();
             harm.landed_twice += usize::from(moves > 1);
-            harm.lost_lines += self.lines_missing(&format!("reprise/{PIECE}"), &file, &written);
-            for attempt in &attempts[..attempts.len() - 1] {
-                harm.lost_lines += self.lines_unsaved(attempt, &file, &written);
-            }
+            // A run that was cut short is undone before the next, so its lines are in a snapshot.
+            let last_run = written.last().unwrap().rsplit_once(' ').unwrap().0;
+            let (last, earlier): (Vec<&str>, Vec<&str>) =
+                written.iter().partition(|line| line.starts_with(last_run));
+            harm.lost_lines += self.lines_missing(&[format!("reprise/{PIECE}")], &file, &last);
+            harm.lost_lines += self.lines_missing(&self.snapshots_of(id), &file, &earlier);
         }
         harm
     }
@@ -71,16 +76,14 @@ impl Round {
         tips.windows(2).map(|pair| changed(pair).lines().map(str::to_owned).collect()).collect()
     }
 
-    fn lines_unsaved(&self, attempt: &Value, file: &str, written: &[&str]) -> usize {
-        let prefix = format!("{} ", attempt["number"]);
-        let own: Vec<_> =
-            written.iter().copied().filter(|line| line.starts_with(&prefix)).collect();
-        let snapshot = attempt["snapshot"].as_str();
-        snapshot.map_or(own.len(), |snapshot| self.lines_missing(snapshot, file, &own))
+    fn snapshots_of(&self, id: &str) -> Vec<String> {
+        let refs = self.sandbox.git(&["for-each-ref", "--format=%(refname)", "refs/reprise"]);
+        refs.lines().filter(|name| name.contains(&format!("/{id}/"))).map(str::to_owned).collect()
     }
 
-    fn lines_missing(&self, revision: &str, file: &str, written: &[&str]) -> usize {
-        let kept = self.sandbox.file_at(revision, file).unwrap_or_default();
+    fn lines_missing(&self, revisions: &[String], file: &str, written: &[&str]) -> usize {
+        let kept = Vec::from_iter(revisions.iter().filter_map(|it| self.sandbox.file_at(it, file)))
+            .join("\n");
         written.iter().filter(|line| !kept.lines().any(|kept| kept == **line)).count()
     }
 }

@@ -34,7 +34,7 @@ fn each_task_starts_once_and_lands_once_however_often_the_engine_is_killed() {
             } else {
                 // A new engine first tries its sandbox, so short lives alone would land nothing.
                 (0..*dice.choice(&[1, 8]).unwrap()).for_each(|_| let_it_run(&mut dice));
-                round.sandbox.kill_engine("KILL");
+                round.sandbox.crash_engine();
                 "at a random moment"
             };
             tally.count_kill(format!("engine, {moment}"), round.jobs_under_way());

@@ -6,6 +6,7 @@ use std::fs;
 
 use fastrand::Rng;
 use reprise_core::Work;
+use reprise_core::World;
 use reprise_host::DataFolder;
 use reprise_store::Store;
 use reprise_testkit::{Sandbox, is_running};
@@ -95,27 +96,31 @@ impl Round {
         Self { sandbox, tasks }
     }
 
-    /// Starts an engine if none runs, as any client does.
+    /// This reads the database, so that no client is what restarts a dead engine.
     pub fn goes_on(&self) -> bool {
-        self.sandbox.status(PIECE)["at_rest"] == false
+        self.stored_world().has_work()
+    }
+
+    fn stored_world(&self) -> World {
+        let folder = DataFolder::at(&self.sandbox.data()).unwrap();
+        Store::read(&folder.database()).unwrap().unwrap().load().unwrap()
     }
 
     pub fn kill_engine_at(&self, step: LandingStep) {
-        let (shared, engine) = (self.sandbox.shared(), self.sandbox.engine_pid().unwrap());
+        let engine = self.sandbox.wait_for("an engine runs", || self.sandbox.engine_pid());
+        let shared = self.sandbox.shared();
         let (lives, trap) =
             (shared.join("engine-lives"), shared.join(format!("trap-{}", step.trap)));
         fs::write(&lives, "").unwrap();
         fs::create_dir(&trap).unwrap();
         self.sandbox.wait_until(&format!("the engine is held {}", step.name), || !trap.exists());
         assert!(is_running(engine), "the engine ended by itself");
-        self.sandbox.kill_engine("KILL");
+        self.sandbox.crash_engine();
         fs::remove_file(lives).unwrap();
     }
 
-    /// As stored, so that it is exact after a kill.
     pub fn jobs_under_way(&self) -> BTreeSet<&'static str> {
-        let folder = DataFolder::at(&self.sandbox.data()).unwrap();
-        let world = Store::read(&folder.database()).unwrap().unwrap().load().unwrap();
+        let world = self.stored_world();
         let tasks = world.pieces().flat_map(|piece| piece.tasks());
         let name = |work: &Work| match work {
             Work::Prepare(_) => "a worktree being made",

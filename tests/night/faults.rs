@@ -42,3 +42,7 @@ pub fn deal(tasks: &[String], seed: u64) -> Value {
 pub fn none(tasks: &[String]) -> Value {
     tasks.iter().map(|task| (task.clone(), json!([]))).collect()
 }
+
+pub fn has_any(faults: &Value) -> bool {
+    faults.as_object().unwrap().values().any(|hand| *hand != json!([]))
+}

@@ -43,6 +43,7 @@ pub fn print(title: &str, night: &Night, calm_requests: usize) {
     }
     println!("  Launches that met a fault:  {}", share(sum(|count| count.met), launches.len()));
     if !by_kind.is_empty() {
+        println!("  Kills of the engine, with no client:  {}", night.engine_kills);
         let kept = share(sum(|count| count.kept_conversation), sum(|count| count.recovered));
         println!("  Recoveries that kept their conversation:  {kept}");
     }

@@ -7,12 +7,17 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use reprise_host::DataFolder;
+use reprise_store::Store;
 use reprise_testkit::{Background, Sandbox};
 use serde_json::Value;
+
+use crate::faults;
 
 const PIECE: &str = "night";
 const CHAIN_LENGTH: usize = 4;
 const MOST_VISITS: u32 = 20;
+const ENGINE_LIFE: Duration = Duration::from_secs(30);
 
 /// All else is the default. The first four shrink a night to minutes and a task to a dozen turns.
 const FLOW: &str = "parallel = 8\nbackoff = '1s'\nstall_after = '10s'\nmax_turns = 20\n\
@@ -42,6 +47,7 @@ pub struct Night {
     /// The piece once a person had pressed Resume or Retry All Failed whenever it came to rest.
     pub attended: Value,
     pub visits: u32,
+    pub engine_kills: u32,
     /// The model's log, a line for each request.
     pub requests: Vec<Value>,
     pub took: Duration,
@@ -66,6 +72,7 @@ pub fn play(tasks: &[String], faults: &Value, more_flow: &str) -> Night {
     sandbox.commit("LICENSE", "Do as you like.\n");
     sandbox.start(PIECE, &piece_file(tasks, more_flow));
 
+    let engine_kills = wait_unattended(&sandbox, faults::has_any(faults));
     let unattended = wait_for_rest(&sandbox);
     let (mut attended, mut visits) = (unattended.clone(), 0);
     while attended["succeeded"] == false && visits < MOST_VISITS {
@@ -82,7 +89,7 @@ pub fn play(tasks: &[String], faults: &Value, more_flow: &str) -> Night {
     model.wait().unwrap();
     let log = fs::read_to_string(log).unwrap();
     let requests = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    Night { unattended, attended, visits, requests, took: began.elapsed() }
+    Night { unattended, attended, visits, engine_kills, requests, took: began.elapsed() }
 }
 
 /// It ends when its stdin is closed.
@@ -108,6 +115,24 @@ fn piece_file(tasks: &[String], more_flow: &str) -> String {
         writeln!(toml, "[[task]]\nid = '{id}'\nneeds = {needs:?}\nbrief = '{brief}'").unwrap();
     }
     toml
+}
+
+/// Waits for the night's end with no client, so that only Reprise can replace its engine. Returns how
+/// often the engine was killed meanwhile.
+fn wait_unattended(sandbox: &Sandbox, kills_engine: bool) -> u32 {
+    let database = DataFolder::at(&sandbox.data()).unwrap().database();
+    let has_work = || Store::read(&database).unwrap().unwrap().load().unwrap().has_work();
+    let (mut kills, mut last_kill) = (0, Instant::now());
+    while has_work() {
+        if kills_engine && last_kill.elapsed() > ENGINE_LIFE {
+            sandbox.crash_engine();
+            (kills, last_kill) = (kills + 1, Instant::now());
+            sandbox
+                .wait_until("the engine is back", || sandbox.engine_pid().is_some() || !has_work());
+        }
+        std::thread::sleep(Duration::from_secs(2));
+    }
+    kills
 }
 
 fn wait_for_rest(sandbox: &Sandbox) -> Value {

@@ -9,4 +9,8 @@ mod limits;
 mod notes;
 mod piece;
 mod reports;
+#[cfg(target_os = "linux")]
+mod shortage;
 mod stalls;
+mod timeouts;
+mod watchdog;

@@ -111,3 +111,17 @@ fn help_and_version_need_no_engine() {
     assert_says(&sandbox.reprise(&["--version"]).success().stdout, &[env!("CARGO_PKG_VERSION")]);
     assert!(!sandbox.data().exists());
 }
+
+#[test]
+fn a_command_that_other_tools_have_leads_to_ours() {
+    let sandbox = Sandbox::new();
+    for (typed, ours) in [
+        ("list", "reprise status"),
+        ("logs", "reprise transcript"),
+        ("diff", "--patch"),
+        ("open", "reprise-desktop"),
+    ] {
+        let said = sandbox.reprise(&[typed]).exits(2).stderr;
+        assert!(said.contains(ours) && !said.contains("complete"), "{said}");
+    }
+}

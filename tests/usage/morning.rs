@@ -21,6 +21,7 @@ fn needs_you_tells_of_the_night_and_gives_the_commands_that_go_on() {
 
     let said = sandbox.reprise(&["needs-you"]).success().stdout;
     assert_says(&said, &["While you were away", "2 tasks landed", "Needs you (2)", "is on fire"]);
+    assert!(said.find("Needs you") < said.find("While you were away"), "{said}");
     assert_holds(&morning()["away"], &json!({"landed_count": 2, "unseen": false}));
 
     sandbox.reprise(&["needs-you", "--dismiss"]).success();

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 pub use reprise_host::is_running;
 use reprise_host::{DataFolder, EngineLock, Launch};
 
+use crate::waiting::poll;
 use crate::{PATIENCE, Sandbox};
 
 /// Sends a signal, such as `KILL`, to a process that the test started.
@@ -38,12 +39,38 @@ impl Sandbox {
         EngineLock::holder(&self.data_folder()?)
     }
 
-    /// Sends the engine alone a signal, and waits until it is gone.
+    /// Sends the engine a signal, and waits until it is gone. Its watchdog goes too, as in a power
+    /// cut, so that no engine runs until the next command.
     #[track_caller]
     pub fn kill_engine(&self, signal_name: &str) {
         let pid = self.engine_pid().expect("an engine runs");
+        if signal_name == "KILL" {
+            self.kill_watchdog_of(Some(pid));
+        }
         signal(pid, signal_name);
         self.wait_until("the engine is gone", || !is_running(pid));
+    }
+
+    /// Waits for an engine without starting one, and kills it alone. Returns its process id.
+    #[track_caller]
+    pub fn crash_engine(&self) -> u32 {
+        let pid = self.wait_for("an engine runs", || self.engine_pid());
+        signal(pid, "KILL");
+        self.wait_until("the engine is gone", || !is_running(pid));
+        pid
+    }
+
+    pub fn watchdog_pid(&self) -> Option<u32> {
+        EngineLock::watchdog(&self.data_folder()?)
+    }
+
+    /// The engine is frozen first, since it would replace its watchdog.
+    fn kill_watchdog_of(&self, engine: Option<u32>) {
+        try_signal(engine.as_slice(), "STOP");
+        if let Some(watchdog) = self.watchdog_pid() {
+            try_signal(&[watchdog], "KILL");
+            poll(|| (!is_running(watchdog)).then_some(()));
+        }
     }
 
     /// Every launch so far, in no order.
@@ -61,6 +88,7 @@ impl Sandbox {
     /// Never panics, since it runs while a failed test unwinds.
     pub(crate) fn end_processes(&self) {
         let Some(folder) = self.data_folder() else { return };
+        self.kill_watchdog_of(self.engine_pid());
         if let Some(pid) = EngineLock::holder(&folder) {
             // Its group holds its git commands, unless it was started in the foreground.
             let _ = send("KILL", &format!("-{pid}")) || send("KILL", &pid.to_string());

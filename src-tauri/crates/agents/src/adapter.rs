@@ -73,6 +73,11 @@ pub struct Invocation {
 pub(crate) trait EventReader: Send + Sync {
     fn take(&mut self, event: &Value, detector: &mut Detector);
 
+    /// Whether the CLI prints this event on a timer, whatever its agent does.
+    fn is_keep_alive(&self, _: &Value) -> bool {
+        false
+    }
+
     /// Reads what the CLI writes elsewhere than on stdout.
     fn catch_up(&mut self, _: &mut Detector) {}
 

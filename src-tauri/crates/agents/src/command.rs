@@ -52,6 +52,9 @@ pub fn check_failure(kind: FailureKind, what: &str, exit: &Exit, output: &Path) 
         }
         (None, status) => format!("{what} {}", exit::in_words(status)),
         (Some(StopReason::Timeout), _) => format!("{what} timed out"),
+        (Some(StopReason::OutputLimit), _) => {
+            return Some(output_limit(what, &[output]).with_kind(kind?));
+        }
         (Some(_), _) => format!("{what} was stopped"),
     };
     let (end, failing) = (last_lines(output, 10, 800), failing_lines::of(output, FOR_A_CARD));
@@ -63,6 +66,19 @@ pub fn check_failure(kind: FailureKind, what: &str, exit: &Exit, output: &Path) 
     let earlier = failing.iter().filter(|line| !is_in(&end, line));
     let earlier: String = earlier.map(|line| format!("{}\n", line.text)).collect();
     Some(Failure::quoting(kind, &lead, Some(Quote::Excerpt(format!("{earlier}{GAP}{end}")))))
+}
+
+/// The failure of a launch that was stopped for the size of its output, which is in these files.
+pub fn output_limit(what: &str, outputs: &[&Path]) -> Failure {
+    let size = |path: &&&Path| path.metadata().map_or(0, |file| file.len());
+    let largest = outputs.iter().max_by_key(size);
+    let mib = largest.as_ref().map_or(0, size) >> 20;
+    let lead = format!("{what} was stopped at the limit on a launch's output, after {mib} MiB");
+    with_output(
+        Some(FailureKind::OutputLimit),
+        &lead,
+        largest.map(|path| last_lines(path, 3, 300)).unwrap_or_default(),
+    )
 }
 
 /// The earlier lines of a check's output that say what failed, followed by its end. Returns `None`

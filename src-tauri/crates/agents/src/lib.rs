@@ -34,10 +34,11 @@ pub use adapter::{
     diagnosis_invocation, hold_fix, invocation, missing_cli, needs, needs_at, note_line, payer,
     program, take_over,
 };
-pub use command::{check_failure, classify_command, output_excerpt};
+pub use command::{check_failure, classify_command, output_excerpt, output_limit};
 pub use diagnosis::{DiagnosisRequest, diagnosis};
 pub use needs::{LaunchFolders, SandboxNeeds};
 pub use profile::Profile;
 pub use prompt::{Background, HandoffFacts, RedBase, Templates};
 pub use scripted::run_scripted;
+pub use text::as_subject;
 pub use watcher::{LiveStatus, OutputWatcher};

@@ -36,6 +36,13 @@ pub(crate) fn one_line(text: &str, chars: usize) -> String {
     shortened(&plain(text).split_whitespace().collect::<Vec<_>>().join(" "), chars)
 }
 
+/// A title as the subject of a commit, which `git log` prints to a terminal as it is.
+pub fn as_subject(title: &str) -> String {
+    let mut subject = one_line(title, usize::MAX);
+    subject.retain(|c| !reprise_core::text::steers_a_terminal(c));
+    if subject.is_empty() { "Untitled task".to_owned() } else { subject }
+}
+
 /// A failure that starts with `lead`, and quotes the first sentences of a program's message.
 pub(crate) fn failure_with(kind: Option<FailureKind>, lead: &str, message: &str) -> Failure {
     let message = one_line(message, 280);

@@ -37,6 +37,10 @@ pub struct LiveStatus {
     pub tool_running: bool,
     /// The subscription's window is spent, and the launch goes on as extra usage.
     pub used_overage: bool,
+    /// Background work has ended since the last result, which should start another turn.
+    pub expects_turn: bool,
+    /// How many lines it has printed, without those that only show that the CLI is alive.
+    pub lines: u64,
 }
 
 pub struct OutputWatcher {
@@ -44,13 +48,14 @@ pub struct OutputWatcher {
     lines: Option<Lines>,
     event_reader: Box<dyn EventReader>,
     detector: Detector,
+    line_count: u64,
 }
 
 impl OutputWatcher {
     pub fn new(agent: Agent, stdout: PathBuf, expects_changes: bool) -> Self {
         let event_reader = (Adapter::of(agent).event_reader)(&stdout);
         let detector = Detector::new(expects_changes);
-        Self { stdout, lines: None, event_reader, detector }
+        Self { stdout, lines: None, event_reader, detector, line_count: 0 }
     }
 
     /// Reads what was appended since the last call. The file need not exist yet.
@@ -69,6 +74,7 @@ impl OutputWatcher {
         LiveStatus {
             warning: verdict.warning,
             looping: verdict.looping,
+            lines: self.line_count,
             ..self.event_reader.status()
         }
     }
@@ -79,7 +85,11 @@ impl OutputWatcher {
         }
         if let Some(lines) = &mut self.lines {
             while let Ok(Some(line)) = lines.next_finished() {
-                if let Some(event) = line.event() {
+                let event = line.event();
+                self.line_count += u64::from(
+                    !event.as_ref().is_some_and(|it| self.event_reader.is_keep_alive(it)),
+                );
+                if let Some(event) = event {
                     self.event_reader.take(&event, &mut self.detector);
                 }
             }

@@ -72,6 +72,18 @@ pub struct DiskUse {
     pub worktrees: Vec<WorktreeUse>,
     #[specta(type = u32)]
     pub transcript_bytes: u64,
+    /// Packages that tasks have downloaded, and the homes of their sandboxes.
+    #[specta(type = u32)]
+    pub cache_bytes: u64,
+    /// What snapshots and tasks' branches add to the repositories.
+    #[specta(type = u32)]
+    pub snapshot_bytes: u64,
+    /// Files that were too large for a snapshot, and are kept in the data folder.
+    #[specta(type = u32)]
+    pub large_file_bytes: u64,
+    /// The database, its backups, the logs and spare worktrees. These are never one project's.
+    #[specta(type = u32)]
+    pub other_bytes: u64,
     #[specta(type = u32)]
     pub free_bytes: u64,
 }
@@ -97,4 +109,39 @@ pub struct Cleaned {
     pub snapshot: Option<String>,
     /// The reason, if the worktree was not removed.
     pub kept: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct SnapshotView {
+    pub reference: String,
+    pub taken_at: Time,
+    pub commits: u32,
+    pub edits: u32,
+    /// The attempt that ended with it. `None` if it was taken before some other step.
+    pub attempt: Option<u32>,
+}
+
+/// What a piece has left in its repository, beyond what a plain delete removes.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Purge {
+    pub branches: Vec<String>,
+    pub snapshots: u32,
+    /// Says which work would then be nowhere else. `None` if all of it is in the base.
+    pub warning: Option<String>,
+}
+
+/// How sending a notice through one channel went.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct Delivery {
+    pub channel: reprise_core::attention::Channel,
+    pub error: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct ServiceView {
+    pub installed: bool,
+    /// The file that defines it, or would.
+    pub file: String,
+    /// Why the engine would end at logout, if it would.
+    pub warning: Option<String>,
 }

@@ -67,7 +67,15 @@ requests! {
 
     /// Deletes a piece that is at rest, with its events and transcripts. Its worktrees are
     /// snapshotted and removed. Its branches and snapshots stay.
-    DeletePiece { pub piece: PieceId } -> () [writes];
+    DeletePiece {
+        pub piece: PieceId,
+        /// Also remove its branches, snapshots and large files, whether or not their work has landed.
+        #[serde(default)]
+        pub purge: bool,
+    } -> () [writes];
+
+    /// Says what `DeletePiece` would remove with `purge`.
+    GetPurge { pub piece: PieceId } -> Purge [reads];
 
     /// Returns stored events, oldest first, and at most [`GetEvents::LIMIT`] of them.
     GetEvents {
@@ -196,12 +204,12 @@ requests! {
 
     // Review
 
-    /// Lists the files that an attempt's snapshot changed. With no task, it lists those that the
+    /// Lists the files that an attempt changed. With no task, it lists those that the
     /// piece's branch changed.
     GetChanges {
         pub piece: PieceId,
         pub task: Option<String>,
-        /// Attempts are numbered from 1. `None` means the latest one that has a snapshot.
+        /// Attempts are numbered from 1. `None` means what the task landed, or else its latest snapshot.
         pub attempt: Option<u32>,
     } -> Vec<FileChange> [reads];
 
@@ -224,6 +232,14 @@ requests! {
         /// Include every unchanged line.
         pub whole: bool,
     } -> Patch [reads, needs Environment];
+
+    /// Finds each comment's line in another version of its file. A line that has changed is `None`.
+    LocateComments {
+        pub piece: PieceId,
+        pub comments: Vec<Comment>,
+        /// A file's `object`. `None` means each comment's file at the piece's tip.
+        pub version: Option<String>,
+    } -> Vec<Option<u32>> [reads];
 
     /// Turns a comment or a finding into a task, which reopens the piece.
     AddFollowUp {
@@ -305,6 +321,15 @@ requests! {
 
     /// Snapshots and removes these worktrees, each named by its path in [`DiskUse`].
     Clean { pub paths: Vec<String> } -> Vec<Cleaned> [writes, needs Environment];
+
+    /// Lists every snapshot of a task that the repository has, the newest first.
+    GetSnapshots { pub piece: PieceId, pub task: String } -> Vec<SnapshotView> [reads];
+
+    /// Sends a test notice through each channel that is set, and waits for the results.
+    SendTestNotice -> Vec<Delivery> [writes];
+
+    /// Says whether the engine starts at login, after making it so or not if `install` is given.
+    SetUpService { pub install: Option<bool> } -> ServiceView [writes if |call| call.install.is_some(), needs Environment];
 
     /// Checks a snapshot out into a new folder, given by its absolute path.
     RestoreSnapshot {

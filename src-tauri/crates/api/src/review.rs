@@ -17,7 +17,7 @@ pub enum DiffScope {
     Task {
         task: String,
     },
-    /// What the attempt's snapshot holds. `None` means the latest attempt that has a snapshot.
+    /// What the attempt landed, or else what its snapshot holds. `None` means the latest attempt that has a snapshot.
     Attempt {
         task: String,
         attempt: Option<u32>,

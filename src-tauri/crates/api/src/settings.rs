@@ -25,6 +25,8 @@ pub struct SettingView {
     pub inherited: Option<Value>,
     pub inherited_source: Scope,
     pub live: bool,
+    /// The role whose agent or model this chooses.
+    pub role: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]
@@ -40,6 +42,8 @@ pub enum Control {
     },
     /// One line, such as a duration or a model's name.
     Text,
+    /// The value is only a hint at what is stored, and typing replaces it.
+    Secret,
     Command,
     List,
 }

@@ -27,6 +27,10 @@ pub struct TaskView {
     pub phase: SprintPhase,
     /// The task that proposed it.
     pub parent: Option<String>,
+    /// The comment or finding that it follows up.
+    pub comment: Option<reprise_core::Comment>,
+    /// The gate that its work must pass.
+    pub gate: Option<String>,
     /// Oldest first.
     pub reviews: Vec<TaskReview>,
     pub worktree: Option<String>,
@@ -105,6 +109,8 @@ pub struct AttemptView {
     #[specta(type = u32)]
     pub cost_usd: f64,
     pub snapshot: Option<String>,
+    /// Its work is what the task has on the piece's branch.
+    pub landed: bool,
     /// The number of the task's commits in the snapshot. `edits` counts its files with uncommitted
     /// changes.
     pub commits: u32,

@@ -21,6 +21,8 @@ use crate::output;
 const ENGINE_TIMEOUT: Duration = Duration::from_secs(60);
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 const STOP_RETRY_INTERVAL: Duration = Duration::from_millis(200);
+/// How long a client leaves the start to a dead engine's watchdog, which has the pieces' secrets.
+const WATCHDOG_PATIENCE: Duration = Duration::from_secs(4);
 const MAX_RESTARTS_IN_A_CALL: u32 = 5;
 
 pub struct Connection {
@@ -84,7 +86,7 @@ impl Connection {
     /// starts one, so that an older client cannot start its own during an upgrade.
     fn await_engine(&self, mut handover: Option<EngineStartLock>) -> Result<EngineView, Refusal> {
         let deadline = Instant::now() + ENGINE_TIMEOUT;
-        let mut spawned: Option<Child> = None;
+        let (mut spawned, watchdog_deadline) = (None::<Child>, Instant::now() + WATCHDOG_PATIENCE);
         while Instant::now() < deadline {
             if let Some(engine) = self.running()? {
                 if let Some(child) = spawned {
@@ -93,6 +95,9 @@ impl Connection {
                 return Ok(engine);
             }
             match spawned.as_mut().map(Child::try_wait).transpose().map_err(cannot_start)? {
+                None if Instant::now() < watchdog_deadline && self.awaits_watchdog() => {
+                    thread::sleep(POLL_INTERVAL)
+                }
                 // An engine that holds the lock and does not answer is starting or stopping.
                 None if !EngineLock::is_held(&self.folder)
                     && self.take_handover(&mut handover)? =>
@@ -105,6 +110,10 @@ impl Connection {
             }
         }
         Err(self.unresponsive("did not answer"))
+    }
+
+    fn awaits_watchdog(&self) -> bool {
+        EngineLock::has_died(&self.folder) && EngineLock::watchdog(&self.folder).is_some()
     }
 
     fn take_handover(&self, handover: &mut Option<EngineStartLock>) -> Result<bool, Refusal> {
@@ -159,6 +168,12 @@ impl Connection {
         }
         let deadline = Instant::now() + ENGINE_TIMEOUT;
         let mut stopped = None;
+        // A watchdog that waits to replace a dead engine gives up once an orderly end is on record.
+        if self.awaits_watchdog()
+            && let Ok(Some(lock)) = EngineLock::acquire(&self.folder)
+        {
+            lock.release();
+        }
         while EngineLock::is_held(&self.folder) {
             if let Ok(Some(engine)) = self.running()
                 && *stopped.get_or_insert(engine.pid) != engine.pid
@@ -204,7 +219,7 @@ impl Connection {
             output::notice("The last engine died. A new one has taken over.", self.json);
         }
         // While this command lasts, the engine must neither block on its stderr nor stay a zombie.
-        thread::spawn(move || {
+        let _ = thread::Builder::new().spawn(move || {
             child.stderr.take().map(|mut stderr| io::copy(&mut stderr, &mut io::sink()));
             child.wait()
         });

@@ -6,7 +6,7 @@ use clap::error::ErrorKind;
 use reprise_core::{Code, Refusal};
 
 pub const UNFINISHED: u8 = 1;
-/// `doctor` found an error that is still unresolved.
+/// `doctor` found an error that is still unresolved, or `notify` could not deliver.
 pub const UNRESOLVED: u8 = 1;
 pub const REFUSED: u8 = 2;
 pub const TIMED_OUT: u8 = 3;
@@ -46,5 +46,24 @@ pub fn after_parse_error(error: &clap::Error, json: bool) -> CommandResult {
         .filter(|line| !line.is_empty())
         .collect();
     let refusal = Refusal::new(Code::BadUsage, cause.trim_start_matches("error: "));
-    Err(refusal.hint(fix.join("\n")).into())
+    Err(refusal.hint(meant_by(error).map_or_else(|| fix.join("\n"), str::to_owned)).into())
+}
+
+/// What to type in place of a command that other tools have. Clap would suggest one by its spelling.
+fn meant_by(error: &clap::Error) -> Option<&'static str> {
+    Some(match &*error.get(clap::error::ContextKind::InvalidSubcommand)?.to_string() {
+        "list" | "ls" | "show" => {
+            "`reprise status` lists the pieces, and `reprise status PIECE` their tasks."
+        }
+        "logs" | "log" => {
+            "`reprise transcript PIECE TASK` shows what a task printed, and `reprise events PIECE` what happened."
+        }
+        "diff" => {
+            "`reprise review PIECE` lists what a piece has changed, and `--patch` shows the lines."
+        }
+        "open" | "gui" => {
+            "`reprise-desktop` opens the window, and `reprise take-over PIECE TASK` a task's worktree."
+        }
+        _ => return None,
+    })
 }

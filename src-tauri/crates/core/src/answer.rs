@@ -97,6 +97,7 @@ fn findings(answer: &Value) -> Vec<Comment> {
             text: shortened(&non_blank(&finding["text"])?, FINDING_CHARS),
             path: non_blank(&finding["path"]).map(|path| shortened(&path, FINDING_CHARS)),
             line: line.filter(|line| *line > 0),
+            version: None,
         })
     };
     let all = answer["findings"].as_array().into_iter().flatten();

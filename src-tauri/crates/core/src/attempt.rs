@@ -48,6 +48,8 @@ pub struct Attempt {
     pub handed_back: bool,
     /// Where the piece's branch stood once this attempt had landed.
     pub landed: Option<String>,
+    /// Its last launch, if the host cut that short. A command may then have done any part of its work.
+    pub cut_short: Option<JobId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,6 +100,7 @@ impl Attempt {
             launches_without_writes: 0,
             handed_back: false,
             landed: None,
+            cut_short: None,
         }
     }
 

@@ -84,6 +84,7 @@ impl JobUpdate {
             | Self::Spent { .. }
             | Self::Counted { .. }
             | Self::Silent { .. }
+            | Self::Unresponsive(_)
             | Self::IgnoresStop => Vec::new(),
         }
     }

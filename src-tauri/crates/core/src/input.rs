@@ -58,6 +58,7 @@ pub enum Input {
     FollowUp {
         piece: PieceId,
         comment: Comment,
+        line: Option<crate::CommentedLine>,
     },
     /// Update from Base: makes the task that merges `commit`, which is where `base` now stands.
     Sync {
@@ -177,6 +178,8 @@ pub enum Observation {
     DiskFull {
         cause: String,
     },
+    /// These refs of a merged piece have been removed.
+    Pruned(BTreeSet<String>),
     /// The record comes from a backup, so git and the launch folders may know more.
     Restored {
         /// No launch folder or snapshot of the piece has a greater id.

@@ -69,6 +69,8 @@ pub enum StopReason {
     TurnsSpent,
     /// Its subscription is spent, and its requests have begun to cost money.
     Overage,
+    /// It wrote more output than a launch may.
+    OutputLimit,
 }
 
 /// An adapter's reading of an agent launch that has ended.
@@ -102,6 +104,8 @@ pub struct LaunchEnding {
     pub wrote_nothing: bool,
     /// The subscription's usage window was spent, and further requests were billed.
     pub used_overage: bool,
+    /// Its worktree was deleted while it ran, so no snapshot could be taken.
+    pub lost_worktree: bool,
 }
 
 impl LaunchEnding {
@@ -122,6 +126,7 @@ impl LaunchEnding {
             tokens: 0,
             wrote_nothing: false,
             used_overage: false,
+            lost_worktree: false,
         }
     }
 
@@ -156,7 +161,7 @@ pub enum Outcome {
     ConversationUnknown,
     /// Reprise stopped it before it had a result. A stop for a stall is a failure of that kind instead.
     Stopped,
-    /// A reviewer or the verdict had no result within `review_timeout`.
+    /// It had no result within `task_timeout`, or a reviewer or the verdict within `review_timeout`.
     TimedOut,
 }
 
@@ -204,6 +209,13 @@ pub struct FileChange {
 pub struct ChangedPath {
     pub path: String,
     pub object: Option<String>,
+}
+
+impl ChangedPath {
+    /// The object without the mode that may follow it.
+    pub(crate) fn blob(&self) -> Option<&str> {
+        self.object.as_ref()?.split(' ').next()
+    }
 }
 
 /// A message for an agent. It stays in the task's inbox until the agent has received it.

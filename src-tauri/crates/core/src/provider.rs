@@ -20,6 +20,8 @@ pub type Holds = BTreeMap<Agent, Hold>;
 pub struct Providers {
     pub holds: Holds,
     pub states: BTreeMap<Agent, ProviderState>,
+    /// Set while fewer tasks run at once, because the machine ran out of processes or files.
+    pub shortage: Option<Shortage>,
 }
 
 /// No new agent of the provider starts until a probe gets through.
@@ -33,6 +35,15 @@ pub struct Hold {
     pub until: Option<Time>,
     /// How many probes have failed with the same kind.
     pub failed_probes: u32,
+    /// When a hold of this kind began. Failed probes do not move it.
+    pub since: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shortage {
+    pub throttle: Throttle,
+    /// How many jobs have failed for it since a launch or a landing last got through.
+    pub failures: u32,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -93,6 +104,13 @@ impl Providers {
     }
 
     pub(crate) fn relax_throttles(&mut self, now: Time, max_agents: usize) {
+        while let Some(Shortage { throttle, .. }) =
+            self.shortage.as_mut().filter(|it| it.throttle.grows_at <= now)
+        {
+            throttle.limit += 1;
+            throttle.grows_at = throttle.grows_at.plus(QUIET);
+            self.shortage.take_if(|it| it.throttle.limit as usize >= max_agents);
+        }
         for (provider, state) in &mut self.states {
             // Time in a pause for a rate limit is not quiet time.
             let is_paused = self

@@ -148,6 +148,16 @@ pub struct Comment {
     pub text: String,
     pub path: Option<String>,
     pub line: Option<u32>,
+    /// The version of the file that `line` counts in, as git names a blob. `None` is the tip's.
+    pub version: Option<String>,
+}
+
+/// The line that a comment is about, as the engine found it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CommentedLine {
+    pub text: String,
+    /// Its number at the piece's tip. `None` if it has been changed or removed since.
+    pub at_tip: Option<u32>,
 }
 
 impl Comment {

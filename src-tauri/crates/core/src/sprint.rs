@@ -240,6 +240,10 @@ pub struct Concluded {
     pub how: Conclusion,
     /// The person waived a required run of the gate.
     pub skipped_gate: bool,
+    /// `None` if an earlier release recorded the conclusion.
+    pub at: Option<Time>,
+    /// When the refs whose work had landed were removed.
+    pub pruned_at: Option<Time>,
 }
 
 /// How a piece left Review.
@@ -260,4 +264,10 @@ pub struct PullRequest {
     pub url: Option<String>,
     /// False if the branch was only pushed, and the pull request is still to be opened.
     pub opened: bool,
+}
+
+impl Concluded {
+    pub(crate) fn new(how: Conclusion, skipped_gate: bool, at: Time) -> Self {
+        Self { how, skipped_gate, at: Some(at), pruned_at: None }
+    }
 }

@@ -100,6 +100,12 @@ impl StallDetector {
         self.has_lasted(self.quiet) && !self.last.has_tool
     }
 
+    /// Set while the launch is silent, and will not be found stalled soon: it runs a tool, keeps
+    /// busy, or its processes cannot be seen.
+    pub fn unresponsive_since(&self) -> Option<Time> {
+        self.silent_since.filter(|_| self.last.has_tool || self.quiet < self.stall_after / 2)
+    }
+
     fn has_lasted(&self, time: Duration) -> bool {
         !time.is_zero() && time >= self.stall_after && self.grace.is_zero()
     }

@@ -34,6 +34,8 @@ pub struct World {
     pub(crate) last_piece: PieceId,
     /// The time zone in which a deadline's time of day is read.
     pub(crate) zone: TimeZone,
+    /// How many tasks the limits of the engine's process leave room for.
+    pub(crate) host_capacity: usize,
 }
 
 impl Default for World {
@@ -59,11 +61,16 @@ impl World {
             providers,
             last_piece,
             zone: TimeZone::UTC,
+            host_capacity: usize::MAX,
         }
     }
 
     pub fn set_zone(&mut self, zone: TimeZone) {
         self.zone = zone;
+    }
+
+    pub fn set_host_capacity(&mut self, tasks: usize) {
+        self.host_capacity = tasks.max(1);
     }
 
     /// Takes one input, and then starts whatever can start. A refused input changes nothing.
@@ -115,8 +122,10 @@ impl World {
             Input::Replan { piece, feedback } => {
                 self.as_operator(piece, now, |transition| transition.replan(feedback))?
             }
-            Input::FollowUp { piece, comment } => {
-                self.as_operator(piece, now, |transition| transition.follow_up(&comment))?
+            Input::FollowUp { piece, comment, line } => {
+                self.as_operator(piece, now, |transition| {
+                    transition.follow_up(&comment, line.as_ref())
+                })?
             }
             Input::Sync { piece, base, commit } => {
                 self.as_operator(piece, now, |transition| transition.sync(&base, commit))?

@@ -23,6 +23,9 @@ pub fn on_piece(
     ActOnPiece { piece, action }: ActOnPiece,
     environment: Environment,
 ) -> Result<PieceView, Refusal> {
+    if matches!(action, PieceAction::Start | PieceAction::Resume) {
+        crate::health::check_room(handle, piece)?;
+    }
     let Some(command) = action.command() else {
         match action {
             PieceAction::Start => starting::start(handle, piece, environment)?,

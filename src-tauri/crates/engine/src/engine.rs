@@ -17,9 +17,11 @@ use crate::awake::KeepAwake;
 use crate::clock::{now, wall_clock};
 use crate::handle::{Handle, STORAGE_RETRY};
 use crate::health::{self, RoutineBackups};
-use crate::jobs::Jobs;
+use crate::jobs::{Deferred, Jobs};
 use crate::message::{Client, ExitReason, Message};
+use crate::notices::Notices;
 use crate::state::State;
+use crate::watchdog::{Handover, WatchdogLink};
 use crate::{concealing, environments, upgrade};
 
 const IDLE_EXIT: Duration = Duration::from_secs(60);
@@ -27,6 +29,9 @@ const PATROL_EVERY: Duration = Duration::from_secs(2 * 60);
 /// The wall clock is read at least this often, because a wait does not count the time that the
 /// machine sleeps.
 const MAX_WAIT: Duration = Duration::from_secs(30);
+
+/// How often an engine that is idle but for a notice checks whether that has been sent.
+const NOTICE_CHECK: Duration = Duration::from_millis(200);
 
 /// The parts of the engine that only its loop touches.
 pub struct Engine {
@@ -40,6 +45,9 @@ pub struct Engine {
     store: Store,
     build: Build,
     jobs: Jobs,
+    notices: Notices,
+    /// `None` until this engine has taken over.
+    watchdog: Option<WatchdogLink>,
     clients: usize,
     exit: Option<Result<ExitReason, Refusal>>,
 }
@@ -59,7 +67,7 @@ impl Engine {
         folder.prune_programs(&build);
         folder.reserve_space();
         let (workspace, updates) = Workspace::open(folder.clone(), binary);
-        let backups = RoutineBackups::start(folder.clone(), &world);
+        let backups = RoutineBackups::start(folder.clone(), &world).map_err(crate::no_thread)?;
         let about = EngineView {
             pid: std::process::id(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -80,18 +88,34 @@ impl Engine {
         }));
         let (handle, inbox) = Handle::new(state.clone());
         let sender = handle.clone();
-        std::thread::spawn(move || {
-            updates.iter().for_each(|it| sender.send(Message::Workspace(it)))
-        });
+        let forward = move || updates.iter().for_each(|it| sender.send(Message::Workspace(it)));
+        std::thread::Builder::new().spawn(forward).map_err(crate::no_thread)?;
+        let notices = Notices::new(handle.clone(), &state.read().world);
         let (feed, jobs) = (broadcast::channel(1024).0, Jobs::new(handle.clone()));
-        Ok(Self { handle, feed, inbox, state, backups, store, build, jobs, clients: 0, exit: None })
+        Ok(Self {
+            handle,
+            feed,
+            inbox,
+            state,
+            backups,
+            store,
+            build,
+            jobs,
+            notices,
+            watchdog: None,
+            clients: 0,
+            exit: None,
+        })
     }
 
     /// Resumes the work that an earlier engine left. It must run before any request is answered.
-    pub fn take_over(&mut self, lock: &EngineLock) {
+    pub fn take_over(&mut self, lock: &EngineLock, handover: Option<Handover>) {
         let state = self.state.clone();
         let state = &mut *state.write();
+        handover.unwrap_or_default().give_to(state);
         let missing_variables = environments::restore(state);
+        self.watchdog = Some(WatchdogLink::start(state));
+        self.notices.look_for_news();
         if self.store.was_migrated() {
             upgrade::end_dropped_jobs(state);
             self.apply_best_effort(state, [Input::Tick]);
@@ -122,20 +146,25 @@ impl Engine {
             }
             let until_deadline = self.tick_if_due(&mut state);
             keep_awake.update(&state.world, &state.own_environment);
+            let until_retry = self.retry_deferred(&mut state);
             self.jobs.after_turn(&state);
             let is_idle = self.clients == 0 && !state.world.has_work() && self.jobs.is_idle();
             drop(state);
             if let Some(exit) = self.exit.take() {
                 return exit;
             }
-            let wait = if is_idle {
-                Some(idle_exit.saturating_sub(idle_since.elapsed()))
-            } else {
-                until_deadline
+            let wait = match is_idle {
+                true if self.notices.is_idle() => {
+                    Some(idle_exit.saturating_sub(idle_since.elapsed()))
+                }
+                true => Some(NOTICE_CHECK),
+                false => until_deadline.into_iter().chain(until_retry).min(),
             };
             message = self.inbox.recv_timeout(wait.unwrap_or(Duration::MAX)).ok();
             match message {
-                None if is_idle => return Ok(ExitReason::Idle),
+                None if is_idle && idle_since.elapsed() >= idle_exit && self.notices.is_idle() => {
+                    return Ok(ExitReason::Idle);
+                }
                 // The patrol's messages do not keep an idle engine alive.
                 _ if is_idle => {}
                 _ => idle_since = Instant::now(),
@@ -162,11 +191,15 @@ impl Engine {
                 let remark = self.jobs.receive(state, update);
                 self.apply_best_effort(state, remark);
             }
+            Message::JobFinished { job, report } if report.is_shortage() => {
+                // The core repeats the job at once, so the pause that lets the host recover is made here.
+                self.jobs.defer(Deferred::Store(job, *report));
+            }
             Message::JobFinished { job, report } => self.store_report(state, job, *report),
-            Message::RetryReports => {
-                for (job, report) in self.jobs.take_unstored() {
-                    self.store_report(state, job, report);
-                }
+            Message::ClientInProject { project, environment } => {
+                let probes = environments::complete_from(state, project, &environment);
+                self.watchdog.iter().for_each(|watchdog| watchdog.update(state));
+                self.apply_best_effort(state, probes);
             }
             Message::RestartDroppedJobs { reply } => {
                 drop(reply.send(self.jobs.restart_dropped(state)))
@@ -189,6 +222,18 @@ impl Engine {
         Some(wait.clamp(Duration::from_millis(1), MAX_WAIT))
     }
 
+    /// Tries again what the host had no room for. Returns how long to wait for the next try.
+    fn retry_deferred(&mut self, state: &mut State) -> Option<Duration> {
+        for deferred in self.jobs.take_due() {
+            match deferred {
+                Deferred::Start(job) => self.jobs.carry_out(state, Effect::Run(job)),
+                Deferred::Check(job, report) => self.jobs.check_before_report(job, report),
+                Deferred::Store(job, report) => self.store_report(state, job, report),
+            }
+        }
+        self.jobs.until_retry()
+    }
+
     /// A report that cannot be stored, as on a full disk, is tried again until it can be. The job's
     /// later reports wait behind it.
     fn store_report(&mut self, state: &mut State, job: JobRef, report: JobReport) {
@@ -197,9 +242,10 @@ impl Engine {
             self.apply(state, input, None).is_err_and(|refusal| refusal.code == Code::Storage)
         };
         if must_wait {
-            self.jobs.store_later(job, report);
+            self.jobs.defer(Deferred::Store(job, report));
         } else if report.is_final() {
             self.jobs.forget(state, &job);
+            self.watchdog.iter_mut().for_each(|watchdog| watchdog.note_progress(state));
         }
     }
 
@@ -224,7 +270,7 @@ impl Engine {
         let changes = state.world.apply(now, input)?;
         self.save(state, &changes, now.wall)?;
         environments::update(state, &changes, client.map(|client| &client.environment));
-        self.announce(&state.world, &changes);
+        self.announce(state, &changes);
         let mut jobs = Vec::new();
         for effect in changes.effects {
             if let Effect::Run(job) = &effect {
@@ -239,10 +285,9 @@ impl Engine {
     /// never holds a change that is not on disk.
     fn save(&mut self, state: &mut State, changes: &Changes, at: Time) -> Result<(), Refusal> {
         let mut saved = self.store.save(&state.world, changes, at);
-        if saved.as_ref().is_err_and(|error| matches!(error, Error::Full) || state.folder.is_full())
-        {
-            // The reserved space makes room for this change, and for the pause that follows it.
-            state.folder.free_reserved_space();
+        let is_full = |error: &Error| matches!(error, Error::Full) || state.folder.is_full();
+        // The reserved space makes room for this change, and for the pause that follows it.
+        while saved.as_ref().is_err_and(is_full) && state.folder.free_some_reserved_space() {
             saved = self.store.save(&state.world, changes, at).inspect(|()| {
                 let (inputs, reply) =
                     (health::full_disk_pauses(state, None), std::sync::mpsc::channel().0);
@@ -261,8 +306,19 @@ impl Engine {
         Err(refusal)
     }
 
-    /// Announces a stored change to the backups, the watching clients and the waiting requests.
-    fn announce(&mut self, world: &World, changes: &Changes) {
+    /// Announces a stored change to the notices, the watchdog, the backups, the watching clients and the waiting requests.
+    fn announce(&mut self, state: &State, changes: &Changes) {
+        let world = &state.world;
+        if changes.app_or_projects {
+            self.notices.reconfigure(world);
+        }
+        self.notices.look_for_news();
+        if changes.app_or_projects
+            || !changes.deleted.is_empty()
+            || changes.pieces.values().any(|it| it.takes_environment)
+        {
+            self.watchdog.iter().for_each(|watchdog| watchdog.update(state));
+        }
         self.backups.note(world, changes);
         if changes.app_or_projects || changes.providers || !changes.deleted.is_empty() {
             self.publish(Change::Everything);
@@ -282,5 +338,6 @@ impl Engine {
 fn load(store: &Store) -> Result<World, Error> {
     let mut world = store.load()?;
     world.set_zone(jiff::tz::TimeZone::system());
+    world.set_host_capacity(reprise_host::shortage::task_capacity());
     Ok(world)
 }

@@ -7,6 +7,7 @@ use crate::handle::Handle;
 use crate::state::State;
 
 /// The data needed to check a piece's branch. Copying it costs the same for a piece of any size.
+#[derive(Clone)]
 pub struct BranchCheck {
     piece: PieceId,
     repo: Repo,

@@ -20,16 +20,19 @@ mod landed_work;
 mod logging;
 mod message;
 mod morning;
+mod notices;
 mod places;
 mod projects;
 mod requests;
 mod review;
 mod server;
+mod service;
 mod starting;
 mod state;
 mod transcripts;
 mod upgrade;
 mod views;
+mod watchdog;
 
 use reprise_core::{Code, Refusal};
 use reprise_host::{DataFolder, EngineExit, EngineLock};
@@ -39,18 +42,25 @@ use crate::engine::Engine;
 pub use crate::health::doctor;
 use crate::message::ExitReason;
 pub use crate::morning::suggested;
+pub use crate::watchdog::{Handover, run_watchdog};
 
 /// Runs an engine until it is stopped or idle. Returns at once if the folder has one already.
-pub fn serve(folder: DataFolder) -> Result<(), Refusal> {
+/// A watchdog that replaces a dead engine passes on what that knew.
+pub fn serve(folder: DataFolder, handover: Option<Handover>) -> Result<(), Refusal> {
     if folder.is_full() {
-        folder.free_reserved_space();
+        folder.free_some_reserved_space();
     }
     let Some(lock) = EngineLock::acquire(&folder).map_err(cannot("lock its data folder"))? else {
         return Ok(());
     };
+    if handover.is_some() && !lock.predecessor_died() {
+        // `engine stop` came first.
+        lock.release_unused();
+        return Ok(());
+    }
     logging::init(&folder);
     let opened = Engine::open(folder.clone(), &lock).and_then(|mut engine| {
-        engine.take_over(&lock);
+        engine.take_over(&lock, handover);
         let server = server::listen(&folder, engine.handle.clone(), engine.feed.clone());
         Ok((engine, server.map_err(cannot("open its socket"))?))
     });
@@ -83,4 +93,9 @@ fn cannot(what: &'static str) -> impl Fn(std::io::Error) -> Refusal {
             "Check that the data folder can be written to, or name another with REPRISE_HOME.",
         )
     }
+}
+
+fn no_thread(error: std::io::Error) -> Refusal {
+    Refusal::new(Code::EngineUnavailable, format!("The engine cannot start a thread: {error}."))
+        .hint("End some processes, or raise the limit that `ulimit -u` shows.")
 }

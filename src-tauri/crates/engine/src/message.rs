@@ -19,8 +19,11 @@ pub enum Message {
         job: JobRef,
         report: Box<JobReport>,
     },
-    /// It is time to try again the reports that could not be stored.
-    RetryReports,
+    /// A client works in this project, and may have secrets that its pieces lost in a restart.
+    ClientInProject {
+        project: reprise_core::ProjectId,
+        environment: Environment,
+    },
     /// Starts each stored job that is not running. The reply says which, and whether each started.
     RestartDroppedJobs {
         reply: Sender<Vec<(JobRef, bool)>>,
@@ -52,7 +55,7 @@ impl std::fmt::Display for Message {
             }
             Self::Workspace(update) => write!(f, "Workspace {}", <&str>::from(update)),
             Self::JobFinished { job, .. } => write!(f, "JobFinished {job:?}"),
-            Self::RetryReports => f.write_str("RetryReports"),
+            Self::ClientInProject { project, .. } => write!(f, "ClientInProject {project:?}"),
             Self::RestartDroppedJobs { .. } => f.write_str("RestartDroppedJobs"),
             Self::ClientConnected => f.write_str("ClientConnected"),
             Self::ClientLeft => f.write_str("ClientLeft"),

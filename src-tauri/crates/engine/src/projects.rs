@@ -14,7 +14,7 @@ pub fn open(
     folder: &Path,
     environment: Environment,
 ) -> Result<ProjectView, Refusal> {
-    let repo = Repo::discover(folder, environment)?;
+    let repo = Repo::discover(folder, environment.clone())?;
     let path = repo.root().to_str().map(str::to_owned).ok_or_else(|| {
         Refusal::new(
             Code::NotARepository,
@@ -24,10 +24,21 @@ pub fn open(
     })?;
     follow_move(handle, &repo, &path)?;
     handle.apply(Input::AddProject { path: path.clone() })?;
-    handle.read(|state| {
+    let (view, may_lack_secrets) = handle.read(|state| {
         let project = state.world.projects().find(|project| project.path == path);
-        Ok(crate::views::project_view(state, project.expect("the project was just added")))
-    })
+        let view = crate::views::project_view(state, project.expect("the project was just added"));
+        let was_restored = |id| {
+            state.restored_environments.contains_key(id) && !state.environments.contains_key(id)
+        };
+        let may_lack_secrets = view.pieces.iter().any(|piece| was_restored(&piece.id));
+        Ok((view, may_lack_secrets))
+    })?;
+    if may_lack_secrets {
+        handle.send(crate::message::Message::ClientInProject { project: view.id, environment });
+        // This returns once the loop has dealt with that, so that the client's next request sees the effect.
+        handle.apply(Input::Tick)?;
+    }
+    Ok(view)
 }
 
 /// Moves a project to `path` if its old folder is gone and this repository has the refs that mark

@@ -10,8 +10,8 @@ use reprise_core::{Input, Refusal};
 
 use crate::handle::{Caller, Handle};
 use crate::{
-    actions, events, health, housekeeping, import, landed_work, morning, projects, review,
-    starting, transcripts, views,
+    actions, events, health, housekeeping, import, landed_work, morning, notices, projects, review,
+    service, starting, transcripts, views,
 };
 
 /// What every handler gets besides its request.
@@ -63,7 +63,8 @@ const HANDLERS: Handlers<Context> = Handlers {
         let spec = cx.handle.read(|state| Ok(state.world.piece(call.piece)?.exported()))?;
         Ok(reprise_plans::export(&spec))
     },
-    DeletePiece: |cx, call| housekeeping::delete(&cx.handle, call.piece),
+    DeletePiece: |cx, call| housekeeping::delete(&cx.handle, call),
+    GetPurge: |cx, call| housekeeping::describe_purge(&cx.handle, call.piece),
     GetEvents: |cx, call| events::page(&cx.handle, call),
     GetTimeline: |cx, call| events::timeline(&cx.handle, call.piece),
 
@@ -114,6 +115,7 @@ const HANDLERS: Handlers<Context> = Handlers {
     GetChanges: |cx, call| review::changes(&cx.handle, call),
     GetReview: |cx, call, env| review::get_review(&cx.handle, call, env),
     GetPatch: |cx, call, env| review::get_patch(&cx.handle, call, env),
+    LocateComments: |cx, call| review::locate_comments(&cx.handle, call),
     AddFollowUp: |cx, call, env| review::add_follow_up(&cx.handle, call, env),
     SyncPiece: |cx, call, env| review::sync_piece(&cx.handle, call, env),
     MergePiece: |cx, call, env| review::merge_piece(&cx.handle, &cx.caller, call, env),
@@ -128,6 +130,9 @@ const HANDLERS: Handlers<Context> = Handlers {
     Patrol: |cx, _| health::patrol_now(&cx.handle),
     GetDiskUse: |cx, call| housekeeping::disk_use(&cx.handle, call.project),
     Clean: |cx, call, env| housekeeping::clean(&cx.handle, call.paths, env),
+    GetSnapshots: |cx, call| housekeeping::snapshots(&cx.handle, call),
+    SendTestNotice: |cx, _| notices::send_test(&cx.handle),
+    SetUpService: |cx, call, env| service::set_up(&cx.handle, call, &env),
     RestoreSnapshot: |cx, call, env| housekeeping::restore(&cx.handle, call, env),
 };
 

@@ -25,6 +25,8 @@ const MAX_REQUEST_BYTES: u64 = 64 << 20;
 /// How long a whole request may take to arrive, and how long a client may pause in reading its
 /// reply.
 const IO_TIMEOUT: Duration = Duration::from_secs(30);
+/// A request waits for a thread if none can be started, so those that exist are kept.
+const THREAD_KEEP_ALIVE: Duration = Duration::from_secs(24 * 60 * 60);
 /// A parse error is cut short, because it quotes the request.
 const MAX_PARSE_ERROR_CHARS: usize = 300;
 
@@ -36,8 +38,11 @@ pub fn listen(
     handle: Handle,
     feed: broadcast::Sender<Change>,
 ) -> io::Result<Server> {
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .thread_keep_alive(THREAD_KEEP_ALIVE)
+        .enable_all()
+        .build()?;
     let _context = runtime.enter();
     let interrupted = interruption()?;
     let listener = folder.listener()?.create_tokio()?;

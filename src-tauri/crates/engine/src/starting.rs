@@ -190,7 +190,11 @@ fn open_branch(
     let mut numbered = numbered_branches(name, 2).filter(is_unclaimed);
     let mut branch = wanted;
     loop {
-        match repo.open_branch(&branch, base.as_deref()) {
+        match repo.open_branch(
+            &branch,
+            base.as_deref(),
+            &reprise_host::short_name(handle.folder.root()),
+        ) {
             Err(refusal)
                 if refusal.code == Code::BranchTaken
                     && (branch != piece_branch(name) || repo.opened_at(&branch)?.is_some()) =>

@@ -9,6 +9,9 @@ use crate::command::Git;
 use crate::error::{GitError, unverifiable};
 use crate::{Repo, layout};
 
+/// What the reflog says of a landing.
+pub(crate) const LANDING_MESSAGE: &str = "reprise: land";
+
 /// What a piece's branch starts from.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Base {
@@ -92,13 +95,20 @@ pub(crate) fn name_clash(other: &str, wanted: &str) -> Refusal {
 }
 
 impl Repo {
-    /// Creates a piece's branch. An existing branch is reused only if Reprise made it, it is not
-    /// retired, and nothing has been committed to it.
-    pub fn open_branch(&self, branch: &str, base: Option<&str>) -> Result<Base, Refusal> {
+    /// Creates a piece's branch. An existing branch is reused only if it was made for the same
+    /// `owner`, which names a data folder, it is not retired, and nothing has been committed to it.
+    pub fn open_branch(
+        &self,
+        branch: &str,
+        base: Option<&str>,
+        owner: &str,
+    ) -> Result<Base, Refusal> {
         let base = self.resolve_base(base)?;
         let full = full_name(branch);
         let (marker, retired) = (marker_ref("base", branch), marker_ref("retired", branch));
-        let refs = self.git.refs(&["refs/heads/reprise", &full, &marker, &retired])?;
+        let owners = marker_ref("owner", branch);
+        let own = format!("{owners}/{owner}");
+        let refs = self.git.refs(&["refs/heads/reprise", &full, &marker, &retired, &owners])?;
         let named = |name: &str| refs.iter().find(|found| found.name == name);
 
         let nested = |outer: &str, inner: &str| inner.starts_with(&format!("{outer}/"));
@@ -117,12 +127,16 @@ impl Repo {
             Some(existing) if named(&marker).is_none_or(|m| m.commit != existing.commit) => {
                 return Err(taken());
             }
-            Some(_) if named(&retired).is_some() => return Err(taken()),
+            Some(_) if named(&retired).is_some() || named(&own).is_none() => return Err(taken()),
             Some(existing) if existing.commit == *commit => return Ok(base),
             Some(existing) if existing.checked_out_in.is_some() => return Err(taken()),
             Some(existing) => format!("update {full} {commit} {}", existing.commit),
         };
-        let transaction = format!("{change}\nupdate {marker} {commit}\ndelete {retired}\n");
+        let others = refs.iter().filter(|it| nested(&owners, &it.name) && it.name != own);
+        let others: String = others.map(|other| format!("delete {}\n", other.name)).collect();
+        let transaction = format!(
+            "{change}\nupdate {marker} {commit}\nupdate {own} {commit}\ndelete {retired}\n{others}"
+        );
         let open = self.git.call(&["update-ref", "-m", "reprise: open", "--stdin"]);
         match open.input(transaction).run() {
             Ok(_) => Ok(base),
@@ -180,7 +194,7 @@ impl Repo {
         }
         self.check_not_in_use(branch, now)?;
         let uninterruptible = git.uninterruptible();
-        let swap = uninterruptible.call(&["update-ref", "-m", "reprise: land", "--stdin"]);
+        let swap = uninterruptible.call(&["update-ref", "-m", LANDING_MESSAGE, "--stdin"]);
         match swap.input(format!("update {full} {commit} {tip}\n{receipts}")).run() {
             Ok(_) => Ok(Landing::Landed),
             Err(error) => match current_ref()?.commit {

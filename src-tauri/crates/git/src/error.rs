@@ -47,6 +47,11 @@ impl GitError {
             || self.stderr_has("could not create directory of")
     }
 
+    /// Whether git was not started because the host has no process to spare.
+    pub fn found_no_process(&self) -> bool {
+        matches!(&self.cause, Cause::Io(error) if error.kind() == io::ErrorKind::WouldBlock)
+    }
+
     fn lock_file(&self) -> Option<&str> {
         let Cause::Failed { stderr, .. } = &self.cause else { return None };
         let (_, rest) = stderr.split_once("Unable to create '")?;

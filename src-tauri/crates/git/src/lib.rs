@@ -53,4 +53,4 @@ pub use worktree::{
     CheckedOut, CheckoutParams, GateCheckout, Rebased, SET_ASIDE_PREFIX, Spares, WorkSummary,
     Worktree,
 };
-pub use worktree::{GitFolders, PrivateGit, delete_all};
+pub use worktree::{GitFolders, PrivateGit, delete_all, kept_prefix};

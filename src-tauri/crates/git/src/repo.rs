@@ -60,6 +60,14 @@ fn explain(error: GitError, folder: &Path) -> Refusal {
     if error.stderr_has("not a git repository") {
         Refusal::new(Code::NotARepository, format!("{folder} is not in a git repository."))
             .hint("Choose a folder in a repository, or run `git init` there and make a commit.")
+    } else if error.stderr_has("must be run in a work tree")
+        && Path::new(&folder.to_string()).join(".git").is_dir()
+    {
+        Refusal::new(
+            Code::NotARepository,
+            format!("`core.bare` is true in {folder}, so git does not take it for a checkout."),
+        )
+        .hint("Run `git config core.bare false` there.")
     } else if error.stderr_has("must be run in a work tree") || error.stderr_has("bare repository")
     {
         let message = format!("{folder} is a bare repository or git's own folder, not a checkout.");

@@ -52,6 +52,8 @@ impl DataFolder {
             folder.sandboxes(),
             folder.caches(),
             folder.environments(),
+            folder.large_files(),
+            folder.notices(),
             folder.run(),
         ] {
             os::create_private_folder(&inner)?;
@@ -147,6 +149,21 @@ impl DataFolder {
     /// Each piece's variables, without their secrets.
     pub fn environments(&self) -> PathBuf {
         self.0.join("environments")
+    }
+
+    /// Untracked files that were too large for a snapshot in the user's repository, by piece.
+    pub fn large_files(&self) -> PathBuf {
+        self.0.join("large-files")
+    }
+
+    /// What has been told through each channel of notices, and what failed.
+    pub fn notices(&self) -> PathBuf {
+        self.0.join("notices")
+    }
+
+    /// How often the engine has died in a row.
+    pub fn engine_deaths(&self) -> PathBuf {
+        self.run().join("engine.deaths")
     }
 
     /// Files that matter only while an engine runs.

@@ -14,7 +14,8 @@ const MIB: u64 = 1 << 20;
 /// out of space removes what it had half written.
 const FULL_BELOW: u64 = 16 * MIB;
 const LOW_BELOW: u64 = 1024 * MIB;
-const RESERVE_BYTES: u64 = 4 * MIB;
+const RESERVE_BYTES: u64 = 8 * MIB;
+const RESERVE_SLICE_BYTES: u64 = MIB / 2;
 
 #[derive(Clone, Copy, Debug)]
 pub struct DiskSpace {
@@ -81,6 +82,17 @@ impl DataFolder {
             tracing::warn!(%error, "no disk space could be reserved");
             self.free_reserved_space();
         }
+    }
+
+    /// Frees a part of the reserve, and returns whether any was left. Whatever fills the disk would
+    /// take all that is freed, and leave nothing for a later stop.
+    pub fn free_some_reserved_space(&self) -> bool {
+        let shrink = || -> io::Result<bool> {
+            let file = File::options().write(true).open(self.reserve_file())?;
+            let length = file.metadata()?.len();
+            file.set_len(length.saturating_sub(RESERVE_SLICE_BYTES)).map(|()| length > 0)
+        };
+        shrink().unwrap_or(false)
     }
 
     pub fn free_reserved_space(&self) {

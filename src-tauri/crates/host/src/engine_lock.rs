@@ -8,6 +8,7 @@
 //! | `engine.pid` | Its pid. Left behind only by an engine that died |
 //! | `run/engine.interrupted` | What that file becomes on SIGTERM or SIGINT |
 //! | `run/engine.build` | Its version and build time |
+//! | `run/watchdog.json` | The identity of the process that replaces it if it dies |
 
 use std::fs;
 use std::io;
@@ -115,6 +116,21 @@ impl EngineLock {
         is_locked(folder)
     }
 
+    /// Whether the last engine died, and no other has taken its place.
+    pub fn has_died(folder: &DataFolder) -> bool {
+        let Ok(_guard) = lock_probes(folder) else { return false };
+        pid_file(folder).exists() && !is_locked(folder)
+    }
+
+    pub fn record_watchdog(folder: &DataFolder, pid: u32) -> io::Result<()> {
+        files::write_volatile_record(&watchdog_file(folder), &Identity::of(pid)?)
+    }
+
+    /// The pid of the latest engine's watchdog, if that is alive.
+    pub fn watchdog(folder: &DataFolder) -> Option<u32> {
+        files::read_record(&watchdog_file(folder)).ok().filter(Identity::is_alive).map(|it| it.pid)
+    }
+
     /// The pid of the engine that holds the lock.
     pub fn holder(folder: &DataFolder) -> Option<u32> {
         let _guard = lock_probes(folder).ok()?;
@@ -176,4 +192,8 @@ fn interruption_file(folder: &DataFolder) -> PathBuf {
 
 fn build_file(folder: &DataFolder) -> PathBuf {
     folder.run().join("engine.build")
+}
+
+fn watchdog_file(folder: &DataFolder) -> PathBuf {
+    folder.run().join("watchdog.json")
 }

@@ -12,17 +12,21 @@ mod launch;
 mod os;
 mod program;
 pub mod sandbox;
+pub mod service;
+pub mod shortage;
 mod socket;
 mod spawn;
 
 pub use data_folder::DataFolder;
 pub use disk::DiskSpace;
 pub use engine_lock::{EngineExit, EngineLock, EngineStartLock};
-pub use files::{short_name, write_record};
+pub use files::{read_record, short_name, write_record};
 pub use identity::is_running;
 pub use launch::liveness::{LaunchProcesses, Liveness};
-pub use launch::{LAUNCH_VARIABLE, Launch, LaunchSpec, OutputStamp, report, run_keeper};
+pub use launch::{
+    LAUNCH_VARIABLE, Launch, LaunchSpec, MonitorLock, OutputStamp, report, run_keeper,
+};
 pub use os::{ProcessTree, SleepInhibitor, account_environment};
 pub use program::Build;
 pub use socket::{peer_is_this_user, peer_process};
-pub use spawn::{output_of, shell_command, spawn_detached};
+pub use spawn::{output_of, run_with_input, shell_command, spawn_detached, spawn_with_pipe};

@@ -1,8 +1,8 @@
 //! Starts the programs that have no keeper, and chooses the shell.
 
-use std::io::{self, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
 use reprise_core::Environment;
@@ -27,6 +27,17 @@ pub fn spawn_detached(
     os::spawn_in_own_session(command)
 }
 
+/// Starts a program that outlives the caller, with a pipe to its stdin.
+pub fn spawn_with_pipe(
+    program: &Path,
+    args: &[&str],
+    environment: &Environment,
+) -> io::Result<Child> {
+    let mut command = bare_command(program, environment)?;
+    command.args(args).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    os::spawn_in_own_session(command)
+}
+
 /// A command that inherits none of the caller's variables, stdin or current folder.
 pub(crate) fn bare_command(program: &Path, environment: &Environment) -> io::Result<Command> {
     let is_bare_name = program.parent() == Some(Path::new(""));
@@ -45,17 +56,41 @@ pub fn output_of(
     environment: &Environment,
     timeout: Duration,
 ) -> Option<String> {
-    let (mut command, mut output) =
-        (bare_command(program, environment).ok()?, tempfile::tempfile().ok()?);
-    command.args(args).stdout(output.try_clone().ok()?).stderr(output.try_clone().ok()?);
-    let (mut child, began) = (os::spawn_in_own_session(command).ok()?, Instant::now());
-    while child.try_wait().ok()?.is_none() {
+    run_with_input(program, args, environment, b"", timeout).ok().map(|(_, output)| output)
+}
+
+/// Runs a short command with `input` on its stdin. Returns how it ended, and the start of its stdout
+/// and stderr together. One that does not end in time is killed, with all that it started.
+pub fn run_with_input(
+    program: &Path,
+    args: &[&str],
+    environment: &Environment,
+    input: &[u8],
+    timeout: Duration,
+) -> io::Result<(ExitStatus, String)> {
+    const KEPT_BYTES: u64 = 1 << 20;
+
+    let (mut stdin, mut output) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    stdin.write_all(input).and_then(|()| stdin.rewind())?;
+    let mut command = bare_command(program, environment)?;
+    command.args(args).stdin(stdin).stdout(output.try_clone()?).stderr(output.try_clone()?);
+    let (mut child, began) = (os::spawn_in_own_session(command)?, Instant::now());
+    let status = loop {
+        if let Some(status) = child.try_wait()? {
+            break status;
+        }
         if began.elapsed() > timeout {
             os::kill_session(&mut child);
-            return child.wait().ok().and(None);
+            child.wait()?;
+            return Err(io::Error::new(
+                io::ErrorKind::TimedOut,
+                format!("it did not end within {} s", timeout.as_secs()),
+            ));
         }
         std::thread::sleep(Duration::from_millis(10));
-    }
-    output.rewind().ok()?;
-    io::read_to_string(output).ok()
+    };
+    let mut bytes = Vec::new();
+    output.rewind()?;
+    output.take(KEPT_BYTES).read_to_end(&mut bytes)?;
+    Ok((status, String::from_utf8_lossy(&bytes).into_owned()))
 }

@@ -35,6 +35,7 @@ fn task(task: &TaskSpec) -> String {
         ("area", text(&task.area)),
         ("touches", filled(&task.touches)),
         ("gate", text(&task.gate)),
+        ("task_timeout", task.task_timeout.map(|span| string(&span.to_string()))),
         ("done", task.done.then(|| true.to_string())),
         ("may_be_empty", task.may_be_empty.map(|flag| flag.to_string())),
         ("brief", text(&task.brief)),

@@ -26,6 +26,7 @@ const TASK_KEYS: &[&str] = &[
     "touches",
     "done",
     "may_be_empty",
+    "task_timeout",
 ];
 const MOVE_TO_TOP: &str = "Move it to the top of the file, above `[flow]` and `[[task]]`.";
 const MOVE_TO_FLOW: &str = "Move it below a `[flow]` line.";
@@ -151,6 +152,12 @@ fn task<'a>(file: &'a str, table: &'a DeTable<'a>) -> Result<TaskSpec, FileError
             "touches" => task.touches = field.list()?,
             "done" => task.done = field.flag()?,
             "may_be_empty" => task.may_be_empty = Some(field.flag()?),
+            "task_timeout" => {
+                let bad = |cause: String| {
+                    field.error(format!("{cause}."), "Write it like `task_timeout = \"90m\"`.")
+                };
+                task.task_timeout = Some(field.setting()?.to_string().parse().map_err(bad)?);
+            }
             "name" => {
                 let fix = "A task has an `id` and a `title`. The piece's `name` goes at the top.";
                 return Err(field.error("Unknown key `name` in a task.", fix));

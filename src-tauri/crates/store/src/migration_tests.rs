@@ -102,7 +102,8 @@ fn a_follow_up_still_belongs_to_its_comment() {
         stored["pieces"][0]["tasks"][0]["spec"]["brief"] =
             format!("Deal with this comment from the review of the piece{place}:\n\n{text}").into();
         let world = migrated(|db| insert(db, &stored)).load().unwrap();
-        let comment = Comment { text: text.into(), path: path.map(Into::into), line };
+        let comment =
+            Comment { text: text.into(), path: path.map(Into::into), line, version: None };
         assert!(world.pieces().next().unwrap().follow_up_of(&comment).is_some(), "{place}");
     }
 }

@@ -22,7 +22,7 @@ mod update;
 mod workspace;
 
 pub use accounts::{account, ask_who_pays};
-pub use job::internal_fault;
+pub use job::{internal_fault, recognise_shortage};
 pub use order::*;
 pub use places::{GATE_CHECKOUT, LaunchRef, PieceNames, Places, SNAPSHOTS, TaskName};
 pub use relocation::check_command;

@@ -105,6 +105,7 @@ pub struct LaunchBriefing {
     pub agent: Option<Agent>,
     pub model: Option<String>,
     pub duty: Duty,
+    pub timeout: std::time::Duration,
     /// Who paid before the engine was restarted. The launch is refused if another account would pay.
     pub earlier_account: Option<Account>,
     pub gate: Option<String>,

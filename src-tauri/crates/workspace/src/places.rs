@@ -72,6 +72,7 @@ impl LaunchRef {
 pub struct Places {
     launches: PathBuf,
     worktrees: PathBuf,
+    large_files: PathBuf,
     ref_name: String,
     piece_branch: String,
 }
@@ -82,6 +83,7 @@ impl Places {
         Self {
             launches: folder.launches().join(&token),
             worktrees: folder.worktrees_of(&token),
+            large_files: folder.large_files().join(&token),
             ref_name: format!("{}-{token}", slug(&name)),
             piece_branch: branch,
         }
@@ -97,6 +99,11 @@ impl Places {
         &self.worktrees
     }
 
+    /// The folder that holds the files that were too large for the piece's snapshots.
+    pub fn large_files(&self) -> &Path {
+        &self.large_files
+    }
+
     pub fn launch(&self, job: JobId) -> Launch {
         launch_in(&self.launches, job)
     }
@@ -108,6 +115,7 @@ impl Places {
     pub fn task_worktree(&self, repo: &Repo, task: impl Into<TaskName>) -> Worktree {
         let task: TaskName = task.into();
         repo.worktree(&self.worktree(&task), &self.task_branch(&task), &self.piece_branch)
+            .with_large_files(self.large_files.clone())
     }
 
     pub fn gate_checkout(&self) -> PathBuf {
@@ -124,7 +132,29 @@ impl Places {
     }
 
     pub fn snapshot(&self, task: impl Into<TaskName>, job: JobId) -> String {
-        format!("{}{}/{}", self.snapshot_prefix(), task.into().0, job.0)
+        format!("{}{}", self.snapshots_of(task), job.0)
+    }
+
+    /// The snapshot from before a command's launch, to which its worktree returns if that is cut short.
+    pub fn snapshot_before(&self, task: impl Into<TaskName>, launch: JobId) -> String {
+        self.snapshot(task, launch) + "-before"
+    }
+
+    pub fn snapshots_of(&self, task: impl Into<TaskName>) -> String {
+        format!("{}{}/", self.snapshot_prefix(), task.into().0)
+    }
+
+    /// The start of the name of every ref of the piece's tasks.
+    pub fn ref_prefixes(&self) -> [String; 4] {
+        let of_gate = reprise_git::kept_prefix(&self.gate_checkout());
+        let kept =
+            of_gate.strip_suffix(&format!("{GATE_CHECKOUT}/")).unwrap_or(&of_gate).to_owned();
+        [
+            self.snapshot_prefix(),
+            kept,
+            self.landed_prefix(),
+            format!("refs/heads/{}", self.task_branch_prefix()),
+        ]
     }
 
     pub fn snapshot_prefix(&self) -> String {

@@ -46,31 +46,46 @@ pub fn send_count(workspace: &Workspace, piece: PieceId, update: impl FnOnce(usi
 }
 
 pub fn make(workspace: &Arc<Workspace>, piece: PieceId, branch: String, sandbox: SandboxSettings) {
-    let (workspace, interrupt) = (workspace.clone(), Interrupt::default());
+    let interrupt = Interrupt::default();
     lock(&workspace.spares.0).entry(piece).or_default().making = interrupt.clone();
     let environment = sandbox.environment.clone();
     let repo = workspace.sandboxes(Some(piece), sandbox).repo().with_interrupt(interrupt);
-    thread::spawn(move || {
+    in_background(workspace, piece, move |workspace| {
         let spares = workspace.spares.of(piece);
-        let succeeded = try_to_make(&spares, &repo, &branch, &workspace.data, &environment);
-        send_count(&workspace, piece, |ready| Update::SpareOrderDone { piece, ready, succeeded });
+        try_to_make(&spares, &repo, &branch, &workspace.data, &environment)
     });
 }
 
 pub fn discard(workspace: &Arc<Workspace>, piece: PieceId, environment: Environment) {
-    let (workspace, oldest) = (workspace.clone(), workspace.spares.of(piece).take());
-    thread::spawn(move || {
+    let oldest = workspace.spares.of(piece).take();
+    in_background(workspace, piece, move |workspace| {
         oldest.inspect(|path| remove(path, &workspace.data, &environment));
-        let done = |ready| Update::SpareOrderDone { piece, ready, succeeded: true };
-        send_count(&workspace, piece, done);
+        true
     });
+}
+
+/// Carries out an order on a thread, and says when it is done. Without a thread it counts as failed,
+/// and the next engine discards any spare that is left over.
+fn in_background(
+    workspace: &Arc<Workspace>,
+    piece: PieceId,
+    work: impl FnOnce(&Workspace) -> bool + Send + 'static,
+) {
+    let done = move |workspace: &Workspace, succeeded| {
+        send_count(workspace, piece, |ready| Update::SpareOrderDone { piece, ready, succeeded })
+    };
+    let own = workspace.clone();
+    if thread::Builder::new().spawn(move || done(&own, work(&own))).is_err() {
+        done(workspace, false);
+    }
 }
 
 pub fn discard_old(data: &DataFolder, environment: Environment) {
     let entries = std::fs::read_dir(data.spares()).into_iter().flatten().flatten();
     let old: Vec<_> = entries.map(|entry| entry.path()).filter(|path| is_spare(path)).collect();
     let data = data.clone();
-    thread::spawn(move || old.iter().for_each(|path| remove(path, &data, &environment)));
+    let _ = thread::Builder::new()
+        .spawn(move || old.iter().for_each(|path| remove(path, &data, &environment)));
 }
 
 /// Returns whether there is one more spare. None is made, or kept, if the disk is nearly full.

@@ -24,6 +24,8 @@ pub enum Update {
     /// Asks for an [`Answer`](crate::Order::Answer) as soon as no task of the piece is starting, so
     /// that the removal of a worktree does not slow one down. The job waits for it only briefly.
     MayTidy(JobRef),
+    /// The host had no thread for the job, so it has not begun. It must be ordered again.
+    NotBegun(JobRef),
     /// How many spare worktrees the piece has, after a task may have taken one.
     SpareCount { piece: PieceId, ready: usize },
     /// The piece's `MakeSpare` or `DiscardSpare` is over.
@@ -47,6 +49,7 @@ impl Outbox {
             Update::Output { stage: None, .. }
             | Update::MayLaunch(_)
             | Update::MayTidy(_)
+            | Update::NotBegun(_)
             | Update::SpareCount { .. }
             | Update::SpareOrderDone { .. } => {}
         }

@@ -103,19 +103,28 @@ impl Workspace {
         if order.job.stop.is_some() {
             interrupt.raise();
         }
-        let workspace = self.clone();
-        std::thread::spawn(move || {
+        let (workspace, job) = (self.clone(), reference.clone());
+        let started = std::thread::Builder::new().spawn(move || {
             let report = job::run(&workspace, &order, interrupt, answer_receiver);
             lock(&workspace.running).remove(&reference);
             workspace.outbox.report(&reference, report);
         });
+        if started.is_err() {
+            running.remove(&job);
+            self.outbox.send(Update::NotBegun(job));
+        }
     }
 
     fn signal(&self, job: &JobRef, launch: Option<LaunchRef>, send: fn(&Launch) -> io::Result<()>) {
         if let Some(running) = lock(&self.running).get(job) {
             running.interrupt.raise();
         }
-        if let Some(Err(error)) = launch.map(|launch| send(&launch.locate(&self.data))) {
+        let Some(launch) = launch.map(|launch| launch.locate(&self.data)) else { return };
+        // A stop is a file, for which a full disk has no room.
+        if self.data.is_full() {
+            self.data.free_some_reserved_space();
+        }
+        if let Err(error) = send(&launch) {
             tracing::error!(%error, ?job, "a stop could not be passed on");
         }
     }

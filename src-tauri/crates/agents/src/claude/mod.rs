@@ -102,6 +102,10 @@ impl EventReader for LiveReader {
         self.calls.take(event, self.progress.background.live, detector);
     }
 
+    fn is_keep_alive(&self, event: &Value) -> bool {
+        event["type"] == "tool_progress" || event["type"] == "keep_alive"
+    }
+
     fn status(&self) -> LiveStatus {
         let tool_running = self.calls.any_open() || self.progress.background.live;
         LiveStatus { tool_running, ..self.progress.status() }

@@ -157,6 +157,7 @@ impl Progress {
         LiveStatus {
             answered: self.answered,
             finished: self.result.is_some() && !self.background.live,
+            expects_turn: self.background.awaited,
             stage: self.stage.clone(),
             spent_usd: self.spent.usd(),
             received: self.received.clone(),

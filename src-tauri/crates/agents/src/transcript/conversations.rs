@@ -86,7 +86,10 @@ fn title(dialect: &Dialect, path: &Path) -> Option<String> {
         let items = line.event().and_then(|event| (dialect.items)(&event, ""));
         for item in items.unwrap_or_default() {
             let EntryBody::User { text, .. } = item.body else { continue };
-            let words = one_line(text.trim_start_matches(['#', ' ']), 200);
+            // A prompt that opens with a heading, as Reprise's own do, has its title there.
+            let heading = text.strip_prefix("# ").and_then(|rest| rest.lines().next());
+            let heading = heading.map(|heading| heading.trim_start_matches("Your task: "));
+            let words = one_line(heading.unwrap_or(text.trim_start_matches(['#', ' '])), 200);
             if words.contains(' ') || !words.starts_with(['/', '[']) {
                 return Some(words);
             }

@@ -12,6 +12,9 @@ use super::{Part, diff};
 /// Writes the transcript, with long entries whole, and returns how many entries there were.
 pub fn export(parts: &[Part], title: &str, filter: Filter, to: &mut impl Write) -> io::Result<u32> {
     writeln!(to, "# {}", words(title))?;
+    if filter != Filter::All {
+        writeln!(to, "\n*This export is filtered. It has only the {}.*", <&str>::from(filter))?;
+    }
     let (mut walk, mut count) = (Walk::new(parts, &Seek::Start, false, Length::Whole)?, 0u32);
     while let Some(entries) = walk.next_entries()? {
         for entry in entries.iter().filter(|entry| filter.admits(&entry.body)) {

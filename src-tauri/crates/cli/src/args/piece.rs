@@ -126,6 +126,9 @@ pub struct TaskFields {
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
     #[arg(default_missing_value = "true", hide_possible_values = true)]
     pub may_be_empty: Option<bool>,
+    /// How long one launch of it may run, in place of the piece's `task_timeout`
+    #[arg(long, value_name = "DURATION")]
+    pub task_timeout: Option<String>,
 }
 
 #[derive(Debug, Args)]

@@ -37,7 +37,7 @@ pub enum UpkeepCommands {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
-    /// Show the disk use of worktrees, or remove the chosen ones
+    /// Show all that Reprise holds on the disk, or remove the chosen worktrees
     ///
     /// Alone it only shows. With a choice it asks first, and snapshots each worktree before it
     /// removes it. One that is in use is kept. Outside a repository it covers all projects.
@@ -49,7 +49,20 @@ pub enum UpkeepCommands {
     /// Forget a piece, with its events and transcripts
     ///
     /// It asks first. Its worktrees are snapshotted and removed. Its branches and snapshots stay.
-    Delete(PieceName),
+    Delete {
+        #[command(flatten)]
+        piece: PieceName,
+        /// Also remove its branches, snapshots and large files, even with work that is nowhere else
+        #[arg(long)]
+        purge: bool,
+    },
+    /// Send a test notice through `notify_url` and `notify_command`
+    ///
+    /// Exits 1 if one of them fails.
+    Notify,
+    /// Start the engine at login, so that work goes on after a reboot
+    #[command(subcommand)]
+    Service(ServiceCommand),
     /// Look after the background engine, which starts on demand
     #[command(subcommand)]
     Engine(EngineCommand),
@@ -63,10 +76,28 @@ pub enum EngineCommand {
     Status,
     /// Stop the engine. Agents go on, and the next engine adopts them
     ///
-    /// Returns once it is gone. An open window or a command that follows a piece starts another.
+    /// Returns once it is gone. It stays stopped, unless an open window or a command starts another.
     Stop,
     #[command(hide = true)]
-    Serve,
+    Serve {
+        /// Read the pieces' environments from stdin, where a watchdog writes them
+        #[arg(long)]
+        replacement: bool,
+    },
+    #[command(hide = true)]
+    Watch,
+}
+
+#[derive(Debug, Subcommand)]
+pub enum ServiceCommand {
+    /// Install it: a systemd user unit, a launchd agent or a Windows task
+    Install,
+    /// Remove it. A running engine goes on
+    Remove,
+    /// Say whether it is installed, and whether it outlasts a logout
+    Status,
+    #[command(hide = true)]
+    Run { folder: PathBuf },
 }
 
 #[derive(Debug, Args)]

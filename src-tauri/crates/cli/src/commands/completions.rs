@@ -42,7 +42,7 @@ mod tests {
         let ask = r#"eval "$(cat)"; COMP_WORDS=("$@") COMP_CWORD=$(($# - 1))
                      _reprise "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[*]}""#;
         let (input, mut writer) = std::io::pipe().unwrap();
-        std::thread::spawn(move || {
+        reprise_host::shortage::spawn_when_possible(move || {
             std::io::Write::write_all(&mut writer, script(Shell::Bash).as_bytes())
         });
         let mut bash = std::process::Command::new("bash");

@@ -56,6 +56,13 @@ fn changed(mut task: TaskSpec, fields: TaskFields, spec: &PieceSpec) -> Result<T
         task.needs =
             needs.iter().flat_map(|word| ids_in(word, spec)).filter_map(non_empty).collect();
     }
+    if let Some(timeout) = fields.task_timeout {
+        let bad = |cause| {
+            Refusal::new(Code::BadUsage, format!("{cause}."))
+                .hint("Write it like --task-timeout 90m.")
+        };
+        task.task_timeout = non_empty(timeout).map(|span| span.parse().map_err(bad)).transpose()?;
+    }
     if let Some(touches) = fields.touches {
         task.touches = touches.into_iter().filter_map(non_empty).collect();
     }

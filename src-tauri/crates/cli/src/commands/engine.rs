@@ -32,14 +32,21 @@ pub fn stop(context: &Context) -> CommandResult {
 }
 
 /// A refusal is always JSON here, since the client that started this process passes it on.
-pub fn serve() -> ExitCode {
-    match DataFolder::locate().and_then(reprise_engine::serve) {
+pub fn serve(is_replacement: bool) -> ExitCode {
+    let handover =
+        is_replacement.then(|| reprise_engine::Handover::last_in(std::io::stdin().lock()));
+    match DataFolder::locate().and_then(|folder| reprise_engine::serve(folder, handover)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(refusal) => {
             output::refusal(&refusal, true);
             exit::REFUSED.into()
         }
     }
+}
+
+pub fn watch(context: &Context) -> ExitCode {
+    reprise_engine::run_watchdog(&context.engine.folder);
+    ExitCode::SUCCESS
 }
 
 fn running(context: &Context, engine: &EngineView) -> CommandResult {

@@ -14,6 +14,7 @@ mod plan;
 mod report;
 mod review;
 mod run;
+mod service;
 mod steer;
 mod suggestions;
 mod transcript;
@@ -21,6 +22,7 @@ mod upkeep;
 
 use reprise_core::{PieceAction, TaskCommand};
 
+use crate::args::ServiceCommand;
 use crate::args::{
     AgentCommands, Cli, Command, EngineCommand, LookCommands, PieceCommands, RunCommands,
     TaskCommands, UpkeepCommands,
@@ -36,7 +38,12 @@ pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> CommandResult {
     match command {
         // `serve` builds no context, so that even its failure to find the data folder is printed as
         // JSON.
-        Command::Upkeep(UpkeepCommands::Engine(EngineCommand::Serve)) => Ok(engine::serve()),
+        Command::Upkeep(UpkeepCommands::Engine(EngineCommand::Serve { replacement })) => {
+            Ok(engine::serve(replacement))
+        }
+        Command::Upkeep(UpkeepCommands::Service(ServiceCommand::Run { folder })) => {
+            service::run(&folder)
+        }
         Command::Upkeep(UpkeepCommands::Completions { shell }) => completions::print(shell),
         Command::Run(command) => run_command(context()?, command),
         Command::Look(command) => look_command(&context()?, command),
@@ -128,10 +135,16 @@ fn upkeep_command(context: &Context, command: UpkeepCommands) -> CommandResult {
         Restore { snapshot, folder } => upkeep::restore(context, &snapshot, &folder),
         Clean(args) => clean::clean(context, &args),
         Reset(piece) => steer::piece(context, &piece.name, PieceAction::Reset),
-        Delete(piece) => upkeep::delete(context, &piece.name),
+        Delete { piece, purge } => upkeep::delete(context, &piece.name, purge),
+        Notify => upkeep::notify(context),
+        Service(ServiceCommand::Install) => service::set_up(context, Some(true)),
+        Service(ServiceCommand::Remove) => service::set_up(context, Some(false)),
+        Service(ServiceCommand::Status) => service::set_up(context, None),
+        Service(ServiceCommand::Run { folder }) => service::run(&folder),
         Engine(EngineCommand::Start) => engine::start(context),
         Engine(EngineCommand::Status) => engine::status(context),
         Engine(EngineCommand::Stop) => engine::stop(context),
-        Engine(EngineCommand::Serve) => Ok(engine::serve()),
+        Engine(EngineCommand::Serve { replacement }) => Ok(engine::serve(replacement)),
+        Engine(EngineCommand::Watch) => Ok(engine::watch(context)),
     }
 }

@@ -76,7 +76,12 @@ fn follow_up(context: &Context, args: FollowUpArgs) -> CommandResult {
     let piece = context.piece(&args.piece.name)?;
     let comment = match args.finding {
         Some(number) => finding(context, piece, number)?,
-        None => Comment { text: args.text.unwrap_or_default(), path: args.file, line: args.line },
+        None => Comment {
+            text: args.text.unwrap_or_default(),
+            path: args.file,
+            line: args.line,
+            version: None,
+        },
     };
     let view = context.engine.call_once(AddFollowUp { piece, comment })?;
     let id = view.tasks.last().map(|task| task.id.as_str());

@@ -1,9 +1,9 @@
-//! `doctor`, `restore` and `delete`.
+//! `doctor`, `restore`, `delete` and `notify`.
 
 use std::path::Path;
 use std::process::ExitCode;
 
-use reprise_api::{DeletePiece, GetPiece, RestoreSnapshot};
+use reprise_api::{DeletePiece, Delivery, GetPiece, GetPurge, RestoreSnapshot, SendTestNotice};
 use reprise_core::transcript::Level;
 use reprise_core::{Code, Refusal};
 use reprise_host::environment;
@@ -35,17 +35,51 @@ pub fn restore(context: &Context, snapshot: &str, folder: &Path) -> CommandResul
     })
 }
 
-pub fn delete(context: &Context, name: &str) -> CommandResult {
+pub fn delete(context: &Context, name: &str, purge: bool) -> CommandResult {
     let piece = context.engine.call(GetPiece { piece: context.piece(name)? })?;
+    let purged = purge.then(|| context.engine.call(GetPurge { piece: piece.id })).transpose()?;
     // There is no confirmation for a piece that is working, since the engine's refusal explains
     // more.
     if piece.at_rest {
-        context.confirm(&show::confirmation::for_delete(&piece), &format!("Delete {name}?"))?;
+        let effect = match purged.as_ref().filter(|_| piece.started_at.is_some()) {
+            Some(purged) => show::confirmation::for_purge(&piece, purged),
+            None => show::confirmation::for_delete(&piece),
+        };
+        context.confirm(&effect, &format!("Delete {name}?"))?;
     }
-    context.engine.call_once(DeletePiece { piece: piece.id })?;
-    let branch = piece.started_at.map(|_| &piece.branch);
-    context.print(&json!({ "name": name, "deleted": true, "branch": branch }), || {
-        let stays = branch.map(|branch| format!(" Its branch `{branch}` and its snapshots stay."));
-        show::sentence(&format!("Deleted the piece `{name}`.{}", stays.unwrap_or_default()))
-    })
+    context.engine.call_once(DeletePiece { piece: piece.id, purge })?;
+    let branch = piece.started_at.map(|_| &piece.branch).filter(|_| !purge);
+    context.print(
+        &json!({ "name": name, "deleted": true, "branch": branch, "purged": purged }),
+        || {
+            let stays =
+                branch.map(|branch| format!(" Its branch `{branch}` and its snapshots stay."));
+            let went = purged.as_ref().filter(|_| piece.started_at.is_some()).map(|it| {
+                format!(
+                    " With it went {}. `git gc` frees their room in time.",
+                    show::confirmation::refs_of(it)
+                )
+            });
+            show::sentence(&format!(
+                "Deleted the piece `{name}`.{}",
+                stays.or(went).unwrap_or_default()
+            ))
+        },
+    )
+}
+
+pub fn notify(context: &Context) -> CommandResult {
+    let deliveries = context.engine.call_once(SendTestNotice)?;
+    let line = |Delivery { channel, error }: &Delivery| match error {
+        None => show::sentence(&format!("A test notice was sent through `{}`.", channel.key())),
+        Some(error) => show::sentence(&format!(
+            "The test notice through `{}` did not arrive: {error}.",
+            channel.key()
+        )),
+    };
+    context.print(&json!({ "deliveries": deliveries }), || {
+        deliveries.iter().flat_map(line).collect()
+    })?;
+    let has_failed = deliveries.iter().any(|delivery| delivery.error.is_some());
+    Ok(if has_failed { exit::UNRESOLVED.into() } else { ExitCode::SUCCESS })
 }

@@ -99,7 +99,7 @@ impl Changes {
     fn watch(&self, engine: &Connection) -> Result<(), Refusal> {
         let feed = engine.watch()?;
         let sender = self.sender.clone();
-        thread::spawn(move || {
+        reprise_host::shortage::spawn_when_possible(move || {
             feed.map(Wakeup::Changed)
                 .chain([Wakeup::EngineGone])
                 .all(|wakeup| sender.send(wakeup).is_ok())

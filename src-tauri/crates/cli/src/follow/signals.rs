@@ -2,7 +2,7 @@
 
 use std::future::poll_fn;
 use std::task::{Context, Poll};
-use std::{io, process, thread};
+use std::{io, process};
 
 /// A poll function that gives a shell's exit code for its signal, once that signal has arrived.
 type Listener = Box<dyn FnMut(&mut Context<'_>) -> Poll<u8> + Send>;
@@ -11,7 +11,7 @@ type Listener = Box<dyn FnMut(&mut Context<'_>) -> Poll<u8> + Send>;
 pub fn on_first(termination: bool, notify: impl FnOnce(u8) + Send + 'static) -> io::Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
     let mut listeners = runtime.block_on(async { listeners(termination) })?;
-    thread::spawn(move || {
+    reprise_host::shortage::spawn_when_possible(move || {
         notify(runtime.block_on(poll_fn(|context| {
             let mut polls = listeners.iter_mut().map(|listener| listener(context));
             polls.find(Poll::is_ready).unwrap_or(Poll::Pending)

@@ -43,6 +43,27 @@ pub fn for_delete(piece: &PieceView) -> String {
     )
 }
 
+pub fn for_purge(piece: &PieceView, purge: &reprise_api::Purge) -> String {
+    format!(
+        "Purging `{}` cannot be undone.\n\
+         What goes: its {}, events, transcripts, worktrees and large files, and {}.\n\
+         {}",
+        piece.name,
+        counted(piece.tasks.len(), "task"),
+        refs_of(purge),
+        purge.warning.as_deref().unwrap_or("What stays: all that was merged."),
+    )
+}
+
+pub fn refs_of(purge: &reprise_api::Purge) -> String {
+    let snapshots = counted(purge.snapshots as usize, "snapshot");
+    match &purge.branches[..] {
+        [] => snapshots,
+        [only] => format!("{snapshots} and the branch {only}"),
+        all => format!("{snapshots} and the branches {}", names(all.iter().map(String::as_str))),
+    }
+}
+
 pub fn for_clean(worktrees: &[&WorktreeUse]) -> String {
     let owners: Vec<_> = worktrees.iter().map(|worktree| owner(worktree)).collect();
     format!(

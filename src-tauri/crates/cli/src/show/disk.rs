@@ -35,6 +35,20 @@ pub fn usage(disk: &DiskUse) -> Vec<String> {
     };
     let (transcripts, free) = (size(disk.transcript_bytes), size(disk.free_bytes));
     let totals = format!("{worktrees} · {transcripts} in transcripts · {free} free");
+    let rest = [
+        (disk.cache_bytes, "in caches", "packages that tasks have downloaded"),
+        (
+            disk.snapshot_bytes,
+            "in snapshots",
+            "in the repository, until 30 days after a merge or `delete --purge`",
+        ),
+        (disk.large_file_bytes, "in large files", "kept out of snapshots, until `delete --purge`"),
+        (disk.other_bytes, "in the rest", "the database, backups, logs and spare worktrees"),
+    ];
+    let rest =
+        table(rest.map(|(bytes, what, note)| {
+            [format!("{:>11}", size(bytes)), what.to_owned(), dim(note)]
+        }));
     let mut choices = Vec::new();
     if disk.worktrees.iter().any(|worktree| worktree.removable) {
         choices.push("Nothing was removed. To snapshot and remove worktrees, choose:".to_owned());
@@ -48,7 +62,7 @@ pub fn usage(disk: &DiskUse) -> Vec<String> {
             ways.map(|(way, how)| (way, format!("reprise clean {how}"))),
         ));
     }
-    paragraphs([table(disk.worktrees.iter().map(row)), vec![totals], choices])
+    paragraphs([table(disk.worktrees.iter().map(row)), vec![totals], rest, choices])
 }
 
 /// `before` is the listing from which the worktrees were chosen.

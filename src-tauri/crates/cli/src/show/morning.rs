@@ -16,7 +16,7 @@ use crate::safe_text;
 
 const MAX_LINES: usize = 8;
 
-/// What needs the user is printed last, so that it stays on the screen.
+/// The decisions come first, and the history after them.
 pub fn morning(away: &WhileAway, needs: &NeedsYou) -> Vec<String> {
     let now = Time(jiff::Timestamp::now());
     let heading = match needs.count {
@@ -26,7 +26,7 @@ pub fn morning(away: &WhileAway, needs: &NeedsYou) -> Vec<String> {
     let report = [totals(away, now)].into_iter().chain(away.pieces.iter().map(news));
     let holds = needs.holds.iter().map(|hold| provider_hold(hold, now));
     let piece_needs = needs.pieces.iter().map(piece_needs);
-    paragraphs(report.chain([vec![heading]]).chain(holds).chain(piece_needs))
+    paragraphs([vec![heading]].into_iter().chain(holds).chain(piece_needs).chain(report))
 }
 
 fn totals(away: &WhileAway, now: Time) -> Vec<String> {

@@ -122,7 +122,16 @@ fn facts(review: &ReviewView) -> Vec<String> {
 fn files(lead: &str, files: &[DiffFile]) -> Vec<String> {
     let total = |count: fn(&DiffFile) -> u32| files.iter().map(count).fold(0, u32::saturating_add);
     let totals = counts(total(|file| file.added), total(|file| file.removed));
-    let title = format!("{} {} {totals}", safe_text::line(lead), counted(files.len(), "file"));
+    let uncounted = match files
+        .iter()
+        .filter(|file| file.content == reprise_core::diff::FileContent::TooLarge)
+        .count()
+    {
+        0 => String::new(),
+        count => dim(&format!(", without {} too large to count", counted(count, "file"))),
+    };
+    let title =
+        format!("{} {} {totals}{uncounted}", safe_text::line(lead), counted(files.len(), "file"));
     let row = |file: &DiffFile| {
         let letter = match file.status {
             FileStatus::Added => 'A',

@@ -3,7 +3,9 @@
 mod looks;
 mod needs;
 mod news;
+mod notices;
 
 pub use looks::{Looks, Mark};
 pub use needs::{Lead, Need, NeedKind};
 pub use news::{AutoRecovery, NEWSWORTHY, News};
+pub use notices::{Channel, NoticeItem, NoticeKind};

@@ -21,6 +21,8 @@ pub enum NeedKind {
     Failure,
     /// A task ignores a request to stop.
     Stuck,
+    /// A launch prints nothing, and Reprise cannot tell whether it hangs.
+    Silent,
     Checkpoint,
     Stopped,
     Review,
@@ -204,12 +206,30 @@ impl Piece {
                 (NeedKind::Question, reason?)
             }
             TaskStatus::Blocked(_) => (NeedKind::Block, reason?),
+            TaskStatus::Working { .. } if task.is_unresponsive() => {
+                let flow = self.flow();
+                let (silence, limit) = (
+                    flow.stall_after.in_words(),
+                    if task.only_reads() { flow.review_timeout } else { task.timeout(flow) },
+                );
+                let reason = format!(
+                    "It has printed nothing for over {silence}, and may hang. Left alone, it is stopped {} after its start.",
+                    limit.in_words()
+                );
+                (NeedKind::Silent, reason)
+            }
+            TaskStatus::Stopped { unstarted: None } if task.progress.last_error.is_some() => {
+                (NeedKind::Stopped, "It is stopped.".to_owned())
+            }
             TaskStatus::Stopped { unstarted: None } => {
                 (NeedKind::Stopped, "It is stopped, and its work is kept.".to_owned())
             }
             _ => return None,
         };
-        let action = *self.task_actions(at, holds).first()?;
+        let action = match kind {
+            NeedKind::Silent => Action::Stop,
+            _ => *self.task_actions(at, holds).first()?,
+        };
         let launches: usize = task.attempts.iter().map(Attempt::launches).sum();
         let (piece, attempts) = (self.record.id.0, task.attempts.len());
         Some(Need {

@@ -7,13 +7,13 @@ use specta::Type;
 
 use super::Mark;
 use crate::text::headline;
-use crate::{EventKind, LogEntry, Piece, Task, TaskKey, TaskLine, TaskStatus};
+use crate::{EventKind, LogEntry, Piece, Task, TaskKey, TaskLine};
 
 const MOST_LINES: usize = 50;
 const LINE_CHARS: usize = 200;
 
 /// The kinds of event that [`Piece::news`] reads.
-pub const NEWSWORTHY: [EventKind; 12] = [
+pub const NEWSWORTHY: [EventKind; 14] = [
     EventKind::TaskDone,
     EventKind::TaskFailed,
     EventKind::TaskRecovering,
@@ -26,6 +26,8 @@ pub const NEWSWORTHY: [EventKind; 12] = [
     EventKind::TaskContinued,
     EventKind::TaskAccepted,
     EventKind::TaskHandedBack,
+    EventKind::TaskUnblocked,
+    EventKind::TaskApproved,
 ];
 
 /// Each list holds its last 50 lines at most.
@@ -37,7 +39,7 @@ pub struct News {
     pub recovered: Vec<AutoRecovery>,
     /// How many times something was put right.
     pub recovered_count: u32,
-    /// The defaults that the agents of the landed tasks chose.
+    /// The defaults that the agents of the finished tasks chose.
     pub decisions: Vec<TaskLine>,
     #[specta(type = u32)]
     pub cost_usd: f64,
@@ -61,8 +63,8 @@ impl Piece {
         since: &Mark,
         events: impl Iterator<Item = &'a LogEntry>,
     ) -> Option<News> {
-        let mut landed = BTreeSet::new();
-        let mut log_auto_fix = BTreeMap::<Option<TaskKey>, Vec<AutoRecovery>>::new();
+        let mut done = BTreeSet::new();
+        let mut recoveries = BTreeMap::<Option<TaskKey>, Vec<AutoRecovery>>::new();
         let mut last_failures = BTreeMap::new();
         for event in events {
             use EventKind::*;
@@ -71,7 +73,7 @@ impl Piece {
             let cause = setback.map_or("Failed", |setback| &setback.cause);
             let (cause, how) = match event.kind {
                 TaskDone => {
-                    landed.extend(at.filter(|at| self.task(*at).is_done()));
+                    done.extend(at.filter(|at| self.task(*at).is_done()));
                     continue;
                 }
                 TaskFailed => {
@@ -79,8 +81,9 @@ impl Piece {
                     continue;
                 }
                 // A person stepped in, so what the engine tried before was not enough.
-                TaskRetried | TaskContinued | TaskAccepted | TaskHandedBack => {
-                    log_auto_fix.remove(&at);
+                TaskRetried | TaskContinued | TaskAccepted | TaskHandedBack | TaskUnblocked
+                | TaskApproved => {
+                    recoveries.remove(&at);
                     continue;
                 }
                 RetryScheduled => (last_failures.remove(&at).unwrap_or(cause), "Retried"),
@@ -95,35 +98,36 @@ impl Piece {
             };
             let (cause, how) = (cause.to_owned(), headline(how, LINE_CHARS));
             let task = at.map(|at| self.task(at));
-            count_in(log_auto_fix.entry(at).or_default(), task, cause, how);
+            count_in(recoveries.entry(at).or_default(), task, cause, how);
         }
-        log_auto_fix.retain(|at, _| at.is_none_or(|at| !is_failed_or_skipped(self.task(at))));
-        let recovered: Vec<_> = log_auto_fix.into_values().flatten().collect();
+        // Trouble is over only once its task is done.
+        recoveries.retain(|at, _| at.is_some_and(|at| done.contains(&at)));
+        let has_new_work = |at: &TaskKey| {
+            let task = self.task(*at);
+            task.landed_attempt() == Some(task.attempts.len() as u32)
+        };
+        let landed: BTreeSet<_> = done.iter().copied().filter(has_new_work).collect();
+        let recovered: Vec<_> = recoveries.into_values().flatten().collect();
 
         let before = since.costs.get(&self.record.token).copied().unwrap_or(0.0);
         let cost_usd = (self.cost_usd() - before).max(0.0);
-        let has_landed =
-            |line: &TaskLine| self.index.key_of(&line.task).is_some_and(|at| landed.contains(&at));
+        let is_done =
+            |line: &TaskLine| self.index.key_of(&line.task).is_some_and(|at| done.contains(&at));
         (!landed.is_empty() || !recovered.is_empty() || cost_usd >= 0.005).then(|| News {
             landed: last_of(landed.iter().map(|at| self.task(*at).closing_line()).collect()),
             landed_count: landed.len() as u32,
-            recovered_count: recovered.iter().map(|log_auto_fix| log_auto_fix.times).sum(),
+            recovered_count: recovered.iter().map(|line| line.times).sum(),
             recovered: last_of(recovered),
-            decisions: last_of(self.decisions().filter(has_landed).collect()),
+            decisions: last_of(self.decisions().filter(is_done).collect()),
             cost_usd,
         })
     }
 }
 
-fn is_failed_or_skipped(task: &Task) -> bool {
-    matches!(task.status(), TaskStatus::Failed { .. } | TaskStatus::Skipped { .. })
-}
-
-/// One line for each cause, with the last thing that was done about it.
+/// One line for each cause and what was done about it.
 fn count_in(lines: &mut Vec<AutoRecovery>, task: Option<&Task>, cause: String, how: String) {
-    match lines.iter_mut().find(|line| line.cause == cause) {
-        Some(line) if line.how == how => line.times += 1,
-        Some(line) => (line.how, line.times) = (how, 1),
+    match lines.iter_mut().find(|line| line.cause == cause && line.how == how) {
+        Some(line) => line.times += 1,
         None => lines.push(AutoRecovery {
             task: task.map(|task| task.spec.id.clone()),
             title: task.map(|task| task.spec.title().to_owned()),

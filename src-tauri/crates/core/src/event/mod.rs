@@ -225,6 +225,12 @@ pub enum Event {
         limit: u32,
     },
 
+    HostThrottled {
+        limit: u32,
+    },
+    SnapshotsPruned {
+        count: usize,
+    },
     PatrolFound(String),
     PatrolFixed(String),
     NoGate,
@@ -261,6 +267,7 @@ pub enum Interruption {
     Pause,
     SpendingCap,
     FullDisk,
+    Shortage,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -64,6 +64,7 @@ pub(super) fn of(event: &Event, piece: &Piece, task: Option<&Task>) -> (Level, S
         TaskInterrupted(Interruption::Pause) => say!(Warning, "Interrupted, not failed. It goes on when the piece is resumed."),
         TaskInterrupted(Interruption::SpendingCap) => say!(Warning, "Interrupted at a spending cap, not failed."),
         TaskInterrupted(Interruption::FullDisk) => say!(Warning, "Interrupted by the full disk. It goes on when the piece is resumed."),
+        TaskInterrupted(Interruption::Shortage) => say!(Warning, "The machine ran out of processes or open files. It goes on in its turn, and has not failed."),
         TaskFailed(failure) | TaskBlocked(failure) => (Error, describe(failure)),
         TaskRecovering { failure, remedy: remedy @ Remedy::ResolveAgain, .. } => {
             say!(Warning, "{}\n{}. A new landing caused this, so no repair round is spent.", describe(failure), remedy.label())
@@ -89,7 +90,7 @@ pub(super) fn of(event: &Event, piece: &Piece, task: Option<&Task>) -> (Level, S
         TaskSkipped(SkipReason::RunAgain) => say!(Warning, "This run of it is skipped. What it landed earlier stays, so it is done."),
         TaskRevived => say!(Info, "No longer skipped."),
         RetryScheduled { number, delay } => say!(Warning, "Retry {number} of {} in {}.", flow.max_retries, delay.in_words()),
-        JobRepeated { in_gate } => say!(Warning, "Its {} was cut short by a shutdown, and runs again.", if *in_gate { "setup or gate" } else { "setup" }),
+        JobRepeated { in_gate } => say!(Warning, "Its {} was cut short, and runs again.", if *in_gate { "setup or gate" } else { "setup" }),
         ConversationLost => say!(Warning, "The CLI no longer knows this conversation. A new one starts in the same worktree."),
         LoopWarning { seen } => say!(Warning, "It may be going in circles. {seen}"),
         WrapUpStarted { seen } => say!(Warning, "Asked to wrap up. {seen}"),
@@ -167,6 +168,8 @@ pub(super) fn of(event: &Event, piece: &Piece, task: Option<&Task>) -> (Level, S
         ProviderReleased(provider) => say!(Success, "{} works again.", provider.label()),
         ProviderThrottled { provider, limit } => say!(Warning, "{} is rate limited, so it now runs {} at once.", provider.label(), counted(*limit as usize, "agent")),
 
+        HostThrottled { limit } => say!(Warning, "The machine ran out of processes or open files, so it now runs {} at once.", counted(*limit as usize, "task")),
+        SnapshotsPruned { count } => say!(Info, "It was merged 30 days ago, so {} of work that had landed went.", counted(*count, "ref")),
         PatrolFixed(text) => say!(Info, "{text} (auto-fixed)"),
         NoGate => say!(Warning, "This piece has no gate, so its work lands unchecked. Set `gate` to the command that runs your tests."),
         VariableMissing { name } => say!(Warning, "The engine was restarted without this piece's `{name}`. Resume it from a shell that has it."),

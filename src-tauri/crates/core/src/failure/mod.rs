@@ -64,6 +64,13 @@ impl Failure {
         }
     }
 
+    /// Whether the OS or a process said any of these words, which must be in lower case.
+    pub fn quotes_any(&self, words: &[&str]) -> bool {
+        // An error of the OS that Reprise met itself is part of the reason.
+        let text = self.reason().to_lowercase();
+        words.iter().any(|words| text.contains(words))
+    }
+
     /// The reason for a reader who is given the output separately.
     pub fn reason_without_output(&self) -> String {
         match self.quote {

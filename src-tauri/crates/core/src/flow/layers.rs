@@ -68,6 +68,12 @@ impl Resolved {
         self.0.get(key)
     }
 
+    /// A piece stores a copy of its settings, in which a secret would outlast its removal.
+    pub(crate) fn without_secrets(mut self) -> Self {
+        SETTINGS.iter().filter(|it| it.is_secret()).for_each(|it| drop(self.0.remove(it.key)));
+        self
+    }
+
     pub(crate) fn take_from(&mut self, other: &Self, key: &str) {
         self.0.remove(key);
         self.0.extend(other.get(key).map(|entry| (key.to_owned(), entry.clone())));

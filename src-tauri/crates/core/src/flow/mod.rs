@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 pub use setting::{Section, Setting};
 use specta::Type;
 pub use table::SETTINGS;
-pub use value::{Choice, Shape, Value};
+pub use value::{Choice, Shape, Value, host_and_path};
 
 use crate::{Span, SprintPhase};
 
@@ -51,6 +51,7 @@ pub struct Flow {
     pub ride_out: bool,
     pub repair_rounds: u32,
     pub stall_after: Span,
+    pub task_timeout: Span,
     pub task_budget_usd: Option<f64>,
     pub piece_budget_usd: Option<f64>,
     pub task_budget_tokens: Option<u64>,

@@ -12,6 +12,7 @@ pub enum Section {
     Budgets,
     Checkpoints,
     Roles,
+    Notices,
     Desktop,
 }
 
@@ -25,6 +26,7 @@ impl Section {
             Self::Budgets => "Budgets",
             Self::Checkpoints => "Checkpoints",
             Self::Roles => "Roles",
+            Self::Notices => "Notices",
             Self::Desktop => "Desktop",
         }
     }
@@ -41,6 +43,8 @@ pub struct Setting {
     /// May change while the piece runs.
     pub live: bool,
     pub app_only: bool,
+    /// The role whose agent or model it chooses.
+    pub role: Option<&'static str>,
 }
 
 impl Setting {
@@ -55,14 +59,43 @@ impl Setting {
     }
 
     pub fn accept(&self, value: &Value) -> Result<Value, Refusal> {
+        if self.is_turned_off_by(value) {
+            return Ok(Value::Text(String::new()));
+        }
         self.shape.accept(value).map_err(|expected| {
+            let Self { label, key, .. } = self;
             let shown: String = value.to_string().chars().take(80).collect();
-            Refusal::new(
-                Code::BadSetting,
-                format!("`{}` must be {expected}, not `{shown}`.", self.key),
-            )
-            .hint(format!("Correct `{}`, or leave it unset.", self.key))
+            let given = if self.is_secret() { String::new() } else { format!(", not `{shown}`") };
+            Refusal::new(Code::BadSetting, format!("{label}: `{key}` must be {expected}{given}."))
+                .hint(format!("Correct `{key}`, or leave it unset."))
         })
+    }
+
+    /// A limit that has no default can be turned off against an inherited one.
+    fn is_turned_off_by(&self, value: &Value) -> bool {
+        let is_limit = matches!(self.shape, Shape::Dollars | Shape::Deadline | Shape::Whole { .. });
+        let word = value.to_string().trim().to_lowercase();
+        is_limit
+            && self.default.is_none()
+            && matches!(value, Value::Text(_))
+            && matches!(&*word, "" | "none" | "off")
+    }
+
+    pub(crate) fn is_secret(&self) -> bool {
+        matches!(self.shape, Shape::SecretUrl)
+    }
+
+    /// The value as a client may see it. Of a secret address that is only the host.
+    pub fn shown(&self, value: &Value) -> Value {
+        match value {
+            Value::Text(url)
+                if self.is_secret()
+                    && let Some((host, _)) = super::value::host_and_path(url) =>
+            {
+                Value::Text(format!("{host}/…"))
+            }
+            _ => value.clone(),
+        }
     }
 
     pub(crate) fn default_value(&self) -> Option<Value> {
@@ -75,7 +108,17 @@ impl Setting {
         label: &'static str,
         shape: Shape,
     ) -> Self {
-        Self { key, section, label, help: "", shape, default: None, live: false, app_only: false }
+        Self {
+            key,
+            section,
+            label,
+            help: "",
+            shape,
+            default: None,
+            live: false,
+            app_only: false,
+            role: None,
+        }
     }
 
     pub(super) const fn default(self, default: &'static str) -> Self {
@@ -84,6 +127,10 @@ impl Setting {
 
     pub(super) const fn help(self, help: &'static str) -> Self {
         Self { help, ..self }
+    }
+
+    pub(super) const fn role(self, role: &'static str) -> Self {
+        Self { role: Some(role), ..self }
     }
 
     pub(super) const fn live(self) -> Self {

@@ -60,7 +60,9 @@ const AS_ALL: &str = "Unset, it follows `agent` and `model`.";
 const AS_REVIEWERS: &str = "Unset, it follows `reviewer_agent` and `reviewer_model`.";
 
 pub const SETTINGS: &[Setting] = {
-    use Section::{Agent, Budgets, Checkpoints, Desktop, OnFailure, Recovery, SetupAndGate};
+    use Section::{
+        Agent, Budgets, Checkpoints, Desktop, Notices, OnFailure, Recovery, SetupAndGate,
+    };
     &[
         Setting::new(OnFailure, "on_failure", "On Agent Failure", Shape::OneOf(POLICIES))
             .default("halt")
@@ -80,6 +82,9 @@ pub const SETTINGS: &[Setting] = {
         Setting::new(Recovery, "stall_after", "Stall after", TIMEOUT)
             .default("15m")
             .help("How long an agent may be silent before it is flagged, and resumed if it is idle too."),
+        Setting::new(Recovery, "task_timeout", "Task timeout", TIMEOUT)
+            .default("4h")
+            .help("How long one launch of an agent or a command may run. Time asleep does not count."),
         Setting::new(Agent, "agent", "Agent", Shape::OneOf(AGENTS))
             .default("claude")
             .help("Who does the work."),
@@ -163,28 +168,34 @@ pub const SETTINGS: &[Setting] = {
             .help("Stop a piece that keeps meeting one root cause."),
         Setting::new(Checkpoints, "deadline", "Deadline", Shape::Deadline)
             .help("Nothing starts after this time, such as 07:30, or this long after the start."),
-        role_agent("reviewer_agent", "Reviewers: agent", AS_ALL),
-        role_model("reviewer_model", "Reviewers: model", AS_ALL),
-        role_agent("verdict_agent", "Verdict: agent", AS_REVIEWERS),
-        role_model("verdict_model", "Verdict: model", AS_REVIEWERS),
-        role_agent("spec_agent", "Spec: agent", AS_ALL),
-        role_model("spec_model", "Spec: model", AS_ALL),
-        role_agent("spec_reviewer_agent", "Spec reviewer: agent", AS_REVIEWERS),
-        role_model("spec_reviewer_model", "Spec reviewer: model", AS_REVIEWERS),
-        role_agent("architecture_agent", "Architecture: agent", AS_ALL),
-        role_model("architecture_model", "Architecture: model", AS_ALL),
-        role_agent("architecture_reviewer_agent", "Architecture reviewer: agent", AS_REVIEWERS),
-        role_model("architecture_reviewer_model", "Architecture reviewer: model", AS_REVIEWERS),
-        role_agent("plan_agent", "Plan: agent", AS_ALL),
-        role_model("plan_model", "Plan: model", AS_ALL),
-        role_agent("plan_reviewer_agent", "Plan reviewer: agent", AS_REVIEWERS),
-        role_model("plan_reviewer_model", "Plan reviewer: model", AS_REVIEWERS),
-        role_agent("build_reviewer_agent", "Build reviewer: agent", AS_REVIEWERS),
-        role_model("build_reviewer_model", "Build reviewer: model", AS_REVIEWERS),
-        role_agent("integrate_agent", "Integrate: agent", AS_ALL),
-        role_model("integrate_model", "Integrate: model", AS_ALL),
-        role_agent("integrate_reviewer_agent", "Integrate reviewer: agent", AS_REVIEWERS),
-        role_model("integrate_reviewer_model", "Integrate reviewer: model", AS_REVIEWERS),
+        role_agent("reviewer_agent", "Reviewers: agent", AS_ALL).role("Reviewers"),
+        role_model("reviewer_model", "Reviewers: model", AS_ALL).role("Reviewers"),
+        role_agent("verdict_agent", "Verdict: agent", AS_REVIEWERS).role("Verdict"),
+        role_model("verdict_model", "Verdict: model", AS_REVIEWERS).role("Verdict"),
+        role_agent("spec_agent", "Spec: agent", AS_ALL).role("Spec"),
+        role_model("spec_model", "Spec: model", AS_ALL).role("Spec"),
+        role_agent("spec_reviewer_agent", "Spec reviewer: agent", AS_REVIEWERS).role("Spec reviewer"),
+        role_model("spec_reviewer_model", "Spec reviewer: model", AS_REVIEWERS).role("Spec reviewer"),
+        role_agent("architecture_agent", "Architecture: agent", AS_ALL).role("Architecture"),
+        role_model("architecture_model", "Architecture: model", AS_ALL).role("Architecture"),
+        role_agent("architecture_reviewer_agent", "Architecture reviewer: agent", AS_REVIEWERS).role("Architecture reviewer"),
+        role_model("architecture_reviewer_model", "Architecture reviewer: model", AS_REVIEWERS).role("Architecture reviewer"),
+        role_agent("plan_agent", "Plan: agent", AS_ALL).role("Plan"),
+        role_model("plan_model", "Plan: model", AS_ALL).role("Plan"),
+        role_agent("plan_reviewer_agent", "Plan reviewer: agent", AS_REVIEWERS).role("Plan reviewer"),
+        role_model("plan_reviewer_model", "Plan reviewer: model", AS_REVIEWERS).role("Plan reviewer"),
+        role_agent("build_reviewer_agent", "Build reviewer: agent", AS_REVIEWERS).role("Build reviewer"),
+        role_model("build_reviewer_model", "Build reviewer: model", AS_REVIEWERS).role("Build reviewer"),
+        role_agent("integrate_agent", "Integrate: agent", AS_ALL).role("Integrate"),
+        role_model("integrate_model", "Integrate: model", AS_ALL).role("Integrate"),
+        role_agent("integrate_reviewer_agent", "Integrate reviewer: agent", AS_REVIEWERS).role("Integrate reviewer"),
+        role_model("integrate_reviewer_model", "Integrate reviewer: model", AS_REVIEWERS).role("Integrate reviewer"),
+        Setting::new(Notices, "notify_url", "Address for notices", Shape::SecretUrl)
+            .help("An ntfy topic, a Slack or Discord webhook, or any address that takes JSON. Once saved, only its host is shown.")
+            .app_only(),
+        Setting::new(Notices, "notify_command", "Command for notices", Shape::Command)
+            .help("It runs in the shell, with the notice as JSON on stdin.")
+            .app_only(),
         Setting::new(Desktop, "editor", "Editor", Shape::Command)
             .help("What Open in Editor runs, with the folder after it. Leave it empty to find one.")
             .app_only(),

@@ -60,6 +60,8 @@ pub enum Shape {
     Sequence(&'static [&'static str]),
     /// A time of day, a date and time, or a duration.
     Deadline,
+    /// A web address that grants access by itself, so it is never shown again.
+    SecretUrl,
 }
 
 impl Shape {
@@ -76,9 +78,13 @@ impl Shape {
                 .ok()
                 .filter(|n| (min..=max).contains(n))
                 .map(|n| Value::Whole(n.into())),
-            Self::Dollars => {
-                word.parse::<f64>().ok().filter(|n| n.is_finite() && *n > 0.0).map(Value::Amount)
-            }
+            Self::Dollars => word
+                .trim_start_matches('$')
+                .trim_start()
+                .parse::<f64>()
+                .ok()
+                .filter(|n| n.is_finite() && *n > 0.0)
+                .map(Value::Amount),
             Self::Duration { zero } => {
                 let span = text.parse::<Span>().ok().filter(|span| zero || !span.0.is_zero());
                 span.map(|span| Value::Text(span.to_string()))
@@ -97,6 +103,11 @@ impl Shape {
                 items(value).and_then(|items| in_order(&items, order)).map(Value::List)
             }
             Self::Deadline => is_deadline(text.trim()).then(|| Value::Text(text.trim().to_owned())),
+            Self::SecretUrl => {
+                let url = text.trim();
+                (is_text && (url.is_empty() || host_and_path(url).is_some()))
+                    .then(|| Value::Text(url.to_owned()))
+            }
         };
         accepted.ok_or_else(|| self.expectation())
     }
@@ -130,6 +141,7 @@ impl Shape {
             Self::Sequence(order) => {
                 format!("a list of some of {}, in that order", order.join(", "))
             }
+            Self::SecretUrl => "a whole address that starts with https:// or http://".into(),
             Self::Deadline => "a time such as \"07:30\", or a duration such as \"8h\"".into(),
         }
     }
@@ -166,6 +178,15 @@ fn in_order(items: &[String], order: &[&str]) -> Option<Vec<String>> {
     let items: Vec<_> = items.iter().map(|item| item.to_lowercase()).collect();
     let mut rest = order.iter();
     (!items.is_empty() && items.iter().all(|item| rest.any(|name| name == item))).then_some(items)
+}
+
+/// Splits a web address into its host, without any password, and its path.
+pub fn host_and_path(url: &str) -> Option<(&str, &str)> {
+    let (scheme, rest) = url.split_once("://")?;
+    let (authority, path) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+    let host = authority.rsplit('@').next().filter(|host| !host.is_empty())?;
+    let is_web = ["http", "https"].iter().any(|it| scheme.eq_ignore_ascii_case(it));
+    (is_web && url.chars().all(|c| c.is_ascii_graphic())).then_some((host, path))
 }
 
 fn is_deadline(text: &str) -> bool {

@@ -43,6 +43,8 @@ pub struct LiveStats {
     pub spent_tokens: u64,
     /// Set while it has been without output for `stall_after`.
     pub silent_since: Option<Time>,
+    /// Set while it is silent, and Reprise cannot tell whether it hangs or is at work.
+    pub unresponsive_since: Option<Time>,
     /// Weak signs of a loop.
     pub warning: Option<String>,
     pub ignores_stop: bool,

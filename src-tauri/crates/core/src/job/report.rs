@@ -19,6 +19,23 @@ impl JobReport {
     pub fn is_final(&self) -> bool {
         !matches!(self, Self::Update(_))
     }
+
+    /// Whether the job failed because the host ran out of processes or file descriptors.
+    pub fn is_shortage(&self) -> bool {
+        self.failure().is_some_and(|failure| failure.is(crate::FailureKind::OutOfResources))
+    }
+
+    /// The failure of the job, or of its launch.
+    pub fn failure(&self) -> Option<&Failure> {
+        match self {
+            Self::Failed(failure)
+            | Self::Finished(JobResult::Launch(LaunchResult::Ended {
+                ending: LaunchEnding { outcome: crate::Outcome::Failed(failure), .. },
+                ..
+            })) => Some(failure),
+            _ => None,
+        }
+    }
 }
 
 /// How a job that may run `setup` or the gate ended, if it did not fail.
@@ -125,6 +142,8 @@ pub enum JobUpdate {
     Silent {
         since: Option<Time>,
     },
+    /// It is silent, and cannot be interrupted as stalled. `None` when that is over.
+    Unresponsive(Option<Time>),
     /// Weak signs of a loop. `None` when they have passed.
     Warning(Option<String>),
     /// The agent is in a loop.

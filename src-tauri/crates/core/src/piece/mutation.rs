@@ -30,6 +30,7 @@ impl Piece {
     }
 
     pub(crate) fn freeze(&mut self, settings: Resolved) {
+        let settings = settings.without_secrets();
         if settings == self.settings.frozen {
             return;
         }
@@ -61,6 +62,12 @@ impl Piece {
     /// Changes the task's last attempt, if it has one.
     pub(crate) fn update_attempt(&mut self, at: TaskKey, change: impl FnOnce(&mut Attempt)) {
         self.update(at, |task| task.with_attempt(change));
+    }
+
+    /// Changes every attempt of the task, which makes the store write them all again.
+    pub(crate) fn update_all_attempts(&mut self, at: TaskKey, change: impl FnMut(&mut Attempt)) {
+        self.update(at, |task| task.attempts.iter_mut().for_each(change));
+        self.journal.tasks.entry(at).and_modify(|changed| changed.first_attempt = 0);
     }
 
     /// Changes the task's job, if it has one.

@@ -92,7 +92,13 @@ impl Transition<'_> {
         let TaskStatus::Blocked(block) = self.task(at).status().clone() else { return };
         self.log_task(at, Event::TaskUnblocked);
         match block.landing {
-            Some(by) if message.is_none() && block.failure.is(FailureKind::HostBlock) => {
+            Some(by)
+                if message.is_none()
+                    && matches!(
+                        block.failure.kind,
+                        Some(FailureKind::HostBlock | FailureKind::OutOfResources)
+                    ) =>
+            {
                 self.resume_landing(at, by)
             }
             _ => self.restart_task(

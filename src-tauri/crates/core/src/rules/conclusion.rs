@@ -1,6 +1,7 @@
 //! What a person does from Review: follow up, update from the base, send it on, or close it.
 
 use super::Transition;
+use crate::CommentedLine;
 use crate::job::Work;
 use crate::piece::Piece;
 use crate::spec::{TaskSpec, check_tasks};
@@ -57,6 +58,18 @@ impl Piece {
         self.tasks().iter().rfind(is_its)
     }
 
+    /// What the verdict and the tasks' reviewers have found.
+    pub fn findings(&self) -> impl Iterator<Item = &Comment> {
+        let reviews = self.tasks().iter().flat_map(|task| &task.progress.reviews);
+        let of_reviewers = reviews.flat_map(|review| &review.opinion).flat_map(|it| &it.findings);
+        self.record
+            .lifecycle
+            .verdict
+            .iter()
+            .flat_map(|verdict| &verdict.findings)
+            .chain(of_reviewers)
+    }
+
     /// Whether a person closed the piece. Its unfinished tasks offer no actions until it is
     /// reopened.
     pub(super) fn is_closed(&self) -> bool {
@@ -85,22 +98,43 @@ impl Comment {
     /// The comment in the form that is compared: trimmed, and with no line unless it has a file.
     fn trimmed(&self) -> Self {
         let line = self.line.filter(|_| self.path.is_some());
-        Self { text: self.text.trim().to_owned(), path: self.path.clone(), line }
+        Self {
+            text: self.text.trim().to_owned(),
+            path: self.path.clone(),
+            line,
+            version: self.version.clone().filter(|_| line.is_some()),
+        }
     }
 }
 
-fn follow_up_brief(Comment { text, path, line }: &Comment) -> String {
-    let place = match (path, line) {
+fn follow_up_brief(
+    Comment { text, path, line, .. }: &Comment,
+    found: Option<&CommentedLine>,
+) -> String {
+    let place = match (path, found.map_or(*line, |found| found.at_tip)) {
         (Some(path), Some(line)) => format!(" on line {line} of `{path}`"),
         (Some(path), None) => format!(" on `{path}`"),
         (None, _) => String::new(),
     };
-    format!("Deal with this comment from the review of the piece{place}:\n\n{}", text.trim())
+    let quote = match found {
+        Some(CommentedLine { text, at_tip: Some(_) }) => {
+            format!("\n\nThat line reads:\n\n    {text}")
+        }
+        Some(CommentedLine { text, at_tip: None }) => format!(
+            "\n\nIt is about this line, which later work has changed or removed:\n\n    {text}"
+        ),
+        None => String::new(),
+    };
+    format!("Deal with this comment from the review of the piece{place}:\n\n{}{quote}", text.trim())
 }
 
 impl Transition<'_> {
     /// The same comment makes no second task while its first is unfinished.
-    pub(crate) fn follow_up(&mut self, comment: &Comment) -> Result<(), Refusal> {
+    pub(crate) fn follow_up(
+        &mut self,
+        comment: &Comment,
+        line: Option<&CommentedLine>,
+    ) -> Result<(), Refusal> {
         if self.piece.record.start.is_none() {
             return Err(self.piece.draft_refusal());
         }
@@ -114,7 +148,7 @@ impl Transition<'_> {
         let task = TaskSpec {
             id: self.piece.free_id("follow-up", |_| false),
             title: Some(headline(&comment.text, TITLE_CHARS)),
-            brief: Some(follow_up_brief(comment)),
+            brief: Some(follow_up_brief(comment, line)),
             ..TaskSpec::default()
         };
         check_tasks(std::slice::from_ref(&task), |_| false)?;
@@ -198,7 +232,8 @@ impl Transition<'_> {
         if self.piece.is_verdict_pending() {
             self.log(Event::VerdictStopped);
         }
-        self.piece.edit().lifecycle.conclusion = Some(Concluded { how: conclusion, skipped_gate });
+        self.piece.edit().lifecycle.conclusion =
+            Some(Concluded::new(conclusion, skipped_gate, self.now.wall));
     }
 
     pub(super) fn close(&mut self) -> Result<(), Refusal> {

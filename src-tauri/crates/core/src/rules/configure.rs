@@ -66,6 +66,11 @@ impl World {
         if piece.is_locked() { piece.flow().clone() } else { self.settings_in_force(piece).flow() }
     }
 
+    /// The settings that describe the piece. A finished one is described by those that it ran with.
+    pub fn shown_flow(&self, piece: &Piece) -> Flow {
+        if piece.is_finished() { piece.flow().clone() } else { self.flow_in_force(piece) }
+    }
+
     pub fn app_flow(&self) -> Flow {
         Resolved::from_layers(&[(Scope::App, &self.app)]).flow()
     }

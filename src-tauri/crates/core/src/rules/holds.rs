@@ -50,6 +50,10 @@ impl Transition<'_> {
         let earlier = self.providers.holds.remove(&provider);
         let is_news = earlier.as_ref().is_none_or(|hold| hold.cause.kind != cause.kind);
         let hold = Hold {
+            since: earlier
+                .as_ref()
+                .filter(|_| !is_news)
+                .map_or(Some(self.now.wall), |hold| hold.since),
             cause,
             until,
             failed_probes: earlier

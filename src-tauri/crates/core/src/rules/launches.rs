@@ -9,6 +9,9 @@ use crate::{
     ReviewState, Snapshot, TaskKey, answer,
 };
 
+const LOST_WORKTREE: &str = "Its worktree was deleted while it ran, so what it had not committed by \
+    then is lost. Recover rebuilds the worktree from its branch and its last snapshot.";
+
 impl Transition<'_> {
     pub(super) fn record_worktree(&mut self, at: TaskKey, next: &Next) {
         self.piece.update(at, |task| {
@@ -80,6 +83,11 @@ impl Transition<'_> {
 
     /// Returns an interrupted task to `pending`. It resumes where it was, and spends no retry.
     pub(super) fn requeue(&mut self, at: TaskKey, why: Interruption) {
+        if let Some(job) =
+            self.task(at).live_launch().filter(|job| job.pid.is_some()).map(|job| job.id)
+        {
+            self.piece.update_attempt(at, |attempt| attempt.cut_short = Some(job));
+        }
         let task = self.task(at);
         let job = task.progress.job.as_ref();
         let next = match job.map(|job| &job.work) {
@@ -116,10 +124,14 @@ impl Transition<'_> {
             task.progress
                 .set_snapshot(snapshot.as_ref().map(|snapshot| snapshot.reference.clone()));
             task.progress.review = ReviewState::Unreviewed;
+            if ending.lost_worktree {
+                task.progress.last_error = Some(LOST_WORKTREE.into());
+            }
             task.with_attempt(|attempt| {
                 ending.charge(&mut attempt.reported_usd, &mut attempt.unreported_usd);
                 ending.record_conversation(&mut attempt.conversation);
                 attempt.turns += ending.turns;
+                attempt.cut_short = ending.outcome.is_unknown().then_some(job.id);
                 attempt.snapshot = snapshot.clone().or(attempt.snapshot.take());
                 attempt.launches_without_writes += usize::from(ending.wrote_nothing);
                 if let Some(report) = ending.reports.iter().rfind(|report| report.is_closing()) {
@@ -212,12 +224,17 @@ impl Transition<'_> {
                 self.wait_for_reset(at, failure, ending.resets_at);
             }
             Outcome::Failed(failure) => self.fail(at, failure),
+            Outcome::TimedOut => {
+                let limit = self.task(at).timeout(self.piece.flow()).in_words();
+                let reason = format!("It was stopped after {limit}, which is its `task_timeout`.");
+                self.fail(at, Failure::new(FailureKind::TimedOut, reason));
+            }
             Outcome::Unavailable { reason } => {
                 self.fail_and_hold(at, Failure::new(FailureKind::NeverStarted, reason))
             }
             // A stop that the core asked for never gets here, so the CLI was stopped for not
             // exiting.
-            Outcome::Stopped | Outcome::TimedOut => {
+            Outcome::Stopped => {
                 let reason = "It was stopped for not exiting after its result, just as it began another turn.";
                 self.fail(at, Failure::unexplained(reason));
             }
@@ -239,6 +256,13 @@ impl Transition<'_> {
                 );
             }
         }
+    }
+}
+
+impl Outcome {
+    /// Whether the host ended the launch, so that nothing shows how far it got.
+    fn is_unknown(&self) -> bool {
+        matches!(self, Self::Failed(it) if it.is(FailureKind::Lost) || it.is(FailureKind::OutOfResources))
     }
 }
 

@@ -24,8 +24,9 @@ impl Transition<'_> {
             Observation::Merged { into } if self.piece.record.state == PieceState::Review => {
                 self.log_auto_fix(None, &format!("Its branch was merged into {into} by hand."));
                 self.piece.edit().lifecycle.conclusion =
-                    Some(Concluded { how: Conclusion::Merged { into }, skipped_gate: false });
+                    Some(Concluded::new(Conclusion::Merged { into }, false, self.now.wall));
             }
+            Observation::Pruned(refs) => self.pruned(&refs),
             Observation::WorkMissing { landed_tip, tasks } => {
                 self.observe_missing(landed_tip, tasks)
             }

@@ -43,6 +43,10 @@ impl Transition<'_> {
             }
             TaskEdit::Plan { tasks: new } => tasks = new,
         }
+        if tasks.is_empty() {
+            return Err(Refusal::new(Code::BadPiece, "The plan would have no tasks.")
+                .hint("Ask for another plan, or close the piece."));
+        }
         let made = self.piece.tasks().iter().map(|task| &*task.spec);
         let others = made.chain(planning.backlog.iter().map(|proposed| &proposed.task));
         check_tasks(&others.chain(&tasks).cloned().collect::<Vec<_>>(), |_| false)?;

@@ -123,6 +123,16 @@ impl Transition<'_> {
         self.set_status(at, TaskStatus::Skipped { with_need });
     }
 
+    /// Gives the tasks of a preview's copy their real statuses, as they would be once `retried` ran again.
+    pub(crate) fn park_for_preview(
+        &mut self,
+        parked: Vec<(TaskKey, TaskStatus)>,
+        retried: TaskKey,
+    ) {
+        parked.into_iter().for_each(|(at, status)| self.set_status(at, status));
+        self.revive_dependents(retried);
+    }
+
     /// Makes the tasks that were skipped because of this one pending again, unless another of their
     /// needs has failed or is skipped.
     pub(super) fn revive_dependents(&mut self, at: TaskKey) {

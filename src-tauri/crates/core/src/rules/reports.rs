@@ -10,14 +10,17 @@ impl Transition<'_> {
     pub(crate) fn report(&mut self, reference: &JobRef, report: JobReport) {
         let Some(job) = self.piece.job(reference).cloned() else { return };
         let at = reference.task.as_ref().and_then(|id| self.piece.index.key_of(id));
+        let is_repeated = self.weigh_shortage(&job, &report);
         let result = match (report, at) {
             (JobReport::Update(update), Some(at)) => return self.job_updated(at, &job, update),
             (JobReport::Update(update), None) => return self.run_job_updated(&job, update),
             (JobReport::Finished(result), _) => Ok(result),
             (JobReport::Failed(failure), _) => Err(failure),
         };
+
         let finished = job.work.clone().paired_with(result);
         match at {
+            _ if is_repeated => self.repeat_after_shortage(at, &job, finished),
             Some(at) => self.task_job_finished(at, &job, finished),
             None => self.run_job_finished(&job, finished),
         }
@@ -121,6 +124,9 @@ impl Transition<'_> {
                     self.log_task(at, Event::TaskSilent(Span(self.now.wall.since(since))));
                 }
                 self.piece.update_job(at, |job| job.stats.silent_since = since);
+            }
+            JobUpdate::Unresponsive(since) => {
+                self.piece.update_job(at, |job| job.stats.unresponsive_since = since)
             }
             JobUpdate::Warning(warning) => {
                 if let Some(seen) = warning.as_ref().filter(|_| job.stats.warning.is_none()) {

@@ -85,7 +85,13 @@ impl Transition<'_> {
         self.record_opinion(at, Opinion { outcome, summary: why, findings: Vec::new() });
     }
 
-    fn record_opinion(&mut self, at: TaskKey, opinion: Opinion) {
+    fn record_opinion(&mut self, at: TaskKey, mut opinion: Opinion) {
+        if let ReviewState::UnderReview(change) = &self.task(at).progress.review {
+            for finding in opinion.findings.iter_mut().filter(|it| it.line.is_some()) {
+                let file = change.iter().find(|it| Some(&it.path) == finding.path.as_ref());
+                finding.version = file.and_then(ChangedPath::blob).map(str::to_owned);
+            }
+        }
         let Opinion { outcome, summary, findings } = opinion.clone();
         self.piece.update(at, |task| {
             task.progress.review = match std::mem::take(&mut task.progress.review) {

@@ -69,7 +69,7 @@ impl Transition<'_> {
 
     /// Repeats the run from checking out, since the interrupted process may have left the files in
     /// any state.
-    fn repeat_run(&mut self) {
+    pub(super) fn repeat_run(&mut self) {
         for at in self.batch_members() {
             self.log_and_note(at, Event::JobRepeated { in_gate: true });
         }

@@ -41,7 +41,7 @@ impl World {
     /// Each free slot goes to the piece that has the fewest, so that none starves another.
     fn fill_slots(&mut self, now: Now) {
         let working: usize = self.live_pieces().map(|piece| piece.index.working).sum();
-        for _ in working..self.max_agents {
+        for _ in working..self.host_limit().unwrap_or(self.max_agents) {
             let throttled = self.throttled();
             let holds = &self.providers.holds;
             let candidates = self

@@ -146,6 +146,10 @@ impl World {
             "Waits for the task before it to land".to_owned()
         } else if let Some(limit) = governor {
             format!("Waits for a free slot: rate limits allow {limit} at once")
+        } else if let Some(limit) =
+            self.host_limit().filter(|limit| *limit < piece.flow().parallel as usize)
+        {
+            format!("Waits for a free slot: this machine's limits allow {limit} at once")
         } else {
             "Waits for a free slot".to_owned()
         })

@@ -125,7 +125,11 @@ impl Transition<'_> {
     }
 
     /// A verdict is dropped if the work has changed since, or the piece has left Review.
-    fn record_verdict(&mut self, verdict: Verdict) {
+    fn record_verdict(&mut self, mut verdict: Verdict) {
+        for finding in verdict.findings.iter_mut().filter(|it| it.line.is_some()) {
+            let place = self.piece.record.landed_tip.as_ref().zip(finding.path.as_ref());
+            finding.version = place.map(|(tip, path)| format!("{tip}:{path}"));
+        }
         let lifecycle = &self.piece.record.lifecycle;
         if !lifecycle.verdict_due && lifecycle.conclusion.is_none() {
             let event = match verdict.outcome {

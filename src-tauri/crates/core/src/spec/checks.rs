@@ -133,6 +133,14 @@ fn check_task(index: usize, task: &TaskSpec) -> Result<(), Flaw> {
             return Err(flaw(at(index, key, None), message, "Remove it."));
         }
     }
+    if task.task_timeout.is_some_and(|timeout| timeout.0.is_zero()) {
+        let message = format!("The `task_timeout` of task `{id}` is zero.");
+        return Err(flaw(
+            at(index, "task_timeout", None),
+            message,
+            "Write it like \"90m\", or leave the key out.",
+        ));
+    }
     for (item, glob) in task.touches.iter().enumerate() {
         if let Err(error) = globset::Glob::new(glob) {
             let message =

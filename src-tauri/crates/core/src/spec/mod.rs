@@ -54,6 +54,9 @@ pub struct TaskSpec {
     pub touches: Vec<String>,
     pub done: bool,
     pub may_be_empty: Option<bool>,
+    /// Replaces the flow's `task_timeout`.
+    #[specta(type = Option<String>)]
+    pub task_timeout: Option<crate::Span>,
 }
 
 impl TaskSpec {

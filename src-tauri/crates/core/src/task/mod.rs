@@ -103,6 +103,11 @@ impl Task {
         self.progress.job.as_ref().is_some_and(|job| job.stats.ignores_stop)
     }
 
+    pub(crate) fn is_unresponsive(&self) -> bool {
+        self.live_launch()
+            .is_some_and(|job| job.stats.unresponsive_since.is_some() && job.stop.is_none())
+    }
+
     pub fn is_in_review(&self) -> bool {
         matches!(self.progress.review, ReviewState::UnderReview(_))
     }
@@ -183,12 +188,29 @@ impl Task {
         self.spec.gate.as_deref().or(flow.gate.as_deref()).filter(|gate| !gate.trim().is_empty())
     }
 
+    /// How long one launch of the task's own agent or command may take.
+    pub fn timeout(&self, flow: &Flow) -> crate::Span {
+        self.spec.task_timeout.unwrap_or(flow.task_timeout)
+    }
+
+    /// The number of the attempt whose work is on the piece's branch. A later Run Again may have
+    /// landed nothing.
+    pub fn landed_attempt(&self) -> Option<u32> {
+        let commit = &self.progress.landed.as_ref()?.commit;
+        let position = self.attempts.iter().position(|it| it.landed.as_ref() == Some(commit));
+        // Work that was merged by hand names no attempt.
+        Some(position.map_or(self.attempts.len(), |at| at + 1) as u32)
+    }
+
     /// A start in a new attempt, whose prompt mentions earlier attempts if an agent ran in any.
     pub(crate) fn next_attempt(&self) -> Next {
         let after =
             self.failure().or(self.attempts.last().and_then(|attempt| attempt.failure.as_ref()));
-        let has_run = self.attempts.iter().any(|attempt| attempt.launches() > 0);
-        Next::attempt(if has_run { Cue::Retry { after: after.cloned() } } else { Cue::Begin })
+        let last_run = self.attempts.iter().rfind(|attempt| attempt.launches() > 0);
+        let cue = last_run.map_or(Cue::Begin, |_| Cue::Retry { after: after.cloned() });
+        // An agent looks at what is there, but a command would do its work a second time.
+        let undo = last_run.filter(|_| self.runs_command()).and_then(|attempt| attempt.cut_short);
+        Next { undo, ..Next::attempt(cue) }
     }
 
     /// A start that resumes the conversation if there is one, and else begins a new one in the same

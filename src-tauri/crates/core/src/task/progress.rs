@@ -254,11 +254,13 @@ pub struct Next {
     pub fresh: bool,
     /// Brings the worktree up to the piece's tip first, keeping uncommitted changes.
     pub rebase: bool,
+    /// Returns the worktree to how it stood before this launch, after a snapshot.
+    pub undo: Option<JobId>,
 }
 
 impl Next {
     pub(crate) fn attempt(cue: Cue) -> Self {
-        Self { cue, same_attempt: false, fresh: false, rebase: false }
+        Self { cue, same_attempt: false, fresh: false, rebase: false, undo: None }
     }
 
     pub(crate) fn launch(cue: Cue) -> Self {

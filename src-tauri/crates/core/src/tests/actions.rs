@@ -284,6 +284,6 @@ fn a_closed_piece_offers_no_way_on_until_a_new_task_reopens_it() {
     }
     let retry_all = Input::Steer { piece: scene.id, command: PieceCommand::RetryAllFailed };
     assert_eq!(scene.send(retry_all).unwrap_err().code, Code::NotOffered);
-    let comment = Comment { text: "Go on.".into(), path: None, line: None };
-    scene.input(|piece| Input::FollowUp { piece, comment }).offers("b", "retry");
+    let comment = Comment { text: "Go on.".into(), path: None, line: None, version: None };
+    scene.input(|piece| Input::FollowUp { piece, comment, line: None }).offers("b", "retry");
 }

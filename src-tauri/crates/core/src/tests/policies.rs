@@ -197,6 +197,8 @@ fn the_preview_plays_the_policy_that_is_about_to_be_saved() {
         scene.world.preview_piece(scene.id, "b", &changes(pairs)).unwrap().preview(kind).unwrap()
     };
     let halts = Preview {
+        kind: Crashed,
+        kinds: preview(&[], Crashed).kinds,
         first: None,
         retries: vec![],
         holds_provider: false,

@@ -15,8 +15,13 @@ fn judged(graph: &str) -> Scene {
 }
 
 fn follow_up(piece: PieceId) -> Input {
-    let comment = Comment { text: "Rename it.".into(), path: Some("a.rs".into()), line: Some(3) };
-    Input::FollowUp { piece, comment }
+    let comment = Comment {
+        text: "Rename it.".into(),
+        path: Some("a.rs".into()),
+        line: Some(3),
+        version: None,
+    };
+    Input::FollowUp { piece, comment, line: None }
 }
 
 fn sync(piece: PieceId) -> Input {

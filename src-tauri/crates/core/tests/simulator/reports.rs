@@ -247,7 +247,7 @@ impl Run {
             Some(Fault::ConversationUnknown) if order.resume.is_some() => {
                 Outcome::ConversationUnknown
             }
-            Some(Fault::TimedOut) => Outcome::TimedOut,
+            Some(Fault::Of(TimedOut)) => Outcome::TimedOut,
             Some(Fault::Lingers) => Outcome::Stopped,
             // The calls of its wrap-up ran out.
             Some(Fault::Of(Looping)) if !self.posted.is_empty() && dice.bool() => Outcome::Stopped,

@@ -30,8 +30,9 @@ impl History<'_> {
                 Input::Edit { piece: id, edit }
             }
             (1..4, None) => {
-                let comment = Comment { text: "Rename it.".into(), path: None, line: None };
-                Input::FollowUp { piece: id, comment }
+                let comment =
+                    Comment { text: "Rename it.".into(), path: None, line: None, version: None };
+                Input::FollowUp { piece: id, comment, line: None }
             }
             (4..7, None) => Input::Sync { piece: id, base: "main".into(), commit: "moved".into() },
             _ if piece.check_reviewed("merged").is_err() => return,

@@ -17,11 +17,9 @@ pub enum Fault {
     TipMoved,
     /// A pause came while it waited for its turn to start.
     HeldBack,
-    /// A reviewer or the verdict takes too long.
-    TimedOut,
 }
 
-pub const KINDS: [FailureKind; 26] = {
+pub const KINDS: [FailureKind; 29] = {
     use FailureKind::*;
     [
         Crashed,
@@ -36,6 +34,9 @@ pub const KINDS: [FailureKind; 26] = {
         UsageLimit,
         Lost,
         Stalled,
+        TimedOut,
+        OutputLimit,
+        OutOfResources,
         Looping,
         TurnCeiling,
         Budget,
@@ -106,8 +107,7 @@ impl Weather {
 fn faults(dice: &mut Rng, count: usize) -> Vec<Fault> {
     use FailureKind::*;
     use Fault::*;
-    let others =
-        [Unexplained, CliMissing, ConversationUnknown, AccountChanged, Lingers, TipMoved, TimedOut];
+    let others = [Unexplained, CliMissing, ConversationUnknown, AccountChanged, Lingers, TipMoved];
     // These have the most rules.
     let frequent = [
         TurnTemporary,
@@ -131,7 +131,7 @@ impl Fault {
             return match (self, work) {
                 (Self::Unexplained, _) | (Self::TipMoved, Work::Land(_)) => true,
                 (Self::TipMoved, _) => false,
-                (Self::TimedOut, work) => duty.only_reads() && matches!(work, Work::Launch(_)),
+
                 (_, work) => is_agent && matches!(work, Work::Launch(_)),
             };
         };
@@ -139,7 +139,10 @@ impl Fault {
             Work::Prepare(_) | Work::Recover => {
                 matches!(kind, SetupFailed | Unverifiable | HostBlock | Lost)
             }
-            Work::Launch(_) if !is_agent => matches!(kind, Crashed | NeverStarted | Lost),
+            Work::Launch(_) if !is_agent => matches!(
+                kind,
+                Crashed | NeverStarted | Lost | TimedOut | OutputLimit | OutOfResources
+            ),
             Work::Launch(_) if kind == ReviewRejected => matches!(duty, Duty::Review { .. }),
             Work::Launch(_) if kind == InvalidProposal => {
                 matches!(duty, Duty::Work { proposes: Some(_), .. })

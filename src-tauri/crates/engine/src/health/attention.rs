@@ -7,22 +7,37 @@ use super::finding::{Problem, Subject};
 
 pub fn awaiting_a_person(world: &World) -> Vec<Problem> {
     let mut all = Vec::new();
-    for piece in world.pieces().filter(|piece| piece.record().state != PieceState::Done) {
+    let mut reported_holds = std::collections::BTreeSet::new();
+    for piece in world
+        .pieces()
+        .filter(|piece| !matches!(piece.record().state, PieceState::Draft | PieceState::Done))
+    {
         let subject = Subject::of(world, piece);
         let parked = |at| parked_task(piece, at, &subject, world.holds());
-        let mut problems = holds(piece, &subject, world.holds());
+        // One press lifts a hold for every piece, so it is reported once.
+        let (held, mut problems) = (holds(piece, &subject, world.holds()), Vec::new());
+        let is_held = !held.is_empty();
+        problems.extend(
+            held.into_iter()
+                .filter(|(agent, _)| reported_holds.insert(*agent))
+                .map(|(_, problem)| problem),
+        );
         problems.extend(piece.keys().filter_map(parked));
-        problems.extend(stranded(piece, &subject, world.holds(), !problems.is_empty()));
+        problems.extend(stranded(piece, &subject, world.holds(), is_held || !problems.is_empty()));
         all.extend(problems);
     }
     all
 }
 
-fn holds(piece: &Piece, subject: &Subject, holds: &Holds) -> Vec<Problem> {
+fn holds(
+    piece: &Piece,
+    subject: &Subject,
+    holds: &Holds,
+) -> Vec<(reprise_core::flow::Agent, Problem)> {
     let unprobed = piece.holds(holds).into_iter().filter(|(_, hold)| hold.probe.is_none());
     let problems = unprobed.map(|(agent, hold)| {
         let title = format!("{}. {}", hold.title(agent), hold.cause.reason());
-        match hold.until {
+        let problem = match hold.until {
             Some(_) => Problem::new(
                 "provider_waiting",
                 Level::Info,
@@ -32,9 +47,10 @@ fn holds(piece: &Piece, subject: &Subject, holds: &Holds) -> Vec<Problem> {
                 let fix = reprise_agents::hold_fix(agent, hold.cause.kind);
                 Problem::new("provider_held", Level::Error, format!("{title} {fix}"))
             }
-        }
+        };
+        (agent, problem.resume(subject))
     });
-    problems.map(|problem| problem.resume(subject)).collect()
+    problems.collect()
 }
 
 fn parked_task(piece: &Piece, at: TaskKey, subject: &Subject, holds: &Holds) -> Option<Problem> {

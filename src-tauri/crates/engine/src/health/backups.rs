@@ -22,14 +22,15 @@ pub struct RoutineBackups {
 }
 
 impl RoutineBackups {
-    pub fn start(folder: DataFolder, world: &World) -> Self {
+    pub fn start(folder: DataFolder, world: &World) -> std::io::Result<Self> {
         let (sender, requests) = mpsc::channel();
         let at_work = world.pieces().filter(|piece| !piece.is_at_rest());
-        Self {
+        let worker = std::thread::Builder::new().spawn(move || work(&folder, &requests))?;
+        Ok(Self {
             at_work: at_work.map(|piece| piece.record().id).collect(),
             last_request: Instant::now(),
-            worker: Some((sender, std::thread::spawn(move || work(&folder, &requests)))),
-        }
+            worker: Some((sender, worker)),
+        })
     }
 
     /// Requests a backup when a piece starts, comes to rest or is deleted, and at intervals in

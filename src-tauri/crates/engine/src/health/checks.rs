@@ -34,6 +34,7 @@ pub fn run_checks(
     let mut all = processes::unaccounted(alive, &before);
     all.extend(worktrees::orphans(folder, folders, &before));
     all.extend(low_disks(folder, &before));
+    all.extend(super::night::check(folder, mode));
 
     let of_piece = |piece| check_piece(folder, piece, mode);
     let mut unconfirmed: Vec<_> = before.0.iter().flat_map(of_piece).collect();

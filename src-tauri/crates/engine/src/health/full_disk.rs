@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use reprise_core::{
-    Code, Completion, Failure, Input, JobRef, JobReport, JobResult, LaunchResult, Observation,
-    Outcome, Piece,
+    Code, Completion, Input, JobRef, JobReport, JobResult, Observation, Piece, PieceId, Refusal,
 };
 use reprise_host::DiskSpace;
 
@@ -16,20 +15,12 @@ const DISK_FULL_MESSAGES: [&str; 3] =
 
 /// Returns only when any pause is stored, so that the core gets the pause before the report.
 pub fn pause_if_disk_is_to_blame(handle: &Handle, job: &JobRef, report: &JobReport) {
-    use JobResult::{Gate, Launch, Prepare, Recover, Setup};
-    let failure = match report {
-        JobReport::Failed(failure) => Some(failure),
-        JobReport::Finished(Launch(LaunchResult::Ended { ending, .. })) => match &ending.outcome {
-            Outcome::Failed(failure) => Some(failure),
-            _ => return,
-        },
-        JobReport::Finished(Prepare(how) | Recover(how) | Setup(how) | Gate(how))
-            if *how == Completion::Interrupted =>
-        {
-            None
-        }
-        _ => return,
-    };
+    use JobResult::{Gate, Prepare, Recover, Setup};
+    let failure = report.failure();
+    let was_interrupted = matches!(report, JobReport::Finished(Prepare(how) | Recover(how) | Setup(how) | Gate(how)) if *how == Completion::Interrupted);
+    if failure.is_none() && !was_interrupted {
+        return;
+    }
     let repo = handle.read(|state| {
         Ok(PathBuf::from(
             &state.world.project(state.world.piece(job.piece)?.record().project)?.path,
@@ -39,7 +30,8 @@ pub fn pause_if_disk_is_to_blame(handle: &Handle, job: &JobRef, report: &JobRepo
     // A program that hit a full disk may have freed space since, so low space counts if the program
     // reported a full disk. Its message alone is not proof.
     let is_short = |room: DiskSpace| {
-        room.is_full() || (room.is_low() && failure.is_some_and(mentions_full_disk))
+        room.is_full()
+            || (room.is_low() && failure.is_some_and(|it| it.quotes_any(&DISK_FULL_MESSAGES)))
     };
     let full_repo = if folder.is_full() || DiskSpace::at(folder.root()).is_some_and(is_short) {
         None
@@ -57,9 +49,21 @@ pub fn pause_if_disk_is_to_blame(handle: &Handle, job: &JobRef, report: &JobRepo
     }
 }
 
-fn mentions_full_disk(failure: &Failure) -> bool {
-    let reason = failure.reason().to_lowercase();
-    DISK_FULL_MESSAGES.iter().any(|words| reason.contains(words))
+/// Refuses to set a piece going on a full disk, where it would use up the room that a stop needs.
+pub fn check_room(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
+    let repo = handle.read(|state| {
+        Ok(PathBuf::from(&state.world.project(state.world.piece(piece)?.record().project)?.path))
+    })?;
+    let full = match DiskSpace::at(&repo) {
+        _ if handle.folder.is_full() => handle.folder.root(),
+        Some(room) if room.is_full() => &repo,
+        _ => return Ok(()),
+    };
+    Err(Refusal::new(
+        Code::Storage,
+        format!("The disk of {} is full, so the piece cannot go on.", full.display()),
+    )
+    .hint("Make room first. `reprise clean` shows what Reprise holds."))
 }
 
 /// Returns the inputs that pause the working pieces of `repo`. `None` means that the data folder is

@@ -12,6 +12,7 @@ mod doctor;
 mod finding;
 mod full_disk;
 mod mode;
+mod night;
 mod offline;
 mod patrol;
 mod processes;
@@ -26,7 +27,8 @@ use std::path::{Path, PathBuf};
 
 pub use self::backups::RoutineBackups;
 pub use self::doctor::doctor;
-pub use self::full_disk::{full_disk_pauses, pause_if_disk_is_to_blame};
+pub use self::full_disk::{check_room, full_disk_pauses, pause_if_disk_is_to_blame};
+pub use self::offline::read as stored_world;
 pub use self::patrol::{patrol_now, start_patrol};
 pub use self::processes::{live_launches, stop_all};
 pub use self::takeover::takeover_remarks;

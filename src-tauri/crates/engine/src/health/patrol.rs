@@ -32,7 +32,7 @@ impl WorldSource for &Handle {
 }
 
 pub fn start_patrol(handle: Handle, every: Duration) {
-    std::thread::spawn(move || {
+    reprise_host::shortage::spawn_when_possible(move || {
         let mut logged = HashSet::new();
         loop {
             let findings = patrol(&handle, CheckMode::Routine).unwrap_or_default();
@@ -63,6 +63,7 @@ fn patrol(handle: &Handle, mode: CheckMode) -> Result<Vec<Finding>, Refusal> {
     })?;
     checks.into_iter().for_each(|check| check.run(handle));
     findings.extend(run_checks(folder, &mut &*handle, mode)?);
+    crate::housekeeping::prune(handle);
     Ok(findings)
 }
 

@@ -98,7 +98,7 @@ pub fn stop_all(launches: Vec<Launch>) -> Vec<Launch> {
     for (at, launch) in left.clone() {
         let sender = sender.clone();
         // If the keeper has died, `wait` sends the signals in its place.
-        std::thread::spawn(move || {
+        reprise_host::shortage::spawn_when_possible(move || {
             let exit = launch.stop(reprise_core::StopReason::Operator).and_then(|()| launch.wait());
             exit.map(|_| sender.send(at))
         });

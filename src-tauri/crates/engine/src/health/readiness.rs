@@ -88,7 +88,7 @@ fn version_of(program: &Path, environment: &Environment) -> Result<String, Strin
         command.spawn().map_err(|error| error_text(&format!("does not start: {error}")))?;
     let (sender, output) = mpsc::channel();
     let stdout = child.stdout.take();
-    std::thread::spawn(move || {
+    reprise_host::shortage::spawn_when_possible(move || {
         let mut printed = String::new();
         stdout.map(|stdout| stdout.take(4096).read_to_string(&mut printed));
         sender.send(printed)

@@ -74,6 +74,14 @@ fn check_task(folder: &DataFolder, piece: &PieceInfo, task: &TaskInfo) -> Option
         let clean = subject.command("clean", &[&task.id]);
         return task.worktree.exists().then(|| problem.resolved_by(clean, Some(Remedy::Clean)));
     }
+    if task.progress.is_parked() && task.worktree.is_emptied() {
+        let problem = Problem::new(
+            "worktree_emptied",
+            Level::Error,
+            format!("The files in its worktree at {path} have been deleted."),
+        );
+        return Some(problem.task_action(subject, &task.id, Action::Recover));
+    }
     if task.worktree.exists() || matches!(status, TaskStatus::Skipped { .. }) {
         return None;
     }

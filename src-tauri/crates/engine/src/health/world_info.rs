@@ -80,7 +80,9 @@ impl PieceInfo {
                 id: task.spec.id.clone(),
                 progress: task.progress.clone(),
                 path: places.worktree(task),
-                worktree: places.task_worktree(&repo, task),
+                worktree: places
+                    .task_worktree(&repo, task)
+                    .with_snapshot(task.progress.saved().map(str::to_owned)),
                 base: snapshot.map(|snapshot| snapshot.base.clone()),
             }
         };

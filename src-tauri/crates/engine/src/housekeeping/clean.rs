@@ -35,6 +35,7 @@ pub fn clean(
 
 pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
     let path = &folder.path;
+    super::make_room(handle);
     let removed = match (&folder.owner, &folder.project) {
         (Owner::Task { piece, id, .. }, Some((_, repo))) => {
             remove_from_task(handle, repo, *piece, id)
@@ -43,7 +44,7 @@ pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
         (Owner::Gate, Some((_, repo))) => {
             repo.gate_checkout(path).remove().map(|()| None).map_err(|failure| failure.reason())
         }
-        (Owner::Orphan, Some((_, repo))) => remove_orphan(repo, path),
+        (Owner::Orphan, Some((_, repo))) => remove_orphan(repo, path, &handle.folder.large_files()),
         _ => Err(format!(
             "{} is no worktree of a repository that Reprise knows, so no snapshot can be taken of \
              it. Delete it yourself if you need nothing in it.",
@@ -85,10 +86,13 @@ fn remove_from_task(
     progress.last_error.map_or_else(|| Ok(repo.stored_snapshot(&reference)), Err)
 }
 
-fn remove_orphan(repo: &Repo, path: &Path) -> Result<Option<Snapshot>, String> {
+fn remove_orphan(repo: &Repo, path: &Path, large_files: &Path) -> Result<Option<Snapshot>, String> {
     let reference = stray_snapshot(path, Time::from(SystemTime::now()));
-    let snapshot =
-        repo.worktree_without_task(path).clean(&reference).map_err(|failure| failure.reason())?;
+    let snapshot = repo
+        .worktree_without_task(path)
+        .with_large_files(large_files.join("strays"))
+        .clean(&reference)
+        .map_err(|failure| failure.reason())?;
     let _ = path.parent().map(fs::remove_dir);
     Ok(snapshot)
 }

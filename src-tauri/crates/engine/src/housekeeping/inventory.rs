@@ -1,13 +1,12 @@
-//! Lists the worktrees in the data folder, with their owners and sizes.
+//! Lists the worktrees in the data folder, with their owners.
 
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use reprise_api::{DiskUse, WorktreeUse};
 use reprise_core::{Environment, PieceId, ProjectId, Refusal};
 use reprise_git::{Repo, SET_ASIDE_PREFIX};
-use reprise_host::{DataFolder, DiskSpace, Launch, Liveness};
+use reprise_host::{DataFolder, Launch, Liveness};
 
 use crate::handle::Handle;
 use crate::places::{GATE_CHECKOUT, Places};
@@ -15,7 +14,6 @@ use crate::state::State;
 
 pub struct Inventory {
     pub folders: Vec<Folder>,
-    launches: Vec<(ProjectId, PathBuf)>,
 }
 
 pub struct Folder {
@@ -52,18 +50,15 @@ impl Inventory {
             .flat_map(|f| folders_in(&f))
             .collect();
         paths.sort();
-        let (mut known, projects, launches) = handle.read(|state| {
+        let (mut known, projects) = handle.read(|state| {
             let open = |path: &str| Repo::at(Path::new(path), environment.clone());
             let projects: Vec<_> = state.world.projects().map(|p| (p.id, open(&p.path))).collect();
-            let launches = state.world.pieces().map(|piece| {
-                (piece.record().project, Places::of(piece, &state.folder).launches().to_owned())
-            });
-            Ok((known_folders(state, &projects), projects, launches.collect()))
+            Ok((known_folders(state, &projects), projects))
         })?;
         let folder = |path: PathBuf| {
             known.remove(&path).unwrap_or_else(|| unknown_folder(path, data, &projects))
         };
-        Ok(Self { folders: paths.into_iter().map(folder).collect(), launches })
+        Ok(Self { folders: paths.into_iter().map(folder).collect() })
     }
 }
 
@@ -109,59 +104,8 @@ fn unknown_folder(path: PathBuf, data: &DataFolder, projects: &[(ProjectId, Repo
     }
 }
 
-pub fn disk_use(handle: &Handle, project: Option<ProjectId>) -> Result<DiskUse, Refusal> {
-    // No git command runs, so an empty environment is enough.
-    let Inventory { folders, launches } = Inventory::take(handle, &Environment::default())?;
-    let is_asked_for = |folder: &Folder| {
-        project.zip(folder.project.as_ref()).is_none_or(|(asked, (own, _))| asked == *own)
-    };
-    let transcript_bytes = match project {
-        None => size_in_bytes(&handle.folder.launches()),
-        Some(id) => {
-            launches.iter().filter(|(own, _)| *own == id).map(|(_, f)| size_in_bytes(f)).sum()
-        }
-    };
-    Ok(DiskUse {
-        worktrees: folders.into_iter().filter(is_asked_for).map(view).collect(),
-        transcript_bytes,
-        free_bytes: DiskSpace::at(handle.folder.root()).map_or(0, |room| room.free_bytes),
-    })
-}
-
-fn view(folder: Folder) -> WorktreeUse {
-    let (task, note) = match folder.owner {
-        Owner::Task { id, state, .. } => (Some(id), state),
-        Owner::Gate => (None, "the gate's checkout"),
-        Owner::SetAside => (None, "set aside, and in no snapshot"),
-        Owner::Orphan if folder.project.is_none() => (None, "of no known repository"),
-        Owner::Orphan => (None, "left by a reset piece or a removed task"),
-    };
-    WorktreeUse {
-        path: folder.path.display().to_string(),
-        piece: folder.piece,
-        task,
-        bytes: size_in_bytes(&folder.path),
-        note: note.to_owned(),
-        removable: !folder.in_use,
-    }
-}
-
 /// Lists the subfolders, without symbolic links.
 fn folders_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     entries.filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir())).map(|e| e.path())
-}
-
-/// Returns the size of the files under `root`, without following symbolic links.
-fn size_in_bytes(root: &Path) -> u64 {
-    let (mut bytes, mut unvisited) = (0, vec![root.to_owned()]);
-    while let Some(folder) = unvisited.pop() {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            match entry.metadata() {
-                Ok(found) if found.is_dir() => unvisited.push(entry.path()),
-                found => bytes += found.map_or(0, |found| found.len()),
-            }
-        }
-    }
-    bytes
 }

@@ -1,21 +1,27 @@
 //! The commands that remove or restore work: `clean`, `restore`, `reset` and `delete`.
 
 mod clean;
+mod disk_use;
 mod inventory;
+mod pruning;
+mod purge;
+mod snapshots;
 
-use std::path::Path;
 use std::{fs, io};
 
-use reprise_api::RestoreSnapshot;
-use reprise_core::{Code, Environment, Input, PieceId, Refusal};
+use reprise_api::DeletePiece;
+use reprise_core::{Code, Input, PieceId, Refusal};
 use reprise_git::Repo;
 
 pub use self::clean::clean;
-pub use self::inventory::disk_use;
+pub use self::disk_use::disk_use;
+pub use self::pruning::prune;
+pub use self::purge::describe_purge;
+pub use self::snapshots::{restore, snapshots};
 
 use self::inventory::{Inventory, Owner};
 use crate::handle::Handle;
-use crate::places::{Places, SNAPSHOTS, numbered_branches};
+use crate::places::{Places, numbered_branches};
 
 pub fn reset(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
     let (record, repo, places) = handle.read(|state| {
@@ -42,13 +48,17 @@ pub fn reset(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
     Ok(())
 }
 
-pub fn delete(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
+pub fn delete(handle: &Handle, DeletePiece { piece, purge }: DeletePiece) -> Result<(), Refusal> {
     let (record, places, repo, environment) = handle.read(|state| {
         let found = state.world.piece(piece)?;
         found.check_at_rest("deleted")?;
         let (places, repo) = (Places::of(found, &state.folder), state.repo(found)?);
         Ok((found.record().clone(), places, repo, state.environment(piece).clone()))
     })?;
+    if purge && record.start.is_some() {
+        make_room(handle);
+        purge::remove_all(&repo, &places, &record.branch)?;
+    }
     let inventory = Inventory::take(handle, &environment)?;
     let own = inventory.folders.iter().filter(|folder| folder.path.starts_with(places.worktrees()));
     for folder in own.filter(|folder| !matches!(folder.owner, Owner::SetAside)) {
@@ -61,7 +71,7 @@ pub fn delete(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
     handle.apply(Input::Delete { piece })?;
     crate::environments::forget(&handle.folder, &record);
     let _ = reprise_git::delete_all(&handle.folder.sandboxes().join(&record.token));
-    if record.start.is_some() {
+    if record.start.is_some() && !purge {
         retire(&repo, &record.branch);
     }
     let _ = fs::remove_dir(places.worktrees());
@@ -74,28 +84,17 @@ pub fn delete(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
     Ok(())
 }
 
-pub fn restore(
-    handle: &Handle,
-    RestoreSnapshot { project, snapshot, folder }: RestoreSnapshot,
-    environment: Environment,
-) -> Result<(), Refusal> {
-    let root = handle.read(|state| Ok(state.world.project(project)?.path.clone()))?;
-    let repo = Repo::at(Path::new(&root), environment);
-    let known = repo.refs_under("refs/reprise/")?;
-    let names = |reference: &&String| {
-        **reference == snapshot || reference.strip_prefix(SNAPSHOTS) == Some(&snapshot)
-    };
-    let reference = known.iter().find(names).ok_or_else(|| {
-        Refusal::new(Code::UnknownSnapshot, format!("There is no snapshot `{snapshot}` in {root}."))
-            .hint(format!("`git for-each-ref {SNAPSHOTS}` lists them."))
-    })?;
-    repo.check_out_snapshot(reference, Path::new(&folder))
-}
-
 /// Marks the branch as retired. A failure is only logged, since at worst a later piece reuses an
 /// empty branch.
 fn retire(repo: &Repo, branch: &str) {
     if let Err(refusal) = repo.retire_branch(branch) {
         tracing::warn!(%refusal, branch, "the branch was not marked as retired");
+    }
+}
+
+/// On a full disk the reserve makes room for the snapshot and the locks that a removal needs.
+fn make_room(handle: &Handle) {
+    if handle.folder.is_full() {
+        handle.folder.free_reserved_space();
     }
 }

@@ -20,6 +20,11 @@ pub fn of(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flow) -
                 agent,
                 model: task.present_model().map(str::to_owned),
                 duty: piece.duty(at),
+                timeout: if task.only_reads() {
+                    flow.review_timeout.0
+                } else {
+                    task.timeout(flow).0
+                },
                 earlier_account: agent.and_then(|agent| earlier_account(state, piece, agent)),
                 gate: task.gate(flow).map(str::to_owned),
                 last_gate: last_gate(task),

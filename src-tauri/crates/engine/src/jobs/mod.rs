@@ -7,6 +7,7 @@ mod spares;
 
 use std::collections::HashMap;
 use std::thread;
+use std::time::{Duration, Instant};
 
 use reprise_core::{
     Effect, Event, Input, JobRef, JobReport, Observation, Piece, Refusal, Work, World,
@@ -31,8 +32,16 @@ pub struct Jobs {
     landings: HashMap<JobRef, Interrupt>,
     /// The jobs that wait to remove a worktree until no task of their piece is starting.
     waiting_to_tidy: Vec<JobRef>,
-    /// The reports that could not be stored yet, as on a full disk, oldest first.
-    unstored: Vec<(JobRef, JobReport)>,
+    /// Oldest first.
+    deferred: Vec<Deferred>,
+    retry_at: Option<Instant>,
+}
+
+/// A step that the host had no room for: no thread, or no space on the disk.
+pub enum Deferred {
+    Start(JobRef),
+    Check(JobRef, JobReport),
+    Store(JobRef, JobReport),
 }
 
 impl Jobs {
@@ -43,13 +52,14 @@ impl Jobs {
             branch_checks: HashMap::new(),
             landings: HashMap::new(),
             waiting_to_tidy: Vec::new(),
-            unstored: Vec::new(),
+            deferred: Vec::new(),
+            retry_at: None,
         }
     }
 
-    /// Whether no spare worktree is left to make or remove.
+    /// Whether no spare worktree is left to make or remove, and no step to try again.
     pub fn is_idle(&self) -> bool {
-        self.spares.is_empty()
+        self.spares.is_empty() && self.deferred.is_empty()
     }
 
     pub fn carry_out(&mut self, state: &mut State, effect: Effect) {
@@ -69,8 +79,11 @@ impl Jobs {
     fn start(&mut self, state: &mut State, job: JobRef) -> Option<()> {
         let work = &state.world.job(&job).filter(|_| !state.running.contains(&job))?.work;
         if let Work::Land(order) = work {
-            self.landings
-                .insert(job.clone(), landing::start(&self.handle, state, &job, order.clone())?);
+            let Ok(landing) = landing::start(&self.handle, state, &job, order.clone())? else {
+                self.defer(Deferred::Start(job));
+                return Some(());
+            };
+            self.landings.insert(job.clone(), landing);
         } else {
             state.workspace.send(Order::Run(Box::new(orders::job_order(state, &job)?)));
         }
@@ -89,7 +102,7 @@ impl Jobs {
     pub fn restart_dropped(&mut self, state: &mut State) -> Vec<(JobRef, bool)> {
         let effects = state.world.pending_effects();
         let dropped = |effect| match effect {
-            Effect::Run(job) if !state.running.contains(&job) => {
+            Effect::Run(job) if !state.running.contains(&job) && !self.is_deferred(&job) => {
                 Some((job.clone(), self.start(state, job).is_some()))
             }
             _ => None,
@@ -102,7 +115,11 @@ impl Jobs {
         let remark =
             |piece, event| Some(Input::Observe { piece, observation: Observation::Remark(event) });
         match update {
-            Update::Report { job, report } => self.check_before_report(job, report),
+            Update::Report { job, report } => self.check_before_report(job, *report),
+            Update::NotBegun(job) => {
+                state.running.remove(&job);
+                self.defer(Deferred::Start(job));
+            }
             Update::Output { job, stage } => state.stages.extend(stage.map(|stage| (job, stage))),
             Update::WorktreeRemark { job, text } => {
                 let text = format!("Task `{}`: {text}", job.task.unwrap_or_default());
@@ -128,32 +145,39 @@ impl Jobs {
 
     /// Tells the core of lost work or a full disk before it gets the job's final report, so that it
     /// does not blame the task. Both checks read the disk, so they run off the loop.
-    fn check_before_report(&mut self, job: JobRef, report: Box<JobReport>) {
-        let (handle, branch_check) = (self.handle.clone(), self.branch_checks.remove(&job));
-        thread::spawn(move || {
+    pub fn check_before_report(&mut self, job: JobRef, report: JobReport) {
+        let (handle, branch_check) = (self.handle.clone(), self.branch_checks.get(&job).cloned());
+        let (own_job, own_report) = (job.clone(), Box::new(report.clone()));
+        let check = move || {
             branch_check.into_iter().for_each(|check| check.run(&handle));
-            health::pause_if_disk_is_to_blame(&handle, &job, &report);
-            handle.send(Message::JobFinished { job, report });
-        });
+            health::pause_if_disk_is_to_blame(&handle, &own_job, &own_report);
+            handle.send(Message::JobFinished { job: own_job, report: own_report });
+        };
+        if thread::Builder::new().spawn(check).is_err() {
+            self.defer(Deferred::Check(job, report));
+        }
     }
 
     pub fn has_unstored(&self, job: &JobRef) -> bool {
-        self.unstored.iter().any(|(earlier, _)| earlier == job)
+        self.deferred.iter().any(|it| matches!(it, Deferred::Store(earlier, _) if earlier == job))
     }
 
-    pub fn store_later(&mut self, job: JobRef, report: JobReport) {
-        if self.unstored.is_empty() {
-            let handle = self.handle.clone();
-            thread::spawn(move || {
-                thread::sleep(STORAGE_RETRY);
-                handle.send(Message::RetryReports);
-            });
-        }
-        self.unstored.push((job, report));
+    fn is_deferred(&self, job: &JobRef) -> bool {
+        self.deferred.iter().any(|it| matches!(it, Deferred::Start(earlier) if earlier == job))
     }
 
-    pub fn take_unstored(&mut self) -> Vec<(JobRef, JobReport)> {
-        std::mem::take(&mut self.unstored)
+    pub fn defer(&mut self, step: Deferred) {
+        self.retry_at.get_or_insert(Instant::now() + STORAGE_RETRY);
+        self.deferred.push(step);
+    }
+
+    pub fn take_due(&mut self) -> Vec<Deferred> {
+        let is_due = self.retry_at.take_if(|at| *at <= Instant::now()).is_some();
+        if is_due { std::mem::take(&mut self.deferred) } else { Vec::new() }
+    }
+
+    pub fn until_retry(&self) -> Option<Duration> {
+        self.retry_at.map(|at| at.duration_since(Instant::now()))
     }
 
     /// Drops what is kept in memory about a job, once its final report is stored.
@@ -161,6 +185,7 @@ impl Jobs {
         state.running.remove(job);
         state.stages.remove(job);
         self.landings.remove(job);
+        self.branch_checks.remove(job);
     }
 
     /// Sends the orders that follow from the state of the world rather than from an effect.

@@ -19,7 +19,7 @@ use crate::views;
 fn in_project(state: &State, piece: &Piece) -> Result<PieceInProject, Refusal> {
     let project = state.world.project(piece.record().project)?;
     Ok(PieceInProject {
-        project: views::project_name(project),
+        project: views::project_name(state, project),
         repo: project.path.clone(),
         summary: views::summary(piece),
     })

@@ -1,6 +1,6 @@
-//! Follow-ups, Update from Base, and the merge into the base.
+//! Update from Base, and the merge into the base.
 
-use reprise_api::{AddFollowUp, MergePiece, Merged, PieceView, SyncPiece, Synced};
+use reprise_api::{MergePiece, Merged, SyncPiece, Synced};
 use reprise_core::diff::MergeMethod;
 use reprise_core::{Code, Conclusion, Environment, Input, Refusal};
 use reprise_git::review::{DropExtras, MergeParams, MergePreview};
@@ -10,27 +10,6 @@ use super::review_gate::ReviewGate;
 use super::wording;
 use crate::handle::{Caller, Handle};
 use crate::views;
-
-pub fn add_follow_up(
-    handle: &Handle,
-    AddFollowUp { piece, comment }: AddFollowUp,
-    environment: Environment,
-) -> Result<PieceView, Refusal> {
-    if let Some(path) = &comment.path {
-        let (branch, is_finding) = handle.read(|state| {
-            let piece = state.world.piece(piece)?;
-            let verdict = piece.record().lifecycle.verdict.as_ref();
-            let is_finding = verdict.is_some_and(|verdict| verdict.findings.contains(&comment));
-            Ok((Branch::of(state, piece, environment.clone())?, is_finding))
-        })?;
-        // A verdict's finding is not checked, because it may be about a missing file.
-        if !is_finding {
-            branch.check_path(path)?;
-        }
-    }
-    handle.apply_from(&environment, piece, Input::FollowUp { piece, comment })?;
-    views::of_piece(handle, piece)
-}
 
 pub fn sync_piece(
     handle: &Handle,

@@ -33,8 +33,16 @@ impl DiffRange {
                     None => Self::Nothing,
                 }
             }
-            DiffScope::Attempt { task, attempt } => {
-                let task = piece.task(piece.find(task)?);
+            DiffScope::Attempt { task: id, attempt } => {
+                let task = piece.task(piece.find(id)?);
+                // A person may have changed the work between its last snapshot and its landing.
+                let has_landed = match attempt {
+                    Some(_) => task.landed_attempt() == *attempt,
+                    None => task.is_done() && task.progress.landed.is_some(),
+                };
+                if has_landed {
+                    return Self::of(piece, &DiffScope::Task { task: id.clone() });
+                }
                 let snapshot = match attempt {
                     Some(_) => task.attempt(*attempt)?.snapshot.as_ref(),
                     None => task.attempts.iter().rev().find_map(|it| it.snapshot.as_ref()),

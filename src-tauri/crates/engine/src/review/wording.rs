@@ -64,7 +64,13 @@ fn goal(piece: &Piece) -> &str {
 /// a reader.
 fn tasks(piece: &Piece) -> String {
     let has_built = |task: &&Task| task.builds() && task.is_done();
-    list(piece.tasks().iter().filter(has_built).map(|task| task.spec.title().to_owned()))
+    list(
+        piece
+            .tasks()
+            .iter()
+            .filter(has_built)
+            .map(|task| reprise_agents::as_subject(task.spec.title())),
+    )
 }
 
 fn list(items: impl Iterator<Item = String>) -> String {

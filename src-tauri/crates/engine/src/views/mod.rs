@@ -27,15 +27,20 @@ pub fn overview(state: &State) -> Overview {
 pub fn project_view(state: &State, project: &Project) -> ProjectView {
     ProjectView {
         id: project.id,
-        name: project_name(project),
+        name: project_name(state, project),
         path: project.path.clone(),
         pieces: state.world.pieces_of(project.id).map(summary).collect(),
     }
 }
 
-pub fn project_name(project: &Project) -> String {
-    let folder = Path::new(&project.path).file_name();
-    folder.map_or(project.path.clone(), |name| name.display().to_string())
+/// The folder's name, after as many of the folders above it as tell it from every other project.
+pub fn project_name(state: &State, project: &Project) -> String {
+    let path = Path::new(&project.path);
+    let mut endings = path.ancestors().skip(1).filter_map(|above| path.strip_prefix(above).ok());
+    let others = || state.world.projects().filter(|other| other.id != project.id);
+    let own =
+        endings.find(|ending| others().all(|other| !Path::new(&other.path).ends_with(ending)));
+    own.unwrap_or(path).display().to_string()
 }
 
 pub fn summary(piece: &Piece) -> PieceSummary {

@@ -40,7 +40,7 @@ fn payers(accounts: impl Iterator<Item = Account>) -> Option<String> {
 
 fn piece_view(state: &State, id: PieceId) -> Result<PieceView, Refusal> {
     let (piece, holds) = (state.world.piece(id)?, state.world.holds());
-    let (record, flow) = (piece.record(), state.world.flow_in_force(piece));
+    let (record, flow) = (piece.record(), state.world.shown_flow(piece));
     let places = Places::of(piece, &state.folder);
     let tasks: Vec<_> =
         piece.keys().map(|at| task_view(state, piece, at, &flow, &places)).collect();

@@ -10,7 +10,9 @@ pub fn settings_view(state: &State, of: SettingsOf) -> Result<SettingsView, Refu
     let (own, above) = (state.world.settings(of)?, state.world.inherited_settings(of)?);
     let view = |setting: &Setting| {
         let split = |entry: Option<&(Value, Scope)>| {
-            entry.cloned().map_or((None, Scope::Default), |(value, scope)| (Some(value), scope))
+            entry.cloned().map_or((None, Scope::Default), |(value, scope)| {
+                (Some(setting.shown(&value)), scope)
+            })
         };
         let ((value, source), (inherited, inherited_source)) =
             (split(own.get(setting.key)), split(above.get(setting.key)));
@@ -25,6 +27,7 @@ pub fn settings_view(state: &State, of: SettingsOf) -> Result<SettingsView, Refu
             inherited,
             inherited_source,
             live: setting.live,
+            role: setting.role.map(str::to_owned),
         }
     };
     let locked = match of {
@@ -51,6 +54,7 @@ fn control(shape: Shape, value: Option<&Value>) -> Control {
             Control::Choice { choices: choices.iter().filter(is_shown).map(view).collect() }
         }
         Shape::Dollars | Shape::Duration { .. } | Shape::Text | Shape::Deadline => Control::Text,
+        Shape::SecretUrl => Control::Secret,
         Shape::Command => Control::Command,
         Shape::List | Shape::Globs | Shape::Sequence(_) => Control::List,
     }

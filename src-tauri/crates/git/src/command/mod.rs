@@ -171,7 +171,10 @@ impl Call<'_> {
                 Err(cause) => GitError { command: command.clone(), cause },
             };
             match pauses_ms.next() {
-                Some(&ms) if error.is_contention() && !self.git.should_stop(started) => {
+                Some(&ms)
+                    if (error.is_contention() || error.found_no_process())
+                        && !self.git.should_stop(started) =>
+                {
                     thread::sleep(Duration::from_millis(ms))
                 }
                 _ => return Err(error),

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc;
+
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -15,6 +15,8 @@ use crate::settings::{REMOVED_VARIABLES, SETTINGS, VARIABLES};
 
 const GRACE: Duration = Duration::from_secs(2);
 const INTERRUPT_POLL: Duration = Duration::from_millis(200);
+const SHORTEST_POLL: Duration = Duration::from_millis(1);
+const LONGEST_POLL: Duration = Duration::from_millis(10);
 const KEPT_STDERR_BYTES: u64 = 16 * 1024;
 
 impl Call<'_> {
@@ -91,19 +93,31 @@ fn wait(mut child: Child, git: &Git) -> io::Result<Option<ExitStatus>> {
     if os::exits_within(&child, INTERRUPT_POLL) {
         return child.wait().map(Some);
     }
-    let (sender, exit) = mpsc::channel();
-    thread::Builder::new().name("git".into()).spawn(move || sender.send(child.wait()))?;
     let (started, mut stopped) = (Instant::now(), None);
     while started.elapsed() < git.timeout && !stopped.is_some_and(|at| git.should_stop(at)) {
-        if let Ok(status) = exit.recv_timeout(INTERRUPT_POLL) {
-            return status.map(Some);
+        if let Some(status) = exit_within(&mut child, INTERRUPT_POLL)? {
+            return Ok(Some(status));
         }
         stopped = stopped.or(git.interrupt.is_raised().then(Instant::now));
     }
     os::terminate(pid);
-    let _ = exit.recv_timeout(GRACE);
+    let _ = exit_within(&mut child, GRACE);
     os::kill(pid);
+    let _ = exit_within(&mut child, GRACE);
     Ok(None)
+}
+
+/// This needs no thread, which a host that is out of processes would refuse while git runs on.
+fn exit_within(child: &mut Child, patience: Duration) -> io::Result<Option<ExitStatus>> {
+    let began = Instant::now();
+    loop {
+        match child.try_wait()? {
+            None if began.elapsed() < patience => {
+                thread::sleep((began.elapsed() / 8).clamp(SHORTEST_POLL, LONGEST_POLL))
+            }
+            status => return Ok(status),
+        }
+    }
 }
 
 fn read_tail(file: &mut File, max_bytes: u64) -> io::Result<Vec<u8>> {

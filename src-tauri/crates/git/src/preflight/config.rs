@@ -12,7 +12,11 @@ const COMMIT_KEYS: [&str; 6] = ["user.", "author.", "committer.", "commit.gpgsig
 impl Config {
     pub fn concerns(&self) -> Vec<Concern> {
         let includes = (0..self.0.len()).filter_map(|at| self.checkout_only_include(at));
-        includes.chain(self.unreachable_hooks()).chain(self.ignored_modes()).collect()
+        includes
+            .chain(self.unreachable_hooks())
+            .chain(self.ignored_modes())
+            .chain(self.marked_bare())
+            .collect()
     }
 
     /// Reports an `includeIf` that applies to the checkout but not to a worktree. Git lists the
@@ -61,6 +65,21 @@ impl Config {
             ),
             "Set it to an absolute path.",
         ))
+    }
+
+    /// A tool that runs git with a worktree's `GIT_DIR` can set this, and the checkout then stops working.
+    fn marked_bare(&self) -> Option<Concern> {
+        let entry = self.0.iter().rfind(|entry| entry.key == "core.bare")?;
+        // Git names the file by a relative path only in the checkout whose own `.git` holds it.
+        (self.is_on("core.bare") == Some(true)
+            && Path::new(&entry.file) == Path::new(".git/config"))
+        .then(|| {
+            Concern::error(
+                "bare",
+                "`core.bare` is true, so git no longer takes your checkout for a work tree.",
+                "Run `git config core.bare false` there.",
+            )
+        })
     }
 
     fn ignored_modes(&self) -> Option<Concern> {

@@ -64,6 +64,49 @@ impl Repo {
         Ok(text)
     }
 
+    /// The text of a line of one version of a file. Versions are named as git names a blob.
+    pub fn line_of(&self, version: &str, line: u32) -> Option<String> {
+        let text = self.version(version)?;
+        Some(shortened(
+            &text.lines().nth(line.checked_sub(1)? as usize)?.to_str_lossy(),
+            MAX_LINE_CHARS,
+        ))
+    }
+
+    /// The number that a line of one version has in another. `None` if it was changed or removed.
+    pub fn follow_line(&self, from: &str, line: u32, to: &str) -> Option<u32> {
+        let (old, new) = (self.version(from)?, self.version(to)?);
+        let mut options = DiffOptions::new();
+        let patch = git2::Patch::from_buffers(
+            &old,
+            None,
+            &new,
+            None,
+            Some(options.force_text(true).context_lines(0)),
+        )
+        .ok()?;
+        let mut moved = line;
+        for (hunk, _) in (0..patch.num_hunks()).filter_map(|at| patch.hunk(at).ok()) {
+            // A hunk that only adds lines names the line before them.
+            let start = hunk.old_start() + u32::from(hunk.old_lines() == 0);
+            if line >= start + hunk.old_lines() {
+                moved = moved + hunk.new_lines() - hunk.old_lines();
+            } else if line >= start {
+                return None;
+            }
+        }
+        Some(moved)
+    }
+
+    fn version(&self, name: &str) -> Option<Vec<u8>> {
+        let id = self
+            .git
+            .call(&["rev-parse", "--verify", "--quiet", "--end-of-options", name])
+            .text()
+            .ok()?;
+        self.blob(Repository::open(self.root()).ok().as_ref(), &id).ok()
+    }
+
     /// Reads a blob. Git is the fallback for SHA-256, reftable and partial clones, which libgit2
     /// cannot read.
     fn blob(&self, libgit2: Option<&Repository>, id: &str) -> Result<Vec<u8>, Refusal> {

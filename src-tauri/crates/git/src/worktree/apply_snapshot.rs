@@ -1,5 +1,6 @@
 //! Applies a snapshot's uncommitted changes to a rebuilt worktree, or to a new folder.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::Path;
 
@@ -54,11 +55,25 @@ impl OpenWorktree<'_> {
     /// Applies the snapshot's uncommitted changes, and leaves other paths alone. HEAD must have the
     /// same files as the snapshot's head.
     pub fn apply_snapshot(&self, snapshot: &SnapshotCommit) -> Result<(), Failure> {
-        self.write(&diff::between(&self.git, &snapshot.head, &snapshot.commit)?)?;
+        self.apply_except(snapshot, &HashSet::new())
+    }
+
+    fn apply_except(
+        &self,
+        snapshot: &SnapshotCommit,
+        paths: &HashSet<Vec<u8>>,
+    ) -> Result<(), Failure> {
+        let changes_in = |commit| {
+            let mut changes = diff::between(&self.git, &snapshot.head, commit)?;
+            changes.retain(|change| !paths.contains(&change.path));
+            Ok::<_, Failure>(changes)
+        };
+        self.write(&changes_in(&snapshot.commit)?)?;
         if let Some(index) = &snapshot.index {
-            let staged = diff::between(&self.git, &snapshot.head, index)?;
-            self.own_index().set(staged.iter().map(|change| (&*change.path, &change.new)))?;
+            self.own_index()
+                .set(changes_in(index)?.iter().map(|change| (&*change.path, &change.new)))?;
         }
+        self.restore_large_files(&snapshot.large_files)?;
         self.mask(&snapshot.masks)
     }
 
@@ -89,7 +104,10 @@ impl OpenWorktree<'_> {
         }
         self.mark_as_work(&diff::between(&self.git, &snapshot.head, &snapshot.commit)?)?;
         self.clear_stale_locks()?;
-        self.apply_snapshot(&snapshot)?;
+        // A person may have committed since the snapshot. Their version of a file is the newer one.
+        let committed_since =
+            diff::paths(diff::between(&self.git, &snapshot.head, &self.state.start)?);
+        self.apply_except(&snapshot, &committed_since.into_iter().collect())?;
         self.reapply_setup_edits(&snapshot.commit)?;
         self.state.pending_snapshot = None;
         self.save()

@@ -53,7 +53,7 @@ impl OpenWorktree<'_> {
             return Ok(false);
         }
         let before = self.commit_snapshot()?;
-        before.keep(&self.git)?;
+        before.keep(&self.git, &self.handle.path)?;
         let onto = tip.to_owned();
         let back = CatchUpTarget { head, snapshot: before.commit.clone(), onto: onto.clone() };
         self.state.catch_up_target = Some(back);

@@ -28,11 +28,11 @@ impl Worktree {
         Ok(self.repo.stored_snapshot(reference))
     }
 
-    fn remove_after_snapshot(&self, reference: &str) -> Result<(), Failure> {
+    pub(super) fn remove_after_snapshot(&self, reference: &str) -> Result<(), Failure> {
         let mut open = self.lock()?;
         open.apply_pending_snapshot()?;
         open.undo_gate_bypass()?;
-        let kept = open.commit_snapshot()?.store_or_keep(&open.git, reference)?;
+        let kept = open.commit_snapshot()?.store_or_keep(&open.git, reference, &self.path)?;
         open.check_inner_repositories()?;
         // Windows cannot delete the lock file while it is open.
         drop(open);

@@ -33,9 +33,7 @@ impl OpenWorktree<'_> {
             && let Some(earlier) = &self.state.tip_at_launch
         {
             if self.leave_piece_branch()?.is_some_and(|tip| tip != *earlier)
-                && !self
-                    .commits(&self.handle.piece_ref, earlier)?
-                    .is_disjoint(&self.created_here()?)
+                && self.has_committed_to_piece(earlier)?
             {
                 self.handle.remark(format!("It committed straight to {branch}, around the gate."));
                 self.state.bypassed_gate = true;
@@ -51,6 +49,21 @@ impl OpenWorktree<'_> {
             "It committed straight to {branch}, around the gate. Recover moves those commits to \
              the task's branch, from where they can land."
         )))
+    }
+
+    /// Whether a commit that was made here has reached the piece's branch since `earlier`, other than by a
+    /// landing. Two tasks that commit the same change in the same second make one commit.
+    fn has_committed_to_piece(&self, earlier: &str) -> Result<bool, Failure> {
+        let mut own = &self.commits(&self.handle.piece_ref, earlier)? & &self.created_here()?;
+        if !own.is_empty() {
+            let log = self.reflog_of(&self.handle.piece_ref)?;
+            for moved in log.windows(2).take_while(|moved| moved[0].0 != earlier) {
+                if moved[0].1 == crate::branch::LANDING_MESSAGE {
+                    own = &own - &self.commits(&moved[0].0, &moved[1].0)?;
+                }
+            }
+        }
+        Ok(!own.is_empty())
     }
 
     /// Detaches HEAD from the piece's branch, since nothing can land while a worktree has it
@@ -83,7 +96,7 @@ impl OpenWorktree<'_> {
         } else if before != tip {
             self.handle.repo.check_not_in_use(branch, piece)?;
             let kept = SnapshotContents::of_commit(&self.git, &tip, &before)?.commit(&self.git)?;
-            let kept = kept.keep(&self.git)?;
+            let kept = kept.keep(&self.git, &self.handle.path)?;
             let place = if self.merge_into_head(&tip)? { "its worktree" } else { &kept };
             let swap = ["update-ref", "-m", "reprise: take back", piece_ref, &before, &tip];
             self.git.call(&swap).run()?;
@@ -125,13 +138,17 @@ impl OpenWorktree<'_> {
 
     /// Returns HEAD's reflog as pairs of a commit and a message, the latest first.
     pub fn reflog(&self) -> Result<Vec<(String, String)>, Failure> {
+        self.reflog_of("HEAD")
+    }
+
+    fn reflog_of(&self, reference: &str) -> Result<Vec<(String, String)>, Failure> {
         let options = ["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs"];
-        let log = self.git.call(&options).arg("HEAD").arg("--").text()?;
+        let log = self.git.call(&options).arg(reference).arg("--").text()?;
         let entries = log.lines().filter_map(|line| line.split_once(' '));
         Ok(entries.map(|(commit, words)| (commit.to_owned(), words.to_owned())).collect())
     }
 
-    fn created_here(&self) -> Result<HashSet<String>, Failure> {
+    pub fn created_here(&self) -> Result<HashSet<String>, Failure> {
         self.created_in(&self.reflog()?)
     }
 

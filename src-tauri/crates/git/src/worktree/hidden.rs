@@ -111,7 +111,7 @@ impl OpenWorktree<'_> {
             masks: masks_of(hidden),
             ..SnapshotContents::of_commit(&self.git, head, &self.piece_tip()?)?
         };
-        Ok(contents.commit(&self.git)?.keep(&self.git)?)
+        Ok(contents.commit(&self.git)?.keep(&self.git, &self.handle.path)?)
     }
 
     /// Saves the hidden changes before a move, which would overwrite them or stop at them. Masked

@@ -9,6 +9,7 @@ mod clean;
 mod committed;
 mod create;
 pub(crate) mod diff;
+mod emptied;
 mod find_work;
 mod gate_bypass;
 mod gate_checkout;
@@ -17,11 +18,13 @@ mod history;
 mod include;
 mod included_paths;
 mod index;
+mod large_files;
 mod leftovers;
 mod line_edits;
 mod markers;
 mod masks;
 mod private;
+mod prune;
 mod queue;
 mod rebase;
 mod recover;
@@ -55,6 +58,7 @@ pub use self::gate_checkout::{CheckedOut, CheckoutParams, GateCheckout};
 pub use self::private::{GitFolders, PrivateGit};
 pub use self::rebase::Rebased;
 pub use self::repair::SET_ASIDE_PREFIX;
+pub use self::snapshot::kept_prefix;
 pub use self::spares::Spares;
 pub use self::summary::WorkSummary;
 use crate::Repo;
@@ -71,6 +75,7 @@ pub struct Worktree {
     piece_ref: String,
     saved: Option<String>,
     spares: Option<Spares>,
+    large_files: Option<PathBuf>,
     remarks: Arc<Mutex<Vec<String>>>,
 }
 
@@ -92,6 +97,7 @@ impl Repo {
             piece_ref: full_name(piece_branch),
             saved: None,
             spares: None,
+            large_files: None,
             remarks: Arc::default(),
         }
     }
@@ -108,6 +114,12 @@ impl Worktree {
     #[must_use]
     pub fn with_snapshot(self, snapshot: Option<String>) -> Self {
         Self { saved: snapshot, ..self }
+    }
+
+    /// Names the folder that takes the untracked files that are too large for a snapshot.
+    #[must_use]
+    pub fn with_large_files(self, folder: PathBuf) -> Self {
+        Self { large_files: Some(folder), ..self }
     }
 
     /// Names the spares from which the worktree is taken if it has to be created.

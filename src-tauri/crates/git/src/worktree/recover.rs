@@ -29,7 +29,8 @@ impl Worktree {
 
 impl OpenWorktree<'_> {
     fn back_up(&self, reference: &str, why: &str) -> Result<(), Failure> {
-        let kept = self.commit_snapshot()?.store_or_keep(&self.git, reference)?;
+        let kept =
+            self.commit_snapshot()?.store_or_keep(&self.git, reference, &self.handle.path)?;
         self.handle.remark(format!("{why} The worktree as it stood is in {kept}."));
         Ok(())
     }

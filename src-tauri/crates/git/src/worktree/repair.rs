@@ -75,7 +75,9 @@ impl Repo {
             let holders = ["for-each-ref", "--count=1", "--contains", &head];
             if self.git.call(&holders).text()?.is_empty() {
                 let contents = SnapshotContents::of_commit(&self.git, &head, &head)?;
-                SnapshotContents { commits: 1, ..contents }.commit(&self.git)?.keep(&self.git)?;
+                SnapshotContents { commits: 1, ..contents }
+                    .commit(&self.git)?
+                    .keep(&self.git, path)?;
             }
         }
         if admin.join("modules").exists() {

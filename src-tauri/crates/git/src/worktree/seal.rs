@@ -25,6 +25,7 @@ impl Worktree {
     /// with `message`. Setup output that the agent committed is taken out again. Returns what
     /// differs from the task's base.
     pub fn seal(&self, message: &str, leftovers: Leftovers) -> Result<Vec<ChangedPath>, Failure> {
+        self.check_not_emptied()?;
         Ok(self.lock()?.seal(message, leftovers)?.changed)
     }
 }
@@ -91,6 +92,15 @@ impl OpenWorktree<'_> {
         Ok(match &self.state.sealed {
             // Once the work has landed it no longer differs from the piece's branch.
             Some(earlier) if earlier.commit == head && changes.is_empty() => earlier.clone(),
+            // Another task has landed the very same commit, which is this task's work too.
+            _ if changes.is_empty()
+                && head != self.state.base
+                && head == *base
+                && self.created_here()?.contains(&head) =>
+            {
+                let own = diff::between(&self.git, &format!("{head}^"), &head)?;
+                Sealed { commit: head, changed: own.into_iter().map(changed_path).collect() }
+            }
             _ => {
                 self.state.overlaps = self.overlaps(&changes)?;
                 Sealed { commit: head, changed: changes.into_iter().map(changed_path).collect() }

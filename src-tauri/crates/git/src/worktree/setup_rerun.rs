@@ -77,7 +77,7 @@ impl OpenWorktree<'_> {
         }
         let before = self.commit_snapshot()?;
         if before.edits > 0 {
-            before.keep(&self.git)?;
+            before.keep(&self.git, &self.handle.path)?;
         }
         let entries =
             self.setup_output(&base)?.possible_work(&self.status_with(&["--ignored=traditional"])?);

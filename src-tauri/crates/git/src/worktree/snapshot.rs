@@ -3,6 +3,7 @@
 //! the task's own stash, and the edits that a half-done rebase or merge stashed.
 
 use std::collections::HashSet;
+use std::path::Path;
 use std::{fs, thread};
 
 use bstr::ByteSlice;
@@ -11,6 +12,7 @@ use reprise_core::{Failure, Snapshot};
 use super::diff::{self, records};
 use super::hidden::masks_of;
 use super::history::History;
+use super::large_files::LargeFiles;
 use super::masks::Masks;
 use super::rewrite::Committer;
 use super::setup_output::SetupOutput;
@@ -31,6 +33,7 @@ pub struct SnapshotContents {
     pub commits: usize,
     pub edits: usize,
     pub masks: Masks,
+    pub large_files: LargeFiles,
 }
 
 /// A snapshot's commit, whether or not a ref points to it.
@@ -47,6 +50,7 @@ pub struct SnapshotCommit {
     /// The files whose edits were masked. They are masked again when the snapshot is applied, so
     /// that those edits do not land.
     pub masks: Masks,
+    pub large_files: LargeFiles,
 }
 
 impl Worktree {
@@ -63,14 +67,17 @@ impl OpenWorktree<'_> {
     /// Snapshots the worktree under a ref of its own, before a step that could lose work. Returns
     /// the ref.
     pub fn keep_snapshot(&self) -> Result<String, Failure> {
-        Ok(self.commit_snapshot()?.keep(&self.git)?)
+        Ok(self.commit_snapshot()?.keep(&self.git, &self.handle.path)?)
     }
 
     /// Makes the commit of a snapshot, and no ref for it.
     pub fn commit_snapshot(&self) -> Result<SnapshotCommit, Failure> {
         let (status, masks) = thread::scope(|scope| {
-            let listing = scope.spawn(|| self.masks());
-            (self.status(), listing.join().unwrap_or_else(|_| self.masks()))
+            let listing = thread::Builder::new().spawn_scoped(scope, || self.masks());
+            (
+                self.status(),
+                listing.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| self.masks()),
+            )
         });
         let status = status?;
         let history = self.history(status.head.as_ref().unwrap_or(&self.state.base))?;
@@ -85,7 +92,8 @@ impl OpenWorktree<'_> {
             ..SnapshotContents::default()
         };
 
-        let entries = self.with_nested_files(setup_output.possible_work(&status))?;
+        let mut entries = self.with_nested_files(setup_output.possible_work(&status))?;
+        contents.large_files = self.keep_large_files(&mut entries)?;
         if !entries.is_empty() {
             if entries.iter().any(|entry| entry.staged) {
                 contents.index = Some(self.commit_index(&entries, &setup_output, &head)?);
@@ -104,6 +112,7 @@ impl OpenWorktree<'_> {
             }
             contents.edits = edited.len();
         }
+        contents.edits += contents.large_files.len();
         if status.on_task_branch {
             contents.branch.clone_from(&status.head);
         } else if let Some(branch) = self.left_on_branch(&history.head)? {
@@ -186,16 +195,31 @@ impl SnapshotContents {
     }
 
     pub fn commit(self, git: &Git) -> Result<SnapshotCommit, GitError> {
-        let Self { tree, head, index, further_parents, branch, base, commits, edits, masks } = self;
+        let Self {
+            tree,
+            head,
+            index,
+            further_parents,
+            branch,
+            base,
+            commits,
+            edits,
+            masks,
+            large_files,
+        } = self;
         let mut message = format!("Snapshot\n\nBase: {base}\nCommits: {commits}\nEdits: {edits}");
         message.extend(index.iter().map(|index| format!("\nIndex: {index}")));
         message.extend(branch.iter().map(|branch| format!("\nBranch: {branch}")));
         if !masks.is_empty() {
             message += &format!("\nMasks: {}", serde_json::json!(masks));
         }
+        if !large_files.is_empty() {
+            message +=
+                &format!("\nLarge: {}", serde_json::to_string(&large_files).unwrap_or_default());
+        }
         let parents = [&head].into_iter().chain(&index).chain(&further_parents);
         let commit = commit(git, &tree, &Vec::from_iter(parents.map(String::as_str)), &message)?;
-        Ok(SnapshotCommit { commit, head, index, branch, base, commits, edits, masks })
+        Ok(SnapshotCommit { commit, head, index, branch, base, commits, edits, masks, large_files })
     }
 }
 
@@ -214,6 +238,9 @@ impl SnapshotCommit {
             edits: field("Edits: ")?.parse().ok()?,
             masks: field("Masks: ")
                 .map_or(Ok(Masks::new()), |it| serde_json::from_str(&it))
+                .ok()?,
+            large_files: field("Large: ")
+                .map_or(Ok(LargeFiles::new()), |it| serde_json::from_str(&it))
                 .ok()?,
             commit,
         })
@@ -241,20 +268,36 @@ impl SnapshotCommit {
 
     /// Stores the snapshot under `reference`, or under a ref of its own if that exists, since the
     /// existing one may be older than the work. Returns the ref that was used.
-    pub fn store_or_keep(&self, git: &Git, reference: &str) -> Result<String, GitError> {
+    pub fn store_or_keep(
+        &self,
+        git: &Git,
+        reference: &str,
+        worktree: &Path,
+    ) -> Result<String, GitError> {
         match git.commit_of(reference)? {
-            Some(_) => self.keep(git),
+            Some(_) => self.keep(git, worktree),
             None => Ok(self.store(git, reference)?.reference),
         }
     }
 
-    /// Stores the snapshot under a ref named after its commit, and returns that ref.
-    pub fn keep(&self, git: &Git) -> Result<String, GitError> {
-        let reference = format!("refs/reprise/+kept/{}", self.commit);
+    /// Stores the snapshot under a ref named after its worktree and its commit, and returns that ref.
+    pub fn keep(&self, git: &Git, worktree: &Path) -> Result<String, GitError> {
+        let reference = kept_prefix(worktree) + &self.commit;
         git.call(&["update-ref", &reference, &self.commit]).run()?;
         tracing::info!(reference, "kept work that was put aside");
         Ok(reference)
     }
+}
+
+/// The start of the refs of the snapshots that were taken of a worktree before a step that could lose
+/// work. A worktree's folder is in one that is named after its piece.
+pub fn kept_prefix(worktree: &Path) -> String {
+    let name = |path: &Path| crate::slug(&path.file_name().unwrap_or_default().to_string_lossy());
+    format!(
+        "refs/reprise/+kept/{}/{}/",
+        worktree.parent().map(name).unwrap_or_default(),
+        name(worktree)
+    )
 }
 
 pub fn commit(git: &Git, tree: &str, parents: &[&str], message: &str) -> Result<String, GitError> {

@@ -10,7 +10,8 @@ use super::{OpenWorktree, Worktree};
 
 impl Worktree {
     /// Snapshots to `reference`, and starts again from the piece's tip. Setup then has to run
-    /// again. If there is no worktree, the snapshot holds the task's branch.
+    /// again. If there is no worktree, the snapshot holds the task's branch. A handle
+    /// [with a snapshot](Self::with_snapshot) starts again from that instead of the tip.
     pub fn start_over(&self, reference: &str) -> Result<(), Failure> {
         self.repair_or_move_aside()?;
         if !self.exists() {
@@ -21,16 +22,24 @@ impl Worktree {
         let mut open = self.lock()?;
         open.undo_gate_bypass()?;
         let tip = self.piece_tip()?;
-        open.commit_snapshot()?.store_or_keep(&open.git, reference)?;
+        open.commit_snapshot()?.store_or_keep(&open.git, reference, &self.path)?;
         // The snapshot has the abandoned commits, and the new attempt must not adopt them.
         open.git.call(&["reflog", "expire", "--expire=all", "HEAD"]).run()?;
         open.put_submodule_work_aside()?;
         open.clear_stale_locks()?;
         open.unmask(&open.masks()?)?;
-        open.reset(&tip)?;
+        let saved = self.saved.as_deref().map(|saved| open.read_snapshot(saved)).transpose()?;
+        let (start, base) = saved.as_ref().map_or((&tip, &tip), |saved| (&saved.head, &saved.base));
+        let state = State {
+            start: start.clone(),
+            base: base.clone(),
+            pending_snapshot: saved.map(|saved| saved.commit),
+            ..State::default()
+        };
+        open.reset(&state.start)?;
         open.move_nested_repositories()?;
         open.git.call(&["clean", "--quiet", "--force", "--force", "-d", "-x"]).run()?;
-        let state = State { start: tip.clone(), base: tip, ..State::default() };
+
         self.repo.finish_creation(&open.git, &open.admin, state)
     }
 
@@ -38,7 +47,9 @@ impl Worktree {
         let git = &self.repo.git;
         self.repo.forget_missing_worktree(&self.path)?;
         let Some(own) = git.commit_of(&self.task_ref)? else { return Ok(()) };
-        SnapshotContents::of_commit(git, &own, tip)?.commit(git)?.store_or_keep(git, reference)?;
+        SnapshotContents::of_commit(git, &own, tip)?
+            .commit(git)?
+            .store_or_keep(git, reference, &self.path)?;
         self.delete_branch(&own)
     }
 }

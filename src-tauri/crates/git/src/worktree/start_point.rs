@@ -57,6 +57,7 @@ impl Worktree {
             Some(own) if git.is_ancestor(own, &saved.head)? => &saved.head,
             // Signing gives the same commits other ids.
             Some(own) if git.tree_of(own)? == git.tree_of(&saved.head)? => own,
+            Some(own) if saved.edits > 0 && git.is_ancestor(&saved.head, own)? => own,
             Some(own) => {
                 if saved.edits > 0 && git.tree_of(own)? != git.tree_of(&saved.commit)? {
                     self.remark(format!(

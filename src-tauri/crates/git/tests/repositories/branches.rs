@@ -50,7 +50,7 @@ fn the_sample_repository_works_whatever_the_users_config() {
         Repo::create(&project.root, &files, project.env.clone()).unwrap();
     }
     assert_eq!(project.sh("git rev-list --count main; ./check"), "1\nfine");
-    project.repo.open_branch(PIECE, None).unwrap();
+    project.repo.open_branch(PIECE, None, "here").unwrap();
     project.land_other("echo new > new");
     assert_eq!(project.paths_in_history(PIECE), "new");
 }
@@ -69,22 +69,32 @@ fn the_base_is_as_given_else_the_current_branch_else_the_commit() {
     let project = Project::unopened();
     project.sh("git branch develop; git commit -q --allow-empty -m More; echo dirty > a.txt");
     let base = |name: &str| Base { name: name.into(), commit: project.commit_of(name) };
-    assert_eq!(project.repo.open_branch("reprise/a", Some("develop")), Ok(base("develop")));
-    assert_eq!(project.repo.open_branch("reprise/b", None), Ok(base("main")));
+    assert_eq!(project.repo.open_branch("reprise/a", Some("develop"), "here"), Ok(base("develop")));
+    assert_eq!(project.repo.open_branch("reprise/b", None, "here"), Ok(base("main")));
     project.sh("git switch -q --detach");
-    assert_eq!(project.repo.open_branch("reprise/c", None), Ok(base(&project.commit_of("main"))));
+    assert_eq!(
+        project.repo.open_branch("reprise/c", None, "here"),
+        Ok(base(&project.commit_of("main")))
+    );
     assert_eq!(project.commit_of("reprise/a"), project.commit_of("develop"));
 
     project.sh("git tag develop main");
     let branch = project.commit_of("heads/develop");
-    assert_eq!(project.repo.open_branch("reprise/d", Some("develop")).unwrap().commit, branch);
+    assert_eq!(
+        project.repo.open_branch("reprise/d", Some("develop"), "here").unwrap().commit,
+        branch
+    );
 }
 
 #[test]
 fn a_start_is_refused_with_the_fix_when_the_repository_is_not_ready() {
     let project = Project::blank();
     let refused = |base, fix| {
-        assert_refused(project.repo.open_branch(PIECE, base), Code::RepositoryNotReady, fix);
+        assert_refused(
+            project.repo.open_branch(PIECE, base, "here"),
+            Code::RepositoryNotReady,
+            fix,
+        );
     };
     project.sh("git init -qb main");
     refused(None, "git commit");
@@ -103,19 +113,27 @@ fn a_start_is_refused_with_the_fix_when_the_repository_is_not_ready() {
 fn a_branch_that_the_user_made_is_never_taken() {
     let project = Project::unopened();
     project.sh("git branch reprise/piece");
-    assert_refused(project.repo.open_branch(PIECE, None), Code::BranchTaken, "another name");
+    assert_refused(
+        project.repo.open_branch(PIECE, None, "here"),
+        Code::BranchTaken,
+        "another name",
+    );
 }
 
 #[test]
 fn our_own_branch_is_opened_again_only_while_it_holds_no_work() {
     let project = Project::new();
-    project.repo.open_branch(PIECE, None).unwrap();
+    project.repo.open_branch(PIECE, None, "here").unwrap();
     project.sh("git commit -q --allow-empty -m More");
-    let base = project.repo.open_branch(PIECE, None).unwrap();
+    let base = project.repo.open_branch(PIECE, None, "here").unwrap();
     assert_eq!([project.commit_of(PIECE), project.commit_of("main")], [&*base.commit; 2]);
 
     project.land_other("echo two > a.txt");
-    assert_refused(project.repo.open_branch(PIECE, None), Code::BranchTaken, "another name");
+    assert_refused(
+        project.repo.open_branch(PIECE, None, "here"),
+        Code::BranchTaken,
+        "another name",
+    );
     project.sh("git branch -qD reprise/piece");
-    assert_eq!(project.repo.open_branch(PIECE, None), Ok(base));
+    assert_eq!(project.repo.open_branch(PIECE, None, "here"), Ok(base));
 }

@@ -6,7 +6,7 @@ fn check(init: &str) {
     let project = Project::blank();
     project.sh(init);
     project.first_commit();
-    project.repo.open_branch(PIECE, None).unwrap();
+    project.repo.open_branch(PIECE, None, "here").unwrap();
     let task = project.task("task");
     task.sh(r"printf 'two\nthree\n' > a.txt; mv b.txt 'é b.txt'; printf '\0\1' > image
               rm deps.lock; ln -s a.txt deps.lock; chmod +x src/lib; : > empty");

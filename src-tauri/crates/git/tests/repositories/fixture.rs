@@ -156,7 +156,7 @@ impl Project {
     pub fn with(script: &str) -> Self {
         let project = Self::unopened();
         project.sh(script);
-        project.repo.open_branch(PIECE, None).unwrap();
+        project.repo.open_branch(PIECE, None, "here").unwrap();
         project
     }
 

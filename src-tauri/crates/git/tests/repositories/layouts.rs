@@ -5,7 +5,7 @@ use crate::fixture::{PIECE, Project, SNAPSHOT};
 /// Goes through every step, with setup output that the agent commits and a tip that moves.
 fn check(project: &Project) {
     assert_eq!(project.concerns(), "");
-    project.repo.open_branch(PIECE, None).unwrap();
+    project.repo.open_branch(PIECE, None, "here").unwrap();
     let task = project.task_after("task", "touch .env; echo v2 > deps.lock");
     task.sh("echo two > a.txt; git add -A; git commit -qm All; touch new");
     let snapshot = task.snapshot(SNAPSHOT).unwrap();

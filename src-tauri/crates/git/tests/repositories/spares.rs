@@ -75,7 +75,7 @@ fn a_spare_becomes_what_a_fresh_worktree_is_in_every_kind_of_repository() {
     let sha_256 = Project::blank();
     sha_256.sh("git init -qb main --object-format=sha256");
     sha_256.first_commit();
-    sha_256.repo.open_branch(PIECE, None).unwrap();
+    sha_256.repo.open_branch(PIECE, None, "here").unwrap();
     for project in
         ["", included, sparse, submodule, filter].map(Project::with).into_iter().chain([sha_256])
     {

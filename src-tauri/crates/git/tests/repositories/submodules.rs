@@ -73,7 +73,7 @@ fn a_submodule_that_the_checkout_lacks_is_named_and_comes_from_its_remote_if_it_
         git update-index --cacheinfo \"160000,$(git -C ~/away rev-parse HEAD),a library\"
         git commit -qm Newer",
     );
-    project.repo.open_branch(PIECE, None).unwrap();
+    project.repo.open_branch(PIECE, None, "here").unwrap();
     assert_eq!(project.concerns(), "submodules uncommitted");
     assert_fails(project.handle("task").ensure(), SetupFailed, "submodule a library could not");
     project.sh("mv ~/away ~/library");

@@ -59,7 +59,8 @@ fn read(
     }
     let mut shell = os::spawn_in_own_session(command)?;
     let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send(parse(output)));
+    // Without a thread the sender is dropped, and the shell counts as not having answered.
+    let _ = std::thread::Builder::new().spawn(move || sender.send(parse(output)));
     let answer = receiver.recv_timeout(timeout);
     if answer.is_err() {
         os::kill_session(&mut shell);

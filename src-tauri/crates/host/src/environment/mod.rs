@@ -38,6 +38,11 @@ pub fn of_desktop() -> Environment {
     if from_terminal {
         return own;
     }
+    with_login_shell(own)
+}
+
+/// `own` with the variables of the user's shell profile laid over it.
+pub fn with_login_shell(own: Environment) -> Environment {
     login_shell::overlay(own, LOGIN_SHELL_TIMEOUT)
 }
 

@@ -5,6 +5,7 @@
 //! | `launch.json`, `stdin` | The format's version, and what to run |
 //! | `claim.lock` | Locked while anyone decides whether the launch starts |
 //! | `keeper.lock` | Locked for the keeper's life |
+//! | `monitor.lock` | Locked by an engine that follows the output, and may still send a note |
 //! | `keeper.json` | The keeper's identity. It is the start marker: nothing is spawned twice |
 //! | `child.json` | The child's identity |
 //! | `command.json` | The command's identity, where the child is a sandbox around it |
@@ -22,6 +23,7 @@ mod child;
 mod keeper;
 pub mod liveness;
 mod notes;
+mod output_limit;
 mod ports;
 mod reports;
 mod stall;
@@ -36,6 +38,7 @@ use reprise_core::{Environment, Exit, ExitStatus, StopReason};
 use serde::{Deserialize, Serialize};
 
 pub use self::keeper::run_keeper;
+pub use self::notes::MonitorLock;
 pub use self::reports::report;
 pub use self::stall::OutputStamp;
 use crate::files::{self, Lock};
@@ -53,6 +56,7 @@ const VERSION: u32 = 1;
 const LAUNCH_FILE: &str = "launch.json";
 const CLAIM_LOCK: &str = "claim.lock";
 const KEEPER_LOCK: &str = "keeper.lock";
+const MONITOR_LOCK: &str = "monitor.lock";
 const KEEPER: &str = "keeper.json";
 const CHILD: &str = "child.json";
 const COMMAND: &str = "command.json";
@@ -73,7 +77,8 @@ pub struct LaunchSpec {
     pub cwd: PathBuf,
     #[serde(skip)]
     pub stdin: String,
-    /// Keeps stdin open for [notes](Launch::send_note) until this text has appeared on stdout.
+    /// Keeps stdin open for [notes](Launch::send_note) until this text has appeared on stdout,
+    /// and no [`MonitorLock`] is held.
     pub open_until: Option<String>,
     /// Sends stderr to stdout's file.
     pub merge_output: bool,
@@ -188,7 +193,11 @@ impl Launch {
             return Err(io::Error::new(io::ErrorKind::NotFound, message));
         }
         let _keeper = Lock::wait_for(&self.file(KEEPER_LOCK))?;
-        Ok(self.exit().unwrap_or_else(|| keeper::replace_dead_keeper(self)))
+        match files::read_record(&self.file(EXIT)) {
+            // The record may well be there, and must not be replaced.
+            Err(error) if crate::shortage::is_shortage(&error) => Err(error),
+            exit => Ok(exit.unwrap_or_else(|_| keeper::replace_dead_keeper(self))),
+        }
     }
 
     /// Asks for a graceful stop, and returns once the request is on disk. Only the first reason is
@@ -203,7 +212,10 @@ impl Launch {
             let status = ExitStatus::NotSpawned("it was stopped before it started".to_owned());
             return self.record_exit(&Exit { status, stopped_for: Some(reason) });
         }
-        self.record_stop(reason)?;
+        // On a full disk the keeper cannot be told, so the child is signalled from here.
+        self.record_stop(reason).inspect_err(|_| {
+            self.child().inspect(|child| _ = os::signal(child, StopSignal::Terminate));
+        })?;
         // If the keeper is gone, the process that waits for the launch takes over and finds the
         // request.
         self.wake_keeper()

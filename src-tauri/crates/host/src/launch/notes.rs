@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{EXIT, Launch, NOTES};
-use crate::files;
+use super::{EXIT, Launch, MONITOR_LOCK, NOTES};
+use crate::files::{self, Lock};
 
 /// The bounds of the pause between two reads of stdout. An engine tells the keeper when to read it,
 /// so polling matters only while no engine runs, and the pause grows. Watching the file would take
@@ -36,10 +36,30 @@ impl Launch {
         self.wake_keeper()
     }
 
-    /// Makes the keeper check stdout now for the text after which it closes the child's stdin.
+    /// Makes the keeper check the output now: its size, and whether to close the child's stdin.
     pub fn recheck_stdout(&self) -> io::Result<()> {
         self.wake_keeper()
     }
+
+    /// The ids of the notes that have been sent.
+    pub fn sent_notes(&self) -> Vec<u32> {
+        let notes = files::read_list::<QueuedNote>(&self.file(NOTES)).unwrap_or_default();
+        notes.iter().map(|note| note.id).collect()
+    }
+
+    pub fn lock_for_monitor(&self) -> io::Result<MonitorLock> {
+        Lock::wait_for(&self.file(MONITOR_LOCK)).map(|lock| MonitorLock { _lock: lock })
+    }
+
+    pub(super) fn is_monitored(&self) -> bool {
+        matches!(Lock::take_if_free(&self.file(MONITOR_LOCK)), Ok(None))
+    }
+}
+
+/// Keeps the child's stdin open past its first result. Only a reader of its output can tell whether
+/// another turn follows, and a note must reach that turn too.
+pub struct MonitorLock {
+    _lock: Lock,
 }
 
 /// Writes the prompt and then each note to the child's stdin.
@@ -63,7 +83,7 @@ impl StdinFeeder {
     /// notes.
     pub fn start(self) -> Thread {
         // `run` fails when the child has closed its end. The pipe is closed either way.
-        thread::spawn(move || drop(self.run())).thread().clone()
+        crate::shortage::spawn_when_possible(move || drop(self.run())).thread().clone()
     }
 
     fn run(mut self) -> io::Result<()> {
@@ -72,8 +92,10 @@ impl StdinFeeder {
         let mut line_is_open = prompt.last().is_some_and(|&byte| byte != b'\n');
         drop(prompt);
         let (mut written, mut size_read, mut pause) = (0, 0, SHORTEST_PAUSE);
+        let mut has_marker = false;
         loop {
-            if self.search.has_marker()? {
+            has_marker = has_marker || self.search.has_marker()?;
+            if has_marker && !self.launch.is_monitored() {
                 return Ok(());
             }
             let path = self.launch.file(NOTES);

@@ -17,7 +17,7 @@ use crate::os::{self, ChildHandle, Frozen, ProcessTree};
 /// A value that changes whenever a launch writes output or a report.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OutputStamp {
-    bytes: u64,
+    pub(super) bytes: u64,
     /// When the launch last wrote either.
     pub at: Option<SystemTime>,
 }
@@ -30,6 +30,14 @@ impl Launch {
             all.at = all.at.max(log.modified().ok());
         }
         all
+    }
+
+    /// A value that changes whenever the launch writes to stderr or makes a report.
+    pub fn stamp_without_stdout(&self) -> OutputStamp {
+        OutputStamp {
+            bytes: fs::metadata(self.stderr_path()).map_or(0, |log| log.len()),
+            at: self.reported_at(),
+        }
     }
 
     /// The launch's processes. Returns `None` unless a live keeper tracks them all and could freeze

@@ -1,9 +1,10 @@
-//! Waits for a child to end. It enforces the timeout, and escalates a stop from signal to signal.
+//! Waits for a child to end. It enforces the limits on time and output, and escalates a stop from signal to signal.
 
 use std::time::{Duration, Instant};
 
 use reprise_core::{Exit, ExitStatus, StopReason};
 
+use super::output_limit::OutputLimit;
 use super::{IGNORED, Launch};
 use crate::os::{self, StopSignal};
 
@@ -27,19 +28,30 @@ pub fn watch(
     let mut stop_signals = [StopSignal::Interrupt, StopSignal::Terminate]
         .into_iter()
         .chain(limits.may_kill.then_some(StopSignal::Kill));
-    let mut stopped_for = None;
+    let (mut stopped_for, mut output) = (None, OutputLimit::of(launch));
     let mut due = limits.timeout.and_then(|timeout| Instant::now().checked_add(timeout));
     loop {
-        let timeout = due.map(|due| due.saturating_duration_since(Instant::now()));
-        if let Some(status) = wait(timeout) {
-            return Exit { status, stopped_for: stopped_for.or_else(|| launch.stop_reason()) };
+        let wakes_at = due.map_or(output.next_look(), |due| due.min(output.next_look()));
+        if let Some(status) = wait(Some(wakes_at.saturating_duration_since(Instant::now()))) {
+            let stopped_for = stopped_for.or_else(|| launch.stop_reason());
+            if stopped_for.is_some() {
+                output.cut_excess();
+            }
+            return Exit { status, stopped_for };
+        }
+        let is_flooding = output.is_exceeded();
+        if is_flooding && stopped_for.is_some() {
+            // A child may ignore every signal of a graceful stop, and write on.
+            output.cut_excess();
         }
         let is_due = due.is_some_and(|due| due <= Instant::now());
         match stopped_for {
-            None if is_due => {
-                // The error is ignored, so that the timeout also applies on a full disk.
-                let _ = launch.record_stop(StopReason::Timeout);
-                stopped_for = launch.stop_reason().or(Some(StopReason::Timeout));
+            None if is_due || is_flooding => {
+                let reason =
+                    if is_flooding { StopReason::OutputLimit } else { StopReason::Timeout };
+                // The error is ignored, so that the limits also apply on a full disk.
+                let _ = launch.record_stop(reason);
+                stopped_for = launch.stop_reason().or(Some(reason));
             }
             None => match launch.stop_reason() {
                 Some(reason) => stopped_for = Some(reason),

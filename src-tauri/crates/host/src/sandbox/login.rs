@@ -69,7 +69,7 @@ impl Login {
         let times = |login: &Self| {
             Vec::from_iter(login.copies().chain([&login.file]).map(|it| modified(it)))
         };
-        std::thread::spawn(move || {
+        crate::shortage::spawn_when_possible(move || {
             let mut seen = Vec::new();
             while self.copy.exists() {
                 if std::mem::replace(&mut seen, times(&self)) != seen {

@@ -42,6 +42,11 @@ impl TaskLaunch<'_> {
             }) {
                 return Ok(LaunchResult::AccountChanged { reason });
             }
+            if agent.is_none() && (self.task.has_work || self.task.attempt_count > 1) {
+                self.worktree.snapshot(
+                    &runner.places.snapshot_before(&self.task.name, runner.order.job.id),
+                )?;
+            }
             let background = self.background(runner)?;
             match self.launch_spec(runner, &background) {
                 Ok(spec) => {
@@ -71,7 +76,11 @@ impl TaskLaunch<'_> {
             tracing::warn!(%error, "a conversation stays in its sandbox");
         }
         Ok(LaunchResult::Ended {
-            ending: LaunchEnding { reports: runner.launch.reports(), ..ending },
+            ending: LaunchEnding {
+                reports: runner.launch.reports(),
+                lost_worktree: snapshot.is_none() && !runner.folder.exists(),
+                ..ending
+            },
             snapshot,
         })
     }
@@ -113,13 +122,14 @@ impl TaskLaunch<'_> {
         background: &Background,
     ) -> Result<LaunchSpec, String> {
         let (Self { task, briefing, order, .. }, flow) = (self, &runner.order.flow);
+        let timeout = Some(briefing.timeout);
         let Some(agent) = briefing.agent else {
             let stdin = match &order.cue {
                 Cue::Continue { message: Some(message), .. } => format!("{message}\n"),
                 _ => String::new(),
             };
             let command = task.spec.command.as_deref().unwrap_or_default();
-            return Ok(LaunchSpec { stdin, ..runner.shell(command, &runner.folder) });
+            return Ok(LaunchSpec { stdin, timeout, ..runner.shell(command, &runner.folder) });
         };
         let gate_output = briefing.last_gate.and_then(|job| gate_output(runner, job));
         accounts::check_billing(agent, flow, &runner.environment)?;
@@ -148,7 +158,7 @@ impl TaskLaunch<'_> {
             templates: &runner.templates(),
         };
         let invocation = reprise_agents::invocation(agent, &assignment, &mut runner.environment)?;
-        let timeout = briefing.duty.only_reads().then_some(flow.review_timeout.0);
+
         Ok(LaunchSpec { timeout, ..spec_of(agent, invocation, runner, &runner.folder)? })
     }
 }
@@ -159,8 +169,14 @@ fn ending_of(launch: &Launch, agent: Option<Agent>, exit: &Exit) -> LaunchEnding
         Some(agent) => reprise_agents::classify(agent, exit, &stdout, &stderr),
         None => reprise_agents::classify_command(exit, &stdout, &stderr),
     };
-    if ending.outcome == Outcome::Stopped && exit.stopped_for == Some(StopReason::Timeout) {
-        ending.outcome = Outcome::TimedOut;
+    match (&ending.outcome, exit.stopped_for) {
+        (Outcome::Stopped, Some(StopReason::Timeout)) => ending.outcome = Outcome::TimedOut,
+        (Outcome::Stopped, Some(StopReason::OutputLimit)) => {
+            let who = agent.map_or("The command", Agent::label);
+            ending.outcome =
+                Outcome::Failed(reprise_agents::output_limit(who, &[&stdout, &stderr]));
+        }
+        _ => {}
     }
     if let Outcome::Failed(failure) = &mut ending.outcome
         && failure.is(FailureKind::TurnAuth)

@@ -72,5 +72,8 @@ fn launch_spec(
     };
     let invocation = reprise_agents::diagnosis_invocation(agent, &case, &mut runner.environment)?;
     let folder = if in_worktree { &runner.folder } else { &runner.order.sandbox.checkout };
-    spec_of(agent, invocation, runner, folder)
+    Ok(LaunchSpec {
+        timeout: Some(flow.review_timeout.0),
+        ..spec_of(agent, invocation, runner, folder)?
+    })
 }

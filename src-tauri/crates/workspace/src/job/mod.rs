@@ -10,6 +10,7 @@ mod gate;
 mod handoff;
 mod prepare;
 mod runner;
+mod shortage;
 mod task;
 mod worker;
 
@@ -20,6 +21,7 @@ use reprise_core::{Failure, JobReport};
 use reprise_git::Interrupt;
 
 use self::runner::{Checkout, Runner};
+pub use self::shortage::recognised_in as recognise_shortage;
 use self::worker::{JobWorker, Owner};
 use crate::order::{JobOrder, JobOwner};
 use crate::places::Places;
@@ -67,7 +69,7 @@ pub fn run(
 fn perform(mut worker: JobWorker) -> JobReport {
     let work = worker.runner.order.job.work.clone();
     let report = catch_unwind(AssertUnwindSafe(|| work.perform(&mut worker)));
-    report.unwrap_or_else(|_| JobReport::Failed(internal_fault()))
+    shortage::recognised_in(report.unwrap_or_else(|_| JobReport::Failed(internal_fault())))
 }
 
 /// The failure of a job that panicked, or whose order made no sense.

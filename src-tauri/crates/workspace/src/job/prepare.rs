@@ -18,7 +18,10 @@ pub struct WorktreeSetup<'a> {
 
 impl WorktreeSetup<'_> {
     pub fn for_launch(self, next: &Next) -> Result<Completion, Failure> {
-        if next.fresh && !self.runner.launch.is_started() {
+        if !self.runner.launch.is_started() {
+            self.worktree.discard_if_emptied(self.snapshot)?;
+        }
+        if (next.fresh || next.undo.is_some()) && !self.runner.launch.is_started() {
             self.worktree.start_over(self.snapshot)?;
             self.runner.sandboxes.delete_own_folder(&self.runner.folder);
         }
@@ -50,6 +53,9 @@ impl WorktreeSetup<'_> {
     }
 
     pub fn recover(self) -> Result<Completion, Failure> {
+        if !self.runner.launch.is_started() {
+            self.worktree.discard_if_emptied(self.snapshot)?;
+        }
         if self.ensure()? && self.set_up()? == Completion::Interrupted {
             return Ok(Completion::Interrupted);
         }

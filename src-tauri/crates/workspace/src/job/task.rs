@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reprise_core::{Failure, FailureKind, LandOrder, RebaseResult, Sealed, Stacked, Work};
+use reprise_core::{Failure, FailureKind, LandOrder, Next, RebaseResult, Sealed, Stacked, Work};
 use reprise_git::{Repo, Worktree};
 
 use super::runner::Runner;
@@ -22,16 +22,23 @@ pub fn worktree(
     repo: &Repo,
 ) -> Worktree {
     let next = if let Work::Prepare(next) = &order.job.work { Some(next) } else { None };
-    let saved = task.saved.clone().filter(|_| !next.is_some_and(|next| next.fresh));
+    let saved = match next {
+        Some(Next { fresh: true, .. }) => None,
+        // A first launch has no such snapshot, and its worktree returns to the tip.
+        Some(Next { undo: Some(launch), .. }) => Some(places.snapshot_before(&task.name, *launch))
+            .filter(|it| repo.stored_snapshot(it).is_some()),
+        _ => task.saved.clone(),
+    };
     let spares = next.map(|_| workspace.spares.of(order.reference.piece));
     places.task_worktree(repo, &task.name).with_snapshot(saved).with_spares(spares)
 }
 
 pub fn seal(runner: &Runner, worktree: &Worktree, task: &TaskFacts) -> Result<Sealed, Failure> {
+    let subject = reprise_agents::as_subject(task.spec.title());
     let changed = match &task.merges {
         // What the merge has brought is not this task's change, so it needs no approval.
-        Some(commit) => worktree.seal_merge(commit, task.spec.title(), task.leftovers)?,
-        None => worktree.seal(task.spec.title(), task.leftovers)?,
+        Some(commit) => worktree.seal_merge(commit, &subject, task.leftovers)?,
+        None => worktree.seal(&subject, task.leftovers)?,
     };
     let suspects = worktree.screen(runner.sandboxes.secrets())?;
     Ok(Sealed { changed, setup_overlaps: worktree.setup_overlaps()?, suspects })

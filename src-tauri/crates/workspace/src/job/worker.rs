@@ -76,7 +76,10 @@ impl Worker for JobWorker<'_> {
 
     fn merge(&mut self, order: MergeOrder) -> Result<Merged, Failure> {
         let (task, worktree) = self.collected_task()?;
-        Ok(Merged { conflicts: worktree.merge_from_base(&order.commit, task.spec.title())? })
+        Ok(Merged {
+            conflicts: worktree
+                .merge_from_base(&order.commit, &reprise_agents::as_subject(task.spec.title()))?,
+        })
     }
 
     fn launch(&mut self, order: LaunchOrder) -> Result<LaunchResult, Failure> {
@@ -115,6 +118,7 @@ impl Worker for JobWorker<'_> {
 
     fn clean(&mut self) -> Result<Cleaned, Failure> {
         let (task, worktree) = self.collected_task()?;
+        worktree.discard_if_emptied(&self.snapshot_name(task))?;
         let taken = worktree.clean(&self.snapshot_name(task));
         self.delete_orphaned_folder();
         // If the task has had work, even an empty snapshot counts. It replaces the older one,

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use reprise_agents::{LiveStatus, OutputWatcher};
 use reprise_core::{AgentReport, JobRef, JobUpdate, LiveStats, StopReason, WRAP_UP_CALLS};
 use reprise_git::Worktree;
-use reprise_host::{Launch, OutputStamp};
+use reprise_host::{Launch, MonitorLock, OutputStamp};
 
 use super::Monitored;
 use super::file_watcher::FileChanges;
@@ -16,6 +16,8 @@ use crate::update::{Outbox, Update};
 
 /// How long a CLI may stay alive after its result.
 const LINGER_GRACE: Duration = Duration::from_secs(10);
+/// How long stdin stays open after a result for a turn that should follow.
+const NEXT_TURN_GRACE: Duration = Duration::from_secs(3);
 /// The wait after a change, so that lines which are written together are read together.
 const DEBOUNCE: Duration = Duration::from_millis(10);
 /// The shortest time between two reads of output that keeps coming.
@@ -48,6 +50,9 @@ pub struct LaunchMonitor<'a> {
     allows_overage: bool,
     /// When a CLI that has given its result is to be stopped.
     lingers_at: Option<Instant>,
+    /// This is dropped once the agent has no more turns to take, so that its CLI exits.
+    lock: Option<MonitorLock>,
+    unlocks_at: Option<Instant>,
 }
 
 impl<'a> LaunchMonitor<'a> {
@@ -82,6 +87,8 @@ impl<'a> LaunchMonitor<'a> {
             spent_interval: if is_capped { CAPPED_SPENT_INTERVAL } else { SPENT_INTERVAL },
             allows_overage: order.flow.overage,
             lingers_at: None,
+            lock: launch.lock_for_monitor().ok(),
+            unlocks_at: None,
         }
     }
 
@@ -110,7 +117,7 @@ impl<'a> LaunchMonitor<'a> {
 
     fn next_timer(&self) -> Option<Instant> {
         let spent = self.has_spent_more().then_some(self.next_spent);
-        [self.lingers_at, spent, self.liveness.as_ref().map(LivenessProbe::due)]
+        [self.lingers_at, self.unlocks_at, spent, self.liveness.as_ref().map(LivenessProbe::due)]
             .into_iter()
             .flatten()
             .min()
@@ -126,14 +133,26 @@ impl<'a> LaunchMonitor<'a> {
             self.report_spending();
         }
         if let Some(liveness) = &mut self.liveness {
+            // An agent's stdout also has lines that its CLI prints on a timer.
+            let spoken = match self.reader {
+                Some(_) => (self.status.lines, self.launch.stamp_without_stdout()),
+                None => (0, output),
+            };
             liveness.sample_if_due(
                 self.launch,
                 output,
+                spoken,
                 self.status.tool_running || self.status.finished,
             );
+            let unresponsive_since = liveness.unresponsive_since();
             let since = liveness.silent_since();
             if std::mem::replace(&mut self.reported.silent_since, since) != since {
                 self.report(JobUpdate::Silent { since });
+            }
+            if std::mem::replace(&mut self.reported.unresponsive_since, unresponsive_since)
+                != unresponsive_since
+            {
+                self.report(JobUpdate::Unresponsive(unresponsive_since));
             }
         }
         if !self.reported.ignores_stop && self.launch.ignores_stop() {
@@ -159,6 +178,10 @@ impl<'a> LaunchMonitor<'a> {
 
     fn read(&mut self) -> OutputStamp {
         let output = self.launch.output_stamp();
+        if output.is_burst_since(&self.read_to.unwrap_or_default()) {
+            // The keeper enforces the limit on output, and looks seldom by itself.
+            let _ = self.launch.recheck_stdout();
+        }
         // A CLI may also write outside the launch's folder, so its reader runs even without new output.
         if let Some((watcher, worktree)) = &mut self.reader {
             let status = watcher.advance(&mut || worktree.fingerprint());
@@ -177,10 +200,7 @@ impl<'a> LaunchMonitor<'a> {
     fn enforce_limits(&mut self, before: &LiveStatus) {
         let lingers_at = self.lingers_at.unwrap_or(Instant::now() + LINGER_GRACE);
         self.lingers_at = self.status.finished.then_some(lingers_at);
-        if self.status.finished && !before.finished {
-            // This tells the keeper of the result. If it fails, the keeper finds it a little later.
-            let _ = self.launch.recheck_stdout();
-        }
+        self.unlock_after_last_turn();
         let is_spent = |status: &LiveStatus| status.wrap_up_calls > Some(WRAP_UP_CALLS);
         if is_spent(&self.status) && !is_spent(before) {
             self.stop(StopReason::WrapUpSpent);
@@ -188,6 +208,22 @@ impl<'a> LaunchMonitor<'a> {
             self.stop(StopReason::TurnsSpent);
         } else if self.status.used_overage && !before.used_overage && !self.allows_overage {
             self.stop(StopReason::Overage);
+        }
+    }
+
+    fn unlock_after_last_turn(&mut self) {
+        if !self.status.finished || self.lock.is_none() {
+            self.unlocks_at = None;
+            return;
+        }
+        let is_unread = |note: &u32| !self.status.received.contains(note);
+        let expects_turn =
+            self.status.expects_turn || self.launch.sent_notes().iter().any(is_unread);
+        let unlocks_at = *self.unlocks_at.get_or_insert(Instant::now() + NEXT_TURN_GRACE);
+        if !expects_turn || unlocks_at <= Instant::now() {
+            (self.lock, self.unlocks_at) = (None, None);
+            // If this fails, the keeper finds out a little later.
+            let _ = self.launch.recheck_stdout();
         }
     }
 

@@ -16,7 +16,8 @@ pub struct LivenessProbe<'a> {
     worktree: Option<&'a Worktree>,
     began: Instant,
     due: Instant,
-    output: OutputStamp,
+    /// What the launch had said at the last sample. `None` before the first.
+    spoken: Option<(u64, OutputStamp)>,
     fingerprint: Option<u64>,
 }
 
@@ -39,7 +40,7 @@ impl<'a> LivenessProbe<'a> {
             detector,
             worktree,
             began,
-            output,
+            spoken: None,
             fingerprint: None,
         }
     }
@@ -52,15 +53,26 @@ impl<'a> LivenessProbe<'a> {
         self.detector.silent_since()
     }
 
+    pub fn unresponsive_since(&self) -> Option<Time> {
+        self.detector.unresponsive_since()
+    }
+
+    /// `spoken` changes with all output but a CLI's keep-alive lines.
     /// `output` is how far the launch has been read. `is_excused` is true if what was read
     /// explains a silence, because the agent waits for a tool or has finished.
-    pub fn sample_if_due(&mut self, launch: &Launch, output: OutputStamp, is_excused: bool) {
-        let (now, spoke) = (Instant::now(), output != self.output);
+    pub fn sample_if_due(
+        &mut self,
+        launch: &Launch,
+        output: OutputStamp,
+        spoken: (u64, OutputStamp),
+        is_excused: bool,
+    ) {
+        let (now, spoke) = (Instant::now(), *self.spoken.get_or_insert(spoken) != spoken);
         let ends_a_flag = spoke && self.silent_since().is_some();
         if now < self.due && !ends_a_flag {
             return;
         }
-        (self.output, self.due) = (output, now + self.detector.interval());
+        (self.spoken, self.due) = (Some(spoken), now + self.detector.interval());
         let wall = SystemTime::now().into();
         let looks_closely =
             self.worktree.is_some() && !is_excused && self.detector.wants_close_look(spoke);
@@ -71,7 +83,7 @@ impl<'a> LivenessProbe<'a> {
         let (steady, cpu) = (now - self.began, tree.map(|tree| tree.cpu));
         self.detector.observe(ActivitySample { steady, wall, spoke, wrote, cpu, has_tool });
         if self.detector.is_stalled()
-            && let Err(error) = launch.stop_if_stalled(self.output)
+            && let Err(error) = launch.stop_if_stalled(output)
         {
             tracing::error!(%error, pid = launch.pid(), "a stalled agent could not be stopped");
         }

@@ -4,17 +4,18 @@ mod file_watcher;
 mod launch_monitor;
 mod liveness;
 
-use std::io;
+use std::sync::Mutex;
+use std::{io, thread};
 
 use reprise_core::Exit;
 use reprise_core::flow::Agent;
 use reprise_git::Worktree;
-use reprise_host::Launch;
+use reprise_host::{Launch, shortage};
 
 pub use self::file_watcher::FileWatcher;
 use self::launch_monitor::LaunchMonitor;
 use crate::order::JobOrder;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, lock};
 
 /// What a launch runs, which decides what it is monitored for.
 #[derive(Clone, Copy)]
@@ -41,9 +42,28 @@ pub fn wait(
 ) -> io::Result<Exit> {
     let (watch, changes) = workspace.file_watcher.watch(launch);
     let monitor = LaunchMonitor::new(&workspace.outbox, order, launch, monitored);
-    std::thread::scope(|scope| {
-        let monitoring = scope.spawn(|| monitor.run(changes));
-        let exit = launch.wait();
+    // A start that fails drops its closure, so the monitor is kept outside.
+    let unstarted = Mutex::new(Some((monitor, changes)));
+    let run = || {
+        let taken = lock(&unstarted).take();
+        taken.map(|(monitor, changes)| monitor.run(changes))
+    };
+    thread::scope(|scope| {
+        let monitoring = loop {
+            match thread::Builder::new().spawn_scoped(scope, run) {
+                Ok(started) => break started,
+                Err(_) => thread::sleep(shortage::RETRY_INTERVAL),
+            }
+        };
+        // The launch is alive, so a shortage must not end its job.
+        let exit = loop {
+            match launch.wait() {
+                Err(error) if shortage::is_shortage(&error) => {
+                    thread::sleep(shortage::RETRY_INTERVAL)
+                }
+                exit => break exit,
+            }
+        };
         drop(watch);
         if monitoring.join().is_err() {
             tracing::error!(job = ?order.reference, "a launch was not followed to its end");

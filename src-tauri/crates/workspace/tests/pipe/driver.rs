@@ -88,7 +88,8 @@ impl<'a> Driver<'a> {
     }
 
     pub fn prepare(&mut self, id: u32) {
-        let next = Next { cue: Cue::Begin, same_attempt: false, fresh: false, rebase: false };
+        let next =
+            Next { cue: Cue::Begin, same_attempt: false, fresh: false, rebase: false, undo: None };
         assert_eq!(
             self.run(id, Work::Prepare(next)),
             JobReport::Finished(JobResult::Prepare(Completion::Done))
@@ -105,6 +106,7 @@ impl<'a> Driver<'a> {
             tokens: None,
         });
         let briefing = LaunchBriefing {
+            timeout: std::time::Duration::from_secs(600),
             agent: None,
             model: None,
             duty: Duty::BUILD,

@@ -88,7 +88,7 @@ Err(ImportError::Other(failure)) => return Err(failure),
         let (Some(now), Some(before)) = (now, &start.commit) else { return Ok(None) };
         let kept = SnapshotContents::of_commit(&self.git, &now, before)?
             .commit(&self.git)?
-            .keep(&self.git)?;
+            .keep(&self.git, &self.git.folder)?;
         Ok(Some(format!("What was committed in its worktree during its launch is in {kept}.")))
     }
 

@@ -66,8 +66,14 @@ impl OpenWorktree<'_> {
             return Ok(SpareState::Unusable);
         }
         let (switched, config) = thread::scope(|scope| {
-            let reading = scope.spawn(|| Config::read(checkout));
-            (self.switch_spare(), reading.join().unwrap_or_else(|_| Config::read(checkout)))
+            let reading = thread::Builder::new().spawn_scoped(scope, || Config::read(checkout));
+            (
+                self.switch_spare(),
+                reading
+                    .ok()
+                    .and_then(|it| it.join().ok())
+                    .unwrap_or_else(|| Config::read(checkout)),
+            )
         });
         match switched {
             Err(error) if error.stderr_has("would be overwritten") || error.is_contention() => {

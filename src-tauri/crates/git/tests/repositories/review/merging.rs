@@ -82,7 +82,7 @@ fn a_preview_has_the_tree_of_the_merge_and_touches_nothing_in_any_kind_of_reposi
         project.first_commit();
         project.sh("seq 20 > src/lib; echo 'log merge=union' > .gitattributes; echo 0 > log
                     git add -A; git commit -qm More");
-        let start = &project.repo.open_branch(PIECE, None).unwrap().commit;
+        let start = &project.repo.open_branch(PIECE, None, "here").unwrap().commit;
         project.land_other("sed -i s/^5$/five/ src/lib; echo piece >> log; echo same > same");
         project.sh(&format!(
             "git mv src/lib src/moved; echo base >> log; echo same > same; git add -A

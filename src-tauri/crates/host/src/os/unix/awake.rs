@@ -45,11 +45,11 @@ fn inhibit(
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
     let mut child = sessions::spawn_in_own_session(command)?;
     let pipe = child.stdin.take();
-    std::thread::spawn(move || {
+    std::thread::Builder::new().spawn(move || {
         if let Some(refusal) = child.wait_with_output().ok().filter(|end| !end.status.success()) {
             let said = String::from_utf8_lossy(&refusal.stderr);
             tracing::warn!(?program, said = said.trim(), "the machine may sleep");
         }
-    });
+    })?;
     Ok(pipe)
 }

@@ -57,7 +57,9 @@ impl Spawner {
         };
         let pid = command.spawn()?.id();
         let (sender, events) = mpsc::channel();
-        std::thread::spawn(move || self.0.forever().try_for_each(|_| sender.send(())));
+        crate::shortage::spawn_when_possible(move || {
+            self.0.forever().try_for_each(|_| sender.send(()))
+        });
         Ok(ChildHandle { pid, events })
     }
 }

@@ -44,8 +44,11 @@ pub fn connect(pasta: Option<&Path>, sandbox: &mut Command) -> io::Result<Option
     }
     let namespace = Path::new(SCRATCH).join("network");
     // A process that left the host's namespace could not go back to start pasta there.
-    std::thread::scope(|scope| scope.spawn(|| make_namespace(&namespace)).join())
-        .map_err(|_| io::Error::other("a thread failed"))??;
+    std::thread::scope(|scope| {
+        let making =
+            std::thread::Builder::new().spawn_scoped(scope, || make_namespace(&namespace))?;
+        making.join().map_err(|_| io::Error::other("a thread failed"))?
+    })?;
 
     let (reader, writer) = io::pipe()?;
     let mut command = Command::new("/bin/sh");
