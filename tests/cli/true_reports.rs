@@ -35,7 +35,7 @@ fn a_landed_task_whose_second_run_is_skipped_is_still_landed() {
     let sandbox = Sandbox::new();
     piece().task("a", "released again && exit 1; touch a").ends(&sandbox, "review: a done");
     sandbox.release("again");
-    act(&sandbox, "retry p a");
+    act(&sandbox, "again p a");
     sandbox.expect_at_rest(P, "halted: a failed");
     act(&sandbox, "skip p a");
     let task = &sandbox.expect_at_rest(P, "review: a done")["tasks"][0];

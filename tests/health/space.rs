@@ -80,7 +80,7 @@ fn thirty_days_after_a_merge_only_snapshots_with_work_that_did_not_land_are_left
     stop_engine(&sandbox);
     sql(
         &sandbox,
-        "UPDATE pieces SET record = json_set(record, '$.lifecycle.conclusion.at', 1) WHERE id = 1",
+        "UPDATE pieces SET record = json_set(record, '$.lifecycle.conclusion.at', '2020-01-01T00:00:00Z') WHERE id = 1",
     );
     sandbox.wait_until("it is pruned", || !events(&sandbox, "old", "snapshots_pruned").is_empty());
     let left = refs(&sandbox);

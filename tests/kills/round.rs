@@ -107,7 +107,9 @@ impl Round {
     }
 
     pub fn kill_engine_at(&self, step: LandingStep) {
-        let engine = self.sandbox.wait_for("an engine runs", || self.sandbox.engine_pid());
+        let engine = self.sandbox.wait_for("an engine runs", || {
+            self.sandbox.engine_pid().filter(|pid| is_running(*pid))
+        });
         let shared = self.sandbox.shared();
         let (lives, trap) =
             (shared.join("engine-lives"), shared.join(format!("trap-{}", step.trap)));

@@ -109,7 +109,13 @@ fn a_nudge_reaches_a_turn_that_follows_the_first_result() {
     let mut background = bash("hold background");
     background["input"]["run_in_background"] = json!(true);
     let later = vec![bash("hold later"), commit("a.txt"), say("Done.")];
-    model.script("a", [vec![background, say("I will wait.")], later.clone(), later]);
+    model.script(
+        "a",
+        [
+            [vec![background, say("I will wait.")], later].concat(),
+            vec![commit("a.txt"), say("Done.")],
+        ],
+    );
     sandbox.start("p", &agents("", &["a"]));
     let stdout = live_launch(&sandbox, "a").stdout_path();
     sandbox.wait_until("the first turn is over", || {
@@ -120,6 +126,11 @@ fn a_nudge_reaches_a_turn_that_follows_the_first_result() {
 
     send_live(&sandbox, "nudge p a Use-tabs");
     sandbox.release("later");
-    assert_eq!(launches(&sandbox.expect_at_rest("p", "review: a done")["tasks"][0]), [1]);
+    assert_eq!(
+        launches(&sandbox.expect_at_rest("p", "review: a done")["tasks"][0]),
+        [1],
+        "{}",
+        sandbox.reprise(&["events", "p"])
+    );
     model.last_request("a").expect(&["Use-tabs"]);
 }

@@ -30,7 +30,12 @@ fn a_dead_engine_is_replaced_and_each_piece_keeps_its_secrets_off_the_disk() {
     sandbox.release("a");
     for name in ["p", "q"] {
         sandbox.wait_until("it lands with no client", || sandbox.landed(name, "b").is_some());
-        assert_eq!(sandbox.marks(name), [format!("made-up-of-{name}")]);
+        assert_eq!(
+            sandbox.marks(name),
+            [format!("made-up-of-{name}")],
+            "{}",
+            sandbox.reprise(&["events", name])
+        );
         assert_eq!(launches(&sandbox.task(name, "a")), [1]);
     }
     let found = Run::of(

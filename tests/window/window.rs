@@ -102,6 +102,14 @@ impl<'a> Window<'a> {
         self.at(&format!("//*[@aria-label=\"{label}\"]"))
     }
 
+    /// Returns once the page that was there has gone.
+    pub fn reload(&self) {
+        self.run_on("//body", "window.isOld = true, location.reload()").unwrap();
+        self.sandbox.wait_until("the page is new", || {
+            self.run_on("//main", "!window.isOld") == Ok(json!(true))
+        });
+    }
+
     pub fn picture(&self, name: &str) {
         if env::var_os(AUDIT).is_some() {
             self.audit(name);

@@ -8,8 +8,10 @@ import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { readFirstScreen } from "./app/firstScreen";
+import { ignoreStrayClicks } from "./app/ignoreStrayClicks";
 import { queryClient } from "./engine/queries";
 
+ignoreStrayClicks();
 void readFirstScreen().then((route) =>
   createRoot(document.getElementById("root") as HTMLElement).render(
     <StrictMode>

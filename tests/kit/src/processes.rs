@@ -54,7 +54,8 @@ impl Sandbox {
     /// Waits for an engine without starting one, and kills it alone. Returns its process id.
     #[track_caller]
     pub fn crash_engine(&self) -> u32 {
-        let pid = self.wait_for("an engine runs", || self.engine_pid());
+        let pid =
+            self.wait_for("an engine runs", || self.engine_pid().filter(|pid| is_running(*pid)));
         signal(pid, "KILL");
         self.wait_until("the engine is gone", || !is_running(pid));
         pid

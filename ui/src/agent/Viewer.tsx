@@ -26,7 +26,15 @@ export function Viewer({ viewer, label }: { viewer: ViewerState; label: string }
         <RefusalBanner error={exporting.error} actions={dismiss} />
         {exporting.isPending && <Banner tone="dim" title="Exporting…" />}
         {exporting.data && (
-          <Banner tone="ok" title="Exported" actions={dismiss}>
+          <Banner
+            tone="ok"
+            title={
+              exporting.data.filter === "all"
+                ? "Exported"
+                : `Exported only the ${FILTERS[exporting.data.filter].toLowerCase()}`
+            }
+            actions={dismiss}
+          >
             <code>{exporting.data.path}</code>
           </Banner>
         )}

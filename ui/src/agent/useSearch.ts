@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "react";
+import { serially } from "../engine/serially";
 import {
   call,
   type Filter,
@@ -7,6 +8,7 @@ import {
   type Seek,
   type TranscriptSource,
 } from "../shell";
+import { onGrowth } from "./useTranscript";
 
 const MAX_COUNTED = 500;
 const COUNTED_AT_A_TIME = 100;
@@ -78,9 +80,12 @@ export function useSearch(source: TranscriptSource, query: Query, onHit: (hit: H
     setStatus(null);
     setError(null);
     setCounted(text ? { ids: [], done: false } : null);
+    let ids: string[] = [];
+    let from: Seek = "start";
+    // Each count goes on after the last hit, so that it follows a transcript that grows.
     const count = async () => {
-      let ids: string[] = [];
-      for await (const hits of batches(query, "start", COUNTED_AT_A_TIME)) {
+      if (ids.length > MAX_COUNTED) return;
+      for await (const hits of batches(query, from, COUNTED_AT_A_TIME)) {
         if (!isWanted) return;
         const [first] = hits;
         if (first && ids.length === 0) {
@@ -92,7 +97,9 @@ export function useSearch(source: TranscriptSource, query: Query, onHit: (hit: H
           onHit(first);
         }
         ids = [...ids, ...hits.map((hit) => hit.entry.id)];
-        setCounted({ ids, done: ids.length > MAX_COUNTED });
+        const last = hits.at(-1);
+        if (last) from = { after: last.after };
+        setCounted((known) => ({ ids, done: Boolean(known?.done) || ids.length > MAX_COUNTED }));
         if (ids.length > MAX_COUNTED) return;
       }
       if (isWanted) setCounted({ ids, done: true });
@@ -101,11 +108,18 @@ export function useSearch(source: TranscriptSource, query: Query, onHit: (hit: H
       setError(refusal);
       setCounted(null);
     };
-    const timer = text ? setTimeout(() => count().catch(fail), DEBOUNCE_MS) : undefined;
+    const recount = serially(() => count().catch(fail));
+    let stop = () => {};
+    const begin = () => {
+      stop = onGrowth(source, recount);
+      void recount();
+    };
+    const timer = text ? setTimeout(begin, DEBOUNCE_MS) : undefined;
     return () => {
       isWanted = false;
       latest.current = {};
       clearTimeout(timer);
+      stop();
     };
   }, [source, text, filter]);
 

@@ -26,6 +26,16 @@ function concerns(change: Change, source: TranscriptSource) {
   return change.type !== "transcript" || change.task === source.task;
 }
 
+/** Calls `update` whenever the transcript may have grown. Returns a function that stops that. */
+export function onGrowth(source: TranscriptSource, update: () => void) {
+  const stop = onChange((change) => concerns(change, source) && update());
+  const timer = source.of === "file" ? setInterval(update, POLL_INTERVAL_MS) : undefined;
+  return () => {
+    stop();
+    clearInterval(timer);
+  };
+}
+
 /**
  * Loads pages. Its operations run one at a time, so each starts from the result of the previous
  * one.
@@ -105,13 +115,11 @@ export function useTranscript(source: TranscriptSource, filter: Filter, opensAt:
   useEffect(() => {
     activePagers.add(pages);
     const update = () => void pages.refresh(opensAt);
-    const stop = onChange((change) => concerns(change, source) && update());
-    const timer = source.of === "file" ? setInterval(update, POLL_INTERVAL_MS) : undefined;
+    const stop = onGrowth(source, update);
     update();
     return () => {
       activePagers.delete(pages);
       stop();
-      clearInterval(timer);
     };
   }, [pages, source, opensAt]);
 

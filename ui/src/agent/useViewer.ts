@@ -35,7 +35,9 @@ export function useViewer(source: TranscriptSource, { name, opensAt, live, openF
   const exporting = useMutation({
     mutationFn: async () => {
       const to = await desktop.pickDestination("Export the transcript", `${name}.md`);
-      return to === null ? null : call("ExportTranscript", { source, filter, to });
+      return to === null
+        ? null
+        : { ...(await call("ExportTranscript", { source, filter, to })), filter };
     },
   });
   return {

@@ -3,6 +3,7 @@ import { useMutation } from "@tanstack/react-query";
 import { Banner, RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Modal } from "../components/Modal";
+import { useRefusal } from "../components/useRefusal";
 import { useRetainedState } from "../components/useRetainedState";
 import type { PieceDialogProps } from "../dialogs/props";
 import { GraphEditor } from "../editor/GraphEditor";
@@ -28,6 +29,7 @@ export function PlanEditor({ piece, actions, onClose }: PieceDialogProps) {
     mutationFn: () => actions.editTasks({ edit: "plan", tasks }),
     onSuccess: leave,
   });
+  const refusal = useRefusal(save.error, tasks);
   return (
     <Modal className="plan-editor" holdsInput onClose={onClose}>
       <div className="row baseline toolbar">
@@ -36,7 +38,7 @@ export function PlanEditor({ piece, actions, onClose }: PieceDialogProps) {
       </div>
       <GraphEditor tasks={tasks} onChange={setTasks} others={piece.tasks.map(({ id }) => id)} />
       <div className="banners">
-        <RefusalBanner error={save.error} />
+        <RefusalBanner error={refusal} />
         {!plan && <Banner tone="wait" title="This plan no longer waits for approval" />}
       </div>
       <footer className="row">

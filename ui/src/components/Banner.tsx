@@ -1,6 +1,7 @@
 import { Check, CircleAlert, Info, Triangle } from "lucide-react";
 import type { ReactNode } from "react";
 import { asRefusal } from "../shell";
+import { spansOf } from "../text/spans";
 import { SandboxOff } from "./SandboxOff";
 import type { Tone } from "./State";
 
@@ -34,12 +35,17 @@ export function Banner({ tone, title, label, actions, children }: Props) {
   );
 }
 
-/** Renders text in backticks as code. The engine's sentences mark names and commands that way. */
+/** Renders the engine's backticks and an agent's plainest Markdown. All else stays as it is. */
 export function TextWithCode({ text }: { text: string }) {
-  let offset = 0;
-  return text.split(/(`[^`\n]+`)/).map((part, index) => {
-    offset += part.length;
-    return index % 2 === 1 ? <code key={offset}>{part.slice(1, -1)}</code> : part;
+  return spansOf(text).map(({ at, style, text }) => {
+    if (style === "code") return <code key={at}>{text}</code>;
+    return style === "bold" ? (
+      <b key={at}>
+        <TextWithCode text={text} />
+      </b>
+    ) : (
+      text
+    );
   });
 }
 

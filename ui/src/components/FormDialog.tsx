@@ -34,7 +34,7 @@ export function FormDialog({ title, text, submit, onClose, children }: Props) {
       className="confirm form-dialog"
       holdsInput
       onClose={onClose}
-      render={<form onSubmit={send} />}
+      render={<form onSubmit={send} onChange={() => request.isError && request.reset()} />}
       onKeyDown={(event) => {
         if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) send(event);
       }}

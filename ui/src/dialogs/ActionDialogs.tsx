@@ -70,6 +70,6 @@ function OpenForm({ piece, actions, navigate }: Props) {
     case "edit":
       return <TaskDialog {...common} task={task} />;
     case "restore":
-      return <RestoreDialog {...common} task={task} attempt={form.attempt} />;
+      return <RestoreDialog {...common} task={task} snapshot={form.snapshot} label={form.name} />;
   }
 }

@@ -5,14 +5,12 @@ import { PathField } from "../components/PathField";
 import { call, desktop } from "../shell";
 import type { TaskDialogProps } from "./props";
 
-type Props = TaskDialogProps & { attempt: number };
+type Props = TaskDialogProps & { snapshot: string; label: string };
 
-export function RestoreDialog({ piece, task, attempt, onClose }: Props) {
-  const name = `${task.id.replace(/[^\p{L}\p{N}]+/gu, "-")}-attempt-${attempt}`;
+export function RestoreDialog({ piece, task, snapshot, label, onClose }: Props) {
+  const name = `${task.id} ${label.toLowerCase()}`.replace(/[^\p{L}\p{N}]+/gu, "-");
   const [folder, setFolder] = useState(`${piece.repo}-${name}`);
   const [restored, setRestored] = useState<string | null>(null);
-  const snapshot = task.attempts.find(({ number }) => number === attempt)?.snapshot;
-  if (!snapshot) return null;
   const run = async () => {
     const absolute = await desktop.resolvePath(folder.trim(), null);
     await call("RestoreSnapshot", { project: piece.project, snapshot, folder: absolute });
@@ -24,7 +22,7 @@ export function RestoreDialog({ piece, task, attempt, onClose }: Props) {
   };
   return (
     <FormDialog
-      title={`Restore Attempt ${attempt} of Task ${task.position}`}
+      title={`Restore ${label} of Task ${task.position}`}
       text="Its snapshot is checked out into a new folder. The task and your checkout stay as they are."
       submit={restored === null && { label: "Restore", disabled: !folder.trim(), run }}
       onClose={onClose}

@@ -7,6 +7,7 @@ import { tasksOf, withNewTask } from "./form";
 import { GraphEditor } from "./GraphEditor";
 import { BaseField, NameField } from "./PieceFields";
 import { SaveBar } from "./SaveBar";
+import { withEdits } from "./withEdits";
 
 type Props = {
   project: ProjectView;
@@ -14,11 +15,17 @@ type Props = {
   navigate: Navigate;
 };
 
+const FIRST_SPEC: PieceSpec = { ...BLANK_PIECE, tasks: tasksOf(withNewTask({ tasks: [] })) };
+
 export function ByHand({ project, stored, navigate }: Props) {
-  const [spec, setSpec, forget] = useRetainedState(
+  // The stored draft may change while edits wait here, so they are kept with the version they began on.
+  const [edits, setEdits, forget] = useRetainedState<{ base: PieceSpec; spec: PieceSpec } | null>(
     `form/${project.id}/${stored?.id}`,
-    (): PieceSpec => stored?.spec ?? { ...BLANK_PIECE, tasks: tasksOf(withNewTask({ tasks: [] })) },
+    () => null,
   );
+  const base = stored?.spec ?? FIRST_SPEC;
+  const spec = edits ? withEdits(base, edits.base, edits.spec) : base;
+  const setSpec = (spec: PieceSpec) => setEdits({ base, spec });
   const bind = fieldBinder(spec, setSpec);
   const leave = (piece: PieceId) => {
     forget();
@@ -34,7 +41,11 @@ export function ByHand({ project, stored, navigate }: Props) {
         </label>
         <BaseField {...bind("base")} />
       </div>
-      <GraphEditor tasks={spec.tasks} onChange={(tasks) => setSpec({ ...spec, tasks })} />
+      <GraphEditor
+        key={JSON.stringify(base.tasks)}
+        tasks={spec.tasks}
+        onChange={(tasks) => setSpec({ ...spec, tasks })}
+      />
       <SaveBar
         draft={{ project: project.id, spec: trimmed(spec), replace: stored?.id ?? null }}
         onSaved={leave}

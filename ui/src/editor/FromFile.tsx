@@ -5,6 +5,7 @@ import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { Loading } from "../components/Loaded";
 import { PathField } from "../components/PathField";
+import { useRefusal } from "../components/useRefusal";
 import { useRetainedState } from "../components/useRetainedState";
 import {
   call,
@@ -20,6 +21,7 @@ import { ImportPreview } from "./ImportPreview";
 import { SaveBar } from "./SaveBar";
 import { useFileDrop } from "./useFileDrop";
 import { useInherited } from "./useInherited";
+import { withEdits } from "./withEdits";
 
 const FORMATS = [
   ["Spec Kit", "specs/NAME/tasks.md"],
@@ -31,7 +33,8 @@ const FORMATS = [
   ["A piece file", "piece.toml"],
 ];
 
-type LoadedPlan = { path: string; preview: PlanPreview };
+/** `asRead` is the spec of `preview` before any edit. */
+type LoadedPlan = { path: string; preview: PlanPreview; asRead: PieceSpec };
 
 export function FromFile({ project, navigate }: { project: ProjectView; navigate: Navigate }) {
   const [path, setPath, forgetPath] = useRetainedState(`plan-path/${project.id}`, () => "");
@@ -42,9 +45,15 @@ export function FromFile({ project, navigate }: { project: ProjectView; navigate
   const read = useMutation({
     mutationFn: async ({ path, tag }: ReadPlanFile) =>
       call("ReadPlanFile", { path: await desktop.resolvePath(path, project.path), tag }),
-    onSuccess: (preview, { path }) => show({ path, preview }),
-    onError: () => show(null),
+    onSuccess: (preview, { path }) => {
+      const asRead = preview.spec;
+      const spec =
+        shown?.path === path ? withEdits(asRead, shown.asRead, shown.preview.spec) : asRead;
+      show({ path, preview: { ...preview, spec }, asRead });
+    },
+    onError: (_, { path }) => shown?.path === path || show(null),
   });
+  const refusal = useRefusal(read.error, path);
   const open = (path: string) => {
     setPath(path);
     read.mutate({ path, tag: null });
@@ -78,7 +87,7 @@ export function FromFile({ project, navigate }: { project: ProjectView; navigate
         </PathField>
       </form>
       <div className="banners">
-        <RefusalBanner error={read.error} />
+        <RefusalBanner error={refusal} />
       </div>
       {read.isPending || (shown && inherited.isPending) ? (
         <Loading what="the plan" />

@@ -3,6 +3,7 @@ import type { Navigate } from "../app/route";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
 import { PathField } from "../components/PathField";
+import { useRefusal } from "../components/useRefusal";
 import { useRetainedState } from "../components/useRetainedState";
 import { refreshPiece } from "../engine/feed";
 import { call, desktop, type Layer, type PieceId, type ProjectView } from "../shell";
@@ -45,6 +46,7 @@ export function FromGoal({ project, navigate }: { project: ProjectView; navigate
       navigate({ view: "piece", piece });
     },
   });
+  const refusal = useRefusal(plan.error, [spec, path]);
   // Planning is disabled until the form shows who pays and which commands will run.
   const canPlan =
     Boolean(spec.goal?.trim() || path.trim()) && !plan.isPending && !inherited.isPending;
@@ -103,7 +105,7 @@ export function FromGoal({ project, navigate }: { project: ProjectView; navigate
         </div>
       </div>
       <div className="banners">
-        <RefusalBanner error={plan.error} />
+        <RefusalBanner error={refusal} />
       </div>
       <footer className="row">
         <span className="dim grow clamp">{inherited.isPending ? "Checking who pays…" : terms}</span>

@@ -121,6 +121,7 @@ function Drawn({ tasks, selected, onSelect, onRewire }: Props) {
     <Canvas
       layout={layout}
       selected={selected}
+      mostUrgent={(tasks.find((task) => !task.done) ?? tasks[0])?.id}
       nodes={nodes}
       edges={edges}
       nodeTypes={NODE_TYPES}

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
+import { useRefusal } from "../components/useRefusal";
 import { refreshPiece } from "../engine/feed";
 import { call, type PieceId, type SaveDraft } from "../shell";
 
@@ -21,11 +22,11 @@ export function SaveBar({ draft, terms, onSaved, children }: Props) {
       onSaved(id);
     },
   });
-  const isUnchanged = save.isError && JSON.stringify(save.variables) === JSON.stringify(draft);
+  const refusal = useRefusal(save.error, draft);
   return (
     <>
       <div className="banners">
-        <RefusalBanner error={isUnchanged && save.error} />
+        <RefusalBanner error={refusal} />
       </div>
       <footer className="row">
         <span className="dim grow clamp">

@@ -12,7 +12,7 @@ export function TaskOptions({ task, id, renames, onChange }: Props) {
   const isCommand = task.runs === "command";
   const set = (changed: Partial<Options>) =>
     onChange({ ...task, options: { ...options, ...changed } });
-  const text = (key: "model" | "area" | "gate") => ({
+  const text = (key: "model" | "area" | "gate" | "task_timeout") => ({
     value: options[key] ?? "",
     spellCheck: false,
     onChange: (event: { target: { value: string } }) => set({ [key]: event.target.value || null }),
@@ -79,6 +79,11 @@ export function TaskOptions({ task, id, renames, onChange }: Props) {
           />
         </label>
         <label className="field">
+          <span>Time limit</span>
+          <input placeholder="The piece's, or for example 90m" {...text("task_timeout")} />
+        </label>
+        <label className="field">
+          {" "}
           <span>Touches</span>
           <textarea
             className="mono"

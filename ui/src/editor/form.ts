@@ -25,6 +25,7 @@ const NO_OPTIONS: TaskOptions = {
   agent: null,
   model: null,
   gate: null,
+  task_timeout: null,
   area: null,
   touches: [],
   done: false,

@@ -5,14 +5,8 @@ import { Select } from "../components/Dropdown";
 import { Loaded } from "../components/Loaded";
 import { Chip } from "../components/State";
 import { usePieceContext } from "../piece/context";
-import {
-  call,
-  type FailureKind,
-  PREVIEWED_KINDS,
-  type Preview,
-  type SettingChange,
-} from "../shell";
-import { taskName, tasksNumbered } from "../text/tasks";
+import { call, type FailureKind, type Preview, type SettingChange } from "../shell";
+import { inState, taskName, tasksNumbered } from "../text/tasks";
 
 export function FailurePreview({ changes }: { changes: SettingChange[] }) {
   const { piece, selected } = usePieceContext();
@@ -28,6 +22,8 @@ export function FailurePreview({ changes }: { changes: SettingChange[] }) {
     gcTime: 0,
     enabled: piece.tasks.length > 0,
   });
+  const kinds = preview.data?.kinds ?? [];
+  const failed = inState(piece.tasks, "failed").map(({ position }) => position);
   if (piece.tasks.length === 0) {
     return (
       <section aria-label="If this task fails">
@@ -50,10 +46,10 @@ export function FailurePreview({ changes }: { changes: SettingChange[] }) {
         <span className="dim">with</span>
         <Select
           aria-label="Kind of failure"
-          value={kind}
+          value={kinds.some(([value]) => value === kind) ? kind : (preview.data?.kind ?? kind)}
           onChange={(event) => setKind(event.target.value as FailureKind)}
         >
-          {PREVIEWED_KINDS.map(([value, label]) => (
+          {kinds.map(([value, label]) => (
             <option key={value} value={value}>
               {label}
             </option>
@@ -63,6 +59,11 @@ export function FailurePreview({ changes }: { changes: SettingChange[] }) {
       <Loaded query={preview} what="the outcome">
         {(outcome) => <Outcome {...outcome} />}
       </Loaded>
+      {piece.state === "halted" && failed.length > 0 && (
+        <p className="wait" role="status">
+          {`A policy applies to the next failure. ${tasksNumbered(failed)} ${failed.length === 1 ? "has" : "have"} failed already, so the piece stays halted until you retry or skip.`}
+        </p>
+      )}
     </section>
   );
 }

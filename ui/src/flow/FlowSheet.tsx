@@ -12,7 +12,7 @@ import { Sections } from "./Sections";
 import { useSettings } from "./useSettings";
 
 export function FlowSheet({ openAt, onClose }: { openAt: string; onClose: () => void }) {
-  const { piece } = usePieceContext();
+  const { piece, actions } = usePieceContext();
   const [typed, setTyped] = useState<Edits>({});
   const { query, fields, changes, set, save } = useSettings(
     { scope: "piece", id: piece.id },
@@ -24,7 +24,14 @@ export function FlowSheet({ openAt, onClose }: { openAt: string; onClose: () => 
     <Button
       variant="lead"
       disabled={save.isPending}
-      onClick={() => save.mutate(undefined, { onSuccess: onClose })}
+      onClick={() =>
+        save.mutate(undefined, {
+          onSuccess: () => {
+            actions.dismissRefusal();
+            onClose();
+          },
+        })
+      }
     >
       Save
     </Button>
@@ -41,7 +48,7 @@ export function FlowSheet({ openAt, onClose }: { openAt: string; onClose: () => 
             fields={fields}
             set={set}
             openAt={openAt}
-            preview={<FailurePreview changes={changes} />}
+            extras={{ on_failure: <FailurePreview changes={changes} /> }}
           />
         )}
       </Loaded>

@@ -9,12 +9,12 @@ type Role = { name: string; agent: Field; model: Field };
 
 const PROMPTS = "A project can also give a role its own prompt, in `.reprise/prompts`.";
 
-/** Finds the roles, each of which is a pair of settings `ROLE_agent` and `ROLE_model`. */
+/** Finds the roles, each of which has a choice of agent and a model's name. */
 export const rolesOf = (fields: Field[]): Role[] =>
   fields.flatMap((agent) => {
-    const role = agent.key.match(/^(.+)_agent$/)?.[1];
-    const model = role && fields.find(({ key }) => key === `${role}_model`);
-    return model ? [{ name: agent.label.replace(/:.*/, ""), agent, model }] : [];
+    if (agent.role === null || agent.control.type !== "choice") return [];
+    const model = fields.find((other) => other.role === agent.role && other !== agent);
+    return model ? [{ name: agent.role, agent, model }] : [];
   });
 
 export function RoleTable({ roles, set }: { roles: Role[]; set: SetValue }) {

@@ -1,5 +1,5 @@
 import { Tabs } from "@base-ui/react/tabs";
-import type { ReactNode } from "react";
+import { Fragment, type ReactNode } from "react";
 import type { Field, SetValue } from "./edits";
 import { PolicyChoice } from "./PolicyChoice";
 import { RoleTable, rolesOf } from "./RoleTable";
@@ -11,11 +11,11 @@ type Props = {
   set: SetValue;
   /** The key of a setting in the section that is open at first. */
   openAt?: string;
-  /** Shown below the failure policy. */
-  preview?: ReactNode;
+  /** What to show at the end of a section, by the key of one of its settings. */
+  extras?: Record<string, ReactNode>;
 };
 
-export function Sections({ fields, set, openAt, preview }: Props) {
+export function Sections({ fields, set, openAt, extras }: Props) {
   const sections = [...new Set(fields.map((one) => one.section))];
   const first = fields.find(({ key }) => key === openAt)?.section ?? sections[0];
   return (
@@ -39,7 +39,7 @@ export function Sections({ fields, set, openAt, preview }: Props) {
               name={section}
               fields={fields.filter((one) => one.section === section)}
               set={set}
-              preview={preview}
+              extras={extras}
             />
           </div>
         </Tabs.Panel>
@@ -48,7 +48,7 @@ export function Sections({ fields, set, openAt, preview }: Props) {
   );
 }
 
-function Section({ name, fields, set, preview }: Props & { name: string }) {
+function Section({ name, fields, set, extras }: Props & { name: string }) {
   const policy = fields.find(({ key }) => key === "on_failure");
   const retries = fields.find(({ key }) => key === "max_retries");
   const roles = rolesOf(fields);
@@ -62,7 +62,9 @@ function Section({ name, fields, set, preview }: Props & { name: string }) {
         .map((one) => (
           <SettingField key={one.key} setting={one} set={set} />
         ))}
-      {policy && preview}
+      {fields.map(({ key }) => (
+        <Fragment key={key}>{extras?.[key]}</Fragment>
+      ))}
     </>
   );
 }

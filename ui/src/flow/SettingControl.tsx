@@ -71,7 +71,20 @@ export function SettingControl({ setting, set, unset }: ControlProps) {
         </Select>
       );
     case "text":
-      return <input {...typed} className="short" placeholder={unset} spellCheck={false} />;
+      return (
+        <input {...typed} className="short" placeholder={unset ?? "None"} spellCheck={false} />
+      );
+    case "secret":
+      return (
+        <input
+          {...typed}
+          className="mono grow"
+          value={setting.isEdited ? typed.value : ""}
+          placeholder={typed.value || "None"}
+          autoComplete="off"
+          spellCheck={false}
+        />
+      );
     case "command":
     case "list":
       return (

@@ -8,7 +8,7 @@ export type Edits = Readonly<Record<string, Value | null>>;
 export type SetValue = (key: string, value: Value | null) => void;
 
 /** A setting as it would be once saved. It is `own` if the scope that is being edited sets it. */
-export type Field = SettingView & { own: boolean; locked: boolean };
+export type Field = SettingView & { own: boolean; locked: boolean; isEdited: boolean };
 
 export const changesOf = (edits: Edits): SettingChange[] =>
   Object.entries(edits).map(([key, value]) => ({ key, value }));
@@ -26,7 +26,7 @@ export function fieldsOf(view: SettingsView, edits: Edits, scope: Scope): Field[
   return view.settings.map((stored) => {
     const setting = edited(stored, edits[stored.key], scope);
     const locked = view.locked !== null && !setting.live;
-    return { ...setting, own: setting.source === scope, locked };
+    return { ...setting, own: setting.source === scope, locked, isEdited: stored.key in edits };
   });
 }
 

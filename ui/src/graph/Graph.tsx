@@ -83,7 +83,11 @@ export function Graph() {
   );
 
   const mostUrgent =
-    piece.tasks.find(needsUser) ?? tasks[piece.tasks.length] ?? piece.tasks.find(isLive);
+    piece.tasks.find(needsUser) ??
+    tasks[piece.tasks.length] ??
+    piece.tasks.find(isLive) ??
+    piece.tasks.find(({ state }) => state !== "done" && state !== "skipped") ??
+    tasks[0];
 
   // This callback must be stable while the view moves, or every card would be redrawn on each
   // frame.

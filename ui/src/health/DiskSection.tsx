@@ -11,6 +11,14 @@ import { recheck } from "./useHealth";
 type Choice = { chosen: string[]; choose: (paths: string[]) => void };
 type Props = Choice & { ref: Ref<HTMLElement>; disk: UseQueryResult<DiskUse> };
 
+const HOLDINGS = [
+  ["transcript_bytes", "Transcripts", "until their piece is deleted"],
+  ["snapshot_bytes", "Snapshots", "in the repositories, until 30 days after a merge or a purge"],
+  ["large_file_bytes", "Large files", "kept out of snapshots, until a purge"],
+  ["cache_bytes", "Caches", "packages that tasks have downloaded"],
+  ["other_bytes", "The rest", "the database, backups, logs and spare worktrees"],
+] as const;
+
 const total = (worktrees: WorktreeUse[]) =>
   bytes(worktrees.reduce((sum, worktree) => sum + worktree.bytes, 0));
 
@@ -33,8 +41,19 @@ export function DiskSection({ ref, disk, chosen, choose }: Props) {
     <section ref={ref} aria-label="Disk use" tabIndex={-1}>
       <h3>Disk use</h3>
       <Loaded query={disk} what="the disk use">
-        {({ worktrees, transcript_bytes, free_bytes }) => (
+        {({ worktrees, free_bytes, ...sizes }) => (
           <>
+            <dl className="facts">
+              {HOLDINGS.map(([key, name, note]) => (
+                <div key={key}>
+                  <dt>{name}</dt>
+                  <dd>
+                    <span className="figures">{bytes(sizes[key])}</span>{" "}
+                    <span className="dim">· {note}</span>
+                  </dd>
+                </div>
+              ))}
+            </dl>
             {worktrees.length > 0 && (
               <Worktrees worktrees={worktrees} chosen={chosen} choose={choose} />
             )}
@@ -43,7 +62,7 @@ export function DiskSection({ ref, disk, chosen, choose }: Props) {
                 {worktrees.length === 0
                   ? "No worktrees"
                   : `${total(worktrees)} in ${count(worktrees.length, "worktree")}`}
-                {` · ${bytes(transcript_bytes)} of transcripts · ${bytes(free_bytes)} free`}
+                {`  · ${bytes(free_bytes)} free`}
               </span>
               {worktrees.some((one) => one.removable) && (
                 <>

@@ -22,6 +22,7 @@ const STYLES: Record<NeedKind, ComponentProps<typeof StateIcon>["state"]> = {
   block: "blocked",
   failure: "failed",
   stuck: "failed",
+  silent: "blocked",
   checkpoint: "checkpoint",
   stopped: "stopped",
   review: "review",
@@ -43,7 +44,11 @@ export function NeedCard({ need, navigate }: { need: NeedView; navigate: Navigat
   const tone = toneOf(STYLES[kind]);
   const rest = (
     <>
-      {task ? <TaskExtras task={task} /> : <PieceLink need={need} navigate={navigate} />}
+      {task ? (
+        <TaskExtras task={task} lead={need.lead} />
+      ) : (
+        <PieceLink need={need} navigate={navigate} />
+      )}
       <small className="dim end clip">
         {joinFacts(
           workKept(task?.attempts.at(-1)),
@@ -113,8 +118,10 @@ function LeadButton({
   );
 }
 
-function TaskExtras({ task }: { task: TaskView }) {
-  const others = [...task.actions.slice(1), ...task.further_actions];
+function TaskExtras({ task, lead }: { task: TaskView; lead: NeedView["lead"] }) {
+  const others = [...task.actions, ...task.further_actions].filter(
+    (action) => lead.type !== "task" || action !== lead.action,
+  );
   return (
     <>
       {others.length > 0 && <MoreActions task={task} only={others} />}

@@ -69,6 +69,14 @@ export function PieceMenu() {
           Delete
         </DropdownItem>
       )}
+      {piece.at_rest && piece.started_at !== null && (
+        <DropdownItem
+          help="With its branches and snapshots"
+          onClick={() => actions.purgePiece(leave)}
+        >
+          Purge
+        </DropdownItem>
+      )}
     </IconDropdown>
   );
 }

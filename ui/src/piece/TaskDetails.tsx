@@ -10,6 +10,7 @@ import { capitalized } from "../text/format";
 import { decisionsOf, isLive, needsUser, taskName, tasksWithIds } from "../text/tasks";
 import { usePieceContext } from "./context";
 import { InspectorTitle, MAX_LISTED, Related } from "./InspectorParts";
+import { Snapshots } from "./Snapshots";
 import { AllActions } from "./TaskMenus";
 import { Notes, RecoveryNotes, WarningSigns } from "./TaskNotes";
 import { AttemptLine, attemptRoute, OpenAgentView, RestoreLink, TaskStatus } from "./TaskParts";
@@ -54,7 +55,11 @@ export function TaskDetails({ task }: { task: TaskView }) {
           <AttemptLine task={task} attempt={attempt} />
         </Button>
       ))}
-      {snapshotted && <WorkKept task={task} attempt={snapshotted} />}
+      {task.commit && <Changes heading="Work done" task={task} attempt={null} />}
+      {task.state !== "done" && snapshotted && !snapshotted.landed && (
+        <Changes heading="Work kept" task={task} attempt={snapshotted} />
+      )}
+      {task.attempts.length > 0 && <Snapshots task={task} />}
       <Related heading="Needs" tasks={tasksWithIds(piece.tasks, task.needs)} />
       {needsUser(task) && <HoldsUp task={task} />}
       <Related heading="Proposed by" tasks={piece.tasks.filter(({ id }) => id === task.parent)} />
@@ -143,12 +148,23 @@ function Handoffs({ task }: { task: TaskView }) {
   );
 }
 
-function WorkKept({ task, attempt }: { task: TaskView; attempt: AttemptView }) {
+/** With no attempt, it lists what the task has landed. */
+function Changes({
+  heading,
+  task,
+  attempt,
+}: {
+  heading: string;
+  task: TaskView;
+  attempt: AttemptView | null;
+}) {
   const { piece } = usePieceContext();
-  const changes = useQuery(changesQuery(piece.id, task.id, attempt.number, attempt));
+  const changes = useQuery(
+    changesQuery(piece.id, task.id, attempt?.number ?? null, attempt ?? task.commit),
+  );
   return (
     <>
-      <h3>{task.state === "done" ? "Work done" : "Work kept"}</h3>
+      <h3>{heading}</h3>
       <Loaded query={changes} what="the changes">
         {(files) =>
           files.length > 0 ? (
@@ -158,7 +174,7 @@ function WorkKept({ task, attempt }: { task: TaskView; attempt: AttemptView }) {
           )
         }
       </Loaded>
-      <RestoreLink task={task} attempt={attempt} />
+      {attempt && <RestoreLink task={task} attempt={attempt} />}
     </>
   );
 }

@@ -29,11 +29,15 @@ export function OpenAgentView({ task }: { task: TaskView }) {
 
 export function RestoreLink({ task, attempt }: { task: TaskView; attempt: AttemptView }) {
   const { setForm } = usePieceContext().actions;
+  const { snapshot, number } = attempt;
+  if (!snapshot) return null;
   return (
     <Button
       variant="link"
       className="restore"
-      onClick={() => setForm({ kind: "restore", task: task.id, attempt: attempt.number })}
+      onClick={() =>
+        setForm({ kind: "restore", task: task.id, snapshot, name: `Attempt ${number}` })
+      }
     >
       Restore into a Folder
     </Button>

@@ -1,7 +1,7 @@
 // The confirmations for actions that do more than their button says.
 
 import type { Confirmation } from "../components/Confirm";
-import type { Action, PieceAction, PieceView, TaskView } from "../shell";
+import type { Action, PieceAction, PieceView, Purge, TaskView } from "../shell";
 import { capitalized, count, formatList } from "../text/format";
 import { openPlan } from "../text/sprints";
 import { isLive, type TaskRef, taskName, taskWithId } from "../text/tasks";
@@ -44,6 +44,14 @@ export function beforeTaskAction(task: TaskView, action: Action): ConfirmationTe
         affected: task.unapproved,
         confirm: "Approve and Land",
       };
+    case "complete":
+      if (!task.gate) return null;
+      return {
+        title: "Land It Without the Gate?",
+        text: `“${task.title}” lands as its worktree stands. This gate does not check it:`,
+        affected: [task.gate],
+        confirm: "Land Unchecked",
+      };
     case "force-quit":
       return {
         title: `Force Quit Task ${task.position}?`,
@@ -78,6 +86,18 @@ export function beforeDelete({ name, branch, tasks, started_at }: PieceView): Co
   };
 }
 
+export const beforePurge = (
+  { name }: PieceView,
+  { branches, snapshots, warning }: Purge,
+): ConfirmationText => ({
+  title: "Purge This Piece?",
+  text: `Purging “${name}” cannot be undone. ${warning ?? ""}`,
+  goes: `Its tasks, events, transcripts, worktrees and large files, ${count(snapshots, "snapshot")}, and the branches below.`,
+  stays: "Only what was merged or pushed.",
+  affected: branches,
+  confirm: "Purge Piece",
+});
+
 export function beforePieceAction(piece: PieceView, action: PieceAction): ConfirmationText | null {
   if (action === "reset") {
     const isPlanned = piece.phases[0] !== "build";
@@ -111,7 +131,7 @@ export function beforePieceAction(piece: PieceView, action: PieceAction): Confir
   if (action === "stop") {
     return {
       title: "Stop This Piece?",
-      text: "Whatever is at work is stopped gracefully, and nothing new starts. All work is kept, and a stopped task waits for you.",
+      text: "Whatever is at work is stopped gracefully, and nothing new starts. What is in the worktrees is kept, and a stopped task waits for you.",
       affected: piece.tasks
         .filter((task) => isLive(task) || task.state === "waiting")
         .map(taskName),

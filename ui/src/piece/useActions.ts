@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
 import type { Confirmation } from "../components/Confirm";
+import { useRefusal } from "../components/useRefusal";
 import { refreshPiece } from "../engine/feed";
 import {
   type Action,
@@ -13,10 +14,12 @@ import {
   type TaskView,
   type Value,
 } from "../shell";
+import { openPlan } from "../text/sprints";
 import { type TaskRef, tasksWithIds } from "../text/tasks";
 import {
   beforeDelete,
   beforePieceAction,
+  beforePurge,
   beforeRemove,
   beforeSkip,
   beforeTaskAction,
@@ -31,7 +34,7 @@ export type Form =
       kind: "unblock" | "nudge" | "take-over" | "retry-with" | "edit" | "edit-proposal";
       task: string;
     }
-  | { kind: "restore"; task: string; attempt: number }
+  | { kind: "restore"; task: string; snapshot: string; name: string }
   | {
       kind: "add" | "models" | "replan" | "edit-plan" | "plans" | "breaker" | "export";
       task?: undefined;
@@ -46,6 +49,14 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
   const [confirmation, setConfirmation] = useState<Confirmation | null>(null);
   const [form, setForm] = useState<Form | null>(null);
   const request = useMutation({ mutationFn: (operation: Operation) => operation() });
+
+  const refusal = useRefusal(request.error, [
+    piece.state,
+    piece.actions,
+    piece.gate,
+    piece.tasks.length,
+    openPlan(piece)?.tasks,
+  ]);
 
   /** Resolves to whether the engine accepted it. */
   const send = (operation: Operation) =>
@@ -108,6 +119,12 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
       confirmThen(beforeDelete(piece), () =>
         thenRefresh(call("DeletePiece", { piece: piece.id }).then(leave)),
       ),
+    purgePiece: (leave: () => void) =>
+      send(async () =>
+        confirmThen(beforePurge(piece, await call("GetPurge", { piece: piece.id })), () =>
+          thenRefresh(call("DeletePiece", { piece: piece.id, purge: true }).then(leave)),
+        ),
+      ),
     /** Changes a setting that can change while the piece runs. */
     setLive: (key: string, value: Value, of: SettingsOf = { scope: "piece", id: piece.id }) =>
       send(() => thenRefresh(call("Configure", { of, changes: [{ key, value }] }))),
@@ -117,7 +134,7 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
      */
     send,
     busy: request.isPending,
-    refusal: request.error,
+    refusal,
     dismissRefusal: request.reset,
     confirmation,
     closeConfirmation: () => setConfirmation(null),

@@ -5,6 +5,7 @@ import { Button } from "../components/Button";
 import { Select } from "../components/Dropdown";
 import { LineCounts } from "../components/Files";
 import { Chip } from "../components/State";
+import { useRefusal } from "../components/useRefusal";
 import { refreshPiece } from "../engine/feed";
 import { usePieceContext } from "../piece/context";
 import { call, desktop, type PullRequestResult, type ReviewView } from "../shell";
@@ -32,6 +33,7 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
     mutationFn: (into: string | null) =>
       call("SyncPiece", { piece: piece.id, from: null, into }).finally(refresh),
   });
+  const syncRefusal = useRefusal(sync.error, [piece.state, review.range, into]);
   const open = useMutation({ mutationFn: (url: string) => desktop.openLink(url) });
   const close = () => {
     setDialog(null);
@@ -44,6 +46,7 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
   };
   const dismissal = (dismiss: () => void) => <Button onClick={dismiss}>Dismiss</Button>;
   const total = (side: "added" | "removed") => review.files.reduce((n, file) => n + file[side], 0);
+  const uncounted = review.files.filter((file) => file.content === "too_large").length;
   const isOpen = isFinished(piece) && piece.conclusion?.how !== "merged";
   const canSend = isOpen && review.files.length > 0;
   const dropFor = review.merge?.extras?.lost ? into : (review.merge?.into ?? null);
@@ -53,6 +56,9 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
         <span className="whole">
           {count(review.files.length, "file")}{" "}
           <LineCounts added={total("added")} removed={total("removed")} />
+          {uncounted > 0 && (
+            <small className="dim">{`, without ${count(uncounted, "file")} too large to count`}</small>
+          )}
         </span>
         {review.merge?.since_squash && <Chip tone="dim">New since the squash</Chip>}
         {isOpen && <TargetChoice review={review} into={into} onInto={onInto} />}
@@ -97,7 +103,7 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
             }
           />
         )}
-        <RefusalBanner error={sync.error} actions={dismissal(sync.reset)} />
+        <RefusalBanner error={syncRefusal} actions={dismissal(sync.reset)} />
         <RefusalBanner error={open.error} actions={dismissal(open.reset)} />
         {sync.data?.task === null && (
           <Banner tone="ok" title="Up to date" actions={dismissal(sync.reset)}>

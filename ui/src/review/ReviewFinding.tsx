@@ -6,6 +6,7 @@ import { StateIcon } from "../components/State";
 import { refreshPiece } from "../engine/feed";
 import { usePieceContext } from "../piece/context";
 import { type Comment, call } from "../shell";
+import { isSameComment } from "./useLocated";
 
 export function useFollowUp() {
   const { piece } = usePieceContext();
@@ -15,14 +16,12 @@ export function useFollowUp() {
   });
 }
 
-type Props = { finding: Comment; followUp?: string | null; location?: ReactNode };
+type Props = { finding: Comment; location?: ReactNode };
 
-/** `followUp` is the id of the task that was created from the finding. */
-export function ReviewFinding({ finding, followUp, location }: Props) {
+export function ReviewFinding({ finding, location }: Props) {
   const { piece } = usePieceContext();
   const add = useFollowUp();
-  const id = followUp ?? add.data?.tasks.at(-1)?.id;
-  const task = piece.tasks.find((it) => it.id === id);
+  const task = piece.tasks.find((it) => isSameComment(it.comment, finding));
   return (
     <>
       <div className="row top">

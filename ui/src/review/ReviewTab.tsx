@@ -9,10 +9,10 @@ import { useRetainedState } from "../components/useRetainedState";
 import { FileList } from "../diff/FileList";
 import { reviewQuery } from "../diff/queries";
 import { usePieceContext } from "../piece/context";
-import type { PieceView, ReviewView } from "../shell";
+import type { DiffFile, PieceView, ReviewView } from "../shell";
 import { taskName } from "../text/tasks";
 import { ReviewBar } from "./ReviewBar";
-import { ReviewedFile } from "./ReviewedFile";
+import { type Draft, ReviewedFile } from "./ReviewedFile";
 import { Summary } from "./Summary";
 import "../diff/diff.css";
 import "./review.css";
@@ -72,8 +72,19 @@ function Browser({ piece, review }: { piece: PieceView; review: ReviewView }) {
     enabled: task !== undefined,
   });
   const files = task ? share.data?.files : review.files;
+  // A file stays as it was while a comment on it is being written, whatever lands meanwhile.
+  const [written, setWritten] = useRetainedState<
+    Record<string, { file: DiffFile; drafts: Draft[] }>
+  >(`comments/${piece.id}/${piece.branch}`, () => ({}));
+  const keyOf = (path: string | undefined) => JSON.stringify([task?.id, path]);
   const asked = files?.find(({ path }) => path === selection.path);
-  const file = asked ?? (selection.path === undefined ? undefined : files?.[0]);
+  const current = asked ?? (selection.path === undefined ? undefined : files?.[0]);
+  const file = (written[keyOf(selection.path)] ?? written[keyOf(current?.path)])?.file ?? current;
+  const setDrafts = (file: DiffFile, drafts: Draft[]) => {
+    const { [keyOf(file.path)]: _replaced, ...others } = written;
+    setWritten(drafts.length > 0 ? { ...others, [keyOf(file.path)]: { file, drafts } } : others);
+    select({ ...selection, path: file.path });
+  };
   return (
     <div className="diff">
       <div className="diff-files">
@@ -112,6 +123,8 @@ function Browser({ piece, review }: { piece: PieceView; review: ReviewView }) {
           review={review}
           file={file}
           targetLine={selection.line}
+          drafts={written[keyOf(file.path)]?.drafts ?? []}
+          setDrafts={(drafts) => setDrafts(file, drafts)}
         />
       ) : (
         <Summary review={review} select={select} />

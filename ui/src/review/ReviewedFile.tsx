@@ -1,91 +1,96 @@
 import { type FormEvent, useEffect, useRef, useState } from "react";
 import { RefusalBanner } from "../components/Banner";
 import { Button } from "../components/Button";
-import { useRetainedState } from "../components/useRetainedState";
 import { FileDiff } from "../diff/FileDiff";
 import { usePieceContext } from "../piece/context";
 import type { Comment, DiffFile, PatchLine, ReviewView } from "../shell";
+import { joinFacts } from "../text/format";
 import { ReviewFinding, useFollowUp } from "./ReviewFinding";
+import { isSameComment, useLocated } from "./useLocated";
 
-/** A comment that is being written, or that became the task `followUp`. */
-type LineComment = { at: string; text: string; followUp?: string };
+/** A comment that is being written. */
+export type Draft = { at: string; text: string };
 
 const lineKey = (line: PatchLine) => (line.new === null ? `-${line.old}` : `+${line.new}`);
 
 /** A removed line has no number in the new version, so the comment quotes it. */
-const commentOn = (path: string, line: PatchLine, text: string): Comment =>
+const commentOn = ({ path, new: next }: DiffFile, line: PatchLine, text: string): Comment =>
   line.new === null
     ? {
         path,
         line: null,
+        version: null,
         text: `${text}\n\nThat is about the removed line ${line.old}:\n${line.text}`,
       }
-    : { path, line: line.new, text };
+    : { path, line: line.new, version: next?.object ?? null, text };
 
-type Props = { review: ReviewView; file: DiffFile; targetLine: number | undefined };
+type Props = {
+  review: ReviewView;
+  file: DiffFile;
+  targetLine: number | undefined;
+  drafts: Draft[];
+  setDrafts: (drafts: Draft[]) => void;
+};
 
-export function ReviewedFile({ review, file, targetLine }: Props) {
+export function ReviewedFile({ review, file, targetLine, drafts, setDrafts }: Props) {
   const { piece } = usePieceContext();
-  const key = `remarks/${piece.id}/${file.path}/${file.new?.object}`;
-  const [lineComments, setLineComments] = useRetainedState<LineComment[]>(key, () => []);
   const [focused, setFocused] = useState<string | null>(null);
-  const findings = (line: number | null) =>
-    review.verdict?.findings.map(
-      (finding, index) =>
-        finding.path === file.path &&
-        finding.line === line && (
-          <div key={finding.text} className="remark">
-            <ReviewFinding
-              finding={finding}
-              followUp={review.follow_ups[index]}
-              location={<small className="dim">From the verdict</small>}
-            />
-          </div>
-        ),
-    );
+  const findings = review.verdict?.findings ?? [];
+  const isFinding = (comment: Comment) => findings.some((it) => isSameComment(it, comment));
+  const followedUp = piece.tasks.flatMap(({ comment }) =>
+    comment && !isFinding(comment) ? comment : [],
+  );
+  const located = useLocated(
+    [...findings, ...followedUp].filter(({ path }) => path === file.path),
+    file.new?.object ?? null,
+  );
+  const remarksAt = (at: number | null) =>
+    located
+      ?.filter(({ line }) => line === at)
+      .map(({ comment }) => (
+        <div key={JSON.stringify(comment)} className="remark">
+          <ReviewFinding
+            finding={comment}
+            location={
+              <small className="dim">
+                {joinFacts(
+                  isFinding(comment) && "From the verdict",
+                  at === null && comment.line !== null && "On a line that has changed since",
+                )}
+              </small>
+            }
+          />
+        </div>
+      ));
 
   const comment = (line: PatchLine) => {
     const at = lineKey(line);
-    const isOpen = lineComments.some(
-      (lineComment) => lineComment.at === at && !lineComment.followUp,
-    );
-    if (!isOpen) setLineComments([...lineComments, { at, text: "" }]);
+    if (!drafts.some((draft) => draft.at === at)) setDrafts([...drafts, { at, text: "" }]);
     setFocused(at);
   };
-  const render = (line: PatchLine, lineComment: LineComment) => {
-    const made = commentOn(file.path, line, lineComment.text);
-    const replace = (next: LineComment[]) =>
-      setLineComments(lineComments.flatMap((it) => (it === lineComment ? next : it)));
+  const below = (line: PatchLine) => {
+    const draft = drafts.find(({ at }) => at === lineKey(line));
+    const others = drafts.filter((other) => other !== draft);
     return (
-      <div key={lineComment.followUp ?? ""} className="remark">
-        {lineComment.followUp ? (
-          <ReviewFinding
-            finding={{ ...made, text: lineComment.text }}
-            followUp={lineComment.followUp}
-          />
-        ) : (
-          <CommentForm
-            text={lineComment.text}
-            comment={made}
-            onFocusTaken={focused === lineComment.at ? () => setFocused(null) : undefined}
-            onChange={(change) => replace([{ ...lineComment, ...change }])}
-            onCancel={() => replace([])}
-          />
+      <>
+        {line.new !== null && remarksAt(line.new)}
+        {draft && (
+          <div className="remark">
+            <CommentForm
+              text={draft.text}
+              comment={commentOn(file, line, draft.text)}
+              onFocusTaken={focused === draft.at ? () => setFocused(null) : undefined}
+              onChange={(text) => setDrafts([...others, { ...draft, text }])}
+              onClose={() => setDrafts(others)}
+            />
+          </div>
         )}
-      </div>
+      </>
     );
   };
-  const below = (line: PatchLine) => (
-    <>
-      {line.new !== null && findings(line.new)}
-      {lineComments
-        .filter(({ at }) => at === lineKey(line))
-        .map((lineComment) => render(line, lineComment))}
-    </>
-  );
   return (
     <FileDiff piece={piece.id} file={file} targetLine={targetLine} commenting={{ comment, below }}>
-      {findings(null)}
+      {remarksAt(null)}
     </FileDiff>
   );
 }
@@ -95,11 +100,11 @@ type FormProps = {
   comment: Comment;
   /** Set only while the form should take the focus, since scrolling remounts it. */
   onFocusTaken: (() => void) | undefined;
-  onChange: (change: Partial<LineComment>) => void;
-  onCancel: () => void;
+  onChange: (text: string) => void;
+  onClose: () => void;
 };
 
-function CommentForm({ text, comment, onFocusTaken, onChange, onCancel }: FormProps) {
+function CommentForm({ text, comment, onFocusTaken, onChange, onClose }: FormProps) {
   const add = useFollowUp();
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
@@ -107,16 +112,14 @@ function CommentForm({ text, comment, onFocusTaken, onChange, onCancel }: FormPr
     onFocusTaken?.();
   }, [onFocusTaken]);
   const isReady = text.trim() !== "" && !add.isPending;
-  const leave = (then: () => void) => {
+  const leave = () => {
     field.current?.closest("section")?.focus({ preventScroll: true });
-    then();
+    onClose();
   };
   const send = (event: Pick<FormEvent, "preventDefault">) => {
     event.preventDefault();
     if (!isReady) return;
-    add.mutate(comment, {
-      onSuccess: ({ tasks }) => leave(() => onChange({ followUp: tasks.at(-1)?.id })),
-    });
+    add.mutate(comment, { onSuccess: leave });
   };
   return (
     <form className="field" onSubmit={send}>
@@ -126,16 +129,16 @@ function CommentForm({ text, comment, onFocusTaken, onChange, onCancel }: FormPr
         placeholder="What should change here?"
         rows={2}
         value={text}
-        onChange={(event) => onChange({ text: event.target.value })}
+        onChange={(event) => onChange(event.target.value)}
         onKeyDown={(event) => {
           if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) send(event);
-          if (event.key === "Escape" && text.trim() === "") leave(onCancel);
+          if (event.key === "Escape" && text.trim() === "") leave();
         }}
       />
       <RefusalBanner error={add.error} />
       <div className="row">
         <small className="dim clip">An agent takes it up at once.</small>
-        <Button className="end" onClick={() => leave(onCancel)}>
+        <Button className="end" onClick={leave}>
           Cancel
         </Button>
         <Button type="submit" variant="lead" disabled={!isReady}>

@@ -6,6 +6,7 @@ import type { Comment, VerdictOutcome } from "../shell";
 import { joinFacts } from "../text/format";
 import { ReviewFinding } from "./ReviewFinding";
 import type { ReviewProps } from "./Summary";
+import { isSameComment, useLocated } from "./useLocated";
 
 const OUTCOMES: Record<VerdictOutcome, [Tone, string]> = {
   ready: ["ok", "Ready"],
@@ -16,7 +17,7 @@ const OUTCOMES: Record<VerdictOutcome, [Tone, string]> = {
 
 export function VerdictSection(reviewProps: ReviewProps) {
   const { piece, actions, openAgent } = usePieceContext();
-  const { verdict, follow_ups } = reviewProps.review;
+  const { verdict } = reviewProps.review;
   const { judge, being_judged } = piece;
   const mayAsk = piece.actions.includes("ask-for-verdict");
   if (!verdict && !being_judged && !mayAsk) return null;
@@ -53,19 +54,22 @@ export function VerdictSection(reviewProps: ReviewProps) {
             )}
           </div>
           {verdict && <Paragraph className="prose verdict-words" text={verdict.summary} />}
-          <Findings findings={verdict?.findings ?? []} followUps={follow_ups} {...reviewProps} />
+          <Findings findings={verdict?.findings ?? []} {...reviewProps} />
         </div>
       </div>
     </section>
   );
 }
 
-type Props = ReviewProps & { findings: Comment[]; followUps?: (string | null)[] };
+type Props = ReviewProps & { findings: Comment[] };
 
-export function Findings({ findings, followUps, review, select }: Props) {
+export function Findings({ findings, review, select }: Props) {
+  const located = useLocated(findings, null);
   if (findings.length === 0) return null;
-  const locationOf = ({ path, line }: Comment) => {
+  const locationOf = (finding: Comment) => {
+    const { path } = finding;
     if (!path) return null;
+    const line = located?.find(({ comment }) => isSameComment(comment, finding))?.line;
     const words = line ? `${path}:${line}` : path;
     if (!review.files.some((file) => file.path === path))
       return <code className="dim">{words}</code>;
@@ -81,13 +85,9 @@ export function Findings({ findings, followUps, review, select }: Props) {
   };
   return (
     <ul className="review-findings">
-      {findings.map((finding, index) => (
+      {findings.map((finding) => (
         <li key={JSON.stringify(finding)}>
-          <ReviewFinding
-            finding={finding}
-            followUp={followUps?.[index]}
-            location={locationOf(finding)}
-          />
+          <ReviewFinding finding={finding} location={locationOf(finding)} />
         </li>
       ))}
     </ul>

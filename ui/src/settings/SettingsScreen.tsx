@@ -9,6 +9,8 @@ import { Sections } from "../flow/Sections";
 import { useSettings } from "../flow/useSettings";
 import type { Overview, ProjectId, SettingsOf } from "../shell";
 import { count } from "../text/format";
+import { StartAtLogin } from "./StartAtLogin";
+import { TestNotice } from "./TestNotice";
 
 type Props = { overview: Overview; project?: ProjectId; navigate: Navigate };
 
@@ -47,6 +49,10 @@ function Form({ of }: { of: SettingsOf }) {
   const [typed, setTyped] = useRetainedState<Edits>(`settings/${JSON.stringify(of)}`, () => ({}));
   const { query, fields, changes, set, save } = useSettings(of, typed, setTyped);
   const isChanged = changes.length > 0;
+  const appExtras = {
+    notify_command: <TestNotice saveFirst={async () => isChanged && save.mutateAsync()} />,
+    editor: <StartAtLogin />,
+  };
   const discard = () => {
     save.reset();
     setTyped({});
@@ -54,7 +60,9 @@ function Form({ of }: { of: SettingsOf }) {
   return (
     <>
       <Loaded query={query} what="the settings">
-        {() => <Sections fields={fields} set={set} />}
+        {() => (
+          <Sections fields={fields} set={set} extras={of.scope === "app" ? appExtras : undefined} />
+        )}
       </Loaded>
       <div className="banners">
         <RefusalBanner error={save.error} />

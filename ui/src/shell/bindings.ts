@@ -43,8 +43,6 @@ export const MENU_COMMANDS = [["palette","Search or Run","K"],["needs_you","Need
 
 export const POLICY_LABELS = {"auto-retry":"Auto-retry","halt":"Halt & surface","skip-dependents":"Skip dependents"} as const;
 
-export const PREVIEWED_KINDS = [["crashed","Process crashed"],["gate_failed","Gate failed"],["turn_temporary","Turn error · temporary"],["turn_content_filter","Turn error · content filter"],["turn_auth","Turn error · authentication"],["no_changes","Finished without changes"],["never_started","Agent never started"],["setup_failed","Worktree setup failed"]] as const;
-
 /* Types */
 export type ActOnPiece = {
 	piece: PieceId,
@@ -112,6 +110,8 @@ export type AttemptView = {
 	tokens: number,
 	cost_usd: number,
 	snapshot: string | null,
+	/**  Its work is what the task has on the piece's branch. */
+	landed: boolean,
 	/**
 	 *  The number of the task's commits in the snapshot. `edits` counts its files with uncommitted
 	 *  changes.
@@ -235,6 +235,8 @@ export type Comment = {
 	text: string,
 	path: string | null,
 	line: number | null,
+	/**  The version of the file that `line` counts in, as git names a blob. `None` is the tip's. */
+	version: string | null,
 };
 
 export type ConcernView = {
@@ -264,7 +266,9 @@ predecessor_died: boolean } |
 
 export type Control = { type: "flag" } | { type: "whole"; min: number; max: number } | { type: "choice"; choices: ChoiceView[] } | 
 /**  One line, such as a duration or a model's name. */
-{ type: "text" } | { type: "command" } | { type: "list" };
+{ type: "text" } | 
+/**  The value is only a hint at what is stored, and typing replaces it. */
+{ type: "secret" } | { type: "command" } | { type: "list" };
 
 /**  A conversation in a CLI's own folder. */
 export type Conversation = {
@@ -291,6 +295,14 @@ export type Cursor = string;
  */
 export type DeletePiece = {
 	piece: PieceId,
+	/**  Also remove its branches, snapshots and large files, whether or not their work has landed. */
+	purge?: boolean,
+};
+
+/**  How sending a notice through one channel went. */
+export type Delivery = {
+	channel: NoticeChannel,
+	error: string | null,
 };
 
 /**  A read-only agent's advice on a failed or blocked task. */
@@ -322,12 +334,20 @@ export type DiffLine = {
 export type DiffScope = { of: "piece" } | 
 /**  What the task landed. */
 { of: "task"; task: string } | 
-/**  What the attempt's snapshot holds. `None` means the latest attempt that has a snapshot. */
+/**  What the attempt landed, or else what its snapshot holds. `None` means the latest attempt that has a snapshot. */
 { of: "attempt"; task: string; attempt: number | null };
 
 export type DiskUse = {
 	worktrees: WorktreeUse[],
 	transcript_bytes: number,
+	/**  Packages that tasks have downloaded, and the homes of their sandboxes. */
+	cache_bytes: number,
+	/**  What snapshots and tasks' branches add to the repositories. */
+	snapshot_bytes: number,
+	/**  Files that were too large for a snapshot, and are kept in the data folder. */
+	large_file_bytes: number,
+	/**  The database, its backups, the logs and spare worktrees. These are never one project's. */
+	other_bytes: number,
 	free_bytes: number,
 };
 
@@ -375,7 +395,7 @@ brief: boolean } | { kind: "assistant"; text: string } | { kind: "thinking"; tex
 
 export type EventKind = "piece_started" | "piece_running" | "piece_draining" | "piece_paused" | "piece_halted" | "piece_review" | "piece_done" | "piece_advanced" | "piece_amended" | "piece_reset" | "piece_merged" | "piece_sent" | "piece_closed" | "settings_changed" | "account_changed" | "cap_uncounted" | "sprint_opened" | "sprint_completed" | "checkpoint_reached" | "checkpoint_passed" | "breaker_tripped" | "tasks_proposed" | "plan_edited" | "plan_approved" | "plan_superseded" | "task_added" | "task_edited" | "task_removed" | "task_started" | "task_resumed" | "task_silent" | "task_interrupted" | "task_failed" | "task_blocked" | "task_recovering" | "task_waiting" | "task_awaiting_green" | "task_released" | "task_unchanged" | "task_landing" | "task_done" | "task_skipped" | "task_revived" | "retry_scheduled" | "job_repeated" | "conversation_lost" | "loop_warning" | "wrap_up_started" | "changes_left_out" | "decision" | "anomaly" | "task_continued" | "task_retried" | "task_reset" | "task_accepted" | "task_handed_back" | "task_again" | "task_acknowledged" | "task_approved" | "task_unblocked" | "task_stopping" | "task_stopped" | "task_force_quit" | "stop_ignored" | "agent_chosen" | "model_chosen" | "nudge_sent" | "nudge_received" | "nudge_late" | "task_recovered" | "task_diagnosed" | 
 /**  Recover, Diagnose, a clean or a wrap-up's note did not work. */
-"task_mishap" | "worktree_kept" | "worktree_cleaned" | "review_started" | "review_resumed" | "review_approved" | "review_degraded" | "verdict_started" | "verdict_given" | "verdict_degraded" | "verdict_stopped" | "gate_started" | "gate_passed" | "gate_failed" | "gate_stopped" | "gate_rerun" | "gate_flaky" | "gate_skipped" | "base_passed" | "base_failed" | "tip_moved" | "sync_conflict" | "work_missing" | "work_restored" | "provider_waiting" | "provider_held" | "provider_probed" | "provider_released" | "provider_throttled" | "patrol_found" | "patrol_fixed" | "no_gate" | "variable_missing" | "engine_took_over" | "prompt_ignored" | "repository_warning" | "sandbox_notice" | "worktree_remark";
+"task_mishap" | "worktree_kept" | "worktree_cleaned" | "review_started" | "review_resumed" | "review_approved" | "review_degraded" | "verdict_started" | "verdict_given" | "verdict_degraded" | "verdict_stopped" | "gate_started" | "gate_passed" | "gate_failed" | "gate_stopped" | "gate_rerun" | "gate_flaky" | "gate_skipped" | "base_passed" | "base_failed" | "tip_moved" | "sync_conflict" | "work_missing" | "work_restored" | "provider_waiting" | "provider_held" | "provider_probed" | "provider_released" | "provider_throttled" | "host_throttled" | "snapshots_pruned" | "patrol_found" | "patrol_fixed" | "no_gate" | "variable_missing" | "engine_took_over" | "prompt_ignored" | "repository_warning" | "sandbox_notice" | "worktree_remark";
 
 export type EventView = {
 	seq: number,
@@ -436,7 +456,7 @@ export type Extras = {
 	lost: boolean,
 };
 
-export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "unfinished" | "gate_failed" | "conflict" | "review_rejected" | "invalid_proposal" | "permission" | "host_block" | "question" | "protected_path" | "suspect_files" | "unverifiable";
+export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "timed_out" | "output_limit" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "unfinished" | "gate_failed" | "conflict" | "review_rejected" | "invalid_proposal" | "permission" | "host_block" | "out_of_resources" | "question" | "protected_path" | "suspect_files" | "unverifiable";
 
 export type FailureView = {
 	kind: FailureKind | null,
@@ -540,13 +560,13 @@ export type GateRun = {
 export type GetAgents = null;
 
 /**
- *  Lists the files that an attempt's snapshot changed. With no task, it lists those that the
+ *  Lists the files that an attempt changed. With no task, it lists those that the
  *  piece's branch changed.
  */
 export type GetChanges = {
 	piece: PieceId,
 	task: string | null,
-	/**  Attempts are numbered from 1. `None` means the latest one that has a snapshot. */
+	/**  Attempts are numbered from 1. `None` means what the task landed, or else its latest snapshot. */
 	attempt: number | null,
 };
 
@@ -596,6 +616,11 @@ export type GetPiece = {
 	piece: PieceId,
 };
 
+/**  Says what `DeletePiece` would remove with `purge`. */
+export type GetPurge = {
+	piece: PieceId,
+};
+
 export type GetRawEntry = {
 	source: TranscriptSource,
 	entry: string,
@@ -620,6 +645,12 @@ export type GetReview = {
 	into?: string | null,
 	/**  For a pull request: compare with that branch as it was last fetched from this remote. */
 	remote?: string | null,
+};
+
+/**  Lists every snapshot of a task that the repository has, the newest first. */
+export type GetSnapshots = {
+	piece: PieceId,
+	task: string,
 };
 
 export type GetSpec = {
@@ -751,6 +782,14 @@ export type LiveAgent = {
 	stalled: boolean,
 };
 
+/**  Finds each comment's line in another version of its file. A line that has changed is `None`. */
+export type LocateComments = {
+	piece: PieceId,
+	comments: Comment[],
+	/**  A file's `object`. `None` means each comment's file at the piece's tip. */
+	version: string | null,
+};
+
 /**
  *  A command that the UI carries out. The web view receives the same keys as the menu, so each
  *  command must be safe to run twice.
@@ -823,7 +862,9 @@ export type ModelAdvice = {
 /**  The kinds of need, most urgent first: those that hold up every piece, one piece, or one task. */
 export type NeedKind = "hold" | "pause" | "breaker" | "question" | "block" | "failure" | 
 /**  A task ignores a request to stop. */
-"stuck" | "checkpoint" | "stopped" | "review";
+"stuck" | 
+/**  A launch prints nothing, and Reprise cannot tell whether it hangs. */
+"silent" | "checkpoint" | "stopped" | "review";
 
 export type NeedView = {
 	/**  Identifies this need for as long as it lasts. A task that fails again gets a new key. */
@@ -863,7 +904,7 @@ export type News = {
 	recovered: AutoRecovery[],
 	/**  How many times something was put right. */
 	recovered_count: number,
-	/**  The defaults that the agents of the landed tasks chose. */
+	/**  The defaults that the agents of the finished tasks chose. */
 	decisions: TaskLine[],
 	cost_usd: number,
 };
@@ -876,6 +917,8 @@ export type Notice =
 "not_started" | 
 /**  There is no conversation to continue, so Retry is the way on. */
 "no_conversation";
+
+export type NoticeChannel = "notify_url" | "notify_command";
 
 /**  Finds the repository that holds `path`, and makes it a project if it is not one yet. */
 export type OpenProject = {
@@ -1164,6 +1207,10 @@ export type Portion = {
 
 /**  What the policy would do if one task failed every time. */
 export type Preview = {
+	/**  The kinds of failure that this task can meet, each with its label. */
+	kinds: ([FailureKind, string])[],
+	/**  The kind that is previewed. It is the first of `kinds` if the one asked for cannot happen. */
+	kind: FailureKind,
 	/**  What the engine would try by itself before the policy is asked. */
 	first: string | null,
 	/**  The delay before each automatic retry, in words, without jitter. */
@@ -1250,6 +1297,14 @@ export type PullRequestResult = {
 	/**  What `gh` or `glab` could not do. The branch has been pushed even so. */
 	problem: string | null,
 	piece: PieceView,
+};
+
+/**  What a piece has left in its repository, beyond what a plain delete removes. */
+export type Purge = {
+	branches: string[],
+	snapshots: number,
+	/**  Says which work would then be nowhere else. `None` if all of it is in the base. */
+	warning: string | null,
 };
 
 /**  Reads another tool's plan, or a piece file. Nothing is stored. */
@@ -1436,6 +1491,22 @@ export type Seek = "start" |
 /**  Onwards from so many thousandths of the transcript's bytes. */
 ({ share: number }) & { after?: never; before?: never };
 
+/**  Sends a test notice through each channel that is set, and waits for the results. */
+export type SendTestNotice = null;
+
+export type ServiceView = {
+	installed: boolean,
+	/**  The file that defines it, or would. */
+	file: string,
+	/**  Why the engine would end at logout, if it would. */
+	warning: string | null,
+};
+
+/**  Says whether the engine starts at login, after making it so or not if `install` is given. */
+export type SetUpService = {
+	install: boolean | null,
+};
+
 /**  A value may be text as typed. `None` unsets the key, so that it falls back. */
 export type SettingChange = {
 	key: string,
@@ -1454,6 +1525,8 @@ export type SettingView = {
 	inherited: Value | null,
 	inherited_source: Scope,
 	live: boolean,
+	/**  The role whose agent or model this chooses. */
+	role: string | null,
 };
 
 export type SettingsOf = { scope: "piece"; id: PieceId } | { scope: "project"; id: ProjectId } | { scope: "app" };
@@ -1483,6 +1556,7 @@ export type Signatures = {
 	GetSpec: [GetSpec, PieceSpec],
 	ExportPiece: [ExportPiece, string],
 	DeletePiece: [DeletePiece, null],
+	GetPurge: [GetPurge, Purge],
 	GetEvents: [GetEvents, EventView[]],
 	GetTimeline: [GetTimeline, Timeline],
 	ActOnPiece: [ActOnPiece, PieceView],
@@ -1505,6 +1579,7 @@ export type Signatures = {
 	GetChanges: [GetChanges, FileChange[]],
 	GetReview: [GetReview, ReviewView],
 	GetPatch: [GetPatch, Patch],
+	LocateComments: [LocateComments, (number | null)[]],
 	AddFollowUp: [AddFollowUp, PieceView],
 	SyncPiece: [SyncPiece, Synced],
 	MergePiece: [MergePiece, Merged],
@@ -1517,7 +1592,19 @@ export type Signatures = {
 	Patrol: [Patrol, Finding[]],
 	GetDiskUse: [GetDiskUse, DiskUse],
 	Clean: [Clean, Cleaned[]],
+	GetSnapshots: [GetSnapshots, SnapshotView[]],
+	SendTestNotice: [SendTestNotice, Delivery[]],
+	SetUpService: [SetUpService, ServiceView],
 	RestoreSnapshot: [RestoreSnapshot, null],
+};
+
+export type SnapshotView = {
+	reference: string,
+	taken_at: Time,
+	commits: number,
+	edits: number,
+	/**  The attempt that ended with it. `None` if it was taken before some other step. */
+	attempt: number | null,
 };
 
 export type SpecCheck = {
@@ -1666,6 +1753,8 @@ export type TaskSpec = {
 	touches: string[],
 	done: boolean,
 	may_be_empty: boolean | null,
+	/**  Replaces the flow's `task_timeout`. */
+	task_timeout: string | null,
 };
 
 export type TaskState = "pending" | "running" | "reviewing" | "landing" | "waiting" | "failed" | "blocked" | "stopped" | "done" | "skipped";
@@ -1687,6 +1776,10 @@ export type TaskView = {
 	phase: SprintPhase,
 	/**  The task that proposed it. */
 	parent: string | null,
+	/**  The comment or finding that it follows up. */
+	comment: Comment | null,
+	/**  The gate that its work must pass. */
+	gate: string | null,
 	/**  Oldest first. */
 	reviews: TaskReview[],
 	worktree: string | null,

@@ -8,7 +8,7 @@ export {
   EVENTS_PER_PAGE,
   MENU_COMMANDS,
   POLICY_LABELS,
-  PREVIEWED_KINDS,
+  
 } from "./bindings";
 export * from "./desktop";
 export * from "./transport";

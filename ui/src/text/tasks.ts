@@ -61,24 +61,31 @@ export const countByState = (tasks: TaskView[]) =>
     ({ total }) => total > 0,
   );
 
+export const workIn = ({ commits, edits }: Pick<AttemptView, "commits" | "edits">) =>
+  [commits > 0 && count(commits, "commit"), edits > 0 && count(edits, "edit")]
+    .filter(Boolean)
+    .join(", ");
+
 export function workKept(attempt: AttemptView | undefined): string | null {
   if (!attempt?.snapshot) return null;
-  const parts = [
-    attempt.commits > 0 && count(attempt.commits, "commit"),
-    attempt.edits > 0 && count(attempt.edits, "edit"),
-  ].filter(Boolean);
-  return parts.length > 0 ? `${parts.join(", ")} kept` : "No changes";
+  const work = workIn(attempt);
+  return work ? `${work} kept` : "No changes";
 }
 
 /** Returns the task state whose icon an attempt shows, and a short label. */
 export function outcome(task: TaskView, attempt: AttemptView): { state: TaskState; words: string } {
   const isLatest = attempt.number === task.attempts.at(-1)?.number;
   if (isLatest && isLive(task)) return { state: task.state, words: stateLabel(task) };
+  if (attempt.landed)
+    return {
+      state: "done",
+      words: isLatest && task.state === "done" ? stateLabel(task) : "Landed",
+    };
   if (attempt.failure) {
     const state = isLatest && task.state === "blocked" ? "blocked" : "failed";
     return { state, words: attempt.failure.label ?? "Failed" };
   }
-  if (isLatest && (task.state === "done" || needsUser(task))) {
+  if (isLatest && ((task.state === "done" && !task.commit) || needsUser(task))) {
     return { state: task.state, words: stateLabel(task) };
   }
   return { state: "stopped", words: "Ended" };

@@ -44,7 +44,7 @@ export function SavedList({ open }: Props) {
           submit="Open"
           busy={false}
           pick={() => desktop.pickFile("Open a transcript", null)}
-          onSubmit={open}
+          onSubmit={(path) => void desktop.resolvePath(path, null).then(open, () => open(path))}
         />
       </div>
       <Loaded query={saved} what="the conversations">

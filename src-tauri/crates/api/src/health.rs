@@ -133,7 +133,7 @@ pub struct Purge {
 /// How sending a notice through one channel went.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 pub struct Delivery {
-    pub channel: reprise_core::attention::Channel,
+    pub channel: reprise_core::attention::NoticeChannel,
     pub error: Option<String>,
 }
 

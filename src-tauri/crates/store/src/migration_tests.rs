@@ -73,6 +73,19 @@ fn without_stale_diagnoses(mut shown: Value) -> Value {
     shown
 }
 
+/// Later formats have more optional fields.
+fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(without_nulls).collect(),
+        Value::Object(fields) => fields
+            .into_iter()
+            .filter(|(_, it)| !it.is_null())
+            .map(|(key, it)| (key, without_nulls(it)))
+            .collect(),
+        other => other,
+    }
+}
+
 #[test]
 fn a_world_of_format_1_shows_what_it_did() {
     for line in WORLDS.lines() {
@@ -81,7 +94,8 @@ fn a_world_of_format_1_shows_what_it_did() {
         let pieces = stored["pieces"].as_array().unwrap();
         assert_eq!(world.pieces().count(), pieces.len());
         for (piece, stored) in world.pieces().zip(pieces) {
-            assert_eq!(shown(&world, piece), without_stale_diagnoses(stored["shown"].clone()));
+            let before = without_stale_diagnoses(stored["shown"].clone());
+            assert_eq!(without_nulls(shown(&world, piece)), without_nulls(before));
         }
     }
 }

@@ -8,4 +8,4 @@ mod notices;
 pub use looks::{Looks, Mark};
 pub use needs::{Lead, Need, NeedKind};
 pub use news::{AutoRecovery, NEWSWORTHY, News};
-pub use notices::{Channel, NoticeItem, NoticeKind};
+pub use notices::{NoticeChannel, NoticeItem, NoticeKind};

@@ -15,14 +15,14 @@ const REASON_CHARS: usize = 600;
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, specta::Type,
 )]
-pub enum Channel {
+pub enum NoticeChannel {
     #[serde(rename = "notify_url")]
     Url,
     #[serde(rename = "notify_command")]
     Command,
 }
 
-impl Channel {
+impl NoticeChannel {
     pub const ALL: [Self; 2] = [Self::Url, Self::Command];
 
     /// The setting that says where the channel leads.
@@ -69,7 +69,7 @@ impl NoticeItem {
 
 impl World {
     /// The address or the command of a channel that is set.
-    pub fn notice_target(&self, channel: Channel) -> Option<String> {
+    pub fn notice_target(&self, channel: NoticeChannel) -> Option<String> {
         Some(self.app.0.get(channel.key())?.to_string()).filter(|target| !target.trim().is_empty())
     }
 

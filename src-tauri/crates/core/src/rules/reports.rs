@@ -10,7 +10,10 @@ impl Transition<'_> {
     pub(crate) fn report(&mut self, reference: &JobRef, report: JobReport) {
         let Some(job) = self.piece.job(reference).cloned() else { return };
         let at = reference.task.as_ref().and_then(|id| self.piece.index.key_of(id));
-        let is_repeated = self.weigh_shortage(&job, &report);
+        // A launch that was wrapping up is not resumed, whatever ended it.
+        let wraps_up = matches!(job.work, Work::Launch(_))
+            && at.is_some_and(|at| self.task(at).progress.wrap_up.is_some());
+        let is_repeated = self.weigh_shortage(&job, &report) && !wraps_up;
         let result = match (report, at) {
             (JobReport::Update(update), Some(at)) => return self.job_updated(at, &job, update),
             (JobReport::Update(update), None) => return self.run_job_updated(&job, update),

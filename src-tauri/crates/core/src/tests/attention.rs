@@ -75,6 +75,8 @@ fn the_news_says_what_landed_and_how_trouble_was_overcome() {
     let scene = scene.fail("a", Stalled).fail("a", Stalled).finish("a").fail("b", Crashed);
     assert_eq!(scene.news().unwrap().landed_count, 1);
     let (stalled, crashed) = (Stalled.label(), Crashed.label());
+    assert_eq!(scene.recovered().len(), 1, "`b` has not landed yet");
+    let scene = scene.wait(60).finish("b");
     let told = [format!("{stalled} → Resume ×2"), format!("{crashed} → Retried ×1")];
     assert_eq!(scene.recovered(), told);
 }

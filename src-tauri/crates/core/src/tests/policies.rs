@@ -218,16 +218,20 @@ fn the_preview_plays_the_policy_that_is_about_to_be_saved() {
     );
     assert_eq!(
         preview(&[("on_failure", "skip-dependents")], TurnAuth),
-        Preview { holds_provider: true, ..halts }
+        Preview { kind: TurnAuth, holds_provider: true, ..halts.clone() }
+    );
+    assert_eq!(
+        preview(&[("on_failure", "skip-dependents")], NeverStarted),
+        Preview { kind: NeverStarted, holds_provider: true, ..halts }
     );
 }
 
 #[test]
 fn the_preview_names_the_first_step_where_there_is_one() {
-    let scene = piece("a -> b, $c").draft();
+    let scene = piece("a -> b, $c").set("gate", "make").draft();
     let preview =
         |id, kind| scene.world.preview_piece(scene.id, id, &[]).unwrap().preview(kind).unwrap();
     assert_eq!(preview("a", GateFailed).first.as_deref(), Some("Repair round ×2"));
     assert_eq!(preview("$c", GateFailed).first, None);
-    assert_eq!(preview("a", UsageLimit).ends, PieceState::Review);
+    assert_eq!(preview("$c", TurnAuth).kind, Crashed, "a command has no login");
 }

@@ -1,6 +1,6 @@
 //! Finds what would keep a person from being told: an engine that keeps dying, or a notice that failed.
 
-use reprise_core::attention::Channel;
+use reprise_core::attention::NoticeChannel;
 use reprise_core::transcript::Level;
 use reprise_host::DataFolder;
 
@@ -10,7 +10,7 @@ use crate::notices::Ledger;
 use crate::watchdog::deaths;
 
 pub fn check(folder: &DataFolder, mode: CheckMode) -> Vec<Problem> {
-    let failed = |channel: Channel| {
+    let failed = |channel: NoticeChannel| {
         let error = Ledger::of(folder, channel).error()?;
         let text = format!(
             "The last notice through `{}` did not arrive: {error}. Correct it in Settings, and send a test.",
@@ -20,7 +20,7 @@ pub fn check(folder: &DataFolder, mode: CheckMode) -> Vec<Problem> {
             Problem::new("notice_failed", Level::Warning, text).resolved_by("reprise notify", None),
         )
     };
-    Channel::ALL.into_iter().filter_map(failed).chain(dying_engine(folder, mode)).collect()
+    NoticeChannel::ALL.into_iter().filter_map(failed).chain(dying_engine(folder, mode)).collect()
 }
 
 /// `doctor --fix` only marks this as seen, since the cause is outside Reprise or a fault in it.

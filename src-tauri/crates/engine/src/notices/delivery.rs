@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use reprise_core::Environment;
-use reprise_core::attention::{Channel, NoticeItem};
+use reprise_core::attention::{NoticeChannel, NoticeItem};
 use reprise_core::flow::host_and_path;
 use reprise_core::text::{headline, shortened};
 use serde_json::{Value, json};
@@ -22,15 +22,15 @@ const TEXT_CHARS: usize = 1000;
 
 /// The error is a clause that says what went wrong. It never holds the address.
 pub fn deliver(
-    channel: Channel,
+    channel: NoticeChannel,
     target: &str,
     items: &[NoticeItem],
     environment: &Environment,
 ) -> Result<(), String> {
     let notice = Notice::of(items);
     let sent = match channel {
-        Channel::Url => post(target, &notice),
-        Channel::Command => run(target, &notice.json(), environment),
+        NoticeChannel::Url => post(target, &notice),
+        NoticeChannel::Command => run(target, &notice.json(), environment),
     };
     sent.map_err(|mut error| {
         concealing::known().conceal(&mut error);

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use reprise_core::attention::Channel;
+use reprise_core::attention::NoticeChannel;
 use reprise_host::{DataFolder, read_record, write_record};
 
 pub struct Ledger {
@@ -13,7 +13,7 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn of(folder: &DataFolder, channel: Channel) -> Self {
+    pub fn of(folder: &DataFolder, channel: NoticeChannel) -> Self {
         let file = |kind| folder.notices().join(format!("{}.{kind}.json", channel.key()));
         Self { told: file("told"), error: file("error") }
     }

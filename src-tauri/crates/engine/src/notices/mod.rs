@@ -8,7 +8,7 @@ mod sender;
 use std::collections::BTreeMap;
 
 use reprise_api::Delivery;
-use reprise_core::attention::{Channel, NoticeItem, NoticeKind};
+use reprise_core::attention::{NoticeChannel, NoticeItem, NoticeKind};
 use reprise_core::{Code, Environment, Refusal, World};
 use reprise_host::DataFolder;
 
@@ -22,8 +22,8 @@ use crate::handle::Handle;
 /// The loop's side of the channels.
 pub struct Notices {
     handle: Handle,
-    targets: BTreeMap<Channel, String>,
-    senders: BTreeMap<Channel, Sender>,
+    targets: BTreeMap<NoticeChannel, String>,
+    senders: BTreeMap<NoticeChannel, Sender>,
 }
 
 impl Notices {
@@ -34,7 +34,7 @@ impl Notices {
     /// A channel that has just been set tells only what happens from now on.
     pub fn reconfigure(&mut self, world: &World) {
         let earlier = std::mem::replace(&mut self.targets, targets_of(world));
-        for channel in Channel::ALL {
+        for channel in NoticeChannel::ALL {
             let (was, is) = (earlier.get(&channel), self.targets.get(&channel));
             if was != is {
                 Ledger::of(&self.handle.folder, channel).set_error(None);
@@ -58,7 +58,7 @@ impl Notices {
     }
 
     /// If the host has no thread to spare, the next change tries again.
-    fn wake(&mut self, channel: Channel, wake: Wake) {
+    fn wake(&mut self, channel: NoticeChannel, wake: Wake) {
         if !self.senders.contains_key(&channel) {
             self.senders
                 .extend(Sender::start(self.handle.clone(), channel).map(|it| (channel, it)));
@@ -69,10 +69,12 @@ impl Notices {
     }
 }
 
-fn targets_of(world: &World) -> BTreeMap<Channel, String> {
-    let targets: BTreeMap<_, _> =
-        Channel::ALL.into_iter().filter_map(|it| Some((it, world.notice_target(it)?))).collect();
-    if let Some(url) = targets.get(&Channel::Url) {
+fn targets_of(world: &World) -> BTreeMap<NoticeChannel, String> {
+    let targets: BTreeMap<_, _> = NoticeChannel::ALL
+        .into_iter()
+        .filter_map(|it| Some((it, world.notice_target(it)?)))
+        .collect();
+    if let Some(url) = targets.get(&NoticeChannel::Url) {
         concealing::learn_from(&Environment([("NOTIFY_WEBHOOK".to_owned(), url.clone())].into()));
     }
     targets
@@ -102,7 +104,7 @@ pub fn send_test(handle: &Handle) -> Result<Vec<Delivery>, Refusal> {
         "A test from Reprise",
         "You will be told here when something needs you.",
     )];
-    let send = |(channel, target): (Channel, String)| {
+    let send = |(channel, target): (NoticeChannel, String)| {
         let error = deliver(channel, &target, &item, &environment).err();
         Ledger::of(&handle.folder, channel).set_error(error.as_deref());
         Delivery { channel, error }

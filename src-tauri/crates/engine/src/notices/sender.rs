@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use reprise_core::attention::{Channel, NoticeItem};
+use reprise_core::attention::{NoticeChannel, NoticeItem};
 
 use super::{Ledger, deliver};
 use crate::clock::wall_clock;
@@ -36,7 +36,7 @@ pub struct Sender {
 }
 
 impl Sender {
-    pub fn start(handle: Handle, channel: Channel) -> Option<Self> {
+    pub fn start(handle: Handle, channel: NoticeChannel) -> Option<Self> {
         let ((wakes, received), open) = (mpsc::channel(), Arc::new(AtomicUsize::new(0)));
         let counter = open.clone();
         let run = move || {
@@ -81,7 +81,7 @@ impl Sender {
 
 struct Outbox {
     handle: Handle,
-    channel: Channel,
+    channel: NoticeChannel,
     ledger: Ledger,
     told: BTreeSet<String>,
     /// Nothing is sent before this time.

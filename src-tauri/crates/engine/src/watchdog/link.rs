@@ -75,8 +75,8 @@ fn keep_up(
 
 fn spawn(folder: &DataFolder, environment: &Environment, handover: &Handover) -> io::Result<Child> {
     let mut child = spawn_with_pipe(&std::env::current_exe()?, &["engine", "watch"], environment)?;
-    // A watchdog that is not on record does nothing, and `doctor` then reports the absent engine.
-    let _ = EngineLock::record_watchdog(folder, child.id());
     let _ = child.stdin.as_mut().map(|pipe| handover.write_to(pipe));
+    // The earlier watchdog stands down at this, so it comes once the new one knows all. One that is not on record does nothing.
+    let _ = EngineLock::record_watchdog(folder, child.id());
     Ok(child)
 }

@@ -7,7 +7,7 @@ pub mod deaths;
 mod link;
 mod process;
 
-use reprise_core::attention::Channel;
+use reprise_core::attention::NoticeChannel;
 use reprise_core::{Environment, PieceId};
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +21,7 @@ pub struct Handover {
     environments: Vec<(PieceId, Environment)>,
     restored_environments: Vec<(PieceId, Environment)>,
     /// The watchdog cannot count on the database, which may be why the engine dies.
-    notice_targets: Vec<(Channel, String)>,
+    notice_targets: Vec<(NoticeChannel, String)>,
     /// The engine has seen a job through, so its death does not count as one of a row.
     has_progressed: bool,
 }
@@ -32,7 +32,7 @@ impl Handover {
         Self {
             environments: state.environments.clone().into_iter().collect(),
             restored_environments: state.restored_environments.clone().into_iter().collect(),
-            notice_targets: Channel::ALL.into_iter().filter_map(target).collect(),
+            notice_targets: NoticeChannel::ALL.into_iter().filter_map(target).collect(),
             has_progressed,
         }
     }

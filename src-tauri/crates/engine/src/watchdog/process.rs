@@ -52,6 +52,9 @@ pub fn run_watchdog(folder: &DataFolder) {
         while is_on_duty() && matches!(engine.try_wait(), Ok(None)) {
             thread::sleep(POLL_INTERVAL);
         }
+        if is_on_duty() {
+            EngineLock::wait_until_free(folder, LOCK_PATIENCE);
+        }
         if !is_needed() {
             return;
         }

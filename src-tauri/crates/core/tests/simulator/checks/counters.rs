@@ -97,6 +97,8 @@ impl Ledger {
             Some(Some(RateLimited | UsageLimit)) if flow.ride_out => {
                 assert!(goes_on(task) && !is_retried, "A limit was not waited out.")
             }
+            // `MOST_LAUNCHES` bounds a shortage, which is counted for the host and not the task.
+            Some(Some(OutOfResources)) if !is_retried => {}
             Some(Some(TurnCeiling)) if goes_on(task) && !is_retried => {}
             Some(kind) if goes_on(task) && !is_retried => {
                 counts.spend(kind.expect("A failure of no kind had a first step."), flow)
