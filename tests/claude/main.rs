@@ -13,6 +13,7 @@ mod limits;
 mod loops;
 mod permissions;
 mod piece;
+mod preview;
 mod processes;
 mod prompts;
 mod queue;

@@ -83,7 +83,7 @@ fn a_halted_pieces_preview_starts_from_its_state_and_a_limit_can_be_turned_off()
 fn a_reviewers_finding_is_followed_up_once_and_cards_show_no_raw_markdown() {
     let (sandbox, model) = sandbox().with_claude();
     let finding = json!({"text": "**Quote** the fields.", "path": "a.txt", "line": 1});
-    let opinion = json!({"outcome": "approve", "summary": "Fine.", "findings": [finding]});
+    let opinion = json!({"outcome": "approved", "summary": "Fine.", "findings": [finding]});
     model.script("a", [vec![commit("a.txt"), say("**Added** a file.")]]);
     model.script(
         "a.review",

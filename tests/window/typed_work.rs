@@ -15,7 +15,7 @@ fn edits_of_a_draft_that_waited_do_not_undo_what_changed_meanwhile() {
     all.press("Edit Draft").fill("Title of task 1", "Typed");
     window.part("Projects").choose("p");
     sandbox.reprise(&["config", "p", "gate=make check", "piece_budget_usd=5"]).success();
-    sandbox.reprise(&["add", "p", "--id", "added", "--command", "true"]).success();
+    sandbox.reprise(&["add", "p", "added", "--command", "true"]).success();
 
     all.shows("2 added").press("Edit Draft").holds("Title of task 1", "Typed").press("Save Draft");
     window.header().shows("Draft");

@@ -1,4 +1,5 @@
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent } from "react";
+import { useRetainedState } from "../components/useRetainedState";
 import { hasNews } from "../morning/queries";
 import type { Overview } from "../shell";
 import { type Navigate, type Route, rememberRoute, startingRoute } from "./route";
@@ -11,7 +12,7 @@ export function useRoute(
   overview: Overview | undefined,
   first: Route | null,
 ): [Route | null, Navigate] {
-  const [route, setRoute] = useState(first);
+  const [route, setRoute] = useRetainedState("route", () => first);
   const isDue = route === null && overview !== undefined;
   const begin = useEffectEvent((news: boolean) => {
     if (route === null && overview) setRoute(startingRoute(overview, news));
@@ -20,12 +21,13 @@ export function useRoute(
     if (isDue) void hasNews().then((news) => begin(news));
   }, [isDue]);
 
+  const showNews = useEffectEvent(() => setRoute({ view: "needs-you" }));
   useEffect(() => {
     let hiddenAt = Date.now();
     const onChange = async () => {
       if (document.hidden) hiddenAt = Date.now();
       const isReturn = Date.now() - hiddenAt > LONG_HIDDEN_MS && !document.querySelector(".dialog");
-      if (isReturn && (await hasNews())) setRoute({ view: "needs-you" });
+      if (isReturn && (await hasNews())) showNews();
     };
     document.addEventListener("visibilitychange", onChange);
     return () => document.removeEventListener("visibilitychange", onChange);

@@ -15,7 +15,7 @@ const WRITER: TaskSpec = {
   touches: ["src/**"],
   done: true,
   may_be_empty: false,
-task_timeout: "90m",
+  task_timeout: "90m",
 };
 const blankForm = () => withNewTask({ tasks: [] });
 const SPEC = {

@@ -8,7 +8,6 @@ export {
   EVENTS_PER_PAGE,
   MENU_COMMANDS,
   POLICY_LABELS,
-  
 } from "./bindings";
 export * from "./desktop";
 export * from "./transport";
