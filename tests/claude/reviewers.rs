@@ -48,6 +48,8 @@ fn a_reviewer_cannot_edit_rides_out_an_error_and_its_bounce_is_a_repair_round() 
 
     assert_eq!(status["tasks"].as_array().unwrap().len(), 1);
     assert_eq!(status["verdict"]["outcome"], "ready_with_gaps");
+    let mut finding = finding;
+    finding["version"] = format!("{}:a.txt", sandbox.tip("p")).into();
     assert_eq!(status["verdict"]["findings"], json!([finding]));
     Transcript::of(&sandbox, &["p", "verdict"]).expect(&[("notice", "Ready with gaps")]);
 }

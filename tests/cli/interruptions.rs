@@ -6,12 +6,13 @@ use reprise_testkit::Sandbox;
 
 use crate::piece::{EVERY_CHANGE, P, attempt, attempts, piece, standing, worktree};
 
-/// Kills the engine the first time that it runs each distinct command, and marks `killed`.
+/// Kills the engine the first time that it runs each distinct command, and marks `killed`. Its
+/// watchdog goes too, since that would back off.
 const KILL: &str = r#"
     if [ -z "$REPRISE_LAUNCH" ] && released killing; then
         seen=$(echo "$PWD $*" | sed 's/[0-9a-f]\{40\}//g; s/\.tmp[^ ]*//g; s/spare-[0-9a-f]*//g' | cksum | tr ' ' -)
         if [ "$PPID" = "$(cat "$REPRISE_HOME/engine.pid")" ] && mkdir "$HOME/$seen" 2>/dev/null; then
-            mark killed "$*"; kill -9 $PPID
+            mark killed "$*"; kill -9 $(grep -o '"pid": *[0-9]*' "$REPRISE_HOME/run/watchdog.json" | tr -dc 0-9) $PPID
         fi
     fi"#;
 

@@ -86,6 +86,8 @@ fn an_agent_resolves_a_conflict_with_the_base_and_takes_up_a_finding() {
     sandbox.commit("a.txt", "theirs");
     attempt(&sandbox, "merge p").refused("conflict");
     act(&sandbox, "sync p");
+    let mut finding = finding;
+    finding["version"] = format!("{}:a.txt", sandbox.tip(P)).into();
     assert_eq!(review(&sandbox, "")["verdict"]["findings"], json!([finding]));
 
     model.script("mend", [vec![bash("echo more >> a.txt"), say("Added.")]]);

@@ -78,7 +78,7 @@ impl Round {
 
     fn snapshots_of(&self, id: &str) -> Vec<String> {
         let refs = self.sandbox.git(&["for-each-ref", "--format=%(refname)", "refs/reprise"]);
-        refs.lines().filter(|name| name.contains(&format!("/{id}/"))).map(str::to_owned).collect()
+        refs.lines().filter(|name| name.contains(&format!("-{id}/"))).map(str::to_owned).collect()
     }
 
     fn lines_missing(&self, revisions: &[String], file: &str, written: &[&str]) -> usize {

@@ -28,7 +28,7 @@ fn differences() -> [(&'static str, Value); 2] {
 fn a_stranger_is_not_adopted_and_the_lost_task_goes_on_unless_it_was_stopped() {
     for difference in differences() {
         let sandbox = Sandbox::new();
-        let lost = "[ -e half ] && exit; touch half; hold ready";
+        let lost = "echo row >> ledger; [ $REPRISE_ATTEMPT = 2 ] || hold ready";
         let stopped = "trap '' INT TERM; hold ready";
         let tasks = [("lost", lost), ("stopped", stopped), ("stranger", STRANGER)];
         sandbox.start("p", &commands("parallel = 3", &tasks));
@@ -48,7 +48,7 @@ fn a_stranger_is_not_adopted_and_the_lost_task_goes_on_unless_it_was_stopped() {
             sandbox.expect_soon("p", "running: lost done, stopped stopped, stranger running");
         assert_eq!(status["tasks"][0]["retries"], 0);
         assert_eq!(status["tasks"][0]["attempts"][0]["failure"]["kind"], "lost");
-        assert!(sandbox.landed("p", "half").is_some());
+        assert_eq!(sandbox.landed("p", "ledger").unwrap(), "row");
         sandbox.release("stranger");
         sandbox.expect_at_rest("p", "halted: lost done, stopped stopped, stranger done");
         assert_eq!(sandbox.marks("signalled"), [""; 0]);

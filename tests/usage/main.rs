@@ -33,7 +33,7 @@ const HELD: &str = "[[task]]\nid = 'a'\ncommand = 'hold a && echo a > a.txt'\n";
 const FAILS: &str = r#"
 [[task]]
 id = "a"
-command = "released fix || { echo 'the disk is on fire' >&2; exit 7; }"
+command = "released fix || { echo 'the disk is on fire' >&2; exit 7; }; echo a > a.txt"
 
 [[task]]
 id = "b"

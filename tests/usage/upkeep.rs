@@ -73,7 +73,7 @@ fn reset_and_delete_say_what_goes_and_what_stays() {
     sandbox.reprise(&["reset", "p", "--json"]).exits(2);
 
     let deleted = sandbox.reprise(&["delete", "p", "--yes", "--json"]).success().json();
-    assert_eq!(deleted, json!({"name": "p", "deleted": true, "branch": null}));
+    assert_eq!(deleted, json!({"name": "p", "deleted": true, "branch": null, "purged": null}));
     sandbox.reprise(&["status", "p", "--json"]).refused("unknown_piece");
     assert_eq!(sandbox.landed_files("p"), ["README.md"]);
 }

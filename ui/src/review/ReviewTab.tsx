@@ -23,6 +23,9 @@ import "./review.css";
  */
 export type ReviewSelection = { task?: string; path?: string; line?: number };
 
+/** Unsent comments, with the version of the file that they are on and the task whose changes were listed. */
+type Written = { task: string | undefined; file: DiffFile; drafts: Draft[] };
+
 /** A value that changes whenever the review may have changed. */
 const versionOf = (piece: PieceView) => [
   piece.state,
@@ -73,16 +76,20 @@ function Browser({ piece, review }: { piece: PieceView; review: ReviewView }) {
   });
   const files = task ? share.data?.files : review.files;
   // A file stays as it was while a comment on it is being written, whatever lands meanwhile.
-  const [written, setWritten] = useRetainedState<
-    Record<string, { file: DiffFile; drafts: Draft[] }>
-  >(`comments/${piece.id}/${piece.branch}`, () => ({}));
-  const keyOf = (path: string | undefined) => JSON.stringify([task?.id, path]);
+  const [written, setWritten] = useRetainedState<Written[]>(
+    `comments/${piece.id}/${piece.branch}`,
+    () => [],
+  );
   const asked = files?.find(({ path }) => path === selection.path);
   const current = asked ?? (selection.path === undefined ? undefined : files?.[0]);
-  const file = (written[keyOf(selection.path)] ?? written[keyOf(current?.path)])?.file ?? current;
+  const held = written.find((it) => it.task === task?.id && it.file.path === selection.path);
+  const file = held?.file ?? current;
+  const open =
+    held ??
+    written.find((it) => it.file.path === file?.path && it.file.new?.object === file.new?.object);
   const setDrafts = (file: DiffFile, drafts: Draft[]) => {
-    const { [keyOf(file.path)]: _replaced, ...others } = written;
-    setWritten(drafts.length > 0 ? { ...others, [keyOf(file.path)]: { file, drafts } } : others);
+    const others = written.filter((it) => it !== open);
+    setWritten(drafts.length > 0 ? [...others, { task: task?.id, file, drafts }] : others);
     select({ ...selection, path: file.path });
   };
   return (
@@ -123,7 +130,7 @@ function Browser({ piece, review }: { piece: PieceView; review: ReviewView }) {
           review={review}
           file={file}
           targetLine={selection.line}
-          drafts={written[keyOf(file.path)]?.drafts ?? []}
+          drafts={open?.drafts ?? []}
           setDrafts={(drafts) => setDrafts(file, drafts)}
         />
       ) : (

@@ -3,7 +3,9 @@ import { usePieceContext } from "../piece/context";
 import { type Comment, call } from "../shell";
 
 export const isSameComment = (one: Comment | null, other: Comment) =>
-  one?.text === other.text && one.path === other.path && one.line === other.line;
+  one?.text.trim() === other.text.trim() &&
+  one.path === other.path &&
+  (one.path === null || one.line === other.line);
 
 /**
  * Pairs each comment with its line in one version of its file, or at the tip. A line that has changed

@@ -53,8 +53,11 @@ impl Piece {
 
     /// The task that was made of this comment, if one was.
     pub fn follow_up_of(&self, comment: &Comment) -> Option<&crate::Task> {
-        let comment = comment.trimmed();
-        let is_its = |task: &&crate::Task| task.progress.origin.comment.as_ref() == Some(&comment);
+        // A later verdict may repeat a finding, for a newer version of its file.
+        let plain = |comment: &Comment| Comment { version: None, ..comment.trimmed() };
+        let wanted = Some(plain(comment));
+        let is_its =
+            |task: &&crate::Task| task.progress.origin.comment.as_ref().map(plain) == wanted;
         self.tasks().iter().rfind(is_its)
     }
 

@@ -1,8 +1,11 @@
 //! Chooses the commit at which a worktree is created: the piece's tip, or the task's earlier work.
 
+use std::collections::BTreeSet;
+
 use reprise_core::Failure;
 
 use super::Worktree;
+use super::diff;
 use super::snapshot::SnapshotCommit;
 use crate::Repo;
 
@@ -41,6 +44,26 @@ impl Worktree {
         })
     }
 
+    /// A later commit's version of a file wins over the snapshot's, which must not go unsaid.
+    fn remark_on_replaced_edits(
+        &self,
+        reference: &str,
+        saved: &SnapshotCommit,
+        own: &str,
+    ) -> Result<(), Failure> {
+        let changed = |from, to| {
+            diff::between(&self.repo.git, from, to).map(|it| BTreeSet::from_iter(diff::paths(it)))
+        };
+        let both = &changed(&saved.head, &saved.commit)? & &changed(&saved.head, own)?;
+        if !both.is_disjoint(&changed(&saved.commit, own)?) {
+            self.remark(format!(
+                "Some files that it had edited were committed since, and that version is kept. \
+                 `reprise restore {reference} FOLDER` shows its own."
+            ));
+        }
+        Ok(())
+    }
+
     /// Returns the start point from the snapshot, unless that holds no work or the task has moved
     /// past it.
     fn start_point_from_snapshot(&self, own: Option<&str>) -> Result<Option<StartPoint>, Failure> {
@@ -57,7 +80,10 @@ impl Worktree {
             Some(own) if git.is_ancestor(own, &saved.head)? => &saved.head,
             // Signing gives the same commits other ids.
             Some(own) if git.tree_of(own)? == git.tree_of(&saved.head)? => own,
-            Some(own) if saved.edits > 0 && git.is_ancestor(&saved.head, own)? => own,
+            Some(own) if saved.edits > 0 && git.is_ancestor(&saved.head, own)? => {
+                self.remark_on_replaced_edits(reference, &saved, own)?;
+                own
+            }
             Some(own) => {
                 if saved.edits > 0 && git.tree_of(own)? != git.tree_of(&saved.commit)? {
                     self.remark(format!(
