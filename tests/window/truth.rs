@@ -48,9 +48,9 @@ fn the_snapshot_that_retry_fresh_took_can_be_restored() {
     sandbox.expect_at_rest("p", "halted: a failed");
     let window = Window::open(&sandbox);
     window.part("1 a").press("1 a");
-    window.part("Snapshots").shows("Snapshot 2 · 3 edits");
+    window.part("Snapshots").shows("Extra Snapshot 1 · 3 edits");
     window.picture("snapshots");
-    window.part("Snapshots").press("Restore Snapshot 2");
+    window.part("Snapshots").press("Restore Extra Snapshot 1");
     window.dialog().fill("New folder", "~/restored").press("Restore").shows("is checked out");
     assert!(sandbox.home().join("restored/by-hand.txt").exists());
 }

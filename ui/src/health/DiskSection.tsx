@@ -43,17 +43,6 @@ export function DiskSection({ ref, disk, chosen, choose }: Props) {
       <Loaded query={disk} what="the disk use">
         {({ worktrees, free_bytes, ...sizes }) => (
           <>
-            <dl className="facts">
-              {HOLDINGS.map(([key, name, note]) => (
-                <div key={key}>
-                  <dt>{name}</dt>
-                  <dd>
-                    <span className="figures">{bytes(sizes[key])}</span>{" "}
-                    <span className="dim">· {note}</span>
-                  </dd>
-                </div>
-              ))}
-            </dl>
             {worktrees.length > 0 && (
               <Worktrees worktrees={worktrees} chosen={chosen} choose={choose} />
             )}
@@ -76,10 +65,19 @@ export function DiskSection({ ref, disk, chosen, choose }: Props) {
                     {clean.isPending ? "Cleaning…" : "Clean"}
                   </Button>
                 </>
-              )}
+              )}{" "}
+            </div>
+            <div className="boxed">
+              {HOLDINGS.map(([key, name, note]) => (
+                <div key={key} className="row">
+                  <span className="whole">{name}</span>
+                  <span className="dim clip">{note}</span>
+                  <small className="dim end figures">{bytes(sizes[key])}</small>
+                </div>
+              ))}
             </div>
           </>
-        )}
+        )}{" "}
       </Loaded>
       {(clean.isError || clean.isSuccess) && (
         <div ref={reveal} className="cleaned">

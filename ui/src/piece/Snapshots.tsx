@@ -20,7 +20,9 @@ export function Snapshots({ task }: { task: TaskView }) {
       {snapshots.map((snapshot, index) => {
         const { reference, attempt, taken_at } = snapshot;
         const name =
-          attempt === null ? `Snapshot ${snapshots.length - index}` : `Attempt ${attempt}`;
+          attempt === null
+            ? `Extra Snapshot ${snapshots.slice(index).filter((it) => it.attempt === null).length}`
+            : `Attempt ${attempt}`;
         return (
           <div key={reference} className="row file">
             <span className="clip" title={`${weekdayAndTime(taken_at)}, ${reference}`}>

@@ -20,7 +20,7 @@ export function TestNotice({ saveFirst }: { saveFirst: () => Promise<unknown> })
       ),
   });
   return (
-    <div className="field">
+    <div className="field setting">
       <div className="row">
         <Button disabled={send.isPending} onClick={() => send.mutate()}>
           {send.isPending ? "Sending…" : "Send a Test"}
