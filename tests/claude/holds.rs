@@ -132,3 +132,13 @@ fn try_again_gives_the_conversation_back_and_launches_nothing() {
     sandbox.expect_at_rest("p", "review: a done");
     assert_eq!(model.last_request("a").conversation, model.requests("a")[0].conversation);
 }
+
+#[test]
+fn doctor_names_a_hold_once_and_never_for_a_draft() {
+    let (sandbox, _model, _) = held("halt", unauthorized());
+    sandbox.reprise(&["import", &sandbox.piece_file("draft", &night("", &["a"]))]).success();
+    let health = sandbox.reprise(&["doctor", "--json"]).json();
+    let holds =
+        health["findings"].as_array().unwrap().iter().filter(|it| it["code"] == "provider_held");
+    assert_eq!(Vec::from_iter(holds.map(|it| &it["piece"])), ["p"]);
+}

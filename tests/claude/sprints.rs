@@ -151,3 +151,16 @@ fn a_bad_proposal_goes_back_and_a_plan_can_be_replaced_and_edited() {
     sandbox.reprise(&["replan", "p", "--json"]).refused("not_offered");
     assert!(!sandbox.repo().join("pwned").exists());
 }
+
+#[test]
+fn a_plan_cannot_be_emptied_and_its_conversation_has_a_title() {
+    let (sandbox, model) = Sandbox::new().with_claude();
+    model.script("goal.plan", [vec![propose("One step.", &[("a", &[])]), say("Done.")]]);
+    sandbox.reprise(&["plan", "Export CSV. @script goal#once", "--name", "p"]).success();
+    sandbox.reprise(&["remove", "p", "a", "--yes", "--json"]).refused("bad_piece");
+    assert_eq!(proposed(&sandbox.status("p")), ["a"]);
+
+    let listed = sandbox.reprise(&["transcripts", "--json"]).success().json();
+    let titles = listed["conversations"].as_array().unwrap().iter().map(|it| &it["title"]);
+    assert_eq!(Vec::from_iter(titles), ["Review this task: Plan the work", "Plan the work"]);
+}

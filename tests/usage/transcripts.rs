@@ -49,7 +49,8 @@ fn a_saved_conversation_is_listed_read_searched_and_exported() {
     transcript(&["--export", to]).success();
     assert_says(&fs::read_to_string(&export).unwrap(), &["# Codex: rollout.jsonl", "```diff"]);
     transcript(&["--export", to, "--json"]).refused("needs_confirmation");
-    transcript(&["--export", to, "--yes"]).success();
+    transcript(&["--export", to, "--yes", "--only", "messages"]).success();
+    assert_says(&fs::read_to_string(&export).unwrap(), &["It has only the messages"]);
     transcript(&["--export", file, "--yes", "--json"]).refused("bad_usage");
     assert_eq!(fs::read_to_string(file).unwrap(), CODEX);
 

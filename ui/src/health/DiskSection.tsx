@@ -16,7 +16,7 @@ const HOLDINGS = [
   ["snapshot_bytes", "Snapshots", "in the repositories, until 30 days after a merge or a purge"],
   ["large_file_bytes", "Large files", "kept out of snapshots, until a purge"],
   ["cache_bytes", "Caches", "packages that tasks have downloaded"],
-  ["other_bytes", "The rest", "the database, backups, logs and spare worktrees"],
+  ["other_bytes", "The rest", "the database, backups, logs, programs and spare worktrees"],
 ] as const;
 
 const total = (worktrees: WorktreeUse[]) =>

@@ -346,7 +346,7 @@ export type DiskUse = {
 	snapshot_bytes: number,
 	/**  Files that were too large for a snapshot, and are kept in the data folder. */
 	large_file_bytes: number,
-	/**  The database, its backups, the logs and spare worktrees. These are never one project's. */
+	/**  The database, its backups, the logs, spare worktrees and the engine's programs. These are never one project's. */
 	other_bytes: number,
 	free_bytes: number,
 };

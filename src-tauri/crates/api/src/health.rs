@@ -81,7 +81,7 @@ pub struct DiskUse {
     /// Files that were too large for a snapshot, and are kept in the data folder.
     #[specta(type = u32)]
     pub large_file_bytes: u64,
-    /// The database, its backups, the logs and spare worktrees. These are never one project's.
+    /// The database, its backups, the logs, spare worktrees and the engine's programs. These are never one project's.
     #[specta(type = u32)]
     pub other_bytes: u64,
     #[specta(type = u32)]

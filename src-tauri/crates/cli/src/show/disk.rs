@@ -43,7 +43,11 @@ pub fn usage(disk: &DiskUse) -> Vec<String> {
             "in the repository, until 30 days after a merge or `delete --purge`",
         ),
         (disk.large_file_bytes, "in large files", "kept out of snapshots, until `delete --purge`"),
-        (disk.other_bytes, "in the rest", "the database, backups, logs and spare worktrees"),
+        (
+            disk.other_bytes,
+            "in the rest",
+            "the database, backups, logs, programs and spare worktrees",
+        ),
     ];
     let rest =
         table(rest.map(|(bytes, what, note)| {

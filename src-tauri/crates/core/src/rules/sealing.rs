@@ -78,6 +78,10 @@ impl Transition<'_> {
             task.progress.revision += 1;
             if by != LandedBy::Agent {
                 task.with_attempt(|attempt| attempt.handed_back = true);
+                // What a person made there must be rebuilt if the worktree goes before it has landed.
+                if task.progress.has_worktree {
+                    task.progress.mark_worked_in();
+                }
             }
         });
         if self.task(at).has_work_to_seal(by) {

@@ -1,6 +1,6 @@
 use super::*;
 use crate::FailureKind::*;
-use crate::attention::{Looks, Mark, NEWSWORTHY, News};
+use crate::attention::{Looks, Mark, NEWSWORTHY, News, NoticeKind};
 
 impl Scene {
     /// Each need as "title: button", in order.
@@ -97,4 +97,24 @@ fn a_report_lasts_through_a_visit_and_the_next_begins_where_that_ended() {
     assert_eq!(looks.report_begins(minute(630)).last_event, 10);
     assert_eq!(looks.report_begins(minute(700)).last_event, 620);
     assert_eq!(Looks::dismissed(mark(630)).report_begins(minute(631)).last_event, 630);
+}
+
+#[test]
+fn only_a_wait_of_over_an_hour_is_a_notice_and_no_wait_is_a_recovery_yet() {
+    for (minutes, expected) in [(59, vec![]), (61, vec![NoticeKind::Wait])] {
+        let scene = piece("a").start();
+        let reset = scene.now.wall.plus(Duration::from_secs(minutes * 60));
+        let scene =
+            scene.end_with("a", failed(UsageLimit), |ending| ending.resets_at = Some(reset));
+        let items = scene.world.notice_items(scene.now.wall);
+        assert_eq!(Vec::from_iter(items.iter().map(|item| item.kind)), expected);
+        assert!(scene.recovered().is_empty());
+    }
+}
+
+#[test]
+fn a_repair_that_ends_in_a_question_is_no_recovery_and_two_repairs_are_two() {
+    let failing = || piece("a").start().fail("a", ReviewRejected);
+    assert!(failing().fail("a", Question).recovered().is_empty());
+    assert_eq!(failing().fail("a", ReviewRejected).finish("a").news().unwrap().recovered_count, 2);
 }

@@ -205,3 +205,15 @@ fn missing_work_does_not_wait_for_another_task_to_repair_a_red_tip() {
     }
     scene.doing("land-again", "launch");
 }
+
+#[test]
+fn a_persons_work_still_lands_after_its_worktree_was_cleaned() {
+    let blocked = || JobReport::Failed(Failure::new(HostBlock, "No room."));
+    let scene = piece("a").manual("prepare").manual("seal").start();
+    let scene = scene.update("a", JobUpdate::Spawned { pid: Some(1) });
+    let scene = scene.report("a", JobReport::Failed(Failure::new(SetupFailed, "No network.")));
+    let mut scene = scene.act("a", TaskCommand::Complete).report("a", blocked());
+    scene.send(Input::Clean { piece: scene.id, task: "a".into() }).unwrap();
+    assert!(!scene.task("a").progress.has_worktree);
+    scene.act("a", TaskCommand::Unblock { message: None, rebase: false }).doing("a", "seal");
+}

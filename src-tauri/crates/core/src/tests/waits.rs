@@ -110,3 +110,15 @@ fn a_wait_never_replaces_a_hold_that_needs_a_person() {
     let scene = piece("a, b").start().fail("a", TurnAuth).fail("b", UsageLimit);
     scene.wait(86_400).expect("halted: a failed, b waiting");
 }
+
+#[test]
+fn a_shortage_of_processes_blames_no_task_and_halves_what_runs_until_it_lasts() {
+    let scene = piece("a, b, c, d").start().fail("a", OutOfResources).fail("b", OutOfResources);
+    assert_eq!((running(&scene), scene.count("task_failed")), (2, 0));
+
+    let mut scene = piece("a").start();
+    while running(&scene) == 1 {
+        scene = scene.fail("a", OutOfResources);
+    }
+    scene.expect("halted: a blocked");
+}

@@ -33,8 +33,14 @@ pub fn disk_use(handle: &Handle, project: Option<ProjectId>) -> Result<DiskUse, 
         own.map(|entry| size_in_bytes(&entry.path())).sum::<u64>()
     };
     let caches = project.map_or(data.caches(), |id| data.caches().join(id.0.to_string()));
-    let other =
-        [data.spares(), data.logs(), data.root().join("backups")].map(|it| size_in_bytes(&it));
+    let other = [
+        data.spares(),
+        data.logs(),
+        data.root().join("backups"),
+        data.root().join("programs"),
+        data.samples(),
+    ]
+    .map(|it| size_in_bytes(&it));
     let shown =
         folders.into_iter().filter(|it| it.project.as_ref().is_none_or(|(id, _)| is_asked(*id)));
     Ok(DiskUse {
