@@ -82,7 +82,7 @@ impl Hunter {
         *kills += 1;
         let is_hit = try_signal(&victims, "KILL");
         if is_hit && target == Target::Everything {
-            round.sandbox.crash_engine();
+            round.crash_engine();
         }
         is_hit.then_some(if is_gate { "a gate" } else { "an agent" })
     }

@@ -106,6 +106,17 @@ impl Round {
         Store::read(&folder.database()).unwrap().unwrap().load().unwrap()
     }
 
+    pub fn wait_for_engine(&self) -> u32 {
+        let running = || self.sandbox.engine_pid().filter(|pid| is_running(*pid));
+        self.sandbox.wait_for("an engine runs", running)
+    }
+
+    /// The count of deaths is cleared, since the watchdog would soon wait a minute after each kill.
+    pub fn crash_engine(&self) {
+        let _ = fs::remove_file(DataFolder::at(&self.sandbox.data()).unwrap().engine_deaths());
+        self.sandbox.crash_engine();
+    }
+
     pub fn kill_engine_at(&self, step: LandingStep) {
         let engine = self.sandbox.wait_for("an engine runs", || {
             self.sandbox.engine_pid().filter(|pid| is_running(*pid))
@@ -117,7 +128,7 @@ impl Round {
         fs::create_dir(&trap).unwrap();
         self.sandbox.wait_until(&format!("the engine is held {}", step.name), || !trap.exists());
         assert!(is_running(engine), "the engine ended by itself");
-        self.sandbox.crash_engine();
+        self.crash_engine();
         fs::remove_file(lives).unwrap();
     }
 
