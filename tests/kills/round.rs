@@ -118,9 +118,7 @@ impl Round {
     }
 
     pub fn kill_engine_at(&self, step: LandingStep) {
-        let engine = self.sandbox.wait_for("an engine runs", || {
-            self.sandbox.engine_pid().filter(|pid| is_running(*pid))
-        });
+        let engine = self.wait_for_engine();
         let shared = self.sandbox.shared();
         let (lives, trap) =
             (shared.join("engine-lives"), shared.join(format!("trap-{}", step.trap)));

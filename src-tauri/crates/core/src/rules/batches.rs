@@ -2,7 +2,7 @@
 
 use super::Transition;
 use crate::attempt::Step;
-use crate::job::{Job, Work};
+use crate::job::{Job, JobId, Work};
 use crate::transcript::Level;
 use crate::{Batch, Event, Failure, FailureKind, GateSubject, LandOrder, Suspects, TaskKey};
 
@@ -171,7 +171,13 @@ impl Transition<'_> {
         let gates =
             suspects.tickets.iter().map(|it| piece.gate_to_pass(piece.task_with_ticket(*it)?));
         let red = piece.red_tip().map(|red| &*red.gate);
-        if piece.record.missing.is_some() || gates.into_iter().any(|it| it.is_none() || it == red) {
+        // The restorer still lands while work is missing, and must reach the end of its second run.
+        let is_restorers = |ticket: &JobId| {
+            piece.task_with_ticket(*ticket).is_some_and(|at| piece.is_restorer(at))
+        };
+        let is_held_up =
+            piece.record.missing.is_some() && !suspects.tickets.iter().all(is_restorers);
+        if is_held_up || gates.into_iter().any(|it| it.is_none() || it == red) {
             self.piece.edit().gating.suspects = None;
         }
     }

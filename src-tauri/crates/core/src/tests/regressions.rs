@@ -217,3 +217,11 @@ fn a_persons_work_still_lands_after_its_worktree_was_cleaned() {
     assert!(!scene.task("a").progress.has_worktree);
     scene.act("a", TaskCommand::Unblock { message: None, rebase: false }).doing("a", "seal");
 }
+
+#[test]
+fn missing_work_that_fails_the_gate_twice_is_not_gated_for_ever() {
+    let scene =
+        piece("a").set("gate", "check").manual("gate").start().finish("a").green().lose(&["a"]);
+    let scene = scene.steer(PieceCommand::Resume).red().red();
+    assert!(scene.task("land-again").failure().is_some_and(|it| it.is(GateFailed)));
+}
