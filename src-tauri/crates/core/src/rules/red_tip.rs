@@ -125,7 +125,8 @@ impl Transition<'_> {
                 }
                 Some(TaskStatus::Failed { fate: Fate::PassedOver, .. }) => {
                     self.record_failure(at, Event::TaskFailed, &failure);
-                    self.pass_over(at, failure);
+                    self.pass_over(at, failure.clone());
+                    self.add_failure_evidence(at, &failure);
                 }
                 _ => return,
             }
