@@ -132,6 +132,10 @@ impl Ledger {
             if lifecycle.tripped.len() > known
                 || changed.events.iter().any(|it| it.kind.name() == "breaker_tripped")
             {
+                // A report may trip it, and the same step's failure then skip all that there was to protect.
+                let is_on_failures =
+                    lifecycle.tripped.iter().any(|it| it.pattern.name() == "retry_cluster");
+                news.retain(|(kind, _)| kind != FAILURE || is_on_failures || protects);
                 dossier.tripped.extend(news);
             }
             dossier.follow_checkpoint(piece);
