@@ -83,7 +83,6 @@ export function TaskOptions({ task, id, renames, onChange }: Props) {
           <input placeholder="The piece's, or for example 90m" {...text("task_timeout")} />
         </label>
         <label className="field">
-          {" "}
           <span>Touches</span>
           <textarea
             className="mono"

@@ -51,7 +51,7 @@ export function DiskSection({ ref, disk, chosen, choose }: Props) {
                 {worktrees.length === 0
                   ? "No worktrees"
                   : `${total(worktrees)} in ${count(worktrees.length, "worktree")}`}
-                {`  · ${bytes(free_bytes)} free`}
+                {` · ${bytes(free_bytes)} free`}
               </span>
               {worktrees.some((one) => one.removable) && (
                 <>
@@ -65,7 +65,7 @@ export function DiskSection({ ref, disk, chosen, choose }: Props) {
                     {clean.isPending ? "Cleaning…" : "Clean"}
                   </Button>
                 </>
-              )}{" "}
+              )}
             </div>
             <div className="boxed">
               {HOLDINGS.map(([key, name, note]) => (
@@ -77,7 +77,7 @@ export function DiskSection({ ref, disk, chosen, choose }: Props) {
               ))}
             </div>
           </>
-        )}{" "}
+        )}
       </Loaded>
       {(clean.isError || clean.isSuccess) && (
         <div ref={reveal} className="cleaned">
