@@ -32,7 +32,7 @@ fn each_task_starts_once_and_lands_once_however_often_the_engine_is_killed() {
                 round.kill_engine_at(step);
                 step.name
             } else {
-                round.wait_for_engine();
+                round.sandbox.wait_for_engine();
                 // A new engine first tries its sandbox, so short lives alone would land nothing.
                 (0..*dice.choice(&[1, 8]).unwrap()).for_each(|_| let_it_run(&mut dice));
                 round.crash_engine();

@@ -106,11 +106,6 @@ impl Round {
         Store::read(&folder.database()).unwrap().unwrap().load().unwrap()
     }
 
-    pub fn wait_for_engine(&self) -> u32 {
-        let running = || self.sandbox.engine_pid().filter(|pid| is_running(*pid));
-        self.sandbox.wait_for("an engine runs", running)
-    }
-
     /// The count of deaths is cleared, since the watchdog would soon wait a minute after each kill.
     pub fn crash_engine(&self) {
         let _ = fs::remove_file(DataFolder::at(&self.sandbox.data()).unwrap().engine_deaths());
@@ -118,7 +113,7 @@ impl Round {
     }
 
     pub fn kill_engine_at(&self, step: LandingStep) {
-        let engine = self.wait_for_engine();
+        let engine = self.sandbox.wait_for_engine();
         let shared = self.sandbox.shared();
         let (lives, trap) =
             (shared.join("engine-lives"), shared.join(format!("trap-{}", step.trap)));

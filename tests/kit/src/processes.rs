@@ -51,11 +51,16 @@ impl Sandbox {
         self.wait_until("the engine is gone", || !is_running(pid));
     }
 
-    /// Waits for an engine without starting one, and kills it alone. Returns its process id.
+    /// Starts no engine. One that is dying still holds its lock for a moment, and does not count.
+    #[track_caller]
+    pub fn wait_for_engine(&self) -> u32 {
+        self.wait_for("an engine runs", || self.engine_pid().filter(|pid| is_running(*pid)))
+    }
+
+    /// Waits for an engine, and kills it alone. Returns its process id.
     #[track_caller]
     pub fn crash_engine(&self) -> u32 {
-        let pid =
-            self.wait_for("an engine runs", || self.engine_pid().filter(|pid| is_running(*pid)));
+        let pid = self.wait_for_engine();
         signal(pid, "KILL");
         self.wait_until("the engine is gone", || !is_running(pid));
         pid
