@@ -43,6 +43,8 @@ jobs:
           tool: nextest
       - uses: Swatinem/rust-cache@v2
       - run: scripts/test
+      - if: runner.os == 'Linux'
+        run: scripts/check-agents
 
   package:
     strategy:

@@ -6,13 +6,17 @@ use reprise_host::DataFolder;
 use tauri::plugin::TauriPlugin;
 use tauri::{AppHandle, Config, Manager, RunEvent, WebviewWindow, Wry};
 
-/// Instances find each other by the app's identifier, so a custom data folder gets its own
-/// identifier. That also gives it its own window size and web storage.
+/// On Linux, instances find each other by a name on the bus, and a custom data folder gets an
+/// identifier too, for its own window size and web storage. Elsewhere they go by the identifier, which
+/// desktop notifications need unchanged, so a custom data folder may have several windows.
 pub fn single(config: &mut Config) -> TauriPlugin<Wry> {
     // A data folder that cannot be used is reported in the window.
     let folder = DataFolder::locate().map_or(0, |folder| fingerprint(folder.root()));
     let of_folder = format!("{}.home{folder:x}", config.identifier);
     if std::env::var_os("REPRISE_HOME").is_some_and(|home| !home.is_empty()) {
+        if !cfg!(target_os = "linux") {
+            return tauri::plugin::Builder::new("any-instances").build();
+        }
         config.identifier = of_folder.clone();
     }
     let plugin = tauri_plugin_single_instance::Builder::new().dbus_id(of_folder);

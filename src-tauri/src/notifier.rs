@@ -42,8 +42,11 @@ pub fn spawn(app: AppHandle) {
             // The first reading sends no notification, since the window's first screen shows those
             // needs.
             let news = known.and_then(|known| notification_text(&known, &needs));
-            if let Some((title, body)) = news.filter(|_| !is_window_focused(&app)) {
-                let _ = app.notification().builder().title(title).body(defuse_markup(&body)).show();
+            if let Some((title, body)) = news.filter(|_| !is_window_focused(&app))
+                && let Err(error) =
+                    app.notification().builder().title(title).body(defuse_markup(&body)).show()
+            {
+                eprintln!("A desktop notification could not be shown: {error}");
             }
             known = Some(needs);
         }

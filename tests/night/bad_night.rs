@@ -11,6 +11,8 @@ use std::process::ExitCode;
 
 const BASELINE: &str = "ride_out = false\non_failure = 'auto-retry'";
 
+const FALLBACK: &str = "fallback = ['claude@spare']\nfallback_after = '10s'";
+
 fn main() -> ExitCode {
     let numbers: Result<Vec<usize>, _> = std::env::args().skip(1).map(|arg| arg.parse()).collect();
     let (size, seed) = match numbers.as_deref() {
@@ -29,6 +31,9 @@ fn main() -> ExitCode {
     let calm = night::play(&tasks, &faults::none(&tasks), "");
     let calm_requests = calm.requests.len();
     figures::print("A night without faults", &calm, calm_requests);
+    let limited = night::play(&tasks, &faults::long_limit(&tasks, &calm), FALLBACK);
+    figures::print("A limit for most of the night, with a fallback", &limited, calm_requests);
+    figures::print_time(&limited, &calm);
     for (title, flow) in [("A bad night", ""), ("The same with plain auto-retry", BASELINE)] {
         figures::print(title, &night::play(&tasks, &faults, flow), calm_requests);
     }

@@ -1,5 +1,6 @@
 //! Which launches meet which fault. Every arm is dealt the same hand.
 
+use crate::night::Night;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -43,6 +44,14 @@ pub fn none(tasks: &[String]) -> Value {
     tasks.iter().map(|task| (task.clone(), json!([]))).collect()
 }
 
+/// The subscription is spent after a tenth of a calm night's requests, for four fifths of its time.
+pub fn long_limit(tasks: &[String], calm: &Night) -> Value {
+    let mut plan = none(tasks);
+    plan["@limit"] =
+        json!({"after": calm.requests.len() / 10, "seconds": calm.took.as_secs_f64() * 0.8});
+    plan
+}
+
 pub fn has_any(faults: &Value) -> bool {
-    faults.as_object().unwrap().values().any(|hand| *hand != json!([]))
+    faults.as_object().unwrap().values().any(|hand| hand.get(0).is_some())
 }

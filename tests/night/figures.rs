@@ -54,6 +54,13 @@ pub fn print(title: &str, night: &Night, calm_requests: usize) {
     println!("  Model requests:  {requests}, {ratio:.2} times a night without faults");
 }
 
+pub fn print_time(night: &Night, calm: &Night) {
+    let taken_over = tasks(&night.attended).filter(|task| task["stand_in"].is_string()).count();
+    println!("  Done by the fallback:  {}", share(taken_over, tasks(&night.attended).count()));
+    let ratio = night.took.as_secs_f64() / calm.took.as_secs_f64();
+    println!("  Time to finish:  {ratio:.2} times a night without faults (target: at most 1.2)");
+}
+
 fn tasks(status: &Value) -> impl Iterator<Item = &Value> {
     status["tasks"].as_array().unwrap().iter()
 }

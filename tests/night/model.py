@@ -6,6 +6,9 @@
 PLAN.json is {"TASK": [{"kind": "stalled", "at": 0.4}, ...]}: the fault of each launch in turn, and
 how far into the launch it comes. A brief names its task with `@task TASK`.
 
+With {"@limit": {"after": 120, "seconds": 150}} in it, a subscription is spent after so many requests,
+and for so long. An API key is not.
+
 It is not told what Reprise will do about a fault. A conversation that it has not seen reads the
 project first; one that it knows goes on where it was. Edits that were made stay made.
 """
@@ -40,10 +43,10 @@ def refusal(status: int, kind: str) -> Json:
     return {"status": status, "error": {"type": kind, "message": "Try again later."}}
 
 
-def usage_limit() -> Json:
+def usage_limit(resets_at: float) -> Json:
     values = {
         "status": "rejected",
-        "reset": str(int(time.time()) + RESET_SECONDS),
+        "reset": str(int(resets_at)),
         "representative-claim": "five_hour",
         "overage-status": "rejected",
     }
@@ -119,7 +122,7 @@ class Task:
             case "rate_limited":
                 return refusal(429, "rate_limit_error")
             case "usage_limit":
-                return usage_limit()
+                return usage_limit(time.time() + RESET_SECONDS)
             case "lost":
                 return bash("power-cut")
             case "stalled":
@@ -144,10 +147,19 @@ class Task:
 class Director(mock_model.Director):
     def __init__(self, plan: Path, log: Path | None, dump: Path | None) -> None:
         super().__init__(plan, log, dump)
+        hands = json.loads(plan.read_text())
+        self.limit, self.served, self.resets_at = hands.pop("@limit", None), 0, 0.0
         self.tasks = {
             name: Task(name, faults, [f"seq -f 'fn part_{n}_%g() {{}}' 8 >> {name}.rs" for n in range(EDITS)])
-            for name, faults in json.loads(plan.read_text()).items()
+            for name, faults in hands.items()
         }
+
+    def is_spent(self, has_key: bool) -> bool:
+        with self.lock:
+            self.served += 1
+            if self.limit and self.served == self.limit["after"]:
+                self.resets_at = int(time.time() + self.limit["seconds"])
+            return not has_key and time.time() < self.resets_at
 
     def play(self, body: Json, session: str) -> tuple[Json, Json]:
         prompts = mock_model.user_prompts(body) if body.get("tools") else []
@@ -164,6 +176,8 @@ class Handler(mock_model.Handler):
     director: Director
 
     def answer(self, body: Json) -> None:
+        if self.director.is_spent("x-api-key" in self.headers):
+            return self.respond(usage_limit(self.director.resets_at), body)
         step, origin = self.director.play(body, self.headers.get("x-claude-code-session-id", ""))
         self.director.record(origin, body)
         self.respond(step, body)

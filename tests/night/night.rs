@@ -62,6 +62,7 @@ pub fn play(tasks: &[String], faults: &Value, more_flow: &str) -> Night {
     let (mut model, port) = start_model(&plan, &log);
     let sandbox = sandbox
         .with_var("ANTHROPIC_BASE_URL", format!("http://127.0.0.1:{port}"))
+        .with_var("SPARE_KEY", "made-up-spare-key")
         .with_tool("seq")
         .with_script("ask", ASK)
         .with_script("cut-power", POWER_CUT)
@@ -70,6 +71,11 @@ pub fn play(tasks: &[String], faults: &Value, more_flow: &str) -> Night {
         .with_script("rival", r#"ask land-rival "$1""#);
     let _server = Background::of(sandbox.command("sh").args(["-c", SERVE]));
     sandbox.commit("LICENSE", "Do as you like.\n");
+    let spare = [
+        "claude@spare.config_dir=~/.claude-spare",
+        "claude@spare.env=ANTHROPIC_API_KEY=$SPARE_KEY",
+    ];
+    sandbox.reprise(&[&["config", "--app"], &spare[..]].concat()).success();
     sandbox.start(PIECE, &piece_file(tasks, more_flow));
 
     let engine_kills = wait_unattended(&sandbox, faults::has_any(faults));
@@ -130,7 +136,7 @@ fn wait_unattended(sandbox: &Sandbox, kills_engine: bool) -> u32 {
             sandbox
                 .wait_until("the engine is back", || sandbox.engine_pid().is_some() || !has_work());
         }
-        std::thread::sleep(Duration::from_secs(2));
+        std::thread::sleep(Duration::from_secs(1));
     }
     kills
 }

@@ -3,6 +3,7 @@
 #![cfg(target_os = "linux")]
 
 mod accessibility;
+mod agents;
 mod bad_input;
 mod confinement;
 mod controls;

@@ -51,7 +51,11 @@ fn the_snapshot_that_retry_fresh_took_can_be_restored() {
     window.part("Snapshots").shows("Extra Snapshot 1 · 3 edits");
     window.picture("snapshots");
     window.part("Snapshots").press("Restore Extra Snapshot 1");
-    window.dialog().fill("New folder", "~/restored").press("Restore").shows("The snapshot is checked out");
+    window
+        .dialog()
+        .fill("New folder", "~/restored")
+        .press("Restore")
+        .shows("The snapshot is checked out");
     assert!(sandbox.home().join("restored/by-hand.txt").exists());
 }
 

@@ -10,6 +10,7 @@
 //! assert_eq!(sandbox.landed("p", "a.txt").as_deref(), Some("done"));
 //! ```
 
+pub mod acp;
 pub mod claude;
 pub mod codex;
 mod git;

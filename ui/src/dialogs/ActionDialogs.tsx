@@ -12,6 +12,7 @@ import { ModelsDialog } from "./ModelsDialog";
 import { RestoreDialog } from "./RestoreDialog";
 import { NudgeDialog, RetryWithDialog, TakeOverDialog, UnblockDialog } from "./SteeringDialogs";
 import { TaskDialog } from "./TaskDialog";
+import { ContinueWithDialog, StartLaterDialog } from "./WaitDialogs";
 
 const PlanEditor = lazyComponent(
   async () => (await import("../checkpoint/PlanEditor")).PlanEditor,
@@ -38,6 +39,10 @@ function OpenForm({ piece, actions, navigate }: Props) {
       const proposal = proposalsOf(piece).find(({ id }) => id === form.task);
       return proposal && <TaskDialog {...common} task={proposal} />;
     }
+    case "continue-with":
+      return <ContinueWithDialog {...common} />;
+    case "start-later":
+      return <StartLaterDialog {...common} />;
     case "models":
       return <ModelsDialog {...common} />;
     case "replan":

@@ -1,16 +1,15 @@
 // Dialogs for the task actions that take text from the user, or show a command to run.
 
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { Paragraph } from "../components/Banner";
 import { Command } from "../components/Command";
-import { Select } from "../components/Dropdown";
+
 import { FormDialog } from "../components/FormDialog";
-import { settingsQuery } from "../engine/queries";
+
 import { RebaseFirst, useMessage } from "../piece/message";
 import { RETRY } from "../piece/useActions";
-import type { Agent } from "../shell";
 import { isLive } from "../text/tasks";
+import { AgentFields } from "./AgentFields";
 import type { TaskDialogProps } from "./props";
 
 export function UnblockDialog({ piece, task, actions, onClose }: TaskDialogProps) {
@@ -105,15 +104,13 @@ export function TakeOverDialog({ task, actions, onClose }: TaskDialogProps) {
   );
 }
 
-export function RetryWithDialog({ piece, task, actions, onClose }: TaskDialogProps) {
-  const [model, setModel] = useState("");
-  const [agent, setAgent] = useState(task.agent);
-  const settings = useQuery(settingsQuery(piece.id)).data?.settings;
-  const control = settings?.find(({ key }) => key === "agent")?.control;
+export function RetryWithDialog({ task, actions, onClose }: TaskDialogProps) {
+  const [value, setValue] = useState({ agent: task.agent, model: "" });
+  const { agent, model } = value;
   const isSameAgent = agent === task.agent;
   const choice = { agent: isSameAgent ? null : agent, model: model.trim() || null };
   const run = () => actions.act(task, { ...RETRY, ...choice }).then(onClose);
-  const last = isSameAgent && task.attempts.at(-1)?.model;
+  const last = isSameAgent ? task.attempts.at(-1)?.model : null;
   return (
     <FormDialog
       title={`Retry Task ${task.position} with Another Agent or Model`}
@@ -121,27 +118,7 @@ export function RetryWithDialog({ piece, task, actions, onClose }: TaskDialogPro
       submit={{ label: "Retry", disabled: !choice.agent && !choice.model, run }}
       onClose={onClose}
     >
-      <div className="row">
-        <Select
-          aria-label="Agent"
-          value={agent ?? ""}
-          onChange={(event) => setAgent(event.target.value as Agent)}
-        >
-          {control?.type === "choice" &&
-            control.choices.map(({ value, label }) => (
-              <option key={value} value={value}>
-                {label}
-              </option>
-            ))}
-        </Select>
-        <input
-          aria-label="Model"
-          placeholder={last ? `Model. Last time: ${last}` : "Model, or the CLI's own choice"}
-          spellCheck={false}
-          value={model}
-          onChange={(event) => setModel(event.target.value)}
-        />
-      </div>
+      <AgentFields value={value} onChange={setValue} lastModel={last} />
     </FormDialog>
   );
 }

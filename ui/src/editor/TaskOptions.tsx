@@ -1,8 +1,6 @@
+import { AgentOptions } from "../components/AgentOptions";
 import { Select } from "../components/Dropdown";
-import type { Agent } from "../shell";
 import type { TaskOptions as Options, TaskForm } from "./form";
-
-const AGENTS = { claude: "Claude Code", codex: "Codex" } satisfies Partial<Record<Agent, string>>;
 
 type Props = { task: TaskForm; id: string; renames: boolean; onChange: (task: TaskForm) => void };
 
@@ -53,14 +51,10 @@ export function TaskOptions({ task, id, renames, onChange }: Props) {
               <Select
                 id={`agent-${task.key}`}
                 value={options.agent ?? ""}
-                onChange={(event) => set({ agent: (event.target.value as Agent) || null })}
+                onChange={(event) => set({ agent: event.target.value || null })}
               >
                 <option value="">The piece's</option>
-                {Object.entries(AGENTS).map(([agent, label]) => (
-                  <option key={agent} value={agent}>
-                    {label}
-                  </option>
-                ))}
+                <AgentOptions current={options.agent} />
               </Select>
             </div>
             <label className="field">

@@ -49,6 +49,12 @@ export const settingsQuery = (piece: PieceId) =>
     gcTime: 0,
   });
 
+export const profilesQuery = queryOptions({
+  queryKey: ["profiles"],
+  queryFn: async () => (await call("Configure", { of: { scope: "app" }, changes: [] })).profiles,
+  gcTime: 0,
+});
+
 export const dependentsQuery = (piece: PieceId, task: string) =>
   queryOptions({
     queryKey: [...pieceKey(piece), "dependents", task],

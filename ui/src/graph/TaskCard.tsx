@@ -7,6 +7,7 @@ import { ActionItems, PreviousAttempts } from "../piece/TaskMenus";
 import { InboxCount, RecoveryNotes, WarningSigns } from "../piece/TaskNotes";
 import { OpenAgentView, TaskFigures, TaskStatus } from "../piece/TaskParts";
 import { ReviewMark } from "../piece/TaskReviews";
+import { ContinueWith } from "../piece/WaitBanners";
 import type { Action, TaskView } from "../shell";
 import { joinFacts } from "../text/format";
 import { isLive, needsUser, recovered, stateLabel, taskName, workKept } from "../text/tasks";
@@ -76,6 +77,7 @@ function NeedsUserBody({ task }: { task: TaskView }) {
           <small className="dim">{facts}</small>
         </div>
       )}
+      <StandIn task={task} />
       <Recoveries task={task} />
       <InboxCount task={task} />
       <RecoveryNotes task={task} />
@@ -93,6 +95,7 @@ function NeedsUserBody({ task }: { task: TaskView }) {
 
 function ActiveBody({ task }: { task: TaskView }) {
   const isWaiting = task.state === "waiting";
+  const isHeld = usePieceContext().piece.holds.some(({ provider }) => provider === task.agent);
   return (
     <>
       <small
@@ -103,11 +106,13 @@ function ActiveBody({ task }: { task: TaskView }) {
       </small>
       <WarningSigns task={task} />
       <small className="dim clamp">{isWaiting ? task.stage : <TaskFigures task={task} />}</small>
+      <StandIn task={task} />
       <Recoveries task={task} />
       <InboxCount task={task} />
       {task.actions[0] === "force-quit" && <ActionButtons task={task} />}
-      <div>
+      <div className="row links">
         <OpenAgentView task={task} />
+        {isWaiting && isHeld && <ContinueWith variant="link" />}
       </div>
     </>
   );
@@ -121,6 +126,7 @@ function IdleBody({ task }: { task: TaskView }) {
         <TaskStatus task={task} />
         {hasRun && <> · {recovered(task) || <TaskFigures task={task} />}</>}
       </small>
+      <StandIn task={task} />
       <ReviewMark task={task} />
       <InboxCount task={task} />
     </>
@@ -130,4 +136,14 @@ function IdleBody({ task }: { task: TaskView }) {
 function Recoveries({ task }: { task: TaskView }) {
   const words = recovered(task);
   return words && <small className="dim">So far: {words}</small>;
+}
+
+function StandIn({ task: { stand_in, attempts } }: { task: TaskView }) {
+  return (
+    stand_in && (
+      <small className="dim clamp" title={attempts.at(-1)?.stand_in ?? undefined}>
+        {stand_in}
+      </small>
+    )
+  );
 }

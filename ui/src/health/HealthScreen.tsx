@@ -11,6 +11,7 @@ import { Checks } from "./Checks";
 import { DiskSection } from "./DiskSection";
 import { FindingRow, keyOf, type Remedies } from "./FindingRow";
 import { LiveAgents } from "./LiveAgents";
+import { Trial } from "./Trial";
 import "./health.css";
 
 const MAX_FINDINGS = 200;
@@ -73,6 +74,10 @@ export function HealthScreen({ navigate }: { navigate: Navigate }) {
           </Loaded>
           {connected ? (
             <>
+              <section aria-label="Trial">
+                <h3>Will tonight work?</h3>
+                <Trial />
+              </section>
               <LiveAgents navigate={navigate} />
               <DiskSection ref={diskSection} disk={disk} chosen={chosen} choose={choose} />
             </>

@@ -9,6 +9,7 @@ import { usePieceContext } from "../piece/context";
 import { ActionButton } from "../piece/TaskActions";
 import { RecoveryNotes } from "../piece/TaskNotes";
 import { OpenAgentView } from "../piece/TaskParts";
+import { ContinueWith } from "../piece/WaitBanners";
 import type { NeedKind, NeedView, TaskView } from "../shell";
 import { count, joinFacts } from "../text/format";
 import { taskName, workKept } from "../text/tasks";
@@ -138,7 +139,8 @@ function PieceLink({
   navigate: Navigate;
 }) {
   const { piece, actions } = usePieceContext();
-  if (lead.type === "open_review" || hold) return null;
+  if (hold) return <ContinueWith />;
+  if (lead.type === "open_review") return null;
   return (
     <>
       {lead.type === "raise_budget" && (

@@ -103,6 +103,9 @@ function News({ news, navigate }: { news: PieceNews; navigate: Navigate }) {
           line(task, title, `${cause} → ${how}${times > 1 ? ` ×${times}` : ""}`),
         )}
       </Lines>
+      <Lines heading="Taken over">
+        {news.stand_ins.map((it) => line(it.task, it.title, it.text))}
+      </Lines>
       <Lines heading="Decided by agents">
         {decisions.map((it) => line(it.task, it.title, it.text))}
       </Lines>

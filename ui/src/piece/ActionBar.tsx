@@ -12,7 +12,7 @@ import { MENU_ONLY_ACTIONS } from "./PieceMenu";
 
 /** `without` names the actions to leave out, because the current tab offers them itself. */
 export function ActionBar({ without }: { without: PieceAction[] }) {
-  const { piece, edit } = usePieceContext();
+  const { piece, edit, actions } = usePieceContext();
   const stepIsReview = piece.checkpoint?.leads_to_review;
   const elsewhere = [...MENU_ONLY_ACTIONS, ...without, stepIsReview && "advance"];
   const shown = piece.actions.filter((action) => !elsewhere.includes(action));
@@ -37,6 +37,9 @@ export function ActionBar({ without }: { without: PieceAction[] }) {
         {!isFinished(piece) && <Parallel />}
         <div className="row">
           {piece.state === "draft" && <Button onClick={edit}>Edit Draft</Button>}
+          {piece.state === "draft" && (
+            <Button onClick={() => actions.setForm({ kind: "start-later" })}>Start Later…</Button>
+          )}
           {shown.toReversed().map((action) => (
             <PieceActionButton key={action} action={action} />
           ))}

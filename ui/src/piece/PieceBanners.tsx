@@ -1,9 +1,8 @@
 import { CheckpointBanner } from "../checkpoint/CheckpointBanner";
 import { Banner, RefusalBanner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
-import { Countdown } from "../components/Clock";
-import type { HoldView, TaskView } from "../shell";
-import { count, weekdayAndTime } from "../text/format";
+import type { TaskView } from "../shell";
+import { count } from "../text/format";
 import {
   conclusionLabel,
   currentVerdict,
@@ -16,6 +15,7 @@ import { usePieceContext } from "./context";
 import { FinalCheckBanner, RedTipBanner } from "./GateBanners";
 import { ActionButton } from "./TaskActions";
 import { OpenAgentView } from "./TaskParts";
+import { HoldBanner, QueuedBanner } from "./WaitBanners";
 
 /** Each callback is null while the view that it opens is already shown. */
 type Props = { openReview: (() => void) | null; showSummary: (() => void) | null };
@@ -32,8 +32,9 @@ export function PieceBanners({ openReview, showSummary }: Props) {
         <CheckpointBanner checkpoint={piece.checkpoint} showSummary={showSummary} />
       )}
       {piece.holds.map((hold) => (
-        <Hold key={hold.provider} hold={hold} />
+        <HoldBanner key={hold.title} hold={hold} />
       ))}
+      {piece.queued && <QueuedBanner queued={piece.queued} />}
       {piece.throttled_to !== null && piece.state === "running" && piece.holds.length === 0 && (
         <Banner tone="wait" title={`Slowed to ${count(piece.throttled_to, "agent")} at once`}>
           The provider hit a rate limit. One more is allowed after each quiet spell.
@@ -104,37 +105,6 @@ function PendingVerdict({ judge }: { judge: TaskView }) {
         <ActionButton key={action} task={judge} action={action} variant="link" />
       ))}
     </div>
-  );
-}
-
-/** A provider's hold. One with an end time is only a wait, and needs nothing from the user. */
-function Hold({ hold: { title, reason, fix, until, probing } }: { hold: HoldView }) {
-  const { actions } = usePieceContext();
-  return (
-    <Banner
-      tone={until ? "wait" : "bad"}
-      title={title}
-      label={
-        until &&
-        !probing && (
-          <span title={weekdayAndTime(until)}>
-            resumes in <Countdown until={until} />
-          </span>
-        )
-      }
-      actions={
-        <Button disabled={probing || actions.busy} onClick={() => actions.onPiece("check-again")}>
-          {probing ? "Checking…" : "Check Again"}
-        </Button>
-      }
-    >
-      <p>
-        <TextWithCode text={reason} />
-      </p>
-      <p className={until ? "" : "plain"}>
-        <TextWithCode text={fix} />
-      </p>
-    </Banner>
   );
 }
 

@@ -5,6 +5,7 @@ import { useRefusal } from "../components/useRefusal";
 import { refreshPiece } from "../engine/feed";
 import {
   type Action,
+  type Agent,
   call,
   type PieceAction,
   type PieceView,
@@ -12,6 +13,7 @@ import {
   type TaskCommand,
   type TaskEdit,
   type TaskView,
+  type TurnRequest,
   type Value,
 } from "../shell";
 import { openPlan } from "../text/sprints";
@@ -36,7 +38,16 @@ export type Form =
     }
   | { kind: "restore"; task: string; snapshot: string; name: string }
   | {
-      kind: "add" | "models" | "replan" | "edit-plan" | "plans" | "breaker" | "export";
+      kind:
+        | "add"
+        | "models"
+        | "replan"
+        | "edit-plan"
+        | "plans"
+        | "breaker"
+        | "export"
+        | "continue-with"
+        | "start-later";
       task?: undefined;
     };
 
@@ -128,6 +139,9 @@ export function useActions(piece: PieceView, afterwards?: () => Promise<unknown>
     /** Changes a setting that can change while the piece runs. */
     setLive: (key: string, value: Value, of: SettingsOf = { scope: "piece", id: piece.id }) =>
       send(() => thenRefresh(call("Configure", { of, changes: [{ key, value }] }))),
+    continueWith: (agent: Agent | null, model: string | null) =>
+      thenRefresh(call("Reassign", { piece: piece.id, agent, model, all_failed: false })),
+    queue: (turn: TurnRequest) => thenRefresh(call("QueuePiece", { piece: piece.id, turn })),
     replan: (feedback: string | null) => thenRefresh(call("Replan", { piece: piece.id, feedback })),
     /**
      * Sends any other request, so that its refusal shows in the same place as those of the actions.

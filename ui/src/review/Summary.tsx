@@ -34,6 +34,8 @@ export function Summary(reviewProps: ReviewProps) {
         <VerdictSection {...reviewProps} />
         <List label="Holes" items={review.holes} render={(hole) => <HoleRow hole={hole} />} />
         <List label="Check these" items={review.cautions} render={report} />
+        <List label="Denied calls" items={review.denied} render={report} />
+        <List label="Taken over" items={review.stand_ins} render={report} />
         <List label="Needed no change" items={review.unchanged} render={report} />
         <List
           label="Decisions"

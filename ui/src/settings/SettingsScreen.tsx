@@ -9,6 +9,7 @@ import { Sections } from "../flow/Sections";
 import { useSettings } from "../flow/useSettings";
 import type { Overview, ProjectId, SettingsOf } from "../shell";
 import { count } from "../text/format";
+import { Profiles } from "./Profiles";
 import { StartAtLogin } from "./StartAtLogin";
 import { TestNotice } from "./TestNotice";
 
@@ -52,6 +53,7 @@ function Form({ of }: { of: SettingsOf }) {
   const appExtras = {
     notify_command: <TestNotice saveFirst={async () => isChanged && save.mutateAsync()} />,
     editor: <StartAtLogin />,
+    codex_path: <Profiles profiles={query.data?.profiles ?? []} edits={typed} set={set} />,
   };
   const discard = () => {
     save.reset();

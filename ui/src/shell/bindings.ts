@@ -66,10 +66,11 @@ export type AddFollowUp = {
 	comment: Comment,
 };
 
-/**  An agent that takes a brief. Each is its own provider, so a hold applies to all of its tasks. */
-export type Agent = "claude" | "codex" | 
-/**  Plays the sample piece from a script, with no model behind it. */
-"scripted";
+/**
+ *  The name of a profile: `claude` for a built-in one, or `claude@work` for one that the user added.
+ *  The name holds the kind, so an attempt's transcript can be read after its profile is removed.
+ */
+export type Agent = string;
 
 export type Analysis = {
 	/**  The value of the `breaker` setting. Evidence is kept even while it is off. */
@@ -98,6 +99,8 @@ export type AttemptView = {
 	/**  "Claude Code", "Scripted agent" or "Shell command". */
 	agent_label: string,
 	model: string | null,
+	/**  Says from whom it took over, and why. */
+	stand_in: string | null,
 	started_at: Time,
 	ended_at: Time | null,
 	/**
@@ -393,7 +396,7 @@ brief: boolean } | { kind: "assistant"; text: string } | { kind: "thinking"; tex
 /**  A line that is torn or of no known type. */
 { kind: "unknown"; text: string };
 
-export type EventKind = "piece_started" | "piece_running" | "piece_draining" | "piece_paused" | "piece_halted" | "piece_review" | "piece_done" | "piece_advanced" | "piece_amended" | "piece_reset" | "piece_merged" | "piece_sent" | "piece_closed" | "settings_changed" | "account_changed" | "cap_uncounted" | "sprint_opened" | "sprint_completed" | "checkpoint_reached" | "checkpoint_passed" | "breaker_tripped" | "tasks_proposed" | "plan_edited" | "plan_approved" | "plan_superseded" | "task_added" | "task_edited" | "task_removed" | "task_started" | "task_resumed" | "task_silent" | "task_interrupted" | "task_failed" | "task_blocked" | "task_recovering" | "task_waiting" | "task_awaiting_green" | "task_released" | "task_unchanged" | "task_landing" | "task_done" | "task_skipped" | "task_revived" | "retry_scheduled" | "job_repeated" | "conversation_lost" | "loop_warning" | "wrap_up_started" | "changes_left_out" | "decision" | "anomaly" | "task_continued" | "task_retried" | "task_reset" | "task_accepted" | "task_handed_back" | "task_again" | "task_acknowledged" | "task_approved" | "task_unblocked" | "task_stopping" | "task_stopped" | "task_force_quit" | "stop_ignored" | "agent_chosen" | "model_chosen" | "nudge_sent" | "nudge_received" | "nudge_late" | "task_recovered" | "task_diagnosed" | 
+export type EventKind = "piece_queued" | "piece_diverted" | "base_changed" | "piece_started" | "piece_running" | "piece_draining" | "piece_paused" | "piece_halted" | "piece_review" | "piece_done" | "piece_advanced" | "piece_amended" | "piece_reset" | "piece_merged" | "piece_sent" | "piece_closed" | "settings_changed" | "account_changed" | "cap_uncounted" | "sprint_opened" | "sprint_completed" | "checkpoint_reached" | "checkpoint_passed" | "breaker_tripped" | "tasks_proposed" | "plan_edited" | "plan_approved" | "plan_superseded" | "task_added" | "task_edited" | "task_removed" | "task_started" | "task_resumed" | "task_silent" | "task_interrupted" | "task_failed" | "task_blocked" | "task_recovering" | "task_waiting" | "task_awaiting_green" | "task_released" | "task_unchanged" | "task_landing" | "task_done" | "task_skipped" | "task_revived" | "retry_scheduled" | "job_repeated" | "conversation_lost" | "loop_warning" | "wrap_up_started" | "changes_left_out" | "decision" | "anomaly" | "task_continued" | "task_retried" | "task_reset" | "task_accepted" | "task_handed_back" | "task_again" | "task_acknowledged" | "task_approved" | "task_unblocked" | "task_stopping" | "task_stopped" | "task_force_quit" | "stop_ignored" | "agent_chosen" | "stand_in_started" | "other_permissions" | "model_chosen" | "nudge_sent" | "nudge_received" | "nudge_late" | "task_recovered" | "task_diagnosed" | 
 /**  Recover, Diagnose, a clean or a wrap-up's note did not work. */
 "task_mishap" | "worktree_kept" | "worktree_cleaned" | "review_started" | "review_resumed" | "review_approved" | "review_degraded" | "verdict_started" | "verdict_given" | "verdict_degraded" | "verdict_stopped" | "gate_started" | "gate_passed" | "gate_failed" | "gate_stopped" | "gate_rerun" | "gate_flaky" | "gate_skipped" | "base_passed" | "base_failed" | "tip_moved" | "sync_conflict" | "work_missing" | "work_restored" | "provider_waiting" | "provider_held" | "provider_probed" | "provider_released" | "provider_throttled" | "host_throttled" | "snapshots_pruned" | "patrol_found" | "patrol_fixed" | "no_gate" | "variable_missing" | "engine_took_over" | "prompt_ignored" | "repository_warning" | "sandbox_notice" | "worktree_remark";
 
@@ -709,6 +712,10 @@ export type HoldView = {
 	probing: boolean,
 	/**  When a probe will be sent automatically. `None` if the hold waits for the user. */
 	until: Time | null,
+	/**  The one model that is held, if the account's others work. The empty name is the default model. */
+	model: string | null,
+	/**  Who takes the piece's tasks meanwhile. */
+	stand_in: string | null,
 };
 
 /**  Something that the piece's result lacks, or that was not checked as usual. */
@@ -906,6 +913,8 @@ export type News = {
 	recovered_count: number,
 	/**  The defaults that the agents of the finished tasks chose. */
 	decisions: TaskLine[],
+	/**  Who worked on the finished tasks in place of their first choice, and why. */
+	stand_ins: TaskLine[],
 	cost_usd: number,
 };
 
@@ -1010,7 +1019,9 @@ export type PatternView = {
 };
 
 /**  What a piece's action bar offers. */
-export type PieceAction = "start" | "retry-all-failed" | 
+export type PieceAction = 
+/**  Starts a draft, or ends the wait of a queued piece. */
+"start" | "retry-all-failed" | 
 /**  Continue to Review. */
 "advance" | "pause" | 
 /**  Running tasks finish and land, nothing starts or is retried, and then it is paused. */
@@ -1127,6 +1138,8 @@ export type PieceView = {
 	pull_request: PullRequest | null,
 	/**  The providers on hold, including waits that end by themselves. */
 	holds: HoldView[],
+	/**  Set while it waits for a time or for another piece. */
+	queued: QueuedView | null,
 	/**  Why nothing new starts, while it is paused or draining. */
 	pause_reason: string | null,
 	/**  The piece's spending cap. */
@@ -1235,6 +1248,24 @@ export type PreviewFailure = {
 	changes: SettingChange[],
 };
 
+export type ProfileSettings = {
+	/**  The program and its first arguments. */
+	command: string | null,
+	/**  The folder in which the CLI keeps its login and its settings. */
+	config_dir: string | null,
+	/**  Each item is `NAME=VALUE`, `NAME=$OTHER`, or `NAME=` to take a variable away. */
+	env: string[],
+	model: string | null,
+};
+
+export type ProfileView = {
+	agent: Agent,
+	label: string,
+	is_built_in: boolean,
+	/**  Each is changed by the key `AGENT.FIELD`. */
+	settings: ProfileSettings,
+};
+
 export type ProjectId = number;
 
 export type ProjectReadiness = {
@@ -1307,6 +1338,21 @@ export type Purge = {
 	warning: string | null,
 };
 
+/**  Starts a draft that is to wait its turn, or changes the turn of a queued piece. */
+export type QueuePiece = {
+	piece: PieceId,
+	turn: TurnRequest,
+};
+
+export type QueuedView = {
+	/**  It does not start before this time. */
+	at: Time | null,
+	/**  Says which piece it waits for, and how that one stands. */
+	reason: string | null,
+	/**  That piece will not get further by itself. */
+	is_stuck: boolean,
+};
+
 /**  Reads another tool's plan, or a piece file. Nothing is stored. */
 export type ReadPlanFile = {
 	/**  An absolute path. */
@@ -1318,6 +1364,15 @@ export type ReadPlanFile = {
 /**  Reads a spec file, given by its absolute path. */
 export type ReadSpecFile = {
 	path: string,
+};
+
+/**  Continue with: gives this agent or model all of the piece's tasks that wait for a hold. */
+export type Reassign = {
+	piece: PieceId,
+	agent: Agent | null,
+	model: string | null,
+	/**  Retry every failed task with it instead. */
+	all_failed: boolean,
 };
 
 /**  How often the engine has dealt with one kind of failure by itself. */
@@ -1433,6 +1488,10 @@ export type ReviewView = {
 	ran_unsandboxed: boolean,
 	/**  Gates that passed only on a second run, and lines that both a task and `setup` edited. */
 	cautions: TaskLine[],
+	/**  Who worked in place of a task's first choice, and why. */
+	stand_ins: TaskLine[],
+	/**  The calls that agents were denied, each with what would permit it. */
+	denied: TaskLine[],
 	/**  Tasks that are done with no change, each with its agent's reason. */
 	unchanged: TaskLine[],
 	cost_usd: number,
@@ -1453,6 +1512,15 @@ export type ReviewView = {
 export type RunPiece = {
 	project: ProjectId,
 	spec: PieceSpec,
+	turn?: TurnRequest,
+};
+
+/**
+ *  Sends one tiny task through an agent, a sandbox and a gate, in a scratch repository. It returns a
+ *  check for each step, up to the first that failed. `None` is the app's default agent.
+ */
+export type RunTrial = {
+	agent: Agent | null,
 };
 
 /**  Creates a draft, or replaces the draft that `replace` names. */
@@ -1536,6 +1604,8 @@ export type SettingsView = {
 	locked: string | null,
 	/**  In the order in which Flow Configuration shows them. */
 	settings: SettingView[],
+	/**  The agents that can be chosen. Their settings are the app's, whatever the scope. */
+	profiles: ProfileView[],
 };
 
 /**
@@ -1561,6 +1631,8 @@ export type Signatures = {
 	GetTimeline: [GetTimeline, Timeline],
 	ActOnPiece: [ActOnPiece, PieceView],
 	ActOnTask: [ActOnTask, PieceView],
+	QueuePiece: [QueuePiece, PieceView],
+	Reassign: [Reassign, PieceView],
 	GetDependents: [GetDependents, string[]],
 	EditTasks: [EditTasks, PieceView],
 	Replan: [Replan, PieceView],
@@ -1588,6 +1660,7 @@ export type Signatures = {
 	GetNeedsYou: [GetNeedsYou, NeedsYou],
 	GetWhileAway: [GetWhileAway, WhileAway],
 	GetReadiness: [GetReadiness, ProjectReadiness],
+	RunTrial: [RunTrial, HostCheck[]],
 	GetAgents: [GetAgents, LiveAgent[]],
 	Patrol: [Patrol, Finding[]],
 	GetDiskUse: [GetDiskUse, DiskUse],
@@ -1732,6 +1805,7 @@ export type TaskReview = {
 	/**  The attempt whose transcript holds the review. */
 	attempt: number,
 	agent: Agent,
+	agent_label: string,
 	model: string | null,
 	/**  `None` while the review is under way, or if it was abandoned. */
 	opinion: Opinion | null,
@@ -1769,6 +1843,8 @@ export type TaskView = {
 	command: string | null,
 	/**  `None` for a command. */
 	agent: Agent | null,
+	/**  Set if its latest attempt went to another than its first choice: "Codex, in place of Claude Code". */
+	stand_in: string | null,
 	state: TaskState,
 	/**  A few words on what it is doing or waiting for: "Running the gate", "Held up by task 3". */
 	stage: string | null,
@@ -1877,6 +1953,13 @@ attempt: number | null } |
 
 /**  The most urgent first. */
 export type Trigger = "circuit_breaker" | "deadline" | "manual" | "planning_complete" | "sprint_complete" | "many_to_one_ready";
+
+/**  `--at` and `--after`, as a person typed them. With neither, the piece starts now. */
+export type TurnRequest = {
+	at: string | null,
+	/**  The name of another piece of the same project. */
+	after: string | null,
+};
 
 /**  How much of a subscription's usage window is gone. */
 export type UsageWindow = {

@@ -46,6 +46,7 @@ export const PIECE_ACTION_LABELS: Record<PieceAction, string> = {
 export function pieceActionLabel(piece: PieceView, action: PieceAction): string {
   if (action === piece.checkpoint?.action) return piece.checkpoint.button;
   const [label, failed] = [PIECE_ACTION_LABELS[action], inState(piece.tasks, "failed").length];
+  if (action === "start" && piece.queued) return "Start Now";
   if (action === "resume" && piece.missing_work.length > 0) return "Land Again";
   if (action === "retry-all-failed") return `${label} (${failed})`;
   if (action === "advance") return failed > 0 ? `${label} (${failed} failed) →` : `${label} →`;

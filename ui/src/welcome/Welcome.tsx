@@ -8,6 +8,7 @@ import { PathForm } from "../components/PathForm";
 import { ScriptedChip } from "../components/State";
 import { refreshEverything } from "../engine/feed";
 import { Checks } from "../health/Checks";
+import { Trial } from "../health/Trial";
 import { call, desktop } from "../shell";
 import { readinessQuery } from "./readiness";
 import "./welcome.css";
@@ -84,6 +85,10 @@ export function Welcome({ navigate }: { navigate: Navigate }) {
           <Loaded query={readiness} what="the checks">
             {({ checks }) => <Checks checks={checks} />}
           </Loaded>
+        </section>
+        <section className="panel" aria-label="Trial">
+          <h2>Will tonight work?</h2>
+          <Trial />
         </section>
       </div>
     </div>

@@ -17,7 +17,7 @@ fn main() -> io::Result<ExitCode> {
     for path in std::env::args().skip(1) {
         println!("{path}");
         let mut growing = tempfile::NamedTempFile::new()?;
-        let mut watcher = OutputWatcher::new(Agent::Claude, growing.path().to_owned(), true);
+        let mut watcher = OutputWatcher::new(Agent::CLAUDE, growing.path().to_owned(), true);
         let (mut warning, mut looping) = (None, None);
         for (line, number) in BufReader::new(File::open(&path)?).split(b'\n').zip(1..) {
             growing.write_all(&[&line?[..], b"\n"].concat())?;

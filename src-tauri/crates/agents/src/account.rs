@@ -8,8 +8,6 @@ use crate::environment::variable;
 
 /// The part of a profile that deals with logins and payment.
 pub(crate) struct Accounts {
-    /// The name of the readiness check that shows who pays.
-    pub check_name: &'static str,
     /// Works out who would pay from the CLI's files and variables.
     pub status: fn(Billing, &Environment) -> AccountStatus,
     /// Asks the CLI who would pay.

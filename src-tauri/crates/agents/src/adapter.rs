@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use reprise_core::flow::{Agent, Billing, Flow};
+use reprise_core::flow::{Agent, Flow};
 use reprise_core::loops::Detector;
 use reprise_core::spec::TaskSpec;
 use reprise_core::{
@@ -11,11 +11,14 @@ use reprise_core::{
 };
 use serde_json::Value;
 
+use crate::account::Accounts;
 use crate::account::{AccountStatus, Ask, Payer};
-use crate::{
-    Background, DiagnosisRequest, LaunchFolders, LiveStatus, Profile, SandboxNeeds, Templates,
-};
+use crate::profile::Profile;
+use crate::profile::environment_of;
+use crate::{Background, DiagnosisRequest, LaunchFolders, LiveStatus, SandboxNeeds, Templates};
 
+const OVER_SSH: &str = "The engine was started over SSH, where the login Keychain is locked. Run `reprise engine stop`, \
+and start Reprise from the desktop, or run `security unlock-keychain` first.";
 const AFTER_A_LIMIT: &str =
     "Resume the piece once the limit has reset, or set `billing` to `api-key` to pay by use.";
 const AFTER_A_CHANGE_OF_ACCOUNT: &str = "Resume the piece from a shell that has the account you \
@@ -24,6 +27,7 @@ const AFTER_A_CHANGE_OF_ACCOUNT: &str = "Resume the piece from a shell that has 
 /// Everything that one launch of an agent is told.
 #[derive(Clone, Copy, Debug)]
 pub struct Assignment<'a> {
+    pub agent: Agent,
     pub job: JobId,
     pub duty: Duty,
     /// The worktree.
@@ -67,6 +71,15 @@ pub struct Invocation {
     pub stdin: String,
     /// Stdin stays open for notes until this appears on stdout. With `None` it is closed at once.
     pub open_until: Option<String>,
+    /// The program speaks ACP, so `reprise acp-bridge` must run it.
+    pub is_bridged: bool,
+}
+
+impl Invocation {
+    pub(crate) fn of(agent: Agent, flow: &Flow, args: Vec<String>, stdin: String) -> Self {
+        let (program, first) = Profile::of(agent).install.command(agent, flow);
+        Self { program, args: [first, args].concat(), stdin, open_until: None, is_bridged: false }
+    }
 }
 
 /// Takes each event of one launch in turn, and keeps track of the launch's status.
@@ -85,7 +98,7 @@ pub(crate) trait EventReader: Send + Sync {
 }
 
 /// The error says why no task of this agent can start.
-type Prepared = Result<Invocation, String>;
+pub type Prepared = Result<Invocation, String>;
 
 /// The part of a profile that launches the CLI and reads its output. A field that is an `Option`
 /// is a capability, which is `None` for a CLI that lacks it.
@@ -100,7 +113,8 @@ pub(crate) struct Adapter {
     pub reopen_with: Option<&'static str>,
     pub needs: fn(&Environment, checkout: &Path, Option<LaunchFolders>) -> SandboxNeeds,
     pub after_launch: fn(launch_folder: &Path) -> std::io::Result<()>,
-    pub classify: fn(&Exit, stdout: &Path, stderr: &Path) -> LaunchEnding,
+    /// `who` is the agent's name, as it starts a sentence.
+    pub classify: fn(who: &str, &Exit, stdout: &Path, stderr: &Path) -> LaunchEnding,
     pub event_reader: fn(stdout: &Path) -> Box<dyn EventReader>,
 }
 
@@ -110,19 +124,38 @@ impl Adapter {
     }
 }
 
-/// The command line and prompt of a launch. It also applies the `billing` setting to `env`.
-/// The error says why no task of this agent can start.
-pub fn invocation(
+/// The command line and prompt of a launch. It also applies the agent's profile and the `billing`
+/// setting to `env`. The error says why no task of this agent can start.
+pub fn invocation(assignment: &Assignment, env: &mut Environment) -> Prepared {
+    let model = enter_profile(assignment.agent, assignment.flow, assignment.model, env)?;
+    (Adapter::of(assignment.agent).invocation)(&Assignment { model, ..*assignment }, env)
+}
+
+/// Applies the profile's variables, and returns the model to run.
+fn enter_profile<'a>(
     agent: Agent,
-    assignment: &Assignment,
+    flow: &'a Flow,
+    model: Option<&'a str>,
     env: &mut Environment,
-) -> Result<Invocation, String> {
-    (Adapter::of(agent).invocation)(assignment, env)
+) -> Result<Option<&'a str>, String> {
+    let settings = flow.profiles.get(&agent);
+    if settings.is_none() && !agent.is_built_in() {
+        return Err(agent.unknown().message);
+    }
+    let mut wanted =
+        settings.iter().flat_map(|it| &it.env).filter_map(|item| item.split_once("=$"));
+    if let Some((name, other)) = wanted.find(|(_, other)| env.get(other).is_none()) {
+        return Err(format!(
+            "The profile `{agent}` takes {name} from {other}, which is not set. Export it, and resume the piece from that shell."
+        ));
+    }
+    *env = environment_of(agent, flow, env);
+    Ok(model.or(settings.and_then(|it| it.model.as_deref())))
 }
 
 /// The agent's CLI: a path, or a name to find on PATH.
-pub fn program(agent: Agent, flow: &Flow) -> &str {
-    Profile::of(agent).install.program(agent, flow)
+pub fn program(agent: Agent, flow: &Flow) -> String {
+    Profile::of(agent).install.command(agent, flow).0
 }
 
 /// The line that passes a note to a live launch, or `None` if the agent takes no notes.
@@ -131,26 +164,30 @@ pub fn note_line(agent: Agent, note: &Note, templates: &Templates) -> Option<Str
 }
 
 /// A launch that can only read, and that leaves no conversation behind.
-pub fn diagnosis_invocation(
-    agent: Agent,
-    request: &DiagnosisRequest,
-    env: &mut Environment,
-) -> Result<Invocation, String> {
+pub fn diagnosis_invocation(request: &DiagnosisRequest, env: &mut Environment) -> Prepared {
+    let agent = request.agent;
+    let model = enter_profile(agent, request.flow, request.model, env)?;
     match Adapter::of(agent).diagnosis_invocation {
-        Some(invocation) => invocation(request, env),
+        Some(invocation) => invocation(&DiagnosisRequest { model, ..*request }, env),
         None => Err(format!("The {} cannot diagnose a task.", agent.label().to_lowercase())),
     }
 }
 
 /// The shell command with which a person goes on in the worktree, and in the conversation if any.
 pub fn take_over(worktree: &Path, conversation: Option<(Agent, &str)>, flow: &Flow) -> String {
-    let reopen = conversation.and_then(|(agent, conversation)| {
-        Some(vec![program(agent, flow), Adapter::of(agent).reopen_with?, conversation])
-    });
-    let folder = worktree.to_string_lossy();
     let quoted = |words: Vec<&str>| shlex::try_join(words).ok();
-    let commands = [Some(vec!["cd", &*folder]), reopen].into_iter().flatten().filter_map(quoted);
-    commands.collect::<Vec<_>>().join(" && ")
+    let reopen = conversation.and_then(|(agent, conversation)| {
+        let Profile { install, adapter, config_folder, .. } = Profile::of(agent);
+        let (program, first) = install.command(agent, flow);
+        let words = [&program].into_iter().chain(&first).map(String::as_str);
+        let command = quoted(words.chain([adapter.reopen_with?, conversation]).collect())?;
+        let folder = flow.profiles.get(&agent).and_then(|it| it.config_dir.as_deref());
+        let Some((folder, by)) = folder.zip(config_folder.as_ref()) else { return Some(command) };
+        let (home, rest) = folder.strip_prefix("~/").map_or(("", folder), |rest| ("~/", rest));
+        Some(format!("{}={home}{} {command}", by.variable, quoted(vec![rest])?))
+    });
+    let enter = quoted(vec!["cd", &worktree.to_string_lossy()]);
+    Vec::from_iter(enter.into_iter().chain(reopen)).join(" && ")
 }
 
 /// Says that `program` was not found, and how to install or name it.
@@ -165,33 +202,41 @@ pub fn cli_not_found(agent: Agent, program: &str) -> String {
 }
 
 /// Who would pay for a launch in `env`. `None` for an agent that costs nothing.
-pub fn account(agent: Agent, billing: Billing, env: &Environment) -> Option<Account> {
-    account_status(agent, billing, env).map(Account::from)
+pub fn account(agent: Agent, flow: &Flow, env: &Environment) -> Option<Account> {
+    account_status(agent, flow, env).map(Account::from)
 }
 
 /// Like [`account`], with the parts of the label as data.
-pub fn account_status(agent: Agent, billing: Billing, env: &Environment) -> Option<AccountStatus> {
-    Some((Profile::of(agent).accounts.as_ref()?.status)(billing, env))
+pub fn account_status(agent: Agent, flow: &Flow, env: &Environment) -> Option<AccountStatus> {
+    let status = Profile::of(agent).accounts.as_ref()?.status;
+    Some(status(flow.billing_of(agent), &environment_of(agent, flow, env)))
 }
 
 /// Asks the CLI who would pay. Returns `None`, without asking, if a key or a cloud leaves no doubt.
-pub fn payer(agent: Agent, billing: Billing, env: &Environment, ask: Ask) -> Option<Payer> {
-    (Profile::of(agent).accounts.as_ref()?.payer)(billing, env, ask)
+pub fn payer(agent: Agent, flow: &Flow, env: &Environment, ask: Ask) -> Option<Payer> {
+    let Profile { accounts, install, .. } = Profile::of(agent);
+    let (_, first) = install.command(agent, flow);
+    let ask = |args: &[&str], env: &Environment| {
+        ask(&Vec::from_iter(first.iter().map(String::as_str).chain(args.iter().copied())), env)
+    };
+    (accounts.as_ref()?.payer)(flow.billing_of(agent), &environment_of(agent, flow, env), &ask)
 }
 
-/// What any launch of the agent needs in a sandbox, for the project that is in `checkout`.
-pub fn needs(agent: Agent, env: &Environment, checkout: &Path) -> SandboxNeeds {
-    (Adapter::of(agent).needs)(env, checkout, None)
-}
-
-/// What one launch needs in a sandbox. Call it after [`invocation`].
-pub fn needs_at(
+/// What the agent needs in a sandbox, for the project that is in `checkout`. For one launch, call it
+/// with that launch's folders, after [`invocation`] has changed `env`.
+pub fn needs(
     agent: Agent,
+    flow: &Flow,
     env: &Environment,
     checkout: &Path,
-    folders: LaunchFolders,
+    folders: Option<LaunchFolders>,
 ) -> SandboxNeeds {
-    (Adapter::of(agent).needs)(env, checkout, Some(folders))
+    let mut needs = (Adapter::of(agent).needs)(env, checkout, folders);
+    if let Some(settings) = flow.profiles.get(&agent) {
+        settings.variables(env).for_each(|(name, _)| needs.configuration += &format!(" {name}"));
+        needs.reads.extend(settings.folder(env));
+    }
+    needs
 }
 
 /// Puts what the launch kept in its sandbox where the user's own CLI looks for it.
@@ -201,18 +246,32 @@ pub fn after_launch(agent: Agent, launch_folder: &Path) -> std::io::Result<()> {
 
 /// What to do about a hold. With no kind, the account changed while the engine restarted.
 pub fn hold_fix(agent: Agent, kind: Option<FailureKind>) -> String {
+    match kind {
+        Some(FailureKind::UsageLimit) => AFTER_A_LIMIT.to_owned(),
+        Some(_) => format!("{} Then resume the piece.", fix(agent, kind)),
+        None => AFTER_A_CHANGE_OF_ACCOUNT.to_owned(),
+    }
+}
+
+/// What to do about an agent that can start no task.
+pub fn fix(agent: Agent, kind: Option<FailureKind>) -> String {
     let Profile { accounts, install, .. } = Profile::of(agent);
-    let fix = match (kind, accounts) {
-        (Some(FailureKind::TurnAuth), Some(accounts)) => accounts.how_to_log_in.to_owned(),
+    match (kind, accounts) {
+        (Some(FailureKind::TurnAuth), Some(accounts)) => how_to_log_in(accounts),
         (Some(FailureKind::Billing), Some(accounts)) => accounts.how_to_pay.to_owned(),
-        (Some(FailureKind::UsageLimit), _) => return AFTER_A_LIMIT.to_owned(),
-        (Some(_), _) => install.repair(agent),
-        (None, _) => return AFTER_A_CHANGE_OF_ACCOUNT.to_owned(),
-    };
-    format!("{fix} Then resume the piece.")
+        _ => install.repair(agent),
+    }
 }
 
 /// Reads how a launch ended. A file that is missing counts as empty.
 pub fn classify(agent: Agent, exit: &Exit, stdout: &Path, stderr: &Path) -> LaunchEnding {
-    (Adapter::of(agent).classify)(exit, stdout, stderr)
+    (Adapter::of(agent).classify)(&agent.label(), exit, stdout, stderr)
+}
+
+/// A session that began over SSH on macOS has its Keychain locked, so a new login would not help.
+fn how_to_log_in(accounts: &Accounts) -> String {
+    match cfg!(target_os = "macos") && std::env::var_os("SSH_CONNECTION").is_some() {
+        true => format!("{OVER_SSH} If that was not the cause: {}", accounts.how_to_log_in),
+        false => accounts.how_to_log_in.to_owned(),
+    }
 }

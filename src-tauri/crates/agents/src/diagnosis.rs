@@ -3,6 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use reprise_core::flow::Agent;
 use reprise_core::flow::Flow;
 use reprise_core::spec::TaskSpec;
 use reprise_core::{Action, Attempt, Diagnosis, Failure};
@@ -18,7 +19,9 @@ const ATTEMPTS_SHOWN: usize = 10;
 
 /// Everything that a diagnosis is told about the task.
 #[derive(Clone, Copy, Debug)]
+
 pub struct DiagnosisRequest<'a> {
+    pub agent: Agent,
     pub task: &'a TaskSpec,
     pub failure: Option<&'a Failure>,
     pub attempts: &'a [Attempt],

@@ -26,11 +26,14 @@ pub(crate) struct Line {
 impl Line {
     /// The line as JSON. Returns `None` if it is incomplete or is not an object.
     pub fn event(&self) -> Option<Value> {
-        serde_json::from_str(&self.text)
-            .or_else(|_| serde_json::from_str(&without_lone_surrogates(&self.text)))
-            .ok()
-            .filter(Value::is_object)
+        parse(&self.text)
     }
+}
+
+/// Returns `None` unless the text is a JSON object.
+pub(crate) fn parse(text: &str) -> Option<Value> {
+    let repaired = |_| serde_json::from_str(&without_lone_surrogates(text));
+    serde_json::from_str(text).or_else(repaired).ok().filter(Value::is_object)
 }
 
 /// Replaces each half of a surrogate pair that stands alone. JavaScript writes one when it cuts a

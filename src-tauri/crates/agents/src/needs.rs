@@ -54,4 +54,6 @@ impl SandboxNeeds {
 pub struct LaunchFolders<'a> {
     pub folder: &'a std::path::Path,
     pub launch_folder: &'a std::path::Path,
+    /// A folder of the task's own, which outlasts the launch.
+    pub own_folder: &'a std::path::Path,
 }

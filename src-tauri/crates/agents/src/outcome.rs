@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use jiff::tz::TimeZone;
+use reprise_core::Denial;
 use reprise_core::{Exit, ExitStatus, Failure, FailureKind, Outcome, Time};
 
 use crate::exit;
@@ -19,17 +20,29 @@ pub(crate) fn failed(kind: FailureKind, lead: &str, message: &str) -> Outcome {
 }
 
 /// The outcome of a turn that ran to its end. It is a failure if every call was denied.
-pub(crate) fn finished(summary: &str, denied: &[String], calls: usize) -> Outcome {
-    if denied.is_empty() || denied.len() < calls {
-        let summary = shortened(&plain(summary), SUMMARY_CHARS);
-        let denied = denied.iter().take(DENIALS_KEPT).cloned().collect();
-        return Outcome::Finished { summary, denied };
+pub(crate) fn finished(summary: &str, denied: &[Denial], calls: usize) -> Outcome {
+    if !denied.is_empty() && denied.len() >= calls {
+        return all_denied("Every tool call was denied", denied);
     }
-    let named = first_few(denied);
-    let reason = format!(
-        "Every tool call was denied: {named}. Widen `permissions`, or add them to `allow`."
-    );
+    let summary = shortened(&plain(summary), SUMMARY_CHARS);
+    let denied = denied.iter().take(DENIALS_KEPT).map(|it| it.call.clone()).collect();
+    Outcome::Finished { summary, denied }
+}
+
+pub(crate) fn all_denied(lead: &str, denied: &[Denial]) -> Outcome {
+    let reason =
+        format!("{lead}: {}. Widen `permissions`, or add them to `allow`.", first_few(denied));
     Outcome::Failed(Failure::new(FailureKind::Permission, reason))
+}
+
+pub(crate) fn kept(mut denied: Vec<Denial>) -> Vec<Denial> {
+    denied.truncate(DENIALS_KEPT);
+    denied
+}
+
+/// The outcome of a launch that Reprise stopped because its CLI has no limit on turns.
+pub(crate) fn out_of_turns(most: u32) -> Outcome {
+    failed(FailureKind::TurnCeiling, "It ran out of turns", &format!("`max_turns` is {most}"))
 }
 
 /// The outcome of a turn that the CLI ended normally, although the model neither spoke nor made a
@@ -38,7 +51,8 @@ pub(crate) fn no_reply(who: &str, message: &str) -> Outcome {
     failed(FailureKind::TurnError, &format!("{who} ended with no reply from the model"), message)
 }
 
-pub(crate) fn first_few(calls: &[String]) -> String {
+pub(crate) fn first_few(denied: &[Denial]) -> String {
+    let calls = Vec::from_iter(denied.iter().map(|it| &*it.call));
     match calls.split_at_checked(3) {
         Some((named, rest @ [_, ..])) => format!("{}; and {} more", named.join("; "), rest.len()),
         _ => calls.join("; "),

@@ -88,7 +88,31 @@ fn has_bare_parenthesis(script: &str) -> bool {
     })
 }
 
-fn runs(command: &str, program: &str) -> bool {
+/// Whether a command runs only the program that it names, and redirects nothing to a file. Within
+/// single quotes the shell expands nothing.
+pub(crate) fn is_literal(command: &str) -> bool {
+    let mut quote = None;
+    command.replace(" 2>&1", "").replace(" 2>/dev/null", "").chars().all(|c| {
+        match (quote, c) {
+            (Some('\''), _) => quote = (c != '\'').then_some('\''),
+            (_, '`' | '$' | '\\') | (None, '<' | '>' | '(' | '#') => return false,
+            (Some(_), '"') => quote = None,
+            (None, '\'' | '"') => quote = Some(c),
+            _ => {}
+        }
+        true
+    })
+}
+
+/// The item of `allow` that would permit a command: its program, with its subcommand if it has one.
+pub(crate) fn allow_item(command: &str) -> Option<String> {
+    let mut words = command.split_whitespace();
+    let program = words.next().filter(|_| is_literal(command))?;
+    let verb = words.next().filter(|word| word.chars().all(|c| c.is_ascii_lowercase()));
+    Some(verb.map_or(program.to_owned(), |verb| format!("{program} {verb}")))
+}
+
+pub(crate) fn runs(command: &str, program: &str) -> bool {
     command.strip_prefix(program).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }
 

@@ -93,6 +93,8 @@ pub struct PieceView {
     pub pull_request: Option<PullRequest>,
     /// The providers on hold, including waits that end by themselves.
     pub holds: Vec<HoldView>,
+    /// Set while it waits for a time or for another piece.
+    pub queued: Option<QueuedView>,
     /// Why nothing new starts, while it is paused or draining.
     pub pause_reason: Option<String>,
     /// The piece's spending cap.
@@ -142,6 +144,20 @@ pub struct HoldView {
     pub probing: bool,
     /// When a probe will be sent automatically. `None` if the hold waits for the user.
     pub until: Option<Time>,
+    /// The one model that is held, if the account's others work. The empty name is the default model.
+    pub model: Option<String>,
+    /// Who takes the piece's tasks meanwhile.
+    pub stand_in: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct QueuedView {
+    /// It does not start before this time.
+    pub at: Option<Time>,
+    /// Says which piece it waits for, and how that one stands.
+    pub reason: Option<String>,
+    /// That piece will not get further by itself.
+    pub is_stuck: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]

@@ -8,7 +8,9 @@
 //! - `needs Environment`, if the engine needs the client's environment variables: to run git or an
 //!   agent, to tell who would pay, or to learn which secrets to conceal. Other requests omit them.
 
+use reprise_core::TurnRequest;
 use reprise_core::diff::MergeMethod;
+use reprise_core::flow::Agent;
 use reprise_core::spec::{PieceSpec, SpecFile, TaskSpec};
 use reprise_core::transcript::{Filter, Page, Seek};
 use reprise_core::{
@@ -17,6 +19,7 @@ use reprise_core::{
 };
 pub use reprise_core::{SettingChange, SettingsOf};
 
+use crate::HostCheck;
 use crate::protocol::requests;
 use crate::*;
 
@@ -55,6 +58,8 @@ requests! {
     RunPiece {
         pub project: ProjectId,
         pub spec: PieceSpec,
+        #[serde(default)]
+        pub turn: TurnRequest,
     } -> PieceView [writes, needs Environment];
 
     /// Makes a scratch repository with the sample piece, and starts it.
@@ -102,6 +107,16 @@ requests! {
         pub seen: Option<u32>,
     } -> PieceView [writes, needs Environment];
 
+    /// Starts a draft that is to wait its turn, or changes the turn of a queued piece.
+    QueuePiece { pub piece: PieceId, pub turn: TurnRequest } -> PieceView [writes, needs Environment];
+    /// Continue with: gives this agent or model all of the piece's tasks that wait for a hold.
+    Reassign {
+        pub piece: PieceId,
+        pub agent: Option<Agent>,
+        pub model: Option<String>,
+        /// Retry every failed task with it instead.
+        pub all_failed: bool,
+    } -> PieceView [writes, needs Environment];
     /// Returns the ids of the other tasks that skipping this one would skip.
     GetDependents { pub piece: PieceId, pub task: String } -> Vec<String> [reads];
 
@@ -309,6 +324,9 @@ requests! {
     /// since it runs git and each agent CLI.
     GetReadiness { pub project: Option<ProjectId> } -> ProjectReadiness [reads, needs Environment];
 
+    /// Sends one tiny task through an agent, a sandbox and a gate, in a scratch repository. It returns a
+    /// check for each step, up to the first that failed. `None` is the app's default agent.
+    RunTrial { pub agent: Option<Agent> } -> Vec<HostCheck> [writes, needs Environment];
     /// Lists the live launches of all projects.
     GetAgents -> Vec<LiveAgent> [reads];
 

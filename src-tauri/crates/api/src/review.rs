@@ -57,6 +57,10 @@ pub struct ReviewView {
     pub ran_unsandboxed: bool,
     /// Gates that passed only on a second run, and lines that both a task and `setup` edited.
     pub cautions: Vec<TaskLine>,
+    /// Who worked in place of a task's first choice, and why.
+    pub stand_ins: Vec<TaskLine>,
+    /// The calls that agents were denied, each with what would permit it.
+    pub denied: Vec<TaskLine>,
     /// Tasks that are done with no change, each with its agent's reason.
     pub unchanged: Vec<TaskLine>,
     #[specta(type = u32)]

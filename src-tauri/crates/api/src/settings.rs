@@ -1,5 +1,6 @@
 //! Settings, with their values and the controls that change them.
 
+use reprise_core::flow::{Agent, ProfileSettings};
 use reprise_core::flow::{Scope, Value};
 use serde::{Deserialize, Serialize};
 use specta::Type;
@@ -10,6 +11,17 @@ pub struct SettingsView {
     pub locked: Option<String>,
     /// In the order in which Flow Configuration shows them.
     pub settings: Vec<SettingView>,
+    /// The agents that can be chosen. Their settings are the app's, whatever the scope.
+    pub profiles: Vec<ProfileView>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
+pub struct ProfileView {
+    pub agent: Agent,
+    pub label: String,
+    pub is_built_in: bool,
+    /// Each is changed by the key `AGENT.FIELD`.
+    pub settings: ProfileSettings,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, Type)]

@@ -65,6 +65,7 @@ pub struct TaskReview {
     /// The attempt whose transcript holds the review.
     pub attempt: u32,
     pub agent: Agent,
+    pub agent_label: String,
     pub model: Option<String>,
     /// `None` while the review is under way, or if it was abandoned.
     pub opinion: Option<Opinion>,

@@ -20,6 +20,8 @@ pub struct TaskView {
     pub command: Option<String>,
     /// `None` for a command.
     pub agent: Option<Agent>,
+    /// Set if its latest attempt went to another than its first choice: "Codex, in place of Claude Code".
+    pub stand_in: Option<String>,
     pub state: TaskState,
     /// A few words on what it is doing or waiting for: "Running the gate", "Held up by task 3".
     pub stage: Option<String>,
@@ -97,6 +99,8 @@ pub struct AttemptView {
     /// "Claude Code", "Scripted agent" or "Shell command".
     pub agent_label: String,
     pub model: Option<String>,
+    /// Says from whom it took over, and why.
+    pub stand_in: Option<String>,
     pub started_at: Time,
     pub ended_at: Option<Time>,
     /// The time between `started_at` and `ended_at` in which the attempt had ended and was waiting

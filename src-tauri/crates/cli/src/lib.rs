@@ -4,6 +4,7 @@
 
 mod actions;
 mod args;
+mod bridge;
 mod commands;
 mod connection;
 mod context;
@@ -29,6 +30,9 @@ pub fn main() -> ExitCode {
         [verb, folder] if verb == "keeper" => return reprise_host::run_keeper(folder.as_ref()),
         [verb, stage @ ..] if verb == "sandbox" && stage.len() > 1 => {
             return reprise_host::sandbox::run_sandbox(stage);
+        }
+        [verb, program, arguments @ ..] if verb == reprise_agents::bridge::COMMAND => {
+            return bridge::run(program, arguments);
         }
         _ => {}
     }

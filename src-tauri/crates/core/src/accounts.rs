@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::flow::Agent;
+use crate::rules::Transition;
 use crate::{Event, Holds, Input, Piece, PieceCommand};
+use crate::{Now, PieceId, Provider, World};
 
 pub type Accounts = BTreeMap<Agent, Account>;
 
@@ -40,8 +42,10 @@ impl Account {
 }
 
 /// Who would pay for each agent, as the engine found it just before a client's input.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct ClientAccounts {
+    /// The piece that the input is for.
+    pub piece: PieceId,
     /// The accounts in the client's environment.
     pub offered: Accounts,
     /// The accounts in the environment that the piece has now. `None` if it lost that in a restart.
@@ -60,31 +64,71 @@ impl Input {
     }
 }
 
+impl World {
+    /// Records who pays, before anything is launched for the client's input.
+    pub(crate) fn choose_accounts(&mut self, now: Now, client: ClientAccounts, is_chosen: bool) {
+        let Ok(Transition { piece, providers, .. }) = self.transition(client.piece, now) else {
+            return;
+        };
+        if piece.record.start.is_none() {
+            return;
+        }
+        for replaced in piece.choose_accounts(client, is_chosen, &providers.holds) {
+            // Only a probe lifts a hold that has no end, and no piece is left to send one.
+            let is_used =
+                self.live_pieces().any(|piece| piece.account_of(replaced.agent) == replaced);
+            if !is_used && self.holds().get(&replaced).is_some_and(|hold| hold.until.is_none()) {
+                self.providers.holds.remove(&replaced);
+            }
+        }
+    }
+}
+
 impl Piece {
     /// Decides whether the piece takes the client's environment. It does not if another account would
     /// then pay unasked. An account that is on hold may be replaced, since that may be the fix.
-    pub(crate) fn choose_accounts(
+    /// Returns the accounts that no longer pay.
+    fn choose_accounts(
         &mut self,
         client: ClientAccounts,
         is_chosen: bool,
         holds: &Holds,
-    ) {
-        let used = self.agents(self.flow());
-        let of_used = |mut accounts: Accounts| {
-            accounts.retain(|agent, _| used.contains(agent));
-            accounts
-        };
-        let offered = of_used(client.offered);
-        let current = client.current.map_or_else(|| self.record.accounts.clone(), of_used);
-        let changes_payer = replacements(&current, &offered).any(|(it, _)| !holds.contains_key(it));
-        self.journal.takes_environment = is_chosen || !changes_payer;
-        let accounts = if self.journal.takes_environment { offered } else { current };
-        if accounts != self.record.accounts {
-            let earlier = std::mem::replace(&mut self.edit().accounts, accounts.clone());
-            for (_, account) in replacements(&earlier, &accounts) {
-                self.log(None, &Event::AccountChanged(account.clone()));
-            }
+    ) -> Vec<Provider> {
+        let (ClientAccounts { offered, current, .. }, earlier) =
+            (client, self.record.accounts.clone());
+        let mut accounts = current.unwrap_or_else(|| earlier.clone());
+        if !self.journal.takes_environment {
+            accounts.extend(earlier.clone());
         }
+        // A profile that was added since the start has no account on record yet.
+        accounts = offered.clone().into_iter().chain(accounts).collect();
+        let used = self.agents(self.flow());
+        let is_guarded = |agent: &Agent| {
+            used.contains(agent)
+                && !holds
+                    .keys()
+                    .any(|it| (it.agent, &*it.account) == (*agent, self.fingerprint(*agent)))
+        };
+        let changes_payer = replacements(&accounts, &offered).any(|(agent, _)| is_guarded(agent));
+        self.journal.takes_environment &= is_chosen || !changes_payer;
+        if self.journal.takes_environment {
+            accounts = offered;
+        }
+        let replaced =
+            Vec::from_iter(replacements(&earlier, &accounts).map(|it| self.account_of(*it.0)));
+        for (_, account) in replacements(&earlier, &accounts).filter(|it| used.contains(it.0)) {
+            self.log(None, &Event::AccountChanged(account.clone()));
+        }
+        if accounts != earlier {
+            self.edit().accounts = accounts;
+        }
+        replaced
+    }
+
+    /// The accounts of the agents that the piece uses.
+    pub fn payers(&self) -> Vec<(Agent, &Account)> {
+        let account = |agent| Some((agent, self.record.accounts.get(&agent)?));
+        self.agents(self.flow()).into_iter().filter_map(account).collect()
     }
 }
 

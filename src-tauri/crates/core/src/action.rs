@@ -127,6 +127,7 @@ impl TaskCommand {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(rename_all = "kebab-case")]
 pub enum PieceAction {
+    /// Starts a draft, or ends the wait of a queued piece.
     Start,
     RetryAllFailed,
     /// Continue to Review.

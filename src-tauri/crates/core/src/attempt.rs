@@ -38,6 +38,9 @@ pub struct Attempt {
     pub reports: Vec<AgentReport>,
     /// A person chose its model.
     pub model_chosen: bool,
+    pub stand_in: Option<crate::StandIn>,
+    /// The calls that `permissions` did not allow, each once.
+    pub denials: Vec<crate::Denial>,
     /// The agent's `unchanged` or `unfinished` report, while that still applies.
     pub closing_report: Option<AgentReport>,
     /// The summary as it stood when the latest repair began. The repair's words are added to it.
@@ -95,6 +98,8 @@ impl Attempt {
             handoff: None,
             reports: Vec::new(),
             model_chosen: false,
+            stand_in: None,
+            denials: Vec::new(),
             closing_report: None,
             summary_before_repair: None,
             launches_without_writes: 0,

@@ -46,7 +46,12 @@ impl JobResult {
         match self {
             Self::Launch(LaunchResult::Ended { ending, .. }) => {
                 let reports = ending.reports.iter_mut().flat_map(AgentReport::texts);
-                ending.outcome.texts().into_iter().chain(reports).collect()
+                let denials = ending
+                    .denials
+                    .iter_mut()
+                    .flat_map(|it| it.allow.iter_mut().chain([&mut it.call]));
+                let others = reports.chain(denials).chain(&mut ending.other_permissions);
+                ending.outcome.texts().into_iter().chain(others).collect()
             }
             Self::Rebase(RebaseResult::Conflicted { failure, .. }) => failure.texts(),
             Self::Launch(LaunchResult::AccountChanged { reason })
@@ -67,6 +72,7 @@ impl JobResult {
             | Self::CheckOut(_)
             | Self::Setup(_)
             | Self::Gate(_)
+            | Self::Open(_)
             | Self::RemoveCheckout(()) => Vec::new(),
         }
     }

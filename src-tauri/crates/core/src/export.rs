@@ -43,7 +43,7 @@ impl Piece {
         }
     }
 
-    /// The agents that its tasks and their reviewers use, or are to use.
+    /// The agents that its tasks and their reviewers use, are to use, or may fall back on.
     pub fn agents(&self, flow: &Flow) -> BTreeSet<Agent> {
         let mut agents: BTreeSet<_> = self
             .all_tasks()
@@ -59,8 +59,12 @@ impl Piece {
                 agents.insert(flow.resolve_agent(&flow.roles.reviewer(phase)).0);
             }
         }
-        if flow.verdict.unwrap_or(agents.iter().any(|agent| *agent != Agent::Scripted)) {
+        if flow.verdict.unwrap_or(agents.iter().any(|agent| *agent != Agent::SCRIPTED)) {
             agents.insert(flow.resolve_agent(&flow.roles.verdict()).0);
+        }
+        if agents.iter().any(|agent| *agent != Agent::SCRIPTED) {
+            let diverted = self.record.diversion.iter().map(|it| &it.to);
+            agents.extend(flow.fallback.iter().chain(diverted).map(|choice| choice.agent));
         }
         agents
     }

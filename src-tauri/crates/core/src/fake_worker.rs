@@ -1,5 +1,6 @@
 //! Reports of jobs that go well, for previews and tests.
 
+use crate::Opened;
 use crate::job::*;
 use crate::{ChangedPath, Failure, LaunchEnding, Next, Outcome, PieceRecord, World};
 
@@ -86,6 +87,10 @@ impl Worker for FakeWorker<'_> {
 
     fn gate(&mut self) -> Result<Completion, Failure> {
         Ok(Completion::Done)
+    }
+
+    fn open(&mut self, base_name: String) -> Result<Opened, Failure> {
+        Ok(Opened { base_name, base_commit: self.tip.to_owned() })
     }
 
     fn remove_checkout(&mut self) -> Result<(), Failure> {

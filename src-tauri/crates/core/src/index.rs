@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use crate::flow::AgentChoice;
 use crate::flow::{Agent, Flow};
 use crate::job::JobId;
 use crate::task::{Fate, Task, TaskStatus};
@@ -13,8 +14,8 @@ pub(crate) struct Index {
     keys: HashMap<String, TaskKey>,
     /// The edges of each listed task, by its position.
     edges: Vec<Edges>,
-    /// Pending tasks whose needs are done, by their agent. `None` is for commands.
-    pub ready: BTreeMap<Option<Agent>, BTreeSet<TaskKey>>,
+    /// Pending tasks whose needs are done.
+    pub ready: BTreeMap<Lane, BTreeSet<TaskKey>>,
     /// Tasks that are working or landing.
     pub active: BTreeSet<TaskKey>,
     /// Tasks that have a job.
@@ -49,6 +50,15 @@ struct Edges {
     dependents: Vec<TaskKey>,
     /// How many of the needs are not done.
     unmet: usize,
+}
+
+/// Ready tasks that wait for the same provider.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Lane {
+    /// `None` is for commands.
+    pub choice: Option<AgentChoice>,
+    /// The tasks go on in their attempts. Unlike new ones, they differ in who else may take them.
+    resumes: bool,
 }
 
 impl Index {
@@ -120,7 +130,8 @@ impl Index {
             // Work that is done can be reviewed, even while a task that it needs is run again.
             TaskStatus::Pending(_) if self.has_unmet_needs(at) && !task.is_in_review() => {}
             TaskStatus::Pending(_) => {
-                set_member(self.ready.entry(task.agent(flow)).or_default(), at, present)
+                let lane = Lane { choice: task.choice(flow), resumes: task.stays_in_attempt() };
+                set_member(self.ready.entry(lane).or_default(), at, present)
             }
             TaskStatus::Backoff { until, .. } => {
                 set_member(&mut self.timers, (*until, at), present)
@@ -185,6 +196,20 @@ impl Index {
             *unmet = if is_done { *unmet - 1 } else { *unmet + 1 };
             self.register(dependent, &tasks[position], flow, true);
         }
+    }
+
+    /// The ready tasks that stand for all the others: what holds for them holds for their lanes.
+    pub fn heads(&self) -> impl Iterator<Item = TaskKey> {
+        self.heads_among(|_| true)
+    }
+
+    pub fn heads_among(
+        &self,
+        fits: impl Fn(&TaskKey) -> bool + Copy,
+    ) -> impl Iterator<Item = TaskKey> {
+        self.ready.iter().flat_map(move |(lane, tasks)| {
+            tasks.iter().copied().filter(fits).take(if lane.resumes { usize::MAX } else { 1 })
+        })
     }
 
     pub fn is_ready(&self, at: TaskKey) -> bool {

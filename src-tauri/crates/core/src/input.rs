@@ -21,6 +21,7 @@ pub struct Now {
 }
 
 #[derive(Clone, Debug, strum::IntoStaticStr)]
+#[expect(clippy::large_enum_variant, reason = "one passes for each step, and none is kept")]
 pub enum Input {
     /// Time has passed. [`crate::World::next_deadline`] says when a tick is due.
     Tick,
@@ -37,6 +38,18 @@ pub enum Input {
     Amend {
         piece: PieceId,
         spec: PieceSpec,
+    },
+    /// Says when a draft that is about to start is to begin its work, or changes that for a queued piece.
+    Queue {
+        piece: PieceId,
+        turn: crate::TurnRequest,
+    },
+    /// Gives another agent or model all tasks that wait for a hold, or else all that have failed.
+    Reassign {
+        piece: PieceId,
+        agent: Option<crate::flow::Agent>,
+        model: Option<String>,
+        all_failed: bool,
     },
     /// Starts a draft, whose branch the engine has created on the base.
     Start {
@@ -150,6 +163,7 @@ pub enum PieceCommand {
 
 /// What the engine or its patrol has seen for itself.
 #[derive(Clone, Debug)]
+
 pub enum Observation {
     /// Something that goes into the events and changes nothing else.
     Remark(Event),

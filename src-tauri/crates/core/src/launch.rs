@@ -106,6 +106,9 @@ pub struct LaunchEnding {
     pub used_overage: bool,
     /// Its worktree was deleted while it ran, so no snapshot could be taken.
     pub lost_worktree: bool,
+    pub denials: Vec<Denial>,
+    /// Says how the CLI's permissions differed from those that Reprise asked for.
+    pub other_permissions: Option<String>,
 }
 
 impl LaunchEnding {
@@ -127,6 +130,8 @@ impl LaunchEnding {
             wrote_nothing: false,
             used_overage: false,
             lost_worktree: false,
+            denials: Vec::new(),
+            other_permissions: None,
         }
     }
 
@@ -163,6 +168,15 @@ pub enum Outcome {
     Stopped,
     /// It had no result within `task_timeout`, or a reviewer or the verdict within `review_timeout`.
     TimedOut,
+}
+
+/// A tool call that `permissions` did not allow.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Denial {
+    /// For people: "Bash `git push`".
+    pub call: String,
+    /// The item of `allow` that would permit it, if one would.
+    pub allow: Option<String>,
 }
 
 /// What a launch is told beyond its brief. The words are in the prompt templates.

@@ -40,6 +40,7 @@ pub mod secrets;
 pub mod spec;
 mod sprint;
 mod stall;
+mod stand_in;
 mod state;
 pub mod suggestions;
 mod summary;
@@ -48,6 +49,7 @@ pub mod text;
 mod time;
 pub mod timeline;
 pub mod transcript;
+mod turn;
 mod world;
 
 pub use accounts::{Account, Accounts, ClientAccounts};
@@ -67,16 +69,19 @@ pub use manifests::affects_setup;
 pub use models::ModelAdvice;
 pub use piece::{Definition, Pause, Piece, PieceRecord, PieceSettings, Start, StoredPiece};
 pub use preview::{Preview, PreviewPiece};
-pub use provider::{Hold, Holds, ProviderState, Providers};
+pub use provider::{Held, Hold, Holds, Provider, ProviderState, Providers};
 pub use refusal::{Code, Refusal};
 pub use role::*;
+pub use rules::MOST_MOVES;
 pub use sprint::*;
 pub use stall::{ActivitySample, StallDetector};
+pub use stand_in::{Diversion, StandIn};
 pub use state::*;
 pub use summary::{Hole, HoleKind, Summary, TaskLine};
 pub use task::*;
 pub use text::counted;
 pub use time::{Span, Time};
+pub use turn::{Turn, TurnRequest};
 pub use world::{Project, World};
 
 #[cfg(test)]

@@ -44,6 +44,8 @@ pub struct Preview {
 
 /// A detached copy of a piece, so that a preview does not block the engine's loop.
 pub struct PreviewPiece {
+    /// The app's settings, which hold the profiles.
+    app: Layer,
     spec: PieceSpec,
     failing: usize,
     /// The other tasks that would not go on by themselves, each with its status.
@@ -70,7 +72,7 @@ fn possible_kinds(task: &TaskSpec, flow: &Flow) -> Vec<FailureKind> {
 
 impl PreviewPiece {
     pub fn preview(self, kind: FailureKind) -> Result<Preview, Refusal> {
-        let Self { mut spec, failing, parked } = self;
+        let Self { app, mut spec, failing, parked } = self;
         let id = spec.tasks[failing].id.clone();
         let flow = Resolved::from_layers(&[(Scope::Piece, &spec.flow)]).flow();
         let (kinds, is_agent) =
@@ -83,6 +85,7 @@ impl PreviewPiece {
             ("repair_rounds".into(), Value::Whole(0)),
         ]);
         let mut copy = World::default();
+        copy.app = app;
         let (start, now) = (
             Input::Start {
                 piece: PIECE,
@@ -156,6 +159,7 @@ impl World {
         // The preview covers this sprint only, with everything off that could stop it but the
         // failure.
         spec.flow.0.retain(|key, _| !matches!(key.as_str(), "phases" | "deadline"));
+
         spec.flow.0.insert("protected".into(), Value::List(Vec::new()));
         let checks = ["review", "verdict", "breaker"];
         spec.flow.0.extend(checks.map(|key| (key.to_owned(), Value::Flag(false))));
@@ -182,7 +186,10 @@ impl World {
             copy.done = is_other && (task.is_done() || (status.is_some() && needed.contains(&at)));
             parked.extend(status.filter(|_| is_other && !copy.done).map(|status| (at, status)));
         }
-        Ok(PreviewPiece { spec, failing, parked })
+        // A fallback that repeats the first choice is fine if inherited, but not as the copy's own.
+        let mut app = self.app.clone();
+        app.0.extend(spec.flow.0.remove_entry("fallback"));
+        Ok(PreviewPiece { app, spec, failing, parked })
     }
 
     /// Runs until nothing moves. Every job goes well but the launches of `failing`.

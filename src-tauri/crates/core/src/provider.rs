@@ -6,20 +6,68 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::flow::Agent;
+use crate::flow::AgentChoice;
 use crate::piece::Piece;
 use crate::{Failure, FailureKind, PieceId, TaskKey, Time, UsageWindow};
+use crate::{LaunchOrder, Work};
 
 /// How long a lowered concurrency is left to take effect.
 pub(crate) const SETTLING: Duration = Duration::from_secs(2 * 60);
 /// How long it must be quiet for the concurrency to grow by one.
 const QUIET: Duration = Duration::from_secs(5 * 60);
 
-pub type Holds = BTreeMap<Agent, Hold>;
+/// What a limit applies to: an agent's account, or one model of that.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Provider {
+    pub agent: Agent,
+    /// The account's fingerprint. It is empty for an agent that has no account.
+    pub account: String,
+    /// The model as tasks name it, where the empty name is the default model. `None` is all models.
+    pub model: Option<String>,
+}
+
+impl Provider {
+    pub fn label(&self) -> String {
+        match self.model.as_deref() {
+            None => self.agent.label(),
+            Some("") => format!("{} with its default model", self.agent.label()),
+            Some(model) => format!("{} with {model}", self.agent.label()),
+        }
+    }
+
+    /// Whether a launch of this choice, which `account` pays for, is subject to the provider's limits.
+    pub fn covers(&self, choice: &AgentChoice, account: &str) -> bool {
+        let model = choice.model.as_deref().unwrap_or_default();
+        (self.agent, &*self.account) == (choice.agent, account)
+            && self.model.as_ref().is_none_or(|limited| limited == model)
+    }
+}
+
+impl From<Provider> for String {
+    fn from(Provider { agent, account, model }: Provider) -> Self {
+        let model = model.map(|model| format!("/{model}")).unwrap_or_default();
+        format!("{agent}/{account}{model}")
+    }
+}
+
+impl TryFrom<String> for Provider {
+    type Error = crate::Refusal;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let mut parts = text.splitn(3, '/').map(str::to_owned);
+        let agent = parts.next().unwrap_or_default().parse()?;
+        Ok(Self { agent, account: parts.next().unwrap_or_default(), model: parts.next() })
+    }
+}
+
+/// An account's hold sorts before those of its models, and so is the one that a task waits for first.
+pub type Holds = BTreeMap<Provider, Hold>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Providers {
     pub holds: Holds,
-    pub states: BTreeMap<Agent, ProviderState>,
+    pub states: BTreeMap<Provider, ProviderState>,
     /// Set while fewer tasks run at once, because the machine ran out of processes or files.
     pub shortage: Option<Shortage>,
 }
@@ -74,8 +122,10 @@ impl Throttle {
     }
 }
 
+pub type Held<'a> = (&'a Provider, &'a Hold);
+
 impl Hold {
-    pub fn title(&self, provider: Agent) -> String {
+    pub fn title(&self, provider: &Provider) -> String {
         let (provider, cause) =
             (provider.label(), self.cause.kind.map_or("The account changed", FailureKind::label));
         match self.until {
@@ -87,6 +137,11 @@ impl Hold {
         }
     }
 
+    /// Whether a probe is out or will be sent, so that the hold needs no person.
+    pub(crate) fn will_lift(&self) -> bool {
+        self.until.is_some() || self.probe.is_some()
+    }
+
     pub(crate) fn probe_in(&self, piece: &Piece) -> Option<TaskKey> {
         let probe = self.probe.as_ref().filter(|probe| probe.piece == piece.record.id)?;
         piece.index.key_of(&probe.task)
@@ -95,12 +150,12 @@ impl Hold {
 
 impl Providers {
     /// `None` unless the governor has lowered it.
-    pub fn concurrency(&self, provider: Agent) -> Option<u32> {
-        Some(self.states.get(&provider)?.throttle?.limit)
+    pub fn concurrency(&self, account: &Provider) -> Option<u32> {
+        Some(self.states.get(account)?.throttle?.limit)
     }
 
-    pub(crate) fn state_mut(&mut self, provider: Agent) -> &mut ProviderState {
-        self.states.entry(provider).or_default()
+    pub(crate) fn state_mut(&mut self, account: &Provider) -> &mut ProviderState {
+        self.states.entry(account.clone()).or_default()
     }
 
     pub(crate) fn relax_throttles(&mut self, now: Time, max_agents: usize) {
@@ -135,20 +190,66 @@ impl Providers {
 }
 
 impl Piece {
-    /// The hold that keeps this task from starting.
-    pub(crate) fn hold_on<'a>(&self, at: TaskKey, holds: &'a Holds) -> Option<&'a Hold> {
-        let hold = holds.get(&self.task(at).agent(self.flow())?)?;
-        (hold.probe_in(self) != Some(at)).then_some(hold)
+    /// The account that pays for this agent's next launch in the piece.
+    pub fn account_of(&self, agent: Agent) -> Provider {
+        Provider { agent, account: self.fingerprint(agent).to_owned(), model: None }
+    }
+
+    pub(crate) fn fingerprint(&self, agent: Agent) -> &str {
+        self.record.accounts.get(&agent).map_or("", |account| &account.fingerprint)
+    }
+
+    /// The account of the task's current or next launch. A live launch keeps the one that it began
+    /// with, even if the piece has taken another since.
+    pub fn provider(&self, at: TaskKey) -> Option<Provider> {
+        let task = self.task(at);
+        let now = self.account_of(task.agent(self.flow())?);
+        Some(match task.progress.job.as_ref().map(|job| &job.work) {
+            Some(Work::Launch(LaunchOrder { account: Some(account), .. })) => {
+                Provider { account: account.clone(), ..now }
+            }
+            _ => now,
+        })
+    }
+
+    /// The hold that a launch of this choice would meet.
+    pub(crate) fn hold_for<'a>(&self, choice: &AgentChoice, holds: &'a Holds) -> Option<Held<'a>> {
+        holds.iter().find(|(provider, _)| provider.covers(choice, self.fingerprint(choice.agent)))
+    }
+
+    /// The holds on the task's own agent and model, even if the task may go past them.
+    pub(crate) fn holds_of<'a>(
+        &self,
+        at: TaskKey,
+        holds: &'a Holds,
+    ) -> impl Iterator<Item = Held<'a>> + use<'a> {
+        let own = (!holds.is_empty())
+            .then(|| self.task(at).choice(self.flow()).zip(self.provider(at)))
+            .flatten();
+        let covers = move |(provider, _): &Held| {
+            own.as_ref().is_some_and(|(choice, own)| provider.covers(choice, &own.account))
+        };
+        holds.iter().filter(covers)
+    }
+
+    /// The one of those that the task waits for first.
+    pub(crate) fn hold_of<'a>(&self, at: TaskKey, holds: &'a Holds) -> Option<Held<'a>> {
+        self.holds_of(at, holds).next()
+    }
+
+    /// The hold that keeps this task from starting: it is not the probe, and no other agent can take it.
+    pub(crate) fn hold_on<'a>(&self, at: TaskKey, holds: &'a Holds) -> Option<Held<'a>> {
+        let held = self.hold_of(at, holds).filter(|(_, hold)| hold.probe_in(self) != Some(at));
+        held.filter(|_| self.index.active.contains(&at) || self.stand_in(at, holds).is_none())
     }
 
     /// The holds that matter to its unfinished tasks.
-    pub fn holds<'a>(&self, holds: &'a Holds) -> Vec<(Agent, &'a Hold)> {
-        let uses = |provider: Agent| {
-            let mut involved = self.index.on_hold.iter().chain(&self.index.active);
-            self.index.ready.get(&Some(provider)).is_some_and(|ready| !ready.is_empty())
-                || involved.any(|at| self.task(*at).agent(self.flow()) == Some(provider))
-        };
-        holds.iter().map(|(agent, hold)| (*agent, hold)).filter(|(agent, _)| uses(*agent)).collect()
+    pub fn holds<'a>(&self, holds: &'a Holds) -> Vec<Held<'a>> {
+        let waiting = self.index.ready.values().filter_map(|lane| lane.first());
+        let involved = waiting.chain(&self.index.on_hold).chain(&self.index.active);
+        let met =
+            involved.take_while(|_| !holds.is_empty()).filter_map(|at| self.hold_of(*at, holds));
+        BTreeMap::from_iter(met).into_iter().collect()
     }
 
     pub(crate) fn task_ref(&self, at: TaskKey) -> TaskRef {

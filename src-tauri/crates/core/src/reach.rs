@@ -8,7 +8,7 @@ use crate::Environment;
 use crate::secrets::{is_path, is_secret, is_secret_name};
 
 /// Variables that move a tool's folder, each with where that folder otherwise is.
-const FOLDERS: [(&str, &str); 19] = [
+const FOLDERS: [(&str, &str); 21] = [
     ("XDG_CACHE_HOME", "~/.cache"),
     ("XDG_CONFIG_HOME", "~/.config"),
     ("XDG_DATA_HOME", "~/.local/share"),
@@ -17,6 +17,8 @@ const FOLDERS: [(&str, &str); 19] = [
     ("CARGO_TARGET_DIR", "~"),
     ("CLAUDE_CONFIG_DIR", "~/.claude"),
     ("CODEX_HOME", "~/.codex"),
+    ("COPILOT_HOME", "~/.copilot"),
+    ("GEMINI_CLI_HOME", "~"),
     ("DOCKER_CONFIG", "~/.docker"),
     ("GNUPGHOME", "~/.gnupg"),
     ("GOCACHE", "~"),
@@ -35,7 +37,8 @@ pub const CREDENTIALS: &str = "~/.1password ~/.Xauthority ~/.aws ~/.azure ~/.bas
     ~/.claude.json ~/.colima ~/.git-credential-cache ~/.git-credentials ~/.kube ~/.mozilla ~/.my.cnf ~/.oci \
     ~/.password-store ~/.pgpass ~/.pki ~/.pulumi/credentials.json ~/.pypirc ~/.s3cfg ~/.ssh \
     ~/.terraform.d/credentials.tfrc.json ~/.thunderbird ~/.var/app ~/.vault-token ~/.zsh_history \
-    ~/.gemini ~/snap/chromium ~/snap/firefox $DOCKER_CONFIG $GNUPGHOME $CLAUDE_CONFIG_DIR $CODEX_HOME \
+    $GEMINI_CLI_HOME/.gemini $COPILOT_HOME $XDG_DATA_HOME/opencode \
+    ~/snap/chromium ~/snap/firefox $DOCKER_CONFIG $GNUPGHOME $CLAUDE_CONFIG_DIR $CODEX_HOME \
     $XDG_CACHE_HOME/git/credential $XDG_CACHE_HOME/huggingface/token $XDG_CONFIG_HOME/1Password \
     $XDG_CONFIG_HOME/Bitwarden $XDG_CONFIG_HOME/BraveSoftware $XDG_CONFIG_HOME/anthropic \
     $XDG_CONFIG_HOME/chromium $XDG_CONFIG_HOME/containers/auth.json $XDG_CONFIG_HOME/doctl \
@@ -60,7 +63,7 @@ pub const OTHER_SETTINGS: &str = "~/.bash_profile ~/.bashrc ~/.gitconfig ~/.prof
 
 /// These hold only downloads. All of `~/.cache` would also hide what is installed there.
 pub const CACHES: &str = "$NPM_CONFIG_CACHE/_cacache $PIP_CACHE_DIR $UV_CACHE_DIR $CARGO_HOME/registry \
-    $CARGO_HOME/git $GOMODCACHE $XDG_CACHE_HOME/pypoetry/artifacts $XDG_CACHE_HOME/yarn \
+    $CARGO_HOME/git $GOMODCACHE $XDG_CACHE_HOME/pypoetry/artifacts $XDG_CACHE_HOME/yarn $XDG_CACHE_HOME/copilot/pkg \
     $XDG_DATA_HOME/pnpm/store ~/.bun/install/cache ~/.yarn/berry/cache";
 
 /// A shared cache needs its locks shared too.
@@ -93,7 +96,7 @@ pub fn expand(path: &str, env: &Environment) -> Option<PathBuf> {
         Some(name) => {
             set(name).or_else(|| expand(FOLDERS.iter().find(|it| it.0 == name)?.1, env))?
         }
-        None if first == "~" => set("HOME")?,
+        None if first == "~" => set("HOME").or_else(|| set("USERPROFILE"))?,
         None => return Some(PathBuf::from(path)).filter(|it| it.is_absolute()),
     };
     Some(start.components().chain(Path::new(rest).components()).collect())

@@ -79,6 +79,7 @@ pub struct Review {
     pub attempt: u32,
     pub agent: Agent,
     pub model: Option<String>,
+    pub stand_in: Option<crate::StandIn>,
     pub conversation: Option<String>,
     /// The conversation's cost, as the CLI reports it.
     pub reported_usd: f64,

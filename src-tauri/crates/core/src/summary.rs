@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use crate::Denial;
 use crate::text::{headline, shortened};
 use crate::{
     AgentReport, Piece, PlanState, ReviewOutcome, SprintPhase, Task, TaskStatus, VerdictOutcome,
@@ -207,7 +208,40 @@ impl Piece {
                     "The task and `setup` edited the same lines of `{path}`. The task's version landed."
                 ))
             });
-            flaky.into_iter().chain(overlaps)
+            let permissions = cautions.other_permissions.iter().map(|text| task.line(text));
+            flaky.into_iter().chain(overlaps).chain(permissions)
+        })
+    }
+
+    /// Who worked or reviewed in place of a task's first choice, and why.
+    pub fn stand_ins(&self) -> impl Iterator<Item = TaskLine> {
+        self.all_tasks().flat_map(|task| {
+            let line = |attempt, text| TaskLine { attempt: Some(attempt), ..task.line(text) };
+            let attempts = task.attempts.iter().zip(1..);
+            let own = attempts.filter_map(move |(it, number)| {
+                Some(line(number, it.stand_in.as_ref()?.sentence()))
+            });
+            own.chain(task.progress.reviews.iter().filter_map(move |review| {
+                let text = format!("As its reviewer, {}", review.stand_in.as_ref()?.sentence());
+                Some(line(review.attempt, text))
+            }))
+        })
+    }
+
+    /// The calls that agents were denied, each with what would permit it.
+    pub fn denials(&self) -> impl Iterator<Item = TaskLine> {
+        self.tasks().iter().flat_map(|task| {
+            let attempts = task.attempts.iter().zip(1..);
+            let all =
+                attempts.flat_map(|(it, number)| it.denials.iter().map(move |it| (it, number)));
+            all.map(|(Denial { call, allow }, number)| {
+                let fix = match allow {
+                    Some(item) => format!("add `{item}` to `allow`"),
+                    None => "widen `permissions`".to_owned(),
+                };
+                let text = format!("{call} was denied. To permit it, {fix}.");
+                TaskLine { attempt: Some(number), ..task.line(text) }
+            })
         })
     }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
@@ -31,6 +32,32 @@ impl Time {
     pub fn since(self, earlier: Self) -> Duration {
         Duration::try_from(self.0.duration_since(earlier.0)).unwrap_or_default()
     }
+
+    /// The moment that `text` names, seen from this one. A time of day means its next occurrence.
+    pub(crate) fn next(self, text: &str, zone: &TimeZone) -> Option<Self> {
+        if let Ok(span) = text.parse::<Span>() {
+            return Some(self.plus(span.0));
+        }
+        if let Ok(instant) = text.parse() {
+            return Some(Self(instant));
+        }
+        let today = self.0.to_zoned_datetime(zone.clone()).date();
+        let on = |day: jiff::civil::Date| {
+            let written = text.parse::<jiff::civil::DateTime>().ok();
+            let time =
+                written.or_else(|| Some(day.to_datetime(format!("{text:0>5}").parse().ok()?)));
+            Some(Self(time?.to_zoned_datetime(zone.clone()).ok()?.timestamp()))
+        };
+        on(today).filter(|time| *time > self).or_else(|| on(today.tomorrow().ok()?))
+    }
+}
+
+/// Whether the text is a time of day, a date and time, or a duration.
+pub(crate) fn is_moment(text: &str) -> bool {
+    text.parse::<Span>().is_ok()
+        || (text.contains(':')
+            && (format!("{text:0>5}").parse::<jiff::civil::Time>().is_ok()
+                || text.parse::<jiff::Timestamp>().is_ok()))
 }
 
 impl From<std::time::SystemTime> for Time {

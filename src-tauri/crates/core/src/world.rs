@@ -12,6 +12,7 @@ use crate::piece::Piece;
 use crate::provider::{Holds, Providers};
 use crate::rules::Transition;
 use crate::{Changes, Code, PieceChanges, PieceId, ProjectId, Refusal, TaskKey, Time};
+use crate::{Observation, TaskCommand};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Project {
@@ -83,18 +84,10 @@ impl World {
         };
         let chooses_payer = input.chooses_payer();
         self.dispatch(now, input, &mut changes)?;
-        self.schedule(now);
         if let Some(accounts) = client {
-            self.each_live(now, |transition| {
-                if transition.piece.journal.takes_environment {
-                    transition.piece.choose_accounts(
-                        accounts.clone(),
-                        chooses_payer,
-                        &transition.providers.holds,
-                    );
-                }
-            });
+            self.choose_accounts(now, accounts, chooses_payer);
         }
+        self.schedule(now);
         changes.providers = self.providers != providers_before;
         self.collect_journals(&mut changes);
         Ok(changes)
@@ -110,13 +103,25 @@ impl World {
                 changes.app_or_projects = true;
             }
             Input::Amend { piece, spec } => {
-                self.as_operator(piece, now, |transition| transition.amend(spec.checked()?))?
+                let spec = spec.checked()?;
+                self.check_agents(spec.tasks.iter().filter_map(|task| task.agent))?;
+                self.as_operator(piece, now, |transition| transition.amend(spec))?
+            }
+            Input::Queue { piece, turn } => self.queue(now, piece, &turn)?,
+            Input::Reassign { piece, agent, model, all_failed } => {
+                self.check_agents(agent)?;
+                let model = model.filter(|model| !model.trim().is_empty());
+                self.as_operator(piece, now, |transition| match all_failed {
+                    true => transition.retry_all_failed(agent, model),
+                    false => transition.divert(agent, model),
+                })?
             }
             Input::Start { piece, branch, base_name, base_commit } => {
                 let settings = self.settings_in_force(self.piece(piece)?);
                 self.transition(piece, now)?.start(settings, branch, base_name, base_commit)?;
             }
             Input::Edit { piece, edit } => {
+                self.check_agents_in(&edit)?;
                 self.as_operator(piece, now, |transition| transition.edit(edit))?
             }
             Input::Replan { piece, feedback } => {
@@ -131,7 +136,8 @@ impl World {
                 self.as_operator(piece, now, |transition| transition.sync(&base, commit))?
             }
             Input::Conclude { piece, conclusion, skipped_gate } => {
-                self.transition(piece, now)?.conclude_if_finished(conclusion, skipped_gate)
+                self.transition(piece, now)?.conclude_if_finished(conclusion, skipped_gate);
+                self.follow_merge(now, piece);
             }
             Input::Check { piece, commit } => self.as_operator(piece, now, |transition| {
                 transition.request_check(commit);
@@ -153,12 +159,19 @@ impl World {
             Input::Clean { piece, task } => self.transition(piece, now)?.clean(&task)?,
             Input::ApplyModelAdvice { project } => self.apply_model_advice(now, project),
             Input::Observe { piece, observation } => {
-                self.transition(piece, now)?.observe(observation)
+                let is_merge = matches!(observation, Observation::Merged { .. });
+                self.transition(piece, now)?.observe(observation);
+                if is_merge {
+                    self.follow_merge(now, piece);
+                }
             }
             Input::Steer { piece, command } => {
                 self.as_operator(piece, now, |transition| transition.steer(command))?
             }
             Input::Act { piece, task, command, seen } => {
+                if let TaskCommand::Retry { agent, .. } = &command {
+                    self.check_agents(*agent)?;
+                }
                 self.as_operator(piece, now, |transition| transition.act(&task, command, seen))?;
             }
             Input::Configure { of, changes: wanted } => {
@@ -180,14 +193,26 @@ impl World {
         let of_piece = |piece: &Piece| {
             let deadline = piece.record.lifecycle.deadline.as_ref().filter(|_| !piece.is_at_rest());
             let timer = piece.index.timers.first().map(|timer| timer.0);
-            [timer, piece.record.gating.base_deadline, deadline.and_then(|deadline| deadline.at)]
+            let turn = piece
+                .record
+                .turn
+                .as_ref()
+                .filter(|_| piece.is_queued() && !piece.is_finished())
+                .and_then(|turn| turn.at);
+            [
+                timer,
+                turn,
+                piece.record.gating.base_deadline,
+                deadline.and_then(|deadline| deadline.at),
+            ]
         };
         self.live_pieces().flat_map(of_piece).flatten().chain(self.provider_deadlines()).min()
     }
 
     /// Whether any piece is at work or any timer is pending.
     pub fn has_work(&self) -> bool {
-        self.next_deadline().is_some() || self.live_pieces().any(|piece| !piece.is_at_rest())
+        self.next_deadline().is_some()
+            || self.live_pieces().any(|piece| !piece.is_at_rest() && !piece.only_awaits_piece())
     }
 
     pub fn app_overrides(&self) -> &Layer {

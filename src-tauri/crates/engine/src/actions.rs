@@ -3,7 +3,9 @@
 
 use std::time::Duration;
 
+use reprise_api::QueuePiece;
 use reprise_api::{ActOnPiece, ActOnTask, PieceView, TaskView};
+use reprise_core::TurnRequest;
 use reprise_core::{
     Action, Code, Environment, FailureKind, Input, Piece, PieceAction, PieceCommand, Refusal, Task,
     TaskState,
@@ -28,7 +30,9 @@ pub fn on_piece(
     }
     let Some(command) = action.command() else {
         match action {
-            PieceAction::Start => starting::start(handle, piece, environment)?,
+            PieceAction::Start => {
+                starting::start(handle, piece, TurnRequest::default(), environment)?
+            }
             _ => housekeeping::reset(handle, piece)?,
         }
         return views::of_piece(handle, piece);
@@ -59,6 +63,16 @@ pub fn on_piece(
             world.piece(piece).is_ok_and(|piece| piece.all_tasks().all(is_settled))
         });
     }
+    views::of_piece(handle, piece)
+}
+
+pub fn queue(
+    handle: &Handle,
+    QueuePiece { piece, turn }: QueuePiece,
+    environment: Environment,
+) -> Result<PieceView, Refusal> {
+    crate::health::check_room(handle, piece)?;
+    starting::start(handle, piece, turn, environment)?;
     views::of_piece(handle, piece)
 }
 

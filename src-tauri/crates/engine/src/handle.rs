@@ -6,7 +6,6 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, RwLock};
-use reprise_core::flow::Agent;
 use reprise_core::{
     Accounts, ClientAccounts, Code, Environment, Input, JobRef, Observation, PieceId, Refusal,
     World,
@@ -99,12 +98,12 @@ impl Handle {
         })?;
         let accounts_in = |environment: &Environment| -> Accounts {
             let of = |agent| Some((agent, reprise_workspace::account(agent, &flow, environment)?));
-            Agent::ALL.into_iter().filter_map(of).collect()
+            flow.agents().filter_map(of).collect()
         };
         let (offered, current) = (accounts_in(environment), current.as_ref().map(accounts_in));
         Ok(Client {
             environment: environment.clone(),
-            accounts: ClientAccounts { offered, current },
+            accounts: ClientAccounts { piece, offered, current },
         })
     }
 

@@ -39,7 +39,7 @@ use reprise_host::{DataFolder, EngineExit, EngineLock};
 pub use reprise_workspace::{account, ask_who_pays};
 
 use crate::engine::Engine;
-pub use crate::health::doctor;
+pub use crate::health::{doctor, doctor_trial};
 use crate::message::ExitReason;
 pub use crate::morning::suggested;
 pub use crate::watchdog::{Handover, run_watchdog};

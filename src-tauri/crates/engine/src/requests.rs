@@ -6,6 +6,7 @@ use reprise_api::{
     Configure, EditTasks, Envelope, GetModelAdvice, GetPiece, GetReview, Handlers, MergePiece,
     OpenPullRequest, Replan, Request, SettingsView,
 };
+use reprise_api::{Reassign, SettingsOf};
 use reprise_core::{Input, Refusal};
 
 use crate::handle::{Caller, Handle};
@@ -54,9 +55,7 @@ const HANDLERS: Handlers<Context> = Handlers {
         let draft = starting::save_draft(&cx.handle, call.project, call.spec, call.replace)?;
         views::of_piece_for(&cx.handle, draft, &env)
     },
-    RunPiece: |cx, call, env| {
-        views::of_piece(&cx.handle, starting::run(&cx.handle, call.project, call.spec, env)?)
-    },
+    RunPiece: |cx, call, env| views::of_piece(&cx.handle, starting::run(&cx.handle, call, env)?),
     StartSample: |cx, _, env| views::of_piece(&cx.handle, starting::sample(&cx.handle, env)?),
     GetSpec: |cx, call| cx.handle.read(|state| Ok(state.world.piece(call.piece)?.spec())),
     ExportPiece: |cx, call| {
@@ -70,6 +69,11 @@ const HANDLERS: Handlers<Context> = Handlers {
 
     ActOnPiece: |cx, call, env| actions::on_piece(&cx.handle, call, env),
     ActOnTask: |cx, call, env| actions::on_task(&cx.handle, call, env),
+    QueuePiece: |cx, call, env| actions::queue(&cx.handle, call, env),
+    Reassign: |cx, Reassign { piece, agent, model, all_failed }, env| {
+        cx.handle.apply_from(&env, piece, Input::Reassign { piece, agent, model, all_failed })?;
+        views::of_piece(&cx.handle, piece)
+    },
     GetDependents: |cx, call| {
         cx.handle.read(|state| {
             let piece = state.world.piece(call.piece)?;
@@ -126,6 +130,10 @@ const HANDLERS: Handlers<Context> = Handlers {
     GetWhileAway: |cx, call| morning::while_away(&cx.handle, call.reading),
 
     GetReadiness: |cx, call, env| morning::get_readiness(&cx.handle, call, env),
+    RunTrial: |cx, call, env| {
+        let settings = cx.handle.read(|state| state.world.settings(SettingsOf::App))?;
+        health::trial(&cx.handle.folder.binary(), &settings, call.agent, &env)
+    },
     GetAgents: |cx, _| views::live_agents(&cx.handle),
     Patrol: |cx, _| health::patrol_now(&cx.handle),
     GetDiskUse: |cx, call| housekeeping::disk_use(&cx.handle, call.project),

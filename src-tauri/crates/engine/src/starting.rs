@@ -6,6 +6,8 @@ use std::path::Path;
 
 use parking_lot::Mutex;
 use reprise_agents::{Templates, sample};
+use reprise_api::RunPiece;
+use reprise_core::TurnRequest;
 use reprise_core::flow::{Flow, Scope, Value};
 use reprise_core::spec::{PieceSpec, name_for};
 use reprise_core::{
@@ -14,6 +16,7 @@ use reprise_core::{
 };
 use reprise_git::{Base, Concern, Repo};
 
+use crate::clock::wall_clock;
 use crate::handle::Handle;
 use crate::places::{numbered_branches, piece_branch};
 use crate::projects;
@@ -39,15 +42,27 @@ pub fn save_draft(
     handle.read(|state| Ok(state.world.piece_named(project, &name)?.record().id))
 }
 
-pub fn start(handle: &Handle, piece: PieceId, environment: Environment) -> Result<(), Refusal> {
+/// Starts a draft, now or when its turn comes. For a queued piece it only changes the turn.
+pub fn start(
+    handle: &Handle,
+    piece: PieceId,
+    turn: TurnRequest,
+    environment: Environment,
+) -> Result<(), Refusal> {
     let _guard = STARTING.lock();
-    start_draft(handle, piece, environment)
+    match is_queued(handle, piece)? {
+        true => handle.apply(Input::Queue { piece, turn }),
+        false => start_draft(handle, piece, turn, environment),
+    }
+}
+
+fn is_queued(handle: &Handle, piece: PieceId) -> Result<bool, Refusal> {
+    handle.read(|state| Ok(state.world.piece(piece)?.is_queued()))
 }
 
 pub fn run(
     handle: &Handle,
-    project: ProjectId,
-    spec: PieceSpec,
+    RunPiece { project, spec, turn }: RunPiece,
     environment: Environment,
 ) -> Result<PieceId, Refusal> {
     let spec = spec.checked()?;
@@ -58,7 +73,11 @@ pub fn run(
         Err(_) => state.world.check_unclaimed(project, name, &branch, None).map(|()| None),
     })?;
     let Some((piece, state)) = known else {
-        let settings = handle.read(|state| state.world.settings(SettingsOf::Project(project)))?;
+        let settings = handle.read(|state| {
+            state.world.check_agents_of(project, &spec)?;
+            state.world.read_turn(wall_clock(), project, name, &turn)?;
+            state.world.settings(SettingsOf::Project(project))
+        })?;
         let own = |key| spec.flow.0.get(key).or(settings.get(key).map(|(value, _)| value));
         let commands = ["setup", "gate"].into_iter().filter_map(own).map(ToString::to_string);
         let gates = spec.tasks.iter().filter_map(|task| task.gate.clone());
@@ -68,14 +87,16 @@ pub fn run(
         }
         let opened = open_branch(handle, project, &spec.name, branch, &spec.base, &environment)?;
         let piece = save_draft(handle, project, spec, None)?;
-        return begin(handle, piece, opened, environment).map(|()| piece);
+        return begin(handle, piece, opened, turn, environment).map(|()| piece);
     };
     if state != PieceState::Draft {
         check_branch_exists(handle, piece)?;
     }
     handle.apply_from(&environment, piece, Input::Amend { piece, spec })?;
     if state == PieceState::Draft {
-        start_draft(handle, piece, environment)?;
+        start_draft(handle, piece, turn, environment)?;
+    } else if turn != TurnRequest::default() && is_queued(handle, piece)? {
+        handle.apply(Input::Queue { piece, turn })?;
     }
     Ok(piece)
 }
@@ -121,13 +142,19 @@ pub fn sample(handle: &Handle, environment: Environment) -> Result<PieceId, Refu
     if check_sandbox(handle, project.id, &environment).is_err() {
         spec.flow.set(Scope::Piece, "sandbox", &Value::Text("off".into()))?;
     }
-    run(handle, project.id, spec, environment)
+    run(handle, RunPiece { project: project.id, spec, turn: TurnRequest::default() }, environment)
 }
 
-fn start_draft(handle: &Handle, piece: PieceId, environment: Environment) -> Result<(), Refusal> {
+fn start_draft(
+    handle: &Handle,
+    piece: PieceId,
+    turn: TurnRequest,
+    environment: Environment,
+) -> Result<(), Refusal> {
     let (record, base, commands, is_sandboxed) = handle.read(|state| {
         let piece = state.world.piece(piece)?;
         piece.check_startable()?;
+        state.world.read_turn(wall_clock(), piece.record().project, &piece.record().name, &turn)?;
         let flow = state.world.flow_in_force(piece);
         let (is_sandboxed, Flow { setup, gate, .. }) = (flow.is_sandboxed(), flow);
         let gates = piece.tasks().iter().filter_map(|task| task.spec.gate.clone());
@@ -144,7 +171,7 @@ fn start_draft(handle: &Handle, piece: PieceId, environment: Environment) -> Res
         check_sandbox(handle, project, &environment)?;
     }
     let opened = open_branch(handle, project, &name, branch, &base, &environment)?;
-    begin(handle, piece, opened, environment)
+    begin(handle, piece, opened, turn, environment)
 }
 
 fn check_commands(
@@ -210,6 +237,7 @@ fn begin(
     handle: &Handle,
     piece: PieceId,
     OpenedBranch { branch, base, mut warnings }: OpenedBranch,
+    turn: TurnRequest,
     environment: Environment,
 ) -> Result<(), Refusal> {
     let input = Input::Start { piece, branch, base_name: base.name, base_commit: base.commit };
@@ -224,13 +252,13 @@ fn begin(
         warnings.iter().map(|it| Event::RepositoryWarning(format!("{} {}", it.cause, it.fix)));
     let remark = |event| Input::Observe { piece, observation: Observation::Remark(event) };
     let remarks = warnings.chain((!has_gate).then_some(Event::NoGate)).map(remark);
-    let inputs = std::iter::once(input).chain(remarks).collect();
+    let inputs = [Input::Queue { piece, turn }, input].into_iter().chain(remarks).collect();
     handle.apply_all(inputs, Some(handle.client(&environment, piece)?))?;
-    let (sandboxes, agents) = handle.read(|state| {
+    let (sandboxes, agents, flow) = handle.read(|state| {
         let piece = state.world.piece(piece)?;
-        Ok((state.sandboxes(piece)?, piece.agents(piece.flow())))
+        Ok((state.sandboxes(piece)?, piece.agents(piece.flow()), state.world.launch_flow(piece)))
     })?;
-    let mut notices = sandboxes.notices(agents).into_iter().map(Event::SandboxNotice);
+    let mut notices = sandboxes.notices(&flow, agents).into_iter().map(Event::SandboxNotice);
     notices.try_for_each(|notice| handle.apply(remark(notice)))
 }
 
@@ -254,7 +282,7 @@ pub fn ask_who_pays(
 ) -> Result<(), Refusal> {
     let (agents, flow) = handle.read(|state| {
         let piece = state.world.piece(piece)?;
-        let flow = state.world.flow_in_force(piece);
+        let flow = state.world.next_launch_flow(piece);
         Ok((piece.agents(&flow), flow))
     })?;
     agents

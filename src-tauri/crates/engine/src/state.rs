@@ -58,6 +58,13 @@ impl State {
         Ok(SandboxSettings {
             is_on: flow.is_sandboxed(),
             allow: flow.allow.clone(),
+            config_folders: self
+                .world
+                .app_flow()
+                .profiles
+                .values()
+                .filter_map(|it| it.folder(&environment))
+                .collect(),
             environment,
             project,
             checkout: self.world.project(project)?.path.clone().into(),

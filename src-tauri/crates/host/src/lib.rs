@@ -26,7 +26,7 @@ pub use launch::liveness::{LaunchProcesses, Liveness};
 pub use launch::{
     LAUNCH_VARIABLE, Launch, LaunchSpec, MonitorLock, OutputStamp, report, run_keeper,
 };
-pub use os::{ProcessTree, SleepInhibitor, account_environment};
+pub use os::{ProcessTree, SleepInhibitor, account_environment, launch_command};
 pub use program::Build;
 pub use socket::{peer_is_this_user, peer_process};
 pub use spawn::{output_of, run_with_input, shell_command, spawn_detached, spawn_with_pipe};

@@ -95,9 +95,9 @@ impl DataFolder {
         os::create_private_folder(&folder)?;
         let scratch = tempfile::tempdir_in(&folder)?;
         let draft = scratch.path().join("reprise");
-        // Windows gets no hard link, since it lets no one replace a running program under any of
-        // its names.
-        if cfg!(windows) || fs::hard_link(program, &draft).is_err() {
+        // Only Linux gets a hard link. Windows lets no one replace a running program under any of its
+        // names, and macOS sometimes kills a program that was just linked.
+        if !cfg!(target_os = "linux") || fs::hard_link(program, &draft).is_err() {
             if !self.has_room_for(length) {
                 return Err(io::ErrorKind::StorageFull.into());
             }

@@ -30,7 +30,7 @@ fn task(task: &TaskSpec) -> String {
         ("id", Some(string(&task.id))),
         ("title", text(&task.title)),
         ("needs", filled(&task.needs)),
-        ("agent", task.agent.map(|agent| string(agent.name()))),
+        ("agent", task.agent.map(|agent| string(&agent.to_string()))),
         ("model", text(&task.model)),
         ("area", text(&task.area)),
         ("touches", filled(&task.touches)),

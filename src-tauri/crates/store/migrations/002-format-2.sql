@@ -45,7 +45,8 @@ UPDATE progress SET record = json_insert(record,
     '$.proposal', json('[]'),
     '$.children', json('{}'),
     '$.reviews', json('[]'),
-    '$.evidence', json('[]'));
+    '$.evidence', json('[]'),
+    '$.moves', 0);
 
 UPDATE progress SET record = json_set(record, '$.origin.role', 'verdict')
 WHERE record ->> '$.origin.role' = 'judge';
@@ -68,6 +69,7 @@ FROM comments WHERE comments.piece = progress.piece AND comments.id = progress.t
 
 UPDATE attempts SET record = json_insert(record,
     '$.tokens', 0,
+    '$.denials', json('[]'),
     '$.launches_without_writes', 0,
     '$.handed_back', json('false'));
 
@@ -166,7 +168,18 @@ UPDATE pieces SET record = json_remove(
     '$.course', '$.goal', '$.spec_file', '$.base', '$.overrides', '$.filed_overrides', '$.frozen',
     '$.base_job', '$.base_deadline');
 
-UPDATE app SET providers = json_object('holds', providers -> '$.holds', 'states', providers -> '$.climates');
+-- Format 1 kept holds by agent. Each goes to every account that a piece has for that agent.
+WITH agents (agent) AS (VALUES ('claude'), ('codex'), ('scripted')), accounts AS (
+    SELECT DISTINCT agent, coalesce(record ->> ('$.accounts.' || agent || '.fingerprint'), '') AS account
+    FROM agents, pieces
+)
+UPDATE app SET providers = json_object(
+    'holds', json((
+        SELECT json_group_object(key || '/' || account, json(value))
+        FROM json_each(providers, '$.holds') JOIN accounts ON agent = key)),
+    'states', json((
+        SELECT json_group_object(key || '/' || account, json(value))
+        FROM json_each(providers, '$.climates') JOIN accounts ON agent = key)));
 
 -------------------------------------------------------------------------------------------- events
 

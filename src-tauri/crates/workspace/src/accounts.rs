@@ -20,7 +20,7 @@ static ANSWERS: Mutex<BTreeMap<(Agent, String), Answer>> = Mutex::new(BTreeMap::
 type Answer = (Instant, Option<Payer>);
 
 fn key(agent: Agent, flow: &Flow, environment: &Environment) -> Option<(Agent, String)> {
-    Some((agent, reprise_agents::account(agent, flow.billing, environment)?.fingerprint))
+    Some((agent, reprise_agents::account(agent, flow, environment)?.fingerprint))
 }
 
 fn last_answer(agent: Agent, flow: &Flow, environment: &Environment) -> Option<Payer> {
@@ -36,11 +36,11 @@ pub fn ask_who_pays(agent: Agent, flow: &Flow, environment: &Environment) -> Opt
     if let Some((_, payer)) = known.filter(|(at, _)| at.elapsed() < ANSWER_HOLDS_FOR) {
         return payer;
     }
-    let program = environment::find_program(reprise_agents::program(agent, flow), environment)?;
+    let program = environment::find_program(&reprise_agents::program(agent, flow), environment)?;
     let ask = |arguments: &[&str], environment: &Environment| {
         reprise_host::output_of(&program, arguments, environment, ASKING_PATIENCE)
     };
-    let payer = reprise_agents::payer(agent, flow.billing, environment, &ask);
+    let payer = reprise_agents::payer(agent, flow, environment, &ask);
     lock(&ANSWERS).insert(key, (Instant::now(), payer.clone()));
     payer
 }
@@ -48,8 +48,8 @@ pub fn ask_who_pays(agent: Agent, flow: &Flow, environment: &Environment) -> Opt
 /// Checks that a piece which asks for a subscription would not be charged by use. The error says
 /// why no task of this agent may start.
 pub fn check_billing(agent: Agent, flow: &Flow, environment: &Environment) -> Result<(), String> {
-    let payer =
-        (flow.billing == Billing::Subscription).then(|| ask_who_pays(agent, flow, environment));
+    let payer = (flow.billing_of(agent) == Billing::Subscription)
+        .then(|| ask_who_pays(agent, flow, environment));
     match payer.flatten().filter(|payer| payer.pays_by_use) {
         None => Ok(()),
         Some(Payer { label, .. }) => Err(format!(
@@ -63,11 +63,11 @@ pub fn check_billing(agent: Agent, flow: &Flow, environment: &Environment) -> Re
 /// Returns the account that would pay. If the CLI is not installed, the label says so, since it
 /// would mislead to say that a login is missing.
 pub fn account(agent: Agent, flow: &Flow, environment: &Environment) -> Option<Account> {
-    let mut account = reprise_agents::account(agent, flow.billing, environment)?;
+    let mut account = reprise_agents::account(agent, flow, environment)?;
     if let Some(payer) = last_answer(agent, flow, environment) {
         account.label = payer.label;
     }
-    if environment::find_program(reprise_agents::program(agent, flow), environment).is_none() {
+    if environment::find_program(&reprise_agents::program(agent, flow), environment).is_none() {
         account.label = format!("None, since {} was not found", agent.label());
         account.withheld = None;
     }

@@ -41,7 +41,7 @@ pub enum Order {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct JobOrder {
     pub reference: JobRef,
-    /// Its work is never `Work::Land`, since the engine moves the piece's branch itself.
+    /// Its work is never `Work::Land` or `Work::Open`, since the engine moves the piece's branch itself.
     pub job: Job,
     pub names: PieceNames,
     /// Its `roles` are not serialised. A briefing names the agent and the model instead.
@@ -63,6 +63,8 @@ pub struct SandboxSettings {
     pub checkout: PathBuf,
     /// The checkouts of the other projects, whose `.env` files are hidden.
     pub other_projects: Vec<PathBuf>,
+    /// The config folders of the agents' profiles, each of which only its own agent may read.
+    pub config_folders: Vec<PathBuf>,
 }
 
 /// Whose job it is, which decides the worktree that it runs in.
@@ -111,6 +113,8 @@ pub struct LaunchBriefing {
     pub gate: Option<String>,
     /// The run of the gate whose output describes the task's work as it stands.
     pub last_gate: Option<JobId>,
+    /// The attempt of another agent, if this launch takes over from it.
+    pub takes_over_from: Option<Attempt>,
     pub context: PromptContext,
 }
 

@@ -26,7 +26,7 @@ impl StartLimiter {
     }
 
     fn reserve(&self, agent: Agent, now: Instant) -> Instant {
-        if !reprise_agents::Profile::of(agent).uses_model() {
+        if !reprise_agents::uses_model(agent) {
             return now;
         }
         let mut next = lock(&self.0);
@@ -42,11 +42,11 @@ mod tests {
 
     #[test]
     fn only_starts_of_one_real_cli_that_coincide_wait_for_each_other() {
-        use Agent::{Claude, Codex, Scripted};
+        let [claude, codex, scripted] = [Agent::CLAUDE, Agent::CODEX, Agent::SCRIPTED];
         let (limiter, now) = (StartLimiter::default(), Instant::now());
-        let waits = [Claude, Claude, Codex, Scripted, Scripted, Claude]
+        let waits = [claude, claude, codex, scripted, scripted, claude]
             .map(|agent| (limiter.reserve(agent, now) - now).as_millis());
         assert_eq!(waits, [0, 250, 0, 0, 0, 500]);
-        assert_eq!(limiter.reserve(Claude, now + GAP * 10), now + GAP * 10);
+        assert_eq!(limiter.reserve(claude, now + GAP * 10), now + GAP * 10);
     }
 }

@@ -18,7 +18,7 @@ use crate::environment::{home, variable};
 const API_KEY: &str = "ANTHROPIC_API_KEY";
 const GATEWAY_TOKEN: &str = "ANTHROPIC_AUTH_TOKEN";
 const BASE_URL: &str = "ANTHROPIC_BASE_URL";
-const LOGIN_TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
+pub(super) const LOGIN_TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
 const SUBSCRIPTION: &str = "Claude subscription";
 
 /// The variable that selects a cloud, its name, and the variable that names the account there.

@@ -6,6 +6,7 @@ use std::path::Path;
 use reprise_core::{Exit, ExitStatus, FailureKind, LaunchEnding, Outcome, StopReason, Time};
 use serde_json::Value;
 
+use super::flags;
 use super::limits;
 use super::progress::Progress;
 use crate::exit;
@@ -21,7 +22,7 @@ const REFUSES_EVERY_TASK: [&str; 4] =
     ["unknown option", "Allowed choices are", "native binary not installed", "requires Node.js"];
 
 /// Reads how a launch ended. `who` is the program's name, as it starts a sentence.
-pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) -> LaunchEnding {
+pub(crate) fn classify(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) -> LaunchEnding {
     let progress = Progress::of(stdout);
     let launch = EndedLaunch { who, exit, progress: &progress, stderr: last_lines(stderr, 4, 600) };
     let outcome = launch.outcome();
@@ -48,6 +49,8 @@ pub(crate) fn classify_as(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) 
         estimated_usd: progress.spent.usd(),
         usage: progress.limits.usage,
         received: progress.received,
+        denials: outcome::kept(progress.denied),
+        other_permissions: progress.mode.and_then(|mode| flags::other_mode(who, stdout, &mode)),
         ..LaunchEnding::of(outcome)
     }
 }
@@ -163,7 +166,9 @@ impl EndedLaunch<'_> {
             let when = reset.strftime("%H:%M UTC on %b %-d");
             failure = failure.followed_by(&format!("It resets at {when}."));
         }
-        Outcome::Failed(failure)
+        Outcome::Failed(failure.of_model(
+            self.progress.limits.spent_model.clone().filter(|_| kind == FailureKind::UsageLimit),
+        ))
     }
 }
 

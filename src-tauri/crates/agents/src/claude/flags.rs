@@ -3,12 +3,15 @@
 use reprise_core::flow::Permissions;
 use reprise_core::{Environment, reach};
 use serde_json::json;
+use std::fs;
+use std::path::Path;
 
 use crate::args::{Args, allowed_folder};
 use crate::diagnosis::DIAGNOSIS_TURNS;
 use crate::script::commands_of;
 use crate::{Assignment, DiagnosisRequest};
 
+const MODE_FILE: &str = "permission-mode";
 const REPORT: &str = "reprise report";
 /// The CLI refuses a budget of zero.
 const SMALLEST_BUDGET_USD: f64 = 0.000_001;
@@ -37,20 +40,44 @@ pub(super) fn of(assignment: &Assignment, env: &Environment) -> Vec<String> {
     args.0
 }
 
+fn mode(permissions: Permissions) -> &'static str {
+    match permissions {
+        Permissions::Edits | Permissions::Shell => "acceptEdits",
+        Permissions::Auto => "auto",
+        Permissions::Bypass => "bypassPermissions",
+    }
+}
+
+/// Stores the mode that is asked for, since another engine may read how the launch ended. Without
+/// the file only a remark is lost.
+pub(super) fn record_mode(Assignment { duty, flow, launch_folder, .. }: &Assignment) {
+    if !duty.only_reads() {
+        let _ = fs::create_dir_all(launch_folder)
+            .and_then(|()| fs::write(launch_folder.join(MODE_FILE), mode(flow.permissions)));
+    }
+}
+
+/// Says so if the CLI runs in another mode than was asked for, as a managed setting can make it.
+pub(super) fn other_mode(who: &str, stdout: &Path, actual: &str) -> Option<String> {
+    let asked = fs::read_to_string(stdout.with_file_name(MODE_FILE))
+        .ok()
+        .filter(|asked| asked != actual)?;
+    Some(format!(
+        "{who} ran in its permission mode `{actual}`, although Reprise asked for `{asked}`. Its own settings or its plan may forbid that mode."
+    ))
+}
+
 fn working(assignment: &Assignment, env: &Environment) -> Args {
     let flow = assignment.flow;
-    let (mode, mut rules) = match flow.permissions {
-        Permissions::Edits => ("acceptEdits", git_and_gate_rules(assignment.gate)),
-        Permissions::Shell => {
-            ("acceptEdits", SHELLS.iter().map(|tool| (*tool).to_owned()).collect())
-        }
-        Permissions::Auto => ("auto", Vec::new()),
-        Permissions::Bypass => ("bypassPermissions", Vec::new()),
+    let mut rules = match flow.permissions {
+        Permissions::Edits => git_and_gate_rules(assignment.gate),
+        Permissions::Shell => SHELLS.iter().map(|tool| (*tool).to_owned()).collect(),
+        Permissions::Auto | Permissions::Bypass => Vec::new(),
     };
     if matches!(flow.permissions, Permissions::Edits | Permissions::Auto) {
         rules.push(prefix_rule(REPORT));
     }
-    let mut args = headless("--replay-user-messages", flow.max_turns, mode);
+    let mut args = headless("--replay-user-messages", flow.max_turns, mode(flow.permissions));
     args.option("--disallowedTools", WORKTREE_TOOLS);
     for item in &flow.allow {
         match allowed_folder(item, env) {

@@ -16,7 +16,7 @@ use crate::text::explained;
 use crate::transcript::{Dialect, Item, calls};
 
 pub(crate) const DIALECT: Dialect = Dialect {
-    agent: Agent::Claude,
+    agent: Agent::CLAUDE,
     stream_command: "claude -p --output-format stream-json",
     recognises,
     items: of,

@@ -13,11 +13,17 @@ pub(super) struct Limits {
     pub usage: Option<UsageWindow>,
     /// Whether a request was billed as extra usage, beyond the subscription's window.
     pub used_overage: bool,
+    /// The model whose own limit refused a request, while the account's other models still work.
+    pub spent_model: Option<String>,
 }
 
 impl Limits {
     pub fn take(&mut self, info: &Value) {
         self.resets_at = time(&info["resetsAt"]).filter(|_| info["status"] == "rejected");
+        let model = text(&info["rateLimitType"])
+            .strip_prefix("seven_day_")
+            .filter(|it| matches!(*it, "opus" | "sonnet"));
+        self.spent_model = model.filter(|_| info["status"] == "rejected").map(str::to_owned);
         self.used_overage |= info["isUsingOverage"] == true;
         let windows = info["unifiedWindows"].as_object().into_iter().flatten();
         let windows = windows.map(|(name, window)| (name.as_str(), window));

@@ -15,27 +15,31 @@ mod tools;
 use std::path::PathBuf;
 
 use reprise_core::Environment;
-use reprise_core::flow::Agent;
+use reprise_core::flow::AgentKind;
 use reprise_core::loops::Detector;
 use serde_json::Value;
 
-pub(crate) use ending::classify_as;
+pub(crate) use ending::classify;
 
 use self::progress::Progress;
 use self::stdin_messages::MessageTag;
 use crate::account::Accounts;
 use crate::adapter::{Adapter, EventReader};
 use crate::install::Install;
-use crate::{Assignment, DiagnosisRequest, Invocation, LiveStatus, Profile, environment, prompt};
+use crate::profile::{ConfigFolder, Profile};
+use crate::{Assignment, DiagnosisRequest, Invocation, LiveStatus, environment, prompt};
 
 /// How the CLI starts the summary that follows a compaction.
 const SUMMARY_OPENING: &str = "This session is being continued";
 
 pub(crate) const PROFILE: Profile = Profile {
-    agent: Agent::Claude,
+    kind: AgentKind::Claude,
     install: Install::Npm { package: "@anthropic-ai/claude-code", program: "claude" },
+    config_folder: Some(ConfigFolder {
+        variable: "CLAUDE_CONFIG_DIR",
+        overridden_by: &[billing::LOGIN_TOKEN, needs::LOGIN_FOLDER],
+    }),
     accounts: Some(Accounts {
-        check_name: "Billing",
         status: billing::account,
         payer: billing::payer,
         how_to_log_in: "Log in again by running `claude` and typing /login. Or export a valid \
@@ -52,7 +56,7 @@ pub(crate) const PROFILE: Profile = Profile {
         reopen_with: Some("--resume"),
         needs: needs::of,
         after_launch: |_| Ok(()),
-        classify: |exit, stdout, stderr| classify_as(Agent::Claude.label(), exit, stdout, stderr),
+        classify,
         event_reader: |_| event_reader(),
     },
     dialect: &items::DIALECT,
@@ -67,27 +71,21 @@ fn config_folder(env: &Environment) -> Option<PathBuf> {
 }
 
 fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocation, String> {
-    billing::apply(assignment.flow.billing, env)?;
+    let Assignment { agent, flow, .. } = *assignment;
+    billing::apply(flow.billing_of(agent), env)?;
+    flags::record_mode(assignment);
     let tag = MessageTag { id: assignment.job.0, is_prompt: true, wraps_up: assignment.wraps_up() };
-    Ok(Invocation {
-        program: PROFILE.install.program(PROFILE.agent, assignment.flow).to_owned(),
-        args: flags::of(assignment, env),
-        stdin: tag.message(&prompt::write(assignment)) + "\n",
-        open_until: Some(stdin_messages::RESULT_MARKER.to_owned()),
-    })
+    let stdin = tag.message(&prompt::write(assignment)) + "\n";
+    let open_until = Some(stdin_messages::RESULT_MARKER.to_owned());
+    Ok(Invocation { open_until, ..Invocation::of(agent, flow, flags::of(assignment, env), stdin) })
 }
 
 fn diagnosis_invocation(
     request: &DiagnosisRequest,
     env: &mut Environment,
 ) -> Result<Invocation, String> {
-    billing::apply(request.flow.billing, env)?;
-    Ok(Invocation {
-        program: PROFILE.install.program(PROFILE.agent, request.flow).to_owned(),
-        args: flags::of_diagnosis(request),
-        stdin: request.prompt(),
-        open_until: None,
-    })
+    billing::apply(request.flow.billing_of(request.agent), env)?;
+    Ok(Invocation::of(request.agent, request.flow, flags::of_diagnosis(request), request.prompt()))
 }
 
 #[derive(Default)]

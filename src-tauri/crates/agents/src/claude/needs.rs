@@ -11,7 +11,7 @@ use super::config_folder;
 use crate::environment::{home, variable};
 use crate::needs::{Conversations, LaunchFolders, SandboxNeeds, StoredLogin};
 
-const LOGIN_FOLDER: &str = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
+pub(super) const LOGIN_FOLDER: &str = "CLAUDE_SECURESTORAGE_CONFIG_DIR";
 const MANAGED_SETTINGS: &str = "/etc/claude-code/managed-settings.json";
 const PROJECT_SETTINGS: [&str; 3] =
     [".mcp.json", ".claude/settings.json", ".claude/settings.local.json"];

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use reprise_core::Denial;
 use serde_json::Value;
 
 use super::cost::Cost;
@@ -32,7 +33,9 @@ pub(super) struct Progress {
     pub turns: u32,
     pub answered: bool,
     pub calls: usize,
-    pub denied: Vec<String>,
+    pub denied: Vec<Denial>,
+    /// The permission mode in which the CLI runs.
+    pub mode: Option<String>,
     pub background: BackgroundWork,
     denied_ids: HashSet<String>,
     /// The ids of the calls that could write and were not denied. Its limit is above that of
@@ -70,6 +73,7 @@ impl Progress {
                 (self.started, self.result) = (true, None);
                 self.conversation = event["session_id"].as_str().map(str::to_owned);
                 self.folder = text(&event["cwd"]).to_owned();
+                self.mode = event["permissionMode"].as_str().map(str::to_owned);
             }
             ("system", "background_tasks_changed") => {
                 self.background.live = !list(&event["tasks"]).is_empty();
@@ -139,7 +143,9 @@ impl Progress {
             if self.denied.len() < MAX_DENIALS && self.denied_ids.insert(id.to_owned()) {
                 self.writing_ids.remove(id);
                 let name = text(&denial["tool_name"]);
-                self.denied.push(tools::named_call(name, &denial["tool_input"], &self.folder));
+                let input = &denial["tool_input"];
+                let call = tools::named_call(name, input, &self.folder);
+                self.denied.push(Denial { call, allow: tools::allow_item(name, input) });
             }
         }
         self.result = Some(result.clone());

@@ -5,6 +5,7 @@ use serde_json::Value;
 use similar::{ChangeTag, TextDiff};
 
 use crate::json::{list, text};
+use crate::script;
 use crate::text::{file_name, one_line};
 pub(super) use crate::transcript::calls::content;
 use crate::transcript::calls::{self, summary};
@@ -15,6 +16,18 @@ pub(super) fn named_call(name: &str, input: &Value, folder: &str) -> String {
     match (one_line(name, 60), summary(input, folder, 70)) {
         (name, summary) if summary.is_empty() => name,
         (name, summary) => format!("{name} `{summary}`"),
+    }
+}
+
+/// The item of `allow` that would permit a call.
+pub(super) fn allow_item(name: &str, input: &Value) -> Option<String> {
+    match (input["command"].as_str().filter(|_| name == "Bash"), input["file_path"].as_str()) {
+        (Some(command), _) => {
+            let needs_rule = |it: &&str| script::may_write(it) && !script::runs(it, "git");
+            script::allow_item(script::commands_of(command).into_iter().find(needs_rule)?)
+        }
+        (None, Some(file)) => Some(std::path::Path::new(file).parent()?.display().to_string()),
+        (None, None) => Some(name.to_owned()),
     }
 }
 
@@ -118,7 +131,7 @@ pub(super) fn result(block: &Value, details: &Value) -> ToolResult {
 /// anything.
 pub(super) fn may_write(name: &str, input: &Value) -> bool {
     match name {
-        "Bash" => input["command"].as_str().is_none_or(crate::script::may_write),
+        "Bash" => input["command"].as_str().is_none_or(script::may_write),
         "Read" | "Grep" | "Glob" | "WebFetch" | "WebSearch" | "ToolSearch" | "TodoWrite"
         | "TaskCreate" | "TaskGet" | "TaskList" | "TaskUpdate" | "AskUserQuestion"
         | "StructuredOutput" => false,

@@ -3,7 +3,7 @@
 use reprise_core::loops::{Call, Purpose, digest};
 use serde_json::Value;
 
-use super::shell;
+use crate::shell;
 use crate::text::{file_name, one_line};
 use crate::{json, script};
 

@@ -10,7 +10,7 @@ use crate::environment::variable;
 
 const API_KEY: &str = "CODEX_API_KEY";
 const COMMON_KEY: &str = "OPENAI_API_KEY";
-const LOGIN_TOKEN: &str = "CODEX_ACCESS_TOKEN";
+pub(super) const LOGIN_TOKEN: &str = "CODEX_ACCESS_TOKEN";
 const BY_KEY: &str = "OpenAI API key";
 const SUBSCRIPTION: &str = "ChatGPT subscription";
 

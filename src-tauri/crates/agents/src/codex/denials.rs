@@ -2,6 +2,7 @@
 //! each result is searched. OpenAI's own models make their calls from a script, which changes the
 //! form of that text.
 
+use reprise_core::Denial;
 use serde_json::Value;
 
 use super::activity::named_command;
@@ -12,8 +13,13 @@ use crate::text::one_line;
 const MAX_OPEN_CALLS: usize = 256;
 /// What the CLI says of a call that it did not run, and what a command says when the sandbox blocks
 /// it.
-const REFUSALS: [&str; 4] =
-    ["patch rejected", "; reject command", "Read-only file system", "Operation not permitted"];
+const REFUSALS: [&str; 5] = [
+    "patch rejected",
+    "; reject command",
+    "Read-only file system",
+    "Operation not permitted",
+    "Access is denied",
+];
 /// How the sandbox's own errors start, on Linux and on macOS.
 const SANDBOX_ERRORS: [&str; 2] = ["bwrap: ", "sandbox-exec: "];
 const SUCCESSES: [&str; 3] = ["exited with code 0", r#""exit_code":0"#, "Process running"];
@@ -21,7 +27,7 @@ const SUCCESSES: [&str; 3] = ["exited with code 0", r#""exit_code":0"#, "Process
 #[derive(Default)]
 pub(super) struct Denials {
     pub calls: usize,
-    pub denied: Vec<String>,
+    pub denied: Vec<Denial>,
     /// Why the sandbox could not run a command.
     pub sandbox_error: Option<String>,
     open: Vec<OpenCall>,
@@ -69,7 +75,7 @@ impl Denials {
         }
         let is_denied = broken_at.is_some() || REFUSALS.iter().any(|words| said.contains(words));
         if is_denied && self.denied.len() < MAX_DENIALS {
-            self.denied.push(call.name);
+            self.denied.push(Denial { call: call.name, allow: None });
         }
     }
 }

@@ -3,15 +3,15 @@
 
 use std::path::Path;
 
-use reprise_core::flow::Agent;
 use reprise_core::{Exit, Failure, FailureKind, LaunchEnding, Outcome, StopReason};
 use serde_json::Value;
 
+use super::errors;
 use super::progress::Progress;
 use super::rollout::Rollout;
-use super::{errors, schema};
 use crate::json::text;
 use crate::text::{explained, last_lines};
+use crate::transcript::answer;
 use crate::{exit, outcome};
 
 /// What the CLI says when it would refuse to start any other task too.
@@ -25,15 +25,15 @@ const REFUSES_EVERY_TASK: [&str; 7] = [
     "Missing optional dependency",
 ];
 
-pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> LaunchEnding {
+pub(super) fn classify(who: &str, exit: &Exit, stdout: &Path, stderr: &Path) -> LaunchEnding {
     let progress = Progress::of(stdout);
-    let answer = schema::answer_in(&progress.last_message).filter(|_| progress.is_completed());
+    let answer = answer::in_message(&progress.last_message)
+        .filter(|_| progress.is_completed())
+        .map(|(_, it)| it);
     let outcome = match progress.is_completed() {
-        true if progress.got_no_reply() => {
-            outcome::no_reply(Agent::Codex.label(), &progress.last_error)
-        }
+        true if progress.got_no_reply() => outcome::no_reply(who, &progress.last_error),
         true => finished(&progress, answer.as_ref()),
-        false => unfinished(&progress, exit, &stderr_error(stderr)),
+        false => unfinished(who, &progress, exit, &stderr_error(stderr)),
     };
     let was_never_asked =
         progress.is_completed() && progress.got_no_reply() && progress.tokens() == 0;
@@ -54,6 +54,14 @@ pub(super) fn classify(exit: &Exit, stdout: &Path, stderr: &Path) -> LaunchEndin
         answered: progress.answered(),
         usage: windows().max_by_key(|window| window.used_percent).cloned(),
         answer,
+        denials: outcome::kept(
+            progress
+                .rollout
+                .iter()
+                .filter(|_| !progress.settings.only_reads)
+                .flat_map(|it| it.denials.denied.clone())
+                .collect(),
+        ),
         ..LaunchEnding::of(outcome)
     }
 }
@@ -74,17 +82,15 @@ fn finished(progress: &Progress, answer: Option<&Value>) -> Outcome {
     }
 }
 
-fn unfinished(progress: &Progress, exit: &Exit, stderr: &str) -> Outcome {
-    let (who, started) = (Agent::Codex.label(), progress.conversation.is_some());
+fn unfinished(who: &str, progress: &Progress, exit: &Exit, stderr: &str) -> Outcome {
+    let started = progress.conversation.is_some();
     match (exit.stopped_for, error_message(progress)) {
         (None | Some(StopReason::Stalled | StopReason::Lingering), Some(message)) => {
             Outcome::Failed(errors::failure(message))
         }
         (Some(StopReason::Stalled), None) => Outcome::Failed(exit::stalled(who)),
         (Some(StopReason::TurnsSpent), _) => {
-            let most = progress.settings.max_turns.unwrap_or_default();
-            let limit = format!("`max_turns` is {most}");
-            outcome::failed(FailureKind::TurnCeiling, "It ran out of turns", &limit)
+            outcome::out_of_turns(progress.settings.max_turns.unwrap_or_default())
         }
         (Some(_), _) => Outcome::Stopped,
         (None, None) if !started && stderr.contains("no rollout found") => {

@@ -19,7 +19,7 @@ pub(super) fn of(
     home: &Home,
     env: &Environment,
 ) -> Vec<String> {
-    let mut args = headless(assignment.model, schema);
+    let mut args = headless(assignment.model, schema, home);
     match assignment.duty.only_reads() {
         true => reading(&mut args, home),
         false => working(&mut args, assignment, env),
@@ -37,19 +37,23 @@ pub(super) fn of_diagnosis(
     schema: Option<&Path>,
     home: &Home,
 ) -> Vec<String> {
-    let mut args = headless(request.model, schema);
+    let mut args = headless(request.model, schema, home);
     reading(&mut args, home);
     args.word("--ephemeral");
     args.word("-");
     args.0
 }
 
-fn headless(model: Option<&str>, schema: Option<&Path>) -> Args {
+fn headless(model: Option<&str>, schema: Option<&Path>, home: &Home) -> Args {
     let mut args = Args::new(&["exec", "--json"]);
     // A login shell may set PATH anew, and lose `reprise` and the user's tools.
     args.option("-c", "allow_login_shell=false");
     // Otherwise the CLI would wait for the network for ever, and say so often enough to look alive.
     args.option("-c", "features.unbounded_connection_retries=false");
+    // Without a Windows sandbox the CLI turns `workspace-write` into read-only. This one needs no administrator.
+    if cfg!(windows) && !home.config.windows.contains_key("sandbox") {
+        args.option("-c", "windows.sandbox=unelevated");
+    }
     args.model(model);
     if let Some(schema) = schema {
         args.option("--output-schema", &schema.to_string_lossy());

@@ -22,6 +22,7 @@ pub(super) struct Config {
     pub model_providers: BTreeMap<String, Provider>,
     pub cli_auth_credentials_store: Option<String>,
     pub mcp_servers: BTreeMap<String, IgnoredAny>,
+    pub windows: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Default, Deserialize)]

@@ -11,7 +11,7 @@ use crate::json::{list, text};
 use crate::transcript::{Dialect, Item, answer, calls};
 
 pub(super) const DIALECT: Dialect = Dialect {
-    agent: Agent::Codex,
+    agent: Agent::CODEX,
     stream_command: "codex exec --json",
     recognises: |event| {
         let kind = text(&event["type"]);

@@ -17,10 +17,9 @@ mod progress;
 mod rollout;
 mod schema;
 mod settings;
-mod shell;
 
 use reprise_core::Environment;
-use reprise_core::flow::{Agent, Flow};
+use reprise_core::flow::AgentKind;
 
 use self::home::Home;
 use self::progress::Progress;
@@ -29,13 +28,17 @@ use crate::account::Accounts;
 use crate::adapter::Adapter;
 use crate::diagnosis::DIAGNOSIS_TURNS;
 use crate::install::Install;
-use crate::{Assignment, DiagnosisRequest, Invocation, Profile, prompt};
+use crate::profile::{ConfigFolder, Profile};
+use crate::{Assignment, DiagnosisRequest, Invocation, prompt};
 
 pub(crate) const PROFILE: Profile = Profile {
-    agent: Agent::Codex,
+    kind: AgentKind::Codex,
     install: Install::Npm { package: "@openai/codex", program: "codex" },
+    config_folder: Some(ConfigFolder {
+        variable: "CODEX_HOME",
+        overridden_by: &[billing::LOGIN_TOKEN],
+    }),
     accounts: Some(Accounts {
-        check_name: "Codex billing",
         status: billing::account,
         payer: billing::payer,
         how_to_log_in: "Log in again with `codex login`. Or export a valid CODEX_API_KEY, and set \
@@ -59,9 +62,9 @@ pub(crate) const PROFILE: Profile = Profile {
 };
 
 fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocation, String> {
-    let Assignment { flow, launch_folder, resume, .. } = *assignment;
+    let Assignment { agent, flow, launch_folder, resume, .. } = *assignment;
     let home = Home::of(env);
-    billing::apply(flow.billing, &home, env)?;
+    billing::apply(flow.billing_of(agent), &home, env)?;
     let own = assignment.own_folder.map(|own| own.join("sessions"));
     if let (Some(id), Some(users), Some(own)) = (resume, home.sessions(), &own) {
         needs::copy_into_sandbox(id, &users, own)
@@ -82,7 +85,8 @@ fn invocation(assignment: &Assignment, env: &mut Environment) -> Result<Invocati
     };
     let schema = settings.write(launch_folder, assignment.duty.schema())?;
     let args = flags::of(assignment, schema.as_deref(), &home, env);
-    Ok(with_closed_stdin(flow, args, prompt::write(assignment)))
+    // Codex reads its stdin to the end before it begins, so no note can follow the prompt.
+    Ok(Invocation::of(agent, flow, args, prompt::write(assignment)))
 }
 
 fn diagnosis_invocation(
@@ -90,26 +94,17 @@ fn diagnosis_invocation(
     env: &mut Environment,
 ) -> Result<Invocation, String> {
     let home = Home::of(env);
-    billing::apply(request.flow.billing, &home, env)?;
+    billing::apply(request.flow.billing_of(request.agent), &home, env)?;
     let settings = LaunchSettings {
         only_reads: true,
         max_turns: Some(DIAGNOSIS_TURNS),
         ..LaunchSettings::default()
     };
     let schema = settings.write(request.launch_folder, Some(request.schema()))?;
-    Ok(with_closed_stdin(
+    Ok(Invocation::of(
+        request.agent,
         request.flow,
         flags::of_diagnosis(request, schema.as_deref(), &home),
         request.prompt(),
     ))
-}
-
-/// Codex reads its stdin to the end before it begins, so no note can follow the prompt.
-fn with_closed_stdin(flow: &Flow, args: Vec<String>, stdin: String) -> Invocation {
-    Invocation {
-        program: PROFILE.install.program(PROFILE.agent, flow).to_owned(),
-        args,
-        stdin,
-        open_until: None,
-    }
 }

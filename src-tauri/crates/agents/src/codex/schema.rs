@@ -22,10 +22,3 @@ pub(super) fn strict(mut schema: Value) -> Value {
     (schema["required"], schema["additionalProperties"]) = (json!(names), json!(false));
     schema
 }
-
-/// The JSON answer in a message. A provider that does not enforce schemas may put it in a code
-/// fence.
-pub(super) fn answer_in(message: &str) -> Option<Value> {
-    let bare = message.trim().trim_matches('`').trim_start_matches("json");
-    serde_json::from_str(bare).ok().filter(Value::is_object)
-}

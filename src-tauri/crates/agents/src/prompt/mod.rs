@@ -64,6 +64,14 @@ impl Templates {
         }
     }
 
+    pub(crate) fn json_answer(&self, schema: &serde_json::Value) -> String {
+        self.fill("json-answer", &[("schema", &schema.to_string())])
+    }
+
+    pub(crate) fn after_denial(&self) -> String {
+        self.fill("denied", &[])
+    }
+
     pub(crate) fn diagnose(&self, values: &[(&str, &str)]) -> String {
         self.fill("diagnose", values) + "\n"
     }
@@ -132,9 +140,23 @@ impl Writer<'_> {
                 ("conversation-gone", after.as_ref(), non_blank(message.as_deref()))
             }
         };
-        let mut sections = vec![self.template(opening)];
+        let note = self
+            .assignment
+            .background
+            .handoff_note
+            .as_deref()
+            .filter(|_| *has_earlier_work && *cue != &Cue::Again);
+        let reason = after
+            .map_or_else(|| "The task was given to another agent.".to_owned(), Failure::reason);
+        let handoff =
+            note.map(|note| templates.fill("handoff", &[("reason", &reason), ("note", note)]));
+        let mut sections = vec![handoff.unwrap_or_else(|| self.template(opening))];
         if let Some(failure) = after {
-            let other = || vec![templates.fill("after/other", &[("reason", &failure.reason())])];
+            let other = || {
+                Vec::from_iter(
+                    note.is_none().then(|| templates.fill("after/other", &[("reason", &reason)])),
+                )
+            };
             sections.extend(self.advice(failure, message).unwrap_or_else(other));
         }
         sections.extend(message.map(|message| templates.quoted(message)));

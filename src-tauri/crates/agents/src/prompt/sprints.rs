@@ -8,6 +8,8 @@ use super::{Writer, non_blank, path_list};
 /// What a launch knows of its piece beyond its own task. Each text is ready to show.
 #[derive(Clone, Debug, Default)]
 pub struct Background {
+    /// What another agent left, for the one that takes over from it.
+    pub handoff_note: Option<String>,
     pub spec_file: Option<SpecFile>,
     /// The title and the output of the task that proposed this one, of the task that proposed that,
     /// and so on. The earliest is first.

@@ -19,7 +19,7 @@ macro_rules! built_in {
 const BUILT_IN: &[(&str, &str)] = built_in! {
     "afresh" "again" "closing" "conversation-gone" "diagnose" "finish" "gate" "goal" "handoff"
     "handoff-note" "interrupted" "message" "need" "needs" "no-answer" "note" "output" "report"
-    "ignored-files" "red-base" "retry" "rules" "task" "wrap-up"
+    "ignored-files" "red-base" "json-answer" "denied" "retry" "rules" "task" "wrap-up"
     "answer-again" "diff" "parents" "propose" "replan" "spec-file" "verdict" "whole-goal"
     "phase/architecture" "phase/build" "phase/integrate" "phase/plan" "phase/spec"
     "review/answer" "review/architecture" "review/build" "review/integrate" "review/plan"

@@ -8,16 +8,18 @@ mod stream;
 
 use std::process::ExitCode;
 
-use reprise_core::flow::Agent;
+use reprise_core::flow::AgentKind;
 use reprise_core::{Cue, Environment};
 
 use crate::adapter::Adapter;
-use crate::install::{Install, REPRISE};
-use crate::{Assignment, Invocation, Profile, SandboxNeeds, claude, prompt};
+use crate::install::Install;
+use crate::profile::Profile;
+use crate::{Assignment, Invocation, SandboxNeeds, claude, prompt};
 
 pub(crate) const PROFILE: Profile = Profile {
-    agent: Agent::Scripted,
+    kind: AgentKind::Scripted,
     install: Install::BuiltIn,
+    config_folder: None,
     accounts: None,
     adapter: Adapter {
         invocation,
@@ -27,8 +29,8 @@ pub(crate) const PROFILE: Profile = Profile {
         reopen_with: None,
         needs: |_, _, _| SandboxNeeds::default(),
         after_launch: |_| Ok(()),
-        classify: |exit, stdout, stderr| {
-            claude::classify_as("The scripted agent", exit, stdout, stderr)
+        classify: |_, exit, stdout, stderr| {
+            claude::classify("The scripted agent", exit, stdout, stderr)
         },
         event_reader: |_| claude::event_reader(),
     },
@@ -48,12 +50,7 @@ fn invocation(assignment: &Assignment, _: &mut Environment) -> Result<Invocation
         format!("branch={}", assignment.piece_branch),
     ];
     args.extend(assignment.resume.map(|conversation| format!("resume={conversation}")));
-    Ok(Invocation {
-        program: REPRISE.into(),
-        args,
-        stdin: prompt::write(assignment),
-        open_until: None,
-    })
+    Ok(Invocation::of(assignment.agent, assignment.flow, args, prompt::write(assignment)))
 }
 
 /// The hidden command `reprise scripted-agent first|later task=ID branch=NAME [resume=ID]`.

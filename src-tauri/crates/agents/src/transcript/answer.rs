@@ -12,6 +12,17 @@ pub(crate) fn as_markdown(answer: &Value) -> String {
     }
 }
 
+/// The JSON object that a message is or ends with, and the words before it. A model that no schema
+/// binds puts it in a code fence.
+pub(crate) fn in_message(message: &str) -> Option<(&str, Value)> {
+    let body = message.trim_end().trim_end_matches('`');
+    let fences = body.rmatch_indices("```").map(|(at, _)| at);
+    fences.take(64).chain([0]).find_map(|at| {
+        let block = body[at..].trim_start().trim_start_matches('`').trim_start_matches("json");
+        Some((body[..at].trim_end_matches('`').trim(), crate::lines::parse(block)?))
+    })
+}
+
 /// A message is shown as an answer if all of it is one JSON object.
 pub(crate) fn or_text(message: &str) -> String {
     let answer = serde_json::from_str(message).ok().filter(Value::is_object);

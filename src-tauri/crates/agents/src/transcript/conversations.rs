@@ -21,7 +21,7 @@ const HEAD_LINES: usize = 200;
 pub fn recognise(path: &Path) -> Result<Agent, Refusal> {
     let name = path.display();
     let refuse = |cause: String, fix: &str| Refusal::new(Code::BadUsage, cause).hint(fix);
-    let commands = Vec::from_iter(Dialect::all().map(|it| it.stream_command)).join("` or `");
+    let commands = Vec::from_iter(Dialect::of_saved().map(|it| it.stream_command)).join("` or `");
     let choose = &format!(
         "Choose a saved conversation, or the JSON lines that `{commands}` wrote. \
          `reprise transcripts` finds some."
@@ -43,7 +43,7 @@ pub fn recognise(path: &Path) -> Result<Agent, Refusal> {
     }
     dialect_of(path).map_err(unreadable)?.map(|dialect| dialect.agent).ok_or_else(|| {
         let writers =
-            Vec::from_iter(Dialect::all().map(|dialect| dialect.agent.label())).join(" or ");
+            Vec::from_iter(Dialect::of_saved().map(|dialect| dialect.agent.label())).join(" or ");
         refuse(format!("`{name}` is not a transcript of {writers}."), choose)
     })
 }
@@ -70,7 +70,7 @@ pub fn describe(path: &Path) -> Result<Conversation, Refusal> {
     let (dialect, found) = (Dialect::of(agent), path.metadata().ok());
     Ok(Conversation {
         path: path.display().to_string(),
-        agent_label: agent.label().into(),
+        agent_label: agent.label(),
         title: title(dialect, path),
         folder: head(path).and_then(|mut lines| stream::folder(dialect, &mut lines)).ok().flatten(),
         modified_at: modified(path).into(),

@@ -1,13 +1,12 @@
 //! A dialect describes one CLI's transcript format. Each agent's profile names its dialect.
 
+use crate::profile::Profile;
 use std::path::{Path, PathBuf};
 
 use reprise_core::Environment;
 use reprise_core::flow::Agent;
 use reprise_core::transcript::{EntryBody, Level, ToolCall, ToolResult};
 use serde_json::Value;
-
-use crate::Profile;
 
 pub(crate) struct Dialect {
     /// The CLI whose format this is. Another agent may write the same format.
@@ -35,8 +34,14 @@ pub(crate) struct Dialect {
 impl Dialect {
     /// Every dialect, once.
     pub fn all() -> impl Iterator<Item = &'static Self> {
-        let own = Profile::ALL.iter().filter(|profile| profile.dialect.agent == profile.agent);
+        let own =
+            Profile::ALL.iter().filter(|profile| profile.dialect.agent.kind() == profile.kind);
         own.map(|profile| profile.dialect)
+    }
+
+    /// The dialects of the CLIs whose own files a person may want to open.
+    pub fn of_saved() -> impl Iterator<Item = &'static Self> {
+        Self::all().filter(|dialect| !dialect.saved_in.is_empty())
     }
 
     pub fn of(agent: Agent) -> &'static Self {

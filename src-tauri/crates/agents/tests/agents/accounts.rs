@@ -36,7 +36,7 @@ impl Home {
 }
 
 fn account(billing: Billing, env: &Environment) -> Account {
-    reprise_agents::account(Agent::Claude, billing, env).unwrap()
+    reprise_agents::account(Agent::CLAUDE, &Flow { billing, ..Flow::default() }, env).unwrap()
 }
 
 #[test]
@@ -115,5 +115,5 @@ fn a_login_is_looked_for_only_where_the_environment_points() {
         account(Billing::Auto, &Environment::default()).to_string(),
         "No login or API key found"
     );
-    assert_eq!(reprise_agents::account(Agent::Scripted, Billing::Auto, &home.env(&[])), None);
+    assert_eq!(reprise_agents::account(Agent::SCRIPTED, &Flow::default(), &home.env(&[])), None);
 }

@@ -23,7 +23,7 @@ fn assert_near(found: f64, expected: f64) {
 #[test]
 fn the_prices_give_the_clis_own_figure_in_every_recording() {
     let mut figures = std::collections::BTreeMap::new();
-    for file in fs::read_dir(recordings(Agent::Claude)).unwrap() {
+    for file in fs::read_dir(recordings(Agent::CLAUDE)).unwrap() {
         let text = fs::read_to_string(file.unwrap().path()).unwrap();
         for line in text.lines().filter(|line| line.contains("modelUsage")) {
             let result: Value = serde_json::from_str(line).unwrap();

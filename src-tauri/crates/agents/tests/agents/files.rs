@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 pub fn recordings(agent: Agent) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/recordings").join(agent.name())
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/recordings").join(agent.to_string())
 }
 
 pub struct Output {
@@ -25,7 +25,7 @@ pub struct Output {
 
 impl Output {
     pub fn recorded(case: &str) -> Self {
-        Self::recorded_by(Agent::Claude, case)
+        Self::recorded_by(Agent::CLAUDE, case)
     }
 
     pub fn recorded_by(agent: Agent, case: &str) -> Self {
@@ -41,7 +41,7 @@ impl Output {
         Self {
             stdout: file("stdout"),
             stderr: file("stderr"),
-            agent: Agent::Claude,
+            agent: Agent::CLAUDE,
             _folder: Some(folder),
         }
     }

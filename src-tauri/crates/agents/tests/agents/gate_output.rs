@@ -50,7 +50,7 @@ fn what_failed_and_why_is_kept_of_each_recorded_tool() {
         ("unittest", &["test_rounds_half_up", "2 != 3"]),
         ("vitest", &[name, "expected 2 to be 3"]),
     ] {
-        let path = recordings(Agent::Claude).with_file_name("gates").join(format!("{tool}.txt"));
+        let path = recordings(Agent::CLAUDE).with_file_name("gates").join(format!("{tool}.txt"));
         assert_kept(&fs::read_to_string(path).unwrap(), words);
     }
 }

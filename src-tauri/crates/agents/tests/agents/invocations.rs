@@ -16,6 +16,7 @@ static BUILT_IN: LazyLock<Templates> = LazyLock::new(Templates::default);
 
 pub fn assignment(flow: &Flow) -> Assignment<'_> {
     Assignment {
+        agent: Agent::CLAUDE,
         duty: reprise_core::Duty::BUILD,
         background: Box::leak(Box::default()),
         folder: "worktree".as_ref(),
@@ -40,7 +41,7 @@ pub fn assignment(flow: &Flow) -> Assignment<'_> {
 }
 
 pub fn invoke(assignment: &Assignment) -> Invocation {
-    invocation(Agent::Claude, assignment, &mut Environment::default()).unwrap()
+    invocation(assignment, &mut Environment::default()).unwrap()
 }
 
 pub fn prompt_of(assignment: &Assignment) -> String {
@@ -49,7 +50,7 @@ pub fn prompt_of(assignment: &Assignment) -> String {
 }
 
 pub fn invoke_in(flow: &Flow, env: &mut Environment) -> Result<Invocation, String> {
-    invocation(Agent::Claude, &assignment(flow), env)
+    invocation(&assignment(flow), env)
 }
 
 fn value_of(flag: &str, flow: &Flow) -> Option<String> {
@@ -125,11 +126,11 @@ fn edits_allows_each_command_of_the_gate_and_the_allow_list() {
 #[test]
 fn the_cli_is_found_on_path_unless_a_setting_names_it() {
     let named =
-        Flow { programs: [(Agent::Claude, "/opt/claude".into())].into(), ..Flow::default() };
+        Flow { programs: [(Agent::CLAUDE.kind(), "/opt/claude".into())].into(), ..Flow::default() };
     assert_eq!(invoke(&assignment(&Flow::default())).program, "claude");
     assert_eq!(invoke(&assignment(&named)).program, "/opt/claude");
-    assert!(missing_cli(Agent::Claude, "claude").contains("npm install -g"));
-    assert!(missing_cli(Agent::Claude, "/opt/claude").contains("`/opt/claude`"));
+    assert!(missing_cli(Agent::CLAUDE, "claude").contains("npm install -g"));
+    assert!(missing_cli(Agent::CLAUDE, "/opt/claude").contains("`/opt/claude`"));
 }
 
 #[test]
@@ -142,14 +143,16 @@ fn a_folder_in_allow_is_opened_to_the_agent_and_is_no_command() {
 
 #[test]
 fn the_command_that_takes_over_is_quoted_for_a_shell() {
-    let flow =
-        Flow { programs: [(Agent::Claude, "/my tools/claude".into())].into(), ..Flow::default() };
+    let flow = Flow {
+        programs: [(Agent::CLAUDE.kind(), "/my tools/claude".into())].into(),
+        ..Flow::default()
+    };
     let command = |conversation| take_over("/it's $(here)".as_ref(), conversation, &flow);
     let words = |conversation| shlex::split(&command(conversation)).unwrap().join("|");
     assert_eq!(
-        words(Some((Agent::Claude, "c1"))),
+        words(Some((Agent::CLAUDE, "c1"))),
         "cd|/it's $(here)|&&|/my tools/claude|--resume|c1"
     );
     assert_eq!(words(None), "cd|/it's $(here)");
-    assert_eq!(command(Some((Agent::Scripted, "c1"))), command(None));
+    assert_eq!(command(Some((Agent::SCRIPTED, "c1"))), command(None));
 }

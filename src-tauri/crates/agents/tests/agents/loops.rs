@@ -31,7 +31,7 @@ fn ran(command: &str, times: usize) -> Vec<Value> {
 #[test]
 fn of_all_the_recordings_only_those_that_repeat_a_call_are_loops() {
     let names =
-        fs::read_dir(recordings(Agent::Claude)).unwrap().map(|file| file.unwrap().file_name());
+        fs::read_dir(recordings(Agent::CLAUDE)).unwrap().map(|file| file.unwrap().file_name());
     let cases =
         names.filter_map(|name| Some(name.to_str()?.strip_suffix(".stdout.jsonl")?.to_owned()));
     let looping = cases.filter(|case| status(Output::recorded(case).events()).looping.is_some());

@@ -111,7 +111,7 @@ fn a_follower_comes_back_for_a_prompt_that_was_not_written_yet() {
     let (prompt, stream) = (Output::missing(), Output::missing());
     let parts = [
         Part::Prompt {
-            agent: reprise_core::flow::Agent::Claude,
+            agent: reprise_core::flow::Agent::CLAUDE,
             path: prompt.stdout.clone(),
             brief: true,
         },

@@ -177,6 +177,7 @@ fn the_engines_handoff_note_names_the_commits_what_is_parked_and_what_to_verify(
 fn a_diagnosis_gets_the_evidence_and_only_reading_tools() {
     let (flow, failure) = (Flow::default(), after(FailureKind::GateFailed));
     let case = DiagnosisRequest {
+        agent: Agent::CLAUDE,
         task: assignment(&flow).task,
         failure: failure.as_ref(),
         attempts: &[],
@@ -189,7 +190,7 @@ fn a_diagnosis_gets_the_evidence_and_only_reading_tools() {
         flow: &flow,
         templates: &Templates::default(),
     };
-    let launch = diagnosis_invocation(Agent::Claude, &case, &mut Environment::default()).unwrap();
+    let launch = diagnosis_invocation(&case, &mut Environment::default()).unwrap();
     let schema: serde_json::Value = serde_json::from_str(launch.args.last().unwrap()).unwrap();
     assert_eq!(schema["properties"]["action"]["enum"], serde_json::json!(["retry", "skip"]));
     let flags = launch.args[..launch.args.len() - 1].join(" ");

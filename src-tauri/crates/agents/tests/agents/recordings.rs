@@ -9,7 +9,7 @@ use reprise_core::{Exit, ExitStatus};
 
 use crate::files::{Output, exit, name, reason, recordings};
 
-const RECORDED: [Agent; 2] = [Agent::Claude, Agent::Codex];
+const RECORDED: [Agent; 2] = [Agent::CLAUDE, Agent::CODEX];
 
 /// Each case with its exit and its expected outcome.
 fn table(agent: Agent) -> Vec<(String, Exit, String)> {
@@ -34,7 +34,7 @@ fn table(agent: Agent) -> Vec<(String, Exit, String)> {
 fn all() -> impl Iterator<Item = (String, Output, Exit, String)> {
     RECORDED.into_iter().flat_map(|agent| {
         table(agent).into_iter().map(move |(case, exit, expected)| {
-            (format!("{}/{case}", agent.name()), Output::recorded_by(agent, &case), exit, expected)
+            (format!("{agent}/{case}"), Output::recorded_by(agent, &case), exit, expected)
         })
     })
 }

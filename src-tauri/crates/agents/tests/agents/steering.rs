@@ -15,7 +15,7 @@ fn note(id: u32, kind: NoteKind) -> Note {
 }
 
 fn echo(id: u32, kind: NoteKind) -> Value {
-    let line = note_line(Agent::Claude, &note(id, kind), &Templates::default()).unwrap();
+    let line = note_line(Agent::CLAUDE, &note(id, kind), &Templates::default()).unwrap();
     assert!(!line.contains('\n'));
     serde_json::from_str(&line).unwrap()
 }
@@ -52,7 +52,7 @@ fn the_prompt_shows_once_and_a_note_in_its_place() {
     let input = Output::of(stdin(&[]), "");
     let echoed = serde_json::from_str(&stdin(&[])).unwrap();
     let output = Output::of_events([init(), echoed, say("On it."), echo(2, NoteKind::Nudge)]);
-    let prompt = Part::Prompt { agent: Agent::Claude, path: input.stdout.clone(), brief: true };
+    let prompt = Part::Prompt { agent: Agent::CLAUDE, path: input.stdout.clone(), brief: true };
     let first_line = |entry: reprise_core::transcript::Entry| match entry.body {
         EntryBody::User { text, .. } | EntryBody::Assistant { text } => {
             text.lines().next().unwrap().to_owned()

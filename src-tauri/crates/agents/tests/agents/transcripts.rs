@@ -135,7 +135,7 @@ fn an_attempt_reads_as_its_parts_in_order() {
     let timed_out = Exit { status: ExitStatus::Signal(9), stopped_for: Some(StopReason::Timeout) };
     let parts = [
         Part::Prompt {
-            agent: reprise_core::flow::Agent::Claude,
+            agent: reprise_core::flow::Agent::CLAUDE,
             path: prompt.stdout.clone(),
             brief: true,
         },

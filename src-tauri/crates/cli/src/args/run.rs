@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use reprise_core::Span;
+use reprise_core::TurnRequest;
 
 use super::{ImportArgs, PieceName};
 
@@ -43,6 +44,14 @@ pub enum RunCommands {
     Run {
         /// The piece file, in TOML
         file: PathBuf,
+        /// Another name than the file gives, so that one file serves for several pieces
+        #[arg(long)]
+        name: Option<String>,
+        /// A flow setting in place of the file's. It can be repeated
+        #[arg(long, value_name = "KEY=VALUE")]
+        set: Vec<String>,
+        #[command(flatten)]
+        turn: TurnArgs,
         #[command(flatten)]
         following: FollowArgs,
     },
@@ -78,8 +87,14 @@ pub enum RunCommands {
     Demo(FollowArgs),
     /// Start a draft
     ///
-    /// It says who pays, and returns once the piece has started. `reprise wait` follows it.
-    Start(PieceName),
+    /// It says who pays, and returns once the piece has started. `reprise wait` follows it. A piece
+    /// that is queued starts at once, or is queued anew with --at or --after.
+    Start {
+        #[command(flatten)]
+        piece: PieceName,
+        #[command(flatten)]
+        turn: TurnArgs,
+    },
     /// Follow a piece until it is at rest
     ///
     /// Exits 0 if every task is done, 1 if the piece came to rest otherwise, and 3 after --timeout.
@@ -110,7 +125,25 @@ pub struct PlanArgs {
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
     #[command(flatten)]
+    pub turn: TurnArgs,
+    #[command(flatten)]
     pub following: FollowArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct TurnArgs {
+    /// Start at this time, such as 22:30, or after a delay, such as 2h. A time that has passed today means tomorrow
+    #[arg(long, value_name = "TIME")]
+    at: Option<String>,
+    /// Start once that piece has every task done, and build on its work
+    #[arg(long, value_name = "PIECE")]
+    after: Option<String>,
+}
+
+impl From<TurnArgs> for TurnRequest {
+    fn from(TurnArgs { at, after }: TurnArgs) -> Self {
+        Self { at, after }
+    }
 }
 
 #[derive(Debug, Args)]

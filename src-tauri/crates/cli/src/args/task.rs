@@ -56,7 +56,12 @@ pub enum TaskCommands {
     /// Make a new attempt at a task, on top of the work that it left
     ///
     /// Dependents that were skipped on this task's account are revived.
-    #[command(override_usage = "reprise retry [OPTIONS] <PIECE> <TASK | --all-failed>")]
+    ///
+    /// With --agent or --model and no task, all tasks that wait for a usage limit or another hold
+    /// continue with that one, until the hold lifts.
+    #[command(
+        override_usage = "reprise retry [OPTIONS] <PIECE> <TASK | --all-failed | --agent AGENT>"
+    )]
     Retry(RetryArgs),
     /// Skip a task and all that depend on it
     ///
@@ -89,10 +94,10 @@ pub struct RetryArgs {
     #[command(flatten)]
     pub piece: PieceName,
     /// The task's id
-    #[arg(allow_hyphen_values = true, required_unless_present = "all_failed")]
+    #[arg(allow_hyphen_values = true, required_unless_present_any = ["all_failed", "agent", "model"])]
     pub task: Option<String>,
     /// Snapshot the worktree, and start from the tip of the piece's branch
-    #[arg(long)]
+    #[arg(long, requires = "task")]
     pub fresh: bool,
     /// Give the task to another agent
     #[arg(long)]
@@ -101,6 +106,6 @@ pub struct RetryArgs {
     #[arg(long)]
     pub model: Option<String>,
     /// Retry every failed task
-    #[arg(long, conflicts_with_all = ["task", "fresh", "agent", "model"])]
+    #[arg(long, conflicts_with_all = ["task", "fresh"])]
     pub all_failed: bool,
 }

@@ -15,6 +15,9 @@ pub enum UpkeepCommands {
         /// Mend what is safe to mend, and restore a damaged database from its latest backup
         #[arg(long)]
         fix: bool,
+        /// Instead, send one tiny task through an agent, the sandbox and a gate in a scratch repository. It takes a minute and a few cents
+        #[arg(long, value_name = "AGENT", conflicts_with = "fix")]
+        trial: Option<Option<String>>,
     },
     /// Print the script that completes these commands in a shell
     Completions {

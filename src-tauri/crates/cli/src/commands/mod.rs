@@ -20,6 +20,7 @@ mod suggestions;
 mod transcript;
 mod upkeep;
 
+use reprise_core::Refusal;
 use reprise_core::{PieceAction, TaskCommand};
 
 use crate::args::ServiceCommand;
@@ -36,21 +37,12 @@ pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> CommandResult {
     // folder, and may have no data folder.
     let context = || Connection::new(json).map(|engine| Context { engine, json, yes, repo });
     match command {
-        // `serve` builds no context, so that even its failure to find the data folder is printed as
-        // JSON.
-        Command::Upkeep(UpkeepCommands::Engine(EngineCommand::Serve { replacement })) => {
-            Ok(engine::serve(replacement))
-        }
-        Command::Upkeep(UpkeepCommands::Service(ServiceCommand::Run { folder })) => {
-            service::run(&folder)
-        }
-        Command::Upkeep(UpkeepCommands::Completions { shell }) => completions::print(shell),
         Command::Run(command) => run_command(context()?, command),
         Command::Look(command) => look_command(&context()?, command),
         Command::Piece(command) => piece_command(&context()?, command),
         Command::Task(command) => task_command(&context()?, command),
         Command::Review(command) => review::run(&context()?, command),
-        Command::Upkeep(command) => upkeep_command(&context()?, command),
+        Command::Upkeep(command) => upkeep_command(context, command),
         Command::Agent(AgentCommands::Report(command)) => report::record(command, json),
         Command::ScriptedAgent { arguments } => Ok(reprise_agents::run_scripted(&arguments)),
     }
@@ -58,14 +50,16 @@ pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> CommandResult {
 
 fn run_command(context: Context, command: RunCommands) -> CommandResult {
     match command {
-        RunCommands::Run { file, following } => run::run(&context, &file, &following),
+        RunCommands::Run { file, name, set, turn, following } => {
+            run::run(&context, run::read(&file, name, &set)?, turn.into(), &following)
+        }
         RunCommands::Plan(args) => plan::plan(&context, args),
         RunCommands::Replan { piece, message, following } => {
             plan::replan(&context, &piece.name, message, &following)
         }
         RunCommands::Import(args) => import::run(&context, args),
         RunCommands::Demo(following) => run::demo(context, &following),
-        RunCommands::Start(piece) => steer::piece(&context, &piece.name, PieceAction::Start),
+        RunCommands::Start { piece, turn } => steer::start(&context, &piece.name, turn.into()),
         RunCommands::Wait { piece, timeout } => run::wait(&context, &piece.name, timeout),
     }
 }
@@ -126,25 +120,30 @@ fn task_command(context: &Context, command: TaskCommands) -> CommandResult {
     steer::task(context, &task, command)
 }
 
-fn upkeep_command(context: &Context, command: UpkeepCommands) -> CommandResult {
+fn upkeep_command(
+    context: impl FnOnce() -> Result<Context, Refusal>,
+    command: UpkeepCommands,
+) -> CommandResult {
     use UpkeepCommands::*;
     match command {
-        Doctor { fix } => upkeep::doctor(context, fix),
+        Doctor { trial: Some(agent), .. } => upkeep::trial(&context()?, agent),
+        Doctor { fix, trial: None } => upkeep::doctor(&context()?, fix),
         Completions { shell } => completions::print(shell),
-        Recover(task) => steer::task(context, &task, TaskCommand::Recover),
-        Restore { snapshot, folder } => upkeep::restore(context, &snapshot, &folder),
-        Clean(args) => clean::clean(context, &args),
-        Reset(piece) => steer::piece(context, &piece.name, PieceAction::Reset),
-        Delete { piece, purge } => upkeep::delete(context, &piece.name, purge),
-        Notify => upkeep::notify(context),
-        Service(ServiceCommand::Install) => service::set_up(context, Some(true)),
-        Service(ServiceCommand::Remove) => service::set_up(context, Some(false)),
-        Service(ServiceCommand::Status) => service::set_up(context, None),
+        Recover(task) => steer::task(&context()?, &task, TaskCommand::Recover),
+        Restore { snapshot, folder } => upkeep::restore(&context()?, &snapshot, &folder),
+        Clean(args) => clean::clean(&context()?, &args),
+        Reset(piece) => steer::piece(&context()?, &piece.name, PieceAction::Reset),
+        Delete { piece, purge } => upkeep::delete(&context()?, &piece.name, purge),
+        Notify => upkeep::notify(&context()?),
+        Service(ServiceCommand::Install) => service::set_up(&context()?, Some(true)),
+        Service(ServiceCommand::Remove) => service::set_up(&context()?, Some(false)),
+        Service(ServiceCommand::Status) => service::set_up(&context()?, None),
         Service(ServiceCommand::Run { folder }) => service::run(&folder),
-        Engine(EngineCommand::Start) => engine::start(context),
-        Engine(EngineCommand::Status) => engine::status(context),
-        Engine(EngineCommand::Stop) => engine::stop(context),
+        Engine(EngineCommand::Start) => engine::start(&context()?),
+        Engine(EngineCommand::Status) => engine::status(&context()?),
+        Engine(EngineCommand::Stop) => engine::stop(&context()?),
+        // It builds no context, so that even its failure to find the data folder is printed as JSON.
         Engine(EngineCommand::Serve { replacement }) => Ok(engine::serve(replacement)),
-        Engine(EngineCommand::Watch) => Ok(engine::watch(context)),
+        Engine(EngineCommand::Watch) => Ok(engine::watch(&context()?)),
     }
 }

@@ -1,7 +1,6 @@
 //! `plan` and `replan`.
 
 use reprise_api::{Replan, RunPiece, SettingsOf};
-use reprise_core::flow::{Scope, Value};
 use reprise_core::spec::{PieceSpec, name_for};
 use reprise_core::{Code, Refusal};
 
@@ -30,23 +29,14 @@ pub fn plan(context: &Context, args: PlanArgs) -> CommandResult {
     let is_taken = |name: &str| project.pieces.iter().any(|piece| piece.name == name);
     let name = args.name.unwrap_or_else(|| name_for(goal.as_deref(), spec_file.as_ref(), is_taken));
     let mut spec = PieceSpec { name, goal, base: args.base, spec_file, ..PieceSpec::default() };
-    for word in &args.set {
-        let change = config::change(word)?;
-        // `setup=` and `gate=` mean no command at all, so none is suggested either.
-        let none = ["setup", "gate"].contains(&&*change.key).then(|| Value::Text(String::new()));
-        change
-            .value
-            .or(none)
-            .iter()
-            .try_for_each(|value| spec.flow.set(Scope::Piece, &change.key, value))?;
-    }
+    config::set_in(&mut spec, &args.set)?;
     let mut spec = spec.checked().map_err(Refusal::from)?;
     for line in suggestions::adopt(context, &project, &mut spec)? {
         output::notice(&line, context.json);
     }
     let changes = subscribe(context, &args.following)?;
     billing::announce_for(context, &spec, SettingsOf::Project(project.id))?;
-    let started = context.start(RunPiece { project: project.id, spec });
+    let started = context.start(RunPiece { project: project.id, spec, turn: args.turn.into() });
     let piece = started.map_err(|refusal| match refusal.code {
         Code::PieceDiffers | Code::NameTaken => {
             refusal.hint("Give this one another name with --name.")

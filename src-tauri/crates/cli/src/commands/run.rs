@@ -5,9 +5,12 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use reprise_api::{ActOnPiece, EventView, GetPiece, PieceView, RunPiece, SettingsOf, StartSample};
+use reprise_core::spec::PieceSpec;
 use reprise_core::{PieceAction, PieceState, Trigger};
+use reprise_core::{Refusal, TurnRequest};
 
 use super::billing;
+use super::config;
 use crate::args::FollowArgs;
 use crate::context::Context;
 use crate::exit::{self, CommandResult};
@@ -26,9 +29,20 @@ pub enum SuccessRule {
     Plan,
 }
 
-pub fn run(context: &Context, file: &Path, following: &FollowArgs) -> CommandResult {
-    // The file is read here, because the engine cannot see this process's /dev/stdin.
-    let spec = reprise_plans::read(file)?;
+/// The file is read here, because the engine cannot see this process's /dev/stdin.
+pub fn read(file: &Path, name: Option<String>, settings: &[String]) -> Result<PieceSpec, Refusal> {
+    let mut spec = reprise_plans::read(file)?;
+    spec.name = name.unwrap_or(spec.name);
+    config::set_in(&mut spec, settings)?;
+    Ok(spec)
+}
+
+pub fn run(
+    context: &Context,
+    spec: PieceSpec,
+    turn: TurnRequest,
+    following: &FollowArgs,
+) -> CommandResult {
     let project = context.project()?;
     let changes = subscribe(context, following)?;
     let earlier = project.pieces.iter().find(|piece| piece.name == spec.name);
@@ -38,10 +52,19 @@ pub fn run(context: &Context, file: &Path, following: &FollowArgs) -> CommandRes
             earlier.map_or(SettingsOf::Project(project.id), |draft| SettingsOf::Piece(draft.id));
         billing::announce_for(context, &spec, of)?;
     }
+    let was_finished = earlier
+        .is_some_and(|it| it.at_rest && matches!(it.state, PieceState::Review | PieceState::Done));
     let earlier = earlier.filter(|_| !following.detach);
     let log = earlier.map(|piece| EventLog::from_now(&context.engine, project.id, piece.id));
     let log = log.transpose()?;
-    let piece = context.start(RunPiece { project: project.id, spec })?;
+    let piece = context.start(RunPiece { project: project.id, spec, turn })?;
+    if was_finished && piece.at_rest {
+        let text = format!(
+            "Nothing ran: `{}` has finished already. To run the file as another piece, add --name.",
+            piece.name
+        );
+        output::notice(&text, context.json);
+    }
     if !is_start && !piece.at_rest {
         billing::announce(context, piece.billing.as_deref());
     }
@@ -106,6 +129,10 @@ pub fn follow(
         // Outside JSON, who pays has just been printed, so it is not repeated.
         let billing = piece.billing.clone().filter(|_| context.json);
         return report(context, &PieceView { billing, ..piece }, ExitCode::SUCCESS);
+    }
+    if !piece.at_rest {
+        let waits = show::limits::waits(&piece, std::time::SystemTime::now().into());
+        waits.iter().for_each(|line| output::notice(line, context.json));
     }
     let id = piece.id;
     let deadline = following.timeout.map(|timeout| Instant::now() + timeout);

@@ -1,6 +1,8 @@
 //! The actions on a piece and on a task, and the confirmations that some of them need.
 
 use reprise_api::{ActOnPiece, ActOnTask, GetDependents, GetPiece, PieceView, TaskView};
+use reprise_api::{QueuePiece, Reassign};
+use reprise_core::TurnRequest;
 use reprise_core::{Action, PieceAction, PieceId, Refusal, TaskCommand};
 
 use super::{billing, run};
@@ -11,12 +13,25 @@ use crate::show;
 
 pub fn piece(context: &Context, name: &str, action: PieceAction) -> CommandResult {
     let piece = context.piece(name)?;
-    before_piece_action(context, piece, action)?;
-    let view = context.engine.call_once(ActOnPiece { piece, action })?;
-    if action == PieceAction::Start {
+    if action == PieceAction::Reset {
+        confirm_reset(context, piece)?;
+    }
+    print_outcome(context, &context.engine.call_once(ActOnPiece { piece, action })?)
+}
+
+pub fn start(context: &Context, name: &str, turn: TurnRequest) -> CommandResult {
+    let before = context.engine.call(GetPiece { piece: context.piece(name)? })?;
+    let is_draft = before.started_at.is_none() && before.actions.contains(&PieceAction::Start);
+    billing::announce(context, before.billing.as_deref().filter(|_| is_draft));
+    let view = context.engine.call_once(QueuePiece { piece: before.id, turn })?;
+    if is_draft {
         run::print_start_warnings(context, &view)?;
     }
-    context.print(&view, || show::piece::after_action(&view, None, &context.commands(&view)))
+    print_outcome(context, &view)
+}
+
+fn print_outcome(context: &Context, view: &PieceView) -> CommandResult {
+    context.print(view, || show::piece::after_action(view, None, &context.commands(view)))
 }
 
 pub fn task(context: &Context, name: &TaskName, command: TaskCommand) -> CommandResult {
@@ -57,10 +72,18 @@ pub fn stop(context: &Context, target: PieceOrTask, force: bool) -> CommandResul
 }
 
 pub fn retry(context: &Context, args: RetryArgs) -> CommandResult {
-    let Some(id) = args.task else {
-        return piece(context, &args.piece.name, PieceAction::RetryAllFailed);
-    };
     let agent = args.agent.map(|agent| agent.parse()).transpose()?;
+    let Some(id) = args.task else {
+        if agent.is_none() && args.model.is_none() {
+            return piece(context, &args.piece.name, PieceAction::RetryAllFailed);
+        }
+        let (piece, model, all_failed) =
+            (context.piece(&args.piece.name)?, args.model, args.all_failed);
+        return print_outcome(
+            context,
+            &context.engine.call_once(Reassign { piece, agent, model, all_failed })?,
+        );
+    };
     let command = TaskCommand::Retry { fresh: args.fresh, agent, model: args.model };
     task(context, &TaskName { piece: args.piece.name, id }, command)
 }
@@ -100,23 +123,11 @@ fn confirm_task(
     Ok(Some(task.revision))
 }
 
-/// Says who pays before a start, and asks before a reset, if the piece offers that action.
-fn before_piece_action(
-    context: &Context,
-    piece: PieceId,
-    action: PieceAction,
-) -> Result<(), Refusal> {
-    if !matches!(action, PieceAction::Start | PieceAction::Reset) {
+/// It does not ask if the piece offers no reset, since the engine's refusal explains more.
+fn confirm_reset(context: &Context, piece: PieceId) -> Result<(), Refusal> {
+    let view = context.engine.call(GetPiece { piece })?;
+    if !view.actions.contains(&PieceAction::Reset) {
         return Ok(());
     }
-    let view = context.engine.call(GetPiece { piece })?;
-    match action {
-        _ if !view.actions.contains(&action) => {}
-        PieceAction::Reset => {
-            context
-                .confirm(&show::confirmation::for_reset(&view), &format!("Reset {}?", view.name))?;
-        }
-        _ => billing::announce(context, view.billing.as_deref()),
-    }
-    Ok(())
+    context.confirm(&show::confirmation::for_reset(&view), &format!("Reset {}?", view.name))
 }

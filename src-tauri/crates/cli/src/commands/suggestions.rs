@@ -14,8 +14,17 @@ pub fn settings_for(
     spec: &PieceSpec,
     of: SettingsOf,
 ) -> Result<Resolved, Refusal> {
-    let settings = context.engine.call(Configure { of, changes: Vec::new() })?.settings;
-    let stored = settings.into_iter().filter_map(|setting| Some((setting.key, setting.value?)));
+    let read = |of| context.engine.call(Configure { of, changes: Vec::new() });
+    // Only the app's settings say where each CLI is.
+    let (app, own) = (read(SettingsOf::App)?, read(of)?);
+    let of_profiles = app.profiles.iter().flat_map(|it| {
+        it.settings.fields().map(|(field, value)| (format!("{}.{field}", it.agent), value))
+    });
+    let paths = app.settings.into_iter().filter(|setting| setting.key.ends_with("_path"));
+    let stored = paths
+        .chain(own.settings)
+        .filter_map(|setting| Some((setting.key, setting.value?)))
+        .chain(of_profiles);
     let layers = [(Scope::Piece, &spec.flow), (Scope::Project, &Layer(stored.collect()))];
     Ok(Resolved::from_layers(&layers))
 }

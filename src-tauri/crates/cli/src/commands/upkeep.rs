@@ -11,6 +11,7 @@ use serde_json::json;
 
 use crate::context::{Context, absolute};
 use crate::exit::{self, CommandResult};
+use crate::output;
 use crate::show;
 
 pub fn doctor(context: &Context, fix: bool) -> CommandResult {
@@ -20,6 +21,21 @@ pub fn doctor(context: &Context, fix: bool) -> CommandResult {
     let mut levels = health.checks.iter().map(|check| check.level).chain(open);
     let has_error = levels.any(|level| level == Level::Error);
     Ok(if has_error { exit::UNRESOLVED.into() } else { ExitCode::SUCCESS })
+}
+
+pub fn trial(context: &Context, agent: Option<String>) -> CommandResult {
+    let agent = agent.map(|name| name.parse()).transpose()?;
+    output::notice(
+        "One tiny task is on its way through the agent. That takes about a minute.",
+        context.json,
+    );
+    let checks =
+        reprise_engine::doctor_trial(&context.engine.folder, agent, &environment::current())?;
+    let has_passed = checks.iter().all(|check| check.level != Level::Error);
+    context.print(&json!({ "checks": checks, "passed": has_passed }), || {
+        show::health::checks(&checks)
+    })?;
+    Ok(if has_passed { ExitCode::SUCCESS } else { exit::UNRESOLVED.into() })
 }
 
 pub fn restore(context: &Context, snapshot: &str, folder: &Path) -> CommandResult {

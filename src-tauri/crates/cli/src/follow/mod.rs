@@ -3,7 +3,7 @@
 mod changes;
 mod event_log;
 mod progress;
-mod signals;
+pub mod signals;
 
 use std::time::{Duration, Instant};
 

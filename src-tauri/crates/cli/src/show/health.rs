@@ -22,7 +22,7 @@ pub fn report(health: &Health) -> Vec<String> {
     paragraphs([checks(&health.checks)].into_iter().chain(findings).chain([vec![conclusion]]))
 }
 
-fn checks(checks: &[HostCheck]) -> Vec<String> {
+pub fn checks(checks: &[HostCheck]) -> Vec<String> {
     let width = checks.iter().map(|check| check.name.chars().count()).max().unwrap_or_default();
     let lines = |check: &HostCheck| {
         let (mark, text_style) = mark_and_style(check.level);

@@ -1,8 +1,10 @@
 //! What keeps a piece from going at full speed: a pause, its provider, and its budget.
 
+use reprise_api::QueuedView;
 use reprise_api::{Commands, HoldView, PieceView};
 use reprise_core::{Time, UsageWindow};
 
+use super::local;
 use super::{command_list, counted, dim, duration, sentence, time_of_day, warning};
 
 pub fn cost(piece: &PieceView) -> Option<String> {
@@ -19,16 +21,54 @@ pub fn raise_cap(commands: &Commands<'_>) -> String {
 
 /// A line for each thing that slows the piece down.
 pub fn summary_lines(piece: &PieceView, now: Time) -> Vec<String> {
-    let hold = |hold: &HoldView| match hold.until.filter(|_| !hold.probing) {
-        Some(until) => format!("{}, until {}.", hold.title, time_of_day(until, now)),
-        None => format!("{}.", hold.title),
-    };
-    let holds = piece.holds.iter().map(hold);
-    piece.pause_reason.iter().cloned().chain(holds).chain(throttle_notice(piece)).collect()
+    piece
+        .pause_reason
+        .iter()
+        .cloned()
+        .chain(waits(piece, now))
+        .chain(throttle_notice(piece))
+        .collect()
 }
 
-pub fn pause(piece: &PieceView) -> Vec<String> {
-    piece.pause_reason.iter().flat_map(|reason| sentence(reason)).collect()
+/// A line for each thing that the piece waits for, with until when.
+pub fn waits(piece: &PieceView, now: Time) -> Vec<String> {
+    let hold = |hold: &HoldView| {
+        let until = hold
+            .until
+            .filter(|_| !hold.probing)
+            .map(|until| format!(", until {}", time_of_day(until, now)));
+        format!("{}{}.{}", hold.title, until.unwrap_or_default(), meanwhile(hold))
+    };
+    turn(piece, now).into_iter().chain(piece.holds.iter().map(hold)).collect()
+}
+
+fn meanwhile(hold: &HoldView) -> String {
+    hold.stand_in
+        .as_ref()
+        .map(|who| format!(" {who} takes its tasks meanwhile."))
+        .unwrap_or_default()
+}
+
+fn turn(piece: &PieceView, now: Time) -> Option<String> {
+    let QueuedView { at, reason, .. } = piece.queued.as_ref()?;
+    let day = |time: Time| time.0.to_zoned_datetime(jiff::tz::TimeZone::system()).date();
+    let at = at.map(|at| match day(now).tomorrow().is_ok_and(|it| it == day(at)) {
+        true => format!("It starts tomorrow at {}.", local(at, "%H:%M")),
+        false => format!("It starts at {}.", time_of_day(at, now)),
+    });
+    let parts = Vec::from_iter(at.into_iter().chain(reason.clone()));
+    (!parts.is_empty()).then(|| format!("Queued. {}", parts.join(" ")))
+}
+
+/// Why nothing starts, apart from a hold.
+pub fn pause(piece: &PieceView, now: Time) -> Vec<String> {
+    piece
+        .pause_reason
+        .iter()
+        .cloned()
+        .chain(turn(piece, now))
+        .flat_map(|reason| sentence(&reason))
+        .collect()
 }
 
 pub fn hold(hold: &HoldView, commands: &Commands<'_>, now: Time) -> Vec<String> {
@@ -39,12 +79,20 @@ pub fn hold(hold: &HoldView, commands: &Commands<'_>, now: Time) -> Vec<String> 
             duration(until.since(now))
         )
     });
-    let text = format!("{}\n{}{}", hold.reason, next_check.unwrap_or_default(), hold.fix);
+    let text = format!("{}\n{}{}", hold.reason, next_check.unwrap_or_default(), hold.fix)
+        + &meanwhile(hold);
     let mut lines = warning(&hold.title, &text);
     if hold.probing {
         lines.push(dim("  One task has gone ahead to check."));
     } else {
-        lines.extend(command_list("  ", [("Check Again", commands.on_piece("resume"))]));
+        let other = hold
+            .stand_in
+            .is_none()
+            .then(|| ("Continue with", commands.build("retry", &[], " --agent AGENT")));
+        lines.extend(command_list(
+            "  ",
+            [("Check Again", commands.on_piece("resume"))].into_iter().chain(other),
+        ));
     }
     lines
 }

@@ -64,6 +64,7 @@ fn news(PieceNews { piece, news }: &PieceNews) -> Vec<String> {
     let lists = [
         list("Landed", news.landed.iter().map(task_line), news.landed_count as usize),
         list("Recovered", news.recovered.iter().map(recovery_line), news.recovered.len()),
+        list("Taken over", news.stand_ins.iter().map(task_line), news.stand_ins.len()),
         list("Decided", news.decisions.iter().map(task_line), news.decisions.len()),
     ];
     [vec![name(piece, &cost(news.cost_usd))], lists.concat()].concat()

@@ -20,7 +20,7 @@ const MAX_NOTES: usize = 20;
 pub fn status(piece: &PieceView, commands: &Commands<'_>) -> Vec<String> {
     let now = SystemTime::now().into();
     let phases = checkpoint::phases(piece).into_iter().collect();
-    let head = [vec![headline(piece, now)], phases, limits::pause(piece)].concat();
+    let head = [vec![headline(piece, now)], phases, limits::pause(piece, now)].concat();
     let mut parts = vec![
         head,
         rows(piece, now),
@@ -52,7 +52,7 @@ pub fn frontier(piece: &PieceView) -> Vec<String> {
     if rows.is_empty() {
         rows.push("No task is unfinished.".to_owned());
     }
-    paragraphs([[vec![headline(piece, now)], limits::pause(piece)].concat(), rows])
+    paragraphs([[vec![headline(piece, now)], limits::pause(piece, now)].concat(), rows])
 }
 
 /// A few lines on the piece's state after an action.
@@ -67,8 +67,16 @@ pub fn after_action(piece: &PieceView, id: Option<&str>, commands: &Commands<'_>
         |view: &&TaskView| view.actions == [Action::ForceQuit] && id.is_none_or(|id| id == view.id);
     let ignoring_stop = most_urgent(piece, MAX_CARDS).filter(ignores_stop);
     let cards = ignoring_stop.flat_map(|view| card::card(view, commands)).collect();
+    let slowed = piece.pause_reason.iter().cloned().chain(limits::waits(piece, now));
     let next = command_list("", next_steps(piece, commands));
-    [vec![headline(piece, now)], limits::pause(piece), row, cards, next].concat()
+    [
+        vec![headline(piece, now)],
+        slowed.flat_map(|line| super::sentence(&line)).collect(),
+        row,
+        cards,
+        next,
+    ]
+    .concat()
 }
 
 pub fn headline(piece: &PieceView, now: Time) -> String {
@@ -188,6 +196,7 @@ fn next_steps<'a>(piece: &'a PieceView, commands: &Commands<'_>) -> Vec<(&'a str
     }
     if !piece.at_rest {
         steps.push(("Follow it", commands.on_piece("wait")));
+        steps.extend(piece.queued.as_ref().map(|_| ("Start Now", commands.on_piece("start"))));
         return steps;
     }
     let failed = piece.tasks.iter().filter(|task| task.state == TaskState::Failed).count();

@@ -41,6 +41,8 @@ pub fn summary(
         files(lead(review), &review.files),
         list("Holes", holes),
         list("Check these", review.cautions.iter().map(item_of)),
+        list("Denied calls", review.denied.iter().map(item_of)),
+        list("Taken over", review.stand_ins.iter().map(item_of)),
         list("Needed no change", review.unchanged.iter().map(item_of)),
         list("Decisions that agents made", review.decisions.iter().map(item_of)),
         list("Anomalies", review.anomalies.iter().map(item_of)),

@@ -35,6 +35,7 @@ pub fn row(task: &TaskView, now: Time) -> [String; 4] {
         task.waiting_until.map(|until| format!("{} left", duration(until.since(now)))),
         (task.attempts.len() > 1).then(|| format!("attempt {}", task.attempts.len())),
         at_work.map(|attempt| duration(time_at_work(attempt, now))),
+        task.stand_in.clone(),
         task.accepted_by_hand.then(|| "accepted by hand".to_owned()),
         task.acknowledged.then(|| "acknowledged".to_owned()),
         (!task.inbox.is_empty()).then(|| format!("{} unread", counted(task.inbox.len(), "nudge"))),

@@ -3,10 +3,9 @@
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
-use crate::flow::Agent;
 use crate::{
-    Action, Attempt, FailureKind, Fate, Hold, Holds, Pause, Piece, PieceAction, PieceState,
-    TaskKey, TaskStatus, Trigger, World, counted,
+    Action, Attempt, FailureKind, Fate, Holds, Pause, Piece, PieceAction, PieceState, TaskKey,
+    TaskStatus, Trigger, World, counted,
 };
 
 /// The kinds of need, most urgent first: those that hold up every piece, one piece, or one task.
@@ -44,7 +43,7 @@ pub struct Need {
     pub key: String,
     pub kind: NeedKind,
     pub task: Option<TaskKey>,
-    pub provider: Option<Agent>,
+    pub provider: Option<crate::Provider>,
     pub title: String,
     pub reason: String,
     pub lead: Lead,
@@ -65,7 +64,7 @@ impl World {
     /// them lifts it for all. A hold with an end is a wait, and asks nothing of anyone.
     pub fn hold_needs(&self) -> Vec<(Need, Vec<&Piece>)> {
         let lasting = self.holds().iter().filter(|(_, hold)| hold.until.is_none());
-        let need = |(&provider, hold): (&Agent, &Hold)| {
+        let need = |(provider, hold): crate::Held| {
             let is_held_up = |piece: &&Piece| {
                 piece.may_need_a_person()
                     && piece.holds(self.holds()).iter().any(|(held, _)| *held == provider)
@@ -75,7 +74,7 @@ impl World {
                 (hold.title(provider), Lead::Piece { action: PieceAction::CheckAgain });
             let need = pieces.first()?.need(NeedKind::Hold, &title, hold.cause.reason(), lead);
             let key = format!("{provider:?}/{:?}", hold.cause.kind);
-            Some((Need { key, provider: Some(provider), ..need }, pieces))
+            Some((Need { key, provider: Some(provider.clone()), ..need }, pieces))
         };
         lasting.filter_map(need).collect()
     }
@@ -85,6 +84,7 @@ impl World {
         let mut needy = Vec::new();
         for piece in self.pieces().filter(|piece| piece.may_need_a_person()) {
             let mut needs = piece.needs_of_a_person(self.holds());
+            needs.extend(self.turn_need(piece));
             needs.sort_by_key(|need| need.kind);
             if !needs.is_empty() {
                 needy.push((piece, needs));
@@ -92,6 +92,20 @@ impl World {
         }
         needy.sort_by_key(|(_, needs)| needs[0].kind);
         needy
+    }
+
+    /// The other piece has told of its own trouble, so this need is no news.
+    fn turn_need(&self, piece: &Piece) -> Option<Need> {
+        let obstacle = self.obstacle(piece).filter(|it| it.is_stuck)?;
+        let action =
+            piece.actions(self.holds()).into_iter().find(|it| *it == PieceAction::Start)?;
+        let need = piece.need(
+            NeedKind::Stopped,
+            "Waits for its turn",
+            obstacle.reason,
+            Lead::Piece { action },
+        );
+        Some(Need { is_news: false, ..need })
     }
 }
 
@@ -129,6 +143,7 @@ impl Piece {
         let button = match lead {
             Lead::Task { action } => action.label(),
             Lead::Piece { action: PieceAction::CheckAgain } => "Check Again",
+            Lead::Piece { action: PieceAction::Start } => "Start Now",
             Lead::Piece { action: PieceAction::Resume } => "Resume",
             Lead::Piece { .. } => self.checkpoint_button().unwrap_or_default(),
             Lead::RaiseBudget => "Raise the Cap",
@@ -153,6 +168,7 @@ impl Piece {
             Pause::WorkMissing(_) => {
                 Need { button: "Land Again", ..need("Landed work is missing", resume) }
             }
+            Pause::BaseUnusable(_) => need("It could not start", resume),
             Pause::Restored => need("Paused after a restore", resume),
         })
     }
@@ -195,9 +211,7 @@ impl Piece {
             }
             TaskStatus::Failed { fate: Fate::PassedOver, .. } => return None,
             // The hold's own need covers every task that is on hold.
-            TaskStatus::Failed { fate: Fate::OnHold, .. }
-                if task.agent(self.flow()).is_some_and(|agent| holds.contains_key(&agent)) =>
-            {
+            TaskStatus::Failed { fate: Fate::OnHold, .. } if self.hold_of(at, holds).is_some() => {
                 return None;
             }
             TaskStatus::Failed { .. } => (NeedKind::Failure, reason?),

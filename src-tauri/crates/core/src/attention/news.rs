@@ -11,9 +11,11 @@ use crate::{EventKind, LogEntry, Piece, Task, TaskKey, TaskLine};
 
 const MOST_LINES: usize = 50;
 const LINE_CHARS: usize = 200;
+const WAITED: &str = "Waited for the provider";
 
 /// The kinds of event that [`Piece::news`] reads.
-pub const NEWSWORTHY: [EventKind; 14] = [
+pub const NEWSWORTHY: [EventKind; 15] = [
+    EventKind::StandInStarted,
     EventKind::TaskDone,
     EventKind::TaskFailed,
     EventKind::TaskRecovering,
@@ -41,6 +43,8 @@ pub struct News {
     pub recovered_count: u32,
     /// The defaults that the agents of the finished tasks chose.
     pub decisions: Vec<TaskLine>,
+    /// Who worked on the finished tasks in place of their first choice, and why.
+    pub stand_ins: Vec<TaskLine>,
     #[specta(type = u32)]
     pub cost_usd: f64,
 }
@@ -86,11 +90,22 @@ impl Piece {
                     recoveries.remove(&at);
                     continue;
                 }
+                StandInStarted => {
+                    // The task did not wait after all. Without a setback, a person moved it.
+                    let lines = recoveries.entry(at).or_default();
+                    let waits = [WAITED, crate::Remedy::AwaitReset.label()];
+                    let had_waited =
+                        lines.extract_if(.., |line| waits.contains(&&*line.how)).count() > 0;
+                    if setback.is_none() || !(had_waited || last_failures.remove(&at).is_some()) {
+                        continue;
+                    }
+                    (cause, "Went to the fallback")
+                }
                 RetryScheduled => (last_failures.remove(&at).unwrap_or(cause), "Retried"),
                 TaskRecovering if let Some(remedy) = setback.and_then(|it| it.remedy) => {
                     (cause, remedy.label())
                 }
-                TaskWaiting => (cause, "Waited for the provider"),
+                TaskWaiting => (cause, WAITED),
                 GateRerun => ("Gate failed", "Run again"),
                 ConversationLost => ("Conversation lost", "Began a new one"),
                 PatrolFixed => ("Found by the patrol", &*event.text),
@@ -119,6 +134,7 @@ impl Piece {
             recovered_count: recovered.iter().map(|line| line.times).sum(),
             recovered: last_of(recovered),
             decisions: last_of(self.decisions().filter(is_done).collect()),
+            stand_ins: last_of(self.stand_ins().filter(is_done).collect()),
             cost_usd,
         })
     }

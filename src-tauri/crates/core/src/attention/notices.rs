@@ -5,7 +5,6 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::{Need, NeedKind};
-use crate::flow::Agent;
 use crate::text::shortened;
 use crate::{Hold, Piece, Span, Time, World};
 
@@ -85,7 +84,11 @@ impl World {
             .filter(|(_, need)| need.is_news)
             .map(|(piece, need)| self.of_need(piece, need));
         needs
-            .chain(self.holds().iter().filter_map(|(agent, hold)| self.of_wait(*agent, hold, now)))
+            .chain(
+                self.holds()
+                    .iter()
+                    .filter_map(|(provider, hold)| self.of_wait(provider, hold, now)),
+            )
             .collect()
     }
 
@@ -104,11 +107,13 @@ impl World {
     }
 
     /// A wait counts from its start, so a row of short ones is told once it adds up to a long one.
-    fn of_wait(&self, provider: Agent, hold: &Hold, now: Time) -> Option<NoticeItem> {
+    fn of_wait(&self, provider: &crate::Provider, hold: &Hold, now: Time) -> Option<NoticeItem> {
         let (since, until) =
             hold.since.zip(hold.until).filter(|(since, until)| until.since(*since) > LONG_WAIT)?;
         let waits = |piece: &&Piece| {
-            !piece.is_at_rest() && piece.holds(self.holds()).iter().any(|(it, _)| *it == provider)
+            let holds = self.holds();
+            let is_idle = |at| piece.hold_on(at, holds).is_some_and(|(it, _)| it == provider);
+            !piece.is_at_rest() && piece.index.heads().any(is_idle)
         };
         let reason = format!(
             "{} It tries again by itself in {}.",

@@ -7,6 +7,7 @@ mod wording;
 use serde::{Deserialize, Serialize};
 use strum::EnumDiscriminants;
 
+use crate::Provider;
 use crate::flow::Agent;
 use crate::text::headline;
 use crate::transcript::Level;
@@ -28,6 +29,15 @@ pub(crate) const NOT_ITS_WORK: &str = "It made no call that could write, so the 
     strum(serialize_all = "snake_case")
 )]
 pub enum Event {
+    PieceQueued {
+        at: Option<jiff::civil::DateTime>,
+        today: jiff::civil::Date,
+        after: Option<String>,
+    },
+    PieceDiverted(crate::flow::AgentChoice),
+    BaseChanged {
+        to: String,
+    },
     PieceStarted,
     PieceRunning,
     PieceDraining,
@@ -154,6 +164,8 @@ pub enum Event {
     TaskForceQuit,
     StopIgnored,
     AgentChosen(Agent),
+    StandInStarted(crate::StandIn),
+    OtherPermissions(String),
     ModelChosen {
         model: String,
         was_advised: bool,
@@ -210,18 +222,18 @@ pub enum Event {
     WorkRestored,
 
     ProviderWaiting {
-        provider: Agent,
-        hold: Hold,
+        provider: Provider,
+        hold: Box<Hold>,
         wait: Span,
     },
     ProviderHeld {
-        provider: Agent,
-        hold: Hold,
+        provider: Provider,
+        hold: Box<Hold>,
     },
     ProviderProbed,
-    ProviderReleased(Agent),
+    ProviderReleased(Provider),
     ProviderThrottled {
-        provider: Agent,
+        provider: Provider,
         limit: u32,
     },
 
@@ -358,6 +370,9 @@ impl Piece {
         let setback = match event {
             Event::TaskFailed(failure) | Event::TaskWaiting(failure) => setback(failure, None),
             Event::TaskRecovering { failure, remedy, .. } => setback(failure, Some(*remedy)),
+            Event::StandInStarted(crate::StandIn {
+                cause: Some(cause), by_person: false, ..
+            }) => Some(Setback { cause: cause.label().to_owned(), remedy: None }),
             _ => None,
         };
         let task = task.map(|task| task.spec.id.clone());

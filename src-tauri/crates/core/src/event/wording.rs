@@ -22,6 +22,17 @@ pub(super) fn of(event: &Event, piece: &Piece, task: Option<&Task>) -> (Level, S
             let base = piece.record.start.as_ref().map_or("", |start| &start.base_name);
             say!(Info, "Started with {work}, on {branch} from {base}.")
         }
+        PieceQueued { at, today, after } => {
+            let at = at.map(|at| match at.date() {
+                day if day == *today => format!("at {}", at.strftime("%H:%M")),
+                day if today.tomorrow().is_ok_and(|it| it == day) => format!("tomorrow at {}", at.strftime("%H:%M")),
+                _ => format!("on {}", at.strftime("%Y-%m-%d at %H:%M")),
+            });
+            let after = after.as_ref().map(|name| format!("once `{name}` has every task done"));
+            say!(Info, "Queued. It starts {}.", Vec::from_iter(at.into_iter().chain(after)).join(", and only "))
+        }
+        PieceDiverted(to) => say!(Info, "You chose {} for all that waits, until the hold lifts.", to.label()),
+        BaseChanged { to } => say!(Info, "The piece that it builds on was merged, so its base is now {to}."),
         PieceRunning => say!(Info, "Running."),
         PieceDraining => say!(Info, "Draining: running tasks finish and land, and then it pauses."),
         PiecePaused => match piece.record.pause.as_ref().unwrap_or(&Pause::Operator) {
@@ -116,6 +127,8 @@ pub(super) fn of(event: &Event, piece: &Piece, task: Option<&Task>) -> (Level, S
         TaskForceQuit => say!(Warning, "Force quit by you."),
         StopIgnored => say!(Error, "It ignores the request to stop. Force Quit ends it."),
         AgentChosen(agent) => say!(Info, "You chose {}.", agent.label()),
+        StandInStarted(stand_in) => say!(Info, "{} No retry is spent.", stand_in.sentence()),
+        OtherPermissions(text) => (Warning, text.clone()),
         ModelChosen { model, was_advised: false } => say!(Info, "You chose the model {model}."),
         ModelChosen { model, was_advised: true } => say!(Info, "You chose the recommended model {model}."),
         NudgeSent => say!(Info, "You sent a nudge."),
@@ -162,8 +175,8 @@ pub(super) fn of(event: &Event, piece: &Piece, task: Option<&Task>) -> (Level, S
         WorkMissing { tasks } => say!(Error, "{branch} no longer has the work of {}. Resume lands it again.", names(tasks)),
         WorkRestored => say!(Success, "{branch} has all the landed work again."),
 
-        ProviderWaiting { provider, hold, wait } => say!(Warning, "{}. One task checks again in {}, and the rest follow.", hold.title(*provider), wait.in_words()),
-        ProviderHeld { provider, hold } => say!(Error, "{}. No new agent of it starts until a check gets through.", hold.title(*provider)),
+        ProviderWaiting { provider, hold, wait } => say!(Warning, "{}. One task checks again in {}, and the rest follow.", hold.title(provider), wait.in_words()),
+        ProviderHeld { provider, hold } => say!(Error, "{}. No new agent of it starts until a check gets through.", hold.title(provider)),
         ProviderProbed => say!(Info, "Goes ahead, to check whether the provider works again."),
         ProviderReleased(provider) => say!(Success, "{} works again.", provider.label()),
         ProviderThrottled { provider, limit } => say!(Warning, "{} is rate limited, so it now runs {} at once.", provider.label(), counted(*limit as usize, "agent")),

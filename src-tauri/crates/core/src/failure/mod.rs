@@ -16,6 +16,9 @@ pub struct Failure {
     /// Reprise's own words. They have no full stop if a quote follows.
     reason: String,
     quote: Option<Quote>,
+    /// For a usage limit that is one model's own: the CLI's name for that model.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limited_model: Option<String>,
 }
 
 /// What a process said as it failed.
@@ -32,17 +35,26 @@ pub enum Quote {
 
 impl Failure {
     pub fn new(kind: FailureKind, reason: impl Into<String>) -> Self {
-        Self { kind: Some(kind), reason: reason.into(), quote: None }
+        Self { kind: Some(kind), reason: reason.into(), quote: None, limited_model: None }
     }
 
     pub fn unexplained(reason: impl Into<String>) -> Self {
-        Self { kind: None, reason: reason.into(), quote: None }
+        Self { kind: None, reason: reason.into(), quote: None, limited_model: None }
     }
 
     /// `lead` is a sentence without its full stop, such as "The gate timed out".
     pub fn quoting(kind: Option<FailureKind>, lead: &str, quote: Option<Quote>) -> Self {
         let reason = if quote.is_some() { lead.to_owned() } else { format!("{lead}.") };
-        Self { kind, reason, quote }
+        Self { kind, reason, quote, limited_model: None }
+    }
+
+    pub fn of_model(self, limited_model: Option<String>) -> Self {
+        Self { limited_model, ..self }
+    }
+
+    /// Whether the account's other models still work.
+    pub fn limits_one_model(&self) -> bool {
+        self.limited_model.is_some()
     }
 
     pub fn with_kind(self, kind: FailureKind) -> Self {

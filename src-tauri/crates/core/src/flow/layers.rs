@@ -9,6 +9,7 @@ use specta::Type;
 
 use super::reading::Reader;
 use super::{Agent, Flow, Roles, SETTINGS, Setting, Value};
+use super::{AgentChoice, Shape, profiles};
 use crate::{Code, Refusal};
 
 /// The defaults, in the order of [`SETTINGS`]. They are cached because reading a default checks it,
@@ -42,8 +43,24 @@ impl Layer {
             )
             .hint(format!("Set it with `reprise config --app {key}=...`.")));
         }
-        self.0.insert(key.to_owned(), setting.accept(value)?);
+        self.0.insert(key.to_lowercase(), setting.accept(value)?);
         Ok(())
+    }
+
+    /// Every agent that the layer's settings choose.
+    pub(crate) fn agents(&self) -> impl Iterator<Item = Agent> {
+        let choose = SETTINGS.iter().filter(|it| matches!(it.shape, Shape::Agent | Shape::Agents));
+        let names =
+            choose.filter_map(|setting| self.0.get(setting.key)).flat_map(|value| match value {
+                Value::List(items) => items.clone(),
+                other => vec![other.to_string()],
+            });
+        names.filter_map(|name| Some(name.parse::<AgentChoice>().ok()?.agent))
+    }
+
+    pub(crate) fn has_profile(&self, agent: Agent) -> bool {
+        agent.is_built_in()
+            || self.0.keys().any(|key| profiles::split(key).is_some_and(|(it, _)| it == agent))
     }
 }
 
@@ -53,6 +70,11 @@ impl Layer {
 pub struct Resolved(BTreeMap<String, (Value, Scope)>);
 
 impl Resolved {
+    /// The settings that have a value, with where each comes from.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Value, Scope)> {
+        self.0.iter().map(|(key, (value, scope))| (&**key, value, *scope))
+    }
+
     pub fn from_layers(layers: &[(Scope, &Layer)]) -> Self {
         let resolve = |(setting, default): (&Setting, &Option<Value>)| {
             let set = layers
@@ -61,7 +83,11 @@ impl Resolved {
             let value = set.or_else(|| Some((default.clone()?, Scope::Default)))?;
             Some((setting.key.to_owned(), value))
         };
-        Self(SETTINGS.iter().zip(&*DEFAULTS).filter_map(resolve).collect())
+        let of_profiles = layers.iter().flat_map(|(scope, layer)| {
+            let own = layer.0.iter().filter(|(key, _)| profiles::split(key).is_some());
+            own.map(|(key, value)| (key.clone(), (value.clone(), *scope)))
+        });
+        Self(SETTINGS.iter().zip(&*DEFAULTS).filter_map(resolve).chain(of_profiles).collect())
     }
 
     pub fn get(&self, key: &str) -> Option<&(Value, Scope)> {
@@ -90,11 +116,11 @@ impl Resolved {
         let fields = MapDeserializer::new(values.iter().map(|&(key, value)| (key, Reader(value))));
         let flow = Flow::deserialize(fields);
         let program = |(key, value): &(&str, &Value)| {
-            let name = key.strip_suffix("_path")?;
-            Some((Agent::ALL.into_iter().find(|agent| agent.name() == name)?, value.to_string()))
+            Some((key.strip_suffix("_path")?.parse().ok()?, value.to_string()))
         };
         Flow {
             programs: values.iter().filter_map(program).collect(),
+            profiles: profiles::of(self.0.iter().map(|(key, (value, _))| (key, value))),
             roles: Roles::of(&values),
             ..flow.expect("a layer holds only values that its settings accepted")
         }

@@ -2,6 +2,7 @@
 
 mod agent;
 mod layers;
+mod profiles;
 mod reading;
 mod roles;
 mod setting;
@@ -10,8 +11,9 @@ mod value;
 
 use std::collections::BTreeMap;
 
-pub use agent::Agent;
+pub use agent::{Agent, AgentChoice, AgentKind};
 pub use layers::{Layer, Resolved, Scope};
+pub use profiles::ProfileSettings;
 pub(crate) use roles::RoleChoice;
 pub use roles::Roles;
 use serde::{Deserialize, Serialize};
@@ -32,15 +34,20 @@ pub struct Flow {
     pub max_agents: u32,
     pub agent: Agent,
     pub model: Option<String>,
+    pub fallback: Vec<AgentChoice>,
+    pub fallback_after: Span,
     pub permissions: Permissions,
     pub allow: Vec<String>,
     pub sandbox: Switch,
     pub billing: Billing,
     pub overage: bool,
     pub max_turns: u32,
-    /// The settings `NAME_path`, by the agent whose program they name.
+    /// The settings `NAME_path`, by the kind of agent whose program they name.
     #[serde(default)]
-    pub programs: BTreeMap<Agent, String>,
+    pub programs: BTreeMap<AgentKind, String>,
+    /// The profiles that have settings.
+    #[serde(default)]
+    pub profiles: BTreeMap<Agent, ProfileSettings>,
     pub setup: Option<String>,
     pub setup_timeout: Span,
     pub gate: Option<String>,

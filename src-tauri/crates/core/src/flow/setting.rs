@@ -8,6 +8,7 @@ pub enum Section {
     OnFailure,
     Recovery,
     Agent,
+    Profiles,
     SetupAndGate,
     Budgets,
     Checkpoints,
@@ -22,6 +23,7 @@ impl Section {
             Self::OnFailure => "On Agent Failure",
             Self::Recovery => "Recovery",
             Self::Agent => "Agent",
+            Self::Profiles => "Profiles",
             Self::SetupAndGate => "Setup and Gate",
             Self::Budgets => "Budgets",
             Self::Checkpoints => "Checkpoints",
@@ -49,8 +51,16 @@ pub struct Setting {
 
 impl Setting {
     pub fn named(key: &str) -> Result<&'static Self, Refusal> {
-        SETTINGS.iter().find(|setting| setting.key == key).ok_or_else(|| {
-            Refusal::new(Code::BadSetting, format!("Unknown setting `{key}`.")).suggest(
+        let known = SETTINGS.iter().find(|setting| setting.key == key);
+        known.or_else(|| Some(super::profiles::split(key)?.1)).ok_or_else(|| {
+            let unknown = Refusal::new(Code::BadSetting, format!("Unknown setting `{key}`."));
+            if key.contains(['.', '@']) {
+                return unknown.hint(
+                    "A profile's settings are `command`, `config_dir`, `env` and `model`, after its \
+                     name: `claude@work.config_dir`, or `acp@goose.command`.",
+                );
+            }
+            unknown.suggest(
                 key,
                 SETTINGS.iter().map(|setting| setting.key),
                 "`reprise config --app` lists them all.",
@@ -62,13 +72,16 @@ impl Setting {
         if self.is_turned_off_by(value) {
             return Ok(Value::Text(String::new()));
         }
-        self.shape.accept(value).map_err(|expected| {
-            let Self { label, key, .. } = self;
-            let shown: String = value.to_string().chars().take(80).collect();
-            let given = if self.is_secret() { String::new() } else { format!(", not `{shown}`") };
-            Refusal::new(Code::BadSetting, format!("{label}: `{key}` must be {expected}{given}."))
-                .hint(format!("Correct `{key}`, or leave it unset."))
-        })
+        self.shape.accept(value).map_err(|expected| self.refusal_of(value, &expected))
+    }
+
+    pub(super) fn refusal_of(&self, value: &Value, expected: &str) -> Refusal {
+        let Self { label, key, .. } = self;
+        let shown: String = value.to_string().chars().take(80).collect();
+        let may_be_secret = matches!(self.shape, Shape::SecretUrl | Shape::Variables);
+        let given = if may_be_secret { String::new() } else { format!(", not `{shown}`") };
+        Refusal::new(Code::BadSetting, format!("{label}: `{key}` must be {expected}{given}."))
+            .hint(format!("Correct `{key}`, or leave it unset."))
     }
 
     /// A limit that has no default can be turned off against an inherited one.

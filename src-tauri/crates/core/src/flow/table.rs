@@ -1,9 +1,9 @@
 //! The one table of settings. The piece file, `reprise config` and the sheet all read it.
 
-use super::{Agent, Choice, Policy, Section, Setting, Shape};
+use super::{Choice, Policy, Section, Setting, Shape};
 
 const fn choice(value: &'static str, label: &'static str, help: &'static str) -> Choice {
-    Choice { value, label, help, offered: true }
+    Choice { value, label, help }
 }
 
 const fn whole(min: i32, max: i32) -> Shape {
@@ -23,7 +23,7 @@ const POLICIES: &[Choice] = &[
         "Start it again on top of the work it left. Halt if it keeps failing.",
     ),
 ];
-const AGENTS: &[Choice] = &Agent::CHOICES;
+
 const PERMISSIONS: &[Choice] = &[
     choice("edits", "Edits", "Files, git, the gate and the allow list. For Codex, its sandbox."),
     choice("shell", "Shell", "Any command. For Codex, its sandbox with the network."),
@@ -45,11 +45,11 @@ const LEFTOVERS: &[Choice] = &[
 ];
 const PHASES: &[&str] = &["spec", "architecture", "plan", "build", "integrate"];
 const PROTECTED: &str = ".github/workflows/**, .gitlab-ci.yml, .ci/**, .circleci/**, .githooks/**, .husky/**, \
-     .pre-commit-config.yaml, .claude/**, .codex/**, .mcp.json";
+     .pre-commit-config.yaml, .claude/**, .codex/**, .gemini/**, .opencode/**, opencode.json, opencode.jsonc, .mcp.json";
 const TIMEOUT: Shape = Shape::Duration { zero: false };
 
 const fn role_agent(key: &'static str, label: &'static str, help: &'static str) -> Setting {
-    Setting::new(Section::Roles, key, label, Shape::OneOf(AGENTS)).help(help)
+    Setting::new(Section::Roles, key, label, Shape::Agent).help(help)
 }
 
 const fn role_model(key: &'static str, label: &'static str, help: &'static str) -> Setting {
@@ -61,7 +61,7 @@ const AS_REVIEWERS: &str = "Unset, it follows `reviewer_agent` and `reviewer_mod
 
 pub const SETTINGS: &[Setting] = {
     use Section::{
-        Agent, Budgets, Checkpoints, Desktop, Notices, OnFailure, Recovery, SetupAndGate,
+        Agent, Budgets, Checkpoints, Desktop, Notices, OnFailure, Profiles, Recovery, SetupAndGate,
     };
     &[
         Setting::new(OnFailure, "on_failure", "On Agent Failure", Shape::OneOf(POLICIES))
@@ -85,11 +85,19 @@ pub const SETTINGS: &[Setting] = {
         Setting::new(Recovery, "task_timeout", "Task timeout", TIMEOUT)
             .default("4h")
             .help("How long one launch of an agent or a command may run. Time asleep does not count."),
-        Setting::new(Agent, "agent", "Agent", Shape::OneOf(AGENTS))
+        Setting::new(Agent, "agent", "Agent", Shape::Agent)
             .default("claude")
             .help("Who does the work."),
         Setting::new(Agent, "model", "Model", Shape::Text)
             .help("Leave it empty for the CLI's own choice."),
+        Setting::new(Agent, "fallback", "Fallback", Shape::Agents)
+            .default("")
+            .help("Who takes over during a usage limit, an outage or a hold, in order, such as `claude:sonnet` and `codex`.")
+            .live(),
+        Setting::new(Agent, "fallback_after", "Longest wait", Shape::Duration { zero: true })
+            .default("10m")
+            .help("A wait up to this long is waited out, and does not go to the fallback.")
+            .live(),
         Setting::new(Agent, "parallel", "Agents at once", whole(1, 1000))
             .default("4")
             .help("In this piece. It can change while the piece runs.")
@@ -116,10 +124,10 @@ pub const SETTINGS: &[Setting] = {
             .default("8")
             .help("Over all pieces together.")
             .app_only(),
-        Setting::new(Agent, "claude_path", "Claude Code's path", Shape::Text)
+        Setting::new(Profiles, "claude_path", "Claude Code's path", Shape::Text)
             .help("Leave it empty to find `claude` on PATH.")
             .app_only(),
-        Setting::new(Agent, "codex_path", "Codex's path", Shape::Text)
+        Setting::new(Profiles, "codex_path", "Codex's path", Shape::Text)
             .help("Leave it empty to find `codex` on PATH.")
             .app_only(),
         Setting::new(SetupAndGate, "setup", "Setup", Shape::Command)

@@ -1,11 +1,15 @@
 //! A setting's value, and the shapes that values must have.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use specta::Type;
 
+use super::{Agent, AgentChoice};
 use crate::Span;
+use crate::secrets::is_secret;
+use crate::time::is_moment;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Type)]
 #[serde(untagged)]
@@ -34,8 +38,6 @@ pub struct Choice {
     pub value: &'static str,
     pub label: &'static str,
     pub help: &'static str,
-    /// Whether the sheet offers it. Others are still accepted.
-    pub offered: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +53,14 @@ pub enum Shape {
         zero: bool,
     },
     OneOf(&'static [Choice]),
+    /// The name of an agent's profile.
+    Agent,
+    /// A list of agents, each with a model or without, and none twice.
+    Agents,
+    /// An absolute path, or one from the home folder.
+    Folder,
+    /// A list of `NAME=VALUE`. It is stored, so no value may be a secret.
+    Variables,
     Text,
     /// Run by the shell. An empty one turns off an inherited one.
     Command,
@@ -92,6 +102,16 @@ impl Shape {
             Self::OneOf(choices) => {
                 choices.iter().any(|choice| choice.value == word).then_some(Value::Text(word))
             }
+            Self::Agent => Agent::read(&text).map(|agent| Value::Text(agent.to_string())),
+            Self::Agents => items(value).and_then(|items| choices(&items)).map(Value::List),
+            Self::Folder => {
+                let path = text.trim();
+                let is_whole = path.starts_with("~/") || std::path::Path::new(path).is_absolute();
+                (is_text && (is_whole || path.is_empty())).then(|| Value::Text(path.to_owned()))
+            }
+            Self::Variables => {
+                items(value).filter(|all| all.iter().all(|it| is_assignment(it))).map(Value::List)
+            }
             Self::Text => is_text.then(|| Value::Text(text.trim().to_owned())),
             // `true` and `false` are commands too.
             Self::Command => is_text.then_some(Value::Text(text)),
@@ -102,7 +122,7 @@ impl Shape {
             Self::Sequence(order) => {
                 items(value).and_then(|items| in_order(&items, order)).map(Value::List)
             }
-            Self::Deadline => is_deadline(text.trim()).then(|| Value::Text(text.trim().to_owned())),
+            Self::Deadline => is_moment(text.trim()).then(|| Value::Text(text.trim().to_owned())),
             Self::SecretUrl => {
                 let url = text.trim();
                 (is_text && (url.is_empty() || host_and_path(url).is_some()))
@@ -113,7 +133,10 @@ impl Shape {
     }
 
     fn is_list(self) -> bool {
-        matches!(self, Self::List | Self::Globs | Self::Sequence(_))
+        matches!(
+            self,
+            Self::List | Self::Globs | Self::Sequence(_) | Self::Agents | Self::Variables
+        )
     }
 
     fn expectation(self) -> String {
@@ -133,6 +156,17 @@ impl Shape {
                     "one of {}",
                     choices.iter().map(|choice| choice.value).collect::<Vec<_>>().join(", ")
                 )
+            }
+            Self::Agent => Agent::expectation(),
+            Self::Agents => format!(
+                "a list such as [\"claude:sonnet\", \"codex\"] with no entry twice, in which each agent is {}",
+                Agent::expectation()
+            ),
+            Self::Folder => "a folder's whole path, such as ~/.claude-work".into(),
+            Self::Variables => {
+                "a list of NAME=VALUE with no secret in it. Export a key under another \
+                                name, and write `NAME=$THAT_NAME`"
+                    .into()
             }
             Self::Text => "text".into(),
             Self::Command => "a shell command, as text".into(),
@@ -189,9 +223,17 @@ pub fn host_and_path(url: &str) -> Option<(&str, &str)> {
     (is_web && url.chars().all(|c| c.is_ascii_graphic())).then_some((host, path))
 }
 
-fn is_deadline(text: &str) -> bool {
-    text.parse::<Span>().is_ok()
-        || (text.contains(':')
-            && (format!("{text:0>5}").parse::<jiff::civil::Time>().is_ok()
-                || text.parse::<jiff::Timestamp>().is_ok()))
+fn choices(items: &[String]) -> Option<Vec<String>> {
+    let choices = items.iter().map(|item| Some(item.parse::<AgentChoice>().ok()?.to_string()));
+    let choices = choices.collect::<Option<Vec<_>>>()?;
+    (BTreeSet::from_iter(&choices).len() == choices.len()).then_some(choices)
+}
+
+fn is_assignment(item: &str) -> bool {
+    let is_name = |name: &str| {
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    };
+    item.split_once('=').is_some_and(|(name, value)| {
+        is_name(name) && value.strip_prefix('$').map_or(!is_secret(name, value), is_name)
+    })
 }

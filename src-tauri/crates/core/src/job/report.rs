@@ -118,6 +118,12 @@ pub struct CheckedOut {
     pub is_fresh: bool,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Opened {
+    pub base_name: String,
+    pub base_commit: String,
+}
+
 /// A fact about a job's live process that affects a decision. Each may arrive more than once.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum JobUpdate {

@@ -89,6 +89,8 @@ jobs! {
     gate: Gate -> Completion;
     /// Removes the gate's checkout.
     remove_checkout: RemoveCheckout -> ();
+    /// Moves the untouched branch of a queued piece to this base.
+    open: Open(base: String) -> Opened;
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -125,7 +127,7 @@ impl Work {
         match self {
             Prepare(_) | Launch(_) | Setup | Gate | Recover | Diagnose => true,
             Handoff(_) | Merge(_) | Seal(_) | Rebase | Land(_) | Tidy(_) | Clean | CheckOut
-            | RemoveCheckout => false,
+            | RemoveCheckout | Open(_) => false,
         }
     }
 
@@ -145,6 +147,8 @@ pub struct LaunchOrder {
     /// The tokens that the launch may use if its CLI reports no cost. The core stops it at that
     /// number.
     pub tokens: Option<u64>,
+    /// The fingerprint of the account that pays. `None` for a command.
+    pub account: Option<String>,
 }
 
 /// What one launch may spend.

@@ -35,7 +35,8 @@ impl Piece {
             return;
         }
         let earlier = std::mem::replace(&mut self.flow, settings.flow());
-        if earlier.agent != self.flow.agent || earlier.roles != self.flow.roles {
+        let now = &self.flow;
+        if (earlier.agent, &earlier.model, &earlier.roles) != (now.agent, &now.model, &now.roles) {
             self.reindex();
         }
         self.edit_settings().frozen = settings;

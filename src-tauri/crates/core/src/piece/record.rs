@@ -50,6 +50,9 @@ pub struct PieceRecord {
     pub branch: String,
     pub start: Option<Start>,
     pub pause: Option<Pause>,
+    /// What it waits for before its work begins.
+    pub turn: Option<crate::Turn>,
+    pub diversion: Option<crate::Diversion>,
     /// A person stopped the whole piece, and has started nothing since.
     pub stopped: bool,
     pub lifecycle: Lifecycle,
@@ -85,6 +88,8 @@ pub enum Pause {
     Restored,
     /// The branch lacks the landed work of these tasks. Nothing else lands either.
     WorkMissing(Vec<String>),
+    /// A queued piece's branch could not be moved to its base.
+    BaseUnusable(String),
 }
 
 impl Pause {
@@ -105,6 +110,9 @@ impl Pause {
                      that work again, or skip `{last}` to do without its work."
                 )
             }
+            Self::BaseUnusable(cause) => format!(
+                "Its turn came, but it could not start. {cause} Put that right and resume, or reset it."
+            ),
             Self::Restored => {
                 "Its record was restored from a backup. Look it over, then resume.".into()
             }

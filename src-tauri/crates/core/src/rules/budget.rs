@@ -38,7 +38,10 @@ impl Piece {
         cap_usd.is_some_and(|cap| self.cost_usd() >= cap)
             && !self.is_settled()
             && (index.working_for.iter().any(|(agent, count)| agent.is_some() && *count > 0)
-                || index.ready.iter().any(|(agent, lane)| agent.is_some() && !lane.is_empty())
+                || index
+                    .ready
+                    .iter()
+                    .any(|(lane, tasks)| lane.choice.is_some() && !tasks.is_empty())
                 || index.timers.iter().any(|(_, at)| is_agent_task(*at)))
     }
 }
@@ -47,7 +50,7 @@ impl Transition<'_> {
     /// What the next launch may spend, or the failure of a task whose cap is spent.
     pub(super) fn allowance(&self, at: TaskKey, cue: &Cue) -> Result<Option<Allowance>, Failure> {
         let flow = self.piece.flow();
-        if self.provider(at).is_none() {
+        if self.agent(at).is_none() {
             return Ok(None);
         }
         let is_last = follows_spent_cap(cue);
@@ -85,7 +88,7 @@ impl Transition<'_> {
 
     /// As [`Self::allowance`], in tokens, for a CLI that reports no cost.
     pub(super) fn token_allowance(&self, at: TaskKey, cue: &Cue) -> Result<Option<u64>, Failure> {
-        let is_counted = self.provider(at).is_some_and(|agent| !agent.reports_cost());
+        let is_counted = self.agent(at).is_some_and(|agent| !agent.reports_cost());
         let Some(cap) = self.piece.flow().task_budget_tokens.filter(|_| is_counted) else {
             return Ok(None);
         };

@@ -5,8 +5,8 @@ use jiff::tz::TimeZone;
 use super::Transition;
 use crate::piece::Piece;
 use crate::{
-    Approver, Checkpoint, Code, Deadline, Event, PieceAction, PieceState, Refusal, Span,
-    SprintPhase, Time, Trigger, counted,
+    Approver, Checkpoint, Code, Deadline, Event, PieceAction, PieceState, Refusal, SprintPhase,
+    Trigger, counted,
 };
 
 impl Piece {
@@ -15,9 +15,9 @@ impl Piece {
         self.record.lifecycle.checkpoints.first()
     }
 
-    /// Whether a pause or a checkpoint keeps tasks from starting.
+    /// Whether a pause, a checkpoint or the wait for its turn keeps tasks from starting.
     pub(crate) fn is_held_back(&self) -> bool {
-        self.is_paused() || self.is_stopped_at_checkpoint()
+        self.is_paused() || self.is_stopped_at_checkpoint() || self.is_queued()
     }
 
     pub(super) fn is_stopped_at_checkpoint(&self) -> bool {
@@ -170,11 +170,13 @@ impl Transition<'_> {
     /// Raises the deadline's checkpoint when it is due. A deadline that passes while the piece is
     /// at rest is dropped, because only a person can restart the piece anyway.
     pub(super) fn watch_deadline(&mut self, zone: &TimeZone) {
-        let (setting, now) = (self.piece.flow().deadline.clone(), self.now.wall);
+        // A deadline counts from the moment when a queued piece really starts.
+        let setting = self.piece.flow().deadline.clone().filter(|_| !self.piece.is_queued());
+        let now = self.now.wall;
         let known = self.piece.record.lifecycle.deadline.as_ref();
         if known.map(|deadline| &deadline.setting) != setting.as_ref() {
             self.piece.edit().lifecycle.deadline =
-                setting.map(|setting| Deadline { at: deadline_at(&setting, now, zone), setting });
+                setting.map(|setting| Deadline { at: now.next(&setting, zone), setting });
         }
         let record = &self.piece.record;
         if record.lifecycle.deadline.as_ref().and_then(|it| it.at).is_some_and(|at| at <= now) {
@@ -185,22 +187,4 @@ impl Transition<'_> {
             }
         }
     }
-}
-
-/// A time of day means its next occurrence.
-fn deadline_at(setting: &str, now: Time, zone: &TimeZone) -> Option<Time> {
-    if let Ok(span) = setting.parse::<Span>() {
-        return Some(now.plus(span.0));
-    }
-    if let Ok(instant) = setting.parse() {
-        return Some(Time(instant));
-    }
-    let today = now.0.to_zoned_datetime(zone.clone()).date();
-    let on = |day: jiff::civil::Date| {
-        let written = setting.parse::<jiff::civil::DateTime>().ok();
-        let time =
-            written.or_else(|| Some(day.to_datetime(format!("{setting:0>5}").parse().ok()?)));
-        Some(Time(time?.to_zoned_datetime(zone.clone()).ok()?.timestamp()))
-    };
-    on(today).filter(|time| *time > now).or_else(|| on(today.tomorrow().ok()?))
 }

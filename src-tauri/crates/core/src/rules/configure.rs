@@ -77,12 +77,17 @@ impl World {
 
     /// The piece's flow for a launch, with the settings that are the app's alone as they are now.
     pub fn launch_flow(&self, piece: &Piece) -> Flow {
-        Flow { programs: self.app_flow().programs, ..piece.flow().clone() }
+        self.with_app_settings(piece.flow().clone())
     }
 
     /// As [`Self::launch_flow`], with the settings that the piece would take if it were set going now.
     pub fn next_launch_flow(&self, piece: &Piece) -> Flow {
-        Flow { programs: self.app_flow().programs, ..self.flow_in_force(piece) }
+        self.with_app_settings(self.flow_in_force(piece))
+    }
+
+    fn with_app_settings(&self, flow: Flow) -> Flow {
+        let Flow { programs, profiles, .. } = self.app_flow();
+        Flow { programs, profiles, ..flow }
     }
 
     /// The scope's layer with the changes applied, and the settings that would follow. Nothing is kept.
@@ -96,7 +101,7 @@ impl World {
         for SettingChange { key, value } in changes {
             match value {
                 Some(value) => layer.set(of.scope(), key, value)?,
-                None => drop(layer.0.remove(Setting::named(key)?.key)),
+                None => drop(Setting::named(key).map(|_| layer.0.remove(&key.to_lowercase()))?),
             }
         }
         layers[0].1 = &layer;
@@ -112,8 +117,11 @@ impl World {
         changes: &[SettingChange],
     ) -> Result<bool, Refusal> {
         let (layer, resolved) = self.try_changes(of, changes)?;
+        if changes.is_empty() {
+            return Ok(false);
+        }
+        self.check_layer(of.scope(), &layer, &resolved)?;
         match of {
-            _ if changes.is_empty() => return Ok(false),
             SettingsOf::App => {
                 self.max_agents = Self::max_agents_under(&layer);
                 self.app = layer;

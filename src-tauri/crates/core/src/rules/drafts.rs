@@ -47,6 +47,7 @@ impl World {
         replace: Option<PieceId>,
     ) -> Result<(), Refusal> {
         self.check_unclaimed(project, &spec.name, &branch, replace)?;
+        self.check_agents_of(project, &spec)?;
         if let Some(draft) = replace {
             self.piece(draft)?.check_startable()?;
         }
@@ -119,6 +120,8 @@ fn draft(
         branch,
         start: None,
         pause: None,
+        turn: None,
+        diversion: None,
         stopped: false,
         lifecycle: Lifecycle { planned: spec.tasks.is_empty(), ..Lifecycle::default() },
         resets,

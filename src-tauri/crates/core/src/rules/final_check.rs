@@ -49,7 +49,7 @@ impl Piece {
 
     pub(super) fn has_used_agent(&self) -> bool {
         let mut attempts = self.tasks().iter().flat_map(|task| &task.attempts);
-        attempts.any(|it| it.launches() > 0 && it.agent.is_some_and(|it| it != Agent::Scripted))
+        attempts.any(|it| it.launches() > 0 && it.agent.is_some_and(|it| it != Agent::SCRIPTED))
     }
 }
 

@@ -9,6 +9,7 @@ use crate::{
     ReviewState, Snapshot, TaskKey, answer,
 };
 
+const MOST_DENIALS: usize = 20;
 const LOST_WORKTREE: &str = "Its worktree was deleted while it ran, so what it had not committed by \
     then is lost. Recover rebuilds the worktree from its branch and its last snapshot.";
 
@@ -47,7 +48,8 @@ impl Transition<'_> {
                 if !self.piece.flow().is_sandboxed() {
                     self.piece.edit().ran_unsandboxed = true;
                 }
-                let order = LaunchOrder { cue, resume, notes, allowance, tokens };
+                let account = self.agent(at).map(|agent| self.piece.fingerprint(agent).to_owned());
+                let order = LaunchOrder { cue, resume, notes, allowance, tokens, account };
                 self.piece.assign_job(at, Work::Launch(order));
             }
             Err(spent) => self.fail(at, spent),
@@ -131,6 +133,11 @@ impl Transition<'_> {
                 ending.charge(&mut attempt.reported_usd, &mut attempt.unreported_usd);
                 ending.record_conversation(&mut attempt.conversation);
                 attempt.turns += ending.turns;
+                for denial in &ending.denials {
+                    if attempt.denials.len() < MOST_DENIALS && !attempt.denials.contains(denial) {
+                        attempt.denials.push(denial.clone());
+                    }
+                }
                 attempt.cut_short = ending.outcome.is_unknown().then_some(job.id);
                 attempt.snapshot = snapshot.clone().or(attempt.snapshot.take());
                 attempt.launches_without_writes += usize::from(ending.wrote_nothing);
@@ -146,6 +153,12 @@ impl Transition<'_> {
                 }
             });
         });
+        let known = self.task(at).progress.cautions.other_permissions.as_ref();
+        if let Some(text) = ending.other_permissions.as_ref().filter(|text| known != Some(text)) {
+            self.log_and_note(at, Event::OtherPermissions(text.clone()));
+            self.piece
+                .update(at, |task| task.progress.cautions.other_permissions = Some(text.clone()));
+        }
         ending.reports.iter().for_each(|report| self.record_report(at, report));
         self.notes_received(at, job, ending);
         self.update_provider_state(at, ending);

@@ -32,7 +32,8 @@ impl Piece {
     /// Whether the restorer's provider is on a hold that only a person can lift.
     pub(super) fn is_restorer_held(&self, holds: &Holds) -> bool {
         let hold = self.restorer().and_then(|at| self.awaited_hold(at, holds));
-        hold.is_some_and(|hold| hold.until.is_none() && hold.probe.is_none())
+        hold.is_some_and(|(_, hold)| !hold.will_lift())
+            && self.restorer().is_none_or(|at| !self.will_be_taken(at, holds))
     }
 
     pub(crate) fn is_restoring(&self) -> bool {

@@ -11,6 +11,7 @@ mod configure;
 mod conflicts;
 mod drafts;
 mod edits;
+mod fallback;
 mod final_check;
 mod gate_turns;
 mod holds;
@@ -24,6 +25,7 @@ mod piece_actions;
 mod plan_edits;
 mod planning;
 mod policy;
+mod profiles;
 mod pruning;
 mod queue;
 mod recovery;
@@ -40,9 +42,11 @@ mod sprints;
 mod stages;
 mod task_actions;
 mod touches;
+mod turns;
 mod verdicts;
 mod waits;
 
+pub use fallback::MOST_MOVES;
 pub(crate) use policy::backoff;
 pub(crate) use recovery::first_step_in_words;
 
@@ -72,7 +76,7 @@ impl<'a> Transition<'a> {
         Self { piece, providers, now, max_agents, settings_on_resume: None }
     }
 
-    fn provider(&self, at: TaskKey) -> Option<Agent> {
+    fn agent(&self, at: TaskKey) -> Option<Agent> {
         self.task(at).agent(self.piece.flow())
     }
 

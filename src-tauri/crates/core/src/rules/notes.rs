@@ -70,7 +70,7 @@ impl Transition<'_> {
         }
         if self.has_first_step(at, FailureKind::Looping)
             && !task.only_reads()
-            && self.provider(at).is_some_and(crate::flow::Agent::takes_notes)
+            && self.agent(at).is_some_and(crate::flow::Agent::takes_notes)
         {
             self.wrap_up(at, seen, false);
         } else {

@@ -112,6 +112,7 @@ impl Transition<'_> {
     ) {
         let record = self.piece.edit();
         record.last_job = record.last_job.max(last_job);
+        record.turn.take_if(|_| !landed.is_empty() || !begun.is_empty());
         let Gating { tip, final_check, .. } = std::mem::take(&mut record.gating);
         record.gating = Gating { tip, final_check, has_checkout: true, ..Gating::default() };
         if record.base_check == Some(BaseCheck::Running) {

@@ -1,9 +1,11 @@
 //! What a person sees of a task or piece: its state, and which actions it offers.
 
+use crate::Held;
 use crate::flow::Agent;
+use crate::flow::AgentChoice;
 use crate::job::Work;
 use crate::piece::Piece;
-use crate::provider::{Hold, Holds};
+use crate::provider::Holds;
 use crate::task::{Block, TaskStatus};
 use crate::{
     Action, Code, FailureKind, Notice, PieceAction, PieceState, Refusal, TaskKey, TaskState,
@@ -29,13 +31,19 @@ impl Piece {
         }
     }
 
-    pub(super) fn awaited_hold<'a>(&self, at: TaskKey, holds: &'a Holds) -> Option<&'a Hold> {
+    pub(super) fn awaited_hold<'a>(&self, at: TaskKey, holds: &'a Holds) -> Option<Held<'a>> {
         self.hold_on(at, holds).filter(|_| self.record.start.is_some() && self.index.is_ready(at))
     }
 
-    /// The agent that would diagnose the task.
-    pub fn diagnoser(&self, at: TaskKey) -> Agent {
-        self.task(at).agent(self.flow()).unwrap_or(self.flow().agent)
+    /// The agent and model that would diagnose the task.
+    pub fn diagnoser(&self, at: TaskKey) -> AgentChoice {
+        let flow = self.flow();
+        let of_piece = || AgentChoice { agent: flow.agent, model: flow.model.clone() };
+        self.task(at).choice(flow).unwrap_or_else(of_piece)
+    }
+
+    pub(super) fn hold_on_diagnosis<'a>(&self, at: TaskKey, holds: &'a Holds) -> Option<Held<'a>> {
+        self.hold_for(&self.diagnoser(at), holds)
     }
 
     /// The actions on the task's card, the leading one first.
@@ -93,7 +101,8 @@ impl Piece {
             }
             Land => task.progress.has_work(),
             Diagnose => {
-                self.diagnoser(at) != Agent::Scripted && !holds.contains_key(&self.diagnoser(at))
+                self.diagnoser(at).agent != Agent::SCRIPTED
+                    && self.hold_on_diagnosis(at, holds).is_none()
             }
             _ => true,
         });
@@ -138,8 +147,11 @@ impl Piece {
 
     /// Whether a retry with another agent or model is offered.
     pub fn offers_other_agent(&self, at: TaskKey, holds: &Holds) -> bool {
-        let has_model = self.task(at).doer(self.flow()).is_some_and(|it| it != Agent::Scripted);
-        has_model && self.offers_fresh_retry(at, holds)
+        let has_model = self.task(at).doer(self.flow()).is_some_and(|it| it != Agent::SCRIPTED);
+        let waits = at != TaskKey::Verdict
+            && self.task_actions(at, holds).first() == Some(&Action::Continue)
+            && self.task_state(at, holds) == TaskState::Waiting;
+        has_model && (waits || self.offers_fresh_retry(at, holds))
     }
 
     pub(super) fn accepts(&self, at: TaskKey, action: Action, holds: &Holds) -> bool {
@@ -205,8 +217,9 @@ impl Piece {
         let is_going =
             (state == Running || (state == Checkpoint && self.record.goes_on)) && !self.is_paused();
         let step = self.checkpoint_action().filter(|_| !self.is_paused());
+        let waits_its_turn = self.only_awaits_piece() && !self.is_paused();
         let offers = [
-            (PieceAction::Start, state == Draft),
+            (PieceAction::Start, state == Draft || (state == Running && waits_its_turn)),
             (
                 PieceAction::Resume,
                 (self.is_paused() && (!self.is_restoring() || self.is_restorer_held(holds)))

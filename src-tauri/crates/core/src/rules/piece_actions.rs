@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 
 use super::Transition;
+use crate::flow::Agent;
 use crate::flow::Resolved;
 use crate::input::PieceCommand;
 use crate::job::AfterStop;
 use crate::piece::{Pause, Piece, Start};
 use crate::task::{Fate, TaskStatus};
-use crate::{Approver, BaseCheck, Code, Event, PieceState, PlanState, Refusal, TaskKey};
+use crate::{Approver, Code, Event, PieceState, PlanState, Refusal, TaskKey};
 
 impl Piece {
     pub fn check_startable(&self) -> Result<(), Refusal> {
@@ -43,13 +44,12 @@ impl Transition<'_> {
         let record = self.piece.edit();
         record.start = Some(Start { at: self.now.wall, base_name, base_commit });
         record.state = PieceState::Running;
-        self.log(Event::PieceStarted);
+        if !self.piece.is_queued() {
+            self.begin_work();
+        }
         self.open_first_sprint();
         if let Some(agent) = self.piece.uncounted_agent(self.piece.flow()) {
             self.log(Event::CapUncounted(agent));
-        }
-        if self.piece.flow().setup.is_some() || self.piece.flow().gate.is_some() {
-            self.piece.edit().base_check = Some(BaseCheck::Running);
         }
         Ok(())
     }
@@ -59,7 +59,7 @@ impl Transition<'_> {
             return Err(self.piece.draft_refusal());
         }
         match command {
-            PieceCommand::RetryAllFailed => self.retry_all_failed()?,
+            PieceCommand::RetryAllFailed => self.retry_all_failed(None, None)?,
             PieceCommand::Advance => self.advance(),
             PieceCommand::Pause | PieceCommand::Drain if self.piece.is_disk_full() => {}
             PieceCommand::Pause
@@ -99,7 +99,11 @@ impl Transition<'_> {
         Ok(())
     }
 
-    fn retry_all_failed(&mut self) -> Result<(), Refusal> {
+    pub(crate) fn retry_all_failed(
+        &mut self,
+        agent: Option<Agent>,
+        model: Option<String>,
+    ) -> Result<(), Refusal> {
         if self.piece.is_closed() {
             return Err(self.piece.closed_refusal());
         }
@@ -111,6 +115,9 @@ impl Transition<'_> {
             .hint("Retry a stopped, blocked or skipped task by its name."));
         }
         for at in self.piece.index.failed.clone() {
+            if self.task(at).spec.command.is_none() {
+                self.choose_agent_and_model(at, agent, model.clone());
+            }
             self.retry(at, false);
         }
         Ok(())
@@ -206,7 +213,8 @@ impl Transition<'_> {
         self.close_plan(PlanState::Dropped, None);
         self.lift_checkpoints(|_| true);
         let record = self.piece.edit();
-        (record.pause, record.stopped, record.lifecycle.cut_short) = (None, true, true);
+        (record.pause, record.turn) = (None, None);
+        (record.stopped, record.lifecycle.cut_short) = (true, true);
         let planning = self.piece.edit_planning();
         if !std::mem::take(&mut planning.backlog).is_empty()
             && let Some(plan) =

@@ -60,7 +60,7 @@ impl Transition<'_> {
         let Some(kind) = failure.kind.filter(|_| !self.is_by_hand(at)) else { return false };
         let Some(remedy) = kind.remedy() else { return false };
         let (is_agent, can_resume) =
-            (self.provider(at).is_some(), self.task(at).conversation().is_some());
+            (self.agent(at).is_some(), self.task(at).conversation().is_some());
         if remedy == Backoff && self.piece.flow().ride_out && self.join_outage(at, failure) {
             return true;
         }

@@ -92,10 +92,11 @@ impl Transition<'_> {
             | Finished::Seal(_, Err(failure))
             | Finished::Rebase(Err(failure)) => self.fail(at, failure),
 
-            // These jobs belong to the piece's gate, and never to a task.
+            // These jobs belong to the piece, and never to a task.
             Finished::CheckOut(_)
             | Finished::Setup(_)
             | Finished::Gate(_)
+            | Finished::Open(..)
             | Finished::RemoveCheckout(_) => {}
         }
     }

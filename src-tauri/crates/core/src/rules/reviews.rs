@@ -48,6 +48,7 @@ impl Transition<'_> {
             attempt: task.attempts.len() as u32,
             agent,
             model: task.model(flow),
+            stand_in: None,
             conversation: None,
             reported_usd: 0.0,
             unreported_usd: 0.0,

@@ -27,6 +27,9 @@ impl Transition<'_> {
     pub(super) fn run_job_finished(&mut self, job: &Job, finished: Finished) {
         let gating = &mut self.piece.edit().gating;
         gating.job = None;
+        if let Finished::Open(_, result) = finished {
+            return self.opened(result);
+        }
         let Some(run) = &mut gating.run else {
             gating.has_checkout = false;
             return;

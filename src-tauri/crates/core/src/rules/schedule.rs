@@ -1,8 +1,8 @@
 //! What starts next, and what state a piece is in. This runs after every input.
 
 use super::{Transition, touches};
+use crate::Provider;
 use crate::attempt::Attempt;
-use crate::flow::Agent;
 use crate::input::Now;
 use crate::job::Work;
 use crate::piece::{Pause, Piece};
@@ -16,6 +16,8 @@ impl World {
         let zone = self.zone.clone();
         self.each_live(now, |transition| {
             transition.end_due_waits();
+            transition.watch_turn();
+            transition.end_diversion_with_its_holds();
             transition.release_tasks_on_hold();
             transition.watch_deadline(&zone);
             transition.pause_for_missing_work();
@@ -36,6 +38,7 @@ impl World {
         self.each_live(now, |transition| transition.send_due_probes());
         self.fill_slots(now);
         self.each_live(now, |transition| transition.update_state());
+        self.open_due_pieces(now);
     }
 
     /// Each free slot goes to the piece that has the fewest, so that none starves another.
@@ -56,34 +59,36 @@ impl World {
         }
     }
 
-    /// The providers that have as many agents at work as their governor allows.
-    pub(super) fn throttled(&self) -> Vec<Agent> {
-        let working = |agent: Agent| {
-            self.live_pieces()
-                .filter_map(|piece| piece.index.working_for.get(&Some(agent)))
-                .sum::<usize>()
+    /// The accounts that have as many agents at work as their governor allows.
+    pub(super) fn throttled(&self) -> Vec<Provider> {
+        let working = |account: &Provider| {
+            let paid_for =
+                self.live_pieces().filter(|it| it.fingerprint(account.agent) == account.account);
+            paid_for.filter_map(|it| it.index.working_for.get(&Some(account.agent))).sum::<usize>()
         };
-        let is_full = |agent: &Agent| {
+        let is_full = |account: &&Provider| {
             self.providers
-                .concurrency(*agent)
-                .is_some_and(|limit| working(*agent) >= limit as usize)
+                .concurrency(account)
+                .is_some_and(|limit| working(account) >= limit as usize)
         };
-        self.providers.states.keys().copied().filter(is_full).collect()
+        self.providers.states.keys().filter(is_full).cloned().collect()
     }
 }
 
 impl Piece {
-    fn next_start(&self, holds: &Holds, throttled: &[Agent]) -> Option<TaskKey> {
+    fn next_start(&self, holds: &Holds, throttled: &[Provider]) -> Option<TaskKey> {
         let has_slot = self.index.working < self.flow().parallel as usize;
         if self.record.start.is_none() || !has_slot {
             return None;
         }
         let is_free = |at: &TaskKey| {
-            let agent = self.task(*at).agent(self.flow());
+            let stand_in = self.stand_in(*at, holds).map(|it| it.agent);
+            let agent =
+                stand_in.or(self.task(*at).agent(self.flow())).filter(|_| !throttled.is_empty());
             self.index.is_ready(*at)
                 && self.may_start(*at)
                 && self.hold_on(*at, holds).is_none()
-                && agent.is_none_or(|agent| !throttled.contains(&agent))
+                && agent.is_none_or(|agent| !throttled.contains(&self.account_of(agent)))
         };
         if self.record.missing.is_some() {
             return self.restorer().filter(is_free);
@@ -96,19 +101,9 @@ impl Piece {
         if review.is_some() || self.is_held_back() {
             return review;
         }
-        let open_lanes = self
-            .index
-            .ready
-            .iter()
-            .filter(|(agent, _)| agent.is_none_or(|agent| !throttled.contains(&agent)));
         let fits = |at: &TaskKey| self.overlapping_task(*at).is_none();
-        let first_of_lane = open_lanes.filter_map(|(agent, lane)| {
-            match agent.and_then(|agent| holds.get(&agent)) {
-                Some(hold) => hold.probe_in(self).filter(|at| lane.contains(at) && fits(at)),
-                None => lane.iter().copied().find(fits),
-            }
-        });
-        first_of_lane.min()
+        let probes = holds.values().filter_map(|hold| hold.probe_in(self)).filter(fits);
+        self.index.heads_among(fits).chain(probes).filter(is_free).min()
     }
 
     /// With `parallel = 1` a task waits for the one before to land, so that it builds on that work.
@@ -116,7 +111,7 @@ impl Piece {
         self.flow().parallel == 1 && !self.index.active.is_empty()
     }
 
-    /// Whether no pause or checkpoint keeps the task from starting. A drain allows reviews, because
+    /// Whether no pause, checkpoint or turn keeps the task from starting. A drain allows reviews, because
     /// running tasks need them to land.
     pub fn may_start(&self, at: TaskKey) -> bool {
         let drains = || {
@@ -130,12 +125,11 @@ impl Piece {
 
     /// Whether some ready task will start without a person's help.
     fn can_start(&self, holds: &Holds) -> bool {
-        let will_open = |agent: &Option<Agent>| {
-            agent
-                .and_then(|agent| holds.get(&agent))
-                .is_none_or(|hold| hold.until.is_some() || hold.probe.is_some())
-        };
-        self.index.ready.iter().any(|(agent, lane)| !lane.is_empty() && will_open(agent))
+        self.index.heads().any(|at| {
+            self.is_queued()
+                || self.hold_of(at, holds).is_none_or(|(_, hold)| hold.will_lift())
+                || self.will_be_taken(at, holds)
+        })
     }
 
     /// A task under way whose `touches` overlap this one's.
@@ -195,8 +189,9 @@ impl Transition<'_> {
     }
 
     fn start_task(&mut self, at: TaskKey) {
+        let TaskStatus::Pending(mut next) = self.task(at).status().clone() else { return };
+        let stand_in = self.choose_stand_in(at, &mut next);
         let (task, flow) = (self.task(at), self.piece.flow());
-        let TaskStatus::Pending(next) = task.status().clone() else { return };
         let attempt = Attempt {
             model_chosen: task.progress.chosen_model.is_some(),
             ..Attempt::new(task.agent(flow), task.model(flow), self.now.wall)
@@ -211,7 +206,9 @@ impl Transition<'_> {
             } else {
                 task.attempts.push(attempt);
             }
+            stand_in.iter().for_each(|stand_in| task.give_to(stand_in.clone()));
         });
+        stand_in.into_iter().for_each(|it| self.log_and_note(at, Event::StandInStarted(it)));
         self.piece.assign_job(at, Work::Prepare(next));
     }
 

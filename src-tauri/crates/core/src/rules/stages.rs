@@ -107,7 +107,7 @@ impl World {
     pub fn waiting_until(&self, piece: &Piece, at: TaskKey) -> Option<Time> {
         match piece.task(at).status() {
             TaskStatus::Backoff { until, .. } => Some(*until),
-            _ => piece.awaited_hold(at, self.holds())?.until,
+            _ => piece.awaited_hold(at, self.holds())?.1.until,
         }
     }
 
@@ -124,18 +124,18 @@ impl World {
             )
         };
         let stuck: Vec<_> = unmet.iter().copied().filter(is_stuck).collect();
-        let agent = piece.task(at).agent(piece.flow());
-        let governor = agent.and_then(|agent| {
-            self.providers.concurrency(agent).filter(|_| self.throttled().contains(&agent))
-        });
+        let governor = piece.provider(at).filter(|account| self.throttled().contains(account));
+        let governor = governor.and_then(|account| self.providers.concurrency(&account));
         Some(if let Some(stuck) = tasks(&stuck) {
             format!("Held up by {stuck}")
         } else if let Some(unmet) = tasks(&unmet) {
             format!("Needs {unmet}")
         } else if piece.record.start.is_none() {
             return None;
-        } else if let Some(hold) = piece.awaited_hold(at, self.holds()) {
-            hold.title(agent?)
+        } else if let Some((provider, hold)) = piece.awaited_hold(at, self.holds()) {
+            hold.title(provider)
+        } else if piece.is_queued() {
+            "Waits for the piece's turn".to_owned()
         } else if !piece.may_start(at) && piece.task(at).is_in_review() {
             "Its review starts on resume".to_owned()
         } else if !piece.may_start(at) {

@@ -18,9 +18,7 @@ impl Transition<'_> {
         match command {
             TaskCommand::Continue { message } => self.continue_task(at, non_blank(message)),
             TaskCommand::Retry { fresh, agent, model } => {
-                // A plain retry repeats what failed, which may be the reviewer. These options apply
-                // to the task's own agent, so they end the review.
-                if fresh || agent.is_some() || model.is_some() {
+                if fresh {
                     self.piece.update(at, |task| task.progress.leave_review());
                 }
                 self.choose_agent_and_model(at, agent, model);
@@ -112,24 +110,25 @@ impl Transition<'_> {
             return Err(Refusal::new(Code::BadUsage, "The nudge is empty.")
                 .hint("Say what the agent should know."));
         }
-        let diagnoser = self.piece.diagnoser(at);
-        if let Some(hold) =
-            self.providers.holds.get(&diagnoser).filter(|_| action == Action::Diagnose)
-        {
+        let held = self.piece.hold_on_diagnosis(at, &self.providers.holds);
+        if let Some((provider, hold)) = held.filter(|_| action == Action::Diagnose) {
             return Err(Refusal::new(
                 Code::AgentUnavailable,
-                format!("{}, so no agent can diagnose this.", hold.title(diagnoser)),
+                format!("{}, so no agent can diagnose this.", hold.title(provider)),
             )
             .hint("Resolve that first."));
-        }
-        if !self.piece.accepts(at, action, &self.providers.holds) {
-            return Err(self.piece.not_offered(at, action, &self.providers.holds));
         }
         let addresses_agent = match command {
             TaskCommand::Continue { message } => message.is_some(),
             TaskCommand::Retry { agent, model, .. } => agent.is_some() || model.is_some(),
             _ => false,
         };
+        let holds = &self.providers.holds;
+        let moves =
+            action == Action::Retry && addresses_agent && self.piece.offers_other_agent(at, holds);
+        if !moves && !self.piece.accepts(at, action, holds) {
+            return Err(self.piece.not_offered(at, action, holds));
+        }
         if addresses_agent && task.spec.command.is_some() {
             return Err(Refusal::new(
                 Code::BadUsage,
@@ -157,7 +156,7 @@ impl Transition<'_> {
 
     pub(super) fn restart_task(&mut self, at: TaskKey, next: Next) {
         self.piece.update(at, |task| {
-            task.progress.retries = 0;
+            (task.progress.retries, task.progress.moves) = (0, 0);
             task.progress.counters.clear();
             task.progress.last_error = None;
         });
@@ -197,10 +196,24 @@ impl Transition<'_> {
         self.restart_task(at, next);
     }
 
-    fn choose_agent_and_model(&mut self, at: TaskKey, agent: Option<Agent>, model: Option<String>) {
+    /// A plain retry repeats what failed, which may be the reviewer. A choice applies to the task's
+    /// own agent, so it ends the review.
+    pub(super) fn choose_agent_and_model(
+        &mut self,
+        at: TaskKey,
+        agent: Option<Agent>,
+        model: Option<String>,
+    ) {
+        if agent.is_some() || model.is_some() {
+            self.piece.update(at, |task| task.progress.leave_review());
+        }
         if let Some(agent) = agent {
             self.log_task(at, Event::AgentChosen(agent));
-            self.piece.update(at, |task| task.progress.chosen_agent = Some(agent));
+            let is_other = self.task(at).first_choice(self.piece.flow()).agent != agent;
+            self.piece.update(at, |task| {
+                task.progress.chosen_agent = Some(agent);
+                task.progress.chosen_model.take_if(|_| is_other);
+            });
         }
         if let Some(model) = model {
             self.log_task(at, Event::ModelChosen { model: model.clone(), was_advised: false });

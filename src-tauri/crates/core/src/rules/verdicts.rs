@@ -45,7 +45,7 @@ impl Piece {
         self.record.state == PieceState::Review
             && self.has_landed()
             && is_lacking
-            && self.flow().agent != Agent::Scripted
+            && self.flow().agent != Agent::SCRIPTED
             && !self.is_verdict_pending()
     }
 }
@@ -91,13 +91,15 @@ impl Transition<'_> {
     /// Gives up the verdict at a hold or a spent budget, so that it never makes a finished piece
     /// wait for a person.
     fn degrade_verdict_if_blocked(&mut self) {
-        let hold = self.piece.hold_on(AT, &self.providers.holds).filter(|it| it.until.is_none());
-        let why = match (self.task(AT).status(), hold.zip(self.provider(AT))) {
-            (TaskStatus::Working { .. }, _) => return,
-            _ if self.piece.has_spent_its_cap() => "The piece's budget is spent.".to_owned(),
-            (_, Some((hold, provider))) => format!("{}.", hold.title(provider)),
-            _ => return,
-        };
+        let holds = &self.providers.holds;
+        let held = self.piece.hold_on(AT, holds).filter(|(_, hold)| hold.until.is_none());
+        let why =
+            match (self.task(AT).status(), held.filter(|_| !self.piece.will_be_taken(AT, holds))) {
+                (TaskStatus::Working { .. }, _) => return,
+                _ if self.piece.has_spent_its_cap() => "The piece's budget is spent.".to_owned(),
+                (_, Some((provider, hold))) => format!("{}.", hold.title(provider)),
+                _ => return,
+            };
         self.degrade_verdict(why);
     }
 

@@ -2,6 +2,9 @@
 
 use super::{Task, TaskStatus};
 use crate::Review;
+use crate::StandIn;
+use crate::failure::Source;
+use crate::flow::AgentChoice;
 use crate::flow::{Agent, Flow, RoleChoice};
 
 impl Task {
@@ -28,6 +31,48 @@ impl Task {
             }
         };
         Some(resumed.unwrap_or_else(|| self.resolve_agent(flow).0))
+    }
+
+    /// The agent and model of the current or next launch. It is `None` for a command.
+    pub fn choice(&self, flow: &Flow) -> Option<AgentChoice> {
+        let has_begun = match self.is_in_review() {
+            true => self.review().is_some(),
+            false => {
+                self.stays_in_attempt() && self.attempts.last().is_some_and(|it| it.agent.is_some())
+            }
+        };
+        let model =
+            if has_begun { self.present_model().map(str::to_owned) } else { self.model(flow) };
+        Some(AgentChoice { agent: self.agent(flow)?, model })
+    }
+
+    /// The agent and model that the settings give the task's next conversation.
+    pub fn first_choice(&self, flow: &Flow) -> AgentChoice {
+        let (agent, model) = self.resolve_agent(flow);
+        AgentChoice { agent, model: model.map(str::to_owned) }
+    }
+
+    /// Whether its next launch goes on with what an earlier one began, or was kept from beginning.
+    pub(crate) fn is_midway(&self) -> bool {
+        if self.is_in_review() {
+            return self.review().is_some();
+        }
+        let Some(last) = self.attempts.last().filter(|it| it.launches() > 0) else { return false };
+        self.stays_in_attempt()
+            || last.failure.as_ref().is_some_and(|it| it.handling().source == Source::Provider)
+    }
+
+    /// Gives the current attempt or review to the stand-in.
+    pub(crate) fn give_to(&mut self, stand_in: StandIn) {
+        let (AgentChoice { agent, model }, stand_in) = (stand_in.choice.clone(), Some(stand_in));
+        if self.is_in_review() {
+            return self
+                .with_review(|it| (it.agent, it.model, it.stand_in) = (agent, model, stand_in));
+        }
+        self.with_attempt(|it| {
+            (it.agent, it.model, it.model_chosen, it.stand_in) =
+                (Some(agent), model, false, stand_in)
+        });
     }
 
     /// The agent that does the task's work, even during a review. It is `None` for a command.
@@ -65,7 +110,7 @@ impl Task {
         ])
     }
 
-    fn stays_in_attempt(&self) -> bool {
+    pub(crate) fn stays_in_attempt(&self) -> bool {
         match self.status() {
             TaskStatus::Pending(next) | TaskStatus::Backoff { next, .. } => next.same_attempt,
             _ => true,

@@ -33,6 +33,7 @@ impl Task {
             job: None,
             revision: 0,
             retries: 0,
+            moves: 0,
             counters: BTreeMap::new(),
             inbox: Vec::new(),
             wrap_up: None,

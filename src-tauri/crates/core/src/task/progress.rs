@@ -24,6 +24,8 @@ pub struct Progress {
     pub revision: u32,
     /// The policy's retries since a person last stepped in.
     pub retries: u32,
+    /// How often its conversation has gone to a stand-in since a person last stepped in.
+    pub moves: u32,
     /// How often the engine has dealt with each kind of failure by itself.
     pub counters: BTreeMap<FailureKind, u32>,
     pub inbox: Vec<Note>,
@@ -90,6 +92,8 @@ pub struct Cautions {
     pub passed_second_run: bool,
     /// The files in which the task edited the same lines as `setup`. The task's version lands.
     pub setup_overlaps: Vec<String>,
+    /// Says how the CLI's permissions differed from those that Reprise asked for.
+    pub other_permissions: Option<String>,
 }
 
 impl Progress {

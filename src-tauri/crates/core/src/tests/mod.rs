@@ -8,6 +8,7 @@ mod breaker;
 mod budgets;
 mod conflicts;
 mod controls;
+mod fallback;
 mod final_check;
 mod finishing;
 mod first_steps;
@@ -24,6 +25,7 @@ mod scheduling;
 mod settings;
 mod specs;
 mod sprints;
+mod turns;
 mod waits;
 
 use std::collections::BTreeSet;
@@ -99,6 +101,7 @@ fn work_name(work: &Work) -> &'static str {
         Work::Clean => "clean",
         Work::Recover => "recover",
         Work::Diagnose => "diagnose",
+        Work::Open(_) => "open",
     }
 }
 

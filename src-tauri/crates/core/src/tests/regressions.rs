@@ -125,7 +125,14 @@ fn a_clock_that_is_set_back_does_not_deafen_the_governor() {
     let mut scene = piece("a, b").start().fail("a", RateLimited);
     scene.now.wall = Time::from_unix_ms(0);
     let providers = scene.fail("b", RateLimited).world.providers().clone();
-    assert_eq!(providers.concurrency(crate::flow::Agent::Claude), Some(1));
+    assert_eq!(
+        providers.concurrency(&crate::Provider {
+            agent: crate::flow::Agent::CLAUDE,
+            account: String::new(),
+            model: None
+        }),
+        Some(1)
+    );
 }
 
 fn conflict_in_merge() -> JobReport {

@@ -126,11 +126,11 @@ fn each_role_has_its_agent_and_a_model_stays_with_its_agent() {
         let (task, flow) = (scene.task(id), scene.piece().flow());
         (task.agent(flow).unwrap(), task.model(flow))
     };
-    let scene = reviewed("a, b").set("model", "opus").with("b", |b| b.agent = Some(Agent::Codex));
+    let scene = reviewed("a, b").set("model", "opus").with("b", |b| b.agent = Some(Agent::CODEX));
     let scene = scene.set("reviewer_agent", "codex").set("build_reviewer_model", "mini").start();
-    assert_eq!(agent_and_model(&scene, "a"), (Agent::Claude, Some("opus".into())));
-    assert_eq!(agent_and_model(&scene, "b"), (Agent::Codex, None));
-    assert_eq!(agent_and_model(&scene.finish("a"), "a"), (Agent::Codex, Some("mini".into())));
+    assert_eq!(agent_and_model(&scene, "a"), (Agent::CLAUDE, Some("opus".into())));
+    assert_eq!(agent_and_model(&scene, "b"), (Agent::CODEX, None));
+    assert_eq!(agent_and_model(&scene.finish("a"), "a"), (Agent::CODEX, Some("mini".into())));
 }
 
 #[test]

@@ -9,7 +9,9 @@ use reprise_core::FailureKind::*;
 use crate::operator::ACTIONS;
 use crate::weather::KINDS;
 
-const EXPECTED: [(&str, &str); 16] = [
+const EXPECTED: [(&str, &str); 18] = [
+    ("stand-in", "from the start, midway, by a person"),
+    ("turn", "at a time, after a piece"),
     (
         "told",
         "agent_chosen, anomaly, base_failed, base_passed, conversation_lost, decision, gate_rerun, \

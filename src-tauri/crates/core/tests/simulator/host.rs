@@ -1,7 +1,9 @@
 //! The jobs that are really under way. They outlive the engine, as keepers do.
 
 use fastrand::Rng;
+use reprise_core::Provider;
 use reprise_core::flow::Agent;
+use reprise_core::flow::AgentChoice;
 use reprise_core::*;
 
 use crate::plans::one_in;
@@ -17,6 +19,9 @@ pub struct Run {
     pub work: Work,
     /// `None` for a command's jobs and the piece's own.
     pub agent: Option<Agent>,
+    pub model: Option<String>,
+    /// The fingerprint of the account that pays.
+    pub account: String,
     pub duty: Duty,
     /// For the piece's own jobs: the run of the gate that they are part of.
     pub gating: Option<reprise_core::Run>,
@@ -84,6 +89,13 @@ impl Run {
         let agent = reviewer
             .map(|review| review.agent)
             .or(agents_task.and_then(|task| task.attempts.last()?.agent));
+        let model = reviewer.map_or_else(
+            || agents_task?.attempts.last()?.model.clone(),
+            |review| review.model.clone(),
+        );
+        let account = agent
+            .and_then(|agent| piece.record().accounts.get(&agent))
+            .map(|it| it.fingerprint.clone());
         let duty = task.map_or(Duty::BUILD, |task| piece.duty(piece.find(&task.spec.id).unwrap()));
         let has_process = match work {
             Work::Prepare(_) | Work::Recover => {
@@ -103,6 +115,8 @@ impl Run {
             gating: piece.record().gating.run.clone().filter(|_| task.is_none()),
             landing: landing.iter().map(|(at, _)| piece.task(*at).spec.id.clone()).collect(),
             agent,
+            model,
+            account: account.unwrap_or_default(),
             duty,
             fault: weather.strike(dice, &work, duty, agent.is_some()),
             is_new: true,
@@ -131,6 +145,26 @@ impl Run {
             Some(Purpose::Batch(batch)) => batch.members.iter().map(|it| &*it.task).collect(),
             _ => Vec::new(),
         }
+    }
+
+    pub fn choice(&self) -> Option<AgentChoice> {
+        Some(AgentChoice { agent: self.agent?, model: self.model.clone() })
+    }
+
+    /// Its account, and its model on that account.
+    pub fn providers(&self) -> Option<[Provider; 2]> {
+        let of = |agent| {
+            [None, Some(self.model.clone().unwrap_or_default())].map(|model| Provider {
+                agent,
+                account: self.account.clone(),
+                model,
+            })
+        };
+        self.agent.map(of)
+    }
+
+    pub fn is_under(&self, provider: &Provider) -> bool {
+        self.providers().is_some_and(|own| own.contains(provider))
     }
 
     pub fn is_launch(&self) -> bool {

@@ -1,5 +1,6 @@
 //! A person at the controls: mostly pressing what is offered, at times anything at all.
 
+use reprise_core::TurnRequest;
 use reprise_core::flow::Agent;
 use reprise_core::*;
 
@@ -79,6 +80,8 @@ impl History<'_> {
         let (piece, holds) = (self.world.piece(id).unwrap(), self.world.holds());
         let awaits_review = piece.checkpoint().is_some() || piece.check_reviewed("").is_ok();
         match self.dice.u8(..100) {
+            0..15 if !piece.holds(holds).is_empty() => self.reassign(id),
+            0..10 if piece.is_queued() => drop(self.queue(id)),
             0..25 if awaits_review && self.dice.bool() => self.review(id),
             0..50
                 if let Some(step) =
@@ -139,7 +142,7 @@ impl History<'_> {
             Action::Retry => TaskCommand::Retry {
                 fresh: one_in(dice, 4),
                 agent: (is_agent_task && one_in(dice, 8))
-                    .then(|| pick(dice, &[Agent::Claude, Agent::Scripted])),
+                    .then(|| pick(dice, &[Agent::CLAUDE, Agent::SCRIPTED])),
                 model: (is_agent_task && one_in(dice, 3)).then(|| "large".into()),
             },
             Action::TryAgain => TaskCommand::TryAgain,
@@ -163,6 +166,15 @@ impl History<'_> {
 
     pub fn steer(&mut self, piece: PieceId, action: PieceAction) -> Result<(), Code> {
         let branch = format!("p{}-{}", piece.0, self.disk.pieces[&piece].record.resets);
+        if action == PieceAction::Start {
+            let is_queued = self.world.piece(piece).unwrap().is_queued();
+            if is_queued || !one_in(&mut self.dice, 8) || self.queue(piece).is_err() {
+                self.send(Input::Queue { piece, turn: TurnRequest::default() })?;
+            }
+            if is_queued {
+                return Ok(());
+            }
+        }
         self.send(match action.command() {
             Some(command) => Input::Steer { piece, command },
             None if action == PieceAction::Reset => Input::Reset { piece, branch },
@@ -172,6 +184,31 @@ impl History<'_> {
         })?;
         self.coverage.count_variant("piece action", &action);
         Ok(())
+    }
+
+    /// It may name the piece itself, or close a cycle. Those are refused.
+    fn queue(&mut self, piece: PieceId) -> Result<Changes, Code> {
+        let other =
+            self.dice.choice(self.disk.pieces.keys()).filter(|_| !one_in(&mut self.dice, 4));
+        let at = self.dice.bool().then(|| pick(&mut self.dice, &["2s", "1h"]).to_owned());
+        self.send(Input::Queue {
+            piece,
+            turn: TurnRequest { at, after: other.map(|other| format!("p{}", other.0)) },
+        })
+    }
+
+    fn reassign(&mut self, piece: PieceId) {
+        let (agent, model) = pick(
+            &mut self.dice,
+            &[(Some(Agent::SCRIPTED), None), (Some(Agent::CLAUDE), None), (None, Some("large"))],
+        );
+        let all_failed = one_in(&mut self.dice, 4);
+        let _ = self.send(Input::Reassign {
+            piece,
+            agent,
+            model: model.map(str::to_owned),
+            all_failed,
+        });
     }
 
     /// A replaced task may close a cycle, and a removed one may be needed. Those are refused.

@@ -27,12 +27,13 @@ impl Payers {
         | Input::Amend { piece, .. }
         | Input::Replan { piece, .. }
         | Input::FollowUp { piece, .. }
+        | Input::Reassign { piece, .. }
         | Input::Sync { piece, .. }) = &input
         else {
             return input;
         };
         let current = self.environments.get(piece).copied().map(accounts_in);
-        let accounts = ClientAccounts { offered: accounts_in(self.client), current };
+        let accounts = ClientAccounts { piece: *piece, offered: accounts_in(self.client), current };
         Input::FromClient { input: Box::new(input), accounts }
     }
 
@@ -56,14 +57,15 @@ impl Payers {
             {
                 self.environments.insert(*id, self.client);
             }
-            let now = &step.world.piece(*id).unwrap().record().accounts;
-            for (agent, account) in now {
+            for (agent, account) in step.world.piece(*id).unwrap().payers() {
                 let paying = self.environments.get(id).map(u8::to_string);
                 let is_shown = paying.is_none_or(|paying| paying == account.fingerprint);
                 assert!(is_shown, "The account that is shown is not the one that pays.");
-                let earlier = step.before.pieces[id].record.accounts.get(agent);
-                if earlier.is_some_and(|earlier| earlier != account) {
-                    let is_held = step.world.holds().contains_key(agent);
+                let earlier = step.before.pieces[id].record.accounts.get(&agent);
+                if let Some(earlier) = earlier.filter(|earlier| *earlier != account) {
+                    let mut held = step.before.providers.holds.keys();
+                    let is_held =
+                        held.any(|it| it.agent == agent && it.account == earlier.fingerprint);
                     assert!(
                         is_asked || is_held,
                         "Another account pays, and nobody asked for that."
@@ -83,5 +85,5 @@ impl Payers {
 fn accounts_in(environment: u8) -> Accounts {
     let account =
         Account { label: "A key".into(), withheld: None, fingerprint: environment.to_string() };
-    [Agent::Claude, Agent::Codex].map(|agent| (agent, account.clone())).into()
+    [Agent::CLAUDE, Agent::CODEX].map(|agent| (agent, account.clone())).into()
 }

@@ -9,7 +9,9 @@ pub const PROTECTED: &str = "ci";
 const GLOBS: [&str; 4] = ["src/**", "src/a.rs", "src/b.rs", "docs/**"];
 
 /// Each key, how often in ten a piece sets it, and its values.
-const SETTINGS: [(&str, u8, &[&str]); 21] = [
+const SETTINGS: [(&str, u8, &[&str]); 23] = [
+    ("fallback", 3, &["scripted", "claude:mini", "claude:mini,scripted"]),
+    ("fallback_after", 1, &["0s"]),
     ("on_failure", 9, &["halt", "skip-dependents", "auto-retry", "auto-retry"]),
     ("max_retries", 5, &["1", "1", "3", "5"]),
     ("backoff", 5, &["0s", "50ms", "4m", "20m"]),
@@ -65,6 +67,9 @@ pub fn piece(dice: &mut Rng, name: String, has_protected: bool) -> PieceSpec {
             flow.0.insert(key.into(), Value::Text(pick(dice, values).into()));
         }
     }
+    if flow.0.contains_key("fallback") {
+        flow.0.insert("agent".into(), Value::Text("claude".into()));
+    }
     let protected = if has_protected { PROTECTED } else { "" };
     flow.0.insert("protected".into(), Value::Text(protected.into()));
     PieceSpec { name, goal: Some("Build it.".into()), flow, tasks, ..PieceSpec::default() }
@@ -77,7 +82,7 @@ pub fn task(dice: &mut Rng, id: String, others: &[TaskSpec]) -> TaskSpec {
         brief: Some("Do it.".into()),
         needs: others.iter().filter(|_| one_in(dice, odds)).map(|need| need.id.clone()).collect(),
         command: one_in(dice, 5).then(|| "make".into()),
-        agent: one_in(dice, 8).then_some(Agent::Scripted),
+        agent: one_in(dice, 8).then_some(Agent::SCRIPTED),
         gate: one_in(dice, 10).then(|| pick(dice, &["", "make lint"]).into()),
         touches: one_in(dice, 4).then(|| pick(dice, &GLOBS).into()).into_iter().collect(),
         done: one_in(dice, 25),

@@ -32,6 +32,9 @@ pub fn completed(work: &Work, how: Completion) -> JobReport {
         Work::Gate => JobResult::Gate(how),
         Work::Land(_) => JobResult::Land(LandResult::Landed),
         Work::Tidy(_) => JobResult::Tidy(()),
+        Work::Open(base) => {
+            JobResult::Open(Opened { base_name: base.clone(), base_commit: "base".into() })
+        }
         Work::RemoveCheckout => JobResult::RemoveCheckout(()),
         _ => panic!("{work:?} has more to report."),
     })
@@ -254,6 +257,9 @@ impl Run {
             Some(Fault::Of(Permission)) => finished(vec!["Bash(make)".into()]),
             Some(Fault::Of(Looping | Question | HostBlock | ReviewRejected | InvalidProposal)) => {
                 finished(vec![])
+            }
+            Some(Fault::Of(UsageLimit)) if let Some(limit) = failure.clone() => {
+                Outcome::Failed(limit.of_model(one_in(dice, 3).then(|| "its own".into())))
             }
             _ => failure.map_or(finished(vec![]), Outcome::Failed),
         };

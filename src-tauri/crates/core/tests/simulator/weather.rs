@@ -125,6 +125,16 @@ fn faults(dice: &mut Rng, count: usize) -> Vec<Fault> {
 }
 
 impl Fault {
+    /// Whether it can put a provider on hold.
+    pub fn holds(self) -> bool {
+        use FailureKind::*;
+        matches!(
+            self,
+            Self::CliMissing
+                | Self::Of(TurnAuth | Billing | UsageLimit | RateLimited | TurnTemporary)
+        )
+    }
+
     fn fits(self, work: &Work, duty: Duty, is_agent: bool) -> bool {
         use FailureKind::*;
         let Self::Of(kind) = self else {
@@ -171,7 +181,7 @@ impl Fault {
             }
             Work::Rebase | Work::Merge(_) => matches!(kind, Conflict | HostBlock),
             Work::Gate | Work::Setup => matches!(kind, GateFailed | Lost),
-            Work::CheckOut | Work::RemoveCheckout => kind == HostBlock,
+            Work::CheckOut | Work::RemoveCheckout | Work::Open(_) => kind == HostBlock,
             Work::Land(_) | Work::Tidy(_) | Work::Clean | Work::Handoff(_) => kind == HostBlock,
             Work::Diagnose => matches!(kind, Crashed | TurnError | Lost),
         }

@@ -19,7 +19,7 @@ pub fn awaiting_a_person(world: &World) -> Vec<Problem> {
         let is_held = !held.is_empty();
         problems.extend(
             held.into_iter()
-                .filter(|(agent, _)| reported_holds.insert(*agent))
+                .filter(|(agent, _)| reported_holds.insert(agent.clone()))
                 .map(|(_, problem)| problem),
         );
         problems.extend(piece.keys().filter_map(parked));
@@ -33,10 +33,10 @@ fn holds(
     piece: &Piece,
     subject: &Subject,
     holds: &Holds,
-) -> Vec<(reprise_core::flow::Agent, Problem)> {
+) -> Vec<(reprise_core::Provider, Problem)> {
     let unprobed = piece.holds(holds).into_iter().filter(|(_, hold)| hold.probe.is_none());
-    let problems = unprobed.map(|(agent, hold)| {
-        let title = format!("{}. {}", hold.title(agent), hold.cause.reason());
+    let problems = unprobed.map(|(provider, hold)| {
+        let title = format!("{}. {}", hold.title(provider), hold.cause.reason());
         let problem = match hold.until {
             Some(_) => Problem::new(
                 "provider_waiting",
@@ -44,11 +44,11 @@ fn holds(
                 format!("{title} It goes on by itself."),
             ),
             None => {
-                let fix = reprise_agents::hold_fix(agent, hold.cause.kind);
+                let fix = reprise_agents::hold_fix(provider.agent, hold.cause.kind);
                 Problem::new("provider_held", Level::Error, format!("{title} {fix}"))
             }
         };
-        (agent, problem.resume(subject))
+        (provider.clone(), problem.resume(subject))
     });
     problems.collect()
 }

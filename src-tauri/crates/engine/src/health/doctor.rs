@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use reprise_api::{Client, Finding, Health, Patrol, StopEngine};
+use reprise_api::{HostCheck, SettingsOf};
+use reprise_core::flow::Agent;
 use reprise_core::transcript::Level;
 use reprise_core::{Code, Environment, Refusal, World, counted};
 use reprise_host::{DataFolder, EngineLock};
@@ -74,6 +76,16 @@ pub fn doctor(
         None => check("Engine", Level::Info, "Not running. Any command that needs one starts it."),
     });
     Ok(Health { checks, findings })
+}
+
+/// Runs the trial with the settings that are stored in `folder`.
+pub fn doctor_trial(
+    folder: &DataFolder,
+    agent: Option<Agent>,
+    environment: &Environment,
+) -> Result<Vec<HostCheck>, Refusal> {
+    let program = std::env::current_exe().map_err(crate::cannot("find its own program"))?;
+    super::trial(&program, &read(folder)?.settings(SettingsOf::App)?, agent, environment)
 }
 
 /// Drops each waiting item whose task or repository has a fault, because the fault must be resolved

@@ -20,13 +20,14 @@ pub mod readiness;
 mod repositories;
 mod restoring;
 mod takeover;
+mod trial;
 mod worktrees;
 mod world_info;
 
 use std::path::{Path, PathBuf};
 
 pub use self::backups::RoutineBackups;
-pub use self::doctor::doctor;
+pub use self::doctor::{doctor, doctor_trial};
 pub use self::full_disk::{check_room, full_disk_pauses, pause_if_disk_is_to_blame};
 pub use self::offline::read as stored_world;
 pub use self::patrol::{patrol_now, start_patrol};
@@ -41,3 +42,5 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 fn job_of(launch: &Path) -> Option<reprise_core::JobId> {
     launch.file_name()?.to_str()?.split('-').next()?.parse().ok().map(reprise_core::JobId)
 }
+
+pub use self::trial::trial;

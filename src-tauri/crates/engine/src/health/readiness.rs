@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use reprise_api::HostCheck;
 use reprise_core::Environment;
+use reprise_core::flow::AgentKind;
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::transcript::Level;
 use reprise_host::{DataFolder, DiskSpace, environment};
@@ -15,16 +16,38 @@ use reprise_host::{DataFolder, DiskSpace, environment};
 const OLDEST_GIT: (u32, u32) = (2, 34);
 const VERSION_TIMEOUT: Duration = Duration::from_secs(10);
 
+const HIDDEN_ENVIRONMENTS: &str = "macOS hides the variables of its own shells, so one that a task has detached \
+from its session may outlive the task.";
+const OVER_SSH: &str = "An engine that is started over SSH cannot read logins from the Keychain. Start Reprise \
+from the desktop, or run `security unlock-keychain` first.";
+
 pub fn check(name: &str, level: Level, detail: impl Into<String>) -> HostCheck {
     HostCheck { name: name.to_owned(), level, detail: detail.into() }
 }
 
 pub fn of_machine(folder: &DataFolder, flow: &Flow, environment: &Environment) -> Vec<HostCheck> {
     let mut checks = vec![git(environment)];
-    for profile in reprise_agents::Profile::ALL {
-        let of_agent = |billing| agent(profile.agent, billing, flow, environment);
-        checks.extend(profile.billing_check().into_iter().flat_map(of_agent));
-    }
+    // Each CLI takes up to a few seconds to say its version.
+    std::thread::scope(|scope| {
+        let ask = |it| {
+            std::thread::Builder::new()
+                .spawn_scoped(scope, move || agent(it, flow, environment))
+                .map_err(|_| it)
+        };
+        for asked in Vec::from_iter(flow.agents().map(ask)) {
+            checks.extend(asked.map_or_else(
+                |it| agent(it, flow, environment),
+                |thread| thread.join().unwrap_or_default(),
+            ));
+        }
+    });
+    checks.extend(
+        cfg!(target_os = "macos").then(|| check("Leftovers", Level::Info, HIDDEN_ENVIRONMENTS)),
+    );
+    checks.extend(
+        (cfg!(target_os = "macos") && environment.get("SSH_CONNECTION").is_some())
+            .then(|| check("Keychain", Level::Warning, OVER_SSH)),
+    );
     checks.extend(DiskSpace::at(folder.root()).map(|room| {
         let level = if room.is_low() { Level::Warning } else { Level::Success };
         check(
@@ -54,19 +77,30 @@ fn git(environment: &Environment) -> HostCheck {
 }
 
 /// Checks an agent's CLI and its login. A missing CLI is no error, because shell commands need
-/// none. It is a warning only for the agent that the settings choose.
-fn agent(agent: Agent, billing: &str, flow: &Flow, environment: &Environment) -> Vec<HostCheck> {
-    let label = agent.label();
-    let name = reprise_agents::program(agent, flow);
-    let error_level = if agent == flow.agent { Level::Warning } else { Level::Info };
+/// none. It is a warning only for an agent that the settings choose.
+fn agent(agent: Agent, flow: &Flow, environment: &Environment) -> Vec<HostCheck> {
+    let (label, name) = (&agent.label(), &reprise_agents::program(agent, flow));
+    let billing =
+        &if agent == Agent::CLAUDE { "Billing".to_owned() } else { format!("{label} billing") };
+    let is_chosen = agent == flow.agent || flow.fallback.iter().any(|it| it.agent == agent);
+    let error_level = if is_chosen { Level::Warning } else { Level::Info };
     let Some(program) = environment::find_program(name, environment) else {
-        return vec![check(label, error_level, reprise_agents::missing_cli(agent, name))];
+        let is_listed = is_chosen
+            || flow.profiles.contains_key(&agent)
+            || [Agent::CLAUDE, Agent::CODEX].contains(&agent);
+        return Vec::from_iter(
+            is_listed.then(|| check(label, error_level, reprise_agents::missing_cli(agent, name))),
+        );
     };
+    // An unknown program may take `--version` for something else.
+    if agent.kind() == AgentKind::Acp {
+        return vec![check(label, Level::Success, format!("At {}", program.display()))];
+    }
     let cli = match version_of(&program, environment) {
         Ok(printed) => check(label, Level::Success, format!("{printed}, at {}", program.display())),
         Err(error_text) => check(label, error_level, error_text),
     };
-    let payer = reprise_agents::account_status(agent, flow.billing, environment).map(|status| {
+    let payer = reprise_agents::account_status(agent, flow, environment).map(|status| {
         let (is_missing, account) = (status.is_missing, reprise_core::Account::from(status));
         if is_missing {
             let fix = reprise_agents::hold_fix(agent, Some(reprise_core::FailureKind::TurnAuth));

@@ -1,5 +1,6 @@
 //! Gathers what an agent is told about its task, its piece and the work that it reviews.
 
+use reprise_core::flow::AgentChoice;
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::text::{headline, shortened};
 use reprise_core::{Account, Action, AgentReport, Duty, JobId, Piece, Step, Task, TaskKey, Work};
@@ -14,8 +15,10 @@ const LINE_CHARS: usize = 300;
 pub fn of(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flow) -> Briefing {
     let task = piece.task(at);
     match work {
-        Work::Launch(_) => {
+        Work::Launch(order) => {
             let agent = task.agent(flow);
+            let is_new = order.resume.is_none() && !task.only_reads();
+            let earlier = task.attempts.iter().rfind(|attempt| attempt.turns > 0);
             Briefing::Launch(Box::new(LaunchBriefing {
                 agent,
                 model: task.present_model().map(str::to_owned),
@@ -28,17 +31,18 @@ pub fn of(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flow) -
                 earlier_account: agent.and_then(|agent| earlier_account(state, piece, agent)),
                 gate: task.gate(flow).map(str::to_owned),
                 last_gate: last_gate(task),
+                takes_over_from: earlier.filter(|it| is_new && it.agent != agent).cloned(),
                 context: prompt_context(piece, at, &Places::of(piece, &state.folder)),
             }))
         }
         Work::Handoff(_) => Briefing::Handoff(task.attempts.last().cloned().map(Box::new)),
         Work::Diagnose => {
-            let agent = piece.diagnoser(at);
+            let AgentChoice { agent, model } = piece.diagnoser(at);
             let mut actions = piece.status_actions(at, state.world.holds());
             actions.retain(|action| *action != Action::Diagnose);
             Briefing::Diagnosis(Box::new(DiagnosisBriefing {
                 agent,
-                model: if task.runs_command() { flow.model.clone() } else { task.model(flow) },
+                model,
                 earlier_account: earlier_account(state, piece, agent),
                 last_gate: last_gate(task),
                 failure: task.failure().cloned(),

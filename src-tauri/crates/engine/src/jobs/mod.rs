@@ -1,7 +1,7 @@
 //! Connects the core to the workspace: effects become orders, and updates become inputs.
 
+mod branch;
 mod briefing;
-mod landing;
 mod orders;
 mod spares;
 
@@ -78,8 +78,8 @@ impl Jobs {
     /// Returns `None` if the job is running already, or if the world no longer has all that it needs.
     fn start(&mut self, state: &mut State, job: JobRef) -> Option<()> {
         let work = &state.world.job(&job).filter(|_| !state.running.contains(&job))?.work;
-        if let Work::Land(order) = work {
-            let Ok(landing) = landing::start(&self.handle, state, &job, order.clone())? else {
+        if matches!(work, Work::Land(_) | Work::Open(_)) {
+            let Ok(landing) = branch::start(&self.handle, state, &job)? else {
                 self.defer(Deferred::Start(job));
                 return Some(());
             };

@@ -38,7 +38,9 @@ fn need_view(state: &State, piece: &Piece, need: Need) -> NeedView {
         let flow = state.world.flow_in_force(piece);
         crate::views::task_view(state, piece, at, &flow, &Places::of(piece, &state.folder))
     };
-    let hold = |provider| Some(hold_view((provider, state.world.holds().get(&provider)?)));
+    let hold = |provider| {
+        Some(hold_view(piece, state.world.holds().get_key_value(&provider)?, state.world.holds()))
+    };
     let approves = need.lead == Lead::Piece { action: PieceAction::ApprovePlan };
     let plan = piece.planning().open_plan().filter(|_| approves);
     let proposed = plan.into_iter().flat_map(|plan| &plan.tasks);

@@ -192,6 +192,8 @@ fn from_record(piece: &Piece, branch: &Branch) -> ReviewView {
         gate_skipped: piece.was_gate_skipped(),
         ran_unsandboxed: record.ran_unsandboxed,
         cautions: piece.cautions().collect(),
+        stand_ins: piece.stand_ins().collect(),
+        denied: piece.denials().collect(),
         unchanged: piece.unchanged().collect(),
         cost_usd: piece.cost_usd(),
         holes: piece.holes(),

@@ -33,7 +33,7 @@ fn without_pid(state: &State, reference: &JobRef) -> Option<LiveAgent> {
     let attempt = at.and_then(|at| piece.task(at).attempts.last());
     let label = match job.work {
         Work::Launch(_) => {
-            piece.task(at?).agent(piece.flow()).map_or("Shell command", Agent::label)
+            &piece.task(at?).agent(piece.flow()).map_or("Shell command".into(), Agent::label)
         }
         Work::Setup | Work::Gate if piece.record().gating.runs_for(&Purpose::Base) => {
             "Check of the base"

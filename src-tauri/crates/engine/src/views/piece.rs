@@ -1,8 +1,11 @@
 //! A piece, and the holds that concern it.
 
+use reprise_api::QueuedView;
 use reprise_api::{HoldView, PieceView, RedTipView};
+use reprise_core::Piece;
 use reprise_core::flow::Agent;
-use reprise_core::{Account, Environment, Hold, Pause, PieceId, Refusal};
+use reprise_core::{Account, Environment, Pause, PieceId, Refusal};
+use reprise_core::{Held, Holds};
 
 use super::sprints::{checkpoint_view, sprint_views};
 use super::task_view;
@@ -22,7 +25,7 @@ pub fn of_piece_for(
 ) -> Result<PieceView, Refusal> {
     let (mut view, draft) = handle.read(|state| {
         let (view, piece) = (piece_view(state, id)?, state.world.piece(id)?);
-        let flow = view.started_at.is_none().then(|| state.world.flow_in_force(piece));
+        let flow = view.started_at.is_none().then(|| state.world.next_launch_flow(piece));
         Ok((view, flow.map(|flow| (piece.agents(&flow), flow))))
     })?;
     if let Some((agents, flow)) = draft {
@@ -44,7 +47,8 @@ fn piece_view(state: &State, id: PieceId) -> Result<PieceView, Refusal> {
     let places = Places::of(piece, &state.folder);
     let tasks: Vec<_> =
         piece.keys().map(|at| task_view(state, piece, at, &flow, &places)).collect();
-    let (lifecycle, payer) = (&record.lifecycle, record.accounts.first_key_value());
+    let (lifecycle, payer) =
+        (&record.lifecycle, piece.payers().first().map(|(agent, _)| piece.account_of(*agent)));
     Ok(PieceView {
         id,
         project: record.project,
@@ -73,12 +77,12 @@ fn piece_view(state: &State, id: PieceId) -> Result<PieceView, Refusal> {
         deadline: lifecycle.deadline.as_ref().and_then(|deadline| deadline.at),
         conclusion: lifecycle.conclusion.clone().map(|it| it.how),
         pull_request: lifecycle.pull_request.clone(),
-        holds: piece.holds(holds).into_iter().map(hold_view).collect(),
+        holds: piece.holds(holds).into_iter().map(|held| hold_view(piece, held, holds)).collect(),
+        queued: queued_view(state, piece),
         pause_reason: record.pause.as_ref().map(Pause::reason),
         budget_usd: flow.piece_budget_usd,
-        usage: payer
-            .and_then(|(agent, _)| state.world.providers().states.get(agent)?.usage.clone()),
-        throttled_to: payer.and_then(|(agent, _)| state.world.providers().concurrency(*agent)),
+        usage: payer.as_ref().and_then(|it| state.world.providers().states.get(it)?.usage.clone()),
+        throttled_to: payer.and_then(|it| state.world.providers().concurrency(&it)),
         base_check: record.base_check.clone(),
         gating: piece.gate_activity(),
         final_check: piece.final_check().cloned(),
@@ -91,29 +95,38 @@ fn piece_view(state: &State, id: PieceId) -> Result<PieceView, Refusal> {
         gate_skipped: piece.was_gate_skipped(),
         missing_work: record.missing.iter().flat_map(|it| it.tasks.clone()).collect(),
         actions: piece.actions(holds),
-        scripted: tasks.iter().any(|task| task.agent == Some(Agent::Scripted)),
+        scripted: tasks.iter().any(|task| task.agent == Some(Agent::SCRIPTED)),
         on_failure: flow.on_failure,
         max_retries: flow.max_retries,
         parallel: flow.parallel,
         gate: flow.gate,
-        billing: payers(record.accounts.values().cloned()),
+        billing: payers(piece.payers().into_iter().map(|(_, account)| account.clone())),
         started_at: record.start.as_ref().map(|start| start.at),
         rested_at: record.rested_at,
         tasks,
     })
 }
 
-pub fn hold_view((provider, hold): (Agent, &Hold)) -> HoldView {
+fn queued_view(state: &State, piece: &Piece) -> Option<QueuedView> {
+    let (turn, obstacle) =
+        (piece.record().turn.as_ref().filter(|_| piece.is_queued())?, state.world.obstacle(piece));
+    let is_stuck = obstacle.as_ref().is_some_and(|it| it.is_stuck);
+    Some(QueuedView { at: turn.at, reason: obstacle.map(|it| it.reason), is_stuck })
+}
+
+pub fn hold_view(piece: &Piece, (provider, hold): Held, holds: &Holds) -> HoldView {
     HoldView {
-        provider,
+        provider: provider.agent,
+        model: provider.model.clone(),
         kind: hold.cause.kind,
         title: hold.title(provider),
         reason: hold.cause.reason(),
         fix: match hold.until {
             Some(_) => "Nothing needs doing: one task checks by itself, and the rest follow. Check Again does so now.".to_owned(),
-            None => reprise_agents::hold_fix(provider, hold.cause.kind),
+            None => reprise_agents::hold_fix(provider.agent, hold.cause.kind),
         },
         until: hold.until,
         probing: hold.probe.is_some(),
+        stand_in: piece.stand_in_for(provider, holds).map(|choice| choice.label()),
     }
 }

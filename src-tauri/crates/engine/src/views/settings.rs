@@ -1,6 +1,8 @@
 //! Settings with their values and where each comes from.
 
+use reprise_api::ProfileView;
 use reprise_api::{ChoiceView, Control, SettingView, SettingsView};
+use reprise_core::flow::{Agent, Flow};
 use reprise_core::flow::{Choice, SETTINGS, Scope, Setting, Shape, Value};
 use reprise_core::{Refusal, SettingsOf};
 
@@ -8,6 +10,7 @@ use crate::state::State;
 
 pub fn settings_view(state: &State, of: SettingsOf) -> Result<SettingsView, Refusal> {
     let (own, above) = (state.world.settings(of)?, state.world.inherited_settings(of)?);
+    let app = state.world.app_flow();
     let view = |setting: &Setting| {
         let split = |entry: Option<&(Value, Scope)>| {
             entry.cloned().map_or((None, Scope::Default), |(value, scope)| {
@@ -21,7 +24,7 @@ pub fn settings_view(state: &State, of: SettingsOf) -> Result<SettingsView, Refu
             section: setting.section.label().to_owned(),
             label: setting.label.to_owned(),
             help: setting.help.to_owned(),
-            control: control(setting.shape, value.as_ref()),
+            control: control(setting.shape, value.as_ref(), &app),
             value,
             source,
             inherited,
@@ -35,27 +38,56 @@ pub fn settings_view(state: &State, of: SettingsOf) -> Result<SettingsView, Refu
         SettingsOf::Project(_) | SettingsOf::App => None,
     };
     let settings = SETTINGS.iter().filter(|setting| !setting.app_only || of.scope() == Scope::App);
-    Ok(SettingsView { locked, settings: settings.map(view).collect() })
+    let profile = |agent: Agent| ProfileView {
+        agent,
+        label: agent.label(),
+        is_built_in: agent.is_built_in(),
+        settings: app.profiles.get(&agent).cloned().unwrap_or_default(),
+    };
+    Ok(SettingsView {
+        locked,
+        settings: settings.map(view).collect(),
+        profiles: app.agents().map(profile).collect(),
+    })
 }
 
-fn control(shape: Shape, value: Option<&Value>) -> Control {
+fn control(shape: Shape, value: Option<&Value>, app: &Flow) -> Control {
     match shape {
         Shape::Flag => Control::Flag,
         Shape::Whole { min, max } => Control::Whole { min, max },
-        Shape::OneOf(choices) => {
-            let is_shown = |choice: &&Choice| {
-                choice.offered || matches!(value, Some(Value::Text(text)) if text == choice.value)
+        Shape::Agent => {
+            // The scripted agent and a profile that was removed are shown only where they are set.
+            let set = value
+                .and_then(|it| it.to_string().parse().ok())
+                .filter(|set| app.agents().all(|it| it != *set));
+            let view = |agent: Agent| ChoiceView {
+                value: agent.to_string(),
+                label: agent.label(),
+                help: match reprise_agents::uses_model(agent) {
+                    true => format!(
+                        "The `{}` command on this machine.",
+                        reprise_agents::program(agent, app)
+                    ),
+                    false => "Plays the sample piece. No model is involved.".into(),
+                },
             };
+            Control::Choice { choices: app.agents().chain(set).map(view).collect() }
+        }
+        Shape::OneOf(choices) => {
             let view = |choice: &Choice| ChoiceView {
                 value: choice.value.into(),
                 label: choice.label.into(),
                 help: choice.help.into(),
             };
-            Control::Choice { choices: choices.iter().filter(is_shown).map(view).collect() }
+            Control::Choice { choices: choices.iter().map(view).collect() }
         }
-        Shape::Dollars | Shape::Duration { .. } | Shape::Text | Shape::Deadline => Control::Text,
+        Shape::Dollars | Shape::Duration { .. } | Shape::Text | Shape::Deadline | Shape::Folder => {
+            Control::Text
+        }
         Shape::SecretUrl => Control::Secret,
         Shape::Command => Control::Command,
-        Shape::List | Shape::Globs | Shape::Sequence(_) => Control::List,
+        Shape::List | Shape::Globs | Shape::Sequence(_) | Shape::Agents | Shape::Variables => {
+            Control::List
+        }
     }
 }

@@ -60,6 +60,7 @@ pub fn review_view(review: &Review) -> TaskReview {
     TaskReview {
         attempt: review.attempt,
         agent: review.agent,
+        agent_label: review.agent.label(),
         model: review.model.clone(),
         opinion: review.opinion.clone(),
         cost_usd: review.cost_usd(),

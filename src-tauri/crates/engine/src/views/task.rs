@@ -36,6 +36,10 @@ pub fn task_view(
         brief: spec.brief.as_deref().map(|brief| shortened(brief, BRIEF_CHARS)),
         command: spec.command.as_deref().map(|command| shortened(command, BRIEF_CHARS)),
         agent: task.doer(flow),
+        stand_in: task
+            .attempts
+            .last()
+            .and_then(|attempt| Some(attempt.stand_in.as_ref()?.summary())),
         state: piece.task_state(at, holds),
         stage: state.world.stage(piece, at).or_else(agent_stage),
         needs: spec.needs.clone(),
@@ -118,7 +122,8 @@ fn attempt_view(task: &Task, attempt: &Attempt, number: u32) -> AttemptView {
     AttemptView {
         number,
         launches: attempt.launches() as u32,
-        agent_label: attempt.agent.map_or("Shell command", Agent::label).to_owned(),
+        agent_label: attempt.agent.map_or("Shell command".into(), Agent::label),
+        stand_in: attempt.stand_in.as_ref().map(|it| it.sentence()),
         model: attempt.model.clone(),
         started_at: attempt.started_at,
         ended_at: attempt.ended_at,

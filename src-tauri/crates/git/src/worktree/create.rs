@@ -132,7 +132,7 @@ impl Repo {
         config: &Config,
     ) -> Result<bool, Failure> {
         let has_submodules = Submodule::check_out_all(&self.git, git)?;
-        let included = include::copy(&self.git, config, git)?;
+        let included = include::copy(&self.git, config, git, include::INSTRUCTIONS)?;
         let added_nothing = !has_submodules && included.is_empty();
         setup_output::save_created(admin, included).map(|()| added_nothing)
     }

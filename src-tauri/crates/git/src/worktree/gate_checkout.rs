@@ -103,7 +103,7 @@ impl GateCheckout {
                 && !has_submodules
                 && has_no_untracked(&git)?);
         if !is_prepared {
-            include::copy(&self.repo.git, &Config::read(&self.repo.git)?, &git)?;
+            include::copy(&self.repo.git, &Config::read(&self.repo.git)?, &git, &[])?;
             keep_untracked(&git, &admin)?;
             admin.write_json(RECORD, &GateRecord::default())?;
         }

@@ -22,10 +22,30 @@ const MAX_SETTINGS_FILES: usize = 500;
 const LIST: &str = ".worktreeinclude";
 const LIST_MATCHES: [&str; 5] = ["ls-files", "-z", "--others", "--ignored", "--exclude-from"];
 
-/// Copies the included files from the user's checkout, and returns their paths.
-pub fn copy(checkout: &Git, config: &Config, worktree: &Git) -> Result<Vec<Vec<u8>>, Failure> {
+/// The files in which a user tells an agent how to work, and which many keep out of git.
+pub const INSTRUCTIONS: &[&str] =
+    &["AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md", ".mcp.json"];
+
+/// Copies the included files from the user's checkout, with those of `if_ignored` that git ignores
+/// there. Returns their paths.
+pub fn copy(
+    checkout: &Git,
+    config: &Config,
+    worktree: &Git,
+    if_ignored: &[&str],
+) -> Result<Vec<Vec<u8>>, Failure> {
     let (from, to) = (&checkout.folder, &worktree.folder);
     let mut named = untracked_hooks(checkout, config)?;
+    let present = Vec::from_iter(
+        if_ignored
+            .iter()
+            .copied()
+            .filter(|name| from.join(name).exists() && !to.join(name).exists()),
+    );
+    if !present.is_empty() {
+        let list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--"];
+        named.extend(checkout.call(&[&list, &present[..]].concat()).run()?);
+    }
     if let Some(list) = [from.join(LIST), to.join(LIST)].into_iter().find(|list| list.is_file()) {
         named.extend(checkout.call(&LIST_MATCHES).arg(list).run()?);
     }

@@ -45,14 +45,16 @@ impl OpenWorktree<'_> {
     }
 
     fn gather(&mut self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
-        let (status, history) = self.find_work()?;
-        let config = Config::read(&self.git)?;
+        // In a large repository each of these takes a while, and the next task waits for them.
+        let (work, (masks, config)) =
+            side_by_side(|| self.find_work(), || (self.masks(), Config::read(&self.git)));
+        let ((status, history), config) = (work?, config?);
         let (user, has_hooks) =
             (Committer::under(&config), config.may_have_commit_hooks(&self.git.folder));
         self.check_submodules()?;
         let base = &history.base;
         let setup_output = self.setup_output(base)?;
-        let hidden = self.hidden_work(&status, &self.masks()?, &setup_output)?;
+        let hidden = self.hidden_work(&status, &masks?, &setup_output)?;
         let mut head = self.clean_up_commits(&history, &setup_output, user)?;
 
         let entries = setup_output.possible_work(&status);
@@ -131,6 +133,14 @@ impl OpenWorktree<'_> {
         self.git.call(&["update-ref", "-m", "reprise: seal", branch, commit]).run()?;
         Ok(())
     }
+}
+
+/// Runs them one after the other if the host has no thread to spare.
+fn side_by_side<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, &second);
+        (first(), thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(&second))
+    })
 }
 
 /// Describes a change. An unusual mode is appended to the object, so that approving the file with

@@ -96,7 +96,7 @@ fn the_name_defaults_to_the_stem_and_settings_take_their_usual_spelling() {
     assert_eq!(spec.name, "night shift");
     assert_eq!(spec.flow.0["on_failure"], Value::Text("skip-dependents".into()));
     assert_eq!(spec.flow.0["deadline"], Value::Text("07:30:00".into()));
-    assert_eq!(spec.tasks[0].agent, Some(Agent::Claude));
+    assert_eq!(spec.tasks[0].agent, Some(Agent::CLAUDE));
 }
 
 #[test]
@@ -188,7 +188,7 @@ prop_compose! {
     fn task()(
         texts in vec(option::of(text()), 5),
         work in text(),
-        agent in option::of(sample::select(vec![Agent::Claude, Agent::Codex, Agent::Scripted])),
+        agent in option::of(sample::select(vec![Agent::CLAUDE, Agent::CODEX, Agent::SCRIPTED])),
         touches in vec(Just("src/{core,api}/**/*.rs".to_owned()), 0..6),
         (done, may_be_empty, is_command) in any::<(bool, Option<bool>, bool)>(),
     ) -> TaskSpec {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use reprise_agents::bridge;
 use reprise_agents::{Assignment, Background, Invocation, RedBase};
 use reprise_core::flow::Agent;
 use reprise_core::{
@@ -12,6 +13,7 @@ use reprise_core::{
 use reprise_git::{Repo, Worktree};
 use reprise_host::{Launch, LaunchSpec, environment};
 
+use super::handoff;
 use super::runner::{LaunchKind, Runner};
 use crate::accounts;
 use crate::monitor::Monitored;
@@ -102,6 +104,9 @@ impl TaskLaunch<'_> {
             tasks: context.tasks.clone(),
             holes: context.holes.clone(),
             diff: context.diff_range.as_ref().map(patch).transpose()?.unwrap_or_default(),
+            handoff_note: (self.briefing.takes_over_from.as_ref()).and_then(|earlier| {
+                handoff::written_note(runner, self.worktree, Some(earlier)).ok()
+            }),
             ..Background::default()
         };
         // A gate can fail for causes outside the task's commits, so the prompt names those too.
@@ -136,6 +141,7 @@ impl TaskLaunch<'_> {
         let sandboxes = runner.sandboxes;
         let own_folder = sandboxes.confines().then(|| sandboxes.own_folder(&runner.folder));
         let assignment = Assignment {
+            agent,
             own_folder: own_folder.as_deref(),
             job: runner.order.job.id,
             duty: briefing.duty,
@@ -157,7 +163,7 @@ impl TaskLaunch<'_> {
             flow,
             templates: &runner.templates(),
         };
-        let invocation = reprise_agents::invocation(agent, &assignment, &mut runner.environment)?;
+        let invocation = reprise_agents::invocation(&assignment, &mut runner.environment)?;
 
         Ok(LaunchSpec { timeout, ..spec_of(agent, invocation, runner, &runner.folder)? })
     }
@@ -172,7 +178,7 @@ fn ending_of(launch: &Launch, agent: Option<Agent>, exit: &Exit) -> LaunchEnding
     match (&ending.outcome, exit.stopped_for) {
         (Outcome::Stopped, Some(StopReason::Timeout)) => ending.outcome = Outcome::TimedOut,
         (Outcome::Stopped, Some(StopReason::OutputLimit)) => {
-            let who = agent.map_or("The command", Agent::label);
+            let who = &agent.map_or("The command".into(), Agent::label);
             ending.outcome =
                 Outcome::Failed(reprise_agents::output_limit(who, &[&stdout, &stderr]));
         }
@@ -205,18 +211,22 @@ fn was_login_refreshed(launch: &Launch) -> bool {
 /// Finds the agent's CLI and describes its launch. The error says that the CLI is missing.
 pub fn spec_of(
     agent: Agent,
-    Invocation { program, args, stdin, open_until }: Invocation,
+    Invocation { program, args, stdin, open_until, is_bridged }: Invocation,
     runner: &Runner,
     folder: &Path,
 ) -> Result<LaunchSpec, String> {
     let found = environment::find_program(&program, &runner.environment);
-    Ok(LaunchSpec {
-        program: found.ok_or_else(|| reprise_agents::cli_not_found(agent, &program))?,
-        args,
-        stdin,
-        open_until,
-        ..runner.shell(agent.label(), folder)
-    })
+    let found = found.ok_or_else(|| reprise_agents::cli_not_found(agent, &program))?;
+    let (program, args) = match is_bridged {
+        true => (
+            runner.workspace.program.clone(),
+            [vec![bridge::COMMAND.into(), found.display().to_string()], args].concat(),
+        ),
+        false => (found, args),
+    };
+    // A profile may have put a key under a name that shows it to be one.
+    crate::concealing::learn_from(&runner.environment);
+    Ok(LaunchSpec { program, args, stdin, open_until, ..runner.shell(&agent.label(), folder) })
 }
 
 /// Returns the lines that matter of what the gate printed in this job.

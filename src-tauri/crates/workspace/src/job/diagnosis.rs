@@ -58,6 +58,7 @@ fn launch_spec(
     let recap = transcript::recap(&parts.unwrap_or_default()).unwrap_or_default();
     let gate_output = briefing.last_gate.and_then(|job| gate_output(runner, job));
     let case = DiagnosisRequest {
+        agent,
         task,
         failure: briefing.failure.as_ref(),
         attempts: &briefing.attempts,
@@ -70,7 +71,7 @@ fn launch_spec(
         flow,
         templates: &runner.templates(),
     };
-    let invocation = reprise_agents::diagnosis_invocation(agent, &case, &mut runner.environment)?;
+    let invocation = reprise_agents::diagnosis_invocation(&case, &mut runner.environment)?;
     let folder = if in_worktree { &runner.folder } else { &runner.order.sandbox.checkout };
     Ok(LaunchSpec {
         timeout: Some(flow.review_timeout.0),

@@ -25,16 +25,24 @@ pub fn run(
         shortfall(ran_out, summary.real_commit.is_some())
     });
     let agents_note = order.words.clone().filter(|it| shortfall.is_none() && !it.trim().is_empty());
-    let note = agents_note.unwrap_or_else(|| {
-        let parts = attempt.map(|attempt| transcript_parts(attempt, runner.places, &[]));
-        let recap = transcript::recap(&parts.unwrap_or_default()).unwrap_or_default();
-        runner.templates().handoff_note(HandoffFacts {
-            commits: &listed(&summary.commits),
-            parked: &listed(&summary.uncommitted),
-            last_words: recap.last_words.as_deref().unwrap_or("None."),
-        })
-    });
+    let note = agents_note.map_or_else(|| written_note(runner, worktree, attempt), Ok)?;
     Ok(HandedOff { note, shortfall })
+}
+
+/// The note that Reprise writes for an agent that left none.
+pub fn written_note(
+    runner: &Runner,
+    worktree: &Worktree,
+    attempt: Option<&Attempt>,
+) -> Result<String, Failure> {
+    let summary = worktree.work_summary(None)?;
+    let parts = attempt.map(|attempt| transcript_parts(attempt, runner.places, &[]));
+    let recap = transcript::recap(&parts.unwrap_or_default()).unwrap_or_default();
+    Ok(runner.templates().handoff_note(HandoffFacts {
+        commits: &listed(&summary.commits),
+        parked: &listed(&summary.uncommitted),
+        last_words: recap.last_words.as_deref().unwrap_or("None."),
+    }))
 }
 
 fn last_launch(attempt: &Attempt, places: &Places) -> Option<(Agent, Launch)> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
+use reprise_agents::bridge::COMMAND as BRIDGE;
 use reprise_agents::{LaunchFolders, Templates};
 use reprise_core::flow::Agent;
 use reprise_core::{Environment, Exit, ExitStatus, Failure, FailureKind, JobUpdate, Work};
@@ -204,19 +205,31 @@ impl<'a> Runner<'a> {
         let is_ready = |git: &&PrivateGit| launch.label().is_some() && git.folder().exists();
         git.iter().filter(|git| !is_ready(git)).try_for_each(PrivateGit::create)?;
 
-        let launch_folders = LaunchFolders { folder: &spec.cwd, launch_folder: launch.folder() };
+        let own = self.sandboxes.own_folder(&self.folder);
+        let folders =
+            LaunchFolders { folder: &spec.cwd, launch_folder: launch.folder(), own_folder: &own };
         let mut needs;
         let workload = match kind {
             LaunchKind::Agent(agent) => {
-                needs =
-                    reprise_agents::needs_at(agent, environment, self.repo.root(), launch_folders);
-                needs.reads.push(spec.program.clone());
+                needs = reprise_agents::needs(
+                    agent,
+                    &self.order.flow,
+                    environment,
+                    self.repo.root(),
+                    Some(folders),
+                );
+                let is_bridged = spec.args.first().is_some_and(|verb| verb == BRIDGE);
+                needs.reads.push(
+                    spec.args
+                        .get(1)
+                        .filter(|_| is_bridged)
+                        .map_or(spec.program.clone(), PathBuf::from),
+                );
                 Workload::Agent(&needs)
             }
             LaunchKind::Setup => Workload::Setup,
             LaunchKind::Command => Workload::Other,
         };
-        let own = self.sandboxes.own_folder(&self.folder);
         let location = Location {
             folder: &spec.cwd,
             own: Some(&own),

@@ -1,5 +1,6 @@
 //! What each kind of job does in a workspace.
 
+use reprise_core::Opened;
 use reprise_core::*;
 use reprise_git::{GateCheckout, Repo, Worktree};
 
@@ -107,6 +108,10 @@ impl Worker for JobWorker<'_> {
 
     /// The engine moves the branch itself, because that is in the user's repository.
     fn land(&mut self, _: LandOrder) -> Result<LandResult, Failure> {
+        Err(self.malformed())
+    }
+
+    fn open(&mut self, _: String) -> Result<Opened, Failure> {
         Err(self.malformed())
     }
 

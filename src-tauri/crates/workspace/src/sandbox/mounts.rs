@@ -130,11 +130,17 @@ impl Sandboxes {
             Workload::Other => {}
         }
         listed.extend(reach::paths(reach::REGISTRY_CREDENTIALS, environment));
+        // A profile may have moved a folder, which must not uncover the first account's.
+        listed.extend(reach::paths(reach::CREDENTIALS, &self.settings.environment));
+        let is_foreign = |folder: &&PathBuf| !kept.iter().any(|it| it.starts_with(folder));
+        listed.extend(self.settings.config_folders.iter().filter(is_foreign).cloned());
         listed.extend(reach::named_credentials(&unclaimed).filter(|path| !path.is_dir()));
         listed.extend(self.other_env_files().iter().cloned());
         let kept = Vec::from_iter(
             kept.into_iter().chain(reach::expand("~", environment)).flat_map(fs::canonicalize),
         );
+        listed.sort();
+        listed.dedup();
         listed.into_iter().flat_map(fs::canonicalize).filter(|path| !kept.contains(path)).collect()
     }
 

@@ -1,6 +1,7 @@
 //! What the start of a piece checks of the sandbox, and what it tells the user about it.
 
 use reprise_core::flow::Agent;
+use reprise_core::flow::Flow;
 use reprise_core::{Code, Refusal, reach};
 
 use super::{HAS_OWN, Sandboxes, Workload, self_test};
@@ -32,17 +33,27 @@ impl Sandboxes {
     }
 
     /// Returns what the user should know of the sandboxes of a piece that uses these agents.
-    pub fn notices(&self, agents: impl IntoIterator<Item = Agent>) -> Vec<String> {
+    pub fn notices(&self, flow: &Flow, agents: impl IntoIterator<Item = Agent>) -> Vec<String> {
         let SandboxSettings { is_on, allow, environment, checkout, .. } = &self.settings;
         if !is_on {
             return vec![OFF.to_owned()];
         }
         let needs = Vec::from_iter(
-            agents.into_iter().map(|agent| reprise_agents::needs(agent, environment, checkout)),
+            agents
+                .into_iter()
+                .map(|agent| reprise_agents::needs(agent, flow, environment, checkout, None)),
         );
+        let is_a_profiles = |name: &str| {
+            flow.profiles
+                .values()
+                .flat_map(|it| &it.env)
+                .any(|it| it.ends_with(&format!("=${name}")))
+        };
         let mut withheld = self.withheld(environment, Workload::Other);
         withheld.retain(|name| {
-            !reach::is_session_variable(name) && !needs.iter().any(|it| it.claims(name))
+            !reach::is_session_variable(name)
+                && !is_a_profiles(name)
+                && !needs.iter().any(|it| it.claims(name))
         });
         let opened = Vec::from_iter(reach::openings(allow));
         let notices = [

@@ -99,6 +99,7 @@ impl<'a> Driver<'a> {
     /// Orders the launch of a command, and does not wait for it.
     pub fn launch(&mut self, id: u32, command: &str) {
         let work = Work::Launch(LaunchOrder {
+            account: None,
             cue: Cue::Begin,
             resume: None,
             notes: Vec::new(),
@@ -106,6 +107,7 @@ impl<'a> Driver<'a> {
             tokens: None,
         });
         let briefing = LaunchBriefing {
+            takes_over_from: None,
             timeout: std::time::Duration::from_secs(600),
             agent: None,
             model: None,
@@ -127,6 +129,7 @@ impl<'a> Driver<'a> {
             environment,
             project: ProjectId(1),
             checkout: self.sandbox.repo(),
+            config_folders: Vec::new(),
             other_projects: Vec::new(),
         }
     }

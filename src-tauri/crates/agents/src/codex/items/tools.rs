@@ -3,8 +3,8 @@
 use reprise_core::transcript::{DiffLine, Form, LineChange, ToolCall, ToolResult};
 use serde_json::Value;
 
-use crate::codex::shell;
 use crate::json::{list, text};
+use crate::shell;
 use crate::text::one_line;
 use crate::transcript::calls::{self, SUMMARY_CHARS, content};
 use crate::transcript::diff;

@@ -49,7 +49,9 @@ fn the_account_that_is_named_is_the_one_that_the_cli_is_left_with() {
         let (mut site, case) =
             (site(stored, variable), format!("{billing:?} {stored:?} {variable}"));
         assert_eq!(
-            reprise_agents::account(Agent::Codex, billing, &site.env).unwrap().to_string(),
+            reprise_agents::account(Agent::CODEX, &Flow { billing, ..Flow::default() }, &site.env)
+                .unwrap()
+                .to_string(),
             label,
             "{case}"
         );
@@ -62,7 +64,7 @@ fn the_account_that_is_named_is_the_one_that_the_cli_is_left_with() {
 fn the_fingerprint_follows_the_account_and_not_its_token() {
     let fingerprint = |from: &str, to: &str| {
         let site = site((LOGIN.0, &LOGIN.1.replace(from, to)), "OTHER");
-        reprise_agents::account(Agent::Codex, Auto, &site.env).unwrap().fingerprint
+        reprise_agents::account(Agent::CODEX, &Flow::default(), &site.env).unwrap().fingerprint
     };
     assert_eq!(fingerprint("", ""), fingerprint(r#""t""#, r#""refreshed""#));
     assert_ne!(fingerprint("", ""), fingerprint(r#""a""#, r#""b""#));

@@ -64,15 +64,18 @@ impl Site {
 
     fn invoke(&mut self, assignment: Assignment) -> Result<Invocation, String> {
         let (folder, launch_folder) = (&self.path("worktree"), &self.path("launch"));
-        invocation(Agent::Codex, &Assignment { folder, launch_folder, ..assignment }, &mut self.env)
+        invocation(
+            &Assignment { agent: Agent::CODEX, folder, launch_folder, ..assignment },
+            &mut self.env,
+        )
     }
 
     fn classify(&self, exit: &Exit) -> LaunchEnding {
-        classify(Agent::Codex, exit, &self.path("launch/stdout"), &self.path("launch/stderr"))
+        classify(Agent::CODEX, exit, &self.path("launch/stdout"), &self.path("launch/stderr"))
     }
 
     fn watcher(&self) -> OutputWatcher {
-        OutputWatcher::new(Agent::Codex, self.path("launch/stdout"), true)
+        OutputWatcher::new(Agent::CODEX, self.path("launch/stdout"), true)
     }
 }
 

@@ -72,7 +72,7 @@ fn any_offset_of_any_damaged_file_splits_it_into_what_one_pass_reads() {
         let name = FIXTURES[seed as usize % 3];
         let bytes = damaged(&fs::read_to_string(fixture(name)).unwrap(), &mut random);
         let output = Output::of(&bytes, "");
-        let agent = if name.starts_with("codex") { Agent::Codex } else { Agent::Claude };
+        let agent = if name.starts_with("codex") { Agent::CODEX } else { Agent::CLAUDE };
         let parts = [Part::File { agent, path: output.stdout.clone() }];
         let whole = read_to_end(&parts, None);
         let offsets = (0..3).map(|_| format!("0.{}", random.usize(..bytes.len() + 9)));

@@ -41,8 +41,8 @@ fn a_byte_order_mark_crlf_blank_lines_and_a_stray_start_change_nothing() {
 #[test]
 fn a_file_is_known_by_its_content_and_one_that_is_no_transcript_is_told_so() {
     let agents = FIXTURES.map(|name| recognise(&fixture(name)).unwrap());
-    assert_eq!(agents, [Agent::Claude, Agent::Codex, Agent::Codex]);
-    assert_eq!(recognise(&Output::recorded("success").stdout), Ok(Agent::Claude));
+    assert_eq!(agents, [Agent::CLAUDE, Agent::CODEX, Agent::CODEX]);
+    assert_eq!(recognise(&Output::recorded("success").stdout), Ok(Agent::CLAUDE));
 
     let cause = |path: &Path| recognise(path).unwrap_err().message;
     let others: [&[u8]; 4] =

@@ -97,6 +97,11 @@ impl Ledger {
             Some(Some(RateLimited | UsageLimit)) if flow.ride_out => {
                 assert!(goes_on(task) && !is_retried, "A limit was not waited out.")
             }
+            // A stand-in takes the task, which `check_choices` bounds.
+            Some(Some(TurnAuth | Billing | UsageLimit | NeverStarted))
+                if step.told(run.job.piece, &task.spec.id, "task_failed")
+                    && goes_on(task)
+                    && !is_retried => {}
             // `MOST_LAUNCHES` bounds a shortage, which is counted for the host and not the task.
             Some(Some(OutOfResources)) if !is_retried => {}
             Some(Some(TurnCeiling)) if goes_on(task) && !is_retried => {}
@@ -189,7 +194,8 @@ fn cause(
     if wraps_up || (step.was_disk_full(id) && !is_repeated) {
         return None;
     }
-    let is_held = |holds: &Holds| run.agent.is_some_and(|agent| holds.contains_key(&agent));
+    let is_held =
+        |holds: &Holds| run.providers().is_some_and(|[account, _]| holds.contains_key(&account));
     let kind = match (&run.work, report) {
         (Work::Launch(_), _) if is_interrupted(report) => return None,
         _ if is_interrupted(report) => Some(Lost),

@@ -40,6 +40,9 @@ impl Ledger {
                 self.note_action(step, *piece, task, command.action())
             }
             Input::Steer { piece, command } => self.note_steering(step, *piece, *command),
+            Input::Reassign { piece, all_failed: true, .. } => {
+                self.note_steering(step, *piece, PieceCommand::RetryAllFailed)
+            }
             Input::Replan { piece, .. } => {
                 let tasks = step.world.piece(*piece).unwrap().tasks();
                 self.piece(*piece).is_stopped &=

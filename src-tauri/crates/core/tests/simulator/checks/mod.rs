@@ -1,6 +1,7 @@
 //! The invariants, and the simulator's own account that they are held against.
 
 mod breaker;
+mod choices;
 mod counters;
 mod intent;
 mod landings;
@@ -8,10 +9,10 @@ mod processes;
 mod providers;
 mod sprints;
 mod starts;
+mod turns;
 
 use std::collections::BTreeMap;
 
-use reprise_core::flow::Agent;
 use reprise_core::*;
 
 use crate::coverage::Coverage;
@@ -37,7 +38,7 @@ pub struct Ledger {
     /// The launches that went past a hold or a wait.
     pub probes: u32,
     pieces: BTreeMap<PieceId, PieceAccount>,
-    providers: BTreeMap<Agent, providers::ProviderAccount>,
+    providers: BTreeMap<reprise_core::Provider, providers::ProviderAccount>,
     force_quit: Vec<JobRef>,
 }
 
@@ -46,6 +47,9 @@ struct PieceAccount {
     /// A person has stopped all of it, and has set nothing going since.
     is_stopped: bool,
     dossier: breaker::Dossier,
+    turn: turns::Turn,
+    /// Whom a person has chosen with Continue with.
+    diversions: Vec<reprise_core::flow::AgentChoice>,
     tasks: BTreeMap<String, TaskAccount>,
 }
 
@@ -53,6 +57,7 @@ struct PieceAccount {
 struct TaskAccount {
     intent: intent::Intent,
     counts: counters::Counts,
+    choices: choices::Choices,
     evidence: landings::Evidence,
 }
 
@@ -73,6 +78,8 @@ impl Ledger {
         self.check_counters(step, coverage);
         self.check_landings(step);
         self.check_starts(step, coverage);
+        self.check_choices(step, coverage);
+        self.check_turns(step, coverage);
         self.check_sprints(step, coverage);
         self.check_breaker(step, coverage);
     }
@@ -83,6 +90,9 @@ impl Ledger {
         self.force_quit.clear();
         for piece in world.pieces() {
             self.piece(piece.record().id).dossier.take_stock(piece);
+            if piece.record().turn.is_none() {
+                self.piece(piece.record().id).turn = turns::Turn::default();
+            }
             for task in piece.all_tasks() {
                 let account = self.task(piece.record().id, &task.spec.id);
                 account.evidence.take_stock(task);
@@ -141,7 +151,10 @@ impl<'a> Step<'a> {
             Input::Act { piece, task, command, .. } if *piece == id && task == name => {
                 Some(command.action())
             }
-            Input::Steer { piece, command: PieceCommand::RetryAllFailed } if *piece == id => {
+            Input::Steer { piece, command: PieceCommand::RetryAllFailed }
+            | Input::Reassign { piece, all_failed: true, .. }
+                if *piece == id =>
+            {
                 self.before.task(id, name).is_some_and(has_failed).then_some(Action::Retry)
             }
             Input::Replan { piece, .. } if *piece == id && is_author() => Some(Action::Again),

@@ -4,6 +4,7 @@ use reprise_core::{Pause, Role, TaskStatus, Work};
 
 use super::{Ledger, Step};
 use crate::coverage::Coverage;
+use crate::host::Run;
 use crate::plans::overlap;
 use crate::reports::is_interrupted;
 
@@ -39,7 +40,16 @@ impl Ledger {
                 continue;
             }
             let slots = || step.host.runs.iter().filter(|other| other.holds_slot());
-            let governor = run.agent.and_then(|agent| step.world.providers().concurrency(agent));
+            let account = run.providers().map(|[account, _]| account);
+            let governor =
+                account.as_ref().and_then(|account| step.world.providers().concurrency(account));
+            // A task that has yet to launch will do so on the account that its piece has by then.
+            let shares_account = |other: &&Run| match (other.is_launch(), other.agent) {
+                (false, Some(agent)) => {
+                    account == Some(step.world.piece(other.job.piece).unwrap().account_of(agent))
+                }
+                _ => account.as_ref().is_some_and(|it| other.is_under(it)),
+            };
             for (taken, limit, name) in [
                 (
                     slots().filter(|other| other.job.piece == id).count(),
@@ -52,7 +62,7 @@ impl Ledger {
                     "in the app's last slot",
                 ),
                 (
-                    slots().filter(|other| other.agent == run.agent).count(),
+                    slots().filter(shares_account).count(),
                     governor.map_or(usize::MAX, |limit| limit as usize),
                     "in the governor's last slot",
                 ),

@@ -25,7 +25,7 @@ pub fn shell(environment: &Environment) -> PathBuf {
     candidates.find(|sh| sh.is_file()).unwrap_or_else(|| "sh.exe".into())
 }
 
-/// Builds a launch's command. Only a keeper may call it, since it takes this process's environment
+/// Builds a launch's command. Only a keeper or a launch may call it, since it takes this process's environment
 /// for the launch's.
 pub fn launch_command(program: &Path, args: &[String], folder: &Path) -> io::Result<Command> {
     let environment = environment::current();

@@ -1,4 +1,4 @@
-//! The shell that the CLI puts around each command: `/bin/bash -lc '…'`.
+//! The shell that a CLI puts around each command: `/bin/bash -lc '…'`.
 
 use serde_json::Value;
 
@@ -6,7 +6,7 @@ use crate::json::{list, text};
 
 /// The command that the model asked for, without that shell. `command` is a line or a list of
 /// words.
-pub(super) fn script(command: &Value) -> String {
+pub(crate) fn script(command: &Value) -> String {
     let words = match command.as_str() {
         Some(line) => shlex::split(line).unwrap_or_default(),
         None => list(command).iter().map(|word| text(word).to_owned()).collect(),
