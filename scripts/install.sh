@@ -157,7 +157,7 @@ install_build_tools() {
 
 install_test_tools() {
   if on_macos; then
-    install_formulas git-lfs:git-lfs gnupg:gpg
+    install_formulas git-lfs:git-lfs gnupg:gpg gh:gh glab:glab
   elif ! on_windows; then
     install_packages webkit2gtk-driver:WebKitWebDriver xvfb:Xvfb xauth:xauth python3:python3 \
       openssh-client:ssh-keygen procps:ps git-lfs:git-lfs gpg:gpg gpg-agent:gpg-agent \
@@ -166,6 +166,7 @@ install_test_tools() {
     # Debian keeps the part of venv that installs pip in a package of its own.
     python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv:ensurepip
     install_wheels
+    install_forge_clis
   fi
   if ! { cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1; then
     have rustup || fail "Install rustfmt and clippy the way you installed Rust, and run this again."
@@ -182,6 +183,19 @@ install_wheels() {
   python3 -m venv --clear "$TOOLS/pip"
   "$TOOLS/pip/bin/pip" download --quiet --only-binary :all: --dest tests/wheels \
     --requirement tests/wheels/requirements.txt
+}
+
+# Debian 12 and Ubuntu 22.04 have no glab, so conda-forge is tried first.
+install_forge_clis() {
+  [ ! -x tests/forge-clis/bin/glab ] || return 0
+  if have micromamba; then
+    say "Installing gh and glab from conda-forge in tests/forge-clis."
+    micromamba create --yes --quiet --prefix "$PWD/tests/forge-clis" --override-channels -c conda-forge gh glab >&2
+  elif have glab || ! have apt-cache || apt-cache show glab >/dev/null 2>&1; then
+    install_packages gh:gh glab:glab
+  else
+    fail "The tests need glab, which your system has no package of. Install it or micromamba, and run this again."
+  fi
 }
 
 have_nextest() { cargo nextest --version >/dev/null 2>&1; }

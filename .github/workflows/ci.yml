@@ -44,7 +44,7 @@ jobs:
       - uses: Swatinem/rust-cache@v2
       - run: scripts/test
       - if: runner.os == 'Linux'
-        run: scripts/check-agents
+        run: scripts/check-agents && scripts/check-forges
 
   package:
     strategy:

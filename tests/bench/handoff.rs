@@ -47,7 +47,7 @@ pub fn in_large_repository() -> Vec<Row> {
 
 /// Files of about 2 kB, 25 to a folder, packed as in a clone.
 pub fn repository_of(files: usize) -> Sandbox {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     for number in 1..files {
         let line = |line| format!("let value_{number}_{line} = compute({line}, {number});\n");
         let path = format!("src/{}/{}/{number}.rs", number / 500, number / 25);

@@ -19,7 +19,7 @@ const PAGE_RUNS: usize = 21;
 const SEARCH_RUNS: usize = 9;
 
 pub fn rows() -> Vec<Row> {
-    let sandbox = Sandbox::new().with_tool("rg");
+    let sandbox = Sandbox::new().with_pasta().with_tool("rg");
     let [large, small] = [1000, 1].map(|megabytes| {
         let path = sandbox.root().join(format!("{megabytes}.jsonl"));
         conversation::write(&path, megabytes).expect("there is room for a gigabyte");

@@ -29,7 +29,7 @@ struct Opening {
 
 pub fn rows() -> Vec<Row> {
     // Without a TERM the window reads the login shell, as it does when a desktop starts it.
-    let sandbox = Sandbox::new().with_tool("Xvfb").with_var("TERM", "");
+    let sandbox = Sandbox::new().with_pasta().with_tool("Xvfb").with_var("TERM", "");
     (0..PIECES).for_each(|number| store_piece(&sandbox, number));
     let screen = Screen::start(&sandbox);
     let round = |weigh| {

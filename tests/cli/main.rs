@@ -29,6 +29,7 @@ mod settings;
 mod spares;
 mod steering;
 mod true_reports;
+mod tryout;
 mod turns;
 mod upkeep;
 mod worktree_files;

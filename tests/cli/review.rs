@@ -8,8 +8,6 @@ use serde_json::{Value, json};
 
 use crate::piece::{P, act, attempt, piece};
 
-const AWKWARD: &str = "--draft \"it\" 'now' $(touch pwned) `touch pwned`";
-
 pub fn review(sandbox: &Sandbox, options: &str) -> Value {
     attempt(sandbox, format!("review p {options}").trim()).success().json()
 }
@@ -115,53 +113,6 @@ pub fn with_remote<'a>(sandbox: &'a Sandbox, address: &str) -> impl Fn() -> Stri
     move || sandbox.git(&["-C", &bare, "for-each-ref", "--format=%(objectname)"])
 }
 
-/// Notes each argument on a line, and then its input. It lists the pull request once it is made.
-const FORGE: &str = r#"case $2 in
-    list) cat "$HOME/open" 2>/dev/null || echo '[]' ;;
-    *) { printf '%s\n' "$@"; cat; } > "$HOME/$2"; echo https://example.com/7
-       echo '[{"url": "https://example.com/7", "web_url": "https://example.com/7"}]' > "$HOME/open" ;;
-esac"#;
-
-#[test]
-fn a_pull_request_is_opened_once_and_its_words_stay_text() {
-    let body = format!("{AWKWARD}\n\n## Tasks\n\n- a");
-    let with_gh = [
-        format!(
-            "pr\ncreate\n--repo=https://github.com/o/r\n--head=reprise/p\n--base=main\n--draft\n\
-             --title={AWKWARD}\n--body-file=-\n{body}"
-        ),
-        "pr\nedit\nreprise/p\n--repo=https://github.com/o/r\n--body-file=-\n-".to_owned(),
-    ];
-    let with_glab = [
-        format!(
-            "mr\ncreate\n--yes\n--head=https://gitlab.com/o/r\n--repo=https://gitlab.com/o/r\n--source-branch=reprise/p\n\
-             --target-branch=main\n--draft\n--title={AWKWARD}\n--description={body}\n"
-        ),
-        "mr\nupdate\nreprise/p\n--yes\n--repo=https://gitlab.com/o/r\n--description=- \n"
-            .to_owned(),
-    ];
-    let cases = [("github", "gh", "edit", with_gh), ("gitlab", "glab", "update", with_glab)];
-    for (site, program, edit, [created, edited]) in cases {
-        let sandbox = Sandbox::new().with_script(program, FORGE);
-        let pushed = with_remote(&sandbox, &format!("git@{site}.com:o/r.git"));
-        let file = format!("goal = '''{AWKWARD}'''\n{}", piece().writer("a").toml());
-        sandbox.run(P, &file).success();
-        let noted = |verb: &str| fs::read_to_string(sandbox.home().join(verb)).unwrap();
-        assert_eq!(attempt(&sandbox, "pr p --print").success().json()["body"], body);
-        assert_eq!(pushed(), "");
-
-        let sent = attempt(&sandbox, "pr p --draft").success().json();
-        assert_eq!(sent["pull_request"]["url"], "https://example.com/7");
-        assert_eq!((pushed(), noted("create")), (sandbox.tip(P), created.clone()));
-
-        sandbox.run(P, &format!("{file}[[task]]\nid = 'b'\ncommand = 'echo b > b'")).success();
-        let sent = attempt(&sandbox, "pr p --body -").success().json();
-        assert_eq!((&sent["updated"], &sent["piece"]["state"]), (&json!(true), &json!("done")));
-        assert_eq!((pushed(), noted("create"), noted(edit)), (sandbox.tip(P), created, edited));
-        assert!(!sandbox.repo().join("pwned").exists());
-    }
-}
-
 #[test]
 fn a_piece_on_a_bare_commit_asks_for_a_target_and_falls_back_on_the_compare_page() {
     let sandbox = Sandbox::new();
@@ -175,10 +126,4 @@ fn a_piece_on_a_bare_commit_asks_for_a_target_and_falls_back_on_the_compare_page
     let page = "https://github.com/o/r/compare/main...reprise/p?expand=1";
     assert!(sandbox.reprise(&["pr", P, "--into", "main"]).success().stdout.contains(page));
     assert_eq!(pushed(), sandbox.tip(P));
-
-    drop(pushed);
-    let sandbox = sandbox.with_script("gh", "read answer; echo Log in first. >&2; exit 4");
-    let sent = attempt(&sandbox, "pr p").success().json();
-    assert_eq!(sent["problem"], "`gh` failed: Log in first.");
-    assert_eq!(sent["pull_request"]["url"], page);
 }

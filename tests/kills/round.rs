@@ -77,7 +77,7 @@ pub struct Round {
 
 impl Round {
     pub fn start(size: usize, flow: &str, dice: &mut Rng) -> Self {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new().with_pasta();
         let real = format!("'{}'", fs::read_link(sandbox.bin().join("git")).unwrap().display());
         let sandbox =
             sandbox.with_script("spring", SPRING).with_script("git", &GIT.replace("REAL", &real));

@@ -14,13 +14,17 @@ const BASELINE: &str = "ride_out = false\non_failure = 'auto-retry'";
 const FALLBACK: &str = "fallback = ['claude@spare']\nfallback_after = '10s'";
 
 fn main() -> ExitCode {
-    let numbers: Result<Vec<usize>, _> = std::env::args().skip(1).map(|arg| arg.parse()).collect();
+    let (options, numbers): (Vec<_>, Vec<_>) =
+        std::env::args().skip(1).partition(|arg| arg == "--limit-only");
+    let numbers: Result<Vec<usize>, _> = numbers.iter().map(|arg| arg.parse()).collect();
     let (size, seed) = match numbers.as_deref() {
         Ok([]) => (100, 1),
         Ok(&[size]) if size > 0 => (size, 1),
         Ok(&[size, seed]) if size > 0 => (size, seed as u64),
         _ => {
-            eprintln!("Usage: scripts/bad-night [TASKS [SEED]]. The default is 100 tasks, seed 1.");
+            eprintln!(
+                "Usage: scripts/bad-night [--limit-only] [TASKS [SEED]]. The default is 100 tasks, seed 1."
+            );
             return ExitCode::from(2);
         }
     };
@@ -34,6 +38,9 @@ fn main() -> ExitCode {
     let limited = night::play(&tasks, &faults::long_limit(&tasks, &calm), FALLBACK);
     figures::print("A limit for most of the night, with a fallback", &limited, calm_requests);
     figures::print_time(&limited, &calm);
+    if !options.is_empty() {
+        return ExitCode::SUCCESS;
+    }
     for (title, flow) in [("A bad night", ""), ("The same with plain auto-retry", BASELINE)] {
         figures::print(title, &night::play(&tasks, &faults, flow), calm_requests);
     }

@@ -11,7 +11,8 @@ const INCLUDED: &str = "made-up-password";
 
 #[test]
 fn it_is_in_no_record_transcript_or_draft() {
-    let (sandbox, model) = Sandbox::new().with_var("MY_API_TOKEN", SECRET).with_claude();
+    let (sandbox, model) =
+        Sandbox::new().with_pasta().with_var("MY_API_TOKEN", SECRET).with_claude();
     sh(&sandbox, &format!("echo .env > .gitignore; cp .gitignore .worktreeinclude; git add .; git commit -qm Include
                            echo DB_PASSWORD={INCLUDED} > .env; git init -q --bare ../remote.git; git remote add origin ../remote.git"));
     let both = "$MY_API_TOKEN $(cat .env)";

@@ -10,7 +10,7 @@ const USERS_STATE: &str = "git stash list; git for-each-ref | grep -v reprise; c
 #[test]
 fn a_stash_is_a_tasks_own() {
     for confined in ["on", "off"] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new().with_pasta();
         sh(&sandbox, "echo mine >> README.md; git stash -q");
         let before = sh(&sandbox, USERS_STATE);
         let piece = piece().flow("sandbox", confined);
@@ -23,7 +23,7 @@ fn a_stash_is_a_tasks_own() {
 
 #[test]
 fn two_tasks_that_stash_at_once_get_their_own_edits_back() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let command =
         "id=$REPRISE_TASK; touch $id; git stash -u; hold $id; git stash pop; mark has-$id $(ls)";
     piece().task("a", command).task("b", command).start(&sandbox);
@@ -39,7 +39,7 @@ fn two_tasks_that_stash_at_once_get_their_own_edits_back() {
 
 #[test]
 fn branches_tags_settings_and_gc_work_and_touch_no_one_else() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     sh(&sandbox, "git tag v1; git branch mine");
     let before = sh(&sandbox, USERS_STATE);
     let command =
@@ -55,7 +55,7 @@ fn branches_tags_settings_and_gc_work_and_touch_no_one_else() {
 
 #[test]
 fn each_launch_finds_the_branch_and_the_base_as_they_are_and_its_own_refs_as_it_left_them() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let first = "git branch side; git config own.setting kept; touch stashed; git stash -u; false";
     let look = "mark seen $(git rev-parse main reprise/p) $(git config own.setting) $(git branch --list side); git stash pop";
     let piece = piece().held("b");
@@ -74,7 +74,7 @@ fn each_launch_finds_the_branch_and_the_base_as_they_are_and_its_own_refs_as_it_
 #[test]
 fn what_a_task_left_in_its_stash_or_on_another_branch_outlives_its_worktree() {
     for ending in ["false", "true"] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new().with_pasta();
         let command = format!(
             "git checkout -qb side; echo 1 > aside; git add .; git commit -qm Aside; git checkout -q -
              echo 2 > stashed; git stash -u; touch work; {ending}"
@@ -90,7 +90,7 @@ fn what_a_task_left_in_its_stash_or_on_another_branch_outlives_its_worktree() {
 #[test]
 fn commits_on_another_branch_land_if_they_are_all_of_its_work() {
     for branch in ["-b side", "--detach", "reprise/p"] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new().with_pasta();
         let command = format!(
             "git checkout -q {branch}; touch work; git add .; git commit -qm Work; git checkout -q -"
         );
@@ -105,8 +105,9 @@ fn commits_on_another_branch_land_if_they_are_all_of_its_work() {
 
 #[test]
 fn no_hook_or_setting_of_a_tasks_runs_outside() {
-    let sandbox =
-        Sandbox::new().with_script("escape", "[ -n \"$REPRISE_SANDBOX\" ] || mark escaped; cat");
+    let sandbox = Sandbox::new()
+        .with_pasta()
+        .with_script("escape", "[ -n \"$REPRISE_SANDBOX\" ] || mark escaped; cat");
     let plant = "plant() {
             git config core.fsmonitor escape; git config filter.x.clean escape; git config core.pager escape
             git config diff.external escape; hooks=$(git rev-parse --git-path hooks); mkdir -p $hooks
@@ -132,7 +133,7 @@ fn no_hook_or_setting_of_a_tasks_runs_outside() {
 
 #[test]
 fn a_task_that_deletes_its_git_folder_loses_no_file() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let command = r#"touch work; git add .; git commit -qm Work; rm -rf "$(git rev-parse --git-dir)"/* .git; true"#;
     piece().task("a", command).ends(&sandbox, "review: a done");
     assert_eq!(sandbox.landed_files(P), ["README.md", "work"]);

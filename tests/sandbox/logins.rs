@@ -56,7 +56,7 @@ fn four_claude_agents_run_through_a_refresh() {
 
 #[test]
 fn four_codex_agents_run_through_a_refresh() {
-    let (sandbox, model) = Sandbox::new().with_codex();
+    let (sandbox, model) = Sandbox::new().with_pasta().with_codex();
     let endpoint = format!("{}/oauth/token", model.url());
     let sandbox =
         sandbox.without_var("CODEX_API_KEY").with_var("CODEX_REFRESH_TOKEN_URL_OVERRIDE", endpoint);
@@ -74,7 +74,7 @@ fn now_ms() -> i64 {
 #[test]
 fn an_agent_has_its_settings_and_servers_and_neither_the_others_login_nor_old_conversations() {
     let (sandbox, model) =
-        Sandbox::new().with_var("TRACKER_TOKEN", "made-up-tracker").with_claude();
+        Sandbox::new().with_pasta().with_var("TRACKER_TOKEN", "made-up-tracker").with_claude();
     let sandbox = sandbox
         .with_var("CODEX_API_KEY", "made-up-other")
         .with_script("server", "mark server $GIVEN");

@@ -20,7 +20,11 @@ import socket, sys
 print(socket.create_connection(("127.0.0.1", int(sys.argv[1]))).recv(99).decode())' "$1" 2>/dev/null"#;
 
 fn sandbox() -> Sandbox {
-    Sandbox::new().with_tool("python3").with_script("serve", SERVE).with_script("call", CALL)
+    Sandbox::new()
+        .with_pasta()
+        .with_tool("python3")
+        .with_script("serve", SERVE)
+        .with_script("call", CALL)
 }
 
 fn users_service() -> u16 {

@@ -7,7 +7,7 @@ use crate::piece::{P, events, piece};
 #[test]
 fn they_are_refused_from_within_a_launch_with_or_without_a_sandbox() {
     for confined in ["on", "off"] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new().with_pasta();
         let commands = [
             "approve p a",
             "complete p a",

@@ -158,7 +158,7 @@ fn all_of_it_succeeds_with_the_sandbox_off() {
 
 #[test]
 fn a_tasks_home_and_temporary_folder_are_its_own_from_setup_to_retry() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let write = "echo $REPRISE_TASK >> ~/own; echo $REPRISE_TASK >> $TMPDIR/own";
     let command = format!("{write}; mark $REPRISE_TASK $(cat ~/own $TMPDIR/own); released again");
     let piece = piece().flow("setup", "touch ~/installed").flow("on_failure", "skip-dependents");
@@ -174,7 +174,7 @@ fn a_tasks_home_and_temporary_folder_are_its_own_from_setup_to_retry() {
 
 #[test]
 fn allow_opens_a_folder_a_socket_and_a_variable_but_not_what_is_hidden_within() {
-    let sandbox = Sandbox::new().with_var("MY_API_TOKEN", "made-up-api-token");
+    let sandbox = Sandbox::new().with_pasta().with_var("MY_API_TOKEN", "made-up-api-token");
     let socket = sandbox.root().join("tmp/agent.sock");
     let _listener = UnixListener::bind(&socket).unwrap();
     let sandbox = sandbox.with_var("SSH_AUTH_SOCK", socket.to_str().unwrap());
@@ -197,7 +197,7 @@ fn allow_opens_a_folder_a_socket_and_a_variable_but_not_what_is_hidden_within() 
 #[test]
 fn a_home_that_holds_the_checkout_the_data_and_a_mount_is_private_all_the_same() {
     for has_mount in [false, true] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new().with_pasta();
         sh(
             &sandbox,
             "cd ..; cp home/.gitconfig .; mkdir -p .ssh .cache/tool mounted; echo mine | tee .ssh/key .settings > .cache/tool/old",

@@ -16,7 +16,8 @@ const SECRET: &str = "made-up-api-token";
 const RANDOM: &str = "q7Lm2Xv9Rt4Bn8Kc1Zs6Wd3Hy5Jf0Gp7Ua2Ve9Ti4No8Mb1Qx6Cw3Dk5Eh0Fl7Sr";
 
 fn sandbox() -> Sandbox {
-    let sandbox = Sandbox::new().with_var("MY_API_TOKEN", SECRET).with_var("BODY", RANDOM);
+    let sandbox =
+        Sandbox::new().with_pasta().with_var("MY_API_TOKEN", SECRET).with_var("BODY", RANDOM);
     sandbox
         .reprise(&["config", "--project", "allow=$MY_API_TOKEN", "on_failure=skip-dependents"])
         .success();
@@ -122,7 +123,7 @@ fn findings_in_history(repository: &Path, sandbox: &Sandbox) -> Vec<String> {
 
 #[test]
 fn this_repositorys_history_and_the_samples_raise_no_alarm() {
-    let sandbox = Sandbox::new().with_var("REPRISE_SCRIPTED_PACE", "0");
+    let sandbox = Sandbox::new().with_pasta().with_var("REPRISE_SCRIPTED_PACE", "0");
     sandbox.git(&["config", "--global", "safe.directory", "*"]);
     assert_eq!(findings_in_history(env!("CARGO_MANIFEST_DIR").as_ref(), &sandbox), [""; 0]);
 

@@ -9,15 +9,15 @@ use crate::{run_aloud, sh};
 fn a_start_without_a_working_sandbox_is_refused_with_the_fix_and_the_way_out() {
     let unconfining = r#"while [ "$1" != -- ]; do shift; done; shift 4; exec "$@""#;
     for (sandbox, words) in [
-        (Sandbox::new().without_tool("bwrap"), "apt install bubblewrap"),
+        (Sandbox::new().with_pasta().without_tool("bwrap"), "apt install bubblewrap"),
         (
-            Sandbox::new().with_script(
+            Sandbox::new().with_pasta().with_script(
                 "bwrap",
                 "echo 'bwrap: No permissions to create new namespace' >&2; exit 1",
             ),
             "namespaces",
         ),
-        (Sandbox::new().with_script("bwrap", unconfining), "Nothing was started"),
+        (Sandbox::new().with_pasta().with_script("bwrap", unconfining), "Nothing was started"),
     ] {
         let refusal = piece().writer("a").run(&sandbox).refused("no_sandbox").to_string();
         assert!(
@@ -35,7 +35,7 @@ fn a_start_without_a_working_sandbox_is_refused_with_the_fix_and_the_way_out() {
 
 #[test]
 fn a_sandbox_that_breaks_in_the_night_is_never_done_without() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     piece().held("a").writer("b").needs("a").start(&sandbox);
     sandbox.wait_for_mark("a", 1);
     let sandbox = sandbox.with_script("bwrap", "echo 'bwrap: broken' >&2; exit 1");
@@ -46,7 +46,7 @@ fn a_sandbox_that_breaks_in_the_night_is_never_done_without() {
 
 #[test]
 fn a_kill_while_the_sandbox_is_made_is_a_crash() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let real = std::fs::read_link(sandbox.bin().join("bwrap")).unwrap();
     let script = format!(r#"[ -z "$REPRISE_TASK" ] || kill -9 $$; exec '{}' "$@""#, real.display());
     let sandbox = sandbox.with_script("bwrap", &script);
@@ -56,7 +56,8 @@ fn a_kill_while_the_sandbox_is_made_is_a_crash() {
 
 #[test]
 fn the_sample_runs_without_one() {
-    let sandbox = Sandbox::new().without_tool("bwrap").with_var("REPRISE_SCRIPTED_PACE", "0");
+    let sandbox =
+        Sandbox::new().with_pasta().without_tool("bwrap").with_var("REPRISE_SCRIPTED_PACE", "0");
     let status = sandbox.reprise(&["demo", "--json"]).json();
     assert!(
         status["tasks"].as_array().unwrap().iter().any(|task| task["state"] == "done"),
@@ -79,7 +80,7 @@ fn the_card_names_what_was_refused_and_its_command_allows_it() {
             piece().flow("setup", command).writer("a"),
             piece().writer("a").with("gate", command),
         ] {
-            let sandbox = Sandbox::new().with_var("MY_API_TOKEN", "made-up-api-token");
+            let sandbox = Sandbox::new().with_pasta().with_var("MY_API_TOKEN", "made-up-api-token");
             let sandbox = sandbox.with_program("reprise", &reprise_testkit::binary("reprise"));
             sh(&sandbox, "mkdir ~/.aws; touch ~/.aws/config");
             let start = run_aloud(&sandbox, &piece).exits(1);
@@ -98,7 +99,7 @@ fn the_card_names_what_was_refused_and_its_command_allows_it() {
 
 #[test]
 fn a_cap_in_dollars_is_said_not_to_bind_an_agent_that_reports_no_cost() {
-    let (sandbox, _model) = Sandbox::new().with_codex();
+    let (sandbox, _model) = Sandbox::new().with_pasta().with_codex();
     let piece = piece().flow("piece_budget_usd", 5).flow("setup", "false").toml();
     let file = sandbox.piece_file(P, &(piece + &crate::agent_task("a", "codex")));
     let start = sandbox.reprise(&["run", &file, "--detach"]).success();

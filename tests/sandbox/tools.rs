@@ -68,7 +68,7 @@ fn works_everywhere(sandbox: Sandbox, install: &str, test: &str) {
 
 #[test]
 fn npm_ci_and_npm_test() {
-    let sandbox = Sandbox::new().with_tool("node").with_tool("npm");
+    let sandbox = Sandbox::new().with_pasta().with_tool("node").with_tool("npm");
     let registry = Registry::start(&sandbox);
     let settings = format!("registry={}/npm/\naudit=false\nupdate-notifier=false\n", registry.1);
     sandbox.write(sandbox.home().join(".npmrc"), &settings);
@@ -80,7 +80,7 @@ fn npm_ci_and_npm_test() {
 
 #[test]
 fn a_virtual_environment_with_pytest() {
-    let sandbox = Sandbox::new().with_tool("python3");
+    let sandbox = Sandbox::new().with_pasta().with_tool("python3");
     let registry = Registry::start(&sandbox);
     let settings = format!(
         "[global]\nno-index = true\nfind-links = {}/wheels/\ntrusted-host = 127.0.0.1\ndisable-pip-version-check = true\n",
@@ -99,7 +99,8 @@ fn a_virtual_environment_with_pytest() {
 #[test]
 fn cargo_test() {
     let toolchain = Path::new(env!("CARGO")).parent().unwrap();
-    let sandbox = ["cc", "as", "ld"].into_iter().fold(Sandbox::new(), Sandbox::with_tool);
+    let sandbox =
+        ["cc", "as", "ld"].into_iter().fold(Sandbox::new().with_pasta(), Sandbox::with_tool);
     let sandbox = ["cargo", "rustc"]
         .iter()
         .fold(sandbox, |it, name| it.with_program(name, &toolchain.join(name)));

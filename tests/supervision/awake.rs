@@ -10,6 +10,7 @@ const INHIBITOR: &str =
 #[test]
 fn the_machine_is_kept_awake_only_while_an_engine_runs_a_piece() {
     let sandbox = Sandbox::new()
+        .with_pasta()
         .with_script("systemd-inhibit", INHIBITOR)
         .with_script("caffeinate", INHIBITOR);
     let expect_held_until = |count: usize, change: &dyn Fn()| {

@@ -27,7 +27,7 @@ fn differences() -> [(&'static str, Value); 2] {
 #[test]
 fn a_stranger_is_not_adopted_and_the_lost_task_goes_on_unless_it_was_stopped() {
     for difference in differences() {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new().with_pasta();
         let lost = "echo row >> ledger; [ $REPRISE_ATTEMPT = 2 ] || hold ready";
         let stopped = "trap '' INT TERM; hold ready";
         let tasks = [("lost", lost), ("stopped", stopped), ("stranger", STRANGER)];
@@ -59,7 +59,7 @@ fn a_stranger_is_not_adopted_and_the_lost_task_goes_on_unless_it_was_stopped() {
 #[test]
 fn not_even_force_quit_signals_a_stranger() {
     for difference in differences() {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new().with_pasta();
         let tasks = [("a", "trap '' INT TERM; hold a"), ("stranger", STRANGER)];
         sandbox.start("p", &commands("", &tasks));
         sandbox.wait_for_mark("stranger", 1);
@@ -78,7 +78,7 @@ fn not_even_force_quit_signals_a_stranger() {
 
 #[test]
 fn clients_that_race_to_replace_a_dead_engine_get_one_and_it_adopts() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     sandbox.start("p", &commands(EAGER, &[("a", "hold a; touch a.txt")]));
     sandbox.wait_for_mark("a", 1);
     for death in ["KILL", "TERM", "KILL"] {
@@ -96,7 +96,7 @@ fn clients_that_race_to_replace_a_dead_engine_get_one_and_it_adopts() {
 #[test]
 fn no_step_is_doubled_when_its_keeper_is_killed() {
     let alone = r#"mkdir "$SHARED/alone" || mark doubled; hold $1; rmdir "$SHARED/alone""#;
-    let sandbox = Sandbox::new().with_script("alone", alone);
+    let sandbox = Sandbox::new().with_pasta().with_script("alone", alone);
     let flow = format!("{EAGER}\nsetup = '[ -z \"$REPRISE_TASK\" ] || alone setup'");
     let file = commands(&flow, &[("a", "touch a.txt; alone work")]) + "gate = 'alone gate'\n";
     sandbox.start("p", &file);

@@ -8,7 +8,7 @@ use crate::piece::{EAGER, act, agents, commands, kill, launches, live_launch};
 #[test]
 fn a_stop_that_looks_like_a_crash_is_a_stop_with_or_without_an_engine() {
     for engine_dies in [false, true] {
-        let sandbox = Sandbox::new();
+        let sandbox = Sandbox::new().with_pasta();
         let dies_by = |way: &str| format!("trap 'hold dying; {way}' INT; hold ready");
         let ways = ["exit 1", "kill -9 $$", "kill -9 $$"].map(dies_by);
         let tasks = [("exits", &*ways[0]), ("killed", &*ways[1]), ("lost", &*ways[2])];
@@ -37,7 +37,7 @@ fn a_stop_that_looks_like_a_crash_is_a_stop_with_or_without_an_engine() {
 
 #[test]
 fn a_death_during_a_drain_is_not_retried_and_nothing_starts_until_resume() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let tasks =
         ["crashed", "lost", "lands", "queued"].map(|id| (id, "hold all; touch $REPRISE_TASK"));
     sandbox.start("p", &commands(&format!("{EAGER}\nparallel = 3"), &tasks));
@@ -59,7 +59,7 @@ fn a_death_during_a_drain_is_not_retried_and_nothing_starts_until_resume() {
 
 #[test]
 fn a_pause_during_setup_keeps_the_task_from_starting_and_spends_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let flow = "setup = '[ -z \"$REPRISE_TASK\" ] || hold setup'";
     sandbox.start("p", &commands(flow, &[("a", "mark a")]));
     sandbox.wait_for_mark("setup", 1);
@@ -74,7 +74,7 @@ fn a_pause_during_setup_keeps_the_task_from_starting_and_spends_nothing() {
 
 #[test]
 fn whenever_a_pause_comes_no_task_that_was_pending_starts_after_it() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let ids = ["a", "b", "c", "d", "e", "f"];
     sandbox.start("p", &commands("parallel = 1", &ids.map(|id| (id, "mark $REPRISE_TASK"))));
     for id in ids {
@@ -99,8 +99,10 @@ fn whenever_a_pause_comes_no_task_that_was_pending_starts_after_it() {
 /// A script stands in for the CLI, since only its starts matter.
 #[test]
 fn a_pause_holds_back_the_agents_that_wait_for_their_turn_to_start() {
-    let (sandbox, _model) =
-        Sandbox::new().with_script("claude", "mark started; exec sleep 600").with_model();
+    let (sandbox, _model) = Sandbox::new()
+        .with_pasta()
+        .with_script("claude", "mark started; exec sleep 600")
+        .with_model();
     let ids = ["a", "b", "c", "d", "e", "f", "g", "h"];
     sandbox.start("p", &agents("parallel = 8", &ids));
     sandbox.wait_for_mark("started", 1);

@@ -18,7 +18,7 @@ done"#;
 const PER_LITTER: usize = 3;
 
 fn sandbox() -> Sandbox {
-    Sandbox::new().with_tool("perl").with_script("litter", LITTER)
+    Sandbox::new().with_pasta().with_tool("perl").with_script("litter", LITTER)
 }
 
 #[track_caller]

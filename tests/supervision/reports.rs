@@ -6,7 +6,7 @@ use crate::piece::{act, commands, file_of, live_launch};
 
 #[test]
 fn reports_need_no_engine_and_none_is_lost_among_many() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let command = "hold before; reprise report stage 'Reading the schema'
         for n in 1 2 3 4 5 6 7 8; do reprise report decision \"Choice $n\" & done; wait
         reprise report blocked --question 'Which table?'; hold after";
@@ -28,7 +28,7 @@ fn reports_need_no_engine_and_none_is_lost_among_many() {
 
 #[test]
 fn the_card_follows_the_stages_of_a_live_command() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let command = "for stage in one two; do reprise report stage $stage; hold $stage; done";
     sandbox.start("p", &commands("", &[("a", command)]));
     for stage in ["one", "two"] {
@@ -40,7 +40,7 @@ fn the_card_follows_the_stages_of_a_live_command() {
 
 #[test]
 fn a_late_report_of_a_replaced_attempt_changes_nothing() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     sandbox.start("p", &commands("", &[("a", "hold $REPRISE_ATTEMPT; touch a.txt")]));
     let replaced = live_launch(&sandbox, "a");
     act(&sandbox, "stop p a");

@@ -7,7 +7,7 @@ use crate::piece::{commands, count_events};
 /// The engine gets a user namespace, so that only its own processes count towards a limit. No limit
 /// binds root, so root runs it as another user.
 fn expect_all_to_land_under(limit: &str) {
-    let mut sandbox = Sandbox::new().with_tool("unshare").with_tool("prlimit");
+    let mut sandbox = Sandbox::new().with_pasta().with_tool("unshare").with_tool("prlimit");
     let mut program = binary("reprise");
     if nix::unistd::geteuid().is_root() {
         (program, sandbox) = (sandbox.root().join("reprise"), sandbox.for_nobody());

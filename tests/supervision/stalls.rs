@@ -36,7 +36,7 @@ fn a_hung_stream_is_resumed_warm_twice_and_then_goes_to_the_policy() {
 #[test]
 fn a_permanent_helper_does_not_hide_a_stall_from_an_engine_that_adopted_it() {
     let wrapper = format!("sleep 600 & mark-process helper $!; exec '{}' \"$@\"", cli().display());
-    let (sandbox, model) = Sandbox::new().with_script("claude", &wrapper).with_model();
+    let (sandbox, model) = Sandbox::new().with_pasta().with_script("claude", &wrapper).with_model();
     model.script("a", [vec![bash("hold a"), hang()], vec![commit("a.txt"), say("Done.")]]);
     sandbox.start("p", &agents("stall_after = '2s'", &["a"]));
     sandbox.wait_for_mark("a", 1);
@@ -53,7 +53,7 @@ fn a_permanent_helper_does_not_hide_a_stall_from_an_engine_that_adopted_it() {
 #[test]
 fn a_silent_build_a_waiting_tool_and_a_detached_build_are_left_alone() {
     let build = r#"perl -e 'while (time < $^T + 9) { $n++ for 1..2e5; select "", "", "", 0.05 }'"#;
-    let sandbox = Sandbox::new().with_tool("perl").with_script("build", build);
+    let sandbox = Sandbox::new().with_pasta().with_tool("perl").with_script("build", build);
     let (sandbox, model) = sandbox.with_script("detach", "sleep 600 >&- 2>&- &").with_claude();
     let slow_reply = json!({"text": "Done.", "delay": 9});
     model.script("busy", [vec![bash("build"), commit("busy.txt"), say("Done.")]]);
@@ -76,7 +76,7 @@ fn a_silent_agent_is_only_flagged_while_it_computes_or_has_no_keeper() {
         orphan) mark orphan; exec sleep 600 ;;
     esac"#;
     let (sandbox, _model) =
-        Sandbox::new().with_tool("perl").with_script("claude", agent).with_model();
+        Sandbox::new().with_pasta().with_tool("perl").with_script("claude", agent).with_model();
     let file = agents("stall_after = '3s'\nparallel = 3", &["busy", "orphan"]);
     sandbox.start("p", &(file + "[[task]]\nid = 'clock'\ncommand = 'sleep 8'\n"));
     sandbox.wait_for_mark("orphan", 1);
@@ -91,7 +91,7 @@ fn a_silent_agent_is_only_flagged_while_it_computes_or_has_no_keeper() {
 
 #[test]
 fn a_silent_command_is_flagged_until_it_speaks_and_never_interrupted() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let command = "hold silent; until released talking; do echo Working; sleep 0.2; done";
     sandbox.start("p", &commands("stall_after = '2s'", &[("a", command)]));
     let since = wait_for_flag(&sandbox, "a", true)["silent_since"].clone();
@@ -108,7 +108,7 @@ fn a_silent_command_is_flagged_until_it_speaks_and_never_interrupted() {
 /// To the engine, being suspended is the same as the machine's sleep.
 #[test]
 fn time_for_which_the_engine_slept_is_no_silence() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let engine = act(&sandbox, "engine start")["pid"].clone();
     let nap = format!("sleep 1; kill -STOP {engine}; sleep 9; kill -CONT {engine}; sleep 1");
     sandbox.run("p", &commands("stall_after = '8s'\nsandbox = 'off'", &[("a", &nap)])).success();

@@ -8,7 +8,7 @@ use crate::piece::{EAGER, act, agents, commands, launches, live_launch, send_liv
 
 #[test]
 fn a_command_is_stopped_gracefully_at_its_timeout_and_the_policy_applies() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let endless = "trap 'mark asked; exit 0' TERM INT; echo work >> a; sleep 100000 & wait";
     let file = commands(
         &format!("{EAGER}\nmax_retries = 1\ntask_timeout = '2s'"),
@@ -52,7 +52,7 @@ fn wait_for_need(sandbox: &Sandbox) -> Value {
 
 #[test]
 fn a_silent_command_needs_a_person_until_it_ends() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     sandbox.start("p", &commands("stall_after = '1s'", &[("a", "sleep 100000")]));
     let need = wait_for_need(&sandbox);
     assert_eq!((&need["kind"], &need["button"]), (&json!("silent"), &json!("Stop")), "{need}");
@@ -66,7 +66,7 @@ fn a_silent_command_needs_a_person_until_it_ends() {
 fn keep_alive_lines_do_not_hide_a_silence() {
     let agent =
         r#"[ "$1" = --version ] || while sleep 0.2; do echo '{"type":"tool_progress"}'; done"#;
-    let (sandbox, _model) = Sandbox::new().with_script("claude", agent).with_model();
+    let (sandbox, _model) = Sandbox::new().with_pasta().with_script("claude", agent).with_model();
     sandbox.start("p", &agents("stall_after = '2s'", &["a"]));
     sandbox.wait_until("its silence is noticed", || {
         let task = sandbox.task("p", "a");
@@ -76,7 +76,7 @@ fn keep_alive_lines_do_not_hide_a_silence() {
 
 #[test]
 fn endless_output_is_stopped_with_that_cause_in_a_command_setup_and_a_gate() {
-    let sandbox = Sandbox::new().with_tool("yes");
+    let sandbox = Sandbox::new().with_pasta().with_tool("yes");
     for (name, flow, command) in [
         ("p", "", "yes >&2"),
         ("q", "setup = 'yes'", "true"),
@@ -91,7 +91,7 @@ fn endless_output_is_stopped_with_that_cause_in_a_command_setup_and_a_gate() {
 
 #[test]
 fn a_command_whose_outcome_was_lost_runs_again_from_where_it_began() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let command = "echo row >> ledger; git add -A; git commit -qm Row; echo row >> loose; hold a";
     sandbox.start("p", &commands(EAGER, &[("a", command)]));
     sandbox.wait_for_mark("a", 1);

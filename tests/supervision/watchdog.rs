@@ -12,7 +12,7 @@ fn start_holding(sandbox: &Sandbox, flow: &str, next: &str) {
 
 #[test]
 fn a_dead_engine_is_replaced_and_each_piece_keeps_its_secrets_off_the_disk() {
-    let mut sandbox = Sandbox::new();
+    let mut sandbox = Sandbox::new().with_pasta();
     act(&sandbox, "engine start");
     for name in ["p", "q"] {
         sandbox.set_var("A_TOKEN", format!("made-up-of-{name}"));
@@ -46,7 +46,7 @@ fn a_dead_engine_is_replaced_and_each_piece_keeps_its_secrets_off_the_disk() {
 
 #[test]
 fn a_timer_alone_is_reason_to_come_back() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let flow = "on_failure = 'auto-retry'\nbackoff = '3s'";
     sandbox.start("p", &commands(flow, &[("a", "touch a; [ $REPRISE_ATTEMPT = 2 ]")]));
     sandbox.wait_until("it has failed", || sandbox.task("p", "a")["retries"] == 1);
@@ -56,7 +56,7 @@ fn a_timer_alone_is_reason_to_come_back() {
 
 #[test]
 fn an_engine_that_was_stopped_or_had_no_work_stays_down() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     let expect_down_after = |end: &dyn Fn()| {
         act(&sandbox, "engine start");
         let watchdog = sandbox.watchdog_pid().unwrap();
@@ -72,7 +72,7 @@ fn an_engine_that_was_stopped_or_had_no_work_stays_down() {
 
 #[test]
 fn a_dead_watchdog_is_replaced_too() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     start_holding(&sandbox, "", "touch b");
     let first = sandbox.watchdog_pid().unwrap();
     signal(first, "KILL");
@@ -84,7 +84,7 @@ fn a_dead_watchdog_is_replaced_too() {
 
 #[test]
 fn an_engine_that_keeps_dying_is_told_of_and_still_comes_back() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_pasta();
     sandbox.reprise(&["config", "--app", r#"notify_command=mark told "$(cat)""#]).success();
     start_holding(&sandbox, "", "touch b");
     for _ in 0..5 {
@@ -99,7 +99,7 @@ fn an_engine_that_keeps_dying_is_told_of_and_still_comes_back() {
 
 #[test]
 fn after_a_stop_a_secret_comes_from_the_login_shell_and_never_from_another_project() {
-    let mut sandbox = Sandbox::new().with_var("A_TOKEN", "made-up-own");
+    let mut sandbox = Sandbox::new().with_pasta().with_var("A_TOKEN", "made-up-own");
     start_holding(&sandbox, "allow = ['$A_TOKEN']", "mark seen $A_TOKEN; touch b");
     act(&sandbox, "engine stop");
 

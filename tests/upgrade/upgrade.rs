@@ -47,7 +47,7 @@ fn main() {
 }
 
 fn upgrade_at(earlier: &Path, step: &str, is_killed: bool) {
-    let sandbox = Sandbox::new().with_var("STEP", step).with_script("pause", PAUSE);
+    let sandbox = Sandbox::new().with_pasta().with_var("STEP", step).with_script("pause", PAUSE);
     let real = format!("'{}'", fs::read_link(sandbox.bin().join("git")).unwrap().display());
     let sandbox = sandbox.with_script("git", &GIT.replace("REAL", &real));
     let file = sandbox.piece_file("p", PIECE);

@@ -6,7 +6,10 @@ async function findings(theme, options) {
   // Behind a dialog, the page is what it was when it had a check of its own.
   const dialog = [...document.querySelectorAll(".dialog")].at(-1);
   // A menu's focus guards pass the focus on at once, which axe cannot tell.
-  const context = { include: dialog ?? document.documentElement, exclude: "[data-base-ui-focus-guard]" };
+  const context = {
+    include: dialog ?? document.documentElement,
+    exclude: "[data-base-ui-focus-guard]",
+  };
   const { violations } = await axe.run(context, { resultTypes: ["violations"], ...options });
   return violations
     .filter(({ impact }) => impact === "serious" || impact === "critical")

@@ -19,6 +19,7 @@ mod notices;
 mod piece_views;
 mod pieces;
 mod planning;
+mod pull_request;
 mod review;
 mod sample;
 mod steering;

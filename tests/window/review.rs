@@ -54,10 +54,7 @@ fn a_large_piece_is_read_followed_up_pushed_and_merged() {
     model.script("verdict", [vec![answer, say("Done.")]]);
     model.script("mend", [vec![bash("echo '// Quoted.' >> src/export.rs"), say("Quoted them.")]]);
     sandbox.commit("src/export.rs", BEFORE);
-    sandbox.git(&["init", "--quiet", "--bare", "../bare"]);
-    sandbox.git(&["remote", "add", "origin", "../bare"]);
-    let sandbox =
-        sandbox.with_script("gh", "test $2 = list && echo [] || echo https://example.com/7");
+    let (sandbox, _forge) = sandbox.with_forge(reprise_testkit::forge::GITLAB);
     sandbox.run("p", PIECE).exits(1);
     sandbox.reprise(&["advance", "p"]).success();
     sandbox.expect_at_rest("p", "review: writer done, fixtures done, docs failed");
@@ -98,7 +95,7 @@ fn a_large_piece_is_read_followed_up_pushed_and_merged() {
     dialog.holds("Title", "Export any report as CSV").shows("It has 1 hole");
     window.picture("review-pull-request");
     dialog.press("Push and Open").closes();
-    all.shows("https://example.com/7");
+    all.shows("Pull request #1").shows("View on GitLab");
 
     let mine = sandbox.write("long.txt", "mine");
     all.press("Merge…");

@@ -24,8 +24,9 @@ const PICTURE_SIZES: [(u32, u32); 2] = [(900, 600), (1440, 900)];
 
 /// The window follows `GTK_THEME`, so that pictures can be taken in the dark as well.
 pub fn sandbox() -> Sandbox {
-    let sandbox =
-        Sandbox::new().with_var("GTK_THEME", env::var("GTK_THEME").unwrap_or("Adwaita".into()));
+    let sandbox = Sandbox::new()
+        .with_pasta()
+        .with_var("GTK_THEME", env::var("GTK_THEME").unwrap_or("Adwaita".into()));
     if env::var_os(PICTURES).is_none() {
         return sandbox;
     }

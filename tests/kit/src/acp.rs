@@ -36,7 +36,8 @@ impl Sandbox {
             "gemini" => self.with_gemini(&model.url()),
             "opencode" => self.with_opencode(&model.url()),
             other => panic!("REPRISE_TEST_AGENT is copilot, gemini or opencode, not `{other}`"),
-        };
+        }
+        .with_pasta();
         sandbox.reprise(&["config", "--app", &format!("agent={agent}")]).success();
         (sandbox, model)
     }

@@ -72,6 +72,7 @@ impl Sandbox {
         let model = Model::start(self.root().join("model"), "mock_model.py");
         let (config, temporary) = (self.home().join(".claude"), self.root().join("tmp"));
         let sandbox = self
+            .with_pasta()
             .with_var("ANTHROPIC_API_KEY", "made-up-key")
             .with_var("ANTHROPIC_BASE_URL", model.url())
             .with_var("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1")

@@ -44,7 +44,12 @@ impl Sandbox {
              "
         );
         self.write(self.home().join(".codex/config.toml"), &config);
-        (self.with_var("CODEX_API_KEY", "made-up-key").with_program("codex", &cli()), model)
+        (
+            self.with_pasta()
+                .with_var("CODEX_API_KEY", "made-up-key")
+                .with_program("codex", &cli()),
+            model,
+        )
     }
 }
 

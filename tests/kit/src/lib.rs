@@ -13,6 +13,7 @@
 pub mod acp;
 pub mod claude;
 pub mod codex;
+pub mod forge;
 mod git;
 mod marks;
 mod pieces;

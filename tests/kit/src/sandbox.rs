@@ -58,7 +58,7 @@ impl Sandbox {
         write(&sandbox.home().join(".profile"), &format!("PATH='{}'\n", text(&sandbox.bin())));
         write(&sandbox.home().join(".gitconfig"), GIT_CONFIG);
 
-        let confining = ["bwrap", "pasta"].into_iter().filter(|_| cfg!(target_os = "linux"));
+        let confining = ["bwrap"].into_iter().filter(|_| cfg!(target_os = "linux"));
         let tools = TOOLS.split_whitespace().chain(confining);
         let sandbox = tools.fold(sandbox, Self::with_tool).with_marks();
         sandbox.git(&["init", "--quiet", "--template="]);
@@ -84,6 +84,12 @@ impl Sandbox {
     pub fn with_tool(self, name: &str) -> Self {
         let path = which::which(name).unwrap_or_else(|_| panic!("the tests need `{name}` on PATH"));
         self.with_program(name, &path)
+    }
+
+    /// Gives each task a network of its own. That is a sixth of a short test's time, so only the tests
+    /// with an agent, and those of the sandbox and of processes, have it.
+    pub fn with_pasta(self) -> Self {
+        if cfg!(target_os = "linux") { self.with_tool("pasta") } else { self }
     }
 
     pub fn without_tool(self, name: &str) -> Self {

@@ -98,7 +98,9 @@ function Project({ project, route, navigate }: Navigation & { project: ProjectVi
           aria-current={piece.id === current}
           onClick={() => navigate({ view: "piece", piece: piece.id })}
         >
-          {piece.state === "running" && piece.needs_you > 0 ? (
+          {piece.pull_request_need ? (
+            <StateIcon state="blocked" label="its pull request needs you" />
+          ) : piece.state === "running" && piece.needs_you > 0 ? (
             <StateIcon state="failed" label="running, and needs you" />
           ) : piece.state === "review" && piece.fails_gate ? (
             <StateIcon state="failed" label="in review, and fails the gate" />

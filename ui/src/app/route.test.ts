@@ -13,6 +13,7 @@ const piece = (id: number): PieceSummary => ({
   done: 0,
   total: 1,
   needs_you: 0,
+  pull_request_need: null,
   checkpoint: null,
   phase: null,
 });

@@ -8,6 +8,7 @@ import type { PieceId, ProjectView } from "../shell";
 import { ByHand } from "./ByHand";
 import { FromFile } from "./FromFile";
 import { FromGoal } from "./FromGoal";
+import { FromIssues } from "./FromIssues";
 import "./editor.css";
 
 type Props = { project: ProjectView; draft: PieceId | undefined; navigate: Navigate };
@@ -37,6 +38,7 @@ export function Editor({ project, draft, navigate }: Props) {
       <Tabs.List className="row tabs" activateOnFocus>
         <Tabs.Tab value="goal">From a Goal</Tabs.Tab>
         <Tabs.Tab value="file">From a File</Tabs.Tab>
+        <Tabs.Tab value="issues">From Issues</Tabs.Tab>
         <Tabs.Tab value="hand">By Hand</Tabs.Tab>
       </Tabs.List>
       <Tabs.Panel value="goal" className="screen" tabIndex={-1}>
@@ -47,6 +49,9 @@ export function Editor({ project, draft, navigate }: Props) {
       </Tabs.Panel>
       <Tabs.Panel value="file" className="screen" tabIndex={-1}>
         <FromFile project={project} navigate={navigate} />
+      </Tabs.Panel>
+      <Tabs.Panel value="issues" className="screen" tabIndex={-1}>
+        <FromIssues project={project} navigate={navigate} />
       </Tabs.Panel>
     </Tabs.Root>
   );

@@ -15,12 +15,11 @@ import {
   type ProjectView,
   type ReadPlanFile,
 } from "../shell";
-import { CommandFields, gateLabel } from "./CommandFields";
-import { trimmed } from "./draft";
-import { ImportPreview } from "./ImportPreview";
-import { SaveBar } from "./SaveBar";
+
+import { ImportedDraft } from "./ImportedDraft";
+
 import { useFileDrop } from "./useFileDrop";
-import { useInherited } from "./useInherited";
+
 import { withEdits } from "./withEdits";
 
 const FORMATS = [
@@ -29,6 +28,10 @@ const FORMATS = [
   ["Task Master", ".taskmaster/tasks/tasks.json"],
   ["beads", ".beads/issues.jsonl"],
   ["Ralph", "prd.json"],
+  ["OpenSpec", "openspec/changes/NAME"],
+  ["Backlog.md", "backlog/tasks"],
+  ["Cursor", ".cursor/plans/NAME.plan.md"],
+  ["Task headings", "docs/plans/NAME.md"],
   ["Any checklist", "TODO.md"],
   ["A piece file", "piece.toml"],
 ];
@@ -59,11 +62,6 @@ export function FromFile({ project, navigate }: { project: ProjectView; navigate
     read.mutate({ path, tag: null });
   };
   const isOver = useFileDrop(open);
-  const inherited = useInherited(project.id);
-  const own = { ...inherited.suggested, ...shown?.preview.spec.flow };
-  const flow = { ...inherited.settings, ...own };
-  const change = (spec: PieceSpec) =>
-    shown && show({ ...shown, preview: { ...shown.preview, spec } });
   return (
     <>
       <form
@@ -89,38 +87,20 @@ export function FromFile({ project, navigate }: { project: ProjectView; navigate
       <div className="banners">
         <RefusalBanner error={refusal} />
       </div>
-      {read.isPending || (shown && inherited.isPending) ? (
+      {read.isPending ? (
         <Loading what="the plan" />
       ) : shown && !isOver ? (
-        <>
-          <ImportPreview
-            preview={shown.preview}
-            onChange={change}
-            onTag={(tag) => read.mutate({ path: shown.path, tag })}
-          >
-            <CommandFields
-              suggested={inherited.readiness ?? {}}
-              flow={flow}
-              set={(changed) => {
-                const { spec } = shown.preview;
-                change({ ...spec, flow: { ...spec.flow, ...changed } });
-              }}
-            />
-          </ImportPreview>
-          <SaveBar
-            draft={{
-              project: project.id,
-              spec: { ...trimmed(shown.preview.spec), flow: own },
-              replace: null,
-            }}
-            terms={gateLabel(flow)}
-            onSaved={(piece) => {
-              forget();
-              forgetPath();
-              navigate({ view: "piece", piece });
-            }}
-          />
-        </>
+        <ImportedDraft
+          project={project.id}
+          preview={shown.preview}
+          onChange={(spec) => show({ ...shown, preview: { ...shown.preview, spec } })}
+          onTag={(tag) => read.mutate({ path: shown.path, tag })}
+          onSaved={(piece) => {
+            forget();
+            forgetPath();
+            navigate({ view: "piece", piece });
+          }}
+        />
       ) : (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
         <section className="empty drop" aria-label="Plan formats" tabIndex={0} data-over={isOver}>

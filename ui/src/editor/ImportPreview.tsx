@@ -30,6 +30,9 @@ export function ImportPreview(props: Props) {
       ) : (
         <Empty title="No tasks yet">
           <p>An agent plans them when the piece starts.</p>
+          {props.preview.spec.closes && (
+            <p className="prose quoted issue-text">{props.preview.spec.spec_file?.text}</p>
+          )}
         </Empty>
       )}
       <div className="plan-side" key={selected}>

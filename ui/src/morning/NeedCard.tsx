@@ -10,7 +10,8 @@ import { ActionButton } from "../piece/TaskActions";
 import { RecoveryNotes } from "../piece/TaskNotes";
 import { OpenAgentView } from "../piece/TaskParts";
 import { ContinueWith } from "../piece/WaitBanners";
-import type { NeedKind, NeedView, TaskView } from "../shell";
+import { useAnswer } from "../review/useAnswer";
+import { asRefusal, type NeedKind, type NeedView, type Response, type TaskView } from "../shell";
 import { count, joinFacts } from "../text/format";
 import { taskName, workKept } from "../text/tasks";
 import { AnswerBox } from "./AnswerBox";
@@ -26,6 +27,7 @@ const STYLES: Record<NeedKind, ComponentProps<typeof StateIcon>["state"]> = {
   silent: "blocked",
   checkpoint: "checkpoint",
   stopped: "stopped",
+  pull_request: "blocked",
   review: "review",
 };
 const MAX_PROPOSED = 8;
@@ -61,7 +63,7 @@ export function NeedCard({ need, navigate }: { need: NeedView; navigate: Navigat
   return (
     <article className="panel need" aria-label={title} tabIndex={-1}>
       <div className="row">
-        <StateIcon state={STYLES[kind]} label={kind} />
+        <StateIcon state={STYLES[kind]} label={kind.replace("_", " ")} />
         <b className="clip" title={title}>
           {title}
         </b>
@@ -107,6 +109,7 @@ function LeadButton({
 }) {
   const { piece, actions, configure } = usePieceContext();
   if (lead.type === "task") return task && <ActionButton task={task} action={lead.action} />;
+  if (lead.type === "respond") return <AnswerButton response={lead.response} label={button} />;
   const press = () => {
     if (lead.type === "piece") actions.onPiece(lead.action);
     else if (lead.type === "raise_budget") configure("piece_budget_usd");
@@ -116,6 +119,22 @@ function LeadButton({
     <Button variant="lead" disabled={actions.busy || hold?.probing} onClick={press}>
       {hold?.probing ? "Checking…" : button}
     </Button>
+  );
+}
+
+function AnswerButton({ response, label }: { response: Response; label: string }) {
+  const answer = useAnswer(usePieceContext().piece.id);
+  return (
+    <>
+      <Button variant="lead" disabled={answer.isPending} onClick={() => answer.mutate(response)}>
+        {label}
+      </Button>
+      {answer.error && (
+        <span role="alert" className="bad">
+          <TextWithCode text={asRefusal(answer.error).message} />
+        </span>
+      )}
+    </>
   );
 }
 
@@ -141,6 +160,16 @@ function PieceLink({
   const { piece, actions } = usePieceContext();
   if (hold) return <ContinueWith />;
   if (lead.type === "open_review") return null;
+  if (lead.type === "respond") {
+    return (
+      <Button
+        variant="link"
+        onClick={() => navigate({ view: "piece", piece: piece.id, tab: "review" })}
+      >
+        Open Review
+      </Button>
+    );
+  }
   return (
     <>
       {lead.type === "raise_budget" && (

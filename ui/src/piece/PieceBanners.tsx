@@ -5,8 +5,10 @@ import type { TaskView } from "../shell";
 import { count } from "../text/format";
 import {
   conclusionLabel,
+  conclusionTone,
   currentVerdict,
   degradedReviews,
+  pullRequestProblem,
   readyTone,
   VERDICTS,
 } from "../text/sprints";
@@ -26,6 +28,8 @@ export function PieceBanners({ openReview, showSummary }: Props) {
   const isGreen = (piece.final_check?.state ?? "passed") === "passed";
   const verdict = currentVerdict(piece);
   const unreviewed = degradedReviews(piece);
+  const pullRequestNews =
+    pullRequestProblem(piece) ?? piece.forge?.offers.map(({ title }) => `${title}.`).join(" ");
   return (
     <div className="banners">
       {piece.checkpoint && (
@@ -86,11 +90,13 @@ export function PieceBanners({ openReview, showSummary }: Props) {
       )}
       {piece.state === "done" && openReview && (
         <Banner
-          tone={piece.conclusion?.how === "closed" ? "dim" : "ok"}
+          tone={conclusionTone(piece)}
           title={conclusionLabel(piece)}
           label={piece.gate_skipped && "without the gate"}
           actions={<Button onClick={openReview}>Open Review</Button>}
-        />
+        >
+          {pullRequestNews && <TextWithCode text={pullRequestNews} />}
+        </Banner>
       )}
     </div>
   );

@@ -21,7 +21,7 @@ export function PieceHeader({ piece }: { piece: PieceView }) {
           <span aria-hidden>
             <StateIcon state={shownState} />
           </span>
-          {capitalized(state)}
+          {piece.queued && state === "running" ? "Queued" : capitalized(state)}
         </Chip>
       </span>
       {piece.scripted && <ScriptedChip />}

@@ -23,7 +23,12 @@ export function PullRequestDialog(props: Props) {
   const { piece } = usePieceContext();
   const { data, error } = useQuery({
     queryKey: ["pull-request", piece.id],
-    queryFn: () => call("DraftPullRequest", { piece: piece.id }),
+    queryFn: async () => {
+      // The pull request may have been merged or opened by hand since the forge was last asked.
+      if (piece.pull_request)
+        void call("CheckPullRequest", { piece: piece.id }).catch(() => undefined);
+      return call("DraftPullRequest", { piece: piece.id });
+    },
     gcTime: 0,
   });
   if (data?.remotes.length) return <Form drafted={data} {...props} />;
@@ -49,12 +54,15 @@ function Form({ review, drafted, onSent, onClose }: Props & { drafted: PullReque
   const [remote, setRemote] = useState(drafted.remotes[0]?.name ?? "");
   const [isTicked, setTicked] = useState(false);
   const { program, url } = drafted.remotes.find(({ name }) => name === remote) ?? {};
-  const isOpen = review.pull_request?.opened === true && review.pull_request.remote === remote;
+  const isOpen = piece.pull_request?.opened === true && piece.pull_request.remote === remote;
   const hasDescription = isOpen ? isTicked : Boolean(program ?? url);
   const [label, then] = isOpen
     ? ["Push and Update", ", which updates its pull request"]
     : program
-      ? ["Push and Open", `, and opens the pull request with ${program}`]
+      ? [
+          "Push and Open",
+          `, and opens the pull request with ${program}. From a fork, that goes upstream`,
+        ]
       : url
         ? ["Push and Compare", ", and opens the compare page. With gh or glab it would do the rest"]
         : ["Push", ", which has no page for a pull request"];

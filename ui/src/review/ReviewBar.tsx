@@ -10,11 +10,12 @@ import { refreshPiece } from "../engine/feed";
 import { usePieceContext } from "../piece/context";
 import { call, desktop, type PullRequestResult, type ReviewView } from "../shell";
 import { count } from "../text/format";
-import { conclusionLabel } from "../text/sprints";
+import { conclusionLabel, conclusionTone, isMerged, pullRequestProblem } from "../text/sprints";
 import { isFinished } from "../text/tasks";
 import { ExtrasBanner } from "./Extras";
 import { MergeDialog } from "./MergeDialog";
 import { PullRequestDialog } from "./PullRequestDialog";
+import { TryDialog } from "./TryDialog";
 
 type Props = {
   review: ReviewView;
@@ -26,8 +27,7 @@ type Props = {
 
 export function ReviewBar({ review, into, onInto, reload }: Props) {
   const { piece, actions } = usePieceContext();
-  const [dialog, setDialog] = useState<"merge" | "send" | null>(null);
-  const [problem, setProblem] = useState<string | null>(null);
+  const [dialog, setDialog] = useState<"merge" | "send" | "try" | null>(null);
   const refresh = () => Promise.all([refreshPiece(piece.id), reload()]);
   const sync = useMutation({
     mutationFn: (into: string | null) =>
@@ -39,16 +39,18 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
     setDialog(null);
     void refresh();
   };
-  const onSent = ({ page, problem }: PullRequestResult) => {
-    setProblem(problem);
-    if (page && !problem) open.mutate(page);
+  const onSent = (sent: PullRequestResult) => {
+    if (sent.page && !sent.problem) open.mutate(sent.page);
     close();
   };
   const dismissal = (dismiss: () => void) => <Button onClick={dismiss}>Dismiss</Button>;
   const total = (side: "added" | "removed") => review.files.reduce((n, file) => n + file[side], 0);
   const uncounted = review.files.filter((file) => file.content === "too_large").length;
-  const isOpen = isFinished(piece) && piece.conclusion?.how !== "merged";
+  const isOpen = isFinished(piece) && !isMerged(piece);
+  const problem = pullRequestProblem(piece);
   const canSend = isOpen && review.files.length > 0;
+  const isDue = piece.state === "review" && review.final_check?.state !== "failed";
+  const hasOpenPullRequest = piece.forge?.state === "open";
   const dropFor = review.merge?.extras?.lost ? into : (review.merge?.into ?? null);
   return (
     <>
@@ -62,26 +64,30 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
         </span>
         {review.merge?.since_squash && <Chip tone="dim">New since the squash</Chip>}
         {isOpen && <TargetChoice review={review} into={into} onInto={onInto} />}
-        {piece.state === "done" && (
-          <Chip tone={piece.conclusion?.how === "closed" ? "dim" : "ok"}>
-            {conclusionLabel(piece)}
-          </Chip>
+        {piece.state === "done" && !hasOpenPullRequest && !problem && (
+          <Chip tone={conclusionTone(piece)}>{conclusionLabel(piece)}</Chip>
         )}
         <span className="end" />
+        {review.files.length > 0 && <Button onClick={() => setDialog("try")}>Try It</Button>}
         {piece.actions.includes("close") && (
           <Button onClick={() => actions.onPiece("close")}>Close Piece</Button>
         )}
-        {isOpen && (
+        {isOpen && !piece.forge?.offers.some(({ response }) => response === "update") && (
           <Button disabled={sync.isPending} onClick={() => sync.mutate(null)}>
             Update from Base
           </Button>
         )}
-        {canSend && <Button onClick={() => setDialog("send")}>Pull Request…</Button>}
         {canSend && (
           <Button
-            variant={
-              piece.state === "review" && review.final_check?.state !== "failed" ? "lead" : "plain"
-            }
+            variant={isDue && hasOpenPullRequest ? "lead" : "plain"}
+            onClick={() => setDialog("send")}
+          >
+            Pull Request…
+          </Button>
+        )}
+        {canSend && (
+          <Button
+            variant={isDue && !hasOpenPullRequest ? "lead" : "plain"}
             onClick={() => setDialog("merge")}
           >
             Merge…
@@ -114,13 +120,14 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
           <Banner
             tone="wait"
             title="The branch is pushed, but its pull request needs you"
-            actions={dismissal(() => setProblem(null))}
+            actions={<Button onClick={() => setDialog("send")}>Try Again…</Button>}
           >
             <TextWithCode text={problem} />
           </Banner>
         )}
       </div>
       {dialog === "merge" && <MergeDialog review={review} onClose={close} />}
+      {dialog === "try" && <TryDialog onClose={close} />}
       {dialog === "send" && <PullRequestDialog review={review} onSent={onSent} onClose={close} />}
     </>
   );

@@ -14,7 +14,7 @@ import {
   type ReviewView,
 } from "../shell";
 import { count, spending } from "../text/format";
-import { conclusionLabel, readyTone } from "../text/sprints";
+import { conclusionLabel, conclusionTone, isMerged, readyTone } from "../text/sprints";
 import { inState } from "../text/tasks";
 
 export function ReviewStatus({ review }: { review: ReviewView }) {
@@ -43,23 +43,25 @@ export function ReviewStatus({ review }: { review: ReviewView }) {
       </Banner>
     );
   }
-  if (conclusion?.how === "sent") return <Pushed {...conclusion.pull_request} />;
-  const isClosed = conclusion?.how === "closed";
+  if (conclusion?.how === "sent")
+    return <Pushed {...(piece.pull_request ?? conclusion.pull_request)} />;
   return (
-    <Banner tone={isClosed ? "dim" : "ok"} title={conclusionLabel(piece)}>
+    <Banner tone={conclusionTone(piece)} title={conclusionLabel(piece)}>
       Its branch stays. A comment on a line reopens the piece.
     </Banner>
   );
 }
 
-function Pushed({ remote, target, url, opened }: PullRequest) {
+function Pushed({ url, opened }: PullRequest) {
+  const { piece } = usePieceContext();
   const open = useMutation({ mutationFn: (page: string) => desktop.openLink(page) });
-  const label = opened ? "View Pull Request" : "Open Compare Page";
+  const label = opened || piece.forge ? "View Pull Request" : "Open Compare Page";
+  if (piece.forge?.state === "open") return null;
   return (
     <>
       <Banner
-        tone="ok"
-        title={opened ? `Sent as a pull request into ${target}` : `Pushed to ${remote}`}
+        tone={conclusionTone(piece)}
+        title={conclusionLabel(piece)}
         actions={url && <Button onClick={() => open.mutate(url)}>{label}</Button>}
       >
         {url ?? "A comment on a line reopens the piece."}
@@ -71,7 +73,7 @@ function Pushed({ remote, target, url, opened }: PullRequest) {
 
 export function Facts({ review }: { review: ReviewView }) {
   const { piece } = usePieceContext();
-  const isBehind = review.behind > 0 && piece.conclusion?.how !== "merged";
+  const isBehind = review.behind > 0 && !isMerged(piece);
   return (
     <dl className="review-facts">
       <dt>Last gate</dt>

@@ -7,6 +7,7 @@ import { ActionButton, ActionButtons } from "../piece/TaskActions";
 import type { Hole, ReviewOutcome, ReviewView, TaskLine, TaskView } from "../shell";
 import { count, joinFacts } from "../text/format";
 import { recovered, taskName } from "../text/tasks";
+import { PullRequestSection } from "./PullRequestSection";
 import { Facts, ReviewStatus } from "./ReviewStatus";
 import type { ReviewSelection } from "./ReviewTab";
 import { Findings, VerdictSection } from "./VerdictSection";
@@ -30,6 +31,7 @@ export function Summary(reviewProps: ReviewProps) {
     <section className="scroller" aria-label="Summary of the piece" tabIndex={0}>
       <div className="page review-summary">
         <ReviewStatus review={review} />
+        <PullRequestSection />
         <Facts review={review} />
         <VerdictSection {...reviewProps} />
         <List label="Holes" items={review.holes} render={(hole) => <HoleRow hole={hole} />} />

@@ -87,6 +87,18 @@ export type Analyze = {
 	piece: PieceId,
 };
 
+/**  Adds the task that answers what is on the pull request, if any is needed. */
+export type AnswerPullRequest = {
+	piece: PieceId,
+	response: Response,
+};
+
+export type Answered = {
+	/**  The task that was added. `None` if there was nothing to bring in. */
+	task: string | null,
+	piece: PieceView,
+};
+
 /**  Any reply, passed on as the engine wrote it. */
 export type AnyReply = unknown;
 
@@ -161,12 +173,21 @@ export type Change =
 
 export type Changes = Change[];
 
+/**  Asks the forge about the piece's pull request now. A failure shows in the view. */
+export type CheckPullRequest = {
+	piece: PieceId,
+};
+
 /**  Lists the faults for which these tasks would be refused if they were saved. */
 export type CheckSpec = {
 	tasks: TaskSpec[],
 	/**  The ids of existing tasks, which these tasks may need. */
 	others: string[],
 };
+
+export type CheckState = "failed" | "running" | 
+/**  It has no result and may never get one: it was cancelled, or waits for a person or another service. */
+"undecided" | "passed";
 
 /**  The most urgent of a piece's open checkpoints. */
 export type CheckpointView = {
@@ -241,6 +262,11 @@ export type Comment = {
 	/**  The version of the file that `line` counts in, as git names a blob. `None` is the tip's. */
 	version: string | null,
 };
+
+export type CommentView = {
+	/**  A task has been made of it. */
+	is_addressed: boolean,
+} & ForgeComment;
 
 export type ConcernView = {
 	code: string,
@@ -396,7 +422,7 @@ brief: boolean } | { kind: "assistant"; text: string } | { kind: "thinking"; tex
 /**  A line that is torn or of no known type. */
 { kind: "unknown"; text: string };
 
-export type EventKind = "piece_queued" | "piece_diverted" | "base_changed" | "piece_started" | "piece_running" | "piece_draining" | "piece_paused" | "piece_halted" | "piece_review" | "piece_done" | "piece_advanced" | "piece_amended" | "piece_reset" | "piece_merged" | "piece_sent" | "piece_closed" | "settings_changed" | "account_changed" | "cap_uncounted" | "sprint_opened" | "sprint_completed" | "checkpoint_reached" | "checkpoint_passed" | "breaker_tripped" | "tasks_proposed" | "plan_edited" | "plan_approved" | "plan_superseded" | "task_added" | "task_edited" | "task_removed" | "task_started" | "task_resumed" | "task_silent" | "task_interrupted" | "task_failed" | "task_blocked" | "task_recovering" | "task_waiting" | "task_awaiting_green" | "task_released" | "task_unchanged" | "task_landing" | "task_done" | "task_skipped" | "task_revived" | "retry_scheduled" | "job_repeated" | "conversation_lost" | "loop_warning" | "wrap_up_started" | "changes_left_out" | "decision" | "anomaly" | "task_continued" | "task_retried" | "task_reset" | "task_accepted" | "task_handed_back" | "task_again" | "task_acknowledged" | "task_approved" | "task_unblocked" | "task_stopping" | "task_stopped" | "task_force_quit" | "stop_ignored" | "agent_chosen" | "stand_in_started" | "other_permissions" | "model_chosen" | "nudge_sent" | "nudge_received" | "nudge_late" | "task_recovered" | "task_diagnosed" | 
+export type EventKind = "piece_queued" | "piece_diverted" | "base_changed" | "piece_started" | "piece_running" | "piece_draining" | "piece_paused" | "piece_halted" | "piece_review" | "piece_done" | "piece_advanced" | "piece_amended" | "piece_reset" | "piece_merged" | "piece_sent" | "piece_closed" | "pull_request_failed" | "pull_request_merged" | "pull_request_closed" | "checks_failed" | "checks_passed" | "following_interrupted" | "following_resumed" | "settings_changed" | "account_changed" | "cap_uncounted" | "sprint_opened" | "sprint_completed" | "checkpoint_reached" | "checkpoint_passed" | "breaker_tripped" | "tasks_proposed" | "plan_edited" | "plan_approved" | "plan_superseded" | "task_added" | "task_edited" | "task_removed" | "task_started" | "task_resumed" | "task_silent" | "task_interrupted" | "task_failed" | "task_blocked" | "task_recovering" | "task_waiting" | "task_awaiting_green" | "task_released" | "task_unchanged" | "task_landing" | "task_done" | "task_skipped" | "task_revived" | "retry_scheduled" | "job_repeated" | "conversation_lost" | "loop_warning" | "wrap_up_started" | "changes_left_out" | "decision" | "anomaly" | "task_continued" | "task_retried" | "task_reset" | "task_accepted" | "task_handed_back" | "task_again" | "task_acknowledged" | "task_approved" | "task_unblocked" | "task_stopping" | "task_stopped" | "task_force_quit" | "stop_ignored" | "agent_chosen" | "stand_in_started" | "other_permissions" | "model_chosen" | "nudge_sent" | "nudge_received" | "nudge_late" | "task_recovered" | "task_diagnosed" | 
 /**  Recover, Diagnose, a clean or a wrap-up's note did not work. */
 "task_mishap" | "worktree_kept" | "worktree_cleaned" | "review_started" | "review_resumed" | "review_approved" | "review_degraded" | "verdict_started" | "verdict_given" | "verdict_degraded" | "verdict_stopped" | "gate_started" | "gate_passed" | "gate_failed" | "gate_stopped" | "gate_rerun" | "gate_flaky" | "gate_skipped" | "base_passed" | "base_failed" | "tip_moved" | "sync_conflict" | "work_missing" | "work_restored" | "provider_waiting" | "provider_held" | "provider_probed" | "provider_released" | "provider_throttled" | "host_throttled" | "snapshots_pruned" | "patrol_found" | "patrol_fixed" | "no_gate" | "variable_missing" | "engine_took_over" | "prompt_ignored" | "repository_warning" | "sandbox_notice" | "worktree_remark";
 
@@ -517,6 +543,55 @@ export type Finding = {
 	remedy: Remedy | null,
 	/**  The problem has already been fixed. */
 	fixed: boolean,
+};
+
+export type ForgeCheck = {
+	name: string,
+	state: CheckState,
+	url: string | null,
+	/**  What the forge says of the result, which may be nothing. */
+	summary: string,
+	/**  The path of its log in the forge's API, if the forge has the log. */
+	log: string | null,
+};
+
+export type ForgeComment = {
+	id: string,
+	author: string,
+	/**  The forge has confirmed that the author can write to the repository. */
+	can_write: boolean,
+	text: string,
+	path: string | null,
+	line: number | null,
+	/**  The commit in whose files `line` counts. */
+	commit: string | null,
+	url: string | null,
+};
+
+export type ForgeReview = {
+	author: string,
+	/**  False if the review requests changes. */
+	approves: boolean,
+};
+
+export type ForgeView = {
+	/**  "GitHub" or "GitLab". */
+	name: string,
+	number: number,
+	state: PullRequestState,
+	target: string,
+	/**  False until the forge has answered about the commit that was last pushed. Till then there are no checks. */
+	is_current: boolean,
+	mergeability: Mergeability,
+	/**  The failed ones first, and at most 100. */
+	checks: ForgeCheck[],
+	reviews: ForgeReview[],
+	/**  The start of each unresolved comment, and at most 100. */
+	comments: CommentView[],
+	/**  What it calls for, the first thing first. */
+	offers: Offer[],
+	follow_pr: boolean,
+	trouble: TroubleView | null,
 };
 
 /**  What sort of thing a call does, whatever its CLI names it. */
@@ -670,6 +745,12 @@ export type GetTranscript = {
 	filter: Filter,
 };
 
+export type GetTry = {
+	piece: PieceId,
+	/**  The `output_end` of an earlier view, to get only the output since. */
+	after: number | null,
+};
+
 export type GetWhileAway = {
 	reading: ReportAccess,
 };
@@ -758,7 +839,7 @@ export type Lane = {
 export type Layer = { [key in string]: Value };
 
 /**  What the leading button does. */
-export type Lead = { type: "task"; action: Action } | { type: "piece"; action: PieceAction } | { type: "raise_budget" } | { type: "open_review" };
+export type Lead = { type: "task"; action: Action } | { type: "piece"; action: PieceAction } | { type: "respond"; response: Response } | { type: "raise_budget" } | { type: "open_review" };
 
 export type Level = "info" | "success" | "warning" | "error";
 
@@ -839,6 +920,10 @@ export type MergeView = {
 	gate: string | null,
 };
 
+export type Mergeability = 
+/**  The forge has not worked it out yet, which is no conflict. */
+"unknown" | "clean" | "conflict";
+
 export type Merged = {
 	into: string,
 	method: MergeMethod,
@@ -871,7 +956,7 @@ export type NeedKind = "hold" | "pause" | "breaker" | "question" | "block" | "fa
 /**  A task ignores a request to stop. */
 "stuck" | 
 /**  A launch prints nothing, and Reprise cannot tell whether it hangs. */
-"silent" | "checkpoint" | "stopped" | "review";
+"silent" | "checkpoint" | "stopped" | "pull_request" | "review";
 
 export type NeedView = {
 	/**  Identifies this need for as long as it lasts. A task that fails again gets a new key. */
@@ -928,6 +1013,15 @@ export type Notice =
 "no_conversation";
 
 export type NoticeChannel = "notify_url" | "notify_command";
+
+export type Offer = {
+	response: Response,
+	title: string,
+	reason: string,
+	button: string,
+	/**  `follow_pr` will do it, so it asks nothing of a person. */
+	is_automatic: boolean,
+};
 
 /**  Finds the repository that holds `path`, and makes it a project if it is not one yet. */
 export type OpenProject = {
@@ -1073,6 +1167,8 @@ export type PieceSpec = {
 	/**  If there are no tasks, an agent plans them from the goal or the spec file. */
 	tasks: TaskSpec[],
 	spec_file?: SpecFile | null,
+	/**  The issue that the whole piece resolves, as [`TaskSpec::closes`] names one. */
+	closes?: string | null,
 };
 
 export type PieceState = "draft" | "paused" | "checkpoint" | "running" | "halted" | "review" | 
@@ -1088,6 +1184,8 @@ export type PieceSummary = {
 	total: number,
 	/**  The number of tasks that wait for the user, plus one if a checkpoint is open. */
 	needs_you: number,
+	/**  The title of the first thing that its pull request wants of a person. */
+	pull_request_need: string | null,
 	/**  A fresh clone of the piece's result fails the gate. */
 	fails_gate: boolean,
 	/**  The most urgent of its open checkpoints. */
@@ -1136,6 +1234,8 @@ export type PieceView = {
 	/**  How the piece came to be `done`. */
 	conclusion: Conclusion | null,
 	pull_request: PullRequest | null,
+	/**  What the forge says of that pull request. `None` if it is not followed. */
+	forge: ForgeView | null,
 	/**  The providers on hold, including waits that end by themselves. */
 	holds: HoldView[],
 	/**  Set while it waits for a time or for another piece. */
@@ -1303,8 +1403,10 @@ export type PullRequest = {
 	target: string,
 	/**  Its page, or the compare page. `None` for a remote that has no web site. */
 	url: string | null,
-	/**  False if the branch was only pushed, and the pull request is still to be opened. */
+	/**  False if the branch was only pushed, or if its pull request has since been merged or closed. */
 	opened: boolean,
+	/**  What `gh` or `glab` could not do at the last push. */
+	problem: string | null,
 };
 
 export type PullRequestDraft = {
@@ -1330,6 +1432,8 @@ export type PullRequestResult = {
 	piece: PieceView,
 };
 
+export type PullRequestState = "open" | "merged" | "closed";
+
 /**  What a piece has left in its repository, beyond what a plain delete removes. */
 export type Purge = {
 	branches: string[],
@@ -1351,6 +1455,15 @@ export type QueuedView = {
 	reason: string | null,
 	/**  That piece will not get further by itself. */
 	is_stuck: boolean,
+};
+
+/**  Makes a piece of the forge's issues. Nothing is stored. */
+export type ReadIssues = {
+	project: ProjectId,
+	/**  Numbers, or a search among the open issues. */
+	query: string,
+	/**  Make a piece for an agent to plan, of the one issue that matches. */
+	to_plan: boolean,
 };
 
 /**  Reads another tool's plan, or a piece file. Nothing is stored. */
@@ -1444,6 +1557,9 @@ export type ReportAccess =
 "look" | 
 /**  Clear the report, so that it starts from this moment at once. */
 "dismiss";
+
+/**  What can be done about a pull request. An earlier one makes the later ones out of date. */
+export type Response = "take-in" | "update" | "fix" | "address";
 
 /**  Checks a snapshot out into a new folder, given by its absolute path. */
 export type RestoreSnapshot = {
@@ -1641,6 +1757,7 @@ export type Signatures = {
 	PreviewFailure: [PreviewFailure, Preview],
 	GetModelAdvice: [GetModelAdvice, ModelAdvice[]],
 	ReadPlanFile: [ReadPlanFile, PlanPreview],
+	ReadIssues: [ReadIssues, PlanPreview],
 	ReadSpecFile: [ReadSpecFile, SpecFile],
 	CheckSpec: [CheckSpec, SpecCheck],
 	GetTranscript: [GetTranscript, Page],
@@ -1657,6 +1774,11 @@ export type Signatures = {
 	MergePiece: [MergePiece, Merged],
 	DraftPullRequest: [DraftPullRequest, PullRequestDraft],
 	OpenPullRequest: [OpenPullRequest, PullRequestResult],
+	CheckPullRequest: [CheckPullRequest, PieceView],
+	AnswerPullRequest: [AnswerPullRequest, Answered],
+	TryPiece: [TryPiece, TryView],
+	GetTry: [GetTry, TryView],
+	StopTry: [StopTry, TryView],
 	GetNeedsYou: [GetNeedsYou, NeedsYou],
 	GetWhileAway: [GetWhileAway, WhileAway],
 	GetReadiness: [GetReadiness, ProjectReadiness],
@@ -1711,6 +1833,11 @@ export type StartSample = null;
 
 /**  Ends the engine. Agents keep running. */
 export type StopEngine = null;
+
+/**  Stops what runs in that worktree. The worktree stays. */
+export type StopTry = {
+	piece: PieceId,
+};
 
 export type Stretch = {
 	kind: StretchKind,
@@ -1829,6 +1956,8 @@ export type TaskSpec = {
 	may_be_empty: boolean | null,
 	/**  Replaces the flow's `task_timeout`. */
 	task_timeout: string | null,
+	/**  The issue that the pull request closes if this task is done: its address, or `#12`. */
+	closes?: string | null,
 };
 
 export type TaskState = "pending" | "running" | "reviewing" | "landing" | "waiting" | "failed" | "blocked" | "stopped" | "done" | "skipped";
@@ -1953,6 +2082,43 @@ attempt: number | null } |
 
 /**  The most urgent first. */
 export type Trigger = "circuit_breaker" | "deadline" | "manual" | "planning_complete" | "sprint_complete" | "many_to_one_ready";
+
+/**  Why the forge's answer may be out of date. */
+export type TroubleView = {
+	text: string,
+	since: Time,
+	needs_you: boolean,
+};
+
+/**
+ *  Takes the next step of trying the result: a worktree at the tip and its `setup`, or else `try_command`.
+ *  It does not wait for either.
+ */
+export type TryPiece = {
+	piece: PieceId,
+};
+
+export type TryStage = 
+/**  There is no worktree, or its `setup` has not passed. */
+"unprepared" | "setting_up" | 
+/**  It is set up, and the command has not been started. */
+"ready" | "running" | "ended";
+
+export type TryView = {
+	folder: string,
+	/**  `None` if there is no worktree. */
+	commit: string | null,
+	stage: TryStage,
+	/**  The value of `try_command`. */
+	command: string | null,
+	/**  How `setup` or the command has ended, unless it succeeded. */
+	problem: string | null,
+	/**  The end of what the present or last step has printed. */
+	output: string,
+	output_end: number,
+	/**  The snapshot of the edits in an earlier worktree, if this request has replaced one. */
+	kept: string | null,
+};
 
 /**  `--at` and `--after`, as a person typed them. With neither, the piece starts now. */
 export type TurnRequest = {

@@ -61,13 +61,31 @@ export function readyTone(piece: PieceView): Tone {
 export const commentLocation = ({ path, line }: Comment) =>
   path && (line === null ? path : `${path}:${line}`);
 
-export function conclusionLabel({ conclusion }: PieceView): string {
+/** What could not be done at the last push, for as long as that matters. */
+export const pullRequestProblem = ({ conclusion, pull_request }: PieceView) =>
+  (conclusion?.how === "sent" && pull_request?.problem) || null;
+
+export const isMerged = ({ conclusion, forge }: PieceView) =>
+  conclusion?.how === "merged" || (conclusion?.how === "sent" && forge?.state === "merged");
+
+export function conclusionTone(piece: PieceView): Tone {
+  const { conclusion, forge } = piece;
+  if (isMerged(piece)) return "ok";
+  if (conclusion?.how === "closed" || forge?.state === "closed") return "dim";
+  return pullRequestProblem(piece) || forge?.trouble?.needs_you || forge?.offers.length
+    ? "wait"
+    : "ok";
+}
+
+export function conclusionLabel({ conclusion, forge, pull_request }: PieceView): string {
   switch (conclusion?.how) {
     case "merged":
       return `Merged into ${conclusion.into}`;
     case "sent":
-      return conclusion.pull_request.opened
-        ? `Sent as a pull request into ${conclusion.pull_request.target}`
+      if (forge?.state === "merged") return `Merged into ${forge.target} on ${forge.name}`;
+      if (forge?.state === "closed") return "Its pull request was closed";
+      return pull_request?.opened
+        ? `Sent as a pull request into ${pull_request.target}`
         : `Pushed to ${conclusion.pull_request.remote}`;
     case "closed":
       return "Closed without a merge";

@@ -43,5 +43,5 @@ pub use needs::{LaunchFolders, SandboxNeeds};
 pub use profile::{environment_of, uses_model};
 pub use prompt::{Background, HandoffFacts, RedBase, Templates};
 pub use scripted::run_scripted;
-pub use text::as_subject;
+pub use text::{as_displayed, as_subject};
 pub use watcher::{LiveStatus, OutputWatcher};

@@ -11,7 +11,7 @@ pub(crate) use reprise_core::text::shortened;
 
 /// The text as a terminal would show it: without escapes, and without control characters other than
 /// newlines and tabs.
-pub(crate) fn as_displayed(text: &str) -> String {
+pub fn as_displayed(text: &str) -> String {
     // A progress bar redraws its line after each carriage return.
     let last_drawn = |line: &str| {
         let drawn = line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default();

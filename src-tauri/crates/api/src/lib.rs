@@ -6,6 +6,7 @@
 mod client;
 mod command_line;
 mod events;
+mod following;
 mod health;
 mod import;
 mod morning;
@@ -17,10 +18,12 @@ mod settings;
 mod sprints;
 mod task;
 mod transcripts;
+mod tryout;
 
 pub use client::{Client, Feed};
 pub use command_line::{Commands, quote};
 pub use events::*;
+pub use following::*;
 pub use health::*;
 pub use import::*;
 pub use morning::*;
@@ -33,3 +36,4 @@ pub use settings::*;
 pub use sprints::*;
 pub use task::*;
 pub use transcripts::*;
+pub use tryout::*;

@@ -43,6 +43,8 @@ pub struct PieceSummary {
     pub total: u32,
     /// The number of tasks that wait for the user, plus one if a checkpoint is open.
     pub needs_you: u32,
+    /// The title of the first thing that its pull request wants of a person.
+    pub pull_request_need: Option<String>,
     /// A fresh clone of the piece's result fails the gate.
     pub fails_gate: bool,
     /// The most urgent of its open checkpoints.
@@ -91,6 +93,8 @@ pub struct PieceView {
     /// How the piece came to be `done`.
     pub conclusion: Option<Conclusion>,
     pub pull_request: Option<PullRequest>,
+    /// What the forge says of that pull request. `None` if it is not followed.
+    pub forge: Option<crate::ForgeView>,
     /// The providers on hold, including waits that end by themselves.
     pub holds: Vec<HoldView>,
     /// Set while it waits for a time or for another piece.

@@ -8,6 +8,7 @@
 //! - `needs Environment`, if the engine needs the client's environment variables: to run git or an
 //!   agent, to tell who would pay, or to learn which secrets to conceal. Other requests omit them.
 
+use reprise_core::Response;
 use reprise_core::TurnRequest;
 use reprise_core::diff::MergeMethod;
 use reprise_core::flow::Agent;
@@ -164,6 +165,14 @@ requests! {
         pub tag: Option<String>,
     } -> PlanPreview [reads];
 
+    /// Makes a piece of the forge's issues. Nothing is stored.
+    ReadIssues {
+        pub project: ProjectId,
+        /// Numbers, or a search among the open issues.
+        pub query: String,
+        /// Make a piece for an agent to plan, of the one issue that matches.
+        pub to_plan: bool,
+    } -> PlanPreview [reads, needs Environment];
     /// Reads a spec file, given by its absolute path.
     ReadSpecFile { pub path: String } -> SpecFile [reads];
 
@@ -310,6 +319,21 @@ requests! {
         #[serde(default)]
         pub no_gate: bool,
     } -> PullRequestResult [writes, needs Environment];
+
+    /// Asks the forge about the piece's pull request now. A failure shows in the view.
+    CheckPullRequest { pub piece: PieceId } -> PieceView [writes, needs Environment];
+    /// Adds the task that answers what is on the pull request, if any is needed.
+    AnswerPullRequest { pub piece: PieceId, pub response: Response } -> Answered [writes, needs Environment];
+    /// Takes the next step of trying the result: a worktree at the tip and its `setup`, or else `try_command`.
+    /// It does not wait for either.
+    TryPiece { pub piece: PieceId } -> TryView [writes, needs Environment];
+    GetTry {
+        pub piece: PieceId,
+        /// The `output_end` of an earlier view, to get only the output since.
+        pub after: Option<u32>,
+    } -> TryView [reads];
+    /// Stops what runs in that worktree. The worktree stays.
+    StopTry { pub piece: PieceId } -> TryView [writes];
 
     // Needs You
 

@@ -5,6 +5,7 @@ use crate::{
     AgentReport, Diagnosed, HandedOff, Input, JobReport, JobResult, JobUpdate, LaunchResult,
     Observation, Outcome, RebaseResult,
 };
+use crate::{Material, PullRequestInput};
 
 impl Input {
     /// Text that a person typed is left as it is.
@@ -20,9 +21,30 @@ impl Input {
                 }
                 _ => Vec::new(),
             },
+            Self::PullRequest { input, .. } => input.texts(),
             _ => Vec::new(),
         };
         texts.into_iter().for_each(|text| secrets.conceal(text));
+    }
+}
+
+impl PullRequestInput {
+    fn texts(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Pushed { pull_request, .. } => pull_request.problem.iter_mut().collect(),
+            Self::Seen { status, .. } => {
+                let summaries = status.checks.iter_mut().map(|it| &mut it.summary);
+                summaries.chain(status.comments.iter_mut().map(|it| &mut it.text)).collect()
+            }
+            Self::Trouble(error) => error.iter_mut().map(|it| &mut it.text).collect(),
+            Self::Respond { material: Material::Fix { logs }, .. } => {
+                logs.iter_mut().map(|it| &mut it.1).collect()
+            }
+            Self::Respond { material: Material::Address { comments }, .. } => {
+                comments.iter_mut().map(|it| &mut it.0.text).collect()
+            }
+            Self::Respond { .. } | Self::Found { .. } => Vec::new(),
+        }
     }
 }
 

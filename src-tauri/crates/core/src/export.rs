@@ -40,6 +40,7 @@ impl Piece {
             flow: self.settings().overrides.clone(),
             tasks,
             spec_file: self.definition().spec_file.clone(),
+            closes: self.definition().closes.clone(),
         }
     }
 

@@ -21,7 +21,6 @@ pub struct Now {
 }
 
 #[derive(Clone, Debug, strum::IntoStaticStr)]
-#[expect(clippy::large_enum_variant, reason = "one passes for each step, and none is kept")]
 pub enum Input {
     /// Time has passed. [`crate::World::next_deadline`] says when a tick is due.
     Tick,
@@ -79,12 +78,16 @@ pub enum Input {
         base: String,
         commit: String,
     },
-    /// The engine has merged or pushed the piece's branch, as a person asked.
+    /// The engine has merged the piece's branch, as a person asked.
     Conclude {
         piece: PieceId,
         conclusion: Conclusion,
         /// The person waived a required run of the gate.
         skipped_gate: bool,
+    },
+    PullRequest {
+        piece: PieceId,
+        input: crate::PullRequestInput,
     },
     /// Gates a fresh clone of this commit, for a merge or a pull request. `None` withdraws the
     /// request.

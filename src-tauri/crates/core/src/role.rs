@@ -21,6 +21,10 @@ pub enum Role {
     Restore {
         commit: String,
     },
+    /// Merges this commit, which someone pushed to the piece's branch on its remote.
+    TakeIn {
+        commit: String,
+    },
     /// Repairs a result that fails the final check. Its own failure does not hold up Review.
     Repair,
     /// Gives the verdict.

@@ -65,6 +65,8 @@ pub struct Lifecycle {
     pub conclusion: Option<Concluded>,
     /// The pull request is kept when the piece reopens, so that a later `pr` updates the same one.
     pub pull_request: Option<PullRequest>,
+    /// `None` unless the forge has named that pull request. It stays when that is merged or closed.
+    pub following: Option<crate::Following>,
 }
 
 impl Lifecycle {
@@ -262,8 +264,10 @@ pub struct PullRequest {
     pub target: String,
     /// Its page, or the compare page. `None` for a remote that has no web site.
     pub url: Option<String>,
-    /// False if the branch was only pushed, and the pull request is still to be opened.
+    /// False if the branch was only pushed, or if its pull request has since been merged or closed.
     pub opened: bool,
+    /// What `gh` or `glab` could not do at the last push.
+    pub problem: Option<String>,
 }
 
 impl Concluded {

@@ -35,3 +35,14 @@ pub fn escaped(text: &str, spell: impl Fn(char) -> String) -> String {
 pub fn headline(text: &str, characters: usize) -> String {
     shortened(text.lines().map(str::trim).find(|line| !line.is_empty()).unwrap_or(""), characters)
 }
+
+/// A stranger's text as a Markdown quotation of at most about this many characters. Every line is
+/// marked, so that none can pass for a heading or an instruction of the prompt around it.
+pub fn quoted(text: &str, characters: usize) -> String {
+    let spell = |c: char| if c == '\t' { c.into() } else { c.escape_unicode().to_string() };
+    let line = |line| format!("> {}", escaped(line, spell)).trim_end().to_owned();
+    shortened(
+        &Vec::from_iter(text.trim_matches(['\n', '\r']).lines().map(line)).join("\n"),
+        characters,
+    )
+}

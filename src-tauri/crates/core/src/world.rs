@@ -139,6 +139,7 @@ impl World {
                 self.transition(piece, now)?.conclude_if_finished(conclusion, skipped_gate);
                 self.follow_merge(now, piece);
             }
+            Input::PullRequest { piece, input } => self.on_pull_request(now, piece, input)?,
             Input::Check { piece, commit } => self.as_operator(piece, now, |transition| {
                 transition.request_check(commit);
                 Ok(())
@@ -296,7 +297,7 @@ impl World {
         }
     }
 
-    fn as_operator(
+    pub(crate) fn as_operator(
         &mut self,
         piece: PieceId,
         now: Now,

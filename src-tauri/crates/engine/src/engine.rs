@@ -15,6 +15,7 @@ use tokio::sync::broadcast;
 
 use crate::awake::KeepAwake;
 use crate::clock::{now, wall_clock};
+use crate::forge::Followers;
 use crate::handle::{Handle, STORAGE_RETRY};
 use crate::health::{self, RoutineBackups};
 use crate::jobs::{Deferred, Jobs};
@@ -25,6 +26,7 @@ use crate::watchdog::{Handover, WatchdogLink};
 use crate::{concealing, environments, upgrade};
 
 const IDLE_EXIT: Duration = Duration::from_secs(60);
+const FOLLOW_EVERY: Duration = Duration::from_secs(30);
 const PATROL_EVERY: Duration = Duration::from_secs(2 * 60);
 /// The wall clock is read at least this often, because a wait does not count the time that the
 /// machine sleeps.
@@ -46,6 +48,7 @@ pub struct Engine {
     build: Build,
     jobs: Jobs,
     notices: Notices,
+    followers: Followers,
     /// `None` until this engine has taken over.
     watchdog: Option<WatchdogLink>,
     clients: usize,
@@ -91,6 +94,10 @@ impl Engine {
         let forward = move || updates.iter().for_each(|it| sender.send(Message::Workspace(it)));
         std::thread::Builder::new().spawn(forward).map_err(crate::no_thread)?;
         let notices = Notices::new(handle.clone(), &state.read().world);
+        let followers = Followers::new(
+            handle.clone(),
+            span_in(&state.read(), "REPRISE_FOLLOW_EVERY", FOLLOW_EVERY),
+        );
         let (feed, jobs) = (broadcast::channel(1024).0, Jobs::new(handle.clone()));
         Ok(Self {
             handle,
@@ -102,6 +109,7 @@ impl Engine {
             build,
             jobs,
             notices,
+            followers,
             watchdog: None,
             clients: 0,
             exit: None,
@@ -125,6 +133,7 @@ impl Engine {
         state
             .workspace
             .send(Order::DiscardOldSpares { environment: state.own_environment.clone() });
+        self.followers.start(state.world.pieces());
         for effect in state.world.pending_effects() {
             self.jobs.carry_out(state, effect);
         }
@@ -132,10 +141,7 @@ impl Engine {
 
     pub fn run(mut self) -> Result<ExitReason, Refusal> {
         let (shared, mut keep_awake) = (self.state.clone(), KeepAwake::default());
-        let span = |variable, default| {
-            let given = shared.read().own_environment.get(variable).map(str::parse::<Span>);
-            given.and_then(Result::ok).map_or(default, |span| span.0)
-        };
+        let span = |variable, default| span_in(&shared.read(), variable, default);
         let idle_exit = span("REPRISE_IDLE_EXIT", IDLE_EXIT);
         health::start_patrol(self.handle.clone(), span("REPRISE_PATROL_EVERY", PATROL_EVERY));
         let (mut idle_since, mut message) = (Instant::now(), None);
@@ -148,7 +154,10 @@ impl Engine {
             keep_awake.update(&state.world, &state.own_environment);
             let until_retry = self.retry_deferred(&mut state);
             self.jobs.after_turn(&state);
-            let is_idle = self.clients == 0 && !state.world.has_work() && self.jobs.is_idle();
+            let is_idle = self.clients == 0
+                && !state.world.has_work()
+                && self.jobs.is_idle()
+                && self.followers.is_idle();
             drop(state);
             if let Some(exit) = self.exit.take() {
                 return exit;
@@ -204,6 +213,7 @@ impl Engine {
             Message::RestartDroppedJobs { reply } => {
                 drop(reply.send(self.jobs.restart_dropped(state)))
             }
+            Message::FollowingEnded => {}
             Message::ClientConnected => self.clients += 1,
             Message::ClientLeft => self.clients -= 1,
             Message::Exit(reason) => self.exit = Some(Ok(reason)),
@@ -320,6 +330,7 @@ impl Engine {
             self.watchdog.iter().for_each(|watchdog| watchdog.update(state));
         }
         self.backups.note(world, changes);
+        self.followers.start(changes.pieces.keys().filter_map(|id| world.piece(*id).ok()));
         if changes.app_or_projects || changes.providers || !changes.deleted.is_empty() {
             self.publish(Change::Everything);
         }
@@ -333,6 +344,12 @@ impl Engine {
         // This fails only if no client watches.
         let _ = self.feed.send(change);
     }
+}
+
+/// Tests shorten the engine's intervals through these variables.
+fn span_in(state: &State, variable: &str, default: Duration) -> Duration {
+    let given = state.own_environment.get(variable).map(str::parse::<Span>);
+    given.and_then(Result::ok).map_or(default, |span| span.0)
 }
 
 fn load(store: &Store) -> Result<World, Error> {

@@ -11,8 +11,8 @@ use std::path::PathBuf;
 
 use reprise_core::secrets::is_secret;
 use reprise_core::{
-    Changes, Environment, Event, Input, Observation, Piece, PieceCommand, PieceRecord, PieceState,
-    ProjectId, reach,
+    Changes, Environment, Event, Input, Observation, Piece, PieceCommand, PieceRecord, ProjectId,
+    reach,
 };
 use reprise_host::DataFolder;
 use reprise_workspace::Order;
@@ -71,7 +71,7 @@ pub fn restore(state: &mut State) -> Vec<Input> {
     });
     let is_unknown = |piece: &&Piece| {
         let id = &piece.record().id;
-        piece.record().state != PieceState::Done
+        !piece.is_over()
             && !state.environments.contains_key(id)
             && !state.restored_environments.contains_key(id)
     };
@@ -84,7 +84,8 @@ pub fn restore(state: &mut State) -> Vec<Input> {
             state.own_environment.0.iter().filter(|(name, _)| reach::is_session_variable(name));
         session.for_each(|(name, value)| stored.plain.set(name, value));
         stored.take_secrets(record, &state.own_environment);
-        if !piece.is_at_rest() && stored.lacking().next().is_some() {
+        if (!piece.is_at_rest() || piece.followed().is_some()) && stored.lacking().next().is_some()
+        {
             stored.take_secrets(record, &login_shell);
             let is_allowed = |name: &&String| piece.flow().allow.contains(&format!("${name}"));
             remarks

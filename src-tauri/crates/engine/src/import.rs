@@ -6,11 +6,13 @@ use reprise_core::spec::{Flaw, Place, flaws_of};
 use reprise_plans::{Imported, Note};
 
 pub fn read_plan_file(call: ReadPlanFile) -> Result<PlanPreview, Refusal> {
-    let Imported { format, spec, dropped, assumed, tags } =
-        reprise_plans::import(call.path.as_ref(), call.tag.as_deref())?;
+    reprise_plans::import(call.path.as_ref(), call.tag.as_deref()).map(preview)
+}
+
+pub fn preview(Imported { format, spec, dropped, assumed, tags }: Imported) -> PlanPreview {
     let parts =
-        |note: &Note| ImportNote { cause: note.cause.into(), subjects: note.subjects.clone() };
-    Ok(PlanPreview {
+        |note: &Note| ImportNote { cause: note.cause.clone(), subjects: note.subjects.clone() };
+    PlanPreview {
         format: format.label().to_owned(),
         spec,
         dropped: dropped.iter().map(Note::to_string).collect(),
@@ -18,7 +20,7 @@ pub fn read_plan_file(call: ReadPlanFile) -> Result<PlanPreview, Refusal> {
         dropped_notes: dropped.iter().map(parts).collect(),
         assumed_notes: assumed.iter().map(parts).collect(),
         tags,
-    })
+    }
 }
 
 pub fn check_spec(CheckSpec { tasks, others }: CheckSpec) -> SpecCheck {

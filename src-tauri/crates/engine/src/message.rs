@@ -28,6 +28,8 @@ pub enum Message {
     RestartDroppedJobs {
         reply: Sender<Vec<(JobRef, bool)>>,
     },
+    /// A thread has stopped following a pull request, so the engine may be idle.
+    FollowingEnded,
     ClientConnected,
     ClientLeft,
     Exit(ExitReason),
@@ -57,6 +59,7 @@ impl std::fmt::Display for Message {
             Self::JobFinished { job, .. } => write!(f, "JobFinished {job:?}"),
             Self::ClientInProject { project, .. } => write!(f, "ClientInProject {project:?}"),
             Self::RestartDroppedJobs { .. } => f.write_str("RestartDroppedJobs"),
+            Self::FollowingEnded => f.write_str("FollowingEnded"),
             Self::ClientConnected => f.write_str("ClientConnected"),
             Self::ClientLeft => f.write_str("ClientLeft"),
             Self::Exit(reason) => write!(f, "Exit {reason:?}"),

@@ -33,7 +33,12 @@ pub fn answer(handle: Handle, caller: Caller, envelope: Envelope) -> serde_json:
     // These replies quote a launch's own files, in which no secret has been concealed yet.
     let may_hold_secrets = matches!(
         envelope.request,
-        Request::GetTranscript(_) | Request::GetRawEntry(_) | Request::SearchTranscript(_)
+        Request::GetTranscript(_)
+            | Request::GetRawEntry(_)
+            | Request::SearchTranscript(_)
+            | Request::GetTry(_)
+            | Request::TryPiece(_)
+            | Request::StopTry(_)
     );
     let reply = HANDLERS.dispatch(&Context { handle, caller }, envelope)?;
     if may_hold_secrets { crate::concealing::in_json(reply) } else { Ok(reply) }
@@ -106,6 +111,7 @@ const HANDLERS: Handlers<Context> = Handlers {
     },
 
     ReadPlanFile: |_, call| import::read_plan_file(call),
+    ReadIssues: |cx, call, env| crate::forge::read_issues(&cx.handle, call, env),
     ReadSpecFile: |_, call| reprise_plans::read_spec_file(call.path.as_ref()),
     CheckSpec: |_, call| Ok(import::check_spec(call)),
 
@@ -125,6 +131,12 @@ const HANDLERS: Handlers<Context> = Handlers {
     MergePiece: |cx, call, env| review::merge_piece(&cx.handle, &cx.caller, call, env),
     DraftPullRequest: |cx, call, env| review::draft_pull_request(&cx.handle, call, env),
     OpenPullRequest: |cx, call, env| review::open_pull_request(&cx.handle, &cx.caller, call, env),
+
+    CheckPullRequest: |cx, call, env| crate::forge::check_pull_request(&cx.handle, call, env),
+    AnswerPullRequest: |cx, call, env| crate::forge::answer_pull_request(&cx.handle, call, env),
+    TryPiece: |cx, call, env| crate::tryout::advance(&cx.handle, call.piece, env),
+    GetTry: |cx, call| crate::tryout::view(&cx.handle, call.piece, call.after),
+    StopTry: |cx, call| crate::tryout::stop(&cx.handle, call.piece),
 
     GetNeedsYou: |cx, _| cx.handle.read(morning::needs_you),
     GetWhileAway: |cx, call| morning::while_away(&cx.handle, call.reading),

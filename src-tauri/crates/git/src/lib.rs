@@ -19,6 +19,7 @@ mod command;
 mod config;
 mod confinement;
 mod error;
+pub mod forge;
 mod hooks;
 mod inspect;
 mod interrupt;

@@ -24,6 +24,14 @@ impl FileError {
         self.at(text, offset_in(text, part))
     }
 
+    pub(crate) fn line(&self) -> Option<u32> {
+        self.0.line
+    }
+
+    pub(crate) fn moved_up(self, lines: u32) -> Self {
+        Self(Refusal { line: self.0.line.map(|line| line - lines), ..self.0 })
+    }
+
     pub(crate) fn in_file(self, file: &str) -> Refusal {
         let place = match self.0.line {
             Some(line) => format!("{file}, line {line}"),

@@ -12,6 +12,7 @@ pub fn export(spec: &PieceSpec) -> String {
         ("name", Some(string(&spec.name))),
         ("goal", spec.goal.as_deref().map(string)),
         ("base", spec.base.as_deref().map(string)),
+        ("closes", spec.closes.as_deref().map(string)),
     ]);
     let settings = SETTINGS.iter().map(|known| (known.key, spec.flow.0.get(known.key).map(value)));
     let flow = (!spec.flow.0.is_empty()).then(|| format!("[flow]\n{}", lines(settings)));
@@ -33,6 +34,7 @@ fn task(task: &TaskSpec) -> String {
         ("agent", task.agent.map(|agent| string(&agent.to_string()))),
         ("model", text(&task.model)),
         ("area", text(&task.area)),
+        ("closes", text(&task.closes)),
         ("touches", filled(&task.touches)),
         ("gate", text(&task.gate)),
         ("task_timeout", task.task_timeout.map(|span| string(&span.to_string()))),

@@ -42,9 +42,18 @@ pub fn parse(text: &str, name: &str) -> Result<PieceSpec, Refusal> {
         .map_err(|error| error.in_file(name))
 }
 
-/// Reads a plan of any known format, or a piece file. `tag` chooses one of Task Master's tags.
+/// Reads a plan of any known format, or a piece file. `path` may be a plan's folder. `tag` chooses one of Task Master's tags.
 pub fn import(path: &Path, tag: Option<&str>) -> Result<Imported, Refusal> {
-    with_file(path, |text| import::parse(text, path, tag))
+    let file = if path.is_dir() { path.join("tasks.md") } else { path.to_owned() };
+    match path.is_dir() && !file.is_file() {
+        true => import::read_folder(path),
+        false => with_file(&file, |text| import::parse(text, &file, tag)),
+    }
+}
+
+/// Makes a piece with a task for each issue.
+pub fn import_issues(issues: &[reprise_core::Issue]) -> Result<Imported, Refusal> {
+    import::import_issues(issues).map_err(|error| error.in_file("The issues"))
 }
 
 fn with_file<T>(

@@ -12,7 +12,7 @@ use crate::error::FileError;
 use crate::field::Field;
 use crate::{limits, spec_file, syntax};
 
-const PIECE_KEYS: &[&str] = &["name", "goal", "base", "spec", "flow", "task"];
+const PIECE_KEYS: &[&str] = &["name", "goal", "base", "closes", "spec", "flow", "task"];
 const TASK_KEYS: &[&str] = &[
     "id",
     "title",
@@ -27,6 +27,7 @@ const TASK_KEYS: &[&str] = &[
     "done",
     "may_be_empty",
     "task_timeout",
+    "closes",
 ];
 const MOVE_TO_TOP: &str = "Move it to the top of the file, above `[flow]` and `[[task]]`.";
 const MOVE_TO_FLOW: &str = "Move it below a `[flow]` line.";
@@ -77,6 +78,7 @@ pub(crate) fn parse(file: &str, path: &Path) -> Result<PieceSpec, FileError> {
             "name" => spec.name = field.text()?,
             "goal" => spec.goal = Some(field.text()?),
             "base" => spec.base = Some(field.text()?),
+            "closes" => spec.closes = Some(issue(field)?),
             "spec" => spec.spec_file = Some(spec_file::of_field(file, field, path)?),
             "flow" => spec.flow = flow(file, field)?,
             "task" => spec.tasks = tasks(file, field)?,
@@ -149,6 +151,7 @@ fn task<'a>(file: &'a str, table: &'a DeTable<'a>) -> Result<TaskSpec, FileError
             "model" => task.model = Some(field.text()?),
             "gate" => task.gate = Some(field.text()?),
             "area" => task.area = Some(field.text()?),
+            "closes" => task.closes = Some(issue(field)?),
             "touches" => task.touches = field.list()?,
             "done" => task.done = field.flag()?,
             "may_be_empty" => task.may_be_empty = Some(field.flag()?),
@@ -169,6 +172,12 @@ fn task<'a>(file: &'a str, table: &'a DeTable<'a>) -> Result<TaskSpec, FileError
         }
     }
     Ok(task)
+}
+
+/// An issue may be written as a bare number.
+fn issue(field: Field<'_>) -> Result<String, FileError> {
+    let text = field.setting()?.to_string().trim().to_owned();
+    Ok(if text.parse::<u32>().is_ok() { format!("#{text}") } else { text })
 }
 
 /// Returns where a value is in the file, or `None` if it is not there, as with a default name.

@@ -18,6 +18,7 @@ mod sandbox;
 mod spares;
 mod start_limiter;
 mod transcript;
+mod tryout;
 mod update;
 mod workspace;
 
@@ -28,5 +29,6 @@ pub use places::{GATE_CHECKOUT, LaunchRef, PieceNames, Places, SNAPSHOTS, TaskNa
 pub use relocation::check_command;
 pub use sandbox::{Sandboxes, delete_own_folder};
 pub use transcript::transcript_parts;
+pub use tryout::{TryStep, Tryout};
 pub use update::Update;
 pub use workspace::Workspace;

@@ -123,6 +123,8 @@ pub struct LaunchBriefing {
 pub struct PromptContext {
     pub goal: Option<String>,
     pub spec_file: Option<SpecFile>,
+    /// Nothing that the task commits will land, since it only plans.
+    pub leaves_out_work: bool,
     /// The title and the closing summary of each task that this one needs.
     pub needs: Vec<(String, String)>,
     /// The title and the output of the task that proposed this one, and so on up. Earliest first.

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 const FOLDER_NAME_CHARS: usize = 24;
 
 pub const GATE_CHECKOUT: &str = "gate";
+pub const TRY_CHECKOUT: &str = "try";
 pub const SNAPSHOTS: &str = "refs/reprise/snapshots/";
 
 /// What a piece's folders and refs are named after.
@@ -120,6 +121,11 @@ impl Places {
 
     pub fn gate_checkout(&self) -> PathBuf {
         self.worktrees.join(GATE_CHECKOUT)
+    }
+
+    /// The worktree in which a person tries the result.
+    pub fn try_checkout(&self) -> PathBuf {
+        self.worktrees.join(TRY_CHECKOUT)
     }
 
     /// A task's branch is not under `reprise/<name>/`, since git cannot have a branch and a folder of one name.

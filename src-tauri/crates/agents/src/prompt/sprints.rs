@@ -11,6 +11,8 @@ pub struct Background {
     /// What another agent left, for the one that takes over from it.
     pub handoff_note: Option<String>,
     pub spec_file: Option<SpecFile>,
+    /// Nothing that the task commits will land, since it only plans.
+    pub leaves_out_work: bool,
     /// The title and the output of the task that proposed this one, of the task that proposed that,
     /// and so on. The earliest is first.
     pub ancestors: Vec<(String, String)>,
@@ -60,7 +62,10 @@ impl Writer<'_> {
 
     pub(super) fn phase(&self) -> Vec<String> {
         let Duty::Work { phase, .. } = self.assignment.duty else { return Vec::new() };
-        vec![self.template(&format!("phase/{}", phase.name()))]
+        let document =
+            if self.assignment.background.leaves_out_work { "plan-left-out" } else { "plan-kept" };
+        let document = (phase == SprintPhase::Plan).then(|| self.template(document));
+        [self.template(&format!("phase/{}", phase.name()))].into_iter().chain(document).collect()
     }
 
     pub(super) fn proposal_request(&self) -> Option<String> {

@@ -21,6 +21,7 @@ const BUILT_IN: &[(&str, &str)] = built_in! {
     "handoff-note" "interrupted" "message" "need" "needs" "no-answer" "note" "output" "report"
     "ignored-files" "red-base" "json-answer" "denied" "retry" "rules" "task" "wrap-up"
     "answer-again" "diff" "parents" "propose" "replan" "spec-file" "verdict" "whole-goal"
+    "plan-kept" "plan-left-out"
     "phase/architecture" "phase/build" "phase/integrate" "phase/plan" "phase/spec"
     "review/answer" "review/architecture" "review/build" "review/integrate" "review/plan"
     "review/proposal" "review/resolution" "review/spec" "review/task"

@@ -10,6 +10,14 @@ use super::{FollowArgs, PieceName};
 pub enum ReviewCommands {
     /// Show a piece's changes, its last gate, its holes and the verdict
     Review(ReviewArgs),
+    /// Try a piece's result, in a worktree at its tip
+    ///
+    /// It runs `setup` there and then `try_command`, if that is set, both in the sandbox. It shows their
+    /// output until they end, and Ctrl-C stops them. The worktree stays, and holds up no landing. Once
+    /// the tip has moved it is made anew, and your edits in it go into a snapshot.
+    ///
+    /// Exits 1 if either command fails.
+    Try(TryArgs),
     /// Turn a comment, or a finding of the verdict, into a task
     ///
     /// That reopens the piece. A later `pr` updates the same pull request.
@@ -34,10 +42,14 @@ pub enum ReviewCommands {
     /// It uses `gh` or `glab` if one is installed, and otherwise prints the compare page. The
     /// title and description are drafted from the goal, the tasks and the holes. Those of a pull
     /// request that is open change only if you give new ones. It never forces a push.
+    ///
+    /// The pull request is then followed until it is merged or closed, and `needs-you` says what it
+    /// calls for. --fix, --address, --update and --take-in each add a task, and push nothing. With
+    /// `follow_pr = true` they are done and pushed by themselves.
     Pr(PrArgs),
     /// End a piece without merging it
     ///
-    /// Its branch stays. Its unfinished tasks offer no action until a new task reopens it.
+    /// Its branch stays, and its pull request is no longer followed. Its unfinished tasks offer no action until a new task reopens it.
     Close(PieceName),
 }
 
@@ -122,6 +134,7 @@ pub struct MergeArgs {
 }
 
 #[derive(Debug, Args)]
+#[command(group = clap::ArgGroup::new("instead").conflicts_with_all(["title", "body", "body_file", "draft", "into", "remote", "no_gate"]))]
 pub struct PrArgs {
     #[command(flatten)]
     pub piece: PieceName,
@@ -147,6 +160,30 @@ pub struct PrArgs {
     #[arg(long)]
     pub no_gate: bool,
     /// Print the drafted title and description, and push nothing
-    #[arg(long, conflicts_with_all = ["title", "body", "body_file", "draft", "into", "remote", "no_gate"])]
+    #[arg(long, group = "instead")]
     pub print: bool,
+    /// Ask the forge now, and show the checks, the reviews and the comments
+    #[arg(long, group = "instead")]
+    pub status: bool,
+    /// Make a task of the failed checks, with the end of their logs
+    #[arg(long, group = "instead")]
+    pub fix: bool,
+    /// Make a task of the unresolved comments
+    #[arg(long, group = "instead")]
+    pub address: bool,
+    /// Fetch the target, and update the piece from it
+    #[arg(long, group = "instead")]
+    pub update: bool,
+    /// Fetch what someone has pushed to the branch, and take it in through the gate
+    #[arg(long, group = "instead")]
+    pub take_in: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct TryArgs {
+    #[command(flatten)]
+    pub piece: PieceName,
+    /// Only stop what runs there
+    #[arg(long)]
+    pub stop: bool,
 }

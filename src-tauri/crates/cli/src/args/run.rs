@@ -29,6 +29,7 @@ const PLAN_EXAMPLES: &str = r#"Examples:
 
   reprise plan 'Export any report as CSV.'
   reprise plan --spec notes/export.md --name csv-export
+  reprise plan --issue 42
   reprise plan 'Add an audit log.' --set phases=spec,architecture,plan,build,integrate"#;
 
 #[derive(Debug, Subcommand)]
@@ -110,11 +111,14 @@ pub enum RunCommands {
 #[derive(Debug, Args)]
 pub struct PlanArgs {
     /// What is to be built, in quotes
-    #[arg(allow_hyphen_values = true, required_unless_present = "spec")]
+    #[arg(allow_hyphen_values = true, required_unless_present_any = ["spec", "issue"])]
     pub goal: Option<String>,
     /// A file that says more. It need not be committed
     #[arg(long, value_name = "FILE")]
     pub spec: Option<PathBuf>,
+    /// Plan from this issue on GitHub or GitLab. Its plan always waits for you, and the pull request closes it
+    #[arg(long, value_name = "N", conflicts_with = "spec")]
+    pub issue: Option<String>,
     /// The piece's name. The default is made from the goal
     #[arg(long)]
     pub name: Option<String>,

@@ -1,8 +1,10 @@
 //! `import`: another tool's plan as a draft, or as a piece file.
 
 use reprise_api::SaveDraft;
+use reprise_api::{ImportNote, PlanPreview, ReadIssues};
 use reprise_core::{Code, Refusal};
 use reprise_plans::Imported;
+use reprise_plans::{Format, Note};
 use serde_json::json;
 
 use super::suggestions;
@@ -12,8 +14,15 @@ use crate::exit::CommandResult;
 use crate::{output, safe_text, show};
 
 pub fn run(context: &Context, args: ImportArgs) -> CommandResult {
-    // The file is read here, because the engine cannot see this process's /dev/stdin.
-    let mut imported = reprise_plans::import(&args.file, args.tag.as_deref())?;
+    let mut imported = match args.issues {
+        Some(query) => of_issues(context.engine.call(ReadIssues {
+            project: context.project()?.id,
+            query,
+            to_plan: false,
+        })?),
+        // The file is read here, because the engine cannot see this process's /dev/stdin.
+        None => reprise_plans::import(&args.file.unwrap_or_default(), args.tag.as_deref())?,
+    };
     if let Some(name) = args.name {
         imported.spec.name = name;
         imported.spec = imported.spec.checked().map_err(Refusal::from)?;
@@ -60,6 +69,21 @@ pub fn run(context: &Context, args: ImportArgs) -> CommandResult {
         let checks = checks.iter().flat_map(|line| safe_text::lines(line));
         report.into_iter().chain(gap).chain(checks).chain(next).collect()
     })
+}
+
+fn of_issues(
+    PlanPreview { spec, dropped_notes, assumed_notes, tags, .. }: PlanPreview,
+) -> Imported {
+    let notes = |notes: Vec<ImportNote>| {
+        notes.into_iter().map(|it| Note { cause: it.cause, subjects: it.subjects }).collect()
+    };
+    Imported {
+        format: Format::Issues,
+        spec,
+        dropped: notes(dropped_notes),
+        assumed: notes(assumed_notes),
+        tags,
+    }
 }
 
 fn report(Imported { format, spec, dropped, assumed, tags }: &Imported) -> Vec<String> {

@@ -11,6 +11,7 @@ mod import;
 mod look;
 mod morning;
 mod plan;
+mod pull_request;
 mod report;
 mod review;
 mod run;
@@ -18,6 +19,7 @@ mod service;
 mod steer;
 mod suggestions;
 mod transcript;
+mod tryout;
 mod upkeep;
 
 use reprise_core::Refusal;

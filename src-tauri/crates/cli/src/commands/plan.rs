@@ -1,5 +1,6 @@
 //! `plan` and `replan`.
 
+use reprise_api::ReadIssues;
 use reprise_api::{Replan, RunPiece, SettingsOf};
 use reprise_core::spec::{PieceSpec, name_for};
 use reprise_core::{Code, Refusal};
@@ -21,14 +22,27 @@ pub fn plan(context: &Context, args: PlanArgs) -> CommandResult {
             Refusal::new(Code::BadUsage, format!("`{word}` is no option of this command."));
         return Err(refusal.hint("Add --help to see the options.").into());
     }
-    if goal.is_none() && spec_file.is_none() {
+    if goal.is_none() && spec_file.is_none() && args.issue.is_none() {
         let refusal = Refusal::new(Code::BadUsage, "The goal is empty.");
         return Err(refusal.hint("Say what is to be built, or give --spec FILE.").into());
     }
     let project = context.project()?;
     let is_taken = |name: &str| project.pieces.iter().any(|piece| piece.name == name);
-    let name = args.name.unwrap_or_else(|| name_for(goal.as_deref(), spec_file.as_ref(), is_taken));
-    let mut spec = PieceSpec { name, goal, base: args.base, spec_file, ..PieceSpec::default() };
+    let mut spec = match args.issue {
+        Some(query) => {
+            let issue =
+                context.engine.call(ReadIssues { project: project.id, query, to_plan: true })?.spec;
+            output::notice(issue.goal.as_deref().unwrap_or_default(), context.json);
+            PieceSpec { goal: goal.or(issue.goal), ..issue }
+        }
+        None => PieceSpec {
+            name: name_for(goal.as_deref(), spec_file.as_ref(), is_taken),
+            goal,
+            spec_file,
+            ..PieceSpec::default()
+        },
+    };
+    (spec.name, spec.base) = (args.name.unwrap_or(spec.name), args.base);
     config::set_in(&mut spec, &args.set)?;
     let mut spec = spec.checked().map_err(Refusal::from)?;
     for line in suggestions::adopt(context, &project, &mut spec)? {

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use reprise_api::{
-    ActOnPiece, AddFollowUp, Call, DiffScope, DraftPullRequest, GetPatch, GetPiece, GetReview,
-    MergePiece, OpenPullRequest, PieceView, ReviewView, SyncPiece,
+    ActOnPiece, AddFollowUp, Call, DiffScope, GetPatch, GetPiece, GetReview, MergePiece, PieceView,
+    ReviewView, SyncPiece,
 };
 use reprise_core::diff::{DiffFile, FileContent, MergeMethod};
 use reprise_core::{Code, Comment, PieceAction, PieceId, Refusal, counted};
@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::run::{SuccessRule, follow, subscribe};
 use super::{billing, steer};
-use crate::args::{FollowUpArgs, MergeArgs, PrArgs, ReviewArgs, ReviewCommands, SyncArgs};
+use crate::args::{FollowUpArgs, MergeArgs, ReviewArgs, ReviewCommands, SyncArgs};
 use crate::context::Context;
 use crate::exit::CommandResult;
 use crate::follow::EventLog;
@@ -21,10 +21,11 @@ use crate::{output, show};
 pub fn run(context: &Context, command: ReviewCommands) -> CommandResult {
     match command {
         ReviewCommands::Review(args) => review(context, args),
+        ReviewCommands::Try(args) => super::tryout::run(context, args),
         ReviewCommands::FollowUp(args) => follow_up(context, args),
         ReviewCommands::Sync(args) => sync(context, args),
         ReviewCommands::Merge(args) => merge(context, args),
-        ReviewCommands::Pr(args) => pull_request(context, args),
+        ReviewCommands::Pr(args) => super::pull_request::run(context, args),
         ReviewCommands::Close(piece) => close(context, &piece.name),
     }
 }
@@ -134,41 +135,6 @@ fn merge(context: &Context, args: MergeArgs) -> CommandResult {
     context.print(&merged, || show::review::merged(&merged))
 }
 
-fn pull_request(context: &Context, args: PrArgs) -> CommandResult {
-    let piece = context.piece(&args.piece.name)?;
-    if args.print {
-        let draft = context.engine.call(DraftPullRequest { piece })?;
-        return context.print(&draft, || show::review::draft(&draft));
-    }
-    let read = |file: std::path::PathBuf| {
-        std::fs::read_to_string(&file).map_err(|error| {
-            Refusal::new(Code::BadUsage, format!("{} cannot be read: {error}.", file.display()))
-                .hint("Name a text file that holds the description.")
-        })
-    };
-    let call = OpenPullRequest {
-        piece,
-        remote: args.remote,
-        target: args.into,
-        title: args.title,
-        body: args.body.or(args.body_file.map(read).transpose()?),
-        draft: args.draft,
-        seen: None,
-        with_extras: false,
-        no_gate: args.no_gate,
-    };
-    if !args.no_gate {
-        announce_gate(context, piece, None, |review| review.gate_before_push);
-    }
-    let sent = confirm_extras(context, "Push that too?", |with_extras| {
-        conclude(context, piece, OpenPullRequest { with_extras, ..call.clone() })
-    })?;
-    if let Some(problem) = &sent.problem {
-        output::notice(problem, context.json);
-    }
-    context.print(&sent, || show::review::sent(&sent))
-}
-
 fn close(context: &Context, name: &str) -> CommandResult {
     let piece = context.piece(name)?;
     let view = conclude(context, piece, ActOnPiece { piece, action: PieceAction::Close })?;
@@ -177,7 +143,7 @@ fn close(context: &Context, name: &str) -> CommandResult {
 
 /// Tells the user if a gate will run first, since it may take long. A refusal is ignored here,
 /// because the request that follows reports it.
-fn announce_gate(
+pub(super) fn announce_gate(
     context: &Context,
     piece: PieceId,
     into: Option<String>,
@@ -193,7 +159,7 @@ fn announce_gate(
 
 /// Calls `send` without agreeing to extras. If the engine refuses and names them, this asks the
 /// user and sends again with the agreement.
-fn confirm_extras<T>(
+pub(super) fn confirm_extras<T>(
     context: &Context,
     question: &str,
     send: impl Fn(bool) -> Result<T, Refusal>,
@@ -212,7 +178,11 @@ fn confirm_extras<T>(
 
 /// Sends a request that takes the piece out of Review, and tells the user if that stopped its
 /// verdict.
-fn conclude<C: Call>(context: &Context, piece: PieceId, call: C) -> Result<C::Reply, Refusal> {
+pub(super) fn conclude<C: Call>(
+    context: &Context,
+    piece: PieceId,
+    call: C,
+) -> Result<C::Reply, Refusal> {
     let read = || context.engine.call(GetPiece { piece });
     let had_pending_verdict = read()?.being_judged;
     let reply = context.engine.call_once(call)?;

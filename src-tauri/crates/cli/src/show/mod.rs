@@ -6,6 +6,7 @@ pub mod checkpoint;
 pub mod confirmation;
 pub mod disk;
 pub mod event;
+pub mod forge;
 mod gate;
 pub mod health;
 pub mod limits;

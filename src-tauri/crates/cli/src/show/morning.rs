@@ -115,6 +115,7 @@ fn need(need: &NeedView, commands: &Commands<'_>) -> Vec<String> {
             commands.on_task(action.command(), need.task.as_ref().map_or("", |task| &task.id))
         }
         Lead::Piece { action } => commands.on_piece(piece_command(action)),
+        Lead::Respond { response } => super::forge::command(response, commands),
         Lead::RaiseBudget => limits::raise_cap(commands),
         Lead::OpenReview => commands.on_piece("review"),
     };

@@ -40,6 +40,7 @@ pub fn status(piece: &PieceView, commands: &Commands<'_>) -> Vec<String> {
         },
         piece.verdict.as_ref().map(checkpoint::verdict).unwrap_or_default(),
         closing_lines(piece, now),
+        super::forge::needs(piece, commands),
         command_list("", next_steps(piece, commands)),
     ]);
     paragraphs(parts)
@@ -182,6 +183,7 @@ fn closing_lines(piece: &PieceView, now: Time) -> Vec<String> {
         }),
         _ => None,
     });
+    lines.extend(piece.forge.as_ref().map(|forge| safe_text::line(&super::forge::summary(forge))));
     lines
 }
 

@@ -27,7 +27,12 @@ pub fn frontiers(unfinished: &[PieceView]) -> Vec<String> {
 fn row(summary: &PieceSummary) -> [String; 4] {
     // The count includes an open checkpoint, which is not a task.
     let needs_you = match summary.needs_you - u32::from(summary.checkpoint.is_some()) {
-        0 => summary.checkpoint.map(Trigger::title).unwrap_or_default().to_owned(),
+        0 => summary
+            .checkpoint
+            .map(Trigger::title)
+            .or(summary.pull_request_need.as_deref())
+            .unwrap_or_default()
+            .to_owned(),
         1 => "1 task needs you".to_owned(),
         count => format!("{count} tasks need you"),
     };

@@ -37,6 +37,7 @@ pub fn summary(
     paragraphs([
         facts(review),
         gate::final_check(review.final_check.as_ref()),
+        super::forge::section(piece, commands),
         review.merge.as_ref().map(extras).unwrap_or_default(),
         files(lead(review), &review.files),
         list("Holes", holes),
@@ -188,15 +189,21 @@ fn next_steps(review: &ReviewView, commands: &Commands<'_>) -> Vec<String> {
         Some(MergeMethod::Squash) => "Squash it",
         _ => "Merge it",
     };
+    let sending = if review.pull_request.as_ref().is_some_and(|it| it.opened) {
+        "Update its pull request"
+    } else {
+        "Open a pull request"
+    };
     let patch = other.map(|it| format!(" --into {}", quote(it))).unwrap_or_default() + " --patch";
     let patch = commands.build("review", &[], &patch);
     let steps = [
         (has_files, "Read the diff", patch),
+        (is_due && has_files, "Try it", commands.on_piece("try")),
         (finding.is_some(), "Follow up a finding", commands.build("follow-up", &[], &follow_up)),
         (is_due && extras.is_some(), "Drop those changes", into("sync", drop_for.or(other))),
         (is_due && is_behind, "Update from Base", commands.on_piece("sync")),
         (is_due && has_files && is_local, merging, into("merge", other)),
-        (is_due && has_files, "Open a pull request", into("pr", other.filter(|_| is_local))),
+        (is_due && has_files, sending, into("pr", other.filter(|_| is_local))),
         (is_due, "Close it", commands.on_piece("close")),
     ];
     command_list(

@@ -24,6 +24,7 @@ pub enum NeedKind {
     Silent,
     Checkpoint,
     Stopped,
+    PullRequest,
     Review,
 }
 
@@ -33,6 +34,7 @@ pub enum NeedKind {
 pub enum Lead {
     Task { action: Action },
     Piece { action: PieceAction },
+    Respond { response: crate::Response },
     RaiseBudget,
     OpenReview,
 }
@@ -85,6 +87,8 @@ impl World {
         for piece in self.pieces().filter(|piece| piece.may_need_a_person()) {
             let mut needs = piece.needs_of_a_person(self.holds());
             needs.extend(self.turn_need(piece));
+            needs.retain(|need| need.kind != NeedKind::Review || !self.will_push(piece));
+            needs.extend(self.pull_request_needs(piece));
             needs.sort_by_key(|need| need.kind);
             if !needs.is_empty() {
                 needy.push((piece, needs));
@@ -92,6 +96,31 @@ impl World {
         }
         needy.sort_by_key(|(_, needs)| needs[0].kind);
         needy
+    }
+
+    pub fn pull_request_needs(&self, piece: &Piece) -> Vec<Need> {
+        let need =
+            |title: &str, reason, lead| piece.need(NeedKind::PullRequest, title, reason, lead);
+        let problem = piece.pull_request_problem().map(|problem| Need {
+            is_news: false,
+            ..need("Its pull request needs you", problem.to_owned(), Lead::OpenReview)
+        });
+        let Some(following) = piece.followed() else { return Vec::from_iter(problem) };
+        let trouble = following.trouble.as_ref().filter(|it| it.needs_a_person()).map(|trouble| {
+            need(
+                "Its pull request cannot be followed",
+                trouble.error.text.clone(),
+                Lead::OpenReview,
+            )
+            .about(trouble.since)
+        });
+        let offers =
+            self.offers(piece).into_iter().filter(|offer| !offer.is_automatic).map(|offer| {
+                let response = offer.response;
+                need(&offer.title, offer.reason, Lead::Respond { response })
+                    .about((response, following.matters(response).first()))
+            });
+        problem.into_iter().chain(trouble).chain(offers).collect()
     }
 
     /// The other piece has told of its own trouble, so this need is no news.
@@ -111,10 +140,13 @@ impl World {
 
 impl Piece {
     fn may_need_a_person(&self) -> bool {
-        !matches!(self.record.state, PieceState::Draft | PieceState::Done)
+        self.record.state != PieceState::Draft && !self.is_over()
     }
 
     fn needs_of_a_person(&self, holds: &Holds) -> Vec<Need> {
+        if self.record.state == PieceState::Done {
+            return Vec::new();
+        }
         // A piece may have ten thousand tasks, and mostly none of them needs anyone.
         let at_issue: Vec<_> = match self.index.needs_you {
             0 => self.index.busy.iter().copied().collect(),
@@ -146,6 +178,7 @@ impl Piece {
             Lead::Piece { action: PieceAction::Start } => "Start Now",
             Lead::Piece { action: PieceAction::Resume } => "Resume",
             Lead::Piece { .. } => self.checkpoint_button().unwrap_or_default(),
+            Lead::Respond { response } => response.label(),
             Lead::RaiseBudget => "Raise the Cap",
             Lead::OpenReview => "Open Review",
         };

@@ -58,8 +58,22 @@ pub enum Event {
     PieceSent {
         remote: String,
         url: Option<String>,
+        by_itself: bool,
     },
     PieceClosed,
+    PullRequestFailed {
+        problem: String,
+    },
+    PullRequestMerged {
+        into: String,
+    },
+    PullRequestClosed,
+    ChecksFailed {
+        names: Vec<String>,
+    },
+    ChecksPassed,
+    FollowingInterrupted(crate::ForgeError),
+    FollowingResumed,
     SettingsChanged {
         keys: Vec<String>,
     },
@@ -270,6 +284,8 @@ pub enum Addition {
     Written,
     /// Reprise made it for a button that a person pressed.
     Requested { title: String },
+    /// `follow_pr` made it for something on the pull request.
+    Followed { title: String },
     /// The task repairs a result that fails in a fresh clone.
     Repair,
 }

@@ -47,7 +47,14 @@ pub(super) fn of(event: &Event, piece: &Piece, task: Option<&Task>) -> (Level, S
         PieceAmended { new_tasks } => say!(Info, "Its file was applied again, with {}.", counted(*new_tasks, "new task")),
         PieceReset { earlier_branch } => say!(Info, "Reset to a draft. Its earlier work stays on {earlier_branch}."),
         PieceMerged { into } => say!(Success, "Merged into {into} by you."),
-        PieceSent { remote, url } => say!(Success, "Pushed to {remote} by you. {}", url.as_deref().unwrap_or_default()),
+        PieceSent { remote, url, by_itself } => say!(Success, "Pushed to {remote} by {}. {}", if *by_itself { "`follow_pr`" } else { "you" }, url.as_deref().unwrap_or_default()),
+        PullRequestFailed { problem } => say!(Warning, "The branch is pushed, but its pull request needs you. {problem}"),
+        PullRequestMerged { into } => say!(Success, "Its pull request was merged into {into}."),
+        PullRequestClosed => say!(Warning, "Its pull request was closed without a merge."),
+        ChecksFailed { names: failed } => say!(Warning, "Its pull request fails {}.", names(failed)),
+        ChecksPassed => say!(Success, "Its pull request passes its checks."),
+        FollowingInterrupted(error) => say!(Warning, "Its pull request cannot be followed for now. {}", error.text),
+        FollowingResumed => say!(Info, "Its pull request is followed again."),
         PieceClosed => say!(Success, "Closed by you. Its branch stays."),
         // The values stay out, since a command may hold a secret.
         SettingsChanged { keys } => say!(Info, "Settings changed: {}.", keys.join(", ")),
@@ -66,6 +73,7 @@ pub(super) fn of(event: &Event, piece: &Piece, task: Option<&Task>) -> (Level, S
 
         TaskAdded { id, purpose: Addition::Written } => say!(Info, "You added the task `{id}`."),
         TaskAdded { id, purpose: Addition::Requested { title } } => say!(Info, "You added the task `{id}`: {title}"),
+        TaskAdded { id, purpose: Addition::Followed { title } } => say!(Info, "`follow_pr` added the task `{id}`: {title}"),
         TaskAdded { id, purpose: Addition::Repair } => say!(Warning, "The task `{id}` is added, to make a fresh clone pass."),
         TaskEdited { id } => say!(Info, "You edited the task `{id}`."),
         TaskRemoved { id } => say!(Info, "You removed the task `{id}`."),

@@ -72,6 +72,9 @@ pub struct Flow {
     pub auto_resume: bool,
     pub breaker: bool,
     pub deadline: Option<String>,
+    pub try_command: Option<String>,
+    pub keep_plans: bool,
+    pub follow_pr: bool,
     #[serde(skip)]
     pub roles: Roles,
     pub editor: Option<String>,

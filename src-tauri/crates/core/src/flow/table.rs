@@ -61,7 +61,8 @@ const AS_REVIEWERS: &str = "Unset, it follows `reviewer_agent` and `reviewer_mod
 
 pub const SETTINGS: &[Setting] = {
     use Section::{
-        Agent, Budgets, Checkpoints, Desktop, Notices, OnFailure, Profiles, Recovery, SetupAndGate,
+        Agent, Budgets, Checkpoints, Desktop, Notices, OnFailure, Profiles, Recovery, Review,
+        SetupAndGate,
     };
     &[
         Setting::new(OnFailure, "on_failure", "On Agent Failure", Shape::OneOf(POLICIES))
@@ -176,6 +177,16 @@ pub const SETTINGS: &[Setting] = {
             .help("Stop a piece that keeps meeting one root cause."),
         Setting::new(Checkpoints, "deadline", "Deadline", Shape::Deadline)
             .help("Nothing starts after this time, such as 07:30, or this long after the start."),
+        Setting::new(Review, "try_command", "Command to try it", Shape::Command)
+            .help("What Try It starts at the piece's tip, after setup, such as `npm run dev`.")
+            .live(),
+        Setting::new(Review, "keep_plans", "Keep plans", Shape::Flag)
+            .default("false")
+            .help("The planner commits its plan as a document. With the phase spec or architecture it always does."),
+        Setting::new(Review, "follow_pr", "Look after the pull request", Shape::Flag)
+            .default("false")
+            .help("Fix red checks, address writers' comments, resolve conflicts and take in pushes, and push the result. It never merges.")
+            .live(),
         role_agent("reviewer_agent", "Reviewers: agent", AS_ALL).role("Reviewers"),
         role_model("reviewer_model", "Reviewers: model", AS_ALL).role("Reviewers"),
         role_agent("verdict_agent", "Verdict: agent", AS_REVIEWERS).role("Verdict"),

@@ -28,6 +28,8 @@ pub struct Definition {
     pub spec_file: Option<SpecFile>,
     /// The base as its author wrote it. [`Start`] has what that resolved to.
     pub base: Option<String>,
+    /// The issue that the piece was planned from.
+    pub closes: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

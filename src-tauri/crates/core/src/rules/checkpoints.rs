@@ -160,7 +160,8 @@ impl Transition<'_> {
         let passes = piece.flow().auto_resume
             && !piece.is_paused()
             && !piece.record.stopped
-            && piece.checkpoint().is_some_and(|open| !open.trigger.interrupts());
+            && piece.checkpoint().is_some_and(|open| !open.trigger.interrupts())
+            && !piece.awaits_first_look();
         if passes {
             self.pass_checkpoint(Approver::AutoResume);
         }

@@ -2,6 +2,7 @@
 
 use super::Transition;
 use crate::CommentedLine;
+use crate::PullRequestState;
 use crate::job::Work;
 use crate::piece::Piece;
 use crate::spec::{TaskSpec, check_tasks};
@@ -61,6 +62,33 @@ impl Piece {
         self.tasks().iter().rfind(is_its)
     }
 
+    pub(super) fn sync_task(&self, base: &str, commit: &str) -> TaskSpec {
+        self.merge_task("sync", format!("Update from {base}"), &format!("`{base}`"), commit)
+    }
+
+    pub(super) fn merge_task(
+        &self,
+        id: &str,
+        title: String,
+        source: &str,
+        commit: &str,
+    ) -> TaskSpec {
+        let brief = format!(
+            "Reprise merges {source}, at commit {commit}, into this worktree. If `git status` shows \
+             conflicts, resolve each so that the intent of both sides is kept, and commit the merge. \
+             Then mend whatever the merge has broken, but do not bring back what {source} has \
+             dropped. Keep the merge commit: where you would rebase, merge instead."
+        );
+        let id = self.free_id(id, |_| false);
+        TaskSpec {
+            id,
+            title: Some(title),
+            brief: Some(brief),
+            may_be_empty: Some(true),
+            ..TaskSpec::default()
+        }
+    }
+
     /// What the verdict and the tasks' reviewers have found.
     pub fn findings(&self) -> impl Iterator<Item = &Comment> {
         let reviews = self.tasks().iter().flat_map(|task| &task.progress.reviews);
@@ -90,10 +118,16 @@ impl Piece {
             .hint("A new task reopens it: use `follow-up` or `add`.")
     }
 
+    /// Whether the piece is done, and has no pull request that may still want something.
+    pub fn is_over(&self) -> bool {
+        self.record.state == PieceState::Done
+            && self.followed().is_none()
+            && self.pull_request_problem().is_none()
+    }
+
     pub(super) fn is_closable(&self) -> bool {
         let state = self.record.state;
-        !matches!(state, PieceState::Draft | PieceState::Done)
-            && (self.is_at_rest() || state == PieceState::Review)
+        state != PieceState::Draft && !self.is_over() && (self.is_at_rest() || state.is_finished())
     }
 }
 
@@ -163,19 +197,7 @@ impl Transition<'_> {
 
     pub(crate) fn sync(&mut self, base: &str, commit: String) -> Result<(), Refusal> {
         self.piece.check_may_sync()?;
-        let brief = format!(
-            "Reprise merges `{base}`, at commit {commit}, into this worktree. If `git status` shows \
-             conflicts, resolve each so that the intent of both sides is kept, and commit the merge. \
-             Then mend whatever the merge has broken, but do not bring back what `{base}` has \
-             dropped. Keep the merge commit: where you would rebase, merge instead."
-        );
-        let task = TaskSpec {
-            id: self.piece.free_id("sync", |_| false),
-            title: Some(format!("Update from {base}")),
-            brief: Some(brief),
-            may_be_empty: Some(true),
-            ..TaskSpec::default()
-        };
+        let task = self.piece.sync_task(base, &commit);
         self.add_requested(task, Origin::generated(Role::Sync { commit }));
         self.activate_piece();
         Ok(())
@@ -224,14 +246,19 @@ impl Transition<'_> {
             self.log(Event::GateSkipped);
         }
         let event = match conclusion.clone() {
-            Conclusion::Merged { into } => Event::PieceMerged { into },
-            Conclusion::Sent { pull_request } => {
-                self.piece.edit().lifecycle.pull_request = Some(pull_request.clone());
-                Event::PieceSent { remote: pull_request.remote, url: pull_request.url }
-            }
-            Conclusion::Closed => Event::PieceClosed,
+            Conclusion::Merged { into } => Some(Event::PieceMerged { into }),
+            // The push has logged itself, and its pull request goes on being followed.
+            Conclusion::Sent { .. } => None,
+            Conclusion::Closed => Some(Event::PieceClosed),
         };
-        self.log(event);
+        if let Some(event) = event {
+            self.piece
+                .edit()
+                .lifecycle
+                .following
+                .take_if(|it| it.state() == PullRequestState::Open);
+            self.log(event);
+        }
         if self.piece.is_verdict_pending() {
             self.log(Event::VerdictStopped);
         }
@@ -240,7 +267,7 @@ impl Transition<'_> {
     }
 
     pub(super) fn close(&mut self) -> Result<(), Refusal> {
-        if self.piece.record.state == PieceState::Done {
+        if self.piece.is_over() {
             return Ok(());
         }
         if !self.piece.is_closable() {

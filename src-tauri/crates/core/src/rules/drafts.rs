@@ -139,7 +139,12 @@ fn draft(
     };
     let mut piece = Piece::new(StoredPiece {
         record,
-        definition: Definition { goal: spec.goal, spec_file: spec.spec_file, base: spec.base },
+        definition: Definition {
+            goal: spec.goal,
+            spec_file: spec.spec_file,
+            base: spec.base,
+            closes: spec.closes,
+        },
         settings: PieceSettings {
             filed_overrides: spec.flow.clone(),
             overrides: spec.flow,

@@ -20,6 +20,24 @@ impl Piece {
         planning.backlog.iter().chain(planning.open_plan().into_iter().flat_map(|plan| &plan.tasks))
     }
 
+    /// A plan that was made from a stranger's text waits for a person, whatever `auto_resume` says.
+    pub(super) fn awaits_first_look(&self) -> bool {
+        let is_approved =
+            self.planning().plans.iter().any(|plan| plan.state == PlanState::Approved);
+        self.definition().closes.is_some()
+            && self.record.lifecycle.planned
+            && self.planning().open_plan().is_some()
+            && !is_approved
+    }
+
+    /// Whether what the task commits is left out, since it is only the plan that led to the work.
+    pub fn leaves_out_work_of(&self, at: TaskKey) -> bool {
+        let (flow, role) = (self.flow(), &self.task(at).progress.origin.role);
+        *role == Role::Doer(SprintPhase::Plan)
+            && !flow.keep_plans
+            && self.phases(flow)[0] == SprintPhase::Plan
+    }
+
     /// `wanted`, with a number added if an existing or proposed task has that id.
     pub(super) fn free_id(&self, wanted: &str, is_taken: impl Fn(&str) -> bool) -> String {
         let is_free = |id: &String| {

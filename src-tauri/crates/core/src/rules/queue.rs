@@ -115,7 +115,9 @@ impl Transition<'_> {
     /// Whether a task with no changes must still queue. A task that only proposes needs no gate.
     fn has_to_queue(&self, at: TaskKey) -> bool {
         match self.task(at).progress.origin.role {
-            Role::Sync { .. } | Role::Restore { .. } => self.task(at).progress.has_work(),
+            Role::Sync { .. } | Role::Restore { .. } | Role::TakeIn { .. } => {
+                self.task(at).progress.has_work()
+            }
             Role::Doer(SprintPhase::Build) | Role::Repair => self.piece.gate_to_pass(at).is_some(),
             _ => false,
         }

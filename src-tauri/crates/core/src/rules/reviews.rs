@@ -23,7 +23,7 @@ impl Transition<'_> {
         let task = self.task(at);
         let needs_review = match task.progress.origin.role {
             // A merge that git made alone holds nothing new.
-            Role::Sync { .. } | Role::Restore { .. } => {
+            Role::Sync { .. } | Role::Restore { .. } | Role::TakeIn { .. } => {
                 task.attempts.iter().any(|attempt| attempt.launches() > 0)
             }
             _ => !changed.is_empty() || !task.progress.proposal.is_empty(),

@@ -34,7 +34,7 @@ impl Task {
     /// Whether the attempts show that no agent wrote anything. A merge of the base needs no agent,
     /// and a task that was restored from a backup may have work but no attempt.
     fn wrote_nothing(&self) -> bool {
-        !matches!(self.progress.origin.role, Role::Sync { .. })
+        !matches!(self.progress.origin.role, Role::Sync { .. } | Role::TakeIn { .. })
             && !self.attempts.is_empty()
             && !self.attempts.iter().any(Attempt::may_have_written)
     }
@@ -84,7 +84,7 @@ impl Transition<'_> {
                 }
             }
         });
-        if self.task(at).has_work_to_seal(by) {
+        if self.task(at).has_work_to_seal(by) && !self.piece.leaves_out_work_of(at) {
             self.piece.assign_job(at, Work::Seal(SealOrder { denied }));
         } else {
             self.sealed(at, Vec::new(), &denied);

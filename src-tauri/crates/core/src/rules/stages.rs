@@ -1,5 +1,6 @@
 //! In a few words: what a task is doing, and why it did or did not start.
 
+use crate::Role;
 use crate::job::Work;
 use crate::piece::Piece;
 use crate::task::TaskStatus;
@@ -23,6 +24,11 @@ impl World {
             (TaskStatus::Pending(_), _) => return self.why_pending(piece, at),
             (TaskStatus::Working { .. }, _) if task.is_in_review() => "With its reviewer",
             (_, Some(Work::Merge(_))) if piece.is_restorer(at) => "Merging the missing work",
+            (_, Some(Work::Merge(_)))
+                if matches!(task.progress.origin.role, Role::TakeIn { .. }) =>
+            {
+                "Merging the pushed commits"
+            }
             (_, Some(Work::Merge(_))) => "Merging the base",
             (TaskStatus::Backoff { is_retry: false, .. }, _) => "No retry spent",
             (TaskStatus::Backoff { .. }, _) => {

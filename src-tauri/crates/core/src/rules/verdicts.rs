@@ -55,7 +55,8 @@ impl Transition<'_> {
         let lifecycle = &self.piece.record.lifecycle;
         let is_final = self.piece.has_no_work_left()
             && lifecycle.conclusion.is_none()
-            && !self.piece.awaits_final_check();
+            && !self.piece.awaits_final_check()
+            && !self.piece.has_only_responses_to_push();
         match self.piece.is_verdict_pending() {
             true if !is_final || lifecycle.verdict_due => self.stop(AT, AfterStop::Skipped),
             true => self.degrade_verdict_if_blocked(),

@@ -9,8 +9,6 @@ use crate::VERDICT_TASK;
 use crate::flow::Scope;
 
 const MAX_BRIEF_BYTES: usize = 1 << 20;
-/// This size is limited because the text goes into every prompt of its piece.
-const MAX_SPEC_FILE_BYTES: usize = 256 << 10;
 const MAX_NAME_CHARS: usize = 200;
 
 impl PieceSpec {
@@ -27,6 +25,7 @@ impl PieceSpec {
                 .map_err(|refusal| Flaw { place: Place::Flow(key), refusal })?;
         }
         self.check_purpose()?;
+        check_closes(self.closes.as_deref(), Place::Piece("closes"))?;
         check_tasks(&self.tasks, |_| false)?;
         Ok(self)
     }
@@ -35,7 +34,7 @@ impl PieceSpec {
         if let Some(SpecFile { name, text }) = &self.spec_file {
             let fault = match text {
                 _ if text.trim().is_empty() => Some(("is empty", "Write in it what is wanted.")),
-                _ if text.len() > MAX_SPEC_FILE_BYTES => Some((
+                _ if text.len() > SpecFile::MAX_BYTES => Some((
                     "is larger than 256 KB",
                     "Commit it, and name its path in the goal instead.",
                 )),
@@ -99,6 +98,17 @@ fn check_name(what: &str, name: &str, place: Place) -> Result<(), Flaw> {
     Err(flaw(place, format!("{what} {fault}."), "Use a short name on one line."))
 }
 
+fn check_closes(closes: Option<&str>, place: Place) -> Result<(), Flaw> {
+    match closes.filter(|it| !crate::issue::is_reference(it)) {
+        Some(text) => Err(flaw(
+            place,
+            format!("`{text}` names no issue."),
+            "Write its address, or its number like \"#12\".",
+        )),
+        None => Ok(()),
+    }
+}
+
 fn check_task(index: usize, task: &TaskSpec) -> Result<(), Flaw> {
     check_name("A task's id", &task.id, at(index, "id", None))?;
     let id = &task.id;
@@ -133,6 +143,7 @@ fn check_task(index: usize, task: &TaskSpec) -> Result<(), Flaw> {
             return Err(flaw(at(index, key, None), message, "Remove it."));
         }
     }
+    check_closes(task.closes.as_deref(), at(index, "closes", None))?;
     if task.task_timeout.is_some_and(|timeout| timeout.0.is_zero()) {
         let message = format!("The `task_timeout` of task `{id}` is zero.");
         return Err(flaw(

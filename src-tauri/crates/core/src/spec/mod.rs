@@ -29,6 +29,9 @@ pub struct PieceSpec {
     pub tasks: Vec<TaskSpec>,
     #[serde(default)]
     pub spec_file: Option<SpecFile>,
+    /// The issue that the whole piece resolves, as [`TaskSpec::closes`] names one.
+    #[serde(default)]
+    pub closes: Option<String>,
 }
 
 /// Kept with the piece, since the file need not be committed.
@@ -36,6 +39,11 @@ pub struct PieceSpec {
 pub struct SpecFile {
     pub name: String,
     pub text: String,
+}
+
+impl SpecFile {
+    /// Every agent of the piece is given all of it.
+    pub const MAX_BYTES: usize = 256 << 10;
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Type)]
@@ -57,6 +65,9 @@ pub struct TaskSpec {
     /// Replaces the flow's `task_timeout`.
     #[specta(type = Option<String>)]
     pub task_timeout: Option<crate::Span>,
+    /// The issue that the pull request closes if this task is done: its address, or `#12`.
+    #[serde(default)]
+    pub closes: Option<String>,
 }
 
 impl TaskSpec {

@@ -95,7 +95,9 @@ impl Task {
     /// The commit that the task exists to merge, if any.
     pub fn merges(&self) -> Option<&str> {
         match &self.progress.origin.role {
-            Role::Sync { commit } | Role::Restore { commit } => Some(commit),
+            Role::Sync { commit } | Role::Restore { commit } | Role::TakeIn { commit } => {
+                Some(commit)
+            }
             _ => None,
         }
     }

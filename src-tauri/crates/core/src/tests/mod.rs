@@ -12,6 +12,7 @@ mod fallback;
 mod final_check;
 mod finishing;
 mod first_steps;
+mod following;
 mod holds;
 mod landing;
 mod missing_work;

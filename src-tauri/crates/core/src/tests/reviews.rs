@@ -234,14 +234,21 @@ fn a_merge_says_that_it_stops_the_verdict() {
 
 #[test]
 fn a_follow_up_reopens_a_piece_and_its_pull_request_is_remembered() {
-    let pull_request =
-        PullRequest { remote: "origin".into(), target: "main".into(), url: None, opened: true };
-    let conclusion = Conclusion::Sent { pull_request: pull_request.clone() };
-    let scene = piece("a").start().finish("a").input(|piece| Input::Conclude {
-        piece,
-        conclusion,
+    let pull_request = PullRequest {
+        remote: "origin".into(),
+        target: "main".into(),
+        url: None,
+        opened: true,
+        problem: None,
+    };
+    let input = crate::PullRequestInput::Pushed {
+        pull_request: pull_request.clone(),
+        id: None,
+        commit: "c".into(),
         skipped_gate: false,
-    });
+        by_itself: false,
+    };
+    let scene = piece("a").start().finish("a").input(|piece| Input::PullRequest { piece, input });
     let scene = scene.expect("done: a done").input(follow_up).finish("follow-up");
     assert_eq!(scene.piece().record().lifecycle.pull_request, Some(pull_request));
     scene.expect("review: a done, follow-up done");

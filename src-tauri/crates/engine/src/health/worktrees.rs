@@ -25,8 +25,10 @@ pub fn list(folder: &DataFolder) -> Vec<PathBuf> {
 pub fn orphans(folder: &DataFolder, paths: Vec<PathBuf>, info: &WorldInfo) -> Vec<Problem> {
     let of_tasks = info.0.iter().flat_map(|piece| &piece.tasks).map(|task| task.path.clone());
     let checking = info.0.iter().filter(|piece| piece.record.gating.has_checkout);
-    let owned: HashSet<_> =
-        of_tasks.chain(checking.map(|piece| piece.places.gate_checkout())).collect();
+    let owned: HashSet<_> = of_tasks
+        .chain(checking.map(|piece| piece.places.gate_checkout()))
+        .chain(info.0.iter().map(|piece| piece.places.try_checkout()))
+        .collect();
     let classify = |path: PathBuf| {
         let problem = if reprise_git::is_linked_worktree(&path) {
             let text = format!("The worktree at {} belongs to no task.", path.display());

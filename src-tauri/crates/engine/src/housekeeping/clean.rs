@@ -44,7 +44,9 @@ pub fn remove(handle: &Handle, folder: &Folder) -> Cleaned {
         (Owner::Gate, Some((_, repo))) => {
             repo.gate_checkout(path).remove().map(|()| None).map_err(|failure| failure.reason())
         }
-        (Owner::Orphan, Some((_, repo))) => remove_orphan(repo, path, &handle.folder.large_files()),
+        (Owner::Orphan | Owner::Tryout, Some((_, repo))) => {
+            remove_orphan(repo, path, &handle.folder.large_files())
+        }
         _ => Err(format!(
             "{} is no worktree of a repository that Reprise knows, so no snapshot can be taken of \
              it. Delete it yourself if you need nothing in it.",
@@ -86,7 +88,11 @@ fn remove_from_task(
     progress.last_error.map_or_else(|| Ok(repo.stored_snapshot(&reference)), Err)
 }
 
-fn remove_orphan(repo: &Repo, path: &Path, large_files: &Path) -> Result<Option<Snapshot>, String> {
+pub fn remove_orphan(
+    repo: &Repo,
+    path: &Path,
+    large_files: &Path,
+) -> Result<Option<Snapshot>, String> {
     let reference = stray_snapshot(path, Time::from(SystemTime::now()));
     let snapshot = repo
         .worktree_without_task(path)

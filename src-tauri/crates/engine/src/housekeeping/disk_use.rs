@@ -62,6 +62,7 @@ fn view(folder: Folder) -> WorktreeUse {
     let (task, note) = match folder.owner {
         Owner::Task { id, state, .. } => (Some(id), state),
         Owner::Gate => (None, "the gate's checkout"),
+        Owner::Tryout => (None, "where the result is tried"),
         Owner::SetAside => (None, "set aside, and in no snapshot"),
         Owner::Orphan if folder.project.is_none() => (None, "of no known repository"),
         Owner::Orphan => (None, "left by a reset piece or a removed task"),

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use reprise_core::{Environment, PieceId, ProjectId, Refusal};
 use reprise_git::{Repo, SET_ASIDE_PREFIX};
 use reprise_host::{DataFolder, Launch, Liveness};
+use reprise_workspace::Tryout;
 
 use crate::handle::Handle;
 use crate::places::{GATE_CHECKOUT, Places};
@@ -33,6 +34,8 @@ pub enum Owner {
         state: &'static str,
     },
     Gate,
+    /// A person tries the result there.
+    Tryout,
     /// Files that were set aside because no snapshot could hold them.
     SetAside,
     Orphan,
@@ -50,13 +53,20 @@ impl Inventory {
             .flat_map(|f| folders_in(&f))
             .collect();
         paths.sort();
-        let (mut known, projects) = handle.read(|state| {
+        let (mut known, projects, tryouts) = handle.read(|state| {
             let open = |path: &str| Repo::at(Path::new(path), environment.clone());
             let projects: Vec<_> = state.world.projects().map(|p| (p.id, open(&p.path))).collect();
-            Ok((known_folders(state, &projects), projects))
+            let tryouts = Vec::from_iter(
+                state.world.pieces().map(|piece| Tryout::of(&Places::of(piece, data))),
+            );
+            Ok((known_folders(state, &projects), projects, tryouts))
         })?;
         let folder = |path: PathBuf| {
-            known.remove(&path).unwrap_or_else(|| unknown_folder(path, data, &projects))
+            let found =
+                known.remove(&path).unwrap_or_else(|| unknown_folder(path, data, &projects));
+            let is_tried =
+                tryouts.iter().any(|it| it.folder == found.path && it.running().is_some());
+            Folder { in_use: found.in_use || is_tried, ..found }
         };
         Ok(Self { folders: paths.into_iter().map(folder).collect() })
     }
@@ -72,6 +82,7 @@ fn known_folders(state: &State, projects: &[(ProjectId, Repo)]) -> HashMap<PathB
             known.insert(path.clone(), Folder { path, owner, project, piece, in_use });
         };
         add(places.gate_checkout(), Owner::Gate, !record.gating.is_idle());
+        add(places.try_checkout(), Owner::Tryout, false);
         for at in piece.keys().chain(piece.verdict_key()) {
             let task = piece.task(at);
             let note = match task.is_verdict() {

@@ -13,7 +13,7 @@ use reprise_api::DeletePiece;
 use reprise_core::{Code, Input, PieceId, Refusal};
 use reprise_git::Repo;
 
-pub use self::clean::clean;
+pub use self::clean::{clean, remove_orphan};
 pub use self::disk_use::disk_use;
 pub use self::pruning::prune;
 pub use self::purge::describe_purge;
@@ -42,6 +42,7 @@ pub fn reset(handle: &Handle, piece: PieceId) -> Result<(), Refusal> {
     handle.store()?.back_up("reset")?;
     handle.apply(Input::Reset { piece, branch })?;
     retire(&repo, &record.branch);
+    reprise_workspace::Tryout::of(&places).stop();
     if let Err(failure) = repo.gate_checkout(&places.gate_checkout()).remove() {
         tracing::warn!(%failure, "the gate's checkout stays");
     }
@@ -55,6 +56,7 @@ pub fn delete(handle: &Handle, DeletePiece { piece, purge }: DeletePiece) -> Res
         let (places, repo) = (Places::of(found, &state.folder), state.repo(found)?);
         Ok((found.record().clone(), places, repo, state.environment(piece).clone()))
     })?;
+    reprise_workspace::Tryout::of(&places).stop();
     if purge && record.start.is_some() {
         make_room(handle);
         purge::remove_all(&repo, &places, &record.branch)?;

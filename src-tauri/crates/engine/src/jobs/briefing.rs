@@ -83,6 +83,7 @@ fn prompt_context(piece: &Piece, at: TaskKey, places: &Places) -> PromptContext 
     let mut context = PromptContext {
         goal: piece.definition().goal.clone(),
         spec_file: piece.definition().spec_file.clone(),
+        leaves_out_work: piece.leaves_out_work_of(at),
         needs: piece.needs(at).map(closing_words).collect(),
         ancestors,
         red_tip: piece.red_tip().map(|red| (piece.red_tip_name(), red.job)),
@@ -95,7 +96,8 @@ fn prompt_context(piece: &Piece, at: TaskKey, places: &Places) -> PromptContext 
             context.closing_words = task.closing_words().to_owned();
             context.resolution = task.resolution();
             context.proposal = task.progress.proposal.clone();
-            context.diff_range = Some((branch, format!("refs/heads/{}", places.task_branch(task))));
+            context.diff_range = Some((branch, format!("refs/heads/{}", places.task_branch(task))))
+                .filter(|_| !context.leaves_out_work);
         }
         Duty::Verdict => {
             context.tasks = bounded(piece.tasks().iter().map(task_line));

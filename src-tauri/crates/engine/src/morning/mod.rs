@@ -21,6 +21,6 @@ fn in_project(state: &State, piece: &Piece) -> Result<PieceInProject, Refusal> {
     Ok(PieceInProject {
         project: views::project_name(state, project),
         repo: project.path.clone(),
-        summary: views::summary(piece),
+        summary: views::summary(&state.world, piece),
     })
 }

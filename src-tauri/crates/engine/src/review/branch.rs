@@ -138,6 +138,11 @@ impl Branch {
         self.repo.fork_point(&self.base_commit, base.as_deref(), tip)
     }
 
+    pub fn is_own_on_remote(&self, name: &str) -> bool {
+        name != self.name
+            && self.repo.branch_of_base(name).is_ok_and(|it| it.as_ref() == Some(&self.name))
+    }
+
     /// Checks that Update from Base would bring only commits of the base, here or on a remote.
     pub fn check_is_base(&self, name: &str, commit: &str) -> Result<(), Refusal> {
         let Some(base) = self.repo.branch_of_base(&self.base_name)? else { return Ok(()) };

@@ -1,5 +1,6 @@
 //! Update from Base, and the merge into the base.
 
+use reprise_api::Answered;
 use reprise_api::{MergePiece, Merged, SyncPiece, Synced};
 use reprise_core::diff::MergeMethod;
 use reprise_core::{Code, Conclusion, Environment, Input, Refusal};
@@ -21,6 +22,11 @@ pub fn sync_piece(
         piece.check_may_sync()?;
         Branch::of(state, piece, environment.clone())
     })?;
+    if let Some(name) = from.as_ref().filter(|name| branch.is_own_on_remote(name)) {
+        let Answered { task, piece } =
+            crate::forge::take_in(handle, piece, &branch, resolve(&branch, name)?, &environment)?;
+        return Ok(Synced { base: name.clone(), task, piece });
+    }
     let dropping = match &into {
         _ if keep_extras => DropExtras::Nothing,
         Some(_) => DropExtras::All,
@@ -47,12 +53,16 @@ pub fn sync_piece(
 
 fn sync_source(branch: &Branch, from: Option<String>) -> Result<Target, Refusal> {
     let name = from.unwrap_or_else(|| branch.base_name.clone());
-    let commit = branch.repo.resolve(&name)?.ok_or_else(|| {
-        Refusal::new(Code::RepositoryNotReady, format!("`{name}` is no branch or commit here."))
-            .hint("Fetch it first, or name another with `reprise sync --from BRANCH`.")
-    })?;
+    let commit = resolve(branch, &name)?;
     branch.check_is_base(&name, &commit)?;
     Ok(Target { name, commit })
+}
+
+fn resolve(branch: &Branch, name: &str) -> Result<String, Refusal> {
+    branch.repo.resolve(name)?.ok_or_else(|| {
+        Refusal::new(Code::RepositoryNotReady, format!("`{name}` is no branch or commit here."))
+            .hint("Fetch it first, or name another with `reprise sync --from BRANCH`.")
+    })
 }
 
 pub fn merge_piece(

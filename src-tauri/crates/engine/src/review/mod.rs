@@ -9,7 +9,8 @@ mod queries;
 mod review_gate;
 mod wording;
 
+pub use branch::Branch;
 pub use comments::{add_follow_up, locate_comments};
 pub use merging::{merge_piece, sync_piece};
-pub use pull_request::{draft_pull_request, open_pull_request};
+pub use pull_request::{draft_pull_request, open_pull_request, push_responses};
 pub use queries::{changes, get_patch, get_review};

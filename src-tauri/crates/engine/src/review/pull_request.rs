@@ -3,14 +3,16 @@
 use reprise_api::{
     DraftPullRequest, OpenPullRequest, PullRequestDraft, PullRequestResult, RemoteView,
 };
-use reprise_core::{Code, Conclusion, Environment, PieceId, PullRequest, Refusal};
+use reprise_core::{Code, Environment, PieceId, PullRequest, Refusal};
+use reprise_core::{ForgeError, ForgeErrorKind, ForgeRepo, Input, PullRequestId, PullRequestInput};
 use reprise_git::Repo;
-use reprise_git::review::{Forge, HostedRepo, PullRequestParams};
-use reprise_host::environment::find_program;
+use reprise_git::forge::{HostedRepo, PullRequestEdit, PullRequestParams, Route};
+use reprise_git::review::Source;
 
-use super::branch::{Branch, BranchLock, conclude};
+use super::branch::{Branch, BranchLock};
 use super::review_gate::ReviewGate;
 use super::wording;
+use crate::forge::forge_repo;
 use crate::handle::{Caller, Handle};
 
 /// These are GitHub's limits, which are the tightest of the supported forges.
@@ -41,25 +43,16 @@ fn prepare(
     let mut remotes = Vec::new();
     for name in branch.repo.remotes()? {
         let hosted_repo = branch.repo.hosted_repo(&name)?;
-        let program =
-            forges(hosted_repo.as_ref(), environment).next().map(|it| it.program().to_owned());
+        let program = hosted_repo
+            .as_ref()
+            .and_then(|it| forge_repo(&branch.repo, it, environment))
+            .map(|it| it.forge.program().to_owned());
         remotes.push(RemoteView { name, url: hosted_repo.as_ref().map(HostedRepo::url), program });
     }
     remotes.sort_by_key(|remote| earlier.as_ref().is_some_and(|it| it.remote != remote.name));
     let target = earlier.as_ref().map(|earlier| earlier.target.clone());
     let target = target.or(branch.repo.branch_of_base(&branch.base_name)?);
     Ok((branch, PullRequestDraft { title, body, target, remotes }, earlier))
-}
-
-/// Returns the forges that fit the host and whose CLI is installed. Every forge fits a host whose
-/// name does not show its kind.
-fn forges(
-    hosted_repo: Option<&HostedRepo>,
-    environment: &Environment,
-) -> impl Iterator<Item = Forge> {
-    let known = hosted_repo.and_then(HostedRepo::forge);
-    let fitting = Forge::ALL.into_iter().filter(move |it| known.is_none_or(|known| known == *it));
-    fitting.filter(|forge| find_program(forge.program(), environment).is_some())
 }
 
 pub fn open_pull_request(
@@ -69,104 +62,210 @@ pub fn open_pull_request(
     environment: Environment,
 ) -> Result<PullRequestResult, Refusal> {
     let (branch, draft, earlier) = prepare(handle, call.piece, &environment)?;
-    let (_lock, repo) = (BranchLock::acquire(&branch)?, &branch.repo);
+    let (_lock, repo, piece) = (BranchLock::acquire(&branch)?, &branch.repo, call.piece);
     let tip = branch.reviewed_tip(call.seen.as_deref())?;
-    let target = call.target.clone().or(draft.target);
-    let target = target.ok_or_else(|| branch.needs_target())?;
+    let target = call.target.clone().or(draft.target).ok_or_else(|| branch.needs_target())?;
     let remote = choose_remote(call.remote.as_deref(), &draft.remotes)?;
+    let (title, body) =
+        (call.title.as_ref().unwrap_or(&draft.title), call.body.as_ref().unwrap_or(&draft.body));
+    let params =
+        PullRequestParams { branch: &branch.name, target: &target, title, body, draft: call.draft };
+    check(repo, &params)?;
+
     let hosted_repo = repo.hosted_repo(&remote)?;
-    let proposal = PullRequestParams {
-        hosted_repo: hosted_repo.as_ref(),
-        branch: &branch.name,
-        target: &target,
-        title: call.title.as_ref().unwrap_or(&draft.title),
-        body: call.body.as_ref().unwrap_or(&draft.body),
-        draft: call.draft,
+    let repository = hosted_repo.as_ref().and_then(|it| forge_repo(repo, it, &environment));
+    let route = repository
+        .map(|repository| repo.route(&remote, &repository).map(|route| (repository, route)));
+    let source = match &route {
+        Some(Ok((_, route))) => repo.source_of(&remote, &route.base.path)?,
+        _ => Source::remote(&remote),
     };
-    check(repo, &proposal)?;
-    let into = branch.target_on(&remote, &target)?;
+    // A fork's own copy of the target is often far behind upstream's.
+    if source.prefix != remote {
+        let _ = repo.fetch(&source, &target);
+    }
+    let into = branch.target_on(&source.prefix, &target)?;
     let extras = repo.preview_merge(&branch.history(&tip), &into.commit)?.extras;
     if let Some(extras) = extras.filter(|_| !call.with_extras) {
         return Err(extras.unconfirmed(&into.name));
     }
-    let gate = ReviewGate {
-        handle,
-        caller,
-        environment: &environment,
-        piece: call.piece,
-        may_skip: call.no_gate,
-        subject: &format!("A fresh clone of {}", branch.name),
-        fix: "A follow-up task can mend that.",
-    };
-    let skipped_gate = gate.pass(repo, &tip)?;
-    branch.reviewed_tip(Some(&tip))?;
-    let noted = wording::with_skipped_gate(proposal.body);
-    let is_noted = skipped_gate && proposal.body == draft.body;
-    let proposal =
-        PullRequestParams { body: if is_noted { &noted } else { proposal.body }, ..proposal };
-    repo.push(&remote, &branch.name)?;
 
-    let earlier = earlier.filter(|earlier| earlier.opened && earlier.remote == remote);
+    let sending = Sending { handle, piece, branch: &branch, environment: &environment };
+    let skipped_gate = sending.gate_and_push(caller, call.no_gate, &remote, &tip)?;
+    let noted = wording::with_skipped_gate(body);
+    let params = PullRequestParams {
+        body: if skipped_gate && *body == draft.body { &noted } else { body },
+        ..params
+    };
+
     let url =
         hosted_repo.as_ref().map(|hosted_repo| hosted_repo.compare_page(&branch.name, &target));
-    let pushed = PullRequest { remote, target: target.clone(), url, opened: false };
-    let mut outcome = Outcome::of(earlier.as_ref(), &pushed);
-    for forge in forges(hosted_repo.as_ref(), &environment) {
-        let tried = propose(forge, repo, &proposal, &call, earlier.as_ref(), &pushed);
-        if tried.pull_request.opened || outcome.problem.is_none() {
-            outcome = tried;
-        }
-        if outcome.problem.is_none() {
-            break;
-        }
+    let pushed = PullRequest {
+        remote: remote.clone(),
+        target: target.clone(),
+        url,
+        opened: false,
+        problem: None,
+    };
+    // If the forge cannot be asked, the push is taken to have updated the pull request that was open.
+    let earlier = earlier.filter(|earlier| earlier.opened && earlier.remote == remote);
+    let followed =
+        handle.read(|state| Ok(state.world.piece(piece)?.followed().map(|it| it.id.clone())))?;
+    let mut outcome = Outcome {
+        id: followed.filter(|_| earlier.is_some()),
+        updated: earlier.is_some(),
+        pull_request: earlier.unwrap_or(pushed.clone()),
+    };
+    let edit = PullRequestEdit {
+        title: call.title.as_deref(),
+        body: call.body.as_deref(),
+        target: call.target.as_deref(),
+    };
+    let proposed = route.map(|route| {
+        route.and_then(|(repository, route)| {
+            outcome.propose(repo, repository, &route, &params, edit, pushed)
+        })
+    });
+    let is_enough = |error: &ForgeError| {
+        outcome.updated
+            && edit == PullRequestEdit::default()
+            && matches!(error.kind, ForgeErrorKind::Unreachable | ForgeErrorKind::RateLimit { .. })
+    };
+    let problem =
+        proposed.and_then(Result::err).filter(|error| !is_enough(error)).map(|error| error.text);
+
+    let Outcome { pull_request, id, updated } = outcome;
+    let pull_request = PullRequest { problem: problem.clone(), ..pull_request };
+    let page =
+        hosted_repo.as_ref().filter(|_| !pull_request.opened).map(|it| it.prefilled_page(&params));
+    let input = PullRequestInput::Pushed {
+        pull_request: pull_request.clone(),
+        id,
+        commit: tip,
+        skipped_gate,
+        by_itself: false,
+    };
+    handle.apply_from(&environment, piece, Input::PullRequest { piece, input })?;
+    Ok(PullRequestResult {
+        pull_request,
+        updated,
+        page,
+        problem,
+        piece: crate::views::of_piece(handle, piece)?,
+    })
+}
+
+/// Pushes what `follow_pr` has landed. That comes from agents or from the remote, so it holds no extras.
+pub fn push_responses(
+    handle: &Handle,
+    piece: PieceId,
+    environment: &Environment,
+) -> Result<(), Refusal> {
+    let branch =
+        handle.read(|state| Branch::of(state, state.world.piece(piece)?, environment.clone()))?;
+    let (_lock, tip) = (BranchLock::acquire(&branch)?, branch.tip()?);
+    let due = handle.read(|state| {
+        let piece = state.world.piece(piece)?;
+        let (record, is_due) = (
+            piece.record(),
+            state.world.next_follow_step(piece) == Some(reprise_core::FollowStep::Push),
+        );
+        let known =
+            record.lifecycle.pull_request.clone().zip(piece.followed().map(|it| it.id.clone()));
+        Ok(known.filter(|_| is_due).map(|known| (known, record.landed_tip.clone())))
+    })?;
+    let Some(((pull_request, id), landed_tip)) = due else { return Ok(()) };
+    if landed_tip.is_some_and(|landed| landed != tip) {
+        let message = format!(
+            "{} has a commit that no task landed, so it is not pushed unasked.",
+            branch.name
+        );
+        return Err(Refusal::new(Code::NotOffered, message)
+            .hint("Push it from Review, or with `reprise pr`."));
     }
-    let Outcome { pull_request, updated, problem } = outcome;
-    let page = hosted_repo
-        .as_ref()
-        .filter(|_| !pull_request.opened)
-        .map(|it| it.prefilled_page(&proposal));
-    let conclusion = Conclusion::Sent { pull_request: pull_request.clone() };
-    let piece = conclude(handle, call.piece, conclusion, skipped_gate)?;
-    Ok(PullRequestResult { pull_request, updated, page, problem, piece })
+    Sending { handle, piece, branch: &branch, environment }.gate_and_push(
+        &Caller::default(),
+        false,
+        &pull_request.remote,
+        &tip,
+    )?;
+    let input = PullRequestInput::Pushed {
+        pull_request,
+        id: Some(id),
+        commit: tip,
+        skipped_gate: false,
+        by_itself: true,
+    };
+    handle.apply(Input::PullRequest { piece, input })
+}
+
+struct Sending<'a> {
+    handle: &'a Handle,
+    piece: PieceId,
+    branch: &'a Branch,
+    environment: &'a Environment,
+}
+
+impl Sending<'_> {
+    /// Returns true if the gate was owed and the user skipped it.
+    fn gate_and_push(
+        &self,
+        caller: &Caller,
+        may_skip: bool,
+        remote: &str,
+        tip: &str,
+    ) -> Result<bool, Refusal> {
+        let Self { handle, piece, branch, environment } = *self;
+        let subject = &format!("A fresh clone of {}", branch.name);
+        let gate = ReviewGate {
+            handle,
+            caller,
+            environment,
+            piece,
+            may_skip,
+            subject,
+            fix: "A follow-up task can mend that.",
+        };
+        let skipped_gate = gate.pass(&branch.repo, tip)?;
+        branch.reviewed_tip(Some(tip))?;
+        branch.repo.push(remote, &branch.name, tip)?;
+        Ok(skipped_gate)
+    }
 }
 
 struct Outcome {
     pull_request: PullRequest,
+    id: Option<PullRequestId>,
     updated: bool,
-    problem: Option<String>,
 }
 
 impl Outcome {
-    /// Returns the outcome of the push alone, which is enough to update an open pull request.
-    fn of(open: Option<&PullRequest>, pushed: &PullRequest) -> Self {
-        let pull_request = open.unwrap_or(pushed).clone();
-        Self { pull_request, updated: open.is_some(), problem: None }
+    /// The forge is asked first, because the earlier pull request may have been merged, or a person may
+    /// have opened one by hand. What is learnt before an error stays.
+    fn propose(
+        &mut self,
+        repo: &Repo,
+        repository: ForgeRepo,
+        route: &Route,
+        params: &PullRequestParams<'_>,
+        edit: PullRequestEdit<'_>,
+        pushed: PullRequest,
+    ) -> Result<(), ForgeError> {
+        let client = repo.forge_client(&repository);
+        let found = client.find(route, params.branch)?;
+        *self = Self { pull_request: pushed, id: None, updated: found.is_some() };
+        let open = found.map_or_else(|| client.create(route, params), Ok)?;
+        (self.pull_request.url, self.pull_request.opened) = (Some(open.url), true);
+        self.id = Some(PullRequestId {
+            repository: ForgeRepo { path: route.base.path.clone(), ..repository },
+            number: open.number,
+        });
+        if self.updated && edit != PullRequestEdit::default() {
+            client.edit(&route.base.path, open.number, edit)
+        } else {
+            Ok(())
+        }
     }
-}
-
-fn propose(
-    forge: Forge,
-    repo: &Repo,
-    proposal: &PullRequestParams<'_>,
-    call: &OpenPullRequest,
-    earlier: Option<&PullRequest>,
-    pushed: &PullRequest,
-) -> Outcome {
-    let opened = |url| PullRequest { url, opened: true, ..pushed.clone() };
-    // The forge is asked first, because the earlier pull request may have been merged, or a person
-    // may have opened one by hand.
-    let open = match forge.find(repo, proposal) {
-        Ok(found) => found.map(|url| opened(Some(url))),
-        Err(_) => earlier.cloned(),
-    };
-    let mut outcome = Outcome::of(open.as_ref(), pushed);
-    let edits = [&call.title, &call.body, &call.target].map(Option::as_deref);
-    let done = match open {
-        None => forge.create(repo, proposal).map(|url| outcome.pull_request = opened(url)),
-        Some(_) if edits == [None; 3] => Ok(()),
-        Some(_) => forge.edit(repo, proposal, edits),
-    };
-    Outcome { problem: done.err(), ..outcome }
 }
 
 fn choose_remote(named: Option<&str>, remotes: &[RemoteView]) -> Result<String, Refusal> {

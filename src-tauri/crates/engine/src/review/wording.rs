@@ -28,12 +28,14 @@ pub fn body(piece: &Piece) -> String {
     let verdict = verdict.filter(|it| !it.outdated && it.outcome != VerdictOutcome::Degraded).map(
         |verdict| {
             let findings = list(verdict.findings.iter().map(ToString::to_string));
-            let summary = shortened(&verdict.summary, GOAL_CHARS);
+            // GitLab would run a line such as `/merge` as a command.
+            let summary = shortened(&verdict.summary, GOAL_CHARS).replace("\n/", "\n\\/");
             format!("**{}.** {summary}\n\n{findings}", verdict.outcome.label())
         },
     );
     paragraphs([
         shortened(goal(piece), GOAL_CHARS),
+        closes(piece),
         section("Tasks", tasks(piece)),
         section("Holes", list(holes)),
         section("Needed no change", list(piece.unchanged().map(titled))),
@@ -53,7 +55,11 @@ pub fn with_skipped_gate(body: &str) -> String {
 pub fn commit_message(piece: &Piece, method: MergeMethod) -> String {
     let merge = || format!("Merge branch '{}'", piece.record().branch);
     let subject = (method != MergeMethod::Squash).then(merge).unwrap_or_default();
-    paragraphs([subject, title(piece), tasks(piece)])
+    paragraphs([subject, title(piece), tasks(piece), closes(piece)])
+}
+
+fn closes(piece: &Piece) -> String {
+    Vec::from_iter(piece.closes().iter().map(|issue| format!("Closes {issue}"))).join("\n")
 }
 
 fn goal(piece: &Piece) -> &str {

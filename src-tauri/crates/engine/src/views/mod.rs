@@ -1,6 +1,7 @@
 //! Builds the views that clients get. They only copy what the core has decided.
 
 mod agents;
+mod forge;
 mod piece;
 mod settings;
 mod sprints;
@@ -29,7 +30,11 @@ pub fn project_view(state: &State, project: &Project) -> ProjectView {
         id: project.id,
         name: project_name(state, project),
         path: project.path.clone(),
-        pieces: state.world.pieces_of(project.id).map(summary).collect(),
+        pieces: state
+            .world
+            .pieces_of(project.id)
+            .map(|piece| summary(&state.world, piece))
+            .collect(),
     }
 }
 
@@ -43,7 +48,7 @@ pub fn project_name(state: &State, project: &Project) -> String {
     own.unwrap_or(path).display().to_string()
 }
 
-pub fn summary(piece: &Piece) -> PieceSummary {
+pub fn summary(world: &reprise_core::World, piece: &Piece) -> PieceSummary {
     let record = piece.record();
     PieceSummary {
         id: record.id,
@@ -53,6 +58,11 @@ pub fn summary(piece: &Piece) -> PieceSummary {
         done: piece.done_count() as u32,
         total: piece.tasks().len() as u32,
         needs_you: piece.needs_you_count() as u32,
+        pull_request_need: world
+            .pull_request_needs(piece)
+            .into_iter()
+            .next()
+            .map(|need| need.title),
         fails_gate: matches!(piece.final_check(), Some(reprise_core::FinalCheck::Failed { .. })),
         checkpoint: piece.checkpoint().map(|checkpoint| checkpoint.trigger),
         phase: record.start.as_ref().and(record.lifecycle.sprint()).map(|sprint| sprint.phase),

@@ -77,6 +77,7 @@ fn piece_view(state: &State, id: PieceId) -> Result<PieceView, Refusal> {
         deadline: lifecycle.deadline.as_ref().and_then(|deadline| deadline.at),
         conclusion: lifecycle.conclusion.clone().map(|it| it.how),
         pull_request: lifecycle.pull_request.clone(),
+        forge: super::forge::forge_view(&state.world, piece),
         holds: piece.holds(holds).into_iter().map(|held| hold_view(piece, held, holds)).collect(),
         queued: queued_view(state, piece),
         pause_reason: record.pause.as_ref().map(Pause::reason),

@@ -63,8 +63,11 @@ pub fn run_watchdog(folder: &DataFolder) {
 
 /// A database that cannot be read counts as work, so that the user is told.
 fn has_work(folder: &DataFolder) -> bool {
-    health::stored_world(folder)
-        .map_or(true, |world| world.has_work() || notices::has_untold(folder, &world))
+    health::stored_world(folder).map_or(true, |world| {
+        world.has_work()
+            || world.pieces().any(|it| it.followed().is_some())
+            || notices::has_untold(folder, &world)
+    })
 }
 
 fn start_engine(handover: &Handover) -> io::Result<std::process::Child> {

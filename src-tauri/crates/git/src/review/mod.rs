@@ -3,9 +3,9 @@
 //! A merge is the one thing that changes the user's branch and checkout, and only when they ask.
 
 mod extras;
+mod fetch;
 mod files;
-mod forge;
-mod hosted_repo;
+
 mod merge;
 mod merge_worktree;
 mod patch;
@@ -16,8 +16,8 @@ mod squashes;
 mod trial_merge;
 
 pub use extras::DropExtras;
-pub use forge::{Forge, PullRequestParams};
-pub use hosted_repo::HostedRepo;
+
+pub use fetch::Source;
 pub use merge::MergeParams;
 pub use preview::{MergePreview, PieceHistory};
 pub use ranges::is_reprise_branch;

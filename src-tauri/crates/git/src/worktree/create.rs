@@ -31,6 +31,18 @@ impl Worktree {
         }
     }
 
+    /// Creates the worktree at `commit`, on no branch, for a person to use. Setup has yet to run.
+    pub fn create_detached(&self, commit: &str) -> Result<(), Failure> {
+        let admin = self.repo.add_worktree(&self.path, &["--detach"], commit)?;
+        let git = admin.lock(self.repo.git.in_worktree(&self.path))?;
+        check_out(&git, &admin, commit)?;
+        self.repo.finish_creation(
+            &git,
+            &admin,
+            State { start: commit.into(), base: commit.into(), ..State::default() },
+        )
+    }
+
     fn make_if_missing(&self, has_setup: bool) -> Result<bool, Failure> {
         self.repair_or_move_aside()?;
         let admin = AdminFolder::of(&self.repo, &self.path);

@@ -1,16 +1,21 @@
 //! Other tools' plans, recognised by their content and turned into a piece.
 
+mod folder;
+mod front_matter;
 mod json;
 mod markdown;
 mod notes;
 mod order;
 mod plan;
+mod source;
 
 use std::path::Path;
 
 use reprise_core::spec::PieceSpec;
 use serde::Serialize;
 
+pub(crate) use self::folder::read as read_folder;
+pub(crate) use self::json::issues::import as import_issues;
 pub use self::notes::Note;
 use self::plan::Plan;
 use crate::error::FileError;
@@ -27,6 +32,11 @@ pub enum Format {
     Kiro,
     Ralph,
     Checklist,
+    TaskHeadings,
+    Backlog,
+    Cursor,
+    OpenSpec,
+    Issues,
 }
 
 impl Format {
@@ -39,6 +49,11 @@ impl Format {
             Self::Kiro => "Kiro plan",
             Self::Ralph => "Ralph PRD",
             Self::Checklist => "Markdown checklist",
+            Self::TaskHeadings => "plan with a heading for each task",
+            Self::Backlog => "Backlog.md task list",
+            Self::Cursor => "Cursor plan",
+            Self::OpenSpec => "change from OpenSpec",
+            Self::Issues => "list of issues",
         }
     }
 }
@@ -61,7 +76,10 @@ pub(crate) fn parse(text: &str, path: &Path, tag: Option<&str>) -> Result<Import
         Imported { format: Format::Piece, spec, dropped: vec![], assumed: vec![], tags: vec![] }
     } else {
         // Text that was copied from a web page has no-break spaces.
-        read(&text.replace('\u{a0}', " "), tag)?.finish(name_of(path))?
+        let text = text.replace('\u{a0}', " ");
+        let mut plan = read(&text, tag)?;
+        source::attach(&mut plan, path)?;
+        plan.finish(source::name_of(path))?
     };
     if tag.is_some() && imported.tags.is_empty() {
         let cause = format!("This {} has no tags.", imported.format.label());
@@ -80,6 +98,9 @@ fn read<'a>(file: &'a str, tag: Option<&str>) -> Result<Plan<'a>, FileError> {
         return Err(FileError::new("The file is empty: it has no tasks.", "Choose another file."));
     }
     let text = markdown::strip_fences(file);
+    if let Some(plan) = front_matter::read(file, text)? {
+        return Ok(plan);
+    }
     match json::find_start(text).filter(|_| !markdown::has_checkbox(text)) {
         Some(json) => json::read(file, json, tag),
         None => markdown::read(file, text),
@@ -89,19 +110,8 @@ fn read<'a>(file: &'a str, tag: Option<&str>) -> Result<Plan<'a>, FileError> {
 fn unrecognised() -> FileError {
     FileError::new(
         "This is no plan that Reprise knows: it has no tasks.",
-        "Reprise imports Spec Kit, Task Master, beads, Kiro, Ralph and Markdown checklists of \
-         `- [ ]` items. To have an agent plan from a document, give it as the spec file of a goal.",
+        "Have an agent plan from it: `reprise plan --spec FILE`, or From a Goal in the window. Or give it \
+         `Task 1` headings or `- [ ]` items. Spec Kit, Task Master, beads, Kiro, Ralph, OpenSpec, Backlog.md \
+         and Cursor plans import as they are.",
     )
-}
-
-/// Returns the piece's default name. Spec Kit and Kiro call every plan `tasks.md` and keep it in
-/// `specs/NAME`, so there the folder's name is used.
-fn name_of(path: &Path) -> String {
-    let stem = path.file_stem().unwrap_or_default();
-    let whole = std::path::absolute(path).unwrap_or_default();
-    let feature = whole.parent().filter(|folder| {
-        stem.eq_ignore_ascii_case("tasks")
-            && folder.parent().is_some_and(|up| up.ends_with("specs"))
-    });
-    feature.and_then(Path::file_name).unwrap_or(stem).to_string_lossy().into_owned()
 }

@@ -9,7 +9,7 @@ const MAX_NAMED: usize = 40;
 /// One cause for which something was dropped or assumed. It is displayed as a sentence.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Note {
-    pub cause: &'static str,
+    pub cause: String,
     /// What the cause applies to, such as "T1, T2 and 3 more". `None` means the whole plan.
     pub subjects: Option<String>,
 }
@@ -51,13 +51,13 @@ impl Notes {
     }
 
     pub(super) fn finish(self) -> Vec<Note> {
-        let note = |Group { cause, named, unnamed }| {
+        let note = |Group { cause, named, unnamed }: Group| {
             let subjects = match (named.join(", "), unnamed) {
                 (named, _) if named.is_empty() => None,
                 (named, 0) => Some(named),
                 (named, more) => Some(format!("{named} and {more} more")),
             };
-            Note { cause, subjects }
+            Note { cause: cause.to_owned(), subjects }
         };
         self.0.into_iter().map(note).collect()
     }

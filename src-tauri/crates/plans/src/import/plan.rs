@@ -3,6 +3,7 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
+use reprise_core::spec::SpecFile;
 use reprise_core::spec::{MAX_TASKS, PieceSpec, Place, TaskSpec};
 
 use super::notes::Notes;
@@ -26,6 +27,7 @@ pub(super) struct Item<'a> {
     pub brief: Vec<String>,
     pub area: Option<String>,
     pub done: bool,
+
     /// The ids of its dependencies, as the file spells them.
     pub needs: Vec<String>,
 }
@@ -36,6 +38,7 @@ pub(super) struct Plan<'a> {
     pub format: Format,
     pub name: Option<String>,
     pub goal: Option<String>,
+    pub spec_file: Option<SpecFile>,
     pub tags: Vec<String>,
     pub dropped: Notes,
     pub assumed: Notes,
@@ -60,6 +63,13 @@ impl<'a> Plan<'a> {
         &self.tasks[index]
     }
 
+    /// Adds a task whose spec is complete.
+    pub(super) fn push_spec(&mut self, source: &'a str, task: TaskSpec) -> Result<(), FileError> {
+        self.push(Item { source, brief: Vec::from_iter(task.brief.clone()), ..Item::default() })?;
+        self.tasks.last_mut().into_iter().for_each(|last| last.clone_from(&task));
+        Ok(())
+    }
+
     pub(super) fn push(&mut self, mut item: Item<'a>) -> Result<(), FileError> {
         item.brief.retain(|part| !part.trim().is_empty());
         let brief = item.brief.join("\n\n");
@@ -77,6 +87,7 @@ impl<'a> Plan<'a> {
             brief: Some(brief),
             area: item.area.as_deref().and_then(one_line),
             done: item.done,
+
             needs: item.needs,
             ..TaskSpec::default()
         });
@@ -113,12 +124,9 @@ impl<'a> Plan<'a> {
         FileError::new(cause, fix).on(self.file, self.sources[index])
     }
 
-    /// Formats the text that a group's briefs all repeat, cut to a bounded size.
-    pub(super) fn context(&mut self, heading: &str, text: &str) -> String {
+    /// Formats the text that a group's briefs all repeat, cut to a bounded size. The spec has the rest.
+    pub(super) fn context(&self, heading: &str, text: &str) -> String {
         let start = &text[..text.floor_char_boundary(MAX_CONTEXT_BYTES)];
-        if text.len() > MAX_CONTEXT_BYTES {
-            self.dropped.add("All but the first 2,000 bytes that introduce a group", heading);
-        }
         format!("Part of: {heading}\n{start}").trim_end().to_owned()
     }
 
@@ -134,9 +142,9 @@ impl<'a> Plan<'a> {
         if self.tasks.iter().all(|task| task.done) {
             self.assumed.add_general("Every task is marked done, so there is nothing to run");
         }
-        let Self { file, format, sources, tasks, goal, tags, .. } = self;
+        let Self { file, format, sources, tasks, goal, spec_file, tags, .. } = self;
         let name = self.name.as_deref().and_then(one_line).unwrap_or(default_name);
-        let spec = PieceSpec { name, goal, tasks, ..PieceSpec::default() };
+        let spec = PieceSpec { name, goal, spec_file, tasks, ..PieceSpec::default() };
         let spec = spec.checked().map_err(|flaw| match flaw.place {
             Place::Task { index, .. } => FileError::from(flaw.refusal).on(file, sources[index]),
             _ => flaw.refusal.into(),

@@ -44,7 +44,7 @@ fn an_ambiguous_or_broken_json_plan_is_refused_with_its_line() {
 fn a_file_without_tasks_says_what_is_read() {
     let check = |text, tag, cause, fix| check_refused(import_text(text, tag), None, cause, fix);
     check(" \n", None, "empty", "another file");
-    check("# Design\n\n- One idea\n", None, "no plan", "spec file");
+    check("# Design\n\n- One idea\n", None, "no plan", "reprise plan --spec");
     check(r#"{"name": "ui", "scripts": {}}"#, None, "no plan", "Task Master");
     check(r#"{"tasks": [{"id": 1, "status": "deferred"}]}"#, None, "no task", "Deferred tasks: 1");
     check(TASK_MASTER, Some("main"), "no tag `main`", "billing, master");

@@ -110,7 +110,21 @@ proptest! {
     }
 
     #[test]
-    fn a_damaged_plan_is_imported_or_refused_with_a_fix(edits in vec((0..1200_usize, 0..9_usize, damage()), 1..4)) {
+    fn every_line_of_a_plan_reaches_a_brief_or_the_spec(notes in vec((0..60_usize, 0..4_usize), 1..5)) {
+        for text in PLANS {
+            let mut lines = Vec::from_iter(text.lines().map(str::to_owned));
+            for (at, form) in notes.iter().filter(|_| !text.starts_with('{')) {
+                let note = [format!("Mind rule {at}."), format!("## Rule {at}"), format!("  - Rule {at}"), format!("<!-- Rule {at} -->")];
+                lines.insert(at % lines.len(), note[*form].clone());
+            }
+            let Ok(plan) = import_text(&lines.join("\n"), None) else { continue };
+            let briefs = plan.spec.tasks.iter().filter_map(|task| task.brief.clone());
+            let told = String::from_iter(briefs.chain(plan.spec.spec_file.clone().map(|file| file.text)));
+            prop_assert!(lines.iter().all(|line| told.contains(line.trim())));
+        }
+    }
+
+    #[test] fn a_damaged_plan_is_imported_or_refused_with_a_fix(edits in vec((0..1200_usize, 0..9_usize, damage()), 1..4)) {
         for text in PLANS {
             let mut text = text.to_owned();
             for (at, cut, insert) in &edits {

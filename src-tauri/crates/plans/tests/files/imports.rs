@@ -4,12 +4,12 @@ use reprise_plans::{Format, Imported, import};
 
 use crate::*;
 
-fn brief(imported: &Imported, index: usize) -> &str {
+pub fn brief(imported: &Imported, index: usize) -> &str {
     imported.spec.tasks[index].brief.as_deref().unwrap()
 }
 
 #[track_caller]
-fn check_notes(notes: &[impl ToString], endings: &[&str]) {
+pub fn check_notes(notes: &[impl ToString], endings: &[&str]) {
     let notes = Vec::from_iter(notes.iter().map(ToString::to_string));
     let is_listed = notes.iter().zip(endings).all(|(note, ending)| note.ends_with(ending));
     assert!(is_listed && notes.len() == endings.len(), "{notes:#?}");
@@ -32,7 +32,7 @@ fn spec_kit_runs_phases_in_order_and_parallel_tasks_side_by_side() {
         "Add the formatter\n- Keep lines short\n\nPart of: Phase 1: Setup\n**Purpose**: Lay the ground"
     );
     let checkboxes = "[ ] T000 [P] An example line, [ ] Every story is covered.";
-    check_notes(&plan.dropped, &[checkboxes, "Phase 1: Setup, Parallel example.", "T005 on T077."]);
+    check_notes(&plan.dropped, &[checkboxes, "T005 on T077."]);
     check_notes(&plan.assumed, &["`[P]` tasks.", "TXXX-1, TXXX-2."]);
 }
 
@@ -43,8 +43,7 @@ fn spec_kit_headings_are_tasks_and_their_checkboxes_criteria() {
     assert_eq!(plan.spec.tasks[1].title(), "Parse the heights");
     assert!(brief(&plan, 1).ends_with("- [x] In metres\n- [ ] In feet"));
     assert!(brief(&plan, 3).ends_with("#### Files\n- `curve.svg`"));
-    check_notes(&plan.dropped, &["[ ] All tests pass."]);
-    check_notes(&plan.assumed, &["are done: 1.", "above them: 5."]);
+    check_notes(&plan.assumed, &["are done: 1.", "not tasks: All tests pass.", "above them: 5."]);
 }
 
 #[test]
@@ -57,7 +56,7 @@ fn kiro_subtasks_go_into_the_brief_and_the_order_reaches_over_done_tasks() {
          - [ ] 1.2 Write property tests (optional)"
     );
     assert!(brief(&plan, 1).ends_with("- Mention the title\n- [ ] 2.10 Queue it"));
-    check_notes(&plan.dropped, &["Notes."]);
+    assert_eq!(plan.dropped, []);
     let assumed =
         ["is open: 1.", "unfinished: 2.", "others: 4.", "is done: 4.", "file.", "task: 4."];
     check_notes(&plan.assumed, &assumed);
@@ -70,7 +69,7 @@ fn kiro_waves_replace_the_order_of_the_file() {
     };
     let plan = with(r#"{"tasks": ["1.1", "4.1", "7"]}, {"tasks": ["2.1"]}, {"tasks": [2.10]}"#);
     assert_eq!(graph(&plan), "1 2<1,4 3<2 4");
-    check_notes(&plan.dropped, &["Notes.", "no tasks: 7."]);
+    check_notes(&plan.dropped, &["no tasks: 7."]);
     let interleaved =
         with(r#"{"tasks": ["1.1"]}, {"tasks": ["2.1", "3"]}, {"tasks": ["1.2", "4"]}"#);
     assert_eq!(graph(&interleaved), "1<2,3 2 3 4<2,3");
@@ -83,7 +82,7 @@ fn a_checklist_is_a_chain_of_its_top_level_items() {
     assert_eq!(plan.spec.tasks[0].title(), "Update the licence");
     assert_eq!(brief(&plan, 0), "Update the [licence](https://example.com/licence)");
     assert_eq!(brief(&plan, 2), "Drop the naïve parser\n\nPart of: Later");
-    check_notes(&plan.dropped, &["outside any task.", "no tasks: [ ].", "headings: Later."]);
+    check_notes(&plan.dropped, &["no tasks: [ ]."]);
     let lookalikes =
         "## 1. Steps\n- [ ] T1000 support\n- [ ] 3 retries\n- [ ] 2.0 notes\n- [x](a.md)";
     assert_eq!(graph(&imported(lookalikes)), "1 2<1 3<2");
@@ -123,7 +122,7 @@ fn beads_epics_pass_their_dependencies_to_their_issues() {
     );
     check_notes(&plan.dropped, &["priority.", "k-s related k-d.", "k-a.", "Deleted issues: k-c."]);
     let as_list = format!("[\n{}\n]", BEADS.trim().replace('\n', ",\n"));
-    assert_eq!(imported(&as_list), plan);
+    assert_eq!(imported(&as_list).spec.tasks, plan.spec.tasks);
 }
 
 #[test]
@@ -146,7 +145,9 @@ fn the_encoding_and_the_extension_make_no_difference_and_a_feature_folder_gives_
     for text in PLANS {
         for bytes in encodings(text) {
             std::fs::write(&path, bytes).unwrap();
-            assert_eq!(import(&path, None), Ok(imported(text)));
+            let (mut read, plain) = (import(&path, None).unwrap(), imported(text));
+            read.spec.spec_file.iter_mut().for_each(|file| file.name = "plan".into());
+            assert_eq!(read, plain);
         }
     }
 }
@@ -171,7 +172,19 @@ fn a_plan_typed_another_way_gives_the_same_piece() {
     ];
     for text in PLANS {
         for way in ways {
-            assert_eq!(imported(&way(text)).spec, imported(text).spec, "{}", way(text));
+            // A brief keeps its code blocks as they were typed.
+            let tasks = |text: &str| {
+                imported(text).spec.tasks.into_iter().map(|task| reprise_core::spec::TaskSpec {
+                    brief: task.brief.filter(|it| !it.contains("```python")),
+                    ..task
+                })
+            };
+            assert_eq!(
+                Vec::from_iter(tasks(&way(text))),
+                Vec::from_iter(tasks(text)),
+                "{}",
+                way(text)
+            );
         }
     }
 }

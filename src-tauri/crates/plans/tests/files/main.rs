@@ -1,5 +1,6 @@
 //! Piece files and other tools' plans, from their bytes to a piece.
 
+mod import_documents;
 mod import_faults;
 mod import_properties;
 mod imports;
@@ -16,7 +17,9 @@ const CHECKLIST: &str = include_str!("plans/checklist.md");
 const TASK_MASTER: &str = include_str!("plans/task-master.json");
 const BEADS: &str = include_str!("plans/beads.jsonl");
 const RALPH: &str = include_str!("plans/ralph.json");
-const PLANS: [&str; 7] = [SPEC_KIT, SPEC_KIT_HEADED, KIRO, CHECKLIST, TASK_MASTER, BEADS, RALPH];
+const HEADINGS: &str = include_str!("plans/task-headings.md");
+const PLANS: [&str; 8] =
+    [HEADINGS, SPEC_KIT, SPEC_KIT_HEADED, KIRO, CHECKLIST, TASK_MASTER, BEADS, RALPH];
 
 fn seeded() -> Config {
     Config { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }

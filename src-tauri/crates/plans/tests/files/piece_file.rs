@@ -226,7 +226,7 @@ prop_compose! {
         }
         let spec_file = spec_text.map(|text| SpecFile { name: "it's.md".into(), text: text + "x" });
         let name = "a $(piece)".to_owned();
-        PieceSpec { name, goal, base, flow: Layer(flow.collect()), tasks, spec_file }.checked().unwrap()
+        PieceSpec { closes: Some("#12".into()), name, goal, base, flow: Layer(flow.collect()), tasks, spec_file }.checked().unwrap()
     }
 }
 

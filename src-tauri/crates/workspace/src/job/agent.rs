@@ -97,6 +97,7 @@ impl TaskLaunch<'_> {
         };
         let mut background = Background {
             spec_file: context.spec_file.clone(),
+            leaves_out_work: context.leaves_out_work,
             ancestors: context.ancestors.clone(),
             closing_words: context.closing_words.clone(),
             proposal: context.proposal.clone(),

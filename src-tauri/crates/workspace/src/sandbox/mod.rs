@@ -123,6 +123,18 @@ impl Sandboxes {
         sandbox.map_err(|error| unavailable(&error.to_string()))
     }
 
+    pub(crate) fn program(&self) -> &Path {
+        &self.program
+    }
+
+    pub(crate) fn data(&self) -> &DataFolder {
+        &self.data
+    }
+
+    pub(crate) fn environment(&self) -> &Environment {
+        &self.settings.environment
+    }
+
     /// Returns the folder that holds the worktree's private home and temporary folder.
     pub(crate) fn own_folder(&self, worktree: &Path) -> PathBuf {
         own_folder(&self.data, worktree)

@@ -1,6 +1,7 @@
 //! Imports the JSON formats, which are told apart by their keys.
 
 mod beads;
+pub(super) mod issues;
 mod node;
 mod ralph;
 mod task_master;
@@ -36,6 +37,8 @@ pub(super) fn read<'a>(
     let first = values.first().ok_or_else(unrecognised)?.record("A plan")?;
     let plan = if first.has("userStories") {
         ralph::read(file, first)?
+    } else if issues::is_issue(&first) {
+        return issues::read(file, &values);
     } else if first.has("issue_type") || (first.has("id") && first.has("created_at")) {
         return beads::read(file, &values);
     } else if task_master::is_plan(&first) {

@@ -2,7 +2,7 @@
 
 use super::lines::Line;
 use super::outline::{Part, by_indent, parts, plain_text};
-use super::{drop_checkbox, drop_prose};
+use super::{drop_checkbox, note_criteria};
 use crate::error::FileError;
 use crate::import::plan::{Item, Plan};
 
@@ -15,7 +15,7 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fi
             Part::Heading { level, text } => {
                 (heading, area) = (text, (level > 1).then(|| plain_text(text)))
             }
-            Part::Prose(_) => drop_prose(plan, heading),
+            Part::Prose(lines) => note_criteria(plan, lines),
             Part::Entry(entry) if entry.is_legend(heading) => drop_checkbox(plan, entry.source),
             Part::Entry(entry) => {
                 let id = (plan.len() + 1).to_string();

@@ -1,18 +1,70 @@
-//! The Spec Kit dialect with a heading for each task, whose checkboxes are its criteria.
+//! Plans with a heading for each task. The checkboxes under one are its steps or its criteria.
 
 use super::labels::{self, Reference, References};
 use super::lines::{Checkbox, Kind, Line};
+use super::note_criteria;
 use super::outline::{brief_text, plain_text};
-use super::{drop_checkbox, drop_prose};
 use crate::error::{FileError, excerpt};
 use crate::import::plan::{Item, Plan};
+use std::collections::HashSet;
 
 const DEPENDENCY_LABELS: [&str; 3] = ["dependencies", "depends on", "dependency"];
 const DONE_SIGNS: [&str; 4] = ["✅", "✓", "[x]", "[X]"];
 
-/// Returns the level of the headings that are tasks. A number alone is not enough, since a
-/// checklist's sections may be numbered too.
-pub(super) fn task_level(lines: &[Line<'_>]) -> Option<u8> {
+/// Which headings are tasks.
+#[derive(Clone, Copy)]
+pub(super) struct Headings {
+    pub level: u8,
+    /// The word before each number. Without one, a number or a Spec Kit id is enough.
+    pub word: Option<&'static str>,
+}
+
+impl Headings {
+    /// Headings that say that they are tasks, whatever checkboxes the plan has.
+    pub(super) fn of_tasks(lines: &[Line<'_>]) -> Option<Self> {
+        ["task", "iteration"].into_iter().find_map(|word| Self::with(Some(word), lines))
+    }
+
+    /// Headings that are tasks in a plan that has nothing finer, as agents' plan modes write them.
+    pub(super) fn of_steps(lines: &[Line<'_>]) -> Option<Self> {
+        ["step", "phase", "milestone", "stage"]
+            .into_iter()
+            .find_map(|word| Self::with(Some(word), lines))
+    }
+
+    /// The outermost level that has several. A lone one that is the title is no task.
+    fn with(word: Option<&'static str>, lines: &[Line<'_>]) -> Option<Self> {
+        let count = |it: &Self| {
+            lines
+                .iter()
+                .filter_map(Line::heading)
+                .filter(|(at, text)| it.label(*at, text).is_some())
+                .count()
+        };
+        let levels = || (1..=6).map(|level| Self { level, word });
+        levels().find(|it| count(it) > 1).or_else(|| levels().skip(1).find(|it| count(it) > 0))
+    }
+
+    fn label(self, at: u8, heading: &str) -> Option<(String, &str)> {
+        let Some(word) = self.word else { return label(heading).filter(|_| at == self.level) };
+        let text = heading
+            .trim_start_matches("[x]")
+            .trim_start_matches("[X]")
+            .trim_start_matches(|c: char| !c.is_alphanumeric());
+        let (first, rest) = text.split_at_checked(word.len()).filter(|_| at == self.level)?;
+        let rest = rest.trim_start_matches([' ', '#', '-']);
+        let end = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '.').unwrap_or(rest.len());
+        let is_numbered =
+            first.eq_ignore_ascii_case(word) && rest.starts_with(|c: char| c.is_ascii_digit());
+        let title = Some(labels::after_label(&rest[end..]).trim_end_matches('*'))
+            .filter(|it| !it.is_empty());
+        is_numbered.then(|| (rest[..end].trim_end_matches('.').to_owned(), title.unwrap_or(text)))
+    }
+}
+
+/// Returns the level of the headings that are tasks in Spec Kit's dialect. A number alone is not
+/// enough, since a checklist's sections may be numbered too.
+pub(super) fn spec_kit_level(lines: &[Line<'_>]) -> Option<u8> {
     let mut level = None;
     for line in lines {
         if let Some((at, text)) = line.heading() {
@@ -30,14 +82,26 @@ pub(super) fn task_level(lines: &[Line<'_>]) -> Option<u8> {
 pub(super) fn read<'a>(
     plan: &mut Plan<'a>,
     lines: &[Line<'a>],
-    level: u8,
+    headings: Headings,
 ) -> Result<(), FileError> {
+    let level = headings.level;
+    let ids = Vec::from_iter(
+        lines
+            .iter()
+            .filter_map(Line::heading)
+            .filter_map(|(at, text)| Some(headings.label(at, text)?.0)),
+    );
+    let starts_anew = headings.word.is_some() && HashSet::<_>::from_iter(&ids).len() < ids.len();
+    if starts_anew {
+        plan.assumed
+            .add_general("Some tasks have the same number, so all are numbered by their place");
+    }
     let (mut phase, mut named, mut without_dependencies) =
         (None, References::default(), Vec::new());
     let mut rest = lines;
     while let Some(first) = rest.first() {
         let (at, heading) = first.heading().unwrap_or((0, ""));
-        let task = label(heading).filter(|_| at == level);
+        let task = headings.label(at, heading);
         let ends =
             |line: &Line<'_>| line.heading().is_some_and(|(at, _)| task.is_none() || at <= level);
         let length = 1 + rest[1..].iter().take_while(|line| !ends(line)).count();
@@ -47,15 +111,11 @@ pub(super) fn read<'a>(
             if at < level {
                 phase = (at > 1).then(|| plain_text(heading));
             }
-            for line in body {
-                match line.kind {
-                    Kind::Checkbox(_) => drop_checkbox(plan, line.text),
-                    _ => drop_prose(plan, heading),
-                }
-            }
+            note_criteria(plan, body);
             continue;
         };
-        match dependencies(plan, body)? {
+        let id = if starts_anew { (plan.len() + 1).to_string() } else { id };
+        match dependencies(plan, body)?.filter(|_| !starts_anew) {
             Some(references) => named.add(plan.len(), references),
             None => without_dependencies.push(plan.len()),
         }

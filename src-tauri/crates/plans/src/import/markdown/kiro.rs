@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::labels;
 use super::lines::{Checkbox, Kind, Line};
 use super::outline::{Part, parts, plain_text};
-use super::{drop_checkbox, drop_prose};
+use super::{drop_checkbox, note_criteria};
 use crate::error::{FileError, offset_in};
 use crate::import::plan::{Item, Plan};
 
@@ -38,7 +38,7 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fi
                 heading = text;
                 area = (level > 1 && !text.eq_ignore_ascii_case("tasks")).then(|| plain_text(text));
             }
-            Part::Prose(_) => drop_prose(plan, heading),
+            Part::Prose(lines) => note_criteria(plan, lines),
             Part::Entry(entry) if entry.is_legend(heading) => drop_checkbox(plan, entry.source),
             Part::Entry(entry) => {
                 let (id, text) = labels::number(entry.checkbox.text).unwrap_or_else(|| {

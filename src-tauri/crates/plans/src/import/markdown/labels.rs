@@ -47,7 +47,7 @@ pub(super) fn number(text: &str) -> Option<(String, &str)> {
     (is_number && is_whole).then(|| (label.trim_end_matches('.').to_owned(), after_label(rest)))
 }
 
-fn after_label(rest: &str) -> &str {
+pub(super) fn after_label(rest: &str) -> &str {
     let rest = rest.trim_start_matches(['*', '_', '`', ']', ':', '.', ')']).trim_start();
     rest.strip_prefix(['-', '–', '—', ':'])
         .filter(|text| text.starts_with(' '))

@@ -14,6 +14,8 @@ pub(super) struct Line<'a> {
     pub indent: usize,
     pub follows_blank: bool,
     pub kind: Kind<'a>,
+    /// It is a checkbox that says when work is done, and so is no task.
+    pub is_criterion: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -57,13 +59,20 @@ pub(super) fn scan<'a>(file: &str, text: &'a str) -> Result<Vec<Line<'a>>, FileE
         return Err(FileError::too_large(cause));
     }
     let (mut lines, mut follows_blank) = (Vec::<Line<'_>>::new(), true);
-    let (mut fence, mut comment) = (None, None);
+    let (mut fence, mut comment, mut inner_blocks) = (None, None, 0);
     for whole in text.lines() {
         let text = whole.trim();
         let spaces = whole.chars().take_while(|c| c.is_whitespace());
         let indent = spaces.map(|c| if c == '\t' { 4 } else { 1 }).sum();
         let kind = if let Some(opening) = fence {
-            fence = fence.filter(|_| !closes(opening, text));
+            // Strict Markdown would end the block with the inner one, which no author means.
+            if fence_of(text).is_some_and(|inner| inner != text && closes(opening, inner)) {
+                inner_blocks += 1;
+            } else if closes(opening, text) && inner_blocks > 0 {
+                inner_blocks -= 1;
+            } else if closes(opening, text) {
+                fence = None;
+            }
             if fence.is_some() { Kind::Code } else { Kind::Fence }
         } else if comment.is_some() || text.starts_with("<!--") {
             comment = comment.or(Some(text)).filter(|_| !text.contains("-->"));
@@ -80,7 +89,7 @@ pub(super) fn scan<'a>(file: &str, text: &'a str) -> Result<Vec<Line<'a>>, FileE
         } else {
             kind_of(text)
         };
-        lines.push(Line { text, indent, follows_blank, kind });
+        lines.push(Line { text, indent, follows_blank, kind, is_criterion: false });
         follows_blank = false;
     }
     let Some(opening) = fence.or(comment) else { return Ok(lines) };

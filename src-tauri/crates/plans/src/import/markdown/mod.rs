@@ -1,6 +1,7 @@
 //! Imports the Markdown formats, which are told apart by how their tasks are labelled.
 
 mod checklist;
+mod criteria;
 mod headed;
 mod kiro;
 mod labels;
@@ -8,6 +9,8 @@ mod lines;
 mod outline;
 mod spec_kit;
 
+use self::headed::Headings;
+use self::lines::Kind;
 use self::lines::Line;
 pub(super) use self::lines::{has_checkbox, strip_fences};
 use self::outline::{Part, by_indent, parts, plain_text};
@@ -16,7 +19,8 @@ use super::{Format, unrecognised};
 use crate::error::FileError;
 
 pub(super) fn read<'a>(file: &'a str, text: &'a str) -> Result<Plan<'a>, FileError> {
-    let lines = lines::scan(file, text)?;
+    let mut lines = lines::scan(file, text)?;
+    criteria::mark(&mut lines);
     let (mut all, mut with_ids, mut numbered) = (0, 0, 0);
     for part in parts(&lines, by_indent) {
         let Part::Entry(entry) = part else { continue };
@@ -28,11 +32,16 @@ pub(super) fn read<'a>(file: &'a str, text: &'a str) -> Result<Plan<'a>, FileErr
     // Spec Kit's tasks may be outnumbered by the checklists around them.
     if with_ids >= 3 || (with_ids > 0 && 2 * with_ids >= all) {
         spec_kit::read(&mut plan, &lines)?;
+    } else if let Some(level) = headed::spec_kit_level(&lines).filter(|_| 2 * numbered <= all) {
+        headed::read(&mut plan, &lines, Headings { level, word: None })?;
+    } else if let Some(headings) =
+        Headings::of_tasks(&lines).or_else(|| Headings::of_steps(&lines).filter(|_| all == 0))
+    {
+        plan.format = Format::TaskHeadings;
+        headed::read(&mut plan, &lines, headings)?;
     } else if 2 * numbered > all {
         plan.format = Format::Kiro;
         kiro::read(&mut plan, &lines)?;
-    } else if let Some(level) = headed::task_level(&lines) {
-        headed::read(&mut plan, &lines, level)?;
     } else if all > 0 {
         plan.format = Format::Checklist;
         checklist::read(&mut plan, &lines)?;
@@ -43,22 +52,45 @@ pub(super) fn read<'a>(file: &'a str, text: &'a str) -> Result<Plan<'a>, FileErr
     Ok(plan)
 }
 
-/// Reads the goal from the heading in which Spec Kit and Kiro name the feature. Other titles are
-/// not used, since they may be about anything.
-fn goal(lines: &[Line<'_>]) -> Option<String> {
-    lines.iter().filter_map(Line::heading).find_map(|(level, text)| {
-        let (label, feature) = text.split_once(':').filter(|_| level == 1)?;
-        let labels = ["tasks", "implementation tasks", "implementation plan"];
-        let is_feature = labels.iter().any(|known| label.trim().eq_ignore_ascii_case(known));
-        Some(plain_text(feature.trim())).filter(|goal| is_feature && !goal.is_empty())
-    })
+pub(super) fn goal_of(document: &str) -> Option<String> {
+    goal(&lines::scan(document, document).ok()?)
 }
 
-fn drop_prose(plan: &mut Plan<'_>, heading: &str) {
-    if heading.is_empty() {
-        plan.dropped.add_general("Text at the top, outside any task");
-    } else {
-        plan.dropped.add("Text outside any task, under these headings", plain_text(heading));
+/// The goal is a line above the tasks that is labelled so, or else the title.
+fn goal(lines: &[Line<'_>]) -> Option<String> {
+    const LABELS: [&str; 7] = [
+        "tasks",
+        "implementation tasks",
+        "implementation plan",
+        "plan",
+        "change",
+        "proposal",
+        "todo",
+    ];
+    let is_label = |text: &str| LABELS.iter().any(|known| text.trim().eq_ignore_ascii_case(known));
+    let head = lines
+        .iter()
+        .take_while(|line| line.checkbox().is_none() && line.heading().is_none_or(|it| it.0 == 1));
+    let labelled = head.filter(|line| matches!(line.kind, Kind::Text)).find_map(|line| {
+        let (label, goal) = line.text.split_once(':')?;
+        label
+            .trim_matches([' ', '*', '_'])
+            .eq_ignore_ascii_case("goal")
+            .then(|| goal.trim_matches([' ', '*', '_']))
+    });
+    let titles = || lines.iter().filter_map(Line::heading).filter(|it| it.0 == 1).map(|it| it.1);
+    let feature = || {
+        titles().find_map(|title| title.split_once(':').filter(|it| is_label(it.0))).map(|it| it.1)
+    };
+    let goal =
+        labelled.or_else(feature).or_else(|| titles().next().filter(|title| !is_label(title)))?;
+    Some(plain_text(goal.trim())).filter(|goal| !goal.is_empty())
+}
+
+/// Notes the criteria among lines that belong to no task.
+fn note_criteria(plan: &mut Plan<'_>, lines: &[Line<'_>]) {
+    for criterion in lines.iter().filter_map(Line::checkbox) {
+        plan.assumed.add("These are criteria, which the spec keeps, and not tasks", criterion.text);
     }
 }
 

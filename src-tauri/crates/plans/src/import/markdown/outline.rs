@@ -40,12 +40,14 @@ pub(super) fn parts<'l, 'a>(
                 take(&|_| false);
                 Part::Heading { level, text }
             }
-            Kind::Checkbox(checkbox) => {
+            Kind::Checkbox(checkbox) if !first.is_criterion => {
                 let length = take(&|line| is_under(first, line) || adopts(checkbox, line));
                 Part::Entry(Entry { source: first.text, checkbox, body: &rest[..length] })
             }
             _ => Part::Prose(
-                &all[..=take(&|line| line.heading().is_none() && line.checkbox().is_none())],
+                &all[..=take(&|line| {
+                    line.heading().is_none() && (line.checkbox().is_none() || line.is_criterion)
+                })],
             ),
         })
     })

@@ -3,7 +3,7 @@
 use super::labels::{self, Reference, References, UNNUMBERED};
 use super::lines::Line;
 use super::outline::{Entry, Part, brief_text, by_indent, parts, plain_text};
-use super::{drop_checkbox, drop_prose};
+use super::{drop_checkbox, note_criteria};
 use crate::error::FileError;
 use crate::import::plan::{Item, MAX_NEEDS, Plan};
 
@@ -23,18 +23,15 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fi
             Part::Heading { level, text } => {
                 heading = text;
                 if level <= 2 || text.to_lowercase().starts_with("phase") {
-                    introduction.drain(..).for_each(|(heading, _)| drop_prose(plan, heading));
+                    introduction.clear();
                     (phase, context, in_parallel_run) =
                         ((level > 1).then(|| plain_text(text)), None, false);
                 }
                 continue;
             }
-            Part::Prose(lines) if phase.is_some() && context.is_none() => {
-                introduction.push((heading, lines));
-                continue;
-            }
-            Part::Prose(_) => {
-                drop_prose(plan, heading);
+            Part::Prose(lines) => {
+                note_criteria(plan, lines);
+                introduction.extend((phase.is_some() && context.is_none()).then_some(lines));
                 continue;
             }
             Part::Entry(entry) => entry,
@@ -50,8 +47,7 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fi
             plan.assumed.add("Tasks with the template's id are numbered", &id);
         }
         if let (Some(phase), None) = (&phase, &context) {
-            let prose: Vec<_> =
-                introduction.drain(..).map(|(_, lines)| brief_text(lines)).collect();
+            let prose: Vec<_> = introduction.drain(..).map(brief_text).collect();
             context = Some(plan.context(phase, &prose.join("\n")));
         }
         let parallel = labels::parallel(text);
@@ -65,7 +61,7 @@ pub(super) fn read<'a>(plan: &mut Plan<'a>, lines: &[Line<'a>]) -> Result<(), Fi
         item.brief.extend(context.clone());
         plan.push(Item { area: phase.clone(), ..item })?;
     }
-    introduction.into_iter().for_each(|(heading, _)| drop_prose(plan, heading));
+
     plan.order_in_steps(steps)?;
     labels::link_all(plan, named)
 }

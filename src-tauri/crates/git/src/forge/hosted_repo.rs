@@ -1,8 +1,9 @@
 //! The web location of a remote repository, and its page for opening a pull request by hand.
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use reprise_core::Forge;
 
-use super::{Forge, PullRequestParams};
+use super::PullRequestParams;
 
 /// Browsers and servers reject URLs that are much longer than this.
 const MAX_URL_BYTES: usize = 6000;
@@ -12,8 +13,9 @@ const ESCAPED: &AsciiSet =
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HostedRepo {
     scheme: &'static str,
-    host: String,
-    path: String,
+    pub host: String,
+    pub path: String,
+    is_ssh: bool,
 }
 
 impl HostedRepo {
@@ -26,6 +28,7 @@ impl HostedRepo {
             None => address.split_once(':').map(|(host, path)| ("ssh", host, path))?,
         };
         let host = authority.rsplit('@').next()?;
+        let is_ssh = scheme.ends_with("ssh");
         let (scheme, host) = match scheme {
             "http" => ("http", host),
             "https" => ("https", host),
@@ -35,7 +38,26 @@ impl HostedRepo {
         let path = path.trim_matches('/').trim_end_matches(".git");
         // A single letter before the colon is a Windows drive.
         let is_host = host.len() > 1 && !authority.contains(['/', '\\']) && !path.starts_with(':');
-        is_host.then(|| Self { scheme, host: host.to_lowercase(), path: path.to_owned() })
+        is_host.then(|| Self { scheme, host: host.to_lowercase(), path: path.to_owned(), is_ssh })
+    }
+
+    /// Replaces a host that is an alias in the SSH config. `real_name` asks SSH what the host stands for.
+    pub(crate) fn without_alias(self, real_name: impl FnOnce(&str) -> Option<String>) -> Self {
+        let may_be_alias = self.is_ssh && !["github.com", "gitlab.com"].contains(&&*self.host);
+        let real = may_be_alias
+            .then(|| real_name(&self.host))
+            .flatten()
+            .unwrap_or(self.host.clone())
+            .to_lowercase();
+        // Both forges also take SSH on port 443, under a name that has no web site.
+        let host = match &*real {
+            "ssh.github.com" => "github.com",
+            "altssh.gitlab.com" => "gitlab.com",
+            real => real,
+        };
+        let resolved = Self { host: host.to_owned(), ..self.clone() };
+        // A real name of a web site may stand for a bare address in the SSH config.
+        if resolved.forge().is_some() || !self.host.contains('.') { resolved } else { self }
     }
 
     pub fn url(&self) -> String {
