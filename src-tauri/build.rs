@@ -19,7 +19,20 @@ fn main() {
         eprintln!("{message}");
         process::exit(1);
     }
+    link_debug_command_at_fixed_address();
     tauri_build::build();
+}
+
+/// A debug build of the command has so many addresses to relocate that this takes half of its start,
+/// and the tests start it many thousands of times. A release stays position-independent.
+fn link_debug_command_at_fixed_address() {
+    let is = |name: &str, value: &str| std::env::var(name).is_ok_and(|it| it == value);
+    if is("PROFILE", "debug")
+        && is("CARGO_CFG_TARGET_OS", "linux")
+        && is("CARGO_CFG_TARGET_ENV", "gnu")
+    {
+        println!("cargo:rustc-link-arg-bin=reprise=-no-pie");
+    }
 }
 
 fn build_ui() -> Result<(), String> {
