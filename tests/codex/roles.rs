@@ -22,7 +22,8 @@ fn codex_plans_builds_reviews_without_editing_and_gives_the_verdict() {
     model.script("a", [vec![commit("a.txt"), say("Done.")], vec![commit("b.txt"), say("Mended.")]]);
     model.script("a.review", [bounce, vec![opinion("approved", json!([]))]]);
     let goal = "Add a file. @script goal";
-    let settings = ["--set", "agent=codex", "--set", "auto_resume=true"];
+    let settings =
+        ["--set", "agent=codex", "--set", "auto_resume=true", "--set", "keep_plans=true"];
     let run = sandbox.reprise(&[&["plan", goal, "--name", "p", "--json"], &settings[..]].concat());
     let status = run.success().json();
 
