@@ -80,23 +80,20 @@ fn a_task_stops_resumes_warm_passes_its_review_and_lands() {
 #[test]
 fn no_error_is_called_done() {
     let (sandbox, model) = Sandbox::new().with_acp_agent();
-    let launches = [
-        vec![commit("a.txt"), error(400, "The request is malformed.")],
-        vec![error(429, "Rate limit reached for requests.")],
-        vec![error(401, "Incorrect API key provided.")],
-    ];
-    model.script("a", launches);
+    model.script("a", [vec![commit("a.txt"), error(400, "The request is malformed.")]]);
     sandbox.start("p", &file("", &["a"]));
-    for (kind, words) in [("turn_error", "malformed"), ("rate_limited", ""), ("turn_auth", "")] {
-        let status = sandbox.expect_at_rest("p", "halted: a failed");
-        expect_failure(&status["tasks"][0], kind, words);
-        match kind {
-            "turn_auth" => assert!(
-                status["holds"][0]["fix"].as_str().unwrap().contains(&format!("`{}", acp::agent()))
-            ),
-            _ => act(&sandbox, "continue", "a"),
-        }
+    let failed = || sandbox.expect_at_rest("p", "halted: a failed");
+    expect_failure(&failed()["tasks"][0], "turn_error", "malformed");
+    // Gemini CLI forgets a prompt that got no answer, so the mock could not tell these launches apart.
+    for (status, message, kind) in [
+        (429, "Rate limit reached for requests.", "rate_limited"),
+        (401, "Incorrect API key provided.", "turn_auth"),
+    ] {
+        model.script("a", [vec![error(status, message)]]);
+        act(&sandbox, "continue", "a");
+        expect_failure(&failed()["tasks"][0], kind, "");
     }
+    assert!(failed()["holds"][0]["fix"].as_str().unwrap().contains(&format!("`{}", acp::agent())));
     assert_eq!(sandbox.landed_files("p"), ["README.md"]);
 }
 

@@ -335,7 +335,11 @@ impl Piece {
     fn is_dormant(&self) -> bool {
         let has_deadline =
             self.record.lifecycle.deadline.as_ref().is_some_and(|it| it.at.is_some());
-        self.record.start.is_none() || (self.is_finished() && self.is_at_rest() && !has_deadline)
+        self.record.start.is_none()
+            || (self.is_finished()
+                && self.is_at_rest()
+                && !has_deadline
+                && self.record.diversion.is_none())
     }
 
     pub(crate) fn job(&self, job: &JobRef) -> Option<&Job> {

@@ -10,7 +10,7 @@ use crate::{
     TaskKey,
 };
 
-/// How often a conversation may be moved before a person steps in. Each move costs a new agent's
+/// How often a task may be moved before a person steps in. Each move costs a new agent's
 /// reading, so two accounts that keep failing must not pass a task to and fro all night.
 pub const MOST_MOVES: u32 = 6;
 
@@ -33,7 +33,7 @@ impl Piece {
         let Some((provider, hold)) = self.hold_of(at, holds) else { return Vec::new() };
         let (task, flow) = (self.task(at), self.flow());
         let mut choices = Vec::from_iter(self.diverted_from(provider).cloned());
-        if hold.is_long(flow) && (task.progress.moves < MOST_MOVES || !task.is_midway()) {
+        if hold.is_long(flow) && (task.progress.moves < MOST_MOVES || !task.has_begun()) {
             choices.push(task.first_choice(flow));
             choices.extend(flow.fallback.iter().cloned());
         }
@@ -84,7 +84,7 @@ impl Transition<'_> {
             self.piece.stand_in(at, holds).zip(task.choice(self.piece.flow()))?;
         let (provider, hold) = self.piece.hold_of(at, holds)?;
         let by_person = self.piece.diverted_from(provider) == Some(&choice);
-        let (cause, is_move) = (hold.cause.kind, task.is_midway());
+        let (cause, is_move) = (hold.cause.kind, task.has_begun());
         let has_launched = task.attempts.last().is_some_and(|attempt| attempt.launches() > 0);
         if choice.agent != replaces.agent && (has_launched || task.is_in_review()) {
             next.same_attempt = false;

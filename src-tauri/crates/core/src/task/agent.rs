@@ -3,7 +3,6 @@
 use super::{Task, TaskStatus};
 use crate::Review;
 use crate::StandIn;
-use crate::failure::Source;
 use crate::flow::AgentChoice;
 use crate::flow::{Agent, Flow, RoleChoice};
 
@@ -52,14 +51,12 @@ impl Task {
         AgentChoice { agent, model: model.map(str::to_owned) }
     }
 
-    /// Whether its next launch goes on with what an earlier one began, or was kept from beginning.
-    pub(crate) fn is_midway(&self) -> bool {
+    /// Whether its agent or its present reviewer has been launched, even if that never got an answer.
+    pub(crate) fn has_begun(&self) -> bool {
         if self.is_in_review() {
-            return self.review().is_some();
+            return self.progress.reviews.last().is_some_and(|review| review.opinion.is_none());
         }
-        let Some(last) = self.attempts.last().filter(|it| it.launches() > 0) else { return false };
-        self.stays_in_attempt()
-            || last.failure.as_ref().is_some_and(|it| it.handling().source == Source::Provider)
+        self.attempts.iter().any(|attempt| attempt.launches() > 0)
     }
 
     /// Gives the current attempt or review to the stand-in.

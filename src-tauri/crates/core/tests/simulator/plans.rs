@@ -9,7 +9,7 @@ pub const PROTECTED: &str = "ci";
 const GLOBS: [&str; 4] = ["src/**", "src/a.rs", "src/b.rs", "docs/**"];
 
 /// Each key, how often in ten a piece sets it, and its values.
-const SETTINGS: [(&str, u8, &[&str]); 23] = [
+const SETTINGS: [(&str, u8, &[&str]); 24] = [
     ("fallback", 3, &["scripted", "claude:mini", "claude:mini,scripted"]),
     ("fallback_after", 1, &["0s"]),
     ("on_failure", 9, &["halt", "skip-dependents", "auto-retry", "auto-retry"]),
@@ -40,6 +40,7 @@ const SETTINGS: [(&str, u8, &[&str]); 23] = [
         ],
     ),
     ("auto_resume", 4, &["true", "true", "false"]),
+    ("keep_plans", 2, &["true"]),
     ("breaker", 1, &["false"]),
     ("deadline", 1, &["2s", "20s", "10m", "09:00"]),
 ];

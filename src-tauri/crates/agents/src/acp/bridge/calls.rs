@@ -32,7 +32,8 @@ impl OpenCall {
     /// An empty field replaces nothing, since agents repeat a call with less than they said before.
     pub fn update(&mut self, fields: ToolCallUpdateFields) {
         let call = &mut self.call;
-        call.kind = fields.kind.unwrap_or(call.kind);
+        // OpenCode calls a command `other` when it asks about a folder that the command names.
+        call.kind = fields.kind.filter(|kind| *kind != ToolKind::Other).unwrap_or(call.kind);
         self.status = fields.status.unwrap_or(self.status);
         if let Some(title) = fields.title.filter(|title| !title.is_empty()) {
             call.title = title;

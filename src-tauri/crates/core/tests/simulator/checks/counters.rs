@@ -54,9 +54,9 @@ impl Ledger {
         for (piece, task) in step.changed_tasks() {
             let (id, name) = (piece.record().id, &task.spec.id);
             let before = step.before.task(id, name);
-            // Ending a wait, or sending work on to land, is no new beginning.
+            // Ending a wait, or sending work on to land, is no new beginning. Retry with another agent is one.
             if step.action_on(id, name).is_some_and(sets_going)
-                && !before.is_some_and(goes_on)
+                && (!before.is_some_and(goes_on) || step.told(id, name, "task_retried"))
                 && !matches!(task.status(), TaskStatus::Landing { .. } | TaskStatus::Done { .. })
             {
                 self.task(id, name).counts = Counts::default();

@@ -160,6 +160,9 @@ impl Ledger {
             return assert!(is_asked || is_draft, "A done task is undone.");
         }
         let may_be_empty = task.spec.may_be_empty.unwrap_or(task.spec.command.is_some());
+        let keeps_plan =
+            piece.flow().keep_plans || piece.flow().phases.iter().any(|it| *it < SprintPhase::Plan);
+        let lands_nothing = task.sprint_phase() == SprintPhase::Plan && !keeps_plan;
         let is_earned = match (step.last_report(), step.input) {
             // What it landed in an earlier run stays.
             _ if step.told(id, name, "task_skipped") => task.progress.landed.is_some(),
@@ -175,10 +178,14 @@ impl Ledger {
                     let only_proposes = task.sprint_phase() != SprintPhase::Build;
                     evidence.by_hand || (may_be_empty && (only_proposes || !has_gate(piece, task)))
                 }
+                (_, JobReport::Finished(JobResult::Launch(_))) => lands_nothing,
                 _ => false,
             },
             (_, Input::Observe { observation: Observation::TaskMerged { task, .. }, .. }) => {
                 task == name
+            }
+            (_, Input::Act { .. }) if lands_nothing => {
+                matches!(action, Some(Action::Complete | Action::Land))
             }
             (_, Input::Act { .. }) => action == Some(Action::Complete) && !evidence.has_work,
             _ => task.spec.done,
