@@ -110,7 +110,9 @@ impl Transition<'_> {
             });
         }
         let task = self.task(at);
-        let may_be_empty = task.spec.may_be_empty() || task.why_unchanged().is_some();
+        let may_be_empty = task.spec.may_be_empty()
+            || task.why_unchanged().is_some()
+            || self.piece.leaves_out_work_of(at);
         let owes_change = empty && by != LandedBy::Hand && !may_be_empty;
         let protected = self.piece.unapproved(at, changed.clone());
         if owes_change && self.deliver_late_wrap_up(at) {

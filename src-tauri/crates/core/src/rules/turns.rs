@@ -182,7 +182,7 @@ impl World {
 impl Transition<'_> {
     pub(super) fn watch_turn(&mut self) {
         let at = self.piece.record.turn.as_ref().and_then(|turn| turn.at);
-        if at.is_some_and(|at| at <= self.now.wall) {
+        if at.is_some_and(|at| at <= self.now.wall) && !self.piece.is_finished() {
             self.piece.edit().turn.iter_mut().for_each(|turn| turn.at = None);
         }
     }
