@@ -53,24 +53,24 @@ fn each_task_starts_once_and_lands_once_however_often_the_engine_is_killed() {
 fn no_task_runs_twice_at_once_or_loses_work_when_keepers_and_agents_are_killed() {
     let (kills, mut dice) = share_of_kills(3);
     let (mut tally, mut targets) = (Tally::default(), Target::ALL);
-    while tally.kills() < kills {
+    // A kill may come before a command's first line or after its last, and then cuts nothing short.
+    while tally.kills() < kills || tally.harm.starts == tally.harm.tasks {
         let flow = "on_failure = 'auto-retry'\nmax_retries = 5\nbackoff = '20ms'";
         let round = Round::start((kills as usize).clamp(12, 40), flow, &mut dice);
         let mut hunter = Hunter::default();
-        while tally.kills() < kills && round.goes_on() {
+        let wanted = kills.max(tally.kills() + Target::ALL.len() as u32);
+        while tally.kills() < wanted && round.goes_on() {
             let_it_run(&mut dice);
-            // The target that has waited longest comes first, if one is there to be killed.
-            let strike = |(at, target)| Some((at, hunter.strike(&round, target, &mut dice)?));
-            if let Some((at, under_way)) = targets.into_iter().enumerate().find_map(strike) {
-                tally.count_kill(targets[at].name().to_owned(), [under_way].into());
-                targets[at..].rotate_left(1);
+            // The targets take turns, or the kind that a loaded machine is slowest at gets every kill.
+            if let Some(under_way) = hunter.strike(&round, targets[0], &mut dice) {
+                tally.count_kill(targets[0].name().to_owned(), [under_way].into());
+                targets.rotate_left(1);
             }
         }
         tally.add(round.aftermath());
     }
     println!("Keepers and agents are killed, under auto-retry.\n{tally}");
     tally.expect_no_harm();
-    assert!(tally.harm.starts > tally.harm.tasks, "no kill cut a task short");
 }
 
 /// This is no wait for anything: its length is the random moment.

@@ -57,9 +57,9 @@ fn three_issues_become_a_pull_request_that_is_fixed_addressed_and_merged() {
     section.shows("No conflict with main");
     assert_eq!(forge.pulls()[0]["body"].as_str().unwrap().matches("Closes ").count(), 3);
 
-    let push = |states: &str| {
+    let push = |states: &str, file: &str| {
         sandbox.expect_soon("p", &format!("review: 11 done, 12 done, 15 done, {states}"));
-        all.press("Pull Request…");
+        all.shows(file).press("Pull Request…");
         dialog.press("Push and Update").closes();
     };
     forge.set("checks", json!([{"name": "lint"}, {"name": "test (ubuntu)", "needs": "fix.txt", "log": "@script fix"}]));
@@ -80,7 +80,7 @@ fn three_issues_become_a_pull_request_that_is_fixed_addressed_and_merged() {
         .shows("Changes requested");
     window.picture("pull-request-red");
     section.press("Fix");
-    push("fix done");
+    push("fix done", "fix.txt");
     section.shows("2 checks").lacks("fails a check");
 
     all.press("Needs You");
@@ -89,13 +89,13 @@ fn three_issues_become_a_pull_request_that_is_fixed_addressed_and_merged() {
     window.picture("pull-request-card");
     card.press("Open Review");
     section.press("Address");
-    push("fix done, address done");
+    push("fix done, address done", "address.txt");
 
     forge.push(&sandbox, "reprise/p", "theirs.txt", "theirs");
     all.press("Needs You");
     window.part("Someone pushed to its branch").press("Take In");
     window.part("Ready for review").press("Open Review");
-    push("fix done, address done, take-in done");
+    push("fix done, address done, take-in done", "theirs.txt");
     assert_eq!(forge.tip(&sandbox, "reprise/p"), sandbox.tip("p"));
 
     forge.set("ended", json!({"1": "merged"}));

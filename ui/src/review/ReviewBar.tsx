@@ -19,13 +19,15 @@ import { TryDialog } from "./TryDialog";
 
 type Props = {
   review: ReviewView;
+  /** A newer review is being read, so sending this one's tip would be refused. */
+  isOutdated: boolean;
   /** The target that was chosen in place of the base. */
   into: string | null;
   onInto: (into: string | null) => void;
   reload: () => Promise<unknown>;
 };
 
-export function ReviewBar({ review, into, onInto, reload }: Props) {
+export function ReviewBar({ review, isOutdated, into, onInto, reload }: Props) {
   const { piece, actions } = usePieceContext();
   const [dialog, setDialog] = useState<"merge" | "send" | "try" | null>(null);
   const refresh = () => Promise.all([refreshPiece(piece.id), reload()]);
@@ -80,6 +82,7 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
         {canSend && (
           <Button
             variant={isDue && hasOpenPullRequest ? "lead" : "plain"}
+            disabled={isOutdated}
             onClick={() => setDialog("send")}
           >
             Pull Request…
@@ -88,6 +91,7 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
         {canSend && (
           <Button
             variant={isDue && !hasOpenPullRequest ? "lead" : "plain"}
+            disabled={isOutdated}
             onClick={() => setDialog("merge")}
           >
             Merge…
@@ -120,7 +124,11 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
           <Banner
             tone="wait"
             title="The branch is pushed, but its pull request needs you"
-            actions={<Button onClick={() => setDialog("send")}>Try Again…</Button>}
+            actions={
+              <Button disabled={isOutdated} onClick={() => setDialog("send")}>
+                Try Again…
+              </Button>
+            }
           >
             <TextWithCode text={problem} />
           </Banner>
@@ -133,7 +141,7 @@ export function ReviewBar({ review, into, onInto, reload }: Props) {
   );
 }
 
-function TargetChoice({ review, into, onInto }: Omit<Props, "reload">) {
+function TargetChoice({ review, into, onInto }: Pick<Props, "review" | "into" | "onInto">) {
   const usual = review.target ?? review.base;
   const others = [...review.remote_branches, ...review.branches].filter((name) => name !== usual);
   if (others.length === 0) return null;

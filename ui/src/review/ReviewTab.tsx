@@ -55,7 +55,13 @@ function Started({ piece }: { piece: PieceView }) {
     <Loaded query={query} what="the review">
       {(review) => (
         <div className="screen">
-          <ReviewBar review={review} into={into} onInto={setInto} reload={query.refetch} />
+          <ReviewBar
+            review={review}
+            isOutdated={query.isPlaceholderData}
+            into={into}
+            onInto={setInto}
+            reload={query.refetch}
+          />
           <Browser piece={piece} review={review} />
         </div>
       )}
