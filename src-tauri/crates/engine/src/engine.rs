@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::sync::mpsc::Receiver;
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
@@ -19,6 +19,7 @@ use crate::forge::Followers;
 use crate::handle::{Handle, STORAGE_RETRY};
 use crate::health::{self, RoutineBackups};
 use crate::jobs::{Deferred, Jobs};
+use crate::live_output::LiveOutput;
 use crate::message::{Client, ExitReason, Message};
 use crate::notices::Notices;
 use crate::state::State;
@@ -69,7 +70,13 @@ impl Engine {
             install().map_err(crate::cannot("link its own program into the data folder"))?;
         folder.prune_programs(&build);
         folder.reserve_space();
-        let (workspace, updates) = Workspace::open(folder.clone(), binary);
+        let (feed, (sender, inbox)) = (broadcast::channel(1024).0, mpsc::channel());
+        let output = LiveOutput::new(feed.clone());
+        let (to_clients, to_loop) = (output.clone(), sender.clone());
+        let workspace = Workspace::open(folder.clone(), binary, move |update| match update {
+            Update::Output { job, stage } => to_clients.note(job, stage),
+            update => drop(to_loop.send(Message::Workspace(update))),
+        });
         let backups = RoutineBackups::start(folder.clone(), &world).map_err(crate::no_thread)?;
         let about = EngineView {
             pid: std::process::id(),
@@ -87,18 +94,15 @@ impl Engine {
             environments: HashMap::new(),
             restored_environments: HashMap::new(),
             running: HashSet::new(),
-            stages: HashMap::new(),
+            output,
         }));
-        let (handle, inbox) = Handle::new(state.clone());
-        let sender = handle.clone();
-        let forward = move || updates.iter().for_each(|it| sender.send(Message::Workspace(it)));
-        std::thread::Builder::new().spawn(forward).map_err(crate::no_thread)?;
+        let handle = Handle::new(state.clone(), sender);
         let notices = Notices::new(handle.clone(), &state.read().world);
         let followers = Followers::new(
             handle.clone(),
             span_in(&state.read(), "REPRISE_FOLLOW_EVERY", FOLLOW_EVERY),
         );
-        let (feed, jobs) = (broadcast::channel(1024).0, Jobs::new(handle.clone()));
+        let jobs = Jobs::new(handle.clone());
         Ok(Self {
             handle,
             feed,
@@ -193,10 +197,6 @@ impl Engine {
                 self.store_report(state, job, *report)
             }
             Message::Workspace(update) => {
-                if let Update::Output { job: JobRef { piece, task: Some(task), .. }, .. } = &update
-                {
-                    self.publish(Change::Transcript { piece: *piece, task: task.clone() });
-                }
                 let remark = self.jobs.receive(state, update);
                 self.apply_best_effort(state, remark);
             }
@@ -299,8 +299,7 @@ impl Engine {
         // The reserved space makes room for this change, and for the pause that follows it.
         while saved.as_ref().is_err_and(is_full) && state.folder.free_some_reserved_space() {
             saved = self.store.save(&state.world, changes, at).inspect(|()| {
-                let (inputs, reply) =
-                    (health::full_disk_pauses(state, None), std::sync::mpsc::channel().0);
+                let (inputs, reply) = (health::full_disk_pauses(state, None), mpsc::channel().0);
                 self.handle.send(Message::Apply { inputs, client: None, reply });
             });
         }

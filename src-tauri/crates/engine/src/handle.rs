@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Sender};
 use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, RwLock};
@@ -29,9 +29,9 @@ pub struct Handle {
 }
 
 impl Handle {
-    pub fn new(state: Arc<RwLock<State>>) -> (Self, Receiver<Message>) {
-        let ((inbox, messages), folder) = (mpsc::channel(), state.read().folder.clone());
-        (Self { folder, inbox, state, wakeups: Arc::default() }, messages)
+    pub fn new(state: Arc<RwLock<State>>, inbox: Sender<Message>) -> Self {
+        let folder = state.read().folder.clone();
+        Self { folder, inbox, state, wakeups: Arc::default() }
     }
 
     /// Runs a query on the caller's thread, so one that panics ends only its own request. The loop

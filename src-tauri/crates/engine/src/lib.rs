@@ -18,6 +18,7 @@ mod housekeeping;
 mod import;
 mod jobs;
 mod landed_work;
+mod live_output;
 mod logging;
 mod message;
 mod morning;

@@ -10,6 +10,8 @@ use reprise_git::Repo;
 use reprise_host::{DataFolder, Launch};
 use reprise_workspace::{LaunchRef, SandboxSettings, Sandboxes, Workspace};
 
+use crate::live_output::LiveOutput;
+
 pub struct State {
     /// Outside a turn of the loop, this is exactly what is stored.
     pub world: World,
@@ -25,8 +27,7 @@ pub struct State {
     pub restored_environments: HashMap<PieceId, Environment>,
     /// The jobs that have been started, and whose final report is not stored yet.
     pub running: HashSet<JobRef>,
-    /// What each live agent is doing. It changes too often to be worth storing.
-    pub stages: HashMap<JobRef, String>,
+    pub output: LiveOutput,
 }
 
 impl State {

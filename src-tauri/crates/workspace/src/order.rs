@@ -84,6 +84,8 @@ pub struct TaskFacts {
     pub saved: Option<String>,
     /// Whether earlier launches have left work.
     pub has_work: bool,
+    /// The job follows the task's seal at once, so no reviewer or person has been at the worktree.
+    pub is_just_sealed: bool,
     pub is_verdict: bool,
     pub leftovers: Leftovers,
     /// The commit that the task merges, if it is there to merge one.

@@ -1,7 +1,5 @@
 //! The updates that a workspace sends back.
 
-use std::sync::mpsc::Sender;
-
 use reprise_core::{JobRef, JobReport, JobUpdate, PieceId, Refusal};
 use serde::{Deserialize, Serialize};
 
@@ -34,10 +32,9 @@ pub enum Update {
 
 /// The one way out of a workspace. It conceals secrets, since the receiver may be a process that
 /// has never seen them.
-pub struct Outbox(pub Sender<Update>);
+pub struct Outbox(pub Box<dyn Fn(Update) + Send + Sync>);
 
 impl Outbox {
-    /// An update that nobody receives is dropped. The next engine orders the same job again.
     pub fn send(&self, mut update: Update) {
         match &mut update {
             Update::Report { report, .. } => report.conceal(&concealing::known()),
@@ -53,7 +50,7 @@ impl Outbox {
             | Update::SpareCount { .. }
             | Update::SpareOrderDone { .. } => {}
         }
-        let _ = self.0.send(update);
+        (self.0)(update);
     }
 
     pub fn report(&self, job: &JobRef, report: JobReport) {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use reprise_agents::Templates;
@@ -42,19 +42,22 @@ struct RunningJob {
 }
 
 impl Workspace {
-    pub fn open(data: DataFolder, program: PathBuf) -> (Arc<Self>, Receiver<Update>) {
-        let (sender, updates) = mpsc::channel();
-        let workspace = Self {
+    /// `receive` is called on the jobs' own threads, so it must return quickly.
+    pub fn open(
+        data: DataFolder,
+        program: PathBuf,
+        receive: impl Fn(Update) + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        Arc::new(Self {
             data,
             program,
-            outbox: Outbox(sender),
+            outbox: Outbox(Box::new(receive)),
             file_watcher: FileWatcher::new(),
             start_limiter: StartLimiter::default(),
             spares: SparePools::default(),
             sandbox_caches: Mutex::default(),
             running: Mutex::default(),
-        };
-        (Arc::new(workspace), updates)
+        })
     }
 
     /// Returns quickly, since slow work gets a thread of its own. A stop or a note is on disk by then.

@@ -52,7 +52,7 @@ fn without_pid(state: &State, reference: &JobRef) -> Option<LiveAgent> {
         started_at: attempt.map(|attempt| attempt.started_at),
         stage: at
             .and_then(|at| state.world.stage(piece, at))
-            .or_else(|| state.stages.get(reference).cloned()),
+            .or_else(|| state.output.stage(reference)),
         stalled: job.stats.silent_since.is_some(),
     })
 }

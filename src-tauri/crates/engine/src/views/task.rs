@@ -27,7 +27,7 @@ pub fn task_view(
     let worktree = progress.has_worktree.then(|| places.worktree(task));
     let agent_stage = || {
         let job = JobRef { piece: piece.record().id, task: Some(spec.id.clone()), id: launch?.id };
-        state.stages.get(&job).cloned()
+        state.output.stage(&job)
     };
     TaskView {
         id: spec.id.clone(),

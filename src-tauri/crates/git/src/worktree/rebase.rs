@@ -22,6 +22,15 @@ pub struct Rebased {
 }
 
 impl Worktree {
+    /// Returns the sealed commit if it is on the piece's tip already. Unlike `rebase` it does not
+    /// look at the work tree, which is slow in a large one, so it suits only a seal of a moment ago.
+    pub fn sealed_on_tip(&self) -> Result<Option<Rebased>, Failure> {
+        let open = self.open()?;
+        let tip = open.piece_tip()?;
+        let sealed = open.state.sealed.filter(|_| open.state.base == tip);
+        Ok(sealed.map(|sealed| Rebased { tip, commit: sealed.commit }))
+    }
+
     /// Rebases the commit that was last sealed, so that no later change can land. Afterwards the
     /// work tree holds the result, plus setup output, ignored files and masked edits.
     pub fn rebase(&self) -> Result<Rebased, Failure> {

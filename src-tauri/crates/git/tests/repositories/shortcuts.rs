@@ -98,7 +98,7 @@ fn a_handoff_starts_few_git_processes() {
     let ending = repo.worktree(&task.path, &task.branch, PIECE);
     ending.after_launch(SNAPSHOT).unwrap();
     ending.seal("", Leftovers::Commit).unwrap();
-    let rebased = ending.rebase().unwrap();
+    let rebased = ending.sealed_on_tip().unwrap().unwrap();
     assert_eq!(
         repo.land(
             PIECE,
@@ -118,7 +118,22 @@ fn a_handoff_starts_few_git_processes() {
     verbs.sort_unstable();
     assert_eq!(
         verbs.join(" "),
-        "checkout commit-tree commit-tree config config ls-files ls-files status status status \
-         status update-index update-index update-ref update-ref update-ref write-tree write-tree"
+        "checkout commit-tree commit-tree config config ls-files ls-files ls-files status status \
+         update-index update-index update-ref update-ref update-ref write-tree write-tree"
     );
+}
+
+#[test]
+fn a_seal_is_on_the_tip_only_until_something_else_lands() {
+    let project = Project::new();
+    let (task, other) = (project.task("task"), project.task("other"));
+    assert_eq!(task.sealed_on_tip(), Ok(None));
+    for (worktree, file) in [(&task, "one"), (&other, "two")] {
+        worktree.sh(&format!("echo new > {file}"));
+        worktree.seal("", Leftovers::Commit).unwrap();
+    }
+    let in_place = other.sealed_on_tip().unwrap().unwrap();
+    assert_eq!(other.rebase().as_ref(), Ok(&in_place));
+    project.repo.land(PIECE, &in_place.tip, &in_place.commit, &[]).unwrap();
+    assert_eq!(task.sealed_on_tip(), Ok(None));
 }

@@ -3,18 +3,11 @@
 use std::fs::{self, File};
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::thread::{self, Thread};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
 use super::{EXIT, Launch, MONITOR_LOCK, NOTES};
 use crate::files::{self, Lock};
-
-/// The bounds of the pause between two reads of stdout. An engine tells the keeper when to read it,
-/// so polling matters only while no engine runs, and the pause grows. Watching the file would take
-/// an inotify instance for each keeper, and a user has only 128 in all.
-const SHORTEST_PAUSE: Duration = Duration::from_millis(15);
-const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 
 #[derive(Serialize, Deserialize)]
 struct QueuedNote {
@@ -79,8 +72,9 @@ impl StdinFeeder {
         Ok((Self { launch: launch.clone(), pipe, prompt, search }, reader))
     }
 
-    /// Starts a thread, so that a full pipe blocks nothing else. Unpark it to make it check for
-    /// notes.
+    /// Starts a thread, so that a full pipe blocks nothing else. It checks for notes and reads stdout
+    /// only when it is unparked. Watching the files would take an inotify instance for each keeper,
+    /// and a user has only 128 in all.
     pub fn start(self) -> Thread {
         // `run` fails when the child has closed its end. The pipe is closed either way.
         crate::shortage::spawn_when_possible(move || drop(self.run())).thread().clone()
@@ -91,7 +85,7 @@ impl StdinFeeder {
         self.pipe.write_all(&prompt)?;
         let mut line_is_open = prompt.last().is_some_and(|&byte| byte != b'\n');
         drop(prompt);
-        let (mut written, mut size_read, mut pause) = (0, 0, SHORTEST_PAUSE);
+        let (mut written, mut size_read) = (0, 0);
         let mut has_marker = false;
         loop {
             has_marker = has_marker || self.search.has_marker()?;
@@ -111,8 +105,7 @@ impl StdinFeeder {
                 }
                 (written, size_read) = (notes.len(), size);
             }
-            thread::park_timeout(pause);
-            pause = LONGEST_PAUSE.min(pause * 2);
+            thread::park();
         }
     }
 }

@@ -44,8 +44,9 @@ pub fn seal(runner: &Runner, worktree: &Worktree, task: &TaskFacts) -> Result<Se
     Ok(Sealed { changed, setup_overlaps: worktree.setup_overlaps()?, suspects })
 }
 
-pub fn rebase(worktree: &Worktree) -> Result<RebaseResult, Failure> {
-    match worktree.rebase() {
+pub fn rebase(worktree: &Worktree, task: &TaskFacts) -> Result<RebaseResult, Failure> {
+    let in_place = if task.is_just_sealed { worktree.sealed_on_tip()? } else { None };
+    match in_place.map_or_else(|| worktree.rebase(), Ok) {
         Ok(done) => Ok(RebaseResult::Rebased(LandOrder { tip: done.tip, commit: done.commit })),
         Err(failure) if failure.is(FailureKind::Conflict) => match worktree.overlap_with_tip() {
             Ok((base, paths)) => Ok(RebaseResult::Conflicted { failure, base, paths }),

@@ -103,7 +103,8 @@ impl Worker for JobWorker<'_> {
     }
 
     fn rebase(&mut self) -> Result<RebaseResult, Failure> {
-        task::rebase(self.task()?.1)
+        let (task, worktree) = self.task()?;
+        task::rebase(worktree, task)
     }
 
     /// The engine moves the branch itself, because that is in the user's repository.

@@ -99,8 +99,10 @@ impl<'a> LaunchMonitor<'a> {
             let patience = due.map_or(Duration::MAX, |due| due.duration_since(Instant::now()));
             match changes.receiver.recv_timeout(patience) {
                 Ok(()) => {
-                    let soon = (looked + READ_INTERVAL).max(Instant::now() + DEBOUNCE);
-                    due = due.into_iter().chain([soon]).min();
+                    // Further changes meanwhile are read with this one, and need not wake the thread.
+                    std::thread::park_timeout(DEBOUNCE);
+                    let _ = changes.receiver.try_recv();
+                    due = due.into_iter().chain([looked + READ_INTERVAL]).min();
                 }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,

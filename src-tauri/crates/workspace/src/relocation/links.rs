@@ -39,7 +39,7 @@ impl Relocation<'_> {
     fn counterpart_of_link(&self, link: &Path) -> Result<Option<PathBuf>, Failure> {
         let Ok(target) = fs::canonicalize(link) else { return Ok(None) };
         let is_in_venv = target.ancestors().nth(2).is_some_and(|it| it.join("pyvenv.cfg").exists());
-        match environment_of(&target).filter(|_| is_in_venv) {
+        match is_in_venv.then(|| environment_of(&target)).flatten() {
             Some(environment) if self.installs_from_checkout(environment) => {
                 self.in_overlay(&target)
             }

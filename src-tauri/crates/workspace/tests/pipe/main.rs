@@ -34,10 +34,8 @@ fn main() -> ExitCode {
 fn serve() -> ExitCode {
     let data = DataFolder::locate().unwrap();
     let program = data.publish_binary(&std::env::current_exe().unwrap()).unwrap();
-    let (workspace, updates) = Workspace::open(data, program);
-    std::thread::spawn(move || {
-        updates.iter().for_each(|update| println!("{}", serde_json::to_string(&update).unwrap()));
-    });
+    let print = |update| println!("{}", serde_json::to_string(&update).unwrap());
+    let workspace = Workspace::open(data, program, print);
     for line in io::stdin().lines() {
         workspace.send(serde_json::from_str(&line.unwrap()).unwrap());
     }

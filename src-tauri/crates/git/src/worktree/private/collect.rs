@@ -68,12 +68,18 @@ Err(ImportError::Other(failure)) => return Err(failure),
         if head != start.head || commit != start.commit.as_ref() || tip != start.refs.get(branch) {
             remark = self.keep_user_commits(start, [commit, tip])?;
             self.move_head(branch, tip, &head, commit)?;
-        } else if self.git.sharing_objects().commit_of("HEAD")? != start.commit {
+        } else if self.real_head(branch)? != start.commit {
             // Only a person has committed meanwhile, so the real index is the one to keep.
             return Ok(None);
         }
         self.import_state(&folder, branch).map_err(could_not("write in", self.admin.folder()))?;
         Ok(remark)
+    }
+
+    /// A branch is read without a git process, which HEAD is not.
+    fn real_head(&self, branch: &str) -> Result<Option<String>, Failure> {
+        let is_on_branch = Head::read(self.admin.folder()) == Some(Head::On(branch.to_owned()));
+        Ok(self.git.sharing_objects().commit_of(if is_on_branch { branch } else { "HEAD" })?)
     }
 
     fn keep_user_commits(

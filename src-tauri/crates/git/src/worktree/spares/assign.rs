@@ -75,7 +75,7 @@ impl OpenWorktree<'_> {
                     .unwrap_or_else(|| Config::read(checkout)),
             )
         });
-        match switched {
+        let has_edits = match switched {
             Err(error) if error.stderr_has("would be overwritten") || error.is_contention() => {
                 return Ok(SpareState::Unusable);
             }
@@ -89,14 +89,15 @@ impl OpenWorktree<'_> {
             }
             Err(GitError { cause: Cause::Failed { .. }, .. }) => return Ok(SpareState::Unusable),
             switched => switched?,
-        }
+        };
         let config = config?;
         if conditions::of(checkout, &config) != Some(record.conditions) {
             return Ok(SpareState::Unusable);
         }
-        let Some(is_clean) = self.has_only_changed(&moved)? else {
-            return Ok(SpareState::Unusable);
-        };
+        // The switch has compared every tracked file, so only untracked ones are left to look for.
+        let is_untouched = !has_edits && self.git.call(&["ls-files", "--others"]).run()?.is_empty();
+        let only_changed = if is_untouched { Some(true) } else { self.has_only_changed(&moved)? };
+        let Some(is_clean) = only_changed else { return Ok(SpareState::Unusable) };
         self.remove_spare_record();
         Ok(SpareState::Usable { config, is_clean })
     }
@@ -106,18 +107,19 @@ impl OpenWorktree<'_> {
         Ok(head.trim() == commit || self.git.commit_of("HEAD")?.as_deref() == Some(commit))
     }
 
-    fn switch_spare(&self) -> Result<(), GitError> {
+    /// Returns whether git listed any tracked file as changed.
+    fn switch_spare(&self) -> Result<bool, GitError> {
         // Git rereads every file that is from the same second as the index. They were all compared
         // when the spare was made, so the index gets a newer time.
         let index = File::options().write(true).open(self.admin.git_file("index"));
         let _ = index.and_then(|index| index.set_modified(SystemTime::now()));
         let _ = fs::remove_file(self.admin.git_file("logs/HEAD"));
-        let options = ["checkout", "--quiet", "--no-track", "--no-overwrite-ignore", "-B"];
+        let options = ["checkout", "--no-progress", "--no-track", "--no-overwrite-ignore", "-B"];
         let call = self.git.call(&options).arg(self.handle.task_branch()).arg(&self.state.start);
         // This is a fresh worktree's reflog entry. The default would look like an agent leaving
         // commits.
         let words = format!("reset: moving to {}", self.state.start);
-        call.arg("--").env("GIT_REFLOG_ACTION", words).no_retry().run().map(drop)
+        call.arg("--").env("GIT_REFLOG_ACTION", words).no_retry().run().map(|list| !list.is_empty())
     }
 
     /// Returns `None` if a path outside `paths` differs from HEAD, and otherwise whether no path
