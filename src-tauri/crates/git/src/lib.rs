@@ -51,7 +51,7 @@ pub use repo::Repo;
 pub use slug::slug;
 pub use sources::Sources;
 pub use worktree::{
-    CheckedOut, CheckoutParams, GateCheckout, Rebased, SET_ASIDE_PREFIX, Spares, WorkSummary,
-    Worktree,
+    CheckedOut, CheckoutParams, GateCheckout, Rebased, SET_ASIDE_PREFIX, Spares, Status,
+    WorkSummary, Worktree,
 };
 pub use worktree::{GitFolders, PrivateGit, delete_all, kept_prefix};

@@ -84,8 +84,8 @@ pub struct TaskFacts {
     pub saved: Option<String>,
     /// Whether earlier launches have left work.
     pub has_work: bool,
-    /// The job follows the task's seal at once, so no reviewer or person has been at the worktree.
-    pub is_just_sealed: bool,
+    /// The report of the task's last job has ordered this one, so nobody has been at the worktree since.
+    pub follows_at_once: bool,
     pub is_verdict: bool,
     pub leftovers: Leftovers,
     /// The commit that the task merges, if it is there to merge one.

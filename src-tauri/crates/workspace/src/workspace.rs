@@ -30,6 +30,7 @@ pub struct Workspace {
     pub(crate) file_watcher: FileWatcher,
     pub(crate) start_limiter: StartLimiter,
     pub(crate) spares: SparePools,
+    pub(crate) last_seen: job::LastSeen,
     sandbox_caches: Mutex<HashMap<PieceId, Arc<SandboxCache>>>,
     running: Mutex<HashMap<JobRef, RunningJob>>,
 }
@@ -55,6 +56,7 @@ impl Workspace {
             file_watcher: FileWatcher::new(),
             start_limiter: StartLimiter::default(),
             spares: SparePools::default(),
+            last_seen: job::LastSeen::default(),
             sandbox_caches: Mutex::default(),
             running: Mutex::default(),
         })

@@ -30,8 +30,6 @@ pub struct Jobs {
     branch_checks: HashMap<JobRef, BranchCheck>,
     /// Carries a stop to the git commands of each landing.
     landings: HashMap<JobRef, Interrupt>,
-    /// The seals under way. Each is forgotten only once the jobs that its report orders have started.
-    seals: Vec<JobRef>,
     /// The jobs that wait to remove a worktree until no task of their piece is starting.
     waiting_to_tidy: Vec<JobRef>,
     /// Oldest first.
@@ -53,7 +51,7 @@ impl Jobs {
             spares: SpareCounts::default(),
             branch_checks: HashMap::new(),
             landings: HashMap::new(),
-            seals: Vec::new(),
+
             waiting_to_tidy: Vec::new(),
             deferred: Vec::new(),
             retry_at: None,
@@ -88,13 +86,7 @@ impl Jobs {
             };
             self.landings.insert(job.clone(), landing);
         } else {
-            let is_just_sealed =
-                self.seals.iter().any(|seal| seal.piece == job.piece && seal.task == job.task);
-            let order = orders::job_order(state, &job, is_just_sealed)?;
-            state.workspace.send(Order::Run(Box::new(order)));
-        }
-        if matches!(work, Work::Seal(_)) {
-            self.seals.push(job.clone());
+            state.workspace.send(Order::Run(Box::new(orders::job_order(state, &job)?)));
         }
         // The reports of these jobs let work build on the branch's tip, or call a task done. So the
         // core must first hear whether the branch has lost landed work.
@@ -127,7 +119,7 @@ impl Jobs {
             Update::Report { job, report } => self.check_before_report(job, *report),
             Update::NotBegun(job) => {
                 state.running.remove(&job);
-                self.seals.retain(|seal| *seal != job);
+
                 self.defer(Deferred::Start(job));
             }
             Update::Output { job, stage } => state.output.note(job, stage),
@@ -194,7 +186,7 @@ impl Jobs {
     pub fn forget(&mut self, state: &mut State, job: &JobRef) {
         state.running.remove(job);
         state.output.forget(job);
-        self.seals.retain(|seal| seal != job);
+
         self.landings.remove(job);
         self.branch_checks.remove(job);
     }

@@ -7,13 +7,15 @@ use reprise_workspace::{GateFacts, JobOrder, JobOwner, Order, TaskFacts, TaskNam
 use super::briefing;
 use crate::state::State;
 
-pub fn job_order(state: &State, reference: &JobRef, is_just_sealed: bool) -> Option<JobOrder> {
+pub fn job_order(state: &State, reference: &JobRef) -> Option<JobOrder> {
     let (piece, job) = (state.world.piece(reference.piece).ok()?, state.world.job(reference)?);
     let flow = state.world.launch_flow(piece);
     let owner = match &reference.task {
         Some(id) => {
             let facts = task_facts(state, piece, piece.find(id).ok()?, &job.work, &flow);
-            JobOwner::Task(TaskFacts { is_just_sealed, ..facts })
+            // A job counts as running until the jobs that its report orders have started.
+            let is_own = |job: &JobRef| job.piece == reference.piece && job.task == reference.task;
+            JobOwner::Task(TaskFacts { follows_at_once: state.running.iter().any(is_own), ..facts })
         }
         None => JobOwner::Gate(gate_facts(piece)?),
     };
@@ -35,7 +37,7 @@ fn task_facts(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flo
         attempt_count: task.attempts.len(),
         saved: task.progress.saved().map(str::to_owned),
         has_work: task.progress.has_work(),
-        is_just_sealed: false,
+        follows_at_once: false,
         is_verdict: task.is_verdict(),
         leftovers: piece.leftovers(at),
         merges: task.merges().map(str::to_owned),

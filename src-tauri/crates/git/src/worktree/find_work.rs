@@ -9,14 +9,16 @@ use crate::error::{name_paths, unverifiable};
 
 impl OpenWorktree<'_> {
     /// Finds the task's commits, moves the task's branch to them, and puts HEAD on that branch.
-    pub fn find_work(&self) -> Result<(Status, History), Failure> {
+    pub fn find_work(&self, seen: Option<Status>) -> Result<(Status, History), Failure> {
         if let Some(command) = self.half_done()? {
             return Err(unverifiable(format!(
                 "A `git {command}` is half done in the worktree. Finish it there, or let \
                  Recover run `git {command} --abort`."
             )));
         }
-        let status = self.status()?;
+        let branch = self.git.commit_of(&self.handle.task_ref)?;
+        let seen = seen.filter(|seen| seen.on_task_branch && seen.head == branch);
+        let status = seen.map_or_else(|| self.status(), Ok)?;
         let unmerged = status.unmerged();
         if !unmerged.is_empty() {
             let reason = format!("Conflicts are unresolved in {}.", name_paths(&unmerged));
@@ -28,7 +30,7 @@ impl OpenWorktree<'_> {
         if left_behind && history.commits.is_empty() {
             // The agent only checked out another commit to look at it.
             self.switch_to_branch()?;
-            return self.find_work();
+            return self.find_work(None);
         }
         if history.base_rewritten {
             return Err(self.rewritten_base());
@@ -43,7 +45,7 @@ impl OpenWorktree<'_> {
         let is_untouched = history.commits.is_empty()
             && self.setup_output(&history.base)?.possible_work(&status).is_empty();
         if self.adopt_abandoned_commits(&history, is_untouched)? {
-            return self.find_work();
+            return self.find_work(None);
         }
         Ok((status, history))
     }

@@ -47,7 +47,10 @@ impl Index<'_> {
     fn call(&self, args: &[&str]) -> Call<'_> {
         let call = self.git.call(args);
         match &self.folder {
-            Some(folder) => call.env("GIT_INDEX_FILE", file_in(folder.path())),
+            // Nothing but these commands reads a temporary index, so it needs no checksum.
+            Some(folder) => {
+                call.env("GIT_INDEX_FILE", file_in(folder.path())).setting("index.skipHash=true")
+            }
             None => call,
         }
     }

@@ -60,6 +60,7 @@ pub use self::rebase::Rebased;
 pub use self::repair::SET_ASIDE_PREFIX;
 pub use self::snapshot::kept_prefix;
 pub use self::spares::Spares;
+pub use self::status::Status;
 pub use self::summary::WorkSummary;
 use crate::Repo;
 use crate::branch::{branch_is_gone, full_name};
@@ -233,4 +234,12 @@ impl OpenWorktree<'_> {
 /// Makes a path absolute, since git runs in other folders than Reprise does.
 fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// Runs them one after the other if the host has no thread to spare.
+fn side_by_side<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, &second);
+        (first(), thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(&second))
+    })
 }

@@ -37,7 +37,7 @@ impl Worktree {
         let mut open = self.lock()?;
         let Sealed { commit: sealed, changed } = match open.state.sealed.clone() {
             Some(sealed) => sealed,
-            None => open.seal("", Leftovers::Park)?,
+            None => open.seal("", Leftovers::Park, None)?,
         };
         let tip = open.piece_tip()?;
         open.return_to(&sealed)?;

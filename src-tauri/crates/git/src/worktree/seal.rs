@@ -9,7 +9,8 @@ use super::diff::{self, Change};
 use super::history::History;
 use super::rewrite::Committer;
 use super::setup_output::SetupOutput;
-use super::{OpenWorktree, Worktree, markers};
+use super::status::Status;
+use super::{OpenWorktree, Worktree, markers, side_by_side};
 use crate::config::Config;
 use crate::error::{name_paths, unverifiable};
 
@@ -25,29 +26,50 @@ impl Worktree {
     /// with `message`. Setup output that the agent committed is taken out again. Returns what
     /// differs from the task's base.
     pub fn seal(&self, message: &str, leftovers: Leftovers) -> Result<Vec<ChangedPath>, Failure> {
+        self.seal_as_seen(message, leftovers, None)
+    }
+
+    /// Like `seal`, with the status that [`after_launch`](Self::after_launch) has just read. A later
+    /// edit is then treated like one after the seal: it does not land, and is not lost.
+    pub fn seal_as_seen(
+        &self,
+        message: &str,
+        leftovers: Leftovers,
+        seen: Option<Status>,
+    ) -> Result<Vec<ChangedPath>, Failure> {
         self.check_not_emptied()?;
-        Ok(self.lock()?.seal(message, leftovers)?.changed)
+        Ok(self.lock()?.seal(message, leftovers, seen)?.changed)
     }
 }
 
 impl OpenWorktree<'_> {
-    pub fn seal(&mut self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
+    pub fn seal(
+        &mut self,
+        message: &str,
+        leftovers: Leftovers,
+        seen: Option<Status>,
+    ) -> Result<Sealed, Failure> {
         self.apply_pending_snapshot()?;
         self.check_gate_bypass()?;
         // If setup was interrupted, no agent has run, so everything uncommitted is setup output.
         if !self.state.has_recorded_setup_output() {
             self.record_setup_output()?;
         }
-        let gathered = self.gather(message, leftovers);
+        let gathered = self.gather(message, leftovers, seen);
         self.state.sealed = gathered.as_ref().ok().cloned();
         self.save()?;
         gathered
     }
 
-    fn gather(&mut self, message: &str, leftovers: Leftovers) -> Result<Sealed, Failure> {
+    fn gather(
+        &mut self,
+        message: &str,
+        leftovers: Leftovers,
+        seen: Option<Status>,
+    ) -> Result<Sealed, Failure> {
         // In a large repository each of these takes a while, and the next task waits for them.
         let (work, (masks, config)) =
-            side_by_side(|| self.find_work(), || (self.masks(), Config::read(&self.git)));
+            side_by_side(|| self.find_work(seen), || (self.masks(), Config::read(&self.git)));
         let ((status, history), config) = (work?, config?);
         let (user, has_hooks) =
             (Committer::under(&config), config.may_have_commit_hooks(&self.git.folder));
@@ -133,14 +155,6 @@ impl OpenWorktree<'_> {
         self.git.call(&["update-ref", "-m", "reprise: seal", branch, commit]).run()?;
         Ok(())
     }
-}
-
-/// Runs them one after the other if the host has no thread to spare.
-fn side_by_side<A, B: Send>(first: impl FnOnce() -> A, second: impl Fn() -> B + Sync) -> (A, B) {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().spawn_scoped(scope, &second);
-        (first(), thread.ok().and_then(|thread| thread.join().ok()).unwrap_or_else(&second))
-    })
 }
 
 /// Describes a change. An unusual mode is appended to the object, so that approving the file with

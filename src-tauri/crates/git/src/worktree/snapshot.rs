@@ -3,8 +3,8 @@
 //! the task's own stash, and the edits that a half-done rebase or merge stashed.
 
 use std::collections::HashSet;
+use std::fs;
 use std::path::Path;
-use std::{fs, thread};
 
 use bstr::ByteSlice;
 use reprise_core::{Failure, Snapshot};
@@ -16,8 +16,8 @@ use super::large_files::LargeFiles;
 use super::masks::Masks;
 use super::rewrite::Committer;
 use super::setup_output::SetupOutput;
-use super::status::Entry;
-use super::{OpenWorktree, Worktree};
+use super::status::{Entry, Status};
+use super::{OpenWorktree, Worktree, side_by_side};
 use crate::command::Git;
 use crate::error::GitError;
 
@@ -57,9 +57,26 @@ impl Worktree {
     /// Snapshots the worktree, without setup output, and changes nothing in it. If `reference`
     /// already exists, it is left alone and described instead.
     pub fn snapshot(&self, reference: &str) -> Result<Snapshot, Failure> {
+        self.snapshot_and_status(reference).map(|(snapshot, _)| snapshot)
+    }
+
+    /// There is no status if the snapshot existed already.
+    pub(super) fn snapshot_and_status(
+        &self,
+        reference: &str,
+    ) -> Result<(Snapshot, Option<Status>), Failure> {
         let handle = self.with_long_grace();
-        let take = || Ok(handle.open()?.commit_snapshot()?.store(&handle.repo.git, reference)?);
-        take().or_else(|failure| handle.repo.stored_snapshot(reference).ok_or(failure))
+        let take = || {
+            let open = handle.open()?;
+            let (status, masks) = side_by_side(|| open.status(), || open.masks());
+            let status = status?;
+            let snapshot =
+                open.commit_snapshot_of(&status, masks?)?.store(&handle.repo.git, reference)?;
+            Ok((snapshot, Some(status)))
+        };
+        take().or_else(|failure| {
+            Ok((handle.repo.stored_snapshot(reference).ok_or::<Failure>(failure)?, None))
+        })
     }
 }
 
@@ -72,14 +89,11 @@ impl OpenWorktree<'_> {
 
     /// Makes the commit of a snapshot, and no ref for it.
     pub fn commit_snapshot(&self) -> Result<SnapshotCommit, Failure> {
-        let (status, masks) = thread::scope(|scope| {
-            let listing = thread::Builder::new().spawn_scoped(scope, || self.masks());
-            (
-                self.status(),
-                listing.ok().and_then(|it| it.join().ok()).unwrap_or_else(|| self.masks()),
-            )
-        });
-        let status = status?;
+        let (status, masks) = side_by_side(|| self.status(), || self.masks());
+        self.commit_snapshot_of(&status?, masks?)
+    }
+
+    fn commit_snapshot_of(&self, status: &Status, masks: Masks) -> Result<SnapshotCommit, Failure> {
         let history = self.history(status.head.as_ref().unwrap_or(&self.state.base))?;
         let setup_output = self.setup_output(&history.base)?;
         let cleaned = |it: &History| self.rewrite_history(it, &setup_output, Committer::Reprise);
@@ -92,7 +106,7 @@ impl OpenWorktree<'_> {
             ..SnapshotContents::default()
         };
 
-        let mut entries = self.with_nested_files(setup_output.possible_work(&status))?;
+        let mut entries = self.with_nested_files(setup_output.possible_work(status))?;
         contents.large_files = self.keep_large_files(&mut entries)?;
         if !entries.is_empty() {
             if entries.iter().any(|entry| entry.staged) {
@@ -100,7 +114,7 @@ impl OpenWorktree<'_> {
             }
             contents.tree = self.copy_of_index()?.build_tree(&entries, &setup_output)?;
         }
-        let hidden = self.hidden_work(&status, &masks?, &setup_output)?;
+        let hidden = self.hidden_work(status, &masks, &setup_output)?;
         if !hidden.is_empty() {
             contents.tree = self.tree_with(&contents.tree, &hidden)?;
             contents.masks = masks_of(&hidden);

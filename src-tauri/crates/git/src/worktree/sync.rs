@@ -45,7 +45,7 @@ impl Worktree {
         if open.half_done()? == Some(Operation::Merge) {
             open.commit_merge(message)?;
         }
-        let sealed = open.seal(message, leftovers)?;
+        let sealed = open.seal(message, leftovers, None)?;
         if !open.git.is_ancestor(commit, &sealed.commit)? {
             open.state.sealed = None;
             open.save()?;

@@ -35,7 +35,7 @@ fn outcome(work: &str, leftovers: Leftovers, with_libgit2: bool) -> String {
         // libgit2 refuses this, and git takes no notice.
         project.sh("git config core.repositoryFormatVersion 1; git config extensions.noop-v1 true");
     }
-    let snapshot = task.after_launch(SNAPSHOT).map(|taken| (taken.commits, taken.edits));
+    let snapshot = task.after_launch(SNAPSHOT).map(|(taken, _)| (taken.commits, taken.edits));
     let sealed = task.seal("Leftovers", leftovers);
     let rebased = sealed.as_ref().ok().map(|_| task.rebase().map(drop));
     let remarks: Vec<_> = task.take_remarks().iter().map(String::len).collect();
@@ -96,8 +96,8 @@ fn a_handoff_starts_few_git_processes() {
     let repo = Repo::at(&project.root, env);
 
     let ending = repo.worktree(&task.path, &task.branch, PIECE);
-    ending.after_launch(SNAPSHOT).unwrap();
-    ending.seal("", Leftovers::Commit).unwrap();
+    let (_, seen) = ending.after_launch(SNAPSHOT).unwrap();
+    ending.seal_as_seen("", Leftovers::Commit, seen).unwrap();
     let rebased = ending.sealed_on_tip().unwrap().unwrap();
     assert_eq!(
         repo.land(
@@ -118,7 +118,7 @@ fn a_handoff_starts_few_git_processes() {
     verbs.sort_unstable();
     assert_eq!(
         verbs.join(" "),
-        "checkout commit-tree commit-tree config config ls-files ls-files ls-files status status \
+        "checkout commit-tree commit-tree config config ls-files ls-files ls-files status \
          update-index update-index update-ref update-ref update-ref write-tree write-tree"
     );
 }
@@ -136,4 +136,20 @@ fn a_seal_is_on_the_tip_only_until_something_else_lands() {
     assert_eq!(other.rebase().as_ref(), Ok(&in_place));
     project.repo.land(PIECE, &in_place.tip, &in_place.commit, &[]).unwrap();
     assert_eq!(task.sealed_on_tip(), Ok(None));
+}
+
+#[test]
+fn an_edit_between_a_launch_and_its_seal_keeps_the_worktree_and_a_commit_lands() {
+    let project = Project::new();
+    for (name, late, sealed) in [("edit", "", 1), ("commit", "git add .; git commit -qm Late", 2)] {
+        let task = project.task(name);
+        task.before_launch().unwrap();
+        task.sh(&format!("echo early > {name}-early"));
+        let (_, seen) = task.after_launch(&format!("{SNAPSHOT}-{name}")).unwrap();
+        task.sh(&format!("echo late > {name}-late; {late}"));
+        assert_eq!(task.seal_as_seen("Work", Leftovers::Commit, seen).unwrap().len(), sealed);
+        let done = task.sealed_on_tip().unwrap().unwrap();
+        project.repo.land(PIECE, &done.tip, &done.commit, &[]).unwrap();
+        assert_eq!(task.remove_if_landed(), Ok(sealed == 2));
+    }
 }

@@ -14,7 +14,7 @@ const BURST_BYTES: u64 = 1 << 20;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// An engine that follows the launch wakes the keeper at a burst, so the keeper can sleep longer.
-const LONGEST_MONITORED_PAUSE: Duration = Duration::from_secs(20);
+const LONGEST_MONITORED_PAUSE: Duration = Duration::from_secs(40);
 
 pub struct OutputLimit<'a> {
     launch: &'a Launch,

@@ -14,6 +14,7 @@ use reprise_git::{Repo, Worktree};
 use reprise_host::{Launch, LaunchSpec, environment};
 
 use super::handoff;
+use super::last_seen::Seen;
 use super::runner::{LaunchKind, Runner};
 use crate::accounts;
 use crate::monitor::Monitored;
@@ -70,8 +71,12 @@ impl TaskLaunch<'_> {
             expects_changes: !self.task.spec.may_be_empty() && !duty.only_reads(),
             is_capped: flow.caps_spending(),
         }))?;
-        let snapshot = if duty.only_reads() { None } else { self.worktree.after_launch(snapshot) };
-        let ending = ending_of(&runner.launch, *agent, &exit);
+        let taken = if duty.only_reads() { None } else { self.worktree.after_launch(snapshot) };
+        let ((snapshot, status), ending) =
+            (taken.unzip(), ending_of(&runner.launch, *agent, &exit));
+        if let (Some(Some(status)), Outcome::Finished { .. }) = (status, &ending.outcome) {
+            runner.workspace.last_seen.keep(&runner.folder, Seen::AfterLaunch(status));
+        }
         if let Some(Err(error)) =
             agent.map(|agent| reprise_agents::after_launch(agent, runner.launch.folder()))
         {

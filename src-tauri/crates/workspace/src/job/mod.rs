@@ -8,6 +8,7 @@ mod check;
 mod diagnosis;
 mod gate;
 mod handoff;
+mod last_seen;
 mod prepare;
 mod runner;
 mod shortage;
@@ -20,6 +21,7 @@ use std::sync::mpsc::Receiver;
 use reprise_core::{Failure, JobReport};
 use reprise_git::Interrupt;
 
+pub use self::last_seen::LastSeen;
 use self::runner::{Checkout, Runner};
 pub use self::shortage::recognised_in as recognise_shortage;
 use self::worker::{JobWorker, Owner};
@@ -46,8 +48,13 @@ pub fn run(
             let worktree = task::worktree(workspace, order, task, &places, &repo);
             let mut runner = runner(Checkout::Task(&worktree), places.worktree(&task.name));
             runner.set_task(&task.spec.id, task.attempt_count);
-            let report =
-                perform(JobWorker { runner, repo: &repo, owner: Owner::Task(task, &worktree) });
+            let seen = workspace.last_seen.take(&runner.folder).filter(|_| task.follows_at_once);
+            let report = perform(JobWorker {
+                runner,
+                repo: &repo,
+                owner: Owner::Task(task, &worktree),
+                seen,
+            });
             for text in worktree.take_remarks() {
                 workspace
                     .outbox
@@ -61,7 +68,12 @@ pub fn run(
             if let Some((id, attempt)) = &gate.lone_task {
                 runner.set_task(id, *attempt);
             }
-            perform(JobWorker { runner, repo: &repo, owner: Owner::Gate(gate, &checkout) })
+            perform(JobWorker {
+                runner,
+                repo: &repo,
+                owner: Owner::Gate(gate, &checkout),
+                seen: None,
+            })
         }
     }
 }

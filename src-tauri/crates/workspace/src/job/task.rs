@@ -5,6 +5,7 @@ use std::time::Duration;
 use reprise_core::{Failure, FailureKind, LandOrder, Next, RebaseResult, Sealed, Stacked, Work};
 use reprise_git::{Repo, Worktree};
 
+use super::last_seen::Seen;
 use super::runner::Runner;
 use crate::order::{JobOrder, TaskFacts};
 use crate::places::Places;
@@ -33,19 +34,26 @@ pub fn worktree(
     places.task_worktree(repo, &task.name).with_snapshot(saved).with_spares(spares)
 }
 
-pub fn seal(runner: &Runner, worktree: &Worktree, task: &TaskFacts) -> Result<Sealed, Failure> {
+pub fn seal(
+    runner: &Runner,
+    worktree: &Worktree,
+    task: &TaskFacts,
+    seen: Option<Seen>,
+) -> Result<Sealed, Failure> {
+    let status = if let Some(Seen::AfterLaunch(status)) = seen { Some(status) } else { None };
     let subject = reprise_agents::as_subject(task.spec.title());
     let changed = match &task.merges {
         // What the merge has brought is not this task's change, so it needs no approval.
         Some(commit) => worktree.seal_merge(commit, &subject, task.leftovers)?,
-        None => worktree.seal(&subject, task.leftovers)?,
+        None => worktree.seal_as_seen(&subject, task.leftovers, status)?,
     };
     let suspects = worktree.screen(runner.sandboxes.secrets())?;
+    runner.workspace.last_seen.keep(&runner.folder, Seen::Sealed);
     Ok(Sealed { changed, setup_overlaps: worktree.setup_overlaps()?, suspects })
 }
 
-pub fn rebase(worktree: &Worktree, task: &TaskFacts) -> Result<RebaseResult, Failure> {
-    let in_place = if task.is_just_sealed { worktree.sealed_on_tip()? } else { None };
+pub fn rebase(worktree: &Worktree, seen: Option<Seen>) -> Result<RebaseResult, Failure> {
+    let in_place = if let Some(Seen::Sealed) = seen { worktree.sealed_on_tip()? } else { None };
     match in_place.map_or_else(|| worktree.rebase(), Ok) {
         Ok(done) => Ok(RebaseResult::Rebased(LandOrder { tip: done.tip, commit: done.commit })),
         Err(failure) if failure.is(FailureKind::Conflict) => match worktree.overlap_with_tip() {

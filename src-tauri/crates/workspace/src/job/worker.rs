@@ -6,6 +6,7 @@ use reprise_git::{GateCheckout, Repo, Worktree};
 
 use super::agent::TaskLaunch;
 use super::check::Check;
+use super::last_seen::Seen;
 use super::prepare::WorktreeSetup;
 use super::runner::Runner;
 use super::{diagnosis, gate, handoff, internal_fault, task};
@@ -15,6 +16,7 @@ pub struct JobWorker<'a> {
     pub runner: Runner<'a>,
     pub repo: &'a Repo,
     pub owner: Owner<'a>,
+    pub seen: Option<Seen>,
 }
 
 #[derive(Clone, Copy)]
@@ -99,12 +101,11 @@ impl Worker for JobWorker<'_> {
 
     fn seal(&mut self, _: SealOrder) -> Result<Sealed, Failure> {
         let (task, worktree) = self.collected_task()?;
-        task::seal(&self.runner, worktree, task)
+        task::seal(&self.runner, worktree, task, self.seen.take())
     }
 
     fn rebase(&mut self) -> Result<RebaseResult, Failure> {
-        let (task, worktree) = self.task()?;
-        task::rebase(worktree, task)
+        task::rebase(self.task()?.1, self.seen.take())
     }
 
     /// The engine moves the branch itself, because that is in the user's repository.

@@ -18,8 +18,6 @@ use crate::update::{Outbox, Update};
 const LINGER_GRACE: Duration = Duration::from_secs(10);
 /// How long stdin stays open after a result for a turn that should follow.
 const NEXT_TURN_GRACE: Duration = Duration::from_secs(3);
-/// The wait after a change, so that lines which are written together are read together.
-const DEBOUNCE: Duration = Duration::from_millis(10);
 /// The shortest time between two reads of output that keeps coming.
 const READ_INTERVAL: Duration = Duration::from_millis(100);
 /// How often a launch is read if the OS does not announce its changes.
@@ -98,16 +96,13 @@ impl<'a> LaunchMonitor<'a> {
         loop {
             let patience = due.map_or(Duration::MAX, |due| due.duration_since(Instant::now()));
             match changes.receiver.recv_timeout(patience) {
-                Ok(()) => {
-                    // Further changes meanwhile are read with this one, and need not wake the thread.
-                    std::thread::park_timeout(DEBOUNCE);
-                    let _ = changes.receiver.try_recv();
-                    due = due.into_iter().chain([looked + READ_INTERVAL]).min();
-                }
+                Ok(()) => due = due.into_iter().chain([looked + READ_INTERVAL]).min(),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => break,
             }
             if due.is_some_and(|due| due <= Instant::now()) {
+                // This look covers a change that has been announced meanwhile.
+                let _ = changes.receiver.try_recv();
                 self.look();
                 looked = Instant::now();
                 let poll = (!changes.are_complete).then(|| looked + POLL_INTERVAL);

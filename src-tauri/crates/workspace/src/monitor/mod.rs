@@ -65,7 +65,7 @@ pub fn wait(
             }
         };
         drop(watch);
-        monitoring.thread().unpark();
+
         if monitoring.join().is_err() {
             tracing::error!(job = ?order.reference, "a launch was not followed to its end");
         }

@@ -152,7 +152,7 @@ impl<'a> Driver<'a> {
                 attempt_count: 1,
                 saved: None,
                 has_work: false,
-                is_just_sealed: false,
+                follows_at_once: false,
                 is_verdict: false,
                 leftovers: Leftovers::Commit,
                 merges: None,

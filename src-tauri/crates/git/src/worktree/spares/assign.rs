@@ -1,7 +1,7 @@
 //! Turns a spare into a task's worktree.
 
 use std::fs::{self, File};
-use std::thread;
+
 use std::time::SystemTime;
 
 use reprise_core::Failure;
@@ -11,7 +11,7 @@ use crate::config::Config;
 use crate::error::{Cause, GitError, could_not};
 use crate::layout;
 use crate::worktree::admin::AdminFolder;
-use crate::worktree::{OpenWorktree, Worktree, diff};
+use crate::worktree::{OpenWorktree, Worktree, diff, side_by_side};
 
 pub enum SpareState {
     /// The spare matches a fresh checkout. `config` is that of the user's checkout.
@@ -65,16 +65,9 @@ impl OpenWorktree<'_> {
         {
             return Ok(SpareState::Unusable);
         }
-        let (switched, config) = thread::scope(|scope| {
-            let reading = thread::Builder::new().spawn_scoped(scope, || Config::read(checkout));
-            (
-                self.switch_spare(),
-                reading
-                    .ok()
-                    .and_then(|it| it.join().ok())
-                    .unwrap_or_else(|| Config::read(checkout)),
-            )
-        });
+        let others = || self.git.call(&["ls-files", "-z", "--others"]).run();
+        let (switched, (config, others)) =
+            side_by_side(|| self.switch_spare(), || (Config::read(checkout), others()));
         let has_edits = match switched {
             Err(error) if error.stderr_has("would be overwritten") || error.is_contention() => {
                 return Ok(SpareState::Unusable);
@@ -94,8 +87,10 @@ impl OpenWorktree<'_> {
         if conditions::of(checkout, &config) != Some(record.conditions) {
             return Ok(SpareState::Unusable);
         }
-        // The switch has compared every tracked file, so only untracked ones are left to look for.
-        let is_untouched = !has_edits && self.git.call(&["ls-files", "--others"]).run()?.is_empty();
+        // The switch has compared every tracked file. Those that it adds may have been listed as untracked.
+        let is_added = |path: &[u8]| moved.binary_search_by(|it| it[..].cmp(path)).is_ok();
+        let is_untouched =
+            !has_edits && others.is_ok_and(|list| diff::records(&list).all(is_added));
         let only_changed = if is_untouched { Some(true) } else { self.has_only_changed(&moved)? };
         let Some(is_clean) = only_changed else { return Ok(SpareState::Unusable) };
         self.remove_spare_record();
