@@ -162,7 +162,7 @@ install_test_tools() {
     install_packages webkit2gtk-driver:WebKitWebDriver xvfb:Xvfb xauth:xauth python3:python3 \
       openssh-client:ssh-keygen procps:ps git-lfs:git-lfs gpg:gpg gpg-agent:gpg-agent \
       gpgconf:gpg-connect-agent xdotool:xdotool dbus-daemon:dbus-daemon dbus-bin:dbus-monitor \
-      openssl:openssl passt:pasta systemd:systemd-analyze
+      openssl:openssl passt:pasta systemd:systemd-analyze chromium-driver:chromedriver
     # Debian keeps the part of venv that installs pip in a package of its own.
     python3 -c 'import ensurepip' 2>/dev/null || install_packages python3-venv:ensurepip
     install_wheels

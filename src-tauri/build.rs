@@ -13,14 +13,23 @@ const SOURCES: [&str; 5] =
     ["ui/src", "ui/index.html", "ui/vite.config.ts", "icons/icon.svg", PACKAGE_LOCK];
 
 fn main() {
-    if !tauri_build::is_dev()
-        && let Err(message) = build_ui()
-    {
+    // `tauri dev` serves the UI itself, but the command embeds the folder and so needs one.
+    let built = if is_tauri_dev() {
+        fs::create_dir_all("ui/dist").map_err(|error| error.to_string())
+    } else {
+        build_ui()
+    };
+    if let Err(message) = built {
         eprintln!("{message}");
         process::exit(1);
     }
     link_debug_command_at_fixed_address();
+    #[cfg(feature = "desktop")]
     tauri_build::build();
+}
+
+fn is_tauri_dev() -> bool {
+    cfg!(feature = "desktop") && !cfg!(feature = "custom-protocol")
 }
 
 /// A debug build of the command has so many addresses to relocate that this takes half of its start,

@@ -48,7 +48,7 @@ pub fn builder() -> Builder<tauri::Wry> {
         ])
         .events(collect_events![
             watcher::Changes,
-            watcher::Connection,
+            watcher::ConnectionChange,
             menu::MenuCommand,
             closing::CloseAction
         ])

@@ -1,6 +1,6 @@
 //! The commands through which the UI reaches the engine.
 
-use reprise_api::{Health, Request};
+use reprise_api::{EngineConnection, Health, Request};
 use reprise_core::Refusal;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -9,7 +9,7 @@ use specta_typescript::Unknown;
 use tauri::{AppHandle, Manager, State};
 
 use crate::engine::{client, doctor, off_the_main_thread};
-use crate::watcher::{Connection, LatestConnection, Watcher};
+use crate::watcher::{LatestConnection, Watcher};
 
 /// Any request. The UI's `call` gets the exact types from `Signatures`.
 #[derive(Deserialize, Type)]
@@ -29,7 +29,7 @@ pub async fn call(app: AppHandle, request: AnyRequest) -> Result<AnyReply, Refus
 
 #[tauri::command]
 #[specta::specta]
-pub fn get_connection(latest: State<LatestConnection>) -> Connection {
+pub fn get_connection(latest: State<LatestConnection>) -> EngineConnection {
     latest.get()
 }
 

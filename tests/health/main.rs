@@ -11,6 +11,7 @@ mod notices;
 mod privacy;
 mod processes;
 #[cfg(target_os = "linux")]
+mod server;
 mod service;
 mod socket;
 mod space;

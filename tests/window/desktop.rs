@@ -89,7 +89,7 @@ fn closed_to_the_tray_it_counts_and_notifies_until_a_second_start_brings_it_back
     sandbox.start("loud", &fails("a"));
     sandbox.start("quiet", &fails("b"));
     let window = Window::open(&sandbox);
-    let display = &window.driver.display;
+    let display = window.driver.display();
     desktop.hears(&sandbox, "RegisterStatusNotifierItem");
     display.strike("ctrl+3");
     window.header().shows("Health");

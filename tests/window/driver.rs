@@ -1,4 +1,4 @@
-//! A display, a WebDriver server, and one session with the desktop app, all sealed in a sandbox.
+//! A WebDriver server, and one session with the desktop app or with Chromium, all sealed in a sandbox.
 
 use std::net::TcpListener;
 use std::path::PathBuf;
@@ -11,6 +11,10 @@ use reprise_testkit::{Background, PATIENCE, Run, Sandbox, is_running};
 use serde_json::{Value, json};
 
 const POLL_EVERY: Duration = Duration::from_millis(10);
+/// Loopback needs no proxy, and all else is sent to one that does not exist.
+const CHROMIUM_OPTIONS: &str = "--headless --window-size=1280,900 --disable-gpu --disable-quic --no-first-run \
+    --disable-background-networking --disable-component-update --disable-sync --disable-dev-shm-usage \
+    --proxy-server=127.0.0.1:1";
 
 /// What WebDriver said when it refused.
 pub type Refused = String;
@@ -53,7 +57,8 @@ pub struct Driver {
     session: String,
     app_pid: u32,
     _server: Background,
-    pub display: Display,
+    /// Chromium is headless, and has none.
+    pub display: Option<Display>,
 }
 
 impl Driver {
@@ -84,13 +89,48 @@ impl Driver {
             session: format!("{base}/session/{}", opened["sessionId"].as_str().unwrap()),
             app_pid: fs::read_to_string(pid_file).unwrap().trim().parse().unwrap(),
             _server: server,
-            display,
+            display: Some(display),
         }
+    }
+
+    /// `phone` is the width and height of a touch screen to emulate.
+    pub fn chromium(sandbox: &Sandbox, phone: Option<(u32, u32)>) -> Self {
+        let mut command = sandbox.command(tool("chromedriver"));
+        // Debian starts Chromium with a script that needs the system's tools.
+        let server = Background::of(command.arg("--port=0").env("PATH", "/usr/bin:/bin"));
+        let base = sandbox.wait_for("ChromeDriver names its port", || {
+            let printed = server.stdout_so_far();
+            let (port, _) = printed.split_once("successfully on port ")?.1.split_once('.')?;
+            Some(format!("http://127.0.0.1:{port}"))
+        });
+        let mut arguments = Vec::from_iter(CHROMIUM_OPTIONS.split_whitespace());
+        // Chromium does not start as root with its own sandbox.
+        arguments.extend(nix::unistd::geteuid().is_root().then_some("--no-sandbox"));
+        let mut options =
+            json!({"args": arguments, "prefs": {"download.default_directory": sandbox.shared()}});
+        if let Some((width, height)) = phone {
+            options["mobileEmulation"] =
+                json!({"deviceMetrics": {"width": width, "height": height, "pixelRatio": 2}});
+        }
+        let wanted = json!({"capabilities": {"alwaysMatch": {"goog:chromeOptions": options, "timeouts": {"script": PATIENCE.as_millis()}}}});
+        let opened = send(Method::Post, &format!("{base}/session"), Some(wanted)).unwrap();
+        Self {
+            session: format!("{base}/session/{}", opened["sessionId"].as_str().unwrap()),
+            app_pid: opened["capabilities"]["goog:processID"].as_u64().unwrap() as u32,
+            _server: server,
+            display: None,
+        }
+    }
+
+    pub fn display(&self) -> &Display {
+        self.display.as_ref().expect("only the desktop app has a display")
     }
 
     /// WebDriver's own way waits for a window manager, and this display has none.
     pub fn resize(&self, width: u32, height: u32) {
-        self.display.on_window(&["windowsize", &width.to_string(), &height.to_string()]).success();
+        self.display()
+            .on_window(&["windowsize", &width.to_string(), &height.to_string()])
+            .success();
     }
 
     pub fn get(&self, path: &str) -> Result<Value, Refused> {

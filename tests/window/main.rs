@@ -5,6 +5,7 @@
 mod accessibility;
 mod agents;
 mod bad_input;
+mod browser;
 mod confinement;
 mod controls;
 mod desktop;

@@ -128,7 +128,7 @@ impl<'a> Window<'a> {
         }
     }
 
-    fn save_picture(&self, path: &Path) -> Result<(), Refused> {
+    pub fn save_picture(&self, path: &Path) -> Result<(), Refused> {
         let encoded = self.driver.get("screenshot")?;
         let png = base64::prelude::BASE64_STANDARD.decode(encoded.as_str().unwrap_or_default());
         fs::write(path, png.map_err(|error| error.to_string())?).map_err(|error| error.to_string())

@@ -20,10 +20,12 @@ mod pieces;
 mod processes;
 mod run;
 mod sandbox;
+mod server;
 mod waiting;
 
 pub use marks::Process;
 pub use processes::{is_running, keeper_of, signal, try_signal};
 pub use run::{Background, Run, binary};
 pub use sandbox::Sandbox;
+pub use server::Server;
 pub use waiting::PATIENCE;

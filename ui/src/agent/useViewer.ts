@@ -2,10 +2,9 @@ import { useMutation } from "@tanstack/react-query";
 import { useMemo, useState } from "react";
 import {
   type AttemptView,
-  call,
-  desktop,
   type Filter,
   type PieceView,
+  platform,
   type TaskView,
   type TranscriptSource,
 } from "../shell";
@@ -34,10 +33,8 @@ export function useViewer(source: TranscriptSource, { name, opensAt, live, openF
   });
   const exporting = useMutation({
     mutationFn: async () => {
-      const to = await desktop.pickDestination("Export the transcript", `${name}.md`);
-      return to === null
-        ? null
-        : { ...(await call("ExportTranscript", { source, filter, to })), filter };
+      const path = await platform.saveTranscript(source, filter, `${name}.md`);
+      return path === null ? null : { path, filter };
     },
   });
   return {

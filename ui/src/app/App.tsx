@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useRef } from "react";
+import { useEffect, useRef, useState } from "react";
 import { Empty, Loaded } from "../components/Loaded";
 import { useConnection } from "../engine/feed";
 import { overviewQuery } from "../engine/queries";
@@ -10,7 +10,7 @@ import { CloseNotice } from "./CloseNotice";
 import { EngineBanner } from "./EngineBanner";
 import { ErrorBoundary } from "./ErrorBoundary";
 import type { Navigate, Route } from "./route";
-import { Sidebar } from "./Sidebar";
+import { Sidebar, TopBar } from "./Sidebar";
 import {
   Editor,
   HealthScreen,
@@ -29,7 +29,12 @@ const NO_PROJECTS: Overview = { projects: [] };
 export function App({ firstRoute }: { firstRoute: Route | null }) {
   const { state } = useConnection();
   const overview = useQuery({ ...overviewQuery, enabled: state === "connected" });
-  const [route, navigate] = useRoute(overview.data, firstRoute);
+  const [route, goTo] = useRoute(overview.data, firstRoute);
+  const [isDrawerOpen, setDrawerOpen] = useState(false);
+  const navigate: Navigate = (next) => {
+    setDrawerOpen(false);
+    goTo(next);
+  };
   const { run, overlay, closeOverlay } = useCommands(overview.data ?? NO_PROJECTS, route, navigate);
   const main = useRef<HTMLElement>(null);
   const screen = screenKey(route);
@@ -59,7 +64,13 @@ export function App({ firstRoute }: { firstRoute: Route | null }) {
         wasConnected={overview.data !== undefined}
         openHealth={route?.view === "health" ? null : () => navigate({ view: "health" })}
       />
-      <div className="workspace">
+      <TopBar
+        hasProjects={overview.data !== undefined}
+        isDrawerOpen={isDrawerOpen}
+        toggleDrawer={() => setDrawerOpen(!isDrawerOpen)}
+        navigate={navigate}
+      />
+      <div className="workspace" data-drawer={isDrawerOpen}>
         <Sidebar
           overview={overview.data}
           route={route}
@@ -97,7 +108,8 @@ function Screen({
   route: Route;
   navigate: Navigate;
 }) {
-  if (route.view === "needs-you") return <MorningScreen overview={overview} navigate={navigate} />;
+  if (route.view === "needs-you")
+    return <MorningScreen overview={overview} card={route.card} navigate={navigate} />;
   if (route.view === "piece") {
     const { piece, agent, tab, task } = route;
     return <PieceScreen id={piece} agent={agent} tab={tab} task={task} navigate={navigate} />;

@@ -3,6 +3,7 @@ import { Banner, TextWithCode } from "../components/Banner";
 import { Button } from "../components/Button";
 import { useConnection } from "../engine/feed";
 import type { Connection } from "../shell";
+import { weekdayAndTime } from "../text/format";
 
 type Props = { wasConnected: boolean; openHealth: (() => void) | null };
 
@@ -16,6 +17,16 @@ export function EngineBanner({ wasConnected, openHealth }: Props) {
           Agents go on meanwhile. The window is reconnecting, and catches up by itself.
         </Banner>
       ) : null;
+    case "offline":
+      return (
+        <Banner
+          tone="wait"
+          title={wasConnected ? "This is out of date" : "The server does not answer"}
+        >
+          {wasConnected && `The server was last heard from ${weekdayAndTime(connection.since)}. `}
+          The page keeps trying, and catches up by itself.
+        </Banner>
+      );
     case "unreachable": {
       const { code, message, hint } = connection.refusal;
       const isDamaged = code === "database_damaged";

@@ -1,8 +1,9 @@
 import { useQuery } from "@tanstack/react-query";
-import { FolderOpen, Plus } from "lucide-react";
+import { FolderOpen, Menu, Plus } from "lucide-react";
 import { type ComponentProps, useId } from "react";
 import { Button } from "../components/Button";
 import { Chip, StateIcon } from "../components/State";
+import { useIsPhone } from "../components/useIsPhone";
 import { HealthMark } from "../health/HealthMark";
 import { needsQuery } from "../morning/queries";
 import { shortcutLabel } from "../palette/keys";
@@ -47,6 +48,35 @@ export function Sidebar({ overview, route, navigate, openPalette }: Props) {
       </BadgedButton>
       <Button {...link("settings")} className="dim">
         Settings
+      </Button>
+    </nav>
+  );
+}
+
+type TopBarProps = {
+  hasProjects: boolean;
+  isDrawerOpen: boolean;
+  toggleDrawer: () => void;
+  navigate: Navigate;
+};
+
+/** On a phone the sidebar is a drawer, and this is what stays of it. */
+export function TopBar({ hasProjects, isDrawerOpen, toggleDrawer, navigate }: TopBarProps) {
+  if (!useIsPhone()) return null;
+  return (
+    <nav className="row top-bar" aria-label="Main">
+      <Button variant="quiet" aria-expanded={isDrawerOpen} onClick={toggleDrawer}>
+        <Menu size={18} />
+        Pieces
+      </Button>
+      <Button
+        variant="quiet"
+        className="end"
+        aria-label="Open Needs You"
+        onClick={() => navigate({ view: "needs-you" })}
+      >
+        Needs You
+        {hasProjects && <NeedsCount />}
       </Button>
     </nav>
   );

@@ -8,7 +8,8 @@ export type Tab = (typeof TABS)[number];
 
 export type Route =
   | { view: "welcome" }
-  | { view: "needs-you" }
+  /** `card` is the key of the need that a notice has linked to. */
+  | { view: "needs-you"; card?: string }
   | { view: "health" }
   | { view: "transcripts"; file?: string }
   | { view: "settings"; project?: ProjectId }

@@ -2,7 +2,7 @@
 
 import { useEffect, useEffectEvent, useState } from "react";
 import { hasCommandKey } from "../palette/keys";
-import { MENU_COMMANDS, type MenuCommand, type Overview, onMenuCommand } from "../shell";
+import { desktop, MENU_COMMANDS, type MenuCommand, type Overview } from "../shell";
 import { type Navigate, neighbour, newPieceRoute, type Route } from "./route";
 
 const STEPS: Record<string, 1 | -1> = { ArrowDown: 1, ArrowUp: -1 };
@@ -40,10 +40,10 @@ export function useCommands(overview: Overview, route: Route | null, navigate: N
   });
   useEffect(() => {
     const onKey = (event: KeyboardEvent) => void onKeyDown(event);
-    const stopListening = onMenuCommand((command) => onCommand(command));
+    const stopListening = desktop?.onMenuCommand((command) => onCommand(command));
     addEventListener("keydown", onKey);
     return () => {
-      stopListening();
+      stopListening?.();
       removeEventListener("keydown", onKey);
     };
   }, []);

@@ -1,7 +1,7 @@
 import { useEffect, useEffectEvent } from "react";
 import { useRetainedState } from "../components/useRetainedState";
 import { hasNews } from "../morning/queries";
-import type { Overview } from "../shell";
+import { type Overview, takeFromLink } from "../shell";
 import { type Navigate, type Route, rememberRoute, startingRoute } from "./route";
 
 /** After the window has been hidden for this long, showing it counts as opening it again. */
@@ -21,13 +21,24 @@ export function useRoute(
     if (isDue) void hasNews().then((news) => begin(news));
   }, [isDue]);
 
-  const showNews = useEffectEvent(() => setRoute({ view: "needs-you" }));
+  const isOnNews = useEffectEvent(() => route?.view === "needs-you");
+  const showNews = useEffectEvent((card?: string) => setRoute({ view: "needs-you", card }));
+  useEffect(() => {
+    const followLink = () => {
+      const card = takeFromLink("card");
+      if (card !== null) showNews(card);
+    };
+    followLink();
+    addEventListener("hashchange", followLink);
+    return () => removeEventListener("hashchange", followLink);
+  }, []);
+
   useEffect(() => {
     let hiddenAt = Date.now();
     const onChange = async () => {
       if (document.hidden) hiddenAt = Date.now();
       const isReturn = Date.now() - hiddenAt > LONG_HIDDEN_MS && !document.querySelector(".dialog");
-      if (isReturn && (await hasNews())) showNews();
+      if (isReturn && !isOnNews() && (await hasNews())) showNews();
     };
     document.addEventListener("visibilitychange", onChange);
     return () => document.removeEventListener("visibilitychange", onChange);

@@ -3,12 +3,12 @@ import { memo, type ReactElement, type ReactNode } from "react";
 import ReactMarkdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { withoutEscapes } from "../agent/terminal";
-import { asRefusal, desktop } from "../shell";
+import { asRefusal, platform } from "../shell";
 import { MarkdownCode } from "./MarkdownCode";
 import "./markdown.css";
 
 function Link({ href = "", children }: { href?: string; children?: ReactNode }) {
-  const open = useMutation({ mutationFn: () => desktop.openLink(href) });
+  const open = useMutation({ mutationFn: () => platform.openLink(href) });
   if (!/^https?:\/\//i.test(href)) return <span title={href}>{children}</span>;
   return (
     <>

@@ -1,4 +1,7 @@
+import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useId } from "react";
+import { desktop } from "../shell";
+import { RefusalBanner } from "./Banner";
 import { Button } from "./Button";
 
 type Props = {
@@ -6,8 +9,8 @@ type Props = {
   placeholder?: string;
   path: string;
   onType: (path: string) => void;
-  /** Opens the picker, and gives null if the user cancels. */
-  pick: () => Promise<string | null>;
+  /** Opens the picker, and gives null if the user cancels. A browser has none for folders. */
+  pick?: () => Promise<string | null>;
   /** Without this, a picked path goes to `onType`. */
   onPick?: (path: string) => void;
   children?: ReactNode;
@@ -17,10 +20,10 @@ type Props = {
 export function PathField(props: Props) {
   const { label, placeholder, path, onType, pick, onPick = onType, children } = props;
   const id = useId();
-  const browse = async () => {
-    const picked = await pick();
-    if (picked !== null) onPick(picked);
-  };
+  const browse = useMutation({
+    mutationFn: async () => pick?.(),
+    onSuccess: (picked) => picked && onPick(picked),
+  });
   return (
     <div className="field">
       <label htmlFor={id}>{label}</label>
@@ -33,9 +36,10 @@ export function PathField(props: Props) {
           spellCheck={false}
           onChange={(event) => onType(event.target.value)}
         />
-        <Button onClick={browse}>Browse…</Button>
+        {pick && <Button onClick={() => browse.mutate()}>{desktop ? "Browse…" : "Upload…"}</Button>}
         {children}
       </div>
+      <RefusalBanner error={browse.error} />
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { desktop } from "../shell";
 import { Button } from "./Button";
 import { PathField } from "./PathField";
 
@@ -8,13 +9,13 @@ type Props = {
   submit: string;
   lead?: boolean;
   busy: boolean;
-  pick: () => Promise<string | null>;
+  pick?: () => Promise<string | null>;
   onSubmit: (path: string) => void;
 };
 
 /**
  * A form for one path. A picked path is submitted at once, and submitting an empty one opens the
- * picker.
+ * desktop's picker.
  */
 export function PathForm({ submit, lead, busy, onSubmit, ...field }: Props) {
   const [path, setPath] = useState("");
@@ -28,7 +29,7 @@ export function PathForm({ submit, lead, busy, onSubmit, ...field }: Props) {
       onSubmit={(event) => {
         event.preventDefault();
         if (path.trim()) onSubmit(path.trim());
-        else void field.pick().then(take);
+        else if (desktop) void field.pick?.().then(take);
       }}
     >
       <PathField {...field} path={path} onType={setPath} onPick={take}>

@@ -6,7 +6,7 @@ import { FormDialog } from "../components/FormDialog";
 import { Loaded } from "../components/Loaded";
 import { useCopy } from "../components/useCopy";
 import { pieceKey } from "../engine/queries";
-import { call, desktop } from "../shell";
+import { call, platform } from "../shell";
 import type { PieceDialogProps } from "./props";
 
 /** A longer file is slow to lay out. Copy and Save As still give all of it. */
@@ -21,7 +21,7 @@ export function ExportDialog({ piece: { id, name }, onClose }: PieceDialogProps)
   const [saved, setSaved] = useState<string | null>(null);
   const copy = useCopy();
   const run = () =>
-    desktop.savePieceFile(id, `${name.replace(/[\\/:]/g, "-")}.toml`).then(setSaved);
+    platform.savePieceFile(id, `${name.replace(/[\\/:]/g, "-")}.toml`).then(setSaved);
   return (
     <FormDialog
       title="Export as a Piece File"

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { Banner } from "../components/Banner";
 import { FormDialog } from "../components/FormDialog";
 import { PathField } from "../components/PathField";
-import { call, desktop } from "../shell";
+import { call, desktop, platform } from "../shell";
 import type { TaskDialogProps } from "./props";
 
 type Props = TaskDialogProps & { snapshot: string; label: string };
@@ -12,13 +12,13 @@ export function RestoreDialog({ piece, task, snapshot, label, onClose }: Props) 
   const [folder, setFolder] = useState(`${piece.repo}-${name}`);
   const [restored, setRestored] = useState<string | null>(null);
   const run = async () => {
-    const absolute = await desktop.resolvePath(folder.trim(), null);
+    const absolute = await platform.resolvePath(folder.trim(), null);
     await call("RestoreSnapshot", { project: piece.project, snapshot, folder: absolute });
     setRestored(absolute);
   };
   const pick = async () => {
-    const parent = await desktop.pickFolder("Choose where to make the new folder");
-    return parent && `${parent}/${name}`;
+    const parent = await desktop?.pickFolder("Choose where to make the new folder");
+    return parent ? `${parent}/${name}` : null;
   };
   return (
     <FormDialog
@@ -28,7 +28,12 @@ export function RestoreDialog({ piece, task, snapshot, label, onClose }: Props) 
       onClose={onClose}
     >
       {restored === null ? (
-        <PathField label="New folder" path={folder} onType={setFolder} pick={pick} />
+        <PathField
+          label="New folder"
+          path={folder}
+          onType={setFolder}
+          pick={desktop ? pick : undefined}
+        />
       ) : (
         <Banner tone="ok" title="The snapshot is checked out">
           <code>{restored}</code>

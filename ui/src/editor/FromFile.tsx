@@ -9,10 +9,10 @@ import { useRefusal } from "../components/useRefusal";
 import { useRetainedState } from "../components/useRetainedState";
 import {
   call,
-  desktop,
   type PieceSpec,
   type PlanPreview,
   type ProjectView,
+  platform,
   type ReadPlanFile,
 } from "../shell";
 
@@ -47,7 +47,7 @@ export function FromFile({ project, navigate }: { project: ProjectView; navigate
   );
   const read = useMutation({
     mutationFn: async ({ path, tag }: ReadPlanFile) =>
-      call("ReadPlanFile", { path: await desktop.resolvePath(path, project.path), tag }),
+      call("ReadPlanFile", { path: await platform.resolvePath(path, project.path), tag }),
     onSuccess: (preview, { path }) => {
       const asRead = preview.spec;
       const spec =
@@ -61,7 +61,7 @@ export function FromFile({ project, navigate }: { project: ProjectView; navigate
     setPath(path);
     read.mutate({ path, tag: null });
   };
-  const isOver = useFileDrop(open);
+  const { isOver, error: dropError } = useFileDrop(open);
   return (
     <>
       <form
@@ -74,7 +74,7 @@ export function FromFile({ project, navigate }: { project: ProjectView; navigate
         <PathField
           label="Plan or piece file"
           placeholder="A path from the repository's root"
-          pick={() => desktop.pickFile("Plan or piece file", project.path)}
+          pick={() => platform.pickFile("Plan or piece file", project.path)}
           path={path}
           onType={setPath}
           onPick={open}
@@ -85,7 +85,7 @@ export function FromFile({ project, navigate }: { project: ProjectView; navigate
         </PathField>
       </form>
       <div className="banners">
-        <RefusalBanner error={refusal} />
+        <RefusalBanner error={dropError ?? refusal} />
       </div>
       {read.isPending ? (
         <Loading what="the plan" />

@@ -6,7 +6,7 @@ import { PathField } from "../components/PathField";
 import { useRefusal } from "../components/useRefusal";
 import { useRetainedState } from "../components/useRetainedState";
 import { refreshPiece } from "../engine/feed";
-import { call, desktop, type Layer, type PieceId, type ProjectView } from "../shell";
+import { call, type Layer, type PieceId, type ProjectView, platform } from "../shell";
 import { joinFacts } from "../text/format";
 import { Concerns } from "../welcome/Concerns";
 import { CommandFields, gateLabel } from "./CommandFields";
@@ -24,11 +24,11 @@ export function FromGoal({ project, navigate }: { project: ProjectView; navigate
   const flow = { ...inherited.settings, ...own };
   const setFlow = (changed: Layer) => setSpec({ ...spec, flow: { ...spec.flow, ...changed } });
   const bind = fieldBinder(spec, setSpec);
-  const isOver = useFileDrop(setPath);
+  const { isOver, error: dropError } = useFileDrop(setPath);
 
   const plan = useMutation({
     mutationFn: async () => {
-      const file = path.trim() && (await desktop.resolvePath(path.trim(), project.path));
+      const file = path.trim() && (await platform.resolvePath(path.trim(), project.path));
       const spec_file = file ? await call("ReadSpecFile", { path: file }) : null;
       const draft = {
         project: project.id,
@@ -78,7 +78,7 @@ export function FromGoal({ project, navigate }: { project: ProjectView; navigate
             <PathField
               label="Spec file"
               placeholder="Optional. Drop one here; it need not be committed"
-              pick={() => desktop.pickFile("Spec file", project.path)}
+              pick={() => platform.pickFile("Spec file", project.path)}
               path={path}
               onType={setPath}
             />
@@ -105,7 +105,7 @@ export function FromGoal({ project, navigate }: { project: ProjectView; navigate
         </div>
       </div>
       <div className="banners">
-        <RefusalBanner error={refusal} />
+        <RefusalBanner error={refusal ?? dropError} />
       </div>
       <footer className="row">
         <span className="dim grow clamp">{inherited.isPending ? "Checking who pays…" : terms}</span>

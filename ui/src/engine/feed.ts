@@ -2,7 +2,7 @@
 
 import type { QueryFilters, QueryKey } from "@tanstack/react-query";
 import { useSyncExternalStore } from "react";
-import { type Change, type Connection, type PieceId, watchEngine } from "../shell";
+import { type Change, type Connection, type PieceId, platform } from "../shell";
 import { agentsQuery, OVERVIEW_KEY, pieceKey, pieceQuery, queryClient } from "./queries";
 import { serially } from "./serially";
 
@@ -72,7 +72,7 @@ export const refreshEverything = () => catchUp({ type: "everything" });
  * running.
  */
 export async function followEngine(): Promise<Connection> {
-  await watchEngine((next) => {
+  await platform.watchEngine((next) => {
     connection = next;
     for (const listener of connectionListeners) listener();
     if (next.state === "connected") void refreshEverything();

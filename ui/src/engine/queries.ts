@@ -1,12 +1,12 @@
 import { QueryClient, queryOptions } from "@tanstack/react-query";
 import {
   call,
-  desktop,
   EVENTS_PER_PAGE,
   type EventView,
   type PieceId,
   type PieceView,
   type ProjectId,
+  platform,
 } from "../shell";
 
 // The engine says when something has changed, so no query goes stale with time or the network's
@@ -114,7 +114,7 @@ export const SLOW = { meta: { slow: true }, staleTime: 0, refetchOnWindowFocus: 
 
 export const healthQuery = queryOptions({
   queryKey: ["health"],
-  queryFn: () => desktop.getHealth(false),
+  queryFn: () => platform.getHealth(false),
   ...SLOW,
 });
 

@@ -6,7 +6,7 @@ import { Button } from "../components/Button";
 import { Loaded } from "../components/Loaded";
 import { useConnection } from "../engine/feed";
 import { diskQuery, healthQuery, queryClient } from "../engine/queries";
-import { desktop, type Finding } from "../shell";
+import { type Finding, platform } from "../shell";
 import { Checks } from "./Checks";
 import { DiskSection } from "./DiskSection";
 import { FindingRow, keyOf, type Remedies } from "./FindingRow";
@@ -25,7 +25,7 @@ export function HealthScreen({ navigate }: { navigate: Navigate }) {
   /** Fixed findings are kept here, since the next check no longer reports them. */
   const [fixed, setFixed] = useState<Finding[]>([]);
   const fix = useMutation({
-    mutationFn: () => desktop.getHealth(true),
+    mutationFn: () => platform.getHealth(true),
     onSuccess: async (repaired) => {
       setFixed([...repaired.findings.filter((finding) => finding.fixed), ...fixed]);
       await queryClient.cancelQueries(healthQuery);

@@ -12,9 +12,11 @@ import { useLook } from "./useLook";
 import { WhileAway } from "./WhileAway";
 import "./morning.css";
 
-export function MorningScreen({ overview, navigate }: { overview: Overview; navigate: Navigate }) {
+type Props = { overview: Overview; card?: string; navigate: Navigate };
+
+export function MorningScreen({ overview, card, navigate }: Props) {
   const needs = useQuery(needsQuery);
-  const cardFocus = useCardFocus();
+  const cardFocus = useCardFocus(card);
   useLook();
   const waiting = needs.data?.count ?? 0;
   const running = piecesOf(overview).filter((piece) => !piece.at_rest).length;

@@ -61,7 +61,7 @@ export function NeedCard({ need, navigate }: { need: NeedView; navigate: Navigat
     </>
   );
   return (
-    <article className="panel need" aria-label={title} tabIndex={-1}>
+    <article className="panel need" aria-label={title} data-key={need.key} tabIndex={-1}>
       <div className="row">
         <StateIcon state={STYLES[kind]} label={kind.replace("_", " ")} />
         <b className="clip" title={title}>

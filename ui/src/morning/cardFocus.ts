@@ -10,16 +10,23 @@ const cardsIn = (list: Element | null) => [...(list?.querySelectorAll<HTMLElemen
 /**
  * When the focus is lost, as when its card has been dealt with, the card now in that position gets
  * it. The card's button never does, so that a second Enter cannot press something that the user has
- * not read.
+ * not read. The card with the key `linked` is brought into view as soon as it is there.
  */
-export function useCardFocus() {
+export function useCardFocus(linked?: string) {
   const ref = useRef<HTMLElement>(null);
   const focusedIndex = useRef(0);
   const cardIndexOf = (target: Element) =>
     cardsIn(ref.current).findIndex((card) => card.contains(target));
 
   useEffect(() => {
+    let awaited = linked;
     const restoreFocus = () => {
+      const wanted = awaited && cardsIn(ref.current).find((card) => card.dataset.key === awaited);
+      if (wanted) {
+        awaited = undefined;
+        wanted.focus({ preventScroll: true });
+        wanted.scrollIntoView();
+      }
       if (!document.activeElement?.matches("body, main")) return;
       const cards = cardsIn(ref.current);
       cards[Math.min(focusedIndex.current, cards.length - 1)]?.focus({ preventScroll: true });
@@ -28,7 +35,7 @@ export function useCardFocus() {
     if (ref.current) changes.observe(ref.current, { childList: true, subtree: true });
     restoreFocus();
     return () => changes.disconnect();
-  }, []);
+  }, [linked]);
 
   return {
     ref,

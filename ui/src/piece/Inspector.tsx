@@ -10,7 +10,12 @@ export function Inspector() {
   const task = piece.tasks.find(({ id }) => id === selected);
   const proposal = proposalsOf(piece).find(({ id }) => id === selected);
   return (
-    <aside key={selected} className="inspector" aria-label="Inspector">
+    <aside
+      key={selected}
+      className="inspector"
+      aria-label="Inspector"
+      data-of={task || proposal ? "task" : piece.checkpoint ? "checkpoint" : "piece"}
+    >
       {task && <TaskDetails task={task} />}
       {proposal && <ProposalDetails proposal={proposal} />}
       {!task && !proposal && (

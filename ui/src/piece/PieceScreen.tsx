@@ -6,6 +6,7 @@ import { Phases } from "../checkpoint/Phases";
 import { Button } from "../components/Button";
 import { Empty, Loaded } from "../components/Loaded";
 import { lazyComponent } from "../components/lazyComponent";
+import { useIsPhone } from "../components/useIsPhone";
 import { pieceQuery } from "../engine/queries";
 import { Graph } from "../graph/Graph";
 import { asRefusal, type PieceId, type PieceView } from "../shell";
@@ -53,7 +54,7 @@ const isDrawable = (piece: PieceView) =>
 function Piece({ piece, agent, task, tab: asked, navigate }: Navigation & { piece: PieceView }) {
   // This is read once, so that the tab does not switch by itself when the piece finishes.
   const [wasFinished] = useState(() => isFinished(piece));
-  const tasksTab = isDrawable(piece) ? "graph" : "tasks";
+  const tasksTab = !useIsPhone() && isDrawable(piece) ? "graph" : "tasks";
   const tab = asked ?? (wasFinished && !task ? "review" : tasksTab);
   const hasInspector = tab === "graph" || tab === "tasks";
   const here = { view: "piece", piece: piece.id, tab, task } as const;

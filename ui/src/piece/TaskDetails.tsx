@@ -70,20 +70,21 @@ export function TaskDetails({ task }: { task: TaskView }) {
 
 function OpenWorktree({ task }: { task: TaskView }) {
   const { piece, actions } = usePieceContext();
-  if (!task.worktree) return null;
+  if (!task.worktree || !desktop) return null;
+  const { openInEditor, openInTerminal } = desktop;
   return (
     <>
       <Button
         variant="link"
         title={task.worktree}
-        onClick={() => actions.send(() => desktop.openInEditor(piece.id, task.id))}
+        onClick={() => actions.send(() => openInEditor(piece.id, task.id))}
       >
         Open in Editor
       </Button>
       <Button
         variant="link"
         title={task.worktree}
-        onClick={() => actions.send(() => desktop.openInTerminal(piece.id, task.id))}
+        onClick={() => actions.send(() => openInTerminal(piece.id, task.id))}
       >
         Open in Terminal
       </Button>

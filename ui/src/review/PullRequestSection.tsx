@@ -6,7 +6,7 @@ import { Button } from "../components/Button";
 import { Chip, type Tone } from "../components/State";
 import { refreshPiece } from "../engine/feed";
 import { usePieceContext } from "../piece/context";
-import { type CheckState, type CommentView, call, desktop, type ForgeView } from "../shell";
+import { type CheckState, type CommentView, call, type ForgeView, platform } from "../shell";
 import { count, joinFacts } from "../text/format";
 import { useAnswer } from "./useAnswer";
 
@@ -128,7 +128,7 @@ function Comment({ author, can_write, text, path, line, url, is_addressed }: Com
 }
 
 function Link({ url, children }: { url: string | null | undefined; children: string }) {
-  const open = useMutation({ mutationFn: (page: string) => desktop.openLink(page) });
+  const open = useMutation({ mutationFn: (page: string) => platform.openLink(page) });
   if (!url) return null;
   return (
     <Button variant="link" title={url} onClick={() => open.mutate(url)}>

@@ -8,7 +8,7 @@ import { Chip } from "../components/State";
 import { useRefusal } from "../components/useRefusal";
 import { refreshPiece } from "../engine/feed";
 import { usePieceContext } from "../piece/context";
-import { call, desktop, type PullRequestResult, type ReviewView } from "../shell";
+import { call, type PullRequestResult, platform, type ReviewView } from "../shell";
 import { count } from "../text/format";
 import { conclusionLabel, conclusionTone, isMerged, pullRequestProblem } from "../text/sprints";
 import { isFinished } from "../text/tasks";
@@ -36,7 +36,7 @@ export function ReviewBar({ review, isOutdated, into, onInto, reload }: Props) {
       call("SyncPiece", { piece: piece.id, from: null, into }).finally(refresh),
   });
   const syncRefusal = useRefusal(sync.error, [piece.state, review.range, into]);
-  const open = useMutation({ mutationFn: (url: string) => desktop.openLink(url) });
+  const open = useMutation({ mutationFn: (url: string) => platform.openLink(url) });
   const close = () => {
     setDialog(null);
     void refresh();

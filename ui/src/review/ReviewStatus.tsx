@@ -7,10 +7,10 @@ import { Chip, type Tone } from "../components/State";
 import { usePieceContext } from "../piece/context";
 import { FinalCheckBanner } from "../piece/GateBanners";
 import {
-  desktop,
   type FinalCheck,
   type GateRun,
   type PullRequest,
+  platform,
   type ReviewView,
 } from "../shell";
 import { count, spending } from "../text/format";
@@ -54,7 +54,7 @@ export function ReviewStatus({ review }: { review: ReviewView }) {
 
 function Pushed({ url, opened }: PullRequest) {
   const { piece } = usePieceContext();
-  const open = useMutation({ mutationFn: (page: string) => desktop.openLink(page) });
+  const open = useMutation({ mutationFn: (page: string) => platform.openLink(page) });
   const label = opened || piece.forge ? "View Pull Request" : "Open Compare Page";
   if (piece.forge?.state === "open") return null;
   return (

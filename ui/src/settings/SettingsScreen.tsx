@@ -4,11 +4,12 @@ import { Button } from "../components/Button";
 import { Select } from "../components/Dropdown";
 import { Loaded } from "../components/Loaded";
 import { useRetainedState } from "../components/useRetainedState";
-import type { Edits } from "../flow/edits";
+import type { Edits, Field } from "../flow/edits";
 import { Sections } from "../flow/Sections";
 import { useSettings } from "../flow/useSettings";
-import type { Overview, ProjectId, SettingsOf } from "../shell";
+import { desktop, type Overview, type ProjectId, type SettingsOf } from "../shell";
 import { count } from "../text/format";
+import { Browsers } from "./Browsers";
 import { Profiles } from "./Profiles";
 import { StartAtLogin } from "./StartAtLogin";
 import { TestNotice } from "./TestNotice";
@@ -46,13 +47,22 @@ export function SettingsScreen({ overview: { projects }, project, navigate }: Pr
   );
 }
 
+const isOfUse = ({ section }: Field) => desktop !== null || section !== "Desktop";
+
 function Form({ of }: { of: SettingsOf }) {
   const [typed, setTyped] = useRetainedState<Edits>(`settings/${JSON.stringify(of)}`, () => ({}));
   const { query, fields, changes, set, save } = useSettings(of, typed, setTyped);
   const isChanged = changes.length > 0;
   const appExtras = {
-    notify_command: <TestNotice saveFirst={async () => isChanged && save.mutateAsync()} />,
-    editor: <StartAtLogin />,
+    notify_command: (
+      <>
+        <TestNotice saveFirst={async () => isChanged && save.mutateAsync()} />
+        <Browsers />
+      </>
+    ),
+    // A browser has no section for the desktop.
+    [desktop ? "editor" : "max_agents"]: <StartAtLogin />,
+
     codex_path: <Profiles profiles={query.data?.profiles ?? []} edits={typed} set={set} />,
   };
   const discard = () => {
@@ -63,7 +73,11 @@ function Form({ of }: { of: SettingsOf }) {
     <>
       <Loaded query={query} what="the settings">
         {() => (
-          <Sections fields={fields} set={set} extras={of.scope === "app" ? appExtras : undefined} />
+          <Sections
+            fields={fields.filter(isOfUse)}
+            set={set}
+            extras={of.scope === "app" ? appExtras : undefined}
+          />
         )}
       </Loaded>
       <div className="banners">

@@ -6,7 +6,7 @@ import * as __TAURI_EVENT from "@tauri-apps/api/event";
 /** Commands */
 export const commands = {
 	call: (request: AnyRequest) => __TAURI_INVOKE<AnyReply>("call", { request }),
-	getConnection: () => __TAURI_INVOKE<Connection>("get_connection"),
+	getConnection: () => __TAURI_INVOKE<EngineConnection>("get_connection"),
 	/**  Runs `reprise doctor`. This is not a request, because it must work when no engine can start. */
 	getHealth: (fix: boolean) => __TAURI_INVOKE<Health>("get_health", { fix }),
 	/**  Makes a typed path absolute. A relative one starts at `folder`, or else at the home folder. */
@@ -30,7 +30,7 @@ export const commands = {
 export const events = {
 	changes: makeEvent<Changes, Changes>("changes"),
 	closeAction: makeEvent<CloseAction, CloseAction>("close-action"),
-	connection: makeEvent<Connection, Connection>("connection"),
+	connectionChange: makeEvent<ConnectionChange, ConnectionChange>("connection-change"),
 	menuCommand: makeEvent<MenuCommand, MenuCommand>("menu-command"),
 };
 
@@ -155,6 +155,13 @@ export type AutoRecovery = {
 export type BaseCheck = { state: "running" } | { state: "passed" } | { state: "failed"; reason: string } | 
 /**  The piece came to rest first. */
 { state: "abandoned" };
+
+export type BrowsersView = {
+	/**  Where `reprise serve` is reached, if it runs. */
+	address: string | null,
+	/**  Oldest first. */
+	sessions: SessionView[],
+};
 
 /**
  *  Tells a watching client what to read again. A change carries no state, so a client that misses
@@ -284,14 +291,7 @@ export type Configure = {
 	changes: SettingChange[],
 };
 
-export type Connection = { state: "connecting" } | { state: "connected"; 
-/**
- *  This window had to start the engine, and the previous engine had ended without recording
- *  a shutdown.
- */
-predecessor_died: boolean } | 
-/**  The last attempt to connect failed. Another follows automatically. */
-{ state: "unreachable"; refusal: Refusal };
+export type ConnectionChange = EngineConnection;
 
 export type Control = { type: "flag" } | { type: "whole"; min: number; max: number } | { type: "choice"; choices: ChoiceView[] } | 
 /**  One line, such as a duration or a model's name. */
@@ -389,6 +389,15 @@ export type EditTasks = {
 	piece: PieceId,
 	edit: TaskEdit,
 };
+
+export type EngineConnection = { state: "connecting" } | { state: "connected"; 
+/**
+ *  This client had to start the engine, and the previous engine had ended without recording
+ *  a shutdown.
+ */
+predecessor_died: boolean } | 
+/**  The last attempt to connect failed. Another follows automatically. */
+{ state: "unreachable"; refusal: Refusal };
 
 export type EngineView = {
 	pid: number,
@@ -636,6 +645,8 @@ export type GateRun = {
 
 /**  Lists the live launches of all projects. */
 export type GetAgents = null;
+
+export type GetBrowsers = null;
 
 /**
  *  Lists the files that an attempt changed. With no task, it lists those that the
@@ -1076,6 +1087,16 @@ export type Page = {
 	unsettled: Cursor | null,
 	/**  The transcript may still grow. */
 	live: boolean,
+};
+
+/**  Makes a link that pairs one browser with the running `reprise serve`. */
+export type PairBrowser = null;
+
+export type PairingLink = {
+	link: string,
+	expires_at: Time,
+	/**  The link as a QR code, row by row, with true for dark. It has no margin. */
+	qr_code: boolean[][],
 };
 
 /**  What changed in one file. */
@@ -1621,6 +1642,11 @@ export type ReviewView = {
 	pull_request: PullRequest | null,
 };
 
+/**  Ends the session with this id, or with `None` all of them. */
+export type RevokeBrowser = {
+	id: string | null,
+};
+
 /**
  *  Creates and starts the piece. If one of that name exists, this applies new tasks and edits
  *  to pending ones, and refuses any other difference.
@@ -1684,6 +1710,14 @@ export type ServiceView = {
 	file: string,
 	/**  Why the engine would end at logout, if it would. */
 	warning: string | null,
+};
+
+export type SessionView = {
+	id: string,
+	/**  What the browser called itself. */
+	name: string,
+	paired_at: Time,
+	connected_at: Time,
 };
 
 /**  Says whether the engine starts at login, after making it so or not if `install` is given. */
@@ -1791,6 +1825,9 @@ export type Signatures = {
 	SendTestNotice: [SendTestNotice, Delivery[]],
 	SetUpService: [SetUpService, ServiceView],
 	RestoreSnapshot: [RestoreSnapshot, null],
+	GetBrowsers: [GetBrowsers, BrowsersView],
+	PairBrowser: [PairBrowser, PairingLink],
+	RevokeBrowser: [RevokeBrowser, BrowsersView],
 };
 
 export type SnapshotView = {

@@ -5,7 +5,7 @@ import { Empty, Loaded } from "../components/Loaded";
 import { PathForm } from "../components/PathForm";
 import { useRetainedState } from "../components/useRetainedState";
 import { VirtualList } from "../components/VirtualList";
-import { type Conversation, call, desktop, type SavedTranscripts } from "../shell";
+import { type Conversation, call, platform, type SavedTranscripts } from "../shell";
 import { factsOf, fileName } from "./facts";
 
 const AT_A_TIME = 200;
@@ -43,8 +43,8 @@ export function SavedList({ open }: Props) {
           placeholder="/path/to/any.jsonl"
           submit="Open"
           busy={false}
-          pick={() => desktop.pickFile("Open a transcript", null)}
-          onSubmit={(path) => void desktop.resolvePath(path, null).then(open, () => open(path))}
+          pick={() => platform.pickFile("Open a transcript", null)}
+          onSubmit={(path) => void platform.resolvePath(path, null).then(open, () => open(path))}
         />
       </div>
       <Loaded query={saved} what="the conversations">

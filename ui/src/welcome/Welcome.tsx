@@ -9,14 +9,14 @@ import { ScriptedChip } from "../components/State";
 import { refreshEverything } from "../engine/feed";
 import { Checks } from "../health/Checks";
 import { Trial } from "../health/Trial";
-import { call, desktop } from "../shell";
+import { call, desktop, platform } from "../shell";
 import { readinessQuery } from "./readiness";
 import "./welcome.css";
 
 export function Welcome({ navigate }: { navigate: Navigate }) {
   const open = useMutation({
     mutationFn: async (path: string) =>
-      call("OpenProject", { path: await desktop.resolvePath(path, null) }),
+      call("OpenProject", { path: await platform.resolvePath(path, null) }),
     onSuccess: async ({ id, pieces }) => {
       await refreshEverything();
       const piece = pieces.at(-1)?.id;
@@ -46,7 +46,7 @@ export function Welcome({ navigate }: { navigate: Navigate }) {
             submit="Open"
             lead
             busy={open.isPending}
-            pick={() => desktop.pickFolder("Open a git repository")}
+            pick={desktop?.pickFolder.bind(null, "Open a git repository")}
             onSubmit={open.mutate}
           />
           <RefusalBanner error={open.error} />

@@ -3,6 +3,7 @@
 //! A view holds all that a client needs to show, so that the client decides nothing itself. The
 //! JSON of a view is a contract with scripts.
 
+mod browsers;
 mod client;
 mod command_line;
 mod events;
@@ -19,7 +20,9 @@ mod sprints;
 mod task;
 mod transcripts;
 mod tryout;
+mod watcher;
 
+pub use browsers::*;
 pub use client::{Client, Feed};
 pub use command_line::{Commands, quote};
 pub use events::*;
@@ -37,3 +40,4 @@ pub use sprints::*;
 pub use task::*;
 pub use transcripts::*;
 pub use tryout::*;
+pub use watcher::{EngineConnection, FeedEvent, keep_watching};

@@ -109,6 +109,8 @@ macro_rules! requests {
         }
 
         impl Request {
+            pub const NAMES: &[&str] = &[$(stringify!($name)),*];
+
             /// Whether the request changes something. Only the user may send one that does.
             pub fn writes(&self) -> bool {
                 match self {

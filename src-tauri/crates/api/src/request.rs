@@ -379,6 +379,16 @@ requests! {
         pub snapshot: String,
         pub folder: String,
     } -> () [writes, needs Environment];
+
+    // Browsers
+
+    GetBrowsers -> BrowsersView [reads];
+
+    /// Makes a link that pairs one browser with the running `reprise serve`.
+    PairBrowser -> PairingLink [writes];
+
+    /// Ends the session with this id, or with `None` all of them.
+    RevokeBrowser { pub id: Option<String> } -> BrowsersView [writes];
 }
 
 impl GetEvents {

@@ -69,6 +69,11 @@ impl Connection {
         self.with_restarts(|| self.client.watch())
     }
 
+    /// A client that never starts an engine.
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
     pub fn running(&self) -> Result<Option<EngineView>, Refusal> {
         match self.client.call(GetEngine) {
             Err(refusal) if refusal.code == Code::EngineUnavailable => Ok(None),

@@ -14,7 +14,7 @@ mod output;
 #[cfg(test)]
 mod reference;
 mod safe_text;
-
+mod server;
 mod show;
 
 use std::process::ExitCode;
@@ -24,7 +24,10 @@ use clap::FromArgMatches;
 use crate::args::Cli;
 use crate::exit::Abort;
 
-pub fn main() -> ExitCode {
+/// Returns a file of the built UI, by its path.
+pub type UiFiles = fn(&str) -> Option<&'static [u8]>;
+
+pub fn main(ui_files: UiFiles) -> ExitCode {
     // These internal commands skip clap, because every launch waits for them to start.
     match &Vec::from_iter(std::env::args_os().skip(1))[..] {
         [verb, folder] if verb == "keeper" => return reprise_host::run_keeper(folder.as_ref()),
@@ -38,7 +41,7 @@ pub fn main() -> ExitCode {
     }
     let matches = args::definition().try_get_matches();
     let (json, outcome) = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
-        Ok(cli) => (cli.json, commands::dispatch(cli)),
+        Ok(cli) => (cli.json, commands::dispatch(cli, ui_files)),
         Err(error) => {
             let mut options = std::env::args_os().take_while(|argument| argument != "--");
             let json = options.any(|option| option == "--json");

@@ -6,6 +6,7 @@
 
 mod actions;
 mod awake;
+mod browsers;
 mod clock;
 mod concealing;
 mod engine;

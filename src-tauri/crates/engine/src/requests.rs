@@ -11,8 +11,8 @@ use reprise_core::{Input, Refusal};
 
 use crate::handle::{Caller, Handle};
 use crate::{
-    actions, events, health, housekeeping, import, landed_work, morning, notices, projects, review,
-    service, starting, transcripts, views,
+    actions, browsers, events, health, housekeeping, import, landed_work, morning, notices,
+    projects, review, service, starting, transcripts, views,
 };
 
 /// What every handler gets besides its request.
@@ -154,6 +154,10 @@ const HANDLERS: Handlers<Context> = Handlers {
     SendTestNotice: |cx, _| notices::send_test(&cx.handle),
     SetUpService: |cx, call, env| service::set_up(&cx.handle, call, &env),
     RestoreSnapshot: |cx, call, env| housekeeping::restore(&cx.handle, call, env),
+
+    GetBrowsers: |cx, _| browsers::list(&cx.handle.folder),
+    PairBrowser: |cx, _| browsers::pairing_link(&cx.handle.folder),
+    RevokeBrowser: |cx, call| browsers::revoke(&cx.handle.folder, call.id),
 };
 
 fn configure(

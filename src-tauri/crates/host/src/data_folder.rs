@@ -161,6 +161,11 @@ impl DataFolder {
         self.0.join("notices")
     }
 
+    /// Files on their way from or to a browser.
+    pub fn transfers(&self) -> PathBuf {
+        self.run().join("transfers")
+    }
+
     /// How often the engine has died in a row.
     pub fn engine_deaths(&self) -> PathBuf {
         self.run().join("engine.deaths")

@@ -2,6 +2,7 @@
 //!
 //! Every call in this crate blocks. The calls that differ between systems are in `os`.
 
+mod browsers;
 mod data_folder;
 mod disk;
 mod engine_lock;
@@ -16,7 +17,9 @@ pub mod service;
 pub mod shortage;
 mod socket;
 mod spawn;
+mod typed_path;
 
+pub use browsers::{BrowserSession, Browsers};
 pub use data_folder::DataFolder;
 pub use disk::DiskSpace;
 pub use engine_lock::{EngineExit, EngineLock, EngineStartLock};
@@ -30,3 +33,4 @@ pub use os::{ProcessTree, SleepInhibitor, account_environment, launch_command};
 pub use program::Build;
 pub use socket::{peer_is_this_user, peer_process};
 pub use spawn::{output_of, run_with_input, shell_command, spawn_detached, spawn_with_pipe};
+pub use typed_path::resolve_typed_path;

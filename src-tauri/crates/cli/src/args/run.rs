@@ -106,6 +106,11 @@ pub enum RunCommands {
         #[arg(long, value_name = "DURATION", value_parser = timeout)]
         timeout: Option<Duration>,
     },
+    /// Serve the window to a browser, as on a server or for a phone
+    ///
+    /// Its first line of output is a link that pairs one browser. It runs until you end it, and
+    /// pieces go on without it. Pieces that are started in a browser get this command's environment.
+    Serve(super::ServeArgs),
 }
 
 #[derive(Debug, Args)]

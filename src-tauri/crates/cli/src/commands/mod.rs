@@ -15,6 +15,7 @@ mod pull_request;
 mod report;
 mod review;
 mod run;
+mod serve;
 mod service;
 mod steer;
 mod suggestions;
@@ -25,6 +26,7 @@ mod upkeep;
 use reprise_core::Refusal;
 use reprise_core::{PieceAction, TaskCommand};
 
+use crate::UiFiles;
 use crate::args::ServiceCommand;
 use crate::args::{
     AgentCommands, Cli, Command, EngineCommand, LookCommands, PieceCommands, RunCommands,
@@ -34,12 +36,12 @@ use crate::connection::Connection;
 use crate::context::Context;
 use crate::exit::CommandResult;
 
-pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> CommandResult {
+pub fn dispatch(Cli { command, json, repo, yes }: Cli, ui_files: UiFiles) -> CommandResult {
     // The context is built on demand, because a command within a launch has only the launch's
     // folder, and may have no data folder.
     let context = || Connection::new(json).map(|engine| Context { engine, json, yes, repo });
     match command {
-        Command::Run(command) => run_command(context()?, command),
+        Command::Run(command) => run_command(context()?, command, ui_files),
         Command::Look(command) => look_command(&context()?, command),
         Command::Piece(command) => piece_command(&context()?, command),
         Command::Task(command) => task_command(&context()?, command),
@@ -50,7 +52,7 @@ pub fn dispatch(Cli { command, json, repo, yes }: Cli) -> CommandResult {
     }
 }
 
-fn run_command(context: Context, command: RunCommands) -> CommandResult {
+fn run_command(context: Context, command: RunCommands, ui_files: UiFiles) -> CommandResult {
     match command {
         RunCommands::Run { file, name, set, turn, following } => {
             run::run(&context, run::read(&file, name, &set)?, turn.into(), &following)
@@ -63,6 +65,7 @@ fn run_command(context: Context, command: RunCommands) -> CommandResult {
         RunCommands::Demo(following) => run::demo(context, &following),
         RunCommands::Start { piece, turn } => steer::start(&context, &piece.name, turn.into()),
         RunCommands::Wait { piece, timeout } => run::wait(&context, &piece.name, timeout),
+        RunCommands::Serve(args) => serve::run(context, args, ui_files),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Formats views as lines of text. Every line that this module returns is safe for a terminal.
 
 pub mod breaker;
+pub mod browsers;
 pub mod card;
 pub mod checkpoint;
 pub mod confirmation;

@@ -56,13 +56,25 @@ pub struct NoticeItem {
     pub task: Option<String>,
     pub title: String,
     pub reason: String,
+    /// Where a paired browser shows it. The sender sets this while `reprise serve` runs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
 }
 
 impl NoticeItem {
     /// An item that concerns no piece.
     pub fn new(kind: NoticeKind, title: &str, reason: &str) -> Self {
         let (title, reason) = (title.to_owned(), shortened(reason, REASON_CHARS));
-        Self { key: String::new(), kind, repo: None, piece: None, task: None, title, reason }
+        Self {
+            key: String::new(),
+            kind,
+            repo: None,
+            piece: None,
+            task: None,
+            title,
+            reason,
+            link: None,
+        }
     }
 }
 

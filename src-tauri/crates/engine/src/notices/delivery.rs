@@ -6,9 +6,11 @@ use reprise_core::Environment;
 use reprise_core::attention::{NoticeChannel, NoticeItem};
 use reprise_core::flow::host_and_path;
 use reprise_core::text::{headline, shortened};
+use reprise_host::DataFolder;
 use serde_json::{Value, json};
 use ureq::tls::{RootCerts, TlsConfig};
 
+use crate::browsers::link_to_card;
 use crate::clock::wall_clock;
 use crate::concealing;
 
@@ -26,8 +28,12 @@ pub fn deliver(
     target: &str,
     items: &[NoticeItem],
     environment: &Environment,
+    folder: &DataFolder,
 ) -> Result<(), String> {
-    let notice = Notice::of(items);
+    let linked =
+        |item: &NoticeItem| NoticeItem { link: link_to_card(folder, &item.key), ..item.clone() };
+    let items = Vec::from_iter(items.iter().map(linked));
+    let notice = Notice::of(&items);
     let sent = match channel {
         NoticeChannel::Url => post(target, &notice),
         NoticeChannel::Command => run(target, &notice.json(), environment),
@@ -77,7 +83,7 @@ impl<'a> Notice<'a> {
         let (first, items) = (&self.items[0], &self.items[..self.items.len().min(MOST_ITEMS)]);
         json!({
             "kind": first.kind, "title": self.title, "text": self.text, "at": wall_clock(),
-            "repo": first.repo, "piece": first.piece, "task": first.task, "items": items,
+            "repo": first.repo, "piece": first.piece, "task": first.task, "link": first.link, "items": items,
         })
     }
 }
@@ -117,21 +123,24 @@ fn post(url: &str, notice @ Notice { title, text, .. }: &Notice) -> Result<(), S
         .http_status_as_error(false)
         .user_agent(concat!("reprise/", env!("CARGO_PKG_VERSION")))
         .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build());
-    let request = config.build().new_agent().post(url);
+    let (request, link) = (config.build().new_agent().post(url), notice.items[0].link.as_ref());
+    let last_line = link.map(|link| format!("\n{link}")).unwrap_or_default();
     let body = match Form::of(url) {
         Form::Ntfy => None,
         // An agent's text must not be able to mention a whole channel.
         Form::Slack => Some(
-            json!({ "text": format!("*{title}*\n{text}").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;") }),
+            json!({ "text": format!("*{title}*\n{text}{last_line}").replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;") }),
         ),
         Form::Discord => Some(
-            json!({ "content": format!("**{title}**\n{text}"), "allowed_mentions": { "parse": [] } }),
+            json!({ "content": format!("**{title}**\n{text}{last_line}"), "allowed_mentions": { "parse": [] } }),
         ),
         Form::Json => Some(notice.json()),
     };
     let response = match body {
         Some(body) => request.content_type("application/json").send(body.to_string()),
-        None => request
+        None => link
+            .into_iter()
+            .fold(request, |request, link| request.header("Click", link))
             .header("Title", header_text(title))
             .content_type("text/plain; charset=utf-8")
             .send(text),

@@ -105,7 +105,7 @@ pub fn send_test(handle: &Handle) -> Result<Vec<Delivery>, Refusal> {
         "You will be told here when something needs you.",
     )];
     let send = |(channel, target): (NoticeChannel, String)| {
-        let error = deliver(channel, &target, &item, &environment).err();
+        let error = deliver(channel, &target, &item, &environment, &handle.folder).err();
         Ledger::of(&handle.folder, channel).set_error(error.as_deref());
         Delivery { channel, error }
     };

@@ -110,7 +110,7 @@ impl Outbox {
         }
         // This comes first, so that an engine that dies during the delivery does not cause a second one.
         self.record(all);
-        let error = deliver(self.channel, &target, &new, &environment).err();
+        let error = deliver(self.channel, &target, &new, &environment, &self.handle.folder).err();
         self.ledger.set_error(error.as_deref());
         let retry = RETRY_DELAYS.get(self.failures).filter(|_| error.is_some());
         self.due = Instant::now() + *retry.unwrap_or(&GROUPING_TIME);

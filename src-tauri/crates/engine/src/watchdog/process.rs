@@ -38,6 +38,7 @@ pub fn run_watchdog(folder: &DataFolder) {
                     target,
                     &[deaths::notice(folder, count)],
                     &environment::current(),
+                    folder,
                 );
             }
         }
