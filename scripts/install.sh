@@ -137,6 +137,7 @@ install_sandbox() {
   fi
 }
 
+# install_build_tools [cli]: with `cli`, the libraries of the window are left out.
 install_build_tools() {
   if on_macos; then
     install_command_line_tools
@@ -144,7 +145,8 @@ install_build_tools() {
     { rust_fits && node_fits; } || fail "Install Rust and Node.js as docs/install.md says."
   else
     install_packages build-essential:g++ pkg-config:pkg-config git:git curl:curl \
-      ca-certificates:update-ca-certificates libwebkit2gtk-4.1-dev:webkit2gtk-4.1.pc \
+      ca-certificates:update-ca-certificates
+    [ "${1:-}" = cli ] || install_packages libwebkit2gtk-4.1-dev:webkit2gtk-4.1.pc \
       libayatana-appindicator3-dev:ayatana-appindicator3-0.1.pc librsvg2-dev:librsvg-2.0.pc \
       libxdo-dev:/usr/include/xdo.h
     install_sandbox

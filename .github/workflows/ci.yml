@@ -67,7 +67,7 @@ jobs:
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
       - uses: Swatinem/rust-cache@v2
       - if: runner.os == 'Linux'
-        run: scripts/check-install deb
+        run: scripts/check-install cli-deb deb
       - run: scripts/package ${{ matrix.kinds }}
       - uses: actions/upload-artifact@v4
         with:
@@ -75,6 +75,7 @@ jobs:
           if-no-files-found: error
           path: |
             target/release/bundle/deb/*.deb
+            target/release/bundle/cli/*.deb
             target/release/bundle/appimage/*.AppImage
             target/release/bundle/dmg/*.dmg
             target/release/bundle/nsis/*.exe

@@ -69,12 +69,7 @@ export function TopBar({ hasProjects, isDrawerOpen, toggleDrawer, navigate }: To
         <Menu size={18} />
         Pieces
       </Button>
-      <Button
-        variant="quiet"
-        className="end"
-        aria-label="Open Needs You"
-        onClick={() => navigate({ view: "needs-you" })}
-      >
+      <Button variant="quiet" className="end" onClick={() => navigate({ view: "needs-you" })}>
         Needs You
         {hasProjects && <NeedsCount />}
       </Button>

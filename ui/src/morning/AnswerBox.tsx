@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import { Button } from "../components/Button";
+import { useIsPhone } from "../components/useIsPhone";
 import { hasCommandKey, shortcutLabel } from "../palette/keys";
 import { usePieceContext } from "../piece/context";
 import { useMessage } from "../piece/message";
@@ -21,7 +22,9 @@ export function AnswerBox({ task, children }: { task: TaskView; children: ReactN
       <textarea
         rows={2}
         aria-label="Your answer"
-        placeholder={`Your answer. ${shortcutLabel("Enter")} sends it.`}
+        placeholder={
+          useIsPhone() ? "Your answer" : `Your answer. ${shortcutLabel("Enter")} sends it.`
+        }
         value={text}
         onChange={(event) => setText(event.target.value)}
         onKeyDown={(event) => {

@@ -46,7 +46,7 @@ export function Browsers() {
             <li key={id} className="row buttons">
               <span className="clip">{name}</span>
               {id === ownSessionId() && <Chip tone="go">This browser</Chip>}
-              <small className="dim grow whole">{`Last connected ${new Date(connected_at).toLocaleDateString()}`}</small>
+              <small className="dim end">{`Last connected ${new Date(connected_at).toLocaleDateString()}`}</small>
               <Button aria-label={`Revoke ${name}, ${id}`} onClick={() => revoke.mutate(id)}>
                 Revoke
               </Button>
