@@ -44,7 +44,7 @@ pub struct LaunchMonitor<'a> {
     /// The decisions and anomalies that have been reported.
     forwarded: Vec<AgentReport>,
     next_spent: Instant,
-    spent_interval: Duration,
+    is_capped: bool,
     allows_overage: bool,
     /// When a CLI that has given its result is to be stopped.
     lingers_at: Option<Instant>,
@@ -82,7 +82,7 @@ impl<'a> LaunchMonitor<'a> {
             reported,
             forwarded: Vec::new(),
             next_spent: Instant::now(),
-            spent_interval: if is_capped { CAPPED_SPENT_INTERVAL } else { SPENT_INTERVAL },
+            is_capped,
             allows_overage: order.flow.overage,
             lingers_at: None,
             lock: launch.lock_for_monitor().ok(),
@@ -113,7 +113,8 @@ impl<'a> LaunchMonitor<'a> {
     }
 
     fn next_timer(&self) -> Option<Instant> {
-        let spent = self.has_spent_more().then_some(self.next_spent);
+        // Spending that has no cap can wait for the next look.
+        let spent = (self.is_capped && self.has_spent_more()).then_some(self.next_spent);
         [self.lingers_at, self.unlocks_at, spent, self.liveness.as_ref().map(LivenessProbe::due)]
             .into_iter()
             .flatten()
@@ -126,7 +127,8 @@ impl<'a> LaunchMonitor<'a> {
             self.stop(StopReason::Lingering);
         }
         if self.has_spent_more() && self.next_spent <= now {
-            self.next_spent = now + self.spent_interval;
+            self.next_spent =
+                now + if self.is_capped { CAPPED_SPENT_INTERVAL } else { SPENT_INTERVAL };
             self.report_spending();
         }
         if let Some(liveness) = &mut self.liveness {

@@ -69,7 +69,9 @@ impl<'a> LivenessProbe<'a> {
     ) {
         let (now, spoke) = (Instant::now(), *self.spoken.get_or_insert(spoken) != spoken);
         let ends_a_flag = spoke && self.silent_since().is_some();
-        if now < self.due && !ends_a_flag {
+        // A sample that is taken early with some output saves waking for the next one.
+        let is_due = now >= self.due || (spoke && now + self.detector.interval() / 2 >= self.due);
+        if !is_due && !ends_a_flag {
             return;
         }
         (self.spoken, self.due) = (Some(spoken), now + self.detector.interval());
