@@ -42,7 +42,7 @@ jobs:
         with:
           tool: nextest
       - uses: Swatinem/rust-cache@v2
-      - run: scripts/test
+      - run: scripts/test --all
       - if: runner.os == 'Linux'
         run: scripts/check-agents && scripts/check-forges
 
