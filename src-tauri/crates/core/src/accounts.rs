@@ -102,7 +102,8 @@ impl Piece {
         }
         // A profile that was added since the start has no account on record yet.
         accounts = offered.clone().into_iter().chain(accounts).collect();
-        let used = self.agents(self.flow());
+        let mut used = self.agents(self.flow());
+        used.extend(self.flow().fallback.iter().map(|choice| choice.agent));
         let is_guarded = |agent: &Agent| {
             used.contains(agent)
                 && !holds

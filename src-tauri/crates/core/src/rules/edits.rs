@@ -19,6 +19,7 @@ impl Transition<'_> {
         }
         let tasks = self.piece.with_generated(spec.tasks);
         self.piece.check_with_proposed(&tasks)?;
+        self.piece.check_restorer_in(&tasks)?;
         if spec.flow != self.piece.settings().filed_overrides {
             self.piece.edit_settings().filed_overrides = spec.flow;
         }
@@ -54,6 +55,7 @@ impl Transition<'_> {
             TaskEdit::Plan { .. } => return Err(self.piece.no_open_plan()),
         };
         self.piece.check_with_proposed(&tasks)?;
+        self.piece.check_restorer_in(&tasks)?;
         self.replace_tasks(tasks);
         self.log(event);
         Ok(())

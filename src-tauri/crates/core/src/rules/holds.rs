@@ -153,14 +153,19 @@ impl Transition<'_> {
             self.providers.state_mut(&account).usage = Some(usage.clone());
         }
         let held = self.piece.hold_of(at, &self.providers.holds);
+        let is_probe = held.is_some_and(|(_, hold)| hold.probe_in(self.piece) == Some(at));
         let cli_was_missing =
             held.is_some_and(|(_, hold)| hold.cause.is(FailureKind::NeverStarted));
         match &ending.outcome {
             Outcome::Finished { .. } => self.provider_answered(at),
             // The limit of one model shows that the account itself works.
-            Outcome::Failed(failure) if failure.limits_one_model() && is(&account, held) => {
+            Outcome::Failed(failure)
+                if failure.limits_one_model() && is(&account, held) && is_probe =>
+            {
                 self.lift_hold_if_probe(at)
             }
+            // The task may be the probe of the model's own hold, which stays.
+            Outcome::Failed(failure) if failure.limits_one_model() && is(&account, held) => {}
             Outcome::Failed(failure)
                 if failure.handling().source == Source::Provider && !cli_was_missing => {}
             _ if ending.answered || (cli_was_missing && ending.conversation.is_some()) => {

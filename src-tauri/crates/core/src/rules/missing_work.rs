@@ -5,7 +5,7 @@ use crate::piece::{Pause, Piece};
 use crate::provider::Holds;
 use crate::spec::TaskSpec;
 use crate::task::{Next, TaskStatus};
-use crate::{Event, MissingWork, Origin, PieceState, Role, TaskKey};
+use crate::{Code, Event, MissingWork, Origin, PieceState, Refusal, Role, TaskKey};
 
 impl Piece {
     pub(crate) fn is_restorer(&self, at: TaskKey) -> bool {
@@ -19,6 +19,19 @@ impl Piece {
 
     pub(super) fn restorer(&self) -> Option<TaskKey> {
         self.index.key_of(self.record.missing.as_ref()?.restorer.as_ref()?)
+    }
+
+    /// No other task runs before the restorer, so one that needed another would wait for ever.
+    pub(super) fn check_restorer_in(&self, tasks: &[TaskSpec]) -> Result<(), Refusal> {
+        let id = self.restorer().map(|at| &self.task(at).spec.id);
+        let Some(task) = tasks.iter().find(|it| Some(&it.id) == id && !it.needs.is_empty()) else {
+            return Ok(());
+        };
+        let message = format!(
+            "Task `{}` lands the missing work before any other task runs, so it cannot need one.",
+            task.id
+        );
+        Err(Refusal::new(Code::BadPiece, message).hint("Leave its `needs` empty."))
     }
 
     /// Only the last missing task can be given up, because landing a task's work again brings back

@@ -223,6 +223,7 @@ impl Piece {
             (
                 PieceAction::Resume,
                 (self.is_paused() && (!self.is_restoring() || self.is_restorer_held(holds)))
+                    || self.is_disk_full()
                     || (state == Halted && can_free),
             ),
             (PieceAction::CheckAgain, self.may_check_again()),

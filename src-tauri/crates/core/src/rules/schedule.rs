@@ -16,7 +16,7 @@ impl World {
         let zone = self.zone.clone();
         self.each_live(now, |transition| {
             transition.end_due_waits();
-            transition.watch_turn();
+
             transition.end_diversion_with_its_holds();
             transition.release_tasks_on_hold();
             transition.watch_deadline(&zone);
@@ -37,7 +37,11 @@ impl World {
         self.assign_gate_turns(now);
         self.each_live(now, |transition| transition.send_due_probes());
         self.fill_slots(now);
-        self.each_live(now, |transition| transition.update_state());
+        self.each_live(now, |transition| {
+            transition.update_state();
+            // The state comes first, since a finished piece keeps its time.
+            transition.watch_turn();
+        });
         self.open_due_pieces(now);
     }
 

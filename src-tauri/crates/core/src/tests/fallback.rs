@@ -143,3 +143,33 @@ fn settings_that_name_agents_wrongly_are_refused() {
         .unwrap();
     assert_eq!(scene.configure(app, &[("claude@work.config_dir", "")]), Err(Code::BadSetting));
 }
+
+#[test]
+fn a_new_payer_of_a_fallback_is_told() {
+    let from = |scene: &Scene, fingerprint: &str, input| {
+        let account =
+            Account { label: "key".into(), withheld: None, fingerprint: fingerprint.into() };
+        let offered = [("codex".parse().unwrap(), account)].into();
+        let accounts = ClientAccounts { piece: scene.id, offered, current: None };
+        Input::FromClient { input: Box::new(input), accounts }
+    };
+    let mut scene = piece("a").plain().set("fallback", "codex").draft();
+    let (piece, branch) = (scene.id, "reprise/night".into());
+    let start =
+        Input::Start { piece, branch, base_name: "main".into(), base_commit: "base".into() };
+    scene.send(from(&scene, "one", start)).unwrap();
+    let mut scene = scene.crash("a");
+    let resume = Input::Steer { piece, command: PieceCommand::Resume };
+    scene.send(from(&scene, "two", resume)).unwrap();
+    assert_eq!(scene.count("account_changed"), 1);
+}
+
+#[test]
+fn a_probe_that_meets_its_models_limit_again_lifts_no_hold() {
+    let limit =
+        || Outcome::Failed(Failure::new(UsageLimit, "Spent.").of_model(Some("opus".into())));
+    let scene = piece("a, b").set("model", "opus").with("b", |b| b.model = Some("haiku".into()));
+    let scene = scene.start().end("a", limit()).wait(3600).doing("a", "launch");
+    let scene = scene.limited("b", 7200).end("a", limit());
+    assert_eq!((scene.world.holds().len(), scene.count("provider_released")), (2, 0));
+}

@@ -38,3 +38,20 @@ fn work_that_is_given_up_counts_as_left_out() {
         .steer(PieceCommand::Advance)
         .expect("review: a skipped, b skipped, c skipped, d skipped");
 }
+
+#[test]
+fn a_full_disk_offers_resume_also_while_the_work_is_being_landed_again() {
+    let scene = lost().manual("seal").steer(PieceCommand::Resume).doing("land-again", "seal");
+    let scene = scene.observe(Observation::DiskFull { cause: "No room.".into() });
+    assert_eq!(scene.piece().actions(scene.world.holds())[0], crate::PieceAction::Resume);
+}
+
+#[test]
+fn the_task_that_lands_it_again_cannot_be_given_needs() {
+    let scene = piece("a, b").set("parallel", "1").start().finish("a").lose(&["a"]);
+    let mut scene = scene.steer(PieceCommand::Resume).doing("land-again", "nothing");
+    let task = TaskSpec { needs: vec!["b".into()], ..(*scene.task("land-again").spec).clone() };
+    let edit = Input::Edit { piece: scene.id, edit: crate::TaskEdit::Replace { task } };
+    let refusal = scene.send(edit).unwrap_err();
+    assert!(refusal.message.contains("cannot need one"), "{refusal}");
+}

@@ -55,8 +55,11 @@ impl Ledger {
             let (id, name) = (piece.record().id, &task.spec.id);
             let before = step.before.task(id, name);
             // Ending a wait, or sending work on to land, is no new beginning. Retry with another agent is one.
-            if step.action_on(id, name).is_some_and(sets_going)
-                && (!before.is_some_and(goes_on) || step.told(id, name, "task_retried"))
+            // Resume retries the task that lands missing work, without an action on that task.
+            let begins_anew = step.action_on(id, name).is_some_and(sets_going)
+                && !before.is_some_and(goes_on)
+                && !step.told(id, name, "task_handed_back");
+            if (begins_anew || step.told(id, name, "task_retried"))
                 && !matches!(task.status(), TaskStatus::Landing { .. } | TaskStatus::Done { .. })
             {
                 self.task(id, name).counts = Counts::default();

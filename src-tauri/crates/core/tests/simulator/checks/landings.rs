@@ -164,6 +164,8 @@ impl Ledger {
             piece.flow().keep_plans || piece.flow().phases.iter().any(|it| *it < SprintPhase::Plan);
         let lands_nothing = task.sprint_phase() == SprintPhase::Plan && !keeps_plan;
         let is_earned = match (step.last_report(), step.input) {
+            // A person wrote it as done, in a plan that this step has approved.
+            _ if task.spec.done && step.before.task(id, name).is_none() => true,
             // What it landed in an earlier run stays.
             _ if step.told(id, name, "task_skipped") => task.progress.landed.is_some(),
             (Some((run, JobReport::Finished(JobResult::Land(LandResult::Landed)))), _)
