@@ -67,6 +67,7 @@ pub fn task_capacity() -> usize {
     const WANTED_FILES: u64 = 10_240;
     /// What the engine needs for itself, and what each task adds.
     const FILES: (u64, u64) = (40, 24);
+    #[cfg(target_os = "linux")]
     const PROCESSES: (u64, u64) = (16, 12);
 
     if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
@@ -75,7 +76,10 @@ pub fn task_capacity() -> usize {
     let room = |resource, (own, each): (u64, u64)| {
         getrlimit(resource).map_or(u64::MAX, |(soft, _)| soft.saturating_sub(own) / each)
     };
-    let tasks = room(Resource::RLIMIT_NOFILE, FILES).min(room(Resource::RLIMIT_NPROC, PROCESSES));
+    let tasks = room(Resource::RLIMIT_NOFILE, FILES);
+    // `nix` cannot read the limit on processes on macOS.
+    #[cfg(target_os = "linux")]
+    let tasks = tasks.min(room(Resource::RLIMIT_NPROC, PROCESSES));
     usize::try_from(tasks).unwrap_or(usize::MAX)
 }
 
