@@ -4,6 +4,7 @@
 mod handoff;
 mod launches;
 mod pieces;
+mod pods;
 mod sandbox;
 mod scale;
 mod table;
@@ -17,13 +18,14 @@ use table::Row;
 
 type Part = (&'static str, fn() -> Vec<Row>);
 
-const PARTS: [Part; 8] = [
+const PARTS: [Part; 9] = [
     ("pieces", pieces::rows),
     ("handoff", handoff::in_small_repository),
     ("large-handoff", handoff::in_large_repository),
     ("sandbox", sandbox::rows),
     ("scale", scale::rows),
     ("launches", launches::rows),
+    ("pods", pods::rows),
     ("transcripts", transcripts::rows),
     ("window", window::rows),
 ];

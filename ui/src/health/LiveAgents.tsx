@@ -19,7 +19,7 @@ export function LiveAgents({ navigate }: { navigate: Navigate }) {
           ) : (
             <ul className="boxed">
               {agents.map((agent) => (
-                <Agent key={agent.pid} agent={agent} navigate={navigate} />
+                <Agent key={agent.pod ?? agent.pid} agent={agent} navigate={navigate} />
               ))}
             </ul>
           )
@@ -30,7 +30,7 @@ export function LiveAgents({ navigate }: { navigate: Navigate }) {
 }
 
 function Agent({ agent, navigate }: { agent: LiveAgent; navigate: Navigate }) {
-  const { piece_id, piece, task, label, pid, started_at, stage, stalled } = agent;
+  const { piece_id, piece, task, label, pid, pod, started_at, stage, stalled } = agent;
   const open = () =>
     navigate({ view: "piece", piece: piece_id, agent: task ? { task } : undefined });
   return (
@@ -47,7 +47,7 @@ function Agent({ agent, navigate }: { agent: LiveAgent; navigate: Navigate }) {
             <Elapsed over={[{ started_at, ended_at: null }]} /> ·{" "}
           </>
         )}
-        pid {pid}
+        {pod ?? `pid ${pid}`}
       </small>
     </li>
   );

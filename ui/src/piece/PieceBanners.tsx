@@ -55,7 +55,8 @@ export function PieceBanners({ openReview, showSummary }: Props) {
           }
         />
       )}
-      <RedTipBanner />
+      <RunnerBanner />
+<RedTipBanner />
       {piece.state === "draft" && piece.gate === null && (
         <Banner
           tone="go"
@@ -121,5 +122,16 @@ export function ActionRefusal() {
     <div className="banners">
       <RefusalBanner error={refusal} actions={<Button onClick={dismissRefusal}>Dismiss</Button>} />
     </div>
+  );
+}
+
+function RunnerBanner() {
+  const { piece, configure } = usePieceContext();
+  if (!piece.runner_wait) return null;
+  const { title, reason, setting } = piece.runner_wait;
+  return (
+    <Banner tone="wait" title={title} actions={setting && <Button variant="lead" onClick={() => configure(setting)}>Open Settings</Button>}>
+      <TextWithCode text={reason} />
+    </Banner>
   );
 }

@@ -50,7 +50,7 @@ pub type Ask<'a> = &'a dyn Fn(&[&str], &Environment) -> Option<String>;
 /// An account that was found. `identity` may be a secret: only a short hash of it is kept.
 pub(crate) fn named(name: &str, identity: &str) -> AccountStatus {
     let hash = Sha256::digest(format!("{name}\n{identity}"));
-    let fingerprint = hash.iter().take(6).map(|byte| format!("{byte:02x}")).collect();
+    let fingerprint = reprise_core::text::hex(&hash[..6]);
     AccountStatus { name: name.to_owned(), is_missing: false, withheld_key: None, fingerprint }
 }
 

@@ -61,7 +61,9 @@ pub struct LiveAgent {
     pub task: Option<String>,
     /// What is running: "Claude Code", "Shell command", "Setup", "Gate" or "Diagnosis".
     pub label: String,
-    pub pid: u32,
+    /// `None` if it runs in a Pod.
+    pub pid: Option<u32>,
+    pub pod: Option<String>,
     pub started_at: Option<Time>,
     pub stage: Option<String>,
     pub stalled: bool,

@@ -101,6 +101,8 @@ pub struct PieceView {
     pub queued: Option<QueuedView>,
     /// Why nothing new starts, while it is paused or draining.
     pub pause_reason: Option<String>,
+    /// What its work waits for on Kubernetes.
+    pub runner_wait: Option<RunnerWaitView>,
     /// The piece's spending cap.
     #[specta(type = Option<u32>)]
     pub budget_usd: Option<f64>,
@@ -172,4 +174,14 @@ pub struct RedTipView {
     /// How many tasks can continue once the gate passes.
     pub holds_up: u32,
     pub may_sync: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, Type)]
+pub struct RunnerWaitView {
+    pub title: String,
+    /// The cause, and the fix if a person is needed.
+    pub reason: String,
+    pub needs_you: bool,
+    /// The setting that is likely at fault.
+    pub setting: Option<String>,
 }

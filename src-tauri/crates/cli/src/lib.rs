@@ -31,6 +31,9 @@ pub fn main(ui_files: UiFiles) -> ExitCode {
     // These internal commands skip clap, because every launch waits for them to start.
     match &Vec::from_iter(std::env::args_os().skip(1))[..] {
         [verb, folder] if verb == "keeper" => return reprise_host::run_keeper(folder.as_ref()),
+        [command, verb, folder] if command == reprise_workspace::pod::COMMAND => {
+            return reprise_workspace::pod::run_in_pod(verb, folder.as_ref());
+        }
         [verb, stage @ ..] if verb == "sandbox" && stage.len() > 1 => {
             return reprise_host::sandbox::run_sandbox(stage);
         }

@@ -105,6 +105,7 @@ impl JobUpdate {
         match self {
             Self::Reported(report) => report.texts(),
             Self::Warning(warning) => warning.iter_mut().collect(),
+            Self::RunnerWait(wait) => wait.iter_mut().map(|it| &mut it.detail).collect(),
             Self::Looping { seen: text } | Self::Refused(text) => vec![text],
             Self::Spawned { .. }
             | Self::Answered

@@ -175,6 +175,15 @@ impl Secrets {
         }
     }
 
+    /// Overwrites each secret with as many asterisks, for a copy of a file whose length must stay.
+    pub fn mask(&self, bytes: &mut [u8]) {
+        for secret in self.0.keys().rev() {
+            for start in Vec::from_iter(memchr::memmem::find_iter(bytes, secret)) {
+                bytes[start..start + secret.len()].fill(b'*');
+            }
+        }
+    }
+
     pub fn conceal_json(&self, value: &mut serde_json::Value) {
         use serde_json::Value;
         match value {

@@ -46,3 +46,8 @@ pub fn quoted(text: &str, characters: usize) -> String {
         characters,
     )
 }
+
+/// Two small digits or letters for each byte.
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
 use reprise_api::{Change, EngineView};
+use reprise_core::JobUpdate;
 use reprise_core::{Changes, Code, Effect, Input, JobRef, JobReport, Refusal, Span, Time, World};
 use reprise_host::{Build, DataFolder, EngineLock, environment};
 use reprise_store::{Error, Store};
@@ -194,6 +195,9 @@ impl Engine {
                 let _ = reply.send(jobs.map(|jobs| jobs.concat()));
             }
             Message::Workspace(Update::Report { job, report }) if !report.is_final() => {
+                if matches!(*report, JobReport::Update(JobUpdate::RunnerWait(Some(_)))) {
+                    state.configure_cluster(job.piece);
+                }
                 self.store_report(state, job, *report)
             }
             Message::Workspace(update) => {

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use reprise_api::Reassign;
 use reprise_api::{
     Configure, EditTasks, Envelope, GetModelAdvice, GetPiece, GetReview, Handlers, MergePiece,
     OpenPullRequest, Replan, Request, SettingsView,
 };
-use reprise_api::{Reassign, SettingsOf};
 use reprise_core::{Input, Refusal};
 
 use crate::handle::{Caller, Handle};
@@ -143,8 +143,7 @@ const HANDLERS: Handlers<Context> = Handlers {
 
     GetReadiness: |cx, call, env| morning::get_readiness(&cx.handle, call, env),
     RunTrial: |cx, call, env| {
-        let settings = cx.handle.read(|state| state.world.settings(SettingsOf::App))?;
-        health::trial(&cx.handle.folder.binary(), &settings, call.agent, &env)
+        health::trial_of(&cx.handle.folder.binary(), &cx.handle.folder, call.agent, &env)
     },
     GetAgents: |cx, _| views::live_agents(&cx.handle),
     Patrol: |cx, _| health::patrol_now(&cx.handle),

@@ -85,6 +85,7 @@ pub fn run(
         if own("sandbox").is_none_or(|value| value.to_string() != "off") {
             check_sandbox(handle, project, &environment)?;
         }
+        check_cluster(handle, project, &settings.under(&spec.flow).flow(), &environment)?;
         let opened = open_branch(handle, project, &spec.name, branch, &spec.base, &environment)?;
         let piece = save_draft(handle, project, spec, None)?;
         return begin(handle, piece, opened, turn, environment).map(|()| piece);
@@ -138,6 +139,7 @@ pub fn sample(handle: &Handle, environment: Environment) -> Result<PieceId, Refu
     Repo::create(&folder, sample::FILES, environment.clone())?;
     let project = projects::open(handle, &folder, environment.clone())?;
     let mut spec = reprise_plans::parse(sample::PIECE_FILE, "sample")?;
+    spec.flow.set(Scope::Piece, "runner", &Value::Text("local".into()))?;
     // The sample runs only Reprise's own script, so it may run without a sandbox.
     if check_sandbox(handle, project.id, &environment).is_err() {
         spec.flow.set(Scope::Piece, "sandbox", &Value::Text("off".into()))?;
@@ -151,25 +153,26 @@ fn start_draft(
     turn: TurnRequest,
     environment: Environment,
 ) -> Result<(), Refusal> {
-    let (record, base, commands, is_sandboxed) = handle.read(|state| {
+    let (record, base, commands, flow) = handle.read(|state| {
         let piece = state.world.piece(piece)?;
         piece.check_startable()?;
         state.world.read_turn(wall_clock(), piece.record().project, &piece.record().name, &turn)?;
         let flow = state.world.flow_in_force(piece);
-        let (is_sandboxed, Flow { setup, gate, .. }) = (flow.is_sandboxed(), flow);
+        let Flow { setup, gate, .. } = flow.clone();
         let gates = piece.tasks().iter().filter_map(|task| task.spec.gate.clone());
         Ok((
             piece.record().clone(),
             piece.definition().base.clone(),
             setup.into_iter().chain(gate).chain(gates).collect(),
-            is_sandboxed,
+            flow,
         ))
     })?;
     let PieceRecord { project, name, branch, .. } = record;
     check_commands(handle, project, commands, &environment)?;
-    if is_sandboxed {
+    if flow.is_sandboxed() {
         check_sandbox(handle, project, &environment)?;
     }
+    check_cluster(handle, project, &flow, &environment)?;
     let opened = open_branch(handle, project, &name, branch, &base, &environment)?;
     begin(handle, piece, opened, turn, environment)
 }
@@ -272,6 +275,17 @@ fn check_sandbox(
         Ok(state.workspace.sandboxes(None, settings))
     })?;
     sandboxes.check_start()
+}
+
+fn check_cluster(
+    handle: &Handle,
+    project: ProjectId,
+    flow: &Flow,
+    environment: &Environment,
+) -> Result<(), Refusal> {
+    let Some(settings) = flow.cluster() else { return Ok(()) };
+    let path = handle.read(|state| Ok(state.world.project(project)?.path.clone()))?;
+    reprise_workspace::pod::check_start(&settings, &handle.folder, Path::new(&path), environment)
 }
 
 /// Asks each agent's CLI who pays, so that the reply names the accounts as the CLIs do.

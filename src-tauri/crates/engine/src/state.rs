@@ -8,7 +8,7 @@ use reprise_core::flow::Flow;
 use reprise_core::{Environment, JobRef, Piece, PieceId, ProjectId, Refusal, World};
 use reprise_git::Repo;
 use reprise_host::{DataFolder, Launch};
-use reprise_workspace::{LaunchRef, SandboxSettings, Sandboxes, Workspace};
+use reprise_workspace::{LaunchRef, Order, SandboxSettings, Sandboxes, Workspace};
 
 use crate::live_output::LiveOutput;
 
@@ -71,6 +71,13 @@ impl State {
             checkout: self.world.project(project)?.path.clone().into(),
             other_projects: others.map(|other| other.path.clone().into()).collect(),
         })
+    }
+
+    /// Passes on the piece's settings, in which a person may have put right what its jobs wait for.
+    pub fn configure_cluster(&self, piece: PieceId) {
+        if let Some(settings) = self.world.piece(piece).ok().and_then(|it| it.flow().cluster()) {
+            self.workspace.send(Order::ConfigureCluster(piece, settings));
+        }
     }
 
     // These three use the workspace's files directly, so they need it to be on the engine's own disk.

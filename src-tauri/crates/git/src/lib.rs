@@ -54,4 +54,6 @@ pub use worktree::{
     CheckedOut, CheckoutParams, GateCheckout, Rebased, SET_ASIDE_PREFIX, Spares, Status,
     WorkSummary, Worktree,
 };
-pub use worktree::{GitFolders, PrivateGit, delete_all, kept_prefix};
+pub use worktree::{
+    ExportFacts, ExportedWorktree, GitExport, GitFolders, PrivateGit, delete_all, kept_prefix,
+};

@@ -11,6 +11,7 @@ mod files;
 mod identity;
 mod launch;
 mod os;
+mod pod;
 mod program;
 pub mod sandbox;
 pub mod service;
@@ -27,9 +28,11 @@ pub use files::{read_record, short_name, write_record};
 pub use identity::is_running;
 pub use launch::liveness::{LaunchProcesses, Liveness};
 pub use launch::{
-    LAUNCH_VARIABLE, Launch, LaunchSpec, MonitorLock, OutputStamp, report, run_keeper,
+    LAUNCH_VARIABLE, Launch, LaunchRequests, LaunchSpec, MonitorLock, OutputStamp, report,
+    run_keeper,
 };
 pub use os::{ProcessTree, SleepInhibitor, account_environment, launch_command};
+pub use pod::{POD_IDLE_LIMIT, PodFolder, out_of_memory_kills};
 pub use program::Build;
 pub use socket::{peer_is_this_user, peer_process};
 pub use spawn::{output_of, run_with_input, shell_command, spawn_detached, spawn_with_pipe};

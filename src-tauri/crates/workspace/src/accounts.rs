@@ -31,7 +31,7 @@ fn last_answer(agent: Agent, flow: &Flow, environment: &Environment) -> Option<P
 /// Asks the agent's CLI who pays, and keeps the answer for [`account`]. It starts a process, so it
 /// must not be called on the engine's loop.
 pub fn ask_who_pays(agent: Agent, flow: &Flow, environment: &Environment) -> Option<Payer> {
-    let key = key(agent, flow, environment)?;
+    let key = key(agent, flow, environment).filter(|_| flow.cluster().is_none())?;
     let known = lock(&ANSWERS).get(&key).cloned();
     if let Some((_, payer)) = known.filter(|(at, _)| at.elapsed() < ANSWER_HOLDS_FOR) {
         return payer;
@@ -63,6 +63,9 @@ pub fn check_billing(agent: Agent, flow: &Flow, environment: &Environment) -> Re
 /// Returns the account that would pay. If the CLI is not installed, the label says so, since it
 /// would mislead to say that a login is missing.
 pub fn account(agent: Agent, flow: &Flow, environment: &Environment) -> Option<Account> {
+    if let Some(cluster) = flow.cluster() {
+        return reprise_agents::uses_model(agent).then(|| cluster.account());
+    }
     let mut account = reprise_agents::account(agent, flow, environment)?;
     if let Some(payer) = last_answer(agent, flow, environment) {
         account.label = payer.label;

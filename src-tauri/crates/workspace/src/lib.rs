@@ -13,6 +13,7 @@ mod job;
 mod monitor;
 mod order;
 mod places;
+pub mod pod;
 mod relocation;
 mod sandbox;
 mod spares;

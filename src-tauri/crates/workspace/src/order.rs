@@ -6,8 +6,8 @@ use std::sync::Arc;
 use reprise_core::flow::{Agent, Flow, Leftovers};
 use reprise_core::spec::{SpecFile, TaskSpec};
 use reprise_core::{
-    Account, Action, Attempt, Duty, Environment, Failure, Job, JobId, JobRef, Note, PieceId,
-    ProjectId, Run,
+    Account, Action, Attempt, ClusterSettings, Duty, Environment, Failure, Job, JobId, JobRef,
+    Note, PieceId, ProjectId, Run,
 };
 use serde::{Deserialize, Serialize};
 
@@ -25,6 +25,8 @@ pub enum Order {
     SendNotes { launch: LaunchRef, agent: Agent, notes: Vec<Note>, checkout: PathBuf },
     /// Answers the job's [`MayLaunch`](crate::Update::MayLaunch) or [`MayTidy`](crate::Update::MayTidy).
     Answer { job: JobRef, may_go_on: bool },
+    /// Gives the piece's present settings to its jobs that wait for a Pod.
+    ConfigureCluster(PieceId, ClusterSettings),
     /// Drops what was cached for the piece's sandboxes, so that it is read again.
     ClearCache(PieceId),
     /// Makes one spare worktree at the tip of `branch`.

@@ -15,6 +15,7 @@ use reprise_host::{DataFolder, Launch};
 use crate::monitor::FileWatcher;
 use crate::order::{JobOrder, Order, SandboxSettings};
 use crate::places::LaunchRef;
+use crate::pod::Pods;
 use crate::sandbox::{SandboxCache, Sandboxes};
 use crate::spares::{self, SparePools};
 use crate::start_limiter::StartLimiter;
@@ -30,6 +31,7 @@ pub struct Workspace {
     pub(crate) file_watcher: FileWatcher,
     pub(crate) start_limiter: StartLimiter,
     pub(crate) spares: SparePools,
+    pub(crate) pods: Pods,
     pub(crate) last_seen: job::LastSeen,
     sandbox_caches: Mutex<HashMap<PieceId, Arc<SandboxCache>>>,
     running: Mutex<HashMap<JobRef, RunningJob>>,
@@ -56,6 +58,7 @@ impl Workspace {
             file_watcher: FileWatcher::new(),
             start_limiter: StartLimiter::default(),
             spares: SparePools::default(),
+            pods: Pods::default(),
             last_seen: job::LastSeen::default(),
             sandbox_caches: Mutex::default(),
             running: Mutex::default(),
@@ -72,12 +75,14 @@ impl Workspace {
             Order::Kill { job, launch } => self.signal(&job, launch, Launch::force_quit),
             Order::SendNotes { launch, agent, notes, checkout } => {
                 send_notes(&launch.locate(&self.data), agent, &notes, &checkout);
+                self.pods.wakeups.wake_all();
             }
             Order::Answer { job, may_go_on } => {
                 if let Some(running) = lock(&self.running).get(&job) {
                     let _ = running.answers.send(may_go_on);
                 }
             }
+            Order::ConfigureCluster(piece, settings) => self.pods.configure(piece, settings),
             Order::ClearCache(piece) => drop(lock(&self.sandbox_caches).remove(&piece)),
             Order::MakeSpare { piece, branch, sandbox } => {
                 spares::make(self, piece, branch, sandbox);
@@ -104,6 +109,11 @@ impl Workspace {
         }
         running.insert(reference.clone(), RunningJob { interrupt: interrupt.clone(), answers });
         concealing::learn_from(&order.sandbox.environment);
+        order
+            .flow
+            .cluster()
+            .into_iter()
+            .for_each(|settings| self.pods.configure(reference.piece, settings));
         // The stop may have been ordered before a restart of the engine.
         if order.job.stop.is_some() {
             interrupt.raise();
@@ -132,6 +142,7 @@ impl Workspace {
         if let Err(error) = send(&launch) {
             tracing::error!(%error, ?job, "a stop could not be passed on");
         }
+        self.pods.wakeups.wake_all();
     }
 }
 

@@ -15,7 +15,8 @@ use crate::output;
 use crate::show;
 
 pub fn doctor(context: &Context, fix: bool) -> CommandResult {
-    let health = reprise_engine::doctor(&context.engine.folder, &environment::current(), fix)?;
+    let health =
+        reprise_engine::doctor(&context.engine.folder, &environment::current(), fix, true)?;
     context.print(&health, || show::health::report(&health))?;
     let open = health.findings.iter().filter(|finding| !finding.fixed).map(|finding| finding.level);
     let mut levels = health.checks.iter().map(|check| check.level).chain(open);

@@ -42,7 +42,8 @@ async fn call(State(server): State<Arc<Server>>, body: Body) -> Reply<Json<Box<R
 async fn health(State(server): State<Arc<Server>>, body: Body) -> Reply<Json<Health>> {
     let fix = BodyLimit::SMALL.parse(body).await?;
     blocking(move || {
-        let health = reprise_engine::doctor(&server.engine.folder, &environment::current(), fix);
+        let health =
+            reprise_engine::doctor(&server.engine.folder, &environment::current(), fix, false);
         server.feed.try_now();
         Ok(Json(health?))
     })

@@ -64,7 +64,10 @@ pub fn agents(agents: &[LiveAgent]) -> Vec<String> {
         let silent = agent.stalled.then(|| style("silent").yellow().to_string());
         let stage = silent.into_iter().chain(agent.stage.as_deref().map(dim));
         [
-            agent.pid.to_string(),
+            agent.pid.map_or_else(
+                || safe_text::line(agent.pod.as_deref().unwrap_or_default()),
+                |pid| pid.to_string(),
+            ),
             style(safe_text::line(&format!("{}{task}", agent.piece))).bold().to_string(),
             safe_text::line(&agent.label),
             agent.started_at.map(|start| duration(now.since(start))).unwrap_or_default(),
@@ -72,7 +75,9 @@ pub fn agents(agents: &[LiveAgent]) -> Vec<String> {
         ]
     };
     let project = |agents: &[&LiveAgent]| {
-        let heading = ["PID", "TASK", "RUNS", "FOR", "STAGE"].map(dim);
+        let process =
+            if agents.iter().any(|agent| agent.pod.is_some()) { "PID OR POD" } else { "PID" };
+        let heading = [process, "TASK", "RUNS", "FOR", "STAGE"].map(dim);
         let rows = table([heading].into_iter().chain(agents.iter().copied().map(row)));
         let rows = rows.into_iter().map(|row| format!("  {row}"));
         [safe_text::line(&agents[0].repo)].into_iter().chain(rows).collect()

@@ -19,6 +19,12 @@ pub fn raise_cap(commands: &Commands<'_>) -> String {
     commands.build("config", &["piece_budget_usd=DOLLARS"], "")
 }
 
+pub fn fix_runner(setting: Option<&str>, commands: &Commands<'_>) -> String {
+    setting.map_or("reprise doctor".into(), |key| {
+        commands.build("config", &[&format!("{key}=VALUE")], "")
+    })
+}
+
 /// A line for each thing that slows the piece down.
 pub fn summary_lines(piece: &PieceView, now: Time) -> Vec<String> {
     piece
@@ -39,7 +45,15 @@ pub fn waits(piece: &PieceView, now: Time) -> Vec<String> {
             .map(|until| format!(", until {}", time_of_day(until, now)));
         format!("{}{}.{}", hold.title, until.unwrap_or_default(), meanwhile(hold))
     };
-    turn(piece, now).into_iter().chain(piece.holds.iter().map(hold)).collect()
+    turn(piece, now)
+        .into_iter()
+        .chain(piece.holds.iter().map(hold))
+        .chain(runner_wait(piece))
+        .collect()
+}
+
+fn runner_wait(piece: &PieceView) -> Option<String> {
+    piece.runner_wait.as_ref().map(|wait| format!("{}: {}", wait.title, wait.reason))
 }
 
 fn meanwhile(hold: &HoldView) -> String {
@@ -67,6 +81,7 @@ pub fn pause(piece: &PieceView, now: Time) -> Vec<String> {
         .iter()
         .cloned()
         .chain(turn(piece, now))
+        .chain(runner_wait(piece))
         .flat_map(|reason| sentence(&reason))
         .collect()
 }

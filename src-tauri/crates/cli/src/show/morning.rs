@@ -110,7 +110,7 @@ fn need(need: &NeedView, commands: &Commands<'_>) -> Vec<String> {
     if let Some(card) = card.filter(|card| !card.is_empty()) {
         return card;
     }
-    let command = match need.lead {
+    let command = match need.lead.clone() {
         Lead::Task { action } => {
             commands.on_task(action.command(), need.task.as_ref().map_or("", |task| &task.id))
         }
@@ -118,6 +118,7 @@ fn need(need: &NeedView, commands: &Commands<'_>) -> Vec<String> {
         Lead::Respond { response } => super::forge::command(response, commands),
         Lead::RaiseBudget => limits::raise_cap(commands),
         Lead::OpenReview => commands.on_piece("review"),
+        Lead::FixRunner { setting } => limits::fix_runner(setting.as_deref(), commands),
     };
     let plan = list("Plan", need.proposed.iter().cloned(), need.proposed.len());
     [warning(&need.title, &need.reason), plan, command_list("  ", [(&*need.button, command)])]

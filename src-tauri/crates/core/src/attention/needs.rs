@@ -29,14 +29,24 @@ pub enum NeedKind {
 }
 
 /// What the leading button does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Type)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Lead {
-    Task { action: Action },
-    Piece { action: PieceAction },
-    Respond { response: crate::Response },
+    Task {
+        action: Action,
+    },
+    Piece {
+        action: PieceAction,
+    },
+    Respond {
+        response: crate::Response,
+    },
     RaiseBudget,
     OpenReview,
+    /// Opens the settings at the one that is likely at fault. Without one, it opens the checks of health.
+    FixRunner {
+        setting: Option<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -167,7 +177,8 @@ impl Piece {
             }
             Some(need)
         });
-        let of_piece = [self.pause_need(), self.checkpoint_need(), self.review_need()];
+        let of_piece =
+            [self.runner_need(), self.pause_need(), self.checkpoint_need(), self.review_need()];
         of_piece.into_iter().flatten().chain(of_tasks).collect()
     }
 
@@ -181,9 +192,20 @@ impl Piece {
             Lead::Respond { response } => response.label(),
             Lead::RaiseBudget => "Raise the Cap",
             Lead::OpenReview => "Open Review",
+            Lead::FixRunner { setting: Some(_) } => "Open Settings",
+            Lead::FixRunner { setting: None } => "Check the Cluster",
         };
         let (key, title) = (format!("{}/{kind:?}", self.record.id.0), title.to_owned());
         Need { key, kind, task: None, provider: None, title, reason, lead, button, is_news: true }
+    }
+
+    fn runner_need(&self) -> Option<Need> {
+        let wait = self.runner_wait().filter(|wait| wait.needs_person)?;
+        let lead = Lead::FixRunner { setting: wait.trouble.setting().map(str::to_owned) };
+        Some(
+            self.need(NeedKind::Hold, wait.trouble.title(), wait.reason(), lead)
+                .about(wait.trouble),
+        )
     }
 
     fn pause_need(&self) -> Option<Need> {

@@ -254,6 +254,8 @@ pub enum Event {
     HostThrottled {
         limit: u32,
     },
+    RunnerHeld(crate::RunnerWait),
+    RunnerReleased,
     SnapshotsPruned {
         count: usize,
     },

@@ -189,6 +189,8 @@ pub(super) fn of(event: &Event, piece: &Piece, task: Option<&Task>) -> (Level, S
         ProviderReleased(provider) => say!(Success, "{} works again.", provider.label()),
         ProviderThrottled { provider, limit } => say!(Warning, "{} is rate limited, so it now runs {} at once.", provider.label(), counted(*limit as usize, "agent")),
 
+        RunnerHeld(wait) => say!(Warning, "{}: {}", wait.trouble.title(), wait.reason()),
+        RunnerReleased => say!(Info, "Kubernetes takes its work again."),
         HostThrottled { limit } => say!(Warning, "The machine ran out of processes or open files, so it now runs {} at once.", counted(*limit as usize, "task")),
         SnapshotsPruned { count } => say!(Info, "It was merged 30 days ago, so {} of work that had landed went.", counted(*count, "ref")),
         PatrolFixed(text) => say!(Info, "{text} (auto-fixed)"),

@@ -35,6 +35,7 @@ pub enum FailureKind {
     Permission,
     HostBlock,
     OutOfResources,
+    OutOfMemory,
     Question,
     ProtectedPath,
     SuspectFiles,
@@ -100,6 +101,7 @@ pub(crate) fn handling(kind: Option<FailureKind>) -> Handling {
     let (label, source, first_step, then, actions, advice) = match kind {
         None                    => ("Failed",                        Process,  None,                                                   Policy,  RETRY,     None),
         Some(Crashed)           => ("Process crashed",               Process,  None,                                                   Policy,  RESTART,   None),
+        Some(OutOfMemory)       => ("Out of memory",                 Process,  None,                                                   Policy,  RETRY,     None),
         Some(NeverStarted)      => ("Agent never started",           Process,  None,                                                   NoRetry, TRY_AGAIN, None),
         Some(SetupFailed)       => ("Worktree setup failed",         Process,  None,                                                   NoRetry, RETRY,     None),
         Some(TurnTemporary)     => ("Turn error · temporary",        Provider, Some((Backoff, "resumed after an API error")),          Policy,  CONTINUE,  None),

@@ -94,6 +94,14 @@ impl Resolved {
         self.0.get(key)
     }
 
+    /// These settings, as a piece with these overrides would have them.
+    pub fn under(mut self, overrides: &Layer) -> Self {
+        self.0.extend(
+            overrides.0.iter().map(|(key, value)| (key.clone(), (value.clone(), Scope::Piece))),
+        );
+        self
+    }
+
     /// A piece stores a copy of its settings, in which a secret would outlast its removal.
     pub(crate) fn without_secrets(mut self) -> Self {
         SETTINGS.iter().filter(|it| it.is_secret()).for_each(|it| drop(self.0.remove(it.key)));

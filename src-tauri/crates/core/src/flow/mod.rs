@@ -48,6 +48,12 @@ pub struct Flow {
     /// The profiles that have settings.
     #[serde(default)]
     pub profiles: BTreeMap<Agent, ProfileSettings>,
+    pub runner: Runner,
+    pub kubernetes_context: Option<String>,
+    pub kubernetes_namespace: Option<String>,
+    pub kubernetes_image: Option<String>,
+    pub kubernetes_secret: Option<String>,
+    pub kubernetes_template: Option<String>,
     pub setup: Option<String>,
     pub setup_timeout: Span,
     pub gate: Option<String>,
@@ -141,4 +147,11 @@ pub enum Leftovers {
 pub enum Switch {
     On,
     Off,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Runner {
+    Local,
+    Kubernetes,
 }

@@ -14,6 +14,7 @@ pub enum Section {
     Checkpoints,
     Review,
     Roles,
+    Runner,
     Notices,
     Desktop,
 }
@@ -30,6 +31,7 @@ impl Section {
             Self::Checkpoints => "Checkpoints",
             Self::Review => "Review",
             Self::Roles => "Roles",
+            Self::Runner => "Runner",
             Self::Notices => "Notices",
             Self::Desktop => "Desktop",
         }

@@ -34,6 +34,10 @@ const SANDBOX: &[Choice] = &[
     choice("on", "On", "A task can change only its worktree, and cannot read your keys."),
     choice("off", "Off", "A task can read and change whatever you can."),
 ];
+const RUNNERS: &[Choice] = &[
+    choice("local", "This machine", "Tasks run beside the engine."),
+    choice("kubernetes", "Kubernetes", "Each task, and the gate, runs in a Pod on your cluster."),
+];
 const BILLING: &[Choice] = &[
     choice("auto", "Automatic", "Use the CLI's login if it has one, and withhold any API key."),
     choice("subscription", "Subscription", "Always withhold an API key."),
@@ -62,7 +66,7 @@ const AS_REVIEWERS: &str = "Unset, it follows `reviewer_agent` and `reviewer_mod
 pub const SETTINGS: &[Setting] = {
     use Section::{
         Agent, Budgets, Checkpoints, Desktop, Notices, OnFailure, Profiles, Recovery, Review,
-        SetupAndGate,
+        Runner, SetupAndGate,
     };
     &[
         Setting::new(OnFailure, "on_failure", "On Agent Failure", Shape::OneOf(POLICIES))
@@ -209,6 +213,23 @@ pub const SETTINGS: &[Setting] = {
         role_model("integrate_model", "Integrate: model", AS_ALL).role("Integrate"),
         role_agent("integrate_reviewer_agent", "Integrate reviewer: agent", AS_REVIEWERS).role("Integrate reviewer"),
         role_model("integrate_reviewer_model", "Integrate reviewer: model", AS_REVIEWERS).role("Integrate reviewer"),
+        Setting::new(Runner, "runner", "Runs on", Shape::OneOf(RUNNERS))
+            .default("local")
+            .help("Where agents, commands, setup and the gate run."),
+        Setting::new(Runner, "kubernetes_context", "Context", Shape::Text)
+            .help("The cluster's name in your kubeconfig."),
+        Setting::new(Runner, "kubernetes_namespace", "Namespace", Shape::Text)
+            .default("reprise")
+            .help("Where the Jobs are made."),
+        Setting::new(Runner, "kubernetes_image", "Image", Shape::Text)
+            .help("It has this version of Reprise, git, the agent's CLI and your project's tools.")
+            .live(),
+        Setting::new(Runner, "kubernetes_secret", "Secret", Shape::Text)
+            .help("Its keys become the agent's variables, such as `ANTHROPIC_API_KEY`.")
+            .live(),
+        Setting::new(Runner, "kubernetes_template", "Pod template", Shape::Text)
+            .help("A YAML file with a Pod's `spec`, for resources, nodes and volumes.")
+            .live(),
         Setting::new(Notices, "notify_url", "Address for notices", Shape::SecretUrl)
             .help("An ntfy topic, a Slack or Discord webhook, or any address that takes JSON. Once saved, only its host is shown.")
             .app_only(),

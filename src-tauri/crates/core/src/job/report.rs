@@ -160,4 +160,6 @@ pub enum JobUpdate {
     IgnoresStop,
     /// The output shows that the sandbox refused this item, which `allow` could open.
     Refused(String),
+    /// The job cannot get to its Pod. `None` when it has.
+    RunnerWait(Option<crate::RunnerWait>),
 }

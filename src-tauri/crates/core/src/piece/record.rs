@@ -75,6 +75,8 @@ pub struct PieceRecord {
     pub missing: Option<MissingWork>,
     /// Some task has run with the sandbox off.
     pub ran_unsandboxed: bool,
+    /// What the piece waits for on Kubernetes, with the job that said so. It holds while that job lasts.
+    pub runner_wait: Option<(crate::JobRef, crate::RunnerWait)>,
     pub last_job: JobId,
 }
 

@@ -87,7 +87,9 @@ impl World {
 
     fn with_app_settings(&self, flow: Flow) -> Flow {
         let Flow { programs, profiles, .. } = self.app_flow();
-        Flow { programs, profiles, ..flow }
+        // `billing` chooses between this machine's login and keys, and a Pod has neither.
+        let billing = flow.cluster().map_or(flow.billing, |_| crate::flow::Billing::Auto);
+        Flow { programs, profiles, billing, ..flow }
     }
 
     /// The scope's layer with the changes applied, and the settings that would follow. Nothing is kept.

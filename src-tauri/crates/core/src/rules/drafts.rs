@@ -135,6 +135,7 @@ fn draft(
         landed_tip: None,
         missing: None,
         ran_unsandboxed: false,
+        runner_wait: None,
         last_job: JobId(0),
     };
     let mut piece = Piece::new(StoredPiece {

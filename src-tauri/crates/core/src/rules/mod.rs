@@ -34,6 +34,7 @@ mod red_tip;
 mod reports;
 mod responses;
 mod reviews;
+mod runner_waits;
 mod runs;
 mod schedule;
 mod sealing;

@@ -15,6 +15,9 @@ impl Transition<'_> {
             && at.is_some_and(|at| self.task(at).progress.wrap_up.is_some());
         let is_repeated = self.weigh_shortage(&job, &report) && !wraps_up;
         let result = match (report, at) {
+            (JobReport::Update(JobUpdate::RunnerWait(wait)), _) => {
+                return self.runner_waits(reference, wait);
+            }
             (JobReport::Update(update), Some(at)) => return self.job_updated(at, &job, update),
             (JobReport::Update(update), None) => return self.run_job_updated(&job, update),
             (JobReport::Finished(result), _) => Ok(result),
@@ -139,6 +142,8 @@ impl Transition<'_> {
                 self.piece.update_job(at, |job| job.stats.warning = warning);
             }
             JobUpdate::Looping { seen } => self.looping(at, seen),
+            // This concerns the piece, and has been dealt with.
+            JobUpdate::RunnerWait(_) => {}
             JobUpdate::Refused(item) => {
                 self.piece.update(at, |task| task.progress.refused = Some(item))
             }

@@ -82,7 +82,7 @@ impl World {
 impl Piece {
     fn next_start(&self, holds: &Holds, throttled: &[Provider]) -> Option<TaskKey> {
         let has_slot = self.index.working < self.flow().parallel as usize;
-        if self.record.start.is_none() || !has_slot {
+        if self.record.start.is_none() || !has_slot || self.runner_hold().is_some() {
             return None;
         }
         let is_free = |at: &TaskKey| {

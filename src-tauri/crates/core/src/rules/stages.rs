@@ -18,6 +18,14 @@ impl World {
             }
             _ if task.ignores_stop() => "Ignores the request to stop",
             _ if job.is_some_and(|job| job.stop.is_some()) => "Stopping",
+            (TaskStatus::Working { spawned: false }, _) | (TaskStatus::Pending(_), _)
+                if piece.runner_hold().is_some() =>
+            {
+                "Waits for Kubernetes"
+            }
+            (TaskStatus::Working { spawned: false }, _) if piece.runner_wait().is_some() => {
+                "Waits for room in the cluster"
+            }
             (_, Some(Work::Diagnose)) => "Being diagnosed",
             (_, Some(Work::Recover)) => "Recovering its worktree",
             (_, Some(Work::Clean)) => "Removing its worktree",

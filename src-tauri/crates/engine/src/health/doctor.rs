@@ -19,17 +19,19 @@ use super::mode::CheckMode;
 use super::offline::{OfflineWorld, read};
 use super::readiness::{self, check};
 use super::world_info::WorldInfo;
-use super::{attention, processes, repositories, restoring};
+use super::{attention, clusters, processes, repositories, restoring};
 
 /// How long to wait for an engine that is starting or exiting.
 const TIMEOUT: Duration = Duration::from_secs(60);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Runs every check. It changes nothing unless `fix` is set.
+/// Runs every check. It changes nothing unless `fix` is set. A window checks every few minutes, and so
+/// leaves out the trial Pod that `starts_pod` asks for.
 pub fn doctor(
     folder: &DataFolder,
     environment: &Environment,
     fix: bool,
+    starts_pod: bool,
 ) -> Result<Health, Refusal> {
     let had_engine = EngineLock::is_held(folder);
     let mut reader = OfflineWorld { folder, environment, store: None, world: World::default() };
@@ -63,6 +65,7 @@ pub fn doctor(
         findings
             .extend(info.0.iter().flat_map(processes::unsupervised).map(|problem| problem.finding));
     }
+    findings.extend(clusters::stray_jobs(&world, folder, environment, fix));
     findings.extend(without_faults(attention::awaiting_a_person(&world), &findings));
     findings.sort_by_key(|found| {
         (found.fixed, found.level != Level::Error, found.level != Level::Warning)
@@ -70,6 +73,7 @@ pub fn doctor(
 
     let mut checks = readiness::of_machine(folder, &world.app_flow(), environment);
     checks.extend(repositories::in_use(&world, environment));
+    checks.extend(clusters::check_clusters(&world, folder, environment, starts_pod));
     checks.push(database);
     checks.push(match engine {
         Some(pid) => check("Engine", Level::Success, format!("Running, with pid {pid}")),
@@ -85,7 +89,27 @@ pub fn doctor_trial(
     environment: &Environment,
 ) -> Result<Vec<HostCheck>, Refusal> {
     let program = std::env::current_exe().map_err(crate::cannot("find its own program"))?;
-    super::trial(&program, &read(folder)?.settings(SettingsOf::App)?, agent, environment)
+    trial_of(&program, folder, agent, environment)
+}
+
+/// `program` is Reprise's own command. A cluster that fails its checks would only keep the task waiting.
+pub fn trial_of(
+    program: &std::path::Path,
+    folder: &DataFolder,
+    agent: Option<Agent>,
+    environment: &Environment,
+) -> Result<Vec<HostCheck>, Refusal> {
+    let world = read(folder)?;
+    let mut checks = clusters::check_clusters(&world, folder, environment, true);
+    if checks.iter().all(|check| check.level != Level::Error) {
+        checks.extend(super::trial::trial(
+            program,
+            &world.settings(SettingsOf::App)?,
+            agent,
+            environment,
+        )?);
+    }
+    Ok(checks)
 }
 
 /// Drops each waiting item whose task or repository has a fault, because the fault must be resolved

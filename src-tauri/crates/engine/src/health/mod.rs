@@ -8,6 +8,7 @@ mod attention;
 mod backups;
 mod branches;
 mod checks;
+mod clusters;
 mod doctor;
 mod finding;
 mod full_disk;
@@ -27,7 +28,7 @@ mod world_info;
 use std::path::{Path, PathBuf};
 
 pub use self::backups::RoutineBackups;
-pub use self::doctor::{doctor, doctor_trial};
+pub use self::doctor::{doctor, doctor_trial, trial_of};
 pub use self::full_disk::{check_room, full_disk_pauses, pause_if_disk_is_to_blame};
 pub use self::offline::read as stored_world;
 pub use self::patrol::{patrol_now, start_patrol};
@@ -42,5 +43,3 @@ fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 fn job_of(launch: &Path) -> Option<reprise_core::JobId> {
     launch.file_name()?.to_str()?.split('-').next()?.parse().ok().map(reprise_core::JobId)
 }
-
-pub use self::trial::trial;

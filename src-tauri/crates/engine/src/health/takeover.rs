@@ -23,9 +23,9 @@ pub fn takeover_remarks(state: &State, lock: &EngineLock, build: &Build) -> Vec<
     for effect in state.world.pending_effects() {
         if let Effect::Run(job) = effect {
             let launches = state.launch(&job);
-            let alive = launches
-                .iter()
-                .filter(|launch| matches!(launch.liveness(), Liveness::Alive { .. }));
+            let alive = launches.iter().filter(|launch| {
+                matches!(launch.liveness(), Liveness::Alive { .. } | Liveness::InPod)
+            });
             *adopted.entry(job.piece).or_default() += alive.count();
         }
     }

@@ -124,7 +124,8 @@ impl Jobs {
             }
             Update::Output { job, stage } => state.output.note(job, stage),
             Update::WorktreeRemark { job, text } => {
-                let text = format!("Task `{}`: {text}", job.task.unwrap_or_default());
+                let text =
+                    job.task.map(|task| format!("Task `{task}`: ")).unwrap_or_default() + &text;
                 tracing::info!(text, "a remark on a worktree");
                 return remark(job.piece, Event::WorktreeRemark(text));
             }

@@ -17,13 +17,17 @@ pub fn live_agents(handle: &Handle) -> Result<Vec<LiveAgent>, Refusal> {
         ))
     })?;
     let if_alive = |(launch, agent): (Launch, LiveAgent)| {
-        Some(LiveAgent { pid: launch.pid().filter(|_| launch.exit().is_none())?, ..agent })
+        let (pid, pod) = (launch.pid(), reprise_workspace::pod::pod_name(&launch));
+        ((pid.is_some() || pod.is_some()) && launch.exit().is_none()).then_some(LiveAgent {
+            pid,
+            pod,
+            ..agent
+        })
     };
     Ok(candidates.into_iter().filter_map(if_alive).collect())
 }
 
-/// Builds the view with a pid of 0. The real pid is in the launch's folder, which a query may not
-/// read.
+/// The pid is in the launch's folder, which a query may not read.
 fn without_pid(state: &State, reference: &JobRef) -> Option<LiveAgent> {
     let (piece, job) = (state.world.piece(reference.piece).ok()?, state.world.job(reference)?);
     // The gate of a batch is listed under its first task.
@@ -48,7 +52,8 @@ fn without_pid(state: &State, reference: &JobRef) -> Option<LiveAgent> {
         repo: state.world.project(piece.record().project).ok()?.path.clone(),
         task,
         label: label.to_owned(),
-        pid: 0,
+        pid: None,
+        pod: None,
         started_at: attempt.map(|attempt| attempt.started_at),
         stage: at
             .and_then(|at| state.world.stage(piece, at))

@@ -1,6 +1,7 @@
 //! A piece, and the holds that concern it.
 
 use reprise_api::QueuedView;
+use reprise_api::RunnerWaitView;
 use reprise_api::{HoldView, PieceView, RedTipView};
 use reprise_core::Piece;
 use reprise_core::flow::Agent;
@@ -81,6 +82,12 @@ fn piece_view(state: &State, id: PieceId) -> Result<PieceView, Refusal> {
         holds: piece.holds(holds).into_iter().map(|held| hold_view(piece, held, holds)).collect(),
         queued: queued_view(state, piece),
         pause_reason: record.pause.as_ref().map(Pause::reason),
+        runner_wait: piece.runner_wait().map(|wait| RunnerWaitView {
+            title: wait.trouble.title().to_owned(),
+            reason: wait.reason(),
+            needs_you: wait.needs_person,
+            setting: wait.trouble.setting().filter(|_| wait.needs_person).map(str::to_owned),
+        }),
         budget_usd: flow.piece_budget_usd,
         usage: payer.as_ref().and_then(|it| state.world.providers().states.get(it)?.usage.clone()),
         throttled_to: payer.and_then(|it| state.world.providers().concurrency(&it)),

@@ -36,7 +36,7 @@ impl OpenWorktree<'_> {
             // A file that has not changed since an earlier snapshot is not kept twice.
             let hash =
                 Sha256::digest(format!("{file:?} {} {:?}", found.len(), found.modified().ok()));
-            let version: String = hash[..8].iter().map(|byte| format!("{byte:02x}")).collect();
+            let version = reprise_core::text::hex(&hash[..8]);
             let copy = folder.join(version).join(file.file_name().unwrap_or_default());
             if !copy.exists() {
                 copy_or_link(&file, &copy).map_err(could_not("keep a copy of", &file))?;

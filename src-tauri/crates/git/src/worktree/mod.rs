@@ -55,7 +55,7 @@ use reprise_core::Failure;
 use self::admin::{AdminFolder, State};
 pub use self::gate_checkout::delete_all;
 pub use self::gate_checkout::{CheckedOut, CheckoutParams, GateCheckout};
-pub use self::private::{GitFolders, PrivateGit};
+pub use self::private::{ExportFacts, ExportedWorktree, GitExport, GitFolders, PrivateGit};
 pub use self::rebase::Rebased;
 pub use self::repair::SET_ASIDE_PREFIX;
 pub use self::snapshot::kept_prefix;

@@ -99,7 +99,7 @@ impl<'a> SourceFinder<'a> {
         self.root.join(path.to_path_lossy())
     }
 
-    fn is_tool_folder(&mut self, path: &[u8]) -> bool {
+    pub fn is_tool_folder(&mut self, path: &[u8]) -> bool {
         if let Some(known) = self.folders.get(path) {
             return *known;
         }

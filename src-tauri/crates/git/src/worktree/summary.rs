@@ -137,7 +137,7 @@ fn words_of(line: &str) -> impl Iterator<Item = &str> {
     line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-fn hash_content(path: &Path, hasher: &mut DefaultHasher) {
+pub(super) fn hash_content(path: &Path, hasher: &mut DefaultHasher) {
     let Ok(found) = fs::symlink_metadata(path) else { return };
     if found.is_symlink() {
         fs::read_link(path).ok().hash(hasher);

@@ -20,6 +20,8 @@ pub enum Liveness {
     Alive {
         pid: u32,
     },
+    /// It has started in a Pod, and its end has not been copied back.
+    InPod,
     Ended,
     /// The launch has no process and no exit record. `reused_pid` is the child's pid, if an
     /// unrelated process has it now.
@@ -45,7 +47,7 @@ impl Launch {
             return Liveness::Ended;
         }
         let Ok(keeper) = files::read_record::<Identity>(&self.file(KEEPER)) else {
-            return Liveness::Unstarted;
+            return if self.is_remote() { Liveness::InPod } else { Liveness::Unstarted };
         };
         match self
             .command()

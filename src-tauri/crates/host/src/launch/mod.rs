@@ -17,6 +17,8 @@
 //! | `stall.json` | A request to stop the child if it is still idle |
 //! | `stop.json` | The first reason given for a stop |
 //! | `ignored` | Exists once the child has outlived every signal of that stop |
+//! | `remote.json` | Where the launch runs, if its keeper is in a Pod. It is then the start marker |
+//! | `kill` | Exists once a person has forced such a launch to quit |
 //! | `exit.json` | How it ended. Written last |
 
 mod child;
@@ -25,6 +27,7 @@ pub mod liveness;
 mod notes;
 mod output_limit;
 mod ports;
+mod remote;
 mod reports;
 mod stall;
 mod watch;
@@ -39,6 +42,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::keeper::run_keeper;
 pub use self::notes::MonitorLock;
+pub use self::remote::LaunchRequests;
 pub use self::reports::report;
 pub use self::stall::OutputStamp;
 use crate::files::{self, Lock};
@@ -68,6 +72,8 @@ const REPORTS_LOCK: &str = "reports.lock";
 const STALL: &str = "stall.json";
 const STOP: &str = "stop.json";
 const IGNORED: &str = "ignored";
+const REMOTE: &str = "remote.json";
+const KILL: &str = "kill";
 const EXIT: &str = "exit.json";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -114,7 +120,7 @@ impl Launch {
     /// Whether [`start`](Self::start) would do nothing. That includes a launch that was stopped
     /// before it started.
     pub fn is_started(&self) -> bool {
-        self.file(KEEPER).exists() || self.file(EXIT).exists()
+        self.file(KEEPER).exists() || self.file(EXIT).exists() || self.is_remote()
     }
 
     /// Runs `keeper keeper FOLDER`, and returns once the child is spawned or has failed to be.
@@ -130,16 +136,7 @@ impl Launch {
             if self.is_started() {
                 return Ok(());
             }
-            fs::write(self.stdin_path(), &spec.stdin)?;
-            if spec.sandbox.is_some() {
-                os::create_private_folder(&self.task_folder())?;
-                // `reprise report` knows a launch's folder by this name.
-                fs::write(self.task_folder().join(LAUNCH_FILE), "")?;
-            }
-            let launch_file =
-                LaunchFile { version: VERSION, requested_at: SystemTime::now(), spec };
-            // The keeper writes its own record next, and syncs the folder for both.
-            files::write_record_without_folder_sync(&self.file(LAUNCH_FILE), &launch_file)?;
+            self.write_request(spec)?;
         }
         let failed = |kind, cause: &str| {
             io::Error::new(kind, format!("the keeper {} did not start: {cause}", keeper.display()))
@@ -161,6 +158,18 @@ impl Launch {
             (false, "") => Err(failed(io::ErrorKind::Other, "it ended without a word")),
             (false, cause) => Err(failed(io::ErrorKind::Other, cause)),
         }
+    }
+
+    /// The start marker is written next, which syncs the folder for both.
+    fn write_request(&self, spec: &LaunchSpec) -> io::Result<()> {
+        fs::write(self.stdin_path(), &spec.stdin)?;
+        if spec.sandbox.is_some() {
+            os::create_private_folder(&self.task_folder())?;
+            // `reprise report` knows a launch's folder by this name.
+            fs::write(self.task_folder().join(LAUNCH_FILE), "")?;
+        }
+        let launch_file = LaunchFile { version: VERSION, requested_at: SystemTime::now(), spec };
+        files::write_record_without_folder_sync(&self.file(LAUNCH_FILE), &launch_file)
     }
 
     /// The command's pid, which stays on record after it has ended.
@@ -229,6 +238,9 @@ impl Launch {
     /// Kills the launch, even an agent's. Only a user's request may lead to this call.
     pub fn force_quit(&self) -> io::Result<()> {
         let recorded = self.stop(StopReason::Operator);
+        if self.is_remote() {
+            fs::write(self.file(KILL), "")?;
+        }
         self.child().map_or(Ok(()), |child| os::signal(&child, StopSignal::Kill)).and(recorded)
     }
 

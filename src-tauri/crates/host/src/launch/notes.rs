@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::{EXIT, Launch, MONITOR_LOCK, NOTES};
 use crate::files::{self, Lock};
 
-#[derive(Serialize, Deserialize)]
-struct QueuedNote {
-    id: u32,
-    line: String,
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct QueuedNote {
+    pub id: u32,
+    pub line: String,
 }
 
 impl Launch {

@@ -1,6 +1,6 @@
 //! One launch of a task's agent or command, from its prompt to the reading of how it ended.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use reprise_agents::bridge;
@@ -67,7 +67,6 @@ impl TaskLaunch<'_> {
         }
         let exit = runner.wait(agent.map_or(Monitored::Command, |agent| Monitored::Agent {
             agent,
-            worktree: self.worktree,
             expects_changes: !self.task.spec.may_be_empty() && !duty.only_reads(),
             is_capped: flow.caps_spending(),
         }))?;
@@ -145,7 +144,7 @@ impl TaskLaunch<'_> {
         let gate_output = briefing.last_gate.and_then(|job| gate_output(runner, job));
         accounts::check_billing(agent, flow, &runner.environment)?;
         let sandboxes = runner.sandboxes;
-        let own_folder = sandboxes.confines().then(|| sandboxes.own_folder(&runner.folder));
+        let own_folder = (sandboxes.confines() || runner.is_in_pod()).then(|| runner.own_folder());
         let assignment = Assignment {
             agent,
             own_folder: own_folder.as_deref(),
@@ -190,6 +189,10 @@ fn ending_of(launch: &Launch, agent: Option<Agent>, exit: &Exit) -> LaunchEnding
         }
         _ => {}
     }
+    // Even an agent that gave its result has not finished, if its last files never left its Pod.
+    if let Some(end) = crate::pod::pod_end(launch) {
+        ending.outcome = Outcome::Failed(end.failure());
+    }
     if let Outcome::Failed(failure) = &mut ending.outcome
         && failure.is(FailureKind::TurnAuth)
         && was_login_refreshed(launch)
@@ -221,13 +224,19 @@ pub fn spec_of(
     runner: &Runner,
     folder: &Path,
 ) -> Result<LaunchSpec, String> {
-    let found = environment::find_program(&program, &runner.environment);
+    // A Pod finds its programs on its own PATH.
+    let (found, reprise) = match runner.is_in_pod() {
+        true => (Path::new(&program).file_name().map(PathBuf::from), "reprise".into()),
+        false => (
+            environment::find_program(&program, &runner.environment),
+            runner.workspace.program.clone(),
+        ),
+    };
     let found = found.ok_or_else(|| reprise_agents::cli_not_found(agent, &program))?;
     let (program, args) = match is_bridged {
-        true => (
-            runner.workspace.program.clone(),
-            [vec![bridge::COMMAND.into(), found.display().to_string()], args].concat(),
-        ),
+        true => {
+            (reprise, [vec![bridge::COMMAND.into(), found.display().to_string()], args].concat())
+        }
         false => (found, args),
     };
     // A profile may have put a key under a name that shows it to be one.

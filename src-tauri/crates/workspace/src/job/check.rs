@@ -8,6 +8,8 @@ use reprise_host::LaunchSpec;
 
 use super::runner::{LaunchKind, Runner};
 use crate::monitor::Monitored;
+use crate::pod::pod_end;
+use crate::update::Update;
 
 pub struct Check<'a> {
     name: &'static str,
@@ -38,6 +40,17 @@ impl<'a> Check<'a> {
         }
     }
 
+    /// `command` is this check's own, with its paths relocated.
+    pub fn spec(&self, runner: &Runner, command: &str) -> LaunchSpec {
+        LaunchSpec {
+            label: self.command.to_owned(),
+            merge_output: true,
+            timeout: Some(self.timeout),
+            may_kill: true,
+            ..runner.shell(command, &runner.folder)
+        }
+    }
+
     pub fn run(&self, runner: &Runner) -> Result<Completion, Failure> {
         let is_gate = self.kind == FailureKind::GateFailed;
         let command = match runner.relocation(&runner.folder) {
@@ -49,15 +62,23 @@ impl<'a> Check<'a> {
             }
             None => self.command.to_owned(),
         };
-        let spec = LaunchSpec {
-            label: self.command.to_owned(),
-            merge_output: true,
-            timeout: Some(self.timeout),
-            may_kill: true,
-            ..runner.shell(&command, &runner.folder)
-        };
-        runner.start(spec, if is_gate { LaunchKind::Command } else { LaunchKind::Setup })?;
+        runner.start(
+            self.spec(runner, &command),
+            if is_gate { LaunchKind::Command } else { LaunchKind::Setup },
+        )?;
         let exit = runner.wait(Monitored::Check)?;
+        match pod_end(&runner.launch).map(|end| end.failure()) {
+            Some(failure) if failure.is(FailureKind::OutOfMemory) => {
+                return Err(failure
+                    .with_kind(self.kind)
+                    .after(&format!("{} was killed.", self.name)));
+            }
+            Some(failure) => runner.workspace.outbox.send(Update::WorktreeRemark {
+                job: runner.order.reference.clone(),
+                text: format!("{} was cut short. {}", self.name, failure.reason()),
+            }),
+            None => {}
+        }
         let (name, key, limit) = (self.name, self.timeout_key, Span(self.timeout).in_words());
         let subject = match exit.stopped_for {
             Some(StopReason::Timeout) => format!("{name}, which `{key}` limits to {limit},"),

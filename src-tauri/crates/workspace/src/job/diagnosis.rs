@@ -3,7 +3,6 @@
 use reprise_agents::{DiagnosisRequest, transcript};
 use reprise_core::spec::TaskSpec;
 use reprise_core::{Diagnosed, Failure, Outcome};
-use reprise_git::Worktree;
 use reprise_host::LaunchSpec;
 
 use super::agent::{gate_output, spec_of};
@@ -15,7 +14,6 @@ use crate::transcript::transcript_parts;
 
 pub fn run(
     runner: &mut Runner,
-    worktree: &Worktree,
     task: &TaskSpec,
     briefing: &DiagnosisBriefing,
 ) -> Result<Diagnosed, Failure> {
@@ -24,12 +22,7 @@ pub fn run(
         let spec = launch_spec(runner, task, briefing).map_err(Failure::unexplained)?;
         runner.start(spec, LaunchKind::Agent(agent))?;
     }
-    let exit = runner.wait(Monitored::Agent {
-        agent,
-        worktree,
-        expects_changes: false,
-        is_capped: false,
-    })?;
+    let exit = runner.wait(Monitored::Agent { agent, expects_changes: false, is_capped: false })?;
     let (stdout, stderr) = (runner.launch.stdout_path(), runner.launch.stderr_path());
     let ending = reprise_agents::classify(agent, &exit, &stdout, &stderr);
     let advice = match ending.outcome {

@@ -45,6 +45,8 @@ pub fn check_out(
         setup: runner.order.flow.setup.as_deref(),
         preparation: run.preparation,
     })?;
-    let (stacked, needs_setup, is_fresh) = (done.stacked, done.needs_setup, done.is_fresh);
+    // A Pod that has run a gate holds build output that the checkout here does not show.
+    let is_fresh = done.is_fresh && !crate::pod::has_job(&runner.own_folder());
+    let (stacked, needs_setup) = (done.stacked, done.needs_setup);
     Ok(CheckedOut { commit, stacked, needs_setup, is_fresh })
 }

@@ -21,8 +21,10 @@ use std::sync::mpsc::Receiver;
 use reprise_core::{Failure, JobReport};
 use reprise_git::Interrupt;
 
+pub use self::check::Check;
 pub use self::last_seen::LastSeen;
-use self::runner::{Checkout, Runner};
+use self::runner::Checkout;
+pub use self::runner::{LaunchKind, Runner};
 pub use self::shortage::recognised_in as recognise_shortage;
 use self::worker::{JobWorker, Owner};
 use crate::order::{JobOrder, JobOwner};

@@ -1,4 +1,4 @@
-//! Runs a job's launch under a keeper and in its sandbox, or adopts the one that runs already.
+//! Runs a job's launch under a keeper, in its sandbox or its Pod, or adopts the one that runs already.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -8,14 +8,15 @@ use std::time::Duration;
 use reprise_agents::bridge::COMMAND as BRIDGE;
 use reprise_agents::{LaunchFolders, Templates};
 use reprise_core::flow::Agent;
-use reprise_core::{Environment, Exit, ExitStatus, Failure, FailureKind, JobUpdate, Work};
+use reprise_core::{Environment, Exit, ExitStatus, Failure, FailureKind, JobUpdate, Work, reach};
 use reprise_git::{GateCheckout, PrivateGit, Repo, Worktree};
 use reprise_host::sandbox::Sandbox;
 use reprise_host::{Launch, LaunchSpec, environment};
 
-use crate::monitor::{self, Monitored};
-use crate::order::JobOrder;
+use crate::monitor::{self, MonitorOrder, Monitored};
+use crate::order::{Briefing, JobOrder, JobOwner};
 use crate::places::Places;
+use crate::pod::PodLaunch;
 use crate::relocation::Relocation;
 use crate::sandbox::{Location, Sandboxes, Workload, refused_in, unavailable};
 use crate::update::Update;
@@ -46,6 +47,12 @@ pub enum Checkout<'a> {
     Gate(&'a GateCheckout),
 }
 
+impl Checkout<'_> {
+    fn fingerprint(self) -> Option<(u64, bool)> {
+        if let Self::Task(worktree) = self { worktree.fingerprint() } else { None }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum LaunchKind {
     Agent(Agent),
@@ -65,6 +72,19 @@ impl<'a> Runner<'a> {
         folder: PathBuf,
     ) -> Self {
         let mut environment = order.sandbox.environment.clone();
+        if order.flow.cluster().is_some() {
+            // No adapter may find a key of this machine, and pass it on to the cluster under another name.
+            let is_a_profiles = |name: &&str| {
+                order
+                    .flow
+                    .profiles
+                    .values()
+                    .flat_map(|it| &it.env)
+                    .any(|it| it.ends_with(&format!("=${name}")))
+            };
+            let withheld = reach::withheld(&order.sandbox.environment, &order.flow.allow);
+            withheld.filter(|name| !is_a_profiles(name)).for_each(|name| environment.remove(name));
+        }
         environment.set("REPRISE_PIECE", &order.names.name);
         // The client's value may be a path that is relative to the client's own folder.
         if environment.get("REPRISE_HOME").is_some() {
@@ -128,6 +148,9 @@ impl<'a> Runner<'a> {
     /// paused, or has come to a checkpoint, since it was ordered.
     pub fn start(&self, mut spec: LaunchSpec, kind: LaunchKind) -> Result<(), Failure> {
         let launch = &self.launch;
+        if self.is_in_pod() {
+            return PodLaunch::of(self).start(spec, kind);
+        }
         if let LaunchKind::Agent(agent) = kind {
             self.workspace.start_limiter.wait(agent, || launch.is_started() || !self.may_launch());
         }
@@ -158,7 +181,15 @@ impl<'a> Runner<'a> {
         let is_agent = matches!(monitored, Monitored::Agent { .. });
         // The secrets must be known before any of the launch's output is passed on.
         self.sandboxes.secrets();
-        let exit = monitor::wait(self.workspace, self.order, &self.launch, monitored);
+        let (Workspace { outbox, file_watcher, .. }, order) =
+            (self.workspace, MonitorOrder::new(self.order, monitored));
+        let checkout = self.checkout;
+        let exit = match self.launch.is_remote() {
+            true => PodLaunch::of(self).wait(order),
+            false => monitor::wait(outbox, file_watcher, &order, &self.launch, &move || {
+                checkout.fingerprint()
+            }),
+        };
         let exit = exit.map_err(|error| {
             Failure::new(
                 FailureKind::Unverifiable,
@@ -175,14 +206,45 @@ impl<'a> Runner<'a> {
         let _ = self.answers.recv_timeout(patience);
     }
 
-    /// Returns `None` if the launch has started already, or if `cwd` is no worktree.
+    pub fn is_in_pod(&self) -> bool {
+        self.order.flow.cluster().is_some()
+    }
+
+    pub fn own_folder(&self) -> PathBuf {
+        self.sandboxes.own_folder(&self.folder)
+    }
+
+    pub fn private_git(&self) -> Option<PrivateGit> {
+        match self.checkout {
+            Checkout::Task(worktree) => worktree.private_git(),
+            Checkout::Gate(checkout) => checkout.private_git(),
+        }
+    }
+
+    pub fn fingerprint(&self) -> Option<(u64, bool)> {
+        self.checkout.fingerprint()
+    }
+
+    /// Whether the launch runs the project's code, and so needs what `setup` has installed.
+    pub fn relies_on_setup(&self) -> bool {
+        match &self.order.owner {
+            JobOwner::Task(task) => {
+                matches!(&task.briefing, Briefing::Launch(it) if !it.duty.only_reads())
+            }
+            JobOwner::Gate(_) => self.order.job.work == Work::Gate,
+        }
+    }
+
+    /// Returns `None` if the launch has started already, or if `cwd` is no worktree. A Pod needs none
+    /// either, since it has no checkout that a path could lead to.
     pub fn relocation<'b>(&'b self, cwd: &'b Path) -> Option<Relocation<'b>> {
-        let sandboxes = Some(self.sandboxes).filter(|_| !self.launch.is_started())?;
+        let sandboxes =
+            Some(self.sandboxes).filter(|_| !self.launch.is_started() && !self.is_in_pod())?;
         Relocation::new(&self.repo, cwd, self.workspace.data.root(), &self.environment, sandboxes)
     }
 
     /// A pause holds back only a task's agent or command, so no other job asks.
-    fn may_launch(&self) -> bool {
+    pub fn may_launch(&self) -> bool {
         if !matches!(self.order.job.work, Work::Launch(_)) {
             return true;
         }
@@ -196,16 +258,13 @@ impl<'a> Runner<'a> {
         kind: LaunchKind,
         environment: &mut Environment,
     ) -> Result<Option<Sandbox>, Failure> {
-        let git = match self.checkout {
-            Checkout::Task(worktree) => worktree.private_git(),
-            Checkout::Gate(checkout) => checkout.private_git(),
-        };
-        let (git, launch) = (git.filter(|_| self.sandboxes.confines()), &self.launch);
+        let (git, launch) =
+            (self.private_git().filter(|_| self.sandboxes.confines()), &self.launch);
         // A keeper that was requested before a restart may be about to use the existing git folder.
         let is_ready = |git: &&PrivateGit| launch.label().is_some() && git.folder().exists();
         git.iter().filter(|git| !is_ready(git)).try_for_each(PrivateGit::create)?;
 
-        let own = self.sandboxes.own_folder(&self.folder);
+        let own = self.own_folder();
         let folders =
             LaunchFolders { folder: &spec.cwd, launch_folder: launch.folder(), own_folder: &own };
         let mut needs;

@@ -47,7 +47,12 @@ pub fn seal(
         Some(commit) => worktree.seal_merge(commit, &subject, task.leftovers)?,
         None => worktree.seal_as_seen(&subject, task.leftovers, status)?,
     };
-    let suspects = worktree.screen(runner.sandboxes.secrets())?;
+    let mut secrets = runner.sandboxes.secrets().clone();
+    if runner.is_in_pod() {
+        // The Secret's values are among those that this process has learnt.
+        secrets.extend(&crate::concealing::known());
+    }
+    let suspects = worktree.screen(&secrets)?;
     runner.workspace.last_seen.keep(&runner.folder, Seen::Sealed);
     Ok(Sealed { changed, setup_overlaps: worktree.setup_overlaps()?, suspects })
 }

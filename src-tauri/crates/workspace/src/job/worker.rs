@@ -141,9 +141,9 @@ impl Worker for JobWorker<'_> {
     }
 
     fn diagnose(&mut self) -> Result<Diagnosed, Failure> {
-        let (task, worktree) = self.task()?;
+        let (task, _) = self.task()?;
         let Briefing::Diagnosis(briefing) = &task.briefing else { return Err(self.malformed()) };
-        let result = diagnosis::run(&mut self.runner, worktree, &task.spec, briefing);
+        let result = diagnosis::run(&mut self.runner, &task.spec, briefing);
         self.delete_orphaned_folder();
         result
     }

@@ -5,13 +5,11 @@ use std::time::{Duration, Instant};
 
 use reprise_agents::{LiveStatus, OutputWatcher};
 use reprise_core::{AgentReport, JobRef, JobUpdate, LiveStats, StopReason, WRAP_UP_CALLS};
-use reprise_git::Worktree;
 use reprise_host::{Launch, MonitorLock, OutputStamp};
 
-use super::Monitored;
 use super::file_watcher::FileChanges;
 use super::liveness::LivenessProbe;
-use crate::order::JobOrder;
+use super::{Fingerprint, MonitorOrder, Monitored};
 use crate::update::{Outbox, Update};
 
 /// How long a CLI may stay alive after its result.
@@ -33,7 +31,7 @@ pub struct LaunchMonitor<'a> {
     job: &'a JobRef,
     launch: &'a Launch,
     /// Parses an agent's output. Other launches have none.
-    reader: Option<(OutputWatcher, &'a Worktree)>,
+    reader: Option<(OutputWatcher, Fingerprint<'a>)>,
     liveness: Option<LivenessProbe<'a>>,
     /// How far the launch has been read.
     read_to: Option<OutputStamp>,
@@ -56,24 +54,24 @@ pub struct LaunchMonitor<'a> {
 impl<'a> LaunchMonitor<'a> {
     pub fn new(
         outbox: &'a Outbox,
-        order: &'a JobOrder,
+        order: &'a MonitorOrder,
         launch: &'a Launch,
-        monitored: Monitored<'a>,
+        fingerprint: Fingerprint<'a>,
     ) -> Self {
-        let (reader, is_capped) = match monitored {
-            Monitored::Agent { agent, worktree, expects_changes, is_capped } => {
+        let (reader, is_capped) = match order.monitored {
+            Monitored::Agent { agent, expects_changes, is_capped } => {
                 let watcher = OutputWatcher::new(agent, launch.stdout_path(), expects_changes);
-                (Some((watcher, worktree)), is_capped)
+                (Some((watcher, fingerprint)), is_capped)
             }
             Monitored::Command | Monitored::Check => (None, false),
         };
-        let (reported, worktree) = (order.job.stats.clone(), reader.as_ref().map(|it| it.1));
-        let liveness = (!matches!(monitored, Monitored::Check)).then(|| {
-            LivenessProbe::new(launch, order.flow.stall_after.0, worktree, reported.silent_since)
+        let (reported, fingerprint) = (order.reported.clone(), reader.as_ref().map(|it| it.1));
+        let liveness = (!matches!(order.monitored, Monitored::Check)).then(|| {
+            LivenessProbe::new(launch, order.stall_after, fingerprint, reported.silent_since)
         });
         Self {
             outbox,
-            job: &order.reference,
+            job: &order.job,
             launch,
             reader,
             liveness,
@@ -83,7 +81,7 @@ impl<'a> LaunchMonitor<'a> {
             forwarded: Vec::new(),
             next_spent: Instant::now(),
             is_capped,
-            allows_overage: order.flow.overage,
+            allows_overage: order.allows_overage,
             lingers_at: None,
             lock: launch.lock_for_monitor().ok(),
             unlocks_at: None,
@@ -182,8 +180,8 @@ impl<'a> LaunchMonitor<'a> {
             let _ = self.launch.recheck_stdout();
         }
         // A CLI may also write outside the launch's folder, so its reader runs even without new output.
-        if let Some((watcher, worktree)) = &mut self.reader {
-            let status = watcher.advance(&mut || worktree.fingerprint());
+        if let Some((watcher, fingerprint)) = &mut self.reader {
+            let status = watcher.advance(fingerprint);
             let before = std::mem::replace(&mut self.status, status);
             self.enforce_limits(&before);
             self.report_changes(&before);

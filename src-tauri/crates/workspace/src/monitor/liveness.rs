@@ -4,16 +4,17 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use reprise_core::{ActivitySample, StallDetector, Time};
-use reprise_git::Worktree;
 use reprise_host::{Launch, OutputStamp};
+
+use super::Fingerprint;
 
 /// A file's modification time is less precise than the clock, so comparisons allow this much.
 const FILE_TIME_SLACK: Duration = Duration::from_secs(1);
 
 pub struct LivenessProbe<'a> {
     detector: StallDetector,
-    /// The agent's worktree. It is `None` for a command, which is flagged but never stopped.
-    worktree: Option<&'a Worktree>,
+    /// Looks at the agent's worktree. It is `None` for a command, which is flagged but never stopped.
+    worktree: Option<Fingerprint<'a>>,
     began: Instant,
     due: Instant,
     /// What the launch had said at the last sample. `None` before the first.
@@ -27,7 +28,7 @@ impl<'a> LivenessProbe<'a> {
     pub fn new(
         launch: &Launch,
         stall_after: Duration,
-        worktree: Option<&'a Worktree>,
+        worktree: Option<Fingerprint<'a>>,
         silent_since: Option<Time>,
     ) -> Self {
         let (began, output) = (Instant::now(), launch.output_stamp());
@@ -92,7 +93,7 @@ impl<'a> LivenessProbe<'a> {
     }
 
     fn has_written(&mut self) -> bool {
-        let now = self.worktree.and_then(Worktree::fingerprint);
+        let now = self.worktree.and_then(|fingerprint| fingerprint());
         now.is_some_and(|(now, _)| self.fingerprint.replace(now).is_some_and(|last| last != now))
     }
 }

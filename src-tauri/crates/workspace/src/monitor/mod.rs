@@ -5,24 +5,61 @@ mod launch_monitor;
 mod liveness;
 
 use std::sync::Mutex;
+use std::time::Duration;
 use std::{io, thread};
 
-use reprise_core::Exit;
 use reprise_core::flow::Agent;
-use reprise_git::Worktree;
+use reprise_core::{Exit, JobRef, JobUpdate, LiveStats};
 use reprise_host::{Launch, shortage};
+use serde::{Deserialize, Serialize};
 
 pub use self::file_watcher::FileWatcher;
 use self::launch_monitor::LaunchMonitor;
 use crate::order::JobOrder;
-use crate::workspace::{Workspace, lock};
+use crate::update::Outbox;
+use crate::workspace::lock;
+
+/// Returns a hash of the worktree's content, and whether the task has left it untouched.
+pub type Fingerprint<'a> = &'a (dyn Fn() -> Option<(u64, bool)> + Sync);
+
+/// What a monitor has to know of its job.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct MonitorOrder {
+    pub job: JobRef,
+    pub monitored: Monitored,
+    /// What earlier monitors of the launch have reported.
+    reported: LiveStats,
+    stall_after: Duration,
+    allows_overage: bool,
+}
+
+impl MonitorOrder {
+    pub fn new(order: &JobOrder, monitored: Monitored) -> Self {
+        Self {
+            job: order.reference.clone(),
+            monitored,
+            reported: order.job.stats.clone(),
+            stall_after: order.flow.stall_after.0,
+            allows_overage: order.flow.overage,
+        }
+    }
+
+    /// Keeps the flags that a monitor has raised, so that the next one can take them back.
+    pub fn note(&mut self, update: &JobUpdate) {
+        match update {
+            JobUpdate::Silent { since } => self.reported.silent_since = *since,
+            JobUpdate::Unresponsive(since) => self.reported.unresponsive_since = *since,
+            JobUpdate::Warning(warning) => self.reported.warning.clone_from(warning),
+            _ => {}
+        }
+    }
+}
 
 /// What a launch runs, which decides what it is monitored for.
-#[derive(Clone, Copy)]
-pub enum Monitored<'a> {
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub enum Monitored {
     Agent {
         agent: Agent,
-        worktree: &'a Worktree,
         expects_changes: bool,
         /// Whether a budget may stop it, so that its spending has to be reported promptly.
         is_capped: bool,
@@ -35,13 +72,14 @@ pub enum Monitored<'a> {
 
 /// Returns once the launch has ended and its last updates have been sent.
 pub fn wait(
-    workspace: &Workspace,
-    order: &JobOrder,
+    outbox: &Outbox,
+    file_watcher: &FileWatcher,
+    order: &MonitorOrder,
     launch: &Launch,
-    monitored: Monitored,
+    fingerprint: Fingerprint,
 ) -> io::Result<Exit> {
-    let (watch, changes) = workspace.file_watcher.watch(launch);
-    let monitor = LaunchMonitor::new(&workspace.outbox, order, launch, monitored);
+    let (watch, changes) = file_watcher.watch(launch);
+    let monitor = LaunchMonitor::new(outbox, order, launch, fingerprint);
     // A start that fails drops its closure, so the monitor is kept outside.
     let unstarted = Mutex::new(Some((monitor, changes)));
     let run = || {
@@ -67,7 +105,7 @@ pub fn wait(
         drop(watch);
 
         if monitoring.join().is_err() {
-            tracing::error!(job = ?order.reference, "a launch was not followed to its end");
+            tracing::error!(job = ?order.job, "a launch was not followed to its end");
         }
         exit
     })

@@ -140,7 +140,9 @@ impl Sandboxes {
         own_folder(&self.data, worktree)
     }
 
+    /// The worktree's Pod goes with it.
     pub(crate) fn delete_own_folder(&self, worktree: &Path) {
+        crate::pod::release(&self.own_folder(worktree), &self.settings.environment);
         delete_own_folder(&self.data, worktree);
     }
 }

@@ -2,7 +2,7 @@
 
 use reprise_core::flow::Agent;
 use reprise_core::flow::Flow;
-use reprise_core::{Code, Refusal, reach};
+use reprise_core::{ClusterSettings, Code, Refusal, reach};
 
 use super::{HAS_OWN, Sandboxes, Workload, self_test};
 use crate::order::SandboxSettings;
@@ -35,6 +35,11 @@ impl Sandboxes {
     /// Returns what the user should know of the sandboxes of a piece that uses these agents.
     pub fn notices(&self, flow: &Flow, agents: impl IntoIterator<Item = Agent>) -> Vec<String> {
         let SandboxSettings { is_on, allow, environment, checkout, .. } = &self.settings;
+        if let Some(ClusterSettings { context, namespace, .. }) = flow.cluster() {
+            return vec![format!(
+                "Its tasks run in Pods, in the namespace {namespace} of {context}. Of your variables they get only those that `allow` names."
+            )];
+        }
         if !is_on {
             return vec![OFF.to_owned()];
         }

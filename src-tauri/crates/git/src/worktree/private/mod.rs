@@ -7,6 +7,8 @@
 
 mod collect;
 mod create;
+mod export;
+mod exported;
 mod files;
 mod objects;
 mod refs;
@@ -16,6 +18,8 @@ use std::path::{Path, PathBuf};
 use reprise_core::Failure;
 use serde::{Deserialize, Serialize};
 
+pub use self::export::{ExportFacts, GitExport};
+pub use self::exported::ExportedWorktree;
 use self::refs::{Head, Refs};
 use super::admin::AdminFolder;
 use super::{GateCheckout, OpenWorktree, Worktree};

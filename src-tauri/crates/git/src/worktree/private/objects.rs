@@ -79,6 +79,6 @@ fn lfs_path(path: &Path) -> io::Result<String> {
     while let length @ 1.. = file.read(&mut chunk)? {
         hasher.update(&chunk[..length]);
     }
-    let hash: String = hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect();
+    let hash = reprise_core::text::hex(&hasher.finalize());
     Ok(format!("objects/{}/{}/{hash}", &hash[..2], &hash[2..4]))
 }
