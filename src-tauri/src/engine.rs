@@ -43,7 +43,8 @@ pub fn start_engine(app: &AppHandle) -> Result<(), Refusal> {
 
 /// Runs `reprise doctor`, which needs neither an engine nor an intact database.
 pub async fn doctor(app: AppHandle, fix: bool) -> Result<Health, Refusal> {
-    let arguments: &[&str] = if fix { &["doctor", "--fix"] } else { &["doctor"] };
+    let arguments: &[&str] =
+        if fix { &["doctor", "--no-pod", "--fix"] } else { &["doctor", "--no-pod"] };
     off_the_main_thread(move || run_reprise(&app, arguments)).await
 }
 

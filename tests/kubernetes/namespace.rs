@@ -211,7 +211,7 @@ impl Namespace {
 impl Drop for Namespace {
     fn drop(&mut self) {
         if thread::panicking() {
-            let events = self.reprise(&["events", "p"]).stdout;
+            let events = self.reprise(&["events", "p"]).stdout + &self.evidence();
             eprintln!(
                 "--- events\n{events}--- cluster\n{}",
                 self.kubectl(&["get", "jobs,pods,events"]).stdout

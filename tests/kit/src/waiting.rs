@@ -29,7 +29,7 @@ impl Sandbox {
     }
 
     /// The pieces, if an engine runs, and the end of each log.
-    pub(crate) fn evidence(&self) -> String {
+    pub fn evidence(&self) -> String {
         let mut evidence = String::new();
         if self.engine_pid().is_some() {
             let _ = writeln!(evidence, "--- status\n{}", self.reprise(&["status"]).stdout);

@@ -31,7 +31,9 @@ pub use health::*;
 pub use import::*;
 pub use morning::*;
 pub use piece::*;
-pub use protocol::{Call, Envelope, EnvelopeError, PROTOCOL_VERSION};
+pub use protocol::{
+    Call, Envelope, EnvelopeError, MAX_REQUEST_BYTES, PROTOCOL_VERSION, parse_fault,
+};
 pub use reprise_core::timeline::{Lane, Stretch, StretchKind, Timeline};
 pub use request::*;
 pub use review::*;

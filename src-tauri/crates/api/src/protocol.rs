@@ -29,6 +29,14 @@ fn first_version() -> u32 {
     1
 }
 
+/// This leaves room for the largest piece file once it is escaped as JSON.
+pub const MAX_REQUEST_BYTES: usize = 64 << 20;
+
+/// Says why a request cannot be parsed. It is cut short, because it quotes the request.
+pub fn parse_fault(error: &serde_json::Error) -> String {
+    error.to_string().chars().take(300).collect()
+}
+
 /// Why the engine cannot use a line that a client sent.
 #[derive(Debug)]
 pub enum EnvelopeError {

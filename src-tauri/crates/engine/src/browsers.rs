@@ -53,10 +53,10 @@ pub fn revoke(folder: &DataFolder, id: Option<String>) -> Result<BrowsersView, R
     list(folder)
 }
 
-/// The address at which a paired browser shows a card of Needs You, if a server runs.
-pub fn link_to_card(folder: &DataFolder, key: &str) -> Option<String> {
+/// The link at which a paired browser shows a card of Needs You.
+pub fn link_to_card(server: &str, key: &str) -> String {
     let card = form_urlencoded::Serializer::new(String::new()).append_pair("card", key).finish();
-    Some(format!("{}/#{card}", folder.browsers().address()?))
+    format!("{server}/#{card}")
 }
 
 fn unusable(error: io::Error) -> Refusal {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use interprocess::local_socket::tokio::Stream;
 use interprocess::local_socket::tokio::prelude::*;
 use reprise_api::{Change, Envelope, EnvelopeError, Request};
+use reprise_api::{MAX_REQUEST_BYTES, parse_fault};
 use reprise_core::{Code, Refusal};
 use reprise_host::{DataFolder, peer_is_this_user, peer_process};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -20,15 +21,11 @@ use crate::handle::{Caller, Handle};
 use crate::message::{ExitReason, Message};
 use crate::{concealing, requests};
 
-/// This leaves room for the largest piece file once it is escaped as JSON.
-const MAX_REQUEST_BYTES: u64 = 64 << 20;
 /// How long a whole request may take to arrive, and how long a client may pause in reading its
 /// reply.
 const IO_TIMEOUT: Duration = Duration::from_secs(30);
 /// A request waits for a thread if none can be started, so those that exist are kept.
 const THREAD_KEEP_ALIVE: Duration = Duration::from_secs(24 * 60 * 60);
-/// A parse error is cut short, because it quotes the request.
-const MAX_PARSE_ERROR_CHARS: usize = 300;
 
 pub struct Server(Runtime);
 
@@ -184,7 +181,6 @@ async fn answer(
 
 async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
     let unreadable = |cause: String| {
-        let cause: String = cause.chars().take(MAX_PARSE_ERROR_CHARS).collect();
         Refusal::new(Code::BadUsage, format!("The engine cannot read this request: {cause}."))
             .hint("If Reprise was updated, run `reprise engine stop` and try again. Agents go on meanwhile.")
     };
@@ -195,11 +191,11 @@ async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
         ));
     }
     let mut line = Vec::new();
-    let mut reader = BufReader::new(stream.take(MAX_REQUEST_BYTES + 1));
+    let mut reader = BufReader::new(stream.take(MAX_REQUEST_BYTES as u64 + 1));
     let Ok(length) = timeout(IO_TIMEOUT, reader.read_until(b'\n', &mut line)).await else {
         return Ok(Err(unreadable(format!("it did not arrive within {} s", IO_TIMEOUT.as_secs()))));
     };
-    if length? as u64 > MAX_REQUEST_BYTES {
+    if length? > MAX_REQUEST_BYTES {
         let message = format!("The request is larger than {} MiB.", MAX_REQUEST_BYTES >> 20);
         return Ok(Err(
             Refusal::new(Code::BadUsage, message).hint("Split the piece, or shorten its briefs.")
@@ -209,7 +205,7 @@ async fn receive(stream: &Stream) -> io::Result<Result<Envelope, Refusal>> {
     let parsed = spawn_blocking(move || Envelope::parse(&line)).await?;
     Ok(parsed.map_err(|error| match error {
         EnvelopeError::OtherVersion(refusal) => refusal,
-        EnvelopeError::Malformed(error) => unreadable(error.to_string()),
+        EnvelopeError::Malformed(error) => unreadable(parse_fault(&error)),
     }))
 }
 

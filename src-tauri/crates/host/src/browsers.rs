@@ -86,6 +86,10 @@ impl Browsers {
     /// unknown, spent or expired.
     pub fn pair(&self, code: &str, name: String) -> io::Result<Option<(String, String)>> {
         let (code, token) = (hash(code), random::<32>()?);
+        // A wrong guess must not cost a write.
+        if self.read()?.codes.iter().all(|it| it.hash != code) {
+            return Ok(None);
+        }
         let hash = hash(&token);
         let id = hash[..ID_CHARS].to_owned();
         let session =

@@ -18,6 +18,9 @@ pub enum UpkeepCommands {
         /// Instead, send one tiny task through an agent, the sandbox and a gate in a scratch repository. It takes a minute and a few cents
         #[arg(long, value_name = "AGENT", conflicts_with = "fix")]
         trial: Option<Option<String>>,
+        /// The window checks every few minutes, and should not start a trial Pod each time
+        #[arg(long, hide = true)]
+        no_pod: bool,
     },
     /// Print the script that completes these commands in a shell
     Completions {

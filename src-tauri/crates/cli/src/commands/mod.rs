@@ -132,7 +132,7 @@ fn upkeep_command(
     use UpkeepCommands::*;
     match command {
         Doctor { trial: Some(agent), .. } => upkeep::trial(&context()?, agent),
-        Doctor { fix, trial: None } => upkeep::doctor(&context()?, fix),
+        Doctor { fix, no_pod, trial: None } => upkeep::doctor(&context()?, fix, !no_pod),
         Completions { shell } => completions::print(shell),
         Recover(task) => steer::task(&context()?, &task, TaskCommand::Recover),
         Restore { snapshot, folder } => upkeep::restore(&context()?, &snapshot, &folder),

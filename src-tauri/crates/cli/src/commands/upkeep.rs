@@ -14,9 +14,9 @@ use crate::exit::{self, CommandResult};
 use crate::output;
 use crate::show;
 
-pub fn doctor(context: &Context, fix: bool) -> CommandResult {
+pub fn doctor(context: &Context, fix: bool, starts_pod: bool) -> CommandResult {
     let health =
-        reprise_engine::doctor(&context.engine.folder, &environment::current(), fix, true)?;
+        reprise_engine::doctor(&context.engine.folder, &environment::current(), fix, starts_pod)?;
     context.print(&health, || show::health::report(&health))?;
     let open = health.findings.iter().filter(|finding| !finding.fixed).map(|finding| finding.level);
     let mut levels = health.checks.iter().map(|check| check.level).chain(open);

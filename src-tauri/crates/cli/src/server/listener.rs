@@ -18,7 +18,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::ServerConfig;
-use tokio_rustls::rustls::crypto::ring;
+use tokio_rustls::rustls::crypto::aws_lc_rs;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 
@@ -111,12 +111,7 @@ fn tls((cert, key): (&Path, &Path)) -> Result<TlsAcceptor, Refusal> {
     }
     let secret =
         PrivateKeyDer::from_pem_file(key).map_err(|error| unusable(key, error.to_string()))?;
-    #[expect(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, but notices use it and it builds quickly"
-    )]
-    let provider = ring::default_provider();
-    let config = ServerConfig::builder_with_provider(provider.into())
+    let config = ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into())
         .with_safe_default_protocol_versions()
         .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, secret));
     Ok(Arc::new(config.map_err(|error| unusable(key, error.to_string()))?).into())

@@ -6,11 +6,9 @@ use axum::Json;
 use axum::body::{Body, Bytes, to_bytes};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use reprise_api::{MAX_REQUEST_BYTES, parse_fault};
 use reprise_core::{Code, Refusal};
 use serde::de::DeserializeOwned;
-
-/// A parse error is cut short, because it quotes the request.
-const MAX_PARSE_ERROR_CHARS: usize = 300;
 
 pub type Reply<T> = Result<T, Refused>;
 
@@ -51,8 +49,7 @@ pub struct BodyLimit {
 impl BodyLimit {
     /// For a request that needs no session.
     pub const SMALL: Self = Self { bytes: 1 << 10, time: Duration::from_secs(10) };
-    /// This is what the engine takes.
-    pub const LARGE: Self = Self { bytes: 64 << 20, time: Duration::from_secs(10 * 60) };
+    pub const LARGE: Self = Self { bytes: MAX_REQUEST_BYTES, time: Duration::from_secs(10 * 60) };
 
     pub async fn read(self, body: Body) -> Reply<Bytes> {
         let read = tokio::time::timeout(self.time, to_bytes(body, self.bytes)).await;
@@ -78,8 +75,7 @@ impl BodyLimit {
 
     pub async fn parse<T: DeserializeOwned>(self, body: Body) -> Reply<T> {
         serde_json::from_slice(&self.read(body).await?).map_err(|error| {
-            let cause = String::from_iter(error.to_string().chars().take(MAX_PARSE_ERROR_CHARS));
-            let cause = format!("The server cannot read this request: {cause}.");
+            let cause = format!("The server cannot read this request: {}.", parse_fault(&error));
             Refused::new(
                 StatusCode::BAD_REQUEST,
                 cause,

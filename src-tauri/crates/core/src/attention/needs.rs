@@ -259,7 +259,6 @@ impl Piece {
     fn task_need(&self, at: TaskKey, holds: &Holds) -> Option<Need> {
         let task = self.task(at);
         let reason = task.failure().map(|failure| failure.reason());
-
         let (kind, reason) = match task.status() {
             _ if task.ignores_stop() => {
                 (NeedKind::Stuck, "It ignores the request to stop.".to_owned())

@@ -18,8 +18,7 @@ impl Transition<'_> {
             return Err(Refusal::new(Code::PieceDiffers, message).hint(hint));
         }
         let tasks = self.piece.with_generated(spec.tasks);
-        self.piece.check_with_proposed(&tasks)?;
-        self.piece.check_restorer_in(&tasks)?;
+        self.piece.check_edited(&tasks)?;
         if spec.flow != self.piece.settings().filed_overrides {
             self.piece.edit_settings().filed_overrides = spec.flow;
         }
@@ -54,8 +53,7 @@ impl Transition<'_> {
             }
             TaskEdit::Plan { .. } => return Err(self.piece.no_open_plan()),
         };
-        self.piece.check_with_proposed(&tasks)?;
-        self.piece.check_restorer_in(&tasks)?;
+        self.piece.check_edited(&tasks)?;
         self.replace_tasks(tasks);
         self.log(event);
         Ok(())
@@ -159,8 +157,9 @@ impl Piece {
         self.tasks().iter().map(kept).chain(new).collect()
     }
 
-    /// Checks that these tasks are valid by themselves, and together with the proposed ones.
-    fn check_with_proposed(&self, tasks: &[TaskSpec]) -> Result<(), Refusal> {
+    /// Checks that these tasks are valid by themselves, together with the proposed ones, and while
+    /// missing work lands again.
+    fn check_edited(&self, tasks: &[TaskSpec]) -> Result<(), Refusal> {
         let spec = PieceSpec { tasks: tasks.to_vec(), ..self.authored() }.checked()?;
         if self.record.start.is_some() && tasks.is_empty() {
             return Err(Refusal::new(Code::BadPiece, "The piece would have no tasks.")
@@ -170,7 +169,7 @@ impl Piece {
             let proposed = self.proposed().map(|proposed| proposed.task.clone());
             check_tasks(&spec.tasks.into_iter().chain(proposed).collect::<Vec<_>>(), |_| false)?;
         }
-        Ok(())
+        self.check_restorer_in(tasks)
     }
 
     fn find_pending(&self, id: &str) -> Result<usize, Refusal> {

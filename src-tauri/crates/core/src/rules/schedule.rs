@@ -16,7 +16,6 @@ impl World {
         let zone = self.zone.clone();
         self.each_live(now, |transition| {
             transition.end_due_waits();
-
             transition.end_diversion_with_its_holds();
             transition.release_tasks_on_hold();
             transition.watch_deadline(&zone);

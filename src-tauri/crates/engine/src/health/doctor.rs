@@ -43,7 +43,6 @@ pub fn doctor(
     let (mut findings, database) = match checked {
         Ok(findings) => {
             let backups = Backups::of(&folder.database()).newest_first().len();
-
             (
                 findings,
                 check(

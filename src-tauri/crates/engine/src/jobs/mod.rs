@@ -51,7 +51,6 @@ impl Jobs {
             spares: SpareCounts::default(),
             branch_checks: HashMap::new(),
             landings: HashMap::new(),
-
             waiting_to_tidy: Vec::new(),
             deferred: Vec::new(),
             retry_at: None,
@@ -119,7 +118,6 @@ impl Jobs {
             Update::Report { job, report } => self.check_before_report(job, *report),
             Update::NotBegun(job) => {
                 state.running.remove(&job);
-
                 self.defer(Deferred::Start(job));
             }
             Update::Output { job, stage } => state.output.note(job, stage),
@@ -187,7 +185,6 @@ impl Jobs {
     pub fn forget(&mut self, state: &mut State, job: &JobRef) {
         state.running.remove(job);
         state.output.forget(job);
-
         self.landings.remove(job);
         self.branch_checks.remove(job);
     }

@@ -12,10 +12,17 @@ pub fn job_order(state: &State, reference: &JobRef) -> Option<JobOrder> {
     let flow = state.world.launch_flow(piece);
     let owner = match &reference.task {
         Some(id) => {
-            let facts = task_facts(state, piece, piece.find(id).ok()?, &job.work, &flow);
             // A job counts as running until the jobs that its report orders have started.
             let is_own = |job: &JobRef| job.piece == reference.piece && job.task == reference.task;
-            JobOwner::Task(TaskFacts { follows_at_once: state.running.iter().any(is_own), ..facts })
+            let follows_at_once = state.running.iter().any(is_own);
+            JobOwner::Task(task_facts(
+                state,
+                piece,
+                piece.find(id).ok()?,
+                &job.work,
+                &flow,
+                follows_at_once,
+            ))
         }
         None => JobOwner::Gate(gate_facts(piece)?),
     };
@@ -29,7 +36,14 @@ pub fn job_order(state: &State, reference: &JobRef) -> Option<JobOrder> {
     })
 }
 
-fn task_facts(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flow) -> TaskFacts {
+fn task_facts(
+    state: &State,
+    piece: &Piece,
+    at: TaskKey,
+    work: &Work,
+    flow: &Flow,
+    follows_at_once: bool,
+) -> TaskFacts {
     let task = piece.task(at);
     TaskFacts {
         name: task.into(),
@@ -37,7 +51,7 @@ fn task_facts(state: &State, piece: &Piece, at: TaskKey, work: &Work, flow: &Flo
         attempt_count: task.attempts.len(),
         saved: task.progress.saved().map(str::to_owned),
         has_work: task.progress.has_work(),
-        follows_at_once: false,
+        follows_at_once,
         is_verdict: task.is_verdict(),
         leftovers: piece.leftovers(at),
         merges: task.merges().map(str::to_owned),

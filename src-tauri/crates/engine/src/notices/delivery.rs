@@ -30,8 +30,11 @@ pub fn deliver(
     environment: &Environment,
     folder: &DataFolder,
 ) -> Result<(), String> {
-    let linked =
-        |item: &NoticeItem| NoticeItem { link: link_to_card(folder, &item.key), ..item.clone() };
+    let server = folder.browsers().address();
+    let linked = |item: &NoticeItem| NoticeItem {
+        link: server.as_ref().map(|it| link_to_card(it, &item.key)),
+        ..item.clone()
+    };
     let items = Vec::from_iter(items.iter().map(linked));
     let notice = Notice::of(&items);
     let sent = match channel {

@@ -25,13 +25,10 @@ impl Worktree {
     /// Finds the commits wherever HEAD is, puts the task's branch there, and commits the leftovers
     /// with `message`. Setup output that the agent committed is taken out again. Returns what
     /// differs from the task's base.
-    pub fn seal(&self, message: &str, leftovers: Leftovers) -> Result<Vec<ChangedPath>, Failure> {
-        self.seal_as_seen(message, leftovers, None)
-    }
-
-    /// Like `seal`, with the status that [`after_launch`](Self::after_launch) has just read. A later
-    /// edit is then treated like one after the seal: it does not land, and is not lost.
-    pub fn seal_as_seen(
+    ///
+    /// `seen` is the status that [`after_launch`](Self::after_launch) has just read. A later edit is
+    /// then treated like one after the seal: it does not land, and is not lost.
+    pub fn seal(
         &self,
         message: &str,
         leftovers: Leftovers,

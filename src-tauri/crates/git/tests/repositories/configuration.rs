@@ -20,7 +20,7 @@ fn messages_and_authors_keep_their_letters_whatever_the_encoding() {
     let task = project.task_after("task", "touch residue");
     task.sh(r#"echo two > a.txt; git add -A; export GIT_AUTHOR_NAME="$(printf 'Ren\351')"
                git -c i18n.commitEncoding=ISO-8859-1 commit -qm "$(printf 'Caf\351')"; touch new"#);
-    task.seal("Löschen\n\n# 7", Leftovers::Commit).unwrap();
+    task.seal("Löschen\n\n# 7", Leftovers::Commit, None).unwrap();
     project.land_other("echo two > b.txt");
     task.land();
     let log = project.sh("git log -2 --format='%an: %B' reprise/piece");

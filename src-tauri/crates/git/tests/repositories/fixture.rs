@@ -272,7 +272,7 @@ impl Task<'_> {
 
     /// Whether there is work to land.
     pub fn finish(&self) -> Result<bool, Failure> {
-        has_work(self.seal("Leftovers", Leftovers::Commit))
+        has_work(self.seal("Leftovers", Leftovers::Commit, None))
     }
 
     /// Seals, rebases and lands, as the engine does.

@@ -36,7 +36,7 @@ fn a_hook_gets_the_given_environment_and_no_terminal() {
     env.set("GIT_INDEX_FILE", project.root.join(".git/index").to_str().unwrap());
     task.sh("echo two > a.txt");
     let worktree = Repo::at(&project.root, env).worktree(&task.path, &task.branch, PIECE);
-    assert_eq!(has_work(worktree.seal("Work", Leftovers::Commit)), Ok(true));
+    assert_eq!(has_work(worktree.seal("Work", Leftovers::Commit, None)), Ok(true));
 
     let seen = fs::read_to_string(project.home.join("env")).unwrap();
     assert!(seen.contains("GIVEN=yes") && !seen.contains("CARGO_MANIFEST_DIR"), "{seen}");
@@ -50,7 +50,8 @@ fn a_hook_that_never_ends_is_stopped() {
     project.hook("pre-commit", &format!("trap '' TERM; echo Linting; {AWAIT_RELEASE}"));
     task.sh("echo two > a.txt");
     let impatient = project.repo.clone().with_timeout(Duration::from_secs(5));
-    let sealed = impatient.worktree(&task.path, &task.branch, PIECE).seal("", Leftovers::Commit);
+    let sealed =
+        impatient.worktree(&task.path, &task.branch, PIECE).seal("", Leftovers::Commit, None);
     assert_fails(sealed, HostBlock, "was stopped after");
 
     project.hook("pre-commit", "true");

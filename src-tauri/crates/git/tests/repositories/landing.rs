@@ -203,7 +203,7 @@ fn a_lock_that_is_held_for_a_moment_is_waited_out() {
     let traced = Repo::at(&project.root, env).worktree(&task.path, &task.branch, PIECE);
     let tries = || fs::read_to_string(&trace).unwrap_or_default().matches("update-index").count();
     thread::scope(|scope| {
-        let sealing = scope.spawn(|| traced.seal("Work", Leftovers::Commit));
+        let sealing = scope.spawn(|| traced.seal("Work", Leftovers::Commit, None));
         wait_until(|| tries() > 1);
         fs::remove_file(&lock).unwrap();
         assert_eq!(has_work(sealing.join().unwrap()), Ok(true));

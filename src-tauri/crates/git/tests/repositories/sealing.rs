@@ -10,7 +10,7 @@ fn leftovers_are_committed_once_with_the_message() {
     task.sh("echo two > a.txt; rm b.txt; echo new > new");
     let message = "#12 --all $(x) \"quoted\"";
     for _ in 0..2 {
-        assert_eq!(has_work(task.seal(message, Leftovers::Commit)), Ok(true));
+        assert_eq!(has_work(task.seal(message, Leftovers::Commit, None)), Ok(true));
     }
     assert_eq!(task.sh("git log --format='%an: %s' main.."), format!("Tester: {message}"));
     assert_eq!(project.paths_in_history(&task.branch), "a.txt b.txt new");
@@ -22,10 +22,10 @@ fn parked_leftovers_are_named_and_untouched() {
     let project = Project::new();
     let task = project.task("task");
     task.sh("echo two > a.txt; echo new > new");
-    assert_fails(task.seal("", Leftovers::Park), Unverifiable, "a.txt, new");
+    assert_fails(task.seal("", Leftovers::Park, None), Unverifiable, "a.txt, new");
     assert_eq!(task.status(), " M a.txt\n?? new");
     task.sh("git add -A; git commit -qm Mine");
-    assert_eq!(has_work(task.seal("", Leftovers::Park)), Ok(true));
+    assert_eq!(has_work(task.seal("", Leftovers::Park, None)), Ok(true));
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn setup_output_alone_is_no_work_and_no_leftover() {
         let task = project.task_after("task", SETUP);
         task.sh(script);
         assert_eq!(task.snapshot(SNAPSHOT).unwrap().edits, 0);
-        assert_eq!(has_work(task.seal("", Leftovers::Park)), Ok(false), "{script}");
+        assert_eq!(has_work(task.seal("", Leftovers::Park, None)), Ok(false), "{script}");
         assert_eq!(task.remove_if_landed(), Ok(true));
     }
 }

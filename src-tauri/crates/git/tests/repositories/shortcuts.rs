@@ -36,7 +36,7 @@ fn outcome(work: &str, leftovers: Leftovers, with_libgit2: bool) -> String {
         project.sh("git config core.repositoryFormatVersion 1; git config extensions.noop-v1 true");
     }
     let snapshot = task.after_launch(SNAPSHOT).map(|(taken, _)| (taken.commits, taken.edits));
-    let sealed = task.seal("Leftovers", leftovers);
+    let sealed = task.seal("Leftovers", leftovers, None);
     let rebased = sealed.as_ref().ok().map(|_| task.rebase().map(drop));
     let remarks: Vec<_> = task.take_remarks().iter().map(String::len).collect();
     let history = task.sh("git log --format='%s %T'");
@@ -69,13 +69,13 @@ fn the_index_lock_of_an_engine_that_died_blocks_nothing_and_that_of_git_is_respe
     let finish_launch = |work| {
         task.sh(work);
         task.after_launch(SNAPSHOT).unwrap();
-        task.seal("", Leftovers::Commit)
+        task.seal("", Leftovers::Commit, None)
     };
     finish_launch("echo two > a.txt").unwrap();
     let died_locking =
         r#"echo 'Reprise is replacing the index.' > "$(git rev-parse --git-dir)/index.lock""#;
     task.sh(&format!("echo three > a.txt; {died_locking}"));
-    task.seal("", Leftovers::Commit).unwrap();
+    task.seal("", Leftovers::Commit, None).unwrap();
     assert_eq!(task.sh("git status --short; git show HEAD:a.txt"), "three");
 
     let locked =
@@ -97,7 +97,7 @@ fn a_handoff_starts_few_git_processes() {
 
     let ending = repo.worktree(&task.path, &task.branch, PIECE);
     let (_, seen) = ending.after_launch(SNAPSHOT).unwrap();
-    ending.seal_as_seen("", Leftovers::Commit, seen).unwrap();
+    ending.seal("", Leftovers::Commit, seen).unwrap();
     let rebased = ending.sealed_on_tip().unwrap().unwrap();
     assert_eq!(
         repo.land(
@@ -130,7 +130,7 @@ fn a_seal_is_on_the_tip_only_until_something_else_lands() {
     assert_eq!(task.sealed_on_tip(), Ok(None));
     for (worktree, file) in [(&task, "one"), (&other, "two")] {
         worktree.sh(&format!("echo new > {file}"));
-        worktree.seal("", Leftovers::Commit).unwrap();
+        worktree.seal("", Leftovers::Commit, None).unwrap();
     }
     let in_place = other.sealed_on_tip().unwrap().unwrap();
     assert_eq!(other.rebase().as_ref(), Ok(&in_place));
@@ -147,7 +147,7 @@ fn an_edit_between_a_launch_and_its_seal_keeps_the_worktree_and_a_commit_lands()
         task.sh(&format!("echo early > {name}-early"));
         let (_, seen) = task.after_launch(&format!("{SNAPSHOT}-{name}")).unwrap();
         task.sh(&format!("echo late > {name}-late; {late}"));
-        assert_eq!(task.seal_as_seen("Work", Leftovers::Commit, seen).unwrap().len(), sealed);
+        assert_eq!(task.seal("Work", Leftovers::Commit, seen).unwrap().len(), sealed);
         let done = task.sealed_on_tip().unwrap().unwrap();
         project.repo.land(PIECE, &done.tip, &done.commit, &[]).unwrap();
         assert_eq!(task.remove_if_landed(), Ok(sealed == 2));

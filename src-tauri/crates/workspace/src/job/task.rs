@@ -45,7 +45,7 @@ pub fn seal(
     let changed = match &task.merges {
         // What the merge has brought is not this task's change, so it needs no approval.
         Some(commit) => worktree.seal_merge(commit, &subject, task.leftovers)?,
-        None => worktree.seal_as_seen(&subject, task.leftovers, status)?,
+        None => worktree.seal(&subject, task.leftovers, status)?,
     };
     let mut secrets = runner.sandboxes.secrets().clone();
     if runner.is_in_pod() {

@@ -103,7 +103,6 @@ pub fn wait(
             }
         };
         drop(watch);
-
         if monitoring.join().is_err() {
             tracing::error!(job = ?order.job, "a launch was not followed to its end");
         }

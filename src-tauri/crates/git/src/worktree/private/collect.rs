@@ -15,6 +15,9 @@ use crate::error::could_not;
 use crate::worktree::gate_checkout::delete_all;
 use crate::worktree::snapshot::SnapshotContents;
 
+const UNREADABLE: &str =
+    "The commits of its last launch cannot be read, so only its files are kept.";
+
 impl PrivateGit {
     /// Imports the launch's work and deletes the private folder. Returns remarks for the user.
     pub fn collect(&self) -> Result<Vec<String>, Failure> {
@@ -27,11 +30,10 @@ impl PrivateGit {
                 match objects::import(&self.git, &folder, &self.common) {
                     Ok(()) => remarks.extend(self.import_work(branch, &start, &mut task_state)?),
                     // The launch's files are still in the worktree, and count as uncommitted.
-Err(ImportError::Damaged(failure)) => remarks.push(format!(
-                        "The commits of its last launch cannot be read, so only its files are kept. {}",
-failure.reason()
-                    )),
-Err(ImportError::Other(failure)) => return Err(failure),
+                    Err(ImportError::Damaged(failure)) => {
+                        remarks.push(format!("{UNREADABLE} {}", failure.reason()))
+                    }
+                    Err(ImportError::Other(failure)) => return Err(failure),
                 }
             }
             task_state.config = files::text(&folder, "config").or(task_state.config);
