@@ -46,6 +46,36 @@ jobs:
       - if: runner.os == 'Linux'
         run: scripts/check-agents && scripts/check-forges
 
+  # The runners have cgroup v2, on which the throw-away cluster does not run. So the check is given one.
+  kubernetes:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    env:
+      REPRISE_TEST_IMAGE: localhost/reprise-tasks:test
+      REPRISE_TEST_KUBECONFIG: ${{ github.workspace }}/kind.kubeconfig
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 24
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy
+      - uses: Swatinem/rust-cache@v2
+      - run: npm ci --ignore-scripts --prefix tests/agents-npm
+      - name: Build the image, with the agents that the tests pin
+        run: |
+          agents=$(jq -r '.dependencies | to_entries | map("\(.key)@\(.value)") | join(" ")' tests/agents-npm/package.json)
+          docker build --file packaging/kubernetes/Containerfile --build-arg "AGENTS=$agents" --tag "$REPRISE_TEST_IMAGE" .
+      - name: Start a cluster with two workers
+        run: |
+          echo '{kind: Cluster, apiVersion: kind.x-k8s.io/v1alpha4, nodes: [{role: control-plane}, {role: worker}, {role: worker}]}' |
+            kind create cluster --config - --kubeconfig "$REPRISE_TEST_KUBECONFIG" --wait 3m
+          kind load docker-image "$REPRISE_TEST_IMAGE"
+          host=$(docker network inspect kind | jq -r '[.[0].IPAM.Config[].Gateway // empty | select(contains("."))][0]')
+          echo "REPRISE_TEST_HOST=$host" >>"$GITHUB_ENV"
+      - run: scripts/check-kubernetes
+
   package:
     strategy:
       fail-fast: false

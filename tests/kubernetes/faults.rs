@@ -83,6 +83,17 @@ pub fn a_pod_that_runs_out_of_memory_says_so() {
     cluster.expect_clean();
 }
 
+pub fn a_halted_piece_keeps_no_pod_for_its_gate() {
+    let cluster = Namespace::new();
+    cluster.start(
+        "p",
+        &format!("[flow]\ngate = 'test ! -e a.txt'\n{}", command_task("a", "echo > a.txt")),
+    );
+    cluster.expect_at_rest("p", "halted: a failed");
+    assert_eq!(cluster.seen(|it| it.pods.iter().filter(|pod| pod.contains("-gate-")).count()), 1);
+    cluster.expect_clean();
+}
+
 pub fn a_lost_gate_runs_again() {
     let cluster = Namespace::new();
     let task = command_task("a", "echo a > a.txt");

@@ -63,10 +63,6 @@ impl Namespace {
     pub fn new() -> Self {
         let name = format!("reprise-test-{}", fastrand::u32(..));
         let (sandbox, model) = Sandbox::new().with_model();
-        let to_model = Forwarder::start(
-            &given("REPRISE_TEST_HOST"),
-            model.url().trim_start_matches("http://"),
-        );
         let rbac = include_str!("../../packaging/kubernetes/rbac.yaml")
             .replace(": reprise\n", &format!(": {name}\n"));
         let rbac = sandbox.write(sandbox.root().join("rbac.yaml"), &rbac);
@@ -74,7 +70,7 @@ impl Namespace {
         admin(&["apply", "-f", rbac.to_str().unwrap()]);
         let literals = [
             format!("ANTHROPIC_API_KEY={KEY}"),
-            format!("ANTHROPIC_BASE_URL=http://{}", to_model.address),
+            format!("ANTHROPIC_BASE_URL={}", url_for_pods(&model)),
         ];
         admin(&[
             "create",
@@ -238,6 +234,15 @@ impl Seen {
             self.running.insert(name, job);
         }
     }
+}
+
+/// The mock itself listens on loopback alone.
+pub fn url_for_pods(model: &Model) -> String {
+    format!(
+        "http://{}",
+        Forwarder::start(&given("REPRISE_TEST_HOST"), model.url().trim_start_matches("http://"))
+            .address
+    )
 }
 
 pub fn hold() -> Value {

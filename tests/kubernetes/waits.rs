@@ -5,7 +5,7 @@ use std::time::Duration;
 use reprise_testkit::claude::{commit, say};
 use serde_json::{Value, json};
 
-use crate::namespace::{Namespace, agent_task, command_task, hold};
+use crate::namespace::{HOLD, Namespace, agent_task, command_task, hold};
 
 pub fn a_cluster_that_is_cut_off_for_a_minute_is_waited_for() {
     let cluster = Namespace::new();
@@ -54,7 +54,9 @@ fn expect_hold(
     let notice = cluster.wait_for_mark("notice", 1).remove(0);
     assert!(notice.contains(title) && notice.contains(cause), "{notice}");
     cluster.reprise(&["config", "p", "parallel=4"]).success();
-    cluster.expect_now("p", "running: a running, b running, c running, d pending");
+    let status = cluster.expect_now("p", "running: a pending, b pending, c pending, d pending");
+    assert_eq!(status["tasks"][3]["stage"], "Waits for Kubernetes");
+    assert_eq!(status["tasks"][3]["attempts"], json!([]));
     let morning = cluster.reprise(&["needs-you"]).stdout;
     assert!(morning.contains(title) && morning.contains(&format!("{key}=VALUE")), "{morning}");
 
@@ -184,4 +186,25 @@ pub fn doctor_checks_the_rights_the_image_and_the_secret_and_finds_a_stray() {
         ])
         .success();
     expect(&[], &["you may not create pods/exec, get pods/exec"]);
+}
+
+pub fn a_task_can_be_given_up_while_the_cluster_is_cut_off() {
+    let cluster = Namespace::new();
+    cluster.start(
+        "p",
+        &command_task("a", &format!("[ $REPRISE_ATTEMPT = 2 ] || {{ {HOLD}; }}; echo > a.txt")),
+    );
+    cluster.held_pod("a");
+    cluster.api.set_cut(true);
+    let stop = cluster.reprise_in_background(&["stop", "p", "a"]);
+    cluster.wait_until("Force Quit is offered", || {
+        cluster.task("p", "a")["actions"][0] == "force-quit"
+    });
+    cluster.reprise(&["force-quit", "p", "a"]).success();
+    cluster.expect_at_rest("p", "halted: a stopped");
+    drop(stop);
+    cluster.api.set_cut(false);
+    cluster.reprise(&["retry", "p", "a"]).success();
+    cluster.expect_at_rest("p", "review: a done");
+    cluster.expect_clean();
 }

@@ -1,9 +1,10 @@
 //! What works locally works in a Pod.
 
 use reprise_testkit::claude::{bash, commit, say, with};
+use reprise_testkit::{Sandbox, codex};
 use serde_json::json;
 
-use crate::namespace::{HOLD, KEY, Namespace, agent_task, command_task, hold};
+use crate::namespace::{HOLD, KEY, Namespace, agent_task, command_task, hold, url_for_pods};
 
 const SETUP: &str = "setup = 'mkdir -p node_modules && echo ok > node_modules/dep && test -z \"$ANTHROPIC_API_KEY\"'\n";
 
@@ -89,7 +90,7 @@ pub fn a_pod_has_the_worktree_and_its_history_and_none_of_the_users_secrets() {
     assert_eq!(cluster.task("p", "tell")["failure"]["kind"], "suspect_files");
     cluster.reprise(&["engine", "stop"]).success();
     let transcript = cluster.reprise(&["transcript", "p", "tell", "--json"]).success().stdout;
-    assert!(!transcript.contains(KEY) && transcript.contains("*****"), "{transcript}");
+    assert!(!transcript.contains(KEY) && transcript.contains("[secret]"), "{transcript}");
     cluster.expect_clean();
 }
 
@@ -174,5 +175,74 @@ pub fn a_stalled_agent_is_resumed_and_a_looping_one_is_stopped() {
     cluster.wait_until("both are dealt with", || has("Stalled") && has("Going in circles"));
     cluster.wait_until("the first has landed", || cluster.task("p", "a")["state"] == "done");
     cluster.reprise(&["stop", "p"]).success();
+    cluster.expect_clean();
+}
+
+pub fn codex_works_and_resumes_in_a_new_pod() {
+    let (cluster, (codex, model)) = (Namespace::new(), Sandbox::new().with_codex());
+    let config = std::fs::read_to_string(codex.home().join(".codex/config.toml")).unwrap();
+    let config = config.replace(&model.url(), &url_for_pods(&model));
+    cluster
+        .kubectl(&[
+            "create",
+            "secret",
+            "generic",
+            "codex",
+            "--from-literal",
+            &format!("CODEX_API_KEY={KEY}"),
+        ])
+        .success();
+    let template = cluster.template("codex", |it| {
+        it["env"].as_array_mut().unwrap().push(json!({"name": "CONFIG", "value": config}))
+    });
+    let first = vec![codex::commit("first.txt"), codex::shell(HOLD), say("Never.")];
+    model.script("work", [first, vec![codex::commit("second.txt"), say("Done.")]]);
+    let flow = format!(
+        "[flow]\nagent = 'codex'\npermissions = 'bypass'\nkubernetes_secret = 'codex'\nkubernetes_template = '{template}'
+         setup = 'mkdir -p ~/.codex && echo \"$CONFIG\" > ~/.codex/config.toml'\n"
+    );
+    cluster.start("p", &(flow + &agent_task("a", "work")));
+    cluster.evict(&cluster.held_pod("a"));
+    cluster.expect_at_rest("p", "review: a done");
+    assert_eq!(cluster.landed_files("p"), ["README.md", "first.txt", "second.txt"]);
+    assert_eq!(cluster.task("p", "a")["attempts"].as_array().unwrap().len(), 1);
+    model.last_request("work").expect(&["Add first.txt"]);
+    cluster.expect_clean();
+}
+
+pub fn submodules_large_files_and_hooks_work() {
+    let (cluster, library) = (Namespace::new(), Sandbox::new());
+    let lfs = std::env::split_paths(&std::env::var_os("PATH").unwrap())
+        .map(|it| it.join("git-lfs"))
+        .find(|it| it.exists());
+    std::os::unix::fs::symlink(
+        lfs.expect("the tests need `git-lfs` on PATH"),
+        cluster.bin().join("git-lfs"),
+    )
+    .unwrap();
+    cluster.git(&["config", "--global", "protocol.file.allow", "always"]);
+    cluster.git(&["submodule", "add", "--quiet", library.repo().to_str().unwrap(), "library"]);
+    cluster.git(&["commit", "--quiet", "--message", "Add the library"]);
+    cluster.git(&["lfs", "install"]);
+    cluster.commit(".gitattributes", "*.bin filter=lfs -text\n");
+    cluster.commit("old.bin", "old content\n");
+    let hook = cluster.write(".git/hooks/commit-msg", "#!/bin/sh\necho Hooked >> \"$1\"\n");
+    std::fs::set_permissions(hook, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let work = "set -ex; test -z \"$(git status --porcelain)\"; git -C library log --oneline
+        cat old.bin library/README.md > new.bin; git add -A; git commit -qm New";
+    cluster.start(
+        "p",
+        &format!(
+            "[flow]\ngate = 'test ! -e new.bin || grep -q \"A project\" new.bin'\n{}",
+            command_task("a", work)
+        ),
+    );
+    cluster.expect_at_rest("p", "review: a done");
+    assert!(cluster.landed("p", "new.bin").unwrap().starts_with("version https://git-lfs"));
+    assert_eq!(
+        cluster.git(&["cat-file", "--filters", "reprise/p:new.bin"]).trim(),
+        "old content\nA project"
+    );
+    assert!(cluster.git(&["log", "-1", "--format=%B", "reprise/p"]).contains("Hooked"));
     cluster.expect_clean();
 }

@@ -59,4 +59,9 @@ fn it_is_in_no_record_transcript_or_draft() {
         "--exclude-dir=sandboxes",
     ]);
     assert_eq!(Run::of(grep.args(["-e", SECRET, "-e", INCLUDED]).arg(sandbox.data())).stdout, "");
+    // A later engine may not know the secrets, so they must be gone from the output files too.
+    for log in sandbox.launches().iter().flat_map(|it| [it.stdout_path(), it.stderr_path()]) {
+        let output = std::fs::read_to_string(&log).unwrap();
+        assert!(!output.contains(SECRET) && !output.contains(INCLUDED), "{log:?}: {output}");
+    }
 }

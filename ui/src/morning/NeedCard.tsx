@@ -113,9 +113,10 @@ function LeadButton({
   const press = () => {
     if (lead.type === "piece") actions.onPiece(lead.action);
     else if (lead.type === "raise_budget") configure("piece_budget_usd");
-    else if (lead.type === "open_review") navigate({ view: "piece", piece: piece.id, tab: "review" });
-else if (lead.setting) configure(lead.setting);
-else navigate({ view: "health" });
+    else if (lead.type === "open_review")
+      navigate({ view: "piece", piece: piece.id, tab: "review" });
+    else if (lead.setting) configure(lead.setting);
+    else navigate({ view: "health" });
   };
   return (
     <Button variant="lead" disabled={actions.busy || hold?.probing} onClick={press}>

@@ -56,7 +56,7 @@ export function PieceBanners({ openReview, showSummary }: Props) {
         />
       )}
       <RunnerBanner />
-<RedTipBanner />
+      <RedTipBanner />
       {piece.state === "draft" && piece.gate === null && (
         <Banner
           tone="go"
@@ -130,7 +130,17 @@ function RunnerBanner() {
   if (!piece.runner_wait) return null;
   const { title, reason, setting } = piece.runner_wait;
   return (
-    <Banner tone="wait" title={title} actions={setting && <Button variant="lead" onClick={() => configure(setting)}>Open Settings</Button>}>
+    <Banner
+      tone="wait"
+      title={title}
+      actions={
+        setting && (
+          <Button variant="lead" onClick={() => configure(setting)}>
+            Open Settings
+          </Button>
+        )
+      }
+    >
       <TextWithCode text={reason} />
     </Banner>
   );

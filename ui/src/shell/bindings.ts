@@ -433,7 +433,7 @@ brief: boolean } | { kind: "assistant"; text: string } | { kind: "thinking"; tex
 
 export type EventKind = "piece_queued" | "piece_diverted" | "base_changed" | "piece_started" | "piece_running" | "piece_draining" | "piece_paused" | "piece_halted" | "piece_review" | "piece_done" | "piece_advanced" | "piece_amended" | "piece_reset" | "piece_merged" | "piece_sent" | "piece_closed" | "pull_request_failed" | "pull_request_merged" | "pull_request_closed" | "checks_failed" | "checks_passed" | "following_interrupted" | "following_resumed" | "settings_changed" | "account_changed" | "cap_uncounted" | "sprint_opened" | "sprint_completed" | "checkpoint_reached" | "checkpoint_passed" | "breaker_tripped" | "tasks_proposed" | "plan_edited" | "plan_approved" | "plan_superseded" | "task_added" | "task_edited" | "task_removed" | "task_started" | "task_resumed" | "task_silent" | "task_interrupted" | "task_failed" | "task_blocked" | "task_recovering" | "task_waiting" | "task_awaiting_green" | "task_released" | "task_unchanged" | "task_landing" | "task_done" | "task_skipped" | "task_revived" | "retry_scheduled" | "job_repeated" | "conversation_lost" | "loop_warning" | "wrap_up_started" | "changes_left_out" | "decision" | "anomaly" | "task_continued" | "task_retried" | "task_reset" | "task_accepted" | "task_handed_back" | "task_again" | "task_acknowledged" | "task_approved" | "task_unblocked" | "task_stopping" | "task_stopped" | "task_force_quit" | "stop_ignored" | "agent_chosen" | "stand_in_started" | "other_permissions" | "model_chosen" | "nudge_sent" | "nudge_received" | "nudge_late" | "task_recovered" | "task_diagnosed" | 
 /**  Recover, Diagnose, a clean or a wrap-up's note did not work. */
-"task_mishap" | "worktree_kept" | "worktree_cleaned" | "review_started" | "review_resumed" | "review_approved" | "review_degraded" | "verdict_started" | "verdict_given" | "verdict_degraded" | "verdict_stopped" | "gate_started" | "gate_passed" | "gate_failed" | "gate_stopped" | "gate_rerun" | "gate_flaky" | "gate_skipped" | "base_passed" | "base_failed" | "tip_moved" | "sync_conflict" | "work_missing" | "work_restored" | "provider_waiting" | "provider_held" | "provider_probed" | "provider_released" | "provider_throttled" | "host_throttled" | "snapshots_pruned" | "patrol_found" | "patrol_fixed" | "no_gate" | "variable_missing" | "engine_took_over" | "prompt_ignored" | "repository_warning" | "sandbox_notice" | "worktree_remark";
+"task_mishap" | "worktree_kept" | "worktree_cleaned" | "review_started" | "review_resumed" | "review_approved" | "review_degraded" | "verdict_started" | "verdict_given" | "verdict_degraded" | "verdict_stopped" | "gate_started" | "gate_passed" | "gate_failed" | "gate_stopped" | "gate_rerun" | "gate_flaky" | "gate_skipped" | "base_passed" | "base_failed" | "tip_moved" | "sync_conflict" | "work_missing" | "work_restored" | "provider_waiting" | "provider_held" | "provider_probed" | "provider_released" | "provider_throttled" | "host_throttled" | "runner_held" | "runner_released" | "snapshots_pruned" | "patrol_found" | "patrol_fixed" | "no_gate" | "variable_missing" | "engine_took_over" | "prompt_ignored" | "repository_warning" | "sandbox_notice" | "worktree_remark";
 
 export type EventView = {
 	seq: number,
@@ -494,7 +494,7 @@ export type Extras = {
 	lost: boolean,
 };
 
-export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "timed_out" | "output_limit" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "unfinished" | "gate_failed" | "conflict" | "review_rejected" | "invalid_proposal" | "permission" | "host_block" | "out_of_resources" | "question" | "protected_path" | "suspect_files" | "unverifiable";
+export type FailureKind = "crashed" | "never_started" | "setup_failed" | "turn_temporary" | "turn_content_filter" | "turn_auth" | "turn_error" | "billing" | "rate_limited" | "usage_limit" | "lost" | "stalled" | "timed_out" | "output_limit" | "looping" | "turn_ceiling" | "budget" | "no_changes" | "unfinished" | "gate_failed" | "conflict" | "review_rejected" | "invalid_proposal" | "permission" | "host_block" | "out_of_resources" | "out_of_memory" | "question" | "protected_path" | "suspect_files" | "unverifiable";
 
 export type FailureView = {
 	kind: FailureKind | null,
@@ -850,7 +850,9 @@ export type Lane = {
 export type Layer = { [key in string]: Value };
 
 /**  What the leading button does. */
-export type Lead = { type: "task"; action: Action } | { type: "piece"; action: PieceAction } | { type: "respond"; response: Response } | { type: "raise_budget" } | { type: "open_review" };
+export type Lead = { type: "task"; action: Action } | { type: "piece"; action: PieceAction } | { type: "respond"; response: Response } | { type: "raise_budget" } | { type: "open_review" } | 
+/**  Opens the settings at the one that is likely at fault. Without one, it opens the checks of health. */
+{ type: "fix_runner"; setting: string | null };
 
 export type Level = "info" | "success" | "warning" | "error";
 
@@ -875,7 +877,9 @@ export type LiveAgent = {
 	task: string | null,
 	/**  What is running: "Claude Code", "Shell command", "Setup", "Gate" or "Diagnosis". */
 	label: string,
-	pid: number,
+	/**  `None` if it runs in a Pod. */
+	pid: number | null,
+	pod: string | null,
 	started_at: Time | null,
 	stage: string | null,
 	stalled: boolean,
@@ -1263,6 +1267,8 @@ export type PieceView = {
 	queued: QueuedView | null,
 	/**  Why nothing new starts, while it is paused or draining. */
 	pause_reason: string | null,
+	/**  What its work waits for on Kubernetes. */
+	runner_wait: RunnerWaitView | null,
 	/**  The piece's spending cap. */
 	budget_usd: number | null,
 	/**  How much of a subscription's usage window has been used. */
@@ -1663,6 +1669,15 @@ export type RunPiece = {
  */
 export type RunTrial = {
 	agent: Agent | null,
+};
+
+export type RunnerWaitView = {
+	title: string,
+	/**  The cause, and the fix if a person is needed. */
+	reason: string,
+	needs_you: boolean,
+	/**  The setting that is likely at fault. */
+	setting: string | null,
 };
 
 /**  Creates a draft, or replaces the draft that `replace` names. */

@@ -16,6 +16,7 @@ use crate::manifest::CONTAINER;
 /// A connection on which nothing moves for this long counts as lost.
 const SILENCE_LIMIT: Duration = Duration::from_secs(40);
 const BUFFER_BYTES: usize = 64 << 10;
+const READ_BYTES: usize = 8 << 10;
 
 /// Dropping it closes the connection, and so the program's stdin.
 pub struct Exec {
@@ -72,6 +73,7 @@ impl Exec {
 
     /// Adds what the program has written to `buffer`. Returns false if `wakeup` came first.
     pub fn read(&mut self, buffer: &mut Vec<u8>, wakeup: &mut Wakeup) -> io::Result<bool> {
+        buffer.reserve(READ_BYTES);
         RUNTIME.block_on(async {
             tokio::select! {
                 read = timeout(SILENCE_LIMIT, self.stdout.read_buf(buffer)) => match read.map_err(|_| silent())?? {

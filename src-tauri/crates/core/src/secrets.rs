@@ -1,8 +1,10 @@
 //! What counts as a secret, and how one is kept out of text.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 const CONCEALED: &str = "[secret]";
+const MASK_START: &str = "[secret*";
 /// Concealing a shorter value would garble ordinary text.
 const SHORTEST_CONCEALED: usize = 8;
 /// A shorter value turns up in a file by chance.
@@ -159,29 +161,49 @@ impl Secrets {
         self.0.extend(other.0.clone());
     }
 
-    /// It also finds a value that is written with the escapes of JSON.
-    pub fn conceal(&self, text: &mut String) {
-        // In reverse order, a secret comes before any other that it begins with.
-        for secret in self.0.keys().rev() {
+    /// Each secret as it is, and with the escapes of JSON. A secret comes before any other that it
+    /// begins with.
+    fn spellings(&self) -> impl Iterator<Item = Cow<'_, str>> {
+        self.0.keys().rev().flat_map(|secret| {
             let has_escapes = secret.contains(|c: char| c.is_control() || "\"\\".contains(c));
             let quoted = has_escapes.then(|| serde_json::Value::from(&**secret).to_string());
-            for spelling in
-                [&**secret].into_iter().chain(quoted.as_deref().map(|it| &it[1..it.len() - 1]))
-            {
-                if text.contains(spelling) {
-                    *text = text.replace(spelling, CONCEALED);
-                }
+            [Cow::from(secret)]
+                .into_iter()
+                .chain(quoted.map(|it| it[1..it.len() - 1].to_owned().into()))
+        })
+    }
+
+    /// It also shortens what [`mask`](Self::mask) has left.
+    pub fn conceal(&self, text: &mut String) {
+        for spelling in self.spellings() {
+            if text.contains(&*spelling) {
+                *text = text.replace(&*spelling, CONCEALED);
             }
+        }
+        if text.contains(MASK_START) {
+            let mut parts = text.split(MASK_START);
+            let first = parts.next().unwrap_or_default().to_owned();
+            *text = parts.fold(first, |text, part| {
+                match part.trim_start_matches('*').strip_prefix(']') {
+                    Some(rest) => text + CONCEALED + rest,
+                    None => text + MASK_START + part,
+                }
+            });
         }
     }
 
-    /// Overwrites each secret with as many asterisks, for a copy of a file whose length must stay.
-    pub fn mask(&self, bytes: &mut [u8]) {
-        for secret in self.0.keys().rev() {
-            for start in Vec::from_iter(memchr::memmem::find_iter(bytes, secret)) {
-                bytes[start..start + secret.len()].fill(b'*');
+    /// Overwrites each secret with `[secret***]` of the same length, for a file that is read by offsets.
+    /// Returns whether there was any.
+    pub fn mask(&self, bytes: &mut [u8]) -> bool {
+        let mut has_found = false;
+        for spelling in self.spellings() {
+            for start in Vec::from_iter(memchr::memmem::find_iter(bytes, &*spelling)) {
+                let mask = format!("{:*<1$}]", CONCEALED.trim_end_matches(']'), spelling.len() - 1);
+                bytes[start..start + mask.len()].copy_from_slice(mask.as_bytes());
+                has_found = true;
             }
         }
+        has_found
     }
 
     pub fn conceal_json(&self, value: &mut serde_json::Value) {

@@ -284,6 +284,7 @@ impl Engine {
         let changes = state.world.apply(now, input)?;
         self.save(state, &changes, now.wall)?;
         environments::update(state, &changes, client.map(|client| &client.environment));
+        changes.pieces.keys().for_each(|piece| state.release_pods_at_rest(*piece));
         self.announce(state, &changes);
         let mut jobs = Vec::new();
         for effect in changes.effects {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use reprise_api::EngineView;
-use reprise_core::flow::Flow;
+use reprise_core::flow::{Flow, Runner};
 use reprise_core::{Environment, JobRef, Piece, PieceId, ProjectId, Refusal, World};
 use reprise_git::Repo;
 use reprise_host::{DataFolder, Launch};
@@ -77,6 +77,16 @@ impl State {
     pub fn configure_cluster(&self, piece: PieceId) {
         if let Some(settings) = self.world.piece(piece).ok().and_then(|it| it.flow().cluster()) {
             self.workspace.send(Order::ConfigureCluster(piece, settings));
+        }
+    }
+
+    pub fn release_pods_at_rest(&self, id: PieceId) {
+        if let Ok(piece) = self.world.piece(id)
+            && piece.flow().runner == Runner::Kubernetes
+            && piece.record().rested_at.is_some()
+        {
+            let (token, environment) = (piece.record().token.clone(), self.environment(id).clone());
+            self.workspace.send(Order::ReleasePods { piece: id, token, environment });
         }
     }
 

@@ -63,8 +63,9 @@ pub fn is_short_of_processes() -> bool {
 pub fn task_capacity() -> usize {
     use nix::sys::resource::{Resource, getrlimit, setrlimit};
 
-    /// This is the most that macOS allows. Children inherit it, and some close every descriptor up to it.
-    const WANTED_FILES: u64 = 10_240;
+    /// This is the most that macOS allows, or else enough for 1,000 tasks. Children inherit it, and
+    /// some close every descriptor up to it.
+    const WANTED_FILES: u64 = if cfg!(target_os = "macos") { 10_240 } else { 24_576 };
     /// What the engine needs for itself, and what each task adds.
     const FILES: (u64, u64) = (40, 24);
     #[cfg(target_os = "linux")]

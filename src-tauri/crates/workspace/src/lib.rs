@@ -10,6 +10,7 @@
 mod accounts;
 pub mod concealing;
 mod job;
+mod masking;
 mod monitor;
 mod order;
 mod places;

@@ -27,6 +27,8 @@ pub enum Order {
     Answer { job: JobRef, may_go_on: bool },
     /// Gives the piece's present settings to its jobs that wait for a Pod.
     ConfigureCluster(PieceId, ClusterSettings),
+    /// Deletes the Jobs that a piece at rest has kept for a next launch.
+    ReleasePods { piece: PieceId, token: String, environment: Environment },
     /// Drops what was cached for the piece's sandboxes, so that it is read again.
     ClearCache(PieceId),
     /// Makes one spare worktree at the tip of `branch`.

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use reprise_agents::Templates;
 use reprise_core::flow::Agent;
-use reprise_core::{JobRef, Note, PieceId, StopReason};
+use reprise_core::{Environment, JobRef, Note, PieceId, StopReason};
 use reprise_git::Interrupt;
 use reprise_host::{DataFolder, Launch};
 
@@ -83,6 +83,9 @@ impl Workspace {
                 }
             }
             Order::ConfigureCluster(piece, settings) => self.pods.configure(piece, settings),
+            Order::ReleasePods { piece, token, environment } => {
+                self.release_pods(piece, &token, environment)
+            }
             Order::ClearCache(piece) => drop(lock(&self.sandbox_caches).remove(&piece)),
             Order::MakeSpare { piece, branch, sandbox } => {
                 spares::make(self, piece, branch, sandbox);
@@ -128,6 +131,22 @@ impl Workspace {
             running.remove(&job);
             self.outbox.send(Update::NotBegun(job));
         }
+    }
+
+    /// Without a thread the Pods stay, and end by themselves once they are idle.
+    fn release_pods(self: &Arc<Self>, piece: PieceId, token: &str, environment: Environment) {
+        let (workspace, own_folders) = (self.clone(), self.data.sandboxes().join(token));
+        let _ = std::thread::Builder::new().spawn(move || {
+            let is_at_rest = || lock(&workspace.running).keys().all(|job| job.piece != piece);
+            for own in std::fs::read_dir(own_folders)
+                .into_iter()
+                .flatten()
+                .flatten()
+                .take_while(|_| is_at_rest())
+            {
+                crate::pod::release(&own.path(), &environment);
+            }
+        });
     }
 
     fn signal(&self, job: &JobRef, launch: Option<LaunchRef>, send: fn(&Launch) -> io::Result<()>) {

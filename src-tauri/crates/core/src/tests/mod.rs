@@ -22,6 +22,7 @@ mod policies;
 mod red_tip;
 mod regressions;
 mod reviews;
+mod runner_waits;
 mod scheduling;
 mod settings;
 mod specs;

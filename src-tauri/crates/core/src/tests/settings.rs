@@ -23,7 +23,7 @@ fn the_defaults() {
         .map(|setting| setting.key)
         .collect();
     let expected = "model claude_path codex_path setup gate task_budget_usd piece_budget_usd \
-                    task_budget_tokens phases review verdict deadline try_command notify_url notify_command editor terminal";
+                    task_budget_tokens phases review verdict deadline try_command kubernetes_context kubernetes_image kubernetes_secret kubernetes_template notify_url notify_command editor terminal";
     assert_eq!(unset.join(" "), expected);
 }
 

@@ -95,6 +95,13 @@ impl Run {
                 JobUpdate::Spent { usd: self.spent_usd }
             }
             4 | 5 => JobUpdate::Silent { since: dice.bool().then_some(moment.wall) },
+            _ if dice.bool() => {
+                JobUpdate::RunnerWait(dice.bool().then(|| reprise_core::RunnerWait {
+                    trouble: reprise_core::RunnerTrouble::Unschedulable,
+                    detail: "No node has room".into(),
+                    needs_person: dice.bool(),
+                }))
+            }
             _ => JobUpdate::Warning(dice.bool().then(|| "Nothing new is found.".into())),
         })
     }

@@ -27,14 +27,14 @@ pub fn check(name: &str, level: Level, detail: impl Into<String>) -> HostCheck {
 
 pub fn of_machine(folder: &DataFolder, flow: &Flow, environment: &Environment) -> Vec<HostCheck> {
     let mut checks = vec![git(environment)];
-    // Each CLI takes up to a few seconds to say its version.
+    // Each CLI takes up to a few seconds to say its version. On Kubernetes it is the image that needs them.
     std::thread::scope(|scope| {
         let ask = |it| {
             std::thread::Builder::new()
                 .spawn_scoped(scope, move || agent(it, flow, environment))
                 .map_err(|_| it)
         };
-        for asked in Vec::from_iter(flow.agents().map(ask)) {
+        for asked in Vec::from_iter(flow.agents().filter(|_| flow.cluster().is_none()).map(ask)) {
             checks.extend(asked.map_or_else(
                 |it| agent(it, flow, environment),
                 |thread| thread.join().unwrap_or_default(),

@@ -112,8 +112,9 @@ pub fn trial(
 fn changes(settings: &Resolved, agent: Agent) -> Vec<SettingChange> {
     let is_default_agent = agent == settings.flow().agent;
     let matters = |key: &str| {
-        let is_of_agent = Setting::named(key)
-            .is_ok_and(|it| matches!(it.section, Section::Agent | Section::Profiles));
+        let is_of_agent = Setting::named(key).is_ok_and(|it| {
+            matches!(it.section, Section::Agent | Section::Profiles | Section::Runner)
+        });
         (is_of_agent || key == "sandbox")
             && key != "fallback"
             && (key != "model" || is_default_agent)

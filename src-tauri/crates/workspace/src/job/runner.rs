@@ -13,6 +13,7 @@ use reprise_git::{GateCheckout, PrivateGit, Repo, Worktree};
 use reprise_host::sandbox::Sandbox;
 use reprise_host::{Launch, LaunchSpec, environment};
 
+use crate::masking::mask_file;
 use crate::monitor::{self, MonitorOrder, Monitored};
 use crate::order::{Briefing, JobOrder, JobOwner};
 use crate::places::Places;
@@ -196,6 +197,11 @@ impl<'a> Runner<'a> {
                 format!("Reprise lost track of its process: {error}."),
             )
         })?;
+        for log in [self.launch.stdout_path(), self.launch.stderr_path()] {
+            if let Err(error) = mask_file(&log, self.sandboxes.secrets()) {
+                tracing::warn!(%error, log = %log.display(), "secrets may remain in a launch's output");
+            }
+        }
         self.leave_sandbox(&exit, is_agent);
         self.launch.sandbox_fault().map_or(Ok(exit), |cause| Err(unavailable(&cause)))
     }

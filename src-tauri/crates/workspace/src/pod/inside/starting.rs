@@ -97,6 +97,11 @@ impl Session {
         }
         environment.0.extend(variables.0);
         fs::create_dir_all(&spec.cwd)?;
+        // The worktree's own Python environment is active, as on a laptop, even if `setup` has yet to make it.
+        environment::prepend_path(&mut environment, &spec.cwd.join(".venv/bin"));
+        if spec.cwd.join(".venv/pyvenv.cfg").exists() {
+            environment.set("VIRTUAL_ENV", spec.cwd.join(".venv").to_string_lossy());
+        }
         if let Role::Agent(agent) = role {
             link_conversations(&agent, &spec, &launch, &environment)?;
         }

@@ -6,6 +6,7 @@ mod following;
 mod job;
 mod plan;
 mod starting;
+mod uploads;
 mod waiting;
 
 use std::collections::HashMap;
@@ -33,6 +34,7 @@ use crate::workspace::lock;
 pub struct Pods {
     /// Wakes them all when a stop, a note or a setting has come.
     pub(crate) wakeups: Wakeups,
+    uploads: uploads::Uploads,
     /// Each piece's latest settings, which may have changed since a waiting job was ordered.
     settings: Mutex<HashMap<PieceId, ClusterSettings>>,
     /// When one of the piece's Pods last said anything.

@@ -121,6 +121,7 @@ impl<'a> PodLaunch<'a> {
         plan: &Plan,
         welcome: &Welcome,
     ) -> Result<(), Setback> {
+        let upload = self.runner.workspace.pods.uploads.wait_for_turn();
         if let Some(git) = &plan.git {
             git.create()?;
             let mut export = git.export(&self.runner.order.names.branch, &welcome.commits)?;
@@ -135,6 +136,7 @@ impl<'a> PodLaunch<'a> {
             connection.await_done()?;
         }
         push(connection, &[&plan.worktree[..], &plan.conversations, &plan.given].concat())?;
+        drop(upload);
         self.waiting.got_through();
         let Some(setup) = plan.setup.clone().filter(|_| !welcome.is_set_up) else { return Ok(()) };
         connection.send(&Message::SetUp(Box::new(setup)))?;
