@@ -158,12 +158,17 @@ impl Cluster {
             json!({"Put": {"root": 1, "name": "work.txt", "kind": "File", "mode": 0o644}}),
         )?;
         for number in fastrand::u64(..LINES_FOR_A_COPY).. {
-            pod.send(&Message::Output { is_stderr: false }, line.as_bytes())?;
-            pod.send(&Message::Stage(Some(format!("Step {number}"))), &[])?;
+            let stage = Message::Stage(Some(format!("Step {number}")));
+            pod.send_all(&[
+                (&Message::Output { is_stderr: false }, line.as_bytes()),
+                (&stage, &[]),
+            ])?;
             if number % LINES_FOR_A_COPY == 0 {
-                pod.send(&Message::Copy, &[])?;
-                pod.send(&put, line.repeat(10).as_bytes())?;
-                pod.send(&Message::End, &[])?;
+                pod.send_all(&[
+                    (&Message::Copy, &[]),
+                    (&put, line.repeat(10).as_bytes()),
+                    (&Message::End, &[]),
+                ])?;
                 pod.receive()?;
             }
             thread::sleep(LINE_INTERVAL);
@@ -177,7 +182,13 @@ struct Pod(WebSocket<TcpStream>, Vec<u8>);
 
 impl Pod {
     fn send(&mut self, message: &Message, bytes: &[u8]) -> io::Result<()> {
-        self.0.send([vec![1], encode(message, bytes)?].concat().into()).map_err(io::Error::other)
+        self.send_all(&[(message, bytes)])
+    }
+
+    /// A session sends output together with its update, and a small copy in one piece.
+    fn send_all(&mut self, frames: &[(&Message, &[u8])]) -> io::Result<()> {
+        let frames = frames.iter().flat_map(|(message, bytes)| encode(message, bytes).unwrap());
+        self.0.send(Vec::from_iter([1].into_iter().chain(frames)).into()).map_err(io::Error::other)
     }
 
     fn receive(&mut self) -> io::Result<Message> {

@@ -12,6 +12,7 @@ mod desktop;
 mod driver;
 mod health;
 mod keyboard;
+mod kubernetes;
 mod landing;
 mod morning;
 mod new_piece;

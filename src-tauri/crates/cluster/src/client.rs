@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::Duration;
 
 use k8s_openapi::NamespaceResourceScope;
@@ -112,7 +113,9 @@ impl Cluster {
     pub fn pods(&self, job_uid: &str) -> Result<Vec<PodFacts>, Trouble> {
         let own =
             ListParams::default().labels(&format!("batch.kubernetes.io/controller-uid={job_uid}"));
-        Ok(self.call(self.api::<Pod>().list(&own))?.into_iter().map(PodFacts::from).collect())
+        self.call(async {
+            Ok(self.api::<Pod>().list(&own).await?.into_iter().map(PodFacts::from).collect())
+        })
     }
 
     /// Only events say why a Job has no Pod, or why a Pod's volume cannot be mounted.
@@ -129,16 +132,27 @@ impl Cluster {
         Api::namespaced(self.client.clone(), &self.namespace)
     }
 
-    pub(crate) fn call<T>(
+    /// A request runs on a thread of its own. Parsing a Pod takes much stack, whose pages the caller's
+    /// thread would keep for as long as its task runs.
+    pub(crate) fn call<T: Send>(
         &self,
-        request: impl Future<Output = kube::Result<T>>,
+        request: impl Future<Output = kube::Result<T>> + Send,
     ) -> Result<T, Trouble> {
-        let trouble = match RUNTIME
-            .block_on(async { tokio::time::timeout(REQUEST_TIMEOUT, Box::pin(request)).await })
-        {
-            Ok(Ok(answer)) => return Ok(answer),
-            Ok(Err(error)) => trouble_of(&error),
-            Err(_) => Trouble(RunnerTrouble::Unreachable, "The API server does not answer".into()),
+        let run =
+            || RUNTIME.block_on(async { tokio::time::timeout(REQUEST_TIMEOUT, request).await });
+        let answer = thread::scope(|scope| {
+            thread::Builder::new().spawn_scoped(scope, run).ok()?.join().ok()
+        });
+        let trouble = match answer {
+            Some(Ok(Ok(answer))) => return Ok(answer),
+            Some(Ok(Err(error))) => trouble_of(&error),
+            Some(Err(_)) => {
+                Trouble(RunnerTrouble::Unreachable, "The API server does not answer".into())
+            }
+            None => Trouble(
+                RunnerTrouble::Unreachable,
+                "No request could be made on this machine".into(),
+            ),
         };
         // The next client reads the kubeconfig again, in which the user may have logged in anew.
         clients().remove(&self.key);

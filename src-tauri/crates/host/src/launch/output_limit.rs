@@ -1,6 +1,9 @@
 //! Keeps a launch's output from filling the disk.
 
 use std::fs::File;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use super::Launch;
@@ -13,14 +16,17 @@ const LEAST_BYTES: u64 = 16 << 20;
 const BURST_BYTES: u64 = 1 << 20;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
-/// An engine that follows the launch wakes the keeper at a burst, so the keeper can sleep longer.
-const LONGEST_MONITORED_PAUSE: Duration = Duration::from_secs(40);
+/// An engine that follows the launch wakes the keeper as the output grows, and so does its going away.
+/// This look is only for an engine that hangs.
+const MONITORED_PAUSE: Duration = Duration::from_secs(120);
 
 pub struct OutputLimit<'a> {
     launch: &'a Launch,
     most_bytes: u64,
     seen_bytes: u64,
     pause: Duration,
+    /// Set while a thread waits for the monitor to go away.
+    is_monitored: Arc<AtomicBool>,
 }
 
 impl<'a> OutputLimit<'a> {
@@ -33,6 +39,7 @@ impl<'a> OutputLimit<'a> {
             most_bytes: (room / 2).clamp(LEAST_BYTES, MOST_BYTES),
             seen_bytes,
             pause: SHORTEST_PAUSE,
+            is_monitored: Arc::default(),
         }
     }
 
@@ -42,12 +49,29 @@ impl<'a> OutputLimit<'a> {
 
     pub fn is_exceeded(&mut self) -> bool {
         let bytes = self.launch.output_stamp().bytes;
-        let longest =
-            if self.launch.is_monitored() { LONGEST_MONITORED_PAUSE } else { LONGEST_PAUSE };
         let is_burst = bytes
             > std::mem::replace(&mut self.seen_bytes, bytes).min(self.most_bytes) + BURST_BYTES;
-        self.pause = if is_burst { SHORTEST_PAUSE } else { longest.min(self.pause * 2) };
+        self.pause = match is_burst {
+            true => SHORTEST_PAUSE,
+            false if self.can_rely_on_monitor() => MONITORED_PAUSE,
+            false => LONGEST_PAUSE.min(self.pause * 2),
+        };
         bytes > self.most_bytes
+    }
+
+    /// Returns whether there is a monitor, and a thread that will wake the keeper when there is none.
+    fn can_rely_on_monitor(&self) -> bool {
+        if !self.is_monitored.load(SeqCst) && self.launch.is_monitored() {
+            let (launch, is_monitored) = (self.launch.clone(), self.is_monitored.clone());
+            self.is_monitored.store(true, SeqCst);
+            let waiter = thread::Builder::new().spawn(move || {
+                drop(launch.lock_for_monitor());
+                is_monitored.store(false, SeqCst);
+                launch.wake_keeper()
+            });
+            self.is_monitored.fetch_and(waiter.is_ok(), SeqCst);
+        }
+        self.is_monitored.load(SeqCst)
     }
 
     /// Gives back the room of what was written past the limit.
@@ -64,7 +88,8 @@ impl<'a> OutputLimit<'a> {
 }
 
 impl super::OutputStamp {
-    pub fn is_burst_since(&self, earlier: &Self) -> bool {
-        self.bytes > earlier.bytes + BURST_BYTES
+    /// Whether the output has passed another megabyte, at which the keeper should look at its size.
+    pub fn has_grown_much_since(&self, earlier: &Self) -> bool {
+        self.bytes / BURST_BYTES > earlier.bytes / BURST_BYTES
     }
 }

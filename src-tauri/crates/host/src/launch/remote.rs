@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::notes::QueuedNote;
 use super::{KILL, Launch, LaunchSpec, NOTES, REMOTE, REPORTS};
-use crate::files;
+use crate::{files, os};
 
 /// All that has been asked of a launch so far. It may be passed on any number of times.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,8 +40,8 @@ impl Launch {
     }
 
     pub fn append_output(&self, is_stderr: bool, bytes: &[u8]) -> io::Result<()> {
-        let (stdout, stderr) = self.create_logs()?;
-        (if is_stderr { stderr } else { stdout }).write_all(bytes)
+        let log = if is_stderr { self.stderr_path() } else { self.stdout_path() };
+        os::log_options().open(log)?.write_all(bytes)
     }
 
     pub fn end_remote(

@@ -20,24 +20,32 @@ pub struct OutputStamp {
     pub(super) bytes: u64,
     /// When the launch last wrote either.
     pub at: Option<SystemTime>,
+    /// These two are left out of the record that a keeper compares, since it may be of an earlier release.
+    #[serde(skip)]
+    stderr_bytes: u64,
+    #[serde(skip)]
+    reported_at: Option<SystemTime>,
+}
+
+impl OutputStamp {
+    /// A value that changes whenever the launch writes to stderr or makes a report.
+    pub fn without_stdout(&self) -> Self {
+        Self { bytes: self.stderr_bytes, at: self.reported_at, ..*self }
+    }
+
+    pub fn has_reports(&self) -> bool {
+        self.reported_at.is_some()
+    }
 }
 
 impl Launch {
     pub fn output_stamp(&self) -> OutputStamp {
-        let mut all = OutputStamp { bytes: 0, at: self.reported_at() };
-        for log in [self.stdout_path(), self.stderr_path()].iter().flat_map(fs::metadata) {
-            all.bytes += log.len();
-            all.at = all.at.max(log.modified().ok());
-        }
-        all
-    }
-
-    /// A value that changes whenever the launch writes to stderr or makes a report.
-    pub fn stamp_without_stdout(&self) -> OutputStamp {
-        OutputStamp {
-            bytes: fs::metadata(self.stderr_path()).map_or(0, |log| log.len()),
-            at: self.reported_at(),
-        }
+        let reported_at = self.reported_at();
+        let logs = [self.stdout_path(), self.stderr_path()].map(|log| fs::metadata(log).ok());
+        let [stdout_bytes, stderr_bytes] =
+            logs.each_ref().map(|log| log.as_ref().map_or(0, fs::Metadata::len));
+        let at = logs.iter().flatten().flat_map(fs::Metadata::modified).chain(reported_at).max();
+        OutputStamp { bytes: stdout_bytes + stderr_bytes, at, stderr_bytes, reported_at }
     }
 
     /// The launch's processes. Returns `None` unless a live keeper tracks them all and could freeze
@@ -71,9 +79,11 @@ impl<'a> StallCheck<'a> {
     pub fn if_asked(launch: &'a Launch, handle: &ChildHandle) -> Option<Self> {
         let last_stamp: OutputStamp = files::read_record(&launch.file(STALL)).ok()?;
         let frozen = launch.stop_reason().is_none().then(|| handle.freeze()).flatten();
+        let is_unchanged =
+            |now: OutputStamp| (now.bytes, now.at) == (last_stamp.bytes, last_stamp.at);
         if frozen.is_some()
             && launch.tree().is_some_and(|tree| !tree.has_tool)
-            && launch.output_stamp() == last_stamp
+            && is_unchanged(launch.output_stamp())
         {
             // If the write fails, no signal is sent and the engine asks again.
             let _ = launch.record_stop(StopReason::Stalled);

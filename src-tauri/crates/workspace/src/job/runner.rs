@@ -1,8 +1,9 @@
 //! Runs a job's launch under a keeper, in its sandbox or its Pod, or adopts the one that runs already.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::mpsc::Receiver;
+use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::Duration;
 
 use reprise_agents::bridge::COMMAND as BRIDGE;
@@ -21,7 +22,7 @@ use crate::pod::PodLaunch;
 use crate::relocation::Relocation;
 use crate::sandbox::{Location, Sandboxes, Workload, refused_in, unavailable};
 use crate::update::Update;
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, lock};
 
 pub struct Runner<'a> {
     pub workspace: &'a Workspace,
@@ -38,7 +39,7 @@ pub struct Runner<'a> {
     checkout: Checkout<'a>,
     /// A stop does not interrupt the git commands of this handle.
     repo: Repo,
-    answers: Receiver<bool>,
+    answers: Mutex<Receiver<bool>>,
 }
 
 /// The worktree that a job runs in.
@@ -105,7 +106,7 @@ impl<'a> Runner<'a> {
             environment,
             checkout,
             repo,
-            answers,
+            answers: Mutex::new(answers),
         }
     }
 
@@ -150,7 +151,18 @@ impl<'a> Runner<'a> {
     pub fn start(&self, mut spec: LaunchSpec, kind: LaunchKind) -> Result<(), Failure> {
         let launch = &self.launch;
         if self.is_in_pod() {
-            return PodLaunch::of(self).start(spec, kind);
+            // A start goes deep into its stack, and a thread keeps those pages for as long as it lives.
+            return thread::scope(|scope| {
+                let started = thread::Builder::new()
+                    .spawn_scoped(scope, || PodLaunch::of(self).start(spec, kind));
+                let started = started.map_err(|error| {
+                    Failure::new(
+                        FailureKind::NeverStarted,
+                        format!("It could not be started: {error}."),
+                    )
+                })?;
+                started.join().unwrap_or_else(|_| Err(super::internal_fault()))
+            });
         }
         if let LaunchKind::Agent(agent) = kind {
             self.workspace.start_limiter.wait(agent, || launch.is_started() || !self.may_launch());
@@ -209,7 +221,7 @@ impl<'a> Runner<'a> {
     /// Waits until no task of the piece is about to start, but no longer than `patience`.
     pub fn yield_to_starting_tasks(&self, patience: Duration) {
         self.workspace.outbox.send(Update::MayTidy(self.order.reference.clone()));
-        let _ = self.answers.recv_timeout(patience);
+        let _ = lock(&self.answers).recv_timeout(patience);
     }
 
     pub fn is_in_pod(&self) -> bool {
@@ -255,7 +267,7 @@ impl<'a> Runner<'a> {
             return true;
         }
         self.workspace.outbox.send(Update::MayLaunch(self.order.reference.clone()));
-        self.answers.recv().unwrap_or(false)
+        lock(&self.answers).recv().unwrap_or(false)
     }
 
     fn sandbox(

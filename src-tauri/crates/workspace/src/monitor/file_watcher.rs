@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Mutex};
 
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use reprise_host::Launch;
 
 use crate::workspace::lock;
@@ -35,7 +35,9 @@ impl FileWatcher {
     pub fn new() -> Self {
         let subscribers = Arc::<Subscribers>::default();
         let to_notify = Arc::clone(&subscribers);
-        let watcher = notify::recommended_watcher(move |event| announce(&to_notify, event))
+        // Opening a file is no change, and the monitors and keepers do that all the time.
+        let changes = Config::default().with_event_kinds(EventKindMask::CORE);
+        let watcher = RecommendedWatcher::new(move |event| announce(&to_notify, event), changes)
             .inspect_err(|error| tracing::warn!(%error, "files cannot be watched"));
         Self { watcher: watcher.ok().map(Mutex::new), subscribers }
     }
@@ -69,8 +71,6 @@ fn announce(subscribers: &Subscribers, event: notify::Result<Event>) {
     // Sending fails only if the monitor has an unread announcement, and one is enough.
     let wake = |sender: &SyncSender<()>| _ = sender.try_send(());
     match event {
-        // The monitors' own reads cause these events.
-        Ok(Event { kind: EventKind::Access(_), .. }) => {}
         Ok(event) if !event.need_rescan() => {
             let subscribers = lock(subscribers);
             let of_path = |path: &PathBuf| {

@@ -132,7 +132,7 @@ impl<'a> LaunchMonitor<'a> {
         if let Some(liveness) = &mut self.liveness {
             // An agent's stdout also has lines that its CLI prints on a timer.
             let spoken = match self.reader {
-                Some(_) => (self.status.lines, self.launch.stamp_without_stdout()),
+                Some(_) => (self.status.lines, output.without_stdout()),
                 None => (0, output),
             };
             liveness.sample_if_due(
@@ -175,7 +175,7 @@ impl<'a> LaunchMonitor<'a> {
 
     fn read(&mut self) -> OutputStamp {
         let output = self.launch.output_stamp();
-        if output.is_burst_since(&self.read_to.unwrap_or_default()) {
+        if output.has_grown_much_since(&self.read_to.unwrap_or_default()) {
             // The keeper enforces the limit on output, and looks seldom by itself.
             let _ = self.launch.recheck_stdout();
         }
@@ -187,7 +187,7 @@ impl<'a> LaunchMonitor<'a> {
             self.report_changes(&before);
         }
         if self.read_to.replace(output) != Some(output) {
-            let reports = self.launch.reports();
+            let reports = if output.has_reports() { self.launch.reports() } else { Vec::new() };
             self.report_output(&reports);
             self.forward(reports);
         }

@@ -1,12 +1,11 @@
 //! What an engine and a session say to each other, and how that is framed.
 
 use std::collections::BTreeSet;
-use std::io::{self, Read, Write};
+use std::io;
 use std::path::PathBuf;
 
-use flate2::Compression;
-use flate2::read::DeflateDecoder;
-use flate2::write::DeflateEncoder;
+use miniz_oxide::deflate::compress_to_vec;
+use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use reprise_core::flow::{Agent, Flow};
 use reprise_core::{AgentReport, Environment, Exit, Failure, JobUpdate};
 use reprise_git::ExportFacts;
@@ -25,6 +24,7 @@ pub const CHUNK_BYTES: usize = 1 << 20;
 /// This leaves room for the listing of a million files.
 const MOST_FRAME_BYTES: usize = 128 << 20;
 const HEADER_BYTES: usize = 5;
+const FASTEST_COMPRESSION: u8 = 1;
 /// Less than this is not worth setting up a compressor for.
 const LEAST_COMPRESSED_BYTES: usize = 2 << 10;
 
@@ -185,9 +185,7 @@ pub fn encode(message: &Message, bytes: &[u8]) -> io::Result<Vec<u8>> {
     let mut content = [&serde_json::to_vec(message)?, &b"\n"[..], bytes].concat();
     let is_compressed = content.len() >= LEAST_COMPRESSED_BYTES;
     if is_compressed {
-        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::fast());
-        encoder.write_all(&content)?;
-        content = encoder.finish()?;
+        content = compress_to_vec(&content, FASTEST_COMPRESSION);
     }
     let length = u32::try_from(content.len()).map_err(io::Error::other)?;
     Ok([&[u8::from(is_compressed)][..], &length.to_be_bytes(), &content].concat())
@@ -204,13 +202,10 @@ pub fn decode(buffer: &mut Vec<u8>) -> io::Result<Option<(Message, Vec<u8>)>> {
         return Err(faulty());
     }
     let Some(framed) = buffer.get(HEADER_BYTES..end) else { return Ok(None) };
-    let mut content = Vec::new();
-    match flag {
-        0 => content.extend(framed),
-        _ => drop(
-            DeflateDecoder::new(framed).take(MOST_FRAME_BYTES as u64).read_to_end(&mut content)?,
-        ),
-    }
+    let mut content = match flag {
+        0 => framed.to_vec(),
+        _ => decompress_to_vec_with_limit(framed, MOST_FRAME_BYTES).map_err(|_| faulty())?,
+    };
     // What is left gets a buffer of its own size, so that one large frame is not paid for all night.
     *buffer = buffer[end..].to_vec();
     let line = content.iter().position(|byte| *byte == b'\n').ok_or_else(faulty)?;

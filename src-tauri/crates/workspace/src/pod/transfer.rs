@@ -10,6 +10,7 @@ use std::path::{Component, Path, PathBuf};
 use bstr::ByteSlice;
 use reprise_git::delete_all;
 use sha2::{Digest, Sha256};
+use tempfile::SpooledTempFile;
 
 use super::listing::{Entry, Kind, Root, content_of, kind_of, mode_of, path_of, short};
 use super::message::{CHUNK_BYTES, Link, Message, unexpected};
@@ -17,6 +18,8 @@ use super::message::{CHUNK_BYTES, Link, Message, unexpected};
 /// A file has this name until it is whole. It is always the same, so that the copy that follows a
 /// kill replaces it.
 const DRAFT: &str = ".reprise-copy";
+/// Most copies are smaller than this, and need no file to wait in.
+const SPOOLED_BYTES: usize = 64 << 10;
 
 /// Sends one entry of `folder`. Returns what was sent, or `None` if it is gone or cannot be read.
 pub fn send_entry(
@@ -58,7 +61,7 @@ pub fn send_content(
 /// Changes that have arrived, and are not applied yet.
 pub struct Changes {
     /// The contents, one after the other.
-    spool: File,
+    spool: SpooledTempFile,
     removals: Vec<(usize, String)>,
     puts: Vec<Put>,
 }
@@ -73,9 +76,9 @@ struct Put {
 }
 
 impl Changes {
-    /// Reads up to `End`. The contents are kept in a file without a name in `spool_folder`.
+    /// Reads up to `End`. Large contents are kept in a file without a name in `spool_folder`.
     pub fn receive(link: &mut impl Link, spool_folder: &Path) -> io::Result<Self> {
-        let spool = tempfile::tempfile_in(spool_folder)?;
+        let spool = tempfile::spooled_tempfile_in(SPOOLED_BYTES, spool_folder);
         let (mut changes, mut start) = (Self { spool, removals: Vec::new(), puts: Vec::new() }, 0);
         loop {
             let (message, bytes) = link.receive()?;
@@ -119,7 +122,7 @@ impl Changes {
             let Some(path) = checked(root, &put.name) else { continue };
             parents(&path).try_for_each(|parent| make_folder(&folder.join(parent)))?;
             self.spool.seek(SeekFrom::Start(put.start))?;
-            put.write(&folder.join(path), (&self.spool).take(put.length), waits_for_disk)?;
+            put.write(&folder.join(path), (&mut self.spool).take(put.length), waits_for_disk)?;
         }
         Ok(())
     }

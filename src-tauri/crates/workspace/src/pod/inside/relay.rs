@@ -58,7 +58,7 @@ impl Session {
                     }
                 }
                 _ if has_ended => break,
-                _ => {}
+                _ => super::stdio::flush()?,
             }
             if self.folder.is_terminating() {
                 launch.force_quit()?;

@@ -8,12 +8,14 @@ use std::time::Duration;
 
 use reprise_host::Launch;
 
-use crate::pod::message::{Link, Message, decode, encode};
+use crate::pod::message::{CHUNK_BYTES, Link, Message, decode, encode};
 use crate::workspace::lock;
 
 /// The engine takes a longer silence for a lost connection.
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(15);
 const QUEUED_FRAMES: usize = 16;
+
+static UNSENT: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
 type Frame = (Message, Vec<u8>);
 
@@ -46,9 +48,23 @@ impl Link for Stdio {
     }
 }
 
+/// Output waits for the update that announces it or for [`flush`], and a copy for its end. The engine
+/// then wakes once for all of it.
 fn write_frame(message: &Message, bytes: &[u8]) -> io::Result<()> {
-    let (frame, mut stdout) = (encode(message, bytes)?, io::stdout().lock());
-    stdout.write_all(&frame).and_then(|()| stdout.flush())
+    let frame = encode(message, bytes)?;
+    let mut unsent = lock(&UNSENT);
+    unsent.extend(frame);
+    let may_wait = matches!(
+        message,
+        Message::Output { .. } | Message::Copy | Message::Put { .. } | Message::Remove { .. }
+    ) && unsent.len() < CHUNK_BYTES;
+    drop(unsent);
+    if may_wait { Ok(()) } else { flush() }
+}
+
+pub fn flush() -> io::Result<()> {
+    let (mut unsent, mut stdout) = (lock(&UNSENT), io::stdout().lock());
+    stdout.write_all(&std::mem::take(&mut *unsent)).and_then(|()| stdout.flush())
 }
 
 /// Stops and notes are obeyed here, so that they do not wait for a copy.
