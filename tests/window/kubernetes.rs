@@ -27,7 +27,8 @@ fn a_wait_for_the_cluster_is_named_and_leads_to_the_setting_at_fault() {
     all.press("Needs You").shows("Correct the file.");
     window.picture("runner-need");
     all.press("Open Settings");
-    sheet.holds("Image", "tasks:1").fill("Pod template", "");
+    sandbox.write("pod.yaml", "spec: {}");
+    sheet.holds("Image", "tasks:1").fill("Pod template", "pod.yaml");
     window.picture("runner-settings");
     sheet.press("Save").closes();
     all.lacks("The Pod template is faulty");

@@ -9,6 +9,8 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use reprise_host::DataFolder;
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
 const MAX_BYTES: u64 = 2 << 20;
 const OLDER_FILES_KEPT: u32 = 4;
@@ -17,7 +19,10 @@ pub fn init(folder: &DataFolder) {
     let log = Mutex::new(Log { folder: folder.logs() });
     // The logger's own errors are not printed, because printing panics if stderr is closed.
     let builder = tracing_subscriber::fmt().with_ansi(false).log_internal_errors(false);
-    let _ = builder.with_writer(log).try_init();
+    // `kube` logs each failed request, of which an outage has thousands, and may quote a login plugin's variables.
+    let targets =
+        Targets::new().with_default(LevelFilter::INFO).with_target("kube_client", LevelFilter::OFF);
+    let _ = builder.with_writer(log).finish().with(targets).try_init();
     std::panic::set_hook(Box::new(|panic| tracing::error!(%panic, "panicked")));
 }
 
