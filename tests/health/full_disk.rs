@@ -9,7 +9,9 @@ use reprise_testkit::{Run, Sandbox};
 use crate::{assert_says, events, piece, resolve, sandbox};
 
 const DISK: &str = "REPRISE_TEST_DISK";
-const MOUNT: &str = r#"mount -t tmpfs -o size=200m tmpfs "$REPRISE_TEST_DISK" && exec "$@""#;
+const MOUNT: &str = r#"mount -t tmpfs -o size=$0 tmpfs "$REPRISE_TEST_DISK" && exec "$@""#;
+/// The disk has this much beside the engine's copy of the program, whose size depends on the build.
+const ROOM_BYTES: u64 = 90 << 20;
 
 /// Runs the calling test once more, inside the namespace.
 fn on_small_disk(test: fn(&Path)) {
@@ -17,9 +19,11 @@ fn on_small_disk(test: fn(&Path)) {
         return test(Path::new(&disk));
     }
     let folder = tempfile::tempdir().unwrap();
+    let size =
+        (reprise_testkit::binary("reprise").metadata().unwrap().len() + ROOM_BYTES).to_string();
     let mounted = |flags: &[&str]| {
         let mut unshare = Command::new("unshare");
-        unshare.args(flags).args(["sh", "-c", MOUNT, "sh"]).env(DISK, folder.path());
+        unshare.args(flags).args(["sh", "-c", MOUNT, &size]).env(DISK, folder.path());
         unshare
     };
     let works =
