@@ -152,6 +152,30 @@ fn a_piece_gets_the_servers_environment_and_its_task_no_token() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn no_task_reads_a_link_that_was_printed_to_a_file_until_it_is_spent() {
+    let sandbox = Sandbox::new();
+    let server = sandbox.serve(&[]);
+    let logs = [sandbox.home().join("nohup.out"), sandbox.repo().join("nohup.out")];
+    let links = logs.each_ref().map(|log| {
+        let mut pair = sandbox.reprise_command(&["serve", "--pair"]);
+        assert!(pair.stdout(fs::File::create(log).unwrap()).status().unwrap().success());
+        fs::read_to_string(log).unwrap().lines().next().unwrap().to_owned()
+    });
+    let seen_by = |piece| {
+        let [home, checkout] = logs.each_ref().map(|log| log.display());
+        let command = format!("(echo read; cat {home} {checkout}; true) > seen.txt");
+        sandbox.run(piece, &format!("[[task]]\nid = 'a'\ncommand = '{command}'")).success();
+        let seen = sandbox.landed(piece, "seen.txt").unwrap();
+        links.each_ref().map(|link| seen.contains(link))
+    };
+
+    assert_eq!(seen_by("unspent"), [false, false]);
+    server.pair(&links[0]);
+    assert_eq!(seen_by("spent"), [true, false]);
+}
+
+#[test]
 fn another_address_needs_tls_and_each_refusal_names_its_fix() {
     let sandbox = Sandbox::new().with_tool("openssl").with_tool("curl");
     let request =

@@ -15,7 +15,7 @@ const QR_MARGIN = 4;
 
 export function Browsers() {
   const heading = useId();
-  const pair = useMutation({ mutationFn: () => call("PairBrowser") });
+  const pair = useMutation({ mutationFn: () => call("PairBrowser", { printed_to: null }) });
   const list = useQuery({
     queryKey: ["browsers"],
     queryFn: () => call("GetBrowsers"),

@@ -1093,8 +1093,13 @@ export type Page = {
 	live: boolean,
 };
 
-/**  Makes a link that pairs one browser with the running `reprise serve`. */
-export type PairBrowser = null;
+/**
+ *  Makes a link that pairs one browser with the running `reprise serve`. If the client will print it
+ *  to a file, sandboxes hide that file until the link is spent.
+ */
+export type PairBrowser = {
+	printed_to: string | null,
+};
 
 export type PairingLink = {
 	link: string,

@@ -384,8 +384,9 @@ requests! {
 
     GetBrowsers -> BrowsersView [reads];
 
-    /// Makes a link that pairs one browser with the running `reprise serve`.
-    PairBrowser -> PairingLink [writes];
+    /// Makes a link that pairs one browser with the running `reprise serve`. If the client will print it
+    /// to a file, sandboxes hide that file until the link is spent.
+    PairBrowser { pub printed_to: Option<String> } -> PairingLink [writes];
 
     /// Ends the session with this id, or with `None` all of them.
     RevokeBrowser { pub id: Option<String> } -> BrowsersView [writes];

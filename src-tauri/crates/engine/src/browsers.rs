@@ -1,6 +1,7 @@
 //! Pairs, lists and revokes the browsers of `reprise serve`.
 
 use std::io;
+use std::path::PathBuf;
 
 use qrcode::{Color, EcLevel, QrCode};
 use reprise_api::{BrowsersView, PairingLink, SessionView};
@@ -21,12 +22,15 @@ pub fn list(folder: &DataFolder) -> Result<BrowsersView, Refusal> {
     })
 }
 
-pub fn pairing_link(folder: &DataFolder) -> Result<PairingLink, Refusal> {
+pub fn pairing_link(
+    folder: &DataFolder,
+    printed_to: Option<PathBuf>,
+) -> Result<PairingLink, Refusal> {
     let address = folder.browsers().address().ok_or_else(|| {
         Refusal::new(Code::NotOffered, "No server runs, so a browser has nothing to pair with.")
             .hint("`reprise serve` starts one, and prints a link.")
     })?;
-    let (code, expires_at) = folder.browsers().new_code().map_err(unusable)?;
+    let (code, expires_at) = folder.browsers().new_code(printed_to).map_err(unusable)?;
     // A browser never sends what follows the `#`, so no proxy logs the code.
     let link = format!("{address}/#pair={code}");
     let rows = |code: QrCode| {

@@ -155,7 +155,9 @@ const HANDLERS: Handlers<Context> = Handlers {
     RestoreSnapshot: |cx, call, env| housekeeping::restore(&cx.handle, call, env),
 
     GetBrowsers: |cx, _| browsers::list(&cx.handle.folder),
-    PairBrowser: |cx, _| browsers::pairing_link(&cx.handle.folder),
+    PairBrowser: |cx, call| {
+        browsers::pairing_link(&cx.handle.folder, call.printed_to.map(Into::into))
+    },
     RevokeBrowser: |cx, call| browsers::revoke(&cx.handle.folder, call.id),
 };
 

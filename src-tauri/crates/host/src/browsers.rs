@@ -35,6 +35,7 @@ struct Records {
 struct PairingCode {
     hash: String,
     expires_at: Time,
+    printed_to: Option<PathBuf>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -76,10 +77,17 @@ impl Browsers {
     }
 
     /// Returns a code that pairs one browser, and when it expires.
-    pub fn new_code(&self) -> io::Result<(String, Time)> {
+    pub fn new_code(&self, printed_to: Option<PathBuf>) -> io::Result<(String, Time)> {
         let (code, expires_at) = (random::<16>()?, now().plus(CODE_LIFETIME));
-        self.change(|records| records.codes.push(PairingCode { hash: hash(&code), expires_at }))?;
+        let record = PairingCode { hash: hash(&code), expires_at, printed_to };
+        self.change(|records| records.codes.push(record))?;
         Ok((code, expires_at))
+    }
+
+    /// Returns the files that hold a code which still works. Records that cannot be read pair nobody.
+    pub fn files_with_codes(&self) -> impl Iterator<Item = PathBuf> {
+        let codes = self.read().unwrap_or_default().codes.into_iter();
+        codes.filter(|code| code.expires_at > now()).filter_map(|code| code.printed_to)
     }
 
     /// Spends a code, and returns the new session's id and token. Returns `None` for a code that is

@@ -1,5 +1,7 @@
 //! `serve`, and its options for pairing and revoking browsers.
 
+use std::fs;
+
 use reprise_api::{BrowsersView, GetBrowsers, PairBrowser, RevokeBrowser};
 use serde_json::json;
 
@@ -27,7 +29,10 @@ pub fn run(context: Context, args: ServeArgs, ui_files: UiFiles) -> CommandResul
 }
 
 fn print_link(context: &Context) -> CommandResult {
-    let pairing = context.engine.call(PairBrowser)?;
+    // Under `nohup` the output is a file in the home or the checkout, both of which tasks can read.
+    let file = fs::canonicalize("/dev/stdout").ok().filter(|path| path.is_file());
+    let printed_to = file.map(|path| path.to_string_lossy().into_owned());
+    let pairing = context.engine.call(PairBrowser { printed_to })?;
     context.print(&json!({ "link": pairing.link, "expires_at": pairing.expires_at }), || {
         show::browsers::pairing(&pairing)
     })

@@ -136,6 +136,7 @@ impl Sandboxes {
         listed.extend(self.settings.config_folders.iter().filter(is_foreign).cloned());
         listed.extend(reach::named_credentials(&unclaimed).filter(|path| !path.is_dir()));
         listed.extend(self.other_env_files().iter().cloned());
+        listed.extend(self.data.browsers().files_with_codes());
         let kept = Vec::from_iter(
             kept.into_iter().chain(reach::expand("~", environment)).flat_map(fs::canonicalize),
         );
