@@ -32,8 +32,11 @@ impl Round {
         // On a loaded machine, all that is left may take longer than one wait allows.
         sandbox.reprise(&["wait", PIECE, "--timeout", "80s"]);
         let status = sandbox.expect_at_rest(PIECE, &format!("review: {}", all_done.join(", ")));
-        assert_eq!(sandbox.landed_files(PIECE).len(), self.tasks.len() + 1, "litter has landed");
         let told = sandbox.reprise(&["events", PIECE]).stdout;
+        let files = self.tasks.iter().map(|id| format!("{id}.txt")).chain(["README.md".into()]);
+        let landed = BTreeSet::from_iter(sandbox.landed_files(PIECE));
+        let wrong = &landed ^ &files.collect();
+        assert!(wrong.is_empty(), "{wrong:?} is litter that landed, or work that did not.\n{told}");
         let worktrees = sandbox.git(&["worktree", "list"]);
         assert!(worktrees.lines().count() == 1 && !told.contains("is kept"), "{worktrees}\n{told}");
         let landings = self.landings();

@@ -1,13 +1,18 @@
 //! The process table, from `/proc`.
 
+use std::io::{self, Read};
 use std::time::Duration;
-use std::{fs, io};
+use std::{fs, thread};
 
 use nix::libc;
 
 use super::Process;
 
 pub const OPEN_DESCRIPTORS: &str = "/proc/self/fd";
+
+const USUAL_ENVIRONMENT_BYTES: usize = 32 << 10;
+const EXEC_POLLS: u32 = 400;
+const EXEC_INTERVAL: Duration = Duration::from_millis(5);
 
 /// Whether [`adopt_orphans`] keeps every descendant in the keeper's own tree.
 pub const ADOPTS_ORPHANS: bool = true;
@@ -50,7 +55,26 @@ pub fn cpu_time(pid: u32) -> Option<Duration> {
 
 /// The variables that the process started with, each ended by a zero byte.
 pub fn environment_block(pid: u32) -> Vec<u8> {
-    fs::read(format!("/proc/{pid}/environ")).unwrap_or_default()
+    let mut block = vec![0; USUAL_ENVIRONMENT_BYTES];
+    for _ in 0..EXEC_POLLS {
+        // An `exec` between two reads would cut the block short, so it is taken in one.
+        match fs::File::open(format!("/proc/{pid}/environ")).and_then(|mut it| it.read(&mut block))
+        {
+            Ok(length) if length == block.len() => block.resize(2 * length, 0),
+            // A process shows no variables during `exec`, and would be taken for a stranger.
+            Ok(0) if may_have_variables(pid) => thread::sleep(EXEC_INTERVAL),
+            length => return block[..length.unwrap_or(0)].to_vec(),
+        }
+    }
+    Vec::new()
+}
+
+/// The kernel sets the end of a program's code last, so that is 0 until `exec` is over.
+fn may_have_variables(pid: u32) -> bool {
+    let stat = read_stat(pid).unwrap_or_default();
+    let [memory, code_end, variables_start, variables_end] =
+        [23, 27, 50, 51].map(|number| field(&stat, number).unwrap_or("0"));
+    memory != "0" && (code_end == "0" || variables_start != variables_end)
 }
 
 fn read_stat(pid: u32) -> Option<String> {
@@ -79,6 +103,8 @@ fn parse_stat(pid: u32, stat: &str) -> Option<Process> {
 
 #[cfg(test)]
 mod tests {
+    use std::process::{Command, Stdio};
+
     use super::*;
 
     fn stat(state: &str, threads: u32) -> String {
@@ -90,6 +116,30 @@ mod tests {
         let process = parse_stat(9, &stat("S", 1)).unwrap();
         assert_eq!((process.parent, process.session), (4, 6));
         assert_eq!(process.started, 777);
+    }
+
+    #[test]
+    fn a_process_shows_its_whole_environment_even_during_exec() {
+        const AGAIN: &str = r#"[ "$1" = 0 ] || exec /bin/sh -c "$0" "$0" $(($1 - 1))
+            echo done; read -r _"#;
+        let mut child = Command::new("/bin/sh")
+            .args(["-c", AGAIN, AGAIN, "300"])
+            .env_clear()
+            .envs([("LONG", "x".repeat(50_000)), ("MARK", "y".into())])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut stdout = child.stdout.take().unwrap();
+        let done = thread::spawn(move || stdout.read_exact(&mut [0]).unwrap());
+        let mut misses = 0;
+        while !done.is_finished() {
+            let block = environment_block(child.id());
+            let has_mark = block.split(|byte| *byte == 0).any(|entry| entry == b"MARK=y");
+            misses += u32::from(!has_mark || block.len() < 50_000);
+        }
+        child.wait().unwrap();
+        assert_eq!(misses, 0);
     }
 
     #[test]
