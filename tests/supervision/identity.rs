@@ -120,6 +120,31 @@ fn no_step_is_doubled_when_its_keeper_is_killed() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_sandbox_whose_keeper_dies_as_it_starts_runs_nothing() {
+    let sandbox = Sandbox::new().with_pasta();
+    let (pasta, slow) = (sandbox.bin().join("pasta"), sandbox.shared().join("slow"));
+    // Pasta is given no variables.
+    let script = format!(
+        "export PATH='{}'; [ ! -e '{}' ] || hold network; exec '{}' \"$@\"",
+        sandbox.bin().display(),
+        slow.display(),
+        fs::read_link(pasta).unwrap().display()
+    );
+    let sandbox = sandbox.with_script("pasta", &script);
+    let tasks = [("a", r#"touch "$SHARED/slow""#), ("b", "mark ran; touch b.txt")];
+    sandbox.start("p", &commands("parallel = 1", &tasks));
+    sandbox.wait_for_mark("network", 1);
+    let starting = sandbox.launches().into_iter().find(|launch| launch.exit().is_none()).unwrap();
+    kill(&sandbox, &starting, "keeper");
+    sandbox.release("network");
+
+    sandbox.expect_at_rest("p", "review: a done, b done");
+    assert_eq!(sandbox.marks("ran").len(), 1);
+    assert!(sandbox.landed("p", "b.txt").is_some());
+}
+
+#[test]
 fn an_agent_whose_keeper_is_killed_finishes_its_turn_and_lands() {
     let (sandbox, model) = Sandbox::new().with_claude();
     model.script("a", [vec![bash("hold a"), commit("a.txt"), say("Done.")], vec![say("Done.")]]);

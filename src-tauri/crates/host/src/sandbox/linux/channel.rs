@@ -67,16 +67,12 @@ impl Channel {
         }
     }
 
-    /// Returns a function that sends a message. It ignores errors, so the command goes on if the
-    /// keeper has died.
-    pub fn sender(&self) -> impl Fn(&Message) + Send + Sync + 'static {
+    /// Returns a function that sends a message, and fails if the keeper has died.
+    pub fn sender(&self) -> impl Fn(&Message) -> io::Result<()> + Send + Sync + 'static {
         let descriptor = self.0.as_raw_fd();
         move |message| {
-            let _ = send(
-                descriptor,
-                &serde_json::to_vec(message).unwrap_or_default(),
-                MsgFlags::MSG_NOSIGNAL,
-            );
+            send(descriptor, &serde_json::to_vec(message)?, MsgFlags::MSG_NOSIGNAL)?;
+            Ok(())
         }
     }
 

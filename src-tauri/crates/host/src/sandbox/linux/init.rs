@@ -22,16 +22,13 @@ pub fn run(words: &[OsString]) -> io::Result<ExitCode> {
     let mut command = Command::new(program);
     let channel = Channel::inherited(&mut command);
     super::network::wait(&mut command)?;
-    let tell = |message| channel.iter().for_each(|channel| channel.sender()(&message));
+    // A command that has begun goes on if the keeper dies.
+    let tell = |message| channel.iter().for_each(|channel| _ = channel.sender()(&message));
     os::start_clean(command.args(arguments));
     if let Some(send) = channel.as_ref().map(Channel::sender) {
+        // No command begins without a keeper, since the task's next attempt may have the worktree.
         // SAFETY: this process has one thread, so the fork may allocate.
-        unsafe {
-            command.pre_exec(move || {
-                send(&Message::Forked);
-                Ok(())
-            })
-        };
+        unsafe { command.pre_exec(move || send(&Message::Forked)) };
     }
     let child = command.spawn().inspect_err(|error| {
         tell(Message::Ended(ExitStatus::NotSpawned(format!("{}: {error}", program.display()))));
