@@ -140,11 +140,9 @@ impl Ledger {
             }
             dossier.follow_checkpoint(piece);
             lifecycle.tripped.iter().for_each(|it| coverage.count("tripped", it.pattern.name()));
-            // Missing work is landed again at a person's request, before any checkpoint can be passed.
-            let restorer = piece.record().missing.as_ref().and_then(|it| it.restorer.as_ref());
             let launches =
                 step.host.runs.iter().filter(|run| run.job.piece == id && run.is_launch());
-            let mut live = launches.filter(|run| run.job.task.as_ref() != restorer);
+            let mut live = launches.filter(|run| !step.is_restorer(&run.job));
             assert!(
                 !is_tripped || live.all(|run| run.stop_asked || run.agent.is_none()),
                 "A conversation goes on past the breaker."

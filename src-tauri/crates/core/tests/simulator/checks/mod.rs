@@ -121,6 +121,13 @@ impl<'a> Step<'a> {
         Some((piece, piece.all_tasks().find(|task| task.spec.id == *id)?))
     }
 
+    /// A person has asked for missing work to land again. Its task passes every queue and
+    /// checkpoint, since nothing else can go on before it.
+    fn is_restorer(&self, job: &JobRef) -> bool {
+        let missing = self.world.piece(job.piece).unwrap().record().missing.as_ref();
+        job.task.is_some() && missing.is_some_and(|it| it.restorer == job.task)
+    }
+
     fn last_report(&self) -> Option<(&'a Run, &'a JobReport)> {
         let Input::Report { report, .. } = self.input else { return None };
         Some((self.ended?, report))

@@ -17,15 +17,13 @@ impl Ledger {
             check_sprint_order(before, piece, coverage);
         }
         for run in step.new_runs() {
-            let Some((piece, task)) = step.subject(&run.job) else { continue };
+            let Some((piece, _)) = step.subject(&run.job) else { continue };
             let before = &step.before.pieces[&run.job.piece].record.lifecycle;
             let holds_back = |open: &Checkpoint| {
                 open.trigger.stops_starts() && before.checkpoints.contains(open)
             };
-            // A person asks for missing work to be landed again, and nothing else can go on before.
-            let restorer = piece.record().missing.as_ref().and_then(|it| it.restorer.as_ref());
             let is_held_back = piece.record().lifecycle.checkpoints.iter().any(holds_back)
-                && restorer != Some(&task.spec.id);
+                && !step.is_restorer(&run.job);
             assert!(
                 !(run.is_launch() && is_held_back),
                 "A launch starts at a checkpoint that stops them."

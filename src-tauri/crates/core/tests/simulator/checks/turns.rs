@@ -56,12 +56,8 @@ impl Ledger {
                 );
                 coverage.count("turn", if after.is_some() { "after a piece" } else { "at a time" });
             }
-            // A person who resumes a piece that lacks work has asked for the task that lands it again.
-            let missing = step.world.piece(run.job.piece).unwrap().record().missing.as_ref();
-            let restores =
-                missing.is_some_and(|it| it.restorer.is_some() && it.restorer == run.job.task);
             assert!(
-                !is_awaited || !run.holds_slot() || restores,
+                !is_awaited || !run.holds_slot() || step.is_restorer(&run.job),
                 "A task starts in a queued piece."
             );
         }
