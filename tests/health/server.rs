@@ -176,6 +176,35 @@ fn no_task_reads_a_link_that_was_printed_to_a_file_until_it_is_spent() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_task_that_has_a_link_cannot_pair_and_the_link_still_works() {
+    const PAIR: &str = r#"link=$(cat "$1")
+        curl -s -d "{\"code\": \"${link#*=}\", \"name\": \"a\"}" "${link%#*}api/pair""#;
+    let is_root = std::os::unix::fs::MetadataExt::uid(&fs::metadata("/proc/self").unwrap()) == 0;
+    for (sandbox, as_nobody) in [
+        (Sandbox::new(), false),
+        (Sandbox::new().with_pasta(), false),
+        (Sandbox::new().with_pasta(), is_root),
+    ] {
+        let sandbox = sandbox.with_tool("curl").with_script("pair", PAIR);
+        let sandbox = if as_nobody { sandbox.for_nobody() } else { sandbox };
+        let server = sandbox.serve_with(&["--port", "0"]);
+        let copy = sandbox.home().join("serve.log");
+        fs::write(&copy, &server.link).unwrap();
+        let command = format!(r#"mark reply "$(pair {})"; hold refused"#, copy.display());
+        let file = sandbox.piece_file("p", &format!("[[task]]\nid = 'a'\ncommand = '{command}'"));
+        sandbox.reprise(&["run", &file, "--detach"]).success();
+        sandbox.wait_for_mark("refused", 1);
+        let reply = sandbox.marks("reply").concat();
+        assert!(reply.contains("while a task is connected"), "{reply}");
+
+        server.pair(&server.link);
+        sandbox.release("refused");
+        sandbox.expect_at_rest("p", "review: a done");
+    }
+}
+
+#[test]
 fn another_address_needs_tls_and_each_refusal_names_its_fix() {
     let sandbox = Sandbox::new().with_tool("openssl").with_tool("curl");
     let request =

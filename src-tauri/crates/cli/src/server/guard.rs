@@ -6,18 +6,19 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use axum::Json;
 use axum::body::Body;
 use axum::extract::{Request, State};
 use axum::http::StatusCode;
 use axum::http::header::*;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use reprise_core::text::headline;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Server;
+use super::listener::LocalAddress;
 use super::reply::{BodyLimit, Refused, Reply, blocking};
 
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; img-src 'self'; \
@@ -106,12 +107,27 @@ struct Pairing {
     name: String,
 }
 
-pub async fn pair(State(server): State<Arc<Server>>, body: Body) -> Reply<Json<Value>> {
+pub async fn pair(
+    State(server): State<Arc<Server>>,
+    Extension(LocalAddress(address)): Extension<LocalAddress>,
+    body: Body,
+) -> Reply<Json<Value>> {
     let Pairing { code, name } = BodyLimit::SMALL.parse(body).await?;
     let name = headline(&name, NAME_CHARS);
-    let (id, token) =
-        blocking(move || server.wrong_codes.attempt(|| Ok(server.browsers.pair(&code, name)?)))
-            .await?;
+    let (id, token) = blocking(move || {
+        server.wrong_codes.attempt(|| {
+            // A task may have read the link in a log, and a session would let it out of its sandbox.
+            if server.engine.folder.is_launch_connected_to(address) {
+                return Err(Refused::new(
+                    StatusCode::FORBIDDEN,
+                    "Nobody can pair while a task is connected to this server.",
+                    "Open the link again in a moment. If this lasts, stop the task that calls the server.",
+                ));
+            }
+            Ok(server.browsers.pair(&code, name)?)
+        })
+    })
+    .await?;
     Ok(Json(json!({ "id": id, "token": token })))
 }
 

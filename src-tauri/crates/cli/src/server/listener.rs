@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
+use axum::{Extension, Router};
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
@@ -30,6 +30,10 @@ const MOST_CONNECTIONS: usize = 100;
 const MOST_HEADER_BYTES: usize = 64 << 10;
 /// How long a handshake or a request's headers may take, and so how long an idle connection stays.
 const HEADER_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// The address at which a request arrived.
+#[derive(Clone, Copy)]
+pub struct LocalAddress(pub SocketAddr);
 
 pub struct Listener {
     socket: TcpListener,
@@ -77,8 +81,10 @@ impl Listener {
                 sleep(Duration::from_millis(100)).await;
                 continue;
             };
+            let Ok(address) = stream.local_addr() else { continue };
             let _ = stream.set_nodelay(true);
-            let (tls, routes) = (self.tls.clone(), routes.clone());
+            let routes = routes.clone().layer(Extension(LocalAddress(address)));
+            let tls = self.tls.clone();
             tokio::spawn(async move {
                 let _slot = slot;
                 let Some(tls) = tls else { return answer(stream, routes).await };

@@ -1,6 +1,7 @@
 //! Finds which launches and processes of a data folder are alive, without consulting the database.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -73,6 +74,19 @@ impl DataFolder {
     pub fn is_within_launch(&self, pid: u32, live: &[Launch]) -> bool {
         let keepers = Vec::from_iter(live.iter().filter_map(Launch::live_keeper).map(|it| it.pid));
         os::is_within_launch(pid, &self.launches(), |pid| keepers.contains(&pid))
+    }
+
+    /// Whether a process of a launch has a TCP connection to `address`.
+    #[cfg(target_os = "linux")]
+    pub fn is_launch_connected_to(&self, address: SocketAddr) -> bool {
+        os::is_launch_connected_to(address, &self.launches())
+    }
+
+    /// Other systems do not confine a task's commands, so refusing its connections would protect
+    /// nothing.
+    #[cfg(not(target_os = "linux"))]
+    pub fn is_launch_connected_to(&self, _: SocketAddr) -> bool {
+        false
     }
 
     /// The processes of all launches, without their keepers.

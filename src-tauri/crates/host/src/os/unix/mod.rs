@@ -6,6 +6,8 @@ compile_error!("Reprise runs on Linux, macOS and Windows");
 mod account;
 mod awake;
 mod child;
+#[cfg(target_os = "linux")]
+mod connections;
 mod folders;
 mod leftovers;
 mod marks;
@@ -30,6 +32,7 @@ pub use tree::{Frozen, thaw, tree};
 #[cfg(target_os = "linux")]
 pub use {
     child::reap,
+    connections::is_launch_connected_to,
     leftovers::{GRACE as LEFTOVER_GRACE, SCAN_INTERVAL},
     sessions::start_clean,
     tree::tree_in_sandbox,
