@@ -180,7 +180,7 @@ fn no_task_reads_a_link_that_was_printed_to_a_file_until_it_is_spent() {
 fn a_task_that_has_a_link_cannot_pair_and_the_link_still_works() {
     const PAIR: &str = r#"link=$(cat "$1")
         curl -s -d "{\"code\": \"${link#*=}\", \"name\": \"a\"}" "${link%#*}api/pair""#;
-    let is_root = std::os::unix::fs::MetadataExt::uid(&fs::metadata("/proc/self").unwrap()) == 0;
+    let is_root = nix::unistd::geteuid().is_root();
     for (sandbox, as_nobody) in [
         (Sandbox::new(), false),
         (Sandbox::new().with_pasta(), false),

@@ -1,8 +1,6 @@
 //! Every kind of program that runs a task's code tries all that it must not do.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::UnixListener;
 
 use reprise_testkit::claude::{bash, say};
@@ -138,7 +136,7 @@ fn nothing_that_runs_a_tasks_code_reads_a_secret_or_changes_what_is_the_users() 
 /// For any user but root, the test above is this one. `scripts/test` says so.
 #[test]
 fn nor_does_it_for_an_ordinary_user() {
-    let is_root = fs::metadata("/proc/self").unwrap().uid() == 0;
+    let is_root = nix::unistd::geteuid().is_root();
     expect_confined(if is_root { Sandbox::for_nobody } else { |sandbox| sandbox });
 }
 

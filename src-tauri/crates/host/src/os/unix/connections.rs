@@ -5,17 +5,18 @@ use std::net::SocketAddr;
 use std::path::Path;
 
 use procfs::net::TcpState;
-use procfs::process::{FDTarget, Process, all_processes};
+use procfs::process::{FDTarget, Process};
 
-use super::is_within_launch;
+use super::leftovers::with_descendants;
+use super::marks::launch_of;
 
 /// This asks the launches and not the connection's peer. That may be pasta, whose sockets an
 /// ordinary user cannot list.
 pub fn is_launch_connected_to(address: SocketAddr, launches: &Path) -> bool {
-    all_processes().into_iter().flatten().flatten().any(|process| {
-        is_within_launch(process.pid.cast_unsigned(), launches, |_| false)
-            && peers(&process).any(|peer| reaches(peer, address))
-    })
+    with_descendants(|process| launch_of(process.pid, launches).is_some())
+        .iter()
+        .flat_map(|process| Process::new(process.pid.cast_signed()))
+        .any(|process| peers(&process).any(|peer| reaches(peer, address)))
 }
 
 /// The addresses from which the process can still get a reply.

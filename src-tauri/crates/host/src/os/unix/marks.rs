@@ -27,7 +27,7 @@ pub fn is_within_launch(pid: u32, launches: &Path, is_keeper: impl Fn(u32) -> bo
     line.any(|process| launch_of(process.pid, launches).is_some() || is_keeper(process.pid))
 }
 
-fn launch_of(pid: u32, launches: &Path) -> Option<PathBuf> {
+pub(super) fn launch_of(pid: u32, launches: &Path) -> Option<PathBuf> {
     let (block, prefix) = (system::environment_block(pid), format!("{LAUNCH_VARIABLE}="));
     let mut entries = block.split(|&byte| byte == 0);
     let folder = entries.find_map(|entry| entry.strip_prefix(prefix.as_bytes()))?;
